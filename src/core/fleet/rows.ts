@@ -1,0 +1,162 @@
+// The rows that a decision reads. They are plain and never changed in place, so that one value can serve memory, the
+// change log and the database. Times are milliseconds since the epoch, and durations are milliseconds.
+
+export interface AgentRow {
+  readonly name: string;
+  readonly group: string;
+  readonly description: string;
+  readonly version: string;
+  readonly endpoint: string;
+  /** Normalised and sorted. */
+  readonly capabilities: readonly string[];
+  readonly capacity: number;
+  readonly acceptsTasks: boolean;
+  readonly credentials: readonly string[];
+  readonly source: "OPERATOR" | "CODE";
+  readonly registrationId: string | null;
+  readonly heartbeatTtl: number | null;
+  /** Null while it is online. */
+  readonly offlineTime: number | null;
+  readonly downCapabilities: readonly string[];
+  /** The agent's own word, kept apart from the operator's `draining` so that neither undoes the other. */
+  readonly selfDraining: boolean;
+  readonly disabled: boolean;
+  readonly draining: boolean;
+}
+
+/** The operator's switches for a whole group. The row exists only while one is on. */
+export interface GroupSwitchRow {
+  readonly name: string;
+  readonly disabled: boolean;
+  readonly draining: boolean;
+}
+
+export interface RuleRow {
+  readonly name: string;
+  readonly effect: "ALLOW" | "DENY";
+  readonly principals: readonly string[];
+  readonly capabilities: readonly string[];
+  readonly groups: readonly string[];
+}
+
+export interface ExecutorRow {
+  readonly name: string;
+  readonly remote: boolean;
+  readonly credentials: readonly string[];
+  readonly settingsUrl: string;
+}
+
+export interface SettingRow {
+  readonly name: "default_agent";
+  readonly value: string;
+}
+
+/** One delegating agent above a request. A copy, so that the limits hold after that lease is gone. */
+export interface Hop {
+  readonly leaseId: string;
+  readonly group: string;
+  readonly scope?: readonly string[];
+  /** The work below this hop was handed off, and outlives its success. */
+  readonly detached?: true;
+}
+
+/** All that a decision depends on. Empty parts are left out, which keeps stored leases small. */
+export interface Route {
+  readonly requirements: readonly string[];
+  readonly principal: string;
+  readonly pin?: string;
+  readonly preferred?: readonly string[];
+  readonly excluded?: readonly string[];
+  readonly executor?: string;
+  readonly chain?: readonly Hop[];
+  readonly forTask?: true;
+}
+
+/** What a request asks of its lease, beyond the route. */
+export interface Terms {
+  readonly owner: string;
+  readonly priority?: number;
+  readonly scope?: readonly string[];
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly taskId?: string;
+}
+
+export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";
+
+export interface LeaseRow {
+  /** Sorts in the order of granting. */
+  readonly id: string;
+  readonly state: LeaseState;
+  readonly agent: string;
+  readonly group: string;
+  readonly slot: number;
+  readonly fencingToken: number;
+  readonly route: Route;
+  readonly terms: Terms;
+  readonly matched: readonly string[];
+  readonly reason: string;
+  readonly endpoint: string;
+  readonly ttl: number;
+  readonly createTime: number;
+  readonly expireTime: number;
+  readonly endTime: number | null;
+  readonly endReason: string | null;
+  /** An outage has extended it since it was last renewed. */
+  readonly graced: boolean;
+  readonly requestKey: string | null;
+  /** The one call that was told of it, whose cancellation releases it. Null once a retry has joined. */
+  readonly callId: string | null;
+}
+
+export interface WaitingCall {
+  readonly id: string;
+  readonly replica: string;
+}
+
+export interface WaiterRow {
+  /** The request key, which its lease inherits. */
+  readonly id: string;
+  readonly arrival: number;
+  readonly route: Route;
+  readonly terms: Terms;
+  readonly ttl: number;
+  readonly createTime: number;
+  readonly expireTime: number;
+  /** The open calls that wait on it. A task's waiter has none. */
+  readonly calls: readonly WaitingCall[];
+}
+
+/** When an online agent is next due. Kept out of memory and the log: it changes too often, and decides nothing alone. */
+export interface HeartbeatRow {
+  readonly agent: string;
+  readonly expireTime: number;
+  readonly graced: boolean;
+}
+
+/** The tables held in memory, each before those that refer to it. */
+export interface Rows {
+  setting: SettingRow;
+  rule: RuleRow;
+  executor: ExecutorRow;
+  groupSwitch: GroupSwitchRow;
+  agent: AgentRow;
+  lease: LeaseRow;
+  waiter: WaiterRow;
+}
+
+export type Table = keyof Rows;
+
+export const KEYS = {
+  setting: "name",
+  rule: "name",
+  executor: "name",
+  groupSwitch: "name",
+  agent: "name",
+  lease: "id",
+  waiter: "id",
+} as const satisfies { [T in Table]: keyof Rows[T] };
+
+export const TABLES = Object.keys(KEYS) as Table[];
+
+/** One row written, or removed if `row` is null. */
+export type Change = { [T in Table]: { table: T; key: string; row: Rows[T] | null } }[Table];

@@ -1,0 +1,18 @@
+import type { DescMethod, Message } from "@bufbuild/protobuf";
+
+/** What an adapter knows of one call, whatever the protocol. */
+export interface Exchange {
+  /** A request header, by its lower-case name. */
+  header(name: string): string | undefined;
+  /** Whether the caller has gone or its deadline has passed. Cheap to read. */
+  readonly cancelled: boolean;
+  /** Aborts when `cancelled` turns true. Only waits and streams read it, so an adapter can make it lazily. */
+  readonly signal: AbortSignal;
+}
+
+/** One RPC, ready for any adapter. Responses are init shapes: pass them through `create(method.output, …)`. */
+export interface Endpoint {
+  readonly method: DescMethod;
+  /** A promise for a unary method, and an async iterable for a server stream. Expected failures are rejections. */
+  invoke(request: Message, exchange: Exchange): Promise<object> | AsyncIterable<object>;
+}

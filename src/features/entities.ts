@@ -1,0 +1,5 @@
+import type { EntitySchema } from "@mikro-orm/core";
+import { TURN_ENTITIES } from "../turn/entities.js";
+
+/** The whole schema. The migrations must produce exactly this. */
+export const ENTITIES: EntitySchema[] = [...TURN_ENTITIES];
