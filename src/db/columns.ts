@@ -14,7 +14,7 @@ export class EpochMillis extends Type<number | null, Date | string | null> {
     return "timestamptz";
   }
 
-  override compareAs(): string {
+  compareAs(): string {
     return "number";
   }
 }
