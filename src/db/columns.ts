@@ -46,3 +46,10 @@ export const reference = (entity: string, fieldName: string) =>
 
 /** The first part of the primary key of everything that belongs to a namespace. */
 export const inNamespace = () => primary(reference("Namespace", "namespace"));
+
+/** Text in byte order whatever the database's locale, for keys that are paged on. */
+export const orderedText = () => ({
+  type: "text",
+  columnType: 'text collate "C"',
+  ignoreSchemaChanges: ["type" as const],
+});

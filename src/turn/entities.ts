@@ -10,7 +10,19 @@ import type {
   Table,
   WaiterRow,
 } from "../core/fleet/rows.js";
-import { counter, flag, inNamespace, integer, json, optional, primary, reference, text, time } from "../db/columns.js";
+import {
+  counter,
+  flag,
+  inNamespace,
+  integer,
+  json,
+  optional,
+  orderedText,
+  primary,
+  reference,
+  text,
+  time,
+} from "../db/columns.js";
 
 /** A row as the database holds it. */
 export type Stored<Row> = Row & { namespace: string };
@@ -141,13 +153,14 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
   name: "Lease",
   properties: {
     namespace: primary(text()),
-    id: primary(text()),
+    id: primary(orderedText()),
     state: text(),
     agent: text(),
     // History outlives an agent, but a live lease cannot: this key is set only while the lease is live.
     activeAgent: {
       ...optional(reference("Agent", "active_agent_id")),
-      generated: "(CASE WHEN (state = 'ACTIVE'::text) THEN ((namespace || '/'::text) || agent) ELSE NULL::text END) stored",
+      generated:
+        "(CASE WHEN (state = 'ACTIVE'::text) THEN ((namespace || '/'::text) || agent) ELSE NULL::text END) stored",
       deleteRule: "no action",
       updateRule: "no action",
     },

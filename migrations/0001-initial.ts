@@ -1,0 +1,76 @@
+import { Migration } from "@mikro-orm/migrations";
+
+export class SchemaChange extends Migration {
+  override up(): void {
+    this.addSql(
+      'create table "change_log" ("namespace" text not null, "revision" bigint not null, "turn_id" text not null, "previous_turn_id" text not null, "create_time" timestamptz not null, "changes" text not null, constraint "change_log_pkey" primary key ("namespace", "revision"))',
+    );
+    this.addSql(
+      'create table "namespace" ("name" text not null, "revision" bigint not null, "turn_id" text not null, "sequence" bigint not null, "alive_time" timestamptz not null, "due_time" timestamptz null, "heartbeat_due_time" timestamptz null, constraint "namespace_pkey" primary key ("name"))',
+    );
+    this.addSql(
+      'create table "heartbeat" ("namespace" text not null, "agent" text not null, "expire_time" timestamptz not null, "graced" boolean not null, constraint "heartbeat_pkey" primary key ("namespace", "agent"))',
+    );
+    this.addSql(
+      'create table "group_switch" ("namespace" text not null, "name" text not null, "disabled" boolean not null, "draining" boolean not null, constraint "group_switch_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "executor" ("namespace" text not null, "name" text not null, "remote" boolean not null, "credentials" jsonb not null, "settings_url" text not null, constraint "executor_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "agent" ("id" text generated always as (((namespace || \'/\'::text) || name)) stored not null, "namespace" text not null, "name" text not null, "group" text not null, "description" text not null, "version" text not null, "endpoint" text not null, "capacity" int not null, "accepts_tasks" boolean not null, "credentials" jsonb not null, "source" text not null, "registration_id" text null, "heartbeat_ttl" int null, "offline_time" timestamptz null, "down_capabilities" jsonb not null, "self_draining" boolean not null, "disabled" boolean not null, "draining" boolean not null, constraint "agent_pkey" primary key ("id"))',
+    );
+    this.addSql('alter table "agent" add constraint "agent_namespace_name_unique" unique ("namespace", "name")');
+    this.addSql(
+      'create table "lease" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "agent" text not null, "active_agent_id" text generated always as (CASE WHEN (state = \'ACTIVE\'::text) THEN ((namespace || \'/\'::text) || agent) ELSE NULL::text END) stored null, "group" text not null, "slot" int not null, "fencing_token" bigint not null, "route" jsonb not null, "terms" jsonb not null, "matched" jsonb not null, "reason" text not null, "endpoint" text not null, "ttl" int not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "end_time" timestamptz null, "end_reason" text null, "graced" boolean not null, "request_key" text null, "call_id" text null, constraint "lease_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql(
+      'create unique index "lease_active_slot" on "lease" ("active_agent_id", "slot") where "active_agent_id" is not null',
+    );
+    this.addSql('create index "lease_request_key" on "lease" ("request_key") where "request_key" is not null');
+    this.addSql(
+      'create table "agent_capability" ("agent_id" text not null, "capability" text not null, constraint "agent_capability_pkey" primary key ("agent_id", "capability"))',
+    );
+    this.addSql(
+      'create table "replica" ("id" text not null, "seen_time" timestamptz not null, constraint "replica_pkey" primary key ("id"))',
+    );
+    this.addSql(
+      'create table "rule" ("namespace" text not null, "name" text not null, "effect" text not null, "principals" jsonb not null, "capabilities" jsonb not null, "groups" jsonb not null, constraint "rule_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "setting" ("namespace" text not null, "name" text not null, "value" text not null, constraint "setting_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "waiter" ("namespace" text not null, "id" text not null, "arrival" bigint not null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "calls" jsonb not null, constraint "waiter_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql(
+      'alter table "heartbeat" add constraint "heartbeat_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "group_switch" add constraint "group_switch_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "executor" add constraint "executor_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "agent" add constraint "agent_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update no action on delete cascade',
+    );
+    this.addSql(
+      'alter table "lease" add constraint "lease_active_agent_id_foreign" foreign key ("active_agent_id") references "agent" ("id") on update no action on delete no action',
+    );
+    this.addSql(
+      'alter table "agent_capability" add constraint "agent_capability_agent_id_foreign" foreign key ("agent_id") references "agent" ("id") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "rule" add constraint "rule_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "setting" add constraint "setting_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "waiter" add constraint "waiter_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+  }
+}
+
+export const migration = { name: "0001-initial-2c50358f", class: SchemaChange };

@@ -1,0 +1,53 @@
+import type { MikroORM } from "@mikro-orm/postgresql";
+import { escapeLiteral } from "pg";
+import { migrationsList } from "../../migrations/index.js";
+import type { Session } from "./database.js";
+
+/** "caproute" in ASCII. */
+const LOCK_KEY = "x'636170726f757465'::bigint";
+
+/** A replica may wait for another's migration, and a migration may rewrite a large table. */
+const MIGRATION_MS = 10 * 60_000;
+
+// MikroORM's own table, so that its tools see what has run.
+const BEGIN = `
+  begin isolation level read committed;
+  set local idle_in_transaction_session_timeout = '60s';
+  select pg_advisory_xact_lock(${LOCK_KEY});
+  create table if not exists mikro_orm_migrations
+    (id serial primary key, name varchar(255), executed_at timestamptz default current_timestamp);
+  select name from mikro_orm_migrations order by id`;
+
+async function requireUtf8(session: Session): Promise<void> {
+  const [result] = await session.run("show server_encoding");
+  const encoding = result?.rows[0]?.server_encoding;
+  if (encoding !== "UTF8") {
+    throw new Error(`its encoding is ${encoding}, and caproute needs UTF8; create it with ENCODING 'UTF8'`);
+  }
+}
+
+/**
+ * Runs the pending migrations in one transaction, and answers with their names. MikroORM's migrator is not used: it
+ * takes no lock, and needs a second connection beside its transaction, which the embedded database does not have.
+ */
+export async function migrate(orm: MikroORM, session: Session): Promise<string[]> {
+  await requireUtf8(session);
+  const results = await session.run(BEGIN, MIGRATION_MS);
+  const applied = results.at(-1)?.rows.map((row) => String(row.name)) ?? [];
+  const unknown = applied.find((name) => !migrationsList.some((migration) => migration.name === name));
+  if (unknown !== undefined) {
+    throw new Error(
+      `it has the migration ${JSON.stringify(unknown)}, which this build does not know; ` +
+        "run the caproute version that wrote it or a later one, or use a new database",
+    );
+  }
+  const pending = migrationsList.filter(({ name }) => !applied.includes(name));
+  for (const { name, class: Migration } of pending) {
+    const migration = new Migration(orm.em.getDriver(), orm.config);
+    await migration.up();
+    for (const statement of migration.getQueries()) await session.run(String(statement), MIGRATION_MS);
+    await session.run(`insert into mikro_orm_migrations (name) values (${escapeLiteral(name)})`);
+  }
+  await session.run("commit", MIGRATION_MS);
+  return pending.map(({ name }) => name);
+}
