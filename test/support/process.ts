@@ -1,0 +1,88 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type Child, type Exit, startChild } from "./child.js";
+import { createDatabase, hasPostgres } from "./postgres.js";
+import { scratchDirectory } from "./scratch.js";
+
+/** The repository. It is searched for, because the benchmark runs a compiled copy of this file. */
+export const ROOT: string = packageAbove(fileURLToPath(import.meta.url));
+export const CLI: string = join(ROOT, "dist/src/cli/main.js");
+
+const BANNER = /^caproute is serving: HTTP (\S+), gRPC (\S+):(\d+)\n/m;
+const PATIENCE_MS = 90_000;
+
+export interface CliOptions {
+  /** Added to the environment, from which the user's own `CAPROUTE_*` settings are removed. */
+  readonly env?: Readonly<Record<string, string>>;
+  readonly cwd?: string;
+  /** Options of Node itself, such as `--cpu-prof`. */
+  readonly nodeArgs?: readonly string[];
+}
+
+export interface ServerProcessOptions extends CliOptions {
+  /** With neither this nor `dataDir`: a new PostgreSQL database if the run has one, else a new embedded one. */
+  readonly databaseUrl?: string;
+  readonly dataDir?: string;
+  readonly httpPort?: number;
+  readonly grpcPort?: number;
+  /** More options of `caproute serve`. */
+  readonly args?: readonly string[];
+}
+
+export interface ServerProcess extends Child {
+  readonly url: string;
+  readonly httpPort: number;
+  readonly grpcPort: number;
+  /** Pass this to `startServerProcess` for a replica or a restart. */
+  readonly storage: { readonly databaseUrl: string } | { readonly dataDir: string };
+}
+
+/** Starts the built CLI and leaves it running. */
+export function startCli(args: readonly string[], { env, cwd, nodeArgs = [] }: CliOptions = {}): Child {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CAPROUTE_"));
+  return startChild(process.execPath, [...nodeArgs, CLI, ...args], {
+    cwd,
+    env: { ...Object.fromEntries(inherited), ...env },
+  });
+}
+
+/** Runs the built CLI to its end. A failure is a result, not an exception. */
+export function runCli(args: readonly string[], options: CliOptions & { readonly input?: string } = {}): Promise<Exit> {
+  const child = startCli(args, options);
+  child.process.stdin?.end(options.input);
+  return killIfOverdue(child, child.exited);
+}
+
+/** Starts `caproute serve` on loopback, and waits until it serves. */
+export async function startServerProcess(options: ServerProcessOptions = {}): Promise<ServerProcess> {
+  const storage = await storageFor(options);
+  const child = startCli(
+    [
+      "serve",
+      ...["--http-port", String(options.httpPort ?? 0), "--grpc-port", String(options.grpcPort ?? 0)],
+      ...("databaseUrl" in storage ? ["--database-url", storage.databaseUrl] : ["--data-dir", storage.dataDir]),
+      ...(options.args ?? []),
+    ],
+    options,
+  );
+  const [, url = "", , grpcPort] = await killIfOverdue(child, child.waitFor(BANNER));
+  return { ...child, url, httpPort: Number(new URL(url).port), grpcPort: Number(grpcPort), storage };
+}
+
+async function storageFor({ databaseUrl, dataDir }: ServerProcessOptions): Promise<ServerProcess["storage"]> {
+  if (databaseUrl !== undefined) return { databaseUrl };
+  if (dataDir === undefined && hasPostgres()) return { databaseUrl: await createDatabase() };
+  return { dataDir: dataDir ?? scratchDirectory() };
+}
+
+function killIfOverdue<T>(child: Child, awaited: Promise<T>): Promise<T> {
+  const timer = setTimeout(() => void child.kill(), PATIENCE_MS);
+  return awaited.finally(() => clearTimeout(timer));
+}
+
+function packageAbove(path: string): string {
+  const parent = dirname(path);
+  if (parent === path) throw new Error("the tests must run inside the repository");
+  return existsSync(join(parent, "package.json")) ? parent : packageAbove(parent);
+}

@@ -1,0 +1,34 @@
+import { defineConfig } from "vitest/config";
+
+const SCENARIOS = "test/scenarios/**/*.test.ts";
+
+export default defineConfig({
+  test: {
+    // Generous, because a first start of the embedded database takes many seconds on two busy cores.
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    teardownTimeout: 30_000,
+    expect: { poll: { timeout: 20_000, interval: 25 } },
+    maxWorkers: 2,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "main",
+          include: ["{src,test}/**/*.test.ts"],
+          exclude: [SCENARIOS],
+          globalSetup: "test/support/setup-run.ts",
+        },
+      },
+      ...(["postgres", "embedded"] as const).map((database) => ({
+        extends: true as const,
+        test: {
+          name: database,
+          include: [SCENARIOS],
+          provide: { database },
+          globalSetup: ["test/support/setup-run.ts", "test/support/setup-scenarios.ts"],
+        },
+      })),
+    ],
+  },
+});
