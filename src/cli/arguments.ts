@@ -1,0 +1,44 @@
+import type { DescEnum } from "@bufbuild/protobuf";
+import { InvalidArgumentError } from "commander";
+import { DURATION_FORM, readDuration } from "./duration.js";
+import { enumWords, readEnum } from "./enums.js";
+
+export function parseDuration(text: string): number {
+  const ms = readDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError(`Write ${DURATION_FORM}.`);
+  return ms;
+}
+
+export function parseInteger(text: string): number {
+  if (!/^[+-]?\d{1,9}$/.test(text)) throw new InvalidArgumentError("Write a whole number of at most nine digits.");
+  return Number(text);
+}
+
+export function parseCount(text: string): number {
+  const count = parseInteger(text);
+  if (count < 1) throw new InvalidArgumentError("Write 1 or more.");
+  return count;
+}
+
+export function parseEnum(schema: DescEnum): (text: string) => number {
+  return (text) => {
+    const value = readEnum(schema, text);
+    if (value === undefined) throw new InvalidArgumentError(`Write one of ${enumWords(schema).join(", ")}.`);
+    return value;
+  };
+}
+
+export function collect(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
+export function collectLabel(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const split = text.indexOf("=");
+  if (split < 1) throw new InvalidArgumentError("Write key=value.");
+  return { ...earlier, [text.slice(0, split)]: text.slice(split + 1) };
+}
+
+/** The examples that end a command's help. */
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  caproute ${line}`).join("\n")}`;
+}

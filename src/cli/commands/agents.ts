@@ -1,0 +1,151 @@
+import { Command } from "commander";
+import {
+  type Agent,
+  AgentService,
+  type AgentSource,
+  AgentSourceSchema,
+  DeleteAgentResponseSchema,
+  GetAgentResponseSchema,
+  ListAgentsResponseSchema,
+  SetAgentStateResponseSchema,
+  TransferAgentResponseSchema,
+} from "../../gen/caproute/v1/agent_pb.js";
+import { examples, parseEnum } from "../arguments.js";
+import { connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import {
+  abridged,
+  counted,
+  printFields,
+  printJson,
+  printLines,
+  printList,
+  printWarnings,
+  timeText,
+} from "../output.js";
+import { readPages } from "../paging.js";
+import { spellingHint } from "../spelling.js";
+
+const SWITCHES = [
+  { name: "disable", state: { disabled: true }, description: "give an agent or group no work; live leases stay" },
+  { name: "enable", state: { disabled: false }, description: "undo disable" },
+  { name: "drain", state: { draining: true }, description: "give it no new work for now; callers may wait for it" },
+  { name: "undrain", state: { draining: false }, description: "undo drain" },
+];
+
+function stateOf(agent: Agent): string {
+  const states = [agent.disabled && "disabled", agent.draining && "draining", !agent.online && "offline"];
+  return states.filter(Boolean).join(", ") || "online";
+}
+
+function slotsOf(agent: Agent): string {
+  return `${agent.activeLeases}/${agent.capacity ?? 1}`;
+}
+
+function printAgents(agents: readonly Agent[]): void {
+  const rows = agents.map((agent) => [
+    agent.name,
+    agent.group,
+    stateOf(agent),
+    slotsOf(agent),
+    enumWord(AgentSourceSchema, agent.source),
+    abridged(agent.capabilities),
+  ]);
+  printList(["AGENT", "GROUP", "STATE", "IN USE", "SOURCE", "CAPABILITIES"], rows, "No agents.");
+}
+
+async function list(options: { search?: string; group?: string }, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await readPages(
+    (paging) => client(AgentService).listAgents({ namespace, query: options.search, group: options.group, ...paging }),
+    (page) => page.agents,
+  );
+  if (json) printJson(ListAgentsResponseSchema, response);
+  else printAgents(response.agents);
+}
+
+async function get(agentName: string, _options: object, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await client(AgentService).getAgent({ namespace, agentName });
+  const { agent } = response;
+  if (json || !agent) return printJson(GetAgentResponseSchema, response);
+  printFields({
+    Agent: agent.name,
+    Group: agent.group,
+    Description: agent.description,
+    Version: agent.version,
+    Endpoint: agent.endpoint,
+    Source: enumWord(AgentSourceSchema, agent.source),
+    State: stateOf(agent),
+    "Offline since": timeText(agent.offlineTime),
+    "In use": slotsOf(agent),
+    "Accepts tasks": agent.acceptsTasks ? "yes" : "no",
+    Credentials: agent.credentials,
+    Capabilities: agent.capabilities,
+    Down: agent.downCapabilities,
+  });
+}
+
+function switchCommand({ name, state, description }: (typeof SWITCHES)[number]): Command {
+  return new Command(name)
+    .description(description)
+    .argument("<name>", "an agent or a group")
+    .action(async (agentName: string, _options: object, command: Command) => {
+      const { client, namespace, json } = connect(command);
+      const response = await client(AgentService).setAgentState({ namespace, agentName, ...state });
+      printWarnings(response.warnings);
+      if (json) printJson(SetAgentStateResponseSchema, response);
+      else printAgents(response.agents);
+    });
+}
+
+async function remove(agentName: string, { force }: { force?: boolean }, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await client(AgentService).deleteAgent({ namespace, agentName, force });
+  if (json) return printJson(DeleteAgentResponseSchema, response);
+  const revoked = response.revokedLeases > 0 ? ` and revoked ${counted(response.revokedLeases, "lease")}` : "";
+  printLines(`Deleted ${agentName}${revoked}.`);
+}
+
+async function transfer(agentName: string, { to }: { to: AgentSource }, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await client(AgentService).transferAgent({ namespace, agentName, source: to });
+  if (json) printJson(TransferAgentResponseSchema, response);
+  else printAgents(response.agent ? [response.agent] : []);
+}
+
+export function agentsCommand(): Command {
+  const agents = new Command("agents")
+    .description("list, inspect, disable, drain and delete agents")
+    .addHelpText(
+      "after",
+      examples("agents", "agents --search github", "agents drain coder", "agents delete coder-2 --force"),
+    );
+  agents
+    .command("list", { isDefault: true })
+    .description("list every agent, by name (the default)")
+    .option("--search <text>", "only agents with this text in a name, group, description or pattern")
+    .option("--group <group>", "only this group's instances")
+    .allowExcessArguments()
+    .hook("preAction", ({ args: [word] }) => {
+      if (word === undefined) return;
+      const names = agents.commands.map((command) => command.name());
+      throw new Error(`unknown command "agents ${word}"; ${spellingHint(word, names)}`);
+    })
+    .action(list);
+  agents.command("get").description("show one agent with all its patterns").argument("<name>", "the agent").action(get);
+  for (const entry of SWITCHES) agents.addCommand(switchCommand(entry));
+  agents
+    .command("delete")
+    .description("remove an agent")
+    .argument("<name>", "the agent")
+    .option("--force", "revoke its live leases instead of refusing")
+    .action(remove);
+  agents
+    .command("transfer")
+    .description("hand an agent's capabilities over to its code, or to operators")
+    .argument("<name>", "the agent")
+    .requiredOption("--to <source>", "operator or code", parseEnum(AgentSourceSchema))
+    .action(transfer);
+  return agents;
+}

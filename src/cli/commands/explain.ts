@@ -1,0 +1,107 @@
+import { Command } from "commander";
+import {
+  type Candidate,
+  type ExplainResponse,
+  ExplainResponseSchema,
+  GateSchema,
+  ObstacleKindSchema,
+  RoutingService,
+} from "../../gen/caproute/v1/routing_pb.js";
+import { examples, parseCount } from "../arguments.js";
+import { connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { EXIT } from "../failure.js";
+import { counted, printFields, printJson, printLines, printTable } from "../output.js";
+import { readPages } from "../paging.js";
+import { addRoutingOptions, decisionFields, exitByOutcome, type RoutingOptions, routingFields } from "../routing.js";
+
+interface ExplainOptions extends RoutingOptions {
+  readonly lease?: string;
+  readonly forTask?: boolean;
+  readonly limit: number;
+}
+
+const BAR_WIDTH = 20;
+
+function printFunnel({ consideredCount, hiddenCount, gates }: ExplainResponse): void {
+  const visible = consideredCount - hiddenCount;
+  const scale = Math.min(1, BAR_WIDTH / Math.max(1, visible));
+  const row = (name: string, count: number): string[] => [name, String(count), "#".repeat(Math.ceil(count * scale))];
+  printLines("");
+  printTable([
+    ["GATE", "AGENTS LEFT"],
+    row("considered", visible),
+    ...gates.map(({ gate, passedCount }) => row(enumWord(GateSchema, gate), passedCount)),
+  ]);
+}
+
+function candidateRows(candidate: Candidate): string[][] {
+  const agent = [candidate.agent, `${candidate.activeLeases}/${candidate.capacity}`];
+  if (candidate.obstacles.length === 0) {
+    return [[...agent, "", "none", `matches ${candidate.matchedCapabilities.join(", ")}`]];
+  }
+  return candidate.obstacles.map(({ gate, kind, capability, detail }, index) => [
+    ...(index === 0 ? agent : ["", ""]),
+    enumWord(GateSchema, gate),
+    enumWord(ObstacleKindSchema, kind),
+    detail.includes(capability) ? detail : [capability, detail].filter(Boolean).join(": "),
+  ]);
+}
+
+function printCandidates({ candidates, consideredCount, hiddenCount, nextPageToken }: ExplainResponse): void {
+  if (candidates.length > 0) {
+    printLines("");
+    printTable([["AGENT", "IN USE", "GATE", "OBSTACLE", "DETAIL"], ...candidates.flatMap(candidateRows)]);
+  }
+  if (nextPageToken) {
+    printLines(`… and ${consideredCount - hiddenCount - candidates.length} more; raise --limit to see them.`);
+  }
+  if (hiddenCount > 0) printLines(`Not shown: ${counted(hiddenCount, "agent")} that no rule lets you use.`);
+}
+
+async function explain(requirements: string[], options: ExplainOptions, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  if (requirements.length === 0 && !options.lease) {
+    throw new Error("give the requirements to explain, such as tool:github/create_issue, or --lease ID");
+  }
+  const request = {
+    namespace,
+    ...routingFields(requirements, options),
+    leaseId: options.lease,
+    forTask: options.forTask,
+  };
+  const response = await readPages(
+    (paging) => client(RoutingService).explain({ ...request, ...paging }),
+    (page) => page.candidates,
+    options.limit,
+  );
+  exitByOutcome(response);
+  if (json) return printJson(ExplainResponseSchema, response);
+  printFields({
+    Requires: response.route?.requiredCapabilities.join(", ") ?? "",
+    Principal: response.route?.principal ?? "",
+    ...decisionFields(response),
+  });
+  if (options.lease) printLines("", "That is the decision as it was made. The agents below are as they stand now.");
+  printFunnel(response);
+  printCandidates(response);
+  if (response.suggestions.length > 0) {
+    printLines("", "Suggestions:", ...response.suggestions.map(({ message }) => `- ${message}`));
+  }
+}
+
+export function explainCommand(): Command {
+  const command = new Command("explain")
+    .summary("show which agent would get the work, and what stops the others")
+    .description(`Answers as lease would, and changes nothing. A refusal exits with status ${EXIT.refused}.`)
+    .argument("[requirement...]", "what the work needs, such as tool:github/create_issue");
+  return addRoutingOptions(command)
+    .option("--for-task", "consider only agents that pick up tasks")
+    .option("--lease <lease-id>", "explain this lease instead")
+    .option("--limit <count>", "how many agents to show, nearest first", parseCount, 50)
+    .addHelpText(
+      "after",
+      examples("explain tool:github/create_issue --principal tenant:acme", 'explain --lease "$LEASE"'),
+    )
+    .action(explain);
+}

@@ -1,0 +1,48 @@
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { examples } from "../arguments.js";
+import { connect } from "../connection.js";
+import { readA2aCards } from "../imports/a2a.js";
+import { type Import, importAgents } from "../imports/agents.js";
+import { readMcpTools } from "../imports/mcp.js";
+import { readText, type TextFile } from "../input/text.js";
+
+function importKind<Options>(name: string, read: (sources: TextFile[], options: Options) => Import): Command {
+  return new Command(name)
+    .argument("<file...>", "JSON files, or - for standard input")
+    .option("--dry-run", "show what would change, and change nothing")
+    .action(async (files: string[], options: Options & { dryRun?: boolean }, command: Command) => {
+      const sources: TextFile[] = [];
+      // Overlapping globs name a file twice.
+      for (const file of new Map(files.map((path) => [resolve(path), path])).values())
+        sources.push(await readText(file));
+      await importAgents(connect(command), read(sources, options), options.dryRun ?? false);
+    });
+}
+
+export function importCommand(): Command {
+  return new Command("import")
+    .summary("make agents from MCP tool lists or A2A cards")
+    .description("Makes agents from other formats. An import is all or nothing, and safe to repeat.")
+    .addCommand(
+      importKind("mcp", readMcpTools)
+        .summary("an MCP tools/list result, as one agent")
+        .description(
+          "Gives one agent the pattern tool:PREFIX/NAME for each tool of an MCP tools/list result. " +
+            "Its other patterns under that prefix are removed, and the rest of the agent is kept.",
+        )
+        .requiredOption("--agent <name>", "the agent that has these tools")
+        .requiredOption("--prefix <prefix>", "the tool server's name in patterns, such as github")
+        .addHelpText("after", examples("import mcp page-1.json page-2.json --agent coder --prefix github")),
+    )
+    .addCommand(
+      importKind("a2a", readA2aCards)
+        .summary("A2A agent cards, an agent each")
+        .description(
+          "Makes an agent from each A2A card (0.x or 1.0), named by the slug of the card's name, " +
+            "with its endpoint and the pattern skill:ID for each skill.",
+        )
+        .option("--agent <name>", "another name for the agent of a single card")
+        .addHelpText("after", examples("import a2a cards/*.json --dry-run", "import a2a card.json --agent planner-eu")),
+    );
+}

@@ -1,0 +1,118 @@
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import { Command, Option } from "commander";
+import {
+  LeaseResponseSchema,
+  LeaseStateSchema,
+  Outcome,
+  ReleaseResponseSchema,
+  type RenewResponse,
+  RenewResponseSchema,
+  RoutingService,
+} from "../../gen/caproute/v1/routing_pb.js";
+import { collect, collectLabel, examples, parseDuration, parseInteger } from "../arguments.js";
+import { connect } from "../connection.js";
+import { durationText, optionalDuration } from "../duration.js";
+import { enumWord } from "../enums.js";
+import { EXIT } from "../failure.js";
+import { printError, printFields, printJson, printLines, timeText } from "../output.js";
+import { addRoutingOptions, decisionFields, exitByOutcome, type RoutingOptions, routingFields } from "../routing.js";
+
+interface LeaseOptions extends RoutingOptions {
+  readonly ttl?: number;
+  readonly maxWait?: number;
+  readonly waitForAgent?: boolean;
+  readonly priority?: number;
+  readonly requestId?: string;
+  readonly scope?: string[];
+  readonly delegation: boolean;
+  readonly label?: Record<string, string>;
+  readonly quiet?: boolean;
+}
+
+function expiryOf({ expireTime, ttl }: Pick<RenewResponse, "expireTime" | "ttl">): string {
+  return timeText(expireTime) + (ttl ? ` (TTL ${durationText(durationMs(ttl))})` : "");
+}
+
+async function lease(requirements: string[], options: LeaseOptions, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  if (options.waitForAgent && !options.maxWait)
+    throw new Error("--wait-for-agent needs --max-wait, such as --max-wait 5m");
+  const scope = options.delegation ? options.scope : [];
+  const response = await client(RoutingService, options.maxWait).lease({
+    namespace,
+    ...routingFields(requirements, options),
+    ttl: optionalDuration(options.ttl),
+    maxWait: optionalDuration(options.maxWait),
+    waitForAgent: options.waitForAgent,
+    priority: options.priority,
+    requestId: options.requestId,
+    delegationScope: scope && { capabilities: scope },
+    labels: options.label,
+  });
+  exitByOutcome(response);
+  const granted = response.outcome === Outcome.GRANTED;
+  if (json) return printJson(LeaseResponseSchema, response);
+  if (options.quiet) return granted ? printLines(response.leaseId) : printError(response.routingReason);
+  if (!granted) return printFields(decisionFields(response));
+  printFields({
+    ...decisionFields(response),
+    Lease: response.leaseId,
+    Endpoint: response.agentEndpoint,
+    Slot: String(response.slot),
+    "Fencing token": String(response.fencingToken),
+    Expires: expiryOf(response),
+  });
+}
+
+export function leaseCommand(): Command {
+  const command = new Command("lease")
+    .summary("reserve an agent for a piece of work")
+    .description(`Reserves the best agent that holds every requirement. A refusal exits with status ${EXIT.refused}.`)
+    .argument("<requirement...>", "what the work needs, such as tool:github/create_issue");
+  return addRoutingOptions(command)
+    .option("--ttl <duration>", "how long the lease lives without a renewal (default: 60s)", parseDuration)
+    .option("--max-wait <duration>", "wait this long for a slot if the refusal is retryable", parseDuration)
+    .option("--wait-for-agent", "with --max-wait, wait on any refusal")
+    .option("--priority <number>", "higher leaves the queue first (default: 0)", parseInteger)
+    .option("--request-id <id>", "makes a retry return the same lease")
+    .option("--scope <pattern>", "allow only this to be delegated from the lease (repeatable)", collect)
+    .addOption(new Option("--no-delegation", "allow nothing to be delegated from the lease").conflicts("scope"))
+    .option("--label <key=value>", "kept with the lease (repeatable)", collectLabel)
+    .option("-q, --quiet", "print only the lease's id")
+    .addHelpText(
+      "after",
+      examples(
+        "lease tool:github/create_issue --ttl 5m",
+        "lease report:daily-sales --max-wait 30s --prefer reporter",
+        "lease action:auto-tag --principal tenant:acme --json",
+      ),
+    )
+    .action(lease);
+}
+
+export function renewCommand(): Command {
+  return new Command("renew")
+    .description("extend a live lease")
+    .argument("<lease-id>", "as printed by lease")
+    .option("--ttl <duration>", "how long it lives from now (default: the lease's own)", parseDuration)
+    .addHelpText("after", examples('renew "$LEASE" --ttl 10m'))
+    .action(async (leaseId: string, options: { ttl?: number }, command: Command) => {
+      const { client, namespace, json } = connect(command);
+      const response = await client(RoutingService).renew({ namespace, leaseId, ttl: optionalDuration(options.ttl) });
+      if (json) printJson(RenewResponseSchema, response);
+      else printFields({ Expires: expiryOf(response) });
+    });
+}
+
+export function releaseCommand(): Command {
+  return new Command("release")
+    .description("end a lease; repeating it is harmless")
+    .argument("<lease-id>", "as printed by lease")
+    .addHelpText("after", examples('release "$LEASE"'))
+    .action(async (leaseId: string, _options: object, command: Command) => {
+      const { client, namespace, json } = connect(command);
+      const response = await client(RoutingService).release({ namespace, leaseId });
+      if (json) printJson(ReleaseResponseSchema, response);
+      else printFields({ State: enumWord(LeaseStateSchema, response.state), Agent: response.selectedAgent });
+    });
+}

@@ -1,0 +1,98 @@
+import { Command, Option } from "commander";
+import {
+  LeaseState,
+  LeaseStateSchema,
+  ListLeasesResponseSchema,
+  ListWaitersResponseSchema,
+  RoutingService,
+} from "../../gen/caproute/v1/routing_pb.js";
+import { collectLabel, examples, parseCount, parseEnum } from "../arguments.js";
+import { connect } from "../connection.js";
+import { enumWord, enumWords } from "../enums.js";
+import { abridged, printJson, printList, printWarnings, timeText } from "../output.js";
+import { readPages } from "../paging.js";
+
+interface LeasesOptions {
+  readonly state: LeaseState;
+  readonly all?: boolean;
+  readonly agent?: string;
+  readonly principal?: string;
+  readonly label?: Record<string, string>;
+  readonly limit: number;
+}
+
+function limitOption(): Option {
+  return new Option("--limit <count>", "how many to list at most").argParser(parseCount).default(1_000);
+}
+
+function warnIfCut({ nextPageToken }: { nextPageToken: string }, limit: number): void {
+  if (nextPageToken) printWarnings([`only the first ${limit} are listed; raise --limit for more`]);
+}
+
+async function listLeases(options: LeasesOptions, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const { agent, principal, label: labels, limit } = options;
+  const state = options.all ? undefined : options.state;
+  const response = await readPages(
+    (paging) => client(RoutingService).listLeases({ namespace, state, agent, principal, labels, ...paging }),
+    (page) => page.leases,
+    limit,
+  );
+  warnIfCut(response, limit);
+  if (json) return printJson(ListLeasesResponseSchema, response);
+  const rows = response.leases.map((lease) => [
+    lease.leaseId,
+    enumWord(LeaseStateSchema, lease.state),
+    lease.selectedAgent,
+    lease.route?.principal ?? "",
+    timeText(lease.endTime ?? lease.expireTime),
+    abridged(lease.route?.requiredCapabilities ?? []),
+  ]);
+  const none = state === undefined ? "No leases." : `No ${enumWord(LeaseStateSchema, state)} leases.`;
+  printList(["LEASE", "STATE", "AGENT", "PRINCIPAL", "UNTIL", "REQUIREMENTS"], rows, none);
+}
+
+async function listWaiters({ limit }: { limit: number }, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await readPages(
+    (paging) => client(RoutingService).listWaiters({ namespace, ...paging }),
+    (page) => page.waiters,
+    limit,
+  );
+  warnIfCut(response, limit);
+  if (json) return printJson(ListWaitersResponseSchema, response);
+  const rows = response.waiters.map((waiter) => [
+    timeText(waiter.createTime),
+    timeText(waiter.expireTime),
+    String(waiter.priority),
+    waiter.route?.principal ?? "",
+    abridged(waiter.route?.requiredCapabilities ?? []),
+    waiter.routingReason,
+  ]);
+  printList(["SINCE", "UNTIL", "PRIORITY", "PRINCIPAL", "REQUIREMENTS", "REASON"], rows, "Nothing is waiting.");
+}
+
+export function leasesCommand(): Command {
+  return new Command("leases")
+    .description("list leases, newest first")
+    .addOption(
+      new Option("--state <state>", enumWords(LeaseStateSchema).join(", "))
+        .argParser(parseEnum(LeaseStateSchema))
+        .default(LeaseState.ACTIVE, "active"),
+    )
+    .addOption(new Option("--all", "leases in every state").conflicts("state"))
+    .option("--agent <name>", "only on this agent or group")
+    .option("--principal <name>", "only for this principal")
+    .option("--label <key=value>", "only with this label (repeatable)", collectLabel)
+    .addOption(limitOption())
+    .addHelpText("after", examples("leases --agent coder", "leases --state expired --limit 20"))
+    .action(listLeases);
+}
+
+export function waitersCommand(): Command {
+  return new Command("waiters")
+    .description("list what waits for a slot, oldest first, and why")
+    .addOption(limitOption())
+    .addHelpText("after", examples("waiters --namespace staging"))
+    .action(listWaiters);
+}

@@ -1,0 +1,94 @@
+import type { DescService } from "@bufbuild/protobuf";
+import { type Client, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-node";
+import { type Command, Option } from "commander";
+import { parseDuration } from "./arguments.js";
+import { describeTransportError, errorInfoOf } from "./failure.js";
+
+interface ClientOptions {
+  readonly server: string;
+  readonly namespace?: string;
+  readonly token?: string;
+  readonly json?: boolean;
+  readonly callTimeout: number;
+}
+
+/** What the shared options amount to for one command. */
+export interface Connection {
+  /** Empty leaves the choice to the server. */
+  readonly namespace: string;
+  readonly json: boolean;
+  /** `waitMs` is how long the server is asked to hold the call, on top of the usual timeout. */
+  client<Service extends DescService>(service: Service, waitMs?: number): Client<Service>;
+}
+
+const DEFAULT_SERVER = "http://127.0.0.1:8080";
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function clientOptions(): Option[] {
+  return [
+    new Option("--server <url>", "the server's HTTP port").env("CAPROUTE_SERVER").default(DEFAULT_SERVER),
+    new Option("-n, --namespace <name>", "the fleet to use (default: the token's, else default)").env(
+      "CAPROUTE_NAMESPACE",
+    ),
+    new Option("--token <token>", "sent as a Bearer header").env("CAPROUTE_TOKEN"),
+    new Option("--json", "print JSON instead of a table"),
+    new Option("--call-timeout <duration>", "how long to wait for an answer")
+      .argParser(parseDuration)
+      .default(60_000, "60s"),
+  ];
+}
+
+/** On the root command, so that they are accepted before and after a subcommand's name. */
+export function addClientOptions(program: Command): Command {
+  for (const option of clientOptions()) program.addOption(option);
+  return program;
+}
+
+/** `serve --token x` must not look as if it had protected the server. */
+export function refuseClientOptions(command: Command): void {
+  for (const option of clientOptions()) {
+    if (command.parent?.getOptionValueSource(option.attributeName()) === "cli") {
+      throw new Error(`${option.long} is an option of the client commands; see "caproute ${command.name()} --help"`);
+    }
+  }
+}
+
+function baseUrlOf(server: string): string {
+  const address = server.trim() || DEFAULT_SERVER;
+  const text = address.includes("://") ? address : `http://${address}`;
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url?.username || url?.password) throw new Error("--server must not hold a user or password; use --token");
+  if (url?.protocol !== "http:" && url?.protocol !== "https:") {
+    throw new Error(`--server "${server}" is not an HTTP address; write it like ${DEFAULT_SERVER}`);
+  }
+  return url.origin + url.pathname.replace(/\/$/, "");
+}
+
+export function connect(command: Command): Connection {
+  const options = command.optsWithGlobals<ClientOptions>();
+  const baseUrl = baseUrlOf(options.server);
+  const token = options.token?.trim();
+  if (token && !/^[\x21-\x7e]+$/.test(token)) {
+    throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");
+  }
+  const interceptor: Interceptor = (next) => (request) => {
+    if (token) request.header.set("authorization", `Bearer ${token}`);
+    return next(request).catch((cause: unknown) => {
+      const error = ConnectError.from(request.signal.aborted ? request.signal.reason : cause);
+      throw errorInfoOf(error) ? error : new ConnectError(describeTransportError(error, baseUrl), error.code);
+    });
+  };
+  return {
+    namespace: options.namespace ?? "",
+    json: options.json ?? false,
+    client: (service, waitMs = 0) => {
+      const defaultTimeoutMs = Math.min(options.callTimeout + waitMs, LONGEST_TIMER_MS);
+      const interceptors = [interceptor];
+      return createClient(
+        service,
+        createConnectTransport({ baseUrl, httpVersion: "1.1", defaultTimeoutMs, interceptors }),
+      );
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { slugOf } from "../../slug.js";
+import { faultAt, placeText } from "../failure.js";
+import { readJson } from "../input/json.js";
+import type { TextFile } from "../input/text.js";
+import { childOf, type Tree, textOf } from "../input/tree.js";
+import { exactPatterns, type Import, type ImportedAgent } from "./agents.js";
+
+const PREFIX = "skill:";
+
+/** Version 1.0 lists its interfaces with the preferred one first; 0.x has `url`. */
+function endpointOf(card: Tree): string | undefined {
+  const interfaces = childOf(card, "supportedInterfaces") ?? childOf(card, "supported_interfaces");
+  const preferred = interfaces?.kind === "list" ? interfaces.items[0] : undefined;
+  return textOf(childOf(preferred, "url")) || textOf(childOf(card, "url"));
+}
+
+function readCard(card: Tree, givenName: string | undefined, warnings: string[]): ImportedAgent {
+  const title = childOf(card, "name");
+  const text = textOf(title);
+  if (!title || text === undefined) throw faultAt(card.place, 'is not an A2A agent card: it has no "name"');
+  const skills = childOf(card, "skills");
+  if (skills?.kind !== "list") throw faultAt(card.place, 'is not an A2A agent card: it has no "skills" list');
+  const { place } = title;
+  const name = givenName ?? slugOf(text);
+  if (name === undefined) {
+    throw faultAt(place, `no slug can be made from the name "${text}"; import this card by itself with --agent NAME`);
+  }
+  const endpoint = endpointOf(card);
+  if (!endpoint) warnings.push(`${placeText(place)}: the card of ${name} gives no URL`);
+  if (skills.items.length === 0) warnings.push(`${placeText(place)}: the card of ${name} lists no skills`);
+  const stated = {
+    endpoint,
+    description: textOf(childOf(card, "description")),
+    version: textOf(childOf(card, "version")),
+  };
+  const fields = Object.fromEntries(Object.entries(stated).filter(([, value]) => value));
+  const patterns = exactPatterns(skills.items, { noun: "skill", key: "id", prefix: PREFIX }, warnings);
+  return { name, place, prefix: PREFIX, patterns, fields };
+}
+
+/** Reads agent cards, each as an agent named by the slug of its name, with `skill:ID` for each skill. */
+export function readA2aCards(sources: readonly TextFile[], options: { agent?: string }): Import {
+  const warnings = sources.flatMap((source) => source.warnings);
+  const cards = sources.flatMap(readJson).flatMap((tree) => (tree.kind === "list" ? tree.items : [tree]));
+  if (options.agent !== undefined && cards.length !== 1) {
+    throw new Error(`--agent names one card, but ${cards.length} were given; import that card by itself`);
+  }
+  const agents = new Map<string, ImportedAgent>();
+  for (const card of cards) {
+    const agent = readCard(card, options.agent, warnings);
+    const earlier = agents.get(agent.name)?.place;
+    if (earlier) {
+      throw faultAt(
+        agent.place ?? card.place,
+        `this card and ${placeText(earlier)} would both be the agent "${agent.name}", so nothing was imported; ` +
+          "leave one out, and import it by itself with --agent NAME if it is another agent",
+      );
+    }
+    agents.set(agent.name, agent);
+  }
+  return { agents: [...agents.values()], warnings };
+}

@@ -1,0 +1,54 @@
+import { faultAt } from "../failure.js";
+import { readJson } from "../input/json.js";
+import type { TextFile } from "../input/text.js";
+import { childOf, type Tree, textOf } from "../input/tree.js";
+import { exactPatterns, folded, type Import } from "./agents.js";
+
+interface Page {
+  readonly tools: readonly Tree[];
+  readonly cursor?: Tree;
+}
+
+function isPage(tree: Tree): boolean {
+  return ["tools", "result", "jsonrpc"].some((key) => childOf(tree, key));
+}
+
+function pagesOf(tree: Tree): Page[] {
+  if (tree.kind === "list") return tree.items.some(isPage) ? tree.items.flatMap(pagesOf) : [{ tools: tree.items }];
+  const error = childOf(tree, "error");
+  if (error) {
+    const message = textOf(childOf(error, "message") ?? error) ?? "no message";
+    throw faultAt(error.place, `holds an error from the MCP server, not its tools: ${message}`);
+  }
+  const result = childOf(tree, "result") ?? tree;
+  const tools = childOf(result, "tools");
+  if (tools?.kind !== "list")
+    throw faultAt(tree.place, 'is not the result of an MCP tools/list: it has no "tools" list');
+  const cursor = childOf(result, "nextCursor");
+  return [{ tools: tools.items, cursor: textOf(cursor) ? cursor : undefined }];
+}
+
+function patternPrefix(written: string): string {
+  const name = folded(written).replace(/^tool:|\/$/g, "");
+  if (name === "" || name.includes("*")) {
+    throw new Error(`--prefix "${written}" must be a name without *, such as github`);
+  }
+  return `tool:${name}/`;
+}
+
+/** Reads the pages of a `tools/list` as one agent with `tool:PREFIX/NAME` for each tool. */
+export function readMcpTools(sources: readonly TextFile[], options: { agent: string; prefix: string }): Import {
+  const prefix = patternPrefix(options.prefix);
+  const warnings = sources.flatMap((source) => source.warnings);
+  const pages = sources.flatMap(readJson).flatMap(pagesOf);
+  const cursor = pages.every((page) => page.cursor) ? pages.at(-1)?.cursor : undefined;
+  if (cursor) {
+    warnings.push(
+      `${cursor.place.file} has a nextCursor, so the server has more tools; import all its pages in one command`,
+    );
+  }
+  const tools = pages.flatMap((page) => page.tools);
+  if (tools.length === 0) warnings.push(`no tools are listed, so ${options.agent} is left with none under ${prefix}`);
+  const patterns = exactPatterns(tools, { noun: "tool", key: "name", prefix }, warnings);
+  return { agents: [{ name: options.agent, prefix, patterns, fields: {} }], warnings };
+}

@@ -1,0 +1,50 @@
+import { create } from "@bufbuild/protobuf";
+import { AgentStateSchema, type ApplyFleetRequest, ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
+import { faultAt, type Place, placeText } from "../failure.js";
+import type { Submission } from "../submit.js";
+import { readJson } from "./json.js";
+import { readMessage } from "./message.js";
+import type { TextFile } from "./text.js";
+import type { Tree } from "./tree.js";
+import { readYaml } from "./yaml.js";
+
+/** The command line decides these, so a file cannot turn a dry run into a write. */
+const WITHHELD = [ApplyFleetRequestSchema.field.createNamespace, ApplyFleetRequestSchema.field.validateOnly];
+const READ_ONLY = /^agents\[\d+\]\.(source|online|active_leases|down_capabilities|offline_time)$/;
+
+function readDocument(source: TextFile): Tree {
+  const isJson = !/\.ya?ml$/i.test(source.file) && /^\s*([{[]|\/[/*])/.test(source.text);
+  const [tree, second] = isJson ? readJson(source) : readYaml(source);
+  if (!tree) throw new Error(`${source.file}: is empty; a fleet file has keys such as namespace and agents`);
+  if (second) throw faultAt(second.place, "a second document starts here; join the two, or apply them as two files");
+  if (tree.kind !== "mapping") return tree;
+  // `x-` keys give YAML anchors somewhere to live.
+  return { ...tree, entries: new Map([...tree.entries].filter(([key]) => !key.startsWith("x-"))) };
+}
+
+/** On an Agent these two are read-only, and the API takes them as switches. */
+function moveSwitches(request: ApplyFleetRequest, places: Map<string, Place>): void {
+  for (const [index, agent] of request.agents.entries()) {
+    const disabled = places.get(`agents[${index}].disabled`);
+    const draining = places.get(`agents[${index}].draining`);
+    const place = disabled ?? draining;
+    if (!place) continue;
+    places.set(`agent_states[${request.agentStates.length}]`, place);
+    request.agentStates.push(
+      create(AgentStateSchema, {
+        agentName: agent.name,
+        disabled: disabled ? agent.disabled : undefined,
+        draining: draining ? agent.draining : undefined,
+      }),
+    );
+  }
+}
+
+export function readFleet(source: TextFile): Submission {
+  const { message: request, places } = readMessage(ApplyFleetRequestSchema, readDocument(source), WITHHELD);
+  request.createNamespace = request.namespace !== "";
+  moveSwitches(request, places);
+  const ignored = [...places].find(([path]) => READ_ONLY.test(path));
+  const warnings = ignored ? [`${placeText(ignored[1])}: read-only fields such as ${ignored[0]} are ignored`] : [];
+  return { request, places, warnings: [...source.warnings, ...warnings] };
+}

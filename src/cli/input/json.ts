@@ -1,0 +1,56 @@
+import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { faultAt } from "../failure.js";
+import type { TextFile } from "./text.js";
+import { DEEPEST_NESTING, mappingOf, placesIn, type Tree } from "./tree.js";
+
+const PROBLEMS: Readonly<Record<string, string>> = {
+  InvalidSymbol: "text and keys need straight double quotes",
+  CloseBraceExpected: "a closing } is missing",
+  CloseBracketExpected: "a closing ] is missing",
+  UnexpectedEndOfString: "a closing quote is missing",
+  InvalidEscapeCharacter: "a backslash must be written twice",
+};
+
+function problemOf({ error }: ParseError): string {
+  const name = printParseErrorCode(error);
+  return PROBLEMS[name] ?? name.replace(/\B(?=[A-Z])/g, " ").toLowerCase();
+}
+
+/** Reads the JSON values of a file, which may follow one another. Comments and trailing commas are allowed. */
+export function readJson(source: TextFile): Tree[] {
+  const placeAt = placesIn(source);
+
+  function convert(node: Node, start: number, depth: number): Tree {
+    const offset = start + node.offset;
+    const place = placeAt(offset);
+    if (depth > DEEPEST_NESTING) throw faultAt(place, `is nested more than ${DEEPEST_NESTING} deep`);
+    const children = node.children ?? [];
+    if (node.type === "array") {
+      return { kind: "list", place, items: children.map((child) => convert(child, start, depth + 1)) };
+    }
+    if (node.type === "object") {
+      const entries = children.flatMap(({ children: [key, value] = [] }) =>
+        key && value
+          ? [{ key: String(key.value), place: placeAt(start + key.offset), value: convert(value, start, depth + 1) }]
+          : [],
+      );
+      return mappingOf(place, entries);
+    }
+    const text = node.type === "string" ? String(node.value) : source.text.slice(offset, offset + node.length);
+    return { kind: "scalar", place, value: node.value, text };
+  }
+
+  const values: Tree[] = [];
+  for (let start: number | undefined = 0; start !== undefined; ) {
+    const errors: ParseError[] = [];
+    const node = parseTree(source.text.slice(start), errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const [error] = errors;
+    if (error && printParseErrorCode(error.error) !== "EndOfFileExpected") {
+      throw faultAt(placeAt(start + error.offset), `is not valid JSON: ${problemOf(error)}`);
+    }
+    if (node) values.push(convert(node, start, 0));
+    start = error ? start + error.offset : undefined;
+  }
+  if (values.length === 0) throw new Error(`${source.file}: is empty`);
+  return values;
+}

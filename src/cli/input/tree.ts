@@ -1,0 +1,77 @@
+import { LineCounter } from "yaml";
+import { faultAt, type Place } from "../failure.js";
+import type { TextFile } from "./text.js";
+
+/** A value of a YAML or JSON file that remembers where, and how, it was written. */
+export type Tree = Scalar | List | Mapping;
+
+export interface Scalar {
+  readonly kind: "scalar";
+  readonly place: Place;
+  readonly value: string | number | boolean | null;
+  /** As written: `1.10` is the value 1.1 but the text "1.10". */
+  readonly text: string;
+}
+
+export interface List {
+  readonly kind: "list";
+  readonly place: Place;
+  readonly items: readonly Tree[];
+}
+
+export interface Mapping {
+  readonly kind: "mapping";
+  readonly place: Place;
+  readonly entries: ReadonlyMap<string, Entry>;
+}
+
+export interface Entry {
+  readonly key: string;
+  readonly place: Place;
+  readonly value: Tree;
+}
+
+export const DEEPEST_NESTING = 64;
+
+export function mappingOf(place: Place, written: readonly Entry[]): Mapping {
+  const entries = new Map<string, Entry>();
+  for (const entry of written) {
+    const earlier = entries.get(entry.key);
+    if (earlier) throw repeatedKey(entry, earlier);
+    entries.set(entry.key, entry);
+  }
+  return { kind: "mapping", place, entries };
+}
+
+export function repeatedKey(entry: Entry, earlier: Entry): Error {
+  return faultAt(entry.place, `"${entry.key}" is already set on line ${earlier.place.line}; keep one of the two`);
+}
+
+export function isNull(tree: Tree): boolean {
+  return tree.kind === "scalar" && tree.value === null;
+}
+
+/** The value under a key, unless it is absent or null. */
+export function childOf(tree: Tree | undefined, key: string): Tree | undefined {
+  const child = tree?.kind === "mapping" ? tree.entries.get(key)?.value : undefined;
+  return child && !isNull(child) ? child : undefined;
+}
+
+export function textOf(tree: Tree | undefined): string | undefined {
+  return tree?.kind === "scalar" && tree.value !== null ? tree.text : undefined;
+}
+
+/** How a message refers to a value that was not what it should be. */
+export function described(tree: Tree): string {
+  if (tree.kind !== "scalar") return `a ${tree.kind}`;
+  if (tree.value === null) return "empty";
+  return `"${tree.text.length > 60 ? `${tree.text.slice(0, 60)}…` : tree.text}"`;
+}
+
+/** Turns offsets in a file's text into places. */
+export function placesIn({ file, text }: TextFile): (offset: number) => Place {
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  for (const { index } of text.trimEnd().matchAll(/\n/g)) lines.addNewLine(index + 1);
+  return (offset) => ({ file, line: lines.linePos(offset).line });
+}

@@ -1,0 +1,72 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { agentsCommand } from "./commands/agents.js";
+import { applyCommand } from "./commands/apply.js";
+import { explainCommand } from "./commands/explain.js";
+import { importCommand } from "./commands/import.js";
+import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js";
+import { leasesCommand, waitersCommand } from "./commands/leases.js";
+import { namespacesCommand } from "./commands/namespaces.js";
+import { addClientOptions, refuseClientOptions } from "./connection.js";
+import { EXIT, messageOf } from "./failure.js";
+import { printable, printError } from "./output.js";
+import { serveCommand } from "./serve.js";
+
+const CLIENT_COMMANDS: readonly (() => Command)[] = [
+  applyCommand,
+  importCommand,
+  agentsCommand,
+  leaseCommand,
+  renewCommand,
+  releaseCommand,
+  explainCommand,
+  leasesCommand,
+  waitersCommand,
+  namespacesCommand,
+];
+
+const OVERVIEW = `
+Examples:
+  caproute serve --starter
+  caproute apply examples/fleet.yaml
+  caproute lease tool:github/create_issue --ttl 5m
+  caproute explain tool:github/create_issue
+
+Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable).`;
+
+function configureClient(command: Command): Command {
+  command.configureHelp({ showGlobalOptions: true });
+  // Commander quotes the offending argument in its messages.
+  command.configureOutput({ outputError: (text) => process.stderr.write(`${printable(text.trim())}\n`) });
+  for (const child of command.commands) configureClient(child);
+  return command;
+}
+
+function createProgram(): Command {
+  const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
+  const program = new Command("caproute")
+    .description("Routes AI-agent work by capability, and reserves the chosen agent with a lease.")
+    .version(version)
+    .addHelpText("after", OVERVIEW);
+  configureClient(addClientOptions(program));
+  program.addCommand(serveCommand().hook("preAction", refuseClientOptions));
+  for (const command of CLIENT_COMMANDS) program.addCommand(configureClient(command()));
+  return program;
+}
+
+// A reader such as `head` may leave early. The command still finishes, so its exit status stays true.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE") return;
+    process.exitCode = EXIT.error;
+    if (stream === process.stdout) printError(`cannot write the output: ${error.message}`);
+  });
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  printError(messageOf(error));
+  process.exitCode = EXIT.error;
+}

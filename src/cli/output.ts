@@ -1,0 +1,84 @@
+import { type DescMessage, type MessageShape, toJson } from "@bufbuild/protobuf";
+import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
+
+/** What a terminal would obey instead of showing: controls, line separators and changes of direction. */
+const OBEYED = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
+const UNSPACED = /[\p{Mn}\p{Cf}]/gu;
+
+function unicodeEscape(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** One harmless line. Everything that the CLI prints for people passes through here. */
+export function printable(text: string): string {
+  return text.replace(/\r?\n|\t/g, " ").replace(OBEYED, unicodeEscape);
+}
+
+export function printLines(...lines: string[]): void {
+  printAll(lines);
+}
+
+function printAll(lines: readonly string[]): void {
+  process.stdout.write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(""));
+}
+
+export function printError(message: string): void {
+  process.stderr.write(`error: ${printable(message)}\n`);
+}
+
+export function printWarnings(warnings: readonly string[]): void {
+  for (const warning of warnings) process.stderr.write(`warning: ${printable(warning)}\n`);
+}
+
+/** The API's own JSON, with zero values written out so that a script finds `slot: 0` and `retryable: false`. */
+export function printJson<Schema extends DescMessage>(schema: Schema, message: MessageShape<Schema>): void {
+  const text = JSON.stringify(toJson(schema, message, { alwaysEmitImplicit: true }), null, 2);
+  process.stdout.write(`${text.replace(OBEYED, (found) => (found === "\n" ? found : unicodeEscape(found)))}\n`);
+}
+
+function widthOf(text: string): number {
+  return [...text.replace(UNSPACED, "").replace(WIDE, "..")].length;
+}
+
+export function printTable(rows: readonly (readonly string[])[]): void {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  }
+  const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
+  printAll(cells.map((row) => row.map(pad).join("  ")));
+}
+
+/** A table under its header, or a sentence if it has no rows. */
+export function printList(header: readonly string[], rows: readonly (readonly string[])[], whenEmpty: string): void {
+  if (rows.length === 0) printLines(whenEmpty);
+  else printTable([header, ...rows]);
+}
+
+/** Names beside their values, leaving out the empty ones. A list takes a line for each entry. */
+export function printFields(fields: Readonly<Record<string, string | readonly string[]>>): void {
+  printTable(
+    Object.entries(fields).flatMap(([name, value]) =>
+      [value]
+        .flat()
+        .filter((entry) => entry !== "")
+        .map((entry, index) => [index === 0 ? name : "", entry]),
+    ),
+  );
+}
+
+export function timeText(time: Timestamp | undefined): string {
+  return time ? timestampDate(time).toISOString().replace(/\.\d+/, "") : "";
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The start of a list that may be too long for a table's cell. */
+export function abridged(entries: readonly string[], shown = 3): string {
+  const rest = entries.length - shown;
+  return entries.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}

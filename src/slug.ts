@@ -1,0 +1,20 @@
+/** Letters that Unicode does not decompose into a base and an accent. */
+const FOLDED: Readonly<Record<string, string>> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ħ: "h", ł: "l", ı: "i" };
+
+/**
+ * Makes a slug of lower-case letters, digits and hyphens from a name, adding `-2`, `-3` while `isTaken` says so.
+ * Returns undefined if nothing of the name is left.
+ */
+export function slugOf(name: string, isTaken: (slug: string) => boolean = () => false): string | undefined {
+  const base = name
+    .toLowerCase()
+    .normalize("NFD")
+    .replace(/\s/g, "-")
+    .replace(/[^a-z0-9-]/g, (character) => FOLDED[character] ?? "")
+    .replace(/-+/g, "-")
+    .replace(/^-|-$/g, "");
+  if (base === "") return undefined;
+  let slug = base;
+  for (let suffix = 2; isTaken(slug); suffix++) slug = `${base}-${suffix}`;
+  return slug;
+}
