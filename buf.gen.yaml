@@ -1,5 +1,8 @@
 version: v2
 clean: true
+inputs:
+  - directory: proto
+  - directory: proto-rpc
 plugins:
   - local: protoc-gen-es
     out: src/gen
