@@ -1,0 +1,57 @@
+import { promisify } from "node:util";
+import { Server, ServerCredentials } from "@grpc/grpc-js";
+import { HealthImplementation } from "grpc-health-check";
+import { registerEndpoint } from "./grpc-calls.js";
+import { formatAddress, type Listener } from "./listener.js";
+import { addReflection } from "./reflection.js";
+import type { Site } from "./site.js";
+
+const HEALTH_POLL_MS = 250;
+
+export interface GrpcListener extends Listener {
+  /** Tells health watchers at once, without waiting for the next poll. */
+  reportHealth(): void;
+}
+
+/** Serves the endpoints over gRPC, with health and reflection. */
+export async function listenGrpc(site: Site, host: string, port: number): Promise<GrpcListener> {
+  const server = new Server({
+    // Room above the limit, so that a request that is somewhat too large gets our refusal, with its remedy.
+    "grpc.max_receive_message_length": Math.min(2 * site.messageBytes, 2 ** 31 - 1),
+    // Channelz keeps records of every call, and nothing serves them.
+    "grpc.enable_channelz": 0,
+    // A caller that vanished without closing its connection must not keep its place in the queue.
+    "grpc.keepalive_time_ms": 30_000,
+    "grpc.keepalive_timeout_ms": 20_000,
+  });
+  for (const endpoint of site.endpoints) registerEndpoint(server, endpoint, site.pipeline, site.messageBytes);
+  const services = [...new Set(site.endpoints.map(({ method }) => method.parent))];
+  addReflection(server, services);
+
+  const health = new HealthImplementation();
+  health.addToServer(server);
+  let reported: boolean | undefined;
+  function reportHealth(): void {
+    if (site.ready() === reported) return;
+    reported = site.ready();
+    for (const name of ["", ...services.map(({ typeName }) => typeName)]) {
+      health.setStatus(name, reported ? "SERVING" : "NOT_SERVING");
+    }
+  }
+  reportHealth();
+
+  const bound = await promisify(server.bindAsync.bind(server))(
+    formatAddress(host, port),
+    ServerCredentials.createInsecure(),
+  );
+  const poll = setInterval(reportHealth, HEALTH_POLL_MS);
+  return {
+    port: bound,
+    reportHealth,
+    close() {
+      clearInterval(poll);
+      return new Promise((resolve) => server.tryShutdown(() => resolve()));
+    },
+    destroy: () => server.forceShutdown(),
+  };
+}

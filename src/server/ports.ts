@@ -1,0 +1,89 @@
+import type { Logger } from "pino";
+import type { Limits } from "../core/limits.js";
+import type { Endpoint } from "../features/endpoint.js";
+import { isLoopback } from "./browser-guard.js";
+import { connectRoutes } from "./connect.js";
+import { listenGrpc } from "./grpc.js";
+import { listenHttp } from "./http.js";
+import { formatAddress, type Listener } from "./listener.js";
+import { createPipeline } from "./pipeline.js";
+import { probeRoutes } from "./probes.js";
+import type { Site } from "./site.js";
+
+/** How long a shutdown waits for the calls in flight, and then for their answers to leave. */
+const DRAIN_MS = 10_000;
+const FLUSH_MS = 2_000;
+
+/** What the ports need of the application. */
+export interface Served {
+  readonly endpoints: readonly Endpoint[];
+  ready(): boolean;
+  endWaits(): void;
+}
+
+export interface PortOptions {
+  readonly host: string;
+  /** 0 takes any free port. */
+  readonly grpcPort: number;
+  /** 0 takes any free port. */
+  readonly httpPort: number;
+  readonly auth: "none";
+  /** Origins such as `https://app.example.com`, whose pages may call the HTTP port. */
+  readonly corsOrigins: readonly string[];
+  readonly limits: Limits;
+  readonly log: Logger;
+}
+
+export interface RunningServer {
+  readonly grpcPort: number;
+  readonly httpPort: number;
+  /** The HTTP port's base URL. */
+  readonly url: string;
+  /** Shuts down gracefully. */
+  close(): Promise<void>;
+}
+
+async function finishesWithin(work: Promise<unknown>, ms: number): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<boolean>((resolve) => {
+    timer = setTimeout(resolve, ms, false);
+  });
+  return Promise.race([work.then(() => true), late]).finally(() => clearTimeout(timer));
+}
+
+async function closeListener(listener: Listener): Promise<void> {
+  if (!(await finishesWithin(listener.close(), FLUSH_MS))) listener.destroy();
+}
+
+/** Serves an application on both ports. */
+export async function openPorts(application: Served, options: PortOptions): Promise<RunningServer> {
+  const { host, limits, log, corsOrigins } = options;
+  const pipeline = createPipeline(limits.requestsInFlight, log);
+  const site: Site = {
+    endpoints: application.endpoints,
+    pipeline,
+    messageBytes: limits.messageBytes,
+    ready: () => !pipeline.draining && application.ready(),
+  };
+  const routes = [...connectRoutes(site), ...probeRoutes(site)];
+  const loopbackHostsOnly = options.auth === "none" && isLoopback(host);
+  const http = await listenHttp({ routes, pipeline, corsOrigins, loopbackHostsOnly }, host, options.httpPort);
+  const grpc = await listenGrpc(site, host, options.grpcPort).catch(async (error: unknown) => {
+    await closeListener(http);
+    throw error;
+  });
+
+  return {
+    grpcPort: grpc.port,
+    httpPort: http.port,
+    url: `http://${formatAddress(host, http.port)}`,
+    async close() {
+      const drained = pipeline.drain();
+      grpc.reportHealth();
+      application.endWaits();
+      if (!(await finishesWithin(drained, DRAIN_MS))) log.warn("calls were still in flight at the end of the shutdown");
+      // Connections close last: a grpc-js client that sends a keepalive after GOAWAY drops its calls in flight.
+      await Promise.all([grpc, http].map(closeListener));
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import type { ServerResponse } from "node:http";
+import type { Route } from "./route.js";
+import type { Site } from "./site.js";
+
+function answer(response: ServerResponse, status: number, text: string): void {
+  response.writeHead(status, { "content-type": "text/plain", "cache-control": "no-store" }).end(`${text}\n`);
+}
+
+/** Liveness ignores the database, because restarting a replica does not bring it back. */
+export function probeRoutes(site: Site): Route[] {
+  const methods = ["GET", "HEAD"];
+  return [
+    { path: "/healthz", methods, handle: (_, response) => answer(response, 200, "ok") },
+    {
+      path: "/readyz",
+      methods,
+      handle(_, response) {
+        if (site.ready()) answer(response, 200, "ok");
+        else answer(response, 503, site.pipeline.draining ? "shutting down" : "the database is not answering");
+      },
+    },
+  ];
+}

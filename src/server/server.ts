@@ -1,0 +1,44 @@
+import { lookup } from "node:dns/promises";
+import { openDatabase } from "../db/open.js";
+import { createTeardown } from "../db/teardown.js";
+import { startApplication } from "../features/application.js";
+import { ENTITIES } from "../features/entities.js";
+import { requireFreePorts } from "./listener.js";
+import { openPorts, type PortOptions, type RunningServer } from "./ports.js";
+
+export type { RunningServer };
+
+export interface ServerOptions extends PortOptions {
+  /** A PostgreSQL URL. Without one, an embedded database is kept in `dataDir`. */
+  readonly databaseUrl?: string | undefined;
+  readonly dataDir?: string | undefined;
+  /** Gives a new database two agents that take anything. */
+  readonly starter: boolean;
+}
+
+/** Starts one replica. A failure leaves nothing open, and its message is one line for the operator. */
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { databaseUrl: url, dataDir, log, limits, starter, auth } = options;
+  const location = url !== undefined ? { url } : dataDir !== undefined ? { dataDir } : undefined;
+  if (!location) throw new Error("a server needs a database URL or a data directory");
+  // One address for both ports: given a name, grpc-js would bind all of its addresses and Node only the first.
+  const { address: host } = await lookup(options.host).catch(() => {
+    throw new Error(`cannot find the address of --host ${JSON.stringify(options.host)}`);
+  });
+  await requireFreePorts(host, { "--http-port": options.httpPort, "--grpc-port": options.grpcPort });
+
+  const teardown = createTeardown();
+  try {
+    const database = await openDatabase(location, ENTITIES, log);
+    teardown.add(() => database.close());
+    const application = await startApplication({ database, log, limits, starter, auth });
+    teardown.add(() => application.close());
+    const ports = await openPorts(application, { ...options, host });
+    teardown.add(() => ports.close());
+    let closing: Promise<void> | undefined;
+    return { ...ports, close: () => (closing ??= teardown.run()) };
+  } catch (error) {
+    await teardown.run();
+    throw error;
+  }
+}

@@ -1,0 +1,11 @@
+import type { Endpoint } from "../features/endpoint.js";
+import type { Pipeline } from "./pipeline.js";
+
+/** What both ports serve. */
+export interface Site {
+  readonly endpoints: readonly Endpoint[];
+  readonly pipeline: Pipeline;
+  readonly messageBytes: number;
+  /** False while the database is away, and from the start of a shutdown. */
+  ready(): boolean;
+}
