@@ -1,3 +1,4 @@
+import type {} from "vitest";
 import type { TestProject } from "vitest/node";
 import { createDatabase } from "./postgres.js";
 import { startServerProcess } from "./process.js";

@@ -1,0 +1,21 @@
+/** One caller's unit of work. It answers with how many cycles it completed; a refusal completes none. */
+export type Cycle = () => Promise<number>;
+
+/** A running system under load. */
+export interface Contestant {
+  readonly name: string;
+  readonly callers: number;
+  readonly cycle: Cycle;
+}
+
+/** Registers what to undo, in reverse order, when a measure ends or fails. */
+export type Defer = (cleanUp: () => unknown) => void;
+
+export interface Schedule {
+  readonly rounds: number;
+  readonly seconds: number;
+  readonly warmUpSeconds: number;
+}
+
+/** One question that the benchmark answers. It starts what it needs and returns the lines of its report. */
+export type Measure = (schedule: Schedule, defer: Defer) => Promise<string[]>;

@@ -1,0 +1,55 @@
+import { connect, type IncomingHttpHeaders } from "node:http2";
+import { create, type DescMessage, type DescMethod, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+
+/** Unary gRPC on bare HTTP/2. A full client would take as much processor time as the server that it measures. */
+export interface Channel {
+  /** Sends a frame and answers with the response's message. Any status but OK is thrown. */
+  call(method: DescMethod, request: Buffer): Promise<Buffer>;
+  close(): void;
+}
+
+const PREFIX_BYTES = 5;
+
+export function frame<Schema extends DescMessage>(schema: Schema, message: MessageInitShape<Schema>): Buffer {
+  const bytes = toBinary(schema, create(schema, message));
+  const framed = Buffer.allocUnsafe(PREFIX_BYTES + bytes.length);
+  framed.writeUInt32BE(bytes.length, framed.writeUInt8(0));
+  framed.set(bytes, PREFIX_BYTES);
+  return framed;
+}
+
+export function pathOf(method: DescMethod): string {
+  return `/${method.parent.typeName}/${method.name}`;
+}
+
+export function openChannel(port: number): Channel {
+  const session = connect(`http://127.0.0.1:${port}`);
+  // Each open call reports the same error.
+  session.on("error", () => {});
+  return {
+    close: () => session.destroy(),
+    call: (method, request) =>
+      new Promise((resolve, reject) => {
+        const stream = session.request({
+          ":method": "POST",
+          ":path": pathOf(method),
+          "content-type": "application/grpc",
+          te: "trailers",
+        });
+        let body: Buffer | undefined;
+        let status: IncomingHttpHeaders = {};
+        const keepStatus = (headers: IncomingHttpHeaders): void => {
+          status = headers;
+        };
+        stream.on("response", keepStatus).on("trailers", keepStatus).on("error", reject);
+        stream.on("data", (chunk: Buffer) => {
+          body = body ? Buffer.concat([body, chunk]) : chunk;
+        });
+        stream.on("close", () => {
+          if (status["grpc-status"] === "0" && body) resolve(body.subarray(PREFIX_BYTES));
+          else reject(new Error(`${method.name} failed (${status["grpc-status"]}): ${status["grpc-message"]}`));
+        });
+        stream.end(request);
+      }),
+  };
+}

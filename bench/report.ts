@@ -1,0 +1,24 @@
+import { median, type Result } from "./rounds.js";
+
+export function whole(value: number): string {
+  return Math.round(value).toLocaleString("en-US");
+}
+
+/** A Markdown table of medians over the rounds. The ratio is to the first result. */
+export function tableOf(results: readonly Result[]): string[] {
+  const baseline = median(results[0]?.cyclesPerSecond ?? []);
+  const head = ["Server", "Cycles/s", "Range", "Ratio", "p50 ms", "p99 ms", "Refused"];
+  const body = results.map(({ name, cyclesPerSecond, p50, p99, refusals }) => [
+    name,
+    whole(median(cyclesPerSecond)),
+    `${whole(Math.min(...cyclesPerSecond))} to ${whole(Math.max(...cyclesPerSecond))}`,
+    (median(cyclesPerSecond) / baseline).toFixed(2),
+    median(p50).toFixed(1),
+    median(p99).toFixed(1),
+    whole(refusals.reduce((sum, count) => sum + count, 0)),
+  ]);
+  const widths = head.map((_, column) => Math.max(...[head, ...body].map((row) => row[column]?.length ?? 0)));
+  return [head, widths.map((width) => "-".repeat(width)), ...body].map(
+    (row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`,
+  );
+}
