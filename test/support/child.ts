@@ -23,7 +23,7 @@ export interface Child {
 
 export interface ChildOptions extends Omit<SpawnOptions, "stdio"> {
   /** What ends the process if its starter dies first. */
-  readonly orphanSignal?: "KILL" | "QUIT";
+  readonly orphanSignal?: "KILL" | "QUIT" | "TERM";
 }
 
 export function startChild(command: string, args: readonly string[], options: ChildOptions = {}): Child {

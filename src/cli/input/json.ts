@@ -1,5 +1,5 @@
-import { type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { faultAt } from "../failure.js";
+import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { faultAt, type Place } from "../failure.js";
 import type { TextFile } from "./text.js";
 import { DEEPEST_NESTING, mappingOf, placesIn, type Tree } from "./tree.js";
 
@@ -16,22 +16,36 @@ function problemOf({ error }: ParseError): string {
   return PROBLEMS[name] ?? name.replace(/\B(?=[A-Z])/g, " ").toLowerCase();
 }
 
+/** The parser recurses, so the depth is checked before it runs. */
+function checkNesting(text: string, placeAt: (offset: number) => Place): void {
+  const scanner = createScanner(text, true);
+  let depth = 0;
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    const first = text[scanner.getTokenOffset()];
+    if (first === "{" || first === "[") depth++;
+    if (first === "}" || first === "]") depth--;
+    if (depth > DEEPEST_NESTING) {
+      throw faultAt(placeAt(scanner.getTokenOffset()), `is nested more than ${DEEPEST_NESTING} deep`);
+    }
+  }
+}
+
 /** Reads the JSON values of a file, which may follow one another. Comments and trailing commas are allowed. */
 export function readJson(source: TextFile): Tree[] {
   const placeAt = placesIn(source);
 
-  function convert(node: Node, start: number, depth: number): Tree {
+  function convert(node: Node, start: number): Tree {
     const offset = start + node.offset;
     const place = placeAt(offset);
-    if (depth > DEEPEST_NESTING) throw faultAt(place, `is nested more than ${DEEPEST_NESTING} deep`);
     const children = node.children ?? [];
     if (node.type === "array") {
-      return { kind: "list", place, items: children.map((child) => convert(child, start, depth + 1)) };
+      return { kind: "list", place, items: children.map((child) => convert(child, start)) };
     }
     if (node.type === "object") {
       const entries = children.flatMap(({ children: [key, value] = [] }) =>
         key && value
-          ? [{ key: String(key.value), place: placeAt(start + key.offset), value: convert(value, start, depth + 1) }]
+          ? [{ key: String(key.value), place: placeAt(start + key.offset), value: convert(value, start) }]
           : [],
       );
       return mappingOf(place, entries);
@@ -40,6 +54,7 @@ export function readJson(source: TextFile): Tree[] {
     return { kind: "scalar", place, value: node.value, text };
   }
 
+  checkNesting(source.text, placeAt);
   const values: Tree[] = [];
   for (let start: number | undefined = 0; start !== undefined; ) {
     const errors: ParseError[] = [];
@@ -48,7 +63,7 @@ export function readJson(source: TextFile): Tree[] {
     if (error && printParseErrorCode(error.error) !== "EndOfFileExpected") {
       throw faultAt(placeAt(start + error.offset), `is not valid JSON: ${problemOf(error)}`);
     }
-    if (node) values.push(convert(node, start, 0));
+    if (node) values.push(convert(node, start));
     start = error ? start + error.offset : undefined;
   }
   if (values.length === 0) throw new Error(`${source.file}: is empty`);

@@ -1,0 +1,27 @@
+# Apply with: npx caproute apply examples/fleet.yaml
+namespace: demo
+allow_all: true
+default_agent: generalist
+
+agents:
+  - name: coder-1
+    group: coder
+    description: Works on GitHub issues and pull requests
+    version: 1.10
+    endpoint: http://coder-1.example:9000
+    capacity: 4
+    capabilities:
+      - tool:github/*
+      - action:review
+
+  - name: reporter
+    description: Writes the daily reports
+    capacity: 2
+    capabilities:
+      - report:daily-*
+
+  - name: generalist
+    description: Takes what nobody else can
+    disabled: true
+    capabilities:
+      - "*"

@@ -1,0 +1,62 @@
+import { expect, test } from "vitest";
+import { readA2aCards } from "../../src/cli/imports/a2a.js";
+import { readMcpTools } from "../../src/cli/imports/mcp.js";
+import type { TextFile } from "../../src/cli/input/text.js";
+
+function files(...contents: unknown[]): TextFile[] {
+  return contents.map((content, index) => ({
+    file: `${index + 1}.json`,
+    text: typeof content === "string" ? content : JSON.stringify(content),
+    warnings: [],
+  }));
+}
+
+const OPTIONS = { agent: "a", prefix: "Wiki" };
+const [FIND, EDIT] = [{ name: "Find" }, { name: "edit" }];
+const PAGES = [{ tools: [FIND], nextCursor: "2" }, { tools: [EDIT] }];
+
+test.each([
+  ["a result", [{ tools: [FIND, EDIT] }]],
+  ["an envelope", [{ jsonrpc: "2.0", id: 1, result: { tools: [FIND, EDIT], nextCursor: null } }]],
+  ["a bare array", [[FIND, EDIT]]],
+  ["a file a page", PAGES],
+  ["an array of pages", [PAGES]],
+  ["a page a line", [PAGES.map((page) => JSON.stringify(page)).join("\n")]],
+])("MCP tools are read from %s", (_name, contents) => {
+  const { agents, warnings } = readMcpTools(files(...contents), OPTIONS);
+  expect(agents.flatMap(({ patterns }) => [...patterns.keys()])).toEqual(["tool:wiki/find", "tool:wiki/edit"]);
+  expect(warnings).toEqual([]);
+});
+
+test("a missing last page gets a warning", () => {
+  expect(readMcpTools(files(PAGES[0]), OPTIONS).warnings).toEqual([expect.stringContaining("1.json has a nextCursor")]);
+});
+
+test("an import never makes a wildcard", () => {
+  expect(() => readMcpTools(files([{ name: "get_*" }]), OPTIONS)).toThrow('1.json:1: tool "get_*" holds *');
+  expect(() => readMcpTools(files([FIND]), { agent: "a", prefix: "*" })).toThrow("without *");
+  expect(() => readA2aCards(files({ name: "A", skills: [{ id: "*" }] }), {})).toThrow('skill "*" holds *');
+});
+
+test("a file of the wrong kind is named as such", () => {
+  expect(() => readMcpTools(files({ error: { message: "log in" } }), OPTIONS)).toThrow(/error from the MCP.*log in/);
+  expect(() => readMcpTools(files({ name: "A", skills: [] }), OPTIONS)).toThrow('no "tools" list');
+  expect(() => readA2aCards(files({ tools: [] }), {})).toThrow("is not an A2A agent card");
+});
+
+test("cards of both versions give their endpoint", () => {
+  const cards = files(
+    { name: "Old One", url: "http://old.example", skills: [{ id: "a" }] },
+    { name: "New One", supportedInterfaces: [{ url: "http://new.example" }], skills: [{ id: "b" }] },
+  );
+  expect(readA2aCards(cards, {}).agents.map(({ name, fields }) => [name, fields.endpoint])).toEqual([
+    ["old-one", "http://old.example"],
+    ["new-one", "http://new.example"],
+  ]);
+});
+
+test("a card whose name leaves no slug asks for a name", () => {
+  const cards = files({ name: "翻訳", skills: [] });
+  expect(() => readA2aCards(cards, {})).toThrow("--agent NAME");
+  expect(readA2aCards(cards, { agent: "translator" }).agents[0]?.name).toBe("translator");
+});

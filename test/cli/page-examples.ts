@@ -1,0 +1,80 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Child, startChild } from "../support/child.js";
+import { ROOT, startServerProcess } from "../support/process.js";
+import { scratchDirectory } from "../support/scratch.js";
+
+/**
+ * An `sh` block of a page. `<!-- exits 2 -->` on the line above gives its status, and `<!-- not run: why -->` leaves
+ * it out. A `text` block right after it is part of its output, in which `…` stands for anything.
+ */
+export interface Example {
+  readonly script: string;
+  readonly status: number;
+  readonly output: RegExp;
+}
+
+const BLOCK = /(?:<!-- (.*) -->\n)?```sh\n((?:(?!```)[\s\S])*)```\n(?:\n```text\n([\s\S]*?)```)?/g;
+const END_OF_BLOCK = "end of example, status";
+
+function outputPattern(text: string): RegExp {
+  const literal = text.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(literal.replace(/\s*…\s*/g, "[^]*").replace(/\s+/g, "\\s+"));
+}
+
+export function examplesOf(page: string): Example[] {
+  return [...readFileSync(join(ROOT, page), "utf8").matchAll(BLOCK)]
+    .filter(([, note]) => !note?.startsWith("not run:"))
+    .map(([, note = "", script = "", output = ""]) => ({
+      script,
+      status: Number(/^exits (\d+)$/.exec(note)?.[1] ?? 0),
+      output: outputPattern(output),
+    }));
+}
+
+function startShell(script: string, settings: Record<string, string>): Child {
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CAPROUTE_"));
+  // npm must neither rebuild dist under the other tests nor look for caproute in a registry.
+  const npm = { npm_config_ignore_scripts: "true", npm_config_offline: "true", npm_config_cache: scratchDirectory() };
+  const env = { ...Object.fromEntries(inherited), ...npm, no_proxy: "127.0.0.1", ...settings };
+  return startChild("bash", ["-c", script], { cwd: ROOT, env, orphanSignal: "TERM" });
+}
+
+async function serveFor(script: string | undefined): Promise<{ child: Child; url: string; grpcPort: number }> {
+  if (script === undefined) {
+    const server = await startServerProcess({ args: ["--starter"] });
+    return { ...server, child: server };
+  }
+  const settings = { CAPROUTE_HTTP_PORT: "0", CAPROUTE_GRPC_PORT: "0", CAPROUTE_DATA_DIR: scratchDirectory() };
+  const child = startShell(`exec ${script}`, settings);
+  const [, url = "", grpcPort] = await child.waitFor(/HTTP (\S+), gRPC \S+:(\d+)\n/);
+  return { child, url, grpcPort: Number(grpcPort) };
+}
+
+/**
+ * Runs a page's examples in order, in one shell, against a new server with the starter agents: that of the page's own
+ * `npm start` if it has one. Only the server's address is substituted.
+ */
+export async function runExamples(page: string): Promise<{ example: Example; status: number; output: string }[]> {
+  const all = examplesOf(page);
+  const start = all.find(({ script }) => script === "npm start\n");
+  const examples = all.filter((example) => example !== start);
+  const { child, url, grpcPort } = await serveFor(start?.script);
+  try {
+    // The trap keeps a block's first failure, and the shell lives on with its variables for the next block.
+    const blocks = examples.map(({ script }) => `failed=\n${script}echo "${END_OF_BLOCK} \${failed:-0}"`);
+    const script = ["exec 2>&1 </dev/null", "set -o pipefail", `trap 'failed=\${failed:-$?}' ERR`, ...blocks]
+      .join("\n")
+      .replace(/(127\.0\.0\.1|localhost):8080/g, new URL(url).host)
+      .replace(/(127\.0\.0\.1|localhost):50051/g, `127.0.0.1:${grpcPort}`);
+    const { stdout } = await startShell(script, { CAPROUTE_SERVER: url }).exited;
+    const parts = stdout.split(new RegExp(`${END_OF_BLOCK} (\\d+)\n`));
+    return examples.map((example, index) => ({
+      example,
+      output: parts[2 * index] ?? "",
+      status: Number(parts[2 * index + 1]),
+    }));
+  } finally {
+    await child.kill("SIGTERM");
+  }
+}

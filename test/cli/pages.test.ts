@@ -1,0 +1,13 @@
+import { expect, test } from "vitest";
+import { runExamples } from "./page-examples.js";
+
+const PAGES = ["README.md", "docs/cli.md", "docs/fleet-files.md"];
+
+test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {
+  const results = await runExamples(page);
+  expect(results).not.toHaveLength(0);
+  for (const { example, status, output } of results) {
+    expect(status, `${example.script}\n${output}`).toBe(example.status);
+    expect(output, example.script).toMatch(example.output);
+  }
+});
