@@ -180,6 +180,7 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
     graced: flag(),
     requestKey: optional(text()),
     callId: optional(text()),
+    awaitedBy: optional(json()),
   },
   indexes: [
     {

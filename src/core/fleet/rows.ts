@@ -70,6 +70,8 @@ export interface Route {
   readonly executor?: string;
   readonly chain?: readonly Hop[];
   readonly forTask?: true;
+  /** Asked by a caller or an agent, to whom groups that no rule opens are only a count. */
+  readonly restricted?: true;
 }
 
 /** What a request asks of its lease, beyond the route. */
@@ -106,6 +108,8 @@ export interface LeaseRow {
   readonly requestKey: string | null;
   /** The one call that was told of it, whose cancellation releases it. Null once a retry has joined. */
   readonly callId: string | null;
+  /** The replicas whose waiting calls it was granted to, until one collects it. If they all die, it is released. */
+  readonly awaitedBy: readonly string[] | null;
 }
 
 export interface WaitingCall {
@@ -158,5 +162,9 @@ export const KEYS = {
 
 export const TABLES = Object.keys(KEYS) as Table[];
 
-/** One row written, or removed if `row` is null. */
-export type Change = { [T in Table]: { table: T; key: string; row: Rows[T] | null } }[Table];
+export function keyOf<T extends Table>(table: T, row: Rows[T]): string {
+  return (row as unknown as Record<string, string>)[KEYS[table]] as string;
+}
+
+/** One row written: new if `before` is null, and removed if `row` is. */
+export type Change = { [T in Table]: { table: T; key: string; before: Rows[T] | null; row: Rows[T] | null } }[Table];

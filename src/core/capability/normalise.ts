@@ -1,0 +1,70 @@
+import { invalid } from "../rejection.js";
+import { quote } from "../words.js";
+
+export const FLOWS = ["action", "report", "job", "tool", "skill"] as const;
+
+const MAX_CAPABILITY = 255;
+const MAX_NAME = 128;
+const MAX_REQUIREMENTS = 32;
+const ALREADY_NORMAL = /^[!-@[-~]+$/;
+const CONTROL = /\p{Cc}/u;
+
+/** The one spelling of a pattern, requirement, principal or name. */
+export function fold(text: string): string {
+  // Lower-casing can undo a composition, so compose after it too.
+  return ALREADY_NORMAL.test(text) ? text : text.trim().normalize("NFC").toLowerCase().normalize("NFC");
+}
+
+function normalise(text: string, field: string, maxLength: number): string {
+  const folded = fold(text);
+  if (folded === "") throw invalid(field, "is empty; give it a value");
+  if (folded.length > maxLength && [...folded].length > maxLength)
+    throw invalid(field, `${quote(text)} is over ${maxLength} characters; shorten it`);
+  if (CONTROL.test(folded)) throw invalid(field, `${quote(text)} holds a control character; remove it`);
+  return folded;
+}
+
+function literal(text: string, field: string, maxLength: number, remedy: string): string {
+  const folded = normalise(text, field, maxLength);
+  if (folded.includes("*")) throw invalid(field, `${quote(text)} holds a *; ${remedy}`);
+  return folded;
+}
+
+export function normalisePattern(text: string, field: string): string {
+  return normalise(text, field, MAX_CAPABILITY);
+}
+
+export function normaliseRequirement(text: string, field: string): string {
+  return literal(text, field, MAX_CAPABILITY, "only patterns have wildcards, so name exactly what the work needs");
+}
+
+export function normalisePrincipal(text: string, field: string): string {
+  return literal(text, field, MAX_CAPABILITY, "name one principal");
+}
+
+/** The name of an agent, group, rule or anything else that is put by name. */
+export function normaliseName(text: string, field: string): string {
+  return literal(text, field, MAX_NAME, "names have no wildcards");
+}
+
+/** Normalises each entry and folds duplicates, keeping the order. */
+export function normaliseList(
+  texts: readonly string[],
+  field: string,
+  most: number,
+  each: (text: string, field: string) => string,
+): string[] {
+  const entries = texts.map((text, at) => each(text, `${field}[${at}]`));
+  const distinct = entries.length > 1 ? [...new Set(entries)] : entries;
+  if (distinct.length > most) throw invalid(field, `has ${distinct.length} entries; give at most ${most}`);
+  return distinct;
+}
+
+export function normalisePatterns(texts: readonly string[], field: string, most: number): string[] {
+  return normaliseList(texts, field, most, normalisePattern).sort();
+}
+
+export function normaliseRequirements(texts: readonly string[], field: string): string[] {
+  if (texts.length === 0) throw invalid(field, "is empty; name what the work needs, such as action:auto-tag");
+  return normaliseList(texts, field, MAX_REQUIREMENTS, normaliseRequirement);
+}

@@ -1,0 +1,28 @@
+import { listOf, quote } from "../words.js";
+import { compile } from "./match.js";
+import { FLOWS } from "./normalise.js";
+
+function formWarning(pattern: string): string | undefined {
+  if (pattern === "*") return undefined;
+  const colon = pattern.indexOf(":");
+  if (colon < 1 || colon === pattern.length - 1) {
+    const example = colon < 0 ? `action:${pattern}` : "action:auto-tag";
+    return `is neither * nor flow:name; write it like ${quote(example)}`;
+  }
+  const flow = pattern.slice(0, colon);
+  if (FLOWS.some(compile(flow))) return undefined;
+  return `has the unknown flow ${quote(flow)}; the known flows are ${listOf(FLOWS)}`;
+}
+
+/** What looks mistaken in normalised patterns that are accepted all the same. */
+export function patternWarnings(patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) =>
+    [
+      formWarning(pattern),
+      /[\s,]/.test(pattern) && "holds a space or comma; if it is two patterns, give them as two entries",
+      /[?[{]/.test(pattern) && "holds ?, [ or {, which match only themselves; the one wildcard is *",
+    ]
+      .filter(Boolean)
+      .map((warning) => `pattern ${quote(pattern)} ${warning}`),
+  );
+}

@@ -1,0 +1,94 @@
+import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
+import type { HeartbeatRow } from "../fleet/rows.js";
+import { endLease, takeBack } from "./end-lease.js";
+import { goOffline } from "./registration.js";
+import { placeWaiters } from "./waiting.js";
+
+/** A namespace that could not be written for longer than this has had an outage. */
+export const OUTAGE_AFTER = 5_000;
+/** The most that an outage adds to a lease or heartbeat. */
+export const MOST_GRACE = 30_000;
+/** Keeps one turn short when a great many things run out together. */
+const MOST_PER_TURN = 10_000;
+const CLAIM_CHECK_INTERVAL = 1_000;
+
+/** What the database knows, under the lock, that memory does not. */
+export interface Circumstances {
+  /** When the namespace was last seen to be writable. */
+  readonly aliveTime: number;
+  readonly liveReplicas: ReadonlySet<string>;
+  /** The stored heartbeats that have run out; after an outage, also those that will within the grace. */
+  readonly heartbeats: readonly HeartbeatRow[];
+}
+
+function graceLeases(draft: Draft, aliveTime: number): void {
+  for (const lease of draft.fleet.leases.values()) {
+    const expireTime = draft.now + Math.min(lease.ttl, MOST_GRACE);
+    if (!lease.graced && lease.expireTime > aliveTime && lease.expireTime < expireTime)
+      draft.put("lease", { ...lease, expireTime, graced: true });
+  }
+}
+
+function checkHeartbeats(draft: Draft, heartbeats: readonly HeartbeatRow[], outageSince: number | undefined): void {
+  for (const heartbeat of heartbeats) {
+    const agent = draft.fleet.agents.byName.get(heartbeat.agent);
+    if (!agent) continue;
+    const graced = draft.now + Math.min(agent.row.heartbeatTtl ?? 0, MOST_GRACE);
+    const earned = outageSince !== undefined && !heartbeat.graced && heartbeat.expireTime > outageSince;
+    const row =
+      earned && graced > heartbeat.expireTime ? { ...heartbeat, expireTime: graced, graced: true } : heartbeat;
+    if (row.expireTime <= draft.now) goOffline(draft, agent);
+    else draft.heartbeats.push([agent.name, row]);
+  }
+}
+
+function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
+  const { queue, leases, unclaimed } = draft.fleet;
+  for (const replica of [...queue.byReplica.keys()].filter((id) => !live.has(id))) {
+    for (const id of [...queue.byReplica.get(replica)]) {
+      const waiter = queue.waiters.get(id);
+      const calls = waiter?.calls.filter((call) => call.replica !== replica) ?? [];
+      if (waiter && calls.length > 0) draft.put("waiter", { ...waiter, calls });
+      else draft.remove("waiter", id);
+    }
+  }
+  for (const id of [...unclaimed]) {
+    const lease = leases.get(id);
+    if (lease && !lease.awaitedBy?.some((replica) => live.has(replica)))
+      takeBack(draft, lease, "the replica that held its call died before the grant reached it");
+  }
+}
+
+function expireNext(draft: Draft): boolean {
+  const lease = draft.fleet.leases.next;
+  const waiter = draft.fleet.queue.waiters.next;
+  if (lease && lease.expireTime <= draft.now)
+    endLease(draft, lease, { state: "EXPIRED", reason: "it was not renewed in time" });
+  else if (waiter && waiter.expireTime <= draft.now) draft.remove("waiter", waiter.id);
+  else return false;
+  return true;
+}
+
+/**
+ * Does what time has brought about: outage grace, then expiries, then the queue. Returns false if there was too much
+ * for one turn. No command may run until it returns true, or it could see a lease that should have expired.
+ */
+export function runDue(draft: Draft, { aliveTime, liveReplicas, heartbeats }: Circumstances): boolean {
+  const outage = draft.now - aliveTime > OUTAGE_AFTER;
+  if (outage) graceLeases(draft, aliveTime);
+  checkHeartbeats(draft, heartbeats, outage ? aliveTime : undefined);
+  forgetDeadReplicas(draft, liveReplicas);
+  for (let done = 0; expireNext(draft); done++) if (done >= MOST_PER_TURN) return false;
+  placeWaiters(draft);
+  return true;
+}
+
+/** When `runDue` next has work, heartbeats aside. Infinity if nothing is pending. */
+export function nextDueTime(fleet: Fleet, now: number): number {
+  return Math.min(
+    fleet.leases.next?.expireTime ?? Infinity,
+    fleet.queue.waiters.next?.expireTime ?? Infinity,
+    fleet.unclaimed.size > 0 ? now + CLAIM_CHECK_INTERVAL : Infinity,
+  );
+}

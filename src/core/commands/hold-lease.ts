@@ -1,0 +1,38 @@
+import type { Draft } from "../fleet/draft.js";
+import type { LeaseRow } from "../fleet/rows.js";
+import { Rejection } from "../rejection.js";
+import { missingAuthority } from "../routing/gates.js";
+import { inquire } from "../routing/inquiry.js";
+import { endLease } from "./end-lease.js";
+
+export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease again"): Rejection {
+  const how = lease.state === "EXPIRED" ? "has expired" : `was ${lease.state.toLowerCase()}`;
+  const why = lease.endReason && lease.state !== "EXPIRED" ? ` (${lease.endReason})` : "";
+  return new Rejection("LEASE_ENDED", `lease ${lease.id} ${how}${why}; ${remedy}`, {
+    leaseId: lease.id,
+    state: lease.state,
+  });
+}
+
+export function release(draft: Draft, lease: LeaseRow): LeaseRow {
+  return lease.state === "ACTIVE"
+    ? endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: true })
+    : lease;
+}
+
+/** Returns the rejection for lost authority instead of throwing it, because the revocation has to be committed. */
+export function renew(draft: Draft, lease: LeaseRow, ttl = lease.ttl): LeaseRow | Rejection {
+  if (lease.state !== "ACTIVE") throw leaseEnded(lease);
+  const [lost] = missingAuthority(lease.group, inquire(draft.fleet, lease.route));
+  if (lost) {
+    const reason = `${lost.principal} is no longer authorized to use ${lost.capability} through ${lease.group}`;
+    endLease(draft, lease, { state: "REVOKED", reason });
+    return new Rejection("AUTHORITY_LOST", `lease ${lease.id} is revoked: ${reason}; stop the work`, {
+      leaseId: lease.id,
+    });
+  }
+  // Whoever renews has heard of the lease, so no cancelled call may take it back.
+  const renewed = { ...lease, ttl, expireTime: draft.now + ttl, graced: false, callId: null, awaitedBy: null };
+  draft.put("lease", renewed);
+  return renewed;
+}

@@ -1,0 +1,84 @@
+import type { Agent } from "../fleet/agent.js";
+import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
+import type { AgentRow } from "../fleet/rows.js";
+import { Rejection } from "../rejection.js";
+import { agentNotFound } from "../routing/route.js";
+import { quote } from "../words.js";
+
+/** The fields that an agent's owner writes. */
+export const DECLARED_FIELDS = [
+  "description",
+  "version",
+  "endpoint",
+  "capabilities",
+  "capacity",
+  "acceptsTasks",
+  "credentials",
+] as const;
+
+export interface Declaration extends Pick<AgentRow, "name" | (typeof DECLARED_FIELDS)[number]> {
+  readonly group: string | undefined;
+}
+
+export function existingAgent(fleet: Fleet, name: string): Agent {
+  const agent = fleet.agents.byName.get(name);
+  if (agent) return agent;
+  if (!fleet.agents.byGroup.has(name)) throw agentNotFound(name, "agent_name");
+  throw new Rejection("AGENT_NOT_FOUND", `agent_name ${quote(name)} is a group; name one of its instances`);
+}
+
+function checkOwner(before: AgentRow, source: AgentRow["source"], field: string): void {
+  if (before.source === source) return;
+  const owner = source === "CODE" ? "is kept by an operator" : "registers its capabilities in its own code";
+  throw new Rejection(
+    "AGENT_OWNED_ELSEWHERE",
+    `agent ${quote(before.name)} ${owner}; change it there, or have an admin hand it over with TransferAgent`,
+    { field: `${field}.name` },
+  );
+}
+
+function checkNames({ agents }: Fleet, name: string, group: string, field: string): void {
+  if (name === group) return;
+  if (agents.byGroup.has(name))
+    throw new Rejection("NAME_TAKEN", `${field}.name ${quote(name)} is the name of another group; choose another`, {
+      field: `${field}.name`,
+    });
+  if ((agents.byName.get(group)?.group ?? group) !== group)
+    throw new Rejection(
+      "NAME_TAKEN",
+      `${field}.group ${quote(group)} is the name of an agent in another group; choose another`,
+      { field: `${field}.group` },
+    );
+}
+
+/** The row that a declaration makes, once it is checked against the agent's owner and the names in use. */
+export function declaredRow(
+  fleet: Fleet,
+  declaration: Declaration,
+  source: AgentRow["source"],
+  field: string,
+): AgentRow {
+  const { name } = declaration;
+  const before = fleet.get("agent", name);
+  const group = declaration.group ?? before?.group ?? name;
+  if (!before) {
+    checkNames(fleet, name, group, field);
+    const unregistered = { registrationId: null, heartbeatTtl: null, offlineTime: null, downCapabilities: [] };
+    return { ...declaration, group, source, ...unregistered, selfDraining: false, disabled: false, draining: false };
+  }
+  checkOwner(before, source, field);
+  if (group !== before.group)
+    throw new Rejection(
+      "GROUP_IS_FIXED",
+      `agent ${quote(name)} is in group ${quote(before.group)}, which never changes; delete the agent to move it`,
+      { field: `${field}.group` },
+    );
+  return { ...before, ...declaration, group };
+}
+
+/** Creates or replaces an operator's agent. */
+export function putAgent(draft: Draft, declaration: Declaration, field: string): Agent {
+  draft.put("agent", declaredRow(draft.fleet, declaration, "OPERATOR", field));
+  return existingAgent(draft.fleet, declaration.name);
+}

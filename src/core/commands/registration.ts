@@ -1,0 +1,68 @@
+import type { Agent } from "../fleet/agent.js";
+import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
+import type { AgentRow } from "../fleet/rows.js";
+import { Rejection } from "../rejection.js";
+import { quote } from "../words.js";
+import { deleteAgent } from "./operate-agent.js";
+import { type Declaration, declaredRow, existingAgent } from "./put-agent.js";
+
+/** What an agent says of itself with each heartbeat. */
+export type Health = Pick<AgentRow, "downCapabilities" | "selfDraining">;
+
+function beat(draft: Draft, agent: string, ttl: number): number {
+  const expireTime = draft.now + ttl;
+  draft.heartbeats.push([agent, { agent, expireTime, graced: false }]);
+  return expireTime;
+}
+
+export function register(draft: Draft, declaration: Declaration, health: Health, heartbeatTtl: number): Agent {
+  const row = declaredRow(draft.fleet, declaration, "CODE", "agent");
+  draft.put("agent", { ...row, ...health, registrationId: draft.next().id, heartbeatTtl, offlineTime: null });
+  beat(draft, row.name, heartbeatTtl);
+  return existingAgent(draft.fleet, row.name);
+}
+
+export function registeredAgent(fleet: Fleet, name: string, registrationId: string): Agent {
+  const agent = existingAgent(fleet, name);
+  if (agent.row.registrationId === registrationId) return agent;
+  const cause =
+    agent.row.source === "OPERATOR"
+      ? "an operator keeps that agent"
+      : agent.row.registrationId === null
+        ? "that agent is not registered; register again"
+        : "that name has registered again since; stop this instance, or give each instance its own name";
+  throw new Rejection("REGISTRATION_OUTDATED", `registration_id is outdated for ${quote(name)}: ${cause}`);
+}
+
+/** Returns when the agent is next due. Only a change in its health or liveness reaches the change log. */
+export function heartbeat(draft: Draft, { row, online }: Agent, health: Health): number {
+  const sameTools = row.downCapabilities.join("\n") === health.downCapabilities.join("\n");
+  if (!online || !sameTools || row.selfDraining !== health.selfDraining)
+    draft.put("agent", { ...row, ...health, offlineTime: null });
+  return beat(draft, row.name, row.heartbeatTtl ?? 0);
+}
+
+export function goOffline(draft: Draft, agent: Agent): void {
+  draft.heartbeats.push([agent.name, null]);
+  if (agent.online) draft.put("agent", { ...agent.row, offlineTime: draft.now });
+}
+
+export function deregister(draft: Draft, agent: Agent): void {
+  goOffline(draft, agent);
+  draft.put("agent", { ...agent.row, registrationId: null, selfDraining: false, downCapabilities: [] });
+}
+
+/** Removes up to `most` instances that went offline before `cutoff`, oldest first. A group keeps its last. */
+export function pruneInstances(draft: Draft, cutoff: number, most: number): number {
+  const { agents } = draft.fleet;
+  const since = (agent: Agent): number => agent.row.offlineTime ?? draft.now;
+  const stale = [...agents.offline].filter((agent) => since(agent) < cutoff && agent.activeLeases === 0);
+  let pruned = 0;
+  for (const agent of stale.sort((a, b) => since(a) - since(b))) {
+    if (pruned === most || agents.byGroup.get(agent.group)?.size === 1) continue;
+    deleteAgent(draft, agent.name, false);
+    pruned++;
+  }
+  return pruned;
+}

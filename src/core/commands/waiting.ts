@@ -1,0 +1,78 @@
+import type { Bucket } from "../fleet/buckets.js";
+import type { Draft } from "../fleet/draft.js";
+import type { Awakening } from "../fleet/queue.js";
+import type { WaiterRow } from "../fleet/rows.js";
+import { Heap } from "../heap.js";
+import { Rejection } from "../rejection.js";
+import { select } from "../routing/decide.js";
+import { passes } from "../routing/gates.js";
+import { inquire } from "../routing/inquiry.js";
+import { grant } from "./grant.js";
+
+/** Up to this many changed agents, asking each is cheaper than searching the fleet for a bucket that none fits. */
+const FEW_AGENTS = 8;
+
+export function enqueue(
+  draft: Draft,
+  waiter: Omit<WaiterRow, "arrival" | "createTime" | "expireTime">,
+  maxWait: number,
+): void {
+  const most = draft.limits.waitersPerNamespace;
+  if (draft.fleet.queue.waiters.size >= most)
+    throw new Rejection("QUEUE_FULL", `${most} requests already wait in this namespace; retry later, or add agents`);
+  const arrival = draft.next().number;
+  draft.put("waiter", { ...waiter, arrival, createTime: draft.now, expireTime: draft.now + maxWait });
+}
+
+function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening): boolean {
+  const waiter = bucket.waiters.first;
+  if (!waiter) return false;
+  const inquiry = inquire(draft.fleet, waiter.route);
+  const askEach = !untried.has(bucket) && agents.length <= FEW_AGENTS;
+  const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : select(inquiry);
+  if (!selection) return false;
+  draft.remove("waiter", waiter.id);
+  grant(draft, selection, { ...waiter, requestKey: waiter.id });
+  return true;
+}
+
+function oldestFirst(a: Bucket, b: Bucket): number {
+  return (a.waiters.first?.arrival ?? 0) - (b.waiters.first?.arrival ?? 0);
+}
+
+/** Places the oldest waiter that can be placed. A bucket that cannot is dropped: grants only make room scarcer. */
+function placeOne(draft: Draft, buckets: Heap<Bucket>, awakening: Awakening): boolean {
+  for (let bucket = buckets.takeFirst(); bucket; bucket = buckets.takeFirst()) {
+    if (!placeFirst(draft, bucket, awakening)) continue;
+    if (bucket.waiters.size > 0) buckets.add(bucket);
+    return true;
+  }
+  return false;
+}
+
+function byPriorityAndPrincipal({ buckets, untried }: Awakening): Map<string, Heap<Bucket>>[] {
+  const levels = new Map<number, Map<string, Heap<Bucket>>>();
+  for (const bucket of untried) buckets.add(bucket);
+  for (const bucket of buckets) {
+    const level = levels.get(bucket.priority) ?? new Map<string, Heap<Bucket>>();
+    const own = level.get(bucket.route.principal) ?? new Heap(oldestFirst);
+    own.add(bucket);
+    levels.set(bucket.priority, level.set(bucket.route.principal, own));
+  }
+  return [...levels].sort(([a], [b]) => b - a).map(([, level]) => level);
+}
+
+/** Grants to every waiter that recent changes have made room for: by priority, then rotation, then arrival. */
+export function placeWaiters(draft: Draft): void {
+  const { queue } = draft.fleet;
+  const awakening = queue.takeAwakening();
+  if (!awakening) return;
+  for (const level of byPriorityAndPrincipal(awakening)) {
+    const rotation = [...level].sort(([a], [b]) => queue.turnOf(a) - queue.turnOf(b)).map(([, buckets]) => buckets);
+    // A principal that is served rejoins at the back, and the loop reaches it again.
+    for (const buckets of rotation) {
+      if (awakening.untried.size === 0 && !awakening.agents.some((agent) => agent.open)) return;
+      if (placeOne(draft, buckets, awakening)) rotation.push(buckets);
+    }
+  }
+}

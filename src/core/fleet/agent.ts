@@ -1,0 +1,91 @@
+import type { Handle } from "../heap.js";
+import { compareText } from "../words.js";
+import type { AgentRow, GroupSwitchRow } from "./rows.js";
+
+/** An agent in memory: its row, and what its leases and its group's switches make of it. */
+export class Agent {
+  activeLeases = 0;
+  /** The fencing token of its latest lease, as far as this replica has seen. */
+  lastLease = 0;
+  disabled = false;
+  draining = false;
+  /** Whether anything about the agent alone, whatever the work, keeps it from a new lease. */
+  open = false;
+  /** Its places in the pools that are kept in order. */
+  seats: Handle<Agent>[] | undefined;
+  // Copied from the row, so that comparing two agents touches two objects and not six.
+  capacity = 1;
+  patternCount = 0;
+
+  #leaseBySlot: (string | undefined)[] | undefined;
+  #noFreeSlotBelow = 0;
+
+  constructor(public row: AgentRow) {}
+
+  get name(): string {
+    return this.row.name;
+  }
+
+  get group(): string {
+    return this.row.group;
+  }
+
+  get online(): boolean {
+    return this.row.offlineTime === null;
+  }
+
+  get leaseIds(): string[] {
+    return (this.#leaseBySlot ?? []).filter((id) => id !== undefined);
+  }
+
+  /** The lowest slot not in use. It is below the capacity whenever fewer leases than that are live. */
+  get freeSlot(): number {
+    while (this.#leaseBySlot?.[this.#noFreeSlotBelow] !== undefined) this.#noFreeSlotBelow++;
+    return this.#noFreeSlotBelow;
+  }
+
+  goesBy(name: string): boolean {
+    return name === this.row.name || name === this.row.group;
+  }
+
+  update(row: AgentRow, groupSwitch: GroupSwitchRow | undefined): void {
+    this.row = row;
+    this.capacity = row.capacity;
+    this.patternCount = row.capabilities.length;
+    this.disabled = row.disabled || groupSwitch?.disabled === true;
+    this.draining = row.draining || row.selfDraining || groupSwitch?.draining === true;
+    this.#rerank();
+  }
+
+  occupy(slot: number, leaseId: string, fencingToken: number): void {
+    this.#leaseBySlot ??= [];
+    if (this.#leaseBySlot[slot] !== undefined) throw new Error(`slot ${slot} of ${this.name} is booked twice`);
+    this.#leaseBySlot[slot] = leaseId;
+    this.activeLeases++;
+    this.lastLease = Math.max(this.lastLease, fencingToken);
+    this.#rerank();
+  }
+
+  vacate(slot: number): void {
+    if (this.#leaseBySlot) this.#leaseBySlot[slot] = undefined;
+    this.#noFreeSlotBelow = Math.min(this.#noFreeSlotBelow, slot);
+    this.activeLeases--;
+    this.#rerank();
+  }
+
+  #rerank(): void {
+    this.open = this.activeLeases < this.capacity && !this.disabled && !this.draining && this.online;
+    if (this.seats) for (const seat of this.seats) seat.heap.reorder(seat);
+  }
+}
+
+export function compareLoad(a: Agent, b: Agent): number {
+  return a.activeLeases * b.capacity - b.activeLeases * a.capacity;
+}
+
+/** The steps of the ranking that do not depend on the request. */
+export function compareStanding(a: Agent, b: Agent): number {
+  return (
+    compareLoad(a, b) || a.patternCount - b.patternCount || a.lastLease - b.lastLease || compareText(a.name, b.name)
+  );
+}

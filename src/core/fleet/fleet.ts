@@ -1,0 +1,110 @@
+import { PatternIndex } from "../capability/pattern-index.js";
+import { Multimap } from "../multimap.js";
+import { Agenda } from "./agenda.js";
+import { Agents } from "./agents.js";
+import { Policy } from "./policy.js";
+import type { Pool } from "./pool.js";
+import { Queue } from "./queue.js";
+import type { ExecutorRow, LeaseRow, Route, Rows, SettingRow, Table, WaiterRow } from "./rows.js";
+
+interface Store<Row> {
+  get(key: string): Row | undefined;
+  set(key: string, row: Row | null): void;
+  values(): Iterable<Row>;
+}
+
+function plainStore<Row>(rows: Map<string, Row>, set?: Store<Row>["set"]): Store<Row> {
+  return {
+    get: (key) => rows.get(key),
+    set: set ?? ((key, row) => void (row ? rows.set(key, row) : rows.delete(key))),
+    values: () => rows.values(),
+  };
+}
+
+/** One namespace in memory. Every change, whether made here, replayed or undone, goes through `apply`. */
+export class Fleet {
+  readonly index = new PatternIndex<Pool>();
+  readonly queue = new Queue(this.index);
+  readonly agents = new Agents(this.index, this.queue);
+  readonly policy = new Policy();
+  readonly executors = new Map<string, ExecutorRow>();
+  readonly settings = new Map<string, SettingRow>();
+  /** Only the live leases: an ended one is history. */
+  readonly leases = new Agenda<LeaseRow>();
+  readonly leaseByRequest = new Map<string, LeaseRow>();
+  /** Leases granted to calls on other replicas that have not collected them yet. */
+  readonly unclaimed = new Set<string>();
+  /** For each lease id, the leases and the waiters anywhere below it. */
+  readonly leasesBelow = new Multimap<string, string>();
+  readonly waitersBelow = new Multimap<string, string>();
+  /** Moves on whenever anything but load changes, so that answers which do not depend on load can be kept. */
+  shape = 0;
+
+  readonly #stores: { [T in Table]: Store<Rows[T]> } = {
+    setting: plainStore(this.settings),
+    rule: plainStore(this.policy.rules, (name, row) => this.policy.apply(name, row)),
+    executor: plainStore(this.executors),
+    groupSwitch: plainStore(this.agents.switches, (name, row) => this.agents.applySwitch(name, row)),
+    agent: {
+      get: (name) => this.agents.byName.get(name)?.row,
+      set: (name, row) => this.agents.apply(name, row),
+      values: () => Array.from(this.agents.byName.values(), (agent) => agent.row),
+    },
+    lease: {
+      get: (id) => this.leases.get(id),
+      set: (id, row) => this.#applyLease(id, row?.state === "ACTIVE" ? row : null),
+      values: () => this.leases.values(),
+    },
+    waiter: {
+      get: (id) => this.queue.waiters.get(id),
+      set: (id, row) => this.#applyWaiter(id, row),
+      values: () => this.queue.waiters.values(),
+    },
+  };
+
+  get<T extends Table>(table: T, key: string): Rows[T] | undefined {
+    return this.#stores[table].get(key);
+  }
+
+  rows<T extends Table>(table: T): Iterable<Rows[T]> {
+    return this.#stores[table].values();
+  }
+
+  apply<T extends Table>(table: T, key: string, row: Rows[T] | null): void {
+    this.#stores[table].set(key, row);
+    if (table === "rule" || table === "executor") this.queue.wakeAll();
+    if (table === "rule" || table === "executor" || table === "agent" || table === "groupSwitch") this.shape++;
+  }
+
+  #applyLease(id: string, row: LeaseRow | null): void {
+    const before = this.leases.get(id);
+    const lease = row ?? before;
+    if (!lease) return;
+    const agent = this.agents.byName.get(lease.agent);
+    if (!agent) throw new Error(`lease ${id} is live, but its agent ${lease.agent} is gone`);
+    if (!before) {
+      agent.occupy(lease.slot, id, lease.fencingToken);
+      this.queue.served(lease.route.principal);
+    } else if (!row) {
+      agent.vacate(lease.slot);
+      this.queue.wake(agent);
+    }
+    this.leases.set(id, row);
+    fileBelow(this.leasesBelow, id, before?.route, row?.route);
+    if (before?.requestKey) this.leaseByRequest.delete(before.requestKey);
+    if (row?.requestKey) this.leaseByRequest.set(row.requestKey, row);
+    if (row?.awaitedBy) this.unclaimed.add(id);
+    else if (before?.awaitedBy) this.unclaimed.delete(id);
+  }
+
+  #applyWaiter(id: string, row: WaiterRow | null): void {
+    fileBelow(this.waitersBelow, id, this.queue.waiters.get(id)?.route, row?.route);
+    this.queue.apply(id, row);
+  }
+}
+
+function fileBelow(below: Multimap<string, string>, id: string, before?: Route, after?: Route): void {
+  if (before === after) return;
+  if (before?.chain) for (const hop of before.chain) below.delete(hop.leaseId, id);
+  if (after?.chain) for (const hop of after.chain) below.add(hop.leaseId, id);
+}

@@ -1,0 +1,8 @@
+import type { Route } from "./rows.js";
+
+/** Equal for routes that the same agents fit and that are refused in the same words. Preferences only rank. */
+export function signatureOf(route: Route): string {
+  const { requirements, principal, pin, excluded, executor, chain, forTask, restricted } = route;
+  const hops = chain?.map(({ group, scope }) => [group, scope]);
+  return JSON.stringify([requirements, principal, pin, excluded, executor, hops, forTask, restricted]);
+}

@@ -1,0 +1,57 @@
+import type { Pattern } from "../capability/pattern-index.js";
+import type { Agent } from "../fleet/agent.js";
+import type { Fleet } from "../fleet/fleet.js";
+import { Pool } from "../fleet/pool.js";
+import type { Route } from "../fleet/rows.js";
+
+export interface Need {
+  readonly requirement: string;
+  /** Every declared pattern that matches it, the best first. */
+  readonly patterns: readonly Pattern<Pool>[];
+}
+
+/** A route, looked up in a fleet: all that the gates and the ranking read. */
+export interface Inquiry {
+  readonly fleet: Fleet;
+  readonly route: Route;
+  readonly needs: readonly Need[];
+  /** Everyone whose authority the work needs: its principal, then each delegating agent. */
+  readonly principals: readonly string[];
+}
+
+export function principalOfGroup(group: string): string {
+  return `agent:${group}`;
+}
+
+export function inquire(fleet: Fleet, route: Route): Inquiry {
+  const needs = route.requirements.map((requirement) => ({ requirement, patterns: fleet.index.match(requirement) }));
+  const principals = [route.principal];
+  if (route.chain) for (const hop of route.chain) principals.push(principalOfGroup(hop.group));
+  return { fleet, route, needs, principals };
+}
+
+export function bestPattern(agent: Agent, need: Need): Pattern<Pool> | undefined {
+  for (const pattern of need.patterns) if (pattern.value.has(agent)) return pattern;
+  return undefined;
+}
+
+/** The agent's best pattern for each requirement, or empty text where it has none. */
+export function matchedPatterns(agent: Agent, { needs }: Inquiry): string[] {
+  return needs.map((need) => bestPattern(agent, need)?.text ?? "");
+}
+
+export function specificity(agent: Agent, { needs }: Inquiry): number {
+  let sum = 0;
+  for (const need of needs) sum += bestPattern(agent, need)?.specificity ?? 0;
+  return sum;
+}
+
+/** The agents that the pin leaves in the running, or undefined if there is no pin. */
+export function pinned({ fleet, route }: Inquiry): Pool | undefined {
+  return route.pin === undefined ? undefined : (fleet.agents.named(route.pin) ?? new Pool());
+}
+
+/** Whether whoever asks may know of the group. */
+export function isVisible(group: string, { fleet, route, principals }: Inquiry): boolean {
+  return !route.restricted || principals.every((principal) => fleet.policy.opens(principal, group));
+}

@@ -1,0 +1,92 @@
+import { type Agent, compareStanding } from "../fleet/agent.js";
+import { holderCount, type Pool } from "../fleet/pool.js";
+import { passes } from "./gates.js";
+import { type Inquiry, type Need, pinned, specificity } from "./inquiry.js";
+
+export interface Ranked {
+  readonly agent: Agent;
+  readonly specificity: number;
+}
+
+export interface Choice {
+  readonly winner: Ranked;
+  /** The next best, under the same preference if there is one. Only the reason needs it. */
+  readonly runnerUp: Ranked | undefined;
+  /** The entry of `preferred_agents` that the winner goes by. */
+  readonly preference: string | undefined;
+}
+
+export function compareRanked(a: Ranked, b: Ranked): number {
+  return b.specificity - a.specificity || compareStanding(a.agent, b.agent);
+}
+
+/** The two best agents seen so far that pass every gate. */
+class Podium {
+  first: Ranked | undefined;
+  second: Ranked | undefined;
+
+  constructor(private readonly inquiry: Inquiry) {}
+
+  /** Looks through a pool, in which no agent that is still unseen has a specificity above `bound`. */
+  search(pool: Pool, bound: number): void {
+    pool.walkOpen((agent) => {
+      if (agent === this.first?.agent || agent === this.second?.agent) return true;
+      if (this.second && compareRanked({ agent, specificity: bound }, this.second) > 0) return false;
+      if (passes(agent, this.inquiry)) this.#admit({ agent, specificity: specificity(agent, this.inquiry) });
+      return true;
+    });
+  }
+
+  isSettledAt(bound: number): boolean {
+    return this.second !== undefined && this.second.specificity >= bound;
+  }
+
+  #admit(ranked: Ranked): void {
+    if (!this.first || compareRanked(ranked, this.first) < 0) [this.first, this.second] = [ranked, this.first];
+    else if (!this.second || compareRanked(ranked, this.second) < 0) this.second = ranked;
+  }
+}
+
+/** The patterns of a requirement that share the highest specificity still to be searched. */
+function topTier(patterns: Need["patterns"]): Need["patterns"] {
+  const lower = patterns.findIndex((pattern) => pattern.specificity !== patterns[0]?.specificity);
+  return lower < 0 ? patterns : patterns.slice(0, lower);
+}
+
+function highestSpecificity(unsearched: readonly Need["patterns"][]): number {
+  return unsearched.reduce((sum, patterns) => sum + (patterns[0]?.specificity ?? 0), 0);
+}
+
+/**
+ * The threshold algorithm: search the most specific patterns first, always for the requirement where fewest agents hold
+ * them, until no unseen agent could reach the podium. So a grant looks at a handful of agents in a fleet of any size.
+ */
+function searchFleet(podium: Podium, needs: readonly Need[]): void {
+  const unsearched = needs.map((need) => need.patterns);
+  while (unsearched.every((patterns) => patterns.length > 0)) {
+    const bound = highestSpecificity(unsearched);
+    const tiers = unsearched.map(topTier);
+    const tier = tiers.reduce((best, next) => (holderCount(next) < holderCount(best) ? next : best));
+    for (const pattern of tier) podium.search(pattern.value, bound);
+    if (podium.isSettledAt(bound)) return;
+    const at = tiers.indexOf(tier);
+    unsearched[at] = unsearched[at]?.slice(tier.length) ?? [];
+  }
+}
+
+function chooseAmong(inquiry: Inquiry, pool: Pool | undefined, preference?: string): Choice | undefined {
+  const podium = new Podium(inquiry);
+  if (pool) podium.search(pool, highestSpecificity(inquiry.needs.map((need) => need.patterns)));
+  else searchFleet(podium, inquiry.needs);
+  return podium.first && { winner: podium.first, runnerUp: podium.second, preference };
+}
+
+/** The best agent that passes every gate, if there is one. */
+export function choose(inquiry: Inquiry): Choice | undefined {
+  for (const name of inquiry.route.preferred ?? []) {
+    const pool = inquiry.fleet.agents.named(name);
+    const choice = pool && chooseAmong(inquiry, pool, name);
+    if (choice) return choice;
+  }
+  return chooseAmong(inquiry, pinned(inquiry));
+}

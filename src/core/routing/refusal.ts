@@ -1,0 +1,93 @@
+import type { Agent } from "../fleet/agent.js";
+import type { Fleet } from "../fleet/fleet.js";
+import { holderCount } from "../fleet/pool.js";
+import { signatureOf } from "../fleet/signature.js";
+import { Memo } from "../memo.js";
+import { declared, isPassing, obstaclesOf } from "./gates.js";
+import { type Inquiry, isVisible, type Need, pinned } from "./inquiry.js";
+import { refusalReason, Tally } from "./refusal-reason.js";
+
+export interface Refusal {
+  readonly outcome: "BUSY" | "UNROUTABLE";
+  readonly retryable: boolean;
+  readonly reason: string;
+  /** The first group by name that would take the work once it can: whose demand this is. */
+  readonly awaitedGroup: string | undefined;
+}
+
+interface Kept {
+  readonly shape: number;
+  readonly refusals: Memo<Refusal>;
+  readonly hiddenCounts: Memo<number>;
+}
+
+// When nobody can take the work, every agent with no other obstacle is full. So a refusal does not depend on load, and
+// one count serves a saturated fleet until an agent, rule or executor changes.
+const kept = new WeakMap<Fleet, Kept>();
+
+function keptFor(fleet: Fleet): Kept {
+  let entry = kept.get(fleet);
+  if (entry?.shape !== fleet.shape) {
+    entry = { shape: fleet.shape, refusals: new Memo(20_000), hiddenCounts: new Memo(5_000) };
+    kept.set(fleet, entry);
+  }
+  return entry;
+}
+
+function holdersOf(need: Need): Set<Agent> {
+  return new Set(need.patterns.flatMap((pattern) => [...pattern.value.agents]));
+}
+
+/** The agents in the running that declare every requirement. */
+export function declaringAgents(inquiry: Inquiry): Agent[] {
+  const scarcest = inquiry.needs.reduce((a, b) => (holderCount(b.patterns) < holderCount(a.patterns) ? b : a));
+  return [...(pinned(inquiry)?.agents ?? holdersOf(scarcest))].filter((agent) => declared(agent, inquiry).length === 0);
+}
+
+/** The requirements that no agent declares, of those in the running that the caller may know of. */
+export function undeclared(inquiry: Inquiry): string[] {
+  const { pin } = inquiry.route;
+  const isDeclared = (need: Need): boolean =>
+    need.patterns.some((pattern) => {
+      for (const agent of pattern.value.agents)
+        if ((pin === undefined || agent.goesBy(pin)) && isVisible(agent.group, inquiry)) return true;
+      return false;
+    });
+  return inquiry.needs.filter((need) => !isDeclared(need)).map((need) => need.requirement);
+}
+
+function hiddenCount(inquiry: Inquiry): number {
+  if (!inquiry.route.restricted) return 0;
+  const pool = pinned(inquiry);
+  if (pool) return [...pool.agents].filter((agent) => !isVisible(agent.group, inquiry)).length;
+  return keptFor(inquiry.fleet).hiddenCounts.get(inquiry.principals.join("\n"), () => {
+    let count = 0;
+    for (const [group, { size }] of inquiry.fleet.agents.byGroup) if (!isVisible(group, inquiry)) count += size;
+    return count;
+  });
+}
+
+function survey(inquiry: Inquiry): Refusal {
+  const tally = new Tally(pinned(inquiry)?.size ?? inquiry.fleet.agents.byName.size, hiddenCount(inquiry));
+  let busy = false;
+  let awaitedGroup: string | undefined;
+  for (const agent of declaringAgents(inquiry)) {
+    if (!isVisible(agent.group, inquiry)) continue;
+    const obstacles = obstaclesOf(agent, inquiry);
+    tally.count(obstacles);
+    if (obstacles[0]?.kind === "AT_CAPACITY") busy = true;
+    if (obstacles.every(isPassing) && (awaitedGroup === undefined || agent.group < awaitedGroup))
+      awaitedGroup = agent.group;
+  }
+  return {
+    outcome: busy ? "BUSY" : "UNROUTABLE",
+    retryable: awaitedGroup !== undefined,
+    reason: refusalReason(tally, undeclared(inquiry), inquiry),
+    awaitedGroup,
+  };
+}
+
+/** Why nobody can take the work. Call it only when no agent passes every gate. */
+export function refuse(inquiry: Inquiry): Refusal {
+  return keptFor(inquiry.fleet).refusals.get(signatureOf(inquiry.route), () => survey(inquiry));
+}

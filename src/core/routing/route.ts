@@ -1,0 +1,107 @@
+import type { Fleet } from "../fleet/fleet.js";
+import type { Hop, LeaseRow, Route } from "../fleet/rows.js";
+import type { Limits } from "../limits.js";
+import { invalid, Rejection } from "../rejection.js";
+import { quote } from "../words.js";
+import { inquire, isVisible } from "./inquiry.js";
+
+/** The routing fields as a caller stated them, normalised. */
+export interface RouteRequest {
+  /** With the principal to use if there is no parent. */
+  readonly route: Route;
+  readonly parent?: {
+    readonly leaseId: string;
+    readonly statedPrincipal: string | undefined;
+    readonly detach: boolean;
+    /** Whether this caller may delegate from the lease. */
+    readonly isOpen: (lease: LeaseRow) => boolean;
+  };
+}
+
+export function leaseNotFound(id: string): Rejection {
+  return new Rejection(
+    "LEASE_NOT_FOUND",
+    `lease ${quote(id)} does not exist in this namespace, or is not yours; check the id and the namespace`,
+    { leaseId: id },
+  );
+}
+
+export function agentNotFound(name: string, field: string): Rejection {
+  return new Rejection("AGENT_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, {
+    field,
+  });
+}
+
+function checkRoom(fleet: Fleet, chain: readonly Hop[], limits: Limits): void {
+  if (chain.length > limits.delegationDepth)
+    throw new Rejection(
+      "DELEGATION_LIMIT",
+      `parent_lease_id is already ${limits.delegationDepth} delegations deep; do the work there or fail it`,
+    );
+  const root = chain[0]?.leaseId ?? "";
+  if (fleet.leasesBelow.get(root).size + fleet.waitersBelow.get(root).size >= limits.delegationDescendants)
+    throw new Rejection(
+      "DELEGATION_LIMIT",
+      `the tree of parent_lease_id has ${limits.delegationDescendants} live descendants; let some finish first`,
+    );
+}
+
+function inherit(fleet: Fleet, route: Route, asked: NonNullable<RouteRequest["parent"]>, limits: Limits): Route {
+  const parent = fleet.leases.get(asked.leaseId);
+  if (!parent)
+    throw new Rejection(
+      "PARENT_LEASE_ENDED",
+      `parent_lease_id ${quote(asked.leaseId)} is not a live lease; stop the work that it was for`,
+    );
+  if (!asked.isOpen(parent)) throw leaseNotFound(asked.leaseId);
+  const { principal, executor = route.executor } = parent.route;
+  if ((asked.statedPrincipal ?? principal) !== principal)
+    throw invalid("principal", `${quote(asked.statedPrincipal ?? "")} is not the parent's; leave it out to inherit`);
+  if ((route.executor ?? executor) !== executor)
+    throw invalid("executor", `${quote(route.executor ?? "")} is not the parent's; leave it out to inherit`);
+
+  const hop: Hop = {
+    leaseId: parent.id,
+    group: parent.group,
+    scope: parent.terms.scope,
+    detached: asked.detach || undefined,
+  };
+  const chain = [...(parent.route.chain ?? []), hop];
+  checkRoom(fleet, chain, limits);
+  return { ...route, principal, executor, chain };
+}
+
+/** Adds what the request inherits from its parent, and checks that what it names exists. */
+export function resolveRoute(fleet: Fleet, request: RouteRequest, limits: Limits): Route {
+  const route = request.parent ? inherit(fleet, request.route, request.parent, limits) : request.route;
+  if (route.pin !== undefined) {
+    const group = fleet.agents.byGroup.has(route.pin) ? route.pin : fleet.agents.byName.get(route.pin)?.group;
+    if (group === undefined || !isVisible(group, inquire(fleet, route))) throw agentNotFound(route.pin, "agent");
+  }
+  if (route.executor !== undefined && !fleet.executors.has(route.executor))
+    throw new Rejection(
+      "EXECUTOR_NOT_FOUND",
+      `executor ${quote(route.executor)} is not in this namespace; check the name, or put the executor first`,
+      { field: "executor" },
+    );
+  return route;
+}
+
+/** Refuses a repeated request id whose routing fields are not those of the first request. */
+export function checkSameRoute({ route: asked, parent }: RouteRequest, first: Route): void {
+  const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
+  const changed = Object.entries({
+    required_capabilities: differs(asked.requirements, first.requirements),
+    agent: asked.pin !== first.pin,
+    preferred_agents: differs(asked.preferred, first.preferred),
+    excluded_agents: differs(asked.excluded, first.excluded),
+    executor: (asked.executor ?? (parent && first.executor)) !== first.executor,
+    parent_lease_id: parent?.leaseId !== first.chain?.at(-1)?.leaseId,
+  }).find(([, differing]) => differing)?.[0];
+  if (changed)
+    throw new Rejection(
+      "REQUEST_ID_REUSED",
+      `request_id was first sent with another value of ${changed}; use a new id for new work`,
+      { field: changed },
+    );
+}

@@ -1,0 +1,63 @@
+import { distance } from "fastest-levenshtein";
+import { compareText, listOf } from "../words.js";
+import type { Candidate } from "./candidates.js";
+import { type Inquiry, isVisible } from "./inquiry.js";
+import { describeObstacle } from "./obstacle-words.js";
+import { undeclared } from "./refusal.js";
+
+export interface Suggestion {
+  readonly message: string;
+  readonly agent?: string;
+  readonly capability?: string;
+}
+
+const MOST_SPELLINGS = 3;
+
+function nameOf(capability: string): string {
+  return capability.slice(capability.indexOf(":") + 1);
+}
+
+/** How many edits would make the requirement match the pattern, or Infinity if that is too many to be a slip. */
+function slipsBetween(requirement: string, pattern: string): number {
+  const star = pattern.indexOf("*");
+  const literal = star < 0 ? pattern : pattern.slice(0, star);
+  // The right name under the wrong flow, or under none.
+  if (star < 0 && nameOf(requirement) === nameOf(pattern)) return 2;
+  const allowed = nameOf(literal).length > 3 || nameOf(literal) === "" ? 2 : 1;
+  const spellings = star < 0 ? [requirement] : [-1, 0, 1].map((more) => requirement.slice(0, literal.length + more));
+  let fewest = Infinity;
+  for (const spelling of spellings)
+    if (Math.abs(spelling.length - literal.length) <= allowed) fewest = Math.min(fewest, distance(spelling, literal));
+  // With no slip in the prefix, the mismatch lies past a wildcard, where this cannot measure it.
+  return fewest > 0 && fewest <= allowed && literal.length > 3 ? fewest : Infinity;
+}
+
+function nearSpellings(requirement: string, inquiry: Inquiry): Suggestion[] {
+  const near: { text: string; slips: number }[] = [];
+  for (const { text, value } of inquiry.fleet.index.all()) {
+    const slips = slipsBetween(requirement, text);
+    if (slips < Infinity && [...value.agents].some(({ group }) => isVisible(group, inquiry)))
+      near.push({ text, slips });
+  }
+  return near
+    .sort((a, b) => a.slips - b.slips || compareText(a.text, b.text))
+    .slice(0, MOST_SPELLINGS)
+    .map(({ text }) => ({ message: `Did you mean ${text} instead of ${requirement}?`, capability: text }));
+}
+
+function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Suggestion {
+  const work = listOf(inquiry.route.requirements);
+  if (!nearest && inquiry.route.restricted)
+    return { message: `Ask an admin for a rule that allows ${listOf(inquiry.principals)} to use ${work}.` };
+  if (!nearest) return { message: `Add an agent that declares ${work}.` };
+  const { agent, obstacles } = nearest;
+  const remedies = new Set(obstacles.map((obstacle) => describeObstacle(obstacle, agent, inquiry).remedy));
+  return { message: `To route this to ${agent.name}, ${[...remedies].join(", and ")}.`, agent: agent.name };
+}
+
+/** What would let refused work through: near spellings of what nobody declares, then the nearest agent's remedy. */
+export function suggest([nearest]: readonly Candidate[], inquiry: Inquiry): Suggestion[] {
+  if (nearest?.distance === 0) return [];
+  const spellings = undeclared(inquiry).flatMap((requirement) => nearSpellings(requirement, inquiry));
+  return [...spellings, smallestChange(nearest, inquiry)];
+}
