@@ -1,5 +1,5 @@
 import type { DescService } from "@bufbuild/protobuf";
-import { type Client, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { type Client, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { type Command, Option } from "commander";
 import { parseDuration } from "./arguments.js";
@@ -65,6 +65,29 @@ function baseUrlOf(server: string): string {
   return url.origin + url.pathname.replace(/\/$/, "");
 }
 
+function transportTo(baseUrl: string, token: string | undefined, timeoutMs: number): Transport {
+  const authorize: Interceptor = (next) => (request) => {
+    if (token) request.header.set("authorization", `Bearer ${token}`);
+    return next(request);
+  };
+  const defaultTimeoutMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
+  const transport = createConnectTransport({
+    baseUrl,
+    httpVersion: "1.1",
+    defaultTimeoutMs,
+    interceptors: [authorize],
+  });
+  return {
+    ...transport,
+    // Around the transport, because a timeout never passes through an interceptor.
+    unary: (...call) =>
+      transport.unary(...call).catch((cause: unknown) => {
+        const error = ConnectError.from(cause);
+        throw errorInfoOf(error) ? error : new ConnectError(describeTransportError(error, baseUrl), error.code);
+      }),
+  };
+}
+
 export function connect(command: Command): Connection {
   const options = command.optsWithGlobals<ClientOptions>();
   const baseUrl = baseUrlOf(options.server);
@@ -72,23 +95,9 @@ export function connect(command: Command): Connection {
   if (token && !/^[\x21-\x7e]+$/.test(token)) {
     throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");
   }
-  const interceptor: Interceptor = (next) => (request) => {
-    if (token) request.header.set("authorization", `Bearer ${token}`);
-    return next(request).catch((cause: unknown) => {
-      const error = ConnectError.from(request.signal.aborted ? request.signal.reason : cause);
-      throw errorInfoOf(error) ? error : new ConnectError(describeTransportError(error, baseUrl), error.code);
-    });
-  };
   return {
     namespace: options.namespace ?? "",
     json: options.json ?? false,
-    client: (service, waitMs = 0) => {
-      const defaultTimeoutMs = Math.min(options.callTimeout + waitMs, LONGEST_TIMER_MS);
-      const interceptors = [interceptor];
-      return createClient(
-        service,
-        createConnectTransport({ baseUrl, httpVersion: "1.1", defaultTimeoutMs, interceptors }),
-      );
-    },
+    client: (service, waitMs = 0) => createClient(service, transportTo(baseUrl, token, options.callTimeout + waitMs)),
   };
 }

@@ -72,6 +72,9 @@ test.each([
   ["agents:\n\t- name: a", "f.yaml:2: is indented with a tab"],
   ["agents: []\n---\nagents: []", "f.yaml:3: a second document"],
   ["agents: &a [*a]", "f.yaml:1: no anchor"],
+  ["```yaml\nagents: []\n```\n", "f.yaml:1: is a Markdown fence"],
+  ["namespace:\u00a0a\nagents: []", "f.yaml:1: holds a no-break space"],
+  ["agents:\n- name: a\n\u00a0\u00a0allow_all: yes", "f.yaml:3: is indented with no-break spaces"],
   ["# nothing\n", "f.yaml: is empty"],
   ["PK\x03\x04\0\0", "f.yaml: is not text"],
 ])("%j is refused with its line and cause", (content, message) => {

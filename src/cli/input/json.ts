@@ -1,7 +1,7 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { faultAt, type Place } from "../failure.js";
 import type { TextFile } from "./text.js";
-import { DEEPEST_NESTING, mappingOf, placesIn, type Tree } from "./tree.js";
+import { DEEPEST_NESTING, mappingOf, pasteFault, placesIn, type Tree } from "./tree.js";
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   InvalidSymbol: "text and keys need straight double quotes",
@@ -61,7 +61,8 @@ export function readJson(source: TextFile): Tree[] {
     const node = parseTree(source.text.slice(start), errors, { allowTrailingComma: true, allowEmptyContent: true });
     const [error] = errors;
     if (error && printParseErrorCode(error.error) !== "EndOfFileExpected") {
-      throw faultAt(placeAt(start + error.offset), `is not valid JSON: ${problemOf(error)}`);
+      const place = placeAt(start + error.offset);
+      throw pasteFault(source, place) ?? faultAt(place, `is not valid JSON: ${problemOf(error)}`);
     }
     if (node) values.push(convert(node, start));
     start = error ? start + error.offset : undefined;

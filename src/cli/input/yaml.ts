@@ -11,7 +11,16 @@ import {
 } from "yaml";
 import { faultAt, type Place } from "../failure.js";
 import type { TextFile } from "./text.js";
-import { DEEPEST_NESTING, type Entry, isNull, type Mapping, mappingOf, placesIn, type Tree } from "./tree.js";
+import {
+  DEEPEST_NESTING,
+  type Entry,
+  isNull,
+  type Mapping,
+  mappingOf,
+  pasteFault,
+  placesIn,
+  type Tree,
+} from "./tree.js";
 
 /** Aliases of aliases multiply, so a few lines could otherwise fill the memory. */
 const MOST_VALUES = 2_000_000;
@@ -50,6 +59,9 @@ export function readYaml(source: TextFile): Tree[] {
       const key = convert(pair.key, place, depth + 1);
       if (key.kind !== "scalar")
         throw faultAt(key.place, "a key must be text; put text that starts with { or [ in quotes");
+      // Indented with these, a key would silently land in another mapping.
+      if (key.text.startsWith("\u00a0"))
+        throw faultAt(key.place, "is indented with no-break spaces; type ordinary ones");
       return { key: key.text, place: key.place, value: convert(pair.value, key.place, depth + 1) };
     });
     const entries = new Map(mappingOf(place, written).entries);
@@ -87,7 +99,10 @@ export function readYaml(source: TextFile): Tree[] {
   });
   const trees = documents.map((document) => {
     const error = document.errors[0] ?? document.warnings[0];
-    if (error) throw faultAt(placeAt(error.pos[0]), problemOf(error, source.text));
+    if (error) {
+      const place = placeAt(error.pos[0]);
+      throw pasteFault(source, place) ?? faultAt(place, problemOf(error, source.text));
+    }
     return convert(document.contents, placeAt(0), 0);
   });
   return trees.filter((tree) => !isNull(tree));
