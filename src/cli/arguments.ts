@@ -28,8 +28,14 @@ export function parseEnum(schema: DescEnum): (text: string) => number {
   };
 }
 
+/** The API reads empty text as "not given", so an unset shell variable would drop a pin or a parent. */
+export function parseName(text: string): string {
+  if (text.trim() === "") throw new InvalidArgumentError("It is empty; give a value, or leave the option out.");
+  return text;
+}
+
 export function collect(text: string, earlier: readonly string[] = []): string[] {
-  return [...earlier, text];
+  return [...earlier, parseName(text)];
 }
 
 export function collectLabel(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {

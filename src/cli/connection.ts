@@ -91,6 +91,9 @@ function transportTo(baseUrl: string, token: string | undefined, timeoutMs: numb
 export function connect(command: Command): Connection {
   const options = command.optsWithGlobals<ClientOptions>();
   const baseUrl = baseUrlOf(options.server);
+  if (options.namespace?.trim() === "" && command.getOptionValueSourceWithGlobals("namespace") === "cli") {
+    throw new Error("--namespace is empty; give a name, or leave the option out");
+  }
   const token = options.token?.trim();
   if (token && !/^[\x21-\x7e]+$/.test(token)) {
     throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { type LeaseRequest, type LeaseResponse, Outcome, OutcomeSchema } from "../gen/caproute/v1/routing_pb.js";
-import { collect } from "./arguments.js";
+import { collect, parseName } from "./arguments.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 
@@ -25,12 +25,12 @@ type Decision = Pick<
 /** The routing fields, for every command that asks for a decision. */
 export function addRoutingOptions(command: Command): Command {
   return command
-    .option("--agent <name>", "consider only this agent or group")
+    .option("--agent <name>", "consider only this agent or group", parseName)
     .option("--prefer <name>", "try this agent or group first (repeatable, in order)", collect)
     .option("--exclude <name>", "leave this agent or group out (repeatable)", collect)
-    .option("--executor <name>", "where the agent will run")
-    .option("--principal <name>", "whose authority the work uses")
-    .option("--parent <lease-id>", "delegate from this lease");
+    .option("--executor <name>", "where the agent will run", parseName)
+    .option("--principal <name>", "whose authority the work uses", parseName)
+    .option("--parent <lease-id>", "delegate from this lease", parseName);
 }
 
 export function routingFields(requirements: string[], options: RoutingOptions): Partial<RoutingFields> {

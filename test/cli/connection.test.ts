@@ -13,7 +13,9 @@ async function listen(listener: RequestListener): Promise<{ server: Server; url:
 }
 
 async function expectOneLine(args: string[], text: string): Promise<void> {
-  const { code, stdout, stderr } = await runCli(args);
+  const { code, stdout, stderr } = await runCli(args, {
+    env: { CAPROUTE_SERVER: (await listen((_request, response) => response.end())).url },
+  });
   expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
   expect(stderr).toMatch(/^error: .*\n$/);
   expect(stderr).toContain(text);
@@ -52,6 +54,8 @@ test.each([
   [["agents", "--server", "postgres://127.0.0.1/x"], "is not an HTTP address"],
   [["agents", "dissable", "a"], 'did you mean "disable"?'],
   [["lease", "job:x", "--ttl", "30"], "a number with a unit"],
+  [["lease", "job:x", "--parent", ""], "It is empty"],
+  [["agents", "--namespace", ""], "--namespace is empty"],
   [["serve", "--token", "x"], "--token is an option of the client commands"],
 ])("%j is refused before any call", async (args, text) => {
   await expectOneLine(args, text);

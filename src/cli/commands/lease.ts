@@ -9,7 +9,7 @@ import {
   RenewResponseSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collect, collectLabel, examples, parseDuration, parseInteger } from "../arguments.js";
+import { collect, collectLabel, examples, parseDuration, parseInteger, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { durationText, optionalDuration } from "../duration.js";
 import { enumWord } from "../enums.js";
@@ -74,7 +74,7 @@ export function leaseCommand(): Command {
     .option("--max-wait <duration>", "wait this long for a slot if the refusal is retryable", parseDuration)
     .option("--wait-for-agent", "with --max-wait, wait on any refusal")
     .option("--priority <number>", "higher leaves the queue first (default: 0)", parseInteger)
-    .option("--request-id <id>", "makes a retry return the same lease")
+    .option("--request-id <id>", "makes a retry return the same lease", parseName)
     .option("--scope <pattern>", "allow only this to be delegated from the lease (repeatable)", collect)
     .addOption(new Option("--no-delegation", "allow nothing to be delegated from the lease").conflicts("scope"))
     .option("--label <key=value>", "kept with the lease (repeatable)", collectLabel)
