@@ -22,7 +22,7 @@ export class SchemaChange extends Migration {
     );
     this.addSql('alter table "agent" add constraint "agent_namespace_name_unique" unique ("namespace", "name")');
     this.addSql(
-      'create table "lease" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "agent" text not null, "active_agent_id" text generated always as (CASE WHEN (state = \'ACTIVE\'::text) THEN ((namespace || \'/\'::text) || agent) ELSE NULL::text END) stored null, "group" text not null, "slot" int not null, "fencing_token" bigint not null, "route" jsonb not null, "terms" jsonb not null, "matched" jsonb not null, "reason" text not null, "endpoint" text not null, "ttl" int not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "end_time" timestamptz null, "end_reason" text null, "graced" boolean not null, "request_key" text null, "call_id" text null, constraint "lease_pkey" primary key ("namespace", "id"))',
+      'create table "lease" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "agent" text not null, "active_agent_id" text generated always as (CASE WHEN (state = \'ACTIVE\'::text) THEN ((namespace || \'/\'::text) || agent) ELSE NULL::text END) stored null, "group" text not null, "slot" int not null, "fencing_token" bigint not null, "route" jsonb not null, "terms" jsonb not null, "matched" jsonb not null, "reason" text not null, "endpoint" text not null, "ttl" int not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "end_time" timestamptz null, "end_reason" text null, "graced" boolean not null, "request_key" text null, "call_id" text null, "awaited_by" jsonb null, constraint "lease_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
       'create unique index "lease_active_slot" on "lease" ("active_agent_id", "slot") where "active_agent_id" is not null',
@@ -73,4 +73,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-2c50358f", class: SchemaChange };
+export const migration = { name: "0001-initial-d43c72b1", class: SchemaChange };

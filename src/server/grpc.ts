@@ -1,8 +1,9 @@
-import { promisify } from "node:util";
+import { once } from "node:events";
+import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { HealthImplementation } from "grpc-health-check";
 import { registerEndpoint } from "./grpc-calls.js";
-import { formatAddress, type Listener } from "./listener.js";
+import { type Listener, listen } from "./listener.js";
 import { addReflection } from "./reflection.js";
 import type { Site } from "./site.js";
 
@@ -40,18 +41,24 @@ export async function listenGrpc(site: Site, host: string, port: number): Promis
   }
   reportHealth();
 
-  const bound = await promisify(server.bindAsync.bind(server))(
-    formatAddress(host, port),
-    ServerCredentials.createInsecure(),
-  );
+  // The sockets are ours because, with channelz off, grpc-js's forceShutdown() closes none of them.
+  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const sockets = new Set<Socket>();
+  const acceptor = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket.once("close", () => sockets.delete(socket)));
+    injector.injectConnection(socket);
+  });
+  const bound = await listen(acceptor, host, port, "--grpc-port");
   const poll = setInterval(reportHealth, HEALTH_POLL_MS);
   return {
     port: bound,
     reportHealth,
-    close() {
+    async close() {
       clearInterval(poll);
-      return new Promise((resolve) => server.tryShutdown(() => resolve()));
+      await Promise.all([once(acceptor.close(), "close"), new Promise((resolve) => server.tryShutdown(resolve))]);
     },
-    destroy: () => server.forceShutdown(),
+    destroy() {
+      for (const socket of sockets) socket.destroy();
+    },
   };
 }

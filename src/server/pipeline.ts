@@ -52,6 +52,20 @@ export function createPipeline(maxInFlight: number, log: Logger): Pipeline {
     return aborted ? new Rejection("CALL_CANCELLED", "the call was cancelled") : reject(error, endpoint.method.name);
   }
 
+  async function* respond(endpoint: Endpoint, request: Decoded, exchange: CallExchange): AsyncGenerator<object, void> {
+    admit(request);
+    try {
+      for await (const response of (await endpoint.invoke(request, exchange)) as AsyncIterable<object>) {
+        if (exchange.cancelled) return;
+        yield response;
+      }
+    } catch (error) {
+      throw rejectCall(error, endpoint, exchange);
+    } finally {
+      leave(exchange);
+    }
+  }
+
   return {
     reject,
     async unary(endpoint, request, exchange) {
@@ -64,15 +78,12 @@ export function createPipeline(maxInFlight: number, log: Logger): Pipeline {
         leave(exchange);
       }
     },
-    async *stream(endpoint, request, exchange) {
-      admit(request);
-      try {
-        yield* (await endpoint.invoke(request, exchange)) as AsyncIterable<object>;
-      } catch (error) {
-        throw rejectCall(error, endpoint, exchange);
-      } finally {
-        leave(exchange);
-      }
+    stream(endpoint, request, exchange) {
+      const responses = respond(endpoint, request, exchange);
+      // connect-node abandons a stream whose reader has left, which would keep its place and skip its clean-up.
+      // The reader is gone, and `respond` has logged any error that was unexpected.
+      exchange.signal.addEventListener("abort", () => void responses.return().catch(() => undefined));
+      return responses;
     },
     get draining() {
       return onDrained !== undefined;

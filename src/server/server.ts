@@ -21,7 +21,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const { databaseUrl: url, dataDir, log, limits, starter, auth } = options;
   const location = url !== undefined ? { url } : dataDir !== undefined ? { dataDir } : undefined;
   if (!location) throw new Error("a server needs a database URL or a data directory");
-  // One address for both ports: given a name, grpc-js would bind all of its addresses and Node only the first.
+  // Looked up once, so that both ports and the loopback check mean the same address.
   const { address: host } = await lookup(options.host).catch(() => {
     throw new Error(`cannot find the address of --host ${JSON.stringify(options.host)}`);
   });

@@ -1,0 +1,73 @@
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { LeaseState, Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
+import { connect } from "../support/clients.js";
+import { failureOf } from "../support/failure.js";
+import { runCli, type ServerProcess, type ServerProcessOptions, startServerProcess } from "../support/process.js";
+import { scratchDirectory } from "../support/scratch.js";
+
+const ANY_PORTS = ["--http-port", "0", "--grpc-port", "0"];
+
+async function serve(options: ServerProcessOptions): Promise<ServerProcess> {
+  const server = await startServerProcess(options);
+  onTestFinished(async () => void (await server.kill()));
+  return server;
+}
+
+async function refusal(args: readonly string[], env: Record<string, string> = {}): Promise<string> {
+  const cwd = scratchDirectory();
+  const { code, stdout, stderr } = await runCli(["serve", ...ANY_PORTS, ...args], { cwd, env });
+  expect({ code, stdout, created: readdirSync(cwd) }).toEqual({ code: 1, stdout: "", created: [] });
+  expect(stderr).toMatch(/^.+\n$/);
+  return stderr;
+}
+
+test.for([
+  [["--auth", "token"], {}, /--auth token is not available/],
+  [["--host", "0.0.0.0"], {}, /not loopback.*--auth none/],
+  [["--host", ""], {}, /must not be empty/],
+  [["--http-port", "70000"], {}, /0 to 65535/],
+  [["--cors-origin", "*"], {}, /no path or wildcard/],
+  [["--database-url", "mysql://user:secret@db"], {}, /database URL is not valid/],
+  [["--database-url", "postgres://db", "--data-dir", "d"], {}, /give only one/],
+  [[], { CAPROUTE_DATABASE_URL: "" }, /database URL is not valid/],
+  [[], { CAPROUTE_BATCH_SIZE: "0" }, /CAPROUTE_BATCH_SIZE.*whole number/],
+  [[], { CAPROUTE_STARTER: "maybe" }, /true or false/],
+] as const)("serve %j with %j stops with one line", async ([args, env, message]) => {
+  expect(await refusal(args, env)).toMatch(message);
+});
+
+test.for(["--http-port", "--grpc-port"])("a taken %s is found before the database is made", async (flag) => {
+  const holder = createServer().listen(0, "127.0.0.1");
+  await once(holder, "listening");
+  onTestFinished(() => void holder.close());
+  const { port } = holder.address() as AddressInfo;
+  expect(await refusal([flag, String(port)])).toMatch(new RegExp(`:${port}: the port is already in use.*${flag}`));
+});
+
+test("an embedded database keeps a second server out, and its leases through kill -9", async () => {
+  const dataDir = scratchDirectory();
+  const first = await serve({ dataDir, args: ["--starter"] });
+  const work = { requiredCapabilities: ["job:any"], agent: "default-1", ttl: { seconds: 600n } };
+  const { leaseId } = await connect(first).routing.lease(work);
+  expect(await refusal(["--data-dir", dataDir])).toMatch(/another caproute is using it/);
+  await first.kill("SIGKILL");
+
+  const { routing } = connect(await serve({ dataDir }));
+  expect((await routing.lease(work)).outcome).toBe(Outcome.BUSY);
+  expect((await routing.release({ leaseId })).state).toBe(LeaseState.RELEASED);
+});
+
+test.for(["SIGTERM", "SIGINT"] as const)("%s ends a wait with UNAVAILABLE, and exits cleanly", async (signal) => {
+  const server = await serve({});
+  const { routing } = connect(server, { protocol: "grpc" });
+  const work = { requiredCapabilities: ["job:none"], waitForAgent: true, maxWait: { seconds: 600n } };
+  const waiting = failureOf(routing.lease(work));
+  await expect.poll(async () => (await routing.listWaiters({})).waiters.length).toBe(1);
+  const { code, stderr } = await server.kill(signal);
+  expect([code, (await waiting).reason]).toEqual([0, "SHUTTING_DOWN"]);
+  const log = stderr.trim().split("\n");
+  expect(log.map((line) => JSON.parse(line).msg).at(-1)).toBe("stopped");
+});
