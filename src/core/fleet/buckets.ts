@@ -53,8 +53,8 @@ export class Buckets {
 
   close(bucket: Bucket): void {
     this.#byKey.delete(bucket.key);
-    if (bucket.route.pin) return this.#byPin.delete(bucket.route.pin, bucket);
-    this.#byAnchor.delete(bucket.anchor, bucket);
+    if (bucket.route.pin) this.#byPin.delete(bucket.route.pin, bucket);
+    else this.#byAnchor.delete(bucket.anchor, bucket);
     if (this.#byAnchor.get(bucket.anchor).size > 0) return;
     for (const pattern of this.index.match(bucket.anchor)) this.#reach.get(pattern)?.delete(bucket.anchor);
   }

@@ -64,7 +64,7 @@ export type Agent = Message<"caproute.v1.Agent"> & {
   capabilities: string[];
 
   /**
-   * How many leases it can hold at once. Unset means 1. Outside 0 to 10,000: INVALID_ARGUMENT. Lowering it ends no lease.
+   * How many leases it can hold at once. Unset means 1. Outside 1 to 10,000: INVALID_ARGUMENT. Lowering it ends no lease.
    *
    * @generated from field: optional int32 capacity = 7;
    */

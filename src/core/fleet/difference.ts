@@ -1,0 +1,47 @@
+import { snakeCase } from "../words.js";
+import { changedProperties } from "./change-log.js";
+
+export interface Difference {
+  readonly action: "CREATED" | "UPDATED" | "UNCHANGED" | "DELETED";
+  /** A line for each property that differs. */
+  readonly details: readonly string[];
+}
+
+const MOST_SHOWN = 20;
+
+function listChange(before: readonly string[], after: readonly string[]): string {
+  const [had, has] = [new Set(before), new Set(after)];
+  const entries = [
+    ...after.filter((entry) => !had.has(entry)).map((entry) => `+${entry}`),
+    ...before.filter((entry) => !has.has(entry)).map((entry) => `-${entry}`),
+  ];
+  const more = entries.length > MOST_SHOWN ? ` and ${entries.length - MOST_SHOWN} more` : "";
+  return entries.slice(0, MOST_SHOWN).join(" ") + more;
+}
+
+function shown(value: unknown): string {
+  const text = JSON.stringify(value);
+  return text.length > 100 ? `${[...text].slice(0, 97).join("")}...` : text;
+}
+
+function pick(row: object, properties: readonly string[]): Record<string, unknown> {
+  return Object.fromEntries(properties.map((property) => [property, (row as Record<string, unknown>)[property]]));
+}
+
+/** What a write does to some of a row's properties, in words for a person. A new row shows those that are set. */
+export function differenceOf<Row extends object>(
+  before: Row | null | undefined,
+  after: Row | null | undefined,
+  properties: readonly (keyof Row & string)[],
+): Difference {
+  if (!after) return { action: before ? "DELETED" : "UNCHANGED", details: [] };
+  const [was, is] = [pick(before ?? {}, properties), pick(after, properties)];
+  const details = changedProperties(was, is).flatMap((property) => {
+    const [old, value] = [was[property], is[property]];
+    if (!before && (Array.isArray(value) ? value.length === 0 : !value)) return [];
+    if (Array.isArray(value))
+      return `${snakeCase(property)}: ${listChange((old as string[] | undefined) ?? [], value)}`;
+    return `${snakeCase(property)}: ${before ? `${shown(old)} -> ` : ""}${shown(value)}`;
+  });
+  return { action: !before ? "CREATED" : details.length > 0 ? "UPDATED" : "UNCHANGED", details };
+}

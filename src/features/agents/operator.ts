@@ -1,0 +1,112 @@
+import { fold, normaliseName } from "../../core/capability/normalise.js";
+import { patternWarnings } from "../../core/capability/warnings.js";
+import { deleteAgent, type Switches, setAgentState, transferAgent } from "../../core/commands/operate-agent.js";
+import { existingAgent } from "../../core/commands/put-agent.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import { compareText, countOf } from "../../core/words.js";
+import { type AgentService, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
+import type { Context } from "../context.js";
+import { enumName, ifSet, required } from "../fields.js";
+import { MAX_PAGE_SIZE, pagerOf } from "../paging.js";
+import { ADMINS, type Handlers, READERS } from "../service.js";
+import { declarationOf, putUnlessChanged } from "./declaration.js";
+import { agentMessage } from "./message.js";
+
+function mentions({ row }: Agent, query: string): boolean {
+  return (
+    [row.name, row.group, ...row.capabilities].some((text) => text.includes(query)) ||
+    fold(row.description).includes(query)
+  );
+}
+
+function stillSwitched(covered: readonly Agent[], asked: Switches): string[] {
+  return (["disabled", "draining"] as const).flatMap((state) => {
+    const held = asked[state] === false ? covered.filter((agent) => agent[state]) : [];
+    const [first] = held;
+    if (!first) return [];
+    const cause = first.row[state]
+      ? "has its own switch"
+      : state === "draining" && first.row.selfDraining
+        ? "says so itself"
+        : `is covered by the switch on group ${first.group}`;
+    return [`${countOf(held.length, "agent is", "agents are")} still ${state}: ${first.name} ${cause}`];
+  });
+}
+
+/** The RPCs with which an operator keeps agents. */
+export function operatorHandlers({ turns, limits }: Context) {
+  return {
+    putAgent: {
+      roles: ADMINS,
+      handle(request, { namespace }) {
+        const message = required(request.agent, "agent");
+        const declaration = declarationOf(message, "agent", limits);
+        const warnings = patternWarnings(declaration.capabilities);
+        return turns.submit(namespace, {
+          weight: 1 + declaration.capabilities.length,
+          run: ({ draft }) => ({
+            agent: agentMessage(putUnlessChanged(draft, declaration, message.etag, "agent")),
+            warnings,
+          }),
+        });
+      },
+    },
+    getAgent: {
+      roles: READERS,
+      handle(request, { namespace }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.read(namespace, (fleet) => ({ agent: agentMessage(existingAgent(fleet, name)) }));
+      },
+    },
+    listAgents: {
+      roles: READERS,
+      handle(request, { namespace }) {
+        const pager = pagerOf(request, "agents");
+        const group = ifSet(request.group, "group", normaliseName);
+        const query = fold(request.query);
+        return turns.read(namespace, ({ agents }) => {
+          const all = [...(group === undefined ? agents.byName.values() : (agents.byGroup.get(group)?.agents ?? []))];
+          const matching = query === "" ? all : all.filter((agent) => mentions(agent, query));
+          const { items, nextPageToken } = pager.pick(matching, (agent) => agent.name);
+          return { agents: items.map(agentMessage), nextPageToken, totalSize: matching.length };
+        });
+      },
+    },
+    setAgentState: {
+      roles: ADMINS,
+      handle(request, { namespace }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.submit(namespace, {
+          run({ draft }) {
+            const covered = setAgentState(draft, name, request, "agent_name").sort((a, b) =>
+              compareText(a.name, b.name),
+            );
+            return {
+              agents: covered.slice(0, MAX_PAGE_SIZE).map(agentMessage),
+              warnings: stillSwitched(covered, request),
+            };
+          },
+        });
+      },
+    },
+    deleteAgent: {
+      roles: ADMINS,
+      handle(request, { namespace }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.submit(namespace, {
+          run: ({ draft }) => ({ revokedLeases: deleteAgent(draft, name, request.force) }),
+        });
+      },
+    },
+    transferAgent: {
+      roles: ADMINS,
+      handle(request, { namespace }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        const source = enumName(AgentSource, request.source, "source");
+        return turns.submit(namespace, {
+          run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source)) }),
+        });
+      },
+    },
+  } satisfies Partial<Handlers<typeof AgentService>>;
+}

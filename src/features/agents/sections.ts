@@ -1,0 +1,40 @@
+import { normaliseName } from "../../core/capability/normalise.js";
+import { patternWarnings } from "../../core/capability/warnings.js";
+import { setAgentState, switchesOn } from "../../core/commands/operate-agent.js";
+import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import { checkDistinct, type SectionReader } from "../admin/section.js";
+import { declarationOf, putUnlessChanged } from "./declaration.js";
+
+export const agentSection: SectionReader = ({ agents }, limits) => {
+  const declarations = agents.map((agent, at) => declarationOf(agent, `agents[${at}]`, limits));
+  checkDistinct(
+    declarations.map(({ name }) => name),
+    "agents",
+  );
+  return {
+    warnings: declarations.flatMap(({ name, capabilities }) =>
+      patternWarnings(capabilities).map((warning) => `agent ${name}: ${warning}`),
+    ),
+    apply: ({ draft }) =>
+      declarations.map((declaration, at) => {
+        const before = draft.fleet.get("agent", declaration.name);
+        const { row } = putUnlessChanged(draft, declaration, agents[at]?.etag ?? "", `agents[${at}]`);
+        const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
+        return { kind: "agent", name: row.name, ...differenceOf(before, row, shown) };
+      }),
+  };
+};
+
+export const agentStateSection: SectionReader = ({ agentStates }) => {
+  const field = (at: number): string => `agent_states[${at}].agent_name`;
+  const states = agentStates.map((state, at) => ({ state, name: normaliseName(state.agentName, field(at)) }));
+  return {
+    apply: ({ draft }) =>
+      states.map(({ state, name }, at) => {
+        const before = switchesOn(draft, name);
+        setAgentState(draft, name, state, field(at));
+        return { kind: "state", name, ...differenceOf(before, switchesOn(draft, name), ["disabled", "draining"]) };
+      }),
+  };
+};

@@ -1,0 +1,9 @@
+import { AgentService } from "../../gen/caproute/v1/agent_pb.js";
+import type { Context } from "../context.js";
+import { implement, type Rpc } from "../service.js";
+import { operatorHandlers } from "./operator.js";
+import { registrationHandlers } from "./registration.js";
+
+export function agentService(context: Context): Rpc[] {
+  return implement(AgentService, { ...operatorHandlers(context), ...registrationHandlers(context) });
+}

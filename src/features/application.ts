@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import type { Logger } from "pino";
+import type { Limits } from "../core/limits.js";
+import { bulkTables } from "../db/bulk-table.js";
+import type { Database } from "../db/database.js";
+import { Turns } from "../turn/turns.js";
+import { prepareNewDatabase } from "./admin/first-start.js";
+import { adminService } from "./admin/service.js";
+import { agentService } from "./agents/service.js";
+import type { Context } from "./context.js";
+import type { Endpoint } from "./endpoint.js";
+import { routingService } from "./leases/service.js";
+import { toEndpoint } from "./service.js";
+
+const SERVICES = [adminService, agentService, routingService];
+
+export interface ApplicationOptions {
+  readonly database: Database;
+  readonly log: Logger;
+  readonly limits: Limits;
+  readonly starter: boolean;
+  readonly auth: "none";
+}
+
+/** The product without its ports. */
+export interface Application {
+  readonly endpoints: readonly Endpoint[];
+  /** False while the database is away. */
+  ready(): boolean;
+  /** Ends open waits and streams with UNAVAILABLE. */
+  endWaits(): void;
+  close(): Promise<void>;
+}
+
+export async function startApplication({
+  database,
+  log,
+  limits,
+  starter,
+  auth,
+}: ApplicationOptions): Promise<Application> {
+  const turns = new Turns({ database, tables: bulkTables(database.orm), replica: randomUUID(), limits, log });
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  const unfinished = new Set<Promise<unknown>>();
+  const context: Context = {
+    database,
+    turns,
+    limits,
+    log,
+    stopping: stop.signal,
+    finishBeforeClosing(work) {
+      const settled = work.catch((err: unknown) => log.error({ err }, "background work failed"));
+      unfinished.add(settled);
+      void settled.then(() => unfinished.delete(settled));
+    },
+  };
+  await prepareNewDatabase(context, { allowAll: auth === "none", starter });
+  await turns.start();
+  return {
+    endpoints: SERVICES.flatMap((service) => service(context)).map(toEndpoint),
+    ready: () => turns.ready,
+    endWaits: () => stop.abort(),
+    async close() {
+      stop.abort();
+      await Promise.all(unfinished);
+      await turns.close();
+    },
+  };
+}

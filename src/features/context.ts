@@ -1,0 +1,16 @@
+import type { Logger } from "pino";
+import type { Limits } from "../core/limits.js";
+import type { Database } from "../db/database.js";
+import type { Turns } from "../turn/turns.js";
+
+/** What every feature is built on. */
+export interface Context {
+  readonly database: Database;
+  readonly turns: Turns;
+  readonly limits: Limits;
+  readonly log: Logger;
+  /** Aborts when the replica begins to shut down: waits and streams end then. */
+  readonly stopping: AbortSignal;
+  /** Keeps the database open until work that outlives its call has settled. */
+  finishBeforeClosing(work: Promise<unknown>): void;
+}

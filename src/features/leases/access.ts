@@ -1,0 +1,32 @@
+import type { LeaseRow, Terms } from "../../core/fleet/rows.js";
+import { principalOfGroup } from "../../core/routing/inquiry.js";
+import { leaseNotFound } from "../../core/routing/route.js";
+import { type Caller, isRestricted } from "../caller.js";
+
+export function owns(caller: Caller, { terms }: { terms: Terms }): boolean {
+  return caller.role === "ADMIN" || (isRestricted(caller) && terms.owner === caller.principal);
+}
+
+/** Whether the caller is the selected agent's group, which may read the lease and delegate from it. */
+export function isAssignee(caller: Caller, { group }: LeaseRow): boolean {
+  return caller.role === "ADMIN" || (caller.role === "AGENT" && caller.principal === principalOfGroup(group));
+}
+
+export function mayRead(caller: Caller, lease: LeaseRow): boolean {
+  return !isRestricted(caller) || owns(caller, lease) || isAssignee(caller, lease);
+}
+
+export function mayRenew(caller: Caller, lease: LeaseRow): boolean {
+  return lease.terms.taskId === undefined ? owns(caller, lease) : isAssignee(caller, lease);
+}
+
+/** The lease, if the caller may use it so. An id alone confers nothing, not even that the lease exists. */
+export function accessible(
+  lease: LeaseRow | undefined,
+  id: string,
+  caller: Caller,
+  may: (caller: Caller, lease: LeaseRow) => boolean,
+): LeaseRow {
+  if (!lease || !may(caller, lease)) throw leaseNotFound(id);
+  return lease;
+}

@@ -1,0 +1,124 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Route } from "../../core/fleet/rows.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
+import { decide } from "../../core/routing/decide.js";
+import { GATE_OF } from "../../core/routing/gates.js";
+import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inquiry.js";
+import { describeObstacle } from "../../core/routing/obstacle-words.js";
+import { resolveRoute } from "../../core/routing/route.js";
+import { suggest } from "../../core/routing/suggestions.js";
+import { quote } from "../../core/words.js";
+import {
+  type CandidateSchema,
+  type ExplainRequest,
+  type ExplainResponse,
+  type ExplainResponseSchema,
+  Gate,
+  ObstacleKind,
+  Outcome,
+} from "../../gen/caproute/v1/routing_pb.js";
+import { isRestricted } from "../caller.js";
+import type { Context } from "../context.js";
+import { idOf } from "../fields.js";
+import { type Pager, pagerOf } from "../paging.js";
+import type { Call } from "../service.js";
+import { accessible, mayRead } from "./access.js";
+import { findLease } from "./history.js";
+import { decisionFields, refusalFields, routeMessage } from "./message.js";
+import { routeRequestOf } from "./request.js";
+
+type Explanation = MessageInitShape<typeof ExplainResponseSchema>;
+type Verdict = Partial<
+  Pick<ExplainResponse, "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason">
+>;
+
+/** Work that was asked for before: its route, and its decision unless that is still to be made. */
+interface Subject {
+  readonly route: Route;
+  readonly verdict: Verdict | undefined;
+}
+
+function candidateMessage({ agent, obstacles }: Candidate, inquiry: Inquiry): MessageInitShape<typeof CandidateSchema> {
+  return {
+    agent: agent.name,
+    group: agent.group,
+    matchedCapabilities: matchedPatterns(agent, inquiry),
+    activeLeases: agent.activeLeases,
+    capacity: agent.capacity,
+    obstacles: obstacles.map((obstacle) => ({
+      kind: ObstacleKind[obstacle.kind],
+      gate: Gate[GATE_OF[obstacle.kind]],
+      capability: obstacle.capability,
+      detail: describeObstacle(obstacle, agent, inquiry).detail,
+    })),
+  };
+}
+
+function verdictOn(inquiry: Inquiry): Verdict {
+  const decision = decide(inquiry);
+  if (decision.outcome !== "GRANTED") return refusalFields(decision);
+  const { agent, matched, reason } = decision;
+  return {
+    outcome: Outcome.GRANTED,
+    selectedAgent: agent.name,
+    matchedCapabilities: [...matched],
+    routingReason: reason,
+  };
+}
+
+function explanationOf(inquiry: Inquiry, pager: Pager, verdict = verdictOn(inquiry)): Explanation {
+  const { candidates, hidden } = surveyField(inquiry);
+  // Nearness changes with load, so a page is a range of positions and not of names.
+  const start = Number(pager.after ?? -1) + 1;
+  const positions = candidates
+    .slice(start, start + pager.size + 1)
+    .map((candidate, at) => ({ candidate, at: start + at }));
+  const page = pager.cut(positions, ({ at }) => String(at));
+  return {
+    ...verdict,
+    candidates: page.items.map(({ candidate }) => candidateMessage(candidate, inquiry)),
+    nextPageToken: page.nextPageToken,
+    suggestions: verdict.outcome === Outcome.GRANTED ? [] : suggest(candidates, inquiry),
+    consideredCount: candidates.length + hidden,
+    hiddenCount: hidden,
+    gates: funnel(candidates).map(({ gate, passed }) => ({ gate: Gate[gate], passedCount: passed })),
+    route: routeMessage(inquiry.route),
+  };
+}
+
+function checkOnlyId(request: ExplainRequest): void {
+  const { requiredCapabilities, preferredAgents, excludedAgents, agent, executor, principal, parentLeaseId } = request;
+  const routing = [requiredCapabilities, preferredAgents, excludedAgents, agent, executor, principal, parentLeaseId];
+  if (routing.some((field) => field.length > 0) || request.forTask || (request.leaseId && request.taskId))
+    throw invalid(
+      request.leaseId ? "lease_id" : "task_id",
+      "comes with other fields; give one id, or the routing fields",
+    );
+}
+
+async function subjectOf(context: Context, request: ExplainRequest, { namespace, caller }: Call): Promise<Subject> {
+  checkOnlyId(request);
+  if (request.taskId !== "")
+    throw new Rejection(
+      "TASK_NOT_FOUND",
+      `task ${quote(request.taskId)} does not exist in this namespace; check the id`,
+    );
+  const id = idOf(request.leaseId, "lease_id");
+  const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
+  return { route: lease.route, verdict: { outcome: Outcome.GRANTED, ...decisionFields(lease) } };
+}
+
+export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
+  const { turns, limits } = context;
+  const pager = pagerOf(request, "candidates");
+  if (request.leaseId === "" && request.taskId === "") {
+    const asked = routeRequestOf(request, call, { forTask: request.forTask });
+    return turns.read(call.namespace, (fleet) =>
+      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), pager),
+    );
+  }
+  const { route, verdict } = await subjectOf(context, request, call);
+  const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
+  return turns.read(call.namespace, (fleet) => explanationOf(inquire(fleet, seen), pager, verdict));
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { abandonCall, type LeaseAnswer, type LeaseRequest, requestLease } from "../../core/commands/request-lease.js";
+import type { Draft } from "../../core/fleet/draft.js";
+import type { LeaseRow } from "../../core/fleet/rows.js";
+import { Rejection, STATUS } from "../../core/rejection.js";
+import type { Context } from "../context.js";
+import type { Call } from "../service.js";
+import { earlierGrants } from "./history.js";
+import { grantReply, type LeaseReply, refusalFields } from "./message.js";
+import { watchWaiters } from "./waits.js";
+
+const WITHDRAW_RETRY_MS = 500;
+
+/** One call's request, and what a turn has made of it: perhaps committed, even if that turn then failed. */
+export class Attempt {
+  leaseId: string | undefined;
+  queued = false;
+
+  constructor(readonly request: LeaseRequest) {}
+
+  run(draft: Draft, maxWait: number): LeaseAnswer {
+    const { request } = this;
+    const answer = requestLease(draft, maxWait === request.maxWait ? request : { ...request, maxWait });
+    if (answer.outcome === "GRANTED") this.leaseId = answer.lease.id;
+    if (answer.outcome === "WAITING") this.queued = true;
+    return answer;
+  }
+}
+
+export function replyTo(answer: LeaseAnswer): LeaseReply {
+  if (answer.outcome === "WAITING") throw new Error("a request that still waits has no reply");
+  return answer.outcome === "GRANTED" ? grantReply(answer.lease) : refusalFields(answer);
+}
+
+export interface Leasing {
+  lease(request: LeaseRequest, call: Call): Promise<LeaseReply>;
+  /** Runs `work`, and withdraws whatever the attempts hold if it fails or their caller has gone. */
+  unlessAbandoned<Reply>(attempts: readonly Attempt[], call: Call, work: () => Promise<Reply>): Promise<Reply>;
+}
+
+/** Sees Lease calls through to their answer, and leaves nothing behind for one that never hears it. */
+export function createLeasing(context: Context): Leasing {
+  const { turns, stopping, log } = context;
+  const watch = watchWaiters(context);
+
+  async function withdraw(namespace: string, attempts: readonly Attempt[]): Promise<void> {
+    const run = ({ draft }: { draft: Draft }): void => {
+      for (const { request, leaseId } of attempts) abandonCall(draft, request.callId, request.requestKey, leaseId);
+    };
+    for (;;) {
+      try {
+        return await turns.submit(namespace, { run, weight: attempts.length });
+      } catch (err) {
+        const passing = err instanceof Rejection && err.code === STATUS.UNAVAILABLE && !stopping.aborted;
+        if (!passing) return log.warn({ namespace, err }, "could not withdraw a cancelled call; it will run out");
+        await sleep(WITHDRAW_RETRY_MS);
+      }
+    }
+  }
+
+  const unlessAbandoned: Leasing["unlessAbandoned"] = async (attempts, { namespace, exchange }, work) => {
+    try {
+      const reply = await work();
+      if (exchange.cancelled) throw new Rejection("CALL_CANCELLED", "the call was cancelled");
+      return reply;
+    } catch (error) {
+      const holding = attempts.filter((attempt) => attempt.queued || attempt.leaseId !== undefined);
+      if (holding.length > 0) context.finishBeforeClosing(withdraw(namespace, holding));
+      throw error;
+    }
+  };
+
+  function submit(attempt: Attempt, maxWait: number, { namespace, exchange }: Call): Promise<LeaseAnswer> {
+    return turns.submit(namespace, {
+      lookups: (fleet) => earlierGrants(fleet, [attempt.request.requestKey]),
+      cancelled: () => exchange.cancelled,
+      run: ({ draft }) => attempt.run(draft, maxWait),
+    });
+  }
+
+  /** Whether the call can be told of the lease without first recording that it was. */
+  function isReady(lease: LeaseRow, { callId }: LeaseRequest): boolean {
+    return lease.state === "ACTIVE" && !lease.awaitedBy && (lease.callId ?? callId) === callId;
+  }
+
+  async function waitForSlot(attempt: Attempt, requestKey: string, call: Call): Promise<LeaseAnswer> {
+    const { request } = attempt;
+    const deadline = performance.now() + request.maxWait;
+    const remaining = (): number => Math.max(0, Math.round(deadline - performance.now()));
+    const wait = watch(call.namespace, requestKey, call.exchange);
+    try {
+      for (;;) {
+        const answer = await submit(attempt, remaining(), call);
+        if (answer.outcome !== "WAITING") return answer;
+        const lease = await wait.next(remaining() + 1);
+        if (lease && isReady(lease, request)) return { outcome: "GRANTED", lease };
+        if (stopping.aborted)
+          throw new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry with the same request_id");
+      }
+    } finally {
+      wait.end();
+    }
+  }
+
+  return {
+    unlessAbandoned,
+    async lease(request, call) {
+      const attempt = new Attempt(request);
+      const { requestKey, maxWait } = request;
+      const decide = (): Promise<LeaseAnswer> =>
+        requestKey !== null && maxWait > 0 ? waitForSlot(attempt, requestKey, call) : submit(attempt, 0, call);
+      return replyTo(await unlessAbandoned([attempt], call, decide));
+    },
+  };
+}

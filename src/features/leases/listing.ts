@@ -1,0 +1,93 @@
+import { type FilterQuery, raw } from "@mikro-orm/core";
+import { normaliseName, normalisePrincipal } from "../../core/capability/normalise.js";
+import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
+import { decide } from "../../core/routing/decide.js";
+import { inquire } from "../../core/routing/inquiry.js";
+import { LeaseState, type ListLeasesRequest, type RoutingService } from "../../gen/caproute/v1/routing_pb.js";
+import { LeaseEntity, type Stored } from "../../turn/entities.js";
+import { isRestricted } from "../caller.js";
+import type { Context } from "../context.js";
+import { enumName, idOf, ifSet, timestampOf } from "../fields.js";
+import { pagerOf } from "../paging.js";
+import { type Call, EVERYONE, type Handlers } from "../service.js";
+import { accessible, mayRead, owns } from "./access.js";
+import { findLease } from "./history.js";
+import { leaseMessage, routeMessage } from "./message.js";
+
+type Filter = FilterQuery<Stored<LeaseRow> & { activeAgent: string | null }>;
+
+function contains(column: "route" | "terms", part: object): Filter {
+  return { [raw(`${column} @> ?::jsonb`, [JSON.stringify(part)])]: [] };
+}
+
+function filtersOf(request: ListLeasesRequest, { caller }: Call): Filter[] {
+  const filters: Filter[] = [];
+  const state = request.state === LeaseState.UNSPECIFIED ? undefined : enumName(LeaseState, request.state, "state");
+  const agent = ifSet(request.agent, "agent", normaliseName);
+  const principal = ifSet(request.principal, "principal", normalisePrincipal);
+  if (state) filters.push(state === "ACTIVE" ? { activeAgent: { $ne: null } } : { state });
+  if (agent) filters.push({ $or: [{ agent }, { group: agent }] });
+  if (principal) filters.push(contains("route", { principal }));
+  if (Object.keys(request.labels).length > 0) filters.push(contains("terms", { labels: request.labels }));
+  if (isRestricted(caller)) {
+    const assigned = caller.role === "AGENT" ? [{ group: caller.principal.slice("agent:".length) }] : [];
+    filters.push({ $or: [contains("terms", { owner: caller.principal }), ...assigned] });
+  }
+  return filters;
+}
+
+function arrivalKey(waiter: WaiterRow): string {
+  return String(waiter.arrival).padStart(16, "0");
+}
+
+/** The RPCs that show leases and waiters. */
+export function listingHandlers(context: Context) {
+  const { turns, database } = context;
+  return {
+    getLease: {
+      roles: EVERYONE,
+      async handle(request, { namespace, caller }) {
+        const id = idOf(request.leaseId, "lease_id");
+        return { lease: leaseMessage(accessible(await findLease(context, namespace, id), id, caller, mayRead)) };
+      },
+    },
+    listLeases: {
+      roles: EVERYONE,
+      async handle(request, call) {
+        const { namespace } = call;
+        const { after, size, cut } = pagerOf(request, "leases");
+        // The read ends what has run out, so that the table shows no expired lease as live.
+        await turns.read(namespace, () => undefined);
+        const where = {
+          $and: [{ namespace }, ...(after ? [{ id: { $lt: after } }] : []), ...filtersOf(request, call)],
+        };
+        const rows = await database.orm.em
+          .fork()
+          .find(LeaseEntity, where as Filter, { orderBy: { id: "desc" }, limit: size + 1 });
+        const { items, nextPageToken } = cut(rows, (lease) => lease.id);
+        return { leases: items.map(leaseMessage), nextPageToken };
+      },
+    },
+    listWaiters: {
+      roles: EVERYONE,
+      handle(request, { namespace, caller }) {
+        const pager = pagerOf(request, "waiters");
+        const restricted = isRestricted(caller) || undefined;
+        return turns.read(namespace, (fleet) => {
+          const visible = [...fleet.rows("waiter")].filter((waiter) => !restricted || owns(caller, waiter));
+          const { items, nextPageToken } = pager.pick(visible, arrivalKey);
+          const waiters = items.map(({ id, route, terms, createTime, expireTime }) => ({
+            waiterId: id,
+            route: routeMessage(route),
+            priority: terms.priority,
+            createTime: timestampOf(createTime),
+            expireTime: timestampOf(expireTime),
+            routingReason: decide(inquire(fleet, { ...route, restricted })).reason,
+            taskId: terms.taskId,
+          }));
+          return { waiters, nextPageToken, totalSize: visible.length };
+        });
+      },
+    },
+  } satisfies Partial<Handlers<typeof RoutingService>>;
+}

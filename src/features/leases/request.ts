@@ -1,0 +1,118 @@
+import { hash, randomUUID } from "node:crypto";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import {
+  normaliseList,
+  normaliseName,
+  normalisePatterns,
+  normalisePrincipal,
+  normaliseRequirements,
+} from "../../core/capability/normalise.js";
+import type { LeaseRequest } from "../../core/commands/request-lease.js";
+import type { Terms } from "../../core/fleet/rows.js";
+import { invalid } from "../../core/rejection.js";
+import type { RouteRequest } from "../../core/routing/route.js";
+import { quote } from "../../core/words.js";
+import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing_pb.js";
+import { isRestricted } from "../caller.js";
+import { boundedText, DAY, idOf, ifSet, millisOf, SECOND } from "../fields.js";
+import type { Call } from "../service.js";
+import { isAssignee } from "./access.js";
+
+const DEFAULT_TTL = 60 * SECOND;
+const MOST_NAMES = 256;
+const MOST_LABELS = 32;
+
+export type RoutingFields = Pick<
+  LeaseMessage,
+  "requiredCapabilities" | "agent" | "preferredAgents" | "excludedAgents" | "executor" | "principal" | "parentLeaseId"
+>;
+
+function namesOf(names: readonly string[], field: string): string[] | undefined {
+  return names.length === 0 ? undefined : normaliseList(names, field, MOST_NAMES, normaliseName);
+}
+
+export function routeRequestOf(
+  fields: RoutingFields,
+  { caller }: Call,
+  { forTask = false, detach = false } = {},
+): RouteRequest {
+  const statedPrincipal = ifSet(fields.principal, "principal", normalisePrincipal);
+  const leaseId = ifSet(fields.parentLeaseId, "parent_lease_id", idOf);
+  return {
+    route: {
+      requirements: normaliseRequirements(fields.requiredCapabilities, "required_capabilities"),
+      principal: statedPrincipal ?? caller.principal,
+      pin: ifSet(fields.agent, "agent", normaliseName),
+      preferred: namesOf(fields.preferredAgents, "preferred_agents"),
+      excluded: namesOf(fields.excludedAgents, "excluded_agents")?.sort(),
+      executor: ifSet(fields.executor, "executor", normaliseName),
+      forTask: forTask || undefined,
+      restricted: isRestricted(caller) || undefined,
+    },
+    parent:
+      leaseId === undefined
+        ? undefined
+        : {
+            leaseId,
+            statedPrincipal,
+            detach,
+            isOpen: (lease) => caller.role === "VIEWER" || isAssignee(caller, lease),
+          },
+  };
+}
+
+function labelsOf(labels: Record<string, string>): Terms["labels"] {
+  const entries = Object.entries(labels);
+  if (entries.length > MOST_LABELS)
+    throw invalid("labels", `has ${entries.length} entries; give at most ${MOST_LABELS}`);
+  for (const [key, value] of entries) {
+    boundedText(key, `the key of labels[${quote(key)}]`, 63);
+    boundedText(value, `labels[${quote(key)}]`, 255);
+  }
+  return entries.length === 0 ? undefined : labels;
+}
+
+export function termsOf(
+  fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels">,
+  { caller }: Call,
+): Terms {
+  const scope = fields.delegationScope?.capabilities;
+  return {
+    owner: caller.principal,
+    priority: fields.priority || undefined,
+    scope: scope && normalisePatterns(scope, "delegation_scope.capabilities", MOST_NAMES),
+    labels: labelsOf(fields.labels),
+  };
+}
+
+export function ttlOf(ttl: Duration | undefined): number | undefined {
+  return millisOf(ttl, "ttl", SECOND, DAY);
+}
+
+/**
+ * Stands for a request id, and whose it is. Hashed, so that an id of any length fits an index.
+ * `principal` is the one that the work runs as: the parent's for a delegation.
+ */
+export function requestKeyOf(kind: string, requestId: string, principal: string, { namespace, caller }: Call): string {
+  const parts = `${kind}\n${namespace}\n${caller.principal}\n${principal}\n${boundedText(requestId, "request_id", 4_096)}`;
+  return hash("sha256", parts, "base64url").slice(0, 22);
+}
+
+const CALL_PREFIX = randomUUID().slice(0, 8);
+let calls = 0;
+
+export function leaseRequestOf(message: LeaseMessage, call: Call, parentPrincipal: string | undefined): LeaseRequest {
+  const { route, parent } = routeRequestOf(message, call);
+  const maxWait = millisOf(message.maxWait, "max_wait", 0, DAY) ?? 0;
+  const requestId = message.requestId || (maxWait > 0 ? randomUUID() : undefined);
+  return {
+    route,
+    parent,
+    terms: termsOf(message, call),
+    ttl: ttlOf(message.ttl) ?? DEFAULT_TTL,
+    maxWait,
+    waitForAgent: message.waitForAgent,
+    requestKey: requestId ? requestKeyOf("lease", requestId, parentPrincipal ?? route.principal, call) : null,
+    callId: `${CALL_PREFIX}${(++calls).toString(36)}`,
+  };
+}

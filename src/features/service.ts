@@ -1,0 +1,58 @@
+import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { ANONYMOUS, type Caller, type Role } from "./caller.js";
+import type { Endpoint, Exchange } from "./endpoint.js";
+import { namespaceOf } from "./namespace.js";
+import { checkStorable } from "./storable.js";
+
+/** One call, after it has been let in. */
+export interface Call {
+  readonly namespace: string;
+  readonly caller: Caller;
+  readonly exchange: Exchange;
+}
+
+type Reply<Method extends DescMethod> = Method["methodKind"] extends "server_streaming"
+  ? AsyncIterable<MessageInitShape<Method["output"]>>
+  : Promise<MessageInitShape<Method["output"]>>;
+
+export interface Handler<Method extends DescMethod> {
+  /** Who may call it. Nobody else may. */
+  readonly roles: readonly Role[];
+  /** It checks the text of each of its requests itself, so that a bad one spoils no other. */
+  readonly batch?: true;
+  handle(request: MessageShape<Method["input"]>, call: Call): Reply<Method>;
+}
+
+/** A handler for every RPC of a service: one that is missing does not compile. */
+export type Handlers<Service extends DescService> = {
+  readonly [Name in keyof Service["method"]]: Handler<Service["method"][Name]>;
+};
+
+export interface Rpc {
+  readonly method: DescMethod;
+  readonly handler: Handler<DescMethod>;
+}
+
+export const ADMINS: readonly Role[] = ["ADMIN"];
+export const READERS: readonly Role[] = ["ADMIN", "VIEWER"];
+export const AGENTS: readonly Role[] = ["ADMIN", "AGENT"];
+export const WORKERS: readonly Role[] = ["ADMIN", "CALLER", "AGENT"];
+export const EVERYONE: readonly Role[] = ["ADMIN", "VIEWER", "CALLER", "AGENT"];
+
+export function implement<Service extends DescService>(service: Service, handlers: Handlers<Service>): Rpc[] {
+  const byName = handlers as unknown as Record<string, Handler<DescMethod>>;
+  return service.methods.map((method) => ({ method, handler: byName[method.localName] as Handler<DescMethod> }));
+}
+
+/** Puts the checks that every call gets in front of a handler. */
+export function toEndpoint({ method, handler }: Rpc): Endpoint {
+  return {
+    method,
+    invoke(request: Message & { namespace?: string }, exchange) {
+      const caller = ANONYMOUS;
+      const namespace = namespaceOf(request.namespace ?? "", caller);
+      if (!handler.batch) checkStorable(request);
+      return handler.handle(request, { namespace, caller, exchange });
+    },
+  };
+}

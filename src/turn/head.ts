@@ -1,0 +1,52 @@
+import { Rejection } from "../core/rejection.js";
+import { quote } from "../core/words.js";
+import type { StatementResult } from "../db/database.js";
+import { literal, toMillis } from "../db/sql.js";
+import type { LogEntryRow, NamespaceRow } from "./entities.js";
+
+/** A replica that has not been seen for this long is taken for dead, and its waiting calls are withdrawn. */
+export const REPLICA_TIMEOUT = "interval '3 seconds'";
+
+/** Where a namespace stands, and the time. */
+export interface Head extends Omit<NamespaceRow, "name"> {
+  readonly now: number;
+  readonly liveReplicas: ReadonlySet<string>;
+}
+
+export type LogEntry = Omit<LogEntryRow, "createTime">;
+
+export function namespaceNotFound(namespace: string): Rejection {
+  return new Rejection(
+    "NAMESPACE_NOT_FOUND",
+    `namespace ${quote(namespace)} does not exist; check the name, or create it with PutNamespace`,
+    { field: "namespace" },
+  );
+}
+
+/**
+ * Two statements: the head, then the log after `revision`. Neither may be the one that takes the lock, whose snapshot
+ * and `now()` date from before the wait for it.
+ */
+export function selectHead(namespace: string, revision: number): string {
+  const name = literal(namespace);
+  return `select revision::float8, turn_id as "turnId", sequence::float8, ${toMillis("alive_time")} as "aliveTime",
+      ${toMillis("due_time")} as "dueTime", ${toMillis("heartbeat_due_time")} as "heartbeatDueTime",
+      ${toMillis("greatest(clock_timestamp(), alive_time)")} as now,
+      array(select id from replica where seen_time > clock_timestamp() - ${REPLICA_TIMEOUT}) as replicas
+    from namespace where name = ${name};
+    select revision::float8, turn_id as "turnId", previous_turn_id as "previousTurnId", changes
+    from change_log where namespace = ${name} and revision > ${revision} order by change_log.revision`;
+}
+
+export function readHead(
+  [heads, log]: readonly StatementResult[],
+  namespace: string,
+  replica: string,
+): { head: Head; entries: LogEntry[] } {
+  const row = heads?.rows[0] as (Omit<Head, "liveReplicas"> & { replicas: string[] }) | undefined;
+  if (!row) throw namespaceNotFound(namespace);
+  return {
+    head: { ...row, liveReplicas: new Set(row.replicas).add(replica) },
+    entries: (log?.rows ?? []) as LogEntry[],
+  };
+}

@@ -1,0 +1,34 @@
+import { replay, type Write } from "../core/fleet/change-log.js";
+import type { Fleet } from "../core/fleet/fleet.js";
+import type { Change } from "../core/fleet/rows.js";
+import type { Head, LogEntry } from "./head.js";
+
+/** A fleet, and the revision that it stands at. */
+export interface Memory {
+  readonly fleet: Fleet;
+  revision: number;
+  turnId: string;
+}
+
+/** Memory cannot be brought up to date from the log, and has to be loaded again. */
+export class OutOfStep extends Error {}
+
+/** Applies other replicas' entries up to the head, and returns what they changed. */
+export function catchUp(memory: Memory, head: Head, entries: readonly LogEntry[]): Change[] {
+  const changes: Change[][] = [];
+  for (const entry of entries) {
+    if (entry.revision > head.revision) break;
+    if (entry.revision !== memory.revision + 1 || entry.previousTurnId !== memory.turnId)
+      throw new OutOfStep(`the log does not continue from revision ${memory.revision}`);
+    try {
+      changes.push(replay(memory.fleet, JSON.parse(entry.changes) as Write[]));
+    } catch (cause) {
+      throw new OutOfStep(`revision ${entry.revision} cannot be replayed`, { cause });
+    }
+    memory.revision = entry.revision;
+    memory.turnId = entry.turnId;
+  }
+  if (memory.revision !== head.revision || memory.turnId !== head.turnId)
+    throw new OutOfStep(`memory at revision ${memory.revision} is not the database's revision ${head.revision}`);
+  return changes.flat();
+}

@@ -1,0 +1,14 @@
+import type { Logger } from "pino";
+import type { Limits } from "../core/limits.js";
+import type { BulkTables } from "../db/bulk-table.js";
+import type { Database } from "../db/database.js";
+
+/** What every turn of one replica shares. */
+export interface Store {
+  readonly database: Database;
+  readonly tables: BulkTables;
+  /** This replica's id, new at every start. */
+  readonly replica: string;
+  readonly limits: Limits;
+  readonly log: Logger;
+}
