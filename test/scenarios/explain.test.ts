@@ -125,7 +125,7 @@ scenario("Explain takes the routing fields or one id", async ({ fleet }) => {
   await expectInvalid(fleet.routing.explain({}));
   await expectInvalid(fleet.explain("job:a", { leaseId }), "lease_id");
   await expectInvalid(fleet.routing.explain({ leaseId, agent: "solo" }), "lease_id");
-  await expectInvalid(fleet.routing.explain({ leaseId, taskId: leaseId }), "task_id");
+  await expectInvalid(fleet.routing.explain({ leaseId, taskId: leaseId }), "lease_id");
   await expectFailure(fleet.routing.explain({ leaseId: "unknown" }), Code.NotFound);
   await expectFailure(fleet.routing.explain({ taskId: "unknown" }), Code.NotFound);
 });

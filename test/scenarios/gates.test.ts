@@ -40,7 +40,8 @@ scenario("the most hopeful agent sets the outcome", async ({ fleet }) => {
   await fleet.agents.setAgentState({ agentName: "disabled", disabled: true });
   await fleet.agents.setAgentState({ agentName: "draining", draining: true });
   expect(await fleet.lease("job:sync")).toMatchObject(UNROUTABLE_FOR_NOW);
-  await fleet.put("slotless", ["*"], { capacity: 0 });
+  await fleet.put("full", ["*"]);
+  await fleet.grant("job:sync");
   expect(await fleet.lease("job:sync")).toMatchObject(BUSY);
 });
 

@@ -43,6 +43,7 @@ const BAD_FIELDS: [field: string, fields: AgentFields][] = [
   ["version", { version: "a".repeat(256) }],
   ["endpoint", { endpoint: "a".repeat(2049) }],
   ["capacity", { capacity: -1 }],
+  ["capacity", { capacity: 0 }],
   ["capacity", { capacity: 10_001 }],
   ["credentials", { credentials: numbered("k", 65) }],
   ["capabilities", { capabilities: numbered("job:", 2001) }],
