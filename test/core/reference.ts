@@ -1,0 +1,105 @@
+// The rules of routing, written as plainly as possible and sharing nothing with the product. The property tests hold
+// the indexes, heaps and caches to these.
+import type { Fleet } from "../../src/core/fleet/fleet.js";
+import type { AgentRow, Route } from "../../src/core/fleet/rows.js";
+
+export function matches(pattern: string, subject: string): boolean {
+  const characters = [...subject];
+  let reached = [true, ...characters.map(() => false)];
+  for (const symbol of pattern) {
+    const first = reached.indexOf(true);
+    const before = reached;
+    reached = before.map((_, at) =>
+      symbol === "*" ? first >= 0 && at >= first : before[at - 1] === true && characters[at - 1] === symbol,
+    );
+  }
+  return reached.at(-1) === true;
+}
+
+const anyMatches = (patterns: readonly string[], subject: string) => patterns.some((each) => matches(each, subject));
+
+export function specificity(pattern: string): number {
+  return [...pattern].filter((symbol) => symbol !== "*").length + (pattern.includes("*") ? 0 : 1);
+}
+
+/** The patterns that match, the best first. */
+export function matching(patterns: Iterable<string>, subject: string): string[] {
+  return [...patterns]
+    .filter((pattern) => matches(pattern, subject))
+    .sort()
+    .sort((a, b) => specificity(b) - specificity(a));
+}
+
+export function isAllowed(fleet: Fleet, principal: string, requirement: string, group: string): boolean {
+  const effects = [...fleet.rows("rule")]
+    .filter((rule) => anyMatches(rule.principals, principal) && anyMatches(rule.groups, group))
+    .filter((rule) => anyMatches(rule.capabilities, requirement))
+    .map((rule) => rule.effect);
+  return effects.includes("ALLOW") && !effects.includes("DENY");
+}
+
+export function usedSlots(fleet: Fleet, agent: AgentRow): number {
+  return [...fleet.rows("lease")].filter((lease) => lease.agent === agent.name).length;
+}
+
+const goesBy = (agent: AgentRow, name: string) => agent.name === name || agent.group === name;
+
+/** The kinds of an agent's obstacles, in gate order. */
+export function obstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
+  const { requirements, chain = [] } = route;
+  const principals = [route.principal, ...chain.map((hop) => `agent:${hop.group}`)];
+  const authorized = (need: string) =>
+    principals.every((principal) => isAllowed(fleet, principal, need, agent.group)) &&
+    chain.every((hop) => !hop.scope || anyMatches(hop.scope, need));
+  const executor = route.executor === undefined ? undefined : fleet.get("executor", route.executor);
+  const hasCredential =
+    executor && (!executor.remote || agent.credentials.some((c) => executor.credentials.includes(c)));
+  const groupSwitch = fleet.get("groupSwitch", agent.group);
+  return Object.entries({
+    NOT_DECLARED: !requirements.every((need) => anyMatches(agent.capabilities, need)),
+    NOT_AUTHORIZED: !requirements.every(authorized),
+    IN_DELEGATION_CHAIN: chain.some((hop) => hop.group === agent.group),
+    MISSING_CREDENTIALS: route.executor !== undefined && agent.credentials.length > 0 && !hasCredential,
+    TAKES_NO_TASKS: route.forTask && !agent.acceptsTasks,
+    EXCLUDED: route.excluded?.some((name) => goesBy(agent, name)),
+    DISABLED: agent.disabled || groupSwitch?.disabled,
+    DRAINING: agent.draining || agent.selfDraining || groupSwitch?.draining,
+    OFFLINE: agent.offlineTime !== null,
+    CAPABILITY_DOWN: requirements.some((need) => anyMatches(agent.downCapabilities, need)),
+    AT_CAPACITY: usedSlots(fleet, agent) >= agent.capacity,
+  }).flatMap(([kind, present]) => (present ? [kind] : []));
+}
+
+export function considered(fleet: Fleet, route: Route): AgentRow[] {
+  return [...fleet.rows("agent")].filter((agent) => route.pin === undefined || goesBy(agent, route.pin));
+}
+
+export interface Verdict {
+  outcome: string;
+  retryable: boolean;
+  agent?: string;
+  matched?: string[];
+}
+
+/** `lastLeases` holds each agent's latest fencing token. */
+export function verdict(fleet: Fleet, route: Route, lastLeases: ReadonlyMap<string, number>): Verdict {
+  const agents = considered(fleet, route).map((agent) => ({ agent, found: obstacles(fleet, agent, route) }));
+  const best = (agent: AgentRow) => route.requirements.map((need) => matching(agent.capabilities, need)[0] ?? "");
+  const rank = (agent: AgentRow) => [
+    [...(route.preferred ?? []), agent.name].findIndex((name) => goesBy(agent, name)),
+    -best(agent).reduce((sum, pattern) => sum + specificity(pattern), 0),
+    usedSlots(fleet, agent) / agent.capacity,
+    agent.capabilities.length,
+    lastLeases.get(agent.name) ?? 0,
+  ];
+  const [winner] = agents
+    .filter(({ found }) => found.length === 0)
+    .map(({ agent }) => ({ agent, key: rank(agent) }))
+    .sort((a, b) => a.key.map((n, at) => n - (b.key[at] ?? 0)).find(Boolean) ?? (a.agent.name < b.agent.name ? -1 : 1));
+  if (winner) return { outcome: "GRANTED", retryable: false, agent: winner.agent.name, matched: best(winner.agent) };
+  const passing = ["DRAINING", "OFFLINE", "CAPABILITY_DOWN", "AT_CAPACITY"];
+  return {
+    outcome: agents.some(({ found }) => found.join() === "AT_CAPACITY") ? "BUSY" : "UNROUTABLE",
+    retryable: agents.some(({ found }) => found.every((kind) => passing.includes(kind))),
+  };
+}
