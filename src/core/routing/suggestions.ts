@@ -59,5 +59,7 @@ function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Sugge
 export function suggest([nearest]: readonly Candidate[], inquiry: Inquiry): Suggestion[] {
   if (nearest?.distance === 0) return [];
   const spellings = undeclared(inquiry).flatMap((requirement) => nearSpellings(requirement, inquiry));
-  return [...spellings, smallestChange(nearest, inquiry)];
+  const change = smallestChange(nearest, inquiry);
+  if (spellings.length === 0) return [change];
+  return [...spellings, { ...change, message: `If the spelling is right: ${change.message}` }];
 }
