@@ -16,7 +16,15 @@ export function matches(pattern: string, subject: string): boolean {
   return reached.at(-1) === true;
 }
 
-const anyMatches = (patterns: readonly string[], subject: string) => patterns.some((each) => matches(each, subject));
+const answers = new Map<string, boolean>();
+
+function anyMatches(patterns: readonly string[], subject: string): boolean {
+  return patterns.some((pattern) => {
+    const pair = `${pattern} ${subject}`;
+    if (!answers.has(pair)) answers.set(pair, matches(pattern, subject));
+    return answers.get(pair);
+  });
+}
 
 export function specificity(pattern: string): number {
   return [...pattern].filter((symbol) => symbol !== "*").length + (pattern.includes("*") ? 0 : 1);

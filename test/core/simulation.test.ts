@@ -1,0 +1,112 @@
+import assert from "node:assert/strict";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { putAgent } from "../../src/core/commands/put-agent.js";
+import type { Fleet } from "../../src/core/fleet/fleet.js";
+import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
+import { type Change, keyOf, TABLES } from "../../src/core/fleet/rows.js";
+import { SEED } from "./arbitraries.js";
+import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS } from "./commands.js";
+import * as reference from "./reference.js";
+import { REPLICAS, World } from "./world.js";
+
+const HISTORIES = Number(process.env.HISTORIES ?? 2_000);
+
+const turns = fc.record({
+  replica: fc.constantFrom(...REPLICAS),
+  elapsed: fc.constantFrom(0, 0, 10, 10, 10, 700, 700, 3_000, 40_000),
+  commands: fc.array(fc.oneof(...LEASE_COMMANDS, ...FLEET_COMMANDS), { maxLength: 6 }),
+  fault: fc.constantFrom(...Array(12).fill("none"), "commit lost", "reply lost", "restart", "other replica dead"),
+});
+
+function checkSlots(fleet: Fleet, changes: readonly Change[]): void {
+  const leases = [...fleet.rows("lease")];
+  assert.equal(
+    new Set(leases.map(({ agent, slot }) => `${agent} ${slot}`)).size,
+    leases.length,
+    "a slot is held twice",
+  );
+  for (const agent of fleet.agents.byName.values()) {
+    assert.equal(agent.activeLeases, reference.usedSlots(fleet, agent.row), "used slots are not the live leases");
+    // Lowering the capacity ends no lease, so it binds only when a lease is granted.
+    const granted = changes.some(
+      (c) => c.table === "lease" && !c.before && c.row?.state === "ACTIVE" && c.row.agent === agent.name,
+    );
+    const resized = changes.some((c) => c.table === "agent" && c.key === agent.name);
+    if (granted && !resized) assert.ok(agent.activeLeases <= agent.capacity, `${agent.name} is over its capacity`);
+  }
+}
+
+function checkPending(fleet: Fleet, now: number): void {
+  for (const { id, route } of fleet.rows("waiter")) {
+    const fits = reference
+      .considered(fleet, route)
+      .find((agent) => reference.obstacles(fleet, agent, route).length === 0);
+    assert.equal(fits?.name, undefined, `${id} waits although a slot fits it`);
+    assert.ok(!fleet.leaseByRequest.has(id), `${id} waits although it has a lease`);
+  }
+  for (const { id, route, expireTime } of [...fleet.rows("lease"), ...fleet.rows("waiter")]) {
+    assert.ok(expireTime > now, `${id} has outlived its time`);
+    const parent = route.chain?.at(-1);
+    if (parent && !parent.detached) assert.ok(fleet.leases.get(parent.leaseId), `${id} has outlived its parent`);
+  }
+}
+
+/** The rows, and what memory derives from them, in a form that ignores order and absent properties. */
+function pictureOf(fleet: Fleet): unknown {
+  const rows = TABLES.flatMap((table) => [...fleet.rows(table)].map((row) => [`${table} ${keyOf(table, row)}`, row]));
+  const agents = [...fleet.agents.byName.values()].map((a) => [
+    a.name,
+    [a.activeLeases, a.open, a.freeSlot, a.draining],
+  ]);
+  const holders = [...fleet.index.all()].map(({ text, value }) => [text, [...value.agents].map((a) => a.name).sort()]);
+  const sizes = [fleet.leasesBelow, fleet.waitersBelow, fleet.leaseByRequest, fleet.unclaimed, fleet.queue.byReplica];
+  const picture = [...[rows, agents, holders].map(Object.fromEntries), sizes.map(({ size }) => size)];
+  return JSON.parse(JSON.stringify(picture));
+}
+
+test(`the promises hold through ${HISTORIES} random histories on two replicas`, { timeout: 600_000 }, () => {
+  const seen = { grants: 0, fromQueue: 0, graced: 0, revoked: 0 };
+  const fleets = fc.array(fewAgents, { minLength: 2, maxLength: 5 });
+  const property = fc.property(
+    fleets,
+    fc.array(turns, { minLength: 5, maxLength: 25, size: "max" }),
+    (agents, history) => {
+      const world = new World();
+      world.turn("left", [
+        (draft) => draft.put("rule", ALLOW_ALL),
+        (draft) => agents.map((a) => putAgent(draft, a, "")),
+      ]);
+      let lastToken = 0;
+      for (const { replica, elapsed, commands, fault } of history) {
+        world.now += elapsed;
+        world.dead.clear();
+        if (fault === "restart") world.restart(replica);
+        if (fault === "other replica dead") for (const name of REPLICAS) world.dead.add(name);
+        const changes = world.turn(replica, commands, {
+          commit: fault !== "commit lost",
+          heard: fault !== "reply lost",
+        });
+        const fleet = world.memoryOf(replica);
+        checkSlots(fleet, changes);
+        if (fault !== "commit lost") checkPending(fleet, world.now);
+
+        for (const { table, before, row } of changes) {
+          if (table !== "lease" || !row) continue;
+          if (row.graced && !before?.graced) seen.graced++;
+          if (row.state === "REVOKED") seen.revoked++;
+          if (before) continue;
+          assert.ok(row.fencingToken > lastToken, "a fencing token did not grow");
+          lastToken = row.fencingToken;
+          seen.grants++;
+          if (changes.some((c) => c.table === "waiter" && c.key === row.requestKey)) seen.fromQueue++;
+        }
+      }
+      const loaded = pictureOf(world.load());
+      for (const replica of REPLICAS) assert.deepEqual(pictureOf(world.memoryOf(replica)), loaded);
+    },
+  );
+  fc.assert(property, { seed: SEED, numRuns: HISTORIES });
+  // Histories in which nothing happens would pass too.
+  for (const [what, count] of Object.entries(seen)) expect(count, what).toBeGreaterThan(HISTORIES / 20);
+});
