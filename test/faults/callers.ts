@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { type CallOptions, Code, ConnectError } from "@connectrpc/connect";
+import { Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
+import type { Fleet } from "../support/fleet.js";
+import type { Replica } from "./cluster.js";
+import type { History, Holding } from "./history.js";
+import { pick, type Random, seeded } from "./random.js";
+
+const CALLERS = 12;
+const ATTEMPT_MS = 1_500;
+const PASSING = [Code.Unavailable, Code.DeadlineExceeded, Code.Aborted, Code.Canceled];
+/** Longer than any run, so that expiry cannot hide a leaked slot. */
+const LONG_TTL = { seconds: 86_400n };
+const SHORT_TTL = { seconds: 1n };
+
+export interface Caller {
+  readonly replicas: readonly Replica[];
+  readonly random: Random;
+  readonly history: History;
+  /** Ends its retries. */
+  readonly signal: AbortSignal;
+}
+
+/** Repeats a call, each time on the next replica, until it is answered. */
+export async function insist<Answer>(
+  { replicas, random, history, signal }: Caller,
+  call: (fleet: Fleet, options: CallOptions) => Promise<Answer>,
+): Promise<Answer> {
+  for (let at = random(replicas.length); ; at++) {
+    signal.throwIfAborted();
+    try {
+      return await call((replicas[at % replicas.length] as Replica).fleet, { timeoutMs: ATTEMPT_MS });
+    } catch (error) {
+      if (!(error instanceof ConnectError)) throw error;
+      // Only an error of the connection itself has a cause.
+      const passing = PASSING.includes(error.code) || error.cause !== undefined;
+      if (!passing && error.code !== Code.Internal) throw error;
+      if (!passing) history.errors.push(error.message);
+      history.retries++;
+      await sleep(50);
+    }
+  }
+}
+
+/** Keeps one request id until it is granted: an attempt that timed out may still be decided later. */
+async function acquire(caller: Caller, requestId: string, ttl: { seconds: bigint }): Promise<Holding> {
+  const maxWait = { nanos: pick(caller.random, [0, 300_000_000]) };
+  const request = { requiredCapabilities: ["job:work"], requestId, ttl, maxWait };
+  const asked = Date.now();
+  for (;;) {
+    const grant = await insist(caller, ({ routing }, options) => routing.lease(request, options));
+    if (grant.outcome === Outcome.GRANTED && grant.expireTime)
+      return { grant, asked, granted: Date.now(), expires: timestampMs(grant.expireTime) };
+    if (grant.outcome !== Outcome.BUSY) throw new Error(`refused: ${grant.routingReason}`);
+    await sleep(20);
+  }
+}
+
+async function leaseOnce(caller: Caller, requestId: string): Promise<void> {
+  const { random, history } = caller;
+  const walksAway = random(50) === 0;
+  const holding = await acquire(caller, requestId, walksAway ? SHORT_TTL : LONG_TTL).catch((error: unknown) => {
+    // A short lease can run out before the retry that would have heard of it.
+    if (!(walksAway && ConnectError.from(error).code === Code.FailedPrecondition)) throw error;
+  });
+  if (!holding) return;
+  history.holdings.push(holding);
+  if (walksAway) return;
+  const { leaseId } = holding.grant;
+  await sleep(10 + random(60));
+  if (random(5) === 0) {
+    const { expireTime } = await insist(caller, ({ routing }, options) => routing.renew({ leaseId }, options));
+    if (expireTime) holding.expires = timestampMs(expireTime);
+  }
+  holding.letGo = Date.now();
+  holding.ended = (await insist(caller, ({ routing }, options) => routing.release({ leaseId }, options))).state;
+}
+
+/** Puts an agent that takes no part in the leasing. */
+export async function putOnce(caller: Caller, name: string): Promise<void> {
+  await insist(caller, ({ agents }, options) =>
+    agents.putAgent({ agent: { name, capabilities: ["job:no"] } }, options),
+  );
+  caller.history.puts.push(name);
+}
+
+export interface Load {
+  readonly caller: Caller;
+  /** Lets each caller finish what it began. One that takes longer than `patienceMs` is an error. */
+  stop(patienceMs: number): Promise<void>;
+}
+
+/** More callers than there are slots, and one operator. */
+export function startLoad(replicas: readonly Replica[], seed: number): Load {
+  const history: History = { holdings: [], puts: [], errors: [], retries: 0 };
+  const giveUp = new AbortController();
+  const callerNamed = (name: string): Caller => ({
+    replicas,
+    history,
+    random: seeded(seed, name),
+    signal: giveUp.signal,
+  });
+
+  let stopping = false;
+  async function repeat(name: string, step: (caller: Caller, id: string) => Promise<unknown>): Promise<void> {
+    const caller = callerNamed(name);
+    for (let round = 0; !stopping; round++)
+      await step(caller, `${name}-${round}`).catch((error: unknown) => {
+        history.errors.push(String(error));
+        return sleep(50);
+      });
+  }
+  const running = Promise.all([
+    ...Array.from({ length: CALLERS }, (_, at) => repeat(`caller-${at}`, leaseOnce)),
+    repeat("operator", (caller, name) => sleep(200).then(() => putOnce(caller, name))),
+  ]);
+  return {
+    caller: callerNamed("probe"),
+    async stop(patienceMs) {
+      stopping = true;
+      const timer = setTimeout(() => giveUp.abort(new Error("a caller was never served")), patienceMs);
+      await running;
+      clearTimeout(timer);
+    },
+  };
+}

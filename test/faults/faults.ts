@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { query } from "../support/postgres.js";
+import { type Caller, putOnce } from "./callers.js";
+import type { Cluster, Replica } from "./cluster.js";
+import type { Intercepted } from "./proxy.js";
+
+const LOCKING = "for no key update;";
+const COMMITTING = "insert into change_log";
+const PATIENCE_MS = 40_000;
+
+export interface Scene {
+  readonly cluster: Cluster;
+  readonly victim: Replica;
+  readonly caller: Caller;
+}
+
+/** Strikes, mends, and returns how many milliseconds the replicas that it spared took to commit a write again. */
+export type Fault = (scene: Scene) => Promise<number>;
+
+/** The milliseconds from `since` until each of these replicas has committed a write of its own. */
+export async function carryOn(caller: Caller, replicas: readonly Replica[], since: number): Promise<number> {
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  await Promise.all(replicas.map((replica) => putOnce({ ...caller, replicas: [replica], signal }, randomUUID())));
+  return performance.now() - since;
+}
+
+function othersCarryOn({ cluster, victim, caller }: Scene, since: number): Promise<number> {
+  const others = cluster.replicas.filter((replica) => replica !== victim);
+  return carryOn(caller, others, since);
+}
+
+function intercept({ victim }: Scene, text: string): Promise<Intercepted> {
+  const overdue = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
+    throw new Error(`the replica sent no statement with "${text}"`);
+  });
+  return Promise.race([victim.network.intercept(text), overdue]);
+}
+
+/** Taking the row lock is what gives a turn its transaction id. */
+async function holdsLock({ cluster, victim }: Scene): Promise<boolean> {
+  const holders = `select from pg_stat_activity where application_name like 'caproute turn %'
+    and state = 'idle in transaction' and backend_xid is not null and client_port = any($1)`;
+  return (await query(cluster.postgres.url, holders, [victim.network.clientPorts()])).length > 0;
+}
+
+/** Stops the victim as it sends `text`, and returns when that was, once the database confirms that it has the lock. */
+async function stopHolder(scene: Scene, text: string, share: number): Promise<{ since: number; thaw(): void }> {
+  for (let attempt = 0; attempt < 50; attempt++) {
+    const { bytes, forward, resume } = await intercept(scene, text);
+    scene.victim.signal("SIGSTOP");
+    const since = performance.now();
+    const cut = Math.floor(bytes.length * share);
+    forward(bytes.subarray(0, cut));
+    const thaw = (): void => {
+      forward(bytes.subarray(cut));
+      resume();
+      scene.victim.signal("SIGCONT");
+    };
+    if (await holdsLock(scene)) return { since, thaw };
+    thaw();
+  }
+  throw new Error("the replica was never caught holding the lock");
+}
+
+function freeze(text: string, share: number): Fault {
+  return async (scene) => {
+    const { since, thaw } = await stopHolder(scene, text, share);
+    return othersCarryOn(scene, since).finally(thaw);
+  };
+}
+
+function blackHole(commitArrives: boolean): Fault {
+  return async (scene) => {
+    const { bytes, forward, resume } = await intercept(scene, COMMITTING);
+    if (commitArrives) forward(bytes);
+    scene.victim.network.blackHole();
+    resume();
+    return othersCarryOn(scene, performance.now());
+  };
+}
+
+export const FAULTS = {
+  async "kill -9 of the lock holder"(scene) {
+    const { thaw } = await stopHolder(scene, LOCKING, 1);
+    const since = performance.now();
+    await scene.victim.kill();
+    thaw();
+    const took = await othersCarryOn(scene, since);
+    await scene.victim.start();
+    return took;
+  },
+  "SIGSTOP of the lock holder": freeze(LOCKING, 1),
+  "SIGSTOP in the middle of a statement": freeze(COMMITTING, 0.5),
+  async "immediate database restart"({ cluster, caller }) {
+    const since = performance.now();
+    await cluster.postgres.restart("immediate");
+    return carryOn(caller, cluster.replicas, since);
+  },
+  "black hole before a commit": blackHole(false),
+  "black hole after a commit": blackHole(true),
+} satisfies Record<string, Fault>;
+
+export type FaultName = keyof typeof FAULTS;
