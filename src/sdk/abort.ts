@@ -1,0 +1,25 @@
+const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+
+function watchersOf(signal: AbortSignal): Set<() => void> {
+  const known = watchers.get(signal);
+  if (known) return known;
+  const reactions = new Set<() => void>();
+  watchers.set(signal, reactions);
+  signal.addEventListener("abort", () => {
+    for (const react of reactions) react();
+  });
+  return reactions;
+}
+
+function nothing(): void {}
+
+/**
+ * Calls `react` when the signal aborts, at once if it has, and returns what stops the watch. Calls share one listener,
+ * because a signal searches its listeners on each change and warns beyond ten.
+ */
+export function onAbort(signal: AbortSignal | undefined, react: () => void): () => void {
+  if (signal?.aborted) react();
+  if (!signal || signal.aborted) return nothing;
+  const reactions = watchersOf(signal).add(react);
+  return () => reactions.delete(react);
+}

@@ -1,0 +1,35 @@
+import { type LeaseCalls, leaseCalls } from "./lease-calls.js";
+import { type ClientOptions, settingsOf } from "./options.js";
+import { replicaTransport } from "./replicas.js";
+import { type Services, serviceClients } from "./services.js";
+import { type WithLease, withLeaseOver } from "./with-lease.js";
+
+export { Code } from "@connectrpc/connect";
+export * from "../gen/caproute/v1/admin_pb.js";
+export * from "../gen/caproute/v1/agent_pb.js";
+export * from "../gen/caproute/v1/routing_pb.js";
+export { CaprouteError, LeaseRefusedError } from "./error.js";
+export type { CallOptions, LeaseOptions, RenewOptions, Requirements } from "./lease-calls.js";
+export type { ClientOptions } from "./options.js";
+export type { Holding, Work } from "./with-lease.js";
+
+export interface CaprouteClient extends Services, LeaseCalls {
+  readonly withLease: WithLease;
+  /** Ends the connections. Calls in flight fail, and work that still runs loses its lease. */
+  close(): void;
+}
+
+/** Connects at the first call. Bad options throw at once. */
+export function createClient(options: ClientOptions): CaprouteClient {
+  const settings = settingsOf(options);
+  const closer = new AbortController();
+  const closing = closer.signal;
+  const replicas = replicaTransport(settings, closing);
+  const calls = leaseCalls(replicas, settings, closing);
+  return {
+    ...serviceClients(replicas, settings, closing),
+    ...calls,
+    withLease: withLeaseOver(calls, closing),
+    close: () => closer.abort(),
+  };
+}

@@ -1,0 +1,75 @@
+import { Code, ConnectError } from "@connectrpc/connect";
+import { type LeaseResponse, Outcome } from "../gen/caproute/v1/routing_pb.js";
+import { ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";
+
+/** Every failure of the client. `reason` is the server's ErrorInfo reason, or one of the client's own. */
+export class CaprouteError extends Error {
+  override readonly name: string = "CaprouteError";
+
+  constructor(
+    readonly code: Code,
+    readonly reason: string,
+    message: string,
+    readonly metadata: Readonly<Record<string, string>> = {},
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** A refusal, where the caller cannot go on without a lease. */
+export class LeaseRefusedError extends CaprouteError {
+  override readonly name = "LeaseRefusedError";
+  readonly outcome: Outcome;
+  readonly retryable: boolean;
+  readonly routingReason: string;
+
+  constructor({ outcome, retryable, routingReason }: LeaseResponse) {
+    super(outcome === Outcome.BUSY ? Code.ResourceExhausted : Code.FailedPrecondition, "LEASE_REFUSED", routingReason);
+    this.outcome = outcome;
+    this.retryable = retryable;
+    this.routingReason = routingReason;
+  }
+}
+
+export function invalidOption(field: string, problem: string): CaprouteError {
+  return new CaprouteError(Code.InvalidArgument, "INVALID_FIELD", `${field} ${problem}`, { field });
+}
+
+export function cancelled(signal: AbortSignal): CaprouteError {
+  return new CaprouteError(Code.Canceled, "CALL_CANCELLED", "the call was cancelled", {}, { cause: signal.reason });
+}
+
+export function clientClosed(): CaprouteError {
+  return new CaprouteError(Code.Canceled, "CLIENT_CLOSED", "the client is closed; create another");
+}
+
+/** Whether the same call may succeed if it is sent again. It may also have taken effect already. */
+export function isTransient(error: unknown): boolean {
+  if (!(error instanceof CaprouteError) || error.reason === "TLS_FAILED") return false;
+  return error.code === Code.Unavailable || error.code === Code.DeadlineExceeded || error.reason === "OVERLOADED";
+}
+
+function hasSystemCause({ cause }: Error): boolean {
+  return cause instanceof Error && ("syscall" in cause || "errno" in cause || hasSystemCause(cause));
+}
+
+const BROKEN_CONNECTION = [Code.Unavailable, Code.Aborted, Code.Canceled];
+const TLS_FAULT = /certificate|altnames|wrong version number/i;
+
+/** Reads what a transport threw on a call to `url`. */
+export function errorFrom(cause: unknown, url: string): CaprouteError {
+  const error = ConnectError.from(cause);
+  const { code, rawMessage } = error;
+  const [info] = error.findDetails(ErrorInfoSchema);
+  if (info) return new CaprouteError(code, info.reason, rawMessage, info.metadata);
+
+  const failed = (status: Code, reason: string, message: string): CaprouteError =>
+    new CaprouteError(status, reason, message, { url }, { cause });
+  if (code === Code.DeadlineExceeded) return failed(code, "NO_ANSWER", `${url} did not answer in time`);
+  if (url.startsWith("https:") && TLS_FAULT.test(rawMessage))
+    return failed(Code.Unavailable, "TLS_FAILED", `no TLS connection to ${url}; check the URL and ca: ${rawMessage}`);
+  if (BROKEN_CONNECTION.includes(code) || hasSystemCause(error))
+    return failed(Code.Unavailable, "CONNECTION_FAILED", `the connection to ${url} failed: ${rawMessage}`);
+  return failed(code, "CALL_FAILED", `the call to ${url} failed: ${rawMessage}`);
+}

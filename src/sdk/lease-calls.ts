@@ -1,0 +1,158 @@
+import { randomUUID } from "node:crypto";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
+import { createClient, type Transport } from "@connectrpc/connect";
+import {
+  type LeaseRequestSchema,
+  type LeaseResponse,
+  type ReleaseResponse,
+  type RenewResponse,
+  RoutingService,
+} from "../gen/caproute/v1/routing_pb.js";
+import { onAbort } from "./abort.js";
+import { cancelled } from "./error.js";
+import { type Foldable, fold } from "./fold.js";
+import { checkedMs, type Settings } from "./options.js";
+import { retrying } from "./retry.js";
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+  /** Sent with this call, which therefore joins no batch. */
+  readonly headers?: Readonly<Record<string, string>>;
+  /** In place of the client's. */
+  readonly namespace?: string;
+  /** In place of the client's. */
+  readonly timeoutMs?: number;
+  /** In place of the client's. */
+  readonly retryMs?: number;
+}
+
+export interface RenewOptions extends CallOptions {
+  /** How long the lease lives without a renewal, from 1 s to 24 h. Unset means 60 s, or in a renewal the lease's own. */
+  readonly ttlMs?: number;
+}
+
+type LeaseFields = Exclude<MessageInitShape<typeof LeaseRequestSchema>, { $typeName: string }>;
+
+export interface LeaseOptions
+  extends RenewOptions,
+    Omit<LeaseFields, "$typeName" | "namespace" | "requiredCapabilities" | "ttl" | "maxWait"> {
+  /** How long to wait for a slot, over all attempts. Unset means not at all. */
+  readonly maxWaitMs?: number;
+}
+
+export type Requirements = string | readonly string[];
+
+/** The calls of a lease's life, each retried, and folded into a batch with its contemporaries. */
+export interface LeaseCalls {
+  /** A refusal is a response. Every attempt carries the same request id. */
+  lease(requirements: Requirements, options?: LeaseOptions): Promise<LeaseResponse>;
+  renew(leaseId: string, options?: RenewOptions): Promise<RenewResponse>;
+  release(leaseId: string, options?: CallOptions): Promise<ReleaseResponse>;
+}
+
+function ttlOf(ttlMs: number | undefined): Duration | undefined {
+  return ttlMs === undefined ? undefined : durationFromMs(checkedMs(ttlMs, "ttlMs", 1_000));
+}
+
+/** Stops waiting when the signal aborts, and hands a reply that still comes to `orphaned`. */
+function unlessAborted<Reply>(
+  reply: Promise<Reply>,
+  signal: AbortSignal,
+  orphaned?: (reply: Reply) => void,
+): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const unwatch = onAbort(signal, () => reject(cancelled(signal)));
+    reply.then(
+      (value) => {
+        unwatch();
+        if (signal.aborted) orphaned?.(value);
+        else resolve(value);
+      },
+      (error: unknown) => {
+        unwatch();
+        reject(error);
+      },
+    );
+  });
+}
+
+export function leaseCalls(replicas: Transport, settings: Settings, closing: AbortSignal): LeaseCalls {
+  const routing = createClient(RoutingService, replicas);
+  const timeoutOf = ({ timeoutMs = settings.timeoutMs }: CallOptions): number => checkedMs(timeoutMs, "timeoutMs", 1);
+  const retryOf = ({ retryMs = settings.retryMs }: CallOptions): number => checkedMs(retryMs, "retryMs", 0);
+
+  /** Makes a call that the server answers at once, in a batch if it can share one. */
+  function caller<Request extends { namespace?: string }, Reply>(
+    one: (request: Request, options: CallOptions) => Promise<Reply>,
+    many: (
+      batch: { namespace: string; requests: Request[] },
+      options: CallOptions,
+    ) => ReturnType<Foldable<Request, Reply>["many"]>,
+  ) {
+    const { namespace } = settings;
+    const folded = fold<Request, Reply>({
+      one: (request, timeoutMs) => one(request, { timeoutMs }),
+      many: (requests, timeoutMs) => many({ namespace, requests }, { timeoutMs }),
+    });
+    return (request: Request, options: CallOptions, orphaned?: (reply: Reply) => void): Promise<Reply> => {
+      const { signal, headers } = options;
+      if (signal?.aborted) throw cancelled(signal);
+      const timeoutMs = timeoutOf(options);
+      const shares = headers === undefined && request.namespace === namespace;
+      const attempt = (): Promise<Reply> =>
+        shares ? folded(request, timeoutMs) : one(request, { timeoutMs, headers });
+      const reply = retrying(attempt, retryOf(options), closing, signal);
+      return signal ? unlessAborted(reply, signal, orphaned) : reply;
+    };
+  }
+
+  const sendLease = caller<LeaseFields, LeaseResponse>(routing.lease, routing.batchLease);
+  const sendRenew = caller<{ namespace: string; leaseId: string; ttl?: Duration }, RenewResponse>(
+    routing.renew,
+    routing.batchRenew,
+  );
+  const sendRelease = caller<{ namespace: string; leaseId: string }, ReleaseResponse>(
+    routing.release,
+    routing.batchRelease,
+  );
+
+  /** Cancels on the wire, which has the server withdraw the call and take back what only it was to hear of. */
+  function leaseAlone(request: LeaseFields, maxWaitMs: number, options: CallOptions): Promise<LeaseResponse> {
+    const { signal, headers } = options;
+    const timeoutMs = timeoutOf(options);
+    const retryMs = retryOf(options);
+    const deadline = performance.now() + maxWaitMs;
+    const attempt = (): Promise<LeaseResponse> => {
+      const left = Math.max(0, Math.ceil(deadline - performance.now()));
+      const maxWait = durationFromMs(Math.min(left, maxWaitMs));
+      return routing.lease({ ...request, maxWait }, { signal, headers, timeoutMs: left + timeoutMs });
+    };
+    return retrying(attempt, retryMs && Math.max(retryMs, maxWaitMs), closing, signal);
+  }
+
+  const release: LeaseCalls["release"] = async (leaseId, options = {}) =>
+    sendRelease({ namespace: options.namespace || settings.namespace, leaseId }, options);
+
+  return {
+    release,
+    renew: async (leaseId, options = {}) =>
+      sendRenew({ namespace: options.namespace || settings.namespace, leaseId, ttl: ttlOf(options.ttlMs) }, options),
+    async lease(requirements, options = {}) {
+      const { signal, headers, timeoutMs: _timeout, retryMs: _retry, ttlMs, maxWaitMs = 0, ...fields } = options;
+      const request: LeaseFields = fields;
+      const namespace = options.namespace || settings.namespace;
+      request.namespace = namespace;
+      request.requiredCapabilities = typeof requirements === "string" ? [requirements] : [...requirements];
+      request.requestId ||= randomUUID();
+      request.ttl = ttlOf(ttlMs);
+      // Another call may share an id of the caller's own, so only the server can tell that its grant is unwanted.
+      if (checkedMs(maxWaitMs, "maxWaitMs", 0) > 0 || (signal && options.requestId))
+        return leaseAlone(request, Math.round(maxWaitMs), options);
+      return sendLease(request, options, ({ leaseId }) => {
+        // Nobody is left to tell of a failure, and the lease then expires.
+        if (leaseId) release(leaseId, { namespace, headers, retryMs: 5_000 }).catch(() => {});
+      });
+    },
+  };
+}

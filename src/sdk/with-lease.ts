@@ -1,0 +1,115 @@
+import { durationMs } from "@bufbuild/protobuf/wkt";
+import { type LeaseResponse, LeaseState, Outcome } from "../gen/caproute/v1/routing_pb.js";
+import { onAbort } from "./abort.js";
+import { type CaprouteError, cancelled, clientClosed, invalidOption, LeaseRefusedError } from "./error.js";
+import type { LeaseCalls, LeaseOptions, Requirements } from "./lease-calls.js";
+import { attemptTimeoutMs, keepRenewed, leaseLost, RENEW_AFTER } from "./renewal.js";
+
+/** What work is handed while it holds a lease. */
+export interface Holding {
+  readonly lease: LeaseResponse;
+  /** Aborts when the lease is lost or the caller's own signal aborts. */
+  readonly signal: AbortSignal;
+}
+
+export type Work<Result> = (holding: Holding) => Result | Promise<Result>;
+
+/** Runs `work` under a lease that is renewed meanwhile and released afterwards. Rejects on a refusal or a loss. */
+export type WithLease = <Result>(
+  requirements: Requirements,
+  work: Work<Result>,
+  options?: LeaseOptions,
+) => Promise<Result>;
+
+const RELEASE_RETRY_MS = 5_000;
+const RELEASE_TIMEOUT_MS = 2_000;
+
+export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLease {
+  async function hold<Result>(
+    lease: LeaseResponse,
+    ttlMs: number,
+    asked: number,
+    work: Work<Result>,
+    options: LeaseOptions,
+  ): Promise<Result> {
+    const { leaseId } = lease;
+    const { signal, namespace, headers } = options;
+    let since = asked;
+    let loss: CaprouteError | undefined;
+    // Node makes the signal, which is the costly part, only when it is read.
+    const controller = new AbortController();
+    const onLost = (error: CaprouteError): void => {
+      loss ??= error;
+      controller.abort(error);
+    };
+
+    // After a wait, or with an id that may have been used before, only a renewal tells how long the lease has left.
+    let certain = !options.requestId;
+    const giveUp = performance.now() + ttlMs;
+    while (!certain || performance.now() - since > ttlMs * RENEW_AFTER) {
+      if (performance.now() > giveUp) throw leaseLost(leaseId, "it could not be renewed before the work began");
+      since = performance.now();
+      await calls
+        .renew(leaseId, { signal, namespace, headers, ttlMs, timeoutMs: attemptTimeoutMs(ttlMs), retryMs: ttlMs })
+        .catch((error: CaprouteError) => {
+          throw signal?.aborted ? error : leaseLost(leaseId, error.message, error);
+        });
+      certain = true;
+    }
+    if (signal?.aborted) throw cancelled(signal);
+
+    const renew = (timeoutMs: number): Promise<unknown> =>
+      calls.renew(leaseId, { namespace, headers, ttlMs, timeoutMs, retryMs: 0 });
+    const renewal = keepRenewed({ leaseId, ttlMs, since, renew, onLost });
+    const unwatchCaller = onAbort(signal, () => controller.abort(signal?.reason));
+    const unwatchClient = onAbort(closing, () => {
+      renewal.stop();
+      onLost(leaseLost(leaseId, "its client was closed", clientClosed()));
+    });
+    let result: Result;
+    try {
+      result = await work({
+        lease,
+        get signal() {
+          return controller.signal;
+        },
+      });
+    } catch (error) {
+      throw loss ?? error;
+    } finally {
+      renewal.stop();
+      unwatchCaller();
+      unwatchClient();
+    }
+    if (loss) throw loss;
+    return result;
+  }
+
+  return async (requirements, work, options = {}) => {
+    if (typeof work !== "function") throw invalidOption("work", "is not a function; the options come after it");
+    const asked = performance.now();
+    const lease = await calls.lease(requirements, options);
+    if (lease.outcome !== Outcome.GRANTED) throw new LeaseRefusedError(lease);
+    const ttlMs = lease.ttl ? durationMs(lease.ttl) : 0;
+
+    // A lease that cannot be released expires, which is no reason to hide what became of the work.
+    const release = () =>
+      calls
+        .release(lease.leaseId, {
+          namespace: options.namespace,
+          headers: options.headers,
+          timeoutMs: RELEASE_TIMEOUT_MS,
+          retryMs: Math.min(ttlMs, RELEASE_RETRY_MS),
+        })
+        .catch(() => undefined);
+
+    try {
+      const result = await hold(lease, ttlMs, asked, work, options);
+      if ((await release())?.state !== LeaseState.REVOKED) return result;
+    } catch (error) {
+      await release();
+      throw error;
+    }
+    throw leaseLost(lease.leaseId, "it was revoked after its last renewal");
+  };
+}
