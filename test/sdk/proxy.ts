@@ -1,0 +1,60 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { createServer as createTlsServer, type TlsOptions } from "node:tls";
+import { onTestFinished } from "vitest";
+
+/** A loopback relay in front of one of the test's servers, closed with the test. */
+export interface Proxy {
+  readonly url: string;
+  /** How many connections it has accepted. */
+  connections(): number;
+  /** Cuts the connection in place of the next reply that holds `text`. */
+  loseReplyWith(text: string): Promise<void>;
+  /** The open connections stay open and carry nothing more. */
+  silence(): void;
+  /** Cuts every connection and refuses new ones. */
+  close(): void;
+}
+
+export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy> {
+  const sockets = new Set<Socket>();
+  const silent = new Set<Socket>();
+  let losing: { text: string; done(): void } | undefined;
+
+  function relay(near: Socket): void {
+    const far = connect({ port, host: "127.0.0.1", noDelay: true });
+    const cut = (): void => {
+      near.destroy();
+      far.destroy();
+    };
+    for (const socket of [near, far]) sockets.add(socket.on("error", cut).on("close", cut));
+    near.on("data", (bytes) => silent.has(near) || far.write(bytes));
+    far.on("data", (bytes) => {
+      if (losing && bytes.includes(losing.text)) {
+        losing.done();
+        losing = undefined;
+        cut();
+      } else if (!silent.has(far)) near.write(bytes);
+    });
+  }
+
+  const server = tls ? createTlsServer(tls, relay) : createServer({ noDelay: true }, relay);
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const close = (): void => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  };
+  onTestFinished(close);
+  return {
+    url: `${tls ? "https://localhost" : "http://127.0.0.1"}:${(server.address() as AddressInfo).port}`,
+    connections: () => sockets.size / 2,
+    loseReplyWith: (text) =>
+      new Promise((done) => {
+        losing = { text, done };
+      }),
+    silence() {
+      for (const socket of sockets) silent.add(socket);
+    },
+    close,
+  };
+}
