@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { DEFAULT_LIMITS, type Limits } from "../core/limits.js";
+import { DEFAULT_LIMITS, LEAST_LIMITS, type Limits } from "../core/limits.js";
 import type { ServeSettings } from "../server/run.js";
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
@@ -42,9 +42,10 @@ function addOrigins(text: string, earlier: string[] = []): string[] {
 }
 
 function limitSetting(name: keyof Limits): Option {
+  const least: Partial<Limits> = LEAST_LIMITS;
   const words = name.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
   return setting(`--${words.replaceAll(" ", "-")} <n>`, `limit on ${words}`)
-    .argParser(wholeNumber(1, 2 ** 31 - 1))
+    .argParser(wholeNumber(least[name] ?? 1, 2 ** 31 - 1))
     .default(DEFAULT_LIMITS[name])
     .helpGroup("Limits:");
 }

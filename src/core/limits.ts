@@ -1,13 +1,22 @@
 /** Each limit's default. Every one is a server setting; `docs/limits.md` says what each protects. */
 export const DEFAULT_LIMITS = {
   messageBytes: 4 * 1024 * 1024,
+  objectsPerMessage: 100_000,
   requestsInFlight: 20_000,
+  bytesInFlight: 32 * 1024 * 1024,
   batchSize: 1_000,
   patternsPerAgent: 2_000,
   slotsPerAgent: 10_000,
   waitersPerNamespace: 100_000,
   delegationDepth: 8,
   delegationDescendants: 1_000,
+  historyHours: 7 * 24,
+  offlineInstanceSeconds: 3_600,
+  metricGroups: 200,
+  metricNamespaces: 50,
 };
 
 export type Limits = Readonly<typeof DEFAULT_LIMITS>;
+
+/** The least value of a limit, where that is not 1. Request ids are remembered for a day, in the history. */
+export const LEAST_LIMITS = { historyHours: 24 } satisfies Partial<Limits>;

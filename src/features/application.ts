@@ -11,7 +11,11 @@ import { agentService } from "./agents/service.js";
 import type { Context } from "./context.js";
 import type { Endpoint } from "./endpoint.js";
 import { routingService } from "./leases/service.js";
+import { logOutageGrace } from "./metrics/grace-log.js";
+import { createMetrics } from "./metrics/metrics.js";
+import type { Monitor } from "./metrics/monitor.js";
 import { toEndpoint } from "./service.js";
+import { startUpkeep } from "./upkeep/upkeep.js";
 
 const SERVICES = [adminService, agentService, routingService];
 
@@ -26,6 +30,7 @@ export interface ApplicationOptions {
 /** The product without its ports. */
 export interface Application {
   readonly endpoints: readonly Endpoint[];
+  readonly monitor: Monitor;
   /** False while the database is away. */
   ready(): boolean;
   /** Ends open waits and streams with UNAVAILABLE. */
@@ -44,7 +49,10 @@ export async function startApplication({
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();
+  const metrics = createMetrics({ database, turns, limits, log });
+  logOutageGrace({ turns, log });
   const context: Context = {
+    metrics,
     database,
     turns,
     limits,
@@ -58,7 +66,9 @@ export async function startApplication({
   };
   await prepareNewDatabase(context, { allowAll: auth === "none", starter });
   await turns.start();
+  startUpkeep(context);
   return {
+    monitor: metrics,
     endpoints: SERVICES.flatMap((service) => service(context)).map(toEndpoint),
     ready: () => turns.ready,
     endWaits: () => stop.abort(),

@@ -8,6 +8,11 @@ export interface Exchange {
   readonly cancelled: boolean;
   /** Aborts when `cancelled` turns true. Only waits and streams read it, so an adapter can make it lazily. */
   readonly signal: AbortSignal;
+  /**
+   * Says that the call now waits on others, so that it stops counting against `requestsInFlight`: waiters must not
+   * keep out the Releases that would free them. The handler must bound such calls itself. A shutdown still waits.
+   */
+  park(): void;
 }
 
 /** One RPC, ready for any adapter. Responses are init shapes: pass them through `create(method.output, …)`. */

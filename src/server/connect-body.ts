@@ -1,44 +1,101 @@
+import { promisify } from "node:util";
+import { brotliDecompress, gunzip } from "node:zlib";
 import type { DescMessage } from "@bufbuild/protobuf";
 import { createAsyncIterable, encodeEnvelope, type UniversalServerRequest } from "@connectrpc/connect/protocol";
+import { Rejection } from "../core/rejection.js";
+import type { Share } from "./capacity.js";
 import { type Decoded, decode, tooLarge } from "./decode.js";
+import type { Site } from "./site.js";
 
 const ENVELOPE_BYTES = 5;
+const ENCODING_HEADERS = ["content-encoding", "connect-content-encoding", "grpc-encoding"];
+const INFLATERS = new Map<string, (bytes: Buffer, options: { maxOutputLength: number }) => Promise<Buffer>>([
+  ["gzip", promisify(gunzip)],
+  ["br", promisify(brotliDecompress)],
+]);
 
-/** Reads to the end even past the limit, keeping nothing: a client that is cut off never sees the refusal. */
-async function readBody(body: AsyncIterable<Uint8Array>, maxBytes: number): Promise<{ bytes: Buffer; size: number }> {
+/** Reads to the end even after a refusal, keeping nothing: a client that is cut off never sees the refusal. */
+async function readBody(
+  request: UniversalServerRequest,
+  prefix: number,
+  maxBytes: number,
+  share: Share,
+): Promise<Buffer | Rejection> {
+  const declared = Number(request.header.get("content-length")) || 0;
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of body) {
+  let refusal: Rejection | undefined;
+  for await (const chunk of request.body as AsyncIterable<Uint8Array>) {
     size += chunk.length;
-    if (size <= maxBytes) chunks.push(chunk);
+    const expected = Math.max(size, declared) - prefix;
+    if (expected <= maxBytes) refusal ??= share.growTo(expected);
+    if (expected <= maxBytes && !refusal) {
+      chunks.push(chunk);
+    } else {
+      chunks.length = 0;
+      share.release();
+    }
   }
-  return { bytes: Buffer.concat(chunks), size };
+  return size - prefix > maxBytes ? tooLarge(size - prefix, maxBytes) : (refusal ?? Buffer.concat(chunks));
 }
 
-function isOnePlainEnvelope(bytes: Buffer): boolean {
-  return bytes.length >= ENVELOPE_BYTES && bytes[0] === 0 && bytes.readUInt32BE(1) === bytes.length - ENVELOPE_BYTES;
+function isOneEnvelope(bytes: Buffer): boolean {
+  return (
+    bytes.length >= ENVELOPE_BYTES && bytes.readUInt8(0) <= 1 && bytes.readUInt32BE(1) === bytes.length - ENVELOPE_BYTES
+  );
+}
+
+/** Undefined for an encoding that is not supported, which connect-node explains. */
+async function inflate(bytes: Buffer, encoding: string, maxBytes: number): Promise<Buffer | Rejection | undefined> {
+  if (encoding === "identity" || bytes.length === 0) return bytes;
+  return INFLATERS.get(encoding)?.(bytes, { maxOutputLength: maxBytes }).catch((error: NodeJS.ErrnoException) =>
+    error.code === "ERR_BUFFER_TOO_LARGE"
+      ? new Rejection(
+          "MESSAGE_TOO_LARGE",
+          `the request inflates to more than ${maxBytes} bytes; send less in one call, or raise --message-bytes`,
+          { limit: String(maxBytes) },
+        )
+      : new Rejection("MALFORMED_REQUEST", `the request is not valid ${encoding}: ${error.message}`),
+  );
 }
 
 /**
  * Decodes a POST body ahead of connect-node, which answers bad bytes with INTERNAL, gives no `ErrorInfo`, and turns
- * invalid UTF-8 into other text. It is then handed an empty message. A compressed body and a GET are left to it.
+ * invalid UTF-8 into other text. It is then handed an empty message. A GET and a broken frame are left to it.
  */
 export async function decodeAhead(
   request: UniversalServerRequest,
   schema: DescMessage,
-  maxBytes: number,
+  { limits, pipeline }: Site,
 ): Promise<{ request: UniversalServerRequest; decoded?: Decoded }> {
-  if (request.method !== "POST" || request.header.has("content-encoding")) return { request };
-  const type = request.header.get("content-type")?.toLowerCase() ?? "";
+  if (request.method !== "POST") return { request };
+  const { header } = request;
+  const type = header.get("content-type")?.toLowerCase() ?? "";
   const format = /^[^;]*json/.test(type) ? "JSON" : "binary";
   const prefix = /^application\/(grpc|connect)/.test(type) ? ENVELOPE_BYTES : 0;
-  const { bytes, size } = await readBody(request.body as AsyncIterable<Uint8Array>, maxBytes + prefix);
   const withBody = (body: Uint8Array): UniversalServerRequest => ({ ...request, body: createAsyncIterable([body]) });
-
-  const fits = size === bytes.length;
-  if (fits && prefix > 0 && !isOnePlainEnvelope(bytes)) return { request: withBody(bytes) };
-  const decoded = fits ? decode(schema, bytes.subarray(prefix), format) : tooLarge(size - prefix, maxBytes);
-  const empty = Buffer.from(format === "JSON" ? "{}" : "");
-  request.header.delete("content-length");
-  return { request: withBody(prefix > 0 ? encodeEnvelope(0, empty) : empty), decoded };
+  const share = pipeline.capacity.share();
+  try {
+    let content = await readBody(request, prefix, limits.messageBytes, share);
+    if (!(content instanceof Rejection)) {
+      const body = content;
+      if (prefix > 0 && !isOneEnvelope(body)) return { request: withBody(body) };
+      const stated = ENCODING_HEADERS.map((name) => header.get(name)).find((value) => value !== null);
+      const encoding = prefix === 0 ? (stated ?? "identity") : body[0] === 1 ? (stated ?? "") : "identity";
+      // Until it has been inflated, a body may turn out to be of any size.
+      const refusal = INFLATERS.has(encoding)
+        ? share.growTo(Math.min(1_024 * body.length, limits.messageBytes))
+        : undefined;
+      const plain = refusal ?? (await inflate(body.subarray(prefix), encoding, limits.messageBytes));
+      if (!plain) return { request: withBody(body) };
+      content = plain;
+    }
+    const decoded = content instanceof Rejection ? content : decode(schema, content, format, limits);
+    const empty = Buffer.from(format === "JSON" ? "{}" : "");
+    header.delete("content-length");
+    header.delete("content-encoding");
+    return { request: withBody(prefix > 0 ? encodeEnvelope(0, empty) : empty), decoded };
+  } finally {
+    share.release();
+  }
 }

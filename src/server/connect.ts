@@ -74,7 +74,7 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
   else router.rpc(method as DescMethodServerStreaming, stream);
 }
 
-function toRoute(handler: UniversalHandler, maxBytes: number): Route {
+function toRoute(handler: UniversalHandler, site: Site): Route {
   const remedy =
     handler.method.methodKind === "unary"
       ? "application/json, application/proto or application/grpc-web"
@@ -90,7 +90,7 @@ function toRoute(handler: UniversalHandler, maxBytes: number): Route {
       }
       const values = createContextValues();
       const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, values);
-      const { request, decoded } = await decodeAhead(raw, handler.method.input, maxBytes);
+      const { request, decoded } = await decodeAhead(raw, handler.method.input, site);
       values.set(DECODED, decoded);
       const response = await handler(request);
       // A GET is an answer about this moment.
@@ -104,10 +104,10 @@ function toRoute(handler: UniversalHandler, maxBytes: number): Route {
 export function connectRoutes(site: Site): Route[] {
   const router = createConnectRouter({
     grpc: false,
-    readMaxBytes: site.messageBytes,
+    readMaxBytes: site.limits.messageBytes,
     jsonOptions: { ignoreUnknownFields: false },
     acceptCompression: [compressionGzip, compressionBrotli],
   });
   for (const endpoint of site.endpoints) addEndpoint(router, endpoint, site.pipeline);
-  return router.handlers.map((handler) => toRoute(handler, site.messageBytes));
+  return router.handlers.map((handler) => toRoute(handler, site));
 }

@@ -1,5 +1,8 @@
 import { type DescMessage, fromBinary, fromJsonString, type Message } from "@bufbuild/protobuf";
+import type { Limits } from "../core/limits.js";
 import { Rejection } from "../core/rejection.js";
+import { SMALL_BYTES } from "./capacity.js";
+import { countBinaryObjects, countJsonObjects } from "./object-count.js";
 
 /** A request, or why its bytes are none. As a value, the refusal takes the same way out as any other. */
 export type Decoded = Message | Rejection;
@@ -14,9 +17,32 @@ export function tooLarge(size: number, maxBytes: number): Rejection {
   );
 }
 
-export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" | "JSON"): Decoded {
+const sizes = new WeakMap<Message, number>();
+
+/** The bytes that a request was decoded from, or 0 if they are too few to count. */
+export function sizeOf(request: Message): number {
+  return sizes.get(request) ?? 0;
+}
+
+function tooManyObjects(most: number): Rejection {
+  return new Rejection(
+    "MESSAGE_TOO_LARGE",
+    `the request holds more than ${most} objects; send less in one call, or raise --objects-per-message`,
+    { limit: String(most) },
+  );
+}
+
+export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" | "JSON", limits: Limits): Decoded {
+  if (bytes.length > limits.messageBytes) return tooLarge(bytes.length, limits.messageBytes);
+  const most = limits.objectsPerMessage;
   try {
-    return format === "binary" ? fromBinary(schema, bytes) : fromJsonString(schema, utf8.decode(bytes));
+    if (bytes.length > most) {
+      const objects = format === "binary" ? countBinaryObjects(schema, bytes, most) : countJsonObjects(bytes);
+      if (objects > most) return tooManyObjects(most);
+    }
+    const request = format === "binary" ? fromBinary(schema, bytes) : fromJsonString(schema, utf8.decode(bytes));
+    if (bytes.length > SMALL_BYTES) sizes.set(request, bytes.length);
+    return request;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
     return new Rejection("MALFORMED_REQUEST", `the request is not a valid ${format} ${schema.name}: ${cause}`);

@@ -7,6 +7,9 @@ import type { Exchange } from "../features/endpoint.js";
 export abstract class CallExchange implements Exchange {
   #outcome: "open" | "answered" | "cancelled" = "open";
   #controller: AbortController | undefined;
+  parked = false;
+  /** Set by the pipeline while the call holds a place. */
+  onPark: (() => void) | undefined;
 
   abstract header(name: string): string | undefined;
   protected abstract hasEnded(): boolean;
@@ -29,8 +32,15 @@ export abstract class CallExchange implements Exchange {
     return this.#controller.signal;
   }
 
+  park(): void {
+    if (this.parked || !this.onPark) return;
+    this.parked = true;
+    this.onPark();
+  }
+
   /** The handler has answered: whatever ends the call from here on is no cancellation. */
   settle(): void {
+    this.onPark = undefined;
     this.#outcome = this.cancelled ? "cancelled" : "answered";
   }
 }

@@ -12,10 +12,10 @@ import {
 import type { Endpoint } from "../features/endpoint.js";
 import { ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";
 import { StatusSchema } from "../gen/google/rpc/status_pb.js";
-import { type Decoded, decode, tooLarge } from "./decode.js";
+import { type Decoded, decode } from "./decode.js";
 import { CallExchange } from "./exchange.js";
 import { type Failure, toFailure } from "./failure.js";
-import type { Pipeline } from "./pipeline.js";
+import type { Site } from "./site.js";
 
 type UnaryCall = ServerUnaryCall<Decoded, Buffer>;
 type StreamCall = ServerWritableStream<Decoded, Buffer>;
@@ -43,7 +43,7 @@ function encode(schema: DescMessage, init: object): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
-function toStatus({ code, message, info }: Failure): StatusObject {
+export function toStatus({ code, message, info }: Failure): StatusObject {
   const metadata = new Metadata();
   const details = [anyPack(ErrorInfoSchema, info)];
   metadata.set("grpc-status-details-bin", encode(StatusSchema, { code, message, details }));
@@ -51,7 +51,7 @@ function toStatus({ code, message, info }: Failure): StatusObject {
 }
 
 /** Serves one endpoint on a grpc-js server. */
-export function registerEndpoint(server: Server, endpoint: Endpoint, pipeline: Pipeline, maxBytes: number): void {
+export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline, limits }: Site): void {
   const { name, parent, input, output, methodKind } = endpoint.method;
   const statusOf = (error: unknown): StatusObject => toStatus(toFailure(pipeline.reject(error, name)));
 
@@ -78,8 +78,7 @@ export function registerEndpoint(server: Server, endpoint: Endpoint, pipeline: P
   const path = `/${parent.typeName}/${name}`;
   const serialize = (bytes: Buffer): Buffer => bytes;
   // A deserializer that throws is answered INTERNAL by grpc-js, without the cause.
-  const deserialize = (bytes: Buffer): Decoded =>
-    bytes.length > maxBytes ? tooLarge(bytes.length, maxBytes) : decode(input, bytes, "binary");
+  const deserialize = (bytes: Buffer): Decoded => decode(input, bytes, "binary", limits);
   if (methodKind === "unary") server.register(path, unary, serialize, deserialize, "unary");
   else server.register(path, stream, serialize, deserialize, "serverStream");
 }

@@ -3,6 +3,7 @@ import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { HealthImplementation } from "grpc-health-check";
 import { registerEndpoint } from "./grpc-calls.js";
+import { createIntake } from "./grpc-intake.js";
 import { type Listener, listen } from "./listener.js";
 import { addReflection } from "./reflection.js";
 import type { Site } from "./site.js";
@@ -16,16 +17,18 @@ export interface GrpcListener extends Listener {
 
 /** Serves the endpoints over gRPC, with health and reflection. */
 export async function listenGrpc(site: Site, host: string, port: number): Promise<GrpcListener> {
+  const intake = createIntake(site);
   const server = new Server({
-    // Room above the limit, so that a request that is somewhat too large gets our refusal, with its remedy.
-    "grpc.max_receive_message_length": Math.min(2 * site.messageBytes, 2 ** 31 - 1),
+    interceptors: [intake.interceptor],
+    // Room above the limit, so that a compressed request that is somewhat too large gets our refusal, with its remedy.
+    "grpc.max_receive_message_length": Math.min(2 * site.limits.messageBytes, 2 ** 31 - 1),
     // Channelz keeps records of every call, and nothing serves them.
     "grpc.enable_channelz": 0,
     // A caller that vanished without closing its connection must not keep its place in the queue.
     "grpc.keepalive_time_ms": 30_000,
     "grpc.keepalive_timeout_ms": 20_000,
   });
-  for (const endpoint of site.endpoints) registerEndpoint(server, endpoint, site.pipeline, site.messageBytes);
+  for (const endpoint of site.endpoints) registerEndpoint(server, endpoint, site);
   const services = [...new Set(site.endpoints.map(({ method }) => method.parent))];
   addReflection(server, services);
 
@@ -55,6 +58,7 @@ export async function listenGrpc(site: Site, host: string, port: number): Promis
     reportHealth,
     async close() {
       clearInterval(poll);
+      intake.endStandardStreams();
       await Promise.all([once(acceptor.close(), "close"), new Promise((resolve) => server.tryShutdown(resolve))]);
     },
     destroy() {

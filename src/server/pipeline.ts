@@ -1,9 +1,13 @@
 import { randomUUID } from "node:crypto";
+import type { Message } from "@bufbuild/protobuf";
 import type { Logger } from "pino";
+import type { Limits } from "../core/limits.js";
 import { Rejection } from "../core/rejection.js";
 import { asRejection } from "../db/unavailable.js";
 import type { Endpoint } from "../features/endpoint.js";
-import type { Decoded } from "./decode.js";
+import type { Monitor } from "../features/metrics/monitor.js";
+import { type Capacity, createCapacity } from "./capacity.js";
+import { type Decoded, sizeOf } from "./decode.js";
 import type { CallExchange } from "./exchange.js";
 
 /** What every call passes through, whatever its protocol. It fails only with rejections. */
@@ -12,31 +16,63 @@ export interface Pipeline {
   stream(endpoint: Endpoint, request: Decoded, exchange: CallExchange): AsyncIterable<object>;
   /** The one error mapping. An unexpected error is logged, and the caller learns only where to look. */
   reject(error: unknown, operation: string): Rejection;
+  /** Counts a call that an adapter refused before it got here. */
+  turnedAway(method: string, rejection: Rejection): void;
+  readonly capacity: Capacity;
+  /** The open calls that are parked. */
+  readonly waiting: number;
   readonly draining: boolean;
   /** Refuses new calls, and resolves when those in flight have been answered. */
   drain(): Promise<void>;
 }
 
-export function createPipeline(maxInFlight: number, log: Logger): Pipeline {
-  let inFlight = 0;
+/** A call that was let in. */
+interface Admission {
+  readonly request: Message;
+  leave(failure: Rejection | undefined): void;
+}
+
+export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | undefined): Pipeline {
+  const capacity = createCapacity(limits, log);
+  let waiting = 0;
   let onDrained: (() => void) | undefined;
 
-  function admit(request: Decoded): asserts request is Exclude<Decoded, Rejection> {
-    if (onDrained) throw new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry, on another if you can");
-    if (request instanceof Rejection) throw request;
-    if (inFlight >= maxInFlight) {
-      throw new Rejection(
-        "OVERLOADED",
-        `this replica already has ${maxInFlight} requests in flight; retry after a pause, or raise --requests-in-flight`,
-        { limit: String(maxInFlight) },
-      );
-    }
-    inFlight++;
+  function turnedAway(method: string, rejection: Rejection): Rejection {
+    monitor?.answered(method, rejection.code);
+    return rejection;
   }
 
-  function leave(exchange: CallExchange): void {
-    exchange.settle();
-    if (--inFlight === 0) onDrained?.();
+  function park(): void {
+    capacity.leave();
+    waiting++;
+  }
+
+  function admit({ method: { name } }: Endpoint, request: Decoded, exchange: CallExchange): Admission {
+    if (onDrained)
+      throw turnedAway(
+        name,
+        new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry, on another if you can"),
+      );
+    if (request instanceof Rejection) throw turnedAway(name, request);
+    const share = capacity.share();
+    const refusal = share.growTo(sizeOf(request)) ?? capacity.enter();
+    if (refusal) {
+      share.release();
+      throw turnedAway(name, refusal);
+    }
+    const started = performance.now();
+    exchange.onPark = park;
+    return {
+      request,
+      leave(failure) {
+        exchange.settle();
+        share.release();
+        if (exchange.parked) waiting--;
+        else capacity.leave();
+        monitor?.answered(name, failure?.code ?? 0, (performance.now() - started) / 1000, exchange.parked);
+        if (capacity.requests + waiting === 0) onDrained?.();
+      },
+    };
   }
 
   function reject(error: unknown, operation: string): Rejection {
@@ -53,29 +89,38 @@ export function createPipeline(maxInFlight: number, log: Logger): Pipeline {
   }
 
   async function* respond(endpoint: Endpoint, request: Decoded, exchange: CallExchange): AsyncGenerator<object, void> {
-    admit(request);
+    const admission = admit(endpoint, request, exchange);
+    let failure: Rejection | undefined;
     try {
-      for await (const response of (await endpoint.invoke(request, exchange)) as AsyncIterable<object>) {
+      for await (const response of (await endpoint.invoke(admission.request, exchange)) as AsyncIterable<object>) {
         if (exchange.cancelled) return;
         yield response;
       }
     } catch (error) {
-      throw rejectCall(error, endpoint, exchange);
+      failure = rejectCall(error, endpoint, exchange);
+      throw failure;
     } finally {
-      leave(exchange);
+      admission.leave(failure);
     }
   }
 
   return {
     reject,
+    turnedAway,
+    capacity,
+    get waiting() {
+      return waiting;
+    },
     async unary(endpoint, request, exchange) {
-      admit(request);
+      const admission = admit(endpoint, request, exchange);
+      let failure: Rejection | undefined;
       try {
-        return await endpoint.invoke(request, exchange);
+        return await endpoint.invoke(admission.request, exchange);
       } catch (error) {
-        throw rejectCall(error, endpoint, exchange);
+        failure = rejectCall(error, endpoint, exchange);
+        throw failure;
       } finally {
-        leave(exchange);
+        admission.leave(failure);
       }
     },
     stream(endpoint, request, exchange) {
@@ -91,7 +136,7 @@ export function createPipeline(maxInFlight: number, log: Logger): Pipeline {
     drain: () =>
       new Promise((resolve) => {
         onDrained = resolve;
-        if (inFlight === 0) resolve();
+        if (capacity.requests + waiting === 0) resolve();
       }),
   };
 }

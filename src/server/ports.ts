@@ -1,13 +1,14 @@
 import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Endpoint } from "../features/endpoint.js";
+import type { Monitor } from "../features/metrics/monitor.js";
 import { isLoopback } from "./browser-guard.js";
 import { connectRoutes } from "./connect.js";
 import { listenGrpc } from "./grpc.js";
 import { listenHttp } from "./http.js";
 import { formatAddress, type Listener } from "./listener.js";
 import { createPipeline } from "./pipeline.js";
-import { probeRoutes } from "./probes.js";
+import { metricsRoute, probeRoutes } from "./probes.js";
 import type { Site } from "./site.js";
 
 /** How long a shutdown waits for the calls in flight, and then for their answers to leave. */
@@ -17,6 +18,8 @@ const FLUSH_MS = 2_000;
 /** What the ports need of the application. */
 export interface Served {
   readonly endpoints: readonly Endpoint[];
+  /** Without one, there is no `/metrics`. */
+  readonly monitor?: Monitor;
   ready(): boolean;
   endWaits(): void;
 }
@@ -58,14 +61,15 @@ async function closeListener(listener: Listener): Promise<void> {
 /** Serves an application on both ports. */
 export async function openPorts(application: Served, options: PortOptions): Promise<RunningServer> {
   const { host, limits, log, corsOrigins } = options;
-  const pipeline = createPipeline(limits.requestsInFlight, log);
+  const pipeline = createPipeline(limits, log, application.monitor);
   const site: Site = {
     endpoints: application.endpoints,
     pipeline,
-    messageBytes: limits.messageBytes,
+    limits,
     ready: () => !pipeline.draining && application.ready(),
   };
   const routes = [...connectRoutes(site), ...probeRoutes(site)];
+  if (application.monitor) routes.push(metricsRoute(site, application.monitor));
   const loopbackHostsOnly = options.auth === "none" && isLoopback(host);
   const http = await listenHttp({ routes, pipeline, corsOrigins, loopbackHostsOnly }, host, options.httpPort);
   const grpc = await listenGrpc(site, host, options.grpcPort).catch(async (error: unknown) => {

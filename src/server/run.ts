@@ -42,7 +42,7 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   const log = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
   const server = await startServer({ ...settings, auth, log });
   const stopped = stopSignal();
-  log.info({ url: server.url, grpcPort: server.grpcPort }, "serving");
+  log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   process.stdout.write(banner(server, settings));
   log.info({ signal: await stopped }, "shutting down");
   await server.close();

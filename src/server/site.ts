@@ -1,3 +1,4 @@
+import type { Limits } from "../core/limits.js";
 import type { Endpoint } from "../features/endpoint.js";
 import type { Pipeline } from "./pipeline.js";
 
@@ -5,7 +6,7 @@ import type { Pipeline } from "./pipeline.js";
 export interface Site {
   readonly endpoints: readonly Endpoint[];
   readonly pipeline: Pipeline;
-  readonly messageBytes: number;
+  readonly limits: Limits;
   /** False while the database is away, and from the start of a shutdown. */
   ready(): boolean;
 }

@@ -12,6 +12,13 @@ export interface Moment {
   readonly limits: Limits;
 }
 
+const own = new WeakSet<readonly Change[]>();
+
+/** Whether the changes were made in this process, and not replayed from the log: true on exactly one replica. */
+export function isOwn(changes: readonly Change[]): boolean {
+  return own.has(changes);
+}
+
 /** One turn's work on a fleet: applied to memory at once, and remembered so that it can be stored or undone. */
 export class Draft {
   readonly now: number;
@@ -96,7 +103,9 @@ export class Draft {
       const first = net.get(id);
       net.set(id, first ? ({ ...change, before: first.before } as Change) : change);
     }
-    return [...net.values()].filter(({ before, row }) => before !== row);
+    const changes = [...net.values()].filter(({ before, row }) => before !== row);
+    own.add(changes);
+    return changes;
   }
 
   #write<T extends Table>(table: T, key: string, row: Rows[T] | null): void {
