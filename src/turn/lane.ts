@@ -17,8 +17,8 @@ const TURN_WEIGHT = 4_000;
 /** Longer than a frozen caproute holder lasts, so only someone else's lock runs it out. */
 const LOCK_PATIENCE_MS = 8_000;
 const LOCK_NOT_AVAILABLE = "55P03";
-/** Data exceptions, constraint violations and program limits: the classes that one command's rows can cause. */
-const DATA_ERROR = /^(22|23|54)/;
+/** Data exceptions, constraints, program limits and triggers: the classes that one command's rows can cause. */
+const DATA_ERROR = /^(22|23|54|P0)/;
 
 export type Read<Result> = (fleet: Fleet, now: number) => Result;
 type Batch = readonly Pending<Command<unknown>>[];
@@ -182,6 +182,7 @@ export class Lane {
       this.memory = undefined;
       return batch[0]?.reject(error);
     }
+    if (sqlState(error)?.startsWith("P0")) return batch[0]?.reject(error);
     const message = "the request holds a value that PostgreSQL cannot store; shorten or simplify its text";
     batch[0]?.reject(new Rejection("UNSTORABLE_DATA", message, {}, { cause: error }));
   }

@@ -79,7 +79,9 @@ export class Turns {
     // A lane that is running catches up and runs what is due by itself.
     if (lane?.running) return;
     const memory = lane?.memory;
-    if (!due && memory && (memory.revision > revision || memory.turnId === turnId)) return;
+    // A report from behind is usually late, but it is also the only sign of a failover that a waiting call gets.
+    const late = memory !== undefined && memory.revision > revision && !this.#followers.has(namespace);
+    if (!due && (late || memory?.turnId === turnId)) return;
     this.#lane(namespace)
       .read(() => undefined)
       .catch((err: unknown) => this.store.log.warn({ namespace, err }, "could not bring the namespace up to date"));
