@@ -1,0 +1,60 @@
+import { pino } from "pino";
+import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
+import { type Address, connect, freshNamespace } from "../support/clients.js";
+import { type Fleet, fleetOf } from "../support/fleet.js";
+import { behindPgBouncer, requiresPgBouncer } from "../support/pgbouncer.js";
+import { createDatabase, query } from "../support/postgres.js";
+import { requiresPostgres } from "../support/requires.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+
+/** One database, as a suite's replicas reach it. */
+export interface Deployment {
+  /** What a replica is given: the database's own URL, or its pool's. */
+  readonly databaseUrl: string;
+  /** The database's own URL. */
+  readonly directUrl: string;
+  sql<Row extends object>(statement: string, ...values: unknown[]): Promise<Row[]>;
+  /** Starts a replica that stops with the test. */
+  start(options?: { quiet?: boolean }): Promise<TestServer>;
+  /** A new namespace, as seen through each of two new replicas. */
+  pair(): Promise<[Fleet, Fleet]>;
+}
+
+export function through(server: Address, { namespace }: Fleet): Fleet {
+  return fleetOf(connect(server, { namespace }));
+}
+
+/** Declares a suite twice: on PostgreSQL directly, and behind PgBouncer in transaction mode. */
+export function onEachDeployment(suite: (deployment: Deployment) => void): void {
+  for (const pooled of [false, true]) {
+    describe.runIf(pooled ? requiresPgBouncer() : requiresPostgres())(pooled ? "behind PgBouncer" : "directly", () => {
+      let closePool: (() => Promise<void>) | undefined;
+      const urls = { databaseUrl: "", directUrl: "" };
+      beforeAll(async () => {
+        urls.directUrl = await createDatabase();
+        const pool = pooled ? await behindPgBouncer(urls.directUrl, 5) : undefined;
+        urls.databaseUrl = pool?.url ?? urls.directUrl;
+        closePool = pool?.close;
+      });
+      afterAll(() => closePool?.());
+
+      const start: Deployment["start"] = async ({ quiet } = {}) => {
+        const log = quiet ? { log: pino({ level: "silent" }) } : {};
+        const server = await startTestServer({ databaseUrl: urls.databaseUrl, ...log });
+        onTestFinished(() => server.close());
+        return server;
+      };
+      suite(
+        Object.assign(urls, {
+          start,
+          sql: <Row extends object>(statement: string, ...values: unknown[]) =>
+            query<Row>(urls.directUrl, statement, values),
+          async pair(): Promise<[Fleet, Fleet]> {
+            const first = fleetOf(await freshNamespace(await start()));
+            return [first, through(await start(), first)];
+          },
+        }),
+      );
+    });
+  }
+}
