@@ -21,7 +21,7 @@ test("bytes that are no request are INVALID_ARGUMENT", async () => {
   expect(error).toMatchObject({ code: status.INVALID_ARGUMENT, details: expect.stringMatching(/not a valid binary/) });
 });
 
-test("health follows readiness, and a watcher does not hold up a shutdown for good", async () => {
+test("health follows readiness, and a watcher does not hold up a shutdown", async () => {
   let ready = false;
   const server = await serveStandIn(async () => ({}), { ready: () => ready });
   const { path, requestSerialize, responseDeserialize } = health.Watch as NonNullable<typeof health.Watch>;
@@ -33,7 +33,8 @@ test("health follows readiness, and a watcher does not hold up a shutdown for go
   expect(await once(watch, "data")).toEqual([{ status: "SERVING" }]);
   const closed = server.close();
   expect(await once(watch, "data")).toEqual([{ status: "NOT_SERVING" }]);
-  await Promise.all([once(watch, "error"), closed]);
+  const [[error]] = await Promise.all([once(watch, "error"), closed]);
+  expect(error).toMatchObject({ code: status.UNAVAILABLE, details: expect.stringContaining("shutting down") });
 });
 
 test.runIf(requires("grpcurl"))("reflection shows grpcurl the services, health and an error's reason", async () => {

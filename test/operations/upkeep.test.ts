@@ -1,0 +1,50 @@
+import { pino } from "pino";
+import { expect, onTestFinished, test } from "vitest";
+import { freshNamespace } from "../support/clients.js";
+import { fleetOf } from "../support/fleet.js";
+import { query } from "../support/postgres.js";
+import { requiresPostgres } from "../support/requires.js";
+import { startTestServer } from "../support/server.js";
+
+test.runIf(requiresPostgres())("two replicas together remove what is old, and nothing else", async () => {
+  const first = await startTestServer();
+  const { databaseUrl = "" } = first;
+  const fleet = fleetOf(await freshNamespace(first, { namespace: "n" }));
+  await fleet.put("a", ["job:*"], { capacity: 9 });
+  const live = await fleet.grant("job:a", { ttl: { seconds: 600n } });
+  const [endedLately, old, young] = [
+    await fleet.grant("job:a"),
+    await fleet.grant("job:a"),
+    await fleet.grant("job:a"),
+  ];
+  for (const lease of [endedLately, old, young]) await fleet.release(lease);
+  await first.close();
+  const sql = (statement: string, ...values: unknown[]) => query(databaseUrl, statement, values);
+  await sql("update lease set create_time = now() - interval '9 days' where id <> $1", young.leaseId);
+  await sql("update lease set end_time = now() - interval '8 days' where id = $1", old.leaseId);
+  await sql("insert into replica values ('dead', now() - interval '1 hour')");
+  await sql(`insert into change_log select 'gone', n, '', '', now() - make_interval(mins => 5 * (n <= 20000)::int), '[]'
+    from generate_series(1, 20003) n`);
+
+  for (const replica of await Promise.all([1, 2].map(() => startTestServer({ databaseUrl }))))
+    onTestFinished(() => replica.close());
+  const left = `select array(select id from lease order by id) as leases,
+    (select count(*)::int from change_log where namespace = 'gone') as log, (select count(*)::int from replica) as replicas`;
+  await expect
+    .poll(() => sql(left), { interval: 200 })
+    .toEqual([{ leases: [live, endedLately, young].map(({ leaseId }) => leaseId), log: 3, replicas: 2 }]);
+});
+
+test("long-offline instances go, all but a group's last, and no job fails on the embedded database", async () => {
+  const warnings: string[] = [];
+  const log = pino({ level: "warn" }, { write: (line) => void warnings.push(line) });
+  const server = await startTestServer({ database: "embedded", log, limits: { offlineInstanceSeconds: 1 } });
+  onTestFinished(() => server.close());
+  const { agents } = await freshNamespace(server);
+  for (const name of ["w-1", "w-2", "w-3"]) {
+    const { registrationId } = await agents.registerAgent({ agent: { name, group: "w", capabilities: ["job:*"] } });
+    await agents.deregisterAgent({ agentName: name, registrationId });
+  }
+  await expect.poll(async () => (await agents.listAgents({})).agents.map(({ name }) => name)).toEqual(["w-3"]);
+  expect(warnings).toEqual([]);
+});
