@@ -6,6 +6,10 @@ export class SchemaChange extends Migration {
       'create table "change_log" ("namespace" text not null, "revision" bigint not null, "turn_id" text not null, "previous_turn_id" text not null, "create_time" timestamptz not null, "changes" text not null, constraint "change_log_pkey" primary key ("namespace", "revision"))',
     );
     this.addSql(
+      'create table "decision" ("namespace" text not null, "id" text collate "C" not null, "kind" text not null, "create_time" timestamptz not null, "last_time" timestamptz not null, "count" int not null, "actor" text not null, "outcome" text null, "retryable" boolean not null, "route" jsonb null, "reason" text not null, "task_id" text null, "change" jsonb null, constraint "decision_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql('create index "decision_change" on "decision" ("namespace", "id") where "kind" = \'CHANGE\'');
+    this.addSql(
       'create table "namespace" ("name" text not null, "revision" bigint not null, "turn_id" text not null, "sequence" bigint not null, "alive_time" timestamptz not null, "due_time" timestamptz null, "heartbeat_due_time" timestamptz null, constraint "namespace_pkey" primary key ("name"))',
     );
     this.addSql(
@@ -36,6 +40,9 @@ export class SchemaChange extends Migration {
     );
     this.addSql(
       'create table "rule" ("namespace" text not null, "name" text not null, "effect" text not null, "principals" jsonb not null, "capabilities" jsonb not null, "groups" jsonb not null, constraint "rule_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "seen_route" ("namespace" text not null, "id" text not null, "route" jsonb not null, "routable" boolean not null, "matched" jsonb not null, "seen_time" timestamptz not null, constraint "seen_route_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
       'create table "setting" ("namespace" text not null, "name" text not null, "value" text not null, constraint "setting_pkey" primary key ("namespace", "name"))',
@@ -73,4 +80,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-d43c72b1", class: SchemaChange };
+export const migration = { name: "0001-initial-a01ec2d4", class: SchemaChange };

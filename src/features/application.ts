@@ -8,16 +8,18 @@ import { Turns } from "../turn/turns.js";
 import { prepareNewDatabase } from "./admin/first-start.js";
 import { adminService } from "./admin/service.js";
 import { agentService } from "./agents/service.js";
+import { createRecorder } from "./audit/record.js";
 import type { Context } from "./context.js";
 import type { Endpoint } from "./endpoint.js";
 import { routingService } from "./leases/service.js";
 import { logOutageGrace } from "./metrics/grace-log.js";
 import { createMetrics } from "./metrics/metrics.js";
 import type { Monitor } from "./metrics/monitor.js";
+import { policyService } from "./policy/service.js";
 import { toEndpoint } from "./service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
-const SERVICES = [adminService, agentService, routingService];
+const SERVICES = [adminService, agentService, routingService, policyService];
 
 export interface ApplicationOptions {
   readonly database: Database;
@@ -45,14 +47,20 @@ export async function startApplication({
   starter,
   auth,
 }: ApplicationOptions): Promise<Application> {
-  const turns = new Turns({ database, tables: bulkTables(database.orm), replica: randomUUID(), limits, log });
+  const turns = new Turns({
+    database,
+    tables: bulkTables(database.orm),
+    replica: randomUUID(),
+    limits,
+    log,
+    observers: [createRecorder()],
+  });
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();
   const metrics = createMetrics({ database, turns, limits, log });
   logOutageGrace({ turns, log });
   const context: Context = {
-    metrics,
     database,
     turns,
     limits,

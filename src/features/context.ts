@@ -2,7 +2,6 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Database } from "../db/database.js";
 import type { Turns } from "../turn/turns.js";
-import type { Metrics } from "./metrics/metrics.js";
 
 /** What every feature is built on. */
 export interface Context {
@@ -10,7 +9,6 @@ export interface Context {
   readonly turns: Turns;
   readonly limits: Limits;
   readonly log: Logger;
-  readonly metrics: Pick<Metrics, "refused">;
   /** Aborts when the replica begins to shut down: waits and streams end then. */
   readonly stopping: AbortSignal;
   /** Keeps the database open until work that outlives its call has settled. */

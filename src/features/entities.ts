@@ -1,5 +1,6 @@
 import type { EntitySchema } from "@mikro-orm/core";
 import { TURN_ENTITIES } from "../turn/entities.js";
+import { DecisionEntity, SeenRouteEntity } from "./audit/entities.js";
 
 /** The whole schema. The migrations must produce exactly this. */
-export const ENTITIES: EntitySchema[] = [...TURN_ENTITIES];
+export const ENTITIES: EntitySchema[] = [...TURN_ENTITIES, DecisionEntity, SeenRouteEntity];

@@ -7,6 +7,8 @@ import { type WithLease, withLeaseOver } from "./with-lease.js";
 export { Code } from "@connectrpc/connect";
 export * from "../gen/caproute/v1/admin_pb.js";
 export * from "../gen/caproute/v1/agent_pb.js";
+export * from "../gen/caproute/v1/audit_pb.js";
+export * from "../gen/caproute/v1/policy_pb.js";
 export * from "../gen/caproute/v1/routing_pb.js";
 export { CaprouteError, LeaseRefusedError } from "./error.js";
 export type { CallOptions, LeaseOptions, RenewOptions, Requirements } from "./lease-calls.js";

@@ -10,6 +10,8 @@ import { DurationSchema, durationMs, MethodOptions_IdempotencyLevel } from "@buf
 import { type Client, createClient, type Transport } from "@connectrpc/connect";
 import { AdminService } from "../gen/caproute/v1/admin_pb.js";
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
+import { AuditService } from "../gen/caproute/v1/audit_pb.js";
+import { PolicyService } from "../gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../gen/caproute/v1/routing_pb.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
@@ -18,6 +20,8 @@ const SERVICES = {
   admin: AdminService,
   agents: AgentService,
   routing: RoutingService,
+  policy: PolicyService,
+  audit: AuditService,
 };
 
 /** Every RPC of the contract, as it is written there. */

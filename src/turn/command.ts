@@ -1,6 +1,7 @@
 import type { EntitySchema } from "@mikro-orm/core";
-import type { Draft } from "../core/fleet/draft.js";
+import type { Draft, Refused } from "../core/fleet/draft.js";
 import type { Fleet } from "../core/fleet/fleet.js";
+import type { Change } from "../core/fleet/rows.js";
 
 /** Stored rows that a command needs. They are read under the lock, in the round trip that takes it. */
 export interface Lookup {
@@ -19,17 +20,33 @@ export interface Carried {
 
 /** What a command works with. */
 export interface Turn {
+  readonly namespace: string;
   readonly draft: Draft;
   /** Whether this turn made the namespace. */
   readonly created: boolean;
   /** What the lookups of this turn found, as it stood before the turn. */
   found<Row extends object>(entity: EntitySchema<Row>): readonly Omit<Row, "namespace">[];
   carry(carried: Carried): void;
+  /** Runs once the turn has committed. For observers: a command that is undone does not take it back. */
+  afterCommit(callback: () => void): void;
 }
+
+/** What one command did, or what was due. */
+export interface Step {
+  /** Unset for what time brought about. */
+  readonly actor: string | undefined;
+  readonly changes: readonly Change[];
+  readonly refusals: readonly Refused[];
+}
+
+/** Sees each step of this replica's turns that is kept, before the commit, and may carry rows in it. */
+export type Observer = (turn: Turn, step: Step) => void;
 
 export interface Command<Result> {
   /** Runs against memory, perhaps more than once. If it throws, all that it did is undone and nothing else is. */
   run(turn: Turn): Result;
+  /** Whom the record names for the agents, switches, rules and executors that it changes. */
+  readonly actor?: string;
   lookups?(fleet: Fleet): readonly Lookup[];
   /** A command that nobody waits for any more by the time of its turn is dropped. */
   cancelled?(): boolean;

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { BulkTables } from "../db/bulk-table.js";
 import type { Database } from "../db/database.js";
+import type { Observer } from "./command.js";
 
 /** What every turn of one replica shares. */
 export interface Store {
@@ -11,4 +12,5 @@ export interface Store {
   readonly replica: string;
   readonly limits: Limits;
   readonly log: Logger;
+  readonly observers: Observer[];
 }

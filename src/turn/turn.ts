@@ -1,21 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { nextDueTime, runDue } from "../core/commands/due.js";
-import { placeWaiters } from "../core/commands/waiting.js";
 import { toWrites } from "../core/fleet/change-log.js";
 import { Draft } from "../core/fleet/draft.js";
-import type { Change, LeaseRow } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows.js";
 import type { Session } from "../db/database.js";
-import type { Carried, Command, Turn } from "./command.js";
-import { HeartbeatEntity, LeaseEntity } from "./entities.js";
+import type { Command } from "./command.js";
+import { HeartbeatEntity } from "./entities.js";
 import { flush } from "./flush.js";
 import { catchUp, type Memory } from "./memory.js";
-import { type Opening, openTurn, readDueHeartbeats } from "./opening.js";
+import { openTurn, readDueHeartbeats } from "./opening.js";
+import { type Outcome, Steps } from "./steps.js";
 import type { Store } from "./store.js";
 
 /** A busy namespace says this often that it is writable, even if its turns only refuse. */
 const ALIVE_INTERVAL = 1_000;
-
-export type Outcome = { readonly result: unknown } | { readonly error: unknown };
 
 export interface TurnResult {
   readonly now: number;
@@ -30,35 +28,6 @@ export interface TurnPlan {
   readonly commands: readonly Command<unknown>[];
   /** Told of committed changes: other replicas' as they are replayed, then this turn's. */
   announce(changes: readonly Change[]): void;
-}
-
-function execute(command: Command<unknown>, turn: Turn, carried: Carried[]): Outcome {
-  const undo = turn.draft.savepoint();
-  const carriedBefore = carried.length;
-  let outcome: Outcome;
-  try {
-    outcome = { result: command.run(turn) };
-  } catch (error) {
-    outcome = { error };
-  }
-  if (command.dryRun || "error" in outcome) {
-    undo();
-    carried.length = carriedBefore;
-  }
-  placeWaiters(turn.draft);
-  return outcome;
-}
-
-function beginTurn(draft: Draft, { created, found }: Opening, replayed: readonly Change[], carried: Carried[]): Turn {
-  for (const lease of (found.get(LeaseEntity) ?? []) as LeaseRow[]) if (lease.state !== "ACTIVE") draft.remember(lease);
-  // A lease that was live in memory was not looked up, and another replica may have ended it since.
-  for (const { table, row } of replayed) if (table === "lease" && row && row.state !== "ACTIVE") draft.remember(row);
-  return {
-    draft,
-    created,
-    found: (entity) => (found.get(entity) ?? []) as never[],
-    carry: (row) => void carried.push(row),
-  };
 }
 
 /**
@@ -79,12 +48,12 @@ export async function takeTurn(store: Store, session: Session, plan: TurnPlan): 
   const turnId = randomUUID();
   const { replica, limits } = store;
   const draft = new Draft(fleet, { now: head.now, salt: turnId.slice(0, 8), sequence: head.sequence, replica, limits });
-  const undo = draft.savepoint();
+  const start = draft.mark();
   try {
-    const carried: Carried[] = [];
-    const turn = beginTurn(draft, opening, replayed, carried);
-    const upToDate = runDue(draft, { ...head, heartbeats: heartbeats.rows });
-    const outcomes = upToDate ? commands.map((command) => execute(command, turn, carried)) : undefined;
+    const steps = new Steps(namespace, draft, opening, replayed, store.observers);
+    const { carried } = steps;
+    const upToDate = steps.observed(undefined, () => runDue(draft, { ...head, heartbeats: heartbeats.rows }));
+    const outcomes = upToDate ? commands.map((command) => steps.execute(command)) : undefined;
 
     let heartbeatDueTime = heartbeats.nextDueTime;
     for (const [agent, row] of draft.heartbeats) {
@@ -115,10 +84,11 @@ export async function takeTurn(store: Store, session: Session, plan: TurnPlan): 
       carried,
     });
     if (writes.length > 0) Object.assign(memory, { revision: head.revision + 1, turnId });
+    for (const callback of steps.onCommit) callback();
     plan.announce(changes);
     return { now: head.now, outcomes };
   } catch (error) {
-    undo();
+    draft.undo(start);
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
-import type { Command } from "./command.js";
+import type { Command, Observer } from "./command.js";
 import { Lane, type Read } from "./lane.js";
 import { type Pulse, type PulseReport, startPulse } from "./pulse.js";
 import type { Store } from "./store.js";
@@ -29,6 +29,10 @@ export class Turns {
       followed: () => [...this.#followers.keys()],
       report: (report) => this.#hear(report),
     });
+  }
+
+  observe(observer: Observer): void {
+    this.store.observers.push(observer);
   }
 
   /** False while the database is away. */

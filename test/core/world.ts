@@ -51,7 +51,7 @@ export class World {
     const fleet = this.memoryOf(name);
     const moment = { now: this.now, salt: name, sequence: this.#sequence, replica: name, limits: DEFAULT_LIMITS };
     const draft = new Draft(fleet, moment);
-    const undo = draft.savepoint();
+    const start = draft.mark();
     for (const lease of this.stored("lease")) if (lease.state !== "ACTIVE") draft.remember(lease);
     const liveReplicas = new Set(REPLICAS.filter((replica) => replica === name || !this.dead.has(replica)));
     runDue(draft, { aliveTime: this.#aliveTime, liveReplicas, heartbeats: [...this.#heartbeats.values()] });
@@ -66,7 +66,7 @@ export class World {
     const changes = draft.changes();
     if (commit) this.#commit(draft, toWrites(changes));
     if (commit && heard) this.#replicas.set(name, { fleet, revision: this.#log.length });
-    else undo();
+    else draft.undo(start);
     return commit ? changes : [];
   }
 

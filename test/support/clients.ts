@@ -4,12 +4,16 @@ import { type Client, createClient, type Interceptor, type Transport } from "@co
 import { createConnectTransport, createGrpcTransport, createGrpcWebTransport } from "@connectrpc/connect-node";
 import { AdminService, type PutNamespaceRequestSchema } from "../../src/gen/caproute/v1/admin_pb.js";
 import { AgentService } from "../../src/gen/caproute/v1/agent_pb.js";
+import { AuditService } from "../../src/gen/caproute/v1/audit_pb.js";
+import { PolicyService } from "../../src/gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
 
 const SERVICES = {
   admin: AdminService,
   agents: AgentService,
   routing: RoutingService,
+  policy: PolicyService,
+  audit: AuditService,
 };
 
 /** A client of every service. A request that names no namespace gets `namespace`. */

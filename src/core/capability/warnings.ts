@@ -14,15 +14,23 @@ function formWarning(pattern: string): string | undefined {
   return `has the unknown flow ${quote(flow)}; the known flows are ${listOf(FLOWS)}`;
 }
 
-/** What looks mistaken in normalised patterns that are accepted all the same. */
+function slips(pattern: string): (string | false)[] {
+  return [
+    /[\s,]/.test(pattern) && "holds a space or comma; if it is two patterns, give them as two entries",
+    /[?[{]/.test(pattern) && "holds ?, [ or {, which match only themselves; the one wildcard is *",
+  ];
+}
+
+function about(pattern: string, warnings: readonly (string | false | undefined)[]): string[] {
+  return warnings.filter(Boolean).map((warning) => `pattern ${quote(pattern)} ${warning}`);
+}
+
+/** What looks mistaken in normalised capability patterns, which are accepted all the same. */
 export function patternWarnings(patterns: readonly string[]): string[] {
-  return patterns.flatMap((pattern) =>
-    [
-      formWarning(pattern),
-      /[\s,]/.test(pattern) && "holds a space or comma; if it is two patterns, give them as two entries",
-      /[?[{]/.test(pattern) && "holds ?, [ or {, which match only themselves; the one wildcard is *",
-    ]
-      .filter(Boolean)
-      .map((warning) => `pattern ${quote(pattern)} ${warning}`),
-  );
+  return patterns.flatMap((pattern) => about(pattern, [formWarning(pattern), ...slips(pattern)]));
+}
+
+/** The same for patterns of principals or groups, which have no fixed form. */
+export function typingWarnings(patterns: readonly string[]): string[] {
+  return patterns.flatMap((pattern) => about(pattern, slips(pattern)));
 }

@@ -32,6 +32,11 @@ export function termsFor(draft: Draft, route: Route, terms: Terms): Terms {
   return parent ? { ...terms, priority: parent.terms.priority } : terms;
 }
 
+export function refused(draft: Draft, { route, terms }: { route: Route; terms: Terms }, refusal: Refusal): Refusal {
+  draft.refusals.push({ route, terms, refusal });
+  return refusal;
+}
+
 function rejoinLease(draft: Draft, lease: LeaseRow, request: LeaseRequest): LeaseAnswer {
   checkSameRoute(request, lease.route);
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "its request_id is spent, so lease again with a new one");
@@ -54,7 +59,7 @@ function rejoinWait(draft: Draft, waiter: WaiterRow, request: LeaseRequest, call
   checkSameRoute(request, waiter.route);
   if (request.maxWait === 0) {
     leaveWaiter(draft, waiter, call.id);
-    return refuse(inquire(draft.fleet, waiter.route));
+    return refused(draft, waiter, refuse(inquire(draft.fleet, waiter.route)));
   }
   const others = waiter.calls.filter(({ id }) => id !== call.id);
   if (others.length >= MOST_CALLS)
@@ -82,7 +87,8 @@ export function requestLease(draft: Draft, request: LeaseRequest): LeaseAnswer {
   const decision = decide(inquire(fleet, route));
   if (decision.outcome === "GRANTED")
     return { outcome: "GRANTED", lease: grant(draft, decision, { route, terms, ttl, requestKey, calls: [call] }) };
-  if (requestKey === null || request.maxWait === 0 || !(decision.retryable || request.waitForAgent)) return decision;
+  if (requestKey === null || request.maxWait === 0 || !(decision.retryable || request.waitForAgent))
+    return refused(draft, { route, terms }, decision);
   enqueue(draft, { id: requestKey, route, terms, ttl, calls: [call] }, request.maxWait);
   return { outcome: "WAITING" };
 }

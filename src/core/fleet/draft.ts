@@ -1,6 +1,16 @@
 import type { Limits } from "../limits.js";
+import type { Refusal } from "../routing/refusal.js";
 import type { Fleet } from "./fleet.js";
-import { type Change, type HeartbeatRow, keyOf, type LeaseRow, type Rows, type Table } from "./rows.js";
+import {
+  type Change,
+  type HeartbeatRow,
+  keyOf,
+  type LeaseRow,
+  type Route,
+  type Rows,
+  type Table,
+  type Terms,
+} from "./rows.js";
 
 /** What a turn knows beyond the fleet. The core is handed all of it, and asks nothing of the world. */
 export interface Moment {
@@ -12,11 +22,18 @@ export interface Moment {
   readonly limits: Limits;
 }
 
-const own = new WeakSet<readonly Change[]>();
+/** A refusal that a caller is told of. */
+export interface Refused {
+  readonly route: Route;
+  readonly terms: Terms;
+  readonly refusal: Refusal;
+}
 
-/** Whether the changes were made in this process, and not replayed from the log: true on exactly one replica. */
-export function isOwn(changes: readonly Change[]): boolean {
-  return own.has(changes);
+/** How much a draft held at some point. */
+export interface Mark {
+  readonly changes: number;
+  readonly heartbeats: number;
+  readonly refusals: number;
 }
 
 /** One turn's work on a fleet: applied to memory at once, and remembered so that it can be stored or undone. */
@@ -27,6 +44,7 @@ export class Draft {
   sequence: number;
   /** In the order made. Null removes an agent's heartbeat. */
   readonly heartbeats: [agent: string, row: HeartbeatRow | null][] = [];
+  readonly refusals: Refused[] = [];
   readonly #salt: string;
   readonly #journal: Change[] = [];
   readonly #endedById = new Map<string, LeaseRow>();
@@ -73,39 +91,38 @@ export class Draft {
     return this.fleet.leaseByRequest.get(requestKey) ?? this.#endedByRequest.get(requestKey);
   }
 
-  /** Returns a function that undoes everything written after this call. */
-  savepoint(): () => void {
-    const changes = this.#journal.length;
-    const heartbeats = this.heartbeats.length;
-    return () => {
-      for (const { table, key, before } of this.#journal.splice(changes).reverse())
-        this.fleet.apply(table, key, before);
-      this.heartbeats.length = heartbeats;
-    };
+  mark(): Mark {
+    return { changes: this.#journal.length, heartbeats: this.heartbeats.length, refusals: this.refusals.length };
+  }
+
+  /** Undoes everything written since the mark. */
+  undo(mark: Mark): void {
+    for (const { table, key, before } of this.#journal.splice(mark.changes).reverse())
+      this.fleet.apply(table, key, before);
+    this.heartbeats.length = mark.heartbeats;
+    this.refusals.length = mark.refusals;
   }
 
   /** Runs a step that leaves no trace if it throws. */
   attempt<R>(step: () => R): R {
-    const undo = this.savepoint();
+    const mark = this.mark();
     try {
       return step();
     } catch (error) {
-      undo();
+      this.undo(mark);
       throw error;
     }
   }
 
-  /** The net change to each row that was touched. */
-  changes(): Change[] {
+  /** The net change to each row that was touched, since the mark or the start. */
+  changes(since?: Mark): Change[] {
     const net = new Map<string, Change>();
-    for (const change of this.#journal) {
+    for (const change of this.#journal.slice(since?.changes)) {
       const id = change.table === "lease" ? change.key : `${change.table}/${change.key}`;
       const first = net.get(id);
       net.set(id, first ? ({ ...change, before: first.before } as Change) : change);
     }
-    const changes = [...net.values()].filter(({ before, row }) => before !== row);
-    own.add(changes);
-    return changes;
+    return [...net.values()].filter(({ before, row }) => before !== row);
   }
 
   #write<T extends Table>(table: T, key: string, row: Rows[T] | null): void {

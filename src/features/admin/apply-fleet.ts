@@ -1,11 +1,13 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
-import { type ApplyFleetRequest, type ApplyFleetResponseSchema, ChangeAction } from "../../gen/caproute/v1/admin_pb.js";
+import type { Limits } from "../../core/limits.js";
+import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
+import type { Command } from "../../turn/command.js";
 import { agentSection, agentStateSection } from "../agents/sections.js";
-import type { Context } from "../context.js";
+import { ruleSection } from "../policy/rule.js";
 import type { Call } from "../service.js";
-import type { SectionReader } from "./section.js";
+import type { Applied, SectionReader } from "./section.js";
 import { putSettings, settingsOf } from "./settings.js";
 
 const namespaceSection: SectionReader = (request, _limits, name) => {
@@ -24,29 +26,37 @@ const namespaceSection: SectionReader = (request, _limits, name) => {
 };
 
 /** In the order in which they are put. */
-const SECTIONS: readonly SectionReader[] = [namespaceSection, agentSection, agentStateSection];
+const SECTIONS: readonly SectionReader[] = [namespaceSection, agentSection, agentStateSection, ruleSection];
 
-export function applyFleet(
-  { turns, limits }: Context,
+/** Checks a fleet, and returns the command that puts all of it or nothing. */
+export function fleetCommand(
   request: ApplyFleetRequest,
-  { namespace }: Call,
-): Promise<MessageInitShape<typeof ApplyFleetResponseSchema>> {
+  { namespace, caller }: Call,
+  limits: Limits,
+): Command<Applied[]> {
   const sections = SECTIONS.map((read) => read(request, limits, namespace));
-  return turns.submit(namespace, {
+  return {
+    actor: caller.principal,
     alone: true,
     creates: request.createNamespace,
     dryRun: request.validateOnly,
     lookups: () => sections.flatMap((section) => section.lookups ?? []),
-    run: (turn) => ({
-      changes: sections
-        .flatMap((section) => section.apply(turn))
-        .map(({ kind, name, action, details }) => ({
-          kind,
-          name,
-          action: ChangeAction[action],
-          details: [...details],
-        })),
-      warnings: sections.flatMap((section) => section.warnings ?? []),
-    }),
-  });
+    run: (turn) => sections.flatMap((section) => section.apply(turn)),
+  };
+}
+
+export function fleetChangeMessage({
+  kind,
+  name,
+  action,
+  details,
+}: Applied): MessageInitShape<typeof FleetChangeSchema> {
+  return { kind, name, action: ChangeAction[action], details: [...details] };
+}
+
+export function appliedFields(applied: readonly Applied[]): {
+  changes: MessageInitShape<typeof FleetChangeSchema>[];
+  warnings: string[];
+} {
+  return { changes: applied.map(fleetChangeMessage), warnings: applied.flatMap(({ warnings = [] }) => warnings) };
 }

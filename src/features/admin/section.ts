@@ -8,11 +8,12 @@ import type { Lookup, Turn } from "../../turn/command.js";
 export interface Applied extends Difference {
   readonly kind: string;
   readonly name: string;
+  /** Each starts with the entry's place in the request, by which the CLI finds its line. */
+  readonly warnings?: readonly string[];
 }
 
 /** One kind of entry of a fleet file, checked and ready to be put. */
 export interface Section {
-  readonly warnings?: readonly string[];
   readonly lookups?: readonly Lookup[];
   apply(turn: Turn): Applied[];
 }

@@ -7,7 +7,7 @@ import type { Context } from "../context.js";
 import { ifSet } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../service.js";
-import { applyFleet } from "./apply-fleet.js";
+import { appliedFields, fleetCommand } from "./apply-fleet.js";
 import { putSettings, settingsOf } from "./settings.js";
 
 function namespaceMessage(name: string, fleet: Fleet): MessageInitShape<typeof NamespaceSchema> {
@@ -20,9 +20,10 @@ export function adminService(context: Context): Rpc[] {
   return implement(AdminService, {
     putNamespace: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      handle(request, { namespace, caller }) {
         const defaultAgent = ifSet(request.defaultAgent, "default_agent", normaliseName) ?? "";
         return turns.submit(namespace, {
+          actor: caller.principal,
           creates: true,
           run({ draft }) {
             putSettings(draft, { allowAll: request.allowAll, defaultAgent });
@@ -46,6 +47,10 @@ export function adminService(context: Context): Rpc[] {
         return { namespaces: items.map((row) => row.name), nextPageToken };
       },
     },
-    applyFleet: { roles: ADMINS, handle: (request, call) => applyFleet(context, request, call) },
+    applyFleet: {
+      roles: ADMINS,
+      handle: async (request, call) =>
+        appliedFields(await turns.submit(call.namespace, fleetCommand(request, call, context.limits))),
+    },
   });
 }

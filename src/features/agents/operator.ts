@@ -38,11 +38,12 @@ export function operatorHandlers({ turns, limits }: Context) {
   return {
     putAgent: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      handle(request, { namespace, caller }) {
         const message = required(request.agent, "agent");
         const declaration = declarationOf(message, "agent", limits);
         const warnings = patternWarnings(declaration.capabilities);
         return turns.submit(namespace, {
+          actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run: ({ draft }) => ({
             agent: agentMessage(putUnlessChanged(draft, declaration, message.etag, "agent")),
@@ -74,9 +75,10 @@ export function operatorHandlers({ turns, limits }: Context) {
     },
     setAgentState: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
         return turns.submit(namespace, {
+          actor: caller.principal,
           run({ draft }) {
             const covered = setAgentState(draft, name, request, "agent_name").sort((a, b) =>
               compareText(a.name, b.name),
@@ -91,19 +93,21 @@ export function operatorHandlers({ turns, limits }: Context) {
     },
     deleteAgent: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
         return turns.submit(namespace, {
+          actor: caller.principal,
           run: ({ draft }) => ({ revokedLeases: deleteAgent(draft, name, request.force) }),
         });
       },
     },
     transferAgent: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
         const source = enumName(AgentSource, request.source, "source");
         return turns.submit(namespace, {
+          actor: caller.principal,
           run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source)) }),
         });
       },

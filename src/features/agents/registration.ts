@@ -22,12 +22,13 @@ export function registrationHandlers({ turns, limits }: Context) {
 
   function asRegistered<Result>(
     request: { agentName: string; registrationId: string },
-    { namespace }: Call,
+    { namespace, caller }: Call,
     act: (draft: Draft, agent: Agent) => Result,
   ): Promise<Result> {
     const name = normaliseName(request.agentName, "agent_name");
     const registrationId = idOf(request.registrationId, "registration_id");
     return turns.submit(namespace, {
+      actor: caller.principal,
       run: ({ draft }) => act(draft, registeredAgent(draft.fleet, name, registrationId)),
     });
   }
@@ -35,13 +36,14 @@ export function registrationHandlers({ turns, limits }: Context) {
   return {
     registerAgent: {
       roles: AGENTS,
-      handle(request, { namespace }) {
+      handle(request, { namespace, caller }) {
         const message = required(request.agent, "agent");
         const declaration = declarationOf(message, "agent", limits);
         const health = healthOf(message, "agent.down_capabilities");
         const ttl = millisOf(request.heartbeatTtl, "heartbeat_ttl", SECOND, DAY) ?? DEFAULT_HEARTBEAT_TTL;
         const warnings = patternWarnings(declaration.capabilities);
         return turns.submit(namespace, {
+          actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {
             const agent = register(draft, declaration, health, ttl);

@@ -13,15 +13,13 @@ export const agentSection: SectionReader = ({ agents }, limits) => {
     "agents",
   );
   return {
-    warnings: declarations.flatMap(({ name, capabilities }) =>
-      patternWarnings(capabilities).map((warning) => `agent ${name}: ${warning}`),
-    ),
     apply: ({ draft }) =>
       declarations.map((declaration, at) => {
         const before = draft.fleet.get("agent", declaration.name);
         const { row } = putUnlessChanged(draft, declaration, agents[at]?.etag ?? "", `agents[${at}]`);
         const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
-        return { kind: "agent", name: row.name, ...differenceOf(before, row, shown) };
+        const warnings = patternWarnings(row.capabilities).map((warning) => `agents[${at}] (${row.name}): ${warning}`);
+        return { kind: "agent", name: row.name, ...differenceOf(before, row, shown), warnings };
       }),
   };
 };

@@ -3,7 +3,6 @@ import { abandonCall, type LeaseAnswer, type LeaseRequest, requestLease } from "
 import type { Draft } from "../../core/fleet/draft.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { Rejection, STATUS } from "../../core/rejection.js";
-import type { Refusal } from "../../core/routing/refusal.js";
 import type { Context } from "../context.js";
 import type { Call } from "../service.js";
 import { earlierGrants } from "./history.js";
@@ -16,18 +15,14 @@ const WITHDRAW_RETRY_MS = 500;
 export class Attempt {
   leaseId: string | undefined;
   queued = false;
-  /** What its latest run answered, if that was a refusal. */
-  refusal: Refusal | undefined;
 
   constructor(readonly request: LeaseRequest) {}
 
   run(draft: Draft, maxWait: number): LeaseAnswer {
     const { request } = this;
-    this.refusal = undefined;
     const answer = requestLease(draft, maxWait === request.maxWait ? request : { ...request, maxWait });
     if (answer.outcome === "GRANTED") this.leaseId = answer.lease.id;
     else if (answer.outcome === "WAITING") this.queued = true;
-    else this.refusal = answer;
     return answer;
   }
 }
@@ -66,7 +61,6 @@ export function createLeasing(context: Context): Leasing {
   const unlessAbandoned: Leasing["unlessAbandoned"] = async (attempts, { namespace, exchange }, work) => {
     try {
       const reply = await work();
-      for (const { refusal } of attempts) if (refusal) context.metrics.refused(namespace, refusal);
       if (exchange.cancelled) throw new Rejection("CALL_CANCELLED", "the call was cancelled");
       return reply;
     } catch (error) {

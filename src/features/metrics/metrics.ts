@@ -1,7 +1,5 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
-import { isOwn } from "../../core/fleet/draft.js";
 import { STATUS } from "../../core/rejection.js";
-import type { Refusal } from "../../core/routing/refusal.js";
 import type { Context } from "../context.js";
 import { fleetSeries } from "./fleet-series.js";
 import type { Monitor } from "./monitor.js";
@@ -9,11 +7,6 @@ import { oldestTransactionSeries } from "./oldest-transaction.js";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 const CODES = new Map<number, string>(Object.entries(STATUS).map(([name, code]) => [code, name]));
-
-export interface Metrics extends Monitor {
-  /** Call it once the turn that refused is over. Grants are counted from the commits themselves. */
-  refused(namespace: string, refusal: Refusal): void;
-}
 
 export type MetricSources = Pick<Context, "database" | "turns" | "limits" | "log">;
 
@@ -28,7 +21,7 @@ function processMetrics(): Registry {
   return processRegistry;
 }
 
-export function createMetrics(sources: MetricSources): Metrics {
+export function createMetrics(sources: MetricSources): Monitor {
   const registry = new Registry();
   const process = processMetrics();
   const named = (name: string, help: string) => ({ name: `caproute_${name}`, help, registers: [registry] });
@@ -56,20 +49,21 @@ export function createMetrics(sources: MetricSources): Metrics {
   const uncounted = { GRANTED: 0, BUSY: 0, UNROUTABLE: 0 };
   let gathering: Promise<unknown> | undefined;
 
-  sources.turns.events.on("changed", (_, changes) => {
-    if (!changes || !isOwn(changes)) return;
-    for (const { table, before } of changes) if (table === "lease" && !before) uncounted.GRANTED++;
-  });
+  sources.turns.observe((turn, { changes, refusals }) =>
+    turn.afterCommit(() => {
+      for (const { table, before } of changes) if (table === "lease" && !before) uncounted.GRANTED++;
+      for (const { refusal } of refusals) {
+        uncounted[refusal.outcome]++;
+        if (refusal.awaitedGroup !== undefined) fleet.refused(turn.namespace, refusal.awaitedGroup);
+      }
+    }),
+  );
   sources.turns.events.on("turned", (_, commands, seconds) => {
     turnSize.observe(commands);
     turnTime.observe(seconds);
   });
 
   return {
-    refused(namespace, { outcome, awaitedGroup }) {
-      uncounted[outcome]++;
-      if (awaitedGroup !== undefined) fleet.refused(namespace, awaitedGroup);
-    },
     answered(method, code, seconds, waited = false) {
       if (code !== 0) errors.inc({ method, code: CODES.get(code) ?? "UNKNOWN" });
       if (seconds !== undefined) latency.observe({ method, waited: String(waited) }, seconds);

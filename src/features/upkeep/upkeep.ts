@@ -14,6 +14,7 @@ function jobsOf(context: Context): Job[] {
   return [
     oldRows(database, { table: "change_log", key: "revision", since: "create_time", seconds: 60 }),
     oldRows(database, { table: "lease", key: "id", since: "end_time", seconds: history }),
+    oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
     deadReplicas(database),
     offlineInstances(context),
   ];

@@ -1,0 +1,64 @@
+import type { EntitySchema } from "@mikro-orm/core";
+import { placeWaiters } from "../core/commands/waiting.js";
+import type { Draft } from "../core/fleet/draft.js";
+import type { Change } from "../core/fleet/rows.js";
+import type { Carried, Command, Observer, Turn } from "./command.js";
+import { LeaseEntity } from "./entities.js";
+import type { Opening } from "./opening.js";
+
+export type Outcome = { readonly result: unknown } | { readonly error: unknown };
+
+/** The middle of a turn: runs its steps against memory, and gathers what they add to the commit. */
+export class Steps implements Turn {
+  readonly created: boolean;
+  readonly carried: Carried[] = [];
+  readonly onCommit: (() => void)[] = [];
+
+  constructor(
+    readonly namespace: string,
+    readonly draft: Draft,
+    private readonly opening: Opening,
+    replayed: readonly Change[],
+    private readonly observers: readonly Observer[],
+  ) {
+    this.created = opening.created;
+    for (const lease of this.found(LeaseEntity)) if (lease.state !== "ACTIVE") draft.remember(lease);
+    // A lease that was live in memory was not looked up, and another replica may have ended it since.
+    for (const { table, row } of replayed) if (table === "lease" && row && row.state !== "ACTIVE") draft.remember(row);
+  }
+
+  readonly found = <Row extends object>(entity: EntitySchema<Row>): readonly Omit<Row, "namespace">[] =>
+    (this.opening.found.get(entity) ?? []) as Omit<Row, "namespace">[];
+
+  readonly carry = (carried: Carried): void => void this.carried.push(carried);
+
+  readonly afterCommit = (callback: () => void): void => void this.onCommit.push(callback);
+
+  observed<Result>(actor: string | undefined, work: () => Result): Result {
+    const { draft } = this;
+    const mark = draft.mark();
+    const result = work();
+    const step = { actor, changes: draft.changes(mark), refusals: draft.refusals.slice(mark.refusals) };
+    if (step.changes.length > 0 || step.refusals.length > 0) for (const observe of this.observers) observe(this, step);
+    return result;
+  }
+
+  execute(command: Command<unknown>): Outcome {
+    return this.observed(command.actor, () => {
+      const mark = this.draft.mark();
+      const carriedBefore = this.carried.length;
+      let outcome: Outcome;
+      try {
+        outcome = { result: command.run(this) };
+      } catch (error) {
+        outcome = { error };
+      }
+      if (command.dryRun || "error" in outcome) {
+        this.draft.undo(mark);
+        this.carried.length = carriedBefore;
+      }
+      placeWaiters(this.draft);
+      return outcome;
+    });
+  }
+}
