@@ -26,7 +26,9 @@ export interface ApplicationOptions {
   readonly log: Logger;
   readonly limits: Limits;
   readonly starter: boolean;
-  readonly auth: "none";
+  readonly auth: "none" | "token";
+  /** The one token for all namespaces. */
+  readonly adminToken?: string | undefined;
 }
 
 /** The product without its ports. */

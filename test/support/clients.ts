@@ -7,6 +7,7 @@ import { AgentService } from "../../src/gen/caproute/v1/agent_pb.js";
 import { AuditService } from "../../src/gen/caproute/v1/audit_pb.js";
 import { PolicyService } from "../../src/gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
+import { TokenService } from "../../src/gen/caproute/v1/token_pb.js";
 
 const SERVICES = {
   admin: AdminService,
@@ -14,6 +15,7 @@ const SERVICES = {
   routing: RoutingService,
   policy: PolicyService,
   audit: AuditService,
+  tokens: TokenService,
 };
 
 /** A client of every service. A request that names no namespace gets `namespace`. */
