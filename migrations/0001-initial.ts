@@ -48,6 +48,11 @@ export class SchemaChange extends Migration {
       'create table "setting" ("namespace" text not null, "name" text not null, "value" text not null, constraint "setting_pkey" primary key ("namespace", "name"))',
     );
     this.addSql(
+      'create table "token" ("namespace" text not null, "id" text collate "C" not null, "hash" text not null, "role" text not null, "principal" text not null, "act_as" jsonb not null, "max_priority" int null, "max_leases" int null, "builder" boolean not null, "description" text not null, "creator" text not null, "create_time" timestamptz not null, "expire_time" timestamptz null, "revoke_time" timestamptz null, constraint "token_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql('alter table "token" add constraint "token_hash_unique" unique ("hash")');
+    this.addSql('alter table "token" add constraint "token_id_unique" unique ("id")');
+    this.addSql(
       'create table "waiter" ("namespace" text not null, "id" text not null, "arrival" bigint not null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "calls" jsonb not null, constraint "waiter_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
@@ -75,9 +80,12 @@ export class SchemaChange extends Migration {
       'alter table "setting" add constraint "setting_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
     this.addSql(
+      'alter table "token" add constraint "token_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
       'alter table "waiter" add constraint "waiter_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
   }
 }
 
-export const migration = { name: "0001-initial-a01ec2d4", class: SchemaChange };
+export const migration = { name: "0001-initial-a748110e", class: SchemaChange };

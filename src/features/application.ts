@@ -17,9 +17,11 @@ import { createMetrics } from "./metrics/metrics.js";
 import type { Monitor } from "./metrics/monitor.js";
 import { policyService } from "./policy/service.js";
 import { toEndpoint } from "./service.js";
+import { type Callers, startCallers } from "./tokens/callers.js";
+import { tokenService } from "./tokens/service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
-const SERVICES = [adminService, agentService, routingService, policyService];
+const SERVICES = [adminService, agentService, routingService, policyService, tokenService];
 
 export interface ApplicationOptions {
   readonly database: Database;
@@ -35,6 +37,8 @@ export interface ApplicationOptions {
 export interface Application {
   readonly endpoints: readonly Endpoint[];
   readonly monitor: Monitor;
+  /** For routes that are not RPCs. Endpoints authenticate by themselves. */
+  readonly callers: Callers;
   /** False while the database is away. */
   ready(): boolean;
   /** Ends open waits and streams with UNAVAILABLE. */
@@ -48,6 +52,7 @@ export async function startApplication({
   limits,
   starter,
   auth,
+  adminToken,
 }: ApplicationOptions): Promise<Application> {
   const turns = new Turns({
     database,
@@ -62,7 +67,9 @@ export async function startApplication({
   const unfinished = new Set<Promise<unknown>>();
   const metrics = createMetrics({ database, turns, limits, log });
   logOutageGrace({ turns, log });
+  const callers = startCallers({ database, log, auth, adminToken, ready: () => turns.ready });
   const context: Context = {
+    callers,
     database,
     turns,
     limits,
@@ -79,12 +86,14 @@ export async function startApplication({
   startUpkeep(context);
   return {
     monitor: metrics,
-    endpoints: SERVICES.flatMap((service) => service(context)).map(toEndpoint),
+    callers,
+    endpoints: SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers)),
     ready: () => turns.ready,
     endWaits: () => stop.abort(),
     async close() {
       stop.abort();
       await Promise.all(unfinished);
+      await callers.close();
       await turns.close();
     },
   };

@@ -2,11 +2,13 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Database } from "../db/database.js";
 import type { Turns } from "../turn/turns.js";
+import type { Callers } from "./tokens/callers.js";
 
 /** What every feature is built on. */
 export interface Context {
   readonly database: Database;
   readonly turns: Turns;
+  readonly callers: Callers;
   readonly limits: Limits;
   readonly log: Logger;
   /** Aborts when the replica begins to shut down: waits and streams end then. */

@@ -4,7 +4,7 @@ import type { DescMethod, Message } from "@bufbuild/protobuf";
 export interface Exchange {
   /** A request header, by its lower-case name. */
   header(name: string): string | undefined;
-  /** Whether the caller has gone or its deadline has passed. Cheap to read. */
+  /** Whether the caller has gone, its deadline has passed or its token has stopped being good. Cheap to read. */
   readonly cancelled: boolean;
   /** Aborts when `cancelled` turns true. Only waits and streams read it, so an adapter can make it lazily. */
   readonly signal: AbortSignal;
@@ -18,6 +18,6 @@ export interface Exchange {
 /** One RPC, ready for any adapter. Responses are init shapes: pass them through `create(method.output, …)`. */
 export interface Endpoint {
   readonly method: DescMethod;
-  /** A promise for a unary method, and an async iterable for a server stream. Expected failures are rejections. */
+  /** A promise for a unary method; for a server stream, an async iterable or a promise of one. It may throw rejections. */
   invoke(request: Message, exchange: Exchange): Promise<object> | AsyncIterable<object>;
 }

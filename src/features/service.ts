@@ -1,8 +1,11 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { ANONYMOUS, type Caller, type Role } from "./caller.js";
+import { Rejection } from "../core/rejection.js";
+import type { Caller, Role } from "./caller.js";
 import type { Endpoint, Exchange } from "./endpoint.js";
 import { namespaceOf } from "./namespace.js";
 import { checkStorable } from "./storable.js";
+import type { Callers } from "./tokens/callers.js";
+import type { Pass } from "./tokens/pass.js";
 
 /** One call, after it has been let in. */
 export interface Call {
@@ -45,14 +48,26 @@ export function implement<Service extends DescService>(service: Service, handler
 }
 
 /** Puts the checks that every call gets in front of a handler. */
-export function toEndpoint({ method, handler }: Rpc): Endpoint {
+export function toEndpoint({ method, handler }: Rpc, callers: Callers): Endpoint {
+  function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {
+    const { caller } = pass;
+    if (!handler.roles.includes(caller.role))
+      throw new Rejection(
+        "ROLE_NOT_ALLOWED",
+        `a token with the role ${caller.role} may not call ${method.name}; use one with ${handler.roles.join(" or ")}`,
+      );
+    const namespace = namespaceOf(request.namespace ?? "", caller);
+    if (!handler.batch) checkStorable(request);
+    return pass.run(outer, (exchange) => handler.handle(request, { namespace, caller, exchange }));
+  }
+
   return {
     method,
-    invoke(request: Message & { namespace?: string }, exchange) {
-      const caller = ANONYMOUS;
-      const namespace = namespaceOf(request.namespace ?? "", caller);
-      if (!handler.batch) checkStorable(request);
-      return handler.handle(request, { namespace, caller, exchange });
+    invoke(request, exchange) {
+      const pass = callers.authenticate(callers.auth === "none" ? undefined : exchange.header("authorization"));
+      return pass instanceof Promise
+        ? pass.then((known) => enter(known, request, exchange))
+        : enter(pass, request, exchange);
     },
   };
 }

@@ -26,8 +26,14 @@ export interface LeaseRequest extends RouteRequest {
 export type LeaseAnswer =
   { readonly outcome: "GRANTED"; readonly lease: LeaseRow } | { readonly outcome: "WAITING" } | Refusal;
 
-/** The request's own terms, with the priority that a delegation inherits. */
+/** The request's own terms, with the priority that a delegation inherits. Refuses new work over its token's limit. */
 export function termsFor(draft: Draft, route: Route, terms: Terms): Terms {
+  const { quota } = terms;
+  if (quota && draft.fleet.heldByToken.get(quota.tokenId).size >= quota.maxLeases)
+    throw new Rejection(
+      "TOKEN_LEASE_LIMIT",
+      `this token's live leases and waiters are at its max_leases of ${quota.maxLeases}; release one first`,
+    );
   const parent = route.chain && draft.fleet.leases.get(route.chain.at(-1)?.leaseId ?? "");
   return parent ? { ...terms, priority: parent.terms.priority } : terms;
 }

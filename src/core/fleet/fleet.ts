@@ -5,7 +5,7 @@ import { Agents } from "./agents.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
-import type { ExecutorRow, LeaseRow, Route, Rows, SettingRow, Table, WaiterRow } from "./rows.js";
+import type { ExecutorRow, LeaseRow, Route, Rows, SettingRow, Table, Terms, WaiterRow } from "./rows.js";
 
 interface Store<Row> {
   get(key: string): Row | undefined;
@@ -37,6 +37,8 @@ export class Fleet {
   /** For each lease id, the leases and the waiters anywhere below it. */
   readonly leasesBelow = new Multimap<string, string>();
   readonly waitersBelow = new Multimap<string, string>();
+  /** For each token with a limit, its live leases and its waiters. */
+  readonly heldByToken = new Multimap<string, string>();
   /** Moves on whenever anything but load changes, so that answers which do not depend on load can be kept. */
   shape = 0;
 
@@ -90,6 +92,7 @@ export class Fleet {
       this.queue.wake(agent);
     }
     this.leases.set(id, row);
+    this.#count(id, before?.terms, row?.terms);
     fileBelow(this.leasesBelow, id, before?.route, row?.route);
     if (before?.requestKey) this.leaseByRequest.delete(before.requestKey);
     if (row?.requestKey) this.leaseByRequest.set(row.requestKey, row);
@@ -98,8 +101,15 @@ export class Fleet {
   }
 
   #applyWaiter(id: string, row: WaiterRow | null): void {
-    fileBelow(this.waitersBelow, id, this.queue.waiters.get(id)?.route, row?.route);
+    const before = this.queue.waiters.get(id);
+    this.#count(id, before?.terms, row?.terms);
+    fileBelow(this.waitersBelow, id, before?.route, row?.route);
     this.queue.apply(id, row);
+  }
+
+  #count(id: string, before?: Terms, after?: Terms): void {
+    if (before?.quota) this.heldByToken.delete(before.quota.tokenId, id);
+    if (after?.quota) this.heldByToken.add(after.quota.tokenId, id);
   }
 }
 

@@ -81,6 +81,8 @@ export interface Terms {
   readonly scope?: readonly string[];
   readonly labels?: Readonly<Record<string, string>>;
   readonly taskId?: string;
+  /** The token that it counts against, if that has a limit. */
+  readonly quota?: { readonly tokenId: string; readonly maxLeases: number };
 }
 
 export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";

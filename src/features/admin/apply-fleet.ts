@@ -5,6 +5,7 @@ import type { Limits } from "../../core/limits.js";
 import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type { Command } from "../../turn/command.js";
 import { agentSection, agentStateSection } from "../agents/sections.js";
+import { mayCreateNamespaces } from "../caller.js";
 import { ruleSection } from "../policy/rule.js";
 import type { Call } from "../service.js";
 import type { Applied, SectionReader } from "./section.js";
@@ -38,7 +39,7 @@ export function fleetCommand(
   return {
     actor: caller.principal,
     alone: true,
-    creates: request.createNamespace,
+    creates: request.createNamespace && mayCreateNamespaces(caller),
     dryRun: request.validateOnly,
     lookups: () => sections.flatMap((section) => section.lookups ?? []),
     run: (turn) => sections.flatMap((section) => section.apply(turn)),

@@ -3,6 +3,7 @@ import { normaliseName } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { AdminService, type NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { NamespaceEntity } from "../../turn/entities.js";
+import { mayCreateNamespaces } from "../caller.js";
 import type { Context } from "../context.js";
 import { ifSet } from "../fields.js";
 import { pagerOf } from "../paging.js";
@@ -24,7 +25,7 @@ export function adminService(context: Context): Rpc[] {
         const defaultAgent = ifSet(request.defaultAgent, "default_agent", normaliseName) ?? "";
         return turns.submit(namespace, {
           actor: caller.principal,
-          creates: true,
+          creates: mayCreateNamespaces(caller),
           run({ draft }) {
             putSettings(draft, { allowAll: request.allowAll, defaultAgent });
             return { namespace: namespaceMessage(namespace, draft.fleet) };

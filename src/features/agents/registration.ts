@@ -8,6 +8,7 @@ import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
 import type { Context } from "../context.js";
 import { DAY, idOf, millisOf, required, SECOND, timestampOf } from "../fields.js";
 import { AGENTS, type Call, type Handlers } from "../service.js";
+import { checkMayActFor, inOwnGroup } from "./access.js";
 import { declarationOf } from "./declaration.js";
 import { agentMessage } from "./message.js";
 
@@ -29,7 +30,10 @@ export function registrationHandlers({ turns, limits }: Context) {
     const registrationId = idOf(request.registrationId, "registration_id");
     return turns.submit(namespace, {
       actor: caller.principal,
-      run: ({ draft }) => act(draft, registeredAgent(draft.fleet, name, registrationId)),
+      run({ draft }) {
+        checkMayActFor(caller, draft.fleet, name);
+        return act(draft, registeredAgent(draft.fleet, name, registrationId));
+      },
     });
   }
 
@@ -46,7 +50,7 @@ export function registrationHandlers({ turns, limits }: Context) {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {
-            const agent = register(draft, declaration, health, ttl);
+            const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl);
             const registrationId = agent.row.registrationId ?? "";
             return { registrationId, agent: agentMessage(agent), warnings, heartbeatTtl: durationFromMs(ttl) };
           },

@@ -1,4 +1,5 @@
 import type { LeaseRow, Terms } from "../../core/fleet/rows.js";
+import { Rejection } from "../../core/rejection.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
 import { leaseNotFound } from "../../core/routing/route.js";
 import { type Caller, isRestricted } from "../caller.js";
@@ -10,6 +11,23 @@ export function owns(caller: Caller, { terms }: { terms: Terms }): boolean {
 /** Whether the caller is the selected agent's group, which may read the lease and delegate from it. */
 export function isAssignee(caller: Caller, { group }: LeaseRow): boolean {
   return caller.role === "ADMIN" || (caller.role === "AGENT" && caller.principal === principalOfGroup(group));
+}
+
+/** An AGENT asks for work only under a lease, and a CALLER never does: either would shed or borrow a chain's limits. */
+export function checkMayDelegate({ role }: Caller, parentLeaseId: string | undefined): void {
+  const field = { field: "parent_lease_id" };
+  if (role === "AGENT" && parentLeaseId === undefined)
+    throw new Rejection(
+      "PARENT_LEASE_REQUIRED",
+      "parent_lease_id is empty; an AGENT token asks for work only under a lease assigned to its group, so give that lease's id",
+      field,
+    );
+  if (role === "CALLER" && parentLeaseId !== undefined)
+    throw new Rejection(
+      "ROLE_NOT_ALLOWED",
+      "parent_lease_id is set, but only the agent that a lease is assigned to delegates from it; leave it out",
+      field,
+    );
 }
 
 export function mayRead(caller: Caller, lease: LeaseRow): boolean {

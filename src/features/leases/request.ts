@@ -9,14 +9,14 @@ import {
 } from "../../core/capability/normalise.js";
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
 import type { Terms } from "../../core/fleet/rows.js";
-import { invalid } from "../../core/rejection.js";
+import { invalid, Rejection } from "../../core/rejection.js";
 import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
 import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing_pb.js";
-import { isRestricted } from "../caller.js";
+import { type Caller, checkMayActAs, isRestricted } from "../caller.js";
 import { boundedText, DAY, idOf, ifSet, millisOf, SECOND } from "../fields.js";
 import type { Call } from "../service.js";
-import { isAssignee } from "./access.js";
+import { checkMayDelegate, isAssignee } from "./access.js";
 
 const DEFAULT_TTL = 60 * SECOND;
 const MOST_NAMES = 256;
@@ -38,6 +38,8 @@ export function routeRequestOf(
 ): RouteRequest {
   const statedPrincipal = ifSet(fields.principal, "principal", normalisePrincipal);
   const leaseId = ifSet(fields.parentLeaseId, "parent_lease_id", idOf);
+  checkMayDelegate(caller, leaseId);
+  if (statedPrincipal !== undefined) checkMayActAs(caller, statedPrincipal);
   return {
     route: {
       requirements: normaliseRequirements(fields.requiredCapabilities, "required_capabilities"),
@@ -72,16 +74,28 @@ function labelsOf(labels: Record<string, string>): Terms["labels"] {
   return entries.length === 0 ? undefined : labels;
 }
 
+function priorityOf(priority: number, { maxPriority = Infinity }: Caller): number | undefined {
+  if (priority > maxPriority)
+    throw new Rejection(
+      "PRIORITY_NOT_ALLOWED",
+      `priority is ${priority}; this token may ask for at most ${maxPriority}`,
+      { field: "priority" },
+    );
+  return priority || undefined;
+}
+
 export function termsOf(
   fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels">,
   { caller }: Call,
 ): Terms {
+  const { tokenId, maxLeases } = caller;
   const scope = fields.delegationScope?.capabilities;
   return {
     owner: caller.principal,
-    priority: fields.priority || undefined,
+    priority: priorityOf(fields.priority, caller),
     scope: scope && normalisePatterns(scope, "delegation_scope.capabilities", MOST_NAMES),
     labels: labelsOf(fields.labels),
+    quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
   };
 }
 

@@ -134,7 +134,8 @@ export type CreateTokenRequest = Message<"caproute.v1.CreateTokenRequest"> & {
 
   /**
    * For an AGENT it must be `agent:<group>`, which no other role may be. A CALLER needs this or `act_as`. Otherwise
-   * empty means `token:<token_id>`. Tokens with one principal own the same leases, which is how a token is rotated.
+   * empty means `token:<token_id>`; that prefix is reserved. Tokens with one principal own the same leases, which is
+   * how a token is rotated.
    *
    * @generated from field: string principal = 3;
    */
@@ -176,7 +177,7 @@ export type CreateTokenRequest = Message<"caproute.v1.CreateTokenRequest"> & {
   description: string;
 
   /**
-   * For a CALLER or an AGENT: marks a token that builds workflows and triggers.
+   * For an AGENT only: also gives it the builder tools.
    *
    * @generated from field: bool builder = 9;
    */

@@ -1,0 +1,42 @@
+import { EntitySchema } from "@mikro-orm/core";
+import { flag, inNamespace, integer, json, optional, orderedText, primary, text, time } from "../../db/columns.js";
+import type { Stored } from "../../turn/entities.js";
+import type { Role } from "../caller.js";
+
+export interface TokenRow {
+  /** Sorts in the order of creation. */
+  readonly id: string;
+  readonly hash: string;
+  readonly role: Role;
+  readonly principal: string;
+  readonly actAs: readonly string[];
+  readonly maxPriority: number | null;
+  readonly maxLeases: number | null;
+  readonly builder: boolean;
+  readonly description: string;
+  readonly creator: string;
+  readonly createTime: number;
+  readonly expireTime: number | null;
+  readonly revokeTime: number | null;
+}
+
+export const TokenEntity = new EntitySchema<Stored<TokenRow>>({
+  name: "Token",
+  properties: {
+    namespace: inNamespace(),
+    id: primary(orderedText()),
+    hash: text(),
+    role: text(),
+    principal: text(),
+    actAs: json(),
+    maxPriority: optional(integer()),
+    maxLeases: optional(integer()),
+    builder: flag(),
+    description: text(),
+    creator: text(),
+    createTime: time(),
+    expireTime: optional(time()),
+    revokeTime: optional(time()),
+  },
+  uniques: [{ properties: ["hash"] }, { properties: ["id"] }],
+});
