@@ -1,0 +1,88 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { type Declaration, putAgent } from "../../src/core/commands/put-agent.js";
+import { Draft } from "../../src/core/fleet/draft.js";
+import { Fleet } from "../../src/core/fleet/fleet.js";
+import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
+import type { Route, RuleRow } from "../../src/core/fleet/rows.js";
+import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { Rejection } from "../../src/core/rejection.js";
+import { funnel, surveyField } from "../../src/core/routing/candidates.js";
+import { decide } from "../../src/core/routing/decide.js";
+import { inquire } from "../../src/core/routing/inquiry.js";
+import { describeObstacle } from "../../src/core/routing/obstacle-words.js";
+import { resolveRoute } from "../../src/core/routing/route.js";
+import { suggest } from "../../src/core/routing/suggestions.js";
+import { declarations, PRINCIPALS, routes, rules, SEED } from "./arbitraries.js";
+
+const SECRETS = ["vault", "vault-1", "vaults", "vault-of-keys"];
+const secrets = fc.constantFrom(...SECRETS);
+const hiddenPair = fc
+  .tuple(declarations, declarations, fc.shuffledSubarray(SECRETS, { minLength: 3 }))
+  .map(([a, b, [first = "", second = "", group = ""]]): Declaration[] => [
+    { ...a, name: first, group: first },
+    { ...b, name: second, group },
+  ]);
+const guesses = fc.record(
+  {
+    pin: secrets,
+    preferred: fc.tuple(secrets),
+    excluded: fc.tuple(secrets),
+    requirements: fc.constantFrom(["tool:abc"], ["job:ab", "tool:a"]),
+  },
+  { requiredKeys: [] },
+);
+
+function fleetWith(agents: Declaration[], policy: RuleRow[]): Fleet {
+  const draft = new Draft(new Fleet(), { now: 0, salt: "", sequence: 0, replica: "only", limits: DEFAULT_LIMITS });
+  for (const rule of policy) draft.put("rule", rule);
+  for (const agent of agents) putAgent(draft, agent, "agent");
+  return draft.fleet;
+}
+
+function told(fleet: Fleet, asked: Route): unknown {
+  try {
+    // An admin asks first, so that an answer kept for one cannot pass for the other's.
+    decide(inquire(fleet, asked));
+    const inquiry = inquire(fleet, resolveRoute(fleet, { route: { ...asked, restricted: true } }, DEFAULT_LIMITS));
+    const decision = decide(inquiry);
+    const { candidates, hidden } = surveyField(inquiry);
+    return {
+      decision: decision.outcome === "GRANTED" ? { ...decision, agent: decision.agent.name } : decision,
+      candidates: candidates.map(({ agent, obstacles }) => [
+        agent.name,
+        obstacles.map((one) => describeObstacle(one, agent, inquiry)),
+      ]),
+      hidden,
+      gates: funnel(candidates),
+      suggestions: suggest(candidates, inquiry),
+    };
+  } catch (error) {
+    if (error instanceof Rejection) return [error.reason, error.message, error.metadata];
+    throw error;
+  }
+}
+
+test("what a restricted caller is told does not depend on the names or patterns of hidden groups", () => {
+  const cases = fc.record({
+    open: fc.array(declarations, { maxLength: 5 }),
+    policy: fc.array(rules, { maxLength: 5 }),
+    hidden: fc.tuple(hiddenPair, hiddenPair),
+    hiddenBy: fc.constantFrom("principal", "delegator", "omission"),
+    asks: fc.array(fc.tuple(routes, guesses), { minLength: 8, maxLength: 8 }),
+  });
+  const property = fc.property(cases, ({ open, policy, hidden, hiddenBy, asks }) => {
+    const principals = hiddenBy === "delegator" ? ["agent:red"] : PRINCIPALS;
+    const all: RuleRow[] =
+      hiddenBy === "omission"
+        ? [{ ...ALLOW_ALL, groups: ["agent-*"] }, ...policy.map((rule) => ({ ...rule, groups: ["red", "blue"] }))]
+        : [ALLOW_ALL, ...policy, { ...ALLOW_ALL, name: "hide", effect: "DENY", principals, groups: ["vault*"] }];
+    const [one, other] = [fleetWith([...open, ...hidden[0]], all), fleetWith([...hidden[1], ...open], all)];
+    const chain = hiddenBy === "delegator" ? [{ leaseId: "parent", group: "red" }] : undefined;
+    for (const [at, [route, guess]] of asks.entries()) {
+      const asked = { ...route, ...(at % 2 === 0 && guess), executor: undefined, chain };
+      expect(told(one, asked)).toEqual(told(other, asked));
+    }
+  });
+  fc.assert(property, { seed: SEED, numRuns: 300 });
+});
