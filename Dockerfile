@@ -16,9 +16,11 @@ RUN ln -s /app/dist/src/cli/main.js /usr/local/bin/caproute && install -d -o nod
 WORKDIR /data
 VOLUME /data
 USER node
+# Off loopback every call needs a token, so run the image with CAPROUTE_ADMIN_TOKEN or CAPROUTE_ADMIN_TOKEN_FILE.
 ENV NODE_ENV=production CAPROUTE_HOST=0.0.0.0
 EXPOSE 8080 50051
+# The probe sends no secret, and calls its own container by an address that the certificate does not name.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
-  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.CAPROUTE_HTTP_PORT ?? 8080}/readyz`).then((r) => process.exit(r.ok ? 0 : 1))"]
+  CMD ["node", "-e", "const e = process.env, s = e.CAPROUTE_TLS_CERT ? 'https' : 'http'; require(s).get(`${s}://127.0.0.1:${e.CAPROUTE_HTTP_PORT ?? 8080}/readyz`, { rejectUnauthorized: false }, (r) => process.exit(r.statusCode === 200 ? 0 : 1))"]
 ENTRYPOINT ["caproute"]
 CMD ["serve"]

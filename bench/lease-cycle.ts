@@ -6,11 +6,17 @@ import { NAMESPACE, requirementSets } from "./workload.js";
 
 const { lease, release } = RoutingService.method;
 
+export interface Work {
+  readonly requiredCapabilities: string[];
+  readonly principal?: string;
+}
+
 /** One Lease and one Release. It counts only if the first grants and the second answers RELEASED. */
-export function leaseCycle(channel: Channel): Cycle {
-  const requests = requirementSets().map((requiredCapabilities) =>
-    frame(lease.input, { namespace: NAMESPACE, requiredCapabilities }),
-  );
+export function leaseCycle(
+  channel: Channel,
+  works: readonly Work[] = requirementSets().map((requiredCapabilities) => ({ requiredCapabilities })),
+): Cycle {
+  const requests = works.map((work) => frame(lease.input, { namespace: NAMESPACE, ...work }));
   let sent = 0;
   return async () => {
     const grant = await channel.call(lease, requests[sent++ % requests.length] as Buffer);

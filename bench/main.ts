@@ -1,10 +1,12 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import type { Measure, Schedule } from "./contestant.js";
+import { rules } from "./rules.js";
 import { throughput } from "./throughput.js";
 
 const MEASURES: Record<string, Measure> = {
   throughput,
+  rules,
 };
 
 const cleanUps: (() => unknown)[] = [];

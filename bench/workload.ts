@@ -3,7 +3,7 @@ export const PATTERNS_PER_AGENT = 8;
 export const CALLERS = 128;
 export const NAMESPACE = "bench";
 
-const TEAMS = 500;
+export const TEAMS = 500;
 
 /** Agents differ in their patterns, so that the index cannot fold them into a few entries. */
 export function patternsOf(agent: number): string[] {

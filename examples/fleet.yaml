@@ -25,3 +25,11 @@ agents:
     disabled: true
     capabilities:
       - "*"
+
+rules:
+  # A deny rule beats every allow rule, allow_all's too.
+  - name: guests-delete-nothing
+    effect: deny
+    principals: ["guest:*"]
+    capabilities: ["tool:github/delete_*"]
+    groups: ["*"]

@@ -1,3 +1,5 @@
+import { X509Certificate } from "node:crypto";
+import { readFileSync } from "node:fs";
 import type { DescService } from "@bufbuild/protobuf";
 import { type Client, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
@@ -9,6 +11,7 @@ interface ClientOptions {
   readonly server: string;
   readonly namespace?: string;
   readonly token?: string;
+  readonly ca?: string;
   readonly json?: boolean;
   readonly callTimeout: number;
 }
@@ -32,6 +35,7 @@ function clientOptions(): Option[] {
       "CAPROUTE_NAMESPACE",
     ),
     new Option("--token <token>", "sent as a Bearer header").env("CAPROUTE_TOKEN"),
+    new Option("--ca <path>", "PEM certificates to trust for an https server").env("CAPROUTE_CA"),
     new Option("--json", "print JSON instead of a table"),
     new Option("--call-timeout <duration>", "how long to wait for an answer")
       .argParser(parseDuration)
@@ -65,7 +69,20 @@ function baseUrlOf(server: string): string {
   return url.origin + url.pathname.replace(/\/$/, "");
 }
 
-function transportTo(baseUrl: string, token: string | undefined, timeoutMs: number): Transport {
+function readCa(path: string, baseUrl: string): string {
+  if (!baseUrl.startsWith("https:"))
+    throw new Error(`--ca is set, but ${baseUrl} is not https; write --server with https://`);
+  try {
+    const pem = readFileSync(path, "utf8");
+    // Node would ignore a file without certificates, and blame the server.
+    new X509Certificate(pem);
+    return pem;
+  } catch (error) {
+    throw new Error(`--ca "${path}" is not a readable PEM certificate (${(error as NodeJS.ErrnoException).code})`);
+  }
+}
+
+function transportTo(baseUrl: string, token: string | undefined, ca: string | undefined, timeoutMs: number): Transport {
   const authorize: Interceptor = (next) => (request) => {
     if (token) request.header.set("authorization", `Bearer ${token}`);
     return next(request);
@@ -74,6 +91,7 @@ function transportTo(baseUrl: string, token: string | undefined, timeoutMs: numb
   const transport = createConnectTransport({
     baseUrl,
     httpVersion: "1.1",
+    nodeOptions: { ca },
     defaultTimeoutMs,
     interceptors: [authorize],
   });
@@ -98,9 +116,11 @@ export function connect(command: Command): Connection {
   if (token && !/^[\x21-\x7e]+$/.test(token)) {
     throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");
   }
+  const ca = options.ca ? readCa(options.ca, baseUrl) : undefined;
   return {
     namespace: options.namespace ?? "",
     json: options.json ?? false,
-    client: (service, waitMs = 0) => createClient(service, transportTo(baseUrl, token, options.callTimeout + waitMs)),
+    client: (service, waitMs = 0) =>
+      createClient(service, transportTo(baseUrl, token, ca, options.callTimeout + waitMs)),
   };
 }

@@ -1,7 +1,7 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type ErrorInfo, ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";
 
-export const EXIT = { error: 1, refused: 2 } as const;
+export const EXIT = { error: 1, refused: 2, lostRoutes: 3 } as const;
 
 /** Where something was written. */
 export interface Place {
@@ -52,6 +52,9 @@ export function describeTransportError(error: ConnectError, server: string): str
     return `${server} closed the connection without an answer; if that is the gRPC port, ${OTHER_ADDRESS}; if it serves TLS, use https://`;
   }
   if (code === "EPROTO" || code === "ERR_SSL_WRONG_VERSION_NUMBER") return `${server} does not speak TLS; try http://`;
+  if (code !== undefined && /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/.test(code)) {
+    return `the certificate of ${server} is not trusted (${error.rawMessage}); give its issuer's with --ca or CAPROUTE_CA`;
+  }
   if (code !== undefined) return `cannot reach ${server}: ${error.rawMessage}`;
   if ([Code.Unimplemented, Code.Unknown, Code.Internal].includes(error.code)) {
     return `${server} does not answer like caproute (${error.rawMessage}); ${OTHER_ADDRESS}`;

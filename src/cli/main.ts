@@ -3,11 +3,15 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { agentsCommand } from "./commands/agents.js";
 import { applyCommand } from "./commands/apply.js";
+import { decisionsCommand } from "./commands/decisions.js";
+import { driftCommand } from "./commands/drift.js";
 import { explainCommand } from "./commands/explain.js";
 import { importCommand } from "./commands/import.js";
 import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js";
 import { leasesCommand, waitersCommand } from "./commands/leases.js";
 import { namespacesCommand } from "./commands/namespaces.js";
+import { rulesCommand } from "./commands/rules.js";
+import { tokensCommand } from "./commands/tokens.js";
 import { addClientOptions, refuseClientOptions } from "./connection.js";
 import { EXIT, messageOf } from "./failure.js";
 import { printable, printError } from "./output.js";
@@ -23,7 +27,11 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   explainCommand,
   leasesCommand,
   waitersCommand,
+  decisionsCommand,
+  driftCommand,
   namespacesCommand,
+  rulesCommand,
+  tokensCommand,
 ];
 
 const OVERVIEW = `
@@ -33,7 +41,8 @@ Examples:
   caproute lease tool:github/create_issue --ttl 5m
   caproute explain tool:github/create_issue
 
-Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable).`;
+Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable),
+${EXIT.lostRoutes} a dry run with --fail-on-lost-routes found some.`;
 
 function configureClient(command: Command): Command {
   command.configureHelp({ showGlobalOptions: true });

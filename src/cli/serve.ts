@@ -5,8 +5,9 @@ import type { ServeSettings } from "../server/run.js";
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
 const LIMIT_NAMES = Object.keys(DEFAULT_LIMITS) as (keyof Limits)[];
 
-interface ServeFlags extends Limits, Omit<ServeSettings, "limits" | "corsOrigins" | "starter"> {
+interface ServeFlags extends Limits, Omit<ServeSettings, "limits" | "corsOrigins" | "allowedHosts" | "starter"> {
   readonly corsOrigin?: string[];
+  readonly allowedHost?: string[];
   readonly starter?: boolean;
 }
 
@@ -36,9 +37,16 @@ function parseOrigin(text: string): string {
   throw new InvalidArgumentError("Give an origin such as https://app.example.com, with no path or wildcard.");
 }
 
-function addOrigins(text: string, earlier: string[] = []): string[] {
-  const entries = text.split(",").map((entry) => entry.trim());
-  return [...earlier, ...entries.filter((entry) => entry !== "").map(parseOrigin)];
+function parseHostName(text: string): string {
+  if (/^[\w.-]+$/.test(text)) return text.toLowerCase();
+  throw new InvalidArgumentError("Give a name such as caproute.example.com, with no scheme, port or wildcard.");
+}
+
+function listOf(parse: (entry: string) => string): (text: string, earlier?: string[]) => string[] {
+  return (text, earlier = []) => {
+    const entries = text.split(",").map((entry) => entry.trim());
+    return [...earlier, ...entries.filter((entry) => entry !== "").map(parse)];
+  };
 }
 
 function limitSetting(name: keyof Limits): Option {
@@ -51,11 +59,11 @@ function limitSetting(name: keyof Limits): Option {
 }
 
 /** Commander takes any value of a switch's variable as "on", even `false`. */
-function starterFromEnvironment(): boolean {
-  const value = process.env.CAPROUTE_STARTER?.toLowerCase() ?? "";
+function switchFromEnvironment(variable: string): boolean {
+  const value = process.env[variable]?.toLowerCase() ?? "";
   if (["1", "true"].includes(value)) return true;
   if (["", "0", "false"].includes(value)) return false;
-  throw new Error(`CAPROUTE_STARTER is ${JSON.stringify(value)}; set it to true or false`);
+  throw new Error(`${variable} is ${JSON.stringify(value)}; set it to true or false`);
 }
 
 /** The flags' two ways to name a database: one given on the command line beats the other in the environment. */
@@ -66,11 +74,19 @@ function chooseDatabaseUrl(command: Command, { databaseUrl }: ServeFlags): strin
 }
 
 async function serve(flags: ServeFlags, command: Command): Promise<void> {
+  if (flags.adminToken !== undefined) {
+    throw new Error(
+      "--admin-token would show in the process list; set CAPROUTE_ADMIN_TOKEN, or use --admin-token-file",
+    );
+  }
   const settings: ServeSettings = {
     ...flags,
     databaseUrl: chooseDatabaseUrl(command, flags),
     corsOrigins: flags.corsOrigin ?? [],
-    starter: flags.starter ?? starterFromEnvironment(),
+    starter: flags.starter ?? switchFromEnvironment("CAPROUTE_STARTER"),
+    publicMetrics: flags.publicMetrics ?? switchFromEnvironment("CAPROUTE_PUBLIC_METRICS"),
+    allowedHosts: flags.allowedHost ?? [],
+    adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
     limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, flags[name]])) as Limits,
   };
   // Loaded here, so that the client commands do not pay for the server's libraries.
@@ -86,8 +102,24 @@ export function serveCommand(): Command {
     setting("--http-port <port>", "port for Connect, gRPC-Web and probes; 0 takes any").argParser(port).default(8_080),
     setting("--database-url <url>", "PostgreSQL URL; without one the database is embedded"),
     setting("--data-dir <path>", "directory of the embedded database").argParser(nonEmpty).default(".caproute"),
-    setting("--auth <mode>", "how callers are identified; none is the default on loopback").choices(["none", "token"]),
-    setting("--cors-origin <origin>", "let this origin's pages call; repeat it, or use commas").argParser(addOrigins),
+    setting("--auth <mode>", "how callers are identified; default: none on loopback, else token").choices([
+      "none",
+      "token",
+    ]),
+    setting("--admin-token-file <path>", "file with the admin token, in place of CAPROUTE_ADMIN_TOKEN").argParser(
+      nonEmpty,
+    ),
+    // Known only to be refused: the error for an unknown option would repeat the secret.
+    new Option("--admin-token [token]").hideHelp(),
+    setting("--tls-cert <path>", "PEM certificate chain; both ports then serve TLS").argParser(nonEmpty),
+    setting("--tls-key <path>", "PEM private key of the certificate").argParser(nonEmpty),
+    new Option("--public-metrics", "serve /metrics without a token (env: CAPROUTE_PUBLIC_METRICS)"),
+    setting("--allowed-host <name>", "with --auth none, accept this Host; repeat it, or use commas").argParser(
+      listOf(parseHostName),
+    ),
+    setting("--cors-origin <origin>", "let this origin's pages call; repeat it, or use commas").argParser(
+      listOf(parseOrigin),
+    ),
     new Option("--starter", "give a new database two agents that take anything (env: CAPROUTE_STARTER)"),
     setting("--log-level <level>", "least level of the JSON log on stderr").choices(LOG_LEVELS).default("info"),
     ...LIMIT_NAMES.map(limitSetting),

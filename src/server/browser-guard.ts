@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { BlockList, isIP } from "node:net";
+import { TLSSocket } from "node:tls";
 import { cors } from "@connectrpc/connect";
 import { Rejection } from "../core/rejection.js";
 
@@ -13,13 +14,23 @@ const EXPOSED_HEADERS = cors.exposedHeaders.join(", ");
 export interface BrowserPolicy {
   /** The origins, beside the server's own, whose pages may call it. */
   readonly corsOrigins: readonly string[];
-  /** Refuse any other name for this machine: a page can point its own name at 127.0.0.1, and be "same origin". */
-  readonly loopbackHostsOnly: boolean;
+  /** Whether a request may name the server so. The name is in lower case, without a port or brackets. */
+  acceptsHost(name: string): boolean;
 }
 
 export function isLoopback(host: string): boolean {
   const family = isIP(host);
   return family === 0 ? host.toLowerCase() === "localhost" : LOOPBACK.check(host, family === 6 ? "ipv6" : "ipv4");
+}
+
+/**
+ * A page can point its own name at this server, and be "same origin". It cannot do so with an address, or with a name
+ * without a dot, such as a container's, which nobody can register.
+ */
+export function hostCheck(listeningOn: string, allowedHosts: readonly string[]): BrowserPolicy["acceptsHost"] {
+  const exposed = !isLoopback(listeningOn);
+  return (name) =>
+    isLoopback(name) || allowedHosts.includes(name) || (exposed && (isIP(name) !== 0 || !name.includes(".")));
 }
 
 function parseHost(host: string | undefined): URL {
@@ -36,15 +47,19 @@ function parseHost(host: string | undefined): URL {
 /** Refuses what a foreign web page could have sent, and sets the CORS headers. True if it answered a preflight. */
 export function guardAgainstPages(request: IncomingMessage, response: ServerResponse, policy: BrowserPolicy): boolean {
   const { host, hostname } = parseHost(request.headers.host);
-  if (policy.loopbackHostsOnly && !isLoopback(hostname.replace(/^\[|\]$/g, ""))) {
+  if (!policy.acceptsHost(hostname.replace(/^\[|\]$/g, ""))) {
     throw new Rejection(
       "HOST_NOT_ALLOWED",
-      `Host ${JSON.stringify(host)} is refused, because this server has no authentication; call it as localhost or 127.0.0.1`,
+      `Host ${JSON.stringify(host)} is refused, because this server has no authentication; call it by its address, or allow the name with --allowed-host`,
     );
   }
   response.setHeader("vary", "Origin");
+  // An image or a script is fetched without an Origin, and its page must not get to see the answer.
+  response.setHeader("cross-origin-resource-policy", "same-origin");
   const { origin } = request.headers;
-  if (origin === undefined || origin === `http://${host}` || origin === `https://${host}`) return false;
+  // A plain port may be behind a proxy that does TLS, but a port with TLS has no plain pages.
+  const own = origin === `https://${host}` || (origin === `http://${host}` && !(request.socket instanceof TLSSocket));
+  if (origin === undefined || own) return false;
   if (!policy.corsOrigins.includes(origin)) {
     throw new Rejection(
       "ORIGIN_NOT_ALLOWED",

@@ -7,6 +7,7 @@ import { createIntake } from "./grpc-intake.js";
 import { type Listener, listen } from "./listener.js";
 import { addReflection } from "./reflection.js";
 import type { Site } from "./site.js";
+import type { TlsIdentity } from "./tls.js";
 
 const HEALTH_POLL_MS = 250;
 
@@ -16,7 +17,12 @@ export interface GrpcListener extends Listener {
 }
 
 /** Serves the endpoints over gRPC, with health and reflection. */
-export async function listenGrpc(site: Site, host: string, port: number): Promise<GrpcListener> {
+export async function listenGrpc(
+  site: Site,
+  host: string,
+  port: number,
+  tls: TlsIdentity | undefined,
+): Promise<GrpcListener> {
   const intake = createIntake(site);
   const server = new Server({
     interceptors: [intake.interceptor],
@@ -44,8 +50,11 @@ export async function listenGrpc(site: Site, host: string, port: number): Promis
   }
   reportHealth();
 
+  const credentials = tls
+    ? ServerCredentials.createSsl(null, [{ cert_chain: tls.cert, private_key: tls.key }])
+    : ServerCredentials.createInsecure();
   // The sockets are ours because, with channelz off, grpc-js's forceShutdown() closes none of them.
-  const injector = server.createConnectionInjector(ServerCredentials.createInsecure());
+  const injector = server.createConnectionInjector(credentials);
   const sockets = new Set<Socket>();
   const acceptor = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket.once("close", () => sockets.delete(socket)));

@@ -1,10 +1,13 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer as createTlsServer } from "node:https";
+import type { Socket } from "node:net";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type BrowserPolicy, guardAgainstPages } from "./browser-guard.js";
 import { type Listener, listen } from "./listener.js";
 import type { Pipeline } from "./pipeline.js";
 import { createRouteTable, type Route, sendProblem, toConnectError } from "./route.js";
+import type { TlsIdentity } from "./tls.js";
 
 const SERVER_OPTIONS = {
   // Longer than the 60 s for which proxies commonly keep an idle connection, so that they close it first.
@@ -23,6 +26,7 @@ const IDLE_SWEEP_MS = 20;
 export interface HttpOptions extends BrowserPolicy {
   readonly routes: readonly Route[];
   readonly pipeline: Pipeline;
+  readonly tls: TlsIdentity | undefined;
 }
 
 /** Serves a table of routes over HTTP/1.1. */
@@ -46,7 +50,7 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
     await route.handle(request, response);
   }
 
-  const server = createServer(SERVER_OPTIONS, (request, response) => {
+  function serve(request: IncomingMessage, response: ServerResponse): void {
     const path = request.url?.split("?", 1)[0] ?? "";
     dispatch(path, request, response).catch((error: unknown) => {
       if (request.socket.destroyed) return;
@@ -54,7 +58,13 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
       if (response.headersSent) response.destroy();
       else sendProblem(response, toConnectError(rejection));
     });
-  });
+  }
+
+  const { tls } = options;
+  const server = tls ? createTlsServer({ ...SERVER_OPTIONS, ...tls }, serve) : createServer(SERVER_OPTIONS, serve);
+  // closeAllConnections() would miss those that are still in their TLS handshake.
+  const sockets = new Set<Socket>();
+  server.on("connection", (socket: Socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
   return {
     port: await listen(server, host, port, "--http-port"),
     async close() {
@@ -63,6 +73,8 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
       await once(server.close(), "close");
       clearInterval(sweep);
     },
-    destroy: () => server.closeAllConnections(),
+    destroy() {
+      for (const socket of sockets) socket.destroy();
+    },
   };
 }

@@ -2,14 +2,16 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Endpoint } from "../features/endpoint.js";
 import type { Monitor } from "../features/metrics/monitor.js";
-import { isLoopback } from "./browser-guard.js";
+import { hostCheck } from "./browser-guard.js";
 import { connectRoutes } from "./connect.js";
 import { listenGrpc } from "./grpc.js";
 import { listenHttp } from "./http.js";
 import { formatAddress, type Listener } from "./listener.js";
+import { metricsRoute } from "./metrics-route.js";
 import { createPipeline } from "./pipeline.js";
-import { metricsRoute, probeRoutes } from "./probes.js";
+import { probeRoutes } from "./probes.js";
 import type { Site } from "./site.js";
+import type { TlsIdentity } from "./tls.js";
 
 /** How long a shutdown waits for the calls in flight, and then for their answers to leave. */
 const DRAIN_MS = 10_000;
@@ -30,7 +32,13 @@ export interface PortOptions {
   readonly grpcPort: number;
   /** 0 takes any free port. */
   readonly httpPort: number;
-  readonly auth: "none";
+  readonly auth: "none" | "token";
+  /** Without it, both ports speak plain text. */
+  readonly tls?: TlsIdentity | undefined;
+  /** Leaves `/metrics` open when calls need tokens. */
+  readonly publicMetrics?: boolean;
+  /** More names, in lower case, by which a server without authentication may be called. */
+  readonly allowedHosts?: readonly string[];
   /** Origins such as `https://app.example.com`, whose pages may call the HTTP port. */
   readonly corsOrigins: readonly string[];
   readonly limits: Limits;
@@ -60,7 +68,7 @@ async function closeListener(listener: Listener): Promise<void> {
 
 /** Serves an application on both ports. */
 export async function openPorts(application: Served, options: PortOptions): Promise<RunningServer> {
-  const { host, limits, log, corsOrigins } = options;
+  const { host, limits, log, corsOrigins, auth, tls } = options;
   const pipeline = createPipeline(limits, log, application.monitor);
   const site: Site = {
     endpoints: application.endpoints,
@@ -69,10 +77,12 @@ export async function openPorts(application: Served, options: PortOptions): Prom
     ready: () => !pipeline.draining && application.ready(),
   };
   const routes = [...connectRoutes(site), ...probeRoutes(site)];
-  if (application.monitor) routes.push(metricsRoute(site, application.monitor));
-  const loopbackHostsOnly = options.auth === "none" && isLoopback(host);
-  const http = await listenHttp({ routes, pipeline, corsOrigins, loopbackHostsOnly }, host, options.httpPort);
-  const grpc = await listenGrpc(site, host, options.grpcPort).catch(async (error: unknown) => {
+  if (application.monitor)
+    routes.push(metricsRoute(site, application.monitor, auth === "token" && !options.publicMetrics));
+  // A page that points its own name at this server has no token, so with tokens any name will do.
+  const acceptsHost = auth === "none" ? hostCheck(host, options.allowedHosts ?? []) : () => true;
+  const http = await listenHttp({ routes, pipeline, corsOrigins, acceptsHost, tls }, host, options.httpPort);
+  const grpc = await listenGrpc(site, host, options.grpcPort, tls).catch(async (error: unknown) => {
     await closeListener(http);
     throw error;
   });
@@ -80,7 +90,7 @@ export async function openPorts(application: Served, options: PortOptions): Prom
   return {
     grpcPort: grpc.port,
     httpPort: http.port,
-    url: `http://${formatAddress(host, http.port)}`,
+    url: `${tls ? "https" : "http"}://${formatAddress(host, http.port)}`,
     async close() {
       const drained = pipeline.drain();
       grpc.reportHealth();

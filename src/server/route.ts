@@ -30,5 +30,6 @@ export function sendProblem(
   error: ConnectError,
   status = codeToHttpStatus(error.code),
 ): void {
+  if (status === 401) response.setHeader("www-authenticate", "Bearer");
   response.writeHead(status, { "content-type": "application/json" }).end(errorToJsonBytes(error, undefined));
 }

@@ -12,13 +12,15 @@ export interface ServerOptions extends PortOptions {
   /** A PostgreSQL URL. Without one, an embedded database is kept in `dataDir`. */
   readonly databaseUrl?: string | undefined;
   readonly dataDir?: string | undefined;
+  /** The one token for all namespaces. `auth: "token"` needs it. */
+  readonly adminToken?: string | undefined;
   /** Gives a new database two agents that take anything. */
   readonly starter: boolean;
 }
 
 /** Starts one replica. A failure leaves nothing open, and its message is one line for the operator. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { databaseUrl: url, dataDir, log, limits, starter, auth } = options;
+  const { databaseUrl: url, dataDir, log, limits, starter, auth, adminToken } = options;
   const location = url !== undefined ? { url } : dataDir !== undefined ? { dataDir } : undefined;
   if (!location) throw new Error("a server needs a database URL or a data directory");
   // Looked up once, so that both ports and the loopback check mean the same address.
@@ -31,7 +33,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const database = await openDatabase(location, ENTITIES, log);
     teardown.add(() => database.close());
-    const application = await startApplication({ database, log, limits, starter, auth });
+    const application = await startApplication({ database, log, limits, starter, auth, adminToken });
     teardown.add(() => application.close());
     const ports = await openPorts(application, { ...options, host });
     teardown.add(() => ports.close());

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Child, startChild } from "../support/child.js";
@@ -15,6 +16,8 @@ export interface Example {
 }
 
 const BLOCK = /(?:<!-- (.*) -->\n)?```sh\n((?:(?!```)[\s\S])*)```\n(?:\n```text\n([\s\S]*?)```)?/g;
+const WITH_TOKENS = "npx caproute serve --auth token\n";
+const ADMIN = { CAPROUTE_ADMIN_TOKEN: randomBytes(32).toString("hex") };
 const END_OF_BLOCK = "end of example, status";
 
 function outputPattern(text: string): RegExp {
@@ -40,9 +43,15 @@ function startShell(script: string, settings: Record<string, string>): Child {
   return startChild("bash", ["-c", script], { cwd: ROOT, env, orphanSignal: "TERM" });
 }
 
-async function serveFor(script: string | undefined): Promise<{ child: Child; url: string; grpcPort: number }> {
+async function serveFor(
+  page: string,
+  script: string | undefined,
+): Promise<{ child: Child; url: string; grpcPort: number }> {
   if (script === undefined) {
-    const server = await startServerProcess({ args: ["--starter"] });
+    const tokens = readFileSync(join(ROOT, page), "utf8").includes(WITH_TOKENS);
+    const server = await startServerProcess(
+      tokens ? { args: ["--auth", "token"], env: ADMIN } : { args: ["--starter"] },
+    );
     return { ...server, child: server };
   }
   const settings = { CAPROUTE_HTTP_PORT: "0", CAPROUTE_GRPC_PORT: "0", CAPROUTE_DATA_DIR: scratchDirectory() };
@@ -53,13 +62,14 @@ async function serveFor(script: string | undefined): Promise<{ child: Child; url
 
 /**
  * Runs a page's examples in order, in one shell, against a new server with the starter agents: that of the page's own
- * `npm start` if it has one. Only the server's address is substituted.
+ * `npm start` if it has one. A page that shows `serve --auth token` gets such a server instead.
+ * Only the server's address is substituted.
  */
 export async function runExamples(page: string): Promise<{ example: Example; status: number; output: string }[]> {
   const all = examplesOf(page);
   const start = all.find(({ script }) => script === "npm start\n");
   const examples = all.filter((example) => example !== start);
-  const { child, url, grpcPort } = await serveFor(start?.script);
+  const { child, url, grpcPort } = await serveFor(page, start?.script);
   try {
     // The trap keeps a block's first failure, and the shell lives on with its variables for the next block.
     const blocks = examples.map(({ script }) => `failed=\n${script}echo "${END_OF_BLOCK} \${failed:-0}"`);
@@ -67,7 +77,7 @@ export async function runExamples(page: string): Promise<{ example: Example; sta
       .join("\n")
       .replace(/(127\.0\.0\.1|localhost):8080/g, new URL(url).host)
       .replace(/(127\.0\.0\.1|localhost):50051/g, `127.0.0.1:${grpcPort}`);
-    const { stdout } = await startShell(script, { CAPROUTE_SERVER: url }).exited;
+    const { stdout } = await startShell(script, { CAPROUTE_SERVER: url, ...ADMIN }).exited;
     const parts = stdout.split(new RegExp(`${END_OF_BLOCK} (\\d+)\n`));
     return examples.map((example, index) => ({
       example,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { runExamples } from "./page-examples.js";
 
-const PAGES = ["README.md", "docs/cli.md", "docs/fleet-files.md"];
+const PAGES = ["README.md", "docs/cli.md", "docs/fleet-files.md", "docs/authority.md"];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {
   const results = await runExamples(page);

@@ -25,8 +25,10 @@ async function refusal(args: readonly string[], env: Record<string, string> = {}
 }
 
 test.for([
-  [["--auth", "token"], {}, /--auth token is not available/],
-  [["--host", "0.0.0.0"], {}, /not loopback.*--auth none/],
+  [["--auth", "token"], {}, /needs CAPROUTE_ADMIN_TOKEN.*openssl rand/],
+  [["--admin-token=hush"], {}, /^(?!.*hush).*process list/],
+  [["--tls-cert", "none.pem", "--tls-key", "none.pem"], {}, /cannot read --tls-cert: there is no such file/],
+  [["--allowed-host", "*.example"], {}, /no scheme, port or wildcard/],
   [["--host", ""], {}, /must not be empty/],
   [["--http-port", "70000"], {}, /0 to 65535/],
   [["--cors-origin", "*"], {}, /no path or wildcard/],

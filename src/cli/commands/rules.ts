@@ -1,0 +1,94 @@
+import { Command } from "commander";
+import {
+  DeleteRuleResponseSchema,
+  type Effect,
+  EffectSchema,
+  ListRulesResponseSchema,
+  PolicyService,
+  PutRuleResponseSchema,
+  type Rule,
+} from "../../gen/caproute/v1/policy_pb.js";
+import { collect, examples, parseEnum } from "../arguments.js";
+import { connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { printJson, printLines, printList, printWarnings } from "../output.js";
+import { readPages } from "../paging.js";
+
+interface PutOptions {
+  readonly effect: Effect;
+  readonly principal: string[];
+  readonly capability: string[];
+  readonly group: string[];
+}
+
+/** Never abridged: a pattern left out could be the one that grants. */
+function printRules(rules: readonly Rule[], whenEmpty: string): void {
+  const rows = rules.map(({ name, effect, principals, capabilities, groups }) => [
+    name,
+    enumWord(EffectSchema, effect),
+    ...[principals, capabilities, groups].map((patterns) => patterns.join(", ")),
+  ]);
+  printList(["RULE", "EFFECT", "PRINCIPALS", "CAPABILITIES", "GROUPS"], rows, whenEmpty);
+}
+
+async function list({ search }: { search?: string }, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await readPages(
+    (paging) => client(PolicyService).listRules({ namespace, query: search, ...paging }),
+    (page) => page.rules,
+  );
+  if (json) printJson(ListRulesResponseSchema, response);
+  else
+    printRules(
+      response.rules,
+      search ? "No rule matches." : 'No rules, so nothing is allowed. See "caproute rules put --help".',
+    );
+}
+
+async function put(name: string, options: PutOptions, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const { effect, principal: principals, capability: capabilities, group: groups } = options;
+  const response = await client(PolicyService).putRule({
+    namespace,
+    rule: { name, effect, principals, capabilities, groups },
+  });
+  printWarnings(response.warnings);
+  if (json || !response.rule) printJson(PutRuleResponseSchema, response);
+  else printRules([response.rule], "");
+}
+
+async function remove(ruleName: string, _options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(PolicyService).deleteRule({ namespace, ruleName });
+  if (json) printJson(DeleteRuleResponseSchema, response);
+  else printLines(`Deleted the rule ${ruleName}.`);
+}
+
+export function rulesCommand(): Command {
+  const rules = new Command("rules")
+    .summary("list, put and delete access rules")
+    .description(
+      "Work is allowed when an allow rule matches its principal, requirement and group, and no deny rule does.",
+    )
+    .addHelpText("after", examples("rules --search github", "rules delete allow-all"));
+  rules
+    .command("list", { isDefault: true })
+    .description("list the rules (the default)")
+    .option("--search <text>", "only rules whose name or a pattern contains this")
+    .action(list);
+  rules
+    .command("put")
+    .description("create or replace a rule")
+    .argument("<name>", "the rule's name")
+    .requiredOption("--effect <effect>", "allow or deny", parseEnum(EffectSchema))
+    .requiredOption("--principal <pattern>", "whose work it covers; repeatable", collect)
+    .requiredOption("--capability <pattern>", "the requirements that it covers; repeatable", collect)
+    .requiredOption("--group <pattern>", "the groups that it covers; repeatable", collect)
+    .addHelpText(
+      "after",
+      examples("rules put ci --effect allow --principal ci --capability 'tool:github/*' --group '*'"),
+    )
+    .action(put);
+  rules.command("delete").description("remove a rule").argument("<name>", "the rule's name").action(remove);
+  return rules;
+}
