@@ -9,6 +9,7 @@ import { prepareNewDatabase } from "./admin/first-start.js";
 import { adminService } from "./admin/service.js";
 import { agentService } from "./agents/service.js";
 import { createRecorder } from "./audit/record.js";
+import { auditService } from "./audit/service.js";
 import type { Context } from "./context.js";
 import type { Endpoint } from "./endpoint.js";
 import { routingService } from "./leases/service.js";
@@ -21,7 +22,7 @@ import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
-const SERVICES = [adminService, agentService, routingService, policyService, tokenService];
+const SERVICES = [adminService, auditService, agentService, routingService, policyService, tokenService];
 
 export interface ApplicationOptions {
   readonly database: Database;

@@ -13,6 +13,8 @@ export interface Page<Item> {
 export interface Pager {
   readonly size: number;
   readonly after: string | undefined;
+  /** The token of the page that starts after this key. */
+  tokenAfter(key: string): string;
   /** Cuts a page from items that start after the token and are in order. Pass at least `size + 1` if there are more. */
   cut<Item>(items: readonly Item[], keyOf: (item: Item) => string): Page<Item>;
   /** Picks the page from all the items, in the order of their keys. */
@@ -30,9 +32,10 @@ export function pagerOf({ pageSize, pageToken }: { pageSize: number; pageToken: 
     );
   const after = pageToken === "" ? undefined : decoded.slice(list.length + 1);
 
+  const tokenAfter = (key: string): string => Buffer.from(`${list}:${key}`).toString("base64url");
   const cut: Pager["cut"] = (items, keyOf) => {
     const last = items.length > size ? items[size - 1] : undefined;
-    const nextPageToken = last === undefined ? "" : Buffer.from(`${list}:${keyOf(last)}`).toString("base64url");
+    const nextPageToken = last === undefined ? "" : tokenAfter(keyOf(last));
     return { items: items.slice(0, size), nextPageToken };
   };
   const pick: Pager["pick"] = (items, keyOf) => {
@@ -42,5 +45,5 @@ export function pagerOf({ pageSize, pageToken }: { pageSize: number; pageToken: 
       keyOf,
     );
   };
-  return { size, after, cut, pick };
+  return { size, after, tokenAfter, cut, pick };
 }

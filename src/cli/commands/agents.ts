@@ -24,6 +24,7 @@ import {
   timeText,
 } from "../output.js";
 import { readPages } from "../paging.js";
+import { type PlanOptions, preview, withPlanOptions } from "../plan.js";
 import { spellingHint } from "../spelling.js";
 
 const SWITCHES = [
@@ -87,11 +88,13 @@ async function get(agentName: string, _options: object, command: Command): Promi
 }
 
 function switchCommand({ name, state, description }: (typeof SWITCHES)[number]): Command {
-  return new Command(name)
+  return withPlanOptions(new Command(name))
     .description(description)
     .argument("<name>", "an agent or a group")
-    .action(async (agentName: string, _options: object, command: Command) => {
-      const { client, namespace, json } = connect(command);
+    .action(async (agentName: string, options: PlanOptions, command: Command) => {
+      const connection = connect(command);
+      if (options.dryRun) return preview(connection, { fleet: { agentStates: [{ agentName, ...state }] } }, options);
+      const { client, namespace, json } = connection;
       const response = await client(AgentService).setAgentState({ namespace, agentName, ...state });
       printWarnings(response.warnings);
       if (json) printJson(SetAgentStateResponseSchema, response);
@@ -99,9 +102,11 @@ function switchCommand({ name, state, description }: (typeof SWITCHES)[number]):
     });
 }
 
-async function remove(agentName: string, { force }: { force?: boolean }, command: Command): Promise<void> {
-  const { client, namespace, json } = connect(command);
-  const response = await client(AgentService).deleteAgent({ namespace, agentName, force });
+async function remove(agentName: string, options: PlanOptions & { force?: boolean }, command: Command): Promise<void> {
+  const connection = connect(command);
+  if (options.dryRun) return preview(connection, { deleteAgents: [agentName] }, options);
+  const { client, namespace, json } = connection;
+  const response = await client(AgentService).deleteAgent({ namespace, agentName, force: options.force });
   if (json) return printJson(DeleteAgentResponseSchema, response);
   const revoked = response.revokedLeases > 0 ? ` and revoked ${counted(response.revokedLeases, "lease")}` : "";
   printLines(`Deleted ${agentName}${revoked}.`);
@@ -135,8 +140,7 @@ export function agentsCommand(): Command {
     .action(list);
   agents.command("get").description("show one agent with all its patterns").argument("<name>", "the agent").action(get);
   for (const entry of SWITCHES) agents.addCommand(switchCommand(entry));
-  agents
-    .command("delete")
+  withPlanOptions(agents.command("delete"))
     .description("remove an agent")
     .argument("<name>", "the agent")
     .option("--force", "revoke its live leases instead of refusing")

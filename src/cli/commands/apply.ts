@@ -4,9 +4,10 @@ import { connect } from "../connection.js";
 import { faultAt } from "../failure.js";
 import { readFleet } from "../input/fleet.js";
 import { readText } from "../input/text.js";
+import { type PlanOptions, withPlanOptions } from "../plan.js";
 import { submit } from "../submit.js";
 
-async function apply(file: string, options: { dryRun?: boolean }, command: Command): Promise<void> {
+async function apply(file: string, options: PlanOptions, command: Command): Promise<void> {
   const connection = connect(command);
   const submission = readFleet(await readText(file));
   const { request } = submission;
@@ -19,19 +20,17 @@ async function apply(file: string, options: { dryRun?: boolean }, command: Comma
       `the file is for the namespace "${request.namespace}", but --namespace says "${connection.namespace}"; drop one of the two`,
     );
   }
-  request.validateOnly = options.dryRun ?? false;
-  await submit(connection, submission);
+  await submit(connection, submission, options);
 }
 
 export function applyCommand(): Command {
-  return new Command("apply")
+  return withPlanOptions(new Command("apply"))
     .summary("put a fleet file, all or nothing")
     .description(
       "Puts everything in a YAML or JSON fleet file, or nothing. What the file leaves out stays as it is. " +
         "A namespace that the file names is created if it is new.",
     )
     .argument("<file>", "the fleet file, or - for standard input")
-    .option("--dry-run", "show what would change, and change nothing")
     .addHelpText("after", examples("apply examples/fleet.yaml --dry-run", "apply agents.json --namespace staging"))
     .action(apply);
 }

@@ -6,17 +6,17 @@ import { readA2aCards } from "../imports/a2a.js";
 import { type Import, importAgents } from "../imports/agents.js";
 import { readMcpTools } from "../imports/mcp.js";
 import { readText, type TextFile } from "../input/text.js";
+import { type PlanOptions, withPlanOptions } from "../plan.js";
 
 function importKind<Options>(name: string, read: (sources: TextFile[], options: Options) => Import): Command {
-  return new Command(name)
+  return withPlanOptions(new Command(name))
     .argument("<file...>", "JSON files, or - for standard input")
-    .option("--dry-run", "show what would change, and change nothing")
-    .action(async (files: string[], options: Options & { dryRun?: boolean }, command: Command) => {
+    .action(async (files: string[], options: Options & PlanOptions, command: Command) => {
       const sources: TextFile[] = [];
       // Overlapping globs name a file twice.
       for (const file of new Map(files.map((path) => [resolve(path), path])).values())
         sources.push(await readText(file));
-      await importAgents(connect(command), read(sources, options), options.dryRun ?? false);
+      await importAgents(connect(command), read(sources, options), options);
     });
 }
 

@@ -4,6 +4,7 @@ import { type Agent, AgentSchema, AgentService } from "../../gen/caproute/v1/age
 import type { Connection } from "../connection.js";
 import { errorInfoOf, faultAt, messageOf, type Place, placeText } from "../failure.js";
 import { childOf, type Tree, textOf } from "../input/tree.js";
+import type { PlanOptions } from "../plan.js";
 import { submit } from "../submit.js";
 
 /** What an import knows of one agent. */
@@ -66,9 +67,9 @@ async function storedAgent(connection: Connection, { name, place }: ImportedAgen
 export async function importAgents(
   connection: Connection,
   { agents, warnings }: Import,
-  dryRun: boolean,
+  options: PlanOptions,
 ): Promise<void> {
-  const request = create(ApplyFleetRequestSchema, { namespace: connection.namespace, validateOnly: dryRun });
+  const request = create(ApplyFleetRequestSchema, { namespace: connection.namespace });
   const places = new Map<string, Place>();
   for (const [index, imported] of agents.entries()) {
     const stored = (await storedAgent(connection, imported)) ?? create(AgentSchema, { name: imported.name });
@@ -79,5 +80,5 @@ export async function importAgents(
       places.set(`agents[${index}].capabilities[${position}]`, place);
     }
   }
-  await submit(connection, { request, places, warnings });
+  await submit(connection, { request, places, warnings }, options);
 }

@@ -5,6 +5,7 @@ import { deadReplicas } from "./dead-replicas.js";
 import type { Job } from "./job.js";
 import { offlineInstances } from "./offline-instances.js";
 import { oldRows } from "./old-rows.js";
+import { unseenRoutes } from "./unseen-routes.js";
 
 const FIRST_ROUND_MS = 1_000;
 
@@ -15,6 +16,7 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "change_log", key: "revision", since: "create_time", seconds: 60 }),
     oldRows(database, { table: "lease", key: "id", since: "end_time", seconds: history }),
     oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
+    unseenRoutes(database, history),
     deadReplicas(database),
     offlineInstances(context),
   ];

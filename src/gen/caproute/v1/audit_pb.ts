@@ -445,7 +445,7 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
   thinWorkloads: ThinWorkload[];
 
   /**
-   * Declared patterns that matched no grant within the retention.
+   * Declared patterns that match no requirement of work that was granted, or only BUSY, within the retention.
    *
    * @generated from field: repeated caproute.v1.UnusedPattern unused_patterns = 3;
    */
@@ -459,7 +459,7 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
   downCapabilities: DownCapability[];
 
   /**
-   * True if a list was cut.
+   * True if a list was cut, or there was more work or there were more changes than one call looks at.
    *
    * @generated from field: bool truncated = 5;
    */

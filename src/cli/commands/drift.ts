@@ -1,0 +1,63 @@
+import { Command } from "commander";
+import {
+  AuditService,
+  type BrokenRoute,
+  type GetDriftResponse,
+  GetDriftResponseSchema,
+  RoutabilitySchema,
+} from "../../gen/caproute/v1/audit_pb.js";
+import { examples, parseCount } from "../arguments.js";
+import { connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { printJson, printLines, printTable, printWarnings, timeText } from "../output.js";
+import { shortened } from "../plan.js";
+import { changeText, workText } from "../work.js";
+
+function brokenRows({ work, routability, routingReason, cause }: BrokenRoute): string[][] {
+  const blame = cause?.change
+    ? `Broken at ${timeText(cause.createTime)}, when ${cause.actor} ${changeText(cause.change)}`
+    : "The change that broke it was not found in the record";
+  const details = (cause?.change?.details ?? []).map((detail) => `  ${shortened(detail)}`);
+  const headline = `${workText(work)}: ${enumWord(RoutabilitySchema, routability)}`;
+  return [[headline], ...[routingReason, blame, ...details].map((line) => [`  ${line}`])];
+}
+
+function printDrift(drift: GetDriftResponse): void {
+  const sections = Object.entries({
+    "Work that has lost its route:": drift.brokenRoutes.flatMap(brokenRows),
+    "Workloads that at most one group can take:": drift.thinWorkloads.map(({ work, group }) => [
+      workText(work),
+      group || "nobody",
+    ]),
+    "Capabilities that are down:": drift.downCapabilities.map(({ agent, capability, sinceTime }) => [
+      agent,
+      capability,
+      sinceTime ? `since ${timeText(sinceTime)}` : "",
+    ]),
+    "Patterns that match no recent work:": drift.unusedPatterns.map(({ pattern, groups }) => [
+      pattern,
+      groups.join(", "),
+    ]),
+  }).filter(([, rows]) => rows.length > 0);
+  if (sections.length === 0) printLines("No drift.");
+  for (const [at, [heading, rows]] of sections.entries()) {
+    printLines(...(at === 0 ? [] : [""]), heading);
+    printTable(rows.map((row) => ["", ...row]));
+  }
+}
+
+async function showDrift({ limit }: { limit: number }, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const drift = await client(AuditService).getDrift({ namespace, maxEntries: limit });
+  if (drift.truncated) printWarnings(["the report is cut short; a higher --limit (up to 1000) may show more"]);
+  if (json) printJson(GetDriftResponseSchema, drift);
+  else printDrift(drift);
+}
+
+export function driftCommand(): Command {
+  return new Command("drift")
+    .description("show work that has lost its route and why, capabilities that are down, and unused patterns")
+    .option("--limit <count>", "how many entries of each kind at most", parseCount, 50)
+    .addHelpText("after", examples("drift", "drift --namespace staging --json"))
+    .action(showDrift);
+}

@@ -1,0 +1,87 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Command } from "commander";
+import { ChangeAction, ChangeActionSchema, type FleetChange } from "../gen/caproute/v1/admin_pb.js";
+import {
+  AuditService,
+  type PreviewChangeRequestSchema,
+  type PreviewChangeResponse,
+  PreviewChangeResponseSchema,
+  RoutabilitySchema,
+  type RouteChange,
+} from "../gen/caproute/v1/audit_pb.js";
+import type { Connection } from "./connection.js";
+import { enumWord } from "./enums.js";
+import { EXIT } from "./failure.js";
+import { counted, printJson, printLines, printTable, printWarnings } from "./output.js";
+import { workText } from "./work.js";
+
+const LONGEST_DETAIL = 160;
+
+export interface PlanOptions {
+  readonly dryRun?: boolean;
+  readonly failOnLostRoutes?: boolean;
+}
+
+export function withPlanOptions(command: Command): Command {
+  return command
+    .option("--dry-run", "show what would change and which work would lose or gain a route, and change nothing")
+    .option("--fail-on-lost-routes", `with --dry-run: exit with ${EXIT.lostRoutes} if work would lose a route`)
+    .hook("preAction", () => {
+      const { dryRun, failOnLostRoutes } = command.opts<PlanOptions>();
+      if (failOnLostRoutes && !dryRun) throw new Error("--fail-on-lost-routes checks a dry run; add --dry-run");
+    });
+}
+
+export function shortened(detail: string): string {
+  if (detail.length <= LONGEST_DETAIL) return detail;
+  return `${detail.slice(0, LONGEST_DETAIL).replace(/ \S*$/, "")} … (--json has the rest)`;
+}
+
+/** Prints what changes, and returns it in a few words. */
+export function printChanges(changes: readonly FleetChange[]): string {
+  const rows = changes
+    .filter(({ action }) => action !== ChangeAction.UNCHANGED)
+    .flatMap(({ action, kind, name, details: [first = "", ...rest] }) => [
+      [enumWord(ChangeActionSchema, action), kind, name, shortened(first)],
+      ...rest.map((detail) => ["", "", "", shortened(detail)]),
+    ]);
+  printTable(rows);
+  const counts = ChangeActionSchema.values.flatMap(({ number }) => {
+    const count = changes.filter(({ action }) => action === number).length;
+    return count === 0 ? [] : [`${count} ${enumWord(ChangeActionSchema, number)}`];
+  });
+  return counts.join(", ") || "nothing to change";
+}
+
+function printMoves(heading: string, moves: readonly RouteChange[]): void {
+  if (moves.length === 0) return;
+  printLines("", heading);
+  for (const { work, before, after, routingReason } of moves) {
+    const move = [before, after].map((standing) => enumWord(RoutabilitySchema, standing)).join(" -> ");
+    printLines(`  ${workText(work)}: ${move}`, `    ${routingReason}`);
+  }
+}
+
+export function printPlan({ json }: Connection, plan: PreviewChangeResponse, options: PlanOptions): void {
+  const { changes, lostRoutes, gainedRoutes, truncated } = plan;
+  printWarnings(plan.warnings);
+  if (truncated) printWarnings(["not all recent work was checked or is listed, so more may lose or gain a route"]);
+  if (options.failOnLostRoutes && lostRoutes.length > 0) process.exitCode = EXIT.lostRoutes;
+  if (json) return printJson(PreviewChangeResponseSchema, plan);
+  const summary = printChanges(changes);
+  printMoves("Would lose a route:", lostRoutes);
+  printMoves("Would gain a route:", gainedRoutes);
+  if (lostRoutes.length + gainedRoutes.length > 0) printLines("");
+  const moved = `${counted(lostRoutes.length, "route")} lost, ${gainedRoutes.length} gained`;
+  printLines(`Dry run, nothing was written: ${summary}; ${moved}.`);
+}
+
+/** Prints the plan of a change that came from no file. */
+export async function preview(
+  connection: Connection,
+  change: Pick<MessageInitShape<typeof PreviewChangeRequestSchema>, "fleet" | "deleteAgents" | "deleteRules">,
+  options: PlanOptions,
+): Promise<void> {
+  const { client, namespace } = connection;
+  printPlan(connection, await client(AuditService).previewChange({ namespace, ...change }), options);
+}

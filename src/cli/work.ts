@@ -1,0 +1,26 @@
+import { ChangeActionSchema, type FleetChange } from "../gen/caproute/v1/admin_pb.js";
+import type { Work } from "../gen/caproute/v1/audit_pb.js";
+import type { Route } from "../gen/caproute/v1/routing_pb.js";
+import { enumWord } from "./enums.js";
+
+/** All that tells one request from another, in one line. */
+export function routeText(route: Route | undefined): string {
+  if (!route) return "";
+  const parts = [
+    route.requiredCapabilities.join(", "),
+    route.principal && `for ${route.principal}`,
+    route.chain.length > 0 && `through ${route.chain.map(({ group }) => group).join(" > ")}`,
+    route.agent && `pinned to ${route.agent}`,
+    route.excludedAgents.length > 0 && `without ${route.excludedAgents.join(", ")}`,
+    route.executor && `on ${route.executor}`,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+export function workText(work: Work | undefined): string {
+  return work?.workloadName ? `workload ${work.workloadName}` : routeText(work?.route);
+}
+
+export function changeText({ action, kind, name }: FleetChange): string {
+  return `${enumWord(ChangeActionSchema, action)} ${kind} ${name}`;
+}

@@ -1,0 +1,104 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
+import { invalid } from "../../core/rejection.js";
+import { compareText, quote } from "../../core/words.js";
+import { literal } from "../../db/sql.js";
+import {
+  DecisionKind,
+  type ListDecisionsRequest,
+  type ListDecisionsResponseSchema,
+} from "../../gen/caproute/v1/audit_pb.js";
+import { Outcome } from "../../gen/caproute/v1/routing_pb.js";
+import { LeaseEntity } from "../../turn/entities.js";
+import type { Context } from "../context.js";
+import { enumName, ifSet } from "../fields.js";
+import { pagerOf } from "../paging.js";
+import { DecisionEntity } from "./entities.js";
+import { boundOf, Ledger, numberOf, type Source } from "./ledger.js";
+import { type DecisionMessage, decisionMessage, grantMessage } from "./message.js";
+
+const LIST = "decisions";
+
+interface Filtered extends Source {
+  readonly filters: readonly string[];
+}
+
+/** The sources that can hold a match, each with its conditions. */
+function sourcesOf(request: ListDecisionsRequest): Filtered[] {
+  const kind = request.kind ? enumName(DecisionKind, request.kind, "kind") : undefined;
+  const outcome = request.outcome ? enumName(Outcome, request.outcome, "outcome") : undefined;
+  const principal = ifSet(request.principal, "principal", normalisePrincipal);
+  const agent = ifSet(request.agent, "agent", normaliseName);
+  const capability = ifSet(request.capability, "capability", normaliseRequirement);
+
+  const shared = capability ? [`route->'requirements' @> to_jsonb(${literal(capability)}::text)`] : [];
+  const grants = [...shared];
+  const others = [...shared];
+  if (principal) {
+    grants.push(`route->>'principal' = ${literal(principal)}`);
+    others.push(`coalesce(route->>'principal', actor) = ${literal(principal)}`);
+  }
+  if (agent) {
+    grants.push(`${literal(agent)} in (agent, "group")`);
+    others.push(`change->>'group' is not null and ${literal(agent)} in (change->>'name', change->>'group')`);
+  }
+  if (kind) others.push(`kind = ${literal(kind)}`);
+  if (outcome) others.push(`outcome = ${literal(outcome)}`);
+
+  const sources: Filtered[] = [];
+  if ((kind ?? "GRANT") === "GRANT" && (outcome ?? "GRANTED") === "GRANTED")
+    sources.push({ table: "lease", filters: grants });
+  if (kind !== "GRANT" && outcome !== "GRANTED")
+    sources.push({ table: "decision", changesOnly: kind === "CHANGE" || agent !== undefined, filters: others });
+  return sources;
+}
+
+function timeOf(time: Timestamp | undefined): number | undefined {
+  return time && timestampMs(time);
+}
+
+async function load({ database }: Context, namespace: string, ids: string[]): Promise<DecisionMessage[]> {
+  if (ids.length === 0) return [];
+  const em = database.orm.em.fork();
+  const where = { namespace, id: { $in: ids } };
+  const grants = (await em.find(LeaseEntity, where)).map(grantMessage);
+  const others = (await em.find(DecisionEntity, where)).map(decisionMessage);
+  return [...grants, ...others].sort((a, b) => compareText(b.decisionId ?? "", a.decisionId ?? ""));
+}
+
+export async function listDecisions(
+  context: Context,
+  namespace: string,
+  request: ListDecisionsRequest,
+): Promise<MessageInitShape<typeof ListDecisionsResponseSchema>> {
+  const { after, size, tokenAfter } = pagerOf(request, LIST);
+  if (after !== undefined && !/^[0-9a-f]{12}$/.test(after))
+    throw invalid("page_token", `${quote(request.pageToken)} is damaged; send the next_page_token of the page before`);
+  const sources = sourcesOf(request);
+  const start = timeOf(request.startTime);
+  const end = timeOf(request.endTime);
+  if (start !== undefined && end !== undefined && end < start)
+    throw invalid("end_time", "is before start_time; swap the two");
+  // The read finds an unknown namespace, and records what has fallen due.
+  await context.turns.read(namespace, () => undefined);
+  if (sources.length === 0) return {};
+
+  const ledger = new Ledger(context.database, namespace);
+  let { from, to } = await ledger.whole();
+  if (after !== undefined) to = Math.min(to, numberOf(after));
+  if (end !== undefined) to = await ledger.numberAt(end, { from, to });
+  if (start !== undefined) from = await ledger.numberAt(start, { from, to });
+  const stretch = await ledger.stretch(sources, { from, to });
+  const newest = `order by id desc limit ${size + 1}`;
+  const selects = sources.map(
+    (source) => `select id ${[ledger.rows(source, stretch), ...source.filters].join(" and ")} ${newest}`,
+  );
+  const ids = (await ledger.ask(selects, "id", newest)).map(({ id }) => String(id));
+  const last = ids.length > size ? ids[size - 1] : undefined;
+  const reached = last === undefined ? stretch.from : numberOf(last);
+  return {
+    decisions: await load(context, namespace, ids.slice(0, size)),
+    nextPageToken: reached > from ? tokenAfter(boundOf(reached)) : "",
+  };
+}

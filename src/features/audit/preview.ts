@@ -1,0 +1,100 @@
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { deleteAgent } from "../../core/commands/operate-agent.js";
+import type { Draft } from "../../core/fleet/draft.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { invalid } from "../../core/rejection.js";
+import { countOf, quote } from "../../core/words.js";
+import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
+import type {
+  PreviewChangeRequest,
+  PreviewChangeResponseSchema,
+  Routability,
+  RouteChangeSchema,
+} from "../../gen/caproute/v1/audit_pb.js";
+import { appliedFields, fleetCommand } from "../admin/apply-fleet.js";
+import type { Applied } from "../admin/section.js";
+import type { Context } from "../context.js";
+import { namespaceOf } from "../namespace.js";
+import { MAX_PAGE_SIZE } from "../paging.js";
+import { deleteRule } from "../policy/rule.js";
+import type { Call } from "../service.js";
+import { Effort, reasonFor, routabilityOf } from "./routability.js";
+import { type Work, workMessage, workToCheck } from "./work.js";
+
+type RouteChange = MessageInitShape<typeof RouteChangeSchema>;
+
+interface Moves {
+  readonly lostRoutes: RouteChange[];
+  readonly gainedRoutes: RouteChange[];
+  truncated: boolean;
+}
+
+function standings(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> {
+  const effort = new Effort();
+  const found = new Map<Work, Routability>();
+  for (const work of list) if (!effort.spent) found.set(work, routabilityOf(fleet, work.route, effort));
+  return found;
+}
+
+function movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet): Moves {
+  const effort = new Effort();
+  const moves: Moves = { lostRoutes: [], gainedRoutes: [], truncated: false };
+  for (const [work, before] of earlier) {
+    if (effort.spent) return { ...moves, truncated: true };
+    const after = routabilityOf(fleet, work.route, effort);
+    if (after === before) continue;
+    const list = after > before ? moves.lostRoutes : moves.gainedRoutes;
+    if (list.length === MAX_PAGE_SIZE) moves.truncated = true;
+    else list.push({ work: workMessage(work), before, after, routingReason: reasonFor(fleet, work.route, effort) });
+  }
+  return moves;
+}
+
+function withoutAgent(draft: Draft, name: string): Applied {
+  const revoked = deleteAgent(draft, name, true);
+  const details = revoked === 0 ? [] : [`revokes ${countOf(revoked, "live lease")}, which needs force`];
+  return { kind: "agent", name, action: "DELETED", details };
+}
+
+function withoutRule(draft: Draft, name: string, at: number): Applied {
+  deleteRule(draft, name, `delete_rules[${at}]`);
+  return { kind: "rule", name, action: "DELETED", details: [] };
+}
+
+export async function previewChange(
+  context: Context,
+  call: Call,
+  request: PreviewChangeRequest,
+): Promise<MessageInitShape<typeof PreviewChangeResponseSchema>> {
+  const { namespace, caller } = call;
+  const file = request.fleet ?? create(ApplyFleetRequestSchema);
+  if (file.namespace !== "" && namespaceOf(file.namespace, caller) !== namespace)
+    throw invalid(
+      "fleet.namespace",
+      `is ${quote(file.namespace)}, but the request is for ${namespace}; make them agree`,
+    );
+  const command = fleetCommand(file, call, context.limits);
+  const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
+  const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
+  const { work, truncated } = await workToCheck(context, namespace);
+  return context.turns.submit(namespace, {
+    ...command,
+    dryRun: true,
+    run(turn) {
+      const { draft } = turn;
+      const before = standings(draft.fleet, work);
+      const applied = [
+        ...command.run(turn),
+        ...agents.map((name) => withoutAgent(draft, name)),
+        ...rules.map((name, at) => withoutRule(draft, name, at)),
+      ];
+      const moves = movesSince(before, draft.fleet);
+      return {
+        ...appliedFields(applied),
+        ...moves,
+        truncated: truncated || moves.truncated || before.size < work.length,
+      };
+    },
+  });
+}

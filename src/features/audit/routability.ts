@@ -1,0 +1,63 @@
+import type { Agent } from "../../core/fleet/agent.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { holderCount, type Pool } from "../../core/fleet/pool.js";
+import type { Route } from "../../core/fleet/rows.js";
+import { decide } from "../../core/routing/decide.js";
+import { isPassing, obstaclesOf } from "../../core/routing/gates.js";
+import { type Inquiry, inquire, pinned } from "../../core/routing/inquiry.js";
+import { Routability } from "../../gen/caproute/v1/audit_pb.js";
+
+const MOST_LOOKS = 200_000;
+
+/** Counts the agents looked at. The namespace waits meanwhile, and routes times agents can be tens of millions. */
+export class Effort {
+  #looks = 0;
+
+  get spent(): boolean {
+    return this.#looks >= MOST_LOOKS;
+  }
+
+  add(looks: number): void {
+    this.#looks += looks;
+  }
+}
+
+/** Pools that hold every agent that could take the work, and perhaps others. */
+export function poolsFor(inquiry: Inquiry): Pool[] {
+  const pin = pinned(inquiry);
+  if (pin) return [pin];
+  const scarcest = inquiry.needs.reduce((a, b) => (holderCount(b.patterns) < holderCount(a.patterns) ? b : a));
+  return scarcest.patterns.map(({ value }) => value);
+}
+
+/** Where the work would stand if this were the only agent. */
+export function routabilityOn(agent: Agent, inquiry: Inquiry, effort: Effort): Routability {
+  const { pin, requirements } = inquiry.route;
+  effort.add(requirements.length);
+  if (pin !== undefined && !agent.goesBy(pin)) return Routability.UNROUTABLE;
+  const obstacles = obstaclesOf(agent, inquiry).filter(({ kind }) => kind !== "AT_CAPACITY");
+  if (obstacles.length === 0) return Routability.ROUTABLE;
+  return obstacles.every(isPassing) ? Routability.UNAVAILABLE : Routability.UNROUTABLE;
+}
+
+/** Unlike a decision, it stops at the first agent that fits, even in a fleet that is full. A lower value is better. */
+export function routabilityOf(fleet: Fleet, route: Route, effort: Effort): Routability {
+  const inquiry = inquire(fleet, route);
+  let best = Routability.UNROUTABLE;
+  for (const pool of poolsFor(inquiry)) {
+    for (const agent of pool.agents) {
+      const standing = routabilityOn(agent, inquiry, effort);
+      if (standing === Routability.ROUTABLE) return standing;
+      if (standing < best) best = standing;
+    }
+  }
+  return best;
+}
+
+/** What a request for the work would be told. */
+export function reasonFor(fleet: Fleet, route: Route, effort: Effort): string {
+  const inquiry = inquire(fleet, route);
+  const { outcome, reason } = decide(inquiry);
+  if (outcome !== "GRANTED") for (const { size } of poolsFor(inquiry)) effort.add(size * route.requirements.length);
+  return reason;
+}
