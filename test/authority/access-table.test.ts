@@ -1,0 +1,144 @@
+import { readdirSync } from "node:fs";
+import type { DescFile, DescMethod } from "@bufbuild/protobuf";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { Code, createClient } from "@connectrpc/connect";
+import { createConnectTransport, createGrpcTransport } from "@connectrpc/connect-node";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { failureOf } from "../support/failure.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+import { eventually } from "../support/waits.js";
+import { ADMIN_TOKEN, issue, rootOf, WITH_TOKENS } from "./tokens-support.js";
+
+const ROLES = ["ADMIN", "VIEWER", "CALLER", "AGENT"] as const;
+
+/** Who may call what. It is written out, and not read from the handlers, so that widening one fails here. */
+const TABLE: Record<string, string> = {
+  "AdminService.PutNamespace": "ADMIN",
+  "AdminService.GetNamespace": "ADMIN VIEWER",
+  "AdminService.ListNamespaces": "ADMIN VIEWER CALLER AGENT",
+  "AdminService.ApplyFleet": "ADMIN",
+  "AgentService.PutAgent": "ADMIN",
+  "AgentService.GetAgent": "ADMIN VIEWER",
+  "AgentService.ListAgents": "ADMIN VIEWER",
+  "AgentService.SetAgentState": "ADMIN",
+  "AgentService.DeleteAgent": "ADMIN",
+  "AgentService.TransferAgent": "ADMIN",
+  "AgentService.RegisterAgent": "ADMIN AGENT",
+  "AgentService.Heartbeat": "ADMIN AGENT",
+  "AgentService.DeregisterAgent": "ADMIN AGENT",
+  "AuditService.ListDecisions": "ADMIN VIEWER",
+  "AuditService.CountDecisions": "ADMIN VIEWER",
+  "AuditService.GetDrift": "ADMIN VIEWER",
+  "AuditService.PreviewChange": "ADMIN VIEWER",
+  "PolicyService.PutRule": "ADMIN",
+  "PolicyService.DeleteRule": "ADMIN",
+  "PolicyService.ListRules": "ADMIN VIEWER",
+  "RoutingService.Lease": "ADMIN CALLER AGENT",
+  "RoutingService.Release": "ADMIN CALLER AGENT",
+  "RoutingService.Renew": "ADMIN CALLER AGENT",
+  "RoutingService.BatchLease": "ADMIN CALLER AGENT",
+  "RoutingService.BatchRelease": "ADMIN CALLER AGENT",
+  "RoutingService.BatchRenew": "ADMIN CALLER AGENT",
+  "RoutingService.Explain": "ADMIN VIEWER CALLER AGENT",
+  "RoutingService.GetLease": "ADMIN VIEWER CALLER AGENT",
+  "RoutingService.ListLeases": "ADMIN VIEWER CALLER AGENT",
+  "RoutingService.ListWaiters": "ADMIN VIEWER CALLER AGENT",
+  "TokenService.CreateToken": "ADMIN",
+  "TokenService.RevokeToken": "ADMIN",
+  "TokenService.ListTokens": "ADMIN",
+  "TokenService.GetCaller": "ADMIN VIEWER CALLER AGENT",
+};
+
+/** These name no namespace, and answer only about the caller. */
+const IN_NO_NAMESPACE = ["TokenService.GetCaller"];
+/** What a handler may say of an empty request, once the call is in. */
+const FROM_A_HANDLER = ["INVALID_FIELD", "PARENT_LEASE_REQUIRED"];
+
+const CONTRACT = new URL("../../src/gen/caproute/v1/", import.meta.url);
+const modules: Record<string, Partial<DescFile>>[] = await Promise.all(
+  readdirSync(CONTRACT).map((file) => import(new URL(file, CONTRACT).href)),
+);
+const methods = modules
+  .flatMap((module) => Object.values(module))
+  .flatMap((value) => (value.kind === "file" ? (value.services ?? []) : []))
+  .flatMap((service) => service.methods);
+const nameOf = (method: DescMethod): string => `${method.parent.name}.${method.name}`;
+
+let server: TestServer;
+let namespace: string;
+const tokens: Record<string, string | undefined> = {
+  none: undefined,
+  unknown: `cpr_${"a".repeat(43)}`,
+  root: ADMIN_TOKEN,
+};
+
+beforeAll(async () => {
+  server = await startTestServer(WITH_TOKENS);
+  const root = await rootOf(server);
+  namespace = root.namespace;
+  const expired = await issue(server, root, { role: Role.ADMIN, expireTime: timestampFromMs(Date.now() + 1_500) });
+  const revoked = await issue(server, root, { role: Role.ADMIN });
+  await revoked.tokens.getCaller({});
+  await root.tokens.revokeToken({ tokenId: revoked.tokenId });
+  const foreign = await issue(server, await rootOf(server), { role: Role.ADMIN });
+  Object.assign(tokens, { expired: expired.token, revoked: revoked.token, foreign: foreign.token });
+  for (const role of ROLES) {
+    const principal = role === "AGENT" ? "agent:workers" : "user:someone";
+    tokens[role] = (await issue(server, root, { role: Role[role], principal })).token;
+  }
+  await eventually(() => failureOf(expired.tokens.getCaller({})));
+});
+afterAll(() => server.close());
+
+test("the table has every RPC of the contract, and no other", () => {
+  expect(methods.map(nameOf).sort()).toEqual(Object.keys(TABLE).sort());
+});
+
+type Invoke = (
+  request: object,
+  options: { headers: Record<string, string> },
+) => Promise<unknown> | AsyncIterable<unknown>;
+
+describe.each(["http", "grpc"])("on the %s port", (port) => {
+  test.each(methods.map((method) => [nameOf(method), method] as const))(
+    "%s lets in only its roles",
+    async (name, method) => {
+      const transport =
+        port === "grpc"
+          ? createGrpcTransport({ baseUrl: `http://127.0.0.1:${server.grpcPort}` })
+          : createConnectTransport({ baseUrl: server.url, httpVersion: "1.1" });
+      const invoke = createClient(method.parent, transport)[method.localName] as Invoke;
+
+      async function outcomeWith(token: string | undefined): Promise<string> {
+        const reply = invoke({ namespace }, { headers: token ? { authorization: `Bearer ${token}` } : {} });
+        const first = Symbol.asyncIterator in reply ? reply[Symbol.asyncIterator]().next() : reply;
+        if (
+          await first.then(
+            () => true,
+            () => false,
+          )
+        )
+          return "in";
+        const { code, reason } = await failureOf(first);
+        return FROM_A_HANDLER.includes(reason) ? "in" : `${Code[code]} ${reason}`;
+      }
+
+      const outcomes = await Promise.all(
+        Object.entries(tokens).map(async ([who, token]) => [who, await outcomeWith(token)]),
+      );
+      const allowed = TABLE[name]?.split(" ") ?? [];
+      expect(Object.fromEntries(outcomes)).toEqual({
+        none: "Unauthenticated TOKEN_MISSING",
+        unknown: "Unauthenticated TOKEN_INVALID",
+        expired: "Unauthenticated TOKEN_EXPIRED",
+        revoked: "Unauthenticated TOKEN_REVOKED",
+        foreign: IN_NO_NAMESPACE.includes(name) ? "in" : "PermissionDenied NAMESPACE_NOT_ALLOWED",
+        root: "in",
+        ...Object.fromEntries(
+          ROLES.map((role) => [role, allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED"]),
+        ),
+      });
+    },
+  );
+});
