@@ -108,7 +108,7 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
         port === "grpc"
           ? createGrpcTransport({ baseUrl: `http://127.0.0.1:${server.grpcPort}` })
           : createConnectTransport({ baseUrl: server.url, httpVersion: "1.1" });
-      const invoke = createClient(method.parent, transport)[method.localName] as Invoke;
+      const invoke = createClient(method.parent, transport)[method.localName] as unknown as Invoke;
 
       async function outcomeWith(token: string | undefined): Promise<string> {
         const reply = invoke({ namespace }, { headers: token ? { authorization: `Bearer ${token}` } : {} });
