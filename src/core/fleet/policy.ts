@@ -26,6 +26,7 @@ export class Policy {
   readonly #forPrincipal = new Memo<readonly RuleRow[]>(10_000);
   readonly #forUse = new Memo<readonly RuleRow[]>(50_000);
   readonly #verdicts = new Memo<RuleRow | null>(100_000);
+  readonly #openings = new Memo<boolean>(100_000);
 
   apply(name: string, row: RuleRow | null): void {
     const before = this.rules.get(name);
@@ -39,7 +40,7 @@ export class Policy {
       for (const text of row.principals)
         (this.#byPrincipal.get(text) ?? this.#byPrincipal.add(text, new Set())).value.add(row);
     }
-    for (const memo of [this.#forPrincipal, this.#forUse, this.#verdicts]) memo.clear();
+    for (const memo of [this.#forPrincipal, this.#forUse, this.#verdicts, this.#openings]) memo.clear();
   }
 
   /** The rule that settles a use: a DENY if one matches, else an ALLOW. With neither, the use is not allowed. */
@@ -56,6 +57,10 @@ export class Policy {
 
   /** Whether the rules let the principal use the group for anything at all. */
   opens(principal: string, group: string): boolean {
+    return this.#openings.get(`${principal}\n${group}`, () => this.#allowsSomething(principal, group));
+  }
+
+  #allowsSomething(principal: string, group: string): boolean {
     const rules = this.#rulesFor(principal).filter((rule) => matchesAny(rule.groups, group));
     // Only a `*` matches a `*`, so a DENY that matches an ALLOW's pattern as text denies all that the pattern allows.
     const denied = (pattern: string): boolean =>

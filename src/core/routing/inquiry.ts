@@ -17,6 +17,8 @@ export interface Inquiry {
   readonly needs: readonly Need[];
   /** Everyone whose authority the work needs: its principal, then each delegating agent. */
   readonly principals: readonly string[];
+  /** The assignee that asks about someone else's work, and may know of fewer groups than the work can use. */
+  readonly reader?: string;
 }
 
 export function principalOfGroup(group: string): string {
@@ -51,7 +53,13 @@ export function pinned({ fleet, route }: Inquiry): Pool | undefined {
   return route.pin === undefined ? undefined : (fleet.agents.named(route.pin) ?? new Pool());
 }
 
+/** Whether an agent may know of the group: its own, or one that the rules open to it. */
+export function knowsOf({ policy }: Fleet, agentPrincipal: string, group: string): boolean {
+  return agentPrincipal === principalOfGroup(group) || policy.opens(agentPrincipal, group);
+}
+
 /** Whether whoever asks may know of the group. */
-export function isVisible(group: string, { fleet, route, principals }: Inquiry): boolean {
+export function isVisible(group: string, { fleet, route, principals, reader }: Inquiry): boolean {
+  if (reader !== undefined && !knowsOf(fleet, reader, group)) return false;
   return !route.restricted || principals.every((principal) => fleet.policy.opens(principal, group));
 }

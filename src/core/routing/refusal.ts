@@ -60,7 +60,7 @@ function hiddenCount(inquiry: Inquiry): number {
   if (!inquiry.route.restricted) return 0;
   const pool = pinned(inquiry);
   if (pool) return [...pool.agents].filter((agent) => !isVisible(agent.group, inquiry)).length;
-  return keptFor(inquiry.fleet).hiddenCounts.get(inquiry.principals.join("\n"), () => {
+  return keptFor(inquiry.fleet).hiddenCounts.get([inquiry.reader, ...inquiry.principals].join("\n"), () => {
     let count = 0;
     for (const [group, { size }] of inquiry.fleet.agents.byGroup) if (!isVisible(group, inquiry)) count += size;
     return count;
@@ -89,5 +89,6 @@ function survey(inquiry: Inquiry): Refusal {
 
 /** Why nobody can take the work. Call it only when no agent passes every gate. */
 export function refuse(inquiry: Inquiry): Refusal {
+  if (inquiry.reader !== undefined) return survey(inquiry);
   return keptFor(inquiry.fleet).refusals.get(signatureOf(inquiry.route), () => survey(inquiry));
 }

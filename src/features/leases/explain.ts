@@ -24,6 +24,7 @@ import { idOf } from "../fields.js";
 import { type Pager, pagerOf } from "../paging.js";
 import type { Call } from "../service.js";
 import { accessible, mayRead } from "./access.js";
+import { asSeenBy, readerOf } from "./assignee-view.js";
 import { findLease } from "./history.js";
 import { decisionFields, refusalFields, routeMessage } from "./message.js";
 import { routeRequestOf } from "./request.js";
@@ -37,6 +38,7 @@ type Verdict = Partial<
 interface Subject {
   readonly route: Route;
   readonly verdict: Verdict | undefined;
+  readonly reader?: string;
 }
 
 function candidateMessage({ agent, obstacles }: Candidate, inquiry: Inquiry): MessageInitShape<typeof CandidateSchema> {
@@ -106,7 +108,8 @@ async function subjectOf(context: Context, request: ExplainRequest, { namespace,
     );
   const id = idOf(request.leaseId, "lease_id");
   const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
-  return { route: lease.route, verdict: { outcome: Outcome.GRANTED, ...decisionFields(lease) } };
+  const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };
+  return { route: asSeenBy(caller, lease).route, verdict, reader: readerOf(caller, lease) };
 }
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
@@ -118,7 +121,7 @@ export async function explain(context: Context, request: ExplainRequest, call: C
       explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), pager),
     );
   }
-  const { route, verdict } = await subjectOf(context, request, call);
+  const { route, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
-  return turns.read(call.namespace, (fleet) => explanationOf(inquire(fleet, seen), pager, verdict));
+  return turns.read(call.namespace, (fleet) => explanationOf({ ...inquire(fleet, seen), reader }, pager, verdict));
 }

@@ -11,6 +11,7 @@ import { enumName, idOf, ifSet, timestampOf } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { type Call, EVERYONE, type Handlers } from "../service.js";
 import { accessible, mayRead, owns } from "./access.js";
+import { asSeenBy } from "./assignee-view.js";
 import { findLease } from "./history.js";
 import { leaseMessage, routeMessage } from "./message.js";
 
@@ -48,7 +49,8 @@ export function listingHandlers(context: Context) {
       roles: EVERYONE,
       async handle(request, { namespace, caller }) {
         const id = idOf(request.leaseId, "lease_id");
-        return { lease: leaseMessage(accessible(await findLease(context, namespace, id), id, caller, mayRead)) };
+        const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
+        return { lease: leaseMessage(asSeenBy(caller, lease)) };
       },
     },
     listLeases: {
@@ -65,7 +67,7 @@ export function listingHandlers(context: Context) {
           .fork()
           .find(LeaseEntity, where as Filter, { orderBy: { id: "desc" }, limit: size + 1 });
         const { items, nextPageToken } = cut(rows, (lease) => lease.id);
-        return { leases: items.map(leaseMessage), nextPageToken };
+        return { leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease))), nextPageToken };
       },
     },
     listWaiters: {
