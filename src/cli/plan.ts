@@ -63,11 +63,15 @@ function printMoves(heading: string, moves: readonly RouteChange[]): void {
 }
 
 export function printPlan({ json }: Connection, plan: PreviewChangeResponse, options: PlanOptions): void {
-  const { changes, lostRoutes, gainedRoutes, truncated } = plan;
+  const { lostRoutes, truncated } = plan;
   printWarnings(plan.warnings);
   if (truncated) printWarnings(["not all recent work was checked or is listed, so more may lose or gain a route"]);
   if (options.failOnLostRoutes && lostRoutes.length > 0) process.exitCode = EXIT.lostRoutes;
-  if (json) return printJson(PreviewChangeResponseSchema, plan);
+  if (json) printJson(PreviewChangeResponseSchema, plan);
+  else printForPeople(plan);
+}
+
+function printForPeople({ changes, lostRoutes, gainedRoutes }: PreviewChangeResponse): void {
   const summary = printChanges(changes);
   printMoves("Would lose a route:", lostRoutes);
   printMoves("Would gain a route:", gainedRoutes);
