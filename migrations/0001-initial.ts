@@ -22,7 +22,7 @@ export class SchemaChange extends Migration {
       'create table "executor" ("namespace" text not null, "name" text not null, "remote" boolean not null, "credentials" jsonb not null, "settings_url" text not null, constraint "executor_pkey" primary key ("namespace", "name"))',
     );
     this.addSql(
-      'create table "agent" ("id" text generated always as (((namespace || \'/\'::text) || name)) stored not null, "namespace" text not null, "name" text not null, "group" text not null, "description" text not null, "version" text not null, "endpoint" text not null, "capacity" int not null, "accepts_tasks" boolean not null, "credentials" jsonb not null, "source" text not null, "registration_id" text null, "heartbeat_ttl" int null, "offline_time" timestamptz null, "down_capabilities" jsonb not null, "self_draining" boolean not null, "disabled" boolean not null, "draining" boolean not null, constraint "agent_pkey" primary key ("id"))',
+      'create table "agent" ("id" text generated always as (((namespace || \'/\'::text) || name)) stored not null, "namespace" text not null, "name" text not null, "group" text not null, "description" text not null, "version" text not null, "endpoint" text not null, "capacity" int not null, "accepts_tasks" boolean not null, "credentials" jsonb not null, "source" text not null, "registration_id" text null, "process_id" text null, "heartbeat_ttl" int null, "offline_time" timestamptz null, "down_capabilities" jsonb not null, "self_draining" boolean not null, "disabled" boolean not null, "draining" boolean not null, constraint "agent_pkey" primary key ("id"))',
     );
     this.addSql('alter table "agent" add constraint "agent_namespace_name_unique" unique ("namespace", "name")');
     this.addSql(
@@ -46,6 +46,15 @@ export class SchemaChange extends Migration {
     );
     this.addSql(
       'create table "setting" ("namespace" text not null, "name" text not null, "value" text not null, constraint "setting_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "task" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "arrival" bigint not null, "root_id" text not null, "request_key" text null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "max_wait" int not null, "wait_for_agent" boolean not null, "max_attempts" int not null, "attempts" jsonb not null, "lease_id" text null, "agent" text null, "group" text null, "matched" jsonb not null, "reason" text not null, "error" text null, "create_time" timestamptz not null, "end_time" timestamptz null, constraint "task_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql('create index "task_root" on "task" ("root_id")');
+    this.addSql('create index "task_live" on "task" ("namespace", "id") where "end_time" is null');
+    this.addSql('create index "task_request_key" on "task" ("request_key") where "request_key" is not null');
+    this.addSql(
+      'create table "task_payload" ("namespace" text not null, "id" text collate "C" not null, "input" text not null, "output" text null, constraint "task_payload_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
       'create table "token" ("namespace" text not null, "id" text collate "C" not null, "hash" text not null, "role" text not null, "principal" text not null, "act_as" jsonb not null, "max_priority" int null, "max_leases" int null, "builder" boolean not null, "description" text not null, "creator" text not null, "create_time" timestamptz not null, "expire_time" timestamptz null, "revoke_time" timestamptz null, constraint "token_pkey" primary key ("namespace", "id"))',
@@ -88,4 +97,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-a748110e", class: SchemaChange };
+export const migration = { name: "0001-initial-122b2760", class: SchemaChange };

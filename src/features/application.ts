@@ -18,11 +18,12 @@ import { createMetrics } from "./metrics/metrics.js";
 import type { Monitor } from "./metrics/monitor.js";
 import { policyService } from "./policy/service.js";
 import { toEndpoint } from "./service.js";
+import { taskService } from "./tasks/service.js";
 import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
-const SERVICES = [adminService, auditService, agentService, routingService, policyService, tokenService];
+const SERVICES = [adminService, auditService, agentService, routingService, taskService, policyService, tokenService];
 
 export interface ApplicationOptions {
   readonly database: Database;

@@ -10,6 +10,7 @@ export * from "../gen/caproute/v1/agent_pb.js";
 export * from "../gen/caproute/v1/audit_pb.js";
 export * from "../gen/caproute/v1/policy_pb.js";
 export * from "../gen/caproute/v1/routing_pb.js";
+export * from "../gen/caproute/v1/task_pb.js";
 export * from "../gen/caproute/v1/token_pb.js";
 export { CaprouteError, LeaseRefusedError } from "./error.js";
 export type { CallOptions, LeaseOptions, RenewOptions, Requirements } from "./lease-calls.js";

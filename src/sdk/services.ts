@@ -13,6 +13,7 @@ import { AgentService } from "../gen/caproute/v1/agent_pb.js";
 import { AuditService } from "../gen/caproute/v1/audit_pb.js";
 import { PolicyService } from "../gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../gen/caproute/v1/routing_pb.js";
+import { TaskService } from "../gen/caproute/v1/task_pb.js";
 import { TokenService } from "../gen/caproute/v1/token_pb.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
@@ -21,6 +22,7 @@ const SERVICES = {
   admin: AdminService,
   agents: AgentService,
   routing: RoutingService,
+  tasks: TaskService,
   policy: PolicyService,
   audit: AuditService,
   tokens: TokenService,

@@ -8,6 +8,7 @@ import type {
   RuleRow,
   SettingRow,
   Table,
+  TaskRow,
   WaiterRow,
 } from "../core/fleet/rows.js";
 import {
@@ -129,6 +130,7 @@ export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities"
     credentials: json(),
     source: text(),
     registrationId: optional(text()),
+    processId: optional(text()),
     heartbeatTtl: optional(integer()),
     offlineTime: optional(time()),
     downCapabilities: json(),
@@ -211,6 +213,44 @@ export const WaiterEntity = new EntitySchema<Stored<WaiterRow>>({
   },
 });
 
+export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
+  name: "Task",
+  properties: {
+    namespace: primary(text()),
+    id: primary(orderedText()),
+    state: text(),
+    arrival: counter(),
+    rootId: text(),
+    requestKey: optional(text()),
+    route: json(),
+    terms: json(),
+    ttl: integer(),
+    maxWait: integer(),
+    waitForAgent: flag(),
+    maxAttempts: integer(),
+    attempts: json(),
+    leaseId: optional(text()),
+    agent: optional(text()),
+    group: optional(text()),
+    matched: json(),
+    reason: text(),
+    error: optional(text()),
+    createTime: time(),
+    endTime: optional(time()),
+  },
+  indexes: [
+    { name: "task_root", properties: ["rootId"] },
+    {
+      name: "task_live",
+      expression: 'create index "task_live" on "task" ("namespace", "id") where "end_time" is null',
+    },
+    {
+      name: "task_request_key",
+      expression: 'create index "task_request_key" on "task" ("request_key") where "request_key" is not null',
+    },
+  ],
+});
+
 /** Where each table of the fleet is stored. */
 export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
   setting: SettingEntity,
@@ -220,6 +260,7 @@ export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
   agent: AgentEntity,
   lease: LeaseEntity,
   waiter: WaiterEntity,
+  task: TaskEntity,
 };
 
 export const TURN_ENTITIES: EntitySchema[] = [

@@ -7,6 +7,9 @@ import type { Store } from "./store.js";
 
 const LOAD_TIMEOUT_MS = 60_000;
 
+/** These tables also hold history. */
+const LIVE: Partial<Record<Table, string>> = { lease: "t.active_agent_id is not null", task: "t.end_time is null" };
+
 /** Reads a namespace from one snapshot, without its lock. Undefined if there is no such namespace. */
 export async function load({ database, tables }: Store, namespace: string): Promise<Memory | undefined> {
   const name = literal(namespace);
@@ -15,9 +18,7 @@ export async function load({ database, tables }: Store, namespace: string): Prom
     `select revision::float8, turn_id as "turnId" from namespace where name = ${name}`,
     `select a.name, string_agg(c.capability, E'\\n') as capabilities
       from agent a join agent_capability c on c.agent_id = a.id where a.namespace = ${name} group by a.name`,
-    ...TABLES.map((table) =>
-      tables(FLEET_ENTITIES[table]).select(namespace, table === "lease" ? "t.active_agent_id is not null" : undefined),
-    ),
+    ...TABLES.map((table) => tables(FLEET_ENTITIES[table]).select(namespace, LIVE[table])),
     "commit",
   ];
   const [, heads, declared, ...results] = await database.withSession((session) =>

@@ -1,9 +1,9 @@
 import type { EntitySchema } from "@mikro-orm/core";
-import { placeWaiters } from "../core/commands/waiting.js";
+import { settleQueue } from "../core/commands/waiting.js";
 import type { Draft } from "../core/fleet/draft.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { Carried, Command, Observer, Turn } from "./command.js";
-import { LeaseEntity } from "./entities.js";
+import { LeaseEntity, TaskEntity } from "./entities.js";
 import type { Opening } from "./opening.js";
 
 export type Outcome = { readonly result: unknown } | { readonly error: unknown };
@@ -22,9 +22,10 @@ export class Steps implements Turn {
     private readonly observers: readonly Observer[],
   ) {
     this.created = opening.created;
-    for (const lease of this.found(LeaseEntity)) if (lease.state !== "ACTIVE") draft.remember(lease);
+    for (const lease of this.found(LeaseEntity)) draft.endedLeases.add(lease);
+    for (const task of this.found(TaskEntity)) draft.endedTasks.add(task);
     // A lease that was live in memory was not looked up, and another replica may have ended it since.
-    for (const { table, row } of replayed) if (table === "lease" && row && row.state !== "ACTIVE") draft.remember(row);
+    for (const { table, row } of replayed) if (table === "lease" && row) draft.endedLeases.add(row);
   }
 
   readonly found = <Row extends object>(entity: EntitySchema<Row>): readonly Omit<Row, "namespace">[] =>
@@ -57,7 +58,7 @@ export class Steps implements Turn {
         this.draft.undo(mark);
         this.carried.length = carriedBefore;
       }
-      placeWaiters(this.draft);
+      settleQueue(this.draft);
       return outcome;
     });
   }

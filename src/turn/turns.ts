@@ -18,6 +18,8 @@ export class Turns {
   readonly events = new EventEmitter<TurnEvents>();
   readonly #lanes = new Map<string, Lane>();
   readonly #followers = new Map<string, number>();
+  /** How many calls follow any namespace. */
+  followers = 0;
   #pulse: Pulse | undefined;
 
   constructor(private readonly store: Store) {}
@@ -65,6 +67,7 @@ export class Turns {
   /** Hears of other replicas' changes sooner, until the returned function is called. */
   follow(namespace: string): () => void {
     const count = (step: number): void => {
+      this.followers += step;
       const followers = (this.#followers.get(namespace) ?? 0) + step;
       if (followers > 0) this.#followers.set(namespace, followers);
       else this.#followers.delete(namespace);

@@ -80,7 +80,7 @@ test("a caller acts as itself or whom act_as matches, never as an agent, and nev
   expect(await reasonOf(app.lease("job:a", { principal: "app:two" }))).toBe("PRINCIPAL_NOT_ALLOWED");
   expect(await reasonOf(app.explain("job:a", { principal: "app:two" }))).toBe("PRINCIPAL_NOT_ALLOWED");
   expect(await reasonOf(any.lease("job:a", { principal: "Agent:worker" }))).toBe("PRINCIPAL_NOT_ALLOWED");
-  expect(await reasonOf(app.lease("job:a", { parentLeaseId: lease.leaseId }))).toBe("ROLE_NOT_ALLOWED");
+  expect(await reasonOf(app.lease("job:a", { parentLeaseId: lease.leaseId }))).toBe("LEASE_NOT_FOUND");
 });
 
 test("neither a lease's id nor its request id gives it to another", async () => {

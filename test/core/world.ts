@@ -1,5 +1,5 @@
 import { runDue } from "../../src/core/commands/due.js";
-import { placeWaiters } from "../../src/core/commands/waiting.js";
+import { settleQueue } from "../../src/core/commands/waiting.js";
 import { replay, toWrites, type Write } from "../../src/core/fleet/change-log.js";
 import { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
@@ -52,7 +52,8 @@ export class World {
     const moment = { now: this.now, salt: name, sequence: this.#sequence, replica: name, limits: DEFAULT_LIMITS };
     const draft = new Draft(fleet, moment);
     const start = draft.mark();
-    for (const lease of this.stored("lease")) if (lease.state !== "ACTIVE") draft.remember(lease);
+    for (const lease of this.stored("lease")) draft.endedLeases.add(lease);
+    for (const task of this.stored("task")) draft.endedTasks.add(task);
     const liveReplicas = new Set(REPLICAS.filter((replica) => replica === name || !this.dead.has(replica)));
     runDue(draft, { aliveTime: this.#aliveTime, liveReplicas, heartbeats: [...this.#heartbeats.values()] });
     for (const command of commands) {
@@ -61,7 +62,7 @@ export class World {
       } catch (error) {
         if (!(error instanceof Rejection)) throw error;
       }
-      placeWaiters(draft);
+      settleQueue(draft);
     }
     const changes = draft.changes();
     if (commit) this.#commit(draft, toWrites(changes));

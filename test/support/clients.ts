@@ -7,12 +7,14 @@ import { AgentService } from "../../src/gen/caproute/v1/agent_pb.js";
 import { AuditService } from "../../src/gen/caproute/v1/audit_pb.js";
 import { PolicyService } from "../../src/gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
+import { TaskService } from "../../src/gen/caproute/v1/task_pb.js";
 import { TokenService } from "../../src/gen/caproute/v1/token_pb.js";
 
 const SERVICES = {
   admin: AdminService,
   agents: AgentService,
   routing: RoutingService,
+  tasks: TaskService,
   policy: PolicyService,
   audit: AuditService,
   tokens: TokenService,

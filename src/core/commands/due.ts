@@ -1,9 +1,11 @@
+import type { Agenda } from "../fleet/agenda.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { HeartbeatRow } from "../fleet/rows.js";
+import type { HeartbeatRow, LeaseRow } from "../fleet/rows.js";
 import { endLease, takeBack } from "./end-lease.js";
 import { goOffline } from "./registration.js";
-import { placeWaiters } from "./waiting.js";
+import { deadlineOf } from "./task-state.js";
+import { giveUp, settleQueue } from "./waiting.js";
 
 /** A namespace that could not be written for longer than this has had an outage. */
 export const OUTAGE_AFTER = 5_000;
@@ -24,7 +26,7 @@ export interface Circumstances {
 
 function graceLeases(draft: Draft, aliveTime: number): void {
   for (const lease of draft.fleet.leases.values()) {
-    const expireTime = draft.now + Math.min(lease.ttl, MOST_GRACE);
+    const expireTime = Math.min(draft.now + Math.min(lease.ttl, MOST_GRACE), deadlineOf(lease));
     if (!lease.graced && lease.expireTime > aliveTime && lease.expireTime < expireTime)
       draft.put("lease", { ...lease, expireTime, graced: true });
   }
@@ -60,18 +62,29 @@ function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
   }
 }
 
-function expireNext(draft: Draft): boolean {
-  const lease = draft.fleet.leases.next;
-  const waiter = draft.fleet.queue.waiters.next;
-  if (lease && lease.expireTime <= draft.now)
-    endLease(draft, lease, { state: "EXPIRED", reason: "it was not renewed in time" });
-  else if (waiter && waiter.expireTime <= draft.now) draft.remove("waiter", waiter.id);
-  else return false;
+/** Returns false if more has run out than one turn takes. */
+function expireAll<Row extends { id: string; expireTime: number }>(
+  now: number,
+  agenda: Agenda<Row>,
+  expire: (row: Row) => void,
+): boolean {
+  for (let done = 0; agenda.next && agenda.next.expireTime <= now; done++) {
+    if (done >= MOST_PER_TURN) return false;
+    expire(agenda.next);
+  }
   return true;
 }
 
+function expireLease(draft: Draft, lease: LeaseRow): void {
+  const timedOut = lease.expireTime >= deadlineOf(lease);
+  const reason = timedOut
+    ? `it ran past its timeout of ${(lease.terms.timeout ?? 0) / 1_000}s`
+    : "it was not renewed in time";
+  endLease(draft, lease, { state: "EXPIRED", reason });
+}
+
 /**
- * Does what time has brought about: outage grace, then expiries, then the queue. Returns false if there was too much
+ * Does what time has brought about: outage grace, then leases, then the queue. Returns false if there was too much
  * for one turn. No command may run until it returns true, or it could see a lease that should have expired.
  */
 export function runDue(draft: Draft, { aliveTime, liveReplicas, heartbeats }: Circumstances): boolean {
@@ -79,9 +92,10 @@ export function runDue(draft: Draft, { aliveTime, liveReplicas, heartbeats }: Ci
   if (outage) graceLeases(draft, aliveTime);
   checkHeartbeats(draft, heartbeats, outage ? aliveTime : undefined);
   forgetDeadReplicas(draft, liveReplicas);
-  for (let done = 0; expireNext(draft); done++) if (done >= MOST_PER_TURN) return false;
-  placeWaiters(draft);
-  return true;
+  const { fleet, now } = draft;
+  if (!expireAll(now, fleet.leases, (lease) => expireLease(draft, lease))) return false;
+  settleQueue(draft);
+  return expireAll(now, fleet.queue.waiters, (waiter) => giveUp(draft, waiter));
 }
 
 /** When `runDue` next has work, heartbeats aside. Infinity if nothing is pending. */

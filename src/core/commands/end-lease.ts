@@ -1,11 +1,15 @@
 import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
 import type { LeaseRow, LeaseState, Route } from "../fleet/rows.js";
+import { dropWaiter, endAttempt, type TaskEnd } from "./task-state.js";
 
 export interface Ending {
   readonly state: Exclude<LeaseState, "ACTIVE">;
   readonly reason: string | null;
   /** Whether its work succeeded, which hand-offs below it outlive. */
   readonly succeeded?: boolean;
+  /** How its task ends, if it runs one. Unset means that the attempt was lost. */
+  readonly task?: TaskEnd;
 }
 
 function isHandedOff({ chain = [] }: Route, leaseId: string): boolean {
@@ -17,13 +21,14 @@ function endDescendants(draft: Draft, id: string, { state, succeeded }: Ending):
   if (fleet.leasesBelow.size === 0 && fleet.waitersBelow.size === 0) return;
   const falls = (route: Route): boolean => !(succeeded && isHandedOff(route, id));
   const reason = `lease ${id}, from which it was delegated, ended as ${state}`;
+  const task = { state: "CANCELLED", error: reason } as const;
   for (const waiterId of [...fleet.waitersBelow.get(id)]) {
     const waiter = fleet.queue.waiters.get(waiterId);
-    if (waiter && falls(waiter.route)) draft.remove("waiter", waiterId);
+    if (waiter && falls(waiter.route)) dropWaiter(draft, waiter, task);
   }
   for (const leaseId of [...fleet.leasesBelow.get(id)]) {
     const lease = fleet.leases.get(leaseId);
-    if (lease && falls(lease.route)) endLease(draft, lease, { state: "REVOKED", reason });
+    if (lease && falls(lease.route)) endLease(draft, lease, { state: "REVOKED", reason, task });
   }
 }
 
@@ -31,9 +36,24 @@ function endDescendants(draft: Draft, id: string, { state, succeeded }: Ending):
 export function endLease(draft: Draft, lease: LeaseRow, ending: Ending): LeaseRow {
   const ended: LeaseRow = { ...lease, state: ending.state, endTime: draft.now, endReason: ending.reason };
   draft.put("lease", ended);
-  draft.remember(ended);
+  draft.endedLeases.add(ended);
+  endAttempt(draft, ended, ending.task);
   endDescendants(draft, lease.id, ending);
   return ended;
+}
+
+/** The leases under which an agent runs tasks. */
+export function assignmentsOf(fleet: Fleet, agent: string): LeaseRow[] {
+  const leases = fleet.agents.byName.get(agent)?.leaseIds.flatMap((id) => fleet.leases.get(id) ?? []) ?? [];
+  return leases.filter((lease) => lease.terms.taskId !== undefined);
+}
+
+/** Revokes an agent's assignments, so that their tasks are tried again. Its plain leases are their callers' affair. */
+export function loseAssignments(draft: Draft, agent: string, reason: string): void {
+  for (const { id } of assignmentsOf(draft.fleet, agent)) {
+    const lease = draft.fleet.leases.get(id);
+    if (lease) endLease(draft, lease, { state: "REVOKED", reason });
+  }
 }
 
 /** Takes back a grant that nobody heard of. Its request id is forgotten, so that a retry is decided afresh. */

@@ -1,6 +1,7 @@
 import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, Route, Terms, WaitingCall } from "../fleet/rows.js";
 import type { Selection } from "../routing/decide.js";
+import { startAttempt, termsOfAttempt } from "./task-state.js";
 
 export interface Claim {
   readonly route: Route;
@@ -24,13 +25,13 @@ export function grant(draft: Draft, { agent, matched, reason }: Selection, claim
     slot: agent.freeSlot,
     fencingToken: number,
     route: claim.route,
-    terms: claim.terms,
+    terms: termsOfAttempt(draft, claim.terms),
     matched,
     reason,
     endpoint: agent.row.endpoint,
     ttl: claim.ttl,
     createTime: draft.now,
-    expireTime: draft.now + claim.ttl,
+    expireTime: draft.now + Math.min(claim.ttl, claim.terms.timeout ?? Infinity),
     endTime: null,
     endReason: null,
     graced: false,
@@ -39,5 +40,6 @@ export function grant(draft: Draft, { agent, matched, reason }: Selection, claim
     awaitedBy: toldHere ? null : calls.map((call) => call.replica),
   };
   draft.put("lease", lease);
+  startAttempt(draft, lease);
   return lease;
 }

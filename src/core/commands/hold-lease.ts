@@ -4,6 +4,7 @@ import { Rejection } from "../rejection.js";
 import { missingAuthority } from "../routing/gates.js";
 import { inquire } from "../routing/inquiry.js";
 import { endLease } from "./end-lease.js";
+import { deadlineOf } from "./task-state.js";
 
 export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease again"): Rejection {
   const how = lease.state === "EXPIRED" ? "has expired" : `was ${lease.state.toLowerCase()}`;
@@ -16,7 +17,7 @@ export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease ag
 
 export function release(draft: Draft, lease: LeaseRow): LeaseRow {
   return lease.state === "ACTIVE"
-    ? endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: true })
+    ? endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: lease.terms.taskId === undefined })
     : lease;
 }
 
@@ -32,7 +33,14 @@ export function renew(draft: Draft, lease: LeaseRow, ttl = lease.ttl): LeaseRow 
     });
   }
   // Whoever renews has heard of the lease, so no cancelled call may take it back.
-  const renewed = { ...lease, ttl, expireTime: draft.now + ttl, graced: false, callId: null, awaitedBy: null };
+  const renewed = {
+    ...lease,
+    ttl,
+    expireTime: Math.min(draft.now + ttl, deadlineOf(lease)),
+    graced: false,
+    callId: null,
+    awaitedBy: null,
+  };
   draft.put("lease", renewed);
   return renewed;
 }

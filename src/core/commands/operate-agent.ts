@@ -4,7 +4,7 @@ import type { AgentRow } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import { countOf, quote } from "../words.js";
-import { endLease } from "./end-lease.js";
+import { endLease, loseAssignments } from "./end-lease.js";
 import { existingAgent } from "./put-agent.js";
 
 export interface Switches {
@@ -58,11 +58,13 @@ export function transferAgent(draft: Draft, name: string, source: AgentRow["sour
     ...agent.row,
     source,
     registrationId: null,
+    processId: null,
     heartbeatTtl: null,
     offlineTime: source === "CODE" ? draft.now : null,
     downCapabilities: [],
     selfDraining: false,
   });
   draft.heartbeats.push([name, null]);
+  if (!agent.online) loseAssignments(draft, name, `${name} was handed over to its code, and is offline`);
   return agent;
 }

@@ -64,7 +64,13 @@ export function declaredRow(
   const group = declaration.group ?? before?.group ?? name;
   if (!before) {
     checkNames(fleet, name, group, field);
-    const unregistered = { registrationId: null, heartbeatTtl: null, offlineTime: null, downCapabilities: [] };
+    const unregistered = {
+      registrationId: null,
+      processId: null,
+      heartbeatTtl: null,
+      offlineTime: null,
+      downCapabilities: [],
+    };
     return { ...declaration, group, source, ...unregistered, selfDraining: false, disabled: false, draining: false };
   }
   checkOwner(before, source, field);

@@ -4,6 +4,7 @@ import type { Fleet } from "../fleet/fleet.js";
 import type { AgentRow } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { quote } from "../words.js";
+import { loseAssignments } from "./end-lease.js";
 import { deleteAgent } from "./operate-agent.js";
 import { type Declaration, declaredRow, existingAgent } from "./put-agent.js";
 
@@ -16,9 +17,24 @@ function beat(draft: Draft, agent: string, ttl: number): number {
   return expireTime;
 }
 
-export function register(draft: Draft, declaration: Declaration, health: Health, heartbeatTtl: number): Agent {
+export function register(
+  draft: Draft,
+  declaration: Declaration,
+  health: Health,
+  heartbeatTtl: number,
+  processId: string | null = null,
+): Agent {
   const row = declaredRow(draft.fleet, declaration, "CODE", "agent");
-  draft.put("agent", { ...row, ...health, registrationId: draft.next().id, heartbeatTtl, offlineTime: null });
+  if (row.processId && processId && row.processId !== processId)
+    loseAssignments(draft, row.name, `${row.name} restarted`);
+  draft.put("agent", {
+    ...row,
+    ...health,
+    registrationId: draft.next().id,
+    processId,
+    heartbeatTtl,
+    offlineTime: null,
+  });
   beat(draft, row.name, heartbeatTtl);
   return existingAgent(draft.fleet, row.name);
 }
@@ -46,6 +62,7 @@ export function heartbeat(draft: Draft, { row, online }: Agent, health: Health):
 export function goOffline(draft: Draft, agent: Agent): void {
   draft.heartbeats.push([agent.name, null]);
   if (agent.online) draft.put("agent", { ...agent.row, offlineTime: draft.now });
+  loseAssignments(draft, agent.name, `${agent.name} went offline`);
 }
 
 export function deregister(draft: Draft, agent: Agent): void {

@@ -7,19 +7,25 @@ import { Rejection } from "../rejection.js";
 import { select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
 import { inquire } from "../routing/inquiry.js";
+import { refuse } from "../routing/refusal.js";
 import { grant } from "./grant.js";
+import { dropWaiter } from "./task-state.js";
 
 /** Up to this many changed agents, asking each is cheaper than searching the fleet for a bucket that none fits. */
 const FEW_AGENTS = 8;
+
+export function checkQueueRoom(draft: Draft): void {
+  const most = draft.limits.waitersPerNamespace;
+  if (draft.fleet.queue.waiters.size >= most)
+    throw new Rejection("QUEUE_FULL", `${most} requests already wait in this namespace; retry later, or add agents`);
+}
 
 export function enqueue(
   draft: Draft,
   waiter: Omit<WaiterRow, "arrival" | "createTime" | "expireTime">,
   maxWait: number,
 ): void {
-  const most = draft.limits.waitersPerNamespace;
-  if (draft.fleet.queue.waiters.size >= most)
-    throw new Rejection("QUEUE_FULL", `${most} requests already wait in this namespace; retry later, or add agents`);
+  checkQueueRoom(draft);
   const arrival = draft.next().number;
   draft.put("waiter", { ...waiter, arrival, createTime: draft.now, expireTime: draft.now + maxWait });
 }
@@ -63,7 +69,7 @@ function byPriorityAndPrincipal({ buckets, untried }: Awakening): Map<string, He
 }
 
 /** Grants to every waiter that recent changes have made room for: by priority, then rotation, then arrival. */
-export function placeWaiters(draft: Draft): void {
+function placeWaiters(draft: Draft): void {
   const { queue } = draft.fleet;
   const awakening = queue.takeAwakening();
   if (!awakening) return;
@@ -74,5 +80,25 @@ export function placeWaiters(draft: Draft): void {
       if (awakening.untried.size === 0 && !awakening.agents.some((agent) => agent.open)) return;
       if (placeOne(draft, buckets, awakening)) rotation.push(buckets);
     }
+  }
+}
+
+/** Ends a wait that the queue has just failed to place. A call learns why by asking again, and a task is told here. */
+export function giveUp(draft: Draft, waiter: WaiterRow): void {
+  const { route, terms } = waiter;
+  const refusal = terms.taskId === undefined ? undefined : refuse(inquire(draft.fleet, route));
+  if (refusal) draft.refusals.push({ route, terms, refusal });
+  dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal?.reason);
+}
+
+/** Call after every change. A task that lost an attempt stays queued only on the terms of a new dispatch. */
+export function settleQueue(draft: Draft): void {
+  const { fleet } = draft;
+  placeWaiters(draft);
+  for (const id of draft.requeued.splice(0)) {
+    const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
+    if (!task || !waiter) continue;
+    if (task.maxWait === 0 || !(task.waitForAgent || refuse(inquire(fleet, task.route)).retryable))
+      giveUp(draft, waiter);
   }
 }

@@ -1,5 +1,6 @@
 import type { Limits } from "../limits.js";
 import type { Refusal } from "../routing/refusal.js";
+import { Ended } from "./ended.js";
 import type { Fleet } from "./fleet.js";
 import {
   type Change,
@@ -9,6 +10,7 @@ import {
   type Route,
   type Rows,
   type Table,
+  type TaskRow,
   type Terms,
 } from "./rows.js";
 
@@ -45,10 +47,12 @@ export class Draft {
   /** In the order made. Null removes an agent's heartbeat. */
   readonly heartbeats: [agent: string, row: HeartbeatRow | null][] = [];
   readonly refusals: Refused[] = [];
+  readonly endedLeases = new Ended<LeaseRow>();
+  readonly endedTasks = new Ended<TaskRow>();
+  /** Tasks that have just lost an attempt, and that the queue has yet to try. */
+  readonly requeued: string[] = [];
   readonly #salt: string;
   readonly #journal: Change[] = [];
-  readonly #endedById = new Map<string, LeaseRow>();
-  readonly #endedByRequest = new Map<string, LeaseRow>();
 
   constructor(
     readonly fleet: Fleet,
@@ -75,20 +79,20 @@ export class Draft {
     this.#write(table, key, null);
   }
 
-  /** Makes an ended lease known for the rest of the turn. */
-  remember(lease: LeaseRow): void {
-    this.#endedById.set(lease.id, lease);
-    if (!lease.requestKey) return;
-    const known = this.#endedByRequest.get(lease.requestKey);
-    if (!known || known.fencingToken < lease.fencingToken) this.#endedByRequest.set(lease.requestKey, lease);
-  }
-
   lease(id: string): LeaseRow | undefined {
-    return this.fleet.leases.get(id) ?? this.#endedById.get(id);
+    return this.fleet.leases.get(id) ?? this.endedLeases.byId.get(id);
   }
 
   leaseFor(requestKey: string): LeaseRow | undefined {
-    return this.fleet.leaseByRequest.get(requestKey) ?? this.#endedByRequest.get(requestKey);
+    return this.fleet.leaseByRequest.get(requestKey) ?? this.endedLeases.byRequest.get(requestKey);
+  }
+
+  task(id: string): TaskRow | undefined {
+    return this.fleet.tasks.get(id) ?? this.endedTasks.byId.get(id);
+  }
+
+  taskFor(requestKey: string): TaskRow | undefined {
+    return this.fleet.taskByRequest.get(requestKey) ?? this.endedTasks.byRequest.get(requestKey);
   }
 
   mark(): Mark {

@@ -5,7 +5,7 @@ import { Agents } from "./agents.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
-import type { ExecutorRow, LeaseRow, Route, Rows, SettingRow, Table, Terms, WaiterRow } from "./rows.js";
+import type { ExecutorRow, LeaseRow, Route, Rows, SettingRow, Table, TaskRow, Terms, WaiterRow } from "./rows.js";
 
 interface Store<Row> {
   get(key: string): Row | undefined;
@@ -13,10 +13,15 @@ interface Store<Row> {
   values(): Iterable<Row>;
 }
 
+function setOrDelete<Row>(rows: Map<string, Row>, key: string, row: Row | null): void {
+  if (row) rows.set(key, row);
+  else rows.delete(key);
+}
+
 function plainStore<Row>(rows: Map<string, Row>, set?: Store<Row>["set"]): Store<Row> {
   return {
     get: (key) => rows.get(key),
-    set: set ?? ((key, row) => void (row ? rows.set(key, row) : rows.delete(key))),
+    set: set ?? ((key, row) => setOrDelete(rows, key, row)),
     values: () => rows.values(),
   };
 }
@@ -32,6 +37,9 @@ export class Fleet {
   /** Only the live leases: an ended one is history. */
   readonly leases = new Agenda<LeaseRow>();
   readonly leaseByRequest = new Map<string, LeaseRow>();
+  /** Only the tasks that are queued or running. */
+  readonly tasks = new Map<string, TaskRow>();
+  readonly taskByRequest = new Map<string, TaskRow>();
   /** Leases granted to calls on other replicas that have not collected them yet. */
   readonly unclaimed = new Set<string>();
   /** For each lease id, the leases and the waiters anywhere below it. */
@@ -62,6 +70,7 @@ export class Fleet {
       set: (id, row) => this.#applyWaiter(id, row),
       values: () => this.queue.waiters.values(),
     },
+    task: plainStore(this.tasks, (id, row) => this.#applyTask(id, row?.endTime === null ? row : null)),
   };
 
   get<T extends Table>(table: T, key: string): Rows[T] | undefined {
@@ -98,6 +107,12 @@ export class Fleet {
     if (row?.requestKey) this.leaseByRequest.set(row.requestKey, row);
     if (row?.awaitedBy) this.unclaimed.add(id);
     else if (before?.awaitedBy) this.unclaimed.delete(id);
+  }
+
+  #applyTask(id: string, row: TaskRow | null): void {
+    const requestKey = (row ?? this.tasks.get(id))?.requestKey;
+    setOrDelete(this.tasks, id, row);
+    if (requestKey) setOrDelete(this.taskByRequest, requestKey, row);
   }
 
   #applyWaiter(id: string, row: WaiterRow | null): void {

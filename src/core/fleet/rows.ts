@@ -14,6 +14,8 @@ export interface AgentRow {
   readonly credentials: readonly string[];
   readonly source: "OPERATOR" | "CODE";
   readonly registrationId: string | null;
+  /** Tells a restart from a new registration by the same process. */
+  readonly processId: string | null;
   readonly heartbeatTtl: number | null;
   /** Null while it is online. */
   readonly offlineTime: number | null;
@@ -54,6 +56,7 @@ export interface SettingRow {
 /** One delegating agent above a request. A copy, so that the limits hold after that lease is gone. */
 export interface Hop {
   readonly leaseId: string;
+  readonly taskId?: string;
   readonly group: string;
   readonly scope?: readonly string[];
   /** The work below this hop was handed off, and outlives its success. */
@@ -83,6 +86,10 @@ export interface Terms {
   readonly taskId?: string;
   /** The token that it counts against, if that has a limit. */
   readonly quota?: { readonly tokenId: string; readonly maxLeases: number };
+  /** Which of its task's attempts the lease is, from 1. */
+  readonly attempt?: number;
+  /** How long the lease can live, however it is renewed. */
+  readonly timeout?: number;
 }
 
 export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";
@@ -132,6 +139,43 @@ export interface WaiterRow {
   readonly calls: readonly WaitingCall[];
 }
 
+export type TaskState = "QUEUED" | "RUNNING" | "SUCCEEDED" | "FAILED" | "CANCELLED" | "UNROUTABLE";
+
+export interface TaskAttempt {
+  readonly leaseId: string;
+  readonly agent: string;
+  readonly startTime: number;
+  readonly endTime?: number;
+  readonly error?: string;
+}
+
+/** A task's scheduling fields. Its input and output are stored apart. */
+export interface TaskRow {
+  /** Sorts in the order of dispatching. Also the id of its waiter. */
+  readonly id: string;
+  readonly state: TaskState;
+  readonly arrival: number;
+  /** The first task of its delegation tree. */
+  readonly rootId: string;
+  readonly requestKey: string | null;
+  readonly route: Route;
+  readonly terms: Terms;
+  readonly ttl: number;
+  readonly maxWait: number;
+  readonly waitForAgent: boolean;
+  readonly maxAttempts: number;
+  readonly attempts: readonly TaskAttempt[];
+  /** These five are its latest decision. */
+  readonly leaseId: string | null;
+  readonly agent: string | null;
+  readonly group: string | null;
+  readonly matched: readonly string[];
+  readonly reason: string;
+  readonly error: string | null;
+  readonly createTime: number;
+  readonly endTime: number | null;
+}
+
 /** When an online agent is next due. Kept out of memory and the log: it changes too often, and decides nothing alone. */
 export interface HeartbeatRow {
   readonly agent: string;
@@ -148,6 +192,7 @@ export interface Rows {
   agent: AgentRow;
   lease: LeaseRow;
   waiter: WaiterRow;
+  task: TaskRow;
 }
 
 export type Table = keyof Rows;
@@ -160,6 +205,7 @@ export const KEYS = {
   agent: "name",
   lease: "id",
   waiter: "id",
+  task: "id",
 } as const satisfies { [T in Table]: keyof Rows[T] };
 
 export const TABLES = Object.keys(KEYS) as Table[];

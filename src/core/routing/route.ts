@@ -62,6 +62,7 @@ function inherit(fleet: Fleet, route: Route, asked: NonNullable<RouteRequest["pa
 
   const hop: Hop = {
     leaseId: parent.id,
+    taskId: parent.terms.taskId,
     group: parent.group,
     scope: parent.terms.scope,
     detached: asked.detach || undefined,

@@ -2,9 +2,8 @@ import { putAgent } from "../../core/commands/put-agent.js";
 import { NamespaceEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
 import { DEFAULT_NAMESPACE } from "../namespace.js";
+import { STARTER_NAMES, STARTER_VERSION } from "../tasks/starter.js";
 import { putSettings } from "./settings.js";
-
-const STARTER_AGENTS = ["default-1", "default-2"];
 
 /** Gives a new database its `default` namespace, in one commit, on whichever replica comes first. */
 export async function prepareNewDatabase(
@@ -17,14 +16,10 @@ export async function prepareNewDatabase(
     run({ draft, created }) {
       if (!created) return;
       putSettings(draft, { allowAll });
-      for (const name of starter ? STARTER_AGENTS : []) {
-        const description = "A starter agent that takes any work.";
-        const unset = { group: undefined, version: "", endpoint: "", credentials: [] };
-        putAgent(
-          draft,
-          { name, description, capabilities: ["*"], capacity: 1, acceptsTasks: false, ...unset },
-          "agent",
-        );
+      for (const name of starter ? STARTER_NAMES : []) {
+        const description = "A starter agent that takes any work, and answers a task by echoing its input.";
+        const unset = { group: undefined, version: STARTER_VERSION, endpoint: "", credentials: [] };
+        putAgent(draft, { name, description, capabilities: ["*"], capacity: 1, acceptsTasks: true, ...unset }, "agent");
       }
     },
   });

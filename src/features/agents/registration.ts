@@ -1,12 +1,13 @@
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
+import { assignmentsOf } from "../../core/commands/end-lease.js";
 import { deregister, type Health, heartbeat, register, registeredAgent } from "../../core/commands/registration.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
 import type { Context } from "../context.js";
-import { DAY, idOf, millisOf, required, SECOND, timestampOf } from "../fields.js";
+import { DAY, idOf, ifSet, millisOf, required, SECOND, timestampOf } from "../fields.js";
 import { AGENTS, type Call, type Handlers } from "../service.js";
 import { checkMayActFor, inOwnGroup } from "./access.js";
 import { declarationOf } from "./declaration.js";
@@ -45,12 +46,13 @@ export function registrationHandlers({ turns, limits }: Context) {
         const declaration = declarationOf(message, "agent", limits);
         const health = healthOf(message, "agent.down_capabilities");
         const ttl = millisOf(request.heartbeatTtl, "heartbeat_ttl", SECOND, DAY) ?? DEFAULT_HEARTBEAT_TTL;
+        const processId = ifSet(request.processId, "process_id", idOf);
         const warnings = patternWarnings(declaration.capabilities);
         return turns.submit(namespace, {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {
-            const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl);
+            const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);
             const registrationId = agent.row.registrationId ?? "";
             return { registrationId, agent: agentMessage(agent), warnings, heartbeatTtl: durationFromMs(ttl) };
           },
@@ -63,6 +65,7 @@ export function registrationHandlers({ turns, limits }: Context) {
         const health = healthOf(request, "down_capabilities");
         return asRegistered(request, call, (draft, agent) => ({
           expireTime: timestampOf(heartbeat(draft, agent, health)),
+          openAssignments: assignmentsOf(draft.fleet, agent.name).length,
         }));
       },
     },

@@ -9,7 +9,7 @@ export function owns(caller: Caller, { terms }: { terms: Terms }): boolean {
 }
 
 /** Whether the caller is the selected agent's group, which may read the lease and delegate from it. */
-export function isAssignee(caller: Caller, { group }: LeaseRow): boolean {
+export function isAssignee(caller: Caller, { group }: { group: string }): boolean {
   return caller.role === "ADMIN" || (caller.role === "AGENT" && caller.principal === principalOfGroup(group));
 }
 
@@ -24,8 +24,8 @@ export function checkMayDelegate({ role }: Caller, parentLeaseId: string | undef
     );
   if (role === "CALLER" && parentLeaseId !== undefined)
     throw new Rejection(
-      "ROLE_NOT_ALLOWED",
-      "parent_lease_id is set, but only the agent that a lease is assigned to delegates from it; leave it out",
+      "LEASE_NOT_FOUND",
+      "parent_lease_id is no lease assigned to you: only the agent that a lease is assigned to delegates from it; leave it out",
       field,
     );
 }

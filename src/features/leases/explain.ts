@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { Route } from "../../core/fleet/rows.js";
-import { invalid, Rejection } from "../../core/rejection.js";
+import type { Route, TaskRow } from "../../core/fleet/rows.js";
+import { invalid } from "../../core/rejection.js";
 import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
 import { decide } from "../../core/routing/decide.js";
 import { GATE_OF } from "../../core/routing/gates.js";
@@ -8,7 +8,6 @@ import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inqui
 import { describeObstacle } from "../../core/routing/obstacle-words.js";
 import { resolveRoute } from "../../core/routing/route.js";
 import { suggest } from "../../core/routing/suggestions.js";
-import { quote } from "../../core/words.js";
 import {
   type CandidateSchema,
   type ExplainRequest,
@@ -23,6 +22,7 @@ import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
 import { type Pager, pagerOf } from "../paging.js";
 import type { Call } from "../service.js";
+import { findTask } from "../tasks/access.js";
 import { accessible, mayRead } from "./access.js";
 import { asSeenBy, readerOf } from "./assignee-view.js";
 import { findLease } from "./history.js";
@@ -99,13 +99,19 @@ function checkOnlyId(request: ExplainRequest): void {
     );
 }
 
-async function subjectOf(context: Context, request: ExplainRequest, { namespace, caller }: Call): Promise<Subject> {
+function verdictOnTask({ state, agent, matched, reason: routingReason }: TaskRow): Verdict | undefined {
+  if (agent !== null)
+    return { outcome: Outcome.GRANTED, selectedAgent: agent, matchedCapabilities: [...matched], routingReason };
+  return state === "UNROUTABLE" ? { outcome: Outcome.UNROUTABLE, routingReason } : undefined;
+}
+
+async function subjectOf(context: Context, request: ExplainRequest, call: Call): Promise<Subject> {
+  const { namespace, caller } = call;
   checkOnlyId(request);
-  if (request.taskId !== "")
-    throw new Rejection(
-      "TASK_NOT_FOUND",
-      `task ${quote(request.taskId)} does not exist in this namespace; check the id`,
-    );
+  if (request.taskId !== "") {
+    const task = await findTask(context, idOf(request.taskId, "task_id"), call);
+    return { route: asSeenBy(caller, task).route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
+  }
   const id = idOf(request.leaseId, "lease_id");
   const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
   const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };

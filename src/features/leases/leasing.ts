@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { abandonCall, type LeaseAnswer, type LeaseRequest, requestLease } from "../../core/commands/request-lease.js";
 import type { Draft } from "../../core/fleet/draft.js";
-import type { LeaseRow } from "../../core/fleet/rows.js";
+import type { Change, LeaseRow } from "../../core/fleet/rows.js";
 import { Rejection, STATUS } from "../../core/rejection.js";
 import type { Context } from "../context.js";
 import type { Call } from "../service.js";
+import { watchChanges } from "../watch.js";
 import { earlierGrants } from "./history.js";
 import { grantReply, type LeaseReply, refusalFields } from "./message.js";
-import { watchWaiters } from "./waits.js";
 
 const WITHDRAW_RETRY_MS = 500;
 
@@ -32,6 +32,12 @@ export function replyTo(answer: LeaseAnswer): LeaseReply {
   return answer.outcome === "GRANTED" ? grantReply(answer.lease) : refusalFields(answer);
 }
 
+/** The request that a change ends the wait of, if any. */
+function requestKeyOf({ table, key, row }: Change): string | null | undefined {
+  if (table === "waiter") return row ? undefined : key;
+  return table === "lease" ? row?.requestKey : undefined;
+}
+
 export interface Leasing {
   lease(request: LeaseRequest, call: Call): Promise<LeaseReply>;
   /** Runs `work`, and withdraws whatever the attempts hold if it fails or their caller has gone. */
@@ -41,7 +47,7 @@ export interface Leasing {
 /** Sees Lease calls through to their answer, and leaves nothing behind for one that never hears it. */
 export function createLeasing(context: Context): Leasing {
   const { turns, stopping, log } = context;
-  const watch = watchWaiters(context);
+  const watch = watchChanges(context, requestKeyOf);
 
   async function withdraw(namespace: string, attempts: readonly Attempt[]): Promise<void> {
     const run = ({ draft }: { draft: Draft }): void => {
@@ -87,16 +93,15 @@ export function createLeasing(context: Context): Leasing {
     const { request } = attempt;
     const deadline = performance.now() + request.maxWait;
     const remaining = (): number => Math.max(0, Math.round(deadline - performance.now()));
-    const wait = watch(call.namespace, requestKey, call.exchange);
+    const wait = watch(call, requestKey);
     try {
       for (;;) {
         const answer = await submit(attempt, remaining(), call);
         if (answer.outcome !== "WAITING") return answer;
-        call.exchange.park();
-        const lease = await wait.next(remaining() + 1);
-        if (lease && isReady(lease, request)) return { outcome: "GRANTED", lease };
-        if (stopping.aborted)
-          throw new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry with the same request_id");
+        const { changes } = await wait.next(remaining() + 1);
+        for (const { table, row: lease } of changes)
+          if (table === "lease" && lease && isReady(lease, request)) return { outcome: "GRANTED", lease };
+        wait.checkOpen();
       }
     } finally {
       wait.end();

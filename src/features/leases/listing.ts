@@ -1,5 +1,4 @@
-import { type FilterQuery, raw } from "@mikro-orm/core";
-import { normaliseName, normalisePrincipal } from "../../core/capability/normalise.js";
+import type { FilterQuery } from "@mikro-orm/core";
 import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
@@ -7,33 +6,21 @@ import { LeaseState, type ListLeasesRequest, type RoutingService } from "../../g
 import { LeaseEntity, type Stored } from "../../turn/entities.js";
 import { isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
-import { enumName, idOf, ifSet, timestampOf } from "../fields.js";
+import { enumName, idOf, timestampOf } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { type Call, EVERYONE, type Handlers } from "../service.js";
 import { accessible, mayRead, owns } from "./access.js";
 import { asSeenBy } from "./assignee-view.js";
+import { workFilters } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, routeMessage } from "./message.js";
 
 type Filter = FilterQuery<Stored<LeaseRow> & { activeAgent: string | null }>;
 
-function contains(column: "route" | "terms", part: object): Filter {
-  return { [raw(`${column} @> ?::jsonb`, [JSON.stringify(part)])]: [] };
-}
-
-function filtersOf(request: ListLeasesRequest, { caller }: Call): Filter[] {
-  const filters: Filter[] = [];
+function filtersOf(request: ListLeasesRequest, call: Call): object[] {
+  const filters = workFilters(request, call);
   const state = request.state === LeaseState.UNSPECIFIED ? undefined : enumName(LeaseState, request.state, "state");
-  const agent = ifSet(request.agent, "agent", normaliseName);
-  const principal = ifSet(request.principal, "principal", normalisePrincipal);
   if (state) filters.push(state === "ACTIVE" ? { activeAgent: { $ne: null } } : { state });
-  if (agent) filters.push({ $or: [{ agent }, { group: agent }] });
-  if (principal) filters.push(contains("route", { principal }));
-  if (Object.keys(request.labels).length > 0) filters.push(contains("terms", { labels: request.labels }));
-  if (isRestricted(caller)) {
-    const assigned = caller.role === "AGENT" ? [{ group: caller.principal.slice("agent:".length) }] : [];
-    filters.push({ $or: [contains("terms", { owner: caller.principal }), ...assigned] });
-  }
   return filters;
 }
 

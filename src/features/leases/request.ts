@@ -18,7 +18,7 @@ import { boundedText, DAY, idOf, ifSet, millisOf, SECOND } from "../fields.js";
 import type { Call } from "../service.js";
 import { checkMayDelegate, isAssignee } from "./access.js";
 
-const DEFAULT_TTL = 60 * SECOND;
+export const DEFAULT_TTL = 60 * SECOND;
 const MOST_NAMES = 256;
 const MOST_LABELS = 32;
 

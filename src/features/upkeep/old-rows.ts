@@ -14,10 +14,12 @@ export interface Retention {
   readonly seconds: number;
   /** The column from which a row's age is counted. A row in which it is null stays. */
   readonly since: string;
+  /** A table with the same key, whose rows go with these. */
+  readonly companion?: string;
 }
 
 /** Deletes rows past their retention. It walks the primary key from the old end, so writers keep up no time index. */
-export function oldRows(database: Database, { table, key, seconds, since }: Retention): Job {
+export function oldRows(database: Database, { table, key, seconds, since, companion }: Retention): Job {
   const isOld = (column: string): string => `now() - ${column} > make_interval(secs => ${seconds})`;
   const passed = new Map<string, string>();
   let started = performance.now();
@@ -32,6 +34,11 @@ export function oldRows(database: Database, { table, key, seconds, since }: Rete
     return `namespace = ${literal(namespace)}${last === undefined ? "" : ` and ${key} > ${literal(last)}`}`;
   }
 
+  function alongside(namespace: string): string {
+    if (!companion) return "";
+    return `, too as (delete from ${companion} where namespace = ${literal(namespace)} and ${key} = any(array(select ${key} from gone)))`;
+  }
+
   async function* walk(namespace: string): AsyncIterable<number> {
     // One row is enough to show that a namespace has nothing old.
     for (let size = 1; ; size = PAGE_ROWS) {
@@ -42,7 +49,7 @@ export function oldRows(database: Database, { table, key, seconds, since }: Rete
       // Rows that another replica is deleting are skipped, so that neither waits.
       const gone = await ask(`with gone as (delete from ${table} where ctid = any(array(
           select ctid from ${table} where ${ahead(namespace)} and ${key} <= ${literal(page.last)} and ${isOld(since)}
-          for update skip locked)) returning 1)
+          for update skip locked)) returning ${key}) ${alongside(namespace)}
         select count(*)::int as rows from gone`);
       passed.set(namespace, page.last);
       yield Number(gone?.rows);

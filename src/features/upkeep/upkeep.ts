@@ -17,6 +17,7 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "lease", key: "id", since: "end_time", seconds: history }),
     oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
     unseenRoutes(database, history),
+    oldRows(database, { table: "task", key: "id", since: "end_time", seconds: history, companion: "task_payload" }),
     deadReplicas(database),
     offlineInstances(context),
   ];

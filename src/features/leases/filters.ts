@@ -1,0 +1,28 @@
+import { raw } from "@mikro-orm/core";
+import { normaliseName, normalisePrincipal } from "../../core/capability/normalise.js";
+import { groupOf, isRestricted } from "../caller.js";
+import { ifSet } from "../fields.js";
+import type { Call } from "../service.js";
+
+export function contains(column: "route" | "terms", part: object): object {
+  return { [raw(`${column} @> ?::jsonb`, [JSON.stringify(part)])]: [] };
+}
+
+/** The filters that lists of leases and of tasks share, and the limit of what the caller may see. */
+export function workFilters(
+  request: { agent: string; principal: string; labels: Record<string, string> },
+  { caller }: Call,
+): object[] {
+  const filters: object[] = [];
+  const agent = ifSet(request.agent, "agent", normaliseName);
+  const principal = ifSet(request.principal, "principal", normalisePrincipal);
+  if (agent) filters.push({ $or: [{ agent }, { group: agent }] });
+  if (principal) filters.push(contains("route", { principal }));
+  if (Object.keys(request.labels).length > 0) filters.push(contains("terms", { labels: request.labels }));
+  if (isRestricted(caller)) {
+    const group = groupOf(caller);
+    const assigned = group === undefined ? [] : [{ group }];
+    filters.push({ $or: [contains("terms", { owner: caller.principal }), ...assigned] });
+  }
+  return filters;
+}

@@ -1,0 +1,46 @@
+import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
+import { invalid } from "../../core/rejection.js";
+import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
+import type { Command } from "../../turn/command.js";
+import { TaskEntity } from "../../turn/entities.js";
+import type { Context } from "../context.js";
+import { boundedNumber, DAY, HOUR, millisOf, SECOND } from "../fields.js";
+import { needsParentPrincipal, parentPrincipal } from "../leases/history.js";
+import { DEFAULT_TTL, requestKeyOf, routeRequestOf, termsOf, ttlOf } from "../leases/request.js";
+import type { Call } from "../service.js";
+import { PayloadEntity, payloadText, weightOf } from "./payload.js";
+
+export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace">;
+
+function taskRequestOf(fields: DispatchFields, call: Call, inherited: string | undefined): TaskRequest {
+  const { route, parent } = routeRequestOf(fields, call, { forTask: true, detach: fields.detach });
+  if (fields.detach && !parent) throw invalid("detach", "is set, but there is no parent_lease_id to hand off from");
+  return {
+    route,
+    parent,
+    terms: { ...termsOf(fields, call), timeout: millisOf(fields.timeout, "timeout", SECOND, 7 * DAY) },
+    ttl: ttlOf(fields.ttl) ?? DEFAULT_TTL,
+    maxWait: millisOf(fields.maxWait, "max_wait", 0, DAY) ?? HOUR,
+    waitForAgent: fields.waitForAgent,
+    maxAttempts: boundedNumber(fields.maxAttempts || 1, "max_attempts", 1, 100),
+    requestKey: fields.requestId ? requestKeyOf("task", fields.requestId, inherited ?? route.principal, call) : null,
+  };
+}
+
+/** Checks a dispatch, and returns the command that commits the task with its input. Other commands can include it. */
+export async function dispatchCommand(context: Context, fields: DispatchFields, call: Call): Promise<Command<TaskRow>> {
+  const inherited = needsParentPrincipal(fields) ? await parentPrincipal(context, call.namespace, fields) : undefined;
+  const request = taskRequestOf(fields, call, inherited);
+  const input = payloadText(fields.input, "input", context.limits);
+  const { requestKey } = request;
+  return {
+    weight: weightOf(input),
+    lookups: () => (requestKey ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] } }] : []),
+    run(turn) {
+      const { task, created } = dispatch(turn.draft, request);
+      if (created) turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
+      return task;
+    },
+  };
+}

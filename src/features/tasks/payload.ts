@@ -1,0 +1,56 @@
+import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { EntitySchema } from "@mikro-orm/core";
+import type { Limits } from "../../core/limits.js";
+import { invalid } from "../../core/rejection.js";
+import { optional, orderedText, primary, text } from "../../db/columns.js";
+import type { Stored } from "../../turn/entities.js";
+import type { Context } from "../context.js";
+
+/** A task's input and output as JSON text. They are never in memory or the change log, and go when the task does. */
+export interface PayloadRow {
+  readonly id: string;
+  readonly input: string;
+  readonly output: string | null;
+}
+
+export const PayloadEntity = new EntitySchema<Stored<PayloadRow>>({
+  name: "TaskPayload",
+  properties: { namespace: primary(text()), id: primary(orderedText()), input: text(), output: optional(text()) },
+});
+
+/** A turn counts this many bytes of payload as one row. */
+const BYTES_A_ROW = 2_000;
+
+function checkValue(value: JsonValue, field: string, depthLeft: number, limits: Limits): void {
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw invalid(field, `holds ${value}, which JSON cannot; send it as text`);
+  if (typeof value !== "object" || value === null) return;
+  if (depthLeft === 0) throw invalid(field, `is nested over ${limits.jsonDepth} deep; flatten it`);
+  for (const inner of Object.values(value)) checkValue(inner, field, depthLeft - 1, limits);
+}
+
+export function payloadText(value: JsonObject | undefined, field: string, limits: Limits): string {
+  checkValue(value ?? {}, field, limits.jsonDepth, limits);
+  const json = JSON.stringify(value ?? {});
+  const bytes = Buffer.byteLength(json);
+  if (bytes > limits.payloadBytes)
+    throw invalid(
+      field,
+      `is ${bytes} bytes as JSON, over the limit of ${limits.payloadBytes}; store it elsewhere and send its address`,
+    );
+  return json;
+}
+
+export function weightOf(json: string): number {
+  return 3 + json.length / BYTES_A_ROW;
+}
+
+export interface Payload {
+  readonly input?: JsonObject;
+  readonly output?: JsonObject;
+}
+
+export async function readPayload({ database }: Context, namespace: string, id: string): Promise<Payload> {
+  const row = await database.orm.em.fork().findOne(PayloadEntity, { namespace, id });
+  return { input: JSON.parse(row?.input ?? "{}"), output: row?.output ? JSON.parse(row.output) : undefined };
+}

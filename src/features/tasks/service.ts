@@ -1,0 +1,132 @@
+import type { FilterQuery } from "@mikro-orm/core";
+import { normaliseRequirement } from "../../core/capability/normalise.js";
+import { cancelTask } from "../../core/commands/tasks.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
+import { type ListTasksRequest, TaskService, TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { type Stored, TaskEntity } from "../../turn/entities.js";
+import type { Context } from "../context.js";
+import { DAY, enumName, idOf, ifSet, millisOf } from "../fields.js";
+import { owns } from "../leases/access.js";
+import { contains, workFilters } from "../leases/filters.js";
+import { pagerOf } from "../paging.js";
+import { AGENTS, type Call, EVERYONE, implement, type Rpc, WORKERS } from "../service.js";
+import { watchChanges } from "../watch.js";
+import { accessibleTask, findTask } from "./access.js";
+import { assignmentStreams } from "./assignments.js";
+import { complete } from "./complete.js";
+import { dispatchCommand } from "./dispatch.js";
+import { taskMessage, withPresentReason } from "./message.js";
+import { readPayload } from "./payload.js";
+import { answerForStarters } from "./starter.js";
+
+function filtersOf(request: ListTasksRequest, call: Call): object[] {
+  const filters = workFilters(request, call);
+  const rootId = ifSet(request.rootTaskId, "root_task_id", idOf);
+  const capability = ifSet(request.capability, "capability", normaliseRequirement);
+  if (request.state !== TaskState.UNSPECIFIED) {
+    const state = enumName(TaskState, request.state, "state");
+    filters.push(state === "QUEUED" || state === "RUNNING" ? { state, endTime: null } : { state });
+  }
+  if (rootId) filters.push({ rootId });
+  if (capability) filters.push(contains("route", { requirements: [capability] }));
+  return filters;
+}
+
+export function taskService(context: Context): Rpc[] {
+  const { turns, database } = context;
+  const watchEnds = watchChanges(context, ({ table, key, row }) =>
+    table === "task" && row?.endTime ? key : undefined,
+  );
+  answerForStarters(context);
+
+  async function waitForEnd(id: string, maxWait: number, call: Call): Promise<TaskRow> {
+    const deadline = performance.now() + maxWait;
+    const ends = watchEnds(call, id);
+    try {
+      for (;;) {
+        const task = await findTask(context, id, call);
+        const left = deadline - performance.now();
+        if (task.endTime !== null || left <= 0) return task;
+        await ends.next(left + 1);
+        ends.checkOpen();
+      }
+    } finally {
+      ends.end();
+    }
+  }
+
+  async function withPresentReasons(
+    tasks: readonly TaskRow[],
+    { namespace, caller }: Call,
+  ): Promise<readonly TaskRow[]> {
+    if (tasks.every(({ state }) => state !== "QUEUED")) return tasks;
+    return turns.read(namespace, (fleet) => tasks.map((task) => withPresentReason(task, fleet, caller)));
+  }
+
+  return implement(TaskService, {
+    dispatch: {
+      roles: WORKERS,
+      handle: async (request, call) => ({
+        task: taskMessage(
+          await turns.submit(call.namespace, await dispatchCommand(context, request, call)),
+          call.caller,
+        ),
+      }),
+    },
+    getTask: {
+      roles: EVERYONE,
+      async handle(request, call) {
+        const id = idOf(request.taskId, "task_id");
+        const found = await waitForEnd(id, millisOf(request.maxWait, "max_wait", 0, DAY) ?? 0, call);
+        const [task = found] = await withPresentReasons([found], call);
+        return {
+          task: taskMessage(
+            task,
+            call.caller,
+            call.caller.role === "VIEWER" ? {} : await readPayload(context, call.namespace, id),
+          ),
+        };
+      },
+    },
+    listTasks: {
+      roles: EVERYONE,
+      async handle(request, call) {
+        const { namespace } = call;
+        const { after, size, cut } = pagerOf(request, "tasks");
+        const where = {
+          $and: [{ namespace }, ...(after ? [{ id: { $lt: after } }] : []), ...filtersOf(request, call)],
+        };
+        // The read ends what has run out, so that the table is not behind the clock.
+        await turns.read(namespace, () => undefined);
+        const rows = await database.orm.em
+          .fork()
+          .find(TaskEntity, where as FilterQuery<Stored<TaskRow>>, { orderBy: { id: "desc" }, limit: size + 1 });
+        const { items, nextPageToken } = cut(rows, (task) => task.id);
+        return {
+          tasks: (await withPresentReasons(items, call)).map((task) => taskMessage(task, call.caller)),
+          nextPageToken,
+        };
+      },
+    },
+    cancelTask: {
+      roles: WORKERS,
+      handle(request, { namespace, caller }) {
+        const id = idOf(request.taskId, "task_id");
+        return turns.submit(namespace, {
+          lookups: () => [{ entity: TaskEntity, by: { property: "id", values: [id] } }],
+          run: ({ draft }) => ({
+            task: taskMessage(
+              cancelTask(draft, accessibleTask(draft.task(id), id, caller, owns), caller.principal),
+              caller,
+            ),
+          }),
+        });
+      },
+    },
+    watchAssignments: { roles: AGENTS, handle: assignmentStreams(context) },
+    completeTask: {
+      roles: AGENTS,
+      handle: async (request, call) => ({ task: taskMessage(await complete(context, request, call), call.caller) }),
+    },
+  });
+}

@@ -1,0 +1,96 @@
+import type { Change } from "../core/fleet/rows.js";
+import { Multimap } from "../core/multimap.js";
+import { Rejection } from "../core/rejection.js";
+import type { Context } from "./context.js";
+import type { Call } from "./service.js";
+
+export interface News {
+  /** The latest committed change to each row, by any replica. */
+  readonly changes: readonly Change[];
+  /** The namespace was loaded again, so changes may be missing. */
+  readonly reloaded: boolean;
+}
+
+/** One call's watch on one topic. Start it before reading the present state, so that nothing falls in between. */
+export interface Watch {
+  /** Resolves with what has gathered: at once, or when there is news, the time is up, or the call has to end. */
+  next(millis: number): Promise<News>;
+  /** Throws if the call was cancelled or the replica is shutting down. */
+  checkOpen(): void;
+  end(): void;
+}
+
+type Listener = (change: Change | "reloaded" | "stop") => void;
+
+/** Lets calls wait for changes to the rows that `topicOf` files under their topic. */
+export function watchChanges(
+  { turns, stopping, limits }: Context,
+  topicOf: (change: Change) => string | null | undefined,
+): (call: Call, topic: string) => Watch {
+  const byTopic = new Multimap<string, Listener>();
+  const byNamespace = new Multimap<string, Listener>();
+
+  turns.events.on("changed", (namespace, changes) => {
+    if (byNamespace.get(namespace).size === 0) return;
+    if (!changes) for (const hear of byNamespace.get(namespace)) hear("reloaded");
+    for (const change of changes ?? []) {
+      const topic = topicOf(change);
+      if (topic) for (const hear of byTopic.get(`${namespace}\n${topic}`)) hear(change);
+    }
+  });
+  stopping.addEventListener("abort", () => {
+    for (const namespace of byNamespace.keys()) for (const hear of byNamespace.get(namespace)) hear("stop");
+  });
+
+  return ({ namespace, exchange }, topic) => {
+    if (turns.followers >= limits.waitingCalls)
+      throw new Rejection(
+        "OVERLOADED",
+        `this replica already has ${limits.waitingCalls} waits and streams open; retry after a pause, or raise --waiting-calls`,
+      );
+    const changes = new Map<string, Change>();
+    let reloaded = false;
+    let resume: (() => void) | undefined;
+    const hear: Listener = (change) => {
+      if (change === "reloaded") reloaded = true;
+      else if (change !== "stop") changes.set(`${change.table} ${change.key}`, change);
+      resume?.();
+    };
+    byTopic.add(`${namespace}\n${topic}`, hear);
+    byNamespace.add(namespace, hear);
+    const unfollow = turns.follow(namespace);
+
+    return {
+      async next(millis) {
+        exchange.park();
+        if (changes.size === 0 && !reloaded && !exchange.cancelled && !stopping.aborted) {
+          const stop = (): void => hear("stop");
+          const timer = setTimeout(stop, millis);
+          exchange.signal.addEventListener("abort", stop);
+          await new Promise<void>((resolve) => {
+            resume = resolve;
+          });
+          exchange.signal.removeEventListener("abort", stop);
+          clearTimeout(timer);
+        }
+        const news = { changes: [...changes.values()], reloaded };
+        changes.clear();
+        reloaded = false;
+        return news;
+      },
+      checkOpen() {
+        if (exchange.cancelled) throw new Rejection("CALL_CANCELLED", "the call was cancelled");
+        if (stopping.aborted)
+          throw new Rejection(
+            "SHUTTING_DOWN",
+            "this replica is shutting down; send the same request again, to another if you can",
+          );
+      },
+      end() {
+        byTopic.delete(`${namespace}\n${topic}`, hear);
+        byNamespace.delete(namespace, hear);
+        unfollow();
+      },
+    };
+  };
+}
