@@ -4,6 +4,7 @@ import { deleteAgent, setAgentState, transferAgent } from "../../src/core/comman
 import { putAgent } from "../../src/core/commands/put-agent.js";
 import { deregister, heartbeat, pruneInstances, register } from "../../src/core/commands/registration.js";
 import { abandonCall, requestLease } from "../../src/core/commands/request-lease.js";
+import { cancelTask, completeTask, dispatch } from "../../src/core/commands/tasks.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
 import type { Rows, Table } from "../../src/core/fleet/rows.js";
 import { Rejection } from "../../src/core/rejection.js";
@@ -91,6 +92,27 @@ export const LEASE_COMMANDS = [
   command(6, "release", pick, (draft, at) => withOne(draft, "lease", at, (lease) => release(draft, lease))),
   command(2, "renew", pick, (draft, at) => withOne(draft, "lease", at, (lease) => renew(draft, lease))),
   command(2, "abandon", asks, (draft, { callId, requestKey }) => abandonCall(draft, callId, requestKey)),
+];
+
+const taskAsks = fc
+  .tuple(asks, fc.integer({ min: 1, max: 3 }), fc.constantFrom(undefined, 2_000))
+  .map(([ask, maxAttempts, timeout]) => ({
+    ...ask,
+    route: { ...ask.route, forTask: true as const },
+    terms: { ...ask.terms, timeout },
+    requestKey: `task-${ask.requestKey}`,
+    maxAttempts,
+  }));
+
+export const TASK_COMMANDS = [
+  command(8, "dispatch", taskAsks, dispatch),
+  command(3, "delegate a task", fc.tuple(taskAsks, pick, fc.boolean()), (draft, [ask, at, detach]) =>
+    withOne(draft, "lease", at, ({ id }) => dispatch(draft, { ...ask, parent: parentOf(id, detach) })),
+  ),
+  command(3, "complete", fc.tuple(pick, fc.constantFrom(null, null, "broke")), (draft, [at, error]) =>
+    withOne(draft, "lease", at, (lease) => completeTask(draft, lease, error)),
+  ),
+  command(1, "cancel", pick, (draft, at) => withOne(draft, "task", at, (task) => cancelTask(draft, task, "owner"))),
 ];
 
 export const FLEET_COMMANDS = [

@@ -6,7 +6,7 @@ import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import { type Change, keyOf, TABLES } from "../../src/core/fleet/rows.js";
 import { SEED } from "./arbitraries.js";
-import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS } from "./commands.js";
+import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS, TASK_COMMANDS } from "./commands.js";
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
@@ -15,7 +15,7 @@ const HISTORIES = Number(process.env.HISTORIES ?? 2_000);
 const turns = fc.record({
   replica: fc.constantFrom(...REPLICAS),
   elapsed: fc.constantFrom(0, 0, 10, 10, 10, 700, 700, 3_000, 40_000),
-  commands: fc.array(fc.oneof(...LEASE_COMMANDS, ...FLEET_COMMANDS), { maxLength: 6 }),
+  commands: fc.array(fc.oneof(...LEASE_COMMANDS, ...TASK_COMMANDS, ...FLEET_COMMANDS), { maxLength: 6 }),
   fault: fc.constantFrom(...Array(12).fill("none"), "commit lost", "reply lost", "restart", "other replica dead"),
 });
 
@@ -52,6 +52,16 @@ function checkPending(fleet: Fleet, now: number): void {
   }
 }
 
+function checkTasks(fleet: Fleet): void {
+  const holders = [...fleet.rows("lease"), ...fleet.rows("waiter")].flatMap(({ terms }) => terms.taskId ?? []);
+  assert.deepEqual(holders.sort(), [...fleet.tasks.keys()].sort(), "a live task has one lease or one waiter");
+  for (const { id, state, leaseId, agent, attempts, maxAttempts } of fleet.rows("task")) {
+    assert.equal(state, fleet.leases.get(leaseId ?? "") ? "RUNNING" : "QUEUED", `${id} is not as its lease says`);
+    assert.ok(attempts.length + Number(state === "QUEUED") <= maxAttempts, `${id} has too many attempts`);
+    if (agent) assert.ok(fleet.agents.byName.get(agent)?.online, `${id} runs on an offline agent`);
+  }
+}
+
 /** The rows, and what memory derives from them, in a form that ignores order and absent properties. */
 function pictureOf(fleet: Fleet): unknown {
   const rows = TABLES.flatMap((table) => [...fleet.rows(table)].map((row) => [`${table} ${keyOf(table, row)}`, row]));
@@ -66,7 +76,7 @@ function pictureOf(fleet: Fleet): unknown {
 }
 
 test(`the promises hold through ${HISTORIES} random histories on two replicas`, { timeout: 600_000 }, () => {
-  const seen = { grants: 0, fromQueue: 0, graced: 0, revoked: 0 };
+  const seen = { grants: 0, fromQueue: 0, graced: 0, revoked: 0, retried: 0 };
   const fleets = fc.array(fewAgents, { minLength: 2, maxLength: 5 });
   const property = fc.property(
     fleets,
@@ -89,6 +99,7 @@ test(`the promises hold through ${HISTORIES} random histories on two replicas`, 
         });
         const fleet = world.memoryOf(replica);
         checkSlots(fleet, changes);
+        checkTasks(fleet);
         if (fault !== "commit lost") checkPending(fleet, world.now);
 
         for (const { table, before, row } of changes) {
@@ -99,6 +110,7 @@ test(`the promises hold through ${HISTORIES} random histories on two replicas`, 
           assert.ok(row.fencingToken > lastToken, "a fencing token did not grow");
           lastToken = row.fencingToken;
           seen.grants++;
+          if ((row.terms.attempt ?? 0) > 1) seen.retried++;
           if (changes.some((c) => c.table === "waiter" && c.key === row.requestKey)) seen.fromQueue++;
         }
       }
