@@ -10,6 +10,7 @@ WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/proto proto
+COPY --from=build /app/schema schema
 COPY --from=build /app/dist dist
 RUN ln -s /app/dist/src/cli/main.js /usr/local/bin/caproute && install -d -o node -g node /data
 # The embedded database lives in the working directory, so that CAPROUTE_DATABASE_URL alone replaces it.

@@ -3,21 +3,6 @@ import { type ErrorInfo, ErrorInfoSchema } from "../gen/google/rpc/error_details
 
 export const EXIT = { error: 1, refused: 2, lostRoutes: 3 } as const;
 
-/** Where something was written. */
-export interface Place {
-  readonly file: string;
-  readonly line: number;
-}
-
-export function placeText(place: Place): string {
-  return `${place.file}:${place.line}`;
-}
-
-/** An error about a place in a file, in the `file:line:` form that editors follow. */
-export function faultAt(place: Place, problem: string): Error {
-  return new Error(`${placeText(place)}: ${problem}`);
-}
-
 /** Present on every error that caproute itself sends. */
 export function errorInfoOf(error: unknown): ErrorInfo | undefined {
   return error instanceof ConnectError ? error.findDetails(ErrorInfoSchema)[0] : undefined;

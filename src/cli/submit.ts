@@ -1,7 +1,8 @@
+import { faultAt, type Place, placeText } from "../files/place.js";
 import { AdminService, type ApplyFleetRequest, ApplyFleetResponseSchema } from "../gen/caproute/v1/admin_pb.js";
 import { AuditService } from "../gen/caproute/v1/audit_pb.js";
 import type { Connection } from "./connection.js";
-import { errorInfoOf, faultAt, messageOf, type Place, placeText } from "./failure.js";
+import { errorInfoOf, messageOf } from "./failure.js";
 import { printJson, printLines, printWarnings } from "./output.js";
 import { type PlanOptions, printChanges, printPlan } from "./plan.js";
 

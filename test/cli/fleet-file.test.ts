@@ -2,8 +2,8 @@ import { toJson } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import { readFleet } from "../../src/cli/input/fleet.js";
 import { readMessage } from "../../src/cli/input/message.js";
-import { decodeText } from "../../src/cli/input/text.js";
-import { readYaml } from "../../src/cli/input/yaml.js";
+import { decodeText } from "../../src/files/text.js";
+import { readYaml } from "../../src/files/yaml.js";
 import { ApplyFleetRequestSchema } from "../../src/gen/caproute/v1/admin_pb.js";
 import { ExplainResponseSchema, LeaseRequestSchema, ObstacleKind } from "../../src/gen/caproute/v1/routing_pb.js";
 

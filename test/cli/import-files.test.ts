@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readA2aCards } from "../../src/cli/imports/a2a.js";
 import { readMcpTools } from "../../src/cli/imports/mcp.js";
-import type { TextFile } from "../../src/cli/input/text.js";
+import type { TextFile } from "../../src/files/text.js";
 
 function files(...contents: unknown[]): TextFile[] {
   return contents.map((content, index) => ({

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { spellingHint } from "../../files/spelling.js";
 import {
   type Agent,
   AgentService,
@@ -25,7 +26,6 @@ import {
 } from "../output.js";
 import { readPages } from "../paging.js";
 import { type PlanOptions, preview, withPlanOptions } from "../plan.js";
-import { spellingHint } from "../spelling.js";
 
 const SWITCHES = [
   { name: "disable", state: { disabled: true }, description: "give an agent or group no work; live leases stay" },

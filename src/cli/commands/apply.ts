@@ -1,9 +1,9 @@
 import { Command } from "commander";
+import { faultAt } from "../../files/place.js";
+import { readText } from "../../files/text.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
-import { faultAt } from "../failure.js";
 import { readFleet } from "../input/fleet.js";
-import { readText } from "../input/text.js";
 import { type PlanOptions, withPlanOptions } from "../plan.js";
 import { submit } from "../submit.js";
 

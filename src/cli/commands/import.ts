@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
+import { readText, type TextFile } from "../../files/text.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
 import { readA2aCards } from "../imports/a2a.js";
 import { type Import, importAgents } from "../imports/agents.js";
 import { readMcpTools } from "../imports/mcp.js";
-import { readText, type TextFile } from "../input/text.js";
 import { type PlanOptions, withPlanOptions } from "../plan.js";
 
 function importKind<Options>(name: string, read: (sources: TextFile[], options: Options) => Import): Command {

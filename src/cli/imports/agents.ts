@@ -1,9 +1,10 @@
 import { create } from "@bufbuild/protobuf";
+import { faultAt, type Place, placeText } from "../../files/place.js";
+import { childOf, type Tree, textOf } from "../../files/tree.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { type Agent, AgentSchema, AgentService } from "../../gen/caproute/v1/agent_pb.js";
 import type { Connection } from "../connection.js";
-import { errorInfoOf, faultAt, messageOf, type Place, placeText } from "../failure.js";
-import { childOf, type Tree, textOf } from "../input/tree.js";
+import { errorInfoOf, messageOf } from "../failure.js";
 import type { PlanOptions } from "../plan.js";
 import { submit } from "../submit.js";
 

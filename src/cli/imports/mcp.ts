@@ -1,7 +1,7 @@
-import { faultAt } from "../failure.js";
-import { readJson } from "../input/json.js";
-import type { TextFile } from "../input/text.js";
-import { childOf, type Tree, textOf } from "../input/tree.js";
+import { readJson } from "../../files/json.js";
+import { faultAt } from "../../files/place.js";
+import type { TextFile } from "../../files/text.js";
+import { childOf, type Tree, textOf } from "../../files/tree.js";
 import { exactPatterns, folded, type Import } from "./agents.js";
 
 interface Page {

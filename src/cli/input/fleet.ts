@@ -1,20 +1,18 @@
 import { create } from "@bufbuild/protobuf";
+import { readDocuments } from "../../files/documents.js";
+import { faultAt, type Place, placeText } from "../../files/place.js";
+import type { TextFile } from "../../files/text.js";
+import type { Tree } from "../../files/tree.js";
 import { AgentStateSchema, type ApplyFleetRequest, ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
-import { faultAt, type Place, placeText } from "../failure.js";
 import type { Submission } from "../submit.js";
-import { readJson } from "./json.js";
 import { readMessage } from "./message.js";
-import type { TextFile } from "./text.js";
-import type { Tree } from "./tree.js";
-import { readYaml } from "./yaml.js";
 
 /** The command line decides these, so a file cannot turn a dry run into a write. */
 const WITHHELD = [ApplyFleetRequestSchema.field.createNamespace, ApplyFleetRequestSchema.field.validateOnly];
 const READ_ONLY = /^agents\[\d+\]\.(source|online|active_leases|down_capabilities|offline_time)$/;
 
 function readDocument(source: TextFile): Tree {
-  const isJson = !/\.ya?ml$/i.test(source.file) && /^\s*([{[]|\/[/*])/.test(source.text);
-  const [tree, second] = isJson ? readJson(source) : readYaml(source);
+  const [tree, second] = readDocuments(source);
   if (!tree) throw new Error(`${source.file}: is empty; a fleet file has keys such as namespace and agents`);
   if (second) throw faultAt(second.place, "a second document starts here; join the two, or apply them as two files");
   if (tree.kind !== "mapping") return tree;

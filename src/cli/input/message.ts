@@ -6,10 +6,11 @@ import {
   type JsonValue,
   type MessageShape,
 } from "@bufbuild/protobuf";
-import { faultAt, messageOf, type Place } from "../failure.js";
-import { looseKey, spellingHint } from "../spelling.js";
+import { faultAt, type Place } from "../../files/place.js";
+import { looseKey, spellingHint } from "../../files/spelling.js";
+import { type Entry, isNull, repeatedKey, type Tree } from "../../files/tree.js";
+import { messageOf } from "../failure.js";
 import { mismatch, toDuration, toEnum, toScalar } from "./scalars.js";
-import { type Entry, isNull, repeatedKey, type Tree } from "./tree.js";
 
 type Places = Map<string, Place>;
 

@@ -1,9 +1,9 @@
 import { type DescEnum, type JsonValue, ScalarType } from "@bufbuild/protobuf";
+import { faultAt } from "../../files/place.js";
+import { spellingHint } from "../../files/spelling.js";
+import { described, type Tree, textOf } from "../../files/tree.js";
 import { DURATION_FORM, readDuration } from "../duration.js";
 import { enumWords, readEnum } from "../enums.js";
-import { faultAt } from "../failure.js";
-import { spellingHint } from "../spelling.js";
-import { described, type Tree, textOf } from "./tree.js";
 
 export function mismatch(tree: Tree, path: string, expected: string): Error {
   return faultAt(tree.place, `${path} must be ${expected}, but is ${described(tree)}`);

@@ -9,7 +9,7 @@ import {
   type YAMLError,
   type YAMLMap,
 } from "yaml";
-import { faultAt, type Place } from "../failure.js";
+import { faultAt, type Place } from "./place.js";
 import type { TextFile } from "./text.js";
 import {
   DEEPEST_NESTING,

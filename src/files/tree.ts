@@ -1,5 +1,5 @@
 import { LineCounter } from "yaml";
-import { faultAt, type Place } from "../failure.js";
+import { faultAt, type Place } from "./place.js";
 import type { TextFile } from "./text.js";
 
 /** A value of a YAML or JSON file that remembers where, and how, it was written. */

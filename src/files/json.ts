@@ -1,5 +1,5 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
-import { faultAt, type Place } from "../failure.js";
+import { faultAt, type Place } from "./place.js";
 import type { TextFile } from "./text.js";
 import { DEEPEST_NESTING, mappingOf, pasteFault, placesIn, type Tree } from "./tree.js";
 

@@ -1,6 +1,5 @@
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
-import { messageOf } from "../failure.js";
 
 /** A file as text with `\n` line ends, whatever saved it. */
 export interface TextFile {
@@ -48,11 +47,20 @@ export function decodeText(file: string, bytes: Uint8Array): TextFile {
   return { file, text: text.replace(/\r\n?/g, "\n"), warnings };
 }
 
+function bytesOf(path: string): Uint8Array {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new Error(`${path}: ${READ_PROBLEMS[code] ?? message}`);
+  }
+}
+
+export function readTextFile(path: string): TextFile {
+  return decodeText(path, bytesOf(path));
+}
+
 /** Reads a file, or standard input for `-`. */
 export async function readText(path: string): Promise<TextFile> {
-  if (path === "-") return decodeText("<stdin>", await buffer(process.stdin));
-  const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
-    throw new Error(`${path}: ${READ_PROBLEMS[error.code ?? ""] ?? messageOf(error)}`);
-  });
-  return decodeText(path, bytes);
+  return path === "-" ? decodeText("<stdin>", await buffer(process.stdin)) : readTextFile(path);
 }
