@@ -1,8 +1,9 @@
 import { type DescMessage, fromBinary, fromJsonString, type Message } from "@bufbuild/protobuf";
 import type { Limits } from "../core/limits.js";
-import { Rejection } from "../core/rejection.js";
+import { invalid, Rejection } from "../core/rejection.js";
 import { SMALL_BYTES } from "./capacity.js";
 import { countBinaryObjects, countJsonObjects } from "./object-count.js";
+import { losesKey, recursionLimitOf } from "./struct.js";
 
 /** A request, or why its bytes are none. As a value, the refusal takes the same way out as any other. */
 export type Decoded = Message | Rejection;
@@ -40,11 +41,20 @@ export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" 
       const objects = format === "binary" ? countBinaryObjects(schema, bytes, most) : countJsonObjects(bytes);
       if (objects > most) return tooManyObjects(most);
     }
-    const request = format === "binary" ? fromBinary(schema, bytes) : fromJsonString(schema, utf8.decode(bytes));
+    const options = { recursionLimit: recursionLimitOf(limits) };
+    const request =
+      format === "binary" ? fromBinary(schema, bytes, options) : fromJsonString(schema, utf8.decode(bytes), options);
+    if (losesKey(schema, bytes, format))
+      return invalid(
+        "request",
+        'holds the key "__proto__", which JavaScript cannot carry; rename it, or send that part as text',
+      );
     if (bytes.length > SMALL_BYTES) sizes.set(request, bytes.length);
     return request;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);
+    if (cause.includes("maximum recursion depth"))
+      return invalid("request", `is nested over ${limits.jsonDepth} deep; flatten it`);
     return new Rejection("MALFORMED_REQUEST", `the request is not a valid ${format} ${schema.name}: ${cause}`);
   }
 }

@@ -70,12 +70,14 @@ function transportTo({ url, grpcPort }: Address, { namespace, token, protocol }:
     }
     return next({ ...request, message: filled() });
   };
-  const interceptors = [fillIn];
+  // The library's default of 100 cannot read the deepest payloads.
+  const deep = { recursionLimit: 200 };
+  const common = { interceptors: [fillIn], binaryOptions: deep, jsonOptions: deep };
   if (protocol === "grpc") {
-    return createGrpcTransport({ baseUrl: `http://${new URL(url).hostname}:${grpcPort}`, interceptors });
+    return createGrpcTransport({ baseUrl: `http://${new URL(url).hostname}:${grpcPort}`, ...common });
   }
   const create = protocol === "grpc-web" ? createGrpcWebTransport : createConnectTransport;
-  return create({ baseUrl: url, httpVersion: "1.1", useBinaryFormat: protocol !== "json", interceptors });
+  return create({ baseUrl: url, httpVersion: "1.1", useBinaryFormat: protocol !== "json", ...common });
 }
 
 function inNamespace<T extends object>(message: T, namespace = ""): T {

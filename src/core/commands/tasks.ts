@@ -20,6 +20,9 @@ export interface TaskRequest extends RouteRequest {
   readonly requestKey: string | null;
 }
 
+const SUCCEEDED = "its task succeeded";
+const FAILED = "its task failed";
+
 function current(draft: Draft, task: TaskRow): TaskRow {
   return draft.task(task.id) ?? task;
 }
@@ -59,8 +62,8 @@ export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; c
 /** Records an attempt's result. Returns false if the attempt had already been given one, which stands. */
 export function completeTask(draft: Draft, lease: LeaseRow, error: string | null): boolean {
   if (lease.terms.taskId === undefined) throw invalid("lease_id", `${lease.id} runs no task; end it with Release`);
-  const reason = error === null ? "its task succeeded" : "its task failed";
-  if (lease.state === "RELEASED" && lease.endReason === reason) return false;
+  const reason = error === null ? SUCCEEDED : FAILED;
+  if (lease.state === "RELEASED" && (lease.endReason === SUCCEEDED || lease.endReason === FAILED)) return false;
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "this result is dropped");
   const task = { state: error === null ? "SUCCEEDED" : "FAILED", error } as const;
   endLease(draft, lease, { state: "RELEASED", reason, succeeded: error === null, task });

@@ -40,6 +40,7 @@ export function taskService(context: Context): Rpc[] {
   answerForStarters(context);
 
   async function waitForEnd(id: string, maxWait: number, call: Call): Promise<TaskRow> {
+    if (maxWait === 0) return findTask(context, id, call);
     const deadline = performance.now() + maxWait;
     const ends = watchEnds(call, id);
     try {

@@ -1,0 +1,26 @@
+// Where protobuf-es's reading of a google.protobuf.Struct falls short of JSON.
+import type { DescMessage } from "@bufbuild/protobuf";
+import { StructSchema } from "@bufbuild/protobuf/wkt";
+import type { Limits } from "../core/limits.js";
+
+/** A map entry's key, and the tag of the value that follows it. */
+const BINARY_PROTO_KEY = Buffer.from("\x0a\x09__proto__\x12");
+
+/** A level of JSON is two messages. The rest is room for what holds the payload, so that its own check names the field. */
+export function recursionLimitOf({ jsonDepth }: Limits): number {
+  return 2 * jsonDepth + 20;
+}
+
+/** Whether a request with a payload has the key `__proto__`, which decoding drops without a word. */
+export function losesKey(schema: DescMessage, bytes: Uint8Array, format: "binary" | "JSON"): boolean {
+  if (!schema.fields.some(({ message }) => message?.typeName === StructSchema.typeName)) return false;
+  const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  if (format === "binary") return buffer.includes(BINARY_PROTO_KEY);
+  if (!buffer.includes("__proto__") && !buffer.includes("\\u00")) return false;
+  let found = false;
+  JSON.parse(new TextDecoder().decode(bytes), (key, value: unknown) => {
+    found ||= key === "__proto__";
+    return value;
+  });
+  return found;
+}

@@ -1,0 +1,59 @@
+import type { JsonObject } from "@bufbuild/protobuf";
+import { expect } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { connect } from "../support/clients.js";
+import { dispatch, getTask, putWorker, succeed } from "../support/tasks.js";
+import { expectInvalid, scenario } from "./scenario.js";
+
+const { jsonDepth, payloadBytes } = DEFAULT_LIMITS;
+const PROTOCOLS = ["grpc", "grpc-web", "connect", "json"] as const;
+
+const nested = (depth: number): JsonObject => ({ a: depth === 1 ? 1 : nested(depth - 1) });
+const sized = (bytes: number): JsonObject => ({ a: "x".repeat(bytes - '{"a":""}'.length) });
+
+scenario.for(PROTOCOLS)("payloads at the limits come back as sent over %s", async (protocol, { fleet, server }) => {
+  const clients = connect(server, { namespace: fleet.namespace, protocol });
+  await putWorker(fleet);
+  const awkward: JsonObject[] = [
+    { $typeName: "google.protobuf.Struct", fields: { a: [null, 1.5, "\n\t__proto__"] } },
+    { $typeName: "x", $unknown: [1], inner: { $typeName: "caproute.v1.Task" }, "": {} },
+  ];
+  for (const input of [nested(jsonDepth), sized(payloadBytes), ...awkward]) {
+    const task = await dispatch(clients, { input });
+    await succeed(clients, task, input);
+    const read = await getTask(clients, task);
+    expect([read.input, read.output]).toEqual([input, input]);
+  }
+});
+
+scenario.for(PROTOCOLS)("payloads past the limits are refused over %s", async (protocol, { fleet, server }) => {
+  const clients = connect(server, { namespace: fleet.namespace, protocol });
+  await putWorker(fleet);
+  const task = await dispatch(clients);
+  const refused: [JsonObject, string][] = [
+    [nested(jsonDepth + 1), `over ${jsonDepth} deep`],
+    [nested(300), `over ${jsonDepth} deep`],
+    [sized(payloadBytes + 1), String(payloadBytes)],
+    [{ a: ["\0"] }, "NUL"],
+    [{ "\0": 1 }, "NUL"],
+  ];
+  if (protocol !== "json") refused.push([{ a: Number.NaN }, "NaN"]);
+  for (const [input, mention] of refused) {
+    await expectInvalid(dispatch(clients, { input }), mention);
+    await expectInvalid(succeed(clients, task, input), mention);
+  }
+});
+
+// The generated client would drop the key before sending it.
+scenario.for([
+  ["json", '{"requiredCapabilities":["job:a"],"input":{"a":{"__proto__":1}}}'],
+  ["json", '{"requiredCapabilities":["job:a"],"input":{"\\u005f_proto__":1}}'],
+  ["proto", Buffer.from("\x12\x05job:a\x8a\x01\x11\x0a\x0f\x0a\x09__proto__\x12\x02\x20\x01", "latin1")],
+] as const)("the key __proto__ is refused in %s, not dropped", async ([format, body], { server }) => {
+  const init = { method: "POST", body, headers: { "content-type": `application/${format}` } };
+  const response = await fetch(`${server.url}/caproute.v1.TaskService/Dispatch`, init);
+  expect(await response.json()).toMatchObject({
+    code: "invalid_argument",
+    message: expect.stringContaining("__proto__"),
+  });
+});
