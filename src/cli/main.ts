@@ -4,13 +4,16 @@ import { Command } from "commander";
 import { agentsCommand } from "./commands/agents.js";
 import { applyCommand } from "./commands/apply.js";
 import { decisionsCommand } from "./commands/decisions.js";
+import { dispatchCommand } from "./commands/dispatch.js";
 import { driftCommand } from "./commands/drift.js";
 import { explainCommand } from "./commands/explain.js";
 import { importCommand } from "./commands/import.js";
 import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js";
 import { leasesCommand, waitersCommand } from "./commands/leases.js";
+import { manifestCommand } from "./commands/manifest.js";
 import { namespacesCommand } from "./commands/namespaces.js";
 import { rulesCommand } from "./commands/rules.js";
+import { tasksCommand } from "./commands/tasks.js";
 import { tokensCommand } from "./commands/tokens.js";
 import { addClientOptions, refuseClientOptions } from "./connection.js";
 import { EXIT, messageOf } from "./failure.js";
@@ -24,6 +27,8 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   leaseCommand,
   renewCommand,
   releaseCommand,
+  dispatchCommand,
+  tasksCommand,
   explainCommand,
   leasesCommand,
   waitersCommand,
@@ -32,6 +37,7 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   namespacesCommand,
   rulesCommand,
   tokensCommand,
+  manifestCommand,
 ];
 
 const OVERVIEW = `
@@ -42,7 +48,7 @@ Examples:
   caproute explain tool:github/create_issue
 
 Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable),
-${EXIT.lostRoutes} a dry run with --fail-on-lost-routes found some.`;
+${EXIT.lostRoutes} a dry run with --fail-on-lost-routes found some, ${EXIT.taskFailed} the task failed or was cancelled.`;
 
 function configureClient(command: Command): Command {
   command.configureHelp({ showGlobalOptions: true });

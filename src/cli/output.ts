@@ -27,13 +27,21 @@ export function printError(message: string): void {
   process.stderr.write(`error: ${printable(message)}\n`);
 }
 
+export function printProgress(step: string): void {
+  process.stderr.write(`${printable(step)}\n`);
+}
+
 export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${printable(warning)}\n`);
 }
 
 /** The API's own JSON, with zero values written out so that a script finds `slot: 0` and `retryable: false`. */
 export function printJson<Schema extends DescMessage>(schema: Schema, message: MessageShape<Schema>): void {
-  const text = JSON.stringify(toJson(schema, message, { alwaysEmitImplicit: true }), null, 2);
+  printValue(toJson(schema, message, { alwaysEmitImplicit: true }));
+}
+
+export function printValue(value: unknown): void {
+  const text = JSON.stringify(value, null, 2);
   process.stdout.write(`${text.replace(OBEYED, (found) => (found === "\n" ? found : unicodeEscape(found)))}\n`);
 }
 

@@ -1,3 +1,7 @@
+import { Option } from "commander";
+import { parseCount } from "./arguments.js";
+import { printWarnings } from "./output.js";
+
 const LARGEST_PAGE = 1_000;
 
 /**
@@ -18,4 +22,12 @@ export async function readPages<Page extends { nextPageToken: string }, Entry>(
     whole.nextPageToken = page.nextPageToken;
   }
   return whole;
+}
+
+export function limitOption(): Option {
+  return new Option("--limit <count>", "how many to list at most").argParser(parseCount).default(1_000);
+}
+
+export function warnIfCut({ nextPageToken }: { nextPageToken: string }, limit: number): void {
+  if (nextPageToken) printWarnings([`only the first ${limit} are listed; raise --limit for more`]);
 }

@@ -1,6 +1,14 @@
-import type { Command } from "commander";
-import { type LeaseRequest, type LeaseResponse, Outcome, OutcomeSchema } from "../gen/caproute/v1/routing_pb.js";
-import { collect, parseName } from "./arguments.js";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Command, Option } from "commander";
+import {
+  type LeaseRequest,
+  type LeaseRequestSchema,
+  type LeaseResponse,
+  Outcome,
+  OutcomeSchema,
+} from "../gen/caproute/v1/routing_pb.js";
+import { collect, collectLabel, parseDuration, parseInteger, parseName } from "./arguments.js";
+import { optionalDuration } from "./duration.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 
@@ -13,6 +21,21 @@ export interface RoutingOptions {
   readonly parent?: string;
 }
 
+export interface TermOptions extends RoutingOptions {
+  readonly ttl?: number;
+  readonly maxWait?: number;
+  readonly waitForAgent?: boolean;
+  readonly priority?: number;
+  readonly requestId?: string;
+  readonly scope?: string[];
+  readonly delegation: boolean;
+  readonly label?: Record<string, string>;
+}
+
+type TermFields = Pick<
+  MessageInitShape<typeof LeaseRequestSchema>,
+  "ttl" | "maxWait" | "waitForAgent" | "priority" | "requestId" | "delegationScope" | "labels"
+>;
 type RoutingFields = Pick<
   LeaseRequest,
   "requiredCapabilities" | "agent" | "preferredAgents" | "excludedAgents" | "executor" | "principal" | "parentLeaseId"
@@ -42,6 +65,30 @@ export function routingFields(requirements: string[], options: RoutingOptions): 
     executor: options.executor,
     principal: options.principal,
     parentLeaseId: options.parent,
+  };
+}
+
+/** What leases and tasks share, but for the two options of waiting, whose meanings differ. */
+export function addTermOptions(command: Command, noun: "lease" | "task"): Command {
+  return command
+    .option("--ttl <duration>", "how long the lease lives without a renewal (default: 60s)", parseDuration)
+    .option("--priority <number>", "higher leaves the queue first (default: 0)", parseInteger)
+    .option("--request-id <id>", `makes a retry return the same ${noun}`, parseName)
+    .option("--scope <pattern>", `allow only this to be delegated from the ${noun} (repeatable)`, collect)
+    .addOption(new Option("--no-delegation", `allow nothing to be delegated from the ${noun}`).conflicts("scope"))
+    .option("--label <key=value>", `kept with the ${noun} (repeatable)`, collectLabel);
+}
+
+export function termFields(options: TermOptions): TermFields {
+  const scope = options.delegation ? options.scope : [];
+  return {
+    ttl: optionalDuration(options.ttl),
+    maxWait: optionalDuration(options.maxWait),
+    waitForAgent: options.waitForAgent,
+    priority: options.priority,
+    requestId: options.requestId,
+    delegationScope: scope && { capabilities: scope },
+    labels: options.label,
   };
 }
 

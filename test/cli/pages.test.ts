@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { runExamples } from "./page-examples.js";
 
-const PAGES = ["README.md", "docs/cli.md", "docs/fleet-files.md", "docs/authority.md"];
+const PAGES = [
+  "README.md",
+  "docs/cli.md",
+  "docs/tasks.md",
+  "docs/manifest.md",
+  "docs/fleet-files.md",
+  "docs/authority.md",
+];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {
   const results = await runExamples(page);

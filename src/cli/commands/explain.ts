@@ -17,6 +17,7 @@ import { addRoutingOptions, decisionFields, exitByOutcome, type RoutingOptions, 
 
 interface ExplainOptions extends RoutingOptions {
   readonly lease?: string;
+  readonly task?: string;
   readonly forTask?: boolean;
   readonly limit: number;
 }
@@ -61,13 +62,14 @@ function printCandidates({ candidates, consideredCount, hiddenCount, nextPageTok
 
 async function explain(requirements: string[], options: ExplainOptions, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
-  if (requirements.length === 0 && !options.lease) {
-    throw new Error("give the requirements to explain, such as tool:github/create_issue, or --lease ID");
+  if (requirements.length === 0 && !options.lease && !options.task) {
+    throw new Error("give the requirements to explain, such as tool:github/create_issue, or --lease ID, or --task ID");
   }
   const request = {
     namespace,
     ...routingFields(requirements, options),
     leaseId: options.lease,
+    taskId: options.task,
     forTask: options.forTask,
   };
   const response = await readPages(
@@ -82,7 +84,8 @@ async function explain(requirements: string[], options: ExplainOptions, command:
     Principal: response.route?.principal ?? "",
     ...decisionFields(response),
   });
-  if (options.lease) printLines("", "That is the decision as it was made. The agents below are as they stand now.");
+  if (options.lease || options.task)
+    printLines("", "That is the decision as it was made. The agents below are as they stand now.");
   printFunnel(response);
   printCandidates(response);
   if (response.suggestions.length > 0) {
@@ -98,6 +101,7 @@ export function explainCommand(): Command {
   return addRoutingOptions(command)
     .option("--for-task", "consider only agents that pick up tasks")
     .option("--lease <lease-id>", "explain this lease instead")
+    .option("--task <task-id>", "explain this task's latest decision instead")
     .option("--limit <count>", "how many agents to show, nearest first", parseCount, 50)
     .addHelpText(
       "after",

@@ -1,5 +1,5 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import {
   LeaseResponseSchema,
   LeaseStateSchema,
@@ -9,23 +9,23 @@ import {
   RenewResponseSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collect, collectLabel, examples, parseDuration, parseInteger, parseName } from "../arguments.js";
+import { examples, parseDuration } from "../arguments.js";
 import { connect } from "../connection.js";
 import { durationText, optionalDuration } from "../duration.js";
 import { enumWord } from "../enums.js";
 import { EXIT } from "../failure.js";
 import { printError, printFields, printJson, printLines, timeText } from "../output.js";
-import { addRoutingOptions, decisionFields, exitByOutcome, type RoutingOptions, routingFields } from "../routing.js";
+import {
+  addRoutingOptions,
+  addTermOptions,
+  decisionFields,
+  exitByOutcome,
+  routingFields,
+  type TermOptions,
+  termFields,
+} from "../routing.js";
 
-interface LeaseOptions extends RoutingOptions {
-  readonly ttl?: number;
-  readonly maxWait?: number;
-  readonly waitForAgent?: boolean;
-  readonly priority?: number;
-  readonly requestId?: string;
-  readonly scope?: string[];
-  readonly delegation: boolean;
-  readonly label?: Record<string, string>;
+interface LeaseOptions extends TermOptions {
   readonly quiet?: boolean;
 }
 
@@ -37,17 +37,10 @@ async function lease(requirements: string[], options: LeaseOptions, command: Com
   const { client, namespace, json } = connect(command);
   if (options.waitForAgent && !options.maxWait)
     throw new Error("--wait-for-agent needs --max-wait, such as --max-wait 5m");
-  const scope = options.delegation ? options.scope : [];
   const response = await client(RoutingService, options.maxWait).lease({
     namespace,
     ...routingFields(requirements, options),
-    ttl: optionalDuration(options.ttl),
-    maxWait: optionalDuration(options.maxWait),
-    waitForAgent: options.waitForAgent,
-    priority: options.priority,
-    requestId: options.requestId,
-    delegationScope: scope && { capabilities: scope },
-    labels: options.label,
+    ...termFields(options),
   });
   exitByOutcome(response);
   const granted = response.outcome === Outcome.GRANTED;
@@ -69,15 +62,9 @@ export function leaseCommand(): Command {
     .summary("reserve an agent for a piece of work")
     .description(`Reserves the best agent that holds every requirement. A refusal exits with status ${EXIT.refused}.`)
     .argument("<requirement...>", "what the work needs, such as tool:github/create_issue");
-  return addRoutingOptions(command)
-    .option("--ttl <duration>", "how long the lease lives without a renewal (default: 60s)", parseDuration)
+  return addTermOptions(addRoutingOptions(command), "lease")
     .option("--max-wait <duration>", "wait this long for a slot if the refusal is retryable", parseDuration)
     .option("--wait-for-agent", "with --max-wait, wait on any refusal")
-    .option("--priority <number>", "higher leaves the queue first (default: 0)", parseInteger)
-    .option("--request-id <id>", "makes a retry return the same lease", parseName)
-    .option("--scope <pattern>", "allow only this to be delegated from the lease (repeatable)", collect)
-    .addOption(new Option("--no-delegation", "allow nothing to be delegated from the lease").conflicts("scope"))
-    .option("--label <key=value>", "kept with the lease (repeatable)", collectLabel)
     .option("-q, --quiet", "print only the lease's id")
     .addHelpText(
       "after",

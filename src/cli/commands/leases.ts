@@ -6,11 +6,11 @@ import {
   ListWaitersResponseSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collectLabel, examples, parseCount, parseEnum } from "../arguments.js";
+import { collectLabel, examples, parseEnum } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord, enumWords } from "../enums.js";
-import { abridged, printJson, printList, printWarnings, timeText } from "../output.js";
-import { readPages } from "../paging.js";
+import { abridged, printJson, printList, timeText } from "../output.js";
+import { limitOption, readPages, warnIfCut } from "../paging.js";
 
 interface LeasesOptions {
   readonly state: LeaseState;
@@ -19,14 +19,6 @@ interface LeasesOptions {
   readonly principal?: string;
   readonly label?: Record<string, string>;
   readonly limit: number;
-}
-
-function limitOption(): Option {
-  return new Option("--limit <count>", "how many to list at most").argParser(parseCount).default(1_000);
-}
-
-function warnIfCut({ nextPageToken }: { nextPageToken: string }, limit: number): void {
-  if (nextPageToken) printWarnings([`only the first ${limit} are listed; raise --limit for more`]);
 }
 
 async function listLeases(options: LeasesOptions, command: Command): Promise<void> {

@@ -13,6 +13,7 @@ import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { printJson, printLines, printList, printWarnings } from "../output.js";
 import { readPages } from "../paging.js";
+import { type PlanOptions, preview, withPlanOptions } from "../plan.js";
 
 interface PutOptions {
   readonly effect: Effect;
@@ -57,8 +58,10 @@ async function put(name: string, options: PutOptions, command: Command): Promise
   else printRules([response.rule], "");
 }
 
-async function remove(ruleName: string, _options: object, command: Command): Promise<void> {
-  const { client, json, namespace } = connect(command);
+async function remove(ruleName: string, options: PlanOptions, command: Command): Promise<void> {
+  const connection = connect(command);
+  if (options.dryRun) return preview(connection, { deleteRules: [ruleName] }, options);
+  const { client, json, namespace } = connection;
   const response = await client(PolicyService).deleteRule({ namespace, ruleName });
   if (json) printJson(DeleteRuleResponseSchema, response);
   else printLines(`Deleted the rule ${ruleName}.`);
@@ -89,6 +92,9 @@ export function rulesCommand(): Command {
       examples("rules put ci --effect allow --principal ci --capability 'tool:github/*' --group '*'"),
     )
     .action(put);
-  rules.command("delete").description("remove a rule").argument("<name>", "the rule's name").action(remove);
+  withPlanOptions(rules.command("delete"))
+    .description("remove a rule")
+    .argument("<name>", "the rule's name")
+    .action(remove);
   return rules;
 }

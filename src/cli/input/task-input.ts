@@ -1,0 +1,40 @@
+import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { readJson } from "../../files/json.js";
+import { faultAt } from "../../files/place.js";
+import { readText, type TextFile } from "../../files/text.js";
+import type { Mapping, Tree } from "../../files/tree.js";
+import { printWarnings } from "../output.js";
+import { mismatch } from "./scalars.js";
+
+function toObject({ entries }: Mapping): JsonObject {
+  return Object.fromEntries([...entries].map(([key, { value }]) => [key, toValue(value)]));
+}
+
+function toValue(tree: Tree): JsonValue {
+  if (tree.kind === "mapping") return toObject(tree);
+  if (tree.kind === "list") return tree.items.map(toValue);
+  const { value, text, place } = tree;
+  // Numbers travel as doubles, which would silently turn a long id into its neighbour.
+  if (typeof value === "number" && !(/^-?\d+$/.test(text) ? Number.isSafeInteger(value) : Number.isFinite(value))) {
+    throw faultAt(place, `${text} is too large to send exactly; put it in quotes`);
+  }
+  return value;
+}
+
+async function sourceOf(argument: string): Promise<TextFile> {
+  if (argument === "-") return readText(argument);
+  if (argument.startsWith("@")) return readText(argument.slice(1));
+  if (/^\s*[{[]/.test(argument)) return { file: "--input", text: argument, warnings: [] };
+  throw new Error(`--input takes a JSON object such as '{"title": "Hello"}', @FILE, or - for standard input`);
+}
+
+/** Reads JSON text, `@file`, or `-` for standard input. */
+export async function readTaskInput(argument: string): Promise<JsonObject> {
+  const source = await sourceOf(argument);
+  printWarnings(source.warnings);
+  const [tree, second] = readJson(source);
+  if (!tree) throw new Error(`${source.file}: is empty`);
+  if (second) throw faultAt(second.place, "a second value starts here; a task takes one JSON object");
+  if (tree.kind !== "mapping") throw mismatch(tree, "the input", "a JSON object");
+  return toObject(tree);
+}

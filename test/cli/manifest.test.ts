@@ -1,0 +1,57 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { type Manifest, parseManifest, readManifest } from "../../src/sdk/manifest.js";
+import { manifestSchema, type Schema } from "../../src/sdk/manifest-schema.js";
+import { runCli } from "../support/process.js";
+import { scratchDirectory } from "../support/scratch.js";
+
+const parse = (text: string): Manifest => parseManifest({ file: "m", text, warnings: [] });
+
+test("the schema is closed at every level", () => {
+  const objects = (schema: Schema): Schema[] =>
+    schema.type === "object" ? [schema, ...Object.values(schema.properties ?? {}).flatMap(objects)] : [];
+  expect(objects(manifestSchema())).toMatchObject(Array(4).fill({ additionalProperties: false }));
+});
+
+test("variables keep their text, in UTF-16 too", () => {
+  const path = join(scratchDirectory(), "m.yaml");
+  writeFileSync(path, "\ufeffname: a\r\nscaling:\r\nenvironment: {A: 1.10, B: 0080, C: True, D: 1e3}", "utf16le");
+  const environment = { A: "1.10", B: "0080", C: "True", D: "1e3" };
+  expect(readManifest(path)).toEqual({ name: "a", resources: {}, scaling: {}, environment });
+});
+
+test.each([
+  ["512Mi", "500m"],
+  ["1.5Gi", "0.5"],
+  ["2 GB", "2"],
+])("memory %s and cpu %s are read as written", (memory, cpu) => {
+  expect(parse(`name: a\nresources: {memory: ${memory}, cpu: ${cpu}}`).resources).toEqual({ memory, cpu });
+});
+
+test.each([
+  ["version: 2", "register this in code"],
+  ["resources: {memory: 512m}", "such as 512Mi"],
+  ["resources: {cpu: 0}", "above zero"],
+  ["memory: 1Gi", "move it under resources"],
+  ["scaling: {minInstances: 1}", 'did you mean "min_instances"'],
+  ["scaling: {max_instances: 1.000}", "a whole number"],
+  ["scaling: {target_cpu_utilization: 0.7}", "such as 70"],
+  ["environment: {A=B: c}", "no variable name"],
+  ["environment: [A=B]", "NAME: value"],
+  ["__proto__: {}", "unknown key"],
+])("%s is refused with the remedy", (line, remedy) => {
+  expect(() => parse(`name: a\n${line}`)).toThrow(new RegExp(`^m:2: .*${remedy}.*$`));
+});
+
+test("every error of every file is located", async () => {
+  const input = '{\n"capabilities": [],\n"scaling": {\n"min_instances": 3,\n"max_instances": 2}}';
+  const { code, stderr } = await runCli(["manifest", "validate", "absent.yaml", "-"], { input });
+  expect(code).toBe(1);
+  expect(stderr.trim().split("\n")).toEqual([
+    "error: absent.yaml: no such file",
+    expect.stringContaining("<stdin>:1: name is missing"),
+    expect.stringMatching(/<stdin>:2: .*register this in code/),
+    expect.stringMatching(/<stdin>:4: .*raise max_instances to 3/),
+  ]);
+});
