@@ -4,6 +4,7 @@ import type { DescService } from "@bufbuild/protobuf";
 import { type Client, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { type Command, Option } from "commander";
+import { READ_OPTIONS } from "../sdk/read-options.js";
 import { parseDuration } from "./arguments.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
 
@@ -92,6 +93,7 @@ function transportTo(baseUrl: string, token: string | undefined, ca: string | un
     baseUrl,
     httpVersion: "1.1",
     nodeOptions: { ca },
+    binaryOptions: READ_OPTIONS,
     defaultTimeoutMs,
     interceptors: [authorize],
   });

@@ -20,6 +20,7 @@ import {
 import { StatusSchema } from "../gen/google/rpc/status_pb.js";
 import { onAbort } from "./abort.js";
 import { KEEPALIVE_MS, type Link } from "./link.js";
+import { READ_OPTIONS } from "./read-options.js";
 
 const CHANNEL: ChannelOptions = {
   "grpc.keepalive_time_ms": KEEPALIVE_MS,
@@ -121,7 +122,13 @@ export function openLink(url: URL, ca: string | Buffer | undefined): Link {
       }).catch((error: Error | ServiceError) => {
         throw "metadata" in error ? errorOf(error) : error;
       });
-      return { stream: false, service: method.parent, method, ...sides, message: fromBinary(method.output, reply) };
+      return {
+        stream: false,
+        service: method.parent,
+        method,
+        ...sides,
+        message: fromBinary(method.output, reply, READ_OPTIONS),
+      };
     },
 
     async stream(method, signal, timeoutMs, headers, input) {
@@ -157,7 +164,7 @@ export function openLink(url: URL, ca: string | Buffer | undefined): Link {
         try {
           for (;;) {
             const bytes: Buffer | null = call.read();
-            if (bytes !== null) yield fromBinary(method.output, bytes);
+            if (bytes !== null) yield fromBinary(method.output, bytes, READ_OPTIONS);
             else if (over) break;
             else
               await new Promise<void>((resolve) => {

@@ -1,6 +1,10 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import { createClient } from "@connectrpc/connect";
 import { expect } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { TaskService } from "../../src/gen/caproute/v1/task_pb.js";
+import { openLink as openConnect } from "../../src/sdk/connect-link.js";
+import { openLink as openGrpc } from "../../src/sdk/grpc-link.js";
 import { connect } from "../support/clients.js";
 import { dispatch, getTask, putWorker, succeed } from "../support/tasks.js";
 import { expectInvalid, scenario } from "./scenario.js";
@@ -41,6 +45,17 @@ scenario.for(PROTOCOLS)("payloads past the limits are refused over %s", async (p
   for (const [input, mention] of refused) {
     await expectInvalid(dispatch(clients, { input }), mention);
     await expectInvalid(succeed(clients, task, input), mention);
+  }
+});
+
+scenario("the SDK's transports read the deepest payload", async ({ fleet, server, onTestFinished }) => {
+  const input = nested(jsonDepth);
+  const { taskId } = await dispatch(fleet, { input });
+  const grpcUrl = new URL(`http://127.0.0.1:${server.grpcPort}`);
+  for (const link of [openConnect(new URL(server.url), undefined), openGrpc(grpcUrl, undefined)]) {
+    onTestFinished(() => link.close());
+    const { task } = await createClient(TaskService, link).getTask({ namespace: fleet.namespace, taskId });
+    expect(task?.input).toEqual(input);
   }
 });
 
