@@ -83,7 +83,7 @@ export function watchChanges(
         if (stopping.aborted)
           throw new Rejection(
             "SHUTTING_DOWN",
-            "this replica is shutting down; send the same request again, to another if you can",
+            "this replica is shutting down; retry with the same request_id, on another if you can",
           );
       },
       end() {
