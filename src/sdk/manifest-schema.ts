@@ -5,6 +5,7 @@ import type { ErrorObject, ValidateFunction } from "ajv";
 export interface Schema {
   readonly description: string;
   readonly type: string | readonly string[];
+  readonly exclusiveMinimum?: number;
   readonly properties?: Readonly<Record<string, Schema>>;
   readonly patternProperties?: Readonly<Record<string, Schema>>;
 }

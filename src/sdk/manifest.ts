@@ -9,7 +9,7 @@ import { manifestSchema, type Schema, schemaUnder, violationsOf } from "./manife
 export interface Manifest {
   /** The agent's group. */
   readonly name: string;
-  /** As written, such as `512Mi` and `500m`. */
+  /** Text such as `512Mi`, and `500m` or `0.5`. */
   readonly resources: { readonly memory?: string; readonly cpu?: string };
   /** As written: `1.10` and `true` are text. */
   readonly environment: Readonly<Record<string, string>>;
@@ -27,7 +27,7 @@ export class ManifestError extends Error {
 
   constructor(problems: readonly ManifestProblem[]) {
     const lines = problems.toSorted((a, b) => a.line - b.line).map((at) => `${placeText(at)}: ${at.message}`);
-    super(lines.join("\n"));
+    super(lines.map((line) => line.replace(/\p{Cc}/gu, " ")).join("\n"));
     this.lines = lines;
   }
 }
@@ -44,6 +44,7 @@ function toValue(tree: Tree, schema: Schema | undefined): unknown {
     return Object.fromEntries(entries);
   }
   if (tree.value === null) return null;
+  if (typeof tree.value === "number" && schema.exclusiveMinimum !== undefined) return String(tree.value);
   // 1.000 is one to some writers and a thousand to others, so it stays text and is refused.
   return schema.type === "integer" && /^\s*\+?\d{1,15}(\.0{1,2})?\s*$/.test(tree.text) ? Number(tree.text) : tree.text;
 }

@@ -29,6 +29,14 @@ test.each([
   expect(parse(`name: a\nresources: {memory: ${memory}, cpu: ${cpu}}`).resources).toEqual({ memory, cpu });
 });
 
+test("a name is any that a group may have, and cpu may have an exponent", () => {
+  expect(parse('{"name": "café 2", "resources": {"cpu": 5E-01}}')).toMatchObject({
+    name: "café 2",
+    resources: { cpu: "0.5" },
+  });
+  expect(() => parse('name: "a*\\nb"')).toThrow(/^m:1: name must .* no \* .*$/);
+});
+
 test.each([
   ["version: 2", "register this in code"],
   ["resources: {memory: 512m}", "such as 512Mi"],
