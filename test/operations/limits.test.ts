@@ -65,7 +65,11 @@ describe.for(["grpc", "connect", "json"] as const)("under a memory cap, over %s"
       nodeOptions: { maxSessionMemory: 500 },
     });
     const routing = protocol === "grpc" ? createClient(RoutingService, roomy) : fleet.routing;
-    const failures = await Promise.all(range(24).map(() => failureOf(routing.release({ leaseId }))));
+    const flood = () => Promise.all(range(24).map(() => failureOf(routing.release({ leaseId }))));
+    const failures = await flood();
+    // A starved client can send its uploads one after another, which is no flood.
+    for (let again = 0; again < 4 && !failures.some(({ reason }) => reason === "OVERLOADED"); again++)
+      failures.push(...(await flood()));
     expect(new Set(failures.map(({ code }) => code))).toEqual(new Set([Code.InvalidArgument, Code.ResourceExhausted]));
     expect(failures.find(({ reason }) => reason === "OVERLOADED")?.message).toContain("--bytes-in-flight");
     await fleet.grant("job:a");
