@@ -1,12 +1,16 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import type { Measure, Schedule } from "./contestant.js";
+import { dispatch } from "./dispatch.js";
+import { queueMemory } from "./queue-memory.js";
 import { rules } from "./rules.js";
 import { throughput } from "./throughput.js";
 
 const MEASURES: Record<string, Measure> = {
   throughput,
   rules,
+  dispatch,
+  "queue-memory": queueMemory,
 };
 
 const cleanUps: (() => unknown)[] = [];

@@ -1,0 +1,49 @@
+import { join } from "node:path";
+import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
+import { onTestFinished } from "vitest";
+import type { DispatchRequestSchema, Task } from "../../src/gen/caproute/v1/task_pb.js";
+import { type Child, startChild } from "../support/child.js";
+import { type Clients, freshNamespace } from "../support/clients.js";
+import { ROOT, type ServerProcess } from "../support/process.js";
+
+type DispatchFields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
+
+/** One group of agent processes, in a namespace of its own. They are killed when the test ends. */
+export interface Workers {
+  readonly clients: Clients;
+  start(name: string, capacity?: number): Promise<Child>;
+  dispatch(input: JsonObject, fields?: DispatchFields): Promise<Task>;
+  ended(task: Task): Promise<Task>;
+  /** The id of every task whose handler started, once for each start, sorted. */
+  starts(): string[];
+}
+
+export function idsOf(tasks: readonly Task[]): string[] {
+  return tasks.map(({ taskId }) => taskId).sort();
+}
+
+async function taskOf(response: Promise<{ task?: Task }>): Promise<Task> {
+  const { task } = await response;
+  if (task === undefined) throw new Error("the response has no task");
+  return task;
+}
+
+export async function workersOn(server: ServerProcess): Promise<Workers> {
+  const clients = await freshNamespace(server);
+  const env = { CAPROUTE_SERVER: server.url, CAPROUTE_NAMESPACE: clients.namespace };
+  const children: Child[] = [];
+  onTestFinished(async () => void (await Promise.all(children.map((child) => child.kill()))));
+  return {
+    clients,
+    async start(name, capacity = 1) {
+      const child = startChild(process.execPath, [join(ROOT, "test/agents/worker.js"), name, `${capacity}`], { env });
+      children.push(child);
+      await child.waitFor(/^ready$/m);
+      return child;
+    },
+    dispatch: (input, fields) =>
+      taskOf(clients.tasks.dispatch({ requiredCapabilities: ["job:work"], input, ...fields })),
+    ended: ({ taskId }) => taskOf(clients.tasks.getTask({ taskId, maxWait: { seconds: 30n } })),
+    starts: () => children.flatMap((child) => child.stdout().match(/(?<=^started ).+/gm) ?? []).sort(),
+  };
+}
