@@ -2,6 +2,7 @@ import { type LeaseCalls, leaseCalls } from "./lease-calls.js";
 import { type ClientOptions, settingsOf } from "./options.js";
 import { replicaTransport } from "./replicas.js";
 import { type Services, serviceClients } from "./services.js";
+import { type TaskCalls, taskCalls } from "./task-calls.js";
 import { type WithLease, withLeaseOver } from "./with-lease.js";
 
 export { Code } from "@connectrpc/connect";
@@ -15,9 +16,10 @@ export * from "../gen/caproute/v1/token_pb.js";
 export { CaprouteError, LeaseRefusedError } from "./error.js";
 export type { CallOptions, LeaseOptions, RenewOptions, Requirements } from "./lease-calls.js";
 export type { ClientOptions } from "./options.js";
+export type { DispatchOptions } from "./task-calls.js";
 export type { Holding, Work } from "./with-lease.js";
 
-export interface CaprouteClient extends Services, LeaseCalls {
+export interface CaprouteClient extends Services, LeaseCalls, TaskCalls {
   readonly withLease: WithLease;
   /** Ends the connections. Calls in flight fail, and work that still runs loses its lease. */
   close(): void;
@@ -30,8 +32,10 @@ export function createClient(options: ClientOptions): CaprouteClient {
   const closing = closer.signal;
   const replicas = replicaTransport(settings, closing);
   const calls = leaseCalls(replicas, settings, closing);
+  const services = serviceClients(replicas, settings, closing);
   return {
-    ...serviceClients(replicas, settings, closing),
+    ...services,
+    ...taskCalls(services.tasks, closing),
     ...calls,
     withLease: withLeaseOver(calls, closing),
     close: () => closer.abort(),

@@ -51,12 +51,12 @@ export interface LeaseCalls {
   release(leaseId: string, options?: CallOptions): Promise<ReleaseResponse>;
 }
 
-function ttlOf(ttlMs: number | undefined): Duration | undefined {
+export function ttlOf(ttlMs: number | undefined): Duration | undefined {
   return ttlMs === undefined ? undefined : durationFromMs(checkedMs(ttlMs, "ttlMs", 1_000));
 }
 
 /** Stops waiting when the signal aborts, and hands a reply that still comes to `orphaned`. */
-function unlessAborted<Reply>(
+export function unlessAborted<Reply>(
   reply: Promise<Reply>,
   signal: AbortSignal,
   orphaned?: (reply: Reply) => void,

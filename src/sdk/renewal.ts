@@ -7,6 +7,8 @@ export interface RenewalOptions {
   readonly ttlMs: number;
   /** A `performance.now()` that is no later than the grant or the last renewal: when its request was first sent. */
   readonly since: number;
+  /** How long to go on past the expiry while the server is silent, since it gives grace after an outage. Unset means 0. */
+  readonly graceMs?: number;
   /** Makes one attempt to extend the lease by `ttlMs`, taking no longer than `timeoutMs`. */
   renew(timeoutMs: number): Promise<unknown>;
   /** Called at most once, and never after `stop`. */
@@ -32,10 +34,10 @@ export function leaseLost(leaseId: string, why: string, cause?: unknown): Caprou
 
 /**
  * Renews a lease until it is stopped or lost. Its life is counted on the monotonic clock from when a request was sent,
- * so the holder gives up no later than the server does, whatever either wall clock says.
+ * so without `graceMs` the holder gives up no later than the server does, whatever either wall clock says.
  */
-export function keepRenewed({ leaseId, ttlMs, since, renew, onLost }: RenewalOptions): Renewal {
-  let expiry = since + ttlMs;
+export function keepRenewed({ leaseId, ttlMs, since, graceMs = 0, renew, onLost }: RenewalOptions): Renewal {
+  let expiry = since + ttlMs + graceMs;
   let over = false;
   let failures = 0;
   let lastFailure: unknown;
@@ -64,7 +66,7 @@ export function keepRenewed({ leaseId, ttlMs, since, renew, onLost }: RenewalOpt
     at(expiry, expire);
     try {
       await renew(attemptTimeoutMs(ttlMs));
-      [expiry, failures, lastFailure] = [sent + ttlMs, 0, undefined];
+      [expiry, failures, lastFailure] = [sent + ttlMs + graceMs, 0, undefined];
       if (!over) at(sent + ttlMs * RENEW_AFTER, attempt);
     } catch (error) {
       // A fault in the server says nothing about the lease, which lives until its expiry.

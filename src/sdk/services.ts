@@ -32,14 +32,20 @@ const SERVICES = {
 export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };
 
 const { renew, release, batchRenew, batchRelease } = RoutingService.method;
-const REPEATABLE = new Set<DescMethod>([renew, release, batchRenew, batchRelease]);
+const { heartbeat } = AgentService.method;
+const { dispatch, completeTask, cancelTask } = TaskService.method;
+const REPEATABLE = new Set<DescMethod>([renew, release, batchRenew, batchRelease, heartbeat, completeTask, cancelTask]);
 
 function isRepeatable(method: DescMethod, request: object): boolean {
   if (method.idempotency !== MethodOptions_IdempotencyLevel.IDEMPOTENCY_UNKNOWN) return true;
-  return REPEATABLE.has(method) || ("requestId" in request && request.requestId !== "" && waitOf(request) === 0);
+  return (
+    REPEATABLE.has(method) || ("requestId" in request && request.requestId !== "" && waitOf(method, request) === 0)
+  );
 }
 
-function waitOf(request: object): number {
+function waitOf(method: DescMethod, request: object): number {
+  // There it is the task that waits, and not the call.
+  if (method === dispatch) return 0;
   return "maxWait" in request && isMessage(request.maxWait, DurationSchema)
     ? Math.max(0, durationMs(request.maxWait))
     : 0;
@@ -60,7 +66,7 @@ export function serviceClients(replicas: Transport, settings: Settings, closing:
       // A call's own timeout covers all its attempts, as it does in any Connect client.
       const deadline = performance.now() + (timeoutMs ?? 0);
       const allowedMs = (): number =>
-        timeoutMs ? Math.max(1, Math.ceil(deadline - performance.now())) : settings.timeoutMs + waitOf(request);
+        timeoutMs ? Math.max(1, Math.ceil(deadline - performance.now())) : settings.timeoutMs + waitOf(method, request);
       const retryMs = isRepeatable(method, request) ? Math.min(settings.retryMs, timeoutMs || Infinity) : 0;
       const message = request as typeof input;
       return retrying(() => replicas.unary(method, signal, allowedMs(), headers, message), retryMs, closing, signal);

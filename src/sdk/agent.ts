@@ -1,0 +1,70 @@
+import { type CapabilityOptions, createCapabilities } from "./agent/capabilities.js";
+import type { Handler } from "./agent/handler.js";
+import { beginLife, type Life } from "./agent/life.js";
+import { type AgentOptions, agentSettingsOf } from "./agent/options.js";
+import { runTrial, type TestOptions, type TestResult } from "./agent/trial.js";
+import type { Requirements } from "./lease-calls.js";
+import { settingsOf } from "./options.js";
+
+export { TaskFailedError } from "./agent/delegation.js";
+export type { AgentTask, DelegateOptions } from "./agent/handler.js";
+export { CaprouteError } from "./error.js";
+export type { AgentOptions, CapabilityOptions, Handler, TestOptions, TestResult };
+
+export interface Agent {
+  readonly name: string;
+  /** Declares a pattern, or replaces its handler and probe. Also while the agent runs. */
+  capability(pattern: string, handler: Handler, options?: CapabilityOptions): Agent;
+  /** Withdraws a pattern. Tasks that were already assigned still run. */
+  drop(pattern: string): Agent;
+  /** Resolves when the agent is registered and listening, or was stopped before that. An agent starts once. */
+  start(): Promise<void>;
+  /** Drains and deregisters. */
+  stop(): Promise<void>;
+  /** Settles when a started agent ends. It rejects if the server refused the agent, which ends the process unless handled. */
+  readonly closed: Promise<void>;
+  /** Runs a handler in memory, with no server. */
+  test(requirements: Requirements, input?: object, options?: TestOptions): Promise<TestResult>;
+}
+
+/** Bad options throw at once. Nothing connects before `start`. */
+export function createAgent(options: AgentOptions): Agent {
+  const settings = agentSettingsOf(options);
+  settingsOf(settings.connection);
+  const capabilities = createCapabilities(settings.log);
+  let life: Life | undefined;
+  let follow: (ended: Promise<void>) => void;
+  const closed = new Promise<void>((resolve) => {
+    follow = resolve;
+  });
+
+  const agent: Agent = {
+    name: settings.name,
+    closed,
+    capability(pattern, handler, probing) {
+      capabilities.add(pattern, handler, probing);
+      return agent;
+    },
+    drop(pattern) {
+      capabilities.drop(pattern);
+      return agent;
+    },
+    async start() {
+      if (life) throw new Error(`${settings.name} has been started before; create another agent`);
+      life = beginLife(settings, capabilities);
+      follow(life.ended);
+      await Promise.race([life.listening, life.ended]).catch((error: unknown) => {
+        // The caller of `start` hears of it, which is enough.
+        closed.catch(() => {});
+        throw error;
+      });
+    },
+    async stop() {
+      life?.drain();
+      // A refusal is reported through `closed`.
+      await life?.ended.catch(() => {});
+    },
+    test: (...call) => runTrial(capabilities, settings.maxOutputBytes, ...call),
+  };
+  return agent;
+}

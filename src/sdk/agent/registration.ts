@@ -1,0 +1,109 @@
+import { randomUUID } from "node:crypto";
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
+import { attemptTimeoutMs, RENEW_AFTER } from "../renewal.js";
+import { backoffMs } from "../retry.js";
+import { createBell } from "./bell.js";
+import { messageOf } from "./handler.js";
+import { hasReason, mayPass, type Session } from "./session.js";
+
+export interface Registration {
+  /** Unset while it registers. */
+  id(): string | undefined;
+  /** Reports to the server now. */
+  refresh(): void;
+  drain(): void;
+  /** Keeps the agent registered. Resolves when it has drained or ends, and rejects when the server refuses it. */
+  keep(onReachable: () => void): Promise<void>;
+  /** Best effort: without it, the agent goes offline when its heartbeat runs out. */
+  deregister(timeoutMs: number): Promise<void>;
+}
+
+const DRAIN_BEAT_MS = 250;
+
+function isForgotten(error: unknown): boolean {
+  if (hasReason(error, "AGENT_NOT_FOUND")) return true;
+  return hasReason(error, "REGISTRATION_OUTDATED") && error.message.endsWith("; register again");
+}
+
+/** One loop sends both registrations and heartbeats, so the agent never outdates a call of its own. */
+export function createRegistration({ client, settings, capabilities, closing }: Session): Registration {
+  const { name: agentName, heartbeatTtlMs, log } = settings;
+  const processId = randomUUID();
+  const bell = createBell(closing);
+  const warned = new Set<string>();
+  let registrationId: string | undefined;
+  let registered: string | undefined;
+  let draining = false;
+
+  async function register(): Promise<void> {
+    const patterns = capabilities.patterns();
+    const agent = { ...settings.declaration, capabilities: patterns, downCapabilities: capabilities.down(), draining };
+    // If the reply is lost, the old id is outdated all the same.
+    registrationId = undefined;
+    const reply = await client.agents.registerAgent(
+      { agent, processId, heartbeatTtl: durationFromMs(heartbeatTtlMs) },
+      { signal: closing },
+    );
+    registrationId = reply.registrationId;
+    registered = patterns.join("\n");
+    for (const warning of reply.warnings.filter((text) => !warned.has(text))) {
+      warned.add(warning);
+      log(warning);
+    }
+  }
+
+  /** Returns whether the agent has drained. */
+  async function report(): Promise<boolean> {
+    // The heartbeat comes first, so that a change of capabilities cannot take the name back from a successor.
+    if (registrationId !== undefined) {
+      const request = { agentName, registrationId, downCapabilities: capabilities.down(), draining };
+      try {
+        const options = { signal: closing, timeoutMs: attemptTimeoutMs(heartbeatTtlMs) };
+        const { openAssignments } = await client.agents.heartbeat(request, options);
+        if (request.draining && openAssignments === 0) return true;
+        if (registered === capabilities.patterns().join("\n")) return false;
+      } catch (error) {
+        if (!isForgotten(error)) throw error;
+        if (draining) return true;
+        log("the server no longer knows this agent; registering again");
+      }
+    }
+    await register();
+    return false;
+  }
+
+  return {
+    id: () => registrationId,
+    refresh: bell.ring,
+    drain() {
+      draining = true;
+      bell.ring();
+    },
+    async keep(onReachable) {
+      const giveUp = performance.now() + settings.startMs;
+      const beatMs = heartbeatTtlMs * RENEW_AFTER;
+      for (let failures = 0; !closing.aborted; ) {
+        if (draining && registered === undefined) return;
+        const before = registrationId;
+        try {
+          if (await report()) return;
+          if (failures > 0) log("the server answers again");
+          if (failures > 0 || registrationId !== before) onReachable();
+          failures = 0;
+          await bell.rest(draining ? DRAIN_BEAT_MS : beatMs);
+        } catch (error) {
+          if (closing.aborted) return;
+          if (!mayPass(error) || (registered === undefined && performance.now() >= giveUp)) throw error;
+          if (failures === 0) log(`${messageOf(error)}; trying again`);
+          await bell.rest(Math.min(backoffMs(failures++), beatMs));
+        }
+      }
+    },
+    async deregister(timeoutMs) {
+      if (registrationId === undefined) return;
+      await client.agents.deregisterAgent({ agentName, registrationId }, { timeoutMs }).catch((error: unknown) => {
+        if (mayPass(error)) log(`could not deregister: ${messageOf(error)}`);
+      });
+    },
+  };
+}

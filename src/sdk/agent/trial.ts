@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import { create, type JsonObject } from "@bufbuild/protobuf";
+import { normaliseRequirements } from "../../core/capability/normalise.js";
+import { PatternIndex } from "../../core/capability/pattern-index.js";
+import { type Task, TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { onAbort } from "../abort.js";
+import { cancelled, invalidOption } from "../error.js";
+import { type Requirements, unlessAborted } from "../lease-calls.js";
+import { payloadOf } from "../payload.js";
+import type { DispatchOptions, TaskCalls } from "../task-calls.js";
+import { type Capabilities, checked, checkedPattern } from "./capabilities.js";
+import { delegationFrom } from "./delegation.js";
+import { type AgentTask, messageOf, runHandler } from "./handler.js";
+
+type StandIn = (input: JsonObject) => object | Promise<object>;
+
+export interface TestOptions extends Partial<Pick<AgentTask, "principal" | "attempt" | "labels" | "signal">> {
+  /** Stand-ins for other agents, by pattern. One that throws fails its task, and work that matches none is unroutable. */
+  readonly delegates?: Readonly<Record<string, StandIn>>;
+}
+
+export interface ChildRecord {
+  readonly requirements: readonly string[];
+  readonly input: JsonObject;
+}
+
+export interface TestResult {
+  /** Set if the task succeeded. */
+  readonly output?: JsonObject;
+  /** Set if it failed. */
+  readonly error?: string;
+  readonly delegations: readonly ChildRecord[];
+  readonly handOffs: readonly ChildRecord[];
+}
+
+function requirementsOf(given: Requirements): string[] {
+  return checked("requirements", (field) => normaliseRequirements([given].flat(), field));
+}
+
+function callsTo(delegates: TestOptions["delegates"], delegations: ChildRecord[], handOffs: ChildRecord[]): TaskCalls {
+  const standIns = new PatternIndex<StandIn>();
+  for (const [pattern, standIn] of Object.entries(delegates ?? {})) standIns.add(checkedPattern(pattern), standIn);
+
+  function note(records: ChildRecord[], wanted: Requirements, given: object = {}, { signal }: DispatchOptions = {}) {
+    if (signal?.aborted) throw cancelled(signal);
+    const [requirements, input] = [requirementsOf(wanted), payloadOf(given, "input")];
+    records.push({ requirements, input });
+    const route = { requiredCapabilities: requirements };
+    return create(TaskSchema, { taskId: randomUUID(), state: TaskState.RUNNING, route, input: structuredClone(input) });
+  }
+
+  async function answer(task: Task): Promise<Task> {
+    const standIn = standIns.match(task.route?.requiredCapabilities[0] ?? "")[0]?.value;
+    if (!standIn) return { ...task, state: TaskState.UNROUTABLE, error: "nothing in `delegates` matches it" };
+    try {
+      return { ...task, state: TaskState.SUCCEEDED, output: payloadOf(await standIn(task.input ?? {}), "output") };
+    } catch (error) {
+      return { ...task, state: TaskState.FAILED, error: messageOf(error) };
+    }
+  }
+
+  return {
+    dispatch: async (...call) => note(handOffs, ...call),
+    async runTask(requirements, input, options) {
+      const ended = answer(note(delegations, requirements, input, options));
+      return options?.signal ? unlessAborted(ended, options.signal) : ended;
+    },
+  };
+}
+
+/** Runs one task in memory. Throws if the agent would not be given it. */
+export async function runTrial(
+  capabilities: Capabilities,
+  maxOutputBytes: number,
+  wanted: Requirements,
+  input: object = {},
+  { delegates, principal = "test", attempt = 1, labels = {}, signal }: TestOptions = {},
+): Promise<TestResult> {
+  const requirements = requirementsOf(wanted);
+  const missing = requirements.filter((requirement) => capabilities.bestFor(requirement) === undefined);
+  const handler = capabilities.handlerOf(capabilities.bestFor(requirements[0] ?? "") ?? "");
+  if (!handler || missing.length > 0)
+    throw invalidOption("requirements", `has ${missing.join(", ")}, which no capability of this agent matches`);
+  const delegations: ChildRecord[] = [];
+  const handOffs: ChildRecord[] = [];
+  const over = new AbortController();
+  const leaseId = randomUUID();
+  const task: AgentTask = {
+    ...{ id: randomUUID(), leaseId, requirements, principal, attempt, labels, slot: 0, fencingToken: 1n },
+    input: payloadOf(input, "input"),
+    signal: over.signal,
+    ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over.signal),
+  };
+  const unwatch = onAbort(signal, () => over.abort(signal?.reason));
+  const result = await runHandler(handler, task, maxOutputBytes);
+  unwatch();
+  over.abort();
+  return { ...(result.case === "output" ? { output: result.value } : { error: result.value }), delegations, handOffs };
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from "node:crypto";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
+import { Code } from "@connectrpc/connect";
+import { type DispatchRequestSchema, type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
+import { CaprouteError, cancelled, invalidOption } from "./error.js";
+import { type CallOptions, type Requirements, ttlOf, unlessAborted } from "./lease-calls.js";
+import { payloadOf } from "./payload.js";
+import { retrying } from "./retry.js";
+import type { Services } from "./services.js";
+
+type Fields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
+
+export interface DispatchOptions
+  extends Pick<CallOptions, "signal" | "headers">,
+    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | "ttl" | "maxWait" | "timeout"> {
+  /** How long an attempt lives without a renewal. Unset means 60 s. */
+  readonly ttlMs?: number;
+  /** How long the task may be queued before each attempt. Unset means 1 h. */
+  readonly maxWaitMs?: number;
+  /** Dispatch's `timeout`: how long one attempt may run. Unset means no limit. */
+  readonly attemptTimeoutMs?: number;
+}
+
+export interface TaskCalls {
+  /** Makes one task, however often the call is retried. If the signal aborts before the reply, the task is cancelled. */
+  dispatch(requirements: Requirements, input?: object, options?: DispatchOptions): Promise<Task>;
+  /** Dispatches, and waits through any outage for the end, in whichever state. The signal cancels the task. */
+  runTask(requirements: Requirements, input?: object, options?: DispatchOptions): Promise<Task>;
+}
+
+/** Short enough for a proxy's idle timeout, and to notice a silent replica. */
+const POLL = durationFromMs(20_000);
+
+function durationOf(millis: number | undefined, field: string): Duration | undefined {
+  if (millis === undefined) return undefined;
+  if (Number.isFinite(millis) && millis >= 0) return durationFromMs(Math.round(millis));
+  throw invalidOption(field, `is ${String(millis)}; give milliseconds`);
+}
+
+function taskIn({ task }: { task?: Task }): Task {
+  if (task) return task;
+  throw new CaprouteError(Code.Internal, "CALL_FAILED", "the server's reply holds no task");
+}
+
+export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskCalls {
+  function abandon({ taskId }: Task, { namespace, headers }: DispatchOptions): void {
+    // The caller has gone, so nobody is left to tell of a failure.
+    tasks.cancelTask({ namespace, taskId }, { headers }).catch(() => {});
+  }
+
+  const dispatch: TaskCalls["dispatch"] = async (requirements, input = {}, options = {}) => {
+    const { signal, headers, ttlMs, maxWaitMs, attemptTimeoutMs, ...fields } = options;
+    if (signal?.aborted) throw cancelled(signal);
+    const request: Fields = {
+      ...fields,
+      requiredCapabilities: [requirements].flat(),
+      input: payloadOf(input, "input"),
+      requestId: fields.requestId || randomUUID(),
+      ttl: ttlOf(ttlMs),
+      maxWait: durationOf(maxWaitMs, "maxWaitMs"),
+      timeout: durationOf(attemptTimeoutMs, "attemptTimeoutMs"),
+    };
+    const reply = tasks.dispatch(request, { headers }).then(taskIn);
+    return signal ? unlessAborted(reply, signal, (task) => abandon(task, options)) : reply;
+  };
+
+  return {
+    dispatch,
+    async runTask(requirements, input, options = {}) {
+      const { signal, headers, namespace } = options;
+      const made = await dispatch(requirements, input, options);
+      const poll = () => tasks.getTask({ namespace, taskId: made.taskId, maxWait: POLL }, { signal, headers });
+      try {
+        for (;;) {
+          const task = taskIn(await retrying(poll, Infinity, closing, signal));
+          if (task.state !== TaskState.QUEUED && task.state !== TaskState.RUNNING) return task;
+        }
+      } catch (error) {
+        if (signal?.aborted) abandon(made, options);
+        throw error;
+      }
+    },
+  };
+}
