@@ -20,10 +20,11 @@ function expectEachRanOnce(tasks: readonly Task[], starts: readonly string[]): v
 
 test("when an agent is killed mid-task, another finishes it and one result is recorded", async () => {
   const { clients, start, dispatch, ended } = await workersOn(server);
-  const [doomed, heir] = await Promise.all([start("doomed"), start("heir")]);
-  heir.process.stdin?.write("go\n");
-  const task = await dispatch({ hold: true }, { preferredAgents: ["doomed"], ttl: { seconds: 2n }, maxAttempts: 2 });
+  const doomed = await start("doomed");
+  const task = await dispatch({ hold: true }, { ttl: { seconds: 2n }, maxAttempts: 2 });
   await doomed.waitFor(/^started /m);
+  const heir = await start("heir");
+  heir.process.stdin?.write("go\n");
   await doomed.kill("SIGKILL");
 
   const result = await ended(task);
