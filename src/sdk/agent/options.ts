@@ -35,7 +35,7 @@ export type AgentSettings = ReturnType<typeof agentSettingsOf>;
 
 function applyManifest(path: string): string {
   const { name, environment } = readManifest(path);
-  for (const [variable, value] of Object.entries(environment ?? {})) process.env[variable] ??= String(value);
+  for (const [variable, value] of Object.entries(environment)) process.env[variable] ??= value;
   return name;
 }
 
@@ -56,7 +56,7 @@ export function agentSettingsOf(options: AgentOptions) {
   const { CAPROUTE_SERVER, CAPROUTE_TOKEN, CAPROUTE_NAMESPACE } = process.env;
   const connection: ClientOptions = {
     ...options,
-    url: options.url ?? (CAPROUTE_SERVER || `http://127.0.0.1:${options.protocol === "grpc" ? 50051 : 8080}`),
+    url: options.url ?? (CAPROUTE_SERVER || (options.protocol === "grpc" ? [] : "http://127.0.0.1:8080")),
     token: options.token ?? (CAPROUTE_TOKEN || undefined),
     namespace: options.namespace ?? CAPROUTE_NAMESPACE,
   };
