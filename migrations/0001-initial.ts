@@ -22,6 +22,9 @@ export class SchemaChange extends Migration {
       'create table "executor" ("namespace" text not null, "name" text not null, "remote" boolean not null, "credentials" jsonb not null, "settings_url" text not null, constraint "executor_pkey" primary key ("namespace", "name"))',
     );
     this.addSql(
+      'create table "agent_choice" ("namespace" text not null, "principal" text not null, "group" text not null, constraint "agent_choice_pkey" primary key ("namespace", "principal"))',
+    );
+    this.addSql(
       'create table "agent" ("id" text generated always as (((namespace || \'/\'::text) || name)) stored not null, "namespace" text not null, "name" text not null, "group" text not null, "description" text not null, "version" text not null, "endpoint" text not null, "capacity" int not null, "accepts_tasks" boolean not null, "credentials" jsonb not null, "source" text not null, "registration_id" text null, "process_id" text null, "heartbeat_ttl" int null, "offline_time" timestamptz null, "down_capabilities" jsonb not null, "self_draining" boolean not null, "disabled" boolean not null, "draining" boolean not null, constraint "agent_pkey" primary key ("id"))',
     );
     this.addSql('alter table "agent" add constraint "agent_namespace_name_unique" unique ("namespace", "name")');
@@ -65,6 +68,15 @@ export class SchemaChange extends Migration {
       'create table "waiter" ("namespace" text not null, "id" text not null, "arrival" bigint not null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "calls" jsonb not null, constraint "waiter_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
+      'create table "workflow" ("namespace" text not null, "name" text not null, "locked_agent" text not null, constraint "workflow_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "workload" ("namespace" text not null, "id" text collate "C" not null, "flow" text not null, "name" text not null, "slug" text null, "description" text not null, "requirement" text collate "C" not null, constraint "workload_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql(
+      'alter table "workload" add constraint "workload_namespace_requirement_unique" unique ("namespace", "requirement")',
+    );
+    this.addSql(
       'alter table "heartbeat" add constraint "heartbeat_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
     this.addSql(
@@ -72,6 +84,9 @@ export class SchemaChange extends Migration {
     );
     this.addSql(
       'alter table "executor" add constraint "executor_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "agent_choice" add constraint "agent_choice_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
     this.addSql(
       'alter table "agent" add constraint "agent_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update no action on delete cascade',
@@ -94,7 +109,13 @@ export class SchemaChange extends Migration {
     this.addSql(
       'alter table "waiter" add constraint "waiter_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
+    this.addSql(
+      'alter table "workflow" add constraint "workflow_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "workload" add constraint "workload_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
   }
 }
 
-export const migration = { name: "0001-initial-122b2760", class: SchemaChange };
+export const migration = { name: "0001-initial-790309be", class: SchemaChange };

@@ -10,6 +10,7 @@ import { adminService } from "./admin/service.js";
 import { agentService } from "./agents/service.js";
 import { createRecorder } from "./audit/record.js";
 import { auditService } from "./audit/service.js";
+import { catalogService } from "./catalog/service.js";
 import type { Context } from "./context.js";
 import type { Endpoint } from "./endpoint.js";
 import { routingService } from "./leases/service.js";
@@ -23,7 +24,16 @@ import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
-const SERVICES = [adminService, auditService, agentService, routingService, taskService, policyService, tokenService];
+const SERVICES = [
+  adminService,
+  auditService,
+  agentService,
+  routingService,
+  taskService,
+  catalogService,
+  policyService,
+  tokenService,
+];
 
 export interface ApplicationOptions {
   readonly database: Database;

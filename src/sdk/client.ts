@@ -9,6 +9,7 @@ export { Code } from "@connectrpc/connect";
 export * from "../gen/caproute/v1/admin_pb.js";
 export * from "../gen/caproute/v1/agent_pb.js";
 export * from "../gen/caproute/v1/audit_pb.js";
+export * from "../gen/caproute/v1/catalog_pb.js";
 export * from "../gen/caproute/v1/policy_pb.js";
 export * from "../gen/caproute/v1/routing_pb.js";
 export * from "../gen/caproute/v1/task_pb.js";

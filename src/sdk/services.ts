@@ -11,6 +11,7 @@ import { type Client, createClient, type Transport } from "@connectrpc/connect";
 import { AdminService } from "../gen/caproute/v1/admin_pb.js";
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
 import { AuditService } from "../gen/caproute/v1/audit_pb.js";
+import { CatalogService } from "../gen/caproute/v1/catalog_pb.js";
 import { PolicyService } from "../gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../gen/caproute/v1/routing_pb.js";
 import { TaskService } from "../gen/caproute/v1/task_pb.js";
@@ -22,6 +23,7 @@ const SERVICES = {
   admin: AdminService,
   agents: AgentService,
   routing: RoutingService,
+  catalog: CatalogService,
   tasks: TaskService,
   policy: PolicyService,
   audit: AuditService,

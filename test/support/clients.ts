@@ -5,6 +5,7 @@ import { createConnectTransport, createGrpcTransport, createGrpcWebTransport } f
 import { AdminService, type PutNamespaceRequestSchema } from "../../src/gen/caproute/v1/admin_pb.js";
 import { AgentService } from "../../src/gen/caproute/v1/agent_pb.js";
 import { AuditService } from "../../src/gen/caproute/v1/audit_pb.js";
+import { CatalogService } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { PolicyService } from "../../src/gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
 import { TaskService } from "../../src/gen/caproute/v1/task_pb.js";
@@ -14,6 +15,7 @@ const SERVICES = {
   admin: AdminService,
   agents: AgentService,
   routing: RoutingService,
+  catalog: CatalogService,
   tasks: TaskService,
   policy: PolicyService,
   audit: AuditService,

@@ -12,11 +12,22 @@ export const ALLOW_ALL: RuleRow = {
   groups: ["*"],
 };
 
+/** Stands for whichever principal the rules favour most. No real principal holds a `*`. */
+export const ANYONE = "*";
+
 /** Up to this many rules, testing each costs less than remembering the answer. */
 const FEW = 4;
 
 function denyFirst(a: RuleRow, b: RuleRow): number {
   return compareText(b.effect, a.effect) || compareText(a.name, b.name);
+}
+
+/** Whether the rule is an ALLOW, with a pattern in the list that no DENY among the rules covers. */
+function allowsAny(rule: RuleRow, rules: readonly RuleRow[], list: "principals" | "capabilities"): boolean {
+  // Only a `*` matches a `*`, so a DENY that matches an ALLOW's pattern as text denies all that the pattern allows.
+  const denied = (pattern: string): boolean =>
+    rules.some((other) => other.effect === "DENY" && matchesAny(other[list], pattern));
+  return rule.effect === "ALLOW" && !rule[list].every(denied);
 }
 
 /** A namespace's rules, indexed by principal. */
@@ -45,6 +56,7 @@ export class Policy {
 
   /** The rule that settles a use: a DENY if one matches, else an ALLOW. With neither, the use is not allowed. */
   decidingRule(principal: string, requirement: string, group: string): RuleRow | undefined {
+    if (principal === ANYONE) return this.#ruleForAnyone(requirement, group);
     const rules = this.#rulesFor(principal);
     if (rules.length <= FEW)
       return rules.find((rule) => matchesAny(rule.capabilities, requirement) && matchesAny(rule.groups, group));
@@ -62,10 +74,16 @@ export class Policy {
 
   #allowsSomething(principal: string, group: string): boolean {
     const rules = this.#rulesFor(principal).filter((rule) => matchesAny(rule.groups, group));
-    // Only a `*` matches a `*`, so a DENY that matches an ALLOW's pattern as text denies all that the pattern allows.
-    const denied = (pattern: string): boolean =>
-      rules.some((rule) => rule.effect === "DENY" && matchesAny(rule.capabilities, pattern));
-    return rules.some((rule) => rule.effect === "ALLOW" && !rule.capabilities.every(denied));
+    return rules.some((rule) => allowsAny(rule, rules, "capabilities"));
+  }
+
+  #ruleForAnyone(requirement: string, group: string): RuleRow | undefined {
+    const rules = this.#forUse
+      .get(`${ANYONE}\n${requirement}`, () =>
+        [...this.rules.values()].filter((rule) => matchesAny(rule.capabilities, requirement)).sort(denyFirst),
+      )
+      .filter((rule) => matchesAny(rule.groups, group));
+    return rules.find((rule) => allowsAny(rule, rules, "principals")) ?? rules[0];
   }
 
   #rulesFor(principal: string): readonly RuleRow[] {

@@ -32,6 +32,14 @@ export function agentNotFound(name: string, field: string): Rejection {
   });
 }
 
+export function executorNotFound(name: string, field: string): Rejection {
+  return new Rejection(
+    "EXECUTOR_NOT_FOUND",
+    `${field} ${quote(name)} is not in this namespace; check the name, or put the executor first`,
+    { field },
+  );
+}
+
 function checkRoom(fleet: Fleet, chain: readonly Hop[], limits: Limits): void {
   if (chain.length > limits.delegationDepth)
     throw new Rejection(
@@ -80,11 +88,7 @@ export function resolveRoute(fleet: Fleet, request: RouteRequest, limits: Limits
     if (group === undefined || !isVisible(group, inquire(fleet, route))) throw agentNotFound(route.pin, "agent");
   }
   if (route.executor !== undefined && !fleet.executors.has(route.executor))
-    throw new Rejection(
-      "EXECUTOR_NOT_FOUND",
-      `executor ${quote(route.executor)} is not in this namespace; check the name, or put the executor first`,
-      { field: "executor" },
-    );
+    throw executorNotFound(route.executor, "executor");
   return route;
 }
 

@@ -6,6 +6,9 @@ import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "..
 import type { Command } from "../../turn/command.js";
 import { agentSection, agentStateSection } from "../agents/sections.js";
 import { mayCreateNamespaces } from "../caller.js";
+import { executorSection } from "../catalog/executors.js";
+import { workflowSection } from "../catalog/workflows.js";
+import { workloadSection } from "../catalog/workload-section.js";
 import { ruleSection } from "../policy/rule.js";
 import type { Call } from "../service.js";
 import type { Applied, SectionReader } from "./section.js";
@@ -27,7 +30,15 @@ const namespaceSection: SectionReader = (request, _limits, name) => {
 };
 
 /** In the order in which they are put. */
-const SECTIONS: readonly SectionReader[] = [namespaceSection, agentSection, agentStateSection, ruleSection];
+const SECTIONS: readonly SectionReader[] = [
+  namespaceSection,
+  agentSection,
+  agentStateSection,
+  ruleSection,
+  executorSection,
+  workloadSection,
+  workflowSection,
+];
 
 /** Checks a fleet, and returns the command that puts all of it or nothing. */
 export function fleetCommand(

@@ -48,6 +48,22 @@ export function adminService(context: Context): Rpc[] {
         return { namespaces: items.map((row) => row.name), nextPageToken };
       },
     },
+    listAgentStates: {
+      roles: READERS,
+      handle(request, { namespace }) {
+        const pager = pagerOf(request, "states");
+        return turns.read(namespace, (fleet) => {
+          const on = [...fleet.rows("groupSwitch"), ...fleet.rows("agent")].filter(
+            (row) => row.disabled || row.draining,
+          );
+          const { items, nextPageToken } = pager.pick(on, (row) => row.name);
+          return {
+            agentStates: items.map(({ name, disabled, draining }) => ({ agentName: name, disabled, draining })),
+            nextPageToken,
+          };
+        });
+      },
+    },
     applyFleet: {
       roles: ADMINS,
       handle: async (request, call) =>

@@ -3,7 +3,12 @@ import type { Context } from "../context.js";
 import { implement, type Rpc } from "../service.js";
 import { operatorHandlers } from "./operator.js";
 import { registrationHandlers } from "./registration.js";
+import { rosterHandlers } from "./roster.js";
 
 export function agentService(context: Context): Rpc[] {
-  return implement(AgentService, { ...operatorHandlers(context), ...registrationHandlers(context) });
+  return implement(AgentService, {
+    ...operatorHandlers(context),
+    ...registrationHandlers(context),
+    ...rosterHandlers(context),
+  });
 }

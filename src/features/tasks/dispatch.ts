@@ -1,11 +1,15 @@
+import { normaliseName } from "../../core/capability/normalise.js";
 import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
 import type { Command } from "../../turn/command.js";
 import { TaskEntity } from "../../turn/entities.js";
+import { rememberChoice } from "../catalog/selection.js";
+import { dispatchInWorkflow } from "../catalog/workflow-lock.js";
+import { workflowLookup } from "../catalog/workflows.js";
 import type { Context } from "../context.js";
-import { boundedNumber, DAY, HOUR, millisOf, SECOND } from "../fields.js";
+import { boundedNumber, DAY, HOUR, ifSet, millisOf, SECOND } from "../fields.js";
 import { needsParentPrincipal, parentPrincipal } from "../leases/history.js";
 import { DEFAULT_TTL, requestKeyOf, routeRequestOf, termsOf, ttlOf } from "../leases/request.js";
 import type { Call } from "../service.js";
@@ -33,13 +37,19 @@ export async function dispatchCommand(context: Context, fields: DispatchFields, 
   const inherited = needsParentPrincipal(fields) ? await parentPrincipal(context, call.namespace, fields) : undefined;
   const request = taskRequestOf(fields, call, inherited);
   const input = payloadText(fields.input, "input", context.limits);
+  const workflow = ifSet(fields.workflow, "workflow", normaliseName);
+  const chosen = request.route.pin !== undefined && !request.parent;
   const { requestKey } = request;
   return {
     weight: weightOf(input),
-    lookups: () => (requestKey ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] } }] : []),
+    lookups: () => [
+      ...(requestKey ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] } }] : []),
+      ...(workflow ? [workflowLookup(workflow)] : []),
+    ],
     run(turn) {
-      const { task, created } = dispatch(turn.draft, request);
+      const { task, created } = workflow ? dispatchInWorkflow(turn, request, workflow) : dispatch(turn.draft, request);
       if (created) turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
+      if (created && chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
       return task;
     },
   };

@@ -6,6 +6,8 @@ import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobu
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Agent } from "./agent_pb.js";
 import { file_caproute_v1_agent } from "./agent_pb.js";
+import type { Executor, Workflow, Workload } from "./catalog_pb.js";
+import { file_caproute_v1_catalog } from "./catalog_pb.js";
 import type { Rule } from "./policy_pb.js";
 import { file_caproute_v1_policy } from "./policy_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/admin.proto.
  */
 export const file_caproute_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEihQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFIlIKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJIkEKFFB1dE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSIoChNHZXROYW1lc3BhY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSJBChRHZXROYW1lc3BhY2VSZXNwb25zZRIpCgluYW1lc3BhY2UYASABKAsyFi5jYXByb3V0ZS52MS5OYW1lc3BhY2UiUQoVTGlzdE5hbWVzcGFjZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJFChZMaXN0TmFtZXNwYWNlc1Jlc3BvbnNlEhIKCm5hbWVzcGFjZXMYASADKAkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIqACChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZUIMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50ImgKCkFnZW50U3RhdGUSEgoKYWdlbnRfbmFtZRgBIAEoCRIVCghkaXNhYmxlZBgCIAEoCEgAiAEBEhUKCGRyYWluaW5nGAMgASgISAGIAQFCCwoJX2Rpc2FibGVkQgsKCV9kcmFpbmluZyJRChJBcHBseUZsZWV0UmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJImUKC0ZsZWV0Q2hhbmdlEgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIpCgZhY3Rpb24YAyABKA4yGS5jYXByb3V0ZS52MS5DaGFuZ2VBY3Rpb24SDwoHZGV0YWlscxgEIAMoCSqbAQoMQ2hhbmdlQWN0aW9uEh0KGUNIQU5HRV9BQ1RJT05fVU5TUEVDSUZJRUQQABIZChVDSEFOR0VfQUNUSU9OX0NSRUFURUQQARIZChVDSEFOR0VfQUNUSU9OX1VQREFURUQQAhIbChdDSEFOR0VfQUNUSU9OX1VOQ0hBTkdFRBADEhkKFUNIQU5HRV9BQ1RJT05fREVMRVRFRBAEMuwCCgxBZG1pblNlcnZpY2USUwoMUHV0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlc3BvbnNlElgKDEdldE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXNwb25zZSIDkAIBEl4KDkxpc3ROYW1lc3BhY2VzEiIuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXNwb25zZSIDkAIBEk0KCkFwcGx5RmxlZXQSHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBofLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXNwb25zZWIGcHJvdG8z", [file_caproute_v1_agent, file_caproute_v1_policy]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEihQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFIlIKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJIkEKFFB1dE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSIoChNHZXROYW1lc3BhY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSJBChRHZXROYW1lc3BhY2VSZXNwb25zZRIpCgluYW1lc3BhY2UYASABKAsyFi5jYXByb3V0ZS52MS5OYW1lc3BhY2UiUQoVTGlzdE5hbWVzcGFjZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJFChZMaXN0TmFtZXNwYWNlc1Jlc3BvbnNlEhIKCm5hbWVzcGFjZXMYASADKAkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIlIKFkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImEKF0xpc3RBZ2VudFN0YXRlc1Jlc3BvbnNlEi0KDGFnZW50X3N0YXRlcxgBIAMoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIp4DChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvd0IMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50ImgKCkFnZW50U3RhdGUSEgoKYWdlbnRfbmFtZRgBIAEoCRIVCghkaXNhYmxlZBgCIAEoCEgAiAEBEhUKCGRyYWluaW5nGAMgASgISAGIAQFCCwoJX2Rpc2FibGVkQgsKCV9kcmFpbmluZyJRChJBcHBseUZsZWV0UmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJImUKC0ZsZWV0Q2hhbmdlEgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIpCgZhY3Rpb24YAyABKA4yGS5jYXByb3V0ZS52MS5DaGFuZ2VBY3Rpb24SDwoHZGV0YWlscxgEIAMoCSqbAQoMQ2hhbmdlQWN0aW9uEh0KGUNIQU5HRV9BQ1RJT05fVU5TUEVDSUZJRUQQABIZChVDSEFOR0VfQUNUSU9OX0NSRUFURUQQARIZChVDSEFOR0VfQUNUSU9OX1VQREFURUQQAhIbChdDSEFOR0VfQUNUSU9OX1VOQ0hBTkdFRBADEhkKFUNIQU5HRV9BQ1RJT05fREVMRVRFRBAEMs8DCgxBZG1pblNlcnZpY2USUwoMUHV0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlc3BvbnNlElgKDEdldE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXNwb25zZSIDkAIBEl4KDkxpc3ROYW1lc3BhY2VzEiIuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXNwb25zZSIDkAIBEmEKD0xpc3RBZ2VudFN0YXRlcxIjLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXNwb25zZSIDkAIBEk0KCkFwcGx5RmxlZXQSHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBofLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXNwb25zZWIGcHJvdG8z", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy]);
 
 /**
  * A separate fleet.
@@ -235,6 +237,69 @@ export const ListNamespacesResponseSchema: GenMessage<ListNamespacesResponse> = 
   messageDesc(file_caproute_v1_admin, 6);
 
 /**
+ * The request of ListAgentStates.
+ *
+ * @generated from message caproute.v1.ListAgentStatesRequest
+ */
+export type ListAgentStatesRequest = Message<"caproute.v1.ListAgentStatesRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListAgentStatesRequest.
+ * Use `create(ListAgentStatesRequestSchema)` to create a new message.
+ */
+export const ListAgentStatesRequestSchema: GenMessage<ListAgentStatesRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 7);
+
+/**
+ * The response of ListAgentStates.
+ *
+ * @generated from message caproute.v1.ListAgentStatesResponse
+ */
+export type ListAgentStatesResponse = Message<"caproute.v1.ListAgentStatesResponse"> & {
+  /**
+   * One page, by name.
+   *
+   * @generated from field: repeated caproute.v1.AgentState agent_states = 1;
+   */
+  agentStates: AgentState[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListAgentStatesResponse.
+ * Use `create(ListAgentStatesResponseSchema)` to create a new message.
+ */
+export const ListAgentStatesResponseSchema: GenMessage<ListAgentStatesResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 8);
+
+/**
  * The request of ApplyFleet.
  *
  * @generated from message caproute.v1.ApplyFleetRequest
@@ -295,6 +360,28 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
    * @generated from field: repeated caproute.v1.Rule rules = 8;
    */
   rules: Rule[];
+
+  /**
+   * Each is put as by PutExecutor. A name given twice: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.Executor executors = 9;
+   */
+  executors: Executor[];
+
+  /**
+   * Each is created, or replaces the workload with its slug, or without a slug its flow and name. Entries that share
+   * a name are different workloads, and pair up with the stored ones in order. A slug given twice: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.Workload workloads = 10;
+   */
+  workloads: Workload[];
+
+  /**
+   * Each is put as by PutWorkflow. A name given twice: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.Workflow workflows = 11;
+   */
+  workflows: Workflow[];
 };
 
 /**
@@ -302,7 +389,7 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
  * Use `create(ApplyFleetRequestSchema)` to create a new message.
  */
 export const ApplyFleetRequestSchema: GenMessage<ApplyFleetRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 7);
+  messageDesc(file_caproute_v1_admin, 9);
 
 /**
  * The operator's switches for an agent or a group.
@@ -337,7 +424,7 @@ export type AgentState = Message<"caproute.v1.AgentState"> & {
  * Use `create(AgentStateSchema)` to create a new message.
  */
 export const AgentStateSchema: GenMessage<AgentState> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 8);
+  messageDesc(file_caproute_v1_admin, 10);
 
 /**
  * The response of ApplyFleet.
@@ -365,7 +452,7 @@ export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
  * Use `create(ApplyFleetResponseSchema)` to create a new message.
  */
 export const ApplyFleetResponseSchema: GenMessage<ApplyFleetResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 9);
+  messageDesc(file_caproute_v1_admin, 11);
 
 /**
  * What a write did to one resource.
@@ -407,7 +494,7 @@ export type FleetChange = Message<"caproute.v1.FleetChange"> & {
  * Use `create(FleetChangeSchema)` to create a new message.
  */
 export const FleetChangeSchema: GenMessage<FleetChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 10);
+  messageDesc(file_caproute_v1_admin, 12);
 
 /**
  * What a write did.
@@ -492,6 +579,16 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof ListNamespacesRequestSchema;
     output: typeof ListNamespacesResponseSchema;
+  },
+  /**
+   * Lists the operator's switches that are on, by the name of the agent or group that each was set on.
+   *
+   * @generated from rpc caproute.v1.AdminService.ListAgentStates
+   */
+  listAgentStates: {
+    methodKind: "unary";
+    input: typeof ListAgentStatesRequestSchema;
+    output: typeof ListAgentStatesResponseSchema;
   },
   /**
    * Puts everything in the request, or nothing. What the request leaves out stays as it is. An error's ErrorInfo

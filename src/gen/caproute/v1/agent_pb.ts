@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/agent.proto.
  */
 export const file_caproute_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEikgMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEILCglfY2FwYWNpdHkiRwoPUHV0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50IkcKEFB1dEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSI4Cg9HZXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiNQoQR2V0QWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50ImsKEUxpc3RBZ2VudHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVncm91cBgEIAEoCRINCgVxdWVyeRgFIAEoCSJlChJMaXN0QWdlbnRzUmVzcG9uc2USIgoGYWdlbnRzGAEgAygLMhIuY2Fwcm91dGUudjEuQWdlbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUihQEKFFNldEFnZW50U3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhUKCGRpc2FibGVkGAMgASgISACIAQESFQoIZHJhaW5pbmcYBCABKAhIAYgBAUILCglfZGlzYWJsZWRCCwoJX2RyYWluaW5nIk0KFVNldEFnZW50U3RhdGVSZXNwb25zZRIiCgZhZ2VudHMYASADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSJKChJEZWxldGVBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSDQoFZm9yY2UYAyABKAgiLQoTRGVsZXRlQWdlbnRSZXNwb25zZRIWCg5yZXZva2VkX2xlYXNlcxgBIAEoBSKSAQoUUmVnaXN0ZXJBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEiEKBWFnZW50GAIgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQSMAoNaGVhcnRiZWF0X3R0bBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpwcm9jZXNzX2lkGAQgASgJIpcBChVSZWdpc3RlckFnZW50UmVzcG9uc2USFwoPcmVnaXN0cmF0aW9uX2lkGAEgASgJEiEKBWFnZW50GAIgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQSEAoId2FybmluZ3MYAyADKAkSMAoNaGVhcnRiZWF0X3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJ/ChBIZWFydGJlYXRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhcKD3JlZ2lzdHJhdGlvbl9pZBgDIAEoCRIZChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCRIQCghkcmFpbmluZxgFIAEoCCJeChFIZWFydGJlYXRSZXNwb25zZRIvCgtleHBpcmVfdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASGAoQb3Blbl9hc3NpZ25tZW50cxgCIAEoBSJYChZEZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhcKD3JlZ2lzdHJhdGlvbl9pZBgDIAEoCSIZChdEZXJlZ2lzdGVyQWdlbnRSZXNwb25zZSJnChRUcmFuc2ZlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIoCgZzb3VyY2UYAyABKA4yGC5jYXByb3V0ZS52MS5BZ2VudFNvdXJjZSI6ChVUcmFuc2ZlckFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCpdCgtBZ2VudFNvdXJjZRIcChhBR0VOVF9TT1VSQ0VfVU5TUEVDSUZJRUQQABIZChVBR0VOVF9TT1VSQ0VfT1BFUkFUT1IQARIVChFBR0VOVF9TT1VSQ0VfQ09ERRACMv0FCgxBZ2VudFNlcnZpY2USRwoIUHV0QWdlbnQSHC5jYXByb3V0ZS52MS5QdXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5QdXRBZ2VudFJlc3BvbnNlEkwKCEdldEFnZW50EhwuY2Fwcm91dGUudjEuR2V0QWdlbnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0QWdlbnRSZXNwb25zZSIDkAIBElIKCkxpc3RBZ2VudHMSHi5jYXByb3V0ZS52MS5MaXN0QWdlbnRzUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXNwb25zZSIDkAIBElYKDVNldEFnZW50U3RhdGUSIS5jYXByb3V0ZS52MS5TZXRBZ2VudFN0YXRlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXNwb25zZRJQCgtEZWxldGVBZ2VudBIfLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVzcG9uc2USVgoNUmVnaXN0ZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEkoKCUhlYXJ0YmVhdBIdLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlcXVlc3QaHi5jYXByb3V0ZS52MS5IZWFydGJlYXRSZXNwb25zZRJcCg9EZXJlZ2lzdGVyQWdlbnQSIy5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVyZWdpc3RlckFnZW50UmVzcG9uc2USVgoNVHJhbnNmZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEikgMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEILCglfY2FwYWNpdHkiRwoPUHV0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50IkcKEFB1dEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSI4Cg9HZXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiNQoQR2V0QWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50ImsKEUxpc3RBZ2VudHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVncm91cBgEIAEoCRINCgVxdWVyeRgFIAEoCSJlChJMaXN0QWdlbnRzUmVzcG9uc2USIgoGYWdlbnRzGAEgAygLMhIuY2Fwcm91dGUudjEuQWdlbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUiXwoQR2V0Um9zdGVyUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEQoJcHJpbmNpcGFsGAQgASgJImwKEUdldFJvc3RlclJlc3BvbnNlEigKBmFnZW50cxgBIAMoCzIYLmNhcHJvdXRlLnYxLlJvc3RlckVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIUCgxoaWRkZW5fY291bnQYAyABKAUiMAoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCSKFAQoUU2V0QWdlbnRTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFQoIZGlzYWJsZWQYAyABKAhIAIgBARIVCghkcmFpbmluZxgEIAEoCEgBiAEBQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmciTQoVU2V0QWdlbnRTdGF0ZVJlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAIgAygJIkoKEkRlbGV0ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRINCgVmb3JjZRgDIAEoCCItChNEZWxldGVBZ2VudFJlc3BvbnNlEhYKDnJldm9rZWRfbGVhc2VzGAEgASgFIpIBChRSZWdpc3RlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIwCg1oZWFydGJlYXRfdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhIKCnByb2Nlc3NfaWQYBCABKAkilwEKFVJlZ2lzdGVyQWdlbnRSZXNwb25zZRIXCg9yZWdpc3RyYXRpb25faWQYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgDIAMoCRIwCg1oZWFydGJlYXRfdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIn8KEEhlYXJ0YmVhdFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJEhkKEWRvd25fY2FwYWJpbGl0aWVzGAQgAygJEhAKCGRyYWluaW5nGAUgASgIIl4KEUhlYXJ0YmVhdFJlc3BvbnNlEi8KC2V4cGlyZV90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIYChBvcGVuX2Fzc2lnbm1lbnRzGAIgASgFIlgKFkRlcmVnaXN0ZXJBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJIhkKF0RlcmVnaXN0ZXJBZ2VudFJlc3BvbnNlImcKFFRyYW5zZmVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEigKBnNvdXJjZRgDIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlIjoKFVRyYW5zZmVyQWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50Kl0KC0FnZW50U291cmNlEhwKGEFHRU5UX1NPVVJDRV9VTlNQRUNJRklFRBAAEhkKFUFHRU5UX1NPVVJDRV9PUEVSQVRPUhABEhUKEUFHRU5UX1NPVVJDRV9DT0RFEAIyzgYKDEFnZW50U2VydmljZRJHCghQdXRBZ2VudBIcLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVxdWVzdBodLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVzcG9uc2USTAoIR2V0QWdlbnQSHC5jYXByb3V0ZS52MS5HZXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXRBZ2VudFJlc3BvbnNlIgOQAgESUgoKTGlzdEFnZW50cxIeLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuTGlzdEFnZW50c1Jlc3BvbnNlIgOQAgESTwoJR2V0Um9zdGVyEh0uY2Fwcm91dGUudjEuR2V0Um9zdGVyUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkdldFJvc3RlclJlc3BvbnNlIgOQAgESVgoNU2V0QWdlbnRTdGF0ZRIhLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXF1ZXN0GiIuY2Fwcm91dGUudjEuU2V0QWdlbnRTdGF0ZVJlc3BvbnNlElAKC0RlbGV0ZUFnZW50Eh8uY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXNwb25zZRJWCg1SZWdpc3RlckFnZW50EiEuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlcXVlc3QaIi5jYXByb3V0ZS52MS5SZWdpc3RlckFnZW50UmVzcG9uc2USSgoJSGVhcnRiZWF0Eh0uY2Fwcm91dGUudjEuSGVhcnRiZWF0UmVxdWVzdBoeLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlc3BvbnNlElwKD0RlcmVnaXN0ZXJBZ2VudBIjLmNhcHJvdXRlLnYxLkRlcmVnaXN0ZXJBZ2VudFJlcXVlc3QaJC5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXNwb25zZRJWCg1UcmFuc2ZlckFnZW50EiEuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlcXVlc3QaIi5jYXByb3V0ZS52MS5UcmFuc2ZlckFnZW50UmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One instance that can be given work.
@@ -339,6 +339,111 @@ export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PUR
   messageDesc(file_caproute_v1_agent, 6);
 
 /**
+ * The request of GetRoster.
+ *
+ * @generated from message caproute.v1.GetRosterRequest
+ */
+export type GetRosterRequest = Message<"caproute.v1.GetRosterRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+
+  /**
+   * For a CALLER token, whose view to take, as in LeaseRequest. Other roles have one view, and it is ignored.
+   *
+   * @generated from field: string principal = 4;
+   */
+  principal: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetRosterRequest.
+ * Use `create(GetRosterRequestSchema)` to create a new message.
+ */
+export const GetRosterRequestSchema: GenMessage<GetRosterRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 7);
+
+/**
+ * The response of GetRoster.
+ *
+ * @generated from message caproute.v1.GetRosterResponse
+ */
+export type GetRosterResponse = Message<"caproute.v1.GetRosterResponse"> & {
+  /**
+   * One page, by name.
+   *
+   * @generated from field: repeated caproute.v1.RosterEntry agents = 1;
+   */
+  agents: RosterEntry[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * How many groups are left out because no rule lets this caller use them.
+   *
+   * @generated from field: int32 hidden_count = 3;
+   */
+  hiddenCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.GetRosterResponse.
+ * Use `create(GetRosterResponseSchema)` to create a new message.
+ */
+export const GetRosterResponseSchema: GenMessage<GetRosterResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 8);
+
+/**
+ * One group, as a planning model should know it.
+ *
+ * @generated from message caproute.v1.RosterEntry
+ */
+export type RosterEntry = Message<"caproute.v1.RosterEntry"> & {
+  /**
+   * The group.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * The description of its first instance that has one, online ones first.
+   *
+   * @generated from field: string description = 2;
+   */
+  description: string;
+};
+
+/**
+ * Describes the message caproute.v1.RosterEntry.
+ * Use `create(RosterEntrySchema)` to create a new message.
+ */
+export const RosterEntrySchema: GenMessage<RosterEntry> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 9);
+
+/**
  * The request of SetAgentState.
  *
  * @generated from message caproute.v1.SetAgentStateRequest
@@ -378,7 +483,7 @@ export type SetAgentStateRequest = Message<"caproute.v1.SetAgentStateRequest"> &
  * Use `create(SetAgentStateRequestSchema)` to create a new message.
  */
 export const SetAgentStateRequestSchema: GenMessage<SetAgentStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 7);
+  messageDesc(file_caproute_v1_agent, 10);
 
 /**
  * The response of SetAgentState.
@@ -406,7 +511,7 @@ export type SetAgentStateResponse = Message<"caproute.v1.SetAgentStateResponse">
  * Use `create(SetAgentStateResponseSchema)` to create a new message.
  */
 export const SetAgentStateResponseSchema: GenMessage<SetAgentStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 8);
+  messageDesc(file_caproute_v1_agent, 11);
 
 /**
  * The request of DeleteAgent.
@@ -441,7 +546,7 @@ export type DeleteAgentRequest = Message<"caproute.v1.DeleteAgentRequest"> & {
  * Use `create(DeleteAgentRequestSchema)` to create a new message.
  */
 export const DeleteAgentRequestSchema: GenMessage<DeleteAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 9);
+  messageDesc(file_caproute_v1_agent, 12);
 
 /**
  * The response of DeleteAgent.
@@ -462,7 +567,7 @@ export type DeleteAgentResponse = Message<"caproute.v1.DeleteAgentResponse"> & {
  * Use `create(DeleteAgentResponseSchema)` to create a new message.
  */
 export const DeleteAgentResponseSchema: GenMessage<DeleteAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 10);
+  messageDesc(file_caproute_v1_agent, 13);
 
 /**
  * The request of RegisterAgent.
@@ -505,7 +610,7 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
  * Use `create(RegisterAgentRequestSchema)` to create a new message.
  */
 export const RegisterAgentRequestSchema: GenMessage<RegisterAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 11);
+  messageDesc(file_caproute_v1_agent, 14);
 
 /**
  * The response of RegisterAgent.
@@ -547,7 +652,7 @@ export type RegisterAgentResponse = Message<"caproute.v1.RegisterAgentResponse">
  * Use `create(RegisterAgentResponseSchema)` to create a new message.
  */
 export const RegisterAgentResponseSchema: GenMessage<RegisterAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 12);
+  messageDesc(file_caproute_v1_agent, 15);
 
 /**
  * The request of Heartbeat.
@@ -596,7 +701,7 @@ export type HeartbeatRequest = Message<"caproute.v1.HeartbeatRequest"> & {
  * Use `create(HeartbeatRequestSchema)` to create a new message.
  */
 export const HeartbeatRequestSchema: GenMessage<HeartbeatRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 13);
+  messageDesc(file_caproute_v1_agent, 16);
 
 /**
  * The response of Heartbeat.
@@ -624,7 +729,7 @@ export type HeartbeatResponse = Message<"caproute.v1.HeartbeatResponse"> & {
  * Use `create(HeartbeatResponseSchema)` to create a new message.
  */
 export const HeartbeatResponseSchema: GenMessage<HeartbeatResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 14);
+  messageDesc(file_caproute_v1_agent, 17);
 
 /**
  * The request of DeregisterAgent.
@@ -659,7 +764,7 @@ export type DeregisterAgentRequest = Message<"caproute.v1.DeregisterAgentRequest
  * Use `create(DeregisterAgentRequestSchema)` to create a new message.
  */
 export const DeregisterAgentRequestSchema: GenMessage<DeregisterAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 15);
+  messageDesc(file_caproute_v1_agent, 18);
 
 /**
  * The response of DeregisterAgent.
@@ -674,7 +779,7 @@ export type DeregisterAgentResponse = Message<"caproute.v1.DeregisterAgentRespon
  * Use `create(DeregisterAgentResponseSchema)` to create a new message.
  */
 export const DeregisterAgentResponseSchema: GenMessage<DeregisterAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 16);
+  messageDesc(file_caproute_v1_agent, 19);
 
 /**
  * The request of TransferAgent.
@@ -709,7 +814,7 @@ export type TransferAgentRequest = Message<"caproute.v1.TransferAgentRequest"> &
  * Use `create(TransferAgentRequestSchema)` to create a new message.
  */
 export const TransferAgentRequestSchema: GenMessage<TransferAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 17);
+  messageDesc(file_caproute_v1_agent, 20);
 
 /**
  * The response of TransferAgent.
@@ -730,7 +835,7 @@ export type TransferAgentResponse = Message<"caproute.v1.TransferAgentResponse">
  * Use `create(TransferAgentResponseSchema)` to create a new message.
  */
 export const TransferAgentResponseSchema: GenMessage<TransferAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 18);
+  messageDesc(file_caproute_v1_agent, 21);
 
 /**
  * Who owns an agent's capabilities.
@@ -802,6 +907,17 @@ export const AgentService: GenService<{
     methodKind: "unary";
     input: typeof ListAgentsRequestSchema;
     output: typeof ListAgentsResponseSchema;
+  },
+  /**
+   * Lists the enabled groups for a planning model's prompt. It leaves capabilities out, because the planner picks the
+   * work and the router picks the agent.
+   *
+   * @generated from rpc caproute.v1.AgentService.GetRoster
+   */
+  getRoster: {
+    methodKind: "unary";
+    input: typeof GetRosterRequestSchema;
+    output: typeof GetRosterResponseSchema;
   },
   /**
    * Disables or drains an agent or a whole group. Live leases are left alone. The switch survives a PutAgent and a

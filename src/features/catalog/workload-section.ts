@@ -1,0 +1,77 @@
+import { differenceOf } from "../../core/fleet/difference.js";
+import { invalid } from "../../core/rejection.js";
+import { compareText } from "../../core/words.js";
+import type { SectionReader } from "../admin/section.js";
+import { WorkloadEntity, type WorkloadRow } from "./entities.js";
+import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
+
+interface Entry {
+  readonly field: string;
+  readonly fields: WorkloadFields;
+  readonly requirement: string | undefined;
+}
+
+function statedRequirements(entries: readonly Entry[]): Set<string> {
+  const firsts = new Map<string, string>();
+  for (const { requirement, field, fields } of entries) {
+    if (requirement === undefined) continue;
+    const first = firsts.get(requirement);
+    if (first)
+      throw invalid(
+        `${field}.${fields.slug ? "slug" : "name"}`,
+        `makes ${requirement}, as ${first} does; change or remove one`,
+      );
+    firsts.set(requirement, field);
+  }
+  return new Set(firsts.keys());
+}
+
+/**
+ * Finds the stored workload that each entry stands for: by its requirement if that is stated, else by its name.
+ * Namesakes pair up in order, so that a file which repeats a name means the same workloads every time.
+ */
+function matcher(
+  stored: readonly WorkloadRow[],
+  stated: ReadonlySet<string>,
+): (entry: Entry) => WorkloadRow | undefined {
+  const byRequirement = new Map(stored.map((row) => [row.requirement, row]));
+  const byName = new Map<string, WorkloadRow[]>();
+  for (const row of stored.toSorted((a, b) => compareText(b.id, a.id))) {
+    if (stated.has(row.requirement)) continue;
+    const key = `${row.flow} ${row.name}`;
+    const namesakes = byName.get(key) ?? [];
+    namesakes.push(row);
+    byName.set(key, namesakes);
+  }
+  return ({ requirement, fields }) =>
+    requirement === undefined ? byName.get(`${fields.flow} ${fields.name}`)?.pop() : byRequirement.get(requirement);
+}
+
+export const workloadSection: SectionReader = ({ workloads }) => {
+  const entries = workloads.map((workload, at): Entry => {
+    const field = `workloads[${at}]`;
+    const fields = workloadFields(workload, field);
+    return { field, fields, requirement: statedRequirement(fields, field) };
+  });
+  const stated = statedRequirements(entries);
+  return {
+    lookups: entries.length > 0 ? [{ entity: WorkloadEntity }] : [],
+    apply({ draft, found, carry }) {
+      const stored = found(WorkloadEntity);
+      const match = matcher(stored, stated);
+      // A slug that is made must also keep clear of those stated further down.
+      const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
+      return entries.map((entry) => {
+        const before = match(entry);
+        const fields = { ...entry.fields, slug: entry.fields.slug ?? before?.slug ?? null };
+        taken.delete(before?.requirement ?? entry.requirement ?? "");
+        const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field);
+        taken.add(row.requirement);
+        const difference = differenceOf(before, row, ["name", "description"]);
+        if (difference.action !== "UNCHANGED") carry({ entity: WorkloadEntity, kind: "upsert", row });
+        const warnings = routeWarnings(row, draft.fleet).map((warning) => `${entry.field} (${row.name}): ${warning}`);
+        return { kind: "workload", name: row.requirement, ...difference, warnings };
+      });
+    },
+  };
+};

@@ -1,0 +1,117 @@
+import { fold } from "../../core/capability/normalise.js";
+import { type CatalogService, Flow } from "../../gen/caproute/v1/catalog_pb.js";
+import type { Turn } from "../../turn/command.js";
+import type { Context } from "../context.js";
+import { enumName, idOf, required } from "../fields.js";
+import { pagerOf } from "../paging.js";
+import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../service.js";
+import { dispatchCommand } from "../tasks/dispatch.js";
+import { taskMessage } from "../tasks/message.js";
+import { WorkloadEntity, type WorkloadRow } from "./entities.js";
+import {
+  existingWorkload,
+  findWorkload,
+  routeWarnings,
+  workloadFields,
+  workloadMessage,
+  workloadRow,
+} from "./workload.js";
+
+function requirementsOf(rows: readonly WorkloadRow[]): Set<string> {
+  return new Set(rows.map((row) => row.requirement));
+}
+
+export function workloadHandlers(context: Context) {
+  const { turns, database } = context;
+
+  /** Runs with every workload in view, so that no two can come to share a requirement. */
+  function withAll<Result>(
+    { namespace }: Call,
+    run: (turn: Turn, stored: readonly WorkloadRow[]) => Result,
+  ): Promise<Result> {
+    const lookups = () => [{ entity: WorkloadEntity }];
+    return turns.submit(namespace, { alone: true, lookups, run: (turn) => run(turn, turn.found(WorkloadEntity)) });
+  }
+
+  return {
+    createWorkload: {
+      roles: ADMINS,
+      handle(request, call) {
+        const fields = workloadFields(required(request.workload, "workload"), "workload");
+        return withAll(call, ({ draft, carry }, stored) => {
+          const row = workloadRow(draft.next().id, fields, requirementsOf(stored), "workload");
+          carry({ entity: WorkloadEntity, kind: "insert", row });
+          return {
+            workload: workloadMessage(row, draft.fleet, call.caller),
+            warnings: routeWarnings(row, draft.fleet),
+          };
+        });
+      },
+    },
+    updateWorkload: {
+      roles: ADMINS,
+      handle(request, call) {
+        const workload = required(request.workload, "workload");
+        const id = idOf(workload.workloadId, "workload.workload_id");
+        return withAll(call, ({ draft: { fleet }, carry }, stored) => {
+          const before = existingWorkload(
+            stored.find((row) => row.id === id),
+            id,
+          );
+          const others = requirementsOf(stored.filter((row) => row !== before));
+          const row = workloadRow(id, workloadFields(workload, "workload", before), others, "workload");
+          carry({ entity: WorkloadEntity, kind: "upsert", row });
+          const warnings = row.requirement === before.requirement ? [] : routeWarnings(row, fleet);
+          return { workload: workloadMessage(row, fleet, call.caller), warnings };
+        });
+      },
+    },
+    deleteWorkload: {
+      roles: ADMINS,
+      handle(request, call) {
+        const id = idOf(request.workloadId, "workload_id");
+        return withAll(call, ({ carry }, stored) => {
+          existingWorkload(
+            stored.find((row) => row.id === id),
+            id,
+          );
+          carry({ entity: WorkloadEntity, kind: "delete", row: { id } });
+          return {};
+        });
+      },
+    },
+    getWorkload: {
+      roles: EVERYONE,
+      async handle(request, { namespace, caller }) {
+        const row = await findWorkload(context, namespace, idOf(request.workloadId, "workload_id"));
+        return turns.read(namespace, (fleet) => ({ workload: workloadMessage(row, fleet, caller) }));
+      },
+    },
+    listWorkloads: {
+      roles: EVERYONE,
+      async handle(request, { namespace, caller }) {
+        const pager = pagerOf(request, "workloads");
+        const flow = request.flow === Flow.UNSPECIFIED ? undefined : enumName(Flow, request.flow, "flow");
+        const query = fold(request.query);
+        const rows = await database.orm.em.fork().find(WorkloadEntity, { namespace }, { disableIdentityMap: true });
+        const matching = rows.filter(
+          (row) =>
+            row.flow === (flow ?? row.flow) && (row.requirement.includes(query) || fold(row.name).includes(query)),
+        );
+        const { items, nextPageToken } = pager.pick(matching, (row) => row.requirement);
+        const workloads = await turns.read(namespace, (fleet) =>
+          items.map((row) => workloadMessage(row, fleet, caller)),
+        );
+        return { workloads, nextPageToken, totalSize: matching.length };
+      },
+    },
+    runWorkload: {
+      roles: WORKERS,
+      async handle(request, call) {
+        const { requirement } = await findWorkload(context, call.namespace, idOf(request.workloadId, "workload_id"));
+        const command = await dispatchCommand(context, { ...request, requiredCapabilities: [requirement] }, call);
+        return { task: taskMessage(await turns.submit(call.namespace, command), call.caller) };
+      },
+    },
+  } satisfies Partial<Handlers<typeof CatalogService>>;
+}
