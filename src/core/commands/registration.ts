@@ -27,10 +27,12 @@ export function register(
   const row = declaredRow(draft.fleet, declaration, "CODE", "agent");
   if (row.processId && processId && row.processId !== processId)
     loseAssignments(draft, row.name, `${row.name} restarted`);
+  // A process must not outdate itself with a call that timed out and commits after its retry.
+  const registrationId = (processId !== null && processId === row.processId && row.registrationId) || draft.next().id;
   draft.put("agent", {
     ...row,
     ...health,
-    registrationId: draft.next().id,
+    registrationId,
     processId,
     heartbeatTtl,
     offlineTime: null,
@@ -42,13 +44,15 @@ export function register(
 export function registeredAgent(fleet: Fleet, name: string, registrationId: string): Agent {
   const agent = existingAgent(fleet, name);
   if (agent.row.registrationId === registrationId) return agent;
-  const cause =
-    agent.row.source === "OPERATOR"
-      ? "an operator keeps that agent"
-      : agent.row.registrationId === null
-        ? "that agent is not registered; register again"
-        : "that name has registered again since; stop this instance, or give each instance its own name";
-  throw new Rejection("REGISTRATION_OUTDATED", `registration_id is outdated for ${quote(name)}: ${cause}`);
+  const outdated = `registration_id is outdated for ${quote(name)}`;
+  if (agent.row.source === "OPERATOR")
+    throw new Rejection("REGISTRATION_OUTDATED", `${outdated}: an operator keeps that agent`);
+  if (agent.row.registrationId === null)
+    throw new Rejection("NOT_REGISTERED", `${outdated}: that agent is not registered; register again`);
+  throw new Rejection(
+    "REGISTRATION_OUTDATED",
+    `${outdated}: that name has registered again since; stop this instance, or give each instance its own name`,
+  );
 }
 
 /** Returns when the agent is next due. Only a change in its health or liveness reaches the change log. */

@@ -4,9 +4,9 @@ import type { Awakening } from "../fleet/queue.js";
 import type { WaiterRow } from "../fleet/rows.js";
 import { Heap } from "../heap.js";
 import { Rejection } from "../rejection.js";
-import { select } from "../routing/decide.js";
+import { type Selection, select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
-import { inquire } from "../routing/inquiry.js";
+import { type Inquiry, inquire } from "../routing/inquiry.js";
 import { refuse } from "../routing/refusal.js";
 import { grant } from "./grant.js";
 import { dropWaiter } from "./task-state.js";
@@ -30,12 +30,22 @@ export function enqueue(
   draft.put("waiter", { ...waiter, arrival, createTime: draft.now, expireTime: draft.now + maxWait });
 }
 
+/** An agent that lost an attempt is often dead and not yet known to be, so the next goes elsewhere if it can. */
+function selectFor({ id }: WaiterRow, inquiry: Inquiry): Selection | undefined {
+  const { fleet, route } = inquiry;
+  const losers = fleet.tasks.get(id)?.attempts.map(({ agent }) => agent) ?? [];
+  const best = select(inquiry);
+  if (!best || !losers.includes(best.agent.name)) return best;
+  const other = select(inquire(fleet, { ...route, excluded: [...(route.excluded ?? []), ...losers] }));
+  return other ? { ...other, reason: `${other.reason}, leaving aside those that lost an earlier attempt` } : best;
+}
+
 function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening): boolean {
   const waiter = bucket.waiters.first;
   if (!waiter) return false;
   const inquiry = inquire(draft.fleet, waiter.route);
   const askEach = !untried.has(bucket) && agents.length <= FEW_AGENTS;
-  const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : select(inquiry);
+  const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : selectFor(waiter, inquiry);
   if (!selection) return false;
   draft.remove("waiter", waiter.id);
   grant(draft, selection, { ...waiter, requestKey: waiter.id });

@@ -21,8 +21,7 @@ export interface Registration {
 const DRAIN_BEAT_MS = 250;
 
 function isForgotten(error: unknown): boolean {
-  if (hasReason(error, "AGENT_NOT_FOUND")) return true;
-  return hasReason(error, "REGISTRATION_OUTDATED") && error.message.endsWith("; register again");
+  return hasReason(error, "AGENT_NOT_FOUND") || hasReason(error, "NOT_REGISTERED");
 }
 
 /** One loop sends both registrations and heartbeats, so the agent never outdates a call of its own. */

@@ -598,7 +598,8 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
 
   /**
    * Any text that is new each time the agent's process starts. If it differs from that of the registration before, the
-   * open assignments count as lost, since nothing runs them any more. Unset keeps them. At most 255 characters.
+   * open assignments count as lost, since nothing runs them any more. Unset keeps them. If it is the same, so is the
+   * `registration_id`. At most 255 characters.
    *
    * @generated from field: string process_id = 4;
    */

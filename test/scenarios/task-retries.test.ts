@@ -1,0 +1,23 @@
+import { expect } from "vitest";
+import { scenario } from "./scenario.js";
+
+const WORK = { requiredCapabilities: ["job:a"], preferredAgents: ["doomed"], maxAttempts: 3 };
+
+scenario("the next attempt goes to another agent, and back only if there is none", async ({ fleet }) => {
+  for (const name of ["doomed", "sound"]) await fleet.put(name, ["job:*"], { acceptsTasks: true });
+  const { task } = await fleet.tasks.dispatch(WORK);
+  const current = async () => (await fleet.tasks.getTask({ taskId: task?.taskId })).task;
+  await fleet.release({ leaseId: task?.leaseId ?? "" });
+  const second = await current();
+  expect(second?.routingReason).toContain("lost an earlier attempt");
+  await fleet.release({ leaseId: second?.leaseId ?? "" });
+  expect((await current())?.attempts.map(({ agent }) => agent)).toEqual(["doomed", "sound", "doomed"]);
+});
+
+scenario("a process that registers again keeps its registration, and a new one outdates it", async ({ fleet }) => {
+  const register = async (processId: string) =>
+    (await fleet.agents.registerAgent({ agent: { name: "coded" }, processId })).registrationId;
+  const first = await register("one");
+  expect(await register("one")).toBe(first);
+  expect(await register("two")).not.toBe(first);
+});
