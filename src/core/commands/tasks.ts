@@ -27,11 +27,17 @@ function current(draft: Draft, task: TaskRow): TaskRow {
   return draft.task(task.id) ?? task;
 }
 
+/** The task that a request id still stands for. */
+export function rememberedTask(draft: Draft, requestKey: string | null): TaskRow | undefined {
+  const task = requestKey === null ? undefined : draft.taskFor(requestKey);
+  return task && (task.endTime === null || draft.now - task.createTime <= REQUEST_MEMORY) ? task : undefined;
+}
+
 /** Makes a task and starts, queues or ends it. A repeated request id gets the task that the first one made. */
 export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; created: boolean } {
   const { ttl, maxWait, waitForAgent, maxAttempts, requestKey } = request;
-  const earlier = requestKey === null ? undefined : draft.taskFor(requestKey);
-  if (earlier && (earlier.endTime === null || draft.now - earlier.createTime <= REQUEST_MEMORY)) {
+  const earlier = rememberedTask(draft, requestKey);
+  if (earlier) {
     checkSameRoute(request, earlier.route);
     return { task: earlier, created: false };
   }

@@ -97,9 +97,11 @@ function unlocked(
 ): Verdict {
   const { current } = form;
   if (current !== undefined && compatible.includes(current)) return kept(current);
+  const { fleet } = inquiry;
+  const byDefault = fleet.get("setting", "default_agent")?.value ?? "";
   const fallbacks = [
     [form.lastUsed, "the agent that you used last"],
-    [inquiry.fleet.get("setting", "default_agent")?.value, "the default agent"],
+    [fleet.agents.byName.get(byDefault)?.group ?? byDefault, "the default agent"],
     [compatible[0], "the first compatible agent"],
   ];
   const [selected, which] = fallbacks.find(([name]) => name !== undefined && compatible.includes(name)) ?? [];

@@ -3,7 +3,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { resolveAgent } from "../../core/routing/resolve-agent.js";
-import { resolveRoute } from "../../core/routing/route.js";
+import { agentNotFound, resolveRoute } from "../../core/routing/route.js";
 import { type CatalogService, SelectionState } from "../../gen/caproute/v1/catalog_pb.js";
 import type { Turn } from "../../turn/command.js";
 import { checkMayActAs, isRestricted } from "../caller.js";
@@ -78,7 +78,13 @@ export function selectionHandlers({ turns, database, limits }: Context) {
       async handle(request, call) {
         const route = { ...bareRoute(request.principal, call), pin: normaliseName(request.agentName, "agent_name") };
         await turns.submit(call.namespace, {
-          run: (turn) => rememberChoice(turn, resolveRoute(turn.draft.fleet, { route }, limits)),
+          run(turn) {
+            const { fleet } = turn.draft;
+            const group = groupFor(fleet, route.pin, route);
+            if (!fleet.agents.byGroup.has(group) || !isVisible(group, inquire(fleet, route)))
+              throw agentNotFound(route.pin, "agent_name");
+            rememberChoice(turn, route);
+          },
         });
         return {};
       },

@@ -1,0 +1,101 @@
+import { Code } from "@connectrpc/connect";
+import { expect } from "vitest";
+import { Flow, type Workload } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
+import { type Fleet, pagesOf } from "../support/fleet.js";
+import { expectFailure, expectInvalid, numbered, scenario } from "./scenario.js";
+
+const { ACTION, REPORT, JOB } = Flow;
+
+async function create({ catalog }: Fleet, flow: Flow, name: string, slug?: string): Promise<Workload> {
+  const { workload } = await catalog.createWorkload({ workload: { flow, name, slug } });
+  if (!workload) throw new Error("the reply has no workload");
+  return workload;
+}
+
+scenario("a slug is made from the name, and is unique in its flow", async ({ fleet }) => {
+  for (const [flow, name, requirement] of [
+    [ACTION, "Close-Stale", "action:close-stale"],
+    [REPORT, "Week End", "report:week-end"],
+    [REPORT, "week end?", "report:week-end-2"],
+    [REPORT, "Week End", "report:week-end-3"],
+    [JOB, "Week End", "job:week-end"],
+    [JOB, " -Über  A/B + señal- ", "job:uber-ab-senal"],
+  ] as const)
+    expect((await create(fleet, flow, name)).requirement).toBe(requirement);
+  await expectFailure(create(fleet, JOB, "x", "week-end"), Code.AlreadyExists, "workload.slug");
+  await expectFailure(create(fleet, ACTION, "close-stale"), Code.AlreadyExists, "workload.name");
+  await expectInvalid(create(fleet, JOB, "x", "Week_End"), "workload.slug");
+  await expectInvalid(create(fleet, JOB, "отчёт"), "give one");
+  await expectInvalid(create(fleet, ACTION, "x", "x"), "workload.slug");
+  for (const name of [" ", "a*", "a".repeat(201)]) await expectInvalid(create(fleet, ACTION, name), "workload.name");
+  for (const flow of [Flow.UNSPECIFIED, Flow.TOOL]) await expectInvalid(create(fleet, flow, "x"), "workload.flow");
+});
+
+scenario("fifty concurrent creates of one name give fifty slugs", async ({ fleet }) => {
+  const made = await Promise.all(numbered("", 50).map(() => create(fleet, JOB, "Sync")));
+  expect(new Set(made.map(({ slug }) => slug)).size).toBe(50);
+  const pages = await pagesOf((pageToken) => fleet.catalog.listWorkloads({ pageToken, pageSize: 20, query: "SYN" }));
+  expect(pages.map(({ workloads }) => workloads.length)).toEqual([20, 20, 10]);
+  expect((await fleet.catalog.listWorkloads({ flow: REPORT })).totalSize).toBe(0);
+});
+
+scenario("every flow routes by the same strict rule, and a refusal names what is missing", async ({ fleet }) => {
+  await fleet.put("near", ["action:sync-2", "report:syn", "tool:sync", "sync"], { acceptsTasks: true });
+  for (const flow of [ACTION, REPORT, JOB]) {
+    const { workloadId, requirement } = await create(fleet, flow, "sync");
+    expect((await fleet.catalog.runWorkload({ workloadId })).task).toMatchObject({
+      state: TaskState.UNROUTABLE,
+      routingReason: expect.stringContaining(requirement),
+    });
+    await fleet.put(`w${flow}`, [requirement], { acceptsTasks: true });
+    expect((await fleet.catalog.getWorkload({ workloadId })).workload?.groups).toEqual([`w${flow}`]);
+    expect((await fleet.catalog.runWorkload({ workloadId })).task?.selectedAgent).toBe(`w${flow}`);
+  }
+});
+
+scenario("a rename keeps the slug and the route, and a new slug that loses it warns", async ({ fleet }) => {
+  const { catalog } = fleet;
+  await fleet.put("w", ["report:week-*"], { acceptsTasks: true });
+  const { workloadId } = await create(fleet, REPORT, "Week end");
+  await create(fleet, REPORT, "taken");
+  const update = (fields: { name?: string; slug?: string; flow?: Flow }) =>
+    catalog.updateWorkload({ workload: { workloadId, ...fields } });
+  expect(await update({ name: "Friday" })).toMatchObject({ workload: { slug: "week-end" }, warnings: [] });
+  expect((await catalog.runWorkload({ workloadId })).task?.selectedAgent).toBe("w");
+  expect(await update({ slug: "fri" })).toMatchObject({
+    workload: { name: "Friday", groupCount: 0 },
+    warnings: [expect.stringContaining("report:fri")],
+  });
+  await expectFailure(update({ slug: "taken" }), Code.AlreadyExists);
+  await expectInvalid(update({ flow: JOB }), "workload.flow");
+  await catalog.deleteWorkload({ workloadId });
+  for (const call of [catalog.getWorkload, catalog.runWorkload, catalog.deleteWorkload])
+    await expectFailure(call({ workloadId }), Code.NotFound, workloadId);
+});
+
+scenario("workloads with clashing names can be applied again with no change", async ({ fleet }) => {
+  const namesakes = numbered("", 40).map((description) => ({ flow: JOB, name: "Sync", description }));
+  const workloads = [...namesakes, { flow: JOB, name: "sync!" }, { flow: JOB, name: "Other", slug: "sync-2" }];
+  await fleet.admin.applyFleet({ workloads });
+  const first = await fleet.catalog.listWorkloads({});
+  expect(first.totalSize).toBe(42);
+  await fleet.admin.applyFleet({ workloads });
+  expect(await fleet.catalog.listWorkloads({})).toEqual(first);
+  const twice = ["a", "b"].map((name) => ({ flow: JOB, name, slug: "same" }));
+  await expectInvalid(fleet.admin.applyFleet({ workloads: twice }), "workloads[1].slug");
+});
+
+scenario("suggestions are the wildcards and the catalog's requirements, by flow", async ({ fleet }) => {
+  await create(fleet, JOB, "sync");
+  await create(fleet, REPORT, "sales");
+  const offered = async (prefix: string): Promise<string[]> =>
+    (await fleet.catalog.suggestCapabilities({ prefix })).flows.map(({ capabilities }) => capabilities.join(" "));
+  expect(await offered("")).toEqual(["*", "action:*", "report:* report:sales", "job:* job:sync", "tool:*", "skill:*"]);
+  expect(await offered(" SY")).toEqual(["job:sync"]);
+  expect(await offered("%")).toEqual([]);
+  expect((await fleet.catalog.suggestCapabilities({ prefix: "job:", maxEntries: 1 })).flows).toMatchObject([
+    { flow: JOB, capabilities: ["job:*"], truncated: true },
+  ]);
+  await expectInvalid(fleet.catalog.suggestCapabilities({ maxEntries: -1 }), "max_entries");
+});
