@@ -16,6 +16,7 @@ agents:
 
   - name: reporter
     description: Writes the daily reports
+    accepts_tasks: true
     capacity: 2
     capabilities:
       - report:daily-*
@@ -33,3 +34,17 @@ rules:
     principals: ["guest:*"]
     capabilities: ["tool:github/delete_*"]
     groups: ["*"]
+
+executors:
+  - name: cloud
+    remote: true
+    credentials: [github]
+    settings_url: https://cloud.example/settings
+
+workloads:
+  - flow: report
+    name: Daily Sales
+
+workflows:
+  - name: code-review
+    locked_agent: coder

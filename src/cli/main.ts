@@ -6,15 +6,20 @@ import { applyCommand } from "./commands/apply.js";
 import { decisionsCommand } from "./commands/decisions.js";
 import { dispatchCommand } from "./commands/dispatch.js";
 import { driftCommand } from "./commands/drift.js";
+import { executorsCommand } from "./commands/executors.js";
 import { explainCommand } from "./commands/explain.js";
+import { exportCommand } from "./commands/export.js";
 import { importCommand } from "./commands/import.js";
 import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js";
 import { leasesCommand, waitersCommand } from "./commands/leases.js";
 import { manifestCommand } from "./commands/manifest.js";
 import { namespacesCommand } from "./commands/namespaces.js";
 import { rulesCommand } from "./commands/rules.js";
+import { resolveCommand, rosterCommand } from "./commands/selection.js";
 import { tasksCommand } from "./commands/tasks.js";
 import { tokensCommand } from "./commands/tokens.js";
+import { workflowsCommand } from "./commands/workflows.js";
+import { workloadsCommand } from "./commands/workloads.js";
 import { addClientOptions, refuseClientOptions } from "./connection.js";
 import { EXIT, messageOf } from "./failure.js";
 import { printable, printError } from "./output.js";
@@ -22,6 +27,7 @@ import { serveCommand } from "./serve.js";
 
 const CLIENT_COMMANDS: readonly (() => Command)[] = [
   applyCommand,
+  exportCommand,
   importCommand,
   agentsCommand,
   leaseCommand,
@@ -29,6 +35,11 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   releaseCommand,
   dispatchCommand,
   tasksCommand,
+  workloadsCommand,
+  executorsCommand,
+  workflowsCommand,
+  resolveCommand,
+  rosterCommand,
   explainCommand,
   leasesCommand,
   waitersCommand,

@@ -18,7 +18,8 @@ export function routeText(route: Route | undefined): string {
 }
 
 export function workText(work: Work | undefined): string {
-  return work?.workloadName ? `workload ${work.workloadName}` : routeText(work?.route);
+  if (!work?.workloadId) return routeText(work?.route);
+  return `workload ${work.workloadName} (${work.route?.requiredCapabilities.join(", ")})`;
 }
 
 export function changeText({ action, kind, name }: FleetChange): string {

@@ -5,6 +5,7 @@ const PAGES = [
   "README.md",
   "docs/cli.md",
   "docs/tasks.md",
+  "docs/catalog.md",
   "docs/manifest.md",
   "docs/fleet-files.md",
   "docs/authority.md",

@@ -1,10 +1,16 @@
 import { randomUUID } from "node:crypto";
-import { create } from "@bufbuild/protobuf";
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { Command, Option } from "commander";
-import { DispatchResponseSchema, TaskService, TaskState } from "../../gen/caproute/v1/task_pb.js";
-import { examples, parseCount, parseDuration } from "../arguments.js";
-import { connect } from "../connection.js";
+import {
+  type DispatchRequestSchema,
+  DispatchResponseSchema,
+  type Task,
+  TaskService,
+  TaskState,
+} from "../../gen/caproute/v1/task_pb.js";
+import { examples, parseCount, parseDuration, parseName } from "../arguments.js";
+import { type Connection, connect } from "../connection.js";
 import { optionalDuration } from "../duration.js";
 import { EXIT, errorInfoOf, messageOf } from "../failure.js";
 import { readTaskInput } from "../input/task-input.js";
@@ -13,7 +19,10 @@ import { addRoutingOptions, addTermOptions, routingFields, type TermOptions, ter
 import { exitByState, followTask, taskIn } from "../task-progress.js";
 import { printTask } from "../task-view.js";
 
-interface DispatchOptions extends TermOptions {
+type TaskFields = Omit<Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>, "$typeName">;
+
+export interface DispatchOptions extends TermOptions {
+  readonly workflow?: string;
   readonly input?: string;
   readonly detach?: boolean;
   readonly timeout?: number;
@@ -29,26 +38,27 @@ function withRetryAdvice(error: unknown, requestId: string): unknown {
     : error;
 }
 
-async function dispatch(requirements: string[], options: DispatchOptions, command: Command): Promise<void> {
-  const connection = connect(command);
-  const { client, namespace, json } = connection;
-  const stray = requirements.find((requirement) => /^\s*[{@]|^-$/.test(requirement));
-  if (stray) throw new Error(`"${stray}" looks like the task's input; put --input before it`);
+/** Makes a task through `send`, which adds what the work is, and reports it as the options ask. */
+export async function startTask(
+  connection: Connection,
+  options: DispatchOptions,
+  send: (fields: TaskFields) => Promise<{ task?: Task }>,
+): Promise<void> {
+  const { namespace, json } = connection;
   if (options.detach && !options.parent) throw new Error("--detach hands work off from a lease; add --parent LEASE");
   const requestId = options.requestId ?? randomUUID();
   const request = {
     namespace,
-    ...routingFields(requirements, options),
+    ...routingFields([], options),
     ...termFields(options),
     requestId,
     input: options.input === undefined ? undefined : await readTaskInput(options.input),
     detach: options.detach,
     timeout: optionalDuration(options.timeout),
     maxAttempts: options.maxAttempts,
+    workflow: options.workflow,
   };
-  const response = await client(TaskService)
-    .dispatch(request)
-    .catch((error: unknown) => Promise.reject(withRetryAdvice(error, requestId)));
+  const response = await send(request).catch((error: unknown) => Promise.reject(withRetryAdvice(error, requestId)));
   const task = options.wait ? await followTask(connection, taskIn(response)) : taskIn(response);
   exitByState(task);
   if (json) printJson(DispatchResponseSchema, create(DispatchResponseSchema, { task }));
@@ -59,22 +69,36 @@ async function dispatch(requirements: string[], options: DispatchOptions, comman
   else if (task.state === TaskState.SUCCEEDED) printValue(task.output ?? {});
 }
 
-export function dispatchCommand(): Command {
-  const command = new Command("dispatch")
-    .summary("make a task for an agent to pick up")
+async function dispatch(requirements: string[], options: DispatchOptions, command: Command): Promise<void> {
+  const connection = connect(command);
+  const stray = requirements.find((requirement) => /^\s*[{@]|^-$/.test(requirement));
+  if (stray) throw new Error(`"${stray}" looks like the task's input; put --input before it`);
+  await startTask(connection, options, (fields) =>
+    connection.client(TaskService).dispatch({ ...fields, requiredCapabilities: requirements }),
+  );
+}
+
+export function addDispatchOptions(command: Command): Command {
+  command
     .description(
       `Makes a task. It exits with ${EXIT.refused} if that is unroutable, and ${EXIT.taskFailed} if it failed or was cancelled.`,
     )
-    .argument("<requirement...>", "what the work needs, such as action:triage")
     .option("-i, --input <json>", "a JSON object, @FILE, or - for standard input (default: {})")
     .option("--wait", "show progress on standard error, then print the output")
     .option("--timeout <duration>", "how long one attempt may run (default: no limit)", parseDuration)
     .option("--max-attempts <count>", "how often to try it if attempts are lost (default: 1)", parseCount)
     .option("--max-wait <duration>", "how long it may be queued before each attempt (default: 1h)", parseDuration)
+    .option("--workflow <name>", "start it under this workflow, whose locked agent it is pinned to", parseName)
     .option("--wait-for-agent", "queue it after any refusal");
   return addTermOptions(addRoutingOptions(command), "task")
     .option("--detach", "with --parent: hand it off, so that it outlives a parent that succeeds")
-    .addOption(new Option("-q, --quiet", "print only the task's id").conflicts("wait"))
+    .addOption(new Option("-q, --quiet", "print only the task's id").conflicts("wait"));
+}
+
+export function dispatchCommand(): Command {
+  return addDispatchOptions(new Command("dispatch"))
+    .summary("make a task for an agent to pick up")
+    .argument("<requirement...>", "what the work needs, such as action:triage")
     .addHelpText(
       "after",
       examples(

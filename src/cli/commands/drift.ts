@@ -34,7 +34,7 @@ function printDrift(drift: GetDriftResponse): void {
       capability,
       sinceTime ? `since ${timeText(sinceTime)}` : "",
     ]),
-    "Patterns that match no recent work:": drift.unusedPatterns.map(({ pattern, groups }) => [
+    "Patterns that match no recent work or workload:": drift.unusedPatterns.map(({ pattern, groups }) => [
       pattern,
       groups.join(", "),
     ]),
@@ -56,7 +56,9 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
 
 export function driftCommand(): Command {
   return new Command("drift")
-    .description("show work that has lost its route and why, capabilities that are down, and unused patterns")
+    .description(
+      "show work that has lost its route and why, thin workloads, capabilities that are down, and unused patterns",
+    )
     .option("--limit <count>", "how many entries of each kind at most", parseCount, 50)
     .addHelpText("after", examples("drift", "drift --namespace staging --json"))
     .action(showDrift);

@@ -10,6 +10,7 @@ import { DecisionEntity } from "./entities.js";
 import { decisionMessage } from "./message.js";
 import { Rewind } from "./rewind.js";
 import { Effort, reasonFor, routabilityOf } from "./routability.js";
+import { thinWorkloads } from "./thin.js";
 import { servedRequirements, unusedPatterns } from "./unused.js";
 import { type Work, workMessage, workToCheck } from "./work.js";
 
@@ -70,15 +71,17 @@ export async function getDrift(
   const most = Math.min(maxEntries || DEFAULT_ENTRIES, MAX_PAGE_SIZE);
   const { work, truncated } = await workToCheck(context, namespace);
   const served = await servedRequirements(context, namespace);
-  const { broken, cut, rewind, down, unused } = await context.turns.read(namespace, (fleet) => {
+  const catalog = work.flatMap(({ workload }) => workload?.requirement ?? []);
+  const { broken, cut, thin, rewind, down, unused } = await context.turns.read(namespace, (fleet) => {
     const found = brokenRoutes(fleet, work, most);
     const routes = found.broken.map((entry) => entry.work.route);
     return {
       ...found,
+      thin: thinWorkloads(fleet, work, most),
       rewind: new Rewind(fleet, routes),
       down: new DownCapabilities(fleet),
       // Without all of the work, no pattern can be called unused.
-      unused: served ? unusedPatterns(fleet, served, most + 1) : [],
+      unused: served ? unusedPatterns(fleet, [...served, ...catalog], most + 1) : [],
     };
   });
   const searched = await goBack(context, namespace, rewind, down);
@@ -88,10 +91,11 @@ export async function getDrift(
       const cause = rewind.causes.get(entry.work.route);
       return { ...entry, work: workMessage(entry.work), cause: cause && decisionMessage(cause) };
     }),
+    thinWorkloads: thin.entries.map(({ work, group }) => ({ work: workMessage(work), group })),
     unusedPatterns: unused.slice(0, most),
     downCapabilities: longest
       .slice(0, most)
       .map(({ since, ...entry }) => ({ ...entry, sinceTime: timestampOf(since) })),
-    truncated: truncated || cut || !searched || !served || unused.length > most || longest.length > most,
+    truncated: truncated || cut || thin.cut || !searched || !served || unused.length > most || longest.length > most,
   };
 }

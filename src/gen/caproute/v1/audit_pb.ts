@@ -361,7 +361,8 @@ export const DecisionCountSchema: GenMessage<DecisionCount> = /*@__PURE__*/
  */
 export type Work = Message<"caproute.v1.Work"> & {
   /**
-   * What it asks for. A workload has no principal: it counts as routable if an agent declares it and takes tasks.
+   * What it asks for. A workload's principal is `*`: it is routable if an agent declares it, takes tasks, and is
+   * authorized for it for some principal.
    *
    * @generated from field: caproute.v1.Route route = 1;
    */
@@ -438,14 +439,14 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
   brokenRoutes: BrokenRoute[];
 
   /**
-   * Workloads that nobody, or just one group, can take.
+   * Workloads that nobody, or just one group, can take: those with nobody first, then by requirement.
    *
    * @generated from field: repeated caproute.v1.ThinWorkload thin_workloads = 2;
    */
   thinWorkloads: ThinWorkload[];
 
   /**
-   * Declared patterns that match no requirement of work that was granted, or only BUSY, within the retention.
+   * Declared patterns that match no workload, and no work that was granted, or only BUSY, within the retention.
    *
    * @generated from field: repeated caproute.v1.UnusedPattern unused_patterns = 3;
    */

@@ -1,0 +1,139 @@
+import { Command, InvalidArgumentError } from "commander";
+import {
+  CatalogService,
+  CreateWorkloadResponseSchema,
+  DeleteWorkloadResponseSchema,
+  Flow,
+  FlowSchema,
+  type ListWorkloadsResponse,
+  ListWorkloadsResponseSchema,
+  UpdateWorkloadResponseSchema,
+  type Workload,
+} from "../../gen/caproute/v1/catalog_pb.js";
+import { examples, parseName } from "../arguments.js";
+import { type Connection, connect } from "../connection.js";
+import { readEnum } from "../enums.js";
+import { printJson, printLines, printList, printWarnings } from "../output.js";
+import { readPages } from "../paging.js";
+import { addDispatchOptions, type DispatchOptions, startTask } from "./dispatch.js";
+
+const GROUPS_SHOWN = 5;
+const REFERENCE = ["<workload>", "its id, or its requirement such as report:daily-sales"] as const;
+
+type Fields = Partial<Pick<Workload, "name" | "slug" | "description">>;
+
+function parseFlow(text: string): Flow {
+  const flow = readEnum(FlowSchema, text);
+  if (flow === Flow.ACTION || flow === Flow.REPORT || flow === Flow.JOB) return flow;
+  throw new InvalidArgumentError("Write one of action, report, job.");
+}
+
+function takersText({ groups, groupCount }: Workload): string {
+  const rest = groupCount - GROUPS_SHOWN;
+  return (groups.slice(0, GROUPS_SHOWN).join(", ") || "nobody") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+function printWorkloads(workloads: readonly Workload[], whenEmpty = ""): void {
+  const rows = workloads.map((entry) => [entry.requirement, entry.name, takersText(entry), entry.workloadId]);
+  printList(["REQUIREMENT", "NAME", "TAKEN BY", "ID"], rows, whenEmpty);
+}
+
+export function readWorkloads(
+  { client, namespace }: Connection,
+  filter: { flow?: Flow; query?: string } = {},
+): Promise<ListWorkloadsResponse> {
+  return readPages(
+    (paging) => client(CatalogService).listWorkloads({ namespace, ...filter, ...paging }),
+    (page) => page.workloads,
+  );
+}
+
+async function idOf(connection: Connection, reference: string): Promise<string> {
+  if (!reference.includes(":")) return reference;
+  const query = reference.trim().normalize("NFC").toLowerCase().normalize("NFC");
+  const { workloads } = await readWorkloads(connection, { query });
+  const found = workloads.find(({ requirement }) => requirement === query);
+  if (!found) throw new Error(`no workload has the requirement "${reference}"; see "caproute workloads"`);
+  return found.workloadId;
+}
+
+async function list({ flow, search }: { flow?: Flow; search?: string }, command: Command): Promise<void> {
+  const connection = connect(command);
+  const response = await readWorkloads(connection, { flow, query: search });
+  if (connection.json) printJson(ListWorkloadsResponseSchema, response);
+  else printWorkloads(response.workloads, flow || search ? "No workload matches." : "No workloads.");
+}
+
+async function add(flow: Flow, name: string, fields: Fields, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(CatalogService).createWorkload({ namespace, workload: { ...fields, flow, name } });
+  printWarnings(response.warnings);
+  if (json || !response.workload) printJson(CreateWorkloadResponseSchema, response);
+  else printWorkloads([response.workload]);
+}
+
+async function update(reference: string, fields: Fields, command: Command): Promise<void> {
+  if (Object.keys(fields).length === 0) throw new Error("nothing to change; give --name, --slug or --description");
+  const connection = connect(command);
+  const { client, json, namespace } = connection;
+  const workload = { ...fields, workloadId: await idOf(connection, reference) };
+  const response = await client(CatalogService).updateWorkload({ namespace, workload });
+  printWarnings(response.warnings);
+  if (json || !response.workload) printJson(UpdateWorkloadResponseSchema, response);
+  else printWorkloads([response.workload]);
+}
+
+async function remove(reference: string, _options: object, command: Command): Promise<void> {
+  const connection = connect(command);
+  const { client, json, namespace } = connection;
+  const workloadId = await idOf(connection, reference);
+  const response = await client(CatalogService).deleteWorkload({ namespace, workloadId });
+  if (json) printJson(DeleteWorkloadResponseSchema, response);
+  else printLines(`Deleted the workload ${reference}.`);
+}
+
+async function run(reference: string, options: DispatchOptions, command: Command): Promise<void> {
+  const connection = connect(command);
+  const workloadId = await idOf(connection, reference);
+  await startTask(connection, options, (fields) =>
+    connection.client(CatalogService).runWorkload({ ...fields, workloadId }),
+  );
+}
+
+export function workloadsCommand(): Command {
+  const workloads = new Command("workloads")
+    .description("list, change and run action types, reports and jobs")
+    .addHelpText("after", examples('workloads create report "Daily Sales"', "workloads run report:daily-sales --wait"));
+  workloads
+    .command("list", { isDefault: true })
+    .description("list the workloads, and the groups that can take each (the default)")
+    .option("--flow <flow>", "only action, report or job", parseFlow)
+    .option("--search <text>", "only workloads whose name or requirement contains this")
+    .action(list);
+  workloads
+    .command("create")
+    .description("add a workload")
+    .argument("<flow>", "action, report or job", parseFlow)
+    .argument("<name>", "its name", parseName)
+    .option("--slug <slug>", "of a report or job (default: made from the name)", parseName)
+    .option("--description <text>", "what it is for")
+    .action(add);
+  workloads
+    .command("update")
+    .description("change the fields that are given")
+    .argument(...REFERENCE)
+    .option("--name <name>", "a report or job keeps its slug; an action's requirement changes", parseName)
+    .option("--slug <slug>", "changes the requirement", parseName)
+    .option("--description <text>", "what it is for")
+    .action(update);
+  workloads
+    .command("delete")
+    .description("remove a workload")
+    .argument(...REFERENCE)
+    .action(remove);
+  addDispatchOptions(workloads.command("run"))
+    .summary("make a task with the workload's requirement")
+    .argument(...REFERENCE)
+    .action(run);
+  return workloads;
+}

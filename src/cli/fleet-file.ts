@@ -1,0 +1,81 @@
+import type { AgentState, Namespace } from "../gen/caproute/v1/admin_pb.js";
+import { type Agent, AgentSource } from "../gen/caproute/v1/agent_pb.js";
+import { type Executor, FlowSchema, type Workflow, type Workload } from "../gen/caproute/v1/catalog_pb.js";
+import { EffectSchema, type Rule } from "../gen/caproute/v1/policy_pb.js";
+import { enumWord } from "./enums.js";
+import { abridged } from "./output.js";
+
+export interface FleetState {
+  readonly settings: Namespace;
+  readonly agents: readonly Agent[];
+  readonly agentStates: readonly AgentState[];
+  readonly rules: readonly Rule[];
+  readonly executors: readonly Executor[];
+  readonly workloads: readonly Workload[];
+  readonly workflows: readonly Workflow[];
+}
+
+/** Drops what a reader would assume anyway. */
+function stated(fields: Record<string, unknown>): object {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => (Array.isArray(value) ? value.length : value)),
+  );
+}
+
+function agentEntry(agent: Agent): object {
+  const { name, group, description, version, endpoint, capacity, acceptsTasks, credentials, capabilities } = agent;
+  return stated({
+    name,
+    group: group !== name && group,
+    description,
+    version,
+    endpoint,
+    capacity,
+    accepts_tasks: acceptsTasks,
+    credentials,
+    capabilities,
+  });
+}
+
+function leftOut(what: string, names: readonly string[]): string[] {
+  return names.length === 0 ? [] : [`${what} are left out: ${abridged(names, 20)}`];
+}
+
+/** The fleet file that makes this state in `namespace`, and what it cannot hold. */
+export function fleetFileOf(state: FleetState, namespace: string): { file: object; warnings: string[] } {
+  const { allowAll, defaultAgent } = state.settings;
+  const agents = state.agents.filter(({ source }) => source !== AgentSource.CODE);
+  // A switch on a name that the file does not make would fail the whole file in a new namespace.
+  const made = new Set(agents.flatMap(({ name, group }) => [name, group]));
+  const lists = stated({
+    agents: agents.map(agentEntry),
+    agent_states: state.agentStates
+      .filter(({ agentName }) => made.has(agentName))
+      .map(({ agentName, disabled, draining }) => ({ agent_name: agentName, disabled, draining })),
+    rules: state.rules
+      .filter(({ name }) => !(allowAll && name === "allow-all"))
+      .map(({ name, effect, principals, capabilities, groups }) => ({
+        name,
+        effect: enumWord(EffectSchema, effect),
+        principals,
+        capabilities,
+        groups,
+      })),
+    executors: state.executors.map(({ name, remote, credentials, settingsUrl }) =>
+      stated({ name, remote, credentials, settings_url: settingsUrl }),
+    ),
+    workloads: state.workloads.map(({ flow, name, slug, description }) =>
+      stated({ flow: enumWord(FlowSchema, flow), name, slug, description }),
+    ),
+    workflows: state.workflows.map(({ name, lockedAgent }) => stated({ name, locked_agent: lockedAgent })),
+  });
+  const registered = state.agents.filter(({ source }) => source === AgentSource.CODE).map(({ name }) => name);
+  const switches = state.agentStates.map(({ agentName }) => agentName).filter((name) => !made.has(name));
+  return {
+    file: { namespace, allow_all: allowAll, default_agent: defaultAgent, ...lists },
+    warnings: [
+      ...leftOut("agents that register from code", registered),
+      ...leftOut("switches that disable or drain only such agents", switches),
+    ],
+  };
+}

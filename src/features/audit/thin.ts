@@ -1,0 +1,26 @@
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { inquire } from "../../core/routing/inquiry.js";
+import { groupsTaking } from "../../core/routing/takers.js";
+import { Effort, poolsFor } from "./routability.js";
+import type { Work } from "./work.js";
+
+interface Thin {
+  readonly work: Work;
+  readonly group: string | undefined;
+}
+
+/** Workloads that nobody can take, then those that depend on one group. */
+export function thinWorkloads(fleet: Fleet, list: readonly Work[], most: number): { entries: Thin[]; cut: boolean } {
+  const effort = new Effort();
+  const found: Thin[] = [];
+  for (const work of list) {
+    if (!work.workload || effort.spent) break;
+    const inquiry = inquire(fleet, work.route);
+    const [group, second] = groupsTaking(inquiry, 2);
+    if (second !== undefined) continue;
+    for (const { size } of poolsFor(inquiry)) effort.add(size);
+    found.push({ work, group });
+  }
+  found.sort((a, b) => Number(a.group !== undefined) - Number(b.group !== undefined));
+  return { entries: found.slice(0, most), cut: effort.spent || found.length > most };
+}
