@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import type { Measure, Schedule } from "./contestant.js";
 import { dispatch } from "./dispatch.js";
+import { legacyImport } from "./legacy-import.js";
 import { queueMemory } from "./queue-memory.js";
 import { rules } from "./rules.js";
 import { throughput } from "./throughput.js";
@@ -10,6 +11,7 @@ const MEASURES: Record<string, Measure> = {
   throughput,
   rules,
   dispatch,
+  import: legacyImport,
   "queue-memory": queueMemory,
 };
 

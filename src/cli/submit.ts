@@ -20,11 +20,17 @@ function placeOf(field: string, places: Submission["places"]): Place | undefined
 }
 
 /** Words a call's error and warnings in terms of the files that the request came from. */
-async function located<Response extends { warnings: string[] }>(
+export async function located<Response extends { warnings: string[] }>(
   call: Promise<Response>,
   { places, warnings }: Submission,
 ): Promise<Response> {
   const response = await call.catch((error: unknown) => {
+    if (errorInfoOf(error)?.reason === "MESSAGE_TOO_LARGE") {
+      throw new Error(
+        `${messageOf(error)}. Nothing was changed: split the input over several commands, ` +
+          'or give that option to "caproute serve"',
+      );
+    }
     const place = placeOf(errorInfoOf(error)?.metadata.field ?? "", places);
     throw place ? faultAt(place, messageOf(error)) : error;
   });

@@ -1,29 +1,51 @@
 import { resolve } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { readText, type TextFile } from "../../files/text.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
 import { readA2aCards } from "../imports/a2a.js";
 import { type Import, importAgents } from "../imports/agents.js";
+import { importLegacy, type LegacyOptions } from "../imports/legacy.js";
 import { readMcpTools } from "../imports/mcp.js";
 import { type PlanOptions, withPlanOptions } from "../plan.js";
+
+async function readSources(files: readonly string[]): Promise<TextFile[]> {
+  const sources: TextFile[] = [];
+  // Overlapping globs name a file twice.
+  for (const file of new Map(files.map((path) => [resolve(path), path])).values()) sources.push(await readText(file));
+  return sources;
+}
+
+function legacyCommand(): Command {
+  return withPlanOptions(new Command("legacy"))
+    .summary("CSV files of agents with comma-separated capabilities, or of workloads")
+    .description(
+      "Makes an agent from each row of name, capabilities and optionally enabled and description; auto-tag becomes " +
+        "action:auto-tag. With --flow, makes a workload from each name. Lists the workloads that no agent can take.",
+    )
+    .argument("<file...>", "CSV files, or - for standard input")
+    .addOption(new Option("--flow <flow>", "the rows are workloads of this flow").choices(["report", "job", "action"]))
+    .option("--accepts-tasks", "every agent picks up tasks (default: new ones do, stored ones stay as they are)")
+    .option("--no-accepts-tasks", "the agents are only leased, and so take no workloads")
+    .addHelpText("after", examples("import legacy agents.csv --dry-run", "import legacy reports.csv --flow report"))
+    .action(async (files: string[], options: LegacyOptions, command: Command) =>
+      importLegacy(connect(command), await readSources(files), options),
+    );
+}
 
 function importKind<Options>(name: string, read: (sources: TextFile[], options: Options) => Import): Command {
   return withPlanOptions(new Command(name))
     .argument("<file...>", "JSON files, or - for standard input")
     .action(async (files: string[], options: Options & PlanOptions, command: Command) => {
-      const sources: TextFile[] = [];
-      // Overlapping globs name a file twice.
-      for (const file of new Map(files.map((path) => [resolve(path), path])).values())
-        sources.push(await readText(file));
-      await importAgents(connect(command), read(sources, options), options);
+      await importAgents(connect(command), read(await readSources(files), options), options);
     });
 }
 
 export function importCommand(): Command {
   return new Command("import")
-    .summary("make agents from MCP tool lists or A2A cards")
+    .summary("make agents from CSV files, MCP tool lists or A2A cards")
     .description("Makes agents from other formats. An import is all or nothing, and safe to repeat.")
+    .addCommand(legacyCommand())
     .addCommand(
       importKind("mcp", readMcpTools)
         .summary("an MCP tools/list result, as one agent")

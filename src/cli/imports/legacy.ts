@@ -1,0 +1,128 @@
+import { placeText } from "../../files/place.js";
+import type { TextFile } from "../../files/text.js";
+import {
+  AdminService,
+  ApplyFleetResponseSchema,
+  ChangeAction,
+  ChangeActionSchema,
+  type FleetChange,
+} from "../../gen/caproute/v1/admin_pb.js";
+import { AgentService } from "../../gen/caproute/v1/agent_pb.js";
+import { AuditService } from "../../gen/caproute/v1/audit_pb.js";
+import { CatalogService, type Workload } from "../../gen/caproute/v1/catalog_pb.js";
+import type { Connection } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { messageOf } from "../failure.js";
+import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../output.js";
+import { readPages } from "../paging.js";
+import { type PlanOptions, printChanges, printPlan } from "../plan.js";
+import { located, type Submission } from "../submit.js";
+import { agentsRequest, type LegacyRequest, workloadsRequest } from "./legacy-request.js";
+import { type LegacyFlow, readLegacyAgents, readLegacyWorkloads } from "./legacy-rows.js";
+
+export interface LegacyOptions extends PlanOptions {
+  readonly flow?: LegacyFlow;
+  readonly acceptsTasks?: boolean;
+}
+
+type Job = LegacyRequest & Submission;
+
+const ROWS_WORTH_PROGRESS = 500;
+const PROGRESS_MS = 2_000;
+const NO_TAKER = /^(?:.*?: )?workloads\[(\d+)\] \((.*)\): no agent can take it now: (.*)$/s;
+
+async function withProgress<Result>(rows: number, step: string, work: Promise<Result>): Promise<Result> {
+  if (rows < ROWS_WORTH_PROGRESS) return work;
+  const start = performance.now();
+  printProgress(step);
+  const timer = setInterval(
+    () => printProgress(`${step} (${Math.round((performance.now() - start) / 1_000)} s)`),
+    PROGRESS_MS,
+  );
+  return work.finally(() => clearInterval(timer));
+}
+
+async function jobOf({ client, namespace }: Connection, sources: TextFile[], options: LegacyOptions): Promise<Job> {
+  const { flow, acceptsTasks } = options;
+  const warnings: string[] = [];
+  if (flow && acceptsTasks !== undefined) throw new Error("accepting tasks is for agents; leave that out with --flow");
+  if (flow) return { ...workloadsRequest(namespace, readLegacyWorkloads(sources, flow, warnings), flow), warnings };
+  const rows = readLegacyAgents(sources, warnings);
+  const stored = readPages(
+    (paging) => client(AgentService).listAgents({ namespace, ...paging }),
+    (page) => page.agents,
+  );
+  const step = `Read ${counted(rows.length, "row")}; comparing with the stored agents`;
+  const { agents } = await withProgress(rows.length, step, stored);
+  return { ...agentsRequest(namespace, rows, agents, acceptsTasks), warnings };
+}
+
+/** Put again in a call that writes nothing, these make the server say which of them have no route, and why. */
+async function storedWorkloads({ client, namespace }: Connection): Promise<Workload[]> {
+  const { workloads } = await readPages(
+    (paging) => client(CatalogService).listWorkloads({ namespace, ...paging }),
+    (page) => page.workloads,
+  );
+  return workloads.map((workload) => ({ ...workload, groups: [] }));
+}
+
+async function routeWarnings(connection: Connection): Promise<string[]> {
+  const workloads = (await storedWorkloads(connection)).filter(({ groupCount }) => groupCount === 0);
+  if (workloads.length === 0) return [];
+  const request = { namespace: connection.namespace, workloads, validateOnly: true };
+  return (await connection.client(AdminService).applyFleet(request)).warnings;
+}
+
+function printRows({ rows }: Job, changes: readonly FleetChange[]): void {
+  const switched = new Set(
+    changes.filter(({ kind, action }) => kind === "state" && action !== ChangeAction.UNCHANGED).map(({ name }) => name),
+  );
+  const lines = rows.map(({ place, name, becomes }, at) => {
+    const { action = ChangeAction.UNCHANGED, name: made = "" } = changes[at] ?? {};
+    const result = action === ChangeAction.UNCHANGED && switched.has(name) ? ChangeAction.UPDATED : action;
+    return [placeText(place), name, enumWord(ChangeActionSchema, result), becomes ?? made];
+  });
+  printTable([["ROW", "NAME", "RESULT", "BECOMES"], ...lines, []]);
+}
+
+/** For people, workloads with no route are a list of their own. In JSON they stay among the warnings. */
+function splitUntaken({ json }: Connection, all: readonly string[]): { warnings: string[]; untaken: string[][] } {
+  const matches = all.map((warning) => (json ? null : NO_TAKER.exec(warning)));
+  return {
+    warnings: all.filter((_warning, at) => !matches[at]),
+    untaken: matches.flatMap((match) => (match ? [["", ...match.slice(2)]] : [])),
+  };
+}
+
+function printUntaken(untaken: readonly string[][]): void {
+  if (untaken.length === 0) return;
+  printLines("", `No agent can take ${counted(untaken.length, "workload")}:`);
+  printTable(untaken);
+}
+
+async function dryRun(connection: Connection, job: Job, options: LegacyOptions): Promise<void> {
+  const fleet = options.flow ? job.request : { ...job.request, workloads: await storedWorkloads(connection) };
+  const call = connection.client(AuditService).previewChange({ namespace: connection.namespace, fleet });
+  const plan = await withProgress(job.rows.length, `Checking ${counted(job.rows.length, "row")}`, located(call, job));
+  const changes = plan.changes.filter(({ kind }) => options.flow || kind !== "workload");
+  const { warnings, untaken } = splitUntaken(connection, plan.warnings);
+  if (!connection.json) printRows(job, changes);
+  printPlan(connection, { ...plan, changes, warnings }, options);
+  printUntaken(untaken);
+}
+
+/** Imports CSV files of agents, or of one flow's workloads, all or nothing. */
+export async function importLegacy(connection: Connection, sources: TextFile[], options: LegacyOptions): Promise<void> {
+  const job = await jobOf(connection, sources, options);
+  if (options.dryRun) return dryRun(connection, job, options);
+  const call = located(connection.client(AdminService).applyFleet(job.request), job);
+  const response = await withProgress(job.rows.length, `Importing ${counted(job.rows.length, "row")}`, call);
+  // The import is committed, so a failure from here on must not read as if it were not.
+  const unchecked = (error: unknown): string[] => [`imported, but the workloads were not checked: ${messageOf(error)}`];
+  const routes = options.flow ? [] : await routeWarnings(connection).catch(unchecked);
+  const { warnings, untaken } = splitUntaken(connection, [...response.warnings, ...routes]);
+  printWarnings(warnings);
+  if (connection.json) printJson(ApplyFleetResponseSchema, { ...response, warnings });
+  else printLines(`Applied: ${printChanges(response.changes)}.`);
+  printUntaken(untaken);
+}
