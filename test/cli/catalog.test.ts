@@ -1,0 +1,150 @@
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
+import type { Exit } from "../support/child.js";
+import { freshNamespace, uniqueName } from "../support/clients.js";
+import { fleetOf } from "../support/fleet.js";
+import { runCli } from "../support/process.js";
+import { startTestServer } from "../support/server.js";
+
+const AWKWARD = [
+  ...["*", "yes", "1.10", "null", "~", "0x1f", "---", "- a", "a: b #c", " padded ", "'\"\\", "<<", "```", "!t", "&a"],
+  ...[
+    "a\nb\n",
+    "\r\n\t",
+    "\u001b[2J\u007f\u0085\u009b",
+    "\u2028\u202e\ufeff\u00a0",
+    "日本語 😀",
+    `${"long ".repeat(40)}\n`,
+  ],
+];
+const printing = (code: number, text: string): object => ({ code, stdout: expect.stringContaining(text) });
+const failing = (text: string): object => ({ code: 1, stderr: expect.stringContaining(text) });
+
+async function setUp() {
+  const server = await startTestServer();
+  onTestFinished(() => server.close());
+  const fleet = fleetOf(await freshNamespace(server));
+  const env = { CAPROUTE_SERVER: server.url, CAPROUTE_NAMESPACE: fleet.namespace };
+  const run = (command: string, input = ""): Promise<Exit> => runCli(command.split(" "), { env, input });
+  return { fleet, run };
+}
+
+test.each(["export", "export --json"])("%s is read back to the same state", { timeout: 60_000 }, async (command) => {
+  const { fleet, run } = await setUp();
+  const random = fc.sample(fc.array(fc.constantFrom(...AWKWARD), { maxLength: 4 }), { seed: 6, numRuns: 150 });
+  const texts = [...AWKWARD, ...random.map((parts) => parts.join(""))];
+  await fleet.admin.applyFleet({
+    defaultAgent: "no",
+    agents: [
+      { name: "a-1", group: "no", version: "1.10", capabilities: ["*"], capacity: 3, acceptsTasks: true },
+      { name: "a-2", group: "no", credentials: ["on"], endpoint: "http://a.example" },
+      ...texts.map((description, at) => ({ name: `t${at}`, description })),
+    ],
+    agentStates: [
+      { agentName: "no", draining: true },
+      { agentName: "a-2", disabled: true },
+    ],
+    rules: [{ name: "off", effect: Effect.DENY, principals: ["*"], capabilities: ["job:*"], groups: ["*"] }],
+    executors: [{ name: "null", remote: true, credentials: ["on"], settingsUrl: "#settings" }],
+    workloads: [
+      { flow: Flow.ACTION, name: "Triage", description: "a\nb" },
+      { flow: Flow.REPORT, name: "Daily" },
+      { flow: Flow.REPORT, name: "Daily" },
+      { flow: Flow.JOB, name: "yes", slug: "007" },
+    ],
+    workflows: [{ name: "locked", lockedAgent: "no" }, { name: "free" }],
+  });
+  await fleet.agents.registerAgent({ agent: { name: "live" } });
+  await fleet.agents.setAgentState({ agentName: "live", disabled: true });
+  const copy = uniqueName("copy");
+
+  const [own, renamed] = await Promise.all([run(command), run(`${command} --as ${copy}`)]);
+  expect(own.stderr).toMatch(/from code are left out: live\n.*switches.*: live\n/);
+  expect(own.stdout).not.toMatch(/(?!\n)[\p{Cc}\p{Zl}\p{Bidi_Control}]/u);
+  expect(await Promise.all([run("apply -", own.stdout), run("apply -", renamed.stdout)])).toMatchObject([
+    printing(0, `Applied: ${texts.length + 13} unchanged.`),
+    { code: 0 },
+  ]);
+  expect(await run(`${command} -n ${copy}`)).toMatchObject({ stdout: renamed.stdout, stderr: "" });
+  expect((await fleet.admin.listAgentStates({ namespace: copy })).agentStates).toMatchObject([
+    { agentName: "a-2", disabled: true, draining: false },
+    { agentName: "no", disabled: false, draining: true },
+  ]);
+});
+
+test("workloads, executors and workflows are kept and used from the command line", { timeout: 60_000 }, async () => {
+  const { fleet, run } = await setUp();
+  const all = (...commands: string[]): Promise<Exit[]> => Promise.all(commands.map((command) => run(command)));
+  for (const name of ["first", "second"]) await fleet.put(name, ["report:*"], { acceptsTasks: true, capacity: 2 });
+  const file = `
+workloads: [{flow: report, name: Daily Sales, requirement: "job:x"}, {flow: job, name: Sweep}]
+executors: [{name: cloud, remote: yes}]
+workflows: [{name: audit, locked_agent: second}]`;
+  expect(await run("apply -", file)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("workloads[0].requirement are ignored"),
+  });
+  expect(
+    await all(
+      "workloads run Report:Daily-Sales --workflow audit",
+      "dispatch report:x --workflow audit --agent first",
+      "workloads run job:sweep",
+      "workloads run report:daily",
+      "workloads update report:daily-sales --name Takings",
+    ),
+  ).toMatchObject([
+    printing(0, "second"),
+    failing("audit"),
+    printing(2, "job:sweep"),
+    failing('no workload has the requirement "report:daily"'),
+    printing(0, "report:daily-sales  Takings  first, second"),
+  ]);
+  const [sweep] = (await fleet.catalog.listWorkloads({ flow: Flow.JOB })).workloads;
+  await all(`workloads delete ${sweep?.workloadId}`, "executors delete cloud", "workflows delete audit");
+  expect(await all("workloads --flow job", "executors", "workflows")).toMatchObject([
+    printing(0, "No workload matches."),
+    printing(0, "No executors."),
+    printing(0, "No workflows."),
+  ]);
+});
+
+test("previews and drift cover workloads that have never run", { timeout: 60_000 }, async () => {
+  const { fleet, run } = await setUp();
+  await fleet.admin.applyFleet({
+    allowAll: false,
+    rules: [{ name: "cron", effect: Effect.ALLOW, principals: ["cron"], capabilities: ["*"], groups: ["*"] }],
+    agents: [
+      { name: "one-1", group: "one", capabilities: ["job:a", "job:b", "job:idle"], acceptsTasks: true },
+      { name: "one-2", group: "one", capabilities: ["job:a"], acceptsTasks: true },
+      { name: "two", capabilities: ["job:b"], acceptsTasks: true },
+    ],
+    workloads: ["A", "B", "C"].map((name) => ({ flow: Flow.JOB, name })),
+  });
+  expect(await fleet.audit.getDrift({})).toMatchObject({
+    brokenRoutes: [],
+    thinWorkloads: [
+      { work: { workloadName: "C" }, group: "" },
+      { work: { workloadName: "A" }, group: "one" },
+    ],
+    unusedPatterns: [{ pattern: "job:idle" }],
+    truncated: false,
+  });
+  expect(await fleet.audit.getDrift({ maxEntries: 1 })).toMatchObject({
+    thinWorkloads: [{ group: "" }],
+    truncated: true,
+  });
+  const gain = "agents: [{name: three, capabilities: ['job:c'], accepts_tasks: true}]";
+  expect(
+    await Promise.all([
+      run("rules delete cron --dry-run --fail-on-lost-routes"),
+      run("apply - --dry-run", gain),
+      run("drift"),
+    ]),
+  ).toMatchObject([
+    printing(3, "workload B (job:b): routable -> unroutable"),
+    printing(0, "workload C (job:c): unroutable -> routable"),
+    printing(0, "workload C (job:c)  nobody"),
+  ]);
+});
