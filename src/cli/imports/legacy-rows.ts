@@ -48,7 +48,7 @@ function spillWarning({ place, cells }: CsvRow, { columns }: CsvTable): string |
   const next = columns[columns.indexOf("capabilities") + 1] ?? "";
   const [list, neighbour] = [cells.get("capabilities"), cells.get(next)];
   if (next === "name" || next === "enabled" || !list || list.includes(",")) return undefined;
-  if (!neighbour || !neighbour.split(",").every((word) => LIKE_A_CAPABILITY.test(word))) return undefined;
+  if (!neighbour?.split(",").every((word) => LIKE_A_CAPABILITY.test(word))) return undefined;
   return `${placeText(place)}: "${neighbour}" was read as ${next}; if it is a capability, ${QUOTE_LISTS}`;
 }
 
