@@ -54,6 +54,8 @@ export interface Command<Result> {
   readonly weight?: number;
   /** Gives it a turn of its own, so that its lookups see every earlier command's rows. */
   readonly alone?: boolean;
+  /** So large that its turn may outlast the usual time limits. */
+  readonly bulky?: boolean;
   /** Makes the namespace if it is new, unless the command fails. It runs alone. */
   readonly creates?: boolean;
   /** Undoes the command after it has run, keeping only its result. */

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Session } from "../db/database.js";
 import { literal } from "../db/sql.js";
 import type { Store } from "./store.js";
 
@@ -6,6 +7,7 @@ import type { Store } from "./store.js";
 const HOLDER_TIMEOUT_MS = 3_000;
 /** How often a blocked replica looks whether the holder is overdue. */
 const LOCK_TIMEOUT_MS = 500;
+const BULKY_TIMEOUT_MS = 60_000;
 
 /** By this `application_name` a blocked replica knows which session is the holder, and that it is caproute's. */
 function holderName(namespace: string): string {
@@ -46,4 +48,10 @@ export async function endOverdueHolder({ database, log }: Store, namespace: stri
         and state_change < clock_timestamp() - interval '${HOLDER_TIMEOUT_MS} milliseconds'`),
   );
   for (const { pid } of ended?.rows ?? []) log.warn({ namespace, backend: pid }, "ended a frozen holder of the lock");
+}
+
+/** Gives a bulky turn more time. A replica that waits for the lock still ends a holder that is overdue. */
+export async function patientSession({ database }: Store, session: Session): Promise<Session> {
+  if (!database.embedded) await session.run(`set local idle_in_transaction_session_timeout = ${BULKY_TIMEOUT_MS}`);
+  return { run: (statements) => session.run(statements, BULKY_TIMEOUT_MS) };
 }

@@ -7,6 +7,7 @@ import type { Session } from "../db/database.js";
 import type { Command } from "./command.js";
 import { HeartbeatEntity } from "./entities.js";
 import { flush } from "./flush.js";
+import { patientSession } from "./lock.js";
 import { catchUp, type Memory } from "./memory.js";
 import { openTurn, readDueHeartbeats } from "./opening.js";
 import { type Outcome, Steps } from "./steps.js";
@@ -40,6 +41,7 @@ export async function takeTurn(store: Store, session: Session, plan: TurnPlan): 
   const creates = commands.some((command) => command.creates);
   const lookups = commands.flatMap((command) => command.lookups?.(fleet) ?? []);
   const opening = await openTurn(store, session, { namespace, lock, revision: memory.revision, creates, lookups });
+  const writer = commands.some((command) => command.bulky) ? await patientSession(store, session) : session;
   const { head } = opening;
   const replayed = catchUp(memory, head, opening.entries);
   plan.announce(replayed);
@@ -72,7 +74,7 @@ export async function takeTurn(store: Store, session: Session, plan: TurnPlan): 
     }
     const dueTime = Math.min(nextDueTime(fleet, head.now), heartbeatDueTime);
     const { sequence } = draft;
-    await flush(store, session, {
+    await flush(store, writer, {
       namespace,
       head,
       turnId,

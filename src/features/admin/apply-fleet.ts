@@ -14,6 +14,8 @@ import type { Call } from "../service.js";
 import type { Applied, SectionReader } from "./section.js";
 import { putSettings, settingsOf } from "./settings.js";
 
+const BULKY_ENTRIES = 1_000;
+
 const namespaceSection: SectionReader = (request, _limits, name) => {
   const { allowAll } = request;
   const defaultAgent = request.defaultAgent && normaliseName(request.defaultAgent, "default_agent");
@@ -50,6 +52,7 @@ export function fleetCommand(
   return {
     actor: caller.principal,
     alone: true,
+    bulky: request.agents.length + request.workloads.length >= BULKY_ENTRIES,
     creates: request.createNamespace && mayCreateNamespaces(caller),
     dryRun: request.validateOnly,
     lookups: () => sections.flatMap((section) => section.lookups ?? []),
