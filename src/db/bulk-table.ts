@@ -10,7 +10,8 @@ interface Column {
 
 /**
  * Statements that read or write many rows of one namespace at once, derived from an entity's metadata. The unit of
- * work would cost a turn a round trip for each table, where these all travel together.
+ * work would cost a turn a round trip for each table, where these all travel together. Rows to write are given
+ * as `json`: an SQL expression for an array of them.
  */
 export class BulkTable {
   readonly name: string;
@@ -34,11 +35,12 @@ export class BulkTable {
   }
 
   /** Selects by a text property that has an index, with one probe for each value whatever the statistics say. */
-  lookUp(namespace: string, property: string, values: string): string {
+  lookUp(namespace: string, property: string, values: string, reading: "rows" | "presence"): string {
     const own = `t.namespace = ${literal(namespace)}`;
     const [inside, outside] = property === this.key ? [own, "true"] : ["true", own];
-    const probe = `select * from ${this.name} t where t.${this.#column(property).name} = v and ${inside} offset 0`;
-    return `select ${this.#selection} from unnest(${values}) v, lateral (${probe}) t where ${outside}`;
+    const [read, kept] = reading === "rows" ? ["*", this.#selection] : ["namespace", ""];
+    const probe = `select ${read} from ${this.name} t where t.${this.#column(property).name} = v and ${inside} offset 0`;
+    return `select ${kept} from unnest(${values}) v, lateral (${probe}) t where ${outside}`;
   }
 
   insert(namespace: string, json: string): string {
@@ -95,7 +97,7 @@ function writable({ property, type }: Column): string {
 
 function records(json: string, columns: readonly Column[]): string {
   const shape = columns.map(({ property, type }) => `"${property}" ${type === "timestamptz" ? "float8" : type}`);
-  return `json_to_recordset(${literal(json)}) as x(${shape.join(", ")})`;
+  return `json_to_recordset(${json}) as x(${shape.join(", ")})`;
 }
 
 export type BulkTables = (entity: EntitySchema) => BulkTable;

@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import { bulkTables } from "../db/bulk-table.js";
 import type { Database } from "../db/database.js";
+import { DatabaseClock } from "../turn/clock.js";
 import { Turns } from "../turn/turns.js";
 import { prepareNewDatabase } from "./admin/first-start.js";
 import { adminService } from "./admin/service.js";
@@ -70,6 +71,7 @@ export async function startApplication({
     database,
     tables: bulkTables(database.orm),
     replica: randomUUID(),
+    clock: new DatabaseClock(),
     limits,
     log,
     observers: [createRecorder()],

@@ -8,6 +8,8 @@ export interface Lookup {
   readonly entity: EntitySchema;
   /** A text property with an index, and the values to find. Without it, all the rows of the namespace are read. */
   readonly by?: { readonly property: string; readonly values: readonly string[] };
+  /** It seldom finds a row, so a turn may presume that it will not, and be taken again if it does. */
+  readonly rare?: true;
 }
 
 /** Rows that are not held in memory, written in the turn's commit. */

@@ -2,25 +2,24 @@ import type { EntitySchema } from "@mikro-orm/core";
 import type { Write } from "../core/fleet/change-log.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { BulkTable } from "../db/bulk-table.js";
-import type { Session } from "../db/database.js";
+import type { Session, StatementResult } from "../db/database.js";
 import { literal, timestamp } from "../db/sql.js";
 import type { Carried } from "./command.js";
 import { FLEET_ENTITIES } from "./entities.js";
-import type { Head } from "./head.js";
+import type { Standing } from "./head.js";
 import type { Store } from "./store.js";
 
 /** All that a turn stores. */
 export interface Closing {
   readonly namespace: string;
-  readonly head: Head;
-  readonly turnId: string;
-  readonly sequence: number;
-  readonly dueTime: number;
-  readonly heartbeatDueTime: number;
+  readonly previousTurnId: string;
+  readonly after: Standing;
   readonly changes: readonly Change[];
   readonly writes: readonly Write[];
   readonly carried: readonly Carried[];
 }
+
+type AsSql = (json: string) => string;
 
 function write(
   table: BulkTable,
@@ -35,7 +34,7 @@ function write(
 }
 
 /** Keeps the join table in step with the agents' patterns. A deleted agent's go by cascade. */
-function capabilityStatements(namespace: string, changes: readonly Change[]): string[] {
+function capabilityStatements(namespace: string, changes: readonly Change[], asSql: AsSql): string[] {
   const added: object[] = [];
   const removed: object[] = [];
   for (const { table, key, before, row } of changes) {
@@ -46,7 +45,7 @@ function capabilityStatements(namespace: string, changes: readonly Change[]): st
     for (const capability of had) if (!has.has(capability)) removed.push({ id, capability });
   }
   const source = (rows: object[]): string =>
-    `json_to_recordset(${literal(JSON.stringify(rows))}) as x(id text, capability text)`;
+    `json_to_recordset(${asSql(JSON.stringify(rows))}) as x(id text, capability text)`;
   return [
     removed.length > 0 &&
       `delete from agent_capability c using ${source(removed)} where c.agent_id = x.id and c.capability = x.capability`,
@@ -56,7 +55,7 @@ function capabilityStatements(namespace: string, changes: readonly Change[]): st
 }
 
 /** One statement for each table and kind. A row's writes are merged first, so that their order does not matter. */
-function carriedStatements({ tables }: Store, namespace: string, carried: readonly Carried[]): string[] {
+function carriedStatements({ tables }: Store, namespace: string, carried: readonly Carried[], asSql: AsSql): string[] {
   const latest = new Map<EntitySchema, Map<unknown, Carried>>();
   for (const next of carried) {
     const rows = latest.get(next.entity) ?? new Map<unknown, Carried>();
@@ -76,38 +75,43 @@ function carriedStatements({ tables }: Store, namespace: string, carried: readon
       groups.set(id, group);
     }
     return [...groups.values()].flatMap((group) =>
-      write(tables(entity), namespace, group.kind, group.rows, JSON.stringify(group.rows)),
+      write(tables(entity), namespace, group.kind, group.rows, asSql(JSON.stringify(group.rows))),
     );
   });
 }
 
-/** The second round trip: writes the rows, the log entry and the head, and commits. */
-export async function flush(store: Store, session: Session, closing: Closing): Promise<void> {
-  const { namespace, head, writes } = closing;
-  const name = literal(namespace);
+/** Writes the turn's rows and its log entry; with a `condition`, only if that holds. */
+export function writeStatements(store: Store, closing: Closing, condition?: string): string[] {
+  const { namespace, after, writes } = closing;
+  const asSql: AsSql = condition ? (json) => `case when ${condition} then ${literal(json)}::json end` : literal;
   const statements: string[] = [];
   const logged: string[] = [];
   for (const { table, kind, rows } of writes) {
     const json = JSON.stringify(rows);
     logged.push(`{"table":"${table}","kind":"${kind}","rows":${json}}`);
-    statements.push(...write(store.tables(FLEET_ENTITIES[table]), namespace, kind, rows, json));
+    statements.push(...write(store.tables(FLEET_ENTITIES[table]), namespace, kind, rows, asSql(json)));
   }
-  statements.push(...capabilityStatements(namespace, closing.changes));
-  statements.push(...carriedStatements(store, namespace, closing.carried));
-
-  const [revision, turnId] = writes.length > 0 ? [head.revision + 1, closing.turnId] : [head.revision, head.turnId];
+  statements.push(...capabilityStatements(namespace, closing.changes, asSql));
+  statements.push(...carriedStatements(store, namespace, closing.carried, asSql));
   if (writes.length > 0)
     statements.push(`insert into change_log (namespace, revision, turn_id, previous_turn_id, create_time, changes)
-      values (${name}, ${revision}, ${literal(turnId)}, ${literal(head.turnId)}, ${timestamp(head.now)},
-        ${literal(`[${logged.join()}]`)})`);
-  statements.push(
-    `update namespace set revision = ${revision}, turn_id = ${literal(turnId)}, sequence = ${closing.sequence},
-      alive_time = ${timestamp(head.now)}, due_time = ${timestamp(closing.dueTime)},
-      heartbeat_due_time = ${timestamp(closing.heartbeatDueTime)} where name = ${name}`,
-    "commit",
-  );
-  const text = statements.join(";\n");
+      select ${literal(namespace)}, ${after.revision}, ${literal(after.turnId)}, ${literal(closing.previousTurnId)},
+        ${timestamp(after.now)}, ${literal(`[${logged.join()}]`)} where ${condition ?? "true"}`);
+  return statements;
+}
+
+/** Moves the head. It ends in its `where` clause, to which conditions can be added. */
+export function headUpdate({ namespace, after }: Closing, aliveTime: string): string {
+  return `update namespace set revision = ${after.revision}, turn_id = ${literal(after.turnId)},
+    sequence = ${after.sequence}, alive_time = ${aliveTime}, due_time = ${timestamp(after.dueTime)},
+    heartbeat_due_time = ${timestamp(after.heartbeatDueTime)} where name = ${literal(namespace)}`;
+}
+
+/** Sends the statements and a commit in one round trip. */
+export async function commit(session: Session, statements: readonly string[]): Promise<StatementResult[]> {
+  const text = `${statements.join(";\n")};\ncommit`;
   // A large fleet file takes the database a while in which it says nothing: allow 10 s more for each megabyte.
   const results = await session.run(text, text.length > 100_000 ? 5_000 + text.length / 100 : undefined);
   if (results.at(-1)?.command !== "COMMIT") throw new Error(`the commit answered ${results.at(-1)?.command}`);
+  return results;
 }

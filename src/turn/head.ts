@@ -3,6 +3,7 @@ import { quote } from "../core/words.js";
 import type { StatementResult } from "../db/database.js";
 import { literal, toMillis } from "../db/sql.js";
 import type { LogEntryRow, NamespaceRow } from "./entities.js";
+import type { Store } from "./store.js";
 
 /** A replica that has not been seen for this long is taken for dead, and its waiting calls are withdrawn. */
 export const REPLICA_TIMEOUT = "interval '3 seconds'";
@@ -11,6 +12,12 @@ export const REPLICA_TIMEOUT = "interval '3 seconds'";
 export interface Head extends Omit<NamespaceRow, "name"> {
   readonly now: number;
   readonly liveReplicas: ReadonlySet<string>;
+}
+
+/** The head as a turn leaves it. Infinity stands for nothing due. */
+export interface Standing extends Pick<Head, "revision" | "turnId" | "sequence" | "now"> {
+  readonly dueTime: number;
+  readonly heartbeatDueTime: number;
 }
 
 export type LogEntry = Omit<LogEntryRow, "createTime">;
@@ -31,7 +38,7 @@ export function selectHead(namespace: string, revision: number): string {
   const name = literal(namespace);
   return `select revision::float8, turn_id as "turnId", sequence::float8, ${toMillis("alive_time")} as "aliveTime",
       ${toMillis("due_time")} as "dueTime", ${toMillis("heartbeat_due_time")} as "heartbeatDueTime",
-      ${toMillis("greatest(clock_timestamp(), alive_time)")} as now,
+      ${toMillis("greatest(clock_timestamp(), alive_time)")} as now, ${toMillis("clock_timestamp()")} as clock,
       array(select id from replica where seen_time > clock_timestamp() - ${REPLICA_TIMEOUT}) as replicas
     from namespace where name = ${name};
     select revision::float8, turn_id as "turnId", previous_turn_id as "previousTurnId", changes
@@ -41,10 +48,12 @@ export function selectHead(namespace: string, revision: number): string {
 export function readHead(
   [heads, log]: readonly StatementResult[],
   namespace: string,
-  replica: string,
+  { replica, clock }: Store,
+  sent: number,
 ): { head: Head; entries: LogEntry[] } {
-  const row = heads?.rows[0] as (Omit<Head, "liveReplicas"> & { replicas: string[] }) | undefined;
+  const row = heads?.rows[0] as (Omit<Head, "liveReplicas"> & { replicas: string[]; clock: number }) | undefined;
   if (!row) throw namespaceNotFound(namespace);
+  clock.observe(row.clock, sent);
   return {
     head: { ...row, liveReplicas: new Set(row.replicas).add(replica) },
     entries: (log?.rows ?? []) as LogEntry[],

@@ -5,15 +5,20 @@ import { Rejection } from "../core/rejection.js";
 import { quote } from "../core/words.js";
 import { sqlState } from "../db/sql.js";
 import type { Command, Pending } from "./command.js";
-import { type Head, namespaceNotFound, readHead, selectHead } from "./head.js";
+import type { TurnPlan } from "./composition.js";
+import { type Head, namespaceNotFound, readHead, type Standing, selectHead } from "./head.js";
+import { type Batch, Inbox } from "./inbox.js";
 import { load } from "./load.js";
 import { endOverdueHolder, lockStatements } from "./lock.js";
+import { takeTurn } from "./locked-turn.js";
 import { catchUp, type Memory, OutOfStep } from "./memory.js";
+import { presumeTurn } from "./presumed-turn.js";
+import { type Runner, runAhead } from "./run-ahead.js";
+import type { Outcome } from "./steps.js";
 import type { Store } from "./store.js";
-import { takeTurn } from "./turn.js";
 
-/** About how many rows one turn writes at most. */
-const TURN_WEIGHT = 4_000;
+/** For this long after another writer was seen, turns take the lock before they decide. */
+const CONTENDED_MS = 2_000;
 /** Longer than a frozen caproute holder lasts, so only someone else's lock runs it out. */
 const LOCK_PATIENCE_MS = 8_000;
 const LOCK_NOT_AVAILABLE = "55P03";
@@ -21,7 +26,6 @@ const LOCK_NOT_AVAILABLE = "55P03";
 const DATA_ERROR = /^(22|23|54|P0)/;
 
 export type Read<Result> = (fleet: Fleet, now: number) => Result;
-type Batch = readonly Pending<Command<unknown>>[];
 
 export interface LaneEvents {
   /** Committed changes, or undefined after a load, when anything may have changed. */
@@ -36,10 +40,17 @@ function isDue({ now, dueTime, aliveTime, liveReplicas }: Head, fleet: Fleet): b
   return [...fleet.queue.byReplica.keys()].some((replica) => !liveReplicas.has(replica));
 }
 
+function settle(batch: Batch, outcomes: readonly Outcome[] | undefined): void {
+  for (const [at, outcome] of outcomes?.entries() ?? []) {
+    if ("error" in outcome) batch[at]?.reject(outcome.error);
+    else batch[at]?.resolve(outcome.result);
+  }
+}
+
 /** One namespace's write loop on this replica. Requests gather while a turn commits, and go together in the next. */
 export class Lane {
   memory: Memory | undefined;
-  #commands: Pending<Command<unknown>>[] = [];
+  readonly #inbox = new Inbox();
   #reads: Pending<Read<unknown>>[] = [];
   #running: Promise<void> | undefined;
   #now = 0;
@@ -60,7 +71,7 @@ export class Lane {
 
   submit<Result>(work: Command<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#commands.push({ work, resolve, reject });
+      this.#inbox.add({ work, resolve, reject });
       this.#running ??= this.#loop();
     });
   }
@@ -76,18 +87,19 @@ export class Lane {
   async #loop(): Promise<void> {
     // Requests that came in with the same read of a socket go in one turn.
     await new Promise(setImmediate);
-    while (this.#commands.length > 0 || this.#reads.length > 0) {
-      const batch = this.#takeBatch();
+    while (!this.#inbox.isEmpty || this.#reads.length > 0) {
+      let batch = this.#inbox.takeBatch(this.#soleWriter !== undefined && !this.store.database.embedded);
       // A turn that may make the namespace can also leave it unmade, so it vouches for no read.
       const reads = batch[0]?.work.creates ? [] : this.#reads.splice(0);
       try {
-        if (batch.length > 0) await this.#commit(batch);
+        if (batch.length > 0) batch = await this.#presume(batch, reads.length > 0);
         else if (reads.length > 0) await this.#refresh();
+        if (batch.length > 0) await this.#commit(batch);
         for (const read of reads) this.#answer(read);
       } catch (error) {
         // Whatever gathered behind a database that is away would only wait to fail in the same way.
         const away = error instanceof Rejection && error.reason !== "NAMESPACE_NOT_FOUND";
-        const behind = away ? [...this.#commands.splice(0), ...this.#reads.splice(0)] : [];
+        const behind = away ? [...this.#inbox.takeAll(), ...this.#reads.splice(0)] : [];
         for (const pending of [...batch, ...reads, ...behind]) pending.reject(error);
       }
     }
@@ -95,23 +107,35 @@ export class Lane {
     this.events.idle();
   }
 
-  #takeBatch(): Batch {
-    const batch: Pending<Command<unknown>>[] = [];
-    let [taken, weight] = [0, 0];
-    for (const pending of this.#commands) {
-      const { work } = pending;
-      const alone = work.alone === true || work.creates === true;
-      if (weight >= TURN_WEIGHT || (alone && batch.length > 0)) break;
-      taken++;
-      if (work.cancelled?.()) {
-        pending.reject(new Rejection("CALL_CANCELLED", "the call was cancelled"));
-        continue;
-      }
-      batch.push(pending);
-      weight += alone ? TURN_WEIGHT : (work.weight ?? 1);
-    }
-    this.#commands.splice(0, taken);
-    return batch;
+  /** The head as this replica left it, if nobody else seems to be writing. */
+  get #soleWriter(): Standing | undefined {
+    const { standing, turnId, contended = -Infinity } = this.memory ?? {};
+    return standing?.turnId === turnId && performance.now() - contended >= CONTENDED_MS ? standing : undefined;
+  }
+
+  /** Commits the batch, and perhaps later ones, without first taking the lock. Returns what is left for a locked turn. */
+  async #presume(batch: Batch, hasReads: boolean): Promise<Batch> {
+    const { memory, store } = this;
+    const base = this.#soleWriter;
+    if (!memory || !base) return batch;
+    const runner: Runner = {
+      inbox: this.#inbox,
+      presume: (commands, base) => presumeTurn(store, this.#planFor(commands, memory), this.#lock.slice(0, -1), base),
+      // The embedded database works on this thread, so there is nothing to overlap with.
+      mayOverlap: () => !hasReads && this.#reads.length === 0 && !store.database.embedded,
+      answer: (commands, { outcomes, closing }, started) => {
+        this.#now = closing.after.now;
+        this.events.turned(commands.length, (performance.now() - started) / 1000);
+        // Replies can be encoded while the database works, so the next turn goes first.
+        setImmediate(settle, commands, outcomes);
+      },
+      contradicted: () => Object.assign(memory, { contended: performance.now() }),
+    };
+    return runAhead(runner, batch, base);
+  }
+
+  #planFor(batch: Batch, memory: Memory): TurnPlan {
+    return { namespace: this.namespace, memory, commands: batch.map(({ work }) => work), announce: this.#announce };
   }
 
   #answer({ work, resolve, reject }: Pending<Read<unknown>>): void {
@@ -125,10 +149,13 @@ export class Lane {
 
   /** Catches up without the lock, and takes a turn only if something is due. */
   async #refresh(): Promise<void> {
-    const { database, replica } = this.store;
+    const { store } = this;
     const due = await this.#withMemory(false, async (memory) => {
-      const results = await database.withSession((session) => session.run(selectHead(this.namespace, memory.revision)));
-      const { head, entries } = readHead(results, this.namespace, replica);
+      const sent = performance.now();
+      const results = await store.database.withSession((session) =>
+        session.run(selectHead(this.namespace, memory.revision)),
+      );
+      const { head, entries } = readHead(results, this.namespace, store, sent);
       this.#announce(catchUp(memory, head, entries));
       this.#now = head.now;
       return isDue(head, memory.fleet);
@@ -157,16 +184,14 @@ export class Lane {
 
   /** Returns false if the batch has to wait for another turn. */
   #turn(batch: Batch): Promise<boolean> {
-    const commands = batch.map(({ work }) => work);
-    const { store, namespace } = this;
-    return this.#withMemory(commands[0]?.creates === true, async (memory) => {
-      const plan = { namespace, lock: this.#lock, memory, commands, announce: this.#announce };
-      const { now, outcomes } = await store.database.withSession((session) => takeTurn(store, session, plan));
+    const { store } = this;
+    return this.#withMemory(batch[0]?.work.creates === true, async (memory) => {
+      const plan = this.#planFor(batch, memory);
+      const { now, outcomes } = await store.database.withSession((session) =>
+        takeTurn(store, session, plan, this.#lock),
+      );
       this.#now = now;
-      for (const [at, outcome] of outcomes?.entries() ?? []) {
-        if ("error" in outcome) batch[at]?.reject(outcome.error);
-        else batch[at]?.resolve(outcome.result);
-      }
+      settle(batch, outcomes);
       return outcomes !== undefined;
     });
   }

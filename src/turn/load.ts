@@ -24,7 +24,7 @@ export async function load({ database, tables }: Store, namespace: string): Prom
   const [, heads, declared, ...results] = await database.withSession((session) =>
     session.run(statements.join(";\n"), LOAD_TIMEOUT_MS),
   );
-  const head = heads?.rows[0] as Omit<Memory, "fleet"> | undefined;
+  const head = heads?.rows[0] as Pick<Memory, "revision" | "turnId"> | undefined;
   if (!head) return undefined;
 
   const patterns = new Map(declared?.rows.map((row) => [row.name, row.capabilities as string]));

@@ -1,13 +1,17 @@
 import { replay, type Write } from "../core/fleet/change-log.js";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
-import type { Head, LogEntry } from "./head.js";
+import type { Head, LogEntry, Standing } from "./head.js";
 
 /** A fleet, and the revision that it stands at. */
 export interface Memory {
   readonly fleet: Fleet;
   revision: number;
   turnId: string;
+  /** The head as this replica's last commit left it. */
+  standing?: Standing;
+  /** When, by `performance.now()`, another writer was last seen. */
+  contended?: number;
 }
 
 /** Memory cannot be brought up to date from the log, and has to be loaded again. */
@@ -27,6 +31,7 @@ export function catchUp(memory: Memory, head: Head, entries: readonly LogEntry[]
     }
     memory.revision = entry.revision;
     memory.turnId = entry.turnId;
+    memory.contended = performance.now();
   }
   if (memory.revision !== head.revision || memory.turnId !== head.turnId)
     throw new OutOfStep(`memory at revision ${memory.revision} is not the database's revision ${head.revision}`);

@@ -24,7 +24,12 @@ export interface OpeningRequest {
   readonly lookups: readonly Lookup[];
 }
 
-function lookupStatements({ tables }: Store, namespace: string, lookups: readonly Lookup[]): [EntitySchema, string][] {
+export function lookupStatements(
+  { tables }: Store,
+  namespace: string,
+  lookups: readonly Lookup[],
+  reading: "rows" | "presence" = "rows",
+): [EntitySchema, string][] {
   const merged = new Map<string, { entity: EntitySchema; property: string | undefined; values: Set<string> }>();
   for (const { entity, by } of lookups) {
     if (by?.values.length === 0) continue;
@@ -35,7 +40,9 @@ function lookupStatements({ tables }: Store, namespace: string, lookups: readonl
   }
   return Array.from(merged.values(), ({ entity, property, values }) => [
     entity,
-    property ? tables(entity).lookUp(namespace, property, textArray(values)) : tables(entity).select(namespace),
+    property
+      ? tables(entity).lookUp(namespace, property, textArray(values), reading)
+      : tables(entity).select(namespace),
   ]);
 }
 
@@ -50,13 +57,14 @@ export async function openTurn(store: Store, session: Session, request: OpeningR
   }
   const lookups = lookupStatements(store, namespace, request.lookups);
   const statements = [...lock, selectHead(namespace, request.revision), ...lookups.map(([, statement]) => statement)];
+  const sent = performance.now();
   const results = await session.run(statements.join(";\n"));
 
   const found = new Map<EntitySchema, readonly object[]>();
   for (const [at, [entity]] of lookups.entries())
     found.set(entity, (found.get(entity) ?? []).concat(results[lock.length + 2 + at]?.rows ?? []));
   const created = request.creates && results[lock.length - 2]?.rows.length === 1;
-  return { ...readHead(results.slice(lock.length), namespace, store.replica), created, found };
+  return { ...readHead(results.slice(lock.length), namespace, store, sent), created, found };
 }
 
 export interface DueHeartbeats {

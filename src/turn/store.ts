@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { BulkTables } from "../db/bulk-table.js";
 import type { Database } from "../db/database.js";
+import type { DatabaseClock } from "./clock.js";
 import type { Observer } from "./command.js";
 
 /** What every turn of one replica shares. */
@@ -10,6 +11,7 @@ export interface Store {
   readonly tables: BulkTables;
   /** This replica's id, new at every start. */
   readonly replica: string;
+  readonly clock: DatabaseClock;
   readonly limits: Limits;
   readonly log: Logger;
   readonly observers: Observer[];

@@ -13,7 +13,7 @@ export function endedLeases(fleet: Fleet, ids: readonly string[]): Lookup[] {
 /** Has the turn read what earlier requests with these keys were granted. */
 export function earlierGrants(fleet: Fleet, requestKeys: readonly (string | null)[]): Lookup[] {
   const values = requestKeys.filter((key): key is string => key !== null && !fleet.leaseByRequest.has(key));
-  return values.length === 0 ? [] : [{ entity: LeaseEntity, by: { property: "requestKey", values } }];
+  return values.length === 0 ? [] : [{ entity: LeaseEntity, by: { property: "requestKey", values }, rare: true }];
 }
 
 async function storedLease({ database }: Context, namespace: string, id: string): Promise<LeaseRow | undefined> {

@@ -43,7 +43,9 @@ export async function dispatchCommand(context: Context, fields: DispatchFields, 
   return {
     weight: weightOf(input),
     lookups: () => [
-      ...(requestKey ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] } }] : []),
+      ...(requestKey
+        ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] }, rare: true as const }]
+        : []),
       ...(workflow ? [workflowLookup(workflow)] : []),
     ],
     run(turn) {

@@ -1,0 +1,56 @@
+import type { Session } from "../db/database.js";
+import { timestamp } from "../db/sql.js";
+import { compose, type TurnPlan } from "./composition.js";
+import { commit, headUpdate, writeStatements } from "./flush.js";
+import { patientSession } from "./lock.js";
+import { catchUp } from "./memory.js";
+import { openTurn, readDueHeartbeats } from "./opening.js";
+import type { Outcome } from "./steps.js";
+import type { Store } from "./store.js";
+
+/** A busy namespace says this often that it is writable, even if its turns change nothing. */
+const ALIVE_INTERVAL = 1_000;
+
+export interface TurnResult {
+  readonly now: number;
+  /** One for each command, or undefined if there was so much due that none could run. */
+  readonly outcomes: readonly Outcome[] | undefined;
+}
+
+/**
+ * One turn: lock, catch up, run what is due and then each command, write and commit. If it throws, memory is as the
+ * last commit left it; had this commit gone through after all, the next catch-up would find it in the log.
+ */
+export async function takeTurn(
+  store: Store,
+  session: Session,
+  plan: TurnPlan,
+  lock: readonly string[],
+): Promise<TurnResult> {
+  const { namespace, memory, commands } = plan;
+  const creates = commands.some((command) => command.creates);
+  const lookups = commands.flatMap((command) => command.lookups?.(memory.fleet) ?? []);
+  const opening = await openTurn(store, session, { namespace, lock, revision: memory.revision, creates, lookups });
+  const writer = commands.some((command) => command.bulky) ? await patientSession(store, session) : session;
+  const { head } = opening;
+  const { now } = head;
+  const replayed = catchUp(memory, head, opening.entries);
+  plan.announce(replayed);
+  const heartbeats = await readDueHeartbeats(store, session, namespace, head);
+
+  const turn = compose(store, plan, opening, replayed, heartbeats);
+  const { outcomes, closing } = turn;
+  const keepsNamespace = opening.created && !commands[0]?.dryRun && outcomes?.every((outcome) => "result" in outcome);
+  const headIsStale = head.dueTime !== null && (head.dueTime <= now || now - head.aliveTime > ALIVE_INTERVAL);
+  const stores = closing.writes.length > 0 || closing.carried.length > 0 || keepsNamespace || headIsStale;
+  try {
+    if (stores) await commit(writer, [...writeStatements(store, closing), headUpdate(closing, timestamp(now))]);
+    // A rollback waits for no disk.
+    else await session.run("rollback");
+  } catch (error) {
+    turn.undo();
+    throw error;
+  }
+  if (stores) turn.committed();
+  return { now, outcomes };
+}
