@@ -15,6 +15,8 @@ export interface Schedule {
   readonly rounds: number;
   readonly seconds: number;
   readonly warmUpSeconds: number;
+  /** The share of their full size at which the large measures run. */
+  readonly scale: number;
 }
 
 /** One question that the benchmark answers. It starts what it needs and returns the lines of its report. */

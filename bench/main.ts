@@ -1,8 +1,10 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
 import type { Measure, Schedule } from "./contestant.js";
+import { decisions } from "./decisions.js";
 import { dispatch } from "./dispatch.js";
 import { legacyImport } from "./legacy-import.js";
+import { memory } from "./memory.js";
 import { queueMemory } from "./queue-memory.js";
 import { rules } from "./rules.js";
 import { throughput } from "./throughput.js";
@@ -13,6 +15,8 @@ const MEASURES: Record<string, Measure> = {
   dispatch,
   import: legacyImport,
   "queue-memory": queueMemory,
+  decisions,
+  memory,
 };
 
 const cleanUps: (() => unknown)[] = [];
@@ -45,6 +49,7 @@ await new Command("npm run bench --")
   .option("--rounds <count>", "rounds for each contestant", positive, 5)
   .option("--seconds <seconds>", "length of a round", positive, 4)
   .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 4)
+  .option("--scale <share>", "size of the memory and burdens measures, for a quick look", positive, 1)
   .action(run)
   .parseAsync()
   .catch((error: unknown) => {

@@ -8,20 +8,15 @@ import {
 } from "../src/gen/caproute/v1/task_pb.js";
 import { freshNamespace } from "../test/support/clients.js";
 import { startPostgres } from "../test/support/postgres.js";
-import { type ServerProcess, startServerProcess } from "../test/support/process.js";
+import { startServerProcess } from "../test/support/process.js";
 import type { Measure } from "./contestant.js";
 import { frame, openChannel } from "./grpc-channel.js";
+import { memoryOf, PROBE_ARGS } from "./probed-server.js";
 import { whole } from "./report.js";
 
 const TASKS = 10_000;
 const INPUT_KIB = 100;
 const CALLERS = 8;
-
-async function memoryOf(server: ServerProcess, label: string): Promise<NodeJS.MemoryUsage> {
-  server.process.stdin?.write(`${label}\n`);
-  const [, usage = ""] = await server.waitFor(new RegExp(`^${label} (.+)\n`, "m"));
-  return JSON.parse(usage);
-}
 
 /** What a long queue of large tasks adds to a server that has just started. */
 export const queueMemory: Measure = async (_schedule, defer) => {
@@ -29,7 +24,7 @@ export const queueMemory: Measure = async (_schedule, defer) => {
   defer(() => postgres.close());
   const server = await startServerProcess({
     databaseUrl: await postgres.createDatabase(),
-    nodeArgs: ["--expose-gc", "--import", new URL("memory-probe.js", import.meta.url).href],
+    nodeArgs: PROBE_ARGS,
   });
   defer(() => server.kill("SIGTERM"));
   const { namespace } = await freshNamespace(server);

@@ -1,0 +1,122 @@
+import { endLease } from "../src/core/commands/end-lease.js";
+import { grant } from "../src/core/commands/grant.js";
+import { putAgent } from "../src/core/commands/put-agent.js";
+import { Draft } from "../src/core/fleet/draft.js";
+import { Fleet } from "../src/core/fleet/fleet.js";
+import type { LeaseRow, Route } from "../src/core/fleet/rows.js";
+import { DEFAULT_LIMITS } from "../src/core/limits.js";
+import { decide } from "../src/core/routing/decide.js";
+import { inquire } from "../src/core/routing/inquiry.js";
+import type { Measure } from "./contestant.js";
+import { whole } from "./report.js";
+import { median } from "./rounds.js";
+import { type Target, verdict } from "./target.js";
+import { CALLERS, patternsOf, requirementSets } from "./workload.js";
+
+const SMALL = 1_000;
+const LARGE = 100_000;
+const STEPS_PER_TURN = 128;
+const DECISION: Target = { must: 5, aim: 1.5 };
+const WRITE: Target = { must: 3, aim: 1.5 };
+
+interface Shape {
+  readonly patterns: (agent: number) => string[];
+  readonly requests: readonly string[][];
+}
+
+const SHAPES: Record<string, Shape> = {
+  teams: { patterns: patternsOf, requests: requirementSets() },
+  "all identical": {
+    patterns: () => patternsOf(0),
+    requests: requirementSets().slice(0, 4),
+  },
+  "all different, each with a catch-all": {
+    patterns: (agent) => ["*", ...Array.from({ length: 7 }, (_, skill) => `skill:own-${agent}-${skill}`)],
+    // Half are met only by the catch-all, and half best by one agent.
+    requests: Array.from({ length: SMALL }, (_, n) => [[`job:other-${n}`], [`skill:own-${n}-0`]]).flat(),
+  },
+};
+
+type Step = (draft: Draft) => void;
+
+/** A fleet in this process, and the two things that are timed on it. */
+interface Subject {
+  turn(step: Step, times: number): void;
+  readonly cycle: Step;
+  readonly write: Step;
+}
+
+function subjectOf({ patterns, requests }: Shape, size: number): Subject {
+  const fleet = new Fleet();
+  const routes = requests.map((requirements): Route => ({ requirements, principal: "user:bench" }));
+  const held: (LeaseRow | undefined)[] = [];
+  let [sequence, cycles, writes, declared] = [0, 0, 0, 0];
+
+  function turn(step: Step, times: number): void {
+    const draft = new Draft(fleet, { now: 0, salt: "bench", sequence, replica: "bench", limits: DEFAULT_LIMITS });
+    for (let done = 0; done < times; done++) step(draft);
+    sequence = draft.sequence;
+  }
+  function declare(draft: Draft, agent: number, more: string[] = []): void {
+    const texts = { name: `agent-${agent}`, group: undefined, description: "", version: "", endpoint: "" };
+    const capabilities = [...patterns(agent), ...more].sort();
+    putAgent(draft, { ...texts, capabilities, capacity: 4, acceptsTasks: false, credentials: [] }, "agent");
+  }
+  function selectionFor(route: Route): Parameters<typeof grant>[1] {
+    const decision = decide(inquire(fleet, route));
+    if (decision.outcome !== "GRANTED") throw new Error(`${route.requirements} was refused: ${decision.outcome}`);
+    return decision;
+  }
+  function cycle(draft: Draft): void {
+    const oldest = held[cycles % CALLERS];
+    if (oldest) endLease(draft, oldest, { state: "RELEASED", reason: null });
+    const route = routes[cycles % routes.length] as Route;
+    const claim = { route, terms: { owner: route.principal }, ttl: 60_000, requestKey: null, calls: [] };
+    held[cycles++ % CALLERS] = grant(draft, selectionFor(route), claim);
+  }
+  function write(draft: Draft): void {
+    // A prime stride spreads the writes over the whole fleet.
+    const agent = (++writes * 7_919) % size;
+    declare(draft, agent, [`fresh:skill-${writes}/*`]);
+    const { name } = selectionFor({ requirements: [`fresh:skill-${writes}/run`], principal: "user:bench" }).agent;
+    if (name !== `agent-${agent}`) throw new Error(`the decision after a write to agent-${agent} chose ${name}`);
+    declare(draft, agent);
+  }
+
+  const everything = { principals: ["*"], capabilities: ["*"], groups: ["*"] };
+  fleet.apply("rule", "allow-all", { name: "allow-all", effect: "ALLOW", ...everything });
+  turn((draft) => declare(draft, declared++), size);
+  return { turn, cycle, write };
+}
+
+function microsecondsEach(subject: Subject, step: "cycle" | "write", millis: number): number {
+  const start = performance.now();
+  let steps = 0;
+  for (; performance.now() - start < millis; steps += STEPS_PER_TURN) subject.turn(subject[step], STEPS_PER_TURN);
+  return ((performance.now() - start) * 1_000) / steps;
+}
+
+/** How the core's work grows with the fleet. Rounds are a tenth of the usual length, since a step takes microseconds. */
+export const decisions: Measure = async ({ rounds, seconds, warmUpSeconds }) => {
+  const report = [
+    `The core in process, at ${whole(SMALL)} and ${whole(LARGE)} agents. A grant is a decision, a booking and a ` +
+      "release; a write adds a new pattern, decides by it and takes it away",
+    "",
+  ];
+  for (const [name, shape] of Object.entries(SHAPES)) {
+    const subjects = [subjectOf(shape, SMALL), subjectOf(shape, LARGE)];
+    for (const [step, label, target] of [
+      ["cycle", "grant", DECISION],
+      ["write", "write", WRITE],
+    ] as const) {
+      for (const subject of subjects) microsecondsEach(subject, step, warmUpSeconds * 100);
+      const samples = Array.from({ length: rounds }, () =>
+        subjects.map((subject) => microsecondsEach(subject, step, seconds * 100)),
+      );
+      const [small = 0, large = 0] = subjects.map((_, at) => median(samples.map((sample) => sample[at] ?? 0)));
+      const figures = `${small.toFixed(1)} and ${large.toFixed(1)} µs, ratio ${(large / small).toFixed(2)}`;
+      report.push(`${name}, ${label}: ${figures} (${verdict(large / small, target)})`);
+    }
+  }
+  return report;
+};
