@@ -17,7 +17,15 @@ export interface Schedule {
   readonly warmUpSeconds: number;
   /** The share of their full size at which the large measures run. */
   readonly scale: number;
+  /** How long the soak lasts, and the most leases a second that it asks for. */
+  readonly minutes: number;
+  readonly rate?: number;
+}
+
+export interface Settings extends Schedule {
+  /** Where a measure that has a chart writes it. */
+  readonly chart?: string;
 }
 
 /** One question that the benchmark answers. It starts what it needs and returns the lines of its report. */
-export type Measure = (schedule: Schedule, defer: Defer) => Promise<string[]>;
+export type Measure = (settings: Settings, defer: Defer) => Promise<string[]>;

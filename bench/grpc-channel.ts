@@ -1,28 +1,38 @@
 import { connect, type IncomingHttpHeaders } from "node:http2";
-import { create, type DescMessage, type DescMethod, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+
+/** As much of a method's descriptor as its path needs. */
+export interface Method {
+  readonly parent: { readonly typeName: string };
+  readonly name: string;
+}
 
 /** Unary gRPC on bare HTTP/2. A full client would take as much processor time as the server that it measures. */
 export interface Channel {
   /** Sends a frame and answers with the response's message. Any status but OK is thrown. */
-  call(method: DescMethod, request: Buffer): Promise<Buffer>;
+  call(method: Method, request: Buffer): Promise<Buffer>;
   close(): void;
 }
 
 const PREFIX_BYTES = 5;
 
 export function frame<Schema extends DescMessage>(schema: Schema, message: MessageInitShape<Schema>): Buffer {
-  const bytes = toBinary(schema, create(schema, message));
+  return frameOf(toBinary(schema, create(schema, message)));
+}
+
+export function frameOf(bytes: Uint8Array): Buffer {
   const framed = Buffer.allocUnsafe(PREFIX_BYTES + bytes.length);
   framed.writeUInt32BE(bytes.length, framed.writeUInt8(0));
   framed.set(bytes, PREFIX_BYTES);
   return framed;
 }
 
-export function pathOf(method: DescMethod): string {
+export function pathOf(method: Method): string {
   return `/${method.parent.typeName}/${method.name}`;
 }
 
-export function openChannel(port: number): Channel {
+export function openChannel(port: number, token?: string): Channel {
+  const credentials = token === undefined ? {} : { authorization: `Bearer ${token}` };
   const session = connect(`http://127.0.0.1:${port}`);
   // Each open call reports the same error.
   session.on("error", () => {});
@@ -35,6 +45,7 @@ export function openChannel(port: number): Channel {
           ":path": pathOf(method),
           "content-type": "application/grpc",
           te: "trailers",
+          ...credentials,
         });
         let body: Buffer | undefined;
         let status: IncomingHttpHeaders = {};

@@ -17,6 +17,33 @@ export function tableOf(results: readonly Result[]): string[] {
     median(p99).toFixed(1),
     whole(refusals.reduce((sum, count) => sum + count, 0)),
   ]);
+  return markdownTable(head, body);
+}
+
+/** A ratio and the two levels that it is held to. */
+export interface Target {
+  readonly name: string;
+  /** Unset when a contestant is absent. */
+  readonly ratio: number | undefined;
+  readonly must: number;
+  readonly aim?: number;
+  /** Whether the levels are upper bounds. */
+  readonly atMost?: boolean;
+}
+
+export function targetsOf(targets: readonly Target[]): string[] {
+  const body = targets.map(({ name, ratio, must, aim, atMost }) => {
+    const verdict = (level: number | undefined): string => {
+      if (level === undefined) return "";
+      if (ratio === undefined) return `${level}: not measured`;
+      return `${level}${atMost ? " at most" : ""}: ${(atMost ? ratio <= level : ratio >= level) ? "met" : "missed"}`;
+    };
+    return [name, ratio?.toFixed(2) ?? "", verdict(must), verdict(aim)];
+  });
+  return markdownTable(["Target", "Ratio", "Must reach", "Aim"], body);
+}
+
+export function markdownTable(head: readonly string[], body: readonly (readonly string[])[]): string[] {
   const widths = head.map((_, column) => Math.max(...[head, ...body].map((row) => row[column]?.length ?? 0)));
   return [head, widths.map((width) => "-".repeat(width)), ...body].map(
     (row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`,

@@ -1,6 +1,8 @@
 export const AGENT_COUNT = 10_000;
 export const PATTERNS_PER_AGENT = 8;
 export const CALLERS = 128;
+export const SLOTS_PER_AGENT = 4;
+export const HISTORY_ROWS = 200_000;
 export const NAMESPACE = "bench";
 
 export const TEAMS = 500;
