@@ -1,22 +1,29 @@
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
-import type { Measure, Schedule } from "./contestant.js";
+import { burdens } from "./burdens.js";
+import type { Measure, Settings } from "./contestant.js";
 import { decisions } from "./decisions.js";
 import { dispatch } from "./dispatch.js";
 import { legacyImport } from "./legacy-import.js";
+import { lone } from "./lone.js";
 import { memory } from "./memory.js";
 import { queueMemory } from "./queue-memory.js";
+import { replicas } from "./replicas.js";
 import { rules } from "./rules.js";
+import { soak } from "./soak.js";
 import { throughput } from "./throughput.js";
 
+const QUICK: Record<string, Measure> = { throughput, lone, rules, dispatch };
+
 const MEASURES: Record<string, Measure> = {
-  throughput,
-  rules,
-  dispatch,
+  ...QUICK,
   import: legacyImport,
   "queue-memory": queueMemory,
   decisions,
   memory,
+  burdens,
+  replicas,
+  soak,
 };
 
 const cleanUps: (() => unknown)[] = [];
@@ -30,14 +37,17 @@ function positive(text: string): number {
   throw new InvalidArgumentError("Give a number above 0.");
 }
 
-async function run(names: string[], schedule: Schedule): Promise<void> {
+async function run(names: string[], settings: Settings): Promise<void> {
+  const chosen = names.length === 0 ? Object.keys(QUICK) : names.includes("all") ? Object.keys(MEASURES) : names;
+  if (settings.chart !== undefined && !chosen.includes("throughput"))
+    throw new Error("--chart draws the throughput measure; name it too");
   console.log(`Node ${process.version} on ${availableParallelism()} cores (${cpus()[0]?.model}), shared by all parts`);
   console.log(
-    `Medians of ${schedule.rounds} rounds of ${schedule.seconds} s, after ${schedule.warmUpSeconds} s of warm-up`,
+    `Medians of ${settings.rounds} rounds of ${settings.seconds} s, after ${settings.warmUpSeconds} s of warm-up`,
   );
   for (const [name, measure] of Object.entries(MEASURES)) {
-    if (names.length > 0 && !names.includes(name)) continue;
-    const report = await measure(schedule, (step) => cleanUps.push(step)).finally(cleanUp);
+    if (!chosen.includes(name)) continue;
+    const report = await measure(settings, (step) => cleanUps.push(step)).finally(cleanUp);
     console.log(`\n${report.join("\n")}`);
   }
 }
@@ -45,11 +55,19 @@ async function run(names: string[], schedule: Schedule): Promise<void> {
 process.once("SIGINT", () => void cleanUp().finally(() => process.exit(130)));
 
 await new Command("npm run bench --")
-  .addArgument(new Argument("[measures...]", "what to measure; everything by default").choices(Object.keys(MEASURES)))
+  .addArgument(
+    new Argument("[measures...]", `what to measure; by default ${Object.keys(QUICK).join(", ")}`).choices([
+      ...Object.keys(MEASURES),
+      "all",
+    ]),
+  )
   .option("--rounds <count>", "rounds for each contestant", positive, 5)
-  .option("--seconds <seconds>", "length of a round", positive, 4)
-  .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 4)
+  .option("--seconds <seconds>", "length of a round", positive, 2)
+  .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 3)
+  .option("--chart <file>", "write the throughput result as an SVG bar chart")
   .option("--scale <share>", "size of the memory and burdens measures, for a quick look", positive, 1)
+  .option("--minutes <minutes>", "length of the soak", positive, 10)
+  .option("--rate <leases>", "the most leases a second in the soak; no limit by default", positive)
   .action(run)
   .parseAsync()
   .catch((error: unknown) => {

@@ -1,19 +1,60 @@
-import type { Measure } from "./contestant.js";
-import { constantAnswers, singleCalls, startRouter } from "./contestants.js";
-import { tableOf, whole } from "./report.js";
-import { race } from "./rounds.js";
-import { AGENT_COUNT, CALLERS, PATTERNS_PER_AGENT } from "./workload.js";
+import { writeFile } from "node:fs/promises";
+import { barChart } from "./chart.js";
+import type { Contestant, Measure } from "./contestant.js";
+import {
+  BATCH_CALLERS,
+  BATCH_SIZE,
+  batchCalls,
+  constantAnswers,
+  SDK_CALLERS,
+  sdkCalls,
+  singleCalls,
+  startRouter,
+} from "./contestants.js";
+import { etcdLeases } from "./etcd.js";
+import { tableOf, targetsOf, whole } from "./report.js";
+import { median, race } from "./rounds.js";
+import { tunedSqlAlternative } from "./sql-alternative.js";
+import { AGENT_COUNT, CALLERS, HISTORY_ROWS, PATTERNS_PER_AGENT } from "./workload.js";
 
-export const throughput: Measure = async (schedule, defer) => {
-  const router = await startRouter(defer);
-  const contestants = [await constantAnswers(router, defer), singleCalls("caproute", router.server.grpcPort, defer)];
-  const results = await race(contestants, schedule);
+/** caproute's three ways in, beside the ceiling and the alternatives. */
+export const throughput: Measure = async (settings, defer) => {
+  const router = await startRouter(defer, { auth: true, history: HISTORY_ROWS });
+  const { server, token } = router;
+  const ceiling = await constantAnswers(router, defer);
+  const { port, poolSize, token: sqlToken } = await tunedSqlAlternative(settings, defer);
+  const sql = singleCalls(`SKIP LOCKED, pool of ${poolSize}`, port, defer, { token: sqlToken });
+  const etcd = await etcdLeases(defer);
+  const single = singleCalls("caproute, single calls", server.grpcPort, defer, { token });
+  const batch = batchCalls("caproute, batch RPCs", server.grpcPort, defer, { token });
+  const sdk = sdkCalls("caproute, SDK", router, defer);
+
+  const results = await race([ceiling, sql, ...(etcd ? [etcd] : []), single, batch, sdk], settings);
   const held = (await router.clients.admin.getNamespace({})).namespace?.activeLeases;
   if (held !== 0) throw new Error(`${held} leases are still held, so the cycles were not all whole`);
+
+  const speeds = new Map(results.map(({ name, cyclesPerSecond }) => [name, median(cyclesPerSecond)]));
+  const speedOf = ({ name }: Contestant): number => speeds.get(name) ?? Number.NaN;
+  const ratio = (ours: Contestant, theirs: Contestant | undefined) => theirs && speedOf(ours) / speedOf(theirs);
+  if (settings.chart !== undefined) {
+    const bars = [...speeds].map(([name, value]) => ({ name, value, highlighted: name.startsWith("caproute") }));
+    await writeFile(settings.chart, barChart("Leases granted and released per second", bars));
+  }
   return [
     `Lease-and-release cycles over gRPC: ${whole(AGENT_COUNT)} agents of ${PATTERNS_PER_AGENT} patterns, ` +
-      `${CALLERS} callers, ${router.database}`,
+      `${whole(HISTORY_ROWS)} ended leases, token auth, request ids, ${router.database}`,
+    `${CALLERS} callers; batches: ${BATCH_CALLERS} callers of ${BATCH_SIZE} a call; SDK: ${SDK_CALLERS} withLease callers. ` +
+      "Latency is of a whole cycle.",
+    etcd ? "etcd does no matching, keeps no history and checks no token." : "etcd is absent: it is not on PATH.",
     "",
     ...tableOf(results),
+    "",
+    ...targetsOf([
+      { name: "Single calls to the ceiling", ratio: ratio(single, ceiling), must: 0.5, aim: 0.8 },
+      { name: "Single calls to SQL", ratio: ratio(single, sql), must: 4, aim: 10 },
+      { name: "Batch RPCs to etcd", ratio: ratio(batch, etcd), must: 2, aim: 5 },
+      { name: "Batch RPCs to SQL", ratio: ratio(batch, sql), must: 15 },
+      { name: "SDK to etcd", ratio: ratio(sdk, etcd), must: 1, aim: 3 },
+    ]),
   ];
 };
