@@ -31,7 +31,7 @@ export interface Composition {
 
 /** Runs what is due and then each command, and works out what has to be stored. */
 export function compose(
-  { replica, limits, observers }: Store,
+  { replica, limits, observers, log }: Store,
   { namespace, memory, commands, announce }: TurnPlan,
   opening: Opening,
   replayed: readonly Change[],
@@ -64,7 +64,14 @@ export function compose(
       refused: draft.refusals.length > 0,
       committed() {
         Object.assign(memory, { revision, turnId, standing: after });
-        for (const callback of steps.onCommit) callback();
+        for (const callback of steps.onCommit) {
+          try {
+            callback();
+          } catch (err) {
+            // It must not pass for the failure of this turn, nor strand the next, which may be in flight.
+            log.error({ namespace, err }, "an observer of a committed turn failed");
+          }
+        }
         announce(changes);
       },
       undo: () => draft.undo(start),

@@ -1,67 +1,35 @@
-import { OUTAGE_AFTER } from "../core/commands/due.js";
-import { Fleet } from "../core/fleet/fleet.js";
-import type { Change } from "../core/fleet/rows.js";
+import type { Fleet } from "../core/fleet/fleet.js";
 import { Rejection } from "../core/rejection.js";
-import { quote } from "../core/words.js";
-import { sqlState } from "../db/sql.js";
 import type { Command, Pending } from "./command.js";
-import type { TurnPlan } from "./composition.js";
-import { type Head, namespaceNotFound, readHead, type Standing, selectHead } from "./head.js";
+import { namespaceNotFound } from "./head.js";
 import { type Batch, Inbox } from "./inbox.js";
-import { load } from "./load.js";
-import { endOverdueHolder, lockStatements } from "./lock.js";
-import { takeTurn } from "./locked-turn.js";
-import { catchUp, type Memory, OutOfStep } from "./memory.js";
-import { presumeTurn } from "./presumed-turn.js";
-import { type Runner, runAhead } from "./run-ahead.js";
-import type { Outcome } from "./steps.js";
+import type { Memory } from "./memory.js";
 import type { Store } from "./store.js";
-
-/** For this long after another writer was seen, turns take the lock before they decide. */
-const CONTENDED_MS = 2_000;
-/** Longer than a frozen caproute holder lasts, so only someone else's lock runs it out. */
-const LOCK_PATIENCE_MS = 8_000;
-const LOCK_NOT_AVAILABLE = "55P03";
-/** Data exceptions, constraints, program limits and triggers: the classes that one command's rows can cause. */
-const DATA_ERROR = /^(22|23|54|P0)/;
+import { Writer, type WriterEvents } from "./writer.js";
 
 export type Read<Result> = (fleet: Fleet, now: number) => Result;
 
-export interface LaneEvents {
-  /** Committed changes, or undefined after a load, when anything may have changed. */
-  changed(changes: readonly Change[] | undefined): void;
-  turned(commands: number, seconds: number): void;
+export interface LaneEvents extends WriterEvents {
   idle(): void;
-}
-
-function isDue({ now, dueTime, aliveTime, liveReplicas }: Head, fleet: Fleet): boolean {
-  if (dueTime === null) return false;
-  if (dueTime <= now || now - aliveTime > OUTAGE_AFTER) return true;
-  return [...fleet.queue.byReplica.keys()].some((replica) => !liveReplicas.has(replica));
-}
-
-function settle(batch: Batch, outcomes: readonly Outcome[] | undefined): void {
-  for (const [at, outcome] of outcomes?.entries() ?? []) {
-    if ("error" in outcome) batch[at]?.reject(outcome.error);
-    else batch[at]?.resolve(outcome.result);
-  }
 }
 
 /** One namespace's write loop on this replica. Requests gather while a turn commits, and go together in the next. */
 export class Lane {
-  memory: Memory | undefined;
   readonly #inbox = new Inbox();
   #reads: Pending<Read<unknown>>[] = [];
   #running: Promise<void> | undefined;
-  #now = 0;
-  readonly #lock: readonly string[];
+  readonly #writer: Writer;
 
   constructor(
     private readonly store: Store,
     private readonly namespace: string,
     private readonly events: LaneEvents,
   ) {
-    this.#lock = lockStatements(store, namespace);
+    this.#writer = new Writer(store, namespace, events);
+  }
+
+  get memory(): Memory | undefined {
+    return this.#writer.memory;
   }
 
   /** Settles when the lane has nothing left to do. Undefined while that is so. */
@@ -87,152 +55,37 @@ export class Lane {
   async #loop(): Promise<void> {
     // Requests that came in with the same read of a socket go in one turn.
     await new Promise(setImmediate);
+    // The embedded database works on this thread, so there is nothing to overlap with.
+    const overlaps = !this.store.database.embedded;
     while (!this.#inbox.isEmpty || this.#reads.length > 0) {
-      let batch = this.#inbox.takeBatch(this.#soleWriter !== undefined && !this.store.database.embedded);
+      const batch = this.#inbox.takeBatch(overlaps && this.#writer.soleWriter !== undefined);
       // A turn that may make the namespace can also leave it unmade, so it vouches for no read.
       const reads = batch[0]?.work.creates ? [] : this.#reads.splice(0);
+      const mayOverlap = (): boolean => overlaps && reads.length === 0 && this.#reads.length === 0;
+      // Presumed turns settle their own commands: one that has committed must not share a later one's failure.
+      let left: Batch = [];
       try {
-        if (batch.length > 0) batch = await this.#presume(batch, reads.length > 0);
-        else if (reads.length > 0) await this.#refresh();
-        if (batch.length > 0) await this.#commit(batch);
+        if (batch.length > 0) left = await this.#writer.presume(batch, this.#inbox, mayOverlap);
+        else if (reads.length > 0) await this.#writer.refresh();
+        if (left.length > 0) await this.#writer.commit(left);
         for (const read of reads) this.#answer(read);
       } catch (error) {
         // Whatever gathered behind a database that is away would only wait to fail in the same way.
         const away = error instanceof Rejection && error.reason !== "NAMESPACE_NOT_FOUND";
         const behind = away ? [...this.#inbox.takeAll(), ...this.#reads.splice(0)] : [];
-        for (const pending of [...batch, ...reads, ...behind]) pending.reject(error);
+        for (const pending of [...left, ...reads, ...behind]) pending.reject(error);
       }
     }
     this.#running = undefined;
     this.events.idle();
   }
 
-  /** The head as this replica left it, if nobody else seems to be writing. */
-  get #soleWriter(): Standing | undefined {
-    const { standing, turnId, contended = -Infinity } = this.memory ?? {};
-    return standing?.turnId === turnId && performance.now() - contended >= CONTENDED_MS ? standing : undefined;
-  }
-
-  /** Commits the batch, and perhaps later ones, without first taking the lock. Returns what is left for a locked turn. */
-  async #presume(batch: Batch, hasReads: boolean): Promise<Batch> {
-    const { memory, store } = this;
-    const base = this.#soleWriter;
-    if (!memory || !base) return batch;
-    const runner: Runner = {
-      inbox: this.#inbox,
-      presume: (commands, base) => presumeTurn(store, this.#planFor(commands, memory), this.#lock.slice(0, -1), base),
-      // The embedded database works on this thread, so there is nothing to overlap with.
-      mayOverlap: () => !hasReads && this.#reads.length === 0 && !store.database.embedded,
-      answer: (commands, { outcomes, closing }, started) => {
-        this.#now = closing.after.now;
-        this.events.turned(commands.length, (performance.now() - started) / 1000);
-        // Replies can be encoded while the database works, so the next turn goes first.
-        setImmediate(settle, commands, outcomes);
-      },
-      contradicted: () => Object.assign(memory, { contended: performance.now() }),
-    };
-    return runAhead(runner, batch, base);
-  }
-
-  #planFor(batch: Batch, memory: Memory): TurnPlan {
-    return { namespace: this.namespace, memory, commands: batch.map(({ work }) => work), announce: this.#announce };
-  }
-
   #answer({ work, resolve, reject }: Pending<Read<unknown>>): void {
     try {
       if (!this.memory) throw namespaceNotFound(this.namespace);
-      resolve(work(this.memory.fleet, this.#now));
+      resolve(work(this.memory.fleet, this.#writer.now));
     } catch (error) {
       reject(error);
     }
   }
-
-  /** Catches up without the lock, and takes a turn only if something is due. */
-  async #refresh(): Promise<void> {
-    const { store } = this;
-    const due = await this.#withMemory(false, async (memory) => {
-      const sent = performance.now();
-      const results = await store.database.withSession((session) =>
-        session.run(selectHead(this.namespace, memory.revision)),
-      );
-      const { head, entries } = readHead(results, this.namespace, store, sent);
-      this.#announce(catchUp(memory, head, entries));
-      this.#now = head.now;
-      return isDue(head, memory.fleet);
-    });
-    if (due) await this.#commit([]);
-  }
-
-  async #commit(batch: Batch): Promise<void> {
-    const started = performance.now();
-    for (;;) {
-      try {
-        if (await this.#turn(batch)) return this.events.turned(batch.length, (performance.now() - started) / 1000);
-      } catch (error) {
-        const state = sqlState(error) ?? "";
-        if (DATA_ERROR.test(state) && batch.length > 0) return this.#bisect(batch, error);
-        if (state !== LOCK_NOT_AVAILABLE) throw error;
-        if (performance.now() - started > LOCK_PATIENCE_MS)
-          throw new Rejection(
-            "NAMESPACE_LOCKED",
-            `another database session keeps namespace ${quote(this.namespace)} locked; retry, or end that session`,
-          );
-        await endOverdueHolder(this.store, this.namespace);
-      }
-    }
-  }
-
-  /** Returns false if the batch has to wait for another turn. */
-  #turn(batch: Batch): Promise<boolean> {
-    const { store } = this;
-    return this.#withMemory(batch[0]?.work.creates === true, async (memory) => {
-      const plan = this.#planFor(batch, memory);
-      const { now, outcomes } = await store.database.withSession((session) =>
-        takeTurn(store, session, plan, this.#lock),
-      );
-      this.#now = now;
-      settle(batch, outcomes);
-      return outcomes !== undefined;
-    });
-  }
-
-  /** Finds the command whose rows the database refused, so that it alone fails. */
-  async #bisect(batch: Batch, error: unknown): Promise<void> {
-    if (batch.length > 1) {
-      await this.#commit(batch.slice(0, batch.length >> 1));
-      return this.#commit(batch.slice(batch.length >> 1));
-    }
-    // A broken constraint means that memory and the tables disagree.
-    if (sqlState(error)?.startsWith("23")) {
-      this.memory = undefined;
-      return batch[0]?.reject(error);
-    }
-    if (sqlState(error)?.startsWith("P0")) return batch[0]?.reject(error);
-    const message = "the request holds a value that PostgreSQL cannot store; shorten or simplify its text";
-    batch[0]?.reject(new Rejection("UNSTORABLE_DATA", message, {}, { cause: error }));
-  }
-
-  /** Loads the namespace when memory is missing or out of step, always outside the lock. */
-  async #withMemory<Result>(creates: boolean, work: (memory: Memory) => Promise<Result>): Promise<Result> {
-    for (let loads = 0; ; loads++) {
-      if (!this.memory) {
-        this.memory = await load(this.store, this.namespace);
-        if (this.memory) this.events.changed(undefined);
-        else if (!creates) throw namespaceNotFound(this.namespace);
-      }
-      try {
-        // A namespace that is being made is loaded like any other by whoever asks next.
-        return await work(this.memory ?? { fleet: new Fleet(), revision: 0, turnId: "" });
-      } catch (error) {
-        if (!(error instanceof OutOfStep)) throw error;
-        this.store.log.info({ namespace: this.namespace, err: error }, "loading the namespace again");
-        this.memory = undefined;
-        if (loads >= 3) throw error;
-      }
-    }
-  }
-
-  readonly #announce = (changes: readonly Change[]): void => {
-    if (changes.length > 0) this.events.changed(changes);
-  };
 }

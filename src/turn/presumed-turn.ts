@@ -1,10 +1,12 @@
 // While one replica is a namespace's only writer, it already knows what taking the lock would tell it. So it decides
 // first, and sends the writes behind a guard that checks, under the lock, all that it presumed: one round trip, not two.
 import { OUTAGE_AFTER } from "../core/commands/due.js";
+import type { HeartbeatRow } from "../core/fleet/rows.js";
 import { literal, timestamp, toMillis } from "../db/sql.js";
 import type { Lookup } from "./command.js";
 import { type Composition, compose, type TurnPlan } from "./composition.js";
-import { commit, headUpdate, writeStatements } from "./flush.js";
+import { HeartbeatEntity } from "./entities.js";
+import { type Closing, commit, headUpdate, writeStatements } from "./flush.js";
 import type { Head, Standing } from "./head.js";
 import { lookupStatements } from "./opening.js";
 import type { Store } from "./store.js";
@@ -12,6 +14,8 @@ import type { Store } from "./store.js";
 /** How far the database's clock may be behind the presumed time, and ahead of it, when the guard runs. */
 const EARLY_MS = 100;
 const LATE_MS = 1_000;
+/** A TTL counts from the presumed time, so a late guard may use up no more than this share of it. */
+const LATE_SHARE = 0.1;
 /** Nearer than this to something due, the guard would often fail. */
 const DUE_MARGIN_MS = 50;
 
@@ -26,25 +30,34 @@ export interface PresumedTurn extends Composition {
 function presumedHead(store: Store, { memory, commands }: TurnPlan, base: Standing): Head | undefined {
   const { queue, unclaimed } = memory.fleet;
   const clock = store.clock.atLatest();
-  if (clock === undefined || clock + DUE_MARGIN_MS >= base.dueTime) return undefined;
-  if (commands.some((command) => command.alone || command.creates || command.dryRun)) return undefined;
+  if (clock === undefined) return undefined;
+  const now = Math.max(clock, base.now);
+  if (now + DUE_MARGIN_MS >= base.dueTime) return undefined;
+  if (commands.some((command) => command.alone || command.bulky || command.creates || command.dryRun)) return undefined;
   // Whether other replicas live is known only under the lock.
   if (unclaimed.size > 0 || [...queue.byReplica.keys()].some((replica) => replica !== store.replica)) return undefined;
-  const now = Math.max(clock, base.now);
   return { ...base, now, aliveTime: now, liveReplicas: new Set([store.replica]) };
 }
 
-function guardConditions(
-  store: Store,
-  namespace: string,
-  base: Standing,
-  now: number,
-  lookups: readonly Lookup[],
-): string {
+function allowedDelay({ changes, carried, after }: Closing): number {
+  let shortest = Infinity;
+  for (const { table, before, row } of changes)
+    if (table === "lease" && row && row.expireTime !== before?.expireTime) shortest = Math.min(shortest, row.ttl);
+  for (const { entity, kind, row } of carried)
+    if (entity === HeartbeatEntity && kind === "upsert")
+      shortest = Math.min(shortest, (row as HeartbeatRow).expireTime - after.now);
+  return Math.min(LATE_MS, shortest * LATE_SHARE);
+}
+
+function guardConditions(store: Store, closing: Closing, base: Standing, lookups: readonly Lookup[]): string {
+  const { namespace } = closing;
+  const { now } = closing.after;
   return [
     `turn_id = ${literal(base.turnId)} and revision = ${base.revision} and sequence = ${base.sequence}`,
     `clock_timestamp() > ${timestamp(now - EARLY_MS)}`,
-    `clock_timestamp() < ${timestamp(Math.min(now + LATE_MS, base.dueTime - 1))}`,
+    `clock_timestamp() < ${timestamp(Math.min(now + allowedDelay(closing), base.dueTime - 1))}`,
+    // Heartbeats move the due time without a revision.
+    `(due_time is null or due_time >= ${timestamp(base.dueTime)})`,
     `(due_time is null or alive_time > clock_timestamp() - interval '${OUTAGE_AFTER} milliseconds')`,
     ...lookupStatements(store, namespace, lookups, "presence").map(([, statement]) => `not exists (${statement})`),
   ].join(" and ");
@@ -54,7 +67,7 @@ function guardConditions(
 export function presumeTurn(
   store: Store,
   plan: TurnPlan,
-  begin: readonly string[],
+  lock: readonly string[],
   base: Standing,
 ): PresumedTurn | undefined {
   const head = presumedHead(store, plan, base);
@@ -67,15 +80,16 @@ export function presumeTurn(
   try {
     const update = headUpdate(turn.closing, "greatest(clock_timestamp(), alive_time)");
     const statements = [
-      ...begin,
-      `with held as (${update} and ${guardConditions(store, plan.namespace, base, head.now, lookups)} returning 1)
+      // Were the update to wait for the lock itself, it would have read the clock before the wait.
+      ...lock,
+      `with held as (${update} and ${guardConditions(store, turn.closing, base, lookups)} returning 1)
         select set_config('caproute.held', count(*)::text, true) as held, ${toMillis("clock_timestamp()")} as now from held`,
       ...writeStatements(store, turn.closing, HELD),
     ];
     const send = (): Promise<boolean> =>
       store.database.withSession(async (session) => {
         const sent = performance.now();
-        const guard = (await commit(session, statements))[begin.length]?.rows[0];
+        const guard = (await commit(session, statements))[lock.length]?.rows[0];
         store.clock.observe(Number(guard?.now), sent);
         return guard?.held === "1";
       });

@@ -8,12 +8,12 @@ export interface Runner {
   presume(batch: Batch, base: Standing): PresumedTurn | undefined;
   /** Whether memory may run ahead of the database: not while a read waits to see it. */
   mayOverlap(): boolean;
-  answer(batch: Batch, turn: PresumedTurn, started: number): void;
-  /** A guard did not hold. */
-  contradicted(): void;
+  answer(flight: Flight, overlapped: boolean): void;
+  /** Its guard did not hold, or it or the turn before it could not be stored. */
+  undone(flight: Flight): void;
 }
 
-interface Flight {
+export interface Flight {
   readonly batch: Batch;
   readonly turn: PresumedTurn;
   readonly started: number;
@@ -23,6 +23,15 @@ function prepare(runner: Runner, batch: Batch, base: Standing): Flight | undefin
   const started = performance.now();
   const turn = batch.length > 0 ? runner.presume(batch, base) : undefined;
   return turn && { batch, turn, started };
+}
+
+function prepareFirst(runner: Runner, batch: Batch, base: Standing): Flight | undefined {
+  try {
+    return prepare(runner, batch, base);
+  } catch (error) {
+    for (const pending of batch) pending.reject(error);
+    throw error;
+  }
 }
 
 async function prepareNext(runner: Runner, { turn }: Flight, sending: Promise<unknown>): Promise<Flight | undefined> {
@@ -46,7 +55,7 @@ async function prepareNext(runner: Runner, { turn }: Flight, sending: Promise<un
  * batch that still needs a locked turn, if any. If it throws, it has failed the batch that was in flight.
  */
 export async function runAhead(runner: Runner, first: Batch, base: Standing): Promise<Batch> {
-  let flight = prepare(runner, first, base);
+  let flight = prepareFirst(runner, first, base);
   if (!flight) return first;
   for (let sending = flight.turn.send(); ; ) {
     const current: Flight = flight;
@@ -56,7 +65,8 @@ export async function runAhead(runner: Runner, first: Batch, base: Standing): Pr
       next?.turn.undo();
       current.turn.undo();
       runner.inbox.putBack(next?.batch ?? []);
-      runner.contradicted();
+      runner.undone(current);
+      if (next) runner.undone(next);
       // What the database refused, a locked turn knows how to retry or pin on one command.
       if (verdict === false || sqlState(verdict.error)) return current.batch;
       for (const pending of current.batch) pending.reject(verdict.error);
@@ -64,7 +74,7 @@ export async function runAhead(runner: Runner, first: Batch, base: Standing): Pr
     }
     if (next) sending = next.turn.send();
     current.turn.committed();
-    runner.answer(current.batch, current.turn, current.started);
+    runner.answer(current, current.batch !== first);
     if (!next) return [];
     flight = next;
   }

@@ -5,12 +5,13 @@ import type { Command, Observer } from "./command.js";
 import { Lane, type Read } from "./lane.js";
 import { type Pulse, type PulseReport, startPulse } from "./pulse.js";
 import type { Store } from "./store.js";
+import type { TurnKind } from "./writer.js";
 
 interface TurnEvents {
   /** Changes that are committed, by any replica. Undefined after a load, when anything may have changed. */
   changed: [namespace: string, changes: readonly Change[] | undefined];
   /** A turn that this replica took. */
-  turned: [namespace: string, commands: number, seconds: number];
+  turned: [namespace: string, commands: number, seconds: number, kind: TurnKind];
 }
 
 /** Every namespace's write loop on this replica. */
@@ -99,7 +100,7 @@ export class Turns {
     if (existing) return existing;
     const lane: Lane = new Lane(this.store, namespace, {
       changed: (changes) => this.#emit(() => this.events.emit("changed", namespace, changes)),
-      turned: (commands, seconds) => this.#emit(() => this.events.emit("turned", namespace, commands, seconds)),
+      turned: (...turn) => this.#emit(() => this.events.emit("turned", namespace, ...turn)),
       // Otherwise every misspelt namespace would stay in memory.
       idle: () => void (lane.memory ?? this.#lanes.delete(namespace)),
     });

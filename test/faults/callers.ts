@@ -8,6 +8,10 @@ import type { History, Holding } from "./history.js";
 import { pick, type Random, seeded } from "./random.js";
 
 const CALLERS = 12;
+/** Fewer than the slots, because a turn with a refusal is never overlapped. */
+const STICKY_CALLERS = 7;
+/** Heavy enough for its turn to be prepared while another is stored. */
+const BATCH = 64;
 const ATTEMPT_MS = 1_500;
 const PASSING = [Code.Unavailable, Code.DeadlineExceeded, Code.Aborted, Code.Canceled];
 /** Longer than any run, so that expiry cannot hide a leaked slot. */
@@ -18,16 +22,18 @@ export interface Caller {
   readonly replicas: readonly Replica[];
   readonly random: Random;
   readonly history: History;
+  /** The replica that all callers use until it fails one of them. Unset, each call picks its own. */
+  readonly home?: { at: number };
   /** Ends its retries. */
   readonly signal: AbortSignal;
 }
 
 /** Repeats a call, each time on the next replica, until it is answered. */
 export async function insist<Answer>(
-  { replicas, random, history, signal }: Caller,
+  { replicas, random, history, signal, home }: Caller,
   call: (fleet: Fleet, options: CallOptions) => Promise<Answer>,
 ): Promise<Answer> {
-  for (let at = random(replicas.length); ; at++) {
+  for (let at = home?.at ?? random(replicas.length); ; at++) {
     signal.throwIfAborted();
     try {
       return await call((replicas[at % replicas.length] as Replica).fleet, { timeoutMs: ATTEMPT_MS });
@@ -38,6 +44,7 @@ export async function insist<Answer>(
       if (!passing && error.code !== Code.Internal) throw error;
       if (!passing) history.errors.push(error.message);
       history.retries++;
+      if (home?.at === at) home.at++;
       await sleep(50);
     }
   }
@@ -73,6 +80,11 @@ async function leaseOnce(caller: Caller, requestId: string): Promise<void> {
     const { expireTime } = await insist(caller, ({ routing }, options) => routing.renew({ leaseId }, options));
     if (expireTime) holding.expires = timestampMs(expireTime);
   }
+  if (caller.home && random(2) === 0) {
+    const requests = Array.from({ length: BATCH }, () => ({ leaseId }));
+    const { results } = await insist(caller, ({ routing }, options) => routing.batchRenew({ requests }, options));
+    for (const { result } of results) if (result.case === "error") history.errors.push(result.value.message);
+  }
   holding.letGo = Date.now();
   holding.ended = (await insist(caller, ({ routing }, options) => routing.release({ leaseId }, options))).state;
 }
@@ -91,13 +103,15 @@ export interface Load {
   stop(patienceMs: number): Promise<void>;
 }
 
-/** More callers than there are slots, and one operator. */
-export function startLoad(replicas: readonly Replica[], seed: number): Load {
+/** One operator, and either more callers than there are slots or `sticky` ones, which also send batches. */
+export function startLoad(replicas: readonly Replica[], seed: number, sticky = false): Load {
+  const home = sticky ? { at: 0 } : undefined;
   const history: History = { holdings: [], puts: [], errors: [], retries: 0 };
   const giveUp = new AbortController();
   const callerNamed = (name: string): Caller => ({
     replicas,
     history,
+    home,
     random: seeded(seed, name),
     signal: giveUp.signal,
   });
@@ -112,7 +126,7 @@ export function startLoad(replicas: readonly Replica[], seed: number): Load {
       });
   }
   const running = Promise.all([
-    ...Array.from({ length: CALLERS }, (_, at) => repeat(`caller-${at}`, leaseOnce)),
+    ...Array.from({ length: sticky ? STICKY_CALLERS : CALLERS }, (_, at) => repeat(`caller-${at}`, leaseOnce)),
     repeat("operator", (caller, name) => sleep(200).then(() => putOnce(caller, name))),
   ]);
   return {

@@ -7,6 +7,7 @@ import type { Intercepted } from "./proxy.js";
 
 const LOCKING = "for no key update;";
 const COMMITTING = "insert into change_log";
+export const PRESUMING = "set_config('caproute.held'";
 const PATIENCE_MS = 40_000;
 
 export interface Scene {
@@ -21,7 +22,9 @@ export type Fault = (scene: Scene) => Promise<number>;
 /** The milliseconds from `since` until each of these replicas has committed a write of its own. */
 export async function carryOn(caller: Caller, replicas: readonly Replica[], since: number): Promise<number> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
-  await Promise.all(replicas.map((replica) => putOnce({ ...caller, replicas: [replica], signal }, randomUUID())));
+  await Promise.all(
+    replicas.map((replica) => putOnce({ ...caller, replicas: [replica], home: undefined, signal }, randomUUID())),
+  );
   return performance.now() - since;
 }
 
@@ -70,9 +73,9 @@ function freeze(text: string, share: number): Fault {
   };
 }
 
-function blackHole(commitArrives: boolean): Fault {
+function blackHole(commitArrives: boolean, text = COMMITTING): Fault {
   return async (scene) => {
-    const { bytes, forward, resume } = await intercept(scene, COMMITTING);
+    const { bytes, forward, resume } = await intercept(scene, text);
     if (commitArrives) forward(bytes);
     scene.victim.network.blackHole();
     resume();
@@ -101,4 +104,31 @@ export const FAULTS = {
   "black hole after a commit": blackHole(true),
 } satisfies Record<string, Fault>;
 
-export type FaultName = keyof typeof FAULTS;
+/** Strikes as a presumed turn reaches the database. */
+function inPresumedTurn(strike: Fault): Fault {
+  return async (scene) => {
+    const { bytes, forward, resume } = await intercept(scene, PRESUMING);
+    forward(bytes);
+    resume();
+    return strike(scene);
+  };
+}
+
+/** A presumed turn is one message, so its replica cannot be caught holding the lock. */
+export const STICKY_FAULTS = {
+  "kill -9 in a presumed turn": inPresumedTurn(async (scene) => {
+    const since = performance.now();
+    await scene.victim.kill();
+    const took = await othersCarryOn(scene, since);
+    await scene.victim.start();
+    return took;
+  }),
+  "SIGSTOP in a presumed turn": inPresumedTurn((scene) => {
+    scene.victim.signal("SIGSTOP");
+    return othersCarryOn(scene, performance.now()).finally(() => scene.victim.signal("SIGCONT"));
+  }),
+  "database restart in a presumed turn": inPresumedTurn(FAULTS["immediate database restart"]),
+  "black hole after a presumed turn": blackHole(true, PRESUMING),
+} satisfies Record<string, Fault>;
+
+export type FaultName = keyof typeof FAULTS | keyof typeof STICKY_FAULTS;

@@ -23,17 +23,18 @@ function report(holds: boolean, line: string): void {
   if (!holds) process.exitCode = 1;
 }
 
-const { minutes, seed } = new Command("npm run faults --")
+const { minutes, seed, sticky } = new Command("npm run faults --")
   .description("Plays faults, then outages, against three replicas and a PostgreSQL that it starts on loopback")
   .option("--minutes <n>", "how long to repeat the faults; the outages add about 70 s", upTo(600), 2)
   .option("--seed <n>", "picks the faults, their victims and the callers' choices", upTo(2 ** 32), randomInt(2 ** 31))
+  .option("--sticky", "keep the callers on one replica until it fails, so that faults meet presumed turns")
   .parse()
-  .opts<{ minutes: number; seed: number }>();
+  .opts<{ minutes: number; seed: number; sticky?: true }>();
 
 process.stdout.write(`seed ${seed}\n`);
 const cluster = await startCluster();
 try {
-  const { history, violations } = await underLoad(cluster, { seed }, async (caller) => {
+  const { history, violations } = await underLoad(cluster, { seed, sticky }, async (caller) => {
     for (const [name, times] of await playFaults(cluster, caller, seed, minutes * 60_000)) {
       const [worst, target] = [Math.ceil(Math.max(...times)), TARGETS_MS[name]];
       const figures = `carried on within ${worst} ms, worst of ${times.length}`;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { audit } from "./audit.js";
 import { type Caller, startLoad } from "./callers.js";
 import type { Cluster } from "./cluster.js";
-import { carryOn, FAULTS, type FaultName } from "./faults.js";
+import { carryOn, FAULTS, type FaultName, STICKY_FAULTS } from "./faults.js";
 import { checkHistory, type History, type Violation } from "./history.js";
 import { pick, seeded } from "./random.js";
 
@@ -14,10 +14,10 @@ export interface Verdict {
 /** Keeps the cluster under load while `play` runs, and then checks what the callers were told. */
 export async function underLoad(
   cluster: Cluster,
-  { seed, patienceMs = 20_000 }: { seed: number; patienceMs?: number },
+  { seed, patienceMs = 20_000, sticky }: { seed: number; sticky?: boolean; patienceMs?: number },
   play: (caller: Caller) => Promise<unknown>,
 ): Promise<Verdict> {
-  const { caller, stop } = startLoad(cluster.replicas, seed);
+  const { caller, stop } = startLoad(cluster.replicas, seed, sticky);
   await play(caller).finally(() => stop(patienceMs));
   const { history } = caller;
   history.errors.push(...cluster.crashes.map((words) => `a replica crashed: ${words}`));
@@ -32,12 +32,18 @@ export async function playFaults(cluster: Cluster, caller: Caller, seed: number,
   const random = seeded(seed, "faults");
   const recoveries: Recoveries = new Map();
   const end = performance.now() + forMs;
+  const { home } = caller;
+  const faults = { ...FAULTS, ...STICKY_FAULTS };
   do {
-    const left = Object.keys(FAULTS) as FaultName[];
+    const left = Object.keys(home ? STICKY_FAULTS : FAULTS) as FaultName[];
     while (left.length > 0) {
       const [name] = left.splice(random(left.length), 1) as [FaultName];
       await sleep(300 + random(500));
-      const took = await FAULTS[name]({ cluster, caller, victim: pick(random, cluster.replicas) });
+      const { replicas } = cluster;
+      // After the last fault the callers may still be on the move, so they are sent to the victim.
+      const victim = pick(random, replicas);
+      if (home) home.at = replicas.indexOf(victim);
+      const took = await faults[name]({ cluster, caller, victim });
       recoveries.set(name, [...(recoveries.get(name) ?? []), took]);
       // The victim has to come back too.
       await carryOn(caller, cluster.replicas, performance.now());

@@ -37,6 +37,7 @@ export function createMetrics(sources: MetricSources): Monitor {
     buckets: [0, 1, 4, 16, 64, 256, 1_024, 4_096],
   });
   const turnTime = new Histogram({ ...named("turn_duration_seconds", "Time of a turn."), buckets: SECONDS });
+  const turns = new Counter({ ...named("turns_total", "Turns, by how they were taken."), labelNames: ["kind"] });
   const gauges = {
     requests: new Gauge(named("requests_in_flight", "Calls that count against --requests-in-flight.")),
     waiting: new Gauge(named("calls_waiting", "Open calls that wait, and so do not count as in flight.")),
@@ -58,7 +59,9 @@ export function createMetrics(sources: MetricSources): Monitor {
       }
     }),
   );
-  sources.turns.events.on("turned", (_, commands, seconds) => {
+  sources.turns.events.on("turned", (_, commands, seconds, kind) => {
+    turns.inc({ kind });
+    if (kind === "undone") return;
     turnSize.observe(commands);
     turnTime.observe(seconds);
   });
