@@ -11,7 +11,10 @@ export interface HeldLock {
 }
 
 /** Takes a namespace's lock, so that calls stay in flight and gather for one turn. */
-export async function holdLock({ directUrl, sql }: Deployment, { namespace }: Fleet): Promise<HeldLock> {
+export async function holdLock(
+  { directUrl, sql }: Pick<Deployment, "directUrl" | "sql">,
+  { namespace }: Fleet,
+): Promise<HeldLock> {
   const client = new pg.Client(directUrl);
   await client.connect();
   onTestFinished(() => client.end());

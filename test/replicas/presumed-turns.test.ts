@@ -1,0 +1,193 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { Code } from "@connectrpc/connect";
+import { pino } from "pino";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import type { LeaseResponse } from "../../src/gen/caproute/v1/routing_pb.js";
+import { PRESUMING } from "../faults/faults.js";
+import { startProxy } from "../faults/proxy.js";
+import { expectFailure, numbered } from "../scenarios/scenario.js";
+import { freshNamespace } from "../support/clients.js";
+import { type Fleet, fleetOf } from "../support/fleet.js";
+import { type Postgres, query, startPostgres } from "../support/postgres.js";
+import { requiresOwnPostgres } from "../support/requires.js";
+import { startTestServer } from "../support/server.js";
+import { cancel, dispatch } from "../support/tasks.js";
+import { eventually } from "../support/waits.js";
+import { through } from "./deployment.js";
+import { holdLock } from "./lock.js";
+
+let postgres: Postgres;
+const sql = <Row extends object>(text: string, ...values: unknown[]) => query<Row>(postgres.url, text, values);
+const expiry = ({ expireTime }: LeaseResponse): number => (expireTime ? timestampMs(expireTime) : Number.NaN);
+
+/** A replica that is its namespace's only writer, behind a proxy that can hold its turns back. */
+async function soleWriter() {
+  const network = await startProxy(postgres.port);
+  const databaseUrl = `postgres://postgres@127.0.0.1:${network.port}/postgres`;
+  const server = await startTestServer({ databaseUrl, log: pino({ level: "silent" }) });
+  onTestFinished(() => server.close().finally(network.close));
+  const fleet = fleetOf(await freshNamespace(server));
+  await fleet.put("solo", ["job:*"], { acceptsTasks: true });
+  await fleet.put("wide", ["bulk:*"], { capacity: 200 });
+  return {
+    fleet,
+    network,
+    async turns(kind: string): Promise<number> {
+      const metrics = await (await fetch(`${server.url}/metrics`)).text();
+      return Number(new RegExp(`^caproute_turns_total{kind="${kind}"} (\\d+)`, "m").exec(metrics)?.[1] ?? 0);
+    },
+    /** Resolves once a presumed turn is on its way, to a function that lets it arrive. */
+    async hold(): Promise<() => void> {
+      const { bytes, forward, resume } = await network.intercept(PRESUMING);
+      return () => {
+        forward(bytes);
+        resume();
+      };
+    },
+  };
+}
+
+async function otherReplica(fleet: Fleet): Promise<Fleet> {
+  const server = await startTestServer({ databaseUrl: postgres.url });
+  onTestFinished(() => server.close());
+  const other = through(server, fleet);
+  await other.explain("job:a");
+  return other;
+}
+
+async function heavyBatch({ routing }: Fleet, name: string): Promise<bigint[]> {
+  const requests = numbered(name, 64).map((requestId) => ({ requiredCapabilities: [`bulk:${name}`], requestId }));
+  const { results } = await routing.batchLease({ requests });
+  return results.flatMap(({ result }) => (result.case === "response" ? [result.value.fencingToken] : []));
+}
+
+/** Two batches: the first held on its way to the database, and the second prepared on top of it. */
+async function overlapped() {
+  const writer = await soleWriter();
+  const { fleet, hold } = writer;
+  async function send(name: string) {
+    const held = hold();
+    const first = heavyBatch(fleet, name);
+    const pass = await held;
+    const second = heavyBatch(fleet, "second");
+    // Later calls' answers show that the server has read the batch.
+    for (let calls = 0; calls < 5; calls++) await fleet.admin.listNamespaces({});
+    return { first, second, pass };
+  }
+  const inUse = async () => (await fleet.agents.getAgent({ agentName: "wide" })).agent?.activeLeases;
+  return { ...writer, send, inUse };
+}
+
+describe.runIf(requiresOwnPostgres())("a presumed turn", () => {
+  beforeAll(async () => {
+    postgres = await startPostgres();
+  });
+  afterAll(() => postgres.close());
+
+  test("does not refuse a slot that another replica has freed", async () => {
+    const { fleet, hold, turns } = await soleWriter();
+    const lease = await fleet.grant("job:a");
+    const other = await otherReplica(fleet);
+    const [held, answer] = [hold(), fleet.lease("job:a")];
+    const pass = await held;
+    await other.release(lease);
+    pass();
+    expect(await answer).toMatchObject({ selectedAgent: "solo" });
+    expect(await turns("undone")).toBe(1);
+  });
+
+  test("does not reuse the number of a refusal recorded elsewhere", async () => {
+    const { fleet, hold, turns } = await soleWriter();
+    const other = await otherReplica(fleet);
+    const [held, answer] = [hold(), fleet.lease("none:a")];
+    const pass = await held;
+    await other.lease("none:b");
+    pass();
+    await answer;
+    const numbers = "select distinct left(id, 12) from decision where namespace = $1 and kind = 'REFUSAL'";
+    expect(await sql(numbers, fleet.namespace)).toHaveLength(2);
+    expect(await turns("undone")).toBe(1);
+  });
+
+  test("does not grant an ended lease's request id again", async () => {
+    const { fleet, turns } = await soleWriter();
+    await fleet.release(await fleet.grant("job:a", { requestId: "r" }));
+    await expectFailure(fleet.lease("job:a", { requestId: "r" }), Code.FailedPrecondition);
+    expect(await turns("undone")).toBe(1);
+  });
+
+  test("does not dispatch an ended task's request id again", async () => {
+    const { fleet, hold } = await soleWriter();
+    const task = await dispatch(fleet, { requestId: "r" });
+    await cancel(fleet, task);
+    const [held, again] = [hold(), dispatch(fleet, { requestId: "r" })];
+    (await held)();
+    expect(await again).toMatchObject({ taskId: task.taskId });
+  });
+
+  test("does not renew a lease that ran out while it waited for the lock", async () => {
+    const { fleet, hold } = await soleWriter();
+    const lease = await fleet.grant("job:a", { ttl: { seconds: 3n } });
+    const until = (before: number) => sleep(Math.max(0, expiry(lease) - before - Date.now()));
+    await until(800);
+    const held = hold();
+    const renewal = fleet.routing.renew({ leaseId: lease.leaseId, ttl: { seconds: 60n } });
+    const refused = expectFailure(renewal, Code.FailedPrecondition);
+    const pass = await held;
+    const lock = await holdLock({ directUrl: postgres.url, sql }, fleet);
+    await until(200);
+    pass();
+    await until(-10);
+    await lock.releaseOnceAwaited();
+    await refused;
+  });
+
+  test("that is delayed does not use up a short TTL", async () => {
+    const { fleet, hold } = await soleWriter();
+    const [held, answer] = [hold(), fleet.grant("job:a", { ttl: { seconds: 1n } })];
+    const pass = await held;
+    await sleep(300);
+    const arrived = Date.now();
+    pass();
+    expect(expiry(await answer)).toBeGreaterThanOrEqual(arrived + 900);
+  });
+
+  test("is prepared while the one before is stored, and follows it", async () => {
+    const { send, turns, inUse } = await overlapped();
+    const { first, second, pass } = await send("first");
+    pass();
+    const tokens = [...(await first), ...(await second)].map(Number);
+    expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+    expect([await turns("overlapped"), await inUse()]).toEqual([1, 128]);
+  });
+
+  test("is taken again if the database refuses the one before", async () => {
+    const { send, turns, inUse } = await overlapped();
+    await sql(`create function refuse() returns trigger language plpgsql as 'begin raise data_exception; end';
+      create trigger refuse before insert on lease for each row
+      when (new.route::text like '%bulk:bad%') execute function refuse()`);
+    const { first, second, pass } = await send("bad");
+    pass();
+    await expect(first).rejects.toThrow("cannot store");
+    expect(await second).toHaveLength(64);
+    expect([await turns("undone"), await inUse()]).toEqual([2, 64]);
+  });
+
+  test("that loses its connection fails alone, and leaves nothing in memory", async () => {
+    const { fleet, network, hold, send, inUse } = await overlapped();
+    const { first, second, pass } = await send("first");
+    const failed = expectFailure(second, Code.Unavailable);
+    const held = hold();
+    pass();
+    const passLate = await held;
+    const cut = "select pg_terminate_backend(pid, 5000) from pg_stat_activity where client_port = any($1)";
+    await sql(cut, network.clientPorts());
+    passLate();
+    await failed;
+    expect(await first).toHaveLength(64);
+    await eventually(async () => expect(await inUse()).toBe(64));
+    await heavyBatch(fleet, "second");
+    expect(await inUse()).toBe(128);
+  });
+});
