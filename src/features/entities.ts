@@ -4,11 +4,15 @@ import { DecisionEntity, SeenRouteEntity } from "./audit/entities.js";
 import { AgentChoiceEntity, WorkflowEntity, WorkloadEntity } from "./catalog/entities.js";
 import { PayloadEntity } from "./tasks/payload.js";
 import { TokenEntity } from "./tokens/entities.js";
+import { DeliveryEntity, ScheduleEntity, SubscriptionEntity } from "./triggers/entities.js";
 
 /** The whole schema. The migrations must produce exactly this. */
 export const ENTITIES: EntitySchema[] = [
   ...TURN_ENTITIES,
   PayloadEntity,
+  ScheduleEntity,
+  SubscriptionEntity,
+  DeliveryEntity,
   WorkloadEntity,
   WorkflowEntity,
   AgentChoiceEntity,

@@ -8,27 +8,12 @@ import {
 } from "@bufbuild/protobuf";
 import { DurationSchema, durationMs, MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
 import { type Client, createClient, type Transport } from "@connectrpc/connect";
-import { AdminService } from "../gen/caproute/v1/admin_pb.js";
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
-import { AuditService } from "../gen/caproute/v1/audit_pb.js";
-import { CatalogService } from "../gen/caproute/v1/catalog_pb.js";
-import { PolicyService } from "../gen/caproute/v1/policy_pb.js";
 import { RoutingService } from "../gen/caproute/v1/routing_pb.js";
 import { TaskService } from "../gen/caproute/v1/task_pb.js";
-import { TokenService } from "../gen/caproute/v1/token_pb.js";
+import { SERVICES } from "./contract.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
-
-const SERVICES = {
-  admin: AdminService,
-  agents: AgentService,
-  routing: RoutingService,
-  catalog: CatalogService,
-  tasks: TaskService,
-  policy: PolicyService,
-  audit: AuditService,
-  tokens: TokenService,
-};
 
 /** Every RPC of the contract, as it is written there. */
 export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };

@@ -2,25 +2,8 @@ import { randomBytes } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Client, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport, createGrpcTransport, createGrpcWebTransport } from "@connectrpc/connect-node";
-import { AdminService, type PutNamespaceRequestSchema } from "../../src/gen/caproute/v1/admin_pb.js";
-import { AgentService } from "../../src/gen/caproute/v1/agent_pb.js";
-import { AuditService } from "../../src/gen/caproute/v1/audit_pb.js";
-import { CatalogService } from "../../src/gen/caproute/v1/catalog_pb.js";
-import { PolicyService } from "../../src/gen/caproute/v1/policy_pb.js";
-import { RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
-import { TaskService } from "../../src/gen/caproute/v1/task_pb.js";
-import { TokenService } from "../../src/gen/caproute/v1/token_pb.js";
-
-const SERVICES = {
-  admin: AdminService,
-  agents: AgentService,
-  routing: RoutingService,
-  catalog: CatalogService,
-  tasks: TaskService,
-  policy: PolicyService,
-  audit: AuditService,
-  tokens: TokenService,
-};
+import type { PutNamespaceRequestSchema } from "../../src/gen/caproute/v1/admin_pb.js";
+import { SERVICES } from "../../src/sdk/contract.js";
 
 /** A client of every service. A request that names no namespace gets `namespace`. */
 export type Clients = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> } & {

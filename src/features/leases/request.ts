@@ -86,7 +86,7 @@ function priorityOf(priority: number, { maxPriority = Infinity }: Caller): numbe
 
 export function termsOf(
   fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels">,
-  { caller }: Call,
+  { caller }: Pick<Call, "caller">,
 ): Terms {
   const { tokenId, maxLeases } = caller;
   const scope = fields.delegationScope?.capabilities;

@@ -1,0 +1,109 @@
+import type { JsonValue } from "@bufbuild/protobuf";
+import { EntitySchema } from "@mikro-orm/core";
+import { flag, inNamespace, json, optional, orderedText, primary, text, time } from "../../db/columns.js";
+import type { Stored } from "../../turn/entities.js";
+
+/** What a schedule and a subscription share: the task to make, and on whose authority. */
+export interface TriggerRow {
+  /** Sorts in the order of creation. */
+  readonly id: string;
+  readonly requirements: readonly string[];
+  readonly workloadId: string | null;
+  readonly pin: string | null;
+  readonly principal: string;
+  readonly description: string;
+  readonly paused: boolean;
+  readonly creator: string;
+  /** Null for the admin token, and under `--auth none`. */
+  readonly tokenId: string | null;
+  readonly createTime: number;
+}
+
+const triggerProperties = () => ({
+  namespace: inNamespace(),
+  id: primary(orderedText()),
+  requirements: json(),
+  workloadId: optional(text()),
+  pin: optional(text()),
+  principal: text(),
+  description: text(),
+  paused: flag(),
+  creator: text(),
+  tokenId: optional(text()),
+  createTime: time(),
+});
+
+export interface ScheduleRow extends TriggerRow {
+  readonly cron: string;
+  readonly timeZone: string;
+  readonly startTime: number | null;
+  readonly endTime: number | null;
+  /** JSON text. */
+  readonly input: string;
+  readonly allowOverlap: boolean;
+  /** Null while it is paused, and once it has ended. */
+  readonly nextTime: number | null;
+  readonly lastTaskId: string | null;
+}
+
+export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
+  name: "Schedule",
+  properties: {
+    ...triggerProperties(),
+    cron: text(),
+    timeZone: text(),
+    startTime: optional(time()),
+    endTime: optional(time()),
+    input: text(),
+    allowOverlap: flag(),
+    nextTime: optional(time()),
+    lastTaskId: optional(text()),
+  },
+  indexes: [{ name: "schedule_next_time", properties: ["nextTime"] }],
+});
+
+export type InputMapping = Readonly<Record<string, { readonly pointer: string } | { readonly literal: JsonValue }>>;
+
+export interface SubscriptionRow extends TriggerRow {
+  readonly connectionId: string;
+  readonly eventType: string;
+  readonly filter: Readonly<Record<string, string>>;
+  readonly inputMapping: InputMapping;
+}
+
+export const SubscriptionEntity = new EntitySchema<Stored<SubscriptionRow>>({
+  name: "Subscription",
+  properties: { ...triggerProperties(), connectionId: text(), eventType: text(), filter: json(), inputMapping: json() },
+  indexes: [{ name: "subscription_connection", properties: ["connectionId"] }],
+});
+
+export interface DeliveryRow {
+  /** Sorts in the order of firing. */
+  readonly id: string;
+  readonly triggerId: string;
+  /** Its trigger's, kept so that it can be listed after the trigger is gone. */
+  readonly creator: string;
+  readonly outcome: "DISPATCHED" | "SKIPPED" | "FAILED";
+  readonly taskId: string | null;
+  readonly error: string | null;
+  readonly scheduleTime: number | null;
+  readonly eventId: string | null;
+  readonly createTime: number;
+}
+
+export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
+  name: "Delivery",
+  properties: {
+    namespace: primary(text()),
+    id: primary(orderedText()),
+    triggerId: text(),
+    creator: text(),
+    outcome: text(),
+    taskId: optional(text()),
+    error: optional(text()),
+    scheduleTime: optional(time()),
+    eventId: optional(text()),
+    createTime: time(),
+  },
+  indexes: [{ name: "delivery_trigger", properties: ["triggerId", "id"] }],
+});
