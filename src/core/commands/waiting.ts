@@ -7,7 +7,7 @@ import { Rejection } from "../rejection.js";
 import { type Selection, select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
 import { type Inquiry, inquire } from "../routing/inquiry.js";
-import { refuse } from "../routing/refusal.js";
+import { lacksOnlySlot, refuse } from "../routing/refusal.js";
 import { grant } from "./grant.js";
 import { dropWaiter } from "./task-state.js";
 
@@ -46,7 +46,12 @@ function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening
   const inquiry = inquire(draft.fleet, waiter.route);
   const askEach = !untried.has(bucket) && agents.length <= FEW_AGENTS;
   const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : selectFor(waiter, inquiry);
-  if (!selection) return false;
+  if (!selection) {
+    // So that releases stop visiting a bucket that none of them can help.
+    const { shape } = draft.fleet;
+    if (askEach && bucket.stuck?.shape !== shape) bucket.stuck = { shape, isSo: !lacksOnlySlot(inquiry) };
+    return false;
+  }
   draft.remove("waiter", waiter.id);
   grant(draft, selection, { ...waiter, requestKey: waiter.id });
   return true;
@@ -81,7 +86,7 @@ function byPriorityAndPrincipal({ buckets, untried }: Awakening): Map<string, He
 /** Grants to every waiter that recent changes have made room for: by priority, then rotation, then arrival. */
 function placeWaiters(draft: Draft): void {
   const { queue } = draft.fleet;
-  const awakening = queue.takeAwakening();
+  const awakening = queue.takeAwakening(draft.fleet.shape);
   if (!awakening) return;
   for (const level of byPriorityAndPrincipal(awakening)) {
     const rotation = [...level].sort(([a], [b]) => queue.turnOf(a) - queue.turnOf(b)).map(([, buckets]) => buckets);

@@ -15,6 +15,8 @@ export interface Bucket {
   /** The requirement under which it is filed, unless it is pinned. */
   readonly anchor: string;
   readonly waiters: Heap<WaiterRow>;
+  /** Whether a free slot is not all that it lacks, as found when the fleet had this shape. */
+  stuck: { readonly shape: number; readonly isSo: boolean } | undefined;
 }
 
 /** Beyond this many new patterns, one pass through the index is cheaper than one pass for each. */
@@ -40,7 +42,7 @@ export class Buckets {
     let bucket = this.#byKey.get(key);
     if (bucket) return bucket;
     const anchor = this.#scarcest(route.requirements);
-    bucket = { key, route, priority, anchor, waiters: new Heap((a, b) => a.arrival - b.arrival) };
+    bucket = { key, route, priority, anchor, stuck: undefined, waiters: new Heap((a, b) => a.arrival - b.arrival) };
     this.#byKey.set(key, bucket);
     if (route.pin) {
       this.#byPin.add(route.pin, bucket);
@@ -68,13 +70,15 @@ export class Buckets {
   }
 
   /** Adds every bucket that the agent fits, and some that it does not. */
-  collectFor(agent: Agent, found: Set<Bucket>): void {
+  collectFor(agent: Agent, shape: number, found: Set<Bucket>): void {
+    const collect = (buckets: ReadonlySet<Bucket>): void => {
+      for (const bucket of buckets) if (!(bucket.stuck?.isSo && bucket.stuck.shape === shape)) found.add(bucket);
+    };
     this.#reachNewPatterns();
-    for (const name of [agent.name, agent.group]) for (const bucket of this.#byPin.get(name)) found.add(bucket);
+    for (const name of [agent.name, agent.group]) collect(this.#byPin.get(name));
     for (const text of agent.row.capabilities) {
       const pattern = this.index.get(text);
-      for (const anchor of (pattern && this.#reach.get(pattern)) ?? [])
-        for (const bucket of this.#byAnchor.get(anchor)) found.add(bucket);
+      for (const anchor of (pattern && this.#reach.get(pattern)) ?? []) collect(this.#byAnchor.get(anchor));
     }
   }
 

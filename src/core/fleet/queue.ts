@@ -69,12 +69,12 @@ export class Queue implements AgentListener {
   }
 
   /** Hands over what has been woken, and forgets it. */
-  takeAwakening(): Awakening | undefined {
+  takeAwakening(shape: number): Awakening | undefined {
     if (!this.#allWoken && this.#woken.size === 0 && this.#untried.size === 0) return undefined;
     const untried = this.#allWoken ? new Set(this.buckets.all()) : this.#untried;
     const agents = [...this.#woken].filter((agent) => agent.open);
     const buckets = new Set<Bucket>();
-    if (!this.#allWoken) for (const agent of agents) this.buckets.collectFor(agent, buckets);
+    if (!this.#allWoken) for (const agent of agents) this.buckets.collectFor(agent, shape, buckets);
     this.#allWoken = false;
     this.#woken.clear();
     this.#untried = new Set();

@@ -1,7 +1,7 @@
 import type { Pattern } from "../capability/pattern-index.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { Pool } from "../fleet/pool.js";
+import { holderCount, Pool } from "../fleet/pool.js";
 import type { Route } from "../fleet/rows.js";
 
 export interface Need {
@@ -51,6 +51,14 @@ export function specificity(agent: Agent, { needs }: Inquiry): number {
 /** The agents that the pin leaves in the running, or undefined if there is no pin. */
 export function pinned({ fleet, route }: Inquiry): Pool | undefined {
   return route.pin === undefined ? undefined : (fleet.agents.named(route.pin) ?? new Pool());
+}
+
+/** Pools that hold every agent that could take the work, and perhaps others. */
+export function poolsFor(inquiry: Inquiry): Pool[] {
+  const pin = pinned(inquiry);
+  if (pin) return [pin];
+  const scarcest = inquiry.needs.reduce((a, b) => (holderCount(b.patterns) < holderCount(a.patterns) ? b : a));
+  return scarcest.patterns.map(({ value }) => value);
 }
 
 /** Whether an agent may know of the group: its own, or one that the rules open to it. */

@@ -1,10 +1,9 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { holderCount } from "../fleet/pool.js";
 import { signatureOf } from "../fleet/signature.js";
 import { Memo } from "../memo.js";
 import { declared, isPassing, obstaclesOf } from "./gates.js";
-import { type Inquiry, isVisible, type Need, pinned } from "./inquiry.js";
+import { type Inquiry, isVisible, type Need, pinned, poolsFor } from "./inquiry.js";
 import { refusalReason, Tally } from "./refusal-reason.js";
 
 export interface Refusal {
@@ -34,14 +33,10 @@ function keptFor(fleet: Fleet): Kept {
   return entry;
 }
 
-function holdersOf(need: Need): Set<Agent> {
-  return new Set(need.patterns.flatMap((pattern) => [...pattern.value.agents]));
-}
-
 /** The agents in the running that declare every requirement. */
 export function declaringAgents(inquiry: Inquiry): Agent[] {
-  const scarcest = inquiry.needs.reduce((a, b) => (holderCount(b.patterns) < holderCount(a.patterns) ? b : a));
-  return [...(pinned(inquiry)?.agents ?? holdersOf(scarcest))].filter((agent) => declared(agent, inquiry).length === 0);
+  const holders = new Set(poolsFor(inquiry).flatMap((pool) => [...pool.agents]));
+  return [...holders].filter((agent) => declared(agent, inquiry).length === 0);
 }
 
 /** The requirements that no agent declares, of those in the running that the caller may know of. */
@@ -85,6 +80,14 @@ function survey(inquiry: Inquiry): Refusal {
     reason: refusalReason(tally, undeclared(inquiry), inquiry),
     awaitedGroup,
   };
+}
+
+/** Whether some agent would pass every gate if it had a free slot. Unlike a refusal, it stops at the first. */
+export function lacksOnlySlot(inquiry: Inquiry): boolean {
+  for (const pool of poolsFor(inquiry))
+    for (const agent of pool.agents)
+      if (obstaclesOf(agent, inquiry).every(({ kind }) => kind === "AT_CAPACITY")) return true;
+  return false;
 }
 
 /** Why nobody can take the work. Call it only when no agent passes every gate. */

@@ -1,10 +1,10 @@
 import { matchesAny } from "../../core/capability/match.js";
 import { Fleet } from "../../core/fleet/fleet.js";
 import type { AgentRow, Route } from "../../core/fleet/rows.js";
-import { inquire } from "../../core/routing/inquiry.js";
+import { inquire, poolsFor } from "../../core/routing/inquiry.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "./entities.js";
-import { Effort, poolsFor, routabilityOf, routabilityOn } from "./routability.js";
+import { Effort, routabilityOf, routabilityOn } from "./routability.js";
 
 /**
  * Finds the change that broke each route: the first, going back, whose undoing mends it. It works on a copy of the

@@ -1,10 +1,9 @@
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { holderCount, type Pool } from "../../core/fleet/pool.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
 import { isPassing, obstaclesOf } from "../../core/routing/gates.js";
-import { type Inquiry, inquire, pinned } from "../../core/routing/inquiry.js";
+import { type Inquiry, inquire, poolsFor } from "../../core/routing/inquiry.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 
 const MOST_LOOKS = 200_000;
@@ -20,14 +19,6 @@ export class Effort {
   add(looks: number): void {
     this.#looks += looks;
   }
-}
-
-/** Pools that hold every agent that could take the work, and perhaps others. */
-export function poolsFor(inquiry: Inquiry): Pool[] {
-  const pin = pinned(inquiry);
-  if (pin) return [pin];
-  const scarcest = inquiry.needs.reduce((a, b) => (holderCount(b.patterns) < holderCount(a.patterns) ? b : a));
-  return scarcest.patterns.map(({ value }) => value);
 }
 
 /** Where the work would stand if this were the only agent. */

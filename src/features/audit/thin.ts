@@ -1,7 +1,7 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { inquire } from "../../core/routing/inquiry.js";
+import { inquire, poolsFor } from "../../core/routing/inquiry.js";
 import { groupsTaking } from "../../core/routing/takers.js";
-import { Effort, poolsFor } from "./routability.js";
+import { Effort } from "./routability.js";
 import type { Work } from "./work.js";
 
 interface Thin {
