@@ -5,6 +5,7 @@ import { AgentChoiceEntity, WorkflowEntity, WorkloadEntity } from "./catalog/ent
 import { PayloadEntity } from "./tasks/payload.js";
 import { TokenEntity } from "./tokens/entities.js";
 import { DeliveryEntity, ScheduleEntity, SubscriptionEntity } from "./triggers/entities.js";
+import { EventTypeEntity } from "./triggers/events/event-type.js";
 
 /** The whole schema. The migrations must produce exactly this. */
 export const ENTITIES: EntitySchema[] = [
@@ -15,6 +16,7 @@ export const ENTITIES: EntitySchema[] = [
   DeliveryEntity,
   WorkloadEntity,
   WorkflowEntity,
+  EventTypeEntity,
   AgentChoiceEntity,
   DecisionEntity,
   SeenRouteEntity,
