@@ -19,6 +19,13 @@ export interface Bucket {
   stuck: { readonly shape: number; readonly isSo: boolean } | undefined;
 }
 
+/** The anchors that a pattern in the index matches. */
+interface Reach {
+  readonly anchors: Set<string>;
+  /** The fleet's shape under which all their buckets were found stuck. */
+  stuckAt: number | undefined;
+}
+
 /** Beyond this many new patterns, one pass through the index is cheaper than one pass for each. */
 const FEW_PATTERNS = 16;
 
@@ -27,8 +34,7 @@ export class Buckets {
   readonly #byKey = new Map<string, Bucket>();
   readonly #byPin = new Multimap<string, Bucket>();
   readonly #byAnchor = new Multimap<string, Bucket>();
-  /** The anchors that each pattern in the index matches. */
-  readonly #reach = new WeakMap<Pattern<Pool>, Set<string>>();
+  readonly #reach = new WeakMap<Pattern<Pool>, Reach>();
   #newPatterns: Pattern<Pool>[] = [];
 
   constructor(private readonly index: PatternIndex<Pool>) {}
@@ -58,7 +64,7 @@ export class Buckets {
     if (bucket.route.pin) this.#byPin.delete(bucket.route.pin, bucket);
     else this.#byAnchor.delete(bucket.anchor, bucket);
     if (this.#byAnchor.get(bucket.anchor).size > 0) return;
-    for (const pattern of this.index.match(bucket.anchor)) this.#reach.get(pattern)?.delete(bucket.anchor);
+    for (const pattern of this.index.match(bucket.anchor)) this.#reach.get(pattern)?.anchors.delete(bucket.anchor);
   }
 
   patternAdded(pattern: Pattern<Pool>): void {
@@ -71,14 +77,19 @@ export class Buckets {
 
   /** Adds every bucket that the agent fits, and some that it does not. */
   collectFor(agent: Agent, shape: number, found: Set<Bucket>): void {
-    const collect = (buckets: ReadonlySet<Bucket>): void => {
-      for (const bucket of buckets) if (!(bucket.stuck?.isSo && bucket.stuck.shape === shape)) found.add(bucket);
+    const collect = (buckets: ReadonlySet<Bucket>): boolean => {
+      const hopeful = [...buckets].filter(({ stuck }) => !(stuck?.isSo && stuck.shape === shape));
+      for (const bucket of hopeful) found.add(bucket);
+      return hopeful.length > 0;
     };
     this.#reachNewPatterns();
     for (const name of [agent.name, agent.group]) collect(this.#byPin.get(name));
     for (const text of agent.row.capabilities) {
       const pattern = this.index.get(text);
-      for (const anchor of (pattern && this.#reach.get(pattern)) ?? []) collect(this.#byAnchor.get(anchor));
+      const reach = pattern && this.#reach.get(pattern);
+      if (!reach || reach.stuckAt === shape) continue;
+      reach.stuckAt = shape;
+      for (const anchor of reach.anchors) if (collect(this.#byAnchor.get(anchor))) reach.stuckAt = undefined;
     }
   }
 
@@ -100,7 +111,8 @@ export class Buckets {
   }
 
   #addReach(pattern: Pattern<Pool>, anchor: string): void {
-    this.#reach.set(pattern, (this.#reach.get(pattern) ?? new Set<string>()).add(anchor));
+    const anchors = this.#reach.get(pattern)?.anchors ?? new Set();
+    this.#reach.set(pattern, { anchors: anchors.add(anchor), stuckAt: undefined });
   }
 
   #scarcest(requirements: readonly string[]): string {
