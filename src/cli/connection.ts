@@ -22,6 +22,7 @@ export interface Connection {
   /** Empty leaves the choice to the server. */
   readonly namespace: string;
   readonly json: boolean;
+  readonly baseUrl: string;
   /** `waitMs` is how long the server is asked to hold the call, on top of the usual timeout. */
   client<Service extends DescService>(service: Service, waitMs?: number): Client<Service>;
 }
@@ -122,6 +123,7 @@ export function connect(command: Command): Connection {
   return {
     namespace: options.namespace ?? "",
     json: options.json ?? false,
+    baseUrl,
     client: (service, waitMs = 0) =>
       createClient(service, transportTo(baseUrl, token, ca, options.callTimeout + waitMs)),
   };

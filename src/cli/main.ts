@@ -3,9 +3,13 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { agentsCommand } from "./commands/agents.js";
 import { applyCommand } from "./commands/apply.js";
+import { approvalsCommand } from "./commands/approvals.js";
+import { connectionsCommand } from "./commands/connections.js";
 import { decisionsCommand } from "./commands/decisions.js";
+import { deliveriesCommand } from "./commands/deliveries.js";
 import { dispatchCommand } from "./commands/dispatch.js";
 import { driftCommand } from "./commands/drift.js";
+import { eventsCommand } from "./commands/events.js";
 import { executorsCommand } from "./commands/executors.js";
 import { explainCommand } from "./commands/explain.js";
 import { exportCommand } from "./commands/export.js";
@@ -15,7 +19,9 @@ import { leasesCommand, waitersCommand } from "./commands/leases.js";
 import { manifestCommand } from "./commands/manifest.js";
 import { namespacesCommand } from "./commands/namespaces.js";
 import { rulesCommand } from "./commands/rules.js";
+import { schedulesCommand } from "./commands/schedules.js";
 import { resolveCommand, rosterCommand } from "./commands/selection.js";
+import { subscriptionsCommand } from "./commands/subscriptions.js";
 import { tasksCommand } from "./commands/tasks.js";
 import { tokensCommand } from "./commands/tokens.js";
 import { workflowsCommand } from "./commands/workflows.js";
@@ -43,6 +49,12 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   explainCommand,
   leasesCommand,
   waitersCommand,
+  schedulesCommand,
+  subscriptionsCommand,
+  connectionsCommand,
+  eventsCommand,
+  deliveriesCommand,
+  approvalsCommand,
   decisionsCommand,
   driftCommand,
   namespacesCommand,

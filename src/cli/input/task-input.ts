@@ -21,20 +21,24 @@ function toValue(tree: Tree): JsonValue {
   return value;
 }
 
-async function sourceOf(argument: string): Promise<TextFile> {
+async function sourceOf(argument: string, option: string): Promise<TextFile> {
   if (argument === "-") return readText(argument);
   if (argument.startsWith("@")) return readText(argument.slice(1));
-  if (/^\s*[{[]/.test(argument)) return { file: "--input", text: argument, warnings: [] };
-  throw new Error(`--input takes a JSON object such as '{"title": "Hello"}', @FILE, or - for standard input`);
+  if (/^\s*[{[]/.test(argument)) return { file: option, text: argument, warnings: [] };
+  throw new Error(`${option} takes a JSON object such as '{"title": "Hello"}', @FILE, or - for standard input`);
 }
 
 /** Reads JSON text, `@file`, or `-` for standard input. */
-export async function readTaskInput(argument: string): Promise<JsonObject> {
-  const source = await sourceOf(argument);
+export async function readTaskInput(argument: string, option = "--input"): Promise<JsonObject> {
+  const source = await sourceOf(argument, option);
   printWarnings(source.warnings);
   const [tree, second] = readJson(source);
   if (!tree) throw new Error(`${source.file}: is empty`);
-  if (second) throw faultAt(second.place, "a second value starts here; a task takes one JSON object");
+  if (second)
+    throw faultAt(
+      second.place,
+      `a second value starts here; ${option === "--input" ? "a task" : option} takes one JSON object`,
+    );
   if (tree.kind !== "mapping") throw mismatch(tree, "the input", "a JSON object");
   return toObject(tree);
 }

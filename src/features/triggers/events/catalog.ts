@@ -78,5 +78,3 @@ export async function searchEventTypes(
   const best = matches[0]?.strong ? types.shift() : undefined;
   return { best, alternatives: types.filter((type) => type !== undefined).slice(0, ALTERNATIVES) };
 }
-
-export { eventTypeHandlers } from "./handlers.js";

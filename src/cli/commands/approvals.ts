@@ -1,0 +1,106 @@
+import { Command, Option } from "commander";
+import {
+  type Approval,
+  ApprovalSchema,
+  ApprovalService,
+  ApprovalState,
+  ApprovalStateSchema,
+  DecideApprovalResponseSchema,
+  ListApprovalsResponseSchema,
+} from "../../gen/caproute/v1/approval_pb.js";
+import { examples, parseEnum } from "../arguments.js";
+import { type Connection, connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { EXIT } from "../failure.js";
+import { printFields, printJson, printList, timeText } from "../output.js";
+import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { shortened } from "../plan.js";
+
+interface ListOptions {
+  readonly state?: ApprovalState;
+  readonly all?: boolean;
+  readonly limit: number;
+}
+
+function printApproval(approval: Approval): void {
+  printFields({
+    Approval: approval.approvalId,
+    State: enumWord(ApprovalStateSchema, approval.state),
+    Requester: approval.requester,
+    Tool: approval.tool,
+    Effect: approval.summary,
+    Next: approval.nextTimes.map(timeText),
+    Arguments: JSON.stringify(approval.arguments ?? {}),
+    Expires: approval.state === ApprovalState.PENDING ? timeText(approval.expireTime) : "",
+    Decided: approval.decider && `by ${approval.decider} at ${timeText(approval.decideTime)}`,
+    Comment: approval.comment,
+    Result: approval.result ? JSON.stringify(approval.result) : "",
+    Error: approval.error,
+  });
+}
+
+async function list({ all, limit, ...options }: ListOptions, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const state = all ? undefined : (options.state ?? ApprovalState.PENDING);
+  const response = await readPages(
+    (paging) => client(ApprovalService).listApprovals({ namespace, state, ...paging }),
+    (page) => page.approvals,
+    limit,
+  );
+  warnIfCut(response, limit);
+  if (json) return printJson(ListApprovalsResponseSchema, response);
+  const rows = response.approvals.map((approval) => [
+    approval.approvalId,
+    enumWord(ApprovalStateSchema, approval.state),
+    approval.requester,
+    approval.tool,
+    shortened(approval.summary.join(" ")),
+  ]);
+  const none = state ? `No ${enumWord(ApprovalStateSchema, state)} approvals.` : "No approvals.";
+  printList(["ID", "STATE", "REQUESTER", "TOOL", "EFFECT"], rows, none);
+}
+
+async function findApproval({ client, namespace }: Connection, id: string): Promise<Approval> {
+  let pageToken = "";
+  do {
+    const page = await client(ApprovalService).listApprovals({ namespace, pageSize: 200, pageToken });
+    const approval = page.approvals.find(({ approvalId }) => approvalId === id.trim());
+    if (approval) return approval;
+    pageToken = page.nextPageToken;
+  } while (pageToken !== "");
+  throw new Error(`there is no approval "${id}"; "caproute approvals --all" lists their ids`);
+}
+
+async function show(id: string, _options: object, command: Command): Promise<void> {
+  const connection = connect(command);
+  const approval = await findApproval(connection, id);
+  if (connection.json) printJson(ApprovalSchema, approval);
+  else printApproval(approval);
+}
+
+async function decide(approvalId: string, { comment }: { comment?: string }, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const approve = command.name() === "approve";
+  const response = await client(ApprovalService).decideApproval({ namespace, approvalId, approve, comment });
+  if (response.approval?.state === ApprovalState.FAILED) process.exitCode = EXIT.error;
+  if (json || !response.approval) printJson(DecideApprovalResponseSchema, response);
+  else printApproval(response.approval);
+}
+
+export function approvalsCommand(): Command {
+  const approvals = new Command("approvals")
+    .description("decide on the tool calls that agents ask for")
+    .addHelpText("after", examples("approvals show ID", "approvals deny ID --comment 'Once a day is enough'"));
+  const ofOne = (verb: string): Command => approvals.command(verb).argument("<id>", "the approval's id");
+  approvals
+    .command("list", { isDefault: true })
+    .description("list the pending ones, newest first (the default)")
+    .option("--state <state>", "list those in this state instead", parseEnum(ApprovalStateSchema))
+    .addOption(new Option("--all", "list those in every state").conflicts("state"))
+    .addOption(limitOption())
+    .action(list);
+  ofOne("show").description("show exactly what will happen").action(show);
+  for (const [verb, description] of Object.entries({ approve: "run the call, once", deny: "refuse the call" }))
+    ofOne(verb).description(description).option("--comment <text>", "a word for the agent").action(decide);
+  return approvals;
+}

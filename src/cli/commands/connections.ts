@@ -1,0 +1,152 @@
+import { randomBytes } from "node:crypto";
+import { toJson } from "@bufbuild/protobuf";
+import { Command, Option } from "commander";
+import { readText } from "../../files/text.js";
+import {
+  ConnectionSchema,
+  DeleteConnectionResponseSchema,
+  type ListConnectionsResponse,
+  ListConnectionsResponseSchema,
+  type Provider,
+  ProviderSchema,
+  type Connection as Source,
+  TriggerService,
+} from "../../gen/caproute/v1/trigger_pb.js";
+import { collect, examples, parseEnum, parseName } from "../arguments.js";
+import { type Connection, connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { printFields, printJson, printLines, printList, printValue } from "../output.js";
+import { readPages } from "../paging.js";
+
+interface SourceOptions {
+  readonly provider?: Provider;
+  readonly allow?: string[];
+  readonly adminsOnly?: boolean;
+  readonly secretFile?: string;
+  readonly secretEnv?: string;
+  readonly newSecret?: boolean;
+}
+
+/** The form that Standard Webhooks needs. GitHub takes any text. */
+function generateSecret(): string {
+  return `whsec_${randomBytes(32).toString("base64")}`;
+}
+
+async function givenSecret({ secretFile, secretEnv }: SourceOptions): Promise<string | undefined> {
+  if (secretFile === undefined && secretEnv === undefined) return undefined;
+  const text = secretFile === undefined ? process.env[secretEnv ?? ""] : (await readText(secretFile)).text;
+  const secret = text?.replace(/[\r\n]+$/, "");
+  if (secret) return secret;
+  // The option's value is not quoted, in case it is the secret itself.
+  throw new Error(
+    `${secretFile ? "--secret-file names an empty file" : "--secret-env names no variable with a value"}`,
+  );
+}
+
+function readSources({ client, namespace }: Connection): Promise<ListConnectionsResponse> {
+  return readPages(
+    (paging) => client(TriggerService).listConnections({ namespace, ...paging }),
+    (page) => page.connections,
+  );
+}
+
+async function findSource(connection: Connection, name: string): Promise<Source | undefined> {
+  const wanted = name.trim().toLowerCase().normalize();
+  return (await readSources(connection)).connections.find((source) => source.name === wanted);
+}
+
+function printSource({ json, baseUrl }: Connection, source: Source | undefined, generated: string | undefined): void {
+  if (!source) throw new Error("the server's answer holds no connection");
+  const webhookUrl = baseUrl + source.webhookPath;
+  if (json) {
+    const connection = toJson(ConnectionSchema, source, { alwaysEmitImplicit: true });
+    printValue({ connection, webhookUrl, generatedSecret: generated });
+    return;
+  }
+  printFields({
+    Connection: source.name,
+    Provider: enumWord(ProviderSchema, source.provider),
+    Allowed: source.allowedPrincipals.join(", ") || "admins only",
+    "Webhook URL": webhookUrl,
+    Secret: generated ?? "",
+  });
+  if (generated) printLines("", "Keep the secret now: it cannot be shown again.");
+}
+
+async function list(_options: object, command: Command): Promise<void> {
+  const connection = connect(command);
+  const response = await readSources(connection);
+  if (connection.json) return printJson(ListConnectionsResponseSchema, response);
+  const rows = response.connections.map((source) => [
+    source.name,
+    enumWord(ProviderSchema, source.provider),
+    source.pending ? "pending" : "ready",
+    source.allowedPrincipals.join(", "),
+    source.pending ? "" : connection.baseUrl + source.webhookPath,
+    source.requester && `${source.requester}: ${source.requestReason}`,
+  ]);
+  printList(["CONNECTION", "PROVIDER", "STATE", "ALLOWED", "WEBHOOK URL", "REQUEST"], rows, "No connections.");
+}
+
+async function create(name: string, options: SourceOptions, command: Command): Promise<void> {
+  const connection = connect(command);
+  const { client, namespace } = connection;
+  const provider = options.provider ?? (await findSource(connection, name))?.provider;
+  if (provider === undefined) throw new Error("--provider is missing; write github or standard_webhooks");
+  const given = await givenSecret(options);
+  const secret = given ?? generateSecret();
+  const source = { name, provider, secret, allowedPrincipals: options.allow };
+  const response = await client(TriggerService).createConnection({ namespace, connection: source });
+  printSource(connection, response.connection, given ? undefined : secret);
+}
+
+async function update(name: string, options: SourceOptions, command: Command): Promise<void> {
+  const connection = connect(command);
+  const { client, namespace } = connection;
+  const generated = options.newSecret ? generateSecret() : undefined;
+  const secret = generated ?? (await givenSecret(options));
+  // The RPC replaces the list, and a new secret alone must not empty it.
+  const stored = await findSource(connection, name);
+  const allowedPrincipals = options.adminsOnly ? [] : (options.allow ?? stored?.allowedPrincipals);
+  const source = { name, provider: stored?.provider, secret, allowedPrincipals };
+  const response = await client(TriggerService).updateConnection({ namespace, connection: source });
+  printSource(connection, response.connection, generated);
+}
+
+async function remove(connectionName: string, _options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).deleteConnection({ namespace, connectionName });
+  if (json) printJson(DeleteConnectionResponseSchema, response);
+  else printLines(`Deleted the connection ${connectionName}.`);
+}
+
+function withSourceOptions(command: Command): Command {
+  const variable = new Option("--secret-env <variable>", "read the secret from this variable").argParser(parseName);
+  return command
+    .argument("<name>", "the connection's name")
+    .option("--allow <pattern>", "principals whose subscriptions may use it; repeatable", collect)
+    .option("--secret-file <path>", "read the secret from a file, or - for standard input", parseName)
+    .addOption(variable.conflicts("secretFile"));
+}
+
+export function connectionsCommand(): Command {
+  const connections = new Command("connections")
+    .description("keep the sources of events, and supply those that agents ask for")
+    .addHelpText("after", examples("connections create github --provider github --allow agent:triage"));
+  connections.command("list", { isDefault: true }).description("list them, with requests (the default)").action(list);
+  withSourceOptions(connections.command("create").alias("supply"))
+    .description("add or supply a connection; unless a secret is given, one is made and shown once")
+    .option("--provider <name>", "github or standard_webhooks (default: the request's)", parseEnum(ProviderSchema))
+    .action(create);
+  withSourceOptions(connections.command("update"))
+    .description("replace its secret or who may use it; the rest stays")
+    .addOption(new Option("--new-secret", "make a secret, and show it once").conflicts(["secretFile", "secretEnv"]))
+    .addOption(new Option("--admins-only", "allow no other principal").conflicts("allow"))
+    .action(update);
+  connections
+    .command("delete")
+    .description("remove a connection, or decline a request")
+    .argument("<name>", "the connection's name")
+    .action(remove);
+  return connections;
+}

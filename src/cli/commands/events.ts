@@ -1,0 +1,89 @@
+import { Command } from "commander";
+import {
+  DeleteEventTypeResponseSchema,
+  type EventType,
+  GetEventTypeResponseSchema,
+  ListEventTypesResponseSchema,
+  ProviderSchema,
+  PutEventTypeResponseSchema,
+  TriggerService,
+} from "../../gen/caproute/v1/trigger_pb.js";
+import { examples, parseCount, parseName } from "../arguments.js";
+import { connect } from "../connection.js";
+import { enumWord } from "../enums.js";
+import { readTaskInput } from "../input/task-input.js";
+import { printFields, printJson, printLines, printList, printValue } from "../output.js";
+import { readPages } from "../paging.js";
+
+function printEventType({ name, provider, description, filterFields }: EventType): void {
+  printFields({
+    Event: name,
+    Provider: enumWord(ProviderSchema, provider),
+    When: description,
+    "Filter on": filterFields,
+  });
+}
+
+async function list(command: Command, query = "", limit?: number): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await readPages(
+    (paging) => client(TriggerService).listEventTypes({ namespace, query, ...paging }),
+    (page) => page.eventTypes,
+    limit,
+  );
+  if (json) return printJson(ListEventTypesResponseSchema, response);
+  const rows = response.eventTypes.map(({ name, description }) => [name, description]);
+  printList(["EVENT", "WHEN"], rows, "No event type matches.");
+}
+
+async function show(eventTypeName: string, { sample }: { sample?: boolean }, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).getEventType({ namespace, eventTypeName });
+  if (sample) printValue(response.eventType?.samplePayload ?? {});
+  else if (json || !response.eventType) printJson(GetEventTypeResponseSchema, response);
+  else printEventType(response.eventType);
+}
+
+async function put(name: string, options: { description?: string; sample?: string }, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const samplePayload = options.sample === undefined ? undefined : await readTaskInput(options.sample, "--sample");
+  const eventType = { name, description: options.description, samplePayload };
+  const response = await client(TriggerService).putEventType({ namespace, eventType });
+  if (json || !response.eventType) printJson(PutEventTypeResponseSchema, response);
+  else printEventType(response.eventType);
+}
+
+async function remove(eventTypeName: string, _options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).deleteEventType({ namespace, eventTypeName });
+  if (json) printJson(DeleteEventTypeResponseSchema, response);
+  else printLines(`Deleted the event type ${eventTypeName}.`);
+}
+
+export function eventsCommand(): Command {
+  const events = new Command("events")
+    .description("find the event types that can be subscribed to, and add your own")
+    .addHelpText("after", examples("events search a PR is merged", "events show github.issues.opened --sample"));
+  const named = (verb: string): Command => events.command(verb).argument("<name>", "the event type's name");
+  events
+    .command("list", { isDefault: true })
+    .description("list the event types (the default)")
+    .action((_options: object, command: Command) => list(command));
+  events
+    .command("search")
+    .description("list the best matches first")
+    .argument("<words...>", "what should start the work, in everyday words")
+    .option("--limit <count>", "how many to list at most", parseCount, 5)
+    .action((words: string[], { limit }: { limit: number }, command: Command) => list(command, words.join(" "), limit));
+  named("show")
+    .description("show one, with the fields to filter on")
+    .option("--sample", "print only its sample payload")
+    .action(show);
+  named("put")
+    .description("create or replace one of your own")
+    .option("--description <text>", "when it happens")
+    .option("--sample <json>", "a payload to try filters on: a JSON object, @FILE, or -", parseName)
+    .action(put);
+  named("delete").description("remove one of your own").action(remove);
+  return events;
+}

@@ -1,0 +1,112 @@
+import { type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { Command, InvalidArgumentError } from "commander";
+import {
+  CreateScheduleResponseSchema,
+  DeleteScheduleResponseSchema,
+  ListSchedulesResponseSchema,
+  type Schedule,
+  SetScheduleStateResponseSchema,
+  TriggerService,
+} from "../../gen/caproute/v1/trigger_pb.js";
+import { examples, parseName } from "../arguments.js";
+import { connect } from "../connection.js";
+import { readTaskInput } from "../input/task-input.js";
+import { printFields, printJson, printLines, printList, printWarnings, timeText } from "../output.js";
+import { readPages } from "../paging.js";
+import { addTriggerActions, type TriggerOptions, taskText, triggerFields, withTriggerOptions } from "../trigger.js";
+
+interface CreateOptions extends TriggerOptions {
+  readonly timeZone?: string;
+  readonly start?: Timestamp;
+  readonly end?: Timestamp;
+  readonly input?: string;
+  readonly allowOverlap?: boolean;
+}
+
+/** A time without an offset is refused: it could mean this machine's zone, the schedule's or UTC. */
+function parseTime(text: string): Timestamp {
+  const [, day] = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/.exec(text) ?? [];
+  // Date.parse reads 30 February as a day in March.
+  if (!day || Number.isNaN(Date.parse(text)) || !new Date(day).toISOString().startsWith(day))
+    throw new InvalidArgumentError("Write a real time with its offset, such as 2030-01-31T09:00Z.");
+  return timestampFromMs(Date.parse(text));
+}
+
+function stateOf({ paused, nextTimes }: Schedule): string {
+  if (paused) return "paused";
+  return nextTimes.length > 0 ? "active" : "ended";
+}
+
+function printSchedule(schedule: Schedule): void {
+  printFields({
+    Schedule: schedule.scheduleId,
+    State: stateOf(schedule),
+    Cron: `${schedule.cron} (${schedule.timeZone})`,
+    Task: taskText(schedule),
+    Principal: schedule.principal,
+    Next: schedule.nextTimes.map(timeText),
+  });
+}
+
+async function list(_options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await readPages(
+    (paging) => client(TriggerService).listSchedules({ namespace, ...paging }),
+    (page) => page.schedules,
+  );
+  if (json) return printJson(ListSchedulesResponseSchema, response);
+  const rows = response.schedules.map((schedule) => [
+    schedule.scheduleId,
+    stateOf(schedule),
+    schedule.cron,
+    schedule.timeZone,
+    schedule.nextTimes.slice(0, 2).map(timeText).join(", "),
+    taskText(schedule),
+    schedule.creator,
+    schedule.description,
+  ]);
+  printList(["ID", "STATE", "CRON", "ZONE", "NEXT", "TASK", "CREATOR", "DESCRIPTION"], rows, "No schedules.");
+}
+
+async function create(cron: string, requirements: string[], options: CreateOptions, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const { timeZone, start: startTime, end: endTime, allowOverlap } = options;
+  const input = options.input === undefined ? undefined : await readTaskInput(options.input);
+  const schedule = { cron, timeZone, startTime, endTime, allowOverlap, input, ...triggerFields(requirements, options) };
+  const response = await client(TriggerService).createSchedule({ namespace, schedule });
+  printWarnings(response.warnings);
+  if (options.quiet && response.schedule) printLines(response.schedule.scheduleId);
+  else if (json || !response.schedule) printJson(CreateScheduleResponseSchema, response);
+  else printSchedule(response.schedule);
+}
+
+async function setPaused(scheduleId: string, paused: boolean, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).setScheduleState({ namespace, scheduleId, paused });
+  if (json || !response.schedule) printJson(SetScheduleStateResponseSchema, response);
+  else printSchedule(response.schedule);
+}
+
+async function remove(scheduleId: string, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).deleteSchedule({ namespace, scheduleId });
+  if (json) printJson(DeleteScheduleResponseSchema, response);
+  else printLines(`Deleted the schedule ${scheduleId}.`);
+}
+
+export function schedulesCommand(): Command {
+  const schedules = new Command("schedules")
+    .description("dispatch tasks at set times")
+    .addHelpText("after", examples("schedules create '0 9 * * 1-5' report:daily-sales --time-zone Europe/Berlin"));
+  schedules.command("list", { isDefault: true }).description("list the schedules (the default)").action(list);
+  withTriggerOptions(schedules.command("create").argument("<cron>", "five fields, in quotes"))
+    .description("add a schedule, and show its next times")
+    .option("--time-zone <zone>", "an IANA zone (default: UTC)", parseName)
+    .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)
+    .option("--end <time>", "fire nothing after this", parseTime)
+    .option("-i, --input <json>", "its task's input: a JSON object, @FILE, or - for standard input")
+    .option("--allow-overlap", "fire even while its last task is unfinished")
+    .action(create);
+  addTriggerActions(schedules, { setPaused, remove });
+  return schedules;
+}

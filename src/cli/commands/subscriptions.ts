@@ -1,0 +1,144 @@
+import { fromJson, type MessageInitShape } from "@bufbuild/protobuf";
+import { ValueSchema } from "@bufbuild/protobuf/wkt";
+import { Command, InvalidArgumentError } from "commander";
+import {
+  CreateSubscriptionResponseSchema,
+  DeleteSubscriptionResponseSchema,
+  DryRunSubscriptionResponseSchema,
+  type InputSourceSchema,
+  ListSubscriptionsResponseSchema,
+  SetSubscriptionStateResponseSchema,
+  type Subscription,
+  TriggerService,
+} from "../../gen/caproute/v1/trigger_pb.js";
+import { collectLabel, examples, parseName } from "../arguments.js";
+import { connect } from "../connection.js";
+import { readTaskInput } from "../input/task-input.js";
+import { printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
+import { readPages } from "../paging.js";
+import { addTriggerActions, type TriggerOptions, taskText, triggerFields, withTriggerOptions } from "../trigger.js";
+
+type Pairs = Record<string, string>;
+type Source = [key: string, source: MessageInitShape<typeof InputSourceSchema>];
+
+interface MatchOptions {
+  readonly filter?: Pairs;
+  readonly map?: Pairs;
+  readonly input?: string;
+}
+
+/** A repeated key would silently replace the first, where a user may expect either to match. */
+function collectPair(text: string, earlier: Pairs = {}): Pairs {
+  const pairs = collectLabel(text, earlier);
+  if (Object.keys(pairs).length === Object.keys(earlier).length)
+    throw new InvalidArgumentError("Its key is given twice; give each once.");
+  return pairs;
+}
+
+function withMatchOptions(command: Command): Command {
+  return command
+    .argument("<event>", 'the event type; "caproute events search" finds it')
+    .option("--filter <pointer=pattern>", "a value that the payload must have; repeatable", collectPair)
+    .option("--map <key=pointer>", "a key of the task's input, from the payload; repeatable", collectPair)
+    .option("-i, --input <json>", "fixed keys of the task's input: a JSON object, @FILE, or -");
+}
+
+async function matchFields(eventType: string, { filter, map = {}, input }: MatchOptions) {
+  const fixed = Object.entries(input === undefined ? {} : await readTaskInput(input));
+  const twice = fixed.find(([key]) => Object.hasOwn(map, key));
+  if (twice) throw new Error(`"${twice[0]}" is in both --map and --input; give it once`);
+  const inputMapping = Object.fromEntries([
+    ...Object.entries(map).map(([key, value]): Source => [key, { source: { case: "pointer", value } }]),
+    ...fixed.map(([key, value]): Source => [key, { source: { case: "literal", value: fromJson(ValueSchema, value) } }]),
+  ]);
+  return { eventType, filter, inputMapping };
+}
+
+function printSubscriptions(subscriptions: readonly Subscription[]): void {
+  const rows = subscriptions.map((subscription) => [
+    subscription.subscriptionId,
+    subscription.paused ? "paused" : "active",
+    subscription.connection,
+    subscription.eventType,
+    Object.entries(subscription.filter)
+      .map((pair) => pair.join("="))
+      .join(", "),
+    taskText(subscription),
+    subscription.creator,
+    subscription.description,
+  ]);
+  const header = ["ID", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "CREATOR", "DESCRIPTION"];
+  printList(header, rows, "No subscriptions.");
+}
+
+async function list(_options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await readPages(
+    (paging) => client(TriggerService).listSubscriptions({ namespace, ...paging }),
+    (page) => page.subscriptions,
+  );
+  if (json) printJson(ListSubscriptionsResponseSchema, response);
+  else printSubscriptions(response.subscriptions);
+}
+
+async function create(
+  event: string,
+  requirements: string[],
+  options: MatchOptions & TriggerOptions & { connection: string },
+  command: Command,
+): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const match = await matchFields(event, options);
+  const subscription = { connection: options.connection, ...match, ...triggerFields(requirements, options) };
+  const response = await client(TriggerService).createSubscription({ namespace, subscription });
+  printWarnings(response.warnings);
+  if (options.quiet && response.subscription) printLines(response.subscription.subscriptionId);
+  else if (json || !response.subscription) printJson(CreateSubscriptionResponseSchema, response);
+  else printSubscriptions([response.subscription]);
+}
+
+async function dryRun(event: string, options: MatchOptions & { payload?: string }, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const subscription = await matchFields(event, options);
+  const payload = options.payload === undefined ? undefined : await readTaskInput(options.payload, "--payload");
+  const response = await client(TriggerService).dryRunSubscription({ namespace, subscription, payload });
+  printWarnings(response.warnings);
+  if (json) return printJson(DryRunSubscriptionResponseSchema, response);
+  printFields({ Matched: response.matched ? "yes" : "no" });
+  printValue(response.input ?? {});
+}
+
+async function setPaused(subscriptionId: string, paused: boolean, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).setSubscriptionState({ namespace, subscriptionId, paused });
+  if (json || !response.subscription) printJson(SetSubscriptionStateResponseSchema, response);
+  else printSubscriptions([response.subscription]);
+}
+
+async function remove(subscriptionId: string, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).deleteSubscription({ namespace, subscriptionId });
+  if (json) printJson(DeleteSubscriptionResponseSchema, response);
+  else printLines(`Deleted the subscription ${subscriptionId}.`);
+}
+
+export function subscriptionsCommand(): Command {
+  const help = examples(
+    "subscriptions dry-run github.issues.opened --map title=/issue/title",
+    "subscriptions create github.issues.opened action:triage --connection github --filter /repository/full_name=acme/app",
+  );
+  const subscriptions = new Command("subscriptions")
+    .description("dispatch tasks on outside events")
+    .addHelpText("after", help);
+  subscriptions.command("list", { isDefault: true }).description("list the subscriptions (the default)").action(list);
+  withTriggerOptions(withMatchOptions(subscriptions.command("create")))
+    .description("add a subscription")
+    .requiredOption("--connection <name>", "where its events come from", parseName)
+    .action(create);
+  withMatchOptions(subscriptions.command("dry-run"))
+    .description("try a filter and a mapping, show the task's input, and change nothing")
+    .option("--payload <json>", "a JSON object, @FILE, or - (default: the event type's sample)")
+    .action(dryRun);
+  addTriggerActions(subscriptions, { setPaused, remove });
+  return subscriptions;
+}

@@ -1,0 +1,53 @@
+import type { Command } from "commander";
+import type { Schedule } from "../gen/caproute/v1/trigger_pb.js";
+import { parseName } from "./arguments.js";
+
+type Work = Pick<Schedule, "requiredCapabilities" | "workloadId" | "agent">;
+
+export interface TriggerOptions {
+  readonly workload?: string;
+  readonly agent?: string;
+  readonly principal?: string;
+  readonly description?: string;
+  readonly paused?: boolean;
+  readonly quiet?: boolean;
+}
+
+/** What creating a schedule and creating a subscription share. */
+export function withTriggerOptions(command: Command): Command {
+  return command
+    .argument("[requirements...]", "what its task needs, unless --workload is given")
+    .option("--workload <id>", "the workload that its task runs", parseName)
+    .option("--agent <group>", "pin its tasks to this group", parseName)
+    .option("--principal <name>", "whose authority its tasks use (default: yours)", parseName)
+    .option("--description <text>", "what it is for")
+    .option("--paused", "create it paused")
+    .option("-q, --quiet", "print only its id");
+}
+
+export function triggerFields(requiredCapabilities: string[], options: TriggerOptions) {
+  const { workload, agent, principal, description, paused } = options;
+  return { requiredCapabilities, workloadId: workload, agent, principal, description, paused };
+}
+
+export function taskText({ requiredCapabilities, workloadId, agent }: Work): string {
+  return (workloadId ? `workload ${workloadId}` : requiredCapabilities.join(", ")) + (agent && ` on ${agent}`);
+}
+
+export interface TriggerActions {
+  setPaused(id: string, paused: boolean, command: Command): Promise<void>;
+  remove(id: string, command: Command): Promise<void>;
+}
+
+export function addTriggerActions(parent: Command, { setPaused, remove }: TriggerActions): void {
+  function add(name: string, description: string, act: (id: string, command: Command) => Promise<void>): void {
+    parent
+      .command(name)
+      .description(description)
+      .argument("<id>", "its id")
+      .action((id: string, _options: object, command: Command) => act(id, command));
+  }
+  add("pause", "stop one from firing", (id, command) => setPaused(id, true, command));
+  add("resume", "let one fire again; what it missed is not made up", (id, command) => setPaused(id, false, command));
+  add("delete", "remove one, and leave its tasks alone", remove);
+}
