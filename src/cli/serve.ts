@@ -79,6 +79,9 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
       "--admin-token would show in the process list; set CAPROUTE_ADMIN_TOKEN, or use --admin-token-file",
     );
   }
+  if (flags.secretKey !== undefined) {
+    throw new Error("--secret-key would show in the process list; set CAPROUTE_SECRET_KEY, or use --secret-key-file");
+  }
   const settings: ServeSettings = {
     ...flags,
     databaseUrl: chooseDatabaseUrl(command, flags),
@@ -87,6 +90,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     publicMetrics: flags.publicMetrics ?? switchFromEnvironment("CAPROUTE_PUBLIC_METRICS"),
     allowedHosts: flags.allowedHost ?? [],
     adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
+    secretKey: process.env.CAPROUTE_SECRET_KEY,
     limits: Object.fromEntries(LIMIT_NAMES.map((name) => [name, flags[name]])) as Limits,
   };
   // Loaded here, so that the client commands do not pay for the server's libraries.
@@ -111,6 +115,11 @@ export function serveCommand(): Command {
     ),
     // Known only to be refused: the error for an unknown option would repeat the secret.
     new Option("--admin-token [token]").hideHelp(),
+    new Option("--secret-key [key]").hideHelp(),
+    setting(
+      "--secret-key-file <path>",
+      "file with the key for connections' secrets, in place of CAPROUTE_SECRET_KEY",
+    ).argParser(nonEmpty),
     setting("--tls-cert <path>", "PEM certificate chain; both ports then serve TLS").argParser(nonEmpty),
     setting("--tls-key <path>", "PEM private key of the certificate").argParser(nonEmpty),
     new Option("--public-metrics", "serve /metrics without a token (env: CAPROUTE_PUBLIC_METRICS)"),

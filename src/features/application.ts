@@ -23,6 +23,8 @@ import { toEndpoint } from "./service.js";
 import { taskService } from "./tasks/service.js";
 import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
+import { createKeyring, type KeySource } from "./triggers/connections/keyring.js";
+import { createIntake, type Intake } from "./triggers/intake/intake.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
 const SERVICES = [
@@ -36,7 +38,7 @@ const SERVICES = [
   tokenService,
 ];
 
-export interface ApplicationOptions {
+export interface ApplicationOptions extends KeySource {
   readonly database: Database;
   readonly log: Logger;
   readonly limits: Limits;
@@ -50,6 +52,7 @@ export interface ApplicationOptions {
 export interface Application {
   readonly endpoints: readonly Endpoint[];
   readonly monitor: Monitor;
+  readonly intake: Intake;
   /** For routes that are not RPCs. Endpoints authenticate by themselves. */
   readonly callers: Callers;
   /** False while the database is away. */
@@ -66,6 +69,8 @@ export async function startApplication({
   starter,
   auth,
   adminToken,
+  secretKey,
+  dataDir,
 }: ApplicationOptions): Promise<Application> {
   const turns = new Turns({
     database,
@@ -83,6 +88,7 @@ export async function startApplication({
   logOutageGrace({ turns, log });
   const callers = startCallers({ database, log, auth, adminToken, ready: () => turns.ready });
   const context: Context = {
+    keyring: createKeyring({ secretKey, dataDir }),
     callers,
     database,
     turns,
@@ -100,6 +106,7 @@ export async function startApplication({
   startUpkeep(context);
   return {
     monitor: metrics,
+    intake: createIntake(context),
     callers,
     endpoints: SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers)),
     ready: () => turns.ready,

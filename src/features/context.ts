@@ -3,12 +3,14 @@ import type { Limits } from "../core/limits.js";
 import type { Database } from "../db/database.js";
 import type { Turns } from "../turn/turns.js";
 import type { Callers } from "./tokens/callers.js";
+import type { Keyring } from "./triggers/connections/keyring.js";
 
 /** What every feature is built on. */
 export interface Context {
   readonly database: Database;
   readonly turns: Turns;
   readonly callers: Callers;
+  readonly keyring: Keyring;
   readonly limits: Limits;
   readonly log: Logger;
   /** Aborts when the replica begins to shut down: waits and streams end then. */

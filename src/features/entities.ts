@@ -4,6 +4,7 @@ import { DecisionEntity, SeenRouteEntity } from "./audit/entities.js";
 import { AgentChoiceEntity, WorkflowEntity, WorkloadEntity } from "./catalog/entities.js";
 import { PayloadEntity } from "./tasks/payload.js";
 import { TokenEntity } from "./tokens/entities.js";
+import { ConnectionEntity, SeenEventEntity } from "./triggers/connections/entities.js";
 import { DeliveryEntity, ScheduleEntity, SubscriptionEntity } from "./triggers/entities.js";
 import { EventTypeEntity } from "./triggers/events/event-type.js";
 
@@ -13,6 +14,8 @@ export const ENTITIES: EntitySchema[] = [
   PayloadEntity,
   ScheduleEntity,
   SubscriptionEntity,
+  ConnectionEntity,
+  SeenEventEntity,
   DeliveryEntity,
   WorkloadEntity,
   WorkflowEntity,

@@ -4,6 +4,10 @@ import { snakeCase } from "../core/words.js";
 // With the `u` flag, a surrogate matches only where it stands alone.
 const UNSTORABLE = /[\0\p{Surrogate}]/u;
 
+export function isStorable(text: string): boolean {
+  return !UNSTORABLE.test(text);
+}
+
 /** The path to the first text that PostgreSQL could not store, innermost step first. */
 function findUnstorable(value: unknown): string[] | undefined {
   if (typeof value === "string") return UNSTORABLE.test(value) ? [] : undefined;

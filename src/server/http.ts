@@ -36,8 +36,9 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
   async function dispatch(path: string, request: IncomingMessage, response: ServerResponse): Promise<void> {
     response.setHeader("x-content-type-options", "nosniff");
     if (options.pipeline.draining) response.setHeader("connection", "close");
-    if (guardAgainstPages(request, response, options)) return;
     const route = findRoute(path);
+    if (guardAgainstPages(request, response, route?.anyHost ? { ...options, acceptsHost: () => true } : options))
+      return;
     if (!route) {
       const message = `nothing is served at ${JSON.stringify(path)}; an RPC's path is like /caproute.v1.RoutingService/Lease`;
       return sendProblem(response, new ConnectError(message, Code.Unimplemented), 404);

@@ -6,7 +6,7 @@ import { Rejection } from "../core/rejection.js";
 import { asRejection } from "../db/unavailable.js";
 import type { Endpoint } from "../features/endpoint.js";
 import type { Monitor } from "../features/metrics/monitor.js";
-import { type Capacity, createCapacity } from "./capacity.js";
+import { type Capacity, createCapacity, type Share } from "./capacity.js";
 import { type Decoded, sizeOf } from "./decode.js";
 import type { CallExchange } from "./exchange.js";
 
@@ -14,6 +14,8 @@ import type { CallExchange } from "./exchange.js";
 export interface Pipeline {
   unary(endpoint: Endpoint, request: Decoded, exchange: CallExchange): Promise<object>;
   stream(endpoint: Endpoint, request: Decoded, exchange: CallExchange): AsyncIterable<object>;
+  /** Counts work that is no RPC as a request in flight, which a shutdown waits for. */
+  occupy<Result>(work: (share: Share) => Promise<Result>): Promise<Result>;
   /** The one error mapping. An unexpected error is logged, and the caller learns only where to look. */
   reject(error: unknown, operation: string): Rejection;
   /** Counts a call that an adapter refused before it got here. */
@@ -32,6 +34,10 @@ interface Admission {
   leave(failure: Rejection | undefined): void;
 }
 
+function shuttingDown(): Rejection {
+  return new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry, on another if you can");
+}
+
 export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | undefined): Pipeline {
   const capacity = createCapacity(limits, log);
   let waiting = 0;
@@ -48,11 +54,7 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
   }
 
   function admit({ method: { name } }: Endpoint, request: Decoded, exchange: CallExchange): Admission {
-    if (onDrained)
-      throw turnedAway(
-        name,
-        new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry, on another if you can"),
-      );
+    if (onDrained) throw turnedAway(name, shuttingDown());
     if (request instanceof Rejection) throw turnedAway(name, request);
     const share = capacity.share();
     const refusal = share.growTo(sizeOf(request)) ?? capacity.enter();
@@ -110,6 +112,18 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
     capacity,
     get waiting() {
       return waiting;
+    },
+    async occupy(work) {
+      const refusal = onDrained ? shuttingDown() : capacity.enter();
+      if (refusal) throw refusal;
+      const share = capacity.share();
+      try {
+        return await work(share);
+      } finally {
+        share.release();
+        capacity.leave();
+        if (capacity.requests + waiting === 0) onDrained?.();
+      }
     },
     async unary(endpoint, request, exchange) {
       const admission = admit(endpoint, request, exchange);

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Endpoint } from "../features/endpoint.js";
 import type { Monitor } from "../features/metrics/monitor.js";
+import type { Intake } from "../features/triggers/intake/intake.js";
 import { hostCheck } from "./browser-guard.js";
 import { connectRoutes } from "./connect.js";
 import { listenGrpc } from "./grpc.js";
@@ -12,6 +13,7 @@ import { createPipeline } from "./pipeline.js";
 import { probeRoutes } from "./probes.js";
 import type { Site } from "./site.js";
 import type { TlsIdentity } from "./tls.js";
+import { webhookRoute } from "./webhooks.js";
 
 /** How long a shutdown waits for the calls in flight, and then for their answers to leave. */
 const DRAIN_MS = 10_000;
@@ -22,6 +24,8 @@ export interface Served {
   readonly endpoints: readonly Endpoint[];
   /** Without one, there is no `/metrics`. */
   readonly monitor?: Monitor;
+  /** Without one, there are no webhooks. */
+  readonly intake?: Intake;
   ready(): boolean;
   endWaits(): void;
 }
@@ -77,6 +81,7 @@ export async function openPorts(application: Served, options: PortOptions): Prom
     ready: () => !pipeline.draining && application.ready(),
   };
   const routes = [...connectRoutes(site), ...probeRoutes(site)];
+  if (application.intake) routes.push(webhookRoute(site, application.intake));
   if (application.monitor)
     routes.push(metricsRoute(site, application.monitor, auth === "token" && !options.publicMetrics));
   // A page that points its own name at this server has no token, so with tokens any name will do.

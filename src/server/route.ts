@@ -10,6 +10,8 @@ export interface Route {
   /** An exact path, or a prefix followed by `*`. Exact paths win, then the first prefix in the table. */
   readonly path: string;
   readonly methods: readonly string[];
+  /** Its requests are signed, so they may call the server by any name, such as a tunnel's. */
+  readonly anyHost?: true;
   handle(request: IncomingMessage, response: ServerResponse): void | Promise<void>;
 }
 

@@ -2,12 +2,14 @@ import { resolve } from "node:path";
 import { destination, pino } from "pino";
 import { formatAddress } from "./listener.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
+import { chooseSecretKey } from "./secret-key.js";
 import { type RunningServer, type ServerOptions, startServer } from "./server.js";
 
 /** What `caproute serve` was told. */
 export interface ServeSettings extends Omit<ServerOptions, "auth" | "adminToken" | "tls" | "log">, ProtectionSettings {
   readonly dataDir: string;
   readonly logLevel: string;
+  readonly secretKeyFile?: string | undefined;
 }
 
 function banner(
@@ -34,8 +36,9 @@ function stopSignal(): Promise<NodeJS.Signals> {
 export async function runServer(settings: ServeSettings): Promise<void> {
   const protection = chooseProtection(settings);
   const { auth, adminToken, tls } = protection;
+  const secretKey = chooseSecretKey(settings.secretKey, settings.secretKeyFile);
   const log = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
-  const server = await startServer({ ...settings, auth, adminToken, tls, log });
+  const server = await startServer({ ...settings, auth, adminToken, secretKey, tls, log });
   const stopped = stopSignal();
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);

@@ -14,13 +14,15 @@ export interface ServerOptions extends PortOptions {
   readonly dataDir?: string | undefined;
   /** The one token for all namespaces. `auth: "token"` needs it. */
   readonly adminToken?: string | undefined;
+  /** Encrypts the secrets of connections. Without it, a key is made in `dataDir` when one is first needed. */
+  readonly secretKey?: string | undefined;
   /** Gives a new database two agents that take anything. */
   readonly starter: boolean;
 }
 
 /** Starts one replica. A failure leaves nothing open, and its message is one line for the operator. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { databaseUrl: url, dataDir, log, limits, starter, auth, adminToken } = options;
+  const { databaseUrl: url, dataDir, log, limits, starter, auth, adminToken, secretKey } = options;
   const location = url !== undefined ? { url } : dataDir !== undefined ? { dataDir } : undefined;
   if (!location) throw new Error("a server needs a database URL or a data directory");
   // Looked up once, so that both ports and the loopback check mean the same address.
@@ -33,7 +35,16 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const database = await openDatabase(location, ENTITIES, log);
     teardown.add(() => database.close());
-    const application = await startApplication({ database, log, limits, starter, auth, adminToken });
+    const application = await startApplication({
+      database,
+      log,
+      limits,
+      starter,
+      auth,
+      adminToken,
+      secretKey,
+      dataDir,
+    });
     teardown.add(() => application.close());
     const ports = await openPorts(application, { ...options, host });
     teardown.add(() => ports.close());

@@ -29,6 +29,7 @@ export async function startTestServer(options: TestServerOptions = {}): Promise<
     auth: "none",
     corsOrigins: [],
     starter: false,
+    secretKey: "a key that keeps tests from making a key file",
     log: pino({ level: process.env.TEST_LOG ?? "error" }, process.stderr),
     ...overrides,
     ...storage,

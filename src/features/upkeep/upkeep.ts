@@ -18,6 +18,7 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
     unseenRoutes(database, history),
     oldRows(database, { table: "task", key: "id", since: "end_time", seconds: history, companion: "task_payload" }),
+    oldRows(database, { table: "seen_event", key: "id", since: "create_time", seconds: history }),
     deadReplicas(database),
     offlineInstances(context),
   ];

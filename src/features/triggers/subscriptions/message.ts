@@ -1,0 +1,74 @@
+import { create, fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
+import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
+import type { Limits } from "../../../core/limits.js";
+import { invalid } from "../../../core/rejection.js";
+import { quote } from "../../../core/words.js";
+import { type InputSource, type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import { boundedText } from "../../fields.js";
+import { payloadText } from "../../tasks/payload.js";
+import type { InputMapping, SubscriptionRow } from "../entities.js";
+import { triggerFields } from "../trigger.js";
+import type { Selection } from "./matching.js";
+import { checkPointer } from "./pointer.js";
+
+function readMap<From, To>(
+  map: Record<string, From>,
+  field: string,
+  most: number,
+  read: (key: string, value: From, field: string) => To,
+): Record<string, To> {
+  const entries = Object.entries(map);
+  if (entries.length > most) throw invalid(field, `has ${entries.length} entries; give at most ${most}`);
+  // Decoding turns this key into the map's prototype.
+  if (Object.hasOwn(map, "__proto__") || ![Object.prototype, null].includes(Object.getPrototypeOf(map)))
+    throw invalid(field, "has the key __proto__; choose another");
+  return Object.fromEntries(entries.map(([key, value]) => [key, read(key, value, `${field}[${quote(key)}]`)]));
+}
+
+function literalOf(value: Value, field: string): JsonValue {
+  try {
+    return toJson(ValueSchema, value);
+  } catch {
+    throw invalid(field, "is not a JSON value; give it one");
+  }
+}
+
+function sourceOf(key: string, { source }: InputSource, field: string): InputMapping[string] {
+  boundedText(key, field, 255);
+  if (source.case === "pointer") return { pointer: checkPointer(source.value, `${field}.pointer`) };
+  if (source.case === "literal") return { literal: literalOf(source.value, `${field}.literal`) };
+  throw invalid(field, "is empty; give a pointer or a literal");
+}
+
+/** A subscription's filter and mapping, checked. */
+export function selectionOf(subscription: Subscription, limits: Limits): Selection {
+  const filter = readMap(subscription.filter, "subscription.filter", 32, (pointer, pattern, field) => {
+    checkPointer(pointer, field);
+    return boundedText(pattern, field, 255);
+  });
+  const field = "subscription.input_mapping";
+  const inputMapping = readMap(subscription.inputMapping, field, 64, sourceOf);
+  const literals = Object.entries(inputMapping).map(([key, from]) => [key, "literal" in from ? from.literal : null]);
+  payloadText(Object.fromEntries(literals), field, limits);
+  return { filter, inputMapping };
+}
+
+export function subscriptionMessage(row: SubscriptionRow, connection: string): Subscription {
+  const sources = Object.entries(row.inputMapping).map(([key, from]): [string, Pick<InputSource, "source">] => [
+    key,
+    {
+      source:
+        "literal" in from
+          ? { case: "literal", value: fromJson(ValueSchema, from.literal, { recursionLimit: Infinity }) }
+          : { case: "pointer", value: from.pointer },
+    },
+  ]);
+  return create(SubscriptionSchema, {
+    ...triggerFields(row),
+    subscriptionId: row.id,
+    connection,
+    eventType: row.eventType,
+    filter: { ...row.filter },
+    inputMapping: Object.fromEntries(sources),
+  });
+}
