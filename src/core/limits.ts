@@ -13,6 +13,7 @@ export const DEFAULT_LIMITS = {
   jsonDepth: 64,
   delegationDepth: 8,
   delegationDescendants: 1_000,
+  schedulesPerNamespace: 1_000,
   webhookBytes: 25 * 1024 * 1024,
   subscriptionsPerNamespace: 1_000,
   connectionRequestsPerAgent: 10,

@@ -1,0 +1,75 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { literal, textArray } from "../../db/sql.js";
+import { TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { DeliveryOutcome, type DeliverySchema, type TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import type { Context } from "../context.js";
+import { idOf, ifSet, timestampOf } from "../fields.js";
+import { pagerOf } from "../paging.js";
+import { type Handlers, READERS } from "../service.js";
+import { DeliveryEntity, type DeliveryRow } from "./entities.js";
+import { type Author, ownedBy } from "./trigger.js";
+
+type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
+
+const OUTPUT_BYTES = 4_096;
+
+interface TaskResult {
+  readonly state: keyof typeof TaskState;
+  readonly error: string | null;
+  readonly output: string | null;
+}
+
+async function resultsOf({ database }: Context, ids: string[], author: Author): Promise<Map<string, TaskResult>> {
+  if (ids.length === 0) return new Map();
+  const shown = author.caller.role !== "VIEWER";
+  const statement = `select id, state, error,
+      case when ${shown} and state = 'SUCCEEDED' and octet_length(output) <= ${OUTPUT_BYTES} then output end as output
+    from task left join task_payload using (namespace, id)
+    where namespace = ${literal(author.namespace)} and id = any(${textArray(ids)})`;
+  const [result] = await database.withSession((session) => session.run(statement));
+  return new Map(result?.rows.map((row) => [String(row.id), row as unknown as TaskResult]));
+}
+
+function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): DeliveryMessage {
+  return {
+    deliveryId: row.id,
+    triggerId: row.triggerId,
+    outcome: DeliveryOutcome[row.outcome],
+    taskId: row.taskId ?? "",
+    taskState: task && TaskState[task.state],
+    error: row.error ?? task?.error ?? "",
+    output: task?.output ? JSON.parse(task.output) : undefined,
+    scheduleTime: timestampOf(row.scheduleTime),
+    eventId: row.eventId ?? "",
+    createTime: timestampOf(row.createTime),
+  };
+}
+
+export async function listDeliveries(
+  context: Context,
+  request: { pageSize: number; pageToken: string; triggerId: string },
+  author: Author,
+): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
+  const pager = pagerOf(request, "deliveries");
+  const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
+  // Refuses an unknown namespace.
+  await context.turns.read(author.namespace, () => undefined);
+  const where = {
+    ...ownedBy(author),
+    ...(triggerId ? { triggerId } : {}),
+    ...(pager.after === undefined ? {} : { id: { $lt: pager.after } }),
+  };
+  const rows = await context.database.orm.em
+    .fork()
+    .find(DeliveryEntity, where, { orderBy: { id: "desc" }, limit: pager.size + 1 });
+  const { items, nextPageToken } = pager.cut(rows, (row) => row.id);
+  const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
+  const tasks = await resultsOf(context, taskIds, author);
+  return { deliveries: items.map((row) => deliveryMessage(row, tasks.get(row.taskId ?? ""))), nextPageToken };
+}
+
+export function deliveryHandlers(context: Context) {
+  return {
+    listDeliveries: { roles: READERS, handle: (request, call) => listDeliveries(context, request, call) },
+  } satisfies Partial<Handlers<typeof TriggerService>>;
+}
