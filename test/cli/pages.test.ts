@@ -9,6 +9,7 @@ const PAGES = [
   "docs/manifest.md",
   "docs/fleet-files.md",
   "docs/authority.md",
+  "docs/triggers.md",
 ];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {

@@ -15,7 +15,10 @@ export interface Match<Item> {
   readonly strong: boolean;
 }
 
-const [CREATED = "", ANY = ""] = termsOf("created any");
+const [CREATED = "", ANY = "", REPOSITORY = ""] = termsOf("created any repository");
+/** People say "new" and "repo" of every kind of event, so these tell less than other words. */
+const COMMON_TERM = 0.7;
+const HAPPENING_TERM = 0.97;
 const UNSAID_SUBJECT_TERM = 0.6;
 const UNSAID_HAPPENING_TERM = 0.02;
 const LEAST_SHARE = 0.25;
@@ -30,16 +33,20 @@ function costOfSilence(happening: readonly string[]): number {
   return happening.includes(ANY) ? 0.2 : 0.5;
 }
 
+function weightOf(terms: readonly string[]): number {
+  return terms.reduce((sum, term) => sum + (term === CREATED || term === REPOSITORY ? COMMON_TERM : 1), 0);
+}
+
 function match<Item>({ item, happening }: Entry<Item>, subject: readonly string[], query: string[]): Match<Item> {
-  const named = query.filter((term) => subject.includes(term)).length;
-  const said = query.filter((term) => happening.includes(term) && !subject.includes(term)).length;
+  const named = query.filter((term) => subject.includes(term));
+  const said = query.filter((term) => happening.includes(term) && !subject.includes(term));
   const score =
-    named +
-    (said > 0 ? 0.9 * said : -costOfSilence(happening)) -
-    UNSAID_SUBJECT_TERM * (subject.length - named) -
-    UNSAID_HAPPENING_TERM * Math.min(happening.length - said, 4);
-  const strong = named * 2 >= subject.length && (named + said) / query.length >= LEAST_SHARE;
-  return { item, score: named > 0 ? score : 0, strong };
+    weightOf(named) +
+    (said.length > 0 ? HAPPENING_TERM * weightOf(said) : -costOfSilence(happening)) -
+    UNSAID_SUBJECT_TERM * (subject.length - named.length) -
+    UNSAID_HAPPENING_TERM * Math.min(happening.length - said.length, 4);
+  const strong = named.length * 2 >= subject.length && (named.length + said.length) / query.length >= LEAST_SHARE;
+  return { item, score: named.length > 0 ? score : 0, strong };
 }
 
 /** The entries whose subject the phrase names, best first. */

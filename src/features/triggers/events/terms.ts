@@ -19,7 +19,7 @@ const SYNONYMS = [
   "sponsorship sponsor",
   "alert warning",
   "created new opened filed raised started added submitted posted",
-  "deleted removed",
+  "deleted removed off",
   "edited updated changed modified",
   "completed finished done ended",
   "failed failure broken breaks",

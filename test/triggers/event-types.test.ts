@@ -1,0 +1,66 @@
+import { readFileSync } from "node:fs";
+import { createClient } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-node";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { githubEventNames } from "../../src/features/triggers/events/catalog.js";
+import { githubEntries } from "../../src/features/triggers/events/github.js";
+import { rank } from "../../src/features/triggers/events/ranking.js";
+import { TriggerService } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { failureOf } from "../support/failure.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+
+const phrasings: { events: Record<string, string>; fresh: Record<string, string>; unrelated: string[] } = JSON.parse(
+  readFileSync(new URL("phrasings.json", import.meta.url), "utf8"),
+);
+const entries = [...(await githubEntries()).values()];
+
+function bestFor(phrase: string): string | undefined {
+  const [first] = rank(entries, phrase);
+  return first?.strong ? first.item.name : undefined;
+}
+
+function shareRight(cases: Record<string, string>): number {
+  return (
+    Object.entries(cases).filter(([phrase, event]) => bestFor(phrase) === event).length / Object.keys(cases).length
+  );
+}
+
+let server: TestServer;
+beforeAll(async () => {
+  server = await startTestServer();
+});
+afterAll(() => server.close());
+
+const client = () => createClient(TriggerService, createConnectTransport({ baseUrl: server.url, httpVersion: "1.1" }));
+
+test("the right event comes first for nine in ten everyday phrasings", () => {
+  expect(shareRight(phrasings.events)).toBeGreaterThanOrEqual(0.9);
+});
+
+test("phrasings that it was not tuned on do no worse than documented", () => {
+  expect(shareRight(phrasings.fresh)).toBeGreaterThanOrEqual(10 / 15);
+});
+
+test("nonsense and unrelated phrasings get no best event", () => {
+  expect(phrasings.unrelated.filter(bestFor)).toEqual([]);
+});
+
+test("each of GitHub's samples is an event of its own type", () => {
+  for (const { item } of entries)
+    expect(githubEventNames(item.name.split(".")[1] ?? "", item.sample)).toContain(item.name);
+});
+
+test("an operator's event type is found by its words until it is deleted", async () => {
+  const eventType = { name: "Invoice.Paid", description: "A customer pays", samplePayload: { data: { "a/b": 1 } } };
+  expect((await client().putEventType({ eventType })).eventType?.filterFields).toEqual(["/data/a~1b"]);
+  const query = "a customer pays an invoice";
+  expect((await client().listEventTypes({ query })).eventTypes[0]?.name).toBe("invoice.paid");
+  await client().deleteEventType({ eventTypeName: "invoice.paid" });
+  expect((await client().listEventTypes({ query })).eventTypes).toEqual([]);
+});
+
+test("a built-in name cannot be taken, and a misspelt one gets the right one", async () => {
+  expect((await failureOf(client().putEventType({ eventType: { name: "github.push" } }))).reason).toBe("NAME_TAKEN");
+  const { message } = await failureOf(client().getEventType({ eventTypeName: "issue.opened" }));
+  expect(message).toContain('did you mean "github.issues.opened"');
+});
