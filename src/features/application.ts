@@ -25,6 +25,8 @@ import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
 import { createKeyring, type KeySource } from "./triggers/connections/keyring.js";
 import { createIntake, type Intake } from "./triggers/intake/intake.js";
+import { startScheduler } from "./triggers/schedules/scheduler.js";
+import { triggerService } from "./triggers/service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
 
 const SERVICES = [
@@ -36,6 +38,7 @@ const SERVICES = [
   catalogService,
   policyService,
   tokenService,
+  triggerService,
 ];
 
 export interface ApplicationOptions extends KeySource {
@@ -104,6 +107,7 @@ export async function startApplication({
   await prepareNewDatabase(context, { allowAll: auth === "none", starter });
   await turns.start();
   startUpkeep(context);
+  startScheduler(context);
   return {
     monitor: metrics,
     intake: createIntake(context),
