@@ -9,6 +9,7 @@ import { connectionLookup, connectionNotFound, mayUse } from "../connections/con
 import { ConnectionEntity, type ConnectionRow } from "../connections/entities.js";
 import { SubscriptionEntity } from "../entities.js";
 import { findEventType } from "../events/catalog.js";
+import { EventTypeEntity } from "../events/event-type.js";
 import { type Author, checkDestination, type NewTrigger, newTrigger, routeOf } from "../trigger.js";
 import { selectionOf, subscriptionMessage } from "./message.js";
 
@@ -43,11 +44,16 @@ export async function creation(context: Context, fields: Subscription, author: A
   const typeName = normaliseName(fields.eventType, "subscription.event_type");
   const trigger = newTrigger(fields, "subscription", author.caller);
   const selection = selectionOf(fields, limits);
-  const eventType = await findEventType(context, author.namespace, typeName);
+  const eventType = await findEventType(context, author.namespace, typeName, "subscription.event_type");
   const route = await routeOf(context, trigger, author);
   return {
     alone: true,
-    lookups: () => [connectionLookup("name", name), connectionLookup("id", name), { entity: SubscriptionEntity }],
+    lookups: () => [
+      connectionLookup("name", name),
+      connectionLookup("id", name),
+      { entity: SubscriptionEntity },
+      { entity: EventTypeEntity, by: { property: "name", values: [eventType.name] } },
+    ],
     run({ draft, found, carry }) {
       const rows = found(ConnectionEntity);
       const connection = usable(rows.find(({ id }) => id === name) ?? rows[0], name, trigger, author);
@@ -55,6 +61,11 @@ export async function creation(context: Context, fields: Subscription, author: A
         throw invalid(
           "subscription.event_type",
           `${quote(typeName)} comes from ${eventType.provider}, and the connection is for ${connection.provider}; choose two that agree`,
+        );
+      if (eventType.provider !== "GITHUB" && found(EventTypeEntity).length === 0)
+        throw new Rejection(
+          "EVENT_TYPE_NOT_FOUND",
+          `event type ${quote(typeName)} has just been deleted; put it again`,
         );
       const most = limits.subscriptionsPerNamespace;
       if (found(SubscriptionEntity).length >= most)

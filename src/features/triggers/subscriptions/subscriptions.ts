@@ -106,7 +106,7 @@ export async function dryRunSubscription(
   const selection = selectionOf(subscription, context.limits);
   const typeName = normaliseName(subscription.eventType, "subscription.event_type");
   await context.turns.read(namespace, () => undefined);
-  const { sample } = await findEventType(context, namespace, typeName);
+  const { sample } = await findEventType(context, namespace, typeName, "subscription.event_type");
   const { matched, input, warnings } = matchEvent(selection, request.payload ?? sample);
   const fault = inputFault(input, context.limits);
   if (!fault) return { matched, input, warnings };

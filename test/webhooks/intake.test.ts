@@ -1,0 +1,125 @@
+import { once } from "node:events";
+import { request } from "node:http";
+import { Webhook } from "standardwebhooks";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { matchEvent } from "../../src/features/triggers/subscriptions/matching.js";
+import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+import { dispatched, EXAMPLES, freshSource, githubHeaders, OPENED, post, SECRET } from "../support/webhooks.js";
+
+let server: TestServer;
+beforeAll(async () => {
+  server = await startTestServer({ limits: { subscriptionsPerNamespace: 2 } });
+});
+afterAll(() => server.close());
+
+const from = (value: string) => ({ source: { case: "pointer", value } }) as const;
+
+test("a redelivery gives no task, whatever its id or encoding claims", async () => {
+  const source = await freshSource(server);
+  const url = server.url + source.path;
+  await source.subscribe();
+  const form = new URLSearchParams({ payload: JSON.stringify(OPENED) }).toString();
+  expect((await post(url, OPENED, { "x-hub-signature-256": "sha256=00" })).status).toBe(401);
+  expect((await post(url, form, { "x-github-delivery": "one" })).text).toBe('{"duplicate":false,"deliveries":1}');
+  expect((await post(url, form, { "x-github-delivery": "two" })).text).toContain('"duplicate":true');
+  expect((await post(url, OPENED, { "x-github-delivery": "one" })).text).toContain('"duplicate":true');
+  expect(await dispatched(source)).toEqual(["one"]);
+});
+
+test("a Standard Webhooks event needs a fresh signature, and fires once", async () => {
+  const source = await freshSource(server, Provider.STANDARD_WEBHOOKS);
+  await source.triggers.putEventType({ eventType: { name: "invoice.paid" } });
+  await expect(source.subscribe()).rejects.toThrow("comes from GITHUB");
+  await source.subscribe({ eventType: "invoice.paid" });
+  const body = '{"type":"Invoice.Paid"}';
+  const statuses: number[] = [];
+  for (const [id, age] of [
+    ["stale", 600_000],
+    ["fresh", 0],
+    ["fresh", 5_000],
+  ] as const) {
+    const time = new Date(Date.now() - age);
+    const headers = {
+      "webhook-id": id,
+      "webhook-timestamp": String(Math.floor(time.getTime() / 1000)),
+      "webhook-signature": new Webhook(SECRET).sign(id, time, body),
+    };
+    statuses.push((await post(server.url + source.path, body, headers)).status);
+  }
+  expect(statuses).toEqual([401, 200, 200]);
+  expect(await dispatched(source)).toEqual(["fresh"]);
+});
+
+test.each([
+  ['"\\u0000"', "NUL"],
+  ['{"__proto__":1}', "__proto__"],
+  [`"${"é".repeat(140_000)}"`, "over the limit"],
+  ["[".repeat(50_000) + "]".repeat(50_000), "nested over"],
+])("an input that no task can have fails only its own delivery (%#)", async (odd, reason) => {
+  const source = await freshSource(server);
+  await source.subscribe();
+  await source.subscribe({ inputMapping: { action: from("/action") } });
+  await post(server.url + source.path, `{"action":"opened","odd":${odd}}`);
+  const [narrow, whole] = (await source.triggers.listDeliveries({})).deliveries;
+  expect(narrow?.taskId).toMatch(/./);
+  expect(whole).toMatchObject({ taskId: "", error: expect.stringContaining(reason) });
+});
+
+test("a principal must be allowed on the connection at creation and at each firing", async () => {
+  const source = await freshSource(server);
+  await expect(source.subscribe({ principal: "guest" })).rejects.toThrow("is not allowed to");
+  await source.subscribe({ principal: "team:a" });
+  await source.triggers.updateConnection({ connection: { name: "source" } });
+  await post(server.url + source.path, OPENED);
+  const { deliveries } = await source.triggers.listDeliveries({});
+  expect(deliveries).toMatchObject([{ taskId: "", error: expect.stringContaining("no longer allowed") }]);
+});
+
+test("subscriptions are limited, fire nothing once paused or deleted, and keep their connection", async () => {
+  const source = await freshSource(server);
+  const { triggers } = source;
+  const [first, second] = [await source.subscribe(), await source.subscribe()];
+  await expect(source.subscribe()).rejects.toThrow("limit of 2");
+  await triggers.setSubscriptionState({ subscriptionId: first, paused: true });
+  await triggers.deleteSubscription({ subscriptionId: second });
+  expect((await post(server.url + source.path, OPENED)).text).toContain('"deliveries":0');
+  expect((await triggers.listSubscriptions({})).subscriptions).toMatchObject([{ connection: "source", paused: true }]);
+  await expect(triggers.deleteConnection({ connectionName: "source" })).rejects.toThrow("has 1 subscription");
+});
+
+test.each([
+  ["/a~1b", "OCTO*", true],
+  ["/a~1b", "octo", false],
+  ["/count", "4*", true],
+  ["/labels/open", "true", true],
+  ["/labels/0/open", "true", false],
+  ["/constructor/name", "*", false],
+  ["/huge", "*", false],
+])("the filter %s = %s gives %s", (pointer, pattern, matched) => {
+  const payload = { "a/b": "Octocat", count: 42, labels: [{ open: false }, { open: true }], huge: "a".repeat(300_000) };
+  const match = matchEvent({ filter: { [pointer]: pattern }, inputMapping: {} }, payload);
+  expect([match.matched, match.undecided !== undefined]).toEqual([matched, pointer === "/huge"]);
+});
+
+test("an event at the size limit is accepted, and one byte more is refused", async () => {
+  const url = server.url + (await freshSource(server)).path;
+  expect((await post(url, "{}".padEnd(DEFAULT_LIMITS.webhookBytes + 1))).status).toBe(413);
+  expect((await post(url, "{}".padEnd(DEFAULT_LIMITS.webhookBytes))).status).toBe(200);
+});
+
+test("a webhook may come by a tunnel's name", async () => {
+  const { path } = await freshSource(server);
+  const headers = { ...githubHeaders("{}"), host: "tunnel.example.com", "x-github-event": "ping" };
+  const [response] = await once(request(server.url + path, { method: "POST", headers }).end("{}"), "response");
+  expect(response.resume().statusCode).toBe(200);
+});
+
+test("every example of GitHub's events is accepted", async () => {
+  const url = server.url + (await freshSource(server)).path;
+  const statuses = new Set<number>();
+  for (const { name, examples } of EXAMPLES)
+    for (const example of examples) statuses.add((await post(url, example, { "x-github-event": name })).status);
+  expect([...statuses]).toEqual([200]);
+});
