@@ -1,0 +1,128 @@
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
+import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { type Delivery, DeliveryOutcome } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { type Clients, connect, freshNamespace } from "../support/clients.js";
+import { failureOf } from "../support/failure.js";
+import { fleetOf } from "../support/fleet.js";
+import { createDatabase, query } from "../support/postgres.js";
+import { startServerProcess } from "../support/process.js";
+import { requiresPostgres } from "../support/requires.js";
+import { startTestServer } from "../support/server.js";
+import { putWorker, succeed } from "../support/tasks.js";
+
+const { DISPATCHED, SKIPPED, FAILED } = DeliveryOutcome;
+const YEARLY = { cron: "0 0 1 1 *", requiredCapabilities: ["job:a"] };
+const MAKE_DUE = "update schedule set next_time = '2020-01-01Z' where not paused";
+const ADMIN_TOKEN = "an-admin-token-that-is-long-enough-to-pass";
+const withPostgres = test.runIf(requiresPostgres());
+
+function delivered({ triggers }: Clients, count: number, triggerId = ""): Promise<Delivery[]> {
+  return vi.waitFor(async () => {
+    const { deliveries } = await triggers.listDeliveries({ triggerId, pageSize: 1_000 });
+    expect(deliveries).toHaveLength(count);
+    return deliveries;
+  }, 20_000);
+}
+
+async function create({ triggers }: Clients, fields: object = {}): Promise<string> {
+  return (await triggers.createSchedule({ schedule: { ...YEARLY, ...fields } })).schedule?.scheduleId ?? "";
+}
+
+async function start() {
+  const databaseUrl = await createDatabase();
+  const limits = { schedulesPerNamespace: 3 };
+  const server = await startTestServer({ databaseUrl, auth: "token", adminToken: ADMIN_TOKEN, limits });
+  onTestFinished(() => server.close());
+  const fleet = fleetOf(await freshNamespace(server, { token: ADMIN_TOKEN }));
+  await putWorker(fleet);
+  return { server, fleet, sql: (statement: string) => query(databaseUrl, statement) };
+}
+
+withPostgres("after downtime it fires once, for the latest time, and skips while that task is unfinished", async () => {
+  const { fleet, sql } = await start();
+  await create(fleet);
+  await sql(MAKE_DUE);
+  const [first] = await delivered(fleet, 1);
+  expect(first?.outcome).toBe(DISPATCHED);
+  expect(first?.scheduleTime && timestampMs(first.scheduleTime)).toBe(Date.UTC(new Date().getUTCFullYear(), 0));
+  await sql(MAKE_DUE);
+  expect((await delivered(fleet, 2))[0]).toMatchObject({ outcome: SKIPPED, taskId: "" });
+  await fleet.tasks.cancelTask({ taskId: first?.taskId });
+  await sql(MAKE_DUE);
+  const all = await delivered(fleet, 3);
+  expect(all.map(({ outcome }) => outcome)).toEqual([DISPATCHED, SKIPPED, DISPATCHED]);
+  expect(TaskState[all[2]?.taskState ?? 0]).toMatch(/^CANCEL/);
+});
+
+withPostgres(
+  "a broken schedule stops no other, a paused one makes nothing up, and their number is limited",
+  async () => {
+    const { fleet, sql } = await start();
+    const broken = await create(fleet);
+    await sql("update schedule set time_zone = 'Mars/Olympus'");
+    const sound = await create(fleet);
+    const scheduleId = await create(fleet, { paused: true });
+    expect((await failureOf(create(fleet))).reason).toBe("SCHEDULE_LIMIT");
+    await sql(MAKE_DUE);
+    expect(await delivered(fleet, 1, broken)).toMatchObject([{ outcome: FAILED }]);
+    expect(await delivered(fleet, 1, sound)).toMatchObject([{ outcome: DISPATCHED }]);
+    expect((await fleet.triggers.listSchedules({})).schedules[2]).toMatchObject({ paused: true, nextTimes: [] });
+    const { schedule } = await fleet.triggers.setScheduleState({ scheduleId, paused: false });
+    expect(schedule?.nextTimes.filter((time) => timestampMs(time) > Date.now())).toHaveLength(5);
+    await fleet.triggers.deleteSchedule({ scheduleId });
+    expect((await failureOf(fleet.triggers.deleteSchedule({ scheduleId }))).reason).toBe("TRIGGER_NOT_FOUND");
+  },
+);
+
+withPostgres("the rules and the creator's token are checked at each firing", async () => {
+  const { server, fleet, sql } = await start();
+  const { token, tokenId } = await fleet.tokens.createToken({ role: Role.ADMIN });
+  await create(connect(server, { token }), { allowOverlap: true });
+  await fleet.policy.putRule({
+    rule: { name: "no", effect: Effect.DENY, principals: ["*"], capabilities: ["job:a"], groups: ["*"] },
+  });
+  await sql(MAKE_DUE);
+  expect((await delivered(fleet, 1))[0]?.error).toContain("not authorized");
+  await fleet.tokens.revokeToken({ tokenId });
+  await sql(MAKE_DUE);
+  expect((await delivered(fleet, 2))[0]).toMatchObject({ outcome: FAILED, error: expect.stringContaining("revoked") });
+});
+
+withPostgres("each firing gives one task, though one of two replicas is killed at the firing time", async () => {
+  const count = 150;
+  const databaseUrl = await createDatabase();
+  const doomed = await startServerProcess({ databaseUrl });
+  onTestFinished(async () => void (await doomed.kill()));
+  const survivor = await startServerProcess({ databaseUrl });
+  onTestFinished(async () => void (await survivor.kill()));
+  const fleet = fleetOf(await freshNamespace(survivor));
+  await putWorker(fleet);
+  await Promise.all(Array.from({ length: count }, () => create(fleet, { allowOverlap: true })));
+  await query(databaseUrl, MAKE_DUE);
+  await delivered(fleet, count);
+  await query(databaseUrl, MAKE_DUE);
+  const firing = async (): Promise<void> =>
+    expect((await query(databaseUrl, "select from delivery")).length).toBeGreaterThan(count);
+  await vi.waitFor(firing, { timeout: 20_000, interval: 2 });
+  doomed.process.kill("SIGKILL");
+  await delivered(fleet, 2 * count);
+  const perSchedule = "select count(distinct task_id)::int as tasks from delivery group by trigger_id";
+  expect(await query(databaseUrl, perSchedule)).toEqual(Array(count).fill({ tasks: 2 }));
+  expect(await query(databaseUrl, "select from task")).toHaveLength(2 * count);
+});
+
+withPostgres("a schedule runs a JOB workload, and its delivery ends with the task's output", async () => {
+  const { fleet, sql } = await start();
+  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "nightly" } });
+  await create(fleet, { requiredCapabilities: [], workloadId: workload?.workloadId, input: { depth: 2 } });
+  await sql(MAKE_DUE);
+  const [delivery] = await delivered(fleet, 1);
+  const { task } = await fleet.tasks.getTask({ taskId: delivery?.taskId });
+  expect(task).toMatchObject({ input: { depth: 2 }, route: { requiredCapabilities: ["job:nightly"] } });
+  await succeed(fleet, { leaseId: task?.leaseId ?? "" }, { rows: 7 });
+  expect(await delivered(fleet, 1)).toMatchObject([{ taskState: TaskState.SUCCEEDED, output: { rows: 7 } }]);
+});
