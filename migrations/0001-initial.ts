@@ -26,6 +26,18 @@ export class SchemaChange extends Migration {
       'create table "executor" ("namespace" text not null, "name" text not null, "remote" boolean not null, "credentials" jsonb not null, "settings_url" text not null, constraint "executor_pkey" primary key ("namespace", "name"))',
     );
     this.addSql(
+      'create table "event_type" ("namespace" text not null, "name" text collate "C" not null, "description" text not null, "sample" text not null, constraint "event_type_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql(
+      'create table "connection" ("namespace" text not null, "name" text collate "C" not null, "id" text not null, "provider" text not null, "secret" text null, "allowed_principals" jsonb not null, "requester" text null, "request_reason" text not null, "create_time" timestamptz not null, constraint "connection_pkey" primary key ("namespace", "name"))',
+    );
+    this.addSql('alter table "connection" add constraint "connection_id" unique ("id")');
+    this.addSql(
+      'create table "approval" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "tool" text not null, "arguments" text not null, "requester" text not null, "token_id" text not null, "summary" jsonb not null, "next_times" jsonb not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "end_time" timestamptz not null, "decider" text null, "decide_time" timestamptz null, "comment" text not null, "result" text null, "error" text null, "live_test" jsonb null, constraint "approval_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql('create index "approval_state" on "approval" ("state", "end_time")');
+    this.addSql('create index "approval_token" on "approval" ("token_id")');
+    this.addSql(
       'create table "agent_choice" ("namespace" text not null, "principal" text not null, "group" text not null, constraint "agent_choice_pkey" primary key ("namespace", "principal"))',
     );
     this.addSql(
@@ -52,6 +64,10 @@ export class SchemaChange extends Migration {
       'create table "schedule" ("namespace" text not null, "id" text collate "C" not null, "requirements" jsonb not null, "workload_id" text null, "pin" text null, "principal" text not null, "description" text not null, "paused" boolean not null, "creator" text not null, "token_id" text null, "create_time" timestamptz not null, "cron" text not null, "time_zone" text not null, "start_time" timestamptz null, "end_time" timestamptz null, "input" text not null, "allow_overlap" boolean not null, "next_time" timestamptz null, "last_task_id" text null, constraint "schedule_pkey" primary key ("namespace", "id"))',
     );
     this.addSql('create index "schedule_next_time" on "schedule" ("next_time")');
+    this.addSql(
+      'create table "seen_event" ("namespace" text not null, "id" text collate "C" not null, "mark" text not null, "create_time" timestamptz not null, constraint "seen_event_pkey" primary key ("namespace", "id"))',
+    );
+    this.addSql('alter table "seen_event" add constraint "seen_event_mark" unique ("mark")');
     this.addSql(
       'create table "seen_route" ("namespace" text not null, "id" text not null, "route" jsonb not null, "routable" boolean not null, "matched" jsonb not null, "seen_time" timestamptz not null, constraint "seen_route_pkey" primary key ("namespace", "id"))',
     );
@@ -98,6 +114,15 @@ export class SchemaChange extends Migration {
       'alter table "executor" add constraint "executor_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
     this.addSql(
+      'alter table "event_type" add constraint "event_type_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "connection" add constraint "connection_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
+      'alter table "approval" add constraint "approval_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(
       'alter table "agent_choice" add constraint "agent_choice_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
     this.addSql(
@@ -136,4 +161,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-0ff9c7b2", class: SchemaChange };
+export const migration = { name: "0001-initial-fcfcf1a8", class: SchemaChange };

@@ -1,5 +1,6 @@
 import type { EntitySchema } from "@mikro-orm/core";
 import { TURN_ENTITIES } from "../turn/entities.js";
+import { ApprovalEntity } from "./approvals/entities.js";
 import { DecisionEntity, SeenRouteEntity } from "./audit/entities.js";
 import { AgentChoiceEntity, WorkflowEntity, WorkloadEntity } from "./catalog/entities.js";
 import { PayloadEntity } from "./tasks/payload.js";
@@ -16,6 +17,7 @@ export const ENTITIES: EntitySchema[] = [
   SubscriptionEntity,
   ConnectionEntity,
   SeenEventEntity,
+  ApprovalEntity,
   DeliveryEntity,
   WorkloadEntity,
   WorkflowEntity,
