@@ -16,6 +16,7 @@ function run(line: string, input?: string): Promise<Exit> {
 test("a given secret is never shown, and a new one keeps who is allowed", { timeout: 60_000 }, async () => {
   const secret = "a-secret-that-was-piped-in";
   const made = await run("connections create hub --provider github --allow agent:a --secret-file -", `${secret}\n`);
+  expect(made).toMatchObject({ code: 0, stderr: "" });
   expect(made.stdout).toContain(`${server.url}/`);
   expect(made.stdout + made.stderr).not.toContain(secret);
   expect((await run("connections update HUB --new-secret")).stdout).toMatch(/Allowed +agent:a\n.*\nSecret +whsec_/);
