@@ -17,6 +17,8 @@ export const DEFAULT_LIMITS = {
   webhookBytes: 25 * 1024 * 1024,
   subscriptionsPerNamespace: 1_000,
   connectionRequestsPerAgent: 10,
+  pendingApprovals: 20,
+  approvalSeconds: 24 * 3_600,
   historyHours: 7 * 24,
   offlineInstanceSeconds: 3_600,
   metricGroups: 200,

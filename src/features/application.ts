@@ -9,6 +9,7 @@ import { Turns } from "../turn/turns.js";
 import { prepareNewDatabase } from "./admin/first-start.js";
 import { adminService } from "./admin/service.js";
 import { agentService } from "./agents/service.js";
+import { approvalService } from "./approvals/service.js";
 import { createRecorder } from "./audit/record.js";
 import { auditService } from "./audit/service.js";
 import { catalogService } from "./catalog/service.js";
@@ -23,6 +24,7 @@ import { toEndpoint } from "./service.js";
 import { taskService } from "./tasks/service.js";
 import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
+import type { Toolbox } from "./tools/toolbox.js";
 import { createKeyring, type KeySource } from "./triggers/connections/keyring.js";
 import { createIntake, type Intake } from "./triggers/intake/intake.js";
 import { startScheduler } from "./triggers/schedules/scheduler.js";
@@ -38,6 +40,7 @@ const SERVICES = [
   catalogService,
   policyService,
   tokenService,
+  approvalService,
   triggerService,
 ];
 
@@ -58,6 +61,7 @@ export interface Application {
   readonly intake: Intake;
   /** For routes that are not RPCs. Endpoints authenticate by themselves. */
   readonly callers: Callers;
+  loadToolbox(): Promise<Toolbox>;
   /** False while the database is away. */
   ready(): boolean;
   /** Ends open waits and streams with UNAVAILABLE. */
@@ -108,11 +112,13 @@ export async function startApplication({
   await turns.start();
   startUpkeep(context);
   startScheduler(context);
+  const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers));
   return {
     monitor: metrics,
     intake: createIntake(context),
     callers,
-    endpoints: SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers)),
+    endpoints,
+    loadToolbox: async () => (await import("./tools/toolbox.js")).createToolbox(context, endpoints),
     ready: () => turns.ready,
     endWaits: () => stop.abort(),
     async close() {

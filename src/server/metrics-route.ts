@@ -1,34 +1,13 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { Rejection } from "../core/rejection.js";
 import type { Monitor } from "../features/metrics/monitor.js";
 import { Role, TokenService } from "../gen/caproute/v1/token_pb.js";
-import { CallExchange } from "./exchange.js";
+import type { CallExchange } from "./exchange.js";
+import { HttpExchange } from "./http-exchange.js";
 import type { Route } from "./route.js";
 import type { Site } from "./site.js";
 
 const { getCaller } = TokenService.method;
-
-class ScrapeExchange extends CallExchange {
-  constructor(
-    private readonly request: IncomingMessage,
-    private readonly response: ServerResponse,
-  ) {
-    super();
-  }
-
-  header(name: string): string | undefined {
-    return this.request.headers[name]?.toString();
-  }
-
-  protected hasEnded(): boolean {
-    return this.response.destroyed;
-  }
-
-  protected onEnd(listener: () => void): void {
-    this.response.once("close", listener);
-  }
-}
 
 /** Asks GetCaller, so that tokens are checked in one place. It goes round the pipeline: an overload must be visible. */
 async function requireAdminToken({ endpoints }: Site, exchange: CallExchange): Promise<void> {
@@ -47,7 +26,7 @@ export function metricsRoute(site: Site, monitor: Monitor, needsToken: boolean):
     path: "/metrics",
     methods: ["GET", "HEAD"],
     async handle(request, response) {
-      if (needsToken) await requireAdminToken(site, new ScrapeExchange(request, response));
+      if (needsToken) await requireAdminToken(site, new HttpExchange(request, response));
       const { requests, bytes } = pipeline.capacity;
       const text = await monitor.scrape({ requests, bytes, waiting: pipeline.waiting, ready: ready() });
       response

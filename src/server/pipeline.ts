@@ -10,9 +10,12 @@ import { type Capacity, createCapacity, type Share } from "./capacity.js";
 import { type Decoded, sizeOf } from "./decode.js";
 import type { CallExchange } from "./exchange.js";
 
+/** An RPC, or a route that is counted like one. */
+type Operation = Pick<Endpoint, "invoke"> & { readonly method: { readonly name: string } };
+
 /** What every call passes through, whatever its protocol. It fails only with rejections. */
 export interface Pipeline {
-  unary(endpoint: Endpoint, request: Decoded, exchange: CallExchange): Promise<object>;
+  unary(endpoint: Operation, request: Decoded, exchange: CallExchange): Promise<object>;
   stream(endpoint: Endpoint, request: Decoded, exchange: CallExchange): AsyncIterable<object>;
   /** Counts work that is no RPC as a request in flight, which a shutdown waits for. */
   occupy<Result>(work: (share: Share) => Promise<Result>): Promise<Result>;
@@ -53,7 +56,7 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
     waiting++;
   }
 
-  function admit({ method: { name } }: Endpoint, request: Decoded, exchange: CallExchange): Admission {
+  function admit({ method: { name } }: Operation, request: Decoded, exchange: CallExchange): Admission {
     if (onDrained) throw turnedAway(name, shuttingDown());
     if (request instanceof Rejection) throw turnedAway(name, request);
     const share = capacity.share();
@@ -85,7 +88,7 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
     return new Rejection("INTERNAL", `internal error; the server's log has it under ${errorId}`, { errorId });
   }
 
-  function rejectCall(error: unknown, endpoint: Endpoint, exchange: CallExchange): Rejection {
+  function rejectCall(error: unknown, endpoint: Operation, exchange: CallExchange): Rejection {
     const aborted = exchange.cancelled && error instanceof Error && error.name === "AbortError";
     return aborted ? new Rejection("CALL_CANCELLED", "the call was cancelled") : reject(error, endpoint.method.name);
   }

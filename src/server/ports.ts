@@ -2,12 +2,15 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Endpoint } from "../features/endpoint.js";
 import type { Monitor } from "../features/metrics/monitor.js";
+import type { Toolbox } from "../features/tools/toolbox.js";
 import type { Intake } from "../features/triggers/intake/intake.js";
 import { hostCheck } from "./browser-guard.js";
 import { connectRoutes } from "./connect.js";
+import { consoleRoutes } from "./console.js";
 import { listenGrpc } from "./grpc.js";
 import { listenHttp } from "./http.js";
 import { formatAddress, type Listener } from "./listener.js";
+import { mcpRoute } from "./mcp.js";
 import { metricsRoute } from "./metrics-route.js";
 import { createPipeline } from "./pipeline.js";
 import { probeRoutes } from "./probes.js";
@@ -26,6 +29,8 @@ export interface Served {
   readonly monitor?: Monitor;
   /** Without one, there are no webhooks. */
   readonly intake?: Intake;
+  /** Without one, there is no `/mcp`. */
+  readonly loadToolbox?: () => Promise<Toolbox>;
   ready(): boolean;
   endWaits(): void;
 }
@@ -80,8 +85,9 @@ export async function openPorts(application: Served, options: PortOptions): Prom
     limits,
     ready: () => !pipeline.draining && application.ready(),
   };
-  const routes = [...connectRoutes(site), ...probeRoutes(site)];
+  const routes = [...connectRoutes(site), ...probeRoutes(site), ...(await consoleRoutes())];
   if (application.intake) routes.push(webhookRoute(site, application.intake));
+  if (application.loadToolbox) routes.push(mcpRoute(site, application.loadToolbox));
   if (application.monitor)
     routes.push(metricsRoute(site, application.monitor, auth === "token" && !options.publicMetrics));
   // A page that points its own name at this server has no token, so with tokens any name will do.

@@ -21,6 +21,7 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "delivery", key: "id", since: "create_time", seconds: history - 60 }),
     oldRows(database, { table: "task", key: "id", since: "end_time", seconds: history, companion: "task_payload" }),
     oldRows(database, { table: "seen_event", key: "id", since: "create_time", seconds: history }),
+    oldRows(database, { table: "approval", key: "id", since: "end_time", seconds: history }),
     deadReplicas(database),
     offlineInstances(context),
   ];

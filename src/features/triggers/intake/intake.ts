@@ -68,6 +68,7 @@ async function commitEvent(context: Context, source: Stored<ConnectionRow>, even
     bulky: weight > BULKY_WEIGHT,
     lookups: () => [
       connectionLookup("id", connectionId),
+      ...tellLiveTests.lookups,
       { entity: SeenEventEntity, by: { property: "mark", values: marks } },
       { entity: SubscriptionEntity, by: { property: "id", values: [...firings.keys()] } },
     ],

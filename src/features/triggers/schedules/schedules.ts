@@ -105,7 +105,7 @@ export async function createSchedule(
   author: Author,
 ): Promise<{ schedule: ScheduleMessage; warnings: string[] }> {
   const { fields, route } = await readSchedule(context, schedule, author);
-  const { row, warnings } = await context.turns.submit(author.namespace, {
+  return context.turns.submit(author.namespace, {
     alone: true,
     weight: weightOf(fields.input),
     lookups: () => [{ entity: ScheduleEntity }],
@@ -116,10 +116,9 @@ export async function createSchedule(
       const nextTime = fields.paused ? null : first;
       const row: ScheduleRow = { ...fields, id: draft.next().id, createTime: draft.now, nextTime, lastTaskId: null };
       carry({ entity: ScheduleEntity, kind: "insert", row });
-      return { row, warnings };
+      return { schedule: scheduleMessage(row), warnings };
     },
   });
-  return { schedule: scheduleMessage(row), warnings };
 }
 
 export async function listSchedules(
@@ -167,14 +166,13 @@ export async function setSchedulePaused(
   paused: boolean,
   author: Author,
 ): Promise<{ schedule: ScheduleMessage }> {
-  const stored = await changeSchedule(context, id, author, ({ draft, carry }, row) => {
+  return changeSchedule(context, id, author, ({ draft, carry }, row) => {
     // Resuming one that is running must not lose a firing that is due.
-    if (row.paused === paused) return row;
+    if (row.paused === paused) return { schedule: scheduleMessage(row) };
     const change = { id: row.id, paused, nextTime: paused ? null : timetableOf(row).next(draft.now) };
     carry({ entity: ScheduleEntity, kind: "update", row: change });
-    return { ...row, ...change };
+    return { schedule: scheduleMessage({ ...row, ...change }) };
   });
-  return { schedule: scheduleMessage(stored) };
 }
 
 export async function deleteSchedule(context: Context, id: string, author: Author): Promise<Record<string, never>> {

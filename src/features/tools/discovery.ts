@@ -1,0 +1,114 @@
+import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { z } from "zod";
+import { DryRunSubscriptionRequestSchema, Provider, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import { UNTRUSTED } from "../approvals/approval.js";
+import { MAX_PAGE_SIZE } from "../paging.js";
+import { listConnections, requestConnection } from "../triggers/connections/connections.js";
+import { type EventType, searchEventTypes } from "../triggers/events/catalog.js";
+import { dryRunSubscription } from "../triggers/subscriptions/subscriptions.js";
+import { matching } from "./arguments.js";
+import { jsonOf, messageOf } from "./json.js";
+import { ADDS, allowed, READS, type Tool } from "./tool.js";
+
+const { method } = TriggerService;
+const SAMPLE_BYTES = 8_000;
+const SAMPLE_TEXT = 120;
+
+/** Drops what mappings seldom need: API links, long text, all but a list's first item, and what lies too deep. */
+function abridge(value: JsonValue, depth: number): JsonValue {
+  if (typeof value === "string")
+    return value.length > SAMPLE_TEXT ? `${[...value].slice(0, SAMPLE_TEXT).join("")}…` : value;
+  if (typeof value !== "object" || value === null) return value;
+  if (depth === 0) return "…";
+  if (Array.isArray(value)) return value.slice(0, 1).map((item) => abridge(item, depth - 1));
+  const kept = Object.entries(value).filter(([key]) => key === "html_url" || !key.endsWith("_url"));
+  return Object.fromEntries(kept.map(([key, inner]) => [key, abridge(inner, depth - 1)]));
+}
+
+function sampleOf({ sample }: EventType): JsonObject {
+  const fits = (value: JsonValue): boolean => Buffer.byteLength(JSON.stringify(value)) <= SAMPLE_BYTES;
+  if (fits(sample)) return { sample_payload: sample, sample_abridged: false };
+  const abridged = [6, 4, 3, 2, 1].map((depth) => abridge(sample, depth)).find(fits);
+  return { sample_payload: abridged ?? {}, sample_abridged: true };
+}
+
+function connectionState({ provider }: EventType, visible: readonly JsonObject[]): JsonObject {
+  const own = visible.filter((connection) => connection.provider === `PROVIDER_${provider}`);
+  const ready = own.filter(({ pending }) => !pending);
+  const state = ready.length > 0 ? "READY" : own.length > 0 ? "REQUESTED" : "MISSING";
+  return { state, names: (ready.length > 0 ? ready : own).map(({ name }) => name ?? "") };
+}
+
+const findTriggers = allowed({
+  name: "find_triggers",
+  description:
+    "Step 1 of reacting to outside events. For each use case it gives the best event, alternatives, the fields to " +
+    "filter on, a sample payload, and whether you have a connection. Then: 2 dry_run_subscription on the sample, " +
+    "3 request_connection unless one is READY, 4 test_subscription on a real event, 5 create_subscription. " +
+    "For work at set times, use create_schedule instead.",
+  audience: "builders",
+  hints: READS,
+  schema: z.strictObject({
+    use_cases: z
+      .array(z.string().min(1).max(1_024))
+      .min(1)
+      .max(5)
+      .describe('One event each, in everyday words or by name: ["a new issue is opened"].'),
+  }),
+  async run({ use_cases }, context, call) {
+    const page = await listConnections(context, { pageSize: MAX_PAGE_SIZE, pageToken: "" }, call);
+    const visible = jsonOf(method.listConnections.output, page).connections as JsonObject[];
+    const brief = ({ name, description }: EventType): JsonObject => ({ event_type: name, description });
+    const results: JsonObject[] = [];
+    for (const use_case of use_cases) {
+      const { best, alternatives } = await searchEventTypes(context, call.namespace, use_case);
+      const found: JsonObject = best
+        ? {
+            best: { ...brief(best), provider: best.provider, filter_fields: [...best.filterFields], ...sampleOf(best) },
+            connection: connectionState(best, visible),
+          }
+        : { best: null, next_step: "No event fits well. Rephrase, or ask again with an alternative's event_type." };
+      results.push({ use_case, ...found, alternatives: alternatives.map(brief) });
+    }
+    return { notice: UNTRUSTED, results };
+  },
+});
+
+const dryRun = allowed({
+  name: "dry_run_subscription",
+  description:
+    "Step 2. Tries a filter and a mapping on the event's whole sample payload, and shows the input that a task would " +
+    "get. It needs no connection and changes nothing. The sample is from another source than yours, so a filter on " +
+    "your own names will not match it: the warnings show what each pointer found. Next is request_connection.",
+  audience: "builders",
+  hints: READS,
+  schema: z.strictObject({
+    ...matching,
+    payload: z.record(z.string(), z.unknown()).optional().describe("A payload to use in place of the sample."),
+  }),
+  async run({ payload, ...subscription }, context, call) {
+    const request = messageOf(DryRunSubscriptionRequestSchema, { subscription, payload });
+    const response = await dryRunSubscription(context, request, call);
+    return { notice: UNTRUSTED, ...jsonOf(method.dryRunSubscription.output, response) };
+  },
+});
+
+const askForConnection = allowed({
+  name: "request_connection",
+  description:
+    "Step 3. Asks a person to connect a source of events. They supply its secret, which you never see or send. " +
+    "Once list_connections shows that it is no longer pending, go on to test_subscription.",
+  audience: "builders",
+  hints: { ...ADDS, idempotentHint: true },
+  schema: z.strictObject({
+    name: z.string().describe("A name for it, such as acme-github."),
+    provider: z.enum(["GITHUB", "STANDARD_WEBHOOKS"]).describe("The event's provider, from find_triggers."),
+    reason: z.string().describe("What you need it for, and from where. The person reads this."),
+  }),
+  async run(values, context, call) {
+    const response = await requestConnection(context, { ...values, provider: Provider[values.provider] }, call);
+    return jsonOf(method.createConnection.output, response);
+  },
+});
+
+export const DISCOVERY_TOOLS: readonly Tool[] = [findTriggers, dryRun, askForConnection];

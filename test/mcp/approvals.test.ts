@@ -1,0 +1,151 @@
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { ApprovalState } from "../../src/gen/caproute/v1/approval_pb.js";
+import { ADMIN_TOKEN, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
+import { connect } from "../support/clients.js";
+import { failureOf } from "../support/failure.js";
+import { fleetOf } from "../support/fleet.js";
+import { query } from "../support/postgres.js";
+import { requiresPostgres } from "../support/requires.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+import { approve, connectGithub, openBuilder, SECRET } from "./session.js";
+
+let server: TestServer;
+beforeAll(async () => {
+  server = await startTestServer({ ...WITH_TOKENS, limits: { pendingApprovals: 3 } });
+});
+afterAll(() => server.close());
+
+const { PENDING, SUCCEEDED, FAILED, EXPIRED } = ApprovalState;
+const YEARLY = { cron: "0 9 1 1 *", required_capabilities: ["job:report"] };
+const ISSUES = { connection: "hub", event_type: "github.issues.opened" };
+
+async function setUp(at = server) {
+  const admin = await rootOf(at);
+  const schedules = async () => (await admin.triggers.listSchedules({})).schedules;
+  return { admin, schedules, own: await openBuilder(at, admin, "own") };
+}
+
+test("a call only asks, shows what will happen, and runs once with the arguments shown", async () => {
+  const { admin, own, schedules } = await setUp();
+  const asked = await own.ask("create_schedule", { ...YEARLY, input: { a: 1, b: 2 } });
+  expect(asked.next_times).toEqual(Array(5).fill(expect.stringMatching(/-01-01T09:00:00Z$/)));
+  expect(asked.summary.join("\n")).toContain('goes to the group "own"');
+  expect(await own.ask("create_schedule", { input: { b: 2, a: 1 }, ...YEARLY })).toEqual(asked);
+  const other = await own.ask("create_schedule", { ...YEARLY, input: { a: 2 } });
+  expect(await schedules()).toEqual([]);
+
+  const { result } = await approve(admin, asked);
+  expect((await failureOf(approve(admin, asked))).reason).toBe("APPROVAL_NOT_PENDING");
+  await expect(own.ask("create_schedule", { ...YEARLY, approval_id: asked.approval_id })).rejects.toThrow(
+    "approval_id",
+  );
+  const again = await own.ask("create_schedule", { ...YEARLY, input: { a: 1, b: 2 } });
+  const stored = await schedules();
+  expect(stored).toMatchObject([{ input: { a: 1, b: 2 }, agent: "own" }]);
+  expect(result).toMatchObject({ schedule: { schedule_id: stored[0]?.scheduleId } });
+  const { approvals } = await admin.approvals.listApprovals({ state: PENDING });
+  expect(approvals.map(({ approvalId }) => approvalId)).toEqual([again.approval_id, other.approval_id]);
+});
+
+test("a schedule is paused, resumed and removed by its agent, and by no other", async () => {
+  const { admin, own, schedules } = await setUp();
+  const stranger = await openBuilder(server, admin, "stranger");
+  const { approvalId } = await own.approved("create_schedule", YEARLY);
+  const id = { schedule_id: (await schedules())[0]?.scheduleId };
+  expect(await stranger.call("list_schedules")).toMatchObject({ schedules: [] });
+  await expect(stranger.call("get_approval", { approval_id: approvalId })).rejects.toThrow("APPROVAL_NOT_FOUND");
+  for (const [action, left] of [
+    ["pause", [{ paused: true }]],
+    ["resume", [{ paused: false }]],
+    ["remove", []],
+  ] as const) {
+    await expect(stranger.ask(`${action}_schedule`, id)).rejects.toThrow("TRIGGER_NOT_FOUND");
+    expect((await own.approved(`${action}_schedule`, id)).nextTimes).toHaveLength(action === "resume" ? 5 : 0);
+    expect(await schedules()).toMatchObject(left);
+  }
+});
+
+test("an agent cannot name a destination, decide for itself, or reach another's connection or subscription", async () => {
+  const { admin, own } = await setUp();
+  const stranger = await openBuilder(server, admin, "stranger");
+  await connectGithub(server, admin, "hub", ["agent:own"]);
+  const subscription = { ...ISSUES, required_capabilities: ["job:a"] };
+  for (const field of ["agent", "principal", "namespace"]) {
+    await expect(own.ask("create_schedule", { ...YEARLY, [field]: "stranger" })).rejects.toThrow(field);
+    await expect(own.ask("create_subscription", { ...subscription, [field]: "stranger" })).rejects.toThrow(field);
+  }
+  const asked = await own.ask("create_subscription", subscription);
+  expect((await failureOf(approve(own.holder, asked))).reason).toBe("ROLE_NOT_ALLOWED");
+  await approve(admin, asked);
+  const subscription_id = (await admin.triggers.listSubscriptions({})).subscriptions[0]?.subscriptionId;
+
+  await expect(stranger.ask("create_subscription", subscription)).rejects.toThrow("CONNECTION_NOT_FOUND");
+  await expect(stranger.ask("test_subscription", ISSUES)).rejects.toThrow("CONNECTION_NOT_FOUND");
+  await expect(stranger.ask("remove_subscription", { subscription_id })).rejects.toThrow("TRIGGER_NOT_FOUND");
+  expect(await stranger.call("list_subscriptions")).toMatchObject({ subscriptions: [] });
+  expect(await stranger.call("list_connections")).toMatchObject({ connections: [] });
+  const seen = await own.call("list_connections");
+  expect(seen).toMatchObject({ connections: [{ name: "hub", secret: "", webhook_path: "" }] });
+  expect(JSON.stringify(seen)).not.toContain(SECRET);
+});
+
+test("a call is checked again when it is approved, and a live test when its event comes", async () => {
+  const { admin, own, schedules } = await setUp();
+  const post = await connectGithub(server, admin, "hub", ["agent:own"]);
+  const { approvalId } = await own.approved("test_subscription", ISSUES);
+  const subscribing = await own.ask("create_subscription", { ...ISSUES, required_capabilities: ["job:a"] });
+  const scheduling = await own.ask("create_schedule", YEARLY);
+  await admin.triggers.updateConnection({ connection: { name: "hub", allowedPrincipals: [] } });
+  await post({ action: "opened" });
+  expect(await own.call("get_approval", { approval_id: approvalId })).toMatchObject({
+    approval: { state: "APPROVAL_STATE_FAILED" },
+  });
+  expect(await approve(admin, subscribing)).toMatchObject({ state: FAILED, error: expect.stringContaining('"hub"') });
+  await admin.tokens.revokeToken({ tokenId: own.holder.tokenId });
+  expect(await approve(admin, scheduling)).toMatchObject({ state: FAILED, error: expect.stringContaining("revoked") });
+  expect(await schedules()).toEqual([]);
+});
+
+test("a bad call asks nobody, pending calls are bounded, and a denial frees a place", async () => {
+  const { admin, own, schedules } = await setUp();
+  await expect(own.ask("create_schedule", { ...YEARLY, cron: "* * * *" })).rejects.toThrow("INVALID_FIELD: cron");
+  const ask = (description: string) => own.ask("create_schedule", { ...YEARLY, description });
+  const [{ approval_id }] = await Promise.all([ask("a"), ask("b"), ask("c")]);
+  await expect(ask("d")).rejects.toThrow("TOO_MANY_APPROVALS");
+  await admin.approvals.decideApproval({ approvalId: approval_id, approve: false, comment: "no" });
+  expect(await own.call("get_approval", { approval_id })).toMatchObject({
+    approval: { state: "APPROVAL_STATE_DENIED", comment: "no" },
+  });
+  expect((await ask("d")).state).toBe("APPROVAL_STATE_PENDING");
+  expect(await schedules()).toEqual([]);
+});
+
+test("time ends an undecided approval and a live test, on the embedded database too", async () => {
+  const brief = await startTestServer({ ...WITH_TOKENS, database: "embedded", limits: { approvalSeconds: 4 } });
+  onTestFinished(brief.close);
+  const { admin, own } = await setUp(brief);
+  await connectGithub(brief, admin, "hub", ["agent:own"]);
+  const { approvalId } = await own.approved("test_subscription", { ...ISSUES, listen_seconds: 1 });
+  const asked = await own.ask("create_schedule", YEARLY);
+  await own.call("get_approval", { approval_id: asked.approval_id, wait_seconds: 20 });
+  expect((await failureOf(approve(admin, asked))).message).toContain("has expired");
+  const inState = async (state: ApprovalState) => (await admin.approvals.listApprovals({ state })).approvals;
+  expect(await inState(EXPIRED)).toMatchObject([{ approvalId: asked.approval_id, state: EXPIRED }]);
+  expect(await inState(SUCCEEDED)).toMatchObject([{ approvalId, result: { captured: false } }]);
+  expect(await inState(PENDING)).toEqual([]);
+}, 60_000);
+
+test.runIf(requiresPostgres())("admins on two replicas run a call once, in the commit that decides it", async () => {
+  const { databaseUrl = "" } = server;
+  const replica = await startTestServer({ ...WITH_TOKENS, databaseUrl });
+  onTestFinished(replica.close);
+  const { admin, own, schedules } = await setUp();
+  const { namespace } = admin;
+  const second = fleetOf(connect(replica, { token: ADMIN_TOKEN, namespace }));
+  const asked = await own.ask("create_schedule", YEARLY);
+  const decisions = await Promise.allSettled([admin, second, admin, second].map((each) => approve(each, asked)));
+  expect(decisions.filter(({ status }) => status === "fulfilled")).toMatchObject([{ value: { state: SUCCEEDED } }]);
+  expect(await schedules()).toHaveLength(1);
+  const writers = `select a.xmin = s.xmin as together from approval a join schedule s using (namespace)`;
+  expect(await query(databaseUrl, `${writers} where namespace = '${namespace}'`)).toEqual([{ together: true }]);
+});
