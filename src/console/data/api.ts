@@ -1,0 +1,51 @@
+import { type Client, Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import { createConnectTransport } from "@connectrpc/connect-web";
+import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
+import { SERVICES } from "../../sdk/contract.js";
+
+const TIMEOUT_MS = 15_000;
+
+/** A client of every service. Requests go to the session's namespace with its token. */
+export type Api = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };
+
+/** A failed call, as a page shows it. */
+export interface Problem {
+  readonly code: Code;
+  readonly message: string;
+  readonly reason: string;
+  /** The request field at fault, such as `workload.slug`, if the server names one. */
+  readonly field: string;
+  /** The server or its database did not answer. */
+  readonly lost: boolean;
+}
+
+export function problemOf(error: unknown): Problem {
+  const { code, rawMessage, cause } = ConnectError.from(error);
+  const [info] = ConnectError.from(error).findDetails(ErrorInfoSchema);
+  const lost = code === Code.Unavailable || code === Code.DeadlineExceeded || cause instanceof TypeError;
+  const message = lost && !info ? "The server does not answer." : rawMessage;
+  return { code, message, reason: info?.reason ?? "", field: info?.metadata.field ?? "", lost };
+}
+
+/** `report` hears of every call's end: of its problem, or of none. */
+export function createApi(namespace: string, token: string, report: (problem: Problem | undefined) => void): Api {
+  const session: Interceptor = (next) => async (request) => {
+    if (token !== "") request.header.set("authorization", `Bearer ${token}`);
+    if (!request.stream && "namespace" in request.message && request.message.namespace === "")
+      Object.assign(request.message, { namespace });
+    try {
+      const response = await next(request);
+      report(undefined);
+      return response;
+    } catch (error) {
+      const problem = problemOf(request.signal.aborted ? request.signal.reason : error);
+      if (problem.code !== Code.Canceled) report(problem);
+      throw error;
+    }
+  };
+  const baseUrl = new URL(".", location.href).href;
+  const transport = createConnectTransport({ baseUrl, interceptors: [session], defaultTimeoutMs: TIMEOUT_MS });
+  return Object.fromEntries(
+    Object.entries(SERVICES).map(([name, service]) => [name, createClient(service, transport)]),
+  ) as Api;
+}

@@ -1,0 +1,71 @@
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { Role } from "../../gen/caproute/v1/token_pb.js";
+import type { Problem } from "../data/api.js";
+import { hrefOf, type Place } from "../data/place.js";
+import { useSession } from "../data/session.js";
+import logo from "../logo.svg";
+import { Empty } from "../ui/loaded.js";
+import { Page } from "../ui/page.js";
+import { NamespacePicker } from "./namespace-picker.js";
+import { SECTIONS } from "./sections.js";
+
+interface FrameProps {
+  readonly place: Place;
+  readonly lost: Problem | undefined;
+  readonly onSignOut: (() => void) | undefined;
+}
+
+export function Frame({ place, lost, onSignOut }: FrameProps): JSX.Element {
+  const session = useSession();
+  const open = SECTIONS.filter((section) => section.isOpen(session));
+  const [first = open[0]?.path, ...rest] = place.path;
+  const current = open.find(({ path }) => path === first);
+  useEffect(() => {
+    document.title = `${current?.title ?? "No such page"} · ${session.namespace} · caproute`;
+  }, [current, session.namespace]);
+  return (
+    <div class="frame">
+      <header class="side">
+        <a class="brand" href={hrefOf([])}>
+          <img src={logo} alt="" /> caproute
+        </a>
+        <NamespacePicker section={first} />
+        <nav aria-label="Sections">
+          {open.map(({ path, title, icon }) => (
+            <a key={path} href={hrefOf([path])} aria-current={path === first ? "page" : undefined}>
+              <svg viewBox="0 0 20 20" aria-hidden="true">
+                <path d={icon} />
+              </svg>
+              {title}
+            </a>
+          ))}
+        </nav>
+        <div class="who">
+          <span>
+            {session.principal} <span class="muted">· {Role[session.role].toLowerCase()}</span>
+          </span>
+          {onSignOut && (
+            <button type="button" class="small" onClick={onSignOut}>
+              Sign out
+            </button>
+          )}
+        </div>
+      </header>
+      <main key={`${session.namespace} ${first}`}>
+        {lost && (
+          <p class="notice bad lost" role="alert">
+            <strong>Connection lost.</strong> {lost.message} What you see may be out of date. Trying again…
+          </p>
+        )}
+        {current ? (
+          <current.View path={rest} query={place.query} />
+        ) : (
+          <Page title="No such page">
+            <Empty title="There is nothing at this address">It does not exist, or your role may not open it.</Empty>
+          </Page>
+        )}
+      </main>
+    </div>
+  );
+}

@@ -1,0 +1,86 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { type Action, useAction } from "../data/use-action.js";
+import { ProblemNotice } from "./loaded.js";
+
+interface DialogProps {
+  readonly title: string;
+  /** With it the dialog is a form, and without it only shows something. */
+  readonly submit?: {
+    readonly label: string;
+    readonly action: Action;
+    readonly danger?: boolean;
+    write(): Promise<unknown>;
+  };
+  /** True if the form shows the action's problem at a field. */
+  readonly problemShown?: boolean;
+  readonly children: ComponentChildren;
+  onClose(): void;
+}
+
+/** A modal dialog, open for as long as it is rendered. It closes when its write succeeds. */
+export function Dialog({ title, submit, problemShown, children, onClose }: DialogProps): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.showModal();
+    // Closing it, and not only removing it, returns the focus to where it was.
+    return () => element?.close();
+  }, []);
+  function send(event: Event): void {
+    event.preventDefault();
+    void submit?.action.run(() => submit.write().then(onClose));
+  }
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
+      <form class="stack" onSubmit={send}>
+        <h2 id={id}>{title}</h2>
+        {children}
+        {!problemShown && <ProblemNotice problem={submit?.action.problem} />}
+        <div class="row end">
+          <button type="button" onClick={onClose}>
+            {submit ? "Cancel" : "Close"}
+          </button>
+          {submit && (
+            <button type="submit" class={submit.danger ? "danger" : "primary"} disabled={submit.action.busy}>
+              {submit.label}
+            </button>
+          )}
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+interface ConfirmProps {
+  /** The verb, such as Delete. */
+  readonly label: string;
+  /** What it acts on, such as `rule prod`. */
+  readonly subject: string;
+  /** What will follow. */
+  readonly children: ComponentChildren;
+  write(): Promise<unknown>;
+}
+
+/** A small button for what cannot be undone, which asks first. */
+export function ConfirmButton({ label, subject, write, children }: ConfirmProps): JSX.Element {
+  const [open, setOpen] = useState(false);
+  const action = useAction();
+  function close(): void {
+    action.clear();
+    setOpen(false);
+  }
+  return (
+    <>
+      <button type="button" class="small" aria-label={`${label} ${subject}`} onClick={() => setOpen(true)}>
+        {label}
+      </button>
+      {open && (
+        <Dialog title={`${label} ${subject}?`} submit={{ label, action, write, danger: true }} onClose={close}>
+          {children}
+        </Dialog>
+      )}
+    </>
+  );
+}
