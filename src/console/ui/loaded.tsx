@@ -47,9 +47,9 @@ export function Loaded<Data>({
   if (data === undefined)
     return (
       <div class="skeleton" role="status" aria-label="Loading">
-        <span />
-        <span />
-        <span />
+        <i />
+        <i />
+        <i />
       </div>
     );
   return (

@@ -1,0 +1,77 @@
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { connect, freshNamespace } from "../support/clients.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+
+const adminToken = "an-admin-token-for-the-console-tests";
+const open = useBrowser();
+let server: TestServer;
+
+beforeAll(async () => {
+  server = await startTestServer({ auth: "token", adminToken });
+});
+afterAll(() => server.close());
+
+test("the console's policy allows nothing inline and no other host", async () => {
+  const response = await fetch(server.url);
+  const policy = response.headers.get("content-security-policy") ?? "";
+  expect(response.headers.get("content-type")).toContain("text/html");
+  expect(policy).toContain("default-src 'none'");
+  expect(policy).toContain("script-src 'self'");
+  expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
+});
+
+describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
+  test("a token signs in, its role decides the sections, and signing out forgets it", async () => {
+    const { tokens, namespace } = await freshNamespace(server, { token: adminToken });
+    const page = await open(server, "", { width });
+    async function signIn(token: string): Promise<void> {
+      await page.getByLabel("Token").fill(token);
+      await page.getByRole("button", { name: "Sign in" }).click();
+    }
+    await signIn("wrong");
+    await page.getByRole("alert").waitFor();
+    await expectPresentable(page, "sign-in");
+
+    for (const [role, sections] of [
+      [Role.VIEWER, ["Agents", "Explain", "Workloads", "Activity", "Triggers", "Settings"]],
+      [Role.CALLER, ["Explain", "Workloads", "New task", "Activity"]],
+    ] as const) {
+      await signIn((await tokens.createToken({ role, principal: "user:1" })).token);
+      const links = page.getByRole("navigation", { name: "Sections" }).getByRole("link");
+      await expect.poll(() => links.allInnerTexts()).toEqual(sections);
+      expect(await page.getByLabel("Namespace").inputValue()).toBe(namespace);
+      await page.getByRole("button", { name: "Sign out" }).click();
+      await page.getByLabel("Token").waitFor();
+      expect(await page.evaluate("sessionStorage.length")).toBe(0);
+    }
+  });
+
+  test("switching namespace shows the other fleet, also in the dark", async () => {
+    const other = await freshNamespace(server, { token: adminToken });
+    await other.agents.putAgent({ agent: { name: "elsewhere", capabilities: ["job:*"] } });
+    const page = await open(server, "agents", { width, token: adminToken, colorScheme: "dark" });
+    await page.getByLabel("Namespace").selectOption(other.namespace);
+    await page.getByRole("link", { name: "elsewhere" }).waitFor();
+    expect(page.url()).toContain(`ns=${other.namespace}`);
+    await expectPresentable(page, "dark");
+  });
+
+  test("a lost server shows as such, and the console recovers", async () => {
+    let own = await startTestServer();
+    onTestFinished(() => own.close());
+    await connect(own).agents.putAgent({ agent: { name: "before" } });
+    const page = await open(own, "agents", { width });
+    await page.getByRole("link", { name: "before" }).waitFor();
+    await own.close();
+    await page.getByText("Connection lost.").waitFor();
+    await expectPresentable(page, "lost");
+    expect(await page.getByRole("link", { name: "before" }).count()).toBe(1);
+
+    own = await startTestServer({ databaseUrl: own.databaseUrl, dataDir: own.dataDir, httpPort: own.httpPort });
+    await connect(own).agents.putAgent({ agent: { name: "after" } });
+    await page.getByRole("link", { name: "after" }).waitFor();
+    await page.getByText("Connection lost.").waitFor({ state: "detached" });
+  });
+});
