@@ -8,16 +8,15 @@ import { DEFAULT_LIMITS } from "../src/core/limits.js";
 import { decide } from "../src/core/routing/decide.js";
 import { inquire } from "../src/core/routing/inquiry.js";
 import type { Measure } from "./contestant.js";
-import { whole } from "./report.js";
+import { type Bounds, verdict, whole } from "./report.js";
 import { median } from "./rounds.js";
-import { type Target, verdict } from "./target.js";
 import { CALLERS, patternsOf, requirementSets } from "./workload.js";
 
 const SMALL = 1_000;
 const LARGE = 100_000;
 const STEPS_PER_TURN = 128;
-const DECISION: Target = { must: 5, aim: 1.5 };
-const WRITE: Target = { must: 3, aim: 1.5 };
+const DECISION: Bounds = { must: 5, aim: 1.5 };
+const WRITE: Bounds = { must: 3, aim: 1.5 };
 
 interface Shape {
   readonly patterns: (agent: number) => string[];

@@ -6,8 +6,7 @@ import { startServerProcess } from "../test/support/process.js";
 import type { Measure } from "./contestant.js";
 import { inParallel } from "./in-parallel.js";
 import { memoryOf, PROBE_ARGS } from "./probed-server.js";
-import { whole } from "./report.js";
-import { verdict } from "./target.js";
+import { verdict, whole } from "./report.js";
 import { NAMESPACE, PATTERNS_PER_AGENT, patternsOf, requirementSets } from "./workload.js";
 
 const SIZE = 100_000;
@@ -33,7 +32,7 @@ async function fill({ admin, routing }: Clients, calls: number): Promise<void> {
 }
 
 function lineOf(name: string, { rss, heapUsed }: NodeJS.MemoryUsage): string {
-  const judged = verdict(rss / 1e6, { must: 1_000, aim: 400 }, " MB");
+  const judged = verdict(rss / 1e6, { must: 1_000, aim: 400 });
   return `${name}: heap ${whole(heapUsed / 1e6)} MB, RSS ${whole(rss / 1e6)} MB (${judged})`;
 }
 

@@ -31,14 +31,25 @@ export interface Target {
   readonly atMost?: boolean;
 }
 
+function verdictOf(value: number | undefined, level: number | undefined, atMost = false): string {
+  if (level === undefined) return "";
+  if (value === undefined) return `${level}: not measured`;
+  return `${level}${atMost ? " at most" : ""}: ${(atMost ? value <= level : value >= level) ? "met" : "missed"}`;
+}
+
+/** The two upper bounds of a figure that is reported in a line of its own. */
+export interface Bounds {
+  readonly must: number;
+  readonly aim: number;
+}
+
+export function verdict(value: number, { must, aim }: Bounds): string {
+  return `must be ${verdictOf(value, must, true)}; aim ${verdictOf(value, aim, true)}`;
+}
+
 export function targetsOf(targets: readonly Target[]): string[] {
   const body = targets.map(({ name, ratio, must, aim, atMost }) => {
-    const verdict = (level: number | undefined): string => {
-      if (level === undefined) return "";
-      if (ratio === undefined) return `${level}: not measured`;
-      return `${level}${atMost ? " at most" : ""}: ${(atMost ? ratio <= level : ratio >= level) ? "met" : "missed"}`;
-    };
-    return [name, ratio?.toFixed(2) ?? "", verdict(must), verdict(aim)];
+    return [name, ratio?.toFixed(2) ?? "", verdictOf(ratio, must, atMost), verdictOf(ratio, aim, atMost)];
   });
   return markdownTable(["Target", "Ratio", "Must reach", "Aim"], body);
 }

@@ -31,7 +31,8 @@ export async function takeTurn(
   const creates = commands.some((command) => command.creates);
   const lookups = commands.flatMap((command) => command.lookups?.(memory.fleet) ?? []);
   const opening = await openTurn(store, session, { namespace, lock, revision: memory.revision, creates, lookups });
-  const writer = commands.some((command) => command.bulky) ? await patientSession(store, session) : session;
+  const bulky = commands.some((command) => command.bulky);
+  const writer = bulky ? await patientSession(store, session) : session;
   const { head } = opening;
   const { now } = head;
   const replayed = catchUp(memory, head, opening.entries);
@@ -44,7 +45,11 @@ export async function takeTurn(
   const headIsStale = head.dueTime !== null && (head.dueTime <= now || now - head.aliveTime > ALIVE_INTERVAL);
   const stores = closing.writes.length > 0 || closing.carried.length > 0 || keepsNamespace || headIsStale;
   try {
-    if (stores) await commit(writer, [...writeStatements(store, closing), headUpdate(closing, timestamp(now))]);
+    const statements = stores ? [...writeStatements(store, closing), headUpdate(closing, timestamp(now))] : [];
+    // The embedded database's socket gathers a message in time that grows with the square of its size.
+    if (bulky && store.database.embedded)
+      for (const statement of statements.splice(0, statements.length - 1)) await writer.run(statement);
+    if (stores) await commit(writer, statements);
     // A rollback waits for no disk.
     else await session.run("rollback");
   } catch (error) {
