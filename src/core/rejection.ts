@@ -111,3 +111,8 @@ export class Rejection extends Error {
 export function invalid(field: string, problem: string): Rejection {
   return new Rejection("INVALID_FIELD", `${field} ${problem}`, { field });
 }
+
+/** Whether an error says that the work cannot be done, and not merely that it could not be now. */
+export function isVerdict(error: unknown): error is Rejection {
+  return error instanceof Rejection && error.code !== STATUS.UNAVAILABLE && error.reason !== "OVERLOADED";
+}

@@ -1,6 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { faultAt, type Place, placeText } from "./place.js";
 import type { TextFile } from "./text.js";
+import { MARKDOWN_FENCE } from "./tree.js";
 
 export interface CsvRow {
   readonly place: Place;
@@ -71,6 +72,7 @@ function recordsOf(file: string, text: string, delimiter: string, linesAbove: nu
 }
 
 function rowOf({ place, values }: CsvRecord, columns: readonly string[], { required }: CsvShape): CsvRow {
+  if (values[0]?.startsWith("```")) throw faultAt(place, MARKDOWN_FENCE);
   const missing = required.find((name) => columns.indexOf(name) >= values.length);
   if (missing) throw faultAt(place, `ends before the column "${missing}"; add the cell, even if it is empty`);
   const cells = new Map<string, string>();

@@ -76,11 +76,13 @@ export function placesIn({ file, text }: TextFile): (offset: number) => Place {
   return (offset) => ({ file, line: lines.linePos(offset).line });
 }
 
+export const MARKDOWN_FENCE = "is a Markdown fence; remove the ``` lines";
+
 /** Pasting from a page leaves marks that a parser's own message would not name. */
 export function pasteFault(source: TextFile, errorAt: Place): Error | undefined {
   const lines = source.text.split("\n");
   const fence = lines.findIndex((line) => line.startsWith("```"));
-  if (fence >= 0) return faultAt({ ...errorAt, line: fence + 1 }, "is a Markdown fence; remove the ``` lines");
+  if (fence >= 0) return faultAt({ ...errorAt, line: fence + 1 }, MARKDOWN_FENCE);
   if (lines[errorAt.line - 1]?.includes("\u00a0")) {
     return faultAt(errorAt, "holds a no-break space; type an ordinary space instead");
   }

@@ -34,6 +34,7 @@ test.each([
   ['x,"a,t\ny,"b",t', /a.csv:4: has a stray/],
   ["x,a;b", /a.csv:4: .*holds ;/],
   ["x,a*", /a.csv:4: .*wildcard/],
+  ["```", /a.csv:4: is a Markdown fence/],
   [",a", /a.csv:4: has no name/],
   ["OK,a", /a.csv:4: .*also at a.csv:2/],
 ])("the bad row %j names its line", (row, message) => {

@@ -1,11 +1,9 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { Rejection, STATUS } from "../../core/rejection.js";
+import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { toMillis } from "../../db/sql.js";
 import { type ApprovalSchema, ApprovalState } from "../../gen/caproute/v1/approval_pb.js";
 import type { Lookup } from "../../turn/command.js";
-import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";
 
@@ -22,17 +20,6 @@ export function asOf(row: ApprovalRow, now: number): ApprovalRow {
   if (now < row.endTime) return row;
   if (row.state === "PENDING") return { ...row, state: "EXPIRED" };
   return row.state === "RUNNING" ? { ...row, state: "SUCCEEDED", result: NO_EVENT } : row;
-}
-
-/** The clock that turns go by. */
-export async function databaseNow({ database }: Context): Promise<number> {
-  const [result] = await database.withSession((session) => session.run(`select ${toMillis("now()")} as now`));
-  return Number(result?.rows[0]?.now);
-}
-
-/** Whether an error says that the call cannot run, and not merely that it could not now. */
-export function isVerdict(error: unknown): error is Rejection {
-  return error instanceof Rejection && error.code !== STATUS.UNAVAILABLE && error.reason !== "OVERLOADED";
 }
 
 export function approvalLookup(id: string): Lookup {

@@ -1,11 +1,11 @@
-import { Rejection } from "../../core/rejection.js";
+import { isVerdict, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import type { DecideApprovalRequest } from "../../gen/caproute/v1/approval_pb.js";
 import type { Command, Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { boundedText, idOf } from "../fields.js";
 import type { Call } from "../service.js";
-import { approvalLookup, approvalNotFound, asOf, isVerdict } from "./approval.js";
+import { approvalLookup, approvalNotFound, asOf } from "./approval.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";
 import { planAgain, type Write } from "./plan.js";
 

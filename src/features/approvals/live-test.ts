@@ -1,9 +1,10 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { raw } from "@mikro-orm/core";
+import { isVerdict } from "../../core/rejection.js";
 import type { Lookup, Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { matchEvent } from "../triggers/subscriptions/matching.js";
-import { approvalLookup, asOf, isVerdict, UNTRUSTED } from "./approval.js";
+import { approvalLookup, asOf, UNTRUSTED } from "./approval.js";
 import { ApprovalEntity, type ApprovalRow, type LiveTest } from "./entities.js";
 import { planAgain } from "./plan.js";
 

@@ -1,11 +1,12 @@
 import type { FilterQuery } from "@mikro-orm/core";
+import { databaseNow } from "../../db/now.js";
 import { ApprovalService, ApprovalState } from "../../gen/caproute/v1/approval_pb.js";
 import type { Stored } from "../../turn/entities.js";
 import type { Context } from "../context.js";
 import { enumName } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, implement, READERS, type Rpc } from "../service.js";
-import { approvalMessage, asOf, databaseNow } from "./approval.js";
+import { approvalMessage, asOf } from "./approval.js";
 import { decide } from "./decide.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";
 
@@ -24,7 +25,7 @@ export function approvalService(context: Context): Rpc[] {
         const { after, size, cut } = pagerOf(request, "approvals");
         const state = request.state ? enumName(ApprovalState, request.state, "state") : undefined;
         await context.turns.read(namespace, () => undefined);
-        const now = await databaseNow(context);
+        const now = await databaseNow(context.database);
         const where = [{ namespace }, after ? { id: { $lt: after } } : {}, state ? inState(state, now) : {}];
         const rows = await context.database.orm.em
           .fork()

@@ -1,9 +1,10 @@
 import { Rejection } from "../../core/rejection.js";
+import { databaseNow } from "../../db/now.js";
 import type { Context } from "../context.js";
 import { required } from "../fields.js";
 import type { Call } from "../service.js";
 import { watchChanges } from "../watch.js";
-import { approvalNotFound, asOf, databaseNow } from "./approval.js";
+import { approvalNotFound, asOf } from "./approval.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";
 
 /** Approvals are not in the change log, so a wait reads its row again this often. */
@@ -28,7 +29,7 @@ export function approvalReader(context: Context): ApprovalReader {
   return async (id, maxWait, call) => {
     const tokenId = required(call.caller.tokenId, "token");
     async function read(): Promise<ApprovalRow> {
-      const now = await databaseNow(context);
+      const now = await databaseNow(context.database);
       const row = await database.orm.em.fork().findOne(ApprovalEntity, { namespace: call.namespace, id, tokenId });
       if (!row) throw approvalNotFound(id);
       return asOf(row, now);

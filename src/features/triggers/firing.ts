@@ -1,6 +1,6 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
-import { Rejection, STATUS } from "../../core/rejection.js";
+import { isVerdict, type Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { HOUR } from "../fields.js";
@@ -39,11 +39,6 @@ export function deliver(
   return row;
 }
 
-/** A fault of this trigger's own, which must stop no other. An outage is not one: the firing is tried again. */
-function isOwnFault(error: unknown): error is Rejection {
-  return error instanceof Rejection && error.code !== STATUS.UNAVAILABLE && error.reason !== "OVERLOADED";
-}
-
 /** Checks that the creator's token still stands and works out the task. The rules are asked when it runs. */
 export async function prepareFiring(
   context: Context,
@@ -65,7 +60,7 @@ export async function prepareFiring(
     request = { route, terms, ttl: DEFAULT_TTL, maxWait: HOUR, waitForAgent: false, maxAttempts: 1, requestKey: null };
     text = payloadText(input, "input", context.limits);
   } catch (error) {
-    if (!isOwnFault(error)) throw error;
+    if (!isVerdict(error)) throw error;
     return { weight: 1, run: (turn) => failed(turn, error) };
   }
 
@@ -77,7 +72,7 @@ export async function prepareFiring(
         turn.carry({ entity: PayloadEntity, kind: "insert", row: { id, input: text, output: null } });
         return deliver(turn, trigger, occasion, { outcome: "DISPATCHED", taskId: id, error: null });
       } catch (error) {
-        if (!isOwnFault(error)) throw error;
+        if (!isVerdict(error)) throw error;
         return failed(turn, error);
       }
     },

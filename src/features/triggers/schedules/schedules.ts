@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { invalid, Rejection } from "../../../core/rejection.js";
-import { toMillis } from "../../../db/sql.js";
+import { databaseNow } from "../../../db/now.js";
 import type { Schedule, ScheduleSchema, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Lookup, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
@@ -90,8 +90,7 @@ export async function checkSchedule(
   const { database, turns } = context;
   const { namespace } = author;
   const { fields, route } = await readSchedule(context, schedule, author);
-  const [clock] = await database.withSession((session) => session.run(`select ${toMillis("now()")} as now`));
-  const first = firstTime(fields, Number(clock?.rows[0]?.now));
+  const first = firstTime(fields, await databaseNow(database));
   checkRoom(context, await database.orm.em.fork().count(ScheduleEntity, { namespace }));
   return {
     nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
