@@ -14,12 +14,14 @@ interface DialogProps {
   };
   /** True if the form shows the action's problem at a field. */
   readonly problemShown?: boolean;
+  /** Further buttons, for a choice that Enter must not make. */
+  readonly buttons?: ComponentChildren;
   readonly children: ComponentChildren;
   onClose(): void;
 }
 
 /** A modal dialog, open for as long as it is rendered. It closes when its write succeeds. */
-export function Dialog({ title, submit, problemShown, children, onClose }: DialogProps): JSX.Element {
+export function Dialog({ title, submit, problemShown, buttons, children, onClose }: DialogProps): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
@@ -42,6 +44,7 @@ export function Dialog({ title, submit, problemShown, children, onClose }: Dialo
           <button type="button" onClick={onClose}>
             {submit ? "Cancel" : "Close"}
           </button>
+          {buttons}
           {submit && (
             <button type="submit" class={submit.danger ? "danger" : "primary"} disabled={submit.action.busy}>
               {submit.label}

@@ -1,0 +1,55 @@
+import type { JSX } from "preact";
+import type { Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
+import { hrefOf } from "../../data/place.js";
+import { useSession } from "../../data/session.js";
+import { useQuery } from "../../data/use-query.js";
+import { RowButton } from "../../ui/buttons.js";
+import { ConfirmButton } from "../../ui/dialog.js";
+import { Badge, Chips } from "../../ui/marks.js";
+
+/** What a schedule's or subscription's task needs, and whose it is. */
+export function Target({ trigger }: { trigger: Schedule | Subscription }): JSX.Element {
+  const { api } = useSession();
+  const { workloadId, requiredCapabilities, agent, principal, creator } = trigger;
+  const { data, problem } = useQuery(
+    async (call) => (workloadId ? (await api.catalog.getWorkload({ workloadId }, call)).workload : undefined),
+    [workloadId],
+  );
+  return (
+    <>
+      <Chips items={data ? [data.requirement] : requiredCapabilities} most={4} />
+      {problem && !problem.lost && <p class="error">{problem.message}</p>}
+      <p class="muted">
+        as {principal || creator}
+        {agent && `, on ${agent}`}
+      </p>
+    </>
+  );
+}
+
+export function StateLink({ id, state }: { id: string; state: "active" | "paused" | "ended" }): JSX.Element {
+  return (
+    <>
+      <Badge tone={state === "active" ? "good" : "plain"}>{state}</Badge>{" "}
+      <a href={hrefOf(["triggers", "deliveries"], { trigger_id: id })}>Deliveries</a>
+    </>
+  );
+}
+
+interface ControlsProps {
+  readonly subject: string;
+  readonly paused: boolean;
+  toggle(): void;
+  remove(): Promise<unknown>;
+}
+
+export function Controls({ subject, paused, toggle, remove }: ControlsProps): JSX.Element {
+  return (
+    <>
+      <RowButton label={paused ? "Resume" : "Pause"} subject={subject} onClick={toggle} />
+      <ConfirmButton label="Delete" subject={subject} write={remove}>
+        <p>It fires no more. Its deliveries and tasks stay.</p>
+      </ConfirmButton>
+    </>
+  );
+}

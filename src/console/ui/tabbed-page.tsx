@@ -1,0 +1,30 @@
+import type { ComponentType, JSX } from "preact";
+import type { Place } from "../data/place.js";
+import { Empty } from "./loaded.js";
+import { Page, Tabs } from "./page.js";
+
+export interface Tab {
+  readonly path: string;
+  readonly title: string;
+  readonly View: ComponentType<Place>;
+}
+
+interface Props {
+  readonly section: string;
+  readonly title: string;
+  readonly lead: string;
+  readonly tabs: readonly Tab[];
+  readonly place: Place;
+}
+
+/** A section whose first path segment picks a tab. Without one it shows the first. */
+export function TabbedPage({ section, title, lead, tabs, place }: Props): JSX.Element {
+  const [current = tabs[0]?.path ?? "", ...path] = place.path;
+  const View = tabs.find((tab) => tab.path === current)?.View;
+  return (
+    <Page title={title} lead={lead}>
+      <Tabs section={section} tabs={tabs} current={current} />
+      {View ? <View path={path} query={place.query} /> : <Empty title="No such view">Choose one above.</Empty>}
+    </Page>
+  );
+}
