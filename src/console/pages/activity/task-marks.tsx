@@ -1,0 +1,68 @@
+import type { JSX } from "preact";
+import type { Route } from "../../../gen/caproute/v1/routing_pb.js";
+import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
+import { hrefOf } from "../../data/place.js";
+import { useSession } from "../../data/session.js";
+import type { Tone } from "../../ui/loaded.js";
+import { Badge, Chips, wordsOf } from "../../ui/marks.js";
+
+const TONES: Partial<Record<TaskState, Tone>> = {
+  [TaskState.QUEUED]: "warn",
+  [TaskState.RUNNING]: "info",
+  [TaskState.SUCCEEDED]: "good",
+  [TaskState.FAILED]: "bad",
+  [TaskState.UNROUTABLE]: "bad",
+};
+
+export function isStuck({ state }: Task): boolean {
+  return state === TaskState.QUEUED || state === TaskState.UNROUTABLE;
+}
+
+export function reasonOf({ error, routingReason }: Task): string {
+  return error || routingReason;
+}
+
+export function nameOf(route: Route | undefined): string {
+  return route?.requiredCapabilities.join(", ") ?? "";
+}
+
+export function TaskBadge({ task: { state } }: { task: Task }): JSX.Element {
+  return <Badge tone={TONES[state]}>{wordsOf(TaskState[state])}</Badge>;
+}
+
+/** What a piece of work needs: a link to its task, if it is one. */
+export function WorkName({ route, taskId }: { route: Route | undefined; taskId: string }): JSX.Element {
+  if (!taskId) return <Chips items={route?.requiredCapabilities ?? []} most={4} />;
+  return <a href={hrefOf(["activity", "tasks", taskId])}>{nameOf(route)}</a>;
+}
+
+export function AgentName({ name }: { name: string }): JSX.Element {
+  const { isReader } = useSession();
+  return isReader && name ? <a href={hrefOf(["agents"], { q: name })}>{name}</a> : <>{name}</>;
+}
+
+interface WhyProps {
+  readonly route: Route | undefined;
+  readonly taskId?: string;
+  readonly leaseId?: string;
+  /** Without an id, whether to ask as for a task. */
+  readonly forTask?: boolean;
+}
+
+/** Opens Explain: by id if the work has one, and otherwise with its routing fields. */
+export function WhyLink({ route, taskId, leaseId, forTask }: WhyProps): JSX.Element {
+  const fields = {
+    requires: route?.requiredCapabilities,
+    // A workload's principal is `*`, which no request may state.
+    principal: route?.principal === "*" ? "" : route?.principal,
+    agent: route?.agent,
+    executor: route?.executor,
+    task: forTask ? "1" : "",
+  };
+  const byId = taskId ? { task_id: taskId } : leaseId && { lease_id: leaseId };
+  return (
+    <a class="button small" href={hrefOf(["explain"], byId || fields)} aria-label={`Why? ${nameOf(route)}`}>
+      Why?
+    </a>
+  );
+}
