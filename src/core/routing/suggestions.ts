@@ -9,6 +9,8 @@ export interface Suggestion {
   readonly message: string;
   readonly agent?: string;
   readonly capability?: string;
+  readonly requirement?: string;
+  readonly respelled?: string;
 }
 
 const MOST_SPELLINGS = 3;
@@ -32,6 +34,16 @@ function slipsBetween(requirement: string, pattern: string): number {
   return fewest > 0 && fewest <= allowed && literal.length > 3 ? fewest : Infinity;
 }
 
+/** The requirement with the pattern's spelling, keeping what a wildcard stands for. */
+function respell(requirement: string, pattern: string): string {
+  const star = pattern.indexOf("*");
+  if (star < 0) return pattern;
+  const literal = pattern.slice(0, star);
+  const slipsUpTo = (end: number): number => distance(requirement.slice(0, end), literal);
+  const cut = [star, star - 1, star + 1].reduce((best, next) => (slipsUpTo(next) < slipsUpTo(best) ? next : best));
+  return literal + requirement.slice(cut);
+}
+
 function nearSpellings(requirement: string, inquiry: Inquiry): Suggestion[] {
   const near: { text: string; slips: number }[] = [];
   for (const { text, value } of inquiry.fleet.index.all()) {
@@ -42,7 +54,12 @@ function nearSpellings(requirement: string, inquiry: Inquiry): Suggestion[] {
   return near
     .sort((a, b) => a.slips - b.slips || compareText(a.text, b.text))
     .slice(0, MOST_SPELLINGS)
-    .map(({ text }) => ({ message: `Did you mean ${text} instead of ${requirement}?`, capability: text }));
+    .map(({ text }) => ({
+      message: `Did you mean ${text} instead of ${requirement}?`,
+      capability: text,
+      requirement,
+      respelled: respell(requirement, text),
+    }));
 }
 
 function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Suggestion {

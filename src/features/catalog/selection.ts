@@ -68,6 +68,7 @@ export function selectionHandlers({ turns, database, limits }: Context) {
             compatibleAgents: [...compatible],
             canStart: selected !== undefined,
             message,
+            needsCredentials,
             settingsUrl: needsCredentials ? fleet.get("executor", route.executor ?? "")?.settingsUrl : undefined,
           };
         });

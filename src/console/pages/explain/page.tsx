@@ -1,6 +1,83 @@
 import type { JSX } from "preact";
-import { Page } from "../../ui/page.js";
+import type { Place } from "../../data/place.js";
+import { useSession } from "../../data/session.js";
+import { useQuery } from "../../data/use-query.js";
+import { CheckField, entriesOf, SelectField, TextField } from "../../ui/field.js";
+import { Empty } from "../../ui/loaded.js";
+import { Card, Page } from "../../ui/page.js";
+import { Answer } from "./answer.js";
+import { useQuestion } from "./question.js";
+import "./explain.css";
 
-export function ExplainPage(): JSX.Element {
-  return <Page title="Explain" />;
+function Asking({ query }: { query: URLSearchParams }): JSX.Element {
+  const { api, principal: own } = useSession();
+  const [question, change] = useQuestion(query);
+  const { requires, principal, agent, executor, forTask } = question;
+  const executors = useQuery((call) => api.catalog.listExecutors({ pageSize: 1_000 }, call), []);
+  const names = new Set([...(executors.data?.executors.map(({ name }) => name) ?? []), executor].filter(Boolean));
+  const requiredCapabilities = entriesOf(requires);
+  function respell(from: string, to: string): void {
+    const mended = requiredCapabilities.map((entry) => (entry.toLowerCase() === from ? to : entry));
+    change({ requires: mended.join(" ") });
+  }
+  return (
+    <>
+      <Card>
+        <div class="question">
+          <TextField
+            label="Requirements"
+            value={requires}
+            onValue={(text) => change({ requires: text })}
+            placeholder="tool:github/create_issue"
+            code
+          />
+          <TextField
+            label="Principal"
+            value={principal}
+            onValue={(text) => change({ principal: text })}
+            placeholder={own}
+          />
+          <TextField label="Pin to agent" value={agent} onValue={(text) => change({ agent: text })} placeholder="Any" />
+          <SelectField
+            label="Executor"
+            value={executor}
+            options={[["", "Anywhere"], ...names]}
+            onValue={(name) => change({ executor: name })}
+          />
+          <CheckField label="As a task" checked={forTask} onValue={(checked) => change({ forTask: checked })} />
+        </div>
+      </Card>
+      {requiredCapabilities.length > 0 ? (
+        <Answer
+          request={{ requiredCapabilities, principal: principal.trim(), agent: agent.trim(), executor, forTask }}
+          onRespell={respell}
+        />
+      ) : (
+        <Card>
+          <Empty title="Type what the work requires">
+            Such as <code>tool:github/create_issue</code>, or several apart by spaces. Asking reserves nothing.
+          </Empty>
+        </Card>
+      )}
+    </>
+  );
+}
+
+export function ExplainPage({ query }: Place): JSX.Element {
+  const taskId = query.get("task_id") ?? "";
+  const leaseId = query.get("lease_id") ?? "";
+  if (taskId || leaseId)
+    return (
+      <Page
+        title="Explain"
+        lead={`The decision on ${taskId ? `task ${taskId}` : `lease ${leaseId}`}, and the agents as they stand now.`}
+      >
+        <Answer key={taskId + leaseId} request={{ taskId, leaseId }} />
+      </Page>
+    );
+  return (
+    <Page title="Explain" lead="Where this work would go now, and why. Share the address to share the question.">
+      <Asking query={query} />
+    </Page>
+  );
 }

@@ -1,0 +1,43 @@
+import type { JSX } from "preact";
+import { type ExplainResponse, Gate } from "../../../gen/caproute/v1/routing_pb.js";
+import { wordsOf } from "../../ui/marks.js";
+import { Card } from "../../ui/page.js";
+
+/** The narrowest that a step with any agent in it is drawn, so that one in thousands still shows. */
+const LEAST_PERCENT = 2;
+
+export function Funnel({ answer }: { answer: ExplainResponse }): JSX.Element {
+  const { consideredCount, hiddenCount, gates } = answer;
+  const visible = consideredCount - hiddenCount;
+  const steps = [
+    { title: "considered", left: visible },
+    ...gates.map(({ gate, passedCount }) => ({ title: wordsOf(Gate[gate]), left: passedCount })),
+  ];
+  const widthOf = (count: number): string => `${count && Math.max(LEAST_PERCENT, (100 * count) / visible)}%`;
+  return (
+    <Card title="Gates">
+      <ol class="funnel" aria-label="Agents left after each gate">
+        {steps.map(({ title, left }, at) => {
+          const before = steps[at - 1]?.left ?? left;
+          return (
+            <li key={title}>
+              <span class="step">{title}</span>
+              <span class="bars" aria-hidden="true">
+                <span class="stopped" style={{ width: widthOf(before) }} />
+                <span class="passed" style={{ width: widthOf(left) }} />
+              </span>
+              <strong>{left.toLocaleString("en")}</strong>
+              <span class="error">{before > left && `stops ${(before - left).toLocaleString("en")}`}</span>
+            </li>
+          );
+        })}
+      </ol>
+      {hiddenCount > 0 && (
+        <p class="muted">
+          {hiddenCount.toLocaleString("en")} more {hiddenCount === 1 ? "agent is" : "agents are"} hidden: no rule lets
+          you use {hiddenCount === 1 ? "it" : "them"}.
+        </p>
+      )}
+    </Card>
+  );
+}

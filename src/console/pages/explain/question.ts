@@ -1,0 +1,44 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { go, type Query } from "../../data/place.js";
+import { entriesOf } from "../../ui/field.js";
+
+/** What the form holds. `requires` is the text as typed. */
+export interface Question {
+  readonly requires: string;
+  readonly principal: string;
+  readonly agent: string;
+  readonly executor: string;
+  readonly forTask: boolean;
+}
+
+function questionOf(query: URLSearchParams): Question {
+  return {
+    requires: query.getAll("requires").join(" "),
+    principal: query.get("principal") ?? "",
+    agent: query.get("agent") ?? "",
+    executor: query.get("executor") ?? "",
+    forTask: query.get("task") === "1",
+  };
+}
+
+export function queryOf({ requires, principal, agent, executor, forTask }: Question): Query {
+  return { requires: entriesOf(requires), principal, agent, executor, task: forTask ? "1" : "" };
+}
+
+/** Keeps the question in the address. The form has its own copy, since the address drops a space just typed. */
+export function useQuestion(query: URLSearchParams): [Question, (change: Partial<Question>) => void] {
+  const [question, setQuestion] = useState(() => questionOf(query));
+  const shown = useRef(location.hash);
+  useEffect(() => {
+    if (location.hash === shown.current) return;
+    shown.current = location.hash;
+    setQuestion(questionOf(query));
+  }, [query]);
+  function change(fields: Partial<Question>): void {
+    const next = { ...question, ...fields };
+    setQuestion(next);
+    go(["explain"], queryOf(next), { replace: true });
+    shown.current = location.hash;
+  }
+  return [question, change];
+}

@@ -1,0 +1,39 @@
+import type { JSX } from "preact";
+import type { ResolveAgentResponse } from "../../../gen/caproute/v1/catalog_pb.js";
+import { hrefOf } from "../../data/place.js";
+import { useSession } from "../../data/session.js";
+import { Notice } from "../../ui/loaded.js";
+import { StoredLink } from "../../ui/marks.js";
+import type { Resolution, Work } from "./use-resolution.js";
+
+export const CHECKING = "Checking which agents are compatible…";
+
+function CredentialsLink({ answer, executor }: { answer: ResolveAgentResponse; executor: string }): JSX.Element {
+  const { isAdmin } = useSession();
+  const text = `Add credentials to ${executor}`;
+  if (answer.settingsUrl) return <StoredLink url={answer.settingsUrl}>{text}</StoredLink>;
+  if (isAdmin) return <a href={hrefOf(["settings", "executors"], { edit: executor })}>{text}</a>;
+  return <span>Ask an admin to add credentials to {executor}.</span>;
+}
+
+/** What became of the agent: that it is being checked, was replaced, or that none can run the task. */
+export function AgentNotice({ resolution, work }: { resolution: Resolution; work: Work }): JSX.Element | null {
+  const { pending, problem, data, reload } = resolution;
+  if (pending) return <Notice tone="plain">{CHECKING}</Notice>;
+  if (!problem && data?.canStart) return data.message ? <Notice>{data.message}</Notice> : null;
+  const { requiredCapabilities: requires, executor } = work;
+  return (
+    <Notice tone="warn">
+      <p>{problem?.message ?? data?.message}</p>
+      <div class="row remedies">
+        {data?.needsCredentials && <CredentialsLink answer={data} executor={executor} />}
+        {!problem && requires.length > 0 && (
+          <a href={hrefOf(["explain"], { requires, executor, task: "1" })}>Explain this</a>
+        )}
+        <button type="button" class="small" onClick={reload}>
+          Check again
+        </button>
+      </div>
+    </Notice>
+  );
+}
