@@ -1,6 +1,9 @@
 import type { JSX } from "preact";
-import { Page } from "../../ui/page.js";
+import type { Place } from "../../data/place.js";
+import { AgentView } from "./agent.js";
+import { AgentList } from "./list.js";
+import "./agents.css";
 
-export function AgentsPage(): JSX.Element {
-  return <Page title="Agents" />;
+export function AgentsPage({ path: [name], query }: Place): JSX.Element {
+  return name ? <AgentView key={name} name={name} /> : <AgentList search={query.get("q") ?? ""} />;
 }

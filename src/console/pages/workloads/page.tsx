@@ -1,6 +1,93 @@
 import type { JSX } from "preact";
-import { Page } from "../../ui/page.js";
+import { useState } from "preact/hooks";
+import type { Workload } from "../../../gen/caproute/v1/catalog_pb.js";
+import { go, hrefOf, type Place } from "../../data/place.js";
+import { useSession } from "../../data/session.js";
+import { usePages } from "../../data/use-pages.js";
+import { LIVE } from "../../data/use-query.js";
+import { ConfirmButton } from "../../ui/dialog.js";
+import { SearchBox } from "../../ui/field.js";
+import { Empty, Notice } from "../../ui/loaded.js";
+import { Card, Page } from "../../ui/page.js";
+import { PagedTable } from "../../ui/table.js";
+import { Coverage, Takers } from "./coverage.js";
+import { WorkloadDialog } from "./workload-dialog.js";
+import "./workloads.css";
 
-export function WorkloadsPage(): JSX.Element {
-  return <Page title="Workloads" />;
+function Name({ workload: { name, requirement, description } }: { workload: Workload }): JSX.Element {
+  return (
+    <>
+      <strong>{name}</strong> <code class="chip">{requirement}</code>
+      {description && <p class="muted">{description}</p>}
+    </>
+  );
+}
+
+export function WorkloadsPage({ query }: Place): JSX.Element {
+  const { api, isAdmin, mayDispatch } = useSession();
+  const search = query.get("q") ?? "";
+  const [editing, setEditing] = useState<{ workload?: Workload }>();
+  const [warnings, setWarnings] = useState<readonly string[]>([]);
+  const pages = usePages(
+    (pageToken, call) => api.catalog.listWorkloads({ query: search, pageToken, pageSize: 25 }, call),
+    [search],
+    { ...LIVE, delayMs: 120 },
+  );
+  function changed(said: readonly string[] = []): void {
+    setWarnings(said);
+    pages.reload();
+  }
+  function actionsOn(workload: Workload): JSX.Element {
+    const { name, workloadId } = workload;
+    const remove = (): Promise<void> => api.catalog.deleteWorkload({ workloadId }).then(() => changed());
+    return (
+      <>
+        <a class="button small" aria-label={`Run ${name}`} href={hrefOf(["new-task"], { workload: workloadId })}>
+          Run
+        </a>
+        {isAdmin && (
+          <>
+            <button type="button" class="small" aria-label={`Edit ${name}`} onClick={() => setEditing({ workload })}>
+              Edit
+            </button>
+            <ConfirmButton label="Delete" subject={name} write={remove}>
+              <p>Its tasks, and the agents that declare it, are left alone.</p>
+            </ConfirmButton>
+          </>
+        )}
+      </>
+    );
+  }
+  const create = isAdmin && (
+    <button type="button" class="primary" onClick={() => setEditing({})}>
+      New workload
+    </button>
+  );
+  const find = (q: string): void => go(["workloads"], { q }, { replace: true });
+  const empty = search ? (
+    <Empty title="No workload matches">Search by name or requirement.</Empty>
+  ) : (
+    <Empty title="No workloads yet">Once an admin names an action, report or job, this shows who can take it.</Empty>
+  );
+  return (
+    <Page title="Workloads" lead="The named kinds of work, and who can take each." actions={create}>
+      {warnings.length > 0 && <Notice tone="warn">Saved, but {warnings.join("; ")}</Notice>}
+      <Card flush title="Catalog" actions={<SearchBox label="Search workloads" value={search} onValue={find} />}>
+        <PagedTable
+          label="Workloads"
+          pages={pages}
+          rowsOf={(page) => page.workloads}
+          keyOf={(workload) => workload.workloadId}
+          empty={empty}
+          columns={[
+            { title: "Workload", cell: (workload) => <Name workload={workload} /> },
+            { title: "Taken by", cell: (workload) => <Takers workload={workload} /> },
+            mayDispatch && { title: "Actions", kind: "actions", cell: actionsOn },
+          ]}
+        />
+      </Card>
+      <Coverage workloads={pages.data?.workloads ?? []} />
+      {editing && <WorkloadDialog before={editing.workload} onSaved={changed} onClose={() => setEditing(undefined)} />}
+    </Page>
+  );
 }

@@ -1,0 +1,135 @@
+import type { JSX } from "preact";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { Flow } from "../../../gen/caproute/v1/catalog_pb.js";
+import { useSession } from "../../data/session.js";
+import { useQuery } from "../../data/use-query.js";
+import { Field } from "../../ui/field.js";
+import { wordsOf } from "../../ui/marks.js";
+import { withPattern } from "./form.js";
+
+interface Props {
+  readonly patterns: readonly string[];
+  readonly text: string;
+  onText(text: string): void;
+  onPatterns(patterns: readonly string[]): void;
+}
+
+const HELP = (
+  <>
+    Write <code>flow:name</code> and press Enter. The flows are action, report, job, tool and skill. <code>*</code>{" "}
+    matches anything, so <code>report:*</code> is every report.
+  </>
+);
+
+/** Free text with suggestions. Enter adds the text as typed, unless the arrow keys have picked a suggestion. */
+export function PatternBox({ patterns, text, onText, onPatterns }: Props): JSX.Element {
+  const { api } = useSession();
+  const id = useId();
+  const input = useRef<HTMLInputElement>(null);
+  const [open, setOpen] = useState(false);
+  const [picked, setPicked] = useState("");
+  const { data } = useQuery((call) => api.catalog.suggestCapabilities({ prefix: text }, call), [text], { delayMs: 80 });
+  const flows = open ? (data?.flows ?? []) : [];
+  const options = flows.flatMap((flow) => flow.capabilities);
+  const active = options.indexOf(picked);
+  useEffect(() => {
+    document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
+  }, [active]);
+
+  function show(shown: boolean): void {
+    setOpen(shown);
+    setPicked("");
+  }
+  function add(pattern: string): void {
+    onPatterns(withPattern(patterns, pattern));
+    onText("");
+    show(false);
+  }
+  function remove(pattern: string): void {
+    onPatterns(patterns.filter((other) => other !== pattern));
+    input.current?.focus();
+  }
+  function onKey(event: KeyboardEvent): void {
+    if (event.isComposing) return;
+    if (event.key === "Enter") add(options[active] ?? text);
+    else if (event.key === "Escape") show(false);
+    else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
+      setOpen(true);
+      setPicked(options.at(event.key === "ArrowUp" ? Math.max(active, 0) - 1 : (active + 1) % options.length) ?? "");
+    } else return;
+    event.preventDefault();
+  }
+
+  return (
+    <>
+      <div class="chips">
+        {patterns.length === 0 && <span class="muted">None yet, so it gets no work.</span>}
+        {patterns.map((pattern) => (
+          <span key={pattern} class="chip removable">
+            <code>{pattern}</code>
+            <button type="button" aria-label={`Remove ${pattern}`} onClick={() => remove(pattern)}>
+              ×
+            </button>
+          </span>
+        ))}
+      </div>
+      <Field label="Add a capability" help={HELP}>
+        {(control) => (
+          <div class="combobox">
+            <input
+              {...control}
+              ref={input}
+              class="code"
+              role="combobox"
+              aria-autocomplete="list"
+              aria-expanded={options.length > 0}
+              aria-controls={id}
+              aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
+              autocomplete="off"
+              autocapitalize="off"
+              spellcheck={false}
+              value={text}
+              onInput={(event) => {
+                onText(event.currentTarget.value);
+                show(true);
+              }}
+              onClick={() => show(true)}
+              onBlur={() => show(false)}
+              onKeyDown={onKey}
+            />
+            <div
+              id={id}
+              role="listbox"
+              aria-label="Suggestions"
+              tabIndex={-1}
+              hidden={options.length === 0}
+              onMouseDown={(event) => event.preventDefault()}
+            >
+              {flows.map(({ flow, capabilities, truncated }) => {
+                const title = flow === Flow.UNSPECIFIED ? "everything" : `${wordsOf(Flow[flow])}s`;
+                return (
+                  <fieldset key={flow} aria-label={title}>
+                    <legend aria-hidden="true">{truncated ? `${title} · type for more` : title}</legend>
+                    {capabilities.map((option) => (
+                      <div
+                        key={option}
+                        id={`${id}-${options.indexOf(option)}`}
+                        class="code"
+                        role="option"
+                        tabIndex={-1}
+                        aria-selected={option === picked}
+                        onMouseDown={() => add(option)}
+                      >
+                        {option}
+                      </div>
+                    ))}
+                  </fieldset>
+                );
+              })}
+            </div>
+          </div>
+        )}
+      </Field>
+    </>
+  );
+}

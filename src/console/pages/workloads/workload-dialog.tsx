@@ -1,0 +1,84 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { Flow, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
+import { slugOf } from "../../../slug.js";
+import { useSession } from "../../data/session.js";
+import { useAction } from "../../data/use-action.js";
+import { Dialog } from "../../ui/dialog.js";
+import { SelectField, TextField } from "../../ui/field.js";
+import { Notice } from "../../ui/loaded.js";
+import { wordsOf } from "../../ui/marks.js";
+
+const FLOWS = [Flow.REPORT, Flow.JOB, Flow.ACTION].map((flow) => [String(flow), wordsOf(Flow[flow])] as const);
+
+interface Props {
+  readonly before: Workload | undefined;
+  onSaved(warnings: readonly string[]): void;
+  onClose(): void;
+}
+
+export function WorkloadDialog({ before, onSaved, onClose }: Props): JSX.Element {
+  const { api } = useSession();
+  const action = useAction();
+  const [flow, setFlow] = useState(before?.flow ?? Flow.REPORT);
+  const [name, setName] = useState(before?.name ?? "");
+  const [description, setDescription] = useState(before?.description ?? "");
+  const [typedSlug, setTypedSlug] = useState(before?.slug);
+  const hasSlug = flow !== Flow.ACTION;
+  const slug = typedSlug ?? slugOf(name) ?? "";
+  const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : name.trim().toLowerCase()) || "…"}`;
+  const errorAt = (field: string): string | undefined =>
+    action.problem?.field === `workload.${field}` ? action.problem.message.replace(/^workload\./, "The ") : undefined;
+  const declared = (
+    <>
+      Agents declare <code>{requirement}</code> to take this work.
+    </>
+  );
+  async function write(): Promise<void> {
+    // A slug that only followed the name is left to the server, which adds a suffix on a clash.
+    const workload = { workloadId: before?.workloadId, flow, name, description, slug: hasSlug ? typedSlug : "" };
+    const { warnings } = await api.catalog[before ? "updateWorkload" : "createWorkload"]({ workload });
+    onSaved(warnings);
+  }
+  return (
+    <Dialog
+      title={before ? "Edit workload" : "New workload"}
+      submit={{ label: before ? "Save" : "Create", action, write }}
+      problemShown={Boolean(errorAt("name") ?? (hasSlug && errorAt("slug")))}
+      onClose={onClose}
+    >
+      <SelectField
+        label="Flow"
+        options={FLOWS}
+        value={String(flow)}
+        disabled={Boolean(before)}
+        onValue={(value) => setFlow(Number(value))}
+      />
+      <TextField
+        label="Name"
+        required
+        value={name}
+        onValue={setName}
+        error={errorAt("name")}
+        help={!hasSlug && declared}
+      />
+      {hasSlug && (
+        <TextField
+          label="Slug"
+          code
+          required={Boolean(before)}
+          value={slug}
+          onValue={setTypedSlug}
+          error={errorAt("slug")}
+          help={<>{declared} It stays the same when the name changes later.</>}
+        />
+      )}
+      {before && requirement !== before.requirement && (
+        <Notice tone="warn">
+          Agents that declare only <code>{before.requirement}</code> will no longer take it.
+        </Notice>
+      )}
+      <TextField label="Description" rows={2} value={description} onValue={setDescription} />
+    </Dialog>
+  );
+}
