@@ -37,6 +37,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await press(/^Review/);
     expect(await page.locator("dialog li time").count()).toBe(5);
     expect(await page.locator("dialog pre").innerText()).toContain("<b>all</b>");
+    expect((await page.locator("dialog h2").boundingBox())?.y).toBeGreaterThan(0);
     await expectPresentable(page, "triggers-approval");
     await press("Approve");
     await page.getByRole("cell", { name: "succeeded" }).waitFor();

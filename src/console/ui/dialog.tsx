@@ -27,6 +27,8 @@ export function Dialog({ title, submit, problemShown, buttons, children, onClose
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
+    // A long dialog is read from its start, and not from wherever its first control is.
+    if (element && element.scrollTop > 0) element.querySelector("h2")?.focus();
     // Closing it, and not only removing it, returns the focus to where it was.
     return () => element?.close();
   }, []);
@@ -37,7 +39,9 @@ export function Dialog({ title, submit, problemShown, buttons, children, onClose
   return (
     <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
       <form class="stack" onSubmit={send}>
-        <h2 id={id}>{title}</h2>
+        <h2 id={id} tabIndex={-1}>
+          {title}
+        </h2>
         {children}
         {!problemShown && <ProblemNotice problem={submit?.action.problem} />}
         <div class="row end">

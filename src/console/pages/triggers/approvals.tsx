@@ -30,7 +30,7 @@ export function Approvals(): JSX.Element {
     cell: ({ tool, summary }: Approval) => (
       <>
         <strong>{wordsOf(tool)}</strong>
-        <p class="muted">{summary[0]}</p>
+        <p class="muted">{summary.slice(0, 2).join(" ")}</p>
       </>
     ),
   };
