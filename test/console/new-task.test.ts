@@ -68,6 +68,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await choose(page, "Workflow", LONG);
     expect(await reason(page)).toContain(`${LONG} is locked to agent gemini, which cannot run this on executor cloud`);
     expect([await start(page).isDisabled(), await field(page, "Agent").isDisabled()]).toEqual([true, true]);
+    expect(await offered(page)).toEqual(["gemini"]);
     await expectPresentable(page, "new-task-locked");
     await field(page, "Requirements").fill("report:nobody");
     await eventually(async () => expect(await reason(page)).toContain("report:nobody"));

@@ -17,7 +17,15 @@ function CredentialsLink({ answer, executor }: { answer: ResolveAgentResponse; e
 }
 
 /** What became of the agent: that it is being checked, was replaced, or that none can run the task. */
-export function AgentNotice({ resolution, work }: { resolution: Resolution; work: Work }): JSX.Element | null {
+export function AgentNotice({
+  resolution,
+  work,
+  lockedAgent,
+}: {
+  resolution: Resolution;
+  work: Work;
+  lockedAgent: string;
+}): JSX.Element | null {
   const { pending, problem, data, reload } = resolution;
   if (pending) return <Notice tone="plain">{CHECKING}</Notice>;
   if (!problem && data?.canStart) return data.message ? <Notice>{data.message}</Notice> : null;
@@ -28,7 +36,7 @@ export function AgentNotice({ resolution, work }: { resolution: Resolution; work
       <div class="row remedies">
         {data?.needsCredentials && <CredentialsLink answer={data} executor={executor} />}
         {!problem && requires.length > 0 && (
-          <a href={hrefOf(["explain"], { requires, executor, task: "1" })}>Explain this</a>
+          <a href={hrefOf(["explain"], { requires, executor, agent: lockedAgent, task: "1" })}>Explain this</a>
         )}
         <button type="button" class="small" onClick={reload}>
           Check again

@@ -49,7 +49,8 @@ export function NewTaskPage({ query }: Place): JSX.Element {
   const workload = found.pending ? undefined : found.data;
   const requiredCapabilities = workloadId ? (workload ? [workload.requirement] : []) : entriesOf(requires);
   const work = { requiredCapabilities, executor, workflow };
-  const locked = Boolean(workflows.data?.workflows.find(({ name }) => name === workflow)?.lockedAgent);
+  const lockedAgent = workflows.data?.workflows.find(({ name }) => name === workflow)?.lockedAgent ?? "";
+  const locked = lockedAgent !== "";
   const resolution = useResolution(work, locked);
   const { input, error: inputError } = parseInput(inputText);
   const starting = useAction();
@@ -115,8 +116,8 @@ export function NewTaskPage({ query }: Place): JSX.Element {
             error={workflows.problem?.message}
           />
         </div>
-        <AgentPicker resolution={resolution} lockedBy={locked ? workflow : undefined} />
-        <AgentNotice resolution={resolution} work={work} />
+        <AgentPicker resolution={resolution} lockedAgent={lockedAgent} />
+        <AgentNotice resolution={resolution} work={work} lockedAgent={lockedAgent} />
         <TextField
           label="Input"
           value={inputText}
