@@ -38,7 +38,7 @@ export function WorkName({ route, taskId }: { route: Route | undefined; taskId: 
 
 export function AgentName({ name }: { name: string }): JSX.Element {
   const { isReader } = useSession();
-  return isReader && name ? <a href={hrefOf(["agents"], { q: name })}>{name}</a> : <>{name}</>;
+  return isReader && name ? <a href={hrefOf(["agents"], { q: name })}>{name}</a> : <span>{name}</span>;
 }
 
 interface WhyProps {

@@ -1,0 +1,178 @@
+import type { Locator, Page } from "playwright-core";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
+import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { freshNamespace } from "../support/clients.js";
+import { type Fleet, fleetOf } from "../support/fleet.js";
+import { startTestServer, type TestServer } from "../support/server.js";
+import { dispatch, fail, getTask } from "../support/tasks.js";
+import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+
+const adminToken = "an-admin-token-for-the-activity-tests";
+const MARKUP = "<img src=x><b>bold</b>";
+const LONG_NAME = `reviewer${"withalongname".repeat(5)}`;
+const ttl = { seconds: 600n };
+const open = useBrowser();
+let server: TestServer;
+
+beforeAll(async () => {
+  server = await startTestServer({ auth: "token", adminToken });
+});
+afterAll(() => server.close());
+
+async function newFleet(): Promise<Fleet> {
+  const fleet = fleetOf(await freshNamespace(server, { token: adminToken }));
+  await fleet.put("planner", ["action:plan"], { acceptsTasks: true });
+  await fleet.put("coder", ["job:code"], { acceptsTasks: true });
+  await fleet.put(LONG_NAME, ["job:review"], { acceptsTasks: true });
+  return fleet;
+}
+
+function rowsOf(page: Page, table: string): Locator {
+  return page.getByRole("table", { name: table }).locator("tbody tr");
+}
+
+function tabsOf(page: Page): Locator {
+  return page.getByRole("navigation", { name: "Views" }).getByRole("link");
+}
+
+function openTab(page: Page, name: string): Promise<void> {
+  return tabsOf(page).filter({ hasText: name }).click();
+}
+
+describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
+  test("a stuck task is one click from its cause and its fix, wherever it shows", async () => {
+    const fleet = await newFleet();
+    const held = await fleet.grant("job:code", { ttl });
+    const stuck = await dispatch(fleet, { requiredCapabilities: ["job:reveiw"], waitForAgent: true });
+    await dispatch(fleet, { requiredCapabilities: ["action:plan"], ttl });
+    const fix = (await fleet.routing.explain({ taskId: stuck.taskId })).suggestions[0]?.message ?? "a suggestion";
+    const page = await open(server, "activity", { width, token: adminToken, namespace: fleet.namespace });
+    async function askWhy(view: string): Promise<void> {
+      const why = page.getByRole("link", { name: "Why? job:reveiw" });
+      await why.waitFor();
+      await expectPresentable(page, view);
+      await why.click();
+      await page.getByRole("heading", { name: "Explain", level: 1 }).waitFor();
+      await page.getByText(fix).first().waitFor();
+      expect(page.url()).toContain(`task_id=${stuck.taskId}`);
+      await page.goBack();
+    }
+    await askWhy("activity-tasks");
+    await openTab(page, "Queue");
+    await rowsOf(page, "Queue").getByText(stuck.routingReason).waitFor();
+    await askWhy("activity-queue");
+    await page.getByRole("link", { name: "job:reveiw", exact: true }).click();
+    await page.getByRole("list", { name: "Suggestions" }).getByText(fix).waitFor();
+    await askWhy("activity-stuck");
+
+    await page.getByRole("button", { name: "Cancel task" }).click();
+    await page.getByRole("dialog").getByRole("button", { name: "Cancel task" }).click();
+    await page.getByText("cancelled", { exact: true }).first().waitFor();
+    expect((await getTask(fleet, stuck)).state).toBe(TaskState.CANCELLED);
+
+    await openTab(page, "Leases");
+    await page.getByRole("button", { name: "Release the lease on coder" }).click();
+    await expectPresentable(page, "activity-release");
+    await page.getByRole("dialog").getByRole("button", { name: "Release" }).click();
+    await expect.poll(() => rowsOf(page, "Leases").count()).toBe(1);
+    expect((await fleet.getLease(held))?.state).toBe(LeaseState.RELEASED);
+    await page.getByLabel("State").selectOption("any");
+    await rowsOf(page, "Leases").getByText("released").waitFor();
+    await expectPresentable(page, "activity-leases");
+  });
+
+  test("a tree shows each hop, markup stays text, and a viewer sees no payloads or buttons", async () => {
+    const fleet = await newFleet();
+    const root = await dispatch(fleet, { requiredCapabilities: ["action:plan"], ttl, input: { goal: MARKUP } });
+    const code = { requiredCapabilities: ["job:code"], ttl, parentLeaseId: root.leaseId };
+    const child = await dispatch(fleet, code);
+    await dispatch(fleet, code);
+    const review = await dispatch(fleet, { requiredCapabilities: ["job:review"], parentLeaseId: child.leaseId });
+    await fail(fleet, review, MARKUP);
+    const page = await open(server, "activity/tasks", { width, token: adminToken, namespace: fleet.namespace });
+    const tasks = rowsOf(page, "Tasks");
+    await page.getByLabel("Capability").fill("job:code");
+    await expect.poll(() => tasks.count()).toBe(2);
+    await page.getByLabel("State").selectOption("queued");
+    await expect.poll(() => tasks.count()).toBe(1);
+    await page.getByLabel("Agent", { exact: true }).fill("planner");
+    await page.getByText("No task matches").waitFor();
+    await openTab(page, "Tasks");
+    await tasks.getByRole("link", { name: "action:plan" }).click();
+
+    const tree = page.getByRole("list", { name: "Delegation tree" });
+    const third = await tree.locator("li li li").innerText();
+    for (const text of ["job:review", LONG_NAME, "failed", MARKUP]) expect(third).toContain(text);
+    expect(await tree.locator(":scope > li > ul > li > div .badge").allInnerTexts()).toEqual(["running", "queued"]);
+    expect(await page.locator("pre").innerText()).toContain(MARKUP);
+    expect(await page.locator("main img, main b").count()).toBe(0);
+    await expectPresentable(page, "activity-tree");
+
+    const { token } = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "user:auditor" });
+    const viewer = await open(server, `activity/tasks/${root.taskId}`, { width, token });
+    await viewer.getByText("Your role does not see").waitFor();
+    expect(await viewer.locator("main pre, main button").count()).toBe(0);
+    await openTab(viewer, "Leases");
+    await rowsOf(viewer, "Leases").first().waitFor();
+    expect(await viewer.locator("main button").count()).toBe(0);
+  });
+
+  test("the record and the drift report name the change that broke a route, and who made it", async () => {
+    const fleet = await newFleet();
+    await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "Review" } });
+    const agent = { name: "searcher", capabilities: ["tool:search"], downCapabilities: ["tool:search"] };
+    await fleet.agents.registerAgent({ agent, heartbeatTtl: ttl });
+    await fleet.grant("job:code", { ttl });
+    await fleet.lease("job:code");
+    await fleet.lease("job:code");
+    await fleet.put("coder", ["job:compile"]);
+    await fleet.lease("job:code");
+    const { token } = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "user:auditor" });
+    const [change] = (await fleet.audit.getDrift({})).brokenRoutes.map(({ cause }) => cause);
+    const page = await open(server, "activity/decisions", { width, token, colorScheme: "dark" });
+    await page.getByRole("img", { name: "1 granted, 2 busy, 1 unroutable" }).waitFor();
+    await expectPresentable(page, "activity-decisions");
+    await page.getByLabel("Window").selectOption("Last 24 hours");
+    await page.getByText("Decisions per 30 minutes").waitFor();
+    await page.getByLabel("Show", { exact: true }).selectOption("changes");
+    await page.getByLabel("Agent", { exact: true }).fill("coder");
+    await expect.poll(() => rowsOf(page, "Decisions").count()).toBe(2);
+    const recorded = await rowsOf(page, "Decisions").first().innerText();
+
+    await openTab(page, "Drift");
+    for (const row of [recorded, await rowsOf(page, "Lost routes").innerText()])
+      for (const text of [change?.actor, "updated agent coder", "-job:code"]) expect(row).toContain(text);
+    expect(await rowsOf(page, "Thin workloads").innerText()).toContain(LONG_NAME);
+    expect(await rowsOf(page, "Tools that stay down").innerText()).toContain("tool:search");
+    expect(await page.getByRole("table", { name: "Unused patterns" }).innerText()).toContain("job:compile");
+    await expectPresentable(page, "activity-drift");
+  });
+});
+
+test.runIf(hasBrowser)("a caller is offered neither decisions nor drift", async () => {
+  const { tokens } = await newFleet();
+  const { token } = await tokens.createToken({ role: Role.CALLER, principal: "user:1" });
+  const page = await open(server, "activity/drift", { width: 1280, token });
+  await page.getByText("There is no such view").waitFor();
+  expect(await tabsOf(page).allInnerTexts()).toEqual(["Tasks", "Leases", "Queue"]);
+});
+
+test.runIf(hasBrowser)(
+  "the record passes over empty pages, and never calls itself empty while more follow",
+  async () => {
+    const { namespace } = await newFleet();
+    const page = await open(server, "activity/queue", { width: 1280, token: adminToken, namespace });
+    await page.route("**/ListDecisions", (route) => {
+      const step = Number(route.request().postDataJSON().pageToken ?? 0);
+      const last = { decisions: [{ decisionId: "1", actor: "user:long-ago", change: { kind: "rule", name: "old" } }] };
+      return route.fulfill({ json: step < 7 ? { nextPageToken: String(step + 1) } : last });
+    });
+    await openTab(page, "Decisions");
+    await page.getByText("No match in this part of the record").waitFor();
+    await page.getByRole("button", { name: "Next" }).click();
+    expect(await rowsOf(page, "Decisions").innerText()).toContain("user:long-ago");
+  },
+);
