@@ -30,7 +30,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await expectPresentable(page, "agent-editor");
     for (const key of ["ArrowDown", "ArrowDown", "Enter"]) await box.press(key);
     await box.fill("auto-tag");
-    await page.getByText('"auto-tag" is neither').waitFor();
+    await page.getByText(/^pattern "auto-tag" is neither/).waitFor();
 
     await agents.putAgent({ agent: { ...agent, capabilities: ["job:*", "skill:edit"], capacity: 7 } });
     await page.getByText("0/7").waitFor();

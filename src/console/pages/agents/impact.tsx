@@ -7,6 +7,8 @@ import { Notice } from "../../ui/loaded.js";
 import { Chips } from "../../ui/marks.js";
 
 const MOST_SHOWN = 10;
+/** A preview reads the change as a fleet file, and starts each warning with its place in that file. */
+const FILE_PLACE = /^\w+\[\d+\]( \(.*?\))?: /;
 
 export type Change = MessageInitShape<typeof PreviewChangeRequestSchema>;
 
@@ -41,7 +43,7 @@ export function Impact({ change }: { change: Change }): JSX.Element {
     <div class="stack" aria-busy={pending}>
       {warnings.slice(0, MOST_SHOWN).map((warning) => (
         <Notice key={warning} tone="warn">
-          {warning}
+          {warning.replace(FILE_PLACE, "")}
         </Notice>
       ))}
       <Notice tone={lostRoutes.length > 0 ? "warn" : "plain"}>
