@@ -77,7 +77,7 @@ export function refusalReason(tally: Tally, undeclared: readonly string[], inqui
     return count === 0 ? [] : [countOf(count, ...predicates(kind, tally, inquiry))];
   });
   if (tally.hidden > 0) counts.push(`${countOf(tally.hidden, "is", "are")} not open to ${listOf(inquiry.principals)}`);
-  if (tally.total === 0) counts.push(pin === undefined ? "the namespace has no agents" : "it no longer exists");
+  if (tally.total === 0) counts.push(pin === undefined ? "the namespace has no agents" : "there is no such agent");
   const work = `${listOf(requirements)}${pin === undefined ? "" : ` (pinned to ${pin})`}`;
   const headline = `0 of ${countOf(tally.total, "agent")} can take ${work}: ${counts.join(", ")}`;
   return [headline, ...remedies(tally, undeclared, inquiry)].join(". ");
