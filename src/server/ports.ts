@@ -12,6 +12,7 @@ import { listenHttp } from "./http.js";
 import { formatAddress, type Listener } from "./listener.js";
 import { mcpRoute } from "./mcp.js";
 import { metricsRoute } from "./metrics-route.js";
+import { openApiRoute } from "./openapi.js";
 import { createPipeline } from "./pipeline.js";
 import { probeRoutes } from "./probes.js";
 import type { Site } from "./site.js";
@@ -86,6 +87,7 @@ export async function openPorts(application: Served, options: PortOptions): Prom
     ready: () => !pipeline.draining && application.ready(),
   };
   const routes = [...connectRoutes(site), ...probeRoutes(site), ...(await consoleRoutes())];
+  routes.push(openApiRoute(site, auth === "token"));
   if (application.intake) routes.push(webhookRoute(site, application.intake));
   if (application.loadToolbox) routes.push(mcpRoute(site, application.loadToolbox));
   if (application.monitor)
