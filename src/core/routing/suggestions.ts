@@ -78,5 +78,8 @@ export function suggest([nearest]: readonly Candidate[], inquiry: Inquiry): Sugg
   const spellings = undeclared(inquiry).flatMap((requirement) => nearSpellings(requirement, inquiry));
   const change = smallestChange(nearest, inquiry);
   if (spellings.length === 0) return [change];
-  return [...spellings, { ...change, message: `If the spelling is right: ${change.message}` }];
+  return [
+    ...spellings,
+    { ...change, message: `If the spelling is right, ${change.message.replace(/^./, (first) => first.toLowerCase())}` },
+  ];
 }

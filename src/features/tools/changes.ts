@@ -10,14 +10,7 @@ import type { Author } from "../triggers/trigger.js";
 import { connection, input, matching, work } from "./arguments.js";
 import { jsonOf, messageOf } from "./json.js";
 import { liveTestOf } from "./live-source.js";
-import {
-  eventsOf,
-  exactly,
-  scheduleSentences,
-  subscriptionSentences,
-  timesSentences,
-  warningSentences,
-} from "./summary.js";
+import { eventsOf, exactly, scheduleSentences, subscriptionSentences, warningSentences } from "./summary.js";
 import { ADDS, asked, READS, type Tool } from "./tool.js";
 
 const { method } = TriggerService;
@@ -47,7 +40,7 @@ const createSchedule = asked({
       summary: [
         `Creates a schedule${schedule.paused ? ", paused until it is resumed" : ""}.`,
         ...scheduleSentences(schedule, author.caller),
-        ...timesSentences(nextTimes),
+
         ...warningSentences(warnings),
       ],
       nextTimes,
@@ -163,12 +156,7 @@ function lifecycleTool(kind: Kind, action: keyof typeof ACTIONS): Tool {
       const id = String(values[field]);
       const { does, times } = await kind.describe(context, id, author, action === "resume");
       return {
-        summary: [
-          `${verb} the ${noun} ${exactly(id)}, described below.`,
-          consequence,
-          ...does,
-          ...timesSentences(times),
-        ],
+        summary: [`${verb} the ${noun} ${exactly(id)}, described below.`, consequence, ...does],
         nextTimes: times,
         effect: action === "remove" ? kind.remove(id, author) : kind.setPaused(id, action === "pause", author),
       };

@@ -50,11 +50,6 @@ export function subscriptionSentences(subscription: Subscription, caller: Caller
   ];
 }
 
-export function timesSentences(times: readonly number[]): string[] {
-  const spoken = times.map((time) => new Date(time).toISOString());
-  return times.length > 0 ? [`Counted from this request, its next times are ${spoken.join(", ")}.`] : [];
-}
-
 export function warningSentences(warnings: readonly string[]): string[] {
   return warnings.map((warning) => `Warning: ${warning}.`);
 }

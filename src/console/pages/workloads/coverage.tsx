@@ -31,7 +31,9 @@ function groupsOf(workloads: readonly Workload[]): string[] {
 }
 
 /** The page's workloads against groups. The table says the same in words. */
-export function Coverage({ workloads }: { workloads: readonly Workload[] }): JSX.Element | null {
+export function Coverage(page: { workloads: readonly Workload[] }): JSX.Element | null {
+  // The server names only the first takers of a workload that has many, and its row would show false gaps.
+  const workloads = page.workloads.filter(({ groups, groupCount }) => groups.length === groupCount);
   const all = groupsOf(workloads);
   if (all.length === 0) return null;
   const columns = all.slice(0, MOST_COLUMNS).sort();
