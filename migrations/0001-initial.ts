@@ -6,7 +6,7 @@ export class SchemaChange extends Migration {
       'create table "change_log" ("namespace" text not null, "revision" bigint not null, "turn_id" text not null, "previous_turn_id" text not null, "create_time" timestamptz not null, "changes" text not null, constraint "change_log_pkey" primary key ("namespace", "revision"))',
     );
     this.addSql(
-      'create table "decision" ("namespace" text not null, "id" text collate "C" not null, "kind" text not null, "create_time" timestamptz not null, "last_time" timestamptz not null, "count" int not null, "actor" text not null, "outcome" text null, "retryable" boolean not null, "route" jsonb null, "reason" text not null, "task_id" text null, "change" jsonb null, constraint "decision_pkey" primary key ("namespace", "id"))',
+      'create table "decision" ("namespace" text not null, "id" text collate "C" not null, "kind" text not null, "create_time" timestamptz not null, "last_time" timestamptz not null, "count" int not null, "actor" text not null, "outcome" text null, "retryable" boolean not null, "route" jsonb null, "reason" text not null, "task_id" text null, "traceparent" text null, "change" jsonb null, constraint "decision_pkey" primary key ("namespace", "id"))',
     );
     this.addSql('create index "decision_change" on "decision" ("namespace", "id") where "kind" = \'CHANGE\'');
     this.addSql(
@@ -161,4 +161,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-fcfcf1a8", class: SchemaChange };
+export const migration = { name: "0001-initial-f6c79e87", class: SchemaChange };

@@ -8,7 +8,7 @@ const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
-const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization"].join(", ");
+const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate"].join(", ");
 const EXPOSED_HEADERS = cors.exposedHeaders.join(", ");
 
 export interface BrowserPolicy {

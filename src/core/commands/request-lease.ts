@@ -35,7 +35,8 @@ export function termsFor(draft: Draft, route: Route, terms: Terms): Terms {
       `this token's live leases and waiters are at its max_leases of ${quota.maxLeases}; release one first`,
     );
   const parent = route.chain && draft.fleet.leases.get(route.chain.at(-1)?.leaseId ?? "");
-  return parent ? { ...terms, priority: parent.terms.priority } : terms;
+  if (!parent) return terms;
+  return { ...terms, priority: parent.terms.priority, traceparent: terms.traceparent ?? parent.terms.traceparent };
 }
 
 export function refused(draft: Draft, { route, terms }: { route: Route; terms: Terms }, refusal: Refusal): Refusal {

@@ -90,6 +90,8 @@ export interface Terms {
   readonly attempt?: number;
   /** How long the lease can live, however it is renewed. */
   readonly timeout?: number;
+  /** The caller's W3C trace context. */
+  readonly traceparent?: string;
 }
 
 export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";

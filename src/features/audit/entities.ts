@@ -28,6 +28,7 @@ export interface DecisionRow {
   readonly route: Route | null;
   readonly reason: string;
   readonly taskId: string | null;
+  readonly traceparent: string | null;
   readonly change: RecordedChange | null;
 }
 
@@ -46,6 +47,7 @@ export const DecisionEntity = new EntitySchema<Stored<DecisionRow>>({
     route: optional(json()),
     reason: text(),
     taskId: optional(text()),
+    traceparent: optional(text()),
     change: optional(json()),
   },
   indexes: [

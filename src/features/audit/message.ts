@@ -22,6 +22,7 @@ export function grantMessage(lease: LeaseRow): DecisionMessage {
     route: routeMessage(lease.route),
     leaseId: lease.id,
     taskId: lease.terms.taskId,
+    traceparent: lease.terms.traceparent,
   };
 }
 
@@ -39,6 +40,7 @@ export function decisionMessage(row: DecisionRow): DecisionMessage {
     route: route ? routeMessage(route) : undefined,
     routingReason: row.reason,
     taskId: row.taskId ?? "",
+    traceparent: row.traceparent ?? "",
     change: change
       ? fleetChangeMessage({ ...change, kind: change.table === "groupSwitch" ? "state" : change.table })
       : undefined,

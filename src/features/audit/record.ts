@@ -84,7 +84,7 @@ export function createRecorder(): Observer {
     turn.carry({ entity: SeenRouteEntity, kind: "upsert", row });
   }
 
-  function recordRefusal(turn: Turn, { route, terms: { owner, taskId }, refusal }: Refused): void {
+  function recordRefusal(turn: Turn, { route, terms: { owner, taskId, traceparent }, refusal }: Refused): void {
     const { draft } = turn;
     const { outcome, retryable, reason } = refusal;
     const key = hash("sha256", JSON.stringify([turn.namespace, route, owner, taskId, reason]), "base64url");
@@ -94,7 +94,15 @@ export function createRecorder(): Observer {
         ? { ...earlier, count: earlier.count + 1 }
         : { id: draft.next().id, createTime: draft.now, count: 1 };
     folds.set(turn, key, fold);
-    const told = { actor: owner, outcome, retryable, route, reason, taskId: taskId ?? null };
+    const told = {
+      actor: owner,
+      outcome,
+      retryable,
+      route,
+      reason,
+      taskId: taskId ?? null,
+      traceparent: traceparent ?? null,
+    };
     const row: DecisionRow = { ...fold, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
     turn.carry({ entity: DecisionEntity, kind: "upsert", row });
     see(turn, route, outcome === "BUSY", []);
@@ -111,6 +119,7 @@ export function createRecorder(): Observer {
       route: null,
       reason: "",
       taskId: null,
+      traceparent: null,
     };
     turn.carry({ entity: DecisionEntity, kind: "insert", row });
   }

@@ -83,5 +83,6 @@ export function leaseMessage(lease: LeaseRow): MessageInitShape<typeof LeaseSche
     labels: { ...terms.labels },
     agentEndpoint: lease.endpoint,
     taskId: terms.taskId,
+    traceparent: terms.traceparent,
   };
 }

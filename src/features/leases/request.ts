@@ -17,6 +17,7 @@ import { type Caller, checkMayActAs, isRestricted } from "../caller.js";
 import { boundedText, DAY, idOf, ifSet, millisOf, SECOND } from "../fields.js";
 import type { Call } from "../service.js";
 import { checkMayDelegate, isAssignee } from "./access.js";
+import { traceparentOf } from "./traceparent.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
 const MOST_NAMES = 256;
@@ -86,7 +87,7 @@ function priorityOf(priority: number, { maxPriority = Infinity }: Caller): numbe
 
 export function termsOf(
   fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels">,
-  { caller }: Pick<Call, "caller">,
+  { caller, exchange }: Pick<Call, "caller"> & Partial<Call>,
 ): Terms {
   const { tokenId, maxLeases } = caller;
   const scope = fields.delegationScope?.capabilities;
@@ -96,6 +97,7 @@ export function termsOf(
     scope: scope && normalisePatterns(scope, "delegation_scope.capabilities", MOST_NAMES),
     labels: labelsOf(fields.labels),
     quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
+    traceparent: traceparentOf(exchange?.header("traceparent")),
   };
 }
 

@@ -44,6 +44,7 @@ export function assignmentStreams(
       timeLeft: durationFromMs(lease.expireTime - now),
       slot: lease.slot,
       fencingToken: BigInt(lease.fencingToken),
+      traceparent: lease.terms.traceparent,
       labels: { ...labels },
     };
     return { event: { case: "assignment", value } };

@@ -44,6 +44,7 @@ export function taskMessage(task: TaskRow, caller: Caller, payload: Payload = {}
     owner: terms.owner,
     priority: terms.priority,
     labels: { ...terms.labels },
+    traceparent: terms.traceparent,
     parentTaskId: route.chain?.findLast((hop) => hop.taskId)?.taskId,
     rootTaskId: task.rootId,
     detached: route.chain?.at(-1)?.detached,

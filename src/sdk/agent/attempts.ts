@@ -45,6 +45,7 @@ export function createAttempts({ client, settings, capabilities, closing }: Sess
     if (!handler) return failure(`${settings.name} has no handler for ${pattern}`);
     const task: AgentTask = {
       ...{ id, leaseId, input, labels, attempt, slot, fencingToken, signal },
+      traceparent: assignment.traceparent || undefined,
       requirements: route?.requiredCapabilities ?? [],
       principal: route?.principal ?? "",
       ...delegationFrom(client, leaseId, signal),

@@ -19,6 +19,8 @@ export interface AgentTask {
   readonly attempt: number;
   readonly slot: number;
   readonly fencingToken: bigint;
+  /** The caller's W3C trace context, if it sent one. Delegations and hand-offs inherit it. */
+  readonly traceparent?: string;
   /** Aborts when the attempt is over: cancelled, lost, cut off by a drain, or finished. */
   readonly signal: AbortSignal;
   /** Runs a child task and gives its output. Throws `TaskFailedError` if it did not succeed. */

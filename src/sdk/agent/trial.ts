@@ -14,7 +14,8 @@ import { type AgentTask, messageOf, runHandler } from "./handler.js";
 
 type StandIn = (input: JsonObject) => object | Promise<object>;
 
-export interface TestOptions extends Partial<Pick<AgentTask, "principal" | "attempt" | "labels" | "signal">> {
+export interface TestOptions
+  extends Partial<Pick<AgentTask, "principal" | "attempt" | "labels" | "traceparent" | "signal">> {
   /** Stand-ins for other agents, by pattern. One that throws fails its task, and work that matches none is unroutable. */
   readonly delegates?: Readonly<Record<string, StandIn>>;
 }
@@ -74,7 +75,7 @@ export async function runTrial(
   maxOutputBytes: number,
   wanted: Requirements,
   input: object = {},
-  { delegates, principal = "test", attempt = 1, labels = {}, signal }: TestOptions = {},
+  { delegates, principal = "test", attempt = 1, labels = {}, traceparent, signal }: TestOptions = {},
 ): Promise<TestResult> {
   const requirements = requirementsOf(wanted);
   const missing = requirements.filter((requirement) => capabilities.bestFor(requirement) === undefined);
@@ -88,6 +89,7 @@ export async function runTrial(
   const task: AgentTask = {
     ...{ id: randomUUID(), leaseId, requirements, principal, attempt, labels, slot: 0, fencingToken: 1n },
     input: payloadOf(input, "input"),
+    traceparent,
     signal: over.signal,
     ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over.signal),
   };
