@@ -1,0 +1,39 @@
+# PostgreSQL and two replicas. docs/install.md tells how to make the three secrets.
+x-replica: &replica
+  build: .
+  restart: unless-stopped
+  depends_on:
+    postgres:
+      condition: service_healthy
+  environment:
+    CAPROUTE_AUTH: token
+    CAPROUTE_ADMIN_TOKEN: ${CAPROUTE_ADMIN_TOKEN:?set it to 32 or more random characters}
+    CAPROUTE_SECRET_KEY: ${CAPROUTE_SECRET_KEY:?set it to 32 or more random characters}
+    CAPROUTE_DATABASE_URL: postgres://caproute:${POSTGRES_PASSWORD:?set it to random letters and digits}@postgres/caproute
+
+services:
+  postgres:
+    image: postgres:15-bookworm
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: caproute
+      POSTGRES_DB: caproute
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it to random letters and digits}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the image's first start runs a temporary server on the Unix socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=caproute]
+      interval: 2s
+      retries: 30
+
+  # Published on loopback only, because without TLS tokens travel in the clear.
+  replica-1:
+    <<: *replica
+    ports: ["127.0.0.1:8080:8080", "127.0.0.1:50051:50051"]
+  replica-2:
+    <<: *replica
+    ports: ["127.0.0.1:8081:8080", "127.0.0.1:50052:50051"]
+
+volumes:
+  postgres:
