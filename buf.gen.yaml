@@ -9,3 +9,6 @@ plugins:
     opt:
       - target=ts
       - import_extension=js
+  - local: [node, scripts/protoc-gen-comments.mjs]
+    out: src/gen
+    strategy: all

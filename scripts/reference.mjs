@@ -1,9 +1,9 @@
 // Writes the API reference from the comments in proto/, to docs/api.md or to the path given.
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
-import { createFileRegistry, fromBinary, ScalarType } from "@bufbuild/protobuf";
-import { FileDescriptorSetSchema } from "@bufbuild/protobuf/wkt";
+import { ScalarType } from "@bufbuild/protobuf";
 import { REASONS, STATUS } from "../dist/src/core/rejection.js";
+import { COMMENTS } from "../dist/src/gen/comments.js";
+import { SERVICES } from "../dist/src/sdk/contract.js";
 
 const PACKAGE = "caproute.v1";
 
@@ -24,34 +24,23 @@ Both ports serve the package \`${PACKAGE}\`. On the HTTP port, a unary RPC is \`
 | \`Timestamp\` | RFC 3339, such as \`"2030-01-31T09:00:00Z"\` |
 | \`Struct\`, \`Value\` | Any object, any value |
 
-\`GET /openapi.json\` needs no token, and describes the unary RPCs as OpenAPI 3.1. It has their shapes without these
-comments, and leaves out streams.`;
+\`GET /openapi.json\` needs no token, and describes the unary RPCs as OpenAPI 3.1, with these comments.
 
-const image = execFileSync("node_modules/.bin/buf", ["build", "--as-file-descriptor-set", "-o", "-"], {
-  maxBuffer: 2 ** 26,
-});
-const files = [...createFileRegistry(fromBinary(FileDescriptorSetSchema, image)).files]
-  .filter((file) => file.proto.package === PACKAGE)
+| On every RPC | Rule |
+| --- | --- |
+| Failures | Beside those that it names: a bad field, a missing token or right, an unknown namespace, and the [general errors](operations.md#errors) |
+| Bounds | A figure here is the default of a [limit](limits.md), if there is one. Ids hold at most 255 characters |
+| Pages | A page can be shorter than \`page_size\`, so that it stays under 4 MiB. Go on until \`next_page_token\` is empty |
+| Later versions | May add RPCs, fields, enum values and error reasons, and remove none |`;
+
+const files = Object.values(SERVICES)
+  .map((service) => service.file)
   .sort((a, b) => (a.name < b.name ? -1 : 1));
 
-/** Where source info keeps an element: the field numbers of descriptor.proto, each followed by an index. */
-function pathOf(desc) {
-  const { kind, parent, file, proto } = desc;
-  if (kind === "service") return [6, file.proto.service.indexOf(proto)];
-  if (kind === "message") return [4, file.proto.messageType.indexOf(proto)];
-  if (kind === "enum") return [5, file.proto.enumType.indexOf(proto)];
-  if (kind === "oneof") return [...pathOf(parent), 8, parent.proto.oneofDecl.indexOf(proto)];
-  const siblings = parent.proto.field ?? parent.proto.method ?? parent.proto.value;
-  return [...pathOf(parent), 2, siblings.indexOf(proto)];
-}
-
 function comment(desc) {
-  const path = pathOf(desc).join();
-  const { location } = (desc.file ?? desc.parent.file).proto.sourceCodeInfo;
-  const text = location.find((place) => place.path.join() === path)?.leadingComments.trim();
-  if (!text) throw new Error(`${desc} has no comment`);
+  const text = COMMENTS[desc.typeName ?? `${desc.parent.typeName}.${desc.name}`];
   // Outside code spans, `<` would open a tag.
-  return text.replace(/\s+/g, " ").replace(/`[^`]*`|</g, (match) => (match === "<" ? "&lt;" : match));
+  return text.replace(/`[^`]*`|</g, (match) => (match === "<" ? "&lt;" : match));
 }
 
 function table(heads, rows) {

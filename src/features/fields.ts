@@ -1,4 +1,5 @@
 import { type Duration, type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { fold } from "../core/capability/normalise.js";
 import { invalid } from "../core/rejection.js";
 
 export const SECOND = 1_000;
@@ -30,6 +31,11 @@ export function timestampOf(millis: number | null | undefined): Timestamp | unde
 export function boundedText(text: string, field: string, most: number): string {
   if (text.length > most && [...text].length > most) throw invalid(field, `is over ${most} characters; shorten it`);
   return text;
+}
+
+/** Text to search for. */
+export function queryOf(text: string): string {
+  return fold(boundedText(text, "query", 255));
 }
 
 export function boundedNumber(value: number, field: string, least: number, most: number): number {

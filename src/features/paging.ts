@@ -1,8 +1,13 @@
-import { invalid } from "../core/rejection.js";
+import { invalid, type Rejection } from "../core/rejection.js";
 import { compareText, quote } from "../core/words.js";
 
-const DEFAULT_SIZE = 50;
+export const DEFAULT_PAGE_SIZE = 50;
 export const MAX_PAGE_SIZE = 1_000;
+
+export interface Paging {
+  readonly pageSize: number;
+  readonly pageToken: string;
+}
 
 export interface Page<Item> {
   readonly items: Item[];
@@ -21,15 +26,18 @@ export interface Pager {
   pick<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Page<Item>;
 }
 
-export function pagerOf({ pageSize, pageToken }: { pageSize: number; pageToken: string }, list: string): Pager {
+export function foreignToken(pageToken: string): Rejection {
+  return invalid(
+    "page_token",
+    `${quote(pageToken)} is not from this list; send the next_page_token of the page before`,
+  );
+}
+
+export function pagerOf({ pageSize, pageToken }: Paging, list: string, defaultSize = DEFAULT_PAGE_SIZE): Pager {
   if (pageSize < 0) throw invalid("page_size", `is ${pageSize}; give a number from 1 to ${MAX_PAGE_SIZE}`);
-  const size = Math.min(pageSize || DEFAULT_SIZE, MAX_PAGE_SIZE);
+  const size = Math.min(pageSize || defaultSize, MAX_PAGE_SIZE);
   const decoded = Buffer.from(pageToken, "base64url").toString();
-  if (pageToken !== "" && (!decoded.startsWith(`${list}:`) || decoded.includes("\0")))
-    throw invalid(
-      "page_token",
-      `${quote(pageToken)} is not from this list; send the next_page_token of the page before`,
-    );
+  if (pageToken !== "" && (!decoded.startsWith(`${list}:`) || decoded.includes("\0"))) throw foreignToken(pageToken);
   const after = pageToken === "" ? undefined : decoded.slice(list.length + 1);
 
   const tokenAfter = (key: string): string => Buffer.from(`${list}:${key}`).toString("base64url");
@@ -46,4 +54,21 @@ export function pagerOf({ pageSize, pageToken }: { pageSize: number; pageToken: 
     );
   };
   return { size, after, tokenAfter, cut, pick };
+}
+
+/** A page of positions, for lists that are worked out anew at each call and have no lasting keys. */
+export interface Range {
+  readonly start: number;
+  readonly end: number;
+  /** The token of the next page, if any of the lists goes on after this one. */
+  nextPageToken(...lists: readonly (readonly unknown[])[]): string;
+}
+
+export function rangeOf(paging: Paging, list: string, defaultSize?: number): Range {
+  const { after = "0", size, tokenAfter } = pagerOf(paging, list, defaultSize);
+  if (!/^\d{1,9}$/.test(after)) throw foreignToken(paging.pageToken);
+  const [start, end] = [Number(after), Number(after) + size];
+  const nextPageToken: Range["nextPageToken"] = (...lists) =>
+    lists.some(({ length }) => length > end) ? tokenAfter(String(end)) : "";
+  return { start, end, nextPageToken };
 }

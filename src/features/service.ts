@@ -3,6 +3,8 @@ import { Rejection } from "../core/rejection.js";
 import type { Caller, Role } from "./caller.js";
 import type { Endpoint, Exchange } from "./endpoint.js";
 import { namespaceOf } from "./namespace.js";
+import { fittingPage } from "./page-bytes.js";
+import type { Paging } from "./paging.js";
 import { checkStorable } from "./storable.js";
 import type { Callers } from "./tokens/callers.js";
 import type { Pass } from "./tokens/pass.js";
@@ -49,6 +51,14 @@ export function implement<Service extends DescService>(service: Service, handler
 
 /** Puts the checks that every call gets in front of a handler. */
 export function toEndpoint({ method, handler }: Rpc, callers: Callers): Endpoint {
+  const paged = "pageSize" in method.input.field;
+
+  function handle(request: Message, call: Call): Reply<DescMethod> {
+    if (!paged) return handler.handle(request, call);
+    const read = async (paging: Paging): Promise<object> => handler.handle({ ...request, ...paging }, call);
+    return fittingPage(method.output, request as Message & Paging, read) as Reply<DescMethod>;
+  }
+
   function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {
     const { caller } = pass;
     if (!handler.roles.includes(caller.role))
@@ -58,7 +68,7 @@ export function toEndpoint({ method, handler }: Rpc, callers: Callers): Endpoint
       );
     const namespace = namespaceOf(request.namespace ?? "", caller);
     if (!handler.batch) checkStorable(request);
-    return pass.run(outer, (exchange) => handler.handle(request, { namespace, caller, exchange }));
+    return pass.run(outer, (exchange) => handle(request, { namespace, caller, exchange }));
   }
 
   return {

@@ -1,4 +1,5 @@
 import { type DescEnum, type DescField, type DescMessage, ScalarType } from "@bufbuild/protobuf";
+import { COMMENTS } from "../gen/comments.js";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 export type NamedType = DescMessage | DescEnum;
@@ -40,10 +41,20 @@ export function reference(name: string): JsonSchema {
   return { $ref: `#/components/schemas/${name}` };
 }
 
-function fieldSchema(field: DescField): JsonSchema {
+function shapeOf(field: DescField): JsonSchema {
   const value = field.scalar === undefined ? reference((field.message ?? field.enum).typeName) : SCALARS[field.scalar];
   if (field.fieldKind === "list") return { type: "array", items: value };
   return field.fieldKind === "map" ? { type: "object", additionalProperties: value } : value;
+}
+
+function fieldSchema(field: DescField): JsonSchema {
+  return { ...shapeOf(field), description: COMMENTS[`${field.parent.typeName}.${field.name}`] };
+}
+
+function enumSchema({ typeName, values }: DescEnum): JsonSchema {
+  const meanings = values.map(({ name }) => `- \`${name}\`: ${COMMENTS[`${typeName}.${name}`]}`);
+  const description = [COMMENTS[typeName], "", ...meanings].join("\n");
+  return { type: "string", description, enum: values.map(({ name }) => name) };
 }
 
 /** Each member of a oneof forbids the others. */
@@ -59,10 +70,11 @@ function exclusions(message: DescMessage): Record<string, JsonSchema> {
 
 /** A type in the proto3 JSON mapping. Nothing is required, because JSON leaves out a field at its default. */
 export function schemaOf(type: NamedType, closed: boolean): JsonSchema {
-  if (type.kind === "enum") return { type: "string", enum: type.values.map((value) => value.name) };
+  if (type.kind === "enum") return enumSchema(type);
   return (
     WELL_KNOWN[type.typeName] ?? {
       type: "object",
+      description: COMMENTS[type.typeName],
       properties: Object.fromEntries(type.fields.map((field) => [field.jsonName, fieldSchema(field)])),
       ...(type.oneofs.length > 0 && { dependentSchemas: exclusions(type) }),
       ...(closed && { additionalProperties: false }),

@@ -1,6 +1,7 @@
 import type { DescMethod } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { codeToString } from "@connectrpc/connect/protocol-connect";
+import { COMMENTS } from "../gen/comments.js";
 import { type JsonSchema, reference, schemaOf, typesWithin } from "./message-schema.js";
 import type { Route } from "./route.js";
 import type { Site } from "./site.js";
@@ -37,6 +38,7 @@ function operation({ parent, name, input, output }: DescMethod): object {
   return {
     operationId: `${parent.name}_${name}`,
     summary: name,
+    description: COMMENTS[`${parent.typeName}.${name}`],
     tags: [parent.name],
     requestBody: { required: true, content: json(input.typeName) },
     responses: {
@@ -62,6 +64,10 @@ function openApiDocument(methods: readonly DescMethod[], needsToken: boolean): o
     // Relative, so that it holds behind a proxy and repeats no Host header.
     servers: [{ url: "." }],
     security: needsToken ? [{ bearer: [] }] : [{}, { bearer: [] }],
+    tags: Array.from(new Set(unary.map(({ parent }) => parent)), ({ name, typeName }) => ({
+      name,
+      description: COMMENTS[typeName],
+    })),
     paths: Object.fromEntries(
       unary.map((method) => [`/${method.parent.typeName}/${method.name}`, { post: operation(method) }]),
     ),

@@ -55,6 +55,11 @@ export class Turns {
     return failure ? Promise.reject(failure) : this.#lane(namespace).read(read);
   }
 
+  /** Comes before a read of the tables: it refuses an unknown namespace, and ends what has run out. */
+  catchUp(namespace: string): Promise<void> {
+    return this.read(namespace, () => undefined);
+  }
+
   /** The fleet as it is this instant: perhaps behind, perhaps in the middle of a turn. Never decide on it. */
   peek(namespace: string): Fleet | undefined {
     return this.#lanes.get(namespace)?.memory?.fleet;

@@ -93,8 +93,6 @@ const TABLE: Record<string, string> = {
   "TriggerService.ListDeliveries": "ADMIN VIEWER",
 };
 
-/** These name no namespace, and answer only about the caller. */
-const IN_NO_NAMESPACE = ["TokenService.GetCaller"];
 /** What a handler may say of an empty request, once the call is in. */
 const FROM_A_HANDLER = ["INVALID_FIELD", "PARENT_LEASE_REQUIRED"];
 
@@ -176,7 +174,7 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
         unknown: "Unauthenticated TOKEN_INVALID",
         expired: "Unauthenticated TOKEN_EXPIRED",
         revoked: "Unauthenticated TOKEN_REVOKED",
-        foreign: IN_NO_NAMESPACE.includes(name) ? "in" : "PermissionDenied NAMESPACE_NOT_ALLOWED",
+        foreign: "PermissionDenied NAMESPACE_NOT_ALLOWED",
         root: "in",
         ...Object.fromEntries(
           ROLES.map((role) => [role, allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED"]),

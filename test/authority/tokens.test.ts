@@ -52,6 +52,7 @@ test.each<[string, TokenFields]>([
   ["act_as", { role: Role.VIEWER, actAs: ["user:*"] }],
   ["builder", { role: Role.VIEWER, builder: true }],
   ["max_leases", { role: Role.ADMIN, maxLeases: -1 }],
+  ["max_leases", { role: Role.ADMIN, maxLeases: 0 }],
   ["expire_time", { role: Role.ADMIN, expireTime: { seconds: 1n } }],
   ["expire_time", { role: Role.ADMIN, expireTime: { seconds: 2n ** 60n } }],
 ])("a bad %s makes no token (%#)", async (field, fields) => {
@@ -64,7 +65,7 @@ test("a namespace's admin neither creates, sees nor reaches into another", async
   expect(await reasonOf(admin.admin.putNamespace({ namespace }))).toBe("NAMESPACE_NOT_ALLOWED");
   expect(await reasonOf(admin.admin.applyFleet({ namespace, createNamespace: true }))).toBe("NAMESPACE_NOT_ALLOWED");
   expect(await reasonOf(root.tokens.createToken({ namespace, role: Role.ADMIN }))).toBe("NAMESPACE_NOT_FOUND");
-  expect((await admin.admin.listNamespaces({})).namespaces).toEqual([root.namespace]);
+  expect((await admin.admin.listNamespaces({})).namespaces).toMatchObject([{ name: root.namespace }]);
   const { tokenId } = await issue(server, await rootOf(server), { role: Role.VIEWER });
   expect(await reasonOf(admin.tokens.revokeToken({ tokenId }))).toBe("TOKEN_NOT_FOUND");
 });

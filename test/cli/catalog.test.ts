@@ -131,9 +131,9 @@ test("previews and drift cover workloads that have never run", { timeout: 60_000
     unusedPatterns: [{ pattern: "job:idle" }],
     truncated: false,
   });
-  expect(await fleet.audit.getDrift({ maxEntries: 1 })).toMatchObject({
+  expect(await fleet.audit.getDrift({ pageSize: 1 })).toMatchObject({
     thinWorkloads: [{ group: "" }],
-    truncated: true,
+    nextPageToken: expect.stringMatching(/./),
   });
   const gain = "agents: [{name: three, capabilities: ['job:c'], accepts_tasks: true}]";
   expect(

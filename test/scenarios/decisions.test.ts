@@ -28,8 +28,8 @@ scenario("grants, refusals and changes are one list, and repeats of a refusal fo
   const { intervals, truncated } = await fleet.audit.countDecisions({ intervalCount: 2 });
   expect(truncated).toBe(false);
   expect(intervals).toMatchObject([
-    { granted: 0, busy: 0, unroutable: 0 },
-    { granted: 1, busy: 3, unroutable: 1 },
+    { grantedCount: 0, busyCount: 0, unroutableCount: 0 },
+    { grantedCount: 1, busyCount: 3, unroutableCount: 1 },
   ]);
 });
 
@@ -93,7 +93,7 @@ scenario("a bad request for evidence names its field", async ({ fleet: { audit }
   await expectInvalid(audit.listDecisions({ startTime: { seconds: 2n }, endTime: { seconds: 1n } }), "end_time");
   await expectInvalid(audit.countDecisions({ window: { seconds: 1n } }), "window");
   await expectInvalid(audit.countDecisions({ intervalCount: 501 }), "interval_count");
-  await expectInvalid(audit.getDrift({ maxEntries: -1 }), "max_entries");
+  await expectInvalid(audit.getDrift({ pageSize: -1 }), "page_size");
   await expectInvalid(audit.previewChange({ fleet: { namespace: "other" } }), "fleet.namespace");
   for (const call of [audit.listDecisions, audit.countDecisions, audit.getDrift, audit.previewChange])
     await expectFailure(call({ namespace: "never-made" }), Code.NotFound);

@@ -5,6 +5,7 @@ import { Routability } from "../../src/gen/caproute/v1/audit_pb.js";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { uniqueName } from "../support/clients.js";
+import { pagesOf } from "../support/fleet.js";
 import { register } from "../support/registration.js";
 import { expectFailure, numbered, scenario } from "./scenario.js";
 
@@ -59,7 +60,9 @@ scenario("each route is blamed on the change that took its last agent", async ({
     ["job:b", UNAVAILABLE, "state b"],
     ["job:c", UNROUTABLE, "rule no-c"],
   ]);
-  expect(await fleet.audit.getDrift({ maxEntries: 2 })).toMatchObject({ brokenRoutes: { length: 2 }, truncated: true });
+  const pages = await pagesOf((pageToken) => fleet.audit.getDrift({ pageSize: 2, pageToken }));
+  expect(pages.map((page) => page.brokenRoutes.length)).toEqual([2, 1]);
+  expect(pages.flatMap((page) => page.brokenRoutes)).toEqual((await fleet.audit.getDrift({})).brokenRoutes);
   expect((await fleet.explain("job:a")).candidates.map(({ agent }) => agent).sort()).toEqual(["b", "c"]);
   const { gainedRoutes } = await fleet.audit.previewChange({ deleteRules: ["no-c"] });
   expect(gainedRoutes).toMatchObject([{ work: asking("job:c") }]);
@@ -86,13 +89,23 @@ scenario("a pattern that matches recent work is not unused, even if it is shadow
   await fleet.put("a", ["job:*", "job:x", "tool:idle"]);
   await fleet.grant("job:x");
   await fleet.put("b", ["job:x*", "tool:idle", ...numbered("tool:z", 9)]);
-  expect(await fleet.audit.getDrift({ maxEntries: 2 })).toMatchObject({
+  expect(await fleet.audit.getDrift({ pageSize: 2 })).toMatchObject({
     unusedPatterns: [
       { pattern: "tool:idle", groups: ["a", "b"] },
       { pattern: "tool:z0000", groups: ["b"] },
     ],
-    truncated: true,
+    truncated: false,
+    nextPageToken: expect.stringMatching(/./),
   });
+});
+
+scenario("a preview's lost routes come in pages", async ({ fleet }) => {
+  await fleet.put("solo", ["job:*"], { capacity: 3 });
+  for (const requirement of ["job:a", "job:b", "job:c"]) await fleet.grant(requirement);
+  const change = { deleteAgents: ["solo"] };
+  const pages = await pagesOf((pageToken) => fleet.audit.previewChange({ ...change, pageSize: 2, pageToken }));
+  expect(pages.map((page) => page.lostRoutes.length)).toEqual([2, 1]);
+  expect(pages.flatMap((page) => page.lostRoutes)).toEqual((await fleet.audit.previewChange(change)).lostRoutes);
 });
 
 scenario("a down capability is dated by the heartbeat that began this outage", async ({ fleet }) => {
@@ -102,7 +115,7 @@ scenario("a down capability is dated by the heartbeat that began this outage", a
   for (const downCapabilities of reports) await fleet.agents.heartbeat({ ...registration, downCapabilities });
   const [second, first] = (await fleet.audit.listDecisions({ agent: "coder" })).decisions;
   const { downCapabilities, brokenRoutes } = await fleet.audit.getDrift({});
-  expect(Object.fromEntries(downCapabilities.map(({ capability, sinceTime }) => [capability, sinceTime]))).toEqual({
+  expect(Object.fromEntries(downCapabilities.map(({ capability, startTime }) => [capability, startTime]))).toEqual({
     "tool:a": second?.createTime,
     "tool:b": first?.createTime,
   });

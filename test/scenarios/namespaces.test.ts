@@ -82,10 +82,23 @@ scenario("a lease that has lost its authority is revoked at its renewal", async 
 });
 
 scenario("namespaces are listed by name, each once", async ({ fleet, server }) => {
+  await fleet.admin.putNamespace({ allowAll: true, defaultAgent: "solo" });
+  await fleet.put("solo", ["job:*"], { acceptsTasks: true });
+  await fleet.grant("job:a");
+  await fleet.tasks.dispatch({ requiredCapabilities: ["job:a"] });
   const made = [`${fleet.namespace}-a`, `${fleet.namespace}-b`];
   for (const namespace of made.toReversed()) await freshNamespace(server, { namespace });
   expect((await fleet.admin.listNamespaces({ pageSize: 2 })).namespaces).toHaveLength(2);
   const pages = await pagesOf((pageToken) => fleet.admin.listNamespaces({ pageSize: 20, pageToken }));
   const listed = pages.flatMap(({ namespaces }) => namespaces);
-  expect(listed.filter((name) => name.startsWith(fleet.namespace))).toEqual([fleet.namespace, ...made]);
+  const own = listed.filter(({ name }) => name.startsWith(fleet.namespace));
+  expect(own.map(({ name }) => name)).toEqual([fleet.namespace, ...made]);
+  expect(own[0]).toEqual((await fleet.admin.getNamespace({})).namespace);
+  expect(own[0]).toMatchObject({
+    allowAll: true,
+    defaultAgent: "solo",
+    agentCount: 1,
+    activeLeases: 1,
+    waiterCount: 1,
+  });
 });

@@ -109,7 +109,7 @@ scenario("an agent with live leases is deleted only by force, which revokes them
   await fleet.put("solo", ["*"]);
   const old = await fleet.grant("job:a");
   await expectFailure(fleet.agents.deleteAgent({ agentName: "solo" }), Code.FailedPrecondition, "force");
-  expect((await fleet.agents.deleteAgent({ agentName: "solo", force: true })).revokedLeases).toBe(1);
+  expect((await fleet.agents.deleteAgent({ agentName: "solo", force: true })).revokedLeaseCount).toBe(1);
   expect(await fleet.lease("job:a")).toMatchObject(UNROUTABLE);
   await fleet.put("solo", ["*"], { group: "reborn" });
   expect((await fleet.grant("job:a")).fencingToken).toBeGreaterThan(old.fencingToken);

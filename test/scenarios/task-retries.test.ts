@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { scenario } from "./scenario.js";
 
 const WORK = { requiredCapabilities: ["job:a"], preferredAgents: ["doomed"], maxAttempts: 3 };
@@ -20,4 +21,16 @@ scenario("a process that registers again keeps its registration, and a new one o
   const first = await register("one");
   expect(await register("one")).toBe(first);
   expect(await register("two")).not.toBe(first);
+});
+
+scenario("a workload's run that is sent again gets its task, though the slug has changed", async ({ fleet }) => {
+  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "Old" } });
+  await fleet.catalog.putWorkflow({ workflow: { name: "nightly" } });
+  const run = { workloadId: workload?.workloadId, workflow: "Nightly", requestId: "once" };
+  const { task } = await fleet.catalog.runWorkload(run);
+  expect(task).toMatchObject({ workloadId: run.workloadId, workflow: "nightly" });
+  await fleet.catalog.updateWorkload({ workload: { workloadId: run.workloadId, slug: "new" } });
+  expect((await fleet.catalog.runWorkload(run)).task).toEqual(task);
+  const other = fleet.tasks.dispatch({ requiredCapabilities: ["job:new"], requestId: "once" });
+  await expect(other).rejects.toThrow("already_exists");
 });

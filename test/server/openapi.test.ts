@@ -109,3 +109,17 @@ test.each([{ allowAl: true }, { allowAll: "yes" }, { agents: [{ nmae: "a" }] }])
     });
   },
 );
+
+test("operations, fields and enum values carry the contract's comments", () => {
+  expect(description).toMatchObject({
+    paths: { "/caproute.v1.RoutingService/Renew": { post: { description: expect.stringMatching(/^Extends a live/) } } },
+    components: {
+      schemas: {
+        "caproute.v1.LeaseRequest": {
+          properties: { ttl: { description: expect.stringContaining("Unset means 60s") } },
+        },
+        "caproute.v1.Outcome": { description: expect.stringContaining("`OUTCOME_BUSY`: None is free") },
+      },
+    },
+  });
+});

@@ -96,7 +96,8 @@ function switchCommand({ name, state, description }: (typeof SWITCHES)[number]):
       if (options.dryRun) return preview(connection, { fleet: { agentStates: [{ agentName, ...state }] } }, options);
       const { client, namespace, json } = connection;
       const response = await client(AgentService).setAgentState({ namespace, agentName, ...state });
-      printWarnings(response.warnings);
+      const unlisted = response.agentCount - response.agents.length;
+      printWarnings([...response.warnings, ...(unlisted > 0 ? [`it also covers ${unlisted} more, not listed`] : [])]);
       if (json) printJson(SetAgentStateResponseSchema, response);
       else printAgents(response.agents);
     });
@@ -108,7 +109,7 @@ async function remove(agentName: string, options: PlanOptions & { force?: boolea
   const { client, namespace, json } = connection;
   const response = await client(AgentService).deleteAgent({ namespace, agentName, force: options.force });
   if (json) return printJson(DeleteAgentResponseSchema, response);
-  const revoked = response.revokedLeases > 0 ? ` and revoked ${counted(response.revokedLeases, "lease")}` : "";
+  const revoked = response.revokedLeaseCount > 0 ? ` and revoked ${counted(response.revokedLeaseCount, "lease")}` : "";
   printLines(`Deleted ${agentName}${revoked}.`);
 }
 

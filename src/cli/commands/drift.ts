@@ -29,10 +29,10 @@ function printDrift(drift: GetDriftResponse): void {
       workText(work),
       group || "nobody",
     ]),
-    "Capabilities that are down:": drift.downCapabilities.map(({ agent, capability, sinceTime }) => [
+    "Capabilities that are down:": drift.downCapabilities.map(({ agent, capability, startTime }) => [
       agent,
       capability,
-      sinceTime ? `since ${timeText(sinceTime)}` : "",
+      startTime ? `since ${timeText(startTime)}` : "",
     ]),
     "Patterns that match no recent work or workload:": drift.unusedPatterns.map(({ pattern, groups }) => [
       pattern,
@@ -48,8 +48,9 @@ function printDrift(drift: GetDriftResponse): void {
 
 async function showDrift({ limit }: { limit: number }, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const drift = await client(AuditService).getDrift({ namespace, maxEntries: limit });
-  if (drift.truncated) printWarnings(["the report is cut short; a higher --limit (up to 1000) may show more"]);
+  const drift = await client(AuditService).getDrift({ namespace, pageSize: limit });
+  if (drift.truncated || drift.nextPageToken)
+    printWarnings(["the report is cut short; a higher --limit (up to 1000) may show more"]);
   if (json) printJson(GetDriftResponseSchema, drift);
   else printDrift(drift);
 }

@@ -18,8 +18,11 @@ async function list(_options: object, command: Command): Promise<void> {
   if (json) printJson(ListNamespacesResponseSchema, response);
   else
     printList(
-      ["NAMESPACE"],
-      response.namespaces.map((name) => [name]),
+      ["NAMESPACE", "AGENTS", "LEASES", "WAITERS"],
+      response.namespaces.map(({ name, agentCount, activeLeases, waiterCount }) => [
+        name,
+        ...[agentCount, activeLeases, waiterCount].map(String),
+      ]),
       "No namespaces.",
     );
 }

@@ -9,7 +9,7 @@ export function NamespacePicker({ section }: { section: string | undefined }): J
   const list = useQuery((call) => api.admin.listNamespaces({ pageSize: 1_000 }, call), [principal], {
     everyMs: 30_000,
   });
-  const names = [...new Set([...(list.data?.namespaces ?? []), namespace])];
+  const names = [...new Set([...(list.data?.namespaces ?? []).map(({ name }) => name), namespace])];
   return (
     <SelectField
       label="Namespace"

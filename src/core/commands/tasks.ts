@@ -38,7 +38,11 @@ export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; c
   const { ttl, maxWait, waitForAgent, maxAttempts, requestKey } = request;
   const earlier = rememberedTask(draft, requestKey);
   if (earlier) {
-    checkSameRoute(request, earlier.route);
+    // A workload's requirement can change between a call and its retry.
+    const sameWorkload =
+      request.terms.workloadId !== undefined && request.terms.workloadId === earlier.terms.workloadId;
+    const { requirements } = (sameWorkload ? earlier : request).route;
+    checkSameRoute({ ...request, route: { ...request.route, requirements } }, earlier.route);
     return { task: earlier, created: false };
   }
 

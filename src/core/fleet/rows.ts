@@ -84,6 +84,8 @@ export interface Terms {
   readonly scope?: readonly string[];
   readonly labels?: Readonly<Record<string, string>>;
   readonly taskId?: string;
+  readonly workloadId?: string;
+  readonly workflow?: string;
   /** The token that it counts against, if that has a limit. */
   readonly quota?: { readonly tokenId: string; readonly maxLeases: number };
   /** Which of its task's attempts the lease is, from 1. */

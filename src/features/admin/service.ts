@@ -1,23 +1,16 @@
-import type { MessageInitShape } from "@bufbuild/protobuf";
 import { normaliseName } from "../../core/capability/normalise.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
-import { AdminService, type NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
-import { NamespaceEntity } from "../../turn/entities.js";
+import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { mayCreateNamespaces } from "../caller.js";
 import type { Context } from "../context.js";
 import { ifSet } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../service.js";
 import { appliedFields, fleetCommand } from "./apply-fleet.js";
-import { putSettings, settingsOf } from "./settings.js";
-
-function namespaceMessage(name: string, fleet: Fleet): MessageInitShape<typeof NamespaceSchema> {
-  const sizes = { agentCount: fleet.agents.byName.size, activeLeases: fleet.leases.size };
-  return { name, ...settingsOf(fleet), ...sizes, waiterCount: fleet.queue.waiters.size };
-}
+import { listNamespaces, namespaceMessage } from "./namespaces.js";
+import { putSettings } from "./settings.js";
 
 export function adminService(context: Context): Rpc[] {
-  const { turns, database } = context;
+  const { turns } = context;
   return implement(AdminService, {
     putNamespace: {
       roles: ADMINS,
@@ -38,16 +31,7 @@ export function adminService(context: Context): Rpc[] {
       handle: (_request, { namespace }) =>
         turns.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
     },
-    listNamespaces: {
-      roles: EVERYONE,
-      async handle(request, { caller }) {
-        const pager = pagerOf(request, "namespaces");
-        const where = caller.namespace === undefined ? {} : { name: caller.namespace };
-        const rows = await database.orm.em.fork().find(NamespaceEntity, where, { fields: ["name"] });
-        const { items, nextPageToken } = pager.pick(rows, (row) => row.name);
-        return { namespaces: items.map((row) => row.name), nextPageToken };
-      },
-    },
+    listNamespaces: { roles: EVERYONE, handle: (request, { caller }) => listNamespaces(context, request, caller) },
     listAgentStates: {
       roles: READERS,
       handle(request, { namespace }) {

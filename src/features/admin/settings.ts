@@ -2,18 +2,22 @@ import { changedProperties } from "../../core/fleet/change-log.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
+import type { RuleRow, SettingRow } from "../../core/fleet/rows.js";
 
 export interface Settings {
   readonly allowAll: boolean;
   readonly defaultAgent: string;
 }
 
-export function settingsOf(fleet: Fleet): Settings {
-  const rule = fleet.get("rule", ALLOW_ALL.name);
+export function settingsFrom(rule: RuleRow | undefined, defaultAgent: SettingRow | undefined): Settings {
   return {
     allowAll: rule !== undefined && changedProperties(rule, ALLOW_ALL).length === 0,
-    defaultAgent: fleet.get("setting", "default_agent")?.value ?? "",
+    defaultAgent: defaultAgent?.value ?? "",
   };
+}
+
+export function settingsOf(fleet: Fleet): Settings {
+  return settingsFrom(fleet.get("rule", ALLOW_ALL.name), fleet.get("setting", "default_agent"));
 }
 
 /** Changes the settings that are given. A rule that only shares the name `allow-all` is not removed by them. */

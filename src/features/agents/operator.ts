@@ -4,10 +4,11 @@ import { deleteAgent, type Switches, setAgentState, transferAgent } from "../../
 import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import { compareText, countOf } from "../../core/words.js";
-import { type AgentService, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
+import { AgentSchema, type AgentService, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
 import type { Context } from "../context.js";
-import { enumName, ifSet, required } from "../fields.js";
-import { MAX_PAGE_SIZE, pagerOf } from "../paging.js";
+import { enumName, ifSet, queryOf, required } from "../fields.js";
+import { fitting } from "../page-bytes.js";
+import { DEFAULT_PAGE_SIZE, pagerOf } from "../paging.js";
 import { ADMINS, type Handlers, READERS } from "../service.js";
 import { declarationOf, putUnlessChanged } from "./declaration.js";
 import { agentMessage } from "./message.js";
@@ -64,7 +65,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       handle(request, { namespace }) {
         const pager = pagerOf(request, "agents");
         const group = ifSet(request.group, "group", normaliseName);
-        const query = fold(request.query);
+        const query = queryOf(request.query);
         return turns.read(namespace, ({ agents }) => {
           const all = [...(group === undefined ? agents.byName.values() : (agents.byGroup.get(group)?.agents ?? []))];
           const matching = query === "" ? all : all.filter((agent) => mentions(agent, query));
@@ -84,7 +85,8 @@ export function operatorHandlers({ turns, limits }: Context) {
               compareText(a.name, b.name),
             );
             return {
-              agents: covered.slice(0, MAX_PAGE_SIZE).map(agentMessage),
+              agents: fitting(AgentSchema, covered.slice(0, DEFAULT_PAGE_SIZE).map(agentMessage)),
+              agentCount: covered.length,
               warnings: stillSwitched(covered, request),
             };
           },
@@ -97,7 +99,7 @@ export function operatorHandlers({ turns, limits }: Context) {
         const name = normaliseName(request.agentName, "agent_name");
         return turns.submit(namespace, {
           actor: caller.principal,
-          run: ({ draft }) => ({ revokedLeases: deleteAgent(draft, name, request.force) }),
+          run: ({ draft }) => ({ revokedLeaseCount: deleteAgent(draft, name, request.force) }),
         });
       },
     },

@@ -65,7 +65,7 @@ export function registrationHandlers({ turns, limits }: Context) {
         const health = healthOf(request, "down_capabilities");
         return asRegistered(request, call, (draft, agent) => ({
           expireTime: timestampOf(heartbeat(draft, agent, health)),
-          openAssignments: assignmentsOf(draft.fleet, agent.name).length,
+          openAssignmentCount: assignmentsOf(draft.fleet, agent.name).length,
         }));
       },
     },

@@ -35,7 +35,7 @@ export function ask(
       if (same) return same;
       if (pending.length >= limits.pendingApprovals)
         throw new Rejection(
-          "TOO_MANY_APPROVALS",
+          "APPROVAL_LIMIT",
           `this token already has ${limits.pendingApprovals} approvals pending; wait until a person decides one, or raise --pending-approvals`,
           { limit: String(limits.pendingApprovals) },
         );

@@ -14,16 +14,16 @@ export async function countDecisions(
 ): Promise<MessageInitShape<typeof CountDecisionsResponseSchema>> {
   const window = millisOf(request.window, "window", 60 * SECOND, 168 * HOUR) ?? HOUR;
   const count = boundedNumber(request.intervalCount || 60, "interval_count", 1, 500);
-  await turns.read(namespace, () => undefined);
+  await turns.catchUp(namespace);
 
   const ledger = new Ledger(database, namespace);
   const whole = await ledger.whole();
   const start = whole.now - window;
   const intervals = Array.from({ length: count }, (_, at) => ({
     startTime: timestampOf(Math.ceil(start + (at * window) / count)),
-    granted: 0,
-    busy: 0,
-    unroutable: 0,
+    grantedCount: 0,
+    busyCount: 0,
+    unroutableCount: 0,
   }));
   const place = `greatest(0, least(${count - 1}, floor((${toMillis("create_time")} - ${start}) * ${count} / ${window})))`;
   const from = await ledger.numberAt(start, whole);
@@ -36,7 +36,7 @@ export async function countDecisions(
     ];
     for (const row of await ledger.ask(selects, `${place} as place, outcome, sum(count) as count`, "group by 1, 2")) {
       const interval = intervals[Number(row.place)];
-      if (interval) interval[row.outcome as "granted" | "busy" | "unroutable"] += Number(row.count);
+      if (interval) interval[`${row.outcome as "granted" | "busy" | "unroutable"}Count`] += Number(row.count);
     }
     to = stretch.from;
   }

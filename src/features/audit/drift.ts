@@ -1,10 +1,9 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { invalid } from "../../core/rejection.js";
 import { type GetDriftRequest, type GetDriftResponseSchema, Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
-import { MAX_PAGE_SIZE } from "../paging.js";
+import { type Range, rangeOf } from "../paging.js";
 import { DownCapabilities } from "./down.js";
 import { DecisionEntity } from "./entities.js";
 import { decisionMessage } from "./message.js";
@@ -14,7 +13,6 @@ import { thinWorkloads } from "./thin.js";
 import { servedRequirements, unusedPatterns } from "./unused.js";
 import { type Work, workMessage, workToCheck } from "./work.js";
 
-const DEFAULT_ENTRIES = 50;
 const CHANGES_AT_ONCE = 500;
 const MOST_CHANGES = 20_000;
 
@@ -24,7 +22,8 @@ interface Broken {
   readonly routingReason: string;
 }
 
-function brokenRoutes(fleet: Fleet, list: readonly Work[], most: number): { broken: Broken[]; cut: boolean } {
+/** Up to the first after the range. Only those within it are given a reason, which is costly. */
+function brokenRoutes(fleet: Fleet, list: readonly Work[], { start, end }: Range): { broken: Broken[]; cut: boolean } {
   const effort = new Effort();
   const broken: Broken[] = [];
   for (const work of list) {
@@ -32,8 +31,8 @@ function brokenRoutes(fleet: Fleet, list: readonly Work[], most: number): { brok
     if (effort.spent) return { broken, cut: true };
     const routability = routabilityOf(fleet, work.route, effort);
     if (routability === Routability.ROUTABLE) continue;
-    if (broken.length === most) return { broken, cut: true };
-    broken.push({ work, routability, routingReason: reasonFor(fleet, work.route, effort) });
+    const routingReason = broken.length < start ? "" : reasonFor(fleet, work.route, effort);
+    if (broken.push({ work, routability, routingReason }) > end) break;
   }
   return { broken, cut: false };
 }
@@ -65,37 +64,38 @@ async function goBack(
 export async function getDrift(
   context: Context,
   namespace: string,
-  { maxEntries }: GetDriftRequest,
+  request: GetDriftRequest,
 ): Promise<MessageInitShape<typeof GetDriftResponseSchema>> {
-  if (maxEntries < 0) throw invalid("max_entries", `is ${maxEntries}; give a number from 1 to ${MAX_PAGE_SIZE}`);
-  const most = Math.min(maxEntries || DEFAULT_ENTRIES, MAX_PAGE_SIZE);
+  const range = rangeOf(request, "drift");
+  const { start, end } = range;
   const { work, truncated } = await workToCheck(context, namespace);
   const served = await servedRequirements(context, namespace);
   const catalog = work.flatMap(({ workload }) => workload?.requirement ?? []);
   const { broken, cut, thin, rewind, down, unused } = await context.turns.read(namespace, (fleet) => {
-    const found = brokenRoutes(fleet, work, most);
-    const routes = found.broken.map((entry) => entry.work.route);
+    const found = brokenRoutes(fleet, work, range);
+    const routes = found.broken.slice(start, end).map((entry) => entry.work.route);
     return {
       ...found,
-      thin: thinWorkloads(fleet, work, most),
+      thin: thinWorkloads(fleet, work),
       rewind: new Rewind(fleet, routes),
       down: new DownCapabilities(fleet),
       // Without all of the work, no pattern can be called unused.
-      unused: served ? unusedPatterns(fleet, [...served, ...catalog], most + 1) : [],
+      unused: served ? unusedPatterns(fleet, [...served, ...catalog], end + 1) : [],
     };
   });
   const searched = await goBack(context, namespace, rewind, down);
   const longest = down.longestFirst();
   return {
-    brokenRoutes: broken.map((entry) => {
+    brokenRoutes: broken.slice(start, end).map((entry) => {
       const cause = rewind.causes.get(entry.work.route);
       return { ...entry, work: workMessage(entry.work), cause: cause && decisionMessage(cause) };
     }),
-    thinWorkloads: thin.entries.map(({ work, group }) => ({ work: workMessage(work), group })),
-    unusedPatterns: unused.slice(0, most),
+    thinWorkloads: thin.entries.slice(start, end).map(({ work, group }) => ({ work: workMessage(work), group })),
+    unusedPatterns: unused.slice(start, end),
     downCapabilities: longest
-      .slice(0, most)
-      .map(({ since, ...entry }) => ({ ...entry, sinceTime: timestampOf(since) })),
-    truncated: truncated || cut || thin.cut || !searched || !served || unused.length > most || longest.length > most,
+      .slice(start, end)
+      .map(({ since, ...entry }) => ({ ...entry, startTime: timestampOf(since) })),
+    truncated: truncated || cut || thin.cut || !searched || !served,
+    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest),
   };
 }

@@ -2,7 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
 import { invalid } from "../../core/rejection.js";
-import { compareText, quote } from "../../core/words.js";
+import { compareText } from "../../core/words.js";
 import { literal } from "../../db/sql.js";
 import {
   DecisionKind,
@@ -13,7 +13,7 @@ import { Outcome } from "../../gen/caproute/v1/routing_pb.js";
 import { LeaseEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
 import { enumName, ifSet } from "../fields.js";
-import { pagerOf } from "../paging.js";
+import { foreignToken, pagerOf } from "../paging.js";
 import { DecisionEntity } from "./entities.js";
 import { boundOf, Ledger, numberOf, type Source } from "./ledger.js";
 import { type DecisionMessage, decisionMessage, grantMessage } from "./message.js";
@@ -73,15 +73,13 @@ export async function listDecisions(
   request: ListDecisionsRequest,
 ): Promise<MessageInitShape<typeof ListDecisionsResponseSchema>> {
   const { after, size, tokenAfter } = pagerOf(request, LIST);
-  if (after !== undefined && !/^[0-9a-f]{12}$/.test(after))
-    throw invalid("page_token", `${quote(request.pageToken)} is damaged; send the next_page_token of the page before`);
+  if (after !== undefined && !/^[0-9a-f]{12}$/.test(after)) throw foreignToken(request.pageToken);
   const sources = sourcesOf(request);
   const start = timeOf(request.startTime);
   const end = timeOf(request.endTime);
   if (start !== undefined && end !== undefined && end < start)
     throw invalid("end_time", "is before start_time; swap the two");
-  // The read finds an unknown namespace, and records what has fallen due.
-  await context.turns.read(namespace, () => undefined);
+  await context.turns.catchUp(namespace);
   if (sources.length === 0) return {};
 
   const ledger = new Ledger(context.database, namespace);

@@ -16,7 +16,7 @@ import { appliedFields, fleetCommand } from "../admin/apply-fleet.js";
 import type { Applied } from "../admin/section.js";
 import type { Context } from "../context.js";
 import { namespaceOf } from "../namespace.js";
-import { MAX_PAGE_SIZE } from "../paging.js";
+import { MAX_PAGE_SIZE, type Range, rangeOf } from "../paging.js";
 import { deleteRule } from "../policy/rule.js";
 import type { Call } from "../service.js";
 import { Effort, reasonFor, routabilityOf } from "./routability.js";
@@ -25,9 +25,10 @@ import { type Work, workMessage, workToCheck } from "./work.js";
 type RouteChange = MessageInitShape<typeof RouteChangeSchema>;
 
 interface Moves {
-  readonly lostRoutes: RouteChange[];
-  readonly gainedRoutes: RouteChange[];
-  truncated: boolean;
+  /** Those outside the page are left empty, since a reason is costly. */
+  readonly lost: RouteChange[];
+  readonly gained: RouteChange[];
+  readonly cut: boolean;
 }
 
 function standings(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> {
@@ -37,16 +38,18 @@ function standings(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> 
   return found;
 }
 
-function movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet): Moves {
+function movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { start, end }: Range): Moves {
   const effort = new Effort();
-  const moves: Moves = { lostRoutes: [], gainedRoutes: [], truncated: false };
+  const moves: Moves = { lost: [], gained: [], cut: false };
   for (const [work, before] of earlier) {
-    if (effort.spent) return { ...moves, truncated: true };
+    if (effort.spent) return { ...moves, cut: true };
     const after = routabilityOf(fleet, work.route, effort);
     if (after === before) continue;
-    const list = after > before ? moves.lostRoutes : moves.gainedRoutes;
-    if (list.length === MAX_PAGE_SIZE) moves.truncated = true;
-    else list.push({ work: workMessage(work), before, after, routingReason: reasonFor(fleet, work.route, effort) });
+    const list = after > before ? moves.lost : moves.gained;
+    const shown = list.length >= start && list.length < end;
+    list.push(
+      shown ? { work: workMessage(work), before, after, routingReason: reasonFor(fleet, work.route, effort) } : {},
+    );
   }
   return moves;
 }
@@ -74,6 +77,7 @@ export async function previewChange(
       "fleet.namespace",
       `is ${quote(file.namespace)}, but the request is for ${namespace}; make them agree`,
     );
+  const range = rangeOf(request, "preview", MAX_PAGE_SIZE);
   const command = fleetCommand(file, call, context.limits);
   const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
   const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
@@ -89,11 +93,13 @@ export async function previewChange(
         ...agents.map((name) => withoutAgent(draft, name)),
         ...rules.map((name, at) => withoutRule(draft, name, at)),
       ];
-      const moves = movesSince(before, draft.fleet);
+      const { lost, gained, cut } = movesSince(before, draft.fleet, range);
       return {
         ...appliedFields(applied),
-        ...moves,
-        truncated: truncated || moves.truncated || before.size < work.length,
+        lostRoutes: lost.slice(range.start, range.end),
+        gainedRoutes: gained.slice(range.start, range.end),
+        nextPageToken: range.nextPageToken(lost, gained),
+        truncated: truncated || cut || before.size < work.length,
       };
     },
   });

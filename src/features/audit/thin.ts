@@ -10,7 +10,7 @@ interface Thin {
 }
 
 /** Workloads that nobody can take, then those that depend on one group. */
-export function thinWorkloads(fleet: Fleet, list: readonly Work[], most: number): { entries: Thin[]; cut: boolean } {
+export function thinWorkloads(fleet: Fleet, list: readonly Work[]): { entries: Thin[]; cut: boolean } {
   const effort = new Effort();
   const found: Thin[] = [];
   for (const work of list) {
@@ -22,5 +22,5 @@ export function thinWorkloads(fleet: Fleet, list: readonly Work[], most: number)
     found.push({ work, group });
   }
   found.sort((a, b) => Number(a.group !== undefined) - Number(b.group !== undefined));
-  return { entries: found.slice(0, most), cut: effort.spent || found.length > most };
+  return { entries: found, cut: effort.spent };
 }

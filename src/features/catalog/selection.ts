@@ -9,6 +9,7 @@ import type { Turn } from "../../turn/command.js";
 import { checkMayActAs, isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
 import { ifSet } from "../fields.js";
+import { MAX_PAGE_SIZE, pagerOf } from "../paging.js";
 import type { Call, Handlers } from "../service.js";
 import { AgentChoiceEntity, WorkflowEntity } from "./entities.js";
 import { existingWorkflow } from "./workflows.js";
@@ -47,6 +48,7 @@ export function selectionHandlers({ turns, database, limits }: Context) {
           executor: ifSet(request.executor, "executor", normaliseName),
           forTask: request.forTask || undefined,
         };
+        const pager = pagerOf(request, "compatible", MAX_PAGE_SIZE);
         const current = ifSet(request.currentAgent, "current_agent", normaliseName);
         const workflow = ifSet(request.workflow, "workflow", normaliseName);
         const em = database.orm.em.fork();
@@ -62,10 +64,12 @@ export function selectionHandlers({ turns, database, limits }: Context) {
               lastUsed: choice?.group,
             },
           );
+          const { items, nextPageToken } = pager.pick(compatible, (name) => name);
           return {
             state: SelectionState[state],
             selectedAgent: selected,
-            compatibleAgents: [...compatible],
+            compatibleAgents: items,
+            nextPageToken,
             canStart: selected !== undefined,
             message,
             needsCredentials,

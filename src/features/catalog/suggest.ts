@@ -17,7 +17,7 @@ export async function suggestCapabilities(
 ): Promise<MessageInitShape<typeof SuggestCapabilitiesResponseSchema>> {
   const prefix = fold(boundedText(request.prefix, "prefix", 255));
   const most = boundedNumber(Math.min(request.maxEntries || 20, 200), "max_entries", 1, 200);
-  await turns.read(namespace, () => undefined);
+  await turns.catchUp(namespace);
   const rows = await database.orm.em
     .fork()
     .find(WorkloadEntity, { namespace }, { fields: ["requirement"], orderBy: { requirement: "asc" } });

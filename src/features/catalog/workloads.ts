@@ -2,7 +2,7 @@ import { fold } from "../../core/capability/normalise.js";
 import { type CatalogService, Flow } from "../../gen/caproute/v1/catalog_pb.js";
 import type { Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
-import { enumName, idOf, required } from "../fields.js";
+import { enumName, idOf, queryOf, required } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../service.js";
 import { dispatchCommand } from "../tasks/dispatch.js";
@@ -92,7 +92,7 @@ export function workloadHandlers(context: Context) {
       async handle(request, { namespace, caller }) {
         const pager = pagerOf(request, "workloads");
         const flow = request.flow === Flow.UNSPECIFIED ? undefined : enumName(Flow, request.flow, "flow");
-        const query = fold(request.query);
+        const query = queryOf(request.query);
         const rows = await database.orm.em.fork().find(WorkloadEntity, { namespace }, { disableIdentityMap: true });
         const matching = rows.filter(
           (row) =>
@@ -108,8 +108,9 @@ export function workloadHandlers(context: Context) {
     runWorkload: {
       roles: WORKERS,
       async handle(request, call) {
-        const { requirement } = await findWorkload(context, call.namespace, idOf(request.workloadId, "workload_id"));
-        const command = await dispatchCommand(context, { ...request, requiredCapabilities: [requirement] }, call);
+        const workloadId = idOf(request.workloadId, "workload_id");
+        const requiredCapabilities = [(await findWorkload(context, call.namespace, workloadId)).requirement];
+        const command = await dispatchCommand(context, { ...request, workloadId, requiredCapabilities }, call);
         return { task: taskMessage(await turns.submit(call.namespace, command), call.caller) };
       },
     },

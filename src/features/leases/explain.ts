@@ -20,7 +20,7 @@ import {
 import { isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
-import { type Pager, pagerOf } from "../paging.js";
+import { type Range, rangeOf } from "../paging.js";
 import type { Call } from "../service.js";
 import { findTask } from "../tasks/access.js";
 import { accessible, mayRead } from "./access.js";
@@ -69,18 +69,12 @@ function verdictOn(inquiry: Inquiry): Verdict {
   };
 }
 
-function explanationOf(inquiry: Inquiry, pager: Pager, verdict = verdictOn(inquiry)): Explanation {
+function explanationOf(inquiry: Inquiry, range: Range, verdict = verdictOn(inquiry)): Explanation {
   const { candidates, hidden } = surveyField(inquiry);
-  // Nearness changes with load, so a page is a range of positions and not of names.
-  const start = Number(pager.after ?? -1) + 1;
-  const positions = candidates
-    .slice(start, start + pager.size + 1)
-    .map((candidate, at) => ({ candidate, at: start + at }));
-  const page = pager.cut(positions, ({ at }) => String(at));
   return {
     ...verdict,
-    candidates: page.items.map(({ candidate }) => candidateMessage(candidate, inquiry)),
-    nextPageToken: page.nextPageToken,
+    candidates: candidates.slice(range.start, range.end).map((candidate) => candidateMessage(candidate, inquiry)),
+    nextPageToken: range.nextPageToken(candidates),
     suggestions: verdict.outcome === Outcome.GRANTED ? [] : suggest(candidates, inquiry),
     consideredCount: candidates.length + hidden,
     hiddenCount: hidden,
@@ -120,14 +114,15 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
   const { turns, limits } = context;
-  const pager = pagerOf(request, "candidates");
+  // Nearness changes with load, so a page is a range of positions and not of names.
+  const range = rangeOf(request, "candidates");
   if (request.leaseId === "" && request.taskId === "") {
     const asked = routeRequestOf(request, call, { forTask: request.forTask });
     return turns.read(call.namespace, (fleet) =>
-      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), pager),
+      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), range),
     );
   }
   const { route, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
-  return turns.read(call.namespace, (fleet) => explanationOf({ ...inquire(fleet, seen), reader }, pager, verdict));
+  return turns.read(call.namespace, (fleet) => explanationOf({ ...inquire(fleet, seen), reader }, range, verdict));
 }

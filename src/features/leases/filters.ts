@@ -3,6 +3,7 @@ import { normaliseName, normalisePrincipal } from "../../core/capability/normali
 import { groupOf, isRestricted } from "../caller.js";
 import { ifSet } from "../fields.js";
 import type { Call } from "../service.js";
+import { labelsOf } from "./request.js";
 
 export function contains(column: "route" | "terms", part: object): object {
   return { [raw(`${column} @> ?::jsonb`, [JSON.stringify(part)])]: [] };
@@ -16,9 +17,10 @@ export function workFilters(
   const filters: object[] = [];
   const agent = ifSet(request.agent, "agent", normaliseName);
   const principal = ifSet(request.principal, "principal", normalisePrincipal);
+  const labels = labelsOf(request.labels);
   if (agent) filters.push({ $or: [{ agent }, { group: agent }] });
   if (principal) filters.push(contains("route", { principal }));
-  if (Object.keys(request.labels).length > 0) filters.push(contains("terms", { labels: request.labels }));
+  if (labels) filters.push(contains("terms", { labels }));
   if (isRestricted(caller)) {
     const group = groupOf(caller);
     const assigned = group === undefined ? [] : [{ group }];

@@ -1,21 +1,19 @@
-import type { FilterQuery } from "@mikro-orm/core";
-import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
+import type { WaiterRow } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
 import { LeaseState, type ListLeasesRequest, type RoutingService } from "../../gen/caproute/v1/routing_pb.js";
-import { LeaseEntity, type Stored } from "../../turn/entities.js";
+import { LeaseEntity } from "../../turn/entities.js";
 import { isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
 import { enumName, idOf, timestampOf } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { type Call, EVERYONE, type Handlers } from "../service.js";
+import { storedPage } from "../stored-page.js";
 import { accessible, mayRead, owns } from "./access.js";
 import { asSeenBy } from "./assignee-view.js";
 import { workFilters } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, routeMessage } from "./message.js";
-
-type Filter = FilterQuery<Stored<LeaseRow> & { activeAgent: string | null }>;
 
 function filtersOf(request: ListLeasesRequest, call: Call): object[] {
   const filters = workFilters(request, call);
@@ -30,7 +28,7 @@ function arrivalKey(waiter: WaiterRow): string {
 
 /** The RPCs that show leases and waiters. */
 export function listingHandlers(context: Context) {
-  const { turns, database } = context;
+  const { turns } = context;
   return {
     getLease: {
       roles: EVERYONE,
@@ -43,17 +41,12 @@ export function listingHandlers(context: Context) {
     listLeases: {
       roles: EVERYONE,
       async handle(request, call) {
-        const { namespace } = call;
-        const { after, size, cut } = pagerOf(request, "leases");
-        // The read ends what has run out, so that the table shows no expired lease as live.
-        await turns.read(namespace, () => undefined);
-        const where = {
-          $and: [{ namespace }, ...(after ? [{ id: { $lt: after } }] : []), ...filtersOf(request, call)],
+        const listing = {
+          namespace: call.namespace,
+          pager: pagerOf(request, "leases"),
+          filters: filtersOf(request, call),
         };
-        const rows = await database.orm.em
-          .fork()
-          .find(LeaseEntity, where as Filter, { orderBy: { id: "desc" }, limit: size + 1 });
-        const { items, nextPageToken } = cut(rows, (lease) => lease.id);
+        const { items, nextPageToken } = await storedPage(context, LeaseEntity, { ...listing, first: "newest" });
         return { leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease))), nextPageToken };
       },
     },

@@ -64,7 +64,7 @@ export function routeRequestOf(
   };
 }
 
-function labelsOf(labels: Record<string, string>): Terms["labels"] {
+export function labelsOf(labels: Record<string, string>): Terms["labels"] {
   const entries = Object.entries(labels);
   if (entries.length > MOST_LABELS)
     throw invalid("labels", `has ${entries.length} entries; give at most ${MOST_LABELS}`);

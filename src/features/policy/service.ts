@@ -1,7 +1,7 @@
-import { fold, normaliseName } from "../../core/capability/normalise.js";
+import { normaliseName } from "../../core/capability/normalise.js";
 import { PolicyService } from "../../gen/caproute/v1/policy_pb.js";
 import type { Context } from "../context.js";
-import { required } from "../fields.js";
+import { queryOf, required } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, implement, READERS, type Rpc } from "../service.js";
 import { deleteRule, ruleMessage, ruleOf, ruleWarnings } from "./rule.js";
@@ -36,7 +36,7 @@ export function policyService({ turns, limits }: Context): Rpc[] {
       roles: READERS,
       handle(request, { namespace }) {
         const pager = pagerOf(request, "rules");
-        const query = fold(request.query);
+        const query = queryOf(request.query);
         return turns.read(namespace, (fleet) => {
           const matching = [...fleet.rows("rule")].filter(({ name, principals, capabilities, groups }) =>
             [name, ...principals, ...capabilities, ...groups].some((text) => text.includes(query)),

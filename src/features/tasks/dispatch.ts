@@ -15,7 +15,10 @@ import { DEFAULT_TTL, requestKeyOf, routeRequestOf, termsOf, ttlOf } from "../le
 import type { Call } from "../service.js";
 import { PayloadEntity, payloadText, weightOf } from "./payload.js";
 
-export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace">;
+export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
+  /** The workload that the requirement is from. */
+  readonly workloadId?: string;
+};
 
 function taskRequestOf(fields: DispatchFields, call: Call, inherited: string | undefined): TaskRequest {
   const { route, parent } = routeRequestOf(fields, call, { forTask: true, detach: fields.detach });
@@ -23,7 +26,12 @@ function taskRequestOf(fields: DispatchFields, call: Call, inherited: string | u
   return {
     route,
     parent,
-    terms: { ...termsOf(fields, call), timeout: millisOf(fields.timeout, "timeout", SECOND, 7 * DAY) },
+    terms: {
+      ...termsOf(fields, call),
+      timeout: millisOf(fields.timeout, "timeout", SECOND, 7 * DAY),
+      workloadId: fields.workloadId,
+      workflow: ifSet(fields.workflow, "workflow", normaliseName),
+    },
     ttl: ttlOf(fields.ttl) ?? DEFAULT_TTL,
     maxWait: millisOf(fields.maxWait, "max_wait", 0, DAY) ?? HOUR,
     waitForAgent: fields.waitForAgent,
@@ -37,7 +45,7 @@ export async function dispatchCommand(context: Context, fields: DispatchFields, 
   const inherited = needsParentPrincipal(fields) ? await parentPrincipal(context, call.namespace, fields) : undefined;
   const request = taskRequestOf(fields, call, inherited);
   const input = payloadText(fields.input, "input", context.limits);
-  const workflow = ifSet(fields.workflow, "workflow", normaliseName);
+  const { workflow } = request.terms;
   const chosen = request.route.pin !== undefined && !request.parent;
   const { requestKey } = request;
   return {

@@ -45,6 +45,8 @@ export function taskMessage(task: TaskRow, caller: Caller, payload: Payload = {}
     priority: terms.priority,
     labels: { ...terms.labels },
     traceparent: terms.traceparent,
+    workloadId: terms.workloadId,
+    workflow: terms.workflow,
     parentTaskId: route.chain?.findLast((hop) => hop.taskId)?.taskId,
     rootTaskId: task.rootId,
     detached: route.chain?.at(-1)?.detached,

@@ -1,15 +1,15 @@
-import type { FilterQuery } from "@mikro-orm/core";
 import { normaliseRequirement } from "../../core/capability/normalise.js";
 import { cancelTask } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { type ListTasksRequest, TaskService, TaskState } from "../../gen/caproute/v1/task_pb.js";
-import { type Stored, TaskEntity } from "../../turn/entities.js";
+import { TaskEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
 import { DAY, enumName, idOf, ifSet, millisOf } from "../fields.js";
 import { owns } from "../leases/access.js";
 import { contains, workFilters } from "../leases/filters.js";
 import { pagerOf } from "../paging.js";
 import { AGENTS, type Call, EVERYONE, implement, type Rpc, WORKERS } from "../service.js";
+import { storedPage } from "../stored-page.js";
 import { watchChanges } from "../watch.js";
 import { accessibleTask, findTask } from "./access.js";
 import { assignmentStreams } from "./assignments.js";
@@ -33,7 +33,7 @@ function filtersOf(request: ListTasksRequest, call: Call): object[] {
 }
 
 export function taskService(context: Context): Rpc[] {
-  const { turns, database } = context;
+  const { turns } = context;
   const watchEnds = watchChanges(context, ({ table, key, row }) =>
     table === "task" && row?.endTime ? key : undefined,
   );
@@ -92,17 +92,12 @@ export function taskService(context: Context): Rpc[] {
     listTasks: {
       roles: EVERYONE,
       async handle(request, call) {
-        const { namespace } = call;
-        const { after, size, cut } = pagerOf(request, "tasks");
-        const where = {
-          $and: [{ namespace }, ...(after ? [{ id: { $lt: after } }] : []), ...filtersOf(request, call)],
+        const listing = {
+          namespace: call.namespace,
+          pager: pagerOf(request, "tasks"),
+          filters: filtersOf(request, call),
         };
-        // The read ends what has run out, so that the table is not behind the clock.
-        await turns.read(namespace, () => undefined);
-        const rows = await database.orm.em
-          .fork()
-          .find(TaskEntity, where as FilterQuery<Stored<TaskRow>>, { orderBy: { id: "desc" }, limit: size + 1 });
-        const { items, nextPageToken } = cut(rows, (task) => task.id);
+        const { items, nextPageToken } = await storedPage(context, TaskEntity, { ...listing, first: "newest" });
         return {
           tasks: (await withPresentReasons(items, call)).map((task) => taskMessage(task, call.caller)),
           nextPageToken,

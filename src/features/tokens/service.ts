@@ -4,13 +4,14 @@ import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, EVERYONE, implement, type Rpc } from "../service.js";
+import { storedPage } from "../stored-page.js";
 import { TokenEntity } from "./entities.js";
 import { couldBeSecret, hashOf, newSecret } from "./secret.js";
 import { tokenMessage, tokenOf } from "./token.js";
 
-export function tokenService({ database, turns, callers, log }: Context): Rpc[] {
-  /** Fails if the namespace is unknown. */
-  const entitiesIn = (namespace: string) => turns.read(namespace, () => undefined).then(() => database.orm.em.fork());
+export function tokenService(context: Context): Rpc[] {
+  const { database, turns, callers, log } = context;
+  const entitiesIn = (namespace: string) => turns.catchUp(namespace).then(() => database.orm.em.fork());
 
   return implement(TokenService, {
     createToken: {
@@ -45,11 +46,8 @@ export function tokenService({ database, turns, callers, log }: Context): Rpc[] 
     listTokens: {
       roles: ADMINS,
       async handle(request, { namespace }) {
-        const { after, size, cut } = pagerOf(request, "tokens");
-        const entities = await entitiesIn(namespace);
-        const where = after ? { namespace, id: { $lt: after } } : { namespace };
-        const rows = await entities.find(TokenEntity, where, { orderBy: { id: "desc" }, limit: size + 1 });
-        const { items, nextPageToken } = cut(rows, (row) => row.id);
+        const pager = pagerOf(request, "tokens");
+        const { items, nextPageToken } = await storedPage(context, TokenEntity, { namespace, pager, first: "newest" });
         return { tokens: items.map(tokenMessage), nextPageToken };
       },
     },

@@ -51,7 +51,7 @@ export function tokenOf(request: CreateTokenRequest, hash: string, creator: Call
   const now = Date.now();
   const id = now.toString(16).padStart(12, "0") + randomBytes(6).toString("hex");
   const role = enumName(RoleValue, request.role, "role");
-  const { maxPriority, maxLeases = 0, builder } = request;
+  const { maxPriority, maxLeases, builder } = request;
   if (builder && role !== "AGENT") throw invalid("builder", "is only for an AGENT token; leave it out");
   return {
     id,
@@ -60,9 +60,9 @@ export function tokenOf(request: CreateTokenRequest, hash: string, creator: Call
     principal: principalOf(request, role) ?? TOKEN_PREFIX + id,
     actAs: actAsOf(request, role),
     maxPriority: maxPriority === undefined ? null : boundedNumber(maxPriority, "max_priority", 0, MOST_INT32),
-    maxLeases: boundedNumber(maxLeases, "max_leases", 0, MOST_INT32) || null,
+    maxLeases: maxLeases === undefined ? null : boundedNumber(maxLeases, "max_leases", 1, MOST_INT32),
     builder,
-    description: boundedText(request.description, "description", 1_000),
+    description: boundedText(request.description, "description", 1_024),
     creator: creator.principal,
     createTime: now,
     expireTime: expiryOf(request.expireTime, now),

@@ -58,8 +58,8 @@ export function createRegistration({ client, settings, capabilities, closing }: 
       const request = { agentName, registrationId, downCapabilities: capabilities.down(), draining };
       try {
         const options = { signal: closing, timeoutMs: attemptTimeoutMs(heartbeatTtlMs) };
-        const { openAssignments } = await client.agents.heartbeat(request, options);
-        if (request.draining && openAssignments === 0) return true;
+        const { openAssignmentCount } = await client.agents.heartbeat(request, options);
+        if (request.draining && openAssignmentCount === 0) return true;
         if (registered === capabilities.patterns().join("\n")) return false;
       } catch (error) {
         if (!isForgotten(error)) throw error;

@@ -10,8 +10,8 @@ function axisTop(peak: number): number {
   return ([2, 4, 6, 8].find((step) => step * magnitude >= peak) ?? 10) * magnitude;
 }
 
-function totalOf({ granted, busy, unroutable }: DecisionCount): number {
-  return granted + busy + unroutable;
+function totalOf({ grantedCount, busyCount, unroutableCount }: DecisionCount): number {
+  return grantedCount + busyCount + unroutableCount;
 }
 
 function clockOf(at: Timestamp | undefined, withDay: boolean): string {
@@ -29,11 +29,11 @@ interface ChartProps {
 export function DecisionChart({ intervals, step, withDay }: ChartProps): JSX.Element {
   const top = axisTop(Math.max(...intervals.map(totalOf)));
   const totals = SERIES.map((series) => {
-    const sum = intervals.reduce((before, interval) => before + interval[series], 0);
+    const sum = intervals.reduce((before, interval) => before + interval[`${series}Count`], 0);
     return { series, text: `${sum.toLocaleString("en")} ${series}` };
   });
   const describe = (interval: DecisionCount): string =>
-    `${clockOf(interval.startTime, withDay)}: ${SERIES.map((series) => `${interval[series]} ${series}`).join(", ")}`;
+    `${clockOf(interval.startTime, withDay)}: ${SERIES.map((series) => `${interval[`${series}Count`]} ${series}`).join(", ")}`;
   const used = intervals.filter((interval) => totalOf(interval) > 0).map(describe);
   return (
     <figure class="stack">
@@ -57,7 +57,11 @@ export function DecisionChart({ intervals, step, withDay }: ChartProps): JSX.Ele
           {intervals.map((interval, index) => (
             <div key={index} title={describe(interval)}>
               {SERIES.map((series) => (
-                <i key={series} data-series={series} style={{ height: `${(100 * interval[series]) / top}%` }} />
+                <i
+                  key={series}
+                  data-series={series}
+                  style={{ height: `${(100 * interval[`${series}Count`]) / top}%` }}
+                />
               ))}
             </div>
           ))}

@@ -70,7 +70,7 @@ const THIN: readonly Column<ThinWorkload>[] = [
 const DOWN: readonly Column<DownCapability>[] = [
   { title: "Tool", cell: ({ capability }) => <Chips items={[capability]} /> },
   { title: "Agent", cell: ({ agent }) => <AgentName name={agent} /> },
-  { title: "Went down", kind: "tight", cell: ({ sinceTime }) => (sinceTime ? <Time at={sinceTime} /> : "unknown") },
+  { title: "Went down", kind: "tight", cell: ({ startTime }) => (startTime ? <Time at={startTime} /> : "unknown") },
 ];
 
 const UNUSED: readonly Column<UnusedPattern>[] = [
@@ -105,12 +105,14 @@ function Finding<Row>({ title, lead, rows, columns }: FindingProps<Row>): JSX.El
 
 export function Drift(): JSX.Element {
   const { api } = useSession();
-  const query = useQuery((call) => api.audit.getDrift({ maxEntries: MOST_ENTRIES }, call), [], RECHECK);
+  const query = useQuery((call) => api.audit.getDrift({ pageSize: MOST_ENTRIES }, call), [], RECHECK);
   return (
     <Loaded query={query}>
-      {({ brokenRoutes, thinWorkloads, downCapabilities, unusedPatterns, truncated }) => (
+      {({ brokenRoutes, thinWorkloads, downCapabilities, unusedPatterns, truncated, nextPageToken }) => (
         <>
-          {truncated && <Notice tone="warn">There is more than one report holds, so these lists are partial.</Notice>}
+          {(truncated || nextPageToken) && (
+            <Notice tone="warn">There is more than one report holds, so these lists are partial.</Notice>
+          )}
           <Finding
             title="Lost routes"
             lead="Work that could be routed, and no longer can."

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/admin.proto.
  */
 export const file_caproute_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEihQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFIlIKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJIkEKFFB1dE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSIoChNHZXROYW1lc3BhY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSJBChRHZXROYW1lc3BhY2VSZXNwb25zZRIpCgluYW1lc3BhY2UYASABKAsyFi5jYXByb3V0ZS52MS5OYW1lc3BhY2UiUQoVTGlzdE5hbWVzcGFjZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJFChZMaXN0TmFtZXNwYWNlc1Jlc3BvbnNlEhIKCm5hbWVzcGFjZXMYASADKAkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIlIKFkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImEKF0xpc3RBZ2VudFN0YXRlc1Jlc3BvbnNlEi0KDGFnZW50X3N0YXRlcxgBIAMoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIp4DChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvd0IMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50ImgKCkFnZW50U3RhdGUSEgoKYWdlbnRfbmFtZRgBIAEoCRIVCghkaXNhYmxlZBgCIAEoCEgAiAEBEhUKCGRyYWluaW5nGAMgASgISAGIAQFCCwoJX2Rpc2FibGVkQgsKCV9kcmFpbmluZyJRChJBcHBseUZsZWV0UmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJImUKC0ZsZWV0Q2hhbmdlEgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIpCgZhY3Rpb24YAyABKA4yGS5jYXByb3V0ZS52MS5DaGFuZ2VBY3Rpb24SDwoHZGV0YWlscxgEIAMoCSqbAQoMQ2hhbmdlQWN0aW9uEh0KGUNIQU5HRV9BQ1RJT05fVU5TUEVDSUZJRUQQABIZChVDSEFOR0VfQUNUSU9OX0NSRUFURUQQARIZChVDSEFOR0VfQUNUSU9OX1VQREFURUQQAhIbChdDSEFOR0VfQUNUSU9OX1VOQ0hBTkdFRBADEhkKFUNIQU5HRV9BQ1RJT05fREVMRVRFRBAEMs8DCgxBZG1pblNlcnZpY2USUwoMUHV0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlc3BvbnNlElgKDEdldE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXNwb25zZSIDkAIBEl4KDkxpc3ROYW1lc3BhY2VzEiIuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXNwb25zZSIDkAIBEmEKD0xpc3RBZ2VudFN0YXRlcxIjLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXNwb25zZSIDkAIBEk0KCkFwcGx5RmxlZXQSHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBofLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXNwb25zZWIGcHJvdG8z", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEihQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFIlIKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJIkEKFFB1dE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSIoChNHZXROYW1lc3BhY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSJBChRHZXROYW1lc3BhY2VSZXNwb25zZRIpCgluYW1lc3BhY2UYASABKAsyFi5jYXByb3V0ZS52MS5OYW1lc3BhY2UiUQoVTGlzdE5hbWVzcGFjZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJdChZMaXN0TmFtZXNwYWNlc1Jlc3BvbnNlEioKCm5hbWVzcGFjZXMYASADKAsyFi5jYXByb3V0ZS52MS5OYW1lc3BhY2USFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIlIKFkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImEKF0xpc3RBZ2VudFN0YXRlc1Jlc3BvbnNlEi0KDGFnZW50X3N0YXRlcxgBIAMoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIp4DChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvd0IMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50ImgKCkFnZW50U3RhdGUSEgoKYWdlbnRfbmFtZRgBIAEoCRIVCghkaXNhYmxlZBgCIAEoCEgAiAEBEhUKCGRyYWluaW5nGAMgASgISAGIAQFCCwoJX2Rpc2FibGVkQgsKCV9kcmFpbmluZyJRChJBcHBseUZsZWV0UmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJImUKC0ZsZWV0Q2hhbmdlEgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIpCgZhY3Rpb24YAyABKA4yGS5jYXByb3V0ZS52MS5DaGFuZ2VBY3Rpb24SDwoHZGV0YWlscxgEIAMoCSqbAQoMQ2hhbmdlQWN0aW9uEh0KGUNIQU5HRV9BQ1RJT05fVU5TUEVDSUZJRUQQABIZChVDSEFOR0VfQUNUSU9OX0NSRUFURUQQARIZChVDSEFOR0VfQUNUSU9OX1VQREFURUQQAhIbChdDSEFOR0VfQUNUSU9OX1VOQ0hBTkdFRBADEhkKFUNIQU5HRV9BQ1RJT05fREVMRVRFRBAEMs8DCgxBZG1pblNlcnZpY2USUwoMUHV0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlc3BvbnNlElgKDEdldE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXNwb25zZSIDkAIBEl4KDkxpc3ROYW1lc3BhY2VzEiIuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXNwb25zZSIDkAIBEmEKD0xpc3RBZ2VudFN0YXRlcxIjLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXNwb25zZSIDkAIBEk0KCkFwcGx5RmxlZXQSHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBofLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXNwb25zZUJNCgtjYXByb3V0ZS52MUIKQWRtaW5Qcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy]);
 
 /**
  * A separate fleet.
@@ -89,14 +89,15 @@ export type PutNamespaceRequest = Message<"caproute.v1.PutNamespaceRequest"> & {
   namespace: string;
 
   /**
-   * True adds one ordinary rule, `allow-all`, and false removes it. With no rule, nothing is allowed.
+   * True adds one ordinary rule, `allow-all`. Unset means false, which removes it. With no rule, nothing is allowed.
    *
    * @generated from field: bool allow_all = 2;
    */
   allowAll: boolean;
 
   /**
-   * The group that a task form falls back on. It need not exist yet. Unset means none.
+   * The group that a task form falls back on. It need not exist yet. Unset means none. Over 128 characters, or with a
+   * `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string default_agent = 3;
    */
@@ -187,14 +188,14 @@ export type ListNamespacesRequest = Message<"caproute.v1.ListNamespacesRequest">
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -215,11 +216,11 @@ export const ListNamespacesRequestSchema: GenMessage<ListNamespacesRequest> = /*
  */
 export type ListNamespacesResponse = Message<"caproute.v1.ListNamespacesResponse"> & {
   /**
-   * One page of names.
+   * One page, by name.
    *
-   * @generated from field: repeated string namespaces = 1;
+   * @generated from field: repeated caproute.v1.Namespace namespaces = 1;
    */
-  namespaces: string[];
+  namespaces: Namespace[];
 
   /**
    * Empty on the last page.
@@ -250,14 +251,14 @@ export type ListAgentStatesRequest = Message<"caproute.v1.ListAgentStatesRequest
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -313,71 +314,72 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
   namespace: string;
 
   /**
-   * Create the namespace if it is new.
+   * Create the namespace if it is new, which only the admin token can. Unset means false.
    *
    * @generated from field: bool create_namespace = 2;
    */
   createNamespace: boolean;
 
   /**
-   * Check everything and report what would change, but change nothing.
+   * Check everything and report what would change, but change nothing. Unset means false.
    *
    * @generated from field: bool validate_only = 3;
    */
   validateOnly: boolean;
 
   /**
-   * As in PutNamespace. Unset means no change.
+   * As in PutNamespaceRequest, but unset means no change.
    *
    * @generated from field: optional bool allow_all = 4;
    */
   allowAll?: boolean | undefined;
 
   /**
-   * As in PutNamespace. Unset means no change.
+   * As in PutNamespaceRequest, but unset means no change, and empty means none.
    *
    * @generated from field: optional string default_agent = 5;
    */
   defaultAgent?: string | undefined;
 
   /**
-   * Each is put as by PutAgent. A name given twice: INVALID_ARGUMENT.
+   * Each is put as by PutAgent. Unset means none. A name given twice: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Agent agents = 6;
    */
   agents: Agent[];
 
   /**
-   * Switches to set after the agents are put, each as by SetAgentState.
+   * Switches to set after the agents are put, each as by SetAgentState. Unset means none. An unknown name: NOT_FOUND.
    *
    * @generated from field: repeated caproute.v1.AgentState agent_states = 7;
    */
   agentStates: AgentState[];
 
   /**
-   * Each is put as by PutRule. A name given twice: INVALID_ARGUMENT.
+   * Each is put as by PutRule. Unset means none. A name given twice: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Rule rules = 8;
    */
   rules: Rule[];
 
   /**
-   * Each is put as by PutExecutor. A name given twice: INVALID_ARGUMENT.
+   * Each is put as by PutExecutor. Unset means none. A name given twice: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Executor executors = 9;
    */
   executors: Executor[];
 
   /**
-   * Each is created, or replaces the workload with its slug, or without a slug its flow and name. Entries that share
-   * a name are different workloads, and pair up with the stored ones in order. A slug given twice: INVALID_ARGUMENT.
+   * Each is created, or replaces the workload with its slug, or without a slug its flow and name. Entries that share a
+   * name are different workloads, and pair up with the stored ones in order. Unset means none. A slug given twice:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Workload workloads = 10;
    */
   workloads: Workload[];
 
   /**
-   * Each is put as by PutWorkflow. A name given twice: INVALID_ARGUMENT.
+   * Each is put as by PutWorkflow. Unset means none. A name given twice: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Workflow workflows = 11;
    */
@@ -398,21 +400,21 @@ export const ApplyFleetRequestSchema: GenMessage<ApplyFleetRequest> = /*@__PURE_
  */
 export type AgentState = Message<"caproute.v1.AgentState"> & {
   /**
-   * Required. An agent or a group; a name that is both means the group.
+   * As in SetAgentStateRequest.
    *
    * @generated from field: string agent_name = 1;
    */
   agentName: string;
 
   /**
-   * Unset means no change.
+   * As in SetAgentStateRequest.
    *
    * @generated from field: optional bool disabled = 2;
    */
   disabled?: boolean | undefined;
 
   /**
-   * Unset means no change.
+   * As in SetAgentStateRequest.
    *
    * @generated from field: optional bool draining = 3;
    */
@@ -461,7 +463,7 @@ export const ApplyFleetResponseSchema: GenMessage<ApplyFleetResponse> = /*@__PUR
  */
 export type FleetChange = Message<"caproute.v1.FleetChange"> & {
   /**
-   * What it is, such as `namespace`, `agent` or `rule`.
+   * What it is: `namespace`, `agent`, `state`, `rule`, `executor`, `workload` or `workflow`. More may be added.
    *
    * @generated from field: string kind = 1;
    */
@@ -551,7 +553,8 @@ export const ChangeActionSchema: GenEnum<ChangeAction> = /*@__PURE__*/
  */
 export const AdminService: GenService<{
   /**
-   * Creates a namespace or replaces its settings. A namespace is a separate fleet with its own rules, queue and history.
+   * Creates a namespace or replaces its settings. A namespace is a separate fleet with its own rules, queue and
+   * history. Only the admin token creates one: for another token an unknown one is NOT_FOUND.
    *
    * @generated from rpc caproute.v1.AdminService.PutNamespace
    */
@@ -561,7 +564,7 @@ export const AdminService: GenService<{
     output: typeof PutNamespaceResponseSchema;
   },
   /**
-   * Returns a namespace's settings and size.
+   * Returns a namespace's settings and size. NOT_FOUND for an unknown one.
    *
    * @generated from rpc caproute.v1.AdminService.GetNamespace
    */
@@ -571,7 +574,7 @@ export const AdminService: GenService<{
     output: typeof GetNamespaceResponseSchema;
   },
   /**
-   * Lists the namespaces that the caller may use, by name.
+   * Lists the namespaces that the caller may use, by name. Callers and agents get only the name.
    *
    * @generated from rpc caproute.v1.AdminService.ListNamespaces
    */
@@ -591,8 +594,8 @@ export const AdminService: GenService<{
     output: typeof ListAgentStatesResponseSchema;
   },
   /**
-   * Puts everything in the request, or nothing. What the request leaves out stays as it is. An error's ErrorInfo
-   * gives the entry at fault in its `field` metadata, such as `agents[3].capabilities[0]`.
+   * Puts everything in the request, or nothing. What the request leaves out stays as it is. It fails as the Put of any
+   * entry would, and ErrorInfo gives that entry in its `field` metadata, such as `agents[3].capabilities[0]`.
    *
    * @generated from rpc caproute.v1.AdminService.ApplyFleet
    */

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/agent.proto.
  */
 export const file_caproute_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEikgMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEILCglfY2FwYWNpdHkiRwoPUHV0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50IkcKEFB1dEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSI4Cg9HZXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiNQoQR2V0QWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50ImsKEUxpc3RBZ2VudHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVncm91cBgEIAEoCRINCgVxdWVyeRgFIAEoCSJlChJMaXN0QWdlbnRzUmVzcG9uc2USIgoGYWdlbnRzGAEgAygLMhIuY2Fwcm91dGUudjEuQWdlbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUiXwoQR2V0Um9zdGVyUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEQoJcHJpbmNpcGFsGAQgASgJImwKEUdldFJvc3RlclJlc3BvbnNlEigKBmFnZW50cxgBIAMoCzIYLmNhcHJvdXRlLnYxLlJvc3RlckVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIUCgxoaWRkZW5fY291bnQYAyABKAUiMAoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCSKFAQoUU2V0QWdlbnRTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFQoIZGlzYWJsZWQYAyABKAhIAIgBARIVCghkcmFpbmluZxgEIAEoCEgBiAEBQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmciTQoVU2V0QWdlbnRTdGF0ZVJlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAIgAygJIkoKEkRlbGV0ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRINCgVmb3JjZRgDIAEoCCItChNEZWxldGVBZ2VudFJlc3BvbnNlEhYKDnJldm9rZWRfbGVhc2VzGAEgASgFIpIBChRSZWdpc3RlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIwCg1oZWFydGJlYXRfdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhIKCnByb2Nlc3NfaWQYBCABKAkilwEKFVJlZ2lzdGVyQWdlbnRSZXNwb25zZRIXCg9yZWdpc3RyYXRpb25faWQYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgDIAMoCRIwCg1oZWFydGJlYXRfdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIn8KEEhlYXJ0YmVhdFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJEhkKEWRvd25fY2FwYWJpbGl0aWVzGAQgAygJEhAKCGRyYWluaW5nGAUgASgIIl4KEUhlYXJ0YmVhdFJlc3BvbnNlEi8KC2V4cGlyZV90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIYChBvcGVuX2Fzc2lnbm1lbnRzGAIgASgFIlgKFkRlcmVnaXN0ZXJBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJIhkKF0RlcmVnaXN0ZXJBZ2VudFJlc3BvbnNlImcKFFRyYW5zZmVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEigKBnNvdXJjZRgDIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlIjoKFVRyYW5zZmVyQWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50Kl0KC0FnZW50U291cmNlEhwKGEFHRU5UX1NPVVJDRV9VTlNQRUNJRklFRBAAEhkKFUFHRU5UX1NPVVJDRV9PUEVSQVRPUhABEhUKEUFHRU5UX1NPVVJDRV9DT0RFEAIyzgYKDEFnZW50U2VydmljZRJHCghQdXRBZ2VudBIcLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVxdWVzdBodLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVzcG9uc2USTAoIR2V0QWdlbnQSHC5jYXByb3V0ZS52MS5HZXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXRBZ2VudFJlc3BvbnNlIgOQAgESUgoKTGlzdEFnZW50cxIeLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuTGlzdEFnZW50c1Jlc3BvbnNlIgOQAgESTwoJR2V0Um9zdGVyEh0uY2Fwcm91dGUudjEuR2V0Um9zdGVyUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkdldFJvc3RlclJlc3BvbnNlIgOQAgESVgoNU2V0QWdlbnRTdGF0ZRIhLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXF1ZXN0GiIuY2Fwcm91dGUudjEuU2V0QWdlbnRTdGF0ZVJlc3BvbnNlElAKC0RlbGV0ZUFnZW50Eh8uY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXNwb25zZRJWCg1SZWdpc3RlckFnZW50EiEuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlcXVlc3QaIi5jYXByb3V0ZS52MS5SZWdpc3RlckFnZW50UmVzcG9uc2USSgoJSGVhcnRiZWF0Eh0uY2Fwcm91dGUudjEuSGVhcnRiZWF0UmVxdWVzdBoeLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlc3BvbnNlElwKD0RlcmVnaXN0ZXJBZ2VudBIjLmNhcHJvdXRlLnYxLkRlcmVnaXN0ZXJBZ2VudFJlcXVlc3QaJC5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXNwb25zZRJWCg1UcmFuc2ZlckFnZW50EiEuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlcXVlc3QaIi5jYXByb3V0ZS52MS5UcmFuc2ZlckFnZW50UmVzcG9uc2ViBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEikgMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEILCglfY2FwYWNpdHkiRwoPUHV0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50IkcKEFB1dEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSI4Cg9HZXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiNQoQR2V0QWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50ImsKEUxpc3RBZ2VudHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVncm91cBgEIAEoCRINCgVxdWVyeRgFIAEoCSJlChJMaXN0QWdlbnRzUmVzcG9uc2USIgoGYWdlbnRzGAEgAygLMhIuY2Fwcm91dGUudjEuQWdlbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUiXwoQR2V0Um9zdGVyUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEQoJcHJpbmNpcGFsGAQgASgJImwKEUdldFJvc3RlclJlc3BvbnNlEigKBmFnZW50cxgBIAMoCzIYLmNhcHJvdXRlLnYxLlJvc3RlckVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIUCgxoaWRkZW5fY291bnQYAyABKAUiMAoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCSKFAQoUU2V0QWdlbnRTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFQoIZGlzYWJsZWQYAyABKAhIAIgBARIVCghkcmFpbmluZxgEIAEoCEgBiAEBQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmciYgoVU2V0QWdlbnRTdGF0ZVJlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAIgAygJEhMKC2FnZW50X2NvdW50GAMgASgFIkoKEkRlbGV0ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRINCgVmb3JjZRgDIAEoCCIyChNEZWxldGVBZ2VudFJlc3BvbnNlEhsKE3Jldm9rZWRfbGVhc2VfY291bnQYASABKAUikgEKFFJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EjAKDWhlYXJ0YmVhdF90dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEgoKcHJvY2Vzc19pZBgEIAEoCSKXAQoVUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEhcKD3JlZ2lzdHJhdGlvbl9pZBgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAMgAygJEjAKDWhlYXJ0YmVhdF90dGwYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24ifwoQSGVhcnRiZWF0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkSGQoRZG93bl9jYXBhYmlsaXRpZXMYBCADKAkSEAoIZHJhaW5pbmcYBSABKAgiYwoRSGVhcnRiZWF0UmVzcG9uc2USLwoLZXhwaXJlX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEh0KFW9wZW5fYXNzaWdubWVudF9jb3VudBgCIAEoBSJYChZEZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhcKD3JlZ2lzdHJhdGlvbl9pZBgDIAEoCSIZChdEZXJlZ2lzdGVyQWdlbnRSZXNwb25zZSJnChRUcmFuc2ZlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIoCgZzb3VyY2UYAyABKA4yGC5jYXByb3V0ZS52MS5BZ2VudFNvdXJjZSI6ChVUcmFuc2ZlckFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCpdCgtBZ2VudFNvdXJjZRIcChhBR0VOVF9TT1VSQ0VfVU5TUEVDSUZJRUQQABIZChVBR0VOVF9TT1VSQ0VfT1BFUkFUT1IQARIVChFBR0VOVF9TT1VSQ0VfQ09ERRACMs4GCgxBZ2VudFNlcnZpY2USRwoIUHV0QWdlbnQSHC5jYXByb3V0ZS52MS5QdXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5QdXRBZ2VudFJlc3BvbnNlEkwKCEdldEFnZW50EhwuY2Fwcm91dGUudjEuR2V0QWdlbnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0QWdlbnRSZXNwb25zZSIDkAIBElIKCkxpc3RBZ2VudHMSHi5jYXByb3V0ZS52MS5MaXN0QWdlbnRzUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXNwb25zZSIDkAIBEk8KCUdldFJvc3RlchIdLmNhcHJvdXRlLnYxLkdldFJvc3RlclJlcXVlc3QaHi5jYXByb3V0ZS52MS5HZXRSb3N0ZXJSZXNwb25zZSIDkAIBElYKDVNldEFnZW50U3RhdGUSIS5jYXByb3V0ZS52MS5TZXRBZ2VudFN0YXRlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXNwb25zZRJQCgtEZWxldGVBZ2VudBIfLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVzcG9uc2USVgoNUmVnaXN0ZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEkoKCUhlYXJ0YmVhdBIdLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlcXVlc3QaHi5jYXByb3V0ZS52MS5IZWFydGJlYXRSZXNwb25zZRJcCg9EZXJlZ2lzdGVyQWdlbnQSIy5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVyZWdpc3RlckFnZW50UmVzcG9uc2USVgoNVHJhbnNmZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlc3BvbnNlQk0KC2NhcHJvdXRlLnYxQgpBZ2VudFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One instance that can be given work.
@@ -21,43 +21,47 @@ export const file_caproute_v1_agent: GenFile = /*@__PURE__*/
  */
 export type Agent = Message<"caproute.v1.Agent"> & {
   /**
-   * Required. Case is ignored; at most 128 characters, with no `*`. No agent may be named after another group.
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT. No agent may be named after
+   * another group.
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * Ties the instances of one agent together. Unset means the name, or the group it already has. It never changes.
+   * Ties the instances of one agent together. Unset means the name, or the group it already has. It never changes. Over
+   * 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string group = 2;
    */
   group: string;
 
   /**
-   * What the agent is for, for people and planning models. At most 4,096 characters.
+   * What the agent is for, for people and planning models. Unset means none. Over 4,096 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string description = 3;
    */
   description: string;
 
   /**
-   * The agent's own version. At most 255 characters.
+   * The agent's own version. Unset means none. Over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string version = 4;
    */
   version: string;
 
   /**
-   * Where a lease holder reaches the agent. caproute never calls it. At most 2,048 characters.
+   * Where a lease holder reaches the agent. caproute never calls it. Unset means none. Over 2,048 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string endpoint = 5;
    */
   endpoint: string;
 
   /**
-   * Patterns written `flow:name`, in which only `*` is special. Trimmed, lower-cased, sorted, duplicates folded.
-   * At most 2,000, of 255 characters each. An odd one is accepted with a warning.
+   * Patterns written `flow:name`, in which only `*` is special. Trimmed, lower-cased, sorted, duplicates folded. An odd
+   * one is accepted with a warning. Unset means none. Over 2,000, or one that is empty, over 255 characters or holds a
+   * control character: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string capabilities = 6;
    */
@@ -71,14 +75,15 @@ export type Agent = Message<"caproute.v1.Agent"> & {
   capacity?: number | undefined;
 
   /**
-   * Whether it picks up tasks itself.
+   * Whether it picks up tasks itself. Unset means false.
    *
    * @generated from field: bool accepts_tasks = 8;
    */
   acceptsTasks: boolean;
 
   /**
-   * Names of credentials, never secrets. A remote executor must have one of them. At most 64.
+   * Names of credentials, never secrets. A remote executor must have one of them. Unset means that it needs none. Over
+   * 64, or one over 128 characters or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string credentials = 9;
    */
@@ -163,7 +168,7 @@ export type PutAgentRequest = Message<"caproute.v1.PutAgentRequest"> & {
   namespace: string;
 
   /**
-   * Required. Read-only fields are ignored.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored.
    *
    * @generated from field: caproute.v1.Agent agent = 2;
    */
@@ -219,7 +224,7 @@ export type GetAgentRequest = Message<"caproute.v1.GetAgentRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The agent. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
@@ -268,28 +273,29 @@ export type ListAgentsRequest = Message<"caproute.v1.ListAgentsRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only this group's instances. Unset means every group.
+   * Only this group's instances. Unset means every group. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string group = 4;
    */
   group: string;
 
   /**
-   * Only agents whose name, group, description or one of whose patterns contains this text, in any case.
+   * Only agents whose name, group, description or one of whose patterns contains this text, in any case. Unset means
+   * all. Over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string query = 5;
    */
@@ -352,21 +358,21 @@ export type GetRosterRequest = Message<"caproute.v1.GetRosterRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * For a CALLER token, whose view to take, as in LeaseRequest. Other roles have one view, and it is ignored.
+   * For a CALLER token, whose view to take: as in LeaseRequest. Other roles have one view, and it is ignored.
    *
    * @generated from field: string principal = 4;
    */
@@ -457,7 +463,7 @@ export type SetAgentStateRequest = Message<"caproute.v1.SetAgentStateRequest"> &
   namespace: string;
 
   /**
-   * Required. An agent or a group; a name that is both means the group.
+   * An agent or a group; a name that is both means the group. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
@@ -492,7 +498,7 @@ export const SetAgentStateRequestSchema: GenMessage<SetAgentStateRequest> = /*@_
  */
 export type SetAgentStateResponse = Message<"caproute.v1.SetAgentStateResponse"> & {
   /**
-   * The agents that the switch covers now, by name; the first 1,000 of a larger group.
+   * The first agents by name that the switch covers now, at most 50. ListAgents pages through a group.
    *
    * @generated from field: repeated caproute.v1.Agent agents = 1;
    */
@@ -504,6 +510,13 @@ export type SetAgentStateResponse = Message<"caproute.v1.SetAgentStateResponse">
    * @generated from field: repeated string warnings = 2;
    */
   warnings: string[];
+
+  /**
+   * How many agents the switch covers now.
+   *
+   * @generated from field: int32 agent_count = 3;
+   */
+  agentCount: number;
 };
 
 /**
@@ -527,14 +540,14 @@ export type DeleteAgentRequest = Message<"caproute.v1.DeleteAgentRequest"> & {
   namespace: string;
 
   /**
-   * Required. One agent. Unknown: NOT_FOUND.
+   * The agent. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
   agentName: string;
 
   /**
-   * Revoke its live leases instead of refusing.
+   * Revoke its live leases instead of refusing. Unset means false.
    *
    * @generated from field: bool force = 3;
    */
@@ -557,9 +570,9 @@ export type DeleteAgentResponse = Message<"caproute.v1.DeleteAgentResponse"> & {
   /**
    * How many of its leases were revoked.
    *
-   * @generated from field: int32 revoked_leases = 1;
+   * @generated from field: int32 revoked_lease_count = 1;
    */
-  revokedLeases: number;
+  revokedLeaseCount: number;
 };
 
 /**
@@ -583,7 +596,8 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
   namespace: string;
 
   /**
-   * Required. Read-only fields are ignored, but for `down_capabilities` and `draining`, which count as in a heartbeat.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored, but for `down_capabilities` and `draining`, which
+   * count as in a heartbeat.
    *
    * @generated from field: caproute.v1.Agent agent = 2;
    */
@@ -598,8 +612,8 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
 
   /**
    * Any text that is new each time the agent's process starts. If it differs from that of the registration before, the
-   * open assignments count as lost, since nothing runs them any more. Unset keeps them. If it is the same, so is the
-   * `registration_id`. At most 255 characters.
+   * open assignments count as lost, since nothing runs them any more. If it is the same, so is the `registration_id`.
+   * Unset means that they are kept. Over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string process_id = 4;
    */
@@ -669,28 +683,29 @@ export type HeartbeatRequest = Message<"caproute.v1.HeartbeatRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The agent. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
   agentName: string;
 
   /**
-   * Required. From the latest RegisterAgent.
+   * From the latest RegisterAgent. Required, else INVALID_ARGUMENT. Any other: FAILED_PRECONDITION.
    *
    * @generated from field: string registration_id = 3;
    */
   registrationId: string;
 
   /**
-   * Patterns whose tools are not working now. Each heartbeat replaces the list. At most 2,000.
+   * Patterns whose tools are not working now. Each heartbeat replaces the list. Unset means none. Over 2,000:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: repeated string down_capabilities = 4;
    */
   downCapabilities: string[];
 
   /**
-   * True while the agent finishes its work and wants no more.
+   * True while the agent finishes its work and wants no more. Unset means false.
    *
    * @generated from field: bool draining = 5;
    */
@@ -720,9 +735,9 @@ export type HeartbeatResponse = Message<"caproute.v1.HeartbeatResponse"> & {
   /**
    * How many tasks it has been assigned and not finished. A draining agent may stop when this is 0.
    *
-   * @generated from field: int32 open_assignments = 2;
+   * @generated from field: int32 open_assignment_count = 2;
    */
-  openAssignments: number;
+  openAssignmentCount: number;
 };
 
 /**
@@ -746,14 +761,14 @@ export type DeregisterAgentRequest = Message<"caproute.v1.DeregisterAgentRequest
   namespace: string;
 
   /**
-   * Required.
+   * The agent. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
   agentName: string;
 
   /**
-   * Required. From the latest RegisterAgent.
+   * As in HeartbeatRequest.
    *
    * @generated from field: string registration_id = 3;
    */
@@ -796,14 +811,14 @@ export type TransferAgentRequest = Message<"caproute.v1.TransferAgentRequest"> &
   namespace: string;
 
   /**
-   * Required. One agent.
+   * The agent. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
   agentName: string;
 
   /**
-   * Required. The new owner.
+   * The new owner. Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.AgentSource source = 3;
    */
@@ -845,7 +860,7 @@ export const TransferAgentResponseSchema: GenMessage<TransferAgentResponse> = /*
  */
 export enum AgentSource {
   /**
-   * Never returned.
+   * Not a value: INVALID_ARGUMENT.
    *
    * @generated from enum value: AGENT_SOURCE_UNSPECIFIED = 0;
    */
@@ -879,8 +894,9 @@ export const AgentSourceSchema: GenEnum<AgentSource> = /*@__PURE__*/
  */
 export const AgentService: GenService<{
   /**
-   * Creates or replaces an operator's agent by name. It keeps the agent's leases and switches.
-   * FAILED_PRECONDITION if the agent registers itself in code, or if its group would change.
+   * Creates or replaces an operator's agent by name. It keeps the agent's leases and switches. FAILED_PRECONDITION if
+   * the agent registers itself in code, or if its group would change. ALREADY_EXISTS if its name is another group's, or
+   * its group another agent's name.
    *
    * @generated from rpc caproute.v1.AgentService.PutAgent
    */
@@ -932,7 +948,7 @@ export const AgentService: GenService<{
     output: typeof SetAgentStateResponseSchema;
   },
   /**
-   * Removes an agent. FAILED_PRECONDITION while it has live leases, unless forced.
+   * Removes an agent. FAILED_PRECONDITION while it has live leases, unless forced. NOT_FOUND for an unknown name.
    *
    * @generated from rpc caproute.v1.AgentService.DeleteAgent
    */
@@ -942,8 +958,9 @@ export const AgentService: GenService<{
     output: typeof DeleteAgentResponseSchema;
   },
   /**
-   * Registers an agent from its own code. Registering again replaces its patterns in one step and outdates the
-   * earlier registration. FAILED_PRECONDITION if an operator owns the agent, or if its group would change.
+   * Registers an agent from its own code. Registering again replaces its patterns in one step and outdates the earlier
+   * registration. FAILED_PRECONDITION if an operator owns the agent, or if its group would change. PERMISSION_DENIED
+   * for another group than the token's; ALREADY_EXISTS as in PutAgent.
    *
    * @generated from rpc caproute.v1.AgentService.RegisterAgent
    */

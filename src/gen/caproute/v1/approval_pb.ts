@@ -12,7 +12,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/approval.proto.
  */
 export const file_caproute_v1_approval: GenFile = /*@__PURE__*/
-  fileDesc("ChpjYXByb3V0ZS92MS9hcHByb3ZhbC5wcm90bxILY2Fwcm91dGUudjEixQMKCEFwcHJvdmFsEhMKC2FwcHJvdmFsX2lkGAEgASgJEikKBXN0YXRlGAIgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZRIMCgR0b29sGAMgASgJEioKCWFyZ3VtZW50cxgEIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEQoJcmVxdWVzdGVyGAUgASgJEg8KB3N1bW1hcnkYBiADKAkSLgoKbmV4dF90aW1lcxgHIAMoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLY3JlYXRlX3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2V4cGlyZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdkZWNpZGVyGAogASgJEi8KC2RlY2lkZV90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjb21tZW50GAwgASgJEicKBnJlc3VsdBgNIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSDQoFZXJyb3IYDiABKAkiewoUTGlzdEFwcHJvdmFsc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEikKBXN0YXRlGAQgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZSJaChVMaXN0QXBwcm92YWxzUmVzcG9uc2USKAoJYXBwcm92YWxzGAEgAygLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJImEKFURlY2lkZUFwcHJvdmFsUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLYXBwcm92YWxfaWQYAiABKAkSDwoHYXBwcm92ZRgDIAEoCBIPCgdjb21tZW50GAQgASgJIkEKFkRlY2lkZUFwcHJvdmFsUmVzcG9uc2USJwoIYXBwcm92YWwYASABKAsyFS5jYXByb3V0ZS52MS5BcHByb3ZhbCrXAQoNQXBwcm92YWxTdGF0ZRIeChpBUFBST1ZBTF9TVEFURV9VTlNQRUNJRklFRBAAEhoKFkFQUFJPVkFMX1NUQVRFX1BFTkRJTkcQARIaChZBUFBST1ZBTF9TVEFURV9SVU5OSU5HEAISHAoYQVBQUk9WQUxfU1RBVEVfU1VDQ0VFREVEEAMSGQoVQVBQUk9WQUxfU1RBVEVfRkFJTEVEEAQSGQoVQVBQUk9WQUxfU1RBVEVfREVOSUVEEAUSGgoWQVBQUk9WQUxfU1RBVEVfRVhQSVJFRBAGMskBCg9BcHByb3ZhbFNlcnZpY2USWwoNTGlzdEFwcHJvdmFscxIhLmNhcHJvdXRlLnYxLkxpc3RBcHByb3ZhbHNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdEFwcHJvdmFsc1Jlc3BvbnNlIgOQAgESWQoORGVjaWRlQXBwcm92YWwSIi5jYXByb3V0ZS52MS5EZWNpZGVBcHByb3ZhbFJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWNpZGVBcHByb3ZhbFJlc3BvbnNlYgZwcm90bzM", [file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChpjYXByb3V0ZS92MS9hcHByb3ZhbC5wcm90bxILY2Fwcm91dGUudjEixQMKCEFwcHJvdmFsEhMKC2FwcHJvdmFsX2lkGAEgASgJEikKBXN0YXRlGAIgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZRIMCgR0b29sGAMgASgJEioKCWFyZ3VtZW50cxgEIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEQoJcmVxdWVzdGVyGAUgASgJEg8KB3N1bW1hcnkYBiADKAkSLgoKbmV4dF90aW1lcxgHIAMoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLY3JlYXRlX3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2V4cGlyZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdkZWNpZGVyGAogASgJEi8KC2RlY2lkZV90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjb21tZW50GAwgASgJEicKBnJlc3VsdBgNIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSDQoFZXJyb3IYDiABKAkiewoUTGlzdEFwcHJvdmFsc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEikKBXN0YXRlGAQgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZSJaChVMaXN0QXBwcm92YWxzUmVzcG9uc2USKAoJYXBwcm92YWxzGAEgAygLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJImEKFURlY2lkZUFwcHJvdmFsUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLYXBwcm92YWxfaWQYAiABKAkSDwoHYXBwcm92ZRgDIAEoCBIPCgdjb21tZW50GAQgASgJIkEKFkRlY2lkZUFwcHJvdmFsUmVzcG9uc2USJwoIYXBwcm92YWwYASABKAsyFS5jYXByb3V0ZS52MS5BcHByb3ZhbCrXAQoNQXBwcm92YWxTdGF0ZRIeChpBUFBST1ZBTF9TVEFURV9VTlNQRUNJRklFRBAAEhoKFkFQUFJPVkFMX1NUQVRFX1BFTkRJTkcQARIaChZBUFBST1ZBTF9TVEFURV9SVU5OSU5HEAISHAoYQVBQUk9WQUxfU1RBVEVfU1VDQ0VFREVEEAMSGQoVQVBQUk9WQUxfU1RBVEVfRkFJTEVEEAQSGQoVQVBQUk9WQUxfU1RBVEVfREVOSUVEEAUSGgoWQVBQUk9WQUxfU1RBVEVfRVhQSVJFRBAGMskBCg9BcHByb3ZhbFNlcnZpY2USWwoNTGlzdEFwcHJvdmFscxIhLmNhcHJvdXRlLnYxLkxpc3RBcHByb3ZhbHNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdEFwcHJvdmFsc1Jlc3BvbnNlIgOQAgESWQoORGVjaWRlQXBwcm92YWwSIi5jYXByb3V0ZS52MS5EZWNpZGVBcHByb3ZhbFJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWNpZGVBcHByb3ZhbFJlc3BvbnNlQlAKC2NhcHJvdXRlLnYxQg1BcHByb3ZhbFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * One tool call of one token, with its exact arguments.
@@ -42,7 +42,7 @@ export type Approval = Message<"caproute.v1.Approval"> & {
   tool: string;
 
   /**
-   * Its arguments, which cannot be changed.
+   * Its arguments, which cannot be changed. Left out for viewers, as are `summary` and `result`.
    *
    * @generated from field: google.protobuf.Struct arguments = 4;
    */
@@ -140,21 +140,21 @@ export type ListApprovalsRequest = Message<"caproute.v1.ListApprovalsRequest"> &
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only those in this state. Unset means every state.
+   * Only those in this state. Unset means every state. An unknown value: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.ApprovalState state = 4;
    */
@@ -210,21 +210,21 @@ export type DecideApprovalRequest = Message<"caproute.v1.DecideApprovalRequest">
   namespace: string;
 
   /**
-   * Required.
+   * The approval. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string approval_id = 2;
    */
   approvalId: string;
 
   /**
-   * True approves it, and false denies it.
+   * True approves it. Unset means false, which denies it.
    *
    * @generated from field: bool approve = 3;
    */
   approve: boolean;
 
   /**
-   * A word for the agent. At most 1,024 characters.
+   * A word for the agent. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string comment = 4;
    */

@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/audit.proto.
  */
 export const file_caproute_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSK0AgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCJyCg1EZWNpc2lvbkNvdW50Ei4KCnN0YXJ0X3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg8KB2dyYW50ZWQYAiABKAUSDAoEYnVzeRgDIAEoBRISCgp1bnJvdXRhYmxlGAQgASgFIokBCgRXb3JrEiEKBXJvdXRlGAEgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSEwoLd29ya2xvYWRfaWQYAiABKAkSFQoNd29ya2xvYWRfbmFtZRgDIAEoCRIyCg5sYXN0X3NlZW5fdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiOQoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgttYXhfZW50cmllcxgCIAEoBSL2AQoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCCKbAQoLQnJva2VuUm91dGUSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSLQoLcm91dGFiaWxpdHkYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgDIAEoCRIkCgVjYXVzZRgEIAEoCzIVLmNhcHJvdXRlLnYxLkRlY2lzaW9uIj4KDFRoaW5Xb3JrbG9hZBIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxINCgVncm91cBgCIAEoCSIwCg1VbnVzZWRQYXR0ZXJuEg8KB3BhdHRlcm4YASABKAkSDgoGZ3JvdXBzGAIgAygJImMKDkRvd25DYXBhYmlsaXR5Eg0KBWFnZW50GAEgASgJEhIKCmNhcGFiaWxpdHkYAiABKAkSLgoKc2luY2VfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAihQEKFFByZXZpZXdDaGFuZ2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRItCgVmbGVldBgCIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhUKDWRlbGV0ZV9hZ2VudHMYAyADKAkSFAoMZGVsZXRlX3J1bGVzGAQgAygJIscBChVQcmV2aWV3Q2hhbmdlUmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEi0KC2xvc3Rfcm91dGVzGAMgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USLwoNZ2FpbmVkX3JvdXRlcxgEIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEhEKCXRydW5jYXRlZBgFIAEoCCKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAzLxAgoMQXVkaXRTZXJ2aWNlElsKDUxpc3REZWNpc2lvbnMSIS5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXNwb25zZSIDkAIBEl4KDkNvdW50RGVjaXNpb25zEiIuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXNwb25zZSIDkAIBEkwKCEdldERyaWZ0EhwuY2Fwcm91dGUudjEuR2V0RHJpZnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0RHJpZnRSZXNwb25zZSIDkAIBElYKDVByZXZpZXdDaGFuZ2USIS5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXNwb25zZWIGcHJvdG8z", [file_caproute_v1_admin, file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSK0AgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKJAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIksKD0dldERyaWZ0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkijwIKEEdldERyaWZ0UmVzcG9uc2USLwoNYnJva2VuX3JvdXRlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkJyb2tlblJvdXRlEjEKDnRoaW5fd29ya2xvYWRzGAIgAygLMhkuY2Fwcm91dGUudjEuVGhpbldvcmtsb2FkEjMKD3VudXNlZF9wYXR0ZXJucxgDIAMoCzIaLmNhcHJvdXRlLnYxLlVudXNlZFBhdHRlcm4SNgoRZG93bl9jYXBhYmlsaXRpZXMYBCADKAsyGy5jYXByb3V0ZS52MS5Eb3duQ2FwYWJpbGl0eRIRCgl0cnVuY2F0ZWQYBSABKAgSFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJIpsBCgtCcm9rZW5Sb3V0ZRIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxItCgtyb3V0YWJpbGl0eRgCIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EhYKDnJvdXRpbmdfcmVhc29uGAMgASgJEiQKBWNhdXNlGAQgASgLMhUuY2Fwcm91dGUudjEuRGVjaXNpb24iPgoMVGhpbldvcmtsb2FkEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEg0KBWdyb3VwGAIgASgJIjAKDVVudXNlZFBhdHRlcm4SDwoHcGF0dGVybhgBIAEoCRIOCgZncm91cHMYAiADKAkiYwoORG93bkNhcGFiaWxpdHkSDQoFYWdlbnQYASABKAkSEgoKY2FwYWJpbGl0eRgCIAEoCRIuCgpzdGFydF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKsAQoUUHJldmlld0NoYW5nZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEi0KBWZsZWV0GAIgASgLMh4uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlcXVlc3QSFQoNZGVsZXRlX2FnZW50cxgDIAMoCRIUCgxkZWxldGVfcnVsZXMYBCADKAkSEQoJcGFnZV9zaXplGAUgASgFEhIKCnBhZ2VfdG9rZW4YBiABKAki4AEKFVByZXZpZXdDaGFuZ2VSZXNwb25zZRIpCgdjaGFuZ2VzGAEgAygLMhguY2Fwcm91dGUudjEuRmxlZXRDaGFuZ2USEAoId2FybmluZ3MYAiADKAkSLQoLbG9zdF9yb3V0ZXMYAyADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIvCg1nYWluZWRfcm91dGVzGAQgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USEQoJdHJ1bmNhdGVkGAUgASgIEhcKD25leHRfcGFnZV90b2tlbhgGIAEoCSKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAzL2AgoMQXVkaXRTZXJ2aWNlElsKDUxpc3REZWNpc2lvbnMSIS5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXNwb25zZSIDkAIBEl4KDkNvdW50RGVjaXNpb25zEiIuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXNwb25zZSIDkAIBEkwKCEdldERyaWZ0EhwuY2Fwcm91dGUudjEuR2V0RHJpZnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0RHJpZnRSZXNwb25zZSIDkAIBElsKDVByZXZpZXdDaGFuZ2USIS5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXNwb25zZSIDkAIBQk0KC2NhcHJvdXRlLnYxQgpBdWRpdFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_admin, file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One entry of the record. It was committed with what it tells of.
@@ -158,63 +158,65 @@ export type ListDecisionsRequest = Message<"caproute.v1.ListDecisionsRequest"> &
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only this kind.
+   * Only this kind. Unset means any. An unknown value: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.DecisionKind kind = 4;
    */
   kind: DecisionKind;
 
   /**
-   * Only grants or refusals with this outcome.
+   * Only grants or refusals with this outcome. Unset means any. An unknown value: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Outcome outcome = 5;
    */
   outcome: Outcome;
 
   /**
-   * Only work for this principal, and changes made by it.
+   * Only work for this principal, and changes made by it. Unset means any. Over 255 characters, or with a `*`:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 6;
    */
   principal: string;
 
   /**
-   * Only grants of, and changes to, this agent or group.
+   * Only grants of, and changes to, this agent or group. Unset means any. Over 128 characters, or with a `*`:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string agent = 7;
    */
   agent: string;
 
   /**
-   * Only work with this requirement.
+   * Only work with this requirement. Unset means any. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string capability = 8;
    */
   capability: string;
 
   /**
-   * Only entries from this time on.
+   * Only entries from this time on. Unset means the oldest. After `end_time`: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Timestamp start_time = 9;
    */
   startTime?: Timestamp | undefined;
 
   /**
-   * Only entries before this time.
+   * Only entries before this time. Unset means now. Before `start_time`: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Timestamp end_time = 10;
    */
@@ -335,23 +337,23 @@ export type DecisionCount = Message<"caproute.v1.DecisionCount"> & {
   /**
    * How many were granted.
    *
-   * @generated from field: int32 granted = 2;
+   * @generated from field: int32 granted_count = 2;
    */
-  granted: number;
+  grantedCount: number;
 
   /**
    * How many were refused as BUSY.
    *
-   * @generated from field: int32 busy = 3;
+   * @generated from field: int32 busy_count = 3;
    */
-  busy: number;
+  busyCount: number;
 
   /**
    * How many were refused as UNROUTABLE.
    *
-   * @generated from field: int32 unroutable = 4;
+   * @generated from field: int32 unroutable_count = 4;
    */
-  unroutable: number;
+  unroutableCount: number;
 };
 
 /**
@@ -418,11 +420,18 @@ export type GetDriftRequest = Message<"caproute.v1.GetDriftRequest"> & {
   namespace: string;
 
   /**
-   * The most entries in each list. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * How many entries of each list to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
-   * @generated from field: int32 max_entries = 2;
+   * @generated from field: int32 page_size = 2;
    */
-  maxEntries: number;
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
 };
 
 /**
@@ -467,11 +476,18 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
   downCapabilities: DownCapability[];
 
   /**
-   * True if a list was cut, or there was more work or there were more changes than one call looks at.
+   * True if there was more work, or there were more changes, than one call looks at.
    *
    * @generated from field: bool truncated = 5;
    */
   truncated: boolean;
+
+  /**
+   * Empty once every list has ended.
+   *
+   * @generated from field: string next_page_token = 6;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -602,9 +618,9 @@ export type DownCapability = Message<"caproute.v1.DownCapability"> & {
   /**
    * Since when. Unset if the record no longer holds it.
    *
-   * @generated from field: google.protobuf.Timestamp since_time = 3;
+   * @generated from field: google.protobuf.Timestamp start_time = 3;
    */
-  sinceTime?: Timestamp | undefined;
+  startTime?: Timestamp | undefined;
 };
 
 /**
@@ -628,25 +644,39 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
   namespace: string;
 
   /**
-   * What to put, disable or drain, as for ApplyFleet. Another namespace in it: INVALID_ARGUMENT.
+   * What to put, disable or drain, as for ApplyFleet. Unset means nothing. Another namespace in it: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.ApplyFleetRequest fleet = 2;
    */
   fleet?: ApplyFleetRequest | undefined;
 
   /**
-   * Agents to delete, with force.
+   * Agents to delete, with force. Unset means none. Unknown: NOT_FOUND.
    *
    * @generated from field: repeated string delete_agents = 3;
    */
   deleteAgents: string[];
 
   /**
-   * Rules to delete.
+   * Rules to delete. Unset means none. Unknown: NOT_FOUND.
    *
    * @generated from field: repeated string delete_rules = 4;
    */
   deleteRules: string[];
+
+  /**
+   * How many lost routes, and how many gained, to return. Unset or above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 5;
+   */
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 6;
+   */
+  pageToken: string;
 };
 
 /**
@@ -663,7 +693,7 @@ export const PreviewChangeRequestSchema: GenMessage<PreviewChangeRequest> = /*@_
  */
 export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse"> & {
   /**
-   * What would happen to each entry.
+   * What would happen to each entry. Every page repeats it, and the warnings.
    *
    * @generated from field: repeated caproute.v1.FleetChange changes = 1;
    */
@@ -677,25 +707,32 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
   warnings: string[];
 
   /**
-   * Work that would be worse off; the first 1,000.
+   * Work that would be worse off; one page.
    *
    * @generated from field: repeated caproute.v1.RouteChange lost_routes = 3;
    */
   lostRoutes: RouteChange[];
 
   /**
-   * Work that would be better off; the first 1,000.
+   * Work that would be better off; one page.
    *
    * @generated from field: repeated caproute.v1.RouteChange gained_routes = 4;
    */
   gainedRoutes: RouteChange[];
 
   /**
-   * True if a list was cut, or there was more recent work than is tried.
+   * True if there was more recent work than is tried.
    *
    * @generated from field: bool truncated = 5;
    */
   truncated: boolean;
+
+  /**
+   * Empty once both lists of routes have ended.
+   *
+   * @generated from field: string next_page_token = 6;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -846,7 +883,7 @@ export const AuditService: GenService<{
     output: typeof ListDecisionsResponseSchema;
   },
   /**
-   * Counts grants and refusals over time.
+   * Counts grants and refusals over time. INVALID_ARGUMENT for a window or a count that is out of bounds.
    *
    * @generated from rpc caproute.v1.AuditService.CountDecisions
    */

@@ -16,7 +16,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/catalog.proto.
  */
 export const file_caproute_v1_catalog: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS9jYXRhbG9nLnByb3RvEgtjYXByb3V0ZS52MSLAAQoIV29ya2xvYWQSEwoLd29ya2xvYWRfaWQYASABKAkSHwoEZmxvdxgCIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDAoEbmFtZRgDIAEoCRIMCgRzbHVnGAQgASgJEhgKC2Rlc2NyaXB0aW9uGAUgASgJSACIAQESEwoLcmVxdWlyZW1lbnQYBiABKAkSDgoGZ3JvdXBzGAcgAygJEhMKC2dyb3VwX2NvdW50GAggASgFQg4KDF9kZXNjcmlwdGlvbiJTChVDcmVhdGVXb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCHdvcmtsb2FkGAIgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQiUwoWQ3JlYXRlV29ya2xvYWRSZXNwb25zZRInCgh3b3JrbG9hZBgBIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkEhAKCHdhcm5pbmdzGAIgAygJIlMKFVVwZGF0ZVdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoId29ya2xvYWQYAiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZCJTChZVcGRhdGVXb3JrbG9hZFJlc3BvbnNlEicKCHdvcmtsb2FkGAEgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQSEAoId2FybmluZ3MYAiADKAkiPwoVRGVsZXRlV29ya2xvYWRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgt3b3JrbG9hZF9pZBgCIAEoCSIYChZEZWxldGVXb3JrbG9hZFJlc3BvbnNlIjwKEkdldFdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLd29ya2xvYWRfaWQYAiABKAkiPgoTR2V0V29ya2xvYWRSZXNwb25zZRInCgh3b3JrbG9hZBgBIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkIoABChRMaXN0V29ya2xvYWRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSHwoEZmxvdxgEIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDQoFcXVlcnkYBSABKAkibgoVTGlzdFdvcmtsb2Fkc1Jlc3BvbnNlEigKCXdvcmtsb2FkcxgBIAMoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIv8EChJSdW5Xb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3dvcmtsb2FkX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYBCADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAUgAygJEhAKCGV4ZWN1dG9yGAYgASgJEhEKCXByaW5jaXBhbBgHIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYCCABKAkSJgoDdHRsGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GAsgASgIEhAKCHByaW9yaXR5GAwgASgFEhIKCnJlcXVlc3RfaWQYDSABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgOIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRI7CgZsYWJlbHMYDyADKAsyKy5jYXByb3V0ZS52MS5SdW5Xb3JrbG9hZFJlcXVlc3QuTGFiZWxzRW50cnkSDgoGZGV0YWNoGBAgASgIEiYKBWlucHV0GBEgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIqCgd0aW1lb3V0GBIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDG1heF9hdHRlbXB0cxgTIAEoBRIQCgh3b3JrZmxvdxgUIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjYKE1J1bldvcmtsb2FkUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siVAoaU3VnZ2VzdENhcGFiaWxpdGllc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEg4KBnByZWZpeBgCIAEoCRITCgttYXhfZW50cmllcxgDIAEoBSJcChtTdWdnZXN0Q2FwYWJpbGl0aWVzUmVzcG9uc2USKwoFZmxvd3MYASADKAsyHC5jYXByb3V0ZS52MS5GbG93U3VnZ2VzdGlvbnMSEAoId2FybmluZ3MYAiADKAkiWwoPRmxvd1N1Z2dlc3Rpb25zEh8KBGZsb3cYASABKA4yES5jYXByb3V0ZS52MS5GbG93EhQKDGNhcGFiaWxpdGllcxgCIAMoCRIRCgl0cnVuY2F0ZWQYAyABKAgiUwoIRXhlY3V0b3ISDAoEbmFtZRgBIAEoCRIOCgZyZW1vdGUYAiABKAgSEwoLY3JlZGVudGlhbHMYAyADKAkSFAoMc2V0dGluZ3NfdXJsGAQgASgJIlAKElB1dEV4ZWN1dG9yUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoIZXhlY3V0b3IYAiABKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvciJQChNQdXRFeGVjdXRvclJlc3BvbnNlEicKCGV4ZWN1dG9yGAEgASgLMhUuY2Fwcm91dGUudjEuRXhlY3V0b3ISEAoId2FybmluZ3MYAiADKAkiQQoVRGVsZXRlRXhlY3V0b3JSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIVCg1leGVjdXRvcl9uYW1lGAIgASgJIhgKFkRlbGV0ZUV4ZWN1dG9yUmVzcG9uc2UiUAoUTGlzdEV4ZWN1dG9yc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIloKFUxpc3RFeGVjdXRvcnNSZXNwb25zZRIoCglleGVjdXRvcnMYASADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiLgoIV29ya2Zsb3cSDAoEbmFtZRgBIAEoCRIUCgxsb2NrZWRfYWdlbnQYAiABKAkiUAoSUHV0V29ya2Zsb3dSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCgh3b3JrZmxvdxgCIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtmbG93IlAKE1B1dFdvcmtmbG93UmVzcG9uc2USJwoId29ya2Zsb3cYASABKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIQCgh3YXJuaW5ncxgCIAMoCSJBChVEZWxldGVXb3JrZmxvd1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhUKDXdvcmtmbG93X25hbWUYAiABKAkiGAoWRGVsZXRlV29ya2Zsb3dSZXNwb25zZSJQChRMaXN0V29ya2Zsb3dzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiWgoVTGlzdFdvcmtmbG93c1Jlc3BvbnNlEigKCXdvcmtmbG93cxgBIAMoCzIVLmNhcHJvdXRlLnYxLldvcmtmbG93EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKnAQoTUmVzb2x2ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIZXhlY3V0b3IYAiABKAkSFQoNY3VycmVudF9hZ2VudBgDIAEoCRIQCgh3b3JrZmxvdxgEIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBSADKAkSEQoJcHJpbmNpcGFsGAYgASgJEhAKCGZvcl90YXNrGAcgASgIIsoBChRSZXNvbHZlQWdlbnRSZXNwb25zZRIqCgVzdGF0ZRgBIAEoDjIbLmNhcHJvdXRlLnYxLlNlbGVjdGlvblN0YXRlEhYKDnNlbGVjdGVkX2FnZW50GAIgASgJEhkKEWNvbXBhdGlibGVfYWdlbnRzGAMgAygJEhEKCWNhbl9zdGFydBgEIAEoCBIPCgdtZXNzYWdlGAUgASgJEhQKDHNldHRpbmdzX3VybBgGIAEoCRIZChFuZWVkc19jcmVkZW50aWFscxgHIAEoCCJUChhSZWNvcmRBZ2VudENob2ljZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXByaW5jaXBhbBgCIAEoCRISCgphZ2VudF9uYW1lGAMgASgJIhsKGVJlY29yZEFnZW50Q2hvaWNlUmVzcG9uc2UqawoERmxvdxIUChBGTE9XX1VOU1BFQ0lGSUVEEAASDwoLRkxPV19BQ1RJT04QARIPCgtGTE9XX1JFUE9SVBACEgwKCEZMT1dfSk9CEAMSDQoJRkxPV19UT09MEAQSDgoKRkxPV19TS0lMTBAFKtwBCg5TZWxlY3Rpb25TdGF0ZRIfChtTRUxFQ1RJT05fU1RBVEVfVU5TUEVDSUZJRUQQABIjCh9TRUxFQ1RJT05fU1RBVEVfTE9DS0VEX0RJU0FCTEVEEAESJwojU0VMRUNUSU9OX1NUQVRFX0xPQ0tFRF9JTkNPTVBBVElCTEUQAhIYChRTRUxFQ1RJT05fU1RBVEVfS0VQVBADEhwKGFNFTEVDVElPTl9TVEFURV9SRVBMQUNFRBAEEiMKH1NFTEVDVElPTl9TVEFURV9OT05FX0NPTVBBVElCTEUQBTLoCgoOQ2F0YWxvZ1NlcnZpY2USWQoOQ3JlYXRlV29ya2xvYWQSIi5jYXByb3V0ZS52MS5DcmVhdGVXb3JrbG9hZFJlcXVlc3QaIy5jYXByb3V0ZS52MS5DcmVhdGVXb3JrbG9hZFJlc3BvbnNlElkKDlVwZGF0ZVdvcmtsb2FkEiIuY2Fwcm91dGUudjEuVXBkYXRlV29ya2xvYWRSZXF1ZXN0GiMuY2Fwcm91dGUudjEuVXBkYXRlV29ya2xvYWRSZXNwb25zZRJZCg5EZWxldGVXb3JrbG9hZBIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtsb2FkUmVxdWVzdBojLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtsb2FkUmVzcG9uc2USVQoLR2V0V29ya2xvYWQSHy5jYXByb3V0ZS52MS5HZXRXb3JrbG9hZFJlcXVlc3QaIC5jYXByb3V0ZS52MS5HZXRXb3JrbG9hZFJlc3BvbnNlIgOQAgESWwoNTGlzdFdvcmtsb2FkcxIhLmNhcHJvdXRlLnYxLkxpc3RXb3JrbG9hZHNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdFdvcmtsb2Fkc1Jlc3BvbnNlIgOQAgESUAoLUnVuV29ya2xvYWQSHy5jYXByb3V0ZS52MS5SdW5Xb3JrbG9hZFJlcXVlc3QaIC5jYXByb3V0ZS52MS5SdW5Xb3JrbG9hZFJlc3BvbnNlEm0KE1N1Z2dlc3RDYXBhYmlsaXRpZXMSJy5jYXByb3V0ZS52MS5TdWdnZXN0Q2FwYWJpbGl0aWVzUmVxdWVzdBooLmNhcHJvdXRlLnYxLlN1Z2dlc3RDYXBhYmlsaXRpZXNSZXNwb25zZSIDkAIBElAKC1B1dEV4ZWN1dG9yEh8uY2Fwcm91dGUudjEuUHV0RXhlY3V0b3JSZXF1ZXN0GiAuY2Fwcm91dGUudjEuUHV0RXhlY3V0b3JSZXNwb25zZRJZCg5EZWxldGVFeGVjdXRvchIiLmNhcHJvdXRlLnYxLkRlbGV0ZUV4ZWN1dG9yUmVxdWVzdBojLmNhcHJvdXRlLnYxLkRlbGV0ZUV4ZWN1dG9yUmVzcG9uc2USWwoNTGlzdEV4ZWN1dG9ycxIhLmNhcHJvdXRlLnYxLkxpc3RFeGVjdXRvcnNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdEV4ZWN1dG9yc1Jlc3BvbnNlIgOQAgESUAoLUHV0V29ya2Zsb3cSHy5jYXByb3V0ZS52MS5QdXRXb3JrZmxvd1JlcXVlc3QaIC5jYXByb3V0ZS52MS5QdXRXb3JrZmxvd1Jlc3BvbnNlElkKDkRlbGV0ZVdvcmtmbG93EiIuY2Fwcm91dGUudjEuRGVsZXRlV29ya2Zsb3dSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVsZXRlV29ya2Zsb3dSZXNwb25zZRJbCg1MaXN0V29ya2Zsb3dzEiEuY2Fwcm91dGUudjEuTGlzdFdvcmtmbG93c1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0V29ya2Zsb3dzUmVzcG9uc2UiA5ACARJYCgxSZXNvbHZlQWdlbnQSIC5jYXByb3V0ZS52MS5SZXNvbHZlQWdlbnRSZXF1ZXN0GiEuY2Fwcm91dGUudjEuUmVzb2x2ZUFnZW50UmVzcG9uc2UiA5ACARJiChFSZWNvcmRBZ2VudENob2ljZRIlLmNhcHJvdXRlLnYxLlJlY29yZEFnZW50Q2hvaWNlUmVxdWVzdBomLmNhcHJvdXRlLnYxLlJlY29yZEFnZW50Q2hvaWNlUmVzcG9uc2ViBnByb3RvMw", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct]);
+  fileDesc("ChljYXByb3V0ZS92MS9jYXRhbG9nLnByb3RvEgtjYXByb3V0ZS52MSLAAQoIV29ya2xvYWQSEwoLd29ya2xvYWRfaWQYASABKAkSHwoEZmxvdxgCIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDAoEbmFtZRgDIAEoCRIMCgRzbHVnGAQgASgJEhgKC2Rlc2NyaXB0aW9uGAUgASgJSACIAQESEwoLcmVxdWlyZW1lbnQYBiABKAkSDgoGZ3JvdXBzGAcgAygJEhMKC2dyb3VwX2NvdW50GAggASgFQg4KDF9kZXNjcmlwdGlvbiJTChVDcmVhdGVXb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCHdvcmtsb2FkGAIgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQiUwoWQ3JlYXRlV29ya2xvYWRSZXNwb25zZRInCgh3b3JrbG9hZBgBIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkEhAKCHdhcm5pbmdzGAIgAygJIlMKFVVwZGF0ZVdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoId29ya2xvYWQYAiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZCJTChZVcGRhdGVXb3JrbG9hZFJlc3BvbnNlEicKCHdvcmtsb2FkGAEgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQSEAoId2FybmluZ3MYAiADKAkiPwoVRGVsZXRlV29ya2xvYWRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgt3b3JrbG9hZF9pZBgCIAEoCSIYChZEZWxldGVXb3JrbG9hZFJlc3BvbnNlIjwKEkdldFdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLd29ya2xvYWRfaWQYAiABKAkiPgoTR2V0V29ya2xvYWRSZXNwb25zZRInCgh3b3JrbG9hZBgBIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkIoABChRMaXN0V29ya2xvYWRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSHwoEZmxvdxgEIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDQoFcXVlcnkYBSABKAkibgoVTGlzdFdvcmtsb2Fkc1Jlc3BvbnNlEigKCXdvcmtsb2FkcxgBIAMoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIv8EChJSdW5Xb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3dvcmtsb2FkX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYBCADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAUgAygJEhAKCGV4ZWN1dG9yGAYgASgJEhEKCXByaW5jaXBhbBgHIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYCCABKAkSJgoDdHRsGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GAsgASgIEhAKCHByaW9yaXR5GAwgASgFEhIKCnJlcXVlc3RfaWQYDSABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgOIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRI7CgZsYWJlbHMYDyADKAsyKy5jYXByb3V0ZS52MS5SdW5Xb3JrbG9hZFJlcXVlc3QuTGFiZWxzRW50cnkSDgoGZGV0YWNoGBAgASgIEiYKBWlucHV0GBEgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIqCgd0aW1lb3V0GBIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDG1heF9hdHRlbXB0cxgTIAEoBRIQCgh3b3JrZmxvdxgUIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjYKE1J1bldvcmtsb2FkUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siVAoaU3VnZ2VzdENhcGFiaWxpdGllc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEg4KBnByZWZpeBgCIAEoCRITCgttYXhfZW50cmllcxgDIAEoBSJcChtTdWdnZXN0Q2FwYWJpbGl0aWVzUmVzcG9uc2USKwoFZmxvd3MYASADKAsyHC5jYXByb3V0ZS52MS5GbG93U3VnZ2VzdGlvbnMSEAoId2FybmluZ3MYAiADKAkiWwoPRmxvd1N1Z2dlc3Rpb25zEh8KBGZsb3cYASABKA4yES5jYXByb3V0ZS52MS5GbG93EhQKDGNhcGFiaWxpdGllcxgCIAMoCRIRCgl0cnVuY2F0ZWQYAyABKAgiUwoIRXhlY3V0b3ISDAoEbmFtZRgBIAEoCRIOCgZyZW1vdGUYAiABKAgSEwoLY3JlZGVudGlhbHMYAyADKAkSFAoMc2V0dGluZ3NfdXJsGAQgASgJIlAKElB1dEV4ZWN1dG9yUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoIZXhlY3V0b3IYAiABKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvciJQChNQdXRFeGVjdXRvclJlc3BvbnNlEicKCGV4ZWN1dG9yGAEgASgLMhUuY2Fwcm91dGUudjEuRXhlY3V0b3ISEAoId2FybmluZ3MYAiADKAkiQQoVRGVsZXRlRXhlY3V0b3JSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIVCg1leGVjdXRvcl9uYW1lGAIgASgJIhgKFkRlbGV0ZUV4ZWN1dG9yUmVzcG9uc2UiUAoUTGlzdEV4ZWN1dG9yc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIloKFUxpc3RFeGVjdXRvcnNSZXNwb25zZRIoCglleGVjdXRvcnMYASADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiLgoIV29ya2Zsb3cSDAoEbmFtZRgBIAEoCRIUCgxsb2NrZWRfYWdlbnQYAiABKAkiUAoSUHV0V29ya2Zsb3dSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCgh3b3JrZmxvdxgCIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtmbG93IlAKE1B1dFdvcmtmbG93UmVzcG9uc2USJwoId29ya2Zsb3cYASABKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIQCgh3YXJuaW5ncxgCIAMoCSJBChVEZWxldGVXb3JrZmxvd1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhUKDXdvcmtmbG93X25hbWUYAiABKAkiGAoWRGVsZXRlV29ya2Zsb3dSZXNwb25zZSJQChRMaXN0V29ya2Zsb3dzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiWgoVTGlzdFdvcmtmbG93c1Jlc3BvbnNlEigKCXdvcmtmbG93cxgBIAMoCzIVLmNhcHJvdXRlLnYxLldvcmtmbG93EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLOAQoTUmVzb2x2ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIZXhlY3V0b3IYAiABKAkSFQoNY3VycmVudF9hZ2VudBgDIAEoCRIQCgh3b3JrZmxvdxgEIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBSADKAkSEQoJcHJpbmNpcGFsGAYgASgJEhAKCGZvcl90YXNrGAcgASgIEhEKCXBhZ2Vfc2l6ZRgIIAEoBRISCgpwYWdlX3Rva2VuGAkgASgJIuMBChRSZXNvbHZlQWdlbnRSZXNwb25zZRIqCgVzdGF0ZRgBIAEoDjIbLmNhcHJvdXRlLnYxLlNlbGVjdGlvblN0YXRlEhYKDnNlbGVjdGVkX2FnZW50GAIgASgJEhkKEWNvbXBhdGlibGVfYWdlbnRzGAMgAygJEhEKCWNhbl9zdGFydBgEIAEoCBIPCgdtZXNzYWdlGAUgASgJEhQKDHNldHRpbmdzX3VybBgGIAEoCRIZChFuZWVkc19jcmVkZW50aWFscxgHIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YCCABKAkiVAoYUmVjb3JkQWdlbnRDaG9pY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwcmluY2lwYWwYAiABKAkSEgoKYWdlbnRfbmFtZRgDIAEoCSIbChlSZWNvcmRBZ2VudENob2ljZVJlc3BvbnNlKmsKBEZsb3cSFAoQRkxPV19VTlNQRUNJRklFRBAAEg8KC0ZMT1dfQUNUSU9OEAESDwoLRkxPV19SRVBPUlQQAhIMCghGTE9XX0pPQhADEg0KCUZMT1dfVE9PTBAEEg4KCkZMT1dfU0tJTEwQBSrcAQoOU2VsZWN0aW9uU3RhdGUSHwobU0VMRUNUSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASIwofU0VMRUNUSU9OX1NUQVRFX0xPQ0tFRF9ESVNBQkxFRBABEicKI1NFTEVDVElPTl9TVEFURV9MT0NLRURfSU5DT01QQVRJQkxFEAISGAoUU0VMRUNUSU9OX1NUQVRFX0tFUFQQAxIcChhTRUxFQ1RJT05fU1RBVEVfUkVQTEFDRUQQBBIjCh9TRUxFQ1RJT05fU1RBVEVfTk9ORV9DT01QQVRJQkxFEAUy6AoKDkNhdGFsb2dTZXJ2aWNlElkKDkNyZWF0ZVdvcmtsb2FkEiIuY2Fwcm91dGUudjEuQ3JlYXRlV29ya2xvYWRSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlV29ya2xvYWRSZXNwb25zZRJZCg5VcGRhdGVXb3JrbG9hZBIiLmNhcHJvdXRlLnYxLlVwZGF0ZVdvcmtsb2FkUmVxdWVzdBojLmNhcHJvdXRlLnYxLlVwZGF0ZVdvcmtsb2FkUmVzcG9uc2USWQoORGVsZXRlV29ya2xvYWQSIi5jYXByb3V0ZS52MS5EZWxldGVXb3JrbG9hZFJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVXb3JrbG9hZFJlc3BvbnNlElUKC0dldFdvcmtsb2FkEh8uY2Fwcm91dGUudjEuR2V0V29ya2xvYWRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuR2V0V29ya2xvYWRSZXNwb25zZSIDkAIBElsKDUxpc3RXb3JrbG9hZHMSIS5jYXByb3V0ZS52MS5MaXN0V29ya2xvYWRzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RXb3JrbG9hZHNSZXNwb25zZSIDkAIBElAKC1J1bldvcmtsb2FkEh8uY2Fwcm91dGUudjEuUnVuV29ya2xvYWRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuUnVuV29ya2xvYWRSZXNwb25zZRJtChNTdWdnZXN0Q2FwYWJpbGl0aWVzEicuY2Fwcm91dGUudjEuU3VnZ2VzdENhcGFiaWxpdGllc1JlcXVlc3QaKC5jYXByb3V0ZS52MS5TdWdnZXN0Q2FwYWJpbGl0aWVzUmVzcG9uc2UiA5ACARJQCgtQdXRFeGVjdXRvchIfLmNhcHJvdXRlLnYxLlB1dEV4ZWN1dG9yUmVxdWVzdBogLmNhcHJvdXRlLnYxLlB1dEV4ZWN1dG9yUmVzcG9uc2USWQoORGVsZXRlRXhlY3V0b3ISIi5jYXByb3V0ZS52MS5EZWxldGVFeGVjdXRvclJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVFeGVjdXRvclJlc3BvbnNlElsKDUxpc3RFeGVjdXRvcnMSIS5jYXByb3V0ZS52MS5MaXN0RXhlY3V0b3JzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RFeGVjdXRvcnNSZXNwb25zZSIDkAIBElAKC1B1dFdvcmtmbG93Eh8uY2Fwcm91dGUudjEuUHV0V29ya2Zsb3dSZXF1ZXN0GiAuY2Fwcm91dGUudjEuUHV0V29ya2Zsb3dSZXNwb25zZRJZCg5EZWxldGVXb3JrZmxvdxIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtmbG93UmVxdWVzdBojLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtmbG93UmVzcG9uc2USWwoNTGlzdFdvcmtmbG93cxIhLmNhcHJvdXRlLnYxLkxpc3RXb3JrZmxvd3NSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdFdvcmtmbG93c1Jlc3BvbnNlIgOQAgESWAoMUmVzb2x2ZUFnZW50EiAuY2Fwcm91dGUudjEuUmVzb2x2ZUFnZW50UmVxdWVzdBohLmNhcHJvdXRlLnYxLlJlc29sdmVBZ2VudFJlc3BvbnNlIgOQAgESYgoRUmVjb3JkQWdlbnRDaG9pY2USJS5jYXByb3V0ZS52MS5SZWNvcmRBZ2VudENob2ljZVJlcXVlc3QaJi5jYXByb3V0ZS52MS5SZWNvcmRBZ2VudENob2ljZVJlc3BvbnNlQk8KC2NhcHJvdXRlLnYxQgxDYXRhbG9nUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct]);
 
 /**
  * An action type, a report or a job.
@@ -25,21 +25,22 @@ export const file_caproute_v1_catalog: GenFile = /*@__PURE__*/
  */
 export type Workload = Message<"caproute.v1.Workload"> & {
   /**
-   * Read-only, but it names the workload in UpdateWorkload.
+   * Read-only, but required in UpdateWorkload, where it names the workload.
    *
    * @generated from field: string workload_id = 1;
    */
   workloadId: string;
 
   /**
-   * Required: ACTION, REPORT or JOB. It never changes.
+   * Required to create it: ACTION, REPORT or JOB, else INVALID_ARGUMENT. It never changes.
    *
    * @generated from field: caproute.v1.Flow flow = 2;
    */
   flow: Flow;
 
   /**
-   * Required. At most 200 characters. An action's name makes its requirement, and so holds no `*`.
+   * Required to create it. An action's name makes its requirement. Over 200 characters, or an action's with a `*`:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string name = 3;
    */
@@ -54,7 +55,7 @@ export type Workload = Message<"caproute.v1.Workload"> & {
   slug: string;
 
   /**
-   * What it is for. At most 4,096 characters.
+   * What it is for. Unset means none, or in an update no change. Over 4,096 characters: INVALID_ARGUMENT.
    *
    * @generated from field: optional string description = 5;
    */
@@ -104,7 +105,7 @@ export type CreateWorkloadRequest = Message<"caproute.v1.CreateWorkloadRequest">
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Workload workload = 2;
    */
@@ -160,7 +161,7 @@ export type UpdateWorkloadRequest = Message<"caproute.v1.UpdateWorkloadRequest">
   namespace: string;
 
   /**
-   * Required, with its `workload_id`.
+   * Required, with its `workload_id`; else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Workload workload = 2;
    */
@@ -216,7 +217,7 @@ export type DeleteWorkloadRequest = Message<"caproute.v1.DeleteWorkloadRequest">
   namespace: string;
 
   /**
-   * Required.
+   * The workload. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string workload_id = 2;
    */
@@ -259,7 +260,7 @@ export type GetWorkloadRequest = Message<"caproute.v1.GetWorkloadRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The workload. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string workload_id = 2;
    */
@@ -308,28 +309,29 @@ export type ListWorkloadsRequest = Message<"caproute.v1.ListWorkloadsRequest"> &
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only this flow. Unset means every flow.
+   * Only this flow. Unset means every flow. An unknown value: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Flow flow = 4;
    */
   flow: Flow;
 
   /**
-   * Only workloads whose name or requirement contains this text, in any case.
+   * Only workloads whose name or requirement contains this text, in any case. Unset means all. Over 255 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string query = 5;
    */
@@ -392,7 +394,7 @@ export type RunWorkloadRequest = Message<"caproute.v1.RunWorkloadRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The workload. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string workload_id = 2;
    */
@@ -567,7 +569,8 @@ export type SuggestCapabilitiesRequest = Message<"caproute.v1.SuggestCapabilitie
   namespace: string;
 
   /**
-   * What has been typed: the start of a capability, or of the part after its colon. Empty offers everything.
+   * What has been typed: the start of a capability, or of the part after its colon. Unset means everything. Over 255
+   * characters: INVALID_ARGUMENT.
    *
    * @generated from field: string prefix = 2;
    */
@@ -658,28 +661,29 @@ export const FlowSuggestionsSchema: GenMessage<FlowSuggestions> = /*@__PURE__*/
  */
 export type Executor = Message<"caproute.v1.Executor"> & {
   /**
-   * Required. Case is ignored; at most 128 characters, with no `*`.
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * A remote executor suits only agents that list no credentials, or one that it has.
+   * A remote executor suits only agents that list no credentials, or one that it has. Unset means false.
    *
    * @generated from field: bool remote = 2;
    */
   remote: boolean;
 
   /**
-   * Names of credentials, never secrets. At most 64.
+   * Names of credentials, never secrets. Unset means none. Bounded as in Agent.
    *
    * @generated from field: repeated string credentials = 3;
    */
   credentials: string[];
 
   /**
-   * Where a person adds credentials. Only text to caproute, of at most 2,048 characters: check it before linking it.
+   * Where a person adds credentials. It is only text to caproute: check it before linking it. Unset means none. Over
+   * 2,048 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string settings_url = 4;
    */
@@ -707,7 +711,7 @@ export type PutExecutorRequest = Message<"caproute.v1.PutExecutorRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Executor executor = 2;
    */
@@ -763,7 +767,7 @@ export type DeleteExecutorRequest = Message<"caproute.v1.DeleteExecutorRequest">
   namespace: string;
 
   /**
-   * Required.
+   * The executor. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string executor_name = 2;
    */
@@ -806,14 +810,14 @@ export type ListExecutorsRequest = Message<"caproute.v1.ListExecutorsRequest"> &
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -862,14 +866,14 @@ export const ListExecutorsResponseSchema: GenMessage<ListExecutorsResponse> = /*
  */
 export type Workflow = Message<"caproute.v1.Workflow"> & {
   /**
-   * Required. Case is ignored; at most 128 characters, with no `*`.
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * The group that its new tasks are pinned to. Unset means no lock.
+   * The group that its new tasks are pinned to. Unset means no lock. One instance of a group: INVALID_ARGUMENT.
    *
    * @generated from field: string locked_agent = 2;
    */
@@ -897,7 +901,7 @@ export type PutWorkflowRequest = Message<"caproute.v1.PutWorkflowRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Workflow workflow = 2;
    */
@@ -953,7 +957,7 @@ export type DeleteWorkflowRequest = Message<"caproute.v1.DeleteWorkflowRequest">
   namespace: string;
 
   /**
-   * Required.
+   * The workflow. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string workflow_name = 2;
    */
@@ -996,14 +1000,14 @@ export type ListWorkflowsRequest = Message<"caproute.v1.ListWorkflowsRequest"> &
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1059,28 +1063,29 @@ export type ResolveAgentRequest = Message<"caproute.v1.ResolveAgentRequest"> & {
   namespace: string;
 
   /**
-   * Unset means anywhere. Unknown: NOT_FOUND.
+   * Where the agent would run. Unset means anywhere. Unknown: NOT_FOUND.
    *
    * @generated from field: string executor = 2;
    */
   executor: string;
 
   /**
-   * The group that the form shows now. Unset or unknown means none.
+   * The group that the form shows now. Unset means none, and so does an unknown one. Over 128 characters, or with a
+   * `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string current_agent = 3;
    */
   currentAgent: string;
 
   /**
-   * Unset means none. Unknown: NOT_FOUND.
+   * The workflow whose lock counts. Unset means none. Unknown: NOT_FOUND.
    *
    * @generated from field: string workflow = 4;
    */
   workflow: string;
 
   /**
-   * If given, a compatible agent must declare these and be authorized for them. At most 32, with no `*`.
+   * A compatible agent must declare these and be authorized for them. Unset means none. Bounded as in LeaseRequest.
    *
    * @generated from field: repeated string required_capabilities = 5;
    */
@@ -1094,11 +1099,25 @@ export type ResolveAgentRequest = Message<"caproute.v1.ResolveAgentRequest"> & {
   principal: string;
 
   /**
-   * Also count an agent that accepts no tasks as incompatible, as Dispatch will.
+   * Also count an agent that accepts no tasks as incompatible, as Dispatch will. Unset means false.
    *
    * @generated from field: bool for_task = 7;
    */
   forTask: boolean;
+
+  /**
+   * How many compatible agents to return. Unset or above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 8;
+   */
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 9;
+   */
+  pageToken: string;
 };
 
 /**
@@ -1129,7 +1148,7 @@ export type ResolveAgentResponse = Message<"caproute.v1.ResolveAgentResponse"> &
   selectedAgent: string;
 
   /**
-   * The groups to offer, by name: those that are enabled and suit the executor and the requirements.
+   * One page of the groups to offer, by name: those that are enabled and suit the executor and the requirements.
    *
    * @generated from field: repeated string compatible_agents = 3;
    */
@@ -1162,6 +1181,13 @@ export type ResolveAgentResponse = Message<"caproute.v1.ResolveAgentResponse"> &
    * @generated from field: bool needs_credentials = 7;
    */
   needsCredentials: boolean;
+
+  /**
+   * Empty on the last page of `compatible_agents`.
+   *
+   * @generated from field: string next_page_token = 8;
+   */
+  nextPageToken: string;
 };
 
 /**
@@ -1192,7 +1218,7 @@ export type RecordAgentChoiceRequest = Message<"caproute.v1.RecordAgentChoiceReq
   principal: string;
 
   /**
-   * Required. An instance stands for its group. Unknown: NOT_FOUND.
+   * The group, or an instance that stands for it. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 3;
    */
@@ -1400,7 +1426,8 @@ export const CatalogService: GenService<{
     output: typeof RunWorkloadResponseSchema;
   },
   /**
-   * Completes a pattern from the catalog's requirements and the wildcards.
+   * Completes a pattern from the catalog's requirements and the wildcards. INVALID_ARGUMENT for a prefix that no
+   * pattern could be as long as.
    *
    * @generated from rpc caproute.v1.CatalogService.SuggestCapabilities
    */
@@ -1410,7 +1437,8 @@ export const CatalogService: GenService<{
     output: typeof SuggestCapabilitiesResponseSchema;
   },
   /**
-   * Creates or replaces an executor by name. It counts from the next decision, for waiters too.
+   * Creates or replaces an executor by name. It counts from the next decision, for waiters too. INVALID_ARGUMENT for a
+   * field that is out of bounds.
    *
    * @generated from rpc caproute.v1.CatalogService.PutExecutor
    */
@@ -1440,7 +1468,8 @@ export const CatalogService: GenService<{
     output: typeof ListExecutorsResponseSchema;
   },
   /**
-   * Creates or replaces a workflow by name. Its lock binds new tasks only.
+   * Creates or replaces a workflow by name. Its lock binds new tasks only. INVALID_ARGUMENT for a lock on one instance
+   * of a group.
    *
    * @generated from rpc caproute.v1.CatalogService.PutWorkflow
    */
@@ -1471,6 +1500,7 @@ export const CatalogService: GenService<{
   },
   /**
    * Tells a task form which agent to show. It knows only groups, ignores load and liveness, and changes nothing.
+   * NOT_FOUND for an unknown executor or workflow.
    *
    * @generated from rpc caproute.v1.CatalogService.ResolveAgent
    */
@@ -1480,7 +1510,7 @@ export const CatalogService: GenService<{
     output: typeof ResolveAgentResponseSchema;
   },
   /**
-   * Remembers a person's own pick as their last used agent.
+   * Remembers a person's own pick as their last used agent. NOT_FOUND for an unknown agent.
    *
    * @generated from rpc caproute.v1.CatalogService.RecordAgentChoice
    */

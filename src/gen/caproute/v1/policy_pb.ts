@@ -10,44 +10,45 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/policy.proto.
  */
 export const file_caproute_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXByb3V0ZS92MS9wb2xpY3kucHJvdG8SC2NhcHJvdXRlLnYxInMKBFJ1bGUSDAoEbmFtZRgBIAEoCRIjCgZlZmZlY3QYAiABKA4yEy5jYXByb3V0ZS52MS5FZmZlY3QSEgoKcHJpbmNpcGFscxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkSDgoGZ3JvdXBzGAUgAygJIkQKDlB1dFJ1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIfCgRydWxlGAIgASgLMhEuY2Fwcm91dGUudjEuUnVsZSJECg9QdXRSdWxlUmVzcG9uc2USHwoEcnVsZRgBIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSEAoId2FybmluZ3MYAiADKAkiOQoRRGVsZXRlUnVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXJ1bGVfbmFtZRgCIAEoCSIUChJEZWxldGVSdWxlUmVzcG9uc2UiWwoQTGlzdFJ1bGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiYgoRTGlzdFJ1bGVzUmVzcG9uc2USIAoFcnVsZXMYASADKAsyES5jYXByb3V0ZS52MS5SdWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFKkMKBkVmZmVjdBIWChJFRkZFQ1RfVU5TUEVDSUZJRUQQABIQCgxFRkZFQ1RfQUxMT1cQARIPCgtFRkZFQ1RfREVOWRACMvUBCg1Qb2xpY3lTZXJ2aWNlEkQKB1B1dFJ1bGUSGy5jYXByb3V0ZS52MS5QdXRSdWxlUmVxdWVzdBocLmNhcHJvdXRlLnYxLlB1dFJ1bGVSZXNwb25zZRJNCgpEZWxldGVSdWxlEh4uY2Fwcm91dGUudjEuRGVsZXRlUnVsZVJlcXVlc3QaHy5jYXByb3V0ZS52MS5EZWxldGVSdWxlUmVzcG9uc2USTwoJTGlzdFJ1bGVzEh0uY2Fwcm91dGUudjEuTGlzdFJ1bGVzUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkxpc3RSdWxlc1Jlc3BvbnNlIgOQAgFiBnByb3RvMw");
+  fileDesc("ChhjYXByb3V0ZS92MS9wb2xpY3kucHJvdG8SC2NhcHJvdXRlLnYxInMKBFJ1bGUSDAoEbmFtZRgBIAEoCRIjCgZlZmZlY3QYAiABKA4yEy5jYXByb3V0ZS52MS5FZmZlY3QSEgoKcHJpbmNpcGFscxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkSDgoGZ3JvdXBzGAUgAygJIkQKDlB1dFJ1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIfCgRydWxlGAIgASgLMhEuY2Fwcm91dGUudjEuUnVsZSJECg9QdXRSdWxlUmVzcG9uc2USHwoEcnVsZRgBIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSEAoId2FybmluZ3MYAiADKAkiOQoRRGVsZXRlUnVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXJ1bGVfbmFtZRgCIAEoCSIUChJEZWxldGVSdWxlUmVzcG9uc2UiWwoQTGlzdFJ1bGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiYgoRTGlzdFJ1bGVzUmVzcG9uc2USIAoFcnVsZXMYASADKAsyES5jYXByb3V0ZS52MS5SdWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFKkMKBkVmZmVjdBIWChJFRkZFQ1RfVU5TUEVDSUZJRUQQABIQCgxFRkZFQ1RfQUxMT1cQARIPCgtFRkZFQ1RfREVOWRACMvUBCg1Qb2xpY3lTZXJ2aWNlEkQKB1B1dFJ1bGUSGy5jYXByb3V0ZS52MS5QdXRSdWxlUmVxdWVzdBocLmNhcHJvdXRlLnYxLlB1dFJ1bGVSZXNwb25zZRJNCgpEZWxldGVSdWxlEh4uY2Fwcm91dGUudjEuRGVsZXRlUnVsZVJlcXVlc3QaHy5jYXByb3V0ZS52MS5EZWxldGVSdWxlUmVzcG9uc2USTwoJTGlzdFJ1bGVzEh0uY2Fwcm91dGUudjEuTGlzdFJ1bGVzUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkxpc3RSdWxlc1Jlc3BvbnNlIgOQAgFCTgoLY2Fwcm91dGUudjFCC1BvbGljeVByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z");
 
 /**
- * An access rule. Each list holds 1 to 2,000 patterns, in which only `*` is special; otherwise INVALID_ARGUMENT.
+ * An access rule. Its lists hold patterns of at most 255 characters, in which only `*` is special.
  *
  * @generated from message caproute.v1.Rule
  */
 export type Rule = Message<"caproute.v1.Rule"> & {
   /**
-   * Required. Case is ignored; at most 128 characters, with no `*`.
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * Required.
+   * What it does. Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Effect effect = 2;
    */
   effect: Effect;
 
   /**
-   * Whose work it covers, such as `tenant:*`. A delegating agent is `agent:<group>`.
+   * Whose work it covers, such as `tenant:*`. A delegating agent is `agent:<group>`. Required: 1 to 2,000, else
+   * INVALID_ARGUMENT.
    *
    * @generated from field: repeated string principals = 3;
    */
   principals: string[];
 
   /**
-   * The requirements that it covers, such as `tool:github/*`.
+   * The requirements that it covers, such as `tool:github/*`. Required: 1 to 2,000, else INVALID_ARGUMENT.
    *
    * @generated from field: repeated string capabilities = 4;
    */
   capabilities: string[];
 
   /**
-   * The groups that it covers. An instance's own name counts for nothing.
+   * The groups that it covers. An instance's own name counts for nothing. Required: 1 to 2,000, else INVALID_ARGUMENT.
    *
    * @generated from field: repeated string groups = 5;
    */
@@ -75,7 +76,7 @@ export type PutRuleRequest = Message<"caproute.v1.PutRuleRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Rule rule = 2;
    */
@@ -131,7 +132,7 @@ export type DeleteRuleRequest = Message<"caproute.v1.DeleteRuleRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The rule. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string rule_name = 2;
    */
@@ -174,21 +175,22 @@ export type ListRulesRequest = Message<"caproute.v1.ListRulesRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only rules whose name or one of whose patterns contains this text, in any case.
+   * Only rules whose name or one of whose patterns contains this text, in any case. Unset means all. Over 255
+   * characters: INVALID_ARGUMENT.
    *
    * @generated from field: string query = 4;
    */
@@ -280,7 +282,7 @@ export const EffectSchema: GenEnum<Effect> = /*@__PURE__*/
 export const PolicyService: GenService<{
   /**
    * Creates or replaces a rule by name. It counts from the next decision, for waiters too, and for a live lease from
-   * its next Renew.
+   * its next Renew. INVALID_ARGUMENT for an empty list or an unset effect.
    *
    * @generated from rpc caproute.v1.PolicyService.PutRule
    */

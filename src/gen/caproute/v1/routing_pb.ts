@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/routing.proto.
  */
 export const file_caproute_v1_routing: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS9yb3V0aW5nLnByb3RvEgtjYXByb3V0ZS52MSInCg9EZWxlZ2F0aW9uU2NvcGUSFAoMY2FwYWJpbGl0aWVzGAEgAygJImgKDURlbGVnYXRpb25Ib3ASEAoIbGVhc2VfaWQYASABKAkSDQoFZ3JvdXAYAiABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgDIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZSLRAQoFUm91dGUSHQoVcmVxdWlyZWRfY2FwYWJpbGl0aWVzGAEgAygJEg0KBWFnZW50GAIgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYAyADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAQgAygJEhAKCGV4ZWN1dG9yGAUgASgJEhEKCXByaW5jaXBhbBgGIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYByABKAkSKQoFY2hhaW4YCCADKAsyGi5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uSG9wIqgFCgVMZWFzZRIQCghsZWFzZV9pZBgBIAEoCRImCgVzdGF0ZRgCIAEoDjIXLmNhcHJvdXRlLnYxLkxlYXNlU3RhdGUSFgoOc2VsZWN0ZWRfYWdlbnQYAyABKAkSDQoFZ3JvdXAYBCABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBSADKAkSFgoOcm91dGluZ19yZWFzb24YBiABKAkSDAoEc2xvdBgHIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAggASgDEi8KC2NyZWF0ZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmVuZF9yZWFzb24YDCABKAkSJgoDdHRsGA0gASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiEKBXJvdXRlGA4gASgLMhIuY2Fwcm91dGUudjEuUm91dGUSDQoFb3duZXIYDyABKAkSEAoIcHJpb3JpdHkYECABKAUSNgoQZGVsZWdhdGlvbl9zY29wZRgRIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRIuCgZsYWJlbHMYEiADKAsyHi5jYXByb3V0ZS52MS5MZWFzZS5MYWJlbHNFbnRyeRIWCg5hZ2VudF9lbmRwb2ludBgTIAEoCRIPCgd0YXNrX2lkGBQgASgJEhMKC3RyYWNlcGFyZW50GBUgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi8QMKDExlYXNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSHQoVcmVxdWlyZWRfY2FwYWJpbGl0aWVzGAIgAygJEg0KBWFnZW50GAMgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYBCADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAUgAygJEhAKCGV4ZWN1dG9yGAYgASgJEhEKCXByaW5jaXBhbBgHIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYCCABKAkSJgoDdHRsGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GAsgASgIEhAKCHByaW9yaXR5GAwgASgFEhIKCnJlcXVlc3RfaWQYDSABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgOIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRI1CgZsYWJlbHMYDyADKAsyJS5jYXByb3V0ZS52MS5MZWFzZVJlcXVlc3QuTGFiZWxzRW50cnkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASK/AgoNTGVhc2VSZXNwb25zZRIlCgdvdXRjb21lGAEgASgOMhQuY2Fwcm91dGUudjEuT3V0Y29tZRIRCglyZXRyeWFibGUYAiABKAgSFgoOc2VsZWN0ZWRfYWdlbnQYAyABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBCADKAkSFgoOcm91dGluZ19yZWFzb24YBSABKAkSEAoIbGVhc2VfaWQYBiABKAkSDAoEc2xvdBgHIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAggASgDEi8KC2V4cGlyZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBImCgN0dGwYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOYWdlbnRfZW5kcG9pbnQYCyABKAkiNQoOUmVsZWFzZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJIocBCg9SZWxlYXNlUmVzcG9uc2USJgoFc3RhdGUYASABKA4yFy5jYXByb3V0ZS52MS5MZWFzZVN0YXRlEhYKDnNlbGVjdGVkX2FnZW50GAIgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAMgAygJEhYKDnJvdXRpbmdfcmVhc29uGAQgASgJIlsKDFJlbmV3UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSJgoDdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uImgKDVJlbmV3UmVzcG9uc2USLwoLZXhwaXJlX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKA3R0bBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiKeAgoORXhwbGFpblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgCIAMoCRINCgVhZ2VudBgDIAEoCRIYChBwcmVmZXJyZWRfYWdlbnRzGAQgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgFIAMoCRIQCghleGVjdXRvchgGIAEoCRIRCglwcmluY2lwYWwYByABKAkSFwoPcGFyZW50X2xlYXNlX2lkGAggASgJEhAKCGZvcl90YXNrGAkgASgIEhAKCGxlYXNlX2lkGAogASgJEg8KB3Rhc2tfaWQYCyABKAkSEQoJcGFnZV9zaXplGAwgASgFEhIKCnBhZ2VfdG9rZW4YDSABKAkihgMKD0V4cGxhaW5SZXNwb25zZRIlCgdvdXRjb21lGAEgASgOMhQuY2Fwcm91dGUudjEuT3V0Y29tZRIRCglyZXRyeWFibGUYAiABKAgSFgoOc2VsZWN0ZWRfYWdlbnQYAyABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBCADKAkSFgoOcm91dGluZ19yZWFzb24YBSABKAkSKgoKY2FuZGlkYXRlcxgGIAMoCzIWLmNhcHJvdXRlLnYxLkNhbmRpZGF0ZRIsCgtzdWdnZXN0aW9ucxgHIAMoCzIXLmNhcHJvdXRlLnYxLlN1Z2dlc3Rpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAggASgJEhgKEGNvbnNpZGVyZWRfY291bnQYCSABKAUSFAoMaGlkZGVuX2NvdW50GAogASgFEiUKBWdhdGVzGAsgAygLMhYuY2Fwcm91dGUudjEuR2F0ZUNvdW50EiEKBXJvdXRlGAwgASgLMhIuY2Fwcm91dGUudjEuUm91dGUimgEKCUNhbmRpZGF0ZRINCgVhZ2VudBgBIAEoCRINCgVncm91cBgCIAEoCRIoCglvYnN0YWNsZXMYAyADKAsyFS5jYXByb3V0ZS52MS5PYnN0YWNsZRIcChRtYXRjaGVkX2NhcGFiaWxpdGllcxgEIAMoCRIVCg1hY3RpdmVfbGVhc2VzGAUgASgFEhAKCGNhcGFjaXR5GAYgASgFIngKCE9ic3RhY2xlEicKBGtpbmQYASABKA4yGS5jYXByb3V0ZS52MS5PYnN0YWNsZUtpbmQSEgoKY2FwYWJpbGl0eRgCIAEoCRIOCgZkZXRhaWwYAyABKAkSHwoEZ2F0ZRgEIAEoDjIRLmNhcHJvdXRlLnYxLkdhdGUiQgoJR2F0ZUNvdW50Eh8KBGdhdGUYASABKA4yES5jYXByb3V0ZS52MS5HYXRlEhQKDHBhc3NlZF9jb3VudBgCIAEoBSJoCgpTdWdnZXN0aW9uEg8KB21lc3NhZ2UYASABKAkSDQoFYWdlbnQYAiABKAkSEgoKY2FwYWJpbGl0eRgDIAEoCRITCgtyZXF1aXJlbWVudBgEIAEoCRIRCglyZXNwZWxsZWQYBSABKAkiNgoPR2V0TGVhc2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCSI1ChBHZXRMZWFzZVJlc3BvbnNlEiEKBWxlYXNlGAEgASgLMhIuY2Fwcm91dGUudjEuTGVhc2UiggIKEUxpc3RMZWFzZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRImCgVzdGF0ZRgEIAEoDjIXLmNhcHJvdXRlLnYxLkxlYXNlU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjoKBmxhYmVscxgHIAMoCzIqLmNhcHJvdXRlLnYxLkxpc3RMZWFzZXNSZXF1ZXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUQoSTGlzdExlYXNlc1Jlc3BvbnNlEiIKBmxlYXNlcxgBIAMoCzISLmNhcHJvdXRlLnYxLkxlYXNlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLbAQoGV2FpdGVyEhEKCXdhaXRlcl9pZBgBIAEoCRIhCgVyb3V0ZRgCIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhAKCHByaW9yaXR5GAMgASgFEi8KC2NyZWF0ZV90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFgoOcm91dGluZ19yZWFzb24YBiABKAkSDwoHdGFza19pZBgHIAEoCSJOChJMaXN0V2FpdGVyc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImgKE0xpc3RXYWl0ZXJzUmVzcG9uc2USJAoHd2FpdGVycxgBIAMoCzITLmNhcHJvdXRlLnYxLldhaXRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSKlAQoKQmF0Y2hFcnJvchIMCgRjb2RlGAEgASgFEg4KBnJlYXNvbhgCIAEoCRIPCgdtZXNzYWdlGAMgASgJEjcKCG1ldGFkYXRhGAQgAygLMiUuY2Fwcm91dGUudjEuQmF0Y2hFcnJvci5NZXRhZGF0YUVudHJ5Gi8KDU1ldGFkYXRhRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJTChFCYXRjaExlYXNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoIcmVxdWVzdHMYAiADKAsyGS5jYXByb3V0ZS52MS5MZWFzZVJlcXVlc3QiRAoSQmF0Y2hMZWFzZVJlc3BvbnNlEi4KB3Jlc3VsdHMYASADKAsyHS5jYXByb3V0ZS52MS5CYXRjaExlYXNlUmVzdWx0InYKEEJhdGNoTGVhc2VSZXN1bHQSLgoIcmVzcG9uc2UYASABKAsyGi5jYXByb3V0ZS52MS5MZWFzZVJlc3BvbnNlSAASKAoFZXJyb3IYAiABKAsyFy5jYXByb3V0ZS52MS5CYXRjaEVycm9ySABCCAoGcmVzdWx0IlMKEUJhdGNoUmVuZXdSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIrCghyZXF1ZXN0cxgCIAMoCzIZLmNhcHJvdXRlLnYxLlJlbmV3UmVxdWVzdCJEChJCYXRjaFJlbmV3UmVzcG9uc2USLgoHcmVzdWx0cxgBIAMoCzIdLmNhcHJvdXRlLnYxLkJhdGNoUmVuZXdSZXN1bHQidgoQQmF0Y2hSZW5ld1Jlc3VsdBIuCghyZXNwb25zZRgBIAEoCzIaLmNhcHJvdXRlLnYxLlJlbmV3UmVzcG9uc2VIABIoCgVlcnJvchgCIAEoCzIXLmNhcHJvdXRlLnYxLkJhdGNoRXJyb3JIAEIICgZyZXN1bHQiVwoTQmF0Y2hSZWxlYXNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoIcmVxdWVzdHMYAiADKAsyGy5jYXByb3V0ZS52MS5SZWxlYXNlUmVxdWVzdCJIChRCYXRjaFJlbGVhc2VSZXNwb25zZRIwCgdyZXN1bHRzGAEgAygLMh8uY2Fwcm91dGUudjEuQmF0Y2hSZWxlYXNlUmVzdWx0InoKEkJhdGNoUmVsZWFzZVJlc3VsdBIwCghyZXNwb25zZRgBIAEoCzIcLmNhcHJvdXRlLnYxLlJlbGVhc2VSZXNwb25zZUgAEigKBWVycm9yGAIgASgLMhcuY2Fwcm91dGUudjEuQmF0Y2hFcnJvckgAQggKBnJlc3VsdCphCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABITCg9PVVRDT01FX0dSQU5URUQQARIQCgxPVVRDT01FX0JVU1kQAhIWChJPVVRDT01FX1VOUk9VVEFCTEUQAyqNAQoKTGVhc2VTdGF0ZRIbChdMRUFTRV9TVEFURV9VTlNQRUNJRklFRBAAEhYKEkxFQVNFX1NUQVRFX0FDVElWRRABEhgKFExFQVNFX1NUQVRFX1JFTEVBU0VEEAISFwoTTEVBU0VfU1RBVEVfRVhQSVJFRBADEhcKE0xFQVNFX1NUQVRFX1JFVk9LRUQQBCqFAQoER2F0ZRIUChBHQVRFX1VOU1BFQ0lGSUVEEAASEQoNR0FURV9ERUNMQVJFRBABEhMKD0dBVEVfQVVUSE9SSVpFRBACEhMKD0dBVEVfQ09NUEFUSUJMRRADEhIKDkdBVEVfQVZBSUxBQkxFEAQSFgoSR0FURV9IQVNfRlJFRV9TTE9UEAUqkAMKDE9ic3RhY2xlS2luZBIdChlPQlNUQUNMRV9LSU5EX1VOU1BFQ0lGSUVEEAASHgoaT0JTVEFDTEVfS0lORF9OT1RfREVDTEFSRUQQARIgChxPQlNUQUNMRV9LSU5EX05PVF9BVVRIT1JJWkVEEAISJQohT0JTVEFDTEVfS0lORF9JTl9ERUxFR0FUSU9OX0NIQUlOEAMSJQohT0JTVEFDTEVfS0lORF9NSVNTSU5HX0NSRURFTlRJQUxTEAQSIAocT0JTVEFDTEVfS0lORF9UQUtFU19OT19UQVNLUxAFEhoKFk9CU1RBQ0xFX0tJTkRfRVhDTFVERUQQBhIaChZPQlNUQUNMRV9LSU5EX0RJU0FCTEVEEAcSGgoWT0JTVEFDTEVfS0lORF9EUkFJTklORxAIEhkKFU9CU1RBQ0xFX0tJTkRfT0ZGTElORRAJEiEKHU9CU1RBQ0xFX0tJTkRfQ0FQQUJJTElUWV9ET1dOEAoSHQoZT0JTVEFDTEVfS0lORF9BVF9DQVBBQ0lUWRALMo0GCg5Sb3V0aW5nU2VydmljZRI+CgVMZWFzZRIZLmNhcHJvdXRlLnYxLkxlYXNlUmVxdWVzdBoaLmNhcHJvdXRlLnYxLkxlYXNlUmVzcG9uc2USRAoHUmVsZWFzZRIbLmNhcHJvdXRlLnYxLlJlbGVhc2VSZXF1ZXN0GhwuY2Fwcm91dGUudjEuUmVsZWFzZVJlc3BvbnNlEj4KBVJlbmV3EhkuY2Fwcm91dGUudjEuUmVuZXdSZXF1ZXN0GhouY2Fwcm91dGUudjEuUmVuZXdSZXNwb25zZRJJCgdFeHBsYWluEhsuY2Fwcm91dGUudjEuRXhwbGFpblJlcXVlc3QaHC5jYXByb3V0ZS52MS5FeHBsYWluUmVzcG9uc2UiA5ACARJMCghHZXRMZWFzZRIcLmNhcHJvdXRlLnYxLkdldExlYXNlUmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldExlYXNlUmVzcG9uc2UiA5ACARJSCgpMaXN0TGVhc2VzEh4uY2Fwcm91dGUudjEuTGlzdExlYXNlc1JlcXVlc3QaHy5jYXByb3V0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2UiA5ACARJVCgtMaXN0V2FpdGVycxIfLmNhcHJvdXRlLnYxLkxpc3RXYWl0ZXJzUmVxdWVzdBogLmNhcHJvdXRlLnYxLkxpc3RXYWl0ZXJzUmVzcG9uc2UiA5ACARJNCgpCYXRjaExlYXNlEh4uY2Fwcm91dGUudjEuQmF0Y2hMZWFzZVJlcXVlc3QaHy5jYXByb3V0ZS52MS5CYXRjaExlYXNlUmVzcG9uc2USTQoKQmF0Y2hSZW5ldxIeLmNhcHJvdXRlLnYxLkJhdGNoUmVuZXdSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuQmF0Y2hSZW5ld1Jlc3BvbnNlElMKDEJhdGNoUmVsZWFzZRIgLmNhcHJvdXRlLnYxLkJhdGNoUmVsZWFzZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5CYXRjaFJlbGVhc2VSZXNwb25zZWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXByb3V0ZS92MS9yb3V0aW5nLnByb3RvEgtjYXByb3V0ZS52MSInCg9EZWxlZ2F0aW9uU2NvcGUSFAoMY2FwYWJpbGl0aWVzGAEgAygJImgKDURlbGVnYXRpb25Ib3ASEAoIbGVhc2VfaWQYASABKAkSDQoFZ3JvdXAYAiABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgDIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZSLRAQoFUm91dGUSHQoVcmVxdWlyZWRfY2FwYWJpbGl0aWVzGAEgAygJEg0KBWFnZW50GAIgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYAyADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAQgAygJEhAKCGV4ZWN1dG9yGAUgASgJEhEKCXByaW5jaXBhbBgGIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYByABKAkSKQoFY2hhaW4YCCADKAsyGi5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uSG9wIqgFCgVMZWFzZRIQCghsZWFzZV9pZBgBIAEoCRImCgVzdGF0ZRgCIAEoDjIXLmNhcHJvdXRlLnYxLkxlYXNlU3RhdGUSFgoOc2VsZWN0ZWRfYWdlbnQYAyABKAkSDQoFZ3JvdXAYBCABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBSADKAkSFgoOcm91dGluZ19yZWFzb24YBiABKAkSDAoEc2xvdBgHIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAggASgDEi8KC2NyZWF0ZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmVuZF9yZWFzb24YDCABKAkSJgoDdHRsGA0gASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiEKBXJvdXRlGA4gASgLMhIuY2Fwcm91dGUudjEuUm91dGUSDQoFb3duZXIYDyABKAkSEAoIcHJpb3JpdHkYECABKAUSNgoQZGVsZWdhdGlvbl9zY29wZRgRIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRIuCgZsYWJlbHMYEiADKAsyHi5jYXByb3V0ZS52MS5MZWFzZS5MYWJlbHNFbnRyeRIWCg5hZ2VudF9lbmRwb2ludBgTIAEoCRIPCgd0YXNrX2lkGBQgASgJEhMKC3RyYWNlcGFyZW50GBUgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi8QMKDExlYXNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSHQoVcmVxdWlyZWRfY2FwYWJpbGl0aWVzGAIgAygJEg0KBWFnZW50GAMgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYBCADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAUgAygJEhAKCGV4ZWN1dG9yGAYgASgJEhEKCXByaW5jaXBhbBgHIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYCCABKAkSJgoDdHRsGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GAsgASgIEhAKCHByaW9yaXR5GAwgASgFEhIKCnJlcXVlc3RfaWQYDSABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgOIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRI1CgZsYWJlbHMYDyADKAsyJS5jYXByb3V0ZS52MS5MZWFzZVJlcXVlc3QuTGFiZWxzRW50cnkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASK/AgoNTGVhc2VSZXNwb25zZRIlCgdvdXRjb21lGAEgASgOMhQuY2Fwcm91dGUudjEuT3V0Y29tZRIRCglyZXRyeWFibGUYAiABKAgSFgoOc2VsZWN0ZWRfYWdlbnQYAyABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBCADKAkSFgoOcm91dGluZ19yZWFzb24YBSABKAkSEAoIbGVhc2VfaWQYBiABKAkSDAoEc2xvdBgHIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAggASgDEi8KC2V4cGlyZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBImCgN0dGwYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOYWdlbnRfZW5kcG9pbnQYCyABKAkiNQoOUmVsZWFzZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJIocBCg9SZWxlYXNlUmVzcG9uc2USJgoFc3RhdGUYASABKA4yFy5jYXByb3V0ZS52MS5MZWFzZVN0YXRlEhYKDnNlbGVjdGVkX2FnZW50GAIgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAMgAygJEhYKDnJvdXRpbmdfcmVhc29uGAQgASgJIlsKDFJlbmV3UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSJgoDdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uImgKDVJlbmV3UmVzcG9uc2USLwoLZXhwaXJlX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKA3R0bBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiKeAgoORXhwbGFpblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgCIAMoCRINCgVhZ2VudBgDIAEoCRIYChBwcmVmZXJyZWRfYWdlbnRzGAQgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgFIAMoCRIQCghleGVjdXRvchgGIAEoCRIRCglwcmluY2lwYWwYByABKAkSFwoPcGFyZW50X2xlYXNlX2lkGAggASgJEhAKCGZvcl90YXNrGAkgASgIEhAKCGxlYXNlX2lkGAogASgJEg8KB3Rhc2tfaWQYCyABKAkSEQoJcGFnZV9zaXplGAwgASgFEhIKCnBhZ2VfdG9rZW4YDSABKAkihgMKD0V4cGxhaW5SZXNwb25zZRIlCgdvdXRjb21lGAEgASgOMhQuY2Fwcm91dGUudjEuT3V0Y29tZRIRCglyZXRyeWFibGUYAiABKAgSFgoOc2VsZWN0ZWRfYWdlbnQYAyABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBCADKAkSFgoOcm91dGluZ19yZWFzb24YBSABKAkSKgoKY2FuZGlkYXRlcxgGIAMoCzIWLmNhcHJvdXRlLnYxLkNhbmRpZGF0ZRIsCgtzdWdnZXN0aW9ucxgHIAMoCzIXLmNhcHJvdXRlLnYxLlN1Z2dlc3Rpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAggASgJEhgKEGNvbnNpZGVyZWRfY291bnQYCSABKAUSFAoMaGlkZGVuX2NvdW50GAogASgFEiUKBWdhdGVzGAsgAygLMhYuY2Fwcm91dGUudjEuR2F0ZUNvdW50EiEKBXJvdXRlGAwgASgLMhIuY2Fwcm91dGUudjEuUm91dGUimgEKCUNhbmRpZGF0ZRINCgVhZ2VudBgBIAEoCRINCgVncm91cBgCIAEoCRIoCglvYnN0YWNsZXMYAyADKAsyFS5jYXByb3V0ZS52MS5PYnN0YWNsZRIcChRtYXRjaGVkX2NhcGFiaWxpdGllcxgEIAMoCRIVCg1hY3RpdmVfbGVhc2VzGAUgASgFEhAKCGNhcGFjaXR5GAYgASgFIngKCE9ic3RhY2xlEicKBGtpbmQYASABKA4yGS5jYXByb3V0ZS52MS5PYnN0YWNsZUtpbmQSEgoKY2FwYWJpbGl0eRgCIAEoCRIOCgZkZXRhaWwYAyABKAkSHwoEZ2F0ZRgEIAEoDjIRLmNhcHJvdXRlLnYxLkdhdGUiQgoJR2F0ZUNvdW50Eh8KBGdhdGUYASABKA4yES5jYXByb3V0ZS52MS5HYXRlEhQKDHBhc3NlZF9jb3VudBgCIAEoBSJoCgpTdWdnZXN0aW9uEg8KB21lc3NhZ2UYASABKAkSDQoFYWdlbnQYAiABKAkSEgoKY2FwYWJpbGl0eRgDIAEoCRITCgtyZXF1aXJlbWVudBgEIAEoCRIRCglyZXNwZWxsZWQYBSABKAkiNgoPR2V0TGVhc2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCSI1ChBHZXRMZWFzZVJlc3BvbnNlEiEKBWxlYXNlGAEgASgLMhIuY2Fwcm91dGUudjEuTGVhc2UiggIKEUxpc3RMZWFzZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRImCgVzdGF0ZRgEIAEoDjIXLmNhcHJvdXRlLnYxLkxlYXNlU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjoKBmxhYmVscxgHIAMoCzIqLmNhcHJvdXRlLnYxLkxpc3RMZWFzZXNSZXF1ZXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiUQoSTGlzdExlYXNlc1Jlc3BvbnNlEiIKBmxlYXNlcxgBIAMoCzISLmNhcHJvdXRlLnYxLkxlYXNlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSLbAQoGV2FpdGVyEhEKCXdhaXRlcl9pZBgBIAEoCRIhCgVyb3V0ZRgCIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhAKCHByaW9yaXR5GAMgASgFEi8KC2NyZWF0ZV90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFgoOcm91dGluZ19yZWFzb24YBiABKAkSDwoHdGFza19pZBgHIAEoCSJOChJMaXN0V2FpdGVyc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImgKE0xpc3RXYWl0ZXJzUmVzcG9uc2USJAoHd2FpdGVycxgBIAMoCzITLmNhcHJvdXRlLnYxLldhaXRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSKlAQoKQmF0Y2hFcnJvchIMCgRjb2RlGAEgASgFEg4KBnJlYXNvbhgCIAEoCRIPCgdtZXNzYWdlGAMgASgJEjcKCG1ldGFkYXRhGAQgAygLMiUuY2Fwcm91dGUudjEuQmF0Y2hFcnJvci5NZXRhZGF0YUVudHJ5Gi8KDU1ldGFkYXRhRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJTChFCYXRjaExlYXNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoIcmVxdWVzdHMYAiADKAsyGS5jYXByb3V0ZS52MS5MZWFzZVJlcXVlc3QiRAoSQmF0Y2hMZWFzZVJlc3BvbnNlEi4KB3Jlc3VsdHMYASADKAsyHS5jYXByb3V0ZS52MS5CYXRjaExlYXNlUmVzdWx0InYKEEJhdGNoTGVhc2VSZXN1bHQSLgoIcmVzcG9uc2UYASABKAsyGi5jYXByb3V0ZS52MS5MZWFzZVJlc3BvbnNlSAASKAoFZXJyb3IYAiABKAsyFy5jYXByb3V0ZS52MS5CYXRjaEVycm9ySABCCAoGcmVzdWx0IlMKEUJhdGNoUmVuZXdSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIrCghyZXF1ZXN0cxgCIAMoCzIZLmNhcHJvdXRlLnYxLlJlbmV3UmVxdWVzdCJEChJCYXRjaFJlbmV3UmVzcG9uc2USLgoHcmVzdWx0cxgBIAMoCzIdLmNhcHJvdXRlLnYxLkJhdGNoUmVuZXdSZXN1bHQidgoQQmF0Y2hSZW5ld1Jlc3VsdBIuCghyZXNwb25zZRgBIAEoCzIaLmNhcHJvdXRlLnYxLlJlbmV3UmVzcG9uc2VIABIoCgVlcnJvchgCIAEoCzIXLmNhcHJvdXRlLnYxLkJhdGNoRXJyb3JIAEIICgZyZXN1bHQiVwoTQmF0Y2hSZWxlYXNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoIcmVxdWVzdHMYAiADKAsyGy5jYXByb3V0ZS52MS5SZWxlYXNlUmVxdWVzdCJIChRCYXRjaFJlbGVhc2VSZXNwb25zZRIwCgdyZXN1bHRzGAEgAygLMh8uY2Fwcm91dGUudjEuQmF0Y2hSZWxlYXNlUmVzdWx0InoKEkJhdGNoUmVsZWFzZVJlc3VsdBIwCghyZXNwb25zZRgBIAEoCzIcLmNhcHJvdXRlLnYxLlJlbGVhc2VSZXNwb25zZUgAEigKBWVycm9yGAIgASgLMhcuY2Fwcm91dGUudjEuQmF0Y2hFcnJvckgAQggKBnJlc3VsdCphCgdPdXRjb21lEhcKE09VVENPTUVfVU5TUEVDSUZJRUQQABITCg9PVVRDT01FX0dSQU5URUQQARIQCgxPVVRDT01FX0JVU1kQAhIWChJPVVRDT01FX1VOUk9VVEFCTEUQAyqNAQoKTGVhc2VTdGF0ZRIbChdMRUFTRV9TVEFURV9VTlNQRUNJRklFRBAAEhYKEkxFQVNFX1NUQVRFX0FDVElWRRABEhgKFExFQVNFX1NUQVRFX1JFTEVBU0VEEAISFwoTTEVBU0VfU1RBVEVfRVhQSVJFRBADEhcKE0xFQVNFX1NUQVRFX1JFVk9LRUQQBCqFAQoER2F0ZRIUChBHQVRFX1VOU1BFQ0lGSUVEEAASEQoNR0FURV9ERUNMQVJFRBABEhMKD0dBVEVfQVVUSE9SSVpFRBACEhMKD0dBVEVfQ09NUEFUSUJMRRADEhIKDkdBVEVfQVZBSUxBQkxFEAQSFgoSR0FURV9IQVNfRlJFRV9TTE9UEAUqkAMKDE9ic3RhY2xlS2luZBIdChlPQlNUQUNMRV9LSU5EX1VOU1BFQ0lGSUVEEAASHgoaT0JTVEFDTEVfS0lORF9OT1RfREVDTEFSRUQQARIgChxPQlNUQUNMRV9LSU5EX05PVF9BVVRIT1JJWkVEEAISJQohT0JTVEFDTEVfS0lORF9JTl9ERUxFR0FUSU9OX0NIQUlOEAMSJQohT0JTVEFDTEVfS0lORF9NSVNTSU5HX0NSRURFTlRJQUxTEAQSIAocT0JTVEFDTEVfS0lORF9UQUtFU19OT19UQVNLUxAFEhoKFk9CU1RBQ0xFX0tJTkRfRVhDTFVERUQQBhIaChZPQlNUQUNMRV9LSU5EX0RJU0FCTEVEEAcSGgoWT0JTVEFDTEVfS0lORF9EUkFJTklORxAIEhkKFU9CU1RBQ0xFX0tJTkRfT0ZGTElORRAJEiEKHU9CU1RBQ0xFX0tJTkRfQ0FQQUJJTElUWV9ET1dOEAoSHQoZT0JTVEFDTEVfS0lORF9BVF9DQVBBQ0lUWRALMo0GCg5Sb3V0aW5nU2VydmljZRI+CgVMZWFzZRIZLmNhcHJvdXRlLnYxLkxlYXNlUmVxdWVzdBoaLmNhcHJvdXRlLnYxLkxlYXNlUmVzcG9uc2USRAoHUmVsZWFzZRIbLmNhcHJvdXRlLnYxLlJlbGVhc2VSZXF1ZXN0GhwuY2Fwcm91dGUudjEuUmVsZWFzZVJlc3BvbnNlEj4KBVJlbmV3EhkuY2Fwcm91dGUudjEuUmVuZXdSZXF1ZXN0GhouY2Fwcm91dGUudjEuUmVuZXdSZXNwb25zZRJJCgdFeHBsYWluEhsuY2Fwcm91dGUudjEuRXhwbGFpblJlcXVlc3QaHC5jYXByb3V0ZS52MS5FeHBsYWluUmVzcG9uc2UiA5ACARJMCghHZXRMZWFzZRIcLmNhcHJvdXRlLnYxLkdldExlYXNlUmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldExlYXNlUmVzcG9uc2UiA5ACARJSCgpMaXN0TGVhc2VzEh4uY2Fwcm91dGUudjEuTGlzdExlYXNlc1JlcXVlc3QaHy5jYXByb3V0ZS52MS5MaXN0TGVhc2VzUmVzcG9uc2UiA5ACARJVCgtMaXN0V2FpdGVycxIfLmNhcHJvdXRlLnYxLkxpc3RXYWl0ZXJzUmVxdWVzdBogLmNhcHJvdXRlLnYxLkxpc3RXYWl0ZXJzUmVzcG9uc2UiA5ACARJNCgpCYXRjaExlYXNlEh4uY2Fwcm91dGUudjEuQmF0Y2hMZWFzZVJlcXVlc3QaHy5jYXByb3V0ZS52MS5CYXRjaExlYXNlUmVzcG9uc2USTQoKQmF0Y2hSZW5ldxIeLmNhcHJvdXRlLnYxLkJhdGNoUmVuZXdSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuQmF0Y2hSZW5ld1Jlc3BvbnNlElMKDEJhdGNoUmVsZWFzZRIgLmNhcHJvdXRlLnYxLkJhdGNoUmVsZWFzZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5CYXRjaFJlbGVhc2VSZXNwb25zZUJPCgtjYXByb3V0ZS52MUIMUm91dGluZ1Byb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * Limits what may be delegated from a lease, at every later hop.
@@ -21,7 +21,8 @@ export const file_caproute_v1_routing: GenFile = /*@__PURE__*/
  */
 export type DelegationScope = Message<"caproute.v1.DelegationScope"> & {
   /**
-   * Patterns, one of which each delegated requirement must match. Empty forbids delegation. At most 256.
+   * Patterns, one of which each delegated requirement must match. Empty means no delegation. Over 256:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: repeated string capabilities = 1;
    */
@@ -315,29 +316,30 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
   namespace: string;
 
   /**
-   * What the work needs, such as `tool:github/create_issue`. One agent must hold them all. 1 to 32 of at most 255
-   * characters, with no `*`; otherwise INVALID_ARGUMENT.
+   * What the work needs, such as `tool:github/create_issue`. One agent must hold them all. Required: 1 to 32 of at most
+   * 255 characters, with no `*`; otherwise INVALID_ARGUMENT.
    *
    * @generated from field: repeated string required_capabilities = 2;
    */
   requiredCapabilities: string[];
 
   /**
-   * Pins the work to an agent or group. It passes the same gates and nobody is substituted. Unknown: NOT_FOUND.
+   * Pins the work to an agent or group. It passes the same gates and nobody is substituted. Unset means no pin.
+   * Unknown: NOT_FOUND.
    *
    * @generated from field: string agent = 3;
    */
   agent: string;
 
   /**
-   * Agents or groups to try first, in order. Unknown names are ignored. At most 256.
+   * Agents or groups to try first, in order. Unknown names are ignored. Unset means none. Over 256: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string preferred_agents = 4;
    */
   preferredAgents: string[];
 
   /**
-   * Agents or groups to leave out. Unknown names are ignored. At most 256.
+   * Agents or groups to leave out. Unknown names are ignored. Unset means none. Over 256: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string excluded_agents = 5;
    */
@@ -351,16 +353,17 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
   executor: string;
 
   /**
-   * Whose authority the work uses. Unset means the parent's, else the token's, else `anonymous`. One that the token
-   * may not act as: PERMISSION_DENIED.
+   * Whose authority the work uses. Unset means the parent's, else the token's, else `anonymous`. One that the token may
+   * not act as: PERMISSION_DENIED. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 7;
    */
   principal: string;
 
   /**
-   * Delegates from this lease, inheriting its principal, priority and executor. Stating another principal or executor
-   * is INVALID_ARGUMENT. Not live: FAILED_PRECONDITION. Over 8 deep or 1,000 live descendants: RESOURCE_EXHAUSTED.
+   * Delegates from this lease, inheriting its principal, priority and executor. Unset means no delegation, which for an
+   * AGENT token is PERMISSION_DENIED. With another principal or executor: INVALID_ARGUMENT. Unknown, or not assigned to
+   * the caller: NOT_FOUND. Not live: FAILED_PRECONDITION. Over 8 deep or 1,000 live descendants: RESOURCE_EXHAUSTED.
    *
    * @generated from field: string parent_lease_id = 8;
    */
@@ -374,14 +377,15 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
   ttl?: Duration | undefined;
 
   /**
-   * How long a retryable refusal waits for a slot. Unset means not at all. Outside 0 to 24h: INVALID_ARGUMENT.
+   * How long a retryable refusal waits for a slot. Unset means not at all. Outside 0 to 24h: INVALID_ARGUMENT. With
+   * 100,000 waiters in the namespace: RESOURCE_EXHAUSTED.
    *
    * @generated from field: google.protobuf.Duration max_wait = 10;
    */
   maxWait?: Duration | undefined;
 
   /**
-   * With `max_wait`, any refusal waits, also one that only an operator can mend.
+   * With `max_wait`, any refusal waits, also one that only an operator can mend. Unset means false.
    *
    * @generated from field: bool wait_for_agent = 11;
    */
@@ -396,7 +400,8 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
 
   /**
    * Makes a retry safe. For 24 hours, the same id from the same principal joins the wait or returns the live lease;
-   * FAILED_PRECONDITION once that has ended, ALREADY_EXISTS if the routing fields differ. At most 4,096 characters.
+   * FAILED_PRECONDITION once that has ended, ALREADY_EXISTS if the routing fields differ. Unset means that every call
+   * is new. Over 4,096 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string request_id = 13;
    */
@@ -410,7 +415,7 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
   delegationScope?: DelegationScope | undefined;
 
   /**
-   * Kept with the lease. At most 32, with keys of 63 and values of 255 characters.
+   * Kept with the lease. Unset means none. Over 32, or a key over 63 or a value over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: map<string, string> labels = 15;
    */
@@ -529,7 +534,7 @@ export type ReleaseRequest = Message<"caproute.v1.ReleaseRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The lease. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string lease_id = 2;
    */
@@ -599,7 +604,7 @@ export type RenewRequest = Message<"caproute.v1.RenewRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The lease. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string lease_id = 2;
    */
@@ -712,21 +717,22 @@ export type ExplainRequest = Message<"caproute.v1.ExplainRequest"> & {
   parentLeaseId: string;
 
   /**
-   * Decide as for a task, which only agents with `accepts_tasks` can take.
+   * Decide as for a task, which only agents with `accepts_tasks` can take. Unset means false.
    *
    * @generated from field: bool for_task = 9;
    */
   forTask: boolean;
 
   /**
-   * Explain this lease: its decision as made, and the candidates as they stand now. Unknown: NOT_FOUND.
+   * Explain this lease: its decision as made, and the candidates as they stand now. Unset means none. Unknown:
+   * NOT_FOUND.
    *
    * @generated from field: string lease_id = 10;
    */
   leaseId: string;
 
   /**
-   * Explain this task: its latest decision, and the candidates as they stand now. Unknown: NOT_FOUND.
+   * Explain this task: its latest decision, and the candidates as they stand now. Unset means none. Unknown: NOT_FOUND.
    *
    * @generated from field: string task_id = 11;
    */
@@ -740,7 +746,7 @@ export type ExplainRequest = Message<"caproute.v1.ExplainRequest"> & {
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 13;
    */
@@ -1041,7 +1047,7 @@ export type GetLeaseRequest = Message<"caproute.v1.GetLeaseRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The lease. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string lease_id = 2;
    */
@@ -1090,42 +1096,42 @@ export type ListLeasesRequest = Message<"caproute.v1.ListLeasesRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only leases in this state. Unset means every state.
+   * Only leases in this state. Unset means every state. An unknown value: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.LeaseState state = 4;
    */
   state: LeaseState;
 
   /**
-   * Only leases on this agent or group.
+   * Only leases on this agent or group. Unset means any. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string agent = 5;
    */
   agent: string;
 
   /**
-   * Only leases for this principal.
+   * Only leases for this principal. Unset means any. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 6;
    */
   principal: string;
 
   /**
-   * Only leases that carry all of these labels.
+   * Only leases that carry all of these labels. Unset means any. Bounded as in LeaseRequest.
    *
    * @generated from field: map<string, string> labels = 7;
    */
@@ -1244,14 +1250,14 @@ export type ListWaitersRequest = Message<"caproute.v1.ListWaitersRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1356,7 +1362,8 @@ export type BatchLeaseRequest = Message<"caproute.v1.BatchLeaseRequest"> & {
   namespace: string;
 
   /**
-   * At most 1,000, else INVALID_ARGUMENT. One with a `max_wait` or another namespace gets that error as its result.
+   * Unset means none. Over 1,000: INVALID_ARGUMENT. One with a `max_wait` or another namespace gets that error as its
+   * result.
    *
    * @generated from field: repeated caproute.v1.LeaseRequest requests = 2;
    */
@@ -1442,7 +1449,7 @@ export type BatchRenewRequest = Message<"caproute.v1.BatchRenewRequest"> & {
   namespace: string;
 
   /**
-   * At most 1,000, else INVALID_ARGUMENT. One with another namespace gets that error as its result.
+   * Unset means none. Over 1,000: INVALID_ARGUMENT. One with another namespace gets that error as its result.
    *
    * @generated from field: repeated caproute.v1.RenewRequest requests = 2;
    */
@@ -1528,7 +1535,7 @@ export type BatchReleaseRequest = Message<"caproute.v1.BatchReleaseRequest"> & {
   namespace: string;
 
   /**
-   * At most 1,000, else INVALID_ARGUMENT. One with another namespace gets that error as its result.
+   * Unset means none. Over 1,000: INVALID_ARGUMENT. One with another namespace gets that error as its result.
    *
    * @generated from field: repeated caproute.v1.ReleaseRequest requests = 2;
    */
@@ -1607,7 +1614,7 @@ export const BatchReleaseResultSchema: GenMessage<BatchReleaseResult> = /*@__PUR
  */
 export enum Outcome {
   /**
-   * Never returned.
+   * In a filter, every outcome. In the record, an entry that tells of a change.
    *
    * @generated from enum value: OUTCOME_UNSPECIFIED = 0;
    */
@@ -1648,7 +1655,7 @@ export const OutcomeSchema: GenEnum<Outcome> = /*@__PURE__*/
  */
 export enum LeaseState {
   /**
-   * Never returned.
+   * In a filter, every state. Never returned.
    *
    * @generated from enum value: LEASE_STATE_UNSPECIFIED = 0;
    */
@@ -1662,7 +1669,7 @@ export enum LeaseState {
   ACTIVE = 1,
 
   /**
-   * Its owner ended it.
+   * Its owner ended it, or its task was completed.
    *
    * @generated from enum value: LEASE_STATE_RELEASED = 2;
    */
@@ -1676,7 +1683,8 @@ export enum LeaseState {
   EXPIRED = 3,
 
   /**
-   * caproute ended it: its parent ended, it lost its authority, or its agent was deleted.
+   * caproute ended it, such as when its parent ended, it lost its authority or its agent was deleted. `end_reason` says
+   * why.
    *
    * @generated from enum value: LEASE_STATE_REVOKED = 4;
    */
@@ -1881,7 +1889,8 @@ export const RoutingService: GenService<{
     output: typeof RenewResponseSchema;
   },
   /**
-   * Answers as Lease would, or did, with every agent's obstacles and what would help. It changes nothing.
+   * Answers as Lease would, or did, with every agent's obstacles and what would help. It changes nothing. It fails as
+   * Lease would, or with NOT_FOUND for an unknown id.
    *
    * @generated from rpc caproute.v1.RoutingService.Explain
    */
@@ -1921,7 +1930,8 @@ export const RoutingService: GenService<{
     output: typeof ListWaitersResponseSchema;
   },
   /**
-   * Decides many Lease requests in order, in one commit. One bad request spoils no other.
+   * Decides many Lease requests in order, in one commit. One bad request spoils no other. INVALID_ARGUMENT for over
+   * 1,000.
    *
    * @generated from rpc caproute.v1.RoutingService.BatchLease
    */
@@ -1931,7 +1941,7 @@ export const RoutingService: GenService<{
     output: typeof BatchLeaseResponseSchema;
   },
   /**
-   * Renews many leases in order, in one commit. One bad request spoils no other.
+   * Renews many leases in order, in one commit. One bad request spoils no other. INVALID_ARGUMENT for over 1,000.
    *
    * @generated from rpc caproute.v1.RoutingService.BatchRenew
    */
@@ -1941,7 +1951,7 @@ export const RoutingService: GenService<{
     output: typeof BatchRenewResponseSchema;
   },
   /**
-   * Releases many leases in order, in one commit. One bad request spoils no other.
+   * Releases many leases in order, in one commit. One bad request spoils no other. INVALID_ARGUMENT for over 1,000.
    *
    * @generated from rpc caproute.v1.RoutingService.BatchRelease
    */

@@ -14,7 +14,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/task.proto.
  */
 export const file_caproute_v1_task: GenFile = /*@__PURE__*/
-  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSKSBQoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEilwEKB0F0dGVtcHQSEAoIbGVhc2VfaWQYASABKAkSDQoFYWdlbnQYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWVycm9yGAUgASgJIoMFCg9EaXNwYXRjaFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgCIAMoCRINCgVhZ2VudBgDIAEoCRIYChBwcmVmZXJyZWRfYWdlbnRzGAQgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgFIAMoCRIQCghleGVjdXRvchgGIAEoCRIRCglwcmluY2lwYWwYByABKAkSFwoPcGFyZW50X2xlYXNlX2lkGAggASgJEiYKA3R0bBgJIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIrCghtYXhfd2FpdBgKIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIWCg53YWl0X2Zvcl9hZ2VudBgLIAEoCBIQCghwcmlvcml0eRgMIAEoBRISCgpyZXF1ZXN0X2lkGA0gASgJEjYKEGRlbGVnYXRpb25fc2NvcGUYDiABKAsyHC5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uU2NvcGUSOAoGbGFiZWxzGA8gAygLMiguY2Fwcm91dGUudjEuRGlzcGF0Y2hSZXF1ZXN0LkxhYmVsc0VudHJ5Eg4KBmRldGFjaBgQIAEoCBImCgVpbnB1dBgRIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKgoHdGltZW91dBgSIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIUCgxtYXhfYXR0ZW1wdHMYEyABKAUSEAoId29ya2Zsb3cYFCABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKpAgoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJZChdXYXRjaEFzc2lnbm1lbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkirwEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAQgcKBWV2ZW50IiQKD09wZW5Bc3NpZ25tZW50cxIRCglsZWFzZV9pZHMYASADKAkinQMKCkFzc2lnbm1lbnQSDwoHdGFza19pZBgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRImCgVpbnB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSIQoFcm91dGUYBCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIcChRtYXRjaGVkX2NhcGFiaWxpdGllcxgFIAMoCRIPCgdhdHRlbXB0GAYgASgFEiYKA3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCgl0aW1lX2xlZnQYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEc2xvdBgJIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAogASgDEjMKBmxhYmVscxgLIAMoCzIjLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnQuTGFiZWxzRW50cnkSEwoLdHJhY2VwYXJlbnQYDCABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIzCg9FbmRlZEFzc2lnbm1lbnQSEAoIbGVhc2VfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIoABChNDb21wbGV0ZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRIpCgZvdXRwdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0SAASDwoFZXJyb3IYBCABKAlIAEIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2sqvAEKCVRhc2tTdGF0ZRIaChZUQVNLX1NUQVRFX1VOU1BFQ0lGSUVEEAASFQoRVEFTS19TVEFURV9RVUVVRUQQARIWChJUQVNLX1NUQVRFX1JVTk5JTkcQAhIYChRUQVNLX1NUQVRFX1NVQ0NFRURFRBADEhUKEVRBU0tfU1RBVEVfRkFJTEVEEAQSGAoUVEFTS19TVEFURV9DQU5DRUxMRUQQBRIZChVUQVNLX1NUQVRFX1VOUk9VVEFCTEUQBjL5AwoLVGFza1NlcnZpY2USRwoIRGlzcGF0Y2gSHC5jYXByb3V0ZS52MS5EaXNwYXRjaFJlcXVlc3QaHS5jYXByb3V0ZS52MS5EaXNwYXRjaFJlc3BvbnNlEkkKB0dldFRhc2sSGy5jYXByb3V0ZS52MS5HZXRUYXNrUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFRhc2tSZXNwb25zZSIDkAIBEk8KCUxpc3RUYXNrcxIdLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXNwb25zZSIDkAIBEk0KCkNhbmNlbFRhc2sSHi5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVxdWVzdBofLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXNwb25zZRJhChBXYXRjaEFzc2lnbm1lbnRzEiQuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QaJS5jYXByb3V0ZS52MS5XYXRjaEFzc2lnbm1lbnRzUmVzcG9uc2UwARJTCgxDb21wbGV0ZVRhc2sSIC5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0GiEuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVzcG9uc2ViBnByb3RvMw", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSK5BQoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEilwEKB0F0dGVtcHQSEAoIbGVhc2VfaWQYASABKAkSDQoFYWdlbnQYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWVycm9yGAUgASgJIoMFCg9EaXNwYXRjaFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgCIAMoCRINCgVhZ2VudBgDIAEoCRIYChBwcmVmZXJyZWRfYWdlbnRzGAQgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgFIAMoCRIQCghleGVjdXRvchgGIAEoCRIRCglwcmluY2lwYWwYByABKAkSFwoPcGFyZW50X2xlYXNlX2lkGAggASgJEiYKA3R0bBgJIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIrCghtYXhfd2FpdBgKIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIWCg53YWl0X2Zvcl9hZ2VudBgLIAEoCBIQCghwcmlvcml0eRgMIAEoBRISCgpyZXF1ZXN0X2lkGA0gASgJEjYKEGRlbGVnYXRpb25fc2NvcGUYDiABKAsyHC5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uU2NvcGUSOAoGbGFiZWxzGA8gAygLMiguY2Fwcm91dGUudjEuRGlzcGF0Y2hSZXF1ZXN0LkxhYmVsc0VudHJ5Eg4KBmRldGFjaBgQIAEoCBImCgVpbnB1dBgRIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKgoHdGltZW91dBgSIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIUCgxtYXhfYXR0ZW1wdHMYEyABKAUSEAoId29ya2Zsb3cYFCABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKpAgoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJZChdXYXRjaEFzc2lnbm1lbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkirwEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAQgcKBWV2ZW50IiQKD09wZW5Bc3NpZ25tZW50cxIRCglsZWFzZV9pZHMYASADKAkinQMKCkFzc2lnbm1lbnQSDwoHdGFza19pZBgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRImCgVpbnB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSIQoFcm91dGUYBCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIcChRtYXRjaGVkX2NhcGFiaWxpdGllcxgFIAMoCRIPCgdhdHRlbXB0GAYgASgFEiYKA3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCgl0aW1lX2xlZnQYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEc2xvdBgJIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAogASgDEjMKBmxhYmVscxgLIAMoCzIjLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnQuTGFiZWxzRW50cnkSEwoLdHJhY2VwYXJlbnQYDCABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIzCg9FbmRlZEFzc2lnbm1lbnQSEAoIbGVhc2VfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIoABChNDb21wbGV0ZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRIpCgZvdXRwdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0SAASDwoFZXJyb3IYBCABKAlIAEIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2sqvAEKCVRhc2tTdGF0ZRIaChZUQVNLX1NUQVRFX1VOU1BFQ0lGSUVEEAASFQoRVEFTS19TVEFURV9RVUVVRUQQARIWChJUQVNLX1NUQVRFX1JVTk5JTkcQAhIYChRUQVNLX1NUQVRFX1NVQ0NFRURFRBADEhUKEVRBU0tfU1RBVEVfRkFJTEVEEAQSGAoUVEFTS19TVEFURV9DQU5DRUxMRUQQBRIZChVUQVNLX1NUQVRFX1VOUk9VVEFCTEUQBjL5AwoLVGFza1NlcnZpY2USRwoIRGlzcGF0Y2gSHC5jYXByb3V0ZS52MS5EaXNwYXRjaFJlcXVlc3QaHS5jYXByb3V0ZS52MS5EaXNwYXRjaFJlc3BvbnNlEkkKB0dldFRhc2sSGy5jYXByb3V0ZS52MS5HZXRUYXNrUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFRhc2tSZXNwb25zZSIDkAIBEk8KCUxpc3RUYXNrcxIdLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXNwb25zZSIDkAIBEk0KCkNhbmNlbFRhc2sSHi5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVxdWVzdBofLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXNwb25zZRJhChBXYXRjaEFzc2lnbm1lbnRzEiQuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QaJS5jYXByb3V0ZS52MS5XYXRjaEFzc2lnbm1lbnRzUmVzcG9uc2UwARJTCgxDb21wbGV0ZVRhc2sSIC5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0GiEuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVzcG9uc2VCTAoLY2Fwcm91dGUudjFCCVRhc2tQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * A piece of work, and what became of it.
@@ -168,6 +168,20 @@ export type Task = Message<"caproute.v1.Task"> & {
    * @generated from field: string traceparent = 21;
    */
   traceparent: string;
+
+  /**
+   * The workload that it runs, if any.
+   *
+   * @generated from field: string workload_id = 22;
+   */
+  workloadId: string;
+
+  /**
+   * The workflow that it was dispatched in, if any.
+   *
+   * @generated from field: string workflow = 23;
+   */
+  workflow: string;
 };
 
 /**
@@ -296,14 +310,15 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   ttl?: Duration | undefined;
 
   /**
-   * How long it may be queued, before each attempt. Unset means 1h. Outside 0 to 24h: INVALID_ARGUMENT.
+   * How long it may be queued, before each attempt. Unset means 1h. Outside 0 to 24h: INVALID_ARGUMENT. With 100,000
+   * waiters in the namespace: RESOURCE_EXHAUSTED.
    *
    * @generated from field: google.protobuf.Duration max_wait = 10;
    */
   maxWait?: Duration | undefined;
 
   /**
-   * Queue it after any refusal, also one that only an operator can mend.
+   * Queue it after any refusal, also one that only an operator can mend. Unset means false.
    *
    * @generated from field: bool wait_for_agent = 11;
    */
@@ -318,7 +333,8 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
 
   /**
    * Makes a retry safe. For 24 hours, the same id from the same principal returns the same task, in whatever state;
-   * ALREADY_EXISTS if the routing fields differ. At most 4,096 characters.
+   * ALREADY_EXISTS if the routing fields differ. Unset means that every call is new. Over 4,096 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string request_id = 13;
    */
@@ -339,7 +355,7 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   labels: { [key: string]: string };
 
   /**
-   * Hands the work off: it keeps the chain's limits, but outlives a parent that succeeds. Without a
+   * Hands the work off: it keeps the chain's limits, but outlives a parent that succeeds. Unset means false. Without a
    * `parent_lease_id`: INVALID_ARGUMENT.
    *
    * @generated from field: bool detach = 16;
@@ -370,8 +386,8 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   maxAttempts: number;
 
   /**
-   * Pins the task to this workflow's locked agent, if it has one. Unknown: NOT_FOUND. With another `agent`, or if the
-   * locked agent is gone: FAILED_PRECONDITION.
+   * Pins the task to this workflow's locked agent, if it has one. Unset means none. Unknown: NOT_FOUND. With another
+   * `agent`, or if the locked agent is gone: FAILED_PRECONDITION.
    *
    * @generated from field: string workflow = 20;
    */
@@ -420,7 +436,7 @@ export type GetTaskRequest = Message<"caproute.v1.GetTaskRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The task. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string task_id = 2;
    */
@@ -477,56 +493,58 @@ export type ListTasksRequest = Message<"caproute.v1.ListTasksRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only tasks in this state. Unset means every state.
+   * Only tasks in this state. Unset means every state. An unknown value: INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.TaskState state = 4;
    */
   state: TaskState;
 
   /**
-   * Only tasks whose current or last attempt is on this agent or group.
+   * Only tasks whose current or last attempt is on this agent or group. Unset means any. Over 128 characters, or with a
+   * `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string agent = 5;
    */
   agent: string;
 
   /**
-   * Only tasks for this principal.
+   * Only tasks for this principal. Unset means any. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 6;
    */
   principal: string;
 
   /**
-   * Only tasks that carry all of these labels.
+   * Only tasks that carry all of these labels. Unset means any. Bounded as in LeaseRequest.
    *
    * @generated from field: map<string, string> labels = 7;
    */
   labels: { [key: string]: string };
 
   /**
-   * Only the delegation tree that this task begins, itself included.
+   * Only the delegation tree that this task begins, itself included. Unset means any. Over 255 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string root_task_id = 8;
    */
   rootTaskId: string;
 
   /**
-   * Only tasks with this requirement.
+   * Only tasks with this requirement. Unset means any. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string capability = 9;
    */
@@ -582,7 +600,7 @@ export type CancelTaskRequest = Message<"caproute.v1.CancelTaskRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The task. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string task_id = 2;
    */
@@ -631,14 +649,14 @@ export type WatchAssignmentsRequest = Message<"caproute.v1.WatchAssignmentsReque
   namespace: string;
 
   /**
-   * Required. One agent. Unknown: NOT_FOUND.
+   * The agent. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string agent_name = 2;
    */
   agentName: string;
 
   /**
-   * From the latest RegisterAgent. Leave it out for an operator's agent.
+   * From the latest RegisterAgent. Unset means an operator's agent. Any other: FAILED_PRECONDITION.
    *
    * @generated from field: string registration_id = 3;
    */
@@ -858,7 +876,7 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
   namespace: string;
 
   /**
-   * Required. The attempt's lease. One that runs no task: INVALID_ARGUMENT.
+   * The attempt's lease. Required, and one that runs a task; else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string lease_id = 2;
    */
@@ -871,7 +889,7 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
    */
   result: {
     /**
-     * The task succeeded. Over 256 KiB as JSON, or 64 deep: INVALID_ARGUMENT.
+     * The task succeeded. Unset means an empty object. Over 256 KiB as JSON, or 64 deep: INVALID_ARGUMENT.
      *
      * @generated from field: google.protobuf.Struct output = 3;
      */
@@ -879,7 +897,8 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
     case: "output";
   } | {
     /**
-     * The task failed, and is not tried again. Cut to 4,096 characters.
+     * The task failed, and is not tried again. Unset means that it succeeded. It is never refused, but cut to 4,096
+     * characters.
      *
      * @generated from field: string error = 4;
      */

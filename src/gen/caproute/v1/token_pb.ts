@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/token.proto.
  */
 export const file_caproute_v1_token: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEi+wIKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzIpYCChJDcmVhdGVUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMiWwoTQ3JlYXRlVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIjCgdkZXRhaWxzGAMgASgLMhIuY2Fwcm91dGUudjEuVG9rZW4iOQoSUmV2b2tlVG9rZW5SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCSIVChNSZXZva2VUb2tlblJlc3BvbnNlIk0KEUxpc3RUb2tlbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJRChJMaXN0VG9rZW5zUmVzcG9uc2USIgoGdG9rZW5zGAEgAygLMhIuY2Fwcm91dGUudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhIKEEdldENhbGxlclJlcXVlc3QilgEKEUdldENhbGxlclJlc3BvbnNlEigKCWF1dGhfbW9kZRgBIAEoDjIVLmNhcHJvdXRlLnYxLkF1dGhNb2RlEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIRCgluYW1lc3BhY2UYBCABKAkSEAoIdG9rZW5faWQYBSABKAkqXgoEUm9sZRIUChBST0xFX1VOU1BFQ0lGSUVEEAASDgoKUk9MRV9BRE1JThABEg8KC1JPTEVfVklFV0VSEAISDwoLUk9MRV9DQUxMRVIQAxIOCgpST0xFX0FHRU5UEAQqTgoIQXV0aE1vZGUSGQoVQVVUSF9NT0RFX1VOU1BFQ0lGSUVEEAASEgoOQVVUSF9NT0RFX05PTkUQARITCg9BVVRIX01PREVfVE9LRU4QAjLXAgoMVG9rZW5TZXJ2aWNlElAKC0NyZWF0ZVRva2VuEh8uY2Fwcm91dGUudjEuQ3JlYXRlVG9rZW5SZXF1ZXN0GiAuY2Fwcm91dGUudjEuQ3JlYXRlVG9rZW5SZXNwb25zZRJQCgtSZXZva2VUb2tlbhIfLmNhcHJvdXRlLnYxLlJldm9rZVRva2VuUmVxdWVzdBogLmNhcHJvdXRlLnYxLlJldm9rZVRva2VuUmVzcG9uc2USUgoKTGlzdFRva2VucxIeLmNhcHJvdXRlLnYxLkxpc3RUb2tlbnNSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuTGlzdFRva2Vuc1Jlc3BvbnNlIgOQAgESTwoJR2V0Q2FsbGVyEh0uY2Fwcm91dGUudjEuR2V0Q2FsbGVyUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkdldENhbGxlclJlc3BvbnNlIgOQAgFiBnByb3RvMw", [file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEi+wIKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzIpYCChJDcmVhdGVUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMiWwoTQ3JlYXRlVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIjCgdkZXRhaWxzGAMgASgLMhIuY2Fwcm91dGUudjEuVG9rZW4iOQoSUmV2b2tlVG9rZW5SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCSIVChNSZXZva2VUb2tlblJlc3BvbnNlIk0KEUxpc3RUb2tlbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJRChJMaXN0VG9rZW5zUmVzcG9uc2USIgoGdG9rZW5zGAEgAygLMhIuY2Fwcm91dGUudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIiUKEEdldENhbGxlclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIpYBChFHZXRDYWxsZXJSZXNwb25zZRIoCglhdXRoX21vZGUYASABKA4yFS5jYXByb3V0ZS52MS5BdXRoTW9kZRIfCgRyb2xlGAIgASgOMhEuY2Fwcm91dGUudjEuUm9sZRIRCglwcmluY2lwYWwYAyABKAkSEQoJbmFtZXNwYWNlGAQgASgJEhAKCHRva2VuX2lkGAUgASgJKl4KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfQURNSU4QARIPCgtST0xFX1ZJRVdFUhACEg8KC1JPTEVfQ0FMTEVSEAMSDgoKUk9MRV9BR0VOVBAEKk4KCEF1dGhNb2RlEhkKFUFVVEhfTU9ERV9VTlNQRUNJRklFRBAAEhIKDkFVVEhfTU9ERV9OT05FEAESEwoPQVVUSF9NT0RFX1RPS0VOEAIy1wIKDFRva2VuU2VydmljZRJQCgtDcmVhdGVUb2tlbhIfLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBogLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USUAoLUmV2b2tlVG9rZW4SHy5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlcXVlc3QaIC5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlc3BvbnNlElIKCkxpc3RUb2tlbnMSHi5jYXByb3V0ZS52MS5MaXN0VG9rZW5zUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RUb2tlbnNSZXNwb25zZSIDkAIBEk8KCUdldENhbGxlchIdLmNhcHJvdXRlLnYxLkdldENhbGxlclJlcXVlc3QaHi5jYXByb3V0ZS52MS5HZXRDYWxsZXJSZXNwb25zZSIDkAIBQk0KC2NhcHJvdXRlLnYxQgpUb2tlblByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_timestamp]);
 
 /**
  * A token, without its secret.
@@ -126,58 +126,61 @@ export type CreateTokenRequest = Message<"caproute.v1.CreateTokenRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * What it may do. Required, else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Role role = 2;
    */
   role: Role;
 
   /**
-   * For an AGENT it must be `agent:<group>`, which no other role may be. A CALLER needs this or `act_as`. Otherwise
-   * empty means `token:<token_id>`; that prefix is reserved. Tokens with one principal own the same leases, which is
-   * how a token is rotated.
+   * Whom it acts as. Tokens with one principal own the same leases, which is how a token is rotated. For an AGENT it
+   * must be `agent:<group>`, which no other role may be, and a CALLER needs this or `act_as`. Unset means
+   * `token:<token_id>`, a prefix that is reserved. Against these rules, over 255 characters, or with a `*`:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 3;
    */
   principal: string;
 
   /**
-   * For a CALLER only: up to 256 patterns of other principals that it may state. None ever matches `agent:<group>`.
+   * Patterns of other principals that it may state. None ever matches `agent:<group>`. Unset means none. Over 256, or
+   * for another role than CALLER: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string act_as = 4;
    */
   actAs: string[];
 
   /**
-   * A request for a higher priority is PERMISSION_DENIED. Not negative. Unset means any.
+   * Its requests for a higher priority are PERMISSION_DENIED. Unset means any. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: optional int32 max_priority = 5;
    */
   maxPriority?: number | undefined;
 
   /**
-   * With this many live leases and waiters, one more is RESOURCE_EXHAUSTED. Not negative. Unset or 0 means any number.
+   * With this many live leases and waiters, one more is RESOURCE_EXHAUSTED. Unset means any number. Below 1:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: optional int32 max_leases = 6;
    */
   maxLeases?: number | undefined;
 
   /**
-   * In the future. Unset means never.
+   * When it stops working. Unset means never. In the past: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Timestamp expire_time = 7;
    */
   expireTime?: Timestamp | undefined;
 
   /**
-   * What it is for, in at most 1,000 characters.
+   * What it is for. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string description = 8;
    */
   description: string;
 
   /**
-   * For an AGENT only: also gives it the builder tools.
+   * Also gives it the builder tools. Unset means false. For another role than AGENT: INVALID_ARGUMENT.
    *
    * @generated from field: bool builder = 9;
    */
@@ -240,7 +243,7 @@ export type RevokeTokenRequest = Message<"caproute.v1.RevokeTokenRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The token's id, not its secret. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string token_id = 2;
    */
@@ -283,14 +286,14 @@ export type ListTokensRequest = Message<"caproute.v1.ListTokensRequest"> & {
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -338,6 +341,12 @@ export const ListTokensResponseSchema: GenMessage<ListTokensResponse> = /*@__PUR
  * @generated from message caproute.v1.GetCallerRequest
  */
 export type GetCallerRequest = Message<"caproute.v1.GetCallerRequest"> & {
+  /**
+   * Has no effect on the answer. Another namespace than the token's: PERMISSION_DENIED.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
 };
 
 /**
@@ -417,7 +426,7 @@ export enum Role {
   ADMIN = 1,
 
   /**
-   * Reads and explains, and changes nothing.
+   * Reads and explains, but sees no task's input or output, and changes nothing.
    *
    * @generated from enum value: ROLE_VIEWER = 2;
    */
@@ -487,6 +496,7 @@ export const AuthModeSchema: GenEnum<AuthMode> = /*@__PURE__*/
 export const TokenService: GenService<{
   /**
    * Makes a token for one namespace. Only its hash is stored, so this is the one time that it is shown.
+   * INVALID_ARGUMENT for a field that the role cannot have.
    *
    * @generated from rpc caproute.v1.TokenService.CreateToken
    */

@@ -14,7 +14,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/trigger.proto.
  */
 export const file_caproute_v1_trigger: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSLKAwoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIoUECgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtGaWx0ZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGk0KEUlucHV0TWFwcGluZ0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLmNhcHJvdXRlLnYxLklucHV0U291cmNlOgI4ASJVCgtJbnB1dFNvdXJjZRIRCgdwb2ludGVyGAEgASgJSAASKQoHbGl0ZXJhbBgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZUgAQggKBnNvdXJjZSKJAgoKQ29ubmVjdGlvbhIMCgRuYW1lGAEgASgJEicKCHByb3ZpZGVyGAIgASgOMhUuY2Fwcm91dGUudjEuUHJvdmlkZXISDgoGc2VjcmV0GAMgASgJEhoKEmFsbG93ZWRfcHJpbmNpcGFscxgEIAMoCRIVCg1jb25uZWN0aW9uX2lkGAUgASgJEhQKDHdlYmhvb2tfcGF0aBgGIAEoCRIPCgdwZW5kaW5nGAcgASgIEhEKCXJlcXVlc3RlchgIIAEoCRIWCg5yZXF1ZXN0X3JlYXNvbhgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAinwEKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEi8KDnNhbXBsZV9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCghwcm92aWRlchgEIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEhUKDWZpbHRlcl9maWVsZHMYBSADKAkizQIKCERlbGl2ZXJ5EhMKC2RlbGl2ZXJ5X2lkGAEgASgJEhIKCnRyaWdnZXJfaWQYAiABKAkSLQoHb3V0Y29tZRgDIAEoDjIcLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5T3V0Y29tZRIPCgd0YXNrX2lkGAQgASgJEioKCnRhc2tfc3RhdGUYBSABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFZXJyb3IYBiABKAkSJwoGb3V0cHV0GAcgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIxCg1zY2hlZHVsZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghldmVudF9pZBgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiUwoVQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCghzY2hlZHVsZRgCIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIlMKFkNyZWF0ZVNjaGVkdWxlUmVzcG9uc2USJwoIc2NoZWR1bGUYASABKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIQCgh3YXJuaW5ncxgCIAMoCSJQChRMaXN0U2NoZWR1bGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiWgoVTGlzdFNjaGVkdWxlc1Jlc3BvbnNlEigKCXNjaGVkdWxlcxgBIAMoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJRChdTZXRTY2hlZHVsZVN0YXRlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkSDgoGcGF1c2VkGAMgASgIIkMKGFNldFNjaGVkdWxlU3RhdGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIj8KFURlbGV0ZVNjaGVkdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkiGAoWRGVsZXRlU2NoZWR1bGVSZXNwb25zZSJfChlDcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iXwoaQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USLwoMc3Vic2NyaXB0aW9uGAEgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhAKCHdhcm5pbmdzGAIgAygJIlQKGExpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiZgoZTGlzdFN1YnNjcmlwdGlvbnNSZXNwb25zZRIwCg1zdWJzY3JpcHRpb25zGAEgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJZChtTZXRTdWJzY3JpcHRpb25TdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD3N1YnNjcmlwdGlvbl9pZBgCIAEoCRIOCgZwYXVzZWQYAyABKAgiTwocU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iRwoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIokBChlEcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SKAoHcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QiZwoaRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2USDwoHbWF0Y2hlZBgBIAEoCBImCgVpbnB1dBgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEAoId2FybmluZ3MYAyADKAkiWQoXQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEisKCmNvbm5lY3Rpb24YAiABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIkcKGENyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbiJZChdVcGRhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iRwoYVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlIKFkxpc3RDb25uZWN0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImAKF0xpc3RDb25uZWN0aW9uc1Jlc3BvbnNlEiwKC2Nvbm5lY3Rpb25zGAEgAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRQoXRGVsZXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2Nvbm5lY3Rpb25fbmFtZRgCIAEoCSIaChhEZWxldGVDb25uZWN0aW9uUmVzcG9uc2UiVAoTUHV0RXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKgoKZXZlbnRfdHlwZRgCIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJCChRQdXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlIkEKE0dldEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSJCChRHZXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlImAKFUxpc3RFdmVudFR5cGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiXgoWTGlzdEV2ZW50VHlwZXNSZXNwb25zZRIrCgtldmVudF90eXBlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRAoWRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPZXZlbnRfdHlwZV9uYW1lGAIgASgJIhkKF0RlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlImUKFUxpc3REZWxpdmVyaWVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEgoKdHJpZ2dlcl9pZBgEIAEoCSJcChZMaXN0RGVsaXZlcmllc1Jlc3BvbnNlEikKCmRlbGl2ZXJpZXMYASADKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkqWQoIUHJvdmlkZXISGAoUUFJPVklERVJfVU5TUEVDSUZJRUQQABITCg9QUk9WSURFUl9HSVRIVUIQARIeChpQUk9WSURFUl9TVEFOREFSRF9XRUJIT09LUxACKo8BCg9EZWxpdmVyeU91dGNvbWUSIAocREVMSVZFUllfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh8KG0RFTElWRVJZX09VVENPTUVfRElTUEFUQ0hFRBABEhwKGERFTElWRVJZX09VVENPTUVfU0tJUFBFRBACEhsKF0RFTElWRVJZX09VVENPTUVfRkFJTEVEEAMy5w0KDlRyaWdnZXJTZXJ2aWNlElkKDkNyZWF0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRJbCg1MaXN0U2NoZWR1bGVzEiEuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0U2NoZWR1bGVzUmVzcG9uc2UiA5ACARJfChBTZXRTY2hlZHVsZVN0YXRlEiQuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QaJS5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVzcG9uc2USWQoORGVsZXRlU2NoZWR1bGUSIi5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlc3BvbnNlEmUKEkNyZWF0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRJnChFMaXN0U3Vic2NyaXB0aW9ucxIlLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBomLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2UiA5ACARJrChRTZXRTdWJzY3JpcHRpb25TdGF0ZRIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBopLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVzcG9uc2USZQoSRGVsZXRlU3Vic2NyaXB0aW9uEiYuY2Fwcm91dGUudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBonLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEmoKEkRyeVJ1blN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZSIDkAIBEl8KEENyZWF0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRJfChBVcGRhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USYQoPTGlzdENvbm5lY3Rpb25zEiMuY2Fwcm91dGUudjEuTGlzdENvbm5lY3Rpb25zUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1Jlc3BvbnNlIgOQAgESXwoQRGVsZXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlElMKDFB1dEV2ZW50VHlwZRIgLmNhcHJvdXRlLnYxLlB1dEV2ZW50VHlwZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXNwb25zZRJYCgxHZXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5HZXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVzcG9uc2UiA5ACARJeCg5MaXN0RXZlbnRUeXBlcxIiLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVzcG9uc2UiA5ACARJcCg9EZWxldGVFdmVudFR5cGUSIy5jYXByb3V0ZS52MS5EZWxldGVFdmVudFR5cGVSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVzcG9uc2USXgoOTGlzdERlbGl2ZXJpZXMSIi5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgOQAgFiBnByb3RvMw", [file_caproute_v1_task, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSLKAwoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIoUECgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtGaWx0ZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGk0KEUlucHV0TWFwcGluZ0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLmNhcHJvdXRlLnYxLklucHV0U291cmNlOgI4ASJVCgtJbnB1dFNvdXJjZRIRCgdwb2ludGVyGAEgASgJSAASKQoHbGl0ZXJhbBgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZUgAQggKBnNvdXJjZSKJAgoKQ29ubmVjdGlvbhIMCgRuYW1lGAEgASgJEicKCHByb3ZpZGVyGAIgASgOMhUuY2Fwcm91dGUudjEuUHJvdmlkZXISDgoGc2VjcmV0GAMgASgJEhoKEmFsbG93ZWRfcHJpbmNpcGFscxgEIAMoCRIVCg1jb25uZWN0aW9uX2lkGAUgASgJEhQKDHdlYmhvb2tfcGF0aBgGIAEoCRIPCgdwZW5kaW5nGAcgASgIEhEKCXJlcXVlc3RlchgIIAEoCRIWCg5yZXF1ZXN0X3JlYXNvbhgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAinwEKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEi8KDnNhbXBsZV9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCghwcm92aWRlchgEIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEhUKDWZpbHRlcl9maWVsZHMYBSADKAkizQIKCERlbGl2ZXJ5EhMKC2RlbGl2ZXJ5X2lkGAEgASgJEhIKCnRyaWdnZXJfaWQYAiABKAkSLQoHb3V0Y29tZRgDIAEoDjIcLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5T3V0Y29tZRIPCgd0YXNrX2lkGAQgASgJEioKCnRhc2tfc3RhdGUYBSABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFZXJyb3IYBiABKAkSJwoGb3V0cHV0GAcgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIxCg1zY2hlZHVsZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghldmVudF9pZBgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiUwoVQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCghzY2hlZHVsZRgCIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIlMKFkNyZWF0ZVNjaGVkdWxlUmVzcG9uc2USJwoIc2NoZWR1bGUYASABKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIQCgh3YXJuaW5ncxgCIAMoCSJQChRMaXN0U2NoZWR1bGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiWgoVTGlzdFNjaGVkdWxlc1Jlc3BvbnNlEigKCXNjaGVkdWxlcxgBIAMoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJRChdTZXRTY2hlZHVsZVN0YXRlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkSDgoGcGF1c2VkGAMgASgIIkMKGFNldFNjaGVkdWxlU3RhdGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIj8KFURlbGV0ZVNjaGVkdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkiGAoWRGVsZXRlU2NoZWR1bGVSZXNwb25zZSJfChlDcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iXwoaQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USLwoMc3Vic2NyaXB0aW9uGAEgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhAKCHdhcm5pbmdzGAIgAygJIlQKGExpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiZgoZTGlzdFN1YnNjcmlwdGlvbnNSZXNwb25zZRIwCg1zdWJzY3JpcHRpb25zGAEgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJZChtTZXRTdWJzY3JpcHRpb25TdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD3N1YnNjcmlwdGlvbl9pZBgCIAEoCRIOCgZwYXVzZWQYAyABKAgiTwocU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iRwoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIokBChlEcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SKAoHcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QiZwoaRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2USDwoHbWF0Y2hlZBgBIAEoCBImCgVpbnB1dBgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEAoId2FybmluZ3MYAyADKAkiWQoXQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEisKCmNvbm5lY3Rpb24YAiABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIkcKGENyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbiJZChdVcGRhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iRwoYVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlIKFkxpc3RDb25uZWN0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImAKF0xpc3RDb25uZWN0aW9uc1Jlc3BvbnNlEiwKC2Nvbm5lY3Rpb25zGAEgAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRQoXRGVsZXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2Nvbm5lY3Rpb25fbmFtZRgCIAEoCSIaChhEZWxldGVDb25uZWN0aW9uUmVzcG9uc2UiVAoTUHV0RXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKgoKZXZlbnRfdHlwZRgCIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJCChRQdXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlIkEKE0dldEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSJCChRHZXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlImAKFUxpc3RFdmVudFR5cGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiXgoWTGlzdEV2ZW50VHlwZXNSZXNwb25zZRIrCgtldmVudF90eXBlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRAoWRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPZXZlbnRfdHlwZV9uYW1lGAIgASgJIhkKF0RlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlImUKFUxpc3REZWxpdmVyaWVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEgoKdHJpZ2dlcl9pZBgEIAEoCSJcChZMaXN0RGVsaXZlcmllc1Jlc3BvbnNlEikKCmRlbGl2ZXJpZXMYASADKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkqWQoIUHJvdmlkZXISGAoUUFJPVklERVJfVU5TUEVDSUZJRUQQABITCg9QUk9WSURFUl9HSVRIVUIQARIeChpQUk9WSURFUl9TVEFOREFSRF9XRUJIT09LUxACKo8BCg9EZWxpdmVyeU91dGNvbWUSIAocREVMSVZFUllfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh8KG0RFTElWRVJZX09VVENPTUVfRElTUEFUQ0hFRBABEhwKGERFTElWRVJZX09VVENPTUVfU0tJUFBFRBACEhsKF0RFTElWRVJZX09VVENPTUVfRkFJTEVEEAMy5w0KDlRyaWdnZXJTZXJ2aWNlElkKDkNyZWF0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRJbCg1MaXN0U2NoZWR1bGVzEiEuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0U2NoZWR1bGVzUmVzcG9uc2UiA5ACARJfChBTZXRTY2hlZHVsZVN0YXRlEiQuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QaJS5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVzcG9uc2USWQoORGVsZXRlU2NoZWR1bGUSIi5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlc3BvbnNlEmUKEkNyZWF0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRJnChFMaXN0U3Vic2NyaXB0aW9ucxIlLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBomLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2UiA5ACARJrChRTZXRTdWJzY3JpcHRpb25TdGF0ZRIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBopLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVzcG9uc2USZQoSRGVsZXRlU3Vic2NyaXB0aW9uEiYuY2Fwcm91dGUudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBonLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEmoKEkRyeVJ1blN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZSIDkAIBEl8KEENyZWF0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRJfChBVcGRhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USYQoPTGlzdENvbm5lY3Rpb25zEiMuY2Fwcm91dGUudjEuTGlzdENvbm5lY3Rpb25zUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1Jlc3BvbnNlIgOQAgESXwoQRGVsZXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlElMKDFB1dEV2ZW50VHlwZRIgLmNhcHJvdXRlLnYxLlB1dEV2ZW50VHlwZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXNwb25zZRJYCgxHZXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5HZXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVzcG9uc2UiA5ACARJeCg5MaXN0RXZlbnRUeXBlcxIiLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVzcG9uc2UiA5ACARJcCg9EZWxldGVFdmVudFR5cGUSIy5jYXByb3V0ZS52MS5EZWxldGVFdmVudFR5cGVSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVzcG9uc2USXgoOTGlzdERlbGl2ZXJpZXMSIi5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgOQAgFCTwoLY2Fwcm91dGUudjFCDFRyaWdnZXJQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_task, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * Dispatches a task at set times. After downtime it fires once, for the latest time that it missed.
@@ -23,14 +23,15 @@ export const file_caproute_v1_trigger: GenFile = /*@__PURE__*/
  */
 export type Schedule = Message<"caproute.v1.Schedule"> & {
   /**
-   * Read-only.
+   * Read-only. Its id.
    *
    * @generated from field: string schedule_id = 1;
    */
   scheduleId: string;
 
   /**
-   * Required. Five fields: minute, hour, day of month, month, day of week. One that never fires: INVALID_ARGUMENT.
+   * Required. Five fields: minute, hour, day of month, month, day of week. Over 512 characters, unreadable, or one that
+   * never fires: INVALID_ARGUMENT.
    *
    * @generated from field: string cron = 2;
    */
@@ -44,14 +45,14 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   timeZone: string;
 
   /**
-   * It fires nothing before this. Unset means from now.
+   * It fires nothing before this. Unset means from now. Outside the years 1970 to 2999: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Timestamp start_time = 4;
    */
   startTime?: Timestamp | undefined;
 
   /**
-   * It fires nothing after this. Unset means never.
+   * It fires nothing after this. Unset means never. Before the first firing, or after 2999: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Timestamp end_time = 5;
    */
@@ -65,7 +66,7 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   input?: JsonObject | undefined;
 
   /**
-   * Fire even while its last task is unfinished. Unset skips such a firing.
+   * Fire even while its last task is unfinished. Unset means that such a firing is skipped.
    *
    * @generated from field: bool allow_overlap = 7;
    */
@@ -79,35 +80,36 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   requiredCapabilities: string[];
 
   /**
-   * The workload whose requirement its task has at each firing. Unknown: NOT_FOUND.
+   * The workload whose requirement its task has at each firing. Required without `required_capabilities`. Unknown:
+   * NOT_FOUND.
    *
    * @generated from field: string workload_id = 9;
    */
   workloadId: string;
 
   /**
-   * Pins its tasks to this group. Unset means no pin. Unknown: NOT_FOUND.
+   * Pins its tasks to this group. Unset means no pin. Unknown: NOT_FOUND. One instance of a group: INVALID_ARGUMENT.
    *
    * @generated from field: string agent = 10;
    */
   agent: string;
 
   /**
-   * Whose authority its tasks use. Unset means the creator's.
+   * Whose authority its tasks use. Unset means the creator's. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 11;
    */
   principal: string;
 
   /**
-   * What it is for. At most 1,024 characters.
+   * What it is for. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string description = 12;
    */
   description: string;
 
   /**
-   * True while it fires nothing. It can be created so.
+   * True while it fires nothing. It can be created so. Unset means false.
    *
    * @generated from field: bool paused = 13;
    */
@@ -121,7 +123,7 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   creator: string;
 
   /**
-   * Read-only. When.
+   * Read-only. When it was created.
    *
    * @generated from field: google.protobuf.Timestamp create_time = 15;
    */
@@ -149,35 +151,38 @@ export const ScheduleSchema: GenMessage<Schedule> = /*@__PURE__*/
  */
 export type Subscription = Message<"caproute.v1.Subscription"> & {
   /**
-   * Read-only.
+   * Read-only. Its id.
    *
    * @generated from field: string subscription_id = 1;
    */
   subscriptionId: string;
 
   /**
-   * Required. The connection's name. Unknown, or not allowed to the principal: NOT_FOUND.
+   * Required. The connection's name. Unknown, or not allowed to the principal: NOT_FOUND. Only a request so far:
+   * FAILED_PRECONDITION.
    *
    * @generated from field: string connection = 2;
    */
   connection: string;
 
   /**
-   * Required, such as `github.issues.opened`. Unknown: NOT_FOUND.
+   * Required, such as `github.issues.opened`. Unknown: NOT_FOUND. Not from the connection's provider: INVALID_ARGUMENT.
    *
    * @generated from field: string event_type = 3;
    */
   eventType: string;
 
   /**
-   * JSON Pointers into the payload, each with a `*` pattern that its value must match in any case. At most 32.
+   * JSON Pointers into the payload, each with a `*` pattern that its value must match in any case. Unset means every
+   * event. Over 32, or a pattern over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: map<string, string> filter = 4;
    */
   filter: { [key: string]: string };
 
   /**
-   * The keys of the task's input. At most 64. Unset gives the whole payload under `event`.
+   * The keys of the task's input. Unset means the whole payload under `event`. Over 64, or a key over 255 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: map<string, caproute.v1.InputSource> input_mapping = 5;
    */
@@ -191,35 +196,36 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
   requiredCapabilities: string[];
 
   /**
-   * The workload whose requirement its task has at each firing. Unknown: NOT_FOUND.
+   * The workload whose requirement its task has at each firing. Required without `required_capabilities`. Unknown:
+   * NOT_FOUND.
    *
    * @generated from field: string workload_id = 7;
    */
   workloadId: string;
 
   /**
-   * Pins its tasks to this group. Unset means no pin. Unknown: NOT_FOUND.
+   * Pins its tasks to this group. Unset means no pin. Unknown: NOT_FOUND. One instance of a group: INVALID_ARGUMENT.
    *
    * @generated from field: string agent = 8;
    */
   agent: string;
 
   /**
-   * Whose authority its tasks use. Unset means the creator's.
+   * Whose authority its tasks use. Unset means the creator's. Over 255 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string principal = 9;
    */
   principal: string;
 
   /**
-   * What it is for. At most 1,024 characters.
+   * What it is for. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string description = 10;
    */
   description: string;
 
   /**
-   * True while it fires nothing. It can be created so.
+   * True while it fires nothing. It can be created so. Unset means false.
    *
    * @generated from field: bool paused = 11;
    */
@@ -233,7 +239,7 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
   creator: string;
 
   /**
-   * Read-only. When.
+   * Read-only. When it was created.
    *
    * @generated from field: google.protobuf.Timestamp create_time = 13;
    */
@@ -260,7 +266,8 @@ export type InputSource = Message<"caproute.v1.InputSource"> & {
    */
   source: {
     /**
-     * A JSON Pointer into the payload. One that finds nothing gives null.
+     * A JSON Pointer into the payload. One that finds nothing gives null. Required without a `literal`. Malformed:
+     * INVALID_ARGUMENT.
      *
      * @generated from field: string pointer = 1;
      */
@@ -268,7 +275,7 @@ export type InputSource = Message<"caproute.v1.InputSource"> & {
     case: "pointer";
   } | {
     /**
-     * A fixed value.
+     * A fixed value. Required without a `pointer`. Over 256 KiB as JSON with the mapping's others: INVALID_ARGUMENT.
      *
      * @generated from field: google.protobuf.Value literal = 2;
      */
@@ -291,28 +298,30 @@ export const InputSourceSchema: GenMessage<InputSource> = /*@__PURE__*/
  */
 export type Connection = Message<"caproute.v1.Connection"> & {
   /**
-   * Required. Case is ignored; at most 128 characters, with no `*`.
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * Required.
+   * How it signs. Required to create it, and it never changes; else INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.Provider provider = 2;
    */
   provider: Provider;
 
   /**
-   * Required to create it. The signing secret: encrypted at rest, and never returned.
+   * The signing secret: encrypted at rest, and never returned. Required to create it. Over 1,024 characters, or not in
+   * the provider's format: INVALID_ARGUMENT.
    *
    * @generated from field: string secret = 3;
    */
   secret: string;
 
   /**
-   * Patterns of the principals whose subscriptions may use it. Unset means only admins' own.
+   * Patterns of the principals whose subscriptions may use it. Unset means only admins' own. Over 256:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: repeated string allowed_principals = 4;
    */
@@ -375,21 +384,22 @@ export const ConnectionSchema: GenMessage<Connection> = /*@__PURE__*/
  */
 export type EventType = Message<"caproute.v1.EventType"> & {
   /**
-   * Required. GitHub's are `github.<event>` or `github.<event>.<action>`. Case is ignored; at most 128 characters.
+   * GitHub's are `github.<event>` or `github.<event>.<action>`. Required. Case is ignored. Over 128 characters, or with
+   * a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string name = 1;
    */
   name: string;
 
   /**
-   * When it happens. At most 4,096 characters.
+   * When it happens. Unset means none. Over 4,096 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string description = 2;
    */
   description: string;
 
   /**
-   * A payload to try filters on. At most 256 KiB as JSON.
+   * A payload to try filters on. Unset means an empty object. Over 256 KiB as JSON, or 64 deep: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Struct sample_payload = 3;
    */
@@ -515,7 +525,7 @@ export type CreateScheduleRequest = Message<"caproute.v1.CreateScheduleRequest">
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored.
    *
    * @generated from field: caproute.v1.Schedule schedule = 2;
    */
@@ -571,14 +581,14 @@ export type ListSchedulesRequest = Message<"caproute.v1.ListSchedulesRequest"> &
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -634,14 +644,14 @@ export type SetScheduleStateRequest = Message<"caproute.v1.SetScheduleStateReque
   namespace: string;
 
   /**
-   * Required.
+   * The schedule. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string schedule_id = 2;
    */
   scheduleId: string;
 
   /**
-   * True pauses it, and false resumes it.
+   * True pauses it. Unset means false, which resumes it.
    *
    * @generated from field: bool paused = 3;
    */
@@ -690,7 +700,7 @@ export type DeleteScheduleRequest = Message<"caproute.v1.DeleteScheduleRequest">
   namespace: string;
 
   /**
-   * Required.
+   * The schedule. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string schedule_id = 2;
    */
@@ -733,7 +743,7 @@ export type CreateSubscriptionRequest = Message<"caproute.v1.CreateSubscriptionR
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored.
    *
    * @generated from field: caproute.v1.Subscription subscription = 2;
    */
@@ -789,14 +799,14 @@ export type ListSubscriptionsRequest = Message<"caproute.v1.ListSubscriptionsReq
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -852,14 +862,14 @@ export type SetSubscriptionStateRequest = Message<"caproute.v1.SetSubscriptionSt
   namespace: string;
 
   /**
-   * Required.
+   * The subscription. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string subscription_id = 2;
    */
   subscriptionId: string;
 
   /**
-   * True pauses it, and false resumes it.
+   * True pauses it. Unset means false, which resumes it.
    *
    * @generated from field: bool paused = 3;
    */
@@ -908,7 +918,7 @@ export type DeleteSubscriptionRequest = Message<"caproute.v1.DeleteSubscriptionR
   namespace: string;
 
   /**
-   * Required.
+   * The subscription. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string subscription_id = 2;
    */
@@ -951,14 +961,14 @@ export type DryRunSubscriptionRequest = Message<"caproute.v1.DryRunSubscriptionR
   namespace: string;
 
   /**
-   * Required. Only its event type, filter and mapping are read.
+   * Required, else INVALID_ARGUMENT. Only its event type, filter and mapping are read.
    *
    * @generated from field: caproute.v1.Subscription subscription = 2;
    */
   subscription?: Subscription | undefined;
 
   /**
-   * Unset means the event type's sample.
+   * The event to try. Unset means the event type's sample. An input that would be too large is a warning.
    *
    * @generated from field: google.protobuf.Struct payload = 3;
    */
@@ -1021,7 +1031,7 @@ export type CreateConnectionRequest = Message<"caproute.v1.CreateConnectionReque
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored.
    *
    * @generated from field: caproute.v1.Connection connection = 2;
    */
@@ -1070,7 +1080,7 @@ export type UpdateConnectionRequest = Message<"caproute.v1.UpdateConnectionReque
   namespace: string;
 
   /**
-   * Required. Its provider never changes.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored.
    *
    * @generated from field: caproute.v1.Connection connection = 2;
    */
@@ -1119,14 +1129,14 @@ export type ListConnectionsRequest = Message<"caproute.v1.ListConnectionsRequest
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1182,7 +1192,7 @@ export type DeleteConnectionRequest = Message<"caproute.v1.DeleteConnectionReque
   namespace: string;
 
   /**
-   * Required. Unknown: NOT_FOUND.
+   * The connection. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string connection_name = 2;
    */
@@ -1225,7 +1235,7 @@ export type PutEventTypeRequest = Message<"caproute.v1.PutEventTypeRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored.
    *
    * @generated from field: caproute.v1.EventType event_type = 2;
    */
@@ -1274,7 +1284,7 @@ export type GetEventTypeRequest = Message<"caproute.v1.GetEventTypeRequest"> & {
   namespace: string;
 
   /**
-   * Required.
+   * The event type. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string event_type_name = 2;
    */
@@ -1323,21 +1333,21 @@ export type ListEventTypesRequest = Message<"caproute.v1.ListEventTypesRequest">
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * What should start the work, in everyday words. Unset lists them all.
+   * What should start the work, in everyday words. Unset means all. Over 1,024 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string query = 4;
    */
@@ -1393,7 +1403,7 @@ export type DeleteEventTypeRequest = Message<"caproute.v1.DeleteEventTypeRequest
   namespace: string;
 
   /**
-   * Required. Unknown: NOT_FOUND.
+   * The event type. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
    *
    * @generated from field: string event_type_name = 2;
    */
@@ -1436,21 +1446,21 @@ export type ListDeliveriesRequest = Message<"caproute.v1.ListDeliveriesRequest">
   namespace: string;
 
   /**
-   * Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 2;
    */
   pageSize: number;
 
   /**
-   * The `next_page_token` of the page before. Anything else: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
 
   /**
-   * Only those of this schedule or subscription.
+   * Only those of this schedule or subscription. Unset means any. Over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string trigger_id = 4;
    */
@@ -1574,7 +1584,8 @@ export const DeliveryOutcomeSchema: GenEnum<DeliveryOutcome> = /*@__PURE__*/
  */
 export const TriggerService: GenService<{
   /**
-   * Adds a schedule. It runs as its creator, whose token and rules are checked at each firing.
+   * Adds a schedule. It runs as its creator, whose token and rules are checked at each firing. RESOURCE_EXHAUSTED if
+   * the namespace has 1,000.
    *
    * @generated from rpc caproute.v1.TriggerService.CreateSchedule
    */
@@ -1614,7 +1625,8 @@ export const TriggerService: GenService<{
     output: typeof DeleteScheduleResponseSchema;
   },
   /**
-   * Adds a subscription. It runs as its creator, whose token and rules are checked at each firing.
+   * Adds a subscription. It runs as its creator, whose token and rules are checked at each firing. RESOURCE_EXHAUSTED
+   * if the namespace has 1,000.
    *
    * @generated from rpc caproute.v1.TriggerService.CreateSubscription
    */
@@ -1654,7 +1666,8 @@ export const TriggerService: GenService<{
     output: typeof DeleteSubscriptionResponseSchema;
   },
   /**
-   * Tries a filter and a mapping on a payload. It needs no connection, and changes nothing.
+   * Tries a filter and a mapping on a payload. It needs no connection, and changes nothing. NOT_FOUND for an unknown
+   * event type.
    *
    * @generated from rpc caproute.v1.TriggerService.DryRunSubscription
    */
@@ -1675,6 +1688,7 @@ export const TriggerService: GenService<{
   },
   /**
    * Replaces a connection's `allowed_principals`, and its secret if one is given. NOT_FOUND for an unknown name.
+   * FAILED_PRECONDITION for one that is only a request.
    *
    * @generated from rpc caproute.v1.TriggerService.UpdateConnection
    */
@@ -1734,7 +1748,8 @@ export const TriggerService: GenService<{
     output: typeof ListEventTypesResponseSchema;
   },
   /**
-   * Removes one of the operator's own event types. FAILED_PRECONDITION while subscriptions use it.
+   * Removes one of the operator's own event types. FAILED_PRECONDITION while subscriptions use it. INVALID_ARGUMENT for
+   * a built-in one.
    *
    * @generated from rpc caproute.v1.TriggerService.DeleteEventType
    */

@@ -1,0 +1,34 @@
+import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, type Paging } from "./paging.js";
+
+/** A little under the 4 MiB that gRPC clients accept unless they are told otherwise. */
+const REPLY_BYTES = 4_000_000;
+
+function bytesOf(schema: DescMessage, message: object): number {
+  return toBinary(schema, create(schema, message as MessageInitShape<DescMessage>)).length;
+}
+
+/** Reads a page again, smaller, until a stock client can receive it. So a paged RPC must change nothing. */
+export async function fittingPage(
+  schema: DescMessage,
+  { pageSize, pageToken }: Paging,
+  read: (paging: Paging) => Promise<object>,
+): Promise<object> {
+  const reply = create(schema, (await read({ pageSize, pageToken })) as MessageInitShape<DescMessage>);
+  const share = REPLY_BYTES / bytesOf(schema, reply);
+  if (share >= 1 || pageSize === 1) return reply;
+  const smaller = Math.min(pageSize || DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) * Math.min(0.5, share);
+  return fittingPage(schema, { pageSize: Math.ceil(smaller), pageToken }, read);
+}
+
+/** The first items that one reply can hold. */
+export function fitting<Schema extends DescMessage>(
+  schema: Schema,
+  items: readonly MessageInitShape<Schema>[],
+): MessageInitShape<Schema>[] {
+  let bytes = 0;
+  return items.filter((item) => {
+    bytes += bytesOf(schema, item);
+    return bytes <= REPLY_BYTES;
+  });
+}
