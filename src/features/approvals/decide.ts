@@ -1,25 +1,13 @@
 import { isVerdict, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import type { DecideApprovalRequest } from "../../gen/caproute/v1/approval_pb.js";
-import type { Command, Turn } from "../../turn/command.js";
+import type { Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { boundedText, idOf } from "../fields.js";
 import type { Call } from "../service.js";
 import { approvalLookup, approvalNotFound, asOf } from "./approval.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";
 import { planAgain, type Write } from "./plan.js";
-
-/** A context whose commands pass through `extend` on their way to a turn. */
-function extending(context: Context, extend: <Result>(command: Command<Result>) => Command<Result>): Context {
-  const submit: Context["turns"]["submit"] = (namespace, command) => context.turns.submit(namespace, extend(command));
-  const turns = new Proxy(context.turns, {
-    get(target, name) {
-      const member: unknown = name === "submit" ? submit : Reflect.get(target, name);
-      return typeof member === "function" ? member.bind(target) : member;
-    },
-  });
-  return { ...context, turns };
-}
 
 function pendingIn({ found, draft }: Turn, id: string): ApprovalRow {
   const row = found(ApprovalEntity).find((approval) => approval.id === id);
@@ -48,29 +36,20 @@ export async function decide(context: Context, request: DecideApprovalRequest, c
     return context.turns.submit(namespace, { alone: true, lookups: () => [approvalLookup(id)], run });
   }
 
-  async function recordWith(write: Write): Promise<ApprovalRow> {
-    let decided: ApprovalRow | undefined;
-    await write.submit(
-      extending(context, (command) => ({
-        ...command,
-        alone: true,
-        lookups: (fleet) => [...(command.lookups?.(fleet) ?? []), approvalLookup(id)],
-        run(turn) {
-          const returned = command.run(turn);
-          decided = record(turn, { state: "SUCCEEDED", result: JSON.stringify(write.report(returned)) });
-          return returned;
-        },
-      })),
-    );
-    if (!decided) throw new Error(`the write of approval ${id} took no turn`);
-    return decided;
+  function recordWith({ command, report }: Write): Promise<ApprovalRow> {
+    return context.turns.submit(namespace, {
+      ...command,
+      alone: true,
+      lookups: (fleet) => [...(command.lookups?.(fleet) ?? []), approvalLookup(id)],
+      run: (turn) => record(turn, { state: "SUCCEEDED", result: JSON.stringify(report(command.run(turn))) }),
+    });
   }
 
   if (!request.approve) return inTurn((turn) => record(turn, { state: "DENIED" }));
   const row = await inTurn((turn) => pendingIn(turn, id));
   try {
     const { effect } = await planAgain(context, namespace, row);
-    if ("submit" in effect) return await recordWith(effect);
+    if ("command" in effect) return await recordWith(effect);
     const { liveTest, millis } = effect;
     return await inTurn((turn) => record(turn, { state: "RUNNING", liveTest, endTime: turn.draft.now + millis }));
   } catch (error) {

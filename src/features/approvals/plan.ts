@@ -1,12 +1,13 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { Rejection } from "../../core/rejection.js";
+import type { Command } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import type { ApprovalRow, LiveTest } from "./entities.js";
 
-/** One write through `turns.submit`. */
+/** A change that is made in the turn that approves it. */
 export interface Write {
-  submit(context: Context): Promise<unknown>;
-  /** What the agent is told, given what the write's command returned. */
+  readonly command: Command<unknown>;
+  /** What the agent is told, given what the command returned. */
   report(returned: unknown): JsonObject;
 }
 

@@ -1,11 +1,20 @@
 import type { Caller } from "../caller.js";
-import { CHANGE_TOOLS } from "./changes.js";
+import { CREATION_TOOLS } from "./creations.js";
 import { DISCOVERY_TOOLS } from "./discovery.js";
+import { LIFECYCLE_TOOLS } from "./lifecycle.js";
 import { LISTING_TOOLS } from "./listings.js";
+import { LIVE_TEST_TOOL } from "./live-test.js";
 import { ROUTING_TOOLS } from "./routing.js";
 import type { Tool } from "./tool.js";
 
-const TOOLS: readonly Tool[] = [...ROUTING_TOOLS, ...DISCOVERY_TOOLS, ...LISTING_TOOLS, ...CHANGE_TOOLS];
+const TOOLS: readonly Tool[] = [
+  ...ROUTING_TOOLS,
+  ...DISCOVERY_TOOLS,
+  ...LISTING_TOOLS,
+  LIVE_TEST_TOOL,
+  ...CREATION_TOOLS,
+  ...LIFECYCLE_TOOLS,
+];
 
 const AUDIENCES: Record<Tool["audience"], (caller: Caller) => boolean> = {
   routers: ({ role }) => role === "AGENT" || role === "ADMIN",

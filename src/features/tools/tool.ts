@@ -1,12 +1,14 @@
-import type { JsonObject } from "@bufbuild/protobuf";
+import type { DescMethod, JsonObject } from "@bufbuild/protobuf";
 import { z } from "zod";
 import { invalid } from "../../core/rejection.js";
-import type { Plan } from "../approvals/plan.js";
+import type { Command } from "../../turn/command.js";
+import type { Plan, Write } from "../approvals/plan.js";
 import type { ApprovalReader } from "../approvals/waiting.js";
 import type { Context } from "../context.js";
 import type { Endpoint } from "../endpoint.js";
 import type { Call } from "../service.js";
 import type { Author } from "../triggers/trigger.js";
+import { jsonOf } from "./json.js";
 
 /** What tools are built on. */
 export interface ToolContext extends Context {
@@ -65,4 +67,9 @@ export function asked<Schema extends z.ZodObject>(
     permission: "ask",
     plan: (values, ...rest) => tool.plan(parse(tool.schema, values), ...rest),
   };
+}
+
+/** The command behind an RPC, whose result the agent gets as that RPC's response. */
+export function writeOf({ output }: DescMethod, command: Command<unknown>): Write {
+  return { command, report: (returned) => jsonOf(output, returned) };
 }

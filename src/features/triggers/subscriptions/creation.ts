@@ -38,7 +38,11 @@ function usable(row: ConnectionRow | undefined, name: string, trigger: NewTrigge
 }
 
 /** The command that checks a new subscription and stores it. Its connection goes by its name or its id. */
-export async function creation(context: Context, fields: Subscription, author: Author): Promise<Command<Created>> {
+export async function subscriptionCreation(
+  context: Context,
+  fields: Subscription,
+  author: Author,
+): Promise<Command<Created>> {
   const { limits } = context;
   const name = normaliseName(fields.connection, FIELD);
   const typeName = normaliseName(fields.eventType, "subscription.event_type");

@@ -1,7 +1,7 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import type { Subscription, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
-import type { Turn } from "../../../turn/command.js";
+import type { Command, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { idOf, required } from "../../fields.js";
 import { pagerOf } from "../../paging.js";
@@ -10,31 +10,12 @@ import { ConnectionEntity } from "../connections/entities.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { findEventType } from "../events/catalog.js";
 import { type Author, ownedBy, ownTrigger } from "../trigger.js";
-import { type Created, creation } from "./creation.js";
+import { subscriptionCreation } from "./creation.js";
 import { inputFault } from "./input-fault.js";
 import { matchEvent } from "./matching.js";
 import { selectionOf, subscriptionMessage } from "./message.js";
 
 const ID_FIELD = "subscription_id";
-
-/** Makes every check of `createSubscription`, and stores nothing. */
-export async function checkSubscription(
-  context: Context,
-  subscription: Subscription,
-  author: Author,
-): Promise<{ warnings: string[] }> {
-  const command = await creation(context, subscription, author);
-  const { warnings } = await context.turns.submit(author.namespace, { ...command, dryRun: true });
-  return { warnings };
-}
-
-export async function createSubscription(
-  context: Context,
-  subscription: Subscription,
-  author: Author,
-): Promise<Created> {
-  return context.turns.submit(author.namespace, await creation(context, subscription, author));
-}
 
 export async function listSubscriptions(
   { database, turns }: Context,
@@ -56,42 +37,43 @@ export async function listSubscriptions(
   };
 }
 
-/** Runs `work` on one of the author's subscriptions, under the namespace's lock. */
-async function withSubscription<Result>(
-  { turns }: Context,
+export async function findSubscription({ database }: Context, text: string, author: Author): Promise<Subscription> {
+  const { namespace } = author;
+  const id = idOf(text, ID_FIELD);
+  const em = database.orm.em.fork();
+  const row = ownTrigger(await em.findOne(SubscriptionEntity, { namespace, id }), id, ID_FIELD, author);
+  const connection = await em.findOne(ConnectionEntity, { namespace, id: row.connectionId });
+  return subscriptionMessage(row, connection?.name ?? "");
+}
+
+/** The command that runs `change` on one of the author's subscriptions. */
+function changing<Result>(
   text: string,
   author: Author,
-  work: (row: SubscriptionRow, connection: string, turn: Turn) => Result,
-): Promise<Result> {
+  change: (turn: Turn, row: SubscriptionRow) => Result,
+): Command<Result> {
   const id = idOf(text, ID_FIELD);
-  return turns.submit(author.namespace, {
+  return {
     alone: true,
     lookups: () => [{ entity: SubscriptionEntity, by: { property: "id", values: [id] } }, { entity: ConnectionEntity }],
-    run(turn) {
-      const row = ownTrigger(turn.found(SubscriptionEntity)[0], id, ID_FIELD, author);
-      return work(row, turn.found(ConnectionEntity).find((each) => each.id === row.connectionId)?.name ?? "", turn);
-    },
-  });
+    run: (turn) => change(turn, ownTrigger(turn.found(SubscriptionEntity)[0], id, ID_FIELD, author)),
+  };
 }
 
-export function findSubscription(context: Context, id: string, author: Author): Promise<Subscription> {
-  return withSubscription(context, id, author, subscriptionMessage);
-}
-
-export function setSubscriptionPaused(
-  context: Context,
+export function subscriptionPausing(
   id: string,
   paused: boolean,
   author: Author,
-): Promise<{ subscription: Subscription }> {
-  return withSubscription(context, id, author, (row, connection, { carry }) => {
+): Command<{ subscription: Subscription }> {
+  return changing(id, author, ({ found, carry }, row) => {
     carry({ entity: SubscriptionEntity, kind: "update", row: { id: row.id, paused } });
-    return { subscription: subscriptionMessage({ ...row, paused }, connection) };
+    const connection = found(ConnectionEntity).find((each) => each.id === row.connectionId);
+    return { subscription: subscriptionMessage({ ...row, paused }, connection?.name ?? "") };
   });
 }
 
-export function deleteSubscription(context: Context, id: string, author: Author): Promise<Record<string, never>> {
-  return withSubscription(context, id, author, (row, _connection, { carry }) => {
+export function subscriptionDeletion(id: string, author: Author): Command<Record<string, never>> {
+  return changing(id, author, ({ carry }, row) => {
     carry({ entity: SubscriptionEntity, kind: "delete", row });
     return {};
   });
@@ -114,19 +96,22 @@ export async function dryRunSubscription(
 }
 
 export function subscriptionHandlers(context: Context) {
+  const { turns } = context;
   return {
     createSubscription: {
       roles: ADMINS,
-      handle: (request, call) => createSubscription(context, required(request.subscription, "subscription"), call),
+      handle: async ({ subscription }, call) =>
+        turns.submit(call.namespace, await subscriptionCreation(context, required(subscription, "subscription"), call)),
     },
     listSubscriptions: { roles: READERS, handle: (request, call) => listSubscriptions(context, request, call) },
     setSubscriptionState: {
       roles: ADMINS,
-      handle: ({ subscriptionId, paused }, call) => setSubscriptionPaused(context, subscriptionId, paused, call),
+      handle: ({ subscriptionId, paused }, call) =>
+        turns.submit(call.namespace, subscriptionPausing(subscriptionId, paused, call)),
     },
     deleteSubscription: {
       roles: ADMINS,
-      handle: ({ subscriptionId }, call) => deleteSubscription(context, subscriptionId, call),
+      handle: ({ subscriptionId }, call) => turns.submit(call.namespace, subscriptionDeletion(subscriptionId, call)),
     },
     dryRunSubscription: { roles: READERS, handle: (request, call) => dryRunSubscription(context, request, call) },
   } satisfies Partial<Handlers<typeof TriggerService>>;

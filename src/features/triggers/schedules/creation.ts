@@ -1,0 +1,76 @@
+import { invalid, Rejection } from "../../../core/rejection.js";
+import { databaseNow } from "../../../db/now.js";
+import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Command } from "../../../turn/command.js";
+import type { Context } from "../../context.js";
+import { payloadText, weightOf } from "../../tasks/payload.js";
+import { ScheduleEntity, type ScheduleRow } from "../entities.js";
+import { type Author, checkDestination, newTrigger, routeOf } from "../trigger.js";
+import { type ScheduleMessage, scheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
+import { type Timing, timetableOf } from "./timetable.js";
+
+function firstTime(timing: Timing, now: number): number {
+  const time = timetableOf(timing).next(now);
+  if (time !== null) return time;
+  throw timing.endTime === null
+    ? invalid("schedule.start_time", "comes after the last firing time; give an earlier one")
+    : invalid("schedule.end_time", "comes before the first firing time, so it would never fire; give a later one");
+}
+
+function checkRoom({ limits }: Context, count: number): void {
+  if (count < limits.schedulesPerNamespace) return;
+  throw new Rejection(
+    "SCHEDULE_LIMIT",
+    `this namespace has reached its limit of ${limits.schedulesPerNamespace} schedules; delete one, or raise --schedules-per-namespace`,
+  );
+}
+
+async function readSchedule(context: Context, schedule: Schedule, author: Author) {
+  const fields = {
+    ...timingOf(schedule),
+    ...newTrigger(schedule, "schedule", author.caller),
+    input: payloadText(schedule.input, "schedule.input", context.limits),
+    allowOverlap: schedule.allowOverlap,
+  };
+  return { fields, route: await routeOf(context, fields, author) };
+}
+
+/** Makes every check of `scheduleCreation`, and writes nothing. */
+export async function checkSchedule(
+  context: Context,
+  schedule: Schedule,
+  author: Author,
+): Promise<{ nextTimes: number[]; warnings: string[] }> {
+  const { database, turns } = context;
+  const { namespace } = author;
+  const { fields, route } = await readSchedule(context, schedule, author);
+  const first = firstTime(fields, await databaseNow(database));
+  checkRoom(context, await database.orm.em.fork().count(ScheduleEntity, { namespace }));
+  return {
+    nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
+    warnings: await turns.read(namespace, (fleet) => checkDestination(fleet, route, "schedule")),
+  };
+}
+
+/** The command that checks a new schedule and stores it. */
+export async function scheduleCreation(
+  context: Context,
+  schedule: Schedule,
+  author: Author,
+): Promise<Command<{ schedule: ScheduleMessage; warnings: string[] }>> {
+  const { fields, route } = await readSchedule(context, schedule, author);
+  return {
+    alone: true,
+    weight: weightOf(fields.input),
+    lookups: () => [{ entity: ScheduleEntity }],
+    run({ draft, found, carry }) {
+      const first = firstTime(fields, draft.now);
+      checkRoom(context, found(ScheduleEntity).length);
+      const warnings = checkDestination(draft.fleet, route, "schedule");
+      const nextTime = fields.paused ? null : first;
+      const row: ScheduleRow = { ...fields, id: draft.next().id, createTime: draft.now, nextTime, lastTaskId: null };
+      carry({ entity: ScheduleEntity, kind: "insert", row });
+      return { schedule: scheduleMessage(row), warnings };
+    },
+  };
+}

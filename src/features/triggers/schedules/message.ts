@@ -1,0 +1,47 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { invalid } from "../../../core/rejection.js";
+import type { Schedule, ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import { boundedText, timestampOf } from "../../fields.js";
+import type { ScheduleRow } from "../entities.js";
+import { triggerFields } from "../trigger.js";
+import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
+
+export type ScheduleMessage = MessageInitShape<typeof ScheduleSchema>;
+
+export const TIMES_SHOWN = 5;
+const LAST_YEAR = 2_999;
+
+function timeOf(time: Timestamp | undefined, field: string): number | null {
+  if (!time) return null;
+  const millis = timestampMs(time);
+  if (millis >= 0 && millis < Date.UTC(LAST_YEAR + 1, 0)) return millis;
+  throw invalid(field, `is out of range; give a time in the years 1970 to ${LAST_YEAR}`);
+}
+
+/** A schedule's times, checked. */
+export function timingOf(schedule: Schedule): Timing {
+  const startTime = timeOf(schedule.startTime, "schedule.start_time");
+  const endTime = timeOf(schedule.endTime, "schedule.end_time");
+  if (startTime !== null && endTime !== null && endTime < startTime)
+    throw invalid("schedule.end_time", "is before start_time; give a later one");
+  return {
+    cron: cronOf(boundedText(schedule.cron, "schedule.cron", 512), "schedule.cron"),
+    timeZone: zoneOf(schedule.timeZone, "schedule.time_zone"),
+    startTime,
+    endTime,
+  };
+}
+
+export function scheduleMessage(row: ScheduleRow): ScheduleMessage {
+  const { id, cron, timeZone, allowOverlap, nextTime } = row;
+  const times = nextTime === null ? [] : [nextTime, ...timetableOf(row).upcoming(nextTime, TIMES_SHOWN - 1)];
+  return {
+    ...triggerFields(row),
+    ...{ scheduleId: id, cron, timeZone, allowOverlap },
+    startTime: timestampOf(row.startTime),
+    endTime: timestampOf(row.endTime),
+    input: JSON.parse(row.input),
+    nextTimes: times.map((time) => timestampFromMs(time)),
+  };
+}
