@@ -56,6 +56,7 @@ test.each([
   ['"\\u0000"', "NUL"],
   ['{"__proto__":1}', "__proto__"],
   [`"${"é".repeat(140_000)}"`, "over the limit"],
+  ["1".repeat(24_000_000), "over the limit"],
   ["[".repeat(50_000) + "]".repeat(50_000), "nested over"],
 ])("an input that no task can have fails only its own delivery (%#)", async (odd, reason) => {
   const source = await freshSource(server);
@@ -65,6 +66,22 @@ test.each([
   const [narrow, whole] = (await source.triggers.listDeliveries({})).deliveries;
   expect(narrow?.taskId).toMatch(/./);
   expect(whole).toMatchObject({ taskId: "", error: expect.stringContaining(reason) });
+});
+
+test("a filter and a mapping see every digit of an integer beyond 2^53", async () => {
+  const source = await freshSource(server);
+  const inputMapping = { id: from("/id"), rest: from("/rest") };
+  await source.subscribe({ filter: { "/id": "9007199254740993" }, inputMapping });
+  const rest = String.raw`[9007199254740991, -9007199254740992,1.2345678901234567,12345678901234567e3,"\\", "\":12345678901234567890,"]`;
+  for (const id of ["9007199254740992", "9007199254740993"])
+    await post(server.url + source.path, `{"action":"opened","rest":${rest},"id":${id}}`);
+  const { deliveries } = await source.triggers.listDeliveries({});
+  expect(deliveries).toHaveLength(1);
+  expect((await source.tasks.getTask({ taskId: deliveries[0]?.taskId })).task?.input).toEqual({
+    id: "9007199254740993",
+    rest: JSON.parse(rest).with(1, "-9007199254740992"),
+  });
+  expect((await post(server.url + source.path, '{"a":1,12345678901234567890 :2}')).status).toBe(400);
 });
 
 test("a principal must be allowed on the connection at creation and at each firing", async () => {

@@ -7,6 +7,7 @@ import { invalid, Rejection } from "../../../core/rejection.js";
 import { idOf } from "../../fields.js";
 import type { ConnectionRow } from "../connections/entities.js";
 import { githubEventNames } from "../events/catalog.js";
+import { parsePayload } from "./payload.js";
 
 /** What a source sent. A header that is missing is empty. */
 export interface Post {
@@ -27,17 +28,6 @@ export interface VerifiedEvent {
 export interface Scheme {
   checkSecret?(secret: string, field: string): void;
   read(post: Post, secret: string): Promise<VerifiedEvent>;
-}
-
-function parsePayload(text: string): JsonObject {
-  let cause = "it is another kind of value";
-  try {
-    const value: unknown = JSON.parse(text);
-    if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as JsonObject;
-  } catch (error) {
-    cause = (error as SyntaxError).message;
-  }
-  throw new Rejection("MALFORMED_REQUEST", `the payload is not a JSON object: ${cause}`);
 }
 
 const github: Scheme = {

@@ -1,0 +1,39 @@
+import type { JsonObject } from "@bufbuild/protobuf";
+import { Rejection } from "../../../core/rejection.js";
+
+/** It may also be found inside a string. No integer of fewer digits is beyond 2^53. */
+// Written as `\d{16,}`, it overflows the stack on millions of digits.
+const LONG_INTEGER = /(?<=[:,[\s])-?\d{16}\d*(?=[,}\]\s])/;
+const ESCAPE_QUOTE_OR_LONG_INTEGER = new RegExp(String.raw`\\.|"|${LONG_INTEGER.source}`, "g");
+
+/** Valid JSON, with quotes around each integer that a double could round. Node 20 shows a reviver no source text. */
+function quoteUnsafeIntegers(json: string): string {
+  let quoted = "";
+  let copied = 0;
+  let inString = false;
+  for (const { 0: token, index } of json.matchAll(ESCAPE_QUOTE_OR_LONG_INTEGER)) {
+    if (token === '"') inString = !inString;
+    else if (!inString && !Number.isSafeInteger(Number(token))) {
+      quoted += `${json.slice(copied, index)}"${token}"`;
+      copied = index + token.length;
+    }
+  }
+  return quoted + json.slice(copied);
+}
+
+function parseObject(text: string): JsonObject {
+  let cause = "it is another kind of value";
+  try {
+    const value: unknown = JSON.parse(text);
+    if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as JsonObject;
+  } catch (error) {
+    cause = (error as SyntaxError).message;
+  }
+  throw new Rejection("MALFORMED_REQUEST", `the payload is not a JSON object: ${cause}`);
+}
+
+/** An event's JSON. A task's input holds numbers as doubles, so an integer too large for one becomes its digits as text. */
+export function parsePayload(text: string): JsonObject {
+  const payload = parseObject(text);
+  return LONG_INTEGER.test(text) ? parseObject(quoteUnsafeIntegers(text)) : payload;
+}
