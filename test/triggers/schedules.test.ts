@@ -1,23 +1,23 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { type Delivery, DeliveryOutcome } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { type Clients, connect, freshNamespace } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { fleetOf } from "../support/fleet.js";
 import { createDatabase, query } from "../support/postgres.js";
 import { startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
-import { startTestServer } from "../support/server.js";
+import { startTestServer, type TestServer } from "../support/server.js";
 import { putWorker, succeed } from "../support/tasks.js";
 
 const { DISPATCHED, SKIPPED, FAILED } = DeliveryOutcome;
 const YEARLY = { cron: "0 0 1 1 *", requiredCapabilities: ["job:a"] };
 const MAKE_DUE = "update schedule set next_time = '2020-01-01Z' where not paused";
-const ADMIN_TOKEN = "an-admin-token-that-is-long-enough-to-pass";
 const withPostgres = test.runIf(requiresPostgres());
 
 function delivered({ triggers }: Clients, count: number, triggerId = ""): Promise<Delivery[]> {
@@ -32,14 +32,17 @@ async function create({ triggers }: Clients, fields: object = {}): Promise<strin
   return (await triggers.createSchedule({ schedule: { ...YEARLY, ...fields } })).schedule?.scheduleId ?? "";
 }
 
+let shared: Promise<TestServer> | undefined;
+afterAll(async () => (await shared)?.close());
+
+/** A namespace of its own on the shared server, and a way to alter its running schedules. */
 async function start() {
-  const databaseUrl = await createDatabase();
-  const limits = { schedulesPerNamespace: 3 };
-  const server = await startTestServer({ databaseUrl, auth: "token", adminToken: ADMIN_TOKEN, limits });
-  onTestFinished(() => server.close());
-  const fleet = fleetOf(await freshNamespace(server, { token: ADMIN_TOKEN }));
+  shared ??= startTestServer({ ...WITH_TOKENS, database: "postgres", limits: { schedulesPerNamespace: 3 } });
+  const server = await shared;
+  const fleet = await rootOf(server);
   await putWorker(fleet);
-  return { server, fleet, sql: (statement: string) => query(databaseUrl, statement) };
+  const sql = (update: string) => query(server.databaseUrl ?? "", `${update} and namespace = $1`, [fleet.namespace]);
+  return { server, fleet, sql };
 }
 
 withPostgres("after downtime it fires once, for the latest time, and skips while that task is unfinished", async () => {
@@ -63,12 +66,18 @@ withPostgres(
   async () => {
     const { fleet, sql } = await start();
     const broken = await create(fleet);
-    await sql("update schedule set time_zone = 'Mars/Olympus'");
+    await sql("update schedule set time_zone = 'Mars/Olympus' where not paused");
+    expect((await fleet.triggers.listSchedules({})).schedules).toMatchObject([{ scheduleId: broken }]);
     const sound = await create(fleet);
     const scheduleId = await create(fleet, { paused: true });
     expect((await failureOf(create(fleet))).reason).toBe("SCHEDULE_LIMIT");
     await sql(MAKE_DUE);
     expect(await delivered(fleet, 1, broken)).toMatchObject([{ outcome: FAILED }]);
+    const resuming = fleet.triggers.setScheduleState({ scheduleId: broken, paused: false });
+    expect(await failureOf(resuming)).toMatchObject({
+      reason: "INVALID_FIELD",
+      message: expect.stringContaining("create it again"),
+    });
     expect(await delivered(fleet, 1, sound)).toMatchObject([{ outcome: DISPATCHED }]);
     expect((await fleet.triggers.listSchedules({})).schedules[2]).toMatchObject({ paused: true, nextTimes: [] });
     const { schedule } = await fleet.triggers.setScheduleState({ scheduleId, paused: false });
@@ -95,10 +104,11 @@ withPostgres("the rules and the creator's token are checked at each firing", asy
 withPostgres("each firing gives one task, though one of two replicas is killed at the firing time", async () => {
   const count = 150;
   const databaseUrl = await createDatabase();
-  const doomed = await startServerProcess({ databaseUrl });
-  onTestFinished(async () => void (await doomed.kill()));
-  const survivor = await startServerProcess({ databaseUrl });
-  onTestFinished(async () => void (await survivor.kill()));
+  const [doomed, survivor] = await Promise.all([
+    startServerProcess({ databaseUrl }),
+    startServerProcess({ databaseUrl }),
+  ]);
+  onTestFinished(async () => void (await Promise.all([doomed.kill(), survivor.kill()])));
   const fleet = fleetOf(await freshNamespace(survivor));
   await putWorker(fleet);
   await Promise.all(Array.from({ length: count }, () => create(fleet, { allowOverlap: true })));

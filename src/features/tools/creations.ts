@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ScheduleSchema, SubscriptionSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
-import { checkSchedule, scheduleCreation } from "../triggers/schedules/creation.js";
+import { checkRoomForSchedule, checkSchedule, scheduleCreation } from "../triggers/schedules/creation.js";
 import { subscriptionCreation } from "../triggers/subscriptions/creation.js";
 import { connection, input, matching, work } from "./arguments.js";
 import { messageOf } from "./json.js";
@@ -25,6 +25,7 @@ const createSchedule = asked({
   async plan(values, context, author) {
     const schedule = messageOf(ScheduleSchema, values);
     const { nextTimes, warnings } = await checkSchedule(context, schedule, author);
+    await checkRoomForSchedule(context, author);
     return {
       summary: [
         `Creates a schedule${schedule.paused ? ", paused until it is resumed" : ""}.`,

@@ -22,6 +22,7 @@ function checkRoom({ limits }: Context, count: number): void {
   throw new Rejection(
     "SCHEDULE_LIMIT",
     `this namespace has reached its limit of ${limits.schedulesPerNamespace} schedules; delete one, or raise --schedules-per-namespace`,
+    { limit: String(limits.schedulesPerNamespace) },
   );
 }
 
@@ -35,7 +36,12 @@ async function readSchedule(context: Context, schedule: Schedule, author: Author
   return { fields, route: await routeOf(context, fields, author) };
 }
 
-/** Makes every check of `scheduleCreation`, and writes nothing. */
+/** Refuses early what `scheduleCreation` would, in a namespace that is at its limit. */
+export async function checkRoomForSchedule(context: Context, { namespace }: Author): Promise<void> {
+  checkRoom(context, await context.database.orm.em.fork().count(ScheduleEntity, { namespace }));
+}
+
+/** Checks that a schedule, new or stored, could run from now. It writes nothing. */
 export async function checkSchedule(
   context: Context,
   schedule: Schedule,
@@ -45,7 +51,6 @@ export async function checkSchedule(
   const { namespace } = author;
   const { fields, route } = await readSchedule(context, schedule, author);
   const first = firstTime(fields, await databaseNow(database));
-  checkRoom(context, await database.orm.em.fork().count(ScheduleEntity, { namespace }));
   return {
     nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
     warnings: await turns.read(namespace, (fleet) => checkDestination(fleet, route, "schedule")),

@@ -33,15 +33,24 @@ export function timingOf(schedule: Schedule): Timing {
   };
 }
 
+function nextTimesOf(row: ScheduleRow): number[] {
+  if (row.nextTime === null) return [];
+  try {
+    return [row.nextTime, ...timetableOf(row).upcoming(row.nextTime, TIMES_SHOWN - 1)];
+  } catch {
+    // One that can no longer be read must still be listed. The scheduler pauses it at this time, and says why.
+    return [row.nextTime];
+  }
+}
+
 export function scheduleMessage(row: ScheduleRow): ScheduleMessage {
-  const { id, cron, timeZone, allowOverlap, nextTime } = row;
-  const times = nextTime === null ? [] : [nextTime, ...timetableOf(row).upcoming(nextTime, TIMES_SHOWN - 1)];
+  const { id, cron, timeZone, allowOverlap } = row;
   return {
     ...triggerFields(row),
     ...{ scheduleId: id, cron, timeZone, allowOverlap },
     startTime: timestampOf(row.startTime),
     endTime: timestampOf(row.endTime),
     input: JSON.parse(row.input),
-    nextTimes: times.map((time) => timestampFromMs(time)),
+    nextTimes: nextTimesOf(row).map((time) => timestampFromMs(time)),
   };
 }

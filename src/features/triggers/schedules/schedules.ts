@@ -1,3 +1,4 @@
+import { invalid } from "../../../core/rejection.js";
 import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command, Lookup, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
@@ -52,11 +53,19 @@ function changing<Result>(
   };
 }
 
+function timeOnResuming(row: ScheduleRow, now: number): number | null {
+  try {
+    return timetableOf(row).next(now);
+  } catch (error) {
+    throw invalid(ID_FIELD, `names a schedule that cannot be read; create it again (${String(error)})`);
+  }
+}
+
 export function schedulePausing(id: string, paused: boolean, author: Author): Command<{ schedule: ScheduleMessage }> {
   return changing(id, author, ({ draft, carry }, row) => {
     // Resuming one that is running must not lose a firing that is due.
     if (row.paused === paused) return { schedule: scheduleMessage(row) };
-    const change = { id: row.id, paused, nextTime: paused ? null : timetableOf(row).next(draft.now) };
+    const change = { id: row.id, paused, nextTime: paused ? null : timeOnResuming(row, draft.now) };
     carry({ entity: ScheduleEntity, kind: "update", row: change });
     return { schedule: scheduleMessage({ ...row, ...change }) };
   });
