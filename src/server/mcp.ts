@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { toJson } from "@bufbuild/protobuf";
+import { type JsonValue, toJson } from "@bufbuild/protobuf";
 import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { universalRequestFromNodeRequest } from "@connectrpc/connect-node";
@@ -14,15 +14,24 @@ import type { Site } from "./site.js";
 
 const PATH = "/mcp";
 
+function messageOf(body: Value): JsonValue {
+  // A batch would be many calls in one place in flight.
+  if (body.kind.case !== "structValue")
+    throw new Rejection("MALFORMED_REQUEST", "the request is not a JSON object; send one JSON-RPC message at a time");
+  try {
+    return toJson(ValueSchema, body);
+  } catch {
+    throw new Rejection("MALFORMED_REQUEST", "the request holds a number that is out of range; send it as text");
+  }
+}
+
 /** Serves MCP without sessions. The library and the tools are loaded by the first request, since many servers get none. */
 export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route {
   const { pipeline } = site;
   let loading: Promise<Toolbox> | undefined;
 
   async function answer(incoming: IncomingMessage, headers: Headers, body: Value, outer: Exchange): Promise<object> {
-    // A batch would be many calls in one place in flight.
-    if (body.kind.case !== "structValue")
-      throw new Rejection("MALFORMED_REQUEST", "the request is not a JSON object; send one JSON-RPC message at a time");
+    const message = messageOf(body);
     loading ??= loadToolbox();
     const [toolbox, { answerMcp }] = await Promise.all([loading, import("./mcp-protocol.js")]);
     const request = new Request(`http://${incoming.headers.host}${PATH}`, {
@@ -30,7 +39,7 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
       headers,
       signal: outer.signal,
     });
-    return toolbox(outer, (tools) => answerMcp(request, toJson(ValueSchema, body), tools, pipeline));
+    return toolbox(outer, (tools) => answerMcp(request, message, tools, pipeline));
   }
 
   return {

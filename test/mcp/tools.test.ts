@@ -97,6 +97,7 @@ test.each([
   ["another content type", 415, { "content-type": "text/plain" }, JSON.stringify(PING)],
   ["a body over the limit", 429, {}, JSON.stringify({ ...PING, params: { text: "x".repeat(100_000) } })],
   ["broken JSON", 400, {}, "{"],
+  ["a number out of range", 400, {}, '{"jsonrpc":"2.0","id":1e999,"method":"ping"}'],
   ["a batch", 400, {}, JSON.stringify([PING])],
 ])("%s is answered with %i", async (_, status, changed, body) => {
   const headers = {
