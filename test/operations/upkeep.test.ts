@@ -25,14 +25,34 @@ test.runIf(requiresPostgres())("two replicas together remove what is old, and no
   await sql("insert into replica values ('dead', now() - interval '1 hour')");
   await sql(`insert into change_log select 'gone', n, '', '', now() - make_interval(mins => 5 * (n <= 20000)::int), '[]'
     from generate_series(1, 20003) n`);
+  const ages = "(values ('1', '9 days'::interval), ('2', '1 day')) ages (id, age)";
+  await sql(`insert into delivery (namespace, id, trigger_id, creator, outcome, create_time)
+    select 'n', id, '', '', 'SKIPPED', now() - age from ${ages}`);
+  await sql(`insert into seen_event (namespace, id, mark, create_time) select 'n', id, id, now() - age from ${ages}`);
+  // Both were asked for long ago: an approval's age counts from its end.
+  await sql(`insert into approval (namespace, id, state, tool, arguments, requester, token_id, summary, next_times,
+      comment, create_time, expire_time, end_time)
+    select 'n', id, 'PENDING', '', '{}', '', '', '[]', '[]', '', now() - interval '10 days', now() - age, now() - age
+    from ${ages}`);
 
   for (const replica of await Promise.all([1, 2].map(() => startTestServer({ databaseUrl }))))
     onTestFinished(() => replica.close());
   const left = `select array(select id from lease order by id) as leases,
+    array(select id from delivery) as deliveries, array(select id from seen_event) as events,
+    array(select id from approval) as approvals,
     (select count(*)::int from change_log where namespace = 'gone') as log, (select count(*)::int from replica) as replicas`;
   await expect
     .poll(() => sql(left), { interval: 200 })
-    .toEqual([{ leases: [live, endedLately, young].map(({ leaseId }) => leaseId), log: 3, replicas: 2 }]);
+    .toEqual([
+      {
+        leases: [live, endedLately, young].map(({ leaseId }) => leaseId),
+        deliveries: ["2"],
+        events: ["2"],
+        approvals: ["2"],
+        log: 3,
+        replicas: 2,
+      },
+    ]);
 });
 
 test("long-offline instances go, all but a group's last, and no job fails on the embedded database", async () => {
