@@ -1,17 +1,19 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import pg from "pg";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ApprovalState } from "../../src/gen/caproute/v1/approval_pb.js";
 import { ADMIN_TOKEN, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { connect } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { fleetOf } from "../support/fleet.js";
 import { query } from "../support/postgres.js";
+import { startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { approve, connectGithub, openBuilder, SECRET } from "./session.js";
+import { approve, connectGithub, openBuilder, openSession, SECRET } from "./session.js";
 
 let server: TestServer;
 beforeAll(async () => {
-  server = await startTestServer({ ...WITH_TOKENS, limits: { pendingApprovals: 3 } });
+  server = await startTestServer({ ...WITH_TOKENS, limits: { pendingApprovals: 3, schedulesPerNamespace: 2 } });
 });
 afterAll(() => server.close());
 
@@ -47,11 +49,13 @@ test("a call only asks, shows what will happen, and runs once with the arguments
   expect(approvals.map(({ approvalId }) => approvalId)).toEqual([again.approval_id, other.approval_id]);
 });
 
-test("a schedule is paused, resumed and removed by its agent, and by no other", async () => {
+test("a schedule is paused, resumed and removed by its agent and no other, in a full namespace too", async () => {
   const { admin, own, schedules } = await setUp();
   const stranger = await openBuilder(server, admin, "stranger");
   const { approvalId } = await own.approved("create_schedule", YEARLY);
   const id = { schedule_id: (await schedules())[0]?.scheduleId };
+  await admin.triggers.createSchedule({ schedule: { cron: YEARLY.cron, requiredCapabilities: ["job:a"] } });
+  await expect(own.ask("create_schedule", YEARLY)).rejects.toThrow("SCHEDULE_LIMIT");
   expect(await stranger.call("list_schedules")).toMatchObject({ schedules: [] });
   await expect(stranger.call("get_approval", { approval_id: approvalId })).rejects.toThrow("APPROVAL_NOT_FOUND");
   for (const [action, left] of [
@@ -61,7 +65,7 @@ test("a schedule is paused, resumed and removed by its agent, and by no other", 
   ] as const) {
     await expect(stranger.ask(`${action}_schedule`, id)).rejects.toThrow("TRIGGER_NOT_FOUND");
     expect((await own.approved(`${action}_schedule`, id)).nextTimes).toHaveLength(action === "resume" ? 5 : 0);
-    expect(await schedules()).toMatchObject(left);
+    expect(await schedules()).toMatchObject([...left, { agent: "", paused: false }]);
   }
 });
 
@@ -106,6 +110,37 @@ test("a call is checked again when it is approved, and a live test when its even
   expect(await schedules()).toEqual([]);
 });
 
+test.each(["test_subscription", "create_subscription"])("%s checks its source, by name or by id", async (tool) => {
+  const { admin, own } = await setUp();
+  const work = tool === "create_subscription" ? { required_capabilities: ["job:a"] } : {};
+  const ask = (fields: object = {}) => own.ask(tool, { ...ISSUES, ...work, ...fields });
+  await expect(ask()).rejects.toThrow("CONNECTION_NOT_FOUND");
+  await own.call("request_connection", { name: "hub", provider: "GITHUB", reason: "to triage" });
+  await expect(ask()).rejects.toThrow("CONNECTION_PENDING");
+  await connectGithub(server, admin, "hub", []);
+  await expect(ask()).rejects.toThrow('is not allowed to "agent:own"');
+  const { connection } = await admin.triggers.updateConnection({
+    connection: { name: "hub", allowedPrincipals: ["agent:own"] },
+  });
+  await admin.triggers.putEventType({ eventType: { name: "invoice.paid" } });
+  await expect(ask({ event_type: "invoice.paid" })).rejects.toThrow("comes from STANDARD_WEBHOOKS");
+  expect((await ask({ connection: connection?.connectionId })).state).toBe("APPROVAL_STATE_PENDING");
+});
+
+test.each([
+  [`"${"x".repeat(70_000)}"`, "is over the limit of 65536 bytes"],
+  ["[".repeat(200) + "]".repeat(200), "is nested over"],
+  ["[".repeat(50_000) + "]".repeat(50_000), "is nested over"],
+])("a live test leaves out a payload that it cannot show, and holds up nothing (%#)", async (odd, reason) => {
+  const { admin, own } = await setUp();
+  const post = await connectGithub(server, admin, "hub", ["agent:own"]);
+  await own.approved("test_subscription", { ...ISSUES, input_mapping: { action: { pointer: "/action" } } });
+  await post(`{"action":"opened","odd":${odd}}`);
+  expect((await admin.approvals.listApprovals({})).approvals).toMatchObject([
+    { result: { untrusted_event: { input: { action: "opened" }, payload: expect.stringContaining(reason) } } },
+  ]);
+});
+
 test("a bad call asks nobody, pending calls are bounded, and a denial frees a place", async () => {
   const { admin, own, schedules } = await setUp();
   await expect(own.ask("create_schedule", { ...YEARLY, cron: "* * * *" })).rejects.toThrow("INVALID_FIELD: cron");
@@ -121,7 +156,10 @@ test("a bad call asks nobody, pending calls are bounded, and a denial frees a pl
 });
 
 test("time ends an undecided approval and a live test, on the embedded database too", async () => {
-  const brief = await startTestServer({ ...WITH_TOKENS, database: "embedded", limits: { approvalSeconds: 4 } });
+  // Only a server without tokens begins from the ready-made database, which spares the slow first start.
+  const { dataDir, close } = await startTestServer({ database: "embedded" });
+  await close();
+  const brief = await startTestServer({ ...WITH_TOKENS, dataDir, limits: { approvalSeconds: 4 } });
   onTestFinished(brief.close);
   const { admin, own } = await setUp(brief);
   await connectGithub(brief, admin, "hub", ["agent:own"]);
@@ -133,19 +171,71 @@ test("time ends an undecided approval and a live test, on the embedded database 
   expect(await inState(EXPIRED)).toMatchObject([{ approvalId: asked.approval_id, state: EXPIRED }]);
   expect(await inState(SUCCEEDED)).toMatchObject([{ approvalId, result: { captured: false } }]);
   expect(await inState(PENDING)).toEqual([]);
-}, 60_000);
+});
 
-test.runIf(requiresPostgres())("admins on two replicas run a call once, in the commit that decides it", async () => {
-  const { databaseUrl = "" } = server;
-  const replica = await startTestServer({ ...WITH_TOKENS, databaseUrl });
-  onTestFinished(replica.close);
-  const { admin, own, schedules } = await setUp();
-  const { namespace } = admin;
-  const second = fleetOf(connect(replica, { token: ADMIN_TOKEN, namespace }));
-  const asked = await own.ask("create_schedule", YEARLY);
-  const decisions = await Promise.allSettled([admin, second, admin, second].map((each) => approve(each, asked)));
-  expect(decisions.filter(({ status }) => status === "fulfilled")).toMatchObject([{ value: { state: SUCCEEDED } }]);
-  expect(await schedules()).toHaveLength(1);
-  const writers = `select a.xmin = s.xmin as together from approval a join schedule s using (namespace)`;
-  expect(await query(databaseUrl, `${writers} where namespace = '${namespace}'`)).toEqual([{ together: true }]);
+describe.runIf(requiresPostgres())("on several replicas", () => {
+  let replica: TestServer;
+  let databaseUrl: string;
+  beforeAll(async () => {
+    databaseUrl = server.databaseUrl ?? "";
+    replica = await startTestServer({ ...WITH_TOKENS, databaseUrl });
+  });
+  afterAll(() => replica.close());
+
+  test("admins run a call once, in the commit that decides it", async () => {
+    const { admin, own, schedules } = await setUp();
+    const { namespace } = admin;
+    const second = fleetOf(connect(replica, { token: ADMIN_TOKEN, namespace }));
+    const asked = await own.ask("create_schedule", YEARLY);
+    const decisions = await Promise.allSettled([admin, second, admin, second].map((each) => approve(each, asked)));
+    expect(decisions.filter(({ status }) => status === "fulfilled")).toMatchObject([{ value: { state: SUCCEEDED } }]);
+    expect(await schedules()).toHaveLength(1);
+    const writers = `select a.xmin = s.xmin as together from approval a join schedule s using (namespace)`;
+    expect(await query(databaseUrl, `${writers} where namespace = '${namespace}'`)).toEqual([{ together: true }]);
+  });
+
+  test("a live test captures one event, whichever replica it comes through", async () => {
+    const { admin, own } = await setUp();
+    const post = await connectGithub(replica, admin, "hub", ["agent:own"]);
+    const { approvalId: approval_id } = await own.approved("test_subscription", ISSUES);
+    const waited = own.call("get_approval", { approval_id, wait_seconds: 20 });
+    await post({ action: "opened", number: 1 });
+    await post({ action: "opened", number: 2 }, server);
+    const captured = { approval: { result: { captured: true, untrusted_event: { payload: { number: 1 } } } } };
+    expect(await waited).toMatchObject(captured);
+    const elsewhere = await openSession(replica, own.holder.token);
+    expect(await elsewhere.call("get_approval", { approval_id })).toMatchObject(captured);
+  });
+
+  test("a crash in the middle of a decision leaves the call pending, to be run once", async () => {
+    const env = { CAPROUTE_ADMIN_TOKEN: ADMIN_TOKEN };
+    const doomed = await startServerProcess({ databaseUrl, env, args: ["--auth", "token"] });
+    onTestFinished(async () => void (await doomed.kill()));
+    const { admin, own, schedules } = await setUp();
+    const asked = await own.ask("create_schedule", YEARLY);
+
+    // Holding the approval's row stops the decision at its write.
+    const holder = new pg.Client(databaseUrl);
+    await holder.connect();
+    onTestFinished(() => holder.end());
+    await holder.query("begin");
+    const { rows } = await holder.query("select pg_backend_pid() as pid from approval where id = $1 for update", [
+      asked.approval_id,
+    ]);
+    const blocked = `from pg_stat_activity where ${rows[0].pid} = any(pg_blocking_pids(pid))`;
+    const deciding = failureOf(
+      approve(fleetOf(connect(doomed, { token: ADMIN_TOKEN, namespace: admin.namespace })), asked),
+    );
+    await expect.poll(() => query(databaseUrl, `select pid ${blocked}`)).toHaveLength(1);
+    await doomed.kill();
+    // Its backend already has the commit, and would go on without it.
+    await query(databaseUrl, `select pg_terminate_backend(pid) ${blocked}`);
+    await holder.query("rollback");
+    await deciding;
+
+    expect((await admin.approvals.listApprovals({})).approvals).toMatchObject([{ state: PENDING }]);
+    expect(await schedules()).toEqual([]);
+    expect((await approve(admin, asked)).state).toBe(SUCCEEDED);
+    expect(await schedules()).toHaveLength(1);
+  });
 });

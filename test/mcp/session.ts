@@ -54,15 +54,15 @@ export async function connectGithub(server: Address, admin: Fleet, name: string,
   const { connection } = await admin.triggers.createConnection({
     connection: { name, provider: Provider.GITHUB, secret: SECRET, allowedPrincipals },
   });
-  return async (payload: object): Promise<void> => {
-    const body = JSON.stringify(payload);
+  return async (payload: object | string, through: Address = server): Promise<void> => {
+    const body = typeof payload === "string" ? payload : JSON.stringify(payload);
     const headers = {
       "content-type": "application/json",
       "x-github-event": "issues",
       "x-github-delivery": randomUUID(),
       "x-hub-signature-256": await sign(SECRET, body),
     };
-    const response = await fetch(server.url + connection?.webhookPath, { method: "POST", headers, body });
+    const response = await fetch(through.url + connection?.webhookPath, { method: "POST", headers, body });
     const text = await response.text();
     if (!response.ok) throw new Error(`the webhook answered ${response.status}: ${text}`);
   };

@@ -1,10 +1,11 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { z } from "zod";
-import { DryRunSubscriptionRequestSchema, Provider, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import { DryRunSubscriptionRequestSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import { UNTRUSTED } from "../approvals/approval.js";
 import { MAX_PAGE_SIZE } from "../paging.js";
 import { listConnections, requestConnection } from "../triggers/connections/connections.js";
-import { type EventType, searchEventTypes } from "../triggers/events/catalog.js";
+import { searchEventTypes } from "../triggers/events/catalog.js";
+import type { EventType } from "../triggers/events/event-type.js";
 import { dryRunSubscription } from "../triggers/subscriptions/subscriptions.js";
 import { matching } from "./arguments.js";
 import { jsonOf, messageOf } from "./json.js";
@@ -106,7 +107,7 @@ const askForConnection = allowed({
     reason: z.string().describe("What you need it for, and from where. The person reads this."),
   }),
   async run(values, context, call) {
-    const response = await requestConnection(context, { ...values, provider: Provider[values.provider] }, call);
+    const response = await requestConnection(context, values, call);
     return jsonOf(method.createConnection.output, response);
   },
 });

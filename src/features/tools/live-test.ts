@@ -1,13 +1,29 @@
 import { z } from "zod";
-import { SubscriptionSchema } from "../../gen/caproute/v1/trigger_pb.js";
+import { type Subscription, SubscriptionSchema } from "../../gen/caproute/v1/trigger_pb.js";
+import type { LiveTest } from "../approvals/entities.js";
+import type { Context } from "../context.js";
 import { SECOND } from "../fields.js";
+import { ConnectionEntity } from "../triggers/connections/entities.js";
+import { selectionOf } from "../triggers/subscriptions/message.js";
+import { connectionOf, sourceOf } from "../triggers/subscriptions/source.js";
+import type { Author } from "../triggers/trigger.js";
 import { connection, matching } from "./arguments.js";
 import { messageOf } from "./json.js";
-import { liveTestOf } from "./live-source.js";
 import { eventsOf, exactly } from "./summary.js";
 import { asked, READS, type Tool } from "./tool.js";
 
 const TEST_SECONDS = 300;
+
+/** Checks the events that a live test asks for. Unlike a subscription, it has no task to check. */
+async function liveTestOf(context: Context, fields: Subscription, author: Author): Promise<LiveTest> {
+  const { namespace, caller } = author;
+  const selection = selectionOf(fields, context.limits);
+  const source = await sourceOf(context, fields, author);
+  const where = { namespace, $or: [{ name: source.connection }, { id: source.connection }] };
+  const candidates = await context.database.orm.em.fork().find(ConnectionEntity, where);
+  const { id } = connectionOf(source, candidates, { principal: caller.principal, creator: caller.principal }, caller);
+  return { ...selection, connectionId: id, eventType: source.eventType.name };
+}
 
 export const LIVE_TEST_TOOL: Tool = asked({
   name: "test_subscription",

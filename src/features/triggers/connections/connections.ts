@@ -106,12 +106,11 @@ export async function listConnections(
 /** Asks a person for a connection. Asking again answers with the same one. */
 export async function requestConnection(
   { turns, limits }: Context,
-  request: { name: string; provider: Provider | ConnectionRow["provider"]; reason: string },
+  request: { name: string; provider: ConnectionRow["provider"]; reason: string },
   { namespace, caller }: Author,
 ): Reply {
   const name = normaliseName(request.name, "name");
-  const provider =
-    typeof request.provider === "string" ? request.provider : enumName(Provider, request.provider, "provider");
+  const { provider } = request;
   const asked = { requester: caller.principal, requestReason: boundedText(request.reason, "reason", 1_024) };
   return turns.submit(namespace, {
     alone: true,

@@ -9,8 +9,6 @@ import { type EventType, EventTypeEntity, ownEventType } from "./event-type.js";
 import { GITHUB_PREFIX, githubEntries } from "./github.js";
 import { entryOf, type Match, rank } from "./ranking.js";
 
-export type { EventType };
-
 /** An event type without its sample, which may be large. */
 export type Listed = Pick<EventType, "name" | "description" | "provider">;
 
@@ -35,7 +33,7 @@ export async function findEventType(
   context: Context,
   namespace: string,
   text: string,
-  field = "event_type",
+  field: string,
 ): Promise<EventType> {
   const name = normaliseName(text, field);
   const found = await lookUp(context, namespace, name);

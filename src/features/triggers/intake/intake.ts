@@ -60,7 +60,7 @@ async function commitEvent(context: Context, source: Stored<ConnectionRow>, even
     createHash("sha256").update(`${connectionId} ${kind} `).update(identity).digest("base64url"),
   );
   const firings = await prepareFirings(context, source, event);
-  const tellLiveTests = await offerToLiveTests(context, namespace, { connectionId, names, id, payload });
+  const captures = await offerToLiveTests(context, namespace, { connectionId, names, id, payload });
   const weight = [...firings.values()].reduce((sum, firing) => sum + firing.weight, marks.length);
   return context.turns.submit(namespace, {
     alone: true,
@@ -68,7 +68,7 @@ async function commitEvent(context: Context, source: Stored<ConnectionRow>, even
     bulky: weight > BULKY_WEIGHT,
     lookups: () => [
       connectionLookup("id", connectionId),
-      ...tellLiveTests.lookups,
+      ...captures.lookups,
       { entity: SeenEventEntity, by: { property: "mark", values: marks } },
       { entity: SubscriptionEntity, by: { property: "id", values: [...firings.keys()] } },
     ],
@@ -87,7 +87,7 @@ async function commitEvent(context: Context, source: Stored<ConnectionRow>, even
         const refusal = `connection ${quote(connection.name)} is no longer allowed to ${quote(row.principal)}; an admin can add that to its allowed_principals`;
         (mayUse(connection, row) ? firing : failing(row, id, refusal)).run(turn);
       }
-      tellLiveTests(turn);
+      captures.run(turn);
       return { duplicate: false, deliveries: active.size };
     },
   });

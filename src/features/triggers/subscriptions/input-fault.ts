@@ -2,10 +2,10 @@ import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import type { Limits } from "../../../core/limits.js";
 import { isStorable } from "../../storable.js";
 
-const REMEDY = "map only the fields that the task needs";
+type Bounds = Pick<Limits, "payloadBytes" | "jsonDepth">;
 
-/** Why no task can have this input, if so. It stops at the limits, so a huge payload costs no more than a large one. */
-export function inputFault(input: JsonObject, { payloadBytes, jsonDepth }: Limits): string | undefined {
+/** Why this part of an event cannot be stored and sent on, if so. It stops at the limits, so a huge payload costs no more than a large one. */
+export function jsonFault(json: JsonObject, { payloadBytes, jsonDepth }: Bounds): string | undefined {
   const tooLarge = `is over the limit of ${payloadBytes} bytes as JSON`;
   let left = payloadBytes;
 
@@ -24,6 +24,11 @@ export function inputFault(input: JsonObject, { payloadBytes, jsonDepth }: Limit
     return undefined;
   }
 
-  const fault = faultOf(input, 0) ?? (Buffer.byteLength(JSON.stringify(input)) > payloadBytes ? tooLarge : undefined);
-  return fault && `input ${fault}; ${REMEDY}`;
+  return faultOf(json, 0) ?? (Buffer.byteLength(JSON.stringify(json)) > payloadBytes ? tooLarge : undefined);
+}
+
+/** Why no task can have this input, if so. */
+export function inputFault(input: JsonObject, bounds: Bounds): string | undefined {
+  const fault = jsonFault(input, bounds);
+  return fault && `input ${fault}; map only the fields that the task needs`;
 }

@@ -33,7 +33,7 @@ function literalOf(value: Value, field: string): JsonValue {
   }
 }
 
-function sourceOf(key: string, { source }: InputSource, field: string): InputMapping[string] {
+function inputSourceOf(key: string, { source }: InputSource, field: string): InputMapping[string] {
   boundedText(key, field, 255);
   if (source.case === "pointer") return { pointer: checkPointer(source.value, `${field}.pointer`) };
   if (source.case === "literal") return { literal: literalOf(source.value, `${field}.literal`) };
@@ -47,7 +47,7 @@ export function selectionOf(subscription: Subscription, limits: Limits): Selecti
     return boundedText(pattern, field, 255);
   });
   const field = "subscription.input_mapping";
-  const inputMapping = readMap(subscription.inputMapping, field, 64, sourceOf);
+  const inputMapping = readMap(subscription.inputMapping, field, 64, inputSourceOf);
   const literals = Object.entries(inputMapping).map(([key, from]) => [key, "literal" in from ? from.literal : null]);
   payloadText(Object.fromEntries(literals), field, limits);
   return { filter, inputMapping };

@@ -1,5 +1,4 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import { normaliseName } from "../../../core/capability/normalise.js";
 import type { Subscription, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
@@ -86,9 +85,8 @@ export async function dryRunSubscription(
 ): Promise<{ matched: boolean; input: JsonObject | undefined; warnings: string[] }> {
   const subscription = required(request.subscription, "subscription");
   const selection = selectionOf(subscription, context.limits);
-  const typeName = normaliseName(subscription.eventType, "subscription.event_type");
   await context.turns.read(namespace, () => undefined);
-  const { sample } = await findEventType(context, namespace, typeName, "subscription.event_type");
+  const { sample } = await findEventType(context, namespace, subscription.eventType, "subscription.event_type");
   const { matched, input, warnings } = matchEvent(selection, request.payload ?? sample);
   const fault = inputFault(input, context.limits);
   if (!fault) return { matched, input, warnings };
