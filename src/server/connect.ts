@@ -15,6 +15,7 @@ import {
   universalRequestFromNodeRequest,
   universalResponseToNodeResponse,
 } from "@connectrpc/connect-node";
+import { Rejection } from "../core/rejection.js";
 import type { Endpoint } from "../features/endpoint.js";
 import { decodeAhead } from "./connect-body.js";
 import type { Decoded } from "./decode.js";
@@ -49,7 +50,10 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
   function errorOf(error: unknown, { signal }: HandlerContext): ConnectError {
     const rejection = pipeline.reject(error, method.name);
     const late = signal.reason instanceof ConnectError && signal.reason.code === Code.DeadlineExceeded;
-    return late && rejection.reason === "CALL_CANCELLED" ? signal.reason : toConnectError(rejection);
+    if (!late || rejection.reason !== "CALL_CANCELLED") return toConnectError(rejection);
+    return toConnectError(
+      new Rejection("DEADLINE_PASSED", "the call's deadline has passed; give it one beyond its max_wait"),
+    );
   }
 
   async function unary(message: Message, context: HandlerContext): Promise<Message> {
@@ -86,7 +90,7 @@ function toRoute(handler: UniversalHandler, site: Site): Route {
       const type = incoming.headers["content-type"] ?? "";
       if (incoming.method === "POST" && !handler.supportedContentType(type)) {
         const message = `Content-Type ${JSON.stringify(type)} is not supported; send ${remedy}`;
-        return sendProblem(outgoing, new ConnectError(message, Code.InvalidArgument), 415);
+        return sendProblem(outgoing, toConnectError(new Rejection("MALFORMED_REQUEST", message)), 415);
       }
       const values = createContextValues();
       const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, values);

@@ -2,6 +2,7 @@ import { type DescMessage, fromBinary, fromJsonString, type Message } from "@buf
 import type { Limits } from "../core/limits.js";
 import { invalid, Rejection } from "../core/rejection.js";
 import { SMALL_BYTES } from "./capacity.js";
+import { jsonFault } from "./json-fault.js";
 import { countBinaryObjects, countJsonObjects } from "./object-count.js";
 import { losesKey, recursionLimitOf } from "./struct.js";
 
@@ -33,6 +34,15 @@ function tooManyObjects(most: number): Rejection {
   );
 }
 
+function faultInText(schema: DescMessage, bytes: Uint8Array, limits: Limits): Rejection | undefined {
+  try {
+    return jsonFault(schema, JSON.parse(utf8.decode(bytes)), recursionLimitOf(limits));
+  } catch {
+    // It is not even JSON, which the decoder's own message says.
+    return undefined;
+  }
+}
+
 export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" | "JSON", limits: Limits): Decoded {
   if (bytes.length > limits.messageBytes) return tooLarge(bytes.length, limits.messageBytes);
   const most = limits.objectsPerMessage;
@@ -55,6 +65,7 @@ export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" 
     const cause = error instanceof Error ? error.message : String(error);
     if (cause.includes("maximum recursion depth"))
       return invalid("request", `is nested over ${limits.jsonDepth} deep; flatten it`);
-    return new Rejection("MALFORMED_REQUEST", `the request is not a valid ${format} ${schema.name}: ${cause}`);
+    const fault = format === "JSON" ? faultInText(schema, bytes, limits) : undefined;
+    return fault ?? new Rejection("MALFORMED_REQUEST", `the request is not a valid ${format} ${schema.name}: ${cause}`);
   }
 }

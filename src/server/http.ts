@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { Socket } from "node:net";
-import { Code, ConnectError } from "@connectrpc/connect";
+import { Rejection } from "../core/rejection.js";
 import { type BrowserPolicy, guardAgainstPages } from "./browser-guard.js";
 import { type Listener, listen } from "./listener.js";
 import type { Pipeline } from "./pipeline.js";
@@ -41,12 +41,12 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
       return;
     if (!route) {
       const message = `nothing is served at ${JSON.stringify(path)}; an RPC's path is like /caproute.v1.RoutingService/Lease`;
-      return sendProblem(response, new ConnectError(message, Code.Unimplemented), 404);
+      return sendProblem(response, toConnectError(new Rejection("UNKNOWN_ROUTE", message)), 404);
     }
     if (!route.methods.includes(request.method ?? "")) {
       response.setHeader("allow", route.methods.join(", "));
       const message = `${route.path} does not take ${request.method}; use ${route.methods.join(" or ")}`;
-      return sendProblem(response, new ConnectError(message, Code.Unimplemented), 405);
+      return sendProblem(response, toConnectError(new Rejection("UNKNOWN_ROUTE", message)), 405);
     }
     await route.handle(request, response);
   }

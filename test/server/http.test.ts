@@ -2,19 +2,30 @@ import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import type { RunningServer } from "../../src/server/ports.js";
+import type { OpenPorts } from "../../src/server/ports.js";
 import { LEASE_PATH, serveStandIn } from "./stand-in.js";
 
 const JSON_TYPE = { "content-type": "application/json" };
 const answer = async (): Promise<object> => ({ selectedAgent: "a" });
 
-function post(server: RunningServer, body: string | Buffer, headers: Record<string, string>): Promise<Response> {
+function post(server: OpenPorts, body: string | Buffer, headers: Record<string, string>): Promise<Response> {
   return fetch(server.url + LEASE_PATH, { method: "POST", body, headers });
 }
 
 test.for([
-  ["an unknown field", '{"agnet":"a"}', JSON_TYPE, 400, /"agnet" is unknown/],
-  ["an unknown nested field", '{"delegationScope":{"capability":[]}}', JSON_TYPE, 400, /"capability" is unknown/],
+  ["an unknown field", '{"agnet":"a"}', JSON_TYPE, 400, /"agnet" is unknown; did you mean "agent"/],
+  [
+    "an unknown nested field",
+    '{"delegationScope":{"capability":[]}}',
+    JSON_TYPE,
+    400,
+    /"delegation_scope.capability" is unknown/,
+  ],
+  ["a duration as a number", '{"ttl":60}', JSON_TYPE, 400, /^ttl is 60; give seconds as text/],
+  ["one text for a list", '{"excludedAgents":"a"}', JSON_TYPE, 400, /^excluded_agents is "a"; give a list/],
+  ["a number in a list", '{"excludedAgents":["a",1]}', JSON_TYPE, 400, /^excluded_agents\[1\] is 1; give text/],
+  ["a number as a label", '{"labels":{"a":1}}', JSON_TYPE, 400, /^labels\["a"\] is 1; give text/],
+  ["a fraction", '{"priority":0.5}', JSON_TYPE, 400, /^priority is 0.5; give a whole number/],
   ["a compressed typo", gzipSync('{"agnet":"a"}'), { ...JSON_TYPE, "content-encoding": "gzip" }, 400, /"agnet"/],
   ["broken JSON", '{"agent":', JSON_TYPE, 400, /not a valid JSON LeaseRequest/],
   ["no body", "", JSON_TYPE, 400, /not a valid JSON LeaseRequest/],
@@ -25,7 +36,10 @@ test.for([
   ["a sandboxed page", "{}", { ...JSON_TYPE, origin: "null" }, 403, /--cors-origin/],
 ] as const)("%s is refused with its cause", async ([, body, headers, status, message]) => {
   const response = await post(await serveStandIn(answer), body, headers);
-  expect([response.status, await response.json()]).toMatchObject([status, { message: expect.stringMatching(message) }]);
+  expect([response.status, await response.json()]).toMatchObject([
+    status,
+    { message: expect.stringMatching(message), details: [{ type: "google.rpc.ErrorInfo" }] },
+  ]);
 });
 
 test.for([
@@ -43,6 +57,14 @@ test.for([
   const socket = connect((await serveStandIn(answer)).httpPort, "127.0.0.1");
   socket.write(`${head}\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n`);
   expect(await text(socket)).toMatch(new RegExp(`^HTTP/1.1 ${status} `));
+});
+
+test.for(["/nowhere", LEASE_PATH])("a GET of %s has a reason too", async (path) => {
+  const response = await fetch((await serveStandIn(answer)).url + path);
+  expect(await response.json()).toMatchObject({
+    code: "unimplemented",
+    details: [{ debug: { reason: "UNKNOWN_ROUTE" } }],
+  });
 });
 
 test("the server's own pages and those of a listed origin may call, with a token", async () => {
