@@ -27,6 +27,7 @@ import { tokensCommand } from "./commands/tokens.js";
 import { workflowsCommand } from "./commands/workflows.js";
 import { workloadsCommand } from "./commands/workloads.js";
 import { addClientOptions, refuseClientOptions } from "./connection.js";
+import { databaseCommand } from "./database.js";
 import { EXIT, messageOf } from "./failure.js";
 import { printable, printError } from "./output.js";
 import { serveCommand } from "./serve.js";
@@ -89,6 +90,7 @@ function createProgram(): Command {
     .addHelpText("after", OVERVIEW);
   configureClient(addClientOptions(program));
   program.addCommand(serveCommand().hook("preAction", refuseClientOptions));
+  program.addCommand(databaseCommand());
   for (const command of CLIENT_COMMANDS) program.addCommand(configureClient(command()));
   return program;
 }

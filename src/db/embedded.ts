@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import type { Logger } from "pino";
+import { clusterIn, refuseIfMoved } from "./data-directory.js";
 import { lockDirectory } from "./directory-lock.js";
 import type { Teardown } from "./teardown.js";
 
@@ -37,7 +38,8 @@ export async function startEmbedded(dataDir: string, teardown: Teardown, log: Lo
   const socketDir = await socketDirectory(dataDir, teardown);
   teardown.add(await lockDirectory(socketDir));
 
-  const cluster = join(dataDir, "postgres");
+  refuseIfMoved(dataDir);
+  const cluster = clusterIn(dataDir);
   if (!existsSync(cluster)) {
     log.info({ dataDir }, "creating the embedded database, which takes a few seconds");
     await createCluster(cluster);

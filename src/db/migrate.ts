@@ -1,7 +1,7 @@
 import type { MikroORM } from "@mikro-orm/postgresql";
 import { escapeLiteral } from "pg";
 import { migrationsList } from "../../migrations/index.js";
-import type { Session } from "./database.js";
+import type { Session, StatementResult } from "./database.js";
 
 /** "caproute" in ASCII. */
 const LOCK_KEY = "x'636170726f757465'::bigint";
@@ -10,13 +10,15 @@ const LOCK_KEY = "x'636170726f757465'::bigint";
 const MIGRATION_MS = 10 * 60_000;
 
 // MikroORM's own table, so that its tools see what has run.
+export const APPLIED = "select name from mikro_orm_migrations order by id";
+
 const BEGIN = `
   begin isolation level read committed;
   set local idle_in_transaction_session_timeout = '60s';
   select pg_advisory_xact_lock(${LOCK_KEY});
   create table if not exists mikro_orm_migrations
     (id serial primary key, name varchar(255), executed_at timestamptz default current_timestamp);
-  select name from mikro_orm_migrations order by id`;
+  ${APPLIED}`;
 
 async function requireUtf8(session: Session): Promise<void> {
   const [result] = await session.run("show server_encoding");
@@ -26,6 +28,18 @@ async function requireUtf8(session: Session): Promise<void> {
   }
 }
 
+function appliedIn(results: readonly StatementResult[]): string[] {
+  return results.at(-1)?.rows.map((row) => String(row.name)) ?? [];
+}
+
+/** Says so if the answer to `APPLIED` holds a migration that this build lacks. */
+export function laterMigration(results: readonly StatementResult[]): string | undefined {
+  const unknown = appliedIn(results).find((name) => !migrationsList.some((migration) => migration.name === name));
+  if (unknown === undefined) return undefined;
+  const remedy = "run the caproute version that wrote it, or a later one";
+  return `it has the migration ${JSON.stringify(unknown)}, which this build does not know; ${remedy}`;
+}
+
 /**
  * Runs the pending migrations in one transaction, and answers with their names. MikroORM's migrator is not used: it
  * takes no lock, and needs a second connection beside its transaction, which the embedded database does not have.
@@ -33,14 +47,9 @@ async function requireUtf8(session: Session): Promise<void> {
 export async function migrate(orm: MikroORM, session: Session): Promise<string[]> {
   await requireUtf8(session);
   const results = await session.run(BEGIN, MIGRATION_MS);
-  const applied = results.at(-1)?.rows.map((row) => String(row.name)) ?? [];
-  const unknown = applied.find((name) => !migrationsList.some((migration) => migration.name === name));
-  if (unknown !== undefined) {
-    throw new Error(
-      `it has the migration ${JSON.stringify(unknown)}, which this build does not know; ` +
-        "run the caproute version that wrote it or a later one, or use a new database",
-    );
-  }
+  const later = laterMigration(results);
+  if (later) throw new Error(later);
+  const applied = appliedIn(results);
   const pending = migrationsList.filter(({ name }) => !applied.includes(name));
   for (const { name, class: Migration } of pending) {
     const migration = new Migration(orm.em.getDriver(), orm.config);

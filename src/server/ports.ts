@@ -55,7 +55,7 @@ export interface PortOptions {
   readonly log: Logger;
 }
 
-export interface RunningServer {
+export interface OpenPorts {
   readonly grpcPort: number;
   readonly httpPort: number;
   /** The HTTP port's base URL. */
@@ -77,7 +77,7 @@ async function closeListener(listener: Listener): Promise<void> {
 }
 
 /** Serves an application on both ports. */
-export async function openPorts(application: Served, options: PortOptions): Promise<RunningServer> {
+export async function openPorts(application: Served, options: PortOptions): Promise<OpenPorts> {
   const { host, limits, log, corsOrigins, auth, tls } = options;
   const pipeline = createPipeline(limits, log, application.monitor);
   const site: Site = {

@@ -32,7 +32,7 @@ function stopSignal(): Promise<NodeJS.Signals> {
   return new Promise((signalled) => process.on("SIGTERM", signalled).on("SIGINT", signalled));
 }
 
-/** Runs a server as this process's whole job, until SIGTERM or SIGINT. */
+/** Runs a server as this process's whole job, until SIGTERM or SIGINT, or until a later build takes over its database. */
 export async function runServer(settings: ServeSettings): Promise<void> {
   const protection = chooseProtection(settings);
   const { auth, adminToken, tls } = protection;
@@ -43,7 +43,12 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);
   process.stdout.write(banner(server, settings, protection));
-  log.info({ signal: await stopped }, "shutting down");
+  const cause = await Promise.race([
+    stopped.then((signal) => ({ signal })),
+    server.outdated.then((reason) => ({ reason })),
+  ]);
+  log.info(cause, "shutting down");
   await server.close();
   log.info("stopped");
+  if ("reason" in cause) throw new Error(`stopped using the database: ${cause.reason}`);
 }

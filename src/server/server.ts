@@ -1,12 +1,16 @@
 import { lookup } from "node:dns/promises";
+import { whenOutdated } from "../db/newer.js";
 import { openDatabase } from "../db/open.js";
 import { createTeardown } from "../db/teardown.js";
 import { startApplication } from "../features/application.js";
 import { ENTITIES } from "../features/entities.js";
 import { requireFreePorts } from "./listener.js";
-import { openPorts, type PortOptions, type RunningServer } from "./ports.js";
+import { type OpenPorts, openPorts, type PortOptions } from "./ports.js";
 
-export type { RunningServer };
+export interface RunningServer extends OpenPorts {
+  /** Resolves with the reason once a later build has migrated the database. The server must then be closed. */
+  readonly outdated: Promise<string>;
+}
 
 export interface ServerOptions extends PortOptions {
   /** A PostgreSQL URL. Without one, an embedded database is kept in `dataDir`. */
@@ -48,8 +52,14 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     teardown.add(() => application.close());
     const ports = await openPorts(application, { ...options, host });
     teardown.add(() => ports.close());
+    const closed = new AbortController();
+    teardown.add(async () => closed.abort());
+    // Nobody else can reach an embedded database.
+    const outdated = new Promise<string>((resolve) => {
+      if (!database.embedded) void whenOutdated(database, closed.signal).then((reason) => reason && resolve(reason));
+    });
     let closing: Promise<void> | undefined;
-    return { ...ports, close: () => (closing ??= teardown.run()) };
+    return { ...ports, outdated, close: () => (closing ??= teardown.run()) };
   } catch (error) {
     await teardown.run();
     throw error;

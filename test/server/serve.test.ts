@@ -5,7 +5,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { LeaseState, Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
 import { connect } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
+import { query } from "../support/postgres.js";
 import { runCli, type ServerProcess, type ServerProcessOptions, startServerProcess } from "../support/process.js";
+import { requiresPostgres } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
 
 const ANY_PORTS = ["--http-port", "0", "--grpc-port", "0"];
@@ -73,3 +75,19 @@ test.for(["SIGTERM", "SIGINT"] as const)("%s ends a wait with UNAVAILABLE, and e
   const log = stderr.trim().split("\n");
   expect(log.map((line) => JSON.parse(line).msg).at(-1)).toBe("stopped");
 });
+
+test.runIf(requiresPostgres())(
+  "a replica stops when a later build migrates its database, and does not start again",
+  async () => {
+    const server = await serve({});
+    const { databaseUrl } = server.storage as { databaseUrl: string };
+    const wait = { requiredCapabilities: ["job:a"], maxWait: { seconds: 60n }, waitForAgent: true };
+    const waiting = failureOf(connect(server).routing.lease(wait));
+    await expect.poll(async () => (await connect(server).routing.listWaiters({})).totalSize).toBe(1);
+    await query(databaseUrl, "insert into mikro_orm_migrations (name) values ('9999-future')");
+    expect(await waiting).toMatchObject({ reason: "SHUTTING_DOWN" });
+    const cause = '"9999-future", which this build does not know';
+    expect(await server.exited).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
+    expect(await refusal(["--database-url", databaseUrl])).toContain(cause);
+  },
+);

@@ -10,7 +10,7 @@ import {
   type RenewResponseSchema,
   RoutingService,
 } from "../../src/gen/caproute/v1/routing_pb.js";
-import { openPorts, type PortOptions, type RunningServer, type Served } from "../../src/server/ports.js";
+import { type OpenPorts, openPorts, type PortOptions, type Served } from "../../src/server/ports.js";
 
 /** A server stream for the adapters to carry, made of the contract's messages. */
 export const STREAM = { ...RoutingService.method.renew, methodKind: "server_streaming" } as DescMethodServerStreaming<
@@ -24,7 +24,7 @@ export const LEASE_PATH = "/caproute.v1.RoutingService/Lease";
 export async function serveStandIn(
   invoke: Endpoint["invoke"],
   options: Partial<PortOptions & Served> = {},
-): Promise<RunningServer> {
+): Promise<OpenPorts> {
   const endpoints = [RoutingService.method.lease, RoutingService.method.explain, STREAM].map((method) => ({
     method,
     invoke,
@@ -46,7 +46,7 @@ export async function serveStandIn(
   return server;
 }
 
-export function streamingTransport({ url, grpcPort }: RunningServer, protocol: string): Transport {
+export function streamingTransport({ url, grpcPort }: OpenPorts, protocol: string): Transport {
   if (protocol === "grpc") return createGrpcTransport({ baseUrl: `http://127.0.0.1:${grpcPort}` });
   const create = protocol === "grpc-web" ? createGrpcWebTransport : createConnectTransport;
   return create({ baseUrl: url, httpVersion: "1.1", useBinaryFormat: protocol !== "json" });

@@ -1,0 +1,65 @@
+import type { Database, Session } from "./database.js";
+import { textArray } from "./sql.js";
+
+/** A task's payload can hold half a megabyte. */
+const PAGE_ROWS = 200;
+const PATIENCE_MS = 10 * 60_000;
+
+/** Rows travel as PostgreSQL's own text, which these settings make the same on both sides. */
+const AS_TEXT = "set local datestyle = iso; set local timezone = utc; set local statement_timeout = 0";
+
+interface Table {
+  readonly name: string;
+  /** The columns that are not generated. */
+  readonly writable: string;
+}
+
+/** Each table after those that it refers to. */
+function tablesOf({ orm }: Database): Table[] {
+  const entities = Object.values(orm.getMetadata().getAll());
+  const ordered = new Set<(typeof entities)[number]>();
+  function add(entity: (typeof entities)[number]): void {
+    for (const { targetMeta } of entity.relations) if (targetMeta && targetMeta !== entity) add(targetMeta);
+    ordered.add(entity);
+  }
+  entities.forEach(add);
+  return Array.from(ordered, ({ tableName, props }) => {
+    const columns = props.filter((prop) => !prop.generated).map((prop) => `"${prop.fieldNames[0]}"`);
+    return { name: tableName, writable: columns.join(", ") };
+  });
+}
+
+async function copyTable(from: Session, to: Session, { name, writable }: Table): Promise<number> {
+  await from.run(`declare source no scroll cursor for select t::text as row from "${name}" t`);
+  for (let copied = 0; ; ) {
+    const [page] = await from.run(`fetch ${PAGE_ROWS} from source`, PATIENCE_MS);
+    const rows = page?.rows.map(({ row }) => String(row)) ?? [];
+    const values = `select ${writable} from unnest(${textArray(rows)}::"${name}"[])`;
+    await to.run(`insert into "${name}" (${writable}) ${values}`, PATIENCE_MS);
+    copied += rows.length;
+    if (rows.length === PAGE_ROWS) continue;
+    await from.run("close source");
+    return copied;
+  }
+}
+
+/** Copies every row into a database that has none, in one commit, and answers with the count for each table. */
+export function copyDatabase(source: Database, target: Database): Promise<Map<string, number>> {
+  const tables = tablesOf(source);
+  return source.withSession((from) =>
+    target.withSession(async (to) => {
+      // The lock keeps out a replica that starts meanwhile, and would make the namespace `default`.
+      const opened = await to.run(`begin; ${AS_TEXT}; lock table namespace; select name from namespace limit 1`);
+      if (opened.at(-1)?.rows.length)
+        throw new Error(
+          "the target already holds caproute's data; create an empty database, and start no server on it first",
+        );
+      await from.run(`begin isolation level repeatable read read only; ${AS_TEXT}`);
+      const counts = new Map<string, number>();
+      for (const table of tables) counts.set(table.name, await copyTable(from, to, table));
+      await from.run("commit");
+      await to.run(`${tables.map(({ name }) => `analyze "${name}"`).join(";")}; commit`, PATIENCE_MS);
+      return counts;
+    }),
+  );
+}
