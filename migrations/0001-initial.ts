@@ -79,7 +79,7 @@ export class SchemaChange extends Migration {
     );
     this.addSql('create index "subscription_connection" on "subscription" ("connection_id")');
     this.addSql(
-      'create table "task" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "arrival" bigint not null, "root_id" text not null, "request_key" text null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "max_wait" int not null, "wait_for_agent" boolean not null, "max_attempts" int not null, "attempts" jsonb not null, "lease_id" text null, "agent" text null, "group" text null, "matched" jsonb not null, "reason" text not null, "error" text null, "create_time" timestamptz not null, "end_time" timestamptz null, constraint "task_pkey" primary key ("namespace", "id"))',
+      'create table "task" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "arrival" bigint not null, "root_id" text not null, "request_key" text null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "max_wait" int not null, "wait_for_agent" boolean not null, "max_attempts" int not null, "attempts" jsonb not null, "outcome" text not null, "retryable" boolean not null, "lease_id" text null, "agent" text null, "group" text null, "matched" jsonb not null, "reason" text not null, "error" text null, "create_time" timestamptz not null, "end_time" timestamptz null, constraint "task_pkey" primary key ("namespace", "id"))',
     );
     this.addSql('create index "task_root" on "task" ("root_id")');
     this.addSql('create index "task_live" on "task" ("namespace", "id") where "end_time" is null');
@@ -161,4 +161,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-f6c79e87", class: SchemaChange };
+export const migration = { name: "0001-initial-7fde2c6e", class: SchemaChange };

@@ -46,7 +46,8 @@ export function groupOf({ role, principal }: Caller): string | undefined {
 /** Refuses a principal that a CALLER states and may not act as. An AGENT's is checked against its parent lease. */
 export function checkMayActAs(caller: Caller, principal: string): void {
   if (caller.role !== "CALLER" || principal === caller.principal) return;
-  if (!principal.startsWith(AGENT_PREFIX) && matchesAny(caller.actAs ?? [], principal)) return;
+  const reserved = principal.startsWith(AGENT_PREFIX) || principal.startsWith(TOKEN_PREFIX);
+  if (!reserved && matchesAny(caller.actAs ?? [], principal)) return;
   throw new Rejection(
     "PRINCIPAL_NOT_ALLOWED",
     `principal ${quote(principal)} is not one that this token may act as; leave it out to act as ${quote(caller.principal)}`,

@@ -229,6 +229,8 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
     waitForAgent: flag(),
     maxAttempts: integer(),
     attempts: json(),
+    outcome: text(),
+    retryable: flag(),
     leaseId: optional(text()),
     agent: optional(text()),
     group: optional(text()),

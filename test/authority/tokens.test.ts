@@ -80,7 +80,8 @@ test("a caller acts as itself or whom act_as matches, never as an agent, and nev
   expect(await app.getLease(lease)).toMatchObject({ owner: "app:one", route: { principal: "user:ann" } });
   expect(await reasonOf(app.lease("job:a", { principal: "app:two" }))).toBe("PRINCIPAL_NOT_ALLOWED");
   expect(await reasonOf(app.explain("job:a", { principal: "app:two" }))).toBe("PRINCIPAL_NOT_ALLOWED");
-  expect(await reasonOf(any.lease("job:a", { principal: "Agent:worker" }))).toBe("PRINCIPAL_NOT_ALLOWED");
+  for (const principal of ["Agent:worker", "token:admin"])
+    expect(await reasonOf(any.lease("job:a", { principal }))).toBe("PRINCIPAL_NOT_ALLOWED");
   expect(await reasonOf(app.lease("job:a", { parentLeaseId: lease.leaseId }))).toBe("LEASE_NOT_FOUND");
 });
 

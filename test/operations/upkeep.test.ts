@@ -55,16 +55,17 @@ test.runIf(requiresPostgres())("two replicas together remove what is old, and no
     ]);
 });
 
-test("long-offline instances go, all but a group's last, and no job fails on the embedded database", async () => {
+test("long-offline instances go, all but a group's last and the disabled, and no job fails on the embedded database", async () => {
   const warnings: string[] = [];
   const log = pino({ level: "warn" }, { write: (line) => void warnings.push(line) });
   const server = await startTestServer({ database: "embedded", log, limits: { offlineInstanceSeconds: 1 } });
   onTestFinished(() => server.close());
   const { agents } = await freshNamespace(server);
-  for (const name of ["w-1", "w-2", "w-3"]) {
-    const { registrationId } = await agents.registerAgent({ agent: { name, group: "w", capabilities: ["job:*"] } });
+  for (const name of ["v-1", "v-2", "w-1", "w-2", "w-3"]) {
+    const { registrationId } = await agents.registerAgent({ agent: { name, group: name[0], capabilities: ["job:*"] } });
+    if (name === "v-1") await agents.setAgentState({ agentName: name, disabled: true });
     await agents.deregisterAgent({ agentName: name, registrationId });
   }
-  await expect.poll(async () => (await agents.listAgents({})).agents.map(({ name }) => name)).toEqual(["w-3"]);
+  await expect.poll(async () => (await agents.listAgents({})).agents.map(({ name }) => name)).toEqual(["v-1", "w-3"]);
   expect(warnings).toEqual([]);
 });

@@ -152,3 +152,18 @@ scenario.concurrent(
     expect(warnings).toEqual([expect.stringMatching(/rules\[0\].*deploy/)]);
   },
 );
+
+scenario("a DENY holds wherever a sigma stands in a word", async ({ fleet }) => {
+  await fleet.put("any", ["*"]);
+  const capabilities = ["skill:ΟΔΟΣ*", "skill:*Σ"];
+  await fleet.policy.putRule({ rule: { ...RULE, effect: Effect.DENY, capabilities } });
+  for (const requirement of ["skill:ΟΔΟΣΑ", "skill:ΑΣ", "skill:ας"])
+    expect(await fleet.lease(requirement), requirement).toMatchObject(UNROUTABLE);
+  await fleet.grant("skill:ΣΑ");
+});
+
+scenario("allow_all does not replace a rule that only shares its name", async ({ fleet }) => {
+  await fleet.policy.putRule({ rule: { ...RULE, name: "allow-all", effect: Effect.DENY } });
+  await expectFailure(fleet.admin.putNamespace({ allowAll: true }), Code.AlreadyExists, "allow_all");
+  expect((await fleet.policy.listRules({})).rules).toMatchObject([{ effect: Effect.DENY }]);
+});

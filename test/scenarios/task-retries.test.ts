@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { BUSY } from "../support/fleet.js";
 import { scenario } from "./scenario.js";
 
 const WORK = { requiredCapabilities: ["job:a"], preferredAgents: ["doomed"], maxAttempts: 3 };
@@ -33,4 +34,15 @@ scenario("a workload's run that is sent again gets its task, though the slug has
   expect((await fleet.catalog.runWorkload(run)).task).toEqual(task);
   const other = fleet.tasks.dispatch({ requiredCapabilities: ["job:new"], requestId: "once" });
   await expect(other).rejects.toThrow("already_exists");
+});
+
+scenario("a task that never ran is explained by the refusal that it got", async ({ fleet }) => {
+  await fleet.put("sound", ["job:*"], { acceptsTasks: true });
+  const lease = await fleet.grant("job:a");
+  const { task: refused } = await fleet.tasks.dispatch({ ...WORK, maxWait: {} });
+  const { task: cancelled } = await fleet.tasks.dispatch(WORK);
+  await fleet.tasks.cancelTask({ taskId: cancelled?.taskId });
+  await fleet.release(lease);
+  for (const task of [refused, cancelled])
+    expect(await fleet.routing.explain({ taskId: task?.taskId })).toMatchObject(BUSY);
 });

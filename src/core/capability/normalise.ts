@@ -9,10 +9,15 @@ const MAX_REQUIREMENTS = 32;
 const ALREADY_NORMAL = /^[!-@[-~]+$/;
 const CONTROL = /\p{Cc}/u;
 
+/** Text in lower case, such that a part of it reads the same alone and within the whole. */
+export function caseless(text: string): string {
+  // Lower-casing can undo a composition, and writes sigma in two ways, by what follows it.
+  return text.normalize("NFC").toLowerCase().normalize("NFC").replaceAll("ς", "σ");
+}
+
 /** The one spelling of a pattern, requirement, principal or name. */
 export function fold(text: string): string {
-  // Lower-casing can undo a composition, so compose after it too.
-  return ALREADY_NORMAL.test(text) ? text : text.trim().normalize("NFC").toLowerCase().normalize("NFC");
+  return ALREADY_NORMAL.test(text) ? text : caseless(text.trim());
 }
 
 function normalise(text: string, field: string, maxLength: number): string {

@@ -16,11 +16,11 @@ function isHandedOff({ chain = [] }: Route, leaseId: string): boolean {
   return chain.slice(chain.findIndex((hop) => hop.leaseId === leaseId)).some((hop) => hop.detached);
 }
 
-function endDescendants(draft: Draft, id: string, { state, succeeded }: Ending): void {
+function endDescendants(draft: Draft, id: string, { state, succeeded, task: own }: Ending): void {
   const { fleet } = draft;
   if (fleet.leasesBelow.size === 0 && fleet.waitersBelow.size === 0) return;
   const falls = (route: Route): boolean => !(succeeded && isHandedOff(route, id));
-  const reason = `lease ${id}, from which it was delegated, ended as ${state}`;
+  const reason = `lease ${id}, from which it was delegated, ended as ${state}${own ? `, and its task as ${own.state}` : ""}`;
   const task = { state: "CANCELLED", error: reason } as const;
   for (const waiterId of [...fleet.waitersBelow.get(id)]) {
     const waiter = fleet.queue.waiters.get(waiterId);

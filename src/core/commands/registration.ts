@@ -78,7 +78,9 @@ export function deregister(draft: Draft, agent: Agent): void {
 export function pruneInstances(draft: Draft, cutoff: number, most: number): number {
   const { agents } = draft.fleet;
   const since = (agent: Agent): number => agent.row.offlineTime ?? draft.now;
-  const stale = [...agents.offline].filter((agent) => since(agent) < cutoff && agent.activeLeases === 0);
+  // An operator's switch on an instance would go with it, and the instance could come back enabled.
+  const isIdle = ({ activeLeases, row }: Agent): boolean => activeLeases === 0 && !row.disabled && !row.draining;
+  const stale = [...agents.offline].filter((agent) => since(agent) < cutoff && isIdle(agent));
   let pruned = 0;
   for (const agent of stale.sort((a, b) => since(a) - since(b))) {
     if (pruned === most || agents.byGroup.get(agent.group)?.size === 1) continue;

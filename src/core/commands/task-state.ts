@@ -1,6 +1,7 @@
 // How a task follows its lease and its waiter. A live task always has exactly one of the two.
 import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, TaskRow, TaskState, Terms, WaiterRow } from "../fleet/rows.js";
+import type { Refusal } from "../routing/refusal.js";
 import { countOf } from "../words.js";
 
 export interface TaskEnd {
@@ -9,6 +10,17 @@ export interface TaskEnd {
 }
 
 const UNASSIGNED = { leaseId: null, agent: null, group: null, matched: [] };
+
+type Verdict = Pick<TaskRow, "outcome" | "retryable" | "reason">;
+
+/** What a task keeps of a decision. */
+export function verdictOf({
+  outcome,
+  retryable = false,
+  reason,
+}: Omit<Verdict, "retryable"> & Partial<Verdict>): Verdict {
+  return { outcome, retryable, reason };
+}
 
 function taskOf({ fleet }: Draft, { terms }: LeaseRow | WaiterRow): TaskRow | undefined {
   return terms.taskId === undefined ? undefined : fleet.tasks.get(terms.taskId);
@@ -43,7 +55,16 @@ export function startAttempt(draft: Draft, lease: LeaseRow): void {
   if (!task) return;
   const { id: leaseId, agent, group, matched, reason } = lease;
   const attempts = [...task.attempts, { leaseId, agent, startTime: draft.now }];
-  draft.put("task", { ...task, state: "RUNNING", leaseId, agent, group, matched, reason, attempts });
+  draft.put("task", {
+    ...task,
+    ...verdictOf({ outcome: "GRANTED", reason }),
+    state: "RUNNING",
+    leaseId,
+    agent,
+    group,
+    matched,
+    attempts,
+  });
 }
 
 /** Follows the end of a task's lease. Without an `end` the attempt was lost, and the next is queued if there is one. */
@@ -65,15 +86,15 @@ export function endAttempt(draft: Draft, lease: LeaseRow, end: TaskEnd | undefin
     ...task,
     state: "QUEUED",
     ...UNASSIGNED,
-    reason: `the attempt on ${lease.agent} was lost: ${lost}`,
+    ...verdictOf({ outcome: "UNROUTABLE", reason: `the attempt on ${lease.agent} was lost: ${lost}` }),
   });
   queueTask(draft, task);
   draft.requeued.push(task.id);
 }
 
 /** Takes a waiter out of the queue without a grant. Its task, if it has one, ends with it. */
-export function dropWaiter(draft: Draft, waiter: WaiterRow, end: TaskEnd, reason?: string): void {
+export function dropWaiter(draft: Draft, waiter: WaiterRow, end: TaskEnd, refusal?: Refusal): void {
   draft.remove("waiter", waiter.id);
   const task = taskOf(draft, waiter);
-  if (task) endTask(draft, { ...task, reason: reason ?? task.reason }, end);
+  if (task) endTask(draft, { ...task, ...(refusal && verdictOf(refusal)) }, end);
 }

@@ -8,7 +8,7 @@ import { endLease } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
 import { REQUEST_MEMORY, refused, termsFor } from "./request-lease.js";
-import { dropWaiter, endTask, queueTask } from "./task-state.js";
+import { dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
 import { checkQueueRoom } from "./waiting.js";
 
 export interface TaskRequest extends RouteRequest {
@@ -53,7 +53,7 @@ export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; c
   const rootId = route.chain?.find((hop) => hop.taskId)?.taskId ?? id;
   const task: TaskRow = {
     ...{ id, arrival, rootId, requestKey, route, terms, ttl, maxWait, waitForAgent, maxAttempts },
-    ...{ state: "QUEUED", reason: decision.reason, createTime: draft.now, endTime: null, error: null },
+    ...{ state: "QUEUED", ...verdictOf(decision), createTime: draft.now, endTime: null, error: null },
     ...{ leaseId: null, agent: null, group: null, matched: [], attempts: [] },
   };
   draft.put("task", task);

@@ -9,7 +9,7 @@ import { passes } from "../routing/gates.js";
 import { type Inquiry, inquire } from "../routing/inquiry.js";
 import { lacksOnlySlot, refuse } from "../routing/refusal.js";
 import { grant } from "./grant.js";
-import { dropWaiter } from "./task-state.js";
+import { dropWaiter, verdictOf } from "./task-state.js";
 
 /** Up to this many changed agents, asking each is cheaper than searching the fleet for a bucket that none fits. */
 const FEW_AGENTS = 8;
@@ -37,7 +37,7 @@ function selectFor({ id }: WaiterRow, inquiry: Inquiry): Selection | undefined {
   const best = select(inquiry);
   if (!best || !losers.includes(best.agent.name)) return best;
   const other = select(inquire(fleet, { ...route, excluded: [...(route.excluded ?? []), ...losers] }));
-  return other ? { ...other, reason: `${other.reason}, leaving aside those that lost an earlier attempt` } : best;
+  return other ? { ...other, reason: `leaving aside those that lost an earlier attempt, ${other.reason}` } : best;
 }
 
 function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening): boolean {
@@ -103,7 +103,7 @@ export function giveUp(draft: Draft, waiter: WaiterRow): void {
   const { route, terms } = waiter;
   const refusal = terms.taskId === undefined ? undefined : refuse(inquire(draft.fleet, route));
   if (refusal) draft.refusals.push({ route, terms, refusal });
-  dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal?.reason);
+  dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal);
 }
 
 /** Call after every change. A task that lost an attempt stays queued only on the terms of a new dispatch. */
@@ -113,7 +113,8 @@ export function settleQueue(draft: Draft): void {
   for (const id of draft.requeued.splice(0)) {
     const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
     if (!task || !waiter) continue;
-    if (task.maxWait === 0 || !(task.waitForAgent || refuse(inquire(fleet, task.route)).retryable))
-      giveUp(draft, waiter);
+    const refusal = refuse(inquire(fleet, task.route));
+    if (task.maxWait === 0 || !(task.waitForAgent || refusal.retryable)) giveUp(draft, waiter);
+    else draft.put("task", { ...task, ...verdictOf(refusal) });
   }
 }

@@ -169,7 +169,9 @@ export interface TaskRow {
   readonly waitForAgent: boolean;
   readonly maxAttempts: number;
   readonly attempts: readonly TaskAttempt[];
-  /** These five are its latest decision. */
+  /** These seven are its latest decision. */
+  readonly outcome: "GRANTED" | "BUSY" | "UNROUTABLE";
+  readonly retryable: boolean;
   readonly leaseId: string | null;
   readonly agent: string | null;
   readonly group: string | null;

@@ -3,6 +3,7 @@ import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { RuleRow, SettingRow } from "../../core/fleet/rows.js";
+import { Rejection } from "../../core/rejection.js";
 
 export interface Settings {
   readonly allowAll: boolean;
@@ -20,9 +21,15 @@ export function settingsOf(fleet: Fleet): Settings {
   return settingsFrom(fleet.get("rule", ALLOW_ALL.name), fleet.get("setting", "default_agent"));
 }
 
-/** Changes the settings that are given. A rule that only shares the name `allow-all` is not removed by them. */
+/** Changes the settings that are given. A rule that only shares the name `allow-all` is left alone. */
 export function putSettings(draft: Draft, { allowAll, defaultAgent }: Partial<Settings>): void {
   if (allowAll !== undefined && allowAll !== settingsOf(draft.fleet).allowAll) {
+    if (allowAll && draft.fleet.get("rule", ALLOW_ALL.name))
+      throw new Rejection(
+        "NAME_TAKEN",
+        `allow_all would replace your own rule named ${ALLOW_ALL.name}; delete or rename that rule first`,
+        { field: "allow_all" },
+      );
     if (allowAll) draft.put("rule", ALLOW_ALL);
     else draft.remove("rule", ALLOW_ALL.name);
   }

@@ -24,7 +24,7 @@ export function approvalService(context: Context): Rpc[] {
       async handle(request, { namespace, caller }) {
         const { after, size, cut } = pagerOf(request, "approvals");
         const state = request.state ? enumName(ApprovalState, request.state, "state") : undefined;
-        await context.turns.read(namespace, () => undefined);
+        await context.turns.catchUp(namespace);
         const now = await databaseNow(context.database);
         const where = [{ namespace }, after ? { id: { $lt: after } } : {}, state ? inState(state, now) : {}];
         const rows = await context.database.orm.em

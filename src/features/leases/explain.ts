@@ -93,10 +93,11 @@ function checkOnlyId(request: ExplainRequest): void {
     );
 }
 
-function verdictOnTask({ state, agent, matched, reason: routingReason }: TaskRow): Verdict | undefined {
-  if (agent !== null)
-    return { outcome: Outcome.GRANTED, selectedAgent: agent, matchedCapabilities: [...matched], routingReason };
-  return state === "UNROUTABLE" ? { outcome: Outcome.UNROUTABLE, routingReason } : undefined;
+/** A queued task is decided again, since its stored decision is as old as its wait. */
+function verdictOnTask({ state, outcome, retryable, agent, matched, reason }: TaskRow): Verdict | undefined {
+  if (state === "QUEUED") return undefined;
+  const selection = { selectedAgent: agent ?? "", matchedCapabilities: [...matched] };
+  return { outcome: Outcome[outcome], retryable, routingReason: reason, ...selection };
 }
 
 async function subjectOf(context: Context, request: ExplainRequest, call: Call): Promise<Subject> {

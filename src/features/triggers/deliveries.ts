@@ -53,7 +53,7 @@ export async function listDeliveries(
   const pager = pagerOf(request, "deliveries");
   const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
   // Refuses an unknown namespace.
-  await context.turns.read(author.namespace, () => undefined);
+  await context.turns.catchUp(author.namespace);
   const where = {
     ...ownedBy(author),
     ...(triggerId ? { triggerId } : {}),

@@ -96,7 +96,7 @@ export async function listConnections(
   { namespace, caller }: Author,
 ): Promise<{ connections: Connection[]; nextPageToken: string }> {
   const pager = pagerOf(paging, "connections");
-  await turns.read(namespace, () => undefined);
+  await turns.catchUp(namespace);
   const rows = await database.orm.em.fork().find(ConnectionEntity, { namespace });
   const visible = rows.filter((row) => maySee(row, caller));
   const { items, nextPageToken } = pager.pick(visible, ({ name }) => name);

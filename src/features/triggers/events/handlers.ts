@@ -54,14 +54,14 @@ export function eventTypeHandlers(context: Context) {
     getEventType: {
       roles: READERS,
       async handle({ eventTypeName }, { namespace }) {
-        await context.turns.read(namespace, () => undefined);
+        await context.turns.catchUp(namespace);
         return { eventType: whole(await findEventType(context, namespace, eventTypeName, "event_type_name")) };
       },
     },
     listEventTypes: {
       roles: READERS,
       async handle(request, { namespace }) {
-        await context.turns.read(namespace, () => undefined);
+        await context.turns.catchUp(namespace);
         if (request.query.trim() === "") {
           const page = pagerOf(request, "event-types").pick(
             await allEventTypes(context, namespace),

@@ -24,7 +24,7 @@ export async function listSchedules(
 ): Promise<{ schedules: ScheduleMessage[]; nextPageToken: string }> {
   const pager = pagerOf(paging, "schedules");
   // Refuses an unknown namespace.
-  await turns.read(author.namespace, () => undefined);
+  await turns.catchUp(author.namespace);
   const where = { ...ownedBy(author), id: { $gt: pager.after ?? "" } };
   const rows = await database.orm.em
     .fork()

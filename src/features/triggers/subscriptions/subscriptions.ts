@@ -23,7 +23,7 @@ export async function listSubscriptions(
 ): Promise<{ subscriptions: Subscription[]; nextPageToken: string }> {
   const { namespace } = author;
   const pager = pagerOf(paging, "subscriptions");
-  await turns.read(namespace, () => undefined);
+  await turns.catchUp(namespace);
   const em = database.orm.em.fork();
   const where = { ...ownedBy(author), id: { $gt: pager.after ?? "" } };
   const rows = await em.find(SubscriptionEntity, where, { orderBy: { id: "asc" }, limit: pager.size + 1 });
@@ -85,7 +85,7 @@ export async function dryRunSubscription(
 ): Promise<{ matched: boolean; input: JsonObject | undefined; warnings: string[] }> {
   const subscription = required(request.subscription, "subscription");
   const selection = selectionOf(subscription, context.limits);
-  await context.turns.read(namespace, () => undefined);
+  await context.turns.catchUp(namespace);
   const { sample } = await findEventType(context, namespace, subscription.eventType, "subscription.event_type");
   const { matched, input, warnings } = matchEvent(selection, request.payload ?? sample);
   const fault = inputFault(input, context.limits);

@@ -89,7 +89,8 @@ export type PutNamespaceRequest = Message<"caproute.v1.PutNamespaceRequest"> & {
   namespace: string;
 
   /**
-   * True adds one ordinary rule, `allow-all`. Unset means false, which removes it. With no rule, nothing is allowed.
+   * True adds one ordinary rule, `allow-all`. Unset means false, which removes it. With no rule, nothing is allowed. If
+   * a rule of your own has that name, true is ALREADY_EXISTS.
    *
    * @generated from field: bool allow_all = 2;
    */

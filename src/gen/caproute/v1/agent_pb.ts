@@ -937,8 +937,9 @@ export const AgentService: GenService<{
     output: typeof GetRosterResponseSchema;
   },
   /**
-   * Disables or drains an agent or a whole group. Live leases are left alone. The switch survives a PutAgent and a
-   * new registration, and on a group it covers future instances too. NOT_FOUND for an unknown name.
+   * Disables or drains an agent or a whole group. Live leases are left alone. The switch survives a PutAgent and a new
+   * registration, and on a group it covers future instances too. It ends when its agent, or the last of its group, is
+   * deleted. NOT_FOUND for an unknown name.
    *
    * @generated from rpc caproute.v1.AgentService.SetAgentState
    */
@@ -958,9 +959,9 @@ export const AgentService: GenService<{
     output: typeof DeleteAgentResponseSchema;
   },
   /**
-   * Registers an agent from its own code. Registering again replaces its patterns in one step and outdates the earlier
-   * registration. FAILED_PRECONDITION if an operator owns the agent, or if its group would change. PERMISSION_DENIED
-   * for another group than the token's; ALREADY_EXISTS as in PutAgent.
+   * Registers an agent from its own code. Registering again replaces its patterns in one step and, unless the
+   * `process_id` is the same, outdates the earlier registration. FAILED_PRECONDITION if an operator owns the agent, or
+   * if its group would change; PERMISSION_DENIED for another group than the token's; ALREADY_EXISTS as in PutAgent.
    *
    * @generated from rpc caproute.v1.AgentService.RegisterAgent
    */

@@ -392,16 +392,17 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
   waitForAgent: boolean;
 
   /**
-   * Higher leaves the queue first. Unset means 0. Above the token's limit: PERMISSION_DENIED.
+   * Higher leaves the queue first. Unset means 0. Under a parent it is the parent's, whatever is stated. Above the
+   * token's limit: PERMISSION_DENIED.
    *
    * @generated from field: int32 priority = 12;
    */
   priority: number;
 
   /**
-   * Makes a retry safe. For 24 hours, the same id from the same principal joins the wait or returns the live lease;
-   * FAILED_PRECONDITION once that has ended, ALREADY_EXISTS if the routing fields differ. Unset means that every call
-   * is new. Over 4,096 characters: INVALID_ARGUMENT.
+   * Makes a retry safe. For 24 hours, the same id from the same caller for the same principal returns the live lease,
+   * or with a `max_wait` joins the wait; FAILED_PRECONDITION once that lease has ended, ALREADY_EXISTS if the routing
+   * fields differ. Unset means that every call is new. Over 4,096 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string request_id = 13;
    */
@@ -732,7 +733,8 @@ export type ExplainRequest = Message<"caproute.v1.ExplainRequest"> & {
   leaseId: string;
 
   /**
-   * Explain this task: its latest decision, and the candidates as they stand now. Unset means none. Unknown: NOT_FOUND.
+   * Explain this task: its latest decision, or while it is queued a new one, and the candidates as they stand now.
+   * Unset means none. Unknown: NOT_FOUND.
    *
    * @generated from field: string task_id = 11;
    */
@@ -1384,7 +1386,8 @@ export const BatchLeaseRequestSchema: GenMessage<BatchLeaseRequest> = /*@__PURE_
  */
 export type BatchLeaseResponse = Message<"caproute.v1.BatchLeaseResponse"> & {
   /**
-   * One for each request, in order.
+   * One for each request, in order. Each repeats its requirements about twice, so keep a batch under 1 MiB, or raise
+   * your client's limit of 4 MiB.
    *
    * @generated from field: repeated caproute.v1.BatchLeaseResult results = 1;
    */
@@ -1669,7 +1672,7 @@ export enum LeaseState {
   ACTIVE = 1,
 
   /**
-   * Its owner ended it, or its task was completed.
+   * Its owner ended it, its task was completed, or its call was cancelled before it heard of the grant.
    *
    * @generated from enum value: LEASE_STATE_RELEASED = 2;
    */

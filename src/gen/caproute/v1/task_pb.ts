@@ -37,14 +37,14 @@ export type Task = Message<"caproute.v1.Task"> & {
   state: TaskState;
 
   /**
-   * What it was given. Left out for viewers, in lists and in the response that makes it.
+   * What it was given. Only GetTask gives it, and not to viewers.
    *
    * @generated from field: google.protobuf.Struct input = 3;
    */
   input?: JsonObject | undefined;
 
   /**
-   * What its agent returned, if it succeeded. Left out for viewers and in lists.
+   * What its agent returned, if it succeeded. Only GetTask gives it, and not to viewers.
    *
    * @generated from field: google.protobuf.Struct output = 4;
    */
@@ -355,8 +355,8 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   labels: { [key: string]: string };
 
   /**
-   * Hands the work off: it keeps the chain's limits, but outlives a parent that succeeds. Unset means false. Without a
-   * `parent_lease_id`: INVALID_ARGUMENT.
+   * Hands the work off: it keeps the chain's limits, but outlives each lease above it that succeeds. One that ends in
+   * any other way still cancels it. Unset means false. Without a `parent_lease_id`: INVALID_ARGUMENT.
    *
    * @generated from field: bool detach = 16;
    */
@@ -378,8 +378,9 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   timeout?: Duration | undefined;
 
   /**
-   * How often it may be tried. Only a lost attempt is tried again: one that expired or timed out, or whose agent went
-   * offline. An agent's error is final. Unset means 1. Outside 1 to 100: INVALID_ARGUMENT.
+   * How often it may be tried. An agent's error is final. Only an attempt whose lease ends with no result is tried
+   * again, such as by expiry, a timeout or its agent going offline; and then on another agent if one can take it, even
+   * past a preference. Unset means 1. Outside 1 to 100: INVALID_ARGUMENT.
    *
    * @generated from field: int32 max_attempts = 19;
    */

@@ -143,8 +143,8 @@ export type CreateTokenRequest = Message<"caproute.v1.CreateTokenRequest"> & {
   principal: string;
 
   /**
-   * Patterns of other principals that it may state. None ever matches `agent:<group>`. Unset means none. Over 256, or
-   * for another role than CALLER: INVALID_ARGUMENT.
+   * Patterns of other principals that it may state. None ever matches `agent:…` or `token:…`. Unset means none. Over
+   * 256, or for another role than CALLER: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string act_as = 4;
    */
