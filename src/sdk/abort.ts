@@ -1,3 +1,5 @@
+import { cancelled } from "./error.js";
+
 const watchers = new WeakMap<AbortSignal, Set<() => void>>();
 
 function watchersOf(signal: AbortSignal): Set<() => void> {
@@ -22,4 +24,26 @@ export function onAbort(signal: AbortSignal | undefined, react: () => void): () 
   if (!signal || signal.aborted) return nothing;
   const reactions = watchersOf(signal).add(react);
   return () => reactions.delete(react);
+}
+
+/** Stops waiting when the signal aborts, and hands a reply that still comes to `orphaned`. */
+export function unlessAborted<Reply>(
+  reply: Promise<Reply>,
+  signal: AbortSignal,
+  orphaned?: (reply: Reply) => void,
+): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const unwatch = onAbort(signal, () => reject(cancelled(signal)));
+    reply.then(
+      (value) => {
+        unwatch();
+        if (signal.aborted) orphaned?.(value);
+        else resolve(value);
+      },
+      (error: unknown) => {
+        unwatch();
+        reject(error);
+      },
+    );
+  });
 }

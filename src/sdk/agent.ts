@@ -6,17 +6,20 @@ import { runTrial, type TestOptions, type TestResult } from "./agent/trial.js";
 import type { Requirements } from "./lease-calls.js";
 import { settingsOf } from "./options.js";
 
+export { Code } from "@connectrpc/connect";
+export { type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
 export { TaskFailedError } from "./agent/delegation.js";
 export type { AgentTask, DelegateOptions } from "./agent/handler.js";
 export { CaprouteError } from "./error.js";
-export type { AgentOptions, CapabilityOptions, Handler, TestOptions, TestResult };
+export { ManifestError } from "./manifest.js";
+export type { AgentOptions, CapabilityOptions, Handler, Requirements, TestOptions, TestResult };
 
-export interface Agent {
+export interface CaprouteAgent {
   readonly name: string;
   /** Declares a pattern, or replaces its handler and probe. Also while the agent runs. */
-  capability(pattern: string, handler: Handler, options?: CapabilityOptions): Agent;
+  capability(pattern: string, handler: Handler, options?: CapabilityOptions): CaprouteAgent;
   /** Withdraws a pattern. Tasks that were already assigned still run. */
-  drop(pattern: string): Agent;
+  drop(pattern: string): CaprouteAgent;
   /** Resolves when the agent is registered and listening, or was stopped before that. An agent starts once. */
   start(): Promise<void>;
   /** Drains and deregisters. */
@@ -28,8 +31,9 @@ export interface Agent {
 }
 
 /** Bad options throw at once. Nothing connects before `start`. */
-export function createAgent(options: AgentOptions): Agent {
+export function createAgent(options: AgentOptions): CaprouteAgent {
   const settings = agentSettingsOf(options);
+  // Only for its checks: the client is made at the start.
   settingsOf(settings.connection);
   const capabilities = createCapabilities(settings.log);
   let life: Life | undefined;
@@ -38,7 +42,7 @@ export function createAgent(options: AgentOptions): Agent {
     follow = resolve;
   });
 
-  const agent: Agent = {
+  const agent: CaprouteAgent = {
     name: settings.name,
     closed,
     capability(pattern, handler, probing) {

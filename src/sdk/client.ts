@@ -20,7 +20,7 @@ export { CaprouteError, LeaseRefusedError } from "./error.js";
 export type { CallOptions, LeaseOptions, RenewOptions, Requirements } from "./lease-calls.js";
 export type { ClientOptions } from "./options.js";
 export type { DispatchOptions } from "./task-calls.js";
-export type { Holding, Work } from "./with-lease.js";
+export type { Holding, LeasedWork } from "./with-lease.js";
 
 export interface CaprouteClient extends Services, LeaseCalls, TaskCalls {
   readonly withLease: WithLease;

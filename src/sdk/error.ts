@@ -50,6 +50,17 @@ export function isTransient(error: unknown): boolean {
   return error.code === Code.Unavailable || error.code === Code.DeadlineExceeded || error.reason === "OVERLOADED";
 }
 
+const NO_VERDICT = [Code.Internal, Code.Unknown];
+
+/** Whether an error is a fault on the way or in the server, and so says nothing about a lease or an agent. */
+export function isFault(error: unknown): boolean {
+  return isTransient(error) || (error instanceof CaprouteError && NO_VERDICT.includes(error.code));
+}
+
+export function hasReason(error: unknown, reason: string): error is CaprouteError {
+  return error instanceof CaprouteError && error.reason === reason;
+}
+
 function hasSystemCause({ cause }: Error): boolean {
   return cause instanceof Error && ("syscall" in cause || "errno" in cause || hasSystemCause(cause));
 }

@@ -9,7 +9,7 @@ import {
   type RenewResponse,
   RoutingService,
 } from "../gen/caproute/v1/routing_pb.js";
-import { onAbort } from "./abort.js";
+import { unlessAborted } from "./abort.js";
 import { cancelled } from "./error.js";
 import { type Foldable, fold } from "./fold.js";
 import { checkedMs, type Settings } from "./options.js";
@@ -53,28 +53,6 @@ export interface LeaseCalls {
 
 export function ttlOf(ttlMs: number | undefined): Duration | undefined {
   return ttlMs === undefined ? undefined : durationFromMs(checkedMs(ttlMs, "ttlMs", 1_000));
-}
-
-/** Stops waiting when the signal aborts, and hands a reply that still comes to `orphaned`. */
-export function unlessAborted<Reply>(
-  reply: Promise<Reply>,
-  signal: AbortSignal,
-  orphaned?: (reply: Reply) => void,
-): Promise<Reply> {
-  return new Promise((resolve, reject) => {
-    const unwatch = onAbort(signal, () => reject(cancelled(signal)));
-    reply.then(
-      (value) => {
-        unwatch();
-        if (signal.aborted) orphaned?.(value);
-        else resolve(value);
-      },
-      (error: unknown) => {
-        unwatch();
-        reject(error);
-      },
-    );
-  });
 }
 
 export function leaseCalls(replicas: Transport, settings: Settings, closing: AbortSignal): LeaseCalls {

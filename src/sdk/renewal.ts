@@ -1,8 +1,8 @@
 import { Code } from "@connectrpc/connect";
-import { CaprouteError, isTransient } from "./error.js";
+import { CaprouteError, isFault } from "./error.js";
 import { backoffMs } from "./retry.js";
 
-export interface RenewalOptions {
+interface RenewalOptions {
   readonly leaseId: string;
   readonly ttlMs: number;
   /** A `performance.now()` that is no later than the grant or the last renewal: when its request was first sent. */
@@ -24,7 +24,7 @@ export interface Renewal {
 export const RENEW_AFTER = 1 / 3;
 
 /** Leaves time to try another replica after a silent one. */
-export function attemptTimeoutMs(ttlMs: number): number {
+export function renewalTimeoutMs(ttlMs: number): number {
   return Math.min(Math.ceil(ttlMs / 4), 5_000);
 }
 
@@ -65,13 +65,11 @@ export function keepRenewed({ leaseId, ttlMs, since, graceMs = 0, renew, onLost 
     if (sent >= expiry) return expire();
     at(expiry, expire);
     try {
-      await renew(attemptTimeoutMs(ttlMs));
+      await renew(renewalTimeoutMs(ttlMs));
       [expiry, failures, lastFailure] = [sent + ttlMs + graceMs, 0, undefined];
       if (!over) at(sent + ttlMs * RENEW_AFTER, attempt);
     } catch (error) {
-      // A fault in the server says nothing about the lease, which lives until its expiry.
-      if (error instanceof CaprouteError && !isTransient(error) && error.code !== Code.Internal)
-        return end(leaseLost(leaseId, error.message, error));
+      if (error instanceof CaprouteError && !isFault(error)) return end(leaseLost(leaseId, error.message, error));
       lastFailure = error;
       const next = performance.now() + Math.min(backoffMs(failures++), ttlMs / 10);
       if (!over && next < expiry) at(next, attempt);

@@ -3,7 +3,7 @@ import { type LeaseResponse, LeaseState, Outcome } from "../gen/caproute/v1/rout
 import { onAbort } from "./abort.js";
 import { type CaprouteError, cancelled, clientClosed, invalidOption, LeaseRefusedError } from "./error.js";
 import type { LeaseCalls, LeaseOptions, Requirements } from "./lease-calls.js";
-import { attemptTimeoutMs, keepRenewed, leaseLost, RENEW_AFTER } from "./renewal.js";
+import { keepRenewed, leaseLost, RENEW_AFTER, renewalTimeoutMs } from "./renewal.js";
 
 /** What work is handed while it holds a lease. */
 export interface Holding {
@@ -12,12 +12,12 @@ export interface Holding {
   readonly signal: AbortSignal;
 }
 
-export type Work<Result> = (holding: Holding) => Result | Promise<Result>;
+export type LeasedWork<Result> = (holding: Holding) => Result | Promise<Result>;
 
 /** Runs `work` under a lease that is renewed meanwhile and released afterwards. Rejects on a refusal or a loss. */
 export type WithLease = <Result>(
   requirements: Requirements,
-  work: Work<Result>,
+  work: LeasedWork<Result>,
   options?: LeaseOptions,
 ) => Promise<Result>;
 
@@ -29,7 +29,7 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
     lease: LeaseResponse,
     ttlMs: number,
     asked: number,
-    work: Work<Result>,
+    work: LeasedWork<Result>,
     options: LeaseOptions,
   ): Promise<Result> {
     const { leaseId } = lease;
@@ -50,7 +50,7 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
       if (performance.now() > giveUp) throw leaseLost(leaseId, "it could not be renewed before the work began");
       since = performance.now();
       await calls
-        .renew(leaseId, { signal, namespace, headers, ttlMs, timeoutMs: attemptTimeoutMs(ttlMs), retryMs: ttlMs })
+        .renew(leaseId, { signal, namespace, headers, ttlMs, timeoutMs: renewalTimeoutMs(ttlMs), retryMs: ttlMs })
         .catch((error: CaprouteError) => {
           throw signal?.aborted ? error : leaseLost(leaseId, error.message, error);
         });

@@ -2,13 +2,13 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort } from "../abort.js";
-import { CaprouteError } from "../error.js";
+import { CaprouteError, isFault } from "../error.js";
 import { keepRenewed, leaseLost } from "../renewal.js";
 import { retrying } from "../retry.js";
 import { createBell } from "./bell.js";
 import { delegationFrom } from "./delegation.js";
 import { type AgentTask, failure, messageOf, type Result, runHandler } from "./handler.js";
-import { mayPass, type Session } from "./session.js";
+import type { Session } from "./session.js";
 
 /** The attempts that this process runs, by lease. */
 export interface Attempts {
@@ -63,7 +63,7 @@ export function createAttempts({ client, settings, capabilities, closing }: Sess
         return;
       } catch (error) {
         if (signal.aborted) return;
-        if (mayPass(error)) await createBell(signal).rest(FAULT_REST_MS);
+        if (isFault(error)) await createBell(signal).rest(FAULT_REST_MS);
         else if (result.case === "output" && error instanceof CaprouteError && BAD_OUTPUT.includes(error.code))
           return record(assignment, failure(`the output was refused: ${error.message}`), signal);
         else return log(`the result of task ${taskId} was refused: ${messageOf(error)}`);

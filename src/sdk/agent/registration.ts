@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { attemptTimeoutMs, RENEW_AFTER } from "../renewal.js";
+import { hasReason, isFault } from "../error.js";
+import { RENEW_AFTER, renewalTimeoutMs } from "../renewal.js";
 import { backoffMs } from "../retry.js";
 import { createBell } from "./bell.js";
 import { messageOf } from "./handler.js";
-import { hasReason, mayPass, type Session } from "./session.js";
+import type { Session } from "./session.js";
 
 export interface Registration {
   /** Unset while it registers. */
@@ -57,7 +58,7 @@ export function createRegistration({ client, settings, capabilities, closing }: 
     if (registrationId !== undefined) {
       const request = { agentName, registrationId, downCapabilities: capabilities.down(), draining };
       try {
-        const options = { signal: closing, timeoutMs: attemptTimeoutMs(heartbeatTtlMs) };
+        const options = { signal: closing, timeoutMs: renewalTimeoutMs(heartbeatTtlMs) };
         const { openAssignments } = await client.agents.heartbeat(request, options);
         if (request.draining && openAssignments === 0) return true;
         if (registered === capabilities.patterns().join("\n")) return false;
@@ -92,7 +93,7 @@ export function createRegistration({ client, settings, capabilities, closing }: 
           await bell.rest(draining ? DRAIN_BEAT_MS : beatMs);
         } catch (error) {
           if (closing.aborted) return;
-          if (!mayPass(error) || (registered === undefined && performance.now() >= giveUp)) throw error;
+          if (!isFault(error) || (registered === undefined && performance.now() >= giveUp)) throw error;
           if (failures === 0) log(`${messageOf(error)}; trying again`);
           await bell.rest(Math.min(backoffMs(failures++), beatMs));
         }
@@ -101,7 +102,7 @@ export function createRegistration({ client, settings, capabilities, closing }: 
     async deregister(timeoutMs) {
       if (registrationId === undefined) return;
       await client.agents.deregisterAgent({ agentName, registrationId }, { timeoutMs }).catch((error: unknown) => {
-        if (mayPass(error)) log(`could not deregister: ${messageOf(error)}`);
+        if (isFault(error)) log(`could not deregister: ${messageOf(error)}`);
       });
     },
   };

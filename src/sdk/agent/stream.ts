@@ -1,9 +1,10 @@
 import { onAbort } from "../abort.js";
+import { hasReason, isFault } from "../error.js";
 import { backoffMs } from "../retry.js";
 import type { Attempts } from "./attempts.js";
 import { createBell } from "./bell.js";
 import type { Registration } from "./registration.js";
-import { hasReason, mayPass, type Session } from "./session.js";
+import type { Session } from "./session.js";
 
 export interface AssignmentStream {
   /** Leaves the present stream, which may be outdated or on a dead replica, for a new one. */
@@ -43,7 +44,7 @@ export function createStream(session: Session, registration: Registration, attem
     } catch (error) {
       // Only a heartbeat can tell whether the agent outdated the registration itself.
       if (hasReason(error, "REGISTRATION_OUTDATED") || hasReason(error, "AGENT_NOT_FOUND")) registration.refresh();
-      else if (!signal.aborted && !mayPass(error) && !hasReason(error, "CALL_FAILED")) throw error;
+      else if (!signal.aborted && !isFault(error) && !hasReason(error, "CALL_FAILED")) throw error;
     } finally {
       clearTimeout(silence);
       unwatch();

@@ -3,9 +3,9 @@ import { create, type JsonObject } from "@bufbuild/protobuf";
 import { normaliseRequirements } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { type Task, TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
-import { onAbort } from "../abort.js";
+import { onAbort, unlessAborted } from "../abort.js";
 import { cancelled, invalidOption } from "../error.js";
-import { type Requirements, unlessAborted } from "../lease-calls.js";
+import type { Requirements } from "../lease-calls.js";
 import { payloadOf } from "../payload.js";
 import type { DispatchOptions, TaskCalls } from "../task-calls.js";
 import { type Capabilities, checked, checkedPattern } from "./capabilities.js";
@@ -20,7 +20,7 @@ export interface TestOptions
   readonly delegates?: Readonly<Record<string, StandIn>>;
 }
 
-export interface ChildRecord {
+interface ChildRecord {
   readonly requirements: readonly string[];
   readonly input: JsonObject;
 }
