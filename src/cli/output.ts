@@ -1,10 +1,11 @@
-import { type DescMessage, type MessageShape, toJson } from "@bufbuild/protobuf";
+import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
 import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 
 /** What a terminal would obey instead of showing: controls, line separators and changes of direction. */
 const OBEYED = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
 const UNSPACED = /[\p{Mn}\p{Cf}]/gu;
+const LONGEST_DETAIL = 160;
 
 function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -36,8 +37,12 @@ export function printWarnings(warnings: readonly string[]): void {
 }
 
 /** The API's own JSON, with zero values written out so that a script finds `slot: 0` and `retryable: false`. */
+export function jsonOf<Schema extends DescMessage>(schema: Schema, message: MessageShape<Schema>): JsonValue {
+  return toJson(schema, message, { alwaysEmitImplicit: true });
+}
+
 export function printJson<Schema extends DescMessage>(schema: Schema, message: MessageShape<Schema>): void {
-  printValue(toJson(schema, message, { alwaysEmitImplicit: true }));
+  printValue(jsonOf(schema, message));
 }
 
 export function printValue(value: unknown): void {
@@ -89,4 +94,9 @@ export function counted(count: number, noun: string): string {
 export function abridged(entries: readonly string[], shown = 3): string {
   const rest = entries.length - shown;
   return entries.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}
+
+export function shortened(detail: string): string {
+  if (detail.length <= LONGEST_DETAIL) return detail;
+  return `${detail.slice(0, LONGEST_DETAIL).replace(/ \S*$/, "")} … (--json has the rest)`;
 }

@@ -24,8 +24,8 @@ export async function readPages<Page extends { nextPageToken: string }, Entry>(
   return whole;
 }
 
-export function limitOption(): Option {
-  return new Option("--limit <count>", "how many to list at most").argParser(parseCount).default(1_000);
+export function limitOption(byDefault = 1_000): Option {
+  return new Option("--limit <count>", "how many to list at most").argParser(parseCount).default(byDefault);
 }
 
 export function warnIfCut({ nextPageToken }: { nextPageToken: string }, limit: number): void {

@@ -12,17 +12,15 @@ import {
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
-import { counted, printJson, printLines, printTable, printWarnings } from "./output.js";
+import { counted, printJson, printLines, printTable, printWarnings, shortened } from "./output.js";
 import { workText } from "./work.js";
-
-const LONGEST_DETAIL = 160;
 
 export interface PlanOptions {
   readonly dryRun?: boolean;
   readonly failOnLostRoutes?: boolean;
 }
 
-export function withPlanOptions(command: Command): Command {
+export function addPlanOptions(command: Command): Command {
   return command
     .option("--dry-run", "show what would change and which work would lose or gain a route, and change nothing")
     .option("--fail-on-lost-routes", `with --dry-run: exit with ${EXIT.lostRoutes} if work would lose a route`)
@@ -30,11 +28,6 @@ export function withPlanOptions(command: Command): Command {
       const { dryRun, failOnLostRoutes } = command.opts<PlanOptions>();
       if (failOnLostRoutes && !dryRun) throw new Error("--fail-on-lost-routes checks a dry run; add --dry-run");
     });
-}
-
-export function shortened(detail: string): string {
-  if (detail.length <= LONGEST_DETAIL) return detail;
-  return `${detail.slice(0, LONGEST_DETAIL).replace(/ \S*$/, "")} … (--json has the rest)`;
 }
 
 /** Prints what changes, and returns it in a few words. */

@@ -14,9 +14,9 @@ export interface TriggerOptions {
 }
 
 /** What creating a schedule and creating a subscription share. */
-export function withTriggerOptions(command: Command): Command {
+export function addTriggerOptions(command: Command): Command {
   return command
-    .argument("[requirements...]", "what its task needs, unless --workload is given")
+    .argument("[requirement...]", "what its task needs, unless --workload is given")
     .option("--workload <id>", "the workload that its task runs", parseName)
     .option("--agent <group>", "pin its tasks to this group", parseName)
     .option("--principal <name>", "whose authority its tasks use (default: yours)", parseName)
@@ -34,7 +34,7 @@ export function taskText({ requiredCapabilities, workloadId, agent }: Work): str
   return (workloadId ? `workload ${workloadId}` : requiredCapabilities.join(", ")) + (agent && ` on ${agent}`);
 }
 
-export interface TriggerActions {
+interface TriggerActions {
   setPaused(id: string, paused: boolean, command: Command): Promise<void>;
   remove(id: string, command: Command): Promise<void>;
 }

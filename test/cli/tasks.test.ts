@@ -1,7 +1,7 @@
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { expect, onTestFinished, test } from "vitest";
-import { readTaskInput } from "../../src/cli/input/task-input.js";
+import { readJsonObject } from "../../src/cli/input/json-object.js";
 import { TaskService } from "../../src/gen/caproute/v1/task_pb.js";
 import type { Exit } from "../support/child.js";
 import { runCli, startCli, startServerProcess } from "../support/process.js";
@@ -12,7 +12,7 @@ test.each([
   ["{} {}", "a second value"],
   ['{"id": 9007199254740993}', "put it in quotes"],
 ])("the input %s is refused with the remedy", async (input, remedy) => {
-  await expect(readTaskInput(input)).rejects.toThrow(remedy);
+  await expect(readJsonObject(input)).rejects.toThrow(remedy);
 });
 
 test("a wait tells each step and exits by the result, and the tree shows each hop", async () => {

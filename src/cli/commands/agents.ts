@@ -1,5 +1,4 @@
 import { Command } from "commander";
-import { spellingHint } from "../../files/spelling.js";
 import {
   type Agent,
   AgentService,
@@ -11,9 +10,11 @@ import {
   SetAgentStateResponseSchema,
   TransferAgentResponseSchema,
 } from "../../gen/caproute/v1/agent_pb.js";
-import { examples, parseEnum } from "../arguments.js";
+import { examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
+import { addListCommand } from "../list-command.js";
+import { readAgents } from "../lists.js";
 import {
   abridged,
   counted,
@@ -24,8 +25,7 @@ import {
   printWarnings,
   timeText,
 } from "../output.js";
-import { readPages } from "../paging.js";
-import { type PlanOptions, preview, withPlanOptions } from "../plan.js";
+import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
 
 const SWITCHES = [
   { name: "disable", state: { disabled: true }, description: "give an agent or group no work; live leases stay" },
@@ -56,12 +56,9 @@ function printAgents(agents: readonly Agent[]): void {
 }
 
 async function list(options: { search?: string; group?: string }, command: Command): Promise<void> {
-  const { client, namespace, json } = connect(command);
-  const response = await readPages(
-    (paging) => client(AgentService).listAgents({ namespace, query: options.search, group: options.group, ...paging }),
-    (page) => page.agents,
-  );
-  if (json) printJson(ListAgentsResponseSchema, response);
+  const connection = connect(command);
+  const response = await readAgents(connection, { query: options.search, group: options.group });
+  if (connection.json) printJson(ListAgentsResponseSchema, response);
   else printAgents(response.agents);
 }
 
@@ -88,7 +85,7 @@ async function get(agentName: string, _options: object, command: Command): Promi
 }
 
 function switchCommand({ name, state, description }: (typeof SWITCHES)[number]): Command {
-  return withPlanOptions(new Command(name))
+  return addPlanOptions(new Command(name))
     .description(description)
     .argument("<name>", "an agent or a group")
     .action(async (agentName: string, options: PlanOptions, command: Command) => {
@@ -126,21 +123,13 @@ export function agentsCommand(): Command {
       "after",
       examples("agents", "agents --search github", "agents drain coder", "agents delete coder-2 --force"),
     );
-  agents
-    .command("list", { isDefault: true })
-    .description("list every agent, by name (the default)")
+  addListCommand(agents, "list every agent, by name")
     .option("--search <text>", "only agents with this text in a name, group, description or pattern")
-    .option("--group <group>", "only this group's instances")
-    .allowExcessArguments()
-    .hook("preAction", ({ args: [word] }) => {
-      if (word === undefined) return;
-      const names = agents.commands.map((command) => command.name());
-      throw new Error(`unknown command "agents ${word}"; ${spellingHint(word, names)}`);
-    })
+    .option("--group <group>", "only this group's instances", parseName)
     .action(list);
   agents.command("get").description("show one agent with all its patterns").argument("<name>", "the agent").action(get);
   for (const entry of SWITCHES) agents.addCommand(switchCommand(entry));
-  withPlanOptions(agents.command("delete"))
+  addPlanOptions(agents.command("delete"))
     .description("remove an agent")
     .argument("<name>", "the agent")
     .option("--force", "revoke its live leases instead of refusing")

@@ -4,7 +4,7 @@ import { readText } from "../../files/text.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
 import { readFleet } from "../input/fleet.js";
-import { type PlanOptions, withPlanOptions } from "../plan.js";
+import { addPlanOptions, type PlanOptions } from "../plan.js";
 import { submit } from "../submit.js";
 
 async function apply(file: string, options: PlanOptions, command: Command): Promise<void> {
@@ -24,7 +24,7 @@ async function apply(file: string, options: PlanOptions, command: Command): Prom
 }
 
 export function applyCommand(): Command {
-  return withPlanOptions(new Command("apply"))
+  return addPlanOptions(new Command("apply"))
     .summary("put a fleet file, all or nothing")
     .description(
       "Puts everything in a YAML or JSON fleet file, or nothing. What the file leaves out stays as it is. " +

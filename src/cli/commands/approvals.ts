@@ -12,9 +12,9 @@ import { examples, parseEnum } from "../arguments.js";
 import { type Connection, connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { EXIT } from "../failure.js";
-import { printFields, printJson, printList, timeText } from "../output.js";
+import { addListCommand } from "../list-command.js";
+import { jsonOf, printFields, printJson, printList, printValue, shortened, timeText } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
-import { shortened } from "../plan.js";
 
 interface ListOptions {
   readonly state?: ApprovalState;
@@ -71,10 +71,10 @@ async function findApproval({ client, namespace }: Connection, id: string): Prom
   throw new Error(`there is no approval "${id}"; "caproute approvals --all" lists their ids`);
 }
 
-async function show(id: string, _options: object, command: Command): Promise<void> {
+async function get(id: string, _options: object, command: Command): Promise<void> {
   const connection = connect(command);
   const approval = await findApproval(connection, id);
-  if (connection.json) printJson(ApprovalSchema, approval);
+  if (connection.json) printValue({ approval: jsonOf(ApprovalSchema, approval) });
   else printApproval(approval);
 }
 
@@ -90,16 +90,14 @@ async function decide(approvalId: string, { comment }: { comment?: string }, com
 export function approvalsCommand(): Command {
   const approvals = new Command("approvals")
     .description("decide on the tool calls that agents ask for")
-    .addHelpText("after", examples("approvals show ID", "approvals deny ID --comment 'Once a day is enough'"));
+    .addHelpText("after", examples("approvals get ID", "approvals deny ID --comment 'Once a day is enough'"));
   const ofOne = (verb: string): Command => approvals.command(verb).argument("<id>", "the approval's id");
-  approvals
-    .command("list", { isDefault: true })
-    .description("list the pending ones, newest first (the default)")
+  addListCommand(approvals, "list the pending ones, newest first")
     .option("--state <state>", "list those in this state instead", parseEnum(ApprovalStateSchema))
     .addOption(new Option("--all", "list those in every state").conflicts("state"))
     .addOption(limitOption())
     .action(list);
-  ofOne("show").description("show exactly what will happen").action(show);
+  ofOne("get").description("show exactly what will happen").action(get);
   for (const [verb, description] of Object.entries({ approve: "run the call, once", deny: "refuse the call" }))
     ofOne(verb).description(description).option("--comment <text>", "a word for the agent").action(decide);
   return approvals;

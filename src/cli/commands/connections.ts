@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
-import { toJson } from "@bufbuild/protobuf";
 import { Command, Option } from "commander";
+import { fold } from "../../core/capability/normalise.js";
 import { readText } from "../../files/text.js";
 import {
   ConnectionSchema,
@@ -15,7 +15,8 @@ import {
 import { collect, examples, parseEnum, parseName } from "../arguments.js";
 import { type Connection, connect } from "../connection.js";
 import { enumWord } from "../enums.js";
-import { printFields, printJson, printLines, printList, printValue } from "../output.js";
+import { addListCommand } from "../list-command.js";
+import { jsonOf, printFields, printJson, printLines, printList, printValue } from "../output.js";
 import { readPages } from "../paging.js";
 
 interface SourceOptions {
@@ -38,9 +39,7 @@ async function givenSecret({ secretFile, secretEnv }: SourceOptions): Promise<st
   const secret = text?.replace(/[\r\n]+$/, "");
   if (secret) return secret;
   // The option's value is not quoted, in case it is the secret itself.
-  throw new Error(
-    `${secretFile ? "--secret-file names an empty file" : "--secret-env names no variable with a value"}`,
-  );
+  throw new Error(secretFile ? "--secret-file names an empty file" : "--secret-env names no variable with a value");
 }
 
 function readSources({ client, namespace }: Connection): Promise<ListConnectionsResponse> {
@@ -51,7 +50,7 @@ function readSources({ client, namespace }: Connection): Promise<ListConnections
 }
 
 async function findSource(connection: Connection, name: string): Promise<Source | undefined> {
-  const wanted = name.trim().toLowerCase().normalize();
+  const wanted = fold(name);
   return (await readSources(connection)).connections.find((source) => source.name === wanted);
 }
 
@@ -59,8 +58,7 @@ function printSource({ json, baseUrl }: Connection, source: Source | undefined, 
   if (!source) throw new Error("the server's answer holds no connection");
   const webhookUrl = baseUrl + source.webhookPath;
   if (json) {
-    const connection = toJson(ConnectionSchema, source, { alwaysEmitImplicit: true });
-    printValue({ connection, webhookUrl, generatedSecret: generated });
+    printValue({ connection: jsonOf(ConnectionSchema, source), webhookUrl, generatedSecret: generated });
     return;
   }
   printFields({
@@ -120,7 +118,7 @@ async function remove(connectionName: string, _options: object, command: Command
   else printLines(`Deleted the connection ${connectionName}.`);
 }
 
-function withSourceOptions(command: Command): Command {
+function addSourceOptions(command: Command): Command {
   const variable = new Option("--secret-env <variable>", "read the secret from this variable").argParser(parseName);
   return command
     .argument("<name>", "the connection's name")
@@ -133,12 +131,12 @@ export function connectionsCommand(): Command {
   const connections = new Command("connections")
     .description("keep the sources of events, and supply those that agents ask for")
     .addHelpText("after", examples("connections create github --provider github --allow agent:triage"));
-  connections.command("list", { isDefault: true }).description("list them, with requests (the default)").action(list);
-  withSourceOptions(connections.command("create").alias("supply"))
+  addListCommand(connections, "list them, with requests").action(list);
+  addSourceOptions(connections.command("create").alias("supply"))
     .description("add or supply a connection; unless a secret is given, one is made and shown once")
     .option("--provider <name>", "github or standard_webhooks (default: the request's)", parseEnum(ProviderSchema))
     .action(create);
-  withSourceOptions(connections.command("update"))
+  addSourceOptions(connections.command("update"))
     .description("replace its secret or who may use it; the rest stays")
     .addOption(new Option("--new-secret", "make a secret, and show it once").conflicts(["secretFile", "secretEnv"]))
     .addOption(new Option("--admins-only", "allow no other principal").conflicts("allow"))

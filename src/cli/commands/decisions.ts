@@ -8,13 +8,13 @@ import {
   ListDecisionsResponseSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseCount, parseEnum, parseName } from "../arguments.js";
+import { examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { readDuration } from "../duration.js";
 import { enumWord, enumWords } from "../enums.js";
-import { printJson, printList, printWarnings, timeText } from "../output.js";
-import { readPages } from "../paging.js";
-import { shortened } from "../plan.js";
+import { printJson, printList, shortened, timeText } from "../output.js";
+import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { readTime } from "../time.js";
 import { changeText, routeText } from "../work.js";
 
 interface DecisionsOptions {
@@ -28,15 +28,11 @@ interface DecisionsOptions {
   readonly limit: number;
 }
 
-const ZONED_TIME = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
-
-function parseTime(text: string): Timestamp {
+function parsePastTime(text: string): Timestamp {
   const ago = readDuration(text);
   if (ago !== undefined) return timestampFromMs(Math.max(0, Date.now() - ago));
-  const day = ZONED_TIME.exec(text)?.[1];
-  const time = Date.parse(text);
-  // Date.parse takes 30 February for a day in March.
-  if (day && Number.isFinite(time) && new Date(day).toISOString().startsWith(day)) return timestampFromMs(time);
+  const time = readTime(text);
+  if (time) return time;
   throw new InvalidArgumentError("Write how long ago, such as 2h, or a time with its zone, such as 2026-03-01T09:00Z.");
 }
 
@@ -55,7 +51,7 @@ async function listDecisions({ since, until, limit, ...filters }: DecisionsOptio
     (page) => page.decisions,
     limit,
   );
-  if (response.nextPageToken) printWarnings([`only the newest ${limit} are listed; raise --limit for more`]);
+  warnIfCut(response, limit);
   if (json) printJson(ListDecisionsResponseSchema, response);
   else printList(["TIME", "WHAT", "BY", "SUBJECT", "DETAIL"], response.decisions.map(rowOf), "No decisions.");
 }
@@ -68,9 +64,9 @@ export function decisionsCommand(): Command {
     .option("--principal <name>", "only work for this principal, and changes made by it", parseName)
     .option("--agent <name>", "only grants of, and changes to, this agent or group", parseName)
     .option("--capability <requirement>", "only work with this requirement", parseName)
-    .option("--since <time>", "only from this time on: 2h (ago), or 2026-03-01T09:00Z", parseTime)
-    .option("--until <time>", "only before this time", parseTime)
-    .option("--limit <count>", "how many to list at most", parseCount, 50)
+    .option("--since <time>", "only from this time on: 2h (ago), or 2026-03-01T09:00Z", parsePastTime)
+    .option("--until <time>", "only before this time", parsePastTime)
+    .addOption(limitOption(50))
     .addHelpText(
       "after",
       examples("decisions --outcome unroutable --since 2h", "decisions --kind change --agent coder"),

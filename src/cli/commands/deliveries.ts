@@ -8,9 +8,8 @@ import {
 import { parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
-import { printJson, printList, timeText } from "../output.js";
+import { printJson, printList, shortened, timeText } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
-import { shortened } from "../plan.js";
 
 async function list({ trigger, limit }: { trigger?: string; limit: number }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);

@@ -9,8 +9,7 @@ import {
 import { examples, parseCount } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
-import { printJson, printLines, printTable, printWarnings, timeText } from "../output.js";
-import { shortened } from "../plan.js";
+import { printJson, printLines, printTable, printWarnings, shortened, timeText } from "../output.js";
 import { changeText, workText } from "../work.js";
 
 function brokenRows({ work, routability, routingReason, cause }: BrokenRoute): string[][] {

@@ -8,12 +8,13 @@ import {
   PutEventTypeResponseSchema,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { examples, parseCount, parseName } from "../arguments.js";
+import { examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
-import { readTaskInput } from "../input/task-input.js";
+import { readJsonObject } from "../input/json-object.js";
+import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, printValue } from "../output.js";
-import { readPages } from "../paging.js";
+import { limitOption, readPages } from "../paging.js";
 
 function printEventType({ name, provider, description, filterFields }: EventType): void {
   printFields({
@@ -36,7 +37,7 @@ async function list(command: Command, query = "", limit?: number): Promise<void>
   printList(["EVENT", "WHEN"], rows, "No event type matches.");
 }
 
-async function show(eventTypeName: string, { sample }: { sample?: boolean }, command: Command): Promise<void> {
+async function get(eventTypeName: string, { sample }: { sample?: boolean }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
   const response = await client(TriggerService).getEventType({ namespace, eventTypeName });
   if (sample) printValue(response.eventType?.samplePayload ?? {});
@@ -46,7 +47,7 @@ async function show(eventTypeName: string, { sample }: { sample?: boolean }, com
 
 async function put(name: string, options: { description?: string; sample?: string }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const samplePayload = options.sample === undefined ? undefined : await readTaskInput(options.sample, "--sample");
+  const samplePayload = options.sample === undefined ? undefined : await readJsonObject(options.sample, "--sample");
   const eventType = { name, description: options.description, samplePayload };
   const response = await client(TriggerService).putEventType({ namespace, eventType });
   if (json || !response.eventType) printJson(PutEventTypeResponseSchema, response);
@@ -63,22 +64,20 @@ async function remove(eventTypeName: string, _options: object, command: Command)
 export function eventsCommand(): Command {
   const events = new Command("events")
     .description("find the event types that can be subscribed to, and add your own")
-    .addHelpText("after", examples("events search a PR is merged", "events show github.issues.opened --sample"));
+    .addHelpText("after", examples("events search a PR is merged", "events get github.issues.opened --sample"));
   const named = (verb: string): Command => events.command(verb).argument("<name>", "the event type's name");
-  events
-    .command("list", { isDefault: true })
-    .description("list the event types (the default)")
-    .action((_options: object, command: Command) => list(command));
+  addListCommand(events, "list the event types").action((_options: object, command: Command) => list(command));
   events
     .command("search")
     .description("list the best matches first")
     .argument("<words...>", "what should start the work, in everyday words")
-    .option("--limit <count>", "how many to list at most", parseCount, 5)
+    .addOption(limitOption(5))
     .action((words: string[], { limit }: { limit: number }, command: Command) => list(command, words.join(" "), limit));
-  named("show")
+  named("get")
+    .alias("show")
     .description("show one, with the fields to filter on")
     .option("--sample", "print only its sample payload")
-    .action(show);
+    .action(get);
   named("put")
     .description("create or replace one of your own")
     .option("--description <text>", "when it happens")

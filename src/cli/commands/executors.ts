@@ -3,14 +3,14 @@ import {
   CatalogService,
   DeleteExecutorResponseSchema,
   type Executor,
-  type ListExecutorsResponse,
   ListExecutorsResponseSchema,
   PutExecutorResponseSchema,
 } from "../../gen/caproute/v1/catalog_pb.js";
 import { collect, examples } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
+import { connect } from "../connection.js";
+import { addListCommand } from "../list-command.js";
+import { readExecutors } from "../lists.js";
 import { printJson, printLines, printList, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
 
 interface PutOptions {
   readonly remote?: boolean;
@@ -26,13 +26,6 @@ function printExecutors(executors: readonly Executor[]): void {
     settingsUrl,
   ]);
   printList(["EXECUTOR", "KIND", "CREDENTIALS", "SETTINGS"], rows, "No executors.");
-}
-
-export function readExecutors({ client, namespace }: Connection): Promise<ListExecutorsResponse> {
-  return readPages(
-    (paging) => client(CatalogService).listExecutors({ namespace, ...paging }),
-    (page) => page.executors,
-  );
 }
 
 async function list(_options: object, command: Command): Promise<void> {
@@ -62,7 +55,7 @@ export function executorsCommand(): Command {
   const executors = new Command("executors")
     .description("list, put and delete the places where agents run")
     .addHelpText("after", examples("executors put cloud --remote --credential github"));
-  executors.command("list", { isDefault: true }).description("list the executors (the default)").action(list);
+  addListCommand(executors, "list the executors").action(list);
   executors
     .command("put")
     .description("create or replace an executor")

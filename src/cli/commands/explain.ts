@@ -7,7 +7,7 @@ import {
   ObstacleKindSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseCount } from "../arguments.js";
+import { examples, parseCount, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { EXIT } from "../failure.js";
@@ -100,8 +100,8 @@ export function explainCommand(): Command {
     .argument("[requirement...]", "what the work needs, such as tool:github/create_issue");
   return addRoutingOptions(command)
     .option("--for-task", "consider only agents that pick up tasks")
-    .option("--lease <lease-id>", "explain this lease instead")
-    .option("--task <task-id>", "explain this task's latest decision instead")
+    .option("--lease <lease-id>", "explain this lease instead", parseName)
+    .option("--task <task-id>", "explain this task's latest decision instead", parseName)
     .option("--limit <count>", "how many agents to show, nearest first", parseCount, 50)
     .addHelpText(
       "after",

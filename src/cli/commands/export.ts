@@ -1,16 +1,12 @@
 import { Command } from "commander";
 import { Document, Scalar, visit } from "yaml";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
-import { AgentService } from "../../gen/caproute/v1/agent_pb.js";
-import { PolicyService } from "../../gen/caproute/v1/policy_pb.js";
 import { examples, parseName } from "../arguments.js";
 import { type Connection, connect } from "../connection.js";
-import { type FleetState, fleetFileOf } from "../fleet-file.js";
+import { type FleetState, fleetFileOf } from "../fleet-export.js";
+import { readAgents, readExecutors, readRules, readWorkflows, readWorkloads } from "../lists.js";
 import { printable, printValue, printWarnings } from "../output.js";
 import { readPages } from "../paging.js";
-import { readExecutors } from "./executors.js";
-import { readWorkflows } from "./workflows.js";
-import { readWorkloads } from "./workloads.js";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
@@ -19,18 +15,12 @@ async function readState(connection: Connection): Promise<FleetState> {
   const { namespace: settings } = await client(AdminService).getNamespace({ namespace });
   if (!settings) throw new Error("the server answered without a namespace");
   const [{ agents }, { agentStates }, { rules }, { executors }, { workloads }, { workflows }] = await Promise.all([
-    readPages(
-      (paging) => client(AgentService).listAgents({ namespace, ...paging }),
-      (page) => page.agents,
-    ),
+    readAgents(connection),
     readPages(
       (paging) => client(AdminService).listAgentStates({ namespace, ...paging }),
       (page) => page.agentStates,
     ),
-    readPages(
-      (paging) => client(PolicyService).listRules({ namespace, ...paging }),
-      (page) => page.rules,
-    ),
+    readRules(connection),
     readExecutors(connection),
     readWorkloads(connection),
     readWorkflows(connection),

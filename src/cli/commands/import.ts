@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { readText, type TextFile } from "../../files/text.js";
-import { examples } from "../arguments.js";
+import { examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { readA2aCards } from "../imports/a2a.js";
 import { type Import, importAgents } from "../imports/agents.js";
 import { importLegacy, type LegacyOptions } from "../imports/legacy.js";
 import { readMcpTools } from "../imports/mcp.js";
-import { type PlanOptions, withPlanOptions } from "../plan.js";
+import { addPlanOptions, type PlanOptions } from "../plan.js";
 
 async function readSources(files: readonly string[]): Promise<TextFile[]> {
   const sources: TextFile[] = [];
@@ -17,7 +17,7 @@ async function readSources(files: readonly string[]): Promise<TextFile[]> {
 }
 
 function legacyCommand(): Command {
-  return withPlanOptions(new Command("legacy"))
+  return addPlanOptions(new Command("legacy"))
     .summary("CSV files of agents with comma-separated capabilities, or of workloads")
     .description(
       "Makes an agent from each row of name, capabilities and optionally enabled and description; auto-tag becomes " +
@@ -34,7 +34,7 @@ function legacyCommand(): Command {
 }
 
 function importKind<Options>(name: string, read: (sources: TextFile[], options: Options) => Import): Command {
-  return withPlanOptions(new Command(name))
+  return addPlanOptions(new Command(name))
     .argument("<file...>", "JSON files, or - for standard input")
     .action(async (files: string[], options: Options & PlanOptions, command: Command) => {
       await importAgents(connect(command), read(await readSources(files), options), options);
@@ -53,7 +53,7 @@ export function importCommand(): Command {
           "Gives one agent the pattern tool:PREFIX/NAME for each tool of an MCP tools/list result. " +
             "Its other patterns under that prefix are removed, and the rest of the agent is kept.",
         )
-        .requiredOption("--agent <name>", "the agent that has these tools")
+        .requiredOption("--agent <name>", "the agent that has these tools", parseName)
         .requiredOption("--prefix <prefix>", "the tool server's name in patterns, such as github")
         .addHelpText("after", examples("import mcp page-1.json page-2.json --agent coder --prefix github")),
     )
@@ -64,7 +64,7 @@ export function importCommand(): Command {
           "Makes an agent from each A2A card (0.x or 1.0), named by the slug of the card's name, " +
             "with its endpoint and the pattern skill:ID for each skill.",
         )
-        .option("--agent <name>", "another name for the agent of a single card")
+        .option("--agent <name>", "another name for the agent of a single card", parseName)
         .addHelpText("after", examples("import a2a cards/*.json --dry-run", "import a2a card.json --agent planner-eu")),
     );
 }

@@ -6,7 +6,7 @@ import {
   ListWaitersResponseSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collectLabel, examples, parseEnum } from "../arguments.js";
+import { collectLabel, examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord, enumWords } from "../enums.js";
 import { abridged, printJson, printList, timeText } from "../output.js";
@@ -73,8 +73,8 @@ export function leasesCommand(): Command {
         .default(LeaseState.ACTIVE, "active"),
     )
     .addOption(new Option("--all", "leases in every state").conflicts("state"))
-    .option("--agent <name>", "only on this agent or group")
-    .option("--principal <name>", "only for this principal")
+    .option("--agent <name>", "only on this agent or group", parseName)
+    .option("--principal <name>", "only for this principal", parseName)
     .option("--label <key=value>", "only with this label (repeatable)", collectLabel)
     .addOption(limitOption())
     .addHelpText("after", examples("leases --agent coder", "leases --state expired --limit 20"))

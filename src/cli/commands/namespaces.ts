@@ -6,6 +6,7 @@ import {
 } from "../../gen/caproute/v1/admin_pb.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
+import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printList } from "../output.js";
 import { readPages } from "../paging.js";
 
@@ -44,7 +45,7 @@ export function namespacesCommand(): Command {
     .summary("list and inspect namespaces")
     .description("Lists and inspects namespaces. To create or change one, apply a fleet file that names it.")
     .addHelpText("after", examples("namespaces", "namespaces get staging"));
-  namespaces.command("list", { isDefault: true }).description("list the namespaces (the default)").action(list);
+  addListCommand(namespaces, "list the namespaces").action(list);
   namespaces
     .command("get")
     .description("show a namespace's settings and size")

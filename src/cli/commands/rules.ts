@@ -11,9 +11,10 @@ import {
 import { collect, examples, parseEnum } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
+import { addListCommand } from "../list-command.js";
+import { readRules } from "../lists.js";
 import { printJson, printLines, printList, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
-import { type PlanOptions, preview, withPlanOptions } from "../plan.js";
+import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
 
 interface PutOptions {
   readonly effect: Effect;
@@ -33,12 +34,9 @@ function printRules(rules: readonly Rule[], whenEmpty: string): void {
 }
 
 async function list({ search }: { search?: string }, command: Command): Promise<void> {
-  const { client, json, namespace } = connect(command);
-  const response = await readPages(
-    (paging) => client(PolicyService).listRules({ namespace, query: search, ...paging }),
-    (page) => page.rules,
-  );
-  if (json) printJson(ListRulesResponseSchema, response);
+  const connection = connect(command);
+  const response = await readRules(connection, { query: search });
+  if (connection.json) printJson(ListRulesResponseSchema, response);
   else
     printRules(
       response.rules,
@@ -74,9 +72,7 @@ export function rulesCommand(): Command {
       "Work is allowed when an allow rule matches its principal, requirement and group, and no deny rule does.",
     )
     .addHelpText("after", examples("rules --search github", "rules delete allow-all"));
-  rules
-    .command("list", { isDefault: true })
-    .description("list the rules (the default)")
+  addListCommand(rules, "list the rules")
     .option("--search <text>", "only rules whose name or a pattern contains this")
     .action(list);
   rules
@@ -92,7 +88,7 @@ export function rulesCommand(): Command {
       examples("rules put ci --effect allow --principal ci --capability 'tool:github/*' --group '*'"),
     )
     .action(put);
-  withPlanOptions(rules.command("delete"))
+  addPlanOptions(rules.command("delete"))
     .description("remove a rule")
     .argument("<name>", "the rule's name")
     .action(remove);

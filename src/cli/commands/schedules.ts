@@ -1,4 +1,4 @@
-import { type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { Command, InvalidArgumentError } from "commander";
 import {
   CreateScheduleResponseSchema,
@@ -10,10 +10,12 @@ import {
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
-import { readTaskInput } from "../input/task-input.js";
+import { readJsonObject } from "../input/json-object.js";
+import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, printWarnings, timeText } from "../output.js";
 import { readPages } from "../paging.js";
-import { addTriggerActions, type TriggerOptions, taskText, triggerFields, withTriggerOptions } from "../trigger.js";
+import { readTime } from "../time.js";
+import { addTriggerActions, addTriggerOptions, type TriggerOptions, taskText, triggerFields } from "../trigger.js";
 
 interface CreateOptions extends TriggerOptions {
   readonly timeZone?: string;
@@ -23,13 +25,10 @@ interface CreateOptions extends TriggerOptions {
   readonly allowOverlap?: boolean;
 }
 
-/** A time without an offset is refused: it could mean this machine's zone, the schedule's or UTC. */
 function parseTime(text: string): Timestamp {
-  const [, day] = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/.exec(text) ?? [];
-  // Date.parse reads 30 February as a day in March.
-  if (!day || Number.isNaN(Date.parse(text)) || !new Date(day).toISOString().startsWith(day))
-    throw new InvalidArgumentError("Write a real time with its offset, such as 2030-01-31T09:00Z.");
-  return timestampFromMs(Date.parse(text));
+  const time = readTime(text);
+  if (time) return time;
+  throw new InvalidArgumentError("Write a real time with its offset, such as 2030-01-31T09:00Z.");
 }
 
 function stateOf({ paused, nextTimes }: Schedule): string {
@@ -71,12 +70,12 @@ async function list(_options: object, command: Command): Promise<void> {
 async function create(cron: string, requirements: string[], options: CreateOptions, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
   const { timeZone, start: startTime, end: endTime, allowOverlap } = options;
-  const input = options.input === undefined ? undefined : await readTaskInput(options.input);
+  const input = options.input === undefined ? undefined : await readJsonObject(options.input);
   const schedule = { cron, timeZone, startTime, endTime, allowOverlap, input, ...triggerFields(requirements, options) };
   const response = await client(TriggerService).createSchedule({ namespace, schedule });
   printWarnings(response.warnings);
-  if (options.quiet && response.schedule) printLines(response.schedule.scheduleId);
-  else if (json || !response.schedule) printJson(CreateScheduleResponseSchema, response);
+  if (json || !response.schedule) printJson(CreateScheduleResponseSchema, response);
+  else if (options.quiet) printLines(response.schedule.scheduleId);
   else printSchedule(response.schedule);
 }
 
@@ -98,8 +97,8 @@ export function schedulesCommand(): Command {
   const schedules = new Command("schedules")
     .description("dispatch tasks at set times")
     .addHelpText("after", examples("schedules create '0 9 * * 1-5' report:daily-sales --time-zone Europe/Berlin"));
-  schedules.command("list", { isDefault: true }).description("list the schedules (the default)").action(list);
-  withTriggerOptions(schedules.command("create").argument("<cron>", "five fields, in quotes"))
+  addListCommand(schedules, "list the schedules").action(list);
+  addTriggerOptions(schedules.command("create").argument("<cron>", "five fields, in quotes"))
     .description("add a schedule, and show its next times")
     .option("--time-zone <zone>", "an IANA zone (default: UTC)", parseName)
     .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)

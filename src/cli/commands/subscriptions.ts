@@ -13,10 +13,11 @@ import {
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { collectLabel, examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
-import { readTaskInput } from "../input/task-input.js";
+import { readJsonObject } from "../input/json-object.js";
+import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
 import { readPages } from "../paging.js";
-import { addTriggerActions, type TriggerOptions, taskText, triggerFields, withTriggerOptions } from "../trigger.js";
+import { addTriggerActions, addTriggerOptions, type TriggerOptions, taskText, triggerFields } from "../trigger.js";
 
 type Pairs = Record<string, string>;
 type Source = [key: string, source: MessageInitShape<typeof InputSourceSchema>];
@@ -35,7 +36,7 @@ function collectPair(text: string, earlier: Pairs = {}): Pairs {
   return pairs;
 }
 
-function withMatchOptions(command: Command): Command {
+function addMatchOptions(command: Command): Command {
   return command
     .argument("<event>", 'the event type; "caproute events search" finds it')
     .option("--filter <pointer=pattern>", "a value that the payload must have; repeatable", collectPair)
@@ -44,7 +45,7 @@ function withMatchOptions(command: Command): Command {
 }
 
 async function matchFields(eventType: string, { filter, map = {}, input }: MatchOptions) {
-  const fixed = Object.entries(input === undefined ? {} : await readTaskInput(input));
+  const fixed = Object.entries(input === undefined ? {} : await readJsonObject(input));
   const twice = fixed.find(([key]) => Object.hasOwn(map, key));
   if (twice) throw new Error(`"${twice[0]}" is in both --map and --input; give it once`);
   const inputMapping = Object.fromEntries([
@@ -92,15 +93,15 @@ async function create(
   const subscription = { connection: options.connection, ...match, ...triggerFields(requirements, options) };
   const response = await client(TriggerService).createSubscription({ namespace, subscription });
   printWarnings(response.warnings);
-  if (options.quiet && response.subscription) printLines(response.subscription.subscriptionId);
-  else if (json || !response.subscription) printJson(CreateSubscriptionResponseSchema, response);
+  if (json || !response.subscription) printJson(CreateSubscriptionResponseSchema, response);
+  else if (options.quiet) printLines(response.subscription.subscriptionId);
   else printSubscriptions([response.subscription]);
 }
 
 async function dryRun(event: string, options: MatchOptions & { payload?: string }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
   const subscription = await matchFields(event, options);
-  const payload = options.payload === undefined ? undefined : await readTaskInput(options.payload, "--payload");
+  const payload = options.payload === undefined ? undefined : await readJsonObject(options.payload, "--payload");
   const response = await client(TriggerService).dryRunSubscription({ namespace, subscription, payload });
   printWarnings(response.warnings);
   if (json) return printJson(DryRunSubscriptionResponseSchema, response);
@@ -130,12 +131,12 @@ export function subscriptionsCommand(): Command {
   const subscriptions = new Command("subscriptions")
     .description("dispatch tasks on outside events")
     .addHelpText("after", help);
-  subscriptions.command("list", { isDefault: true }).description("list the subscriptions (the default)").action(list);
-  withTriggerOptions(withMatchOptions(subscriptions.command("create")))
+  addListCommand(subscriptions, "list the subscriptions").action(list);
+  addTriggerOptions(addMatchOptions(subscriptions.command("create")))
     .description("add a subscription")
     .requiredOption("--connection <name>", "where its events come from", parseName)
     .action(create);
-  withMatchOptions(subscriptions.command("dry-run"))
+  addMatchOptions(subscriptions.command("dry-run"))
     .description("try a filter and a mapping, show the task's input, and change nothing")
     .option("--payload <json>", "a JSON object, @FILE, or - (default: the event type's sample)")
     .action(dryRun);

@@ -10,6 +10,7 @@ import {
 import { collectLabel, examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWords } from "../enums.js";
+import { addListCommand } from "../list-command.js";
 import { abridged, printJson, printLines, printList, timeText } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
 import { followTask, stateText, taskIn } from "../task-progress.js";
@@ -77,9 +78,7 @@ export function tasksCommand(): Command {
   const tasks = new Command("tasks")
     .description("list, show and cancel tasks")
     .addHelpText("after", examples("tasks --state queued", 'tasks get "$TASK" --wait', 'tasks tree "$TASK"'));
-  tasks
-    .command("list", { isDefault: true })
-    .description("list tasks, newest first (the default)")
+  addListCommand(tasks, "list tasks, newest first")
     .option("--state <state>", enumWords(TaskStateSchema).join(", "), parseEnum(TaskStateSchema))
     .option("--agent <name>", "only those last tried on this agent or group", parseName)
     .option("--principal <name>", "only for this principal", parseName)

@@ -14,6 +14,7 @@ import {
 import { collect, examples, parseCount, parseDuration, parseEnum, parseInteger, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
+import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, timeText } from "../output.js";
 import { readPages } from "../paging.js";
 
@@ -33,8 +34,8 @@ async function create({ expiresIn, quiet, ...fields }: CreateOptions, command: C
   const { client, json, namespace } = connect(command);
   const expireTime = expiresIn === undefined ? undefined : timestampFromMs(Date.now() + expiresIn);
   const response = await client(TokenService).createToken({ namespace, expireTime, ...fields });
-  if (quiet) return printLines(response.token);
   if (json || !response.details) return printJson(CreateTokenResponseSchema, response);
+  if (quiet) return printLines(response.token);
   printFields({
     Token: response.token,
     Id: response.tokenId,
@@ -104,15 +105,15 @@ export function tokensCommand(): Command {
     .summary("create, list and revoke tokens")
     .description("Keeps a namespace's tokens, which a server asks for under --auth token.")
     .addHelpText("after", examples("tokens create --role caller --principal ci --expires-in 90d", "tokens whoami"));
-  tokens.command("list", { isDefault: true }).description("list the tokens, newest first (the default)").action(list);
+  addListCommand(tokens, "list the tokens, newest first").action(list);
   tokens
     .command("create")
     .description("make a token, and show it this once")
     .requiredOption("--role <role>", "admin, viewer, caller or agent", parseEnum(RoleSchema))
     .option("--principal <name>", "whom it acts as; agent:GROUP for an agent", parseName)
     .option("--act-as <pattern>", "other principals that a caller may state; repeatable", collect)
-    .option("--max-priority <n>", "the highest priority that it may ask for", parseInteger)
-    .option("--max-leases <n>", "how many live leases and waiters it may have", parseCount)
+    .option("--max-priority <number>", "the highest priority that it may ask for", parseInteger)
+    .option("--max-leases <count>", "how many live leases and waiters it may have", parseCount)
     .option("--expires-in <duration>", "how long it lasts (default: for ever)", parseDuration)
     .option("--description <text>", "what it is for")
     .option("--builder", "mark it as a builder's token")

@@ -2,26 +2,19 @@ import { Command } from "commander";
 import {
   CatalogService,
   DeleteWorkflowResponseSchema,
-  type ListWorkflowsResponse,
   ListWorkflowsResponseSchema,
   PutWorkflowResponseSchema,
   type Workflow,
 } from "../../gen/caproute/v1/catalog_pb.js";
 import { examples, parseName } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
+import { connect } from "../connection.js";
+import { addListCommand } from "../list-command.js";
+import { readWorkflows } from "../lists.js";
 import { printJson, printLines, printList, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
 
 function printWorkflows(workflows: readonly Workflow[]): void {
   const rows = workflows.map(({ name, lockedAgent }) => [name, lockedAgent]);
   printList(["WORKFLOW", "LOCKED AGENT"], rows, "No workflows.");
-}
-
-export function readWorkflows({ client, namespace }: Connection): Promise<ListWorkflowsResponse> {
-  return readPages(
-    (paging) => client(CatalogService).listWorkflows({ namespace, ...paging }),
-    (page) => page.workflows,
-  );
 }
 
 async function list(_options: object, command: Command): Promise<void> {
@@ -50,7 +43,7 @@ export function workflowsCommand(): Command {
   const workflows = new Command("workflows")
     .description("list, put and delete named ways of starting tasks")
     .addHelpText("after", examples("workflows put code-review --lock coder"));
-  workflows.command("list", { isDefault: true }).description("list the workflows (the default)").action(list);
+  addListCommand(workflows, "list the workflows").action(list);
   workflows
     .command("put")
     .description("create or replace a workflow")

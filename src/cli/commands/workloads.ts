@@ -1,11 +1,11 @@
 import { Command, InvalidArgumentError } from "commander";
+import { fold } from "../../core/capability/normalise.js";
 import {
   CatalogService,
   CreateWorkloadResponseSchema,
   DeleteWorkloadResponseSchema,
   Flow,
   FlowSchema,
-  type ListWorkloadsResponse,
   ListWorkloadsResponseSchema,
   UpdateWorkloadResponseSchema,
   type Workload,
@@ -13,9 +13,10 @@ import {
 import { examples, parseName } from "../arguments.js";
 import { type Connection, connect } from "../connection.js";
 import { readEnum } from "../enums.js";
+import { addListCommand } from "../list-command.js";
+import { readWorkloads } from "../lists.js";
 import { printJson, printLines, printList, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
-import { addDispatchOptions, type DispatchOptions, startTask } from "./dispatch.js";
+import { addDispatchOptions, type DispatchOptions, startTask } from "../task-start.js";
 
 const GROUPS_SHOWN = 5;
 const REFERENCE = ["<workload>", "its id, or its requirement such as report:daily-sales"] as const;
@@ -38,19 +39,9 @@ function printWorkloads(workloads: readonly Workload[], whenEmpty = ""): void {
   printList(["REQUIREMENT", "NAME", "TAKEN BY", "ID"], rows, whenEmpty);
 }
 
-export function readWorkloads(
-  { client, namespace }: Connection,
-  filter: { flow?: Flow; query?: string } = {},
-): Promise<ListWorkloadsResponse> {
-  return readPages(
-    (paging) => client(CatalogService).listWorkloads({ namespace, ...filter, ...paging }),
-    (page) => page.workloads,
-  );
-}
-
 async function idOf(connection: Connection, reference: string): Promise<string> {
   if (!reference.includes(":")) return reference;
-  const query = reference.trim().normalize("NFC").toLowerCase().normalize("NFC");
+  const query = fold(reference);
   const { workloads } = await readWorkloads(connection, { query });
   const found = workloads.find(({ requirement }) => requirement === query);
   if (!found) throw new Error(`no workload has the requirement "${reference}"; see "caproute workloads"`);
@@ -104,9 +95,7 @@ export function workloadsCommand(): Command {
   const workloads = new Command("workloads")
     .description("list, change and run action types, reports and jobs")
     .addHelpText("after", examples('workloads create report "Daily Sales"', "workloads run report:daily-sales --wait"));
-  workloads
-    .command("list", { isDefault: true })
-    .description("list the workloads, and the groups that can take each (the default)")
+  addListCommand(workloads, "list the workloads, and the groups that can take each")
     .option("--flow <flow>", "only action, report or job", parseFlow)
     .option("--search <text>", "only workloads whose name or requirement contains this")
     .action(list);

@@ -1,4 +1,5 @@
 import { create } from "@bufbuild/protobuf";
+import { fold } from "../../core/capability/normalise.js";
 import { faultAt, type Place, placeText } from "../../files/place.js";
 import { childOf, type Tree, textOf } from "../../files/tree.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -23,11 +24,6 @@ export interface Import {
   readonly warnings: readonly string[];
 }
 
-/** As the server stores patterns, so that stored and imported ones compare. */
-export function folded(text: string): string {
-  return text.trim().toLowerCase().normalize("NFC");
-}
-
 /** One exact pattern for each entry, from its `key`. */
 export function exactPatterns(
   entries: readonly Tree[],
@@ -45,7 +41,7 @@ export function exactPatterns(
         `${noun} "${id}" holds *, which would match other ${noun}s too; rename or remove it`,
       );
     }
-    const pattern = prefix + folded(id);
+    const pattern = prefix + fold(id);
     const earlier = patterns.get(pattern);
     if (earlier)
       warnings.push(`${placeText(written.place)}: ${noun} "${id}" repeats ${placeText(earlier)}; both are ${pattern}`);

@@ -1,6 +1,6 @@
+import { fold } from "../../core/capability/normalise.js";
 import { faultAt, type Place, placeText } from "../../files/place.js";
 import { FlowSchema } from "../../gen/caproute/v1/catalog_pb.js";
-import { folded } from "./agents.js";
 
 const PREFIXES = FlowSchema.values.slice(1).map(({ localName }) => `${localName.toLowerCase()}:`);
 const ELEMENT = /\s*(?:"((?:[^"\\]|\\.)*)"\s*|([^",{}[\]]*))(?:,|$)/y;
@@ -18,7 +18,7 @@ function entriesOf(cell: string, place: Place): string[] {
     if (!match) throw broken();
     const [, quoted, bare = ""] = match;
     if (quoted !== undefined) entries.push(quoted.replace(/\\(["\\])/g, "$1"));
-    else if (folded(bare) !== "null") entries.push(bare);
+    else if (fold(bare) !== "null") entries.push(bare);
   }
   return entries;
 }
@@ -40,7 +40,7 @@ function patternOf(entry: string, place: Place, warnings: string[]): string {
 
 /** The patterns that a cell of comma-separated capabilities stands for. */
 export function legacyPatterns(cell: string, place: Place, warnings: string[]): string[] {
-  const entries = new Set(entriesOf(cell, place).map(folded));
+  const entries = new Set(entriesOf(cell, place).map(fold));
   entries.delete("");
   return [...new Set([...entries].map((entry) => patternOf(entry, place, warnings)))];
 }

@@ -7,14 +7,13 @@ import {
   ChangeActionSchema,
   type FleetChange,
 } from "../../gen/caproute/v1/admin_pb.js";
-import { AgentService } from "../../gen/caproute/v1/agent_pb.js";
 import { AuditService } from "../../gen/caproute/v1/audit_pb.js";
-import { CatalogService, type Workload } from "../../gen/caproute/v1/catalog_pb.js";
+import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
 import type { Connection } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { messageOf } from "../failure.js";
+import { readAgents, readWorkloads } from "../lists.js";
 import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
 import { type PlanOptions, printChanges, printPlan } from "../plan.js";
 import { located, type Submission } from "../submit.js";
 import { agentsRequest, type LegacyRequest, workloadsRequest } from "./legacy-request.js";
@@ -42,27 +41,21 @@ async function withProgress<Result>(rows: number, step: string, work: Promise<Re
   return work.finally(() => clearInterval(timer));
 }
 
-async function jobOf({ client, namespace }: Connection, sources: TextFile[], options: LegacyOptions): Promise<Job> {
+async function jobOf(connection: Connection, sources: TextFile[], options: LegacyOptions): Promise<Job> {
+  const { namespace } = connection;
   const { flow, acceptsTasks } = options;
   const warnings: string[] = [];
   if (flow && acceptsTasks !== undefined) throw new Error("accepting tasks is for agents; leave that out with --flow");
   if (flow) return { ...workloadsRequest(namespace, readLegacyWorkloads(sources, flow, warnings), flow), warnings };
   const rows = readLegacyAgents(sources, warnings);
-  const stored = readPages(
-    (paging) => client(AgentService).listAgents({ namespace, ...paging }),
-    (page) => page.agents,
-  );
   const step = `Read ${counted(rows.length, "row")}; comparing with the stored agents`;
-  const { agents } = await withProgress(rows.length, step, stored);
+  const { agents } = await withProgress(rows.length, step, readAgents(connection));
   return { ...agentsRequest(namespace, rows, agents, acceptsTasks), warnings };
 }
 
 /** Put again in a call that writes nothing, these make the server say which of them have no route, and why. */
-async function storedWorkloads({ client, namespace }: Connection): Promise<Workload[]> {
-  const { workloads } = await readPages(
-    (paging) => client(CatalogService).listWorkloads({ namespace, ...paging }),
-    (page) => page.workloads,
-  );
+async function storedWorkloads(connection: Connection): Promise<Workload[]> {
+  const { workloads } = await readWorkloads(connection);
   return workloads.map((workload) => ({ ...workload, groups: [] }));
 }
 

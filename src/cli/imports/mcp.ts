@@ -1,8 +1,9 @@
+import { fold } from "../../core/capability/normalise.js";
 import { readJson } from "../../files/json.js";
 import { faultAt } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import { childOf, type Tree, textOf } from "../../files/tree.js";
-import { exactPatterns, folded, type Import } from "./agents.js";
+import { exactPatterns, type Import } from "./agents.js";
 
 interface Page {
   readonly tools: readonly Tree[];
@@ -29,7 +30,7 @@ function pagesOf(tree: Tree): Page[] {
 }
 
 function patternPrefix(written: string): string {
-  const name = folded(written).replace(/^tool:|\/$/g, "");
+  const name = fold(written).replace(/^tool:|\/$/g, "");
   if (name === "" || name.includes("*")) {
     throw new Error(`--prefix "${written}" must be a name without *, such as github`);
   }

@@ -29,7 +29,7 @@ async function sourceOf(argument: string, option: string): Promise<TextFile> {
 }
 
 /** Reads JSON text, `@file`, or `-` for standard input. */
-export async function readTaskInput(argument: string, option = "--input"): Promise<JsonObject> {
+export async function readJsonObject(argument: string, option = "--input"): Promise<JsonObject> {
   const source = await sourceOf(argument, option);
   printWarnings(source.warnings);
   const [tree, second] = readJson(source);

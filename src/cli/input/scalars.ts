@@ -9,7 +9,7 @@ export function mismatch(tree: Tree, path: string, expected: string): Error {
   return faultAt(tree.place, `${path} must be ${expected}, but is ${described(tree)}`);
 }
 
-export function toText(tree: Tree, path: string): string {
+function toText(tree: Tree, path: string): string {
   const text = textOf(tree);
   if (text !== undefined) return text;
   const error = mismatch(tree, path, "text");

@@ -1,0 +1,86 @@
+import { randomUUID } from "node:crypto";
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { type Command, Option } from "commander";
+import {
+  type DispatchRequestSchema,
+  DispatchResponseSchema,
+  type Task,
+  TaskState,
+} from "../gen/caproute/v1/task_pb.js";
+import { parseCount, parseDuration, parseName } from "./arguments.js";
+import type { Connection } from "./connection.js";
+import { optionalDuration } from "./duration.js";
+import { EXIT, errorInfoOf, messageOf } from "./failure.js";
+import { readJsonObject } from "./input/json-object.js";
+import { printError, printJson, printLines, printValue } from "./output.js";
+import { addRoutingOptions, addTermOptions, routingFields, type TermOptions, termFields } from "./routing.js";
+import { exitByState, followTask, taskIn } from "./task-progress.js";
+import { printTask } from "./task-view.js";
+
+type TaskFields = Omit<Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>, "$typeName">;
+
+export interface DispatchOptions extends TermOptions {
+  readonly workflow?: string;
+  readonly input?: string;
+  readonly detach?: boolean;
+  readonly timeout?: number;
+  readonly maxAttempts?: number;
+  readonly wait?: boolean;
+  readonly quiet?: boolean;
+}
+
+function withRetryAdvice(error: unknown, requestId: string): unknown {
+  const unsure = !errorInfoOf(error) || ConnectError.from(error).code === Code.Unavailable;
+  return unsure
+    ? new Error(`${messageOf(error)}; to retry without a second task, add --request-id ${requestId}`)
+    : error;
+}
+
+/** Makes a task through `send`, which adds what the work is, and reports it as the options ask. */
+export async function startTask(
+  connection: Connection,
+  options: DispatchOptions,
+  send: (fields: TaskFields) => Promise<{ task?: Task }>,
+): Promise<void> {
+  const { namespace, json } = connection;
+  if (options.detach && !options.parent) throw new Error("--detach hands work off from a lease; add --parent LEASE");
+  const requestId = options.requestId ?? randomUUID();
+  const request = {
+    namespace,
+    ...routingFields([], options),
+    ...termFields(options),
+    requestId,
+    input: options.input === undefined ? undefined : await readJsonObject(options.input),
+    detach: options.detach,
+    timeout: optionalDuration(options.timeout),
+    maxAttempts: options.maxAttempts,
+    workflow: options.workflow,
+  };
+  const response = await send(request).catch((error: unknown) => Promise.reject(withRetryAdvice(error, requestId)));
+  const task = options.wait ? await followTask(connection, taskIn(response)) : taskIn(response);
+  exitByState(task);
+  if (json) printJson(DispatchResponseSchema, create(DispatchResponseSchema, { task }));
+  else if (options.quiet) {
+    printLines(task.taskId);
+    if (task.error) printError(task.error);
+  } else if (!options.wait) printTask(task);
+  else if (task.state === TaskState.SUCCEEDED) printValue(task.output ?? {});
+}
+
+export function addDispatchOptions(command: Command): Command {
+  command
+    .description(
+      `Makes a task. It exits with ${EXIT.refused} if that is unroutable, and ${EXIT.taskFailed} if it failed or was cancelled.`,
+    )
+    .option("-i, --input <json>", "a JSON object, @FILE, or - for standard input (default: {})")
+    .option("--wait", "show progress on standard error, then print the output")
+    .option("--timeout <duration>", "how long one attempt may run (default: no limit)", parseDuration)
+    .option("--max-attempts <count>", "how often to try it if attempts are lost (default: 1)", parseCount)
+    .option("--max-wait <duration>", "how long it may be queued before each attempt (default: 1h)", parseDuration)
+    .option("--workflow <name>", "start it under this workflow, whose locked agent it is pinned to", parseName)
+    .option("--wait-for-agent", "queue it after any refusal");
+  return addTermOptions(addRoutingOptions(command), "task")
+    .option("--detach", "with --parent: hand it off, so that it outlives a parent that succeeds")
+    .addOption(new Option("-q, --quiet", "print only the task's id").conflicts("wait"));
+}
