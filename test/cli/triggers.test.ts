@@ -1,4 +1,6 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { ADMIN_TOKEN, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
+import { openBuilder } from "../mcp/session.js";
 import type { Exit } from "../support/child.js";
 import { runCli } from "../support/process.js";
 import { startTestServer, type TestServer } from "../support/server.js";
@@ -27,13 +29,24 @@ test("--json overrides --quiet", async () => {
   expect(JSON.parse(made.stdout)).toMatchObject({ details: { principal: "a" } });
 });
 
+test("an approval's JSON is under its singular name, as every other resource's is", async () => {
+  const guarded = await startTestServer(WITH_TOKENS);
+  onTestFinished(() => guarded.close());
+  const admin = await rootOf(guarded);
+  const builder = await openBuilder(guarded, admin, "triage");
+  await builder.ask("create_schedule", { cron: "0 9 1 1 *", required_capabilities: ["job:report"] });
+  const approvalId = (await admin.approvals.listApprovals({})).approvals[0]?.approvalId ?? "";
+  const env = { CAPROUTE_SERVER: guarded.url, CAPROUTE_NAMESPACE: admin.namespace, CAPROUTE_TOKEN: ADMIN_TOKEN };
+  const { stdout } = await runCli(["approvals", "get", approvalId, "--json"], { env });
+  expect(JSON.parse(stdout)).toMatchObject({ approval: { approvalId, tool: "create_schedule" } });
+});
+
 test.each([
   ["schedules create x job:a --start 2030-02-30T09:00Z", "a real time"],
   ["schedules create x job:a --start 2030-01-31T09:00", "with its offset"],
   ["subscriptions dry-run github.push --filter /ref=a --filter /ref=b", "given twice"],
   ["connections create hub --provider github --secret-env NOT_SET_ANYWHERE", "names no variable"],
   ["schedules puase 1", 'did you mean "pause"?'],
-  ["approvals get 1", 'there is no approval "1"'],
   ["leases --agent  --all", "It is empty"],
 ])("%s is refused with its cause", { timeout: 60_000 }, async (line, cause) => {
   expect(await run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
