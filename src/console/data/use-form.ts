@@ -33,11 +33,3 @@ export function useForm<Name extends string>(initial: Record<Name, string>): For
     }),
   };
 }
-
-/** A line an entry, since a pattern may hold spaces and commas. */
-export function linesOf(text: string): string[] {
-  return text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean);
-}

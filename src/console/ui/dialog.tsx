@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Action, useAction } from "../data/use-action.js";
+import { RowButton } from "./buttons.js";
 import { ProblemNotice } from "./loaded.js";
 
 interface DialogProps {
@@ -80,9 +81,7 @@ export function ConfirmButton({ label, subject, write, children }: ConfirmProps)
   }
   return (
     <>
-      <button type="button" class="small" aria-label={`${label} ${subject}`} onClick={() => setOpen(true)}>
-        {label}
-      </button>
+      <RowButton label={label} subject={subject} onClick={() => setOpen(true)} />
       {open && (
         <Dialog title={`${label} ${subject}?`} submit={{ label, action, write, danger: true }} onClose={close}>
           {children}

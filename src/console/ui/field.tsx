@@ -1,13 +1,13 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 
-export interface Labelled {
+interface Labelled {
   readonly label: string;
   readonly help?: ComponentChildren;
   readonly error?: string | undefined;
 }
 
-export interface ControlProps {
+interface ControlProps {
   readonly id: string;
   readonly "aria-describedby": string;
   readonly "aria-invalid": boolean;
@@ -44,7 +44,7 @@ interface Valued {
 }
 
 interface TextProps extends Labelled, Valued {
-  readonly type?: "text" | "password" | "number";
+  readonly type?: "text" | "password" | "number" | "datetime-local";
   readonly placeholder?: string;
   readonly required?: boolean;
   /** Makes it a text area of this many lines. */
@@ -120,20 +120,22 @@ export function CheckField({
   );
 }
 
+/** It shows its own copy of the text, since a value that is kept in the address reports a keystroke late. */
 export function SearchBox({ label, value, onValue }: { label: string } & Valued): JSX.Element {
+  const [typed, setTyped] = useState(value);
+  useLayoutEffect(() => setTyped(value), [value]);
+  function type(text: string): void {
+    setTyped(text);
+    onValue(text);
+  }
   return (
     <input
       class="search"
       type="search"
       aria-label={label}
       placeholder={label}
-      value={value}
-      onInput={(event) => onValue(event.currentTarget.value)}
+      value={typed}
+      onInput={(event) => type(event.currentTarget.value)}
     />
   );
-}
-
-/** The entries of a list that someone typed, apart by commas or white space. */
-export function entriesOf(text: string): string[] {
-  return text.split(/[\s,]+/).filter(Boolean);
 }

@@ -1,5 +1,4 @@
 import type { ComponentChildren, JSX } from "preact";
-import { hrefOf } from "../data/place.js";
 
 interface Titled {
   readonly title: string;
@@ -41,27 +40,6 @@ export function Card({ title, lead, actions, flush, children }: Partial<Titled> 
       )}
       <div class={flush ? undefined : "padded stack"}>{children}</div>
     </section>
-  );
-}
-
-/** Links to the parts of a section: `#/<section>/<tab>`. */
-export function Tabs({
-  section,
-  tabs,
-  current,
-}: {
-  section: string;
-  tabs: readonly { path: string; title: string }[];
-  current: string;
-}): JSX.Element {
-  return (
-    <nav class="tabs" aria-label="Views">
-      {tabs.map(({ path, title }) => (
-        <a key={path} href={hrefOf([section, path])} aria-current={path === current ? "page" : undefined}>
-          {title}
-        </a>
-      ))}
-    </nav>
   );
 }
 

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Notice } from "./loaded.js";
 
-export interface Warned {
+interface Warned {
   readonly warnings: readonly string[];
 }
 

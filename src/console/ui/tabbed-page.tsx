@@ -1,7 +1,8 @@
 import type { ComponentType, JSX } from "preact";
 import type { Place } from "../data/place.js";
+import { hrefOf } from "../data/place.js";
 import { Empty } from "./loaded.js";
-import { Page, Tabs } from "./page.js";
+import { Page } from "./page.js";
 
 export interface Tab {
   readonly path: string;
@@ -23,8 +24,18 @@ export function TabbedPage({ section, title, lead, tabs, place }: Props): JSX.El
   const View = tabs.find((tab) => tab.path === current)?.View;
   return (
     <Page title={title} lead={lead}>
-      <Tabs section={section} tabs={tabs} current={current} />
-      {View ? <View path={path} query={place.query} /> : <Empty title="No such view">Choose one above.</Empty>}
+      <nav class="tabs" aria-label="Views">
+        {tabs.map((tab) => (
+          <a key={tab.path} href={hrefOf([section, tab.path])} aria-current={tab.path === current ? "page" : undefined}>
+            {tab.title}
+          </a>
+        ))}
+      </nav>
+      {View ? (
+        <View path={path} query={place.query} />
+      ) : (
+        <Empty title="There is no such view">It does not exist, or your role may not open it.</Empty>
+      )}
     </Page>
   );
 }

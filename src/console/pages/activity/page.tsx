@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { Empty } from "../../ui/loaded.js";
-import { Page, Tabs } from "../../ui/page.js";
+import { type Tab, TabbedPage } from "../../ui/tabbed-page.js";
 import { Decisions } from "./decisions.js";
 import { Drift } from "./drift.js";
 import { Leases } from "./leases.js";
@@ -11,23 +10,25 @@ import { TaskView } from "./task-view.js";
 import { Tasks } from "./tasks.js";
 import "./activity.css";
 
-const TABS = [
-  { path: "tasks", title: "Tasks", View: Tasks, forReaders: false },
-  { path: "leases", title: "Leases", View: Leases, forReaders: false },
-  { path: "queue", title: "Queue", View: Queue, forReaders: false },
-  { path: "decisions", title: "Decisions", View: Decisions, forReaders: true },
-  { path: "drift", title: "Drift", View: Drift, forReaders: true },
+function TasksTab({ path: [taskId], query }: Place): JSX.Element {
+  return taskId ? <TaskView key={taskId} taskId={taskId} /> : <Tasks query={query} />;
+}
+
+const FOR_ALL: readonly Tab[] = [
+  { path: "tasks", title: "Tasks", View: TasksTab },
+  { path: "leases", title: "Leases", View: Leases },
+  { path: "queue", title: "Queue", View: Queue },
 ];
 
-export function ActivityPage({ path: [current = "tasks", taskId], query }: Place): JSX.Element {
-  const { isReader } = useSession();
-  const tabs = TABS.filter(({ forReaders }) => isReader || !forReaders);
-  const tab = tabs.find(({ path }) => path === current);
+const FOR_READERS: readonly Tab[] = [
+  ...FOR_ALL,
+  { path: "decisions", title: "Decisions", View: Decisions },
+  { path: "drift", title: "Drift", View: Drift },
+];
+
+export function ActivityPage(place: Place): JSX.Element {
+  const tabs = useSession().isReader ? FOR_READERS : FOR_ALL;
   return (
-    <Page title="Activity" lead="What runs, what waits, and why.">
-      <Tabs section="activity" tabs={tabs} current={current} />
-      {!tab && <Empty title="There is no such view">It does not exist, or your role may not open it.</Empty>}
-      {tab && (current === "tasks" && taskId ? <TaskView key={taskId} taskId={taskId} /> : <tab.View query={query} />)}
-    </Page>
+    <TabbedPage section="activity" title="Activity" lead="What runs, what waits, and why." tabs={tabs} place={place} />
   );
 }

@@ -1,5 +1,6 @@
+import { fold } from "../../../core/capability/normalise.js";
 import type { Agent } from "../../../gen/caproute/v1/agent_pb.js";
-import { entriesOf } from "../../ui/field.js";
+import { entriesOf, lineOf } from "../../data/entries.js";
 
 /** An agent's writable fields, as they are typed. */
 export interface Form {
@@ -14,7 +15,7 @@ export interface Form {
 
 export function formOf(agent: Agent): Form {
   const { capabilities, description, version, endpoint, acceptsTasks } = agent;
-  const typed = { capacity: String(agent.capacity ?? 1), credentials: agent.credentials.join(", ") };
+  const typed = { capacity: String(agent.capacity ?? 1), credentials: lineOf(agent.credentials, ", ") };
   return { capabilities, description, version, endpoint, acceptsTasks, ...typed };
 }
 
@@ -24,7 +25,7 @@ export function agentOf(base: Agent, form: Form): Agent {
 }
 
 export function withPattern(patterns: readonly string[], text: string): readonly string[] {
-  const pattern = text.trim().toLowerCase();
+  const pattern = fold(text);
   return pattern === "" || patterns.includes(pattern) ? patterns : [...patterns, pattern];
 }
 

@@ -5,6 +5,7 @@ import { go, hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { usePages } from "../../data/use-pages.js";
 import { LIVE, useQuery } from "../../data/use-query.js";
+import { AdminButton } from "../../ui/buttons.js";
 import { SearchBox } from "../../ui/field.js";
 import { Empty, Notice } from "../../ui/loaded.js";
 import { Meter } from "../../ui/marks.js";
@@ -36,11 +37,7 @@ export function AgentList({ search }: { search: string }): JSX.Element {
     setWarnings(said);
     pages.reload();
   }
-  const add = isAdmin && (
-    <button type="button" class="primary" onClick={() => setAdding(true)}>
-      Add agent
-    </button>
-  );
+  const add = <AdminButton label="Add agent" onClick={() => setAdding(true)} />;
   const find = (q: string): void => go(["agents"], { q }, { replace: true });
   const empty = search ? (
     <Empty title="No agent matches">Search by name, group, description or pattern.</Empty>

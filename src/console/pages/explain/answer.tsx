@@ -6,6 +6,7 @@ import {
   Outcome,
   type Route,
 } from "../../../gen/caproute/v1/routing_pb.js";
+import { lineOf } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { usePages } from "../../data/use-pages.js";
@@ -36,7 +37,7 @@ function Verdict({ answer }: { answer: ExplainResponse }): JSX.Element {
 
 function Asked({ route, taskId }: { route: Route; taskId: string | undefined }): JSX.Element {
   const { requiredCapabilities, principal, agent, executor } = route;
-  const question = { requires: requiredCapabilities.join(" "), principal, agent, executor, forTask: Boolean(taskId) };
+  const question = { requires: lineOf(requiredCapabilities), principal, agent, executor, forTask: Boolean(taskId) };
   return (
     <Card>
       <Facts

@@ -1,8 +1,10 @@
 import type { JSX } from "preact";
+import { fold } from "../../../core/capability/normalise.js";
+import { entriesOf, lineOf } from "../../data/entries.js";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useQuery } from "../../data/use-query.js";
-import { CheckField, entriesOf, SelectField, TextField } from "../../ui/field.js";
+import { CheckField, SelectField, TextField } from "../../ui/field.js";
 import { Empty } from "../../ui/loaded.js";
 import { Card, Page } from "../../ui/page.js";
 import { Answer } from "./answer.js";
@@ -17,8 +19,8 @@ function Asking({ query }: { query: URLSearchParams }): JSX.Element {
   const names = new Set([...(executors.data?.executors.map(({ name }) => name) ?? []), executor].filter(Boolean));
   const requiredCapabilities = entriesOf(requires);
   function respell(from: string, to: string): void {
-    const mended = requiredCapabilities.map((entry) => (entry.toLowerCase() === from ? to : entry));
-    change({ requires: mended.join(" ") });
+    const mended = requiredCapabilities.map((entry) => (fold(entry) === from ? to : entry));
+    change({ requires: lineOf(mended) });
   }
   return (
     <>
@@ -55,7 +57,8 @@ function Asking({ query }: { query: URLSearchParams }): JSX.Element {
       ) : (
         <Card>
           <Empty title="Type what the work requires">
-            Such as <code>tool:github/create_issue</code>, or several apart by spaces. Asking reserves nothing.
+            Such as <code>tool:github/create_issue</code>, or several apart by spaces. Put one that holds a space in
+            double quotes. Asking reserves nothing.
           </Empty>
         </Card>
       )}

@@ -1,9 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { entriesOf, lineOf } from "../../data/entries.js";
 import { go, type Query } from "../../data/place.js";
-import { entriesOf } from "../../ui/field.js";
 
 /** What the form holds. `requires` is the text as typed. */
-export interface Question {
+interface Question {
   readonly requires: string;
   readonly principal: string;
   readonly agent: string;
@@ -13,7 +13,7 @@ export interface Question {
 
 function questionOf(query: URLSearchParams): Question {
   return {
-    requires: query.getAll("requires").join(" "),
+    requires: lineOf(query.getAll("requires")),
     principal: query.get("principal") ?? "",
     agent: query.get("agent") ?? "",
     executor: query.get("executor") ?? "",

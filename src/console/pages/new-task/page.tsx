@@ -1,27 +1,20 @@
-import type { JsonObject } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { useId, useMemo, useState } from "preact/hooks";
+import { entriesOf } from "../../data/entries.js";
 import { go, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
+import { parseInput } from "../../data/task-input.js";
 import { useAction } from "../../data/use-action.js";
 import { useQuery } from "../../data/use-query.js";
-import { entriesOf, type Option, SelectField, TextField } from "../../ui/field.js";
+import { useWorkload } from "../../data/use-workload.js";
+import { type Option, SelectField, TextField } from "../../ui/field.js";
 import { ProblemNotice } from "../../ui/loaded.js";
 import { Page } from "../../ui/page.js";
+import { WorkloadPicker } from "../../ui/workload-picker.js";
 import { AgentNotice, CHECKING } from "./agent-notice.js";
-import { AgentPicker, WorkloadPicker } from "./pickers.js";
+import { AgentPicker } from "./agent-picker.js";
 import { type Resolution, useResolution } from "./use-resolution.js";
 import "./new-task.css";
-
-function parseInput(text: string): { input?: JsonObject; error?: string } {
-  try {
-    const value: unknown = JSON.parse(text.trim() || "{}");
-    if (typeof value === "object" && value !== null && !Array.isArray(value)) return { input: value as JsonObject };
-    return { error: "The input must be a JSON object." };
-  } catch (error) {
-    return { error: `The input is not JSON: ${(error as SyntaxError).message}` };
-  }
-}
 
 // crypto.randomUUID is missing on a page served over plain HTTP from another machine.
 function newRequestId(): string {
@@ -42,11 +35,7 @@ export function NewTaskPage({ query }: Place): JSX.Element {
   const [inputText, setInputText] = useState("");
   const executors = useQuery((call) => api.catalog.listExecutors({ pageSize: 1_000 }, call), []);
   const workflows = useQuery((call) => api.catalog.listWorkflows({ pageSize: 1_000 }, call), []);
-  const found = useQuery(
-    async (call) => (workloadId ? (await api.catalog.getWorkload({ workloadId }, call)).workload : undefined),
-    [workloadId],
-  );
-  const workload = found.pending ? undefined : found.data;
+  const { workload, problem: unfound } = useWorkload(workloadId);
   const requiredCapabilities = workloadId ? (workload ? [workload.requirement] : []) : entriesOf(requires);
   const work = { requiredCapabilities, executor, workflow };
   const lockedAgent = workflows.data?.workflows.find(({ name }) => name === workflow)?.lockedAgent ?? "";
@@ -62,7 +51,7 @@ export function NewTaskPage({ query }: Place): JSX.Element {
   const requestId = useMemo(newRequestId, [JSON.stringify([fields, requiredCapabilities])]);
   const noWork = workloadId ? "Loading the workload…" : "Choose a workload, or type what the task requires.";
   const obstacle =
-    found.problem?.message ??
+    unfound?.message ??
     agentObstacle(resolution) ??
     (requiredCapabilities.length === 0 ? noWork : undefined) ??
     inputError;
@@ -87,7 +76,7 @@ export function NewTaskPage({ query }: Place): JSX.Element {
         <WorkloadPicker
           id={workloadId}
           chosen={workload}
-          error={found.problem?.message}
+          error={unfound?.message}
           onPick={(id) => go(["new-task"], { workload: id }, { replace: true })}
         />
         {!workloadId && (
@@ -96,7 +85,7 @@ export function NewTaskPage({ query }: Place): JSX.Element {
             value={requires}
             onValue={setRequires}
             placeholder="tool:github/create_issue"
-            help="Several go apart by spaces. One agent must hold them all."
+            help="Several go apart by spaces, so quote one that holds a space. One agent must hold them all."
             code
           />
         )}

@@ -1,14 +1,16 @@
+import { fold } from "../../../core/capability/normalise.js";
+
 /** Looks through a list's pages for one name, in any case. */
 export async function findByName<Page extends { nextPageToken: string }, Row extends { name: string }>(
   name: string,
   list: (paging: { pageToken: string; pageSize: number }) => Promise<Page>,
   rowsOf: (page: Page) => readonly Row[],
 ): Promise<Row | undefined> {
-  const wanted = name.trim().toLowerCase();
+  const wanted = fold(name);
   let pageToken = "";
   do {
     const page = await list({ pageToken, pageSize: 1_000 });
-    const found = rowsOf(page).find((row) => row.name.toLowerCase() === wanted);
+    const found = rowsOf(page).find((row) => fold(row.name) === wanted);
     if (found) return found;
     pageToken = page.nextPageToken;
   } while (pageToken !== "");

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { Effect, type Rule } from "../../../gen/caproute/v1/policy_pb.js";
+import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
-import { linesOf, useForm } from "../../data/use-form.js";
+import { useForm } from "../../data/use-form.js";
 import { Dialog } from "../../ui/dialog.js";
 import { SelectField, TextField } from "../../ui/field.js";
 import type { EditorProps } from "../../ui/saved.js";

@@ -16,16 +16,13 @@ import { RuleDialog } from "./rule-dialog.js";
 
 export function Rules({ query }: Place): JSX.Element {
   const { api, isAdmin } = useSession();
-  const [search, setSearch] = useState(query.get("q") ?? "");
+  const search = query.get("q") ?? "";
   const pages = usePages((pageToken, call) => api.policy.listRules({ pageToken, query: search }, call), [search], {
     delayMs: 150,
   });
   const [editing, setEditing] = useState<{ rule?: Rule }>();
   const [warnings, onSaved] = useSaved(pages.reload);
-  function find(q: string): void {
-    setSearch(q);
-    go(["settings", "rules"], { q }, { replace: true });
-  }
+  const find = (q: string): void => go(["settings", "rules"], { q }, { replace: true });
   return (
     <>
       {warnings}

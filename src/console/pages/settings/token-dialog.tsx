@@ -2,8 +2,9 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Role } from "../../../gen/caproute/v1/token_pb.js";
+import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
-import { linesOf, useForm } from "../../data/use-form.js";
+import { useForm } from "../../data/use-form.js";
 import { Dialog } from "../../ui/dialog.js";
 import { CheckField, SelectField, TextField } from "../../ui/field.js";
 

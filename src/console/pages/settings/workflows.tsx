@@ -3,16 +3,14 @@ import { useState } from "preact/hooks";
 import type { Workflow } from "../../../gen/caproute/v1/catalog_pb.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { useForm } from "../../data/use-form.js";
 import { usePages } from "../../data/use-pages.js";
 import { AdminButton, RowButton } from "../../ui/buttons.js";
-import { ConfirmButton, Dialog } from "../../ui/dialog.js";
-import { TextField } from "../../ui/field.js";
+import { ConfirmButton } from "../../ui/dialog.js";
 import { Empty } from "../../ui/loaded.js";
 import { Card } from "../../ui/page.js";
-import { type EditorProps, useSaved } from "../../ui/saved.js";
+import { useSaved } from "../../ui/saved.js";
 import { PagedTable } from "../../ui/table.js";
-import { findByName, refuseTaken } from "./by-name.js";
+import { WorkflowDialog } from "./workflow-dialog.js";
 
 export function Workflows(): JSX.Element {
   const { api, isAdmin } = useSession();
@@ -72,39 +70,5 @@ export function Workflows(): JSX.Element {
         <WorkflowDialog workflow={editing.workflow} onSaved={onSaved} onClose={() => setEditing(undefined)} />
       )}
     </>
-  );
-}
-
-function WorkflowDialog({ workflow, onSaved, onClose }: EditorProps & { workflow: Workflow | undefined }): JSX.Element {
-  const { api } = useSession();
-  const { values, bind, action, problemShown } = useForm({
-    name: workflow?.name ?? "",
-    lockedAgent: workflow?.lockedAgent ?? "",
-  });
-  async function write(): Promise<void> {
-    if (!workflow)
-      refuseTaken(
-        await findByName(
-          values.name,
-          (paging) => api.catalog.listWorkflows(paging),
-          (page) => page.workflows,
-        ),
-      );
-    onSaved(await api.catalog.putWorkflow({ workflow: values }));
-  }
-  return (
-    <Dialog
-      title={workflow ? `Edit workflow ${workflow.name}` : "New workflow"}
-      submit={{ label: "Save", action, write }}
-      problemShown={problemShown}
-      onClose={onClose}
-    >
-      <TextField label="Name" required disabled={Boolean(workflow)} {...bind("name")} />
-      <TextField
-        label="Locked agent"
-        help="Optional. The group that its new tasks are pinned to."
-        {...bind("lockedAgent")}
-      />
-    </Dialog>
   );
 }

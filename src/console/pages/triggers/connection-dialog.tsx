@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Connection, Provider } from "../../../gen/caproute/v1/trigger_pb.js";
+import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
-import { linesOf, useForm } from "../../data/use-form.js";
+import { useForm } from "../../data/use-form.js";
 import { Dialog } from "../../ui/dialog.js";
 import { CheckField, SelectField, TextField } from "../../ui/field.js";
 import { Notice } from "../../ui/loaded.js";

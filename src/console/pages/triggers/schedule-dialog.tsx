@@ -1,20 +1,21 @@
-import type { JsonObject } from "@bufbuild/protobuf";
+import { type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
-import { linesOf, useForm } from "../../data/use-form.js";
+import { parseInput } from "../../data/task-input.js";
+import { useForm } from "../../data/use-form.js";
+import { useWorkload } from "../../data/use-workload.js";
 import { Dialog } from "../../ui/dialog.js";
 import { CheckField, TextField } from "../../ui/field.js";
 import type { EditorProps } from "../../ui/saved.js";
+import { WorkloadPicker } from "../../ui/workload-picker.js";
 
-function inputOf(text: string): JsonObject {
-  try {
-    const value: unknown = JSON.parse(text.trim() || "{}");
-    if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as JsonObject;
-  } catch (error) {
-    throw new Error(`The input is not JSON: ${String(error)}`);
-  }
-  throw new Error("The input must be a JSON object.");
+const IN_OWN_ZONE = "Optional. In your own time zone.";
+
+/** A `datetime-local` value has no offset, so Date reads it in the browser's zone. */
+function timeOf(text: string): Timestamp | undefined {
+  return text === "" ? undefined : timestampFromDate(new Date(text));
 }
 
 export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
@@ -22,6 +23,9 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
   const { values, bind, action, problemShown } = useForm({
     cron: "",
     timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    startTime: "",
+    endTime: "",
+    workloadId: "",
     requiredCapabilities: "",
     agent: "",
     principal: "",
@@ -29,12 +33,18 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
     description: "",
   });
   const [allowOverlap, setAllowOverlap] = useState(false);
+  const { workload } = useWorkload(values.workloadId);
+  const picked = bind("workloadId");
   async function write(): Promise<void> {
+    const { input, error } = parseInput(values.input);
+    if (error) throw new Error(error);
     const schedule = {
       ...values,
       allowOverlap,
-      requiredCapabilities: linesOf(values.requiredCapabilities),
-      input: inputOf(values.input),
+      input,
+      startTime: timeOf(values.startTime),
+      endTime: timeOf(values.endTime),
+      requiredCapabilities: values.workloadId ? [] : linesOf(values.requiredCapabilities),
     };
     onSaved(await api.triggers.createSchedule({ schedule }));
   }
@@ -56,15 +66,22 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
         />
         <TextField label="Time zone" placeholder="UTC" {...bind("timeZone")} />
       </div>
-      <TextField
-        label="Requirements"
-        placeholder="report:weekly"
-        help="One a line."
-        rows={2}
-        code
-        required
-        {...bind("requiredCapabilities")}
-      />
+      <div class="columns">
+        <TextField label="Start" type="datetime-local" help={IN_OWN_ZONE} {...bind("startTime")} />
+        <TextField label="End" type="datetime-local" help={IN_OWN_ZONE} {...bind("endTime")} />
+      </div>
+      <WorkloadPicker id={picked.value} chosen={workload} error={picked.error} onPick={picked.onValue} />
+      {!values.workloadId && (
+        <TextField
+          label="Requirements"
+          placeholder="report:weekly"
+          help="One a line."
+          rows={2}
+          code
+          required
+          {...bind("requiredCapabilities")}
+        />
+      )}
       <div class="columns">
         <TextField label="Agent" placeholder="Any that suits" {...bind("agent")} />
         <TextField label="Principal" placeholder="Your own" {...bind("principal")} />

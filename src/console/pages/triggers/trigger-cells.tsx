@@ -1,23 +1,18 @@
 import type { JSX } from "preact";
 import type { Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
 import { hrefOf } from "../../data/place.js";
-import { useSession } from "../../data/session.js";
-import { useQuery } from "../../data/use-query.js";
+import { useWorkload } from "../../data/use-workload.js";
 import { RowButton } from "../../ui/buttons.js";
 import { ConfirmButton } from "../../ui/dialog.js";
 import { Badge, Chips } from "../../ui/marks.js";
 
 /** What a schedule's or subscription's task needs, and whose it is. */
 export function Target({ trigger }: { trigger: Schedule | Subscription }): JSX.Element {
-  const { api } = useSession();
   const { workloadId, requiredCapabilities, agent, principal, creator } = trigger;
-  const { data, problem } = useQuery(
-    async (call) => (workloadId ? (await api.catalog.getWorkload({ workloadId }, call)).workload : undefined),
-    [workloadId],
-  );
+  const { workload, problem } = useWorkload(workloadId);
   return (
     <>
-      <Chips items={data ? [data.requirement] : requiredCapabilities} most={4} />
+      <Chips items={workload ? [workload.requirement] : requiredCapabilities} most={4} />
       {problem && !problem.lost && <p class="error">{problem.message}</p>}
       <p class="muted">
         as {principal || creator}

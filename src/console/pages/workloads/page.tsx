@@ -5,10 +5,12 @@ import { go, hrefOf, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { usePages } from "../../data/use-pages.js";
 import { LIVE } from "../../data/use-query.js";
+import { AdminButton, RowButton } from "../../ui/buttons.js";
 import { ConfirmButton } from "../../ui/dialog.js";
 import { SearchBox } from "../../ui/field.js";
-import { Empty, Notice } from "../../ui/loaded.js";
+import { Empty } from "../../ui/loaded.js";
 import { Card, Page } from "../../ui/page.js";
+import { useSaved } from "../../ui/saved.js";
 import { PagedTable } from "../../ui/table.js";
 import { Coverage, Takers } from "./coverage.js";
 import { WorkloadDialog } from "./workload-dialog.js";
@@ -27,19 +29,16 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
   const { api, isAdmin, mayDispatch } = useSession();
   const search = query.get("q") ?? "";
   const [editing, setEditing] = useState<{ workload?: Workload }>();
-  const [warnings, setWarnings] = useState<readonly string[]>([]);
   const pages = usePages(
     (pageToken, call) => api.catalog.listWorkloads({ query: search, pageToken, pageSize: 25 }, call),
     [search],
     { ...LIVE, delayMs: 120 },
   );
-  function changed(said: readonly string[] = []): void {
-    setWarnings(said);
-    pages.reload();
-  }
+  const [warnings, onSaved] = useSaved(pages.reload);
   function actionsOn(workload: Workload): JSX.Element {
     const { name, workloadId } = workload;
-    const remove = (): Promise<void> => api.catalog.deleteWorkload({ workloadId }).then(() => changed());
+    const remove = (): Promise<void> =>
+      api.catalog.deleteWorkload({ workloadId }).then(() => onSaved({ warnings: [] }));
     return (
       <>
         <a class="button small" aria-label={`Run ${name}`} href={hrefOf(["new-task"], { workload: workloadId })}>
@@ -47,9 +46,7 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
         </a>
         {isAdmin && (
           <>
-            <button type="button" class="small" aria-label={`Edit ${name}`} onClick={() => setEditing({ workload })}>
-              Edit
-            </button>
+            <RowButton label="Edit" subject={name} onClick={() => setEditing({ workload })} />
             <ConfirmButton label="Delete" subject={name} write={remove}>
               <p>Its tasks, and the agents that declare it, are left alone.</p>
             </ConfirmButton>
@@ -58,11 +55,7 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
       </>
     );
   }
-  const create = isAdmin && (
-    <button type="button" class="primary" onClick={() => setEditing({})}>
-      New workload
-    </button>
-  );
+  const create = <AdminButton label="New workload" onClick={() => setEditing({})} />;
   const find = (q: string): void => go(["workloads"], { q }, { replace: true });
   const empty = search ? (
     <Empty title="No workload matches">Search by name or requirement.</Empty>
@@ -71,7 +64,7 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
   );
   return (
     <Page title="Workloads" lead="The named kinds of work, and who can take each." actions={create}>
-      {warnings.length > 0 && <Notice tone="warn">Saved, but {warnings.join("; ")}</Notice>}
+      {warnings}
       <Card flush title="Catalog" actions={<SearchBox label="Search workloads" value={search} onValue={find} />}>
         <PagedTable
           label="Workloads"
@@ -87,7 +80,9 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
         />
       </Card>
       <Coverage workloads={pages.data?.workloads ?? []} />
-      {editing && <WorkloadDialog before={editing.workload} onSaved={changed} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <WorkloadDialog workload={editing.workload} onSaved={onSaved} onClose={() => setEditing(undefined)} />
+      )}
     </Page>
   );
 }

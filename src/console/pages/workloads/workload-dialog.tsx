@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { fold } from "../../../core/capability/normalise.js";
 import { Flow, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
 import { slugOf } from "../../../slug.js";
 import { useSession } from "../../data/session.js";
@@ -8,16 +9,15 @@ import { Dialog } from "../../ui/dialog.js";
 import { SelectField, TextField } from "../../ui/field.js";
 import { Notice } from "../../ui/loaded.js";
 import { wordsOf } from "../../ui/marks.js";
+import type { EditorProps } from "../../ui/saved.js";
 
 const FLOWS = [Flow.REPORT, Flow.JOB, Flow.ACTION].map((flow) => [String(flow), wordsOf(Flow[flow])] as const);
 
-interface Props {
-  readonly before: Workload | undefined;
-  onSaved(warnings: readonly string[]): void;
-  onClose(): void;
-}
-
-export function WorkloadDialog({ before, onSaved, onClose }: Props): JSX.Element {
+export function WorkloadDialog({
+  workload: before,
+  onSaved,
+  onClose,
+}: EditorProps & { workload: Workload | undefined }): JSX.Element {
   const { api } = useSession();
   const action = useAction();
   const [flow, setFlow] = useState(before?.flow ?? Flow.REPORT);
@@ -26,7 +26,7 @@ export function WorkloadDialog({ before, onSaved, onClose }: Props): JSX.Element
   const [typedSlug, setTypedSlug] = useState(before?.slug);
   const hasSlug = flow !== Flow.ACTION;
   const slug = typedSlug ?? slugOf(name) ?? "";
-  const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : name.trim().toLowerCase()) || "…"}`;
+  const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : fold(name)) || "…"}`;
   const errorAt = (field: string): string | undefined =>
     action.problem?.field === `workload.${field}` ? action.problem.message.replace(/^workload\./, "The ") : undefined;
   const declared = (
@@ -37,8 +37,7 @@ export function WorkloadDialog({ before, onSaved, onClose }: Props): JSX.Element
   async function write(): Promise<void> {
     // A slug that only followed the name is left to the server, which adds a suffix on a clash.
     const workload = { workloadId: before?.workloadId, flow, name, description, slug: hasSlug ? typedSlug : "" };
-    const { warnings } = await api.catalog[before ? "updateWorkload" : "createWorkload"]({ workload });
-    onSaved(warnings);
+    onSaved(await api.catalog[before ? "updateWorkload" : "createWorkload"]({ workload }));
   }
   return (
     <Dialog

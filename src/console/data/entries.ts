@@ -1,0 +1,19 @@
+const ENTRY = /"((?:[^"\\]|\\.)+)"|[^\s,]+/g;
+
+/** The entries of a list typed on one line, apart by commas or white space. One that holds either is in double quotes. */
+export function entriesOf(text: string): string[] {
+  return [...text.matchAll(ENTRY)].map(([bare, quoted]) => quoted?.replace(/\\(["\\])/g, "$1") ?? bare);
+}
+
+/** The line that `entriesOf` reads back as these entries. */
+export function lineOf(entries: readonly string[], separator = " "): string {
+  return entries.map((entry) => (/[\s,]|^"/.test(entry) ? JSON.stringify(entry) : entry)).join(separator);
+}
+
+/** A line an entry, since a pattern may hold spaces and commas. */
+export function linesOf(text: string): string[] {
+  return text
+    .split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
+}
