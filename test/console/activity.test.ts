@@ -1,29 +1,22 @@
 import type { Locator, Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
-import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatch, fail, getTask } from "../support/tasks.js";
-import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+import { expectPresentable, hasBrowser, openTab, tabsOf, useConsole, WIDTHS } from "./browser.js";
 
-const adminToken = "an-admin-token-for-the-activity-tests";
 const MARKUP = "<img src=x><b>bold</b>";
 const LONG_NAME = `reviewer${"withalongname".repeat(5)}`;
 const ttl = { seconds: 600n };
-const open = useBrowser();
-let server: TestServer;
-
-beforeAll(async () => {
-  server = await startTestServer({ auth: "token", adminToken });
-});
-afterAll(() => server.close());
+const site = useConsole(WITH_TOKENS);
 
 async function newFleet(): Promise<Fleet> {
-  const fleet = fleetOf(await freshNamespace(server, { token: adminToken }));
+  const fleet = fleetOf(await freshNamespace(site.server, { token: ADMIN_TOKEN }));
   await fleet.put("planner", ["action:plan"], { acceptsTasks: true });
   await fleet.put("coder", ["job:code"], { acceptsTasks: true });
   await fleet.put(LONG_NAME, ["job:review"], { acceptsTasks: true });
@@ -34,14 +27,6 @@ function rowsOf(page: Page, table: string): Locator {
   return page.getByRole("table", { name: table }).locator("tbody tr");
 }
 
-function tabsOf(page: Page): Locator {
-  return page.getByRole("navigation", { name: "Views" }).getByRole("link");
-}
-
-function openTab(page: Page, name: string): Promise<void> {
-  return tabsOf(page).filter({ hasText: name }).click();
-}
-
 describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   test("a stuck task is one click from its cause and its fix, wherever it shows", async () => {
     const fleet = await newFleet();
@@ -49,7 +34,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     const stuck = await dispatch(fleet, { requiredCapabilities: ["job:reveiw"], waitForAgent: true });
     await dispatch(fleet, { requiredCapabilities: ["action:plan"], ttl });
     const fix = (await fleet.routing.explain({ taskId: stuck.taskId })).suggestions[0]?.message ?? "a suggestion";
-    const page = await open(server, "activity", { width, token: adminToken, namespace: fleet.namespace });
+    const page = await site.open("activity", { width, token: ADMIN_TOKEN, namespace: fleet.namespace });
     async function askWhy(view: string): Promise<void> {
       const why = page.getByRole("link", { name: "Why? job:reveiw" });
       await why.waitFor();
@@ -92,7 +77,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await dispatch(fleet, code);
     const review = await dispatch(fleet, { requiredCapabilities: ["job:review"], parentLeaseId: child.leaseId });
     await fail(fleet, review, MARKUP);
-    const page = await open(server, "activity/tasks", { width, token: adminToken, namespace: fleet.namespace });
+    const page = await site.open("activity/tasks", { width, token: ADMIN_TOKEN, namespace: fleet.namespace });
     const tasks = rowsOf(page, "Tasks");
     await page.getByLabel("Capability").fill("job:code");
     await expect.poll(() => tasks.count()).toBe(2);
@@ -112,7 +97,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await expectPresentable(page, "activity-tree");
 
     const { token } = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "user:auditor" });
-    const viewer = await open(server, `activity/tasks/${root.taskId}`, { width, token });
+    const viewer = await site.open(`activity/tasks/${root.taskId}`, { width, token });
     await viewer.getByText("Your role does not see").waitFor();
     expect(await viewer.locator("main pre, main button").count()).toBe(0);
     await openTab(viewer, "Leases");
@@ -132,7 +117,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await fleet.lease("job:code");
     const { token } = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "user:auditor" });
     const [change] = (await fleet.audit.getDrift({})).brokenRoutes.map(({ cause }) => cause);
-    const page = await open(server, "activity/decisions", { width, token, colorScheme: "dark" });
+    const page = await site.open("activity/decisions", { width, token, colorScheme: "dark" });
     await page.getByRole("img", { name: "1 granted, 2 busy, 1 unroutable" }).waitFor();
     await expectPresentable(page, "activity-decisions");
     await page.getByLabel("Window").selectOption("Last 24 hours");
@@ -155,7 +140,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
 test.runIf(hasBrowser)("a caller is offered neither decisions nor drift", async () => {
   const { tokens } = await newFleet();
   const { token } = await tokens.createToken({ role: Role.CALLER, principal: "user:1" });
-  const page = await open(server, "activity/drift", { width: 1280, token });
+  const page = await site.open("activity/drift", { width: 1280, token });
   await page.getByText("There is no such view").waitFor();
   expect(await tabsOf(page).allInnerTexts()).toEqual(["Tasks", "Leases", "Queue"]);
 });
@@ -164,7 +149,7 @@ test.runIf(hasBrowser)(
   "the record passes over empty pages, and never calls itself empty while more follow",
   async () => {
     const { namespace } = await newFleet();
-    const page = await open(server, "activity/queue", { width: 1280, token: adminToken, namespace });
+    const page = await site.open("activity/queue", { width: 1280, token: ADMIN_TOKEN, namespace });
     await page.route("**/ListDecisions", (route) => {
       const step = Number(route.request().postDataJSON().pageToken ?? 0);
       const last = { decisions: [{ decisionId: "1", actor: "user:long-ago", change: { kind: "rule", name: "old" } }] };

@@ -1,27 +1,19 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { freshNamespace } from "../support/clients.js";
-import { startTestServer, type TestServer } from "../support/server.js";
-import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+import { expectPresentable, hasBrowser, press, useConsole, WIDTHS } from "./browser.js";
 
 const MARKUP = "<b>Writes</b> reports";
-const open = useBrowser();
-let server: TestServer;
-
-beforeAll(async () => {
-  server = await startTestServer();
-});
-afterAll(() => server.close());
+const site = useConsole();
 
 describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   test("the editor suggests, warns without blocking, and keeps both sides of a conflict", async () => {
-    const { agents, catalog, routing, namespace } = await freshNamespace(server);
+    const { agents, catalog, routing, namespace } = await freshNamespace(site.server);
     const agent = { name: "writer", description: MARKUP, capabilities: ["job:*"], acceptsTasks: true };
     await agents.putAgent({ agent });
     await agents.registerAgent({ agent: { name: "coder", capabilities: ["tool:*"], downCapabilities: ["tool:git"] } });
     await catalog.createWorkload({ workload: { flow: Flow.REPORT, name: "Daily digest" } });
-    const page = await open(server, "agents/writer", { width, namespace });
-    const press = (name: string): Promise<void> => page.getByRole("button", { name, exact: true }).click();
+    const page = await site.open("agents/writer", { width, namespace });
     const box = page.getByLabel("Add a capability");
 
     await box.fill("rep");
@@ -34,11 +26,11 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
 
     await agents.putAgent({ agent: { ...agent, capabilities: ["job:*", "skill:edit"], capacity: 7 } });
     await page.getByText("0/7").waitFor();
-    await press("Save");
-    await press("Merge my edit");
+    await press(page, "Save");
+    await press(page, "Merge my edit");
     await page.getByRole("button", { name: "Remove skill:edit" }).waitFor();
     await box.fill("tool:pen");
-    await press("Save");
+    await press(page, "Save");
     await page.getByText("Saved.", { exact: false }).filter({ hasText: "auto-tag" }).waitFor();
     expect((await agents.getAgent({ agentName: "writer" })).agent).toMatchObject({
       capabilities: ["auto-tag", "job:*", "report:daily-digest", "skill:edit", "tool:pen"],
@@ -49,10 +41,10 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await page.getByRole("link", { name: "All agents" }).click();
     for (const text of ["auto-tag", MARKUP, "tool:git down"]) await page.getByRole("table").getByText(text).waitFor();
     await expectPresentable(page, "agents");
-    await press("Disable writer");
+    await press(page, "Disable writer");
     await page.getByRole("list", { name: "Would lose its route" }).getByText("Daily digest").waitFor();
     await expectPresentable(page, "agent-disable");
-    await press("Disable");
+    await press(page, "Disable");
     await page.getByRole("button", { name: "Enable writer" }).waitFor();
 
     await page.getByRole("link", { name: "coder" }).click();
@@ -62,9 +54,9 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
 });
 
 test.runIf(hasBrowser)("10,000 agents are paged and searched, and adding never replaces one", async () => {
-  const { admin, namespace } = await freshNamespace(server);
+  const { admin, namespace } = await freshNamespace(site.server);
   await admin.applyFleet({ agents: Array.from({ length: 10_000 }, (_, at) => ({ name: `worker-${at}` })) });
-  const page = await open(server, "agents", { width: 1280, namespace });
+  const page = await site.open("agents", { width: 1280, namespace });
   await page.getByRole("button", { name: "Next" }).click();
   await page.getByText("Page 2 · 10,000 in all").waitFor();
   await page.getByLabel("Search agents").pressSequentially("worker-9876");

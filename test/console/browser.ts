@@ -1,10 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import axe from "axe-core";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { findProgram } from "../support/programs.js";
 import { requiresThat } from "../support/requires.js";
+import { startTestServer, type TestServer, type TestServerOptions } from "../support/server.js";
 
 export const WIDTHS = [1280, 360] as const;
 
@@ -12,26 +13,32 @@ const executablePath = process.env.CHROMIUM ?? findProgram("chromium") ?? findPr
 
 export const hasBrowser = requiresThat(executablePath !== undefined, "Chromium");
 
-export interface Visit {
+interface Visit {
   readonly width: number;
   readonly namespace?: string;
   readonly token?: string;
   readonly colorScheme?: "light" | "dark";
+  readonly timezoneId?: string;
+  /** In place of the file's. */
+  readonly server?: TestServer;
 }
 
 /** Opens `#/<path>` in a tab of its own. The test fails on a script error, a blocked resource or another host. */
-export type Open = (server: { url: string }, path: string, visit: Visit) => Promise<Page>;
+type Open = (path: string, visit: Visit) => Promise<Page>;
 
-/** Gives the tests of one file a browser. */
-export function useBrowser(): Open {
+/** Gives the tests of one file a server and a browser. */
+export function useConsole(options?: TestServerOptions): { readonly server: TestServer; readonly open: Open } {
+  let server: TestServer;
   let browser: Browser;
   beforeAll(async () => {
+    server = await startTestServer(options);
     if (hasBrowser) browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
   });
-  afterAll(() => browser?.close());
+  afterAll(() => Promise.all([browser?.close(), server?.close()]));
 
-  return async ({ url }, path, { width, namespace, token, colorScheme }) => {
-    const context = await browser.newContext({ viewport: { width, height: 800 }, colorScheme });
+  const open: Open = async (path, { width, namespace, token, colorScheme, timezoneId, server: other }) => {
+    const { url } = other ?? server;
+    const context = await browser.newContext({ viewport: { width, height: 800 }, colorScheme, timezoneId });
     context.setDefaultTimeout(20_000);
     if (token) await context.addInitScript(`sessionStorage.setItem("caproute.token", ${JSON.stringify(token)})`);
     const page = await context.newPage();
@@ -47,6 +54,32 @@ export function useBrowser(): Open {
     await page.goto(`${url}/#/${path}${query}`);
     return page;
   };
+  return {
+    open,
+    get server() {
+      return server;
+    },
+  };
+}
+
+export function press(page: Page, name: string | RegExp): Promise<void> {
+  return page.getByRole("button", { name, exact: true }).click();
+}
+
+export function tabsOf(page: Page): Locator {
+  return page.getByRole("navigation", { name: "Views" }).getByRole("link");
+}
+
+export function openTab(page: Page, name: string): Promise<void> {
+  return tabsOf(page).filter({ hasText: name }).click();
+}
+
+/** Presses a row's button, confirms in its dialog, and waits for the button to go. */
+export async function confirm(page: Page, verb: string, subject: string): Promise<void> {
+  const button = page.getByRole("button", { name: `${verb} ${subject}`, exact: true });
+  await button.click();
+  await press(page, verb);
+  await button.waitFor({ state: "detached" });
 }
 
 /** Expects no sideways scrolling and nothing serious from axe-core. With SCREENSHOTS=DIR it also saves a picture. */
@@ -60,7 +93,11 @@ export async function expectPresentable(page: Page, name: string): Promise<void>
   const wide = `[document.documentElement, ...document.querySelectorAll("dialog[open]")]
     .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.tagName)`;
   expect(await page.evaluate(wide), `${name} scrolls sideways`).toEqual([]);
-  const { violations } = await page.evaluate<axe.AxeResults>(`${axe.source}; axe.run({ resultTypes: ["violations"] })`);
+  // Sending and compiling axe-core is dear, so each document gets it once.
+  if (await page.evaluate(`typeof axe === "undefined"`)) await page.evaluate(`${axe.source}; undefined`);
+  const { violations } = await page.evaluate<Pick<axe.AxeResults, "violations">>(
+    `axe.run({ resultTypes: ["violations"] }).then(({ violations }) => ({ violations }))`,
+  );
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(serious.map(({ id, nodes }) => `${id}: ${nodes[0]?.html}`)).toEqual([]);
 }

@@ -1,26 +1,20 @@
 import type { Page } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 import { allow, allowNothing, deny } from "../support/rules.js";
-import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatch } from "../support/tasks.js";
-import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+import { expectPresentable, hasBrowser, useConsole, WIDTHS } from "./browser.js";
 
-const token = "an-admin-token-for-the-console-tests";
+const token = ADMIN_TOKEN;
 const WORK = "tool:github/create_issue";
-const open = useBrowser();
-let server: TestServer;
-
-beforeAll(async () => {
-  server = await startTestServer({ auth: "token", adminToken: token });
-});
-afterAll(() => server.close());
+const site = useConsole(WITH_TOKENS);
 
 /** Twelve agents, of which each gate stops some. */
 async function busyFleet(): Promise<Fleet> {
-  const fleet = fleetOf(await freshNamespace(server, { token }));
+  const fleet = fleetOf(await freshNamespace(site.server, { token }));
   const group = (name: string, size: number, pattern: string, credentials: string[] = []) =>
     Array.from({ length: size }, (_, at) => ({
       name: `${name}-${at + 1}`,
@@ -49,7 +43,7 @@ const heading = (page: Page, name: string): Promise<void> => page.getByRole("hea
 describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   test("a typed question shows its funnel and fixes, and its address asks it again", async () => {
     const { namespace } = await busyFleet();
-    const page = await open(server, "explain", { width, namespace, token });
+    const page = await site.open("explain", { width, namespace, token });
     await page.getByLabel("Requirements").fill("tool:githb/create_issue");
     await page.getByLabel("Principal").fill("tenant:acme");
     await page.getByLabel("Executor").selectOption("cloud");
@@ -77,7 +71,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   });
 
   test("a near spelling is one click, and a caller pages through only what it may see", async () => {
-    const fleet = fleetOf(await freshNamespace(server, { token }));
+    const fleet = fleetOf(await freshNamespace(site.server, { token }));
     const names = Array.from({ length: 30 }, (_, at) => `open-${"w".repeat(100)}-${at}`);
     await fleet.admin.applyFleet({
       agents: [...names, "secret"].map((name) => ({ name, capabilities: ["tool:github/*"] })),
@@ -85,7 +79,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await allowNothing(fleet);
     await allow(fleet, "open", ["*"], ["*"], ["open-*"]);
     const caller = await fleet.tokens.createToken({ role: Role.CALLER, principal: "user:1" });
-    const page = await open(server, "explain?requires=tool:githb/create_issue", { width, token: caller.token });
+    const page = await site.open("explain?requires=tool:githb/create_issue", { width, token: caller.token });
     await heading(page, "Unroutable");
     await page.getByText("1 more agent is hidden").waitFor();
     expect(await page.getByRole("main").getByRole("link").count()).toBe(0);
@@ -100,15 +94,21 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   });
 });
 
-test.runIf(hasBrowser)("a lease and a task are explained by their ids", async () => {
-  const fleet = await busyFleet();
-  const { leaseId } = await fleet.grant("report:sales", { agent: "reports-2" });
-  const { taskId } = await dispatch(fleet, { requiredCapabilities: ["job:nobody"] });
-  const page = await open(server, `explain?lease_id=${leaseId}`, { width: 360, namespace: fleet.namespace, token });
-  await heading(page, "Granted to reports-2");
-  await page.goto(page.url().replace(`lease_id=${leaseId}`, `task_id=${taskId}`));
-  await heading(page, "Unroutable");
-  await expectPresentable(page, "explain-task");
-  await page.getByRole("link", { name: "Edit as a new question" }).click();
-  expect(await page.getByLabel("Requirements").inputValue()).toBe("job:nobody");
-});
+test.runIf(hasBrowser)(
+  "a lease and a task are explained by their ids, and a space stays in its requirement",
+  async () => {
+    const fleet = await busyFleet();
+    const { leaseId } = await fleet.grant("report:sales", { agent: "reports-2" });
+    const { taskId } = await dispatch(fleet, { requiredCapabilities: ["job:nobody", "action:send mail"] });
+    const page = await site.open(`explain?lease_id=${leaseId}`, { width: 360, namespace: fleet.namespace, token });
+    await heading(page, "Granted to reports-2");
+    await page.goto(page.url().replace(`lease_id=${leaseId}`, `task_id=${taskId}`));
+    await heading(page, "Unroutable");
+    await expectPresentable(page, "explain-task");
+    await page.getByRole("link", { name: "Edit as a new question" }).click();
+    expect(await page.getByLabel("Requirements").inputValue()).toBe('job:nobody "action:send mail"');
+    const asked = page.waitForRequest((request) => request.postData()?.includes("user:1") ?? false);
+    await page.getByLabel("Principal").fill("user:1");
+    expect((await asked).postDataJSON().requiredCapabilities).toEqual(["job:nobody", "action:send mail"]);
+  },
+);

@@ -1,22 +1,15 @@
 import type { Locator, Page, Route } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { type Clients, freshNamespace } from "../support/clients.js";
-import { startTestServer, type TestServer } from "../support/server.js";
 import { eventually } from "../support/waits.js";
-import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+import { expectPresentable, hasBrowser, useConsole, WIDTHS } from "./browser.js";
 
 const LONG = `locked-${"w".repeat(100)}`;
-const open = useBrowser();
-let server: TestServer;
-
-beforeAll(async () => {
-  server = await startTestServer();
-});
-afterAll(() => server.close());
+const site = useConsole();
 
 async function seeded(more: string[] = []): Promise<Clients> {
-  const clients = await freshNamespace(server);
+  const clients = await freshNamespace(site.server);
   await clients.admin.applyFleet({
     agents: ["claude", "codex", "gemini", ...more].map((name) => ({
       name,
@@ -50,7 +43,7 @@ async function choose(page: Page, label: string, value: string): Promise<void> {
 describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   test("a blocked Start gives the reason, and a credentials link only when that is the obstacle", async () => {
     const { namespace } = await seeded();
-    const page = await open(server, "new-task", { width, namespace });
+    const page = await site.open("new-task", { width, namespace });
     const link = page.getByRole("link", { name: /Add credentials/ });
     await field(page, "Requirements").fill("job:build");
     await choose(page, "Executor", "bare");
@@ -80,7 +73,7 @@ describe.runIf(hasBrowser)("the agent", () => {
   test("is kept or replaced, only a pick is remembered, and Start leads to the task", async () => {
     const { namespace, catalog, tasks } = await seeded();
     const { workload } = await catalog.createWorkload({ workload: { flow: Flow.JOB, name: "Nightly build" } });
-    const page = await open(server, `new-task?workload=${workload?.workloadId}`, { width: 1280, namespace });
+    const page = await site.open(`new-task?workload=${workload?.workloadId}`, { width: 1280, namespace });
     const lastUsed = async (): Promise<string> => (await catalog.resolveAgent({})).selectedAgent;
     await choose(page, "Agent", "codex");
     await choose(page, "Executor", "cloud");
@@ -112,7 +105,7 @@ describe.runIf(hasBrowser)("the agent", () => {
 
   test("is said to be pending, outlasts a slow earlier answer, and can be found among thousands", async () => {
     const { namespace } = await seeded(Array.from({ length: 2_000 }, (_, at) => `worker-${at}`));
-    const page = await open(server, "new-task", { width: 360, namespace });
+    const page = await site.open("new-task", { width: 360, namespace });
     await field(page, "Requirements").fill("job:build");
     await page.getByText("The first 100 of 2,003").waitFor();
     await page.getByLabel("Search compatible agents").fill("worker-1999");

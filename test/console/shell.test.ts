@@ -1,20 +1,14 @@
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { connect, freshNamespace } from "../support/clients.js";
-import { startTestServer, type TestServer } from "../support/server.js";
-import { expectPresentable, hasBrowser, useBrowser, WIDTHS } from "./browser.js";
+import { startTestServer } from "../support/server.js";
+import { expectPresentable, hasBrowser, useConsole, WIDTHS } from "./browser.js";
 
-const adminToken = "an-admin-token-for-the-console-tests";
-const open = useBrowser();
-let server: TestServer;
-
-beforeAll(async () => {
-  server = await startTestServer({ auth: "token", adminToken });
-});
-afterAll(() => server.close());
+const site = useConsole(WITH_TOKENS);
 
 test("the console's policy allows nothing inline and no other host", async () => {
-  const response = await fetch(server.url);
+  const response = await fetch(site.server.url);
   const policy = response.headers.get("content-security-policy") ?? "";
   expect(response.headers.get("content-type")).toContain("text/html");
   expect(policy).toContain("default-src 'none'");
@@ -24,8 +18,8 @@ test("the console's policy allows nothing inline and no other host", async () =>
 
 describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   test("a token signs in, its role decides the sections, and signing out forgets it", async () => {
-    const { tokens, namespace } = await freshNamespace(server, { token: adminToken });
-    const page = await open(server, "", { width });
+    const { tokens, namespace } = await freshNamespace(site.server, { token: ADMIN_TOKEN });
+    const page = await site.open("", { width });
     async function signIn(token: string): Promise<void> {
       await page.getByLabel("Token").fill(token);
       await page.getByRole("button", { name: "Sign in" }).click();
@@ -49,29 +43,32 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
   });
 
   test("switching namespace shows the other fleet, also in the dark", async () => {
-    const other = await freshNamespace(server, { token: adminToken });
+    const other = await freshNamespace(site.server, { token: ADMIN_TOKEN });
     await other.agents.putAgent({ agent: { name: "elsewhere", capabilities: ["job:*"] } });
-    const page = await open(server, "agents", { width, token: adminToken, colorScheme: "dark" });
+    const page = await site.open("agents", { width, token: ADMIN_TOKEN, colorScheme: "dark" });
     await page.getByLabel("Namespace").selectOption(other.namespace);
     await page.getByRole("link", { name: "elsewhere" }).waitFor();
     expect(page.url()).toContain(`ns=${other.namespace}`);
     await expectPresentable(page, "dark");
   });
+});
 
-  test("a lost server shows as such, and the console recovers", async () => {
-    let own = await startTestServer();
-    onTestFinished(() => own.close());
-    await connect(own).agents.putAgent({ agent: { name: "before" } });
-    const page = await open(own, "agents", { width });
-    await page.getByRole("link", { name: "before" }).waitFor();
-    await own.close();
-    await page.getByText("Connection lost.").waitFor();
+test.runIf(hasBrowser)("a lost server shows as such, and the console recovers", async () => {
+  let own = await startTestServer();
+  onTestFinished(() => own.close());
+  await connect(own).agents.putAgent({ agent: { name: "before" } });
+  const page = await site.open("agents", { width: 1280, server: own });
+  await page.getByRole("link", { name: "before" }).waitFor();
+  await own.close();
+  await page.getByText("Connection lost.").waitFor();
+  for (const width of WIDTHS) {
+    await page.setViewportSize({ width, height: 800 });
     await expectPresentable(page, "lost");
     expect(await page.getByRole("link", { name: "before" }).count()).toBe(1);
+  }
 
-    own = await startTestServer({ databaseUrl: own.databaseUrl, dataDir: own.dataDir, httpPort: own.httpPort });
-    await connect(own).agents.putAgent({ agent: { name: "after" } });
-    await page.getByRole("link", { name: "after" }).waitFor();
-    await page.getByText("Connection lost.").waitFor({ state: "detached" });
-  });
+  own = await startTestServer({ databaseUrl: own.databaseUrl, dataDir: own.dataDir, httpPort: own.httpPort });
+  await connect(own).agents.putAgent({ agent: { name: "after" } });
+  await page.getByRole("link", { name: "after" }).waitFor();
+  await page.getByText("Connection lost.").waitFor({ state: "detached" });
 });
