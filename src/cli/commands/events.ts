@@ -74,7 +74,6 @@ export function eventsCommand(): Command {
     .addOption(limitOption(5))
     .action((words: string[], { limit }: { limit: number }, command: Command) => list(command, words.join(" "), limit));
   named("get")
-    .alias("show")
     .description("show one, with the fields to filter on")
     .option("--sample", "print only its sample payload")
     .action(get);
