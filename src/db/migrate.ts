@@ -44,12 +44,13 @@ export function laterMigration(results: readonly StatementResult[]): string | un
  * Runs the pending migrations in one transaction, and answers with their names. MikroORM's migrator is not used: it
  * takes no lock, and needs a second connection beside its transaction, which the embedded database does not have.
  */
-export async function migrate(orm: MikroORM, session: Session): Promise<string[]> {
+export async function migrate(orm: MikroORM, session: Session, mustExist: boolean): Promise<string[]> {
   await requireUtf8(session);
   const results = await session.run(BEGIN, MIGRATION_MS);
   const later = laterMigration(results);
   if (later) throw new Error(later);
   const applied = appliedIn(results);
+  if (mustExist && applied.length === 0) throw new Error("it holds none of caproute's data; check its name");
   const pending = migrationsList.filter(({ name }) => !applied.includes(name));
   for (const { name, class: Migration } of pending) {
     const migration = new Migration(orm.em.getDriver(), orm.config);

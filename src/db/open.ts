@@ -29,6 +29,7 @@ export async function openDatabase(
   location: DatabaseLocation,
   entities: EntitySchema[],
   log: Logger,
+  { mustExist = false } = {},
 ): Promise<Database> {
   const target = "url" in location ? parseDatabaseUrl(location.url) : { dataDir: resolve(location.dataDir) };
   const teardown = createTeardown();
@@ -39,7 +40,7 @@ export async function openDatabase(
         : { socketDir: await (await import("./embedded.js")).startEmbedded(target.dataDir, teardown, log) };
     const orm = await createOrm(address, entities, log);
     teardown.add(() => orm.close(true));
-    const migrations = await withSession(orm, (session) => migrate(orm, session));
+    const migrations = await withSession(orm, (session) => migrate(orm, session, mustExist));
     if (migrations.length > 0) log.info({ migrations }, "migrated the database");
     return { orm, embedded: "dataDir" in target, withSession: (work) => withSession(orm, work), close: teardown.run };
   } catch (error) {

@@ -14,21 +14,22 @@ const MOST_COUNTER = 2 ** 47;
 
 async function using<Result>(
   location: DatabaseLocation,
+  mustExist: boolean,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
   if ("dataDir" in location && !existsSync(clusterIn(location.dataDir)))
     throw new Error(
       `${resolve(location.dataDir)} holds no embedded database; give the --data-dir that the server used`,
     );
-  const database = await openDatabase(location, ENTITIES, pino({ level: "silent" }));
+  const database = await openDatabase(location, ENTITIES, pino({ level: "silent" }), { mustExist });
   return work(database).finally(() => database.close());
 }
 
 /** Moves an embedded database to PostgreSQL, and answers with the count of rows for each table. */
 export function moveToPostgres(dataDir: string, url: string): Promise<Map<string, number>> {
   const { label } = parseDatabaseUrl(url);
-  return using({ dataDir }, async (source) => {
-    const counts = await using({ url }, (target) => copyDatabase(source, target));
+  return using({ dataDir }, true, async (source) => {
+    const counts = await using({ url }, false, (target) => copyDatabase(source, target));
     markMoved(dataDir, label);
     return counts;
   });
@@ -36,12 +37,11 @@ export function moveToPostgres(dataDir: string, url: string): Promise<Map<string
 
 /** Skips `count` fencing tokens in every namespace, and answers with the highest that each has now passed. */
 export function advanceFencing(location: DatabaseLocation, count: number): Promise<Map<string, number>> {
-  return using(location, (database) =>
+  return using(location, true, (database) =>
     database.withSession(async (session) => {
       const update = `update namespace set sequence = sequence + ${count}`;
       const results = await session.run(`begin; ${update}; select name, sequence::float8 from namespace order by name`);
       const reached = new Map(results.at(-1)?.rows.map(({ name, sequence }) => [String(name), Number(sequence)]));
-      if (reached.size === 0) throw new Error("the database has no namespace; restore the backup first");
       if (Math.max(...reached.values()) > MOST_COUNTER)
         throw new Error(`that would take fencing tokens past ${MOST_COUNTER}; give a smaller --by`);
       await session.run("commit");

@@ -1,0 +1,93 @@
+import { Command } from "commander";
+import { agentsCommand } from "./commands/agents.js";
+import { applyCommand } from "./commands/apply.js";
+import { approvalsCommand } from "./commands/approvals.js";
+import { connectionsCommand } from "./commands/connections.js";
+import { decisionsCommand } from "./commands/decisions.js";
+import { deliveriesCommand } from "./commands/deliveries.js";
+import { dispatchCommand } from "./commands/dispatch.js";
+import { driftCommand } from "./commands/drift.js";
+import { eventsCommand } from "./commands/events.js";
+import { executorsCommand } from "./commands/executors.js";
+import { explainCommand } from "./commands/explain.js";
+import { exportCommand } from "./commands/export.js";
+import { importCommand } from "./commands/import.js";
+import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js";
+import { leasesCommand, waitersCommand } from "./commands/leases.js";
+import { manifestCommand } from "./commands/manifest.js";
+import { namespacesCommand } from "./commands/namespaces.js";
+import { rulesCommand } from "./commands/rules.js";
+import { schedulesCommand } from "./commands/schedules.js";
+import { resolveCommand, rosterCommand } from "./commands/selection.js";
+import { subscriptionsCommand } from "./commands/subscriptions.js";
+import { tasksCommand } from "./commands/tasks.js";
+import { tokensCommand } from "./commands/tokens.js";
+import { workflowsCommand } from "./commands/workflows.js";
+import { workloadsCommand } from "./commands/workloads.js";
+import { addClientOptions, refuseClientOptions } from "./connection.js";
+import { databaseCommand } from "./database.js";
+import { EXIT } from "./failure.js";
+import { printable } from "./output.js";
+import { serveCommand } from "./serve.js";
+
+const CLIENT_COMMANDS: readonly (() => Command)[] = [
+  applyCommand,
+  exportCommand,
+  importCommand,
+  agentsCommand,
+  leaseCommand,
+  renewCommand,
+  releaseCommand,
+  dispatchCommand,
+  tasksCommand,
+  workloadsCommand,
+  executorsCommand,
+  workflowsCommand,
+  resolveCommand,
+  rosterCommand,
+  explainCommand,
+  leasesCommand,
+  waitersCommand,
+  schedulesCommand,
+  subscriptionsCommand,
+  connectionsCommand,
+  eventsCommand,
+  deliveriesCommand,
+  approvalsCommand,
+  decisionsCommand,
+  driftCommand,
+  namespacesCommand,
+  rulesCommand,
+  tokensCommand,
+  manifestCommand,
+];
+
+const OVERVIEW = `
+Examples:
+  caproute serve --starter
+  caproute apply examples/fleet.yaml
+  caproute lease tool:github/create_issue --ttl 5m
+  caproute explain tool:github/create_issue
+
+Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable),
+${EXIT.lostRoutes} a dry run with --fail-on-lost-routes found some, ${EXIT.taskFailed} the task failed or was cancelled.`;
+
+function configureClient(command: Command): Command {
+  command.configureHelp({ showGlobalOptions: true });
+  // Commander quotes the offending argument in its messages.
+  command.configureOutput({ outputError: (text) => process.stderr.write(`${printable(text.trim())}\n`) });
+  for (const child of command.commands) configureClient(child);
+  return command;
+}
+
+export function createProgram(version: string): Command {
+  const program = new Command("caproute")
+    .description("Routes AI-agent work by capability, and reserves the chosen agent with a lease.")
+    .version(version)
+    .addHelpText("after", OVERVIEW);
+  configureClient(addClientOptions(program));
+  program.addCommand(serveCommand().hook("preAction", refuseClientOptions));
+  program.addCommand(databaseCommand());
+  for (const command of CLIENT_COMMANDS) program.addCommand(configureClient(command()));
+  return program;
+}

@@ -1,0 +1,203 @@
+// Fills a database, through the API, with every kind of row that this version stores.
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { expect } from "vitest";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
+import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { ADMIN_TOKEN, issue } from "../authority/tokens-support.js";
+import { openBuilder } from "../mcp/session.js";
+import { freshNamespace } from "../support/clients.js";
+import { type Fleet, fleetOf } from "../support/fleet.js";
+import { query } from "../support/postgres.js";
+import { register } from "../support/registration.js";
+import type { TestServer } from "../support/server.js";
+import { cancel, dispatch, fail, succeed } from "../support/tasks.js";
+import { queue } from "../support/waits.js";
+import { post, SECRET } from "../support/webhooks.js";
+import { EVENT, type Keepsakes, NAMESPACE } from "./release.js";
+
+const AWKWARD = `it's "quoted", \\ back-slashed; 字 😀\non two lines`;
+const FAR = timestampFromMs(Date.UTC(2125, 0));
+const HOUR = { seconds: 3_600n };
+const TRACED = { headers: { traceparent: "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01" } };
+
+async function putFleet(admin: Fleet): Promise<Keepsakes["registration"]> {
+  const everyone = { principals: ["*"], groups: ["*"] };
+  await admin.admin.applyFleet({
+    defaultAgent: "solo",
+    agents: [
+      {
+        name: "solo",
+        capabilities: ["action:solo"],
+        description: AWKWARD,
+        version: "1.2",
+        endpoint: "https://solo.test",
+      },
+      { name: "planner", capabilities: ["skill:plan"], capacity: 9, acceptsTasks: true, credentials: ["key"] },
+      { name: "worker", capabilities: ["job:*", "report:*"], capacity: 99, acceptsTasks: true },
+      { name: "narrow", capabilities: ["tool:narrow"], acceptsTasks: true },
+      { name: "doomed", capabilities: ["tool:doomed"] },
+      { name: "idle-1", group: "idle", capabilities: ["tool:idle"] },
+    ],
+    agentStates: [
+      { agentName: "idle", draining: true },
+      { agentName: "idle-1", disabled: true },
+    ],
+    rules: [{ name: "no-secrets", effect: Effect.DENY, capabilities: ["job:secret*"], ...everyone }],
+    executors: [{ name: "cloud", remote: true, credentials: ["key"], settingsUrl: "https://settings.test" }],
+    workloads: [Flow.ACTION, Flow.REPORT, Flow.JOB].map((flow) => ({ flow, name: "Solo", description: AWKWARD })),
+    workflows: [{ name: "locked", lockedAgent: "worker" }, { name: "open" }],
+  });
+  await admin.catalog.recordAgentChoice({ principal: "user:a", agentName: "worker" });
+  await admin.agents.deregisterAgent(await register(admin, "coded-1", ["tool:coded"], { group: "coded" }));
+  const agent = {
+    name: "coded-2",
+    group: "coded",
+    capabilities: ["tool:*d"],
+    downCapabilities: ["tool:bad"],
+    draining: true,
+  };
+  const { registrationId } = await admin.agents.registerAgent({ agent, heartbeatTtl: HOUR, processId: "one" });
+  return { agentName: agent.name, registrationId };
+}
+
+async function putLeases(admin: Fleet, caller: Fleet): Promise<string> {
+  const expiring = await admin.grant("job:expired", { ttl: { seconds: 1n } });
+  await admin.release(await admin.grant("job:released"));
+  await admin.grant("tool:doomed");
+  await admin.agents.deleteAgent({ agentName: "doomed", force: true });
+  const { leaseId } = await caller.grant("action:solo", { ttl: HOUR, requestId: "kept" });
+  const { leaseId: parentLeaseId } = await admin.routing.lease(
+    {
+      ...{ requiredCapabilities: ["skill:plan"], principal: "user:a", executor: "cloud", priority: 3, ttl: HOUR },
+      ...{ agent: "planner", preferredAgents: ["planner"], excludedAgents: ["solo"] },
+      ...{ delegationScope: { capabilities: ["job:*"] }, labels: { note: AWKWARD } },
+    },
+    TRACED,
+  );
+  await admin.grant("job:delegated", { parentLeaseId, ttl: HOUR });
+  await admin.grant("job:unclaimed", { ttl: HOUR });
+  for (const wanted of ["action:solo", "action:solo", "job:secret", "skill:none"])
+    await admin.routing.lease({ requiredCapabilities: [wanted] }, TRACED);
+  await queue(admin, "action:solo", { maxWait: HOUR });
+  await expect.poll(async () => (await admin.getLease(expiring))?.state).toBe(LeaseState.EXPIRED);
+  return leaseId;
+}
+
+async function putTasks(admin: Fleet): Promise<Keepsakes["tasks"]> {
+  const input = { text: AWKWARD, nested: [1.5, null, { yes: true }] };
+  await succeed(admin, await dispatch(admin, { input, workflow: "locked", requestId: "done" }), input);
+  await fail(admin, await dispatch(admin), AWKWARD);
+  await cancel(admin, await dispatch(admin));
+  await dispatch(admin, { requiredCapabilities: ["skill:none"] });
+  await admin.release(await dispatch(admin, { maxAttempts: 2, ttl: HOUR, timeout: HOUR }));
+  const parent = await dispatch(admin, { requiredCapabilities: ["skill:plan"] });
+  await dispatch(admin, { parentLeaseId: parent.leaseId, detach: true, ttl: HOUR });
+  await succeed(admin, parent);
+  const narrow = { requiredCapabilities: ["tool:narrow"], ttl: HOUR };
+  const { leaseId } = await dispatch(admin, narrow);
+  return { runningLeaseId: leaseId, queuedTaskId: (await dispatch(admin, { ...narrow, waitForAgent: true })).taskId };
+}
+
+async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
+  const { triggers } = admin;
+  const workloadId = (await admin.catalog.listWorkloads({ flow: Flow.JOB })).workloads[0]?.workloadId;
+  await triggers.putEventType({ eventType: { name: "order.paid", description: AWKWARD, samplePayload: { id: 1 } } });
+  const signed = { secret: SECRET, allowedPrincipals: ["*"] };
+  await triggers.createConnection({ connection: { ...signed, name: "shop", provider: Provider.STANDARD_WEBHOOKS } });
+  const { connection } = await triggers.createConnection({
+    connection: { ...signed, name: "hub", provider: Provider.GITHUB },
+  });
+  const source = { connection: "hub", eventType: "github.issues.opened", agent: "worker" };
+  const inputMapping = {
+    title: { source: { case: "pointer", value: "/issue/title" } },
+    fixed: { source: { case: "literal", value: { kind: { case: "stringValue", value: AWKWARD } } } },
+  } as const;
+  await triggers.createSubscription({
+    subscription: { ...source, workloadId, inputMapping, filter: { "/issue/title": "*" } },
+  });
+  const revoked = await issue(server, admin, { role: Role.ADMIN });
+  await revoked.triggers.createSubscription({ subscription: { ...source, requiredCapabilities: ["job:orphan"] } });
+  await admin.tokens.revokeToken(revoked);
+  const path = connection?.webhookPath ?? "";
+  await post(server.url + path, EVENT);
+
+  const timing = {
+    cron: "0 9 * * MON",
+    timeZone: "Etc/GMT-2",
+    startTime: FAR,
+    endTime: timestampFromMs(Date.UTC(2126, 0)),
+  };
+  await triggers.createSchedule({ schedule: { ...timing, workloadId, agent: "worker", allowOverlap: true } });
+  const yearly = {
+    cron: "0 0 1 1 *",
+    requiredCapabilities: ["job:yearly"],
+    input: { text: AWKWARD },
+    description: AWKWARD,
+  };
+  const scheduleId = (await triggers.createSchedule({ schedule: yearly })).schedule?.scheduleId;
+  // The second firing is skipped, because the first one's task still runs.
+  for (const firings of [1, 2]) {
+    await query(server.databaseUrl ?? "", "update schedule set next_time = date_trunc('second', now()) where id = $1", [
+      scheduleId,
+    ]);
+    await expect
+      .poll(async () => (await triggers.listDeliveries({ triggerId: scheduleId })).deliveries)
+      .toHaveLength(firings);
+  }
+  await triggers.setScheduleState({ scheduleId, paused: true });
+  return path;
+}
+
+async function putApprovals(server: TestServer, admin: Fleet): Promise<string> {
+  const { call, ask, approved } = await openBuilder(server, admin, "worker");
+  const schedule = (name: string) => ({
+    cron: "0 0 1 1 *",
+    start_time: "2125-01-01T00:00:00Z",
+    required_capabilities: [`job:${name}`],
+  });
+  const source = { connection: "shop", event_type: "order.paid" };
+  await call("request_connection", { name: "wanted", provider: "GITHUB", reason: AWKWARD });
+  await approved("create_schedule", schedule("approved"));
+  await approved("create_subscription", { ...source, required_capabilities: ["job:order"] });
+  await approved("test_subscription", source);
+  const { approval_id: denied } = await ask("create_schedule", schedule("denied"));
+  await admin.approvals.decideApproval({ approvalId: denied, comment: AWKWARD });
+  await ask("create_schedule", schedule("expired"));
+  const other = await openBuilder(server, admin, "planner");
+  const { approval_id: failed } = await other.ask("create_schedule", schedule("failed"));
+  await admin.tokens.revokeToken(other.holder);
+  await admin.approvals.decideApproval({ approvalId: failed, approve: true });
+  return (await ask("create_schedule", schedule("pending"))).approval_id;
+}
+
+/** Puts every deadline a century ahead, so that the dump reads the same on any day; and makes two fleeting states. */
+const STILL = `
+  update lease set expire_time = expire_time + interval '100 years' where state = 'ACTIVE';
+  update waiter set expire_time = expire_time + interval '100 years';
+  update heartbeat set expire_time = expire_time + interval '100 years';
+  update approval set expire_time = expire_time + interval '100 years', end_time = end_time + interval '100 years'
+    where state in ('PENDING', 'RUNNING');
+  update approval set expire_time = create_time, end_time = create_time where arguments like '%job:expired%';
+  update lease set awaited_by = '["a replica that died"]' where route->'requirements' ? 'job:unclaimed'`;
+
+/** The server must need tokens, and stays up: the rows of a live replica and of a waiting call go when it stops. */
+export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
+  const admin = fleetOf(await freshNamespace(server, { token: ADMIN_TOKEN, namespace: NAMESPACE }));
+  const limits = { actAs: ["user:*"], maxPriority: 5, maxLeases: 9, expireTime: FAR, description: AWKWARD };
+  const caller = await issue(server, admin, { role: Role.CALLER, principal: "app:one", ...limits });
+  const revoked = await issue(server, admin, { role: Role.VIEWER });
+  await admin.tokens.revokeToken(revoked);
+  const keepsakes = {
+    tokens: { caller: caller.token, revoked: revoked.token },
+    registration: await putFleet(admin),
+    leaseId: await putLeases(admin, caller),
+    tasks: await putTasks(admin),
+    webhookPath: await putTriggers(server, admin),
+    approvalId: await putApprovals(server, admin),
+  };
+  await query(server.databaseUrl ?? "", STILL);
+  return keepsakes;
+}
