@@ -25,7 +25,7 @@ test.runIf(requiresPostgres())(
     const pages = await pagesOf((pageToken) => audit.listDecisions({ capability: "job:rare", pageToken }));
     expect(pages.map(({ decisions }) => decisions.length)).toEqual([0, 0, 1]);
     expect((await audit.countDecisions({ intervalCount: 1 })).intervals).toMatchObject([
-      { busy: 90_000, unroutable: 1 },
+      { busyCount: 90_000, unroutableCount: 1 },
     ]);
     await expect.poll(() => sql("select count(*)::int from seen_route"), { interval: 200 }).toEqual([{ count: 1 }]);
   },
