@@ -97,3 +97,12 @@ scenario("no caller sees a capability half moved between agents", async ({ fleet
     expect([first.gates[0]?.passedCount, last.gates[0]?.passedCount]).toEqual([1, 1]);
   }
 });
+
+scenario("a default agent that is no group warns, once the file's agents are put", async ({ fleet }) => {
+  const warningsFor = async (defaultAgent: string | undefined): Promise<string[]> =>
+    (await fleet.admin.applyFleet({ defaultAgent, agents: [{ name: "p1", group: "pool" }] })).warnings;
+  expect(await warningsFor("Pool")).toEqual([]);
+  expect(await warningsFor("p1")).toEqual([expect.stringMatching(/^default_agent "p1" .* its group "pool"/)]);
+  expect(await warningsFor("nobody")).toEqual([expect.stringMatching(/^default_agent "nobody" does not exist/)]);
+  for (const unstated of [undefined, ""]) expect(await warningsFor(unstated)).toEqual([]);
+});

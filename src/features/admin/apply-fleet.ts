@@ -1,7 +1,9 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Limits } from "../../core/limits.js";
+import { quote } from "../../core/words.js";
 import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type { Command } from "../../turn/command.js";
 import { agentSection, agentStateSection } from "../agents/sections.js";
@@ -31,6 +33,16 @@ const namespaceSection: SectionReader = (request, _limits, name) => {
   };
 };
 
+function defaultAgentWarnings(fleet: Fleet): string[] {
+  const { defaultAgent } = settingsOf(fleet);
+  if (fleet.agents.byGroup.has(defaultAgent)) return [];
+  const group = fleet.agents.byName.get(defaultAgent)?.group;
+  const problem = group
+    ? `is one instance, and counts only while it exists; name its group ${quote(group)}`
+    : "does not exist yet, so no task form can fall back on it";
+  return [`default_agent ${quote(defaultAgent)} ${problem}`];
+}
+
 /** In the order in which they are put. */
 const SECTIONS: readonly SectionReader[] = [
   namespaceSection,
@@ -56,7 +68,12 @@ export function fleetCommand(
     creates: request.createNamespace && mayCreateNamespaces(caller),
     dryRun: request.validateOnly,
     lookups: () => sections.flatMap((section) => section.lookups ?? []),
-    run: (turn) => sections.flatMap((section) => section.apply(turn)),
+    run(turn) {
+      const applied = sections.flatMap((section) => section.apply(turn));
+      // The settings are put first, but the default may be one of the file's own agents.
+      const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
+      return applied.map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
+    },
   };
 }
 
