@@ -2,7 +2,9 @@ import { Code } from "@connectrpc/connect";
 import { expect } from "vitest";
 import { Flow, type Workload } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
-import { type Fleet, pagesOf } from "../support/fleet.js";
+import { failureOf } from "../support/failure.js";
+import { type Fleet, fleetOf, pagesOf } from "../support/fleet.js";
+import { freshSource } from "../support/webhooks.js";
 import { expectFailure, expectInvalid, numbered, scenario } from "./scenario.js";
 
 const { ACTION, REPORT, JOB } = Flow;
@@ -86,6 +88,67 @@ scenario("workloads with clashing names can be applied again with no change", as
   await expectInvalid(fleet.admin.applyFleet({ workloads: twice }), "workloads[1].slug");
 });
 
+scenario("workloads are listed in pages by requirement, with the size of the whole", async ({ fleet }) => {
+  for (const name of ["b", "a-z", "ab"]) await create(fleet, JOB, name);
+  await create(fleet, ACTION, "z");
+  const listed = async (flow?: Flow): Promise<string[]> =>
+    (await pagesOf((pageToken) => fleet.catalog.listWorkloads({ flow, pageToken, pageSize: 2 }))).map(
+      ({ workloads, totalSize }) => `${workloads.map(({ requirement }) => requirement)} of ${totalSize}`,
+    );
+  expect(await listed()).toEqual(["action:z,job:a-z of 4", "job:ab,job:b of 4"]);
+  expect(await listed(JOB)).toEqual(["job:a-z,job:ab of 3", "job:b of 3"]);
+  expect(await listed(Flow.TOOL)).toEqual([" of 0"]);
+});
+
+scenario("an applied workload keeps its description unless it gives one", async ({ fleet }) => {
+  const after = async (fields: { slug?: string; description?: string }): Promise<string | undefined> => {
+    await fleet.admin.applyFleet({ workloads: [{ flow: JOB, name: "Sync", ...fields }] });
+    return (await fleet.catalog.listWorkloads({})).workloads[0]?.description;
+  };
+  expect(await after({ description: "Nightly" })).toBe("Nightly");
+  expect(await after({})).toBe("Nightly");
+  expect(await after({ slug: "sync" })).toBe("Nightly");
+  expect(await after({ description: "" })).toBeUndefined();
+});
+
+scenario("an applied name finds its workload in any case and spacing, an exact match first", async ({ fleet }) => {
+  const applied = async (...names: string[]): Promise<string[]> => {
+    const { changes } = await fleet.admin.applyFleet({ workloads: names.map((name) => ({ flow: REPORT, name })) });
+    return changes.map(({ name }) => name);
+  };
+  for (const name of ["Daily Sales", "DAILY SALES", "Daily\u00a0Sales", "daily \t sales", "Daily Sales"])
+    expect(await applied(name)).toEqual(["report:daily-sales"]);
+  expect(await applied("DAILY SALES", "Daily Sales")).toEqual(["report:daily-sales-2", "report:daily-sales"]);
+  expect(await applied("DAILY SALES")).toEqual(["report:daily-sales-2"]);
+});
+
+scenario("a workload cannot be deleted while a trigger uses it, even a paused one", async ({ server }) => {
+  const source = await freshSource(server);
+  const { catalog, triggers } = source;
+  const { workloadId } = await create(fleetOf(source), JOB, "Sync");
+  const expectUsedBy = async (id = "no id"): Promise<void> =>
+    expect(await failureOf(catalog.deleteWorkload({ workloadId }))).toMatchObject({
+      code: Code.FailedPrecondition,
+      reason: "WORKLOAD_IN_USE",
+      message: expect.stringContaining(id),
+    });
+  await source.subscribe();
+  const { schedule } = await triggers.createSchedule({ schedule: { cron: "0 0 * * *", workloadId, paused: true } });
+  await expectUsedBy(schedule?.scheduleId);
+  await triggers.deleteSchedule({ scheduleId: schedule?.scheduleId });
+  const subscriptionId = await source.subscribe({ requiredCapabilities: [], workloadId });
+  await expectUsedBy(subscriptionId);
+  await triggers.deleteSubscription({ subscriptionId });
+  await catalog.deleteWorkload({ workloadId });
+  expect((await catalog.listWorkloads({})).totalSize).toBe(0);
+});
+
+scenario("a workload that no rule allows says so in words", async ({ fleet }) => {
+  await fleet.put("w", ["job:*"], { acceptsTasks: true });
+  const { warnings } = await fleet.admin.applyFleet({ allowAll: false, workloads: [{ flow: JOB, name: "Sync" }] });
+  expect(warnings).toEqual([expect.stringContaining("1 is not authorized (no rule allows it for any principal)")]);
+});
+
 scenario("suggestions are the wildcards and the catalog's requirements, by flow", async ({ fleet }) => {
   await create(fleet, JOB, "sync");
   await create(fleet, REPORT, "sales");
@@ -93,6 +156,7 @@ scenario("suggestions are the wildcards and the catalog's requirements, by flow"
     (await fleet.catalog.suggestCapabilities({ prefix })).flows.map(({ capabilities }) => capabilities.join(" "));
   expect(await offered("")).toEqual(["*", "action:*", "report:* report:sales", "job:* job:sync", "tool:*", "skill:*"]);
   expect(await offered(" SY")).toEqual(["job:sync"]);
+  expect(await offered("report:sa")).toEqual(["report:sales"]);
   expect(await offered("%")).toEqual([]);
   expect((await fleet.catalog.suggestCapabilities({ prefix: "job:", maxEntries: 1 })).flows).toMatchObject([
     { flow: JOB, capabilities: ["job:*"], truncated: true },

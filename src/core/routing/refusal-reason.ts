@@ -1,3 +1,4 @@
+import { ANYONE } from "../fleet/policy.js";
 import { countOf, listOf } from "../words.js";
 import { GATE_OF, type Obstacle, type ObstacleKind } from "./gates.js";
 import type { Inquiry } from "./inquiry.js";
@@ -26,6 +27,7 @@ export class Tally {
 }
 
 function unauthorized({ principals, scopes }: Tally): string {
+  if (principals.has(ANYONE)) return "not authorized (no rule allows it for any principal)";
   const parts: string[] = [];
   if (principals.size > 0) parts.push(`for ${listOf([...principals].sort(), "or")}`);
   if (scopes.size > 0) parts.push(`under the delegation scope of ${listOf([...scopes].sort(), "or")}`);

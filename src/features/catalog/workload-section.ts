@@ -1,3 +1,4 @@
+import { fold } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
@@ -26,25 +27,34 @@ function statedRequirements(entries: readonly Entry[]): Set<string> {
   return new Set(firsts.keys());
 }
 
+/** The spellings by which names are compared, the strictest first. */
+const SPELLINGS = [(name: string) => name, (name: string) => fold(name).replace(/\s+/g, " ")];
+
 /**
  * Finds the stored workload that each entry stands for: by its requirement if that is stated, else by its name.
  * Namesakes pair up in order, so that a file which repeats a name means the same workloads every time.
  */
-function matcher(
-  stored: readonly WorkloadRow[],
-  stated: ReadonlySet<string>,
-): (entry: Entry) => WorkloadRow | undefined {
-  const byRequirement = new Map(stored.map((row) => [row.requirement, row]));
-  const byName = new Map<string, WorkloadRow[]>();
-  for (const row of stored.toSorted((a, b) => compareText(b.id, a.id))) {
-    if (stated.has(row.requirement)) continue;
-    const key = `${row.flow} ${row.name}`;
-    const namesakes = byName.get(key) ?? [];
-    namesakes.push(row);
-    byName.set(key, namesakes);
+function pairUp(entries: readonly Entry[], stored: readonly WorkloadRow[]): Map<Entry, WorkloadRow> {
+  const pairs = new Map<Entry, WorkloadRow>();
+  const free = new Map(stored.toSorted((a, b) => compareText(b.id, a.id)).map((row) => [row.requirement, row]));
+  const pair = (entry: Entry, row: WorkloadRow | undefined): void => {
+    if (!row) return;
+    pairs.set(entry, row);
+    free.delete(row.requirement);
+  };
+  for (const entry of entries) if (entry.requirement !== undefined) pair(entry, free.get(entry.requirement));
+  for (const spell of SPELLINGS) {
+    const keyOf = ({ flow, name }: WorkloadFields): string => `${flow} ${spell(name)}`;
+    const byName = new Map<string, WorkloadRow[]>();
+    for (const row of free.values()) {
+      const namesakes = byName.get(keyOf(row)) ?? [];
+      namesakes.push(row);
+      byName.set(keyOf(row), namesakes);
+    }
+    for (const entry of entries)
+      if (entry.requirement === undefined && !pairs.has(entry)) pair(entry, byName.get(keyOf(entry.fields))?.pop());
   }
-  return ({ requirement, fields }) =>
-    requirement === undefined ? byName.get(`${fields.flow} ${fields.name}`)?.pop() : byRequirement.get(requirement);
+  return pairs;
 }
 
 export const workloadSection: SectionReader = ({ workloads }) => {
@@ -58,12 +68,13 @@ export const workloadSection: SectionReader = ({ workloads }) => {
     lookups: entries.length > 0 ? [{ entity: WorkloadEntity }] : [],
     apply({ draft, found, carry }) {
       const stored = found(WorkloadEntity);
-      const match = matcher(stored, stated);
+      const pairs = pairUp(entries, stored);
       // A slug that is made must also keep clear of those stated further down.
       const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
       return entries.map((entry) => {
-        const before = match(entry);
-        const fields = { ...entry.fields, slug: entry.fields.slug ?? before?.slug ?? null };
+        const before = pairs.get(entry);
+        const { slug, description = before?.description } = entry.fields;
+        const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
         taken.delete(before?.requirement ?? entry.requirement ?? "");
         const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field);
         taken.add(row.requirement);

@@ -1,12 +1,15 @@
 import { fold } from "../../core/capability/normalise.js";
-import { type CatalogService, Flow } from "../../gen/caproute/v1/catalog_pb.js";
+import { Rejection } from "../../core/rejection.js";
+import { countOf } from "../../core/words.js";
+import { type CatalogService, Flow, type ListWorkloadsRequest } from "../../gen/caproute/v1/catalog_pb.js";
 import type { Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { enumName, idOf, queryOf, required } from "../fields.js";
-import { pagerOf } from "../paging.js";
+import { type Page, pagerOf } from "../paging.js";
 import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../service.js";
 import { dispatchCommand } from "../tasks/dispatch.js";
 import { taskMessage } from "../tasks/message.js";
+import { ScheduleEntity, SubscriptionEntity } from "../triggers/entities.js";
 import { WorkloadEntity, type WorkloadRow } from "./entities.js";
 import {
   existingWorkload,
@@ -21,8 +24,43 @@ function requirementsOf(rows: readonly WorkloadRow[]): Set<string> {
   return new Set(rows.map((row) => row.requirement));
 }
 
+/** A paused trigger counts too, since it would fail once it was resumed. */
+function checkUnused({ found }: Turn, { id, requirement }: WorkloadRow): void {
+  const users = [...found(ScheduleEntity), ...found(SubscriptionEntity)].filter(({ workloadId }) => workloadId === id);
+  if (!users[0]) return;
+  const count = countOf(users.length, "schedule or subscription", "schedules or subscriptions");
+  throw new Rejection(
+    "WORKLOAD_IN_USE",
+    `workload ${requirement} is used by ${count}, such as ${users[0].id}, which must be deleted first`,
+    { field: "workload_id" },
+  );
+}
+
+async function pageOf(
+  { database }: Context,
+  namespace: string,
+  request: ListWorkloadsRequest,
+): Promise<Page<WorkloadRow> & { totalSize: number }> {
+  const { size, after, cut, pick } = pagerOf(request, "workloads");
+  const flow = request.flow === Flow.UNSPECIFIED ? undefined : enumName(Flow, request.flow, "flow");
+  const query = queryOf(request.query);
+  if (flow === "TOOL" || flow === "SKILL") return { items: [], nextPageToken: "", totalSize: 0 };
+  const em = database.orm.em.fork();
+  const where = { namespace, ...(flow && { flow }) };
+  const keyOf = (row: WorkloadRow): string => row.requirement;
+  if (query === "") {
+    const rest = { ...where, requirement: { $gt: after ?? "" } };
+    const rows = await em.find(WorkloadEntity, rest, { orderBy: { requirement: "asc" }, limit: size + 1 });
+    return { ...cut(rows, keyOf), totalSize: await em.count(WorkloadEntity, where) };
+  }
+  // How the database folds case depends on its locale, so names are searched here.
+  const rows = await em.find(WorkloadEntity, where, { disableIdentityMap: true });
+  const matching = rows.filter((row) => row.requirement.includes(query) || fold(row.name).includes(query));
+  return { ...pick(matching, keyOf), totalSize: matching.length };
+}
+
 export function workloadHandlers(context: Context) {
-  const { turns, database } = context;
+  const { turns } = context;
 
   /** Runs with every workload in view, so that no two can come to share a requirement. */
   function withAll<Result>(
@@ -70,13 +108,18 @@ export function workloadHandlers(context: Context) {
       roles: ADMINS,
       handle(request, call) {
         const id = idOf(request.workloadId, "workload_id");
-        return withAll(call, ({ carry }, stored) => {
-          existingWorkload(
-            stored.find((row) => row.id === id),
-            id,
-          );
-          carry({ entity: WorkloadEntity, kind: "delete", row: { id } });
-          return {};
+        return turns.submit(call.namespace, {
+          alone: true,
+          lookups: () => [
+            { entity: WorkloadEntity, by: { property: "id", values: [id] } },
+            { entity: ScheduleEntity },
+            { entity: SubscriptionEntity },
+          ],
+          run(turn) {
+            checkUnused(turn, existingWorkload(turn.found(WorkloadEntity)[0], id));
+            turn.carry({ entity: WorkloadEntity, kind: "delete", row: { id } });
+            return {};
+          },
         });
       },
     },
@@ -90,19 +133,11 @@ export function workloadHandlers(context: Context) {
     listWorkloads: {
       roles: EVERYONE,
       async handle(request, { namespace, caller }) {
-        const pager = pagerOf(request, "workloads");
-        const flow = request.flow === Flow.UNSPECIFIED ? undefined : enumName(Flow, request.flow, "flow");
-        const query = queryOf(request.query);
-        const rows = await database.orm.em.fork().find(WorkloadEntity, { namespace }, { disableIdentityMap: true });
-        const matching = rows.filter(
-          (row) =>
-            row.flow === (flow ?? row.flow) && (row.requirement.includes(query) || fold(row.name).includes(query)),
-        );
-        const { items, nextPageToken } = pager.pick(matching, (row) => row.requirement);
+        const { items, ...page } = await pageOf(context, namespace, request);
         const workloads = await turns.read(namespace, (fleet) =>
           items.map((row) => workloadMessage(row, fleet, caller)),
         );
-        return { workloads, nextPageToken, totalSize: matching.length };
+        return { workloads, ...page };
       },
     },
     runWorkload: {

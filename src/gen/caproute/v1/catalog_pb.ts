@@ -55,7 +55,8 @@ export type Workload = Message<"caproute.v1.Workload"> & {
   slug: string;
 
   /**
-   * What it is for. Unset means none, or in an update no change. Over 4,096 characters: INVALID_ARGUMENT.
+   * What it is for. Unset means none, or for a stored workload no change; empty text clears it. Over 4,096
+   * characters: INVALID_ARGUMENT.
    *
    * @generated from field: optional string description = 5;
    */
@@ -633,7 +634,7 @@ export type FlowSuggestions = Message<"caproute.v1.FlowSuggestions"> & {
   flow: Flow;
 
   /**
-   * Its wildcard first, then the catalog's requirements in order.
+   * Those that complete the prefix: the flow's wildcard first if it does, then the catalog's requirements in order.
    *
    * @generated from field: repeated string capabilities = 2;
    */
@@ -1385,7 +1386,8 @@ export const CatalogService: GenService<{
     output: typeof UpdateWorkloadResponseSchema;
   },
   /**
-   * Removes a workload, and leaves its tasks alone. NOT_FOUND for an unknown id.
+   * Removes a workload, and leaves its tasks alone. NOT_FOUND for an unknown id; FAILED_PRECONDITION while a schedule
+   * or subscription uses it, even a paused one.
    *
    * @generated from rpc caproute.v1.CatalogService.DeleteWorkload
    */
