@@ -51,6 +51,26 @@ scenario("pages of any size, and any two times, cut the same list", async ({ fle
   }
 });
 
+scenario("a start time keeps an earlier refusal that was repeated after it", async ({ fleet }) => {
+  await fleet.put("solo", ["job:*"], { capacity: 2 });
+  await fleet.lease("tool:again");
+  await fleet.lease("tool:once");
+  await fleet.grant("job:a");
+  const millisOf = ({ lastTime }: Decision): number => (lastTime ? timestampMs(lastTime) : 0);
+  const latest = async (): Promise<number> => Math.max(...(await listed(fleet, {})).map(millisOf));
+  const before = await latest();
+  // Two turns can have one time.
+  do await fleet.lease("tool:again");
+  while ((await latest()) === before);
+  await fleet.grant("job:b");
+  const startTime = timestampFromMs(before + 1);
+  const pages = await pagesOf((pageToken) => fleet.audit.listDecisions({ startTime, pageSize: 1, pageToken }));
+  expect(pages.flatMap((page) => page.decisions)).toMatchObject([
+    { kind: GRANT, route: { requiredCapabilities: ["job:b"] } },
+    { kind: REFUSAL, route: { requiredCapabilities: ["tool:again"] } },
+  ]);
+});
+
 scenario("a filter is only text, whatever it holds", async ({ fleet }) => {
   const odd = `o'b"r?\\$1%`;
   await fleet.put("plain", ["job:plain"]);

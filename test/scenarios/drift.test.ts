@@ -2,11 +2,13 @@ import { Code } from "@connectrpc/connect";
 import { expect } from "vitest";
 import { ChangeAction } from "../../src/gen/caproute/v1/admin_pb.js";
 import { Routability } from "../../src/gen/caproute/v1/audit_pb.js";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { uniqueName } from "../support/clients.js";
-import { pagesOf } from "../support/fleet.js";
+import { fleetOf, pagesOf } from "../support/fleet.js";
 import { register } from "../support/registration.js";
+import { freshSource } from "../support/webhooks.js";
 import { expectFailure, numbered, scenario } from "./scenario.js";
 
 const { ROUTABLE, UNAVAILABLE, UNROUTABLE } = Routability;
@@ -120,4 +122,73 @@ scenario("a down capability is dated by the heartbeat that began this outage", a
     "tool:b": first?.createTime,
   });
   expect(brokenRoutes).toMatchObject([{ routability: UNAVAILABLE, cause: { decisionId: first?.decisionId } }]);
+});
+
+const TASKS = { acceptsTasks: true };
+const reportsNamed = (...names: string[]) => names.map((name) => ({ flow: Flow.REPORT, name }));
+
+scenario("a workload that never ran is blamed on the change that took its route, page by page", async ({ fleet }) => {
+  await fleet.put("a", ["report:sales", "job:x"], TASKS);
+  await fleet.put("b", ["report:s*k"], TASKS);
+  await fleet.admin.applyFleet({ workloads: reportsNamed("Never", "Sales", "Stock") });
+  await fleet.grant("job:x");
+  await fleet.put("a", [], TASKS);
+  await fleet.agents.setAgentState({ agentName: "b", draining: true });
+  const { brokenRoutes, truncated } = await fleet.audit.getDrift({});
+  expect(truncated).toBe(false);
+  expect(brokenRoutes).toMatchObject([
+    { work: asking("job:x"), cause: { change: { name: "a" } } },
+    {
+      work: { workloadName: "Sales" },
+      routability: UNROUTABLE,
+      routingReason: expect.stringContaining("report:sales"),
+      cause: { change: { name: "a", details: ["capabilities: -job:x -report:sales"] } },
+    },
+    { work: { workloadName: "Stock" }, routability: UNAVAILABLE, cause: { change: { name: "b" } } },
+  ]);
+  for (const pageSize of [1, 2]) {
+    const pages = await pagesOf((pageToken) => fleet.audit.getDrift({ pageSize, pageToken }));
+    expect(pages.flatMap((page) => page.brokenRoutes)).toEqual(brokenRoutes);
+  }
+});
+
+scenario("a workload that never had a route of its own is only thin", async ({ fleet }) => {
+  await fleet.put("a", ["report:before", "report:with"], TASKS);
+  await fleet.put("a", ["report:with"], TASKS);
+  await fleet.admin.applyFleet({ workloads: reportsNamed("Before", "Within") });
+  await fleet.admin.applyFleet({ agents: [{ name: "a", ...TASKS }], workloads: reportsNamed("With") });
+  await fleet.admin.applyFleet({
+    agents: [{ name: "b", capabilities: ["report:within"], ...TASKS }],
+    rules: [{ name: "no", effect: Effect.DENY, principals: ["*"], capabilities: ["*"], groups: ["b"] }],
+  });
+  const { brokenRoutes, thinWorkloads, truncated } = await fleet.audit.getDrift({});
+  expect({ brokenRoutes, truncated }).toEqual({ brokenRoutes: [], truncated: false });
+  expect(thinWorkloads.map(({ work }) => work?.workloadName)).toEqual(["Before", "With", "Within"]);
+});
+
+scenario("a trigger that has not fired is work, unless it is paused", async ({ server }) => {
+  const source = await freshSource(server);
+  const fleet = fleetOf(source);
+  await fleet.put("solo", ["action:go", "action:paused", "report:sales"], TASKS);
+  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.REPORT, name: "Sales" } });
+  const leapDay = { cron: "0 0 29 2 *" };
+  const paused = { requiredCapabilities: ["action:paused"], paused: true };
+  const { schedule } = await fleet.triggers.createSchedule({
+    schedule: { ...leapDay, requiredCapabilities: ["action:go"] },
+  });
+  const pinned = { principal: "team:a", agent: "solo" };
+  const triggerId = await source.subscribe({ requiredCapabilities: [], workloadId: workload?.workloadId, ...pinned });
+  await fleet.triggers.createSchedule({ schedule: { ...leapDay, ...paused } });
+  await source.subscribe(paused);
+  const { unusedPatterns } = await fleet.audit.getDrift({});
+  expect(unusedPatterns.map(({ pattern }) => pattern)).toEqual(["action:paused", "job:*"]);
+
+  const lost = [
+    { work: { workloadName: "Sales", triggerId: "" } },
+    { work: { triggerId: schedule?.scheduleId, ...asking("action:go") } },
+    { work: { triggerId, route: { requiredCapabilities: ["report:sales"], ...pinned } } },
+  ];
+  expect((await fleet.audit.previewChange({ deleteAgents: ["solo"] })).lostRoutes).toMatchObject(lost);
+  await fleet.agents.deleteAgent({ agentName: "solo" });
+  expect((await fleet.audit.getDrift({})).brokenRoutes).toMatchObject(lost);
 });

@@ -1,51 +1,56 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Fleet } from "../../core/fleet/fleet.js";
+import { decide } from "../../core/routing/decide.js";
+import { inquire } from "../../core/routing/inquiry.js";
 import { type GetDriftRequest, type GetDriftResponseSchema, Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
-import { type Range, rangeOf } from "../paging.js";
+import { rangeOf } from "../paging.js";
 import { DownCapabilities } from "./down.js";
 import { DecisionEntity } from "./entities.js";
 import { decisionMessage } from "./message.js";
 import { Rewind } from "./rewind.js";
-import { Effort, reasonFor, routabilityOf } from "./routability.js";
+import { Effort, routabilityOf } from "./routability.js";
 import { thinWorkloads } from "./thin.js";
 import { servedRequirements, unusedPatterns } from "./unused.js";
-import { type Work, workMessage, workToCheck } from "./work.js";
+import { idOfWork, type Work, workMessage, workToCheck } from "./work.js";
 
 const CHANGES_AT_ONCE = 500;
 const MOST_CHANGES = 20_000;
 
-interface Broken {
+interface Stranded {
   readonly work: Work;
   readonly routability: Routability;
   readonly routingReason: string;
 }
 
-/** Up to the first after the range. Only those within it are given a reason, which is costly. */
-function brokenRoutes(fleet: Fleet, list: readonly Work[], { start, end }: Range): { broken: Broken[]; cut: boolean } {
+/** The work that has no route now. A reason looks at the same agents again, so the effort bounds that too. */
+function stranded(fleet: Fleet, list: readonly Work[], most = Infinity): { entries: Stranded[]; cut: boolean } {
   const effort = new Effort();
-  const broken: Broken[] = [];
+  const entries: Stranded[] = [];
   for (const work of list) {
-    if (!work.wasRoutable) continue;
-    if (effort.spent) return { broken, cut: true };
+    if (entries.length >= most) break;
+    if (effort.spent) return { entries, cut: true };
     const routability = routabilityOf(fleet, work.route, effort);
     if (routability === Routability.ROUTABLE) continue;
-    const routingReason = broken.length < start ? "" : reasonFor(fleet, work.route, effort);
-    if (broken.push({ work, routability, routingReason }) > end) break;
+    entries.push({ work, routability, routingReason: decide(inquire(fleet, work.route)).reason });
   }
-  return { broken, cut: false };
+  return { entries, cut: false };
+}
+
+function rewindOf(fleet: Fleet, entries: readonly Stranded[]): Rewind {
+  const list = entries.map(({ work }) => work);
+  return new Rewind(fleet, list);
 }
 
 /** Goes back through the changes until each question is answered or the record ends. False if it gave up before. */
 async function goBack(
   { database }: Context,
   namespace: string,
-  rewind: Rewind,
-  down: DownCapabilities,
+  questions: readonly (Rewind | DownCapabilities)[],
 ): Promise<boolean> {
   let older = {};
-  for (let read = 0; !down.done || !(rewind.done || rewind.effort.spent); read += CHANGES_AT_ONCE) {
+  for (let read = 0; !questions.every(({ done }) => done); read += CHANGES_AT_ONCE) {
     if (read >= MOST_CHANGES) return false;
     const rows = await database.orm.em
       .fork()
@@ -54,11 +59,11 @@ async function goBack(
         { namespace, kind: "CHANGE", ...older },
         { orderBy: { id: "desc" }, limit: CHANGES_AT_ONCE },
       );
-    for (const row of rows) if (row.change) for (const question of [rewind, down]) question.undo(row, row.change);
+    for (const row of rows) if (row.change) for (const question of questions) question.undo(row, row.change);
     if (rows.length < CHANGES_AT_ONCE) break;
     older = { id: { $lt: rows.at(-1)?.id } };
   }
-  return rewind.done || !rewind.effort.spent;
+  return true;
 }
 
 export async function getDrift(
@@ -70,24 +75,33 @@ export async function getDrift(
   const { start, end } = range;
   const { work, truncated } = await workToCheck(context, namespace);
   const served = await servedRequirements(context, namespace);
-  const catalog = work.flatMap(({ workload }) => workload?.requirement ?? []);
-  const { broken, cut, thin, rewind, down, unused } = await context.turns.read(namespace, (fleet) => {
-    const found = brokenRoutes(fleet, work, range);
-    const routes = found.broken.slice(start, end).map((entry) => entry.work.route);
+  const seen = work.filter(({ wasRoutable }) => wasRoutable);
+  const stored = work.filter((entry) => idOfWork(entry) !== undefined);
+  const wanted = stored.flatMap(({ route }) => route.requirements);
+  const { requests, candidates, rewinds, thin, down, unused } = await context.turns.read(namespace, (fleet) => {
+    const requests = stranded(fleet, seen, end + 1);
+    // Only a cause shows that a workload or a trigger ever had a route. So all are rewound, apart from the page's
+    // requests, and every page finds the same ones.
+    const candidates = stranded(fleet, requests.entries.length > end ? [] : stored);
     return {
-      ...found,
+      requests,
+      candidates,
+      rewinds: [rewindOf(fleet, requests.entries.slice(start, end)), rewindOf(fleet, candidates.entries)],
       thin: thinWorkloads(fleet, work),
-      rewind: new Rewind(fleet, routes),
       down: new DownCapabilities(fleet),
       // Without all of the work, no pattern can be called unused.
-      unused: served ? unusedPatterns(fleet, [...served, ...catalog], end + 1) : [],
+      unused: served ? unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
     };
   });
-  const searched = await goBack(context, namespace, rewind, down);
+  const searched = await goBack(context, namespace, [...rewinds, down]);
+  for (const rewind of rewinds) rewind.settle();
+  const causes = new Map(rewinds.flatMap((rewind) => [...rewind.causes]));
+  const broken = [...requests.entries, ...candidates.entries.filter((entry) => causes.has(entry.work))];
+  const cut = requests.cut || candidates.cut || rewinds.some(({ gaveUp }) => gaveUp);
   const longest = down.longestFirst();
   return {
     brokenRoutes: broken.slice(start, end).map((entry) => {
-      const cause = rewind.causes.get(entry.work.route);
+      const cause = causes.get(entry.work);
       return { ...entry, work: workMessage(entry.work), cause: cause && decisionMessage(cause) };
     }),
     thinWorkloads: thin.entries.slice(start, end).map(({ work, group }) => ({ work: workMessage(work), group })),

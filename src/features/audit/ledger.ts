@@ -8,6 +8,8 @@ const STRETCH = 20_000;
 export interface Source {
   readonly table: "lease" | "decision";
   readonly changesOnly?: boolean;
+  /** Whatever the span, its rows below this number are left out. */
+  readonly floor?: number;
 }
 
 /** The numbers that ids start with, from `from` up to but not including `to`. */
@@ -20,6 +22,11 @@ export const BOTH: readonly Source[] = [{ table: "lease" }, { table: "decision" 
 
 export function numberOf(id: string): number {
   return Number.parseInt(id.slice(0, 12), 16);
+}
+
+/** The random part of an id, which all the ids of one turn share. */
+export function turnOf(id: string): string {
+  return id.slice(13);
 }
 
 /** Sorts after every id of a lower number, and before the others. */
@@ -43,10 +50,11 @@ export class Ledger {
   }
 
   /** The `from` and `where` of a source's rows within a span. */
-  rows({ table, changesOnly }: Source, span?: Span): string {
+  rows({ table, changesOnly, floor = 0 }: Source, span?: Span): string {
     const conditions = [`namespace = ${literal(this.namespace)}`];
     if (changesOnly) conditions.push("kind = 'CHANGE'");
-    if (span) conditions.push(`id >= ${literal(boundOf(span.from))}`, `id < ${literal(boundOf(span.to))}`);
+    if (span)
+      conditions.push(`id >= ${literal(boundOf(Math.max(span.from, floor)))}`, `id < ${literal(boundOf(span.to))}`);
     return `from ${table} where ${conditions.join(" and ")}`;
   }
 

@@ -3,7 +3,7 @@ import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
-import { literal } from "../../db/sql.js";
+import { literal, toMillis } from "../../db/sql.js";
 import {
   DecisionKind,
   type ListDecisionsRequest,
@@ -15,8 +15,9 @@ import type { Context } from "../context.js";
 import { enumName, ifSet } from "../fields.js";
 import { foreignToken, pagerOf } from "../paging.js";
 import { DecisionEntity } from "./entities.js";
-import { boundOf, Ledger, numberOf, type Source } from "./ledger.js";
+import { boundOf, Ledger, numberOf, type Source, type Span } from "./ledger.js";
 import { type DecisionMessage, decisionMessage, grantMessage } from "./message.js";
+import { FOLD_WINDOW } from "./record.js";
 
 const LIST = "decisions";
 
@@ -58,6 +59,27 @@ function timeOf(time: Timestamp | undefined): number | undefined {
   return time && timestampMs(time);
 }
 
+function holdsRefusals({ table, changesOnly }: Source): boolean {
+  return table === "decision" && !changesOnly;
+}
+
+/** Narrows a search to a start. A refusal that was repeated since then can be in an entry from a little before. */
+async function since(
+  start: number,
+  ledger: Ledger,
+  sources: readonly Filtered[],
+  span: Span,
+): Promise<{ from: number; sources: Filtered[] }> {
+  const floor = await ledger.numberAt(start, span);
+  const repeated = `${toMillis("last_time")} >= ${start}`;
+  return {
+    from: sources.some(holdsRefusals) ? await ledger.numberAt(start - FOLD_WINDOW, { ...span, to: floor }) : floor,
+    sources: sources.map((source) =>
+      holdsRefusals(source) ? { ...source, filters: [...source.filters, repeated] } : { ...source, floor },
+    ),
+  };
+}
+
 async function load({ database }: Context, namespace: string, ids: string[]): Promise<DecisionMessage[]> {
   if (ids.length === 0) return [];
   const em = database.orm.em.fork();
@@ -74,7 +96,7 @@ export async function listDecisions(
 ): Promise<MessageInitShape<typeof ListDecisionsResponseSchema>> {
   const { after, size, tokenAfter } = pagerOf(request, LIST);
   if (after !== undefined && !/^[0-9a-f]{12}$/.test(after)) throw foreignToken(request.pageToken);
-  const sources = sourcesOf(request);
+  let sources = sourcesOf(request);
   const start = timeOf(request.startTime);
   const end = timeOf(request.endTime);
   if (start !== undefined && end !== undefined && end < start)
@@ -86,7 +108,7 @@ export async function listDecisions(
   let { from, to } = await ledger.whole();
   if (after !== undefined) to = Math.min(to, numberOf(after));
   if (end !== undefined) to = await ledger.numberAt(end, { from, to });
-  if (start !== undefined) from = await ledger.numberAt(start, { from, to });
+  if (start !== undefined) ({ from, sources } = await since(start, ledger, sources, { from, to }));
   const stretch = await ledger.stretch(sources, { from, to });
   const newest = `order by id desc limit ${size + 1}`;
   const selects = sources.map(

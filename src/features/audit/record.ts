@@ -11,7 +11,7 @@ import { DecisionEntity, type DecisionRow, type RecordedChange, SeenRouteEntity 
 /** The actor of what time brings about. */
 const SERVER = "caproute";
 /** Repeats of a refusal fold into its entry for this long. */
-const FOLD_WINDOW = 60 * SECOND;
+export const FOLD_WINDOW = 60 * SECOND;
 const SEEN_AGAIN_AFTER = 300 * SECOND;
 const MOST_REMEMBERED = 50_000;
 

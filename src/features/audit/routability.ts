@@ -45,10 +45,15 @@ export function routabilityOf(fleet: Fleet, route: Route, effort: Effort): Routa
   return best;
 }
 
+/** Counts a look at every agent that could take the work. */
+export function addSurvey(inquiry: Inquiry, effort: Effort): void {
+  for (const { size } of poolsFor(inquiry)) effort.add(size * inquiry.route.requirements.length);
+}
+
 /** What a request for the work would be told. */
 export function reasonFor(fleet: Fleet, route: Route, effort: Effort): string {
   const inquiry = inquire(fleet, route);
   const { outcome, reason } = decide(inquiry);
-  if (outcome !== "GRANTED") for (const { size } of poolsFor(inquiry)) effort.add(size * route.requirements.length);
+  if (outcome !== "GRANTED") addSurvey(inquiry, effort);
   return reason;
 }

@@ -1,7 +1,7 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { inquire, poolsFor } from "../../core/routing/inquiry.js";
+import { inquire } from "../../core/routing/inquiry.js";
 import { groupsTaking } from "../../core/routing/takers.js";
-import { Effort } from "./routability.js";
+import { addSurvey, Effort } from "./routability.js";
 import type { Work } from "./work.js";
 
 interface Thin {
@@ -18,7 +18,7 @@ export function thinWorkloads(fleet: Fleet, list: readonly Work[]): { entries: T
     const inquiry = inquire(fleet, work.route);
     const [group, second] = groupsTaking(inquiry, 2);
     if (second !== undefined) continue;
-    for (const { size } of poolsFor(inquiry)) effort.add(size);
+    addSurvey(inquiry, effort);
     found.push({ work, group });
   }
   found.sort((a, b) => Number(a.group !== undefined) - Number(b.group !== undefined));

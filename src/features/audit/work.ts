@@ -1,12 +1,15 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { EntityManager } from "@mikro-orm/core";
 import type { Route } from "../../core/fleet/rows.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import { workloadRoute } from "../../core/routing/takers.js";
+import { compareText } from "../../core/words.js";
 import type { WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { WorkloadEntity, type WorkloadRow } from "../catalog/entities.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
 import { routeMessage } from "../leases/message.js";
+import { ScheduleEntity, SubscriptionEntity } from "../triggers/entities.js";
 import { SeenRouteEntity } from "./entities.js";
 
 /** Of requests that had a route, and as many again of those that had none, so that neither crowds out the other. */
@@ -15,20 +18,19 @@ const MOST_SEEN = 2_000;
 export interface Work {
   readonly route: Route;
   readonly workload?: WorkloadRow;
+  readonly triggerId?: string;
   readonly lastSeenTime?: number;
-  /** Known only of requests: a workload may never have had a route. */
+  /** Known only of requests: a workload or a trigger may never have had a route. */
   readonly wasRoutable: boolean;
 }
 
 export interface WorkList {
-  /** Workloads by requirement, then requests, the most recently seen first. */
+  /** Workloads by requirement, then triggers, the oldest first, then requests, the most recently seen first. */
   readonly work: readonly Work[];
   readonly truncated: boolean;
 }
 
-/** The work that drift and previews check. */
-export async function workToCheck({ database }: Context, namespace: string): Promise<WorkList> {
-  const em = database.orm.em.fork();
+async function recentRequests(em: EntityManager, namespace: string): Promise<WorkList> {
   const found = new Map<string, Work & { lastSeenTime: number }>();
   let truncated = false;
   for (const routable of [true, false]) {
@@ -44,7 +46,31 @@ export async function workToCheck({ database }: Context, namespace: string): Pro
       found.set(signature, { route, lastSeenTime, wasRoutable: routable || known?.wasRoutable === true });
     }
   }
-  const requests = [...found.values()].sort((a, b) => b.lastSeenTime - a.lastSeenTime);
+  return { work: [...found.values()].sort((a, b) => b.lastSeenTime - a.lastSeenTime), truncated };
+}
+
+/** The tasks of the triggers that can still fire: a schedule that is paused or has ended has no next time. */
+async function triggerWork(em: EntityManager, namespace: string, catalog: readonly WorkloadRow[]): Promise<Work[]> {
+  const options = { fields: ["id", "requirements", "workloadId", "principal", "pin"] } as const;
+  const triggers = [
+    ...(await em.find(ScheduleEntity, { namespace, nextTime: { $ne: null } }, options)),
+    ...(await em.find(SubscriptionEntity, { namespace, paused: false }, options)),
+  ];
+  const ofWorkload = new Map(catalog.map(({ id, requirement }) => [id, [requirement]]));
+  return triggers
+    .sort((a, b) => compareText(a.id, b.id))
+    .flatMap(({ id, workloadId, principal, pin, ...own }): Work | Work[] => {
+      const requirements = workloadId ? ofWorkload.get(workloadId) : own.requirements;
+      if (!requirements) return [];
+      const route: Route = { requirements, principal, pin: pin ?? undefined, forTask: true };
+      return { route, triggerId: id, wasRoutable: false };
+    });
+}
+
+/** The work that drift and previews check. */
+export async function workToCheck({ database }: Context, namespace: string): Promise<WorkList> {
+  const em = database.orm.em.fork();
+  const requests = await recentRequests(em, namespace);
   const catalog = await em.find(
     WorkloadEntity,
     { namespace },
@@ -55,14 +81,21 @@ export async function workToCheck({ database }: Context, namespace: string): Pro
     workload,
     wasRoutable: false,
   }));
-  return { work: [...workloads, ...requests], truncated };
+  const triggers = await triggerWork(em, namespace, catalog);
+  return { work: [...workloads, ...triggers, ...requests.work], truncated: requests.truncated };
 }
 
-export function workMessage({ route, workload, lastSeenTime }: Work): MessageInitShape<typeof WorkSchema> {
+/** The id of a workload or a trigger, which sorts among the record's by when it was made. A request has none. */
+export function idOfWork({ workload, triggerId }: Work): string | undefined {
+  return workload?.id ?? triggerId;
+}
+
+export function workMessage({ route, workload, triggerId, lastSeenTime }: Work): MessageInitShape<typeof WorkSchema> {
   return {
     route: routeMessage(route),
     workloadId: workload?.id,
     workloadName: workload?.name,
+    triggerId,
     lastSeenTime: timestampOf(lastSeenTime),
   };
 }
