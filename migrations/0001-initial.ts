@@ -69,7 +69,7 @@ export class SchemaChange extends Migration {
     );
     this.addSql('alter table "seen_event" add constraint "seen_event_mark" unique ("mark")');
     this.addSql(
-      'create table "seen_route" ("namespace" text not null, "id" text not null, "route" jsonb not null, "routable" boolean not null, "matched" jsonb not null, "seen_time" timestamptz not null, constraint "seen_route_pkey" primary key ("namespace", "id"))',
+      'create table "seen_route" ("namespace" text not null, "id" text not null, "route" jsonb not null, "routable" boolean not null, "seen_time" timestamptz not null, constraint "seen_route_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
       'create table "setting" ("namespace" text not null, "name" text not null, "value" text not null, constraint "setting_pkey" primary key ("namespace", "name"))',
@@ -161,4 +161,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-7fde2c6e", class: SchemaChange };
+export const migration = { name: "0001-initial-057bbb1f", class: SchemaChange };

@@ -29,3 +29,9 @@ scenario("compatible agents come in pages, each with the whole answer", async ({
     { selectedAgent: "c", compatibleAgents: ["c"] },
   ]);
 });
+
+scenario("a fleet's warnings are cut at 1,000, and the rest are counted", async ({ fleet }) => {
+  const capabilities = Array.from({ length: 1_005 }, (_, at) => `no-flow-${at}`);
+  const { warnings } = await fleet.admin.applyFleet({ agents: [{ name: "odd", capabilities }], validateOnly: true });
+  expect(warnings.slice(1_000)).toEqual(["and 5 more warnings"]);
+});

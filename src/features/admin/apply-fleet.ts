@@ -3,7 +3,7 @@ import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Limits } from "../../core/limits.js";
-import { quote } from "../../core/words.js";
+import { countOf, quote } from "../../core/words.js";
 import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type { Command } from "../../turn/command.js";
 import { agentSection, agentStateSection } from "../agents/sections.js";
@@ -17,6 +17,7 @@ import type { Applied, SectionReader } from "./section.js";
 import { putSettings, settingsOf } from "./settings.js";
 
 const BULKY_ENTRIES = 1_000;
+const MOST_WARNINGS = 1_000;
 
 const namespaceSection: SectionReader = (request, _limits, name) => {
   const { allowAll } = request;
@@ -90,5 +91,8 @@ export function appliedFields(applied: readonly Applied[]): {
   changes: MessageInitShape<typeof FleetChangeSchema>[];
   warnings: string[];
 } {
-  return { changes: applied.map(fleetChangeMessage), warnings: applied.flatMap(({ warnings = [] }) => warnings) };
+  const warnings = applied.flatMap((entry) => entry.warnings ?? []);
+  const more = warnings.splice(MOST_WARNINGS).length;
+  if (more > 0) warnings.push(`and ${countOf(more, "more warning")}`);
+  return { changes: applied.map(fleetChangeMessage), warnings };
 }

@@ -65,8 +65,6 @@ export interface SeenRouteRow {
   readonly route: Route;
   /** It was granted, or lacked only a slot. */
   readonly routable: boolean;
-  /** The patterns that it was granted by. */
-  readonly matched: readonly string[];
   /** Up to a few minutes before it was last seen. */
   readonly seenTime: number;
 }
@@ -78,7 +76,6 @@ export const SeenRouteEntity = new EntitySchema<Stored<SeenRouteRow>>({
     id: primary(text()),
     route: json(),
     routable: flag(),
-    matched: json(),
     seenTime: time(),
   },
 });

@@ -75,12 +75,12 @@ export function createRecorder(): Observer {
   const folds = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
   const seen = new Written<number>();
 
-  function see(turn: Turn, route: Route, routable: boolean, matched: readonly string[]): void {
+  function see(turn: Turn, route: Route, routable: boolean): void {
     const { now } = turn.draft;
-    const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}\n${matched.join("\n")}`;
+    const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}`;
     if (now - (seen.get(turn, key) ?? 0) < SEEN_AGAIN_AFTER) return;
     seen.set(turn, key, now);
-    const row = { id: hash("sha256", key, "base64url").slice(0, 22), route, routable, matched, seenTime: now };
+    const row = { id: hash("sha256", key, "base64url").slice(0, 22), route, routable, seenTime: now };
     turn.carry({ entity: SeenRouteEntity, kind: "upsert", row });
   }
 
@@ -105,7 +105,7 @@ export function createRecorder(): Observer {
     };
     const row: DecisionRow = { ...fold, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
     turn.carry({ entity: DecisionEntity, kind: "upsert", row });
-    see(turn, route, outcome === "BUSY", []);
+    see(turn, route, outcome === "BUSY");
   }
 
   function recordChange(turn: Turn, change: RecordedChange, actor: string): void {
@@ -126,8 +126,7 @@ export function createRecorder(): Observer {
 
   return (turn, { actor = SERVER, changes, refusals }) => {
     for (const change of changes) {
-      if (change.table === "lease" && !change.before && change.row)
-        see(turn, change.row.route, true, change.row.matched);
+      if (change.table === "lease" && !change.before && change.row) see(turn, change.row.route, true);
       const recorded = recordedChange(change);
       if (recorded && recorded.action !== "UNCHANGED") recordChange(turn, recorded, actor);
     }

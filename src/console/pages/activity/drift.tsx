@@ -25,7 +25,9 @@ const WORK: Column<{ work?: Work }> = {
   cell: ({ work }) => (
     <>
       <WorkName route={work?.route} taskId="" />
-      <p class="muted">{work?.workloadName || `for ${work?.route?.principal}`}</p>
+      <p class="muted">
+        {work?.workloadName || (work?.triggerId && `Trigger ${work.triggerId}`) || `for ${work?.route?.principal}`}
+      </p>
     </>
   ),
 };

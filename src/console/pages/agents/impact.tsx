@@ -19,7 +19,9 @@ function Routes({ title, routes }: { title: string; routes: readonly RouteChange
       <ul class="routes" aria-label={title}>
         {routes.slice(0, MOST_SHOWN).map(({ work, after }, at) => (
           <li key={at}>
-            {work?.workloadName || `Recent requests by ${work?.route?.principal || "anyone"}`}{" "}
+            {work?.workloadName ||
+              (work?.triggerId && `Trigger ${work.triggerId}`) ||
+              `Recent requests by ${work?.route?.principal || "anyone"}`}{" "}
             <Chips items={work?.route?.requiredCapabilities ?? []} />
             {after === Routability.UNAVAILABLE && " until an agent is available"}
           </li>

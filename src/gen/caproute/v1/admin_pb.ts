@@ -371,9 +371,9 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
   executors: Executor[];
 
   /**
-   * Each is created, or replaces the workload with its slug, or without a slug its flow and name. Entries that share a
-   * name are different workloads, and pair up with the stored ones in order. Unset means none. A slug given twice:
-   * INVALID_ARGUMENT.
+   * Each is created, or updates the workload with its slug, or without a slug its flow and name, in any case. Entries
+   * that share a name are different workloads, and pair up with the stored ones in order. Unset means none. A slug
+   * given twice: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Workload workloads = 10;
    */
@@ -436,14 +436,15 @@ export const AgentStateSchema: GenMessage<AgentState> = /*@__PURE__*/
  */
 export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
   /**
-   * What happened, or would happen, to each entry.
+   * What happened, or would happen, to each entry. It can be larger than the request, so for a fleet over 1 MiB raise
+   * your client's limit of 4 MiB.
    *
    * @generated from field: repeated caproute.v1.FleetChange changes = 1;
    */
   changes: FleetChange[];
 
   /**
-   * Entries that were accepted but look like mistakes.
+   * Entries that were accepted but look like mistakes. Past 1,000, the last says how many more there are.
    *
    * @generated from field: repeated string warnings = 2;
    */
