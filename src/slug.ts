@@ -1,5 +1,19 @@
 /** Letters that Unicode does not decompose into a base and an accent. */
-const FOLDED: Readonly<Record<string, string>> = { ß: "ss", æ: "ae", œ: "oe", ø: "o", đ: "d", ħ: "h", ł: "l", ı: "i" };
+const FOLDED: Readonly<Record<string, string>> = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  đ: "d",
+  ħ: "h",
+  ł: "l",
+  ı: "i",
+  þ: "th",
+  ð: "d",
+};
+
+/** Cased letters, digits and the full-width hyphen. NFKD of the rest would make "tm" of ™ and "12" of ½. */
+const SPELLING = /[\p{LC}\p{Nd}\uff0d]/gu;
 
 /**
  * Makes a slug of lower-case letters, digits and hyphens from a name, adding `-2`, `-3` while `isTaken` says so.
@@ -7,8 +21,8 @@ const FOLDED: Readonly<Record<string, string>> = { ß: "ss", æ: "ae", œ: "oe",
  */
 export function slugOf(name: string, isTaken: (slug: string) => boolean = () => false): string | undefined {
   const base = name
+    .replace(SPELLING, (character) => character.normalize("NFKD"))
     .toLowerCase()
-    .normalize("NFD")
     .replace(/\s/g, "-")
     .replace(/[^a-z0-9-]/g, (character) => FOLDED[character] ?? "")
     .replace(/-+/g, "-")
