@@ -9,9 +9,10 @@ import { settingsOf } from "./options.js";
 export { Code } from "@connectrpc/connect";
 export { type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
 export { TaskFailedError } from "./agent/delegation.js";
-export type { AgentTask, DelegateOptions } from "./agent/handler.js";
+export type { AgentTask } from "./agent/handler.js";
 export { CaprouteError } from "./error.js";
 export { ManifestError } from "./manifest.js";
+export type { DelegateOptions } from "./task-calls.js";
 export type { AgentOptions, CapabilityOptions, Handler, Requirements, TestOptions, TestResult };
 
 export interface CaprouteAgent {

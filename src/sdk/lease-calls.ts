@@ -3,7 +3,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
 import { createClient, type Transport } from "@connectrpc/connect";
 import {
-  type LeaseRequestSchema,
+  LeaseRequestSchema,
   type LeaseResponse,
   type ReleaseResponse,
   type RenewResponse,
@@ -12,6 +12,7 @@ import {
 import { unlessAborted } from "./abort.js";
 import { cancelled } from "./error.js";
 import { type Foldable, fold } from "./fold.js";
+import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
 
@@ -40,6 +41,28 @@ export interface LeaseOptions
   /** How long to wait for a slot, over all attempts. Unset means not at all. */
   readonly maxWaitMs?: number;
 }
+
+const CALL_KEYS: Keys<CallOptions> = { signal: true, headers: true, namespace: true, timeoutMs: true, retryMs: true };
+const RENEW_KEYS: Keys<RenewOptions> = { ...CALL_KEYS, ttlMs: true };
+
+/** What a lease and a task both take. */
+export const WORK_KEYS: Keys<Omit<LeaseOptions, "namespace" | "parentLeaseId" | "timeoutMs" | "retryMs">> = {
+  agent: true,
+  preferredAgents: true,
+  excludedAgents: true,
+  executor: true,
+  principal: true,
+  ttlMs: true,
+  maxWaitMs: true,
+  waitForAgent: true,
+  priority: true,
+  requestId: true,
+  delegationScope: true,
+  labels: true,
+  signal: true,
+  headers: true,
+};
+const LEASE_KEYS: Keys<LeaseOptions> = { ...WORK_KEYS, ...CALL_KEYS, parentLeaseId: true };
 
 export type Requirements = string | readonly string[];
 
@@ -109,15 +132,22 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
     return retrying(attempt, retryMs && Math.max(retryMs, maxWaitMs), closing, signal);
   }
 
-  const release: LeaseCalls["release"] = async (leaseId, options = {}) =>
-    sendRelease({ namespace: options.namespace || settings.namespace, leaseId }, options);
+  const release: LeaseCalls["release"] = async (leaseId, options = {}) => {
+    checkOptions(options, CALL_KEYS);
+    return sendRelease({ namespace: options.namespace || settings.namespace, leaseId }, options);
+  };
 
   return {
     release,
-    renew: async (leaseId, options = {}) =>
-      sendRenew({ namespace: options.namespace || settings.namespace, leaseId, ttl: ttlOf(options.ttlMs) }, options),
+    async renew(leaseId, options = {}) {
+      checkOptions(options, RENEW_KEYS);
+      const namespace = options.namespace || settings.namespace;
+      return sendRenew({ namespace, leaseId, ttl: ttlOf(options.ttlMs) }, options);
+    },
     async lease(requirements, options = {}) {
+      checkOptions(options, LEASE_KEYS);
       const { signal, headers, timeoutMs: _timeout, retryMs: _retry, ttlMs, maxWaitMs = 0, ...fields } = options;
+      checkFields(LeaseRequestSchema, fields);
       const request: LeaseFields = fields;
       const namespace = options.namespace || settings.namespace;
       request.namespace = namespace;

@@ -1,4 +1,5 @@
 import { invalidOption } from "./error.js";
+import { checkOptions, type Keys } from "./known-keys.js";
 
 export interface ClientOptions {
   /** The HTTP port for `connect`, the gRPC port for `grpc`. Of several replicas, each is used until it fails. */
@@ -18,6 +19,17 @@ export interface ClientOptions {
   /** For how long a call that is safe to repeat starts new attempts. 0 means one attempt. Unset means 30 s. */
   readonly retryMs?: number;
 }
+
+export const CLIENT_KEYS: Keys<ClientOptions> = {
+  url: true,
+  protocol: true,
+  namespace: true,
+  token: true,
+  ca: true,
+  headers: true,
+  timeoutMs: true,
+  retryMs: true,
+};
 
 /** The options, checked and with their defaults. */
 export interface Settings {
@@ -59,6 +71,7 @@ function urlOf(text: string, { protocol, ca }: ClientOptions): URL {
 }
 
 export function settingsOf(options: ClientOptions): Settings {
+  checkOptions(options, CLIENT_KEYS);
   const { protocol = "connect", namespace = "", token, ca, timeoutMs = 10_000, retryMs = 30_000 } = options;
   if (protocol !== "connect" && protocol !== "grpc")
     throw invalidOption("protocol", `is ${JSON.stringify(protocol)}; give "connect" or "grpc"`);

@@ -1,41 +1,78 @@
+import { randomUUID } from "node:crypto";
 import {
   create,
   type DescMessage,
   type DescMethod,
+  type DescService,
   isMessage,
   type MessageInitShape,
   type MessageShape,
 } from "@bufbuild/protobuf";
 import { DurationSchema, durationMs, MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
-import { type Client, createClient, type Transport } from "@connectrpc/connect";
+import { type CallOptions, type Client, createClient, type Transport } from "@connectrpc/connect";
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
-import { RoutingService } from "../gen/caproute/v1/routing_pb.js";
+import { CatalogService } from "../gen/caproute/v1/catalog_pb.js";
+import { BatchLeaseRequestSchema, RoutingService } from "../gen/caproute/v1/routing_pb.js";
 import { TaskService } from "../gen/caproute/v1/task_pb.js";
 import { SERVICES } from "./contract.js";
+import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
 
 /** Every RPC of the contract, as it is written there. */
 export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };
 
-const { renew, release, batchRenew, batchRelease } = RoutingService.method;
+const { renew, release, batchLease, batchRenew, batchRelease } = RoutingService.method;
 const { heartbeat } = AgentService.method;
 const { dispatch, completeTask, cancelTask } = TaskService.method;
-const REPEATABLE = new Set<DescMethod>([renew, release, batchRenew, batchRelease, heartbeat, completeTask, cancelTask]);
+const { runWorkload } = CatalogService.method;
+const REPEATABLE = new Set<DescMethod>([
+  ...[renew, release, batchLease, batchRenew, batchRelease],
+  ...[heartbeat, completeTask, cancelTask],
+]);
+
+const CALL_KEYS: Keys<CallOptions> = {
+  signal: true,
+  headers: true,
+  timeoutMs: true,
+  onHeader: true,
+  onTrailer: true,
+  contextValues: true,
+};
+
+/** Copies where it fills in, so that a request which the caller sends twice is two requests. */
+function withRequestIds<Request extends object>(request: Request): Request {
+  if (isMessage(request, BatchLeaseRequestSchema))
+    return { ...request, requests: request.requests.map(withRequestIds) };
+  return "requestId" in request && !request.requestId ? { ...request, requestId: randomUUID() } : request;
+}
 
 function isRepeatable(method: DescMethod, request: object): boolean {
   if (method.idempotency !== MethodOptions_IdempotencyLevel.IDEMPOTENCY_UNKNOWN) return true;
-  return (
-    REPEATABLE.has(method) || ("requestId" in request && request.requestId !== "" && waitOf(method, request) === 0)
-  );
+  return REPEATABLE.has(method) || ("requestId" in request && waitOf(method, request) === 0);
 }
 
 function waitOf(method: DescMethod, request: object): number {
   // There it is the task that waits, and not the call.
-  if (method === dispatch) return 0;
+  if (method === dispatch || method === runWorkload) return 0;
   return "maxWait" in request && isMessage(request.maxWait, DurationSchema)
     ? Math.max(0, durationMs(request.maxWait))
     : 0;
+}
+
+type Call = (request: unknown, options?: CallOptions) => unknown;
+
+function checkedClient(service: DescService, transport: Transport): Record<string, Call> {
+  const client = createClient(service, transport) as Record<string, Call>;
+  const calls = service.methods.map(({ localName, input, methodKind }): [string, Call] => {
+    const call: Call = (request, options) => {
+      checkFields(input, request);
+      checkOptions(options, CALL_KEYS);
+      return client[localName]?.(request, options);
+    };
+    return [localName, methodKind === "unary" ? async (request, options) => call(request, options) : call];
+  });
+  return Object.fromEntries(calls);
 }
 
 export function serviceClients(replicas: Transport, settings: Settings, closing: AbortSignal): Services {
@@ -49,7 +86,7 @@ export function serviceClients(replicas: Transport, settings: Settings, closing:
 
   const transport: Transport = {
     unary(method, signal, timeoutMs, headers, input) {
-      const request = inNamespace(method.input, input);
+      const request = withRequestIds(inNamespace(method.input, input));
       // A call's own timeout covers all its attempts, as it does in any Connect client.
       const deadline = performance.now() + (timeoutMs ?? 0);
       const allowedMs = (): number =>
@@ -65,6 +102,6 @@ export function serviceClients(replicas: Transport, settings: Settings, closing:
       return replicas.stream(method, signal, timeoutMs, headers, requests());
     },
   };
-  const clients = Object.entries(SERVICES).map(([name, service]) => [name, createClient(service, transport)]);
+  const clients = Object.entries(SERVICES).map(([name, service]) => [name, checkedClient(service, transport)]);
   return Object.fromEntries(clients) as Services;
 }

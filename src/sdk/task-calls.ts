@@ -1,11 +1,11 @@
-import { randomUUID } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { type DispatchRequestSchema, type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
 import { unlessAborted } from "./abort.js";
 import { CaprouteError, cancelled, invalidOption } from "./error.js";
-import { type CallOptions, type Requirements, ttlOf } from "./lease-calls.js";
+import { checkOptions, type Keys } from "./known-keys.js";
+import { type CallOptions, type Requirements, ttlOf, WORK_KEYS } from "./lease-calls.js";
 import { payloadOf } from "./payload.js";
 import { retrying } from "./retry.js";
 import type { Services } from "./services.js";
@@ -22,6 +22,17 @@ export interface DispatchOptions
   /** Dispatch's `timeout`: how long one attempt may run. Unset means no limit. */
   readonly attemptTimeoutMs?: number;
 }
+
+/** What a child task takes: its parent settles the rest. */
+export type DelegateOptions = Omit<DispatchOptions, "namespace" | "parentLeaseId" | "detach">;
+
+export const DELEGATE_KEYS: Keys<DelegateOptions> = {
+  ...WORK_KEYS,
+  attemptTimeoutMs: true,
+  maxAttempts: true,
+  workflow: true,
+};
+const DISPATCH_KEYS: Keys<DispatchOptions> = { ...DELEGATE_KEYS, namespace: true, parentLeaseId: true, detach: true };
 
 export interface TaskCalls {
   /** Makes one task, however often the call is retried. If the signal aborts before the reply, the task is cancelled. */
@@ -51,13 +62,13 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
   }
 
   const dispatch: TaskCalls["dispatch"] = async (requirements, input = {}, options = {}) => {
+    checkOptions(options, DISPATCH_KEYS);
     const { signal, headers, ttlMs, maxWaitMs, attemptTimeoutMs, ...fields } = options;
     if (signal?.aborted) throw cancelled(signal);
     const request: Fields = {
       ...fields,
       requiredCapabilities: [requirements].flat(),
       input: payloadOf(input, "input"),
-      requestId: fields.requestId || randomUUID(),
       ttl: ttlOf(ttlMs),
       maxWait: durationOf(maxWaitMs, "maxWaitMs"),
       timeout: durationOf(attemptTimeoutMs, "attemptTimeoutMs"),
@@ -69,8 +80,8 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
   return {
     dispatch,
     async runTask(requirements, input, options = {}) {
-      const { signal, headers, namespace } = options;
       const made = await dispatch(requirements, input, options);
+      const { signal, headers, namespace } = options;
       const poll = () => tasks.getTask({ namespace, taskId: made.taskId, maxWait: POLL }, { signal, headers });
       try {
         for (;;) {

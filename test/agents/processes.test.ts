@@ -1,8 +1,11 @@
+import { join } from "node:path";
 import { Code } from "@connectrpc/connect";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { type Task, TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { scrape } from "../operations/scrape.js";
-import { type ServerProcess, startServerProcess } from "../support/process.js";
+import { startChild } from "../support/child.js";
+import { freshNamespace } from "../support/clients.js";
+import { ROOT, type ServerProcess, startServerProcess } from "../support/process.js";
 import { idsOf, workersOn } from "./workers.js";
 
 let server: ServerProcess;
@@ -17,6 +20,15 @@ function expectEachRanOnce(tasks: readonly Task[], starts: readonly string[]): v
   expect(outcomes).toEqual(tasks.map(() => ["SUCCEEDED", "", 1]));
   expect(starts).toEqual(idsOf(tasks));
 }
+
+test.for(["connect", "grpc"])("over %s, a process ends by itself after stop() and close()", async (protocol) => {
+  const { namespace } = await freshNamespace(server);
+  const url = protocol === "grpc" ? `http://127.0.0.1:${server.grpcPort}` : server.url;
+  const exit = await startChild(process.execPath, [join(ROOT, "test/agents/leaver.js"), protocol, url, namespace])
+    .exited;
+  expect(exit).toMatchObject({ code: 0, stderr: "" });
+  expect(JSON.parse(exit.stdout)).toEqual({ reasons: ["CLIENT_CLOSED", "CLIENT_CLOSED", "LEASE_LOST"], timers: [] });
+});
 
 test("when an agent is killed mid-task, another finishes it and one result is recorded", async () => {
   const { clients, start, dispatch, ended } = await workersOn(server);

@@ -37,3 +37,18 @@ test("bad options and patterns throw at once", () => {
   expect(() => createAgent({ group: "a", url: "nowhere" })).toThrow("not an HTTP address");
   expect(() => createAgent({ group: "a" }).capability(" ", () => ({}))).toThrow("pattern is empty");
 });
+
+test("an unknown option is refused with a hint", async () => {
+  const loose = (options: object): never => options as never;
+  const agent = agentWith(() => ({}));
+  expect(() => createAgent(loose({ group: "a", capcity: 2 }))).toThrow(
+    'capcity is not an option; did you mean "capacity"?',
+  );
+  expect(() => createAgent(loose({ group: "a", credentials: "key" }))).toThrow("credentials is not an array");
+  expect(() => agent.capability("job:a", () => ({}), loose({ prob: () => false }))).toThrow('did you mean "probe"?');
+  await expect(agent.test("job:a", {}, loose({ delegate: {} }))).rejects.toThrow('did you mean "delegates"?');
+  const delegating = agentWith(({ delegate }) => delegate("job:b", {}, loose({ excludeAgents: [] })));
+  expect((await delegating.test("job:a")).error).toContain('did you mean "excludedAgents"?');
+  const handing = agentWith(async ({ handOff }) => ({ id: await handOff("job:b", {}, loose({ detach: false })) }));
+  expect(await handing.test("job:a")).toMatchObject({ error: expect.stringContaining("detach is not"), handOffs: [] });
+});

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { type AgentOptions, type AgentTask, createAgent } from "../../src/sdk/agent.js";
-import { createClient, TaskState } from "../../src/sdk/client.js";
+import { createClient, LeaseState, TaskState } from "../../src/sdk/client.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { startTestServer, type TestServer } from "../support/server.js";
@@ -76,6 +76,17 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     const { output } = await client.runTask("job:a", { q: 1 });
     expect(output).toMatchObject({ found: { echo: { q: 1 } }, refusal: expect.stringContaining("UNROUTABLE") });
     expect(await endOf({ taskId: String(output?.later) })).toMatchObject({ state: SUCCEEDED, detached: true });
+  });
+
+  test("a plain lease gives the agent's endpoint, and neither holds up a drain nor ends with it", async () => {
+    const { client, agent, stored } = await setUp({ endpoint: "http://solo.example", drainTimeoutMs: 600_000 });
+    await agent.capability("job:a", () => ({})).start();
+    const { leaseId, agentEndpoint } = await client.lease("job:a");
+    expect(agentEndpoint).toBe("http://solo.example");
+    await agent.stop();
+    expect(await stored()).toMatchObject({ online: false });
+    await client.renew(leaseId);
+    expect((await client.routing.getLease({ leaseId })).lease?.state).toBe(LeaseState.ACTIVE);
   });
 
   test("a bad handler fails its task and not the agent", async () => {

@@ -3,8 +3,17 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { create } from "@bufbuild/protobuf";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type ClientOptions, Code, createClient, LeaseState, Outcome } from "../../src/sdk/client.js";
+import {
+  type ClientOptions,
+  Code,
+  createClient,
+  Flow,
+  LeaseRequestSchema,
+  LeaseState,
+  Outcome,
+} from "../../src/sdk/client.js";
 import { startChild } from "../support/child.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
@@ -57,15 +66,59 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     expect(await states()).toEqual(["ACTIVE"]);
   });
 
+  test("a plain RPC gets a request id for all its attempts, and the caller's request stays as it was", async () => {
+    const proxy = await startProxy(port());
+    const { client, fleet, states } = await setUp({ url: proxy.url });
+    await fleet.put("solo", ["job:*"], { capacity: 20, acceptsTasks: true });
+    const { workload } = await client.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "a" } });
+    const request = create(LeaseRequestSchema, { namespace: fleet.namespace, requiredCapabilities: ["job:a"] });
+    const maxWait = { seconds: 60n };
+    const calls: (() => Promise<unknown>)[] = [
+      () => client.routing.lease(request),
+      () => client.routing.batchLease({ requests: [request, request] }),
+      () => client.tasks.dispatch({ requiredCapabilities: ["job:a"], maxWait }),
+      () => client.catalog.runWorkload({ workloadId: workload?.workloadId, maxWait }),
+    ];
+    for (const call of calls) await Promise.all([call(), proxy.loseReplyWith("solo")]);
+    expect(await states()).toEqual(Array(5).fill("ACTIVE"));
+    expect(request.requestId).toBe("");
+  });
+
+  test("an unknown option or field is refused with a hint, and nothing is sent", async () => {
+    const { client, states } = await setUp();
+    const loose = (options: unknown): never => options as never;
+    const typo = loose({ excludeAgents: ["solo"] });
+    const hint = 'excludeAgents is not an option; did you mean "excludedAgents"?';
+    const refusals: [() => Promise<unknown>, string][] = [
+      [() => client.lease("job:a", typo), hint],
+      [() => client.withLease("job:a", () => 1, typo), hint],
+      [() => client.dispatch("job:a", {}, typo), hint],
+      [() => client.runTask("job:a", {}, typo), hint],
+      [() => client.lease("job:a", loose({ ttl: { seconds: 5n } })), 'ttl is not an option; did you mean "ttlMs"?'],
+      [() => client.lease("job:a", loose({ excludedAgents: "solo" })), "excludedAgents is not an array"],
+      [() => client.lease("job:a", loose({ delegationScope: { capability: [] } })), "delegationScope.capability is"],
+      [() => client.renew("id", loose({ ttl: 5_000 })), '"ttlMs"'],
+      [() => client.renew("id", loose(5_000)), "options is not an object"],
+      [() => client.release("id", loose({ ttlMs: 5_000 })), "ttlMs is not an option; write one of signal, "],
+      [() => client.routing.lease(typo), 'is not a field of LeaseRequest; did you mean "excludedAgents"?'],
+      [() => client.routing.batchLease({ requests: [typo] }), "requests[0].excludeAgents is not a field"],
+      [() => client.tasks.completeTask({ result: loose({ case: "eror", value: "" }) }), 'did you mean "error"?'],
+      [() => client.agents.listAgents({}, loose({ timeout: 1 })), '"timeoutMs"'],
+    ];
+    for (const [call, text] of refusals)
+      await expect(call()).rejects.toMatchObject({ reason: "INVALID_FIELD", message: expect.stringContaining(text) });
+    expect(await states()).toEqual([]);
+  });
+
   test("a call that is not safe to repeat is sent once", async () => {
     const proxy = await startProxy(port());
-    const { client, states } = await setUp({ url: proxy.url }, 2);
-    void proxy.loseReplyWith("solo");
-    await expect(client.routing.lease({ requiredCapabilities: ["job:a"] })).rejects.toMatchObject({
+    const { client } = await setUp({ url: proxy.url });
+    void proxy.loseReplyWith("sweep");
+    await expect(client.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "sweep" } })).rejects.toMatchObject({
       code: Code.Unavailable,
       reason: "CONNECTION_FAILED",
     });
-    expect(await states()).toHaveLength(1);
+    expect((await client.catalog.listWorkloads({})).workloads).toHaveLength(1);
   });
 
   test("the client keeps to one replica until it fails, and a wait moves with it", async () => {
@@ -204,6 +257,7 @@ test.each([
   { token: "Bearer x" },
   { timeoutMs: Number.NaN },
   { ca: "pem" },
+  { nameSpace: "staging" },
   { headers: { "a b": "c" } },
 ])("a bad option is named at once: %o", (bad) => {
   expect(() => createClient({ url: server.url, ...bad })).toThrow(new RegExp(`^${Object.keys(bad)[0]} `));

@@ -2,6 +2,7 @@ import { normalisePattern } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { onAbort } from "../abort.js";
 import { invalidOption } from "../error.js";
+import { checkOptions, type Keys } from "../known-keys.js";
 import { checkedMs } from "../options.js";
 import { createBell } from "./bell.js";
 import { type Handler, messageOf } from "./handler.js";
@@ -14,6 +15,8 @@ export interface CapabilityOptions {
   /** Unset means 5 s. */
   readonly probeTimeoutMs?: number;
 }
+
+const CAPABILITY_KEYS: Keys<CapabilityOptions> = { probe: true, probeIntervalMs: true, probeTimeoutMs: true };
 
 interface Capability extends Required<Omit<CapabilityOptions, "probe">>, Pick<CapabilityOptions, "probe"> {
   readonly pattern: string;
@@ -100,9 +103,11 @@ export function createCapabilities(log: (message: string) => void): Capabilities
   }
 
   return {
-    add(text, handler, { probe, probeIntervalMs = 5_000, probeTimeoutMs = 5_000 } = {}) {
+    add(text, handler, options = {}) {
       const pattern = checkedPattern(text);
       if (typeof handler !== "function") throw invalidOption("handler", "is not a function; the options come after it");
+      checkOptions(options, CAPABILITY_KEYS);
+      const { probe, probeIntervalMs = 5_000, probeTimeoutMs = 5_000 } = options;
       if (probe !== undefined && typeof probe !== "function") throw invalidOption("probe", "is not a function");
       const capability: Capability = {
         pattern,

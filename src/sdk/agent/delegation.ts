@@ -2,8 +2,9 @@ import { Code } from "@connectrpc/connect";
 import { type Task, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort } from "../abort.js";
 import { CaprouteError } from "../error.js";
-import type { DispatchOptions, TaskCalls } from "../task-calls.js";
-import type { AgentTask, DelegateOptions } from "./handler.js";
+import { checkOptions } from "../known-keys.js";
+import { DELEGATE_KEYS, type DelegateOptions, type DispatchOptions, type TaskCalls } from "../task-calls.js";
+import type { AgentTask } from "./handler.js";
 
 /** A child task ended without success. */
 export class TaskFailedError extends CaprouteError {
@@ -24,6 +25,7 @@ export function delegationFrom(
   parentSignal: AbortSignal,
 ): Pick<AgentTask, "delegate" | "handOff"> {
   async function child(send: (options: DispatchOptions) => Promise<Task>, options?: DelegateOptions): Promise<Task> {
+    checkOptions(options, DELEGATE_KEYS);
     const either = new AbortController();
     const watches = [parentSignal, options?.signal].map((one) => onAbort(one, () => either.abort(one?.reason)));
     try {

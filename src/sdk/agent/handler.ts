@@ -3,9 +3,7 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import { invalidOption } from "../error.js";
 import type { Requirements } from "../lease-calls.js";
 import { payloadOf, UNSTORABLE } from "../payload.js";
-import type { DispatchOptions } from "../task-calls.js";
-
-export type DelegateOptions = Omit<DispatchOptions, "namespace" | "parentLeaseId" | "detach">;
+import type { DelegateOptions } from "../task-calls.js";
 
 /** One attempt at a task, as its handler sees it. */
 export interface AgentTask {

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { invalidOption } from "../error.js";
+import { checkOptions, type Keys } from "../known-keys.js";
 import { readManifest } from "../manifest.js";
-import { type ClientOptions, checkedMs } from "../options.js";
+import { CLIENT_KEYS, type ClientOptions, checkedMs } from "../options.js";
 
 /** `url`, `token` and `namespace` default to CAPROUTE_SERVER, CAPROUTE_TOKEN and CAPROUTE_NAMESPACE. */
 export interface AgentOptions extends Partial<ClientOptions> {
@@ -11,6 +12,8 @@ export interface AgentOptions extends Partial<ClientOptions> {
   readonly name?: string;
   readonly version?: string;
   readonly description?: string;
+  /** Where the holder of a plain lease calls this instance. The SDK does not listen there. Unset means none. */
+  readonly endpoint?: string;
   /** How many tasks it runs at once. Unset means 1. */
   readonly capacity?: number;
   /** Names of credentials, never secrets. */
@@ -31,6 +34,24 @@ export interface AgentOptions extends Partial<ClientOptions> {
   readonly log?: (message: string) => void;
 }
 
+const AGENT_KEYS: Keys<AgentOptions> = {
+  ...CLIENT_KEYS,
+  group: true,
+  name: true,
+  version: true,
+  description: true,
+  endpoint: true,
+  capacity: true,
+  credentials: true,
+  manifest: true,
+  heartbeatTtlMs: true,
+  drainTimeoutMs: true,
+  outageGraceMs: true,
+  maxOutputBytes: true,
+  handleSignals: true,
+  log: true,
+};
+
 export type AgentSettings = ReturnType<typeof agentSettingsOf>;
 
 function applyManifest(path: string): string {
@@ -45,6 +66,7 @@ function logToStderr(name: string): (message: string) => void {
 }
 
 export function agentSettingsOf(options: AgentOptions) {
+  checkOptions(options, AGENT_KEYS);
   const listed = options.manifest === undefined ? undefined : applyManifest(options.manifest);
   const group = options.group ?? listed ?? options.name;
   if (!group) throw invalidOption("group", "is missing; give a group, a name or a manifest");
@@ -52,10 +74,11 @@ export function agentSettingsOf(options: AgentOptions) {
     throw invalidOption("group", `is "${group}", but the manifest names "${listed}"; give only one`);
   const { name = `${group}-${randomUUID().slice(0, 8)}`, maxOutputBytes = 256 * 1024 } = options;
   if (!(maxOutputBytes >= 2)) throw invalidOption("maxOutputBytes", `is ${maxOutputBytes}; give at least 2`);
-  const { version, description, capacity, credentials = [] } = options;
+  const { version, description, endpoint, capacity, credentials = [] } = options;
+  if (!Array.isArray(credentials)) throw invalidOption("credentials", "is not an array; put it in one");
   const { CAPROUTE_SERVER, CAPROUTE_TOKEN, CAPROUTE_NAMESPACE } = process.env;
   const connection: ClientOptions = {
-    ...options,
+    ...Object.fromEntries(Object.entries(options).filter(([key]) => key in CLIENT_KEYS)),
     url: options.url ?? (CAPROUTE_SERVER || (options.protocol === "grpc" ? [] : "http://127.0.0.1:8080")),
     token: options.token ?? (CAPROUTE_TOKEN || undefined),
     namespace: options.namespace ?? CAPROUTE_NAMESPACE,
@@ -64,7 +87,16 @@ export function agentSettingsOf(options: AgentOptions) {
     name,
     connection,
     maxOutputBytes,
-    declaration: { name, group, version, description, capacity, credentials: [...credentials], acceptsTasks: true },
+    declaration: {
+      name,
+      group,
+      version,
+      description,
+      endpoint,
+      capacity,
+      credentials: [...credentials],
+      acceptsTasks: true,
+    },
     startMs: checkedMs(options.retryMs ?? 30_000, "retryMs", 0),
     heartbeatTtlMs: checkedMs(options.heartbeatTtlMs ?? 30_000, "heartbeatTtlMs", 1_000),
     drainTimeoutMs: checkedMs(options.drainTimeoutMs ?? 25_000, "drainTimeoutMs", 0),

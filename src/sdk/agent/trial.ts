@@ -5,6 +5,7 @@ import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { type Task, TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort, unlessAborted } from "../abort.js";
 import { cancelled, invalidOption } from "../error.js";
+import { checkOptions, type Keys } from "../known-keys.js";
 import type { Requirements } from "../lease-calls.js";
 import { payloadOf } from "../payload.js";
 import type { DispatchOptions, TaskCalls } from "../task-calls.js";
@@ -19,6 +20,15 @@ export interface TestOptions
   /** Stand-ins for other agents, by pattern. One that throws fails its task, and work that matches none is unroutable. */
   readonly delegates?: Readonly<Record<string, StandIn>>;
 }
+
+const TEST_KEYS: Keys<TestOptions> = {
+  delegates: true,
+  principal: true,
+  attempt: true,
+  labels: true,
+  traceparent: true,
+  signal: true,
+};
 
 interface ChildRecord {
   readonly requirements: readonly string[];
@@ -75,8 +85,10 @@ export async function runTrial(
   maxOutputBytes: number,
   wanted: Requirements,
   input: object = {},
-  { delegates, principal = "test", attempt = 1, labels = {}, traceparent, signal }: TestOptions = {},
+  options: TestOptions = {},
 ): Promise<TestResult> {
+  checkOptions(options, TEST_KEYS);
+  const { delegates, principal = "test", attempt = 1, labels = {}, traceparent, signal } = options;
   const requirements = requirementsOf(wanted);
   const missing = requirements.filter((requirement) => capabilities.bestFor(requirement) === undefined);
   const handler = capabilities.handlerOf(capabilities.bestFor(requirements[0] ?? "") ?? "");
