@@ -36,7 +36,10 @@ function clientOptions(): Option[] {
     new Option("-n, --namespace <name>", "the fleet to use (default: the token's, else default)").env(
       "CAPROUTE_NAMESPACE",
     ),
-    new Option("--token <token>", "sent as a Bearer header").env("CAPROUTE_TOKEN"),
+    new Option(
+      "--token <token>",
+      "sent as a Bearer header; prefer CAPROUTE_TOKEN, as a flag shows in the process list",
+    ).env("CAPROUTE_TOKEN"),
     new Option("--ca <path>", "PEM certificates to trust for an https server").env("CAPROUTE_CA"),
     new Option("--json", "print JSON instead of a table"),
     new Option("--call-timeout <duration>", "how long to wait for an answer")

@@ -13,6 +13,7 @@ import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 import { counted, printJson, printLines, printTable, printWarnings, shortened } from "./output.js";
+import { readLists } from "./paging.js";
 import { workText } from "./work.js";
 
 export interface PlanOptions {
@@ -55,10 +56,20 @@ function printMoves(heading: string, moves: readonly RouteChange[]): void {
   }
 }
 
+type Change = Pick<MessageInitShape<typeof PreviewChangeRequestSchema>, "fleet" | "deleteAgents" | "deleteRules">;
+
+/** Reads a change's plan, with every page of its routes. */
+export function readPlan({ client }: Connection, namespace: string, change: Change): Promise<PreviewChangeResponse> {
+  return readLists(
+    (paging) => client(AuditService).previewChange({ namespace, ...change, ...paging }),
+    (page) => [page.lostRoutes, page.gainedRoutes],
+  );
+}
+
 export function printPlan({ json }: Connection, plan: PreviewChangeResponse, options: PlanOptions): void {
   const { lostRoutes, truncated } = plan;
   printWarnings(plan.warnings);
-  if (truncated) printWarnings(["not all recent work was checked or is listed, so more may lose or gain a route"]);
+  if (truncated) printWarnings(["there was more work than could be checked, so more may lose or gain a route"]);
   if (options.failOnLostRoutes && lostRoutes.length > 0) process.exitCode = EXIT.lostRoutes;
   if (json) printJson(PreviewChangeResponseSchema, plan);
   else printForPeople(plan);
@@ -74,11 +85,6 @@ function printForPeople({ changes, lostRoutes, gainedRoutes }: PreviewChangeResp
 }
 
 /** Prints the plan of a change that came from no file. */
-export async function preview(
-  connection: Connection,
-  change: Pick<MessageInitShape<typeof PreviewChangeRequestSchema>, "fleet" | "deleteAgents" | "deleteRules">,
-  options: PlanOptions,
-): Promise<void> {
-  const { client, namespace } = connection;
-  printPlan(connection, await client(AuditService).previewChange({ namespace, ...change }), options);
+export async function preview(connection: Connection, change: Change, options: PlanOptions): Promise<void> {
+  printPlan(connection, await readPlan(connection, connection.namespace, change), options);
 }

@@ -1,10 +1,9 @@
 import { faultAt, type Place, placeText } from "../files/place.js";
 import { AdminService, type ApplyFleetRequest, ApplyFleetResponseSchema } from "../gen/caproute/v1/admin_pb.js";
-import { AuditService } from "../gen/caproute/v1/audit_pb.js";
 import type { Connection } from "./connection.js";
 import { errorInfoOf, messageOf } from "./failure.js";
 import { printJson, printLines, printWarnings } from "./output.js";
-import { type PlanOptions, printChanges, printPlan } from "./plan.js";
+import { type PlanOptions, printChanges, printPlan, readPlan } from "./plan.js";
 
 /** A request made from files, and where each of its fields, such as `agents[3].capabilities[0]`, was written. */
 export interface Submission {
@@ -12,6 +11,9 @@ export interface Submission {
   readonly places: ReadonlyMap<string, Place>;
   readonly warnings: readonly string[];
 }
+
+/** A preview carries the request in this field, of which the files know nothing. */
+const PREVIEWED = /^fleet\./;
 
 /** A field that the file left out, such as a missing name, belongs to the entry around it. */
 function placeOf(field: string, places: Submission["places"]): Place | undefined {
@@ -31,8 +33,8 @@ export async function located<Response extends { warnings: string[] }>(
           'or give that option to "caproute serve"',
       );
     }
-    const place = placeOf(errorInfoOf(error)?.metadata.field ?? "", places);
-    throw place ? faultAt(place, messageOf(error)) : error;
+    const place = placeOf(errorInfoOf(error)?.metadata.field?.replace(PREVIEWED, "") ?? "", places);
+    throw place ? faultAt(place, messageOf(error).replace(PREVIEWED, "")) : error;
   });
   const placed = response.warnings.map((warning) => {
     const place = placeOf(/^\w+\[\d+\][\w.[\]]*/.exec(warning)?.[0] ?? "", places);
@@ -45,7 +47,7 @@ export async function located<Response extends { warnings: string[] }>(
 export async function submit(connection: Connection, submission: Submission, options: PlanOptions): Promise<void> {
   const { request } = submission;
   if (options.dryRun) {
-    const call = connection.client(AuditService).previewChange({ namespace: request.namespace, fleet: request });
+    const call = readPlan(connection, request.namespace, { fleet: request });
     return printPlan(connection, await located(call, submission), options);
   }
   const response = await located(connection.client(AdminService).applyFleet(request), submission);

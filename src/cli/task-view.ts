@@ -8,6 +8,8 @@ export function printTask(task: Task): void {
     Task: task.taskId,
     State: stateText(task),
     Work: routeText(task.route),
+    Workload: task.workloadId,
+    Workflow: task.workflow,
     Agent: task.selectedAgent,
     Reason: task.routingReason,
     Error: task.error === task.routingReason ? "" : task.error,
@@ -40,6 +42,7 @@ export function printTaskTree(tasks: readonly Task[]): void {
     const heading = [
       task.route?.requiredCapabilities.join(", "),
       stateText(task) + (task.selectedAgent && ` on ${task.selectedAgent}`),
+      task.workflow && `in workflow ${task.workflow}`,
       task.detached && "handed off",
       task.taskId,
       task.parentTaskId && !ids.has(task.parentTaskId) && `(from ${task.parentTaskId}, which is not shown)`,

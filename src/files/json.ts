@@ -11,8 +11,20 @@ const PROBLEMS: Readonly<Record<string, string>> = {
   InvalidEscapeCharacter: "a backslash must be written twice",
 };
 
-function problemOf({ error }: ParseError): string {
+/** Values that other languages write. Quotes would turn them into text, which is seldom what was meant. */
+const FOREIGN_VALUES: readonly (readonly [RegExp, string])[] = [
+  [/^[+-]?(nan|inf|infinity)$/i, "is not a number that JSON has; write a finite one, or null"],
+  [/^(none|nil|null|undefined)$/i, "must be written null"],
+  [/^(true|false)$/i, "must be written in lower case"],
+  [/^[+-]?\.?\d[\d.]*$/, "needs a digit before its point, and no +"],
+];
+
+/** `rest` is the text from the error on. */
+function problemOf({ error }: ParseError, rest: string): string {
   const name = printParseErrorCode(error);
+  const value = (name === "InvalidSymbol" && /^[\w.+-]+(?=[ \t]*([,\]}\n]|$))/.exec(rest)?.[0]) || "";
+  const [, remedy] = FOREIGN_VALUES.find(([form]) => form.test(value)) ?? [];
+  if (remedy) return `${value} ${remedy}`;
   return PROBLEMS[name] ?? name.replace(/\B(?=[A-Z])/g, " ").toLowerCase();
 }
 
@@ -62,7 +74,8 @@ export function readJson(source: TextFile): Tree[] {
     const [error] = errors;
     if (error && printParseErrorCode(error.error) !== "EndOfFileExpected") {
       const place = placeAt(start + error.offset);
-      throw pasteFault(source, place) ?? faultAt(place, `is not valid JSON: ${problemOf(error)}`);
+      const problem = problemOf(error, source.text.slice(start + error.offset));
+      throw pasteFault(source, place) ?? faultAt(place, `is not valid JSON: ${problem}`);
     }
     if (node) values.push(convert(node, start));
     start = error ? start + error.offset : undefined;

@@ -82,6 +82,10 @@ test("workloads, executors and workflows are kept and used from the command line
 workloads: [{flow: report, name: Daily Sales, requirement: "job:x"}, {flow: job, name: Sweep}]
 executors: [{name: cloud, remote: yes}]
 workflows: [{name: audit, locked_agent: second}]`;
+  const card = '{"name": "A", "skills": [],\n"description": "\\u0000"}';
+  expect(await Promise.all([run("import a2a -", card), run("import a2a - --dry-run", card)])).toMatchObject(
+    Array(2).fill(failing("error: <stdin>:2: agents[0].description holds a NUL")),
+  );
   expect(await run("apply -", file)).toMatchObject({
     code: 0,
     stderr: expect.stringContaining("workloads[0].requirement are ignored"),
@@ -95,7 +99,7 @@ workflows: [{name: audit, locked_agent: second}]`;
       "workloads update report:daily-sales --name Takings",
     ),
   ).toMatchObject([
-    printing(0, "second"),
+    { code: 0, stdout: expect.stringMatching(/^Workload +\S+\nWorkflow +audit\nAgent +second$/m) },
     failing("audit"),
     printing(2, "job:sweep"),
     failing('no workload has the requirement "report:daily"'),
@@ -147,4 +151,33 @@ test("previews and drift cover workloads that have never run", { timeout: 60_000
     printing(0, "workload C (job:c): unroutable -> routable"),
     printing(0, "workload C (job:c)  nobody"),
   ]);
+});
+
+test("resolve, previews and drift follow their pages, and say what was not checked", { timeout: 60_000 }, async () => {
+  const { fleet, run } = await setUp();
+  const names = Array.from({ length: 1_001 }, (_, at) => `n${at}`);
+  await fleet.admin.applyFleet({
+    agents: [
+      { name: "solo", capabilities: ["*"], capacity: 3_000, acceptsTasks: true },
+      ...names.map((name) => ({ name })),
+    ],
+    workloads: names.map((name) => ({ flow: Flow.JOB, name })),
+  });
+  for (const flow of ["tool", "skill", "action"]) {
+    const requests = names.slice(0, 667).map((name) => ({ requiredCapabilities: [`${flow}:${name}`] }));
+    await fleet.routing.batchLease({ requests });
+  }
+  await expect.poll(async () => (await fleet.audit.previewChange({})).truncated, { timeout: 20_000 }).toBe(true);
+  const plan = {
+    ...printing(0, "3001 routes lost"),
+    stderr: expect.stringContaining("more work than could be checked"),
+  };
+  expect(
+    await Promise.all([
+      run("resolve"),
+      run("apply - --dry-run", "agents: [{name: solo}]"),
+      run("agents delete solo --dry-run"),
+      run("drift --limit 2000"),
+    ]),
+  ).toMatchObject([printing(0, "and 982 more"), plan, plan, printing(0, "workload n999 ")]);
 });

@@ -59,7 +59,7 @@ test("switches and transfers show in the agent's state", async () => {
   expect((await run("agents disable a")).stdout).toMatch(/a +a +disabled/);
   expect((await run("agents enable a")).stdout).toMatch(/a +a +online/);
   expect((await run("agents transfer a --to code")).stdout).toMatch(/offline +0\/1 +code/);
-  expect((await run("namespaces")).stdout).toContain("switches\n");
+  expect((await run("namespaces")).stdout).toMatch(/^switches +1 +0 +0$/m);
 });
 
 test("a dry run and a refused file change nothing, and the server's error has the file's line", async () => {

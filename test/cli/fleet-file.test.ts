@@ -85,6 +85,12 @@ test.each([
   ['{"agents": [\n{"name": "a"}\n{"name": "b"}]}', "f.json:3: is not valid JSON: comma expected"],
   ['{"agents": [],\n"agents": []}', 'f.json:2: "agents" is already set on line 1'],
   ['{"agents": []}\n}', "f.json:2: is not valid JSON"],
+  ['{"agents": [\n{"capacity": NaN}]}', "f.json:2: is not valid JSON: NaN is not a number that JSON has"],
+  ['{"agents": [-Infinity]}', "-Infinity is not a number"],
+  ['{"allow_all": True}', "True must be written in lower case"],
+  ['{"agents": None}', "None must be written null"],
+  ['{"agents": [.5]}', ".5 needs a digit before its point"],
+  ["{nan: 1}", "need straight double quotes"],
   ["[".repeat(100_000), "f.json:1: is nested more than 64 deep"],
 ])("bad JSON is refused with its line and cause (%#)", (content, message) => {
   expect(() => read(content, "f.json")).toThrow(message);

@@ -11,6 +11,7 @@ test.each([
   ["input.json", "@FILE"],
   ["{} {}", "a second value"],
   ['{"id": 9007199254740993}', "put it in quotes"],
+  ['{"a":\n"\\u0000"}', "--input:2: holds a NUL"],
 ])("the input %s is refused with the remedy", async (input, remedy) => {
   await expect(readJsonObject(input)).rejects.toThrow(remedy);
 });

@@ -10,6 +10,7 @@ import { examples, parseCount } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { printJson, printLines, printTable, printWarnings, shortened, timeText } from "../output.js";
+import { readLists } from "../paging.js";
 import { changeText, workText } from "../work.js";
 
 function brokenRows({ work, routability, routingReason, cause }: BrokenRoute): string[][] {
@@ -47,9 +48,14 @@ function printDrift(drift: GetDriftResponse): void {
 
 async function showDrift({ limit }: { limit: number }, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const drift = await client(AuditService).getDrift({ namespace, pageSize: limit });
-  if (drift.truncated || drift.nextPageToken)
-    printWarnings(["the report is cut short; a higher --limit (up to 1000) may show more"]);
+  const drift = await readLists(
+    (paging) => client(AuditService).getDrift({ namespace, ...paging }),
+    (page) => [page.brokenRoutes, page.thinWorkloads, page.downCapabilities, page.unusedPatterns],
+    limit,
+  );
+  if (drift.nextPageToken) printWarnings([`only the first ${limit} of each kind are listed; raise --limit for more`]);
+  if (drift.truncated)
+    printWarnings(["there was more work or change than could be checked, so there may be more drift"]);
   if (json) printJson(GetDriftResponseSchema, drift);
   else printDrift(drift);
 }

@@ -3,7 +3,6 @@ import {
   LeaseState,
   LeaseStateSchema,
   ListLeasesResponseSchema,
-  ListWaitersResponseSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
 import { collectLabel, examples, parseEnum, parseName } from "../arguments.js";
@@ -44,26 +43,6 @@ async function listLeases(options: LeasesOptions, command: Command): Promise<voi
   printList(["LEASE", "STATE", "AGENT", "PRINCIPAL", "UNTIL", "REQUIREMENTS"], rows, none);
 }
 
-async function listWaiters({ limit }: { limit: number }, command: Command): Promise<void> {
-  const { client, namespace, json } = connect(command);
-  const response = await readPages(
-    (paging) => client(RoutingService).listWaiters({ namespace, ...paging }),
-    (page) => page.waiters,
-    limit,
-  );
-  warnIfCut(response, limit);
-  if (json) return printJson(ListWaitersResponseSchema, response);
-  const rows = response.waiters.map((waiter) => [
-    timeText(waiter.createTime),
-    timeText(waiter.expireTime),
-    String(waiter.priority),
-    waiter.route?.principal ?? "",
-    abridged(waiter.route?.requiredCapabilities ?? []),
-    waiter.routingReason,
-  ]);
-  printList(["SINCE", "UNTIL", "PRIORITY", "PRINCIPAL", "REQUIREMENTS", "REASON"], rows, "Nothing is waiting.");
-}
-
 export function leasesCommand(): Command {
   return new Command("leases")
     .description("list leases, newest first")
@@ -79,12 +58,4 @@ export function leasesCommand(): Command {
     .addOption(limitOption())
     .addHelpText("after", examples("leases --agent coder", "leases --state expired --limit 20"))
     .action(listLeases);
-}
-
-export function waitersCommand(): Command {
-  return new Command("waiters")
-    .description("list what waits for a slot, oldest first, and why")
-    .addOption(limitOption())
-    .addHelpText("after", examples("waiters --namespace staging"))
-    .action(listWaiters);
 }

@@ -41,7 +41,7 @@ async function list({ label: labels, limit, ...filters }: ListOptions, command: 
     `${task.attempts.length}/${task.maxAttempts}`,
     task.route?.principal ?? "",
     timeText(task.createTime),
-    abridged(task.route?.requiredCapabilities ?? []),
+    abridged(task.route?.requiredCapabilities ?? []) + (task.workflow && ` in workflow ${task.workflow}`),
   ]);
   printList(["TASK", "STATE", "AGENT", "ATTEMPTS", "PRINCIPAL", "CREATED", "REQUIREMENTS"], rows, "No tasks.");
 }

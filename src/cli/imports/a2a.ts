@@ -8,10 +8,10 @@ import { exactPatterns, type Import, type ImportedAgent } from "./agents.js";
 const PREFIX = "skill:";
 
 /** Version 1.0 lists its interfaces with the preferred one first; 0.x has `url`. */
-function endpointOf(card: Tree): string | undefined {
+function endpointOf(card: Tree): Tree | undefined {
   const interfaces = childOf(card, "supportedInterfaces") ?? childOf(card, "supported_interfaces");
   const preferred = interfaces?.kind === "list" ? interfaces.items[0] : undefined;
-  return textOf(childOf(preferred, "url")) || textOf(childOf(card, "url"));
+  return [childOf(preferred, "url"), childOf(card, "url")].find((url) => textOf(url));
 }
 
 function readCard(card: Tree, givenName: string | undefined, warnings: string[]): ImportedAgent {
@@ -28,14 +28,12 @@ function readCard(card: Tree, givenName: string | undefined, warnings: string[])
   const endpoint = endpointOf(card);
   if (!endpoint) warnings.push(`${placeText(place)}: the card of ${name} gives no URL`);
   if (skills.items.length === 0) warnings.push(`${placeText(place)}: the card of ${name} lists no skills`);
-  const stated = {
-    endpoint,
-    description: textOf(childOf(card, "description")),
-    version: textOf(childOf(card, "version")),
-  };
-  const fields = Object.fromEntries(Object.entries(stated).filter(([, value]) => value));
+  const written = { endpoint, description: childOf(card, "description"), version: childOf(card, "version") };
+  const stated = Object.entries(written).flatMap(([field, tree]) => (tree && textOf(tree) ? [{ field, tree }] : []));
+  const fields = Object.fromEntries(stated.map(({ field, tree }) => [field, textOf(tree)]));
+  const fieldPlaces = new Map(stated.map(({ field, tree }) => [field, tree.place]));
   const patterns = exactPatterns(skills.items, { noun: "skill", key: "id", prefix: PREFIX }, warnings);
-  return { name, place, prefix: PREFIX, patterns, fields };
+  return { name, place, prefix: PREFIX, patterns, fields, fieldPlaces };
 }
 
 /** Reads agent cards, each as an agent named by the slug of its name, with `skill:ID` for each skill. */

@@ -17,6 +17,7 @@ export interface ImportedAgent {
   readonly prefix: string;
   readonly patterns: ReadonlyMap<string, Place>;
   readonly fields: Partial<Pick<Agent, "description" | "version" | "endpoint">>;
+  readonly fieldPlaces?: ReadonlyMap<string, Place>;
 }
 
 export interface Import {
@@ -73,6 +74,7 @@ export async function importAgents(
     const kept = stored.capabilities.filter((pattern) => !pattern.startsWith(imported.prefix));
     request.agents.push({ ...stored, ...imported.fields, capabilities: [...imported.patterns.keys(), ...kept] });
     if (imported.place) places.set(`agents[${index}]`, imported.place);
+    for (const [field, place] of imported.fieldPlaces ?? []) places.set(`agents[${index}].${field}`, place);
     for (const [position, place] of [...imported.patterns.values()].entries()) {
       places.set(`agents[${index}].capabilities[${position}]`, place);
     }

@@ -7,14 +7,13 @@ import {
   ChangeActionSchema,
   type FleetChange,
 } from "../../gen/caproute/v1/admin_pb.js";
-import { AuditService } from "../../gen/caproute/v1/audit_pb.js";
 import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
 import type { Connection } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { messageOf } from "../failure.js";
 import { readAgents, readWorkloads } from "../lists.js";
 import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../output.js";
-import { type PlanOptions, printChanges, printPlan } from "../plan.js";
+import { type PlanOptions, printChanges, printPlan, readPlan } from "../plan.js";
 import { located, type Submission } from "../submit.js";
 import { agentsRequest, type LegacyRequest, workloadsRequest } from "./legacy-request.js";
 import { type LegacyFlow, readLegacyAgents, readLegacyWorkloads } from "./legacy-rows.js";
@@ -95,7 +94,7 @@ function printUntaken(untaken: readonly string[][]): void {
 
 async function dryRun(connection: Connection, job: Job, options: LegacyOptions): Promise<void> {
   const fleet = options.flow ? job.request : { ...job.request, workloads: await storedWorkloads(connection) };
-  const call = connection.client(AuditService).previewChange({ namespace: connection.namespace, fleet });
+  const call = readPlan(connection, connection.namespace, { fleet });
   const plan = await withProgress(job.rows.length, `Checking ${counted(job.rows.length, "row")}`, located(call, job));
   const changes = plan.changes.filter(({ kind }) => options.flow || kind !== "workload");
   const { warnings, untaken } = splitUntaken(connection, plan.warnings);

@@ -1,13 +1,19 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { readJson } from "../../files/json.js";
-import { faultAt } from "../../files/place.js";
+import { faultAt, type Place } from "../../files/place.js";
 import { readText, type TextFile } from "../../files/text.js";
 import type { Mapping, Tree } from "../../files/tree.js";
+import { UNSTORABLE } from "../../sdk/payload.js";
 import { printWarnings } from "../output.js";
 import { mismatch } from "./scalars.js";
 
+function storable(text: string, place: Place): string {
+  if (text.search(UNSTORABLE) < 0) return text;
+  throw faultAt(place, "holds a NUL or a lone surrogate, which cannot be stored; remove it");
+}
+
 function toObject({ entries }: Mapping): JsonObject {
-  return Object.fromEntries([...entries].map(([key, { value }]) => [key, toValue(value)]));
+  return Object.fromEntries([...entries].map(([key, { place, value }]) => [storable(key, place), toValue(value)]));
 }
 
 function toValue(tree: Tree): JsonValue {
@@ -18,7 +24,7 @@ function toValue(tree: Tree): JsonValue {
   if (typeof value === "number" && !(/^-?\d+$/.test(text) ? Number.isSafeInteger(value) : Number.isFinite(value))) {
     throw faultAt(place, `${text} is too large to send exactly; put it in quotes`);
   }
-  return value;
+  return typeof value === "string" ? storable(value, place) : value;
 }
 
 async function sourceOf(argument: string, option: string): Promise<TextFile> {

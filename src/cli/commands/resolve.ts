@@ -1,11 +1,10 @@
 import { Command } from "commander";
-import { AgentService, GetRosterResponseSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { CatalogService, ResolveAgentResponseSchema, SelectionStateSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { EXIT } from "../failure.js";
-import { abridged, counted, printFields, printJson, printList, printWarnings } from "../output.js";
+import { abridged, printFields, printJson } from "../output.js";
 import { readPages } from "../paging.js";
 
 interface ResolveOptions {
@@ -19,12 +18,11 @@ interface ResolveOptions {
 async function resolve(requiredCapabilities: string[], options: ResolveOptions, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
   const { current: currentAgent, ...rest } = options;
-  const response = await client(CatalogService).resolveAgent({
-    namespace,
-    requiredCapabilities,
-    currentAgent,
-    ...rest,
-  });
+  const response = await readPages(
+    (paging) =>
+      client(CatalogService).resolveAgent({ namespace, requiredCapabilities, currentAgent, ...rest, ...paging }),
+    (page) => page.compatibleAgents,
+  );
   if (!response.canStart) process.exitCode = EXIT.refused;
   if (json) return printJson(ResolveAgentResponseSchema, response);
   printFields({
@@ -48,28 +46,4 @@ export function resolveCommand(): Command {
     .option("--for-task", "count only agents that accept tasks")
     .addHelpText("after", examples("resolve --executor cloud --current coder", "resolve action:review --for-task"))
     .action(resolve);
-}
-
-async function roster({ principal }: { principal?: string }, command: Command): Promise<void> {
-  const { client, json, namespace } = connect(command);
-  const response = await readPages(
-    (paging) => client(AgentService).getRoster({ namespace, principal, ...paging }),
-    (page) => page.agents,
-  );
-  if (json) return printJson(GetRosterResponseSchema, response);
-  const { agents, hiddenCount } = response;
-  printList(
-    ["AGENT", "DESCRIPTION"],
-    agents.map(({ name, description }) => [name, description]),
-    "No enabled agents.",
-  );
-  if (hiddenCount > 0) printWarnings([`no rule lets this caller use ${counted(hiddenCount, "other group")}`]);
-}
-
-export function rosterCommand(): Command {
-  return new Command("roster")
-    .description("list the enabled groups and what they are for, for a planning model's prompt")
-    .option("--principal <name>", "with a caller's token: whose view to take", parseName)
-    .addHelpText("after", examples("roster", "roster --json"))
-    .action(roster);
 }

@@ -1,0 +1,34 @@
+import { Command } from "commander";
+import { ListWaitersResponseSchema, RoutingService } from "../../gen/caproute/v1/routing_pb.js";
+import { examples } from "../arguments.js";
+import { connect } from "../connection.js";
+import { abridged, printJson, printList, timeText } from "../output.js";
+import { limitOption, readPages, warnIfCut } from "../paging.js";
+
+async function listWaiters({ limit }: { limit: number }, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await readPages(
+    (paging) => client(RoutingService).listWaiters({ namespace, ...paging }),
+    (page) => page.waiters,
+    limit,
+  );
+  warnIfCut(response, limit);
+  if (json) return printJson(ListWaitersResponseSchema, response);
+  const rows = response.waiters.map((waiter) => [
+    timeText(waiter.createTime),
+    timeText(waiter.expireTime),
+    String(waiter.priority),
+    waiter.route?.principal ?? "",
+    abridged(waiter.route?.requiredCapabilities ?? []),
+    waiter.routingReason,
+  ]);
+  printList(["SINCE", "UNTIL", "PRIORITY", "PRINCIPAL", "REQUIREMENTS", "REASON"], rows, "Nothing is waiting.");
+}
+
+export function waitersCommand(): Command {
+  return new Command("waiters")
+    .description("list what waits for a slot, oldest first, and why")
+    .addOption(limitOption())
+    .addHelpText("after", examples("waiters --namespace staging"))
+    .action(listWaiters);
+}
