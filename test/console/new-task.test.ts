@@ -101,6 +101,18 @@ describe.runIf(hasBrowser)("the agent", () => {
     });
     await page.waitForURL(/activity\/tasks\//);
     expect(page.url()).toContain((await tasks.listTasks({})).tasks[0]?.taskId);
+    await page.getByRole("link", { name: "Nightly build" }).waitFor();
+  });
+
+  test("is locked by a workflow on any page of the list, which the task then shows", async () => {
+    const { namespace, admin } = await seeded();
+    await admin.applyFleet({ workflows: Array.from({ length: 1_000 }, (_, at) => ({ name: `free-${at}` })) });
+    const page = await site.open("new-task", { width: 1280, namespace });
+    await field(page, "Requirements").fill("job:build");
+    await choose(page, "Workflow", LONG);
+    await start(page).click();
+    await page.locator(".facts").getByText(LONG).waitFor();
+    expect(await page.locator(".facts").innerText()).toContain("gemini");
   });
 
   test("is said to be pending, outlasts a slow earlier answer, and can be found among thousands", async () => {

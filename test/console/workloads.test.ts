@@ -26,7 +26,8 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
 
     await press(page, "New workload");
     await name.fill("Daily Digest!");
-    await expect.poll(() => slug.inputValue()).toBe("daily-digest");
+    await expect.poll(() => slug.inputValue()).toBe("daily-digest-2");
+    await page.getByText("Agents declare report:daily-digest-2 to").waitFor();
     await press(page, "Create");
     expect(await row("report:daily-digest-2").innerText()).toContain("only one");
     await expectPresentable(page, "workloads");

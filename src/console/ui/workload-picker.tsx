@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
+import { readPages } from "../../sdk/pages.js";
 import { useSession } from "../data/session.js";
 import { useQuery } from "../data/use-query.js";
 import { SearchBox, SelectField } from "./field.js";
@@ -16,9 +17,16 @@ interface WorkloadProps {
 export function WorkloadPicker({ id, chosen, error, onPick }: WorkloadProps): JSX.Element {
   const { api } = useSession();
   const [query, setQuery] = useState("");
-  const list = useQuery((call) => api.catalog.listWorkloads({ query, pageSize: MOST_OPTIONS }, call), [query], {
-    delayMs: 200,
-  });
+  const list = useQuery(
+    (call) =>
+      readPages(
+        (paging) => api.catalog.listWorkloads({ query, ...paging }, call),
+        (page) => page.workloads,
+        MOST_OPTIONS,
+      ),
+    [query],
+    { delayMs: 200 },
+  );
   const names = new Map(list.data?.workloads.map((it) => [it.workloadId, `${it.name} (${it.requirement})`]));
   if (id && !names.has(id)) names.set(id, chosen?.name ?? id);
   const cut = cutNote(list.data?.totalSize ?? 0);

@@ -38,7 +38,7 @@ export function TaskTree({ task: { taskId, rootTaskId, state } }: { task: Task }
             <p class="muted">No task has been delegated from this one.</p>
           ) : (
             <>
-              {nextPageToken && <Notice>Only the newest {MOST_TASKS.toLocaleString("en")} tasks are shown.</Notice>}
+              {nextPageToken && <Notice>Only the newest {tasks.length.toLocaleString("en")} tasks are shown.</Notice>}
               <Branch branches={branchesOf(tasks)} parent="" current={taskId} />
             </>
           )

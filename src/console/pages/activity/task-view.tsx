@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import { type Attempt, type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
+import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { LIVE, useQuery } from "../../data/use-query.js";
+import { useWorkload } from "../../data/use-workload.js";
 import { ConfirmButton } from "../../ui/dialog.js";
 import { Loaded, Notice } from "../../ui/loaded.js";
 import { Chips, Json, Time } from "../../ui/marks.js";
@@ -48,6 +50,16 @@ export function TaskView({ taskId }: { taskId: string }): JSX.Element {
   );
 }
 
+/** A task outlives its workload, of which only the id is then left. */
+function WorkloadName({ id }: { id: string }): JSX.Element {
+  const { workload } = useWorkload(id);
+  return workload ? (
+    <a href={hrefOf(["workloads"], { q: workload.requirement })}>{workload.name}</a>
+  ) : (
+    <code>{id}</code>
+  );
+}
+
 function Summary({ task, onChange }: { task: Task; onChange(): void }): JSX.Element {
   const { api, isAdmin, mayDispatch, principal } = useSession();
   const { taskId, route, error, routingReason, selectedAgent, matchedCapabilities } = task;
@@ -76,6 +88,8 @@ function Summary({ task, onChange }: { task: Task; onChange(): void }): JSX.Elem
         facts={{
           Agent: selectedAgent && <AgentName name={selectedAgent} />,
           Matched: matchedCapabilities.length > 0 && <Chips items={[...new Set(matchedCapabilities)]} />,
+          Workload: task.workloadId && <WorkloadName id={task.workloadId} />,
+          Workflow: task.workflow,
           Principal: route?.principal,
           "Dispatched by": task.owner,
           "Delegated through": route?.chain.map(({ group }) => group).join(" → "),

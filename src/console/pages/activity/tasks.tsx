@@ -15,11 +15,12 @@ import { choicesOf, chosen, TYPING, useFilters } from "./use-filters.js";
 const COLUMNS: readonly Column<Task>[] = [
   {
     title: "Task",
-    cell: ({ route, taskId, parentTaskId }) => (
+    cell: ({ route, taskId, parentTaskId, workflow }) => (
       <>
         <WorkName route={route} taskId={taskId} />
         <p class="muted">
           {parentTaskId && "delegated, "}for {route?.principal}
+          {workflow && `, in workflow ${workflow}`}
         </p>
       </>
     ),

@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { type PreviewChangeRequestSchema, Routability, type RouteChange } from "../../../gen/caproute/v1/audit_pb.js";
+import { readLists } from "../../../sdk/pages.js";
 import { useSession } from "../../data/session.js";
 import { useQuery } from "../../data/use-query.js";
 import { Notice } from "../../ui/loaded.js";
@@ -33,9 +34,15 @@ function Routes({ title, routes }: { title: string; routes: readonly RouteChange
 /** What a change would do to the routes of workloads and recent requests. It only informs, and blocks nothing. */
 export function Impact({ change }: { change: Change }): JSX.Element {
   const { api } = useSession();
-  const { data, problem, pending } = useQuery((call) => api.audit.previewChange(change, call), [change], {
-    delayMs: 300,
-  });
+  const { data, problem, pending } = useQuery(
+    (call) =>
+      readLists(
+        (paging) => api.audit.previewChange({ ...change, ...paging }, call),
+        (page) => [page.lostRoutes, page.gainedRoutes],
+      ),
+    [change],
+    { delayMs: 300 },
+  );
   if (problem) return <Notice tone="warn">The routes could not be checked: {problem.message}</Notice>;
   if (!data) return <Notice tone="plain">Checking the routes…</Notice>;
   const { lostRoutes, gainedRoutes, warnings, truncated } = data;

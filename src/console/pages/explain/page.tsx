@@ -3,7 +3,7 @@ import { fold } from "../../../core/capability/normalise.js";
 import { entriesOf, lineOf } from "../../data/entries.js";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { useQuery } from "../../data/use-query.js";
+import { useExecutors } from "../../data/use-executors.js";
 import { CheckField, SelectField, TextField } from "../../ui/field.js";
 import { Empty } from "../../ui/loaded.js";
 import { Card, Page } from "../../ui/page.js";
@@ -12,10 +12,10 @@ import { useQuestion } from "./question.js";
 import "./explain.css";
 
 function Asking({ query }: { query: URLSearchParams }): JSX.Element {
-  const { api, principal: own } = useSession();
+  const { principal: own } = useSession();
   const [question, change] = useQuestion(query);
   const { requires, principal, agent, executor, forTask } = question;
-  const executors = useQuery((call) => api.catalog.listExecutors({ pageSize: 1_000 }, call), []);
+  const executors = useExecutors();
   const names = new Set([...(executors.data?.executors.map(({ name }) => name) ?? []), executor].filter(Boolean));
   const requiredCapabilities = entriesOf(requires);
   function respell(from: string, to: string): void {

@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
 import { useId, useMemo, useState } from "preact/hooks";
+import { readPages } from "../../../sdk/pages.js";
 import { entriesOf } from "../../data/entries.js";
 import { go, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { parseInput } from "../../data/task-input.js";
 import { useAction } from "../../data/use-action.js";
+import { useExecutors } from "../../data/use-executors.js";
 import { useQuery } from "../../data/use-query.js";
 import { useWorkload } from "../../data/use-workload.js";
 import { type Option, SelectField, TextField } from "../../ui/field.js";
@@ -33,8 +35,15 @@ export function NewTaskPage({ query }: Place): JSX.Element {
   const [executor, setExecutor] = useState("");
   const [workflow, setWorkflow] = useState("");
   const [inputText, setInputText] = useState("");
-  const executors = useQuery((call) => api.catalog.listExecutors({ pageSize: 1_000 }, call), []);
-  const workflows = useQuery((call) => api.catalog.listWorkflows({ pageSize: 1_000 }, call), []);
+  const executors = useExecutors();
+  const workflows = useQuery(
+    (call) =>
+      readPages(
+        (paging) => api.catalog.listWorkflows(paging, call),
+        (page) => page.workflows,
+      ),
+    [],
+  );
   const { workload, problem: unfound } = useWorkload(workloadId);
   const requiredCapabilities = workloadId ? (workload ? [workload.requirement] : []) : entriesOf(requires);
   const work = { requiredCapabilities, executor, workflow };

@@ -1,5 +1,6 @@
 import { useRef, useState } from "preact/hooks";
 import type { ResolveAgentResponse } from "../../../gen/caproute/v1/catalog_pb.js";
+import { readPages } from "../../../sdk/pages.js";
 import { type Problem, problemOf } from "../../data/api.js";
 import { useSession } from "../../data/session.js";
 import { type QueryState, useQuery } from "../../data/use-query.js";
@@ -28,7 +29,12 @@ export function useResolution(work: Work, locked: boolean): Resolution {
   const recorded = useRef(Promise.resolve());
   // A replacement is no input: asking again about it would answer KEPT, and wipe the message that says why.
   const query = useQuery(
-    (call) => api.catalog.resolveAgent({ ...work, currentAgent: current.current, forTask: true }, call),
+    (call) =>
+      readPages(
+        (paging) =>
+          api.catalog.resolveAgent({ ...work, currentAgent: current.current, forTask: true, ...paging }, call),
+        (page) => page.compatibleAgents,
+      ),
     [work, picks],
     { delayMs: 150 },
   );

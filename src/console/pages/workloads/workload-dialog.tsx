@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { fold } from "../../../core/capability/normalise.js";
 import { Flow, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
-import { slugOf } from "../../../slug.js";
 import { useSession } from "../../data/session.js";
 import { useAction } from "../../data/use-action.js";
 import { Dialog } from "../../ui/dialog.js";
@@ -10,6 +9,7 @@ import { SelectField, TextField } from "../../ui/field.js";
 import { Notice } from "../../ui/loaded.js";
 import { wordsOf } from "../../ui/marks.js";
 import type { EditorProps } from "../../ui/saved.js";
+import { useFreeSlug } from "./use-free-slug.js";
 
 const FLOWS = [Flow.REPORT, Flow.JOB, Flow.ACTION].map((flow) => [String(flow), wordsOf(Flow[flow])] as const);
 
@@ -25,7 +25,9 @@ export function WorkloadDialog({
   const [description, setDescription] = useState(before?.description ?? "");
   const [typedSlug, setTypedSlug] = useState(before?.slug);
   const hasSlug = flow !== Flow.ACTION;
-  const slug = typedSlug ?? slugOf(name) ?? "";
+  const free = useFreeSlug(flow, before ? "" : name);
+  // What the dialog promises is what it sends, so a clash that comes later is refused and not saved under another slug.
+  const slug = typedSlug || (free.checked ? free.slug : "");
   const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : fold(name)) || "…"}`;
   const errorAt = (field: string): string | undefined =>
     action.problem?.field === `workload.${field}` ? action.problem.message.replace(/^workload\./, "The ") : undefined;
@@ -35,8 +37,7 @@ export function WorkloadDialog({
     </>
   );
   async function write(): Promise<void> {
-    // A slug that only followed the name is left to the server, which adds a suffix on a clash.
-    const workload = { workloadId: before?.workloadId, flow, name, description, slug: hasSlug ? typedSlug : "" };
+    const workload = { workloadId: before?.workloadId, flow, name, description, slug: hasSlug ? slug : "" };
     onSaved(await api.catalog[before ? "updateWorkload" : "createWorkload"]({ workload }));
   }
   return (
@@ -66,7 +67,7 @@ export function WorkloadDialog({
           label="Slug"
           code
           required={Boolean(before)}
-          value={slug}
+          value={typedSlug ?? free.slug}
           onValue={setTypedSlug}
           error={errorAt("slug")}
           help={<>{declared} It stays the same when the name changes later.</>}
