@@ -10,7 +10,7 @@ export class SchemaChange extends Migration {
     );
     this.addSql('create index "decision_change" on "decision" ("namespace", "id") where "kind" = \'CHANGE\'');
     this.addSql(
-      'create table "delivery" ("namespace" text not null, "id" text collate "C" not null, "trigger_id" text not null, "creator" text not null, "outcome" text not null, "task_id" text null, "error" text null, "schedule_time" timestamptz null, "event_id" text null, "create_time" timestamptz not null, constraint "delivery_pkey" primary key ("namespace", "id"))',
+      'create table "delivery" ("namespace" text not null, "id" text collate "C" not null, "trigger_id" text not null, "creator" text not null, "outcome" text not null, "task_id" text null, "error" text null, "schedule_time" timestamptz null, "event_id" text null, "event_type" text null, "create_time" timestamptz not null, constraint "delivery_pkey" primary key ("namespace", "id"))',
     );
     this.addSql('create index "delivery_trigger" on "delivery" ("trigger_id", "id")');
     this.addSql(
@@ -61,9 +61,10 @@ export class SchemaChange extends Migration {
       'create table "rule" ("namespace" text not null, "name" text not null, "effect" text not null, "principals" jsonb not null, "capabilities" jsonb not null, "groups" jsonb not null, constraint "rule_pkey" primary key ("namespace", "name"))',
     );
     this.addSql(
-      'create table "schedule" ("namespace" text not null, "id" text collate "C" not null, "requirements" jsonb not null, "workload_id" text null, "pin" text null, "principal" text not null, "description" text not null, "paused" boolean not null, "creator" text not null, "token_id" text null, "create_time" timestamptz not null, "cron" text not null, "time_zone" text not null, "start_time" timestamptz null, "end_time" timestamptz null, "input" text not null, "allow_overlap" boolean not null, "next_time" timestamptz null, "last_task_id" text null, constraint "schedule_pkey" primary key ("namespace", "id"))',
+      'create table "schedule" ("namespace" text not null, "id" text collate "C" not null, "requirements" jsonb not null, "workload_id" text null, "pin" text null, "principal" text not null, "description" text not null, "paused" boolean not null, "creator" text not null, "token_id" text null, "request_key" text null, "create_time" timestamptz not null, "cron" text not null, "time_zone" text not null, "start_time" timestamptz null, "end_time" timestamptz null, "input" text not null, "allow_overlap" boolean not null, "next_time" timestamptz null, "last_task_id" text null, constraint "schedule_pkey" primary key ("namespace", "id"))',
     );
     this.addSql('create index "schedule_next_time" on "schedule" ("next_time")');
+    this.addSql('alter table "schedule" add constraint "schedule_request_key" unique ("request_key")');
     this.addSql(
       'create table "seen_event" ("namespace" text not null, "id" text collate "C" not null, "mark" text not null, "create_time" timestamptz not null, constraint "seen_event_pkey" primary key ("namespace", "id"))',
     );
@@ -75,9 +76,10 @@ export class SchemaChange extends Migration {
       'create table "setting" ("namespace" text not null, "name" text not null, "value" text not null, constraint "setting_pkey" primary key ("namespace", "name"))',
     );
     this.addSql(
-      'create table "subscription" ("namespace" text not null, "id" text collate "C" not null, "requirements" jsonb not null, "workload_id" text null, "pin" text null, "principal" text not null, "description" text not null, "paused" boolean not null, "creator" text not null, "token_id" text null, "create_time" timestamptz not null, "connection_id" text not null, "event_type" text not null, "filter" jsonb not null, "input_mapping" jsonb not null, constraint "subscription_pkey" primary key ("namespace", "id"))',
+      'create table "subscription" ("namespace" text not null, "id" text collate "C" not null, "requirements" jsonb not null, "workload_id" text null, "pin" text null, "principal" text not null, "description" text not null, "paused" boolean not null, "creator" text not null, "token_id" text null, "request_key" text null, "create_time" timestamptz not null, "connection_id" text not null, "event_type" text not null, "filter" jsonb not null, "input_mapping" jsonb not null, constraint "subscription_pkey" primary key ("namespace", "id"))',
     );
     this.addSql('create index "subscription_connection" on "subscription" ("connection_id")');
+    this.addSql('alter table "subscription" add constraint "subscription_request_key" unique ("request_key")');
     this.addSql(
       'create table "task" ("namespace" text not null, "id" text collate "C" not null, "state" text not null, "arrival" bigint not null, "root_id" text not null, "request_key" text null, "route" jsonb not null, "terms" jsonb not null, "ttl" int not null, "max_wait" int not null, "wait_for_agent" boolean not null, "max_attempts" int not null, "attempts" jsonb not null, "outcome" text not null, "retryable" boolean not null, "lease_id" text null, "agent" text null, "group" text null, "matched" jsonb not null, "reason" text not null, "error" text null, "create_time" timestamptz not null, "end_time" timestamptz null, constraint "task_pkey" primary key ("namespace", "id"))',
     );
@@ -161,4 +163,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0001-initial-7fde2c6e", class: SchemaChange };
+export const migration = { name: "0001-initial-7e5c52ca", class: SchemaChange };

@@ -14,6 +14,14 @@ export function messageOf(error: unknown): string {
   return reason ? `${error.rawMessage} (${reason})` : error.rawMessage;
 }
 
+/** The error of a call that makes a `noun`, with how to retry it if it may have committed. */
+export function withRetryAdvice(error: unknown, noun: string, requestId: string): unknown {
+  const unsure = !errorInfoOf(error) || ConnectError.from(error).code === Code.Unavailable;
+  return unsure
+    ? new Error(`${messageOf(error)}; to retry without a second ${noun}, add --request-id ${requestId}`)
+    : error;
+}
+
 function systemCodeOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   return "code" in error && typeof error.code === "string" ? error.code : systemCodeOf(error.cause);

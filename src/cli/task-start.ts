@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import { Code, ConnectError } from "@connectrpc/connect";
 import { type Command, Option } from "commander";
 import {
   type DispatchRequestSchema,
@@ -11,7 +10,7 @@ import {
 import { parseCount, parseDuration, parseName } from "./arguments.js";
 import type { Connection } from "./connection.js";
 import { optionalDuration } from "./duration.js";
-import { EXIT, errorInfoOf, messageOf } from "./failure.js";
+import { EXIT, withRetryAdvice } from "./failure.js";
 import { readJsonObject } from "./input/json-object.js";
 import { printError, printJson, printLines, printValue } from "./output.js";
 import { addRoutingOptions, addTermOptions, routingFields, type TermOptions, termFields } from "./routing.js";
@@ -28,13 +27,6 @@ export interface DispatchOptions extends TermOptions {
   readonly maxAttempts?: number;
   readonly wait?: boolean;
   readonly quiet?: boolean;
-}
-
-function withRetryAdvice(error: unknown, requestId: string): unknown {
-  const unsure = !errorInfoOf(error) || ConnectError.from(error).code === Code.Unavailable;
-  return unsure
-    ? new Error(`${messageOf(error)}; to retry without a second task, add --request-id ${requestId}`)
-    : error;
 }
 
 /** Makes a task through `send`, which adds what the work is, and reports it as the options ask. */
@@ -57,7 +49,9 @@ export async function startTask(
     maxAttempts: options.maxAttempts,
     workflow: options.workflow,
   };
-  const response = await send(request).catch((error: unknown) => Promise.reject(withRetryAdvice(error, requestId)));
+  const response = await send(request).catch((error: unknown) =>
+    Promise.reject(withRetryAdvice(error, "task", requestId)),
+  );
   const task = options.wait ? await followTask(connection, taskIn(response)) : taskIn(response);
   exitByState(task);
   if (json) printJson(DispatchResponseSchema, create(DispatchResponseSchema, { task }));

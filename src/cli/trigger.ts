@@ -1,6 +1,9 @@
+import { randomUUID } from "node:crypto";
 import type { Command } from "commander";
 import type { Schedule } from "../gen/caproute/v1/trigger_pb.js";
 import { parseName } from "./arguments.js";
+import { withRetryAdvice } from "./failure.js";
+import { printWarnings } from "./output.js";
 
 type Work = Pick<Schedule, "requiredCapabilities" | "workloadId" | "agent">;
 
@@ -10,6 +13,7 @@ export interface TriggerOptions {
   readonly principal?: string;
   readonly description?: string;
   readonly paused?: boolean;
+  readonly requestId?: string;
   readonly quiet?: boolean;
 }
 
@@ -22,12 +26,25 @@ export function addTriggerOptions(command: Command): Command {
     .option("--principal <name>", "whose authority its tasks use (default: yours)", parseName)
     .option("--description <text>", "what it is for")
     .option("--paused", "create it paused")
+    .option("--request-id <id>", "makes a retry return the same trigger", parseName)
     .option("-q, --quiet", "print only its id");
 }
 
 export function triggerFields(requiredCapabilities: string[], options: TriggerOptions) {
   const { workload, agent, principal, description, paused } = options;
   return { requiredCapabilities, workloadId: workload, agent, principal, description, paused };
+}
+
+/** Sends a creation with a request id, so that one whose fate is unknown can be retried. */
+export function withRequestId<Reply>(
+  { requestId = randomUUID() }: TriggerOptions,
+  send: (requestId: string) => Promise<Reply>,
+): Promise<Reply> {
+  return send(requestId).catch((error: unknown) => Promise.reject(withRetryAdvice(error, "trigger", requestId)));
+}
+
+export function warnIfBlocked(id: string, blockedReason: string): void {
+  if (blockedReason) printWarnings([`${id} cannot fire: ${blockedReason}`]);
 }
 
 export function taskText({ requiredCapabilities, workloadId, agent }: Work): string {

@@ -3,7 +3,7 @@ import { brotliDecompress, gunzip } from "node:zlib";
 import type { DescMessage } from "@bufbuild/protobuf";
 import { createAsyncIterable, encodeEnvelope, type UniversalServerRequest } from "@connectrpc/connect/protocol";
 import { Rejection } from "../core/rejection.js";
-import type { Share } from "./capacity.js";
+import { readBounded } from "./bounded-body.js";
 import { type Decoded, decode, tooLarge } from "./decode.js";
 import type { Site } from "./site.js";
 
@@ -13,31 +13,6 @@ const INFLATERS = new Map<string, (bytes: Buffer, options: { maxOutputLength: nu
   ["gzip", promisify(gunzip)],
   ["br", promisify(brotliDecompress)],
 ]);
-
-/** Reads to the end even after a refusal, keeping nothing: a client that is cut off never sees the refusal. */
-async function readBody(
-  request: UniversalServerRequest,
-  prefix: number,
-  maxBytes: number,
-  share: Share,
-): Promise<Buffer | Rejection> {
-  const declared = Number(request.header.get("content-length")) || 0;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  let refusal: Rejection | undefined;
-  for await (const chunk of request.body as AsyncIterable<Uint8Array>) {
-    size += chunk.length;
-    const expected = Math.max(size, declared) - prefix;
-    if (expected <= maxBytes) refusal ??= share.growTo(expected);
-    if (expected <= maxBytes && !refusal) {
-      chunks.push(chunk);
-    } else {
-      chunks.length = 0;
-      share.release();
-    }
-  }
-  return size - prefix > maxBytes ? tooLarge(size - prefix, maxBytes) : (refusal ?? Buffer.concat(chunks));
-}
 
 function isOneEnvelope(bytes: Buffer): boolean {
   return (
@@ -76,7 +51,12 @@ export async function decodeAhead(
   const withBody = (body: Uint8Array): UniversalServerRequest => ({ ...request, body: createAsyncIterable([body]) });
   const share = pipeline.capacity.share();
   try {
-    let content = await readBody(request, prefix, limits.messageBytes, share);
+    let content = await readBounded(request.body as AsyncIterable<Uint8Array>, share, {
+      contentLength: header.get("content-length"),
+      prefix,
+      maxBytes: limits.messageBytes,
+      tooLarge: (size) => tooLarge(size, limits.messageBytes),
+    });
     if (!(content instanceof Rejection)) {
       const body = content;
       if (prefix > 0 && !isOneEnvelope(body)) return { request: withBody(body) };

@@ -3,6 +3,7 @@ import type { Limits } from "../core/limits.js";
 import { type Reason, Rejection } from "../core/rejection.js";
 import { WEBHOOK_PREFIX } from "../features/triggers/connections/connection.js";
 import type { Intake, Receipt } from "../features/triggers/intake/intake.js";
+import { readBounded } from "./bounded-body.js";
 import type { Share } from "./capacity.js";
 import { type Route, sendProblem, toConnectError } from "./route.js";
 import type { Site } from "./site.js";
@@ -15,31 +16,17 @@ function tooLarge({ webhookBytes }: Limits): Rejection {
   return new Rejection("MESSAGE_TOO_LARGE", message, { limit: String(webhookBytes) });
 }
 
-/** Reads to the end even after a refusal, keeping nothing: a source that is cut off never sees the refusal. */
-async function readEvent(request: IncomingMessage, limits: Limits, share: Share): Promise<Buffer> {
-  const declared = Number(request.headers["content-length"]) || 0;
-  const chunks: Buffer[] = [];
-  let size = 0;
-  let refusal: Rejection | undefined;
-  for await (const chunk of request as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    const expected = Math.max(size, declared);
-    // An event within its own limit must fit when it is alone.
-    refusal ??=
-      expected > limits.webhookBytes ? tooLarge(limits) : share.growTo(Math.min(expected, limits.bytesInFlight));
-    if (refusal) {
-      chunks.length = 0;
-      share.release();
-    } else chunks.push(chunk);
-  }
-  if (refusal) throw refusal;
-  return Buffer.concat(chunks);
-}
-
 export function webhookRoute({ pipeline, limits }: Site, intake: Intake): Route {
   async function receive(request: IncomingMessage, share: Share): Promise<Receipt> {
     const accept = await intake(request.url?.split("?", 1)[0]?.slice(WEBHOOK_PREFIX.length) ?? "");
-    const body = await readEvent(request, limits, share);
+    const body = await readBounded(request, share, {
+      contentLength: request.headers["content-length"],
+      maxBytes: limits.webhookBytes,
+      // An event within its own limit must fit when it is alone.
+      maxShare: limits.bytesInFlight,
+      tooLarge: () => tooLarge(limits),
+    });
+    if (body instanceof Rejection) throw body;
     return accept({ body, header: (name) => request.headers[name]?.toString() ?? "" });
   }
 

@@ -1,15 +1,17 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { ADMIN_TOKEN, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { ADMIN_TOKEN, issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { openBuilder } from "../mcp/session.js";
 import type { Exit } from "../support/child.js";
 import { runCli } from "../support/process.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 
 let server: TestServer;
+let guarded: TestServer;
 beforeAll(async () => {
-  server = await startTestServer();
+  [server, guarded] = await Promise.all([startTestServer(), startTestServer(WITH_TOKENS)]);
 });
-afterAll(() => server.close());
+afterAll(() => Promise.all([server.close(), guarded.close()]));
 
 function run(line: string, input?: string): Promise<Exit> {
   return runCli(line.split(" "), { env: { CAPROUTE_SERVER: server.url }, input });
@@ -22,6 +24,7 @@ test("a given secret is never shown, and a new one keeps who is allowed", { time
   expect(made.stdout).toContain(`${server.url}/`);
   expect(made.stdout + made.stderr).not.toContain(secret);
   expect((await run("connections update HUB --new-secret")).stdout).toMatch(/Allowed +agent:a\n.*\nSecret +whsec_/);
+  expect((await run("connections update hub --admins-only")).stdout).toMatch(/Allowed +admins only/);
 });
 
 test("--json overrides --quiet", async () => {
@@ -30,8 +33,6 @@ test("--json overrides --quiet", async () => {
 });
 
 test("an approval's JSON is under its singular name, as every other resource's is", async () => {
-  const guarded = await startTestServer(WITH_TOKENS);
-  onTestFinished(() => guarded.close());
   const admin = await rootOf(guarded);
   const builder = await openBuilder(guarded, admin, "triage");
   await builder.ask("create_schedule", { cron: "0 9 1 1 *", required_capabilities: ["job:report"] });
@@ -39,6 +40,25 @@ test("an approval's JSON is under its singular name, as every other resource's i
   const env = { CAPROUTE_SERVER: guarded.url, CAPROUTE_NAMESPACE: admin.namespace, CAPROUTE_TOKEN: ADMIN_TOKEN };
   const { stdout } = await runCli(["approvals", "get", approvalId, "--json"], { env });
   expect(JSON.parse(stdout)).toMatchObject({ approval: { approvalId, tool: "create_schedule" } });
+});
+
+test("a viewer is told what is withheld, and a trigger that cannot fire says why", { timeout: 60_000 }, async () => {
+  const admin = await rootOf(guarded);
+  const builder = await openBuilder(guarded, admin, "triage");
+  const { approvalId } = await builder.approved("create_schedule", {
+    cron: "0 9 1 1 *",
+    required_capabilities: ["job:a"],
+  });
+  await admin.tokens.revokeToken({ tokenId: builder.holder.tokenId });
+  const env = {
+    CAPROUTE_SERVER: guarded.url,
+    CAPROUTE_TOKEN: (await issue(guarded, admin, { role: Role.VIEWER })).token,
+  };
+  expect((await runCli(["approvals", "get", approvalId], { env })).stdout).toMatch(/Arguments +\(not shown to viewers/);
+  expect(await runCli(["schedules"], { env })).toMatchObject({
+    stdout: expect.stringContaining("blocked"),
+    stderr: expect.stringContaining("was revoked"),
+  });
 });
 
 test.each([

@@ -130,6 +130,10 @@ test.runIf(hasBrowser)(
     await page.getByLabel("Allowed principals").fill("agent:builder");
     await press(page, "Save");
     await page.getByRole("cell", { name: "agent:builder" }).waitFor();
+    await press(page, "Edit connection hub");
+    await page.getByLabel("Allowed principals").fill("");
+    await press(page, "Save");
+    await page.getByRole("cell", { name: "admins only" }).waitFor();
     await confirm(page, "Delete", "connection hub");
     expect((await triggers.listConnections({})).connections).toEqual([]);
   },

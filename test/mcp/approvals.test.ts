@@ -1,6 +1,7 @@
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { ApprovalState } from "../../src/gen/caproute/v1/approval_pb.js";
+import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { ADMIN_TOKEN, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { connect } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
@@ -89,7 +90,8 @@ test("an agent cannot name a destination, decide for itself, or reach another's 
   expect(await stranger.call("list_subscriptions")).toMatchObject({ subscriptions: [] });
   expect(await stranger.call("list_connections")).toMatchObject({ connections: [] });
   const seen = await own.call("list_connections");
-  expect(seen).toMatchObject({ connections: [{ name: "hub", secret: "", webhook_path: "" }] });
+  expect(seen).toMatchObject({ connections: [{ name: "hub", state: "READY" }] });
+  expect(JSON.stringify(seen)).not.toMatch(/secret|webhook_path/);
   expect(JSON.stringify(seen)).not.toContain(SECRET);
 });
 
@@ -99,7 +101,7 @@ test("a call is checked again when it is approved, and a live test when its even
   const { approvalId } = await own.approved("test_subscription", ISSUES);
   const subscribing = await own.ask("create_subscription", { ...ISSUES, required_capabilities: ["job:a"] });
   const scheduling = await own.ask("create_schedule", YEARLY);
-  await admin.triggers.updateConnection({ connection: { name: "hub", allowedPrincipals: [] } });
+  await admin.triggers.updateConnection({ connection: { name: "hub" }, clearAllowedPrincipals: true });
   await post({ action: "opened" });
   expect(await own.call("get_approval", { approval_id: approvalId })).toMatchObject({
     approval: { state: "APPROVAL_STATE_FAILED" },
@@ -108,6 +110,27 @@ test("a call is checked again when it is approved, and a live test when its even
   await admin.tokens.revokeToken({ tokenId: own.holder.tokenId });
   expect(await approve(admin, scheduling)).toMatchObject({ state: FAILED, error: expect.stringContaining("revoked") });
   expect(await schedules()).toEqual([]);
+});
+
+test("a connection that is supplied without its requester is not called ready, and both sides hear the remedy", async () => {
+  const { admin, own } = await setUp();
+  const request = (provider: string) => own.call("request_connection", { name: "hub", provider, reason: "to triage" });
+  const asked = await request("GITHUB");
+  expect(asked).toMatchObject({ connection: { provider: "PROVIDER_GITHUB", state: "REQUESTED" } });
+  expect(await request("PROVIDER_GITHUB")).toEqual(asked);
+  const connection = { name: "hub", provider: Provider.GITHUB, secret: SECRET };
+  expect((await admin.triggers.createConnection({ connection })).warnings).toEqual([
+    expect.stringContaining('"agent:own" asked for it'),
+  ]);
+  const shutOut = {
+    state: "NOT_ALLOWED",
+    next_step: expect.stringContaining("add agent:own to its allowed_principals"),
+  };
+  expect(await own.call("find_triggers", { use_cases: ["an issue is opened"] })).toMatchObject({
+    results: [{ connection: { ...shutOut, names: ["hub"] } }],
+  });
+  expect(await own.call("list_connections")).toMatchObject({ connections: [shutOut] });
+  expect(await request("GITHUB")).toMatchObject({ connection: shutOut });
 });
 
 test.each(["test_subscription", "create_subscription"])("%s checks its source, by name or by id", async (tool) => {
@@ -144,9 +167,14 @@ test.each([
 test("a bad call asks nobody, pending calls are bounded, and a denial frees a place", async () => {
   const { admin, own, schedules } = await setUp();
   await expect(own.ask("create_schedule", { ...YEARLY, cron: "* * * *" })).rejects.toThrow("INVALID_FIELD: cron");
+  for (const field of ["start_time", "end_time"])
+    await expect(own.ask("create_schedule", { ...YEARLY, [field]: "tomorrow" })).rejects.toThrow(
+      `INVALID_FIELD: ${field} is not`,
+    );
   const ask = (description: string) => own.ask("create_schedule", { ...YEARLY, description });
   const [{ approval_id }] = await Promise.all([ask("a"), ask("b"), ask("c")]);
   await expect(ask("d")).rejects.toThrow("APPROVAL_LIMIT");
+  await expect(admin.approvals.decideApproval({ approvalId: approval_id })).rejects.toThrow("approve is missing");
   await admin.approvals.decideApproval({ approvalId: approval_id, approve: false, comment: "no" });
   expect(await own.call("get_approval", { approval_id })).toMatchObject({
     approval: { state: "APPROVAL_STATE_DENIED", comment: "no" },

@@ -4,7 +4,7 @@ import { createConnectTransport } from "@connectrpc/connect-node";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { githubEventNames } from "../../src/features/triggers/events/catalog.js";
 import { githubEntries } from "../../src/features/triggers/events/github.js";
-import { rank } from "../../src/features/triggers/events/ranking.js";
+import { entryOf, rank } from "../../src/features/triggers/events/ranking.js";
 import { TriggerService } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { failureOf } from "../support/failure.js";
 import { startTestServer, type TestServer } from "../support/server.js";
@@ -45,6 +45,40 @@ test("nonsense and unrelated phrasings get no best event", () => {
   expect(phrasings.unrelated.filter(bestFor)).toEqual([]);
 });
 
+test.each([
+  "a Jira ticket is created",
+  "a Linear issue is created",
+  "gitlab merge request opened",
+  "a Shortcut ticket is created",
+])("%s names another product, and gets only alternatives", (phrase) => {
+  expect(rank(entries, phrase)[0]).toMatchObject({ strong: false });
+});
+
+test("a product's own event type is the best for it, and a name that is no product's changes nothing", () => {
+  const own = entryOf({ name: "jira.issue.created" }, ["jira.issue"], "created");
+  expect(rank<{ name: string }>([...entries, own], "a Jira ticket is created")[0]).toMatchObject({
+    item: own.item,
+    strong: true,
+  });
+  for (const phrase of ["a GitHub issue is opened", "Alice opens an issue in Acme", "A New Issue Is Opened"])
+    expect(bestFor(phrase), phrase).toBe("github.issues.opened");
+});
+
+test.each([
+  ["issues.closed", "/issue/state", "closed", true],
+  ["dependabot_alert.reopened", "/alert/state", "open", true],
+  ["repository.archived", "/repository/archived", "true", true],
+  ["workflow_run.completed", "/workflow_run/status", "completed", false],
+  ["issues.edited", "/issue/state", "open", false],
+])("the sample of %s has %s = %s, and a dry run says if it is borrowed", async (name, pointer, value, borrowed) => {
+  const subscription = { eventType: `github.${name}`, filter: { [pointer]: value } };
+  expect(await client().dryRunSubscription({ subscription })).toMatchObject({
+    matched: true,
+    warnings: borrowed ? [expect.stringContaining("borrowed from github.")] : [],
+  });
+  expect((await client().dryRunSubscription({ subscription, payload: {} })).warnings.join()).not.toContain("borrowed");
+});
+
 test("each of GitHub's samples is an event of its own type", () => {
   for (const { item } of entries)
     expect(githubEventNames(item.name.split(".")[1] ?? "", item.sample)).toContain(item.name);
@@ -61,6 +95,9 @@ test("an operator's event type is found by its words until it is deleted", async
 
 test("a built-in name cannot be taken, and a misspelt one gets the right one", async () => {
   expect((await failureOf(client().putEventType({ eventType: { name: "github.push" } }))).reason).toBe("NAME_TAKEN");
+  expect((await failureOf(client().deleteEventType({ eventTypeName: "github.push" }))).reason).toBe("INVALID_FIELD");
+  for (const name of ["github.", "github..a", "github.a."])
+    await expect(client().putEventType({ eventType: { name } })).rejects.toThrow("write github.EVENT");
   const { message } = await failureOf(client().getEventType({ eventTypeName: "issue.opened" }));
   expect(message).toContain('did you mean "github.issues.opened"');
 });

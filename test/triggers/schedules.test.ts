@@ -4,8 +4,8 @@ import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
-import { type Delivery, DeliveryOutcome } from "../../src/gen/caproute/v1/trigger_pb.js";
-import { rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
+import { type Delivery, DeliveryOutcome, Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { type Clients, connect, freshNamespace } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { fleetOf } from "../support/fleet.js";
@@ -73,6 +73,7 @@ withPostgres(
     expect((await failureOf(create(fleet))).reason).toBe("SCHEDULE_LIMIT");
     await sql(MAKE_DUE);
     expect(await delivered(fleet, 1, broken)).toMatchObject([{ outcome: FAILED }]);
+    await expect(fleet.triggers.setScheduleState({ scheduleId })).rejects.toThrow("paused is missing");
     const resuming = fleet.triggers.setScheduleState({ scheduleId: broken, paused: false });
     expect(await failureOf(resuming)).toMatchObject({
       reason: "INVALID_FIELD",
@@ -90,13 +91,17 @@ withPostgres(
 withPostgres("the rules and the creator's token are checked at each firing", async () => {
   const { server, fleet, sql } = await start();
   const { token, tokenId } = await fleet.tokens.createToken({ role: Role.ADMIN });
-  await create(connect(server, { token }), { allowOverlap: true });
+  const scheduleId = await create(connect(server, { token }), { allowOverlap: true });
   await fleet.policy.putRule({
     rule: { name: "no", effect: Effect.DENY, principals: ["*"], capabilities: ["job:a"], groups: ["*"] },
   });
   await sql(MAKE_DUE);
   expect((await delivered(fleet, 1))[0]?.error).toContain("not authorized");
+  expect((await fleet.triggers.listSchedules({})).schedules).toMatchObject([{ blockedReason: "" }]);
   await fleet.tokens.revokeToken({ tokenId });
+  const blocked = { blockedReason: expect.stringContaining(`token ${tokenId} was revoked`) };
+  expect((await fleet.triggers.listSchedules({})).schedules).toMatchObject([blocked]);
+  expect((await fleet.triggers.setScheduleState({ scheduleId, paused: false })).schedule).toMatchObject(blocked);
   await sql(MAKE_DUE);
   expect((await delivered(fleet, 2))[0]).toMatchObject({ outcome: FAILED, error: expect.stringContaining("revoked") });
 });
@@ -132,7 +137,74 @@ withPostgres("a schedule runs a JOB workload, and its delivery ends with the tas
   await sql(MAKE_DUE);
   const [delivery] = await delivered(fleet, 1);
   const { task } = await fleet.tasks.getTask({ taskId: delivery?.taskId });
-  expect(task).toMatchObject({ input: { depth: 2 }, route: { requiredCapabilities: ["job:nightly"] } });
+  expect(task).toMatchObject({
+    workloadId: workload?.workloadId,
+    input: { depth: 2 },
+    route: { requiredCapabilities: ["job:nightly"] },
+  });
   await succeed(fleet, { leaseId: task?.leaseId ?? "" }, { rows: 7 });
   expect(await delivered(fleet, 1)).toMatchObject([{ taskState: TaskState.SUCCEEDED, output: { rows: 7 } }]);
+});
+
+withPostgres("a retry returns the schedule that it made, for as long as that exists", async () => {
+  const { server, fleet } = await start();
+  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "nightly" } });
+  const usual = { cron: YEARLY.cron, workloadId: workload?.workloadId, input: { a: 1, b: 2 } };
+  const send = async (fields: object = {}, { triggers }: Clients = fleet) =>
+    (await triggers.createSchedule({ requestId: "one", schedule: { ...usual, ...fields } })).schedule;
+  const racing = await Promise.all([send(), send(), send({ input: { b: 2, a: 1 } })]);
+  const scheduleId = racing[0]?.scheduleId;
+  expect(racing).toMatchObject(Array(3).fill({ scheduleId }));
+  for (const fields of [{ cron: "0 1 1 1 *" }, { input: { a: 2 } }, { description: "other" }])
+    expect((await failureOf(send(fields))).reason).toBe("REQUEST_ID_REUSED");
+  expect((await send({}, await issue(server, fleet, { role: Role.ADMIN })))?.scheduleId).not.toBe(scheduleId);
+
+  await create(fleet);
+  await fleet.triggers.setScheduleState({ scheduleId, paused: true });
+  await fleet.catalog.deleteWorkload({ workloadId: usual.workloadId });
+  expect(await send()).toMatchObject({ scheduleId, paused: true, blockedReason: expect.stringContaining("is gone") });
+  await fleet.triggers.deleteSchedule({ scheduleId });
+  expect((await send({ ...YEARLY, workloadId: "" }))?.scheduleId).not.toBe(scheduleId);
+});
+
+withPostgres("a viewer is shown no input, and no literal of a mapping", async () => {
+  const { server, fleet } = await start();
+  await create(fleet, { input: { key: "private" } });
+  await fleet.triggers.createConnection({ connection: { name: "hub", provider: Provider.GITHUB, secret: "s" } });
+  const ref = { source: { case: "pointer", value: "/ref" } } as const;
+  const key = { source: { case: "literal", value: { kind: { case: "stringValue", value: "private" } } } } as const;
+  await fleet.triggers.createSubscription({
+    subscription: {
+      connection: "hub",
+      eventType: "github.push",
+      requiredCapabilities: ["job:a"],
+      inputMapping: { ref, key },
+    },
+  });
+  const seenBy = async ({ triggers }: Clients) => [
+    (await triggers.listSchedules({})).schedules[0]?.input,
+    (await triggers.listSubscriptions({})).subscriptions[0]?.inputMapping,
+  ];
+  expect(await seenBy(fleet)).toMatchObject([{ key: "private" }, { ref, key }]);
+  const viewer = await issue(server, fleet, { role: Role.VIEWER });
+  expect(await seenBy(viewer)).toMatchObject([undefined, { ref, key: { source: { case: undefined } } }]);
+});
+
+withPostgres("an operator's event type stays when a release builds its name in, until it is deleted", async () => {
+  const { server, fleet } = await start();
+  const { triggers, namespace } = fleet;
+  const name = "github.push";
+  const stored = "insert into event_type (namespace, name, description, sample) values ($1, $2, '', '{}')";
+  await query(server.databaseUrl ?? "", stored, [namespace, name]);
+  await triggers.putEventType({ eventType: { name, description: "Ours" } });
+  for (const words of ["", "push"]) {
+    const { eventTypes } = await triggers.listEventTypes({ query: words, pageSize: 1_000 });
+    expect(eventTypes.filter((type) => type.name === name)).toMatchObject([{ description: "Ours", builtIn: false }]);
+  }
+  await triggers.createConnection({ connection: { name: "hub", provider: Provider.GITHUB, secret: "s" } });
+  await triggers.createSubscription({
+    subscription: { connection: "hub", eventType: name, requiredCapabilities: ["job:a"] },
+  });
+  await triggers.deleteEventType({ eventTypeName: name });
+  expect((await triggers.getEventType({ eventTypeName: name })).eventType?.builtIn).toBe(true);
 });

@@ -39,11 +39,22 @@ test.each([
   ["@daily", "is a nickname"],
   ["0 0 30 2 *", "never fires"],
   ["61 * * * *", "cannot be read"],
-  ["9:30 * * * *", "has a character"],
+  ...["9:30 * * * *", "? ? * * *", "0 0 L * *", "0 0 15W * *", "0 0 * * 5L", "0 0 * * MON#2", "0 0 1 * +MON"].map(
+    (cron) => [cron, "is not standard cron"],
+  ),
+  ...["5/15 * * * *", "1,,2 * * * *", "0 0 * MON *", "0 0 * * MONDAY"].map((cron) => [cron, "is not standard cron"]),
 ])("the cron %s is refused: %s", (cron, cause) => {
   expect(() => cronOf(cron, "cron")).toThrow(cause);
 });
 
-test.each(["Mars/Olympus", "+02:00"])("the zone %s is refused", (zone) => {
+test.each(["*/15 9-17/2 1,15 JAN-jul,12 wed,FRI-SUN", "0 0 * * 7"])("the standard cron %s is accepted", (cron) => {
+  expect(cronOf(cron, "cron")).toBe(cron);
+});
+
+test.each(["UTC", "gmt", "America/Argentina/Salta"])("the zone %s is accepted", (zone) => {
+  expect(zoneOf(zone, "time_zone")).toBe(zone);
+});
+
+test.each(["Mars/Olympus", "+02:00", "BST", "IST", "PST", "EST5EDT"])("the zone %s is refused", (zone) => {
   expect(() => zoneOf(zone, "time_zone")).toThrow("is not an IANA time zone");
 });

@@ -74,4 +74,7 @@ test.runIf(requiresPostgres())("a secret is in no table, reply or log, and anoth
   expect(JSON.stringify(dump)).toContain(connections[0]?.connectionId);
   const everything = JSON.stringify([dump, lines, refusal, connections.map(({ secret }) => secret)]);
   expect(everything).not.toContain(SECRET.slice(6, 30));
+  expect(await query(databaseUrl, "select left(secret, 3) as format from connection")).toEqual([{ format: "v1." }]);
+  await query(databaseUrl, "update connection set secret = overlay(secret placing 'v2' from 1)");
+  expect((await post(server.url + source.path, OPENED)).text).toContain("upgrade the replica");
 });

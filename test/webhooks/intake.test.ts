@@ -88,10 +88,49 @@ test("a principal must be allowed on the connection at creation and at each firi
   const source = await freshSource(server);
   await expect(source.subscribe({ principal: "guest" })).rejects.toThrow("is not allowed to");
   await source.subscribe({ principal: "team:a" });
-  await source.triggers.updateConnection({ connection: { name: "source" } });
+  const rotated = await source.triggers.updateConnection({ connection: { name: "source", secret: SECRET } });
+  expect(rotated.connection?.allowedPrincipals).toEqual(["team:*"]);
+  const clear = (allowedPrincipals: string[]) =>
+    source.triggers.updateConnection({
+      connection: { name: "source", allowedPrincipals },
+      clearAllowedPrincipals: true,
+    });
+  await expect(clear(["team:b"])).rejects.toThrow("give one or the other");
+  await clear([]);
+  expect((await source.triggers.listSubscriptions({})).subscriptions[0]?.blockedReason).toContain("no longer allowed");
   await post(server.url + source.path, OPENED);
   const { deliveries } = await source.triggers.listDeliveries({});
   expect(deliveries).toMatchObject([{ taskId: "", error: expect.stringContaining("no longer allowed") }]);
+});
+
+test("a retry returns the subscription that it made, by the connection's name or id", async () => {
+  const { triggers, path } = await freshSource(server);
+  const usual = {
+    connection: "source",
+    eventType: "github.push",
+    requiredCapabilities: ["job:a"],
+    inputMapping: { ref: from("/ref") },
+  };
+  const send = (fields: object = {}) =>
+    triggers.createSubscription({ requestId: "one", subscription: { ...usual, ...fields } });
+  const racing = await Promise.all([send(), send(), send({ connection: path.split("/").at(-1) })]);
+  expect((await triggers.listSubscriptions({})).subscriptions).toEqual([racing[0].subscription]);
+  expect(racing.map(({ subscription }) => subscription)).toEqual(Array(3).fill(racing[0].subscription));
+  await expect(send({ filter: { "/ref": "a" } })).rejects.toThrow("another value of filter");
+  await expect(send({ connection: "other" })).rejects.toThrow("another value of connection");
+});
+
+test("an event of GitHub's that is not built in fires once an operator adds it, and its delivery names it", async () => {
+  const source = await freshSource(server);
+  const name = "github.secret_scanning_alert.created";
+  const { eventType } = await source.triggers.putEventType({ eventType: { name } });
+  expect(eventType).toMatchObject({ provider: Provider.GITHUB, builtIn: false });
+  await source.subscribe({ eventType: name });
+  await post(server.url + source.path, { action: "created" }, { "x-github-event": "secret_scanning_alert" });
+  expect((await source.triggers.listDeliveries({})).deliveries).toMatchObject([
+    { eventType: name, taskId: expect.stringMatching(/./) },
+  ]);
+  await expect(source.triggers.deleteEventType({ eventTypeName: name })).rejects.toThrow("1 subscription");
 });
 
 test("subscriptions are limited, fire nothing once paused or deleted, and keep their connection", async () => {
@@ -100,6 +139,7 @@ test("subscriptions are limited, fire nothing once paused or deleted, and keep t
   const [first, second] = [await source.subscribe(), await source.subscribe()];
   await expect(source.subscribe()).rejects.toThrow("limit of 2");
   await triggers.setSubscriptionState({ subscriptionId: first, paused: true });
+  await expect(triggers.setSubscriptionState({ subscriptionId: first })).rejects.toThrow("paused is missing");
   await triggers.deleteSubscription({ subscriptionId: second });
   expect((await post(server.url + source.path, OPENED)).text).toContain('"deliveries":0');
   expect((await triggers.listSubscriptions({})).subscriptions).toMatchObject([{ connection: "source", paused: true }]);
@@ -109,13 +149,20 @@ test("subscriptions are limited, fire nothing once paused or deleted, and keep t
 test.each([
   ["/a~1b", "OCTO*", true],
   ["/a~1b", "octo", false],
+  ["/greek", "ΟΔΟΣ*", true],
   ["/count", "4*", true],
   ["/labels/open", "true", true],
   ["/labels/0/open", "true", false],
   ["/constructor/name", "*", false],
   ["/huge", "*", false],
 ])("the filter %s = %s gives %s", (pointer, pattern, matched) => {
-  const payload = { "a/b": "Octocat", count: 42, labels: [{ open: false }, { open: true }], huge: "a".repeat(300_000) };
+  const payload = {
+    "a/b": "Octocat",
+    greek: "ΟΔΟΣΑ",
+    count: 42,
+    labels: [{ open: false }, { open: true }],
+    huge: "a".repeat(300_000),
+  };
   const match = matchEvent({ filter: { [pointer]: pattern }, inputMapping: {} }, payload);
   expect([match.matched, match.undecided !== undefined]).toEqual([matched, pointer === "/huge"]);
 });

@@ -22,15 +22,17 @@ interface ListOptions {
   readonly limit: number;
 }
 
+const WITHHELD = "(not shown to viewers)";
+
 function printApproval(approval: Approval): void {
   printFields({
     Approval: approval.approvalId,
     State: enumWord(ApprovalStateSchema, approval.state),
     Requester: approval.requester,
     Tool: approval.tool,
-    Effect: approval.summary,
+    Effect: approval.arguments ? approval.summary : WITHHELD,
     Next: approval.nextTimes.map(timeText),
-    Arguments: JSON.stringify(approval.arguments ?? {}),
+    Arguments: approval.arguments ? JSON.stringify(approval.arguments) : WITHHELD,
     Expires: approval.state === ApprovalState.PENDING ? timeText(approval.expireTime) : "",
     Decided: approval.decider && `by ${approval.decider} at ${timeText(approval.decideTime)}`,
     Comment: approval.comment,
@@ -54,7 +56,7 @@ async function list({ all, limit, ...options }: ListOptions, command: Command): 
     enumWord(ApprovalStateSchema, approval.state),
     approval.requester,
     approval.tool,
-    shortened(approval.summary.join(" ")),
+    approval.arguments ? shortened(approval.summary.join(" ")) : WITHHELD,
   ]);
   const none = state ? `No ${enumWord(ApprovalStateSchema, state)} approvals.` : "No approvals.";
   printList(["ID", "STATE", "REQUESTER", "TOOL", "EFFECT"], rows, none);

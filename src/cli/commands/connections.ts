@@ -16,7 +16,7 @@ import { collect, examples, parseEnum, parseName } from "../arguments.js";
 import { type Connection, connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { addListCommand } from "../list-command.js";
-import { jsonOf, printFields, printJson, printLines, printList, printValue } from "../output.js";
+import { jsonOf, printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
 import { readPages } from "../paging.js";
 
 interface SourceOptions {
@@ -95,6 +95,7 @@ async function create(name: string, options: SourceOptions, command: Command): P
   const secret = given ?? generateSecret();
   const source = { name, provider, secret, allowedPrincipals: options.allow };
   const response = await client(TriggerService).createConnection({ namespace, connection: source });
+  printWarnings(response.warnings);
   printSource(connection, response.connection, given ? undefined : secret);
 }
 
@@ -103,11 +104,9 @@ async function update(name: string, options: SourceOptions, command: Command): P
   const { client, namespace } = connection;
   const generated = options.newSecret ? generateSecret() : undefined;
   const secret = generated ?? (await givenSecret(options));
-  // The RPC replaces the list, and a new secret alone must not empty it.
-  const stored = await findSource(connection, name);
-  const allowedPrincipals = options.adminsOnly ? [] : (options.allow ?? stored?.allowedPrincipals);
-  const source = { name, provider: stored?.provider, secret, allowedPrincipals };
-  const response = await client(TriggerService).updateConnection({ namespace, connection: source });
+  const source = { name, secret, allowedPrincipals: options.allow };
+  const request = { namespace, connection: source, clearAllowedPrincipals: options.adminsOnly };
+  const response = await client(TriggerService).updateConnection(request);
   printSource(connection, response.connection, generated);
 }
 

@@ -23,7 +23,7 @@ async function list({ trigger, limit }: { trigger?: string; limit: number }, com
   const rows = response.deliveries.map((delivery) => [
     timeText(delivery.createTime),
     delivery.triggerId,
-    delivery.eventId || timeText(delivery.scheduleTime),
+    delivery.eventId ? `${delivery.eventType} ${delivery.eventId}` : timeText(delivery.scheduleTime),
     enumWord(DeliveryOutcomeSchema, delivery.outcome),
     delivery.taskId,
     delivery.taskState ? enumWord(TaskStateSchema, delivery.taskState) : "",

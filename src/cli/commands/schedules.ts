@@ -15,7 +15,15 @@ import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, printWarnings, timeText } from "../output.js";
 import { readPages } from "../paging.js";
 import { readTime } from "../time.js";
-import { addTriggerActions, addTriggerOptions, type TriggerOptions, taskText, triggerFields } from "../trigger.js";
+import {
+  addTriggerActions,
+  addTriggerOptions,
+  type TriggerOptions,
+  taskText,
+  triggerFields,
+  warnIfBlocked,
+  withRequestId,
+} from "../trigger.js";
 
 interface CreateOptions extends TriggerOptions {
   readonly timeZone?: string;
@@ -31,15 +39,17 @@ function parseTime(text: string): Timestamp {
   throw new InvalidArgumentError("Write a real time with its offset, such as 2030-01-31T09:00Z.");
 }
 
-function stateOf({ paused, nextTimes }: Schedule): string {
+function stateOf({ paused, nextTimes, blockedReason }: Schedule): string {
   if (paused) return "paused";
-  return nextTimes.length > 0 ? "active" : "ended";
+  if (nextTimes.length === 0) return "ended";
+  return blockedReason ? "blocked" : "active";
 }
 
 function printSchedule(schedule: Schedule): void {
   printFields({
     Schedule: schedule.scheduleId,
     State: stateOf(schedule),
+    Blocked: schedule.blockedReason,
     Cron: `${schedule.cron} (${schedule.timeZone})`,
     Task: taskText(schedule),
     Principal: schedule.principal,
@@ -65,6 +75,7 @@ async function list(_options: object, command: Command): Promise<void> {
     schedule.description,
   ]);
   printList(["ID", "STATE", "CRON", "ZONE", "NEXT", "TASK", "CREATOR", "DESCRIPTION"], rows, "No schedules.");
+  for (const { scheduleId, blockedReason } of response.schedules) warnIfBlocked(scheduleId, blockedReason);
 }
 
 async function create(cron: string, requirements: string[], options: CreateOptions, command: Command): Promise<void> {
@@ -72,7 +83,9 @@ async function create(cron: string, requirements: string[], options: CreateOptio
   const { timeZone, start: startTime, end: endTime, allowOverlap } = options;
   const input = options.input === undefined ? undefined : await readJsonObject(options.input);
   const schedule = { cron, timeZone, startTime, endTime, allowOverlap, input, ...triggerFields(requirements, options) };
-  const response = await client(TriggerService).createSchedule({ namespace, schedule });
+  const response = await withRequestId(options, (requestId) =>
+    client(TriggerService).createSchedule({ namespace, schedule, requestId }),
+  );
   printWarnings(response.warnings);
   if (json || !response.schedule) printJson(CreateScheduleResponseSchema, response);
   else if (options.quiet) printLines(response.schedule.scheduleId);
@@ -100,7 +113,7 @@ export function schedulesCommand(): Command {
   addListCommand(schedules, "list the schedules").action(list);
   addTriggerOptions(schedules.command("create").argument("<cron>", "five fields, in quotes"))
     .description("add a schedule, and show its next times")
-    .option("--time-zone <zone>", "an IANA zone (default: UTC)", parseName)
+    .option("--time-zone <zone>", "an IANA zone, such as Europe/London (default: UTC)", parseName)
     .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)
     .option("--end <time>", "fire nothing after this", parseTime)
     .option("-i, --input <json>", "its task's input: a JSON object, @FILE, or - for standard input")

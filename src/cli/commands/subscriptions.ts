@@ -17,7 +17,15 @@ import { readJsonObject } from "../input/json-object.js";
 import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
 import { readPages } from "../paging.js";
-import { addTriggerActions, addTriggerOptions, type TriggerOptions, taskText, triggerFields } from "../trigger.js";
+import {
+  addTriggerActions,
+  addTriggerOptions,
+  type TriggerOptions,
+  taskText,
+  triggerFields,
+  warnIfBlocked,
+  withRequestId,
+} from "../trigger.js";
 
 type Pairs = Record<string, string>;
 type Source = [key: string, source: MessageInitShape<typeof InputSourceSchema>];
@@ -58,7 +66,7 @@ async function matchFields(eventType: string, { filter, map = {}, input }: Match
 function printSubscriptions(subscriptions: readonly Subscription[]): void {
   const rows = subscriptions.map((subscription) => [
     subscription.subscriptionId,
-    subscription.paused ? "paused" : "active",
+    subscription.paused ? "paused" : subscription.blockedReason ? "blocked" : "active",
     subscription.connection,
     subscription.eventType,
     Object.entries(subscription.filter)
@@ -70,6 +78,7 @@ function printSubscriptions(subscriptions: readonly Subscription[]): void {
   ]);
   const header = ["ID", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "CREATOR", "DESCRIPTION"];
   printList(header, rows, "No subscriptions.");
+  for (const { subscriptionId, blockedReason } of subscriptions) warnIfBlocked(subscriptionId, blockedReason);
 }
 
 async function list(_options: object, command: Command): Promise<void> {
@@ -91,7 +100,9 @@ async function create(
   const { client, json, namespace } = connect(command);
   const match = await matchFields(event, options);
   const subscription = { connection: options.connection, ...match, ...triggerFields(requirements, options) };
-  const response = await client(TriggerService).createSubscription({ namespace, subscription });
+  const response = await withRequestId(options, (requestId) =>
+    client(TriggerService).createSubscription({ namespace, subscription, requestId }),
+  );
   printWarnings(response.warnings);
   if (json || !response.subscription) printJson(CreateSubscriptionResponseSchema, response);
   else if (options.quiet) printLines(response.subscription.subscriptionId);

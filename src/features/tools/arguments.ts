@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Paging } from "../paging.js";
 
 /** Below the minute after which MCP clients commonly give up on a call. */
 const MOST_WAIT_SECONDS = 50;
@@ -13,7 +14,7 @@ export const paging = {
   page_token: z.string().optional().describe("The next_page_token of the page before."),
 };
 
-export function pageOf(values: { page_size?: number | undefined; page_token?: string | undefined }) {
+export function pageOf(values: { page_size?: number | undefined; page_token?: string | undefined }): Paging {
   return { pageSize: values.page_size ?? 20, pageToken: values.page_token ?? "" };
 }
 
@@ -41,4 +42,4 @@ export const matching = {
     ),
 };
 
-export const connection = z.string().describe("The name of a connection that is not pending, from list_connections.");
+export const connection = z.string().describe("The name of a READY connection, from list_connections.");

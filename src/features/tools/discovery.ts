@@ -2,18 +2,21 @@ import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { z } from "zod";
 import { DryRunSubscriptionRequestSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import { UNTRUSTED } from "../approvals/approval.js";
-import { MAX_PAGE_SIZE } from "../paging.js";
-import { listConnections, requestConnection } from "../triggers/connections/connections.js";
+import { requestConnection, visibleConnections } from "../triggers/connections/connections.js";
 import { searchEventTypes } from "../triggers/events/catalog.js";
 import type { EventType } from "../triggers/events/event-type.js";
 import { dryRunSubscription } from "../triggers/subscriptions/subscriptions.js";
 import { matching } from "./arguments.js";
+import { bestStateJson, connectionJson, providerJson } from "./connection-state.js";
 import { jsonOf, messageOf } from "./json.js";
 import { ADDS, allowed, READS, type Tool } from "./tool.js";
 
 const { method } = TriggerService;
 const SAMPLE_BYTES = 8_000;
 const SAMPLE_TEXT = 120;
+const NO_BEST =
+  "No event fits well. Describe only the event, or ask again with an alternative's event_type. " +
+  "For another product than GitHub, an admin must first add its event types.";
 
 /** Drops what mappings seldom need: API links, long text, all but a list's first item, and what lies too deep. */
 function abridge(value: JsonValue, depth: number): JsonValue {
@@ -33,19 +36,12 @@ function sampleOf({ sample }: EventType): JsonObject {
   return { sample_payload: abridged ?? {}, sample_abridged: true };
 }
 
-function connectionState({ provider }: EventType, visible: readonly JsonObject[]): JsonObject {
-  const own = visible.filter((connection) => connection.provider === `PROVIDER_${provider}`);
-  const ready = own.filter(({ pending }) => !pending);
-  const state = ready.length > 0 ? "READY" : own.length > 0 ? "REQUESTED" : "MISSING";
-  return { state, names: (ready.length > 0 ? ready : own).map(({ name }) => name ?? "") };
-}
-
 const findTriggers = allowed({
   name: "find_triggers",
   description:
     "Step 1 of reacting to outside events. For each use case it gives the best event, alternatives, the fields to " +
     "filter on, a sample payload, and whether you have a connection. Then: 2 dry_run_subscription on the sample, " +
-    "3 request_connection unless one is READY, 4 test_subscription on a real event, 5 create_subscription. " +
+    "3 request_connection if one is MISSING, 4 test_subscription on a real event, 5 create_subscription. " +
     "For work at set times, use create_schedule instead.",
   audience: "builders",
   hints: READS,
@@ -57,18 +53,25 @@ const findTriggers = allowed({
       .describe('One event each, in everyday words or by name: ["a new issue is opened"].'),
   }),
   async run({ use_cases }, context, call) {
-    const page = await listConnections(context, { pageSize: MAX_PAGE_SIZE, pageToken: "" }, call);
-    const visible = jsonOf(method.listConnections.output, page).connections as JsonObject[];
+    const visible = await visibleConnections(context, call);
     const brief = ({ name, description }: EventType): JsonObject => ({ event_type: name, description });
     const results: JsonObject[] = [];
     for (const use_case of use_cases) {
       const { best, alternatives } = await searchEventTypes(context, call.namespace, use_case);
       const found: JsonObject = best
         ? {
-            best: { ...brief(best), provider: best.provider, filter_fields: [...best.filterFields], ...sampleOf(best) },
-            connection: connectionState(best, visible),
+            best: {
+              ...brief(best),
+              provider: providerJson(best.provider),
+              filter_fields: [...best.filterFields],
+              ...sampleOf(best),
+            },
+            connection: bestStateJson(
+              visible.filter(({ provider }) => provider === best.provider),
+              call.caller,
+            ),
           }
-        : { best: null, next_step: "No event fits well. Rephrase, or ask again with an alternative's event_type." };
+        : { best: null, next_step: NO_BEST };
       results.push({ use_case, ...found, alternatives: alternatives.map(brief) });
     }
     return { notice: UNTRUSTED, results };
@@ -98,17 +101,19 @@ const askForConnection = allowed({
   name: "request_connection",
   description:
     "Step 3. Asks a person to connect a source of events. They supply its secret, which you never see or send. " +
-    "Once list_connections shows that it is no longer pending, go on to test_subscription.",
+    "Once list_connections shows that it is READY, go on to test_subscription.",
   audience: "builders",
   hints: { ...ADDS, idempotentHint: true },
   schema: z.strictObject({
     name: z.string().describe("A name for it, such as acme-github."),
-    provider: z.enum(["GITHUB", "STANDARD_WEBHOOKS"]).describe("The event's provider, from find_triggers."),
+    provider: z
+      .enum(["PROVIDER_GITHUB", "PROVIDER_STANDARD_WEBHOOKS", "GITHUB", "STANDARD_WEBHOOKS"])
+      .describe("The event's provider, from find_triggers."),
     reason: z.string().describe("What you need it for, and from where. The person reads this."),
   }),
   async run(values, context, call) {
-    const response = await requestConnection(context, values, call);
-    return jsonOf(method.createConnection.output, response);
+    const provider = values.provider.endsWith("GITHUB") ? "GITHUB" : "STANDARD_WEBHOOKS";
+    return { connection: connectionJson(await requestConnection(context, { ...values, provider }, call), call.caller) };
   },
 });
 

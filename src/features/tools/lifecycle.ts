@@ -26,7 +26,7 @@ interface Kind {
     author: Author,
     resuming: boolean,
   ): Promise<{ does: string[]; times: number[] }>;
-  setPaused(id: string, paused: boolean, author: Author): Write;
+  setPaused(context: Context, id: string, paused: boolean, author: Author): Promise<Write>;
   remove(id: string, author: Author): Write;
 }
 
@@ -37,7 +37,8 @@ const SCHEDULES: Kind = {
     const times = resuming ? (await checkSchedule(context, schedule, author)).nextTimes : [];
     return { does: scheduleSentences(schedule, author.caller), times };
   },
-  setPaused: (id, paused, author) => writeOf(method.setScheduleState, schedulePausing(id, paused, author)),
+  setPaused: async (context, id, paused, author) =>
+    writeOf(method.setScheduleState, await schedulePausing(context, id, paused, author)),
   remove: (id, author) => writeOf(method.deleteSchedule, scheduleDeletion(id, author)),
 };
 
@@ -47,7 +48,8 @@ const SUBSCRIPTIONS: Kind = {
     const subscription = await findSubscription(context, id, author);
     return { does: subscriptionSentences(subscription, author.caller), times: [] };
   },
-  setPaused: (id, paused, author) => writeOf(method.setSubscriptionState, subscriptionPausing(id, paused, author)),
+  setPaused: async (context, id, paused, author) =>
+    writeOf(method.setSubscriptionState, await subscriptionPausing(context, id, paused, author)),
   remove: (id, author) => writeOf(method.deleteSubscription, subscriptionDeletion(id, author)),
 };
 
@@ -72,7 +74,8 @@ function lifecycleTool(kind: Kind, action: keyof typeof ACTIONS): Tool {
       return {
         summary: [`${verb} the ${noun} ${exactly(id)}, described below.`, consequence, ...does],
         nextTimes: times,
-        effect: action === "remove" ? kind.remove(id, author) : kind.setPaused(id, action === "pause", author),
+        effect:
+          action === "remove" ? kind.remove(id, author) : await kind.setPaused(context, id, action === "pause", author),
       };
     },
   });

@@ -6,12 +6,14 @@ import { approvalMessage } from "../approvals/approval.js";
 import type { ApprovalRow } from "../approvals/entities.js";
 import type { Context } from "../context.js";
 import { idOf, SECOND } from "../fields.js";
-import { listConnections } from "../triggers/connections/connections.js";
+import type { Paging } from "../paging.js";
+import { connectionPage } from "../triggers/connections/connections.js";
 import { listDeliveries } from "../triggers/deliveries.js";
 import { listSchedules } from "../triggers/schedules/schedules.js";
 import { listSubscriptions } from "../triggers/subscriptions/subscriptions.js";
 import type { Author } from "../triggers/trigger.js";
 import { pageOf, paging, waitSeconds } from "./arguments.js";
+import { connectionJson } from "./connection-state.js";
 import { jsonOf } from "./json.js";
 import { allowed, READS, type Tool } from "./tool.js";
 
@@ -34,7 +36,7 @@ function listing(
   name: string,
   description: string,
   response: DescMessage,
-  list: (context: Context, page: ReturnType<typeof pageOf>, author: Author) => Promise<object>,
+  list: (context: Context, page: Paging, author: Author) => Promise<object>,
 ): Tool {
   return allowed({
     name,
@@ -49,12 +51,17 @@ function listing(
 export const LISTING_TOOLS: readonly Tool[] = [
   listing("list_schedules", "Lists your schedules, with their next times.", method.listSchedules.output, listSchedules),
   listing("list_subscriptions", "Lists your subscriptions.", method.listSubscriptions.output, listSubscriptions),
-  listing(
-    "list_connections",
-    "Lists the connections that you may use or have asked for. A pending one still waits for a person.",
-    method.listConnections.output,
-    listConnections,
-  ),
+  allowed({
+    name: "list_connections",
+    description: "Lists the connections that you may use or have asked for. You can use only one whose state is READY.",
+    audience: "builders",
+    hints: READS,
+    schema: z.strictObject(paging),
+    async run(values, context, call) {
+      const { items, nextPageToken } = await connectionPage(context, pageOf(values), call);
+      return { connections: items.map((row) => connectionJson(row, call.caller)), next_page_token: nextPageToken };
+    },
+  }),
   allowed({
     name: "list_deliveries",
     description:

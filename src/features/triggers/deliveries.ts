@@ -4,10 +4,11 @@ import { TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { DeliveryOutcome, type DeliverySchema, type TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import type { Context } from "../context.js";
 import { idOf, ifSet, timestampOf } from "../fields.js";
-import { pagerOf } from "../paging.js";
+import { type Paging, pagerOf } from "../paging.js";
 import { type Handlers, READERS } from "../service.js";
+import { storedPage } from "../stored-page.js";
 import { DeliveryEntity, type DeliveryRow } from "./entities.js";
-import { type Author, ownedBy } from "./trigger.js";
+import { type Author, ownedBy, seesPayloads } from "./trigger.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
 
@@ -21,7 +22,7 @@ interface TaskResult {
 
 async function resultsOf({ database }: Context, ids: string[], author: Author): Promise<Map<string, TaskResult>> {
   if (ids.length === 0) return new Map();
-  const shown = author.caller.role !== "VIEWER";
+  const shown = seesPayloads(author.caller);
   const statement = `select id, state, error,
       case when ${shown} and state = 'SUCCEEDED' and octet_length(output) <= ${OUTPUT_BYTES} then output end as output
     from task left join task_payload using (namespace, id)
@@ -41,28 +42,21 @@ function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): Delive
     output: task?.output ? JSON.parse(task.output) : undefined,
     scheduleTime: timestampOf(row.scheduleTime),
     eventId: row.eventId ?? "",
+    eventType: row.eventType ?? "",
     createTime: timestampOf(row.createTime),
   };
 }
 
 export async function listDeliveries(
   context: Context,
-  request: { pageSize: number; pageToken: string; triggerId: string },
+  request: Paging & { readonly triggerId: string },
   author: Author,
 ): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
   const pager = pagerOf(request, "deliveries");
   const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
-  // Refuses an unknown namespace.
-  await context.turns.catchUp(author.namespace);
-  const where = {
-    ...ownedBy(author),
-    ...(triggerId ? { triggerId } : {}),
-    ...(pager.after === undefined ? {} : { id: { $lt: pager.after } }),
-  };
-  const rows = await context.database.orm.em
-    .fork()
-    .find(DeliveryEntity, where, { orderBy: { id: "desc" }, limit: pager.size + 1 });
-  const { items, nextPageToken } = pager.cut(rows, (row) => row.id);
+  const filters = [ownedBy(author), triggerId ? { triggerId } : {}];
+  const listing = { namespace: author.namespace, pager, first: "newest", filters } as const;
+  const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
   const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
   const tasks = await resultsOf(context, taskIds, author);
   return { deliveries: items.map((row) => deliveryMessage(row, tasks.get(row.taskId ?? ""))), nextPageToken };

@@ -16,6 +16,8 @@ export interface TriggerRow {
   readonly creator: string;
   /** Null for the admin token, and under `--auth none`. */
   readonly tokenId: string | null;
+  /** A hash of the `request_id` that made it, with its creator and namespace. */
+  readonly requestKey: string | null;
   readonly createTime: number;
 }
 
@@ -30,6 +32,7 @@ const triggerProperties = () => ({
   paused: flag(),
   creator: text(),
   tokenId: optional(text()),
+  requestKey: optional(text()),
   createTime: time(),
 });
 
@@ -60,6 +63,7 @@ export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
     lastTaskId: optional(text()),
   },
   indexes: [{ name: "schedule_next_time", properties: ["nextTime"] }],
+  uniques: [{ name: "schedule_request_key", properties: ["requestKey"] }],
 });
 
 export type InputMapping = Readonly<Record<string, { readonly pointer: string } | { readonly literal: JsonValue }>>;
@@ -75,6 +79,7 @@ export const SubscriptionEntity = new EntitySchema<Stored<SubscriptionRow>>({
   name: "Subscription",
   properties: { ...triggerProperties(), connectionId: text(), eventType: text(), filter: json(), inputMapping: json() },
   indexes: [{ name: "subscription_connection", properties: ["connectionId"] }],
+  uniques: [{ name: "subscription_request_key", properties: ["requestKey"] }],
 });
 
 export interface DeliveryRow {
@@ -88,6 +93,8 @@ export interface DeliveryRow {
   readonly error: string | null;
   readonly scheduleTime: number | null;
   readonly eventId: string | null;
+  /** Its subscription's. */
+  readonly eventType: string | null;
   readonly createTime: number;
 }
 
@@ -103,6 +110,7 @@ export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
     error: optional(text()),
     scheduleTime: optional(time()),
     eventId: optional(text()),
+    eventType: optional(text()),
     createTime: time(),
   },
   indexes: [{ name: "delivery_trigger", properties: ["triggerId", "id"] }],

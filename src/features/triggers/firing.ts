@@ -10,7 +10,7 @@ import { DeliveryEntity, type DeliveryRow, type TriggerRow } from "./entities.js
 import { routeOf } from "./trigger.js";
 
 /** What a trigger fires for. */
-export type Occasion = { readonly scheduleTime: number } | { readonly eventId: string };
+export type Occasion = { readonly scheduleTime: number } | { readonly eventId: string; readonly eventType: string };
 
 /** One firing, ready for the turn that claims its occasion. */
 export interface Firing {
@@ -31,6 +31,7 @@ export function deliver(
     creator,
     scheduleTime: null,
     eventId: null,
+    eventType: null,
     ...occasion,
     ...result,
     createTime: draft.now,
@@ -56,7 +57,10 @@ export async function prepareFiring(
   try {
     const caller = await context.callers.rebuild(trigger.tokenId ?? undefined);
     const route = await routeOf(context, trigger, { namespace, caller });
-    const terms = termsOf({ priority: 0, labels: { trigger: trigger.id } }, { caller });
+    const terms = {
+      ...termsOf({ priority: 0, labels: { trigger: trigger.id } }, { caller }),
+      workloadId: trigger.workloadId ?? undefined,
+    };
     request = { route, terms, ttl: DEFAULT_TTL, maxWait: HOUR, waitForAgent: false, maxAttempts: 1, requestKey: null };
     text = payloadText(input, "input", context.limits);
   } catch (error) {

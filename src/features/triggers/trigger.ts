@@ -24,7 +24,7 @@ export type TriggerFields = Pick<
   "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
 >;
 
-export type NewTrigger = Omit<TriggerRow, "id" | "createTime">;
+export type NewTrigger = Omit<TriggerRow, "id" | "requestKey" | "createTime">;
 
 /** Checks the shared fields. An agent's trigger goes to its own group, on its own authority, whatever they say. */
 export function newTrigger(fields: TriggerFields, field: string, caller: Caller): NewTrigger {
@@ -77,8 +77,13 @@ export function checkDestination(fleet: Fleet, route: Route, field: string): str
 }
 
 /** The condition that keeps an agent to its own triggers and deliveries. */
-export function ownedBy({ namespace, caller }: Author): { namespace: string; creator?: string } {
-  return isRestricted(caller) ? { namespace, creator: caller.principal } : { namespace };
+export function ownedBy({ caller }: Author): { creator?: string } {
+  return isRestricted(caller) ? { creator: caller.principal } : {};
+}
+
+/** Whether it may read what tasks are given and what they return. */
+export function seesPayloads({ role }: Caller): boolean {
+  return role !== "VIEWER";
 }
 
 /** The trigger, if it exists and is the author's to see. */

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
-import { useId, useMemo, useState } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import { entriesOf } from "../../data/entries.js";
 import { go, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { parseInput } from "../../data/task-input.js";
 import { useAction } from "../../data/use-action.js";
 import { useQuery } from "../../data/use-query.js";
+import { useRequestId } from "../../data/use-request-id.js";
 import { useWorkload } from "../../data/use-workload.js";
 import { type Option, SelectField, TextField } from "../../ui/field.js";
 import { ProblemNotice } from "../../ui/loaded.js";
@@ -15,11 +16,6 @@ import { AgentNotice, CHECKING } from "./agent-notice.js";
 import { AgentPicker } from "./agent-picker.js";
 import { type Resolution, useResolution } from "./use-resolution.js";
 import "./new-task.css";
-
-// crypto.randomUUID is missing on a page served over plain HTTP from another machine.
-function newRequestId(): string {
-  return `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
-}
 
 function agentObstacle({ pending, problem, data }: Resolution): string | undefined {
   if (pending) return CHECKING;
@@ -48,7 +44,7 @@ export function NewTaskPage({ query }: Place): JSX.Element {
   // Naming the agent makes it the last used, which a workflow's lock should not.
   const fields = { executor, workflow, agent: locked ? "" : resolution.agent, input };
   // The same form keeps its id, so that a second Start after a lost answer makes no second task.
-  const requestId = useMemo(newRequestId, [JSON.stringify([fields, requiredCapabilities])]);
+  const requestId = useRequestId([fields, requiredCapabilities]);
   const noWork = workloadId ? "Loading the workload…" : "Choose a workload, or type what the task requires.";
   const obstacle =
     unfound?.message ??

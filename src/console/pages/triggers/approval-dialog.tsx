@@ -58,6 +58,7 @@ export function ApprovalDialog({ approval, onDecided, onClose }: Props): JSX.Ele
       />
       <section>
         <h3>{pending ? "What will happen" : "What was asked"}</h3>
+        {!approval.arguments && <p class="muted">Viewers are not shown this, the arguments or the result.</p>}
         <ul>
           {summary.map((line) => (
             <li key={line}>{line}</li>
@@ -76,8 +77,12 @@ export function ApprovalDialog({ approval, onDecided, onClose }: Props): JSX.Ele
           </ul>
         </section>
       )}
-      <h3>Arguments</h3>
-      <Json value={approval.arguments ?? {}} />
+      {approval.arguments && (
+        <>
+          <h3>Arguments</h3>
+          <Json value={approval.arguments} />
+        </>
+      )}
       {approval.result && (
         <>
           <h3>Result</h3>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Connection, Provider } from "../../../gen/caproute/v1/trigger_pb.js";
+import { type Connection, type CreateConnectionResponse, Provider } from "../../../gen/caproute/v1/trigger_pb.js";
 import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
 import { useForm } from "../../data/use-form.js";
@@ -16,7 +16,7 @@ export const PROVIDERS = [
 interface Props {
   /** One to edit, or a request to supply. */
   readonly connection: Connection | undefined;
-  onSaved(created: Connection | undefined): void;
+  onSaved(created: CreateConnectionResponse | undefined): void;
   onClose(): void;
 }
 
@@ -34,8 +34,9 @@ export function ConnectionDialog({ connection, onSaved, onClose }: Props): JSX.E
   async function write(): Promise<void> {
     const allowedPrincipals = linesOf(`${values.allowedPrincipals}\n${allowRequester ? requester : ""}`);
     const request = { connection: { ...values, provider: Number(values.provider), allowedPrincipals } };
-    if (exists) await api.triggers.updateConnection(request);
-    onSaved(exists ? undefined : (await api.triggers.createConnection(request)).connection);
+    if (exists)
+      await api.triggers.updateConnection({ ...request, clearAllowedPrincipals: allowedPrincipals.length === 0 });
+    onSaved(exists ? undefined : await api.triggers.createConnection(request));
   }
   const title = connection ? `${exists ? "Edit" : "Supply"} connection ${connection.name}` : "New connection";
   return (

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Connection } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Connection, CreateConnectionResponse } from "../../../gen/caproute/v1/trigger_pb.js";
 import { useSession } from "../../data/session.js";
 import { usePages } from "../../data/use-pages.js";
 import { LIVE } from "../../data/use-query.js";
@@ -9,6 +9,7 @@ import { ConfirmButton, Dialog } from "../../ui/dialog.js";
 import { Empty } from "../../ui/loaded.js";
 import { Badge, Chips } from "../../ui/marks.js";
 import { Card } from "../../ui/page.js";
+import { useSaved } from "../../ui/saved.js";
 import { PagedTable } from "../../ui/table.js";
 import { ConnectionDialog, PROVIDERS } from "./connection-dialog.js";
 
@@ -17,10 +18,11 @@ export function Connections(): JSX.Element {
   const pages = usePages((pageToken, call) => api.triggers.listConnections({ pageToken }, call), [], LIVE);
   const [editing, setEditing] = useState<{ connection?: Connection }>();
   const [shown, setShown] = useState<Connection>();
-  function saved(created: Connection | undefined): void {
+  const [warnings, onSaved] = useSaved(pages.reload);
+  function saved(created: CreateConnectionResponse | undefined): void {
     setEditing(undefined);
-    setShown(created);
-    pages.reload();
+    setShown(created?.connection);
+    onSaved(created ?? { warnings: [] });
   }
   function actionsOf(connection: Connection): JSX.Element {
     const { name, pending } = connection;
@@ -45,6 +47,7 @@ export function Connections(): JSX.Element {
   }
   return (
     <>
+      {warnings}
       <Card
         flush
         title="Connections"

@@ -15,7 +15,7 @@ const TONES: Partial<Record<DeliveryOutcome, Tone>> = {
   [DeliveryOutcome.FAILED]: "bad",
 };
 
-function Cause({ delivery: { triggerId, scheduleTime, eventId } }: { delivery: Delivery }): JSX.Element {
+function Cause({ delivery: { triggerId, scheduleTime, eventId, eventType } }: { delivery: Delivery }): JSX.Element {
   return (
     <a href={hrefOf(["triggers", "deliveries"], { trigger_id: triggerId })} title="Show only this trigger's deliveries">
       {scheduleTime ? (
@@ -23,7 +23,7 @@ function Cause({ delivery: { triggerId, scheduleTime, eventId } }: { delivery: D
           Scheduled for <Time at={scheduleTime} exact />
         </>
       ) : (
-        `Event ${eventId}`
+        `Event ${eventId} (${eventType})`
       )}
     </a>
   );

@@ -5,6 +5,7 @@ import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
 import { parseInput } from "../../data/task-input.js";
 import { useForm } from "../../data/use-form.js";
+import { useRequestId } from "../../data/use-request-id.js";
 import { useWorkload } from "../../data/use-workload.js";
 import { Dialog } from "../../ui/dialog.js";
 import { CheckField, TextField } from "../../ui/field.js";
@@ -34,6 +35,7 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
   });
   const [allowOverlap, setAllowOverlap] = useState(false);
   const { workload } = useWorkload(values.workloadId);
+  const requestId = useRequestId([values, allowOverlap]);
   const picked = bind("workloadId");
   async function write(): Promise<void> {
     const { input, error } = parseInput(values.input);
@@ -46,7 +48,7 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
       endTime: timeOf(values.endTime),
       requiredCapabilities: values.workloadId ? [] : linesOf(values.requiredCapabilities),
     };
-    onSaved(await api.triggers.createSchedule({ schedule }));
+    onSaved(await api.triggers.createSchedule({ schedule, requestId }));
   }
   return (
     <Dialog

@@ -50,8 +50,12 @@ export function Schedules(): JSX.Element {
             {
               title: "State",
               kind: "tight",
-              cell: ({ scheduleId, paused, nextTimes }) => (
-                <StateLink id={scheduleId} state={paused ? "paused" : nextTimes.length > 0 ? "active" : "ended"} />
+              cell: ({ scheduleId, paused, nextTimes, blockedReason }) => (
+                <StateLink
+                  id={scheduleId}
+                  blockedReason={blockedReason}
+                  state={paused ? "paused" : nextTimes.length > 0 ? "active" : "ended"}
+                />
               ),
             },
             isAdmin && {

@@ -50,8 +50,8 @@ export function Subscriptions(): JSX.Element {
             {
               title: "State",
               kind: "tight",
-              cell: ({ subscriptionId, paused }) => (
-                <StateLink id={subscriptionId} state={paused ? "paused" : "active"} />
+              cell: ({ subscriptionId, paused, blockedReason }) => (
+                <StateLink id={subscriptionId} blockedReason={blockedReason} state={paused ? "paused" : "active"} />
               ),
             },
             isAdmin && {

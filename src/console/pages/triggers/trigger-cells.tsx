@@ -8,12 +8,13 @@ import { Badge, Chips } from "../../ui/marks.js";
 
 /** What a schedule's or subscription's task needs, and whose it is. */
 export function Target({ trigger }: { trigger: Schedule | Subscription }): JSX.Element {
-  const { workloadId, requiredCapabilities, agent, principal, creator } = trigger;
+  const { workloadId, requiredCapabilities, agent, principal, creator, blockedReason } = trigger;
   const { workload, problem } = useWorkload(workloadId);
   return (
     <>
       <Chips items={workload ? [workload.requirement] : requiredCapabilities} most={4} />
-      {problem && !problem.lost && <p class="error">{problem.message}</p>}
+      {blockedReason && <p class="error">It cannot fire: {blockedReason}</p>}
+      {!blockedReason && problem && !problem.lost && <p class="error">{problem.message}</p>}
       <p class="muted">
         as {principal || creator}
         {agent && `, on ${agent}`}
@@ -22,10 +23,21 @@ export function Target({ trigger }: { trigger: Schedule | Subscription }): JSX.E
   );
 }
 
-export function StateLink({ id, state }: { id: string; state: "active" | "paused" | "ended" }): JSX.Element {
+interface StateProps {
+  readonly id: string;
+  readonly state: "active" | "paused" | "ended";
+  readonly blockedReason: string;
+}
+
+export function StateLink({ id, state, blockedReason }: StateProps): JSX.Element {
+  const blocked = state === "active" && blockedReason !== "";
   return (
     <>
-      <Badge tone={state === "active" ? "good" : "plain"}>{state}</Badge>{" "}
+      {blocked ? (
+        <Badge tone="bad">blocked</Badge>
+      ) : (
+        <Badge tone={state === "active" ? "good" : "plain"}>{state}</Badge>
+      )}{" "}
       <a href={hrefOf(["triggers", "deliveries"], { trigger_id: id })}>Deliveries</a>
     </>
   );

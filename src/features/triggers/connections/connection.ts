@@ -28,17 +28,24 @@ export function mayUse(row: ConnectionRow, { principal, creator }: Pick<TriggerR
   return (principal === creator && !creator.startsWith(AGENT_PREFIX)) || matchesAny(row.allowedPrincipals, principal);
 }
 
+/** Why a subscription gets no more events from its connection, or empty. */
+export function shutOutReason(row: ConnectionRow, subscription: Pick<TriggerRow, "principal" | "creator">): string {
+  if (mayUse(row, subscription)) return "";
+  return `connection ${quote(row.name)} is no longer allowed to ${quote(subscription.principal)}; an admin can add that to its allowed_principals`;
+}
+
 export function maySee(row: ConnectionRow, caller: Caller): boolean {
   const { principal } = caller;
   return !isRestricted(caller) || row.requester === principal || matchesAny(row.allowedPrincipals, principal);
 }
 
-export function connectionMessage(row: ConnectionRow, caller: Caller): Connection {
+export function connectionMessage(row: ConnectionRow): Connection {
   const pending = row.secret === null;
-  const brief = { connectionId: row.id, name: row.name, provider: Provider[row.provider], pending };
-  if (isRestricted(caller)) return create(ConnectionSchema, brief);
   return create(ConnectionSchema, {
-    ...brief,
+    connectionId: row.id,
+    name: row.name,
+    provider: Provider[row.provider],
+    pending,
     allowedPrincipals: [...row.allowedPrincipals],
     webhookPath: pending ? "" : `${WEBHOOK_PREFIX}${row.id}`,
     requester: row.requester ?? "",

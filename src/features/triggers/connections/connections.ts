@@ -2,18 +2,21 @@ import { randomUUID } from "node:crypto";
 import { normaliseName, normalisePatterns } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { countOf, quote } from "../../../core/words.js";
-import { type Connection, Provider, type TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
+import {
+  type Connection,
+  Provider,
+  type TriggerService,
+  type UpdateConnectionRequest,
+} from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Context } from "../../context.js";
 import { boundedText, enumName, required } from "../../fields.js";
-import { pagerOf } from "../../paging.js";
+import { type Page, type Paging, pagerOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
 import { SubscriptionEntity } from "../entities.js";
 import { SCHEMES } from "../intake/schemes.js";
 import type { Author } from "../trigger.js";
-import { connectionLookup, connectionMessage, connectionNotFound, maySee } from "./connection.js";
+import { connectionLookup, connectionMessage, connectionNotFound, maySee, mayUse } from "./connection.js";
 import { ConnectionEntity, type ConnectionRow } from "./entities.js";
-
-type Reply = Promise<{ connection: Connection }>;
 
 function nameTaken(name: string, field: string): Rejection {
   return new Rejection("NAME_TAKEN", `${field} ${quote(name)} is in use; choose another name`, { field });
@@ -30,7 +33,17 @@ function allowedOf({ allowedPrincipals }: Connection): string[] {
   return normalisePatterns(allowedPrincipals, "connection.allowed_principals", 256);
 }
 
-function createConnection(context: Context, fields: Connection, { namespace, caller }: Author): Reply {
+function requesterWarnings(row: ConnectionRow): string[] {
+  const { requester } = row;
+  if (requester === null || mayUse(row, { principal: requester, creator: requester })) return [];
+  return [`${quote(requester)} asked for it, but is not allowed to use it; add that to its allowed_principals`];
+}
+
+function createConnection(
+  context: Context,
+  fields: Connection,
+  { namespace }: Author,
+): Promise<{ connection: Connection; warnings: string[] }> {
   const name = normaliseName(fields.name, "connection.name");
   const provider = enumName(Provider, fields.provider, "connection.provider");
   const allowedPrincipals = allowedOf(fields);
@@ -44,14 +57,22 @@ function createConnection(context: Context, fields: Connection, { namespace, cal
       const secret = sealSecret(context, fields.secret, { id: base.id, provider });
       const row = { ...base, name, provider, secret, allowedPrincipals, createTime: draft.now };
       carry({ entity: ConnectionEntity, kind: "upsert", row });
-      return { connection: connectionMessage(row, caller) };
+      return { connection: connectionMessage(row), warnings: requesterWarnings(row) };
     },
   });
 }
 
-function updateConnection(context: Context, fields: Connection, { namespace, caller }: Author): Reply {
+function updateConnection(
+  context: Context,
+  request: UpdateConnectionRequest,
+  { namespace }: Author,
+): Promise<{ connection: Connection }> {
+  const fields = required(request.connection, "connection");
   const name = normaliseName(fields.name, "connection.name");
-  const allowedPrincipals = allowedOf(fields);
+  const given = allowedOf(fields);
+  const clear = request.clearAllowedPrincipals;
+  if (clear && given.length > 0)
+    throw invalid("clear_allowed_principals", "comes with connection.allowed_principals; give one or the other");
   return context.turns.submit(namespace, {
     alone: true,
     lookups: () => [connectionLookup("name", name)],
@@ -63,9 +84,10 @@ function updateConnection(context: Context, fields: Connection, { namespace, cal
       if (fields.provider !== Provider.UNSPECIFIED && fields.provider !== Provider[stored.provider])
         throw invalid("connection.provider", `cannot change from ${stored.provider}; create another connection`);
       const secret = fields.secret === "" ? stored.secret : sealSecret(context, fields.secret, stored);
+      const allowedPrincipals = clear || given.length > 0 ? given : stored.allowedPrincipals;
       const row = { ...stored, allowedPrincipals, secret };
       carry({ entity: ConnectionEntity, kind: "upsert", row });
-      return { connection: connectionMessage(row, caller) };
+      return { connection: connectionMessage(row) };
     },
   });
 }
@@ -90,17 +112,17 @@ function deleteConnection({ turns }: Context, text: string, { namespace }: Autho
   });
 }
 
-export async function listConnections(
+export async function visibleConnections(
   { database, turns }: Context,
-  paging: { pageSize: number; pageToken: string },
   { namespace, caller }: Author,
-): Promise<{ connections: Connection[]; nextPageToken: string }> {
-  const pager = pagerOf(paging, "connections");
+): Promise<ConnectionRow[]> {
   await turns.catchUp(namespace);
-  const rows = await database.orm.em.fork().find(ConnectionEntity, { namespace });
-  const visible = rows.filter((row) => maySee(row, caller));
-  const { items, nextPageToken } = pager.pick(visible, ({ name }) => name);
-  return { connections: items.map((row) => connectionMessage(row, caller)), nextPageToken };
+  const rows = await database.orm.em.fork().find(ConnectionEntity, { namespace }, { orderBy: { name: "asc" } });
+  return rows.filter((row) => maySee(row, caller));
+}
+
+export async function connectionPage(context: Context, paging: Paging, author: Author): Promise<Page<ConnectionRow>> {
+  return pagerOf(paging, "connections").pick(await visibleConnections(context, author), ({ name }) => name);
 }
 
 /** Asks a person for a connection. Asking again answers with the same one. */
@@ -108,7 +130,7 @@ export async function requestConnection(
   { turns, limits }: Context,
   request: { name: string; provider: ConnectionRow["provider"]; reason: string },
   { namespace, caller }: Author,
-): Reply {
+): Promise<ConnectionRow> {
   const name = normaliseName(request.name, "name");
   const { provider } = request;
   const asked = { requester: caller.principal, requestReason: boundedText(request.reason, "reason", 1_024) };
@@ -118,8 +140,7 @@ export async function requestConnection(
     run({ draft, found, carry }) {
       const rows = found(ConnectionEntity);
       const stored = rows.find((row) => row.name === name);
-      if (stored?.provider === provider && maySee(stored, caller))
-        return { connection: connectionMessage(stored, caller) };
+      if (stored?.provider === provider && maySee(stored, caller)) return stored;
       if (stored) throw nameTaken(name, "name");
       const most = limits.connectionRequestsPerAgent;
       if (rows.filter((row) => row.secret === null && row.requester === caller.principal).length >= most)
@@ -138,7 +159,7 @@ export async function requestConnection(
         createTime: draft.now,
       };
       carry({ entity: ConnectionEntity, kind: "insert", row });
-      return { connection: connectionMessage(row, caller) };
+      return row;
     },
   });
 }
@@ -149,11 +170,14 @@ export function connectionHandlers(context: Context) {
       roles: ADMINS,
       handle: (request, call) => createConnection(context, required(request.connection, "connection"), call),
     },
-    updateConnection: {
-      roles: ADMINS,
-      handle: (request, call) => updateConnection(context, required(request.connection, "connection"), call),
+    updateConnection: { roles: ADMINS, handle: (request, call) => updateConnection(context, request, call) },
+    listConnections: {
+      roles: READERS,
+      async handle(request, call) {
+        const { items, nextPageToken } = await connectionPage(context, request, call);
+        return { connections: items.map(connectionMessage), nextPageToken };
+      },
     },
-    listConnections: { roles: READERS, handle: (request, call) => listConnections(context, request, call) },
     deleteConnection: {
       roles: ADMINS,
       handle: (request, call) => deleteConnection(context, request.connectionName, call),

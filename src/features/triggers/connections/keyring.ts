@@ -4,6 +4,8 @@ import { dirname, resolve } from "node:path";
 import { Rejection } from "../../../core/rejection.js";
 
 export const LEAST_KEY_LENGTH = 32;
+/** Begins a sealed secret, so that a later release can seal in another way and still open these. */
+const FORMAT = "v1";
 const CIPHER = "aes-256-gcm";
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
@@ -69,11 +71,16 @@ export function createKeyring({ secretKey, dataDir = ".caproute" }: KeySource): 
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv(CIPHER, key.bytes, nonce).setAAD(Buffer.from(owner));
       const sealed = Buffer.concat([nonce, cipher.update(secret), cipher.final(), cipher.getAuthTag()]);
-      return `${key.fingerprint}.${sealed.toString("base64url")}`;
+      return `${FORMAT}.${key.fingerprint}.${sealed.toString("base64url")}`;
     },
     open(sealed, owner) {
       key ??= readKeyFile(path, false);
-      const [fingerprint, encoded = ""] = sealed.split(".");
+      const [format, fingerprint, encoded = ""] = sealed.split(".");
+      if (format !== FORMAT)
+        throw new Rejection(
+          "SECRET_KEY_UNAVAILABLE",
+          "this connection's secret is stored in a format that this replica cannot read; upgrade the replica, or set the secret again",
+        );
       if (fingerprint !== key.fingerprint)
         throw new Rejection(
           "SECRET_KEY_UNAVAILABLE",

@@ -1,32 +1,38 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { distance } from "fastest-levenshtein";
-import { normaliseName } from "../../../core/capability/normalise.js";
+import { fold, normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { listOf, quote } from "../../../core/words.js";
 import type { Context } from "../../context.js";
 import { boundedText } from "../../fields.js";
-import { type EventType, EventTypeEntity, ownEventType } from "./event-type.js";
-import { GITHUB_PREFIX, githubEntries } from "./github.js";
-import { entryOf, type Match, rank } from "./ranking.js";
+import { type EventType, EventTypeEntity, GITHUB_PREFIX, ownEventType, providerOf } from "./event-type.js";
+import { builtInType, githubEntries } from "./github.js";
+import { type Entry, entryOf, type Match, rank } from "./ranking.js";
 
 /** An event type without its sample, which may be large. */
-export type Listed = Pick<EventType, "name" | "description" | "provider">;
+export type Listed = Pick<EventType, "name" | "description" | "provider" | "builtIn">;
 
 const ALTERNATIVES = 4;
 
 async function ownTypes({ database }: Context, namespace: string): Promise<Listed[]> {
   const rows = await database.orm.em.fork().find(EventTypeEntity, { namespace }, { fields: ["name", "description"] });
-  return rows.map(({ name, description }) => ({ name, description, provider: "STANDARD_WEBHOOKS" }));
+  return rows.map(({ name, description }) => ({ name, description, provider: providerOf(name), builtIn: false }));
+}
+
+/** An operator's type keeps its place when a later release builds its name in. */
+async function builtInBeside(own: readonly Listed[]): Promise<Entry<Listed>[]> {
+  const taken = new Set(own.map(({ name }) => name));
+  return [...(await githubEntries()).values()].filter(({ item }) => !taken.has(item.name));
 }
 
 export async function allEventTypes(context: Context, namespace: string): Promise<Listed[]> {
-  return [...(await ownTypes(context, namespace)), ...[...(await githubEntries()).values()].map(({ item }) => item)];
+  const own = await ownTypes(context, namespace);
+  return [...own, ...(await builtInBeside(own)).map(({ item }) => item)];
 }
 
 async function lookUp({ database }: Context, namespace: string, name: string): Promise<EventType | undefined> {
-  if (name.startsWith(GITHUB_PREFIX)) return (await githubEntries()).get(name)?.item;
   const row = await database.orm.em.fork().findOne(EventTypeEntity, { namespace, name });
-  return row ? ownEventType(row) : undefined;
+  return row ? ownEventType(row) : builtInType(name);
 }
 
 export async function findEventType(
@@ -51,16 +57,17 @@ export async function findEventType(
 /** The event types that one of GitHub's deliveries belongs to. */
 export function githubEventNames(eventHeader: string, { action }: JsonObject): string[] {
   const event = GITHUB_PREFIX + eventHeader.toLowerCase();
-  return typeof action === "string" ? [event, `${event}.${action.toLowerCase()}`] : [event];
+  return typeof action === "string" ? [event, `${event}.${fold(action)}`] : [event];
 }
 
 export async function rankEventTypes(context: Context, namespace: string, phrase: string): Promise<Match<Listed>[]> {
   boundedText(phrase, "query", 1_024);
+  const types = await ownTypes(context, namespace);
   // An operator's type is named like `invoice.paid`: its subject, then what happens.
-  const own = (await ownTypes(context, namespace)).map((type) =>
+  const own = types.map((type) =>
     entryOf(type, [type.name.replace(/\.[^.]*$/, ""), type.name, type.description], `${type.name} ${type.description}`),
   );
-  const entries = [...own, ...(await githubEntries()).values()];
+  const entries = [...own, ...(await builtInBeside(types))];
   const exact = entries.find(({ item }) => item.name === phrase.trim().toLowerCase());
   const ranked = rank<Listed>(entries, phrase).filter(({ item }) => item !== exact?.item);
   return exact ? [{ item: exact.item, score: Number.POSITIVE_INFINITY, strong: true }, ...ranked] : ranked;

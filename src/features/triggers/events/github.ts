@@ -1,12 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import type { JsonObject } from "@bufbuild/protobuf";
-import type { EventType } from "./event-type.js";
+import { type EventType, GITHUB_PREFIX } from "./event-type.js";
 import { githubFilterFields } from "./filter-fields.js";
+import { mended } from "./github-samples.js";
 import { HAPPENINGS, SUBJECTS } from "./github-words.js";
 import { type Entry, entryOf } from "./ranking.js";
-
-export const GITHUB_PREFIX = "github.";
 
 interface Definition {
   readonly name: string;
@@ -27,10 +26,20 @@ function entriesOf({ name: event, actions, examples }: Definition): Entry<EventT
   const subjects = SUBJECTS[event] ?? [spaced(event)];
   const [first = {}] = examples;
 
-  function entry(name: string, happening: string, sample: JsonObject, note = ""): Entry<EventType> {
+  function entry(name: string, happening: string, example: JsonObject, borrowedFrom?: string): Entry<EventType> {
+    const sample = mended(event, example);
+    const note = borrowedFrom ? ` Its sample is borrowed from ${borrowedFrom}.` : "";
     const description = `${subjects[0]}: ${happening}.${note}`.replace(/^./, (letter) => letter.toUpperCase());
     const filterFields = githubFilterFields(sample);
-    const type = { name: GITHUB_PREFIX + name, description, provider: "GITHUB", sample, filterFields } as const;
+    const type = {
+      name: GITHUB_PREFIX + name,
+      description,
+      provider: "GITHUB",
+      builtIn: true,
+      sample,
+      borrowedFrom,
+      filterFields,
+    } as const;
     return entryOf(type, subjects, happening);
   }
 
@@ -42,7 +51,7 @@ function entriesOf({ name: event, actions, examples }: Definition): Entry<EventT
       const happening = HAPPENINGS[name] ?? spaced(action);
       const own = examples.find((example) => example.action === action);
       if (own) return entry(name, happening, own);
-      return entry(name, happening, { ...first, action }, ` Its sample is borrowed from ${event}.${first.action}.`);
+      return entry(name, happening, { ...first, action }, `${GITHUB_PREFIX}${event}.${first.action}`);
     }),
   ];
 }
@@ -63,4 +72,8 @@ export function githubEntries(): Promise<ReadonlyMap<string, Entry<EventType>>> 
     throw error;
   });
   return loaded;
+}
+
+export async function builtInType(name: string): Promise<EventType | undefined> {
+  return name.startsWith(GITHUB_PREFIX) ? (await githubEntries()).get(name)?.item : undefined;
 }

@@ -1,7 +1,8 @@
 import { normaliseName } from "../../../core/capability/normalise.js";
-import { Rejection } from "../../../core/rejection.js";
+import { invalid, Rejection } from "../../../core/rejection.js";
 import { countOf, quote } from "../../../core/words.js";
 import { Provider, type TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Lookup } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { boundedText, required } from "../../fields.js";
 import { pagerOf } from "../../paging.js";
@@ -10,41 +11,51 @@ import { payloadText, weightOf } from "../../tasks/payload.js";
 import { SubscriptionEntity } from "../entities.js";
 import { allEventTypes, findEventType, type Listed, rankEventTypes } from "./catalog.js";
 import { type EventType, EventTypeEntity, ownEventType } from "./event-type.js";
-import { GITHUB_PREFIX } from "./github.js";
+import { builtInType } from "./github.js";
 
 const SAMPLE_BYTES = 256 * 1_024;
 
-function listed({ name, description, provider }: Listed) {
-  return { name, description, provider: Provider[provider] };
+function listed({ name, description, provider, builtIn }: Listed) {
+  return { name, description, provider: Provider[provider], builtIn };
 }
 
 function whole(type: EventType) {
   return { ...listed(type), samplePayload: type.sample, filterFields: type.filterFields };
 }
 
-function ownName(text: string, field: string, reason: "NAME_TAKEN" | "INVALID_FIELD"): string {
+function newName(text: string, field: string): string {
   const name = normaliseName(text, field);
-  if (!name.startsWith(GITHUB_PREFIX)) return name;
-  const problem = `names that start with ${quote(GITHUB_PREFIX)} are built in; give one of your own`;
-  throw new Rejection(reason, `${field} is ${quote(name)}, but ${problem}`, { field });
+  if (!/^github\.($|\.|[^.]+\.$)/.test(name)) return name;
+  throw invalid(field, `${quote(name)} names no event of GitHub's; write github.EVENT or github.EVENT.ACTION`);
+}
+
+function ownLookup(name: string): Lookup {
+  return { entity: EventTypeEntity, by: { property: "name", values: [name] } };
 }
 
 export function eventTypeHandlers(context: Context) {
   return {
     putEventType: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      async handle(request, { namespace }) {
         const { name, description, samplePayload } = required(request.eventType, "event_type");
         const limits = { ...context.limits, payloadBytes: SAMPLE_BYTES };
+        const field = "event_type.name";
         const row = {
-          name: ownName(name, "event_type.name", "NAME_TAKEN"),
+          name: newName(name, field),
           description: boundedText(description, "event_type.description", 4_096),
           sample: payloadText(samplePayload, "event_type.sample_payload", limits),
         };
+        const builtIn = await builtInType(row.name);
         return context.turns.submit(namespace, {
           alone: true,
           weight: weightOf(row.sample),
-          run({ carry }) {
+          lookups: () => [ownLookup(row.name)],
+          run({ found, carry }) {
+            if (builtIn && found(EventTypeEntity).length === 0)
+              throw new Rejection("NAME_TAKEN", `${field} ${quote(row.name)} is built in; subscribe to it as it is`, {
+                field,
+              });
             carry({ entity: EventTypeEntity, kind: "upsert", row });
             return { eventType: whole(ownEventType(row)) };
           },
@@ -76,22 +87,21 @@ export function eventTypeHandlers(context: Context) {
     },
     deleteEventType: {
       roles: ADMINS,
-      handle(request, { namespace }) {
+      async handle(request, { namespace }) {
         const field = "event_type_name";
-        const name = ownName(request.eventTypeName, field, "INVALID_FIELD");
+        const name = normaliseName(request.eventTypeName, field);
+        const builtIn = await builtInType(name);
         return context.turns.submit(namespace, {
           alone: true,
-          lookups: () => [
-            { entity: EventTypeEntity, by: { property: "name", values: [name] } },
-            { entity: SubscriptionEntity },
-          ],
+          lookups: () => [ownLookup(name), { entity: SubscriptionEntity }],
           run({ found, carry }) {
             const row = found(EventTypeEntity).find((type) => type.name === name);
             const subject = `${field} ${quote(name)}`;
+            if (!row && builtIn) throw invalid(field, `${quote(name)} is built in; give one of your own`);
             if (!row)
               throw new Rejection("EVENT_TYPE_NOT_FOUND", `${subject} does not exist; check the name`, { field });
             const users = found(SubscriptionEntity).filter(({ eventType }) => eventType === name).length;
-            if (users > 0) {
+            if (users > 0 && !builtIn) {
               const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
               throw new Rejection("EVENT_TYPE_IN_USE", `${subject} ${problem}`, { field });
             }

@@ -1,3 +1,4 @@
+import { productsIn } from "./products.js";
 import { termsOf } from "./terms.js";
 
 /** Something to find, by what it is about and what happens to that. */
@@ -49,16 +50,25 @@ function match<Item>({ item, happening }: Entry<Item>, subject: readonly string[
   return { item, score: named.length > 0 ? score : 0, strong };
 }
 
-/** The entries whose subject the phrase names, best first. */
+function termsIn({ subjects, happening }: Entry<unknown>): string[] {
+  return [...subjects.flat(), ...happening];
+}
+
+/** The entries whose subject the phrase names, best first. If it names a product, only those that mention it are strong. */
 export function rank<Item>(entries: readonly Entry<Item>[], phrase: string): Match<Item>[] {
   const query = termsOf(phrase);
+  const subjects = new Set(entries.flatMap((entry) => entry.subjects.flat()));
+  const products = productsIn(phrase, new Set(entries.flatMap(termsIn)), subjects);
+  const suits = (entry: Entry<Item>): boolean =>
+    products.length === 0 || termsIn(entry).some((term) => products.includes(term));
   const byScore = (a: Match<Item>, b: Match<Item>): number => b.score - a.score;
   return entries
     .flatMap((entry) =>
       entry.subjects
         .map((subject) => match(entry, subject, query))
         .sort(byScore)
-        .slice(0, 1),
+        .slice(0, 1)
+        .map((best) => ({ ...best, strong: best.strong && suits(entry) })),
     )
     .filter(({ score }) => score > 0)
     .sort(byScore);

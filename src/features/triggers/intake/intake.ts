@@ -1,12 +1,11 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { Rejection } from "../../../core/rejection.js";
-import { quote } from "../../../core/words.js";
 import { databaseUnavailable } from "../../../db/unavailable.js";
 import type { Stored } from "../../../turn/entities.js";
 import { offerToLiveTests } from "../../approvals/live-test.js";
 import type { Context } from "../../context.js";
-import { connectionLookup, mayUse } from "../connections/connection.js";
+import { connectionLookup, shutOutReason } from "../connections/connection.js";
 import { ConnectionEntity, type ConnectionRow, SeenEventEntity } from "../connections/entities.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { deliver, type Firing, prepareFiring } from "../firing.js";
@@ -30,7 +29,8 @@ function unknownPath(): Rejection {
 }
 
 function failing(row: SubscriptionRow, eventId: string, error: string): Firing {
-  return { weight: 1, run: (turn) => deliver(turn, row, { eventId }, { outcome: "FAILED", taskId: null, error }) };
+  const occasion = { eventId, eventType: row.eventType };
+  return { weight: 1, run: (turn) => deliver(turn, row, occasion, { outcome: "FAILED", taskId: null, error }) };
 }
 
 /** The firing of each subscription that wants the event, by its id. */
@@ -47,8 +47,9 @@ async function prepareFirings(
     await setImmediate();
     const { matched, input, undecided } = matchEvent(row, payload);
     const fault = matched ? inputFault(input, context.limits) : undecided;
+    const occasion = { eventId, eventType: row.eventType };
     if (fault) firings.set(row.id, failing(row, eventId, fault));
-    else if (matched) firings.set(row.id, await prepareFiring(context, namespace, row, { eventId }, input));
+    else if (matched) firings.set(row.id, await prepareFiring(context, namespace, row, occasion, input));
   }
   return firings;
 }
@@ -84,8 +85,8 @@ async function commitEvent(context: Context, source: Stored<ConnectionRow>, even
       for (const [subscriptionId, firing] of firings) {
         const row = active.get(subscriptionId);
         if (!row) continue;
-        const refusal = `connection ${quote(connection.name)} is no longer allowed to ${quote(row.principal)}; an admin can add that to its allowed_principals`;
-        (mayUse(connection, row) ? firing : failing(row, id, refusal)).run(turn);
+        const refusal = shutOutReason(connection, row);
+        (refusal ? failing(row, id, refusal) : firing).run(turn);
       }
       captures.run(turn);
       return { duplicate: false, deliveries: active.size };

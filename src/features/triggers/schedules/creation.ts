@@ -4,10 +4,17 @@ import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { payloadText, weightOf } from "../../tasks/payload.js";
+import { readBlocks } from "../blocked.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
+import { checkSameTrigger } from "../retry.js";
 import { type Author, checkDestination, newTrigger, routeOf } from "../trigger.js";
 import { type ScheduleMessage, scheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
 import { type Timing, timetableOf } from "./timetable.js";
+
+export interface Created {
+  readonly schedule: ScheduleMessage;
+  readonly warnings: string[];
+}
 
 function firstTime(timing: Timing, now: number): number {
   const time = timetableOf(timing).next(now);
@@ -26,13 +33,17 @@ function checkRoom({ limits }: Context, count: number): void {
   );
 }
 
-async function readSchedule(context: Context, schedule: Schedule, author: Author) {
-  const fields = {
+function fieldsOf({ limits }: Context, schedule: Schedule, { caller }: Author) {
+  return {
     ...timingOf(schedule),
-    ...newTrigger(schedule, "schedule", author.caller),
-    input: payloadText(schedule.input, "schedule.input", context.limits),
+    ...newTrigger(schedule, "schedule", caller),
+    input: payloadText(schedule.input, "schedule.input", limits),
     allowOverlap: schedule.allowOverlap,
   };
+}
+
+async function readSchedule(context: Context, schedule: Schedule, author: Author) {
+  const fields = fieldsOf(context, schedule, author);
   return { fields, route: await routeOf(context, fields, author) };
 }
 
@@ -62,7 +73,8 @@ export async function scheduleCreation(
   context: Context,
   schedule: Schedule,
   author: Author,
-): Promise<Command<{ schedule: ScheduleMessage; warnings: string[] }>> {
+  requestKey: string | null = null,
+): Promise<Command<Created>> {
   const { fields, route } = await readSchedule(context, schedule, author);
   return {
     alone: true,
@@ -73,9 +85,36 @@ export async function scheduleCreation(
       checkRoom(context, found(ScheduleEntity).length);
       const warnings = checkDestination(draft.fleet, route, "schedule");
       const nextTime = fields.paused ? null : first;
-      const row: ScheduleRow = { ...fields, id: draft.next().id, createTime: draft.now, nextTime, lastTaskId: null };
+      const row: ScheduleRow = {
+        ...fields,
+        requestKey,
+        id: draft.next().id,
+        createTime: draft.now,
+        nextTime,
+        lastTaskId: null,
+      };
       carry({ entity: ScheduleEntity, kind: "insert", row });
-      return { schedule: scheduleMessage(row), warnings };
+      return { schedule: scheduleMessage(row, author.caller, ""), warnings };
     },
   };
+}
+
+/** The answer to a retry of the call that made `earlier`. */
+export async function repeatedSchedule(
+  context: Context,
+  schedule: Schedule,
+  author: Author,
+  earlier: ScheduleRow,
+): Promise<Created> {
+  const asked = fieldsOf(context, schedule, author);
+  checkSameTrigger(asked, earlier, {
+    cron: [asked.cron, earlier.cron],
+    time_zone: [asked.timeZone, earlier.timeZone],
+    start_time: [asked.startTime, earlier.startTime],
+    end_time: [asked.endTime, earlier.endTime],
+    input: [JSON.parse(asked.input), JSON.parse(earlier.input)],
+    allow_overlap: [asked.allowOverlap, earlier.allowOverlap],
+  });
+  const blockOf = await readBlocks(context, author.namespace, [earlier]);
+  return { schedule: scheduleMessage(earlier, author.caller, blockOf(earlier)), warnings: [] };
 }

@@ -2,9 +2,10 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { invalid } from "../../../core/rejection.js";
 import type { Schedule, ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Caller } from "../../caller.js";
 import { boundedText, timestampOf } from "../../fields.js";
 import type { ScheduleRow } from "../entities.js";
-import { triggerFields } from "../trigger.js";
+import { seesPayloads, triggerFields } from "../trigger.js";
 import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
 
 export type ScheduleMessage = MessageInitShape<typeof ScheduleSchema>;
@@ -43,14 +44,14 @@ function nextTimesOf(row: ScheduleRow): number[] {
   }
 }
 
-export function scheduleMessage(row: ScheduleRow): ScheduleMessage {
+export function scheduleMessage(row: ScheduleRow, caller: Caller, blockedReason: string): ScheduleMessage {
   const { id, cron, timeZone, allowOverlap } = row;
   return {
     ...triggerFields(row),
-    ...{ scheduleId: id, cron, timeZone, allowOverlap },
+    ...{ scheduleId: id, cron, timeZone, allowOverlap, blockedReason },
     startTime: timestampOf(row.startTime),
     endTime: timestampOf(row.endTime),
-    input: JSON.parse(row.input),
+    input: seesPayloads(caller) ? JSON.parse(row.input) : undefined,
     nextTimes: nextTimesOf(row).map((time) => timestampFromMs(time)),
   };
 }

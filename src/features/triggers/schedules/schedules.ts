@@ -3,11 +3,14 @@ import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command, Lookup, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { idOf, required } from "../../fields.js";
-import { pagerOf } from "../../paging.js";
+import { type Paging, pagerOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
+import { storedPage } from "../../stored-page.js";
+import { readBlocks } from "../blocked.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
+import { createOnce } from "../retry.js";
 import { type Author, ownedBy, ownTrigger } from "../trigger.js";
-import { scheduleCreation } from "./creation.js";
+import { repeatedSchedule, scheduleCreation } from "./creation.js";
 import { type ScheduleMessage, scheduleMessage } from "./message.js";
 import { timetableOf } from "./timetable.js";
 
@@ -18,25 +21,30 @@ export function scheduleLookup(ids: readonly string[]): Lookup {
 }
 
 export async function listSchedules(
-  { database, turns }: Context,
-  paging: { pageSize: number; pageToken: string },
+  context: Context,
+  paging: Paging,
   author: Author,
 ): Promise<{ schedules: ScheduleMessage[]; nextPageToken: string }> {
-  const pager = pagerOf(paging, "schedules");
-  // Refuses an unknown namespace.
-  await turns.catchUp(author.namespace);
-  const where = { ...ownedBy(author), id: { $gt: pager.after ?? "" } };
-  const rows = await database.orm.em
-    .fork()
-    .find(ScheduleEntity, where, { orderBy: { id: "asc" }, limit: pager.size + 1 });
-  const { items, nextPageToken } = pager.cut(rows, (row) => row.id);
-  return { schedules: items.map(scheduleMessage), nextPageToken };
+  const { namespace, caller } = author;
+  const listing = {
+    namespace,
+    pager: pagerOf(paging, "schedules"),
+    first: "oldest",
+    filters: [ownedBy(author)],
+  } as const;
+  const { items, nextPageToken } = await storedPage(context, ScheduleEntity, listing);
+  const blockOf = await readBlocks(context, namespace, items);
+  return { schedules: items.map((row) => scheduleMessage(row, caller, blockOf(row))), nextPageToken };
 }
 
-export async function findSchedule({ database }: Context, text: string, author: Author): Promise<ScheduleMessage> {
+export async function findSchedule(context: Context, text: string, author: Author): Promise<ScheduleMessage> {
+  const { namespace, caller } = author;
   const id = idOf(text, ID_FIELD);
-  const row = await database.orm.em.fork().findOne(ScheduleEntity, { namespace: author.namespace, id });
-  return scheduleMessage(ownTrigger(row, id, ID_FIELD, author));
+  await context.turns.catchUp(namespace);
+  const stored = await context.database.orm.em.fork().findOne(ScheduleEntity, { namespace, id });
+  const row = ownTrigger(stored, id, ID_FIELD, author);
+  const blockOf = await readBlocks(context, namespace, [row]);
+  return scheduleMessage(row, caller, blockOf(row));
 }
 
 /** The command that runs `change` on one of the author's schedules. */
@@ -61,13 +69,19 @@ function timeOnResuming(row: ScheduleRow, now: number): number | null {
   }
 }
 
-export function schedulePausing(id: string, paused: boolean, author: Author): Command<{ schedule: ScheduleMessage }> {
+export async function schedulePausing(
+  context: Context,
+  id: string,
+  paused: boolean,
+  author: Author,
+): Promise<Command<{ schedule: ScheduleMessage }>> {
+  const { blockedReason = "" } = await findSchedule(context, id, author);
   return changing(id, author, ({ draft, carry }, row) => {
     // Resuming one that is running must not lose a firing that is due.
-    if (row.paused === paused) return { schedule: scheduleMessage(row) };
+    if (row.paused === paused) return { schedule: scheduleMessage(row, author.caller, blockedReason) };
     const change = { id: row.id, paused, nextTime: paused ? null : timeOnResuming(row, draft.now) };
     carry({ entity: ScheduleEntity, kind: "update", row: change });
-    return { schedule: scheduleMessage({ ...row, ...change }) };
+    return { schedule: scheduleMessage({ ...row, ...change }, author.caller, blockedReason) };
   });
 }
 
@@ -83,13 +97,20 @@ export function scheduleHandlers(context: Context) {
   return {
     createSchedule: {
       roles: ADMINS,
-      handle: async ({ schedule }, call) =>
-        turns.submit(call.namespace, await scheduleCreation(context, required(schedule, "schedule"), call)),
+      handle(request, call) {
+        const schedule = required(request.schedule, "schedule");
+        return createOnce(context, request.requestId, call, {
+          entity: ScheduleEntity,
+          command: (requestKey) => scheduleCreation(context, schedule, call, requestKey),
+          repeat: (earlier) => repeatedSchedule(context, schedule, call, earlier),
+        });
+      },
     },
     listSchedules: { roles: READERS, handle: (request, call) => listSchedules(context, request, call) },
     setScheduleState: {
       roles: ADMINS,
-      handle: ({ scheduleId, paused }, call) => turns.submit(call.namespace, schedulePausing(scheduleId, paused, call)),
+      handle: async ({ scheduleId, paused }, call) =>
+        turns.submit(call.namespace, await schedulePausing(context, scheduleId, required(paused, "paused"), call)),
     },
     deleteSchedule: {
       roles: ADMINS,

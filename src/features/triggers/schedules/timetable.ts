@@ -15,6 +15,13 @@ export interface Timetable {
 }
 
 const FIELDS = "five fields (minute, hour, day of month, month, day of week), such as 0 9 * * MON-FRI";
+const NUMBER = String.raw`\d+`;
+const MONTH = `${NUMBER}|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec`;
+const WEEKDAY = `${NUMBER}|sun|mon|tue|wed|thu|fri|sat`;
+/** One item of each field's list: a value, or a range or `*` with an optional step. */
+const ITEMS = [NUMBER, NUMBER, NUMBER, MONTH, WEEKDAY].map(
+  (value) => new RegExp(`^(${value}|([*]|(${value})-(${value}))(/${NUMBER})?)$`, "i"),
+);
 /** Longer than any change of the clocks. */
 const NEAR = 3 * HOUR;
 const formats = new Map<string, Intl.DateTimeFormat>();
@@ -42,9 +49,13 @@ export function cronOf(text: string, field: string): string {
   const cron = parts.join(" ");
   if (cron.startsWith("@")) throw invalid(field, `${quote(cron)} is a nickname; give ${FIELDS}`);
   if (parts.length !== 5) throw invalid(field, `has ${parts.length} fields; give ${FIELDS}`);
-  // croner reads text with a colon as one date.
-  if (/[^\w *,/#?+-]/.test(cron))
-    throw invalid(field, `${quote(cron)} has a character that cron lacks; give ${FIELDS}`);
+  // What croner adds to cron, such as `L` and `?`, would have to be kept up by whatever replaces it.
+  const odd = parts.flatMap((part, at) => part.split(",").filter((item) => !ITEMS[at]?.test(item)))[0];
+  if (odd !== undefined)
+    throw invalid(
+      field,
+      `${quote(cron)} has ${quote(odd)}, which is not standard cron; use numbers, names, *, lists, ranges and steps, as in */15 9-17 * * MON,FRI`,
+    );
   let first: number | undefined;
   try {
     first = wallClockOf(cron)(Date.UTC(2000, 0));
@@ -58,9 +69,12 @@ export function cronOf(text: string, field: string): string {
 
 export function zoneOf(text: string, field: string): string {
   const zone = text.trim() || "UTC";
-  const unknown = invalid(field, `${quote(zone)} is not an IANA time zone; give one such as Europe/Paris`);
-  // Only some versions of Node take an offset for a zone.
-  if (!/^[a-z]/i.test(zone)) throw unknown;
+  const unknown = invalid(
+    field,
+    `${quote(zone)} is not an IANA time zone of the form Area/City; give one such as Europe/Paris, or UTC`,
+  );
+  // Node also takes abbreviations, in senses that few expect: BST is Bangladesh.
+  if (!/^([a-z]+\/.+|utc|gmt)$/i.test(zone)) throw unknown;
   try {
     formatOf(zone);
   } catch {

@@ -1,3 +1,4 @@
+import { fold } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -5,11 +6,13 @@ import type { Command } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { connectionLookup } from "../connections/connection.js";
 import { ConnectionEntity } from "../connections/entities.js";
-import { SubscriptionEntity } from "../entities.js";
+import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { EventTypeEntity } from "../events/event-type.js";
+import { checkSameTrigger } from "../retry.js";
 import { type Author, checkDestination, newTrigger, routeOf } from "../trigger.js";
 import { selectionOf, subscriptionMessage } from "./message.js";
 import { connectionOf, sourceOf } from "./source.js";
+import { readMessages } from "./stored.js";
 
 export interface Created {
   readonly subscription: Subscription;
@@ -21,6 +24,7 @@ export async function subscriptionCreation(
   context: Context,
   fields: Subscription,
   author: Author,
+  requestKey: string | null = null,
 ): Promise<Command<Created>> {
   const { limits } = context;
   const trigger = newTrigger(fields, "subscription", author.caller);
@@ -38,7 +42,7 @@ export async function subscriptionCreation(
     ],
     run({ draft, found, carry }) {
       const connection = connectionOf(source, found(ConnectionEntity), trigger, author.caller);
-      if (eventType.provider !== "GITHUB" && found(EventTypeEntity).length === 0)
+      if (!eventType.builtIn && found(EventTypeEntity).length === 0)
         throw new Rejection(
           "EVENT_TYPE_NOT_FOUND",
           `event type ${quote(eventType.name)} has just been deleted; put it again`,
@@ -52,9 +56,29 @@ export async function subscriptionCreation(
         );
       const warnings = checkDestination(draft.fleet, route, "subscription");
       const origin = { connectionId: connection.id, eventType: eventType.name };
-      const row = { ...trigger, ...selection, ...origin, id: draft.next().id, createTime: draft.now };
+      const row = { ...trigger, ...selection, ...origin, requestKey, id: draft.next().id, createTime: draft.now };
       carry({ entity: SubscriptionEntity, kind: "insert", row });
-      return { subscription: subscriptionMessage(row, connection.name), warnings };
+      const circumstances = { connection: connection.name, blockedReason: "" };
+      return { subscription: subscriptionMessage(row, author.caller, circumstances), warnings };
     },
   };
+}
+
+/** The answer to a retry of the call that made `earlier`. */
+export async function repeatedSubscription(
+  context: Context,
+  fields: Subscription,
+  author: Author,
+  earlier: SubscriptionRow,
+): Promise<Created> {
+  const { filter, inputMapping } = selectionOf(fields, context.limits);
+  const subscription = (await readMessages(context, author, [earlier]))(earlier);
+  const connection = fold(fields.connection);
+  checkSameTrigger(newTrigger(fields, "subscription", author.caller), earlier, {
+    connection: [connection, connection === earlier.connectionId ? connection : subscription.connection],
+    event_type: [fold(fields.eventType), earlier.eventType],
+    filter: [filter, earlier.filter],
+    input_mapping: [inputMapping, earlier.inputMapping],
+  });
+  return { subscription, warnings: [] };
 }

@@ -1,5 +1,6 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { compile } from "../../../core/capability/match.js";
+import { caseless } from "../../../core/capability/normalise.js";
 import { quote } from "../../../core/words.js";
 import type { SubscriptionRow } from "../entities.js";
 import { childOf, isIndex, stepsOf, valueAt } from "./pointer.js";
@@ -18,8 +19,6 @@ export interface Match {
   /** Set if nothing rules the event out, but a value was too large to compare. */
   readonly undecided: string | undefined;
 }
-
-const caseless = (text: string): string => text.normalize("NFC").toLowerCase();
 
 /** The texts at a pointer, or undefined if they are over the budget. An array stands for each of its elements. */
 function textsAt(payload: JsonObject, pointer: string, budget: { left: number }): string[] | undefined {

@@ -4,10 +4,11 @@ import type { Limits } from "../../../core/limits.js";
 import { invalid } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { type InputSource, type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Caller } from "../../caller.js";
 import { boundedText } from "../../fields.js";
 import { payloadText } from "../../tasks/payload.js";
 import type { InputMapping, SubscriptionRow } from "../entities.js";
-import { triggerFields } from "../trigger.js";
+import { seesPayloads, triggerFields } from "../trigger.js";
 import type { Selection } from "./matching.js";
 import { checkPointer } from "./pointer.js";
 
@@ -53,20 +54,28 @@ export function selectionOf(subscription: Subscription, limits: Limits): Selecti
   return { filter, inputMapping };
 }
 
-export function subscriptionMessage(row: SubscriptionRow, connection: string): Subscription {
-  const sources = Object.entries(row.inputMapping).map(([key, from]): [string, Pick<InputSource, "source">] => [
-    key,
-    {
-      source:
-        "literal" in from
-          ? { case: "literal", value: fromJson(ValueSchema, from.literal, { recursionLimit: Infinity }) }
-          : { case: "pointer", value: from.pointer },
-    },
-  ]);
+/** What a subscription's message says that its row does not hold. */
+type Circumstances = Pick<Subscription, "connection" | "blockedReason">;
+
+function sourceMessage(from: InputMapping[string], caller: Caller): InputSource["source"] {
+  if ("pointer" in from) return { case: "pointer", value: from.pointer };
+  if (!seesPayloads(caller)) return { case: undefined };
+  return { case: "literal", value: fromJson(ValueSchema, from.literal, { recursionLimit: Infinity }) };
+}
+
+export function subscriptionMessage(
+  row: SubscriptionRow,
+  caller: Caller,
+  { connection, blockedReason }: Circumstances,
+): Subscription {
+  const sources = Object.entries(row.inputMapping).map(
+    ([key, from]) => [key, { source: sourceMessage(from, caller) }] as const,
+  );
   return create(SubscriptionSchema, {
     ...triggerFields(row),
     subscriptionId: row.id,
     connection,
+    blockedReason,
     eventType: row.eventType,
     filter: { ...row.filter },
     inputMapping: Object.fromEntries(sources),

@@ -3,46 +3,39 @@ import type { Subscription, TriggerService } from "../../../gen/caproute/v1/trig
 import type { Command, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { idOf, required } from "../../fields.js";
-import { pagerOf } from "../../paging.js";
+import { type Paging, pagerOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
-import { ConnectionEntity } from "../connections/entities.js";
+import { storedPage } from "../../stored-page.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { findEventType } from "../events/catalog.js";
+import { createOnce } from "../retry.js";
 import { type Author, ownedBy, ownTrigger } from "../trigger.js";
-import { subscriptionCreation } from "./creation.js";
+import { repeatedSubscription, subscriptionCreation } from "./creation.js";
 import { inputFault } from "./input-fault.js";
 import { matchEvent } from "./matching.js";
-import { selectionOf, subscriptionMessage } from "./message.js";
+import { selectionOf } from "./message.js";
+import { readMessages } from "./stored.js";
 
 const ID_FIELD = "subscription_id";
 
 export async function listSubscriptions(
-  { database, turns }: Context,
-  paging: { pageSize: number; pageToken: string },
+  context: Context,
+  paging: Paging,
   author: Author,
 ): Promise<{ subscriptions: Subscription[]; nextPageToken: string }> {
-  const { namespace } = author;
   const pager = pagerOf(paging, "subscriptions");
-  await turns.catchUp(namespace);
-  const em = database.orm.em.fork();
-  const where = { ...ownedBy(author), id: { $gt: pager.after ?? "" } };
-  const rows = await em.find(SubscriptionEntity, where, { orderBy: { id: "asc" }, limit: pager.size + 1 });
-  const { items, nextPageToken } = pager.cut(rows, ({ id }) => id);
-  const connections = await em.find(ConnectionEntity, { namespace, id: items.map((row) => row.connectionId) });
-  const names = new Map(connections.map(({ id, name }) => [id, name]));
-  return {
-    subscriptions: items.map((row) => subscriptionMessage(row, names.get(row.connectionId) ?? "")),
-    nextPageToken,
-  };
+  const listing = { namespace: author.namespace, pager, first: "oldest", filters: [ownedBy(author)] } as const;
+  const { items, nextPageToken } = await storedPage(context, SubscriptionEntity, listing);
+  return { subscriptions: items.map(await readMessages(context, author, items)), nextPageToken };
 }
 
-export async function findSubscription({ database }: Context, text: string, author: Author): Promise<Subscription> {
+export async function findSubscription(context: Context, text: string, author: Author): Promise<Subscription> {
   const { namespace } = author;
   const id = idOf(text, ID_FIELD);
-  const em = database.orm.em.fork();
-  const row = ownTrigger(await em.findOne(SubscriptionEntity, { namespace, id }), id, ID_FIELD, author);
-  const connection = await em.findOne(ConnectionEntity, { namespace, id: row.connectionId });
-  return subscriptionMessage(row, connection?.name ?? "");
+  await context.turns.catchUp(namespace);
+  const stored = await context.database.orm.em.fork().findOne(SubscriptionEntity, { namespace, id });
+  const row = ownTrigger(stored, id, ID_FIELD, author);
+  return (await readMessages(context, author, [row]))(row);
 }
 
 /** The command that runs `change` on one of the author's subscriptions. */
@@ -54,20 +47,21 @@ function changing<Result>(
   const id = idOf(text, ID_FIELD);
   return {
     alone: true,
-    lookups: () => [{ entity: SubscriptionEntity, by: { property: "id", values: [id] } }, { entity: ConnectionEntity }],
+    lookups: () => [{ entity: SubscriptionEntity, by: { property: "id", values: [id] } }],
     run: (turn) => change(turn, ownTrigger(turn.found(SubscriptionEntity)[0], id, ID_FIELD, author)),
   };
 }
 
-export function subscriptionPausing(
+export async function subscriptionPausing(
+  context: Context,
   id: string,
   paused: boolean,
   author: Author,
-): Command<{ subscription: Subscription }> {
-  return changing(id, author, ({ found, carry }, row) => {
+): Promise<Command<{ subscription: Subscription }>> {
+  const subscription = await findSubscription(context, id, author);
+  return changing(id, author, ({ carry }, row) => {
     carry({ entity: SubscriptionEntity, kind: "update", row: { id: row.id, paused } });
-    const connection = found(ConnectionEntity).find((each) => each.id === row.connectionId);
-    return { subscription: subscriptionMessage({ ...row, paused }, connection?.name ?? "") };
+    return { subscription: { ...subscription, paused } };
   });
 }
 
@@ -86,8 +80,17 @@ export async function dryRunSubscription(
   const subscription = required(request.subscription, "subscription");
   const selection = selectionOf(subscription, context.limits);
   await context.turns.catchUp(namespace);
-  const { sample } = await findEventType(context, namespace, subscription.eventType, "subscription.event_type");
+  const { sample, borrowedFrom } = await findEventType(
+    context,
+    namespace,
+    subscription.eventType,
+    "subscription.event_type",
+  );
   const { matched, input, warnings } = matchEvent(selection, request.payload ?? sample);
+  if (borrowedFrom && !request.payload)
+    warnings.push(
+      `the sample is borrowed from ${borrowedFrom}, so a real event may have other fields and values; try one as the payload`,
+    );
   const fault = inputFault(input, context.limits);
   if (!fault) return { matched, input, warnings };
   return { matched, input: undefined, warnings: [...warnings, `the delivery would fail: ${fault}`] };
@@ -98,14 +101,23 @@ export function subscriptionHandlers(context: Context) {
   return {
     createSubscription: {
       roles: ADMINS,
-      handle: async ({ subscription }, call) =>
-        turns.submit(call.namespace, await subscriptionCreation(context, required(subscription, "subscription"), call)),
+      handle(request, call) {
+        const subscription = required(request.subscription, "subscription");
+        return createOnce(context, request.requestId, call, {
+          entity: SubscriptionEntity,
+          command: (requestKey) => subscriptionCreation(context, subscription, call, requestKey),
+          repeat: (earlier) => repeatedSubscription(context, subscription, call, earlier),
+        });
+      },
     },
     listSubscriptions: { roles: READERS, handle: (request, call) => listSubscriptions(context, request, call) },
     setSubscriptionState: {
       roles: ADMINS,
-      handle: ({ subscriptionId, paused }, call) =>
-        turns.submit(call.namespace, subscriptionPausing(subscriptionId, paused, call)),
+      handle: async ({ subscriptionId, paused }, call) =>
+        turns.submit(
+          call.namespace,
+          await subscriptionPausing(context, subscriptionId, required(paused, "paused"), call),
+        ),
     },
     deleteSubscription: {
       roles: ADMINS,

@@ -14,7 +14,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/trigger.proto.
  */
 export const file_caproute_v1_trigger: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSLKAwoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIoUECgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtGaWx0ZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGk0KEUlucHV0TWFwcGluZ0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLmNhcHJvdXRlLnYxLklucHV0U291cmNlOgI4ASJVCgtJbnB1dFNvdXJjZRIRCgdwb2ludGVyGAEgASgJSAASKQoHbGl0ZXJhbBgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZUgAQggKBnNvdXJjZSKJAgoKQ29ubmVjdGlvbhIMCgRuYW1lGAEgASgJEicKCHByb3ZpZGVyGAIgASgOMhUuY2Fwcm91dGUudjEuUHJvdmlkZXISDgoGc2VjcmV0GAMgASgJEhoKEmFsbG93ZWRfcHJpbmNpcGFscxgEIAMoCRIVCg1jb25uZWN0aW9uX2lkGAUgASgJEhQKDHdlYmhvb2tfcGF0aBgGIAEoCRIPCgdwZW5kaW5nGAcgASgIEhEKCXJlcXVlc3RlchgIIAEoCRIWCg5yZXF1ZXN0X3JlYXNvbhgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAinwEKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEi8KDnNhbXBsZV9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCghwcm92aWRlchgEIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEhUKDWZpbHRlcl9maWVsZHMYBSADKAkizQIKCERlbGl2ZXJ5EhMKC2RlbGl2ZXJ5X2lkGAEgASgJEhIKCnRyaWdnZXJfaWQYAiABKAkSLQoHb3V0Y29tZRgDIAEoDjIcLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5T3V0Y29tZRIPCgd0YXNrX2lkGAQgASgJEioKCnRhc2tfc3RhdGUYBSABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFZXJyb3IYBiABKAkSJwoGb3V0cHV0GAcgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIxCg1zY2hlZHVsZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghldmVudF9pZBgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiUwoVQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCghzY2hlZHVsZRgCIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIlMKFkNyZWF0ZVNjaGVkdWxlUmVzcG9uc2USJwoIc2NoZWR1bGUYASABKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIQCgh3YXJuaW5ncxgCIAMoCSJQChRMaXN0U2NoZWR1bGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiWgoVTGlzdFNjaGVkdWxlc1Jlc3BvbnNlEigKCXNjaGVkdWxlcxgBIAMoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJRChdTZXRTY2hlZHVsZVN0YXRlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkSDgoGcGF1c2VkGAMgASgIIkMKGFNldFNjaGVkdWxlU3RhdGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIj8KFURlbGV0ZVNjaGVkdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkiGAoWRGVsZXRlU2NoZWR1bGVSZXNwb25zZSJfChlDcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iXwoaQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USLwoMc3Vic2NyaXB0aW9uGAEgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhAKCHdhcm5pbmdzGAIgAygJIlQKGExpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiZgoZTGlzdFN1YnNjcmlwdGlvbnNSZXNwb25zZRIwCg1zdWJzY3JpcHRpb25zGAEgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJZChtTZXRTdWJzY3JpcHRpb25TdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD3N1YnNjcmlwdGlvbl9pZBgCIAEoCRIOCgZwYXVzZWQYAyABKAgiTwocU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iRwoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIokBChlEcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SKAoHcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QiZwoaRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2USDwoHbWF0Y2hlZBgBIAEoCBImCgVpbnB1dBgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEAoId2FybmluZ3MYAyADKAkiWQoXQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEisKCmNvbm5lY3Rpb24YAiABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIkcKGENyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbiJZChdVcGRhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iRwoYVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlIKFkxpc3RDb25uZWN0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImAKF0xpc3RDb25uZWN0aW9uc1Jlc3BvbnNlEiwKC2Nvbm5lY3Rpb25zGAEgAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRQoXRGVsZXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2Nvbm5lY3Rpb25fbmFtZRgCIAEoCSIaChhEZWxldGVDb25uZWN0aW9uUmVzcG9uc2UiVAoTUHV0RXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKgoKZXZlbnRfdHlwZRgCIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJCChRQdXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlIkEKE0dldEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSJCChRHZXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlImAKFUxpc3RFdmVudFR5cGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiXgoWTGlzdEV2ZW50VHlwZXNSZXNwb25zZRIrCgtldmVudF90eXBlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRAoWRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPZXZlbnRfdHlwZV9uYW1lGAIgASgJIhkKF0RlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlImUKFUxpc3REZWxpdmVyaWVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEgoKdHJpZ2dlcl9pZBgEIAEoCSJcChZMaXN0RGVsaXZlcmllc1Jlc3BvbnNlEikKCmRlbGl2ZXJpZXMYASADKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkqWQoIUHJvdmlkZXISGAoUUFJPVklERVJfVU5TUEVDSUZJRUQQABITCg9QUk9WSURFUl9HSVRIVUIQARIeChpQUk9WSURFUl9TVEFOREFSRF9XRUJIT09LUxACKo8BCg9EZWxpdmVyeU91dGNvbWUSIAocREVMSVZFUllfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh8KG0RFTElWRVJZX09VVENPTUVfRElTUEFUQ0hFRBABEhwKGERFTElWRVJZX09VVENPTUVfU0tJUFBFRBACEhsKF0RFTElWRVJZX09VVENPTUVfRkFJTEVEEAMy5w0KDlRyaWdnZXJTZXJ2aWNlElkKDkNyZWF0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRJbCg1MaXN0U2NoZWR1bGVzEiEuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0U2NoZWR1bGVzUmVzcG9uc2UiA5ACARJfChBTZXRTY2hlZHVsZVN0YXRlEiQuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QaJS5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVzcG9uc2USWQoORGVsZXRlU2NoZWR1bGUSIi5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlc3BvbnNlEmUKEkNyZWF0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRJnChFMaXN0U3Vic2NyaXB0aW9ucxIlLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBomLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2UiA5ACARJrChRTZXRTdWJzY3JpcHRpb25TdGF0ZRIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBopLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVzcG9uc2USZQoSRGVsZXRlU3Vic2NyaXB0aW9uEiYuY2Fwcm91dGUudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBonLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEmoKEkRyeVJ1blN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZSIDkAIBEl8KEENyZWF0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRJfChBVcGRhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USYQoPTGlzdENvbm5lY3Rpb25zEiMuY2Fwcm91dGUudjEuTGlzdENvbm5lY3Rpb25zUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1Jlc3BvbnNlIgOQAgESXwoQRGVsZXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlElMKDFB1dEV2ZW50VHlwZRIgLmNhcHJvdXRlLnYxLlB1dEV2ZW50VHlwZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXNwb25zZRJYCgxHZXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5HZXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVzcG9uc2UiA5ACARJeCg5MaXN0RXZlbnRUeXBlcxIiLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVzcG9uc2UiA5ACARJcCg9EZWxldGVFdmVudFR5cGUSIy5jYXByb3V0ZS52MS5EZWxldGVFdmVudFR5cGVSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVzcG9uc2USXgoOTGlzdERlbGl2ZXJpZXMSIi5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgOQAgFCTwoLY2Fwcm91dGUudjFCDFRyaWdnZXJQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_task, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSLiAwoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmJsb2NrZWRfcmVhc29uGBEgASgJIp0ECgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5ibG9ja2VkX3JlYXNvbhgOIAEoCRotCgtGaWx0ZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGk0KEUlucHV0TWFwcGluZ0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLmNhcHJvdXRlLnYxLklucHV0U291cmNlOgI4ASJVCgtJbnB1dFNvdXJjZRIRCgdwb2ludGVyGAEgASgJSAASKQoHbGl0ZXJhbBgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZUgAQggKBnNvdXJjZSKJAgoKQ29ubmVjdGlvbhIMCgRuYW1lGAEgASgJEicKCHByb3ZpZGVyGAIgASgOMhUuY2Fwcm91dGUudjEuUHJvdmlkZXISDgoGc2VjcmV0GAMgASgJEhoKEmFsbG93ZWRfcHJpbmNpcGFscxgEIAMoCRIVCg1jb25uZWN0aW9uX2lkGAUgASgJEhQKDHdlYmhvb2tfcGF0aBgGIAEoCRIPCgdwZW5kaW5nGAcgASgIEhEKCXJlcXVlc3RlchgIIAEoCRIWCg5yZXF1ZXN0X3JlYXNvbhgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAisQEKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEi8KDnNhbXBsZV9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCghwcm92aWRlchgEIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEhUKDWZpbHRlcl9maWVsZHMYBSADKAkSEAoIYnVpbHRfaW4YBiABKAgi4QIKCERlbGl2ZXJ5EhMKC2RlbGl2ZXJ5X2lkGAEgASgJEhIKCnRyaWdnZXJfaWQYAiABKAkSLQoHb3V0Y29tZRgDIAEoDjIcLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5T3V0Y29tZRIPCgd0YXNrX2lkGAQgASgJEioKCnRhc2tfc3RhdGUYBSABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFZXJyb3IYBiABKAkSJwoGb3V0cHV0GAcgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIxCg1zY2hlZHVsZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghldmVudF9pZBgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEgoKZXZlbnRfdHlwZRgLIAEoCSJnChVDcmVhdGVTY2hlZHVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCHNjaGVkdWxlGAIgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSEgoKcmVxdWVzdF9pZBgDIAEoCSJTChZDcmVhdGVTY2hlZHVsZVJlc3BvbnNlEicKCHNjaGVkdWxlGAEgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSEAoId2FybmluZ3MYAiADKAkiUAoUTGlzdFNjaGVkdWxlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIloKFUxpc3RTY2hlZHVsZXNSZXNwb25zZRIoCglzY2hlZHVsZXMYASADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiYQoXU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3NjaGVkdWxlX2lkGAIgASgJEhMKBnBhdXNlZBgDIAEoCEgAiAEBQgkKB19wYXVzZWQiQwoYU2V0U2NoZWR1bGVTdGF0ZVJlc3BvbnNlEicKCHNjaGVkdWxlGAEgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUiPwoVRGVsZXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtzY2hlZHVsZV9pZBgCIAEoCSIYChZEZWxldGVTY2hlZHVsZVJlc3BvbnNlInMKGUNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEi8KDHN1YnNjcmlwdGlvbhgCIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhISCgpyZXF1ZXN0X2lkGAMgASgJIl8KGkNyZWF0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEi8KDHN1YnNjcmlwdGlvbhgBIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhIQCgh3YXJuaW5ncxgCIAMoCSJUChhMaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImYKGUxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2USMAoNc3Vic2NyaXB0aW9ucxgBIAMoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiaQobU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9zdWJzY3JpcHRpb25faWQYAiABKAkSEwoGcGF1c2VkGAMgASgISACIAQFCCQoHX3BhdXNlZCJPChxTZXRTdWJzY3JpcHRpb25TdGF0ZVJlc3BvbnNlEi8KDHN1YnNjcmlwdGlvbhgBIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbiJHChlEZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9zdWJzY3JpcHRpb25faWQYAiABKAkiHAoaRGVsZXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UiiQEKGURyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEi8KDHN1YnNjcmlwdGlvbhgCIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhIoCgdwYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCJnChpEcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZRIPCgdtYXRjaGVkGAEgASgIEiYKBWlucHV0GAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIQCgh3YXJuaW5ncxgDIAMoCSJZChdDcmVhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iWQoYQ3JlYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uEhAKCHdhcm5pbmdzGAIgAygJInsKF1VwZGF0ZUNvbm5lY3Rpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIrCgpjb25uZWN0aW9uGAIgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIgChhjbGVhcl9hbGxvd2VkX3ByaW5jaXBhbHMYAyABKAgiRwoYVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlIKFkxpc3RDb25uZWN0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImAKF0xpc3RDb25uZWN0aW9uc1Jlc3BvbnNlEiwKC2Nvbm5lY3Rpb25zGAEgAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRQoXRGVsZXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2Nvbm5lY3Rpb25fbmFtZRgCIAEoCSIaChhEZWxldGVDb25uZWN0aW9uUmVzcG9uc2UiVAoTUHV0RXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKgoKZXZlbnRfdHlwZRgCIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJCChRQdXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlIkEKE0dldEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSJCChRHZXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlImAKFUxpc3RFdmVudFR5cGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiXgoWTGlzdEV2ZW50VHlwZXNSZXNwb25zZRIrCgtldmVudF90eXBlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRAoWRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPZXZlbnRfdHlwZV9uYW1lGAIgASgJIhkKF0RlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlImUKFUxpc3REZWxpdmVyaWVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEgoKdHJpZ2dlcl9pZBgEIAEoCSJcChZMaXN0RGVsaXZlcmllc1Jlc3BvbnNlEikKCmRlbGl2ZXJpZXMYASADKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkqWQoIUHJvdmlkZXISGAoUUFJPVklERVJfVU5TUEVDSUZJRUQQABITCg9QUk9WSURFUl9HSVRIVUIQARIeChpQUk9WSURFUl9TVEFOREFSRF9XRUJIT09LUxACKo8BCg9EZWxpdmVyeU91dGNvbWUSIAocREVMSVZFUllfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh8KG0RFTElWRVJZX09VVENPTUVfRElTUEFUQ0hFRBABEhwKGERFTElWRVJZX09VVENPTUVfU0tJUFBFRBACEhsKF0RFTElWRVJZX09VVENPTUVfRkFJTEVEEAMy5w0KDlRyaWdnZXJTZXJ2aWNlElkKDkNyZWF0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRJbCg1MaXN0U2NoZWR1bGVzEiEuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0U2NoZWR1bGVzUmVzcG9uc2UiA5ACARJfChBTZXRTY2hlZHVsZVN0YXRlEiQuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QaJS5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVzcG9uc2USWQoORGVsZXRlU2NoZWR1bGUSIi5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlc3BvbnNlEmUKEkNyZWF0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRJnChFMaXN0U3Vic2NyaXB0aW9ucxIlLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBomLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2UiA5ACARJrChRTZXRTdWJzY3JpcHRpb25TdGF0ZRIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBopLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVzcG9uc2USZQoSRGVsZXRlU3Vic2NyaXB0aW9uEiYuY2Fwcm91dGUudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBonLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEmoKEkRyeVJ1blN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZSIDkAIBEl8KEENyZWF0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRJfChBVcGRhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USYQoPTGlzdENvbm5lY3Rpb25zEiMuY2Fwcm91dGUudjEuTGlzdENvbm5lY3Rpb25zUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1Jlc3BvbnNlIgOQAgESXwoQRGVsZXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlElMKDFB1dEV2ZW50VHlwZRIgLmNhcHJvdXRlLnYxLlB1dEV2ZW50VHlwZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXNwb25zZRJYCgxHZXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5HZXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVzcG9uc2UiA5ACARJeCg5MaXN0RXZlbnRUeXBlcxIiLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVzcG9uc2UiA5ACARJcCg9EZWxldGVFdmVudFR5cGUSIy5jYXByb3V0ZS52MS5EZWxldGVFdmVudFR5cGVSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVzcG9uc2USXgoOTGlzdERlbGl2ZXJpZXMSIi5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgOQAgFCTwoLY2Fwcm91dGUudjFCDFRyaWdnZXJQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_task, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * Dispatches a task at set times. After downtime it fires once, for the latest time that it missed.
@@ -30,15 +30,17 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   scheduleId: string;
 
   /**
-   * Required. Five fields: minute, hour, day of month, month, day of week. Over 512 characters, unreadable, or one that
-   * never fires: INVALID_ARGUMENT.
+   * Required. Five fields: minute, hour, day of month, month, day of week. Each is a list of numbers, names, ranges
+   * and `*`, the last two with an optional step. If neither day field is `*`, a day that matches either fires. Anything
+   * else (`L`, `W`, `#`, `?`, `+`), over 512 characters, or one that never fires: INVALID_ARGUMENT.
    *
    * @generated from field: string cron = 2;
    */
   cron: string;
 
   /**
-   * An IANA zone. Unset means UTC. Unknown: INVALID_ARGUMENT.
+   * An IANA zone with a `/`, such as `Europe/London`, or `UTC` or `GMT`. Unset means UTC. Unknown, or an abbreviation
+   * such as `BST`: INVALID_ARGUMENT.
    *
    * @generated from field: string time_zone = 3;
    */
@@ -59,7 +61,7 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   endTime?: Timestamp | undefined;
 
   /**
-   * What its task is given, as in DispatchRequest.
+   * What its task is given, as in DispatchRequest. Left out for viewers; others get at least an empty object.
    *
    * @generated from field: google.protobuf.Struct input = 6;
    */
@@ -135,6 +137,14 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
    * @generated from field: repeated google.protobuf.Timestamp next_times = 16;
    */
   nextTimes: Timestamp[];
+
+  /**
+   * Read-only. Why each firing would fail: its creator's token is revoked or expired, or its workload is gone. Empty
+   * otherwise. Rules and agents are not looked at: its deliveries tell of those.
+   *
+   * @generated from field: string blocked_reason = 17;
+   */
+  blockedReason: string;
 };
 
 /**
@@ -158,8 +168,8 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
   subscriptionId: string;
 
   /**
-   * Required. The connection's name. Unknown, or not allowed to the principal: NOT_FOUND. Only a request so far:
-   * FAILED_PRECONDITION.
+   * Required. The connection's name or its id; replies give the name. Unknown, or not allowed to the principal:
+   * NOT_FOUND. Only a request so far: FAILED_PRECONDITION.
    *
    * @generated from field: string connection = 2;
    */
@@ -173,8 +183,10 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
   eventType: string;
 
   /**
-   * JSON Pointers into the payload, each with a `*` pattern that its value must match in any case. Unset means every
-   * event. Over 32, or a pattern over 255 characters: INVALID_ARGUMENT.
+   * JSON Pointers into the payload, each with a `*` pattern that its value must match in any case. An array that a
+   * pointer gives no index for matches if any element does. A webhook's integer beyond 2^53 - 1 either way is a string
+   * of its digits, here and in the input. Unset means every event. Over 32, or a pattern over 255 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: map<string, string> filter = 4;
    */
@@ -182,7 +194,7 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
 
   /**
    * The keys of the task's input. Unset means the whole payload under `event`. Over 64, or a key over 255 characters:
-   * INVALID_ARGUMENT.
+   * INVALID_ARGUMENT. Viewers get the keys and the pointers, and an InputSource with nothing set for each literal.
    *
    * @generated from field: map<string, caproute.v1.InputSource> input_mapping = 5;
    */
@@ -244,6 +256,13 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
    * @generated from field: google.protobuf.Timestamp create_time = 13;
    */
   createTime?: Timestamp | undefined;
+
+  /**
+   * Read-only. Why each firing would fail: as in Schedule, or its connection is no longer allowed to its principal.
+   *
+   * @generated from field: string blocked_reason = 14;
+   */
+  blockedReason: string;
 };
 
 /**
@@ -266,8 +285,8 @@ export type InputSource = Message<"caproute.v1.InputSource"> & {
    */
   source: {
     /**
-     * A JSON Pointer into the payload. One that finds nothing gives null. Required without a `literal`. Malformed:
-     * INVALID_ARGUMENT.
+     * A JSON Pointer into the payload. One that finds nothing gives null, as does one that goes into an array without
+     * an index, unlike a filter's. Required without a `literal`. Malformed: INVALID_ARGUMENT.
      *
      * @generated from field: string pointer = 1;
      */
@@ -276,6 +295,7 @@ export type InputSource = Message<"caproute.v1.InputSource"> & {
   } | {
     /**
      * A fixed value. Required without a `pointer`. Over 256 KiB as JSON with the mapping's others: INVALID_ARGUMENT.
+     * Left out for viewers.
      *
      * @generated from field: google.protobuf.Value literal = 2;
      */
@@ -320,8 +340,8 @@ export type Connection = Message<"caproute.v1.Connection"> & {
   secret: string;
 
   /**
-   * Patterns of the principals whose subscriptions may use it. Unset means only admins' own. Over 256:
-   * INVALID_ARGUMENT.
+   * Patterns of the principals whose subscriptions may use it. Unset means only admins' own, or in an update no
+   * change. Over 256: INVALID_ARGUMENT.
    *
    * @generated from field: repeated string allowed_principals = 4;
    */
@@ -384,8 +404,8 @@ export const ConnectionSchema: GenMessage<Connection> = /*@__PURE__*/
  */
 export type EventType = Message<"caproute.v1.EventType"> & {
   /**
-   * GitHub's are `github.<event>` or `github.<event>.<action>`. Required. Case is ignored. Over 128 characters, or with
-   * a `*`: INVALID_ARGUMENT.
+   * GitHub's are `github.<event>` or `github.<event>.<action>`. Required. Case is ignored. Over 128 characters, with a
+   * `*`, or `github.` in another form: INVALID_ARGUMENT.
    *
    * @generated from field: string name = 1;
    */
@@ -406,7 +426,7 @@ export type EventType = Message<"caproute.v1.EventType"> & {
   samplePayload?: JsonObject | undefined;
 
   /**
-   * Read-only. STANDARD_WEBHOOKS for the operator's own.
+   * Read-only. GITHUB if its name starts with `github.`, else STANDARD_WEBHOOKS.
    *
    * @generated from field: caproute.v1.Provider provider = 4;
    */
@@ -418,6 +438,13 @@ export type EventType = Message<"caproute.v1.EventType"> & {
    * @generated from field: repeated string filter_fields = 5;
    */
   filterFields: string[];
+
+  /**
+   * Read-only. False for the operator's own.
+   *
+   * @generated from field: bool built_in = 6;
+   */
+  builtIn: boolean;
 };
 
 /**
@@ -502,6 +529,13 @@ export type Delivery = Message<"caproute.v1.Delivery"> & {
    * @generated from field: google.protobuf.Timestamp create_time = 10;
    */
   createTime?: Timestamp | undefined;
+
+  /**
+   * For a subscription: the event type that it was subscribed to.
+   *
+   * @generated from field: string event_type = 11;
+   */
+  eventType: string;
 };
 
 /**
@@ -530,6 +564,15 @@ export type CreateScheduleRequest = Message<"caproute.v1.CreateScheduleRequest">
    * @generated from field: caproute.v1.Schedule schedule = 2;
    */
   schedule?: Schedule | undefined;
+
+  /**
+   * Makes a retry safe. While the schedule exists, the same id from the same creator returns it as it stands, without
+   * warnings; ALREADY_EXISTS if a field other than `paused` differs. Unset means that every call is new. Over 4,096
+   * characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
 };
 
 /**
@@ -651,11 +694,11 @@ export type SetScheduleStateRequest = Message<"caproute.v1.SetScheduleStateReque
   scheduleId: string;
 
   /**
-   * True pauses it. Unset means false, which resumes it.
+   * True pauses it, and false resumes it. Required, else INVALID_ARGUMENT.
    *
-   * @generated from field: bool paused = 3;
+   * @generated from field: optional bool paused = 3;
    */
-  paused: boolean;
+  paused?: boolean | undefined;
 };
 
 /**
@@ -748,6 +791,13 @@ export type CreateSubscriptionRequest = Message<"caproute.v1.CreateSubscriptionR
    * @generated from field: caproute.v1.Subscription subscription = 2;
    */
   subscription?: Subscription | undefined;
+
+  /**
+   * Makes a retry safe, as in CreateScheduleRequest.
+   *
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
 };
 
 /**
@@ -869,11 +919,11 @@ export type SetSubscriptionStateRequest = Message<"caproute.v1.SetSubscriptionSt
   subscriptionId: string;
 
   /**
-   * True pauses it. Unset means false, which resumes it.
+   * True pauses it, and false resumes it. Required, else INVALID_ARGUMENT.
    *
-   * @generated from field: bool paused = 3;
+   * @generated from field: optional bool paused = 3;
    */
-  paused: boolean;
+  paused?: boolean | undefined;
 };
 
 /**
@@ -1003,7 +1053,7 @@ export type DryRunSubscriptionResponse = Message<"caproute.v1.DryRunSubscription
   input?: JsonObject | undefined;
 
   /**
-   * Each filter entry that does not match, and each pointer that finds nothing.
+   * Each filter entry that does not match, each pointer that finds nothing, and whether the sample is another action's.
    *
    * @generated from field: repeated string warnings = 3;
    */
@@ -1057,6 +1107,13 @@ export type CreateConnectionResponse = Message<"caproute.v1.CreateConnectionResp
    * @generated from field: caproute.v1.Connection connection = 1;
    */
   connection?: Connection | undefined;
+
+  /**
+   * Says so if the agent that asked for it is not allowed to use it.
+   *
+   * @generated from field: repeated string warnings = 2;
+   */
+  warnings: string[];
 };
 
 /**
@@ -1085,6 +1142,14 @@ export type UpdateConnectionRequest = Message<"caproute.v1.UpdateConnectionReque
    * @generated from field: caproute.v1.Connection connection = 2;
    */
   connection?: Connection | undefined;
+
+  /**
+   * Empties `allowed_principals`, which leaves the connection to admins' own subscriptions. Unset means false. With
+   * `connection.allowed_principals`: INVALID_ARGUMENT.
+   *
+   * @generated from field: bool clear_allowed_principals = 3;
+   */
+  clearAllowedPrincipals: boolean;
 };
 
 /**
@@ -1585,7 +1650,7 @@ export const DeliveryOutcomeSchema: GenEnum<DeliveryOutcome> = /*@__PURE__*/
 export const TriggerService: GenService<{
   /**
    * Adds a schedule. It runs as its creator, whose token and rules are checked at each firing. RESOURCE_EXHAUSTED if
-   * the namespace has 1,000.
+   * the namespace has 1,000. A call that fails with UNAVAILABLE may have committed: retry with the same `request_id`.
    *
    * @generated from rpc caproute.v1.TriggerService.CreateSchedule
    */
@@ -1626,7 +1691,8 @@ export const TriggerService: GenService<{
   },
   /**
    * Adds a subscription. It runs as its creator, whose token and rules are checked at each firing. RESOURCE_EXHAUSTED
-   * if the namespace has 1,000.
+   * if the namespace has 1,000. A call that fails with UNAVAILABLE may have committed: retry with the same
+   * `request_id`.
    *
    * @generated from rpc caproute.v1.TriggerService.CreateSubscription
    */
@@ -1687,8 +1753,8 @@ export const TriggerService: GenService<{
     output: typeof CreateConnectionResponseSchema;
   },
   /**
-   * Replaces a connection's `allowed_principals`, and its secret if one is given. NOT_FOUND for an unknown name.
-   * FAILED_PRECONDITION for one that is only a request.
+   * Replaces a connection's secret or `allowed_principals`. What is unset stays as it is. NOT_FOUND for an unknown
+   * name. FAILED_PRECONDITION for one that is only a request.
    *
    * @generated from rpc caproute.v1.TriggerService.UpdateConnection
    */
@@ -1718,7 +1784,8 @@ export const TriggerService: GenService<{
     output: typeof DeleteConnectionResponseSchema;
   },
   /**
-   * Creates or replaces one of the operator's own event types. ALREADY_EXISTS for the name of a built-in one.
+   * Creates or replaces one of the operator's own event types, which may be one of GitHub's that is not built in.
+   * ALREADY_EXISTS for the name of a built-in one. If a later release builds its name in, it stays until it is deleted.
    *
    * @generated from rpc caproute.v1.TriggerService.PutEventType
    */
@@ -1748,8 +1815,8 @@ export const TriggerService: GenService<{
     output: typeof ListEventTypesResponseSchema;
   },
   /**
-   * Removes one of the operator's own event types. FAILED_PRECONDITION while subscriptions use it. INVALID_ARGUMENT for
-   * a built-in one.
+   * Removes one of the operator's own event types. FAILED_PRECONDITION while subscriptions use it, unless a built-in
+   * one takes its place. INVALID_ARGUMENT for a built-in one.
    *
    * @generated from rpc caproute.v1.TriggerService.DeleteEventType
    */

@@ -1,0 +1,25 @@
+import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Context } from "../../context.js";
+import { readBlocks } from "../blocked.js";
+import { shutOutReason } from "../connections/connection.js";
+import { ConnectionEntity } from "../connections/entities.js";
+import type { SubscriptionRow } from "../entities.js";
+import type { Author } from "../trigger.js";
+import { subscriptionMessage } from "./message.js";
+
+/** Reads what these subscriptions depend on. The answer makes the message of one of them. */
+export async function readMessages(
+  context: Context,
+  { namespace, caller }: Author,
+  rows: readonly SubscriptionRow[],
+): Promise<(row: SubscriptionRow) => Subscription> {
+  const blockOf = await readBlocks(context, namespace, rows);
+  const where = { namespace, id: rows.map(({ connectionId }) => connectionId) };
+  const found = await context.database.orm.em.fork().find(ConnectionEntity, where);
+  const connections = new Map(found.map((connection) => [connection.id, connection]));
+  return (row) => {
+    const connection = connections.get(row.connectionId);
+    const blockedReason = blockOf(row) || (connection ? shutOutReason(connection, row) : "");
+    return subscriptionMessage(row, caller, { connection: connection?.name ?? "", blockedReason });
+  };
+}
