@@ -991,7 +991,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.Schedule.creator": "Read-only. Who created it.",
   "caproute.v1.Schedule.create_time": "Read-only. When it was created.",
   "caproute.v1.Schedule.next_times": "Read-only. Its next five firing times; none while it is paused or once it has ended.",
-  "caproute.v1.Schedule.blocked_reason": "Read-only. Why each firing would fail: its creator's token is revoked or expired, or its workload is gone. Empty otherwise. Rules and agents are not looked at: its deliveries tell of those.",
+  "caproute.v1.Schedule.blocked_reason": "Read-only. Why each firing would fail: its creator's token is revoked or expired. Empty otherwise. Rules and agents are not looked at: its deliveries tell of those.",
   "caproute.v1.Subscription": "Dispatches a task for each event of one type, from one connection, that passes a filter.",
   "caproute.v1.Subscription.subscription_id": "Read-only. Its id.",
   "caproute.v1.Subscription.connection": "Required. The connection's name or its id; replies give the name. Unknown, or not allowed to the principal: NOT_FOUND. Only a request so far: FAILED_PRECONDITION.",

@@ -148,8 +148,7 @@ withPostgres("a schedule runs a JOB workload, and its delivery ends with the tas
 
 withPostgres("a retry returns the schedule that it made, for as long as that exists", async () => {
   const { server, fleet } = await start();
-  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "nightly" } });
-  const usual = { cron: YEARLY.cron, workloadId: workload?.workloadId, input: { a: 1, b: 2 } };
+  const usual = { ...YEARLY, input: { a: 1, b: 2 } };
   const send = async (fields: object = {}, { triggers }: Clients = fleet) =>
     (await triggers.createSchedule({ requestId: "one", schedule: { ...usual, ...fields } })).schedule;
   const racing = await Promise.all([send(), send(), send({ input: { b: 2, a: 1 } })]);
@@ -161,10 +160,9 @@ withPostgres("a retry returns the schedule that it made, for as long as that exi
 
   await create(fleet);
   await fleet.triggers.setScheduleState({ scheduleId, paused: true });
-  await fleet.catalog.deleteWorkload({ workloadId: usual.workloadId });
-  expect(await send()).toMatchObject({ scheduleId, paused: true, blockedReason: expect.stringContaining("is gone") });
+  expect(await send()).toMatchObject({ scheduleId, paused: true });
   await fleet.triggers.deleteSchedule({ scheduleId });
-  expect((await send({ ...YEARLY, workloadId: "" }))?.scheduleId).not.toBe(scheduleId);
+  expect((await send())?.scheduleId).not.toBe(scheduleId);
 });
 
 withPostgres("a viewer is shown no input, and no literal of a mapping", async () => {

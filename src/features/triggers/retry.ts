@@ -41,7 +41,7 @@ export async function createOnce<Row extends { readonly requestKey: string | nul
       },
     });
   } catch (error) {
-    // Any refusal may be of a retry: what the first call needed, such as its workload, may be gone by now.
+    // Any refusal may be of a retry: the first call may have taken the last place, or its end time may have passed.
     const earlier =
       isVerdict(error) && (await database.orm.em.fork().findOne(entity, { requestKey } as FilterQuery<Row>));
     if (!earlier) throw error;

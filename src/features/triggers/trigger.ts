@@ -8,8 +8,10 @@ import { agentNotFound } from "../../core/routing/route.js";
 import { groupsTaking } from "../../core/routing/takers.js";
 import { quote } from "../../core/words.js";
 import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
+import type { Lookup, Turn } from "../../turn/command.js";
 import { type Caller, groupOf, isRestricted } from "../caller.js";
-import { findWorkload } from "../catalog/workload.js";
+import { WorkloadEntity } from "../catalog/entities.js";
+import { existingWorkload, findWorkload } from "../catalog/workload.js";
 import type { Context } from "../context.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../fields.js";
 import type { Call } from "../service.js";
@@ -60,6 +62,15 @@ export async function routeOf(context: Context, trigger: NewTrigger, { namespace
     forTask: true,
     restricted: isRestricted(caller) || undefined,
   };
+}
+
+export function workloadLookup({ workloadId }: NewTrigger): Lookup {
+  return { entity: WorkloadEntity, by: { property: "id", values: workloadId ? [workloadId] : [] } };
+}
+
+/** Refuses a workload that was deleted since `routeOf` read it. Once the trigger is stored, it cannot be. */
+export function checkWorkload({ found }: Pick<Turn, "found">, { workloadId }: NewTrigger): void {
+  if (workloadId) existingWorkload(found(WorkloadEntity)[0], workloadId);
 }
 
 /** Refuses an operator's pin that is no group, and warns if nobody could take the task. */

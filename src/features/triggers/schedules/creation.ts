@@ -7,7 +7,7 @@ import { payloadText, weightOf } from "../../tasks/payload.js";
 import { readBlocks } from "../blocked.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
 import { checkSameTrigger } from "../retry.js";
-import { type Author, checkDestination, newTrigger, routeOf } from "../trigger.js";
+import { type Author, checkDestination, checkWorkload, newTrigger, routeOf, workloadLookup } from "../trigger.js";
 import { type ScheduleMessage, scheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
 import { type Timing, timetableOf } from "./timetable.js";
 
@@ -79,9 +79,10 @@ export async function scheduleCreation(
   return {
     alone: true,
     weight: weightOf(fields.input),
-    lookups: () => [{ entity: ScheduleEntity }],
+    lookups: () => [{ entity: ScheduleEntity }, workloadLookup(fields)],
     run({ draft, found, carry }) {
       const first = firstTime(fields, draft.now);
+      checkWorkload({ found }, fields);
       checkRoom(context, found(ScheduleEntity).length);
       const warnings = checkDestination(draft.fleet, route, "schedule");
       const nextTime = fields.paused ? null : first;
@@ -115,6 +116,6 @@ export async function repeatedSchedule(
     input: [JSON.parse(asked.input), JSON.parse(earlier.input)],
     allow_overlap: [asked.allowOverlap, earlier.allowOverlap],
   });
-  const blockOf = await readBlocks(context, author.namespace, [earlier]);
+  const blockOf = await readBlocks(context, [earlier]);
   return { schedule: scheduleMessage(earlier, author.caller, blockOf(earlier)), warnings: [] };
 }

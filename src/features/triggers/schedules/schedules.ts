@@ -33,7 +33,7 @@ export async function listSchedules(
     filters: [ownedBy(author)],
   } as const;
   const { items, nextPageToken } = await storedPage(context, ScheduleEntity, listing);
-  const blockOf = await readBlocks(context, namespace, items);
+  const blockOf = await readBlocks(context, items);
   return { schedules: items.map((row) => scheduleMessage(row, caller, blockOf(row))), nextPageToken };
 }
 
@@ -43,7 +43,7 @@ export async function findSchedule(context: Context, text: string, author: Autho
   await context.turns.catchUp(namespace);
   const stored = await context.database.orm.em.fork().findOne(ScheduleEntity, { namespace, id });
   const row = ownTrigger(stored, id, ID_FIELD, author);
-  const blockOf = await readBlocks(context, namespace, [row]);
+  const blockOf = await readBlocks(context, [row]);
   return scheduleMessage(row, caller, blockOf(row));
 }
 

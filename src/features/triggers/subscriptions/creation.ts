@@ -9,7 +9,7 @@ import { ConnectionEntity } from "../connections/entities.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { EventTypeEntity } from "../events/event-type.js";
 import { checkSameTrigger } from "../retry.js";
-import { type Author, checkDestination, newTrigger, routeOf } from "../trigger.js";
+import { type Author, checkDestination, checkWorkload, newTrigger, routeOf, workloadLookup } from "../trigger.js";
 import { selectionOf, subscriptionMessage } from "./message.js";
 import { connectionOf, sourceOf } from "./source.js";
 import { readMessages } from "./stored.js";
@@ -38,6 +38,7 @@ export async function subscriptionCreation(
       connectionLookup("name", source.connection),
       connectionLookup("id", source.connection),
       { entity: SubscriptionEntity },
+      workloadLookup(trigger),
       { entity: EventTypeEntity, by: { property: "name", values: [eventType.name] } },
     ],
     run({ draft, found, carry }) {
@@ -47,6 +48,7 @@ export async function subscriptionCreation(
           "EVENT_TYPE_NOT_FOUND",
           `event type ${quote(eventType.name)} has just been deleted; put it again`,
         );
+      checkWorkload({ found }, trigger);
       const most = limits.subscriptionsPerNamespace;
       if (found(SubscriptionEntity).length >= most)
         throw new Rejection(

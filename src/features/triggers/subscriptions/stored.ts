@@ -13,7 +13,7 @@ export async function readMessages(
   { namespace, caller }: Author,
   rows: readonly SubscriptionRow[],
 ): Promise<(row: SubscriptionRow) => Subscription> {
-  const blockOf = await readBlocks(context, namespace, rows);
+  const blockOf = await readBlocks(context, rows);
   const where = { namespace, id: rows.map(({ connectionId }) => connectionId) };
   const found = await context.database.orm.em.fork().find(ConnectionEntity, where);
   const connections = new Map(found.map((connection) => [connection.id, connection]));

@@ -139,8 +139,8 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   nextTimes: Timestamp[];
 
   /**
-   * Read-only. Why each firing would fail: its creator's token is revoked or expired, or its workload is gone. Empty
-   * otherwise. Rules and agents are not looked at: its deliveries tell of those.
+   * Read-only. Why each firing would fail: its creator's token is revoked or expired. Empty otherwise. Rules and
+   * agents are not looked at: its deliveries tell of those.
    *
    * @generated from field: string blocked_reason = 17;
    */
