@@ -8,8 +8,10 @@ import { agentNotFound } from "../../core/routing/route.js";
 import { groupsTaking } from "../../core/routing/takers.js";
 import { quote } from "../../core/words.js";
 import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
+import type { Lookup, Turn } from "../../turn/command.js";
 import { type Caller, groupOf, isRestricted } from "../caller.js";
-import { findWorkload } from "../catalog/workload.js";
+import { WorkloadEntity } from "../catalog/entities.js";
+import { existingWorkload, findWorkload } from "../catalog/workload.js";
 import type { Context } from "../context.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../fields.js";
 import type { Call } from "../service.js";
@@ -24,7 +26,7 @@ export type TriggerFields = Pick<
   "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
 >;
 
-export type NewTrigger = Omit<TriggerRow, "id" | "createTime">;
+export type NewTrigger = Omit<TriggerRow, "id" | "requestKey" | "createTime">;
 
 /** Checks the shared fields. An agent's trigger goes to its own group, on its own authority, whatever they say. */
 export function newTrigger(fields: TriggerFields, field: string, caller: Caller): NewTrigger {
@@ -62,6 +64,15 @@ export async function routeOf(context: Context, trigger: NewTrigger, { namespace
   };
 }
 
+export function workloadLookup({ workloadId }: NewTrigger): Lookup {
+  return { entity: WorkloadEntity, by: { property: "id", values: workloadId ? [workloadId] : [] } };
+}
+
+/** Refuses a workload that was deleted since `routeOf` read it. Once the trigger is stored, it cannot be. */
+export function checkWorkload({ found }: Pick<Turn, "found">, { workloadId }: NewTrigger): void {
+  if (workloadId) existingWorkload(found(WorkloadEntity)[0], workloadId);
+}
+
 /** Refuses an operator's pin that is no group, and warns if nobody could take the task. */
 export function checkDestination(fleet: Fleet, route: Route, field: string): string[] {
   const { pin } = route;
@@ -77,8 +88,13 @@ export function checkDestination(fleet: Fleet, route: Route, field: string): str
 }
 
 /** The condition that keeps an agent to its own triggers and deliveries. */
-export function ownedBy({ namespace, caller }: Author): { namespace: string; creator?: string } {
-  return isRestricted(caller) ? { namespace, creator: caller.principal } : { namespace };
+export function ownedBy({ caller }: Author): { creator?: string } {
+  return isRestricted(caller) ? { creator: caller.principal } : {};
+}
+
+/** Whether it may read what tasks are given and what they return. */
+export function seesPayloads({ role }: Caller): boolean {
+  return role !== "VIEWER";
 }
 
 /** The trigger, if it exists and is the author's to see. */
