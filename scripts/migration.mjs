@@ -1,6 +1,5 @@
-// Writes a migration from the entities. It needs no database server.
-//   npm run migration               rewrites the initial migration, while no release depends on it
-//   npm run migration -- add-labels adds a migration with what the entities have gained since the last one
+// `npm run migration -- add-labels` adds a migration with what the entities have gained since the last one.
+// It needs no database server.
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
@@ -9,7 +8,7 @@ import { join } from "node:path";
 import { pino } from "pino";
 
 const log = pino({ level: "silent" });
-const [title] = process.argv.slice(2);
+const [title = ""] = process.argv.slice(2);
 const listFiles = () =>
   readdirSync("migrations")
     .filter((file) => /^\d{4}-.*\.ts$/.test(file))
@@ -18,12 +17,6 @@ const listFiles = () =>
 function fail(message) {
   console.error(message);
   process.exit(1);
-}
-
-async function wholeSchema(entities) {
-  const { createOrm } = await import("../dist/src/db/orm.js");
-  const orm = await createOrm({ socketDir: "unused" }, entities, log);
-  return orm.schema.getCreateSchemaSQL({ wrap: false }).finally(() => orm.close());
 }
 
 async function difference(entities) {
@@ -44,7 +37,7 @@ function writeMigration(stem, sql) {
     .replaceAll(" stored primary key ", " stored ")
     .split(/;\s*(?:\n|$)/)
     .filter((statement) => statement.trim() !== "");
-  // With its content in its name, a rewritten migration is refused by a database that ran the earlier text.
+  // With its content in its name, a migration that was redone is refused by a database that ran the earlier text.
   const name = `${stem}-${createHash("sha256").update(sql).digest("hex").slice(0, 8)}`;
   writeFileSync(
     `migrations/${stem}.ts`,
@@ -75,15 +68,17 @@ export const migrationsList = [${files.map(alias).join(", ")}];
   );
 }
 
-if (title === undefined && listFiles().length > 1) fail("name the new migration: npm run migration -- NAME");
-if (title !== undefined && !/^[a-z0-9-]+$/.test(title)) fail("a migration's name is lower-case words and hyphens");
+if (!/^[a-z0-9-]+$/.test(title))
+  fail("name the migration in lower-case words and hyphens: npm run migration -- add-labels");
 
+// The file of a migration that is being redone may have been deleted.
+writeIndex();
 // Code that uses a new entity may not type-check yet, and tsc emits all the same.
 spawnSync("tsc");
 const { ENTITIES } = await import("../dist/src/features/entities.js");
-const sql = title === undefined ? await wholeSchema(ENTITIES) : await difference(ENTITIES);
+const sql = await difference(ENTITIES);
 if (sql.trim() === "") fail("the migrations already match the entities");
-const stem = title === undefined ? "0001-initial" : `${String(listFiles().length + 1).padStart(4, "0")}-${title}`;
+const stem = `${String(listFiles().length + 1).padStart(4, "0")}-${title}`;
 writeMigration(stem, sql);
 writeIndex();
 execFileSync("biome", ["check", "--write", "migrations"]);

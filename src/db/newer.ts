@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { rest } from "../rest.js";
 import type { Database } from "./database.js";
 import { APPLIED, laterMigration } from "./migrate.js";
 
@@ -9,7 +9,7 @@ const CHECK_MS = 500;
  * aborts. A replica that went on could pass over what it does not know, such as a new condition of a rule.
  */
 export async function whenOutdated(database: Database, signal: AbortSignal): Promise<string | undefined> {
-  while (await sleep(CHECK_MS, true, { signal }).catch(() => false)) {
+  while (await rest(CHECK_MS, signal)) {
     // The pulse reports a database that is away.
     const results = await database.withSession((session) => session.run(APPLIED)).catch(() => []);
     const reason = laterMigration(results);

@@ -1,3 +1,4 @@
+import type { DescEnum } from "@bufbuild/protobuf";
 import { type Duration, type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { fold } from "../core/capability/normalise.js";
 import { invalid } from "../core/rejection.js";
@@ -53,16 +54,19 @@ export function idOf(text: string, field: string): string {
   return boundedText(required(text.trim() || undefined, field), field, 255);
 }
 
-/** The name of an enum's value, which must be set and known. */
-export function enumName<Name extends string>(
-  values: Record<Name, number>,
-  value: number,
-  field: string,
-): Exclude<Name, "UNSPECIFIED"> {
-  const names = Object.keys(values).filter((name) => /^[A-Z]/.test(name) && name !== "UNSPECIFIED") as Name[];
-  const name = names.find((candidate) => values[candidate] === value);
-  if (!name) throw invalid(field, `is ${value === 0 ? "unset" : value}; give one of ${names.join(", ")}`);
-  return name as Exclude<Name, "UNSPECIFIED">;
+type EnumName<Enum> = Exclude<keyof Enum & string, "UNSPECIFIED">;
+
+/** The short name of an enum's value, which must be set and known. `Enum` is the type of the generated enum. */
+export function enumName<Enum>(schema: DescEnum, value: number, field: string): EnumName<Enum> {
+  const known = value === 0 ? undefined : schema.value[value];
+  if (known) return known.localName as EnumName<Enum>;
+  const names = schema.values.slice(1).map(({ name }) => name);
+  throw invalid(field, `is ${value === 0 ? "unset" : value}; give one of ${names.join(", ")}`);
+}
+
+/** The same for a filter, which may be unset. */
+export function enumFilter<Enum>(schema: DescEnum, value: number, field: string): EnumName<Enum> | undefined {
+  return value === 0 ? undefined : enumName<Enum>(schema, value, field);
 }
 
 /** Applies `read` to text that is set. */

@@ -773,7 +773,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.DecideApprovalRequest": "The request of DecideApproval.",
   "caproute.v1.DecideApprovalRequest.namespace": "Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.",
   "caproute.v1.DecideApprovalRequest.approval_id": "The approval. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.",
-  "caproute.v1.DecideApprovalRequest.approve": "True approves it, and false denies it. Required, else INVALID_ARGUMENT.",
+  "caproute.v1.DecideApprovalRequest.approve": "True approves it. Unset means false, which denies it.",
   "caproute.v1.DecideApprovalRequest.comment": "A word for the agent. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.",
   "caproute.v1.DecideApprovalResponse": "The response of DecideApproval.",
   "caproute.v1.DecideApprovalResponse.approval": "The approval, with its result if it has run.",

@@ -174,7 +174,6 @@ test("a bad call asks nobody, pending calls are bounded, and a denial frees a pl
   const ask = (description: string) => own.ask("create_schedule", { ...YEARLY, description });
   const [{ approval_id }] = await Promise.all([ask("a"), ask("b"), ask("c")]);
   await expect(ask("d")).rejects.toThrow("APPROVAL_LIMIT");
-  await expect(admin.approvals.decideApproval({ approvalId: approval_id })).rejects.toThrow("approve is missing");
   await admin.approvals.decideApproval({ approvalId: approval_id, approve: false, comment: "no" });
   expect(await own.call("get_approval", { approval_id })).toMatchObject({
     approval: { state: "APPROVAL_STATE_DENIED", comment: "no" },

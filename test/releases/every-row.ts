@@ -117,6 +117,7 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   } as const;
   await triggers.createSubscription({
     subscription: { ...source, workloadId, inputMapping, filter: { "/issue/title": "*" } },
+    requestId: "titles",
   });
   const revoked = await issue(server, admin, { role: Role.ADMIN });
   await revoked.triggers.createSubscription({ subscription: { ...source, requiredCapabilities: ["job:orphan"] } });
@@ -137,7 +138,7 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
     input: { text: AWKWARD },
     description: AWKWARD,
   };
-  const scheduleId = (await triggers.createSchedule({ schedule: yearly })).schedule?.scheduleId;
+  const scheduleId = (await triggers.createSchedule({ schedule: yearly, requestId: "yearly" })).schedule?.scheduleId;
   // The second firing is skipped, because the first one's task still runs.
   for (const firings of [1, 2]) {
     await query(server.databaseUrl ?? "", "update schedule set next_time = date_trunc('second', now()) where id = $1", [
@@ -164,7 +165,7 @@ async function putApprovals(server: TestServer, admin: Fleet): Promise<string> {
   await approved("create_subscription", { ...source, required_capabilities: ["job:order"] });
   await approved("test_subscription", source);
   const { approval_id: denied } = await ask("create_schedule", schedule("denied"));
-  await admin.approvals.decideApproval({ approvalId: denied, comment: AWKWARD });
+  await admin.approvals.decideApproval({ approvalId: denied, approve: false, comment: AWKWARD });
   await ask("create_schedule", schedule("expired"));
   const other = await openBuilder(server, admin, "planner");
   const { approval_id: failed } = await other.ask("create_schedule", schedule("failed"));

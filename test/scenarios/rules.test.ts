@@ -167,3 +167,8 @@ scenario("allow_all does not replace a rule that only shares its name", async ({
   await expectFailure(fleet.admin.putNamespace({ allowAll: true }), Code.AlreadyExists, "allow_all");
   expect((await fleet.policy.listRules({})).rules).toMatchObject([{ effect: Effect.DENY }]);
 });
+
+scenario("a missing effect is answered with the values that JSON takes", async ({ fleet }) => {
+  const rule = { ...RULE, effect: Effect.UNSPECIFIED };
+  await expectInvalid(fleet.policy.putRule({ rule }), "rule.effect is unset; give one of EFFECT_ALLOW, EFFECT_DENY");
+});

@@ -4,7 +4,7 @@ import { deleteAgent, type Switches, setAgentState, transferAgent } from "../../
 import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import { compareText, countOf } from "../../core/words.js";
-import { AgentSchema, type AgentService, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
+import { AgentSchema, type AgentService, type AgentSource, AgentSourceSchema } from "../../gen/caproute/v1/agent_pb.js";
 import type { Context } from "../context.js";
 import { enumName, ifSet, queryOf, required } from "../fields.js";
 import { fitting } from "../page-bytes.js";
@@ -107,7 +107,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
-        const source = enumName(AgentSource, request.source, "source");
+        const source = enumName<typeof AgentSource>(AgentSourceSchema, request.source, "source");
         return turns.submit(namespace, {
           actor: caller.principal,
           run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source)) }),

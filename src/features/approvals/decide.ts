@@ -3,7 +3,7 @@ import { quote } from "../../core/words.js";
 import type { DecideApprovalRequest } from "../../gen/caproute/v1/approval_pb.js";
 import type { Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
-import { boundedText, idOf, required } from "../fields.js";
+import { boundedText, idOf } from "../fields.js";
 import type { Call } from "../service.js";
 import { approvalLookup, approvalNotFound, asOf } from "./approval.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";
@@ -45,7 +45,7 @@ export async function decide(context: Context, request: DecideApprovalRequest, c
     });
   }
 
-  if (!required(request.approve, "approve")) return inTurn((turn) => record(turn, { state: "DENIED" }));
+  if (!request.approve) return inTurn((turn) => record(turn, { state: "DENIED" }));
   const row = await inTurn((turn) => pendingIn(turn, id));
   try {
     const { effect } = await planAgain(context, namespace, row);

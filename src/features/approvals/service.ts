@@ -1,7 +1,7 @@
 import { databaseNow } from "../../db/now.js";
-import { ApprovalService, ApprovalState } from "../../gen/caproute/v1/approval_pb.js";
+import { ApprovalService, type ApprovalState, ApprovalStateSchema } from "../../gen/caproute/v1/approval_pb.js";
 import type { Context } from "../context.js";
-import { enumName } from "../fields.js";
+import { enumFilter } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, implement, READERS, type Rpc } from "../service.js";
 import { storedPage } from "../stored-page.js";
@@ -23,7 +23,7 @@ export function approvalService(context: Context): Rpc[] {
       roles: READERS,
       async handle(request, { namespace, caller }) {
         const pager = pagerOf(request, "approvals");
-        const state = request.state ? enumName(ApprovalState, request.state, "state") : undefined;
+        const state = enumFilter<typeof ApprovalState>(ApprovalStateSchema, request.state, "state");
         const now = await databaseNow(context.database);
         const listing = { namespace, pager, first: "newest", filters: state ? [inState(state, now)] : [] } as const;
         const { items, nextPageToken } = await storedPage(context, ApprovalEntity, listing);

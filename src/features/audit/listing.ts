@@ -5,14 +5,15 @@ import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { literal, toMillis } from "../../db/sql.js";
 import {
-  DecisionKind,
+  type DecisionKind,
+  DecisionKindSchema,
   type ListDecisionsRequest,
   type ListDecisionsResponseSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
-import { Outcome } from "../../gen/caproute/v1/routing_pb.js";
+import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
 import { LeaseEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
-import { enumName, ifSet } from "../fields.js";
+import { enumFilter, ifSet } from "../fields.js";
 import { foreignToken, pagerOf } from "../paging.js";
 import { DecisionEntity } from "./entities.js";
 import { boundOf, Ledger, numberOf, type Source, type Span } from "./ledger.js";
@@ -27,8 +28,8 @@ interface Filtered extends Source {
 
 /** The sources that can hold a match, each with its conditions. */
 function sourcesOf(request: ListDecisionsRequest): Filtered[] {
-  const kind = request.kind ? enumName(DecisionKind, request.kind, "kind") : undefined;
-  const outcome = request.outcome ? enumName(Outcome, request.outcome, "outcome") : undefined;
+  const kind = enumFilter<typeof DecisionKind>(DecisionKindSchema, request.kind, "kind");
+  const outcome = enumFilter<typeof Outcome>(OutcomeSchema, request.outcome, "outcome");
   const principal = ifSet(request.principal, "principal", normalisePrincipal);
   const agent = ifSet(request.agent, "agent", normaliseName);
   const capability = ifSet(request.capability, "capability", normaliseRequirement);

@@ -6,7 +6,7 @@ import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
 import { groupsTaking, workloadRoute } from "../../core/routing/takers.js";
 import { quote } from "../../core/words.js";
-import { Flow, type Workload, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
+import { Flow, FlowSchema, type Workload, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { slugOf } from "../../slug.js";
 import { type Caller, isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
@@ -33,7 +33,9 @@ function checkSlug(slug: string, field: string): string {
 /** Checks a workload. `before` supplies what an update leaves unset. */
 export function workloadFields(workload: Workload, field: string, before?: WorkloadRow): WorkloadFields {
   const flow =
-    before && workload.flow === Flow.UNSPECIFIED ? before.flow : enumName(Flow, workload.flow, `${field}.flow`);
+    before && workload.flow === Flow.UNSPECIFIED
+      ? before.flow
+      : enumName<typeof Flow>(FlowSchema, workload.flow, `${field}.flow`);
   if (flow === "TOOL" || flow === "SKILL")
     throw invalid(`${field}.flow`, `is ${flow}; a workload is an ACTION, REPORT or JOB`);
   if (before && flow !== before.flow)

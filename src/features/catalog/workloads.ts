@@ -1,10 +1,15 @@
 import { fold } from "../../core/capability/normalise.js";
 import { Rejection } from "../../core/rejection.js";
 import { countOf } from "../../core/words.js";
-import { type CatalogService, Flow, type ListWorkloadsRequest } from "../../gen/caproute/v1/catalog_pb.js";
+import {
+  type CatalogService,
+  type Flow,
+  FlowSchema,
+  type ListWorkloadsRequest,
+} from "../../gen/caproute/v1/catalog_pb.js";
 import type { Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
-import { enumName, idOf, queryOf, required } from "../fields.js";
+import { enumFilter, idOf, queryOf, required } from "../fields.js";
 import { type Page, pagerOf } from "../paging.js";
 import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../service.js";
 import { dispatchCommand } from "../tasks/dispatch.js";
@@ -42,7 +47,7 @@ async function pageOf(
   request: ListWorkloadsRequest,
 ): Promise<Page<WorkloadRow> & { totalSize: number }> {
   const { size, after, cut, pick } = pagerOf(request, "workloads");
-  const flow = request.flow === Flow.UNSPECIFIED ? undefined : enumName(Flow, request.flow, "flow");
+  const flow = enumFilter<typeof Flow>(FlowSchema, request.flow, "flow");
   const query = queryOf(request.query);
   if (flow === "TOOL" || flow === "SKILL") return { items: [], nextPageToken: "", totalSize: 0 };
   const em = database.orm.em.fork();

@@ -1,11 +1,16 @@
 import type { WaiterRow } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
-import { LeaseState, type ListLeasesRequest, type RoutingService } from "../../gen/caproute/v1/routing_pb.js";
+import {
+  type LeaseState,
+  LeaseStateSchema,
+  type ListLeasesRequest,
+  type RoutingService,
+} from "../../gen/caproute/v1/routing_pb.js";
 import { LeaseEntity } from "../../turn/entities.js";
 import { isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
-import { enumName, idOf, timestampOf } from "../fields.js";
+import { enumFilter, idOf, timestampOf } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { type Call, EVERYONE, type Handlers } from "../service.js";
 import { storedPage } from "../stored-page.js";
@@ -17,7 +22,7 @@ import { leaseMessage, routeMessage } from "./message.js";
 
 function filtersOf(request: ListLeasesRequest, call: Call): object[] {
   const filters = workFilters(request, call);
-  const state = request.state === LeaseState.UNSPECIFIED ? undefined : enumName(LeaseState, request.state, "state");
+  const state = enumFilter<typeof LeaseState>(LeaseStateSchema, request.state, "state");
   if (state) filters.push(state === "ACTIVE" ? { activeAgent: { $ne: null } } : { state });
   return filters;
 }

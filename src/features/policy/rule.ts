@@ -8,7 +8,7 @@ import type { RuleRow } from "../../core/fleet/rows.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { Effect, type Rule, type RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
+import { Effect, EffectSchema, type Rule, type RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
 import { checkDistinct, type SectionReader } from "../admin/section.js";
 import { enumName } from "../fields.js";
 
@@ -20,7 +20,7 @@ export function ruleOf(rule: Rule, field: string, limits: Limits): RuleRow {
   };
   return {
     name: normaliseName(rule.name, `${field}.name`),
-    effect: enumName(Effect, rule.effect, `${field}.effect`),
+    effect: enumName<typeof Effect>(EffectSchema, rule.effect, `${field}.effect`),
     principals: patterns("principals"),
     capabilities: patterns("capabilities"),
     groups: patterns("groups"),

@@ -1,7 +1,7 @@
 import { normaliseRequirement } from "../../core/capability/normalise.js";
 import { cancelTask } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
-import { type ListTasksRequest, TaskService, TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { type ListTasksRequest, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
 import { TaskEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
 import { DAY, enumName, idOf, ifSet, millisOf } from "../fields.js";
@@ -24,7 +24,7 @@ function filtersOf(request: ListTasksRequest, call: Call): object[] {
   const rootId = ifSet(request.rootTaskId, "root_task_id", idOf);
   const capability = ifSet(request.capability, "capability", normaliseRequirement);
   if (request.state !== TaskState.UNSPECIFIED) {
-    const state = enumName(TaskState, request.state, "state");
+    const state = enumName<typeof TaskState>(TaskStateSchema, request.state, "state");
     filters.push(state === "QUEUED" || state === "RUNNING" ? { state, endTime: null } : { state });
   }
   if (rootId) filters.push({ rootId });

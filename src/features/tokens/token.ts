@@ -5,7 +5,12 @@ import { normaliseName, normalisePatterns, normalisePrincipal } from "../../core
 import { invalid } from "../../core/rejection.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
 import { quote } from "../../core/words.js";
-import { type CreateTokenRequest, Role as RoleValue, type TokenSchema } from "../../gen/caproute/v1/token_pb.js";
+import {
+  type CreateTokenRequest,
+  RoleSchema,
+  Role as RoleValue,
+  type TokenSchema,
+} from "../../gen/caproute/v1/token_pb.js";
 import { AGENT_PREFIX, type Caller, type Role, TOKEN_PREFIX } from "../caller.js";
 import { boundedNumber, boundedText, enumName, ifSet, timestampOf } from "../fields.js";
 import type { TokenRow } from "./entities.js";
@@ -50,7 +55,7 @@ function expiryOf(time: Timestamp | undefined, now: number): number | null {
 export function tokenOf(request: CreateTokenRequest, hash: string, creator: Caller): TokenRow {
   const now = Date.now();
   const id = now.toString(16).padStart(12, "0") + randomBytes(6).toString("hex");
-  const role = enumName(RoleValue, request.role, "role");
+  const role = enumName<typeof RoleValue>(RoleSchema, request.role, "role");
   const { maxPriority, maxLeases, builder } = request;
   if (builder && role !== "AGENT") throw invalid("builder", "is only for an AGENT token; leave it out");
   return {

@@ -5,6 +5,7 @@ import { countOf, quote } from "../../../core/words.js";
 import {
   type Connection,
   Provider,
+  ProviderSchema,
   type TriggerService,
   type UpdateConnectionRequest,
 } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -45,7 +46,7 @@ function createConnection(
   { namespace }: Author,
 ): Promise<{ connection: Connection; warnings: string[] }> {
   const name = normaliseName(fields.name, "connection.name");
-  const provider = enumName(Provider, fields.provider, "connection.provider");
+  const provider = enumName<typeof Provider>(ProviderSchema, fields.provider, "connection.provider");
   const allowedPrincipals = allowedOf(fields);
   return context.turns.submit(namespace, {
     alone: true,

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "@bufbuild/protobuf";
 import { toMillis } from "../../../db/sql.js";
+import { rest } from "../../../rest.js";
 import type { Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
@@ -103,7 +103,6 @@ async function repeat(context: Context): Promise<void> {
   const { database, turns, log, stopping } = context;
   /** A namespace whose turn is slow is left out of later rounds, which do not wait for it. */
   const busy = new Map<string, Promise<boolean>>();
-  const rested = (millis: number): Promise<boolean> => sleep(millis, true, { signal: stopping }).catch(() => false);
 
   function failed(err: unknown, namespace?: string): false {
     log.warn({ namespace, err }, "schedules could not fire; they will try again");
@@ -128,9 +127,9 @@ async function repeat(context: Context): Promise<void> {
   }
 
   while (!stopping.aborted) {
-    const rest = rested(ROUND_MS);
+    const rested = rest(ROUND_MS, stopping);
     // A namespace that has fired may have more that are due.
-    await Promise.race([rest, ...[...busy.values()].map(async (firing) => (await firing) || rest)]);
+    await Promise.race([rested, ...[...busy.values()].map(async (firing) => (await firing) || rested)]);
     if (turns.ready && !stopping.aborted) await round().catch(failed);
   }
   await Promise.all(busy.values());
