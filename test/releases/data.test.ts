@@ -78,7 +78,7 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
   });
 
   test("finds the PostgreSQL version that wrote its directory (another needs a migration of the files)", () => {
-    expect(readFileSync(join(clusterIn(embedded), "PG_VERSION"), "utf8")).toBe("18\n");
+    expect(readFileSync(join(clusterIn(embedded), "PG_VERSION"), "utf8")).toBe("19\n");
   });
 
   test.runIf(requiresOwnPostgres())(
