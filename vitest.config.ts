@@ -9,7 +9,10 @@ export default defineConfig({
     hookTimeout: 120_000,
     teardownTimeout: 30_000,
     expect: { poll: { timeout: 20_000, interval: 25 } },
-    maxWorkers: 2,
+    // One more than two cores, since many tests wait for a deadline.
+    maxWorkers: 3,
+    // Loading the server's libraries anew takes a second for each file.
+    isolate: false,
     projects: [
       {
         extends: true,

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Child, startChild } from "../support/child.js";
-import { ROOT, startServerProcess } from "../support/process.js";
+import { CLI, ROOT, startServerProcess } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
 
 /**
@@ -18,6 +18,8 @@ export interface Example {
 const BLOCK = /(?:<!-- (.*) -->\n)?```sh\n((?:(?!```)[\s\S])*)```\n(?:\n```text\n([\s\S]*?)```)?/g;
 const WITH_TOKENS = "npx caproute serve --auth token\n";
 const ADMIN = { CAPROUTE_ADMIN_TOKEN: randomBytes(32).toString("hex") };
+// npx takes longer to find the program than most commands take to run, so only the README goes through it.
+const QUICK_NPX = `npx() { if [ "$1" = caproute ]; then node "${CLI}" "\${@:2}"; else command npx "$@"; fi; }`;
 const END_OF_BLOCK = "end of example, status";
 
 function outputPattern(text: string): RegExp {
@@ -73,7 +75,8 @@ export async function runExamples(page: string): Promise<{ example: Example; sta
   try {
     // The trap keeps a block's first failure, and the shell lives on with its variables for the next block.
     const blocks = examples.map(({ script }) => `failed=\n${script}echo "${END_OF_BLOCK} \${failed:-0}"`);
-    const script = ["exec 2>&1 </dev/null", "set -o pipefail", `trap 'failed=\${failed:-$?}' ERR`, ...blocks]
+    const npx = page === "README.md" ? "" : QUICK_NPX;
+    const script = ["exec 2>&1 </dev/null", "set -o pipefail", npx, `trap 'failed=\${failed:-$?}' ERR`, ...blocks]
       .join("\n")
       .replace(/(127\.0\.0\.1|localhost):8080/g, new URL(url).host)
       .replace(/(127\.0\.0\.1|localhost):50051/g, `127.0.0.1:${grpcPort}`);
