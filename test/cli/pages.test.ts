@@ -3,6 +3,7 @@ import { runExamples } from "./page-examples.js";
 
 const PAGES = [
   "README.md",
+  "docs/agents.md",
   "docs/cli.md",
   "docs/tasks.md",
   "docs/catalog.md",

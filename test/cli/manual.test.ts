@@ -1,0 +1,127 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Command } from "commander";
+import { expect, test } from "vitest";
+import { createProgram } from "../../src/cli/program.js";
+import { createAgent } from "../../src/sdk/agent.js";
+import { ROOT } from "../support/process.js";
+
+const FENCED = /(?:<!-- (.*) -->\n)?```(\w*)\n([\s\S]*?)```/g;
+/** The tests that run the blocks of the pages that they name. */
+const RUNNERS: Record<string, string[]> = {
+  sh: ["test/cli/pages.test.ts", "test/cli/legacy-import.test.ts"],
+  js: ["test/sdk/client.test.ts", "test/cli/manual.test.ts"],
+};
+/** Their lone flags are those of the test runner, the fault test and the benchmark. */
+const ABOUT_OTHER_PROGRAMS = /(testing|fault-test|performance)\.md$/;
+
+const read = (path: string): string => readFileSync(join(ROOT, path), "utf8");
+const proseOf = (page: string): string => read(page).replace(FENCED, "");
+const captures = (text: string, pattern: RegExp): string[] => Array.from(text.matchAll(pattern), ([, it = ""]) => it);
+const linksIn = (text: string): string[] => captures(text, /\]\((?!https?:)([^)]+)\)/g);
+const blocksOf = (page: string) =>
+  Array.from(read(page).matchAll(FENCED), ([, note = "", language = "", code = ""]) => ({ note, language, code }));
+
+const pages = ["docs", "examples"]
+  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true, encoding: "utf8" }).map((path) => join(top, path)))
+  .filter((path) => path.endsWith(".md"))
+  .concat("README.md");
+
+/** What `find` finds on any page, each after its page's name. */
+function faults(find: (page: string) => string[]): string[] {
+  return pages.flatMap((page) => find(page).map((fault) => `${page}: ${fault}`));
+}
+
+const anchorOf = (heading: string): string =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, "")
+    .replaceAll(" ", "-");
+const anchors = new Map(pages.map((page) => [page, captures(proseOf(page), /^#+ (.*)/gm).map(anchorOf)]));
+
+function resolves(page: string, link: string): boolean {
+  const [path, anchor] = link.split("#");
+  const target = path ? join(dirname(page), path) : page;
+  return anchor === undefined ? existsSync(join(ROOT, target)) : (anchors.get(target) ?? []).includes(anchor);
+}
+
+test("every relative link and anchor resolves", () => {
+  expect(faults((page) => linksIn(proseOf(page)).filter((link) => !resolves(page, link)))).toEqual([]);
+});
+
+test("the README's tables list every page, once", () => {
+  const listed = linksIn(captures(read("README.md"), /^(\|.*)/gm).join("\n"));
+  expect(["README.md", ...listed].sort()).toEqual([...pages].sort());
+});
+
+test("every sh or js block is run by a test, or says why not", () => {
+  const unrun = (page: string): string[] =>
+    blocksOf(page)
+      // The benchmark takes minutes and the whole machine.
+      .filter(({ note, code }) => !/^not run: \S/.test(note) && !code.startsWith("npm run bench"))
+      .filter(({ language }) => RUNNERS[language]?.every((runner) => !read(runner).includes(`"${page}"`)))
+      .map(({ code }) => code);
+  expect(faults(unrun)).toEqual([]);
+});
+
+test("the agent of the SDK's example passes the page's own test of it", async () => {
+  const blocks = blocksOf("docs/agents.md").filter(({ language }) => language === "js");
+  // Starting needs a server, and never ends. The example team's test starts agents through the package's export.
+  const script = blocks.map(({ code }) => code.replace(/^(import .*|await agent\.start\(\);)$/gm, "")).join("");
+  const run = new Function("createAgent", `return (async () => { ${script}; return { output, error, handOffs }; })()`);
+  expect(await run(createAgent)).toMatchObject({
+    output: { label: "bug" },
+    error: undefined,
+    handOffs: [{ input: { hits: ["crash"] } }],
+  });
+});
+
+test("every test that the guarantees cite exists", () => {
+  const citations = [...read("docs/guarantees.md").matchAll(/`([a-z]+\/[a-z-]+)`(?:: ([^|`)]+))?/g)];
+  expect(citations).not.toHaveLength(0);
+  for (const [, file, titles = ""] of citations) {
+    const source = read(`test/${file}.test.ts`);
+    for (const title of titles.split(";").filter((part) => part.trim() !== "")) {
+      const pattern = title.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+      const quoted = new RegExp(`["\`]${pattern.replace(/ ?… ?/g, ".*")}( \\(%s\\))?["\`]`);
+      expect.soft(quoted.test(source), `${file}: ${title}`).toBe(true);
+    }
+  }
+});
+
+const program = createProgram("0.0.0");
+const childOf = (command: Command, name: string): Command | undefined =>
+  command.commands.find((child) => child.name() === name || child.aliases().includes(name));
+const family = (command: Command): Command[] => [command, ...command.commands.flatMap(family)];
+
+/** The subcommands and flags in a command's words that it lacks. A flag may be that of any command below the one named. */
+function unknownIn(line: string): string[] {
+  const words = line.replace(/'[^']*'|"[^"]*"/g, "TEXT").split(/\s+/);
+  let command = program;
+  for (const word of words) {
+    if (command.commands.length === 0 || !/^[a-z][a-z\d-]*$/.test(word)) break;
+    const child = childOf(command, word);
+    if (child === undefined) return [`${word} in ${line}`];
+    command = child;
+  }
+  const flags = [program, ...family(command)].flatMap(({ options }) => options.map(({ long }) => long));
+  return captures(words.join(" "), /(?:^| )(--[a-z][a-z-]*)/g)
+    .filter((flag) => flag !== "--help" && !flags.includes(flag))
+    .map((flag) => `${flag} in ${line}`);
+}
+
+function commandsOf(page: string): string[] {
+  const spans = captures(proseOf(page), /`([^`]+)`/g);
+  const scripts = blocksOf(page).flatMap(({ language, code }) =>
+    language === "sh" ? code.replaceAll("\\\n", "") : [],
+  );
+  const whole = captures([...spans, ...scripts].join("\n"), /(?:^|npx )caproute ([^|)\n]+)/gm);
+  if (ABOUT_OTHER_PROGRAMS.test(page)) return whole;
+  return [...whole, ...spans.filter((span) => span.startsWith("--") || childOf(program, span.split(" ")[0] ?? ""))];
+}
+
+test("every command and flag that a page shows exists", () => {
+  expect(commandsOf("docs/cli.md")).toEqual(expect.arrayContaining(["agents get NAME", "--json"]));
+  expect(["agents show x", "lease job:a --force", "--tll 5m"].flatMap(unknownIn)).toHaveLength(3);
+  expect(faults((page) => commandsOf(page).flatMap(unknownIn))).toEqual([]);
+});
