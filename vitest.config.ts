@@ -29,6 +29,8 @@ export default defineConfig({
           name: database,
           include: [SCENARIOS],
           provide: { database },
+          // Last, since their servers have leases to expire and history to prune for as long as the run goes on.
+          sequence: { groupOrder: 1 },
           globalSetup: ["test/support/setup-run.ts", "test/support/setup-scenarios.ts"],
         },
       })),

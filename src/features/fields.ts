@@ -2,6 +2,7 @@ import type { DescEnum } from "@bufbuild/protobuf";
 import { type Duration, type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { fold } from "../core/capability/normalise.js";
 import { invalid } from "../core/rejection.js";
+import { isLongerThan } from "../core/words.js";
 
 export const SECOND = 1_000;
 export const HOUR = 3_600 * SECOND;
@@ -30,7 +31,7 @@ export function timestampOf(millis: number | null | undefined): Timestamp | unde
 }
 
 export function boundedText(text: string, field: string, most: number): string {
-  if (text.length > most && [...text].length > most) throw invalid(field, `is over ${most} characters; shorten it`);
+  if (isLongerThan(text, most)) throw invalid(field, `is over ${most} characters; shorten it`);
   return text;
 }
 

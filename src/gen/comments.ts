@@ -397,7 +397,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.DispatchRequest.max_wait": "How long it may be queued, before each attempt. Unset means 1h. Outside 0 to 24h: INVALID_ARGUMENT. With 100,000 waiters in the namespace: RESOURCE_EXHAUSTED.",
   "caproute.v1.DispatchRequest.wait_for_agent": "Queue it after any refusal, also one that only an operator can mend. Unset means false.",
   "caproute.v1.DispatchRequest.priority": "As in LeaseRequest.",
-  "caproute.v1.DispatchRequest.request_id": "Makes a retry safe. For 24 hours, the same id from the same principal returns the same task, in whatever state; ALREADY_EXISTS if the routing fields differ. Unset means that every call is new. Over 4,096 characters: INVALID_ARGUMENT.",
+  "caproute.v1.DispatchRequest.request_id": "Makes a retry safe. For 24 hours, the same id from the same caller for the same principal returns the same task, in whatever state; ALREADY_EXISTS if the routing fields differ. Unset means that every call is new. Over 4,096 characters: INVALID_ARGUMENT.",
   "caproute.v1.DispatchRequest.delegation_scope": "Limits what its agent may delegate. Unset means no limit; empty forbids delegation.",
   "caproute.v1.DispatchRequest.labels": "As in LeaseRequest.",
   "caproute.v1.DispatchRequest.detach": "Hands the work off: it keeps the chain's limits, but outlives each lease above it that succeeds. One that ends in any other way still cancels it. Unset means false. Without a `parent_lease_id`: INVALID_ARGUMENT.",

@@ -57,8 +57,7 @@ test("the README's tables list every page, once", () => {
 test("every sh or js block is run by a test, or says why not", () => {
   const unrun = (page: string): string[] =>
     blocksOf(page)
-      // The benchmark takes minutes and the whole machine.
-      .filter(({ note, code }) => !/^not run: \S/.test(note) && !code.startsWith("npm run bench"))
+      .filter(({ note }) => !/^not run: \S/.test(note))
       .filter(({ language }) => RUNNERS[language]?.every((runner) => !read(runner).includes(`"${page}"`)))
       .map(({ code }) => code);
   expect(faults(unrun)).toEqual([]);

@@ -1,5 +1,5 @@
 import { invalid } from "../rejection.js";
-import { quote } from "../words.js";
+import { isLongerThan, quote } from "../words.js";
 
 export const FLOWS = ["action", "report", "job", "tool", "skill"] as const;
 
@@ -23,7 +23,7 @@ export function fold(text: string): string {
 function normalise(text: string, field: string, maxLength: number): string {
   const folded = fold(text);
   if (folded === "") throw invalid(field, "is empty; give it a value");
-  if (folded.length > maxLength && [...folded].length > maxLength)
+  if (isLongerThan(folded, maxLength))
     throw invalid(field, `${quote(text)} is over ${maxLength} characters; shorten it`);
   if (CONTROL.test(folded)) throw invalid(field, `${quote(text)} holds a control character; remove it`);
   return folded;

@@ -332,9 +332,9 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   priority: number;
 
   /**
-   * Makes a retry safe. For 24 hours, the same id from the same principal returns the same task, in whatever state;
-   * ALREADY_EXISTS if the routing fields differ. Unset means that every call is new. Over 4,096 characters:
-   * INVALID_ARGUMENT.
+   * Makes a retry safe. For 24 hours, the same id from the same caller for the same principal returns the same task, in
+   * whatever state; ALREADY_EXISTS if the routing fields differ. Unset means that every call is new. Over 4,096
+   * characters: INVALID_ARGUMENT.
    *
    * @generated from field: string request_id = 13;
    */
