@@ -1,8 +1,9 @@
 import type { Database, Session } from "./database.js";
+import { requireNoData } from "./migrate.js";
 import { textArray } from "./sql.js";
 
-/** A task's payload can hold half a megabyte. */
-const PAGE_ROWS = 200;
+const PAGE_ROWS = 1_000;
+const PAGE_BYTES = 4 * 1024 * 1024;
 const PATIENCE_MS = 10 * 60_000;
 
 /** Rows travel as PostgreSQL's own text, which these settings make the same on both sides. */
@@ -30,35 +31,40 @@ function tablesOf({ orm }: Database): Table[] {
 }
 
 async function copyTable(from: Session, to: Session, { name, writable }: Table): Promise<number> {
+  const [largest] = await from.run(`select max(octet_length(t::text)) as bytes from "${name}" t`, PATIENCE_MS);
+  const size = Math.min(PAGE_ROWS, Math.ceil(PAGE_BYTES / Number(largest?.rows[0]?.bytes ?? 1)));
   await from.run(`declare source no scroll cursor for select t::text as row from "${name}" t`);
   for (let copied = 0; ; ) {
-    const [page] = await from.run(`fetch ${PAGE_ROWS} from source`, PATIENCE_MS);
+    const [page] = await from.run(`fetch ${size} from source`, PATIENCE_MS);
     const rows = page?.rows.map(({ row }) => String(row)) ?? [];
     const values = `select ${writable} from unnest(${textArray(rows)}::"${name}"[])`;
     await to.run(`insert into "${name}" (${writable}) ${values}`, PATIENCE_MS);
     copied += rows.length;
-    if (rows.length === PAGE_ROWS) continue;
+    if (rows.length === size) continue;
     await from.run("close source");
     return copied;
   }
 }
 
 /** Copies every row into a database that has none, in one commit, and answers with the count for each table. */
-export function copyDatabase(source: Database, target: Database): Promise<Map<string, number>> {
+export function copyDatabase(
+  source: Database,
+  target: Database,
+  beforeCommit: () => void,
+): Promise<Map<string, number>> {
   const tables = tablesOf(source);
   return source.withSession((from) =>
     target.withSession(async (to) => {
       // The lock keeps out a replica that starts meanwhile, and would make the namespace `default`.
-      const opened = await to.run(`begin; ${AS_TEXT}; lock table namespace; select name from namespace limit 1`);
-      if (opened.at(-1)?.rows.length)
-        throw new Error(
-          "the target already holds caproute's data; create an empty database, and start no server on it first",
-        );
+      await to.run(`begin; ${AS_TEXT}; lock table namespace`);
+      await requireNoData(to);
       await from.run(`begin isolation level repeatable read read only; ${AS_TEXT}`);
       const counts = new Map<string, number>();
       for (const table of tables) counts.set(table.name, await copyTable(from, to, table));
       await from.run("commit");
-      await to.run(`${tables.map(({ name }) => `analyze "${name}"`).join(";")}; commit`, PATIENCE_MS);
+      await to.run(tables.map(({ name }) => `analyze "${name}"`).join(";"), PATIENCE_MS);
+      beforeCommit();
+      await to.run("commit", PATIENCE_MS);
       return counts;
     }),
   );

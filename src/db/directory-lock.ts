@@ -45,5 +45,5 @@ export async function lockDirectory(directory: string): Promise<() => Promise<vo
     await unlock();
     await setTimeout(randomInt(10, 100));
   }
-  throw new Error("another caproute is using it; stop that one, or choose another --data-dir");
+  throw new Error("another caproute is using it; stop that one first");
 }

@@ -28,6 +28,15 @@ async function requireUtf8(session: Session): Promise<void> {
   }
 }
 
+/** What a database must be. One that is not is refused before any migration, which would stop the replicas on it. */
+export type Expectation = "any" | "empty" | "as it is";
+
+export async function requireNoData(session: Session): Promise<void> {
+  const [found] = await session.run("select from namespace limit 1");
+  if (found?.rows.length)
+    throw new Error("it already holds caproute's data; create an empty database, and start no server on it first");
+}
+
 function appliedIn(results: readonly StatementResult[]): string[] {
   return results.at(-1)?.rows.map((row) => String(row.name)) ?? [];
 }
@@ -44,14 +53,16 @@ export function laterMigration(results: readonly StatementResult[]): string | un
  * Runs the pending migrations in one transaction, and answers with their names. MikroORM's migrator is not used: it
  * takes no lock, and needs a second connection beside its transaction, which the embedded database does not have.
  */
-export async function migrate(orm: MikroORM, session: Session, mustExist: boolean): Promise<string[]> {
+export async function migrate(orm: MikroORM, session: Session, expected: Expectation): Promise<string[]> {
   await requireUtf8(session);
   const results = await session.run(BEGIN, MIGRATION_MS);
   const later = laterMigration(results);
   if (later) throw new Error(later);
   const applied = appliedIn(results);
-  if (mustExist && applied.length === 0) throw new Error("it holds none of caproute's data; check its name");
-  const pending = migrationsList.filter(({ name }) => !applied.includes(name));
+  if (expected === "as it is" && applied.length === 0)
+    throw new Error("it holds none of caproute's data; check its name");
+  if (expected === "empty" && applied.length > 0) await requireNoData(session);
+  const pending = expected === "as it is" ? [] : migrationsList.filter(({ name }) => !applied.includes(name));
   for (const { name, class: Migration } of pending) {
     const migration = new Migration(orm.em.getDriver(), orm.config);
     await migration.up();

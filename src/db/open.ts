@@ -3,7 +3,7 @@ import type { EntitySchema } from "@mikro-orm/core";
 import type { Logger } from "pino";
 import { Rejection } from "../core/rejection.js";
 import type { Database } from "./database.js";
-import { migrate } from "./migrate.js";
+import { type Expectation, migrate } from "./migrate.js";
 import { createOrm } from "./orm.js";
 import { withSession } from "./session.js";
 import { createTeardown } from "./teardown.js";
@@ -24,12 +24,18 @@ function describe(error: unknown): string {
     : error.message;
 }
 
+/** Without the password. */
+export function nameOf(location: DatabaseLocation): string {
+  if ("url" in location) return `the database at ${parseDatabaseUrl(location.url).label}`;
+  return `the data directory ${resolve(location.dataDir)}`;
+}
+
 /** Connects and migrates. A failure leaves nothing open, and its message is one line without the password. */
 export async function openDatabase(
   location: DatabaseLocation,
   entities: EntitySchema[],
   log: Logger,
-  { mustExist = false } = {},
+  expected: Expectation = "any",
 ): Promise<Database> {
   const target = "url" in location ? parseDatabaseUrl(location.url) : { dataDir: resolve(location.dataDir) };
   const teardown = createTeardown();
@@ -40,12 +46,11 @@ export async function openDatabase(
         : { socketDir: await (await import("./embedded.js")).startEmbedded(target.dataDir, teardown, log) };
     const orm = await createOrm(address, entities, log);
     teardown.add(() => orm.close(true));
-    const migrations = await withSession(orm, (session) => migrate(orm, session, mustExist));
+    const migrations = await withSession(orm, (session) => migrate(orm, session, expected));
     if (migrations.length > 0) log.info({ migrations }, "migrated the database");
     return { orm, embedded: "dataDir" in target, withSession: (work) => withSession(orm, work), close: teardown.run };
   } catch (error) {
     await teardown.run();
-    const name = "url" in target ? `the database at ${target.label}` : `the data directory ${target.dataDir}`;
-    throw new Error(`cannot use ${name}: ${describe(error)}`);
+    throw new Error(`cannot use ${nameOf(location)}: ${describe(error)}`);
   }
 }

@@ -70,7 +70,7 @@ export function jsonFault(
   recursionLimit: number,
   prefix = "",
 ): Rejection | undefined {
-  if (!isObject(json)) return undefined;
+  if (!isObject(json)) return wrong("request", json, "an object");
   for (const [key, value] of Object.entries(json)) {
     const field = schema.fields.find(({ name, jsonName }) => key === name || key === jsonName);
     if (!field) {

@@ -1,51 +1,47 @@
 // What `caproute database` does: work on the stored data itself, with no server running.
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
 import { pino } from "pino";
 import { copyDatabase } from "../db/copy.js";
 import { clusterIn, markMoved } from "../db/data-directory.js";
 import type { Database } from "../db/database.js";
-import { type DatabaseLocation, openDatabase } from "../db/open.js";
+import type { Expectation } from "../db/migrate.js";
+import { type DatabaseLocation, nameOf, openDatabase } from "../db/open.js";
 import { parseDatabaseUrl } from "../db/url.js";
 import { ENTITIES } from "../features/entities.js";
 
-/** Ids hold the counter in twelve hexadecimal digits. Half of that range is kept for the grants themselves. */
-const MOST_COUNTER = 2 ** 47;
+/**
+ * A counter that starts below this clock and runs more slowly never passes it, so the clock is above every token that
+ * any copy of the database has handed out. It fits the twelve hexadecimal digits of an id until the year 2109.
+ */
+const TOKEN_CLOCK = `(100000 * extract(epoch from clock_timestamp() - '2020-01-01Z'))::bigint`;
+
+export { nameOf };
 
 async function using<Result>(
   location: DatabaseLocation,
-  mustExist: boolean,
+  expected: Expectation,
   work: (database: Database) => Promise<Result>,
 ): Promise<Result> {
   if ("dataDir" in location && !existsSync(clusterIn(location.dataDir)))
-    throw new Error(
-      `${resolve(location.dataDir)} holds no embedded database; give the --data-dir that the server used`,
-    );
-  const database = await openDatabase(location, ENTITIES, pino({ level: "silent" }), { mustExist });
+    throw new Error(`${nameOf(location)} holds no embedded database; give the --data-dir that the server used`);
+  const database = await openDatabase(location, ENTITIES, pino({ level: "silent" }), expected);
   return work(database).finally(() => database.close());
 }
 
 /** Moves an embedded database to PostgreSQL, and answers with the count of rows for each table. */
 export function moveToPostgres(dataDir: string, url: string): Promise<Map<string, number>> {
-  const { label } = parseDatabaseUrl(url);
-  return using({ dataDir }, true, async (source) => {
-    const counts = await using({ url }, false, (target) => copyDatabase(source, target));
-    markMoved(dataDir, label);
-    return counts;
-  });
+  // Marked first, so that a move that is killed half-way leaves no two copies that can be served.
+  const retire = (): void => markMoved(dataDir, parseDatabaseUrl(url).label);
+  return using({ url }, "empty", (target) =>
+    using({ dataDir }, "any", (source) => copyDatabase(source, target, retire)),
+  );
 }
 
-/** Skips `count` fencing tokens in every namespace, and answers with the highest that each has now passed. */
-export function advanceFencing(location: DatabaseLocation, count: number): Promise<Map<string, number>> {
-  return using(location, true, (database) =>
-    database.withSession(async (session) => {
-      const update = `update namespace set sequence = sequence + ${count}`;
-      const results = await session.run(`begin; ${update}; select name, sequence::float8 from namespace order by name`);
-      const reached = new Map(results.at(-1)?.rows.map(({ name, sequence }) => [String(name), Number(sequence)]));
-      if (Math.max(...reached.values()) > MOST_COUNTER)
-        throw new Error(`that would take fencing tokens past ${MOST_COUNTER}; give a smaller --by`);
-      await session.run("commit");
-      return reached;
-    }),
-  );
+/** Takes every namespace past the fencing tokens that it may have handed out, and answers with where each stands. */
+export function advanceFencing(location: DatabaseLocation): Promise<Map<string, number>> {
+  return using(location, "as it is", async (database) => {
+    const statement = `update namespace set sequence = greatest(sequence, ${TOKEN_CLOCK}) returning name, sequence::float8`;
+    const [reached] = await database.withSession((session) => session.run(statement));
+    return new Map(reached?.rows.map(({ name, sequence }) => [String(name), Number(sequence)]));
+  });
 }

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { destination, pino } from "pino";
+import { parseDatabaseUrl } from "../db/url.js";
 import { formatAddress } from "./listener.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseSecretKey } from "./secret-key.js";
@@ -20,7 +21,7 @@ function banner(
   const host = new URL(server.url).hostname.replace(/^\[|\]$/g, "");
   return [
     `caproute is serving: HTTP ${server.url}, gRPC ${formatAddress(host, server.grpcPort)}`,
-    `  database: ${databaseUrl === undefined ? `embedded, in ${resolve(dataDir)}` : "PostgreSQL"}`,
+    `  database: ${databaseUrl === undefined ? `embedded, in ${resolve(dataDir)}` : `PostgreSQL at ${parseDatabaseUrl(databaseUrl).label}`}`,
     `  auth:     ${auth === "none" ? "none, so every caller is an admin" : "token, sent as Authorization: Bearer"}`,
     ...warnings.map((warning) => `  WARNING:  ${warning}`),
     "",

@@ -1,5 +1,7 @@
-import { describe, expect, test } from "vitest";
+import { Migration } from "@mikro-orm/migrations";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { migrationsList } from "../../migrations/index.js";
+import { advanceFencing, moveToPostgres } from "../../src/server/maintenance.js";
 import { createDatabase, query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";
 import { open } from "./opened.js";
@@ -22,6 +24,25 @@ describe.runIf(requiresPostgres())("migrations", () => {
     await open({ url });
     await query(url, "insert into mikro_orm_migrations (name) values ('9999-future')");
     await expect(open({ url })).rejects.toThrow(/"9999-future", which this build does not know/);
+  });
+
+  test("a later build adds its migration when it serves, and not when it mends or refuses a database", async () => {
+    const url = await createDatabase();
+    await open({ url });
+    await query(url, "insert into namespace values ('n', 0, '', 0, now())");
+    class AddNote extends Migration {
+      override up(): void {
+        this.addSql("alter table namespace add note text default 'added'");
+      }
+    }
+    migrationsList.push({ name: "9999-add-note", class: AddNote });
+    onTestFinished(() => void migrationsList.pop());
+
+    await expect(moveToPostgres("unused", url)).rejects.toThrow("already holds caproute's data");
+    await advanceFencing({ url });
+    expect((await query(url, "select * from namespace"))[0]).not.toHaveProperty("note");
+    await open({ url });
+    expect(await query(url, "select note from namespace")).toEqual([{ note: "added" }]);
   });
 
   test("a migration that fails leaves nothing behind", async () => {

@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { Code, createClient } from "@connectrpc/connect";
-import { createGrpcTransport } from "@connectrpc/connect-node";
+import { Code } from "@connectrpc/connect";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { DEFAULT_LIMITS as LIMITS } from "../../src/core/limits.js";
-import { RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
-import { freshNamespace } from "../support/clients.js";
+import { connect, freshNamespace } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 import { ROOT, runCli, type ServerProcess, startServerProcess } from "../support/process.js";
@@ -59,13 +57,9 @@ describe.for(["grpc", "connect", "json"] as const)("under a memory cap, over %s"
   test("a flood of the largest messages is shed", async () => {
     const fleet = await open();
     const leaseId = "a".repeat(LIMITS.messageBytes - 100);
-    // Node's own client gives up once it has 10 MB to send on one connection.
-    const roomy = createGrpcTransport({
-      baseUrl: `http://127.0.0.1:${server.grpcPort}`,
-      nodeOptions: { maxSessionMemory: 500 },
-    });
-    const routing = protocol === "grpc" ? createClient(RoutingService, roomy) : fleet.routing;
-    const flood = () => Promise.all(range(24).map(() => failureOf(routing.release({ leaseId }))));
+    // A connection each, since Node 24 sends the uploads of one HTTP/2 connection one after another.
+    const caller = () => connect(server, { protocol, namespace: fleet.namespace }).routing;
+    const flood = () => Promise.all(range(24).map(() => failureOf(caller().release({ leaseId }))));
     const failures = await flood();
     // A starved client can send its uploads one after another, which is no flood.
     for (let again = 0; again < 4 && !failures.some(({ reason }) => reason === "OVERLOADED"); again++)

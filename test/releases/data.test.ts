@@ -58,23 +58,31 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
     await expectWhole(storage);
   });
 
-  test("opens whole embedded, and so does a copy of its directory, with fencing tokens that never repeat", async () => {
+  test("opens whole embedded, and so does each restore of its backup, with fencing tokens that never repeat", async () => {
     const dataDir = copyOf(embedded);
     await expectEveryRow({ dataDir });
-    const backup = copyOf(dataDir);
+    const backup = join(scratchDirectory(), "caproute.tgz");
+    execFileSync("tar", ["-czf", backup, "-C", dataDir, "."]);
     const original = await serveDump({ dataDir });
-    const { fencingToken } = await adminOf(original).grant("job:after-the-backup");
+    let { fencingToken: last } = await adminOf(original).grant("job:after-the-backup");
     expect(await runCli(["database", "advance-fencing", "--data-dir", dataDir])).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("another caproute is using it"),
     });
     await original.close();
 
-    expect(await runCli(["database", "advance-fencing", "--data-dir", backup])).toMatchObject({ code: 0, stderr: "" });
-    const restored = await serveDump({ dataDir: backup });
-    await expectAnswers(restored, reads);
-    expect((await adminOf(restored).grant("job:after-the-restore")).fencingToken).toBeGreaterThan(fencingToken);
-    await expectWorkToCarryOn(restored, keepsakes);
+    for (const restore of ["first", "second"]) {
+      const copy = scratchDirectory();
+      execFileSync("tar", ["-xzf", backup, "-C", copy]);
+      expect(await runCli(["database", "advance-fencing", "--data-dir", copy])).toMatchObject({ code: 0, stderr: "" });
+      const restored = await serveDump({ dataDir: copy });
+      await expectAnswers(restored, reads);
+      const { fencingToken } = await adminOf(restored).grant("job:after-the-restore");
+      expect(fencingToken, `the ${restore} restore`).toBeGreaterThan(last);
+      last = fencingToken;
+      await expectWorkToCarryOn(restored, keepsakes);
+      await restored.close();
+    }
   });
 
   test("finds the PostgreSQL version that wrote its directory (another needs a migration of the files)", () => {
@@ -95,18 +103,16 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
       const { fencingToken } = await adminOf(original).grant("job:after-the-backup");
       await original.close();
 
-      const advance = (...args: string[]) =>
-        runCli(["database", "advance-fencing", "--database-url", databaseUrl, ...args]);
+      const advance = () => runCli(["database", "advance-fencing", "--database-url", databaseUrl]);
       expect(await advance()).toMatchObject({
         code: 1,
         stderr: expect.stringContaining("holds none of caproute's data"),
       });
       run("pg_restore", "--no-owner", "--single-transaction", `--dbname=${databaseUrl}`, file);
-      expect(await advance("--by", String(2 ** 47))).toMatchObject({
-        code: 1,
-        stderr: expect.stringContaining("smaller --by"),
+      expect(await advance()).toMatchObject({
+        code: 0,
+        stdout: expect.stringMatching(/released +\d{14,}\n.*caproute_test/s),
       });
-      expect(await advance()).toMatchObject({ code: 0, stdout: expect.stringMatching(/released +100000000\d{3}\n/) });
       const restored = await serveDump({ databaseUrl });
       await expectAnswers(restored, reads);
       expect((await adminOf(restored).grant("job:after-the-restore")).fencingToken).toBeGreaterThan(fencingToken);
@@ -118,7 +124,7 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
     const dataDir = copyOf(embedded);
     const source = await open({ dataDir });
     // More rows than one page of the copy holds.
-    await rowsOf(source, "insert into replica select n, now() - interval '1 day' from generate_series(1, 450) n");
+    await rowsOf(source, "insert into replica select n, now() - interval '1 day' from generate_series(1, 2100) n");
     await source.close();
     writeFileSync(join(dataDir, "secret-key"), "");
     const before = await rowsIn({ dataDir });

@@ -25,6 +25,7 @@ test.for([
   ["one text for a list", '{"excludedAgents":"a"}', JSON_TYPE, 400, /^excluded_agents is "a"; give a list/],
   ["a number in a list", '{"excludedAgents":["a",1]}', JSON_TYPE, 400, /^excluded_agents\[1\] is 1; give text/],
   ["a number as a label", '{"labels":{"a":1}}', JSON_TYPE, 400, /^labels\["a"\] is 1; give text/],
+  ["a list", "[]", JSON_TYPE, 400, /^request is \[\]; give an object/],
   ["a fraction", '{"priority":0.5}', JSON_TYPE, 400, /^priority is 0.5; give a whole number/],
   ["a compressed typo", gzipSync('{"agnet":"a"}'), { ...JSON_TYPE, "content-encoding": "gzip" }, 400, /"agnet"/],
   ["broken JSON", '{"agent":', JSON_TYPE, 400, /not a valid JSON LeaseRequest/],
