@@ -34,6 +34,11 @@ export function isRestricted({ role }: Caller): boolean {
   return role === "CALLER" || role === "AGENT";
 }
 
+/** Whether it may read what tasks are given and what they return. */
+export function seesPayloads({ role }: Caller): boolean {
+  return role !== "VIEWER";
+}
+
 export function mayCreateNamespaces({ role, namespace }: Caller): boolean {
   return role === "ADMIN" && namespace === undefined;
 }

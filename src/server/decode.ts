@@ -2,7 +2,7 @@ import { type DescMessage, fromBinary, fromJsonString, type Message } from "@buf
 import type { Limits } from "../core/limits.js";
 import { invalid, Rejection } from "../core/rejection.js";
 import { SMALL_BYTES } from "./capacity.js";
-import { jsonFault } from "./json-fault.js";
+import { faultInMessage } from "./json-fault.js";
 import { countBinaryObjects, countJsonObjects } from "./object-count.js";
 import { losesKey, recursionLimitOf } from "./struct.js";
 
@@ -36,7 +36,7 @@ function tooManyObjects(most: number): Rejection {
 
 function faultInText(schema: DescMessage, bytes: Uint8Array, limits: Limits): Rejection | undefined {
   try {
-    return jsonFault(schema, JSON.parse(utf8.decode(bytes)), recursionLimitOf(limits));
+    return faultInMessage(schema, JSON.parse(utf8.decode(bytes)), recursionLimitOf(limits));
   } catch {
     // It is not even JSON, which the decoder's own message says.
     return undefined;

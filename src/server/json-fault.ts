@@ -48,7 +48,7 @@ function faultInField(field: DescField, value: JsonValue, path: string, recursio
   };
   const faultInValue = (inner: JsonValue, at: string): Rejection | undefined =>
     field.message && !(field.message.typeName in WELL_KNOWN_FORMS) && isObject(inner)
-      ? jsonFault(field.message, inner, recursionLimit, `${at}.`)
+      ? faultInMessage(field.message, inner, recursionLimit, `${at}.`)
       : wrong(at, inner, formOf(field));
 
   if (!isRefused(value)) return undefined;
@@ -64,7 +64,7 @@ function faultInField(field: DescField, value: JsonValue, path: string, recursio
 }
 
 /** Finds the field over which protobuf-es refused a request, since its own message gives no path and no remedy. */
-export function jsonFault(
+export function faultInMessage(
   schema: DescMessage,
   json: JsonValue,
   recursionLimit: number,

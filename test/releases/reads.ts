@@ -42,7 +42,7 @@ export async function readAll(server: Address): Promise<Read[]> {
 /** Sentences that are made when they are read, which a later version may word better. */
 function isWording(key: string, holder: JsonObject): boolean {
   const live = "waiterId" in holder || "routability" in holder || holder.state === "TASK_STATE_QUEUED";
-  return key === "message" || (key === "routingReason" && live);
+  return key === "message" || key === "blockedReason" || (key === "routingReason" && live);
 }
 
 /** What two readings of one dump agree on. That leaves out the times of what a start brings about. */

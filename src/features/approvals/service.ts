@@ -1,11 +1,11 @@
 import { databaseNow } from "../../db/now.js";
 import { ApprovalService, type ApprovalState, ApprovalStateSchema } from "../../gen/caproute/v1/approval_pb.js";
+import { seesPayloads } from "../caller.js";
 import type { Context } from "../context.js";
 import { enumFilter } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, implement, READERS, type Rpc } from "../service.js";
 import { storedPage } from "../stored-page.js";
-import { seesPayloads } from "../triggers/trigger.js";
 import { approvalMessage, asOf } from "./approval.js";
 import { decide } from "./decide.js";
 import { ApprovalEntity, type ApprovalRow } from "./entities.js";

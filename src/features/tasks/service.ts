@@ -3,6 +3,7 @@ import { cancelTask } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { type ListTasksRequest, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
 import { TaskEntity } from "../../turn/entities.js";
+import { seesPayloads } from "../caller.js";
 import type { Context } from "../context.js";
 import { DAY, enumName, idOf, ifSet, millisOf } from "../fields.js";
 import { owns } from "../leases/access.js";
@@ -84,7 +85,7 @@ export function taskService(context: Context): Rpc[] {
           task: taskMessage(
             task,
             call.caller,
-            call.caller.role === "VIEWER" ? {} : await readPayload(context, call.namespace, id),
+            seesPayloads(call.caller) ? await readPayload(context, call.namespace, id) : {},
           ),
         };
       },

@@ -2,13 +2,14 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { literal, textArray } from "../../db/sql.js";
 import { TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { DeliveryOutcome, type DeliverySchema, type TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import { seesPayloads } from "../caller.js";
 import type { Context } from "../context.js";
 import { idOf, ifSet, timestampOf } from "../fields.js";
 import { type Paging, pagerOf } from "../paging.js";
 import { type Handlers, READERS } from "../service.js";
 import { storedPage } from "../stored-page.js";
 import { DeliveryEntity, type DeliveryRow } from "./entities.js";
-import { type Author, ownedBy, seesPayloads } from "./trigger.js";
+import { type Author, ownedBy } from "./trigger.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
 

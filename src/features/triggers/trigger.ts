@@ -92,11 +92,6 @@ export function ownedBy({ caller }: Author): { creator?: string } {
   return isRestricted(caller) ? { creator: caller.principal } : {};
 }
 
-/** Whether it may read what tasks are given and what they return. */
-export function seesPayloads({ role }: Caller): boolean {
-  return role !== "VIEWER";
-}
-
 /** The trigger, if it exists and is the author's to see. */
 export function ownTrigger<Row extends TriggerRow>(
   row: Row | null | undefined,

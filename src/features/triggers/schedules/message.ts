@@ -2,10 +2,10 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { invalid } from "../../../core/rejection.js";
 import type { Schedule, ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
-import type { Caller } from "../../caller.js";
+import { type Caller, seesPayloads } from "../../caller.js";
 import { boundedText, timestampOf } from "../../fields.js";
 import type { ScheduleRow } from "../entities.js";
-import { seesPayloads, triggerFields } from "../trigger.js";
+import { triggerFields } from "../trigger.js";
 import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
 
 export type ScheduleMessage = MessageInitShape<typeof ScheduleSchema>;

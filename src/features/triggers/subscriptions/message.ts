@@ -4,11 +4,11 @@ import type { Limits } from "../../../core/limits.js";
 import { invalid } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { type InputSource, type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
-import type { Caller } from "../../caller.js";
+import { type Caller, seesPayloads } from "../../caller.js";
 import { boundedText } from "../../fields.js";
 import { payloadText } from "../../tasks/payload.js";
 import type { InputMapping, SubscriptionRow } from "../entities.js";
-import { seesPayloads, triggerFields } from "../trigger.js";
+import { triggerFields } from "../trigger.js";
 import type { Selection } from "./matching.js";
 import { checkPointer } from "./pointer.js";
 
