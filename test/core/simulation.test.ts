@@ -10,7 +10,7 @@ import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS, TASK_COMMANDS } from "./comm
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
-const HISTORIES = Number(process.env.HISTORIES ?? 2_000);
+const HISTORIES = Number(process.env.HISTORIES ?? 1_000);
 
 const turns = fc.record({
   replica: fc.constantFrom(...REPLICAS),

@@ -5,8 +5,7 @@ import { expect, test } from "vitest";
 import { createDatabase, hasPostgres } from "../support/postgres.js";
 import { ROOT } from "../support/process.js";
 import { requires } from "../support/requires.js";
-import { scratchDirectory } from "../support/scratch.js";
-import { copyCheckout, expectConsole, run, serve } from "./outside.js";
+import { copyCheckout, expectConsole, installDirectory, run, serve } from "./outside.js";
 
 const SLOW = { timeout: 300_000 };
 const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")) as { version: string };
@@ -37,7 +36,7 @@ export function load(url, context, next) {
 `;
 
 async function expectWorkingInstall(source: string): Promise<void> {
-  const cwd = scratchDirectory();
+  const cwd = installDirectory();
   const files = {
     "package.json": '{"private": true, "type": "module"}',
     "program.ts": PROGRAM,

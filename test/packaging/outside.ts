@@ -1,4 +1,5 @@
 import { cpSync, readFileSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { delimiter, join, relative } from "node:path";
 import picomatch from "picomatch";
 import { expect, onTestFinished } from "vitest";
@@ -51,11 +52,18 @@ export async function expectConsole(url: string): Promise<void> {
   expect(await response.text()).not.toBe("");
 }
 
+/** Deleted when the test ends: at the end of the run, everything would wait for its tens of thousands of files. */
+export function installDirectory(): string {
+  const directory = scratchDirectory();
+  onTestFinished(() => rm(directory, { recursive: true, force: true }));
+  return directory;
+}
+
 /** A copy of the checkout, without what the ignore file names. */
 export function copyCheckout(ignoreFile: ".gitignore" | ".dockerignore"): string {
   const patterns = readFileSync(join(ROOT, ignoreFile), "utf8").match(/^[^#\n].*?(?=\/?$)/gm) ?? [];
   const ignored = picomatch([".git", ...patterns], { dot: true });
-  const copy = scratchDirectory();
+  const copy = installDirectory();
   cpSync(ROOT, copy, { recursive: true, filter: (path) => !ignored(relative(ROOT, path)) });
   return copy;
 }
