@@ -1,8 +1,7 @@
 import { cpSync, mkdirSync, statSync } from "node:fs";
 import { userInfo } from "node:os";
 import { basename, delimiter, join, posix } from "node:path";
-import { scratchDirectory } from "../support/scratch.js";
-import { PATH, run } from "./outside.js";
+import { installDirectory, PATH, run } from "./outside.js";
 
 /** A stage of a Dockerfile, with a folder in place of its file system. */
 export interface Stage {
@@ -16,7 +15,7 @@ export interface Stage {
 const DECLARATIONS = ["USER", "EXPOSE", "VOLUME", "HEALTHCHECK", "ENTRYPOINT", "CMD"];
 
 function emptyStage(): Stage {
-  const root = scratchDirectory();
+  const root = installDirectory();
   const programs = join(root, "usr/local/bin");
   mkdirSync(programs, { recursive: true });
   return { root, cwd: root, env: { PATH: programs + delimiter + PATH }, declared: {} };
