@@ -21,7 +21,11 @@ export async function underLoad(
   await play(caller).finally(() => stop(patienceMs));
   const { history } = caller;
   history.errors.push(...cluster.crashes.map((words) => `a replica crashed: ${words}`));
-  return { history, violations: [...checkHistory(history), ...(await audit(cluster.replicas, history))] };
+  // A broken replica may fail the audit's own calls, which must not hide what the history shows.
+  const audited = await audit(cluster.replicas, history).catch((error: unknown): Violation[] => [
+    { kind: "error", detail: `the audit failed: ${error}` },
+  ]);
+  return { history, violations: [...checkHistory(history), ...audited] };
 }
 
 /** For each fault, the milliseconds that the others took to carry on each time. */
