@@ -1,11 +1,15 @@
 import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
-import { DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE, type Paging } from "./paging.js";
+import { MAX_PAGE_SIZE, type Paging } from "./paging.js";
 
 /** A little under the 4 MiB that gRPC clients accept unless they are told otherwise. */
 const REPLY_BYTES = 4_000_000;
 
 function bytesOf(schema: DescMessage, message: object): number {
   return toBinary(schema, create(schema, message as MessageInitShape<DescMessage>)).length;
+}
+
+function longestList(reply: object): number {
+  return Math.max(0, ...Object.values(reply).map((value) => (Array.isArray(value) ? value.length : 0)));
 }
 
 /** Reads a page again, smaller, until a stock client can receive it. So a paged RPC must change nothing. */
@@ -16,9 +20,9 @@ export async function fittingPage(
 ): Promise<object> {
   const reply = create(schema, (await read({ pageSize, pageToken })) as MessageInitShape<DescMessage>);
   const share = REPLY_BYTES / bytesOf(schema, reply);
-  if (share >= 1 || pageSize === 1) return reply;
-  const smaller = Math.min(pageSize || DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE) * Math.min(0.5, share);
-  return fittingPage(schema, { pageSize: Math.ceil(smaller), pageToken }, read);
+  const held = Math.min(pageSize || MAX_PAGE_SIZE, MAX_PAGE_SIZE, longestList(reply));
+  if (share >= 1 || held <= 1) return reply;
+  return fittingPage(schema, { pageSize: Math.ceil(held * Math.min(0.5, share)), pageToken }, read);
 }
 
 /** The first items that one reply can hold. */
