@@ -25,6 +25,7 @@ import { taskService } from "./tasks/service.js";
 import { type Callers, startCallers } from "./tokens/callers.js";
 import { tokenService } from "./tokens/service.js";
 import type { Toolbox } from "./tools/toolbox.js";
+import { warnOfUnreadableSecrets } from "./triggers/connections/key-check.js";
 import { createKeyring, type KeySource } from "./triggers/connections/keyring.js";
 import { createIntake, type Intake } from "./triggers/intake/intake.js";
 import { startScheduler } from "./triggers/schedules/scheduler.js";
@@ -109,6 +110,7 @@ export async function startApplication({
     },
   };
   await prepareNewDatabase(context, { allowAll: auth === "none", starter });
+  await warnOfUnreadableSecrets(context);
   await turns.start();
   startUpkeep(context);
   startScheduler(context);

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
@@ -7,7 +7,7 @@ import { createDatabase, query, startPostgres } from "../support/postgres.js";
 import { startServerProcess } from "../support/process.js";
 import { requiresOwnPostgres, requiresPostgres } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
-import { startTestServer } from "../support/server.js";
+import { startTestServer, type TestServerOptions } from "../support/server.js";
 import { dispatched, freshSource, OPENED, post, SECRET } from "../support/webhooks.js";
 
 test.runIf(requiresOwnPostgres())("a retry after a 503 gives one task", async () => {
@@ -77,4 +77,25 @@ test.runIf(requiresPostgres())("a secret is in no table, reply or log, and anoth
   expect(await query(databaseUrl, "select left(secret, 3) as format from connection")).toEqual([{ format: "v1." }]);
   await query(databaseUrl, "update connection set secret = overlay(secret placing 'v2' from 1)");
   expect((await post(server.url + source.path, OPENED)).text).toContain("upgrade the replica");
+});
+
+test.runIf(requiresPostgres())("a replica with a wrong key or none says so at its start", async () => {
+  const server = await startTestServer();
+  onTestFinished(() => server.close());
+  const { namespace } = await freshSource(server);
+  async function warningsAtStart(options: TestServerOptions): Promise<unknown[]> {
+    const lines: unknown[] = [];
+    const log = pino({ level: "warn" }, { write: (line) => void lines.push(JSON.parse(line)) });
+    await (await startTestServer({ databaseUrl: server.databaseUrl, log, ...options })).close();
+    return lines;
+  }
+  const warning = (reason: RegExp) => ({
+    msg: expect.stringContaining("refuse the webhooks of 1 connection,"),
+    connections: [{ namespace, connection: expect.any(String), reason: expect.stringMatching(reason) }],
+  });
+  expect(await warningsAtStart({})).toEqual([]);
+  expect(await warningsAtStart({ secretKey: "x".repeat(32) })).toMatchObject([warning(/this replica has the key/)]);
+  const dataDir = scratchDirectory();
+  expect(await warningsAtStart({ secretKey: undefined, dataDir })).toMatchObject([warning(/has no secret key/)]);
+  expect(readdirSync(dataDir)).toEqual([]);
 });
