@@ -696,6 +696,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.PutNamespaceRequest.default_agent": "The group that a task form falls back on. It need not exist yet. Unset means none. Over 128 characters, or with a `*`: INVALID_ARGUMENT.",
   "caproute.v1.PutNamespaceResponse": "The response of PutNamespace.",
   "caproute.v1.PutNamespaceResponse.namespace": "The namespace as stored.",
+  "caproute.v1.PutNamespaceResponse.warnings": "Says so if `default_agent` names no group yet.",
   "caproute.v1.GetNamespaceRequest": "The request of GetNamespace.",
   "caproute.v1.GetNamespaceRequest.namespace": "Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.",
   "caproute.v1.GetNamespaceResponse": "The response of GetNamespace.",

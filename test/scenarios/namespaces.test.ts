@@ -52,6 +52,16 @@ scenario("a put replaces the settings and keeps the fleet, in any case", async (
   expect((await fleet.admin.putNamespace({})).namespace?.defaultAgent).toBe("");
 });
 
+scenario("a put warns of a default agent that is no group", async ({ fleet }) => {
+  await fleet.put("p1", ["*"], { group: "pool" });
+  const warningsFor = async (defaultAgent: string): Promise<string[]> =>
+    (await fleet.admin.putNamespace({ defaultAgent })).warnings;
+  expect(await warningsFor("nobody")).toEqual([expect.stringMatching(/^default_agent "nobody" does not exist/)]);
+  expect(await warningsFor("p1")).toEqual([expect.stringMatching(/^default_agent "p1" .* its group "pool"/)]);
+  expect(await warningsFor("pool")).toEqual([]);
+  expect(await warningsFor("")).toEqual([]);
+});
+
 scenario("a malformed name makes no namespace", async ({ fleet }) => {
   for (const namespace of ["-a", ".a", "a b", "a/b", "a*", "é", "a".repeat(64)]) {
     await expectInvalid(fleet.admin.putNamespace({ namespace }), "namespace");

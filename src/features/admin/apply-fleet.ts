@@ -1,9 +1,8 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Limits } from "../../core/limits.js";
-import { countOf, quote } from "../../core/words.js";
+import { countOf } from "../../core/words.js";
 import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type { Command } from "../../turn/command.js";
 import { agentSection, agentStateSection } from "../agents/sections.js";
@@ -14,7 +13,7 @@ import { workloadSection } from "../catalog/workload-section.js";
 import { ruleSection } from "../policy/rule.js";
 import type { Call } from "../service.js";
 import type { Applied, SectionReader } from "./section.js";
-import { putSettings, settingsOf } from "./settings.js";
+import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 
 const BULKY_ENTRIES = 1_000;
 const MOST_WARNINGS = 1_000;
@@ -33,16 +32,6 @@ const namespaceSection: SectionReader = (request, _limits, name) => {
     },
   };
 };
-
-function defaultAgentWarnings(fleet: Fleet): string[] {
-  const { defaultAgent } = settingsOf(fleet);
-  if (fleet.agents.byGroup.has(defaultAgent)) return [];
-  const group = fleet.agents.byName.get(defaultAgent)?.group;
-  const problem = group
-    ? `is one instance, and counts only while it exists; name its group ${quote(group)}`
-    : "does not exist yet, so no task form can fall back on it";
-  return [`default_agent ${quote(defaultAgent)} ${problem}`];
-}
 
 /** In the order in which they are put. */
 const SECTIONS: readonly SectionReader[] = [

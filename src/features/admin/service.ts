@@ -7,7 +7,7 @@ import { pagerOf } from "../paging.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../service.js";
 import { appliedFields, fleetCommand } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
-import { putSettings } from "./settings.js";
+import { defaultAgentWarnings, putSettings } from "./settings.js";
 
 export function adminService(context: Context): Rpc[] {
   const { turns } = context;
@@ -21,7 +21,7 @@ export function adminService(context: Context): Rpc[] {
           creates: mayCreateNamespaces(caller),
           run({ draft }) {
             putSettings(draft, { allowAll: request.allowAll, defaultAgent });
-            return { namespace: namespaceMessage(namespace, draft.fleet) };
+            return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
           },
         });
       },

@@ -4,6 +4,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { RuleRow, SettingRow } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
 
 export interface Settings {
   readonly allowAll: boolean;
@@ -19,6 +20,16 @@ export function settingsFrom(rule: RuleRow | undefined, defaultAgent: SettingRow
 
 export function settingsOf(fleet: Fleet): Settings {
   return settingsFrom(fleet.get("rule", ALLOW_ALL.name), fleet.get("setting", "default_agent"));
+}
+
+export function defaultAgentWarnings(fleet: Fleet): string[] {
+  const { defaultAgent } = settingsOf(fleet);
+  if (defaultAgent === "" || fleet.agents.byGroup.has(defaultAgent)) return [];
+  const group = fleet.agents.byName.get(defaultAgent)?.group;
+  const problem = group
+    ? `is one instance, and counts only while it exists; name its group ${quote(group)}`
+    : "does not exist yet, so no task form can fall back on it";
+  return [`default_agent ${quote(defaultAgent)} ${problem}`];
 }
 
 /** Changes the settings that are given. A rule that only shares the name `allow-all` is left alone. */
