@@ -57,12 +57,16 @@ export function idOf(text: string, field: string): string {
 
 type EnumName<Enum> = Exclude<keyof Enum & string, "UNSPECIFIED">;
 
+export function oneOf({ values }: DescEnum): string {
+  const names = values.slice(1).map(({ name }) => name);
+  return `one of ${names.join(", ")}`;
+}
+
 /** The short name of an enum's value, which must be set and known. `Enum` is the type of the generated enum. */
 export function enumName<Enum>(schema: DescEnum, value: number, field: string): EnumName<Enum> {
   const known = value === 0 ? undefined : schema.value[value];
   if (known) return known.localName as EnumName<Enum>;
-  const names = schema.values.slice(1).map(({ name }) => name);
-  throw invalid(field, `is ${value === 0 ? "unset" : value}; give one of ${names.join(", ")}`);
+  throw invalid(field, `is ${value === 0 ? "unset" : value}; give ${oneOf(schema)}`);
 }
 
 /** The same for a filter, which may be unset. */

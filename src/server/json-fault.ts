@@ -8,6 +8,7 @@ import {
 } from "@bufbuild/protobuf";
 import { Rejection } from "../core/rejection.js";
 import { quote } from "../core/words.js";
+import { oneOf } from "../features/fields.js";
 import { spellingHint } from "../files/spelling.js";
 
 const WELL_KNOWN_FORMS: Readonly<Record<string, string>> = {
@@ -22,11 +23,7 @@ function isObject(value: JsonValue): value is JsonObject {
 }
 
 function formOf({ enum: values, message, scalar }: DescField): string {
-  if (values)
-    return `one of ${values.values
-      .slice(1)
-      .map(({ name }) => name)
-      .join(", ")}`;
+  if (values) return oneOf(values);
   if (message) return WELL_KNOWN_FORMS[message.typeName] ?? "an object";
   if (scalar === ScalarType.STRING) return "text, in valid Unicode";
   return scalar === ScalarType.BOOL ? "true or false" : "a whole number that fits 32 bits";

@@ -7,6 +7,7 @@ import { githubEntries } from "../../src/features/triggers/events/github.js";
 import { entryOf, rank } from "../../src/features/triggers/events/ranking.js";
 import { TriggerService } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { failureOf } from "../support/failure.js";
+import { pagesOf } from "../support/fleet.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 
 const phrasings: { events: Record<string, string>; fresh: Record<string, string>; unrelated: string[] } = JSON.parse(
@@ -91,6 +92,14 @@ test("an operator's event type is found by its words until it is deleted", async
   expect((await client().listEventTypes({ query })).eventTypes[0]?.name).toBe("invoice.paid");
   await client().deleteEventType({ eventTypeName: "invoice.paid" });
   expect((await client().listEventTypes({ query })).eventTypes).toEqual([]);
+});
+
+test("matches come in pages, best first", async () => {
+  const query = "a pull request is reviewed";
+  const whole = await client().listEventTypes({ query, pageSize: 1_000 });
+  const pages = await pagesOf((pageToken) => client().listEventTypes({ query, pageSize: 3, pageToken }));
+  expect(pages.length).toBeGreaterThan(1);
+  expect(pages.flatMap(({ eventTypes }) => eventTypes)).toEqual(whole.eventTypes);
 });
 
 test("a built-in name cannot be taken, and a misspelt one gets the right one", async () => {

@@ -7,7 +7,7 @@ import { Rejection } from "../rejection.js";
 import { type Selection, select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
 import { type Inquiry, inquire } from "../routing/inquiry.js";
-import { lacksOnlySlot, refuse } from "../routing/refusal.js";
+import { lacksOnlySlot, type Refusal, refuse } from "../routing/refusal.js";
 import { grant } from "./grant.js";
 import { dropWaiter, verdictOf } from "./task-state.js";
 
@@ -99,9 +99,9 @@ function placeWaiters(draft: Draft): void {
 }
 
 /** Ends a wait that the queue has just failed to place. A call learns why by asking again, and a task is told here. */
-export function giveUp(draft: Draft, waiter: WaiterRow): void {
+export function giveUp(draft: Draft, waiter: WaiterRow, known?: Refusal): void {
   const { route, terms } = waiter;
-  const refusal = terms.taskId === undefined ? undefined : refuse(inquire(draft.fleet, route));
+  const refusal = terms.taskId === undefined ? undefined : (known ?? refuse(inquire(draft.fleet, route)));
   if (refusal) draft.refusals.push({ route, terms, refusal });
   dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal);
 }
@@ -114,7 +114,7 @@ export function settleQueue(draft: Draft): void {
     const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
     if (!task || !waiter) continue;
     const refusal = refuse(inquire(fleet, task.route));
-    if (task.maxWait === 0 || !(task.waitForAgent || refusal.retryable)) giveUp(draft, waiter);
+    if (task.maxWait === 0 || !(task.waitForAgent || refusal.retryable)) giveUp(draft, waiter, refusal);
     else draft.put("task", { ...task, ...verdictOf(refusal) });
   }
 }

@@ -5,7 +5,7 @@ import { Provider, type TriggerService } from "../../../gen/caproute/v1/trigger_
 import type { Lookup } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { boundedText, required } from "../../fields.js";
-import { pagerOf } from "../../paging.js";
+import { pagerOf, rangeOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
 import { payloadText, weightOf } from "../../tasks/payload.js";
 import { SubscriptionEntity } from "../entities.js";
@@ -81,8 +81,9 @@ export function eventTypeHandlers(context: Context) {
           return { eventTypes: page.items.map(listed), nextPageToken: page.nextPageToken };
         }
         const matches = await rankEventTypes(context, namespace, request.query);
-        const page = pagerOf(request, "event-matches").pick(matches.entries(), ([at]) => String(at).padStart(9, "0"));
-        return { eventTypes: page.items.map(([, { item }]) => listed(item)), nextPageToken: page.nextPageToken };
+        const { start, end, nextPageToken } = rangeOf(request, "event-matches");
+        const eventTypes = matches.slice(start, end).map(({ item }) => listed(item));
+        return { eventTypes, nextPageToken: nextPageToken(matches) };
       },
     },
     deleteEventType: {
