@@ -139,3 +139,25 @@ test("an agent leases and explains only under a lease assigned to it", async () 
   expect(await worker.getLease(child)).toMatchObject({ owner: "agent:worker", route: { principal: "user:ann" } });
   expect(await reasonOf(worker.release({ leaseId: parentLeaseId }))).toBe("LEASE_NOT_FOUND");
 });
+
+test("naming another's lease as a parent does not tell whether it is live, has ended or never was", async () => {
+  await root.put("helper", ["tool:*"], { acceptsTasks: true });
+  const [worker, other] = [await agent("worker"), await agent("other")];
+  const [live, ended] = [await root.grant("job:a"), await root.grant("job:a")];
+  await root.release(ended);
+  async function answersTo({ routing, tasks }: Holder, parentLeaseId: string): Promise<string[]> {
+    const work = { requiredCapabilities: ["tool:x"], parentLeaseId };
+    const named = { ...work, requestId: "one" };
+    const calls = [routing.lease(work), routing.lease(named), routing.explain(work), tasks.dispatch(work)];
+    const failures = await Promise.all(calls.map(failureOf));
+    const { results } = await routing.batchLease({ requests: [work, named] });
+    const errors = results.map(({ result }) => (result.case === "error" ? result.value : { reason: "", message: "" }));
+    const answers = [...failures, ...errors].map(({ reason, message }) => `${reason}: ${message}`);
+    return [...new Set(answers.map((answer) => answer.replace(parentLeaseId, "ID")))];
+  }
+  const unknown = await answersTo(other, "000000000009-00000000");
+  expect(unknown).toEqual([expect.stringMatching(/^LEASE_NOT_FOUND/)]);
+  expect(await answersTo(other, live.leaseId)).toEqual(unknown);
+  expect(await answersTo(other, ended.leaseId)).toEqual(unknown);
+  expect(await answersTo(worker, ended.leaseId)).toEqual([expect.stringMatching(/^PARENT_LEASE_ENDED/)]);
+});

@@ -66,7 +66,6 @@ export const parentOf = (leaseId: string, detach = false) => ({
   leaseId,
   statedPrincipal: undefined,
   detach,
-  isOpen: () => true,
 });
 
 const pick = fc.nat(1_000);

@@ -51,10 +51,13 @@ test.each(["*/15 9-17/2 1,15 JAN-jul,12 wed,FRI-SUN", "0 0 * * 7"])("the standar
   expect(cronOf(cron, "cron")).toBe(cron);
 });
 
-test.each(["UTC", "gmt", "America/Argentina/Salta"])("the zone %s is accepted", (zone) => {
-  expect(zoneOf(zone, "time_zone")).toBe(zone);
-});
+test.each(["UTC", "gmt", "America/Argentina/Salta", "Japan", "GB", "CET", "EST5EDT"])(
+  "the zone %s is accepted",
+  (zone) => {
+    expect(zoneOf(zone, "time_zone")).toBe(zone);
+  },
+);
 
-test.each(["Mars/Olympus", "+02:00", "BST", "IST", "PST", "EST5EDT"])("the zone %s is refused", (zone) => {
+test.each(["Mars/Olympus", "+02:00", "BST", "IST", "PST", "ect", "SystemV/EST5"])("the zone %s is refused", (zone) => {
   expect(() => zoneOf(zone, "time_zone")).toThrow("is not an IANA time zone");
 });

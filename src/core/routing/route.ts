@@ -1,5 +1,5 @@
 import type { Fleet } from "../fleet/fleet.js";
-import type { Hop, LeaseRow, Route } from "../fleet/rows.js";
+import type { Hop, Route } from "../fleet/rows.js";
 import type { Limits } from "../limits.js";
 import { invalid, Rejection } from "../rejection.js";
 import { quote } from "../words.js";
@@ -9,21 +9,12 @@ import { inquire, isVisible } from "./inquiry.js";
 export interface RouteRequest {
   /** With the principal to use if there is no parent. */
   readonly route: Route;
+  /** A lease that the caller may delegate from, if it is live. */
   readonly parent?: {
     readonly leaseId: string;
     readonly statedPrincipal: string | undefined;
     readonly detach: boolean;
-    /** Whether this caller may delegate from the lease. */
-    readonly isOpen: (lease: LeaseRow) => boolean;
   };
-}
-
-export function leaseNotFound(id: string): Rejection {
-  return new Rejection(
-    "LEASE_NOT_FOUND",
-    `lease ${quote(id)} does not exist in this namespace, or is not yours; check the id and the namespace`,
-    { leaseId: id },
-  );
 }
 
 export function agentNotFound(name: string, field: string): Rejection {
@@ -61,7 +52,6 @@ function inherit(fleet: Fleet, route: Route, asked: NonNullable<RouteRequest["pa
       "PARENT_LEASE_ENDED",
       `parent_lease_id ${quote(asked.leaseId)} is not a live lease; stop the work that it was for`,
     );
-  if (!asked.isOpen(parent)) throw leaseNotFound(asked.leaseId);
   const { principal, executor = route.executor } = parent.route;
   if ((asked.statedPrincipal ?? principal) !== principal)
     throw invalid("principal", `${quote(asked.statedPrincipal ?? "")} is not the parent's; leave it out to inherit`);

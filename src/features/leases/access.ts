@@ -1,8 +1,16 @@
 import type { LeaseRow, Terms } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
-import { leaseNotFound } from "../../core/routing/route.js";
+import { quote } from "../../core/words.js";
 import { type Caller, isRestricted } from "../caller.js";
+
+function leaseNotFound(id: string): Rejection {
+  return new Rejection(
+    "LEASE_NOT_FOUND",
+    `lease ${quote(id)} does not exist in this namespace, or is not yours; check the id and the namespace`,
+    { leaseId: id },
+  );
+}
 
 export function owns(caller: Caller, { terms }: { terms: Terms }): boolean {
   return caller.role === "ADMIN" || (isRestricted(caller) && terms.owner === caller.principal);
@@ -14,7 +22,12 @@ export function isAssignee(caller: Caller, { group }: { group: string }): boolea
 }
 
 /** An AGENT asks for work only under a lease, and a CALLER never does: either would shed or borrow a chain's limits. */
-export function checkMayDelegate({ role }: Caller, parentLeaseId: string | undefined): void {
+export function checkMayDelegate(
+  caller: Caller,
+  parentLeaseId: string | undefined,
+  parent: LeaseRow | undefined,
+): void {
+  const { role } = caller;
   const field = { field: "parent_lease_id" };
   if (role === "AGENT" && parentLeaseId === undefined)
     throw new Rejection(
@@ -28,6 +41,7 @@ export function checkMayDelegate({ role }: Caller, parentLeaseId: string | undef
       "parent_lease_id is no lease assigned to you: only the agent that a lease is assigned to delegates from it; leave it out",
       field,
     );
+  if (role === "AGENT" && parentLeaseId !== undefined) accessible(parent, parentLeaseId, caller, isAssignee);
 }
 
 export function mayRead(caller: Caller, lease: LeaseRow): boolean {

@@ -1,4 +1,5 @@
 import type { Draft } from "../../core/fleet/draft.js";
+import type { LeaseRow } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import type { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
@@ -6,7 +7,7 @@ import type { Context } from "../context.js";
 import { namespaceOf } from "../namespace.js";
 import { type Call, type Handlers, WORKERS } from "../service.js";
 import { checkStorable } from "../storable.js";
-import { earlierGrants, endedLeases, needsParentPrincipal, parentPrincipal } from "./history.js";
+import { earlierGrants, endedLeases, findParent, needsParent } from "./history.js";
 import { Attempt, type Leasing, replyTo } from "./leasing.js";
 import { leaseRequestOf } from "./request.js";
 import { type LeaseStep, releaseStep, renewStep } from "./steps.js";
@@ -94,11 +95,11 @@ export function batchHandlers(context: Context, leasing: Leasing) {
       batch: true,
       async handle({ requests }, call) {
         checkSize(requests);
-        const principals: (string | undefined)[] = [];
+        const parents: (LeaseRow | undefined)[] = [];
         for (const [at, request] of requests.entries())
-          if (needsParentPrincipal(request)) principals[at] = await parentPrincipal(context, call.namespace, request);
+          if (needsParent(request, call)) parents[at] = await findParent(context, request, call);
         const items = checkEach(requests, call, (message, at) => {
-          const request = leaseRequestOf(message, call, principals[at]);
+          const request = leaseRequestOf(message, call, parents[at]);
           if (request.maxWait > 0) throw invalid("max_wait", "is set, but a batch cannot wait; send it with Lease");
           return new Attempt(request);
         });

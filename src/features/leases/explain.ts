@@ -25,7 +25,7 @@ import type { Call } from "../service.js";
 import { findTask } from "../tasks/access.js";
 import { accessible, mayRead } from "./access.js";
 import { asSeenBy, readerOf } from "./assignee-view.js";
-import { findLease } from "./history.js";
+import { findLease, findParent, needsParent } from "./history.js";
 import { decisionFields, refusalFields, routeMessage } from "./message.js";
 import { routeRequestOf } from "./request.js";
 
@@ -118,7 +118,8 @@ export async function explain(context: Context, request: ExplainRequest, call: C
   // Nearness changes with load, so a page is a range of positions and not of names.
   const range = rangeOf(request, "candidates");
   if (request.leaseId === "" && request.taskId === "") {
-    const asked = routeRequestOf(request, call, { forTask: request.forTask });
+    const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
+    const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
     return turns.read(call.namespace, (fleet) =>
       explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), range),
     );

@@ -3,6 +3,7 @@ import type { LeaseRow } from "../../core/fleet/rows.js";
 import type { Lookup } from "../../turn/command.js";
 import { LeaseEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
+import type { Call } from "../service.js";
 
 /** Has the turn read those of the leases that memory does not hold, because they may have ended. */
 export function endedLeases(fleet: Fleet, ids: readonly string[]): Lookup[] {
@@ -26,19 +27,20 @@ export async function findLease(context: Context, namespace: string, id: string)
 }
 
 /**
- * The principal that a delegation with a request id will inherit, which its key depends on. It never changes, so any
- * copy of the parent will do.
+ * Whether the parent must be read before the turn: a request id's key depends on its principal, and an AGENT's answer
+ * on its group, even once it has ended.
  */
-export async function parentPrincipal(
-  context: Context,
-  namespace: string,
-  { parentLeaseId }: { parentLeaseId: string },
-): Promise<string | undefined> {
-  const id = parentLeaseId.trim();
-  const parent = context.turns.peek(namespace)?.leases.get(id) ?? (await storedLease(context, namespace, id));
-  return parent?.route.principal;
+export function needsParent(request: { parentLeaseId: string; requestId?: string }, { caller }: Call): boolean {
+  const { parentLeaseId, requestId = "" } = request;
+  return parentLeaseId !== "" && (requestId !== "" || caller.role === "AGENT") && !parentLeaseId.includes("\0");
 }
 
-export function needsParentPrincipal(request: { parentLeaseId: string; requestId: string }): boolean {
-  return request.parentLeaseId !== "" && request.requestId !== "" && !request.parentLeaseId.includes("\0");
+/** Any copy of the parent, live or ended. Only what never changes may be read from it. */
+export async function findParent(
+  context: Context,
+  { parentLeaseId }: { parentLeaseId: string },
+  { namespace }: Call,
+): Promise<LeaseRow | undefined> {
+  const id = parentLeaseId.trim();
+  return context.turns.peek(namespace)?.leases.get(id) ?? storedLease(context, namespace, id);
 }

@@ -8,7 +8,7 @@ import {
   normaliseRequirements,
 } from "../../core/capability/normalise.js";
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
-import type { Terms } from "../../core/fleet/rows.js";
+import type { LeaseRow, Terms } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
@@ -16,7 +16,7 @@ import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing
 import { type Caller, checkMayActAs, isRestricted } from "../caller.js";
 import { boundedText, DAY, idOf, ifSet, millisOf, SECOND } from "../fields.js";
 import type { Call } from "../service.js";
-import { checkMayDelegate, isAssignee } from "./access.js";
+import { checkMayDelegate } from "./access.js";
 import { traceparentOf } from "./traceparent.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
@@ -35,11 +35,12 @@ function namesOf(names: readonly string[], field: string): string[] | undefined 
 export function routeRequestOf(
   fields: RoutingFields,
   { caller }: Call,
+  knownParent: LeaseRow | undefined,
   { forTask = false, detach = false } = {},
 ): RouteRequest {
   const statedPrincipal = ifSet(fields.principal, "principal", normalisePrincipal);
   const leaseId = ifSet(fields.parentLeaseId, "parent_lease_id", idOf);
-  checkMayDelegate(caller, leaseId);
+  checkMayDelegate(caller, leaseId, knownParent);
   if (statedPrincipal !== undefined) checkMayActAs(caller, statedPrincipal);
   return {
     route: {
@@ -52,15 +53,7 @@ export function routeRequestOf(
       forTask: forTask || undefined,
       restricted: isRestricted(caller) || undefined,
     },
-    parent:
-      leaseId === undefined
-        ? undefined
-        : {
-            leaseId,
-            statedPrincipal,
-            detach,
-            isOpen: (lease) => caller.role === "VIEWER" || isAssignee(caller, lease),
-          },
+    parent: leaseId === undefined ? undefined : { leaseId, statedPrincipal, detach },
   };
 }
 
@@ -117,8 +110,8 @@ export function requestKeyOf(kind: string, requestId: string, principal: string,
 const CALL_PREFIX = randomUUID().slice(0, 8);
 let calls = 0;
 
-export function leaseRequestOf(message: LeaseMessage, call: Call, parentPrincipal: string | undefined): LeaseRequest {
-  const { route, parent } = routeRequestOf(message, call);
+export function leaseRequestOf(message: LeaseMessage, call: Call, knownParent: LeaseRow | undefined): LeaseRequest {
+  const { route, parent } = routeRequestOf(message, call, knownParent);
   const maxWait = millisOf(message.maxWait, "max_wait", 0, DAY) ?? 0;
   const requestId = message.requestId || (maxWait > 0 ? randomUUID() : undefined);
   return {
@@ -128,7 +121,7 @@ export function leaseRequestOf(message: LeaseMessage, call: Call, parentPrincipa
     ttl: ttlOf(message.ttl) ?? DEFAULT_TTL,
     maxWait,
     waitForAgent: message.waitForAgent,
-    requestKey: requestId ? requestKeyOf("lease", requestId, parentPrincipal ?? route.principal, call) : null,
+    requestKey: requestId ? requestKeyOf("lease", requestId, (knownParent?.route ?? route).principal, call) : null,
     callId: `${CALL_PREFIX}${(++calls).toString(36)}`,
   };
 }

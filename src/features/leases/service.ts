@@ -4,7 +4,7 @@ import type { Context } from "../context.js";
 import { type Call, EVERYONE, implement, type Rpc, WORKERS } from "../service.js";
 import { batchHandlers } from "./batch.js";
 import { explain } from "./explain.js";
-import { endedLeases, needsParentPrincipal, parentPrincipal } from "./history.js";
+import { endedLeases, findParent, needsParent } from "./history.js";
 import { createLeasing } from "./leasing.js";
 import { listingHandlers } from "./listing.js";
 import { leaseRequestOf } from "./request.js";
@@ -26,10 +26,8 @@ export function routingService(context: Context): Rpc[] {
     lease: {
       roles: WORKERS,
       async handle(request, call) {
-        const inherited = needsParentPrincipal(request)
-          ? await parentPrincipal(context, call.namespace, request)
-          : undefined;
-        return leasing.lease(leaseRequestOf(request, call, inherited), call);
+        const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
+        return leasing.lease(leaseRequestOf(request, call, parent), call);
       },
     },
     release: { roles: WORKERS, handle: (request, call) => runStep(releaseStep(request, call), call) },

@@ -1,6 +1,6 @@
 import { normaliseName } from "../../core/capability/normalise.js";
 import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
 import type { Command } from "../../turn/command.js";
@@ -10,7 +10,7 @@ import { dispatchInWorkflow } from "../catalog/workflow-lock.js";
 import { workflowLookup } from "../catalog/workflows.js";
 import type { Context } from "../context.js";
 import { boundedNumber, DAY, HOUR, ifSet, millisOf, SECOND } from "../fields.js";
-import { needsParentPrincipal, parentPrincipal } from "../leases/history.js";
+import { findParent, needsParent } from "../leases/history.js";
 import { DEFAULT_TTL, requestKeyOf, routeRequestOf, termsOf, ttlOf } from "../leases/request.js";
 import type { Call } from "../service.js";
 import { PayloadEntity, payloadText, weightOf } from "./payload.js";
@@ -20,9 +20,10 @@ export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & 
   readonly workloadId?: string;
 };
 
-function taskRequestOf(fields: DispatchFields, call: Call, inherited: string | undefined): TaskRequest {
-  const { route, parent } = routeRequestOf(fields, call, { forTask: true, detach: fields.detach });
+function taskRequestOf(fields: DispatchFields, call: Call, knownParent: LeaseRow | undefined): TaskRequest {
+  const { route, parent } = routeRequestOf(fields, call, knownParent, { forTask: true, detach: fields.detach });
   if (fields.detach && !parent) throw invalid("detach", "is set, but there is no parent_lease_id to hand off from");
+  const { principal } = knownParent?.route ?? route;
   return {
     route,
     parent,
@@ -36,14 +37,14 @@ function taskRequestOf(fields: DispatchFields, call: Call, inherited: string | u
     maxWait: millisOf(fields.maxWait, "max_wait", 0, DAY) ?? HOUR,
     waitForAgent: fields.waitForAgent,
     maxAttempts: boundedNumber(fields.maxAttempts || 1, "max_attempts", 1, 100),
-    requestKey: fields.requestId ? requestKeyOf("task", fields.requestId, inherited ?? route.principal, call) : null,
+    requestKey: fields.requestId ? requestKeyOf("task", fields.requestId, principal, call) : null,
   };
 }
 
 /** Checks a dispatch, and returns the command that commits the task with its input. Other commands can include it. */
 export async function dispatchCommand(context: Context, fields: DispatchFields, call: Call): Promise<Command<TaskRow>> {
-  const inherited = needsParentPrincipal(fields) ? await parentPrincipal(context, call.namespace, fields) : undefined;
-  const request = taskRequestOf(fields, call, inherited);
+  const parent = needsParent(fields, call) ? await findParent(context, fields, call) : undefined;
+  const request = taskRequestOf(fields, call, parent);
   const input = payloadText(fields.input, "input", context.limits);
   const { workflow } = request.terms;
   const chosen = request.route.pin !== undefined && !request.parent;

@@ -67,14 +67,13 @@ export function cronOf(text: string, field: string): string {
   return cron;
 }
 
+/** Node also takes offsets, and abbreviations in senses that few expect: BST is Bangladesh. */
+const NOT_IANA = /^[^a-z]|^systemv\/|^(?!utc|uct|gmt|[cemw]et|[ehm]st|prc|ro[ck])[a-z]{3}$/i;
+
 export function zoneOf(text: string, field: string): string {
   const zone = text.trim() || "UTC";
-  const unknown = invalid(
-    field,
-    `${quote(zone)} is not an IANA time zone of the form Area/City; give one such as Europe/Paris, or UTC`,
-  );
-  // Node also takes abbreviations, in senses that few expect: BST is Bangladesh.
-  if (!/^([a-z]+\/.+|utc|gmt)$/i.test(zone)) throw unknown;
+  const unknown = invalid(field, `${quote(zone)} is not an IANA time zone; give one such as Europe/Paris, or UTC`);
+  if (NOT_IANA.test(zone)) throw unknown;
   try {
     formatOf(zone);
   } catch {

@@ -362,8 +362,9 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
 
   /**
    * Delegates from this lease, inheriting its principal, priority and executor. Unset means no delegation, which for an
-   * AGENT token is PERMISSION_DENIED. With another principal or executor: INVALID_ARGUMENT. Unknown, or not assigned to
-   * the caller: NOT_FOUND. Not live: FAILED_PRECONDITION. Over 8 deep or 1,000 live descendants: RESOURCE_EXHAUSTED.
+   * AGENT token is PERMISSION_DENIED. With another principal or executor: INVALID_ARGUMENT. For a CALLER or AGENT token,
+   * one that was not assigned to it: NOT_FOUND. Otherwise, unknown or ended: FAILED_PRECONDITION. Over 8 deep or 1,000
+   * live descendants: RESOURCE_EXHAUSTED.
    *
    * @generated from field: string parent_lease_id = 8;
    */

@@ -39,8 +39,8 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   cron: string;
 
   /**
-   * An IANA zone with a `/`, such as `Europe/London`, or `UTC` or `GMT`. Unset means UTC. Unknown, or an abbreviation
-   * such as `BST`: INVALID_ARGUMENT.
+   * An IANA zone, such as `Europe/London`. Unset means UTC. Unknown, an offset, or an abbreviation that is no zone, such
+   * as `BST`: INVALID_ARGUMENT.
    *
    * @generated from field: string time_zone = 3;
    */
