@@ -1,5 +1,6 @@
 // Written by `npm run migration`.
 import { migration as migration0001 } from "./0001-initial.js";
+import { migration as migration0002 } from "./0002-recovery.js";
 
 /** Every migration, oldest first. */
-export const migrationsList = [migration0001];
+export const migrationsList = [migration0001, migration0002];

@@ -26,3 +26,9 @@ export function compareText(a: string, b: string): number {
 export function snakeCase(property: string): string {
   return property.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
+
+/** A time in RFC 3339, rounded up to a second. */
+export function timeText(millis: number): string {
+  // biome-ignore lint/style/noRestrictedGlobals: this formats a time, and reads no clock
+  return new Date(Math.ceil(millis / 1_000) * 1_000).toISOString().replace(".000", "");
+}

@@ -48,11 +48,14 @@ export function groupOf({ role, principal }: Caller): string | undefined {
   return role === "AGENT" ? principal.slice(AGENT_PREFIX.length) : undefined;
 }
 
+export function mayActAs({ principal: own, actAs = [] }: Caller, principal: string): boolean {
+  const reserved = principal.startsWith(AGENT_PREFIX) || principal.startsWith(TOKEN_PREFIX);
+  return principal === own || (!reserved && matchesAny(actAs, principal));
+}
+
 /** Refuses a principal that a CALLER states and may not act as. An AGENT's is checked against its parent lease. */
 export function checkMayActAs(caller: Caller, principal: string): void {
-  if (caller.role !== "CALLER" || principal === caller.principal) return;
-  const reserved = principal.startsWith(AGENT_PREFIX) || principal.startsWith(TOKEN_PREFIX);
-  if (!reserved && matchesAny(caller.actAs ?? [], principal)) return;
+  if (caller.role !== "CALLER" || mayActAs(caller, principal)) return;
   throw new Rejection(
     "PRINCIPAL_NOT_ALLOWED",
     `principal ${quote(principal)} is not one that this token may act as; leave it out to act as ${quote(caller.principal)}`,

@@ -1,5 +1,5 @@
 import type { DescEnum } from "@bufbuild/protobuf";
-import { type Duration, type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { type Duration, type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { fold } from "../core/capability/normalise.js";
 import { invalid } from "../core/rejection.js";
 import { isLongerThan } from "../core/words.js";
@@ -24,6 +24,15 @@ export function millisOf(
   if (millis < least || millis > most)
     throw invalid(field, `is ${spoken(millis)}; give a duration from ${spoken(least)} to ${spoken(most)}`);
   return Math.ceil(millis);
+}
+
+const LAST_YEAR = 2_999;
+
+export function timeOf(time: Timestamp | undefined, field: string): number | null {
+  if (!time) return null;
+  const millis = timestampMs(time);
+  if (millis >= 0 && millis < Date.UTC(LAST_YEAR + 1, 0)) return millis;
+  throw invalid(field, `is out of range; give a time in the years 1970 to ${LAST_YEAR}`);
 }
 
 export function timestampOf(millis: number | null | undefined): Timestamp | undefined {

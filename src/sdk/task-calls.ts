@@ -30,6 +30,9 @@ export const DELEGATE_KEYS: Keys<DelegateOptions> = {
   ...WORK_KEYS,
   attemptTimeoutMs: true,
   maxAttempts: true,
+  startTime: true,
+  initialBackoff: true,
+  maxBackoff: true,
   workflow: true,
 };
 const DISPATCH_KEYS: Keys<DispatchOptions> = { ...DELEGATE_KEYS, namespace: true, parentLeaseId: true, detach: true };

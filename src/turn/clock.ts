@@ -17,6 +17,10 @@ export class DatabaseClock {
     this.#observed = now;
   }
 
+  estimate(): number {
+    return Math.ceil(performance.now() + this.#offset);
+  }
+
   /** A time that the clock has not passed, so that no TTL counted from it is short. Undefined with no fresh reading. */
   atLatest(): number | undefined {
     const now = performance.now();

@@ -6,7 +6,9 @@ import type {
   HeartbeatRow,
   LeaseRow,
   RuleRow,
+  ScorecardRow,
   SettingRow,
+  StreamsRow,
   Table,
   TaskRow,
   WaiterRow,
@@ -135,6 +137,8 @@ export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities"
     offlineTime: optional(time()),
     downCapabilities: json(),
     selfDraining: flag(),
+    stuckHandlers: { ...integer(), default: 0 },
+    streamClosed: { ...flag(), default: false },
     disabled: flag(),
     draining: flag(),
   },
@@ -149,6 +153,28 @@ export const AgentCapabilityEntity = new EntitySchema<{ agent: string; capabilit
 export const HeartbeatEntity = new EntitySchema<Stored<HeartbeatRow>>({
   name: "Heartbeat",
   properties: { namespace: inNamespace(), agent: primary(text()), expireTime: time(), graced: flag() },
+});
+
+export const StreamsEntity = new EntitySchema<Stored<StreamsRow>>({
+  name: "AgentStreams",
+  properties: { namespace: inNamespace(), agent: primary(text()), open: json(), sentThrough: counter() },
+});
+
+export const ScorecardEntity = new EntitySchema<Stored<ScorecardRow>>({
+  name: "Scorecard",
+  properties: {
+    namespace: inNamespace(),
+    id: primary(text()),
+    agent: text(),
+    group: text(),
+    patterns: json(),
+    caller: optional(text()),
+    results: json(),
+    failureTime: time(),
+    pauses: integer(),
+    ejection: optional(json()),
+    endReason: optional(text()),
+  },
 });
 
 export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: string | null }>({
@@ -179,6 +205,7 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
     expireTime: time(),
     endTime: optional(time()),
     endReason: optional(text()),
+    result: optional(text()),
     graced: flag(),
     requestKey: optional(text()),
     callId: optional(text()),
@@ -210,6 +237,8 @@ export const WaiterEntity = new EntitySchema<Stored<WaiterRow>>({
     createTime: time(),
     expireTime: time(),
     calls: json(),
+    startTime: optional(time()),
+    deadlock: optional(text()),
   },
 });
 
@@ -222,12 +251,18 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
     arrival: counter(),
     rootId: text(),
     requestKey: optional(text()),
+    requestHash: optional(text()),
     route: json(),
     terms: json(),
     ttl: integer(),
     maxWait: integer(),
     waitForAgent: flag(),
     maxAttempts: integer(),
+    backoff: optional(json()),
+    startTime: optional(time()),
+    readyTime: optional(time()),
+    retryOf: optional(text()),
+    retriedBy: optional(text()),
     attempts: json(),
     outcome: text(),
     retryable: flag(),
@@ -250,6 +285,10 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
       name: "task_request_key",
       expression: 'create index "task_request_key" on "task" ("request_key") where "request_key" is not null',
     },
+    {
+      name: "task_request_hash",
+      expression: 'create index "task_request_hash" on "task" ("request_hash") where "request_hash" is not null',
+    },
   ],
 });
 
@@ -260,6 +299,8 @@ export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
   executor: ExecutorEntity,
   groupSwitch: GroupSwitchEntity,
   agent: AgentEntity,
+  streams: StreamsEntity,
+  scorecard: ScorecardEntity,
   lease: LeaseEntity,
   waiter: WaiterEntity,
   task: TaskEntity,

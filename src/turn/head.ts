@@ -5,8 +5,10 @@ import { literal, toMillis } from "../db/sql.js";
 import type { LogEntryRow, NamespaceRow } from "./entities.js";
 import type { Store } from "./store.js";
 
-/** A replica that has not been seen for this long is taken for dead, and its waiting calls are withdrawn. */
+/** A replica that has not been seen for this long is taken for dead, and its waiting calls and streams are withdrawn. */
 export const REPLICA_TIMEOUT = "interval '3 seconds'";
+
+export const LIVE_REPLICAS = `array(select id from replica where seen_time > clock_timestamp() - ${REPLICA_TIMEOUT})`;
 
 /** Where a namespace stands, and the time. */
 export interface Head extends Omit<NamespaceRow, "name"> {
@@ -39,7 +41,7 @@ export function selectHead(namespace: string, revision: number): string {
   return `select revision::float8, turn_id as "turnId", sequence::float8, ${toMillis("alive_time")} as "aliveTime",
       ${toMillis("due_time")} as "dueTime", ${toMillis("heartbeat_due_time")} as "heartbeatDueTime",
       ${toMillis("greatest(clock_timestamp(), alive_time)")} as now, ${toMillis("clock_timestamp()")} as clock,
-      array(select id from replica where seen_time > clock_timestamp() - ${REPLICA_TIMEOUT}) as replicas
+      ${LIVE_REPLICAS} as replicas
     from namespace where name = ${name};
     select revision::float8, turn_id as "turnId", previous_turn_id as "previousTurnId", changes
     from change_log where namespace = ${name} and revision > ${revision} order by change_log.revision`;

@@ -28,7 +28,7 @@ export interface PresumedTurn extends Composition {
 }
 
 function presumedHead(store: Store, { memory, commands }: TurnPlan, base: Standing): Head | undefined {
-  const { queue, unclaimed } = memory.fleet;
+  const { queue, unclaimed, streamsByReplica } = memory.fleet;
   const clock = store.clock.atLatest();
   if (clock === undefined) return undefined;
   const now = Math.max(clock, base.now);
@@ -36,7 +36,8 @@ function presumedHead(store: Store, { memory, commands }: TurnPlan, base: Standi
   if (commands.some((command) => command.alone || command.bulky || command.creates || command.dryRun)) return undefined;
   // Whether other replicas live is known only under the lock.
   if (unclaimed.size > 0 || [...queue.byReplica.keys()].some((replica) => replica !== store.replica)) return undefined;
-  return { ...base, now, aliveTime: now, liveReplicas: new Set([store.replica]) };
+  // A stream that counts as open for a little too long does no harm. The pulse asks for the lock when a replica dies.
+  return { ...base, now, aliveTime: now, liveReplicas: new Set([store.replica, ...streamsByReplica.keys()]) };
 }
 
 function allowedDelay({ changes, carried, after }: Closing): number {

@@ -3,6 +3,7 @@ import { OUTAGE_AFTER } from "../core/commands/due.js";
 import type { Rejection } from "../core/rejection.js";
 import { literal, textArray } from "../db/sql.js";
 import { databaseUnavailable } from "../db/unavailable.js";
+import { LIVE_REPLICAS } from "./head.js";
 import type { Store } from "./store.js";
 
 const BEAT_MS = 500;
@@ -22,6 +23,7 @@ export interface PulseListener {
   loaded(): string[];
   followed(): string[];
   report(report: PulseReport): void;
+  replicasLive(replicas: ReadonlySet<string>): void;
 }
 
 export interface Pulse {
@@ -42,7 +44,8 @@ function beat(replica: string): string {
     update namespace set alive_time = clock_timestamp() where name in (
       select name from namespace
       where due_time is not null and alive_time < clock_timestamp() - interval '${BEAT_MS / 2} milliseconds' and not ${IN_OUTAGE}
-      for no key update skip locked);`;
+      for no key update skip locked);
+    select ${LIVE_REPLICAS} as replicas;`;
 }
 
 function poll(namespaces: readonly string[]): string {
@@ -69,6 +72,7 @@ export async function startPulse({ database, replica, log }: Store, listener: Pu
     if (beats) lastBeat = now;
     if (failure) log.info("the database is back");
     [failure, failures] = [undefined, 0];
+    if (beats) listener.replicasLive(new Set(results.at(-2)?.rows[0]?.replicas as string[]).add(replica));
     for (const report of results.at(-1)?.rows ?? []) listener.report(report as unknown as PulseReport);
   }
 

@@ -19,6 +19,7 @@ export class Turns {
   readonly events = new EventEmitter<TurnEvents>();
   readonly #lanes = new Map<string, Lane>();
   readonly #followers = new Map<string, number>();
+  readonly #withdrawing = new Set<string>();
   /** How many calls follow any namespace. */
   followers = 0;
   #pulse: Pulse | undefined;
@@ -31,6 +32,7 @@ export class Turns {
       loaded: () => [...this.#lanes.keys()],
       followed: () => [...this.#followers.keys()],
       report: (report) => this.#hear(report),
+      replicasLive: (replicas) => this.#withdrawCallsBeyond(replicas),
     });
   }
 
@@ -41,6 +43,11 @@ export class Turns {
   /** False while the database is away. */
   get ready(): boolean {
     return this.#pulse?.failure === undefined;
+  }
+
+  /** The database's clock, as well as this replica knows it. Never decide on it. */
+  get now(): number {
+    return this.store.clock.estimate();
   }
 
   /** Resolves once the command's changes are committed. */
@@ -85,6 +92,18 @@ export class Turns {
   async close(): Promise<void> {
     await this.#pulse?.stop();
     await Promise.all(Array.from(this.#lanes.values(), (lane) => lane.running));
+  }
+
+  /** A turn that takes the lock sees which replicas have died, and withdraws their calls. */
+  #withdrawCallsBeyond(replicas: ReadonlySet<string>): void {
+    for (const [namespace, lane] of this.#lanes) {
+      if (this.#withdrawing.has(namespace) || !lane.memory?.fleet.hasCallsBeyond(replicas)) continue;
+      this.#withdrawing.add(namespace);
+      lane
+        .submit({ alone: true, run: () => undefined })
+        .catch((err: unknown) => this.store.log.warn({ namespace, err }, "could not withdraw a dead replica's calls"))
+        .finally(() => this.#withdrawing.delete(namespace));
+    }
   }
 
   #hear({ namespace, revision, turnId, due }: PulseReport): void {

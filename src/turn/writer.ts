@@ -33,9 +33,7 @@ export interface WriterEvents {
 }
 
 function isDue({ now, dueTime, aliveTime, liveReplicas }: Head, fleet: Fleet): boolean {
-  if (dueTime === null) return false;
-  if (dueTime <= now || now - aliveTime > OUTAGE_AFTER) return true;
-  return [...fleet.queue.byReplica.keys()].some((replica) => !liveReplicas.has(replica));
+  return (dueTime !== null && (dueTime <= now || now - aliveTime > OUTAGE_AFTER)) || fleet.hasCallsBeyond(liveReplicas);
 }
 
 function settle(batch: Batch, outcomes: readonly Outcome[] | undefined): void {

@@ -46,6 +46,7 @@ export const fewAgents = fc
 const health = fc.record({
   downCapabilities: fc.uniqueArray(fc.constantFrom(...PATTERNS), { maxLength: 1 }),
   selfDraining: fc.constantFrom(false, false, false, true),
+  stuckHandlers: fc.constantFrom(0, 0, 0, 0, 1),
 });
 
 export const asks = fc.record({
@@ -109,7 +110,7 @@ export const TASK_COMMANDS = [
     withOne(draft, "lease", at, ({ id }) => dispatch(draft, { ...ask, parent: parentOf(id, detach) })),
   ),
   command(3, "complete", fc.tuple(pick, fc.constantFrom(null, null, "broke")), (draft, [at, error]) =>
-    withOne(draft, "lease", at, (lease) => completeTask(draft, lease, error)),
+    withOne(draft, "lease", at, (lease) => completeTask(draft, lease, error && { error })),
   ),
   command(1, "cancel", pick, (draft, at) => withOne(draft, "task", at, (task) => cancelTask(draft, task, "owner"))),
 ];

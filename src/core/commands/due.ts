@@ -1,10 +1,13 @@
+import { ejectionIsDue } from "../ejection/lifecycle.js";
 import type { Agenda } from "../fleet/agenda.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { HeartbeatRow, LeaseRow } from "../fleet/rows.js";
+import { breakDeadlocks, nextDeadlockCheck } from "./deadlocks.js";
 import { endLease, takeBack } from "./end-lease.js";
 import { goOffline } from "./registration.js";
-import { deadlineOf } from "./task-state.js";
+import { closeStreamsOf } from "./streams.js";
+import { deadlineOf, endDelay } from "./task-state.js";
 import { giveUp, settleQueue } from "./waiting.js";
 
 /** A namespace that could not be written for longer than this has had an outage. */
@@ -46,7 +49,8 @@ function checkHeartbeats(draft: Draft, heartbeats: readonly HeartbeatRow[], outa
 }
 
 function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
-  const { queue, leases, unclaimed } = draft.fleet;
+  const { queue, leases, unclaimed, streamsByReplica } = draft.fleet;
+  for (const replica of [...streamsByReplica.keys()]) if (!live.has(replica)) closeStreamsOf(draft, replica);
   for (const replica of [...queue.byReplica.keys()].filter((id) => !live.has(id))) {
     for (const id of [...queue.byReplica.get(replica)]) {
       const waiter = queue.waiters.get(id);
@@ -62,15 +66,11 @@ function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
   }
 }
 
-/** Returns false if more has run out than one turn takes. */
-function expireAll<Row extends { id: string; expireTime: number }>(
-  now: number,
-  agenda: Agenda<Row>,
-  expire: (row: Row) => void,
-): boolean {
-  for (let done = 0; agenda.next && agenda.next.expireTime <= now; done++) {
-    if (done >= MOST_PER_TURN) return false;
-    expire(agenda.next);
+/** Returns false if more is due than one turn takes. */
+function runAll<Row>(draft: Draft, agenda: Agenda<Row>, run: (draft: Draft, row: Row) => void): boolean {
+  for (let done = 0, row = agenda.dueAt(draft.now); row; row = agenda.dueAt(draft.now)) {
+    if (done++ >= MOST_PER_TURN) return false;
+    run(draft, row);
   }
   return true;
 }
@@ -80,11 +80,12 @@ function expireLease(draft: Draft, lease: LeaseRow): void {
   const reason = timedOut
     ? `it ran past its timeout of ${(lease.terms.timeout ?? 0) / 1_000}s`
     : "it was not renewed in time";
-  endLease(draft, lease, { state: "EXPIRED", reason });
+  // A plain lease is renewed by its holder, so its expiry says nothing of the agent.
+  endLease(draft, lease, { state: "EXPIRED", reason, result: lease.terms.taskId === undefined ? undefined : "FAILED" });
 }
 
 /**
- * Does what time has brought about: outage grace, then leases, then the queue. Returns false if there was too much
+ * Does what time has brought about: outage grace, then leases, trials and delays, then the queue. Returns false if there was too much
  * for one turn. No command may run until it returns true, or it could see a lease that should have expired.
  */
 export function runDue(draft: Draft, { aliveTime, liveReplicas, heartbeats }: Circumstances): boolean {
@@ -92,17 +93,23 @@ export function runDue(draft: Draft, { aliveTime, liveReplicas, heartbeats }: Ci
   if (outage) graceLeases(draft, aliveTime);
   checkHeartbeats(draft, heartbeats, outage ? aliveTime : undefined);
   forgetDeadReplicas(draft, liveReplicas);
-  const { fleet, now } = draft;
-  if (!expireAll(now, fleet.leases, (lease) => expireLease(draft, lease))) return false;
+  const { leases, scorecards, queue } = draft.fleet;
+  if (!runAll(draft, leases, expireLease) || !runAll(draft, scorecards.ejections, ejectionIsDue)) return false;
+  const allStarted = runAll(draft, queue.delayed, endDelay);
   settleQueue(draft);
-  return expireAll(now, fleet.queue.waiters, (waiter) => giveUp(draft, waiter));
+  if (!allStarted || !runAll(draft, queue.waiters, giveUp)) return false;
+  breakDeadlocks(draft);
+  return true;
 }
 
 /** When `runDue` next has work, heartbeats aside. Infinity if nothing is pending. */
 export function nextDueTime(fleet: Fleet, now: number): number {
   return Math.min(
-    fleet.leases.next?.expireTime ?? Infinity,
-    fleet.queue.waiters.next?.expireTime ?? Infinity,
+    fleet.leases.nextTime,
+    fleet.scorecards.ejections.nextTime,
+    fleet.queue.delayed.nextTime,
+    fleet.queue.waiters.nextTime,
+    nextDeadlockCheck(fleet, now),
     fleet.unclaimed.size > 0 ? now + CLAIM_CHECK_INTERVAL : Infinity,
   );
 }

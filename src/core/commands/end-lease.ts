@@ -1,26 +1,35 @@
+import { noteResult } from "../ejection/results.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { LeaseRow, LeaseState, Route } from "../fleet/rows.js";
-import { dropWaiter, endAttempt, type TaskEnd } from "./task-state.js";
+import type { LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
+import { type AttemptEnd, dropWaiter, endAttempt } from "./task-state.js";
 
 export interface Ending {
   readonly state: Exclude<LeaseState, "ACTIVE">;
   readonly reason: string | null;
-  /** Whether its work succeeded, which hand-offs below it outlive. */
+  /** Whether it ended as planned, which hand-offs below it outlive. */
   readonly succeeded?: boolean;
-  /** How its task ends, if it runs one. Unset means that the attempt was lost. */
-  readonly task?: TaskEnd;
+  /** What it says of the agent. Unset means nothing. */
+  readonly result?: Result;
+  /** What follows for its task, if it runs one. Unset means that the attempt was lost. */
+  readonly attempt?: AttemptEnd;
 }
 
 function isHandedOff({ chain = [] }: Route, leaseId: string): boolean {
   return chain.slice(chain.findIndex((hop) => hop.leaseId === leaseId)).some((hop) => hop.detached);
 }
 
-function endDescendants(draft: Draft, id: string, { state, succeeded, task: own }: Ending): void {
+function endDescendants(draft: Draft, id: string, { state, succeeded, attempt }: Ending): void {
   const { fleet } = draft;
   if (fleet.leasesBelow.size === 0 && fleet.waitersBelow.size === 0) return;
   const falls = (route: Route): boolean => !(succeeded && isHandedOff(route, id));
-  const reason = `lease ${id}, from which it was delegated, ended as ${state}${own ? `, and its task as ${own.state}` : ""}`;
+  const own =
+    attempt?.kind === "ERROR"
+      ? ", with an error"
+      : attempt?.kind === "LAST"
+        ? `, and its task as ${attempt.state}`
+        : "";
+  const reason = `lease ${id}, from which it was delegated, ended as ${state}${own}`;
   const task = { state: "CANCELLED", error: reason } as const;
   for (const waiterId of [...fleet.waitersBelow.get(id)]) {
     const waiter = fleet.queue.waiters.get(waiterId);
@@ -28,16 +37,19 @@ function endDescendants(draft: Draft, id: string, { state, succeeded, task: own 
   }
   for (const leaseId of [...fleet.leasesBelow.get(id)]) {
     const lease = fleet.leases.get(leaseId);
-    if (lease && falls(lease.route)) endLease(draft, lease, { state: "REVOKED", reason, task });
+    if (lease && falls(lease.route))
+      endLease(draft, lease, { state: "REVOKED", reason, attempt: { kind: "LAST", ...task } });
   }
 }
 
 /** Ends a live lease, and with it all that was delegated from it. */
 export function endLease(draft: Draft, lease: LeaseRow, ending: Ending): LeaseRow {
-  const ended: LeaseRow = { ...lease, state: ending.state, endTime: draft.now, endReason: ending.reason };
+  const { state, reason: endReason, result = null } = ending;
+  const ended: LeaseRow = { ...lease, state, endTime: draft.now, endReason, result };
   draft.put("lease", ended);
   draft.endedLeases.add(ended);
-  endAttempt(draft, ended, ending.task);
+  noteResult(draft, ended);
+  endAttempt(draft, ended, ending.attempt);
   endDescendants(draft, lease.id, ending);
   return ended;
 }
@@ -52,8 +64,13 @@ export function assignmentsOf(fleet: Fleet, agent: string): LeaseRow[] {
 export function loseAssignments(draft: Draft, agent: string, reason: string): void {
   for (const { id } of assignmentsOf(draft.fleet, agent)) {
     const lease = draft.fleet.leases.get(id);
-    if (lease) endLease(draft, lease, { state: "REVOKED", reason });
+    if (lease) endLease(draft, lease, { state: "REVOKED", reason, result: "FAILED" });
   }
+}
+
+/** Ends an assignment whose work never started, at no cost to its task or its agent. */
+export function returnAssignment(draft: Draft, lease: LeaseRow, reason: string): void {
+  endLease(draft, lease, { state: "REVOKED", reason, attempt: { kind: "UNSTARTED" } });
 }
 
 /** Takes back a grant that nobody heard of. Its request id is forgotten, so that a retry is decided afresh. */

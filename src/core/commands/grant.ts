@@ -1,3 +1,4 @@
+import { beginTrials } from "../ejection/lifecycle.js";
 import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, Route, Terms, WaitingCall } from "../fleet/rows.js";
 import type { Selection } from "../routing/decide.js";
@@ -34,12 +35,14 @@ export function grant(draft: Draft, { agent, matched, reason }: Selection, claim
     expireTime: draft.now + Math.min(claim.ttl, claim.terms.timeout ?? Infinity),
     endTime: null,
     endReason: null,
+    result: null,
     graced: false,
     requestKey: claim.requestKey,
     callId: (calls.length === 1 && calls[0]?.id) || null,
     awaitedBy: toldHere ? null : calls.map((call) => call.replica),
   };
   draft.put("lease", lease);
+  beginTrials(draft, lease);
   startAttempt(draft, lease);
   return lease;
 }

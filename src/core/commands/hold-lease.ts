@@ -1,9 +1,10 @@
 import type { Draft } from "../fleet/draft.js";
-import type { LeaseRow } from "../fleet/rows.js";
-import { Rejection } from "../rejection.js";
+import type { LeaseRow, Result } from "../fleet/rows.js";
+import { invalid, Rejection } from "../rejection.js";
 import { missingAuthority } from "../routing/gates.js";
 import { inquire } from "../routing/inquiry.js";
 import { endLease } from "./end-lease.js";
+import { noteHeard } from "./streams.js";
 import { deadlineOf } from "./task-state.js";
 
 export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease again"): Rejection {
@@ -15,10 +16,12 @@ export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease ag
   });
 }
 
-export function release(draft: Draft, lease: LeaseRow): LeaseRow {
-  return lease.state === "ACTIVE"
-    ? endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: lease.terms.taskId === undefined })
-    : lease;
+export function release(draft: Draft, lease: LeaseRow, result?: Result): LeaseRow {
+  const isPlain = lease.terms.taskId === undefined;
+  if (result && !isPlain)
+    throw invalid("result", `is set, but ${lease.id} runs a task; give its result with CompleteTask`);
+  if (lease.state !== "ACTIVE") return lease;
+  return endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: isPlain, result });
 }
 
 /** Returns the rejection for lost authority instead of throwing it, because the revocation has to be committed. */
@@ -42,5 +45,6 @@ export function renew(draft: Draft, lease: LeaseRow, ttl = lease.ttl): LeaseRow 
     awaitedBy: null,
   };
   draft.put("lease", renewed);
+  if (lease.terms.taskId !== undefined) noteHeard(draft, lease.agent, lease.fencingToken);
   return renewed;
 }

@@ -1,3 +1,4 @@
+import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Draft } from "../fleet/draft.js";
 import type { AgentRow } from "../fleet/rows.js";
@@ -5,7 +6,7 @@ import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import { countOf, quote } from "../words.js";
 import { endLease, loseAssignments } from "./end-lease.js";
-import { existingAgent } from "./put-agent.js";
+import { existingAgent, WELL } from "./put-agent.js";
 
 export interface Switches {
   readonly disabled?: boolean | undefined;
@@ -31,6 +32,15 @@ export function setAgentState(draft: Draft, name: string, asked: Switches, field
   return [...covered.agents];
 }
 
+/** Forgets the failures of a group or one agent, and returns how many ejections that ends. */
+export function readmit(draft: Draft, name: string): number {
+  const { agents, scorecards } = draft.fleet;
+  const covered = agents.named(name);
+  if (!covered) throw agentNotFound(name, "agent_name");
+  const cards = [...covered.agents].flatMap((agent) => scorecards.of(agent.name));
+  return forget(draft, cards, "an operator readmitted it");
+}
+
 /** Removes an agent, and returns how many of its leases were revoked. */
 export function deleteAgent(draft: Draft, name: string, force: boolean): number {
   const { fleet } = draft;
@@ -44,6 +54,8 @@ export function deleteAgent(draft: Draft, name: string, force: boolean): number 
     const lease = fleet.leases.get(id);
     if (lease) endLease(draft, lease, { state: "REVOKED", reason: `agent ${name} was deleted` });
   }
+  for (const { id } of fleet.scorecards.of(name)) draft.remove("scorecard", id);
+  draft.remove("streams", name);
   draft.remove("agent", name);
   draft.heartbeats.push([name, null]);
   if (!fleet.agents.byGroup.has(group)) draft.remove("groupSwitch", group);
@@ -61,8 +73,7 @@ export function transferAgent(draft: Draft, name: string, source: AgentRow["sour
     processId: null,
     heartbeatTtl: null,
     offlineTime: source === "CODE" ? draft.now : null,
-    downCapabilities: [],
-    selfDraining: false,
+    ...WELL,
   });
   draft.heartbeats.push([name, null]);
   if (!agent.online) loseAssignments(draft, name, `${name} was handed over to its code, and is offline`);

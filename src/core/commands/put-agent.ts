@@ -1,3 +1,4 @@
+import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
@@ -20,6 +21,11 @@ export const DECLARED_FIELDS = [
 export interface Declaration extends Pick<AgentRow, "name" | (typeof DECLARED_FIELDS)[number]> {
   readonly group: string | undefined;
 }
+
+/** What an agent says of itself with each heartbeat. */
+export type Health = Pick<AgentRow, "downCapabilities" | "selfDraining" | "stuckHandlers">;
+
+export const WELL: Health = { downCapabilities: [], selfDraining: false, stuckHandlers: 0 };
 
 export function existingAgent(fleet: Fleet, name: string): Agent {
   const agent = fleet.agents.byName.get(name);
@@ -64,14 +70,17 @@ export function declaredRow(
   const group = declaration.group ?? before?.group ?? name;
   if (!before) {
     checkNames(fleet, name, group, field);
-    const unregistered = {
-      registrationId: null,
-      processId: null,
-      heartbeatTtl: null,
-      offlineTime: null,
-      downCapabilities: [],
+    const unregistered = { registrationId: null, processId: null, heartbeatTtl: null, offlineTime: null };
+    return {
+      ...declaration,
+      group,
+      source,
+      ...unregistered,
+      ...WELL,
+      streamClosed: false,
+      disabled: false,
+      draining: false,
     };
-    return { ...declaration, group, source, ...unregistered, selfDraining: false, disabled: false, draining: false };
   }
   checkOwner(before, source, field);
   if (group !== before.group)
@@ -83,8 +92,17 @@ export function declaredRow(
   return { ...before, ...declaration, group };
 }
 
+/** Stores a row that `declaredRow` made. */
+export function putDeclared(draft: Draft, row: AgentRow): Agent {
+  draft.put("agent", row);
+  const outdated = draft.fleet.scorecards
+    .of(row.name)
+    .filter((card) => card.patterns.some((pattern) => !row.capabilities.includes(pattern)));
+  forget(draft, outdated, "it no longer declares the pattern");
+  return existingAgent(draft.fleet, row.name);
+}
+
 /** Creates or replaces an operator's agent. */
 export function putAgent(draft: Draft, declaration: Declaration, field: string): Agent {
-  draft.put("agent", declaredRow(draft.fleet, declaration, "OPERATOR", field));
-  return existingAgent(draft.fleet, declaration.name);
+  return putDeclared(draft, declaredRow(draft.fleet, declaration, "OPERATOR", field));
 }

@@ -1,15 +1,13 @@
+import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
+import { changedProperties } from "../fleet/change-log.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { AgentRow } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { quote } from "../words.js";
 import { loseAssignments } from "./end-lease.js";
 import { deleteAgent } from "./operate-agent.js";
-import { type Declaration, declaredRow, existingAgent } from "./put-agent.js";
-
-/** What an agent says of itself with each heartbeat. */
-export type Health = Pick<AgentRow, "downCapabilities" | "selfDraining">;
+import { type Declaration, declaredRow, existingAgent, type Health, putDeclared, WELL } from "./put-agent.js";
 
 function beat(draft: Draft, agent: string, ttl: number): number {
   const expireTime = draft.now + ttl;
@@ -29,16 +27,10 @@ export function register(
     loseAssignments(draft, row.name, `${row.name} restarted`);
   // A process must not outdate itself with a call that timed out and commits after its retry.
   const registrationId = (processId !== null && processId === row.processId && row.registrationId) || draft.next().id;
-  draft.put("agent", {
-    ...row,
-    ...health,
-    registrationId,
-    processId,
-    heartbeatTtl,
-    offlineTime: null,
-  });
+  if (processId === null || processId !== row.processId)
+    forget(draft, draft.fleet.scorecards.of(row.name), "it registered from a new process");
   beat(draft, row.name, heartbeatTtl);
-  return existingAgent(draft.fleet, row.name);
+  return putDeclared(draft, { ...row, ...health, registrationId, processId, heartbeatTtl, offlineTime: null });
 }
 
 export function registeredAgent(fleet: Fleet, name: string, registrationId: string): Agent {
@@ -57,8 +49,7 @@ export function registeredAgent(fleet: Fleet, name: string, registrationId: stri
 
 /** Returns when the agent is next due. Only a change in its health or liveness reaches the change log. */
 export function heartbeat(draft: Draft, { row, online }: Agent, health: Health): number {
-  const sameTools = row.downCapabilities.join("\n") === health.downCapabilities.join("\n");
-  if (!online || !sameTools || row.selfDraining !== health.selfDraining)
+  if (!online || changedProperties(row, health).length > 0)
     draft.put("agent", { ...row, ...health, offlineTime: null });
   return beat(draft, row.name, row.heartbeatTtl ?? 0);
 }
@@ -71,7 +62,8 @@ export function goOffline(draft: Draft, agent: Agent): void {
 
 export function deregister(draft: Draft, agent: Agent): void {
   goOffline(draft, agent);
-  draft.put("agent", { ...agent.row, registrationId: null, selfDraining: false, downCapabilities: [] });
+  draft.put("agent", { ...agent.row, registrationId: null, ...WELL });
+  forget(draft, draft.fleet.scorecards.of(agent.name), "it deregistered");
 }
 
 /** Removes up to `most` instances that went offline before `cutoff`, oldest first. A group keeps its last. */

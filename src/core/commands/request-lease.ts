@@ -5,6 +5,7 @@ import { decide } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
 import { type Refusal, refuse } from "../routing/refusal.js";
 import { checkSameRoute, type RouteRequest, resolveRoute } from "../routing/route.js";
+import { deadlockRefusal } from "./deadlocks.js";
 import { takeBack } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
@@ -26,7 +27,7 @@ export interface LeaseRequest extends RouteRequest {
 export type LeaseAnswer =
   { readonly outcome: "GRANTED"; readonly lease: LeaseRow } | { readonly outcome: "WAITING" } | Refusal;
 
-/** The request's own terms, with the priority that a delegation inherits. Refuses new work over its token's limit. */
+/** The request's own terms, with what a delegation inherits. Refuses new work over its token's limit. */
 export function termsFor(draft: Draft, route: Route, terms: Terms): Terms {
   const { quota } = terms;
   if (quota && draft.fleet.heldByToken.get(quota.tokenId).size >= quota.maxLeases)
@@ -36,7 +37,13 @@ export function termsFor(draft: Draft, route: Route, terms: Terms): Terms {
     );
   const parent = route.chain && draft.fleet.leases.get(route.chain.at(-1)?.leaseId ?? "");
   if (!parent) return terms;
-  return { ...terms, priority: parent.terms.priority, traceparent: terms.traceparent ?? parent.terms.traceparent };
+  const { priority, labels, traceparent } = parent.terms;
+  return {
+    ...terms,
+    priority,
+    labels: labels ? { ...labels, ...terms.labels } : terms.labels,
+    traceparent: terms.traceparent ?? traceparent,
+  };
 }
 
 export function refused(draft: Draft, { route, terms }: { route: Route; terms: Terms }, refusal: Refusal): Refusal {
@@ -64,9 +71,10 @@ const MOST_CALLS = 64;
 
 function rejoinWait(draft: Draft, waiter: WaiterRow, request: LeaseRequest, call: WaitingCall): LeaseAnswer {
   checkSameRoute(request, waiter.route);
-  if (request.maxWait === 0) {
+  if (request.maxWait === 0 || waiter.deadlock !== null) {
     leaveWaiter(draft, waiter, call.id);
-    return refused(draft, waiter, refuse(inquire(draft.fleet, waiter.route)));
+    const { deadlock, route } = waiter;
+    return refused(draft, waiter, deadlock === null ? refuse(inquire(draft.fleet, route)) : deadlockRefusal(deadlock));
   }
   const others = waiter.calls.filter(({ id }) => id !== call.id);
   if (others.length >= MOST_CALLS)

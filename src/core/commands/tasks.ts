@@ -1,27 +1,31 @@
 import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
-import { invalid } from "../rejection.js";
+import { invalid, Rejection } from "../rejection.js";
 import { decide } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
 import { checkSameRoute, type RouteRequest, resolveRoute } from "../routing/route.js";
-import { endLease } from "./end-lease.js";
+import { type Ending, endLease, returnAssignment } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
 import { REQUEST_MEMORY, refused, termsFor } from "./request-lease.js";
-import { dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
+import { delayVerdict, dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
 import { checkQueueRoom } from "./waiting.js";
 
-export interface TaskRequest extends RouteRequest {
+export interface TaskRequest
+  extends RouteRequest,
+    Pick<TaskRow, "ttl" | "maxWait" | "waitForAgent" | "maxAttempts" | "requestKey">,
+    Partial<Pick<TaskRow, "backoff" | "startTime" | "requestHash" | "retryOf">> {
   readonly terms: Terms;
-  readonly ttl: number;
-  readonly maxWait: number;
-  readonly waitForAgent: boolean;
-  readonly maxAttempts: number;
-  readonly requestKey: string | null;
 }
 
-const SUCCEEDED = "its task succeeded";
-const FAILED = "its task failed";
+/** An attempt's failure, as its agent reports it. */
+export interface Failure {
+  readonly error: string;
+  readonly final?: boolean;
+  readonly retryAfter?: number;
+}
+
+const LONGEST_DELAY = 366 * 24 * 3_600_000;
 
 function current(draft: Draft, task: TaskRow): TaskRow {
   return draft.task(task.id) ?? task;
@@ -33,58 +37,120 @@ export function rememberedTask(draft: Draft, requestKey: string | null): TaskRow
   return task && (task.endTime === null || draft.now - task.createTime <= REQUEST_MEMORY) ? task : undefined;
 }
 
-/** Makes a task and starts, queues or ends it. A repeated request id gets the task that the first one made. */
-export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; created: boolean } {
-  const { ttl, maxWait, waitForAgent, maxAttempts, requestKey } = request;
-  const earlier = rememberedTask(draft, requestKey);
-  if (earlier) {
-    // A workload's requirement can change between a call and its retry.
-    const sameWorkload =
-      request.terms.workloadId !== undefined && request.terms.workloadId === earlier.terms.workloadId;
-    const { requirements } = (sameWorkload ? earlier : request).route;
-    checkSameRoute({ ...request, route: { ...request.route, requirements } }, earlier.route);
-    return { task: earlier, created: false };
-  }
+function checkSameTask(request: TaskRequest, earlier: TaskRow): void {
+  if ((request.retryOf ?? null) !== earlier.retryOf)
+    throw new Rejection("REQUEST_ID_REUSED", "request_id first made a task in another way; use a new id for new work", {
+      field: "request_id",
+    });
+  // A workload's requirement can change between a call and its retry.
+  const sameWorkload = request.terms.workloadId !== undefined && request.terms.workloadId === earlier.terms.workloadId;
+  const { requirements } = (sameWorkload ? earlier : request).route;
+  checkSameRoute({ ...request, route: { ...request.route, requirements } }, earlier.route);
+}
 
+function newTask(draft: Draft, request: TaskRequest): TaskRow {
+  const { ttl, maxWait, waitForAgent, maxAttempts, requestKey } = request;
+  const { backoff = null, startTime = null, requestHash = null, retryOf = null } = request;
+  if (startTime !== null && startTime > draft.now + LONGEST_DELAY)
+    throw invalid("start_time", "is over 366 days ahead; give an earlier time, or use a schedule");
   const route = resolveRoute(draft.fleet, request, draft.limits);
-  const decision = decide(inquire(draft.fleet, route));
   const { id, number: arrival } = draft.next();
   const terms = { ...termsFor(draft, route, request.terms), taskId: id };
   const rootId = route.chain?.find((hop) => hop.taskId)?.taskId ?? id;
-  const task: TaskRow = {
-    ...{ id, arrival, rootId, requestKey, route, terms, ttl, maxWait, waitForAgent, maxAttempts },
-    ...{ state: "QUEUED", ...verdictOf(decision), createTime: draft.now, endTime: null, error: null },
+  return {
+    ...{ id, arrival, rootId, requestKey, requestHash, route, terms, ttl, maxWait, waitForAgent, maxAttempts, backoff },
+    ...{
+      startTime,
+      readyTime: startTime !== null && startTime > draft.now ? startTime : null,
+      retryOf,
+      retriedBy: null,
+    },
+    ...{
+      state: "QUEUED",
+      outcome: "DELAYED",
+      retryable: true,
+      reason: "",
+      createTime: draft.now,
+      endTime: null,
+      error: null,
+    },
     ...{ leaseId: null, agent: null, group: null, matched: [], attempts: [] },
   };
+}
+
+function wait(draft: Draft, task: TaskRow): void {
+  checkQueueRoom(draft);
   draft.put("task", task);
+  queueTask(draft, task);
+}
+
+function routeNow(draft: Draft, undecided: TaskRow): void {
+  const { route, terms, ttl, maxWait, waitForAgent } = undecided;
+  const decision = decide(inquire(draft.fleet, route));
+  const task = { ...undecided, ...verdictOf(decision) };
   if (decision.outcome === "GRANTED") {
+    draft.put("task", task);
     grant(draft, decision, { route, terms, ttl, requestKey: null, calls: [] });
   } else if (maxWait > 0 && (decision.retryable || waitForAgent)) {
-    checkQueueRoom(draft);
-    queueTask(draft, task);
+    wait(draft, task);
   } else {
     refused(draft, task, decision);
     endTask(draft, task, { state: "UNROUTABLE", error: decision.reason });
   }
+}
+
+/** Makes a task and starts, queues or ends it. A repeated request id gets the task that the first one made. */
+export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; created: boolean } {
+  const earlier = rememberedTask(draft, request.requestKey);
+  if (earlier) {
+    checkSameTask(request, earlier);
+    return { task: earlier, created: false };
+  }
+  const task = newTask(draft, request);
+  if (task.readyTime === null) routeNow(draft, task);
+  else wait(draft, { ...task, ...delayVerdict("its start_time has not come", task.readyTime) });
   return { task: current(draft, task), created: true };
 }
 
+function checkRunsTask({ id, terms }: LeaseRow): void {
+  if (terms.taskId === undefined) throw invalid("lease_id", `${id} runs no task; end it with Release`);
+}
+
+function endingOf(failure: Failure | null): Omit<Ending, "state"> {
+  if (!failure) {
+    const attempt = { kind: "LAST", state: "SUCCEEDED", error: null } as const;
+    return { reason: "its task succeeded", succeeded: true, result: "SUCCEEDED", attempt };
+  }
+  const { error, final, retryAfter = 0 } = failure;
+  if (final) return { reason: "its task failed", attempt: { kind: "LAST", state: "FAILED", error } };
+  return { reason: "its attempt failed", result: "FAILED", attempt: { kind: "ERROR", error, retryAfter } };
+}
+
 /** Records an attempt's result. Returns false if the attempt had already been given one, which stands. */
-export function completeTask(draft: Draft, lease: LeaseRow, error: string | null): boolean {
-  if (lease.terms.taskId === undefined) throw invalid("lease_id", `${lease.id} runs no task; end it with Release`);
-  const reason = error === null ? SUCCEEDED : FAILED;
-  if (lease.state === "RELEASED" && (lease.endReason === SUCCEEDED || lease.endReason === FAILED)) return false;
+export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | null): boolean {
+  checkRunsTask(lease);
+  // Of a task's leases, only those that were completed are released with a reason.
+  if (lease.state === "RELEASED" && lease.endReason !== null) return false;
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "this result is dropped");
-  const task = { state: error === null ? "SUCCEEDED" : "FAILED", error } as const;
-  endLease(draft, lease, { state: "RELEASED", reason, succeeded: error === null, task });
+  endLease(draft, lease, { state: "RELEASED", ...endingOf(failure) });
   return true;
+}
+
+export function declineTask(draft: Draft, lease: LeaseRow): void {
+  checkRunsTask(lease);
+  if (lease.state === "ACTIVE") returnAssignment(draft, lease, `${lease.agent} declined the assignment`);
 }
 
 export function cancelTask(draft: Draft, task: TaskRow, actor: string): TaskRow {
   const end = { state: "CANCELLED", error: `cancelled by ${actor}` } as const;
   const lease = draft.fleet.leases.get(task.leaseId ?? "");
   const waiter = draft.fleet.queue.waiters.get(task.id);
-  if (lease) endLease(draft, lease, { state: "REVOKED", reason: `its task was ${end.error}`, task: end });
+  if (lease)
+    endLease(draft, lease, {
+      state: "REVOKED",
+      reason: `its task was ${end.error}`,
+      attempt: { kind: "LAST", ...end },
+    });
   else if (waiter) dropWaiter(draft, waiter, end);
   return current(draft, task);
 }

@@ -1,12 +1,13 @@
 import type { Bucket } from "../fleet/buckets.js";
 import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
 import type { Awakening } from "../fleet/queue.js";
 import type { WaiterRow } from "../fleet/rows.js";
 import { Heap } from "../heap.js";
 import { Rejection } from "../rejection.js";
-import { type Selection, select } from "../routing/decide.js";
+import { select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
-import { type Inquiry, inquire } from "../routing/inquiry.js";
+import { inquire } from "../routing/inquiry.js";
 import { lacksOnlySlot, type Refusal, refuse } from "../routing/refusal.js";
 import { grant } from "./grant.js";
 import { dropWaiter, verdictOf } from "./task-state.js";
@@ -22,22 +23,13 @@ export function checkQueueRoom(draft: Draft): void {
 
 export function enqueue(
   draft: Draft,
-  waiter: Omit<WaiterRow, "arrival" | "createTime" | "expireTime">,
+  waiter: Pick<WaiterRow, "id" | "route" | "terms" | "ttl" | "calls">,
   maxWait: number,
 ): void {
   checkQueueRoom(draft);
   const arrival = draft.next().number;
-  draft.put("waiter", { ...waiter, arrival, createTime: draft.now, expireTime: draft.now + maxWait });
-}
-
-/** An agent that lost an attempt is often dead and not yet known to be, so the next goes elsewhere if it can. */
-function selectFor({ id }: WaiterRow, inquiry: Inquiry): Selection | undefined {
-  const { fleet, route } = inquiry;
-  const losers = fleet.tasks.get(id)?.attempts.map(({ agent }) => agent) ?? [];
-  const best = select(inquiry);
-  if (!best || !losers.includes(best.agent.name)) return best;
-  const other = select(inquire(fleet, { ...route, excluded: [...(route.excluded ?? []), ...losers] }));
-  return other ? { ...other, reason: `leaving aside those that lost an earlier attempt, ${other.reason}` } : best;
+  const times = { createTime: draft.now, expireTime: draft.now + maxWait, startTime: null };
+  draft.put("waiter", { ...waiter, arrival, ...times, deadlock: null });
 }
 
 function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening): boolean {
@@ -45,7 +37,7 @@ function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening
   if (!waiter) return false;
   const inquiry = inquire(draft.fleet, waiter.route);
   const askEach = !untried.has(bucket) && agents.length <= FEW_AGENTS;
-  const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : selectFor(waiter, inquiry);
+  const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : select(inquiry);
   if (!selection) {
     // So that releases stop visiting a bucket that none of them can help.
     const { shape } = draft.fleet;
@@ -83,9 +75,20 @@ function byPriorityAndPrincipal({ buckets, untried }: Awakening): Map<string, He
   return [...levels].sort(([a], [b]) => b - a).map(([, level]) => level);
 }
 
+/** A change to any agent can take away the last healthy one, which makes the ejected ones usable. */
+function wakeEjected(fleet: Fleet): void {
+  if (fleet.ejectedTriedAt === fleet.shape || fleet.queue.waiters.size === 0) return;
+  fleet.ejectedTriedAt = fleet.shape;
+  for (const name of fleet.scorecards.ejectedAgents()) {
+    const agent = fleet.agents.byName.get(name);
+    if (agent) fleet.queue.wake(agent);
+  }
+}
+
 /** Grants to every waiter that recent changes have made room for: by priority, then rotation, then arrival. */
 function placeWaiters(draft: Draft): void {
   const { queue } = draft.fleet;
+  wakeEjected(draft.fleet);
   const awakening = queue.takeAwakening(draft.fleet.shape);
   if (!awakening) return;
   for (const level of byPriorityAndPrincipal(awakening)) {
@@ -106,14 +109,14 @@ export function giveUp(draft: Draft, waiter: WaiterRow, known?: Refusal): void {
   dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal);
 }
 
-/** Call after every change. A task that lost an attempt stays queued only on the terms of a new dispatch. */
+/** Call after every change. After an attempt or a delay, a task stays queued only on the terms of a new dispatch. */
 export function settleQueue(draft: Draft): void {
   const { fleet } = draft;
   placeWaiters(draft);
   for (const id of draft.requeued.splice(0)) {
     const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
-    if (!task || !waiter) continue;
-    const refusal = refuse(inquire(fleet, task.route));
+    if (!task || waiter?.startTime !== null) continue;
+    const refusal = refuse(inquire(fleet, waiter.route));
     if (task.maxWait === 0 || !(task.waitForAgent || refusal.retryable)) giveUp(draft, waiter, refusal);
     else draft.put("task", { ...task, ...verdictOf(refusal) });
   }

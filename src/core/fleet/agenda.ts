@@ -1,17 +1,27 @@
 import { type Handle, Heap } from "../heap.js";
 
-/** Rows by id, and by the time at which they run out. */
-export class Agenda<Row extends { readonly id: string; readonly expireTime: number }> {
+/** Rows by id, and by the time at which each is due. */
+export class Agenda<Row> {
   readonly #handles = new Map<string, Handle<Row>>();
-  readonly #order = new Heap<Row>((a, b) => a.expireTime - b.expireTime);
+  readonly #order: Heap<Row>;
+
+  constructor(private readonly timeOf: (row: Row) => number) {
+    this.#order = new Heap((a, b) => timeOf(a) - timeOf(b));
+  }
 
   get size(): number {
     return this.#handles.size;
   }
 
-  /** The row that runs out first. */
-  get next(): Row | undefined {
-    return this.#order.first;
+  /** When the first row is due. Infinity if there is none. */
+  get nextTime(): number {
+    const { first } = this.#order;
+    return first === undefined ? Infinity : this.timeOf(first);
+  }
+
+  /** The row that was due first, if any is due. */
+  dueAt(now: number): Row | undefined {
+    return this.nextTime <= now ? this.#order.first : undefined;
   }
 
   get(id: string): Row | undefined {

@@ -34,6 +34,10 @@ export class Agent {
     return this.row.offlineTime === null;
   }
 
+  get hasFreeSlot(): boolean {
+    return this.activeLeases + this.row.stuckHandlers < this.capacity;
+  }
+
   get leaseIds(): string[] {
     return (this.#leaseBySlot ?? []).filter((id) => id !== undefined);
   }
@@ -74,7 +78,7 @@ export class Agent {
   }
 
   #rerank(): void {
-    this.open = this.activeLeases < this.capacity && !this.disabled && !this.draining && this.online;
+    this.open = this.hasFreeSlot && !this.disabled && !this.draining && this.online;
     if (this.seats) for (const seat of this.seats) seat.heap.reorder(seat);
   }
 }

@@ -49,7 +49,7 @@ export class Draft {
   readonly refusals: Refused[] = [];
   readonly endedLeases = new Ended<LeaseRow>();
   readonly endedTasks = new Ended<TaskRow>();
-  /** Tasks that have just lost an attempt, and that the queue has yet to try. */
+  /** Tasks that have just begun to wait for a slot after an attempt or a delay, and that the queue has yet to try. */
   readonly requeued: string[] = [];
   readonly #salt: string;
   readonly #journal: Change[] = [];
@@ -69,6 +69,13 @@ export class Draft {
   next(): { number: number; id: string } {
     const number = ++this.sequence;
     return { number, id: `${number.toString(16).padStart(12, "0")}-${this.#salt}` };
+  }
+
+  /** A number from 0 up to 1 that differs between turns and between keys, for jitter. */
+  scatter(key: string): number {
+    let hash = 0x811c9dc5;
+    for (const character of key + this.#salt) hash = Math.imul(hash ^ character.charCodeAt(0), 0x01000193);
+    return (hash >>> 0) / 2 ** 32;
   }
 
   put<T extends Table>(table: T, row: Rows[T]): void {

@@ -5,7 +5,20 @@ import { Agents } from "./agents.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
-import type { ExecutorRow, LeaseRow, Route, Rows, SettingRow, Table, TaskRow, Terms, WaiterRow } from "./rows.js";
+import type {
+  ExecutorRow,
+  LeaseRow,
+  Route,
+  Rows,
+  ScorecardRow,
+  SettingRow,
+  StreamsRow,
+  Table,
+  TaskRow,
+  Terms,
+  WaiterRow,
+} from "./rows.js";
+import { Scorecards } from "./scorecards.js";
 
 interface Store<Row> {
   get(key: string): Row | undefined;
@@ -34,8 +47,12 @@ export class Fleet {
   readonly policy = new Policy();
   readonly executors = new Map<string, ExecutorRow>();
   readonly settings = new Map<string, SettingRow>();
+  readonly scorecards = new Scorecards();
+  readonly streams = new Map<string, StreamsRow>();
+  /** The agents that have a stream open on each replica. */
+  readonly streamsByReplica = new Multimap<string, string>();
   /** Only the live leases: an ended one is history. */
-  readonly leases = new Agenda<LeaseRow>();
+  readonly leases = new Agenda<LeaseRow>((lease) => lease.expireTime);
   readonly leaseByRequest = new Map<string, LeaseRow>();
   /** Only the tasks that are queued or running. */
   readonly tasks = new Map<string, TaskRow>();
@@ -49,6 +66,10 @@ export class Fleet {
   readonly heldByToken = new Multimap<string, string>();
   /** Moves on whenever anything but load changes, so that answers which do not depend on load can be kept. */
   shape = 0;
+  /** The shape under which ejected agents were last offered to the queue. */
+  ejectedTriedAt = 0;
+  /** When this replica next looks for deadlocks. */
+  deadlockCheckTime = 0;
 
   readonly #stores: { [T in Table]: Store<Rows[T]> } = {
     setting: plainStore(this.settings),
@@ -60,6 +81,8 @@ export class Fleet {
       set: (name, row) => this.agents.apply(name, row),
       values: () => Array.from(this.agents.byName.values(), (agent) => agent.row),
     },
+    streams: plainStore(this.streams, (agent, row) => this.#applyStreams(agent, row)),
+    scorecard: plainStore(this.scorecards.rows, (id, row) => this.#applyScorecard(id, row)),
     lease: {
       get: (id) => this.leases.get(id),
       set: (id, row) => this.#applyLease(id, row?.state === "ACTIVE" ? row : null),
@@ -85,6 +108,24 @@ export class Fleet {
     this.#stores[table].set(key, row);
     if (table === "rule" || table === "executor") this.queue.wakeAll();
     if (table === "rule" || table === "executor" || table === "agent" || table === "groupSwitch") this.shape++;
+  }
+
+  /** Whether a waiting call or an open stream is on a replica that is not among these. */
+  hasCallsBeyond(replicas: ReadonlySet<string>): boolean {
+    return [...this.queue.byReplica.keys(), ...this.streamsByReplica.keys()].some((replica) => !replicas.has(replica));
+  }
+
+  #applyStreams(agent: string, row: StreamsRow | null): void {
+    for (const { replica } of this.streams.get(agent)?.open ?? []) this.streamsByReplica.delete(replica, agent);
+    for (const { replica } of row?.open ?? []) this.streamsByReplica.add(replica, agent);
+    setOrDelete(this.streams, agent, row);
+  }
+
+  #applyScorecard(id: string, row: ScorecardRow | null): void {
+    const agent = this.agents.byName.get((row ?? this.scorecards.rows.get(id))?.agent ?? "");
+    if (!this.scorecards.apply(id, row)) return;
+    this.shape++;
+    if (agent) this.queue.wake(agent);
   }
 
   #applyLease(id: string, row: LeaseRow | null): void {

@@ -19,7 +19,11 @@ export interface Awakening {
 
 /** A namespace's waiters, whose turn it is among their principals, and the changes that may help them. */
 export class Queue implements AgentListener {
-  readonly waiters = new Agenda<WaiterRow>();
+  readonly waiters = new Agenda<WaiterRow>((waiter) => waiter.expireTime);
+  /** The waiters whose time to start has not come. They are in no bucket. */
+  readonly delayed = new Agenda<WaiterRow>((waiter) => waiter.startTime ?? Infinity);
+  /** The waiters for a slot that a parent waits on in turn. */
+  readonly awaited = new Map<WaiterRow, Bucket>();
   /** The ids of the waiters that each replica has a call on. */
   readonly byReplica = new Multimap<string, string>();
   readonly buckets: Buckets;
@@ -37,11 +41,13 @@ export class Queue implements AgentListener {
   apply(id: string, row: WaiterRow | null): void {
     const before = this.waiters.get(id);
     this.waiters.set(id, row);
+    this.delayed.set(id, row?.startTime === null ? null : row);
     for (const call of before?.calls ?? []) this.byReplica.delete(call.replica, id);
     for (const call of row?.calls ?? []) this.byReplica.add(call.replica, id);
     // Entering before leaving keeps the bucket and the principal's turn when a waiter is only updated.
     const place = this.#places.get(id);
-    if (row) this.#enter(row);
+    if (before) this.awaited.delete(before);
+    if (row && row.startTime === null && row.deadlock === null) this.#enter(row);
     else this.#places.delete(id);
     if (before && place) this.#leave(before, place.bucket, place.handle);
   }
@@ -85,6 +91,8 @@ export class Queue implements AgentListener {
     const bucket = this.buckets.open(row);
     if (bucket.waiters.size === 0) this.#untried.add(bucket);
     this.#places.set(row.id, { bucket, handle: bucket.waiters.add(row) });
+    const parent = row.route.chain?.at(-1);
+    if (parent && !parent.detached) this.awaited.set(row, bucket);
     const entry = this.#rotation.get(row.route.principal);
     if (entry) entry.waiting++;
     else this.#rotation.set(row.route.principal, { waiting: 1, turn: ++this.#turns });

@@ -22,6 +22,10 @@ export interface AgentRow {
   readonly downCapabilities: readonly string[];
   /** The agent's own word, kept apart from the operator's `draining` so that neither undoes the other. */
   readonly selfDraining: boolean;
+  /** Slots that it says are taken by work whose lease has ended. */
+  readonly stuckHandlers: number;
+  /** It has had an assignment stream, and has none now. */
+  readonly streamClosed: boolean;
   readonly disabled: boolean;
   readonly draining: boolean;
 }
@@ -49,7 +53,7 @@ export interface ExecutorRow {
 }
 
 export interface SettingRow {
-  readonly name: "default_agent";
+  readonly name: "default_agent" | "ejection";
   readonly value: string;
 }
 
@@ -57,6 +61,8 @@ export interface SettingRow {
 export interface Hop {
   readonly leaseId: string;
   readonly taskId?: string;
+  /** That task's owner, who may see and cancel what is below it. */
+  readonly taskOwner?: string;
   readonly group: string;
   readonly scope?: readonly string[];
   /** The work below this hop was handed off, and outlives its success. */
@@ -67,14 +73,26 @@ export interface Hop {
 export interface Route {
   readonly requirements: readonly string[];
   readonly principal: string;
+  /** The asking token's own principal, where that is another. */
+  readonly caller?: string;
   readonly pin?: string;
   readonly preferred?: readonly string[];
   readonly excluded?: readonly string[];
+  /** The agents of a task's earlier attempts. They come last, and such work is nobody's trial. */
+  readonly avoided?: readonly string[];
   readonly executor?: string;
   readonly chain?: readonly Hop[];
   readonly forTask?: true;
   /** Asked by a caller or an agent, to whom groups that no rule opens are only a count. */
   readonly restricted?: true;
+}
+
+export function askedBy(caller: string, principal: string): Pick<Route, "caller" | "principal"> {
+  return { principal, caller: caller === principal ? undefined : caller };
+}
+
+export function callerOf({ caller, principal }: Route): string {
+  return caller ?? principal;
 }
 
 /** What a request asks of its lease, beyond the route. */
@@ -98,6 +116,8 @@ export interface Terms {
 
 export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";
 
+export type Result = "SUCCEEDED" | "FAILED";
+
 export interface LeaseRow {
   /** Sorts in the order of granting. */
   readonly id: string;
@@ -116,6 +136,8 @@ export interface LeaseRow {
   readonly expireTime: number;
   readonly endTime: number | null;
   readonly endReason: string | null;
+  /** What its end says of the agent, if anything. */
+  readonly result: Result | null;
   /** An outage has extended it since it was last renewed. */
   readonly graced: boolean;
   readonly requestKey: string | null;
@@ -141,6 +163,10 @@ export interface WaiterRow {
   readonly expireTime: number;
   /** The open calls that wait on it. A task's waiter has none. */
   readonly calls: readonly WaitingCall[];
+  /** Set while its task waits for this time, and not yet for a slot. */
+  readonly startTime: number | null;
+  /** Set once it was given up for a deadlock: the reason, which its calls have yet to collect. */
+  readonly deadlock: string | null;
 }
 
 export type TaskState = "QUEUED" | "RUNNING" | "SUCCEEDED" | "FAILED" | "CANCELLED" | "UNROUTABLE";
@@ -153,6 +179,12 @@ export interface TaskAttempt {
   readonly error?: string;
 }
 
+/** The pause after an error doubles from `initial` to `most`. */
+export interface Backoff {
+  readonly initial: number;
+  readonly most: number;
+}
+
 /** A task's scheduling fields. Its input and output are stored apart. */
 export interface TaskRow {
   /** Sorts in the order of dispatching. Also the id of its waiter. */
@@ -162,15 +194,26 @@ export interface TaskRow {
   /** The first task of its delegation tree. */
   readonly rootId: string;
   readonly requestKey: string | null;
+  /** A hash of the request id alone, by which others than its caller can find it. */
+  readonly requestHash: string | null;
   readonly route: Route;
   readonly terms: Terms;
   readonly ttl: number;
   readonly maxWait: number;
   readonly waitForAgent: boolean;
   readonly maxAttempts: number;
+  /** Null means the default. */
+  readonly backoff: Backoff | null;
+  /** As its dispatch asked. */
+  readonly startTime: number | null;
+  /** From when its present attempt could start, and `maxWait` counts. Null means `createTime`. */
+  readonly readyTime: number | null;
+  /** The task that RetryTask made it from, and the latest that was made from it. */
+  readonly retryOf: string | null;
+  readonly retriedBy: string | null;
   readonly attempts: readonly TaskAttempt[];
-  /** These seven are its latest decision. */
-  readonly outcome: "GRANTED" | "BUSY" | "UNROUTABLE";
+  /** These seven are its latest decision. While it waits for its `readyTime`, there is none. */
+  readonly outcome: "GRANTED" | "BUSY" | "UNROUTABLE" | "DELAYED";
   readonly retryable: boolean;
   readonly leaseId: string | null;
   readonly agent: string | null;
@@ -180,6 +223,44 @@ export interface TaskRow {
   readonly error: string | null;
   readonly createTime: number;
   readonly endTime: number | null;
+}
+
+/** An agent's assignment streams. The row is made when it opens its first. */
+export interface StreamsRow {
+  readonly agent: string;
+  readonly open: readonly WaitingCall[];
+  /** It may have heard of assignments up to this fencing token. Of later ones, only an open stream can have told it. */
+  readonly sentThrough: number;
+}
+
+export interface Ejection {
+  readonly startTime: number;
+  readonly evidence: string;
+  /** The fencing token of the lease whose failure began it. Only later work can show that the agent has recovered. */
+  readonly afterToken: number;
+  readonly trialTime: number;
+  /** The trial time has come, and the next piece of work is let through. */
+  readonly trialOpen: boolean;
+  readonly trialLeaseId: string | null;
+}
+
+/** An agent's latest results at one kind of work. The row exists only while one of them is a failure. */
+export interface ScorecardRow {
+  readonly id: string;
+  readonly agent: string;
+  readonly group: string;
+  /** The agent's patterns that the work matched, sorted. */
+  readonly patterns: readonly string[];
+  /** Whose work it counts. Null means everyone's. */
+  readonly caller: string | null;
+  /** Oldest first: the caller of each failure, and null for each success. */
+  readonly results: readonly (string | null)[];
+  readonly failureTime: number;
+  /** How many pauses it has been given, each longer than the last. */
+  readonly pauses: number;
+  readonly ejection: Ejection | null;
+  /** Why its last ejection ended. */
+  readonly endReason: string | null;
 }
 
 /** When an online agent is next due. Kept out of memory and the log: it changes too often, and decides nothing alone. */
@@ -196,6 +277,8 @@ export interface Rows {
   executor: ExecutorRow;
   groupSwitch: GroupSwitchRow;
   agent: AgentRow;
+  streams: StreamsRow;
+  scorecard: ScorecardRow;
   lease: LeaseRow;
   waiter: WaiterRow;
   task: TaskRow;
@@ -209,6 +292,8 @@ export const KEYS = {
   executor: "name",
   groupSwitch: "name",
   agent: "name",
+  streams: "agent",
+  scorecard: "id",
   lease: "id",
   waiter: "id",
   task: "id",

@@ -2,7 +2,8 @@ import type { Route } from "./rows.js";
 
 /** Equal for routes that the same agents fit and that are refused in the same words. Preferences only rank. */
 export function signatureOf(route: Route): string {
-  const { requirements, principal, pin, excluded, executor, chain, forTask, restricted } = route;
+  const { requirements, principal, caller, pin, excluded, avoided, executor, chain, forTask, restricted } = route;
   const hops = chain?.map(({ group, scope }) => [group, scope]);
-  return JSON.stringify([requirements, principal, pin, excluded, executor, hops, forTask, restricted]);
+  const retried = avoided && true;
+  return JSON.stringify([requirements, principal, pin, excluded, executor, hops, forTask, restricted, caller, retried]);
 }

@@ -25,7 +25,8 @@ function weightOf(obstacle: Obstacle): number {
 /** Every agent in the running, with all of its obstacles. */
 export function surveyField(inquiry: Inquiry): Field {
   const agents = [...(pinned(inquiry)?.agents ?? inquiry.fleet.agents.byName.values())];
-  const preferred = inquiry.route.preferred ?? [];
+  const { preferred = [], avoided = [] } = inquiry.route;
+  const isAvoided = ({ agent }: Candidate): number => Number(avoided.includes(agent.name));
   const candidates = agents
     .filter((agent) => isVisible(agent.group, inquiry))
     .map((agent): Candidate => {
@@ -39,7 +40,10 @@ export function surveyField(inquiry: Inquiry): Field {
         preference: at < 0 ? preferred.length : at,
       };
     })
-    .sort((a, b) => a.distance - b.distance || a.preference - b.preference || compareRanked(a, b));
+    .sort(
+      (a, b) =>
+        a.distance - b.distance || isAvoided(a) - isAvoided(b) || a.preference - b.preference || compareRanked(a, b),
+    );
   return { candidates, hidden: agents.length - candidates.length };
 }
 

@@ -1,6 +1,10 @@
 import { matchesAny } from "../capability/match.js";
 import type { Agent } from "../fleet/agent.js";
-import { bestPattern, type Inquiry } from "./inquiry.js";
+import { perShape } from "../fleet/per-shape.js";
+import { callerOf } from "../fleet/rows.js";
+import type { EjectedRow } from "../fleet/scorecards.js";
+import { signatureOf } from "../fleet/signature.js";
+import { bestPattern, type Inquiry, matchedPatterns, poolsFor } from "./inquiry.js";
 
 export const GATE_OF = {
   NOT_DECLARED: "DECLARED",
@@ -12,7 +16,9 @@ export const GATE_OF = {
   DISABLED: "AVAILABLE",
   DRAINING: "AVAILABLE",
   OFFLINE: "AVAILABLE",
+  STREAM_CLOSED: "AVAILABLE",
   CAPABILITY_DOWN: "AVAILABLE",
+  EJECTED: "AVAILABLE",
   AT_CAPACITY: "HAS_FREE_SLOT",
 } as const;
 
@@ -28,6 +34,7 @@ export interface Obstacle {
   readonly rule?: string;
   /** The group whose delegation scope leaves the capability out. */
   readonly scopeOf?: string;
+  readonly ejected?: EjectedRow;
 }
 
 type Gate = (agent: Agent, inquiry: Inquiry) => Obstacle[];
@@ -75,17 +82,54 @@ const compatible: Gate = (agent, inquiry) => {
   return obstacles;
 };
 
-const available: Gate = (agent, { route }) => {
+const inService: Gate = (agent, { route }) => {
   const obstacles: Obstacle[] = [];
   if (agent.disabled) obstacles.push({ kind: "DISABLED" });
   if (agent.draining) obstacles.push({ kind: "DRAINING" });
   if (!agent.online) obstacles.push({ kind: "OFFLINE" });
+  else if (route.forTask && agent.row.streamClosed) obstacles.push({ kind: "STREAM_CLOSED" });
   for (const capability of route.requirements)
     if (matchesAny(agent.row.downCapabilities, capability)) obstacles.push({ kind: "CAPABILITY_DOWN", capability });
   return obstacles;
 };
 
-const hasFreeSlot: Gate = (agent) => (agent.activeLeases < agent.capacity ? [] : [{ kind: "AT_CAPACITY" }]);
+/** Whether the agent could take the work, load and ejections aside. */
+export function couldTake(agent: Agent, inquiry: Inquiry): boolean {
+  return [declared, authorized, compatible, inService].every((gate) => gate(agent, inquiry).length === 0);
+}
+
+/** The agent's ejections that bear on the work. */
+export function ejectionsFrom(agent: Agent, inquiry: Inquiry): EjectedRow[] {
+  const { scorecards } = inquiry.fleet;
+  if (!scorecards.hasEjection(agent.name)) return [];
+  return scorecards.ejectionsFrom(agent.name, matchedPatterns(agent, inquiry), callerOf(inquiry.route));
+}
+
+const healthyTakers = perShape<boolean>(5_000);
+
+function hasHealthyTaker(inquiry: Inquiry): boolean {
+  return healthyTakers(inquiry.fleet).get(signatureOf(inquiry.route), () => {
+    for (const pool of poolsFor(inquiry))
+      for (const agent of pool.agents)
+        if (ejectionsFrom(agent, inquiry).length === 0 && couldTake(agent, inquiry)) return true;
+    return false;
+  });
+}
+
+/** An ejection holds only while a healthy agent could take the work, so it never makes work unroutable. */
+const notEjected: Gate = (agent, inquiry) => {
+  const mayBeTrial = inquiry.route.avoided === undefined;
+  const ejected = ejectionsFrom(agent, inquiry).find(({ ejection }) => !(mayBeTrial && ejection.trialOpen));
+  return ejected && hasHealthyTaker(inquiry) ? [{ kind: "EJECTED", ejected }] : [];
+};
+
+const available: Gate = (agent, inquiry) => {
+  const obstacles = inService(agent, inquiry);
+  obstacles.push(...notEjected(agent, inquiry));
+  return obstacles;
+};
+
+const hasFreeSlot: Gate = (agent) => (agent.hasFreeSlot ? [] : [{ kind: "AT_CAPACITY" }]);
 
 export const GATES: readonly (readonly [GateName, Gate])[] = [
   ["DECLARED", declared],
@@ -106,5 +150,5 @@ export function passes(agent: Agent, inquiry: Inquiry): boolean {
 
 /** Whether the obstacle can go away without an operator. */
 export function isPassing({ kind }: Obstacle): boolean {
-  return kind === "AT_CAPACITY" || kind === "DRAINING" || kind === "OFFLINE" || kind === "CAPABILITY_DOWN";
+  return kind === "AT_CAPACITY" || (GATE_OF[kind] === "AVAILABLE" && kind !== "DISABLED");
 }

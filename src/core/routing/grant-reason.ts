@@ -1,5 +1,6 @@
 import { compareLoad } from "../fleet/agent.js";
 import { listOf } from "../words.js";
+import { ejectionsFrom } from "./gates.js";
 import { type Inquiry, knowsOf, principalOfGroup } from "./inquiry.js";
 import type { Choice, Ranked } from "./ranking.js";
 
@@ -26,10 +27,20 @@ function whatDecided({ winner, runnerUp, preference }: Choice, inquiry: Inquiry)
   return `${causes.join(", and ")}${missed}`;
 }
 
+function despiteEjection({ winner }: Choice, inquiry: Inquiry): string {
+  const ejections = ejectionsFrom(winner.agent, inquiry);
+  if (ejections.length === 0) return "";
+  return ejections.every(({ ejection }) => ejection.trialOpen)
+    ? "; it is ejected, and this is its trial"
+    : "; it is ejected, but no healthy agent could take the work";
+}
+
 /** Names the patterns and what decided the choice. Call it before the grant changes the winner's load. */
 export function grantReason(choice: Choice, matched: readonly string[], inquiry: Inquiry): string {
   const matches = inquiry.route.requirements.map((requirement, at) =>
     matched[at] === requirement ? requirement : `${matched[at]} (for ${requirement})`,
   );
-  return `${choice.winner.agent.name} declares ${listOf(matches)} and was chosen because ${whatDecided(choice, inquiry)}`;
+  const aside = choice.avoids ? "leaving aside the agents of earlier attempts, " : "";
+  const cause = whatDecided(choice, inquiry) + despiteEjection(choice, inquiry);
+  return `${aside}${choice.winner.agent.name} declares ${listOf(matches)} and was chosen because ${cause}`;
 }

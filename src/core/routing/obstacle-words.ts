@@ -1,5 +1,6 @@
 import type { Agent } from "../fleet/agent.js";
-import { listOf } from "../words.js";
+import type { EjectedRow } from "../fleet/scorecards.js";
+import { listOf, timeText } from "../words.js";
 import type { Obstacle } from "./gates.js";
 import type { Inquiry } from "./inquiry.js";
 
@@ -21,6 +22,28 @@ function lackOfAuthority(obstacle: Obstacle, { group }: Agent, { route }: Inquir
   // A rule's name can tell of groups that the caller may not know.
   const which = route.restricted ? "a DENY rule" : `rule ${rule}`;
   return { detail: `${which} forbids ${use}`, remedy: `narrow ${which}, which forbids ${use}` };
+}
+
+function nextTrial({ ejection: { trialLeaseId, trialOpen, trialTime } }: EjectedRow): string {
+  if (trialOpen) return "its next trial is the next work that has not failed before";
+  return `${trialLeaseId ? "a trial is running, and the next" : "its next trial"} is at ${timeText(trialTime)}`;
+}
+
+function ejection(row: EjectedRow): ObstacleWords {
+  const whose = row.caller === null ? "" : ` for ${row.caller}`;
+  return {
+    detail: `it is ejected from ${listOf(row.patterns)}${whose}: ${row.ejection.evidence}; ${nextTrial(row)}`,
+    remedy: `repair ${row.agent}, then readmit it or wait for its trial`,
+  };
+}
+
+function lackOfSlots({ name, activeLeases, capacity, row: { stuckHandlers } }: Agent): ObstacleWords {
+  const detail = `${activeLeases + stuckHandlers} of ${capacity} slots are in use`;
+  if (stuckHandlers === 0) return { detail, remedy: `wait for a slot on ${name} (set max_wait) or raise its capacity` };
+  return {
+    detail: `${detail}, ${stuckHandlers} by work that has not stopped although its lease has ended`,
+    remedy: `restart ${name}, and have its handlers stop when they are told to`,
+  };
 }
 
 export function describeObstacle(obstacle: Obstacle, agent: Agent, inquiry: Inquiry): ObstacleWords {
@@ -55,12 +78,13 @@ export function describeObstacle(obstacle: Obstacle, agent: Agent, inquiry: Inqu
         : say(`an operator is draining ${switched(row.draining)}`, `stop draining ${switched(row.draining)}`);
     case "OFFLINE":
       return say("it sends no heartbeats", `start ${name}`);
+    case "STREAM_CLOSED":
+      return say("its assignment stream has closed", `start ${name}, or have it open WatchAssignments again`);
+    case "EJECTED":
+      return ejection(obstacle.ejected as EjectedRow);
     case "CAPABILITY_DOWN":
       return say(`it reports ${capability} as down`, `repair ${capability} on ${name}`);
     case "AT_CAPACITY":
-      return say(
-        `${agent.activeLeases} of ${agent.capacity} slots are in use`,
-        `wait for a slot on ${name} (set max_wait) or raise its capacity`,
-      );
+      return lackOfSlots(agent);
   }
 }

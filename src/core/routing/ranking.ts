@@ -14,6 +14,8 @@ export interface Choice {
   readonly runnerUp: Ranked | undefined;
   /** The entry of `preferred_agents` that the winner goes by. */
   readonly preference: string | undefined;
+  /** An agent that would have come first was left aside, because an earlier attempt failed on it. */
+  readonly avoids?: true;
 }
 
 export function compareRanked(a: Ranked, b: Ranked): number {
@@ -25,12 +27,16 @@ class Podium {
   first: Ranked | undefined;
   second: Ranked | undefined;
 
-  constructor(private readonly inquiry: Inquiry) {}
+  constructor(
+    private readonly inquiry: Inquiry,
+    private readonly leftAside: readonly string[] | undefined,
+  ) {}
 
   /** Looks through a pool, in which no agent that is still unseen has a specificity above `bound`. */
   search(pool: Pool, bound: number): void {
     pool.walkOpen((agent) => {
-      if (agent === this.first?.agent || agent === this.second?.agent) return true;
+      if (agent === this.first?.agent || agent === this.second?.agent || this.leftAside?.includes(agent.name))
+        return true;
       if (this.second && compareRanked({ agent, specificity: bound }, this.second) > 0) return false;
       if (passes(agent, this.inquiry)) this.#admit({ agent, specificity: specificity(agent, this.inquiry) });
       return true;
@@ -74,19 +80,28 @@ function searchFleet(podium: Podium, needs: readonly Need[]): void {
   }
 }
 
-function chooseAmong(inquiry: Inquiry, pool: Pool | undefined, preference?: string): Choice | undefined {
-  const podium = new Podium(inquiry);
-  if (pool) podium.search(pool, highestSpecificity(inquiry.needs.map((need) => need.patterns)));
-  else searchFleet(podium, inquiry.needs);
-  return podium.first && { winner: podium.first, runnerUp: podium.second, preference };
+function chooseWithout(inquiry: Inquiry, leftAside?: readonly string[]): Choice | undefined {
+  function among(pool: Pool | undefined, preference?: string): Choice | undefined {
+    const podium = new Podium(inquiry, leftAside);
+    if (pool) podium.search(pool, highestSpecificity(inquiry.needs.map((need) => need.patterns)));
+    else searchFleet(podium, inquiry.needs);
+    return podium.first && { winner: podium.first, runnerUp: podium.second, preference };
+  }
+
+  for (const name of inquiry.route.preferred ?? []) {
+    const pool = inquiry.fleet.agents.named(name);
+    const choice = pool && among(pool, name);
+    if (choice) return choice;
+  }
+  return among(pinned(inquiry));
 }
 
 /** The best agent that passes every gate, if there is one. */
 export function choose(inquiry: Inquiry): Choice | undefined {
-  for (const name of inquiry.route.preferred ?? []) {
-    const pool = inquiry.fleet.agents.named(name);
-    const choice = pool && chooseAmong(inquiry, pool, name);
-    if (choice) return choice;
-  }
-  return chooseAmong(inquiry, pinned(inquiry));
+  const { avoided } = inquiry.route;
+  const best = chooseWithout(inquiry);
+  if (!best || !avoided?.includes(best.winner.agent.name)) return best;
+  // An agent that failed or lost an attempt is often broken and not yet known to be.
+  const other = chooseWithout(inquiry, avoided);
+  return other ? { ...other, avoids: true } : best;
 }

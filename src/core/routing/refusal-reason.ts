@@ -50,6 +50,8 @@ function predicates(kind: ObstacleKind, tally: Tally, { route }: Inquiry): [stri
       return doNot(`have credentials on executor ${route.executor}`);
     case "TAKES_NO_TASKS":
       return doNot("accept tasks");
+    case "STREAM_CLOSED":
+      return ["has closed its assignment stream", "have closed their assignment streams"];
     case "CAPABILITY_DOWN":
       return single ? ["reports it down", "report it down"] : ["reports one of them down", "report one of them down"];
     case "AT_CAPACITY":

@@ -1,7 +1,6 @@
 import type { Agent } from "../fleet/agent.js";
-import type { Fleet } from "../fleet/fleet.js";
+import { perShape } from "../fleet/per-shape.js";
 import { signatureOf } from "../fleet/signature.js";
-import { Memo } from "../memo.js";
 import { declared, isPassing, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, type Need, pinned, poolsFor } from "./inquiry.js";
 import { refusalReason, Tally } from "./refusal-reason.js";
@@ -12,26 +11,13 @@ export interface Refusal {
   readonly reason: string;
   /** The first group by name that would take the work once it can: whose demand this is. */
   readonly awaitedGroup: string | undefined;
-}
-
-interface Kept {
-  readonly shape: number;
-  readonly refusals: Memo<Refusal>;
-  readonly hiddenCounts: Memo<number>;
+  readonly deadlock?: true;
 }
 
 // When nobody can take the work, every agent with no other obstacle is full. So a refusal does not depend on load, and
-// one count serves a saturated fleet until an agent, rule or executor changes.
-const kept = new WeakMap<Fleet, Kept>();
-
-function keptFor(fleet: Fleet): Kept {
-  let entry = kept.get(fleet);
-  if (entry?.shape !== fleet.shape) {
-    entry = { shape: fleet.shape, refusals: new Memo(20_000), hiddenCounts: new Memo(5_000) };
-    kept.set(fleet, entry);
-  }
-  return entry;
-}
+// one count serves a saturated fleet until an agent, ejection, rule or executor changes.
+const refusals = perShape<Refusal>(20_000);
+const hiddenCounts = perShape<number>(5_000);
 
 /** The agents in the running that declare every requirement. */
 export function declaringAgents(inquiry: Inquiry): Agent[] {
@@ -55,7 +41,7 @@ function hiddenCount(inquiry: Inquiry): number {
   if (!inquiry.route.restricted) return 0;
   const pool = pinned(inquiry);
   if (pool) return [...pool.agents].filter((agent) => !isVisible(agent.group, inquiry)).length;
-  return keptFor(inquiry.fleet).hiddenCounts.get([inquiry.reader, ...inquiry.principals].join("\n"), () => {
+  return hiddenCounts(inquiry.fleet).get([inquiry.reader, ...inquiry.principals].join("\n"), () => {
     let count = 0;
     for (const [group, { size }] of inquiry.fleet.agents.byGroup) if (!isVisible(group, inquiry)) count += size;
     return count;
@@ -71,8 +57,9 @@ function survey(inquiry: Inquiry): Refusal {
     const obstacles = obstaclesOf(agent, inquiry);
     tally.count(obstacles);
     if (obstacles[0]?.kind === "AT_CAPACITY") busy = true;
-    if (obstacles.every(isPassing) && (awaitedGroup === undefined || agent.group < awaitedGroup))
-      awaitedGroup = agent.group;
+    // Work that an agent is ejected from is a healthy agent's demand.
+    const wouldTake = obstacles.every((obstacle) => isPassing(obstacle) && obstacle.kind !== "EJECTED");
+    if (wouldTake && (awaitedGroup === undefined || agent.group < awaitedGroup)) awaitedGroup = agent.group;
   }
   return {
     outcome: busy ? "BUSY" : "UNROUTABLE",
@@ -93,5 +80,5 @@ export function lacksOnlySlot(inquiry: Inquiry): boolean {
 /** Why nobody can take the work. Call it only when no agent passes every gate. */
 export function refuse(inquiry: Inquiry): Refusal {
   if (inquiry.reader !== undefined) return survey(inquiry);
-  return keptFor(inquiry.fleet).refusals.get(signatureOf(inquiry.route), () => survey(inquiry));
+  return refusals(inquiry.fleet).get(signatureOf(inquiry.route), () => survey(inquiry));
 }

@@ -1,5 +1,5 @@
 import type { Fleet } from "../fleet/fleet.js";
-import type { Hop, Route } from "../fleet/rows.js";
+import { askedBy, callerOf, type Hop, type Route } from "../fleet/rows.js";
 import type { Limits } from "../limits.js";
 import { invalid, Rejection } from "../rejection.js";
 import { quote } from "../words.js";
@@ -61,13 +61,14 @@ function inherit(fleet: Fleet, route: Route, asked: NonNullable<RouteRequest["pa
   const hop: Hop = {
     leaseId: parent.id,
     taskId: parent.terms.taskId,
+    taskOwner: parent.terms.taskId && parent.terms.owner,
     group: parent.group,
     scope: parent.terms.scope,
     detached: asked.detach || undefined,
   };
   const chain = [...(parent.route.chain ?? []), hop];
   checkRoom(fleet, chain, limits);
-  return { ...route, principal, executor, chain };
+  return { ...route, ...askedBy(callerOf(route), principal), executor, chain };
 }
 
 /** Adds what the request inherits from its parent, and checks that what it names exists. */

@@ -19,15 +19,26 @@ const BULKY_ENTRIES = 1_000;
 const MOST_WARNINGS = 1_000;
 
 const namespaceSection: SectionReader = (request, _limits, name) => {
-  const { allowAll } = request;
+  const { allowAll, ejection } = request;
   const defaultAgent = request.defaultAgent && normaliseName(request.defaultAgent, "default_agent");
   return {
     apply({ draft, created }) {
-      if (!created && allowAll === undefined && defaultAgent === undefined) return [];
+      if (!created && [allowAll, defaultAgent, ejection].every((setting) => setting === undefined)) return [];
       const before = created ? undefined : settingsOf(draft.fleet);
-      putSettings(draft, { allowAll, defaultAgent });
+      putSettings(draft, { allowAll, defaultAgent, ejection });
+      const after = settingsOf(draft.fleet);
+      const { action, details } = differenceOf(before, after, [
+        "allowAll",
+        "defaultAgent",
+        ...(before ? (["ejection"] as const) : []),
+      ]);
       return [
-        { kind: "namespace", name, ...differenceOf(before, settingsOf(draft.fleet), ["allowAll", "defaultAgent"]) },
+        {
+          kind: "namespace",
+          name,
+          action,
+          details: before || after.ejection ? details : [...details, "ejection: false"],
+        },
       ];
     },
   };

@@ -20,7 +20,7 @@ export function namespaceMessage(name: string, fleet: Fleet): NamespaceMessage {
 async function storedMessages({ database }: Context, names: string[]): Promise<NamespaceMessage[]> {
   const em = database.orm.em.fork();
   const rules = await em.find(RuleEntity, { namespace: names, name: ALLOW_ALL.name });
-  const settings = await em.find(SettingEntity, { namespace: names, name: "default_agent" });
+  const settings = await em.find(SettingEntity, { namespace: names });
   const countIn = (table: string, condition = "true"): string =>
     `select namespace, count(*)::int from ${table} where namespace = any(${textArray(names)}) and ${condition} group by 1`;
   const statements = [countIn("agent"), countIn("lease", "active_agent_id is not null"), countIn("waiter")];
@@ -28,7 +28,7 @@ async function storedMessages({ database }: Context, names: string[]): Promise<N
   return names.map((name) => {
     const own = (row: { namespace?: unknown }): boolean => row.namespace === name;
     const [agentCount, activeLeases, waiterCount] = counts.map(({ rows }) => Number(rows.find(own)?.count ?? 0));
-    return { name, ...settingsFrom(rules.find(own), settings.find(own)), agentCount, activeLeases, waiterCount };
+    return { name, ...settingsFrom(rules.find(own), settings.filter(own)), agentCount, activeLeases, waiterCount };
   });
 }
 

@@ -20,7 +20,7 @@ export function adminService(context: Context): Rpc[] {
           actor: caller.principal,
           creates: mayCreateNamespaces(caller),
           run({ draft }) {
-            putSettings(draft, { allowAll: request.allowAll, defaultAgent });
+            putSettings(draft, { allowAll: request.allowAll, defaultAgent, ejection: request.ejection });
             return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
           },
         });

@@ -1,3 +1,4 @@
+import { setEjection } from "../../core/ejection/lifecycle.js";
 import { changedProperties } from "../../core/fleet/change-log.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
@@ -9,17 +10,19 @@ import { quote } from "../../core/words.js";
 export interface Settings {
   readonly allowAll: boolean;
   readonly defaultAgent: string;
+  readonly ejection: boolean;
 }
 
-export function settingsFrom(rule: RuleRow | undefined, defaultAgent: SettingRow | undefined): Settings {
+export function settingsFrom(rule: RuleRow | undefined, settings: readonly SettingRow[]): Settings {
   return {
     allowAll: rule !== undefined && changedProperties(rule, ALLOW_ALL).length === 0,
-    defaultAgent: defaultAgent?.value ?? "",
+    defaultAgent: settings.find(({ name }) => name === "default_agent")?.value ?? "",
+    ejection: !settings.some(({ name }) => name === "ejection"),
   };
 }
 
 export function settingsOf(fleet: Fleet): Settings {
-  return settingsFrom(fleet.get("rule", ALLOW_ALL.name), fleet.get("setting", "default_agent"));
+  return settingsFrom(fleet.get("rule", ALLOW_ALL.name), [...fleet.rows("setting")]);
 }
 
 export function defaultAgentWarnings(fleet: Fleet): string[] {
@@ -33,7 +36,8 @@ export function defaultAgentWarnings(fleet: Fleet): string[] {
 }
 
 /** Changes the settings that are given. A rule that only shares the name `allow-all` is left alone. */
-export function putSettings(draft: Draft, { allowAll, defaultAgent }: Partial<Settings>): void {
+export function putSettings(draft: Draft, { allowAll, defaultAgent, ejection }: Partial<Settings>): void {
+  if (ejection !== undefined) setEjection(draft, ejection);
   if (allowAll !== undefined && allowAll !== settingsOf(draft.fleet).allowAll) {
     if (allowAll && draft.fleet.get("rule", ALLOW_ALL.name))
       throw new Rejection(

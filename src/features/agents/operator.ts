@@ -1,6 +1,12 @@
 import { fold, normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
-import { deleteAgent, type Switches, setAgentState, transferAgent } from "../../core/commands/operate-agent.js";
+import {
+  deleteAgent,
+  readmit,
+  type Switches,
+  setAgentState,
+  transferAgent,
+} from "../../core/commands/operate-agent.js";
 import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import { compareText, countOf } from "../../core/words.js";
@@ -47,7 +53,7 @@ export function operatorHandlers({ turns, limits }: Context) {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run: ({ draft }) => ({
-            agent: agentMessage(putUnlessChanged(draft, declaration, message.etag, "agent")),
+            agent: agentMessage(putUnlessChanged(draft, declaration, message.etag, "agent"), draft.fleet),
             warnings,
           }),
         });
@@ -57,7 +63,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       roles: READERS,
       handle(request, { namespace }) {
         const name = normaliseName(request.agentName, "agent_name");
-        return turns.read(namespace, (fleet) => ({ agent: agentMessage(existingAgent(fleet, name)) }));
+        return turns.read(namespace, (fleet) => ({ agent: agentMessage(existingAgent(fleet, name), fleet) }));
       },
     },
     listAgents: {
@@ -66,11 +72,16 @@ export function operatorHandlers({ turns, limits }: Context) {
         const pager = pagerOf(request, "agents");
         const group = ifSet(request.group, "group", normaliseName);
         const query = queryOf(request.query);
-        return turns.read(namespace, ({ agents }) => {
+        return turns.read(namespace, (fleet) => {
+          const { agents } = fleet;
           const all = [...(group === undefined ? agents.byName.values() : (agents.byGroup.get(group)?.agents ?? []))];
           const matching = query === "" ? all : all.filter((agent) => mentions(agent, query));
           const { items, nextPageToken } = pager.pick(matching, (agent) => agent.name);
-          return { agents: items.map(agentMessage), nextPageToken, totalSize: matching.length };
+          return {
+            agents: items.map((agent) => agentMessage(agent, fleet)),
+            nextPageToken,
+            totalSize: matching.length,
+          };
         });
       },
     },
@@ -85,11 +96,24 @@ export function operatorHandlers({ turns, limits }: Context) {
               compareText(a.name, b.name),
             );
             return {
-              agents: fitting(AgentSchema, covered.slice(0, DEFAULT_PAGE_SIZE).map(agentMessage)),
+              agents: fitting(
+                AgentSchema,
+                covered.slice(0, DEFAULT_PAGE_SIZE).map((agent) => agentMessage(agent, draft.fleet)),
+              ),
               agentCount: covered.length,
               warnings: stillSwitched(covered, request),
             };
           },
+        });
+      },
+    },
+    readmitAgent: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          run: ({ draft }) => ({ ejectionCount: readmit(draft, name) }),
         });
       },
     },
@@ -110,7 +134,7 @@ export function operatorHandlers({ turns, limits }: Context) {
         const source = enumName<typeof AgentSource>(AgentSourceSchema, request.source, "source");
         return turns.submit(namespace, {
           actor: caller.principal,
-          run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source)) }),
+          run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source), draft.fleet) }),
         });
       },
     },

@@ -2,12 +2,14 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import { assignmentsOf } from "../../core/commands/end-lease.js";
-import { deregister, type Health, heartbeat, register, registeredAgent } from "../../core/commands/registration.js";
+import type { Health } from "../../core/commands/put-agent.js";
+import { deregister, heartbeat, register, registeredAgent } from "../../core/commands/registration.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
-import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
+import type { AgentService, HeartbeatRequest } from "../../gen/caproute/v1/agent_pb.js";
+import { isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
-import { DAY, idOf, ifSet, millisOf, required, SECOND, timestampOf } from "../fields.js";
+import { boundedNumber, DAY, idOf, ifSet, millisOf, required, SECOND, timestampOf } from "../fields.js";
 import { AGENTS, type Call, type Handlers } from "../service.js";
 import { checkMayActFor, inOwnGroup } from "./access.js";
 import { declarationOf } from "./declaration.js";
@@ -17,9 +19,19 @@ const DEFAULT_HEARTBEAT_TTL = 30 * SECOND;
 
 /** The RPCs with which an agent keeps itself. */
 export function registrationHandlers({ turns, limits }: Context) {
-  function healthOf(report: { downCapabilities: string[]; draining: boolean }, field: string): Health {
-    const downCapabilities = normalisePatterns(report.downCapabilities, field, limits.patternsPerAgent);
-    return { downCapabilities, selfDraining: report.draining };
+  function healthOf(
+    report: Pick<HeartbeatRequest, "downCapabilities" | "draining" | "stuckHandlerCount">,
+    prefix: string,
+  ): Health {
+    return {
+      downCapabilities: normalisePatterns(
+        report.downCapabilities,
+        `${prefix}down_capabilities`,
+        limits.patternsPerAgent,
+      ),
+      selfDraining: report.draining,
+      stuckHandlers: boundedNumber(report.stuckHandlerCount, `${prefix}stuck_handler_count`, 0, limits.slotsPerAgent),
+    };
   }
 
   function asRegistered<Result>(
@@ -44,7 +56,7 @@ export function registrationHandlers({ turns, limits }: Context) {
       handle(request, { namespace, caller }) {
         const message = required(request.agent, "agent");
         const declaration = declarationOf(message, "agent", limits);
-        const health = healthOf(message, "agent.down_capabilities");
+        const health = healthOf(message, "agent.");
         const ttl = millisOf(request.heartbeatTtl, "heartbeat_ttl", SECOND, DAY) ?? DEFAULT_HEARTBEAT_TTL;
         const processId = ifSet(request.processId, "process_id", idOf);
         const warnings = patternWarnings(declaration.capabilities);
@@ -53,8 +65,14 @@ export function registrationHandlers({ turns, limits }: Context) {
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {
             const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);
-            const registrationId = agent.row.registrationId ?? "";
-            return { registrationId, agent: agentMessage(agent), warnings, heartbeatTtl: durationFromMs(ttl) };
+            return {
+              registrationId: agent.row.registrationId ?? "",
+              // An agent is not told who its callers are.
+              agent: { ...agentMessage(agent, draft.fleet), ...(isRestricted(caller) && { ejections: [] }) },
+              warnings,
+              heartbeatTtl: durationFromMs(ttl),
+              expireTime: timestampOf(draft.now + ttl),
+            };
           },
         });
       },
@@ -62,7 +80,7 @@ export function registrationHandlers({ turns, limits }: Context) {
     heartbeat: {
       roles: AGENTS,
       handle(request, call) {
-        const health = healthOf(request, "down_capabilities");
+        const health = healthOf(request, "");
         return asRegistered(request, call, (draft, agent) => ({
           expireTime: timestampOf(heartbeat(draft, agent, health)),
           openAssignmentCount: assignmentsOf(draft.fleet, agent.name).length,

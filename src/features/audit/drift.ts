@@ -1,8 +1,10 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Fleet } from "../../core/fleet/fleet.js";
+import { oldestFirst } from "../../core/fleet/scorecards.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
 import { type GetDriftRequest, type GetDriftResponseSchema, Routability } from "../../gen/caproute/v1/audit_pb.js";
+import { ejectionMessage } from "../agents/message.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
 import { rangeOf } from "../paging.js";
@@ -78,21 +80,25 @@ export async function getDrift(
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter((entry) => idOfWork(entry) !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
-  const { requests, candidates, rewinds, thin, down, unused } = await context.turns.read(namespace, (fleet) => {
-    const requests = stranded(fleet, seen, end + 1);
-    // Only a cause shows that a workload or a trigger ever had a route. So all are rewound, apart from the page's
-    // requests, and every page finds the same ones.
-    const candidates = stranded(fleet, requests.entries.length > end ? [] : stored);
-    return {
-      requests,
-      candidates,
-      rewinds: [rewindOf(fleet, requests.entries.slice(start, end)), rewindOf(fleet, candidates.entries)],
-      thin: thinWorkloads(fleet, work),
-      down: new DownCapabilities(fleet),
-      // Without all of the work, no pattern can be called unused.
-      unused: served ? unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
-    };
-  });
+  const { requests, candidates, rewinds, thin, down, unused, ejections } = await context.turns.read(
+    namespace,
+    (fleet) => {
+      const requests = stranded(fleet, seen, end + 1);
+      // Only a cause shows that a workload or a trigger ever had a route. So all are rewound, apart from the page's
+      // requests, and every page finds the same ones.
+      const candidates = stranded(fleet, requests.entries.length > end ? [] : stored);
+      return {
+        requests,
+        candidates,
+        rewinds: [rewindOf(fleet, requests.entries.slice(start, end)), rewindOf(fleet, candidates.entries)],
+        thin: thinWorkloads(fleet, work),
+        down: new DownCapabilities(fleet),
+        ejections: [...fleet.scorecards.ejections.values()].sort(oldestFirst),
+        // Without all of the work, no pattern can be called unused.
+        unused: served ? unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
+      };
+    },
+  );
   const searched = await goBack(context, namespace, [...rewinds, down]);
   for (const rewind of rewinds) rewind.settle();
   const causes = new Map(rewinds.flatMap((rewind) => [...rewind.causes]));
@@ -109,7 +115,8 @@ export async function getDrift(
     downCapabilities: longest
       .slice(start, end)
       .map(({ since, ...entry }) => ({ ...entry, startTime: timestampOf(since) })),
+    ejections: ejections.slice(start, end).map(ejectionMessage),
     truncated: truncated || cut || thin.cut || !searched || !served,
-    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest),
+    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections),
   };
 }

@@ -2,7 +2,8 @@ import { hash } from "node:crypto";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Refused } from "../../core/fleet/draft.js";
-import type { AgentRow, Change, Route } from "../../core/fleet/rows.js";
+import type { AgentRow, Change, Route, ScorecardRow } from "../../core/fleet/rows.js";
+import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import type { Observer, Turn } from "../../turn/command.js";
 import { SECOND } from "../fields.js";
@@ -22,11 +23,25 @@ const AGENT_FIELDS = [
   "draining",
   "selfDraining",
   "downCapabilities",
+  "stuckHandlers",
+  "streamClosed",
   "online",
 ] as const;
 
 function withLiveness(row: AgentRow | null): (AgentRow & { online: boolean }) | null {
   return row && { ...row, online: row.offlineTime === null };
+}
+
+/** An ejection's start and end, but not its trials. */
+function ejectionChange(before: ScorecardRow | null, row: ScorecardRow | null): RecordedChange | undefined {
+  const card = row ?? before;
+  if (!card || isEjected(before) === isEjected(row)) return undefined;
+  const { agent: name, group, patterns, caller, ejection } = card;
+  const work = [`capabilities: ${patterns.join(" ")}`, ...(caller === null ? [] : [`caller: ${caller}`])];
+  const [action, cause] = isEjected(row)
+    ? (["CREATED", `evidence: ${ejection?.evidence}`] as const)
+    : (["DELETED", `ended: ${row?.endReason ?? "the agent was deleted"}`] as const);
+  return { table: "ejection", name, group, before: null, action, details: [...work, cause] };
 }
 
 function recordedChange({ table, key: name, before, row }: Change): RecordedChange | undefined {
@@ -40,6 +55,8 @@ function recordedChange({ table, key: name, before, row }: Change): RecordedChan
       const off = { name, disabled: false, draining: false };
       return { table, name, before, group: name, ...differenceOf(before ?? off, row ?? off, ["disabled", "draining"]) };
     }
+    case "scorecard":
+      return ejectionChange(before, row);
     case "rule":
       return { table, name, before, ...differenceOf(before, row, ["effect", "principals", "capabilities", "groups"]) };
     case "executor":
@@ -75,7 +92,9 @@ export function createRecorder(): Observer {
   const folds = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
   const seen = new Written<number>();
 
-  function see(turn: Turn, route: Route, routable: boolean): void {
+  function see(turn: Turn, asked: Route, routable: boolean): void {
+    // These two bear only on ejections, which never decide whether work has a route.
+    const route = asked.caller || asked.avoided ? { ...asked, caller: undefined, avoided: undefined } : asked;
     const { now } = turn.draft;
     const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}`;
     if (now - (seen.get(turn, key) ?? 0) < SEEN_AGAIN_AFTER) return;

@@ -84,12 +84,16 @@ export function workloadRow(
   return { id, flow, name, description, slug, requirement: prefix + slug };
 }
 
-export function existingWorkload(row: WorkloadRow | null | undefined, id: string): WorkloadRow {
-  if (row) return row;
-  throw new Rejection(
+export function workloadNotFound(id: string): Rejection {
+  return new Rejection(
     "WORKLOAD_NOT_FOUND",
     `workload_id ${quote(id)} is not in this namespace; list the workloads for theirs`,
   );
+}
+
+export function existingWorkload(row: WorkloadRow | null | undefined, id: string): WorkloadRow {
+  if (row) return row;
+  throw workloadNotFound(id);
 }
 
 export async function findWorkload({ database }: Context, namespace: string, id: string): Promise<WorkloadRow> {

@@ -12,10 +12,10 @@ import type { Context } from "../context.js";
 import { enumFilter, idOf, queryOf, required } from "../fields.js";
 import { type Page, pagerOf } from "../paging.js";
 import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../service.js";
-import { dispatchCommand } from "../tasks/dispatch.js";
 import { taskMessage } from "../tasks/message.js";
 import { ScheduleEntity, SubscriptionEntity } from "../triggers/entities.js";
 import { WorkloadEntity, type WorkloadRow } from "./entities.js";
+import { runWorkload } from "./run-workload.js";
 import {
   existingWorkload,
   findWorkload,
@@ -147,12 +147,7 @@ export function workloadHandlers(context: Context) {
     },
     runWorkload: {
       roles: WORKERS,
-      async handle(request, call) {
-        const workloadId = idOf(request.workloadId, "workload_id");
-        const requiredCapabilities = [(await findWorkload(context, call.namespace, workloadId)).requirement];
-        const command = await dispatchCommand(context, { ...request, workloadId, requiredCapabilities }, call);
-        return { task: taskMessage(await turns.submit(call.namespace, command), call.caller) };
-      },
+      handle: async (request, call) => ({ task: taskMessage(await runWorkload(context, request, call), call.caller) }),
     },
   } satisfies Partial<Handlers<typeof CatalogService>>;
 }

@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { avoidedBy } from "../../core/commands/task-state.js";
 import type { Route, TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
@@ -22,7 +23,7 @@ import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
 import { type Range, rangeOf } from "../paging.js";
 import type { Call } from "../service.js";
-import { findTask } from "../tasks/access.js";
+import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
 import { accessible, mayRead } from "./access.js";
 import { asSeenBy, readerOf } from "./assignee-view.js";
 import { findLease, findParent, needsParent } from "./history.js";
@@ -93,8 +94,9 @@ function checkOnlyId(request: ExplainRequest): void {
     );
 }
 
-/** A queued task is decided again, since its stored decision is as old as its wait. */
+/** A task that waits for a slot is decided again, since its stored decision is as old as its wait. */
 function verdictOnTask({ state, outcome, retryable, agent, matched, reason }: TaskRow): Verdict | undefined {
+  if (outcome === "DELAYED") return { outcome: Outcome.BUSY, retryable, routingReason: reason };
   if (state === "QUEUED") return undefined;
   const selection = { selectedAgent: agent ?? "", matchedCapabilities: [...matched] };
   return { outcome: Outcome[outcome], retryable, routingReason: reason, ...selection };
@@ -105,7 +107,9 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
   checkOnlyId(request);
   if (request.taskId !== "") {
     const task = await findTask(context, idOf(request.taskId, "task_id"), call);
-    return { route: asSeenBy(caller, task).route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
+    if (await context.turns.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
+    const route = { ...asSeenBy(caller, task).route, avoided: avoidedBy(task) };
+    return { route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
   }
   const id = idOf(request.leaseId, "lease_id");
   const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);

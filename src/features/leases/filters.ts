@@ -13,6 +13,7 @@ export function contains(column: "route" | "terms", part: object): object {
 export function workFilters(
   request: { agent: string; principal: string; labels: Record<string, string> },
   { caller }: Call,
+  alsoSeen: readonly object[] = [],
 ): object[] {
   const filters: object[] = [];
   const agent = ifSet(request.agent, "agent", normaliseName);
@@ -24,7 +25,7 @@ export function workFilters(
   if (isRestricted(caller)) {
     const group = groupOf(caller);
     const assigned = group === undefined ? [] : [{ group }];
-    filters.push({ $or: [contains("terms", { owner: caller.principal }), ...assigned] });
+    filters.push({ $or: [contains("terms", { owner: caller.principal }), ...assigned, ...alsoSeen] });
   }
   return filters;
 }

@@ -1,15 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { abandonCall, type LeaseAnswer, type LeaseRequest, requestLease } from "../../core/commands/request-lease.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Change, LeaseRow } from "../../core/fleet/rows.js";
-import { Rejection, STATUS } from "../../core/rejection.js";
+import { Rejection } from "../../core/rejection.js";
+import { cleanUpAfterCall } from "../clean-up.js";
 import type { Context } from "../context.js";
 import type { Call } from "../service.js";
 import { watchChanges } from "../watch.js";
 import { earlierGrants } from "./history.js";
 import { grantReply, type LeaseReply, refusalFields } from "./message.js";
-
-const WITHDRAW_RETRY_MS = 500;
 
 /** One call's request, and what a turn has made of it: perhaps committed, even if that turn then failed. */
 export class Attempt {
@@ -34,7 +32,7 @@ export function replyTo(answer: LeaseAnswer): LeaseReply {
 
 /** The request that a change ends the wait of, if any. */
 function requestKeyOf({ table, key, row }: Change): string | null | undefined {
-  if (table === "waiter") return row ? undefined : key;
+  if (table === "waiter") return row?.deadlock === null ? undefined : key;
   return table === "lease" ? row?.requestKey : undefined;
 }
 
@@ -46,22 +44,19 @@ export interface Leasing {
 
 /** Sees Lease calls through to their answer, and leaves nothing behind for one that never hears it. */
 export function createLeasing(context: Context): Leasing {
-  const { turns, stopping, log } = context;
+  const { turns } = context;
   const watch = watchChanges(context, requestKeyOf);
 
-  async function withdraw(namespace: string, attempts: readonly Attempt[]): Promise<void> {
+  function withdraw(namespace: string, attempts: readonly Attempt[]): void {
     const run = ({ draft }: { draft: Draft }): void => {
       for (const { request, leaseId } of attempts) abandonCall(draft, request.callId, request.requestKey, leaseId);
     };
-    for (;;) {
-      try {
-        return await turns.submit(namespace, { run, weight: attempts.length });
-      } catch (err) {
-        const passing = err instanceof Rejection && err.code === STATUS.UNAVAILABLE && !stopping.aborted;
-        if (!passing) return log.warn({ namespace, err }, "could not withdraw a cancelled call; it will run out");
-        await sleep(WITHDRAW_RETRY_MS);
-      }
-    }
+    cleanUpAfterCall(
+      context,
+      namespace,
+      { run, weight: attempts.length },
+      "withdraw a cancelled call; it will run out",
+    );
   }
 
   const unlessAbandoned: Leasing["unlessAbandoned"] = async (attempts, { namespace, exchange }, work) => {
@@ -71,7 +66,7 @@ export function createLeasing(context: Context): Leasing {
       return reply;
     } catch (error) {
       const holding = attempts.filter((attempt) => attempt.queued || attempt.leaseId !== undefined);
-      if (holding.length > 0) context.finishBeforeClosing(withdraw(namespace, holding));
+      if (holding.length > 0) withdraw(namespace, holding);
       throw error;
     }
   };

@@ -1,6 +1,5 @@
 import type { WaiterRow } from "../../core/fleet/rows.js";
-import { decide } from "../../core/routing/decide.js";
-import { inquire } from "../../core/routing/inquiry.js";
+import { waitReason } from "../../core/routing/wait-reason.js";
 import {
   type LeaseState,
   LeaseStateSchema,
@@ -59,18 +58,19 @@ export function listingHandlers(context: Context) {
       roles: EVERYONE,
       handle(request, { namespace, caller }) {
         const pager = pagerOf(request, "waiters");
-        const restricted = isRestricted(caller) || undefined;
+        const restricted = isRestricted(caller);
         return turns.read(namespace, (fleet) => {
           const visible = [...fleet.rows("waiter")].filter((waiter) => !restricted || owns(caller, waiter));
           const { items, nextPageToken } = pager.pick(visible, arrivalKey);
-          const waiters = items.map(({ id, route, terms, createTime, expireTime }) => ({
-            waiterId: id,
-            route: routeMessage(route),
-            priority: terms.priority,
-            createTime: timestampOf(createTime),
-            expireTime: timestampOf(expireTime),
-            routingReason: decide(inquire(fleet, { ...route, restricted })).reason,
-            taskId: terms.taskId,
+          const waiters = items.map((waiter) => ({
+            waiterId: waiter.id,
+            route: routeMessage(waiter.route),
+            priority: waiter.terms.priority,
+            createTime: timestampOf(waiter.createTime),
+            readyTime: timestampOf(waiter.startTime),
+            expireTime: timestampOf(waiter.expireTime),
+            routingReason: waitReason(fleet, waiter, restricted),
+            taskId: waiter.terms.taskId,
           }));
           return { waiters, nextPageToken, totalSize: visible.length };
         });

@@ -7,6 +7,7 @@ import {
   type LeaseSchema,
   LeaseState,
   Outcome,
+  Result,
   type RouteSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
 import { timestampOf } from "../fields.js";
@@ -75,6 +76,7 @@ export function leaseMessage(lease: LeaseRow): MessageInitShape<typeof LeaseSche
     expireTime: timestampOf(lease.expireTime),
     endTime: timestampOf(lease.endTime),
     endReason: lease.endReason ?? "",
+    result: Result[lease.result ?? "UNSPECIFIED"],
     ttl: durationFromMs(lease.ttl),
     route: routeMessage(lease.route),
     owner: terms.owner,

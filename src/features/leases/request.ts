@@ -8,7 +8,7 @@ import {
   normaliseRequirements,
 } from "../../core/capability/normalise.js";
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
-import type { LeaseRow, Terms } from "../../core/fleet/rows.js";
+import { askedBy, type LeaseRow, type Terms } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
@@ -45,7 +45,7 @@ export function routeRequestOf(
   return {
     route: {
       requirements: normaliseRequirements(fields.requiredCapabilities, "required_capabilities"),
-      principal: statedPrincipal ?? caller.principal,
+      ...askedBy(caller.principal, statedPrincipal ?? caller.principal),
       pin: ifSet(fields.agent, "agent", normaliseName),
       preferred: namesOf(fields.preferredAgents, "preferred_agents"),
       excluded: namesOf(fields.excludedAgents, "excluded_agents")?.sort(),
@@ -105,6 +105,11 @@ export function ttlOf(ttl: Duration | undefined): number | undefined {
 export function requestKeyOf(kind: string, requestId: string, principal: string, { namespace, caller }: Call): string {
   const parts = `${kind}\n${namespace}\n${caller.principal}\n${principal}\n${boundedText(requestId, "request_id", 4_096)}`;
   return hash("sha256", parts, "base64url").slice(0, 22);
+}
+
+/** Stands for a request id, whoever sent it. */
+export function requestHashOf(requestId: string, { namespace }: Pick<Call, "namespace">): string {
+  return hash("sha256", `${namespace}\n${boundedText(requestId, "request_id", 4_096)}`, "base64url").slice(0, 22);
 }
 
 const CALL_PREFIX = randomUUID().slice(0, 8);

@@ -9,8 +9,10 @@ import {
   type ReleaseResponseSchema,
   type RenewRequest,
   type RenewResponseSchema,
+  type Result,
+  ResultSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { idOf } from "../fields.js";
+import { enumFilter, idOf } from "../fields.js";
 import type { Call } from "../service.js";
 import { accessible, mayRenew, owns } from "./access.js";
 import { decisionFields } from "./message.js";
@@ -28,10 +30,11 @@ export function releaseStep(
   { caller }: Call,
 ): LeaseStep<MessageInitShape<typeof ReleaseResponseSchema>> {
   const leaseId = idOf(request.leaseId, "lease_id");
+  const result = enumFilter<typeof Result>(ResultSchema, request.result, "result");
   return {
     leaseId,
     run(draft) {
-      const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns));
+      const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns), result);
       return { state: LeaseState[lease.state], ...decisionFields(lease) };
     },
   };

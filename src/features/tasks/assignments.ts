@@ -1,103 +1,169 @@
+import { randomUUID } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { assignmentsOf } from "../../core/commands/end-lease.js";
 import { existingAgent } from "../../core/commands/put-agent.js";
 import { registeredAgent } from "../../core/commands/registration.js";
-import type { Change, LeaseRow } from "../../core/fleet/rows.js";
+import { closeStream, isOpen, openStream } from "../../core/commands/streams.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { Change, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
 import type { WatchAssignmentsRequest, WatchAssignmentsResponseSchema } from "../../gen/caproute/v1/task_pb.js";
+import type { Turn } from "../../turn/command.js";
 import { checkMayActFor } from "../agents/access.js";
+import { cleanUpAfterCall } from "../clean-up.js";
 import type { Context } from "../context.js";
 import { SECOND } from "../fields.js";
-import { asSeenBy } from "../leases/assignee-view.js";
-import { routeMessage } from "../leases/message.js";
 import type { Call } from "../service.js";
-import { watchChanges } from "../watch.js";
-import { readPayload } from "./payload.js";
+import { type News, type Watch, watchChanges } from "../watch.js";
+import { assignmentMessage } from "./assignment-message.js";
+import { readInputs } from "./payload.js";
 
 const KEEPALIVE = 10 * SECOND;
+/** Inputs are read this many at once, so that a burst is sent long before its leases run out. */
+const INPUTS_AT_ONCE = 32;
 
 type Event = MessageInitShape<typeof WatchAssignmentsResponseSchema>;
 
 function topicOf({ table, key, before, row }: Change): string | undefined {
   if (table === "agent") return before?.registrationId === row?.registrationId ? undefined : key;
+  if (table === "streams") return before?.open === row?.open ? undefined : key;
   const beginsOrEnds = table === "lease" && row?.terms.taskId !== undefined && before?.state !== row.state;
   return beginsOrEnds ? row.agent : undefined;
 }
 
-/** Streams each agent's assignments. The leases are the only record of them, so any replica can, from any moment. */
+/** One agent's stream. The leases are the only record of assignments, so any replica can serve it, from any moment. */
+class AssignmentStream {
+  readonly #id = randomUUID();
+  /** The assignments that it has sent or is about to, and has not seen end. */
+  readonly #known = new Set<string>();
+  #sentThrough = 0;
+  #mayBeOpen = false;
+
+  constructor(
+    private readonly context: Context,
+    private readonly call: Call,
+    private readonly agent: string,
+    private readonly registrationId: string,
+    private readonly watch: Watch,
+  ) {}
+
+  async *events(): AsyncIterable<Event> {
+    try {
+      yield* this.#catchUp();
+      for (let spoke = performance.now(); ; ) {
+        const news = await this.watch.next(Math.max(0, spoke + KEEPALIVE - performance.now()));
+        this.watch.checkOpen();
+        yield* this.#isInDoubt(news) ? this.#catchUp() : this.#follow(news.changes);
+        if (performance.now() - spoke < KEEPALIVE - 1) continue;
+        spoke = performance.now();
+        yield this.#listOpen();
+      }
+    } finally {
+      this.watch.end();
+      if (this.#mayBeOpen) this.#close();
+    }
+  }
+
+  #close(): void {
+    const { namespace, caller } = this.call;
+    const run = ({ draft }: Turn): void => closeStream(draft, this.agent, this.#id, this.#sentThrough);
+    cleanUpAfterCall(this.context, namespace, { actor: caller.principal, run }, "record that a stream has closed");
+  }
+
+  /** Others close the streams of a replica that they take for dead. Such a stream must open again before it sends. */
+  #isInDoubt({ reloaded, changes }: News): boolean {
+    return (
+      reloaded || changes.some(({ table, row }) => table === "agent" || (table === "streams" && !isOpen(row, this.#id)))
+    );
+  }
+
+  #checkAgent(fleet: Fleet): void {
+    checkMayActFor(this.call.caller, fleet, this.agent);
+    const { row } = existingAgent(fleet, this.agent);
+    if (row.source === "CODE" || this.registrationId !== "") registeredAgent(fleet, this.agent, this.registrationId);
+  }
+
+  async *#catchUp(): AsyncIterable<Event> {
+    const leases = await this.context.turns.submit(this.call.namespace, {
+      actor: this.call.caller.principal,
+      run: ({ draft }) => {
+        this.#checkAgent(draft.fleet);
+        openStream(draft, this.agent, this.#id);
+        this.#mayBeOpen = true;
+        return assignmentsOf(draft.fleet, this.agent);
+      },
+    });
+    const unsent = leases.filter(({ id }) => !this.#known.has(id));
+    this.#known.clear();
+    for (const { id } of leases) this.#known.add(id);
+    yield this.#listOpen();
+    yield* this.#send(unsent);
+  }
+
+  async *#follow(changes: readonly Change[]): AsyncIterable<Event> {
+    const granted: LeaseRow[] = [];
+    for (const { table, row } of changes) {
+      if (table !== "lease" || !row) continue;
+      if (row.state !== "ACTIVE") {
+        const value = { leaseId: row.id, reason: row.endReason ?? "its lease was released" };
+        if (this.#known.delete(row.id)) yield { event: { case: "ended", value } };
+      } else if (!this.#known.has(row.id)) {
+        this.#known.add(row.id);
+        granted.push(row);
+      }
+    }
+    yield* this.#send(granted);
+  }
+
+  /** Oldest first, since all up to the last that was sent count as sent. */
+  async *#send(leases: LeaseRow[]): AsyncIterable<Event> {
+    const { namespace, caller } = this.call;
+    leases.sort((a, b) => a.fencingToken - b.fencingToken);
+    for (let at = 0; at < leases.length; at += INPUTS_AT_ONCE) {
+      const part = leases.slice(at, at + INPUTS_AT_ONCE);
+      const inputs = await readInputs(
+        this.context,
+        namespace,
+        part.map(({ terms }) => terms.taskId ?? ""),
+      );
+      for (const {
+        id,
+        terms: { taskId = "" },
+      } of part) {
+        const { lease, task, now } = await this.#asItStands(id, taskId);
+        if (!lease || !task) continue;
+        this.watch.checkOpen();
+        this.#sentThrough = Math.max(this.#sentThrough, lease.fencingToken);
+        yield {
+          event: { case: "assignment", value: assignmentMessage(lease, task, inputs.get(taskId) ?? "{}", caller, now) },
+        };
+      }
+    }
+  }
+
+  /** A slow reader can hold an assignment up for any time. Only committed state can say that it is over by now. */
+  async #asItStands(leaseId: string, taskId: string): Promise<{ lease?: LeaseRow; task?: TaskRow; now: number }> {
+    const { turns } = this.context;
+    const find = (fleet: Fleet | undefined, now: number) => ({
+      lease: fleet?.leases.get(leaseId),
+      task: fleet?.tasks.get(taskId),
+      now,
+    });
+    const glimpse = find(turns.peek(this.call.namespace), turns.now);
+    return glimpse.lease && glimpse.lease.expireTime > glimpse.now ? glimpse : turns.read(this.call.namespace, find);
+  }
+
+  #listOpen(): Event {
+    return { event: { case: "open", value: { leaseIds: [...this.#known] } } };
+  }
+}
+
 export function assignmentStreams(
   context: Context,
 ): (request: WatchAssignmentsRequest, call: Call) => AsyncIterable<Event> {
   const watch = watchChanges(context, topicOf);
-
-  async function assignment({ namespace, caller }: Call, lease: LeaseRow, now: number): Promise<Event> {
-    const { taskId = "", labels } = lease.terms;
-    const value = {
-      taskId,
-      leaseId: lease.id,
-      input: (await readPayload(context, namespace, taskId)).input,
-      route: routeMessage(asSeenBy(caller, lease).route),
-      matchedCapabilities: [...lease.matched],
-      attempt: lease.terms.attempt,
-      ttl: durationFromMs(lease.ttl),
-      timeLeft: durationFromMs(lease.expireTime - now),
-      slot: lease.slot,
-      fencingToken: BigInt(lease.fencingToken),
-      traceparent: lease.terms.traceparent,
-      labels: { ...labels },
-    };
-    return { event: { case: "assignment", value } };
-  }
-
-  return async function* (request, call) {
-    const { namespace } = call;
-    const name = normaliseName(request.agentName, "agent_name");
-    const sent = new Set<string>();
-    const open = (leaseIds: Iterable<string>): Event => ({
-      event: { case: "open", value: { leaseIds: [...leaseIds] } },
-    });
-
-    async function* catchUp(): AsyncIterable<Event> {
-      const { leases, now } = await context.turns.read(namespace, (fleet, now) => {
-        checkMayActFor(call.caller, fleet, name);
-        const { row } = existingAgent(fleet, name);
-        if (row.source === "CODE" || request.registrationId !== "")
-          registeredAgent(fleet, name, request.registrationId);
-        return { leases: assignmentsOf(fleet, name), now };
-      });
-      const unsent = leases.filter(({ id }) => !sent.has(id));
-      sent.clear();
-      for (const { id } of leases) sent.add(id);
-      yield open(sent);
-      for (const lease of unsent) yield assignment(call, lease, now);
-    }
-
-    async function* follow({ table, row }: Change): AsyncIterable<Event> {
-      if (table !== "lease" || !row) return;
-      if (row.state !== "ACTIVE") {
-        const value = { leaseId: row.id, reason: row.endReason ?? "its lease was released" };
-        if (sent.delete(row.id)) yield { event: { case: "ended", value } };
-      } else if (!sent.has(row.id)) {
-        sent.add(row.id);
-        yield assignment(call, row, row.createTime);
-      }
-    }
-
-    const changes = watch(call, name);
-    try {
-      yield* catchUp();
-      for (let spoke = performance.now(); ; ) {
-        const news = await changes.next(Math.max(0, spoke + KEEPALIVE - performance.now()));
-        changes.checkOpen();
-        if (news.reloaded || news.changes.some(({ table }) => table === "agent")) yield* catchUp();
-        else for (const change of news.changes) yield* follow(change);
-        if (performance.now() - spoke < KEEPALIVE - 1) continue;
-        spoke = performance.now();
-        yield open(sent);
-      }
-    } finally {
-      changes.end();
-    }
+  return async function* ({ agentName, registrationId }, call) {
+    const agent = normaliseName(agentName, "agent_name");
+    yield* new AssignmentStream(context, call, agent, registrationId, watch(call, agent)).events();
   };
 }

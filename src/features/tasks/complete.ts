@@ -1,12 +1,14 @@
-import { completeTask } from "../../core/commands/tasks.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
-import type { CompleteTaskRequest } from "../../gen/caproute/v1/task_pb.js";
+import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
+import { settleQueue } from "../../core/commands/waiting.js";
+import { invalid } from "../../core/rejection.js";
+import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute/v1/task_pb.js";
 import type { Context } from "../context.js";
-import { idOf } from "../fields.js";
+import { DAY, idOf, millisOf } from "../fields.js";
 import { accessible, isAssignee } from "../leases/access.js";
 import { endedLeases } from "../leases/history.js";
 import type { Call } from "../service.js";
-import { accessibleTask, mayReadTask, storedTask } from "./access.js";
+import { storedTask } from "./access.js";
+import { presentMessage, presentMessages, type TaskMessage } from "./message.js";
 import { PayloadEntity, payloadText, weightOf } from "./payload.js";
 
 const MOST_ERROR = 4_096;
@@ -16,24 +18,51 @@ function errorText(error: string): string {
   return [...error.slice(0, 2 * MOST_ERROR)].slice(0, MOST_ERROR).join("") || "the agent gave no reason";
 }
 
+type Completion = Pick<CompleteTaskRequest, "leaseId" | "result"> & Partial<CompleteTaskRequest>;
+
+function failureOf({ result, final, retryAfter }: Completion): Failure | null {
+  if (result.case === "error")
+    return { error: errorText(result.value), final, retryAfter: millisOf(retryAfter, "retry_after", 0, DAY) };
+  if (final || retryAfter) throw invalid(final ? "final" : "retry_after", "is set, but there is no error; give one");
+  return null;
+}
+
 export async function complete(
   context: Context,
-  { leaseId, result }: Pick<CompleteTaskRequest, "leaseId" | "result">,
-  { namespace, caller }: Pick<Call, "namespace" | "caller">,
-): Promise<TaskRow> {
-  const id = idOf(leaseId, "lease_id");
-  const error = result.case === "error" ? errorText(result.value) : null;
+  request: Completion,
+  call: Pick<Call, "namespace" | "caller">,
+): Promise<TaskMessage | undefined> {
+  const { namespace, caller } = call;
+  const { result } = request;
+  const id = idOf(request.leaseId, "lease_id");
+  const failure = failureOf(request);
   const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
-  const { taskId, task } = await context.turns.submit(namespace, {
+  const { taskId, message } = await context.turns.submit(namespace, {
     weight: weightOf(output ?? ""),
     lookups: (fleet) => endedLeases(fleet, [id]),
     run({ draft, carry }) {
       const lease = accessible(draft.lease(id), id, caller, isAssignee);
       const taskId = lease.terms.taskId ?? "";
-      if (completeTask(draft, lease, error) && output !== null)
+      if (completeTask(draft, lease, failure) && output !== null)
         carry({ entity: PayloadEntity, kind: "update", row: { id: taskId, output } });
-      return { taskId, task: draft.task(taskId) };
+      // The reply tells where the task went next.
+      settleQueue(draft);
+      const task = draft.task(taskId);
+      return { taskId, message: task && presentMessage(task, draft.fleet, caller) };
     },
   });
-  return accessibleTask(task ?? (await storedTask(context, namespace, taskId)), taskId, caller, mayReadTask);
+  const stored = message ? null : await storedTask(context, namespace, taskId);
+  return stored ? (await presentMessages(context, [stored], call))[0] : message;
+}
+
+export function decline(
+  { turns }: Context,
+  { leaseId }: DeclineTaskRequest,
+  { namespace, caller }: Call,
+): Promise<void> {
+  const id = idOf(leaseId, "lease_id");
+  return turns.submit(namespace, {
+    lookups: (fleet) => endedLeases(fleet, [id]),
+    run: ({ draft }) => declineTask(draft, accessible(draft.lease(id), id, caller, isAssignee)),
+  });
 }

@@ -1,53 +1,57 @@
 import { normaliseName } from "../../core/capability/normalise.js";
 import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
-import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
-import type { Command } from "../../turn/command.js";
+import type { Command, Turn } from "../../turn/command.js";
 import { TaskEntity } from "../../turn/entities.js";
 import { rememberChoice } from "../catalog/selection.js";
 import { dispatchInWorkflow } from "../catalog/workflow-lock.js";
 import { workflowLookup } from "../catalog/workflows.js";
 import type { Context } from "../context.js";
-import { boundedNumber, DAY, HOUR, ifSet, millisOf, SECOND } from "../fields.js";
+import { ifSet, timeOf } from "../fields.js";
 import { findParent, needsParent } from "../leases/history.js";
-import { DEFAULT_TTL, requestKeyOf, routeRequestOf, termsOf, ttlOf } from "../leases/request.js";
+import { requestHashOf, requestKeyOf, routeRequestOf, termsOf } from "../leases/request.js";
 import type { Call } from "../service.js";
 import { PayloadEntity, payloadText, weightOf } from "./payload.js";
+import { attemptTermsOf } from "./terms.js";
 
 export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
   /** The workload that the requirement is from. */
   readonly workloadId?: string;
 };
 
-function taskRequestOf(fields: DispatchFields, call: Call, knownParent: LeaseRow | undefined): TaskRequest {
+/** Checks a dispatch as its caller's. */
+export async function taskRequestOf(context: Context, fields: DispatchFields, call: Call): Promise<TaskRequest> {
+  const knownParent = needsParent(fields, call) ? await findParent(context, fields, call) : undefined;
   const { route, parent } = routeRequestOf(fields, call, knownParent, { forTask: true, detach: fields.detach });
   if (fields.detach && !parent) throw invalid("detach", "is set, but there is no parent_lease_id to hand off from");
   const { principal } = knownParent?.route ?? route;
+  const { timeout, ...attempts } = attemptTermsOf(fields);
+  const { requestId, workloadId } = fields;
   return {
+    ...attempts,
     route,
     parent,
     terms: {
       ...termsOf(fields, call),
-      timeout: millisOf(fields.timeout, "timeout", SECOND, 7 * DAY),
-      workloadId: fields.workloadId,
+      timeout,
+      workloadId,
       workflow: ifSet(fields.workflow, "workflow", normaliseName),
     },
-    ttl: ttlOf(fields.ttl) ?? DEFAULT_TTL,
-    maxWait: millisOf(fields.maxWait, "max_wait", 0, DAY) ?? HOUR,
-    waitForAgent: fields.waitForAgent,
-    maxAttempts: boundedNumber(fields.maxAttempts || 1, "max_attempts", 1, 100),
-    requestKey: fields.requestId ? requestKeyOf("task", fields.requestId, principal, call) : null,
+    startTime: timeOf(fields.startTime, "start_time"),
+    requestKey: requestId ? requestKeyOf("task", requestId, principal, call) : null,
+    requestHash: requestId ? requestHashOf(requestId, call) : null,
   };
 }
 
-/** Checks a dispatch, and returns the command that commits the task with its input. Other commands can include it. */
-export async function dispatchCommand(context: Context, fields: DispatchFields, call: Call): Promise<Command<TaskRow>> {
-  const parent = needsParent(fields, call) ? await findParent(context, fields, call) : undefined;
-  const request = taskRequestOf(fields, call, parent);
-  const input = payloadText(fields.input, "input", context.limits);
+/** The command that commits a task with its input, and then whatever goes with a new one. */
+export function taskCommand(
+  request: TaskRequest,
+  input: string,
+  onCreated: (turn: Turn, task: TaskRow) => void,
+): Command<TaskRow> {
   const { workflow } = request.terms;
-  const chosen = request.route.pin !== undefined && !request.parent;
   const { requestKey } = request;
   return {
     weight: weightOf(input),
@@ -59,9 +63,19 @@ export async function dispatchCommand(context: Context, fields: DispatchFields, 
     ],
     run(turn) {
       const { task, created } = workflow ? dispatchInWorkflow(turn, request, workflow) : dispatch(turn.draft, request);
-      if (created) turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
-      if (created && chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
+      if (!created) return task;
+      turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
+      onCreated(turn, task);
       return task;
     },
   };
+}
+
+/** Checks a dispatch, and returns its command. Other commands can include it. */
+export async function dispatchCommand(context: Context, fields: DispatchFields, call: Call): Promise<Command<TaskRow>> {
+  const request = await taskRequestOf(context, fields, call);
+  const chosen = request.route.pin !== undefined && !request.parent;
+  return taskCommand(request, payloadText(fields.input, "input", context.limits), (turn, task) => {
+    if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
+  });
 }

@@ -1,31 +1,58 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
-import { decide } from "../../core/routing/decide.js";
-import { inquire } from "../../core/routing/inquiry.js";
+import { waitReason } from "../../core/routing/wait-reason.js";
 import { type TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { type Caller, isRestricted } from "../caller.js";
+import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
 import { asSeenBy, readerOf } from "../leases/assignee-view.js";
 import { routeMessage } from "../leases/message.js";
+import type { Call } from "../service.js";
+import { isHiddenFrom, needsFleet } from "./access.js";
 import type { Payload } from "./payload.js";
 
-export type TaskMessage = MessageInitShape<typeof TaskSchema>;
+export type TaskMessage = Exclude<MessageInitShape<typeof TaskSchema>, { $typeName: string }>;
 
-/** A queued task's stored reason is as old as its wait, so it is decided again for whoever reads it. */
-export function withPresentReason(task: TaskRow, fleet: Fleet, caller: Caller): TaskRow {
-  if (task.state !== "QUEUED" || !fleet.queue.waiters.get(task.id)) return task;
-  const route = { ...task.route, restricted: isRestricted(caller) || undefined };
-  return { ...task, reason: decide(inquire(fleet, route)).reason };
+/** What anyone who may know of a task is told. */
+function outline(task: TaskRow): TaskMessage {
+  const { chain } = task.route;
+  return {
+    taskId: task.id,
+    state: TaskState[task.state],
+    maxAttempts: task.maxAttempts,
+    parentTaskId: chain?.findLast((hop) => hop.taskId)?.taskId,
+    rootTaskId: task.rootId,
+    detached: chain?.at(-1)?.detached,
+    createTime: timestampOf(task.createTime),
+    startTime: timestampOf(task.startTime),
+    readyTime: timestampOf(task.outcome === "DELAYED" && task.state === "QUEUED" ? task.readyTime : null),
+    endTime: timestampOf(task.endTime),
+    retryOfTaskId: task.retryOf ?? "",
+    retriedByTaskId: task.retriedBy ?? "",
+  };
 }
 
+/** The task as the caller may see it now. A queued task's stored reason is as old as its wait, so it is decided again. */
+export function presentMessage(task: TaskRow, fleet: Fleet, caller: Caller, payload?: Payload): TaskMessage {
+  const { requirements, principal } = task.route;
+  if (isHiddenFrom(caller, task, fleet))
+    return { ...outline(task), route: routeMessage({ requirements, principal }), hidden: true };
+  const waiter = task.state === "QUEUED" ? fleet.queue.waiters.get(task.id) : undefined;
+  return taskMessage(
+    waiter ? { ...task, reason: waitReason(fleet, waiter, isRestricted(caller)) } : task,
+    caller,
+    payload,
+  );
+}
+
+/** For a task that is not hidden from the caller. */
 export function taskMessage(task: TaskRow, caller: Caller, payload: Payload = {}): TaskMessage {
   const { route, terms } = asSeenBy(caller, task);
   // Earlier attempts can name groups that are hidden from the assignee.
   const attempts = readerOf(caller, task) === undefined ? task.attempts : task.attempts.slice(-1);
   return {
-    taskId: task.id,
-    state: TaskState[task.state],
+    ...outline(task),
     input: payload.input,
     // The payload is read after the task, and may be newer.
     output: task.state === "SUCCEEDED" ? payload.output : undefined,
@@ -39,7 +66,6 @@ export function taskMessage(task: TaskRow, caller: Caller, payload: Payload = {}
       startTime: timestampOf(startTime),
       endTime: timestampOf(endTime),
     })),
-    maxAttempts: task.maxAttempts,
     route: routeMessage(route),
     owner: terms.owner,
     priority: terms.priority,
@@ -47,10 +73,15 @@ export function taskMessage(task: TaskRow, caller: Caller, payload: Payload = {}
     traceparent: terms.traceparent,
     workloadId: terms.workloadId,
     workflow: terms.workflow,
-    parentTaskId: route.chain?.findLast((hop) => hop.taskId)?.taskId,
-    rootTaskId: task.rootId,
-    detached: route.chain?.at(-1)?.detached,
-    createTime: timestampOf(task.createTime),
-    endTime: timestampOf(task.endTime),
   };
+}
+
+export async function presentMessages(
+  { turns }: Context,
+  tasks: readonly TaskRow[],
+  { namespace, caller }: Pick<Call, "namespace" | "caller">,
+  payload?: Payload,
+): Promise<TaskMessage[]> {
+  if (!tasks.some((task) => needsFleet(caller, task))) return tasks.map((task) => taskMessage(task, caller, payload));
+  return turns.read(namespace, (fleet) => tasks.map((task) => presentMessage(task, fleet, caller, payload)));
 }

@@ -50,7 +50,18 @@ export interface Payload {
   readonly output?: JsonObject;
 }
 
+/** Empty if the task has been pruned. */
 export async function readPayload({ database }: Context, namespace: string, id: string): Promise<Payload> {
   const row = await database.orm.em.fork().findOne(PayloadEntity, { namespace, id });
-  return { input: JSON.parse(row?.input ?? "{}"), output: row?.output ? JSON.parse(row.output) : undefined };
+  return row ? { input: JSON.parse(row.input), output: row.output ? JSON.parse(row.output) : undefined } : {};
+}
+
+/** The inputs of tasks as JSON text, by id. */
+export async function readInputs(
+  { database }: Context,
+  namespace: string,
+  ids: string[],
+): Promise<Map<string, string>> {
+  const rows = await database.orm.em.fork().find(PayloadEntity, { namespace, id: ids }, { fields: ["id", "input"] });
+  return new Map(rows.map(({ id, input }) => [id, input]));
 }

@@ -1,6 +1,6 @@
 import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Route } from "../../core/fleet/rows.js";
+import { askedBy, type Route } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
@@ -57,7 +57,7 @@ export async function routeOf(context: Context, trigger: NewTrigger, { namespace
     : trigger.requirements;
   return {
     requirements,
-    principal,
+    ...askedBy(caller.principal, principal),
     pin: pin ?? undefined,
     forTask: true,
     restricted: isRestricted(caller) || undefined,

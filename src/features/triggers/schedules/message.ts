@@ -1,9 +1,9 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { invalid } from "../../../core/rejection.js";
 import type { Schedule, ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { type Caller, seesPayloads } from "../../caller.js";
-import { boundedText, timestampOf } from "../../fields.js";
+import { boundedText, timeOf, timestampOf } from "../../fields.js";
 import type { ScheduleRow } from "../entities.js";
 import { triggerFields } from "../trigger.js";
 import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
@@ -11,14 +11,6 @@ import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
 export type ScheduleMessage = MessageInitShape<typeof ScheduleSchema>;
 
 export const TIMES_SHOWN = 5;
-const LAST_YEAR = 2_999;
-
-function timeOf(time: Timestamp | undefined, field: string): number | null {
-  if (!time) return null;
-  const millis = timestampMs(time);
-  if (millis >= 0 && millis < Date.UTC(LAST_YEAR + 1, 0)) return millis;
-  throw invalid(field, `is out of range; give a time in the years 1970 to ${LAST_YEAR}`);
-}
 
 /** A schedule's times, checked. */
 export function timingOf(schedule: Schedule): Timing {

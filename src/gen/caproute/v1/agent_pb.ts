@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/agent.proto.
  */
 export const file_caproute_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEikgMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEILCglfY2FwYWNpdHkiRwoPUHV0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50IkcKEFB1dEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSI4Cg9HZXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiNQoQR2V0QWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50ImsKEUxpc3RBZ2VudHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVncm91cBgEIAEoCRINCgVxdWVyeRgFIAEoCSJlChJMaXN0QWdlbnRzUmVzcG9uc2USIgoGYWdlbnRzGAEgAygLMhIuY2Fwcm91dGUudjEuQWdlbnQSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUiXwoQR2V0Um9zdGVyUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEQoJcHJpbmNpcGFsGAQgASgJImwKEUdldFJvc3RlclJlc3BvbnNlEigKBmFnZW50cxgBIAMoCzIYLmNhcHJvdXRlLnYxLlJvc3RlckVudHJ5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRIUCgxoaWRkZW5fY291bnQYAyABKAUiMAoLUm9zdGVyRW50cnkSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCSKFAQoUU2V0QWdlbnRTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFQoIZGlzYWJsZWQYAyABKAhIAIgBARIVCghkcmFpbmluZxgEIAEoCEgBiAEBQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmciYgoVU2V0QWdlbnRTdGF0ZVJlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAIgAygJEhMKC2FnZW50X2NvdW50GAMgASgFIkoKEkRlbGV0ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRINCgVmb3JjZRgDIAEoCCIyChNEZWxldGVBZ2VudFJlc3BvbnNlEhsKE3Jldm9rZWRfbGVhc2VfY291bnQYASABKAUikgEKFFJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EjAKDWhlYXJ0YmVhdF90dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEgoKcHJvY2Vzc19pZBgEIAEoCSKXAQoVUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEhcKD3JlZ2lzdHJhdGlvbl9pZBgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAMgAygJEjAKDWhlYXJ0YmVhdF90dGwYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24ifwoQSGVhcnRiZWF0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkSGQoRZG93bl9jYXBhYmlsaXRpZXMYBCADKAkSEAoIZHJhaW5pbmcYBSABKAgiYwoRSGVhcnRiZWF0UmVzcG9uc2USLwoLZXhwaXJlX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEh0KFW9wZW5fYXNzaWdubWVudF9jb3VudBgCIAEoBSJYChZEZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhcKD3JlZ2lzdHJhdGlvbl9pZBgDIAEoCSIZChdEZXJlZ2lzdGVyQWdlbnRSZXNwb25zZSJnChRUcmFuc2ZlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIoCgZzb3VyY2UYAyABKA4yGC5jYXByb3V0ZS52MS5BZ2VudFNvdXJjZSI6ChVUcmFuc2ZlckFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCpdCgtBZ2VudFNvdXJjZRIcChhBR0VOVF9TT1VSQ0VfVU5TUEVDSUZJRUQQABIZChVBR0VOVF9TT1VSQ0VfT1BFUkFUT1IQARIVChFBR0VOVF9TT1VSQ0VfQ09ERRACMs4GCgxBZ2VudFNlcnZpY2USRwoIUHV0QWdlbnQSHC5jYXByb3V0ZS52MS5QdXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5QdXRBZ2VudFJlc3BvbnNlEkwKCEdldEFnZW50EhwuY2Fwcm91dGUudjEuR2V0QWdlbnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0QWdlbnRSZXNwb25zZSIDkAIBElIKCkxpc3RBZ2VudHMSHi5jYXByb3V0ZS52MS5MaXN0QWdlbnRzUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXNwb25zZSIDkAIBEk8KCUdldFJvc3RlchIdLmNhcHJvdXRlLnYxLkdldFJvc3RlclJlcXVlc3QaHi5jYXByb3V0ZS52MS5HZXRSb3N0ZXJSZXNwb25zZSIDkAIBElYKDVNldEFnZW50U3RhdGUSIS5jYXByb3V0ZS52MS5TZXRBZ2VudFN0YXRlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXNwb25zZRJQCgtEZWxldGVBZ2VudBIfLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVzcG9uc2USVgoNUmVnaXN0ZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEkoKCUhlYXJ0YmVhdBIdLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlcXVlc3QaHi5jYXByb3V0ZS52MS5IZWFydGJlYXRSZXNwb25zZRJcCg9EZXJlZ2lzdGVyQWdlbnQSIy5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVyZWdpc3RlckFnZW50UmVzcG9uc2USVgoNVHJhbnNmZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlc3BvbnNlQk0KC2NhcHJvdXRlLnYxQgpBZ2VudFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEi8AMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgllamVjdGlvbnMYEiADKAsyFS5jYXByb3V0ZS52MS5FamVjdGlvbhIVCg1zdHJlYW1fY2xvc2VkGBMgASgIEhsKE3N0dWNrX2hhbmRsZXJfY291bnQYFCABKAVCCwoJX2NhcGFjaXR5IrEBCghFamVjdGlvbhINCgVhZ2VudBgBIAEoCRIUCgxjYXBhYmlsaXRpZXMYAiADKAkSDgoGY2FsbGVyGAMgASgJEhAKCGV2aWRlbmNlGAQgASgJEi4KCnN0YXJ0X3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnRyaWFsX3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkcKD1B1dEFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCJHChBQdXRBZ2VudFJlc3BvbnNlEiEKBWFnZW50GAEgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQSEAoId2FybmluZ3MYAiADKAkiOAoPR2V0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJIjUKEEdldEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCJrChFMaXN0QWdlbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFZ3JvdXAYBCABKAkSDQoFcXVlcnkYBSABKAkiZQoSTGlzdEFnZW50c1Jlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIl8KEEdldFJvc3RlclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEhEKCXByaW5jaXBhbBgEIAEoCSJsChFHZXRSb3N0ZXJSZXNwb25zZRIoCgZhZ2VudHMYASADKAsyGC5jYXByb3V0ZS52MS5Sb3N0ZXJFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSFAoMaGlkZGVuX2NvdW50GAMgASgFIjAKC1Jvc3RlckVudHJ5EgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkihQEKFFNldEFnZW50U3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhUKCGRpc2FibGVkGAMgASgISACIAQESFQoIZHJhaW5pbmcYBCABKAhIAYgBAUILCglfZGlzYWJsZWRCCwoJX2RyYWluaW5nImIKFVNldEFnZW50U3RhdGVSZXNwb25zZRIiCgZhZ2VudHMYASADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCRITCgthZ2VudF9jb3VudBgDIAEoBSI8ChNSZWFkbWl0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJIi4KFFJlYWRtaXRBZ2VudFJlc3BvbnNlEhYKDmVqZWN0aW9uX2NvdW50GAEgASgFIkoKEkRlbGV0ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRINCgVmb3JjZRgDIAEoCCIyChNEZWxldGVBZ2VudFJlc3BvbnNlEhsKE3Jldm9rZWRfbGVhc2VfY291bnQYASABKAUikgEKFFJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EjAKDWhlYXJ0YmVhdF90dGwYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEgoKcHJvY2Vzc19pZBgEIAEoCSLIAQoVUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEhcKD3JlZ2lzdHJhdGlvbl9pZBgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAMgAygJEjAKDWhlYXJ0YmVhdF90dGwYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLwoLZXhwaXJlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIpwBChBIZWFydGJlYXRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhcKD3JlZ2lzdHJhdGlvbl9pZBgDIAEoCRIZChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCRIQCghkcmFpbmluZxgFIAEoCBIbChNzdHVja19oYW5kbGVyX2NvdW50GAYgASgFImMKEUhlYXJ0YmVhdFJlc3BvbnNlEi8KC2V4cGlyZV90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIdChVvcGVuX2Fzc2lnbm1lbnRfY291bnQYAiABKAUiWAoWRGVyZWdpc3RlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkiGQoXRGVyZWdpc3RlckFnZW50UmVzcG9uc2UiZwoUVHJhbnNmZXJBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSKAoGc291cmNlGAMgASgOMhguY2Fwcm91dGUudjEuQWdlbnRTb3VyY2UiOgoVVHJhbnNmZXJBZ2VudFJlc3BvbnNlEiEKBWFnZW50GAEgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQqXQoLQWdlbnRTb3VyY2USHAoYQUdFTlRfU09VUkNFX1VOU1BFQ0lGSUVEEAASGQoVQUdFTlRfU09VUkNFX09QRVJBVE9SEAESFQoRQUdFTlRfU09VUkNFX0NPREUQAjKjBwoMQWdlbnRTZXJ2aWNlEkcKCFB1dEFnZW50EhwuY2Fwcm91dGUudjEuUHV0QWdlbnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuUHV0QWdlbnRSZXNwb25zZRJMCghHZXRBZ2VudBIcLmNhcHJvdXRlLnYxLkdldEFnZW50UmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldEFnZW50UmVzcG9uc2UiA5ACARJSCgpMaXN0QWdlbnRzEh4uY2Fwcm91dGUudjEuTGlzdEFnZW50c1JlcXVlc3QaHy5jYXByb3V0ZS52MS5MaXN0QWdlbnRzUmVzcG9uc2UiA5ACARJPCglHZXRSb3N0ZXISHS5jYXByb3V0ZS52MS5HZXRSb3N0ZXJSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuR2V0Um9zdGVyUmVzcG9uc2UiA5ACARJWCg1TZXRBZ2VudFN0YXRlEiEuY2Fwcm91dGUudjEuU2V0QWdlbnRTdGF0ZVJlcXVlc3QaIi5jYXByb3V0ZS52MS5TZXRBZ2VudFN0YXRlUmVzcG9uc2USUwoMUmVhZG1pdEFnZW50EiAuY2Fwcm91dGUudjEuUmVhZG1pdEFnZW50UmVxdWVzdBohLmNhcHJvdXRlLnYxLlJlYWRtaXRBZ2VudFJlc3BvbnNlElAKC0RlbGV0ZUFnZW50Eh8uY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXNwb25zZRJWCg1SZWdpc3RlckFnZW50EiEuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlcXVlc3QaIi5jYXByb3V0ZS52MS5SZWdpc3RlckFnZW50UmVzcG9uc2USSgoJSGVhcnRiZWF0Eh0uY2Fwcm91dGUudjEuSGVhcnRiZWF0UmVxdWVzdBoeLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlc3BvbnNlElwKD0RlcmVnaXN0ZXJBZ2VudBIjLmNhcHJvdXRlLnYxLkRlcmVnaXN0ZXJBZ2VudFJlcXVlc3QaJC5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXNwb25zZRJWCg1UcmFuc2ZlckFnZW50EiEuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlcXVlc3QaIi5jYXByb3V0ZS52MS5UcmFuc2ZlckFnZW50UmVzcG9uc2VCTQoLY2Fwcm91dGUudjFCCkFnZW50UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One instance that can be given work.
@@ -145,6 +145,27 @@ export type Agent = Message<"caproute.v1.Agent"> & {
    * @generated from field: google.protobuf.Timestamp offline_time = 17;
    */
   offlineTime?: Timestamp | undefined;
+
+  /**
+   * Read-only. The work that it is passed over for because it keeps failing at it, oldest first.
+   *
+   * @generated from field: repeated caproute.v1.Ejection ejections = 18;
+   */
+  ejections: Ejection[];
+
+  /**
+   * Read-only. True from when its last assignment stream closed until it opens another. It gets no tasks meanwhile.
+   *
+   * @generated from field: bool stream_closed = 19;
+   */
+  streamClosed: boolean;
+
+  /**
+   * Read-only. How many slots it reports as taken by work that has not stopped although its lease has ended.
+   *
+   * @generated from field: int32 stuck_handler_count = 20;
+   */
+  stuckHandlerCount: number;
 };
 
 /**
@@ -153,6 +174,62 @@ export type Agent = Message<"caproute.v1.Agent"> & {
  */
 export const AgentSchema: GenMessage<Agent> = /*@__PURE__*/
   messageDesc(file_caproute_v1_agent, 0);
+
+/**
+ * An agent is passed over for some work, because it keeps failing where its peers do not.
+ *
+ * @generated from message caproute.v1.Ejection
+ */
+export type Ejection = Message<"caproute.v1.Ejection"> & {
+  /**
+   * Read-only. The agent.
+   *
+   * @generated from field: string agent = 1;
+   */
+  agent: string;
+
+  /**
+   * Read-only. Its patterns that the work matches: one, unless the work had several requirements.
+   *
+   * @generated from field: repeated string capabilities = 2;
+   */
+  capabilities: string[];
+
+  /**
+   * Read-only. The one caller that the failures came from, and whose work alone avoids it. Empty if all work does.
+   *
+   * @generated from field: string caller = 3;
+   */
+  caller: string;
+
+  /**
+   * Read-only. The failures behind it, for a person.
+   *
+   * @generated from field: string evidence = 4;
+   */
+  evidence: string;
+
+  /**
+   * Read-only. When it began.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 5;
+   */
+  startTime?: Timestamp | undefined;
+
+  /**
+   * Read-only. From when one piece of work is let through, whose success ends it.
+   *
+   * @generated from field: google.protobuf.Timestamp trial_time = 6;
+   */
+  trialTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.Ejection.
+ * Use `create(EjectionSchema)` to create a new message.
+ */
+export const EjectionSchema: GenMessage<Ejection> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 1);
 
 /**
  * The request of PutAgent.
@@ -180,7 +257,7 @@ export type PutAgentRequest = Message<"caproute.v1.PutAgentRequest"> & {
  * Use `create(PutAgentRequestSchema)` to create a new message.
  */
 export const PutAgentRequestSchema: GenMessage<PutAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 1);
+  messageDesc(file_caproute_v1_agent, 2);
 
 /**
  * The response of PutAgent.
@@ -208,7 +285,7 @@ export type PutAgentResponse = Message<"caproute.v1.PutAgentResponse"> & {
  * Use `create(PutAgentResponseSchema)` to create a new message.
  */
 export const PutAgentResponseSchema: GenMessage<PutAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 2);
+  messageDesc(file_caproute_v1_agent, 3);
 
 /**
  * The request of GetAgent.
@@ -236,7 +313,7 @@ export type GetAgentRequest = Message<"caproute.v1.GetAgentRequest"> & {
  * Use `create(GetAgentRequestSchema)` to create a new message.
  */
 export const GetAgentRequestSchema: GenMessage<GetAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 3);
+  messageDesc(file_caproute_v1_agent, 4);
 
 /**
  * The response of GetAgent.
@@ -257,7 +334,7 @@ export type GetAgentResponse = Message<"caproute.v1.GetAgentResponse"> & {
  * Use `create(GetAgentResponseSchema)` to create a new message.
  */
 export const GetAgentResponseSchema: GenMessage<GetAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 4);
+  messageDesc(file_caproute_v1_agent, 5);
 
 /**
  * The request of ListAgents.
@@ -307,7 +384,7 @@ export type ListAgentsRequest = Message<"caproute.v1.ListAgentsRequest"> & {
  * Use `create(ListAgentsRequestSchema)` to create a new message.
  */
 export const ListAgentsRequestSchema: GenMessage<ListAgentsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 5);
+  messageDesc(file_caproute_v1_agent, 6);
 
 /**
  * The response of ListAgents.
@@ -342,7 +419,7 @@ export type ListAgentsResponse = Message<"caproute.v1.ListAgentsResponse"> & {
  * Use `create(ListAgentsResponseSchema)` to create a new message.
  */
 export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 6);
+  messageDesc(file_caproute_v1_agent, 7);
 
 /**
  * The request of GetRoster.
@@ -384,7 +461,7 @@ export type GetRosterRequest = Message<"caproute.v1.GetRosterRequest"> & {
  * Use `create(GetRosterRequestSchema)` to create a new message.
  */
 export const GetRosterRequestSchema: GenMessage<GetRosterRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 7);
+  messageDesc(file_caproute_v1_agent, 8);
 
 /**
  * The response of GetRoster.
@@ -419,7 +496,7 @@ export type GetRosterResponse = Message<"caproute.v1.GetRosterResponse"> & {
  * Use `create(GetRosterResponseSchema)` to create a new message.
  */
 export const GetRosterResponseSchema: GenMessage<GetRosterResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 8);
+  messageDesc(file_caproute_v1_agent, 9);
 
 /**
  * One group, as a planning model should know it.
@@ -447,7 +524,7 @@ export type RosterEntry = Message<"caproute.v1.RosterEntry"> & {
  * Use `create(RosterEntrySchema)` to create a new message.
  */
 export const RosterEntrySchema: GenMessage<RosterEntry> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 9);
+  messageDesc(file_caproute_v1_agent, 10);
 
 /**
  * The request of SetAgentState.
@@ -489,7 +566,7 @@ export type SetAgentStateRequest = Message<"caproute.v1.SetAgentStateRequest"> &
  * Use `create(SetAgentStateRequestSchema)` to create a new message.
  */
 export const SetAgentStateRequestSchema: GenMessage<SetAgentStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 10);
+  messageDesc(file_caproute_v1_agent, 11);
 
 /**
  * The response of SetAgentState.
@@ -524,7 +601,56 @@ export type SetAgentStateResponse = Message<"caproute.v1.SetAgentStateResponse">
  * Use `create(SetAgentStateResponseSchema)` to create a new message.
  */
 export const SetAgentStateResponseSchema: GenMessage<SetAgentStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 11);
+  messageDesc(file_caproute_v1_agent, 12);
+
+/**
+ * The request of ReadmitAgent.
+ *
+ * @generated from message caproute.v1.ReadmitAgentRequest
+ */
+export type ReadmitAgentRequest = Message<"caproute.v1.ReadmitAgentRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * An agent or a group; a name that is both means the group. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string agent_name = 2;
+   */
+  agentName: string;
+};
+
+/**
+ * Describes the message caproute.v1.ReadmitAgentRequest.
+ * Use `create(ReadmitAgentRequestSchema)` to create a new message.
+ */
+export const ReadmitAgentRequestSchema: GenMessage<ReadmitAgentRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 13);
+
+/**
+ * The response of ReadmitAgent.
+ *
+ * @generated from message caproute.v1.ReadmitAgentResponse
+ */
+export type ReadmitAgentResponse = Message<"caproute.v1.ReadmitAgentResponse"> & {
+  /**
+   * How many ejections it ended.
+   *
+   * @generated from field: int32 ejection_count = 1;
+   */
+  ejectionCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.ReadmitAgentResponse.
+ * Use `create(ReadmitAgentResponseSchema)` to create a new message.
+ */
+export const ReadmitAgentResponseSchema: GenMessage<ReadmitAgentResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 14);
 
 /**
  * The request of DeleteAgent.
@@ -559,7 +685,7 @@ export type DeleteAgentRequest = Message<"caproute.v1.DeleteAgentRequest"> & {
  * Use `create(DeleteAgentRequestSchema)` to create a new message.
  */
 export const DeleteAgentRequestSchema: GenMessage<DeleteAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 12);
+  messageDesc(file_caproute_v1_agent, 15);
 
 /**
  * The response of DeleteAgent.
@@ -580,7 +706,7 @@ export type DeleteAgentResponse = Message<"caproute.v1.DeleteAgentResponse"> & {
  * Use `create(DeleteAgentResponseSchema)` to create a new message.
  */
 export const DeleteAgentResponseSchema: GenMessage<DeleteAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 13);
+  messageDesc(file_caproute_v1_agent, 16);
 
 /**
  * The request of RegisterAgent.
@@ -596,8 +722,8 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
   namespace: string;
 
   /**
-   * Required, else INVALID_ARGUMENT. Read-only fields are ignored, but for `down_capabilities` and `draining`, which
-   * count as in a heartbeat.
+   * Required, else INVALID_ARGUMENT. Read-only fields are ignored, but for `down_capabilities`, `draining` and
+   * `stuck_handler_count`, which count as in a heartbeat.
    *
    * @generated from field: caproute.v1.Agent agent = 2;
    */
@@ -625,7 +751,7 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
  * Use `create(RegisterAgentRequestSchema)` to create a new message.
  */
 export const RegisterAgentRequestSchema: GenMessage<RegisterAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 14);
+  messageDesc(file_caproute_v1_agent, 17);
 
 /**
  * The response of RegisterAgent.
@@ -660,6 +786,13 @@ export type RegisterAgentResponse = Message<"caproute.v1.RegisterAgentResponse">
    * @generated from field: google.protobuf.Duration heartbeat_ttl = 4;
    */
   heartbeatTtl?: Duration | undefined;
+
+  /**
+   * When the agent goes offline without a heartbeat.
+   *
+   * @generated from field: google.protobuf.Timestamp expire_time = 5;
+   */
+  expireTime?: Timestamp | undefined;
 };
 
 /**
@@ -667,7 +800,7 @@ export type RegisterAgentResponse = Message<"caproute.v1.RegisterAgentResponse">
  * Use `create(RegisterAgentResponseSchema)` to create a new message.
  */
 export const RegisterAgentResponseSchema: GenMessage<RegisterAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 15);
+  messageDesc(file_caproute_v1_agent, 18);
 
 /**
  * The request of Heartbeat.
@@ -710,6 +843,14 @@ export type HeartbeatRequest = Message<"caproute.v1.HeartbeatRequest"> & {
    * @generated from field: bool draining = 5;
    */
   draining: boolean;
+
+  /**
+   * How many slots are taken by work that has not stopped although its lease has ended. They get no new work. Unset
+   * means 0. Outside 0 to 10,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 stuck_handler_count = 6;
+   */
+  stuckHandlerCount: number;
 };
 
 /**
@@ -717,7 +858,7 @@ export type HeartbeatRequest = Message<"caproute.v1.HeartbeatRequest"> & {
  * Use `create(HeartbeatRequestSchema)` to create a new message.
  */
 export const HeartbeatRequestSchema: GenMessage<HeartbeatRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 16);
+  messageDesc(file_caproute_v1_agent, 19);
 
 /**
  * The response of Heartbeat.
@@ -745,7 +886,7 @@ export type HeartbeatResponse = Message<"caproute.v1.HeartbeatResponse"> & {
  * Use `create(HeartbeatResponseSchema)` to create a new message.
  */
 export const HeartbeatResponseSchema: GenMessage<HeartbeatResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 17);
+  messageDesc(file_caproute_v1_agent, 20);
 
 /**
  * The request of DeregisterAgent.
@@ -780,7 +921,7 @@ export type DeregisterAgentRequest = Message<"caproute.v1.DeregisterAgentRequest
  * Use `create(DeregisterAgentRequestSchema)` to create a new message.
  */
 export const DeregisterAgentRequestSchema: GenMessage<DeregisterAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 18);
+  messageDesc(file_caproute_v1_agent, 21);
 
 /**
  * The response of DeregisterAgent.
@@ -795,7 +936,7 @@ export type DeregisterAgentResponse = Message<"caproute.v1.DeregisterAgentRespon
  * Use `create(DeregisterAgentResponseSchema)` to create a new message.
  */
 export const DeregisterAgentResponseSchema: GenMessage<DeregisterAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 19);
+  messageDesc(file_caproute_v1_agent, 22);
 
 /**
  * The request of TransferAgent.
@@ -830,7 +971,7 @@ export type TransferAgentRequest = Message<"caproute.v1.TransferAgentRequest"> &
  * Use `create(TransferAgentRequestSchema)` to create a new message.
  */
 export const TransferAgentRequestSchema: GenMessage<TransferAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 20);
+  messageDesc(file_caproute_v1_agent, 23);
 
 /**
  * The response of TransferAgent.
@@ -851,7 +992,7 @@ export type TransferAgentResponse = Message<"caproute.v1.TransferAgentResponse">
  * Use `create(TransferAgentResponseSchema)` to create a new message.
  */
 export const TransferAgentResponseSchema: GenMessage<TransferAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 21);
+  messageDesc(file_caproute_v1_agent, 24);
 
 /**
  * Who owns an agent's capabilities.
@@ -949,6 +1090,16 @@ export const AgentService: GenService<{
     output: typeof SetAgentStateResponseSchema;
   },
   /**
+   * Ends the ejections of an agent or of a whole group, and forgets their failures. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.AgentService.ReadmitAgent
+   */
+  readmitAgent: {
+    methodKind: "unary";
+    input: typeof ReadmitAgentRequestSchema;
+    output: typeof ReadmitAgentResponseSchema;
+  },
+  /**
    * Removes an agent. FAILED_PRECONDITION while it has live leases, unless forced. NOT_FOUND for an unknown name.
    *
    * @generated from rpc caproute.v1.AgentService.DeleteAgent
@@ -960,8 +1111,9 @@ export const AgentService: GenService<{
   },
   /**
    * Registers an agent from its own code. Registering again replaces its patterns in one step and, unless the
-   * `process_id` is the same, outdates the earlier registration. FAILED_PRECONDITION if an operator owns the agent, or
-   * if its group would change; PERMISSION_DENIED for another group than the token's; ALREADY_EXISTS as in PutAgent.
+   * `process_id` is the same, outdates the earlier registration and ends its ejections. FAILED_PRECONDITION if an
+   * operator owns the agent, or if its group would change; PERMISSION_DENIED for another group than the token's;
+   * ALREADY_EXISTS as in PutAgent.
    *
    * @generated from rpc caproute.v1.AgentService.RegisterAgent
    */

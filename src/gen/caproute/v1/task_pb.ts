@@ -14,7 +14,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/task.proto.
  */
 export const file_caproute_v1_task: GenFile = /*@__PURE__*/
-  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSK5BQoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEilwEKB0F0dGVtcHQSEAoIbGVhc2VfaWQYASABKAkSDQoFYWdlbnQYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWVycm9yGAUgASgJIoMFCg9EaXNwYXRjaFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgCIAMoCRINCgVhZ2VudBgDIAEoCRIYChBwcmVmZXJyZWRfYWdlbnRzGAQgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgFIAMoCRIQCghleGVjdXRvchgGIAEoCRIRCglwcmluY2lwYWwYByABKAkSFwoPcGFyZW50X2xlYXNlX2lkGAggASgJEiYKA3R0bBgJIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIrCghtYXhfd2FpdBgKIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIWCg53YWl0X2Zvcl9hZ2VudBgLIAEoCBIQCghwcmlvcml0eRgMIAEoBRISCgpyZXF1ZXN0X2lkGA0gASgJEjYKEGRlbGVnYXRpb25fc2NvcGUYDiABKAsyHC5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uU2NvcGUSOAoGbGFiZWxzGA8gAygLMiguY2Fwcm91dGUudjEuRGlzcGF0Y2hSZXF1ZXN0LkxhYmVsc0VudHJ5Eg4KBmRldGFjaBgQIAEoCBImCgVpbnB1dBgRIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKgoHdGltZW91dBgSIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIUCgxtYXhfYXR0ZW1wdHMYEyABKAUSEAoId29ya2Zsb3cYFCABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKpAgoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJZChdXYXRjaEFzc2lnbm1lbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkirwEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAQgcKBWV2ZW50IiQKD09wZW5Bc3NpZ25tZW50cxIRCglsZWFzZV9pZHMYASADKAkinQMKCkFzc2lnbm1lbnQSDwoHdGFza19pZBgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRImCgVpbnB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSIQoFcm91dGUYBCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIcChRtYXRjaGVkX2NhcGFiaWxpdGllcxgFIAMoCRIPCgdhdHRlbXB0GAYgASgFEiYKA3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCgl0aW1lX2xlZnQYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEc2xvdBgJIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAogASgDEjMKBmxhYmVscxgLIAMoCzIjLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnQuTGFiZWxzRW50cnkSEwoLdHJhY2VwYXJlbnQYDCABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASIzCg9FbmRlZEFzc2lnbm1lbnQSEAoIbGVhc2VfaWQYASABKAkSDgoGcmVhc29uGAIgASgJIoABChNDb21wbGV0ZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRIpCgZvdXRwdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0SAASDwoFZXJyb3IYBCABKAlIAEIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2sqvAEKCVRhc2tTdGF0ZRIaChZUQVNLX1NUQVRFX1VOU1BFQ0lGSUVEEAASFQoRVEFTS19TVEFURV9RVUVVRUQQARIWChJUQVNLX1NUQVRFX1JVTk5JTkcQAhIYChRUQVNLX1NUQVRFX1NVQ0NFRURFRBADEhUKEVRBU0tfU1RBVEVfRkFJTEVEEAQSGAoUVEFTS19TVEFURV9DQU5DRUxMRUQQBRIZChVUQVNLX1NUQVRFX1VOUk9VVEFCTEUQBjL5AwoLVGFza1NlcnZpY2USRwoIRGlzcGF0Y2gSHC5jYXByb3V0ZS52MS5EaXNwYXRjaFJlcXVlc3QaHS5jYXByb3V0ZS52MS5EaXNwYXRjaFJlc3BvbnNlEkkKB0dldFRhc2sSGy5jYXByb3V0ZS52MS5HZXRUYXNrUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFRhc2tSZXNwb25zZSIDkAIBEk8KCUxpc3RUYXNrcxIdLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXNwb25zZSIDkAIBEk0KCkNhbmNlbFRhc2sSHi5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVxdWVzdBofLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXNwb25zZRJhChBXYXRjaEFzc2lnbm1lbnRzEiQuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QaJS5jYXByb3V0ZS52MS5XYXRjaEFzc2lnbm1lbnRzUmVzcG9uc2UwARJTCgxDb21wbGV0ZVRhc2sSIC5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0GiEuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVzcG9uc2VCTAoLY2Fwcm91dGUudjFCCVRhc2tQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSLfBgoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJEi4KCnN0YXJ0X3RpbWUYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJlYWR5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHJldHJ5X29mX3Rhc2tfaWQYGiABKAkSGgoScmV0cmllZF9ieV90YXNrX2lkGBsgASgJEg4KBmhpZGRlbhgcIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIpcBCgdBdHRlbXB0EhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVlcnJvchgFIAEoCSKXBgoPRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYAiADKAkSDQoFYWdlbnQYAyABKAkSGAoQcHJlZmVycmVkX2FnZW50cxgEIAMoCRIXCg9leGNsdWRlZF9hZ2VudHMYBSADKAkSEAoIZXhlY3V0b3IYBiABKAkSEQoJcHJpbmNpcGFsGAcgASgJEhcKD3BhcmVudF9sZWFzZV9pZBgIIAEoCRImCgN0dGwYCSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYCyABKAgSEAoIcHJpb3JpdHkYDCABKAUSEgoKcmVxdWVzdF9pZBgNIAEoCRI2ChBkZWxlZ2F0aW9uX3Njb3BlGA4gASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEjgKBmxhYmVscxgPIAMoCzIoLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIOCgZkZXRhY2gYECABKAgSJgoFaW5wdXQYESABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEhAKCHdvcmtmbG93GBQgASgJEi4KCnN0YXJ0X3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKD2luaXRpYWxfYmFja29mZhgWIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgXIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjMKEERpc3BhdGNoUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siYQoOR2V0VGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEg8KB3Rhc2tfaWQYAiABKAkSKwoIbWF4X3dhaXQYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iMgoPR2V0VGFza1Jlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrIpsDChBMaXN0VGFza3NSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRIlCgVzdGF0ZRgEIAEoDjIWLmNhcHJvdXRlLnYxLlRhc2tTdGF0ZRINCgVhZ2VudBgFIAEoCRIRCglwcmluY2lwYWwYBiABKAkSOQoGbGFiZWxzGAcgAygLMikuY2Fwcm91dGUudjEuTGlzdFRhc2tzUmVxdWVzdC5MYWJlbHNFbnRyeRIUCgxyb290X3Rhc2tfaWQYCCABKAkSEgoKY2FwYWJpbGl0eRgJIAEoCRISCgpyZXF1ZXN0X2lkGAogASgJEi4KCnN0YXJ0X3RpbWUYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIk4KEUxpc3RUYXNrc1Jlc3BvbnNlEiAKBXRhc2tzGAEgAygLMhEuY2Fwcm91dGUudjEuVGFzaxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiNwoRQ2FuY2VsVGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEg8KB3Rhc2tfaWQYAiABKAkiNQoSQ2FuY2VsVGFza1Jlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrIkoKEFJldHJ5VGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEg8KB3Rhc2tfaWQYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCSI0ChFSZXRyeVRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJZChdXYXRjaEFzc2lnbm1lbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkirwEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAQgcKBWV2ZW50IiQKD09wZW5Bc3NpZ25tZW50cxIRCglsZWFzZV9pZHMYASADKAkilgQKCkFzc2lnbm1lbnQSDwoHdGFza19pZBgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCRImCgVpbnB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSIQoFcm91dGUYBCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIcChRtYXRjaGVkX2NhcGFiaWxpdGllcxgFIAMoCRIPCgdhdHRlbXB0GAYgASgFEiYKA3R0bBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIsCgl0aW1lX2xlZnQYCCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEc2xvdBgJIAEoBRIVCg1mZW5jaW5nX3Rva2VuGAogASgDEjMKBmxhYmVscxgLIAMoCzIjLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnQuTGFiZWxzRW50cnkSEwoLdHJhY2VwYXJlbnQYDCABKAkSFAoMbWF4X2F0dGVtcHRzGA0gASgFEi8KC2V4cGlyZV90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIwCgx0aW1lb3V0X3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiMwoPRW5kZWRBc3NpZ25tZW50EhAKCGxlYXNlX2lkGAEgASgJEg4KBnJlYXNvbhgCIAEoCSK/AQoTQ29tcGxldGVUYXNrUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSKQoGb3V0cHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdEgAEg8KBWVycm9yGAQgASgJSAASDQoFZmluYWwYBSABKAgSLgoLcmV0cnlfYWZ0ZXIYBiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb25CCAoGcmVzdWx0IjcKFENvbXBsZXRlVGFza1Jlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrIjkKEkRlY2xpbmVUYXNrUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIbGVhc2VfaWQYAiABKAkiFQoTRGVjbGluZVRhc2tSZXNwb25zZSq8AQoJVGFza1N0YXRlEhoKFlRBU0tfU1RBVEVfVU5TUEVDSUZJRUQQABIVChFUQVNLX1NUQVRFX1FVRVVFRBABEhYKElRBU0tfU1RBVEVfUlVOTklORxACEhgKFFRBU0tfU1RBVEVfU1VDQ0VFREVEEAMSFQoRVEFTS19TVEFURV9GQUlMRUQQBBIYChRUQVNLX1NUQVRFX0NBTkNFTExFRBAFEhkKFVRBU0tfU1RBVEVfVU5ST1VUQUJMRRAGMpcFCgtUYXNrU2VydmljZRJHCghEaXNwYXRjaBIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdBodLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2USSQoHR2V0VGFzaxIbLmNhcHJvdXRlLnYxLkdldFRhc2tSZXF1ZXN0GhwuY2Fwcm91dGUudjEuR2V0VGFza1Jlc3BvbnNlIgOQAgESTwoJTGlzdFRhc2tzEh0uY2Fwcm91dGUudjEuTGlzdFRhc2tzUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1Jlc3BvbnNlIgOQAgESTQoKQ2FuY2VsVGFzaxIeLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuQ2FuY2VsVGFza1Jlc3BvbnNlEkoKCVJldHJ5VGFzaxIdLmNhcHJvdXRlLnYxLlJldHJ5VGFza1JlcXVlc3QaHi5jYXByb3V0ZS52MS5SZXRyeVRhc2tSZXNwb25zZRJhChBXYXRjaEFzc2lnbm1lbnRzEiQuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QaJS5jYXByb3V0ZS52MS5XYXRjaEFzc2lnbm1lbnRzUmVzcG9uc2UwARJTCgxDb21wbGV0ZVRhc2sSIC5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0GiEuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVzcG9uc2USUAoLRGVjbGluZVRhc2sSHy5jYXByb3V0ZS52MS5EZWNsaW5lVGFza1JlcXVlc3QaIC5jYXByb3V0ZS52MS5EZWNsaW5lVGFza1Jlc3BvbnNlQkwKC2NhcHJvdXRlLnYxQglUYXNrUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * A piece of work, and what became of it.
@@ -121,7 +121,7 @@ export type Task = Message<"caproute.v1.Task"> & {
   priority: number;
 
   /**
-   * The caller's labels.
+   * The caller's labels, and those of its parent that it does not set.
    *
    * @generated from field: map<string, string> labels = 15;
    */
@@ -182,6 +182,42 @@ export type Task = Message<"caproute.v1.Task"> & {
    * @generated from field: string workflow = 23;
    */
   workflow: string;
+
+  /**
+   * The `start_time` of its dispatch, if it had one.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 24;
+   */
+  startTime?: Timestamp | undefined;
+
+  /**
+   * While it is queued for its `start_time` or a backoff: when its next attempt may start. Otherwise unset.
+   *
+   * @generated from field: google.protobuf.Timestamp ready_time = 25;
+   */
+  readyTime?: Timestamp | undefined;
+
+  /**
+   * The task that RetryTask made it from, if any.
+   *
+   * @generated from field: string retry_of_task_id = 26;
+   */
+  retryOfTaskId: string;
+
+  /**
+   * The latest task that RetryTask made from it, if any.
+   *
+   * @generated from field: string retried_by_task_id = 27;
+   */
+  retriedByTaskId: string;
+
+  /**
+   * True for a task below one of the caller's that involves a group hidden from the caller. Its agents, reasons,
+   * error, labels, input and output are then left out.
+   *
+   * @generated from field: bool hidden = 28;
+   */
+  hidden: boolean;
 };
 
 /**
@@ -310,8 +346,8 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   ttl?: Duration | undefined;
 
   /**
-   * How long it may be queued, before each attempt. Unset means 1h. Outside 0 to 24h: INVALID_ARGUMENT. With 100,000
-   * waiters in the namespace: RESOURCE_EXHAUSTED.
+   * How long it may be queued before each attempt, counted from its `start_time` or the end of a backoff. Unset means
+   * 1h. Outside 0 to 24h: INVALID_ARGUMENT. With 100,000 waiters in the namespace: RESOURCE_EXHAUSTED.
    *
    * @generated from field: google.protobuf.Duration max_wait = 10;
    */
@@ -378,9 +414,9 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   timeout?: Duration | undefined;
 
   /**
-   * How often it may be tried. An agent's error is final. Only an attempt whose lease ends with no result is tried
-   * again, such as by expiry, a timeout or its agent going offline; and then on another agent if one can take it, even
-   * past a preference. Unset means 1. Outside 1 to 100: INVALID_ARGUMENT.
+   * How often it may be tried. An error that is not `final` is tried again after a backoff, and a lost attempt, such as
+   * by expiry, a timeout or its agent going offline, at once. The next attempt goes to another agent if one is free,
+   * even past a preference. Unset means 1. Outside 1 to 100: INVALID_ARGUMENT.
    *
    * @generated from field: int32 max_attempts = 19;
    */
@@ -393,6 +429,30 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
    * @generated from field: string workflow = 20;
    */
   workflow: string;
+
+  /**
+   * It stays queued, and is not routed, until then. Unset means now, as does a time that has passed. Over 366 days
+   * ahead: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 21;
+   */
+  startTime?: Timestamp | undefined;
+
+  /**
+   * The pause after the first error. It doubles with each attempt, and jitter takes up to a quarter off. Unset means 1s,
+   * or `max_backoff` if that is shorter. Outside 0 to 24h: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration initial_backoff = 22;
+   */
+  initialBackoff?: Duration | undefined;
+
+  /**
+   * The longest pause after an error. Unset means 5 minutes, or `initial_backoff` if that is longer. Outside 0 to 24h,
+   * or below `initial_backoff`: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration max_backoff = 23;
+   */
+  maxBackoff?: Duration | undefined;
 };
 
 /**
@@ -481,7 +541,8 @@ export const GetTaskResponseSchema: GenMessage<GetTaskResponse> = /*@__PURE__*/
   messageDesc(file_caproute_v1_task, 5);
 
 /**
- * The request of ListTasks. Callers and agents see only the tasks that they own or are assigned.
+ * The request of ListTasks. Callers and agents see only the tasks that they own or are assigned, and those delegated
+ * from tasks that they own.
  *
  * @generated from message caproute.v1.ListTasksRequest
  */
@@ -550,6 +611,27 @@ export type ListTasksRequest = Message<"caproute.v1.ListTasksRequest"> & {
    * @generated from field: string capability = 9;
    */
   capability: string;
+
+  /**
+   * Only tasks that were dispatched with this `request_id`. Unset means any. Over 4,096 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string request_id = 10;
+   */
+  requestId: string;
+
+  /**
+   * Only tasks whose `create_time` is this or later. Unset means the oldest. After `end_time`: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 11;
+   */
+  startTime?: Timestamp | undefined;
+
+  /**
+   * Only tasks whose `create_time` is before this. Unset means now. Before `start_time`: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Timestamp end_time = 12;
+   */
+  endTime?: Timestamp | undefined;
 };
 
 /**
@@ -637,6 +719,62 @@ export const CancelTaskResponseSchema: GenMessage<CancelTaskResponse> = /*@__PUR
   messageDesc(file_caproute_v1_task, 9);
 
 /**
+ * The request of RetryTask.
+ *
+ * @generated from message caproute.v1.RetryTaskRequest
+ */
+export type RetryTaskRequest = Message<"caproute.v1.RetryTaskRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The task that has ended. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string task_id = 2;
+   */
+  taskId: string;
+
+  /**
+   * As in DispatchRequest, for the new task. One that made a task in another way: ALREADY_EXISTS.
+   *
+   * @generated from field: string request_id = 3;
+   */
+  requestId: string;
+};
+
+/**
+ * Describes the message caproute.v1.RetryTaskRequest.
+ * Use `create(RetryTaskRequestSchema)` to create a new message.
+ */
+export const RetryTaskRequestSchema: GenMessage<RetryTaskRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 10);
+
+/**
+ * The response of RetryTask.
+ *
+ * @generated from message caproute.v1.RetryTaskResponse
+ */
+export type RetryTaskResponse = Message<"caproute.v1.RetryTaskResponse"> & {
+  /**
+   * The new task as committed.
+   *
+   * @generated from field: caproute.v1.Task task = 1;
+   */
+  task?: Task | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.RetryTaskResponse.
+ * Use `create(RetryTaskResponseSchema)` to create a new message.
+ */
+export const RetryTaskResponseSchema: GenMessage<RetryTaskResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 11);
+
+/**
  * The request of WatchAssignments.
  *
  * @generated from message caproute.v1.WatchAssignmentsRequest
@@ -669,7 +807,7 @@ export type WatchAssignmentsRequest = Message<"caproute.v1.WatchAssignmentsReque
  * Use `create(WatchAssignmentsRequestSchema)` to create a new message.
  */
 export const WatchAssignmentsRequestSchema: GenMessage<WatchAssignmentsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 10);
+  messageDesc(file_caproute_v1_task, 12);
 
 /**
  * One message of WatchAssignments.
@@ -714,7 +852,7 @@ export type WatchAssignmentsResponse = Message<"caproute.v1.WatchAssignmentsResp
  * Use `create(WatchAssignmentsResponseSchema)` to create a new message.
  */
 export const WatchAssignmentsResponseSchema: GenMessage<WatchAssignmentsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 11);
+  messageDesc(file_caproute_v1_task, 13);
 
 /**
  * The assignments that are open. Work under any other lease should stop.
@@ -735,7 +873,7 @@ export type OpenAssignments = Message<"caproute.v1.OpenAssignments"> & {
  * Use `create(OpenAssignmentsSchema)` to create a new message.
  */
 export const OpenAssignmentsSchema: GenMessage<OpenAssignments> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 12);
+  messageDesc(file_caproute_v1_task, 14);
 
 /**
  * One attempt at a task, for its agent.
@@ -793,7 +931,7 @@ export type Assignment = Message<"caproute.v1.Assignment"> & {
   ttl?: Duration | undefined;
 
   /**
-   * About how long the lease had left when this was sent.
+   * How long the lease had left when this was sent. It does not count the time on the way: see `expire_time`.
    *
    * @generated from field: google.protobuf.Duration time_left = 8;
    */
@@ -826,6 +964,28 @@ export type Assignment = Message<"caproute.v1.Assignment"> & {
    * @generated from field: string traceparent = 12;
    */
   traceparent: string;
+
+  /**
+   * How many attempts the task may have. While `attempt` is lower, another agent takes over once the lease or the
+   * agent's heartbeat runs out, so stop the work before that.
+   *
+   * @generated from field: int32 max_attempts = 13;
+   */
+  maxAttempts: number;
+
+  /**
+   * When the lease expires without a Renew, on the clock of a heartbeat's `expire_time`.
+   *
+   * @generated from field: google.protobuf.Timestamp expire_time = 14;
+   */
+  expireTime?: Timestamp | undefined;
+
+  /**
+   * When the attempt's `timeout` ends it, on the same clock. Unset if it has none.
+   *
+   * @generated from field: google.protobuf.Timestamp timeout_time = 15;
+   */
+  timeoutTime?: Timestamp | undefined;
 };
 
 /**
@@ -833,7 +993,7 @@ export type Assignment = Message<"caproute.v1.Assignment"> & {
  * Use `create(AssignmentSchema)` to create a new message.
  */
 export const AssignmentSchema: GenMessage<Assignment> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 13);
+  messageDesc(file_caproute_v1_task, 15);
 
 /**
  * An attempt that is over.
@@ -861,7 +1021,7 @@ export type EndedAssignment = Message<"caproute.v1.EndedAssignment"> & {
  * Use `create(EndedAssignmentSchema)` to create a new message.
  */
 export const EndedAssignmentSchema: GenMessage<EndedAssignment> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 14);
+  messageDesc(file_caproute_v1_task, 16);
 
 /**
  * The request of CompleteTask.
@@ -898,14 +1058,30 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
     case: "output";
   } | {
     /**
-     * The task failed, and is not tried again. Unset means that it succeeded. It is never refused, but cut to 4,096
-     * characters.
+     * The attempt failed, and the task is tried again if it has attempts left. Unset means that it succeeded. It is
+     * never refused, but cut to 4,096 characters.
      *
      * @generated from field: string error = 4;
      */
     value: string;
     case: "error";
   } | { case: undefined; value?: undefined };
+
+  /**
+   * The error lies in the work itself: the task fails at once, and it does not count against the agent. Unset means
+   * false. Without an `error`: INVALID_ARGUMENT.
+   *
+   * @generated from field: bool final = 5;
+   */
+  final: boolean;
+
+  /**
+   * The next attempt starts no sooner than this, as after a provider's 429. Unset means after the backoff. Outside 0 to
+   * 24h, or without an `error`: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration retry_after = 6;
+   */
+  retryAfter?: Duration | undefined;
 };
 
 /**
@@ -913,7 +1089,7 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
  * Use `create(CompleteTaskRequestSchema)` to create a new message.
  */
 export const CompleteTaskRequestSchema: GenMessage<CompleteTaskRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 15);
+  messageDesc(file_caproute_v1_task, 17);
 
 /**
  * The response of CompleteTask.
@@ -934,7 +1110,50 @@ export type CompleteTaskResponse = Message<"caproute.v1.CompleteTaskResponse"> &
  * Use `create(CompleteTaskResponseSchema)` to create a new message.
  */
 export const CompleteTaskResponseSchema: GenMessage<CompleteTaskResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 16);
+  messageDesc(file_caproute_v1_task, 18);
+
+/**
+ * The request of DeclineTask.
+ *
+ * @generated from message caproute.v1.DeclineTaskRequest
+ */
+export type DeclineTaskRequest = Message<"caproute.v1.DeclineTaskRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The attempt's lease. Required, and one that runs a task; else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string lease_id = 2;
+   */
+  leaseId: string;
+};
+
+/**
+ * Describes the message caproute.v1.DeclineTaskRequest.
+ * Use `create(DeclineTaskRequestSchema)` to create a new message.
+ */
+export const DeclineTaskRequestSchema: GenMessage<DeclineTaskRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 19);
+
+/**
+ * The response of DeclineTask.
+ *
+ * @generated from message caproute.v1.DeclineTaskResponse
+ */
+export type DeclineTaskResponse = Message<"caproute.v1.DeclineTaskResponse"> & {
+};
+
+/**
+ * Describes the message caproute.v1.DeclineTaskResponse.
+ * Use `create(DeclineTaskResponseSchema)` to create a new message.
+ */
+export const DeclineTaskResponseSchema: GenMessage<DeclineTaskResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 20);
 
 /**
  * Where a task stands. The last four are final.
@@ -950,7 +1169,7 @@ export enum TaskState {
   UNSPECIFIED = 0,
 
   /**
-   * It waits for an agent.
+   * It waits for an agent, or for its `ready_time`.
    *
    * @generated from enum value: TASK_STATE_QUEUED = 1;
    */
@@ -971,7 +1190,7 @@ export enum TaskState {
   SUCCEEDED = 3,
 
   /**
-   * Its agent gave an error, or its last attempt was lost.
+   * Its agent gave a final error, or its last attempt failed or was lost.
    *
    * @generated from enum value: TASK_STATE_FAILED = 4;
    */
@@ -985,7 +1204,7 @@ export enum TaskState {
   CANCELLED = 5,
 
   /**
-   * Nobody can take it, or its wait ran out.
+   * Nobody can take it, its wait ran out, or it was in a deadlock.
    *
    * @generated from enum value: TASK_STATE_UNROUTABLE = 6;
    */
@@ -1037,7 +1256,7 @@ export const TaskService: GenService<{
   },
   /**
    * Ends a task as CANCELLED, with all that was delegated from it, and tells its agent. A task that has ended is
-   * returned as it is. NOT_FOUND for an unknown task or someone else's.
+   * returned as it is. NOT_FOUND for an unknown task, or one that is neither the caller's nor below one of the caller's.
    *
    * @generated from rpc caproute.v1.TaskService.CancelTask
    */
@@ -1047,8 +1266,21 @@ export const TaskService: GenService<{
     output: typeof CancelTaskResponseSchema;
   },
   /**
+   * Makes a new task with an ended one's routing fields, terms, labels and input, but no `start_time`. It is checked as
+   * a new Dispatch by the caller, who owns it, and fails as that would: a delegated task needs its parent live.
+   * FAILED_PRECONDITION if the task has not ended; NOT_FOUND for an unknown task or someone else's.
+   *
+   * @generated from rpc caproute.v1.TaskService.RetryTask
+   */
+  retryTask: {
+    methodKind: "unary";
+    input: typeof RetryTaskRequestSchema;
+    output: typeof RetryTaskResponseSchema;
+  },
+  /**
    * Gives an agent its assignments, on any replica: first the open ones, then each as it comes or ends. It ends with
-   * FAILED_PRECONDITION when the registration is outdated, and with UNAVAILABLE when it should be opened again.
+   * FAILED_PRECONDITION when the registration is outdated, and with UNAVAILABLE when it should be opened again. Once
+   * an agent's last stream has closed, it gets no task until it opens another. RESOURCE_EXHAUSTED past 64 at once.
    *
    * @generated from rpc caproute.v1.TaskService.WatchAssignments
    */
@@ -1067,6 +1299,18 @@ export const TaskService: GenService<{
     methodKind: "unary";
     input: typeof CompleteTaskRequestSchema;
     output: typeof CompleteTaskResponseSchema;
+  },
+  /**
+   * Gives back an assignment whose work the agent has not started and never will. The task is routed again, and it costs
+   * no attempt. First tell a Heartbeat why, or it can come straight back. Repeating it is harmless. NOT_FOUND for
+   * someone else's lease.
+   *
+   * @generated from rpc caproute.v1.TaskService.DeclineTask
+   */
+  declineTask: {
+    methodKind: "unary";
+    input: typeof DeclineTaskRequestSchema;
+    output: typeof DeclineTaskResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_caproute_v1_task, 0);

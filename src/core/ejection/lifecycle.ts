@@ -1,0 +1,71 @@
+// An ejection from its start, through its trials, to its end.
+import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
+import { callerOf, type Ejection, type LeaseRow, type ScorecardRow } from "../fleet/rows.js";
+import { type EjectedRow, isEjected } from "../fleet/scorecards.js";
+
+const FIRST_PAUSE = 30_000;
+const LONGEST_PAUSE = 300_000;
+
+export function ejectionIsOn(fleet: Fleet): boolean {
+  return fleet.get("setting", "ejection") === undefined;
+}
+
+function pause(
+  draft: Draft,
+  card: ScorecardRow,
+  pauses: number,
+  cause: Pick<Ejection, "startTime" | "evidence" | "afterToken">,
+): void {
+  const trialTime = draft.now + Math.min(FIRST_PAUSE * 2 ** (pauses - 1), LONGEST_PAUSE);
+  draft.put("scorecard", { ...card, pauses, ejection: { ...cause, trialTime, trialOpen: false, trialLeaseId: null } });
+}
+
+export function eject(draft: Draft, card: ScorecardRow, lease: LeaseRow, evidence: string): void {
+  pause(draft, card, card.pauses + 1, { startTime: draft.now, evidence, afterToken: lease.fencingToken });
+}
+
+/** Its results are kept, so that it is ejected again at once if it goes on failing. */
+export function endEjection(draft: Draft, card: ScorecardRow, endReason: string): void {
+  draft.put("scorecard", { ...card, ejection: null, endReason });
+}
+
+/** Opens a trial whose time has come, and ends an ejection whose trial no work has come for. */
+export function ejectionIsDue(draft: Draft, card: EjectedRow): void {
+  if (card.ejection.trialOpen) endEjection(draft, card, "no work came for its trial");
+  else draft.put("scorecard", { ...card, ejection: { ...card.ejection, trialOpen: true, trialLeaseId: null } });
+}
+
+/** Makes a new lease the trial of the ejections that wait for one. A trial that hangs does not hold up the next for good. */
+export function beginTrials(draft: Draft, { id, agent, matched, route }: LeaseRow): void {
+  const { scorecards } = draft.fleet;
+  if (!scorecards.hasEjection(agent)) return;
+  const trial = { trialTime: draft.now + LONGEST_PAUSE, trialOpen: false, trialLeaseId: id };
+  for (const card of scorecards.ejectionsFrom(agent, matched, callerOf(route)))
+    if (card.ejection.trialOpen) draft.put("scorecard", { ...card, ejection: { ...card.ejection, ...trial } });
+}
+
+/** Follows the end of a lease that may have been a trial. Without a result it shows nothing, and the pause is repeated. */
+export function endTrials(draft: Draft, { id, agent, result }: LeaseRow): void {
+  for (const card of draft.fleet.scorecards.ejectionsOf(agent)) {
+    if (card.ejection.trialLeaseId !== id) continue;
+    if (result === "SUCCEEDED") endEjection(draft, card, "its trial succeeded");
+    else pause(draft, card, card.pauses + Number(result === "FAILED"), card.ejection);
+  }
+}
+
+/** Forgets these results, and returns how many ejections that ends. */
+export function forget(draft: Draft, cards: readonly ScorecardRow[], reason: string): number {
+  for (const card of cards) {
+    // An ejection's row stays for now, to tell the record why it ended.
+    if (card.ejection) endEjection(draft, { ...card, results: [], pauses: 0 }, reason);
+    else draft.remove("scorecard", card.id);
+  }
+  return cards.filter(isEjected).length;
+}
+
+export function setEjection(draft: Draft, on: boolean): void {
+  if (on) draft.remove("setting", "ejection");
+  else draft.put("setting", { name: "ejection", value: "off" });
+  if (!on) forget(draft, [...draft.fleet.rows("scorecard")], "ejection was turned off");
+}

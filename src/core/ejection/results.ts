@@ -1,0 +1,95 @@
+// Each result goes on two scorecards: its caller's own, and the one that all callers share. The shared one is judged
+// without the failures of its chief accuser, so no caller alone can eject an agent for the others.
+import type { Draft } from "../fleet/draft.js";
+import { callerOf, type LeaseRow, type ScorecardRow } from "../fleet/rows.js";
+import { patternsOf } from "../fleet/scorecards.js";
+import { matchedPatterns } from "../routing/inquiry.js";
+import { chiefAccuser, endsInStreak, failuresIn, isConvincing, withFailure, withSuccess } from "./evidence.js";
+import { eject, ejectionIsOn, endEjection, endTrials } from "./lifecycle.js";
+import { counted, type Peers, peersOf } from "./peers.js";
+
+const MOST_SCORECARDS = 256;
+/** A peer's streak is over once it has been quiet for this long, or for several of the suspect's failures. */
+const QUIET = 10_000;
+const QUIET_FAILURES = 4;
+
+function noteSuccess(draft: Draft, card: ScorecardRow, lease: LeaseRow): void {
+  const noted = { ...card, results: withSuccess(card.results) };
+  if (card.ejection && lease.fencingToken > card.ejection.afterToken)
+    endEjection(draft, noted, "it succeeded at the work");
+  else if (card.ejection || failuresIn(noted.results) > 0) draft.put("scorecard", noted);
+  else draft.remove("scorecard", card.id);
+}
+
+/** Makes room by dropping the agent's stalest scorecard. Undefined if they are all ejections. */
+function newScorecard(
+  draft: Draft,
+  { agent, group, matched }: LeaseRow,
+  caller: string | null,
+): ScorecardRow | undefined {
+  const cards = draft.fleet.scorecards.of(agent);
+  if (cards.length >= MOST_SCORECARDS) {
+    const [stalest] = cards.filter((card) => !card.ejection).sort((a, b) => a.failureTime - b.failureTime);
+    if (!stalest) return undefined;
+    draft.remove("scorecard", stalest.id);
+  }
+  const blank = { results: [], failureTime: draft.now, pauses: 0, ejection: null, endReason: null };
+  return { id: draft.next().id, agent, group, patterns: patternsOf(matched), caller, ...blank };
+}
+
+/** The work fails everywhere, so being ejected from it tells no agent from another. */
+function endSharedEjections(draft: Draft, { caller }: ScorecardRow, { inquiry }: Peers): void {
+  const { agents, scorecards } = draft.fleet;
+  for (const name of [...scorecards.ejectedAgents()]) {
+    const agent = agents.byName.get(name);
+    const card = agent && scorecards.find(name, patternsOf(matchedPatterns(agent, inquiry)), caller);
+    if (card?.ejection) endEjection(draft, { ...card, pauses: 0 }, "its peers fail at the work too");
+  }
+}
+
+function ejectFor(draft: Draft, card: ScorecardRow, lease: LeaseRow, peerRate: number): void {
+  const run = card.results.slice(card.results.findIndex((caller) => caller !== null));
+  const peers = peerRate === 0 ? "none" : `${Math.ceil(peerRate * 100)}%`;
+  eject(draft, card, lease, `it failed ${failuresIn(run)} of its last ${run.length}, and its peers ${peers} of theirs`);
+  if (card.caller !== null) return;
+  for (const own of draft.fleet.scorecards.ejectionsOf(card.agent))
+    if (own.caller !== null && own.patterns.join("\n") === card.patterns.join("\n"))
+      endEjection(draft, own, "it is now ejected for every caller");
+}
+
+function noteFailure(draft: Draft, before: ScorecardRow, lease: LeaseRow): void {
+  const { fleet, now } = draft;
+  const card = { ...before, results: withFailure(before, callerOf(lease.route)), failureTime: now };
+  draft.put("scorecard", card);
+  const ignored = card.caller === null ? chiefAccuser(card.results) : undefined;
+  const results = counted(card, ignored);
+  if (!isConvincing(results)) return;
+
+  const pace = now - Math.min(before.failureTime, lease.createTime);
+  const peers = peersOf(fleet, { card, lease, ignored, quietSince: now - Math.max(QUIET, QUIET_FAILURES * pace) });
+  if (peers.rate === undefined) {
+    if (peers.failing > 0 && endsInStreak(results)) endSharedEjections(draft, card, peers);
+    return;
+  }
+  const ejected = card.ejection ?? fleet.scorecards.find(card.agent, card.patterns, null)?.ejection;
+  if (!ejected && isConvincing(results, peers.rate)) ejectFor(draft, card, lease, peers.rate);
+}
+
+/** Learns what it can from a lease that has just ended. */
+export function noteResult(draft: Draft, lease: LeaseRow): void {
+  const { scorecards, agents } = draft.fleet;
+  if ((lease.result !== "FAILED" && !scorecards.has(lease.agent)) || !ejectionIsOn(draft.fleet)) return;
+  endTrials(draft, lease);
+  const patterns = patternsOf(lease.matched);
+  const declared = agents.byName.get(lease.agent)?.row.capabilities ?? [];
+  if (lease.result === null || !patterns.every((pattern) => declared.includes(pattern))) return;
+  for (const caller of [null, callerOf(lease.route)]) {
+    const card = scorecards.find(lease.agent, patterns, caller);
+    if (lease.result === "SUCCEEDED") {
+      if (card) noteSuccess(draft, card, lease);
+      continue;
+    }
+    const failing = card ?? newScorecard(draft, lease, caller);
+    if (failing) noteFailure(draft, failing, lease);
+  }
+}

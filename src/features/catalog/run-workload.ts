@@ -1,0 +1,30 @@
+import { rememberedTask } from "../../core/commands/tasks.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
+import type { RunWorkloadRequest } from "../../gen/caproute/v1/catalog_pb.js";
+import type { Context } from "../context.js";
+import { idOf } from "../fields.js";
+import type { Call } from "../service.js";
+import { dispatchCommand, taskRequestOf } from "../tasks/dispatch.js";
+import { WorkloadEntity } from "./entities.js";
+import { workloadNotFound } from "./workload.js";
+
+/** Stands for the requirement of a workload that is gone. A repeat is not compared by it, and no task is made with it. */
+const UNKNOWN = "job:unknown";
+
+/** A repeat gets the first call's task, whatever has become of the workload. */
+export async function runWorkload(context: Context, request: RunWorkloadRequest, call: Call): Promise<TaskRow> {
+  const { namespace } = call;
+  const workloadId = idOf(request.workloadId, "workload_id");
+  const workload = await context.database.orm.em.fork().findOne(WorkloadEntity, { namespace, id: workloadId });
+  const fields = { ...request, workloadId, requiredCapabilities: [workload?.requirement ?? UNKNOWN] };
+  const command = await dispatchCommand(context, fields, call);
+  if (workload) return context.turns.submit(namespace, command);
+  const { requestKey } = await taskRequestOf(context, fields, call);
+  return context.turns.submit(namespace, {
+    ...command,
+    run(turn) {
+      if (rememberedTask(turn.draft, requestKey)?.terms.workloadId !== workloadId) throw workloadNotFound(workloadId);
+      return command.run(turn);
+    },
+  });
+}

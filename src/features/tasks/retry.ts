@@ -1,0 +1,60 @@
+import { create } from "@bufbuild/protobuf";
+import type { TaskRow } from "../../core/fleet/rows.js";
+import { Rejection } from "../../core/rejection.js";
+import { DispatchRequestSchema, type RetryTaskRequest } from "../../gen/caproute/v1/task_pb.js";
+import { TaskEntity } from "../../turn/entities.js";
+import type { Context } from "../context.js";
+import { idOf } from "../fields.js";
+import type { Call } from "../service.js";
+import { findTask, taskNotFound } from "./access.js";
+import { type DispatchFields, taskCommand, taskRequestOf } from "./dispatch.js";
+import { readPayload } from "./payload.js";
+
+/** The fields of a task's dispatch that its caller's authority bears on. */
+function fieldsOf({ route, terms }: TaskRow, requestId: string): DispatchFields {
+  const parent = route.chain?.at(-1);
+  const fields = create(DispatchRequestSchema, {
+    requestId,
+    requiredCapabilities: [...route.requirements],
+    agent: route.pin,
+    preferredAgents: [...(route.preferred ?? [])],
+    excludedAgents: [...(route.excluded ?? [])],
+    executor: route.executor,
+    parentLeaseId: parent?.leaseId,
+    detach: parent?.detached,
+    // A child inherits these two, and an agent may not be allowed to state them.
+    ...(!parent && { principal: route.principal, priority: terms.priority }),
+    delegationScope: terms.scope && { capabilities: [...terms.scope] },
+    workflow: terms.workflow,
+  });
+  return { ...fields, workloadId: terms.workloadId };
+}
+
+export async function retryTask(
+  context: Context,
+  { taskId, requestId }: RetryTaskRequest,
+  call: Call,
+): Promise<TaskRow> {
+  const ended = await findTask(context, idOf(taskId, "task_id"), call);
+  const { id, state, ttl, maxWait, waitForAgent, maxAttempts, backoff, terms } = ended;
+  if (ended.endTime === null)
+    throw new Rejection(
+      "TASK_NOT_ENDED",
+      `task ${id} is ${state.toLowerCase()}; wait for its end, or cancel it first`,
+      {
+        taskId: id,
+      },
+    );
+  const checked = await taskRequestOf(context, fieldsOf(ended, requestId), call);
+  const request = {
+    ...{ ...checked, ttl, maxWait, waitForAgent, maxAttempts, backoff, retryOf: id },
+    terms: { ...checked.terms, timeout: terms.timeout, labels: terms.labels },
+  };
+  const { input } = await readPayload(context, call.namespace, id);
+  // History is pruned at any moment, and an empty input must not stand in for the real one.
+  if (!input) throw taskNotFound(id);
+  const command = taskCommand(request, JSON.stringify(input), ({ carry }, task) =>
+    carry({ entity: TaskEntity, kind: "update", row: { id, retriedBy: task.id } }),
+  );
+  return context.turns.submit(call.namespace, command);
+}
