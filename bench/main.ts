@@ -7,6 +7,7 @@ import { dispatch } from "./dispatch.js";
 import { legacyImport } from "./legacy-import.js";
 import { lone } from "./lone.js";
 import { memory } from "./memory.js";
+import { placement } from "./placement.js";
 import { queueMemory } from "./queue-memory.js";
 import { replicas } from "./replicas.js";
 import { rules } from "./rules.js";
@@ -20,6 +21,7 @@ const MEASURES: Record<string, Measure> = {
   import: legacyImport,
   "queue-memory": queueMemory,
   decisions,
+  placement,
   memory,
   burdens,
   replicas,
@@ -39,8 +41,8 @@ function positive(text: string): number {
 
 async function run(names: string[], settings: Settings): Promise<void> {
   const chosen = names.length === 0 ? Object.keys(QUICK) : names.includes("all") ? Object.keys(MEASURES) : names;
-  if (settings.chart !== undefined && !chosen.includes("throughput"))
-    throw new Error("--chart draws the throughput measure; name it too");
+  if (settings.chart !== undefined && chosen.includes("throughput") === chosen.includes("placement"))
+    throw new Error("--chart draws one measure; name either throughput or placement");
   console.log(`Node ${process.version} on ${availableParallelism()} cores (${cpus()[0]?.model}), shared by all parts`);
   console.log(
     `Medians of ${settings.rounds} rounds of ${settings.seconds} s, after ${settings.warmUpSeconds} s of warm-up`,
@@ -64,8 +66,8 @@ await new Command("npm run bench --")
   .option("--rounds <count>", "rounds for each contestant", positive, 5)
   .option("--seconds <seconds>", "length of a round", positive, 2)
   .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 3)
-  .option("--chart <file>", "write the throughput result as an SVG bar chart")
-  .option("--scale <share>", "size of the memory and burdens measures, for a quick look", positive, 1)
+  .option("--chart <file>", "write the throughput or placement result as an SVG bar chart")
+  .option("--scale <share>", "size of the memory, burdens and placement measures, for a quick look", positive, 1)
   .option("--minutes <minutes>", "length of the soak", positive, 10)
   .option("--rate <leases>", "the most leases a second in the soak; no limit by default", positive)
   .action(run)

@@ -51,7 +51,7 @@ export function targetsOf(targets: readonly Target[]): string[] {
   const body = targets.map(({ name, ratio, must, aim, atMost }) => {
     return [name, ratio?.toFixed(2) ?? "", verdictOf(ratio, must, atMost), verdictOf(ratio, aim, atMost)];
   });
-  return markdownTable(["Target", "Ratio", "Must reach", "Aim"], body);
+  return markdownTable(["Target", "Result", "Must reach", "Aim"], body);
 }
 
 export function markdownTable(head: readonly string[], body: readonly (readonly string[])[]): string[] {

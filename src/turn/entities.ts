@@ -171,6 +171,7 @@ export const ScorecardEntity = new EntitySchema<Stored<ScorecardRow>>({
     caller: optional(text()),
     results: json(),
     failureTime: time(),
+    streakTime: time(),
     pauses: integer(),
     ejection: optional(json()),
     endReason: optional(text()),

@@ -11,10 +11,13 @@ const MOST_OF_ONE_CALLER = 8;
 const STREAK = 4;
 /** Peers that have not failed yet are still taken to fail this often. */
 const USUAL_RATE = 0.02;
-/** The log of how much likelier a fault must make the results than chance does: 160,000 times. */
-const CONVINCING = 12;
+/** The log of how much likelier a fault must make the results than chance does: 100,000 times. */
+const CONVINCING = 11.5;
+/** The same for an agent that was ejected lately, for which one early failure is enough. */
+const CONVINCING_AGAIN = 10;
 
-function streakOf(results: Results): number {
+/** How many of the latest results are failures. */
+export function streakOf(results: Results): number {
   return results.length - 1 - results.lastIndexOf(null);
 }
 
@@ -26,9 +29,8 @@ export function endsInStreak(results: Results): boolean {
   return streakOf(results) >= STREAK;
 }
 
-/** Whether its latest failure was part of a streak, whatever has succeeded since. */
-export function lastFailedInStreak(results: Results): boolean {
-  return endsInStreak(results.slice(0, results.findLastIndex((caller) => caller !== null) + 1));
+export function hasStreak(results: Results): boolean {
+  return results.some((_, at) => endsInStreak(results.slice(0, at + 1)));
 }
 
 /** A streak that is over was one fault, however long it lasted, and says little of what is to come. */
@@ -61,9 +63,9 @@ export function rateOf(results: Results): number {
  * A CUSUM test: whether some run of the latest results fits an agent that fails half of what its peers would not, far
  * better than one that fails as they do.
  */
-export function isConvincing(results: Results, peerRate = 0): boolean {
+export function isConvincing(results: Results, wasEjected: boolean, peerRate = 0): boolean {
   const usual = Math.max(peerRate, USUAL_RATE);
   const [failure, success] = [Math.log((1 + usual) / (2 * usual)), -Math.LN2];
   const sum = results.reduce((sum, caller) => Math.max(0, sum + (caller === null ? success : failure)), 0);
-  return sum >= CONVINCING;
+  return sum >= (wasEjected ? CONVINCING_AGAIN : CONVINCING);
 }

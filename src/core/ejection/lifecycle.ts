@@ -5,6 +5,7 @@ import { callerOf, type Ejection, type LeaseRow, type ScorecardRow } from "../fl
 import { type EjectedRow, isEjected } from "../fleet/scorecards.js";
 
 const FIRST_PAUSE = 30_000;
+const PAUSE_GROWTH = 4;
 const LONGEST_PAUSE = 300_000;
 
 export function ejectionIsOn(fleet: Fleet): boolean {
@@ -17,12 +18,12 @@ function pause(
   pauses: number,
   cause: Pick<Ejection, "startTime" | "evidence" | "afterToken">,
 ): void {
-  const trialTime = draft.now + Math.min(FIRST_PAUSE * 2 ** (pauses - 1), LONGEST_PAUSE);
+  const trialTime = draft.now + Math.min(FIRST_PAUSE * PAUSE_GROWTH ** (pauses - 1), LONGEST_PAUSE);
   draft.put("scorecard", { ...card, pauses, ejection: { ...cause, trialTime, trialOpen: false, trialLeaseId: null } });
 }
 
-export function eject(draft: Draft, card: ScorecardRow, lease: LeaseRow, evidence: string): void {
-  pause(draft, card, card.pauses + 1, { startTime: draft.now, evidence, afterToken: lease.fencingToken });
+export function eject(draft: Draft, card: ScorecardRow, evidence: string): void {
+  pause(draft, card, card.pauses + 1, { startTime: draft.now, evidence, afterToken: draft.sequence });
 }
 
 /** Its results are kept, so that it is ejected again at once if it goes on failing. */

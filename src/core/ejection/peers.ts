@@ -1,14 +1,16 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { LeaseRow, Route, ScorecardRow } from "../fleet/rows.js";
+import { callerOf, type LeaseRow, type Route, type ScorecardRow } from "../fleet/rows.js";
 import { patternsOf } from "../fleet/scorecards.js";
 import { couldTake, ejectionsFrom } from "../routing/gates.js";
 import { type Inquiry, inquire, matchedPatterns, poolsFor } from "../routing/inquiry.js";
-import { endsInStreak, lastFailedInStreak, rateOf } from "./evidence.js";
+import { hasStreak, rateOf, streakOf } from "./evidence.js";
 
 /** A sample of a large fleet says as much as all of it. */
 const ENOUGH_PEERS = 32;
 const MOST_LOOKS = 1_000;
+/** The share of peers that must be failing for work to fail everywhere. The rest may have had none of it yet. */
+const EVERYWHERE = 0.75;
 /** Streaks this far apart can be of one outage. */
 const OUTAGE_SLACK = 1_000;
 
@@ -25,9 +27,8 @@ export interface Suspicion {
 /** How the other agents that could take the same work are doing at it. */
 export interface Peers {
   readonly inquiry: Inquiry;
-  /** How many are ejected, or in a streak of failures. */
-  readonly failing: number;
-  /** The mean share of failures of the rest. Undefined if there are none. */
+  readonly failsEverywhere: boolean;
+  /** The mean share of failures of those that are not ejected or in a streak. Undefined if there are none. */
   readonly rate: number | undefined;
 }
 
@@ -35,43 +36,61 @@ export function counted(card: ScorecardRow, ignored: string | undefined): Scorec
   return card.results.filter((caller) => caller !== ignored);
 }
 
-/** The peer's share of failures, or undefined if it is failing now. */
-function rateOfPeer(
-  peer: Agent,
-  inquiry: Inquiry,
-  { card, lease, ignored, quietSince }: Suspicion,
-): number | undefined {
-  if (ejectionsFrom(peer, inquiry).some(({ caller }) => caller === null || caller === card.caller)) return undefined;
+/** Whether the peer is failing at the work now, and its share of failures if that is one to compare with. */
+function stateOf(peer: Agent, inquiry: Inquiry, suspicion: Suspicion): { failing: boolean; rate?: number } {
+  const { card, lease, ignored, quietSince } = suspicion;
+  if (ejectionsFrom(peer, inquiry).some(({ caller }) => caller === null || caller === card.caller))
+    return { failing: true };
   const own = inquiry.fleet.scorecards.find(peer.name, patternsOf(matchedPatterns(peer, inquiry)), card.caller);
-  if (!own) return 0;
+  if (!own) return { failing: false, rate: 0 };
   const results = counted(own, ignored);
-  // One that has recovered was still failing when this work began, if the failure is a late one of an outage.
-  const since = endsInStreak(results) ? quietSince : lease.createTime - OUTAGE_SLACK;
-  return lastFailedInStreak(results) && own.failureTime >= since ? undefined : rateOf(results);
+  // One that has recovered was still failing when this work began, if this is a late failure of an outage.
+  const isRecent = own.failureTime >= (streakOf(results) > 0 ? quietSince : lease.createTime - OUTAGE_SLACK);
+  if (isRecent && hasStreak(results)) return { failing: true };
+  return { failing: isRecent && streakOf(results) > 1, rate: rateOf(results) };
+}
+
+/** Whether the peer succeeded at such work that it was given in the midst of these failures, which rules out an outage. */
+function hasProvedItself(peer: Agent, inquiry: Inquiry, { card, lease }: Suspicion): boolean {
+  const { lastSuccess: success } = peer;
+  if (!success || success.createTime < card.streakTime || success.fencingToken > lease.fencingToken) return false;
+  const sameWork = patternsOf(success.matched).join("\n") === patternsOf(matchedPatterns(peer, inquiry)).join("\n");
+  return sameWork && (card.caller === null || card.caller === callerOf(success.route));
 }
 
 function survey(fleet: Fleet, route: Route, suspicion: Suspicion): Peers {
   const inquiry = inquire(fleet, route);
+  const pools = poolsFor(inquiry);
   const seen = new Set<Agent>();
-  let [failing, sound, sum] = [0, 0, 0];
-  for (const pool of poolsFor(inquiry)) {
+  const rates: number[] = [];
+  let [peers, failing] = [0, 0];
+  let proved = false;
+  const mostAreFailing = (): boolean => !proved && peers > 0 && failing >= EVERYWHERE * peers;
+  for (const pool of pools) {
     for (const peer of pool.agents) {
-      if (seen.size >= MOST_LOOKS || sound >= ENOUGH_PEERS) break;
+      if (seen.size >= MOST_LOOKS || (rates.length >= ENOUGH_PEERS && !mostAreFailing())) break;
       if (seen.has(peer) || peer.name === suspicion.card.agent) continue;
       seen.add(peer);
       if (!couldTake(peer, inquiry)) continue;
-      const rate = rateOfPeer(peer, inquiry, suspicion);
-      if (rate === undefined) failing++;
-      else [sound, sum] = [sound + 1, sum + rate];
+      const state = stateOf(peer, inquiry, suspicion);
+      peers++;
+      if (state.failing) failing++;
+      else proved ||= hasProvedItself(peer, inquiry, suspicion);
+      if (state.rate !== undefined) rates.push(state.rate);
     }
   }
-  return { inquiry, failing, rate: sound === 0 ? undefined : sum / sound };
+  // The agents that come first may be the only ones that fail.
+  const size = pools.reduce((sum, pool) => sum + pool.size, 0);
+  if (seen.size >= MOST_LOOKS && mostAreFailing() && fleet.scorecards.agentCount < EVERYWHERE * size)
+    return { inquiry, failsEverywhere: false, rate: 0 };
+  const rate = rates.length === 0 ? undefined : rates.reduce((sum, each) => sum + each) / rates.length;
+  return { inquiry, failsEverywhere: mostAreFailing(), rate };
 }
 
 /** Looks among the agents that the request could have had, or if its pin or exclusions leave none, among all. */
 export function peersOf(fleet: Fleet, suspicion: Suspicion): Peers {
   const { route } = suspicion.lease;
   const near = survey(fleet, route, suspicion);
-  if (near.failing > 0 || near.rate !== undefined || (!route.pin && !route.excluded)) return near;
+  if (near.failsEverywhere || near.rate !== undefined || (!route.pin && !route.excluded)) return near;
   return survey(fleet, { ...route, pin: undefined, excluded: undefined }, suspicion);
 }

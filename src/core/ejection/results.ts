@@ -4,7 +4,15 @@ import type { Draft } from "../fleet/draft.js";
 import { callerOf, type LeaseRow, type ScorecardRow } from "../fleet/rows.js";
 import { patternsOf } from "../fleet/scorecards.js";
 import { matchedPatterns } from "../routing/inquiry.js";
-import { chiefAccuser, endsInStreak, failuresIn, isConvincing, withFailure, withSuccess } from "./evidence.js";
+import {
+  chiefAccuser,
+  endsInStreak,
+  failuresIn,
+  isConvincing,
+  streakOf,
+  withFailure,
+  withSuccess,
+} from "./evidence.js";
 import { eject, ejectionIsOn, endEjection, endTrials } from "./lifecycle.js";
 import { counted, type Peers, peersOf } from "./peers.js";
 
@@ -33,12 +41,19 @@ function newScorecard(
     if (!stalest) return undefined;
     draft.remove("scorecard", stalest.id);
   }
-  const blank = { results: [], failureTime: draft.now, pauses: 0, ejection: null, endReason: null };
+  const blank = {
+    results: [],
+    failureTime: draft.now,
+    streakTime: draft.now,
+    pauses: 0,
+    ejection: null,
+    endReason: null,
+  };
   return { id: draft.next().id, agent, group, patterns: patternsOf(matched), caller, ...blank };
 }
 
 /** The work fails everywhere, so being ejected from it tells no agent from another. */
-function endSharedEjections(draft: Draft, { caller }: ScorecardRow, { inquiry }: Peers): void {
+function endCommonEjections(draft: Draft, { caller }: ScorecardRow, { inquiry }: Peers): void {
   const { agents, scorecards } = draft.fleet;
   for (const name of [...scorecards.ejectedAgents()]) {
     const agent = agents.byName.get(name);
@@ -47,10 +62,10 @@ function endSharedEjections(draft: Draft, { caller }: ScorecardRow, { inquiry }:
   }
 }
 
-function ejectFor(draft: Draft, card: ScorecardRow, lease: LeaseRow, peerRate: number): void {
+function ejectFor(draft: Draft, card: ScorecardRow, peerRate: number): void {
   const run = card.results.slice(card.results.findIndex((caller) => caller !== null));
   const peers = peerRate === 0 ? "none" : `${Math.ceil(peerRate * 100)}%`;
-  eject(draft, card, lease, `it failed ${failuresIn(run)} of its last ${run.length}, and its peers ${peers} of theirs`);
+  eject(draft, card, `it failed ${failuresIn(run)} of its last ${run.length}, and its peers ${peers} of theirs`);
   if (card.caller !== null) return;
   for (const own of draft.fleet.scorecards.ejectionsOf(card.agent))
     if (own.caller !== null && own.patterns.join("\n") === card.patterns.join("\n"))
@@ -59,20 +74,19 @@ function ejectFor(draft: Draft, card: ScorecardRow, lease: LeaseRow, peerRate: n
 
 function noteFailure(draft: Draft, before: ScorecardRow, lease: LeaseRow): void {
   const { fleet, now } = draft;
-  const card = { ...before, results: withFailure(before, callerOf(lease.route)), failureTime: now };
+  const streakTime = streakOf(before.results) > 0 ? before.streakTime : lease.createTime;
+  const card = { ...before, results: withFailure(before, callerOf(lease.route)), failureTime: now, streakTime };
   draft.put("scorecard", card);
   const ignored = card.caller === null ? chiefAccuser(card.results) : undefined;
   const results = counted(card, ignored);
-  if (!isConvincing(results)) return;
+  if (!isConvincing(results, card.pauses > 0)) return;
 
   const pace = now - Math.min(before.failureTime, lease.createTime);
   const peers = peersOf(fleet, { card, lease, ignored, quietSince: now - Math.max(QUIET, QUIET_FAILURES * pace) });
-  if (peers.rate === undefined) {
-    if (peers.failing > 0 && endsInStreak(results)) endSharedEjections(draft, card, peers);
-    return;
-  }
+  if (peers.failsEverywhere && endsInStreak(results)) endCommonEjections(draft, card, peers);
+  if (peers.failsEverywhere || peers.rate === undefined) return;
   const ejected = card.ejection ?? fleet.scorecards.find(card.agent, card.patterns, null)?.ejection;
-  if (!ejected && isConvincing(results, peers.rate)) ejectFor(draft, card, lease, peers.rate);
+  if (!ejected && isConvincing(results, card.pauses > 0, peers.rate)) ejectFor(draft, card, peers.rate);
 }
 
 /** Learns what it can from a lease that has just ended. */

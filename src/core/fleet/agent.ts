@@ -1,12 +1,14 @@
 import type { Handle } from "../heap.js";
 import { compareText } from "../words.js";
-import type { AgentRow, GroupSwitchRow } from "./rows.js";
+import type { AgentRow, GroupSwitchRow, LeaseRow } from "./rows.js";
 
 /** An agent in memory: its row, and what its leases and its group's switches make of it. */
 export class Agent {
   activeLeases = 0;
   /** The fencing token of its latest lease, as far as this replica has seen. */
   lastLease = 0;
+  /** The latest lease at which it succeeded, as far as this replica has seen. No decision reads it. */
+  lastSuccess: LeaseRow | undefined;
   disabled = false;
   draining = false;
   /** Whether anything about the agent alone, whatever the work, keeps it from a new lease. */

@@ -85,7 +85,7 @@ export class Fleet {
     scorecard: plainStore(this.scorecards.rows, (id, row) => this.#applyScorecard(id, row)),
     lease: {
       get: (id) => this.leases.get(id),
-      set: (id, row) => this.#applyLease(id, row?.state === "ACTIVE" ? row : null),
+      set: (id, row) => this.#applyLease(id, row),
       values: () => this.leases.values(),
     },
     waiter: {
@@ -128,7 +128,8 @@ export class Fleet {
     if (agent) this.queue.wake(agent);
   }
 
-  #applyLease(id: string, row: LeaseRow | null): void {
+  #applyLease(id: string, written: LeaseRow | null): void {
+    const row = written?.state === "ACTIVE" ? written : null;
     const before = this.leases.get(id);
     const lease = row ?? before;
     if (!lease) return;
@@ -138,6 +139,7 @@ export class Fleet {
       agent.occupy(lease.slot, id, lease.fencingToken);
       this.queue.served(lease.route.principal);
     } else if (!row) {
+      if (written?.result === "SUCCEEDED") agent.lastSuccess = written;
       agent.vacate(lease.slot);
       this.queue.wake(agent);
     }

@@ -236,7 +236,7 @@ export interface StreamsRow {
 export interface Ejection {
   readonly startTime: number;
   readonly evidence: string;
-  /** The fencing token of the lease whose failure began it. Only later work can show that the agent has recovered. */
+  /** Work up to this fencing token was given before it began, and cannot show that the agent has recovered. */
   readonly afterToken: number;
   readonly trialTime: number;
   /** The trial time has come, and the next piece of work is let through. */
@@ -256,6 +256,8 @@ export interface ScorecardRow {
   /** Oldest first: the caller of each failure, and null for each success. */
   readonly results: readonly (string | null)[];
   readonly failureTime: number;
+  /** When the work began whose failure is the first since its last success. */
+  readonly streakTime: number;
   /** How many pauses it has been given, each longer than the last. */
   readonly pauses: number;
   readonly ejection: Ejection | null;

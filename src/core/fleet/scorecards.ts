@@ -54,6 +54,11 @@ export class Scorecards {
     return before?.ejection?.trialOpen !== row?.ejection?.trialOpen;
   }
 
+  /** How many agents have any. */
+  get agentCount(): number {
+    return this.#byAgent.size;
+  }
+
   has(agent: string): boolean {
     return this.#byAgent.has(agent);
   }
