@@ -13,6 +13,7 @@ export type { AgentTask } from "./agent/handler.js";
 export { CaprouteError } from "./error.js";
 export { ManifestError } from "./manifest.js";
 export type { DelegateOptions } from "./task-calls.js";
+export { FinalError, RetryLaterError, type RetryLaterOptions } from "./work-errors.js";
 export type { AgentOptions, CapabilityOptions, Handler, Requirements, TestOptions, TestResult };
 
 export interface CaprouteAgent {
@@ -23,7 +24,7 @@ export interface CaprouteAgent {
   drop(pattern: string): CaprouteAgent;
   /** Resolves when the agent is registered and listening, or was stopped before that. An agent starts once. */
   start(): Promise<void>;
-  /** Drains and deregisters. */
+  /** Drains, for as long as its tasks run or `drainTimeoutMs`, and deregisters. */
   stop(): Promise<void>;
   /** Settles when a started agent ends. It rejects if the server refused the agent, which ends the process unless handled. */
   readonly closed: Promise<void>;

@@ -17,10 +17,11 @@ export * from "../gen/caproute/v1/task_pb.js";
 export * from "../gen/caproute/v1/token_pb.js";
 export * from "../gen/caproute/v1/trigger_pb.js";
 export { CaprouteError, LeaseRefusedError } from "./error.js";
-export type { CallOptions, LeaseOptions, RenewOptions, Requirements } from "./lease-calls.js";
+export type { CallOptions, LeaseOptions, ReleaseOptions, RenewOptions, Requirements } from "./lease-calls.js";
 export type { ClientOptions } from "./options.js";
 export type { DispatchOptions } from "./task-calls.js";
 export type { Holding, LeasedWork } from "./with-lease.js";
+export { FinalError } from "./work-errors.js";
 
 export interface CaprouteClient extends Services, LeaseCalls, TaskCalls {
   readonly withLease: WithLease;

@@ -7,10 +7,11 @@ import {
   type LeaseResponse,
   type ReleaseResponse,
   type RenewResponse,
+  Result,
   RoutingService,
 } from "../gen/caproute/v1/routing_pb.js";
 import { unlessAborted } from "./abort.js";
-import { cancelled } from "./error.js";
+import { cancelled, invalidOption } from "./error.js";
 import { type Foldable, fold } from "./fold.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
@@ -33,6 +34,11 @@ export interface RenewOptions extends CallOptions {
   readonly ttlMs?: number;
 }
 
+export interface ReleaseOptions extends CallOptions {
+  /** How the work went. An agent that keeps failing where its peers do not is ejected. Unset says nothing. */
+  readonly result?: Result;
+}
+
 type LeaseFields = Exclude<MessageInitShape<typeof LeaseRequestSchema>, { $typeName: string }>;
 
 export interface LeaseOptions
@@ -44,6 +50,7 @@ export interface LeaseOptions
 
 const CALL_KEYS: Keys<CallOptions> = { signal: true, headers: true, namespace: true, timeoutMs: true, retryMs: true };
 const RENEW_KEYS: Keys<RenewOptions> = { ...CALL_KEYS, ttlMs: true };
+const RELEASE_KEYS: Keys<ReleaseOptions> = { ...CALL_KEYS, result: true };
 
 /** What a lease and a task both take. */
 export const WORK_KEYS: Keys<Omit<LeaseOptions, "namespace" | "parentLeaseId" | "timeoutMs" | "retryMs">> = {
@@ -71,7 +78,7 @@ export interface LeaseCalls {
   /** A refusal is a response. Every attempt carries the same request id. */
   lease(requirements: Requirements, options?: LeaseOptions): Promise<LeaseResponse>;
   renew(leaseId: string, options?: RenewOptions): Promise<RenewResponse>;
-  release(leaseId: string, options?: CallOptions): Promise<ReleaseResponse>;
+  release(leaseId: string, options?: ReleaseOptions): Promise<ReleaseResponse>;
 }
 
 export function ttlOf(ttlMs: number | undefined): Duration | undefined {
@@ -113,7 +120,7 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
     routing.renew,
     routing.batchRenew,
   );
-  const sendRelease = caller<{ namespace: string; leaseId: string }, ReleaseResponse>(
+  const sendRelease = caller<{ namespace: string; leaseId: string; result?: Result }, ReleaseResponse>(
     routing.release,
     routing.batchRelease,
   );
@@ -133,8 +140,11 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
   }
 
   const release: LeaseCalls["release"] = async (leaseId, options = {}) => {
-    checkOptions(options, CALL_KEYS);
-    return sendRelease({ namespace: options.namespace || settings.namespace, leaseId }, options);
+    checkOptions(options, RELEASE_KEYS);
+    const { result } = options;
+    if (result !== undefined && !(typeof result === "number" && result in Result))
+      throw invalidOption("result", `is ${String(result)}; give Result.SUCCEEDED or Result.FAILED`);
+    return sendRelease({ namespace: options.namespace || settings.namespace, leaseId, result }, options);
   };
 
   return {

@@ -42,7 +42,7 @@ export interface Settings {
   readonly retryMs: number;
 }
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
 
 export function checkedMs(value: number, field: string, least: number): number {
   if (typeof value === "number" && value >= least && value <= DAY_MS) return Math.round(value);

@@ -11,11 +11,15 @@ interface RenewalOptions {
   readonly graceMs?: number;
   /** Makes one attempt to extend the lease by `ttlMs`, taking no longer than `timeoutMs`. */
   renew(timeoutMs: number): Promise<unknown>;
+  /** Called after each renewal, with when it was sent. */
+  onRenewed?(sent: number): void;
   /** Called at most once, and never after `stop`. */
   onLost(error: CaprouteError): void;
 }
 
 export interface Renewal {
+  /** Renews now, unless a renewal is already under way. */
+  hurry(): void;
   /** Ends the renewals. If the lease has run out unnoticed, as behind a blocked event loop, `onLost` is called first. */
   stop(): void;
 }
@@ -36,9 +40,11 @@ export function leaseLost(leaseId: string, why: string, cause?: unknown): Caprou
  * Renews a lease until it is stopped or lost. Its life is counted on the monotonic clock from when a request was sent,
  * so without `graceMs` the holder gives up no later than the server does, whatever either wall clock says.
  */
-export function keepRenewed({ leaseId, ttlMs, since, graceMs = 0, renew, onLost }: RenewalOptions): Renewal {
+export function keepRenewed(options: RenewalOptions): Renewal {
+  const { leaseId, ttlMs, since, graceMs = 0, renew, onRenewed, onLost } = options;
   let expiry = since + ttlMs + graceMs;
   let over = false;
+  let underWay = false;
   let failures = 0;
   let lastFailure: unknown;
   let timer: NodeJS.Timeout | undefined;
@@ -63,11 +69,14 @@ export function keepRenewed({ leaseId, ttlMs, since, graceMs = 0, renew, onLost 
   async function attempt(): Promise<void> {
     const sent = performance.now();
     if (sent >= expiry) return expire();
+    underWay = true;
     at(expiry, expire);
     try {
       await renew(renewalTimeoutMs(ttlMs));
-      [expiry, failures, lastFailure] = [sent + ttlMs + graceMs, 0, undefined];
-      if (!over) at(sent + ttlMs * RENEW_AFTER, attempt);
+      [expiry, failures, lastFailure, underWay] = [sent + ttlMs + graceMs, 0, undefined, false];
+      if (over) return;
+      at(sent + ttlMs * RENEW_AFTER, attempt);
+      onRenewed?.(sent);
     } catch (error) {
       if (error instanceof CaprouteError && !isFault(error)) return end(leaseLost(leaseId, error.message, error));
       lastFailure = error;
@@ -77,5 +86,10 @@ export function keepRenewed({ leaseId, ttlMs, since, graceMs = 0, renew, onLost 
   }
 
   at(since + ttlMs * RENEW_AFTER, attempt);
-  return { stop: () => (performance.now() >= expiry ? expire() : end()) };
+  return {
+    hurry() {
+      if (!over && !underWay) void attempt();
+    },
+    stop: () => (performance.now() >= expiry ? expire() : end()),
+  };
 }

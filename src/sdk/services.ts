@@ -24,11 +24,11 @@ export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeo
 
 const { renew, release, batchLease, batchRenew, batchRelease } = RoutingService.method;
 const { heartbeat } = AgentService.method;
-const { dispatch, completeTask, cancelTask } = TaskService.method;
+const { dispatch, completeTask, declineTask, cancelTask } = TaskService.method;
 const { runWorkload } = CatalogService.method;
 const REPEATABLE = new Set<DescMethod>([
   ...[renew, release, batchLease, batchRenew, batchRelease],
-  ...[heartbeat, completeTask, cancelTask],
+  ...[heartbeat, completeTask, declineTask, cancelTask],
 ]);
 
 const CALL_KEYS: Keys<CallOptions> = {

@@ -1,5 +1,6 @@
+import { types } from "node:util";
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
+import { type Duration, durationFromMs, type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { type DispatchRequestSchema, type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
 import { unlessAborted } from "./abort.js";
@@ -12,15 +13,24 @@ import type { Services } from "./services.js";
 
 type Fields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
 
+/** The fields that an option gives in milliseconds or as a `Date`. */
+type TimeFields = "ttl" | "maxWait" | "timeout" | "startTime" | "initialBackoff" | "maxBackoff";
+
 export interface DispatchOptions
   extends Pick<CallOptions, "signal" | "headers">,
-    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | "ttl" | "maxWait" | "timeout"> {
+    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | TimeFields> {
   /** How long an attempt lives without a renewal. Unset means 60 s. */
   readonly ttlMs?: number;
   /** How long the task may be queued before each attempt. Unset means 1 h. */
   readonly maxWaitMs?: number;
   /** Dispatch's `timeout`: how long one attempt may run. Unset means no limit. */
   readonly attemptTimeoutMs?: number;
+  /** The task stays queued until then. Unset means now. */
+  readonly startTime?: Date;
+  /** The pause after the first error, which doubles with each attempt. Unset means 1 s. */
+  readonly initialBackoffMs?: number;
+  /** The longest pause after an error. Unset means 5 minutes. */
+  readonly maxBackoffMs?: number;
 }
 
 /** What a child task takes: its parent settles the rest. */
@@ -31,8 +41,8 @@ export const DELEGATE_KEYS: Keys<DelegateOptions> = {
   attemptTimeoutMs: true,
   maxAttempts: true,
   startTime: true,
-  initialBackoff: true,
-  maxBackoff: true,
+  initialBackoffMs: true,
+  maxBackoffMs: true,
   workflow: true,
 };
 const DISPATCH_KEYS: Keys<DispatchOptions> = { ...DELEGATE_KEYS, namespace: true, parentLeaseId: true, detach: true };
@@ -53,6 +63,12 @@ function durationOf(millis: number | undefined, field: string): Duration | undef
   throw invalidOption(field, `is ${String(millis)}; give milliseconds`);
 }
 
+function timestampOf(date: Date | undefined, field: string): Timestamp | undefined {
+  if (date === undefined) return undefined;
+  if (types.isDate(date) && !Number.isNaN(date.getTime())) return timestampFromDate(date);
+  throw invalidOption(field, `is ${String(date)}; give a valid Date`);
+}
+
 function taskIn({ task }: { task?: Task }): Task {
   if (task) return task;
   throw new CaprouteError(Code.Internal, "CALL_FAILED", "the server's reply holds no task");
@@ -66,7 +82,17 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
 
   const dispatch: TaskCalls["dispatch"] = async (requirements, input = {}, options = {}) => {
     checkOptions(options, DISPATCH_KEYS);
-    const { signal, headers, ttlMs, maxWaitMs, attemptTimeoutMs, ...fields } = options;
+    const {
+      signal,
+      headers,
+      ttlMs,
+      maxWaitMs,
+      attemptTimeoutMs,
+      startTime,
+      initialBackoffMs,
+      maxBackoffMs,
+      ...fields
+    } = options;
     if (signal?.aborted) throw cancelled(signal);
     const request: Fields = {
       ...fields,
@@ -75,6 +101,9 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
       ttl: ttlOf(ttlMs),
       maxWait: durationOf(maxWaitMs, "maxWaitMs"),
       timeout: durationOf(attemptTimeoutMs, "attemptTimeoutMs"),
+      startTime: timestampOf(startTime, "startTime"),
+      initialBackoff: durationOf(initialBackoffMs, "initialBackoffMs"),
+      maxBackoff: durationOf(maxBackoffMs, "maxBackoffMs"),
     };
     const reply = tasks.dispatch(request, { headers }).then(taskIn);
     return signal ? unlessAborted(reply, signal, (task) => abandon(task, options)) : reply;

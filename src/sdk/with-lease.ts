@@ -1,9 +1,10 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
-import { type LeaseResponse, LeaseState, Outcome } from "../gen/caproute/v1/routing_pb.js";
+import { type LeaseResponse, LeaseState, Outcome, Result } from "../gen/caproute/v1/routing_pb.js";
 import { onAbort } from "./abort.js";
 import { type CaprouteError, cancelled, clientClosed, invalidOption, LeaseRefusedError } from "./error.js";
 import type { LeaseCalls, LeaseOptions, Requirements } from "./lease-calls.js";
 import { keepRenewed, leaseLost, RENEW_AFTER, renewalTimeoutMs } from "./renewal.js";
+import { isFinal } from "./work-errors.js";
 
 /** What work is handed while it holds a lease. */
 export interface Holding {
@@ -12,26 +13,30 @@ export interface Holding {
   readonly signal: AbortSignal;
 }
 
-export type LeasedWork<Result> = (holding: Holding) => Result | Promise<Result>;
+export type LeasedWork<Value> = (holding: Holding) => Value | Promise<Value>;
 
-/** Runs `work` under a lease that is renewed meanwhile and released afterwards. Rejects on a refusal or a loss. */
-export type WithLease = <Result>(
+/**
+ * Runs `work` under a lease that is renewed meanwhile, and released afterwards with whether the work returned or threw.
+ * Rejects on a refusal or a loss.
+ */
+export type WithLease = <Value>(
   requirements: Requirements,
-  work: LeasedWork<Result>,
+  work: LeasedWork<Value>,
   options?: LeaseOptions,
-) => Promise<Result>;
+) => Promise<Value>;
 
 const RELEASE_RETRY_MS = 5_000;
 const RELEASE_TIMEOUT_MS = 2_000;
 
 export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLease {
-  async function hold<Result>(
+  async function hold<Value>(
     lease: LeaseResponse,
     ttlMs: number,
     asked: number,
-    work: LeasedWork<Result>,
+    work: LeasedWork<Value>,
     options: LeaseOptions,
-  ): Promise<Result> {
+    onResult: (result: Result) => void,
+  ): Promise<Value> {
     const { leaseId } = lease;
     const { signal, namespace, headers } = options;
     let since = asked;
@@ -66,23 +71,27 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
       renewal.stop();
       onLost(leaseLost(leaseId, "its client was closed", clientClosed()));
     });
-    let result: Result;
+    let value: Value;
+    let result = Result.SUCCEEDED;
     try {
-      result = await work({
+      value = await work({
         lease,
         get signal() {
           return controller.signal;
         },
       });
     } catch (error) {
+      result = isFinal(error) ? Result.UNSPECIFIED : Result.FAILED;
       throw loss ?? error;
     } finally {
       renewal.stop();
       unwatchCaller();
       unwatchClient();
+      // Work that was told to stop says nothing of the agent, however it ended.
+      if (!loss && !signal?.aborted) onResult(result);
     }
     if (loss) throw loss;
-    return result;
+    return value;
   }
 
   return async (requirements, work, options = {}) => {
@@ -92,10 +101,12 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
     if (lease.outcome !== Outcome.GRANTED) throw new LeaseRefusedError(lease);
     const ttlMs = lease.ttl ? durationMs(lease.ttl) : 0;
 
+    let result: Result | undefined;
     // A lease that cannot be released expires, which is no reason to hide what became of the work.
     const release = () =>
       calls
         .release(lease.leaseId, {
+          result,
           namespace: options.namespace,
           headers: options.headers,
           timeoutMs: RELEASE_TIMEOUT_MS,
@@ -104,8 +115,10 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
         .catch(() => undefined);
 
     try {
-      const result = await hold(lease, ttlMs, asked, work, options);
-      if ((await release())?.state !== LeaseState.REVOKED) return result;
+      const value = await hold(lease, ttlMs, asked, work, options, (given) => {
+        result = given;
+      });
+      if ((await release())?.state !== LeaseState.REVOKED) return value;
     } catch (error) {
       await release();
       throw error;

@@ -1,111 +1,88 @@
-import { durationMs } from "@bufbuild/protobuf/wkt";
-import { Code } from "@connectrpc/connect";
 import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort } from "../abort.js";
-import { CaprouteError, isFault } from "../error.js";
-import { keepRenewed, leaseLost } from "../renewal.js";
-import { retrying } from "../retry.js";
-import { createBell } from "./bell.js";
-import { delegationFrom } from "./delegation.js";
-import { type AgentTask, failure, messageOf, type Result, runHandler } from "./handler.js";
+import { type Attempt, createAttempt } from "./attempt.js";
+import { type Bell, createBell } from "./bell.js";
 import type { Session } from "./session.js";
+import { WIND_DOWN_MS } from "./tenure.js";
 
-/** The attempts that this process runs, by lease. */
+/** The attempts that this process has in hand, by lease. */
 export interface Attempts {
   /** Does nothing for a lease that it has begun before. */
   begin(assignment: Assignment): void;
   end(leaseId: string, reason: string): void;
   keepOnly(leaseIds: readonly string[]): void;
-  /** How many have not returned, aborted ones included. */
-  running(): number;
+  /** The server has answered a heartbeat, on which an attempt may be waiting. */
+  wake(): void;
+  /** How many have a handler at work, or a result that is not recorded yet. */
+  busyCount(): number;
+  /** Aborts every handler and starts no more. Resolves when they have returned, or have had their time to. */
+  stop(): Promise<void>;
 }
 
 /** How long an ended lease is remembered, in case a stream that lags still replays it. */
 const MEMORY_MS = 60_000;
-const FAULT_REST_MS = 1_000;
-const BAD_OUTPUT = [Code.InvalidArgument, Code.ResourceExhausted];
+const STOPPED = "its agent stopped";
 
-export function createAttempts({ client, settings, capabilities, closing }: Session): Attempts {
-  const { log } = settings;
-  const running = new Map<string, AbortController>();
+interface AttemptEvents {
+  onStuckChange(): void;
+  /** Only stuck handlers are left, if any. */
+  onIdle(): void;
+}
+
+export function createAttempts(session: Session, events: AttemptEvents): Attempts {
+  const { slots, closing } = session;
+  const inHand = new Map<string, Attempt>();
+  const waiting = new Set<Attempt>();
   const finished = new Map<string, number>();
-
-  function end(leaseId: string, reason: string): void {
-    running.get(leaseId)?.abort(leaseLost(leaseId, reason));
-  }
+  let stuckCount = 0;
+  let windingDown: Bell | undefined;
+  const isIdle = (): boolean => inHand.size === slots.stuckCount();
 
   onAbort(closing, () => {
-    for (const leaseId of running.keys()) end(leaseId, "its agent stopped");
+    for (const attempt of inHand.values()) attempt.end(STOPPED);
   });
 
-  async function resultOf(assignment: Assignment, signal: AbortSignal): Promise<Result> {
-    const { taskId: id, leaseId, input = {}, route, labels, attempt, slot, fencingToken } = assignment;
-    const [pattern = ""] = assignment.matchedCapabilities;
-    const handler = capabilities.handlerOf(pattern);
-    if (!handler) return failure(`${settings.name} has no handler for ${pattern}`);
-    const task: AgentTask = {
-      ...{ id, leaseId, input, labels, attempt, slot, fencingToken, signal },
-      traceparent: assignment.traceparent || undefined,
-      requirements: route?.requiredCapabilities ?? [],
-      principal: route?.principal ?? "",
-      ...delegationFrom(client, leaseId, signal),
-    };
-    return runHandler(handler, task, settings.maxOutputBytes);
-  }
-
-  async function record(assignment: Assignment, result: Result, signal: AbortSignal): Promise<void> {
-    const { taskId, leaseId } = assignment;
-    if (result.case === "error") log(`task ${taskId} failed: ${result.value}`);
-    while (!signal.aborted) {
-      try {
-        // The call itself takes no signal: its own success ends the lease, and cutting it would cost the connection.
-        await retrying(() => client.tasks.completeTask({ leaseId, result }), Infinity, closing, signal);
-        return;
-      } catch (error) {
-        if (signal.aborted) return;
-        if (isFault(error)) await createBell(signal).rest(FAULT_REST_MS);
-        else if (result.case === "output" && error instanceof CaprouteError && BAD_OUTPUT.includes(error.code))
-          return record(assignment, failure(`the output was refused: ${error.message}`), signal);
-        else return log(`the result of task ${taskId} was refused: ${messageOf(error)}`);
-      }
-    }
-  }
-
-  async function run(assignment: Assignment, controller: AbortController): Promise<void> {
-    const { leaseId, ttl, timeLeft } = assignment;
-    const { signal } = controller;
-    const ttlMs = ttl ? durationMs(ttl) : 0;
-    const renewal = keepRenewed({
-      leaseId,
-      ttlMs,
-      since: performance.now() - Math.max(0, ttlMs - (timeLeft ? durationMs(timeLeft) : 0)),
-      graceMs: settings.outageGraceMs,
-      renew: (timeoutMs) => client.renew(leaseId, { timeoutMs, retryMs: 0 }),
-      onLost: (error) => controller.abort(error),
-    });
-    onAbort(signal, renewal.stop);
-    const result = await resultOf(assignment, signal);
-    if (signal.aborted) log(`task ${assignment.taskId} was stopped: ${messageOf(signal.reason)}`);
-    else await record(assignment, result, signal);
-    end(leaseId, "its handler has returned");
-    running.delete(leaseId);
-    finished.set(leaseId, performance.now());
+  function onSlotChange(): void {
+    for (const attempt of waiting)
+      if (attempt.isWaiting()) attempt.wake();
+      else waiting.delete(attempt);
+    if (stuckCount === slots.stuckCount()) return;
+    stuckCount = slots.stuckCount();
+    events.onStuckChange();
   }
 
   return {
-    end,
-    running: () => running.size,
     begin(assignment) {
-      if (running.has(assignment.leaseId) || finished.has(assignment.leaseId)) return;
-      const controller = new AbortController();
-      running.set(assignment.leaseId, controller);
-      void run(assignment, controller);
+      const { leaseId } = assignment;
+      if (inHand.has(leaseId) || finished.has(leaseId)) return;
+      const attempt = createAttempt(session, assignment, onSlotChange);
+      inHand.set(leaseId, attempt);
+      if (windingDown) attempt.stop(STOPPED);
+      waiting.add(attempt);
+      void attempt.run().then(() => {
+        inHand.delete(leaseId);
+        waiting.delete(attempt);
+        finished.set(leaseId, performance.now());
+        if (!isIdle()) return;
+        windingDown?.ring();
+        events.onIdle();
+      });
     },
+    end: (leaseId, reason) => inHand.get(leaseId)?.end(reason),
     keepOnly(leaseIds) {
       const open = new Set(leaseIds);
-      for (const leaseId of running.keys()) if (!open.has(leaseId)) end(leaseId, "the server has ended it");
+      for (const [leaseId, attempt] of inHand) if (!open.has(leaseId)) attempt.end("the server has ended it");
       const cutoff = performance.now() - MEMORY_MS;
       for (const [leaseId, time] of finished) if (time < cutoff && !open.has(leaseId)) finished.delete(leaseId);
+    },
+    wake() {
+      for (const attempt of inHand.values()) attempt.wake();
+    },
+    busyCount: () => [...inHand.values()].filter((attempt) => attempt.isBusy()).length,
+    async stop() {
+      windingDown = createBell(closing);
+      for (const attempt of inHand.values()) attempt.stop(STOPPED);
+      if (!isIdle()) await windingDown.rest(WIND_DOWN_MS);
     },
   };
 }

@@ -1,9 +1,12 @@
 import { inspect } from "node:util";
 import type { JsonObject } from "@bufbuild/protobuf";
+import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
 import { invalidOption } from "../error.js";
 import type { Requirements } from "../lease-calls.js";
+import { DAY_MS } from "../options.js";
 import { payloadOf, UNSTORABLE } from "../payload.js";
 import type { DelegateOptions } from "../task-calls.js";
+import { isFinal, isRetryLater } from "../work-errors.js";
 
 /** One attempt at a task, as its handler sees it. */
 export interface AgentTask {
@@ -15,11 +18,13 @@ export interface AgentTask {
   readonly labels: Readonly<Record<string, string>>;
   /** From 1. */
   readonly attempt: number;
+  /** How many attempts the task may have. */
+  readonly maxAttempts: number;
   readonly slot: number;
   readonly fencingToken: bigint;
   /** The caller's W3C trace context, if it sent one. Delegations and hand-offs inherit it. */
   readonly traceparent?: string;
-  /** Aborts when the attempt is over: cancelled, lost, cut off by a drain, or finished. */
+  /** Aborts when the attempt is over: cancelled, lost, timed out, out of touch, cut off by a drain, or finished. */
   readonly signal: AbortSignal;
   /** Runs a child task and gives its output. Throws `TaskFailedError` if it did not succeed. */
   delegate(requirements: Requirements, input?: object, options?: DelegateOptions): Promise<JsonObject>;
@@ -27,10 +32,15 @@ export interface AgentTask {
   handOff(requirements: Requirements, input?: object, options?: DelegateOptions): Promise<string>;
 }
 
-/** Returns the task's output, a JSON object, or throws to fail the task. */
+/** Returns the task's output, a JSON object, or throws to fail the attempt. A `FinalError` fails the task. */
 export type Handler = (task: AgentTask) => object | Promise<object>;
 
-export type Result = { case: "output"; value: JsonObject } | { case: "error"; value: string };
+/** What CompleteTask is told. */
+export interface Completion {
+  readonly result: { case: "output"; value: JsonObject } | { case: "error"; value: string };
+  readonly final?: boolean;
+  readonly retryAfter?: Duration;
+}
 
 const MOST_ERROR = 4_096;
 
@@ -39,12 +49,19 @@ export function messageOf(error: unknown): string {
   return typeof error === "string" && error !== "" ? error : inspect(error);
 }
 
-export function failure(error: unknown): Result {
-  return { case: "error", value: messageOf(error).slice(0, MOST_ERROR).replace(UNSTORABLE, "\ufffd") };
+/** The value often comes from a provider's header. The server would refuse one out of bounds, and the error with it. */
+function retryAfterOf(error: unknown): Duration | undefined {
+  const millis = isRetryLater(error) ? error.retryAfterMs : undefined;
+  return typeof millis === "number" && millis >= 0 ? durationFromMs(Math.ceil(Math.min(millis, DAY_MS))) : undefined;
+}
+
+export function failure(error: unknown): Completion {
+  const value = messageOf(error).slice(0, MOST_ERROR).replace(UNSTORABLE, "\ufffd");
+  return { result: { case: "error", value }, final: isFinal(error), retryAfter: retryAfterOf(error) };
 }
 
 /** Never throws: whatever goes wrong in a handler is its task's result. */
-export async function runHandler(handler: Handler, task: AgentTask, maxOutputBytes: number): Promise<Result> {
+export async function runHandler(handler: Handler, task: AgentTask, maxOutputBytes: number): Promise<Completion> {
   const handOffs: Promise<unknown>[] = [];
   try {
     const returned = await handler({
@@ -70,7 +87,7 @@ export async function runHandler(handler: Handler, task: AgentTask, maxOutputByt
       );
     // A hand-off needs its parent's lease, which the result ends.
     await Promise.all(handOffs);
-    return { case: "output", value };
+    return { result: { case: "output", value } };
   } catch (error) {
     return failure(error);
   }

@@ -14,7 +14,7 @@ export interface AgentOptions extends Partial<ClientOptions> {
   readonly description?: string;
   /** Where the holder of a plain lease calls this instance. The SDK does not listen there. Unset means none. */
   readonly endpoint?: string;
-  /** How many tasks it runs at once. Unset means 1. */
+  /** How many handlers it runs at once, counting those that ignore their signal. Unset means 1. */
   readonly capacity?: number;
   /** Names of credentials, never secrets. */
   readonly credentials?: readonly string[];
@@ -22,9 +22,9 @@ export interface AgentOptions extends Partial<ClientOptions> {
   readonly manifest?: string;
   /** How long it stays online without a heartbeat. Shorter frees a dead agent's tasks sooner. Unset means 30 s. */
   readonly heartbeatTtlMs?: number;
-  /** How long a drain waits for tasks before it aborts them. Unset means 25 s. */
+  /** How long a drain waits for tasks before it aborts them. Unset means as long as they run. */
   readonly drainTimeoutMs?: number;
-  /** How long past its lease's TTL a handler runs on while no server answers. Unset means 24 h. */
+  /** How long a task's last attempt runs on after losing touch with the server. Others stop at once. Unset means 24 h. */
   readonly outageGraceMs?: number;
   /** The largest output, as JSON. Raise it together with the server's limit. Unset means 256 KiB. */
   readonly maxOutputBytes?: number;
@@ -74,7 +74,7 @@ export function agentSettingsOf(options: AgentOptions) {
     throw invalidOption("group", `is "${group}", but the manifest names "${listed}"; give only one`);
   const { name = `${group}-${randomUUID().slice(0, 8)}`, maxOutputBytes = 256 * 1024 } = options;
   if (!(maxOutputBytes >= 2)) throw invalidOption("maxOutputBytes", `is ${maxOutputBytes}; give at least 2`);
-  const { version, description, endpoint, capacity, credentials = [] } = options;
+  const { drainTimeoutMs, version, description, endpoint, capacity, credentials = [] } = options;
   if (!Array.isArray(credentials)) throw invalidOption("credentials", "is not an array; put it in one");
   const { CAPROUTE_SERVER, CAPROUTE_TOKEN, CAPROUTE_NAMESPACE } = process.env;
   const connection: ClientOptions = {
@@ -99,7 +99,7 @@ export function agentSettingsOf(options: AgentOptions) {
     },
     startMs: checkedMs(options.retryMs ?? 30_000, "retryMs", 0),
     heartbeatTtlMs: checkedMs(options.heartbeatTtlMs ?? 30_000, "heartbeatTtlMs", 1_000),
-    drainTimeoutMs: checkedMs(options.drainTimeoutMs ?? 25_000, "drainTimeoutMs", 0),
+    drainTimeoutMs: drainTimeoutMs === undefined ? undefined : checkedMs(drainTimeoutMs, "drainTimeoutMs", 0),
     outageGraceMs: checkedMs(options.outageGraceMs ?? 86_400_000, "outageGraceMs", 0),
     handleSignals: options.handleSignals ?? true,
     log: options.log ?? logToStderr(name),

@@ -3,6 +3,7 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { hasReason, isFault } from "../error.js";
 import { RENEW_AFTER, renewalTimeoutMs } from "../renewal.js";
 import { backoffMs } from "../retry.js";
+import type { Attempts } from "./attempts.js";
 import { createBell } from "./bell.js";
 import { messageOf } from "./handler.js";
 import type { Session } from "./session.js";
@@ -13,20 +14,24 @@ export interface Registration {
   /** Reports to the server now. */
   refresh(): void;
   drain(): void;
+  isDraining(): boolean;
   /** Keeps the agent registered. Resolves when it has drained or ends, and rejects when the server refuses it. */
-  keep(onReachable: () => void): Promise<void>;
+  keep(attempts: Attempts, onReachable: () => void): Promise<void>;
   /** Best effort: without it, the agent goes offline when its heartbeat runs out. */
   deregister(timeoutMs: number): Promise<void>;
 }
 
 const DRAIN_BEAT_MS = 250;
+/** One failure may be one replica's, while another holds an assignment that deregistering would lose. */
+const DRAIN_FAILURES = 2;
 
 function isForgotten(error: unknown): boolean {
   return hasReason(error, "AGENT_NOT_FOUND") || hasReason(error, "NOT_REGISTERED");
 }
 
 /** One loop sends both registrations and heartbeats, so the agent never outdates a call of its own. */
-export function createRegistration({ client, settings, capabilities, closing }: Session): Registration {
+export function createRegistration(session: Session): Registration {
+  const { client, settings, capabilities, presence, slots, closing } = session;
   const { name: agentName, heartbeatTtlMs, log } = settings;
   const processId = randomUUID();
   const bell = createBell(closing);
@@ -35,15 +40,19 @@ export function createRegistration({ client, settings, capabilities, closing }: 
   let registered: string | undefined;
   let draining = false;
 
+  const health = () => ({ downCapabilities: capabilities.down(), draining, stuckHandlerCount: slots.stuckCount() });
+
   async function register(): Promise<void> {
     const patterns = capabilities.patterns();
-    const agent = { ...settings.declaration, capabilities: patterns, downCapabilities: capabilities.down(), draining };
+    const agent = { ...settings.declaration, capabilities: patterns, ...health() };
     // If the reply is lost, the old id is outdated all the same.
     registrationId = undefined;
+    const sent = performance.now();
     const reply = await client.agents.registerAgent(
       { agent, processId, heartbeatTtl: durationFromMs(heartbeatTtlMs) },
       { signal: closing },
     );
+    presence.acknowledge(sent, reply.expireTime, agent);
     registrationId = reply.registrationId;
     registered = patterns.join("\n");
     for (const warning of reply.warnings.filter((text) => !warned.has(text))) {
@@ -56,10 +65,12 @@ export function createRegistration({ client, settings, capabilities, closing }: 
   async function report(): Promise<boolean> {
     // The heartbeat comes first, so that a change of capabilities cannot take the name back from a successor.
     if (registrationId !== undefined) {
-      const request = { agentName, registrationId, downCapabilities: capabilities.down(), draining };
+      const request = { agentName, registrationId, ...health() };
       try {
         const options = { signal: closing, timeoutMs: renewalTimeoutMs(heartbeatTtlMs) };
-        const { openAssignmentCount } = await client.agents.heartbeat(request, options);
+        const sent = performance.now();
+        const { expireTime, openAssignmentCount } = await client.agents.heartbeat(request, options);
+        presence.acknowledge(sent, expireTime, request);
         if (request.draining && openAssignmentCount === 0) return true;
         if (registered === capabilities.patterns().join("\n")) return false;
       } catch (error) {
@@ -75,13 +86,15 @@ export function createRegistration({ client, settings, capabilities, closing }: 
   return {
     id: () => registrationId,
     refresh: bell.ring,
+    isDraining: () => draining,
     drain() {
       draining = true;
       bell.ring();
     },
-    async keep(onReachable) {
+    async keep(attempts, onReachable) {
       const giveUp = performance.now() + settings.startMs;
       const beatMs = heartbeatTtlMs * RENEW_AFTER;
+      const hasDrainedHere = (): boolean => draining && attempts.busyCount() === 0;
       for (let failures = 0; !closing.aborted; ) {
         if (draining && registered === undefined) return;
         const before = registrationId;
@@ -90,12 +103,15 @@ export function createRegistration({ client, settings, capabilities, closing }: 
           if (failures > 0) log("the server answers again");
           if (failures > 0 || registrationId !== before) onReachable();
           failures = 0;
-          await bell.rest(draining ? DRAIN_BEAT_MS : beatMs);
+          attempts.wake();
+          await bell.rest(hasDrainedHere() ? DRAIN_BEAT_MS : beatMs);
         } catch (error) {
           if (closing.aborted) return;
           if (!isFault(error) || (registered === undefined && performance.now() >= giveUp)) throw error;
           if (failures === 0) log(`${messageOf(error)}; trying again`);
-          await bell.rest(Math.min(backoffMs(failures++), beatMs));
+          const restMs = Math.min(backoffMs(failures++), beatMs);
+          if (failures >= DRAIN_FAILURES && hasDrainedHere()) return;
+          await bell.rest(restMs);
         }
       }
     },

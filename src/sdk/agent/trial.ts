@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { create, type JsonObject } from "@bufbuild/protobuf";
+import { durationMs } from "@bufbuild/protobuf/wkt";
 import { normaliseRequirements } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { type Task, TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
@@ -16,7 +17,7 @@ import { type AgentTask, messageOf, runHandler } from "./handler.js";
 type StandIn = (input: JsonObject) => object | Promise<object>;
 
 export interface TestOptions
-  extends Partial<Pick<AgentTask, "principal" | "attempt" | "labels" | "traceparent" | "signal">> {
+  extends Partial<Pick<AgentTask, "principal" | "attempt" | "maxAttempts" | "labels" | "traceparent" | "signal">> {
   /** Stand-ins for other agents, by pattern. One that throws fails its task, and work that matches none is unroutable. */
   readonly delegates?: Readonly<Record<string, StandIn>>;
 }
@@ -25,6 +26,7 @@ const TEST_KEYS: Keys<TestOptions> = {
   delegates: true,
   principal: true,
   attempt: true,
+  maxAttempts: true,
   labels: true,
   traceparent: true,
   signal: true,
@@ -40,6 +42,10 @@ export interface TestResult {
   readonly output?: JsonObject;
   /** Set if it failed. */
   readonly error?: string;
+  /** True if it threw a `FinalError`, so that the task would not be tried again. */
+  readonly final?: boolean;
+  /** The wait that its `RetryLaterError` asked for, as the server would be told. */
+  readonly retryAfterMs?: number;
   readonly delegations: readonly ChildRecord[];
   readonly handOffs: readonly ChildRecord[];
 }
@@ -88,7 +94,15 @@ export async function runTrial(
   options: TestOptions = {},
 ): Promise<TestResult> {
   checkOptions(options, TEST_KEYS);
-  const { delegates, principal = "test", attempt = 1, labels = {}, traceparent, signal } = options;
+  const {
+    delegates,
+    principal = "test",
+    attempt = 1,
+    maxAttempts = attempt,
+    labels = {},
+    traceparent,
+    signal,
+  } = options;
   const requirements = requirementsOf(wanted);
   const missing = requirements.filter((requirement) => capabilities.bestFor(requirement) === undefined);
   const handler = capabilities.handlerOf(capabilities.bestFor(requirements[0] ?? "") ?? "");
@@ -99,15 +113,21 @@ export async function runTrial(
   const over = new AbortController();
   const leaseId = randomUUID();
   const task: AgentTask = {
-    ...{ id: randomUUID(), leaseId, requirements, principal, attempt, labels, slot: 0, fencingToken: 1n },
+    ...{ id: randomUUID(), leaseId, requirements, principal, attempt, maxAttempts, labels, slot: 0, fencingToken: 1n },
     input: payloadOf(input, "input"),
     traceparent,
     signal: over.signal,
     ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over.signal),
   };
   const unwatch = onAbort(signal, () => over.abort(signal?.reason));
-  const result = await runHandler(handler, task, maxOutputBytes);
+  const { result, final, retryAfter } = await runHandler(handler, task, maxOutputBytes);
   unwatch();
   over.abort();
-  return { ...(result.case === "output" ? { output: result.value } : { error: result.value }), delegations, handOffs };
+  return {
+    ...(result.case === "output" ? { output: result.value } : { error: result.value }),
+    ...(final && { final }),
+    ...(retryAfter && { retryAfterMs: durationMs(retryAfter) }),
+    delegations,
+    handOffs,
+  };
 }

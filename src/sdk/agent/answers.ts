@@ -1,0 +1,57 @@
+import { Code } from "@connectrpc/connect";
+import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
+import { CaprouteError, isFault } from "../error.js";
+import { retrying } from "../retry.js";
+import { createBell } from "./bell.js";
+import { type Completion, failure, messageOf } from "./handler.js";
+import type { Session } from "./session.js";
+
+const FAULT_REST_MS = 1_000;
+const BAD_OUTPUT = [Code.InvalidArgument, Code.ResourceExhausted];
+
+/**
+ * Repeats a call until the server has answered or the attempt is over, and throws only a refusal. The call itself
+ * takes no signal: its own success ends the lease, and cutting it would cost the connection.
+ */
+async function deliver(call: () => Promise<unknown>, closing: AbortSignal, over: AbortSignal): Promise<void> {
+  while (!over.aborted) {
+    try {
+      await retrying(call, Infinity, closing, over);
+      return;
+    } catch (error) {
+      if (over.aborted) return;
+      if (!isFault(error)) throw error;
+      await createBell(over).rest(FAULT_REST_MS);
+    }
+  }
+}
+
+export async function complete(
+  session: Session,
+  assignment: Assignment,
+  completion: Completion,
+  over: AbortSignal,
+): Promise<void> {
+  const { client, settings, closing } = session;
+  const { taskId, leaseId } = assignment;
+  const { result } = completion;
+  if (result.case === "error") settings.log(`task ${taskId} failed: ${result.value}`);
+  try {
+    await deliver(() => client.tasks.completeTask({ leaseId, ...completion }), closing, over);
+  } catch (error) {
+    if (result.case === "output" && error instanceof CaprouteError && BAD_OUTPUT.includes(error.code))
+      return complete(session, assignment, failure(`the output was refused: ${error.message}`), over);
+    settings.log(`the result of task ${taskId} was refused: ${messageOf(error)}`);
+  }
+}
+
+export async function decline(
+  { client, settings, closing }: Session,
+  { taskId, leaseId }: Assignment,
+  over: AbortSignal,
+): Promise<void> {
+  settings.log(`task ${taskId} cannot start here; giving it back`);
+  await deliver(() => client.tasks.declineTask({ leaseId }), closing, over).catch((error: unknown) =>
+    settings.log(`task ${taskId} could not be given back: ${messageOf(error)}`),
+  );
+}
