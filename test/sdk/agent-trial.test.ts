@@ -1,5 +1,7 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createAgent, type Handler } from "../../src/sdk/agent.js";
+import { createAgent, FinalError, type Handler, RetryLaterError } from "../../src/sdk/agent.js";
+import { ROOT } from "../support/process.js";
 
 const agentWith = (handler: Handler) => createAgent({ group: "trial" }).capability("job:*", handler);
 
@@ -15,6 +17,25 @@ test("a trial runs the best handler and records its children", async () => {
   });
   expect((await agent.test("job:a")).error).toContain("tool:search ended as UNROUTABLE");
   await expect(agent.test(["job:a", "tool:x"])).rejects.toThrow("tool:x, which no capability");
+});
+
+test("a trial shows a final error and a wait, also from another copy of the package", async () => {
+  const other = await import(join(ROOT, "dist/src/sdk/work-errors.js"));
+  expect(other.FinalError).not.toBe(FinalError);
+  const resultOf = (error: Error) => agentWith(() => Promise.reject(error)).test("job:a");
+  const failed = { error: "no", delegations: [], handOffs: [] };
+  for (const copy of [{ FinalError, RetryLaterError }, other]) {
+    expect(await resultOf(new (class extends copy.FinalError {})("no"))).toEqual({ ...failed, final: true });
+    const later = new copy.RetryLaterError("no", { retryAfterMs: 1_500 });
+    expect(await resultOf(later)).toEqual({ ...failed, retryAfterMs: 1_500 });
+  }
+  expect(await resultOf(Object.assign(new Error("no"), { name: "FinalError", retryAfterMs: 5 }))).toEqual(failed);
+});
+
+test("a trial's attempt is the last unless it is given more", async () => {
+  const agent = agentWith(({ attempt, maxAttempts }) => ({ of: [attempt, maxAttempts] }));
+  expect((await agent.test("job:a", {}, { attempt: 2 })).output).toEqual({ of: [2, 2] });
+  expect((await agent.test("job:a", {}, { maxAttempts: 3 })).output).toEqual({ of: [1, 3] });
 });
 
 const circular: Record<string, unknown> = {};

@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type AgentOptions, type AgentTask, createAgent } from "../../src/sdk/agent.js";
+import { type AgentOptions, type AgentTask, createAgent, FinalError, RetryLaterError } from "../../src/sdk/agent.js";
 import { createClient, LeaseState, TaskState } from "../../src/sdk/client.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
@@ -79,7 +80,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
   });
 
   test("a plain lease gives the agent's endpoint, and neither holds up a drain nor ends with it", async () => {
-    const { client, agent, stored } = await setUp({ endpoint: "http://solo.example", drainTimeoutMs: 600_000 });
+    const { client, agent, stored } = await setUp({ endpoint: "http://solo.example" });
     await agent.capability("job:a", () => ({})).start();
     const { leaseId, agentEndpoint } = await client.lease("job:a");
     expect(agentEndpoint).toBe("http://solo.example");
@@ -103,6 +104,37 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     for (const [at, [, error]] of cases.entries())
       expect(await client.runTask(`job:${at}`)).toMatchObject({ state: FAILED, error: expect.stringContaining(error) });
     expect((await client.runTask("job:fine")).state).toBe(SUCCEEDED);
+  });
+
+  test("a final error ends a task at once, and a retry whose reply is lost makes one new task", async () => {
+    const { namespace, client, agent, endOf } = await setUp();
+    await agent.capability("job:a", () => Promise.reject(new FinalError("bad input"))).start();
+    const task = await client.runTask("job:a", {}, { maxAttempts: 3 });
+    expect(task).toMatchObject({ state: FAILED, error: "bad input", attempts: [{}] });
+    const proxy = await startProxy(port());
+    const caller = createClient({ url: proxy.url, protocol, namespace });
+    onTestFinished(caller.close);
+    const [retry] = await Promise.all([caller.tasks.retryTask({ taskId: task.taskId }), proxy.loseReplyWith("job:a")]);
+    expect(await endOf(retry.task)).toMatchObject({ state: FAILED, retryOfTaskId: task.taskId });
+    expect((await client.tasks.listTasks({})).tasks).toHaveLength(2);
+  });
+
+  test("a start time, a backoff and a handler's wait hold a task back, and a bad wait costs no result", async () => {
+    const { client, agent } = await setUp();
+    const waits = [Number.NaN, -1, "soon", undefined, 1e30, Infinity, 7_200_000.5];
+    agent.capability("job:a", ({ input }) => {
+      throw new RetryLaterError("429", { retryAfterMs: waits[input.at] });
+    });
+    await agent.start();
+    const HOUR = 3_600_000;
+    async function hoursOf({ taskId }: { taskId: string }) {
+      const { readyTime } = (await client.tasks.getTask({ taskId })).task;
+      return readyTime && Math.ceil((timestampMs(readyTime) - Date.now() - 5) / HOUR);
+    }
+    const terms = { maxAttempts: 2, initialBackoffMs: HOUR, maxBackoffMs: HOUR };
+    const tasks = await Promise.all(waits.map((_, at) => client.dispatch("job:a", { at }, terms)));
+    tasks.push(await client.dispatch("job:a", {}, { startTime: new Date(Date.now() + 5 * HOUR) }));
+    await expect.poll(() => Promise.all(tasks.map(hoursOf)), PATIENT).toEqual([1, 1, 1, 1, 24, 24, 2, 5]);
   });
 
   test.each([
@@ -157,7 +189,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     expect([(await first).state, second.state, work.tasks.length]).toEqual([SUCCEEDED, SUCCEEDED, 1]);
   });
 
-  test("a handler is not aborted merely because no server answers", async () => {
+  test("a last attempt is not aborted merely because no server answers", async () => {
     const proxy = await startProxy(port());
     const { client, agent } = await setUp({ url: proxy.url, drainTimeoutMs: 0 });
     const work = held();

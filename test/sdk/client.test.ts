@@ -9,10 +9,12 @@ import {
   type ClientOptions,
   Code,
   createClient,
+  FinalError,
   Flow,
   LeaseRequestSchema,
   LeaseState,
   Outcome,
+  Result,
 } from "../../src/sdk/client.js";
 import { startChild } from "../support/child.js";
 import { freshNamespace } from "../support/clients.js";
@@ -100,6 +102,10 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
       [() => client.renew("id", loose({ ttl: 5_000 })), '"ttlMs"'],
       [() => client.renew("id", loose(5_000)), "options is not an object"],
       [() => client.release("id", loose({ ttlMs: 5_000 })), "ttlMs is not an option; write one of signal, "],
+      [() => client.release("id", loose({ result: "FAILED" })), "give Result.SUCCEEDED or Result.FAILED"],
+      [() => client.dispatch("job:a", {}, loose({ startTime: 5 })), "startTime is 5; give a valid Date"],
+      [() => client.dispatch("job:a", {}, { startTime: new Date("soon") }), "give a valid Date"],
+      [() => client.dispatch("job:a", {}, { maxBackoffMs: -1 }), "maxBackoffMs is -1"],
       [() => client.routing.lease(typo), 'is not a field of LeaseRequest; did you mean "excludedAgents"?'],
       [() => client.routing.batchLease({ requests: [typo] }), "requests[0].excludeAgents is not a field"],
       [() => client.tasks.completeTask({ result: loose({ case: "eror", value: "" }) }), 'did you mean "error"?'],
@@ -178,6 +184,36 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     );
     await expect(aborted).rejects.toThrow("enough");
     expect(await states()).toEqual(["RELEASED", "RELEASED"]);
+  });
+
+  test("a release tells how the work went, and nothing of work that was cancelled or at fault itself", async () => {
+    const { client } = await setUp({}, 10);
+    const resultOf = async (leaseId: string) => (await client.routing.getLease({ leaseId })).lease?.result;
+    async function after(work: (caller: AbortController) => unknown) {
+      const caller = new AbortController();
+      let leaseId = "";
+      const held = client.withLease(
+        "job:a",
+        ({ lease }) => {
+          leaseId = lease.leaseId;
+          return work(caller);
+        },
+        { signal: caller.signal },
+      );
+      await Promise.allSettled([held]);
+      return resultOf(leaseId);
+    }
+    const { SUCCEEDED, FAILED, UNSPECIFIED } = Result;
+    expect(await after(() => 1)).toBe(SUCCEEDED);
+    expect(await after(() => Promise.reject(new Error("broke")))).toBe(FAILED);
+    expect(await after(() => Promise.reject(new FinalError("bad input")))).toBe(UNSPECIFIED);
+    expect(await after((caller) => caller.abort())).toBe(UNSPECIFIED);
+    expect(await after((caller) => Promise.reject(caller.abort()))).toBe(UNSPECIFIED);
+
+    const batch = [SUCCEEDED, FAILED, undefined];
+    const leases = await Promise.all(batch.map(() => client.lease("job:a")));
+    await Promise.all(leases.map(({ leaseId }, at) => client.release(leaseId, { result: batch[at] })));
+    expect(await Promise.all(leases.map(({ leaseId }) => resultOf(leaseId)))).toEqual([SUCCEEDED, FAILED, UNSPECIFIED]);
   });
 
   test.each(["revoked", "unreachable", "closed"])("a lost lease aborts the work and rejects: %s", async (how) => {

@@ -12,6 +12,10 @@ export interface Proxy {
   loseReplyWith(text: string): Promise<void>;
   /** The open connections stay open and carry nothing more. */
   silence(): void;
+  /** No connection carries anything, new ones included, until `cut`. */
+  partition(): void;
+  /** Cuts the open connections, and carries new ones. */
+  cut(): void;
   /** Cuts every connection and refuses new ones. */
   close(): void;
 }
@@ -19,6 +23,7 @@ export interface Proxy {
 export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy> {
   const sockets = new Set<Socket>();
   const silent = new Set<Socket>();
+  let partitioned = false;
   let losing: { text: string; done(): void } | undefined;
 
   function relay(near: Socket): void {
@@ -28,6 +33,7 @@ export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy>
       far.destroy();
     };
     for (const socket of [near, far]) sockets.add(socket.on("error", cut).on("close", cut));
+    if (partitioned) silent.add(near).add(far);
     near.on("data", (bytes) => silent.has(near) || far.write(bytes));
     far.on("data", (bytes) => {
       if (losing && bytes.includes(losing.text)) {
@@ -40,9 +46,16 @@ export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy>
 
   const server = tls ? createTlsServer(tls, relay) : createServer({ noDelay: true }, relay);
   await once(server.listen(0, "127.0.0.1"), "listening");
+  const cut = (): void => {
+    partitioned = false;
+    for (const socket of sockets) socket.destroy();
+  };
+  const silence = (): void => {
+    for (const socket of sockets) silent.add(socket);
+  };
   const close = (): void => {
     server.close();
-    for (const socket of sockets) socket.destroy();
+    cut();
   };
   onTestFinished(close);
   return {
@@ -52,9 +65,12 @@ export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy>
       new Promise((done) => {
         losing = { text, done };
       }),
-    silence() {
-      for (const socket of sockets) silent.add(socket);
+    silence,
+    partition() {
+      partitioned = true;
+      silence();
     },
+    cut,
     close,
   };
 }
