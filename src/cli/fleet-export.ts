@@ -43,7 +43,7 @@ function leftOut(what: string, names: readonly string[]): string[] {
 
 /** The fleet file that makes this state in `namespace`, and what it cannot hold. */
 export function fleetFileOf(state: FleetState, namespace: string): { file: object; warnings: string[] } {
-  const { allowAll, defaultAgent } = state.settings;
+  const { allowAll, defaultAgent, ejection } = state.settings;
   const agents = state.agents.filter(({ source }) => source !== AgentSource.CODE);
   // A switch on a name that the file does not make would fail the whole file in a new namespace.
   const made = new Set(agents.flatMap(({ name, group }) => [name, group]));
@@ -72,7 +72,7 @@ export function fleetFileOf(state: FleetState, namespace: string): { file: objec
   const registered = state.agents.filter(({ source }) => source === AgentSource.CODE).map(({ name }) => name);
   const switches = state.agentStates.map(({ agentName }) => agentName).filter((name) => !made.has(name));
   return {
-    file: { namespace, allow_all: allowAll, default_agent: defaultAgent, ...lists },
+    file: { namespace, allow_all: allowAll, default_agent: defaultAgent, ejection, ...lists },
     warnings: [
       ...leftOut("agents that register from code", registered),
       ...leftOut("switches that disable or drain only such agents", switches),

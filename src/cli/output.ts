@@ -32,6 +32,11 @@ export function printProgress(step: string): void {
   process.stderr.write(`${printable(step)}\n`);
 }
 
+/** Shows a line that the next one replaces, on a terminal alone. Empty text clears it, as other output needs. */
+export function printStatus(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${printable(text)}`);
+}
+
 export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${printable(warning)}\n`);
 }
@@ -62,6 +67,12 @@ export function printTable(rows: readonly (readonly string[])[]): void {
   }
   const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
   printAll(cells.map((row) => row.map(pad).join("  ")));
+}
+
+/** Indented rows under a heading. */
+export function printSection(heading: string, rows: readonly (readonly string[])[]): void {
+  printLines(heading);
+  printTable(rows.map((row) => ["", ...row]));
 }
 
 /** A table under its header, or a sentence if it has no rows. */

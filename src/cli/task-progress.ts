@@ -5,19 +5,19 @@ import { type Task, TaskService, TaskState, TaskStateSchema } from "../gen/capro
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT, messageOf } from "./failure.js";
-import { printProgress, printWarnings } from "./output.js";
+import { printProgress, printWarnings, timeText } from "./output.js";
 
 /** GetTask returns early only at the task's end, so the steps before it show this late at most. */
 const LOOK_EVERY_MS = 500;
 const OUTAGE_PATIENCE_MS = 60_000;
 const PASSING = [Code.Unavailable, Code.Aborted, Code.DeadlineExceeded, Code.ResourceExhausted];
 
-function isOpen({ state }: Task): boolean {
+export function isOpen({ state }: Pick<Task, "state">): boolean {
   return state === TaskState.QUEUED || state === TaskState.RUNNING;
 }
 
-export function stateText({ state }: Task): string {
-  return enumWord(TaskStateSchema, state);
+export function stateText({ state, readyTime }: Task): string {
+  return enumWord(TaskStateSchema, state) + (readyTime ? ` until ${timeText(readyTime)}` : "");
 }
 
 export function exitByState(task: Task): void {
@@ -27,6 +27,7 @@ export function exitByState(task: Task): void {
 
 /** Made from the attempts, so that one which came and went between two looks is still told. */
 function stepsOf(task: Task): string[] {
+  if (task.hidden) return [stateText(task)];
   const steps = task.attempts.flatMap(({ agent, error }, index) => {
     const attempt = `attempt ${index + 1} of ${task.maxAttempts}`;
     const isTheEnd = index === task.attempts.length - 1 && error === task.error;

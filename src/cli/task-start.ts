@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { type Command, Option } from "commander";
 import {
   type DispatchRequestSchema,
@@ -16,17 +17,24 @@ import { printError, printJson, printLines, printValue } from "./output.js";
 import { addRoutingOptions, addTermOptions, routingFields, type TermOptions, termFields } from "./routing.js";
 import { exitByState, followTask, taskIn } from "./task-progress.js";
 import { printTask } from "./task-view.js";
+import { parseComingTime } from "./time.js";
 
 type TaskFields = Omit<Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>, "$typeName">;
 
-export interface DispatchOptions extends TermOptions {
+interface ReportOptions {
+  readonly wait?: boolean;
+  readonly quiet?: boolean;
+}
+
+export interface DispatchOptions extends TermOptions, ReportOptions {
   readonly workflow?: string;
   readonly input?: string;
   readonly detach?: boolean;
   readonly timeout?: number;
   readonly maxAttempts?: number;
-  readonly wait?: boolean;
-  readonly quiet?: boolean;
+  readonly initialBackoff?: number;
+  readonly maxBackoff?: number;
+  readonly startTime?: Timestamp;
 }
 
 /** Makes a task through `send`, which adds what the work is, and reports it as the options ask. */
@@ -35,7 +43,7 @@ export async function startTask(
   options: DispatchOptions,
   send: (fields: TaskFields) => Promise<{ task?: Task }>,
 ): Promise<void> {
-  const { namespace, json } = connection;
+  const { namespace } = connection;
   if (options.detach && !options.parent) throw new Error("--detach hands work off from a lease; add --parent LEASE");
   const requestId = options.requestId ?? randomUUID();
   const request = {
@@ -47,14 +55,22 @@ export async function startTask(
     detach: options.detach,
     timeout: optionalDuration(options.timeout),
     maxAttempts: options.maxAttempts,
+    initialBackoff: optionalDuration(options.initialBackoff),
+    maxBackoff: optionalDuration(options.maxBackoff),
+    startTime: options.startTime,
     workflow: options.workflow,
   };
   const response = await send(request).catch((error: unknown) =>
     Promise.reject(withRetryAdvice(error, "task", requestId)),
   );
-  const task = options.wait ? await followTask(connection, taskIn(response)) : taskIn(response);
+  await reportTask(connection, taskIn(response), options);
+}
+
+/** Prints a task that was just made, or follows it to its end, and exits by its state. */
+export async function reportTask(connection: Connection, made: Task, options: ReportOptions): Promise<void> {
+  const task = options.wait ? await followTask(connection, made) : made;
   exitByState(task);
-  if (json) printJson(DispatchResponseSchema, create(DispatchResponseSchema, { task }));
+  if (connection.json) printJson(DispatchResponseSchema, create(DispatchResponseSchema, { task }));
   else if (options.quiet) {
     printLines(task.taskId);
     if (task.error) printError(task.error);
@@ -70,7 +86,10 @@ export function addDispatchOptions(command: Command): Command {
     .option("-i, --input <json>", "a JSON object, @FILE, or - for standard input (default: {})")
     .option("--wait", "show progress on standard error, then print the output")
     .option("--timeout <duration>", "how long one attempt may run (default: no limit)", parseDuration)
-    .option("--max-attempts <count>", "how often to try it if attempts are lost (default: 1)", parseCount)
+    .option("--max-attempts <count>", "how often to try it if attempts fail or are lost (default: 1)", parseCount)
+    .option("--initial-backoff <duration>", "the pause after the first error; it doubles (default: 1s)", parseDuration)
+    .option("--max-backoff <duration>", "the longest pause after an error (default: 5m)", parseDuration)
+    .option("--start-time <time>", "keep it queued until then: 10m (from now), or 2026-03-01T09:00Z", parseComingTime)
     .option("--max-wait <duration>", "how long it may be queued before each attempt (default: 1h)", parseDuration)
     .option("--workflow <name>", "start it under this workflow, whose locked agent it is pinned to", parseName)
     .option("--wait-for-agent", "queue it after any refusal");

@@ -1,4 +1,6 @@
-import { type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Command, InvalidArgumentError } from "commander";
+import { readDuration } from "./duration.js";
 
 const ZONED_TIME = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
 
@@ -10,4 +12,40 @@ export function readTime(text: string): Timestamp | undefined {
   return day && Number.isFinite(time) && new Date(day).toISOString().startsWith(day)
     ? timestampFromMs(time)
     : undefined;
+}
+
+/** A Timestamp cannot hold a later time. */
+const LATEST_MS = Date.UTC(9999, 11, 31);
+
+/** Parses a time, or a duration that is counted from now in the given direction. */
+function timeParser(direction: 1 | -1, durationForm: string): (text: string) => Timestamp {
+  return (text) => {
+    const ms = readDuration(text);
+    if (ms !== undefined) return timestampFromMs(Math.min(Math.max(0, Date.now() + direction * ms), LATEST_MS));
+    const time = readTime(text);
+    if (time) return time;
+    throw new InvalidArgumentError(`Write ${durationForm}, or a time with its zone, such as 2026-03-01T09:00Z.`);
+  };
+}
+
+const parsePastTime = timeParser(-1, "how long ago, such as 2h");
+export const parseComingTime = timeParser(1, "a delay, such as 10m");
+
+export interface PeriodOptions {
+  readonly since?: Timestamp;
+  readonly until?: Timestamp;
+}
+
+/** `only` begins each option's help, such as "only those created". */
+export function addPeriodOptions(command: Command, only: string): Command {
+  return command
+    .option("--since <time>", `${only} from this time on: 2h (ago), or 2026-03-01T09:00Z`, parsePastTime)
+    .option("--until <time>", `${only} before this time`, parsePastTime);
+}
+
+export function periodFields({ since, until }: PeriodOptions): { startTime?: Timestamp; endTime?: Timestamp } {
+  if (since && until && timestampMs(since) > timestampMs(until)) {
+    throw new Error("--since is later than --until, so nothing lies between them; swap the two");
+  }
+  return { startTime: since, endTime: until };
 }

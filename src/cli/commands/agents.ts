@@ -1,30 +1,21 @@
 import { Command } from "commander";
 import {
-  type Agent,
   AgentService,
   type AgentSource,
   AgentSourceSchema,
   DeleteAgentResponseSchema,
   GetAgentResponseSchema,
   ListAgentsResponseSchema,
+  ReadmitAgentResponseSchema,
   SetAgentStateResponseSchema,
   TransferAgentResponseSchema,
 } from "../../gen/caproute/v1/agent_pb.js";
+import { printAgent, printAgents } from "../agent-view.js";
 import { examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
 import { addListCommand } from "../list-command.js";
 import { readAgents } from "../lists.js";
-import {
-  abridged,
-  counted,
-  printFields,
-  printJson,
-  printLines,
-  printList,
-  printWarnings,
-  timeText,
-} from "../output.js";
+import { counted, printJson, printLines, printWarnings } from "../output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
 
 const SWITCHES = [
@@ -33,27 +24,6 @@ const SWITCHES = [
   { name: "drain", state: { draining: true }, description: "give it no new work for now; callers may wait for it" },
   { name: "undrain", state: { draining: false }, description: "undo drain" },
 ];
-
-function stateOf(agent: Agent): string {
-  const states = [agent.disabled && "disabled", agent.draining && "draining", !agent.online && "offline"];
-  return states.filter(Boolean).join(", ") || "online";
-}
-
-function slotsOf(agent: Agent): string {
-  return `${agent.activeLeases}/${agent.capacity ?? 1}`;
-}
-
-function printAgents(agents: readonly Agent[]): void {
-  const rows = agents.map((agent) => [
-    agent.name,
-    agent.group,
-    stateOf(agent),
-    slotsOf(agent),
-    enumWord(AgentSourceSchema, agent.source),
-    abridged(agent.capabilities),
-  ]);
-  printList(["AGENT", "GROUP", "STATE", "IN USE", "SOURCE", "CAPABILITIES"], rows, "No agents.");
-}
 
 async function list(options: { search?: string; group?: string }, command: Command): Promise<void> {
   const connection = connect(command);
@@ -66,22 +36,8 @@ async function get(agentName: string, _options: object, command: Command): Promi
   const { client, namespace, json } = connect(command);
   const response = await client(AgentService).getAgent({ namespace, agentName });
   const { agent } = response;
-  if (json || !agent) return printJson(GetAgentResponseSchema, response);
-  printFields({
-    Agent: agent.name,
-    Group: agent.group,
-    Description: agent.description,
-    Version: agent.version,
-    Endpoint: agent.endpoint,
-    Source: enumWord(AgentSourceSchema, agent.source),
-    State: stateOf(agent),
-    "Offline since": timeText(agent.offlineTime),
-    "In use": slotsOf(agent),
-    "Accepts tasks": agent.acceptsTasks ? "yes" : "no",
-    Credentials: agent.credentials,
-    Capabilities: agent.capabilities,
-    Down: agent.downCapabilities,
-  });
+  if (json || !agent) printJson(GetAgentResponseSchema, response);
+  else printAgent(agent);
 }
 
 function switchCommand({ name, state, description }: (typeof SWITCHES)[number]): Command {
@@ -110,6 +66,14 @@ async function remove(agentName: string, options: PlanOptions & { force?: boolea
   printLines(`Deleted ${agentName}${revoked}.`);
 }
 
+async function readmit(agentName: string, _options: object, command: Command): Promise<void> {
+  const { client, namespace, json } = connect(command);
+  const response = await client(AgentService).readmitAgent({ namespace, agentName });
+  if (json) printJson(ReadmitAgentResponseSchema, response);
+  else if (response.ejectionCount === 0) printLines(`${agentName} was not ejected; its failures are forgotten.`);
+  else printLines(`Ended ${counted(response.ejectionCount, "ejection")} of ${agentName}.`);
+}
+
 async function transfer(agentName: string, { to }: { to: AgentSource }, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
   const response = await client(AgentService).transferAgent({ namespace, agentName, source: to });
@@ -119,7 +83,7 @@ async function transfer(agentName: string, { to }: { to: AgentSource }, command:
 
 export function agentsCommand(): Command {
   const agents = new Command("agents")
-    .description("list, inspect, disable, drain and delete agents")
+    .description("list, inspect, disable, drain, readmit and delete agents")
     .addHelpText(
       "after",
       examples("agents", "agents --search github", "agents drain coder", "agents delete coder-2 --force"),
@@ -130,6 +94,11 @@ export function agentsCommand(): Command {
     .action(list);
   agents.command("get").description("show one agent with all its patterns").argument("<name>", "the agent").action(get);
   for (const entry of SWITCHES) agents.addCommand(switchCommand(entry));
+  agents
+    .command("readmit")
+    .description("end the ejections of an agent or group, and forget its failures")
+    .argument("<name>", "an agent or a group")
+    .action(readmit);
   addPlanOptions(agents.command("delete"))
     .description("remove an agent")
     .argument("<name>", "the agent")

@@ -1,5 +1,4 @@
-import { type Timestamp, timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import {
   AuditService,
   type Decision,
@@ -10,30 +9,19 @@ import {
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
 import { examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
-import { readDuration } from "../duration.js";
 import { enumWord, enumWords } from "../enums.js";
 import { printJson, printList, shortened, timeText } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
-import { readTime } from "../time.js";
+import { addPeriodOptions, type PeriodOptions, periodFields } from "../time.js";
 import { changeText, routeText } from "../work.js";
 
-interface DecisionsOptions {
+interface DecisionsOptions extends PeriodOptions {
   readonly kind?: DecisionKind;
   readonly outcome?: Outcome;
   readonly principal?: string;
   readonly agent?: string;
   readonly capability?: string;
-  readonly since?: Timestamp;
-  readonly until?: Timestamp;
   readonly limit: number;
-}
-
-function parsePastTime(text: string): Timestamp {
-  const ago = readDuration(text);
-  if (ago !== undefined) return timestampFromMs(Math.max(0, Date.now() - ago));
-  const time = readTime(text);
-  if (time) return time;
-  throw new InvalidArgumentError("Write how long ago, such as 2h, or a time with its zone, such as 2026-03-01T09:00Z.");
 }
 
 function rowOf({ createTime, actor, change, outcome, count, route, routingReason }: Decision): string[] {
@@ -45,7 +33,7 @@ function rowOf({ createTime, actor, change, outcome, count, route, routingReason
 
 async function listDecisions({ since, until, limit, ...filters }: DecisionsOptions, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const request = { namespace, ...filters, startTime: since, endTime: until };
+  const request = { namespace, ...filters, ...periodFields({ since, until }) };
   const response = await readPages(
     (paging) => client(AuditService).listDecisions({ ...request, ...paging }),
     (page) => page.decisions,
@@ -57,15 +45,14 @@ async function listDecisions({ since, until, limit, ...filters }: DecisionsOptio
 }
 
 export function decisionsCommand(): Command {
-  return new Command("decisions")
+  const command = new Command("decisions")
     .description("list grants, refusals and changes, newest first")
     .option("--kind <kind>", enumWords(DecisionKindSchema).join(", "), parseEnum(DecisionKindSchema))
     .option("--outcome <outcome>", enumWords(OutcomeSchema).join(", "), parseEnum(OutcomeSchema))
     .option("--principal <name>", "only work for this principal, and changes made by it", parseName)
     .option("--agent <name>", "only grants of, and changes to, this agent or group", parseName)
-    .option("--capability <requirement>", "only work with this requirement", parseName)
-    .option("--since <time>", "only from this time on: 2h (ago), or 2026-03-01T09:00Z", parsePastTime)
-    .option("--until <time>", "only before this time", parsePastTime)
+    .option("--capability <requirement>", "only work with this requirement", parseName);
+  return addPeriodOptions(command, "only")
     .addOption(limitOption(50))
     .addHelpText(
       "after",

@@ -22,6 +22,7 @@ export function dispatchCommand(): Command {
       examples(
         `dispatch action:triage --input '{"title": "Crash on save"}' --wait`,
         "dispatch job:reindex --input @job.json --timeout 10m --max-attempts 3 --quiet",
+        "dispatch report:daily-sales --start-time 2h --max-attempts 5 --initial-backoff 30s",
       ),
     )
     .action(dispatch);

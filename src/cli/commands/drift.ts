@@ -6,10 +6,11 @@ import {
   GetDriftResponseSchema,
   RoutabilitySchema,
 } from "../../gen/caproute/v1/audit_pb.js";
+import { ejectionRows } from "../agent-view.js";
 import { examples, parseCount } from "../arguments.js";
 import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
-import { printJson, printLines, printTable, printWarnings, shortened, timeText } from "../output.js";
+import { printJson, printLines, printSection, printWarnings, shortened, timeText } from "../output.js";
 import { readLists } from "../paging.js";
 import { changeText, workText } from "../work.js";
 
@@ -25,6 +26,7 @@ function brokenRows({ work, routability, routingReason, cause }: BrokenRoute): s
 function printDrift(drift: GetDriftResponse): void {
   const sections = Object.entries({
     "Work that has lost its route:": drift.brokenRoutes.flatMap(brokenRows),
+    "Agents that are ejected:": drift.ejections.flatMap(ejectionRows),
     "Workloads that at most one group can take:": drift.thinWorkloads.map(({ work, group }) => [
       workText(work),
       group || "nobody",
@@ -41,8 +43,8 @@ function printDrift(drift: GetDriftResponse): void {
   }).filter(([, rows]) => rows.length > 0);
   if (sections.length === 0) printLines("No drift.");
   for (const [at, [heading, rows]] of sections.entries()) {
-    printLines(...(at === 0 ? [] : [""]), heading);
-    printTable(rows.map((row) => ["", ...row]));
+    if (at > 0) printLines("");
+    printSection(heading, rows);
   }
 }
 
@@ -50,7 +52,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
   const { client, namespace, json } = connect(command);
   const drift = await readLists(
     (paging) => client(AuditService).getDrift({ namespace, ...paging }),
-    (page) => [page.brokenRoutes, page.thinWorkloads, page.downCapabilities, page.unusedPatterns],
+    (page) => [page.brokenRoutes, page.thinWorkloads, page.downCapabilities, page.unusedPatterns, page.ejections],
     limit,
   );
   if (drift.nextPageToken) printWarnings([`only the first ${limit} of each kind are listed; raise --limit for more`]);
@@ -63,7 +65,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
 export function driftCommand(): Command {
   return new Command("drift")
     .description(
-      "show work that has lost its route and why, thin workloads, capabilities that are down, and unused patterns",
+      "show work that has lost its route and why, ejections, thin workloads, capabilities that are down, and unused patterns",
     )
     .option("--limit <count>", "how many entries of each kind at most", parseCount, 50)
     .addHelpText("after", examples("drift", "drift --namespace staging --json"))

@@ -7,12 +7,14 @@ import {
   ReleaseResponseSchema,
   type RenewResponse,
   RenewResponseSchema,
+  type Result,
+  ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseDuration } from "../arguments.js";
+import { examples, parseDuration, parseEnum } from "../arguments.js";
 import { connect } from "../connection.js";
 import { durationText, optionalDuration } from "../duration.js";
-import { enumWord } from "../enums.js";
+import { enumWord, enumWords } from "../enums.js";
 import { EXIT } from "../failure.js";
 import { printError, printFields, printJson, printLines, timeText } from "../output.js";
 import {
@@ -95,10 +97,15 @@ export function releaseCommand(): Command {
   return new Command("release")
     .description("end a lease; repeating it is harmless")
     .argument("<lease-id>", "as printed by lease")
-    .addHelpText("after", examples('release "$LEASE"'))
-    .action(async (leaseId: string, _options: object, command: Command) => {
+    .option(
+      "--result <result>",
+      `how the work went: ${enumWords(ResultSchema).join(" or ")}; an agent that keeps failing is ejected`,
+      parseEnum(ResultSchema),
+    )
+    .addHelpText("after", examples('release "$LEASE"', 'release "$LEASE" --result failed'))
+    .action(async (leaseId: string, { result }: { result?: Result }, command: Command) => {
       const { client, namespace, json } = connect(command);
-      const response = await client(RoutingService).release({ namespace, leaseId });
+      const response = await client(RoutingService).release({ namespace, leaseId, result });
       if (json) printJson(ReleaseResponseSchema, response);
       else printFields({ State: enumWord(LeaseStateSchema, response.state), Agent: response.selectedAgent });
     });

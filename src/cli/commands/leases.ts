@@ -3,6 +3,7 @@ import {
   LeaseState,
   LeaseStateSchema,
   ListLeasesResponseSchema,
+  ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
 import { collectLabel, examples, parseEnum, parseName } from "../arguments.js";
@@ -33,7 +34,7 @@ async function listLeases(options: LeasesOptions, command: Command): Promise<voi
   if (json) return printJson(ListLeasesResponseSchema, response);
   const rows = response.leases.map((lease) => [
     lease.leaseId,
-    enumWord(LeaseStateSchema, lease.state),
+    enumWord(LeaseStateSchema, lease.state) + (lease.result ? `, ${enumWord(ResultSchema, lease.result)}` : ""),
     lease.selectedAgent,
     lease.route?.principal ?? "",
     timeText(lease.endTime ?? lease.expireTime),

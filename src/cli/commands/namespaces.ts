@@ -36,6 +36,7 @@ async function get(name: string | undefined, _options: object, command: Command)
   printFields({
     Namespace: namespace.name,
     "Allow all": namespace.allowAll ? "yes" : "no",
+    Ejection: namespace.ejection ? "on" : "off",
     "Default agent": namespace.defaultAgent,
     Agents: String(namespace.agentCount),
     "Active leases": String(namespace.activeLeases),

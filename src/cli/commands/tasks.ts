@@ -5,45 +5,28 @@ import {
   ListTasksResponseSchema,
   TaskService,
   TaskState,
-  TaskStateSchema,
 } from "../../gen/caproute/v1/task_pb.js";
-import { collectLabel, examples, parseEnum, parseName } from "../arguments.js";
+import { examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
-import { enumWords } from "../enums.js";
 import { addListCommand } from "../list-command.js";
-import { abridged, printJson, printLines, printList, timeText } from "../output.js";
+import { printJson, printLines } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { addTaskFilterOptions, type TaskFilterOptions, taskFilterFields } from "../task-filter.js";
 import { followTask, stateText, taskIn } from "../task-progress.js";
-import { printTask, printTaskTree } from "../task-view.js";
+import { printTask, printTaskRows, printTaskTree, taskRow } from "../task-view.js";
+import { retryCommand } from "./retry.js";
 
-interface ListOptions {
-  readonly state?: TaskState;
-  readonly agent?: string;
-  readonly principal?: string;
-  readonly capability?: string;
-  readonly label?: Record<string, string>;
-  readonly limit: number;
-}
-
-async function list({ label: labels, limit, ...filters }: ListOptions, command: Command): Promise<void> {
+async function list(options: TaskFilterOptions & { limit: number }, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
+  const request = { namespace, ...taskFilterFields(options) };
   const response = await readPages(
-    (paging) => client(TaskService).listTasks({ namespace, ...filters, labels, ...paging }),
+    (paging) => client(TaskService).listTasks({ ...request, ...paging }),
     (page) => page.tasks,
-    limit,
+    options.limit,
   );
-  warnIfCut(response, limit);
-  if (json) return printJson(ListTasksResponseSchema, response);
-  const rows = response.tasks.map((task) => [
-    task.taskId,
-    stateText(task),
-    task.selectedAgent,
-    `${task.attempts.length}/${task.maxAttempts}`,
-    task.route?.principal ?? "",
-    timeText(task.createTime),
-    abridged(task.route?.requiredCapabilities ?? []) + (task.workflow && ` in workflow ${task.workflow}`),
-  ]);
-  printList(["TASK", "STATE", "AGENT", "ATTEMPTS", "PRINCIPAL", "CREATED", "REQUIREMENTS"], rows, "No tasks.");
+  warnIfCut(response, options.limit);
+  if (json) printJson(ListTasksResponseSchema, response);
+  else printTaskRows(response.tasks.map(taskRow));
 }
 
 async function get(taskId: string, { wait }: { wait?: boolean }, command: Command): Promise<void> {
@@ -76,22 +59,16 @@ async function tree(taskId: string, _options: object, command: Command): Promise
 
 export function tasksCommand(): Command {
   const tasks = new Command("tasks")
-    .description("list, show and cancel tasks")
+    .description("list, show, cancel and retry tasks")
     .addHelpText("after", examples("tasks --state queued", 'tasks get "$TASK" --wait', 'tasks tree "$TASK"'));
-  addListCommand(tasks, "list tasks, newest first")
-    .option("--state <state>", enumWords(TaskStateSchema).join(", "), parseEnum(TaskStateSchema))
-    .option("--agent <name>", "only those last tried on this agent or group", parseName)
-    .option("--principal <name>", "only for this principal", parseName)
-    .option("--capability <requirement>", "only with this requirement", parseName)
-    .option("--label <key=value>", "only with this label (repeatable)", collectLabel)
-    .addOption(limitOption())
-    .action(list);
+  addTaskFilterOptions(addListCommand(tasks, "list tasks, newest first")).addOption(limitOption()).action(list);
   const about = (name: string, description: string): Command =>
     tasks.command(name).description(description).argument("<task-id>", "as printed by dispatch", parseName);
   about("get", "show a task with its attempts, input and output")
     .option("--wait", "first follow it to its end, and exit as dispatch does")
     .action(get);
   about("cancel", "end a task and all that was delegated from it").action(cancel);
+  tasks.addCommand(retryCommand());
   about("tree", "show the delegation tree that a task is in, with each hop's agent, state and reason").action(tree);
   return tasks;
 }

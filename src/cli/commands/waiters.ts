@@ -16,18 +16,23 @@ async function listWaiters({ limit }: { limit: number }, command: Command): Prom
   if (json) return printJson(ListWaitersResponseSchema, response);
   const rows = response.waiters.map((waiter) => [
     timeText(waiter.createTime),
+    timeText(waiter.readyTime) || "now",
     timeText(waiter.expireTime),
     String(waiter.priority),
     waiter.route?.principal ?? "",
     abridged(waiter.route?.requiredCapabilities ?? []),
     waiter.routingReason,
   ]);
-  printList(["SINCE", "UNTIL", "PRIORITY", "PRINCIPAL", "REQUIREMENTS", "REASON"], rows, "Nothing is waiting.");
+  printList(
+    ["SINCE", "READY", "UNTIL", "PRIORITY", "PRINCIPAL", "REQUIREMENTS", "REASON"],
+    rows,
+    "Nothing is waiting.",
+  );
 }
 
 export function waitersCommand(): Command {
   return new Command("waiters")
-    .description("list what waits for a slot, oldest first, and why")
+    .description("list what waits for a slot or for its time, oldest first, and why")
     .addOption(limitOption())
     .addHelpText("after", examples("waiters --namespace staging"))
     .action(listWaiters);

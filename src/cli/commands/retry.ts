@@ -1,0 +1,141 @@
+import { Command, Option } from "commander";
+import { type Task, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
+import { examples, parseCount, parseName } from "../arguments.js";
+import { type Connection, connect } from "../connection.js";
+import { EXIT } from "../failure.js";
+import { counted, printError, printLines, printStatus, printValue, printWarnings } from "../output.js";
+import { addTaskFilterOptions, type TaskFilter, type TaskFilterOptions, taskFilterFields } from "../task-filter.js";
+import { isOpen, stateText, taskIn } from "../task-progress.js";
+import { type Retries, retryTask, retryTasks } from "../task-retry.js";
+import { reportTask } from "../task-start.js";
+import { printTaskRows, taskRow } from "../task-view.js";
+
+interface RetryOptions extends TaskFilterOptions {
+  readonly dryRun?: boolean;
+  readonly wait?: boolean;
+  readonly quiet?: boolean;
+  readonly limit: number;
+}
+
+interface Selection {
+  /** Oldest first, so that the new tasks queue in the order of the old. Only a dry run keeps their rows. */
+  readonly tasks: { taskId: string; row?: string[] }[];
+  /** How many were passed over because they have a retry. */
+  skipped: number;
+  /** The limit left out some that match. */
+  truncated: boolean;
+}
+
+const ENDED_STATES = ["failed", "unroutable", "cancelled", "succeeded"];
+const PAGE_SIZE = 1_000;
+
+async function* matching({ client, namespace }: Connection, filter: TaskFilter): AsyncGenerator<Task> {
+  let pageToken = "";
+  do {
+    const page = await client(TaskService).listTasks({ namespace, ...filter, pageSize: PAGE_SIZE, pageToken });
+    yield* page.tasks;
+    pageToken = page.nextPageToken;
+  } while (pageToken !== "");
+}
+
+/** All are chosen before the first is retried, so a run never meets a task that it made. */
+async function select(found: AsyncIterable<Task> | Task[], { limit, dryRun }: RetryOptions): Promise<Selection> {
+  const selection: Selection = { tasks: [], skipped: 0, truncated: false };
+  try {
+    for await (const task of found) {
+      if (task.retriedByTaskId) selection.skipped++;
+      else if (selection.tasks.length === limit) selection.truncated = true;
+      else selection.tasks.push({ taskId: task.taskId, row: dryRun ? taskRow(task) : undefined });
+      if (selection.truncated) break;
+      const count = selection.tasks.length + selection.skipped;
+      if (count % PAGE_SIZE === 0) printStatus(`finding tasks: ${count}`);
+    }
+  } finally {
+    printStatus("");
+  }
+  if (selection.truncated) printWarnings([`only the newest ${limit} are taken; raise --limit for more`]);
+  selection.tasks.reverse();
+  return selection;
+}
+
+function skippedText({ skipped }: Selection): string {
+  return skipped > 0 ? `; skipped ${skipped} already retried` : "";
+}
+
+function printDryRun({ json }: Connection, selection: Selection): void {
+  const { tasks, skipped: skippedCount, truncated } = selection;
+  if (json) {
+    printValue({ taskIds: tasks.map(({ taskId }) => taskId), skippedCount, truncated });
+    return;
+  }
+  if (tasks.length > 0) printTaskRows(tasks.map(({ row = [] }) => row));
+  printLines(`Dry run, nothing was written: would retry ${counted(tasks.length, "task")}${skippedText(selection)}.`);
+}
+
+function printSummary({ json }: Connection, selection: Selection, { made, refused, stop }: Retries): void {
+  const unroutable = made.filter(({ state }) => state === TaskState.UNROUTABLE).length;
+  const leftCount = selection.tasks.length - made.length - refused.length;
+  if (json) {
+    const retried = made.map((retry) => ({ ...retry, state: TaskStateSchema.value[retry.state]?.name }));
+    printValue({ retried, refused, skippedCount: selection.skipped, leftCount, truncated: selection.truncated });
+  } else {
+    const parts = [
+      `Retried ${counted(made.length, "task")}`,
+      unroutable > 0 ? ` (${unroutable} unroutable)` : "",
+      skippedText(selection),
+      refused.length > 0 ? `; ${refused.length} could not be retried` : "",
+    ];
+    printLines(`${parts.join("")}.`);
+  }
+  if (leftCount > 0) printError(`${stop}; run the command again for the ${counted(leftCount, "task")} left`);
+  if (leftCount + refused.length > 0) process.exitCode = EXIT.error;
+  else if (unroutable > 0) process.exitCode = EXIT.refused;
+}
+
+async function retryOne(connection: Connection, taskId: string, options: RetryOptions): Promise<void> {
+  const { client, namespace } = connection;
+  const read = async (id: string): Promise<Task> =>
+    taskIn(await client(TaskService).getTask({ namespace, taskId: id }));
+  const task = await read(taskId);
+  if (isOpen(task)) throw new Error(`task ${taskId} is still ${stateText(task)}; wait for its end, or cancel it`);
+  if (options.dryRun) return printDryRun(connection, await select([task], options));
+  const earlier = task.retriedByTaskId;
+  if (earlier) printWarnings([`no task was made: ${taskId} already has the retry ${earlier}; retry that for another`]);
+  await reportTask(connection, await (earlier ? read(earlier) : retryTask(connection, taskId)), options);
+}
+
+async function retry(taskId: string | undefined, options: RetryOptions, command: Command): Promise<void> {
+  const connection = connect(command);
+  const filter = taskFilterFields(options);
+  if (taskId !== undefined) {
+    if (Object.values(filter).some(Boolean)) throw new Error("give a task's id or a filter, not both");
+    return retryOne(connection, taskId, options);
+  }
+  const { state } = options;
+  if (state === undefined || isOpen({ state })) {
+    throw new Error(`give a task's id, or --state with a state that tasks end in: ${ENDED_STATES.join(", ")}`);
+  }
+  if (options.wait || options.quiet)
+    throw new Error(`--${options.wait ? "wait" : "quiet"} is for one task; give its id`);
+  const selection = await select(matching(connection, filter), options);
+  if (options.dryRun) return printDryRun(connection, selection);
+  const taskIds = selection.tasks.map((task) => task.taskId);
+  printSummary(connection, selection, await retryTasks(connection, taskIds));
+}
+
+export function retryCommand(): Command {
+  const command = new Command("retry")
+    .summary("make a new task from an ended one, or from each that a filter finds")
+    .description(
+      "Makes a new task with an ended one's terms and input. A task that already has a retry gets no second one, " +
+        "so the command is safe to interrupt and run again. A filter needs --state.",
+    )
+    .argument("[task-id]", "the task, unless a filter is given", parseName);
+  return addTaskFilterOptions(command, ENDED_STATES)
+    .option("--limit <count>", "how many to retry at most", parseCount, 100_000)
+    .option("--dry-run", "list the tasks that it would try, and change nothing")
+    .addOption(new Option("--wait", "for one task: follow the new one, and exit as dispatch does").conflicts("dryRun"))
+    .addOption(new Option("-q, --quiet", "for one task: print only the new one's id").conflicts(["wait", "dryRun"]))
+    .addHelpText("after", examples('tasks retry "$TASK" --wait', "tasks retry --state failed --since 12h --dry-run"))
+    .action(retry);
+}
