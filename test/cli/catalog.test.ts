@@ -1,12 +1,10 @@
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import type { Exit } from "../support/child.js";
-import { freshNamespace, uniqueName } from "../support/clients.js";
-import { fleetOf } from "../support/fleet.js";
-import { runCli } from "../support/process.js";
-import { startTestServer } from "../support/server.js";
+import { uniqueName } from "../support/clients.js";
+import { failing, printing, served } from "./served.js";
 
 const AWKWARD = [
   ...["*", "yes", "1.10", "null", "~", "0x1f", "---", "- a", "a: b #c", " padded ", "'\"\\", "<<", "```", "!t", "&a"],
@@ -19,24 +17,14 @@ const AWKWARD = [
     `${"long ".repeat(40)}\n`,
   ],
 ];
-const printing = (code: number, text: string): object => ({ code, stdout: expect.stringContaining(text) });
-const failing = (text: string): object => ({ code: 1, stderr: expect.stringContaining(text) });
-
-async function setUp() {
-  const server = await startTestServer();
-  onTestFinished(() => server.close());
-  const fleet = fleetOf(await freshNamespace(server));
-  const env = { CAPROUTE_SERVER: server.url, CAPROUTE_NAMESPACE: fleet.namespace };
-  const run = (command: string, input = ""): Promise<Exit> => runCli(command.split(" "), { env, input });
-  return { fleet, run };
-}
 
 test.each(["export", "export --json"])("%s is read back to the same state", { timeout: 60_000 }, async (command) => {
-  const { fleet, run } = await setUp();
+  const { fleet, run } = await served();
   const random = fc.sample(fc.array(fc.constantFrom(...AWKWARD), { maxLength: 4 }), { seed: 6, numRuns: 150 });
   const texts = [...AWKWARD, ...random.map((parts) => parts.join(""))];
   await fleet.admin.applyFleet({
     defaultAgent: "no",
+    ejection: false,
     agents: [
       { name: "a-1", group: "no", version: "1.10", capabilities: ["*"], capacity: 3, acceptsTasks: true },
       { name: "a-2", group: "no", credentials: ["on"], endpoint: "http://a.example" },
@@ -68,6 +56,7 @@ test.each(["export", "export --json"])("%s is read back to the same state", { ti
     { code: 0 },
   ]);
   expect(await run(`${command} -n ${copy}`)).toMatchObject({ stdout: renamed.stdout, stderr: "" });
+  expect((await run(`namespaces get ${copy}`)).stdout).toMatch(/^Ejection +off$/m);
   expect((await fleet.admin.listAgentStates({ namespace: copy })).agentStates).toMatchObject([
     { agentName: "a-2", disabled: true, draining: false },
     { agentName: "no", disabled: false, draining: true },
@@ -75,7 +64,7 @@ test.each(["export", "export --json"])("%s is read back to the same state", { ti
 });
 
 test("workloads, executors and workflows are kept and used from the command line", { timeout: 60_000 }, async () => {
-  const { fleet, run } = await setUp();
+  const { fleet, run } = await served();
   const all = (...commands: string[]): Promise<Exit[]> => Promise.all(commands.map((command) => run(command)));
   for (const name of ["first", "second"]) await fleet.put(name, ["report:*"], { acceptsTasks: true, capacity: 2 });
   const file = `
@@ -115,7 +104,7 @@ workflows: [{name: audit, locked_agent: second}]`;
 });
 
 test("previews and drift cover workloads that have never run", { timeout: 60_000 }, async () => {
-  const { fleet, run } = await setUp();
+  const { fleet, run } = await served();
   await fleet.admin.applyFleet({
     allowAll: false,
     rules: [{ name: "cron", effect: Effect.ALLOW, principals: ["cron"], capabilities: ["*"], groups: ["*"] }],
@@ -154,7 +143,7 @@ test("previews and drift cover workloads that have never run", { timeout: 60_000
 });
 
 test("resolve, previews and drift follow their pages, and say what was not checked", { timeout: 60_000 }, async () => {
-  const { fleet, run } = await setUp();
+  const { fleet, run } = await served();
   const names = Array.from({ length: 1_001 }, (_, at) => `n${at}`);
   await fleet.admin.applyFleet({
     agents: [
