@@ -47,8 +47,12 @@ function withRequestIds<Request extends object>(request: Request): Request {
   return "requestId" in request && !request.requestId ? { ...request, requestId: randomUUID() } : request;
 }
 
+function isIdempotent(method: DescMethod): boolean {
+  return method.idempotency !== MethodOptions_IdempotencyLevel.IDEMPOTENCY_UNKNOWN;
+}
+
 function isRepeatable(method: DescMethod, request: object): boolean {
-  if (method.idempotency !== MethodOptions_IdempotencyLevel.IDEMPOTENCY_UNKNOWN) return true;
+  if (isIdempotent(method)) return true;
   return REPEATABLE.has(method) || ("requestId" in request && waitOf(method, request) === 0);
 }
 
@@ -86,7 +90,9 @@ export function serviceClients(replicas: Transport, settings: Settings, closing:
 
   const transport: Transport = {
     unary(method, signal, timeoutMs, headers, input) {
-      const request = withRequestIds(inNamespace(method.input, input));
+      const given = inNamespace(method.input, input);
+      // In a read, a request id is a filter.
+      const request = isIdempotent(method) ? given : withRequestIds(given);
       // A call's own timeout covers all its attempts, as it does in any Connect client.
       const deadline = performance.now() + (timeoutMs ?? 0);
       const allowedMs = (): number =>
