@@ -28,6 +28,49 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Work waits for {{ $labels.group }} in {{ $labels.namespace }}, and no instance of it takes work."
+      - alert: CaprouteEjectedForLong
+        expr: max by (namespace, group) (caproute_group_ejections) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.group }} in {{ $labels.namespace }} has had an ejection for 15 minutes. caproute agents shows the evidence."
+      - alert: CaprouteEjectedOften
+        expr: sum by (namespace, group) (increase(caproute_ejections_total[1h])) > 5
+        labels: { severity: warning }
+        annotations:
+          summary: "Instances of {{ $labels.group }} in {{ $labels.namespace }} are ejected again and again."
+      - alert: CaprouteTasksFailing
+        # Over a fifth of those with a result, and at least five, so that one failure of a quiet group is no alarm.
+        expr: >-
+          sum by (namespace, group) (increase(caproute_tasks_ended_total{state="failed"}[15m])) >= 5
+          and sum by (namespace, group) (increase(caproute_tasks_ended_total{state="failed"}[15m]))
+          > 0.25 * sum by (namespace, group) (increase(caproute_tasks_ended_total{state="succeeded"}[15m]))
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: "Over a fifth of the tasks of {{ $labels.group }} in {{ $labels.namespace }} fail. Once that is mended, see caproute tasks retry."
+      - alert: CaprouteTasksUnroutable
+        expr: sum by (namespace) (increase(caproute_tasks_ended_total{state="unroutable"}[15m])) >= 5
+        labels: { severity: warning }
+        annotations:
+          summary: "Tasks in {{ $labels.namespace }} end without an agent. caproute tasks --state unroutable lists them."
+      - alert: CaprouteDeadlock
+        expr: sum by (namespace, group) (increase(caproute_deadlocks_total[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "A delegation of {{ $labels.group }} in {{ $labels.namespace }} was refused to end a deadlock. Its reason names the cycle."
+      - alert: CaprouteStreamClosed
+        expr: max by (namespace, group) (caproute_group_agents_stream_closed) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "An instance of {{ $labels.group }} in {{ $labels.namespace }} is online with no assignment stream, and gets no tasks."
+      - alert: CaprouteHandlersStuck
+        expr: max by (namespace, group) (caproute_group_agents_stuck) > 0
+        for: 10m
+        labels: { severity: warning }
+        annotations:
+          summary: "A handler of {{ $labels.group }} in {{ $labels.namespace }} runs on after its lease has ended, and takes a slot."
       - alert: CaprouteLongTransaction
         expr: max(caproute_database_oldest_transaction_seconds) > 60
         for: 2m

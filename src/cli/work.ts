@@ -1,4 +1,4 @@
-import { ChangeActionSchema, type FleetChange } from "../gen/caproute/v1/admin_pb.js";
+import { ChangeAction, ChangeActionSchema, type FleetChange } from "../gen/caproute/v1/admin_pb.js";
 import type { Work } from "../gen/caproute/v1/audit_pb.js";
 import type { Route } from "../gen/caproute/v1/routing_pb.js";
 import { enumWord } from "./enums.js";
@@ -24,5 +24,6 @@ export function workText(work: Work | undefined): string {
 }
 
 export function changeText({ action, kind, name }: FleetChange): string {
+  if (kind === "ejection") return `${action === ChangeAction.CREATED ? "ejected" : "readmitted"} ${name}`;
   return `${enumWord(ChangeActionSchema, action)} ${kind} ${name}`;
 }

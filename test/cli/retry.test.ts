@@ -81,7 +81,7 @@ test("a task gets one retry, however often that is asked for", async () => {
 
 test("a task that cannot be retried is named, and stops no other", async () => {
   const { fleet, run } = await served();
-  await fleet.put("a", ["job:*"], { acceptsTasks: true, capacity: 4 });
+  for (const name of ["a", "b", "c"]) await fleet.put(name, [`job:${name}`], { acceptsTasks: true });
   const parent = await dispatch(fleet, "job:a");
   const child = await dispatch(fleet, "job:b", { parentLeaseId: parent.leaseId });
   const last = await dispatch(fleet, "job:c");

@@ -25,7 +25,7 @@ let waiting: Promise<unknown>;
 beforeAll(async () => {
   server = await startTestServer({ limits: { waitersPerNamespace: 1 } });
   const fleet = fleetOf(connect(server));
-  await fleet.put("reviewer", ["job:*"]);
+  await fleet.put("reviewer", ["job:*"], { acceptsTasks: true });
   await fleet.grant("job:a", { ttl: { seconds: 300n } });
   const request = { requiredCapabilities: ["job:a"], maxWait: { seconds: 60n } };
   waiting = failureOf(fleet.routing.lease(request, { signal: leave.signal }));

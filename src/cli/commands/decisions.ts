@@ -26,7 +26,12 @@ interface DecisionsOptions extends PeriodOptions {
 
 function rowOf({ createTime, actor, change, outcome, count, route, routingReason }: Decision): string[] {
   const time = timeText(createTime);
-  if (change) return [time, "change", actor, changeText(change), shortened(change.details.join("; "))];
+  if (change) {
+    // An ejection's evidence comes last, and is what a reader looks for.
+    const details =
+      change.kind === "ejection" ? change.details.map(shortened).join("; ") : shortened(change.details.join("; "));
+    return [time, "change", actor, changeText(change), details];
+  }
   const times = count > 1 ? ` x${count}` : "";
   return [time, enumWord(OutcomeSchema, outcome) + times, actor, routeText(route), routingReason];
 }

@@ -1,97 +1,120 @@
 import { Counter, Gauge, type Registry } from "prom-client";
-import { compareText } from "../../core/words.js";
+import { isEjected } from "../../core/fleet/scorecards.js";
+import type { Observer } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { type GroupCensus, type NamespaceCensus, takeCensus } from "./census.js";
+import { described } from "./described.js";
+import { LabelLimit, type Labels, OTHER } from "./label-limit.js";
+import { taskEventsOf } from "./task-events.js";
+import { taskSeries } from "./task-series.js";
 
-/** No namespace can have this name. */
-const OTHER = "_other";
-const OTHER_GROUP = { namespace: OTHER, group: OTHER };
-/** A refusal keeps its group among those with demand for this long, so that its series outlasts a few scrapes. */
-const RECENT_MS = 300_000;
-/** Bounds the memory of a replica that nobody scrapes. */
-const MOST_TALLIES = 50_000;
+const GROUP_GAUGES = {
+  slots: ["group_slots", "Slots of instances that take new work."],
+  inUse: ["group_slots_in_use", "Live leases."],
+  queued: ["group_queued_demand", "Waiters that the group would take."],
+  ejections: ["group_ejections", "Ejections in force."],
+  streamClosed: ["group_agents_stream_closed", "Online instances whose assignment stream has closed."],
+  stuck: ["group_agents_stuck", "Online instances with handlers that outlive their leases."],
+} as const;
 
-type GroupLabels = { namespace: string; group: string };
-
-export interface FleetSeries {
-  refused(namespace: string, group: string): void;
-  gather(): Promise<void>;
-}
-
-const keyOf = (namespace: string, group: string): string => `${namespace}/${group}`;
-
-/** The series of queues and groups. Those past the limits on labels are added up under `_other`. */
-export function fleetSeries({ turns, limits }: Pick<Context, "turns" | "limits">, registry: Registry): FleetSeries {
-  const described = (name: string, help: string, ...labelNames: string[]) => ({
-    name: `caproute_${name}`,
-    help,
-    labelNames: ["namespace", ...labelNames],
-    registers: [registry],
+/** The series of queues and groups. Those past the limits on labels are added up under `_other`. Returns what refreshes them. */
+export function fleetSeries(
+  { turns, limits }: Pick<Context, "turns" | "limits">,
+  registry: Registry,
+): () => Promise<void> {
+  const ofGroup = (name: string, help: string) => described(registry, name, help, "group");
+  const depth = new Gauge(described(registry, "queue_depth", "Waiters for a slot."));
+  const delayed = new Gauge(described(registry, "queue_delayed", "Tasks that wait for a start time or a backoff."));
+  const oldest = new Gauge(described(registry, "queue_oldest_seconds", "Longest present wait for a slot."));
+  const gauges = Object.entries(GROUP_GAUGES).map(
+    ([field, [name, help]]) => [field as keyof typeof GROUP_GAUGES, new Gauge(ofGroup(name, help))] as const,
+  );
+  const refused = new Counter(ofGroup("group_refused_demand_total", "Refusals that it could have spared."));
+  const ejected = new Counter(ofGroup("ejections_total", "Ejections that began."));
+  const deadlocks = new Counter(ofGroup("deadlocks_total", "Its delegations that were refused to end a deadlock."));
+  const counters = [refused, ejected, deadlocks];
+  const tasks = taskSeries(registry);
+  const namespaces = new LabelLimit(limits.metricNamespaces, { namespace: OTHER }, tasks.remove);
+  const groups = new LabelLimit(limits.metricGroups, { namespace: OTHER, group: OTHER }, (labels) => {
+    for (const counter of counters) counter.remove(labels);
+    tasks.remove(labels);
   });
-  const depth = new Gauge(described("queue_depth", "Waiters in the queue."));
-  const oldest = new Gauge(described("queue_oldest_seconds", "Age of the oldest waiter."));
-  const slots = new Gauge(described("group_slots", "Slots of instances that take new work.", "group"));
-  const inUse = new Gauge(described("group_slots_in_use", "Live leases.", "group"));
-  const queued = new Gauge(described("group_queued_demand", "Waiters that the group would take.", "group"));
-  const refused = new Counter(described("group_refused_demand_total", "Refusals that it could have spared.", "group"));
-  const tallies = new Map<string, { uncounted: number; lastTime: number }>();
-  let shown = new Map<string, GroupLabels>();
+  // Plain numbers until a scrape: one batch can bring a thousand refusals.
+  const uncounted = new Map<Labels, number>();
 
-  function showQueues(namespaces: NamespaceCensus[]): void {
-    namespaces.sort((a, b) => b.depth - a.depth || compareText(a.namespace, b.namespace));
-    let oldestOther = 0;
-    for (const [rank, census] of namespaces.entries()) {
-      const named = rank < limits.metricNamespaces;
-      const labels = { namespace: named ? census.namespace : OTHER };
-      if (!named) oldestOther = Math.max(oldestOther, census.oldestSeconds);
+  const observe: Observer = ({ namespace, draft, afterCommit }, { changes, refusals }) => {
+    const events = taskEventsOf(draft, changes);
+    afterCommit(() => {
+      for (const event of events)
+        tasks.count(
+          event.group === null ? namespaces.forCount(namespace) : groups.forCount(namespace, event.group),
+          event,
+        );
+      for (const { table, before, row } of changes)
+        if (table === "scorecard" && isEjected(row) && !isEjected(before))
+          ejected.inc(groups.forCount(namespace, row.group));
+      for (const { refusal, route } of refusals) {
+        const parent = refusal.deadlock && route.chain?.at(-1);
+        if (parent) deadlocks.inc(groups.forCount(namespace, parent.group));
+        if (refusal.awaitedGroup === undefined) continue;
+        const labels = groups.forCount(namespace, refusal.awaitedGroup);
+        uncounted.set(labels, (uncounted.get(labels) ?? 0) + 1);
+      }
+    });
+  };
+  turns.observe(observe);
+
+  function showQueues(found: NamespaceCensus[]): void {
+    // Oldest last, so that it is the one that `_other` keeps.
+    for (const census of found.sort((a, b) => a.oldestSeconds - b.oldestSeconds)) {
+      const labels = namespaces.shown(census.labels);
       depth.inc(labels, census.depth);
-      oldest.set(labels, named ? census.oldestSeconds : oldestOther);
+      delayed.inc(labels, census.delayed);
+      oldest.set(labels, census.oldestSeconds);
+      tasks.open(labels);
     }
   }
 
-  function showGroups(groups: readonly GroupCensus[]): void {
-    const ranked = groups
-      .map((census) => {
-        const key = keyOf(census.namespace, census.group);
-        return { census, key, demand: census.queued + Number(tallies.has(key)) };
-      })
-      .sort((a, b) => b.demand - a.demand || b.census.slots - a.census.slots || compareText(a.key, b.key));
-    const before = shown;
-    shown = new Map();
-    const rest = { ...OTHER_GROUP, slots: 0, inUse: 0, queued: 0 };
-    for (const { census, key } of ranked.slice(0, limits.metricGroups)) shown.set(key, show(census));
-    for (const { census } of ranked.slice(limits.metricGroups))
-      for (const field of ["slots", "inUse", "queued"] as const) rest[field] += census[field];
-    if (ranked.length > limits.metricGroups) show(rest);
-    for (const [key, labels] of before) if (!shown.has(key)) refused.remove(labels);
+  function showGroups(found: readonly GroupCensus[]): void {
+    const totals = new Map<Labels, GroupCensus[]>();
+    for (const census of found) {
+      const labels = groups.shown(census.labels);
+      const members = totals.get(labels) ?? [];
+      members.push(census);
+      totals.set(labels, members);
+    }
+    for (const [labels, members] of totals) {
+      for (const [field, gauge] of gauges)
+        gauge.set(
+          labels,
+          members.reduce((sum, census) => sum + census[field], 0),
+        );
+      for (const counter of counters) counter.inc(labels, 0);
+      if (members.some(({ acceptsTasks }) => acceptsTasks)) tasks.open(labels);
+    }
   }
 
-  function show(census: GroupCensus): GroupLabels {
-    const labels = { namespace: census.namespace, group: census.group };
-    slots.set(labels, census.slots);
-    inUse.set(labels, census.inUse);
-    queued.set(labels, census.queued);
-    refused.inc(labels, 0);
-    return labels;
-  }
-
-  return {
-    refused(namespace, group) {
-      const key = keyOf(namespace, group);
-      const tally = tallies.get(key);
-      if (!tally && tallies.size >= MOST_TALLIES) refused.inc(OTHER_GROUP);
-      else tallies.set(key, { uncounted: (tally?.uncounted ?? 0) + 1, lastTime: performance.now() });
-    },
-    async gather() {
-      const namespaces = await takeCensus(turns);
-      for (const gauge of [depth, oldest, slots, inUse, queued]) gauge.reset();
-      showQueues(namespaces);
-      showGroups(namespaces.flatMap(({ groups }) => [...groups.values()]));
-      for (const [key, tally] of tallies) {
-        if (tally.uncounted > 0) refused.inc(shown.get(key) ?? OTHER_GROUP, tally.uncounted);
-        tally.uncounted = 0;
-        if (performance.now() - tally.lastTime > RECENT_MS) tallies.delete(key);
-      }
-    },
+  return async () => {
+    const queues = await takeCensus(turns);
+    for (const [labels, count] of uncounted) refused.inc(labels, count);
+    uncounted.clear();
+    const known = new Set(queues.map(({ labels }) => labels.namespace));
+    const isKnown = (namespace: string): boolean => known.has(namespace);
+    const found = queues.flatMap((census) => [...census.groups.values()]);
+    namespaces.choose(
+      queues.map(({ labels, depth, delayed }) => ({ labels, urgency: depth, size: delayed })),
+      isKnown,
+    );
+    groups.choose(
+      found.map(({ labels, slots, queued, ejections, streamClosed, stuck }) => ({
+        labels,
+        urgency: queued + ejections + streamClosed + stuck,
+        size: slots,
+      })),
+      isKnown,
+    );
+    for (const gauge of [depth, delayed, oldest, ...gauges.map(([, gauge]) => gauge)]) gauge.reset();
+    showQueues(queues);
+    showGroups(found);
   };
 }

@@ -44,7 +44,7 @@ export function createMetrics(sources: MetricSources): Monitor {
     bytes: new Gauge(named("bytes_in_flight", "Request bytes that count against --bytes-in-flight.")),
     ready: new Gauge(named("ready", "1 while /readyz succeeds.")),
   };
-  const fleet = fleetSeries(sources, registry);
+  const readFleet = fleetSeries(sources, registry);
   const readOldestTransaction = oldestTransactionSeries(sources, registry);
   // Plain numbers until a scrape: a labelled increment hashes its labels each time.
   const uncounted = { GRANTED: 0, BUSY: 0, UNROUTABLE: 0 };
@@ -53,10 +53,7 @@ export function createMetrics(sources: MetricSources): Monitor {
   sources.turns.observe((turn, { changes, refusals }) =>
     turn.afterCommit(() => {
       for (const { table, before } of changes) if (table === "lease" && !before) uncounted.GRANTED++;
-      for (const { refusal } of refusals) {
-        uncounted[refusal.outcome]++;
-        if (refusal.awaitedGroup !== undefined) fleet.refused(turn.namespace, refusal.awaitedGroup);
-      }
+      for (const { refusal } of refusals) uncounted[refusal.outcome]++;
     }),
   );
   sources.turns.events.on("turned", (_, commands, seconds, kind) => {
@@ -73,7 +70,7 @@ export function createMetrics(sources: MetricSources): Monitor {
     },
     async scrape(load) {
       // Scrapes that overlap share the work.
-      gathering ??= Promise.all([fleet.gather(), readOldestTransaction()]).finally(() => {
+      gathering ??= Promise.all([readFleet(), readOldestTransaction()]).finally(() => {
         gathering = undefined;
       });
       await gathering;

@@ -1,0 +1,75 @@
+import { compareText } from "../../core/words.js";
+
+/** No namespace can have this name. */
+export const OTHER = "_other";
+/** A count keeps its labels ahead of idle ones for this long, so that their series outlast a few scrapes. */
+const RECENT_MS = 300_000;
+/** Bounds the memory of a replica that nobody scrapes. */
+const MOST_RECENT = 50_000;
+
+export type Labels = { readonly namespace: string; readonly group?: string };
+
+/** A namespace or a group, as a scrape finds it. */
+export interface Candidate {
+  readonly labels: Labels;
+  /** Higher goes first; then what was counted lately; then by `size`. */
+  readonly urgency: number;
+  readonly size: number;
+}
+
+const keyOf = (namespace: string, group = ""): string => `${namespace}/${group}`;
+
+/** Decides which namespaces, or which groups, have series of their own. The rest share the labels `other`. */
+export class LabelLimit {
+  #named = new Map<string, Labels>();
+  #leaving: Labels[] = [];
+  readonly #lastCounted = new Map<string, number>();
+
+  constructor(
+    private readonly most: number,
+    private readonly other: Labels,
+    /** Removes the counters of labels that have lost their place. */
+    private readonly remove: (labels: Labels) => void,
+  ) {}
+
+  /** The labels to count under now. The same object is returned for as long as they have their place. */
+  forCount(namespace: string, group?: string): Labels {
+    const key = keyOf(namespace, group);
+    if (this.#lastCounted.size < MOST_RECENT || this.#lastCounted.has(key))
+      this.#lastCounted.set(key, performance.now());
+    const named = this.#named.get(key);
+    if (named || this.#named.size >= this.most) return named ?? this.other;
+    const labels = group === undefined ? { namespace } : { namespace, group };
+    this.#named.set(key, labels);
+    return labels;
+  }
+
+  /** The labels that a candidate of the last `choose` is shown under. */
+  shown({ namespace, group }: Labels): Labels {
+    return this.#named.get(keyOf(namespace, group)) ?? this.other;
+  }
+
+  /** Gives out the places anew. `isKnown` says whether the scrape could read a namespace, and so would have found it. */
+  choose(candidates: readonly Candidate[], isKnown: (namespace: string) => boolean): void {
+    const recent = this.#lastCounted;
+    for (const [key, time] of recent) if (performance.now() - time > RECENT_MS) recent.delete(key);
+    const before = this.#named;
+    const all = new Map(candidates.map((each) => [keyOf(each.labels.namespace, each.labels.group), each]));
+    for (const [key, labels] of before)
+      if (!all.has(key) && (recent.has(key) || !isKnown(labels.namespace)))
+        all.set(key, { labels, urgency: 0, size: 0 });
+    const ranked = [...all].sort(
+      ([keyA, a], [keyB, b]) =>
+        b.urgency - a.urgency ||
+        Number(recent.has(keyB)) - Number(recent.has(keyA)) ||
+        b.size - a.size ||
+        compareText(keyA, keyB),
+    );
+    this.#named = new Map(ranked.slice(0, this.most).map(([key, { labels }]) => [key, before.get(key) ?? labels]));
+    // Counters stay for one scrape after they lose their place, or their last counts would never be read.
+    const isOut = (labels: Labels): boolean => this.shown(labels) === this.other;
+    for (const labels of this.#leaving)
+      if (isOut(labels) && !before.has(keyOf(labels.namespace, labels.group))) this.remove(labels);
+    this.#leaving = [...before.values()].filter(isOut);
+  }
+}
