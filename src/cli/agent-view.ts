@@ -1,6 +1,15 @@
 import { type Agent, AgentSourceSchema, type Ejection } from "../gen/caproute/v1/agent_pb.js";
 import { enumWord } from "./enums.js";
-import { abridged, counted, printFields, printLines, printList, printSection, timeText } from "./output.js";
+import {
+  abridged,
+  counted,
+  earliestTimeText,
+  printFields,
+  printLines,
+  printList,
+  printSection,
+  timeText,
+} from "./output.js";
 
 function stateOf(agent: Agent): string {
   const states = [
@@ -21,7 +30,7 @@ function slotsOf(agent: Agent): string {
 
 function ejectionText({ capabilities, caller, startTime, trialTime }: Ejection): string {
   const work = capabilities.join(", ") + (caller && ` for ${caller}`);
-  return `from ${work} since ${timeText(startTime)}, next trial at ${timeText(trialTime)}`;
+  return `from ${work} since ${timeText(startTime)}, next trial at ${earliestTimeText(trialTime)}`;
 }
 
 export function ejectionRows(ejection: Ejection): string[][] {

@@ -1,5 +1,5 @@
 import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
-import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampDate, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 
 /** What a terminal would obey instead of showing: controls, line separators and changes of direction. */
 const OBEYED = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
@@ -95,6 +95,11 @@ export function printFields(fields: Readonly<Record<string, string | readonly st
 
 export function timeText(time: Timestamp | undefined): string {
   return time ? timestampDate(time).toISOString().replace(/\.\d+/, "") : "";
+}
+
+/** For a time before which something cannot happen. It is rounded up, as in the server's reasons. */
+export function earliestTimeText(time: Timestamp | undefined): string {
+  return timeText(time && timestampFromMs(Math.ceil(timestampMs(time) / 1_000) * 1_000));
 }
 
 export function counted(count: number, noun: string): string {

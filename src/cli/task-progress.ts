@@ -5,7 +5,7 @@ import { type Task, TaskService, TaskState, TaskStateSchema } from "../gen/capro
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT, messageOf } from "./failure.js";
-import { printProgress, printWarnings, timeText } from "./output.js";
+import { earliestTimeText, printProgress, printWarnings } from "./output.js";
 
 /** GetTask returns early only at the task's end, so the steps before it show this late at most. */
 const LOOK_EVERY_MS = 500;
@@ -17,7 +17,7 @@ export function isOpen({ state }: Pick<Task, "state">): boolean {
 }
 
 export function stateText({ state, readyTime }: Task): string {
-  return enumWord(TaskStateSchema, state) + (readyTime ? ` until ${timeText(readyTime)}` : "");
+  return enumWord(TaskStateSchema, state) + (readyTime ? ` until ${earliestTimeText(readyTime)}` : "");
 }
 
 export function exitByState(task: Task): void {
@@ -34,7 +34,8 @@ function stepsOf(task: Task): string[] {
     return [`running on ${agent} (${attempt})`, ...(error && !isTheEnd ? [`${attempt} ended: ${error}`] : [])];
   });
   if (task.state === TaskState.RUNNING) return steps;
-  const reason = task.state === TaskState.QUEUED ? task.routingReason : task.error;
+  // The reason for a delay only repeats the time.
+  const reason = task.state !== TaskState.QUEUED ? task.error : task.readyTime ? "" : task.routingReason;
   return [...steps, [stateText(task), reason].filter(Boolean).join(": ")];
 }
 

@@ -14,7 +14,7 @@ export function taskRow(task: Task): string[] {
     task.taskId,
     stateText(task) + (task.retriedByTaskId && ", retried"),
     task.hidden ? "(hidden)" : task.selectedAgent,
-    `${task.attempts.length}/${task.maxAttempts}`,
+    task.hidden ? "" : `${task.attempts.length}/${task.maxAttempts}`,
     task.route?.principal ?? "",
     timeText(task.createTime),
     abridged(task.route?.requiredCapabilities ?? []) + (task.workflow && ` in workflow ${task.workflow}`),

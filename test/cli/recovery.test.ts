@@ -1,5 +1,6 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { expect, test } from "vitest";
+import { readFleet } from "../../src/cli/input/fleet.js";
 import { Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { failing, printing, served } from "./served.js";
 
@@ -63,9 +64,17 @@ test("a task says until when it is queued, for its start time and after an error
     "dispatch job:a --start-time 2030-01-01T09:00",
   ];
   expect(await Promise.all(commands.map((command) => run(command)))).toMatchObject([
-    matching(/queued until 2\S+Z[\s\S]*attempt 1 of 2 on a at \S+: too many requests/),
+    matching(/queued until (\S+Z) .*\n.* until \1\n +attempt 1 of 2 on a at \S+: too many requests/),
     matching(/queued until [\s\S]*queued until /),
     matching(/READY.*\n(\S+Z +){3}/),
     failing("a time with its zone"),
   ]);
 });
+
+test.each(["ejections: [{agent: a}]", "stream_closed: true", "stuck_handler_count: 1"])(
+  "%s is read-only in a fleet file",
+  (field) => {
+    const { warnings } = readFleet({ file: "f.yaml", text: `agents: [{name: a, ${field}}]`, warnings: [] });
+    expect(warnings).toEqual([expect.stringContaining("read-only")]);
+  },
+);

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { ListWaitersResponseSchema, RoutingService } from "../../gen/caproute/v1/routing_pb.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
-import { abridged, printJson, printList, timeText } from "../output.js";
+import { abridged, earliestTimeText, printJson, printList, timeText } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
 
 async function listWaiters({ limit }: { limit: number }, command: Command): Promise<void> {
@@ -16,7 +16,7 @@ async function listWaiters({ limit }: { limit: number }, command: Command): Prom
   if (json) return printJson(ListWaitersResponseSchema, response);
   const rows = response.waiters.map((waiter) => [
     timeText(waiter.createTime),
-    timeText(waiter.readyTime) || "now",
+    earliestTimeText(waiter.readyTime) || "now",
     timeText(waiter.expireTime),
     String(waiter.priority),
     waiter.route?.principal ?? "",
