@@ -98,14 +98,22 @@ test("an assignment whose lease ran out while its agent was frozen is never star
 test("of hundreds of tasks released at once with a short TTL, none starts after its lease has expired", async () => {
   const { clients, start, dispatch, ended, events } = await workersOn(server);
   await start("solo", 300);
-  const terms = { ttl: SECOND, startTime: timestampFromMs(Date.now() + 1_500) };
-  // Together the handlers block the agent for three times the TTL.
-  const tasks = await Promise.all(Array.from({ length: 300 }, () => dispatch({ blockMs: 10 }, terms)));
-  for (const task of tasks) await ended(task);
+  const startTime = timestampFromMs(Date.now() + 1_500);
+  // Every tenth has a long TTL, so it runs on any machine. Together those block the agent for twice the others' TTL.
+  const isLong = (at: number): boolean => at % 10 === 0;
+  const tasks = await Promise.all(
+    Array.from({ length: 300 }, (_, at) =>
+      isLong(at) ? dispatch({ blockMs: 70 }, { startTime }) : dispatch({}, { startTime, ttl: SECOND }),
+    ),
+  );
+  for (const [at, task] of tasks.entries()) {
+    const { state } = await ended(task);
+    if (isLong(at)) expect(state).toBe(TaskState.SUCCEEDED);
+  }
   await ended(await dispatch({}));
 
   const started = events().filter(({ event }) => event === "started");
-  expect(started.length).toBeGreaterThan(1);
+  expect(started.length).toBeGreaterThanOrEqual(30);
   for (const { leaseId, time } of started) {
     const { lease } = await clients.routing.getLease({ leaseId });
     expect(time).toBeLessThan(timestampMs(lease.expireTime));
