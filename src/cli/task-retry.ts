@@ -13,18 +13,22 @@ const GENERAL_REASONS = ["ROLE_NOT_ALLOWED", "OVERLOADED"];
 export interface Retries {
   readonly made: { taskId: string; newTaskId: string; state: TaskState }[];
   readonly refused: { taskId: string; reason: string; message: string }[];
+  /** How many someone else retried first. */
+  skipped: number;
   /** Why the other tasks were left, if any were. */
   stop?: string;
 }
 
 /** The request id comes from the task, so a repeat after a lost answer returns the same new task. */
 export async function retryTask({ client, namespace }: Connection, taskId: string): Promise<Task> {
-  return taskIn(await client(TaskService).retryTask({ namespace, taskId, requestId: `retry:${taskId}` }));
+  return taskIn(
+    await client(TaskService).retryTask({ namespace, taskId, unlessRetried: true, requestId: `retry:${taskId}` }),
+  );
 }
 
 /** Retries tasks in about the order given. It stops early on Ctrl-C, or on an error that is not one task's own. */
 export async function retryTasks(connection: Connection, taskIds: readonly string[]): Promise<Retries> {
-  const retries: Retries = { made: [], refused: [] };
+  const retries: Retries = { made: [], refused: [], skipped: 0 };
   const waiting = taskIds.values();
 
   function noteFailure(taskId: string, error: unknown): void {
@@ -46,7 +50,8 @@ export async function retryTasks(connection: Connection, taskIds: readonly strin
         const { taskId: newTaskId, state } = await retryTask(connection, taskId);
         retries.made.push({ taskId, newTaskId, state });
       } catch (error) {
-        noteFailure(taskId, error);
+        if (errorInfoOf(error)?.reason === "TASK_ALREADY_RETRIED") retries.skipped++;
+        else noteFailure(taskId, error);
       }
     }
   }

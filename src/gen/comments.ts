@@ -475,6 +475,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.RetryTaskRequest.namespace": "Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.",
   "caproute.v1.RetryTaskRequest.task_id": "The task that has ended. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.",
   "caproute.v1.RetryTaskRequest.request_id": "As in DispatchRequest, for the new task. One that made a task in another way: ALREADY_EXISTS.",
+  "caproute.v1.RetryTaskRequest.unless_retried": "Refuse with ALREADY_EXISTS if the task has been retried, by anyone. Unset means false.",
   "caproute.v1.RetryTaskResponse": "The response of RetryTask.",
   "caproute.v1.RetryTaskResponse.task": "The new task as committed.",
   "caproute.v1.WatchAssignmentsRequest": "The request of WatchAssignments.",

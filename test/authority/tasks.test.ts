@@ -2,9 +2,10 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { failureOf } from "../support/failure.js";
-import { deny } from "../support/rules.js";
+import { obstaclesOf } from "../support/fleet.js";
+import { deny, under } from "../support/rules.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { cancel, dispatch, getTask, putWorker, succeed, watch } from "../support/tasks.js";
+import { cancel, dispatch, fail, getTask, putWorker, succeed, watch } from "../support/tasks.js";
 import { issue, rootOf, WITH_TOKENS } from "./tokens-support.js";
 
 let server: TestServer;
@@ -68,4 +69,72 @@ test("revoking a token closes its stream", async () => {
   await next();
   await root.tokens.revokeToken({ tokenId: agent.tokenId });
   expect(await reasonOf(next())).toBe("TOKEN_REVOKED");
+});
+
+async function tree() {
+  const people = await cast();
+  await people.root.put("vault", ["tool:*"], { acceptsTasks: true, capacity: 2 });
+  const parent = await dispatch(people.owner, { labels: { order: "7" } });
+  const child = await dispatch(people.agent, {
+    ...under(parent),
+    requiredCapabilities: ["tool:x"],
+    input: { key: "s3cret" },
+  });
+  return { ...people, parent, child };
+}
+
+test("a task's owner sees and can cancel its whole tree, and nobody else can", async () => {
+  const { holder, owner, parent, child } = await tree();
+  expect(await getTask(owner, child)).toMatchObject({
+    selectedAgent: "vault",
+    input: { key: "s3cret" },
+    hidden: false,
+  });
+  for (const filter of [{ rootTaskId: parent.taskId }, { labels: { order: "7" } }])
+    expect((await owner.tasks.listTasks(filter)).tasks).toHaveLength(2);
+  const stranger = await holder(Role.CALLER, "user:b");
+  expect((await stranger.tasks.listTasks({ rootTaskId: parent.taskId })).tasks).toEqual([]);
+  expect(await reasonOf(cancel(stranger, child))).toBe("TASK_NOT_FOUND");
+  expect((await cancel(owner, child)).state).toBe(TaskState.CANCELLED);
+  // Only the agent that holds the parent's lease delegates from it.
+  expect(await reasonOf(owner.tasks.retryTask({ taskId: child.taskId }))).toBe("LEASE_NOT_FOUND");
+});
+
+test("a child on a hidden group shows its state, and neither the group nor its payloads", async () => {
+  const { root, owner, child } = await tree();
+  await deny(root, "closed", ["user:a"], ["*"], ["vault"]);
+  const replies = [await getTask(owner, child), await owner.tasks.listTasks({}), await cancel(owner, child)];
+  expect(replies[0]).toMatchObject({ state: TaskState.RUNNING, hidden: true });
+  expect(JSON.stringify(replies, (_, value) => (typeof value === "bigint" ? 0 : value))).not.toMatch(/vault|s3cret/);
+  expect((await owner.tasks.listTasks({ agent: "vault" })).tasks).toEqual([]);
+  expect(await reasonOf(owner.routing.explain({ taskId: child.taskId }))).toBe("TASK_NOT_FOUND");
+});
+
+test("a retry has its caller's authority, not the first task's", async () => {
+  const { root, agent } = await cast();
+  const fields = { role: Role.CALLER, principal: "app:one" };
+  const wide = await issue(server, root, { ...fields, actAs: ["user:*"] });
+  const { taskId } = await fail(agent, await dispatch(wide, { principal: "user:z", priority: 5 }));
+  const retry = async (limits) => (await issue(server, root, { ...fields, ...limits })).tasks.retryTask({ taskId });
+  expect(await reasonOf(retry({}))).toBe("PRINCIPAL_NOT_ALLOWED");
+  expect(await reasonOf(retry({ actAs: ["user:*"], maxPriority: 1 }))).toBe("PRIORITY_NOT_ALLOWED");
+  expect(await reasonOf(agent.tasks.retryTask({ taskId }))).toBe("PARENT_LEASE_REQUIRED");
+  expect((await wide.tasks.retryTask({ taskId })).task?.state).toBe(TaskState.RUNNING);
+});
+
+test("an agent hears that its error was taken, and not where the task went", async () => {
+  const { root, owner, agent } = await cast();
+  const task = await dispatch(owner, { maxAttempts: 2, initialBackoff: {} });
+  await putWorker(root, "vault");
+  for (let times = 0; times < 2; times++)
+    expect(await fail(agent, task)).toMatchObject({ state: TaskState.RUNNING, hidden: true, selectedAgent: "" });
+});
+
+test("one token's failures eject an agent for its own work alone, whoever it acts for", async () => {
+  const { root, owner, agent } = await cast();
+  await putWorker(root, "spare");
+  const liar = await issue(server, root, { role: Role.CALLER, principal: "app:liar", actAs: ["user:*"] });
+  for (const name of "abcdefgh") await fail(agent, await dispatch(liar, { agent: "w", principal: `user:${name}` }));
+  expect(obstaclesOf(await liar.explain("job:a", { principal: "user:a" }), "w")).toEqual(["EJECTED"]);
+  expect(obstaclesOf(await owner.explain("job:a"), "w")).toEqual([]);
 });

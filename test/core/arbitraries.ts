@@ -51,6 +51,7 @@ export const names = fc.constantFrom(...GROUPS, ...AGENTS.slice(0, 8));
 export const routes: fc.Arbitrary<Route> = fc.record({
   requirements: some(REQUIREMENTS, 3, 1),
   principal: fc.constantFrom(...PRINCIPALS),
+  caller: rarely(fc.constantFrom("app:a", "app:b")),
   pin: rarely(names),
   preferred: rarely(fc.uniqueArray(names, { minLength: 1, maxLength: 3 })),
   excluded: rarely(fc.uniqueArray(names, { minLength: 1, maxLength: 2 })),

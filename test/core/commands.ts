@@ -1,14 +1,26 @@
 import fc from "fast-check";
 import { release, renew } from "../../src/core/commands/hold-lease.js";
-import { deleteAgent, setAgentState, transferAgent } from "../../src/core/commands/operate-agent.js";
+import { deleteAgent, readmit, setAgentState, transferAgent } from "../../src/core/commands/operate-agent.js";
 import { putAgent } from "../../src/core/commands/put-agent.js";
 import { deregister, heartbeat, pruneInstances, register } from "../../src/core/commands/registration.js";
 import { abandonCall, requestLease } from "../../src/core/commands/request-lease.js";
+import { closeStream, openStream } from "../../src/core/commands/streams.js";
 import { cancelTask, completeTask, dispatch } from "../../src/core/commands/tasks.js";
+import { setEjection } from "../../src/core/ejection/lifecycle.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
 import type { Rows, Table } from "../../src/core/fleet/rows.js";
 import { Rejection } from "../../src/core/rejection.js";
-import { AGENTS, declarations, executors, groupOf, names, PATTERNS, routes, rules } from "./arbitraries.js";
+import {
+  AGENTS,
+  declarations,
+  executors,
+  groupOf,
+  names,
+  PATTERNS,
+  REQUIREMENTS,
+  routes,
+  rules,
+} from "./arbitraries.js";
 import type { Command } from "./world.js";
 
 /** A weighted source of commands, which print as their name and arguments when a history fails. */
@@ -89,14 +101,28 @@ export const LEASE_COMMANDS = [
       ({ id, route, calls }) => calls.length && requestLease(draft, { ...ask, route, requestKey: id }),
     ),
   ),
-  command(6, "release", pick, (draft, at) => withOne(draft, "lease", at, (lease) => release(draft, lease))),
+  command(6, "release", fc.tuple(pick, fc.constantFrom(undefined, "SUCCEEDED", "FAILED")), (draft, [at, result]) =>
+    withOne(draft, "lease", at, (lease) => release(draft, lease, result)),
+  ),
+  command(4, "fail again and again", fc.tuple(asks, pick), (draft, [ask, at]) =>
+    withOne(draft, "agent", at, ({ name: pin }) => {
+      for (const need of REQUIREMENTS) {
+        const route = { requirements: [need], principal: ask.route.principal, pin };
+        for (let times = 0; times < 4; times++) {
+          const answer = requestLease(draft, { ...ask, route, maxWait: 0, requestKey: null });
+          if (answer.outcome === "GRANTED") release(draft, answer.lease, "FAILED");
+        }
+      }
+    }),
+  ),
   command(2, "renew", pick, (draft, at) => withOne(draft, "lease", at, (lease) => renew(draft, lease))),
   command(2, "abandon", asks, (draft, { callId, requestKey }) => abandonCall(draft, callId, requestKey)),
 ];
 
 const taskAsks = fc
-  .tuple(asks, fc.integer({ min: 1, max: 3 }), fc.constantFrom(undefined, 2_000))
-  .map(([ask, maxAttempts, timeout]) => ({
+  .tuple(asks, fc.integer({ min: 1, max: 3 }), fc.constantFrom(undefined, 2_000), fc.constantFrom(0, 0, 0, 2_000))
+  .map(([ask, maxAttempts, timeout, delay]) => ({
+    delay,
     ...ask,
     route: { ...ask.route, forTask: true as const },
     terms: { ...ask.terms, timeout },
@@ -104,13 +130,37 @@ const taskAsks = fc
     maxAttempts,
   }));
 
+const failures = fc.constantFrom(
+  null,
+  { error: "broke" },
+  { error: "429", retryAfter: 5_000 },
+  { error: "no", final: true },
+);
+
+/** The highest fencing token that each stream has sent. A history fills it in between turns. */
+export const sentBy = new Map<string, number>();
+
 export const TASK_COMMANDS = [
-  command(8, "dispatch", taskAsks, dispatch),
+  command(8, "dispatch", taskAsks, (draft, ask) => dispatch(draft, { ...ask, startTime: draft.now + ask.delay })),
+  command(4, "dispatch to anyone", fc.tuple(taskAsks, fc.constantFrom(...REQUIREMENTS)), (draft, [ask, need]) =>
+    dispatch(draft, { ...ask, route: { requirements: [need], principal: ask.route.principal, forTask: true } }),
+  ),
   command(3, "delegate a task", fc.tuple(taskAsks, pick, fc.boolean()), (draft, [ask, at, detach]) =>
     withOne(draft, "lease", at, ({ id }) => dispatch(draft, { ...ask, parent: parentOf(id, detach) })),
   ),
-  command(3, "complete", fc.tuple(pick, fc.constantFrom(null, null, "broke")), (draft, [at, error]) =>
-    withOne(draft, "lease", at, (lease) => completeTask(draft, lease, error && { error })),
+  command(5, "complete", fc.tuple(pick, failures), (draft, [at, failure]) =>
+    withOne(draft, "lease", at, (lease) => completeTask(draft, lease, failure)),
+  ),
+  command(5, "open a stream", pick, (draft, at) =>
+    withOne(draft, "agent", at, ({ name }) => openStream(draft, name, draft.next().id)),
+  ),
+  command(5, "close a stream", pick, (draft, at) =>
+    withOne(
+      draft,
+      "streams",
+      at,
+      ({ agent, open: [first] }) => first && closeStream(draft, agent, first.id, sentBy.get(first.id) ?? 0),
+    ),
   ),
   command(1, "cancel", pick, (draft, at) => withOne(draft, "task", at, (task) => cancelTask(draft, task, "owner"))),
 ];
@@ -127,6 +177,8 @@ export const FLEET_COMMANDS = [
   command(1, "transfer", fc.tuple(names, fc.boolean()), (draft, [name, code]) =>
     transferAgent(draft, name, code ? "CODE" : "OPERATOR"),
   ),
+  command(1, "readmit", names, readmit),
+  command(1, "ejection", fc.constantFrom(true, true, true, false), setEjection),
   command(1, "prune", fc.constant(null), (draft) => pruneInstances(draft, draft.now, 10)),
   command(1, "rule", rules, (draft, rule) => draft.put("rule", rule)),
   command(1, "delete rule", pick, (draft, at) =>

@@ -7,12 +7,12 @@ import { putAgent } from "../../src/core/commands/put-agent.js";
 import { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import type { Route } from "../../src/core/fleet/rows.js";
+import type { AgentRow, Route } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { surveyField } from "../../src/core/routing/candidates.js";
 import { decide } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
-import { AGENTS, declarations, executors, names, routes, rules, SEED } from "./arbitraries.js";
+import { AGENTS, declarations, executors, names, PRINCIPALS, routes, rules, SEED } from "./arbitraries.js";
 import * as reference from "./reference.js";
 
 type Step = (draft: Draft, lastLeases: Map<string, number>) => void;
@@ -40,6 +40,15 @@ function checkDecision(draft: Draft, lastLeases: Map<string, number>, route: Rou
   lastLeases.set(lease.agent, lease.fencingToken);
 }
 
+function putEjection(draft: Draft, agent: AgentRow, pattern: string, caller: string | null, trialOpen: boolean): void {
+  const id = draft.fleet.scorecards.find(agent.name, [pattern], caller)?.id ?? draft.next().id;
+  draft.put("scorecard", {
+    ...{ id, agent: agent.name, group: agent.group, patterns: [pattern], caller },
+    ...{ results: [], failureTime: 0, streakTime: 0, pauses: 1, endReason: null },
+    ejection: { startTime: 0, evidence: "", afterToken: 0, trialTime: 1, trialOpen, trialLeaseId: null },
+  });
+}
+
 const as = <T>(weight: number, values: fc.Arbitrary<T>, step: (value: T, ...args: Parameters<Step>) => unknown) => ({
   weight,
   arbitrary: values.map(
@@ -49,6 +58,13 @@ const as = <T>(weight: number, values: fc.Arbitrary<T>, step: (value: T, ...args
 
 const steps = fc.oneof(
   as(8, routes, (route, draft, lastLeases) => checkDecision(draft, lastLeases, route)),
+  as(2, fc.tuple(routes, fc.subarray(AGENTS, { minLength: 1 })), ([route, avoided], draft, lastLeases) =>
+    checkDecision(draft, lastLeases, { ...route, avoided }),
+  ),
+  as(4, fc.tuple(fc.nat(), fc.constantFrom(null, null, ...PRINCIPALS), fc.boolean()), ([pick, caller, open], draft) => {
+    const agent = [...draft.fleet.rows("agent")][pick % draft.fleet.agents.byName.size];
+    for (const pattern of agent?.capabilities ?? []) if (agent) putEjection(draft, agent, pattern, caller, open);
+  }),
   as(3, declarations, (agent, draft) => putAgent(draft, agent, "agent")),
   as(1, rules, (rule, draft) => draft.put("rule", rule)),
   as(1, executors, (executor, draft) => draft.put("executor", executor)),

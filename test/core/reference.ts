@@ -52,8 +52,28 @@ export function usedSlots(fleet: Fleet, agent: AgentRow): number {
 
 const goesBy = (agent: AgentRow, name: string) => agent.name === name || agent.group === name;
 
+const bestPatterns = (agent: AgentRow, route: Route) =>
+  route.requirements.map((need) => matching(agent.capabilities, need)[0] ?? "");
+
+function ejections(fleet: Fleet, agent: AgentRow, route: Route) {
+  return [...fleet.rows("scorecard")]
+    .filter((card) => card.agent === agent.name && [null, route.caller ?? route.principal].includes(card.caller))
+    .filter((card) => card.patterns.every((pattern) => bestPatterns(agent, route).includes(pattern)))
+    .flatMap((card) => card.ejection ?? []);
+}
+
 /** The kinds of an agent's obstacles, in gate order. */
 export function obstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
+  const isHealthy = (other: AgentRow) =>
+    standingObstacles(fleet, other, route).length === 0 && ejections(fleet, other, route).length === 0;
+  const ejected =
+    ejections(fleet, agent, route).some(({ trialOpen }) => !trialOpen || route.avoided) &&
+    considered(fleet, route).some(isHealthy);
+  const full = usedSlots(fleet, agent) + agent.stuckHandlers >= agent.capacity;
+  return [...standingObstacles(fleet, agent, route), ...(ejected ? ["EJECTED"] : []), ...(full ? ["AT_CAPACITY"] : [])];
+}
+
+function standingObstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
   const { requirements, chain = [] } = route;
   const principals = [route.principal, ...chain.map((hop) => `agent:${hop.group}`)];
   const authorized = (need: string) =>
@@ -73,8 +93,8 @@ export function obstacles(fleet: Fleet, agent: AgentRow, route: Route): string[]
     DISABLED: agent.disabled || groupSwitch?.disabled,
     DRAINING: agent.draining || agent.selfDraining || groupSwitch?.draining,
     OFFLINE: agent.offlineTime !== null,
+    STREAM_CLOSED: route.forTask && agent.streamClosed && agent.offlineTime === null,
     CAPABILITY_DOWN: requirements.some((need) => anyMatches(agent.downCapabilities, need)),
-    AT_CAPACITY: usedSlots(fleet, agent) >= agent.capacity,
   }).flatMap(([kind, present]) => (present ? [kind] : []));
 }
 
@@ -92,8 +112,9 @@ export interface Verdict {
 /** `lastLeases` holds each agent's latest fencing token. */
 export function verdict(fleet: Fleet, route: Route, lastLeases: ReadonlyMap<string, number>): Verdict {
   const agents = considered(fleet, route).map((agent) => ({ agent, found: obstacles(fleet, agent, route) }));
-  const best = (agent: AgentRow) => route.requirements.map((need) => matching(agent.capabilities, need)[0] ?? "");
+  const best = (agent: AgentRow) => bestPatterns(agent, route);
   const rank = (agent: AgentRow) => [
+    Number(route.avoided?.includes(agent.name) === true),
     [...(route.preferred ?? []), agent.name].findIndex((name) => goesBy(agent, name)),
     -best(agent).reduce((sum, pattern) => sum + specificity(pattern), 0),
     usedSlots(fleet, agent) / agent.capacity,
@@ -105,9 +126,33 @@ export function verdict(fleet: Fleet, route: Route, lastLeases: ReadonlyMap<stri
     .map(({ agent }) => ({ agent, key: rank(agent) }))
     .sort((a, b) => a.key.map((n, at) => n - (b.key[at] ?? 0)).find(Boolean) ?? (a.agent.name < b.agent.name ? -1 : 1));
   if (winner) return { outcome: "GRANTED", retryable: false, agent: winner.agent.name, matched: best(winner.agent) };
-  const passing = ["DRAINING", "OFFLINE", "CAPABILITY_DOWN", "AT_CAPACITY"];
+  const passing = ["DRAINING", "OFFLINE", "STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", "AT_CAPACITY"];
   return {
     outcome: agents.some(({ found }) => found.join() === "AT_CAPACITY") ? "BUSY" : "UNROUTABLE",
     retryable: agents.some(({ found }) => found.every((kind) => passing.includes(kind))),
   };
+}
+
+/** The waiters that nothing but another of them can end: start from all that a parent waits on, and strike out the rest. */
+export function stuckWaiters(fleet: Fleet): string[] {
+  const waitingOn = ({ chain = [] }: Route) =>
+    chain.filter((_, at) => !chain.slice(at).some((hop) => hop.detached)).map((hop) => hop.leaseId);
+  const soon = ["STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", "AT_CAPACITY"];
+  let stuck = [...fleet.rows("waiter")].filter(
+    ({ route, startTime, deadlock }) => startTime === null && deadlock === null && waitingOn(route).length > 0,
+  );
+  for (let count = Infinity; stuck.length < count; ) {
+    count = stuck.length;
+    const blocked = stuck.flatMap(({ route }) => waitingOn(route));
+    const isBlocked = (agent: AgentRow) =>
+      usedSlots(fleet, agent) >= agent.capacity &&
+      [...fleet.rows("lease")].every((lease) => lease.agent !== agent.name || blocked.includes(lease.id));
+    stuck = stuck.filter(({ route }) => {
+      const takers = considered(fleet, route).filter((agent) =>
+        obstacles(fleet, agent, route).every((kind) => soon.includes(kind)),
+      );
+      return takers.length > 0 && takers.every(isBlocked);
+    });
+  }
+  return stuck.map(({ id }) => id);
 }

@@ -6,7 +6,7 @@ import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import { type Change, keyOf, TABLES } from "../../src/core/fleet/rows.js";
 import { SEED } from "./arbitraries.js";
-import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS, TASK_COMMANDS } from "./commands.js";
+import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS, sentBy, TASK_COMMANDS } from "./commands.js";
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
@@ -16,6 +16,7 @@ const turns = fc.record({
   replica: fc.constantFrom(...REPLICAS),
   elapsed: fc.constantFrom(0, 0, 10, 10, 10, 700, 700, 3_000, 40_000),
   commands: fc.array(fc.oneof(...LEASE_COMMANDS, ...TASK_COMMANDS, ...FLEET_COMMANDS), { maxLength: 6 }),
+  streamsSend: fc.boolean(),
   fault: fc.constantFrom(...Array(12).fill("none"), "commit lost", "reply lost", "restart", "other replica dead"),
 });
 
@@ -38,7 +39,9 @@ function checkSlots(fleet: Fleet, changes: readonly Change[]): void {
 }
 
 function checkPending(fleet: Fleet, now: number): void {
-  for (const { id, route } of fleet.rows("waiter")) {
+  for (const { id, route, startTime, deadlock } of fleet.rows("waiter")) {
+    assert.ok(startTime === null || startTime > now, `${id} is still delayed after its time`);
+    if (startTime !== null || deadlock !== null) continue;
     const fits = reference
       .considered(fleet, route)
       .find((agent) => reference.obstacles(fleet, agent, route).length === 0);
@@ -62,21 +65,35 @@ function checkTasks(fleet: Fleet): void {
   }
 }
 
+/** Has every open stream send its agent's assignments, and counts the leases under which each task was sent. */
+function send(fleet: Fleet, sent: Map<string, Set<string>>): void {
+  for (const { id, agent, fencingToken, terms } of fleet.rows("lease")) {
+    const task = fleet.tasks.get(terms.taskId ?? "");
+    for (const stream of task ? (fleet.get("streams", agent)?.open ?? []) : []) {
+      sentBy.set(stream.id, Math.max(sentBy.get(stream.id) ?? 0, fencingToken));
+      const leases = (sent.get(task.id) ?? new Set()).add(id);
+      sent.set(task.id, leases);
+      assert.ok(leases.size <= task.maxAttempts, `${task.id} was sent more often than it has attempts`);
+    }
+  }
+}
+
 /** The rows, and what memory derives from them, in a form that ignores order and absent properties. */
 function pictureOf(fleet: Fleet): unknown {
   const rows = TABLES.flatMap((table) => [...fleet.rows(table)].map((row) => [`${table} ${keyOf(table, row)}`, row]));
   const agents = [...fleet.agents.byName.values()].map((a) => [
     a.name,
-    [a.activeLeases, a.open, a.freeSlot, a.draining],
+    [a.activeLeases, a.open, a.freeSlot, a.draining, fleet.scorecards.of(a.name).length],
   ]);
   const holders = [...fleet.index.all()].map(({ text, value }) => [text, [...value.agents].map((a) => a.name).sort()]);
   const sizes = [fleet.leasesBelow, fleet.waitersBelow, fleet.leaseByRequest, fleet.unclaimed, fleet.queue.byReplica];
+  sizes.push(fleet.streamsByReplica, fleet.queue.delayed, fleet.queue.awaited, fleet.scorecards.ejections);
   const picture = [...[rows, agents, holders].map(Object.fromEntries), sizes.map(({ size }) => size)];
   return JSON.parse(JSON.stringify(picture));
 }
 
 test(`the promises hold through ${HISTORIES} random histories on two replicas`, { timeout: 600_000 }, () => {
-  const seen = { grants: 0, fromQueue: 0, graced: 0, revoked: 0, retried: 0 };
+  const seen = { grants: 0, fromQueue: 0, graced: 0, revoked: 0, retried: 0, returned: 0, ejected: 0, delayed: 0 };
   const fleets = fc.array(fewAgents, { minLength: 2, maxLength: 5 });
   const property = fc.property(
     fleets,
@@ -88,7 +105,9 @@ test(`the promises hold through ${HISTORIES} random histories on two replicas`, 
         (draft) => agents.map((a) => putAgent(draft, a, "")),
       ]);
       let lastToken = 0;
-      for (const { replica, elapsed, commands, fault } of history) {
+      const sent = new Map<string, Set<string>>();
+      sentBy.clear();
+      for (const { replica, elapsed, commands, streamsSend, fault } of history) {
         world.now += elapsed;
         world.dead.clear();
         if (fault === "restart") world.restart(replica);
@@ -101,11 +120,18 @@ test(`the promises hold through ${HISTORIES} random histories on two replicas`, 
         checkSlots(fleet, changes);
         checkTasks(fleet);
         if (fault !== "commit lost") checkPending(fleet, world.now);
+        if (streamsSend) send(fleet, sent);
 
         for (const { table, before, row } of changes) {
+          if (table === "scorecard" && row?.ejection && !before?.ejection) seen.ejected++;
+          if (table === "task" && row?.outcome === "DELAYED") seen.delayed++;
           if (table !== "lease" || !row) continue;
           if (row.graced && !before?.graced) seen.graced++;
           if (row.state === "REVOKED") seen.revoked++;
+          if (row.endReason?.includes("before the assignment was sent")) {
+            assert.ok(!sent.get(row.terms.taskId)?.has(row.id), `${row.id} was taken back although it was sent`);
+            seen.returned++;
+          }
           if (before) continue;
           assert.ok(row.fencingToken > lastToken, "a fencing token did not grow");
           lastToken = row.fencingToken;

@@ -11,7 +11,7 @@ scenario("the next attempt goes to another agent, and back only if there is none
   const current = async () => (await fleet.tasks.getTask({ taskId: task?.taskId })).task;
   await fleet.release({ leaseId: task?.leaseId ?? "" });
   const second = await current();
-  expect(second?.routingReason).toContain("lost an earlier attempt");
+  expect(second?.routingReason).toContain("leaving aside the agents of earlier attempts");
   await fleet.release({ leaseId: second?.leaseId ?? "" });
   expect((await current())?.attempts.map(({ agent }) => agent)).toEqual(["doomed", "sound", "doomed"]);
 });

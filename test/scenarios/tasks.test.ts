@@ -24,9 +24,9 @@ scenario("a task runs on an agent that accepts tasks, and its first result stand
   expect((await getTask(fleet, task)).output).toEqual({ first: true });
 });
 
-scenario("an agent's error is final, and is cut to length", async ({ fleet }) => {
+scenario("the error of a last attempt fails the task, and is cut to length", async ({ fleet }) => {
   await putWorker(fleet);
-  const task = await dispatch(fleet, { maxAttempts: 3 });
+  const task = await dispatch(fleet);
   expect(await fail(fleet, task, "😀".repeat(5_000))).toMatchObject({ state: FAILED, error: "😀".repeat(4_096) });
   expect((await succeed(fleet, task)).state).toBe(FAILED);
   await expectInvalid(succeed(fleet, await fleet.grant("job:a")), "runs no task");

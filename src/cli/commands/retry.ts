@@ -58,7 +58,7 @@ async function select(found: AsyncIterable<Task> | Task[], { limit, dryRun }: Re
   return selection;
 }
 
-function skippedText({ skipped }: Selection): string {
+function skippedText(skipped: number): string {
   return skipped > 0 ? `; skipped ${skipped} already retried` : "";
 }
 
@@ -69,20 +69,21 @@ function printDryRun({ json }: Connection, selection: Selection): void {
     return;
   }
   if (tasks.length > 0) printTaskRows(tasks.map(({ row = [] }) => row));
-  printLines(`Dry run, nothing was written: would retry ${counted(tasks.length, "task")}${skippedText(selection)}.`);
+  printLines(`Dry run, nothing was written: would retry ${counted(tasks.length, "task")}${skippedText(skippedCount)}.`);
 }
 
-function printSummary({ json }: Connection, selection: Selection, { made, refused, stop }: Retries): void {
+function printSummary({ json }: Connection, selection: Selection, { made, refused, skipped, stop }: Retries): void {
+  const skippedCount = selection.skipped + skipped;
   const unroutable = made.filter(({ state }) => state === TaskState.UNROUTABLE).length;
-  const leftCount = selection.tasks.length - made.length - refused.length;
+  const leftCount = selection.tasks.length - made.length - refused.length - skipped;
   if (json) {
     const retried = made.map((retry) => ({ ...retry, state: TaskStateSchema.value[retry.state]?.name }));
-    printValue({ retried, refused, skippedCount: selection.skipped, leftCount, truncated: selection.truncated });
+    printValue({ retried, refused, skippedCount, leftCount, truncated: selection.truncated });
   } else {
     const parts = [
       `Retried ${counted(made.length, "task")}`,
       unroutable > 0 ? ` (${unroutable} unroutable)` : "",
-      skippedText(selection),
+      skippedText(skippedCount),
       refused.length > 0 ? `; ${refused.length} could not be retried` : "",
     ];
     printLines(`${parts.join("")}.`);

@@ -59,13 +59,27 @@ export function rateOf(results: Results): number {
   return failuresIn(withShortStreak(results)) / KEPT;
 }
 
+/** The most that peers with these rates are likely to fail: their mean, and its standard error. */
+export function likelyRate(rates: readonly number[]): number {
+  const mean = rates.reduce((sum, rate) => sum + rate) / rates.length;
+  return mean + Math.sqrt((mean * (1 - mean)) / (rates.length * KEPT));
+}
+
 /**
- * A CUSUM test: whether some run of the latest results fits an agent that fails half of what its peers would not, far
- * better than one that fails as they do.
+ * A CUSUM score: the log of how much better some run of the latest results fits an agent that fails half of what its
+ * peers would not, than one that fails as they do.
  */
-export function isConvincing(results: Results, wasEjected: boolean, peerRate = 0): boolean {
+function scoreOf(results: Results, peerRate: number): number {
   const usual = Math.max(peerRate, USUAL_RATE);
   const [failure, success] = [Math.log((1 + usual) / (2 * usual)), -Math.LN2];
-  const sum = results.reduce((sum, caller) => Math.max(0, sum + (caller === null ? success : failure)), 0);
-  return sum >= (wasEjected ? CONVINCING_AGAIN : CONVINCING);
+  return results.reduce((sum, caller) => Math.max(0, sum + (caller === null ? success : failure)), 0);
+}
+
+export function isConvincing(results: Results, wasEjected: boolean, peerRate = 0): boolean {
+  return scoreOf(results, peerRate) >= (wasEjected ? CONVINCING_AGAIN : CONVINCING);
+}
+
+/** Whether enough has succeeded since its failures that they count against it no more. */
+export function isCleared(results: Results): boolean {
+  return scoreOf(results, 0) === 0;
 }

@@ -28,8 +28,8 @@ export interface Suspicion {
 export interface Peers {
   readonly inquiry: Inquiry;
   readonly failsEverywhere: boolean;
-  /** The mean share of failures of those that are not ejected or in a streak. Undefined if there are none. */
-  readonly rate: number | undefined;
+  /** The share of failures of each that is not ejected or in a streak. */
+  readonly rates: readonly number[];
 }
 
 export function counted(card: ScorecardRow, ignored: string | undefined): ScorecardRow["results"] {
@@ -82,15 +82,14 @@ function survey(fleet: Fleet, route: Route, suspicion: Suspicion): Peers {
   // The agents that come first may be the only ones that fail.
   const size = pools.reduce((sum, pool) => sum + pool.size, 0);
   if (seen.size >= MOST_LOOKS && mostAreFailing() && fleet.scorecards.agentCount < EVERYWHERE * size)
-    return { inquiry, failsEverywhere: false, rate: 0 };
-  const rate = rates.length === 0 ? undefined : rates.reduce((sum, each) => sum + each) / rates.length;
-  return { inquiry, failsEverywhere: mostAreFailing(), rate };
+    return { inquiry, failsEverywhere: false, rates: [0] };
+  return { inquiry, failsEverywhere: mostAreFailing(), rates };
 }
 
 /** Looks among the agents that the request could have had, or if its pin or exclusions leave none, among all. */
 export function peersOf(fleet: Fleet, suspicion: Suspicion): Peers {
   const { route } = suspicion.lease;
   const near = survey(fleet, route, suspicion);
-  if (near.failsEverywhere || near.rate !== undefined || (!route.pin && !route.excluded)) return near;
+  if (near.failsEverywhere || near.rates.length > 0 || (!route.pin && !route.excluded)) return near;
   return survey(fleet, { ...route, pin: undefined, excluded: undefined }, suspicion);
 }

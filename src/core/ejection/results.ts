@@ -8,7 +8,9 @@ import {
   chiefAccuser,
   endsInStreak,
   failuresIn,
+  isCleared,
   isConvincing,
+  likelyRate,
   streakOf,
   withFailure,
   withSuccess,
@@ -22,7 +24,8 @@ const QUIET = 10_000;
 const QUIET_FAILURES = 4;
 
 function noteSuccess(draft: Draft, card: ScorecardRow, lease: LeaseRow): void {
-  const noted = { ...card, results: withSuccess(card.results) };
+  const results = withSuccess(card.results);
+  const noted = { ...card, results, pauses: !card.ejection && isCleared(results) ? 0 : card.pauses };
   if (card.ejection && lease.fencingToken > card.ejection.afterToken)
     endEjection(draft, noted, "it succeeded at the work");
   else if (card.ejection || failuresIn(noted.results) > 0) draft.put("scorecard", noted);
@@ -62,7 +65,8 @@ function endCommonEjections(draft: Draft, { caller }: ScorecardRow, { inquiry }:
   }
 }
 
-function ejectFor(draft: Draft, card: ScorecardRow, peerRate: number): void {
+function ejectFor(draft: Draft, card: ScorecardRow, { rates }: Peers): void {
+  const peerRate = rates.reduce((sum, rate) => sum + rate) / rates.length;
   const run = card.results.slice(card.results.findIndex((caller) => caller !== null));
   const peers = peerRate === 0 ? "none" : `${Math.ceil(peerRate * 100)}%`;
   eject(draft, card, `it failed ${failuresIn(run)} of its last ${run.length}, and its peers ${peers} of theirs`);
@@ -84,9 +88,9 @@ function noteFailure(draft: Draft, before: ScorecardRow, lease: LeaseRow): void 
   const pace = now - Math.min(before.failureTime, lease.createTime);
   const peers = peersOf(fleet, { card, lease, ignored, quietSince: now - Math.max(QUIET, QUIET_FAILURES * pace) });
   if (peers.failsEverywhere && endsInStreak(results)) endCommonEjections(draft, card, peers);
-  if (peers.failsEverywhere || peers.rate === undefined) return;
+  if (peers.failsEverywhere || peers.rates.length === 0) return;
   const ejected = card.ejection ?? fleet.scorecards.find(card.agent, card.patterns, null)?.ejection;
-  if (!ejected && isConvincing(results, card.pauses > 0, peers.rate)) ejectFor(draft, card, peers.rate);
+  if (!ejected && isConvincing(results, card.pauses > 0, likelyRate(peers.rates))) ejectFor(draft, card, peers);
 }
 
 /** Learns what it can from a lease that has just ended. */

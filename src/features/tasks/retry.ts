@@ -2,6 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
 import { DispatchRequestSchema, type RetryTaskRequest } from "../../gen/caproute/v1/task_pb.js";
+import type { Turn } from "../../turn/command.js";
 import { TaskEntity } from "../../turn/entities.js";
 import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
@@ -30,9 +31,18 @@ function fieldsOf({ route, terms }: TaskRow, requestId: string): DispatchFields 
   return { ...fields, workloadId: terms.workloadId };
 }
 
+function link({ draft, carry }: Turn, id: string, retry: TaskRow, unlessRetried: boolean): void {
+  const ended = draft.task(id);
+  if (!ended) throw taskNotFound(id);
+  if (unlessRetried && ended.retriedBy !== null)
+    throw new Rejection("TASK_ALREADY_RETRIED", `task ${id} has been retried as ${ended.retriedBy}`, { taskId: id });
+  draft.endedTasks.add({ ...ended, retriedBy: retry.id });
+  carry({ entity: TaskEntity, kind: "update", row: { id, retriedBy: retry.id } });
+}
+
 export async function retryTask(
   context: Context,
-  { taskId, requestId }: RetryTaskRequest,
+  { taskId, requestId, unlessRetried }: RetryTaskRequest,
   call: Call,
 ): Promise<TaskRow> {
   const ended = await findTask(context, idOf(taskId, "task_id"), call);
@@ -53,8 +63,12 @@ export async function retryTask(
   const { input } = await readPayload(context, call.namespace, id);
   // History is pruned at any moment, and an empty input must not stand in for the real one.
   if (!input) throw taskNotFound(id);
-  const command = taskCommand(request, JSON.stringify(input), ({ carry }, task) =>
-    carry({ entity: TaskEntity, kind: "update", row: { id, retriedBy: task.id } }),
-  );
-  return context.turns.submit(call.namespace, command);
+  const command = taskCommand(request, JSON.stringify(input), (turn, task) => link(turn, id, task, unlessRetried));
+  return context.turns.submit(call.namespace, {
+    ...command,
+    lookups: (fleet) => [
+      ...(command.lookups?.(fleet) ?? []),
+      { entity: TaskEntity, by: { property: "id", values: [id] } },
+    ],
+  });
 }
