@@ -71,6 +71,17 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A handler of {{ $labels.group }} in {{ $labels.namespace }} runs on after its lease has ended, and takes a slot."
+      - alert: CaprouteScheduleTroubled
+        expr: max by (namespace, kind) (caproute_schedules_troubled) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "Schedules in {{ $labels.namespace }} are {{ $labels.kind }}. caproute drift says which, and why."
+      - alert: CaprouteDeliveriesFail
+        expr: sum by (kind) (increase(caproute_deliveries_total{outcome="failed"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "A {{ $labels.kind }} fired and could make no task. caproute deliveries says why."
       - alert: CaprouteLongTransaction
         expr: max(caproute_database_oldest_transaction_seconds) > 60
         for: 2m

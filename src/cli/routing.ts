@@ -45,13 +45,16 @@ type Decision = Pick<
   "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason"
 >;
 
-/** The routing fields, for every command that asks for a decision. */
-export function addRoutingOptions(command: Command): Command {
+export function addPlacementOptions(command: Command): Command {
   return command
-    .option("--agent <name>", "consider only this agent or group", parseName)
     .option("--prefer <name>", "try this agent or group first (repeatable, in order)", collect)
     .option("--exclude <name>", "leave this agent or group out (repeatable)", collect)
-    .option("--executor <name>", "where the agent will run", parseName)
+    .option("--executor <name>", "where the agent will run", parseName);
+}
+
+/** The routing fields, for every command that asks for a decision. */
+export function addRoutingOptions(command: Command): Command {
+  return addPlacementOptions(command.option("--agent <name>", "consider only this agent or group", parseName))
     .option("--principal <name>", "whose authority the work uses", parseName)
     .option("--parent <lease-id>", "delegate from this lease", parseName);
 }
@@ -69,11 +72,11 @@ export function routingFields(requirements: string[], options: RoutingOptions): 
 }
 
 /** What leases and tasks share, but for the two options of waiting, whose meanings differ. */
-export function addTermOptions(command: Command, noun: "lease" | "task"): Command {
+export function addTermOptions(command: Command, noun: "lease" | "task", made: string = noun): Command {
   return command
     .option("--ttl <duration>", "how long the lease lives without a renewal (default: 60s)", parseDuration)
     .option("--priority <number>", "higher leaves the queue first (default: 0)", parseInteger)
-    .option("--request-id <id>", `makes a retry return the same ${noun}`, parseName)
+    .option("--request-id <id>", `makes a retry return the same ${made}`, parseName)
     .option("--scope <pattern>", `allow only this to be delegated from the ${noun} (repeatable)`, collect)
     .addOption(new Option("--no-delegation", `allow nothing to be delegated from the ${noun}`).conflicts("scope"))
     .option("--label <key=value>", `kept with the ${noun} (repeatable)`, collectLabel);

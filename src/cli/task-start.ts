@@ -8,14 +8,13 @@ import {
   type Task,
   TaskState,
 } from "../gen/caproute/v1/task_pb.js";
-import { parseCount, parseDuration, parseName } from "./arguments.js";
 import type { Connection } from "./connection.js";
-import { optionalDuration } from "./duration.js";
 import { EXIT, withRetryAdvice } from "./failure.js";
 import { readJsonObject } from "./input/json-object.js";
 import { printError, printJson, printLines, printValue } from "./output.js";
-import { addRoutingOptions, addTermOptions, routingFields, type TermOptions, termFields } from "./routing.js";
+import { addRoutingOptions, routingFields } from "./routing.js";
 import { exitByState, followTask, taskIn } from "./task-progress.js";
+import { addTaskTermOptions, type TaskTermOptions, taskTermFields } from "./task-terms.js";
 import { printTask } from "./task-view.js";
 import { parseComingTime } from "./time.js";
 
@@ -26,14 +25,9 @@ interface ReportOptions {
   readonly quiet?: boolean;
 }
 
-export interface DispatchOptions extends TermOptions, ReportOptions {
-  readonly workflow?: string;
+export interface DispatchOptions extends TaskTermOptions, ReportOptions {
   readonly input?: string;
   readonly detach?: boolean;
-  readonly timeout?: number;
-  readonly maxAttempts?: number;
-  readonly initialBackoff?: number;
-  readonly maxBackoff?: number;
   readonly startTime?: Timestamp;
 }
 
@@ -49,16 +43,11 @@ export async function startTask(
   const request = {
     namespace,
     ...routingFields([], options),
-    ...termFields(options),
+    ...taskTermFields(options),
     requestId,
     input: options.input === undefined ? undefined : await readJsonObject(options.input),
     detach: options.detach,
-    timeout: optionalDuration(options.timeout),
-    maxAttempts: options.maxAttempts,
-    initialBackoff: optionalDuration(options.initialBackoff),
-    maxBackoff: optionalDuration(options.maxBackoff),
     startTime: options.startTime,
-    workflow: options.workflow,
   };
   const response = await send(request).catch((error: unknown) =>
     Promise.reject(withRetryAdvice(error, "task", requestId)),
@@ -85,15 +74,8 @@ export function addDispatchOptions(command: Command): Command {
     )
     .option("-i, --input <json>", "a JSON object, @FILE, or - for standard input (default: {})")
     .option("--wait", "show progress on standard error, then print the output")
-    .option("--timeout <duration>", "how long one attempt may run (default: no limit)", parseDuration)
-    .option("--max-attempts <count>", "how often to try it if attempts fail or are lost (default: 1)", parseCount)
-    .option("--initial-backoff <duration>", "the pause after the first error; it doubles (default: 1s)", parseDuration)
-    .option("--max-backoff <duration>", "the longest pause after an error (default: 5m)", parseDuration)
-    .option("--start-time <time>", "keep it queued until then: 10m (from now), or 2026-03-01T09:00Z", parseComingTime)
-    .option("--max-wait <duration>", "how long it may be queued before each attempt (default: 1h)", parseDuration)
-    .option("--workflow <name>", "start it under this workflow, whose locked agent it is pinned to", parseName)
-    .option("--wait-for-agent", "queue it after any refusal");
-  return addTermOptions(addRoutingOptions(command), "task")
+    .option("--start-time <time>", "keep it queued until then: 10m (from now), or 2026-03-01T09:00Z", parseComingTime);
+  return addTaskTermOptions(addRoutingOptions(command), "task")
     .option("--detach", "with --parent: hand it off, so that it outlives a parent that succeeds")
     .addOption(new Option("-q, --quiet", "print only the task's id").conflicts("wait"));
 }

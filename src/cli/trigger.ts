@@ -1,38 +1,46 @@
 import { randomUUID } from "node:crypto";
+import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Command } from "commander";
+import { countOf } from "../core/words.js";
 import type { Schedule } from "../gen/caproute/v1/trigger_pb.js";
 import { parseName } from "./arguments.js";
+import { durationText } from "./duration.js";
 import { withRetryAdvice } from "./failure.js";
 import { printWarnings } from "./output.js";
+import { addPlacementOptions, routingFields } from "./routing.js";
+import { addTaskTermOptions, type TaskTermOptions, taskTermFields } from "./task-terms.js";
 
 type Work = Pick<Schedule, "requiredCapabilities" | "workloadId" | "agent">;
 
-export interface TriggerOptions {
+export interface TriggerOptions extends TaskTermOptions {
   readonly workload?: string;
-  readonly agent?: string;
-  readonly principal?: string;
   readonly description?: string;
   readonly paused?: boolean;
-  readonly requestId?: string;
   readonly quiet?: boolean;
 }
 
 /** What creating a schedule and creating a subscription share. */
 export function addTriggerOptions(command: Command): Command {
-  return command
+  command
     .argument("[requirement...]", "what its task needs, unless --workload is given")
     .option("--workload <id>", "the workload that its task runs", parseName)
     .option("--agent <group>", "pin its tasks to this group", parseName)
     .option("--principal <name>", "whose authority its tasks use (default: yours)", parseName)
     .option("--description <text>", "what it is for")
     .option("--paused", "create it paused")
-    .option("--request-id <id>", "makes a retry return the same trigger", parseName)
     .option("-q, --quiet", "print only its id");
+  return addTaskTermOptions(addPlacementOptions(command), "trigger");
 }
 
 export function triggerFields(requiredCapabilities: string[], options: TriggerOptions) {
-  const { workload, agent, principal, description, paused } = options;
-  return { requiredCapabilities, workloadId: workload, agent, principal, description, paused };
+  const { workload, description, paused } = options;
+  return {
+    ...routingFields(requiredCapabilities, options),
+    ...taskTermFields(options),
+    workloadId: workload,
+    description,
+    paused,
+  };
 }
 
 /** Sends a creation with a request id, so that one whose fate is unknown can be retried. */
@@ -49,6 +57,11 @@ export function warnIfBlocked(id: string, blockedReason: string): void {
 
 export function taskText({ requiredCapabilities, workloadId, agent }: Work): string {
   return (workloadId ? `workload ${workloadId}` : requiredCapabilities.join(", ")) + (agent && ` on ${agent}`);
+}
+
+/** The two terms that decide what a run that hangs or fails costs. `--json` has the rest. */
+export function attemptsText({ maxAttempts, timeout }: Pick<Schedule, "maxAttempts" | "timeout">): string {
+  return `${countOf(maxAttempts || 1, "attempt")}, ${timeout ? `timeout ${durationText(durationMs(timeout))}` : "no timeout"}`;
 }
 
 interface TriggerActions {

@@ -28,6 +28,7 @@ import type { Toolbox } from "./tools/toolbox.js";
 import { warnOfUnreadableSecrets } from "./triggers/connections/key-check.js";
 import { createKeyring, type KeySource } from "./triggers/connections/keyring.js";
 import { createIntake, type Intake } from "./triggers/intake/intake.js";
+import { recordScheduleResults } from "./triggers/schedules/results.js";
 import { startScheduler } from "./triggers/schedules/scheduler.js";
 import { triggerService } from "./triggers/service.js";
 import { startUpkeep } from "./upkeep/upkeep.js";
@@ -87,7 +88,7 @@ export async function startApplication({
     clock: new DatabaseClock(),
     limits,
     log,
-    observers: [createRecorder()],
+    observers: [createRecorder(), recordScheduleResults],
   });
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);

@@ -39,6 +39,7 @@ export interface Step {
   readonly actor: string | undefined;
   readonly changes: readonly Change[];
   readonly refusals: readonly Refused[];
+  readonly carried: readonly Carried[];
 }
 
 /** Sees each step of this replica's turns that is kept, before the commit, and may carry rows in it. */

@@ -38,9 +38,12 @@ export class Steps implements Turn {
   observed<Result>(actor: string | undefined, work: () => Result): Result {
     const { draft } = this;
     const mark = draft.mark();
+    const carriedBefore = this.carried.length;
     const result = work();
-    const step = { actor, changes: draft.changes(mark), refusals: draft.refusals.slice(mark.refusals) };
-    if (step.changes.length > 0 || step.refusals.length > 0) for (const observe of this.observers) observe(this, step);
+    const carried = this.carried.slice(carriedBefore);
+    const step = { actor, changes: draft.changes(mark), refusals: draft.refusals.slice(mark.refusals), carried };
+    if (step.changes.length + step.refusals.length + carried.length > 0)
+      for (const observe of this.observers) observe(this, step);
     return result;
   }
 

@@ -27,6 +27,18 @@ test("a given secret is never shown, and a new one keeps who is allowed", { time
   expect((await run("connections update hub --admins-only")).stdout).toMatch(/Allowed +admins only/);
 });
 
+test("both kinds of trigger take the flags of a dispatch", { timeout: 60_000 }, async () => {
+  await run("connections create terms --provider github");
+  const flags = "--timeout 90s --max-attempts 3 --max-backoff 7s --priority 2 --label a=b --no-delegation --exclude x";
+  const { stdout } = await run(`subscriptions create github.push job:a --connection terms ${flags} --json`);
+  expect(JSON.parse(stdout).subscription).toMatchObject({
+    ...{ timeout: "90s", maxAttempts: 3, maxBackoff: "7s", priority: 2, labels: { a: "b" } },
+    ...{ delegationScope: { capabilities: [] }, excludedAgents: ["x"] },
+  });
+  const made = await runCli(["schedules", "create", "0 0 1 1 *", "job:a", "--server", server.url, ...flags.split(" ")]);
+  expect(made.stdout).toMatch(/Terms +3 attempts, timeout 1m30s/);
+});
+
 test("--json overrides --quiet", async () => {
   const made = await run("tokens create --role viewer --principal a --quiet --json");
   expect(JSON.parse(made.stdout)).toMatchObject({ details: { principal: "a" } });

@@ -16,6 +16,7 @@ import type { TestServer } from "../support/server.js";
 import { cancel, dispatch, fail, succeed } from "../support/tasks.js";
 import { queue } from "../support/waits.js";
 import { post, SECRET } from "../support/webhooks.js";
+import { fire } from "../triggers/firings.js";
 import { EVENT, type Keepsakes, NAMESPACE } from "./release.js";
 
 const AWKWARD = `it's "quoted", \\ back-slashed; 字 😀\non two lines`;
@@ -131,7 +132,8 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
     startTime: FAR,
     endTime: timestampFromMs(Date.UTC(2126, 0)),
   };
-  await triggers.createSchedule({ schedule: { ...timing, workloadId, agent: "worker", allowOverlap: true } });
+  const terms = { timeout: { seconds: 90n }, maxAttempts: 3, priority: 2, labels: { team: AWKWARD } };
+  await triggers.createSchedule({ schedule: { ...timing, ...terms, workloadId, agent: "worker", allowOverlap: true } });
   const yearly = {
     cron: "0 0 1 1 *",
     requiredCapabilities: ["job:yearly"],
@@ -139,15 +141,13 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
     description: AWKWARD,
   };
   const scheduleId = (await triggers.createSchedule({ schedule: yearly, requestId: "yearly" })).schedule?.scheduleId;
-  // The second firing is skipped, because the first one's task still runs.
-  for (const firings of [1, 2]) {
-    await query(server.databaseUrl ?? "", "update schedule set next_time = date_trunc('second', now()) where id = $1", [
-      scheduleId,
-    ]);
-    await expect
-      .poll(async () => (await triggers.listDeliveries({ triggerId: scheduleId })).deliveries)
-      .toHaveLength(firings);
+  for (const end of [succeed, fail]) {
+    const { task } = await admin.tasks.getTask({ taskId: (await fire(server, admin, scheduleId)).taskId });
+    await end(admin, { leaseId: task?.leaseId ?? "" });
   }
+  // The last firing is skipped, because the task of the one before still runs.
+  await fire(server, admin, scheduleId);
+  await fire(server, admin, scheduleId);
   await triggers.setScheduleState({ scheduleId, paused: true });
   return path;
 }

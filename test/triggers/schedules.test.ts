@@ -14,9 +14,9 @@ import { startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { putWorker, succeed } from "../support/tasks.js";
+import { createSchedule as create, YEARLY } from "./firings.js";
 
 const { DISPATCHED, SKIPPED, FAILED } = DeliveryOutcome;
-const YEARLY = { cron: "0 0 1 1 *", requiredCapabilities: ["job:a"] };
 const MAKE_DUE = "update schedule set next_time = '2020-01-01Z' where not paused";
 const withPostgres = test.runIf(requiresPostgres());
 
@@ -26,10 +26,6 @@ function delivered({ triggers }: Clients, count: number, triggerId = ""): Promis
     expect(deliveries).toHaveLength(count);
     return deliveries;
   }, 20_000);
-}
-
-async function create({ triggers }: Clients, fields: object = {}): Promise<string> {
-  return (await triggers.createSchedule({ schedule: { ...YEARLY, ...fields } })).schedule?.scheduleId ?? "";
 }
 
 let shared: Promise<TestServer> | undefined;

@@ -27,6 +27,10 @@ function printDrift(drift: GetDriftResponse): void {
   const sections = Object.entries({
     "Work that has lost its route:": drift.brokenRoutes.flatMap(brokenRows),
     "Agents that are ejected:": drift.ejections.flatMap(ejectionRows),
+    "Schedules that are skipping or failing:": drift.troubledSchedules.map(({ scheduleId, message }) => [
+      scheduleId,
+      message,
+    ]),
     "Workloads that at most one group can take:": drift.thinWorkloads.map(({ work, group }) => [
       workText(work),
       group || "nobody",
@@ -52,7 +56,14 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
   const { client, namespace, json } = connect(command);
   const drift = await readLists(
     (paging) => client(AuditService).getDrift({ namespace, ...paging }),
-    (page) => [page.brokenRoutes, page.thinWorkloads, page.downCapabilities, page.unusedPatterns, page.ejections],
+    (page) => [
+      page.brokenRoutes,
+      page.thinWorkloads,
+      page.downCapabilities,
+      page.unusedPatterns,
+      page.ejections,
+      page.troubledSchedules,
+    ],
     limit,
   );
   if (drift.nextPageToken) printWarnings([`only the first ${limit} of each kind are listed; raise --limit for more`]);
@@ -65,7 +76,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
 export function driftCommand(): Command {
   return new Command("drift")
     .description(
-      "show work that has lost its route and why, ejections, thin workloads, capabilities that are down, and unused patterns",
+      "show work that has lost its route and why, ejections, troubled schedules, thin workloads, capabilities that are down, and unused patterns",
     )
     .option("--limit <count>", "how many entries of each kind at most", parseCount, 50)
     .addHelpText("after", examples("drift", "drift --namespace staging --json"))

@@ -7,9 +7,11 @@ import {
   type Schedule,
   SetScheduleStateResponseSchema,
   TriggerService,
+  TroubleKindSchema,
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { examples, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
+import { enumWord } from "../enums.js";
 import { readJsonObject } from "../input/json-object.js";
 import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, printWarnings, timeText } from "../output.js";
@@ -18,6 +20,7 @@ import { readTime } from "../time.js";
 import {
   addTriggerActions,
   addTriggerOptions,
+  attemptsText,
   type TriggerOptions,
   taskText,
   triggerFields,
@@ -39,10 +42,11 @@ function parseTime(text: string): Timestamp {
   throw new InvalidArgumentError("Write a real time with its offset, such as 2030-01-31T09:00Z.");
 }
 
-function stateOf({ paused, nextTimes, blockedReason }: Schedule): string {
+function stateOf({ paused, nextTimes, blockedReason, trouble }: Schedule): string {
   if (paused) return "paused";
   if (nextTimes.length === 0) return "ended";
-  return blockedReason ? "blocked" : "active";
+  if (blockedReason) return "blocked";
+  return trouble ? enumWord(TroubleKindSchema, trouble.kind) : "active";
 }
 
 function printSchedule(schedule: Schedule): void {
@@ -50,8 +54,10 @@ function printSchedule(schedule: Schedule): void {
     Schedule: schedule.scheduleId,
     State: stateOf(schedule),
     Blocked: schedule.blockedReason,
+    Trouble: schedule.trouble?.message ?? "",
     Cron: `${schedule.cron} (${schedule.timeZone})`,
     Task: taskText(schedule),
+    Terms: attemptsText(schedule),
     Principal: schedule.principal,
     Next: schedule.nextTimes.map(timeText),
   });
@@ -71,11 +77,15 @@ async function list(_options: object, command: Command): Promise<void> {
     schedule.timeZone,
     schedule.nextTimes.slice(0, 2).map(timeText).join(", "),
     taskText(schedule),
+    attemptsText(schedule),
     schedule.creator,
     schedule.description,
   ]);
-  printList(["ID", "STATE", "CRON", "ZONE", "NEXT", "TASK", "CREATOR", "DESCRIPTION"], rows, "No schedules.");
-  for (const { scheduleId, blockedReason } of response.schedules) warnIfBlocked(scheduleId, blockedReason);
+  printList(["ID", "STATE", "CRON", "ZONE", "NEXT", "TASK", "TERMS", "CREATOR", "DESCRIPTION"], rows, "No schedules.");
+  for (const { scheduleId, blockedReason, trouble } of response.schedules) {
+    warnIfBlocked(scheduleId, blockedReason);
+    if (trouble && !blockedReason) printWarnings([`${scheduleId}: ${trouble.message}`]);
+  }
 }
 
 async function create(cron: string, requirements: string[], options: CreateOptions, command: Command): Promise<void> {

@@ -20,6 +20,7 @@ import { readPages } from "../paging.js";
 import {
   addTriggerActions,
   addTriggerOptions,
+  attemptsText,
   type TriggerOptions,
   taskText,
   triggerFields,
@@ -73,10 +74,11 @@ function printSubscriptions(subscriptions: readonly Subscription[]): void {
       .map((pair) => pair.join("="))
       .join(", "),
     taskText(subscription),
+    attemptsText(subscription),
     subscription.creator,
     subscription.description,
   ]);
-  const header = ["ID", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "CREATOR", "DESCRIPTION"];
+  const header = ["ID", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "TERMS", "CREATOR", "DESCRIPTION"];
   printList(header, rows, "No subscriptions.");
   for (const { subscriptionId, blockedReason } of subscriptions) warnIfBlocked(subscriptionId, blockedReason);
 }

@@ -104,6 +104,8 @@ export interface Terms {
   readonly taskId?: string;
   readonly workloadId?: string;
   readonly workflow?: string;
+  /** The schedule that made its task. Unlike the `trigger` label, no caller can state it and no child inherits it. */
+  readonly scheduleId?: string;
   /** The token that it counts against, if that has a limit. */
   readonly quota?: { readonly tokenId: string; readonly maxLeases: number };
   /** Which of its task's attempts the lease is, from 1. */

@@ -8,6 +8,7 @@ import { ejectionMessage } from "../agents/message.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
 import { rangeOf } from "../paging.js";
+import { troubledSchedules } from "../triggers/schedules/trouble.js";
 import { DownCapabilities } from "./down.js";
 import { DecisionEntity } from "./entities.js";
 import { decisionMessage } from "./message.js";
@@ -77,6 +78,7 @@ export async function getDrift(
   const { start, end } = range;
   const { work, truncated } = await workToCheck(context, namespace);
   const served = await servedRequirements(context, namespace);
+  const troubled = await troubledSchedules(context, namespace, end + 1);
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter((entry) => idOfWork(entry) !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
@@ -116,7 +118,8 @@ export async function getDrift(
       .slice(start, end)
       .map(({ since, ...entry }) => ({ ...entry, startTime: timestampOf(since) })),
     ejections: ejections.slice(start, end).map(ejectionMessage),
+    troubledSchedules: troubled.slice(start, end),
     truncated: truncated || cut || thin.cut || !searched || !served,
-    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections),
+    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections, troubled),
   };
 }

@@ -5,10 +5,11 @@ import { signatureOf } from "../../core/fleet/signature.js";
 import { workloadRoute } from "../../core/routing/takers.js";
 import { compareText } from "../../core/words.js";
 import type { WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
-import { WorkloadEntity, type WorkloadRow } from "../catalog/entities.js";
+import { WorkflowEntity, WorkloadEntity, type WorkloadRow } from "../catalog/entities.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
 import { routeMessage } from "../leases/message.js";
+import { statedRoute } from "../triggers/destination.js";
 import { ScheduleEntity, SubscriptionEntity } from "../triggers/entities.js";
 import { SeenRouteEntity } from "./entities.js";
 
@@ -51,18 +52,22 @@ async function recentRequests(em: EntityManager, namespace: string): Promise<Wor
 
 /** The tasks of the triggers that can still fire: a schedule that is paused or has ended has no next time. */
 async function triggerWork(em: EntityManager, namespace: string, catalog: readonly WorkloadRow[]): Promise<Work[]> {
-  const options = { fields: ["id", "requirements", "workloadId", "principal", "pin"] } as const;
+  const options = { fields: ["id", "requirements", "workloadId", "principal", "pin", "terms"] } as const;
   const triggers = [
     ...(await em.find(ScheduleEntity, { namespace, nextTime: { $ne: null } }, options)),
     ...(await em.find(SubscriptionEntity, { namespace, paused: false }, options)),
   ];
   const ofWorkload = new Map(catalog.map(({ id, requirement }) => [id, [requirement]]));
+  const name = [...new Set(triggers.flatMap(({ terms }) => terms.workflow ?? []))];
+  const workflows = name.length > 0 ? await em.find(WorkflowEntity, { namespace, name }) : [];
+  const locks = new Map(workflows.map((workflow) => [workflow.name, workflow.lockedAgent]));
   return triggers
     .sort((a, b) => compareText(a.id, b.id))
-    .flatMap(({ id, workloadId, principal, pin, ...own }): Work | Work[] => {
+    .flatMap(({ id, workloadId, principal, pin, terms, ...own }): Work | Work[] => {
       const requirements = workloadId ? ofWorkload.get(workloadId) : own.requirements;
       if (!requirements) return [];
-      const route: Route = { requirements, principal, pin: pin ?? undefined, forTask: true };
+      const lock = locks.get(terms.workflow ?? "") || null;
+      const route = statedRoute({ principal, pin: pin ?? lock, terms }, requirements);
       return { route, triggerId: id, wasRoutable: false };
     });
 }

@@ -1,39 +1,43 @@
 import { dispatch, rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
 import { Rejection } from "../../core/rejection.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
-import { resolveRoute } from "../../core/routing/route.js";
+import { type RouteRequest, resolveRoute } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
 import type { Turn } from "../../turn/command.js";
 import { WorkflowEntity } from "./entities.js";
 import { existingWorkflow } from "./workflows.js";
 
-/** Dispatches with the workflow's lock as the pin. The turn must have looked the workflow up. */
-export function dispatchInWorkflow(
-  { draft, found }: Turn,
-  request: TaskRequest,
+/** The request's pin under the workflow's lock. The turn must have looked the workflow up. */
+export function pinInWorkflow(
+  { draft: { fleet, limits }, found }: Pick<Turn, "draft" | "found">,
+  request: RouteRequest,
   name: string,
-): ReturnType<typeof dispatch> {
-  const { fleet, limits } = draft;
+  field: string,
+): string | undefined {
   const { route } = request;
-  const pinnedTo = (pin: string | undefined): TaskRequest => ({ ...request, route: { ...route, pin } });
-  // A lock binds new tasks only, so a retry gets its task whatever has become of the workflow.
-  const earlier = rememberedTask(draft, request.requestKey);
-  if (earlier) return dispatch(draft, pinnedTo(route.pin ?? earlier.route.pin));
-
-  const { lockedAgent } = existingWorkflow(found(WorkflowEntity), name, "workflow");
-  if (lockedAgent === "") return dispatch(draft, request);
+  const { lockedAgent } = existingWorkflow(found(WorkflowEntity), name, field);
+  if (lockedAgent === "") return route.pin;
   const refusal = (problem: string): Rejection =>
     new Rejection(
       "WORKFLOW_LOCKED",
-      `workflow ${quote(name)} is locked to ${route.restricted ? "an agent" : `agent ${quote(lockedAgent)}`}, ${problem}`,
-      { field: "workflow" },
+      `${field} ${quote(name)} is locked to ${route.restricted ? "an agent" : `agent ${quote(lockedAgent)}`}, ${problem}`,
+      { field },
     );
   // The pin is looked at last, so that no answer tells a right guess at a hidden agent's name from a wrong one.
-  const inquiry = inquire(fleet, resolveRoute(fleet, pinnedTo(undefined), limits));
+  const inquiry = inquire(fleet, resolveRoute(fleet, { ...request, route: { ...route, pin: undefined } }, limits));
   if (!fleet.agents.byGroup.has(lockedAgent) || !isVisible(lockedAgent, inquiry))
     throw refusal("which does not exist or is not open to this request; have an admin change the lock");
   const { pin = lockedAgent } = route;
   if (pin !== lockedAgent && fleet.agents.byName.get(pin)?.group !== lockedAgent)
     throw refusal(`and agent ${quote(pin)} is not it; leave agent out`);
-  return dispatch(draft, pinnedTo(pin));
+  return pin;
+}
+
+/** Dispatches with the workflow's lock as the pin. */
+export function dispatchInWorkflow(turn: Turn, request: TaskRequest, name: string): ReturnType<typeof dispatch> {
+  const { route } = request;
+  // A lock binds new tasks only, so a retry gets its task whatever has become of the workflow.
+  const earlier = rememberedTask(turn.draft, request.requestKey);
+  const pin = earlier ? (route.pin ?? earlier.route.pin) : pinInWorkflow(turn, request, name, "workflow");
+  return dispatch(turn.draft, { ...request, route: { ...route, pin } });
 }

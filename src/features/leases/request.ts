@@ -8,7 +8,7 @@ import {
   normaliseRequirements,
 } from "../../core/capability/normalise.js";
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
-import { askedBy, type LeaseRow, type Terms } from "../../core/fleet/rows.js";
+import { askedBy, type LeaseRow, type Route, type Terms } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
@@ -21,7 +21,7 @@ import { traceparentOf } from "./traceparent.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
 const MOST_NAMES = 256;
-const MOST_LABELS = 32;
+export const MOST_LABELS = 32;
 
 export type RoutingFields = Pick<
   LeaseMessage,
@@ -30,6 +30,18 @@ export type RoutingFields = Pick<
 
 function namesOf(names: readonly string[], field: string): string[] | undefined {
   return names.length === 0 ? undefined : normaliseList(names, field, MOST_NAMES, normaliseName);
+}
+
+/** `prefix` is the path of the message that holds the fields, with its dot. */
+export function placementOf(
+  fields: Pick<RoutingFields, "preferredAgents" | "excludedAgents" | "executor">,
+  prefix = "",
+): Pick<Route, "preferred" | "excluded" | "executor"> {
+  return {
+    preferred: namesOf(fields.preferredAgents, `${prefix}preferred_agents`),
+    excluded: namesOf(fields.excludedAgents, `${prefix}excluded_agents`)?.sort(),
+    executor: ifSet(fields.executor, `${prefix}executor`, normaliseName),
+  };
 }
 
 export function routeRequestOf(
@@ -47,9 +59,7 @@ export function routeRequestOf(
       requirements: normaliseRequirements(fields.requiredCapabilities, "required_capabilities"),
       ...askedBy(caller.principal, statedPrincipal ?? caller.principal),
       pin: ifSet(fields.agent, "agent", normaliseName),
-      preferred: namesOf(fields.preferredAgents, "preferred_agents"),
-      excluded: namesOf(fields.excludedAgents, "excluded_agents")?.sort(),
-      executor: ifSet(fields.executor, "executor", normaliseName),
+      ...placementOf(fields),
       forTask: forTask || undefined,
       restricted: isRestricted(caller) || undefined,
     },
@@ -57,23 +67,22 @@ export function routeRequestOf(
   };
 }
 
-export function labelsOf(labels: Record<string, string>): Terms["labels"] {
+export function labelsOf(labels: Record<string, string>, field = "labels"): Terms["labels"] {
   const entries = Object.entries(labels);
-  if (entries.length > MOST_LABELS)
-    throw invalid("labels", `has ${entries.length} entries; give at most ${MOST_LABELS}`);
+  if (entries.length > MOST_LABELS) throw invalid(field, `has ${entries.length} entries; give at most ${MOST_LABELS}`);
   for (const [key, value] of entries) {
-    boundedText(key, `the key of labels[${quote(key)}]`, 63);
-    boundedText(value, `labels[${quote(key)}]`, 255);
+    boundedText(key, `the key of ${field}[${quote(key)}]`, 63);
+    boundedText(value, `${field}[${quote(key)}]`, 255);
   }
   return entries.length === 0 ? undefined : labels;
 }
 
-function priorityOf(priority: number, { maxPriority = Infinity }: Caller): number | undefined {
+function priorityOf(priority: number, { maxPriority = Infinity }: Caller, field: string): number | undefined {
   if (priority > maxPriority)
     throw new Rejection(
       "PRIORITY_NOT_ALLOWED",
-      `priority is ${priority}; this token may ask for at most ${maxPriority}`,
-      { field: "priority" },
+      `${field} is ${priority}; this token may ask for at most ${maxPriority}`,
+      { field },
     );
   return priority || undefined;
 }
@@ -81,14 +90,15 @@ function priorityOf(priority: number, { maxPriority = Infinity }: Caller): numbe
 export function termsOf(
   fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels">,
   { caller, exchange }: Pick<Call, "caller"> & Partial<Call>,
+  prefix = "",
 ): Terms {
   const { tokenId, maxLeases } = caller;
   const scope = fields.delegationScope?.capabilities;
   return {
     owner: caller.principal,
-    priority: priorityOf(fields.priority, caller),
-    scope: scope && normalisePatterns(scope, "delegation_scope.capabilities", MOST_NAMES),
-    labels: labelsOf(fields.labels),
+    priority: priorityOf(fields.priority, caller, `${prefix}priority`),
+    scope: scope && normalisePatterns(scope, `${prefix}delegation_scope.capabilities`, MOST_NAMES),
+    labels: labelsOf(fields.labels, `${prefix}labels`),
     quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
     traceparent: traceparentOf(exchange?.header("traceparent")),
   };

@@ -1,6 +1,7 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import { STATUS } from "../../core/rejection.js";
 import type { Context } from "../context.js";
+import { triggerSeries } from "../triggers/series.js";
 import { fleetSeries } from "./fleet-series.js";
 import type { Monitor } from "./monitor.js";
 import { oldestTransactionSeries } from "./oldest-transaction.js";
@@ -46,6 +47,7 @@ export function createMetrics(sources: MetricSources): Monitor {
   };
   const readFleet = fleetSeries(sources, registry);
   const readOldestTransaction = oldestTransactionSeries(sources, registry);
+  const readTriggers = triggerSeries(sources, registry);
   // Plain numbers until a scrape: a labelled increment hashes its labels each time.
   const uncounted = { GRANTED: 0, BUSY: 0, UNROUTABLE: 0 };
   let gathering: Promise<unknown> | undefined;
@@ -70,7 +72,7 @@ export function createMetrics(sources: MetricSources): Monitor {
     },
     async scrape(load) {
       // Scrapes that overlap share the work.
-      gathering ??= Promise.all([readFleet(), readOldestTransaction()]).finally(() => {
+      gathering ??= Promise.all([readFleet(), readOldestTransaction(), readTriggers()]).finally(() => {
         gathering = undefined;
       });
       await gathering;

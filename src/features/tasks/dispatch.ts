@@ -14,12 +14,27 @@ import { findParent, needsParent } from "../leases/history.js";
 import { requestHashOf, requestKeyOf, routeRequestOf, termsOf } from "../leases/request.js";
 import type { Call } from "../service.js";
 import { PayloadEntity, payloadText, weightOf } from "./payload.js";
-import { attemptTermsOf } from "./terms.js";
+import { type AttemptFields, attemptTermsOf } from "./terms.js";
 
 export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
   /** The workload that the requirement is from. */
   readonly workloadId?: string;
 };
+
+/** The terms of a Dispatch that do not bear on its route. */
+export type TaskTermFields = AttemptFields &
+  Pick<DispatchFields, "priority" | "delegationScope" | "labels" | "workflow" | "workloadId">;
+
+/** Checks them as the caller's. `prefix` is the path of the message that holds the fields, with its dot. */
+export function taskTermsOf(
+  fields: TaskTermFields,
+  call: Pick<Call, "caller"> & Partial<Call>,
+  prefix = "",
+): Omit<TaskRequest, "route" | "requestKey"> {
+  const { timeout, ...attempts } = attemptTermsOf(fields, prefix);
+  const workflow = ifSet(fields.workflow, `${prefix}workflow`, normaliseName);
+  return { ...attempts, terms: { ...termsOf(fields, call, prefix), timeout, workloadId: fields.workloadId, workflow } };
+}
 
 /** Checks a dispatch as its caller's. */
 export async function taskRequestOf(context: Context, fields: DispatchFields, call: Call): Promise<TaskRequest> {
@@ -27,18 +42,11 @@ export async function taskRequestOf(context: Context, fields: DispatchFields, ca
   const { route, parent } = routeRequestOf(fields, call, knownParent, { forTask: true, detach: fields.detach });
   if (fields.detach && !parent) throw invalid("detach", "is set, but there is no parent_lease_id to hand off from");
   const { principal } = knownParent?.route ?? route;
-  const { timeout, ...attempts } = attemptTermsOf(fields);
-  const { requestId, workloadId } = fields;
+  const { requestId } = fields;
   return {
-    ...attempts,
+    ...taskTermsOf(fields, call),
     route,
     parent,
-    terms: {
-      ...termsOf(fields, call),
-      timeout,
-      workloadId,
-      workflow: ifSet(fields.workflow, "workflow", normaliseName),
-    },
     startTime: timeOf(fields.startTime, "start_time"),
     requestKey: requestId ? requestKeyOf("task", requestId, principal, call) : null,
     requestHash: requestId ? requestHashOf(requestId, call) : null,
@@ -49,7 +57,7 @@ export async function taskRequestOf(context: Context, fields: DispatchFields, ca
 export function taskCommand(
   request: TaskRequest,
   input: string,
-  onCreated: (turn: Turn, task: TaskRow) => void,
+  onCreated?: (turn: Turn, task: TaskRow) => void,
 ): Command<TaskRow> {
   const { workflow } = request.terms;
   const { requestKey } = request;
@@ -65,7 +73,7 @@ export function taskCommand(
       const { task, created } = workflow ? dispatchInWorkflow(turn, request, workflow) : dispatch(turn.draft, request);
       if (!created) return task;
       turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
-      onCreated(turn, task);
+      onCreated?.(turn, task);
       return task;
     },
   };

@@ -18,8 +18,31 @@ export function pageOf(values: { page_size?: number | undefined; page_token?: st
   return { pageSize: values.page_size ?? 20, pageToken: values.page_token ?? "" };
 }
 
-/** What a trigger's task is. It always goes to the calling agent's group, so nothing here names an agent. */
+const duration = (meaning: string) => z.string().optional().describe(`${meaning} In seconds, such as "90s".`);
+const instances = (meaning: string) => z.array(z.string()).optional().describe(`Instances of your group ${meaning}.`);
+
+/** The terms of a Dispatch, less `executor` and `workflow`: where an agent's work runs is an operator's to say. */
+const terms = {
+  timeout: duration("How long one attempt may run. Unset means no limit, so a run that hangs never ends."),
+  max_attempts: z.int().optional().describe("How often a task is tried, up to 100. Unset means once."),
+  initial_backoff: duration("The pause after the first error, which then doubles. Unset means 1s."),
+  max_backoff: duration("The longest pause after an error. Unset means 300s."),
+  ttl: duration("How long an attempt lives without a renewal. Unset means 60s."),
+  max_wait: duration("How long a task may be queued before each attempt. Unset means 3600s."),
+  wait_for_agent: z.boolean().optional().describe("Queue a task after any refusal."),
+  priority: z.int().optional().describe("Higher leaves the queue first. At most your token's max_priority, else 0."),
+  labels: z.record(z.string(), z.string()).optional().describe("Kept with each task."),
+  delegation_scope: z
+    .strictObject({ capabilities: z.array(z.string()) })
+    .optional()
+    .describe("Patterns that limit what a task may delegate. An empty list forbids delegation."),
+  preferred_agents: instances("to try first"),
+  excluded_agents: instances("to leave out"),
+};
+
+/** What a trigger's task is. It always goes to the calling agent's group, so nothing here pins it. */
 export const work = {
+  ...terms,
   required_capabilities: capabilities
     .optional()
     .describe('Capabilities of your own that handle the task, such as ["job:triage"]. Give these or workload_id.'),

@@ -8,7 +8,7 @@ import {
   mergeFromJson,
   toJson,
 } from "@bufbuild/protobuf";
-import { TimestampSchema } from "@bufbuild/protobuf/wkt";
+import { DurationSchema, TimestampSchema } from "@bufbuild/protobuf/wkt";
 import { invalid } from "../../core/rejection.js";
 
 /** Arguments have been bounded in depth by the time they are read. */
@@ -22,7 +22,9 @@ export function messageOf<Schema extends DescMessage>(schema: Schema, values: ob
     try {
       mergeFromJson(schema, message, { [name]: value }, READING);
     } catch (error) {
-      if (schema.fields.find((field) => field.name === name)?.message?.typeName === TimestampSchema.typeName)
+      const type = schema.fields.find((field) => field.name === name)?.message?.typeName;
+      if (type === DurationSchema.typeName) throw invalid(name, 'is not a duration; give seconds, such as "90s"');
+      if (type === TimestampSchema.typeName)
         throw invalid(
           name,
           "is not an RFC 3339 time; give one with seconds and an offset, such as 2030-01-31T09:00:00Z",

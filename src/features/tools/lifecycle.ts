@@ -1,6 +1,5 @@
-import { create } from "@bufbuild/protobuf";
 import { z } from "zod";
-import { ScheduleSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import { TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import type { Write } from "../approvals/plan.js";
 import type { Context } from "../context.js";
 import { checkSchedule } from "../triggers/schedules/creation.js";
@@ -33,7 +32,7 @@ interface Kind {
 const SCHEDULES: Kind = {
   noun: "schedule",
   async describe(context, id, author, resuming) {
-    const schedule = create(ScheduleSchema, await findSchedule(context, id, author));
+    const schedule = await findSchedule(context, id, author);
     const times = resuming ? (await checkSchedule(context, schedule, author)).nextTimes : [];
     return { does: scheduleSentences(schedule, author.caller), times };
   },

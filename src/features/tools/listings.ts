@@ -49,7 +49,12 @@ function listing(
 }
 
 export const LISTING_TOOLS: readonly Tool[] = [
-  listing("list_schedules", "Lists your schedules, with their next times.", method.listSchedules.output, listSchedules),
+  listing(
+    "list_schedules",
+    "Lists your schedules, with their next times, and the trouble of any that is skipping or failing.",
+    method.listSchedules.output,
+    listSchedules,
+  ),
   listing("list_subscriptions", "Lists your subscriptions.", method.listSubscriptions.output, listSubscriptions),
   allowed({
     name: "list_connections",

@@ -1,7 +1,12 @@
 import { toJson } from "@bufbuild/protobuf";
 import { timestampDate, ValueSchema } from "@bufbuild/protobuf/wkt";
+import { DEFAULT_BACKOFF } from "../../core/commands/task-state.js";
+import { countOf } from "../../core/words.js";
 import type { Schedule, Subscription } from "../../gen/caproute/v1/trigger_pb.js";
 import { type Caller, groupOf } from "../caller.js";
+import { SECOND } from "../fields.js";
+import { attemptTermsOf } from "../tasks/terms.js";
+import type { TermFields } from "../triggers/terms.js";
 
 /** Whole and quoted, with invisible characters spelt out, so that an agent's text cannot pass for the server's. */
 export function exactly(value: unknown): string {
@@ -9,11 +14,32 @@ export function exactly(value: unknown): string {
   return JSON.stringify(value).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped);
 }
 
+/** The terms as they will be, defaults included. They have been checked. */
+function termSentences(fields: TermFields): string[] {
+  const { timeout, maxAttempts, backoff, ttl, maxWait, waitForAgent } = attemptTermsOf(fields);
+  const { initial, most } = backoff ?? DEFAULT_BACKOFF;
+  const { priority, labels, delegationScope, preferredAgents, excludedAgents } = fields;
+  const seconds = (millis: number): string => `${millis / SECOND} s`;
+  const length = timeout === undefined ? "with no time limit" : `of at most ${seconds(timeout)}`;
+  const queued = `may be queued for ${seconds(maxWait)}${waitForAgent ? ", after any refusal" : ""}`;
+  return [
+    `Each task gets ${countOf(maxAttempts, "attempt")} ${length}.`,
+    `An attempt ${queued}, and lives ${seconds(ttl)} without a renewal.`,
+    maxAttempts > 1 && `The pause after an error grows from ${seconds(initial)} to ${seconds(most)}.`,
+    priority !== 0 && `Each task, and all that it delegates, has priority ${priority}.`,
+    Object.keys(labels).length > 0 && `Each task has the labels ${exactly(labels)}.`,
+    delegationScope && `Each task may delegate only what matches ${exactly(delegationScope.capabilities)}.`,
+    preferredAgents.length > 0 && `Within the group, ${exactly(preferredAgents)} are tried first.`,
+    excludedAgents.length > 0 && `Within the group, ${exactly(excludedAgents)} are left out.`,
+  ].filter((sentence) => typeof sentence === "string");
+}
+
 function taskSentences(trigger: Schedule | Subscription, caller: Caller): string[] {
   const { workloadId, requiredCapabilities, description } = trigger;
   const need = workloadId ? `the requirement of workload ${exactly(workloadId)}` : exactly(requiredCapabilities);
   return [
     `Each task needs ${need}, goes to the group ${exactly(groupOf(caller))}, and runs as ${exactly(caller.principal)}.`,
+    ...termSentences(trigger),
     ...(description ? [`The agent describes it as ${exactly(description)}.`] : []),
   ];
 }

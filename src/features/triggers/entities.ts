@@ -1,7 +1,25 @@
 import type { JsonValue } from "@bufbuild/protobuf";
 import { EntitySchema } from "@mikro-orm/core";
-import { flag, inNamespace, json, optional, orderedText, primary, text, time } from "../../db/columns.js";
+import { flag, inNamespace, integer, json, optional, orderedText, primary, text, time } from "../../db/columns.js";
 import type { Stored } from "../../turn/entities.js";
+
+/** The terms of a Dispatch that a trigger states, normalised, with durations in milliseconds. Unset means the default. */
+export interface TriggerTerms {
+  readonly timeout?: number;
+  readonly maxAttempts?: number;
+  readonly initialBackoff?: number;
+  readonly maxBackoff?: number;
+  readonly ttl?: number;
+  readonly maxWait?: number;
+  readonly waitForAgent?: true;
+  readonly priority?: number;
+  readonly labels?: Readonly<Record<string, string>>;
+  readonly delegationScope?: readonly string[];
+  readonly preferredAgents?: readonly string[];
+  readonly excludedAgents?: readonly string[];
+  readonly executor?: string;
+  readonly workflow?: string;
+}
 
 /** What a schedule and a subscription share: the task to make, and on whose authority. */
 export interface TriggerRow {
@@ -11,6 +29,7 @@ export interface TriggerRow {
   readonly workloadId: string | null;
   readonly pin: string | null;
   readonly principal: string;
+  readonly terms: TriggerTerms;
   readonly description: string;
   readonly paused: boolean;
   readonly creator: string;
@@ -28,6 +47,7 @@ const triggerProperties = () => ({
   workloadId: optional(text()),
   pin: optional(text()),
   principal: text(),
+  terms: { ...json(), default: "{}" },
   description: text(),
   paused: flag(),
   creator: text(),
@@ -35,6 +55,15 @@ const triggerProperties = () => ({
   requestKey: optional(text()),
   createTime: time(),
 });
+
+/** A firing that made no task, or a task that ended FAILED or UNROUTABLE. */
+export interface RunFailure {
+  readonly time: number;
+  readonly taskId: string | null;
+  readonly error: string;
+  /** The server paused the schedule for it. */
+  readonly halted?: true;
+}
 
 export interface ScheduleRow extends TriggerRow {
   readonly cron: string;
@@ -47,6 +76,11 @@ export interface ScheduleRow extends TriggerRow {
   /** Null while it is paused, and once it has ended. */
   readonly nextTime: number | null;
   readonly lastTaskId: string | null;
+  /** The firings that its last task has cost while it is unfinished. */
+  readonly skips: number;
+  /** The latest since `successTime`. It is kept here because the history of a rare schedule is pruned between runs. */
+  readonly failure: RunFailure | null;
+  readonly successTime: number | null;
 }
 
 export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
@@ -61,6 +95,9 @@ export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
     allowOverlap: flag(),
     nextTime: optional(time()),
     lastTaskId: optional(text()),
+    skips: { ...integer(), default: 0 },
+    failure: optional(json()),
+    successTime: optional(time()),
   },
   indexes: [{ name: "schedule_next_time", properties: ["nextTime"] }],
   uniques: [{ name: "schedule_request_key", properties: ["requestKey"] }],

@@ -1,19 +1,19 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
 import { isVerdict, type Rejection } from "../../core/rejection.js";
-import type { Turn } from "../../turn/command.js";
+import type { Command, Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
-import { HOUR } from "../fields.js";
-import { DEFAULT_TTL, termsOf } from "../leases/request.js";
-import { PayloadEntity, payloadText, weightOf } from "../tasks/payload.js";
+import { taskCommand, taskTermsOf } from "../tasks/dispatch.js";
+import { payloadText } from "../tasks/payload.js";
+import { routeOf } from "./destination.js";
 import { DeliveryEntity, type DeliveryRow, type TriggerRow } from "./entities.js";
-import { routeOf } from "./trigger.js";
+import { TRIGGER_LABEL, termFields } from "./terms.js";
 
 /** What a trigger fires for. */
 export type Occasion = { readonly scheduleTime: number } | { readonly eventId: string; readonly eventType: string };
 
 /** One firing, ready for the turn that claims its occasion. */
-export interface Firing {
+export interface Firing extends Pick<Command<unknown>, "lookups"> {
   readonly weight: number;
   /** Adds the delivery and its task to the turn. If there can be no task, the delivery says why. */
   run(turn: Turn): DeliveryRow;
@@ -40,7 +40,7 @@ export function deliver(
   return row;
 }
 
-/** Checks that the creator's token still stands and works out the task. The rules are asked when it runs. */
+/** Checks the task as a Dispatch by the creator's token as it stands. The rules are asked when it runs. */
 export async function prepareFiring(
   context: Context,
   namespace: string,
@@ -52,28 +52,26 @@ export async function prepareFiring(
     return deliver(turn, trigger, occasion, { outcome: "FAILED", taskId: null, error: error.message });
   }
 
-  let request: TaskRequest;
-  let text: string;
+  let command: Command<TaskRow>;
   try {
     const caller = await context.callers.rebuild(trigger.tokenId ?? undefined);
     const route = await routeOf(context, trigger, { namespace, caller });
-    const terms = {
-      ...termsOf({ priority: 0, labels: { trigger: trigger.id } }, { caller }),
-      workloadId: trigger.workloadId ?? undefined,
-    };
-    request = { route, terms, ttl: DEFAULT_TTL, maxWait: HOUR, waitForAgent: false, maxAttempts: 1, requestKey: null };
-    text = payloadText(input, "input", context.limits);
+    const fields = termFields(trigger.terms);
+    const labels = { ...fields.labels, [TRIGGER_LABEL]: trigger.id };
+    const checked = taskTermsOf({ ...fields, labels, workloadId: trigger.workloadId ?? undefined }, { caller });
+    const terms = { ...checked.terms, scheduleId: "scheduleTime" in occasion ? trigger.id : undefined };
+    command = taskCommand({ ...checked, route, terms, requestKey: null }, payloadText(input, "input", context.limits));
   } catch (error) {
     if (!isVerdict(error)) throw error;
     return { weight: 1, run: (turn) => failed(turn, error) };
   }
 
   return {
-    weight: weightOf(text),
+    weight: command.weight ?? 1,
+    lookups: command.lookups,
     run(turn) {
       try {
-        const { id } = turn.draft.attempt(() => dispatch(turn.draft, request)).task;
-        turn.carry({ entity: PayloadEntity, kind: "insert", row: { id, input: text, output: null } });
+        const { id } = turn.draft.attempt(() => command.run(turn));
         return deliver(turn, trigger, occasion, { outcome: "DISPATCHED", taskId: id, error: null });
       } catch (error) {
         if (!isVerdict(error)) throw error;

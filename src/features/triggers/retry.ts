@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EntitySchema, FilterQuery } from "@mikro-orm/core";
 import { isVerdict, Rejection } from "../../core/rejection.js";
+import { snakeCase } from "../../core/words.js";
 import type { Command } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { requestKeyOf } from "../leases/request.js";
 import type { Call } from "../service.js";
+import type { TriggerTerms } from "./entities.js";
 import type { NewTrigger } from "./trigger.js";
 
 /** How one kind of trigger is made, and how a retry of that is answered. */
@@ -55,6 +57,7 @@ export function checkSameTrigger(
   earlier: NewTrigger,
   ownFields: Readonly<Record<string, readonly [asked: unknown, earlier: unknown]>>,
 ): void {
+  const terms = Object.keys(asked.terms) as (keyof TriggerTerms)[];
   const [changed] =
     Object.entries({
       required_capabilities: [asked.requirements, earlier.requirements],
@@ -62,6 +65,9 @@ export function checkSameTrigger(
       agent: [asked.pin, earlier.pin],
       principal: [asked.principal, earlier.principal],
       description: [asked.description, earlier.description],
+      ...Object.fromEntries(
+        terms.map((term) => [snakeCase(term), [asked.terms[term] ?? null, earlier.terms[term] ?? null]]),
+      ),
       ...ownFields,
       // Through JSON, as the stored value went, which has no negative zero.
     }).find(([, [now, before]]) => !isDeepStrictEqual(JSON.parse(JSON.stringify(now)), before)) ?? [];

@@ -1,30 +1,22 @@
 import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
-import { askedBy, type Route } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
-import { decide } from "../../core/routing/decide.js";
-import { inquire } from "../../core/routing/inquiry.js";
-import { agentNotFound } from "../../core/routing/route.js";
-import { groupsTaking } from "../../core/routing/takers.js";
 import { quote } from "../../core/words.js";
 import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
-import type { Lookup, Turn } from "../../turn/command.js";
 import { type Caller, groupOf, isRestricted } from "../caller.js";
-import { WorkloadEntity } from "../catalog/entities.js";
-import { existingWorkload, findWorkload } from "../catalog/workload.js";
-import type { Context } from "../context.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../fields.js";
 import type { Call } from "../service.js";
 import type { TriggerRow } from "./entities.js";
+import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
 
 /** Who works on triggers: an operator through an RPC, or an agent through a builder tool. */
 export type Author = Pick<Call, "namespace" | "caller">;
 
 /** The fields that a schedule's message and a subscription's share. */
-export type TriggerFields = Pick<
-  Schedule,
-  "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
->;
+export type TriggerFields = TermFields &
+  Pick<
+    Schedule,
+    "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
+  >;
 
 export type NewTrigger = Omit<TriggerRow, "id" | "requestKey" | "createTime">;
 
@@ -42,49 +34,12 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
     pin: group ?? ifSet(fields.agent, `${field}.agent`, normaliseName) ?? null,
     principal:
       (group ? undefined : ifSet(fields.principal, `${field}.principal`, normalisePrincipal)) ?? caller.principal,
+    terms: triggerTermsOf(fields, field, caller),
     description: boundedText(fields.description, `${field}.description`, 1_024),
     paused: fields.paused,
     creator: caller.principal,
     tokenId: caller.tokenId ?? null,
   };
-}
-
-/** The route of the task that a trigger would make now. */
-export async function routeOf(context: Context, trigger: NewTrigger, { namespace, caller }: Author): Promise<Route> {
-  const { workloadId, principal, pin } = trigger;
-  const requirements = workloadId
-    ? [(await findWorkload(context, namespace, workloadId)).requirement]
-    : trigger.requirements;
-  return {
-    requirements,
-    ...askedBy(caller.principal, principal),
-    pin: pin ?? undefined,
-    forTask: true,
-    restricted: isRestricted(caller) || undefined,
-  };
-}
-
-export function workloadLookup({ workloadId }: NewTrigger): Lookup {
-  return { entity: WorkloadEntity, by: { property: "id", values: workloadId ? [workloadId] : [] } };
-}
-
-/** Refuses a workload that was deleted since `routeOf` read it. Once the trigger is stored, it cannot be. */
-export function checkWorkload({ found }: Pick<Turn, "found">, { workloadId }: NewTrigger): void {
-  if (workloadId) existingWorkload(found(WorkloadEntity)[0], workloadId);
-}
-
-/** Refuses an operator's pin that is no group, and warns if nobody could take the task. */
-export function checkDestination(fleet: Fleet, route: Route, field: string): string[] {
-  const { pin } = route;
-  if (pin !== undefined && !route.restricted && !fleet.agents.byGroup.has(pin)) {
-    const group = fleet.agents.byName.get(pin)?.group;
-    throw group
-      ? invalid(`${field}.agent`, `${quote(pin)} is one instance; name its group ${quote(group)}`)
-      : agentNotFound(pin, `${field}.agent`);
-  }
-  const inquiry = inquire(fleet, route);
-  const takers = groupsTaking(inquiry).filter((group) => group === (pin ?? group));
-  return takers.length > 0 ? [] : [`no agent can take its task now: ${decide(inquiry).reason}`];
 }
 
 /** The condition that keeps an agent to its own triggers and deliveries. */
@@ -110,5 +65,13 @@ export function ownTrigger<Row extends TriggerRow>(
 export function triggerFields(row: TriggerRow): TriggerFields {
   const { principal, description, paused, creator } = row;
   const work = { requiredCapabilities: [...row.requirements], workloadId: row.workloadId ?? "", agent: row.pin ?? "" };
-  return { ...work, principal, description, paused, creator, createTime: timestampOf(row.createTime) };
+  return {
+    ...work,
+    ...termFields(row.terms),
+    principal,
+    description,
+    paused,
+    creator,
+    createTime: timestampOf(row.createTime),
+  };
 }

@@ -67,9 +67,10 @@ async function commitEvent(context: Context, source: Stored<ConnectionRow>, even
     alone: true,
     weight,
     bulky: weight > BULKY_WEIGHT,
-    lookups: () => [
+    lookups: (fleet) => [
       connectionLookup("id", connectionId),
       ...captures.lookups,
+      ...[...firings.values()].flatMap((firing) => firing.lookups?.(fleet) ?? []),
       { entity: SeenEventEntity, by: { property: "mark", values: marks } },
       { entity: SubscriptionEntity, by: { property: "id", values: [...firings.keys()] } },
     ],

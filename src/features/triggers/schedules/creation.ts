@@ -4,11 +4,12 @@ import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { payloadText, weightOf } from "../../tasks/payload.js";
-import { readBlocks } from "../blocked.js";
+import { checkDestination, destinationLookups, routeOf, routeWarnings } from "../destination.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
 import { checkSameTrigger } from "../retry.js";
-import { type Author, checkDestination, checkWorkload, newTrigger, routeOf, workloadLookup } from "../trigger.js";
+import { type Author, newTrigger } from "../trigger.js";
 import { type ScheduleMessage, scheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
+import { readCircumstances } from "./stored.js";
 import { type Timing, timetableOf } from "./timetable.js";
 
 export interface Created {
@@ -52,7 +53,7 @@ export async function checkRoomForSchedule(context: Context, { namespace }: Auth
   checkRoom(context, await context.database.orm.em.fork().count(ScheduleEntity, { namespace }));
 }
 
-/** Checks that a schedule, new or stored, could run from now. It writes nothing. */
+/** Checks that an agent's schedule, new or stored, could run from now. It writes nothing. */
 export async function checkSchedule(
   context: Context,
   schedule: Schedule,
@@ -64,7 +65,7 @@ export async function checkSchedule(
   const first = firstTime(fields, await databaseNow(database));
   return {
     nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
-    warnings: await turns.read(namespace, (fleet) => checkDestination(fleet, route, "schedule")),
+    warnings: await turns.read(namespace, (fleet) => routeWarnings(fleet, route)),
   };
 }
 
@@ -79,12 +80,12 @@ export async function scheduleCreation(
   return {
     alone: true,
     weight: weightOf(fields.input),
-    lookups: () => [{ entity: ScheduleEntity }, workloadLookup(fields)],
-    run({ draft, found, carry }) {
+    lookups: () => [{ entity: ScheduleEntity }, ...destinationLookups(fields)],
+    run(turn) {
+      const { draft, found, carry } = turn;
       const first = firstTime(fields, draft.now);
-      checkWorkload({ found }, fields);
       checkRoom(context, found(ScheduleEntity).length);
-      const warnings = checkDestination(draft.fleet, route, "schedule");
+      const warnings = checkDestination(turn, fields, route, "schedule");
       const nextTime = fields.paused ? null : first;
       const row: ScheduleRow = {
         ...fields,
@@ -93,9 +94,12 @@ export async function scheduleCreation(
         createTime: draft.now,
         nextTime,
         lastTaskId: null,
+        skips: 0,
+        failure: null,
+        successTime: null,
       };
       carry({ entity: ScheduleEntity, kind: "insert", row });
-      return { schedule: scheduleMessage(row, author.caller, ""), warnings };
+      return { schedule: scheduleMessage(row, author.caller, {}), warnings };
     },
   };
 }
@@ -116,6 +120,6 @@ export async function repeatedSchedule(
     input: [JSON.parse(asked.input), JSON.parse(earlier.input)],
     allow_overlap: [asked.allowOverlap, earlier.allowOverlap],
   });
-  const blockOf = await readBlocks(context, [earlier]);
-  return { schedule: scheduleMessage(earlier, author.caller, blockOf(earlier)), warnings: [] };
+  const circumstancesOf = await readCircumstances(context, author, [earlier]);
+  return { schedule: scheduleMessage(earlier, author.caller, circumstancesOf(earlier)), warnings: [] };
 }

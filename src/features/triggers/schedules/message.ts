@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { invalid } from "../../../core/rejection.js";
-import type { Schedule, ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Schedule, ScheduleSchema, ScheduleTrouble } from "../../../gen/caproute/v1/trigger_pb.js";
 import { type Caller, seesPayloads } from "../../caller.js";
 import { boundedText, timeOf, timestampOf } from "../../fields.js";
 import type { ScheduleRow } from "../entities.js";
@@ -9,6 +9,12 @@ import { triggerFields } from "../trigger.js";
 import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
 
 export type ScheduleMessage = MessageInitShape<typeof ScheduleSchema>;
+
+/** What a schedule's message says that its row does not hold. */
+export interface Circumstances {
+  readonly blockedReason?: string;
+  readonly trouble?: ScheduleTrouble;
+}
 
 export const TIMES_SHOWN = 5;
 
@@ -36,11 +42,12 @@ function nextTimesOf(row: ScheduleRow): number[] {
   }
 }
 
-export function scheduleMessage(row: ScheduleRow, caller: Caller, blockedReason: string): ScheduleMessage {
+export function scheduleMessage(row: ScheduleRow, caller: Caller, circumstances: Circumstances): ScheduleMessage {
   const { id, cron, timeZone, allowOverlap } = row;
   return {
     ...triggerFields(row),
-    ...{ scheduleId: id, cron, timeZone, allowOverlap, blockedReason },
+    ...{ scheduleId: id, cron, timeZone, allowOverlap },
+    ...circumstances,
     startTime: timestampOf(row.startTime),
     endTime: timestampOf(row.endTime),
     input: seesPayloads(caller) ? JSON.parse(row.input) : undefined,

@@ -4,7 +4,8 @@ import { rest } from "../../../rest.js";
 import type { Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
-import { deliver, prepareFiring } from "../firing.js";
+import { deliver, type Firing, prepareFiring } from "../firing.js";
+import { failureOf } from "./results.js";
 import { scheduleLookup } from "./schedules.js";
 import { timetableOf } from "./timetable.js";
 
@@ -21,9 +22,8 @@ const DUE = `select namespace, id, ${toMillis("now()")} as now from (
   where place <= ${MOST_PER_TURN} and bytes_ahead < ${BYTES_PER_TURN} order by place, next_time limit ${MOST_PER_ROUND}`;
 
 /** A firing, worked out before the lock is taken. */
-interface Plan {
+interface Plan extends Omit<Firing, "run"> {
   readonly seen: ScheduleRow;
-  readonly weight: number;
   /** Delivers, and returns what changes in the schedule. */
   run(turn: Turn, stored: ScheduleRow): Partial<ScheduleRow>;
 }
@@ -36,7 +36,7 @@ function planPause(seen: ScheduleRow, scheduleTime: number, cause: unknown): Pla
     weight: 2,
     run(turn) {
       deliver(turn, seen, { scheduleTime }, { outcome: "FAILED", taskId: null, error });
-      return { paused: true, nextTime: null };
+      return { paused: true, nextTime: null, failure: { ...failureOf(turn, null, error), halted: true } };
     },
   };
 }
@@ -57,12 +57,15 @@ async function planFiring(context: Context, namespace: string, seen: ScheduleRow
   return {
     seen,
     weight: firing.weight + 2,
-    run(turn, { allowOverlap, lastTaskId }) {
-      if (allowOverlap || lastTaskId === null || !turn.draft.fleet.tasks.has(lastTaskId))
-        return { nextTime, lastTaskId: firing.run(turn).taskId ?? lastTaskId };
+    lookups: firing.lookups,
+    run(turn, { allowOverlap, lastTaskId, skips }) {
+      if (allowOverlap || lastTaskId === null || !turn.draft.fleet.tasks.has(lastTaskId)) {
+        const { taskId, error } = firing.run(turn);
+        return { nextTime, skips: 0, ...(taskId ? { lastTaskId: taskId } : { failure: failureOf(turn, null, error) }) };
+      }
       const error = `its last task ${lastTaskId} was unfinished; set allow_overlap to fire all the same`;
       deliver(turn, seen, { scheduleTime }, { outcome: "SKIPPED", taskId: null, error });
-      return { nextTime };
+      return { nextTime, skips: skips + 1 };
     },
   };
 }
@@ -85,7 +88,7 @@ async function fire(context: Context, namespace: string, ids: string[], now: num
   await turns.submit(namespace, {
     alone: true,
     weight: plans.reduce((sum, { weight }) => sum + weight, 0),
-    lookups: () => [scheduleLookup(ids)],
+    lookups: (fleet) => [scheduleLookup(ids), ...plans.flatMap((plan) => plan.lookups?.(fleet) ?? [])],
     run(turn) {
       const stored = new Map(turn.found(ScheduleEntity).map((row) => [row.id, row]));
       for (const { seen, run } of plans) {

@@ -1,17 +1,18 @@
+import { create } from "@bufbuild/protobuf";
 import { invalid } from "../../../core/rejection.js";
-import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
+import { type Schedule, ScheduleSchema, type TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command, Lookup, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { idOf, required } from "../../fields.js";
 import { type Paging, pagerOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
 import { storedPage } from "../../stored-page.js";
-import { readBlocks } from "../blocked.js";
 import { ScheduleEntity, type ScheduleRow } from "../entities.js";
 import { createOnce } from "../retry.js";
 import { type Author, ownedBy, ownTrigger } from "../trigger.js";
 import { repeatedSchedule, scheduleCreation } from "./creation.js";
 import { type ScheduleMessage, scheduleMessage } from "./message.js";
+import { readCircumstances } from "./stored.js";
 import { timetableOf } from "./timetable.js";
 
 const ID_FIELD = "schedule_id";
@@ -33,18 +34,18 @@ export async function listSchedules(
     filters: [ownedBy(author)],
   } as const;
   const { items, nextPageToken } = await storedPage(context, ScheduleEntity, listing);
-  const blockOf = await readBlocks(context, items);
-  return { schedules: items.map((row) => scheduleMessage(row, caller, blockOf(row))), nextPageToken };
+  const circumstancesOf = await readCircumstances(context, author, items);
+  return { schedules: items.map((row) => scheduleMessage(row, caller, circumstancesOf(row))), nextPageToken };
 }
 
-export async function findSchedule(context: Context, text: string, author: Author): Promise<ScheduleMessage> {
+export async function findSchedule(context: Context, text: string, author: Author): Promise<Schedule> {
   const { namespace, caller } = author;
   const id = idOf(text, ID_FIELD);
   await context.turns.catchUp(namespace);
   const stored = await context.database.orm.em.fork().findOne(ScheduleEntity, { namespace, id });
   const row = ownTrigger(stored, id, ID_FIELD, author);
-  const blockOf = await readBlocks(context, [row]);
-  return scheduleMessage(row, caller, blockOf(row));
+  const circumstancesOf = await readCircumstances(context, author, [row]);
+  return create(ScheduleSchema, scheduleMessage(row, caller, circumstancesOf(row)));
 }
 
 /** The command that runs `change` on one of the author's schedules. */
@@ -75,13 +76,14 @@ export async function schedulePausing(
   paused: boolean,
   author: Author,
 ): Promise<Command<{ schedule: ScheduleMessage }>> {
-  const { blockedReason = "" } = await findSchedule(context, id, author);
+  const { blockedReason, trouble } = await findSchedule(context, id, author);
+  const circumstances = { blockedReason, trouble };
   return changing(id, author, ({ draft, carry }, row) => {
     // Resuming one that is running must not lose a firing that is due.
-    if (row.paused === paused) return { schedule: scheduleMessage(row, author.caller, blockedReason) };
+    if (row.paused === paused) return { schedule: scheduleMessage(row, author.caller, circumstances) };
     const change = { id: row.id, paused, nextTime: paused ? null : timeOnResuming(row, draft.now) };
     carry({ entity: ScheduleEntity, kind: "update", row: change });
-    return { schedule: scheduleMessage({ ...row, ...change }, author.caller, blockedReason) };
+    return { schedule: scheduleMessage({ ...row, ...change }, author.caller, circumstances) };
   });
 }
 

@@ -6,10 +6,11 @@ import type { Command } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
 import { connectionLookup } from "../connections/connection.js";
 import { ConnectionEntity } from "../connections/entities.js";
+import { checkDestination, destinationLookups, routeOf } from "../destination.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { EventTypeEntity } from "../events/event-type.js";
 import { checkSameTrigger } from "../retry.js";
-import { type Author, checkDestination, checkWorkload, newTrigger, routeOf, workloadLookup } from "../trigger.js";
+import { type Author, newTrigger } from "../trigger.js";
 import { selectionOf, subscriptionMessage } from "./message.js";
 import { connectionOf, sourceOf } from "./source.js";
 import { readMessages } from "./stored.js";
@@ -38,17 +39,17 @@ export async function subscriptionCreation(
       connectionLookup("name", source.connection),
       connectionLookup("id", source.connection),
       { entity: SubscriptionEntity },
-      workloadLookup(trigger),
+      ...destinationLookups(trigger),
       { entity: EventTypeEntity, by: { property: "name", values: [eventType.name] } },
     ],
-    run({ draft, found, carry }) {
+    run(turn) {
+      const { draft, found, carry } = turn;
       const connection = connectionOf(source, found(ConnectionEntity), trigger, author.caller);
       if (!eventType.builtIn && found(EventTypeEntity).length === 0)
         throw new Rejection(
           "EVENT_TYPE_NOT_FOUND",
           `event type ${quote(eventType.name)} has just been deleted; put it again`,
         );
-      checkWorkload({ found }, trigger);
       const most = limits.subscriptionsPerNamespace;
       if (found(SubscriptionEntity).length >= most)
         throw new Rejection(
@@ -56,7 +57,7 @@ export async function subscriptionCreation(
           `this namespace is at its limit of ${most} subscriptions; delete one, or raise --subscriptions-per-namespace`,
           { limit: String(most) },
         );
-      const warnings = checkDestination(draft.fleet, route, "subscription");
+      const warnings = checkDestination(turn, trigger, route, "subscription");
       const origin = { connectionId: connection.id, eventType: eventType.name };
       const row = { ...trigger, ...selection, ...origin, requestKey, id: draft.next().id, createTime: draft.now };
       carry({ entity: SubscriptionEntity, kind: "insert", row });

@@ -4,17 +4,19 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { DelegationScope } from "./routing_pb.js";
+import { file_caproute_v1_routing } from "./routing_pb.js";
 import type { TaskState } from "./task_pb.js";
 import { file_caproute_v1_task } from "./task_pb.js";
-import type { Timestamp, Value } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Duration, Timestamp, Value } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { JsonObject, Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file caproute/v1/trigger.proto.
  */
 export const file_caproute_v1_trigger: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSLiAwoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmJsb2NrZWRfcmVhc29uGBEgASgJIp0ECgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5ibG9ja2VkX3JlYXNvbhgOIAEoCRotCgtGaWx0ZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGk0KEUlucHV0TWFwcGluZ0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLmNhcHJvdXRlLnYxLklucHV0U291cmNlOgI4ASJVCgtJbnB1dFNvdXJjZRIRCgdwb2ludGVyGAEgASgJSAASKQoHbGl0ZXJhbBgCIAEoCzIWLmdvb2dsZS5wcm90b2J1Zi5WYWx1ZUgAQggKBnNvdXJjZSKJAgoKQ29ubmVjdGlvbhIMCgRuYW1lGAEgASgJEicKCHByb3ZpZGVyGAIgASgOMhUuY2Fwcm91dGUudjEuUHJvdmlkZXISDgoGc2VjcmV0GAMgASgJEhoKEmFsbG93ZWRfcHJpbmNpcGFscxgEIAMoCRIVCg1jb25uZWN0aW9uX2lkGAUgASgJEhQKDHdlYmhvb2tfcGF0aBgGIAEoCRIPCgdwZW5kaW5nGAcgASgIEhEKCXJlcXVlc3RlchgIIAEoCRIWCg5yZXF1ZXN0X3JlYXNvbhgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAisQEKCUV2ZW50VHlwZRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJEi8KDnNhbXBsZV9wYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCghwcm92aWRlchgEIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEhUKDWZpbHRlcl9maWVsZHMYBSADKAkSEAoIYnVpbHRfaW4YBiABKAgi4QIKCERlbGl2ZXJ5EhMKC2RlbGl2ZXJ5X2lkGAEgASgJEhIKCnRyaWdnZXJfaWQYAiABKAkSLQoHb3V0Y29tZRgDIAEoDjIcLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5T3V0Y29tZRIPCgd0YXNrX2lkGAQgASgJEioKCnRhc2tfc3RhdGUYBSABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFZXJyb3IYBiABKAkSJwoGb3V0cHV0GAcgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIxCg1zY2hlZHVsZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIQCghldmVudF9pZBgJIAEoCRIvCgtjcmVhdGVfdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEgoKZXZlbnRfdHlwZRgLIAEoCSJnChVDcmVhdGVTY2hlZHVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCHNjaGVkdWxlGAIgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSEgoKcmVxdWVzdF9pZBgDIAEoCSJTChZDcmVhdGVTY2hlZHVsZVJlc3BvbnNlEicKCHNjaGVkdWxlGAEgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSEAoId2FybmluZ3MYAiADKAkiUAoUTGlzdFNjaGVkdWxlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIloKFUxpc3RTY2hlZHVsZXNSZXNwb25zZRIoCglzY2hlZHVsZXMYASADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiYQoXU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3NjaGVkdWxlX2lkGAIgASgJEhMKBnBhdXNlZBgDIAEoCEgAiAEBQgkKB19wYXVzZWQiQwoYU2V0U2NoZWR1bGVTdGF0ZVJlc3BvbnNlEicKCHNjaGVkdWxlGAEgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUiPwoVRGVsZXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtzY2hlZHVsZV9pZBgCIAEoCSIYChZEZWxldGVTY2hlZHVsZVJlc3BvbnNlInMKGUNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEi8KDHN1YnNjcmlwdGlvbhgCIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhISCgpyZXF1ZXN0X2lkGAMgASgJIl8KGkNyZWF0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEi8KDHN1YnNjcmlwdGlvbhgBIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhIQCgh3YXJuaW5ncxgCIAMoCSJUChhMaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImYKGUxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2USMAoNc3Vic2NyaXB0aW9ucxgBIAMoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiaQobU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9zdWJzY3JpcHRpb25faWQYAiABKAkSEwoGcGF1c2VkGAMgASgISACIAQFCCQoHX3BhdXNlZCJPChxTZXRTdWJzY3JpcHRpb25TdGF0ZVJlc3BvbnNlEi8KDHN1YnNjcmlwdGlvbhgBIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbiJHChlEZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9zdWJzY3JpcHRpb25faWQYAiABKAkiHAoaRGVsZXRlU3Vic2NyaXB0aW9uUmVzcG9uc2UiiQEKGURyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEi8KDHN1YnNjcmlwdGlvbhgCIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbhIoCgdwYXlsb2FkGAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdCJnChpEcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZRIPCgdtYXRjaGVkGAEgASgIEiYKBWlucHV0GAIgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIQCgh3YXJuaW5ncxgDIAMoCSJZChdDcmVhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iWQoYQ3JlYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uEhAKCHdhcm5pbmdzGAIgAygJInsKF1VwZGF0ZUNvbm5lY3Rpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIrCgpjb25uZWN0aW9uGAIgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIgChhjbGVhcl9hbGxvd2VkX3ByaW5jaXBhbHMYAyABKAgiRwoYVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlEisKCmNvbm5lY3Rpb24YASABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlIKFkxpc3RDb25uZWN0aW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImAKF0xpc3RDb25uZWN0aW9uc1Jlc3BvbnNlEiwKC2Nvbm5lY3Rpb25zGAEgAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRQoXRGVsZXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2Nvbm5lY3Rpb25fbmFtZRgCIAEoCSIaChhEZWxldGVDb25uZWN0aW9uUmVzcG9uc2UiVAoTUHV0RXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKgoKZXZlbnRfdHlwZRgCIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJCChRQdXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlIkEKE0dldEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSJCChRHZXRFdmVudFR5cGVSZXNwb25zZRIqCgpldmVudF90eXBlGAEgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlImAKFUxpc3RFdmVudFR5cGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiXgoWTGlzdEV2ZW50VHlwZXNSZXNwb25zZRIrCgtldmVudF90eXBlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRAoWRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPZXZlbnRfdHlwZV9uYW1lGAIgASgJIhkKF0RlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlImUKFUxpc3REZWxpdmVyaWVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSEgoKdHJpZ2dlcl9pZBgEIAEoCSJcChZMaXN0RGVsaXZlcmllc1Jlc3BvbnNlEikKCmRlbGl2ZXJpZXMYASADKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkqWQoIUHJvdmlkZXISGAoUUFJPVklERVJfVU5TUEVDSUZJRUQQABITCg9QUk9WSURFUl9HSVRIVUIQARIeChpQUk9WSURFUl9TVEFOREFSRF9XRUJIT09LUxACKo8BCg9EZWxpdmVyeU91dGNvbWUSIAocREVMSVZFUllfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh8KG0RFTElWRVJZX09VVENPTUVfRElTUEFUQ0hFRBABEhwKGERFTElWRVJZX09VVENPTUVfU0tJUFBFRBACEhsKF0RFTElWRVJZX09VVENPTUVfRkFJTEVEEAMy5w0KDlRyaWdnZXJTZXJ2aWNlElkKDkNyZWF0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRJbCg1MaXN0U2NoZWR1bGVzEiEuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0U2NoZWR1bGVzUmVzcG9uc2UiA5ACARJfChBTZXRTY2hlZHVsZVN0YXRlEiQuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QaJS5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVzcG9uc2USWQoORGVsZXRlU2NoZWR1bGUSIi5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlc3BvbnNlEmUKEkNyZWF0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRJnChFMaXN0U3Vic2NyaXB0aW9ucxIlLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBomLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2UiA5ACARJrChRTZXRTdWJzY3JpcHRpb25TdGF0ZRIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBopLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVzcG9uc2USZQoSRGVsZXRlU3Vic2NyaXB0aW9uEiYuY2Fwcm91dGUudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBonLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEmoKEkRyeVJ1blN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZSIDkAIBEl8KEENyZWF0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRJfChBVcGRhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USYQoPTGlzdENvbm5lY3Rpb25zEiMuY2Fwcm91dGUudjEuTGlzdENvbm5lY3Rpb25zUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1Jlc3BvbnNlIgOQAgESXwoQRGVsZXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlElMKDFB1dEV2ZW50VHlwZRIgLmNhcHJvdXRlLnYxLlB1dEV2ZW50VHlwZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXNwb25zZRJYCgxHZXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5HZXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVzcG9uc2UiA5ACARJeCg5MaXN0RXZlbnRUeXBlcxIiLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVzcG9uc2UiA5ACARJcCg9EZWxldGVFdmVudFR5cGUSIy5jYXByb3V0ZS52MS5EZWxldGVFdmVudFR5cGVSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVzcG9uc2USXgoOTGlzdERlbGl2ZXJpZXMSIi5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgOQAgFCTwoLY2Fwcm91dGUudjFCDFRyaWdnZXJQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_task, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSKnCAoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmJsb2NrZWRfcmVhc29uGBEgASgJEioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEjIKD2luaXRpYWxfYmFja29mZhgUIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgVIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhImCgN0dGwYFiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYGCABKAgSEAoIcHJpb3JpdHkYGSABKAUSMQoGbGFiZWxzGBogAygLMiEuY2Fwcm91dGUudjEuU2NoZWR1bGUuTGFiZWxzRW50cnkSNgoQZGVsZWdhdGlvbl9zY29wZRgbIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRIYChBwcmVmZXJyZWRfYWdlbnRzGBwgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgdIAMoCRIQCghleGVjdXRvchgeIAEoCRIQCgh3b3JrZmxvdxgfIAEoCRItCgd0cm91YmxlGCAgASgLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi7gEKD1NjaGVkdWxlVHJvdWJsZRITCgtzY2hlZHVsZV9pZBgBIAEoCRImCgRraW5kGAIgASgOMhguY2Fwcm91dGUudjEuVHJvdWJsZUtpbmQSDwoHbWVzc2FnZRgDIAEoCRIPCgd0YXNrX2lkGAQgASgJEi4KCmNhdXNlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDXNraXBwZWRfY291bnQYBiABKAUSNQoRbGFzdF9zdWNjZXNzX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIrcICgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5ibG9ja2VkX3JlYXNvbhgOIAEoCRIqCgd0aW1lb3V0GA8gASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDG1heF9hdHRlbXB0cxgQIAEoBRIyCg9pbml0aWFsX2JhY2tvZmYYESABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLgoLbWF4X2JhY2tvZmYYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SJgoDdHRsGBMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GBQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GBUgASgIEhAKCHByaW9yaXR5GBYgASgFEjUKBmxhYmVscxgXIAMoCzIlLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5MYWJlbHNFbnRyeRI2ChBkZWxlZ2F0aW9uX3Njb3BlGBggASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEhgKEHByZWZlcnJlZF9hZ2VudHMYGSADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGBogAygJEhAKCGV4ZWN1dG9yGBsgASgJEhAKCHdvcmtmbG93GBwgASgJGi0KC0ZpbHRlckVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaTQoRSW5wdXRNYXBwaW5nRW50cnkSCwoDa2V5GAEgASgJEicKBXZhbHVlGAIgASgLMhguY2Fwcm91dGUudjEuSW5wdXRTb3VyY2U6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiVQoLSW5wdXRTb3VyY2USEQoHcG9pbnRlchgBIAEoCUgAEikKB2xpdGVyYWwYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWVIAEIICgZzb3VyY2UiiQIKCkNvbm5lY3Rpb24SDAoEbmFtZRgBIAEoCRInCghwcm92aWRlchgCIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEg4KBnNlY3JldBgDIAEoCRIaChJhbGxvd2VkX3ByaW5jaXBhbHMYBCADKAkSFQoNY29ubmVjdGlvbl9pZBgFIAEoCRIUCgx3ZWJob29rX3BhdGgYBiABKAkSDwoHcGVuZGluZxgHIAEoCBIRCglyZXF1ZXN0ZXIYCCABKAkSFgoOcmVxdWVzdF9yZWFzb24YCSABKAkSLwoLY3JlYXRlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIrEBCglFdmVudFR5cGUSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIvCg5zYW1wbGVfcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSJwoIcHJvdmlkZXIYBCABKA4yFS5jYXByb3V0ZS52MS5Qcm92aWRlchIVCg1maWx0ZXJfZmllbGRzGAUgAygJEhAKCGJ1aWx0X2luGAYgASgIIuECCghEZWxpdmVyeRITCgtkZWxpdmVyeV9pZBgBIAEoCRISCgp0cmlnZ2VyX2lkGAIgASgJEi0KB291dGNvbWUYAyABKA4yHC5jYXByb3V0ZS52MS5EZWxpdmVyeU91dGNvbWUSDwoHdGFza19pZBgEIAEoCRIqCgp0YXNrX3N0YXRlGAUgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEg0KBWVycm9yGAYgASgJEicKBm91dHB1dBgHIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSMQoNc2NoZWR1bGVfdGltZRgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEAoIZXZlbnRfaWQYCSABKAkSLwoLY3JlYXRlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmV2ZW50X3R5cGUYCyABKAkiZwoVQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCghzY2hlZHVsZRgCIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhIKCnJlcXVlc3RfaWQYAyABKAkiUwoWQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhAKCHdhcm5pbmdzGAIgAygJIlAKFExpc3RTY2hlZHVsZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJaChVMaXN0U2NoZWR1bGVzUmVzcG9uc2USKAoJc2NoZWR1bGVzGAEgAygLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJImEKF1NldFNjaGVkdWxlU3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtzY2hlZHVsZV9pZBgCIAEoCRITCgZwYXVzZWQYAyABKAhIAIgBAUIJCgdfcGF1c2VkIkMKGFNldFNjaGVkdWxlU3RhdGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIj8KFURlbGV0ZVNjaGVkdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkiGAoWRGVsZXRlU2NoZWR1bGVSZXNwb25zZSJzChlDcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SEgoKcmVxdWVzdF9pZBgDIAEoCSJfChpDcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SEAoId2FybmluZ3MYAiADKAkiVAoYTGlzdFN1YnNjcmlwdGlvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJmChlMaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlEjAKDXN1YnNjcmlwdGlvbnMYASADKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJImkKG1NldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJEhMKBnBhdXNlZBgDIAEoCEgAiAEBQgkKB19wYXVzZWQiTwocU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iRwoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIokBChlEcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SKAoHcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QiZwoaRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2USDwoHbWF0Y2hlZBgBIAEoCBImCgVpbnB1dBgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEAoId2FybmluZ3MYAyADKAkiWQoXQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEisKCmNvbm5lY3Rpb24YAiABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlkKGENyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIQCgh3YXJuaW5ncxgCIAMoCSJ7ChdVcGRhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24SIAoYY2xlYXJfYWxsb3dlZF9wcmluY2lwYWxzGAMgASgIIkcKGFVwZGF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbiJSChZMaXN0Q29ubmVjdGlvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJgChdMaXN0Q29ubmVjdGlvbnNSZXNwb25zZRIsCgtjb25uZWN0aW9ucxgBIAMoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkUKF0RlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9jb25uZWN0aW9uX25hbWUYAiABKAkiGgoYRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlIlQKE1B1dEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEioKCmV2ZW50X3R5cGUYAiABKAsyFi5jYXByb3V0ZS52MS5FdmVudFR5cGUiQgoUUHV0RXZlbnRUeXBlUmVzcG9uc2USKgoKZXZlbnRfdHlwZRgBIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJBChNHZXRFdmVudFR5cGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9ldmVudF90eXBlX25hbWUYAiABKAkiQgoUR2V0RXZlbnRUeXBlUmVzcG9uc2USKgoKZXZlbnRfdHlwZRgBIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJgChVMaXN0RXZlbnRUeXBlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXF1ZXJ5GAQgASgJIl4KFkxpc3RFdmVudFR5cGVzUmVzcG9uc2USKwoLZXZlbnRfdHlwZXMYASADKAsyFi5jYXByb3V0ZS52MS5FdmVudFR5cGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkQKFkRlbGV0ZUV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSIZChdEZWxldGVFdmVudFR5cGVSZXNwb25zZSJlChVMaXN0RGVsaXZlcmllc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEhIKCnRyaWdnZXJfaWQYBCABKAkiXAoWTGlzdERlbGl2ZXJpZXNSZXNwb25zZRIpCgpkZWxpdmVyaWVzGAEgAygLMhUuY2Fwcm91dGUudjEuRGVsaXZlcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJKmAKC1Ryb3VibGVLaW5kEhwKGFRST1VCTEVfS0lORF9VTlNQRUNJRklFRBAAEhkKFVRST1VCTEVfS0lORF9TS0lQUElORxABEhgKFFRST1VCTEVfS0lORF9GQUlMSU5HEAIqWQoIUHJvdmlkZXISGAoUUFJPVklERVJfVU5TUEVDSUZJRUQQABITCg9QUk9WSURFUl9HSVRIVUIQARIeChpQUk9WSURFUl9TVEFOREFSRF9XRUJIT09LUxACKo8BCg9EZWxpdmVyeU91dGNvbWUSIAocREVMSVZFUllfT1VUQ09NRV9VTlNQRUNJRklFRBAAEh8KG0RFTElWRVJZX09VVENPTUVfRElTUEFUQ0hFRBABEhwKGERFTElWRVJZX09VVENPTUVfU0tJUFBFRBACEhsKF0RFTElWRVJZX09VVENPTUVfRkFJTEVEEAMy5w0KDlRyaWdnZXJTZXJ2aWNlElkKDkNyZWF0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRJbCg1MaXN0U2NoZWR1bGVzEiEuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0U2NoZWR1bGVzUmVzcG9uc2UiA5ACARJfChBTZXRTY2hlZHVsZVN0YXRlEiQuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlcXVlc3QaJS5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVzcG9uc2USWQoORGVsZXRlU2NoZWR1bGUSIi5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVTY2hlZHVsZVJlc3BvbnNlEmUKEkNyZWF0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRJnChFMaXN0U3Vic2NyaXB0aW9ucxIlLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVxdWVzdBomLmNhcHJvdXRlLnYxLkxpc3RTdWJzY3JpcHRpb25zUmVzcG9uc2UiA5ACARJrChRTZXRTdWJzY3JpcHRpb25TdGF0ZRIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBopLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVzcG9uc2USZQoSRGVsZXRlU3Vic2NyaXB0aW9uEiYuY2Fwcm91dGUudjEuRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBonLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlEmoKEkRyeVJ1blN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRyeVJ1blN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXNwb25zZSIDkAIBEl8KEENyZWF0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRJfChBVcGRhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USYQoPTGlzdENvbm5lY3Rpb25zEiMuY2Fwcm91dGUudjEuTGlzdENvbm5lY3Rpb25zUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1Jlc3BvbnNlIgOQAgESXwoQRGVsZXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlElMKDFB1dEV2ZW50VHlwZRIgLmNhcHJvdXRlLnYxLlB1dEV2ZW50VHlwZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXNwb25zZRJYCgxHZXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5HZXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVzcG9uc2UiA5ACARJeCg5MaXN0RXZlbnRUeXBlcxIiLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3RFdmVudFR5cGVzUmVzcG9uc2UiA5ACARJcCg9EZWxldGVFdmVudFR5cGUSIy5jYXByb3V0ZS52MS5EZWxldGVFdmVudFR5cGVSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVzcG9uc2USXgoOTGlzdERlbGl2ZXJpZXMSIi5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RGVsaXZlcmllc1Jlc3BvbnNlIgOQAgFCTwoLY2Fwcm91dGUudjFCDFRyaWdnZXJQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * Dispatches a task at set times. After downtime it fires once, for the latest time that it missed.
@@ -140,11 +142,116 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
 
   /**
    * Read-only. Why each firing would fail: its creator's token is revoked or expired. Empty otherwise. Rules and
-   * agents are not looked at: its deliveries tell of those.
+   * agents are not looked at: `trouble` tells of those.
    *
    * @generated from field: string blocked_reason = 17;
    */
   blockedReason: string;
+
+  /**
+   * How long one attempt of its task may run, as in DispatchRequest. Unset means no limit.
+   *
+   * @generated from field: google.protobuf.Duration timeout = 18;
+   */
+  timeout?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest. Unset means 1.
+   *
+   * @generated from field: int32 max_attempts = 19;
+   */
+  maxAttempts: number;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: google.protobuf.Duration initial_backoff = 20;
+   */
+  initialBackoff?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: google.protobuf.Duration max_backoff = 21;
+   */
+  maxBackoff?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: google.protobuf.Duration ttl = 22;
+   */
+  ttl?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest. Unset means 1h.
+   *
+   * @generated from field: google.protobuf.Duration max_wait = 23;
+   */
+  maxWait?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: bool wait_for_agent = 24;
+   */
+  waitForAgent: boolean;
+
+  /**
+   * As in DispatchRequest. Above its creator's `max_priority`: PERMISSION_DENIED.
+   *
+   * @generated from field: int32 priority = 25;
+   */
+  priority: number;
+
+  /**
+   * As in DispatchRequest. Its tasks also get `trigger`, with its id. That key, or over 31: INVALID_ARGUMENT.
+   *
+   * @generated from field: map<string, string> labels = 26;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: caproute.v1.DelegationScope delegation_scope = 27;
+   */
+  delegationScope?: DelegationScope | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: repeated string preferred_agents = 28;
+   */
+  preferredAgents: string[];
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: repeated string excluded_agents = 29;
+   */
+  excludedAgents: string[];
+
+  /**
+   * As in DispatchRequest. Unknown: NOT_FOUND. If it is deleted later, each firing fails.
+   *
+   * @generated from field: string executor = 30;
+   */
+  executor: string;
+
+  /**
+   * As in DispatchRequest, with the lock as it is at each firing. If it is deleted later, each firing fails.
+   *
+   * @generated from field: string workflow = 31;
+   */
+  workflow: string;
+
+  /**
+   * Read-only. Set while it is skipping or failing.
+   *
+   * @generated from field: caproute.v1.ScheduleTrouble trouble = 32;
+   */
+  trouble?: ScheduleTrouble | undefined;
 };
 
 /**
@@ -153,6 +260,69 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
  */
 export const ScheduleSchema: GenMessage<Schedule> = /*@__PURE__*/
   messageDesc(file_caproute_v1_trigger, 0);
+
+/**
+ * Why a schedule's work is not getting done.
+ *
+ * @generated from message caproute.v1.ScheduleTrouble
+ */
+export type ScheduleTrouble = Message<"caproute.v1.ScheduleTrouble"> & {
+  /**
+   * Read-only. The schedule.
+   *
+   * @generated from field: string schedule_id = 1;
+   */
+  scheduleId: string;
+
+  /**
+   * Read-only. One that is both is SKIPPING.
+   *
+   * @generated from field: caproute.v1.TroubleKind kind = 2;
+   */
+  kind: TroubleKind;
+
+  /**
+   * Read-only. What is wrong, in a sentence: the unfinished task with its age and the remedy, or the latest error.
+   *
+   * @generated from field: string message = 3;
+   */
+  message: string;
+
+  /**
+   * Read-only. The unfinished task, or the latest that failed. Empty if the firing made none.
+   *
+   * @generated from field: string task_id = 4;
+   */
+  taskId: string;
+
+  /**
+   * Read-only. When the unfinished task was made, or when the latest failure came.
+   *
+   * @generated from field: google.protobuf.Timestamp cause_time = 5;
+   */
+  causeTime?: Timestamp | undefined;
+
+  /**
+   * Read-only. For SKIPPING: the firings that the task has cost.
+   *
+   * @generated from field: int32 skipped_count = 6;
+   */
+  skippedCount: number;
+
+  /**
+   * Read-only. When one of its tasks last succeeded. Unset if none is known to have.
+   *
+   * @generated from field: google.protobuf.Timestamp last_success_time = 7;
+   */
+  lastSuccessTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.ScheduleTrouble.
+ * Use `create(ScheduleTroubleSchema)` to create a new message.
+ */
+export const ScheduleTroubleSchema: GenMessage<ScheduleTrouble> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 1);
 
 /**
  * Dispatches a task for each event of one type, from one connection, that passes a filter.
@@ -263,6 +433,104 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
    * @generated from field: string blocked_reason = 14;
    */
   blockedReason: string;
+
+  /**
+   * How long one attempt of its task may run, as in DispatchRequest. Unset means no limit.
+   *
+   * @generated from field: google.protobuf.Duration timeout = 15;
+   */
+  timeout?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest. Unset means 1.
+   *
+   * @generated from field: int32 max_attempts = 16;
+   */
+  maxAttempts: number;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: google.protobuf.Duration initial_backoff = 17;
+   */
+  initialBackoff?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: google.protobuf.Duration max_backoff = 18;
+   */
+  maxBackoff?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: google.protobuf.Duration ttl = 19;
+   */
+  ttl?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest. Unset means 1h.
+   *
+   * @generated from field: google.protobuf.Duration max_wait = 20;
+   */
+  maxWait?: Duration | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: bool wait_for_agent = 21;
+   */
+  waitForAgent: boolean;
+
+  /**
+   * As in DispatchRequest. Above its creator's `max_priority`: PERMISSION_DENIED.
+   *
+   * @generated from field: int32 priority = 22;
+   */
+  priority: number;
+
+  /**
+   * As in DispatchRequest. Its tasks also get `trigger`, with its id. That key, or over 31: INVALID_ARGUMENT.
+   *
+   * @generated from field: map<string, string> labels = 23;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: caproute.v1.DelegationScope delegation_scope = 24;
+   */
+  delegationScope?: DelegationScope | undefined;
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: repeated string preferred_agents = 25;
+   */
+  preferredAgents: string[];
+
+  /**
+   * As in DispatchRequest.
+   *
+   * @generated from field: repeated string excluded_agents = 26;
+   */
+  excludedAgents: string[];
+
+  /**
+   * As in DispatchRequest. Unknown: NOT_FOUND. If it is deleted later, each firing fails.
+   *
+   * @generated from field: string executor = 27;
+   */
+  executor: string;
+
+  /**
+   * As in DispatchRequest, with the lock as it is at each firing. If it is deleted later, each firing fails.
+   *
+   * @generated from field: string workflow = 28;
+   */
+  workflow: string;
 };
 
 /**
@@ -270,7 +538,7 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
  * Use `create(SubscriptionSchema)` to create a new message.
  */
 export const SubscriptionSchema: GenMessage<Subscription> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 1);
+  messageDesc(file_caproute_v1_trigger, 2);
 
 /**
  * Where one key of a task's input comes from.
@@ -309,7 +577,7 @@ export type InputSource = Message<"caproute.v1.InputSource"> & {
  * Use `create(InputSourceSchema)` to create a new message.
  */
 export const InputSourceSchema: GenMessage<InputSource> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 2);
+  messageDesc(file_caproute_v1_trigger, 3);
 
 /**
  * A source of events.
@@ -395,7 +663,7 @@ export type Connection = Message<"caproute.v1.Connection"> & {
  * Use `create(ConnectionSchema)` to create a new message.
  */
 export const ConnectionSchema: GenMessage<Connection> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 3);
+  messageDesc(file_caproute_v1_trigger, 4);
 
 /**
  * A kind of event that can be subscribed to.
@@ -452,7 +720,7 @@ export type EventType = Message<"caproute.v1.EventType"> & {
  * Use `create(EventTypeSchema)` to create a new message.
  */
 export const EventTypeSchema: GenMessage<EventType> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 4);
+  messageDesc(file_caproute_v1_trigger, 5);
 
 /**
  * One firing of a schedule or subscription.
@@ -543,7 +811,7 @@ export type Delivery = Message<"caproute.v1.Delivery"> & {
  * Use `create(DeliverySchema)` to create a new message.
  */
 export const DeliverySchema: GenMessage<Delivery> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 5);
+  messageDesc(file_caproute_v1_trigger, 6);
 
 /**
  * The request of CreateSchedule.
@@ -580,7 +848,7 @@ export type CreateScheduleRequest = Message<"caproute.v1.CreateScheduleRequest">
  * Use `create(CreateScheduleRequestSchema)` to create a new message.
  */
 export const CreateScheduleRequestSchema: GenMessage<CreateScheduleRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 6);
+  messageDesc(file_caproute_v1_trigger, 7);
 
 /**
  * The response of CreateSchedule.
@@ -608,7 +876,7 @@ export type CreateScheduleResponse = Message<"caproute.v1.CreateScheduleResponse
  * Use `create(CreateScheduleResponseSchema)` to create a new message.
  */
 export const CreateScheduleResponseSchema: GenMessage<CreateScheduleResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 7);
+  messageDesc(file_caproute_v1_trigger, 8);
 
 /**
  * The request of ListSchedules.
@@ -643,7 +911,7 @@ export type ListSchedulesRequest = Message<"caproute.v1.ListSchedulesRequest"> &
  * Use `create(ListSchedulesRequestSchema)` to create a new message.
  */
 export const ListSchedulesRequestSchema: GenMessage<ListSchedulesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 8);
+  messageDesc(file_caproute_v1_trigger, 9);
 
 /**
  * The response of ListSchedules.
@@ -671,7 +939,7 @@ export type ListSchedulesResponse = Message<"caproute.v1.ListSchedulesResponse">
  * Use `create(ListSchedulesResponseSchema)` to create a new message.
  */
 export const ListSchedulesResponseSchema: GenMessage<ListSchedulesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 9);
+  messageDesc(file_caproute_v1_trigger, 10);
 
 /**
  * The request of SetScheduleState.
@@ -706,7 +974,7 @@ export type SetScheduleStateRequest = Message<"caproute.v1.SetScheduleStateReque
  * Use `create(SetScheduleStateRequestSchema)` to create a new message.
  */
 export const SetScheduleStateRequestSchema: GenMessage<SetScheduleStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 10);
+  messageDesc(file_caproute_v1_trigger, 11);
 
 /**
  * The response of SetScheduleState.
@@ -727,7 +995,7 @@ export type SetScheduleStateResponse = Message<"caproute.v1.SetScheduleStateResp
  * Use `create(SetScheduleStateResponseSchema)` to create a new message.
  */
 export const SetScheduleStateResponseSchema: GenMessage<SetScheduleStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 11);
+  messageDesc(file_caproute_v1_trigger, 12);
 
 /**
  * The request of DeleteSchedule.
@@ -755,7 +1023,7 @@ export type DeleteScheduleRequest = Message<"caproute.v1.DeleteScheduleRequest">
  * Use `create(DeleteScheduleRequestSchema)` to create a new message.
  */
 export const DeleteScheduleRequestSchema: GenMessage<DeleteScheduleRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 12);
+  messageDesc(file_caproute_v1_trigger, 13);
 
 /**
  * The response of DeleteSchedule.
@@ -770,7 +1038,7 @@ export type DeleteScheduleResponse = Message<"caproute.v1.DeleteScheduleResponse
  * Use `create(DeleteScheduleResponseSchema)` to create a new message.
  */
 export const DeleteScheduleResponseSchema: GenMessage<DeleteScheduleResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 13);
+  messageDesc(file_caproute_v1_trigger, 14);
 
 /**
  * The request of CreateSubscription.
@@ -805,7 +1073,7 @@ export type CreateSubscriptionRequest = Message<"caproute.v1.CreateSubscriptionR
  * Use `create(CreateSubscriptionRequestSchema)` to create a new message.
  */
 export const CreateSubscriptionRequestSchema: GenMessage<CreateSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 14);
+  messageDesc(file_caproute_v1_trigger, 15);
 
 /**
  * The response of CreateSubscription.
@@ -833,7 +1101,7 @@ export type CreateSubscriptionResponse = Message<"caproute.v1.CreateSubscription
  * Use `create(CreateSubscriptionResponseSchema)` to create a new message.
  */
 export const CreateSubscriptionResponseSchema: GenMessage<CreateSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 15);
+  messageDesc(file_caproute_v1_trigger, 16);
 
 /**
  * The request of ListSubscriptions.
@@ -868,7 +1136,7 @@ export type ListSubscriptionsRequest = Message<"caproute.v1.ListSubscriptionsReq
  * Use `create(ListSubscriptionsRequestSchema)` to create a new message.
  */
 export const ListSubscriptionsRequestSchema: GenMessage<ListSubscriptionsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 16);
+  messageDesc(file_caproute_v1_trigger, 17);
 
 /**
  * The response of ListSubscriptions.
@@ -896,7 +1164,7 @@ export type ListSubscriptionsResponse = Message<"caproute.v1.ListSubscriptionsRe
  * Use `create(ListSubscriptionsResponseSchema)` to create a new message.
  */
 export const ListSubscriptionsResponseSchema: GenMessage<ListSubscriptionsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 17);
+  messageDesc(file_caproute_v1_trigger, 18);
 
 /**
  * The request of SetSubscriptionState.
@@ -931,7 +1199,7 @@ export type SetSubscriptionStateRequest = Message<"caproute.v1.SetSubscriptionSt
  * Use `create(SetSubscriptionStateRequestSchema)` to create a new message.
  */
 export const SetSubscriptionStateRequestSchema: GenMessage<SetSubscriptionStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 18);
+  messageDesc(file_caproute_v1_trigger, 19);
 
 /**
  * The response of SetSubscriptionState.
@@ -952,7 +1220,7 @@ export type SetSubscriptionStateResponse = Message<"caproute.v1.SetSubscriptionS
  * Use `create(SetSubscriptionStateResponseSchema)` to create a new message.
  */
 export const SetSubscriptionStateResponseSchema: GenMessage<SetSubscriptionStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 19);
+  messageDesc(file_caproute_v1_trigger, 20);
 
 /**
  * The request of DeleteSubscription.
@@ -980,7 +1248,7 @@ export type DeleteSubscriptionRequest = Message<"caproute.v1.DeleteSubscriptionR
  * Use `create(DeleteSubscriptionRequestSchema)` to create a new message.
  */
 export const DeleteSubscriptionRequestSchema: GenMessage<DeleteSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 20);
+  messageDesc(file_caproute_v1_trigger, 21);
 
 /**
  * The response of DeleteSubscription.
@@ -995,7 +1263,7 @@ export type DeleteSubscriptionResponse = Message<"caproute.v1.DeleteSubscription
  * Use `create(DeleteSubscriptionResponseSchema)` to create a new message.
  */
 export const DeleteSubscriptionResponseSchema: GenMessage<DeleteSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 21);
+  messageDesc(file_caproute_v1_trigger, 22);
 
 /**
  * The request of DryRunSubscription.
@@ -1030,7 +1298,7 @@ export type DryRunSubscriptionRequest = Message<"caproute.v1.DryRunSubscriptionR
  * Use `create(DryRunSubscriptionRequestSchema)` to create a new message.
  */
 export const DryRunSubscriptionRequestSchema: GenMessage<DryRunSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 22);
+  messageDesc(file_caproute_v1_trigger, 23);
 
 /**
  * The response of DryRunSubscription.
@@ -1065,7 +1333,7 @@ export type DryRunSubscriptionResponse = Message<"caproute.v1.DryRunSubscription
  * Use `create(DryRunSubscriptionResponseSchema)` to create a new message.
  */
 export const DryRunSubscriptionResponseSchema: GenMessage<DryRunSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 23);
+  messageDesc(file_caproute_v1_trigger, 24);
 
 /**
  * The request of CreateConnection.
@@ -1093,7 +1361,7 @@ export type CreateConnectionRequest = Message<"caproute.v1.CreateConnectionReque
  * Use `create(CreateConnectionRequestSchema)` to create a new message.
  */
 export const CreateConnectionRequestSchema: GenMessage<CreateConnectionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 24);
+  messageDesc(file_caproute_v1_trigger, 25);
 
 /**
  * The response of CreateConnection.
@@ -1121,7 +1389,7 @@ export type CreateConnectionResponse = Message<"caproute.v1.CreateConnectionResp
  * Use `create(CreateConnectionResponseSchema)` to create a new message.
  */
 export const CreateConnectionResponseSchema: GenMessage<CreateConnectionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 25);
+  messageDesc(file_caproute_v1_trigger, 26);
 
 /**
  * The request of UpdateConnection.
@@ -1157,7 +1425,7 @@ export type UpdateConnectionRequest = Message<"caproute.v1.UpdateConnectionReque
  * Use `create(UpdateConnectionRequestSchema)` to create a new message.
  */
 export const UpdateConnectionRequestSchema: GenMessage<UpdateConnectionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 26);
+  messageDesc(file_caproute_v1_trigger, 27);
 
 /**
  * The response of UpdateConnection.
@@ -1178,7 +1446,7 @@ export type UpdateConnectionResponse = Message<"caproute.v1.UpdateConnectionResp
  * Use `create(UpdateConnectionResponseSchema)` to create a new message.
  */
 export const UpdateConnectionResponseSchema: GenMessage<UpdateConnectionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 27);
+  messageDesc(file_caproute_v1_trigger, 28);
 
 /**
  * The request of ListConnections.
@@ -1213,7 +1481,7 @@ export type ListConnectionsRequest = Message<"caproute.v1.ListConnectionsRequest
  * Use `create(ListConnectionsRequestSchema)` to create a new message.
  */
 export const ListConnectionsRequestSchema: GenMessage<ListConnectionsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 28);
+  messageDesc(file_caproute_v1_trigger, 29);
 
 /**
  * The response of ListConnections.
@@ -1241,7 +1509,7 @@ export type ListConnectionsResponse = Message<"caproute.v1.ListConnectionsRespon
  * Use `create(ListConnectionsResponseSchema)` to create a new message.
  */
 export const ListConnectionsResponseSchema: GenMessage<ListConnectionsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 29);
+  messageDesc(file_caproute_v1_trigger, 30);
 
 /**
  * The request of DeleteConnection.
@@ -1269,7 +1537,7 @@ export type DeleteConnectionRequest = Message<"caproute.v1.DeleteConnectionReque
  * Use `create(DeleteConnectionRequestSchema)` to create a new message.
  */
 export const DeleteConnectionRequestSchema: GenMessage<DeleteConnectionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 30);
+  messageDesc(file_caproute_v1_trigger, 31);
 
 /**
  * The response of DeleteConnection.
@@ -1284,7 +1552,7 @@ export type DeleteConnectionResponse = Message<"caproute.v1.DeleteConnectionResp
  * Use `create(DeleteConnectionResponseSchema)` to create a new message.
  */
 export const DeleteConnectionResponseSchema: GenMessage<DeleteConnectionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 31);
+  messageDesc(file_caproute_v1_trigger, 32);
 
 /**
  * The request of PutEventType.
@@ -1312,7 +1580,7 @@ export type PutEventTypeRequest = Message<"caproute.v1.PutEventTypeRequest"> & {
  * Use `create(PutEventTypeRequestSchema)` to create a new message.
  */
 export const PutEventTypeRequestSchema: GenMessage<PutEventTypeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 32);
+  messageDesc(file_caproute_v1_trigger, 33);
 
 /**
  * The response of PutEventType.
@@ -1333,7 +1601,7 @@ export type PutEventTypeResponse = Message<"caproute.v1.PutEventTypeResponse"> &
  * Use `create(PutEventTypeResponseSchema)` to create a new message.
  */
 export const PutEventTypeResponseSchema: GenMessage<PutEventTypeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 33);
+  messageDesc(file_caproute_v1_trigger, 34);
 
 /**
  * The request of GetEventType.
@@ -1361,7 +1629,7 @@ export type GetEventTypeRequest = Message<"caproute.v1.GetEventTypeRequest"> & {
  * Use `create(GetEventTypeRequestSchema)` to create a new message.
  */
 export const GetEventTypeRequestSchema: GenMessage<GetEventTypeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 34);
+  messageDesc(file_caproute_v1_trigger, 35);
 
 /**
  * The response of GetEventType.
@@ -1382,7 +1650,7 @@ export type GetEventTypeResponse = Message<"caproute.v1.GetEventTypeResponse"> &
  * Use `create(GetEventTypeResponseSchema)` to create a new message.
  */
 export const GetEventTypeResponseSchema: GenMessage<GetEventTypeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 35);
+  messageDesc(file_caproute_v1_trigger, 36);
 
 /**
  * The request of ListEventTypes.
@@ -1424,7 +1692,7 @@ export type ListEventTypesRequest = Message<"caproute.v1.ListEventTypesRequest">
  * Use `create(ListEventTypesRequestSchema)` to create a new message.
  */
 export const ListEventTypesRequestSchema: GenMessage<ListEventTypesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 36);
+  messageDesc(file_caproute_v1_trigger, 37);
 
 /**
  * The response of ListEventTypes.
@@ -1452,7 +1720,7 @@ export type ListEventTypesResponse = Message<"caproute.v1.ListEventTypesResponse
  * Use `create(ListEventTypesResponseSchema)` to create a new message.
  */
 export const ListEventTypesResponseSchema: GenMessage<ListEventTypesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 37);
+  messageDesc(file_caproute_v1_trigger, 38);
 
 /**
  * The request of DeleteEventType.
@@ -1480,7 +1748,7 @@ export type DeleteEventTypeRequest = Message<"caproute.v1.DeleteEventTypeRequest
  * Use `create(DeleteEventTypeRequestSchema)` to create a new message.
  */
 export const DeleteEventTypeRequestSchema: GenMessage<DeleteEventTypeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 38);
+  messageDesc(file_caproute_v1_trigger, 39);
 
 /**
  * The response of DeleteEventType.
@@ -1495,7 +1763,7 @@ export type DeleteEventTypeResponse = Message<"caproute.v1.DeleteEventTypeRespon
  * Use `create(DeleteEventTypeResponseSchema)` to create a new message.
  */
 export const DeleteEventTypeResponseSchema: GenMessage<DeleteEventTypeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 39);
+  messageDesc(file_caproute_v1_trigger, 40);
 
 /**
  * The request of ListDeliveries.
@@ -1537,7 +1805,7 @@ export type ListDeliveriesRequest = Message<"caproute.v1.ListDeliveriesRequest">
  * Use `create(ListDeliveriesRequestSchema)` to create a new message.
  */
 export const ListDeliveriesRequestSchema: GenMessage<ListDeliveriesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 40);
+  messageDesc(file_caproute_v1_trigger, 41);
 
 /**
  * The response of ListDeliveries.
@@ -1565,7 +1833,41 @@ export type ListDeliveriesResponse = Message<"caproute.v1.ListDeliveriesResponse
  * Use `create(ListDeliveriesResponseSchema)` to create a new message.
  */
 export const ListDeliveriesResponseSchema: GenMessage<ListDeliveriesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 41);
+  messageDesc(file_caproute_v1_trigger, 42);
+
+/**
+ * How a schedule is in trouble.
+ *
+ * @generated from enum caproute.v1.TroubleKind
+ */
+export enum TroubleKind {
+  /**
+   * Never returned.
+   *
+   * @generated from enum value: TROUBLE_KIND_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Its unfinished task has cost it two firings, or one if the task is over an hour old. It lasts until that task ends.
+   *
+   * @generated from enum value: TROUBLE_KIND_SKIPPING = 1;
+   */
+  SKIPPING = 1,
+
+  /**
+   * A firing could make no task, or a task ended FAILED or UNROUTABLE. It lasts until one of its tasks succeeds.
+   *
+   * @generated from enum value: TROUBLE_KIND_FAILING = 2;
+   */
+  FAILING = 2,
+}
+
+/**
+ * Describes the enum caproute.v1.TroubleKind.
+ */
+export const TroubleKindSchema: GenEnum<TroubleKind> = /*@__PURE__*/
+  enumDesc(file_caproute_v1_trigger, 0);
 
 /**
  * How a source signs and names its events.
@@ -1599,7 +1901,7 @@ export enum Provider {
  * Describes the enum caproute.v1.Provider.
  */
 export const ProviderSchema: GenEnum<Provider> = /*@__PURE__*/
-  enumDesc(file_caproute_v1_trigger, 0);
+  enumDesc(file_caproute_v1_trigger, 1);
 
 /**
  * What a firing did.
@@ -1640,7 +1942,7 @@ export enum DeliveryOutcome {
  * Describes the enum caproute.v1.DeliveryOutcome.
  */
 export const DeliveryOutcomeSchema: GenEnum<DeliveryOutcome> = /*@__PURE__*/
-  enumDesc(file_caproute_v1_trigger, 1);
+  enumDesc(file_caproute_v1_trigger, 2);
 
 /**
  * Dispatches tasks at set times and on outside events. Each firing is one delivery, committed with its task.

@@ -1,0 +1,36 @@
+import type { Command } from "commander";
+import { parseCount, parseDuration, parseName } from "./arguments.js";
+import { optionalDuration } from "./duration.js";
+import { addTermOptions, type TermOptions, termFields } from "./routing.js";
+
+export interface TaskTermOptions extends TermOptions {
+  readonly timeout?: number;
+  readonly maxAttempts?: number;
+  readonly initialBackoff?: number;
+  readonly maxBackoff?: number;
+  readonly workflow?: string;
+}
+
+/** The terms of a task, for a command that makes one or makes a trigger. */
+export function addTaskTermOptions(command: Command, made: "task" | "trigger"): Command {
+  command
+    .option("--timeout <duration>", "how long one attempt may run (default: no limit)", parseDuration)
+    .option("--max-attempts <count>", "how often to try the task if attempts fail or are lost (default: 1)", parseCount)
+    .option("--initial-backoff <duration>", "the pause after the first error; it doubles (default: 1s)", parseDuration)
+    .option("--max-backoff <duration>", "the longest pause after an error (default: 5m)", parseDuration)
+    .option("--max-wait <duration>", "how long the task may be queued before each attempt (default: 1h)", parseDuration)
+    .option("--workflow <name>", "start the task under this workflow, whose locked agent it is pinned to", parseName)
+    .option("--wait-for-agent", "queue the task after any refusal");
+  return addTermOptions(command, "task", made);
+}
+
+export function taskTermFields(options: TaskTermOptions) {
+  return {
+    ...termFields(options),
+    timeout: optionalDuration(options.timeout),
+    maxAttempts: options.maxAttempts,
+    initialBackoff: optionalDuration(options.initialBackoff),
+    maxBackoff: optionalDuration(options.maxBackoff),
+    workflow: options.workflow,
+  };
+}
