@@ -1202,7 +1202,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.Routability": "Whether some agent can take a piece of work. Load does not count.",
   "caproute.v1.Routability.ROUTABILITY_UNSPECIFIED": "Never returned.",
   "caproute.v1.Routability.ROUTABILITY_ROUTABLE": "An agent can, as soon as it has a free slot.",
-  "caproute.v1.Routability.ROUTABILITY_UNAVAILABLE": "Only agents that are draining, offline or have the tool down.",
+  "caproute.v1.Routability.ROUTABILITY_UNAVAILABLE": "Only agents that are draining or offline, or have the tool down or their stream closed.",
   "caproute.v1.Routability.ROUTABILITY_UNROUTABLE": "None can without an operator.",
   "caproute.v1.TokenService": "Keeps the tokens that callers send as `Authorization: Bearer`. A missing, unknown, expired or revoked token is UNAUTHENTICATED on every RPC. One of the wrong role or namespace is PERMISSION_DENIED.",
   "caproute.v1.TokenService.CreateToken": "Makes a token for one namespace. Only its hash is stored, so this is the one time that it is shown. INVALID_ARGUMENT for a field that the role cannot have.",

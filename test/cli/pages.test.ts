@@ -6,6 +6,7 @@ const PAGES = [
   "docs/agents.md",
   "docs/cli.md",
   "docs/tasks.md",
+  "docs/ejection.md",
   "docs/catalog.md",
   "docs/manifest.md",
   "docs/fleet-files.md",

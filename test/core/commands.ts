@@ -154,7 +154,18 @@ export const TASK_COMMANDS = [
   command(5, "open a stream", pick, (draft, at) =>
     withOne(draft, "agent", at, ({ name }) => openStream(draft, name, draft.next().id)),
   ),
-  command(5, "close a stream", pick, (draft, at) =>
+  command(2, "dispatch as a stream closes", fc.tuple(taskAsks, pick), (draft, [ask, at]) =>
+    withOne(draft, "streams", at, ({ agent: pin, open }) => {
+      for (const need of REQUIREMENTS)
+        dispatch(draft, {
+          ...ask,
+          requestKey: null,
+          route: { requirements: [need], principal: "user:c", pin, forTask: true },
+        });
+      for (const { id } of open) closeStream(draft, pin, id, sentBy.get(id) ?? 0);
+    }),
+  ),
+  command(3, "close a stream", pick, (draft, at) =>
     withOne(
       draft,
       "streams",

@@ -3,7 +3,7 @@ import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { expect } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
-import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
+import { LeaseState, Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { ADMIN_TOKEN, issue } from "../authority/tokens-support.js";
@@ -13,7 +13,7 @@ import { type Fleet, fleetOf } from "../support/fleet.js";
 import { query } from "../support/postgres.js";
 import { register } from "../support/registration.js";
 import type { TestServer } from "../support/server.js";
-import { cancel, dispatch, fail, succeed } from "../support/tasks.js";
+import { cancel, dispatch, fail, succeed, watch } from "../support/tasks.js";
 import { queue } from "../support/waits.js";
 import { post, SECRET } from "../support/webhooks.js";
 import { fire } from "../triggers/firings.js";
@@ -102,6 +102,23 @@ async function putTasks(admin: Fleet): Promise<Keepsakes["tasks"]> {
   return { runningLeaseId: leaseId, queuedTaskId: (await dispatch(admin, { ...narrow, waitForAgent: true })).taskId };
 }
 
+async function putRecovery(admin: Fleet): Promise<void> {
+  for (const name of ["sick", "well"]) await admin.put(name, ["skill:a", "skill:b"], { acceptsTasks: true });
+  const failOnSick = async (need: string) => {
+    for (let n = 0; n < 4; n++) {
+      const { leaseId } = await admin.grant(need, { agent: "sick" });
+      await admin.routing.release({ leaseId, result: Result.FAILED });
+    }
+  };
+  await failOnSick("skill:a");
+  await admin.agents.readmitAgent({ agentName: "sick" });
+  await failOnSick("skill:b");
+  await watch(admin, { agentName: "well" })();
+  const { taskId } = await dispatch(admin, { requiredCapabilities: ["skill:none"], initialBackoff: HOUR });
+  await admin.tasks.retryTask({ taskId });
+  await dispatch(admin, { startTime: timestampFromMs(Date.now() + 86_400_000) });
+}
+
 async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   const { triggers } = admin;
   const workloadId = (await admin.catalog.listWorkloads({ flow: Flow.JOB })).workloads[0]?.workloadId;
@@ -174,10 +191,12 @@ async function putApprovals(server: TestServer, admin: Fleet): Promise<string> {
   return (await ask("create_schedule", schedule("pending"))).approval_id;
 }
 
-/** Puts every deadline a century ahead, so that the dump reads the same on any day; and makes two fleeting states. */
+/** Puts every deadline a century ahead, so that the dump reads the same on any day; and makes three fleeting states. */
 const STILL = `
   update lease set expire_time = expire_time + interval '100 years' where state = 'ACTIVE';
-  update waiter set expire_time = expire_time + interval '100 years';
+  update waiter set expire_time = expire_time + interval '100 years', start_time = start_time + interval '100 years';
+  update waiter set deadlock = 'deadlock' where calls <> '[]';
+  update scorecard set ejection = ejection || '{"trialTime": 4900000000000}';
   update heartbeat set expire_time = expire_time + interval '100 years';
   update approval set expire_time = expire_time + interval '100 years', end_time = end_time + interval '100 years'
     where state in ('PENDING', 'RUNNING');
@@ -199,6 +218,7 @@ export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
     webhookPath: await putTriggers(server, admin),
     approvalId: await putApprovals(server, admin),
   };
+  await putRecovery(admin);
   await query(server.databaseUrl ?? "", STILL);
   return keepsakes;
 }

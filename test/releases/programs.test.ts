@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { ROOT } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { releases } from "./release.js";
+import { lossesOf } from "./removals.js";
 import { currentSurface } from "./surface.js";
 
 function breaking(cwd: string, folder: string): { status: number | null; stdout: string } {
@@ -18,7 +19,7 @@ test("this version has been recorded (if not: npm run record-release)", () => {
   expect(releases().map((release) => release.version)).toContain(version);
 });
 
-describe.each(releases())("programs written for $version", ({ folder, surface }) => {
+describe.each(releases())("programs written for $version", ({ folder, surface, removals }) => {
   test("find every RPC, field and enum value as it was", () => {
     expect(breaking(ROOT, folder)).toEqual({ status: 0, stdout: "" });
   });
@@ -35,7 +36,18 @@ describe.each(releases())("programs written for $version", ({ folder, surface })
   });
 
   test("find every command, flag, export, route, tool, metric and reason, and no migration was edited", async () => {
-    const present = new Set(await currentSurface());
-    expect(surface.filter((line) => !present.has(line))).toEqual([]);
+    const changelog = readFileSync(join(ROOT, "CHANGELOG.md"), "utf8");
+    expect(lossesOf(surface, await currentSurface(), removals, changelog)).toEqual([]);
   });
+});
+
+test("a name may go only if it is listed, with an upgrade step in the changelog", () => {
+  const [had, removals] = [["kept", "old"], [{ names: ["old"], changelog: "`old` is gone" }]];
+  const entry = "- `old` is gone.\n  Upgrade: use `kept`.\n";
+  expect(lossesOf(had, ["kept"], removals, entry)).toEqual([]);
+  expect(lossesOf(had, ["kept"], [], entry)).toEqual(["gone: old"]);
+  expect(lossesOf(had, had, removals, entry)).toEqual(["not a removal: old"]);
+  expect(lossesOf(had, ["kept"], removals, "- `old` is gone.\n- Upgrade: of another")).toEqual([
+    "no upgrade step: `old` is gone",
+  ]);
 });

@@ -1,5 +1,5 @@
 // What is kept of each release, in a folder named after its version.
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "@bufbuild/protobuf";
 import { PGlite } from "@electric-sql/pglite";
@@ -11,6 +11,7 @@ import { ROOT } from "../support/process.js";
 import type { Registration } from "../support/registration.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { startTestServer, type TestServer, type TestServerOptions } from "../support/server.js";
+import type { Removal } from "./removals.js";
 
 export const RELEASES = join(ROOT, "test/releases");
 export const NAMESPACE = "released";
@@ -40,6 +41,7 @@ export interface Release {
   /** What that release answered on its dump. */
   readonly reads: readonly Read[];
   readonly surface: readonly string[];
+  readonly removals: readonly Removal[];
 }
 
 export function releases(): Release[] {
@@ -49,7 +51,9 @@ export function releases(): Release[] {
       const folder = join(RELEASES, version);
       const text = (name: string): string => readFileSync(join(folder, name), "utf8");
       const surface = text("surface.txt").trimEnd().split("\n");
-      return { version, folder, dump: text("dump.sql"), surface, ...JSON.parse(text("answers.json")) };
+      const listed = `${folder}.removed.json`;
+      const removals = existsSync(listed) ? JSON.parse(readFileSync(listed, "utf8")) : [];
+      return { version, folder, dump: text("dump.sql"), surface, removals, ...JSON.parse(text("answers.json")) };
     });
 }
 

@@ -874,7 +874,7 @@ export enum Routability {
   ROUTABLE = 1,
 
   /**
-   * Only agents that are draining, offline or have the tool down.
+   * Only agents that are draining or offline, or have the tool down or their stream closed.
    *
    * @generated from enum value: ROUTABILITY_UNAVAILABLE = 2;
    */
