@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { completeTask } from "../../src/core/commands/tasks.js";
 import { findDeadlocks } from "../../src/core/deadlock/find.js";
 import type { TaskRow } from "../../src/core/fleet/rows.js";
 import { SEED } from "./arbitraries.js";
+import { parentOf } from "./commands.js";
 import { stuckWaiters } from "./reference.js";
 import { Staged } from "./staged.js";
 
@@ -41,6 +43,18 @@ test("a hand-off is no such wait, nor is one for a slot that other work will fre
   const parents = [0, 0, 1, 1].map((at) => roomy.dispatch(`job:${at}`));
   const children = [1, 1, 0].map((next, at) => roomy.delegate(parents[at], `job:${next}`));
   expect(statesAfterChecks(roomy, children)).toEqual(["QUEUED", "QUEUED", "QUEUED"]);
+});
+
+test("an ejected agent is a way out only for work that can be its trial", () => {
+  const stage = new Staged({ a: ["job:a"], b: ["job:b"], broken: ["job:b"] });
+  stage.fail(4, "broken", "job:b");
+  const [a, b] = ["job:a", "job:b"].map((need) => stage.dispatch(need));
+  const older = stage.dispatch("job:b", { maxAttempts: 3, parent: parentOf(a.leaseId, false) });
+  const children = [older, stage.delegate(b, "job:a")];
+  expect(statesAfterChecks(stage, children)).toEqual(["QUEUED", "QUEUED"]);
+  stage.pass(25_000);
+  stage.run((draft) => completeTask(draft, draft.lease(stage.now(older).leaseId), { error: "broke" }));
+  expect(statesAfterChecks(stage, children)).toEqual(["QUEUED", "UNROUTABLE"]);
 });
 
 test("a cycle through 300 agents is ended, in a reason of bounded length", () => {

@@ -149,7 +149,7 @@ export function stuckWaiters(fleet: Fleet): string[] {
       [...fleet.rows("lease")].every((lease) => lease.agent !== agent.name || blocked.includes(lease.id));
     stuck = stuck.filter(({ route }) => {
       const takers = considered(fleet, route).filter((agent) =>
-        obstacles(fleet, agent, route).every((kind) => soon.includes(kind)),
+        obstacles(fleet, agent, route).every((kind) => soon.includes(kind) && !(kind === "EJECTED" && route.avoided)),
       );
       return takers.length > 0 && takers.every(isBlocked);
     });

@@ -3,7 +3,7 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Bucket } from "../fleet/buckets.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { WaiterRow } from "../fleet/rows.js";
+import type { Route, WaiterRow } from "../fleet/rows.js";
 import { isPassing, type Obstacle, obstaclesOf } from "../routing/gates.js";
 import { inquire, isVisible, poolsFor } from "../routing/inquiry.js";
 import { listOf } from "../words.js";
@@ -27,8 +27,10 @@ interface Wait {
   readonly request: Vertex;
 }
 
-/** Instances that were replaced stay listed as offline or draining, and would hide every deadlock. */
-function maySoonPass(obstacle: Obstacle): boolean {
+function maySoonPass(obstacle: Obstacle, { avoided }: Route): boolean {
+  // A task that has failed an attempt is never a trial.
+  if (obstacle.kind === "EJECTED") return avoided === undefined;
+  // Instances that were replaced stay listed as offline or draining, and would hide every deadlock.
   return isPassing(obstacle) && obstacle.kind !== "OFFLINE" && obstacle.kind !== "DRAINING";
 }
 
@@ -69,7 +71,7 @@ class Waits {
     for (const pool of poolsFor(inquiry)) {
       for (const agent of pool.agents) {
         if (++this.#looks > MOST_LOOKS) return [];
-        if (!obstaclesOf(agent, inquiry).every(maySoonPass)) continue;
+        if (!obstaclesOf(agent, inquiry).every((obstacle) => maySoonPass(obstacle, route))) continue;
         const taker = this.agents.get(agent) ?? this.#addAgent(agent);
         if (taker.waitsOn.size === 0) return [];
         takers.push(taker);
