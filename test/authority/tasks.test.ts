@@ -138,3 +138,17 @@ test("one token's failures eject an agent for its own work alone, whoever it act
   expect(obstaclesOf(await liar.explain("job:a", { principal: "user:a" }), "w")).toEqual(["EJECTED"]);
   expect(obstaclesOf(await owner.explain("job:a"), "w")).toEqual([]);
 });
+
+test("a deadlock names no hidden group to the tree's owner, although an admin token delegated", async () => {
+  const { root, owner } = await cast();
+  for (const name of ["open", "vault"]) await root.put(name, [`tool:${name}`], { acceptsTasks: true });
+  await deny(root, "closed", ["user:a"], ["*"], ["vault"]);
+  const ask = (name: string, fields = {}) => dispatch(root, { requiredCapabilities: [`tool:${name}`], ...fields });
+  const own = await dispatch(owner);
+  const [open, vault] = [await ask("open"), await ask("vault")];
+  await ask("vault", under(open));
+  await dispatch(root, under(vault));
+  const { taskId } = await ask("open", under(own));
+  const { task } = await owner.tasks.getTask({ taskId, maxWait: { seconds: 20n } });
+  expect(task?.error).toMatch(/^deadlock: .* on open, .* on another agent, .* on w,/);
+});

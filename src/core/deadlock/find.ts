@@ -110,9 +110,15 @@ export function findDeadlocks(fleet: Fleet, now: number): Deadlock[] {
   });
 }
 
-/** Names the cycle, as far as the waiter's owner may know of it. */
+/** The owners of the tasks above read a reason too. One whose lease has ended may have been restricted. */
+function hasRestrictedReader({ leases }: Fleet, { restricted, chain = [] }: Route): boolean {
+  const above = chain.filter(({ taskId }) => taskId !== undefined).map(({ leaseId }) => leases.get(leaseId));
+  return restricted === true || above.some((lease) => !lease || lease.route.restricted);
+}
+
+/** Names the cycle, as far as all who can read the reason may know of it. */
 export function deadlockReason(fleet: Fleet, { route }: WaiterRow, cycle: readonly Agent[]): string {
-  const inquiry = inquire(fleet, route);
+  const inquiry = inquire(fleet, { ...route, restricted: hasRestrictedReader(fleet, route) || undefined });
   const isKnown = ({ group }: Agent): boolean => group === route.chain?.at(-1)?.group || isVisible(group, inquiry);
   const names = cycle.map((agent) => (isKnown(agent) ? agent.name : "another agent"));
   if (names.length > MOST_NAMED) names.splice(MOST_NAMED - 1, names.length - MOST_NAMED, "other agents");
