@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { completeTask, declineTask, type Failure } from "../../src/core/commands/tasks.js";
+import { cancelTask, completeTask, declineTask, type Failure } from "../../src/core/commands/tasks.js";
 import type { TaskRow } from "../../src/core/fleet/rows.js";
 import { Staged } from "./staged.js";
 
@@ -49,6 +49,13 @@ test("a task whose start and wait both passed in an outage still gets its turn",
   const task = stage.dispatch("job:a", { startTime: stage.world.now + 1_000, maxWait: 1_000 });
   stage.pass(60_000);
   expect(stage.now(task).state).toBe("RUNNING");
+});
+
+test("a task that is cancelled before its time no longer says that it is queued", () => {
+  const stage = new Staged({ only: ["job:*"] });
+  const task = stage.dispatch("job:a", { startTime: stage.world.now + 60_000 });
+  const { reason } = stage.run((draft) => cancelTask(draft, task, "owner"));
+  expect(reason).toMatch(/^it ended while it was queued until 1970/);
 });
 
 test("an agent that declines costs no attempt, and cannot keep a task for ever", () => {

@@ -165,5 +165,8 @@ export function endAttempt(draft: Draft, lease: LeaseRow, end: AttemptEnd | unde
 export function dropWaiter(draft: Draft, waiter: WaiterRow, end: TaskEnd, refusal?: Refusal): void {
   draft.remove("waiter", waiter.id);
   const task = taskOf(draft, waiter);
-  if (task) endTask(draft, { ...task, ...(refusal && verdictOf(refusal)) }, end);
+  if (!task) return;
+  const { startTime } = waiter;
+  const reason = startTime === null ? task.reason : `it ended while it was queued until ${timeText(startTime)}`;
+  endTask(draft, { ...task, reason, ...(refusal && verdictOf(refusal)) }, end);
 }
