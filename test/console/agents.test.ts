@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { freshNamespace } from "../support/clients.js";
 import { expectPresentable, hasBrowser, press, useConsole, WIDTHS } from "./browser.js";
 
@@ -72,4 +73,17 @@ test.runIf(hasBrowser)("10,000 agents are paged and searched, and adding never r
   await page.getByRole("button", { name: "Delete newcomer" }).click();
   await page.getByRole("button", { name: "Delete", exact: true }).click();
   await page.getByText("Page 1 · 10,000 in all").waitFor();
+});
+
+test.runIf(hasBrowser)("an agent that is ejected or stuck is not shown as plainly online", async () => {
+  const { agents, routing, namespace } = await freshNamespace(site.server);
+  for (const name of ["broken", "sound"]) await agents.putAgent({ agent: { name, capabilities: ["job:*"] } });
+  await agents.registerAgent({ agent: { name: "wedged", stuckHandlerCount: 1 } });
+  for (let n = 0; n < 4; n++) {
+    const { leaseId } = await routing.lease({ requiredCapabilities: ["job:a"], agent: "broken" });
+    await routing.release({ leaseId, result: Result.FAILED });
+  }
+  const page = await site.open("agents", { width: 1280, namespace });
+  const badges = page.getByRole("table").locator(".badge");
+  await expect.poll(() => badges.allInnerTexts()).toEqual(["ejected", "online", "1 stuck"]);
 });

@@ -2,15 +2,25 @@ import type { JSX } from "preact";
 import type { Agent } from "../../../gen/caproute/v1/agent_pb.js";
 import { Badge } from "../../ui/marks.js";
 
-export function Health({ agent: { online, disabled, draining, downCapabilities } }: { agent: Agent }): JSX.Element {
-  const down = downCapabilities.length;
+export function Health({ agent }: { agent: Agent }): JSX.Element {
+  const { online, disabled, draining, downCapabilities, ejections, streamClosed, stuckHandlerCount } = agent;
+  const warnings = [
+    draining && "draining",
+    ejections.length > 0 && "ejected",
+    downCapabilities.length > 0 && `${downCapabilities.length} down`,
+    online && streamClosed && "stream closed",
+    stuckHandlerCount > 0 && `${stuckHandlerCount} stuck`,
+  ].filter((text) => text !== false);
   return (
     <span class="chips">
-      {online && !disabled && !draining && down === 0 && <Badge tone="good">online</Badge>}
+      {online && !disabled && warnings.length === 0 && <Badge tone="good">online</Badge>}
       {!online && <Badge tone="bad">offline</Badge>}
       {disabled && <Badge>disabled</Badge>}
-      {draining && <Badge tone="warn">draining</Badge>}
-      {down > 0 && <Badge tone="warn">{down} down</Badge>}
+      {warnings.map((text) => (
+        <Badge key={text} tone="warn">
+          {text}
+        </Badge>
+      ))}
     </span>
   );
 }
