@@ -8,7 +8,10 @@ import {
   secondsToRecover,
 } from "../../bench/placement-stories.js";
 import { simulate } from "../../bench/simulated-fleet.js";
-import { setAgentState } from "../../src/core/commands/operate-agent.js";
+import { setAgentState, transferAgent } from "../../src/core/commands/operate-agent.js";
+import { WELL } from "../../src/core/commands/put-agent.js";
+import { register } from "../../src/core/commands/registration.js";
+import { closeStream, openStream } from "../../src/core/commands/streams.js";
 import { completeTask } from "../../src/core/commands/tasks.js";
 import { Staged } from "./staged.js";
 
@@ -87,6 +90,20 @@ test("work that waits for the last healthy agent goes to the ejected one when th
   expect(task.reason).toContain("1 is ejected, 1 is at capacity");
   stage.run((draft) => setAgentState(draft, "well", { draining: true }, ""));
   expect(stage.now(task)).toMatchObject({ agent: "sick", reason: expect.stringContaining("no healthy agent") });
+});
+
+test("the queue waits for a healthy agent that is reconnecting, until its heartbeat runs out", () => {
+  const stage = withSick();
+  stage.run((draft) => {
+    const { row } = transferAgent(draft, "well", "CODE");
+    register(draft, row, WELL, 3 * SECOND);
+    openStream(draft, "well", "first");
+    closeStream(draft, "well", "first", 0);
+  });
+  const task = stage.dispatch("tool:a");
+  expect(task.state).toBe("QUEUED");
+  stage.pass(3 * SECOND);
+  expect(stage.now(task).agent).toBe("sick");
 });
 
 test("one caller's failures, however many, eject an agent for that caller alone", () => {

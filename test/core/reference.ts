@@ -65,7 +65,8 @@ function ejections(fleet: Fleet, agent: AgentRow, route: Route) {
 /** The kinds of an agent's obstacles, in gate order. */
 export function obstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
   const isHealthy = (other: AgentRow) =>
-    standingObstacles(fleet, other, route).length === 0 && ejections(fleet, other, route).length === 0;
+    standingObstacles(fleet, other, route).every((kind) => kind === "STREAM_CLOSED" && other.source === "CODE") &&
+    ejections(fleet, other, route).length === 0;
   const ejected =
     ejections(fleet, agent, route).some(({ trialOpen }) => !trialOpen || route.avoided) &&
     considered(fleet, route).some(isHealthy);

@@ -101,7 +101,11 @@ scenario("children inherit labels, and one is retried only while its parent live
   await fail(fleet, child);
   expect((await fleet.tasks.retryTask({ taskId: child.taskId })).task?.parentTaskId).toBe(parent.taskId);
   await succeed(fleet, parent);
-  await expectFailure(fleet.tasks.retryTask({ taskId: child.taskId }), Code.FailedPrecondition, "parent_lease_id");
+  await expectFailure(
+    fleet.tasks.retryTask({ taskId: child.taskId }),
+    Code.FailedPrecondition,
+    `root task ${parent.taskId}`,
+  );
 });
 
 scenario("tasks are found by their request id and by when they were made", async ({ fleet }) => {

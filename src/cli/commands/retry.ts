@@ -22,6 +22,8 @@ interface Selection {
   readonly tasks: { taskId: string; row?: string[] }[];
   /** How many were passed over because they have a retry. */
   skipped: number;
+  /** How many of the tasks have a parent, which must still be live. */
+  delegated: number;
   /** The limit left out some that match. */
   truncated: boolean;
 }
@@ -40,13 +42,14 @@ async function* matching({ client, namespace }: Connection, filter: TaskFilter):
 
 /** All are chosen before the first is retried, so a run never meets a task that it made. */
 async function select(found: AsyncIterable<Task> | Task[], { limit, dryRun }: RetryOptions): Promise<Selection> {
-  const selection: Selection = { tasks: [], skipped: 0, truncated: false };
+  const selection: Selection = { tasks: [], skipped: 0, delegated: 0, truncated: false };
   try {
     for await (const task of found) {
       if (task.retriedByTaskId) selection.skipped++;
       else if (selection.tasks.length === limit) selection.truncated = true;
       else selection.tasks.push({ taskId: task.taskId, row: dryRun ? taskRow(task) : undefined });
       if (selection.truncated) break;
+      if (!task.retriedByTaskId && task.route?.parentLeaseId) selection.delegated++;
       const count = selection.tasks.length + selection.skipped;
       if (count % PAGE_SIZE === 0) printStatus(`finding tasks: ${count}`);
     }
@@ -70,6 +73,8 @@ function printDryRun({ json }: Connection, selection: Selection): void {
   }
   if (tasks.length > 0) printTaskRows(tasks.map(({ row = [] }) => row));
   printLines(`Dry run, nothing was written: would retry ${counted(tasks.length, "task")}${skippedText(skippedCount)}.`);
+  if (selection.delegated > 0)
+    printLines(`${selection.delegated} of them had a parent, and can be retried only while that is live.`);
 }
 
 function printSummary({ json }: Connection, selection: Selection, { made, refused, skipped, stop }: Retries): void {

@@ -93,9 +93,13 @@ const inService: Gate = (agent, { route }) => {
   return obstacles;
 };
 
-/** Whether the agent could take the work, load and ejections aside. */
+/**
+ * Whether the agent could take the work, load and ejections aside. One that still sends heartbeats is about to open
+ * its stream again, and meanwhile a broken peer must not empty the queue.
+ */
 export function couldTake(agent: Agent, inquiry: Inquiry): boolean {
-  return [declared, authorized, compatible, inService].every((gate) => gate(agent, inquiry).length === 0);
+  const isBrief = ({ kind }: Obstacle): boolean => kind === "STREAM_CLOSED" && agent.row.source === "CODE";
+  return [declared, authorized, compatible, inService].every((gate) => gate(agent, inquiry).every(isBrief));
 }
 
 /** The agent's ejections that bear on the work. */

@@ -64,11 +64,16 @@ export async function retryTask(
   // History is pruned at any moment, and an empty input must not stand in for the real one.
   if (!input) throw taskNotFound(id);
   const command = taskCommand(request, JSON.stringify(input), (turn, task) => link(turn, id, task, unlessRetried));
-  return context.turns.submit(call.namespace, {
+  const submitted = context.turns.submit(call.namespace, {
     ...command,
     lookups: (fleet) => [
       ...(command.lookups?.(fleet) ?? []),
       { entity: TaskEntity, by: { property: "id", values: [id] } },
     ],
+  });
+  return submitted.catch((error: unknown) => {
+    if (!(error instanceof Rejection) || error.reason !== "PARENT_LEASE_ENDED") throw error;
+    const remedy = ended.rootId === id ? "delegate it again under a live lease" : `retry its root task ${ended.rootId}`;
+    throw new Rejection(error.reason, `task ${id} was delegated, and its parent has ended; ${remedy}`, { taskId: id });
   });
 }
