@@ -11,6 +11,7 @@ const REPLICAS = 3;
 
 /** A server process that keeps its address across restarts. */
 export interface Replica {
+  readonly port: number;
   readonly fleet: Fleet;
   readonly network: Network;
   start(): Promise<void>;
@@ -33,6 +34,7 @@ async function createReplica(program: string, postgres: Postgres, crashes: strin
   const args = [program, "serve", "--http-port", String(port), "--grpc-port", "0", "--database-url", databaseUrl];
   let child: Child | undefined;
   return {
+    port,
     fleet: fleetOf(connect({ url: `http://127.0.0.1:${port}`, grpcPort: 0 })),
     network,
     async start() {

@@ -8,7 +8,7 @@ import type { Intercepted } from "./proxy.js";
 const LOCKING = "for no key update;";
 const COMMITTING = "insert into change_log";
 export const PRESUMING = "set_config('caproute.held'";
-const PATIENCE_MS = 40_000;
+export const PATIENCE_MS = 40_000;
 
 export interface Scene {
   readonly cluster: Cluster;

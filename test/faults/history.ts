@@ -25,7 +25,17 @@ export interface History {
 }
 
 export interface Violation {
-  readonly kind: "double lease" | "over capacity" | "token order" | "lost write" | "leaked slot" | "error";
+  readonly kind:
+    | "double lease"
+    | "over capacity"
+    | "token order"
+    | "lost write"
+    | "leaked slot"
+    | "overlap"
+    | "extra start"
+    | "unended task"
+    | "false result"
+    | "error";
   readonly detail: string;
 }
 

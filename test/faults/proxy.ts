@@ -5,67 +5,80 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 const LINGER_MS = 15_000;
 
 interface Link {
-  readonly replica: Socket;
-  readonly database: Socket;
+  readonly client: Socket;
+  readonly target: Socket;
   lost: boolean;
 }
 
-/** Bytes on their way to the database. Nothing more passes on their connection until `resume`. */
+/** Bytes on their way to the target. Nothing more passes on their connection until `resume`. */
 export interface Intercepted {
   readonly bytes: Buffer;
   forward(bytes: Buffer): void;
   resume(): void;
 }
 
-/** The network between one replica and the database, on loopback. */
+/** The network from a replica to the database, or from an agent to a replica, on loopback. */
 export interface Network {
   readonly port: number;
   /** The ports that the database sees as `client_port`. */
   clientPorts(): number[];
-  /** Holds back the next bytes from the replica that contain `text`. */
+  /** Holds back the next bytes from the client that contain `text`. */
   intercept(text: string): Promise<Intercepted>;
   /** Every open connection goes silent for good, and neither end is told. New ones work. */
   blackHole(): void;
+  /** Nothing passes, not even on new connections, until the result is called. Then it all arrives late, as over TCP. */
+  partition(): () => void;
   close(): void;
 }
 
-export async function startProxy(databasePort: number): Promise<Network> {
+export async function startProxy(targetPort: number): Promise<Network> {
   const links = new Set<Link>();
   let trap: { text: string; spring(caught: Intercepted): void } | undefined;
 
+  let delayed: (() => unknown)[] | undefined;
+  const pass = (step: () => unknown): void => void (delayed ? delayed.push(step) : step());
+
   function drop(link: Link): void {
     links.delete(link);
-    link.replica.destroy();
-    link.database.destroy();
+    link.client.destroy();
+    link.target.destroy();
   }
 
-  const server = createServer({ noDelay: true, allowHalfOpen: true }, (replica) => {
-    const database = connect({ host: "127.0.0.1", port: databasePort, noDelay: true });
-    const link: Link = { replica, database, lost: false };
+  const server = createServer({ noDelay: true, allowHalfOpen: true }, (client) => {
+    const target = connect({ host: "127.0.0.1", port: targetPort, noDelay: true });
+    const link: Link = { client, target, lost: false };
     links.add(link);
-    const forward = (bytes: Buffer): void => void (link.lost || database.write(bytes));
-    replica.on("data", (bytes) => {
+    const forward = (bytes: Buffer): void => pass(() => link.lost || target.write(bytes));
+    client.on("data", (bytes) => {
       if (link.lost || !trap || !bytes.includes(trap.text)) return forward(bytes);
-      replica.pause();
-      trap.spring({ bytes, forward, resume: () => void replica.resume() });
+      client.pause();
+      trap.spring({ bytes, forward, resume: () => void client.resume() });
       trap = undefined;
     });
-    database.on("data", (bytes) => link.lost || replica.write(bytes));
-    database.on("error", () => {}).on("close", () => link.lost || replica.end());
-    const hangUp = (): void => void (link.lost ? setTimeout(drop, LINGER_MS, link).unref() : drop(link));
-    replica.on("error", hangUp).on("end", hangUp);
+    target.on("data", (bytes) => pass(() => link.lost || client.write(bytes)));
+    target.on("error", () => {}).on("close", () => pass(() => link.lost || client.end()));
+    const hangUp = (): void => pass(() => (link.lost ? setTimeout(drop, LINGER_MS, link).unref() : drop(link)));
+    client.on("error", hangUp).on("end", hangUp);
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
 
   return {
     port: (server.address() as AddressInfo).port,
-    clientPorts: () => [...links].flatMap(({ database }) => database.localPort ?? []),
+    clientPorts: () => [...links].flatMap(({ target }) => target.localPort ?? []),
     intercept: (text) =>
       new Promise((spring) => {
         trap = { text, spring };
       }),
     blackHole() {
       for (const link of links) link.lost = true;
+    },
+    partition() {
+      const steps: (() => unknown)[] = [];
+      delayed = steps;
+      return () => {
+        delayed = undefined;
+        for (const step of steps.splice(0)) step();
+      };
     },
     close() {
       server.close();

@@ -9,6 +9,11 @@ export function seeded(seed: number, name: string): Random {
   return (bound) => createHash("sha256").update(`${seed} ${name} ${draws++}`).digest().readUInt32BE() % bound;
 }
 
+/** Every item once, in an order that `random` picks. */
+export function* shuffled<Item>(random: Random, items: readonly Item[]): Generator<Item> {
+  for (const left = [...items]; left.length > 0; ) yield* left.splice(random(left.length), 1);
+}
+
 export function pick<Item>(random: Random, items: readonly Item[]): Item {
   return items[random(items.length)] as Item;
 }

@@ -4,7 +4,7 @@ import { type Caller, startLoad } from "./callers.js";
 import type { Cluster } from "./cluster.js";
 import { carryOn, FAULTS, type FaultName, STICKY_FAULTS } from "./faults.js";
 import { checkHistory, type History, type Violation } from "./history.js";
-import { pick, seeded } from "./random.js";
+import { pick, seeded, shuffled } from "./random.js";
 
 export interface Verdict {
   readonly history: History;
@@ -39,9 +39,7 @@ export async function playFaults(cluster: Cluster, caller: Caller, seed: number,
   const { home } = caller;
   const faults = { ...FAULTS, ...STICKY_FAULTS };
   do {
-    const left = Object.keys(home ? STICKY_FAULTS : FAULTS) as FaultName[];
-    while (left.length > 0) {
-      const [name] = left.splice(random(left.length), 1) as [FaultName];
+    for (const name of shuffled(random, Object.keys(home ? STICKY_FAULTS : FAULTS) as FaultName[])) {
       await sleep(300 + random(500));
       const { replicas } = cluster;
       // After the last fault the callers may still be on the move, so they are sent to the victim.
