@@ -265,3 +265,29 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     await expect(agent.start()).rejects.toMatchObject({ reason: "NAMESPACE_NOT_FOUND" });
   });
 });
+
+test("hundreds of results that are ready at once share their connections", async () => {
+  const count = 400;
+  const { namespace, tasks } = await freshNamespace(server);
+  const proxy = await startProxy(Number(new URL(server.url).port));
+  const agent = createAgent({
+    url: proxy.url,
+    namespace,
+    name: "wide",
+    capacity: count,
+    handleSignals: false,
+    log() {},
+  });
+  onTestFinished(agent.stop);
+  const work = held();
+  agent.capability("job:a", work.handler);
+  await agent.start();
+  await Promise.all(Array.from({ length: count }, () => tasks.dispatch({ requiredCapabilities: ["job:a"] })));
+  await expect.poll(() => work.tasks.length).toBe(count);
+  work.letGo();
+  await expect
+    .poll(async () => (await tasks.listTasks({ state: SUCCEEDED, pageSize: count })).tasks.length, { interval: 250 })
+    .toBe(count);
+  // A busy machine may make some calls overdue, and each of those lets another connect.
+  expect(proxy.connections()).toBeLessThan(count * 0.75);
+});

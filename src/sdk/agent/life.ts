@@ -9,6 +9,7 @@ import { createPresence } from "./presence.js";
 import { createRegistration } from "./registration.js";
 import { createSlots } from "./slots.js";
 import { createStream } from "./stream.js";
+import { createThrottle } from "./throttle.js";
 
 /** An agent from its start to its end. */
 export interface Life {
@@ -21,13 +22,17 @@ export interface Life {
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 const DEREGISTER_MS = 2_000;
+/** Over HTTP/1.1 each call under way has a connection. 600 results at once opened 450 to 600, and renewals queued behind them. */
+const ANSWERS_AT_ONCE = 64;
+const ANSWER_OVERDUE_MS = 1_000;
 
 export function beginLife(settings: AgentSettings, capabilities: Capabilities): Life {
   const closer = new AbortController();
   const client = createClient(settings.connection);
   const presence = createPresence(settings.heartbeatTtlMs);
   const slots = createSlots(settings.declaration.capacity || 1);
-  const session = { client, settings, capabilities, presence, slots, closing: closer.signal };
+  const throttle = createThrottle(ANSWERS_AT_ONCE, ANSWER_OVERDUE_MS);
+  const session = { client, settings, capabilities, presence, slots, throttle, closing: closer.signal };
   const registration = createRegistration(session);
   const attempts = createAttempts(session, {
     onStuckChange: registration.refresh,
