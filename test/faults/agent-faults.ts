@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Task } from "../../src/gen/caproute/v1/task_pb.js";
+import { insist } from "./callers.js";
 import { awaitEnd, cancel, type Dispatcher, dispatch } from "./dispatchers.js";
 import { PATIENCE_MS } from "./faults.js";
 import { pick } from "./random.js";
@@ -47,6 +48,14 @@ async function until<Found>(what: string, find: () => Found | undefined): Promis
   throw new Error(`${what} within ${PATIENCE_MS} ms`);
 }
 
+async function fateOf(caller: Dispatcher, { taskId }: Task): Promise<string> {
+  const { task } = await insist(caller, ({ tasks }, options) => tasks.getTask({ taskId }, options));
+  return [
+    task?.error || task?.routingReason,
+    ...(task?.attempts ?? []).map(({ agent, error }) => `${agent}: ${error}`),
+  ].join("\n");
+}
+
 /**
  * Strikes an agent while it runs a task that never finishes, and returns the milliseconds until another process had
  * started that task. A task with one attempt is sent to the victim first, so that the fault mostly meets that too.
@@ -55,7 +64,11 @@ export async function playAgentFault(name: AgentFaultName, crew: Crew, caller: D
   const terms = { preferredAgents: [pick(caller.random, crew.workers).log.name], priority: 1 };
   const endless = await dispatch(caller, { ...terms, maxAttempts: 100, input: { ms: 3_600_000 } });
   const runner = (but?: Worker) => crew.workers.find((worker) => worker !== but && isRunning(worker, endless));
-  const first = await until("no agent started a task", runner);
+  const untilRun = (what: string, but?: Worker): Promise<Worker> =>
+    until(what, () => runner(but)).catch(async (error: Error) => {
+      throw new Error(`${error.message}: ${await fateOf(caller, endless)}`);
+    });
+  const first = await untilRun("no agent started a task");
   const single = await dispatch(caller, { ...terms, preferredAgents: [first.log.name], input: { ms: 2_000 } });
   const hasStarted = ({ log }: Worker): boolean => log.runs.some(({ taskId }) => taskId === single.taskId);
   const singleEnded = awaitEnd(caller, single).catch((error: unknown) => caller.history.errors.push(String(error)));
@@ -65,11 +78,11 @@ export async function playAgentFault(name: AgentFaultName, crew: Crew, caller: D
     () => crew.workers.some(hasStarted) || caller.tasks.get(single.taskId)?.endTime,
   );
 
-  const victim = await until("no agent started a task again", runner);
+  const victim = await untilRun("no agent started a task again");
   const since = performance.now();
   let took = 0;
   async function takenOver(): Promise<void> {
-    await until(`after the ${name}, no other process started its task`, () => runner(victim));
+    await untilRun(`after the ${name}, no other process started its task`, victim);
     took = performance.now() - since;
   }
   await Promise.all([AGENT_FAULTS[name](victim, takenOver, crew), singleEnded]);
