@@ -17,7 +17,8 @@ RUN ln -s /app/dist/src/cli/main.js /usr/local/bin/caproute && install -d -o nod
 WORKDIR /data
 VOLUME /data
 USER node
-# Off loopback every call needs a token, so run the image with CAPROUTE_ADMIN_TOKEN or CAPROUTE_ADMIN_TOKEN_FILE.
+# Off loopback every call needs a token, so run the image with CAPROUTE_ADMIN_TOKEN or CAPROUTE_ADMIN_TOKEN_FILE,
+# and with CAPROUTE_TLS_CERT and CAPROUTE_TLS_KEY or CAPROUTE_TLS_ELSEWHERE.
 ENV NODE_ENV=production CAPROUTE_HOST=0.0.0.0
 EXPOSE 8080 50051
 # The probe sends no secret, and calls its own container by an address that the certificate does not name.

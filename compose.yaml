@@ -7,6 +7,8 @@ x-replica: &replica
       condition: service_healthy
   environment:
     CAPROUTE_AUTH: token
+    # The ports are published on loopback only, so no token crosses a network. Set up TLS before you publish them further.
+    CAPROUTE_TLS_ELSEWHERE: "true"
     CAPROUTE_ADMIN_TOKEN: ${CAPROUTE_ADMIN_TOKEN:?set it to 32 or more random characters}
     CAPROUTE_SECRET_KEY: ${CAPROUTE_SECRET_KEY:?set it to 32 or more random characters}
     CAPROUTE_DATABASE_URL: postgres://caproute:${POSTGRES_PASSWORD:?set it to random letters and digits}@postgres/caproute
@@ -27,7 +29,6 @@ services:
       interval: 2s
       retries: 30
 
-  # Published on loopback only, because without TLS tokens travel in the clear.
   replica-1:
     <<: *replica
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:50051:50051"]

@@ -53,6 +53,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     corsOrigins: flags.corsOrigin ?? [],
     starter: flags.starter ?? switchFromEnvironment("CAPROUTE_STARTER"),
     publicMetrics: flags.publicMetrics ?? switchFromEnvironment("CAPROUTE_PUBLIC_METRICS"),
+    tlsElsewhere: flags.tlsElsewhere ?? switchFromEnvironment("CAPROUTE_TLS_ELSEWHERE"),
     allowedHosts: flags.allowedHost ?? [],
     adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
     secretKey: process.env.CAPROUTE_SECRET_KEY,
@@ -87,6 +88,10 @@ export function serveCommand(): Command {
     ).argParser(nonEmpty),
     setting("--tls-cert <path>", "PEM certificate chain; both ports then serve TLS").argParser(nonEmpty),
     setting("--tls-key <path>", "PEM private key of the certificate").argParser(nonEmpty),
+    new Option(
+      "--tls-elsewhere",
+      "off loopback, take tokens without TLS because a proxy or a mesh provides it (env: CAPROUTE_TLS_ELSEWHERE)",
+    ),
     new Option("--public-metrics", "serve /metrics without a token (env: CAPROUTE_PUBLIC_METRICS)"),
     setting("--allowed-host <name>", "with --auth none, accept this Host; repeat it, or use commas").argParser(
       listOf(parseHostName),

@@ -13,6 +13,8 @@ export interface ProtectionSettings {
   readonly adminTokenFile?: string | undefined;
   readonly tlsCert?: string | undefined;
   readonly tlsKey?: string | undefined;
+  /** Something else, such as a proxy or a mesh, encrypts whatever crosses a network. */
+  readonly tlsElsewhere?: boolean | undefined;
 }
 
 /** How a server is protected, and what its operator should know of that. */
@@ -49,15 +51,16 @@ export function chooseProtection(settings: ProtectionSettings): Protection {
   const auth = settings.auth ?? (exposed ? "token" : "none");
   const adminToken = auth === "token" ? readAdminToken(settings) : undefined;
   const tls = readTlsIdentity(settings.tlsCert, settings.tlsKey);
+  if (auth === "token" && exposed && !tls && !settings.tlsElsewhere) {
+    const remedy = "give --tls-cert and --tls-key, or --tls-elsewhere if a proxy or a mesh encrypts its traffic";
+    throw new Error(`on ${settings.host}, tokens would cross the network in plain text; ${remedy}`);
+  }
   const warnings: string[] = [];
   if (auth === "none" && exposed) {
     warnings.push(`ANYONE WHO CAN REACH ${settings.host} IS AN ADMIN of every namespace; use --auth token`);
   }
   if (auth === "none" && (settings.adminToken || settings.adminTokenFile !== undefined)) {
     warnings.push("the admin token is ignored, and no call needs one; add --auth token");
-  }
-  if (auth === "token" && exposed && !tls) {
-    warnings.push("tokens cross the network in plain text; add --tls-cert and --tls-key, or a proxy that does TLS");
   }
   return { auth, adminToken, tls, warnings };
 }

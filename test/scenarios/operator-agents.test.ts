@@ -147,3 +147,15 @@ scenario("agents are found by group, or by text in any case", async ({ fleet }) 
   expect(await found("POOL", "")).toEqual(["a", "b"]);
   expect(await found("pool", "%")).toEqual(["b"]);
 });
+
+scenario("a group's switch outlasts its last instance, until an operator lifts it", async ({ fleet }) => {
+  const put = (name: string, group: string) => fleet.put(name, ["job:*"], { group });
+  await put("pool-1", "pool");
+  await fleet.agents.setAgentState({ agentName: "pool", disabled: true });
+  await fleet.agents.deleteAgent({ agentName: "pool-1" });
+  await expectFailure(put("pool", "other"), Code.AlreadyExists);
+  expect((await put("pool-2", "pool")).agent?.disabled).toBe(true);
+  await fleet.agents.deleteAgent({ agentName: "pool-2" });
+  expect(await fleet.agents.setAgentState({ agentName: "pool", disabled: false })).toMatchObject({ agentCount: 0 });
+  expect((await put("pool-3", "pool")).agent?.disabled).toBe(false);
+});

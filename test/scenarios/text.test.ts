@@ -15,7 +15,7 @@ const AWKWARD = [
   "back\\slash\\",
   "\\'; select 1; --",
   "\\u0000",
-  "$$ $1 $& $'",
+  "$$ $' $1 $&",
   "? ?? \\? :name",
   "{a,b} null",
   "<b>&amp;%_",

@@ -1,12 +1,14 @@
 import { Code } from "@connectrpc/connect";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { issue } from "../authority/tokens-support.js";
 import { connect, freshNamespace } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 import { register } from "../support/registration.js";
 import { allow, deny, under } from "../support/rules.js";
 import { startTestServer, type TestServer } from "../support/server.js";
+import { cancel, dispatch, getTask, watch } from "../support/tasks.js";
 import { queue } from "../support/waits.js";
 
 const adminToken = "an-admin-token-that-only-this-test-uses";
@@ -125,4 +127,38 @@ test("an agent that takes the name of a hidden instance is not told its group", 
     () => agent.agents.getAgent({ agentName: "worker-1" }),
   ])
     expect(textOf(await failureOf(call()))).not.toMatch(SECRET);
+});
+
+test("an assignee is not shown a hidden group in its chain, nor when it delegates on", async () => {
+  const admin = fleetOf(await freshNamespace(server, { token: adminToken }, {}));
+  for (const name of ["vault", "middle", "leaf", "other"])
+    await admin.put(name, [`job:${name}`], { acceptsTasks: true });
+  await allow(admin, "shop", ["tenant:shop"]);
+  await allow(admin, "top", ["agent:vault"], ["*"], ["middle", "leaf"]);
+  await allow(admin, "below", ["agent:middle"], ["*"], ["leaf", "other"]);
+  const [vault, middle] = await Promise.all(
+    ["vault", "middle"].map((group) => issue(server, admin, { role: Role.AGENT, principal: `agent:${group}` })),
+  );
+  const top = await admin.grant("job:vault", {
+    principal: "tenant:shop",
+    delegationScope: { capabilities: ["job:*e*"] },
+  });
+  const task = await dispatch(vault, { ...under(top), requiredCapabilities: ["job:middle"] });
+  const next = watch(middle, { agentName: "middle" });
+  const child = await middle.grant("job:leaf", under(task));
+  await queue(middle, "job:leaf", under(task));
+  const calls = [next(), next(), getTask(middle, task), middle.getLease(task), middle.getLease(child)];
+  calls.push(middle.tasks.listTasks({}), middle.routing.listLeases({}), middle.routing.listWaiters({}));
+  calls.push(middle.routing.explain({ taskId: task.taskId }), middle.routing.explain({ leaseId: child.leaseId }));
+  for (const need of ["job:other", "job:x"])
+    calls.push(middle.explain(need, under(task)), dispatch(middle, { ...under(task), requiredCapabilities: [need] }));
+  const replies = await Promise.all(calls.map(heard));
+  await admin.policy.deleteRule({ ruleName: "top" });
+  replies.push(await heard(middle.routing.renew({ leaseId: child.leaseId })));
+  await cancel(vault, task);
+  replies.push(await heard(getTask(middle, task)));
+  for (const reply of replies) expect(reply).not.toMatch(SECRET);
+  expect(replies.at(-2)).toContain("an agent above is no longer authorized");
+  expect((await middle.getLease(child))?.route?.chain.map(({ group }) => group)).toEqual(["", "middle"]);
+  expect((await admin.getLease(child))?.route?.chain.map(({ group }) => group)).toEqual(["vault", "middle"]);
 });

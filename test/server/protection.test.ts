@@ -14,9 +14,7 @@ test.for([
   [{ host: "::1" }, "none", /^$/],
   [{ host: "localhost", adminToken }, "none", /admin token is ignored/],
   [{ host: "localhost", auth: "token", adminToken }, "token", /^$/],
-  [{ host: "0.0.0.0", adminToken }, "token", /plain text/],
-  [{ host: "::", adminToken }, "token", /plain text/],
-  [{ host: "localhost.example", adminToken }, "token", /plain text/],
+  [{ host: "0.0.0.0", adminToken, tlsElsewhere: true }, "token", /^$/],
   [{ host: "0.0.0.0", auth: "none" }, "none", /IS AN ADMIN/],
 ] as const)("%j means --auth %s", ([settings, auth, warning]) => {
   const protection = chooseProtection(settings);
@@ -31,6 +29,9 @@ test.for([
   [{ adminToken, adminTokenFile: "file" }, /give only one/],
   [{ adminTokenFile: adminToken }, /no such file/],
   [{ adminToken, tlsCert: "cert.pem" }, /give both/],
+  [{ adminToken }, /plain text.*--tls-cert.*--tls-elsewhere/],
+  [{ adminToken, host: "::" }, /plain text/],
+  [{ adminToken, host: "localhost.example" }, /plain text/],
 ] as const)("%j is refused without repeating the token", ([settings, message]) => {
   const choose = (): unknown => chooseProtection({ host: "0.0.0.0", ...settings });
   expect(choose).toThrow(message);
@@ -40,11 +41,11 @@ test.for([
 test("the admin token can come from a file that ends in a line break", () => {
   const adminTokenFile = join(scratchDirectory(), "token");
   writeFileSync(adminTokenFile, `${adminToken}\r\n`);
-  expect(chooseProtection({ host: "0.0.0.0", adminTokenFile }).adminToken).toBe(adminToken);
+  expect(chooseProtection({ host: "0.0.0.0", adminTokenFile, tlsElsewhere: true }).adminToken).toBe(adminToken);
 });
 
 describe.runIf(requires("openssl"))("TLS files", () => {
-  test("a matching pair ends the warning, and any other is one line", () => {
+  test("a matching pair is enough, and any other is one line", () => {
     const good = { host: "0.0.0.0", adminToken, ...selfSigned() };
     expect(chooseProtection(good).warnings).toEqual([]);
     expect(() => chooseProtection({ ...good, tlsKey: selfSigned().tlsKey })).toThrow(/^--tls-key is not the key.*$/);

@@ -52,6 +52,8 @@ function switchCommand({ name, state, description }: (typeof SWITCHES)[number]):
       const unlisted = response.agentCount - response.agents.length;
       printWarnings([...response.warnings, ...(unlisted > 0 ? [`it also covers ${unlisted} more, not listed`] : [])]);
       if (json) printJson(SetAgentStateResponseSchema, response);
+      else if (response.agentCount === 0)
+        printLines(`Group ${agentName} has no instance now; this holds for those that come.`);
       else printAgents(response.agents);
     });
 }

@@ -25,6 +25,11 @@ function brokenRows({ work, routability, routingReason, cause }: BrokenRoute): s
 
 function printDrift(drift: GetDriftResponse): void {
   const sections = Object.entries({
+    "Names and patterns that may not match what they seem to:": drift.flawedTexts.map(({ kind, name, message }) => [
+      kind,
+      name,
+      message,
+    ]),
     "Work that has lost its route:": drift.brokenRoutes.flatMap(brokenRows),
     "Agents that are ejected:": drift.ejections.flatMap(ejectionRows),
     "Schedules that are skipping or failing:": drift.troubledSchedules.map(({ scheduleId, message }) => [
@@ -63,6 +68,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
       page.unusedPatterns,
       page.ejections,
       page.troubledSchedules,
+      page.flawedTexts,
     ],
     limit,
   );
@@ -76,7 +82,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
 export function driftCommand(): Command {
   return new Command("drift")
     .description(
-      "show work that has lost its route and why, ejections, troubled schedules, thin workloads, capabilities that are down, and unused patterns",
+      "show work that has lost its route and why, ejections, troubled schedules, flawed patterns, thin workloads, capabilities that are down, and unused patterns",
     )
     .option("--limit <count>", "how many entries of each kind at most", parseCount, 50)
     .addHelpText("after", examples("drift", "drift --namespace staging --json"))

@@ -5,6 +5,7 @@ import {
   CreateTokenResponseSchema,
   GetCallerResponseSchema,
   ListTokensResponseSchema,
+  type RevokeTokenResponse,
   RevokeTokenResponseSchema,
   type Role,
   RoleSchema,
@@ -17,6 +18,8 @@ import { enumWord } from "../enums.js";
 import { addListCommand } from "../list-command.js";
 import { printFields, printJson, printLines, printList, timeText } from "../output.js";
 import { readPages } from "../paging.js";
+
+const IDS_SHOWN = 20;
 
 interface CreateOptions {
   readonly role: Role;
@@ -78,13 +81,31 @@ async function list(_options: object, command: Command): Promise<void> {
   printList(["ID", "ROLE", "PRINCIPAL", "STATE", "EXPIRES", "ACTS AS", "LIMITS", "DESCRIPTION"], rows, "No tokens.");
 }
 
-async function revoke(tokenId: string, _options: object, command: Command): Promise<void> {
+function idsText(ids: readonly string[], count = ids.length): string {
+  const shown = ids.slice(0, IDS_SHOWN);
+  return shown.join(", ") + (count > shown.length ? ` and ${count - shown.length} more` : "");
+}
+
+function printWork(made: RevokeTokenResponse, ended: boolean): void {
+  const lines = Object.entries({
+    "Triggers that go on under another token": idsText(made.continuingTriggerIds),
+    "Triggers that fire no more": idsText(made.stoppedTriggerIds),
+    [ended ? "Leases revoked" : "Leases still live"]: idsText(made.leaseIds, made.leaseCount),
+    [ended ? "Tasks cancelled" : "Tasks that go on"]: idsText(made.taskIds, made.taskCount),
+  }).flatMap(([what, ids]) => (ids ? `${what}: ${ids}` : []));
+  const goesOn = !ended && made.continuingTriggerIds.length + made.leaseCount + made.taskCount > 0;
+  if (lines.length > 0)
+    printLines(...lines, ...(goesOn ? ["To end what it made, run this again with --end-work."] : []));
+}
+
+async function revoke(tokenId: string, { endWork = false }: { endWork?: boolean }, command: Command): Promise<void> {
   if (tokenId.startsWith("cpr_"))
     throw new Error('that is a token itself; give its id, which "caproute tokens whoami" shows');
   const { client, json, namespace } = connect(command);
-  const response = await client(TokenService).revokeToken({ namespace, tokenId });
-  if (json) printJson(RevokeTokenResponseSchema, response);
-  else printLines(`Revoked the token ${tokenId}.`);
+  const response = await client(TokenService).revokeToken({ namespace, tokenId, endWork });
+  if (json) return printJson(RevokeTokenResponseSchema, response);
+  printLines(`Revoked the token ${tokenId}.`);
+  printWork(response, endWork);
 }
 
 async function whoami(_options: object, command: Command): Promise<void> {
@@ -119,7 +140,12 @@ export function tokensCommand(): Command {
     .option("--builder", "mark it as a builder's token")
     .option("-q, --quiet", "print only the token")
     .action(create);
-  tokens.command("revoke").description("stop a token for good").argument("<id>", "the token's id").action(revoke);
+  tokens
+    .command("revoke")
+    .description("stop a token for good")
+    .argument("<id>", "the token's id")
+    .option("--end-work", "also pause its triggers, revoke its leases and cancel its tasks")
+    .action(revoke);
   tokens.command("whoami").description("show who the server takes you to be").action(whoami);
   return tokens;
 }

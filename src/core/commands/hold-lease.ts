@@ -2,7 +2,7 @@ import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, Result } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
 import { missingAuthority } from "../routing/gates.js";
-import { inquire } from "../routing/inquiry.js";
+import { inquire, principalOfGroup, principalWords } from "../routing/inquiry.js";
 import { endLease } from "./end-lease.js";
 import { noteHeard } from "./streams.js";
 import { deadlineOf } from "./task-state.js";
@@ -27,9 +27,12 @@ export function release(draft: Draft, lease: LeaseRow, result?: Result): LeaseRo
 /** Returns the rejection for lost authority instead of throwing it, because the revocation has to be committed. */
 export function renew(draft: Draft, lease: LeaseRow, ttl = lease.ttl): LeaseRow | Rejection {
   if (lease.state !== "ACTIVE") throw leaseEnded(lease);
-  const [lost] = missingAuthority(lease.group, inquire(draft.fleet, lease.route));
+  const inquiry = inquire(draft.fleet, lease.route);
+  const [lost] = missingAuthority(lease.group, inquiry);
   if (lost) {
-    const reason = `${lost.principal} is no longer authorized to use ${lost.capability} through ${lease.group}`;
+    // The assignee reads the reason too.
+    const who = principalWords(lost.principal ?? "", { ...inquiry, reader: principalOfGroup(lease.group) });
+    const reason = `${who} is no longer authorized to use ${lost.capability} through ${lease.group}`;
     endLease(draft, lease, { state: "REVOKED", reason });
     return new Rejection("AUTHORITY_LOST", `lease ${lease.id} is revoked: ${reason}; stop the work`, {
       leaseId: lease.id,

@@ -15,7 +15,7 @@ export interface Switches {
 
 /** The operator's switches as they are set on exactly this name, a group before an agent. */
 export function switchesOn({ fleet: { agents } }: Draft, name: string): { disabled: boolean; draining: boolean } {
-  const row = agents.byGroup.has(name) ? agents.switches.get(name) : agents.byName.get(name)?.row;
+  const row = agents.isGroup(name) ? agents.switches.get(name) : agents.byName.get(name)?.row;
   return { disabled: row?.disabled ?? false, draining: row?.draining ?? false };
 }
 
@@ -23,13 +23,13 @@ export function switchesOn({ fleet: { agents } }: Draft, name: string): { disabl
 export function setAgentState(draft: Draft, name: string, asked: Switches, field: string): Agent[] {
   const { agents } = draft.fleet;
   const covered = agents.named(name);
-  if (!covered) throw agentNotFound(name, field);
+  if (!covered && !agents.isGroup(name)) throw agentNotFound(name, field);
   const before = switchesOn(draft, name);
   const { disabled = before.disabled, draining = before.draining } = asked;
-  if (!agents.byGroup.has(name)) draft.put("agent", { ...existingAgent(draft.fleet, name).row, disabled, draining });
+  if (!agents.isGroup(name)) draft.put("agent", { ...existingAgent(draft.fleet, name).row, disabled, draining });
   else if (disabled || draining) draft.put("groupSwitch", { name, disabled, draining });
   else draft.remove("groupSwitch", name);
-  return [...covered.agents];
+  return [...(covered?.agents ?? [])];
 }
 
 /** Forgets the failures of a group or one agent, and returns how many ejections that ends. */
@@ -44,7 +44,7 @@ export function readmit(draft: Draft, name: string): number {
 /** Removes an agent, and returns how many of its leases were revoked. */
 export function deleteAgent(draft: Draft, name: string, force: boolean): number {
   const { fleet } = draft;
-  const { leaseIds, group } = existingAgent(fleet, name);
+  const { leaseIds } = existingAgent(fleet, name);
   if (leaseIds.length > 0 && !force)
     throw new Rejection(
       "AGENT_HAS_LEASES",
@@ -58,7 +58,6 @@ export function deleteAgent(draft: Draft, name: string, force: boolean): number 
   draft.remove("streams", name);
   draft.remove("agent", name);
   draft.heartbeats.push([name, null]);
-  if (!fleet.agents.byGroup.has(group)) draft.remove("groupSwitch", group);
   return leaseIds.length;
 }
 

@@ -46,7 +46,7 @@ function checkOwner(before: AgentRow, source: AgentRow["source"], field: string)
 
 function checkNames({ agents }: Fleet, name: string, group: string, field: string): void {
   if (name === group) return;
-  if (agents.byGroup.has(name))
+  if (agents.isGroup(name))
     throw new Rejection("NAME_TAKEN", `${field}.name ${quote(name)} is the name of another group; choose another`, {
       field: `${field}.name`,
     });

@@ -22,6 +22,11 @@ export class Agents {
     private readonly listener: AgentListener,
   ) {}
 
+  /** A group with no instance lasts for as long as an operator's switch on it. */
+  isGroup(name: string): boolean {
+    return this.byGroup.has(name) || this.switches.has(name);
+  }
+
   /** The agents that a name stands for: a group's instances, or one agent. */
   named(name: string): Pool | undefined {
     const group = this.byGroup.get(name);

@@ -106,6 +106,8 @@ export interface Terms {
   readonly workflow?: string;
   /** The schedule that made its task. Unlike the `trigger` label, no caller can state it and no child inherits it. */
   readonly scheduleId?: string;
+  /** The token that asked, unless that was the admin token. */
+  readonly tokenId?: string;
   /** The token that it counts against, if that has a limit. */
   readonly quota?: { readonly tokenId: string; readonly maxLeases: number };
   /** Which of its task's attempts the lease is, from 1. */

@@ -71,3 +71,27 @@ export function isVisible(group: string, { fleet, route, principals, reader }: I
   if (reader !== undefined && !knowsOf(fleet, reader, group)) return false;
   return !route.restricted || principals.every((principal) => fleet.policy.opens(principal, group));
 }
+
+/** Whether the agent that asks, or whoever else reads, must not learn of this group in the delegation chain. */
+function isHiddenAbove(group: string, { fleet, route, reader }: Inquiry): boolean {
+  const asker = route.restricted && route.chain?.at(-1)?.group;
+  const readers = [asker && principalOfGroup(asker), reader];
+  return readers.some((principal) => principal !== undefined && !knowsOf(fleet, principal, group));
+}
+
+const HIDDEN = "an agent above";
+
+/** What a reason calls a group of the delegation chain. */
+export function groupWords(group: string, inquiry: Inquiry): string {
+  return isHiddenAbove(group, inquiry) ? HIDDEN : group;
+}
+
+/** What a reason calls one of those whose authority the work needs. */
+export function principalWords(principal: string, inquiry: Inquiry): string {
+  const hop = inquiry.route.chain?.find(({ group }) => principalOfGroup(group) === principal);
+  return hop && isHiddenAbove(hop.group, inquiry) ? HIDDEN : principal;
+}
+
+export function principalsWords(principals: Iterable<string>, inquiry: Inquiry): string[] {
+  return [...new Set(Array.from(principals, (principal) => principalWords(principal, inquiry)))];
+}

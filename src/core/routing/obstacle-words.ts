@@ -2,7 +2,7 @@ import type { Agent } from "../fleet/agent.js";
 import type { EjectedRow } from "../fleet/scorecards.js";
 import { listOf, timeText } from "../words.js";
 import type { Obstacle } from "./gates.js";
-import type { Inquiry } from "./inquiry.js";
+import { groupWords, type Inquiry, principalWords } from "./inquiry.js";
 
 export interface ObstacleWords {
   readonly detail: string;
@@ -10,8 +10,11 @@ export interface ObstacleWords {
   readonly remedy: string;
 }
 
-function lackOfAuthority(obstacle: Obstacle, { group }: Agent, { route }: Inquiry): ObstacleWords {
-  const { capability, principal, rule, scopeOf } = obstacle;
+function lackOfAuthority(obstacle: Obstacle, { group }: Agent, inquiry: Inquiry): ObstacleWords {
+  const { route } = inquiry;
+  const { capability, rule } = obstacle;
+  const principal = obstacle.principal && principalWords(obstacle.principal, inquiry);
+  const scopeOf = obstacle.scopeOf && groupWords(obstacle.scopeOf, inquiry);
   if (scopeOf !== undefined)
     return {
       detail: `the delegation scope of ${scopeOf} leaves out ${capability}`,

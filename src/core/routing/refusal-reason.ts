@@ -1,7 +1,7 @@
 import { ANYONE } from "../fleet/policy.js";
 import { countOf, listOf } from "../words.js";
 import { GATE_OF, type Obstacle, type ObstacleKind } from "./gates.js";
-import type { Inquiry } from "./inquiry.js";
+import { groupWords, type Inquiry, principalsWords } from "./inquiry.js";
 
 /** Agents by their first obstacle. Those neither counted nor hidden do not declare the work. */
 export class Tally {
@@ -26,16 +26,18 @@ export class Tally {
   }
 }
 
-function unauthorized({ principals, scopes }: Tally): string {
+function unauthorized({ principals, scopes }: Tally, inquiry: Inquiry): string {
   if (principals.has(ANYONE)) return "not authorized (no rule allows it for any principal)";
   const parts: string[] = [];
-  if (principals.size > 0) parts.push(`for ${listOf([...principals].sort(), "or")}`);
-  if (scopes.size > 0) parts.push(`under the delegation scope of ${listOf([...scopes].sort(), "or")}`);
+  if (principals.size > 0) parts.push(`for ${listOf(principalsWords(principals, inquiry).sort(), "or")}`);
+  const scoped = new Set(Array.from(scopes, (group) => groupWords(group, inquiry)));
+  if (scoped.size > 0) parts.push(`under the delegation scope of ${listOf([...scoped].sort(), "or")}`);
   return `not authorized ${parts.join(" or ")}`;
 }
 
 /** The predicate for one agent, and for several. */
-function predicates(kind: ObstacleKind, tally: Tally, { route }: Inquiry): [string, string] {
+function predicates(kind: ObstacleKind, tally: Tally, inquiry: Inquiry): [string, string] {
+  const { route } = inquiry;
   const single = route.requirements.length === 1;
   const are = (state: string): [string, string] => [`is ${state}`, `are ${state}`];
   const doNot = (act: string): [string, string] => [`does not ${act}`, `do not ${act}`];
@@ -43,7 +45,7 @@ function predicates(kind: ObstacleKind, tally: Tally, { route }: Inquiry): [stri
     case "NOT_DECLARED":
       return doNot(single ? "declare it" : "declare them all");
     case "NOT_AUTHORIZED":
-      return are(unauthorized(tally));
+      return are(unauthorized(tally, inquiry));
     case "IN_DELEGATION_CHAIN":
       return are("already in the delegation chain");
     case "MISSING_CREDENTIALS":
@@ -80,7 +82,10 @@ export function refusalReason(tally: Tally, undeclared: readonly string[], inqui
     const count = tally.byKind.get(kind) ?? 0;
     return count === 0 ? [] : [countOf(count, ...predicates(kind, tally, inquiry))];
   });
-  if (tally.hidden > 0) counts.push(`${countOf(tally.hidden, "is", "are")} not open to ${listOf(inquiry.principals)}`);
+  if (tally.hidden > 0)
+    counts.push(
+      `${countOf(tally.hidden, "is", "are")} not open to ${listOf(principalsWords(inquiry.principals, inquiry))}`,
+    );
   if (tally.total === 0) counts.push(pin === undefined ? "the namespace has no agents" : "there is no such agent");
   const work = `${listOf(requirements)}${pin === undefined ? "" : ` (pinned to ${pin})`}`;
   const headline = `0 of ${countOf(tally.total, "agent")} can take ${work}: ${counts.join(", ")}`;

@@ -1,3 +1,4 @@
+import { checkClean } from "../capability/clean.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { askedBy, callerOf, type Hop, type Route } from "../fleet/rows.js";
 import type { Limits } from "../limits.js";
@@ -71,13 +72,17 @@ function inherit(fleet: Fleet, route: Route, asked: NonNullable<RouteRequest["pa
   return { ...route, ...askedBy(callerOf(route), principal), executor, chain };
 }
 
+function isKnown(fleet: Fleet, route: Route, name: string): boolean {
+  const group = fleet.agents.byGroup.has(name) ? name : fleet.agents.byName.get(name)?.group;
+  return group !== undefined && isVisible(group, inquire(fleet, route));
+}
+
 /** Adds what the request inherits from its parent, and checks that what it names exists. */
 export function resolveRoute(fleet: Fleet, request: RouteRequest, limits: Limits): Route {
   const route = request.parent ? inherit(fleet, request.route, request.parent, limits) : request.route;
-  if (route.pin !== undefined) {
-    const group = fleet.agents.byGroup.has(route.pin) ? route.pin : fleet.agents.byName.get(route.pin)?.group;
-    if (group === undefined || !isVisible(group, inquire(fleet, route))) throw agentNotFound(route.pin, "agent");
-  }
+  if (route.pin !== undefined && !isKnown(fleet, route, route.pin)) throw agentNotFound(route.pin, "agent");
+  // An unknown exclusion is ignored, so a flawed one would let the work go where it must not.
+  for (const name of route.excluded ?? []) checkClean("", { excluded_agents: name }, () => isKnown(fleet, route, name));
   if (route.executor !== undefined && !fleet.executors.has(route.executor))
     throw executorNotFound(route.executor, "executor");
   return route;

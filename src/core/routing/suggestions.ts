@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 import { compareText, listOf } from "../words.js";
 import type { Candidate } from "./candidates.js";
-import { type Inquiry, isVisible } from "./inquiry.js";
+import { type Inquiry, isVisible, principalsWords } from "./inquiry.js";
 import { describeObstacle } from "./obstacle-words.js";
 import { undeclared } from "./refusal.js";
 
@@ -65,7 +65,9 @@ function nearSpellings(requirement: string, inquiry: Inquiry): Suggestion[] {
 function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Suggestion {
   const work = listOf(inquiry.route.requirements);
   if (!nearest && inquiry.route.restricted)
-    return { message: `Ask an admin for a rule that allows ${listOf(inquiry.principals)} to use ${work}.` };
+    return {
+      message: `Ask an admin for a rule that allows ${listOf(principalsWords(inquiry.principals, inquiry))} to use ${work}.`,
+    };
   if (!nearest) return { message: `Add an agent that declares ${work}.` };
   const { agent, obstacles } = nearest;
   const remedies = new Set(obstacles.map((obstacle) => describeObstacle(obstacle, agent, inquiry).remedy));

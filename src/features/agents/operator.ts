@@ -53,7 +53,7 @@ export function operatorHandlers({ turns, limits }: Context) {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run: ({ draft }) => ({
-            agent: agentMessage(putUnlessChanged(draft, declaration, message.etag, "agent"), draft.fleet),
+            agent: agentMessage(putUnlessChanged(draft, declaration, message, "agent"), draft.fleet),
             warnings,
           }),
         });

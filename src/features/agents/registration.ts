@@ -12,7 +12,7 @@ import type { Context } from "../context.js";
 import { boundedNumber, DAY, idOf, ifSet, millisOf, required, SECOND, timestampOf } from "../fields.js";
 import { AGENTS, type Call, type Handlers } from "../service.js";
 import { checkMayActFor, inOwnGroup } from "./access.js";
-import { declarationOf } from "./declaration.js";
+import { checkCleanAgent, declarationOf } from "./declaration.js";
 import { agentMessage } from "./message.js";
 
 const DEFAULT_HEARTBEAT_TTL = 30 * SECOND;
@@ -64,6 +64,7 @@ export function registrationHandlers({ turns, limits }: Context) {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {
+            checkCleanAgent(draft.fleet, message, "agent");
             const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);
             return {
               registrationId: agent.row.registrationId ?? "",

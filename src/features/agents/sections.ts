@@ -7,16 +7,19 @@ import { checkDistinct, type SectionReader } from "../admin/section.js";
 import { declarationOf, putUnlessChanged } from "./declaration.js";
 
 export const agentSection: SectionReader = ({ agents }, limits) => {
-  const declarations = agents.map((agent, at) => declarationOf(agent, `agents[${at}]`, limits));
+  const entries = agents.map((message, at) => ({
+    message,
+    declaration: declarationOf(message, `agents[${at}]`, limits),
+  }));
   checkDistinct(
-    declarations.map(({ name }) => name),
+    entries.map(({ declaration }) => declaration.name),
     "agents",
   );
   return {
     apply: ({ draft }) =>
-      declarations.map((declaration, at) => {
+      entries.map(({ message, declaration }, at) => {
         const before = draft.fleet.get("agent", declaration.name);
-        const { row } = putUnlessChanged(draft, declaration, agents[at]?.etag ?? "", `agents[${at}]`);
+        const { row } = putUnlessChanged(draft, declaration, message, `agents[${at}]`);
         const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
         const warnings = patternWarnings(row.capabilities).map((warning) => `agents[${at}] (${row.name}): ${warning}`);
         return { kind: "agent", name: row.name, ...differenceOf(before, row, shown), warnings };

@@ -11,6 +11,7 @@ import { rangeOf } from "../paging.js";
 import { troubledSchedules } from "../triggers/schedules/trouble.js";
 import { DownCapabilities } from "./down.js";
 import { DecisionEntity } from "./entities.js";
+import { flawedInFleet, flawedInTables } from "./flawed.js";
 import { decisionMessage } from "./message.js";
 import { Rewind } from "./rewind.js";
 import { Effort, routabilityOf } from "./routability.js";
@@ -79,10 +80,11 @@ export async function getDrift(
   const { work, truncated } = await workToCheck(context, namespace);
   const served = await servedRequirements(context, namespace);
   const troubled = await troubledSchedules(context, namespace, end + 1);
+  const flawedElsewhere = await flawedInTables(context, namespace, work);
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter((entry) => idOfWork(entry) !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
-  const { requests, candidates, rewinds, thin, down, unused, ejections } = await context.turns.read(
+  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await context.turns.read(
     namespace,
     (fleet) => {
       const requests = stranded(fleet, seen, end + 1);
@@ -95,6 +97,7 @@ export async function getDrift(
         rewinds: [rewindOf(fleet, requests.entries.slice(start, end)), rewindOf(fleet, candidates.entries)],
         thin: thinWorkloads(fleet, work),
         down: new DownCapabilities(fleet),
+        flawed: [...flawedInFleet(fleet), ...flawedElsewhere],
         ejections: [...fleet.scorecards.ejections.values()].sort(oldestFirst),
         // Without all of the work, no pattern can be called unused.
         unused: served ? unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
@@ -119,7 +122,8 @@ export async function getDrift(
       .map(({ since, ...entry }) => ({ ...entry, startTime: timestampOf(since) })),
     ejections: ejections.slice(start, end).map(ejectionMessage),
     troubledSchedules: troubled.slice(start, end),
+    flawedTexts: flawed.slice(start, end),
     truncated: truncated || cut || thin.cut || !searched || !served,
-    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections, troubled),
+    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections, troubled, flawed),
   };
 }

@@ -7,7 +7,7 @@ import type { Stored } from "../../turn/entities.js";
 export type RecordedTable = "agent" | "groupSwitch" | "rule" | "executor";
 
 export interface RecordedChange extends Difference {
-  readonly table: RecordedTable | "ejection";
+  readonly table: RecordedTable | "ejection" | "token";
   readonly name: string;
   /** An agent's group. */
   readonly group?: string;

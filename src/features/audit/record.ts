@@ -87,6 +87,22 @@ class Written<Value> {
   }
 }
 
+export function recordChange(turn: Turn, change: RecordedChange, actor: string): void {
+  const { draft } = turn;
+  const entry = { id: draft.next().id, createTime: draft.now, lastTime: draft.now, count: 1, actor, change };
+  const row: DecisionRow = {
+    ...entry,
+    kind: "CHANGE",
+    outcome: null,
+    retryable: false,
+    route: null,
+    reason: "",
+    taskId: null,
+    traceparent: null,
+  };
+  turn.carry({ entity: DecisionEntity, kind: "insert", row });
+}
+
 /** Adds refusals, changes and the kinds of request seen to the commit that makes them. */
 export function createRecorder(): Observer {
   const folds = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
@@ -125,22 +141,6 @@ export function createRecorder(): Observer {
     const row: DecisionRow = { ...fold, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
     turn.carry({ entity: DecisionEntity, kind: "upsert", row });
     see(turn, route, outcome === "BUSY");
-  }
-
-  function recordChange(turn: Turn, change: RecordedChange, actor: string): void {
-    const { draft } = turn;
-    const entry = { id: draft.next().id, createTime: draft.now, lastTime: draft.now, count: 1, actor, change };
-    const row: DecisionRow = {
-      ...entry,
-      kind: "CHANGE",
-      outcome: null,
-      retryable: false,
-      route: null,
-      reason: "",
-      taskId: null,
-      traceparent: null,
-    };
-    turn.carry({ entity: DecisionEntity, kind: "insert", row });
   }
 
   return (turn, { actor = SERVER, changes, refusals }) => {

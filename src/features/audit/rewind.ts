@@ -94,7 +94,7 @@ export class Rewind {
 
   /** Returns the work that this may have mended. */
   #takeBack({ table, name, before }: RecordedChange): Iterable<Work> {
-    if (table === "ejection") return [];
+    if (table === "ejection" || table === "token") return [];
     if (table !== "agent") {
       this.#scratch.apply(table, name, before);
       return this.#open;

@@ -1,6 +1,8 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
+import type { Draft } from "../../core/fleet/draft.js";
 import type { ExecutorRow } from "../../core/fleet/rows.js";
 import { executorNotFound } from "../../core/routing/route.js";
 import type { CatalogService, Executor, ExecutorSchema } from "../../gen/caproute/v1/catalog_pb.js";
@@ -18,6 +20,14 @@ function executorOf(executor: Executor, field: string): ExecutorRow {
     credentials: credentialsOf(executor.credentials, `${field}.credentials`),
     settingsUrl: boundedText(executor.settingsUrl.trim(), `${field}.settings_url`, 2_048),
   };
+}
+
+function putExecutor(draft: Draft, row: ExecutorRow, field: string): void {
+  const before = draft.fleet.get("executor", row.name);
+  if (!before) checkClean(`${field}.`, { name: row.name });
+  for (const credentials of row.credentials)
+    checkClean(`${field}.`, { credentials }, (text) => before?.credentials.includes(text) === true);
+  draft.put("executor", row);
 }
 
 function warningsOf({ remote, credentials, settingsUrl }: ExecutorRow): string[] {
@@ -49,7 +59,7 @@ export const executorSection: SectionReader = ({ executors }) => {
           "credentials",
           "settingsUrl",
         ]);
-        if (difference.action !== "UNCHANGED") draft.put("executor", row);
+        if (difference.action !== "UNCHANGED") putExecutor(draft, row, `executors[${at}]`);
         const warnings = warningsOf(row).map((warning) => `executors[${at}] (${row.name}): ${warning}`);
         return { kind: "executor", name: row.name, ...difference, warnings };
       }),
@@ -62,7 +72,10 @@ export function executorHandlers({ turns }: Context) {
       roles: ADMINS,
       async handle(request, { namespace, caller }) {
         const row = executorOf(required(request.executor, "executor"), "executor");
-        await turns.submit(namespace, { actor: caller.principal, run: ({ draft }) => draft.put("executor", row) });
+        await turns.submit(namespace, {
+          actor: caller.principal,
+          run: ({ draft }) => putExecutor(draft, row, "executor"),
+        });
         return { executor: executorMessage(row), warnings: warningsOf(row) };
       },
     },

@@ -1,3 +1,4 @@
+import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
@@ -28,7 +29,8 @@ function checkLock({ lockedAgent }: WorkflowRow, { agents }: Fleet, field: strin
   return [`locked_agent ${quote(lockedAgent)} does not exist yet, so no task can start under it`];
 }
 
-function putWorkflow({ draft, carry }: Turn, row: WorkflowRow, field: string): string[] {
+function putWorkflow({ draft, found, carry }: Turn, row: WorkflowRow, field: string): string[] {
+  checkClean(`${field}.`, { name: row.name }, (text) => found(WorkflowEntity).some(({ name }) => name === text));
   carry({ entity: WorkflowEntity, kind: "upsert", row });
   return checkLock(row, draft.fleet, field);
 }
@@ -75,6 +77,7 @@ export function workflowHandlers({ turns, database }: Context) {
         const workflow = workflowOf(required(request.workflow, "workflow"), "workflow");
         return turns.submit(namespace, {
           alone: true,
+          lookups: () => [workflowLookup(workflow.name)],
           run: (turn) => ({ workflow, warnings: putWorkflow(turn, workflow, "workflow") }),
         });
       },

@@ -76,7 +76,7 @@ export const workloadSection: SectionReader = ({ workloads }) => {
         const { slug, description = before?.description } = entry.fields;
         const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
         taken.delete(before?.requirement ?? entry.requirement ?? "");
-        const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field);
+        const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field, before);
         taken.add(row.requirement);
         const difference = differenceOf(before, row, ["name", "description"]);
         if (difference.action !== "UNCHANGED") carry({ entity: WorkloadEntity, kind: "upsert", row });

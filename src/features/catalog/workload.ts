@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { checkClean } from "../../core/capability/clean.js";
 import { normaliseRequirement } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid, Rejection } from "../../core/rejection.js";
@@ -66,6 +67,7 @@ export function workloadRow(
   fields: WorkloadFields,
   taken: ReadonlySet<string>,
   field: string,
+  before?: WorkloadRow,
 ): WorkloadRow {
   const { flow, name, description = "" } = fields;
   const stated = statedRequirement(fields, field);
@@ -73,6 +75,8 @@ export function workloadRow(
     const at = `${field}.${flow === "ACTION" ? "name" : "slug"}`;
     throw new Rejection("NAME_TAKEN", `${at} is taken: another workload has ${stated}; choose another`, { field: at });
   }
+  // An action's name is its requirement.
+  if (flow === "ACTION" && stated !== before?.requirement) checkClean(`${field}.`, { name });
   if (stated !== undefined) return { id, flow, name, description, slug: fields.slug, requirement: stated };
   const prefix = `${flow.toLowerCase()}:`;
   const slug = slugOf(name, (candidate) => taken.has(prefix + candidate));

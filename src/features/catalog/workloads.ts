@@ -12,7 +12,7 @@ import type { Context } from "../context.js";
 import { enumFilter, idOf, queryOf, required } from "../fields.js";
 import { type Page, pagerOf } from "../paging.js";
 import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../service.js";
-import { taskMessage } from "../tasks/message.js";
+import { madeMessage } from "../tasks/message.js";
 import { ScheduleEntity, SubscriptionEntity } from "../triggers/entities.js";
 import { WorkloadEntity, type WorkloadRow } from "./entities.js";
 import { runWorkload } from "./run-workload.js";
@@ -102,7 +102,7 @@ export function workloadHandlers(context: Context) {
             id,
           );
           const others = requirementsOf(stored.filter((row) => row !== before));
-          const row = workloadRow(id, workloadFields(workload, "workload", before), others, "workload");
+          const row = workloadRow(id, workloadFields(workload, "workload", before), others, "workload", before);
           carry({ entity: WorkloadEntity, kind: "upsert", row });
           const warnings = row.requirement === before.requirement ? [] : routeWarnings(row, fleet);
           return { workload: workloadMessage(row, fleet, call.caller), warnings };
@@ -147,7 +147,7 @@ export function workloadHandlers(context: Context) {
     },
     runWorkload: {
       roles: WORKERS,
-      handle: async (request, call) => ({ task: taskMessage(await runWorkload(context, request, call), call.caller) }),
+      handle: async (request, call) => madeMessage(context, await runWorkload(context, request, call), call),
     },
   } satisfies Partial<Handlers<typeof CatalogService>>;
 }

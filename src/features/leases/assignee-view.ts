@@ -1,4 +1,6 @@
-import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { LeaseRow, Route, TaskRow } from "../../core/fleet/rows.js";
+import { knowsOf } from "../../core/routing/inquiry.js";
 import { type Caller, isRestricted } from "../caller.js";
 import { owns } from "./access.js";
 
@@ -7,8 +9,24 @@ export function readerOf(caller: Caller, work: LeaseRow | TaskRow): string | und
   return isRestricted(caller) && !owns(caller, work) ? caller.principal : undefined;
 }
 
+/** Blanks the groups of the chain, and so perhaps the owner, that an agent may not know of. With no fleet, that is all. */
+export function chainAsSeenBy(caller: Caller, route: Route, fleet: Fleet | undefined): Route {
+  if (caller.role !== "AGENT" || !route.chain) return route;
+  const isKnown = (group: string): boolean => fleet !== undefined && knowsOf(fleet, caller.principal, group);
+  return { ...route, chain: route.chain.map((hop) => (isKnown(hop.group) ? hop : { ...hop, group: "" })) };
+}
+
 /** The owner's preferences and exclusions can name groups that are hidden from the assignee. */
-export function asSeenBy<Work extends LeaseRow | TaskRow>(caller: Caller, work: Work): Work {
-  if (readerOf(caller, work) === undefined) return work;
-  return { ...work, route: { ...work.route, preferred: undefined, excluded: undefined } };
+export function routeAsReadBy(caller: Caller, work: LeaseRow | TaskRow): Route {
+  return readerOf(caller, work) === undefined
+    ? work.route
+    : { ...work.route, preferred: undefined, excluded: undefined };
+}
+
+/** The work without the names of groups that are hidden from the caller. */
+export function asSeenBy<Work extends LeaseRow | TaskRow>(caller: Caller, work: Work, fleet: Fleet | undefined): Work {
+  if (!isRestricted(caller)) return work;
+  const route = chainAsSeenBy(caller, routeAsReadBy(caller, work), fleet);
+  const ownerIsHidden = route.chain?.at(-1)?.group === "" && !owns(caller, work);
+  return { ...work, route, terms: ownerIsHidden ? { ...work.terms, owner: "" } : work.terms };
 }

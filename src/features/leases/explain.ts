@@ -25,7 +25,7 @@ import { type Range, rangeOf } from "../paging.js";
 import type { Call } from "../service.js";
 import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
 import { accessible, mayRead } from "./access.js";
-import { asSeenBy, readerOf } from "./assignee-view.js";
+import { chainAsSeenBy, readerOf, routeAsReadBy } from "./assignee-view.js";
 import { findLease, findParent, needsParent } from "./history.js";
 import { decisionFields, refusalFields, routeMessage } from "./message.js";
 import { routeRequestOf } from "./request.js";
@@ -70,7 +70,7 @@ function verdictOn(inquiry: Inquiry): Verdict {
   };
 }
 
-function explanationOf(inquiry: Inquiry, range: Range, verdict = verdictOn(inquiry)): Explanation {
+function explanationOf(inquiry: Inquiry, { caller }: Call, range: Range, verdict = verdictOn(inquiry)): Explanation {
   const { candidates, hidden } = surveyField(inquiry);
   return {
     ...verdict,
@@ -80,7 +80,7 @@ function explanationOf(inquiry: Inquiry, range: Range, verdict = verdictOn(inqui
     consideredCount: candidates.length + hidden,
     hiddenCount: hidden,
     gates: funnel(candidates).map(({ gate, passed }) => ({ gate: Gate[gate], passedCount: passed })),
-    route: routeMessage(inquiry.route),
+    route: routeMessage(chainAsSeenBy(caller, inquiry.route, inquiry.fleet)),
   };
 }
 
@@ -108,13 +108,13 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
   if (request.taskId !== "") {
     const task = await findTask(context, idOf(request.taskId, "task_id"), call);
     if (await context.turns.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
-    const route = { ...asSeenBy(caller, task).route, avoided: avoidedBy(task) };
+    const route = { ...routeAsReadBy(caller, task), avoided: avoidedBy(task) };
     return { route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
   }
   const id = idOf(request.leaseId, "lease_id");
   const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
   const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };
-  return { route: asSeenBy(caller, lease).route, verdict, reader: readerOf(caller, lease) };
+  return { route: routeAsReadBy(caller, lease), verdict, reader: readerOf(caller, lease) };
 }
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
@@ -125,10 +125,12 @@ export async function explain(context: Context, request: ExplainRequest, call: C
     const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
     const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
     return turns.read(call.namespace, (fleet) =>
-      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), range),
+      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, range),
     );
   }
   const { route, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
-  return turns.read(call.namespace, (fleet) => explanationOf({ ...inquire(fleet, seen), reader }, range, verdict));
+  return turns.read(call.namespace, (fleet) =>
+    explanationOf({ ...inquire(fleet, seen), reader }, call, range, verdict),
+  );
 }

@@ -14,7 +14,7 @@ import { pagerOf } from "../paging.js";
 import { type Call, EVERYONE, type Handlers } from "../service.js";
 import { storedPage } from "../stored-page.js";
 import { accessible, mayRead, owns } from "./access.js";
-import { asSeenBy } from "./assignee-view.js";
+import { asSeenBy, chainAsSeenBy } from "./assignee-view.js";
 import { workFilters } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, routeMessage } from "./message.js";
@@ -39,7 +39,7 @@ export function listingHandlers(context: Context) {
       async handle(request, { namespace, caller }) {
         const id = idOf(request.leaseId, "lease_id");
         const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
-        return { lease: leaseMessage(asSeenBy(caller, lease)) };
+        return { lease: leaseMessage(asSeenBy(caller, lease, turns.peek(namespace))) };
       },
     },
     listLeases: {
@@ -51,7 +51,10 @@ export function listingHandlers(context: Context) {
           filters: filtersOf(request, call),
         };
         const { items, nextPageToken } = await storedPage(context, LeaseEntity, { ...listing, first: "newest" });
-        return { leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease))), nextPageToken };
+        return {
+          leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease, turns.peek(call.namespace)))),
+          nextPageToken,
+        };
       },
     },
     listWaiters: {
@@ -64,7 +67,7 @@ export function listingHandlers(context: Context) {
           const { items, nextPageToken } = pager.pick(visible, arrivalKey);
           const waiters = items.map((waiter) => ({
             waiterId: waiter.id,
-            route: routeMessage(waiter.route),
+            route: routeMessage(chainAsSeenBy(caller, waiter.route, fleet)),
             priority: waiter.terms.priority,
             createTime: timestampOf(waiter.createTime),
             readyTime: timestampOf(waiter.startTime),

@@ -99,6 +99,7 @@ export function termsOf(
     priority: priorityOf(fields.priority, caller, `${prefix}priority`),
     scope: scope && normalisePatterns(scope, `${prefix}delegation_scope.capabilities`, MOST_NAMES),
     labels: labelsOf(fields.labels, `${prefix}labels`),
+    tokenId,
     quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
     traceparent: traceparentOf(exchange?.header("traceparent")),
   };

@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { checkClean, type FlawFinder, flawIn, flawInDenial } from "../../core/capability/clean.js";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings, typingWarnings } from "../../core/capability/warnings.js";
 import { differenceOf } from "../../core/fleet/difference.js";
@@ -12,19 +13,32 @@ import { Effect, EffectSchema, type Rule, type RuleSchema } from "../../gen/capr
 import { checkDistinct, type SectionReader } from "../admin/section.js";
 import { enumName } from "../fields.js";
 
+export function flawFinderOf({ effect }: RuleRow): FlawFinder {
+  return effect === "DENY" ? flawInDenial : flawIn;
+}
+
 export function ruleOf(rule: Rule, field: string, limits: Limits): RuleRow {
   const patterns = (list: "principals" | "capabilities" | "groups"): string[] => {
     if (rule[list].length === 0)
       throw invalid(`${field}.${list}`, 'is empty and would match nothing; give "*" for all');
     return normalisePatterns(rule[list], `${field}.${list}`, limits.patternsPerAgent);
   };
-  return {
+  const row: RuleRow = {
     name: normaliseName(rule.name, `${field}.name`),
     effect: enumName<typeof Effect>(EffectSchema, rule.effect, `${field}.effect`),
     principals: patterns("principals"),
     capabilities: patterns("capabilities"),
     groups: patterns("groups"),
   };
+  // Even in a stored rule, since a flawed entry allows or denies nothing.
+  const { principals, capabilities, groups } = rule;
+  checkClean(`${field}.`, { principals, capabilities, groups }, undefined, flawFinderOf(row));
+  return row;
+}
+
+export function putRule(draft: Draft, row: RuleRow, field: string): void {
+  if (!draft.fleet.get("rule", row.name)) checkClean(`${field}.`, { name: row.name });
+  draft.put("rule", row);
 }
 
 export function ruleMessage({
@@ -77,7 +91,7 @@ export const ruleSection: SectionReader = ({ rules }, limits) => {
           "capabilities",
           "groups",
         ]);
-        if (difference.action !== "UNCHANGED") draft.put("rule", row);
+        if (difference.action !== "UNCHANGED") putRule(draft, row, `rules[${at}]`);
         const warnings = ruleWarnings(row, draft.fleet).map((warning) => `rules[${at}] (${row.name}): ${warning}`);
         return { kind: "rule", name: row.name, ...difference, warnings };
       }),

@@ -4,7 +4,7 @@ import type { Context } from "../context.js";
 import { queryOf, required } from "../fields.js";
 import { pagerOf } from "../paging.js";
 import { ADMINS, implement, READERS, type Rpc } from "../service.js";
-import { deleteRule, ruleMessage, ruleOf, ruleWarnings } from "./rule.js";
+import { deleteRule, putRule, ruleMessage, ruleOf, ruleWarnings } from "./rule.js";
 
 export function policyService({ turns, limits }: Context): Rpc[] {
   return implement(PolicyService, {
@@ -15,7 +15,7 @@ export function policyService({ turns, limits }: Context): Rpc[] {
         return turns.submit(namespace, {
           actor: caller.principal,
           run({ draft }) {
-            draft.put("rule", rule);
+            putRule(draft, rule, "rule");
             return { rule: ruleMessage(rule), warnings: ruleWarnings(rule, draft.fleet) };
           },
         });

@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { deadlineOf } from "../../core/commands/task-state.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
 import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
 import type { AssignmentSchema } from "../../gen/caproute/v1/task_pb.js";
 import type { Caller } from "../caller.js";
@@ -13,13 +14,14 @@ export function assignmentMessage(
   { id, maxAttempts }: TaskRow,
   input: string,
   caller: Caller,
+  fleet: Fleet | undefined,
   now: number,
 ): MessageInitShape<typeof AssignmentSchema> {
   const { attempt, labels, timeout, traceparent } = lease.terms;
   return {
     ...{ taskId: id, leaseId: lease.id, attempt, maxAttempts, traceparent },
     input: JSON.parse(input),
-    route: routeMessage(asSeenBy(caller, lease).route),
+    route: routeMessage(asSeenBy(caller, lease, fleet).route),
     matchedCapabilities: [...lease.matched],
     ttl: durationFromMs(lease.ttl),
     timeLeft: durationFromMs(Math.max(0, lease.expireTime - now)),

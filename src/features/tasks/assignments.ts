@@ -135,7 +135,17 @@ class AssignmentStream {
         this.watch.checkOpen();
         this.#sentThrough = Math.max(this.#sentThrough, lease.fencingToken);
         yield {
-          event: { case: "assignment", value: assignmentMessage(lease, task, inputs.get(taskId) ?? "{}", caller, now) },
+          event: {
+            case: "assignment",
+            value: assignmentMessage(
+              lease,
+              task,
+              inputs.get(taskId) ?? "{}",
+              caller,
+              this.context.turns.peek(namespace),
+              now,
+            ),
+          },
         };
       }
     }

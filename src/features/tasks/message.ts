@@ -41,14 +41,15 @@ export function presentMessage(task: TaskRow, fleet: Fleet, caller: Caller, payl
   const waiter = task.state === "QUEUED" ? fleet.queue.waiters.get(task.id) : undefined;
   return taskMessage(
     waiter ? { ...task, reason: waitReason(fleet, waiter, isRestricted(caller)) } : task,
+    fleet,
     caller,
     payload,
   );
 }
 
 /** For a task that is not hidden from the caller. */
-export function taskMessage(task: TaskRow, caller: Caller, payload: Payload = {}): TaskMessage {
-  const { route, terms } = asSeenBy(caller, task);
+function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, payload: Payload = {}): TaskMessage {
+  const { route, terms } = asSeenBy(caller, task, fleet);
   // Earlier attempts can name groups that are hidden from the assignee.
   const attempts = readerOf(caller, task) === undefined ? task.attempts : task.attempts.slice(-1);
   return {
@@ -82,6 +83,12 @@ export async function presentMessages(
   { namespace, caller }: Pick<Call, "namespace" | "caller">,
   payload?: Payload,
 ): Promise<TaskMessage[]> {
-  if (!tasks.some((task) => needsFleet(caller, task))) return tasks.map((task) => taskMessage(task, caller, payload));
+  if (!tasks.some((task) => needsFleet(caller, task)))
+    return tasks.map((task) => taskMessage(task, turns.peek(namespace), caller, payload));
   return turns.read(namespace, (fleet) => tasks.map((task) => presentMessage(task, fleet, caller, payload)));
+}
+
+/** For a task that the caller has just made. */
+export function madeMessage({ turns }: Context, task: TaskRow, { namespace, caller }: Call): { task: TaskMessage } {
+  return { task: taskMessage(task, turns.peek(namespace), caller) };
 }

@@ -12,7 +12,7 @@ import { assignmentStreams } from "./assignments.js";
 import { complete, decline } from "./complete.js";
 import { dispatchCommand } from "./dispatch.js";
 import { listTasks } from "./listing.js";
-import { presentMessage, presentMessages, taskMessage } from "./message.js";
+import { madeMessage, presentMessage, presentMessages } from "./message.js";
 import { readPayload } from "./payload.js";
 import { retryTask } from "./retry.js";
 import { answerForStarters } from "./starter.js";
@@ -44,12 +44,8 @@ export function taskService(context: Context): Rpc[] {
   return implement(TaskService, {
     dispatch: {
       roles: WORKERS,
-      handle: async (request, call) => ({
-        task: taskMessage(
-          await turns.submit(call.namespace, await dispatchCommand(context, request, call)),
-          call.caller,
-        ),
-      }),
+      handle: async (request, call) =>
+        madeMessage(context, await turns.submit(call.namespace, await dispatchCommand(context, request, call)), call),
     },
     getTask: {
       roles: EVERYONE,
@@ -64,7 +60,7 @@ export function taskService(context: Context): Rpc[] {
     listTasks: { roles: EVERYONE, handle: (request, call) => listTasks(context, request, call) },
     retryTask: {
       roles: WORKERS,
-      handle: async (request, call) => ({ task: taskMessage(await retryTask(context, request, call), call.caller) }),
+      handle: async (request, call) => madeMessage(context, await retryTask(context, request, call), call),
     },
     cancelTask: {
       roles: WORKERS,
@@ -73,7 +69,9 @@ export function taskService(context: Context): Rpc[] {
         return turns.submit(namespace, {
           lookups: () => [{ entity: TaskEntity, by: { property: "id", values: [id] } }],
           run({ draft }) {
-            const task = cancelTask(draft, accessibleTask(draft.task(id), id, caller, ownsTree), caller.principal);
+            const found = accessibleTask(draft.task(id), id, caller, ownsTree);
+            // The task's agent reads this, and may not know of the group that cancels.
+            const task = cancelTask(draft, found, caller.role === "AGENT" ? "an agent above" : caller.principal);
             return { task: presentMessage(task, draft.fleet, caller) };
           },
         });

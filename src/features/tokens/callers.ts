@@ -9,7 +9,7 @@ import { createLookup, readStandings, unknownToken } from "./standing.js";
 
 const REFRESH_MS = 250;
 /** How long the database's word on a token holds. A replica that is cut off cannot honour a revoked one for longer. */
-const TRUST_MS = 900;
+export const TRUST_MS = 900;
 const IDLE_MS = 60_000;
 
 export interface CallerOptions {

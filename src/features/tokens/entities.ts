@@ -38,5 +38,6 @@ export const TokenEntity = new EntitySchema<Stored<TokenRow>>({
     expireTime: optional(time()),
     revokeTime: optional(time()),
   },
+  indexes: [{ name: "token_principal", properties: ["namespace", "principal"] }],
   uniques: [{ properties: ["hash"] }, { properties: ["id"] }],
 });

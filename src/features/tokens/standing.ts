@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Rejection } from "../../core/rejection.js";
 import type { Database } from "../../db/database.js";
-import { textArray, toMillis } from "../../db/sql.js";
+import { literal, textArray, toMillis } from "../../db/sql.js";
 import type { Stored } from "../../turn/entities.js";
 import type { Caller } from "../caller.js";
 import type { TokenRow } from "./entities.js";
@@ -36,16 +36,33 @@ function standingOf(row: Found, askedAt: number): Standing | Rejection {
   return { caller, askedAt, expiresAt: askedAt + (millisLeft ?? Infinity) };
 }
 
+const COLUMNS = `namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
+  max_leases as "maxLeases", builder, revoke_time is not null as revoked,
+  ${toMillis("expire_time")} - ${toMillis("clock_timestamp()")} as "millisLeft"`;
+
+/** The holders of the tokens that these principals have now and that can make triggers, newest first. */
+export async function readAuthors(
+  database: Database,
+  namespace: string,
+  principals: Iterable<string>,
+): Promise<Caller[]> {
+  const statement = `select ${COLUMNS} from token
+    where namespace = ${literal(namespace)} and principal = any(${textArray(principals)}) and (role = 'ADMIN' or builder)
+      and revoke_time is null order by id desc`;
+  const [result] = await database.withSession((session) => session.run(statement));
+  return ((result?.rows ?? []) as unknown as Found[]).flatMap((row) => {
+    const standing = standingOf(row, 0);
+    return standing instanceof Rejection ? [] : standing.caller;
+  });
+}
+
 /** How tokens stand now, by the database's clock. One that is unknown is left out. */
 export async function readStandings(
   database: Database,
   by: "id" | "hash",
   keys: Iterable<string>,
 ): Promise<Map<string, Standing | Rejection>> {
-  const statement = `select namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
-      max_leases as "maxLeases", builder, revoke_time is not null as revoked,
-      ${toMillis("expire_time")} - ${toMillis("clock_timestamp()")} as "millisLeft"
-    from token where ${by} = any(${textArray(keys)})`;
+  const statement = `select ${COLUMNS} from token where ${by} = any(${textArray(keys)})`;
   let askedAt = 0;
   const [result] = await database.withSession((session) => {
     askedAt = performance.now();

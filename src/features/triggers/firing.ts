@@ -1,10 +1,11 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { TaskRow } from "../../core/fleet/rows.js";
-import { isVerdict, type Rejection } from "../../core/rejection.js";
+import { isVerdict, Rejection } from "../../core/rejection.js";
 import type { Command, Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
 import { taskCommand, taskTermsOf } from "../tasks/dispatch.js";
 import { payloadText } from "../tasks/payload.js";
+import { readCreators } from "./creator.js";
 import { routeOf } from "./destination.js";
 import { DeliveryEntity, type DeliveryRow, type TriggerRow } from "./entities.js";
 import { TRIGGER_LABEL, termFields } from "./terms.js";
@@ -40,7 +41,7 @@ export function deliver(
   return row;
 }
 
-/** Checks the task as a Dispatch by the creator's token as it stands. The rules are asked when it runs. */
+/** Checks the task as a Dispatch by the creator as it stands. The rules are asked when it runs. */
 export async function prepareFiring(
   context: Context,
   namespace: string,
@@ -54,7 +55,8 @@ export async function prepareFiring(
 
   let command: Command<TaskRow>;
   try {
-    const caller = await context.callers.rebuild(trigger.tokenId ?? undefined);
+    const caller = (await readCreators(context, namespace, [trigger]))(trigger);
+    if (caller instanceof Rejection) throw caller;
     const route = await routeOf(context, trigger, { namespace, caller });
     const fields = termFields(trigger.terms);
     const labels = { ...fields.labels, [TRIGGER_LABEL]: trigger.id };

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName, normalisePatterns } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { countOf, quote } from "../../../core/words.js";
@@ -31,6 +32,7 @@ function sealSecret({ keyring }: Context, secret: string, row: Pick<ConnectionRo
 }
 
 function allowedOf({ allowedPrincipals }: Connection): string[] {
+  checkClean("connection.", { allowed_principals: allowedPrincipals });
   return normalisePatterns(allowedPrincipals, "connection.allowed_principals", 256);
 }
 
@@ -54,6 +56,7 @@ function createConnection(
     run({ draft, found, carry }) {
       const [asked] = found(ConnectionEntity);
       if (asked?.secret) throw nameTaken(name, "connection.name");
+      if (!asked) checkClean("connection.", { name });
       const base = asked ?? { id: randomUUID(), requester: null, requestReason: "" };
       const secret = sealSecret(context, fields.secret, { id: base.id, provider });
       const row = { ...base, name, provider, secret, allowedPrincipals, createTime: draft.now };
@@ -143,6 +146,7 @@ export async function requestConnection(
       const stored = rows.find((row) => row.name === name);
       if (stored?.provider === provider && maySee(stored, caller)) return stored;
       if (stored) throw nameTaken(name, "name");
+      checkClean("", { name });
       const most = limits.connectionRequestsPerAgent;
       if (rows.filter((row) => row.secret === null && row.requester === caller.principal).length >= most)
         throw new Rejection(

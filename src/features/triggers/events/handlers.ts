@@ -1,3 +1,4 @@
+import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { countOf, quote } from "../../../core/words.js";
@@ -25,6 +26,7 @@ function whole(type: EventType) {
 
 function newName(text: string, field: string): string {
   const name = normaliseName(text, field);
+  checkClean("", { [field]: name });
   if (!/^github\.($|\.|[^.]+\.$)/.test(name)) return name;
   throw invalid(field, `${quote(name)} names no event of GitHub's; write github.EVENT or github.EVENT.ACTION`);
 }

@@ -1,5 +1,5 @@
 import type { Context } from "../../context.js";
-import { readBlocks } from "../blocked.js";
+import { readBlocks } from "../creator.js";
 import type { ScheduleRow } from "../entities.js";
 import type { Author } from "../trigger.js";
 import type { Circumstances } from "./message.js";
@@ -11,7 +11,7 @@ export async function readCircumstances(
   { namespace }: Author,
   rows: readonly ScheduleRow[],
 ): Promise<(row: ScheduleRow) => Circumstances> {
-  const blockOf = await readBlocks(context, rows);
+  const blockOf = await readBlocks(context, namespace, rows);
   const troubles = await troublesOf(context, namespace, rows);
   return (row) => ({ blockedReason: blockOf(row), trouble: troubles.get(row.id) });
 }

@@ -1,8 +1,8 @@
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Context } from "../../context.js";
-import { readBlocks } from "../blocked.js";
 import { shutOutReason } from "../connections/connection.js";
 import { ConnectionEntity } from "../connections/entities.js";
+import { readBlocks } from "../creator.js";
 import type { SubscriptionRow } from "../entities.js";
 import type { Author } from "../trigger.js";
 import { subscriptionMessage } from "./message.js";
@@ -13,7 +13,7 @@ export async function readMessages(
   { namespace, caller }: Author,
   rows: readonly SubscriptionRow[],
 ): Promise<(row: SubscriptionRow) => Subscription> {
-  const blockOf = await readBlocks(context, rows);
+  const blockOf = await readBlocks(context, namespace, rows);
   const where = { namespace, id: rows.map(({ connectionId }) => connectionId) };
   const found = await context.database.orm.em.fork().find(ConnectionEntity, where);
   const connections = new Map(found.map((connection) => [connection.id, connection]));

@@ -495,7 +495,7 @@ export const ApplyFleetResponseSchema: GenMessage<ApplyFleetResponse> = /*@__PUR
 export type FleetChange = Message<"caproute.v1.FleetChange"> & {
   /**
    * What it is: `namespace`, `agent`, `state`, `rule`, `executor`, `workload`, `workflow` or, in the record,
-   * `ejection`. More may be added.
+   * `ejection` or `token`. More may be added.
    *
    * @generated from field: string kind = 1;
    */

@@ -1079,8 +1079,8 @@ export const AgentService: GenService<{
   },
   /**
    * Disables or drains an agent or a whole group. Live leases are left alone. The switch survives a PutAgent and a new
-   * registration, and on a group it covers future instances too. It ends when its agent, or the last of its group, is
-   * deleted. NOT_FOUND for an unknown name.
+   * registration, and on a group it covers future instances too. A group's lasts until it is lifted, even with no
+   * instance left, and one instance's ends when that is deleted. NOT_FOUND for an unknown name.
    *
    * @generated from rpc caproute.v1.AgentService.SetAgentState
    */

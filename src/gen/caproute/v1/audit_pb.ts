@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/audit.proto.
  */
 export const file_caproute_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSK0AgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSLzAgoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlIpsBCgtCcm9rZW5Sb3V0ZRIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxItCgtyb3V0YWJpbGl0eRgCIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EhYKDnJvdXRpbmdfcmVhc29uGAMgASgJEiQKBWNhdXNlGAQgASgLMhUuY2Fwcm91dGUudjEuRGVjaXNpb24iPgoMVGhpbldvcmtsb2FkEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEg0KBWdyb3VwGAIgASgJIjAKDVVudXNlZFBhdHRlcm4SDwoHcGF0dGVybhgBIAEoCRIOCgZncm91cHMYAiADKAkiYwoORG93bkNhcGFiaWxpdHkSDQoFYWdlbnQYASABKAkSEgoKY2FwYWJpbGl0eRgCIAEoCRIuCgpzdGFydF90aW1lGAMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKsAQoUUHJldmlld0NoYW5nZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEi0KBWZsZWV0GAIgASgLMh4uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlcXVlc3QSFQoNZGVsZXRlX2FnZW50cxgDIAMoCRIUCgxkZWxldGVfcnVsZXMYBCADKAkSEQoJcGFnZV9zaXplGAUgASgFEhIKCnBhZ2VfdG9rZW4YBiABKAki4AEKFVByZXZpZXdDaGFuZ2VSZXNwb25zZRIpCgdjaGFuZ2VzGAEgAygLMhguY2Fwcm91dGUudjEuRmxlZXRDaGFuZ2USEAoId2FybmluZ3MYAiADKAkSLQoLbG9zdF9yb3V0ZXMYAyADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIvCg1nYWluZWRfcm91dGVzGAQgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USEQoJdHJ1bmNhdGVkGAUgASgIEhcKD25leHRfcGFnZV90b2tlbhgGIAEoCSKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAzL2AgoMQXVkaXRTZXJ2aWNlElsKDUxpc3REZWNpc2lvbnMSIS5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXNwb25zZSIDkAIBEl4KDkNvdW50RGVjaXNpb25zEiIuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXNwb25zZSIDkAIBEkwKCEdldERyaWZ0EhwuY2Fwcm91dGUudjEuR2V0RHJpZnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0RHJpZnRSZXNwb25zZSIDkAIBElsKDVByZXZpZXdDaGFuZ2USIS5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXNwb25zZSIDkAIBQk0KC2NhcHJvdXRlLnYxQgpBdWRpdFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_routing, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSK0AgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSKiAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQiOQoKRmxhd2VkVGV4dBIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDwoHbWVzc2FnZRgDIAEoCSKbAQoLQnJva2VuUm91dGUSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSLQoLcm91dGFiaWxpdHkYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgDIAEoCRIkCgVjYXVzZRgEIAEoCzIVLmNhcHJvdXRlLnYxLkRlY2lzaW9uIj4KDFRoaW5Xb3JrbG9hZBIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxINCgVncm91cBgCIAEoCSIwCg1VbnVzZWRQYXR0ZXJuEg8KB3BhdHRlcm4YASABKAkSDgoGZ3JvdXBzGAIgAygJImMKDkRvd25DYXBhYmlsaXR5Eg0KBWFnZW50GAEgASgJEhIKCmNhcGFiaWxpdHkYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAirAEKFFByZXZpZXdDaGFuZ2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRItCgVmbGVldBgCIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhUKDWRlbGV0ZV9hZ2VudHMYAyADKAkSFAoMZGVsZXRlX3J1bGVzGAQgAygJEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJIuABChVQcmV2aWV3Q2hhbmdlUmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEi0KC2xvc3Rfcm91dGVzGAMgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USLwoNZ2FpbmVkX3JvdXRlcxgEIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkimQEKC1JvdXRlQ2hhbmdlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEigKBmJlZm9yZRgCIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EicKBWFmdGVyGAMgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YBCABKAkqewoMRGVjaXNpb25LaW5kEh0KGURFQ0lTSU9OX0tJTkRfVU5TUEVDSUZJRUQQABIXChNERUNJU0lPTl9LSU5EX0dSQU5UEAESGQoVREVDSVNJT05fS0lORF9SRUZVU0FMEAISGAoUREVDSVNJT05fS0lORF9DSEFOR0UQAyp9CgtSb3V0YWJpbGl0eRIbChdST1VUQUJJTElUWV9VTlNQRUNJRklFRBAAEhgKFFJPVVRBQklMSVRZX1JPVVRBQkxFEAESGwoXUk9VVEFCSUxJVFlfVU5BVkFJTEFCTEUQAhIaChZST1VUQUJJTElUWV9VTlJPVVRBQkxFEAMy9gIKDEF1ZGl0U2VydmljZRJbCg1MaXN0RGVjaXNpb25zEiEuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVzcG9uc2UiA5ACARJeCg5Db3VudERlY2lzaW9ucxIiLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVzcG9uc2UiA5ACARJMCghHZXREcmlmdBIcLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVzcG9uc2UiA5ACARJbCg1QcmV2aWV3Q2hhbmdlEiEuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlcXVlc3QaIi5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVzcG9uc2UiA5ACAUJNCgtjYXByb3V0ZS52MUIKQXVkaXRQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_routing, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One entry of the record. It was committed with what it tells of.
@@ -516,6 +516,13 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
    * @generated from field: repeated caproute.v1.ScheduleTrouble troubled_schedules = 8;
    */
   troubledSchedules: ScheduleTrouble[];
+
+  /**
+   * Stored names and patterns that would be refused today, rules first. A DENY among them may deny nothing.
+   *
+   * @generated from field: repeated caproute.v1.FlawedText flawed_texts = 9;
+   */
+  flawedTexts: FlawedText[];
 };
 
 /**
@@ -524,6 +531,41 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
  */
 export const GetDriftResponseSchema: GenMessage<GetDriftResponse> = /*@__PURE__*/
   messageDesc(file_caproute_v1_audit, 8);
+
+/**
+ * A stored name or pattern with an invisible character or a stray quote, or an entry of a DENY that looks like two.
+ *
+ * @generated from message caproute.v1.FlawedText
+ */
+export type FlawedText = Message<"caproute.v1.FlawedText"> & {
+  /**
+   * What holds it: `rule`, `agent`, `executor`, `token`, `connection`, `workload` or `workflow`. More may be added.
+   *
+   * @generated from field: string kind = 1;
+   */
+  kind: string;
+
+  /**
+   * Its name or id. Of the agents that share a pattern, one is named.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * The field, the character and the remedy.
+   *
+   * @generated from field: string message = 3;
+   */
+  message: string;
+};
+
+/**
+ * Describes the message caproute.v1.FlawedText.
+ * Use `create(FlawedTextSchema)` to create a new message.
+ */
+export const FlawedTextSchema: GenMessage<FlawedText> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 9);
 
 /**
  * Work that has lost its route.
@@ -565,7 +607,7 @@ export type BrokenRoute = Message<"caproute.v1.BrokenRoute"> & {
  * Use `create(BrokenRouteSchema)` to create a new message.
  */
 export const BrokenRouteSchema: GenMessage<BrokenRoute> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 9);
+  messageDesc(file_caproute_v1_audit, 10);
 
 /**
  * A workload that depends on one group or has none.
@@ -593,7 +635,7 @@ export type ThinWorkload = Message<"caproute.v1.ThinWorkload"> & {
  * Use `create(ThinWorkloadSchema)` to create a new message.
  */
 export const ThinWorkloadSchema: GenMessage<ThinWorkload> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 10);
+  messageDesc(file_caproute_v1_audit, 11);
 
 /**
  * A pattern that no work has used.
@@ -621,7 +663,7 @@ export type UnusedPattern = Message<"caproute.v1.UnusedPattern"> & {
  * Use `create(UnusedPatternSchema)` to create a new message.
  */
 export const UnusedPatternSchema: GenMessage<UnusedPattern> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 11);
+  messageDesc(file_caproute_v1_audit, 12);
 
 /**
  * A tool that an agent reports as not working.
@@ -656,7 +698,7 @@ export type DownCapability = Message<"caproute.v1.DownCapability"> & {
  * Use `create(DownCapabilitySchema)` to create a new message.
  */
 export const DownCapabilitySchema: GenMessage<DownCapability> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 12);
+  messageDesc(file_caproute_v1_audit, 13);
 
 /**
  * The request of PreviewChange. The parts are tried together, in the order of these fields.
@@ -712,7 +754,7 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
  * Use `create(PreviewChangeRequestSchema)` to create a new message.
  */
 export const PreviewChangeRequestSchema: GenMessage<PreviewChangeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 13);
+  messageDesc(file_caproute_v1_audit, 14);
 
 /**
  * The response of PreviewChange.
@@ -768,7 +810,7 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
  * Use `create(PreviewChangeResponseSchema)` to create a new message.
  */
 export const PreviewChangeResponseSchema: GenMessage<PreviewChangeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 14);
+  messageDesc(file_caproute_v1_audit, 15);
 
 /**
  * How a change would move one piece of work.
@@ -810,7 +852,7 @@ export type RouteChange = Message<"caproute.v1.RouteChange"> & {
  * Use `create(RouteChangeSchema)` to create a new message.
  */
 export const RouteChangeSchema: GenMessage<RouteChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 15);
+  messageDesc(file_caproute_v1_audit, 16);
 
 /**
  * What an entry of the record tells of.
@@ -840,7 +882,7 @@ export enum DecisionKind {
   REFUSAL = 2,
 
   /**
-   * An agent, switch, rule or executor changed, or an ejection began or ended.
+   * An agent, switch, rule, executor or token changed, or an ejection began or ended.
    *
    * @generated from enum value: DECISION_KIND_CHANGE = 3;
    */

@@ -50,7 +50,7 @@ export type DelegationHop = Message<"caproute.v1.DelegationHop"> & {
   leaseId: string;
 
   /**
-   * Its group.
+   * Its group. Empty if that is hidden from the agent that reads this.
    *
    * @generated from field: string group = 2;
    */
@@ -246,7 +246,7 @@ export type Lease = Message<"caproute.v1.Lease"> & {
   route?: Route | undefined;
 
   /**
-   * Who made it.
+   * Who made it. Empty if that is a group hidden from the agent that reads this.
    *
    * @generated from field: string owner = 15;
    */

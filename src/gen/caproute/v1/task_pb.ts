@@ -107,7 +107,7 @@ export type Task = Message<"caproute.v1.Task"> & {
   route?: Route | undefined;
 
   /**
-   * Who dispatched it.
+   * Who dispatched it. Empty if that is a group hidden from the agent that reads this.
    *
    * @generated from field: string owner = 13;
    */

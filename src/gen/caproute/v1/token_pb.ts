@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/token.proto.
  */
 export const file_caproute_v1_token: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEi+wIKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzIpYCChJDcmVhdGVUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMiWwoTQ3JlYXRlVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIjCgdkZXRhaWxzGAMgASgLMhIuY2Fwcm91dGUudjEuVG9rZW4iOQoSUmV2b2tlVG9rZW5SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCSIVChNSZXZva2VUb2tlblJlc3BvbnNlIk0KEUxpc3RUb2tlbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJRChJMaXN0VG9rZW5zUmVzcG9uc2USIgoGdG9rZW5zGAEgAygLMhIuY2Fwcm91dGUudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIiUKEEdldENhbGxlclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIpYBChFHZXRDYWxsZXJSZXNwb25zZRIoCglhdXRoX21vZGUYASABKA4yFS5jYXByb3V0ZS52MS5BdXRoTW9kZRIfCgRyb2xlGAIgASgOMhEuY2Fwcm91dGUudjEuUm9sZRIRCglwcmluY2lwYWwYAyABKAkSEQoJbmFtZXNwYWNlGAQgASgJEhAKCHRva2VuX2lkGAUgASgJKl4KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfQURNSU4QARIPCgtST0xFX1ZJRVdFUhACEg8KC1JPTEVfQ0FMTEVSEAMSDgoKUk9MRV9BR0VOVBAEKk4KCEF1dGhNb2RlEhkKFUFVVEhfTU9ERV9VTlNQRUNJRklFRBAAEhIKDkFVVEhfTU9ERV9OT05FEAESEwoPQVVUSF9NT0RFX1RPS0VOEAIy1wIKDFRva2VuU2VydmljZRJQCgtDcmVhdGVUb2tlbhIfLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBogLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USUAoLUmV2b2tlVG9rZW4SHy5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlcXVlc3QaIC5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlc3BvbnNlElIKCkxpc3RUb2tlbnMSHi5jYXByb3V0ZS52MS5MaXN0VG9rZW5zUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RUb2tlbnNSZXNwb25zZSIDkAIBEk8KCUdldENhbGxlchIdLmNhcHJvdXRlLnYxLkdldENhbGxlclJlcXVlc3QaHi5jYXByb3V0ZS52MS5HZXRDYWxsZXJSZXNwb25zZSIDkAIBQk0KC2NhcHJvdXRlLnYxQgpUb2tlblByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEi+wIKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcEIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzIpYCChJDcmVhdGVUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMiWwoTQ3JlYXRlVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIjCgdkZXRhaWxzGAMgASgLMhIuY2Fwcm91dGUudjEuVG9rZW4iSwoSUmV2b2tlVG9rZW5SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIQCghlbmRfd29yaxgDIAEoCCKgAQoTUmV2b2tlVG9rZW5SZXNwb25zZRIeChZjb250aW51aW5nX3RyaWdnZXJfaWRzGAEgAygJEhsKE3N0b3BwZWRfdHJpZ2dlcl9pZHMYAiADKAkSEQoJbGVhc2VfaWRzGAMgAygJEhMKC2xlYXNlX2NvdW50GAQgASgFEhAKCHRhc2tfaWRzGAUgAygJEhIKCnRhc2tfY291bnQYBiABKAUiTQoRTGlzdFRva2Vuc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIlEKEkxpc3RUb2tlbnNSZXNwb25zZRIiCgZ0b2tlbnMYASADKAsyEi5jYXByb3V0ZS52MS5Ub2tlbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiJQoQR2V0Q2FsbGVyUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkilgEKEUdldENhbGxlclJlc3BvbnNlEigKCWF1dGhfbW9kZRgBIAEoDjIVLmNhcHJvdXRlLnYxLkF1dGhNb2RlEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIRCgluYW1lc3BhY2UYBCABKAkSEAoIdG9rZW5faWQYBSABKAkqXgoEUm9sZRIUChBST0xFX1VOU1BFQ0lGSUVEEAASDgoKUk9MRV9BRE1JThABEg8KC1JPTEVfVklFV0VSEAISDwoLUk9MRV9DQUxMRVIQAxIOCgpST0xFX0FHRU5UEAQqTgoIQXV0aE1vZGUSGQoVQVVUSF9NT0RFX1VOU1BFQ0lGSUVEEAASEgoOQVVUSF9NT0RFX05PTkUQARITCg9BVVRIX01PREVfVE9LRU4QAjLXAgoMVG9rZW5TZXJ2aWNlElAKC0NyZWF0ZVRva2VuEh8uY2Fwcm91dGUudjEuQ3JlYXRlVG9rZW5SZXF1ZXN0GiAuY2Fwcm91dGUudjEuQ3JlYXRlVG9rZW5SZXNwb25zZRJQCgtSZXZva2VUb2tlbhIfLmNhcHJvdXRlLnYxLlJldm9rZVRva2VuUmVxdWVzdBogLmNhcHJvdXRlLnYxLlJldm9rZVRva2VuUmVzcG9uc2USUgoKTGlzdFRva2VucxIeLmNhcHJvdXRlLnYxLkxpc3RUb2tlbnNSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuTGlzdFRva2Vuc1Jlc3BvbnNlIgOQAgESTwoJR2V0Q2FsbGVyEh0uY2Fwcm91dGUudjEuR2V0Q2FsbGVyUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkdldENhbGxlclJlc3BvbnNlIgOQAgFCTQoLY2Fwcm91dGUudjFCClRva2VuUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * A token, without its secret.
@@ -248,6 +248,14 @@ export type RevokeTokenRequest = Message<"caproute.v1.RevokeTokenRequest"> & {
    * @generated from field: string token_id = 2;
    */
   tokenId: string;
+
+  /**
+   * Also pause the triggers that it made, revoke its leases and cancel its tasks, as after a leak. The call then takes a
+   * second more. Unset means that they go on, as in a rotation.
+   *
+   * @generated from field: bool end_work = 3;
+   */
+  endWork: boolean;
 };
 
 /**
@@ -263,6 +271,47 @@ export const RevokeTokenRequestSchema: GenMessage<RevokeTokenRequest> = /*@__PUR
  * @generated from message caproute.v1.RevokeTokenResponse
  */
 export type RevokeTokenResponse = Message<"caproute.v1.RevokeTokenResponse"> & {
+  /**
+   * The schedules and subscriptions that it made or stood in for, and that go on under another token of its principal.
+   *
+   * @generated from field: repeated string continuing_trigger_ids = 1;
+   */
+  continuingTriggerIds: string[];
+
+  /**
+   * Those that fire no more: for want of such a token, or because `end_work` paused them.
+   *
+   * @generated from field: repeated string stopped_trigger_ids = 2;
+   */
+  stoppedTriggerIds: string[];
+
+  /**
+   * Its plain leases that were live, at most 1,000.
+   *
+   * @generated from field: repeated string lease_ids = 3;
+   */
+  leaseIds: string[];
+
+  /**
+   * How many there were.
+   *
+   * @generated from field: int32 lease_count = 4;
+   */
+  leaseCount: number;
+
+  /**
+   * Its tasks that had not ended, at most 1,000.
+   *
+   * @generated from field: repeated string task_ids = 5;
+   */
+  taskIds: string[];
+
+  /**
+   * How many there were.
+   *
+   * @generated from field: int32 task_count = 6;
+   */
+  taskCount: number;
 };
 
 /**
@@ -506,8 +555,8 @@ export const TokenService: GenService<{
     output: typeof CreateTokenResponseSchema;
   },
   /**
-   * Stops a token on every replica within a second, and ends its waits and streams. Its leases run out by themselves.
-   * Repeating it changes nothing. NOT_FOUND if the namespace has no such token.
+   * Stops a token on every replica within a second, and ends its waits and streams. It names the triggers, leases and
+   * tasks that the token made, and can end them, also when it is repeated. NOT_FOUND if the namespace has no such token.
    *
    * @generated from rpc caproute.v1.TokenService.RevokeToken
    */

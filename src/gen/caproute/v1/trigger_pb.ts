@@ -141,7 +141,7 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   nextTimes: Timestamp[];
 
   /**
-   * Read-only. Why each firing would fail: its creator's token is revoked or expired. Empty otherwise. Rules and
+   * Read-only. Why each firing would fail: its creator has no live token that could create it. Empty otherwise. Rules and
    * agents are not looked at: `trouble` tells of those.
    *
    * @generated from field: string blocked_reason = 17;
