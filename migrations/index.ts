@@ -3,6 +3,7 @@ import { migration as migration0001 } from "./0001-initial.js";
 import { migration as migration0002 } from "./0002-recovery.js";
 import { migration as migration0003 } from "./0003-trigger-terms.js";
 import { migration as migration0004 } from "./0004-token-rotation.js";
+import { migration as migration0005 } from "./0005-workload-revision.js";
 
 /** Every migration, oldest first. */
-export const migrationsList = [migration0001, migration0002, migration0003, migration0004];
+export const migrationsList = [migration0001, migration0002, migration0003, migration0004, migration0005];

@@ -24,7 +24,7 @@ export interface PlanOptions {
 export function addPlanOptions(command: Command): Command {
   return command
     .option("--dry-run", "show what would change and which work would lose or gain a route, and change nothing")
-    .option("--fail-on-lost-routes", `with --dry-run: exit with ${EXIT.lostRoutes} if work would lose a route`)
+    .option("--fail-on-lost-routes", `with --dry-run: exit with ${EXIT.lostRoutes} if work would, or might, lose a route`)
     .hook("preAction", () => {
       const { dryRun, failOnLostRoutes } = command.opts<PlanOptions>();
       if (failOnLostRoutes && !dryRun) throw new Error("--fail-on-lost-routes checks a dry run; add --dry-run");
@@ -70,7 +70,7 @@ export function printPlan({ json }: Connection, plan: PreviewChangeResponse, opt
   const { lostRoutes, truncated } = plan;
   printWarnings(plan.warnings);
   if (truncated) printWarnings(["there was more work than could be checked, so more may lose or gain a route"]);
-  if (options.failOnLostRoutes && lostRoutes.length > 0) process.exitCode = EXIT.lostRoutes;
+  if (options.failOnLostRoutes && (lostRoutes.length > 0 || truncated)) process.exitCode = EXIT.lostRoutes;
   if (json) printJson(PreviewChangeResponseSchema, plan);
   else printForPeople(plan);
 }

@@ -72,7 +72,7 @@ Examples:
   caproute explain tool:github/create_issue
 
 Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable),
-${EXIT.lostRoutes} a dry run with --fail-on-lost-routes found some, ${EXIT.taskFailed} the task failed or was cancelled.`;
+${EXIT.lostRoutes} a dry run with --fail-on-lost-routes could not rule them out, ${EXIT.taskFailed} the task failed or was cancelled.`;
 
 function configureClient(command: Command): Command {
   command.configureHelp({ showGlobalOptions: true });

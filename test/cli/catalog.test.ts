@@ -167,6 +167,13 @@ test("resolve, previews and drift follow their pages, and say what was not check
       run("apply - --dry-run", "agents: [{name: solo}]"),
       run("agents delete solo --dry-run"),
       run("drift --limit 2000"),
+      run("apply - --dry-run --fail-on-lost-routes", "agents: [{name: more}]"),
     ]),
-  ).toMatchObject([printing(0, "and 982 more"), plan, plan, printing(0, "workload n999 ")]);
+  ).toMatchObject([
+    printing(0, "and 982 more"),
+    plan,
+    plan,
+    printing(0, "workload n999 "),
+    { ...printing(3, "0 routes lost"), stderr: plan.stderr },
+  ]);
 });

@@ -122,6 +122,7 @@ async function putRecovery(admin: Fleet): Promise<void> {
 async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   const { triggers } = admin;
   const workloadId = (await admin.catalog.listWorkloads({ flow: Flow.JOB })).workloads[0]?.workloadId;
+  await admin.catalog.updateWorkload({ workload: { workloadId, slug: "solo-revised" } });
   await triggers.putEventType({ eventType: { name: "order.paid", description: AWKWARD, samplePayload: { id: 1 } } });
   const signed = { secret: SECRET, allowedPrincipals: ["*"] };
   await triggers.createConnection({ connection: { ...signed, name: "shop", provider: Provider.STANDARD_WEBHOOKS } });

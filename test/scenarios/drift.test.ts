@@ -166,6 +166,23 @@ scenario("a workload that never had a route of its own is only thin", async ({ f
   expect(thinWorkloads.map(({ work }) => work?.workloadName)).toEqual(["Before", "With", "Within"]);
 });
 
+scenario("a new slug is blamed only on changes that came after it", async ({ fleet }) => {
+  await fleet.put("a", ["report:early", "report:late"], TASKS);
+  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.REPORT, name: "Sales" } });
+  const workloadId = workload?.workloadId;
+  await fleet.triggers.createSchedule({ schedule: { cron: "0 0 29 2 *", workloadId } });
+  await fleet.put("a", ["report:late"], TASKS);
+  await fleet.catalog.updateWorkload({ workload: { workloadId, slug: "early" } });
+  await fleet.admin.applyFleet({ workloads: [{ flow: Flow.REPORT, name: "Renamed", slug: "early" }] });
+  expect((await fleet.audit.getDrift({})).brokenRoutes).toEqual([]);
+
+  await fleet.catalog.updateWorkload({ workload: { workloadId, slug: "late" } });
+  await fleet.put("a", [], TASKS);
+  await fleet.catalog.updateWorkload({ workload: { workloadId, name: "Sales" } });
+  const blamed = { cause: { change: { details: ["capabilities: -report:late"] } } };
+  expect((await fleet.audit.getDrift({})).brokenRoutes).toMatchObject([blamed, blamed]);
+});
+
 scenario("a trigger that has not fired is work, unless it is paused", async ({ server }) => {
   const source = await freshSource(server);
   const fleet = fleetOf(source);

@@ -17,7 +17,7 @@ import { Rewind } from "./rewind.js";
 import { Effort, routabilityOf } from "./routability.js";
 import { thinWorkloads } from "./thin.js";
 import { servedRequirements, unusedPatterns } from "./unused.js";
-import { idOfWork, type Work, workMessage, workToCheck } from "./work.js";
+import { type Work, workMessage, workToCheck } from "./work.js";
 
 const CHANGES_AT_ONCE = 500;
 const MOST_CHANGES = 20_000;
@@ -82,7 +82,7 @@ export async function getDrift(
   const troubled = await troubledSchedules(context, namespace, end + 1);
   const flawedElsewhere = await flawedInTables(context, namespace, work);
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
-  const stored = work.filter((entry) => idOfWork(entry) !== undefined);
+  const stored = work.filter(({ sinceId }) => sinceId !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
   const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await context.turns.read(
     namespace,

@@ -8,7 +8,7 @@ import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "./entities.js";
 import { turnOf } from "./ledger.js";
 import { Effort, routabilityOf, routabilityOn } from "./routability.js";
-import { idOfWork, type Work } from "./work.js";
+import type { Work } from "./work.js";
 
 /** Testing a pattern is a small part of a look at an agent, which runs every gate. */
 const MATCHES_PER_LOOK = 20;
@@ -34,10 +34,7 @@ export class Rewind {
   constructor(live: Fleet, list: readonly Work[]) {
     this.#open = new Set(list);
     this.#existing = list
-      .flatMap((work) => {
-        const id = idOfWork(work);
-        return id === undefined ? [] : { id, work };
-      })
+      .flatMap((work) => (work.sinceId === undefined ? [] : { id: work.sinceId, work }))
       .sort((a, b) => compareText(a.id, b.id));
     if (list.length === 0) return;
     for (const work of list) this.#byRequirement.add(work.route.requirements[0] ?? "", work);

@@ -20,6 +20,8 @@ export interface Work {
   readonly route: Route;
   readonly workload?: WorkloadRow;
   readonly triggerId?: string;
+  /** Of a workload or a trigger: sorts among the record's ids by when the work became what it is. */
+  readonly sinceId?: string;
   readonly lastSeenTime?: number;
   /** Known only of requests: a workload or a trigger may never have had a route. */
   readonly wasRoutable: boolean;
@@ -57,18 +59,20 @@ async function triggerWork(em: EntityManager, namespace: string, catalog: readon
     ...(await em.find(ScheduleEntity, { namespace, nextTime: { $ne: null } }, options)),
     ...(await em.find(SubscriptionEntity, { namespace, paused: false }, options)),
   ];
-  const ofWorkload = new Map(catalog.map(({ id, requirement }) => [id, [requirement]]));
+  const ofWorkload = new Map(catalog.map((workload) => [workload.id, workload]));
   const name = [...new Set(triggers.flatMap(({ terms }) => terms.workflow ?? []))];
   const workflows = name.length > 0 ? await em.find(WorkflowEntity, { namespace, name }) : [];
   const locks = new Map(workflows.map((workflow) => [workflow.name, workflow.lockedAgent]));
   return triggers
     .sort((a, b) => compareText(a.id, b.id))
     .flatMap(({ id, workloadId, principal, pin, terms, ...own }): Work | Work[] => {
-      const requirements = workloadId ? ofWorkload.get(workloadId) : own.requirements;
+      const workload = ofWorkload.get(workloadId ?? "");
+      const requirements = workloadId ? workload && [workload.requirement] : own.requirements;
       if (!requirements) return [];
+      const revisionId = workload?.revisionId ?? "";
       const lock = locks.get(terms.workflow ?? "") || null;
       const route = statedRoute({ principal, pin: pin ?? lock, terms }, requirements);
-      return { route, triggerId: id, wasRoutable: false };
+      return { route, triggerId: id, sinceId: revisionId > id ? revisionId : id, wasRoutable: false };
     });
 }
 
@@ -84,15 +88,11 @@ export async function workToCheck({ database }: Context, namespace: string): Pro
   const workloads = catalog.map((workload) => ({
     route: workloadRoute(workload.requirement),
     workload,
+    sinceId: workload.revisionId ?? workload.id,
     wasRoutable: false,
   }));
   const triggers = await triggerWork(em, namespace, catalog);
   return { work: [...workloads, ...triggers, ...requests.work], truncated: requests.truncated };
-}
-
-/** The id of a workload or a trigger, which sorts among the record's by when it was made. A request has none. */
-export function idOfWork({ workload, triggerId }: Work): string | undefined {
-  return workload?.id ?? triggerId;
 }
 
 export function workMessage({ route, workload, triggerId, lastSeenTime }: Work): MessageInitShape<typeof WorkSchema> {

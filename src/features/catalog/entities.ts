@@ -12,6 +12,8 @@ export interface WorkloadRow {
   readonly slug: string | null;
   readonly description: string;
   readonly requirement: string;
+  /** Set once the requirement has changed. Sorts as `id` does, by when it last did. */
+  readonly revisionId?: string | null;
 }
 
 export const WorkloadEntity = new EntitySchema<Stored<WorkloadRow>>({
@@ -24,6 +26,7 @@ export const WorkloadEntity = new EntitySchema<Stored<WorkloadRow>>({
     slug: optional(text()),
     description: text(),
     requirement: orderedText(),
+    revisionId: optional(text()),
   },
   uniques: [{ properties: ["namespace", "requirement"] }],
 });

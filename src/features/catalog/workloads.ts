@@ -96,16 +96,18 @@ export function workloadHandlers(context: Context) {
       handle(request, call) {
         const workload = required(request.workload, "workload");
         const id = idOf(workload.workloadId, "workload.workload_id");
-        return withAll(call, ({ draft: { fleet }, carry }, stored) => {
+        return withAll(call, ({ draft, carry }, stored) => {
           const before = existingWorkload(
             stored.find((row) => row.id === id),
             id,
           );
           const others = requirementsOf(stored.filter((row) => row !== before));
           const row = workloadRow(id, workloadFields(workload, "workload", before), others, "workload", before);
-          carry({ entity: WorkloadEntity, kind: "upsert", row });
-          const warnings = row.requirement === before.requirement ? [] : routeWarnings(row, fleet);
-          return { workload: workloadMessage(row, fleet, call.caller), warnings };
+          const isRevised = row.requirement !== before.requirement;
+          const revisionId = isRevised ? draft.next().id : before.revisionId;
+          carry({ entity: WorkloadEntity, kind: "upsert", row: { ...row, revisionId } });
+          const warnings = isRevised ? routeWarnings(row, draft.fleet) : [];
+          return { workload: workloadMessage(row, draft.fleet, call.caller), warnings };
         });
       },
     },
