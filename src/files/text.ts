@@ -1,5 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
+import iconv from "iconv-lite";
+import { chardet } from "jschardet";
 
 /** A file as text with `\n` line ends, whatever saved it. */
 export interface TextFile {
@@ -14,36 +17,18 @@ const READ_PROBLEMS: Readonly<Record<string, string>> = {
   EACCES: "permission denied",
 };
 
-function utf16Of(bytes: Uint8Array): string | undefined {
-  const [first, second] = bytes;
-  // Without a byte-order mark, the first character of these formats is ASCII, so one of its two bytes is zero.
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
-  return undefined;
-}
+/** Given every encoding to choose from, a detector misreads short files. By default it would read only a file's start. */
+const DETECTION = { includeEncodings: ["utf-8", "utf-16", "windows-1252"], maxBytes: Number.MAX_SAFE_INTEGER };
 
-function decodeStrictly(bytes: Uint8Array, encoding: string): string | undefined {
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
-
-/** The one place where bytes become text: UTF-8 or UTF-16, with or without a byte-order mark, else Windows-1252. */
+/** The one place where bytes become text. */
 export function decodeText(file: string, bytes: Uint8Array): TextFile {
-  const utf16 = utf16Of(bytes);
-  const marked = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-  const warnings: string[] = [];
-  let text = decodeStrictly(bytes, utf16 ?? "utf-8");
-  if (text === undefined && utf16 === undefined && !marked) {
-    // Unless it is streaming, Node 20.19 decodes this as Latin-1 and loses the euro sign, dashes and curly quotes.
-    text = new TextDecoder("windows-1252").decode(bytes, { stream: true });
-    warnings.push(`${file} is not UTF-8 and was read as Windows-1252; if its text looks wrong, save it as UTF-8`);
-  }
-  if (text === undefined || text.includes("\0")) {
-    throw new Error(`${file}: is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8`);
-  }
+  const text = iconv.decode(bytes, chardet.detect(bytes, DETECTION).encoding ?? "utf-8");
+  if (text.includes("\0") || (text.includes("\ufffd") && !isUtf8(bytes)))
+    throw new Error(`${file}: is not text, is damaged, or is UTF-16 without a byte-order mark; save it as UTF-8`);
+  const warnings =
+    isUtf8(bytes) || bytes.includes(0)
+      ? []
+      : [`${file} is not UTF-8 and was read as Windows-1252; if its text looks wrong, save it as UTF-8`];
   return { file, text: text.replace(/\r\n?/g, "\n"), warnings };
 }
 

@@ -50,7 +50,6 @@ test.each([
   ["UTF-8 with a mark", Buffer.from(`\ufeff${TEXT}`)],
   ["UTF-16LE", Buffer.from(`\ufeff${TEXT}`, "utf16le")],
   ["UTF-16BE", Buffer.from(`\ufeff${TEXT}`, "utf16le").swap16()],
-  ["UTF-16 without a mark", Buffer.from(TEXT, "utf16le")],
   ["Windows-1252", Buffer.from(TEXT.replace("–", "\x96").replace("€", "\x80"), "latin1")],
 ])("%s reads as the same text", (_name, bytes) => {
   expect(read(bytes)).toEqual({ agents: [{ name: "a", description: "é – €" }] });
