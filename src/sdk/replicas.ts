@@ -3,6 +3,9 @@ import { type CaprouteError, cancelled, clientClosed, errorFrom, isTransient } f
 import type { Link } from "./link.js";
 import { headersWith, type Settings } from "./options.js";
 
+/** A timer of over 24.8 days would overflow, and end the call at once. */
+const timerMs = (timeoutMs: number | undefined): number | undefined => timeoutMs && Math.min(timeoutMs, 2 ** 31 - 1);
+
 /**
  * Makes one attempt at each call, on the current replica, and moves to the next when that one fails. Staying on one
  * keeps a namespace's turns on one server, which then has nothing to catch up on.
@@ -52,12 +55,12 @@ export function replicaTransport(settings: Settings, closing: AbortSignal): Tran
   return {
     async unary(method, signal, timeoutMs, extra, input) {
       const headers = headersWith(settings.headers, extra);
-      return attempt(signal, (link) => link.unary(method, signal, timeoutMs, headers, input));
+      return attempt(signal, (link) => link.unary(method, signal, timerMs(timeoutMs), headers, input));
     },
     async stream(method, signal, timeoutMs, extra, input) {
       const headers = headersWith(settings.headers, extra);
       return attempt(signal, async (link, move) => {
-        const response = await link.stream(method, signal, timeoutMs, headers, input);
+        const response = await link.stream(method, signal, timerMs(timeoutMs), headers, input);
         async function* messages(): typeof response.message {
           try {
             yield* response.message;

@@ -18,6 +18,7 @@ import {
 import { Rejection } from "../core/rejection.js";
 import type { Endpoint } from "../features/endpoint.js";
 import { decodeAhead } from "./connect-body.js";
+import { dropDistantDeadline } from "./deadline.js";
 import type { Decoded } from "./decode.js";
 import { CallExchange } from "./exchange.js";
 import type { Pipeline } from "./pipeline.js";
@@ -92,6 +93,7 @@ function toRoute(handler: UniversalHandler, site: Site): Route {
         const message = `Content-Type ${JSON.stringify(type)} is not supported; send ${remedy}`;
         return sendProblem(outgoing, toConnectError(new Rejection("MALFORMED_REQUEST", message)), 415);
       }
+      dropDistantDeadline(incoming.headers);
       const values = createContextValues();
       const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, values);
       const { request, decoded } = await decodeAhead(raw, handler.method.input, site);

@@ -1,7 +1,9 @@
 import { once } from "node:events";
+import type { Http2Server } from "node:http2";
 import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { HealthImplementation } from "grpc-health-check";
+import { dropDistantDeadline } from "./deadline.js";
 import { registerEndpoint } from "./grpc-calls.js";
 import { createIntake } from "./grpc-intake.js";
 import { type Listener, listen } from "./listener.js";
@@ -14,6 +16,14 @@ const HEALTH_POLL_MS = 250;
 export interface GrpcListener extends Listener {
   /** Tells health watchers at once, without waiting for the next poll. */
   reportHealth(): void;
+}
+
+/** grpc-js has read and removed a call's deadline before any public hook runs, so only its private server shows it. */
+function dropDistantDeadlines(server: Server): void {
+  const inner = server as unknown as { createHttp2Server(credentials: ServerCredentials): Http2Server };
+  const create = inner.createHttp2Server.bind(server);
+  inner.createHttp2Server = (credentials) =>
+    create(credentials).prependListener("stream", (_stream, headers) => dropDistantDeadline(headers));
 }
 
 /** Serves the endpoints over gRPC, with health and reflection. */
@@ -34,6 +44,7 @@ export async function listenGrpc(
     "grpc.keepalive_time_ms": 30_000,
     "grpc.keepalive_timeout_ms": 20_000,
   });
+  dropDistantDeadlines(server);
   for (const endpoint of site.endpoints) registerEndpoint(server, endpoint, site);
   const services = [...new Set(site.endpoints.map(({ method }) => method.parent))];
   addReflection(server, services);
