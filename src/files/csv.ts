@@ -1,4 +1,6 @@
 import { CsvError, parse } from "csv-parse/sync";
+import { quote } from "../core/words.js";
+import { isRule, remarkIn } from "./csv-remarks.js";
 import { faultAt, type Place, placeText } from "./place.js";
 import type { TextFile } from "./text.js";
 import { MARKDOWN_FENCE } from "./tree.js";
@@ -7,11 +9,14 @@ export interface CsvRow {
   readonly place: Place;
   /** Trimmed and by column, without the cells that are empty or null. */
   readonly cells: ReadonlyMap<string, string>;
+  /** The columns whose cell was written in quotes. */
+  readonly quoted: ReadonlySet<string | undefined>;
 }
 
 export interface CsvTable {
   /** In lower case and in the file's order. */
   readonly columns: readonly string[];
+  readonly delimiter: string;
   readonly rows: readonly CsvRow[];
   readonly warnings: readonly string[];
 }
@@ -26,6 +31,7 @@ export interface CsvShape {
 interface CsvRecord {
   readonly place: Place;
   readonly values: readonly string[];
+  readonly quotedAt: readonly number[];
 }
 
 const DELIMITERS = [",", ";", "\t", "|"];
@@ -52,14 +58,20 @@ function findHeader(lines: readonly string[], { required }: CsvShape): { at: num
 function recordsOf(file: string, text: string, delimiter: string, linesAbove: number): CsvRecord[] {
   const records: CsvRecord[] = [];
   let line = linesAbove + 1;
+  let quotedAt: number[] = [];
   try {
     parse(text, {
       delimiter,
       record_delimiter: "\n",
       relax_column_count: true,
       trim: true,
+      cast(value, { quoting, index }) {
+        if (quoting) quotedAt.push(index);
+        return value;
+      },
       on_record(values, { lines }) {
-        records.push({ place: { file, line }, values: values.map((value) => value.trim()) });
+        records.push({ place: { file, line }, values: values.map((value) => value.trim()), quotedAt });
+        quotedAt = [];
         line = linesAbove + lines + 1;
         return null;
       },
@@ -68,11 +80,16 @@ function recordsOf(file: string, text: string, delimiter: string, linesAbove: nu
     if (!(error instanceof CsvError)) throw error;
     throw faultAt({ file, line }, 'has a stray or unclosed quote; quote the whole cell, and write a " in it as ""');
   }
-  return records.filter(({ values }) => values.some((value) => value !== ""));
+  return records.filter(({ values }) => values.some((value) => value !== "") && !isRule(values));
 }
 
-function rowOf({ place, values }: CsvRecord, columns: readonly string[], { required }: CsvShape): CsvRow {
+function rowOf({ place, values, quotedAt }: CsvRecord, columns: readonly string[], { required }: CsvShape): CsvRow {
   if (values[0]?.startsWith("```")) throw faultAt(place, MARKDOWN_FENCE);
+  const remark = remarkIn(values);
+  if (remark) {
+    const remedy = "remove the line, or if it is a name, give it a description";
+    throw faultAt(place, `${quote(remark.text)} looks like ${remark.kind}, and not a row; ${remedy}`);
+  }
   const missing = required.find((name) => columns.indexOf(name) >= values.length);
   if (missing) throw faultAt(place, `ends before the column "${missing}"; add the cell, even if it is empty`);
   const cells = new Map<string, string>();
@@ -82,7 +99,7 @@ function rowOf({ place, values }: CsvRecord, columns: readonly string[], { requi
     if (!column) throw faultAt(place, `"${value}" is in column ${at + 1}, which has no header; ${QUOTE_LISTS}`);
     if (!NULL.test(value)) cells.set(column, value);
   }
-  return { place, cells };
+  return { place, cells, quoted: new Set(quotedAt.map((at) => columns[at])) };
 }
 
 /** A spilled list can push empty cells past the header, so those pass only as a habit of the whole file. */
@@ -109,7 +126,7 @@ export function readCsv({ file, text, warnings: decoding }: TextFile, shape: Csv
 
   const warnings = [...decoding];
   for (const [at, line] of lines.slice(0, found.at).entries()) {
-    if (/[^\s,;|"]/.test(line) && !/^"?sep=/i.test(line))
+    if (/[^\s,;|"]/.test(line) && !/^"?sep=/i.test(line) && !isRule([line]))
       warnings.push(`${file}:${at + 1}: is above the header, and was skipped as a title`);
   }
   const ignored = columns.filter((name) => name !== "" && !known.includes(name));
@@ -121,5 +138,6 @@ export function readCsv({ file, text, warnings: decoding }: TextFile, shape: Csv
   );
   const rows = records.map((record) => rowOf(record, columns, shape));
   if (rows.length === 0) warnings.push(`${file}: has no rows below its header`);
-  return { columns, rows, warnings: [...warnings, ...widthWarnings(records, columns.length)] };
+  const { delimiter } = found;
+  return { columns, delimiter, rows, warnings: [...warnings, ...widthWarnings(records, columns.length)] };
 }

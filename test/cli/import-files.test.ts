@@ -14,8 +14,17 @@ function files(...contents: unknown[]): TextFile[] {
 const OPTIONS = { agent: "a", prefix: "Wiki" };
 const [FIND, EDIT] = [{ name: "Find" }, { name: "edit" }];
 const PAGES = [{ tools: [FIND], nextCursor: "2" }, { tools: [EDIT] }];
+const rpc = (fields: object) => JSON.stringify({ jsonrpc: "2.0", ...fields });
+const LISTED = rpc({ id: 2, result: { tools: [FIND, EDIT] } });
+const HELLO = rpc({ id: 1, result: { capabilities: { tools: {} } } });
 
 test.each([
+  ["bare names", [["Find", "edit"]]],
+  ["an event stream", [`: ping\n\nevent: message\nid: 1\ndata: ${HELLO}\n\nevent: message\ndata:${LISTED}\n\n`]],
+  ["an event of several lines", [`data: ${JSON.stringify(JSON.parse(LISTED), null, 1).replaceAll("\n", "\ndata: ")}`]],
+  ["the older transport", [`event: endpoint\ndata: /messages?id=1\n\ndata: ${LISTED}\n`]],
+  ["curl -i", [`HTTP/1.1 307 Moved\nlocation: /mcp\n\nHTTP/2 200\ncontent-type: application/json\n\n${LISTED}`]],
+  ["a stdio session", [[HELLO, rpc({ method: "notifications/initialized" }), LISTED].join("\n")]],
   ["a result", [{ tools: [FIND, EDIT] }]],
   ["an envelope", [{ jsonrpc: "2.0", id: 1, result: { tools: [FIND, EDIT], nextCursor: null } }]],
   ["a bare array", [[FIND, EDIT]]],
@@ -26,6 +35,19 @@ test.each([
   const { agents, warnings } = readMcpTools(files(...contents), OPTIONS);
   expect(agents.flatMap(({ patterns }) => [...patterns.keys()])).toEqual(["tool:wiki/find", "tool:wiki/edit"]);
   expect(warnings).toEqual([]);
+});
+
+test("a server's log between its messages is skipped, but never a line with tools", () => {
+  expect(readMcpTools(files(`Listening on stdio\n${LISTED}`), OPTIONS)).toMatchObject({
+    agents: [{ patterns: { size: 2 } }],
+    warnings: [expect.stringContaining("1.json:1: is not JSON")],
+  });
+  expect(() => readMcpTools(files(`${LISTED}\n<-- ${LISTED}`), OPTIONS)).toThrow("1.json:2: is not valid JSON");
+});
+
+test("a capture without a whole list of tools is refused", () => {
+  expect(() => readMcpTools(files(`data: ${HELLO}`), OPTIONS)).toThrow("capture the reply to tools/list");
+  expect(() => readMcpTools(files(`event: message\ndata: ${LISTED.slice(0, -9)}`), OPTIONS)).toThrow("1.json:2:");
 });
 
 test("a missing last page gets a warning", () => {

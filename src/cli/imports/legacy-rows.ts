@@ -3,6 +3,8 @@ import { type CsvRow, type CsvShape, type CsvTable, QUOTE_LISTS, readCsv } from 
 import { faultAt, type Place, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import { legacyPatterns } from "./legacy-capabilities.js";
+import { checkNoDebris, checkSpelled } from "./legacy-debris.js";
+import { checkNoSpill } from "./legacy-spill.js";
 
 export type LegacyFlow = "report" | "job" | "action";
 
@@ -27,11 +29,12 @@ const AGENTS: CsvShape = {
   remedy: "add one, or give --flow if these are reports, jobs or actions",
 };
 const WORKLOADS: CsvShape = { required: ["name"], optional: ["slug", "description"], remedy: "add one" };
-const LIKE_A_CAPABILITY = /^(\*|[a-z][\w:/*-]*)$/i;
 
 function named({ place, cells }: CsvRow): Named {
   const name = cells.get("name");
   if (name === undefined) throw faultAt(place, "has no name; give one, or remove the row");
+  checkNoDebris("name", name, place);
+  if (!cells.has("slug")) checkSpelled("name", name, place);
   return { place, name, description: cells.get("description") };
 }
 
@@ -41,15 +44,6 @@ function enabledOf({ place, cells }: CsvRow): boolean | undefined {
   if (/^(t|true|y|yes|on|1(\.0)?)$/i.test(cell)) return true;
   if (/^(f|false|n|no|off|0(\.0)?)$/i.test(cell)) return false;
   throw faultAt(place, `enabled is "${cell}"; write true or false, or if it spilled from the left, ${QUOTE_LISTS}`);
-}
-
-/** A short row leaves room for a list to spill into the next column, which only that cell's look can betray. */
-function spillWarning({ place, cells }: CsvRow, { columns }: CsvTable): string | undefined {
-  const next = columns[columns.indexOf("capabilities") + 1] ?? "";
-  const [list, neighbour] = [cells.get("capabilities"), cells.get(next)];
-  if (next === "name" || next === "enabled" || !list || list.includes(",")) return undefined;
-  if (!neighbour?.split(",").every((word) => LIKE_A_CAPABILITY.test(word))) return undefined;
-  return `${placeText(place)}: "${neighbour}" was read as ${next}; if it is a capability, ${QUOTE_LISTS}`;
 }
 
 function tablesOf(sources: readonly TextFile[], shape: CsvShape, warnings: string[]): CsvTable[] {
@@ -68,9 +62,8 @@ export function readLegacyAgents(sources: readonly TextFile[], warnings: string[
       if (earlier) throw faultAt(place, `agent "${name}" is also at ${placeText(earlier)}; rename or remove one`);
       const patterns = legacyPatterns(row.cells.get("capabilities") ?? "", place, warnings);
       agents.set(name, { place, name, description, patterns, enabled: enabledOf(row) });
-      const spill = spillWarning(row, table);
-      if (spill) warnings.push(spill);
     }
+    checkNoSpill(table);
   }
   return [...agents.values()];
 }

@@ -2,13 +2,16 @@ import { fold } from "../../core/capability/normalise.js";
 import { readJson } from "../../files/json.js";
 import { faultAt } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
-import { childOf, type Tree, textOf } from "../../files/tree.js";
+import { childOf, mappingOf, type Tree, textOf } from "../../files/tree.js";
 import { exactPatterns, type Import } from "./agents.js";
+import { capturedJson } from "./mcp-capture.js";
 
 interface Page {
   readonly tools: readonly Tree[];
   readonly cursor?: Tree;
 }
+
+const NO_TOOLS = 'is not the result of an MCP tools/list: it has no "tools" list';
 
 function isPage(tree: Tree): boolean {
   return ["tools", "result", "jsonrpc"].some((key) => childOf(tree, key));
@@ -23,10 +26,23 @@ function pagesOf(tree: Tree): Page[] {
   }
   const result = childOf(tree, "result") ?? tree;
   const tools = childOf(result, "tools");
-  if (tools?.kind !== "list")
-    throw faultAt(tree.place, 'is not the result of an MCP tools/list: it has no "tools" list');
+  // A session also holds requests, notifications and other replies.
+  if (!tools && childOf(tree, "jsonrpc")) return [];
+  if (tools?.kind !== "list") throw faultAt(tree.place, NO_TOOLS);
   const cursor = childOf(result, "nextCursor");
   return [{ tools: tools.items, cursor: textOf(cursor) ? cursor : undefined }];
+}
+
+function pagesIn(source: TextFile): Page[] {
+  const pages = readJson(source).flatMap(pagesOf);
+  if (pages.length > 0) return pages;
+  throw new Error(`${source.file}: ${NO_TOOLS}; capture the reply to tools/list, which follows that to initialize`);
+}
+
+/** A bare name stands for a tool of that name. */
+function asTool(value: Tree): Tree {
+  if (value.kind !== "scalar" || typeof value.value !== "string") return value;
+  return mappingOf(value.place, [{ key: "name", place: value.place, value }]);
 }
 
 function patternPrefix(written: string): string {
@@ -40,15 +56,16 @@ function patternPrefix(written: string): string {
 /** Reads the pages of a `tools/list` as one agent with `tool:PREFIX/NAME` for each tool. */
 export function readMcpTools(sources: readonly TextFile[], options: { agent: string; prefix: string }): Import {
   const prefix = patternPrefix(options.prefix);
-  const warnings = sources.flatMap((source) => source.warnings);
-  const pages = sources.flatMap(readJson).flatMap(pagesOf);
+  const captures = sources.map(capturedJson);
+  const warnings = captures.flatMap((capture) => capture.warnings);
+  const pages = captures.flatMap(pagesIn);
   const cursor = pages.every((page) => page.cursor) ? pages.at(-1)?.cursor : undefined;
   if (cursor) {
     warnings.push(
       `${cursor.place.file} has a nextCursor, so the server has more tools; import all its pages in one command`,
     );
   }
-  const tools = pages.flatMap((page) => page.tools);
+  const tools = pages.flatMap((page) => page.tools).map(asTool);
   if (tools.length === 0) warnings.push(`no tools are listed, so ${options.agent} is left with none under ${prefix}`);
   const patterns = exactPatterns(tools, { noun: "tool", key: "name", prefix }, warnings);
   return { agents: [{ name: options.agent, prefix, patterns, fields: {} }], warnings };
