@@ -129,3 +129,24 @@ scenario("Explain takes the routing fields or one id", async ({ fleet }) => {
   await expectFailure(fleet.routing.explain({ leaseId: "unknown" }), Code.NotFound);
   await expectFailure(fleet.routing.explain({ taskId: "unknown" }), Code.NotFound);
 });
+
+scenario.concurrent("a requirement in brackets or quotes is answered with the name inside", async ({ fleet }) => {
+  await fleet.put("coder", ["tool:git/*", "job:f(x)"]);
+  const advice = async (requirement: string) =>
+    (await fleet.routing.explain({ requiredCapabilities: [requirement] })).suggestions;
+  for (const wrapped of [
+    '["tool:git/push"]',
+    "'tool:git/push'",
+    "[tool:git/push]",
+    "`tool:git/push`",
+    "“tool:git/push”",
+    "tool:'git/push'",
+    '["tool:gti/push"]',
+  ])
+    expect(await advice(wrapped)).toMatchObject([{ capability: "tool:git/*", respelled: "tool:git/push" }]);
+  expect(await advice("(job:f(x))")).toMatchObject([{ capability: "job:f(x)", respelled: "job:f(x)" }]);
+  expect(await advice('["skill:unheard"]')).toMatchObject([{ capability: "", respelled: "skill:unheard" }]);
+  expect(await advice('["job:a", "job:b"]')).toMatchObject([
+    { message: "Send job:a and job:b as separate requirements, without brackets or quotes." },
+  ]);
+});

@@ -4,6 +4,7 @@ import type { Candidate } from "./candidates.js";
 import { type Inquiry, isVisible, principalsWords } from "./inquiry.js";
 import { describeObstacle } from "./obstacle-words.js";
 import { undeclared } from "./refusal.js";
+import { unwrap } from "./wrapping.js";
 
 export interface Suggestion {
   readonly message: string;
@@ -44,12 +45,16 @@ function respell(requirement: string, pattern: string): string {
   return literal + requirement.slice(cut);
 }
 
-function nearSpellings(requirement: string, inquiry: Inquiry): Suggestion[] {
+function isAnyVisible(agents: Iterable<{ readonly group: string }>, inquiry: Inquiry): boolean {
+  return [...agents].some(({ group }) => isVisible(group, inquiry));
+}
+
+/** `name` is what the requirement holds inside any brackets or quotes. */
+function nearSpellings(requirement: string, name: string, inquiry: Inquiry): Suggestion[] {
   const near: { text: string; slips: number }[] = [];
   for (const { text, value } of inquiry.fleet.index.all()) {
-    const slips = slipsBetween(requirement, text);
-    if (slips < Infinity && [...value.agents].some(({ group }) => isVisible(group, inquiry)))
-      near.push({ text, slips });
+    const slips = slipsBetween(name, text);
+    if (slips < Infinity && isAnyVisible(value.agents, inquiry)) near.push({ text, slips });
   }
   return near
     .sort((a, b) => a.slips - b.slips || compareText(a.text, b.text))
@@ -58,8 +63,19 @@ function nearSpellings(requirement: string, inquiry: Inquiry): Suggestion[] {
       message: `Did you mean ${text} instead of ${requirement}?`,
       capability: text,
       requirement,
-      respelled: respell(requirement, text),
+      respelled: respell(name, text),
     }));
+}
+
+function withoutWrapping(requirement: string, names: readonly string[], inquiry: Inquiry): Suggestion[] {
+  const [name = ""] = names;
+  if (names.length > 1)
+    return [{ message: `Send ${listOf(names)} as separate requirements, without brackets or quotes.`, requirement }];
+  const capability = inquiry.fleet.index.match(name).find(({ value }) => isAnyVisible(value.agents, inquiry))?.text;
+  const spellings = capability ? [] : nearSpellings(requirement, name, inquiry);
+  if (spellings.length > 0) return spellings;
+  const message = `Did you mean ${name} instead of ${requirement}? Send it without brackets or quotes.`;
+  return [{ message, capability, requirement, respelled: name }];
 }
 
 function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Suggestion {
@@ -77,7 +93,12 @@ function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Sugge
 /** What would let refused work through: near spellings of what nobody declares, then the nearest agent's remedy. */
 export function suggest([nearest]: readonly Candidate[], inquiry: Inquiry): Suggestion[] {
   if (nearest?.distance === 0) return [];
-  const spellings = undeclared(inquiry).flatMap((requirement) => nearSpellings(requirement, inquiry));
+  const unknown = undeclared(inquiry).map((requirement) => ({ requirement, names: unwrap(requirement) }));
+  const spellings = unknown.flatMap(({ requirement, names }) =>
+    names.length > 0 ? withoutWrapping(requirement, names, inquiry) : nearSpellings(requirement, requirement, inquiry),
+  );
+  // No agent should be told to declare the brackets.
+  if (unknown.some(({ names }) => names.length > 0)) return spellings;
   const change = smallestChange(nearest, inquiry);
   if (spellings.length === 0) return [change];
   return [
