@@ -15,7 +15,8 @@ for (const stream of [process.stdout, process.stderr]) {
 
 try {
   const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
-  await createProgram(version).parseAsync();
+  const args = process.argv.slice(2);
+  await createProgram(version, args).parseAsync(args, { from: "user" });
 } catch (error) {
   printError(messageOf(error));
   process.exitCode = EXIT.error;

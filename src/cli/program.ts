@@ -82,11 +82,18 @@ function configureClient(command: Command): Command {
   return command;
 }
 
-export function createProgram(version: string): Command {
+function namesCommand(args: readonly string[]): boolean {
+  const { operands, unknown } = configureClient(addClientOptions(new Command())).parseOptions([...args]);
+  return [...operands, ...unknown].some((word) => !word.startsWith("-") && word !== "help");
+}
+
+/** `args` is the command line that it is to parse. */
+export function createProgram(version: string, args: readonly string[] = []): Command {
   const program = new Command("caproute")
     .description("Routes AI-agent work by capability, and reserves the chosen agent with a lease.")
-    .version(version)
     .addHelpText("after", OVERVIEW);
+  // The root's options are taken from anywhere in the line, so this one would end any command with exit status 0.
+  if (!namesCommand(args)) program.version(version);
   configureClient(addClientOptions(program));
   program.addCommand(serveCommand().hook("preAction", refuseClientOptions));
   program.addCommand(databaseCommand());
