@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 import { type Command, Option } from "commander";
 import {
   type DispatchRequestSchema,
@@ -49,8 +49,10 @@ export async function startTask(
     detach: options.detach,
     startTime: options.startTime,
   };
+  // A delay would be counted anew, and a repeat with another start time is refused.
+  const sameStart = options.startTime && ` --start-time ${timestampDate(options.startTime).toISOString()}`;
   const response = await send(request).catch((error: unknown) =>
-    Promise.reject(withRetryAdvice(error, "task", requestId)),
+    Promise.reject(withRetryAdvice(error, "task", requestId, sameStart)),
   );
   await reportTask(connection, taskIn(response), options);
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { expectFailure, numbered } from "../scenarios/scenario.js";
 import { BUSY, UNROUTABLE } from "../support/fleet.js";
 import { agentNamed, register } from "../support/registration.js";
+import { dispatch } from "../support/tasks.js";
 import { eventually, liveLeaseIds, queue, rejoin } from "../support/waits.js";
 import { onEachDeployment } from "./deployment.js";
 
@@ -36,6 +37,15 @@ onEachDeployment(({ pair, sql }) => {
     await a.release(held);
     expect(await a.lease("job:a")).toMatchObject(BUSY);
     expect((await answer).fencingToken).toBeGreaterThan(held.fencingToken);
+  });
+
+  test("one request id across replicas takes one input", async () => {
+    const replicas = await pair();
+    const sent = replicas.map((replica, n) => dispatch(replica, { requestId: "r", input: { n } }));
+    const results = await Promise.allSettled(sent);
+    expect(results.flatMap((result) => (result.status === "rejected" ? result.reason.code : []))).toEqual([
+      Code.AlreadyExists,
+    ]);
   });
 
   test("one request id across replicas is one lease", async () => {

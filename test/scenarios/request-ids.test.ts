@@ -1,8 +1,10 @@
 import { Code } from "@connectrpc/connect";
 import { expect } from "vitest";
+import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { freshNamespace } from "../support/clients.js";
 import { BUSY, fleetOf, type LeaseFields, UNROUTABLE } from "../support/fleet.js";
+import { cancel, type DispatchFields, dispatch, getTask, putWorker } from "../support/tasks.js";
 import { eventually, liveLeaseIds, queue, rejoin, waiterCount } from "../support/waits.js";
 import { expectFailure, expectInvalid, scenario } from "./scenario.js";
 
@@ -37,6 +39,7 @@ scenario.concurrent("a request id with other routing fields is ALREADY_EXISTS", 
     preferred_agents: { preferredAgents: ["solo"] },
     excluded_agents: { excludedAgents: ["other"] },
     executor: { executor: "cloud" },
+    delegation_scope: { delegationScope: { capabilities: [] } },
     parent_lease_id: { parentLeaseId: held.leaseId },
   };
   for (const id of ["ended", "live", "waiting"])
@@ -94,4 +97,40 @@ scenario.concurrent("a retry keeps the wait when the first call is cancelled", a
   const { leaseId } = await retry.answer;
   await fleet.routing.renew({ leaseId });
   expect(await liveLeaseIds(fleet)).toEqual([leaseId]);
+});
+
+scenario.concurrent("a task's request id with other work or terms is ALREADY_EXISTS", async ({ fleet }) => {
+  await putWorker(fleet, "w", { capacity: 9 });
+  const { leaseId: parentLeaseId } = await fleet.grant("job:parent");
+  await fleet.put("child", ["job:a"], { acceptsTasks: true });
+  const first = { requestId, parentLeaseId, input: { a: 1, b: { c: [1, 2], d: null } } };
+  const task = await dispatch(fleet, first);
+  const changes: Record<string, DispatchFields> = {
+    input: { input: { a: 1, b: { c: [2, 1], d: null } } },
+    delegation_scope: { delegationScope: { capabilities: ["job:a"] } },
+    detach: { detach: true },
+    workflow: { workflow: "other" },
+    start_time: { startTime: { seconds: 1n } },
+    timeout: { timeout: { seconds: 9n } },
+    max_attempts: { maxAttempts: 2 },
+    initial_backoff: { initialBackoff: { seconds: 9n } },
+    max_backoff: { maxBackoff: { seconds: 9n } },
+  };
+  const same = { input: { b: { d: null, c: [1, 2] }, a: 1 }, maxAttempts: 1, maxWait: {}, labels: { try: "2" } };
+  for (const _state of ["live", "ended"]) {
+    for (const [field, change] of Object.entries(changes))
+      await expectFailure(dispatch(fleet, { ...first, ...change }), Code.AlreadyExists, `value of ${field};`);
+    expect((await dispatch(fleet, { ...first, ...same })).taskId).toBe(task.taskId);
+    await cancel(fleet, task);
+  }
+});
+
+scenario.concurrent("of racing inputs under one request id, only the stored one is accepted", async ({ fleet }) => {
+  const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "a" } });
+  const run = (n: number) => fleet.catalog.runWorkload({ workloadId: workload?.workloadId, requestId, input: { n } });
+  const results = await Promise.allSettled(Array.from({ length: 20 }, (_, n) => run(n)));
+  const refusals = results.flatMap((result) => (result.status === "rejected" ? result.reason.code : []));
+  expect(refusals).toEqual(Array(19).fill(Code.AlreadyExists));
+  const n = results.findIndex(({ status }) => status === "fulfilled");
+  expect((await getTask(fleet, await dispatch(fleet, { requestId, input: { n } }))).input).toEqual({ n });
 });

@@ -4,7 +4,7 @@ import { Rejection } from "../rejection.js";
 import { decide } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
 import { type Refusal, refuse } from "../routing/refusal.js";
-import { checkSameRoute, type RouteRequest, resolveRoute } from "../routing/route.js";
+import { checkSameRequest, type RouteRequest, resolveRoute } from "../routing/route.js";
 import { deadlockRefusal } from "./deadlocks.js";
 import { takeBack } from "./end-lease.js";
 import { grant } from "./grant.js";
@@ -52,7 +52,7 @@ export function refused(draft: Draft, { route, terms }: { route: Route; terms: T
 }
 
 function rejoinLease(draft: Draft, lease: LeaseRow, request: LeaseRequest): LeaseAnswer {
-  checkSameRoute(request, lease.route);
+  checkSameRequest(request, lease);
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "its request_id is spent, so lease again with a new one");
   const callId = lease.callId === request.callId ? lease.callId : null;
   if (callId === lease.callId && !lease.awaitedBy) return { outcome: "GRANTED", lease };
@@ -70,7 +70,7 @@ function leaveWaiter(draft: Draft, waiter: WaiterRow, callId: string): void {
 const MOST_CALLS = 64;
 
 function rejoinWait(draft: Draft, waiter: WaiterRow, request: LeaseRequest, call: WaitingCall): LeaseAnswer {
-  checkSameRoute(request, waiter.route);
+  checkSameRequest(request, waiter);
   if (request.maxWait === 0 || waiter.deadlock !== null) {
     leaveWaiter(draft, waiter, call.id);
     const { deadlock, route } = waiter;

@@ -3,12 +3,12 @@ import type { LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
 import { decide } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
-import { checkSameRoute, type RouteRequest, resolveRoute } from "../routing/route.js";
+import { checkSameRequest, checkUnchanged, type RouteRequest, resolveRoute } from "../routing/route.js";
 import { type Ending, endLease, returnAssignment } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
 import { REQUEST_MEMORY, refused, termsFor } from "./request-lease.js";
-import { delayVerdict, dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
+import { DEFAULT_BACKOFF, delayVerdict, dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
 import { checkQueueRoom } from "./waiting.js";
 
 export interface TaskRequest
@@ -37,6 +37,7 @@ export function rememberedTask(draft: Draft, requestKey: string | null): TaskRow
   return task && (task.endTime === null || draft.now - task.createTime <= REQUEST_MEMORY) ? task : undefined;
 }
 
+/** The input is not in memory, so the caller compares that. */
 function checkSameTask(request: TaskRequest, earlier: TaskRow): void {
   if ((request.retryOf ?? null) !== earlier.retryOf)
     throw new Rejection("REQUEST_ID_REUSED", "request_id first made a task in another way; use a new id for new work", {
@@ -45,7 +46,16 @@ function checkSameTask(request: TaskRequest, earlier: TaskRow): void {
   // A workload's requirement can change between a call and its retry.
   const sameWorkload = request.terms.workloadId !== undefined && request.terms.workloadId === earlier.terms.workloadId;
   const { requirements } = (sameWorkload ? earlier : request).route;
-  checkSameRoute({ ...request, route: { ...request.route, requirements } }, earlier.route);
+  checkSameRequest({ ...request, route: { ...request.route, requirements } }, earlier);
+  const [backoff, firstBackoff] = [request.backoff ?? DEFAULT_BACKOFF, earlier.backoff ?? DEFAULT_BACKOFF];
+  checkUnchanged({
+    workflow: request.terms.workflow !== earlier.terms.workflow,
+    start_time: (request.startTime ?? null) !== earlier.startTime,
+    timeout: request.terms.timeout !== earlier.terms.timeout,
+    max_attempts: request.maxAttempts !== earlier.maxAttempts,
+    initial_backoff: backoff.initial !== firstBackoff.initial,
+    max_backoff: backoff.most !== firstBackoff.most,
+  });
 }
 
 function newTask(draft: Draft, request: TaskRequest): TaskRow {

@@ -1,6 +1,6 @@
 import { checkClean } from "../capability/clean.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { askedBy, callerOf, type Hop, type Route } from "../fleet/rows.js";
+import { askedBy, callerOf, type Hop, type Route, type Terms } from "../fleet/rows.js";
 import type { Limits } from "../limits.js";
 import { invalid, Rejection } from "../rejection.js";
 import { quote } from "../words.js";
@@ -88,21 +88,32 @@ export function resolveRoute(fleet: Fleet, request: RouteRequest, limits: Limits
   return route;
 }
 
-/** Refuses a repeated request id whose routing fields are not those of the first request. */
-export function checkSameRoute({ route: asked, parent }: RouteRequest, first: Route): void {
+/** Refuses a repeated request id, naming the first field that is marked as changed. */
+export function checkUnchanged(changes: Readonly<Record<string, boolean>>): void {
+  const field = Object.keys(changes).find((name) => changes[name]);
+  if (field)
+    throw new Rejection(
+      "REQUEST_ID_REUSED",
+      `request_id was first sent with another value of ${field}; use a new id for new work`,
+      { field },
+    );
+}
+
+/** Refuses a repeated request id that asks for another route, or other authority, than the first request. */
+export function checkSameRequest(
+  { route: asked, parent, terms }: RouteRequest & { readonly terms: Terms },
+  { route: first, terms: firstTerms }: { readonly route: Route; readonly terms: Terms },
+): void {
   const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
-  const changed = Object.entries({
+  const hop = first.chain?.at(-1);
+  checkUnchanged({
     required_capabilities: differs(asked.requirements, first.requirements),
     agent: asked.pin !== first.pin,
     preferred_agents: differs(asked.preferred, first.preferred),
     excluded_agents: differs(asked.excluded, first.excluded),
     executor: (asked.executor ?? (parent && first.executor)) !== first.executor,
-    parent_lease_id: parent?.leaseId !== first.chain?.at(-1)?.leaseId,
-  }).find(([, differing]) => differing)?.[0];
-  if (changed)
-    throw new Rejection(
-      "REQUEST_ID_REUSED",
-      `request_id was first sent with another value of ${changed}; use a new id for new work`,
-      { field: changed },
-    );
+    parent_lease_id: parent?.leaseId !== hop?.leaseId,
+    detach: Boolean(parent?.detach) !== Boolean(hop?.detached),
+    delegation_scope: differs(terms.scope, firstTerms.scope),
+  });
 }

@@ -4,7 +4,7 @@ import type { RunWorkloadRequest } from "../../gen/caproute/v1/catalog_pb.js";
 import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
 import type { Call } from "../service.js";
-import { dispatchCommand, taskRequestOf } from "../tasks/dispatch.js";
+import { dispatchTask } from "../tasks/dispatch.js";
 import { WorkloadEntity } from "./entities.js";
 import { workloadNotFound } from "./workload.js";
 
@@ -17,14 +17,8 @@ export async function runWorkload(context: Context, request: RunWorkloadRequest,
   const workloadId = idOf(request.workloadId, "workload_id");
   const workload = await context.database.orm.em.fork().findOne(WorkloadEntity, { namespace, id: workloadId });
   const fields = { ...request, workloadId, requiredCapabilities: [workload?.requirement ?? UNKNOWN] };
-  const command = await dispatchCommand(context, fields, call);
-  if (workload) return context.turns.submit(namespace, command);
-  const { requestKey } = await taskRequestOf(context, fields, call);
-  return context.turns.submit(namespace, {
-    ...command,
-    run(turn) {
-      if (rememberedTask(turn.draft, requestKey)?.terms.workloadId !== workloadId) throw workloadNotFound(workloadId);
-      return command.run(turn);
-    },
+  return dispatchTask(context, fields, call, ({ draft }, { requestKey }) => {
+    if (!workload && rememberedTask(draft, requestKey)?.terms.workloadId !== workloadId)
+      throw workloadNotFound(workloadId);
   });
 }

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from "node:util";
 import { normaliseName } from "../../core/capability/normalise.js";
-import { dispatch, type TaskRequest } from "../../core/commands/tasks.js";
+import { dispatch, rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
+import { checkUnchanged } from "../../core/routing/route.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
 import type { Command, Turn } from "../../turn/command.js";
 import { TaskEntity } from "../../turn/entities.js";
@@ -13,7 +15,8 @@ import { ifSet, timeOf } from "../fields.js";
 import { findParent, needsParent } from "../leases/history.js";
 import { requestHashOf, requestKeyOf, routeRequestOf, termsOf } from "../leases/request.js";
 import type { Call } from "../service.js";
-import { PayloadEntity, payloadText, weightOf } from "./payload.js";
+import { taskNotFound } from "./access.js";
+import { PayloadEntity, payloadText, readInputs, weightOf } from "./payload.js";
 import { type AttemptFields, attemptTermsOf } from "./terms.js";
 
 export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
@@ -79,11 +82,33 @@ export function taskCommand(
   };
 }
 
-/** Checks a dispatch, and returns its command. Other commands can include it. */
-export async function dispatchCommand(context: Context, fields: DispatchFields, call: Call): Promise<Command<TaskRow>> {
+/** Reads the first call's input after the turn, when it is stored even if both calls were in that turn. */
+async function checkSameInput(context: Context, namespace: string, earlier: TaskRow, input: string): Promise<void> {
+  const first = (await readInputs(context, namespace, [earlier.id])).get(earlier.id);
+  if (first === undefined) throw taskNotFound(earlier.id);
+  checkUnchanged({ input: first !== input && !isDeepStrictEqual(JSON.parse(first), JSON.parse(input)) });
+}
+
+/** Makes a task, or returns the one that its request id made. `check` runs first in the turn, and may refuse. */
+export async function dispatchTask(
+  context: Context,
+  fields: DispatchFields,
+  call: Call,
+  check?: (turn: Turn, request: TaskRequest) => void,
+): Promise<TaskRow> {
   const request = await taskRequestOf(context, fields, call);
+  const input = payloadText(fields.input, "input", context.limits);
   const chosen = request.route.pin !== undefined && !request.parent;
-  return taskCommand(request, payloadText(fields.input, "input", context.limits), (turn, task) => {
+  const command = taskCommand(request, input, (turn, task) => {
     if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
   });
+  const { repeated, task } = await context.turns.submit(call.namespace, {
+    ...command,
+    run(turn) {
+      check?.(turn, request);
+      return { repeated: rememberedTask(turn.draft, request.requestKey) !== undefined, task: command.run(turn) };
+    },
+  });
+  if (repeated) await checkSameInput(context, call.namespace, task, input);
+  return task;
 }

@@ -10,7 +10,7 @@ import { watchChanges } from "../watch.js";
 import { accessibleTask, findTask, ownsTree } from "./access.js";
 import { assignmentStreams } from "./assignments.js";
 import { complete, decline } from "./complete.js";
-import { dispatchCommand } from "./dispatch.js";
+import { dispatchTask } from "./dispatch.js";
 import { listTasks } from "./listing.js";
 import { madeMessage, presentMessage, presentMessages } from "./message.js";
 import { readPayload } from "./payload.js";
@@ -44,8 +44,7 @@ export function taskService(context: Context): Rpc[] {
   return implement(TaskService, {
     dispatch: {
       roles: WORKERS,
-      handle: async (request, call) =>
-        madeMessage(context, await turns.submit(call.namespace, await dispatchCommand(context, request, call)), call),
+      handle: async (request, call) => madeMessage(context, await dispatchTask(context, request, call), call),
     },
     getTask: {
       roles: EVERYONE,

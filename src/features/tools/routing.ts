@@ -45,7 +45,10 @@ const delegate = allowed({
   schema: z.strictObject({
     ...route,
     input,
-    request_id: z.string().optional().describe("The same id returns the same task, which makes a retry safe."),
+    request_id: z
+      .string()
+      .optional()
+      .describe("The same id with the same arguments returns the same task. New work needs a new id."),
     wait_seconds: waitSeconds.describe("How long to wait for the result. Unset means not at all."),
   }),
   async run({ wait_seconds = 0, ...values }, context, call) {
