@@ -32,3 +32,9 @@ export function timeText(millis: number): string {
   // biome-ignore lint/style/noRestrictedGlobals: this formats a time, and reads no clock
   return new Date(Math.ceil(millis / 1_000) * 1_000).toISOString().replace(".000", "");
 }
+
+/** One step of the path to a JSON value: `.id`, `[0]` or `["order id"]`. */
+export function pathStep(key: string | number): string {
+  if (typeof key === "number") return `[${key}]`;
+  return /^[a-z_]\w{0,79}$/i.test(key) ? `.${key}` : `[${quote(key)}]`;
+}

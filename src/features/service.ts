@@ -67,7 +67,7 @@ export function toEndpoint({ method, handler }: Rpc, callers: Callers): Endpoint
         `a token with the role ${caller.role} may not call ${method.name}; use one with ${handler.roles.join(" or ")}`,
       );
     const namespace = namespaceOf(request.namespace ?? "", caller);
-    if (!handler.batch) checkStorable(request);
+    if (!handler.batch) checkStorable(method.input, request);
     return pass.run(outer, (exchange) => handle(request, { namespace, caller, exchange }));
   }
 

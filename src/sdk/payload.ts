@@ -1,4 +1,5 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { mayBeRounded, TOO_LARGE } from "../core/large-numbers.js";
 import { invalidOption } from "./error.js";
 
 const MOST_DEPTH = 64;
@@ -37,6 +38,8 @@ export function payloadOf(given: unknown, field: string): JsonObject {
     const value = asJson(original);
     if (typeof value === "string") return text(value, path);
     if (value === null || typeof value === "boolean") return value;
+    if ((typeof value === "number" || typeof value === "bigint") && mayBeRounded(Number(value)))
+      throw invalidOption(path, TOO_LARGE);
     if (typeof value === "number" && Number.isFinite(value)) return value;
     if (!Array.isArray(value) && !isPlain(value))
       throw invalidOption(path, `is ${kindOf(value)}, which JSON cannot hold; convert it`);

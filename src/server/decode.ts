@@ -1,10 +1,11 @@
 import { type DescMessage, fromBinary, fromJsonString, type Message } from "@bufbuild/protobuf";
+import { TOO_LARGE } from "../core/large-numbers.js";
 import type { Limits } from "../core/limits.js";
 import { invalid, Rejection } from "../core/rejection.js";
 import { SMALL_BYTES } from "./capacity.js";
 import { faultInMessage } from "./json-fault.js";
 import { countBinaryObjects, countJsonObjects } from "./object-count.js";
-import { losesKey, recursionLimitOf } from "./struct.js";
+import { losesKey, recursionLimitOf, roundedInteger } from "./struct.js";
 
 /** A request, or why its bytes are none. As a value, the refusal takes the same way out as any other. */
 export type Decoded = Message | Rejection;
@@ -52,8 +53,10 @@ export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" 
       if (objects > most) return tooManyObjects(most);
     }
     const options = { recursionLimit: recursionLimitOf(limits) };
-    const request =
-      format === "binary" ? fromBinary(schema, bytes, options) : fromJsonString(schema, utf8.decode(bytes), options);
+    const json = format === "JSON" ? utf8.decode(bytes) : undefined;
+    const request = json === undefined ? fromBinary(schema, bytes, options) : fromJsonString(schema, json, options);
+    const rounded = json && roundedInteger(json);
+    if (rounded) return invalid(rounded.slice(0, 200), TOO_LARGE);
     if (losesKey(schema, bytes, format))
       return invalid(
         "request",

@@ -1,7 +1,9 @@
 // Where protobuf-es's reading of a google.protobuf.Struct falls short of JSON.
 import type { DescMessage } from "@bufbuild/protobuf";
 import { StructSchema } from "@bufbuild/protobuf/wkt";
+import { mayBeRounded } from "../core/large-numbers.js";
 import type { Limits } from "../core/limits.js";
+import { findLargeNumber } from "../files/json-numbers.js";
 
 /** A map entry's key, and the tag of the value that follows it. */
 const BINARY_PROTO_KEY = Buffer.from("\x0a\x09__proto__\x12");
@@ -23,4 +25,11 @@ export function losesKey(schema: DescMessage, bytes: Uint8Array, format: "binary
     return value;
   });
   return found;
+}
+
+/** The path to an integer beyond 64 bits that decoding has rounded. Only the text tells it from a float such as 1e300. */
+export function roundedInteger(json: string): string | undefined {
+  if (!/\d{20}/.test(json)) return undefined;
+  // The smaller ones are refused later, alike for every protocol.
+  return findLargeNumber(json, (value) => !mayBeRounded(value))?.replace(/^\./, "");
 }

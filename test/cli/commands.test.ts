@@ -121,3 +121,20 @@ test("the gRPC port is recognised as the wrong one", async () => {
   expect(code).toBe(1);
   expect(stderr).toMatch(/^error: .*gRPC port.*\n$/);
 });
+
+test("--version answers only where no command is named", async () => {
+  expect(await runCli(["--json", "--version"])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^\d+\.\d+/) });
+  for (const line of ["agents drain solo --version 3", "-V agents drain solo"])
+    expect(await runCli(line.split(" "))).toMatchObject({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringContaining("unknown option"),
+    });
+});
+
+test("--input names a number that would be rounded", async () => {
+  expect(await runCli(["dispatch", "job:a", "--input", '{"ids": [1e300, 9007199254740993]}'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/--input:1: input\.ids\[1\] .* send it as text/),
+  });
+});

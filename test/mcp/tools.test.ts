@@ -76,6 +76,8 @@ test("an agent delegates under its own lease, and gets the result", async () => 
   expect(await call("delegate", { ...under, input: { n: 1 }, request_id, wait_seconds: 20 })).toMatchObject({
     task: { state: "TASK_STATE_SUCCEEDED", output: { echo: { n: 1 } } },
   });
+  await expect(call("delegate", { ...under, input: { n: 2 }, request_id })).rejects.toThrow("another value of input");
+  await expect(call("delegate", { ...under, input: { n: 2 ** 60 } })).rejects.toThrow(/input\.n .* send it as text/);
   expect((await admin.tasks.listTasks({})).tasks).toHaveLength(1);
 });
 

@@ -1,4 +1,5 @@
-import type { JsonObject } from "@bufbuild/protobuf";
+import { fromJson, type JsonObject } from "@bufbuild/protobuf";
+import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import { createClient } from "@connectrpc/connect";
 import { expect } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
@@ -21,6 +22,7 @@ scenario.for(PROTOCOLS)("payloads at the limits come back as sent over %s", asyn
   const awkward: JsonObject[] = [
     { $typeName: "google.protobuf.Struct", fields: { a: [null, 1.5, "\n\t__proto__"] } },
     { $typeName: "x", $unknown: [1], inner: { $typeName: "caproute.v1.Task" }, "": {} },
+    { numbers: [2 ** 53 - 1, 1 - 2 ** 53, 1e20, -1e300, 0.1 + 0.2], text: "123456789012345678901234567890" },
   ];
   for (const input of [nested(jsonDepth), sized(payloadBytes), ...awkward]) {
     const task = await dispatch(clients, { input });
@@ -40,6 +42,10 @@ scenario.for(PROTOCOLS)("payloads past the limits are refused over %s", async (p
     [sized(payloadBytes + 1), String(payloadBytes)],
     [{ a: ["\0"] }, "NUL"],
     [{ "\0": 1 }, "NUL"],
+    [{ $typeName: "x", $note: "\0" }, "NUL"],
+    [{ $typeName: "x", "\0": 1 }, "NUL"],
+    [{ orders: [{ id: 2 ** 53 }] }, "put.orders[0].id is a whole number too large to carry exactly; send it as text"],
+    [{ "order id": -(2 ** 64) }, 'put["order id"] is a whole number'],
   ];
   if (protocol !== "json") refused.push([{ a: Number.NaN }, "NaN"]);
   for (const [input, mention] of refused) {
@@ -71,4 +77,28 @@ scenario.for([
     code: "invalid_argument",
     message: expect.stringContaining("__proto__"),
   });
+});
+
+scenario.for(["9007199254740993", "1.5e18", "-123456789012345678901234567890"])(
+  "%s in JSON text is refused, not rounded",
+  async (number, { server }) => {
+    const body = `{"requiredCapabilities":["job:a"],"input":{"ids":[1,${number}]}}`;
+    const init = { method: "POST", body, headers: { "content-type": "application/json" } };
+    const response = await fetch(`${server.url}/caproute.v1.TaskService/Dispatch`, init);
+    expect(await response.json()).toMatchObject({
+      code: "invalid_argument",
+      message: expect.stringMatching(/^input\.ids\[1\] .* send it as text/),
+    });
+  },
+);
+
+scenario("a trigger's input and literals hold no large number either", async ({ fleet: { triggers } }) => {
+  const input = { ids: [2 ** 60] };
+  await expectInvalid(triggers.createSchedule({ schedule: { input } }), "schedule.input.ids[0] is a whole");
+  const inputMapping = { fixed: { source: { case: "literal", value: fromJson(ValueSchema, input) } } } as const;
+  await expectInvalid(triggers.createSubscription({ subscription: { inputMapping } }), '["fixed"].literal.ids[0]');
+});
+
+scenario("labels are checked whatever their keys are", async ({ fleet }) => {
+  await expectInvalid(fleet.lease("job:a", { labels: { $typeName: "x", $note: "\0" } }), 'labels["$note"] holds a NUL');
 });

@@ -43,6 +43,8 @@ circular.self = circular;
 
 test.each([
   [undefined, "output is undefined"],
+  [{ id: 2 ** 53 }, "output.id is a whole number too large to carry exactly; send it as text"],
+  [{ id: 2n ** 60n }, "output.id is a whole number too large"],
   [{ a: [Number.NaN] }, "output.a[0] is NaN"],
   [{ a: 1n }, "output.a is of type bigint"],
   [{ a: new Map() }, "output.a is of type Map"],

@@ -53,6 +53,25 @@ describe.runIf(runnable)("a Python client generated from proto/", () => {
     expect(await fleet.getLease({ leaseId })).toMatchObject({ selectedAgent: "solo", state: LeaseState.RELEASED });
   });
 
+  test("cannot send a 64-bit id as a number", async () => {
+    const program = `
+import grpc
+from caproute.v1 import task_pb2, task_pb2_grpc
+tasks = task_pb2_grpc.TaskServiceStub(grpc.insecure_channel("127.0.0.1:${server.grpcPort}"))
+for order in 2**53 - 1, 2**53 + 1, -(2**63), 2**64 - 1, 1e300, str(2**63):
+    request = task_pb2.DispatchRequest(namespace="${fleet.namespace}", required_capabilities=["job:a"])
+    request.input["order"] = order
+    try:
+        tasks.Dispatch(request, metadata=[("authorization", "Bearer ${adminToken}")])
+        print("kept")
+    except grpc.RpcError as error:
+        print(error.code().name, error.details())`;
+    const env = { PYTHONPATH: join(output, "build/sdks/python") };
+    const { stdout, stderr } = await startChild(PYTHON, ["-c", program], { env }).exited;
+    const refused = expect.stringMatching(/^INVALID_ARGUMENT input\.order .* send it as text$/);
+    expect(stdout.trim().split("\n"), stderr).toEqual(["kept", refused, refused, refused, "kept", "kept"]);
+  });
+
   test("gets a refusal as an answer, and a wrong token as an error", async () => {
     expect(await lease("tool:none")).toMatchObject({
       code: 1,

@@ -1,4 +1,6 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { losesDigits, TOO_LARGE } from "../../core/large-numbers.js";
+import { pathStep } from "../../core/words.js";
 import { readJson } from "../../files/json.js";
 import { faultAt, type Place } from "../../files/place.js";
 import { readText, type TextFile } from "../../files/text.js";
@@ -12,18 +14,17 @@ function storable(text: string, place: Place): string {
   throw faultAt(place, "holds a NUL or a lone surrogate, which cannot be stored; remove it");
 }
 
-function toObject({ entries }: Mapping): JsonObject {
-  return Object.fromEntries([...entries].map(([key, { place, value }]) => [storable(key, place), toValue(value)]));
+function toObject({ entries }: Mapping, path: string): JsonObject {
+  return Object.fromEntries(
+    [...entries].map(([key, { place, value }]) => [storable(key, place), toValue(value, path + pathStep(key))]),
+  );
 }
 
-function toValue(tree: Tree): JsonValue {
-  if (tree.kind === "mapping") return toObject(tree);
-  if (tree.kind === "list") return tree.items.map(toValue);
+function toValue(tree: Tree, path: string): JsonValue {
+  if (tree.kind === "mapping") return toObject(tree, path);
+  if (tree.kind === "list") return tree.items.map((item, at) => toValue(item, path + pathStep(at)));
   const { value, text, place } = tree;
-  // Numbers travel as doubles, which would silently turn a long id into its neighbour.
-  if (typeof value === "number" && !(/^-?\d+$/.test(text) ? Number.isSafeInteger(value) : Number.isFinite(value))) {
-    throw faultAt(place, `${text} is too large to send exactly; put it in quotes`);
-  }
+  if (typeof value === "number" && losesDigits(text)) throw faultAt(place, `${path} ${TOO_LARGE}, in quotes`);
   return typeof value === "string" ? storable(value, place) : value;
 }
 
@@ -46,5 +47,5 @@ export async function readJsonObject(argument: string, option = "--input"): Prom
       `a second value starts here; ${option === "--input" ? "a task" : option} takes one JSON object`,
     );
   if (tree.kind !== "mapping") throw mismatch(tree, "the input", "a JSON object");
-  return toObject(tree);
+  return toObject(tree, option.replace(/^--/, ""));
 }

@@ -1,8 +1,14 @@
+import type { DescMessage } from "@bufbuild/protobuf";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import type { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
+import {
+  LeaseRequestSchema,
+  ReleaseRequestSchema,
+  RenewRequestSchema,
+  type RoutingService,
+} from "../../gen/caproute/v1/routing_pb.js";
 import type { Context } from "../context.js";
 import { namespaceOf } from "../namespace.js";
 import { type Call, type Handlers, WORKERS } from "../service.js";
@@ -60,13 +66,14 @@ export function batchHandlers(context: Context, leasing: Leasing) {
   }
 
   function checkEach<Request extends { namespace: string }, Item>(
+    schema: DescMessage,
     requests: readonly Request[],
     call: Call,
     check: (request: Request, at: number) => Item,
   ): (Item | Rejection)[] {
     return requests.map((request, at) =>
       caught(() => {
-        checkStorable(request);
+        checkStorable(schema, request);
         if (request.namespace !== "" && namespaceOf(request.namespace, call.caller) !== call.namespace)
           throw invalid("namespace", `${quote(request.namespace)} is not the batch's; leave it out`);
         return check(request, at);
@@ -75,12 +82,13 @@ export function batchHandlers(context: Context, leasing: Leasing) {
   }
 
   function runSteps<Request extends { namespace: string }, Reply>(
+    schema: DescMessage,
     requests: readonly Request[],
     call: Call,
     stepOf: (request: Request, call: Call) => LeaseStep<Reply>,
   ): Promise<Results<Reply>> {
     checkSize(requests);
-    const steps = checkEach(requests, call, (request) => stepOf(request, call));
+    const steps = checkEach(schema, requests, call, (request) => stepOf(request, call));
     const ids = usable(steps).map((step) => step.leaseId);
     return turns.submit(call.namespace, {
       weight: steps.length,
@@ -98,7 +106,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
         const parents: (LeaseRow | undefined)[] = [];
         for (const [at, request] of requests.entries())
           if (needsParent(request, call)) parents[at] = await findParent(context, request, call);
-        const items = checkEach(requests, call, (message, at) => {
+        const items = checkEach(LeaseRequestSchema, requests, call, (message, at) => {
           const request = leaseRequestOf(message, call, parents[at]);
           if (request.maxWait > 0) throw invalid("max_wait", "is set, but a batch cannot wait; send it with Lease");
           return new Attempt(request);
@@ -115,11 +123,15 @@ export function batchHandlers(context: Context, leasing: Leasing) {
         );
       },
     },
-    batchRenew: { roles: WORKERS, batch: true, handle: ({ requests }, call) => runSteps(requests, call, renewStep) },
+    batchRenew: {
+      roles: WORKERS,
+      batch: true,
+      handle: ({ requests }, call) => runSteps(RenewRequestSchema, requests, call, renewStep),
+    },
     batchRelease: {
       roles: WORKERS,
       batch: true,
-      handle: ({ requests }, call) => runSteps(requests, call, releaseStep),
+      handle: ({ requests }, call) => runSteps(ReleaseRequestSchema, requests, call, releaseStep),
     },
   } satisfies Partial<Handlers<typeof RoutingService>>;
 }

@@ -5,7 +5,7 @@ import type { Context } from "../context.js";
 import type { Endpoint, Exchange } from "../endpoint.js";
 import { namespaceOf } from "../namespace.js";
 import type { Call } from "../service.js";
-import { checkStorable } from "../storable.js";
+import { checkStorableJson } from "../storable.js";
 import { payloadText } from "../tasks/payload.js";
 import { toolsOf } from "./catalog.js";
 import { approvalJson } from "./listings.js";
@@ -20,7 +20,7 @@ export interface OfferedTool extends Pick<Tool, "name" | "description" | "schema
 export type Toolbox = (exchange: Exchange, serve: (tools: OfferedTool[]) => Promise<object>) => Promise<object>;
 
 async function callTool(context: ToolContext, tool: Tool, values: JsonObject, call: Call): Promise<JsonObject> {
-  checkStorable(values);
+  checkStorableJson(values);
   if (tool.permission === "allow") return tool.run(values, context, call);
   payloadText(values, "arguments", context.limits);
   const plan = await tool.plan(values, context, call);

@@ -410,7 +410,8 @@ export type LeaseRequest = Message<"caproute.v1.LeaseRequest"> & {
   /**
    * Makes a retry safe. For 24 hours, the same id from the same caller for the same principal returns the live lease,
    * or with a `max_wait` joins the wait; FAILED_PRECONDITION once that lease has ended, ALREADY_EXISTS if the routing
-   * fields differ. Unset means that every call is new. Over 4,096 characters: INVALID_ARGUMENT.
+   * fields or the `delegation_scope` differ. Unset means that every call is new. Over 4,096 characters:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: string request_id = 13;
    */

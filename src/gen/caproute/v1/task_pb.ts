@@ -369,8 +369,9 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
 
   /**
    * Makes a retry safe. For 24 hours, the same id from the same caller for the same principal returns the same task, in
-   * whatever state; ALREADY_EXISTS if the routing fields differ. Unset means that every call is new. Over 4,096
-   * characters: INVALID_ARGUMENT.
+   * whatever state. A repeat may have another `ttl`, `labels`, `max_wait`, `wait_for_agent` or `priority`, and the first
+   * call's stand; any other difference, in the input too, is ALREADY_EXISTS. Unset means that every call is new. Over
+   * 4,096 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string request_id = 13;
    */
@@ -399,7 +400,8 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   detach: boolean;
 
   /**
-   * What the agent is given. Unset means an empty object. Over 256 KiB as JSON, or 64 deep: INVALID_ARGUMENT.
+   * What the agent is given. Unset means an empty object. Over 256 KiB as JSON, over 64 deep, or with a number from 2^53
+   * to 2^64 in size, which may have been rounded and must be sent as text: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Struct input = 17;
    */
@@ -1057,7 +1059,7 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
    */
   result: {
     /**
-     * The task succeeded. Unset means an empty object. Over 256 KiB as JSON, or 64 deep: INVALID_ARGUMENT.
+     * The task succeeded. Unset means an empty object. Beyond the limits of a task's `input`: INVALID_ARGUMENT.
      *
      * @generated from field: google.protobuf.Struct output = 3;
      */
