@@ -50,8 +50,8 @@ test("a capture without a whole list of tools is refused", () => {
   expect(() => readMcpTools(files(`event: message\ndata: ${LISTED.slice(0, -9)}`), OPTIONS)).toThrow("1.json:2:");
 });
 
-test("a missing last page gets a warning", () => {
-  expect(readMcpTools(files(PAGES[0]), OPTIONS).warnings).toEqual([expect.stringContaining("1.json has a nextCursor")]);
+test("a missing last page stops the import", () => {
+  expect(() => readMcpTools(files(PAGES[0]), OPTIONS)).toThrow(/^1\.json:1:.* has a nextCursor/);
 });
 
 test("an import never makes a wildcard", () => {

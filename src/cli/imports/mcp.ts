@@ -61,8 +61,9 @@ export function readMcpTools(sources: readonly TextFile[], options: { agent: str
   const pages = captures.flatMap(pagesIn);
   const cursor = pages.every((page) => page.cursor) ? pages.at(-1)?.cursor : undefined;
   if (cursor) {
-    warnings.push(
-      `${cursor.place.file} has a nextCursor, so the server has more tools; import all its pages in one command`,
+    throw faultAt(
+      cursor.place,
+      "has a nextCursor, so the server has more tools, which this import would remove; give all its pages in one command",
     );
   }
   const tools = pages.flatMap((page) => page.tools).map(asTool);
