@@ -6,7 +6,7 @@ export class SchemaChange extends Migration {
       'create table "agent_streams" ("namespace" text not null, "agent" text not null, "open" jsonb not null, "sent_through" bigint not null, constraint "agent_streams_pkey" primary key ("namespace", "agent"))',
     );
     this.addSql(
-      'create table "scorecard" ("namespace" text not null, "id" text not null, "agent" text not null, "group" text not null, "patterns" jsonb not null, "caller" text null, "results" jsonb not null, "failure_time" timestamptz not null, "streak_time" timestamptz not null, "pauses" int not null, "ejection" jsonb null, "end_reason" text null, constraint "scorecard_pkey" primary key ("namespace", "id"))',
+      'create table "scorecard" ("namespace" text not null, "id" text not null, "agent" text not null, "group" text not null, "patterns" jsonb not null, "caller" text null, "results" jsonb not null, "failure_time" timestamptz not null, "streak_time" timestamptz not null, "outage_time" timestamptz not null, "pauses" int not null, "ejection" jsonb null, "end_reason" text null, constraint "scorecard_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
       'alter table "agent_streams" add constraint "agent_streams_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',

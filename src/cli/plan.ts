@@ -24,7 +24,10 @@ export interface PlanOptions {
 export function addPlanOptions(command: Command): Command {
   return command
     .option("--dry-run", "show what would change and which work would lose or gain a route, and change nothing")
-    .option("--fail-on-lost-routes", `with --dry-run: exit with ${EXIT.lostRoutes} if work would, or might, lose a route`)
+    .option(
+      "--fail-on-lost-routes",
+      `with --dry-run: exit with ${EXIT.lostRoutes} if work would, or might, lose a route`,
+    )
     .hook("preAction", () => {
       const { dryRun, failOnLostRoutes } = command.opts<PlanOptions>();
       if (failOnLostRoutes && !dryRun) throw new Error("--fail-on-lost-routes checks a dry run; add --dry-run");

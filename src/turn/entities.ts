@@ -172,6 +172,7 @@ export const ScorecardEntity = new EntitySchema<Stored<ScorecardRow>>({
     results: json(),
     failureTime: time(),
     streakTime: time(),
+    outageTime: time(),
     pauses: integer(),
     ejection: optional(json()),
     endReason: optional(text()),

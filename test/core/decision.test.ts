@@ -44,7 +44,7 @@ function putEjection(draft: Draft, agent: AgentRow, pattern: string, caller: str
   const id = draft.fleet.scorecards.find(agent.name, [pattern], caller)?.id ?? draft.next().id;
   draft.put("scorecard", {
     ...{ id, agent: agent.name, group: agent.group, patterns: [pattern], caller },
-    ...{ results: [], failureTime: 0, streakTime: 0, pauses: 1, endReason: null },
+    ...{ results: [], failureTime: 0, streakTime: 0, outageTime: 0, pauses: 1, endReason: null },
     ejection: { startTime: 0, evidence: "", afterToken: 0, trialTime: 1, trialOpen, trialLeaseId: null },
   });
 }

@@ -193,6 +193,11 @@ test.each([500, 10_000])("after an outage whose failures take %i ms, no slot sta
     expect(secondsToRecover(size, simulate(outage(size, failureMs), "caproute", 1))).toBeLessThanOrEqual(10);
 });
 
+test("work that began in an outage and times out after it ejects nobody", () => {
+  const size = { agents: 4, taskMs: 200, demand: 0.6 };
+  expect(simulate(outage(size, 10_000), "caproute", 1).ejections).toBe(0);
+});
+
 test.each([0.02, 0.15])("a fleet that fails %f of its work at random loses no capacity", (share) => {
   const story = allFailing({ agents: 4, taskMs: 200, demand: "endless" }, share, 10_000);
   const { idleSlotMs, endTime } = simulate(story, "caproute", 1);

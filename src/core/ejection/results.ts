@@ -48,6 +48,7 @@ function newScorecard(
     results: [],
     failureTime: draft.now,
     streakTime: draft.now,
+    outageTime: 0,
     pauses: 0,
     ejection: null,
     endReason: null,
@@ -87,8 +88,10 @@ function noteFailure(draft: Draft, before: ScorecardRow, lease: LeaseRow): void 
 
   const pace = now - Math.min(before.failureTime, lease.createTime);
   const peers = peersOf(fleet, { card, lease, ignored, quietSince: now - Math.max(QUIET, QUIET_FAILURES * pace) });
+  if (peers.failsEverywhere) draft.put("scorecard", { ...card, outageTime: now });
   if (peers.failsEverywhere && endsInStreak(results)) endCommonEjections(draft, card, peers);
-  if (peers.failsEverywhere || peers.rates.length === 0) return;
+  // Work that began in an outage can fail long after the peers have recovered.
+  if (peers.failsEverywhere || peers.rates.length === 0 || lease.createTime <= card.outageTime) return;
   const ejected = card.ejection ?? fleet.scorecards.find(card.agent, card.patterns, null)?.ejection;
   if (!ejected && isConvincing(results, card.pauses > 0, likelyRate(peers.rates))) ejectFor(draft, card, peers);
 }

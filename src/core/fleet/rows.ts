@@ -262,6 +262,8 @@ export interface ScorecardRow {
   readonly failureTime: number;
   /** When the work began whose failure is the first since its last success. */
   readonly streakTime: number;
+  /** When the work was last found to fail everywhere, or 0. */
+  readonly outageTime: number;
   /** How many pauses it has been given, each longer than the last. */
   readonly pauses: number;
   readonly ejection: Ejection | null;

@@ -72,7 +72,7 @@ async function triggerWork(em: EntityManager, namespace: string, catalog: readon
       const revisionId = workload?.revisionId ?? "";
       const lock = locks.get(terms.workflow ?? "") || null;
       const route = statedRoute({ principal, pin: pin ?? lock, terms }, requirements);
-      return { route, triggerId: id, sinceId: revisionId > id ? revisionId : id, wasRoutable: false };
+      return { route, triggerId: id, sinceId: compareText(revisionId, id) > 0 ? revisionId : id, wasRoutable: false };
     });
 }
 

@@ -79,7 +79,8 @@ export const workloadSection: SectionReader = ({ workloads }) => {
         const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field, before);
         taken.add(row.requirement);
         const difference = differenceOf(before, row, ["name", "description"]);
-        if (difference.action !== "UNCHANGED") carry({ entity: WorkloadEntity, kind: "upsert", row: { ...before, ...row } });
+        if (difference.action !== "UNCHANGED")
+          carry({ entity: WorkloadEntity, kind: "upsert", row: { ...before, ...row } });
         const warnings = routeWarnings(row, draft.fleet).map((warning) => `${entry.field} (${row.name}): ${warning}`);
         return { kind: "workload", name: row.requirement, ...difference, warnings };
       });
