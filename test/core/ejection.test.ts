@@ -180,6 +180,20 @@ test("an instance that fails half of its tasks fails a quarter of what round rob
   expect(failures(simulate(story, "caproute", 1))).toBeLessThan(failures(simulate(story, "round robin", 1)) / 4);
 });
 
+test("after a relapse, four trials in a row must succeed", () => {
+  const stage = withSick();
+  const succeed = (): void => stage.end(trial(stage), "SUCCEEDED");
+  stage.pass(30 * SECOND);
+  succeed();
+  stage.fail(1, "sick");
+  stage.pass(120 * SECOND);
+  const stillEjected = [1, 2, 3, 4].map(() => {
+    succeed();
+    return stage.world.load().scorecards.hasEjection("sick");
+  });
+  expect(stillEjected).toEqual([true, true, true, false]);
+});
+
 test("a peer's success shows that 9 broken instances of 10 are no outage", () => {
   const story = {
     ...oneBroken({ agents: 10, taskMs: 2_000, demand: 0.6 }),

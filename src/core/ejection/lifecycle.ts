@@ -7,6 +7,8 @@ import { type EjectedRow, isEjected } from "../fleet/scorecards.js";
 const FIRST_PAUSE = 30_000;
 const PAUSE_GROWTH = 4;
 const LONGEST_PAUSE = 300_000;
+/** One success says little of an agent that has relapsed. */
+const TRIALS_AFTER_RELAPSE = 4;
 
 export function ejectionIsOn(fleet: Fleet): boolean {
   return fleet.get("setting", "ejection") === undefined;
@@ -16,14 +18,19 @@ function pause(
   draft: Draft,
   card: ScorecardRow,
   pauses: number,
-  cause: Pick<Ejection, "startTime" | "evidence" | "afterToken">,
+  cause: Pick<Ejection, "startTime" | "evidence" | "afterToken" | "relapse">,
 ): void {
   const trialTime = draft.now + Math.min(FIRST_PAUSE * PAUSE_GROWTH ** (pauses - 1), LONGEST_PAUSE);
-  draft.put("scorecard", { ...card, pauses, ejection: { ...cause, trialTime, trialOpen: false, trialLeaseId: null } });
+  draft.put("scorecard", {
+    ...card,
+    pauses,
+    ejection: { ...cause, trialTime, trialOpen: false, trialLeaseId: null, passed: 0 },
+  });
 }
 
 export function eject(draft: Draft, card: ScorecardRow, evidence: string): void {
-  pause(draft, card, card.pauses + 1, { startTime: draft.now, evidence, afterToken: draft.sequence });
+  const cause = { startTime: draft.now, evidence, afterToken: draft.sequence, relapse: card.pauses > 0 };
+  pause(draft, card, card.pauses + 1, cause);
 }
 
 /** Its results are kept, so that it is ejected again at once if it goes on failing. */
@@ -31,10 +38,14 @@ export function endEjection(draft: Draft, card: ScorecardRow, endReason: string)
   draft.put("scorecard", { ...card, ejection: null, endReason });
 }
 
+function openTrial(draft: Draft, card: EjectedRow, change: Partial<Ejection> = {}): void {
+  draft.put("scorecard", { ...card, ejection: { ...card.ejection, ...change, trialOpen: true, trialLeaseId: null } });
+}
+
 /** Opens a trial whose time has come, and ends an ejection whose trial no work has come for. */
 export function ejectionIsDue(draft: Draft, card: EjectedRow): void {
   if (card.ejection.trialOpen) endEjection(draft, card, "no work came for its trial");
-  else draft.put("scorecard", { ...card, ejection: { ...card.ejection, trialOpen: true, trialLeaseId: null } });
+  else openTrial(draft, card);
 }
 
 /** Makes a new lease the trial of the ejections that wait for one. A trial that hangs does not hold up the next for good. */
@@ -50,8 +61,11 @@ export function beginTrials(draft: Draft, { id, agent, matched, route }: LeaseRo
 export function endTrials(draft: Draft, { id, agent, result }: LeaseRow): void {
   for (const card of draft.fleet.scorecards.ejectionsOf(agent)) {
     if (card.ejection.trialLeaseId !== id) continue;
-    if (result === "SUCCEEDED") endEjection(draft, card, "its trial succeeded");
-    else pause(draft, card, card.pauses + Number(result === "FAILED"), card.ejection);
+    const passed = (card.ejection.passed ?? 0) + 1;
+    if (result !== "SUCCEEDED") pause(draft, card, card.pauses + Number(result === "FAILED"), card.ejection);
+    else if (card.ejection.relapse && passed < TRIALS_AFTER_RELAPSE)
+      openTrial(draft, card, { trialTime: draft.now, passed });
+    else endEjection(draft, card, "its trial succeeded");
   }
 }
 

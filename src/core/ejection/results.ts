@@ -26,7 +26,7 @@ const QUIET_FAILURES = 4;
 function noteSuccess(draft: Draft, card: ScorecardRow, lease: LeaseRow): void {
   const results = withSuccess(card.results);
   const noted = { ...card, results, pauses: !card.ejection && isCleared(results) ? 0 : card.pauses };
-  if (card.ejection && lease.fencingToken > card.ejection.afterToken)
+  if (card.ejection && !card.ejection.relapse && lease.fencingToken > card.ejection.afterToken)
     endEjection(draft, noted, "it succeeded at the work");
   else if (card.ejection || failuresIn(noted.results) > 0) draft.put("scorecard", noted);
   else draft.remove("scorecard", card.id);

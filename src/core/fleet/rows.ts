@@ -242,6 +242,10 @@ export interface Ejection {
   readonly evidence: string;
   /** Work up to this fencing token was given before it began, and cannot show that the agent has recovered. */
   readonly afterToken: number;
+  /** It was ejected before, and has not cleared its name since. */
+  readonly relapse?: boolean;
+  /** How many trials have succeeded since its last pause. */
+  readonly passed?: number;
   readonly trialTime: number;
   /** The trial time has come, and the next piece of work is let through. */
   readonly trialOpen: boolean;
