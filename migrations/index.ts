@@ -4,6 +4,14 @@ import { migration as migration0002 } from "./0002-recovery.js";
 import { migration as migration0003 } from "./0003-trigger-terms.js";
 import { migration as migration0004 } from "./0004-token-rotation.js";
 import { migration as migration0005 } from "./0005-workload-revision.js";
+import { migration as migration0006 } from "./0006-cron-days.js";
 
 /** Every migration, oldest first. */
-export const migrationsList = [migration0001, migration0002, migration0003, migration0004, migration0005];
+export const migrationsList = [
+  migration0001,
+  migration0002,
+  migration0003,
+  migration0004,
+  migration0005,
+  migration0006,
+];

@@ -869,7 +869,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.TriggerService.ListDeliveries": "Lists firings, newest first. They are kept for the server's retention.",
   "caproute.v1.Schedule": "Dispatches a task at set times. After downtime it fires once, for the latest time that it missed.",
   "caproute.v1.Schedule.schedule_id": "Read-only. Its id.",
-  "caproute.v1.Schedule.cron": "Required. Five fields: minute, hour, day of month, month, day of week. Each is a list of numbers, names, ranges and `*`, the last two with an optional step. If neither day field is `*`, a day that matches either fires. Anything else (`L`, `W`, `#`, `?`, `+`), over 512 characters, or one that never fires: INVALID_ARGUMENT.",
+  "caproute.v1.Schedule.cron": "Required. Five fields: minute, hour, day of month, month, day of week. Each is a list of numbers, names, ranges and `*`, with optional steps. A day must match both day fields if one starts with `*`, and otherwise either. Or one of `@hourly`, `@daily`, `@midnight`, `@weekly`, `@monthly`, `@yearly` and `@annually`. Anything else (`L`, `W`, `#`, `?`, `+`, `@reboot`), over 512 characters, or one that never fires: INVALID_ARGUMENT.",
   "caproute.v1.Schedule.time_zone": "An IANA zone, such as `Europe/London`. Unset means UTC. Unknown, an offset, or an abbreviation that is no zone, such as `BST`: INVALID_ARGUMENT.",
   "caproute.v1.Schedule.start_time": "It fires nothing before this. Unset means from now. Outside the years 1970 to 2999: INVALID_ARGUMENT.",
   "caproute.v1.Schedule.end_time": "It fires nothing after this. Unset means never. Before the first firing, or after 2999: INVALID_ARGUMENT.",

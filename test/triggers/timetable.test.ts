@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { cronOf, timetableOf, zoneOf } from "../../src/features/triggers/schedules/timetable.js";
+import { cronOf } from "../../src/features/triggers/schedules/cron.js";
+import { timetableOf, zoneOf } from "../../src/features/triggers/schedules/timetable.js";
 
 const MINUTE = 60_000;
 const DAY = 1_440 * MINUTE;
@@ -27,6 +28,37 @@ test.each(["2027-03-14T05:00Z", "2027-11-07T04:00Z"])("a cron for every hour kee
   expect(times).toEqual(Array.from({ length: 15 }, (_, at) => from + (at + 1) * 20 * MINUTE));
 });
 
+function timesOf(text: string, from: string, count: number, timeZone = "UTC"): string[] {
+  const { upcoming } = timetableOf({ cron: cronOf(text, "cron"), timeZone, ...open });
+  return upcoming(Date.parse(from), count).map((time) => new Date(time).toISOString());
+}
+
+test.each([
+  ["0 17 */1 * 1-5", [1, 4, 5, 6, 7, 8, 11]],
+  ["0 17 */2 * MON", [11, 25]],
+  ["0 17 1-7 * */6", [2, 3]],
+  ["0 17 1-31/2 * MON", [1, 3, 4, 5]],
+  ["0 17 2,*/10 * MON", [1, 2, 4, 11, 18, 21]],
+])("%s follows crontab's rule for days in January 2027", (cron, days) => {
+  expect(timesOf(cron, "2027-01-01T00:00Z", days.length).map((time) => Number(time.slice(8, 10)))).toEqual(days);
+});
+
+test.each([
+  ["0 * * * *", ["0 0-23 * * *", "0 */1 * * *", "0 0/1 * * *", "0 0-11,12-23 * * *", "@hourly"]],
+  ["*/15 * * * *", ["0/15 * * * *", "0,15,30,45 0-23 * * *"]],
+  ["5,25,45 1,2 * * *", ["5/20 1-2 * * *"]],
+  ["0 */2 * * *", ["0 0/2 * * *", "0 0-22/2 * * *"]],
+  ["0 0 * * 1,3,5", ["0 0 * * MON/2"]],
+  ["0 0 * * *", ["@daily", " @MIDNIGHT "]],
+  ["0 0 * * 0", ["@weekly"]],
+  ["0 0 1 * *", ["@monthly"]],
+  ["0 0 1 1 *", ["@yearly", "@annually"]],
+])("%s fires as its other spellings do, in the skipped and the repeated hour too", (cron, spellings) => {
+  for (const from of ["2027-03-14T04:00Z", "2027-11-07T03:00Z"])
+    for (const spelling of spellings)
+      expect(timesOf(spelling, from, 24, "America/New_York")).toEqual(timesOf(cron, from, 24, "America/New_York"));
+});
+
 test("start and end are inclusive, and bound the latest missed time", () => {
   const [startTime, endTime] = [Date.UTC(2030, 0), Date.UTC(2060, 0)];
   const { next, latest } = timetableOf({ cron: "* * * * *", timeZone: "UTC", startTime, endTime });
@@ -36,13 +68,16 @@ test("start and end are inclusive, and bound the latest missed time", () => {
 test.each([
   ["* * * *", "has 4 fields"],
   ["* * * * * *", "has 6 fields"],
-  ["@daily", "is a nickname"],
+  ["@reboot", '"@reboot" names no time'],
+  ["@every 5m", "give @hourly, @daily"],
+  ["60/15 * * * *", "cannot be read"],
+  ["0/0 * * * *", "cannot be read"],
   ["0 0 30 2 *", "never fires"],
   ["61 * * * *", "cannot be read"],
   ...["9:30 * * * *", "? ? * * *", "0 0 L * *", "0 0 15W * *", "0 0 * * 5L", "0 0 * * MON#2", "0 0 1 * +MON"].map(
     (cron) => [cron, "is not standard cron"],
   ),
-  ...["5/15 * * * *", "1,,2 * * * *", "0 0 * MON *", "0 0 * * MONDAY"].map((cron) => [cron, "is not standard cron"]),
+  ...["/15 * * * *", "1,,2 * * * *", "0 0 * MON *", "0 0 * * MONDAY"].map((cron) => [cron, "is not standard cron"]),
 ])("the cron %s is refused: %s", (cron, cause) => {
   expect(() => cronOf(cron, "cron")).toThrow(cause);
 });

@@ -121,7 +121,9 @@ export function schedulesCommand(): Command {
     .description("dispatch tasks at set times")
     .addHelpText("after", examples("schedules create '0 9 * * 1-5' report:daily-sales --time-zone Europe/Berlin"));
   addListCommand(schedules, "list the schedules").action(list);
-  addTriggerOptions(schedules.command("create").argument("<cron>", "five fields, in quotes"))
+  addTriggerOptions(
+    schedules.command("create").argument("<cron>", "five fields in quotes, or a nickname such as @daily"),
+  )
     .description("add a schedule, and show its next times")
     .option("--time-zone <zone>", "an IANA zone, such as Europe/London (default: UTC)", parseName)
     .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)

@@ -14,7 +14,9 @@ const createSchedule = asked({
   description: "Has a task sent to your own group at set times.",
   hints: ADDS,
   schema: z.strictObject({
-    cron: z.string().describe('Five fields: minute, hour, day of month, month, day of week. "0 9 * * 1-5".'),
+    cron: z
+      .string()
+      .describe('Five fields: minute, hour, day of month, month, day of week. "0 9 * * 1-5", or "@daily".'),
     time_zone: z.string().optional().describe("An IANA zone, such as Europe/Paris. Unset means UTC."),
     start_time: z.string().optional().describe("RFC 3339. It fires nothing before this."),
     end_time: z.string().optional().describe("RFC 3339. It fires nothing after this."),

@@ -61,7 +61,7 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
         <TextField
           label="Cron"
           placeholder="0 9 * * 1-5"
-          help="Minute, hour, day, month, weekday."
+          help="Minute, hour, day, month, weekday; or @daily and the like."
           code
           required
           {...bind("cron")}

@@ -6,7 +6,8 @@ import { type Caller, seesPayloads } from "../../caller.js";
 import { boundedText, timeOf, timestampOf } from "../../fields.js";
 import type { ScheduleRow } from "../entities.js";
 import { triggerFields } from "../trigger.js";
-import { cronOf, type Timing, timetableOf, zoneOf } from "./timetable.js";
+import { cronOf } from "./cron.js";
+import { type Timing, timetableOf, zoneOf } from "./timetable.js";
 
 export type ScheduleMessage = MessageInitShape<typeof ScheduleSchema>;
 

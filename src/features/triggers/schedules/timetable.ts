@@ -1,8 +1,8 @@
-import { Cron } from "croner";
 import { invalid } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { DAY, HOUR } from "../../fields.js";
 import type { ScheduleRow } from "../entities.js";
+import { firesEveryHour, wallClockOf } from "./cron.js";
 
 export type Timing = Pick<ScheduleRow, "cron" | "timeZone" | "startTime" | "endTime">;
 
@@ -14,14 +14,6 @@ export interface Timetable {
   latest(due: number, now: number): number;
 }
 
-const FIELDS = "five fields (minute, hour, day of month, month, day of week), such as 0 9 * * MON-FRI";
-const NUMBER = String.raw`\d+`;
-const MONTH = `${NUMBER}|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec`;
-const WEEKDAY = `${NUMBER}|sun|mon|tue|wed|thu|fri|sat`;
-/** One item of each field's list: a value, or a range or `*` with an optional step. */
-const ITEMS = [NUMBER, NUMBER, NUMBER, MONTH, WEEKDAY].map(
-  (value) => new RegExp(`^(${value}|([*]|(${value})-(${value}))(/${NUMBER})?)$`, "i"),
-);
 /** Longer than any change of the clocks. */
 const NEAR = 3 * HOUR;
 const formats = new Map<string, Intl.DateTimeFormat>();
@@ -36,35 +28,6 @@ function formatOf(timeZone: string): Intl.DateTimeFormat {
 function offsetAt(timeZone: string, time: number): number {
   const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d+):(\d+)/.exec(formatOf(timeZone).format(time)) ?? [];
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
-}
-
-/** croner is asked only for wall-clock times, so that an answer near a change of the clocks is the same from any start. */
-function wallClockOf(cron: string): (after: number) => number | undefined {
-  const pattern = new Cron(cron, { utcOffset: 0 });
-  return (after) => pattern.nextRun(new Date(after))?.getTime();
-}
-
-export function cronOf(text: string, field: string): string {
-  const parts = text.split(/\s+/).filter(Boolean);
-  const cron = parts.join(" ");
-  if (cron.startsWith("@")) throw invalid(field, `${quote(cron)} is a nickname; give ${FIELDS}`);
-  if (parts.length !== 5) throw invalid(field, `has ${parts.length} fields; give ${FIELDS}`);
-  // What croner adds to cron, such as `L` and `?`, would have to be kept up by whatever replaces it.
-  const odd = parts.flatMap((part, at) => part.split(",").filter((item) => !ITEMS[at]?.test(item)))[0];
-  if (odd !== undefined)
-    throw invalid(
-      field,
-      `${quote(cron)} has ${quote(odd)}, which is not standard cron; use numbers, names, *, lists, ranges and steps, as in */15 9-17 * * MON,FRI`,
-    );
-  let first: number | undefined;
-  try {
-    first = wallClockOf(cron)(Date.UTC(2000, 0));
-  } catch (error) {
-    const cause = error instanceof Error ? error.message.replace(/^CronPattern: /, "") : String(error);
-    throw invalid(field, `${quote(cron)} cannot be read (${cause}); give ${FIELDS}`);
-  }
-  if (first === undefined) throw invalid(field, `${quote(cron)} never fires; give a date that exists`);
-  return cron;
 }
 
 /** Node also takes offsets, and abbreviations in senses that few expect: BST is Bangladesh. */
@@ -88,7 +51,7 @@ export function zoneOf(text: string, field: string): string {
  */
 export function timetableOf({ cron, timeZone, startTime, endTime }: Timing): Timetable {
   const nextWall = wallClockOf(cron);
-  const everyHour = cron.split(" ")[1] === "*";
+  const everyHour = firesEveryHour(cron);
   const offset = (time: number): number => offsetAt(timeZone, time);
 
   function instantsOf(wall: number): { times: number[]; ordinary: boolean } {

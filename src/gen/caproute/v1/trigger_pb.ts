@@ -33,8 +33,9 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
 
   /**
    * Required. Five fields: minute, hour, day of month, month, day of week. Each is a list of numbers, names, ranges
-   * and `*`, the last two with an optional step. If neither day field is `*`, a day that matches either fires. Anything
-   * else (`L`, `W`, `#`, `?`, `+`), over 512 characters, or one that never fires: INVALID_ARGUMENT.
+   * and `*`, with optional steps. A day must match both day fields if one starts with `*`, and otherwise either. Or one
+   * of `@hourly`, `@daily`, `@midnight`, `@weekly`, `@monthly`, `@yearly` and `@annually`. Anything else (`L`, `W`,
+   * `#`, `?`, `+`, `@reboot`), over 512 characters, or one that never fires: INVALID_ARGUMENT.
    *
    * @generated from field: string cron = 2;
    */
