@@ -5,6 +5,7 @@ import { migration as migration0003 } from "./0003-trigger-terms.js";
 import { migration as migration0004 } from "./0004-token-rotation.js";
 import { migration as migration0005 } from "./0005-workload-revision.js";
 import { migration as migration0006 } from "./0006-cron-days.js";
+import { migration as migration0007 } from "./0007-delivery-reruns.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -14,4 +15,5 @@ export const migrationsList = [
   migration0004,
   migration0005,
   migration0006,
+  migration0007,
 ];

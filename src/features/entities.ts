@@ -8,6 +8,7 @@ import { TokenEntity } from "./tokens/entities.js";
 import { ConnectionEntity, SeenEventEntity } from "./triggers/connections/entities.js";
 import { DeliveryEntity, ScheduleEntity, SubscriptionEntity } from "./triggers/entities.js";
 import { EventTypeEntity } from "./triggers/events/event-type.js";
+import { KeptInputEntity } from "./triggers/intake/kept-input.js";
 
 /** The whole schema. The migrations must produce exactly this. */
 export const ENTITIES: EntitySchema[] = [
@@ -19,6 +20,7 @@ export const ENTITIES: EntitySchema[] = [
   SeenEventEntity,
   ApprovalEntity,
   DeliveryEntity,
+  KeptInputEntity,
   WorkloadEntity,
   WorkflowEntity,
   EventTypeEntity,

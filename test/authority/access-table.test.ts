@@ -94,6 +94,7 @@ const TABLE: Record<string, string> = {
   "TriggerService.ListEventTypes": "ADMIN VIEWER",
   "TriggerService.DeleteEventType": "ADMIN",
   "TriggerService.ListDeliveries": "ADMIN VIEWER",
+  "TriggerService.RerunDelivery": "ADMIN",
 };
 
 /** What a handler may say of an empty request, once the call is in. */

@@ -28,6 +28,7 @@ test.runIf(requiresPostgres())("two replicas together remove what is old, and no
   const ages = "(values ('1', '9 days'::interval), ('2', '1 day')) ages (id, age)";
   await sql(`insert into delivery (namespace, id, trigger_id, creator, outcome, create_time)
     select 'n', id, '', '', 'SKIPPED', now() - age from ${ages}`);
+  await sql("insert into delivery_input select namespace, id, '{}' from delivery");
   await sql(`insert into seen_event (namespace, id, mark, create_time) select 'n', id, id, now() - age from ${ages}`);
   // Both were asked for long ago: an approval's age counts from its end.
   await sql(`insert into approval (namespace, id, state, tool, arguments, requester, token_id, summary, next_times,
@@ -39,7 +40,7 @@ test.runIf(requiresPostgres())("two replicas together remove what is old, and no
     onTestFinished(() => replica.close());
   const left = `select array(select id from lease order by id) as leases,
     array(select id from delivery) as deliveries, array(select id from seen_event) as events,
-    array(select id from approval) as approvals,
+    array(select id from approval) as approvals, array(select id from delivery_input) as inputs,
     (select count(*)::int from change_log where namespace = 'gone') as log, (select count(*)::int from replica) as replicas`;
   await expect
     .poll(() => sql(left), { interval: 200 })
@@ -47,6 +48,7 @@ test.runIf(requiresPostgres())("two replicas together remove what is old, and no
       {
         leases: [live, endedLately, young].map(({ leaseId }) => leaseId),
         deliveries: ["2"],
+        inputs: ["2"],
         events: ["2"],
         approvals: ["2"],
         log: 3,

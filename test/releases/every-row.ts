@@ -143,6 +143,8 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   await admin.tokens.revokeToken(revoked);
   const path = connection?.webhookPath ?? "";
   await post(server.url + path, EVENT);
+  for (const { deliveryId, taskId } of (await triggers.listDeliveries({})).deliveries)
+    if (!taskId) await triggers.rerunDelivery({ deliveryId });
 
   const timing = {
     cron: "0 9 * * MON",

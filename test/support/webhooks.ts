@@ -1,6 +1,7 @@
 import { createHmac, randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
+import { Webhook } from "standardwebhooks";
 import { Provider, type SubscriptionSchema } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { type Address, type Clients, freshNamespace } from "./clients.js";
 import { fleetOf } from "./fleet.js";
@@ -39,6 +40,19 @@ export async function freshSource(server: Address, provider: Provider = Provider
 export function githubHeaders(body: string): Record<string, string> {
   const signature = `sha256=${createHmac("sha256", SECRET).update(body).digest("hex")}`;
   return { "x-github-event": "issues", "x-github-delivery": randomUUID(), "x-hub-signature-256": signature };
+}
+
+export function standardHeaders(
+  id: string,
+  body: string,
+  { age = 0, prefix = "webhook", secret = SECRET } = {},
+): Record<string, string> {
+  const time = new Date(Date.now() - age);
+  return {
+    [`${prefix}-id`]: id,
+    [`${prefix}-timestamp`]: String(Math.floor(time.getTime() / 1000)),
+    [`${prefix}-signature`]: new Webhook(secret).sign(id, time, body),
+  };
 }
 
 export async function post(

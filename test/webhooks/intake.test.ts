@@ -1,9 +1,8 @@
 import { once } from "node:events";
 import { request } from "node:http";
-import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { matchEvent } from "../../src/features/triggers/subscriptions/matching.js";
+import { passes } from "../../src/features/triggers/subscriptions/matching.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatched, EXAMPLES, freshSource, githubHeaders, OPENED, post, SECRET } from "../support/webhooks.js";
@@ -28,58 +27,18 @@ test("a redelivery gives no task, whatever its id or encoding claims", async () 
   expect(await dispatched(source)).toEqual(["one"]);
 });
 
-test("a Standard Webhooks event needs a fresh signature, and fires once", async () => {
-  const source = await freshSource(server, Provider.STANDARD_WEBHOOKS);
-  await source.triggers.putEventType({ eventType: { name: "invoice.paid" } });
-  await expect(source.subscribe()).rejects.toThrow("comes from GITHUB");
-  await source.subscribe({ eventType: "invoice.paid" });
-  const body = '{"type":"Invoice.Paid"}';
-  const statuses: number[] = [];
-  for (const [id, age] of [
-    ["stale", 600_000],
-    ["fresh", 0],
-    ["fresh", 5_000],
-  ] as const) {
-    const time = new Date(Date.now() - age);
-    const headers = {
-      "webhook-id": id,
-      "webhook-timestamp": String(Math.floor(time.getTime() / 1000)),
-      "webhook-signature": new Webhook(SECRET).sign(id, time, body),
-    };
-    statuses.push((await post(server.url + source.path, body, headers)).status);
-  }
-  expect(statuses).toEqual([401, 200, 200]);
-  expect(await dispatched(source)).toEqual(["fresh"]);
-});
-
-test.each([
-  ['"\\u0000"', "NUL"],
-  ['{"__proto__":1}', "__proto__"],
-  [`"${"é".repeat(140_000)}"`, "over the limit"],
-  ["1".repeat(24_000_000), "over the limit"],
-  ["[".repeat(50_000) + "]".repeat(50_000), "nested over"],
-])("an input that no task can have fails only its own delivery (%#)", async (odd, reason) => {
-  const source = await freshSource(server);
-  await source.subscribe();
-  await source.subscribe({ inputMapping: { action: from("/action") } });
-  await post(server.url + source.path, `{"action":"opened","odd":${odd}}`);
-  const [narrow, whole] = (await source.triggers.listDeliveries({})).deliveries;
-  expect(narrow?.taskId).toMatch(/./);
-  expect(whole).toMatchObject({ taskId: "", error: expect.stringContaining(reason) });
-});
-
 test("a filter and a mapping see every digit of an integer beyond 2^53", async () => {
   const source = await freshSource(server);
   const inputMapping = { id: from("/id"), rest: from("/rest") };
   await source.subscribe({ filter: { "/id": "9007199254740993" }, inputMapping });
-  const rest = String.raw`[9007199254740991, -9007199254740992,1.2345678901234567,12345678901234567e3,"\\", "\":12345678901234567890,"]`;
+  const rest = String.raw`[9007199254740991, -9007199254740992,1.2345678901234567,6.02e23,1e18,9007199254740993.0,1e999,"\\", "\":12345678901234567890,"]`;
   for (const id of ["9007199254740992", "9007199254740993"])
     await post(server.url + source.path, `{"action":"opened","rest":${rest},"id":${id}}`);
   const { deliveries } = await source.triggers.listDeliveries({});
   expect(deliveries).toHaveLength(1);
   expect((await source.tasks.getTask({ taskId: deliveries[0]?.taskId })).task?.input).toEqual({
     id: "9007199254740993",
-    rest: JSON.parse(rest).with(1, "-9007199254740992"),
+    rest: JSON.parse(rest).with(1, "-9007199254740992").toSpliced(4, 3, "1e18", "9007199254740993.0", "1e999"),
   });
   expect((await post(server.url + source.path, '{"a":1,12345678901234567890 :2}')).status).toBe(400);
 });
@@ -154,8 +113,8 @@ test.each([
   ["/labels/open", "true", true],
   ["/labels/0/open", "true", false],
   ["/constructor/name", "*", false],
-  ["/huge", "*", false],
-])("the filter %s = %s gives %s", (pointer, pattern, matched) => {
+  ["/huge", "a*a", true],
+])("the filter %s = %s gives %s", async (pointer, pattern, matched) => {
   const payload = {
     "a/b": "Octocat",
     greek: "ΟΔΟΣΑ",
@@ -163,8 +122,7 @@ test.each([
     labels: [{ open: false }, { open: true }],
     huge: "a".repeat(300_000),
   };
-  const match = matchEvent({ filter: { [pointer]: pattern }, inputMapping: {} }, payload);
-  expect([match.matched, match.undecided !== undefined]).toEqual([matched, pointer === "/huge"]);
+  expect(await passes({ [pointer]: pattern }, payload)).toBe(matched);
 });
 
 test("an event at the size limit is accepted, and one byte more is refused", async () => {

@@ -1,41 +1,120 @@
+import { Code, ConnectError } from "@connectrpc/connect";
 import { Command } from "commander";
-import { TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
+import { TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
 import {
+  type Delivery,
+  DeliveryOutcome,
   DeliveryOutcomeSchema,
+  DeliverySchema,
+  type ListDeliveriesResponse,
   ListDeliveriesResponseSchema,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { parseName } from "../arguments.js";
-import { connect } from "../connection.js";
+import { examples, parseEnum, parseName } from "../arguments.js";
+import { type Connection, connect } from "../connection.js";
 import { enumWord } from "../enums.js";
-import { printJson, printList, shortened, timeText } from "../output.js";
+import { EXIT } from "../failure.js";
+import { addListCommand } from "../list-command.js";
+import { jsonOf, printError, printJson, printList, printValue, printWarnings, shortened, timeText } from "../output.js";
 import { limitOption, readPages, warnIfCut } from "../paging.js";
 
-async function list({ trigger, limit }: { trigger?: string; limit: number }, command: Command): Promise<void> {
-  const { client, json, namespace } = connect(command);
-  const response = await readPages(
-    (paging) => client(TriggerService).listDeliveries({ namespace, triggerId: trigger, ...paging }),
+interface Selection {
+  readonly trigger?: string;
+  readonly outcome?: DeliveryOutcome;
+  readonly limit: number;
+}
+
+function readDeliveries(
+  { client, namespace }: Connection,
+  { trigger, outcome, limit }: Selection,
+): Promise<ListDeliveriesResponse> {
+  return readPages(
+    (paging) => client(TriggerService).listDeliveries({ namespace, triggerId: trigger, outcome, ...paging }),
     (page) => page.deliveries,
     limit,
   );
-  warnIfCut(response, limit);
-  if (json) return printJson(ListDeliveriesResponseSchema, response);
-  const rows = response.deliveries.map((delivery) => [
+}
+
+function printDeliveries(deliveries: readonly Delivery[], none: string): void {
+  const rows = deliveries.map((delivery) => [
+    delivery.deliveryId,
     timeText(delivery.createTime),
     delivery.triggerId,
     delivery.eventId ? `${delivery.eventType} ${delivery.eventId}` : timeText(delivery.scheduleTime),
-    enumWord(DeliveryOutcomeSchema, delivery.outcome),
+    enumWord(DeliveryOutcomeSchema, delivery.outcome) + (delivery.rerunTime ? " (rerun)" : ""),
     delivery.taskId,
     delivery.taskState ? enumWord(TaskStateSchema, delivery.taskState) : "",
     shortened(delivery.error || (delivery.output ? JSON.stringify(delivery.output) : "")),
   ]);
-  printList(["TIME", "TRIGGER", "FOR", "OUTCOME", "TASK", "STATE", "RESULT"], rows, "No deliveries.");
+  printList(["ID", "TIME", "TRIGGER", "FOR", "OUTCOME", "TASK", "STATE", "RESULT"], rows, none);
+}
+
+async function list(selection: Selection, command: Command): Promise<void> {
+  const connection = connect(command);
+  const response = await readDeliveries(connection, selection);
+  warnIfCut(response, selection.limit);
+  if (connection.json) printJson(ListDeliveriesResponseSchema, response);
+  else printDeliveries(response.deliveries, "No deliveries.");
+}
+
+/** The failed deliveries of subscriptions, oldest first, so that their tasks queue in the order of the events. */
+async function failedIds(connection: Connection, selection: Selection): Promise<string[]> {
+  const response = await readDeliveries(connection, { ...selection, outcome: DeliveryOutcome.FAILED });
+  if (response.nextPageToken) printWarnings([`only the newest ${selection.limit} are taken; raise --limit for more`]);
+  return response.deliveries.flatMap(({ deliveryId, eventId }) => (eventId ? [deliveryId] : [])).reverse();
+}
+
+async function rerun(ids: string[], options: Selection & { all?: boolean }, command: Command): Promise<void> {
+  if ([ids.length > 0, options.trigger, options.all].filter(Boolean).length !== 1)
+    throw new Error("give deliveries' ids, or --trigger with a subscription's id, or --all");
+  const connection = connect(command);
+  const { client, namespace } = connection;
+  const deliveries: Delivery[] = [];
+  try {
+    for (const deliveryId of ids.length > 0 ? ids : await failedIds(connection, options)) {
+      const response = await client(TriggerService).rerunDelivery({ namespace, deliveryId }).catch(passOver);
+      if (response?.delivery) deliveries.push(response.delivery);
+    }
+  } finally {
+    if (connection.json) printValue({ deliveries: deliveries.map((delivery) => jsonOf(DeliverySchema, delivery)) });
+    else printDeliveries(deliveries, "No delivery was rerun.");
+  }
+  if (deliveries.some(({ outcome }) => outcome === DeliveryOutcome.FAILED)) process.exitCode = EXIT.error;
+  if (deliveries.some(({ taskState }) => taskState === TaskState.UNROUTABLE)) process.exitCode ??= EXIT.refused;
+}
+
+/** One delivery that cannot be rerun does not stop the others. */
+function passOver(error: unknown): undefined {
+  const { code, rawMessage } = ConnectError.from(error);
+  if (code !== Code.FailedPrecondition) throw error;
+  printError(rawMessage);
+  process.exitCode = EXIT.error;
 }
 
 export function deliveriesCommand(): Command {
-  return new Command("deliveries")
-    .description("list the firings of schedules and subscriptions, newest first")
+  const deliveries = new Command("deliveries")
+    .description("list the firings of schedules and subscriptions, and rerun those that failed")
+    .addHelpText("after", examples("deliveries --outcome failed", "deliveries rerun --all"));
+  addListCommand(deliveries, "list them, newest first")
     .option("--trigger <id>", "only those of this schedule or subscription", parseName)
+    .option(
+      "--outcome <outcome>",
+      "only those that are dispatched, skipped or failed",
+      parseEnum(DeliveryOutcomeSchema),
+    )
     .addOption(limitOption())
     .action(list);
+  deliveries
+    .command("rerun")
+    .summary("make the tasks that subscriptions failed to make")
+    .description(
+      "Runs failed deliveries of subscriptions again, with the input that they had. None makes more than one task, " +
+        "so the command is safe to interrupt and run again.",
+    )
+    .argument("[delivery-id...]", "the deliveries, unless --trigger or --all is given")
+    .option("--trigger <id>", "every failed delivery of this subscription", parseName)
+    .option("--all", "every failed delivery of a subscription")
+    .addOption(limitOption(10_000))
+    .action(rerun);
+  return deliveries;
 }

@@ -1,16 +1,17 @@
-import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import type { JsonObject } from "@bufbuild/protobuf";
 import { raw } from "@mikro-orm/core";
 import type { Limits } from "../../core/limits.js";
 import { isVerdict } from "../../core/rejection.js";
 import type { Lookup, Turn } from "../../turn/command.js";
 import type { Context } from "../context.js";
-import { jsonFault } from "../triggers/subscriptions/input-fault.js";
-import { matchEvent } from "../triggers/subscriptions/matching.js";
+import { fit } from "../triggers/subscriptions/fitting.js";
+import { mapInput } from "../triggers/subscriptions/input.js";
+import { passes } from "../triggers/subscriptions/matching.js";
 import { approvalLookup, asOf, UNTRUSTED } from "./approval.js";
 import { ApprovalEntity, type ApprovalRow, type LiveTest } from "./entities.js";
 import { planAgain } from "./plan.js";
 
-/** A result is read by a model, so a larger payload or input is left out of it. */
+/** A result is read by a model, so a larger payload or input is cut to this. */
 const SHOWN_BYTES = 64 * 1024;
 
 export interface OfferedEvent {
@@ -30,20 +31,16 @@ export interface Captures {
 
 type Ending = Pick<ApprovalRow, "id" | "state" | "result" | "error">;
 
-function shown(json: JsonObject, { jsonDepth }: Limits): JsonValue {
-  const fault = jsonFault(json, { payloadBytes: SHOWN_BYTES, jsonDepth });
-  return fault ? `left out: it ${fault}` : json;
-}
-
-function resultOf(
+async function resultOf(
   test: LiveTest,
   { connectionId, names, id, payload }: OfferedEvent,
-  limits: Limits,
-): string | undefined {
+  { payloadBytes, jsonDepth }: Limits,
+): Promise<string | undefined> {
   if (test.connectionId !== connectionId || !names.includes(test.eventType)) return undefined;
-  const { matched, input, warnings } = matchEvent(test, payload);
-  if (!matched) return undefined;
-  const event = { event_id: id, input: shown(input, limits), payload: shown(payload, limits) };
+  if (!(await passes(test.filter, payload))) return undefined;
+  const bounds = { payloadBytes: Math.min(payloadBytes, SHOWN_BYTES), jsonDepth };
+  const { input, warnings } = mapInput(test.inputMapping, payload, bounds);
+  const event = { event_id: id, input, payload: fit(payload, bounds).json };
   return JSON.stringify({ captured: true, notice: UNTRUSTED, untrusted_event: event, warnings });
 }
 
@@ -53,7 +50,7 @@ export async function offerToLiveTests(context: Context, namespace: string, even
     .find(ApprovalEntity, { namespace, state: "RUNNING", endTime: { $gt: raw<object, number>("now()") } });
   const endings: Ending[] = [];
   for (const row of running) {
-    const result = row.liveTest && resultOf(row.liveTest, event, context.limits);
+    const result = row.liveTest && (await resultOf(row.liveTest, event, context.limits));
     if (!result) continue;
     try {
       // The token, or its leave to use the connection, may have been taken away since the test began.

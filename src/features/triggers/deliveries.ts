@@ -1,14 +1,20 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { literal, textArray } from "../../db/sql.js";
 import { TaskState } from "../../gen/caproute/v1/task_pb.js";
-import { DeliveryOutcome, type DeliverySchema, type TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import {
+  DeliveryOutcome,
+  DeliveryOutcomeSchema,
+  type DeliverySchema,
+  type TriggerService,
+} from "../../gen/caproute/v1/trigger_pb.js";
 import { seesPayloads } from "../caller.js";
 import type { Context } from "../context.js";
-import { idOf, ifSet, timestampOf } from "../fields.js";
+import { enumFilter, idOf, ifSet, timestampOf } from "../fields.js";
 import { type Paging, pagerOf } from "../paging.js";
-import { type Handlers, READERS } from "../service.js";
+import { ADMINS, type Handlers, READERS } from "../service.js";
 import { storedPage } from "../stored-page.js";
 import { DeliveryEntity, type DeliveryRow } from "./entities.js";
+import { rerunDelivery } from "./intake/rerun.js";
 import { type Author, ownedBy } from "./trigger.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
@@ -45,17 +51,19 @@ function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): Delive
     eventId: row.eventId ?? "",
     eventType: row.eventType ?? "",
     createTime: timestampOf(row.createTime),
+    rerunTime: timestampOf(row.rerunTime),
   };
 }
 
 export async function listDeliveries(
   context: Context,
-  request: Paging & { readonly triggerId: string },
+  request: Paging & { readonly triggerId: string; readonly outcome?: DeliveryOutcome },
   author: Author,
 ): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
   const pager = pagerOf(request, "deliveries");
   const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
-  const filters = [ownedBy(author), triggerId ? { triggerId } : {}];
+  const outcome = enumFilter<typeof DeliveryOutcome>(DeliveryOutcomeSchema, request.outcome ?? 0, "outcome");
+  const filters = [ownedBy(author), triggerId ? { triggerId } : {}, outcome ? { outcome } : {}];
   const listing = { namespace: author.namespace, pager, first: "newest", filters } as const;
   const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
   const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
@@ -66,5 +74,13 @@ export async function listDeliveries(
 export function deliveryHandlers(context: Context) {
   return {
     listDeliveries: { roles: READERS, handle: (request, call) => listDeliveries(context, request, call) },
+    rerunDelivery: {
+      roles: ADMINS,
+      async handle({ deliveryId }, call) {
+        const row = await rerunDelivery(context, call.namespace, idOf(deliveryId, "delivery_id"));
+        const tasks = await resultsOf(context, row.taskId ? [row.taskId] : [], call);
+        return { delivery: deliveryMessage(row, tasks.get(row.taskId ?? "")) };
+      },
+    },
   } satisfies Partial<Handlers<typeof TriggerService>>;
 }

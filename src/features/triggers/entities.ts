@@ -133,6 +133,7 @@ export interface DeliveryRow {
   /** Its subscription's. */
   readonly eventType: string | null;
   readonly createTime: number;
+  readonly rerunTime: number | null;
 }
 
 export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
@@ -149,6 +150,13 @@ export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
     eventId: optional(text()),
     eventType: optional(text()),
     createTime: time(),
+    rerunTime: optional(time()),
   },
-  indexes: [{ name: "delivery_trigger", properties: ["triggerId", "id"] }],
+  indexes: [
+    { name: "delivery_trigger", properties: ["triggerId", "id"] },
+    {
+      name: "delivery_failed_event",
+      expression: `create index "delivery_failed_event" on "delivery" ("event_id") where "outcome" = 'FAILED'`,
+    },
+  ],
 });

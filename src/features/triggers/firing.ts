@@ -11,23 +11,32 @@ import { DeliveryEntity, type DeliveryRow, type TriggerRow } from "./entities.js
 import { TRIGGER_LABEL, termFields } from "./terms.js";
 
 /** What a trigger fires for. */
-export type Occasion = { readonly scheduleTime: number } | { readonly eventId: string; readonly eventType: string };
+export type Occasion = (
+  | { readonly scheduleTime: number }
+  | { readonly eventId: string; readonly eventType: string }
+) & {
+  /** The failed delivery that this firing runs again, and writes its result into. */
+  readonly rerunOf?: DeliveryRow | undefined;
+};
+
+/** A delivery, with the refusal that failed it. */
+export type Fired = DeliveryRow & { readonly refusal?: Rejection };
 
 /** One firing, ready for the turn that claims its occasion. */
 export interface Firing extends Pick<Command<unknown>, "lookups"> {
   readonly weight: number;
   /** Adds the delivery and its task to the turn. If there can be no task, the delivery says why. */
-  run(turn: Turn): DeliveryRow;
+  run(turn: Turn): Fired;
 }
 
 export function deliver(
   { draft, carry }: Turn,
   { id: triggerId, creator }: TriggerRow,
-  occasion: Occasion,
+  { rerunOf, ...occasion }: Occasion,
   result: Pick<DeliveryRow, "outcome" | "taskId" | "error">,
-): DeliveryRow {
+): Fired {
   const row = {
-    id: draft.next().id,
+    id: rerunOf?.id ?? draft.next().id,
     triggerId,
     creator,
     scheduleTime: null,
@@ -35,9 +44,10 @@ export function deliver(
     eventType: null,
     ...occasion,
     ...result,
-    createTime: draft.now,
+    createTime: rerunOf?.createTime ?? draft.now,
+    rerunTime: rerunOf ? draft.now : null,
   };
-  carry({ entity: DeliveryEntity, kind: "insert", row });
+  carry({ entity: DeliveryEntity, kind: rerunOf ? "update" : "insert", row });
   return row;
 }
 
@@ -49,8 +59,11 @@ export async function prepareFiring(
   occasion: Occasion,
   input: JsonObject,
 ): Promise<Firing> {
-  function failed(turn: Turn, error: Rejection): DeliveryRow {
-    return deliver(turn, trigger, occasion, { outcome: "FAILED", taskId: null, error: error.message });
+  function failed(turn: Turn, refusal: Rejection): Fired {
+    return {
+      ...deliver(turn, trigger, occasion, { outcome: "FAILED", taskId: null, error: refusal.message }),
+      refusal,
+    };
   }
 
   let command: Command<TaskRow>;

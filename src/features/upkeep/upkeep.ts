@@ -18,7 +18,13 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
     unseenRoutes(database, history),
     // Ahead of their tasks, so that a listed delivery can say how it ended.
-    oldRows(database, { table: "delivery", key: "id", since: "create_time", seconds: history - 60 }),
+    oldRows(database, {
+      table: "delivery",
+      key: "id",
+      since: "create_time",
+      seconds: history - 60,
+      companion: "delivery_input",
+    }),
     oldRows(database, { table: "task", key: "id", since: "end_time", seconds: history, companion: "task_payload" }),
     oldRows(database, { table: "seen_event", key: "id", since: "create_time", seconds: history }),
     oldRows(database, { table: "approval", key: "id", since: "end_time", seconds: history }),

@@ -5,8 +5,8 @@ import { Rejection } from "../../../core/rejection.js";
 import { listOf, quote } from "../../../core/words.js";
 import type { Context } from "../../context.js";
 import { boundedText } from "../../fields.js";
+import { ANY_STANDARD_EVENT, builtInEntries, builtInType } from "./built-in.js";
 import { type EventType, EventTypeEntity, GITHUB_PREFIX, ownEventType, providerOf } from "./event-type.js";
-import { builtInType, githubEntries } from "./github.js";
 import { type Entry, entryOf, type Match, rank } from "./ranking.js";
 
 /** An event type without its sample, which may be large. */
@@ -22,7 +22,7 @@ async function ownTypes({ database }: Context, namespace: string): Promise<Liste
 /** An operator's type keeps its place when a later release builds its name in. */
 async function builtInBeside(own: readonly Listed[]): Promise<Entry<Listed>[]> {
   const taken = new Set(own.map(({ name }) => name));
-  return [...(await githubEntries()).values()].filter(({ item }) => !taken.has(item.name));
+  return (await builtInEntries()).filter(({ item }) => !taken.has(item.name));
 }
 
 export async function allEventTypes(context: Context, namespace: string): Promise<Listed[]> {
@@ -58,6 +58,12 @@ export async function findEventType(
 export function githubEventNames(eventHeader: string, { action }: JsonObject): string[] {
   const event = GITHUB_PREFIX + eventHeader.toLowerCase();
   return typeof action === "string" ? [event, `${event}.${fold(action)}`] : [event];
+}
+
+/** The event types that a Standard Webhooks event belongs to. The scheme recommends `type`, and senders differ. */
+export function standardEventNames({ type, event_type, eventType, event }: JsonObject): string[] {
+  const name = [type, event_type, eventType, event].find((value) => typeof value === "string");
+  return name === undefined ? [ANY_STANDARD_EVENT.name] : [ANY_STANDARD_EVENT.name, fold(name)];
 }
 
 export async function rankEventTypes(context: Context, namespace: string, phrase: string): Promise<Match<Listed>[]> {

@@ -1,4 +1,5 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import { pointerOf } from "../subscriptions/pointer.js";
 
 const MOST = 16;
 const DEEPEST = 3;
@@ -10,9 +11,7 @@ const GITHUB_FIELDS = [
 function pointersIn(value: JsonValue, pointer: string, depth: number): string[] {
   if (value === null || typeof value !== "object") return [pointer];
   if (Array.isArray(value) || depth === DEEPEST) return [];
-  return Object.entries(value).flatMap(([key, inner]) =>
-    pointersIn(inner, `${pointer}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`, depth + 1),
-  );
+  return Object.entries(value).flatMap(([key, inner]) => pointersIn(inner, pointer + pointerOf([key]), depth + 1));
 }
 
 /** The first plain values of a sample. */

@@ -73,7 +73,3 @@ export function githubEntries(): Promise<ReadonlyMap<string, Entry<EventType>>> 
   });
   return loaded;
 }
-
-export async function builtInType(name: string): Promise<EventType | undefined> {
-  return name.startsWith(GITHUB_PREFIX) ? (await githubEntries()).get(name)?.item : undefined;
-}

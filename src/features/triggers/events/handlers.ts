@@ -10,9 +10,9 @@ import { pagerOf, rangeOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
 import { payloadText, weightOf } from "../../tasks/payload.js";
 import { SubscriptionEntity } from "../entities.js";
+import { builtInType } from "./built-in.js";
 import { allEventTypes, findEventType, type Listed, rankEventTypes } from "./catalog.js";
 import { type EventType, EventTypeEntity, ownEventType } from "./event-type.js";
-import { builtInType } from "./github.js";
 
 const SAMPLE_BYTES = 256 * 1_024;
 

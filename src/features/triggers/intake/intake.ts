@@ -1,24 +1,27 @@
 import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { Rejection } from "../../../core/rejection.js";
+import { countOf } from "../../../core/words.js";
 import { databaseUnavailable } from "../../../db/unavailable.js";
 import type { Stored } from "../../../turn/entities.js";
 import { offerToLiveTests } from "../../approvals/live-test.js";
 import type { Context } from "../../context.js";
-import { connectionLookup, shutOutReason } from "../connections/connection.js";
+import { connectionLookup } from "../connections/connection.js";
 import { ConnectionEntity, type ConnectionRow, SeenEventEntity } from "../connections/entities.js";
-import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
-import { deliver, type Firing, prepareFiring } from "../firing.js";
-import { inputFault } from "../subscriptions/input-fault.js";
-import { matchEvent } from "../subscriptions/matching.js";
+import { SubscriptionEntity } from "../entities.js";
+import type { Fired } from "../firing.js";
+import { mapInput } from "../subscriptions/input.js";
+import { passes } from "../subscriptions/matching.js";
+import { eventFirings, type Wanted } from "./event-firings.js";
+import { rerunEvent } from "./rerun.js";
 import { type Post, SCHEMES, type VerifiedEvent } from "./schemes.js";
-
-/** A turn that writes about this many rows gets more time. */
-const BULKY_WEIGHT = 5_000;
 
 export interface Receipt {
   readonly duplicate: boolean;
+  /** Those that it made, or for a duplicate ran again. */
   readonly deliveries: number;
+  /** Unset if none of them failed. */
+  readonly failed?: number;
 }
 
 /** Finds a connection by its id, before any body is read. What it answers with handles one event to its commit. */
@@ -28,71 +31,75 @@ function unknownPath(): Rejection {
   return new Rejection("CONNECTION_NOT_FOUND", "no connection has this path; post to a connection's webhook_path");
 }
 
-function failing(row: SubscriptionRow, eventId: string, error: string): Firing {
-  const occasion = { eventId, eventType: row.eventType };
-  return { weight: 1, run: (turn) => deliver(turn, row, occasion, { outcome: "FAILED", taskId: null, error }) };
-}
-
-/** The firing of each subscription that wants the event, by its id. */
-async function prepareFirings(
-  context: Context,
+async function subscribersOf(
+  { database, limits }: Context,
   { namespace, id: connectionId }: Stored<ConnectionRow>,
   { id: eventId, names, payload }: VerifiedEvent,
-): Promise<Map<string, Firing>> {
+): Promise<Wanted[]> {
   const where = { namespace, connectionId, paused: false };
-  const rows = await context.database.orm.em.fork().find(SubscriptionEntity, where, { orderBy: { id: "asc" } });
-  const firings = new Map<string, Firing>();
-  for (const row of rows.filter(({ eventType }) => names.includes(eventType))) {
-    // Many subscriptions on one large event must not hold up other calls.
+  const rows = await database.orm.em.fork().find(SubscriptionEntity, where, { orderBy: { id: "asc" } });
+  const inputs = new Map<string, Wanted["input"]>();
+  const wanted: Wanted[] = [];
+  for (const subscription of rows) {
+    const { eventType, filter, inputMapping } = subscription;
+    if (!names.includes(eventType) || !(await passes(filter, payload))) continue;
+    // Cutting a large event takes tens of milliseconds, so other calls get a turn, and equal mappings share the work.
     await setImmediate();
-    const { matched, input, undecided } = matchEvent(row, payload);
-    const fault = matched ? inputFault(input, context.limits) : undecided;
-    const occasion = { eventId, eventType: row.eventType };
-    if (fault) firings.set(row.id, failing(row, eventId, fault));
-    else if (matched) firings.set(row.id, await prepareFiring(context, namespace, row, occasion, input));
+    const mapping = JSON.stringify(inputMapping);
+    const input = inputs.get(mapping) ?? mapInput(inputMapping, payload, limits).input;
+    inputs.set(mapping, input);
+    wanted.push({ subscription, eventId, input });
   }
-  return firings;
+  return wanted;
 }
 
-async function commitEvent(context: Context, source: Stored<ConnectionRow>, event: VerifiedEvent): Promise<Receipt> {
-  const { namespace, id: connectionId } = source;
-  const { id, names, payload } = event;
-  const marks = event.identities.map((identity, kind) =>
-    createHash("sha256").update(`${connectionId} ${kind} `).update(identity).digest("base64url"),
-  );
-  const firings = await prepareFirings(context, source, event);
+/** Commits a new event with its deliveries. Answers with nothing for a repeat. */
+async function commitEvent(
+  context: Context,
+  { namespace, id: connectionId }: Stored<ConnectionRow>,
+  event: VerifiedEvent,
+  wanted: readonly Wanted[],
+): Promise<Fired[] | undefined> {
+  const { id, names, payload, identities } = event;
+  const marks = identities.map(({ value, unique }, kind) => ({
+    mark: createHash("sha256").update(`${connectionId} ${kind} `).update(value).digest("base64url"),
+    unique,
+  }));
+  const firings = await eventFirings(context, namespace, wanted);
   const captures = await offerToLiveTests(context, namespace, { connectionId, names, id, payload });
-  const weight = [...firings.values()].reduce((sum, firing) => sum + firing.weight, marks.length);
   return context.turns.submit(namespace, {
-    alone: true,
-    weight,
-    bulky: weight > BULKY_WEIGHT,
+    ...firings,
     lookups: (fleet) => [
       connectionLookup("id", connectionId),
       ...captures.lookups,
-      ...[...firings.values()].flatMap((firing) => firing.lookups?.(fleet) ?? []),
-      { entity: SeenEventEntity, by: { property: "mark", values: marks } },
-      { entity: SubscriptionEntity, by: { property: "id", values: [...firings.keys()] } },
+      ...(firings.lookups?.(fleet) ?? []),
+      { entity: SeenEventEntity, by: { property: "mark", values: marks.map(({ mark }) => mark) } },
     ],
     run(turn) {
       const { draft, found, carry } = turn;
-      const [connection] = found(ConnectionEntity);
-      if (!connection) throw unknownPath();
-      if (found(SeenEventEntity).length > 0) return { duplicate: true, deliveries: 0 };
-      for (const mark of marks)
+      if (found(ConnectionEntity).length === 0) throw unknownPath();
+      const seen = new Set(found(SeenEventEntity).map(({ mark }) => mark));
+      if (marks.some(({ mark, unique }) => unique && seen.has(mark))) return undefined;
+      for (const { mark } of marks.filter(({ mark }) => !seen.has(mark)))
         carry({ entity: SeenEventEntity, kind: "insert", row: { id: draft.next().id, mark, createTime: draft.now } });
-      // A subscription may have been paused, deleted or shut out since it was read.
-      const active = new Map(found(SubscriptionEntity).flatMap((row) => (row.paused ? [] : [[row.id, row]])));
-      for (const [subscriptionId, firing] of firings) {
-        const row = active.get(subscriptionId);
-        if (!row) continue;
-        const refusal = shutOutReason(connection, row);
-        (refusal ? failing(row, id, refusal) : firing).run(turn);
-      }
       captures.run(turn);
-      return { duplicate: false, deliveries: active.size };
+      return firings.run(turn);
     },
   });
+}
+
+async function receive(context: Context, source: Stored<ConnectionRow>, event: VerifiedEvent): Promise<Receipt> {
+  const wanted = await subscribersOf(context, source, event);
+  const first = await commitEvent(context, source, event, wanted);
+  const fired = first ?? (await rerunEvent(context, source.namespace, wanted));
+  const failed = fired.filter(({ outcome }) => outcome === "FAILED");
+  // The causes name tokens and principals, which are not the source's to see.
+  if (failed.some(({ refusal }) => SCHEMES[source.provider].isToldOf(refusal)))
+    throw new Rejection(
+      "DELIVERY_FAILED",
+      `${countOf(failed.length, "subscription")} could make no task of this event, and "caproute deliveries --outcome failed" says why; send it again to rerun only what failed`,
+    );
+  return { duplicate: !first, deliveries: fired.length, ...(failed.length > 0 && { failed: failed.length }) };
 }
 
 export function createIntake(context: Context): Intake {
@@ -109,6 +116,6 @@ export function createIntake(context: Context): Intake {
       log.error({ err, namespace: source.namespace, connection: source.name }, "cannot decrypt a connection's secret");
       throw err;
     }
-    return async (post) => commitEvent(context, source, await SCHEMES[source.provider].read(post, secret));
+    return async (post) => receive(context, source, await SCHEMES[source.provider].read(post, secret));
   };
 }

@@ -1,19 +1,25 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import { mayBeRounded } from "../../../core/large-numbers.js";
 import { Rejection } from "../../../core/rejection.js";
 
-/** It may also be found inside a string. No integer of fewer digits is beyond 2^53. */
+/** It may also be found inside a string. No number of fewer digits, and without an exponent, is beyond 2^53. */
 // Written as `\d{16,}`, it overflows the stack on millions of digits.
-const LONG_INTEGER = /(?<=[:,[\s])-?\d{16}\d*(?=[,}\]\s])/;
-const ESCAPE_QUOTE_OR_LONG_INTEGER = new RegExp(String.raw`\\.|"|${LONG_INTEGER.source}`, "g");
+const LARGE_NUMBER = /(?<=[:,[\s])-?(?:\d{16}\d*(?:\.\d+)?|\d+(?:\.\d+)?[eE][+-]?\d+)(?=[,}\]\s])/;
+const ESCAPE_QUOTE_OR_LARGE_NUMBER = new RegExp(String.raw`\\.|"|${LARGE_NUMBER.source}`, "g");
 
-/** Valid JSON, with quotes around each integer that a double could round. Node 20 shows a reviver no source text. */
-function quoteUnsafeIntegers(json: string): string {
+function isUnsafe(token: string): boolean {
+  const value = Number(token);
+  return /[.eE]/.test(token) ? mayBeRounded(value) || Math.abs(value) === Infinity : !Number.isSafeInteger(value);
+}
+
+/** Valid JSON, with quotes around each number that a double could round. Node 20 shows a reviver no source text. */
+function quoteUnsafeNumbers(json: string): string {
   let quoted = "";
   let copied = 0;
   let inString = false;
-  for (const { 0: token, index } of json.matchAll(ESCAPE_QUOTE_OR_LONG_INTEGER)) {
+  for (const { 0: token, index } of json.matchAll(ESCAPE_QUOTE_OR_LARGE_NUMBER)) {
     if (token === '"') inString = !inString;
-    else if (!inString && !Number.isSafeInteger(Number(token))) {
+    else if (!inString && isUnsafe(token)) {
       quoted += `${json.slice(copied, index)}"${token}"`;
       copied = index + token.length;
     }
@@ -35,5 +41,5 @@ function parseObject(text: string): JsonObject {
 /** An event's JSON. A task's input holds numbers as doubles, so an integer too large for one becomes its digits as text. */
 export function parsePayload(text: string): JsonObject {
   const payload = parseObject(text);
-  return LONG_INTEGER.test(text) ? parseObject(quoteUnsafeIntegers(text)) : payload;
+  return LARGE_NUMBER.test(text) ? parseObject(quoteUnsafeNumbers(text)) : payload;
 }

@@ -9,6 +9,7 @@ import { boundedText } from "../../fields.js";
 import { payloadText } from "../../tasks/payload.js";
 import type { InputMapping, SubscriptionRow } from "../entities.js";
 import { triggerFields } from "../trigger.js";
+import { CUT_KEY } from "./fitting.js";
 import type { Selection } from "./matching.js";
 import { checkPointer } from "./pointer.js";
 
@@ -36,6 +37,7 @@ function literalOf(value: Value, field: string): JsonValue {
 
 function inputSourceOf(key: string, { source }: InputSource, field: string): InputMapping[string] {
   boundedText(key, field, 255);
+  if (key === CUT_KEY) throw invalid(field, "is the key that says what was cut from an input; choose another");
   if (source.case === "pointer") return { pointer: checkPointer(source.value, `${field}.pointer`) };
   if (source.case === "literal") return { literal: literalOf(source.value, `${field}.literal`) };
   throw invalid(field, "is empty; give a pointer or a literal");

@@ -1,4 +1,5 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import { isVerdict } from "../../../core/rejection.js";
 import type { Subscription, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { Command, Turn } from "../../../turn/command.js";
 import type { Context } from "../../context.js";
@@ -6,13 +7,14 @@ import { idOf, required } from "../../fields.js";
 import { type Paging, pagerOf } from "../../paging.js";
 import { ADMINS, type Handlers, READERS } from "../../service.js";
 import { storedPage } from "../../stored-page.js";
+import { payloadText } from "../../tasks/payload.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../entities.js";
 import { findEventType } from "../events/catalog.js";
 import { createOnce } from "../retry.js";
 import { type Author, ownedBy, ownTrigger } from "../trigger.js";
 import { repeatedSubscription, subscriptionCreation } from "./creation.js";
-import { inputFault } from "./input-fault.js";
-import { matchEvent } from "./matching.js";
+import { mapInput } from "./input.js";
+import { mismatches } from "./matching.js";
 import { selectionOf } from "./message.js";
 import { readMessages } from "./stored.js";
 
@@ -86,14 +88,23 @@ export async function dryRunSubscription(
     subscription.eventType,
     "subscription.event_type",
   );
-  const { matched, input, warnings } = matchEvent(selection, request.payload ?? sample);
+  const payload = request.payload ?? sample;
+  const warnings: string[] = [];
+  for await (const mismatch of mismatches(selection.filter, payload)) warnings.push(mismatch);
+  const matched = warnings.length === 0;
+  const { input, warnings: gaps } = mapInput(selection.inputMapping, payload, context.limits);
+  warnings.push(...gaps);
   if (borrowedFrom && !request.payload)
     warnings.push(
       `the sample is borrowed from ${borrowedFrom}, so a real event may have other fields and values; try one as the payload`,
     );
-  const fault = inputFault(input, context.limits);
-  if (!fault) return { matched, input, warnings };
-  return { matched, input: undefined, warnings: [...warnings, `the delivery would fail: ${fault}`] };
+  try {
+    payloadText(input, "input", context.limits);
+    return { matched, input, warnings };
+  } catch (error) {
+    if (!isVerdict(error)) throw error;
+    return { matched, input: undefined, warnings: [...warnings, `the delivery would fail: ${error.message}`] };
+  }
 }
 
 export function subscriptionHandlers(context: Context) {
