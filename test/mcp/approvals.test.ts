@@ -151,17 +151,19 @@ test.each(["test_subscription", "create_subscription"])("%s checks its source, b
 });
 
 test.each([
-  [`"${"x".repeat(70_000)}"`, "is over the limit of 65536 bytes"],
-  ["[".repeat(200) + "]".repeat(200), "is nested over"],
-  ["[".repeat(50_000) + "]".repeat(50_000), "is nested over"],
-])("a live test leaves out a payload that it cannot show, and holds up nothing (%#)", async (odd, reason) => {
+  [`"${"x".repeat(70_000)}"`, "of 70000 characters"],
+  ["[".repeat(200) + "]".repeat(200), "over 64 deep"],
+  ["[".repeat(50_000) + "]".repeat(50_000), "over 64 deep"],
+])("a live test cuts a payload that it cannot show whole, and holds up nothing (%#)", async (odd, reason) => {
   const { admin, own } = await setUp();
   const post = await connectGithub(server, admin, "hub", ["agent:own"]);
   await own.approved("test_subscription", { ...ISSUES, input_mapping: { action: { pointer: "/action" } } });
   await post(`{"action":"opened","odd":${odd}}`);
-  expect((await admin.approvals.listApprovals({})).approvals).toMatchObject([
-    { result: { untrusted_event: { input: { action: "opened" }, payload: expect.stringContaining(reason) } } },
-  ]);
+  const [{ result }] = (await admin.approvals.listApprovals({})).approvals;
+  const { input, payload } = result.untrusted_event;
+  expect([input, payload.action]).toEqual([{ action: "opened" }, "opened"]);
+  expect(Object.values(payload.caproute_cut)).toEqual([expect.stringContaining(reason)]);
+  expect(JSON.stringify(payload).length).toBeLessThanOrEqual(65_536);
 });
 
 test("a bad call asks nobody, pending calls are bounded, and a denial frees a place", async () => {

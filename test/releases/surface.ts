@@ -19,7 +19,11 @@ const textOf = (path: string): string => readFileSync(join(ROOT, path), "utf8");
 
 function commandLines(command: Command, above: string[] = []): string[] {
   const path = [...above, command.name()];
-  const flags = command.options.flatMap(({ long, short, envVar }) => [long, short, envVar].filter(Boolean));
+  // A group hands its flags to its default command, which `addListCommand` makes.
+  const byDefault = command.commands.find((inner) => inner.description().endsWith("(the default)"));
+  const flags = [...command.options, ...(byDefault?.options ?? [])].flatMap(({ long, short, envVar }) =>
+    [long, short, envVar].filter(Boolean),
+  );
   return [
     ...["", ...flags].map((flag) => `command ${path.join(" ")} ${flag}`.trim()),
     ...command.commands.flatMap((inner) => commandLines(inner, path)),
