@@ -97,7 +97,7 @@ export async function startApplication({
   logOutageGrace({ turns, log });
   const callers = startCallers({ database, log, auth, adminToken, ready: () => turns.ready });
   const context: Context = {
-    keyring: createKeyring({ secretKey, dataDir }),
+    keyring: createKeyring({ secretKey, dataDir }, database.embedded),
     callers,
     database,
     turns,

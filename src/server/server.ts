@@ -18,7 +18,7 @@ export interface ServerOptions extends PortOptions {
   readonly dataDir?: string | undefined;
   /** The one token for all namespaces. `auth: "token"` needs it. */
   readonly adminToken?: string | undefined;
-  /** Encrypts the secrets of connections. Without it, a key is made in `dataDir` when one is first needed. */
+  /** Encrypts the secrets of connections. Without it, an embedded database gets a key in `dataDir` when it needs one. */
   readonly secretKey?: string | undefined;
   /** Gives a new database two agents that take anything. */
   readonly starter: boolean;

@@ -51,8 +51,9 @@ async function serveFor(
 ): Promise<{ child: Child; url: string; grpcPort: number }> {
   if (script === undefined) {
     const tokens = readFileSync(join(ROOT, page), "utf8").includes(WITH_TOKENS);
+    const env = { CAPROUTE_SECRET_KEY: "k".repeat(32) };
     const server = await startServerProcess(
-      tokens ? { args: ["--auth", "token"], env: ADMIN } : { args: ["--starter"] },
+      tokens ? { args: ["--auth", "token"], env: { ...env, ...ADMIN } } : { args: ["--starter"], env },
     );
     return { ...server, child: server };
   }

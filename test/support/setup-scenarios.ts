@@ -18,7 +18,9 @@ export default async function setUpScenarios(project: TestProject): Promise<(() 
   const embedded = project.getProvidedContext().database === "embedded";
   if (!embedded && !requiresPostgres()) return undefined;
   const server = await startServerProcess(
-    embedded ? { dataDir: scratchDirectory() } : { databaseUrl: await createDatabase() },
+    embedded
+      ? { dataDir: scratchDirectory() }
+      : { databaseUrl: await createDatabase(), env: { CAPROUTE_SECRET_KEY: "k".repeat(32) } },
   );
   project.provide("scenarioServer", { url: server.url, grpcPort: server.grpcPort });
   return async () => {

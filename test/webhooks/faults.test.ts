@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
@@ -54,15 +54,14 @@ test.runIf(requiresPostgres())("each event gives one task, though a replica is k
 });
 
 test.runIf(requiresPostgres())("a secret is in no table, reply or log, and another key is named as such", async () => {
-  const [databaseUrl, dataDir] = [await createDatabase(), scratchDirectory()];
+  const databaseUrl = await createDatabase();
   const lines: string[] = [];
   const log = pino({ level: "trace" }, { write: (line) => void lines.push(line) });
-  const server = await startTestServer({ databaseUrl, dataDir, log, secretKey: undefined });
+  const server = await startTestServer({ databaseUrl, log, secretKey: "k".repeat(32) });
   const stranger = await startTestServer({ databaseUrl, log });
   onTestFinished(async () => void (await Promise.all([server.close(), stranger.close()])));
   const source = await freshSource(server);
   await source.subscribe();
-  expect(statSync(join(dataDir, "secret-key")).mode & 0o777).toBe(0o600);
   const refusal = await post(stranger.url + source.path, OPENED);
   expect(refusal).toMatchObject({
     status: 503,
@@ -78,6 +77,36 @@ test.runIf(requiresPostgres())("a secret is in no table, reply or log, and anoth
   await query(databaseUrl, "update connection set secret = overlay(secret placing 'v2' from 1)");
   expect((await post(server.url + source.path, OPENED)).text).toContain("upgrade the replica");
 });
+
+test("with no key given, an embedded database makes one that only its owner can read", async () => {
+  const server = await startTestServer({ database: "embedded", secretKey: undefined });
+  onTestFinished(() => server.close());
+  await freshSource(server);
+  expect(statSync(join(server.dataDir, "secret-key")).mode & 0o777).toBe(0o600);
+});
+
+test.runIf(requiresPostgres())(
+  "with no key given, PostgreSQL stores no secret, and a key file still opens its own",
+  async () => {
+    const [databaseUrl, dataDir, secretKey] = [await createDatabase(), scratchDirectory(), "k".repeat(32)];
+    const keyless = await startTestServer({
+      databaseUrl,
+      dataDir,
+      secretKey: undefined,
+      log: pino({ level: "silent" }),
+    });
+    const keyed = await startTestServer({ databaseUrl, secretKey });
+    onTestFinished(async () => void (await Promise.all([keyless.close(), keyed.close()])));
+    await expect(freshSource(keyless)).rejects.toThrow(/same CAPROUTE_SECRET_KEY.*openssl rand/);
+    expect(readdirSync(dataDir)).toEqual([]);
+
+    const source = await freshSource(keyed);
+    await source.subscribe();
+    writeFileSync(join(dataDir, "secret-key"), `${secretKey}\n`);
+    expect((await post(keyless.url + source.path, OPENED)).text).toContain('"deliveries":1');
+    await expect(freshSource(keyless)).rejects.toThrow(/that key with --secret-key-file/);
+  },
+);
 
 test.runIf(requiresPostgres())("a replica with a wrong key or none says so at its start", async () => {
   const server = await startTestServer();

@@ -12,7 +12,7 @@ const TAG_BYTES = 16;
 const REMEDY = "give every replica the same CAPROUTE_SECRET_KEY";
 
 export interface KeySource {
-  /** Encrypts the secrets of connections. Without it, a key is kept in `dataDir`. */
+  /** Encrypts the secrets of connections. Without it, the key is a file in `dataDir`. */
   readonly secretKey?: string | undefined;
   readonly dataDir?: string | undefined;
 }
@@ -33,7 +33,7 @@ function derive(text: string): Key {
   return { bytes: expand("connection secrets", 32), fingerprint: expand("fingerprint", 6).toString("hex") };
 }
 
-/** A link appears whole or not at all, so replicas that share a directory agree on one key. */
+/** A link appears whole or not at all, so a crash leaves no half of a key. */
 function createKeyFile(path: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   const draft = `${path}.${randomUUID()}`;
@@ -62,11 +62,26 @@ function readKeyFile(path: string, create: boolean): Key {
   );
 }
 
-export function createKeyring({ secretKey, dataDir = ".caproute" }: KeySource): Keyring {
+function noKeyGiven(path: string): Rejection {
+  const remedy = existsSync(path)
+    ? "this replica has a file secret-key in its data directory, so give every replica that key with --secret-key-file"
+    : `${REMEDY}, such as the output of: openssl rand -hex 32`;
+  return new Rejection(
+    "SECRET_KEY_UNAVAILABLE",
+    `on PostgreSQL a secret is stored only with a key that you set; ${remedy}`,
+  );
+}
+
+/**
+ * A key file is made only beside an embedded database. With PostgreSQL, other replicas would lack it and a container
+ * would take it along, so there a file only opens what it once sealed.
+ */
+export function createKeyring({ secretKey, dataDir = ".caproute" }: KeySource, embedded: boolean): Keyring {
   const path = resolve(dataDir, "secret-key");
   let key = secretKey === undefined ? undefined : derive(secretKey);
   return {
     seal(secret, owner) {
+      if (secretKey === undefined && !embedded) throw noKeyGiven(path);
       key ??= readKeyFile(path, true);
       const nonce = randomBytes(NONCE_BYTES);
       const cipher = createCipheriv(CIPHER, key.bytes, nonce).setAAD(Buffer.from(owner));
