@@ -4,7 +4,7 @@ import { Command } from "commander";
 import { examples } from "./arguments.js";
 import { refuseClientOptions } from "./connection.js";
 import { counted, printLines, printTable } from "./output.js";
-import { chooseDatabaseUrl, type DatabaseFlags, databaseUrlSetting, dataDirSetting } from "./settings.js";
+import { type DatabaseFlags, databaseUrlSetting, dataDirSetting } from "./settings.js";
 
 // Loaded on demand, so that the client commands do not pay for the server's libraries.
 const maintenance = () => import("../server/maintenance.js");
@@ -19,20 +19,11 @@ async function move({ dataDir, databaseUrl: url }: DatabaseFlags & { databaseUrl
   if (existsSync(key)) printLines(`Start every server on it with the same secret key: --secret-key-file ${key}`);
 }
 
-async function advance(flags: DatabaseFlags, command: Command): Promise<void> {
-  const url = chooseDatabaseUrl(command, flags);
-  const location = url === undefined ? { dataDir: flags.dataDir } : { url };
-  const { advanceFencing, nameOf } = await maintenance();
-  const reached = Array.from(await advanceFencing(location), ([name, last]) => [name, String(last)]);
-  printTable([["NAMESPACE", "NEW TOKENS ARE ABOVE"], ...reached.sort()]);
-  printLines(`Advanced the fencing tokens of ${nameOf(location)}.`);
-}
-
 export function databaseCommand(): Command {
   const database = new Command("database")
-    .summary("move or mend the stored data, with the server stopped")
+    .summary("move the stored data, with the server stopped")
     .description("Works on the stored data itself. Stop the server first.")
-    .addHelpText("after", examples("database move --database-url postgres://HOST/caproute", "database advance-fencing"))
+    .addHelpText("after", examples("database move --database-url postgres://HOST/caproute"))
     .hook("preAction", refuseClientOptions);
   database
     .command("move")
@@ -40,11 +31,5 @@ export function databaseCommand(): Command {
     .addOption(dataDirSetting())
     .addOption(databaseUrlSetting("the PostgreSQL database to move to").makeOptionMandatory())
     .action(move);
-  database
-    .command("advance-fencing")
-    .description("after a restore, skip the fencing tokens that were handed out since the backup")
-    .addOption(databaseUrlSetting())
-    .addOption(dataDirSetting())
-    .action(advance);
   return database;
 }

@@ -9,12 +9,6 @@ import { type DatabaseLocation, nameOf, openDatabase } from "../db/open.js";
 import { parseDatabaseUrl } from "../db/url.js";
 import { ENTITIES } from "../features/entities.js";
 
-/**
- * A counter that starts below this clock and runs more slowly never passes it, so the clock is above every token that
- * any copy of the database has handed out. It fits the twelve hexadecimal digits of an id until the year 2109.
- */
-const TOKEN_CLOCK = `(100000 * extract(epoch from clock_timestamp() - '2020-01-01Z'))::bigint`;
-
 export { nameOf };
 
 async function using<Result>(
@@ -35,13 +29,4 @@ export function moveToPostgres(dataDir: string, url: string): Promise<Map<string
   return using({ url }, "empty", (target) =>
     using({ dataDir }, "any", (source) => copyDatabase(source, target, retire)),
   );
-}
-
-/** Takes every namespace past the fencing tokens that it may have handed out, and answers with where each stands. */
-export function advanceFencing(location: DatabaseLocation): Promise<Map<string, number>> {
-  return using(location, "as it is", async (database) => {
-    const statement = `update namespace set sequence = greatest(sequence, ${TOKEN_CLOCK}) returning name, sequence::float8`;
-    const [reached] = await database.withSession((session) => session.run(statement));
-    return new Map(reached?.rows.map(({ name, sequence }) => [String(name), Number(sequence)]));
-  });
 }

@@ -4,9 +4,10 @@ import { toWrites } from "../core/fleet/change-log.js";
 import { Draft } from "../core/fleet/draft.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { Command } from "./command.js";
+import { counterFloor } from "./counter-floor.js";
 import { HeartbeatEntity } from "./entities.js";
 import type { Closing } from "./flush.js";
-import type { Memory } from "./memory.js";
+import { type Memory, noteCounter } from "./memory.js";
 import type { DueHeartbeats, Opening } from "./opening.js";
 import { type Outcome, Steps } from "./steps.js";
 import type { Store } from "./store.js";
@@ -40,7 +41,8 @@ export function compose(
   const { head } = opening;
   const { now } = head;
   const id = randomUUID();
-  const draft = new Draft(memory.fleet, { now, salt: id.slice(0, 8), sequence: head.sequence, replica, limits });
+  const floor = Math.max(counterFloor(head.clock), memory.counter ?? 0);
+  const draft = new Draft(memory.fleet, { now, salt: id.slice(0, 8), sequence: head.sequence, floor, replica, limits });
   const start = draft.mark();
   try {
     const steps = new Steps(namespace, draft, opening, replayed, observers);
@@ -64,6 +66,7 @@ export function compose(
       refused: draft.refusals.length > 0,
       committed() {
         Object.assign(memory, { revision, turnId, standing: after });
+        noteCounter(memory, after.sequence);
         for (const callback of steps.onCommit) {
           try {
             callback();

@@ -12,7 +12,10 @@ export const LIVE_REPLICAS = `array(select id from replica where seen_time > clo
 
 /** Where a namespace stands, and the time. */
 export interface Head extends Omit<NamespaceRow, "name"> {
+  /** The time of a turn, which never goes back. */
   readonly now: number;
+  /** What the database's clock reads, which is earlier than `now` after it was set back. */
+  readonly clock: number;
   readonly liveReplicas: ReadonlySet<string>;
 }
 
@@ -53,7 +56,7 @@ export function readHead(
   { replica, clock }: Store,
   sent: number,
 ): { head: Head; entries: LogEntry[] } {
-  const row = heads?.rows[0] as (Omit<Head, "liveReplicas"> & { replicas: string[]; clock: number }) | undefined;
+  const row = heads?.rows[0] as (Omit<Head, "liveReplicas"> & { replicas: string[] }) | undefined;
   if (!row) throw namespaceNotFound(namespace);
   clock.observe(row.clock, sent);
   return {

@@ -41,9 +41,11 @@ export async function takeTurn(
 
   const turn = compose(store, plan, opening, replayed, heartbeats);
   const { outcomes, closing } = turn;
-  const keepsNamespace = opening.created && !commands[0]?.dryRun && outcomes?.every((outcome) => "result" in outcome);
+  // An answer that changes nothing, such as that to a retry, may rest on a commit whose wait for the standby was cut
+  // short. A commit of its own waits for the standby to have both.
+  const confirms = outcomes?.some((outcome, at) => "result" in outcome && !commands[at]?.dryRun);
   const headIsStale = head.dueTime !== null && (head.dueTime <= now || now - head.aliveTime > ALIVE_INTERVAL);
-  const stores = closing.writes.length > 0 || closing.carried.length > 0 || keepsNamespace || headIsStale;
+  const stores = closing.writes.length > 0 || closing.carried.length > 0 || confirms || headIsStale;
   try {
     const statements = stores ? [...writeStatements(store, closing), headUpdate(closing, timestamp(now))] : [];
     // The embedded database's socket gathers a message in time that grows with the square of its size.

@@ -12,13 +12,33 @@ export interface Memory {
   standing?: Standing;
   /** When, by `performance.now()`, another writer was last seen. */
   contended?: number;
+  /** The highest that this replica has seen the counter at. It outlasts a failover to a standby whose clock is behind. */
+  counter?: number;
 }
 
 /** Memory cannot be brought up to date from the log, and has to be loaded again. */
 export class OutOfStep extends Error {}
 
+/** The database no longer has commits that memory holds. */
+export class CommitsLost extends OutOfStep {}
+
+export function noteCounter(memory: Memory, counter: number): void {
+  memory.counter = Math.max(memory.counter ?? 0, counter);
+}
+
+/** A log that was pruned past memory's revision shows nothing either way. */
+function hasLostCommits({ revision, turnId }: Memory, head: Head, [next]: readonly LogEntry[]): boolean {
+  if (head.revision <= revision) return head.revision < revision || head.turnId !== turnId;
+  return next?.revision === revision + 1 && next.previousTurnId !== turnId;
+}
+
 /** Applies other replicas' entries up to the head, and returns what they changed. */
 export function catchUp(memory: Memory, head: Head, entries: readonly LogEntry[]): Change[] {
+  if (hasLostCommits(memory, head, entries))
+    throw new CommitsLost(
+      `the database, at revision ${head.revision}, lacks this replica's revision ${memory.revision}`,
+    );
+  noteCounter(memory, head.sequence);
   const changes: Change[][] = [];
   for (const entry of entries) {
     if (entry.revision > head.revision) break;

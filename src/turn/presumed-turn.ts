@@ -37,7 +37,7 @@ function presumedHead(store: Store, { memory, commands }: TurnPlan, base: Standi
   // Whether other replicas live is known only under the lock.
   if (unclaimed.size > 0 || [...queue.byReplica.keys()].some((replica) => replica !== store.replica)) return undefined;
   // A stream that counts as open for a little too long does no harm. The pulse asks for the lock when a replica dies.
-  return { ...base, now, aliveTime: now, liveReplicas: new Set([store.replica, ...streamsByReplica.keys()]) };
+  return { ...base, now, clock, aliveTime: now, liveReplicas: new Set([store.replica, ...streamsByReplica.keys()]) };
 }
 
 function allowedDelay({ changes, carried, after }: Closing): number {

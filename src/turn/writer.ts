@@ -5,12 +5,13 @@ import { Rejection } from "../core/rejection.js";
 import { quote } from "../core/words.js";
 import { sqlState } from "../db/sql.js";
 import type { TurnPlan } from "./composition.js";
+import { leadOverClock } from "./counter-floor.js";
 import { type Head, namespaceNotFound, readHead, type Standing, selectHead } from "./head.js";
 import type { Batch, Inbox } from "./inbox.js";
 import { load } from "./load.js";
 import { endOverdueHolder, lockStatements } from "./lock.js";
 import { takeTurn } from "./locked-turn.js";
-import { catchUp, type Memory, OutOfStep } from "./memory.js";
+import { CommitsLost, catchUp, type Memory, OutOfStep } from "./memory.js";
 import { presumeTurn } from "./presumed-turn.js";
 import { type Runner, runAhead } from "./run-ahead.js";
 import type { Outcome } from "./steps.js";
@@ -20,9 +21,16 @@ import type { Store } from "./store.js";
 const CONTENDED_MS = 2_000;
 /** Longer than a frozen caproute holder lasts, so only someone else's lock runs it out. */
 const LOCK_PATIENCE_MS = 8_000;
+/** More than the largest turn can put a counter ahead of the clock. */
+const USUAL_LEAD_MS = 10_000;
 const LOCK_NOT_AVAILABLE = "55P03";
 /** Data exceptions, constraints, program limits and triggers: the classes that one command's rows can cause. */
 const DATA_ERROR = /^(22|23|54|P0)/;
+
+const LOST_COMMITS =
+  "the database has lost commits, as after a failover or a restore; their slots can be granted again, with higher fencing tokens";
+const CLOCK_BEHIND =
+  "the database's clock is behind the fencing tokens, so it is or was wrong; a restore before it catches up could repeat them";
 
 export type TurnKind = "locked" | "presumed" | "overlapped" | "undone";
 
@@ -49,6 +57,9 @@ export class Writer {
   /** The time of the last turn or refresh. */
   now = 0;
   readonly #lock: readonly string[];
+  /** The highest counter of any memory that was dropped. */
+  #counter = 0;
+  #warnedOfClock = false;
 
   constructor(
     private readonly store: Store,
@@ -90,6 +101,7 @@ export class Writer {
   }
 
   #report(kind: TurnKind, batch: Batch, started: number): void {
+    this.#checkClock();
     this.events.turned(batch.length, (performance.now() - started) / 1000, kind);
   }
 
@@ -154,7 +166,7 @@ export class Writer {
     }
     // A broken constraint means that memory and the tables disagree.
     if (sqlState(error)?.startsWith("23")) {
-      this.memory = undefined;
+      this.#forget();
       return batch[0]?.reject(error);
     }
     if (sqlState(error)?.startsWith("P0")) return batch[0]?.reject(error);
@@ -166,7 +178,8 @@ export class Writer {
   async #withMemory<Result>(creates: boolean, work: (memory: Memory) => Promise<Result>): Promise<Result> {
     for (let loads = 0; ; loads++) {
       if (!this.memory) {
-        this.memory = await load(this.store, this.namespace);
+        const loaded = await load(this.store, this.namespace);
+        this.memory = loaded && { ...loaded, counter: this.#counter };
         if (this.memory) this.events.changed(undefined);
         else if (!creates) throw namespaceNotFound(this.namespace);
       }
@@ -174,12 +187,30 @@ export class Writer {
         // A namespace that is being made is loaded like any other by whoever asks next.
         return await work(this.memory ?? { fleet: new Fleet(), revision: 0, turnId: "" });
       } catch (error) {
-        if (!(error instanceof OutOfStep)) throw error;
-        this.store.log.info({ namespace: this.namespace, err: error }, "loading the namespace again");
-        this.memory = undefined;
+        const { namespace } = this;
+        // Nothing deletes a namespace.
+        const vanished = this.memory && error instanceof Rejection && error.reason === "NAMESPACE_NOT_FOUND";
+        if (vanished || error instanceof CommitsLost) this.store.log.error({ namespace, err: error }, LOST_COMMITS);
+        else if (error instanceof OutOfStep)
+          this.store.log.info({ namespace, err: error }, "loading the namespace again");
+        else throw error;
+        this.#forget();
         if (loads >= 3) throw error;
       }
     }
+  }
+
+  #forget(): void {
+    this.#counter = this.memory?.counter ?? this.#counter;
+    this.memory = undefined;
+  }
+
+  #checkClock(): void {
+    const lead = leadOverClock(this.memory?.counter ?? 0, this.store.clock.estimate());
+    const behind = lead > USUAL_LEAD_MS;
+    if (behind && !this.#warnedOfClock)
+      this.store.log.error({ namespace: this.namespace, seconds: Math.round(lead / 1000) }, CLOCK_BEHIND);
+    this.#warnedOfClock = behind;
   }
 
   readonly #announce = (changes: readonly Change[]): void => {

@@ -14,8 +14,8 @@ test.runIf(requiresPostgres())(
     await first.close();
     const sql = (statement: string) => query(databaseUrl, statement, []);
     await sql(`insert into decision (namespace, id, kind, create_time, last_time, count, actor, outcome, retryable, reason)
-    select 'n', lpad(to_hex(n + 100), 12, '0') || '-0', 'REFUSAL', now(), now(), 2, '', 'BUSY', true, ''
-    from generate_series(1, 45000) n`);
+    select 'n', lpad(to_hex(n + sequence), 12, '0') || '-0', 'REFUSAL', now(), now(), 2, '', 'BUSY', true, ''
+    from generate_series(1, 45000) n, namespace where name = 'n'`);
     await sql(`insert into seen_route (namespace, id, route, routable, seen_time)
     select 'n', md5(n::text), '{}', false, now() - interval '8 days' from generate_series(1, 2500) n`);
 

@@ -40,7 +40,7 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
 
   async function expectEveryRow(location: DatabaseLocation): Promise<void> {
     const counts: Record<string, { length: number }> = {};
-    for (const [, table = ""] of dump.matchAll(/^INSERT INTO public\."?(?!mikro_orm)(\w+)/gm))
+    for (const [, table = ""] of dump.matchAll(/^INSERT INTO public\."?(?!mikro_orm|caproute_migration)(\w+)/gm))
       counts[table] = { length: (counts[table]?.length ?? 0) + 1 };
     expect(counts).toHaveProperty("lease");
     expect(await rowsIn(location)).toMatchObject(counts);
@@ -50,6 +50,22 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
     const server = await serveDump(storage);
     await expectAnswers(server, reads);
     await expectWorkToCarryOn(server, keepsakes);
+  }
+
+  async function expectEachRestoreAbove(
+    token: bigint,
+    restore: () => Promise<Parameters<typeof serveDump>[0]>,
+  ): Promise<void> {
+    let last = token;
+    for (const which of ["first", "second"]) {
+      const restored = await serveDump(await restore());
+      await expectAnswers(restored, reads);
+      const { fencingToken } = await adminOf(restored).grant("job:after-the-restore");
+      expect(fencingToken, `the ${which} restore`).toBeGreaterThan(last);
+      last = fencingToken;
+      await expectWorkToCarryOn(restored, keepsakes);
+      await restored.close();
+    }
   }
 
   test.runIf(requiresPostgres())("opens whole on PostgreSQL, and its work carries on", async () => {
@@ -64,25 +80,14 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
     const backup = join(scratchDirectory(), "caproute.tgz");
     execFileSync("tar", ["-czf", backup, "-C", dataDir, "."]);
     const original = await serveDump({ dataDir });
-    let { fencingToken: last } = await adminOf(original).grant("job:after-the-backup");
-    expect(await runCli(["database", "advance-fencing", "--data-dir", dataDir])).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining("another caproute is using it"),
-    });
+    const { fencingToken } = await adminOf(original).grant("job:after-the-backup");
     await original.close();
 
-    for (const restore of ["first", "second"]) {
+    await expectEachRestoreAbove(fencingToken, async () => {
       const copy = scratchDirectory();
       execFileSync("tar", ["-xzf", backup, "-C", copy]);
-      expect(await runCli(["database", "advance-fencing", "--data-dir", copy])).toMatchObject({ code: 0, stderr: "" });
-      const restored = await serveDump({ dataDir: copy });
-      await expectAnswers(restored, reads);
-      const { fencingToken } = await adminOf(restored).grant("job:after-the-restore");
-      expect(fencingToken, `the ${restore} restore`).toBeGreaterThan(last);
-      last = fencingToken;
-      await expectWorkToCarryOn(restored, keepsakes);
-      await restored.close();
-    }
+      return { dataDir: copy };
+    });
   });
 
   test("finds the PostgreSQL version that wrote its directory (another needs a migration of the files)", () => {
@@ -97,26 +102,17 @@ describe.each(releases())("a database of $version", ({ dump, reads, keepsakes })
       const storage = await loadIntoPostgres(dump, cluster.url);
       const original = await serveDump(storage);
       await expectAnswers(original, reads);
-      const [file, databaseUrl] = [join(scratchDirectory(), "caproute.dump"), await cluster.createDatabase()];
+      const file = join(scratchDirectory(), "caproute.dump");
       const run = (program: string, ...args: string[]) => execFileSync(join(findPostgres() ?? "", program), args);
       run("pg_dump", "--format=custom", `--file=${file}`, storage.databaseUrl);
       const { fencingToken } = await adminOf(original).grant("job:after-the-backup");
       await original.close();
 
-      const advance = () => runCli(["database", "advance-fencing", "--database-url", databaseUrl]);
-      expect(await advance()).toMatchObject({
-        code: 1,
-        stderr: expect.stringContaining("holds none of caproute's data"),
+      await expectEachRestoreAbove(fencingToken, async () => {
+        const databaseUrl = await cluster.createDatabase();
+        run("pg_restore", "--no-owner", "--single-transaction", `--dbname=${databaseUrl}`, file);
+        return { databaseUrl };
       });
-      run("pg_restore", "--no-owner", "--single-transaction", `--dbname=${databaseUrl}`, file);
-      expect(await advance()).toMatchObject({
-        code: 0,
-        stdout: expect.stringMatching(/released +\d{14,}\n.*caproute_test/s),
-      });
-      const restored = await serveDump({ databaseUrl });
-      await expectAnswers(restored, reads);
-      expect((await adminOf(restored).grant("job:after-the-restore")).fencingToken).toBeGreaterThan(fencingToken);
-      await expectWorkToCarryOn(restored, keepsakes);
     },
   );
 

@@ -14,10 +14,10 @@ export interface Deployment {
   /** The database's own URL. */
   readonly directUrl: string;
   sql<Row extends object>(statement: string, ...values: unknown[]): Promise<Row[]>;
-  /** Starts a replica that stops with the test. */
-  start(options?: { quiet?: boolean }): Promise<TestServer>;
+  /** Starts a replica that stops with the test. What it logs as an error goes to `errors`. */
+  start(options?: { quiet?: boolean; errors?: string[] }): Promise<TestServer>;
   /** A new namespace, as seen through each of two new replicas. */
-  pair(): Promise<[Fleet, Fleet]>;
+  pair(options?: { errors?: string[] }): Promise<[Fleet, Fleet]>;
 }
 
 export function through(server: Address, { namespace }: Fleet): Fleet {
@@ -38,8 +38,9 @@ export function onEachDeployment(suite: (deployment: Deployment) => void): void 
       });
       afterAll(() => closePool?.());
 
-      const start: Deployment["start"] = async ({ quiet } = {}) => {
-        const log = quiet ? { log: pino({ level: "silent" }) } : {};
+      const start: Deployment["start"] = async ({ quiet, errors } = {}) => {
+        const write = (line: string): void => void errors?.push(JSON.parse(line).msg);
+        const log = quiet || errors ? { log: pino({ level: "error" }, { write }) } : {};
         const server = await startTestServer({ databaseUrl: urls.databaseUrl, ...log });
         onTestFinished(() => server.close());
         return server;
@@ -49,9 +50,9 @@ export function onEachDeployment(suite: (deployment: Deployment) => void): void 
           start,
           sql: <Row extends object>(statement: string, ...values: unknown[]) =>
             query<Row>(urls.directUrl, statement, values),
-          async pair(): Promise<[Fleet, Fleet]> {
-            const first = fleetOf(await freshNamespace(await start()));
-            return [first, through(await start(), first)];
+          async pair(options?: { errors?: string[] }): Promise<[Fleet, Fleet]> {
+            const first = fleetOf(await freshNamespace(await start(options)));
+            return [first, through(await start(options), first)];
           },
         }),
       );

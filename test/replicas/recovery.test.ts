@@ -12,7 +12,8 @@ onEachDeployment((deployment) => {
   const { pair, sql, start } = deployment;
 
   test("a replica that fell behind a pruned log loads the namespace again", async () => {
-    const [a, b] = await pair();
+    const errors: string[] = [];
+    const [a, b] = await pair({ errors });
     await a.put("solo", ["job:a"]);
     const held = await b.grant("job:a");
     const { answer } = await queue(b, "job:a");
@@ -25,29 +26,32 @@ onEachDeployment((deployment) => {
     await a.put("solo", ["job:b"]);
     expect(await b.lease("job:a")).toMatchObject(UNROUTABLE);
     expect(await b.lease("job:b")).toMatchObject(BUSY);
+    expect(errors).toEqual([]);
   });
 
   test.for([
     ["is behind it", -1],
     ["has reached the same revision by other commits", 0],
   ] as const)("after a failover, a replica reloads from a database that %s", async ([, step]) => {
-    const [a, b] = await pair();
+    const errors: string[] = [];
+    const [a, b] = await pair({ errors });
     await a.put("solo", ["job:*"]);
     const lost = await b.grant("job:a");
     await a.explain("job:a");
     await sql(
       `with leases as (delete from lease where namespace = $1), log as (delete from change_log where namespace = $1)
-      update namespace set revision = revision + $2, turn_id = 'of the standby' where name = $1`,
+      update namespace set revision = revision + $2, sequence = 0, turn_id = 'of the standby' where name = $1`,
       a.namespace,
       step,
     );
-    await a.grant("job:a");
+    expect((await a.grant("job:a")).fencingToken).toBeGreaterThan(lost.fencingToken);
     await expectFailure(b.routing.renew({ leaseId: lost.leaseId }), Code.NotFound);
     expect(await b.lease("job:a")).toMatchObject(BUSY);
+    expect(errors).toEqual([a, b].map(() => expect.stringContaining("the database has lost commits")));
   });
 
   test("a wait that a failover lost is decided again, without another call", async () => {
-    const [a, b] = await pair();
+    const [a, b] = await pair({ errors: [] });
     await a.put("solo", ["job:*"]);
     await a.grant("job:a");
     const { answer } = await queue(b, "job:a", { maxWait: { seconds: 600n } }, { timeoutMs: 10_000 });

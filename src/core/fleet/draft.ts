@@ -20,6 +20,8 @@ export interface Moment {
   /** Random, so that ids differ between namespaces and between two histories of one. */
   readonly salt: string;
   readonly sequence: number;
+  /** New numbers are above this as well as above `sequence`. */
+  readonly floor?: number;
   readonly replica: string;
   readonly limits: Limits;
 }
@@ -52,6 +54,7 @@ export class Draft {
   /** Tasks that have just begun to wait for a slot after an attempt or a delay, and that the queue has yet to try. */
   readonly requeued: string[] = [];
   readonly #salt: string;
+  readonly #floor: number;
   readonly #journal: Change[] = [];
 
   constructor(
@@ -63,11 +66,13 @@ export class Draft {
     this.limits = moment.limits;
     this.sequence = moment.sequence;
     this.#salt = moment.salt;
+    this.#floor = moment.floor ?? 0;
   }
 
   /** The next number of the namespace, and an id that sorts as it does. */
   next(): { number: number; id: string } {
-    const number = ++this.sequence;
+    const number = Math.max(this.sequence, this.#floor) + 1;
+    this.sequence = number;
     return { number, id: `${number.toString(16).padStart(12, "0")}-${this.#salt}` };
   }
 
