@@ -19,7 +19,7 @@ export class EpochMillis extends Type<number | null, Date | string | null> {
   }
 }
 
-/** A `bigint` column that rows hold as a number. Counters here stay far below 2^53. */
+/** A `bigint` column that rows hold as a number. Counters here stay below 2^53. */
 export class SafeInteger extends Type<number | null, string | number | null> {
   override convertToJSValue(value: string | number | null): number | null {
     return value == null ? null : Number(value);

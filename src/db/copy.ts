@@ -7,7 +7,7 @@ const PAGE_BYTES = 4 * 1024 * 1024;
 const PATIENCE_MS = 10 * 60_000;
 
 /** Rows travel as PostgreSQL's own text, which these settings make the same on both sides. */
-const AS_TEXT = "set local datestyle = iso; set local timezone = utc; set local statement_timeout = 0";
+const AS_TEXT = "set local datestyle = iso; set local timezone = gmt; set local statement_timeout = 0";
 
 interface Table {
   readonly name: string;

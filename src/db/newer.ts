@@ -1,6 +1,7 @@
 import { rest } from "../rest.js";
 import type { Database } from "./database.js";
-import { APPLIED, laterMigration } from "./migrate.js";
+import { laterMigration } from "./migrate.js";
+import { appliedMigrations } from "./migration-table.js";
 
 const CHECK_MS = 500;
 
@@ -11,8 +12,7 @@ const CHECK_MS = 500;
 export async function whenOutdated(database: Database, signal: AbortSignal): Promise<string | undefined> {
   while (await rest(CHECK_MS, signal)) {
     // The pulse reports a database that is away.
-    const results = await database.withSession((session) => session.run(APPLIED)).catch(() => []);
-    const reason = laterMigration(results);
+    const reason = laterMigration(await database.withSession(appliedMigrations).catch(() => []));
     if (reason) return reason;
   }
   return undefined;

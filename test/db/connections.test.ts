@@ -80,6 +80,20 @@ describe.runIf(requiresPostgres())("a session", () => {
     link.silent = false;
     await expect.poll(() => rowsOf(database, "select 1 as one")).toEqual(ONE);
   });
+
+  test("waits for a lock that outlast their callers leave no backends behind", async () => {
+    const url = await createDatabase();
+    const [holder, database] = [await open({ url }), await open({ url })];
+    const waiting = "select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'";
+    await holder.withSession(async (session) => {
+      await session.run("begin; lock table replica");
+      const calls = Array.from({ length: 20 }, () => rowsOf(database, "select from replica", 100).catch(asRejection));
+      expect(await Promise.all(calls)).toMatchObject(calls.map(() => UNAVAILABLE));
+      await expect.poll(() => query(url, waiting)).toEqual([]);
+      expect(await rowsOf(database, "select 1 as one")).toEqual(ONE);
+      await session.run("rollback");
+    });
+  });
 });
 
 test.for([
@@ -88,9 +102,15 @@ test.for([
   ["postgres://user:12/hunter2@127.0.0.1:PORT/db", /URL is not valid/],
   ["postgres://user:hunter2#@127.0.0.1:PORT/db", /URL is not valid/],
   ["mysql://user:hunter2@127.0.0.1:PORT/db", /URL is not valid/],
+  ["postgres://user:hunter2@127.0.0.1:PORT,127.0.0.1:PORT/db", /names several hosts/],
+  ["postgres://user:hunter2@/db?host=127.0.0.1,127.0.0.1&port=PORT", /names several hosts/],
+  ["postgres://user:hunter2,3@127.0.0.1:PORT/db", /ECONNREFUSED/],
+  ["postgres://user:hunter2@127.0.0.1:PORT/db?sslcrl=revoked.pem", /has sslcrl, which caproute cannot honour/],
+  ["postgres://user:hunter2@127.0.0.1:PORT/db?sslmode=verify", /sslmode is not known/],
+  ["postgres://user:hunter2@127.0.0.1:PORT/db?channel_binding=required", /channel_binding is not known/],
   ["password=hunter2", /URL is not valid/],
 ] as const)("the error for %s keeps the password to itself", async ([template, message]) => {
-  const url = template.replace("PORT", String(await freePort()));
+  const url = template.replaceAll("PORT", String(await freePort()));
   const error = await open({ url }).catch((thrown: unknown) => thrown);
   expect(String(error)).toMatch(message);
   expect(inspect(error, { depth: null })).not.toContain("hunter2");

@@ -111,7 +111,7 @@ onEachDeployment((deployment) => {
     await putWorker(fleet, "w", { capacity: 2 });
     await putWorker(fleet, "spare", { capacity: 2 });
     const waiting = `select from pg_stat_activity
-      where datname = current_database() and wait_event = 'relation' and query like 'select%task_payload%'`;
+      where datname = current_database() and wait_event = 'relation' and query like '%select%task_payload%'`;
     await eventually(async () => expect(await deployment.sql(waiting)).not.toHaveLength(0));
     const closed = leaving.close();
     await locker.query("rollback");

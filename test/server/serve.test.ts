@@ -84,7 +84,7 @@ test.runIf(requiresPostgres())(
     const wait = { requiredCapabilities: ["job:a"], maxWait: { seconds: 60n }, waitForAgent: true };
     const waiting = failureOf(connect(server).routing.lease(wait));
     await expect.poll(async () => (await connect(server).routing.listWaiters({})).totalSize).toBe(1);
-    await query(databaseUrl, "insert into mikro_orm_migrations (name) values ('9999-future')");
+    await query(databaseUrl, "insert into caproute_migration (name) values ('9999-future')");
     expect(await waiting).toMatchObject({ reason: "SHUTTING_DOWN" });
     const cause = '"9999-future", which this build does not know';
     expect(await server.exited).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });

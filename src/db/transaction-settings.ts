@@ -1,0 +1,29 @@
+// A server, a database or a role can have other defaults than caproute relies on, and they can change while it runs.
+// PgBouncer keeps no session settings and refuses most at login, so each transaction sets its own.
+
+const SETTINGS = {
+  datestyle: "'ISO'",
+  // The one zone that a server knows without a time zone database.
+  timezone: "'GMT'",
+  // Times and counters are read as float8, whose digits a lower value cuts off.
+  extra_float_digits: "'1'",
+  standard_conforming_strings: "'on'",
+  // A commit that stopped waiting for its standby says so only in a warning.
+  client_min_messages: "'warning'",
+  // `remote_apply` is the one level that is stronger than `on`.
+  synchronous_commit:
+    "case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end",
+};
+
+const CALLS = Object.entries(SETTINGS).map(([name, value]) => `set_config('${name}', ${value}, true)`);
+const SET_ALL = `select concat(${CALLS.join(", ")})`;
+
+/** How many statements `withSettings` puts in front. */
+export const SETTING_STATEMENTS = 2;
+
+/** For the first statements of a transaction, with or without a `begin`. The settings travel in the same round trip. */
+export function withSettings(statements: string): string {
+  // The level cannot change after the first select.
+  const level = /^\s*begin isolation level (repeatable read|serializable)/i.exec(statements)?.[1] ?? "read committed";
+  return `set transaction isolation level ${level}; ${SET_ALL};\n${statements}`;
+}
