@@ -1,10 +1,9 @@
 import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
 import { type Timestamp, timestampDate, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import stringWidth from "string-width";
 
 /** What a terminal would obey instead of showing: controls, line separators and changes of direction. */
 const OBEYED = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\p{Emoji_Presentation}]/gu;
-const UNSPACED = /[\p{Mn}\p{Cf}]/gu;
 const LONGEST_DETAIL = 160;
 
 function unicodeEscape(character: string): string {
@@ -55,17 +54,13 @@ export function printValue(value: unknown): void {
   process.stdout.write(`${text.replace(OBEYED, (found) => (found === "\n" ? found : unicodeEscape(found)))}\n`);
 }
 
-function widthOf(text: string): number {
-  return [...text.replace(UNSPACED, "").replace(WIDE, "..")].length;
-}
-
 export function printTable(rows: readonly (readonly string[])[]): void {
   const cells = rows.map((row) => row.map(printable));
   const widths: number[] = [];
   for (const row of cells) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
   }
-  const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - widthOf(cell));
+  const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell));
   printAll(cells.map((row) => row.map(pad).join("  ")));
 }
 

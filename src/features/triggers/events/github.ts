@@ -1,71 +1,25 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
-import type { JsonObject } from "@bufbuild/protobuf";
-import { type EventType, GITHUB_PREFIX } from "./event-type.js";
-import { githubFilterFields } from "./filter-fields.js";
-import { mended } from "./github-samples.js";
-import { HAPPENINGS, SUBJECTS } from "./github-words.js";
-import { type Entry, entryOf } from "./ranking.js";
+import { pathToFileURL } from "node:url";
+import type { EventType } from "./event-type.js";
+import type { Entry } from "./ranking.js";
 
-interface Definition {
-  readonly name: string;
-  readonly actions: readonly string[];
-  readonly examples: readonly JsonObject[];
+export interface Catalogue {
+  readonly credit: string;
+  readonly entries: readonly Entry<EventType>[];
 }
 
-/** The package lists it, but GitHub reports a merge as `closed`, so a subscription to it would never fire. */
-const NEVER_SENT = "pull_request.merged";
-/** Its actions are whatever the sender makes up. */
-const FREE_ACTIONS = "repository_dispatch";
-
-function spaced(name: string): string {
-  return name.replaceAll("_", " ");
-}
-
-function entriesOf({ name: event, actions, examples }: Definition): Entry<EventType>[] {
-  const subjects = SUBJECTS[event] ?? [spaced(event)];
-  const [first = {}] = examples;
-
-  function entry(name: string, happening: string, example: JsonObject, borrowedFrom?: string): Entry<EventType> {
-    const sample = mended(event, example);
-    const note = borrowedFrom ? ` Its sample is borrowed from ${borrowedFrom}.` : "";
-    const description = `${subjects[0]}: ${happening}.${note}`.replace(/^./, (letter) => letter.toUpperCase());
-    const filterFields = githubFilterFields(sample);
-    const type = {
-      name: GITHUB_PREFIX + name,
-      description,
-      provider: "GITHUB",
-      builtIn: true,
-      sample,
-      borrowedFrom,
-      filterFields,
-    } as const;
-    return entryOf(type, subjects, happening);
-  }
-
-  const named = actions.filter((action) => event !== FREE_ACTIONS && `${event}.${action}` !== NEVER_SENT);
-  return [
-    entry(event, HAPPENINGS[event] ?? "any activity", first),
-    ...named.map((action) => {
-      const name = `${event}.${action}`;
-      const happening = HAPPENINGS[name] ?? spaced(action);
-      const own = examples.find((example) => example.action === action);
-      if (own) return entry(name, happening, own);
-      return entry(name, happening, { ...first, action }, `${GITHUB_PREFIX}${event}.${first.action}`);
-    }),
-  ];
-}
+const PACKAGE_FILE = pathToFileURL(createRequire(import.meta.url).resolve("caproute/package.json"));
+export const CATALOGUE_FILE = new URL("dist/github-events.json", PACKAGE_FILE);
 
 async function load(): Promise<Map<string, Entry<EventType>>> {
-  // Read and not imported, so that the examples that are no sample can be freed.
-  const path = createRequire(import.meta.url).resolve("@octokit/webhooks-examples");
-  const definitions: Definition[] = JSON.parse(await readFile(path, "utf8"));
-  return new Map(definitions.flatMap(entriesOf).map((entry) => [entry.item.name, entry]));
+  const { entries }: Catalogue = JSON.parse(await readFile(CATALOGUE_FILE, "utf8"));
+  return new Map(entries.map((entry) => [entry.item.name, entry]));
 }
 
 let loaded: Promise<ReadonlyMap<string, Entry<EventType>>> | undefined;
 
-/** GitHub's event types by name. Their four megabytes are read on first use. */
+/** GitHub's event types by name. Their megabytes are read on first use. */
 export function githubEntries(): Promise<ReadonlyMap<string, Entry<EventType>>> {
   loaded ??= load().catch((error: unknown) => {
     loaded = undefined;
