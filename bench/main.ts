@@ -12,6 +12,7 @@ import { queueMemory } from "./queue-memory.js";
 import { replicas } from "./replicas.js";
 import { rules } from "./rules.js";
 import { soak } from "./soak.js";
+import { soakEmbedded } from "./soak-embedded.js";
 import { throughput } from "./throughput.js";
 
 const QUICK: Record<string, Measure> = { throughput, lone, rules, dispatch };
@@ -26,6 +27,7 @@ const MEASURES: Record<string, Measure> = {
   burdens,
   replicas,
   soak,
+  "soak-embedded": soakEmbedded,
 };
 
 const cleanUps: (() => unknown)[] = [];
@@ -68,8 +70,8 @@ await new Command("npm run bench --")
   .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 3)
   .option("--chart <file>", "write the throughput or placement result as an SVG bar chart")
   .option("--scale <share>", "size of the memory, burdens and placement measures, for a quick look", positive, 1)
-  .option("--minutes <minutes>", "length of the soak", positive, 10)
-  .option("--rate <leases>", "the most leases a second in the soak; no limit by default", positive)
+  .option("--minutes <minutes>", "length of a soak", positive, 10)
+  .option("--rate <leases>", "the most leases a second in a soak; by default no limit, or 400 on the embedded database", positive)
   .action(run)
   .parseAsync()
   .catch((error: unknown) => {

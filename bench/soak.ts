@@ -22,7 +22,7 @@ interface Sample {
 }
 
 /** Loads the server for a while, at no more than `rate` leases a second, and answers with the rate reached. */
-async function drive(cycle: Cycle, millis: number, rate: number): Promise<number> {
+export async function drive(cycle: Cycle, millis: number, rate: number): Promise<number> {
   const start = performance.now();
   const elapsed = (): number => performance.now() - start;
   let leases = 0;

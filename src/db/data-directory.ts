@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { closeSync, existsSync, fsyncSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 const MOVED = "moved";
@@ -10,6 +10,12 @@ export function clusterIn(dataDir: string): string {
 /** From now on no server opens the directory: two copies would grant the same slots, and honour revoked tokens. */
 export function markMoved(dataDir: string, destination: string): void {
   writeFileSync(join(dataDir, MOVED), `${destination}\n`, { flush: true });
+  const directory = openSync(dataDir, "r");
+  try {
+    fsyncSync(directory);
+  } finally {
+    closeSync(directory);
+  }
 }
 
 export function refuseIfMoved(dataDir: string): void {

@@ -3,10 +3,14 @@ import type { EntitySchema } from "@mikro-orm/core";
 import type { Logger } from "pino";
 import { Rejection } from "../core/rejection.js";
 import type { Database } from "./database.js";
+import { Disk } from "./disk.js";
+import { embeddedGauge } from "./embedded-room.js";
 import { type Expectation, migrate } from "./migrate.js";
 import { createOrm } from "./orm.js";
+import { serverGauge } from "./server-room.js";
 import { withSession } from "./session.js";
 import { createTeardown } from "./teardown.js";
+import { isDiskFull } from "./unavailable.js";
 import { parseDatabaseUrl } from "./url.js";
 
 export { asRejection } from "./unavailable.js";
@@ -48,7 +52,13 @@ export async function openDatabase(
     teardown.add(() => orm.close(true));
     const migrations = await withSession(orm, (session) => migrate(orm, session, expected));
     if (migrations.length > 0) log.info({ migrations }, "migrated the database");
-    return { orm, embedded: "dataDir" in target, withSession: (work) => withSession(orm, work), close: teardown.run };
+    const lend: Database["withSession"] = (work) =>
+      withSession(orm, work).catch((error: unknown) => {
+        if (isDiskFull(error)) disk.stopWrites(error.cause);
+        throw error;
+      });
+    const disk: Disk = new Disk("dataDir" in target ? embeddedGauge(target.dataDir) : serverGauge(lend), log);
+    return { orm, embedded: "dataDir" in target, disk, withSession: lend, close: teardown.run };
   } catch (error) {
     await teardown.run();
     throw new Error(`cannot use ${nameOf(location)}: ${describe(error)}`);

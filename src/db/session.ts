@@ -23,7 +23,7 @@ async function run(connection: Connection, text: string, silenceMs?: number): Pr
     return Array.isArray(results) ? results : [results];
   } catch (error) {
     const rejection = asRejection(error);
-    if (rejection) discard(connection, error);
+    if (rejection?.reason === "DATABASE_UNAVAILABLE") discard(connection, error);
     throw rejection ?? error;
   }
 }

@@ -1,4 +1,7 @@
 import { Rejection } from "../core/rejection.js";
+import { sqlState } from "./sql.js";
+
+const DISK_FULL = "53100";
 
 const NETWORK_CODES = /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|ENOTFOUND|EAI_AGAIN)$/;
 
@@ -35,8 +38,18 @@ export function databaseUnavailable(cause: unknown): Rejection {
   );
 }
 
-/** The rejection that an error stands for: itself, or DATABASE_UNAVAILABLE. Undefined for any other error. */
+export function databaseFull(cause: unknown): Rejection {
+  const message = "the database's disk is full, so nothing can be written; retry once an operator has freed space";
+  return new Rejection("DATABASE_FULL", message, {}, { cause });
+}
+
+export function isDiskFull(error: unknown): error is Rejection {
+  return error instanceof Rejection && error.reason === "DATABASE_FULL";
+}
+
+/** The rejection that an error stands for: itself, DATABASE_UNAVAILABLE or DATABASE_FULL. Undefined for any other error. */
 export function asRejection(error: unknown): Rejection | undefined {
   if (error instanceof Rejection) return error;
-  return isConnectivity(error) ? databaseUnavailable(error) : undefined;
+  if (isConnectivity(error)) return databaseUnavailable(error);
+  return sqlState(error) === DISK_FULL ? databaseFull(error) : undefined;
 }

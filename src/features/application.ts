@@ -64,8 +64,9 @@ export interface Application {
   /** For routes that are not RPCs. Endpoints authenticate by themselves. */
   readonly callers: Callers;
   loadToolbox(): Promise<Toolbox>;
-  /** False while the database is away. */
+  /** False while the database is away, or its disk is full. */
   ready(): boolean;
+  diskIsFull(): boolean;
   /** Ends open waits and streams with UNAVAILABLE. */
   endWaits(): void;
   close(): Promise<void>;
@@ -122,7 +123,8 @@ export async function startApplication({
     callers,
     endpoints,
     loadToolbox: async () => (await import("./tools/toolbox.js")).createToolbox(context, endpoints),
-    ready: () => turns.ready,
+    ready: () => !turns.refusal,
+    diskIsFull: () => database.disk.refusal !== undefined,
     endWaits: () => stop.abort(),
     async close() {
       stop.abort();

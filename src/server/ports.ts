@@ -33,6 +33,7 @@ export interface Served {
   /** Without one, there is no `/mcp`. */
   readonly loadToolbox?: () => Promise<Toolbox>;
   ready(): boolean;
+  diskIsFull?(): boolean;
   endWaits(): void;
 }
 
@@ -85,6 +86,7 @@ export async function openPorts(application: Served, options: PortOptions): Prom
     pipeline,
     limits,
     ready: () => !pipeline.draining && application.ready(),
+    diskIsFull: () => application.diskIsFull?.() ?? false,
   };
   const routes = [...connectRoutes(site), ...probeRoutes(site), ...(await consoleRoutes())];
   routes.push(openApiRoute(site, auth === "token"));

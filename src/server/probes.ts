@@ -6,6 +6,11 @@ function answer(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status, { "content-type": "text/plain", "cache-control": "no-store" }).end(`${text}\n`);
 }
 
+function whyNotReady(site: Site): string {
+  if (site.pipeline.draining) return "shutting down";
+  return site.diskIsFull() ? "the database's disk is full" : "the database is not answering";
+}
+
 /** Liveness ignores the database, because restarting a replica does not bring it back. */
 export function probeRoutes(site: Site): Route[] {
   const methods = ["GET", "HEAD"];
@@ -16,7 +21,7 @@ export function probeRoutes(site: Site): Route[] {
       methods,
       handle(_, response) {
         if (site.ready()) answer(response, 200, "ok");
-        else answer(response, 503, site.pipeline.draining ? "shutting down" : "the database is not answering");
+        else answer(response, 503, whyNotReady(site));
       },
     },
   ];

@@ -7,6 +7,7 @@ export interface Site {
   readonly endpoints: readonly Endpoint[];
   readonly pipeline: Pipeline;
   readonly limits: Limits;
-  /** False while the database is away, and from the start of a shutdown. */
+  /** False while the database is away or its disk is full, and from the start of a shutdown. */
   ready(): boolean;
+  diskIsFull(): boolean;
 }

@@ -65,7 +65,9 @@ export class Lane {
       // Presumed turns settle their own commands: one that has committed must not share a later one's failure.
       let left: Batch = [];
       try {
-        if (batch.length > 0) left = await this.#writer.presume(batch, this.#inbox, mayOverlap);
+        const refusal = batch.length > 0 ? this.store.database.disk.refusal : undefined;
+        if (refusal) for (const pending of batch) pending.reject(refusal);
+        if (batch.length > 0 && !refusal) left = await this.#writer.presume(batch, this.#inbox, mayOverlap);
         else if (reads.length > 0) await this.#writer.refresh();
         if (left.length > 0) await this.#writer.commit(left);
         for (const read of reads) this.#answer(read);

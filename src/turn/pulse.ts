@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { OUTAGE_AFTER } from "../core/commands/due.js";
 import type { Rejection } from "../core/rejection.js";
+import { MARKED_FULL, UNMARK_FULL } from "../db/server-room.js";
 import { literal, textArray } from "../db/sql.js";
-import { databaseUnavailable } from "../db/unavailable.js";
+import { databaseUnavailable, isDiskFull } from "../db/unavailable.js";
 import { LIVE_REPLICAS } from "./head.js";
 import type { Store } from "./store.js";
 
@@ -34,19 +35,21 @@ export interface Pulse {
 
 const IN_OUTAGE = `alive_time < clock_timestamp() - interval '${OUTAGE_AFTER} milliseconds'`;
 
-/**
- * Says that this replica lives, and that the namespaces with something pending could be written now. One that is
- * locked, or already in an outage, is passed over: its `alive_time` is the durable record from which grace is given.
- */
-function beat(replica: string): string {
+function sayAlive(replica: string): string {
   return `insert into replica (id, seen_time) values (${literal(replica)}, clock_timestamp())
-      on conflict (id) do update set seen_time = excluded.seen_time;
-    update namespace set alive_time = clock_timestamp() where name in (
-      select name from namespace
-      where due_time is not null and alive_time < clock_timestamp() - interval '${BEAT_MS / 2} milliseconds' and not ${IN_OUTAGE}
-      for no key update skip locked);
-    select ${LIVE_REPLICAS} as replicas;`;
+    on conflict (id) do update set seen_time = excluded.seen_time;`;
 }
+
+/**
+ * Says that the namespaces with something pending could be written now. One that is locked, or already in an outage,
+ * is passed over: its `alive_time` is the durable record from which grace is given.
+ */
+const SAY_WRITABLE = `update namespace set alive_time = clock_timestamp() where not ${MARKED_FULL} and name in (
+  select name from namespace
+  where due_time is not null and alive_time < clock_timestamp() - interval '${BEAT_MS / 2} milliseconds' and not ${IN_OUTAGE}
+  for no key update skip locked);`;
+
+const LOOK_AROUND = `select ${LIVE_REPLICAS} as replicas, ${MARKED_FULL} as "diskFull";`;
 
 function poll(namespaces: readonly string[]): string {
   const due = `coalesce(due_time <= clock_timestamp() or due_time is not null and ${IN_OUTAGE}, false)`;
@@ -59,6 +62,14 @@ export async function startPulse({ database, replica, log }: Store, listener: Pu
   let [lastBeat, lastPoll, failures] = [-Infinity, -Infinity, 0];
   let failure: Rejection | undefined;
   let stopped = false;
+  const { disk } = database;
+
+  /** A full disk takes a beat long after it refuses a renewal. It must count as an outage all the same. */
+  function beat(resumes: boolean): string {
+    if (resumes) return `${UNMARK_FULL}; ${sayAlive(replica)}`;
+    if (!disk.refusal) return sayAlive(replica) + SAY_WRITABLE;
+    return database.embedded ? "" : sayAlive(replica);
+  }
 
   async function tick(): Promise<void> {
     const now = performance.now();
@@ -67,12 +78,24 @@ export async function startPulse({ database, replica, log }: Store, listener: Pu
     const namespaces = polls ? listener.loaded() : listener.followed();
     if (!beats && !polls && (namespaces.length === 0 || database.embedded)) return;
     if (polls) lastPoll = now;
-    const text = (beats ? beat(replica) : "") + poll(namespaces);
-    const results = await database.withSession((session) => session.run(text, SILENCE_MS));
+    const resumes = beats && disk.refusal !== undefined && disk.lookForRoom();
+    const text = (beats ? beat(resumes) + LOOK_AROUND : "") + poll(namespaces);
+    const results = await database
+      .withSession((session) => session.run(text, SILENCE_MS))
+      .catch((error: unknown) => {
+        // Not even a beat fits on the disk, but reads may still work.
+        if (!isDiskFull(error)) throw error;
+      });
     if (beats) lastBeat = now;
+    if (!results) return;
     if (failure) log.info("the database is back");
     [failure, failures] = [undefined, 0];
-    if (beats) listener.replicasLive(new Set(results.at(-2)?.rows[0]?.replicas as string[]).add(replica));
+    if (beats) {
+      const { replicas, diskFull } = results.at(-2)?.rows[0] ?? {};
+      if (diskFull) disk.stopWrites(new Error("a replica has found it full"));
+      else if (resumes) disk.resumeWrites();
+      listener.replicasLive(new Set(replicas as string[]).add(replica));
+    }
     for (const report of results.at(-1)?.rows ?? []) listener.report(report as unknown as PulseReport);
   }
 
@@ -96,7 +119,7 @@ export async function startPulse({ database, replica, log }: Store, listener: Pu
     async stop() {
       stopped = true;
       await running;
-      if (failure) return;
+      if (failure || disk.refusal) return;
       // Others would otherwise take three seconds to notice.
       await database
         .withSession((session) => session.run(`delete from replica where id = ${literal(replica)}`, SILENCE_MS))

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
+import type { Rejection } from "../core/rejection.js";
 import type { Command, Observer } from "./command.js";
 import { Lane, type Read } from "./lane.js";
 import { type Pulse, type PulseReport, startPulse } from "./pulse.js";
@@ -45,6 +46,11 @@ export class Turns {
     return this.#pulse?.failure === undefined;
   }
 
+  /** Why nothing can be written: the database's disk is full, or it is away. */
+  get refusal(): Rejection | undefined {
+    return this.store.database.disk.refusal ?? this.#pulse?.failure;
+  }
+
   /** The database's clock, as well as this replica knows it. Never decide on it. */
   get now(): number {
     return this.store.clock.estimate();
@@ -52,8 +58,8 @@ export class Turns {
 
   /** Resolves once the command's changes are committed. */
   submit<Result>(namespace: string, command: Command<Result>): Promise<Result> {
-    const failure = this.#pulse?.failure;
-    return failure ? Promise.reject(failure) : this.#lane(namespace).submit(command);
+    const { refusal } = this;
+    return refusal ? Promise.reject(refusal) : this.#lane(namespace).submit(command);
   }
 
   /** Reads a fleet that holds every write acknowledged before this call, and no lease that has run out. */
@@ -96,6 +102,7 @@ export class Turns {
 
   /** A turn that takes the lock sees which replicas have died, and withdraws their calls. */
   #withdrawCallsBeyond(replicas: ReadonlySet<string>): void {
+    if (this.refusal) return;
     for (const [namespace, lane] of this.#lanes) {
       if (this.#withdrawing.has(namespace) || !lane.memory?.fleet.hasCallsBeyond(replicas)) continue;
       this.#withdrawing.add(namespace);
@@ -113,7 +120,7 @@ export class Turns {
     const memory = lane?.memory;
     // A report from behind is usually late, but it is also the only sign of a failover that a waiting call gets.
     const late = memory !== undefined && memory.revision > revision && !this.#followers.has(namespace);
-    if (!due && (late || memory?.turnId === turnId)) return;
+    if ((!due || this.refusal) && (late || memory?.turnId === turnId)) return;
     this.#lane(namespace)
       .read(() => undefined)
       .catch((err: unknown) => this.store.log.warn({ namespace, err }, "could not bring the namespace up to date"));

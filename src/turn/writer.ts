@@ -122,7 +122,8 @@ export class Writer {
       this.now = head.now;
       return isDue(head, memory.fleet);
     });
-    if (due) await this.commit([]);
+    // A full disk is an outage: nothing runs out until its end, when grace is given.
+    if (due && !store.database.disk.refusal) await this.commit([]);
   }
 
   async commit(batch: Batch): Promise<void> {

@@ -1,4 +1,4 @@
-import { mkdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { lockDirectory } from "../../src/db/directory-lock.js";
@@ -29,4 +29,15 @@ test("two that lock a directory together never both win", async () => {
     await Promise.all(winners.map(({ value: unlock }) => unlock()));
     expect(winners.length).toBeLessThan(2);
   }
+});
+
+test.each([
+  ["17\n", /those of PostgreSQL 17, and this caproute embeds PostgreSQL 19; run the caproute version that wrote them/],
+  [undefined, /PG_VERSION is missing or damaged; restore a backup/],
+])("a directory whose PG_VERSION is %j is refused with a remedy, and left as it is", async (major, message) => {
+  const dataDir = scratchDirectory();
+  mkdirSync(join(dataDir, "postgres/base"), { recursive: true });
+  if (major) writeFileSync(join(dataDir, "postgres/PG_VERSION"), major);
+  await expect(open({ dataDir })).rejects.toThrow(message);
+  expect(readdirSync(join(dataDir, "postgres"))).toHaveLength(major ? 2 : 1);
 });

@@ -50,7 +50,7 @@ async function storageFor({ database, databaseUrl, dataDir, starter, auth }: Tes
 }
 
 // A first start of the embedded database takes about ten times as long as a later one.
-async function embeddedTemplate(): Promise<string> {
+export async function embeddedTemplate(): Promise<string> {
   const template = join(scratchRoot(), "embedded-template");
   if (existsSync(template)) return template;
   const dataDir = scratchDirectory();

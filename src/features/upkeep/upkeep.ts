@@ -1,11 +1,13 @@
 import { LEAST_LIMITS } from "../../core/limits.js";
 import { rest } from "../../rest.js";
 import type { Context } from "../context.js";
+import { checkpoints } from "./checkpoints.js";
 import { deadReplicas } from "./dead-replicas.js";
 import type { Job } from "./job.js";
 import { offlineInstances } from "./offline-instances.js";
 import { oldRows } from "./old-rows.js";
 import { unseenRoutes } from "./unseen-routes.js";
+import { vacuums } from "./vacuums.js";
 
 const FIRST_ROUND_MS = 1_000;
 
@@ -30,6 +32,7 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "approval", key: "id", since: "end_time", seconds: history }),
     deadReplicas(database),
     offlineInstances(context),
+    ...(database.embedded ? [checkpoints(database), vacuums(database)] : []),
   ];
 }
 
@@ -40,7 +43,7 @@ async function repeat(job: Job, { turns, stopping, log }: Context): Promise<void
     for await (const rows of job.run()) {
       removed += rows;
       // Resting as long as the step took leaves a struggling database, or the embedded one's connection, to the calls.
-      if (!(await rest(performance.now() - stepStarted, stopping))) break;
+      if (!(await rest(performance.now() - stepStarted, stopping)) || turns.refusal) break;
       stepStarted = performance.now();
     }
     if (removed > 0) log.debug({ job: job.name, removed }, "upkeep removed rows");
@@ -48,7 +51,7 @@ async function repeat(job: Job, { turns, stopping, log }: Context): Promise<void
 
   // The spread keeps replicas that started together from doing the same work at the same moment.
   for (let pause = FIRST_ROUND_MS; await rest(pause * (0.75 + Math.random() / 2), stopping); pause = job.everyMs) {
-    if (!turns.ready) continue;
+    if (turns.refusal) continue;
     await round().catch((err: unknown) => log.warn({ job: job.name, err }, "upkeep failed; it will try again"));
   }
 }

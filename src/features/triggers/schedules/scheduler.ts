@@ -76,7 +76,7 @@ async function fire(context: Context, namespace: string, ids: string[], now: num
   const where = { namespace, id: { $in: ids } };
   const plans: Plan[] = [];
   for (const row of await database.orm.em.fork().find(ScheduleEntity, where, { orderBy: { id: "asc" } })) {
-    if (stopping.aborted || !turns.ready) return false;
+    if (stopping.aborted || turns.refusal) return false;
     if (row.nextTime === null || row.nextTime > now) continue;
     try {
       plans.push(await planFiring(context, namespace, row, now));
@@ -133,7 +133,7 @@ async function repeat(context: Context): Promise<void> {
     const rested = rest(ROUND_MS, stopping);
     // A namespace that has fired may have more that are due.
     await Promise.race([rested, ...[...busy.values()].map(async (firing) => (await firing) || rested)]);
-    if (turns.ready && !stopping.aborted) await round().catch(failed);
+    if (!turns.refusal && !stopping.aborted) await round().catch(failed);
   }
   await Promise.all(busy.values());
 }
