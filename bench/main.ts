@@ -71,7 +71,11 @@ await new Command("npm run bench --")
   .option("--chart <file>", "write the throughput or placement result as an SVG bar chart")
   .option("--scale <share>", "size of the memory, burdens and placement measures, for a quick look", positive, 1)
   .option("--minutes <minutes>", "length of a soak", positive, 10)
-  .option("--rate <leases>", "the most leases a second in a soak; by default no limit, or 400 on the embedded database", positive)
+  .option(
+    "--rate <leases>",
+    "the most leases a second in a soak; by default no limit, or 400 on the embedded database",
+    positive,
+  )
   .action(run)
   .parseAsync()
   .catch((error: unknown) => {

@@ -26,7 +26,8 @@ let last = clocks();
 
 setInterval(() => {
   const now = clocks();
-  for (const clock of ["wall", "own", "cpu"] as const) longest[clock] = Math.max(longest[clock], now[clock] - last[clock]);
+  for (const clock of ["wall", "own", "cpu"] as const)
+    longest[clock] = Math.max(longest[clock], now[clock] - last[clock]);
   last = now;
 }, 5).unref();
 

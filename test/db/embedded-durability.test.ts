@@ -31,26 +31,29 @@ function syncedIn(calls: string): string[] {
   return Array.from(calls.matchAll(/sync\(\d+<([^>]+)>/g), ([, path = ""]) => path);
 }
 
-test.runIf(requires("strace"))("a new cluster, every commit and a directory that is opened reach the disk", async () => {
-  const dataDir = join(realpathSync(scratchDirectory()), "new/data");
-  const cluster = join(dataDir, "postgres");
-  const first = await traced(dataDir);
-  const [before = "", after = ""] = first.calls().split(/rename.*postgres\.new", .*postgres"/);
-  const draft = ["", "/PG_VERSION", "/global/pg_control", "/base/5", "/base/5/1259", "/pg_wal"];
-  expect(syncedIn(before)).toEqual(expect.arrayContaining(draft.map((name) => `${cluster}.new${name}`)));
-  expect(syncedIn(after)).toEqual(expect.arrayContaining([dataDir, dirname(dataDir), dirname(dirname(dataDir))]));
+test.runIf(requires("strace"))(
+  "a new cluster, every commit and a directory that is opened reach the disk",
+  async () => {
+    const dataDir = join(realpathSync(scratchDirectory()), "new/data");
+    const cluster = join(dataDir, "postgres");
+    const first = await traced(dataDir);
+    const [before = "", after = ""] = first.calls().split(/rename.*postgres\.new", .*postgres"/);
+    const draft = ["", "/PG_VERSION", "/global/pg_control", "/base/5", "/base/5/1259", "/pg_wal"];
+    expect(syncedIn(before)).toEqual(expect.arrayContaining(draft.map((name) => `${cluster}.new${name}`)));
+    expect(syncedIn(after)).toEqual(expect.arrayContaining([dataDir, dirname(dataDir), dirname(dirname(dataDir))]));
 
-  const fleet = fleetOf(await freshNamespace(first));
-  const walSyncs = () => syncedIn(first.calls()).filter((path) => /pg_wal\/[\dA-F]{24}$/.test(path)).length;
-  for (let commit = 0; commit < 50; commit++) {
-    const earlier = walSyncs();
-    await fleet.put(`agent-${commit}`, ["job:*"]);
-    expect(walSyncs()).toBeGreaterThan(earlier);
-  }
-  await first.stop();
+    const fleet = fleetOf(await freshNamespace(first));
+    const walSyncs = () => syncedIn(first.calls()).filter((path) => /pg_wal\/[\dA-F]{24}$/.test(path)).length;
+    for (let commit = 0; commit < 50; commit++) {
+      const earlier = walSyncs();
+      await fleet.put(`agent-${commit}`, ["job:*"]);
+      expect(walSyncs()).toBeGreaterThan(earlier);
+    }
+    await first.stop();
 
-  // A closed cluster may be one that 0.1.0 left, or that was just unpacked.
-  const files = readdirSync(cluster, { recursive: true, encoding: "utf8" }).map((name) => join(cluster, name));
-  const synced = new Set(syncedIn((await traced(dataDir)).calls()));
-  expect([cluster, ...files].filter((path) => !synced.has(path))).toEqual([]);
-});
+    // A closed cluster may be one that 0.1.0 left, or that was just unpacked.
+    const files = readdirSync(cluster, { recursive: true, encoding: "utf8" }).map((name) => join(cluster, name));
+    const synced = new Set(syncedIn((await traced(dataDir)).calls()));
+    expect([cluster, ...files].filter((path) => !synced.has(path))).toEqual([]);
+  },
+);

@@ -34,7 +34,9 @@ async function readiness({ url }: ServerProcess): Promise<string> {
 /** What was logged above `info`, other than the grace that follows any outage. */
 function complaints(server: ServerProcess): string[] {
   const lines = server.stderr().trim().split("\n");
-  return lines.map((line) => JSON.parse(line)).flatMap(({ level, msg }) => (level >= 40 && !msg.includes("grace") ? [msg] : []));
+  return lines
+    .map((line) => JSON.parse(line))
+    .flatMap(({ level, msg }) => (level >= 40 && !msg.includes("grace") ? [msg] : []));
 }
 
 /** Writes are refused and reads answered until the lease would have run out, and the shortest stop is over. */
@@ -129,7 +131,8 @@ describe.runIf(requiresSmallDisk())("on a full disk", () => {
       disk.free();
       for (const server of [writer, idle]) await expect.poll(() => readiness(server)).toBe(READY);
       await fleet.routing.renew({ leaseId: grant.leaseId });
-      for (const server of [writer, idle]) expect(complaints(server)).toEqual([expect.stringContaining("disk is full")]);
+      for (const server of [writer, idle])
+        expect(complaints(server)).toEqual([expect.stringContaining("disk is full")]);
     },
   );
 });
