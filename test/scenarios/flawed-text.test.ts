@@ -9,6 +9,7 @@ import { SECRET } from "../support/webhooks.js";
 import { expectInvalid, scenario } from "./scenario.js";
 
 const connection = { name: "hub", provider: Provider.GITHUB, secret: SECRET };
+const schedule = { cron: "@daily", timeZone: "UTC", requiredCapabilities: ["job:a"] };
 
 const WRITES: Record<string, (fleet: Fleet, text: string) => Promise<unknown>> = {
   "rule.name": (fleet, text) => deny(fleet, text, ["*"]),
@@ -26,6 +27,11 @@ const WRITES: Record<string, (fleet: Fleet, text: string) => Promise<unknown>> =
   "connection.allowed_principals[0]": (fleet, text) =>
     fleet.triggers.createConnection({ connection: { ...connection, allowedPrincipals: [text] } }),
   "event_type.name": (fleet, name) => fleet.triggers.putEventType({ eventType: { name } }),
+  "schedule.principal": (fleet, principal) => fleet.triggers.createSchedule({ schedule: { ...schedule, principal } }),
+  "schedule.required_capabilities[0]": (fleet, text) =>
+    fleet.triggers.createSchedule({ schedule: { ...schedule, requiredCapabilities: [text] } }),
+  "schedule.excluded_agents": (fleet, text) =>
+    fleet.triggers.createSchedule({ schedule: { ...schedule, excludedAgents: [text] } }),
   principal: (fleet, principal) => fleet.tokens.createToken({ role: Role.CALLER, principal }),
   "act_as[0]": (fleet, text) => fleet.tokens.createToken({ role: Role.CALLER, actAs: [text] }),
   excluded_agents: (fleet, text) => fleet.lease("job:a", { excludedAgents: [text] }),

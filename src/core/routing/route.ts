@@ -77,12 +77,17 @@ function isKnown(fleet: Fleet, route: Route, name: string): boolean {
   return group !== undefined && isVisible(group, inquire(fleet, route));
 }
 
+/** An unknown exclusion is ignored, so a flawed one would let the work go where it must not. */
+export function checkExclusions(fleet: Fleet, route: Route, prefix = ""): void {
+  for (const name of route.excluded ?? [])
+    checkClean(prefix, { excluded_agents: name }, () => isKnown(fleet, route, name));
+}
+
 /** Adds what the request inherits from its parent, and checks that what it names exists. */
 export function resolveRoute(fleet: Fleet, request: RouteRequest, limits: Limits): Route {
   const route = request.parent ? inherit(fleet, request.route, request.parent, limits) : request.route;
   if (route.pin !== undefined && !isKnown(fleet, route, route.pin)) throw agentNotFound(route.pin, "agent");
-  // An unknown exclusion is ignored, so a flawed one would let the work go where it must not.
-  for (const name of route.excluded ?? []) checkClean("", { excluded_agents: name }, () => isKnown(fleet, route, name));
+  checkExclusions(fleet, route);
   if (route.executor !== undefined && !fleet.executors.has(route.executor))
     throw executorNotFound(route.executor, "executor");
   return route;

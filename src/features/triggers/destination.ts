@@ -1,9 +1,10 @@
+import { checkClean } from "../../core/capability/clean.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { askedBy, type Route } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
-import { agentNotFound, executorNotFound } from "../../core/routing/route.js";
+import { agentNotFound, checkExclusions, executorNotFound } from "../../core/routing/route.js";
 import { groupsTaking } from "../../core/routing/takers.js";
 import { quote } from "../../core/words.js";
 import type { Lookup, Turn } from "../../turn/command.js";
@@ -48,6 +49,14 @@ function checkNames(fleet: Fleet, { pin, executor, restricted }: Route, field: s
   if (executor !== undefined && !fleet.executors.has(executor)) throw executorNotFound(executor, `${field}.executor`);
 }
 
+/** A flawed principal or requirement would slip past the DENY that was written for it, at every firing. */
+function checkCleanTrigger(fleet: Fleet, trigger: NewTrigger, route: Route, field: string): void {
+  const { principal, creator, requirements } = trigger;
+  checkClean(`${field}.`, { principal }, () => principal === creator);
+  checkClean(`${field}.`, { required_capabilities: requirements }, (text) => fleet.index.get(text) !== undefined);
+  checkExclusions(fleet, route, `${field}.`);
+}
+
 /** Warns if nobody could take the task. */
 export function routeWarnings(fleet: Fleet, route: Route): string[] {
   const inquiry = inquire(fleet, route);
@@ -63,10 +72,12 @@ export function destinationLookups({ workloadId, terms: { workflow } }: NewTrigg
 }
 
 /** Checks what a new trigger names, in a turn with its `destinationLookups`. Returns the warnings. */
-export function checkDestination(turn: Turn, { workloadId, terms }: NewTrigger, route: Route, field: string): string[] {
+export function checkDestination(turn: Turn, trigger: NewTrigger, route: Route, field: string): string[] {
+  const { workloadId, terms } = trigger;
   const { fleet } = turn.draft;
   // The workload may have been deleted since `routeOf` read it. Once the trigger is stored, it cannot be.
   if (workloadId) existingWorkload(turn.found(WorkloadEntity)[0], workloadId);
+  checkCleanTrigger(fleet, trigger, route, field);
   checkNames(fleet, route, field);
   const pin = terms.workflow ? pinInWorkflow(turn, { route }, terms.workflow, `${field}.workflow`) : route.pin;
   return routeWarnings(fleet, { ...route, pin });
