@@ -129,36 +129,40 @@ test("an agent that takes the name of a hidden instance is not told its group", 
     expect(textOf(await failureOf(call()))).not.toMatch(SECRET);
 });
 
-test("an assignee is not shown a hidden group in its chain, nor when it delegates on", async () => {
-  const admin = fleetOf(await freshNamespace(server, { token: adminToken }, {}));
-  for (const name of ["vault", "middle", "leaf", "other"])
-    await admin.put(name, [`job:${name}`], { acceptsTasks: true });
-  await allow(admin, "shop", ["tenant:shop"]);
-  await allow(admin, "top", ["agent:vault"], ["*"], ["middle", "leaf"]);
-  await allow(admin, "below", ["agent:middle"], ["*"], ["leaf", "other"]);
-  const [vault, middle] = await Promise.all(
-    ["vault", "middle"].map((group) => issue(server, admin, { role: Role.AGENT, principal: `agent:${group}` })),
-  );
-  const top = await admin.grant("job:vault", {
-    principal: "tenant:shop",
-    delegationScope: { capabilities: ["job:*e*"] },
-  });
-  const task = await dispatch(vault, { ...under(top), requiredCapabilities: ["job:middle"] });
-  const next = watch(middle, { agentName: "middle" });
-  const child = await middle.grant("job:leaf", under(task));
-  await queue(middle, "job:leaf", under(task));
-  const calls = [next(), next(), getTask(middle, task), middle.getLease(task), middle.getLease(child)];
-  calls.push(middle.tasks.listTasks({}), middle.routing.listLeases({}), middle.routing.listWaiters({}));
-  calls.push(middle.routing.explain({ taskId: task.taskId }), middle.routing.explain({ leaseId: child.leaseId }));
-  for (const need of ["job:other", "job:x"])
-    calls.push(middle.explain(need, under(task)), dispatch(middle, { ...under(task), requiredCapabilities: [need] }));
-  const replies = await Promise.all(calls.map(heard));
-  await admin.policy.deleteRule({ ruleName: "top" });
-  replies.push(await heard(middle.routing.renew({ leaseId: child.leaseId })));
-  await cancel(vault, task);
-  replies.push(await heard(getTask(middle, task)));
-  for (const reply of replies) expect(reply).not.toMatch(SECRET);
-  expect(replies.at(-2)).toContain("an agent above is no longer authorized");
-  expect((await middle.getLease(child))?.route?.chain.map(({ group }) => group)).toEqual(["", "middle"]);
-  expect((await admin.getLease(child))?.route?.chain.map(({ group }) => group)).toEqual(["vault", "middle"]);
-});
+// The work of an agent's own trigger has that agent as its principal.
+test.for(["tenant:shop", "agent:vault"])(
+  "an assignee is shown no hidden group in a chain for %s",
+  async (principal) => {
+    const admin = fleetOf(await freshNamespace(server, { token: adminToken }, {}));
+    for (const name of ["vault", "middle", "leaf", "other"])
+      await admin.put(name, [`job:${name}`], { acceptsTasks: true });
+    await allow(admin, "shop", ["tenant:shop"]);
+    await allow(admin, "top", ["agent:vault"], ["*"], ["vault", "middle", "leaf"]);
+    await allow(admin, "below", ["agent:middle"], ["*"], ["leaf", "other"]);
+    const [vault, middle] = await Promise.all(
+      ["vault", "middle"].map((group) => issue(server, admin, { role: Role.AGENT, principal: `agent:${group}` })),
+    );
+    const top = await admin.grant("job:vault", {
+      principal,
+      delegationScope: { capabilities: ["job:*e*"] },
+    });
+    const task = await dispatch(vault, { ...under(top), requiredCapabilities: ["job:middle"] });
+    const next = watch(middle, { agentName: "middle" });
+    const child = await middle.grant("job:leaf", under(task));
+    await queue(middle, "job:leaf", under(task));
+    const calls = [next(), next(), getTask(middle, task), middle.getLease(task), middle.getLease(child)];
+    calls.push(middle.tasks.listTasks({}), middle.routing.listLeases({}), middle.routing.listWaiters({}));
+    calls.push(middle.routing.explain({ taskId: task.taskId }), middle.routing.explain({ leaseId: child.leaseId }));
+    for (const need of ["job:other", "job:x"])
+      calls.push(middle.explain(need, under(task)), dispatch(middle, { ...under(task), requiredCapabilities: [need] }));
+    const replies = await Promise.all(calls.map(heard));
+    await admin.policy.deleteRule({ ruleName: "top" });
+    replies.push(await heard(middle.routing.renew({ leaseId: child.leaseId })));
+    await cancel(vault, task);
+    replies.push(await heard(getTask(middle, task)));
+    for (const reply of replies) expect(reply).not.toMatch(SECRET);
+    expect(replies.at(-2)).toContain("an agent above is no longer authorized");
+    expect((await middle.getLease(child))?.route?.chain.map(({ group }) => group)).toEqual(["", "middle"]);
+    expect((await admin.getLease(child))?.route?.chain.map(({ group }) => group)).toEqual(["vault", "middle"]);
+  },
+);

@@ -1,6 +1,6 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { LeaseRow, Route, TaskRow } from "../../core/fleet/rows.js";
-import { knowsOf } from "../../core/routing/inquiry.js";
+import { knowsOf, principalOfGroup } from "../../core/routing/inquiry.js";
 import { type Caller, isRestricted } from "../caller.js";
 import { owns } from "./access.js";
 
@@ -9,11 +9,14 @@ export function readerOf(caller: Caller, work: LeaseRow | TaskRow): string | und
   return isRestricted(caller) && !owns(caller, work) ? caller.principal : undefined;
 }
 
-/** Blanks the groups of the chain, and so perhaps the owner, that an agent may not know of. With no fleet, that is all. */
+/** Blanks the groups of the chain, and a principal among them, that an agent may not know of. With no fleet, that is all. */
 export function chainAsSeenBy(caller: Caller, route: Route, fleet: Fleet | undefined): Route {
   if (caller.role !== "AGENT" || !route.chain) return route;
   const isKnown = (group: string): boolean => fleet !== undefined && knowsOf(fleet, caller.principal, group);
-  return { ...route, chain: route.chain.map((hop) => (isKnown(hop.group) ? hop : { ...hop, group: "" })) };
+  const chain = route.chain.map((hop) => (isKnown(hop.group) ? hop : { ...hop, group: "" }));
+  // The work of an agent's own trigger runs as that agent.
+  const isHidden = route.chain.some(({ group }) => principalOfGroup(group) === route.principal && !isKnown(group));
+  return { ...route, chain, principal: isHidden ? "" : route.principal };
 }
 
 /** The owner's preferences and exclusions can name groups that are hidden from the assignee. */

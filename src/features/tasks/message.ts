@@ -6,7 +6,7 @@ import { type TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { type Caller, isRestricted } from "../caller.js";
 import type { Context } from "../context.js";
 import { timestampOf } from "../fields.js";
-import { asSeenBy, readerOf } from "../leases/assignee-view.js";
+import { asSeenBy, chainAsSeenBy, readerOf } from "../leases/assignee-view.js";
 import { routeMessage } from "../leases/message.js";
 import type { Call } from "../service.js";
 import { isHiddenFrom, needsFleet } from "./access.js";
@@ -35,9 +35,10 @@ function outline(task: TaskRow): TaskMessage {
 
 /** The task as the caller may see it now. A queued task's stored reason is as old as its wait, so it is decided again. */
 export function presentMessage(task: TaskRow, fleet: Fleet, caller: Caller, payload?: Payload): TaskMessage {
-  const { requirements, principal } = task.route;
-  if (isHiddenFrom(caller, task, fleet))
+  if (isHiddenFrom(caller, task, fleet)) {
+    const { requirements, principal } = chainAsSeenBy(caller, task.route, fleet);
     return { ...outline(task), route: routeMessage({ requirements, principal }), hidden: true };
+  }
   const waiter = task.state === "QUEUED" ? fleet.queue.waiters.get(task.id) : undefined;
   return taskMessage(
     waiter ? { ...task, reason: waitReason(fleet, waiter, isRestricted(caller)) } : task,
