@@ -1,3 +1,4 @@
+import type { AgentState } from "../gen/caproute/v1/admin_pb.js";
 import { type Agent, AgentSourceSchema, type Ejection } from "../gen/caproute/v1/agent_pb.js";
 import { enumWord } from "./enums.js";
 import {
@@ -78,4 +79,10 @@ export function printAgent(agent: Agent): void {
     Down: agent.downCapabilities,
     Ejected: agent.ejections.flatMap((ejection) => [ejectionText(ejection), `  ${ejection.evidence}`]),
   });
+}
+
+/** The switches that outlast their groups' last instances, and so show on no agent. */
+export function vacantGroups(fleet: { agents: readonly Agent[]; agentStates: readonly AgentState[] }): AgentState[] {
+  const names = new Set(fleet.agents.flatMap(({ name, group }) => [name, group]));
+  return fleet.agentStates.filter(({ agentName }) => !names.has(agentName));
 }

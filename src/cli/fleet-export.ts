@@ -2,6 +2,7 @@ import type { AgentState, Namespace } from "../gen/caproute/v1/admin_pb.js";
 import { type Agent, AgentSource } from "../gen/caproute/v1/agent_pb.js";
 import { type Executor, FlowSchema, type Workflow, type Workload } from "../gen/caproute/v1/catalog_pb.js";
 import { EffectSchema, type Rule } from "../gen/caproute/v1/policy_pb.js";
+import { vacantGroups } from "./agent-view.js";
 import { enumWord } from "./enums.js";
 import { abridged } from "./output.js";
 
@@ -70,12 +71,16 @@ export function fleetFileOf(state: FleetState, namespace: string): { file: objec
     workflows: state.workflows.map(({ name, lockedAgent }) => stated({ name, locked_agent: lockedAgent })),
   });
   const registered = state.agents.filter(({ source }) => source === AgentSource.CODE).map(({ name }) => name);
-  const switches = state.agentStates.map(({ agentName }) => agentName).filter((name) => !made.has(name));
+  const vacant = new Set(vacantGroups(state).map(({ agentName }) => agentName));
+  const switches = state.agentStates
+    .map(({ agentName }) => agentName)
+    .filter((name) => !made.has(name) && !vacant.has(name));
   return {
     file: { namespace, allow_all: allowAll, default_agent: defaultAgent, ejection, ...lists },
     warnings: [
       ...leftOut("agents that register from code", registered),
       ...leftOut("switches that disable or drain only such agents", switches),
+      ...leftOut("switches on groups that have no instance", [...vacant]),
     ],
   };
 }

@@ -1,3 +1,4 @@
+import { AdminService, type ListAgentStatesResponse } from "../gen/caproute/v1/admin_pb.js";
 import { AgentService, type ListAgentsResponse } from "../gen/caproute/v1/agent_pb.js";
 import {
   CatalogService,
@@ -17,6 +18,13 @@ export function readAgents(
   return readPages(
     (paging) => client(AgentService).listAgents({ namespace, ...filter, ...paging }),
     (page) => page.agents,
+  );
+}
+
+export function readAgentStates({ client, namespace }: Connection): Promise<ListAgentStatesResponse> {
+  return readPages(
+    (paging) => client(AdminService).listAgentStates({ namespace, ...paging }),
+    (page) => page.agentStates,
   );
 }
 

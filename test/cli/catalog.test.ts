@@ -177,3 +177,18 @@ test("resolve, previews and drift follow their pages, and say what was not check
     { ...printing(3, "0 routes lost"), stderr: plan.stderr },
   ]);
 });
+
+test("a switch on a group with no instance is named by the listing and by export", { timeout: 60_000 }, async () => {
+  const { fleet, run } = await served();
+  for (const group of ["pool", "kept"]) {
+    await fleet.put(`${group}-1`, ["job:*"], { group });
+    await fleet.agents.setAgentState({ agentName: group, disabled: true });
+  }
+  await fleet.agents.deleteAgent({ agentName: "pool-1" });
+  const exits = await Promise.all(["agents", "agents --group kept", "export"].map((command) => run(command)));
+  expect(exits.map(({ stderr }) => stderr)).toEqual([
+    "warning: groups with no instance keep their switches: pool (disabled)\n",
+    "",
+    "warning: switches on groups that have no instance are left out: pool\n",
+  ]);
+});

@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { fold } from "../../core/capability/normalise.js";
 import {
   AgentService,
   type AgentSource,
@@ -10,12 +11,12 @@ import {
   SetAgentStateResponseSchema,
   TransferAgentResponseSchema,
 } from "../../gen/caproute/v1/agent_pb.js";
-import { printAgent, printAgents } from "../agent-view.js";
+import { printAgent, printAgents, vacantGroups } from "../agent-view.js";
 import { examples, parseEnum, parseName } from "../arguments.js";
 import { connect } from "../connection.js";
 import { addListCommand } from "../list-command.js";
-import { readAgents } from "../lists.js";
-import { counted, printJson, printLines, printWarnings } from "../output.js";
+import { readAgentStates, readAgents } from "../lists.js";
+import { abridged, counted, printJson, printLines, printWarnings } from "../output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
 
 const SWITCHES = [
@@ -30,6 +31,12 @@ async function list(options: { search?: string; group?: string }, command: Comma
   const response = await readAgents(connection, { query: options.search, group: options.group });
   if (connection.json) printJson(ListAgentsResponseSchema, response);
   else printAgents(response.agents);
+  if (connection.json || options.search) return;
+  const { agentStates } = await readAgentStates(connection);
+  const vacant = vacantGroups({ agents: response.agents, agentStates })
+    .filter(({ agentName }) => options.group === undefined || agentName === fold(options.group))
+    .map(({ agentName, disabled }) => `${agentName} (${disabled ? "disabled" : "draining"})`);
+  if (vacant.length > 0) printWarnings([`groups with no instance keep their switches: ${abridged(vacant, 20)}`]);
 }
 
 async function get(agentName: string, _options: object, command: Command): Promise<void> {

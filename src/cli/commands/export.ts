@@ -4,9 +4,8 @@ import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { examples, parseName } from "../arguments.js";
 import { type Connection, connect } from "../connection.js";
 import { type FleetState, fleetFileOf } from "../fleet-export.js";
-import { readAgents, readExecutors, readRules, readWorkflows, readWorkloads } from "../lists.js";
+import { readAgentStates, readAgents, readExecutors, readRules, readWorkflows, readWorkloads } from "../lists.js";
 import { printable, printValue, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
@@ -16,10 +15,7 @@ async function readState(connection: Connection): Promise<FleetState> {
   if (!settings) throw new Error("the server answered without a namespace");
   const [{ agents }, { agentStates }, { rules }, { executors }, { workloads }, { workflows }] = await Promise.all([
     readAgents(connection),
-    readPages(
-      (paging) => client(AdminService).listAgentStates({ namespace, ...paging }),
-      (page) => page.agentStates,
-    ),
+    readAgentStates(connection),
     readRules(connection),
     readExecutors(connection),
     readWorkloads(connection),
