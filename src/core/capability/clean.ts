@@ -6,10 +6,14 @@ import { fold } from "./normalise.js";
 
 /** All that prints as nothing, or as a space without being one. */
 const INVISIBLE = /(?! )[\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
+const JOINING_SCRIPTS = ["Arab", "Beng", "Deva", "Gujr", "Guru", "Knda", "Mlym", "Orya", "Sinh", "Taml", "Telu"];
+const JOINING = `(?=[\\p{L}\\p{M}])[${JOINING_SCRIPTS.map((script) => `\\p{scx=${script}}`).join("")}]`;
+/** Persian and the Indic scripts spell words with joiners, which change the shapes of the letters beside them. */
+const SPELLING_JOINER = new RegExp(`(?<=${JOINING})(?:\\u200c|\\u200d)(?=${JOINING})`, "gu");
 const QUOTE = "[\\p{Quotation_Mark}`´]";
 /** One that opens the text or a part of it, touches a wildcard or a separator, or ends the text and has no partner. */
 const STRAY_QUOTE = new RegExp(`(?<=^|[:/[(*]|, ?)${QUOTE}|${QUOTE}(?=[*,\\]])|(?<!${QUOTE}.*)${QUOTE}$`, "u");
-const SEPARATOR = /[ ,;，、]/u;
+const SEPARATOR = /[ ,;，；、،؛]/u;
 
 const NAMES: Readonly<Record<string, string>> = {
   "\u00a0": "a no-break space",
@@ -35,7 +39,7 @@ function shown(text: string): string {
 export type FlawFinder = (text: string) => string | undefined;
 
 export const flawIn: FlawFinder = (text) => {
-  const [invisible] = text.match(INVISIBLE) ?? [];
+  const [invisible] = text.replace(SPELLING_JOINER, "").match(INVISIBLE) ?? [];
   if (invisible)
     return `${shown(text)} holds ${NAMES[invisible] ?? "an invisible character"} (${codeOf(invisible)}); type it again without that`;
   const [stray] = STRAY_QUOTE.exec(text) ?? [];
