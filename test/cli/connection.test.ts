@@ -46,7 +46,7 @@ test("the token is sent as a Bearer header", async () => {
     response.writeHead(200, { "content-type": "application/proto" }).end();
   });
   await runCli(["agents"], { env: { CAPROUTE_SERVER: url, CAPROUTE_TOKEN: "secret\n" } });
-  expect(seen).toEqual(["Bearer secret"]);
+  expect(seen).toEqual(["Bearer secret", "Bearer secret"]);
 });
 
 test.each([
