@@ -30,7 +30,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
       for (const [name, text] of Object.entries({
         Name: "guests",
         Principals: "guest:*",
-        Capabilities: "action:Send mail\ntool:*",
+        Capabilities: "action:Send*mail\ntool:*",
         Groups: "*",
       }))
         await fill(name, text);

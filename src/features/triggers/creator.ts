@@ -24,9 +24,12 @@ export async function readCreators(
     if (row.tokenId === null) return unbound;
     const able = authors.filter((author) => couldCreate(author, row));
     const remedy = "give that principal another, or delete it";
+    const isOwn = ({ tokenId }: Caller): boolean => tokenId === row.tokenId;
     return (
-      able.find(({ tokenId }) => tokenId === row.tokenId) ??
+      able.find(isOwn) ??
       able[0] ??
+      // Its own token lives, and the firing's checks will name what that lacks.
+      authors.find(isOwn) ??
       new Rejection(
         "TOKEN_REVOKED",
         `its token ${row.tokenId} was revoked or has expired, and ${quote(row.creator)} has no other that could create it; ${remedy}`,
