@@ -20,7 +20,7 @@ function fail(message) {
 }
 
 async function difference(entities) {
-  const { openDatabase } = await import("../dist/src/db/open.js");
+  const { openDatabase } = await import("../dist/src/store/open.js");
   const dataDir = mkdtempSync(join(tmpdir(), "caproute-"));
   const database = await openDatabase({ dataDir }, entities, log);
   try {
@@ -75,7 +75,7 @@ if (!/^[a-z0-9-]+$/.test(title))
 writeIndex();
 // Code that uses a new entity may not type-check yet, and tsc emits all the same.
 spawnSync("tsc");
-const { ENTITIES } = await import("../dist/src/features/entities.js");
+const { ENTITIES } = await import("../dist/src/store/entities/all.js");
 const sql = await difference(ENTITIES);
 if (sql.trim() === "") fail("the migrations already match the entities");
 const stem = `${String(listFiles().length + 1).padStart(4, "0")}-${title}`;

@@ -1,13 +1,13 @@
 // What `caproute database` does: work on the stored data itself, with no server running.
 import { existsSync } from "node:fs";
 import { pino } from "pino";
-import { copyDatabase } from "../db/copy.js";
-import { clusterIn, markMoved } from "../db/data-directory.js";
-import type { Database } from "../db/database.js";
-import type { Expectation } from "../db/migrate.js";
-import { type DatabaseLocation, nameOf, openDatabase } from "../db/open.js";
-import { parseDatabaseUrl } from "../db/url.js";
-import { ENTITIES } from "../features/entities.js";
+import { copyDatabase } from "../store/copy.js";
+import type { Database } from "../store/database.js";
+import { clusterIn, markMoved } from "../store/embedded/data-directory.js";
+import { ENTITIES } from "../store/entities/all.js";
+import type { Expectation } from "../store/migrate.js";
+import { type DatabaseLocation, nameOf, openDatabase } from "../store/open.js";
+import { parseDatabaseUrl } from "../store/postgres/url.js";
 
 export { nameOf };
 

@@ -1,23 +1,23 @@
 import type { Logger } from "pino";
+import type { Endpoint } from "../api/endpoint.js";
+import type { Toolbox } from "../control/tools/toolbox.js";
+import type { Intake } from "../control/triggers/intake/intake.js";
 import type { Limits } from "../core/limits.js";
-import type { Endpoint } from "../features/endpoint.js";
-import type { Monitor } from "../features/metrics/monitor.js";
-import type { Toolbox } from "../features/tools/toolbox.js";
-import type { Intake } from "../features/triggers/intake/intake.js";
-import { hostCheck } from "./browser-guard.js";
-import { connectRoutes } from "./connect.js";
-import { consoleRoutes } from "./console.js";
-import { listenGrpc } from "./grpc.js";
-import { listenHttp } from "./http.js";
+import type { Monitor } from "../operations/metrics/monitor.js";
+import { listenGrpc } from "./grpc/server.js";
+import { hostCheck } from "./http/browser-guard.js";
+import { connectRoutes } from "./http/connect.js";
+import { consoleRoutes } from "./http/console.js";
+import { metricsRoute } from "./http/metrics-route.js";
+import { openApiRoute } from "./http/openapi.js";
+import { probeRoutes } from "./http/probes.js";
+import { listenHttp } from "./http/server.js";
+import type { Site } from "./http/site.js";
+import { webhookRoute } from "./http/webhooks.js";
 import { formatAddress, type Listener } from "./listener.js";
-import { mcpRoute } from "./mcp.js";
-import { metricsRoute } from "./metrics-route.js";
-import { openApiRoute } from "./openapi.js";
+import { mcpRoute } from "./mcp/route.js";
 import { createPipeline } from "./pipeline.js";
-import { probeRoutes } from "./probes.js";
-import type { Site } from "./site.js";
 import type { TlsIdentity } from "./tls.js";
-import { webhookRoute } from "./webhooks.js";
 
 /** How long a shutdown waits for the calls in flight, and then for their answers to leave. */
 const DRAIN_MS = 10_000;

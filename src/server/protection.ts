@@ -1,4 +1,4 @@
-import { isLoopback } from "./browser-guard.js";
+import { isLoopback } from "./http/browser-guard.js";
 import { readSettingFile } from "./setting-file.js";
 import { readTlsIdentity, type TlsIdentity } from "./tls.js";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { destination, pino } from "pino";
-import { parseDatabaseUrl } from "../db/url.js";
+import { parseDatabaseUrl } from "../store/postgres/url.js";
 import { formatAddress } from "./listener.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseSecretKey } from "./secret-key.js";

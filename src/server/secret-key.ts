@@ -1,4 +1,4 @@
-import { LEAST_KEY_LENGTH } from "../features/triggers/connections/keyring.js";
+import { LEAST_KEY_LENGTH } from "../control/triggers/connections/keyring.js";
 import { readSettingFile } from "./setting-file.js";
 
 /** The key that the operator gave, if any. `variable` is the value of CAPROUTE_SECRET_KEY. */

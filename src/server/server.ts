@@ -1,9 +1,9 @@
 import { lookup } from "node:dns/promises";
-import { whenOutdated } from "../db/newer.js";
-import { openDatabase } from "../db/open.js";
-import { createTeardown } from "../db/teardown.js";
-import { startApplication } from "../features/application.js";
-import { ENTITIES } from "../features/entities.js";
+import { ENTITIES } from "../store/entities/all.js";
+import { whenOutdated } from "../store/newer.js";
+import { openDatabase } from "../store/open.js";
+import { createTeardown } from "../store/teardown.js";
+import { startApplication } from "./application.js";
 import { requireFreePorts } from "./listener.js";
 import { type OpenPorts, openPorts, type PortOptions } from "./ports.js";
 

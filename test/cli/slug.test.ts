@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { slugOf } from "../../src/slug.js";
+import { slugOf } from "../../src/core/slug.js";
 
 test.each([
   ["Daily Sales", "daily-sales"],

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { asRejection } from "../../src/db/unavailable.js";
+import { asRejection } from "../../src/store/unavailable.js";
 import { freePort } from "../support/ports.js";
 import { createDatabase, query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { lockDirectory } from "../../src/db/directory-lock.js";
+import { lockDirectory } from "../../src/store/embedded/directory-lock.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { open, rowsOf } from "./opened.js";
 

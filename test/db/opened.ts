@@ -1,8 +1,8 @@
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
-import type { Database } from "../../src/db/database.js";
-import { type DatabaseLocation, openDatabase } from "../../src/db/open.js";
-import { ENTITIES } from "../../src/features/entities.js";
+import type { Database } from "../../src/store/database.js";
+import { ENTITIES } from "../../src/store/entities/all.js";
+import { type DatabaseLocation, openDatabase } from "../../src/store/open.js";
 
 /** Opens a database until the end of the running test. */
 export async function open(location: DatabaseLocation): Promise<Database> {

@@ -1,7 +1,7 @@
 import { Code } from "@connectrpc/connect";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { asRejection } from "../../src/db/unavailable.js";
+import { asRejection } from "../../src/store/unavailable.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { behindPgBouncer, requiresPgBouncer } from "../support/pgbouncer.js";

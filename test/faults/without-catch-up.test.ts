@@ -14,7 +14,7 @@ function programWithoutCatchUp(): string {
   const copy = scratchDirectory();
   cpSync(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
   for (const name of ["node_modules", "package.json"]) symlinkSync(join(ROOT, name), join(copy, name));
-  const file = join(copy, "dist/src/turn/memory.js");
+  const file = join(copy, "dist/src/engine/memory.js");
   const opening = "export function catchUp(memory, head, entries) {";
   const skip = "memory.revision = head.revision; memory.turnId = head.turnId; return [];";
   const source = readFileSync(file, "utf8");

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { toolsOf } from "../../src/features/tools/catalog.js";
+import { toolsOf } from "../../src/control/tools/catalog.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { createAgent } from "../../src/sdk/agent.js";
 import { issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { JsonObject } from "@bufbuild/protobuf";
 import { PGlite } from "@electric-sql/pglite";
 import { onTestFinished } from "vitest";
-import { clusterIn } from "../../src/db/data-directory.js";
+import { clusterIn } from "../../src/store/embedded/data-directory.js";
 import { WITH_TOKENS } from "../authority/tokens-support.js";
 import { createDatabase, query } from "../support/postgres.js";
 import { ROOT } from "../support/process.js";

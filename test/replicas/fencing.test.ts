@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { boundOf } from "../../src/features/audit/ledger.js";
-import { counterFloor } from "../../src/turn/counter-floor.js";
+import { boundOf } from "../../src/control/audit/ledger.js";
+import { counterFloor } from "../../src/engine/counter-floor.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { onEachDeployment } from "./deployment.js";

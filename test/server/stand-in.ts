@@ -3,8 +3,8 @@ import type { Transport } from "@connectrpc/connect";
 import { createConnectTransport, createGrpcTransport, createGrpcWebTransport } from "@connectrpc/connect-node";
 import { pino } from "pino";
 import { onTestFinished } from "vitest";
+import type { Endpoint } from "../../src/api/endpoint.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import type { Endpoint } from "../../src/features/endpoint.js";
 import {
   type RenewRequestSchema,
   type RenewResponseSchema,

@@ -1,9 +1,9 @@
 import { Cron } from "croner";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { exactly } from "../../src/features/tools/summary.js";
-import { cronOf } from "../../src/features/triggers/schedules/cron.js";
-import { timetableOf } from "../../src/features/triggers/schedules/timetable.js";
+import { exactly } from "../../src/control/tools/summary.js";
+import { cronOf } from "../../src/control/triggers/schedules/cron.js";
+import { timetableOf } from "../../src/control/triggers/schedules/timetable.js";
 import { open } from "../db/opened.js";
 import { adminOf } from "../releases/carry-on.js";
 import { loadIntoPostgres, type Release, releases, serveDump } from "../releases/release.js";

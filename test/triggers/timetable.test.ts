@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { cronOf } from "../../src/features/triggers/schedules/cron.js";
-import { timetableOf, zoneOf } from "../../src/features/triggers/schedules/timetable.js";
+import { cronOf } from "../../src/control/triggers/schedules/cron.js";
+import { timetableOf, zoneOf } from "../../src/control/triggers/schedules/timetable.js";
 
 const MINUTE = 60_000;
 const DAY = 1_440 * MINUTE;

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { checkStorableJson } from "../../src/api/storable.js";
+import { parsePayload } from "../../src/control/triggers/intake/payload.js";
+import { fit } from "../../src/control/triggers/subscriptions/fitting.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { checkStorableJson } from "../../src/features/storable.js";
-import { payloadText } from "../../src/features/tasks/payload.js";
-import { parsePayload } from "../../src/features/triggers/intake/payload.js";
-import { fit } from "../../src/features/triggers/subscriptions/fitting.js";
+import { payloadText } from "../../src/scheduling/tasks/payload.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { EXAMPLES, freshSource, post } from "../support/webhooks.js";
 

@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { passes } from "../../src/control/triggers/subscriptions/matching.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
-import { passes } from "../../src/features/triggers/subscriptions/matching.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatched, EXAMPLES, freshSource, githubHeaders, OPENED, post, SECRET } from "../support/webhooks.js";

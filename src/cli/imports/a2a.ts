@@ -1,8 +1,8 @@
+import { slugOf } from "../../core/slug.js";
 import { readJson } from "../../files/json.js";
 import { faultAt, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import { childOf, type Tree, textOf } from "../../files/tree.js";
-import { slugOf } from "../../slug.js";
 import { exactPatterns, type Import, type ImportedAgent } from "./agents.js";
 
 const PREFIX = "skill:";

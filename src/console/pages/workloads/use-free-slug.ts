@@ -1,6 +1,6 @@
+import { slugOf } from "../../../core/slug.js";
 import { Flow } from "../../../gen/caproute/v1/catalog_pb.js";
 import { readPages } from "../../../sdk/pages.js";
-import { slugOf } from "../../../slug.js";
 import { useSession } from "../../data/session.js";
 import { useQuery } from "../../data/use-query.js";
 

@@ -1,0 +1,23 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Rejection, STATUS } from "../core/rejection.js";
+import type { Command } from "../engine/command.js";
+import type { Context } from "./context.js";
+
+const RETRY_MS = 500;
+
+/** Commits what a call that has ended leaves to be undone, through any outage. The replica waits for it before it closes. */
+export function cleanUpAfterCall(context: Context, namespace: string, command: Command<void>, what: string): void {
+  const { turns, stopping, log } = context;
+  async function persist(): Promise<void> {
+    for (;;) {
+      try {
+        return await turns.submit(namespace, command);
+      } catch (err) {
+        const passing = err instanceof Rejection && err.code === STATUS.UNAVAILABLE && !stopping.aborted;
+        if (!passing) return log.warn({ namespace, err }, `could not ${what}`);
+        await sleep(RETRY_MS);
+      }
+    }
+  }
+  context.finishBeforeClosing(persist());
+}

@@ -1,0 +1,20 @@
+import type { Logger } from "pino";
+import type { Callers } from "../control/identity/callers.js";
+import type { Keyring } from "../control/triggers/connections/keyring.js";
+import type { Limits } from "../core/limits.js";
+import type { Turns } from "../engine/turns.js";
+import type { Database } from "../store/database.js";
+
+/** What every feature is built on. */
+export interface Context {
+  readonly database: Database;
+  readonly turns: Turns;
+  readonly callers: Callers;
+  readonly keyring: Keyring;
+  readonly limits: Limits;
+  readonly log: Logger;
+  /** Aborts when the replica begins to shut down: waits and streams end then. */
+  readonly stopping: AbortSignal;
+  /** Keeps the database open until work that outlives its call has settled. */
+  finishBeforeClosing(work: Promise<unknown>): void;
+}

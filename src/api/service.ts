@@ -1,0 +1,83 @@
+import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type { Callers } from "../control/identity/callers.js";
+import type { Pass } from "../control/identity/pass.js";
+import { Rejection } from "../core/rejection.js";
+import type { Caller, Role } from "./caller.js";
+import type { Endpoint, Exchange } from "./endpoint.js";
+import { namespaceOf } from "./namespace.js";
+import { fittingPage } from "./page-bytes.js";
+import type { Paging } from "./paging.js";
+import { checkStorable } from "./storable.js";
+
+/** One call, after it has been let in. */
+export interface Call {
+  readonly namespace: string;
+  readonly caller: Caller;
+  readonly exchange: Exchange;
+}
+
+type Reply<Method extends DescMethod> = Method["methodKind"] extends "server_streaming"
+  ? AsyncIterable<MessageInitShape<Method["output"]>>
+  : Promise<MessageInitShape<Method["output"]>>;
+
+export interface Handler<Method extends DescMethod> {
+  /** Who may call it. Nobody else may. */
+  readonly roles: readonly Role[];
+  /** It checks the text of each of its requests itself, so that a bad one spoils no other. */
+  readonly batch?: true;
+  handle(request: MessageShape<Method["input"]>, call: Call): Reply<Method>;
+}
+
+/** A handler for every RPC of a service: one that is missing does not compile. */
+export type Handlers<Service extends DescService> = {
+  readonly [Name in keyof Service["method"]]: Handler<Service["method"][Name]>;
+};
+
+export interface Rpc {
+  readonly method: DescMethod;
+  readonly handler: Handler<DescMethod>;
+}
+
+export const ADMINS: readonly Role[] = ["ADMIN"];
+export const READERS: readonly Role[] = ["ADMIN", "VIEWER"];
+export const AGENTS: readonly Role[] = ["ADMIN", "AGENT"];
+export const WORKERS: readonly Role[] = ["ADMIN", "CALLER", "AGENT"];
+export const EVERYONE: readonly Role[] = ["ADMIN", "VIEWER", "CALLER", "AGENT"];
+
+export function implement<Service extends DescService>(service: Service, handlers: Handlers<Service>): Rpc[] {
+  const byName = handlers as unknown as Record<string, Handler<DescMethod>>;
+  return service.methods.map((method) => ({ method, handler: byName[method.localName] as Handler<DescMethod> }));
+}
+
+/** Puts the checks that every call gets in front of a handler. */
+export function toEndpoint({ method, handler }: Rpc, callers: Callers): Endpoint {
+  const paged = "pageSize" in method.input.field;
+
+  function handle(request: Message, call: Call): Reply<DescMethod> {
+    if (!paged) return handler.handle(request, call);
+    const read = async (paging: Paging): Promise<object> => handler.handle({ ...request, ...paging }, call);
+    return fittingPage(method.output, request as Message & Paging, read) as Reply<DescMethod>;
+  }
+
+  function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {
+    const { caller } = pass;
+    if (!handler.roles.includes(caller.role))
+      throw new Rejection(
+        "ROLE_NOT_ALLOWED",
+        `a token with the role ${caller.role} may not call ${method.name}; use one with ${handler.roles.join(" or ")}`,
+      );
+    const namespace = namespaceOf(request.namespace ?? "", caller);
+    if (!handler.batch) checkStorable(method.input, request);
+    return pass.run(outer, (exchange) => handle(request, { namespace, caller, exchange }));
+  }
+
+  return {
+    method,
+    invoke(request, exchange) {
+      const pass = callers.authenticate(callers.auth === "none" ? undefined : exchange.header("authorization"));
+      return pass instanceof Promise
+        ? pass.then((known) => enter(known, request, exchange))
+        : enter(pass, request, exchange);
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import type { JsonObject } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import { required, SECOND } from "../../api/fields.js";
+import { Rejection } from "../../core/rejection.js";
+import { compareText } from "../../core/words.js";
+import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
+import type { Author } from "../triggers/trigger.js";
+import { asOf } from "./approval.js";
+import type { Plan } from "./plan.js";
+
+/** The same text for the same arguments, in whatever order their keys came. */
+function canonical(values: JsonObject): string {
+  return JSON.stringify(values, (_, value: unknown) =>
+    typeof value === "object" && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)))
+      : value,
+  );
+}
+
+/** Stores a checked call for a person to decide, unless the same one already waits. */
+export function ask(
+  { turns, limits }: Context,
+  call: { readonly tool: string; readonly values: JsonObject; readonly plan: Plan },
+  { namespace, caller }: Author,
+): Promise<ApprovalRow> {
+  const { tool, plan } = call;
+  const tokenId = required(caller.tokenId, "token");
+  const text = canonical(call.values);
+  return turns.submit(namespace, {
+    alone: true,
+    lookups: () => [{ entity: ApprovalEntity, by: { property: "tokenId", values: [tokenId] } }],
+    run({ draft, found, carry }) {
+      const pending = found(ApprovalEntity).filter((row) => asOf(row, draft.now).state === "PENDING");
+      const same = pending.find((row) => row.tool === tool && row.arguments === text);
+      if (same) return same;
+      if (pending.length >= limits.pendingApprovals)
+        throw new Rejection(
+          "APPROVAL_LIMIT",
+          `this token already has ${limits.pendingApprovals} approvals pending; wait until a person decides one, or raise --pending-approvals`,
+          { limit: String(limits.pendingApprovals) },
+        );
+      const expireTime = draft.now + limits.approvalSeconds * SECOND;
+      const row: ApprovalRow = {
+        id: draft.next().id,
+        state: "PENDING",
+        tool,
+        arguments: text,
+        requester: caller.principal,
+        tokenId,
+        summary: plan.summary,
+        nextTimes: plan.nextTimes ?? [],
+        createTime: draft.now,
+        expireTime,
+        endTime: expireTime,
+        decider: null,
+        decideTime: null,
+        comment: "",
+        result: null,
+        error: null,
+        liveTest: null,
+      };
+      carry({ entity: ApprovalEntity, kind: "insert", row });
+      return row;
+    },
+  });
+}

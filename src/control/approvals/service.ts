@@ -1,0 +1,40 @@
+import { seesPayloads } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { enumFilter } from "../../api/fields.js";
+import { pagerOf } from "../../api/paging.js";
+import { ADMINS, implement, READERS, type Rpc } from "../../api/service.js";
+import { storedPage } from "../../api/stored-page.js";
+import { ApprovalService, type ApprovalState, ApprovalStateSchema } from "../../gen/caproute/v1/approval_pb.js";
+import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
+import { databaseNow } from "../../store/now.js";
+import { approvalMessage, asOf } from "./approval.js";
+import { decide } from "./decide.js";
+
+/** The rows that `asOf` gives this state. */
+function inState(state: ApprovalRow["state"], now: number): object {
+  if (state === "PENDING" || state === "RUNNING") return { state, endTime: { $gt: now } };
+  if (state === "EXPIRED") return { state: "PENDING", endTime: { $lte: now } };
+  return state === "SUCCEEDED" ? { $or: [{ state }, { state: "RUNNING", endTime: { $lte: now } }] } : { state };
+}
+
+export function approvalService(context: Context): Rpc[] {
+  return implement(ApprovalService, {
+    listApprovals: {
+      roles: READERS,
+      async handle(request, { namespace, caller }) {
+        const pager = pagerOf(request, "approvals");
+        const state = enumFilter<typeof ApprovalState>(ApprovalStateSchema, request.state, "state");
+        const now = await databaseNow(context.database);
+        const listing = { namespace, pager, first: "newest", filters: state ? [inState(state, now)] : [] } as const;
+        const { items, nextPageToken } = await storedPage(context, ApprovalEntity, listing);
+        // These hold tasks' inputs and events' payloads.
+        const withheld = seesPayloads(caller) ? {} : { arguments: undefined, summary: [], result: undefined };
+        return { approvals: items.map((row) => ({ ...approvalMessage(asOf(row, now)), ...withheld })), nextPageToken };
+      },
+    },
+    decideApproval: {
+      roles: ADMINS,
+      handle: async (request, call) => ({ approval: approvalMessage(await decide(context, request, call)) }),
+    },
+  });
+}

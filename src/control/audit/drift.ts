@@ -1,0 +1,129 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import { timestampOf } from "../../api/fields.js";
+import { rangeOf } from "../../api/paging.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { oldestFirst } from "../../core/fleet/scorecards.js";
+import { decide } from "../../core/routing/decide.js";
+import { inquire } from "../../core/routing/inquiry.js";
+import { type GetDriftRequest, type GetDriftResponseSchema, Routability } from "../../gen/caproute/v1/audit_pb.js";
+import { ejectionMessage } from "../../scheduling/agents/message.js";
+import { DecisionEntity } from "../../store/entities/record.js";
+import { troubledSchedules } from "../triggers/schedules/trouble.js";
+import { DownCapabilities } from "./down.js";
+import { flawedInFleet, flawedInTables } from "./flawed.js";
+import { decisionMessage } from "./message.js";
+import { Rewind } from "./rewind.js";
+import { Effort, routabilityOf } from "./routability.js";
+import { thinWorkloads } from "./thin.js";
+import { servedRequirements, unusedPatterns } from "./unused.js";
+import { type Work, workMessage, workToCheck } from "./work.js";
+
+const CHANGES_AT_ONCE = 500;
+const MOST_CHANGES = 20_000;
+
+interface Stranded {
+  readonly work: Work;
+  readonly routability: Routability;
+  readonly routingReason: string;
+}
+
+/** The work that has no route now. A reason looks at the same agents again, so the effort bounds that too. */
+function stranded(fleet: Fleet, list: readonly Work[], most = Infinity): { entries: Stranded[]; cut: boolean } {
+  const effort = new Effort();
+  const entries: Stranded[] = [];
+  for (const work of list) {
+    if (entries.length >= most) break;
+    if (effort.spent) return { entries, cut: true };
+    const routability = routabilityOf(fleet, work.route, effort);
+    if (routability === Routability.ROUTABLE) continue;
+    entries.push({ work, routability, routingReason: decide(inquire(fleet, work.route)).reason });
+  }
+  return { entries, cut: false };
+}
+
+function rewindOf(fleet: Fleet, entries: readonly Stranded[]): Rewind {
+  const list = entries.map(({ work }) => work);
+  return new Rewind(fleet, list);
+}
+
+/** Goes back through the changes until each question is answered or the record ends. False if it gave up before. */
+async function goBack(
+  { database }: Context,
+  namespace: string,
+  questions: readonly (Rewind | DownCapabilities)[],
+): Promise<boolean> {
+  let older = {};
+  for (let read = 0; !questions.every(({ done }) => done); read += CHANGES_AT_ONCE) {
+    if (read >= MOST_CHANGES) return false;
+    const rows = await database.orm.em
+      .fork()
+      .find(
+        DecisionEntity,
+        { namespace, kind: "CHANGE", ...older },
+        { orderBy: { id: "desc" }, limit: CHANGES_AT_ONCE },
+      );
+    for (const row of rows) if (row.change) for (const question of questions) question.undo(row, row.change);
+    if (rows.length < CHANGES_AT_ONCE) break;
+    older = { id: { $lt: rows.at(-1)?.id } };
+  }
+  return true;
+}
+
+export async function getDrift(
+  context: Context,
+  namespace: string,
+  request: GetDriftRequest,
+): Promise<MessageInitShape<typeof GetDriftResponseSchema>> {
+  const range = rangeOf(request, "drift");
+  const { start, end } = range;
+  const { work, truncated } = await workToCheck(context, namespace);
+  const served = await servedRequirements(context, namespace);
+  const troubled = await troubledSchedules(context, namespace, end + 1);
+  const flawedElsewhere = await flawedInTables(context, namespace, work);
+  const seen = work.filter(({ wasRoutable }) => wasRoutable);
+  const stored = work.filter(({ sinceId }) => sinceId !== undefined);
+  const wanted = stored.flatMap(({ route }) => route.requirements);
+  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await context.turns.read(
+    namespace,
+    (fleet) => {
+      const requests = stranded(fleet, seen, end + 1);
+      // Only a cause shows that a workload or a trigger ever had a route. So all are rewound, apart from the page's
+      // requests, and every page finds the same ones.
+      const candidates = stranded(fleet, requests.entries.length > end ? [] : stored);
+      return {
+        requests,
+        candidates,
+        rewinds: [rewindOf(fleet, requests.entries.slice(start, end)), rewindOf(fleet, candidates.entries)],
+        thin: thinWorkloads(fleet, work),
+        down: new DownCapabilities(fleet),
+        flawed: [...flawedInFleet(fleet), ...flawedElsewhere],
+        ejections: [...fleet.scorecards.ejections.values()].sort(oldestFirst),
+        // Without all of the work, no pattern can be called unused.
+        unused: served ? unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
+      };
+    },
+  );
+  const searched = await goBack(context, namespace, [...rewinds, down]);
+  for (const rewind of rewinds) rewind.settle();
+  const causes = new Map(rewinds.flatMap((rewind) => [...rewind.causes]));
+  const broken = [...requests.entries, ...candidates.entries.filter((entry) => causes.has(entry.work))];
+  const cut = requests.cut || candidates.cut || rewinds.some(({ gaveUp }) => gaveUp);
+  const longest = down.longestFirst();
+  return {
+    brokenRoutes: broken.slice(start, end).map((entry) => {
+      const cause = causes.get(entry.work);
+      return { ...entry, work: workMessage(entry.work), cause: cause && decisionMessage(cause) };
+    }),
+    thinWorkloads: thin.entries.slice(start, end).map(({ work, group }) => ({ work: workMessage(work), group })),
+    unusedPatterns: unused.slice(start, end),
+    downCapabilities: longest
+      .slice(start, end)
+      .map(({ since, ...entry }) => ({ ...entry, startTime: timestampOf(since) })),
+    ejections: ejections.slice(start, end).map(ejectionMessage),
+    troubledSchedules: troubled.slice(start, end),
+    flawedTexts: flawed.slice(start, end),
+    truncated: truncated || cut || thin.cut || !searched || !served,
+    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections, troubled, flawed),
+  };
+}

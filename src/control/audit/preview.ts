@@ -1,0 +1,106 @@
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import { namespaceOf } from "../../api/namespace.js";
+import { MAX_PAGE_SIZE, type Range, rangeOf } from "../../api/paging.js";
+import type { Call } from "../../api/service.js";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { deleteAgent } from "../../core/commands/operate-agent.js";
+import type { Draft } from "../../core/fleet/draft.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { invalid } from "../../core/rejection.js";
+import { countOf, quote } from "../../core/words.js";
+import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
+import type {
+  PreviewChangeRequest,
+  PreviewChangeResponseSchema,
+  Routability,
+  RouteChangeSchema,
+} from "../../gen/caproute/v1/audit_pb.js";
+import { deleteRule } from "../../scheduling/policy/rule.js";
+import { appliedFields, fleetCommand } from "../fleet/apply-fleet.js";
+import type { Applied } from "../fleet/section.js";
+import { Effort, reasonFor, routabilityOf } from "./routability.js";
+import { type Work, workMessage, workToCheck } from "./work.js";
+
+type RouteChange = MessageInitShape<typeof RouteChangeSchema>;
+
+interface Moves {
+  /** Those outside the page are left empty, since a reason is costly. */
+  readonly lost: RouteChange[];
+  readonly gained: RouteChange[];
+  readonly cut: boolean;
+}
+
+function standings(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> {
+  const effort = new Effort();
+  const found = new Map<Work, Routability>();
+  for (const work of list) if (!effort.spent) found.set(work, routabilityOf(fleet, work.route, effort));
+  return found;
+}
+
+function movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { start, end }: Range): Moves {
+  const effort = new Effort();
+  const moves: Moves = { lost: [], gained: [], cut: false };
+  for (const [work, before] of earlier) {
+    if (effort.spent) return { ...moves, cut: true };
+    const after = routabilityOf(fleet, work.route, effort);
+    if (after === before) continue;
+    const list = after > before ? moves.lost : moves.gained;
+    const shown = list.length >= start && list.length < end;
+    list.push(
+      shown ? { work: workMessage(work), before, after, routingReason: reasonFor(fleet, work.route, effort) } : {},
+    );
+  }
+  return moves;
+}
+
+function withoutAgent(draft: Draft, name: string): Applied {
+  const revoked = deleteAgent(draft, name, true);
+  const details = revoked === 0 ? [] : [`revokes ${countOf(revoked, "live lease")}, which needs force`];
+  return { kind: "agent", name, action: "DELETED", details };
+}
+
+function withoutRule(draft: Draft, name: string, at: number): Applied {
+  deleteRule(draft, name, `delete_rules[${at}]`);
+  return { kind: "rule", name, action: "DELETED", details: [] };
+}
+
+export async function previewChange(
+  context: Context,
+  call: Call,
+  request: PreviewChangeRequest,
+): Promise<MessageInitShape<typeof PreviewChangeResponseSchema>> {
+  const { namespace, caller } = call;
+  const file = request.fleet ?? create(ApplyFleetRequestSchema);
+  if (file.namespace !== "" && namespaceOf(file.namespace, caller) !== namespace)
+    throw invalid(
+      "fleet.namespace",
+      `is ${quote(file.namespace)}, but the request is for ${namespace}; make them agree`,
+    );
+  const range = rangeOf(request, "preview", MAX_PAGE_SIZE);
+  const command = fleetCommand(file, call, context.limits);
+  const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
+  const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
+  const { work, truncated } = await workToCheck(context, namespace);
+  return context.turns.submit(namespace, {
+    ...command,
+    dryRun: true,
+    run(turn) {
+      const { draft } = turn;
+      const before = standings(draft.fleet, work);
+      const applied = [
+        ...command.run(turn),
+        ...agents.map((name) => withoutAgent(draft, name)),
+        ...rules.map((name, at) => withoutRule(draft, name, at)),
+      ];
+      const { lost, gained, cut } = movesSince(before, draft.fleet, range);
+      return {
+        ...appliedFields(applied),
+        lostRoutes: lost.slice(range.start, range.end),
+        gainedRoutes: gained.slice(range.start, range.end),
+        nextPageToken: range.nextPageToken(lost, gained),
+        truncated: truncated || cut || before.size < work.length,
+      };
+    },
+  });
+}

@@ -1,0 +1,154 @@
+import { hash } from "node:crypto";
+import { SECOND } from "../../api/fields.js";
+import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import type { Refused } from "../../core/fleet/draft.js";
+import type { AgentRow, Change, Route, ScorecardRow } from "../../core/fleet/rows.js";
+import { isEjected } from "../../core/fleet/scorecards.js";
+import { signatureOf } from "../../core/fleet/signature.js";
+import type { Observer, Turn } from "../../engine/command.js";
+import { DecisionEntity, type DecisionRow, type RecordedChange, SeenRouteEntity } from "../../store/entities/record.js";
+
+/** The actor of what time brings about. */
+const SERVER = "caproute";
+/** Repeats of a refusal fold into its entry for this long. */
+export const FOLD_WINDOW = 60 * SECOND;
+const SEEN_AGAIN_AFTER = 300 * SECOND;
+const MOST_REMEMBERED = 50_000;
+
+const AGENT_FIELDS = [
+  ...DECLARED_FIELDS,
+  "source",
+  "disabled",
+  "draining",
+  "selfDraining",
+  "downCapabilities",
+  "stuckHandlers",
+  "streamClosed",
+  "online",
+] as const;
+
+function withLiveness(row: AgentRow | null): (AgentRow & { online: boolean }) | null {
+  return row && { ...row, online: row.offlineTime === null };
+}
+
+/** An ejection's start and end, but not its trials. */
+function ejectionChange(before: ScorecardRow | null, row: ScorecardRow | null): RecordedChange | undefined {
+  const card = row ?? before;
+  if (!card || isEjected(before) === isEjected(row)) return undefined;
+  const { agent: name, group, patterns, caller, ejection } = card;
+  const work = [`capabilities: ${patterns.join(" ")}`, ...(caller === null ? [] : [`caller: ${caller}`])];
+  const [action, cause] = isEjected(row)
+    ? (["CREATED", `evidence: ${ejection?.evidence}`] as const)
+    : (["DELETED", `ended: ${row?.endReason ?? "the agent was deleted"}`] as const);
+  return { table: "ejection", name, group, before: null, action, details: [...work, cause] };
+}
+
+function recordedChange({ table, key: name, before, row }: Change): RecordedChange | undefined {
+  switch (table) {
+    case "agent": {
+      const difference = differenceOf(withLiveness(before), withLiveness(row), AGENT_FIELDS);
+      return { table, name, before, group: (row ?? before)?.group, ...difference };
+    }
+    case "groupSwitch": {
+      // The row comes and goes, but the switches are always there.
+      const off = { name, disabled: false, draining: false };
+      return { table, name, before, group: name, ...differenceOf(before ?? off, row ?? off, ["disabled", "draining"]) };
+    }
+    case "scorecard":
+      return ejectionChange(before, row);
+    case "rule":
+      return { table, name, before, ...differenceOf(before, row, ["effect", "principals", "capabilities", "groups"]) };
+    case "executor":
+      return { table, name, before, ...differenceOf(before, row, ["remote", "credentials", "settingsUrl"]) };
+    default:
+      return undefined;
+  }
+}
+
+/** What this replica has written lately. A turn sees its own entries, and others see them once it has committed. */
+class Written<Value> {
+  readonly #committed = new Map<string, Value>();
+  readonly #pending = new WeakMap<Turn, Map<string, Value>>();
+
+  get(turn: Turn, key: string): Value | undefined {
+    return this.#pending.get(turn)?.get(key) ?? this.#committed.get(key);
+  }
+
+  set(turn: Turn, key: string, value: Value): void {
+    const pending = this.#pending.get(turn);
+    if (pending) return void pending.set(key, value);
+    const entries = new Map([[key, value]]);
+    this.#pending.set(turn, entries);
+    turn.afterCommit(() => {
+      if (this.#committed.size > MOST_REMEMBERED) this.#committed.clear();
+      for (const entry of entries) this.#committed.set(...entry);
+    });
+  }
+}
+
+export function recordChange(turn: Turn, change: RecordedChange, actor: string): void {
+  const { draft } = turn;
+  const entry = { id: draft.next().id, createTime: draft.now, lastTime: draft.now, count: 1, actor, change };
+  const row: DecisionRow = {
+    ...entry,
+    kind: "CHANGE",
+    outcome: null,
+    retryable: false,
+    route: null,
+    reason: "",
+    taskId: null,
+    traceparent: null,
+  };
+  turn.carry({ entity: DecisionEntity, kind: "insert", row });
+}
+
+/** Adds refusals, changes and the kinds of request seen to the commit that makes them. */
+export function createRecorder(): Observer {
+  const folds = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
+  const seen = new Written<number>();
+
+  function see(turn: Turn, asked: Route, routable: boolean): void {
+    // These two bear only on ejections, which never decide whether work has a route.
+    const route = asked.caller || asked.avoided ? { ...asked, caller: undefined, avoided: undefined } : asked;
+    const { now } = turn.draft;
+    const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}`;
+    if (now - (seen.get(turn, key) ?? 0) < SEEN_AGAIN_AFTER) return;
+    seen.set(turn, key, now);
+    const row = { id: hash("sha256", key, "base64url").slice(0, 22), route, routable, seenTime: now };
+    turn.carry({ entity: SeenRouteEntity, kind: "upsert", row });
+  }
+
+  function recordRefusal(turn: Turn, { route, terms: { owner, taskId, traceparent }, refusal }: Refused): void {
+    const { draft } = turn;
+    const { outcome, retryable, reason } = refusal;
+    const key = hash("sha256", JSON.stringify([turn.namespace, route, owner, taskId, reason]), "base64url");
+    const earlier = folds.get(turn, key);
+    const fold =
+      earlier && draft.now - earlier.createTime < FOLD_WINDOW
+        ? { ...earlier, count: earlier.count + 1 }
+        : { id: draft.next().id, createTime: draft.now, count: 1 };
+    folds.set(turn, key, fold);
+    const told = {
+      actor: owner,
+      outcome,
+      retryable,
+      route,
+      reason,
+      taskId: taskId ?? null,
+      traceparent: traceparent ?? null,
+    };
+    const row: DecisionRow = { ...fold, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
+    turn.carry({ entity: DecisionEntity, kind: "upsert", row });
+    see(turn, route, outcome === "BUSY");
+  }
+
+  return (turn, { actor = SERVER, changes, refusals }) => {
+    for (const change of changes) {
+      if (change.table === "lease" && !change.before && change.row) see(turn, change.row.route, true);
+      const recorded = recordedChange(change);
+      if (recorded && recorded.action !== "UNCHANGED") recordChange(turn, recorded, actor);
+    }
+    for (const refused of refusals) recordRefusal(turn, refused);
+  };
+}

@@ -1,0 +1,122 @@
+import { compile } from "../../core/capability/match.js";
+import { Fleet } from "../../core/fleet/fleet.js";
+import type { AgentRow } from "../../core/fleet/rows.js";
+import { Multimap } from "../../core/multimap.js";
+import { inquire, poolsFor } from "../../core/routing/inquiry.js";
+import { compareText } from "../../core/words.js";
+import { Routability } from "../../gen/caproute/v1/audit_pb.js";
+import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
+import { turnOf } from "./ledger.js";
+import { Effort, routabilityOf, routabilityOn } from "./routability.js";
+import type { Work } from "./work.js";
+
+/** Testing a pattern is a small part of a look at an agent, which runs every gate. */
+const MATCHES_PER_LOOK = 20;
+
+/**
+ * Finds the change that broke each route: the first, going back, whose undoing mends it. It works on a copy of the
+ * fleet that has only the agents and patterns that bear on the routes.
+ */
+export class Rewind {
+  readonly causes = new Map<Work, DecisionRow>();
+  readonly #effort = new Effort();
+  readonly #scratch = new Fleet();
+  readonly #open: Set<Work>;
+  /** Mended by a change of the turn that is being undone. */
+  readonly #suspects = new Map<Work, DecisionRow>();
+  /** The workloads and triggers that existed before that turn, oldest first. */
+  readonly #existing: { id: string; work: Work }[];
+  /** An agent that can take work declares each requirement, so the first is enough to find the work by. */
+  readonly #byRequirement = new Multimap<string, Work>();
+  readonly #byWildcard = new Map<string, Work[]>();
+  #turn: string | undefined;
+
+  constructor(live: Fleet, list: readonly Work[]) {
+    this.#open = new Set(list);
+    this.#existing = list
+      .flatMap((work) => (work.sinceId === undefined ? [] : { id: work.sinceId, work }))
+      .sort((a, b) => compareText(a.id, b.id));
+    if (list.length === 0) return;
+    for (const work of list) this.#byRequirement.add(work.route.requirements[0] ?? "", work);
+    for (const table of ["rule", "executor", "groupSwitch"] as const)
+      for (const row of live.rows(table)) this.#scratch.apply(table, row.name, row);
+    const inquiries = list.map(({ route }) => inquire(live, route));
+    const needs = inquiries.flatMap((inquiry) => inquiry.needs);
+    const relevant = new Set(needs.flatMap(({ patterns }) => patterns.map(({ text }) => text)));
+    const pools = new Set(inquiries.flatMap(poolsFor));
+    for (const { row } of new Set([...pools].flatMap((pool) => [...pool.agents]))) {
+      const capabilities = row.capabilities.filter((pattern) => relevant.has(pattern));
+      this.#scratch.apply("agent", row.name, { ...row, capabilities });
+    }
+  }
+
+  /** Whether older changes could tell it no more. */
+  get done(): boolean {
+    return this.#effort.spent || this.#open.size + this.#suspects.size === 0;
+  }
+
+  get gaveUp(): boolean {
+    return this.#effort.spent && this.#open.size > 0;
+  }
+
+  /** Takes back the newest change that is not taken back yet. */
+  undo(decision: DecisionRow, change: RecordedChange): void {
+    if (this.done) return;
+    if (turnOf(decision.id) !== this.#turn) this.#enterTurnOf(decision);
+    for (const work of this.#takeBack(change)) {
+      if (this.#effort.spent) return;
+      this.#effort.add(1);
+      if (!this.#open.has(work) || this.#standing(work, change) !== Routability.ROUTABLE) continue;
+      this.#open.delete(work);
+      this.#suspects.set(work, decision);
+    }
+  }
+
+  /** Ends a turn. A route that existed only between two of its changes, as within one fleet file, was never one. */
+  settle(): void {
+    for (const [work, decision] of this.#suspects) {
+      if (routabilityOf(this.#scratch, work.route, this.#effort) === Routability.ROUTABLE)
+        this.causes.set(work, decision);
+      else this.#open.add(work);
+    }
+    this.#suspects.clear();
+  }
+
+  #enterTurnOf({ id }: DecisionRow): void {
+    this.settle();
+    this.#turn = turnOf(id);
+    const kept = this.#existing.findLastIndex((made) => made.id < id && turnOf(made.id) !== this.#turn) + 1;
+    for (const { work } of this.#existing.splice(kept)) this.#open.delete(work);
+  }
+
+  /** Returns the work that this may have mended. */
+  #takeBack({ table, name, before }: RecordedChange): Iterable<Work> {
+    if (table === "ejection" || table === "token") return [];
+    if (table !== "agent") {
+      this.#scratch.apply(table, name, before);
+      return this.#open;
+    }
+    const declared = new Set((before as AgentRow | null)?.capabilities.flatMap((text) => this.#matching(text)));
+    this.#scratch.apply(table, name, declared.size > 0 ? (before as AgentRow) : null);
+    return declared;
+  }
+
+  #matching(pattern: string): Work[] {
+    if (!pattern.includes("*")) return [...this.#byRequirement.get(pattern)];
+    let found = this.#byWildcard.get(pattern);
+    if (!found) {
+      this.#effort.add(this.#byRequirement.size / MATCHES_PER_LOOK);
+      const requirements = [...this.#byRequirement.keys()].filter(compile(pattern));
+      found = requirements.flatMap((requirement) => [...this.#byRequirement.get(requirement)]);
+      this.#byWildcard.set(pattern, found);
+    }
+    return found;
+  }
+
+  /** No agent could take the route a step ago, so after a change to one agent only that one can. */
+  #standing({ route }: Work, { table, name }: RecordedChange): Routability {
+    const agent = table === "agent" ? this.#scratch.agents.byName.get(name) : undefined;
+    if (agent) return routabilityOn(agent, inquire(this.#scratch, route), this.#effort);
+    return routabilityOf(this.#scratch, route, this.#effort);
+  }
+}

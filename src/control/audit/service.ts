@@ -1,0 +1,16 @@
+import type { Context } from "../../api/context.js";
+import { implement, READERS, type Rpc } from "../../api/service.js";
+import { AuditService } from "../../gen/caproute/v1/audit_pb.js";
+import { countDecisions } from "./counting.js";
+import { getDrift } from "./drift.js";
+import { listDecisions } from "./listing.js";
+import { previewChange } from "./preview.js";
+
+export function auditService(context: Context): Rpc[] {
+  return implement(AuditService, {
+    listDecisions: { roles: READERS, handle: (request, { namespace }) => listDecisions(context, namespace, request) },
+    countDecisions: { roles: READERS, handle: (request, { namespace }) => countDecisions(context, namespace, request) },
+    getDrift: { roles: READERS, handle: (request, { namespace }) => getDrift(context, namespace, request) },
+    previewChange: { roles: READERS, handle: (request, call) => previewChange(context, call, request) },
+  });
+}

@@ -1,0 +1,106 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { EntityManager } from "@mikro-orm/core";
+import type { Context } from "../../api/context.js";
+import { timestampOf } from "../../api/fields.js";
+import type { Route } from "../../core/fleet/rows.js";
+import { signatureOf } from "../../core/fleet/signature.js";
+import { workloadRoute } from "../../core/routing/takers.js";
+import { compareText } from "../../core/words.js";
+import type { WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
+import { routeMessage } from "../../scheduling/leases/message.js";
+import { WorkflowEntity, WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
+import { SeenRouteEntity } from "../../store/entities/record.js";
+import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
+import { statedRoute } from "../triggers/destination.js";
+
+/** Of requests that had a route, and as many again of those that had none, so that neither crowds out the other. */
+const MOST_SEEN = 2_000;
+
+export interface Work {
+  readonly route: Route;
+  readonly workload?: WorkloadRow;
+  readonly triggerId?: string;
+  /** Of a workload or a trigger: sorts among the record's ids by when the work became what it is. */
+  readonly sinceId?: string;
+  readonly lastSeenTime?: number;
+  /** Known only of requests: a workload or a trigger may never have had a route. */
+  readonly wasRoutable: boolean;
+}
+
+export interface WorkList {
+  /** Workloads by requirement, then triggers, the oldest first, then requests, the most recently seen first. */
+  readonly work: readonly Work[];
+  readonly truncated: boolean;
+}
+
+async function recentRequests(em: EntityManager, namespace: string): Promise<WorkList> {
+  const found = new Map<string, Work & { lastSeenTime: number }>();
+  let truncated = false;
+  for (const routable of [true, false]) {
+    const options = { orderBy: { seenTime: "desc", id: "asc" }, limit: MOST_SEEN + 1 } as const;
+    const rows = await em.find(SeenRouteEntity, { namespace, routable }, options);
+    truncated ||= rows.length > MOST_SEEN;
+    for (const row of rows.slice(0, MOST_SEEN)) {
+      // Whoever reads this may see every group.
+      const route = { ...row.route, restricted: undefined };
+      const signature = signatureOf(route);
+      const known = found.get(signature);
+      const lastSeenTime = Math.max(row.seenTime, known?.lastSeenTime ?? 0);
+      found.set(signature, { route, lastSeenTime, wasRoutable: routable || known?.wasRoutable === true });
+    }
+  }
+  return { work: [...found.values()].sort((a, b) => b.lastSeenTime - a.lastSeenTime), truncated };
+}
+
+/** The tasks of the triggers that can still fire: a schedule that is paused or has ended has no next time. */
+async function triggerWork(em: EntityManager, namespace: string, catalog: readonly WorkloadRow[]): Promise<Work[]> {
+  const options = { fields: ["id", "requirements", "workloadId", "principal", "pin", "terms"] } as const;
+  const triggers = [
+    ...(await em.find(ScheduleEntity, { namespace, nextTime: { $ne: null } }, options)),
+    ...(await em.find(SubscriptionEntity, { namespace, paused: false }, options)),
+  ];
+  const ofWorkload = new Map(catalog.map((workload) => [workload.id, workload]));
+  const name = [...new Set(triggers.flatMap(({ terms }) => terms.workflow ?? []))];
+  const workflows = name.length > 0 ? await em.find(WorkflowEntity, { namespace, name }) : [];
+  const locks = new Map(workflows.map((workflow) => [workflow.name, workflow.lockedAgent]));
+  return triggers
+    .sort((a, b) => compareText(a.id, b.id))
+    .flatMap(({ id, workloadId, principal, pin, terms, ...own }): Work | Work[] => {
+      const workload = ofWorkload.get(workloadId ?? "");
+      const requirements = workloadId ? workload && [workload.requirement] : own.requirements;
+      if (!requirements) return [];
+      const revisionId = workload?.revisionId ?? "";
+      const lock = locks.get(terms.workflow ?? "") || null;
+      const route = statedRoute({ principal, pin: pin ?? lock, terms }, requirements);
+      return { route, triggerId: id, sinceId: compareText(revisionId, id) > 0 ? revisionId : id, wasRoutable: false };
+    });
+}
+
+/** The work that drift and previews check. */
+export async function workToCheck({ database }: Context, namespace: string): Promise<WorkList> {
+  const em = database.orm.em.fork();
+  const requests = await recentRequests(em, namespace);
+  const catalog = await em.find(
+    WorkloadEntity,
+    { namespace },
+    { orderBy: { requirement: "asc" }, disableIdentityMap: true },
+  );
+  const workloads = catalog.map((workload) => ({
+    route: workloadRoute(workload.requirement),
+    workload,
+    sinceId: workload.revisionId ?? workload.id,
+    wasRoutable: false,
+  }));
+  const triggers = await triggerWork(em, namespace, catalog);
+  return { work: [...workloads, ...triggers, ...requests.work], truncated: requests.truncated };
+}
+
+export function workMessage({ route, workload, triggerId, lastSeenTime }: Work): MessageInitShape<typeof WorkSchema> {
+  return {
+    route: routeMessage(route),
+    workloadId: workload?.id,
+    workloadName: workload?.name,
+    triggerId,
+    lastSeenTime: timestampOf(lastSeenTime),
+  };
+}

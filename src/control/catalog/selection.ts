@@ -1,0 +1,98 @@
+import { checkMayActAs, isRestricted } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { ifSet } from "../../api/fields.js";
+import { MAX_PAGE_SIZE, pagerOf } from "../../api/paging.js";
+import type { Call, Handlers } from "../../api/service.js";
+import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { Route } from "../../core/fleet/rows.js";
+import { inquire, isVisible } from "../../core/routing/inquiry.js";
+import { resolveAgent } from "../../core/routing/resolve-agent.js";
+import { agentNotFound, resolveRoute } from "../../core/routing/route.js";
+import type { Turn } from "../../engine/command.js";
+import { type CatalogService, SelectionState } from "../../gen/caproute/v1/catalog_pb.js";
+import { AgentChoiceEntity, WorkflowEntity } from "../../store/entities/catalog.js";
+import { existingWorkflow } from "./workflows.js";
+
+/** A route with no requirements yet, for the principal that the caller states or is. */
+export function bareRoute(stated: string, { caller }: Call): Route {
+  const principal = ifSet(stated, "principal", normalisePrincipal) ?? caller.principal;
+  checkMayActAs(caller, principal);
+  return { requirements: [], principal, restricted: isRestricted(caller) || undefined };
+}
+
+/** The group that a name stands for. A name that is unknown, or hidden, stands for itself. */
+function groupFor(fleet: Fleet, name: string, route: Route): string {
+  const group = fleet.agents.byName.get(name)?.group;
+  return group !== undefined && isVisible(group, inquire(fleet, route)) ? group : name;
+}
+
+/** Makes a route's pin its principal's last used agent. */
+export function rememberChoice({ draft, carry }: Turn, route: Route): void {
+  if (route.pin === undefined) return;
+  const row = { principal: route.principal, group: groupFor(draft.fleet, route.pin, route) };
+  carry({ entity: AgentChoiceEntity, kind: "upsert", row });
+}
+
+export function selectionHandlers({ turns, database, limits }: Context) {
+  return {
+    resolveAgent: {
+      roles: ["ADMIN", "VIEWER", "CALLER"],
+      async handle(request, call) {
+        const { namespace } = call;
+        const { requiredCapabilities } = request;
+        const route: Route = {
+          ...bareRoute(request.principal, call),
+          requirements:
+            requiredCapabilities.length > 0 ? normaliseRequirements(requiredCapabilities, "required_capabilities") : [],
+          executor: ifSet(request.executor, "executor", normaliseName),
+          forTask: request.forTask || undefined,
+        };
+        const pager = pagerOf(request, "compatible", MAX_PAGE_SIZE);
+        const current = ifSet(request.currentAgent, "current_agent", normaliseName);
+        const workflow = ifSet(request.workflow, "workflow", normaliseName);
+        const em = database.orm.em.fork();
+        const workflows = workflow ? await em.find(WorkflowEntity, { namespace, name: workflow }) : [];
+        const choice = await em.findOne(AgentChoiceEntity, { namespace, principal: route.principal });
+        return turns.read(namespace, (fleet) => {
+          const agent = workflow && existingWorkflow(workflows, workflow, "workflow").lockedAgent;
+          const { state, selected, compatible, message, needsCredentials } = resolveAgent(
+            inquire(fleet, resolveRoute(fleet, { route }, limits)),
+            {
+              current: current && groupFor(fleet, current, route),
+              lock: workflow && agent ? { workflow, agent } : undefined,
+              lastUsed: choice?.group,
+            },
+          );
+          const { items, nextPageToken } = pager.pick(compatible, (name) => name);
+          return {
+            state: SelectionState[state],
+            selectedAgent: selected,
+            compatibleAgents: items,
+            nextPageToken,
+            canStart: selected !== undefined,
+            message,
+            needsCredentials,
+            settingsUrl: needsCredentials ? fleet.get("executor", route.executor ?? "")?.settingsUrl : undefined,
+          };
+        });
+      },
+    },
+    recordAgentChoice: {
+      roles: ["ADMIN", "CALLER"],
+      async handle(request, call) {
+        const route = { ...bareRoute(request.principal, call), pin: normaliseName(request.agentName, "agent_name") };
+        await turns.submit(call.namespace, {
+          run(turn) {
+            const { fleet } = turn.draft;
+            const group = groupFor(fleet, route.pin, route);
+            if (!fleet.agents.byGroup.has(group) || !isVisible(group, inquire(fleet, route)))
+              throw agentNotFound(route.pin, "agent_name");
+            rememberChoice(turn, route);
+          },
+        });
+        return {};
+      },
+    },
+  } satisfies Partial<Handlers<typeof CatalogService>>;
+}

@@ -1,0 +1,122 @@
+import { isRestricted } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { ifSet, required } from "../../api/fields.js";
+import { pagerOf } from "../../api/paging.js";
+import { ADMINS, EVERYONE, type Handlers } from "../../api/service.js";
+import { checkClean } from "../../core/capability/clean.js";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import type { Lookup, Turn } from "../../engine/command.js";
+import type { CatalogService, Workflow } from "../../gen/caproute/v1/catalog_pb.js";
+import { WorkflowEntity, type WorkflowRow } from "../../store/entities/catalog.js";
+import { checkDistinct, type SectionReader } from "../fleet/section.js";
+
+function workflowOf({ name, lockedAgent }: Workflow, field: string): WorkflowRow {
+  return {
+    name: normaliseName(name, `${field}.name`),
+    lockedAgent: ifSet(lockedAgent, `${field}.locked_agent`, normaliseName) ?? "",
+  };
+}
+
+function checkLock({ lockedAgent }: WorkflowRow, { agents }: Fleet, field: string): string[] {
+  if (lockedAgent === "" || agents.byGroup.has(lockedAgent)) return [];
+  const group = agents.byName.get(lockedAgent)?.group;
+  if (group)
+    throw invalid(`${field}.locked_agent`, `${quote(lockedAgent)} is one instance; lock its group ${quote(group)}`);
+  return [`locked_agent ${quote(lockedAgent)} does not exist yet, so no task can start under it`];
+}
+
+function putWorkflow({ draft, found, carry }: Turn, row: WorkflowRow, field: string): string[] {
+  checkClean(`${field}.`, { name: row.name }, (text) => found(WorkflowEntity).some(({ name }) => name === text));
+  carry({ entity: WorkflowEntity, kind: "upsert", row });
+  return checkLock(row, draft.fleet, field);
+}
+
+export function workflowLookup(name: string): Lookup {
+  return { entity: WorkflowEntity, by: { property: "name", values: [name] } };
+}
+
+export function existingWorkflow(rows: readonly WorkflowRow[], name: string, field: string): WorkflowRow {
+  const row = rows.find((workflow) => workflow.name === name);
+  if (row) return row;
+  throw new Rejection("WORKFLOW_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, {
+    field,
+  });
+}
+
+export const workflowSection: SectionReader = ({ workflows }) => {
+  const rows = workflows.map((workflow, at) => workflowOf(workflow, `workflows[${at}]`));
+  checkDistinct(
+    rows.map(({ name }) => name),
+    "workflows",
+  );
+  return {
+    lookups: rows.map(({ name }) => workflowLookup(name)),
+    apply(turn) {
+      const stored = new Map(turn.found(WorkflowEntity).map((row) => [row.name, row]));
+      return rows.map((row, at) => ({
+        kind: "workflow",
+        name: row.name,
+        ...differenceOf(stored.get(row.name), row, ["lockedAgent"]),
+        warnings: putWorkflow(turn, row, `workflows[${at}]`).map(
+          (warning) => `workflows[${at}] (${row.name}): ${warning}`,
+        ),
+      }));
+    },
+  };
+};
+
+export function workflowHandlers({ turns, database }: Context) {
+  return {
+    putWorkflow: {
+      roles: ADMINS,
+      handle(request, { namespace }) {
+        const workflow = workflowOf(required(request.workflow, "workflow"), "workflow");
+        return turns.submit(namespace, {
+          alone: true,
+          lookups: () => [workflowLookup(workflow.name)],
+          run: (turn) => ({ workflow, warnings: putWorkflow(turn, workflow, "workflow") }),
+        });
+      },
+    },
+    deleteWorkflow: {
+      roles: ADMINS,
+      handle(request, { namespace }) {
+        const name = normaliseName(request.workflowName, "workflow_name");
+        return turns.submit(namespace, {
+          alone: true,
+          lookups: () => [workflowLookup(name)],
+          run({ found, carry }) {
+            carry({
+              entity: WorkflowEntity,
+              kind: "delete",
+              row: existingWorkflow(found(WorkflowEntity), name, "workflow_name"),
+            });
+            return {};
+          },
+        });
+      },
+    },
+    listWorkflows: {
+      roles: EVERYONE,
+      async handle(request, { namespace, caller }) {
+        const pager = pagerOf(request, "workflows");
+        const { items, nextPageToken } = pager.pick(
+          await database.orm.em.fork().find(WorkflowEntity, { namespace }),
+          (row) => row.name,
+        );
+        return turns.read(namespace, ({ policy }) => {
+          const shown = (group: string): string =>
+            !isRestricted(caller) || policy.opens(caller.principal, group) ? group : "";
+          return {
+            workflows: items.map(({ name, lockedAgent }) => ({ name, lockedAgent: shown(lockedAgent) })),
+            nextPageToken,
+          };
+        });
+      },
+    },
+  } satisfies Partial<Handlers<typeof CatalogService>>;
+}

@@ -1,0 +1,89 @@
+import { fold } from "../../core/capability/normalise.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import { invalid } from "../../core/rejection.js";
+import { compareText } from "../../core/words.js";
+import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
+import type { SectionReader } from "../fleet/section.js";
+import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
+
+interface Entry {
+  readonly field: string;
+  readonly fields: WorkloadFields;
+  readonly requirement: string | undefined;
+}
+
+function statedRequirements(entries: readonly Entry[]): Set<string> {
+  const firsts = new Map<string, string>();
+  for (const { requirement, field, fields } of entries) {
+    if (requirement === undefined) continue;
+    const first = firsts.get(requirement);
+    if (first)
+      throw invalid(
+        `${field}.${fields.slug ? "slug" : "name"}`,
+        `makes ${requirement}, as ${first} does; change or remove one`,
+      );
+    firsts.set(requirement, field);
+  }
+  return new Set(firsts.keys());
+}
+
+/** The spellings by which names are compared, the strictest first. */
+const SPELLINGS = [(name: string) => name, (name: string) => fold(name).replace(/\s+/g, " ")];
+
+/**
+ * Finds the stored workload that each entry stands for: by its requirement if that is stated, else by its name.
+ * Namesakes pair up in order, so that a file which repeats a name means the same workloads every time.
+ */
+function pairUp(entries: readonly Entry[], stored: readonly WorkloadRow[]): Map<Entry, WorkloadRow> {
+  const pairs = new Map<Entry, WorkloadRow>();
+  const free = new Map(stored.toSorted((a, b) => compareText(b.id, a.id)).map((row) => [row.requirement, row]));
+  const pair = (entry: Entry, row: WorkloadRow | undefined): void => {
+    if (!row) return;
+    pairs.set(entry, row);
+    free.delete(row.requirement);
+  };
+  for (const entry of entries) if (entry.requirement !== undefined) pair(entry, free.get(entry.requirement));
+  for (const spell of SPELLINGS) {
+    const keyOf = ({ flow, name }: WorkloadFields): string => `${flow} ${spell(name)}`;
+    const byName = new Map<string, WorkloadRow[]>();
+    for (const row of free.values()) {
+      const namesakes = byName.get(keyOf(row)) ?? [];
+      namesakes.push(row);
+      byName.set(keyOf(row), namesakes);
+    }
+    for (const entry of entries)
+      if (entry.requirement === undefined && !pairs.has(entry)) pair(entry, byName.get(keyOf(entry.fields))?.pop());
+  }
+  return pairs;
+}
+
+export const workloadSection: SectionReader = ({ workloads }) => {
+  const entries = workloads.map((workload, at): Entry => {
+    const field = `workloads[${at}]`;
+    const fields = workloadFields(workload, field);
+    return { field, fields, requirement: statedRequirement(fields, field) };
+  });
+  const stated = statedRequirements(entries);
+  return {
+    lookups: entries.length > 0 ? [{ entity: WorkloadEntity }] : [],
+    apply({ draft, found, carry }) {
+      const stored = found(WorkloadEntity);
+      const pairs = pairUp(entries, stored);
+      // A slug that is made must also keep clear of those stated further down.
+      const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
+      return entries.map((entry) => {
+        const before = pairs.get(entry);
+        const { slug, description = before?.description } = entry.fields;
+        const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
+        taken.delete(before?.requirement ?? entry.requirement ?? "");
+        const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field, before);
+        taken.add(row.requirement);
+        const difference = differenceOf(before, row, ["name", "description"]);
+        if (difference.action !== "UNCHANGED")
+          carry({ entity: WorkloadEntity, kind: "upsert", row: { ...before, ...row } });
+        const warnings = routeWarnings(row, draft.fleet).map((warning) => `${entry.field} (${row.name}): ${warning}`);
+        return { kind: "workload", name: row.requirement, ...difference, warnings };
+      });
+    },
+  };
+};

@@ -1,0 +1,98 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { mayCreateNamespaces } from "../../api/caller.js";
+import type { Call } from "../../api/service.js";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import type { Limits } from "../../core/limits.js";
+import { countOf } from "../../core/words.js";
+import type { Command } from "../../engine/command.js";
+import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
+import { agentSection, agentStateSection } from "../../scheduling/agents/sections.js";
+import { ruleSection } from "../../scheduling/policy/rule.js";
+import { executorSection } from "../catalog/executors.js";
+import { workflowSection } from "../catalog/workflows.js";
+import { workloadSection } from "../catalog/workload-section.js";
+import type { Applied, SectionReader } from "./section.js";
+import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
+
+const BULKY_ENTRIES = 1_000;
+const MOST_WARNINGS = 1_000;
+
+const namespaceSection: SectionReader = (request, _limits, name) => {
+  const { allowAll, ejection } = request;
+  const defaultAgent = request.defaultAgent && normaliseName(request.defaultAgent, "default_agent");
+  return {
+    apply({ draft, created }) {
+      if (!created && [allowAll, defaultAgent, ejection].every((setting) => setting === undefined)) return [];
+      const before = created ? undefined : settingsOf(draft.fleet);
+      putSettings(draft, { allowAll, defaultAgent, ejection });
+      const after = settingsOf(draft.fleet);
+      const { action, details } = differenceOf(before, after, [
+        "allowAll",
+        "defaultAgent",
+        ...(before ? (["ejection"] as const) : []),
+      ]);
+      return [
+        {
+          kind: "namespace",
+          name,
+          action,
+          details: before || after.ejection ? details : [...details, "ejection: false"],
+        },
+      ];
+    },
+  };
+};
+
+/** In the order in which they are put. */
+const SECTIONS: readonly SectionReader[] = [
+  namespaceSection,
+  agentSection,
+  agentStateSection,
+  ruleSection,
+  executorSection,
+  workloadSection,
+  workflowSection,
+];
+
+/** Checks a fleet, and returns the command that puts all of it or nothing. */
+export function fleetCommand(
+  request: ApplyFleetRequest,
+  { namespace, caller }: Call,
+  limits: Limits,
+): Command<Applied[]> {
+  const sections = SECTIONS.map((read) => read(request, limits, namespace));
+  return {
+    actor: caller.principal,
+    alone: true,
+    bulky: request.agents.length + request.workloads.length >= BULKY_ENTRIES,
+    creates: request.createNamespace && mayCreateNamespaces(caller),
+    dryRun: request.validateOnly,
+    lookups: () => sections.flatMap((section) => section.lookups ?? []),
+    run(turn) {
+      const applied = sections.flatMap((section) => section.apply(turn));
+      // The settings are put first, but the default may be one of the file's own agents.
+      const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
+      return applied.map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
+    },
+  };
+}
+
+export function fleetChangeMessage({
+  kind,
+  name,
+  action,
+  details,
+}: Applied): MessageInitShape<typeof FleetChangeSchema> {
+  return { kind, name, action: ChangeAction[action], details: [...details] };
+}
+
+export function appliedFields(applied: readonly Applied[]): {
+  changes: MessageInitShape<typeof FleetChangeSchema>[];
+  warnings: string[];
+} {
+  const warnings = applied.flatMap((entry) => entry.warnings ?? []);
+  const more = warnings.splice(MOST_WARNINGS).length;
+  if (more > 0) warnings.push(`and ${countOf(more, "more warning")}`);
+  return { changes: applied.map(fleetChangeMessage), warnings };
+}

@@ -1,0 +1,26 @@
+import type { Context } from "../../api/context.js";
+import { DEFAULT_NAMESPACE } from "../../api/namespace.js";
+import { putAgent } from "../../core/commands/put-agent.js";
+import { STARTER_NAMES, STARTER_VERSION } from "../../scheduling/tasks/starter.js";
+import { NamespaceEntity } from "../../store/entities/fleet.js";
+import { putSettings } from "./settings.js";
+
+/** Gives a new database its `default` namespace, in one commit, on whichever replica comes first. */
+export async function prepareNewDatabase(
+  { database, turns }: Context,
+  { allowAll, starter }: { allowAll: boolean; starter: boolean },
+): Promise<void> {
+  if (await database.orm.em.fork().count(NamespaceEntity, { name: DEFAULT_NAMESPACE })) return;
+  await turns.submit(DEFAULT_NAMESPACE, {
+    creates: true,
+    run({ draft, created }) {
+      if (!created) return;
+      putSettings(draft, { allowAll });
+      for (const name of starter ? STARTER_NAMES : []) {
+        const description = "A starter agent that takes any work, and answers a task by echoing its input.";
+        const unset = { group: undefined, version: STARTER_VERSION, endpoint: "", credentials: [] };
+        putAgent(draft, { name, description, capabilities: ["*"], capacity: 1, acceptsTasks: true, ...unset }, "agent");
+      }
+    },
+  });
+}

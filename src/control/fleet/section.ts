@@ -1,0 +1,35 @@
+import type { Difference } from "../../core/fleet/difference.js";
+import type { Limits } from "../../core/limits.js";
+import { invalid } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import type { Lookup, Turn } from "../../engine/command.js";
+import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+
+export interface Applied extends Difference {
+  readonly kind: string;
+  readonly name: string;
+  /** Each starts with the entry's place in the request, by which the CLI finds its line. */
+  readonly warnings?: readonly string[];
+}
+
+/** One kind of entry of a fleet file, checked and ready to be put. */
+export interface Section {
+  readonly lookups?: readonly Lookup[];
+  apply(turn: Turn): Applied[];
+}
+
+export type SectionReader = (request: ApplyFleetRequest, limits: Limits, namespace: string) => Section;
+
+/** Refuses a list in which two entries would be the same resource, since one would silently replace the other. */
+export function checkDistinct(names: readonly string[], list: string, property = "name"): void {
+  const seen = new Map<string, number>();
+  for (const [at, name] of names.entries()) {
+    const first = seen.get(name);
+    if (first !== undefined)
+      throw invalid(
+        `${list}[${at}].${property}`,
+        `${quote(name)} is also that of ${list}[${first}]; rename or remove one`,
+      );
+    seen.set(name, at);
+  }
+}

@@ -1,0 +1,57 @@
+import { mayCreateNamespaces } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { ifSet } from "../../api/fields.js";
+import { pagerOf } from "../../api/paging.js";
+import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
+import { appliedFields, fleetCommand } from "./apply-fleet.js";
+import { listNamespaces, namespaceMessage } from "./namespaces.js";
+import { defaultAgentWarnings, putSettings } from "./settings.js";
+
+export function adminService(context: Context): Rpc[] {
+  const { turns } = context;
+  return implement(AdminService, {
+    putNamespace: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const defaultAgent = ifSet(request.defaultAgent, "default_agent", normaliseName) ?? "";
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          creates: mayCreateNamespaces(caller),
+          run({ draft }) {
+            putSettings(draft, { allowAll: request.allowAll, defaultAgent, ejection: request.ejection });
+            return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
+          },
+        });
+      },
+    },
+    getNamespace: {
+      roles: READERS,
+      handle: (_request, { namespace }) =>
+        turns.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
+    },
+    listNamespaces: { roles: EVERYONE, handle: (request, { caller }) => listNamespaces(context, request, caller) },
+    listAgentStates: {
+      roles: READERS,
+      handle(request, { namespace }) {
+        const pager = pagerOf(request, "states");
+        return turns.read(namespace, (fleet) => {
+          const on = [...fleet.rows("groupSwitch"), ...fleet.rows("agent")].filter(
+            (row) => row.disabled || row.draining,
+          );
+          const { items, nextPageToken } = pager.pick(on, (row) => row.name);
+          return {
+            agentStates: items.map(({ name, disabled, draining }) => ({ agentName: name, disabled, draining })),
+            nextPageToken,
+          };
+        });
+      },
+    },
+    applyFleet: {
+      roles: ADMINS,
+      handle: async (request, call) =>
+        appliedFields(await turns.submit(call.namespace, fleetCommand(request, call, context.limits))),
+    },
+  });
+}

@@ -1,0 +1,127 @@
+import type { Logger } from "pino";
+import { ANONYMOUS, type Caller, ROOT } from "../../api/caller.js";
+import { Rejection } from "../../core/rejection.js";
+import type { Database } from "../../store/database.js";
+import { databaseUnavailable } from "../../store/unavailable.js";
+import { lastingPass, type Pass, TokenPass } from "./pass.js";
+import { bearerOf, couldBeSecret, hashOf, isSameHash } from "./secret.js";
+import { createLookup, readStandings, unknownToken } from "./standing.js";
+
+const REFRESH_MS = 250;
+/** How long the database's word on a token holds. A replica that is cut off cannot honour a revoked one for longer. */
+export const TRUST_MS = 900;
+const IDLE_MS = 60_000;
+
+export interface CallerOptions {
+  readonly database: Database;
+  readonly log: Logger;
+  readonly auth: "none" | "token";
+  readonly adminToken: string | undefined;
+  /** False while the database is away. */
+  ready(): boolean;
+}
+
+/** Knows who is calling. */
+export interface Callers {
+  readonly auth: "none" | "token";
+  /** Reads an `Authorization` header. A token in recent use is answered at once. Throws or rejects if it is bad. */
+  authenticate(authorization: string | undefined): Pass | Promise<Pass>;
+  /** The caller that had this `tokenId`, for work that runs later in its name. Rejects if the token is bad by now. */
+  rebuild(tokenId: string | undefined): Promise<Caller>;
+  /** Acts on a token's revocation now, and not at the next refresh. */
+  recheck(hash: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+interface Known {
+  readonly pass: TokenPass;
+  readonly hash: string;
+  trustedUntil: number;
+  usedAt: number;
+}
+
+export function startCallers({ database, log, auth, adminToken, ready }: CallerOptions): Callers {
+  const unbound = lastingPass(auth === "none" ? ANONYMOUS : ROOT);
+  const adminHash = adminToken ? hashOf(adminToken) : undefined;
+  const lookUp = createLookup(database);
+  // Only good tokens get in, so guesses take no memory. The admin token is here too once it has been seen.
+  const bySecret = new Map<string, Known | "admin">();
+  let refreshing: Promise<unknown> | undefined;
+
+  async function confirm(secret: string, hash: string): Promise<Pass | Rejection> {
+    const standing = await lookUp(hash);
+    const before = bySecret.get(secret) as Known | undefined;
+    if (standing instanceof Rejection) {
+      bySecret.delete(secret);
+      before?.pass.end(standing);
+      return standing;
+    }
+    const known = before ?? { pass: new TokenPass(standing.caller), hash, trustedUntil: 0, usedAt: standing.askedAt };
+    known.trustedUntil = Math.min(standing.askedAt + TRUST_MS, standing.expiresAt);
+    bySecret.set(secret, known);
+    return known.pass;
+  }
+
+  async function admit(secret: string): Promise<Pass> {
+    const hash = hashOf(secret);
+    if (adminHash !== undefined && isSameHash(hash, adminHash)) {
+      bySecret.set(secret, "admin");
+      return unbound;
+    }
+    if (!couldBeSecret(secret)) throw unknownToken();
+    if (!ready()) throw databaseUnavailable(undefined);
+    const pass = await confirm(secret, hash);
+    if (pass instanceof Rejection) throw pass;
+    return pass;
+  }
+
+  function refresh(): Promise<unknown> {
+    const checks: Promise<unknown>[] = [];
+    for (const [secret, known] of bySecret) {
+      if (known === "admin") continue;
+      if (!known.pass.busy && performance.now() - known.usedAt > IDLE_MS) bySecret.delete(secret);
+      else checks.push(confirm(secret, known.hash));
+    }
+    return Promise.all(checks).catch((err: unknown) => log.debug({ err }, "could not check the tokens in use"));
+  }
+
+  const timer = setInterval(() => {
+    refreshing ??= refresh().finally(() => {
+      refreshing = undefined;
+    });
+  }, REFRESH_MS).unref();
+
+  return {
+    auth,
+    authenticate(authorization) {
+      if (auth === "none") return unbound;
+      const secret = bearerOf(authorization);
+      if (!secret) throw new Rejection("TOKEN_MISSING", "this server needs a token; send Authorization: Bearer TOKEN");
+      const known = bySecret.get(secret);
+      if (known === "admin") return unbound;
+      if (!known) return admit(secret);
+      known.usedAt = performance.now();
+      return known.usedAt < known.trustedUntil ? known.pass : admit(secret);
+    },
+    async rebuild(tokenId) {
+      if (tokenId === undefined) return unbound.caller;
+      const standing = (await readStandings(database, "id", [tokenId])).get(tokenId) ?? unknownToken();
+      if (standing instanceof Rejection) throw standing;
+      return standing.caller;
+    },
+    async recheck(hash) {
+      // By the time this is answered, so is any lookup that began before the revocation.
+      const standing = await lookUp(hash);
+      if (!(standing instanceof Rejection)) return;
+      for (const [secret, known] of bySecret) {
+        if (known === "admin" || known.hash !== hash) continue;
+        bySecret.delete(secret);
+        known.pass.end(standing);
+      }
+    },
+    async close() {
+      clearInterval(timer);
+      await refreshing;
+    },
+  };
+}

@@ -1,0 +1,118 @@
+import type { Caller } from "../../api/caller.js";
+import type { Exchange } from "../../api/endpoint.js";
+import { Rejection } from "../../core/rejection.js";
+
+type Reply = Promise<object> | AsyncIterable<object>;
+
+/** A caller that was let in. */
+export interface Pass {
+  readonly caller: Caller;
+  /** Runs one call, whose exchange is cancelled if the token stops being good. It then fails as UNAUTHENTICATED. */
+  run(exchange: Exchange, handle: (exchange: Exchange) => Reply): Reply;
+}
+
+/** The pass of a caller that nothing can revoke. */
+export function lastingPass(caller: Caller): Pass {
+  return { caller, run: (exchange, handle) => handle(exchange) };
+}
+
+class GuardedExchange implements Exchange {
+  #controller: AbortController | undefined;
+
+  constructor(
+    private readonly inner: Exchange,
+    private readonly pass: TokenPass,
+  ) {}
+
+  header(name: string): string | undefined {
+    return this.inner.header(name);
+  }
+
+  park(): void {
+    this.inner.park();
+  }
+
+  get cancelled(): boolean {
+    return this.pass.ended !== undefined || this.inner.cancelled;
+  }
+
+  get signal(): AbortSignal {
+    if (!this.#controller) {
+      this.#controller = new AbortController();
+      if (this.cancelled) this.abort();
+      else this.inner.signal.addEventListener("abort", () => this.abort(), { once: true });
+    }
+    return this.#controller.signal;
+  }
+
+  get waited(): boolean {
+    return this.#controller !== undefined;
+  }
+
+  abort(): void {
+    this.#controller?.abort();
+  }
+}
+
+function isCancellation(error: unknown): boolean {
+  if (error instanceof Rejection) return error.reason === "CALL_CANCELLED";
+  return error instanceof Error && error.name === "AbortError";
+}
+
+/** A stored token's pass, which all its calls on this replica share. */
+export class TokenPass implements Pass {
+  /** Why the token is no longer good. */
+  ended: Rejection | undefined;
+  readonly #open = new Set<GuardedExchange>();
+
+  constructor(readonly caller: Caller) {}
+
+  get busy(): boolean {
+    return this.#open.size > 0;
+  }
+
+  end(cause: Rejection): void {
+    this.ended = cause;
+    for (const exchange of this.#open) exchange.abort();
+  }
+
+  run(inner: Exchange, handle: (exchange: Exchange) => Reply): Reply {
+    if (this.ended) throw this.ended;
+    const exchange = new GuardedExchange(inner, this);
+    const reply = handle(exchange);
+    if (Symbol.asyncIterator in reply) return this.#stream(reply, exchange);
+    this.#open.add(exchange);
+    return reply.then(
+      (response) => {
+        this.#open.delete(exchange);
+        // A write that committed is reported as done. A wait that was cut short must not pass for one that timed out.
+        if (this.ended && exchange.waited) throw this.ended;
+        return response;
+      },
+      (error: unknown) => {
+        this.#open.delete(exchange);
+        throw this.#explain(error);
+      },
+    );
+  }
+
+  async *#stream(responses: AsyncIterable<object>, exchange: GuardedExchange): AsyncGenerator<object, void> {
+    this.#open.add(exchange);
+    if (this.ended) exchange.abort();
+    try {
+      for await (const response of responses) {
+        if (this.ended) break;
+        yield response;
+      }
+    } catch (error) {
+      throw this.#explain(error);
+    } finally {
+      this.#open.delete(exchange);
+    }
+    if (this.ended) throw this.ended;
+  }
+
+  #explain(error: unknown): unknown {
+    return this.ended && isCancellation(error) ? this.ended : error;
+  }
+}

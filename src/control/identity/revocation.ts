@@ -1,0 +1,95 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import { idOf } from "../../api/fields.js";
+import type { Call } from "../../api/service.js";
+import { endWork, workOf } from "../../core/commands/token-work.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import type { Turn } from "../../engine/command.js";
+import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
+import { TokenEntity, type TokenRow } from "../../store/entities/tokens.js";
+import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
+import { recordChange } from "../audit/record.js";
+import { readCreators } from "../triggers/creator.js";
+import { TRUST_MS } from "./callers.js";
+import { couldBeSecret } from "./secret.js";
+
+const MOST_NAMED = 1_000;
+
+function revoke(turn: Turn, id: string, actor: string): TokenRow {
+  const token = turn.found(TokenEntity).find((row) => row.id === id);
+  if (!token)
+    throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
+      field: "token_id",
+    });
+  if (token.revokeTime !== null) return token;
+  turn.carry({ entity: TokenEntity, kind: "update", row: { id, revokeTime: turn.draft.now } });
+  const details = ["revoked: false -> true", `principal: ${JSON.stringify(token.principal)}`];
+  recordChange(turn, { table: "token", name: id, before: null, action: "UPDATED", details }, actor);
+  return token;
+}
+
+function pauseTriggersOf({ found, carry }: Turn, tokenId: string): void {
+  for (const { id } of found(ScheduleEntity).filter((row) => row.tokenId === tokenId))
+    carry({ entity: ScheduleEntity, kind: "update", row: { id, paused: true, nextTime: null } });
+  for (const { id } of found(SubscriptionEntity).filter((row) => row.tokenId === tokenId))
+    carry({ entity: SubscriptionEntity, kind: "update", row: { id, paused: true } });
+}
+
+/** The triggers that the token made, and those that it may have stood in for since their own token ended. */
+async function triggersOf(context: Context, namespace: string, token: TokenRow) {
+  const em = context.database.orm.em.fork();
+  const where = { namespace, creator: token.principal };
+  const rows = [...(await em.find(ScheduleEntity, where)), ...(await em.find(SubscriptionEntity, where))];
+  const creatorOf = await readCreators(context, namespace, rows);
+  const [continuingTriggerIds, stoppedTriggerIds]: [string[], string[]] = [[], []];
+  for (const row of rows) {
+    const creator = creatorOf(row);
+    const runsOnItsOwn = !(creator instanceof Rejection) && creator.tokenId === row.tokenId;
+    const stoodIn = (token.role === "ADMIN" || token.builder) && !runsOnItsOwn && !row.paused;
+    if (row.tokenId !== token.id && !stoodIn) continue;
+    (row.paused || creator instanceof Rejection ? stoppedTriggerIds : continuingTriggerIds).push(row.id);
+  }
+  return { continuingTriggerIds: continuingTriggerIds.sort(), stoppedTriggerIds: stoppedTriggerIds.sort() };
+}
+
+export async function revokeToken(
+  context: Context,
+  request: RevokeTokenRequest,
+  { namespace, caller: { principal: actor } }: Call,
+): Promise<MessageInitShape<typeof RevokeTokenResponseSchema>> {
+  const { turns, callers, log } = context;
+  // No error here repeats the value, which may be a secret pasted by mistake.
+  const id = idOf(request.tokenId, "token_id");
+  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
+  const token = await turns.submit(namespace, {
+    alone: true,
+    lookups: () => [{ entity: TokenEntity, by: { property: "id", values: [id] } }],
+    run: (turn) => revoke(turn, id, actor),
+  });
+  if (token.revokeTime === null) log.info({ namespace, tokenId: id, actor }, "a token was revoked");
+  await callers.recheck(token.hash);
+  // Until then another replica may still let the token make more.
+  if (request.endWork) await sleep(TRUST_MS);
+  const { leases, tasks } = await turns.submit(namespace, {
+    alone: true,
+    lookups: () => (request.endWork ? [{ entity: ScheduleEntity }, { entity: SubscriptionEntity }] : []),
+    run(turn) {
+      const work = workOf(turn.draft.fleet, token);
+      if (request.endWork) {
+        pauseTriggersOf(turn, id);
+        endWork(turn.draft, work, actor);
+      }
+      return work;
+    },
+  });
+  const idsOf = (rows: readonly { id: string }[]): string[] =>
+    rows
+      .map((row) => row.id)
+      .sort()
+      .slice(0, MOST_NAMED);
+  return {
+    ...(await triggersOf(context, namespace, token)),
+    ...{ leaseIds: idsOf(leases), leaseCount: leases.length, taskIds: idsOf(tasks), taskCount: tasks.length },
+  };
+}

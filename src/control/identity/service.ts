@@ -1,0 +1,63 @@
+import type { Context } from "../../api/context.js";
+import { pagerOf } from "../../api/paging.js";
+import { ADMINS, EVERYONE, implement, type Rpc } from "../../api/service.js";
+import { storedPage } from "../../api/stored-page.js";
+import { checkClean } from "../../core/capability/clean.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
+import { TokenEntity } from "../../store/entities/tokens.js";
+import { recordChange } from "../audit/record.js";
+import { revokeToken } from "./revocation.js";
+import { hashOf, newSecret } from "./secret.js";
+import { tokenMessage, tokenOf } from "./token.js";
+
+export function tokenService(context: Context): Rpc[] {
+  const { database, turns, callers, log } = context;
+
+  return implement(TokenService, {
+    createToken: {
+      roles: ADMINS,
+      async handle(request, { namespace, caller }) {
+        const token = newSecret();
+        const row = tokenOf(request, hashOf(token), caller);
+        // A principal that has a token already must be able to get its successor.
+        const isKnown = (await database.orm.em.fork().count(TokenEntity, { namespace, principal: row.principal })) > 0;
+        checkClean("", { principal: request.principal }, () => isKnown);
+        checkClean("", { act_as: request.actAs });
+        await turns.submit(namespace, {
+          run(turn) {
+            turn.carry({ entity: TokenEntity, kind: "insert", row });
+            const difference = differenceOf(null, row, [
+              "role",
+              "principal",
+              "actAs",
+              "maxPriority",
+              "maxLeases",
+              "builder",
+            ]);
+            recordChange(turn, { table: "token", name: row.id, before: null, ...difference }, caller.principal);
+          },
+        });
+        const { id: tokenId, role, principal } = row;
+        log.info({ namespace, tokenId, role, principal, actor: caller.principal }, "a token was created");
+        return { token, tokenId, details: tokenMessage(row) };
+      },
+    },
+    revokeToken: { roles: ADMINS, handle: (request, call) => revokeToken(context, request, call) },
+    listTokens: {
+      roles: ADMINS,
+      async handle(request, { namespace }) {
+        const pager = pagerOf(request, "tokens");
+        const { items, nextPageToken } = await storedPage(context, TokenEntity, { namespace, pager, first: "newest" });
+        return { tokens: items.map(tokenMessage), nextPageToken };
+      },
+    },
+    getCaller: {
+      roles: EVERYONE,
+      async handle(_request, { caller: { role, principal, namespace, tokenId } }) {
+        const authMode = callers.auth === "none" ? AuthMode.NONE : AuthMode.TOKEN;
+        return { authMode, role: Role[role], principal, namespace, tokenId };
+      },
+    },
+  });
+}

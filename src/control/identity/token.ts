@@ -1,0 +1,93 @@
+import { randomBytes } from "node:crypto";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
+import { AGENT_PREFIX, type Caller, type Role, TOKEN_PREFIX } from "../../api/caller.js";
+import { boundedNumber, boundedText, enumName, ifSet, timestampOf } from "../../api/fields.js";
+import { normaliseName, normalisePatterns, normalisePrincipal } from "../../core/capability/normalise.js";
+import { invalid } from "../../core/rejection.js";
+import { principalOfGroup } from "../../core/routing/inquiry.js";
+import { quote } from "../../core/words.js";
+import {
+  type CreateTokenRequest,
+  RoleSchema,
+  Role as RoleValue,
+  type TokenSchema,
+} from "../../gen/caproute/v1/token_pb.js";
+import type { TokenRow } from "../../store/entities/tokens.js";
+
+const MOST_PATTERNS = 256;
+const MOST_INT32 = 2 ** 31 - 1;
+const LAST_TIME = Date.UTC(10_000, 0) - 1;
+
+function principalOf(request: CreateTokenRequest, role: Role): string | undefined {
+  const principal = ifSet(request.principal, "principal", normalisePrincipal);
+  if (role === "AGENT") {
+    if (!principal?.startsWith(AGENT_PREFIX) || principal === AGENT_PREFIX)
+      throw invalid("principal", `${quote(request.principal)} names no group; give an AGENT token agent:<group>`);
+    return principalOfGroup(normaliseName(principal.slice(AGENT_PREFIX.length), "principal"));
+  }
+  if (principal?.startsWith(AGENT_PREFIX))
+    throw invalid("principal", `${quote(principal)} is an agent's; give the role AGENT, or another principal`);
+  if (principal?.startsWith(TOKEN_PREFIX))
+    throw invalid("principal", `${quote(principal)} begins with ${TOKEN_PREFIX}, which is reserved; choose another`);
+  if (principal === undefined && role === "CALLER" && request.actAs.length === 0)
+    throw invalid("principal", "is empty; say whom a CALLER token acts as, such as app:billing");
+  return principal;
+}
+
+function actAsOf(request: CreateTokenRequest, role: Role): string[] {
+  const patterns = normalisePatterns(request.actAs, "act_as", MOST_PATTERNS);
+  if (patterns.length > 0 && role !== "CALLER") throw invalid("act_as", "is only for a CALLER token; leave it out");
+  const agents = patterns.find((pattern) => pattern.startsWith(AGENT_PREFIX));
+  if (agents) throw invalid("act_as", `${quote(agents)} names agents, which no caller may act as; remove it`);
+  return patterns;
+}
+
+function expiryOf(time: Timestamp | undefined, now: number): number | null {
+  if (!time) return null;
+  const millis = timestampMs(time);
+  if (millis <= now) throw invalid("expire_time", "has passed; give a time in the future, or leave it out for never");
+  if (millis > LAST_TIME) throw invalid("expire_time", "is after the year 9999; leave it out for never");
+  return millis;
+}
+
+/** Checks a request, and returns the token that it asks for. */
+export function tokenOf(request: CreateTokenRequest, hash: string, creator: Caller): TokenRow {
+  const now = Date.now();
+  const id = now.toString(16).padStart(12, "0") + randomBytes(6).toString("hex");
+  const role = enumName<typeof RoleValue>(RoleSchema, request.role, "role");
+  const { maxPriority, maxLeases, builder } = request;
+  if (builder && role !== "AGENT") throw invalid("builder", "is only for an AGENT token; leave it out");
+  return {
+    id,
+    hash,
+    role,
+    principal: principalOf(request, role) ?? TOKEN_PREFIX + id,
+    actAs: actAsOf(request, role),
+    maxPriority: maxPriority === undefined ? null : boundedNumber(maxPriority, "max_priority", 0, MOST_INT32),
+    maxLeases: maxLeases === undefined ? null : boundedNumber(maxLeases, "max_leases", 1, MOST_INT32),
+    builder,
+    description: boundedText(request.description, "description", 1_024),
+    creator: creator.principal,
+    createTime: now,
+    expireTime: expiryOf(request.expireTime, now),
+    revokeTime: null,
+  };
+}
+
+export function tokenMessage(row: TokenRow): MessageInitShape<typeof TokenSchema> {
+  return {
+    tokenId: row.id,
+    role: RoleValue[row.role],
+    principal: row.principal,
+    actAs: [...row.actAs],
+    maxPriority: row.maxPriority ?? undefined,
+    maxLeases: row.maxLeases ?? undefined,
+    builder: row.builder,
+    description: row.description,
+    creator: row.creator,
+    createTime: timestampOf(row.createTime),
+    expireTime: timestampOf(row.expireTime),
+    revokeTime: timestampOf(row.revokeTime),
+  };
+}

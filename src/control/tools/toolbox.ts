@@ -1,0 +1,42 @@
+import type { JsonObject } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import type { Endpoint, Exchange } from "../../api/endpoint.js";
+import { namespaceOf } from "../../api/namespace.js";
+import type { Call } from "../../api/service.js";
+import { checkStorableJson } from "../../api/storable.js";
+import { payloadText } from "../../scheduling/tasks/payload.js";
+import { ask } from "../approvals/ask.js";
+import { approvalReader } from "../approvals/waiting.js";
+import { toolsOf } from "./catalog.js";
+import { approvalJson } from "./listings.js";
+import type { Tool, ToolContext } from "./tool.js";
+
+/** A tool, bound to one caller. */
+export interface OfferedTool extends Pick<Tool, "name" | "description" | "schema" | "hints"> {
+  call(values: JsonObject): Promise<JsonObject>;
+}
+
+/** Authenticates a request, and has `serve` answer it with its caller's tools. */
+export type Toolbox = (exchange: Exchange, serve: (tools: OfferedTool[]) => Promise<object>) => Promise<object>;
+
+async function callTool(context: ToolContext, tool: Tool, values: JsonObject, call: Call): Promise<JsonObject> {
+  checkStorableJson(values);
+  if (tool.permission === "allow") return tool.run(values, context, call);
+  payloadText(values, "arguments", context.limits);
+  const plan = await tool.plan(values, context, call);
+  return approvalJson(await ask(context, { tool: tool.name, values, plan }, call));
+}
+
+export function createToolbox(base: Context, endpoints: readonly Endpoint[]): Toolbox {
+  const context: ToolContext = { ...base, endpoints, readApproval: approvalReader(base) };
+  return async (outer, serve) => {
+    const pass = await context.callers.authenticate(outer.header("authorization"));
+    const { caller } = pass;
+    return pass.run(outer, (exchange) => {
+      const call = { namespace: namespaceOf("", caller), caller, exchange };
+      return serve(
+        toolsOf(caller).map((tool) => ({ ...tool, call: (values) => callTool(context, tool, values, call) })),
+      );
+    });
+  };
+}

@@ -1,0 +1,53 @@
+// A trigger goes on while its creator's principal has a live token that could create it today.
+
+import { type Caller, isRestricted } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import type { TriggerRow } from "../../store/entities/triggers.js";
+import { readAuthors } from "../identity/standing.js";
+
+/** Whether a token that can make triggers could make this one. */
+export function couldCreate(caller: Caller, { creator, terms: { priority = 0 } }: TriggerRow): boolean {
+  return caller.principal === creator && priority <= (caller.maxPriority ?? (isRestricted(caller) ? 0 : Infinity));
+}
+
+/** Reads the tokens of these triggers' creators. The answer says whom one runs as now, or why it cannot run. */
+export async function readCreators(
+  { database, callers }: Context,
+  namespace: string,
+  rows: readonly TriggerRow[],
+): Promise<(row: TriggerRow) => Caller | Rejection> {
+  const principals = new Set(rows.flatMap(({ tokenId, creator }) => (tokenId === null ? [] : creator)));
+  const authors = principals.size > 0 ? await readAuthors(database, namespace, principals) : [];
+  const unbound = await callers.rebuild(undefined);
+  return (row) => {
+    if (row.tokenId === null) return unbound;
+    const able = authors.filter((author) => couldCreate(author, row));
+    const remedy = "give that principal another, or delete it";
+    const isOwn = ({ tokenId }: Caller): boolean => tokenId === row.tokenId;
+    return (
+      able.find(isOwn) ??
+      able[0] ??
+      // Its own token lives, and the firing's checks will name what that lacks.
+      authors.find(isOwn) ??
+      new Rejection(
+        "TOKEN_REVOKED",
+        `its token ${row.tokenId} was revoked or has expired, and ${quote(row.creator)} has no other that could create it; ${remedy}`,
+      )
+    );
+  };
+}
+
+/** The answer says why each firing of a trigger would fail, or is empty. */
+export async function readBlocks(
+  context: Context,
+  namespace: string,
+  rows: readonly TriggerRow[],
+): Promise<(row: TriggerRow) => string> {
+  const creatorOf = await readCreators(context, namespace, rows);
+  return (row) => {
+    const creator = creatorOf(row);
+    return creator instanceof Rejection ? creator.message : "";
+  };
+}

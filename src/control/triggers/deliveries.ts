@@ -1,0 +1,86 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { seesPayloads } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { enumFilter, idOf, ifSet, timestampOf } from "../../api/fields.js";
+import { type Paging, pagerOf } from "../../api/paging.js";
+import { ADMINS, type Handlers, READERS } from "../../api/service.js";
+import { storedPage } from "../../api/stored-page.js";
+import { TaskState } from "../../gen/caproute/v1/task_pb.js";
+import {
+  DeliveryOutcome,
+  DeliveryOutcomeSchema,
+  type DeliverySchema,
+  type TriggerService,
+} from "../../gen/caproute/v1/trigger_pb.js";
+import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
+import { literal, textArray } from "../../store/sql.js";
+import { rerunDelivery } from "./intake/rerun.js";
+import { type Author, ownedBy } from "./trigger.js";
+
+type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
+
+const OUTPUT_BYTES = 4_096;
+
+interface TaskResult {
+  readonly state: keyof typeof TaskState;
+  readonly error: string | null;
+  readonly output: string | null;
+}
+
+async function resultsOf({ database }: Context, ids: string[], author: Author): Promise<Map<string, TaskResult>> {
+  if (ids.length === 0) return new Map();
+  const shown = seesPayloads(author.caller);
+  const statement = `select id, state, error,
+      case when ${shown} and state = 'SUCCEEDED' and octet_length(output) <= ${OUTPUT_BYTES} then output end as output
+    from task left join task_payload using (namespace, id)
+    where namespace = ${literal(author.namespace)} and id = any(${textArray(ids)})`;
+  const [result] = await database.withSession((session) => session.run(statement));
+  return new Map(result?.rows.map((row) => [String(row.id), row as unknown as TaskResult]));
+}
+
+function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): DeliveryMessage {
+  return {
+    deliveryId: row.id,
+    triggerId: row.triggerId,
+    outcome: DeliveryOutcome[row.outcome],
+    taskId: row.taskId ?? "",
+    taskState: task && TaskState[task.state],
+    error: row.error ?? task?.error ?? "",
+    output: task?.output ? JSON.parse(task.output) : undefined,
+    scheduleTime: timestampOf(row.scheduleTime),
+    eventId: row.eventId ?? "",
+    eventType: row.eventType ?? "",
+    createTime: timestampOf(row.createTime),
+    rerunTime: timestampOf(row.rerunTime),
+  };
+}
+
+export async function listDeliveries(
+  context: Context,
+  request: Paging & { readonly triggerId: string; readonly outcome?: DeliveryOutcome },
+  author: Author,
+): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
+  const pager = pagerOf(request, "deliveries");
+  const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
+  const outcome = enumFilter<typeof DeliveryOutcome>(DeliveryOutcomeSchema, request.outcome ?? 0, "outcome");
+  const filters = [ownedBy(author), triggerId ? { triggerId } : {}, outcome ? { outcome } : {}];
+  const listing = { namespace: author.namespace, pager, first: "newest", filters } as const;
+  const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
+  const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
+  const tasks = await resultsOf(context, taskIds, author);
+  return { deliveries: items.map((row) => deliveryMessage(row, tasks.get(row.taskId ?? ""))), nextPageToken };
+}
+
+export function deliveryHandlers(context: Context) {
+  return {
+    listDeliveries: { roles: READERS, handle: (request, call) => listDeliveries(context, request, call) },
+    rerunDelivery: {
+      roles: ADMINS,
+      async handle({ deliveryId }, call) {
+        const row = await rerunDelivery(context, call.namespace, idOf(deliveryId, "delivery_id"));
+        const tasks = await resultsOf(context, row.taskId ? [row.taskId] : [], call);
+        return { delivery: deliveryMessage(row, tasks.get(row.taskId ?? "")) };
+      },
+    },
+  } satisfies Partial<Handlers<typeof TriggerService>>;
+}

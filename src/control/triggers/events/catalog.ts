@@ -1,0 +1,92 @@
+import type { JsonObject } from "@bufbuild/protobuf";
+import { distance } from "fastest-levenshtein";
+import type { Context } from "../../../api/context.js";
+import { boundedText } from "../../../api/fields.js";
+import { fold, normaliseName } from "../../../core/capability/normalise.js";
+import { Rejection } from "../../../core/rejection.js";
+import { listOf, quote } from "../../../core/words.js";
+import { EventTypeEntity } from "../../../store/entities/triggers.js";
+import { ANY_STANDARD_EVENT, builtInEntries, builtInType } from "./built-in.js";
+import { type EventType, GITHUB_PREFIX, ownEventType, providerOf } from "./event-type.js";
+import { type Entry, entryOf, type Match, rank } from "./ranking.js";
+
+/** An event type without its sample, which may be large. */
+export type Listed = Pick<EventType, "name" | "description" | "provider" | "builtIn">;
+
+const ALTERNATIVES = 4;
+
+async function ownTypes({ database }: Context, namespace: string): Promise<Listed[]> {
+  const rows = await database.orm.em.fork().find(EventTypeEntity, { namespace }, { fields: ["name", "description"] });
+  return rows.map(({ name, description }) => ({ name, description, provider: providerOf(name), builtIn: false }));
+}
+
+/** An operator's type keeps its place when a later release builds its name in. */
+async function builtInBeside(own: readonly Listed[]): Promise<Entry<Listed>[]> {
+  const taken = new Set(own.map(({ name }) => name));
+  return (await builtInEntries()).filter(({ item }) => !taken.has(item.name));
+}
+
+export async function allEventTypes(context: Context, namespace: string): Promise<Listed[]> {
+  const own = await ownTypes(context, namespace);
+  return [...own, ...(await builtInBeside(own)).map(({ item }) => item)];
+}
+
+async function lookUp({ database }: Context, namespace: string, name: string): Promise<EventType | undefined> {
+  const row = await database.orm.em.fork().findOne(EventTypeEntity, { namespace, name });
+  return row ? ownEventType(row) : builtInType(name);
+}
+
+export async function findEventType(
+  context: Context,
+  namespace: string,
+  text: string,
+  field: string,
+): Promise<EventType> {
+  const name = normaliseName(text, field);
+  const found = await lookUp(context, namespace, name);
+  if (found) return found;
+  const near = (await allEventTypes(context, namespace))
+    .map((type) => ({ type, gap: Math.min(distance(name, type.name), distance(GITHUB_PREFIX + name, type.name)) }))
+    .filter(({ gap }) => gap <= Math.max(2, name.length / 3))
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, 3)
+    .map(({ type }) => quote(type.name));
+  const remedy = near.length > 0 ? `did you mean ${listOf(near, "or")}?` : "search the event types for its name";
+  throw new Rejection("EVENT_TYPE_NOT_FOUND", `${field} ${quote(name)} is not an event type; ${remedy}`, { field });
+}
+
+/** The event types that one of GitHub's deliveries belongs to. */
+export function githubEventNames(eventHeader: string, { action }: JsonObject): string[] {
+  const event = GITHUB_PREFIX + eventHeader.toLowerCase();
+  return typeof action === "string" ? [event, `${event}.${fold(action)}`] : [event];
+}
+
+/** The event types that a Standard Webhooks event belongs to. The scheme recommends `type`, and senders differ. */
+export function standardEventNames({ type, event_type, eventType, event }: JsonObject): string[] {
+  const name = [type, event_type, eventType, event].find((value) => typeof value === "string");
+  return name === undefined ? [ANY_STANDARD_EVENT.name] : [ANY_STANDARD_EVENT.name, fold(name)];
+}
+
+export async function rankEventTypes(context: Context, namespace: string, phrase: string): Promise<Match<Listed>[]> {
+  boundedText(phrase, "query", 1_024);
+  const types = await ownTypes(context, namespace);
+  // An operator's type is named like `invoice.paid`: its subject, then what happens.
+  const own = types.map((type) =>
+    entryOf(type, [type.name.replace(/\.[^.]*$/, ""), type.name, type.description], `${type.name} ${type.description}`),
+  );
+  const entries = [...own, ...(await builtInBeside(types))];
+  const exact = entries.find(({ item }) => item.name === phrase.trim().toLowerCase());
+  const ranked = rank<Listed>(entries, phrase).filter(({ item }) => item !== exact?.item);
+  return exact ? [{ item: exact.item, score: Number.POSITIVE_INFINITY, strong: true }, ...ranked] : ranked;
+}
+
+export async function searchEventTypes(
+  context: Context,
+  namespace: string,
+  phrase: string,
+): Promise<{ best: EventType | undefined; alternatives: EventType[] }> {
+  const matches = (await rankEventTypes(context, namespace, phrase)).slice(0, ALTERNATIVES + 1);
+  const types = await Promise.all(matches.map(({ item }) => lookUp(context, namespace, item.name)));
+  const best = matches[0]?.strong ? types.shift() : undefined;
+  return { best, alternatives: types.filter((type) => type !== undefined).slice(0, ALTERNATIVES) };
+}

@@ -1,0 +1,118 @@
+import type { Context } from "../../../api/context.js";
+import { boundedText, required } from "../../../api/fields.js";
+import { pagerOf, rangeOf } from "../../../api/paging.js";
+import { ADMINS, type Handlers, READERS } from "../../../api/service.js";
+import { checkClean } from "../../../core/capability/clean.js";
+import { normaliseName } from "../../../core/capability/normalise.js";
+import { invalid, Rejection } from "../../../core/rejection.js";
+import { countOf, quote } from "../../../core/words.js";
+import type { Lookup } from "../../../engine/command.js";
+import { Provider, type TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
+import { payloadText, weightOf } from "../../../scheduling/tasks/payload.js";
+import { EventTypeEntity, SubscriptionEntity } from "../../../store/entities/triggers.js";
+import { builtInType } from "./built-in.js";
+import { allEventTypes, findEventType, type Listed, rankEventTypes } from "./catalog.js";
+import { type EventType, ownEventType } from "./event-type.js";
+
+const SAMPLE_BYTES = 256 * 1_024;
+
+function listed({ name, description, provider, builtIn }: Listed) {
+  return { name, description, provider: Provider[provider], builtIn };
+}
+
+function whole(type: EventType) {
+  return { ...listed(type), samplePayload: type.sample, filterFields: type.filterFields };
+}
+
+function newName(text: string, field: string): string {
+  const name = normaliseName(text, field);
+  checkClean("", { [field]: name });
+  if (!/^github\.($|\.|[^.]+\.$)/.test(name)) return name;
+  throw invalid(field, `${quote(name)} names no event of GitHub's; write github.EVENT or github.EVENT.ACTION`);
+}
+
+function ownLookup(name: string): Lookup {
+  return { entity: EventTypeEntity, by: { property: "name", values: [name] } };
+}
+
+export function eventTypeHandlers(context: Context) {
+  return {
+    putEventType: {
+      roles: ADMINS,
+      async handle(request, { namespace }) {
+        const { name, description, samplePayload } = required(request.eventType, "event_type");
+        const limits = { ...context.limits, payloadBytes: SAMPLE_BYTES };
+        const field = "event_type.name";
+        const row = {
+          name: newName(name, field),
+          description: boundedText(description, "event_type.description", 4_096),
+          sample: payloadText(samplePayload, "event_type.sample_payload", limits),
+        };
+        const builtIn = await builtInType(row.name);
+        return context.turns.submit(namespace, {
+          alone: true,
+          weight: weightOf(row.sample),
+          lookups: () => [ownLookup(row.name)],
+          run({ found, carry }) {
+            if (builtIn && found(EventTypeEntity).length === 0)
+              throw new Rejection("NAME_TAKEN", `${field} ${quote(row.name)} is built in; subscribe to it as it is`, {
+                field,
+              });
+            carry({ entity: EventTypeEntity, kind: "upsert", row });
+            return { eventType: whole(ownEventType(row)) };
+          },
+        });
+      },
+    },
+    getEventType: {
+      roles: READERS,
+      async handle({ eventTypeName }, { namespace }) {
+        await context.turns.catchUp(namespace);
+        return { eventType: whole(await findEventType(context, namespace, eventTypeName, "event_type_name")) };
+      },
+    },
+    listEventTypes: {
+      roles: READERS,
+      async handle(request, { namespace }) {
+        await context.turns.catchUp(namespace);
+        if (request.query.trim() === "") {
+          const page = pagerOf(request, "event-types").pick(
+            await allEventTypes(context, namespace),
+            (type) => type.name,
+          );
+          return { eventTypes: page.items.map(listed), nextPageToken: page.nextPageToken };
+        }
+        const matches = await rankEventTypes(context, namespace, request.query);
+        const { start, end, nextPageToken } = rangeOf(request, "event-matches");
+        const eventTypes = matches.slice(start, end).map(({ item }) => listed(item));
+        return { eventTypes, nextPageToken: nextPageToken(matches) };
+      },
+    },
+    deleteEventType: {
+      roles: ADMINS,
+      async handle(request, { namespace }) {
+        const field = "event_type_name";
+        const name = normaliseName(request.eventTypeName, field);
+        const builtIn = await builtInType(name);
+        return context.turns.submit(namespace, {
+          alone: true,
+          lookups: () => [ownLookup(name), { entity: SubscriptionEntity }],
+          run({ found, carry }) {
+            const row = found(EventTypeEntity).find((type) => type.name === name);
+            const subject = `${field} ${quote(name)}`;
+            if (!row && builtIn) throw invalid(field, `${quote(name)} is built in; give one of your own`);
+            if (!row)
+              throw new Rejection("EVENT_TYPE_NOT_FOUND", `${subject} does not exist; check the name`, { field });
+            const users = found(SubscriptionEntity).filter(({ eventType }) => eventType === name).length;
+            if (users > 0 && !builtIn) {
+              const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
+              throw new Rejection("EVENT_TYPE_IN_USE", `${subject} ${problem}`, { field });
+            }
+            carry({ entity: EventTypeEntity, kind: "delete", row });
+            return {};
+          },
+        });
+      },
+    },
+  } satisfies Partial<Handlers<typeof TriggerService>>;
+}

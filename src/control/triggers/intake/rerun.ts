@@ -1,0 +1,59 @@
+import type { Context } from "../../../api/context.js";
+import { Rejection } from "../../../core/rejection.js";
+import { quote } from "../../../core/words.js";
+import { DeliveryEntity, type DeliveryRow, SubscriptionEntity } from "../../../store/entities/triggers.js";
+import type { Fired } from "../firing.js";
+import { eventFirings, type Wanted } from "./event-firings.js";
+import { readKeptInput } from "./kept-input.js";
+
+/** For an event that has come again: reruns those of the subscriptions that want it whose delivery failed. */
+export async function rerunEvent(context: Context, namespace: string, wanted: readonly Wanted[]): Promise<Fired[]> {
+  const [first] = wanted;
+  if (!first) return [];
+  const byTrigger = new Map(wanted.map((one) => [one.subscription.id, one]));
+  const where = { namespace, eventId: first.eventId, outcome: "FAILED" } as const;
+  const failed = await context.database.orm.em.fork().find(DeliveryEntity, where, { orderBy: { id: "asc" } });
+  const reruns: Wanted[] = [];
+  for (const rerunOf of failed) {
+    const one = byTrigger.get(rerunOf.triggerId);
+    // GitHub does not sign the id, so the body that has come with it may be another event's.
+    if (one)
+      reruns.push({ ...one, rerunOf, input: (await readKeptInput(context, namespace, rerunOf.id)) ?? one.input });
+  }
+  return reruns.length > 0 ? context.turns.submit(namespace, await eventFirings(context, namespace, reruns)) : [];
+}
+
+function notRerunnable({ id }: DeliveryRow, problem: string): Rejection {
+  return new Rejection("DELIVERY_NOT_RERUNNABLE", `delivery ${id} ${problem}`);
+}
+
+/** Runs a failed delivery again from the input that was kept. One that a rerun has mended is returned as it is. */
+export async function rerunDelivery(context: Context, namespace: string, id: string): Promise<DeliveryRow> {
+  const { database, turns } = context;
+  await turns.catchUp(namespace);
+  // Read first: a rerun that deletes it has then changed the delivery too.
+  const input = await readKeptInput(context, namespace, id);
+  const delivery = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
+  if (!delivery)
+    throw new Rejection(
+      "DELIVERY_NOT_FOUND",
+      `delivery_id ${quote(id)} does not exist; list the deliveries for their ids`,
+      {
+        field: "delivery_id",
+      },
+    );
+  const { taskId, eventId, triggerId, rerunTime } = delivery;
+  if (taskId !== null && rerunTime !== null) return delivery;
+  if (taskId !== null) throw notRerunnable(delivery, `made the task ${taskId}; if that did not succeed, retry it`);
+  if (eventId === null) throw notRerunnable(delivery, "is a schedule's; wait for its next time, or dispatch its task");
+  const subscription = await database.orm.em.fork().findOne(SubscriptionEntity, { namespace, id: triggerId });
+  if (!subscription) throw notRerunnable(delivery, `is of the subscription ${triggerId}, which has been deleted`);
+  if (subscription.paused) throw notRerunnable(delivery, `is of the paused subscription ${triggerId}; resume it`);
+  if (!input) throw notRerunnable(delivery, "has no stored input; redeliver the event from its source");
+  const firings = await eventFirings(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }]);
+  const [fired] = await turns.submit(namespace, firings);
+  if (fired) return fired;
+  const latest = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
+  if (latest?.taskId) return latest;
+  throw notRerunnable(delivery, "has just been pruned, or its subscription paused or deleted");
+}

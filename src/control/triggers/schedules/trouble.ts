@@ -1,0 +1,114 @@
+import { create } from "@bufbuild/protobuf";
+import type { Context } from "../../../api/context.js";
+import { DAY, HOUR, SECOND, timestampOf } from "../../../api/fields.js";
+import type { TaskState } from "../../../core/fleet/rows.js";
+import { countOf, timeText } from "../../../core/words.js";
+import { type ScheduleTrouble, ScheduleTroubleSchema, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { RunFailure, ScheduleRow } from "../../../store/entities/triggers.js";
+import { literal, textArray, toMillis } from "../../../store/sql.js";
+
+type Source = Pick<Context, "database">;
+
+/**
+ * The schedules in trouble. It reads no delivery, and probes one task for each schedule that has skipped.
+ * One skip behind a young task is a run that was a little slow, and no trouble.
+ */
+const TROUBLED = `select s.namespace, s.id, s.skips, s.failure, ${toMillis("s.success_time")} as "successTime",
+    s.next_time is not null or s.failure->'halted' is not null as "meantToRun",
+    case when stuck.id is null then 'FAILING' else 'SKIPPING' end as kind,
+    stuck.id as "taskId", stuck.state as "taskState", s.terms->'timeout' is not null as "hasTimeout",
+    ${toMillis("stuck.create_time")} as "taskTime", ${toMillis("now()")} as now
+  from schedule s left join lateral (
+    select id, state, create_time from task
+    where s.skips > 0 and namespace = s.namespace and id = s.last_task_id and end_time is null
+      and (s.skips > 1 or create_time < now() - interval '1 hour') limit 1) stuck on true
+  where (s.skips > 0 or s.failure is not null) and (stuck.id is not null or s.failure is not null)`;
+
+interface Skipping {
+  readonly kind: "SKIPPING";
+  readonly skips: number;
+  readonly taskId: string;
+  readonly taskState: TaskState;
+  readonly taskTime: number;
+  readonly hasTimeout: boolean;
+  readonly now: number;
+}
+
+type Troubled = Pick<ScheduleRow, "id" | "successTime"> &
+  (Skipping | { readonly kind: "FAILING"; readonly failure: RunFailure });
+
+export interface TroubleCount {
+  readonly namespace: string;
+  readonly kind: Troubled["kind"];
+  readonly count: number;
+}
+
+function ageText(millis: number): string {
+  const units = [
+    [DAY, "day"],
+    [HOUR, "hour"],
+    [60 * SECOND, "minute"],
+  ] as const;
+  const [size, unit] = units.find(([size]) => millis >= 2 * size) ?? [SECOND, "second"];
+  return countOf(Math.max(0, Math.floor(millis / size)), unit);
+}
+
+function skippingText({ skips, taskId, taskState, taskTime, hasTimeout, now }: Skipping): string {
+  const cure =
+    taskState === "RUNNING"
+      ? `create the schedule again with a ${hasTimeout ? "shorter " : ""}timeout`
+      : "see its routing_reason for why it waits";
+  const task = `its task ${taskId} is still ${taskState.toLowerCase()} after ${ageText(now - taskTime)}`;
+  return `it has skipped ${countOf(skips, "firing")}, because ${task}; cancel that task, and ${cure}`;
+}
+
+function failingText({ taskId, time, error }: RunFailure): string {
+  return `${taskId ? `its task ${taskId} failed` : "it could make no task"} at ${timeText(time)}: ${error}`;
+}
+
+function troubleMessage(row: Troubled): ScheduleTrouble {
+  const shared = { scheduleId: row.id, kind: TroubleKind[row.kind], lastSuccessTime: timestampOf(row.successTime) };
+  const own =
+    row.kind === "SKIPPING"
+      ? {
+          message: skippingText(row),
+          taskId: row.taskId,
+          causeTime: timestampOf(row.taskTime),
+          skippedCount: row.skips,
+        }
+      : {
+          message: failingText(row.failure),
+          taskId: row.failure.taskId ?? "",
+          causeTime: timestampOf(row.failure.time),
+        };
+  return create(ScheduleTroubleSchema, { ...shared, ...own });
+}
+
+async function select<Row>({ database }: Source, columns: string, rest: string): Promise<Row[]> {
+  const statement = `select ${columns} from (${TROUBLED}) troubled where ${rest}`;
+  const [result] = await database.withSession((session) => session.run(statement));
+  return (result?.rows ?? []) as Row[];
+}
+
+/** The troubles of these schedules, paused or not, by id. */
+export async function troublesOf(
+  source: Source,
+  namespace: string,
+  schedules: readonly ScheduleRow[],
+): Promise<Map<string, ScheduleTrouble>> {
+  const ids = schedules.filter(({ skips, failure }) => skips > 0 || failure).map(({ id }) => id);
+  if (ids.length === 0) return new Map();
+  const rows = await select<Troubled>(source, "*", `namespace = ${literal(namespace)} and id = any(${textArray(ids)})`);
+  return new Map(rows.map((row) => [row.id, troubleMessage(row)]));
+}
+
+/** The first troubles of a namespace's schedules that are meant to run, the oldest schedule first. */
+export async function troubledSchedules(source: Source, namespace: string, most: number): Promise<ScheduleTrouble[]> {
+  const rest = `namespace = ${literal(namespace)} and "meantToRun" order by id limit ${most}`;
+  return (await select<Troubled>(source, "*", rest)).map(troubleMessage);
+}
+
+/** Counts the same in every namespace. */
+export function countTroubles(source: Source): Promise<TroubleCount[]> {
+  return select(source, "namespace, kind, count(*)::int as count", `"meantToRun" group by namespace, kind`);
+}

@@ -1,0 +1,62 @@
+import { type Caller, isRestricted } from "../../../api/caller.js";
+import type { Context } from "../../../api/context.js";
+import { normaliseName } from "../../../core/capability/normalise.js";
+import { invalid, Rejection } from "../../../core/rejection.js";
+import { quote } from "../../../core/words.js";
+import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { ConnectionRow } from "../../../store/entities/connections.js";
+import type { TriggerRow } from "../../../store/entities/triggers.js";
+import { connectionNotFound, mayUse } from "../connections/connection.js";
+import { findEventType } from "../events/catalog.js";
+import type { EventType } from "../events/event-type.js";
+import type { Author } from "../trigger.js";
+
+const FIELD = "subscription.connection";
+
+type User = Pick<TriggerRow, "principal" | "creator">;
+
+/** Where a subscription or a live test asks for its events from. */
+export interface Source {
+  /** The connection's name or its id. */
+  readonly connection: string;
+  readonly eventType: EventType;
+}
+
+export async function sourceOf(context: Context, fields: Subscription, { namespace }: Author): Promise<Source> {
+  return {
+    connection: normaliseName(fields.connection, FIELD),
+    eventType: await findEventType(context, namespace, fields.eventType, "subscription.event_type"),
+  };
+}
+
+function usable(row: ConnectionRow | undefined, name: string, user: User, caller: Caller): ConnectionRow {
+  const known = row && (!isRestricted(caller) || row.requester === caller.principal);
+  if (known && row.secret === null)
+    throw new Rejection(
+      "CONNECTION_PENDING",
+      `${FIELD} ${quote(name)} is only a request so far; an admin must supply it with CreateConnection`,
+      { field: FIELD },
+    );
+  if (row && mayUse(row, user)) return row;
+  if (!known) throw connectionNotFound(name, FIELD);
+  throw new Rejection(
+    "CONNECTION_NOT_FOUND",
+    `${FIELD} ${quote(name)} is not allowed to ${quote(user.principal)}; an admin can add that to its allowed_principals`,
+    { field: FIELD },
+  );
+}
+
+/** The source's connection, among those with its name or id, if the user may have such events from it. */
+export function connectionOf(
+  { connection: name, eventType }: Source,
+  candidates: readonly ConnectionRow[],
+  user: User,
+  caller: Caller,
+): ConnectionRow {
+  const connection = usable(candidates.find(({ id }) => id === name) ?? candidates[0], name, user, caller);
+  if (connection.provider === eventType.provider) return connection;
+  throw invalid(
+    "subscription.event_type",
+    `${quote(eventType.name)} comes from ${eventType.provider}, and the connection is for ${connection.provider}; choose two that agree`,
+  );
+}

@@ -1,0 +1,77 @@
+import { type Caller, groupOf, isRestricted } from "../../api/caller.js";
+import { boundedText, idOf, ifSet, timestampOf } from "../../api/fields.js";
+import type { Call } from "../../api/service.js";
+import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
+import type { TriggerRow } from "../../store/entities/triggers.js";
+import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
+
+/** Who works on triggers: an operator through an RPC, or an agent through a builder tool. */
+export type Author = Pick<Call, "namespace" | "caller">;
+
+/** The fields that a schedule's message and a subscription's share. */
+export type TriggerFields = TermFields &
+  Pick<
+    Schedule,
+    "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
+  >;
+
+export type NewTrigger = Omit<TriggerRow, "id" | "requestKey" | "createTime">;
+
+/** Checks the shared fields. An agent's trigger goes to its own group, on its own authority, whatever they say. */
+export function newTrigger(fields: TriggerFields, field: string, caller: Caller): NewTrigger {
+  const workloadId = ifSet(fields.workloadId, `${field}.workload_id`, idOf) ?? null;
+  if (workloadId !== null && fields.requiredCapabilities.length > 0)
+    throw invalid(`${field}.workload_id`, "comes with required_capabilities; give one or the other");
+  const group = groupOf(caller);
+  return {
+    requirements: workloadId
+      ? []
+      : normaliseRequirements(fields.requiredCapabilities, `${field}.required_capabilities`),
+    workloadId,
+    pin: group ?? ifSet(fields.agent, `${field}.agent`, normaliseName) ?? null,
+    principal:
+      (group ? undefined : ifSet(fields.principal, `${field}.principal`, normalisePrincipal)) ?? caller.principal,
+    terms: triggerTermsOf(fields, field, caller),
+    description: boundedText(fields.description, `${field}.description`, 1_024),
+    paused: fields.paused,
+    creator: caller.principal,
+    tokenId: caller.tokenId ?? null,
+  };
+}
+
+/** The condition that keeps an agent to its own triggers and deliveries. */
+export function ownedBy({ caller }: Author): { creator?: string } {
+  return isRestricted(caller) ? { creator: caller.principal } : {};
+}
+
+/** The trigger, if it exists and is the author's to see. */
+export function ownTrigger<Row extends TriggerRow>(
+  row: Row | null | undefined,
+  id: string,
+  field: string,
+  { caller }: Author,
+): Row {
+  if (row && (!isRestricted(caller) || row.creator === caller.principal)) return row;
+  throw new Rejection(
+    "TRIGGER_NOT_FOUND",
+    `${field} ${quote(id)} does not exist, or is not yours; list them for their ids`,
+    { field },
+  );
+}
+
+export function triggerFields(row: TriggerRow): TriggerFields {
+  const { principal, description, paused, creator } = row;
+  const work = { requiredCapabilities: [...row.requirements], workloadId: row.workloadId ?? "", agent: row.pin ?? "" };
+  return {
+    ...work,
+    ...termFields(row.terms),
+    principal,
+    description,
+    paused,
+    creator,
+    createTime: timestampOf(row.createTime),
+  };
+}

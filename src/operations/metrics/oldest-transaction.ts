@@ -1,0 +1,25 @@
+import { Gauge, type Registry } from "prom-client";
+import type { Context } from "../../api/context.js";
+import { ifPrompt } from "./patience.js";
+
+const OLDEST = `select coalesce(date_part('epoch', clock_timestamp() - min(xact_start)), 0) as seconds
+  from pg_stat_activity
+  where datname = current_database() and backend_type = 'client backend' and pid <> pg_backend_pid()`;
+
+/** An old transaction keeps dead rows in the indexes that every grant reads. Returns what refreshes the gauge. */
+export function oldestTransactionSeries(
+  { database, turns }: Pick<Context, "database" | "turns">,
+  registry: Registry,
+): () => Promise<void> {
+  const gauge = new Gauge({
+    name: "caproute_database_oldest_transaction_seconds",
+    help: "Age of the oldest open transaction in the database.",
+    registers: [registry],
+  });
+  return async () => {
+    const results = turns.ready ? await ifPrompt(database.withSession((session) => session.run(OLDEST))) : undefined;
+    const seconds = results?.[0]?.rows[0]?.seconds;
+    if (typeof seconds === "number") gauge.set(seconds);
+    else gauge.remove();
+  };
+}

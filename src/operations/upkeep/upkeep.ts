@@ -1,0 +1,62 @@
+import type { Context } from "../../api/context.js";
+import { LEAST_LIMITS } from "../../core/limits.js";
+import { rest } from "../../store/rest.js";
+import { checkpoints } from "./checkpoints.js";
+import { deadReplicas } from "./dead-replicas.js";
+import type { Job } from "./job.js";
+import { offlineInstances } from "./offline-instances.js";
+import { oldRows } from "./old-rows.js";
+import { unseenRoutes } from "./unseen-routes.js";
+import { vacuums } from "./vacuums.js";
+
+const FIRST_ROUND_MS = 1_000;
+
+function jobsOf(context: Context): Job[] {
+  const { database, limits } = context;
+  const history = Math.max(limits.historyHours, LEAST_LIMITS.historyHours) * 3_600;
+  return [
+    oldRows(database, { table: "change_log", key: "revision", since: "create_time", seconds: 60 }),
+    oldRows(database, { table: "lease", key: "id", since: "end_time", seconds: history }),
+    oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
+    unseenRoutes(database, history),
+    // Ahead of their tasks, so that a listed delivery can say how it ended.
+    oldRows(database, {
+      table: "delivery",
+      key: "id",
+      since: "create_time",
+      seconds: history - 60,
+      companion: "delivery_input",
+    }),
+    oldRows(database, { table: "task", key: "id", since: "end_time", seconds: history, companion: "task_payload" }),
+    oldRows(database, { table: "seen_event", key: "id", since: "create_time", seconds: history }),
+    oldRows(database, { table: "approval", key: "id", since: "end_time", seconds: history }),
+    deadReplicas(database),
+    offlineInstances(context),
+    ...(database.embedded ? [checkpoints(database), vacuums(database)] : []),
+  ];
+}
+
+async function repeat(job: Job, { turns, stopping, log }: Context): Promise<void> {
+  async function round(): Promise<void> {
+    let removed = 0;
+    let stepStarted = performance.now();
+    for await (const rows of job.run()) {
+      removed += rows;
+      // Resting as long as the step took leaves a struggling database, or the embedded one's connection, to the calls.
+      if (!(await rest(performance.now() - stepStarted, stopping)) || turns.refusal) break;
+      stepStarted = performance.now();
+    }
+    if (removed > 0) log.debug({ job: job.name, removed }, "upkeep removed rows");
+  }
+
+  // The spread keeps replicas that started together from doing the same work at the same moment.
+  for (let pause = FIRST_ROUND_MS; await rest(pause * (0.75 + Math.random() / 2), stopping); pause = job.everyMs) {
+    if (turns.refusal) continue;
+    await round().catch((err: unknown) => log.warn({ job: job.name, err }, "upkeep failed; it will try again"));
+  }
+}
+
+/** Runs every job until the replica stops. */
+export function startUpkeep(context: Context): void {
+  for (const job of jobsOf(context)) context.finishBeforeClosing(repeat(job, context));
+}

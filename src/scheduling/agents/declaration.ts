@@ -1,0 +1,68 @@
+import { createHash } from "node:crypto";
+import { boundedNumber, boundedText, ifSet } from "../../api/fields.js";
+import { checkClean, flawIn } from "../../core/capability/clean.js";
+import { fold, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
+import { DECLARED_FIELDS, type Declaration, putAgent } from "../../core/commands/put-agent.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import type { Draft } from "../../core/fleet/draft.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { AgentRow } from "../../core/fleet/rows.js";
+import type { Limits } from "../../core/limits.js";
+import { Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import type { Agent as AgentMessage } from "../../gen/caproute/v1/agent_pb.js";
+
+export function credentialsOf(names: readonly string[], field: string): string[] {
+  return normaliseList(names, field, 64, normaliseName).sort();
+}
+
+export function declarationOf(agent: AgentMessage, field: string, limits: Limits): Declaration {
+  return {
+    name: normaliseName(agent.name, `${field}.name`),
+    group: ifSet(agent.group, `${field}.group`, normaliseName),
+    description: boundedText(agent.description, `${field}.description`, 4_096),
+    version: boundedText(agent.version, `${field}.version`, 255),
+    endpoint: boundedText(agent.endpoint, `${field}.endpoint`, 2_048),
+    capabilities: normalisePatterns(agent.capabilities, `${field}.capabilities`, limits.patternsPerAgent),
+    capacity: boundedNumber(agent.capacity ?? 1, `${field}.capacity`, 1, limits.slotsPerAgent),
+    acceptsTasks: agent.acceptsTasks,
+    credentials: credentialsOf(agent.credentials, `${field}.credentials`),
+  };
+}
+
+/** What the fleet holds already is let through, so that agents which run go on registering. */
+export function checkCleanAgent({ agents, index }: Fleet, agent: AgentMessage, field: string): void {
+  const { name, group, capabilities, credentials } = agent;
+  const isOfKnownGroup = agents.byGroup.has(fold(group));
+  checkClean(`${field}.`, { group }, () => isOfKnownGroup);
+  checkClean(
+    `${field}.`,
+    { name },
+    (text) => agents.byName.has(text) || (isOfKnownGroup && flawIn(fold(group)) !== undefined),
+  );
+  checkClean(`${field}.`, { capabilities }, (text) => index.get(text) !== undefined);
+  checkClean(
+    `${field}.`,
+    { credentials },
+    (text) => agents.byName.get(fold(name))?.row.credentials.includes(text) === true,
+  );
+}
+
+export function etagOf(row: AgentRow): string {
+  const written = JSON.stringify([row.group, ...DECLARED_FIELDS.map((field) => row[field])]);
+  return createHash("sha256").update(written).digest("base64url").slice(0, 16);
+}
+
+/** Puts an operator's agent, unless it has changed since the caller read it. */
+export function putUnlessChanged(draft: Draft, declaration: Declaration, message: AgentMessage, field: string): Agent {
+  const { etag } = message;
+  checkCleanAgent(draft.fleet, message, field);
+  const before = draft.fleet.get("agent", declaration.name);
+  if (etag !== "" && etag !== (before && etagOf(before)))
+    throw new Rejection(
+      "ETAG_MISMATCH",
+      `agent ${quote(declaration.name)} was ${before ? "changed" : "deleted"} since ${field}.etag was read; read it again and redo the edit`,
+      { field: `${field}.etag` },
+    );
+  return putAgent(draft, declaration, field);
+}

@@ -1,0 +1,51 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { timestampOf } from "../../api/fields.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { EjectedRow } from "../../core/fleet/scorecards.js";
+import { type AgentSchema, AgentSource, type EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
+import { etagOf } from "./declaration.js";
+
+export function ejectionMessage({
+  agent,
+  patterns,
+  caller,
+  ejection,
+}: EjectedRow): MessageInitShape<typeof EjectionSchema> {
+  return {
+    agent,
+    capabilities: [...patterns],
+    caller: caller ?? "",
+    evidence: ejection.evidence,
+    startTime: timestampOf(ejection.startTime),
+    trialTime: timestampOf(ejection.trialTime),
+  };
+}
+
+export function agentMessage(
+  { row, online, disabled, draining, activeLeases }: Agent,
+  { scorecards }: Fleet,
+): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
+  return {
+    name: row.name,
+    group: row.group,
+    description: row.description,
+    version: row.version,
+    endpoint: row.endpoint,
+    capabilities: [...row.capabilities],
+    capacity: row.capacity,
+    acceptsTasks: row.acceptsTasks,
+    credentials: [...row.credentials],
+    source: AgentSource[row.source],
+    online,
+    disabled,
+    draining,
+    activeLeases,
+    downCapabilities: [...row.downCapabilities],
+    etag: etagOf(row),
+    offlineTime: timestampOf(row.offlineTime),
+    ejections: scorecards.ejectionsOf(row.name).map(ejectionMessage),
+    streamClosed: row.streamClosed,
+    stuckHandlerCount: row.stuckHandlers,
+  };
+}

@@ -1,0 +1,142 @@
+import type { Context } from "../../api/context.js";
+import { enumName, ifSet, queryOf, required } from "../../api/fields.js";
+import { fitting } from "../../api/page-bytes.js";
+import { DEFAULT_PAGE_SIZE, pagerOf } from "../../api/paging.js";
+import { ADMINS, type Handlers, READERS } from "../../api/service.js";
+import { fold, normaliseName } from "../../core/capability/normalise.js";
+import { patternWarnings } from "../../core/capability/warnings.js";
+import {
+  deleteAgent,
+  readmit,
+  type Switches,
+  setAgentState,
+  transferAgent,
+} from "../../core/commands/operate-agent.js";
+import { existingAgent } from "../../core/commands/put-agent.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import { compareText, countOf } from "../../core/words.js";
+import { AgentSchema, type AgentService, type AgentSource, AgentSourceSchema } from "../../gen/caproute/v1/agent_pb.js";
+import { declarationOf, putUnlessChanged } from "./declaration.js";
+import { agentMessage } from "./message.js";
+
+function mentions({ row }: Agent, query: string): boolean {
+  return (
+    [row.name, row.group, ...row.capabilities].some((text) => text.includes(query)) ||
+    fold(row.description).includes(query)
+  );
+}
+
+function stillSwitched(covered: readonly Agent[], asked: Switches): string[] {
+  return (["disabled", "draining"] as const).flatMap((state) => {
+    const held = asked[state] === false ? covered.filter((agent) => agent[state]) : [];
+    const [first] = held;
+    if (!first) return [];
+    const cause = first.row[state]
+      ? "has its own switch"
+      : state === "draining" && first.row.selfDraining
+        ? "says so itself"
+        : `is covered by the switch on group ${first.group}`;
+    return [`${countOf(held.length, "agent is", "agents are")} still ${state}: ${first.name} ${cause}`];
+  });
+}
+
+/** The RPCs with which an operator keeps agents. */
+export function operatorHandlers({ turns, limits }: Context) {
+  return {
+    putAgent: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const message = required(request.agent, "agent");
+        const declaration = declarationOf(message, "agent", limits);
+        const warnings = patternWarnings(declaration.capabilities);
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          weight: 1 + declaration.capabilities.length,
+          run: ({ draft }) => ({
+            agent: agentMessage(putUnlessChanged(draft, declaration, message, "agent"), draft.fleet),
+            warnings,
+          }),
+        });
+      },
+    },
+    getAgent: {
+      roles: READERS,
+      handle(request, { namespace }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.read(namespace, (fleet) => ({ agent: agentMessage(existingAgent(fleet, name), fleet) }));
+      },
+    },
+    listAgents: {
+      roles: READERS,
+      handle(request, { namespace }) {
+        const pager = pagerOf(request, "agents");
+        const group = ifSet(request.group, "group", normaliseName);
+        const query = queryOf(request.query);
+        return turns.read(namespace, (fleet) => {
+          const { agents } = fleet;
+          const all = [...(group === undefined ? agents.byName.values() : (agents.byGroup.get(group)?.agents ?? []))];
+          const matching = query === "" ? all : all.filter((agent) => mentions(agent, query));
+          const { items, nextPageToken } = pager.pick(matching, (agent) => agent.name);
+          return {
+            agents: items.map((agent) => agentMessage(agent, fleet)),
+            nextPageToken,
+            totalSize: matching.length,
+          };
+        });
+      },
+    },
+    setAgentState: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          run({ draft }) {
+            const covered = setAgentState(draft, name, request, "agent_name").sort((a, b) =>
+              compareText(a.name, b.name),
+            );
+            return {
+              agents: fitting(
+                AgentSchema,
+                covered.slice(0, DEFAULT_PAGE_SIZE).map((agent) => agentMessage(agent, draft.fleet)),
+              ),
+              agentCount: covered.length,
+              warnings: stillSwitched(covered, request),
+            };
+          },
+        });
+      },
+    },
+    readmitAgent: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          run: ({ draft }) => ({ ejectionCount: readmit(draft, name) }),
+        });
+      },
+    },
+    deleteAgent: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          run: ({ draft }) => ({ revokedLeaseCount: deleteAgent(draft, name, request.force) }),
+        });
+      },
+    },
+    transferAgent: {
+      roles: ADMINS,
+      handle(request, { namespace, caller }) {
+        const name = normaliseName(request.agentName, "agent_name");
+        const source = enumName<typeof AgentSource>(AgentSourceSchema, request.source, "source");
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source), draft.fleet) }),
+        });
+      },
+    },
+  } satisfies Partial<Handlers<typeof AgentService>>;
+}

@@ -1,0 +1,100 @@
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
+import { isRestricted } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { boundedNumber, DAY, idOf, ifSet, millisOf, required, SECOND, timestampOf } from "../../api/fields.js";
+import { AGENTS, type Call, type Handlers } from "../../api/service.js";
+import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
+import { patternWarnings } from "../../core/capability/warnings.js";
+import { assignmentsOf } from "../../core/commands/end-lease.js";
+import type { Health } from "../../core/commands/put-agent.js";
+import { deregister, heartbeat, register, registeredAgent } from "../../core/commands/registration.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import type { Draft } from "../../core/fleet/draft.js";
+import type { AgentService, HeartbeatRequest } from "../../gen/caproute/v1/agent_pb.js";
+import { checkMayActFor, inOwnGroup } from "./access.js";
+import { checkCleanAgent, declarationOf } from "./declaration.js";
+import { agentMessage } from "./message.js";
+
+const DEFAULT_HEARTBEAT_TTL = 30 * SECOND;
+
+/** The RPCs with which an agent keeps itself. */
+export function registrationHandlers({ turns, limits }: Context) {
+  function healthOf(
+    report: Pick<HeartbeatRequest, "downCapabilities" | "draining" | "stuckHandlerCount">,
+    prefix: string,
+  ): Health {
+    return {
+      downCapabilities: normalisePatterns(
+        report.downCapabilities,
+        `${prefix}down_capabilities`,
+        limits.patternsPerAgent,
+      ),
+      selfDraining: report.draining,
+      stuckHandlers: boundedNumber(report.stuckHandlerCount, `${prefix}stuck_handler_count`, 0, limits.slotsPerAgent),
+    };
+  }
+
+  function asRegistered<Result>(
+    request: { agentName: string; registrationId: string },
+    { namespace, caller }: Call,
+    act: (draft: Draft, agent: Agent) => Result,
+  ): Promise<Result> {
+    const name = normaliseName(request.agentName, "agent_name");
+    const registrationId = idOf(request.registrationId, "registration_id");
+    return turns.submit(namespace, {
+      actor: caller.principal,
+      run({ draft }) {
+        checkMayActFor(caller, draft.fleet, name);
+        return act(draft, registeredAgent(draft.fleet, name, registrationId));
+      },
+    });
+  }
+
+  return {
+    registerAgent: {
+      roles: AGENTS,
+      handle(request, { namespace, caller }) {
+        const message = required(request.agent, "agent");
+        const declaration = declarationOf(message, "agent", limits);
+        const health = healthOf(message, "agent.");
+        const ttl = millisOf(request.heartbeatTtl, "heartbeat_ttl", SECOND, DAY) ?? DEFAULT_HEARTBEAT_TTL;
+        const processId = ifSet(request.processId, "process_id", idOf);
+        const warnings = patternWarnings(declaration.capabilities);
+        return turns.submit(namespace, {
+          actor: caller.principal,
+          weight: 1 + declaration.capabilities.length,
+          run({ draft }) {
+            checkCleanAgent(draft.fleet, message, "agent");
+            const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);
+            return {
+              registrationId: agent.row.registrationId ?? "",
+              // An agent is not told who its callers are.
+              agent: { ...agentMessage(agent, draft.fleet), ...(isRestricted(caller) && { ejections: [] }) },
+              warnings,
+              heartbeatTtl: durationFromMs(ttl),
+              expireTime: timestampOf(draft.now + ttl),
+            };
+          },
+        });
+      },
+    },
+    heartbeat: {
+      roles: AGENTS,
+      handle(request, call) {
+        const health = healthOf(request, "");
+        return asRegistered(request, call, (draft, agent) => ({
+          expireTime: timestampOf(heartbeat(draft, agent, health)),
+          openAssignmentCount: assignmentsOf(draft.fleet, agent.name).length,
+        }));
+      },
+    },
+    deregisterAgent: {
+      roles: AGENTS,
+      handle: (request, call) =>
+        asRegistered(request, call, (draft, agent) => {
+          deregister(draft, agent);
+          return {};
+        }),
+    },
+  } satisfies Partial<Handlers<typeof AgentService>>;
+}

@@ -1,0 +1,41 @@
+import { checkDistinct, type SectionReader } from "../../control/fleet/section.js";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { patternWarnings } from "../../core/capability/warnings.js";
+import { setAgentState, switchesOn } from "../../core/commands/operate-agent.js";
+import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
+import { differenceOf } from "../../core/fleet/difference.js";
+import { declarationOf, putUnlessChanged } from "./declaration.js";
+
+export const agentSection: SectionReader = ({ agents }, limits) => {
+  const entries = agents.map((message, at) => ({
+    message,
+    declaration: declarationOf(message, `agents[${at}]`, limits),
+  }));
+  checkDistinct(
+    entries.map(({ declaration }) => declaration.name),
+    "agents",
+  );
+  return {
+    apply: ({ draft }) =>
+      entries.map(({ message, declaration }, at) => {
+        const before = draft.fleet.get("agent", declaration.name);
+        const { row } = putUnlessChanged(draft, declaration, message, `agents[${at}]`);
+        const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
+        const warnings = patternWarnings(row.capabilities).map((warning) => `agents[${at}] (${row.name}): ${warning}`);
+        return { kind: "agent", name: row.name, ...differenceOf(before, row, shown), warnings };
+      }),
+  };
+};
+
+export const agentStateSection: SectionReader = ({ agentStates }) => {
+  const field = (at: number): string => `agent_states[${at}].agent_name`;
+  const states = agentStates.map((state, at) => ({ state, name: normaliseName(state.agentName, field(at)) }));
+  return {
+    apply: ({ draft }) =>
+      states.map(({ state, name }, at) => {
+        const before = switchesOn(draft, name);
+        setAgentState(draft, name, state, field(at));
+        return { kind: "state", name, ...differenceOf(before, switchesOn(draft, name), ["disabled", "draining"]) };
+      }),
+  };
+};

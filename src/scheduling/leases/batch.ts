@@ -1,0 +1,137 @@
+import type { DescMessage } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import { namespaceOf } from "../../api/namespace.js";
+import { type Call, type Handlers, WORKERS } from "../../api/service.js";
+import { checkStorable } from "../../api/storable.js";
+import type { Draft } from "../../core/fleet/draft.js";
+import type { LeaseRow } from "../../core/fleet/rows.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import {
+  LeaseRequestSchema,
+  ReleaseRequestSchema,
+  RenewRequestSchema,
+  type RoutingService,
+} from "../../gen/caproute/v1/routing_pb.js";
+import { earlierGrants, endedLeases, findParent, needsParent } from "./history.js";
+import { Attempt, type Leasing, replyTo } from "./leasing.js";
+import { leaseRequestOf } from "./request.js";
+import { type LeaseStep, releaseStep, renewStep } from "./steps.js";
+
+interface BatchError {
+  code: number;
+  reason: string;
+  message: string;
+  metadata: Record<string, string>;
+}
+
+type Results<Reply> = {
+  results: { result: { case: "response"; value: Reply } | { case: "error"; value: BatchError } }[];
+};
+
+function caught<Value>(step: () => Value): Value | Rejection {
+  try {
+    return step();
+  } catch (error) {
+    if (error instanceof Rejection) return error;
+    throw error;
+  }
+}
+
+function usable<Item>(items: readonly (Item | Rejection)[]): Item[] {
+  return items.filter((item): item is Item => !(item instanceof Rejection));
+}
+
+function runEach<Item, Reply>(
+  draft: Draft,
+  items: readonly (Item | Rejection)[],
+  run: (item: Item) => Reply | Rejection,
+): Results<Reply> {
+  const results = items.map((item): Results<Reply>["results"][number] => {
+    const value = item instanceof Rejection ? item : caught(() => draft.attempt(() => run(item)));
+    if (!(value instanceof Rejection)) return { result: { case: "response", value } };
+    const { code, reason, message, metadata } = value;
+    return { result: { case: "error", value: { code, reason, message, metadata } } };
+  });
+  return { results };
+}
+
+/** The RPCs that run many requests in one command, each with its own result. */
+export function batchHandlers(context: Context, leasing: Leasing) {
+  const { turns, limits } = context;
+
+  function checkSize(requests: readonly unknown[]): void {
+    if (requests.length > limits.batchSize)
+      throw invalid("requests", `has ${requests.length} entries; send at most ${limits.batchSize} in one batch`);
+  }
+
+  function checkEach<Request extends { namespace: string }, Item>(
+    schema: DescMessage,
+    requests: readonly Request[],
+    call: Call,
+    check: (request: Request, at: number) => Item,
+  ): (Item | Rejection)[] {
+    return requests.map((request, at) =>
+      caught(() => {
+        checkStorable(schema, request);
+        if (request.namespace !== "" && namespaceOf(request.namespace, call.caller) !== call.namespace)
+          throw invalid("namespace", `${quote(request.namespace)} is not the batch's; leave it out`);
+        return check(request, at);
+      }),
+    );
+  }
+
+  function runSteps<Request extends { namespace: string }, Reply>(
+    schema: DescMessage,
+    requests: readonly Request[],
+    call: Call,
+    stepOf: (request: Request, call: Call) => LeaseStep<Reply>,
+  ): Promise<Results<Reply>> {
+    checkSize(requests);
+    const steps = checkEach(schema, requests, call, (request) => stepOf(request, call));
+    const ids = usable(steps).map((step) => step.leaseId);
+    return turns.submit(call.namespace, {
+      weight: steps.length,
+      lookups: (fleet) => endedLeases(fleet, ids),
+      run: ({ draft }) => runEach(draft, steps, (step) => step.run(draft)),
+    });
+  }
+
+  return {
+    batchLease: {
+      roles: WORKERS,
+      batch: true,
+      async handle({ requests }, call) {
+        checkSize(requests);
+        const parents: (LeaseRow | undefined)[] = [];
+        for (const [at, request] of requests.entries())
+          if (needsParent(request, call)) parents[at] = await findParent(context, request, call);
+        const items = checkEach(LeaseRequestSchema, requests, call, (message, at) => {
+          const request = leaseRequestOf(message, call, parents[at]);
+          if (request.maxWait > 0) throw invalid("max_wait", "is set, but a batch cannot wait; send it with Lease");
+          return new Attempt(request);
+        });
+        const attempts = usable(items);
+        const requestKeys = attempts.map(({ request }) => request.requestKey);
+        return leasing.unlessAbandoned(attempts, call, () =>
+          turns.submit(call.namespace, {
+            weight: items.length,
+            lookups: (fleet) => earlierGrants(fleet, requestKeys),
+            cancelled: () => call.exchange.cancelled,
+            run: ({ draft }) => runEach(draft, items, (attempt) => replyTo(attempt.run(draft, 0))),
+          }),
+        );
+      },
+    },
+    batchRenew: {
+      roles: WORKERS,
+      batch: true,
+      handle: ({ requests }, call) => runSteps(RenewRequestSchema, requests, call, renewStep),
+    },
+    batchRelease: {
+      roles: WORKERS,
+      batch: true,
+      handle: ({ requests }, call) => runSteps(ReleaseRequestSchema, requests, call, releaseStep),
+    },
+  } satisfies Partial<Handlers<typeof RoutingService>>;
+}

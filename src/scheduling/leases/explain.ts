@@ -1,0 +1,136 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { isRestricted } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { idOf } from "../../api/fields.js";
+import { type Range, rangeOf } from "../../api/paging.js";
+import type { Call } from "../../api/service.js";
+import { avoidedBy } from "../../core/commands/task-state.js";
+import type { Route, TaskRow } from "../../core/fleet/rows.js";
+import { invalid } from "../../core/rejection.js";
+import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
+import { decide } from "../../core/routing/decide.js";
+import { GATE_OF } from "../../core/routing/gates.js";
+import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inquiry.js";
+import { describeObstacle } from "../../core/routing/obstacle-words.js";
+import { resolveRoute } from "../../core/routing/route.js";
+import { suggest } from "../../core/routing/suggestions.js";
+import {
+  type CandidateSchema,
+  type ExplainRequest,
+  type ExplainResponse,
+  type ExplainResponseSchema,
+  Gate,
+  ObstacleKind,
+  Outcome,
+} from "../../gen/caproute/v1/routing_pb.js";
+import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
+import { accessible, mayRead } from "./access.js";
+import { chainAsSeenBy, readerOf, routeAsReadBy } from "./assignee-view.js";
+import { findLease, findParent, needsParent } from "./history.js";
+import { decisionFields, refusalFields, routeMessage } from "./message.js";
+import { routeRequestOf } from "./request.js";
+
+type Explanation = MessageInitShape<typeof ExplainResponseSchema>;
+type Verdict = Partial<
+  Pick<ExplainResponse, "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason">
+>;
+
+/** Work that was asked for before: its route, and its decision unless that is still to be made. */
+interface Subject {
+  readonly route: Route;
+  readonly verdict: Verdict | undefined;
+  readonly reader?: string;
+}
+
+function candidateMessage({ agent, obstacles }: Candidate, inquiry: Inquiry): MessageInitShape<typeof CandidateSchema> {
+  return {
+    agent: agent.name,
+    group: agent.group,
+    matchedCapabilities: matchedPatterns(agent, inquiry),
+    activeLeases: agent.activeLeases,
+    capacity: agent.capacity,
+    obstacles: obstacles.map((obstacle) => ({
+      kind: ObstacleKind[obstacle.kind],
+      gate: Gate[GATE_OF[obstacle.kind]],
+      capability: obstacle.capability,
+      detail: describeObstacle(obstacle, agent, inquiry).detail,
+    })),
+  };
+}
+
+function verdictOn(inquiry: Inquiry): Verdict {
+  const decision = decide(inquiry);
+  if (decision.outcome !== "GRANTED") return refusalFields(decision);
+  const { agent, matched, reason } = decision;
+  return {
+    outcome: Outcome.GRANTED,
+    selectedAgent: agent.name,
+    matchedCapabilities: [...matched],
+    routingReason: reason,
+  };
+}
+
+function explanationOf(inquiry: Inquiry, { caller }: Call, range: Range, verdict = verdictOn(inquiry)): Explanation {
+  const { candidates, hidden } = surveyField(inquiry);
+  return {
+    ...verdict,
+    candidates: candidates.slice(range.start, range.end).map((candidate) => candidateMessage(candidate, inquiry)),
+    nextPageToken: range.nextPageToken(candidates),
+    suggestions: verdict.outcome === Outcome.GRANTED ? [] : suggest(candidates, inquiry),
+    consideredCount: candidates.length + hidden,
+    hiddenCount: hidden,
+    gates: funnel(candidates).map(({ gate, passed }) => ({ gate: Gate[gate], passedCount: passed })),
+    route: routeMessage(chainAsSeenBy(caller, inquiry.route, inquiry.fleet)),
+  };
+}
+
+function checkOnlyId(request: ExplainRequest): void {
+  const { requiredCapabilities, preferredAgents, excludedAgents, agent, executor, principal, parentLeaseId } = request;
+  const routing = [requiredCapabilities, preferredAgents, excludedAgents, agent, executor, principal, parentLeaseId];
+  if (routing.some((field) => field.length > 0) || request.forTask || (request.leaseId && request.taskId))
+    throw invalid(
+      request.leaseId ? "lease_id" : "task_id",
+      "comes with other fields; give one id, or the routing fields",
+    );
+}
+
+/** A task that waits for a slot is decided again, since its stored decision is as old as its wait. */
+function verdictOnTask({ state, outcome, retryable, agent, matched, reason }: TaskRow): Verdict | undefined {
+  if (outcome === "DELAYED") return { outcome: Outcome.BUSY, retryable, routingReason: reason };
+  if (state === "QUEUED") return undefined;
+  const selection = { selectedAgent: agent ?? "", matchedCapabilities: [...matched] };
+  return { outcome: Outcome[outcome], retryable, routingReason: reason, ...selection };
+}
+
+async function subjectOf(context: Context, request: ExplainRequest, call: Call): Promise<Subject> {
+  const { namespace, caller } = call;
+  checkOnlyId(request);
+  if (request.taskId !== "") {
+    const task = await findTask(context, idOf(request.taskId, "task_id"), call);
+    if (await context.turns.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
+    const route = { ...routeAsReadBy(caller, task), avoided: avoidedBy(task) };
+    return { route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
+  }
+  const id = idOf(request.leaseId, "lease_id");
+  const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
+  const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };
+  return { route: routeAsReadBy(caller, lease), verdict, reader: readerOf(caller, lease) };
+}
+
+export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
+  const { turns, limits } = context;
+  // Nearness changes with load, so a page is a range of positions and not of names.
+  const range = rangeOf(request, "candidates");
+  if (request.leaseId === "" && request.taskId === "") {
+    const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
+    const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
+    return turns.read(call.namespace, (fleet) =>
+      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, range),
+    );
+  }
+  const { route, verdict, reader } = await subjectOf(context, request, call);
+  const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
+  return turns.read(call.namespace, (fleet) =>
+    explanationOf({ ...inquire(fleet, seen), reader }, call, range, verdict),
+  );
+}

@@ -1,0 +1,90 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { timestampOf } from "../../api/fields.js";
+import type { LeaseRow, Route } from "../../core/fleet/rows.js";
+import type { Refusal } from "../../core/routing/refusal.js";
+import {
+  type LeaseResponseSchema,
+  type LeaseSchema,
+  LeaseState,
+  Outcome,
+  Result,
+  type RouteSchema,
+} from "../../gen/caproute/v1/routing_pb.js";
+
+export type LeaseReply = MessageInitShape<typeof LeaseResponseSchema>;
+
+function scopeMessage(scope: readonly string[] | undefined): { capabilities: string[] } | undefined {
+  return scope && { capabilities: [...scope] };
+}
+
+export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema> {
+  return {
+    requiredCapabilities: [...route.requirements],
+    agent: route.pin,
+    preferredAgents: [...(route.preferred ?? [])],
+    excludedAgents: [...(route.excluded ?? [])],
+    executor: route.executor,
+    principal: route.principal,
+    parentLeaseId: route.chain?.at(-1)?.leaseId,
+    chain: route.chain?.map(({ leaseId, group, scope }) => ({ leaseId, group, delegationScope: scopeMessage(scope) })),
+  };
+}
+
+/** The decision that a lease records, in the fields that every reply about it shares. */
+export function decisionFields(lease: LeaseRow): {
+  selectedAgent: string;
+  matchedCapabilities: string[];
+  routingReason: string;
+} {
+  return { selectedAgent: lease.agent, matchedCapabilities: [...lease.matched], routingReason: lease.reason };
+}
+
+export function grantReply(lease: LeaseRow): LeaseReply {
+  return {
+    outcome: Outcome.GRANTED,
+    selectedAgent: lease.agent,
+    matchedCapabilities: [...lease.matched],
+    routingReason: lease.reason,
+    leaseId: lease.id,
+    slot: lease.slot,
+    fencingToken: BigInt(lease.fencingToken),
+    expireTime: timestampFromMs(lease.expireTime),
+    ttl: durationFromMs(lease.ttl),
+    agentEndpoint: lease.endpoint,
+  };
+}
+
+export function refusalFields({ outcome, retryable, reason }: Refusal): {
+  outcome: Outcome;
+  retryable: boolean;
+  routingReason: string;
+} {
+  return { outcome: Outcome[outcome], retryable, routingReason: reason };
+}
+
+export function leaseMessage(lease: LeaseRow): MessageInitShape<typeof LeaseSchema> {
+  const { terms } = lease;
+  return {
+    ...decisionFields(lease),
+    leaseId: lease.id,
+    state: LeaseState[lease.state],
+    group: lease.group,
+    slot: lease.slot,
+    fencingToken: BigInt(lease.fencingToken),
+    createTime: timestampOf(lease.createTime),
+    expireTime: timestampOf(lease.expireTime),
+    endTime: timestampOf(lease.endTime),
+    endReason: lease.endReason ?? "",
+    result: Result[lease.result ?? "UNSPECIFIED"],
+    ttl: durationFromMs(lease.ttl),
+    route: routeMessage(lease.route),
+    owner: terms.owner,
+    priority: terms.priority,
+    delegationScope: scopeMessage(terms.scope),
+    labels: { ...terms.labels },
+    agentEndpoint: lease.endpoint,
+    taskId: terms.taskId,
+    traceparent: terms.traceparent,
+  };
+}

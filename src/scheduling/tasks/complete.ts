@@ -1,0 +1,69 @@
+import type { Context } from "../../api/context.js";
+import { DAY, idOf, millisOf } from "../../api/fields.js";
+import type { Call } from "../../api/service.js";
+import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
+import { settleQueue } from "../../core/commands/waiting.js";
+import { invalid } from "../../core/rejection.js";
+import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute/v1/task_pb.js";
+import { PayloadEntity } from "../../store/entities/payloads.js";
+import { accessible, isAssignee } from "../leases/access.js";
+import { endedLeases } from "../leases/history.js";
+import { storedTask } from "./access.js";
+import { presentMessage, presentMessages, type TaskMessage } from "./message.js";
+import { payloadText, weightOf } from "./payload.js";
+
+const MOST_ERROR = 4_096;
+
+/** Cut and not refused: a long message must not cost the task its result. */
+function errorText(error: string): string {
+  return [...error.slice(0, 2 * MOST_ERROR)].slice(0, MOST_ERROR).join("") || "the agent gave no reason";
+}
+
+type Completion = Pick<CompleteTaskRequest, "leaseId" | "result"> & Partial<CompleteTaskRequest>;
+
+function failureOf({ result, final, retryAfter }: Completion): Failure | null {
+  if (result.case === "error")
+    return { error: errorText(result.value), final, retryAfter: millisOf(retryAfter, "retry_after", 0, DAY) };
+  if (final || retryAfter) throw invalid(final ? "final" : "retry_after", "is set, but there is no error; give one");
+  return null;
+}
+
+export async function complete(
+  context: Context,
+  request: Completion,
+  call: Pick<Call, "namespace" | "caller">,
+): Promise<TaskMessage | undefined> {
+  const { namespace, caller } = call;
+  const { result } = request;
+  const id = idOf(request.leaseId, "lease_id");
+  const failure = failureOf(request);
+  const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
+  const { taskId, message } = await context.turns.submit(namespace, {
+    weight: weightOf(output ?? ""),
+    lookups: (fleet) => endedLeases(fleet, [id]),
+    run({ draft, carry }) {
+      const lease = accessible(draft.lease(id), id, caller, isAssignee);
+      const taskId = lease.terms.taskId ?? "";
+      if (completeTask(draft, lease, failure) && output !== null)
+        carry({ entity: PayloadEntity, kind: "update", row: { id: taskId, output } });
+      // The reply tells where the task went next.
+      settleQueue(draft);
+      const task = draft.task(taskId);
+      return { taskId, message: task && presentMessage(task, draft.fleet, caller) };
+    },
+  });
+  const stored = message ? null : await storedTask(context, namespace, taskId);
+  return stored ? (await presentMessages(context, [stored], call))[0] : message;
+}
+
+export function decline(
+  { turns }: Context,
+  { leaseId }: DeclineTaskRequest,
+  { namespace, caller }: Call,
+): Promise<void> {
+  const id = idOf(leaseId, "lease_id");
+  return turns.submit(namespace, {
+    lookups: (fleet) => endedLeases(fleet, [id]),
+    run: ({ draft }) => declineTask(draft, accessible(draft.lease(id), id, caller, isAssignee)),
+  });
+}

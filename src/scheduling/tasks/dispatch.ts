@@ -1,0 +1,115 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Context } from "../../api/context.js";
+import { ifSet, timeOf } from "../../api/fields.js";
+import type { Call } from "../../api/service.js";
+import { rememberChoice } from "../../control/catalog/selection.js";
+import { dispatchInWorkflow } from "../../control/catalog/workflow-lock.js";
+import { workflowLookup } from "../../control/catalog/workflows.js";
+import { normaliseName } from "../../core/capability/normalise.js";
+import { dispatch, rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
+import { invalid } from "../../core/rejection.js";
+import { checkUnchanged } from "../../core/routing/route.js";
+import type { Command, Turn } from "../../engine/command.js";
+import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
+import { TaskEntity } from "../../store/entities/fleet.js";
+import { PayloadEntity } from "../../store/entities/payloads.js";
+import { findParent, needsParent } from "../leases/history.js";
+import { requestHashOf, requestKeyOf, routeRequestOf, termsOf } from "../leases/request.js";
+import { taskNotFound } from "./access.js";
+import { payloadText, readInputs, weightOf } from "./payload.js";
+import { type AttemptFields, attemptTermsOf } from "./terms.js";
+
+export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
+  /** The workload that the requirement is from. */
+  readonly workloadId?: string;
+};
+
+/** The terms of a Dispatch that do not bear on its route. */
+export type TaskTermFields = AttemptFields &
+  Pick<DispatchFields, "priority" | "delegationScope" | "labels" | "workflow" | "workloadId">;
+
+/** Checks them as the caller's. `prefix` is the path of the message that holds the fields, with its dot. */
+export function taskTermsOf(
+  fields: TaskTermFields,
+  call: Pick<Call, "caller"> & Partial<Call>,
+  prefix = "",
+): Omit<TaskRequest, "route" | "requestKey"> {
+  const { timeout, ...attempts } = attemptTermsOf(fields, prefix);
+  const workflow = ifSet(fields.workflow, `${prefix}workflow`, normaliseName);
+  return { ...attempts, terms: { ...termsOf(fields, call, prefix), timeout, workloadId: fields.workloadId, workflow } };
+}
+
+/** Checks a dispatch as its caller's. */
+export async function taskRequestOf(context: Context, fields: DispatchFields, call: Call): Promise<TaskRequest> {
+  const knownParent = needsParent(fields, call) ? await findParent(context, fields, call) : undefined;
+  const { route, parent } = routeRequestOf(fields, call, knownParent, { forTask: true, detach: fields.detach });
+  if (fields.detach && !parent) throw invalid("detach", "is set, but there is no parent_lease_id to hand off from");
+  const { principal } = knownParent?.route ?? route;
+  const { requestId } = fields;
+  return {
+    ...taskTermsOf(fields, call),
+    route,
+    parent,
+    startTime: timeOf(fields.startTime, "start_time"),
+    requestKey: requestId ? requestKeyOf("task", requestId, principal, call) : null,
+    requestHash: requestId ? requestHashOf(requestId, call) : null,
+  };
+}
+
+/** The command that commits a task with its input, and then whatever goes with a new one. */
+export function taskCommand(
+  request: TaskRequest,
+  input: string,
+  onCreated?: (turn: Turn, task: TaskRow) => void,
+): Command<TaskRow> {
+  const { workflow } = request.terms;
+  const { requestKey } = request;
+  return {
+    weight: weightOf(input),
+    lookups: () => [
+      ...(requestKey
+        ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] }, rare: true as const }]
+        : []),
+      ...(workflow ? [workflowLookup(workflow)] : []),
+    ],
+    run(turn) {
+      const { task, created } = workflow ? dispatchInWorkflow(turn, request, workflow) : dispatch(turn.draft, request);
+      if (!created) return task;
+      turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
+      onCreated?.(turn, task);
+      return task;
+    },
+  };
+}
+
+/** Reads the first call's input after the turn, when it is stored even if both calls were in that turn. */
+async function checkSameInput(context: Context, namespace: string, earlier: TaskRow, input: string): Promise<void> {
+  const first = (await readInputs(context, namespace, [earlier.id])).get(earlier.id);
+  if (first === undefined) throw taskNotFound(earlier.id);
+  checkUnchanged({ input: first !== input && !isDeepStrictEqual(JSON.parse(first), JSON.parse(input)) });
+}
+
+/** Makes a task, or returns the one that its request id made. `check` runs first in the turn, and may refuse. */
+export async function dispatchTask(
+  context: Context,
+  fields: DispatchFields,
+  call: Call,
+  check?: (turn: Turn, request: TaskRequest) => void,
+): Promise<TaskRow> {
+  const request = await taskRequestOf(context, fields, call);
+  const input = payloadText(fields.input, "input", context.limits);
+  const chosen = request.route.pin !== undefined && !request.parent;
+  const command = taskCommand(request, input, (turn, task) => {
+    if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
+  });
+  const { repeated, task } = await context.turns.submit(call.namespace, {
+    ...command,
+    run(turn) {
+      check?.(turn, request);
+      return { repeated: rememberedTask(turn.draft, request.requestKey) !== undefined, task: command.run(turn) };
+    },
+  });
+  if (repeated) await checkSameInput(context, call.namespace, task, input);
+  return task;
+}

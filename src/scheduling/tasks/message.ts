@@ -1,0 +1,95 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Caller, isRestricted } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { timestampOf } from "../../api/fields.js";
+import type { Call } from "../../api/service.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { TaskRow } from "../../core/fleet/rows.js";
+import { waitReason } from "../../core/routing/wait-reason.js";
+import { type TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { asSeenBy, chainAsSeenBy, readerOf } from "../leases/assignee-view.js";
+import { routeMessage } from "../leases/message.js";
+import { isHiddenFrom, needsFleet } from "./access.js";
+import type { Payload } from "./payload.js";
+
+export type TaskMessage = Exclude<MessageInitShape<typeof TaskSchema>, { $typeName: string }>;
+
+/** What anyone who may know of a task is told. */
+function outline(task: TaskRow): TaskMessage {
+  const { chain } = task.route;
+  return {
+    taskId: task.id,
+    state: TaskState[task.state],
+    maxAttempts: task.maxAttempts,
+    parentTaskId: chain?.findLast((hop) => hop.taskId)?.taskId,
+    rootTaskId: task.rootId,
+    detached: chain?.at(-1)?.detached,
+    createTime: timestampOf(task.createTime),
+    startTime: timestampOf(task.startTime),
+    readyTime: timestampOf(task.outcome === "DELAYED" && task.state === "QUEUED" ? task.readyTime : null),
+    endTime: timestampOf(task.endTime),
+    retryOfTaskId: task.retryOf ?? "",
+    retriedByTaskId: task.retriedBy ?? "",
+  };
+}
+
+/** The task as the caller may see it now. A queued task's stored reason is as old as its wait, so it is decided again. */
+export function presentMessage(task: TaskRow, fleet: Fleet, caller: Caller, payload?: Payload): TaskMessage {
+  if (isHiddenFrom(caller, task, fleet)) {
+    const { requirements, principal } = chainAsSeenBy(caller, task.route, fleet);
+    return { ...outline(task), route: routeMessage({ requirements, principal }), hidden: true };
+  }
+  const waiter = task.state === "QUEUED" ? fleet.queue.waiters.get(task.id) : undefined;
+  return taskMessage(
+    waiter ? { ...task, reason: waitReason(fleet, waiter, isRestricted(caller)) } : task,
+    fleet,
+    caller,
+    payload,
+  );
+}
+
+/** For a task that is not hidden from the caller. */
+function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, payload: Payload = {}): TaskMessage {
+  const { route, terms } = asSeenBy(caller, task, fleet);
+  // Earlier attempts can name groups that are hidden from the assignee.
+  const attempts = readerOf(caller, task) === undefined ? task.attempts : task.attempts.slice(-1);
+  return {
+    ...outline(task),
+    input: payload.input,
+    // The payload is read after the task, and may be newer.
+    output: task.state === "SUCCEEDED" ? payload.output : undefined,
+    error: task.error ?? "",
+    leaseId: task.leaseId ?? "",
+    selectedAgent: task.agent ?? "",
+    matchedCapabilities: [...task.matched],
+    routingReason: task.reason,
+    attempts: attempts.map(({ leaseId, agent, startTime, endTime, error }) => ({
+      ...{ leaseId, agent, error },
+      startTime: timestampOf(startTime),
+      endTime: timestampOf(endTime),
+    })),
+    route: routeMessage(route),
+    owner: terms.owner,
+    priority: terms.priority,
+    labels: { ...terms.labels },
+    traceparent: terms.traceparent,
+    workloadId: terms.workloadId,
+    workflow: terms.workflow,
+  };
+}
+
+export async function presentMessages(
+  { turns }: Context,
+  tasks: readonly TaskRow[],
+  { namespace, caller }: Pick<Call, "namespace" | "caller">,
+  payload?: Payload,
+): Promise<TaskMessage[]> {
+  if (!tasks.some((task) => needsFleet(caller, task)))
+    return tasks.map((task) => taskMessage(task, turns.peek(namespace), caller, payload));
+  return turns.read(namespace, (fleet) => tasks.map((task) => presentMessage(task, fleet, caller, payload)));
+}
+
+/** For a task that the caller has just made. */
+export function madeMessage({ turns }: Context, task: TaskRow, { namespace, caller }: Call): { task: TaskMessage } {
+  return { task: taskMessage(task, turns.peek(namespace), caller) };
+}

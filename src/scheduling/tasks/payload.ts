@@ -1,0 +1,53 @@
+import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import type { Context } from "../../api/context.js";
+import type { Limits } from "../../core/limits.js";
+import { invalid } from "../../core/rejection.js";
+import { PayloadEntity } from "../../store/entities/payloads.js";
+
+/** A turn counts this many bytes of payload as one row. */
+const BYTES_A_ROW = 2_000;
+
+function checkValue(value: JsonValue, field: string, depthLeft: number, limits: Limits): void {
+  if (typeof value === "number" && !Number.isFinite(value))
+    throw invalid(field, `holds ${value}, which JSON cannot; send it as text`);
+  if (typeof value !== "object" || value === null) return;
+  if (depthLeft === 0) throw invalid(field, `is nested over ${limits.jsonDepth} deep; flatten it`);
+  for (const inner of Object.values(value)) checkValue(inner, field, depthLeft - 1, limits);
+}
+
+export function payloadText(value: JsonObject | undefined, field: string, limits: Limits): string {
+  checkValue(value ?? {}, field, limits.jsonDepth, limits);
+  const json = JSON.stringify(value ?? {});
+  const bytes = Buffer.byteLength(json);
+  if (bytes > limits.payloadBytes)
+    throw invalid(
+      field,
+      `is ${bytes} bytes as JSON, over the limit of ${limits.payloadBytes}; store it elsewhere and send its address`,
+    );
+  return json;
+}
+
+export function weightOf(json: string): number {
+  return 3 + json.length / BYTES_A_ROW;
+}
+
+export interface Payload {
+  readonly input?: JsonObject;
+  readonly output?: JsonObject;
+}
+
+/** Empty if the task has been pruned. */
+export async function readPayload({ database }: Context, namespace: string, id: string): Promise<Payload> {
+  const row = await database.orm.em.fork().findOne(PayloadEntity, { namespace, id });
+  return row ? { input: JSON.parse(row.input), output: row.output ? JSON.parse(row.output) : undefined } : {};
+}
+
+/** The inputs of tasks as JSON text, by id. */
+export async function readInputs(
+  { database }: Context,
+  namespace: string,
+  ids: string[],
+): Promise<Map<string, string>> {
+  const rows = await database.orm.em.fork().find(PayloadEntity, { namespace, id: ids }, { fields: ["id", "input"] });
+  return new Map(rows.map(({ id, input }) => [id, input]));
+}

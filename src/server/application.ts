@@ -1,0 +1,136 @@
+import { randomUUID } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import type { Logger } from "pino";
+import type { Context } from "../api/context.js";
+import type { Endpoint } from "../api/endpoint.js";
+import { toEndpoint } from "../api/service.js";
+import { approvalService } from "../control/approvals/service.js";
+import { createRecorder } from "../control/audit/record.js";
+import { auditService } from "../control/audit/service.js";
+import { catalogService } from "../control/catalog/service.js";
+import { prepareNewDatabase } from "../control/fleet/first-start.js";
+import { adminService } from "../control/fleet/service.js";
+import { type Callers, startCallers } from "../control/identity/callers.js";
+import { tokenService } from "../control/identity/service.js";
+import type { Toolbox } from "../control/tools/toolbox.js";
+import { warnOfUnreadableSecrets } from "../control/triggers/connections/key-check.js";
+import { createKeyring, type KeySource } from "../control/triggers/connections/keyring.js";
+import { createIntake, type Intake } from "../control/triggers/intake/intake.js";
+import { recordScheduleResults } from "../control/triggers/schedules/results.js";
+import { startScheduler } from "../control/triggers/schedules/scheduler.js";
+import { triggerService } from "../control/triggers/service.js";
+import type { Limits } from "../core/limits.js";
+import { DatabaseClock } from "../engine/clock.js";
+import { Turns } from "../engine/turns.js";
+import { logOutageGrace } from "../operations/metrics/grace-log.js";
+import { createMetrics } from "../operations/metrics/metrics.js";
+import type { Monitor } from "../operations/metrics/monitor.js";
+import { startUpkeep } from "../operations/upkeep/upkeep.js";
+import { agentService } from "../scheduling/agents/service.js";
+import { routingService } from "../scheduling/leases/service.js";
+import { policyService } from "../scheduling/policy/service.js";
+import { taskService } from "../scheduling/tasks/service.js";
+import { bulkTables } from "../store/bulk-table.js";
+import type { Database } from "../store/database.js";
+
+const SERVICES = [
+  adminService,
+  auditService,
+  agentService,
+  routingService,
+  taskService,
+  catalogService,
+  policyService,
+  tokenService,
+  approvalService,
+  triggerService,
+];
+
+export interface ApplicationOptions extends KeySource {
+  readonly database: Database;
+  readonly log: Logger;
+  readonly limits: Limits;
+  readonly starter: boolean;
+  readonly auth: "none" | "token";
+  /** The one token for all namespaces. */
+  readonly adminToken?: string | undefined;
+}
+
+/** The product without its ports. */
+export interface Application {
+  readonly endpoints: readonly Endpoint[];
+  readonly monitor: Monitor;
+  readonly intake: Intake;
+  /** For routes that are not RPCs. Endpoints authenticate by themselves. */
+  readonly callers: Callers;
+  loadToolbox(): Promise<Toolbox>;
+  /** False while the database is away, or its disk is full. */
+  ready(): boolean;
+  diskIsFull(): boolean;
+  /** Ends open waits and streams with UNAVAILABLE. */
+  endWaits(): void;
+  close(): Promise<void>;
+}
+
+export async function startApplication({
+  database,
+  log,
+  limits,
+  starter,
+  auth,
+  adminToken,
+  secretKey,
+  dataDir,
+}: ApplicationOptions): Promise<Application> {
+  const turns = new Turns({
+    database,
+    tables: bulkTables(database.orm),
+    replica: randomUUID(),
+    clock: new DatabaseClock(),
+    limits,
+    log,
+    observers: [createRecorder(), recordScheduleResults],
+  });
+  const stop = new AbortController();
+  setMaxListeners(0, stop.signal);
+  const unfinished = new Set<Promise<unknown>>();
+  const metrics = createMetrics({ database, turns, limits, log });
+  logOutageGrace({ turns, log });
+  const callers = startCallers({ database, log, auth, adminToken, ready: () => turns.ready });
+  const context: Context = {
+    keyring: createKeyring({ secretKey, dataDir }, database.embedded),
+    callers,
+    database,
+    turns,
+    limits,
+    log,
+    stopping: stop.signal,
+    finishBeforeClosing(work) {
+      const settled = work.catch((err: unknown) => log.error({ err }, "background work failed"));
+      unfinished.add(settled);
+      void settled.then(() => unfinished.delete(settled));
+    },
+  };
+  await prepareNewDatabase(context, { allowAll: auth === "none", starter });
+  await warnOfUnreadableSecrets(context);
+  await turns.start();
+  startUpkeep(context);
+  startScheduler(context);
+  const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers));
+  return {
+    monitor: metrics,
+    intake: createIntake(context),
+    callers,
+    endpoints,
+    loadToolbox: async () => (await import("../control/tools/toolbox.js")).createToolbox(context, endpoints),
+    ready: () => !turns.refusal,
+    diskIsFull: () => database.disk.refusal !== undefined,
+    endWaits: () => stop.abort(),
+    async close() {
+      stop.abort();
+      await Promise.all(unfinished);
+      await callers.close();
+      await turns.close();
+    },
+  };
+}

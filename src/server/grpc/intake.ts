@@ -1,0 +1,63 @@
+import type { ServerHttp2Stream } from "node:http2";
+import type { ServerInterceptingCall, ServerInterceptingCallInterface, ServerInterceptor } from "@grpc/grpc-js";
+import { Rejection } from "../../core/rejection.js";
+import { SMALL_BYTES } from "../capacity.js";
+import { tooLarge } from "../decode.js";
+import { toFailure } from "../failure.js";
+import type { Site } from "../http/site.js";
+import { toStatus } from "./calls.js";
+
+const PREFIX_BYTES = 5;
+
+export interface Intake {
+  readonly interceptor: ServerInterceptor;
+  /** Ends the health and reflection streams, which their clients would keep open through a shutdown. */
+  endStandardStreams(): void;
+}
+
+/** grpc-js gathers a whole message before any public hook sees it, so only its private stream shows one arriving. */
+function streamOf(call: ServerInterceptingCallInterface): ServerHttp2Stream {
+  return (call as unknown as { stream: ServerHttp2Stream }).stream;
+}
+
+function meter(call: ServerInterceptingCallInterface, path: string, { pipeline, limits }: Site): void {
+  const stream = streamOf(call);
+  const share = pipeline.capacity.share();
+  let received = 0;
+  let watched = false;
+  stream.on("data", (chunk: Buffer) => {
+    const declared = received === 0 && chunk.length >= PREFIX_BYTES ? chunk.readUInt32BE(1) : 0;
+    received += chunk.length;
+    const size = Math.max(declared, received - PREFIX_BYTES);
+    if (size <= SMALL_BYTES) return;
+    if (!watched) stream.once("end", share.release).once("close", share.release);
+    watched = true;
+    const refusal = size > limits.messageBytes ? tooLarge(size, limits.messageBytes) : share.growTo(size);
+    if (!refusal) return;
+    // The rest is read and dropped: a client that is cut off never sees the refusal.
+    // Without its end, grpc-js cannot run a request that it already has in full.
+    stream.removeAllListeners("data").removeAllListeners("end").resume();
+    pipeline.turnedAway(path.slice(path.lastIndexOf("/") + 1), refusal);
+    call.sendStatus(toStatus(toFailure(refusal)));
+  });
+}
+
+/** Sees each gRPC call before its request has arrived, and refuses one that there is no room for. */
+export function createIntake(site: Site): Intake {
+  const standardStreams = new Set<ServerInterceptingCallInterface>();
+  return {
+    interceptor({ path, responseStream }, call) {
+      meter(call, path, site);
+      if (responseStream && path.startsWith("/grpc.")) {
+        standardStreams.add(call);
+        streamOf(call).once("close", () => standardStreams.delete(call));
+      }
+      // Unwrapped, since no later step is intercepted and every call would pay for the wrapper.
+      return call as ServerInterceptingCall;
+    },
+    endStandardStreams() {
+      const rejection = new Rejection("SHUTTING_DOWN", "this replica is shutting down; use another");
+      for (const call of standardStreams) call.sendStatus(toStatus(toFailure(rejection)));
+    },
+  };
+}

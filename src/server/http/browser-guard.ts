@@ -1,0 +1,79 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { BlockList, isIP } from "node:net";
+import { TLSSocket } from "node:tls";
+import { cors } from "@connectrpc/connect";
+import { Rejection } from "../../core/rejection.js";
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet("127.0.0.0", 8);
+LOOPBACK.addAddress("::1", "ipv6");
+
+const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate"].join(", ");
+const EXPOSED_HEADERS = cors.exposedHeaders.join(", ");
+
+export interface BrowserPolicy {
+  /** The origins, beside the server's own, whose pages may call it. */
+  readonly corsOrigins: readonly string[];
+  /** Whether a request may name the server so. The name is in lower case, without a port or brackets. */
+  acceptsHost(name: string): boolean;
+}
+
+export function isLoopback(host: string): boolean {
+  const family = isIP(host);
+  return family === 0 ? host.toLowerCase() === "localhost" : LOOPBACK.check(host, family === 6 ? "ipv6" : "ipv4");
+}
+
+/**
+ * A page can point its own name at this server, and be "same origin". It cannot do so with an address, or with a name
+ * without a dot, such as a container's, which nobody can register.
+ */
+export function hostCheck(listeningOn: string, allowedHosts: readonly string[]): BrowserPolicy["acceptsHost"] {
+  const exposed = !isLoopback(listeningOn);
+  return (name) =>
+    isLoopback(name) || allowedHosts.includes(name) || (exposed && (isIP(name) !== 0 || !name.includes(".")));
+}
+
+function parseHost(host: string | undefined): URL {
+  // connect-node builds a URL from this header, and throws if it cannot.
+  if (host === undefined || /[\s/\\?#@]/.test(host) || !URL.canParse(`http://${host}`)) {
+    throw new Rejection(
+      "MALFORMED_REQUEST",
+      "the Host header is missing or malformed; send the server's host and port",
+    );
+  }
+  return new URL(`http://${host}`);
+}
+
+/** Refuses what a foreign web page could have sent, and sets the CORS headers. True if it answered a preflight. */
+export function guardAgainstPages(request: IncomingMessage, response: ServerResponse, policy: BrowserPolicy): boolean {
+  const { host, hostname } = parseHost(request.headers.host);
+  if (!policy.acceptsHost(hostname.replace(/^\[|\]$/g, ""))) {
+    throw new Rejection(
+      "HOST_NOT_ALLOWED",
+      `Host ${JSON.stringify(host)} is refused, because this server has no authentication; call it by its address, or allow the name with --allowed-host`,
+    );
+  }
+  response.setHeader("vary", "Origin");
+  // An image or a script is fetched without an Origin, and its page must not get to see the answer.
+  response.setHeader("cross-origin-resource-policy", "same-origin");
+  const { origin } = request.headers;
+  // A plain port may be behind a proxy that does TLS, but a port with TLS has no plain pages.
+  const own = origin === `https://${host}` || (origin === `http://${host}` && !(request.socket instanceof TLSSocket));
+  if (origin === undefined || own) return false;
+  if (!policy.corsOrigins.includes(origin)) {
+    throw new Rejection(
+      "ORIGIN_NOT_ALLOWED",
+      `Origin ${JSON.stringify(origin)} may not call this server; allow it with --cors-origin`,
+    );
+  }
+  response.setHeader("access-control-allow-origin", origin);
+  response.setHeader("access-control-expose-headers", EXPOSED_HEADERS);
+  if (request.method !== "OPTIONS") return false;
+  response.writeHead(204, {
+    "access-control-allow-methods": cors.allowedMethods.join(", "),
+    "access-control-allow-headers": ALLOWED_HEADERS,
+    "access-control-max-age": "7200",
+  });
+  response.end();
+  return true;
+}

@@ -1,0 +1,119 @@
+import type { DescMethodServerStreaming, DescMethodUnary, Message } from "@bufbuild/protobuf";
+import {
+  Code,
+  ConnectError,
+  type ConnectRouter,
+  createConnectRouter,
+  createContextKey,
+  createContextValues,
+  type HandlerContext,
+} from "@connectrpc/connect";
+import type { UniversalHandler } from "@connectrpc/connect/protocol";
+import {
+  compressionBrotli,
+  compressionGzip,
+  universalRequestFromNodeRequest,
+  universalResponseToNodeResponse,
+} from "@connectrpc/connect-node";
+import type { Endpoint } from "../../api/endpoint.js";
+import { Rejection } from "../../core/rejection.js";
+import { dropDistantDeadline } from "../deadline.js";
+import type { Decoded } from "../decode.js";
+import { CallExchange } from "../exchange.js";
+import type { Pipeline } from "../pipeline.js";
+import { decodeAhead } from "./connect-body.js";
+import { type Route, sendProblem, toConnectError } from "./route.js";
+import type { Site } from "./site.js";
+
+const DECODED = createContextKey<Decoded | undefined>(undefined);
+
+class ConnectExchange extends CallExchange {
+  constructor(private readonly context: HandlerContext) {
+    super();
+  }
+
+  header(name: string): string | undefined {
+    return this.context.requestHeader.get(name) ?? undefined;
+  }
+
+  protected hasEnded(): boolean {
+    return this.context.signal.aborted;
+  }
+
+  protected onEnd(listener: () => void): void {
+    this.context.signal.addEventListener("abort", listener, { once: true });
+  }
+}
+
+function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeline): void {
+  const { method } = endpoint;
+
+  function errorOf(error: unknown, { signal }: HandlerContext): ConnectError {
+    const rejection = pipeline.reject(error, method.name);
+    const late = signal.reason instanceof ConnectError && signal.reason.code === Code.DeadlineExceeded;
+    if (!late || rejection.reason !== "CALL_CANCELLED") return toConnectError(rejection);
+    return toConnectError(
+      new Rejection("DEADLINE_PASSED", "the call's deadline has passed; give it one beyond its max_wait"),
+    );
+  }
+
+  async function unary(message: Message, context: HandlerContext): Promise<Message> {
+    try {
+      const request = context.values.get(DECODED) ?? message;
+      return (await pipeline.unary(endpoint, request, new ConnectExchange(context))) as Message;
+    } catch (error) {
+      throw errorOf(error, context);
+    }
+  }
+
+  async function* stream(message: Message, context: HandlerContext): AsyncIterable<Message> {
+    try {
+      const request = context.values.get(DECODED) ?? message;
+      yield* pipeline.stream(endpoint, request, new ConnectExchange(context)) as AsyncIterable<Message>;
+    } catch (error) {
+      throw errorOf(error, context);
+    }
+  }
+
+  if (method.methodKind === "unary") router.rpc(method as DescMethodUnary, unary);
+  else router.rpc(method as DescMethodServerStreaming, stream);
+}
+
+function toRoute(handler: UniversalHandler, site: Site): Route {
+  const remedy =
+    handler.method.methodKind === "unary"
+      ? "application/json, application/proto or application/grpc-web"
+      : "application/connect+json, application/connect+proto or application/grpc-web";
+  return {
+    path: handler.requestPath,
+    methods: handler.allowedMethods,
+    async handle(incoming, outgoing) {
+      const type = incoming.headers["content-type"] ?? "";
+      if (incoming.method === "POST" && !handler.supportedContentType(type)) {
+        const message = `Content-Type ${JSON.stringify(type)} is not supported; send ${remedy}`;
+        return sendProblem(outgoing, toConnectError(new Rejection("MALFORMED_REQUEST", message)), 415);
+      }
+      dropDistantDeadline(incoming.headers);
+      const values = createContextValues();
+      const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, values);
+      const { request, decoded } = await decodeAhead(raw, handler.method.input, site);
+      values.set(DECODED, decoded);
+      const response = await handler(request);
+      // A GET is an answer about this moment.
+      if (incoming.method === "GET") outgoing.setHeader("cache-control", "no-store");
+      await universalResponseToNodeResponse(response, outgoing);
+    },
+  };
+}
+
+/** A route for each endpoint, speaking Connect and gRPC-Web. */
+export function connectRoutes(site: Site): Route[] {
+  const router = createConnectRouter({
+    grpc: false,
+    readMaxBytes: site.limits.messageBytes,
+    jsonOptions: { ignoreUnknownFields: false },
+    acceptCompression: [compressionGzip, compressionBrotli],
+  });
+  for (const endpoint of site.endpoints) addEndpoint(router, endpoint, site.pipeline);
+  return router.handlers.map((handler) => toRoute(handler, site));
+}

@@ -1,0 +1,53 @@
+import { readdir, readFile } from "node:fs/promises";
+import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { Route } from "./route.js";
+
+const TYPES: Readonly<Record<string, string>> = {
+  ".html": "text/html; charset=utf-8",
+  ".js": "text/javascript; charset=utf-8",
+  ".css": "text/css; charset=utf-8",
+  ".svg": "image/svg+xml",
+};
+
+const POLICY = [
+  "default-src 'none'",
+  ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+].join("; ");
+
+async function fileRoute(path: string, file: string, caching: string): Promise<Route> {
+  const body = await readFile(file);
+  return {
+    path,
+    methods: ["GET", "HEAD"],
+    handle(_request, response) {
+      response.writeHead(200, {
+        "content-type": TYPES[extname(file)] ?? "application/octet-stream",
+        "content-length": body.length,
+        "cache-control": caching,
+        "content-security-policy": POLICY,
+        "x-content-type-options": "nosniff",
+        "referrer-policy": "no-referrer",
+      });
+      response.end(body);
+    },
+  };
+}
+
+/** One route for each built file, so that no path from a request ever reaches the file system. They need no token. */
+export async function consoleRoutes(): Promise<Route[]> {
+  // That is the package's root when tests run the source, and `dist` otherwise.
+  const above = fileURLToPath(new URL("../../..", import.meta.url));
+  const built = join(above, import.meta.url.endsWith(".ts") ? "dist" : "", "console");
+  const assets = await readdir(join(built, "assets")).catch(() => []);
+  if (assets.length === 0) return [];
+  return Promise.all([
+    fileRoute("/", join(built, "index.html"), "no-cache"),
+    // An asset's name holds a hash of its content.
+    ...assets.map((name) => fileRoute(`/assets/${name}`, join(built, "assets", name), "max-age=31536000, immutable")),
+  ]);
+}

@@ -1,0 +1,24 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { CallExchange } from "../exchange.js";
+
+/** The exchange of a route that is no RPC. */
+export class HttpExchange extends CallExchange {
+  constructor(
+    private readonly request: IncomingMessage,
+    private readonly response: ServerResponse,
+  ) {
+    super();
+  }
+
+  header(name: string): string | undefined {
+    return this.request.headers[name]?.toString();
+  }
+
+  protected hasEnded(): boolean {
+    return this.response.destroyed;
+  }
+
+  protected onEnd(listener: () => void): void {
+    this.response.once("close", listener);
+  }
+}

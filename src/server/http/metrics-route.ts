@@ -1,0 +1,37 @@
+import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { Rejection } from "../../core/rejection.js";
+import { Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
+import type { Monitor } from "../../operations/metrics/monitor.js";
+import type { CallExchange } from "../exchange.js";
+import { HttpExchange } from "./exchange.js";
+import type { Route } from "./route.js";
+import type { Site } from "./site.js";
+
+const { getCaller } = TokenService.method;
+
+/** Asks GetCaller, so that tokens are checked in one place. It goes round the pipeline: an overload must be visible. */
+async function requireAdminToken({ endpoints }: Site, exchange: CallExchange): Promise<void> {
+  const answer = await endpoints.find(({ method }) => method === getCaller)?.invoke(create(getCaller.input), exchange);
+  const caller = create(getCaller.output, answer as MessageInitShape<typeof getCaller.output> | undefined);
+  if (caller.role === Role.ADMIN && caller.namespace === "") return;
+  throw new Rejection(
+    "METRICS_NOT_ALLOWED",
+    "/metrics covers every namespace, and this token is for one; send the admin token, or serve with --public-metrics",
+  );
+}
+
+export function metricsRoute(site: Site, monitor: Monitor, needsToken: boolean): Route {
+  const { pipeline, ready } = site;
+  return {
+    path: "/metrics",
+    methods: ["GET", "HEAD"],
+    async handle(request, response) {
+      if (needsToken) await requireAdminToken(site, new HttpExchange(request, response));
+      const { requests, bytes } = pipeline.capacity;
+      const text = await monitor.scrape({ requests, bytes, waiting: pipeline.waiting, ready: ready() });
+      response
+        .writeHead(200, { "content-type": "text/plain; version=0.0.4; charset=utf-8", "cache-control": "no-store" })
+        .end(text);
+    },
+  };
+}

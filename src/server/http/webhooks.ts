@@ -1,0 +1,47 @@
+import type { IncomingMessage } from "node:http";
+import { WEBHOOK_PREFIX } from "../../control/triggers/connections/connection.js";
+import type { Intake, Receipt } from "../../control/triggers/intake/intake.js";
+import type { Limits } from "../../core/limits.js";
+import { type Reason, Rejection } from "../../core/rejection.js";
+import type { Share } from "../capacity.js";
+import { readBounded } from "./bounded-body.js";
+import { type Route, sendProblem, toConnectError } from "./route.js";
+import type { Site } from "./site.js";
+
+/** Where Connect's status for the code would mislead a source about retrying. */
+const STATUSES: Partial<Record<Reason, number>> = { MESSAGE_TOO_LARGE: 413, OVERLOADED: 503 };
+
+function tooLarge({ webhookBytes }: Limits): Rejection {
+  const message = `the event is over the limit of ${webhookBytes} bytes; send less, or raise --webhook-bytes`;
+  return new Rejection("MESSAGE_TOO_LARGE", message, { limit: String(webhookBytes) });
+}
+
+export function webhookRoute({ pipeline, limits }: Site, intake: Intake): Route {
+  async function receive(request: IncomingMessage, share: Share): Promise<Receipt> {
+    const accept = await intake(request.url?.split("?", 1)[0]?.slice(WEBHOOK_PREFIX.length) ?? "");
+    const body = await readBounded(request, share, {
+      contentLength: request.headers["content-length"],
+      maxBytes: limits.webhookBytes,
+      // An event within its own limit must fit when it is alone.
+      maxShare: limits.bytesInFlight,
+      tooLarge: () => tooLarge(limits),
+    });
+    if (body instanceof Rejection) throw body;
+    return accept({ body, header: (name) => request.headers[name]?.toString() ?? "" });
+  }
+
+  return {
+    path: `${WEBHOOK_PREFIX}*`,
+    methods: ["POST"],
+    anyHost: true,
+    async handle(request, response) {
+      try {
+        const receipt = await pipeline.occupy((share) => receive(request, share));
+        response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(receipt));
+      } catch (error) {
+        if (!(error instanceof Rejection && error.reason in STATUSES)) throw error;
+        sendProblem(response, toConnectError(error), STATUSES[error.reason]);
+      }
+    },
+  };
+}

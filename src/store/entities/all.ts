@@ -1,0 +1,29 @@
+import type { EntitySchema } from "@mikro-orm/core";
+import { ApprovalEntity } from "./approvals.js";
+import { AgentChoiceEntity, WorkflowEntity, WorkloadEntity } from "./catalog.js";
+import { ConnectionEntity, SeenEventEntity } from "./connections.js";
+import { TURN_ENTITIES } from "./fleet.js";
+import { PayloadEntity } from "./payloads.js";
+import { DecisionEntity, SeenRouteEntity } from "./record.js";
+import { TokenEntity } from "./tokens.js";
+import { DeliveryEntity, EventTypeEntity, KeptInputEntity, ScheduleEntity, SubscriptionEntity } from "./triggers.js";
+
+/** The whole schema. The migrations must produce exactly this. */
+export const ENTITIES: EntitySchema[] = [
+  ...TURN_ENTITIES,
+  PayloadEntity,
+  ScheduleEntity,
+  SubscriptionEntity,
+  ConnectionEntity,
+  SeenEventEntity,
+  ApprovalEntity,
+  DeliveryEntity,
+  KeptInputEntity,
+  WorkloadEntity,
+  WorkflowEntity,
+  EventTypeEntity,
+  AgentChoiceEntity,
+  DecisionEntity,
+  SeenRouteEntity,
+  TokenEntity,
+];

@@ -1,0 +1,318 @@
+import { EntitySchema } from "@mikro-orm/core";
+import type {
+  AgentRow,
+  ExecutorRow,
+  GroupSwitchRow,
+  HeartbeatRow,
+  LeaseRow,
+  RuleRow,
+  ScorecardRow,
+  SettingRow,
+  StreamsRow,
+  Table,
+  TaskRow,
+  WaiterRow,
+} from "../../core/fleet/rows.js";
+import {
+  counter,
+  flag,
+  inNamespace,
+  integer,
+  json,
+  optional,
+  orderedText,
+  primary,
+  reference,
+  text,
+  time,
+} from "./columns.js";
+
+/** A row as the database holds it. */
+export type Stored<Row> = Row & { namespace: string };
+
+/** A namespace's lock, and where its turns stand. */
+export interface NamespaceRow {
+  name: string;
+  revision: number;
+  /** Random for each revision: after a failover, one revision number can have two histories. */
+  turnId: string;
+  /** The last number handed out as a fencing token, an arrival or an id. */
+  sequence: number;
+  /** When the namespace was last seen to be writable, and the floor of its clock. */
+  aliveTime: number;
+  /** When a turn must next run though nobody calls. Null if nothing is pending. */
+  dueTime: number | null;
+  /** No heartbeat runs out before this. */
+  heartbeatDueTime: number | null;
+}
+
+export const NamespaceEntity = new EntitySchema<NamespaceRow>({
+  name: "Namespace",
+  properties: {
+    name: primary(text()),
+    revision: counter(),
+    turnId: text(),
+    sequence: counter(),
+    aliveTime: time(),
+    dueTime: optional(time()),
+    heartbeatDueTime: optional(time()),
+  },
+});
+
+export interface LogEntryRow {
+  revision: number;
+  turnId: string;
+  previousTurnId: string;
+  createTime: number;
+  changes: string;
+}
+
+export const ChangeLogEntity = new EntitySchema<Stored<LogEntryRow>>({
+  name: "ChangeLog",
+  properties: {
+    namespace: primary(text()),
+    revision: primary(counter()),
+    turnId: text(),
+    previousTurnId: text(),
+    createTime: time(),
+    changes: text(),
+  },
+});
+
+export const ReplicaEntity = new EntitySchema<{ id: string; seenTime: number }>({
+  name: "Replica",
+  properties: { id: primary(text()), seenTime: time() },
+});
+
+export const SettingEntity = new EntitySchema<Stored<SettingRow>>({
+  name: "Setting",
+  properties: { namespace: inNamespace(), name: primary(text()), value: text() },
+});
+
+export const RuleEntity = new EntitySchema<Stored<RuleRow>>({
+  name: "Rule",
+  properties: {
+    namespace: inNamespace(),
+    name: primary(text()),
+    effect: text(),
+    principals: json(),
+    capabilities: json(),
+    groups: json(),
+  },
+});
+
+export const ExecutorEntity = new EntitySchema<Stored<ExecutorRow>>({
+  name: "Executor",
+  properties: {
+    namespace: inNamespace(),
+    name: primary(text()),
+    remote: flag(),
+    credentials: json(),
+    settingsUrl: text(),
+  },
+});
+
+export const GroupSwitchEntity = new EntitySchema<Stored<GroupSwitchRow>>({
+  name: "GroupSwitch",
+  properties: { namespace: inNamespace(), name: primary(text()), disabled: flag(), draining: flag() },
+});
+
+export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities">> & { id: string }>({
+  name: "Agent",
+  properties: {
+    id: { ...primary(text()), generated: "(((namespace || '/'::text) || name)) stored" },
+    namespace: { ...reference("Namespace", "namespace"), updateRule: "no action" },
+    name: text(),
+    group: text(),
+    description: text(),
+    version: text(),
+    endpoint: text(),
+    capacity: integer(),
+    acceptsTasks: flag(),
+    credentials: json(),
+    source: text(),
+    registrationId: optional(text()),
+    processId: optional(text()),
+    heartbeatTtl: optional(integer()),
+    offlineTime: optional(time()),
+    downCapabilities: json(),
+    selfDraining: flag(),
+    stuckHandlers: { ...integer(), default: 0 },
+    streamClosed: { ...flag(), default: false },
+    disabled: flag(),
+    draining: flag(),
+  },
+  uniques: [{ properties: ["namespace", "name"] }],
+});
+
+export const AgentCapabilityEntity = new EntitySchema<{ agent: string; capability: string }>({
+  name: "AgentCapability",
+  properties: { agent: primary(reference("Agent", "agent_id")), capability: primary(text()) },
+});
+
+export const HeartbeatEntity = new EntitySchema<Stored<HeartbeatRow>>({
+  name: "Heartbeat",
+  properties: { namespace: inNamespace(), agent: primary(text()), expireTime: time(), graced: flag() },
+});
+
+export const StreamsEntity = new EntitySchema<Stored<StreamsRow>>({
+  name: "AgentStreams",
+  properties: { namespace: inNamespace(), agent: primary(text()), open: json(), sentThrough: counter() },
+});
+
+export const ScorecardEntity = new EntitySchema<Stored<ScorecardRow>>({
+  name: "Scorecard",
+  properties: {
+    namespace: inNamespace(),
+    id: primary(text()),
+    agent: text(),
+    group: text(),
+    patterns: json(),
+    caller: optional(text()),
+    results: json(),
+    failureTime: time(),
+    streakTime: time(),
+    outageTime: time(),
+    pauses: integer(),
+    ejection: optional(json()),
+    endReason: optional(text()),
+  },
+});
+
+export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: string | null }>({
+  name: "Lease",
+  properties: {
+    namespace: primary(text()),
+    id: primary(orderedText()),
+    state: text(),
+    agent: text(),
+    // History outlives an agent, but a live lease cannot: this key is set only while the lease is live.
+    activeAgent: {
+      ...optional(reference("Agent", "active_agent_id")),
+      generated:
+        "(CASE WHEN (state = 'ACTIVE'::text) THEN ((namespace || '/'::text) || agent) ELSE NULL::text END) stored",
+      deleteRule: "no action",
+      updateRule: "no action",
+    },
+    group: text(),
+    slot: integer(),
+    fencingToken: counter(),
+    route: json(),
+    terms: json(),
+    matched: json(),
+    reason: text(),
+    endpoint: text(),
+    ttl: integer(),
+    createTime: time(),
+    expireTime: time(),
+    endTime: optional(time()),
+    endReason: optional(text()),
+    result: optional(text()),
+    graced: flag(),
+    requestKey: optional(text()),
+    callId: optional(text()),
+    awaitedBy: optional(json()),
+  },
+  indexes: [
+    {
+      // The second wall against a double booking, and the way to the live leases among the history.
+      name: "lease_active_slot",
+      expression:
+        'create unique index "lease_active_slot" on "lease" ("active_agent_id", "slot") where "active_agent_id" is not null',
+    },
+    {
+      name: "lease_request_key",
+      expression: 'create index "lease_request_key" on "lease" ("request_key") where "request_key" is not null',
+    },
+  ],
+});
+
+export const WaiterEntity = new EntitySchema<Stored<WaiterRow>>({
+  name: "Waiter",
+  properties: {
+    namespace: inNamespace(),
+    id: primary(text()),
+    arrival: counter(),
+    route: json(),
+    terms: json(),
+    ttl: integer(),
+    createTime: time(),
+    expireTime: time(),
+    calls: json(),
+    startTime: optional(time()),
+    deadlock: optional(text()),
+  },
+});
+
+export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
+  name: "Task",
+  properties: {
+    namespace: primary(text()),
+    id: primary(orderedText()),
+    state: text(),
+    arrival: counter(),
+    rootId: text(),
+    requestKey: optional(text()),
+    requestHash: optional(text()),
+    route: json(),
+    terms: json(),
+    ttl: integer(),
+    maxWait: integer(),
+    waitForAgent: flag(),
+    maxAttempts: integer(),
+    backoff: optional(json()),
+    startTime: optional(time()),
+    readyTime: optional(time()),
+    retryOf: optional(text()),
+    retriedBy: optional(text()),
+    attempts: json(),
+    outcome: text(),
+    retryable: flag(),
+    leaseId: optional(text()),
+    agent: optional(text()),
+    group: optional(text()),
+    matched: json(),
+    reason: text(),
+    error: optional(text()),
+    createTime: time(),
+    endTime: optional(time()),
+  },
+  indexes: [
+    { name: "task_root", properties: ["rootId"] },
+    {
+      name: "task_live",
+      expression: 'create index "task_live" on "task" ("namespace", "id") where "end_time" is null',
+    },
+    {
+      name: "task_request_key",
+      expression: 'create index "task_request_key" on "task" ("request_key") where "request_key" is not null',
+    },
+    {
+      name: "task_request_hash",
+      expression: 'create index "task_request_hash" on "task" ("request_hash") where "request_hash" is not null',
+    },
+  ],
+});
+
+/** Where each table of the fleet is stored. */
+export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
+  setting: SettingEntity,
+  rule: RuleEntity,
+  executor: ExecutorEntity,
+  groupSwitch: GroupSwitchEntity,
+  agent: AgentEntity,
+  streams: StreamsEntity,
+  scorecard: ScorecardEntity,
+  lease: LeaseEntity,
+  waiter: WaiterEntity,
+  task: TaskEntity,
+};
+
+export const TURN_ENTITIES: EntitySchema[] = [
+  NamespaceEntity,
+  ChangeLogEntity,
+  ReplicaEntity,
+  HeartbeatEntity,
+  AgentCapabilityEntity,
+  ...Object.values(FLEET_ENTITIES),
+];

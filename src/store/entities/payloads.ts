@@ -1,0 +1,15 @@
+import { EntitySchema } from "@mikro-orm/core";
+import { optional, orderedText, primary, text } from "./columns.js";
+import type { Stored } from "./fleet.js";
+
+/** A task's input and output as JSON text. They are never in memory or the change log, and go when the task does. */
+export interface PayloadRow {
+  readonly id: string;
+  readonly input: string;
+  readonly output: string | null;
+}
+
+export const PayloadEntity = new EntitySchema<Stored<PayloadRow>>({
+  name: "TaskPayload",
+  properties: { namespace: primary(text()), id: primary(orderedText()), input: text(), output: optional(text()) },
+});

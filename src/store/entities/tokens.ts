@@ -1,0 +1,44 @@
+import { EntitySchema } from "@mikro-orm/core";
+import { flag, inNamespace, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
+import type { Stored } from "./fleet.js";
+
+export type Role = "ADMIN" | "VIEWER" | "CALLER" | "AGENT";
+
+export interface TokenRow {
+  /** Sorts in the order of creation. */
+  readonly id: string;
+  readonly hash: string;
+  readonly role: Role;
+  readonly principal: string;
+  readonly actAs: readonly string[];
+  readonly maxPriority: number | null;
+  readonly maxLeases: number | null;
+  readonly builder: boolean;
+  readonly description: string;
+  readonly creator: string;
+  readonly createTime: number;
+  readonly expireTime: number | null;
+  readonly revokeTime: number | null;
+}
+
+export const TokenEntity = new EntitySchema<Stored<TokenRow>>({
+  name: "Token",
+  properties: {
+    namespace: inNamespace(),
+    id: primary(orderedText()),
+    hash: text(),
+    role: text(),
+    principal: text(),
+    actAs: json(),
+    maxPriority: optional(integer()),
+    maxLeases: optional(integer()),
+    builder: flag(),
+    description: text(),
+    creator: text(),
+    createTime: time(),
+    expireTime: optional(time()),
+    revokeTime: optional(time()),
+  },
+  indexes: [{ name: "token_principal", properties: ["namespace", "principal"] }],
+  uniques: [{ properties: ["hash"] }, { properties: ["id"] }],
+});
