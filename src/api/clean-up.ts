@@ -7,11 +7,11 @@ const RETRY_MS = 500;
 
 /** Commits what a call that has ended leaves to be undone, through any outage. The replica waits for it before it closes. */
 export function cleanUpAfterCall(context: Context, namespace: string, command: Command<void>, what: string): void {
-  const { turns, stopping, log } = context;
+  const { engine, stopping, log } = context;
   async function persist(): Promise<void> {
     for (;;) {
       try {
-        return await turns.submit(namespace, command);
+        return await engine.submit(namespace, command);
       } catch (err) {
         const passing = err instanceof Rejection && err.code === STATUS.UNAVAILABLE && !stopping.aborted;
         if (!passing) return log.warn({ namespace, err }, `could not ${what}`);

@@ -2,13 +2,13 @@ import type { Logger } from "pino";
 import type { Callers } from "../control/identity/callers.js";
 import type { Keyring } from "../control/triggers/connections/keyring.js";
 import type { Limits } from "../core/limits.js";
-import type { Turns } from "../engine/turns.js";
+import type { Engine } from "../engine/engine.js";
 import type { Database } from "../store/database.js";
 
 /** What every feature is built on. */
 export interface Context {
   readonly database: Database;
-  readonly turns: Turns;
+  readonly engine: Engine;
   readonly callers: Callers;
   readonly keyring: Keyring;
   readonly limits: Limits;

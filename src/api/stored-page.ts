@@ -12,11 +12,11 @@ interface Listing {
 
 /** One page of a table whose ids sort by age. */
 export async function storedPage<Row extends { readonly id: string }>(
-  { database, turns }: Pick<Context, "database" | "turns">,
+  { database, engine }: Pick<Context, "database" | "engine">,
   entity: EntitySchema<Row>,
   { namespace, pager, first, filters = [] }: Listing,
 ): Promise<Page<Row>> {
-  await turns.catchUp(namespace);
+  await engine.catchUp(namespace);
   const [beyond, order] = first === "newest" ? ["$lt", "desc"] : ["$gt", "asc"];
   const where = { $and: [{ namespace }, pager.after ? { id: { [beyond]: pager.after } } : {}, ...filters] };
   const options = { orderBy: { id: order }, limit: pager.size + 1, disableIdentityMap: true };

@@ -24,13 +24,13 @@ type Listener = (change: Change | "reloaded" | "stop") => void;
 
 /** Lets calls wait for changes to the rows that `topicOf` files under their topic. */
 export function watchChanges(
-  { turns, stopping, limits }: Context,
+  { engine, stopping, limits }: Context,
   topicOf: (change: Change) => string | null | undefined,
 ): (call: Call, topic: string) => Watch {
   const byTopic = new Multimap<string, Listener>();
   const byNamespace = new Multimap<string, Listener>();
 
-  turns.events.on("changed", (namespace, changes) => {
+  engine.events.on("changed", (namespace, changes) => {
     if (byNamespace.get(namespace).size === 0) return;
     if (!changes) for (const hear of byNamespace.get(namespace)) hear("reloaded");
     for (const change of changes ?? []) {
@@ -43,7 +43,7 @@ export function watchChanges(
   });
 
   return ({ namespace, exchange }, topic) => {
-    if (turns.followers >= limits.waitingCalls)
+    if (engine.followers >= limits.waitingCalls)
       throw new Rejection(
         "OVERLOADED",
         `this replica already has ${limits.waitingCalls} waits and streams open; retry after a pause, or raise --waiting-calls`,
@@ -58,7 +58,7 @@ export function watchChanges(
     };
     byTopic.add(`${namespace}\n${topic}`, hear);
     byNamespace.add(namespace, hear);
-    const unfollow = turns.follow(namespace);
+    const unfollow = engine.follow(namespace);
 
     return {
       async next(millis) {

@@ -21,7 +21,7 @@ import { startScheduler } from "../control/triggers/schedules/scheduler.js";
 import { triggerService } from "../control/triggers/service.js";
 import type { Limits } from "../core/limits.js";
 import { DatabaseClock } from "../engine/clock.js";
-import { Turns } from "../engine/turns.js";
+import { Engine } from "../engine/engine.js";
 import { logOutageGrace } from "../operations/metrics/grace-log.js";
 import { createMetrics } from "../operations/metrics/metrics.js";
 import type { Monitor } from "../operations/metrics/monitor.js";
@@ -82,7 +82,7 @@ export async function startApplication({
   secretKey,
   dataDir,
 }: ApplicationOptions): Promise<Application> {
-  const turns = new Turns({
+  const engine = new Engine({
     database,
     tables: bulkTables(database.orm),
     replica: randomUUID(),
@@ -94,14 +94,14 @@ export async function startApplication({
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();
-  const metrics = createMetrics({ database, turns, limits, log });
-  logOutageGrace({ turns, log });
-  const callers = startCallers({ database, log, auth, adminToken, ready: () => turns.ready });
+  const metrics = createMetrics({ database, engine, limits, log });
+  logOutageGrace({ engine, log });
+  const callers = startCallers({ database, log, auth, adminToken, ready: () => engine.ready });
   const context: Context = {
     keyring: createKeyring({ secretKey, dataDir }, database.embedded),
     callers,
     database,
-    turns,
+    engine,
     limits,
     log,
     stopping: stop.signal,
@@ -113,7 +113,7 @@ export async function startApplication({
   };
   await prepareNewDatabase(context, { allowAll: auth === "none", starter });
   await warnOfUnreadableSecrets(context);
-  await turns.start();
+  await engine.start();
   startUpkeep(context);
   startScheduler(context);
   const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers));
@@ -123,14 +123,14 @@ export async function startApplication({
     callers,
     endpoints,
     loadToolbox: async () => (await import("../control/tools/toolbox.js")).createToolbox(context, endpoints),
-    ready: () => !turns.refusal,
+    ready: () => !engine.refusal,
     diskIsFull: () => database.disk.refusal !== undefined,
     endWaits: () => stop.abort(),
     async close() {
       stop.abort();
       await Promise.all(unfinished);
       await callers.close();
-      await turns.close();
+      await engine.close();
     },
   };
 }

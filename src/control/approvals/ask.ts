@@ -19,14 +19,14 @@ function canonical(values: JsonObject): string {
 
 /** Stores a checked call for a person to decide, unless the same one already waits. */
 export function ask(
-  { turns, limits }: Context,
+  { engine, limits }: Context,
   call: { readonly tool: string; readonly values: JsonObject; readonly plan: Plan },
   { namespace, caller }: Author,
 ): Promise<ApprovalRow> {
   const { tool, plan } = call;
   const tokenId = required(caller.tokenId, "token");
   const text = canonical(call.values);
-  return turns.submit(namespace, {
+  return engine.submit(namespace, {
     alone: true,
     lookups: () => [{ entity: ApprovalEntity, by: { property: "tokenId", values: [tokenId] } }],
     run({ draft, found, carry }) {

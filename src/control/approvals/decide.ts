@@ -33,11 +33,11 @@ export async function decide(context: Context, request: DecideApprovalRequest, c
   }
 
   function inTurn(run: (turn: Turn) => ApprovalRow): Promise<ApprovalRow> {
-    return context.turns.submit(namespace, { alone: true, lookups: () => [approvalLookup(id)], run });
+    return context.engine.submit(namespace, { alone: true, lookups: () => [approvalLookup(id)], run });
   }
 
   function recordWith({ command, report }: Write): Promise<ApprovalRow> {
-    return context.turns.submit(namespace, {
+    return context.engine.submit(namespace, {
       ...command,
       alone: true,
       lookups: (fleet) => [...(command.lookups?.(fleet) ?? []), approvalLookup(id)],

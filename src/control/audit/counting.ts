@@ -8,13 +8,13 @@ import { BOTH, Ledger } from "./ledger.js";
 const MOST_STRETCHES = 25;
 
 export async function countDecisions(
-  { database, turns }: Context,
+  { database, engine }: Context,
   namespace: string,
   request: CountDecisionsRequest,
 ): Promise<MessageInitShape<typeof CountDecisionsResponseSchema>> {
   const window = millisOf(request.window, "window", 60 * SECOND, 168 * HOUR) ?? HOUR;
   const count = boundedNumber(request.intervalCount || 60, "interval_count", 1, 500);
-  await turns.catchUp(namespace);
+  await engine.catchUp(namespace);
 
   const ledger = new Ledger(database, namespace);
   const whole = await ledger.whole();

@@ -84,7 +84,7 @@ export async function getDrift(
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter(({ sinceId }) => sinceId !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
-  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await context.turns.read(
+  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await context.engine.read(
     namespace,
     (fleet) => {
       const requests = stranded(fleet, seen, end + 1);

@@ -102,7 +102,7 @@ export async function listDecisions(
   const end = timeOf(request.endTime);
   if (start !== undefined && end !== undefined && end < start)
     throw invalid("end_time", "is before start_time; swap the two");
-  await context.turns.catchUp(namespace);
+  await context.engine.catchUp(namespace);
   if (sources.length === 0) return {};
 
   const ledger = new Ledger(context.database, namespace);

@@ -82,7 +82,7 @@ export async function previewChange(
   const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
   const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
   const { work, truncated } = await workToCheck(context, namespace);
-  return context.turns.submit(namespace, {
+  return context.engine.submit(namespace, {
     ...command,
     dryRun: true,
     run(turn) {

@@ -66,13 +66,13 @@ export const executorSection: SectionReader = ({ executors }) => {
   };
 };
 
-export function executorHandlers({ turns }: Context) {
+export function executorHandlers({ engine }: Context) {
   return {
     putExecutor: {
       roles: ADMINS,
       async handle(request, { namespace, caller }) {
         const row = executorOf(required(request.executor, "executor"), "executor");
-        await turns.submit(namespace, {
+        await engine.submit(namespace, {
           actor: caller.principal,
           run: ({ draft }) => putExecutor(draft, row, "executor"),
         });
@@ -83,7 +83,7 @@ export function executorHandlers({ turns }: Context) {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const name = normaliseName(request.executorName, "executor_name");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           run({ draft }) {
             if (!draft.fleet.get("executor", name)) throw executorNotFound(name, "executor_name");
@@ -97,7 +97,7 @@ export function executorHandlers({ turns }: Context) {
       roles: EVERYONE,
       handle(request, { namespace }) {
         const pager = pagerOf(request, "executors");
-        return turns.read(namespace, (fleet) => {
+        return engine.read(namespace, (fleet) => {
           const { items, nextPageToken } = pager.pick(fleet.rows("executor"), (row) => row.name);
           return { executors: items.map(executorMessage), nextPageToken };
         });

@@ -34,7 +34,7 @@ export function rememberChoice({ draft, carry }: Turn, route: Route): void {
   carry({ entity: AgentChoiceEntity, kind: "upsert", row });
 }
 
-export function selectionHandlers({ turns, database, limits }: Context) {
+export function selectionHandlers({ engine, database, limits }: Context) {
   return {
     resolveAgent: {
       roles: ["ADMIN", "VIEWER", "CALLER"],
@@ -54,7 +54,7 @@ export function selectionHandlers({ turns, database, limits }: Context) {
         const em = database.orm.em.fork();
         const workflows = workflow ? await em.find(WorkflowEntity, { namespace, name: workflow }) : [];
         const choice = await em.findOne(AgentChoiceEntity, { namespace, principal: route.principal });
-        return turns.read(namespace, (fleet) => {
+        return engine.read(namespace, (fleet) => {
           const agent = workflow && existingWorkflow(workflows, workflow, "workflow").lockedAgent;
           const { state, selected, compatible, message, needsCredentials } = resolveAgent(
             inquire(fleet, resolveRoute(fleet, { route }, limits)),
@@ -82,7 +82,7 @@ export function selectionHandlers({ turns, database, limits }: Context) {
       roles: ["ADMIN", "CALLER"],
       async handle(request, call) {
         const route = { ...bareRoute(request.principal, call), pin: normaliseName(request.agentName, "agent_name") };
-        await turns.submit(call.namespace, {
+        await engine.submit(call.namespace, {
           run(turn) {
             const { fleet } = turn.draft;
             const group = groupFor(fleet, route.pin, route);

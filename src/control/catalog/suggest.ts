@@ -11,13 +11,13 @@ import {
 import { WorkloadEntity } from "../../store/entities/catalog.js";
 
 export async function suggestCapabilities(
-  { database, turns }: Context,
+  { database, engine }: Context,
   request: SuggestCapabilitiesRequest,
   namespace: string,
 ): Promise<MessageInitShape<typeof SuggestCapabilitiesResponseSchema>> {
   const prefix = fold(boundedText(request.prefix, "prefix", 255));
   const most = boundedNumber(Math.min(request.maxEntries || 20, 200), "max_entries", 1, 200);
-  await turns.catchUp(namespace);
+  await engine.catchUp(namespace);
   const rows = await database.orm.em
     .fork()
     .find(WorkloadEntity, { namespace }, { fields: ["requirement"], orderBy: { requirement: "asc" } });

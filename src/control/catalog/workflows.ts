@@ -69,13 +69,13 @@ export const workflowSection: SectionReader = ({ workflows }) => {
   };
 };
 
-export function workflowHandlers({ turns, database }: Context) {
+export function workflowHandlers({ engine, database }: Context) {
   return {
     putWorkflow: {
       roles: ADMINS,
       handle(request, { namespace }) {
         const workflow = workflowOf(required(request.workflow, "workflow"), "workflow");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           alone: true,
           lookups: () => [workflowLookup(workflow.name)],
           run: (turn) => ({ workflow, warnings: putWorkflow(turn, workflow, "workflow") }),
@@ -86,7 +86,7 @@ export function workflowHandlers({ turns, database }: Context) {
       roles: ADMINS,
       handle(request, { namespace }) {
         const name = normaliseName(request.workflowName, "workflow_name");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           alone: true,
           lookups: () => [workflowLookup(name)],
           run({ found, carry }) {
@@ -108,7 +108,7 @@ export function workflowHandlers({ turns, database }: Context) {
           await database.orm.em.fork().find(WorkflowEntity, { namespace }),
           (row) => row.name,
         );
-        return turns.read(namespace, ({ policy }) => {
+        return engine.read(namespace, ({ policy }) => {
           const shown = (group: string): string =>
             !isRestricted(caller) || policy.opens(caller.principal, group) ? group : "";
           return {

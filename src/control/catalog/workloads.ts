@@ -65,7 +65,7 @@ async function pageOf(
 }
 
 export function workloadHandlers(context: Context) {
-  const { turns } = context;
+  const { engine } = context;
 
   /** Runs with every workload in view, so that no two can come to share a requirement. */
   function withAll<Result>(
@@ -73,7 +73,7 @@ export function workloadHandlers(context: Context) {
     run: (turn: Turn, stored: readonly WorkloadRow[]) => Result,
   ): Promise<Result> {
     const lookups = () => [{ entity: WorkloadEntity }];
-    return turns.submit(namespace, { alone: true, lookups, run: (turn) => run(turn, turn.found(WorkloadEntity)) });
+    return engine.submit(namespace, { alone: true, lookups, run: (turn) => run(turn, turn.found(WorkloadEntity)) });
   }
 
   return {
@@ -115,7 +115,7 @@ export function workloadHandlers(context: Context) {
       roles: ADMINS,
       handle(request, call) {
         const id = idOf(request.workloadId, "workload_id");
-        return turns.submit(call.namespace, {
+        return engine.submit(call.namespace, {
           alone: true,
           lookups: () => [
             { entity: WorkloadEntity, by: { property: "id", values: [id] } },
@@ -134,14 +134,14 @@ export function workloadHandlers(context: Context) {
       roles: EVERYONE,
       async handle(request, { namespace, caller }) {
         const row = await findWorkload(context, namespace, idOf(request.workloadId, "workload_id"));
-        return turns.read(namespace, (fleet) => ({ workload: workloadMessage(row, fleet, caller) }));
+        return engine.read(namespace, (fleet) => ({ workload: workloadMessage(row, fleet, caller) }));
       },
     },
     listWorkloads: {
       roles: EVERYONE,
       async handle(request, { namespace, caller }) {
         const { items, ...page } = await pageOf(context, namespace, request);
-        const workloads = await turns.read(namespace, (fleet) =>
+        const workloads = await engine.read(namespace, (fleet) =>
           items.map((row) => workloadMessage(row, fleet, caller)),
         );
         return { workloads, ...page };

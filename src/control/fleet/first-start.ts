@@ -7,11 +7,11 @@ import { putSettings } from "./settings.js";
 
 /** Gives a new database its `default` namespace, in one commit, on whichever replica comes first. */
 export async function prepareNewDatabase(
-  { database, turns }: Context,
+  { database, engine }: Context,
   { allowAll, starter }: { allowAll: boolean; starter: boolean },
 ): Promise<void> {
   if (await database.orm.em.fork().count(NamespaceEntity, { name: DEFAULT_NAMESPACE })) return;
-  await turns.submit(DEFAULT_NAMESPACE, {
+  await engine.submit(DEFAULT_NAMESPACE, {
     creates: true,
     run({ draft, created }) {
       if (!created) return;

@@ -10,13 +10,13 @@ import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, putSettings } from "./settings.js";
 
 export function adminService(context: Context): Rpc[] {
-  const { turns } = context;
+  const { engine } = context;
   return implement(AdminService, {
     putNamespace: {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const defaultAgent = ifSet(request.defaultAgent, "default_agent", normaliseName) ?? "";
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           creates: mayCreateNamespaces(caller),
           run({ draft }) {
@@ -29,14 +29,14 @@ export function adminService(context: Context): Rpc[] {
     getNamespace: {
       roles: READERS,
       handle: (_request, { namespace }) =>
-        turns.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
+        engine.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
     },
     listNamespaces: { roles: EVERYONE, handle: (request, { caller }) => listNamespaces(context, request, caller) },
     listAgentStates: {
       roles: READERS,
       handle(request, { namespace }) {
         const pager = pagerOf(request, "states");
-        return turns.read(namespace, (fleet) => {
+        return engine.read(namespace, (fleet) => {
           const on = [...fleet.rows("groupSwitch"), ...fleet.rows("agent")].filter(
             (row) => row.disabled || row.draining,
           );
@@ -51,7 +51,7 @@ export function adminService(context: Context): Rpc[] {
     applyFleet: {
       roles: ADMINS,
       handle: async (request, call) =>
-        appliedFields(await turns.submit(call.namespace, fleetCommand(request, call, context.limits))),
+        appliedFields(await engine.submit(call.namespace, fleetCommand(request, call, context.limits))),
     },
   });
 }

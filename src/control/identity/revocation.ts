@@ -58,11 +58,11 @@ export async function revokeToken(
   request: RevokeTokenRequest,
   { namespace, caller: { principal: actor } }: Call,
 ): Promise<MessageInitShape<typeof RevokeTokenResponseSchema>> {
-  const { turns, callers, log } = context;
+  const { engine, callers, log } = context;
   // No error here repeats the value, which may be a secret pasted by mistake.
   const id = idOf(request.tokenId, "token_id");
   if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
-  const token = await turns.submit(namespace, {
+  const token = await engine.submit(namespace, {
     alone: true,
     lookups: () => [{ entity: TokenEntity, by: { property: "id", values: [id] } }],
     run: (turn) => revoke(turn, id, actor),
@@ -71,7 +71,7 @@ export async function revokeToken(
   await callers.recheck(token.hash);
   // Until then another replica may still let the token make more.
   if (request.endWork) await sleep(TRUST_MS);
-  const { leases, tasks } = await turns.submit(namespace, {
+  const { leases, tasks } = await engine.submit(namespace, {
     alone: true,
     lookups: () => (request.endWork ? [{ entity: ScheduleEntity }, { entity: SubscriptionEntity }] : []),
     run(turn) {

@@ -12,7 +12,7 @@ import { hashOf, newSecret } from "./secret.js";
 import { tokenMessage, tokenOf } from "./token.js";
 
 export function tokenService(context: Context): Rpc[] {
-  const { database, turns, callers, log } = context;
+  const { database, engine, callers, log } = context;
 
   return implement(TokenService, {
     createToken: {
@@ -24,7 +24,7 @@ export function tokenService(context: Context): Rpc[] {
         const isKnown = (await database.orm.em.fork().count(TokenEntity, { namespace, principal: row.principal })) > 0;
         checkClean("", { principal: request.principal }, () => isKnown);
         checkClean("", { act_as: request.actAs });
-        await turns.submit(namespace, {
+        await engine.submit(namespace, {
           run(turn) {
             turn.carry({ entity: TokenEntity, kind: "insert", row });
             const difference = differenceOf(null, row, [

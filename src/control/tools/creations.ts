@@ -50,7 +50,7 @@ const createSubscription = asked({
   async plan(values, context, author) {
     const subscription = messageOf(SubscriptionSchema, values);
     const command = await subscriptionCreation(context, subscription, author);
-    const { warnings } = await context.turns.submit(author.namespace, { ...command, dryRun: true });
+    const { warnings } = await context.engine.submit(author.namespace, { ...command, dryRun: true });
     return {
       summary: [
         `Creates a subscription${subscription.paused ? ", paused until it is resumed" : ""}.`,

@@ -18,16 +18,16 @@ interface Creation<Row, Reply> {
 
 /** Creates a trigger, unless this request id has made one that still exists. */
 export async function createOnce<Row extends { readonly requestKey: string | null }, Reply>(
-  { database, turns }: Context,
+  { database, engine }: Context,
   requestId: string,
   call: Call,
   { entity, command, repeat }: Creation<Row, Reply>,
 ): Promise<Reply> {
-  if (requestId === "") return turns.submit(call.namespace, await command(null));
+  if (requestId === "") return engine.submit(call.namespace, await command(null));
   const requestKey = requestKeyOf("trigger", requestId, call.caller.principal, call);
   try {
     const creation = await command(requestKey);
-    return await turns.submit(call.namespace, {
+    return await engine.submit(call.namespace, {
       ...creation,
       lookups: (fleet) => [
         ...(creation.lookups?.(fleet) ?? []),

@@ -7,9 +7,9 @@ import { ifPrompt } from "../../operations/metrics/patience.js";
 import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
 import { countTroubles, type TroubleCount } from "./schedules/trouble.js";
 
-type Sources = Pick<Context, "database" | "turns" | "limits">;
+type Sources = Pick<Context, "database" | "engine" | "limits">;
 
-function countDeliveries({ turns }: Sources, registry: Registry): void {
+function countDeliveries({ engine }: Sources, registry: Registry): void {
   const deliveries = new Counter({
     name: "caproute_deliveries_total",
     help: "Committed firings of schedules and subscriptions.",
@@ -19,7 +19,7 @@ function countDeliveries({ turns }: Sources, registry: Registry): void {
   // From zero, so that `increase` sees the first failure.
   for (const outcome of ["dispatched", "skipped", "failed"]) deliveries.inc({ kind: "schedule", outcome }, 0);
   for (const outcome of ["dispatched", "failed"]) deliveries.inc({ kind: "subscription", outcome }, 0);
-  turns.observe((turn, { carried }) => {
+  engine.observe((turn, { carried }) => {
     for (const { entity, row } of carried) {
       if (entity !== DeliveryEntity) continue;
       const { scheduleTime, outcome } = row as DeliveryRow;
@@ -30,8 +30,8 @@ function countDeliveries({ turns }: Sources, registry: Registry): void {
 }
 
 /** The namespaces that have series of their own: those with most trouble, and then the loaded ones. */
-function namedNamespaces({ turns, limits }: Sources, counts: readonly TroubleCount[]): Set<string> {
-  const totals = new Map(turns.loaded.map((namespace) => [namespace, 0]));
+function namedNamespaces({ engine, limits }: Sources, counts: readonly TroubleCount[]): Set<string> {
+  const totals = new Map(engine.loaded.map((namespace) => [namespace, 0]));
   for (const { namespace, count } of counts) totals.set(namespace, (totals.get(namespace) ?? 0) + count);
   const ranked = [...totals].sort(([a, inA], [b, inB]) => inB - inA || compareText(a, b));
   return new Set(ranked.slice(0, limits.metricNamespaces).map(([namespace]) => namespace));
@@ -44,7 +44,7 @@ export function triggerSeries(sources: Sources, registry: Registry): () => Promi
     described(registry, "schedules_troubled", "Schedules that are skipping or failing.", "kind"),
   );
   return async () => {
-    const counts = sources.turns.ready ? await ifPrompt(countTroubles(sources)) : undefined;
+    const counts = sources.engine.ready ? await ifPrompt(countTroubles(sources)) : undefined;
     troubled.reset();
     if (!counts) return;
     const named = namedNamespaces(sources, counts);

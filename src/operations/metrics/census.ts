@@ -1,7 +1,7 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { inquire } from "../../core/routing/inquiry.js";
 import { refuse } from "../../core/routing/refusal.js";
-import type { Turns } from "../../engine/turns.js";
+import type { Engine } from "../../engine/engine.js";
 import type { Labels } from "./label-limit.js";
 import { ifPrompt } from "./patience.js";
 
@@ -84,12 +84,12 @@ function count(namespace: string, fleet: Fleet, now: number): NamespaceCensus {
 }
 
 /** Counts every namespace in memory. None while the database is away, when memory may be far behind. */
-export async function takeCensus(turns: Turns): Promise<NamespaceCensus[]> {
-  const counted = (turns.ready ? turns.loaded : []).map(async (namespace) => {
-    const glimpse = turns.peek(namespace);
+export async function takeCensus(engine: Engine): Promise<NamespaceCensus[]> {
+  const counted = (engine.ready ? engine.loaded : []).map(async (namespace) => {
+    const glimpse = engine.peek(namespace);
     if (glimpse && depthOf(glimpse) === 0) return count(namespace, glimpse, 0);
     // Refusals are kept for later decisions, so they may be worked out only between turns.
-    return ifPrompt(turns.read(namespace, (fleet, now) => count(namespace, fleet, now)));
+    return ifPrompt(engine.read(namespace, (fleet, now) => count(namespace, fleet, now)));
   });
   return (await Promise.all(counted)).filter((census) => census !== undefined);
 }

@@ -19,7 +19,7 @@ const GROUP_GAUGES = {
 
 /** The series of queues and groups. Those past the limits on labels are added up under `_other`. Returns what refreshes them. */
 export function fleetSeries(
-  { turns, limits }: Pick<Context, "turns" | "limits">,
+  { engine, limits }: Pick<Context, "engine" | "limits">,
   registry: Registry,
 ): () => Promise<void> {
   const ofGroup = (name: string, help: string) => described(registry, name, help, "group");
@@ -62,7 +62,7 @@ export function fleetSeries(
       }
     });
   };
-  turns.observe(observe);
+  engine.observe(observe);
 
   function showQueues(found: NamespaceCensus[]): void {
     // Oldest last, so that it is the one that `_other` keeps.
@@ -95,7 +95,7 @@ export function fleetSeries(
   }
 
   return async () => {
-    const queues = await takeCensus(turns);
+    const queues = await takeCensus(engine);
     for (const [labels, count] of uncounted) refused.inc(labels, count);
     uncounted.clear();
     const known = new Set(queues.map(({ labels }) => labels.namespace));

@@ -9,7 +9,7 @@ import { oldestTransactionSeries } from "./oldest-transaction.js";
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 const CODES = new Map<number, string>(Object.entries(STATUS).map(([name, code]) => [code, name]));
 
-export type MetricSources = Pick<Context, "database" | "turns" | "limits" | "log">;
+export type MetricSources = Pick<Context, "database" | "engine" | "limits" | "log">;
 
 let processRegistry: Registry | undefined;
 
@@ -52,13 +52,13 @@ export function createMetrics(sources: MetricSources): Monitor {
   const uncounted = { GRANTED: 0, BUSY: 0, UNROUTABLE: 0 };
   let gathering: Promise<unknown> | undefined;
 
-  sources.turns.observe((turn, { changes, refusals }) =>
+  sources.engine.observe((turn, { changes, refusals }) =>
     turn.afterCommit(() => {
       for (const { table, before } of changes) if (table === "lease" && !before) uncounted.GRANTED++;
       for (const { refusal } of refusals) uncounted[refusal.outcome]++;
     }),
   );
-  sources.turns.events.on("turned", (_, commands, seconds, kind) => {
+  sources.engine.events.on("turned", (_, commands, seconds, kind) => {
     turns.inc({ kind });
     if (kind === "undone") return;
     turnSize.observe(commands);

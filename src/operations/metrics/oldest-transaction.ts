@@ -8,7 +8,7 @@ const OLDEST = `select coalesce(date_part('epoch', clock_timestamp() - min(xact_
 
 /** An old transaction keeps dead rows in the indexes that every grant reads. Returns what refreshes the gauge. */
 export function oldestTransactionSeries(
-  { database, turns }: Pick<Context, "database" | "turns">,
+  { database, engine }: Pick<Context, "database" | "engine">,
   registry: Registry,
 ): () => Promise<void> {
   const gauge = new Gauge({
@@ -17,7 +17,7 @@ export function oldestTransactionSeries(
     registers: [registry],
   });
   return async () => {
-    const results = turns.ready ? await ifPrompt(database.withSession((session) => session.run(OLDEST))) : undefined;
+    const results = engine.ready ? await ifPrompt(database.withSession((session) => session.run(OLDEST))) : undefined;
     const seconds = results?.[0]?.rows[0]?.seconds;
     if (typeof seconds === "number") gauge.set(seconds);
     else gauge.remove();

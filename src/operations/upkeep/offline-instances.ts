@@ -5,7 +5,7 @@ import type { Job } from "./job.js";
 const MOST_PER_TURN = 500;
 
 /** Removes instances that have long been offline. Only a namespace that may have some is loaded and locked. */
-export function offlineInstances({ database, turns, limits }: Context): Job {
+export function offlineInstances({ database, engine, limits }: Context): Job {
   const millis = limits.offlineInstanceSeconds * 1000;
   const candidates = `select distinct namespace from agent group by namespace, "group"
     having count(*) > 1 and now() - min(offline_time) > make_interval(secs => ${limits.offlineInstanceSeconds})`;
@@ -16,7 +16,7 @@ export function offlineInstances({ database, turns, limits }: Context): Job {
       const [result] = await database.withSession((session) => session.run(candidates));
       for (const { namespace } of result?.rows ?? []) {
         for (let pruned = MOST_PER_TURN; pruned === MOST_PER_TURN; yield pruned) {
-          pruned = await turns.submit(String(namespace), {
+          pruned = await engine.submit(String(namespace), {
             weight: MOST_PER_TURN,
             run: ({ draft }) => pruneInstances(draft, draft.now - millis, MOST_PER_TURN),
           });

@@ -36,14 +36,14 @@ function jobsOf(context: Context): Job[] {
   ];
 }
 
-async function repeat(job: Job, { turns, stopping, log }: Context): Promise<void> {
+async function repeat(job: Job, { engine, stopping, log }: Context): Promise<void> {
   async function round(): Promise<void> {
     let removed = 0;
     let stepStarted = performance.now();
     for await (const rows of job.run()) {
       removed += rows;
       // Resting as long as the step took leaves a struggling database, or the embedded one's connection, to the calls.
-      if (!(await rest(performance.now() - stepStarted, stopping)) || turns.refusal) break;
+      if (!(await rest(performance.now() - stepStarted, stopping)) || engine.refusal) break;
       stepStarted = performance.now();
     }
     if (removed > 0) log.debug({ job: job.name, removed }, "upkeep removed rows");
@@ -51,7 +51,7 @@ async function repeat(job: Job, { turns, stopping, log }: Context): Promise<void
 
   // The spread keeps replicas that started together from doing the same work at the same moment.
   for (let pause = FIRST_ROUND_MS; await rest(pause * (0.75 + Math.random() / 2), stopping); pause = job.everyMs) {
-    if (turns.refusal) continue;
+    if (engine.refusal) continue;
     await round().catch((err: unknown) => log.warn({ job: job.name, err }, "upkeep failed; it will try again"));
   }
 }

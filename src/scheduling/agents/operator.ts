@@ -41,7 +41,7 @@ function stillSwitched(covered: readonly Agent[], asked: Switches): string[] {
 }
 
 /** The RPCs with which an operator keeps agents. */
-export function operatorHandlers({ turns, limits }: Context) {
+export function operatorHandlers({ engine, limits }: Context) {
   return {
     putAgent: {
       roles: ADMINS,
@@ -49,7 +49,7 @@ export function operatorHandlers({ turns, limits }: Context) {
         const message = required(request.agent, "agent");
         const declaration = declarationOf(message, "agent", limits);
         const warnings = patternWarnings(declaration.capabilities);
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run: ({ draft }) => ({
@@ -63,7 +63,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       roles: READERS,
       handle(request, { namespace }) {
         const name = normaliseName(request.agentName, "agent_name");
-        return turns.read(namespace, (fleet) => ({ agent: agentMessage(existingAgent(fleet, name), fleet) }));
+        return engine.read(namespace, (fleet) => ({ agent: agentMessage(existingAgent(fleet, name), fleet) }));
       },
     },
     listAgents: {
@@ -72,7 +72,7 @@ export function operatorHandlers({ turns, limits }: Context) {
         const pager = pagerOf(request, "agents");
         const group = ifSet(request.group, "group", normaliseName);
         const query = queryOf(request.query);
-        return turns.read(namespace, (fleet) => {
+        return engine.read(namespace, (fleet) => {
           const { agents } = fleet;
           const all = [...(group === undefined ? agents.byName.values() : (agents.byGroup.get(group)?.agents ?? []))];
           const matching = query === "" ? all : all.filter((agent) => mentions(agent, query));
@@ -89,7 +89,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           run({ draft }) {
             const covered = setAgentState(draft, name, request, "agent_name").sort((a, b) =>
@@ -111,7 +111,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           run: ({ draft }) => ({ ejectionCount: readmit(draft, name) }),
         });
@@ -121,7 +121,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           run: ({ draft }) => ({ revokedLeaseCount: deleteAgent(draft, name, request.force) }),
         });
@@ -132,7 +132,7 @@ export function operatorHandlers({ turns, limits }: Context) {
       handle(request, { namespace, caller }) {
         const name = normaliseName(request.agentName, "agent_name");
         const source = enumName<typeof AgentSource>(AgentSourceSchema, request.source, "source");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source), draft.fleet) }),
         });

@@ -18,7 +18,7 @@ import { agentMessage } from "./message.js";
 const DEFAULT_HEARTBEAT_TTL = 30 * SECOND;
 
 /** The RPCs with which an agent keeps itself. */
-export function registrationHandlers({ turns, limits }: Context) {
+export function registrationHandlers({ engine, limits }: Context) {
   function healthOf(
     report: Pick<HeartbeatRequest, "downCapabilities" | "draining" | "stuckHandlerCount">,
     prefix: string,
@@ -41,7 +41,7 @@ export function registrationHandlers({ turns, limits }: Context) {
   ): Promise<Result> {
     const name = normaliseName(request.agentName, "agent_name");
     const registrationId = idOf(request.registrationId, "registration_id");
-    return turns.submit(namespace, {
+    return engine.submit(namespace, {
       actor: caller.principal,
       run({ draft }) {
         checkMayActFor(caller, draft.fleet, name);
@@ -60,7 +60,7 @@ export function registrationHandlers({ turns, limits }: Context) {
         const ttl = millisOf(request.heartbeatTtl, "heartbeat_ttl", SECOND, DAY) ?? DEFAULT_HEARTBEAT_TTL;
         const processId = ifSet(request.processId, "process_id", idOf);
         const warnings = patternWarnings(declaration.capabilities);
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {

@@ -6,14 +6,14 @@ import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { compareText } from "../../core/words.js";
 import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
 
-export function rosterHandlers({ turns }: Context) {
+export function rosterHandlers({ engine }: Context) {
   return {
     getRoster: {
       roles: EVERYONE,
       handle(request, call) {
         const pager = pagerOf(request, "roster");
         const route = bareRoute(call.caller.role === "CALLER" ? request.principal : "", call);
-        return turns.read(call.namespace, (fleet) => {
+        return engine.read(call.namespace, (fleet) => {
           const inquiry = inquire(fleet, route);
           const visible = [...fleet.agents.byGroup].filter(([group]) => isVisible(group, inquiry));
           const entries = visible.flatMap(([name, pool]) => {

@@ -58,7 +58,7 @@ function runEach<Item, Reply>(
 
 /** The RPCs that run many requests in one command, each with its own result. */
 export function batchHandlers(context: Context, leasing: Leasing) {
-  const { turns, limits } = context;
+  const { engine, limits } = context;
 
   function checkSize(requests: readonly unknown[]): void {
     if (requests.length > limits.batchSize)
@@ -90,7 +90,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
     checkSize(requests);
     const steps = checkEach(schema, requests, call, (request) => stepOf(request, call));
     const ids = usable(steps).map((step) => step.leaseId);
-    return turns.submit(call.namespace, {
+    return engine.submit(call.namespace, {
       weight: steps.length,
       lookups: (fleet) => endedLeases(fleet, ids),
       run: ({ draft }) => runEach(draft, steps, (step) => step.run(draft)),
@@ -114,7 +114,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
         const attempts = usable(items);
         const requestKeys = attempts.map(({ request }) => request.requestKey);
         return leasing.unlessAbandoned(attempts, call, () =>
-          turns.submit(call.namespace, {
+          engine.submit(call.namespace, {
             weight: items.length,
             lookups: (fleet) => earlierGrants(fleet, requestKeys),
             cancelled: () => call.exchange.cancelled,

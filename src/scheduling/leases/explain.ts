@@ -107,7 +107,7 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
   checkOnlyId(request);
   if (request.taskId !== "") {
     const task = await findTask(context, idOf(request.taskId, "task_id"), call);
-    if (await context.turns.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
+    if (await context.engine.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
     const route = { ...routeAsReadBy(caller, task), avoided: avoidedBy(task) };
     return { route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
   }
@@ -118,19 +118,19 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
 }
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
-  const { turns, limits } = context;
+  const { engine, limits } = context;
   // Nearness changes with load, so a page is a range of positions and not of names.
   const range = rangeOf(request, "candidates");
   if (request.leaseId === "" && request.taskId === "") {
     const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
     const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
-    return turns.read(call.namespace, (fleet) =>
+    return engine.read(call.namespace, (fleet) =>
       explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, range),
     );
   }
   const { route, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
-  return turns.read(call.namespace, (fleet) =>
+  return engine.read(call.namespace, (fleet) =>
     explanationOf({ ...inquire(fleet, seen), reader }, call, range, verdict),
   );
 }

@@ -23,7 +23,7 @@ async function storedLease({ database }: Context, namespace: string, id: string)
 
 /** A lease as it stands now, live or ended. */
 export async function findLease(context: Context, namespace: string, id: string): Promise<LeaseRow | undefined> {
-  return (await context.turns.read(namespace, (fleet) => fleet.leases.get(id))) ?? storedLease(context, namespace, id);
+  return (await context.engine.read(namespace, (fleet) => fleet.leases.get(id))) ?? storedLease(context, namespace, id);
 }
 
 /**
@@ -42,5 +42,5 @@ export async function findParent(
   { namespace }: Call,
 ): Promise<LeaseRow | undefined> {
   const id = parentLeaseId.trim();
-  return context.turns.peek(namespace)?.leases.get(id) ?? storedLease(context, namespace, id);
+  return context.engine.peek(namespace)?.leases.get(id) ?? storedLease(context, namespace, id);
 }

@@ -44,7 +44,7 @@ export interface Leasing {
 
 /** Sees Lease calls through to their answer, and leaves nothing behind for one that never hears it. */
 export function createLeasing(context: Context): Leasing {
-  const { turns } = context;
+  const { engine } = context;
   const watch = watchChanges(context, requestKeyOf);
 
   function withdraw(namespace: string, attempts: readonly Attempt[]): void {
@@ -72,7 +72,7 @@ export function createLeasing(context: Context): Leasing {
   };
 
   function submit(attempt: Attempt, maxWait: number, { namespace, exchange }: Call): Promise<LeaseAnswer> {
-    return turns.submit(namespace, {
+    return engine.submit(namespace, {
       lookups: (fleet) => earlierGrants(fleet, [attempt.request.requestKey]),
       cancelled: () => exchange.cancelled,
       run: ({ draft }) => attempt.run(draft, maxWait),

@@ -32,14 +32,14 @@ function arrivalKey(waiter: WaiterRow): string {
 
 /** The RPCs that show leases and waiters. */
 export function listingHandlers(context: Context) {
-  const { turns } = context;
+  const { engine } = context;
   return {
     getLease: {
       roles: EVERYONE,
       async handle(request, { namespace, caller }) {
         const id = idOf(request.leaseId, "lease_id");
         const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
-        return { lease: leaseMessage(asSeenBy(caller, lease, turns.peek(namespace))) };
+        return { lease: leaseMessage(asSeenBy(caller, lease, engine.peek(namespace))) };
       },
     },
     listLeases: {
@@ -52,7 +52,7 @@ export function listingHandlers(context: Context) {
         };
         const { items, nextPageToken } = await storedPage(context, LeaseEntity, { ...listing, first: "newest" });
         return {
-          leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease, turns.peek(call.namespace)))),
+          leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease, engine.peek(call.namespace)))),
           nextPageToken,
         };
       },
@@ -62,7 +62,7 @@ export function listingHandlers(context: Context) {
       handle(request, { namespace, caller }) {
         const pager = pagerOf(request, "waiters");
         const restricted = isRestricted(caller);
-        return turns.read(namespace, (fleet) => {
+        return engine.read(namespace, (fleet) => {
           const visible = [...fleet.rows("waiter")].filter((waiter) => !restricted || owns(caller, waiter));
           const { items, nextPageToken } = pager.pick(visible, arrivalKey);
           const waiters = items.map((waiter) => ({

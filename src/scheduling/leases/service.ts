@@ -14,7 +14,7 @@ export function routingService(context: Context): Rpc[] {
   const leasing = createLeasing(context);
 
   async function runStep<Reply>(step: LeaseStep<Reply>, { namespace }: Call): Promise<Reply> {
-    const reply = await context.turns.submit(namespace, {
+    const reply = await context.engine.submit(namespace, {
       lookups: (fleet) => endedLeases(fleet, [step.leaseId]),
       run: ({ draft }) => step.run(draft),
     });

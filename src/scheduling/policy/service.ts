@@ -6,13 +6,13 @@ import { normaliseName } from "../../core/capability/normalise.js";
 import { PolicyService } from "../../gen/caproute/v1/policy_pb.js";
 import { deleteRule, putRule, ruleMessage, ruleOf, ruleWarnings } from "./rule.js";
 
-export function policyService({ turns, limits }: Context): Rpc[] {
+export function policyService({ engine, limits }: Context): Rpc[] {
   return implement(PolicyService, {
     putRule: {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const rule = ruleOf(required(request.rule, "rule"), "rule", limits);
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           actor: caller.principal,
           run({ draft }) {
             putRule(draft, rule, "rule");
@@ -25,7 +25,7 @@ export function policyService({ turns, limits }: Context): Rpc[] {
       roles: ADMINS,
       async handle(request, { namespace, caller }) {
         const name = normaliseName(request.ruleName, "rule_name");
-        await turns.submit(namespace, {
+        await engine.submit(namespace, {
           actor: caller.principal,
           run: ({ draft }) => deleteRule(draft, name, "rule_name"),
         });
@@ -37,7 +37,7 @@ export function policyService({ turns, limits }: Context): Rpc[] {
       handle(request, { namespace }) {
         const pager = pagerOf(request, "rules");
         const query = queryOf(request.query);
-        return turns.read(namespace, (fleet) => {
+        return engine.read(namespace, (fleet) => {
           const matching = [...fleet.rows("rule")].filter(({ name, principals, capabilities, groups }) =>
             [name, ...principals, ...capabilities, ...groups].some((text) => text.includes(query)),
           );

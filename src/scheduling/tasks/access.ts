@@ -75,6 +75,6 @@ export function storedTask({ database }: Context, namespace: string, id: string)
 
 /** A task as it stands now, live or ended, if the caller may read it. */
 export async function findTask(context: Context, id: string, { namespace, caller }: Call): Promise<TaskRow> {
-  const live = await context.turns.read(namespace, (fleet) => fleet.tasks.get(id));
+  const live = await context.engine.read(namespace, (fleet) => fleet.tasks.get(id));
   return accessibleTask(live ?? (await storedTask(context, namespace, id)), id, caller, mayReadTask);
 }

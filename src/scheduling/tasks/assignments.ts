@@ -84,7 +84,7 @@ class AssignmentStream {
   }
 
   async *#catchUp(): AsyncIterable<Event> {
-    const leases = await this.context.turns.submit(this.call.namespace, {
+    const leases = await this.context.engine.submit(this.call.namespace, {
       actor: this.call.caller.principal,
       run: ({ draft }) => {
         this.#checkAgent(draft.fleet);
@@ -142,7 +142,7 @@ class AssignmentStream {
               task,
               inputs.get(taskId) ?? "{}",
               caller,
-              this.context.turns.peek(namespace),
+              this.context.engine.peek(namespace),
               now,
             ),
           },
@@ -153,14 +153,14 @@ class AssignmentStream {
 
   /** A slow reader can hold an assignment up for any time. Only committed state can say that it is over by now. */
   async #asItStands(leaseId: string, taskId: string): Promise<{ lease?: LeaseRow; task?: TaskRow; now: number }> {
-    const { turns } = this.context;
+    const { engine } = this.context;
     const find = (fleet: Fleet | undefined, now: number) => ({
       lease: fleet?.leases.get(leaseId),
       task: fleet?.tasks.get(taskId),
       now,
     });
-    const glimpse = find(turns.peek(this.call.namespace), turns.now);
-    return glimpse.lease && glimpse.lease.expireTime > glimpse.now ? glimpse : turns.read(this.call.namespace, find);
+    const glimpse = find(engine.peek(this.call.namespace), engine.now);
+    return glimpse.lease && glimpse.lease.expireTime > glimpse.now ? glimpse : engine.read(this.call.namespace, find);
   }
 
   #listOpen(): Event {

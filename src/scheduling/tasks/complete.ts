@@ -38,7 +38,7 @@ export async function complete(
   const id = idOf(request.leaseId, "lease_id");
   const failure = failureOf(request);
   const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
-  const { taskId, message } = await context.turns.submit(namespace, {
+  const { taskId, message } = await context.engine.submit(namespace, {
     weight: weightOf(output ?? ""),
     lookups: (fleet) => endedLeases(fleet, [id]),
     run({ draft, carry }) {
@@ -57,12 +57,12 @@ export async function complete(
 }
 
 export function decline(
-  { turns }: Context,
+  { engine }: Context,
   { leaseId }: DeclineTaskRequest,
   { namespace, caller }: Call,
 ): Promise<void> {
   const id = idOf(leaseId, "lease_id");
-  return turns.submit(namespace, {
+  return engine.submit(namespace, {
     lookups: (fleet) => endedLeases(fleet, [id]),
     run: ({ draft }) => declineTask(draft, accessible(draft.lease(id), id, caller, isAssignee)),
   });

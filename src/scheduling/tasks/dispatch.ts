@@ -103,7 +103,7 @@ export async function dispatchTask(
   const command = taskCommand(request, input, (turn, task) => {
     if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
   });
-  const { repeated, task } = await context.turns.submit(call.namespace, {
+  const { repeated, task } = await context.engine.submit(call.namespace, {
     ...command,
     run(turn) {
       check?.(turn, request);

@@ -79,17 +79,17 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
 }
 
 export async function presentMessages(
-  { turns }: Context,
+  { engine }: Context,
   tasks: readonly TaskRow[],
   { namespace, caller }: Pick<Call, "namespace" | "caller">,
   payload?: Payload,
 ): Promise<TaskMessage[]> {
   if (!tasks.some((task) => needsFleet(caller, task)))
-    return tasks.map((task) => taskMessage(task, turns.peek(namespace), caller, payload));
-  return turns.read(namespace, (fleet) => tasks.map((task) => presentMessage(task, fleet, caller, payload)));
+    return tasks.map((task) => taskMessage(task, engine.peek(namespace), caller, payload));
+  return engine.read(namespace, (fleet) => tasks.map((task) => presentMessage(task, fleet, caller, payload)));
 }
 
 /** For a task that the caller has just made. */
-export function madeMessage({ turns }: Context, task: TaskRow, { namespace, caller }: Call): { task: TaskMessage } {
-  return { task: taskMessage(task, turns.peek(namespace), caller) };
+export function madeMessage({ engine }: Context, task: TaskRow, { namespace, caller }: Call): { task: TaskMessage } {
+  return { task: taskMessage(task, engine.peek(namespace), caller) };
 }

@@ -64,7 +64,7 @@ export async function retryTask(
   // History is pruned at any moment, and an empty input must not stand in for the real one.
   if (!input) throw taskNotFound(id);
   const command = taskCommand(request, JSON.stringify(input), (turn, task) => link(turn, id, task, unlessRetried));
-  const submitted = context.turns.submit(call.namespace, {
+  const submitted = context.engine.submit(call.namespace, {
     ...command,
     lookups: (fleet) => [
       ...(command.lookups?.(fleet) ?? []),

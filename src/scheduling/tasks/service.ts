@@ -18,7 +18,7 @@ import { retryTask } from "./retry.js";
 import { answerForStarters } from "./starter.js";
 
 export function taskService(context: Context): Rpc[] {
-  const { turns } = context;
+  const { engine } = context;
   const watchEnds = watchChanges(context, ({ table, key, row }) =>
     table === "task" && row?.endTime ? key : undefined,
   );
@@ -65,7 +65,7 @@ export function taskService(context: Context): Rpc[] {
       roles: WORKERS,
       handle(request, { namespace, caller }) {
         const id = idOf(request.taskId, "task_id");
-        return turns.submit(namespace, {
+        return engine.submit(namespace, {
           lookups: () => [{ entity: TaskEntity, by: { property: "id", values: [id] } }],
           run({ draft }) {
             const found = accessibleTask(draft.task(id), id, caller, ownsTree);

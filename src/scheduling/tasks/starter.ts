@@ -15,7 +15,7 @@ export const STARTER_VERSION = "caproute-starter";
 
 /** Answers the starter agents' tasks with their input. Every replica tries, and the first result stands. */
 export function answerForStarters(context: Context): void {
-  const { turns, stopping, log } = context;
+  const { engine, stopping, log } = context;
   const namespace = DEFAULT_NAMESPACE;
   const isStarter = (fleet: Fleet | undefined, name: string): boolean =>
     STARTER_NAMES.includes(name) && fleet?.get("agent", name)?.version === STARTER_VERSION;
@@ -34,9 +34,9 @@ export function answerForStarters(context: Context): void {
     }
   }
 
-  turns.events.on("changed", (changed, changes) => {
+  engine.events.on("changed", (changed, changes) => {
     if (changed !== namespace || stopping.aborted) return;
-    const fleet = turns.peek(namespace);
+    const fleet = engine.peek(namespace);
     const starters = STARTER_NAMES.filter((name) => isStarter(fleet, name));
     if (!fleet || starters.length === 0) return;
     const granted = changes?.flatMap(({ table, before, row }) => (table === "lease" && !before && row ? row : []));

@@ -29,7 +29,7 @@ const STATEMENT_FAILED = 100;
  * PGlite with durable commits, which notices its own crash. PostgreSQL aborts when it cannot write its WAL. PGlite
  * passes over that, and its next statement would wait for good on a lock that the aborted one held.
  */
-export class Engine extends PGlite {
+export class DurablePGlite extends PGlite {
   #crash: Error | undefined;
   #onCrash: (cause: Error) => void = () => {};
   /** Resolves with PostgreSQL's last words. Nothing runs after that; a new engine recovers from the WAL. */
@@ -37,13 +37,13 @@ export class Engine extends PGlite {
     this.#onCrash = resolve;
   });
 
-  static async open(cluster: string): Promise<Engine> {
+  static async open(cluster: string): Promise<DurablePGlite> {
     let lastWords: string | undefined;
     function onStderr(line: string): boolean {
       lastWords = /(?:PANIC|FATAL): +(.*)/.exec(line)?.[1] ?? lastWords;
       return false;
     }
-    const engine = new Engine({ fs: new SyncedFiles(cluster), startParams: START_PARAMS, onStderr });
+    const engine = new DurablePGlite({ fs: new SyncedFiles(cluster), startParams: START_PARAMS, onStderr });
     const explain = (cause: unknown): Error => new Error(lastWords ?? String(cause), { cause });
     await engine.waitReady.catch((cause: unknown) => {
       engine.#abandon();

@@ -7,7 +7,7 @@ import { createTeardown, type Teardown } from "../teardown.js";
 import { catchUpOnUpkeep, prepareCluster } from "./cluster.js";
 import { clusterIn, refuseIfMoved } from "./data-directory.js";
 import { lockDirectory } from "./directory-lock.js";
-import { Engine } from "./pglite.js";
+import { DurablePGlite } from "./pglite.js";
 import { embeddedGauge } from "./room.js";
 
 /** A socket's whole path must fit in 104 bytes on macOS and 108 on Linux. */
@@ -29,8 +29,8 @@ async function socketDirectory(dataDir: string, teardown: Teardown): Promise<str
 }
 
 /** Serves the cluster on a socket until the teardown runs. */
-async function serve(cluster: string, path: string, teardown: Teardown, log: Logger): Promise<Engine> {
-  const db = await Engine.open(cluster);
+async function serve(cluster: string, path: string, teardown: Teardown, log: Logger): Promise<DurablePGlite> {
+  const db = await DurablePGlite.open(cluster);
   teardown.add(() => db.close());
   await catchUpOnUpkeep(db, cluster, log);
   await rm(path, { force: true });

@@ -50,7 +50,7 @@ function createConnection(
   const name = normaliseName(fields.name, "connection.name");
   const provider = enumName<typeof Provider>(ProviderSchema, fields.provider, "connection.provider");
   const allowedPrincipals = allowedOf(fields);
-  return context.turns.submit(namespace, {
+  return context.engine.submit(namespace, {
     alone: true,
     lookups: () => [connectionLookup("name", name)],
     run({ draft, found, carry }) {
@@ -77,7 +77,7 @@ function updateConnection(
   const clear = request.clearAllowedPrincipals;
   if (clear && given.length > 0)
     throw invalid("clear_allowed_principals", "comes with connection.allowed_principals; give one or the other");
-  return context.turns.submit(namespace, {
+  return context.engine.submit(namespace, {
     alone: true,
     lookups: () => [connectionLookup("name", name)],
     run({ found, carry }) {
@@ -96,9 +96,9 @@ function updateConnection(
   });
 }
 
-function deleteConnection({ turns }: Context, text: string, { namespace }: Author): Promise<Record<string, never>> {
+function deleteConnection({ engine }: Context, text: string, { namespace }: Author): Promise<Record<string, never>> {
   const name = normaliseName(text, "connection_name");
-  return turns.submit(namespace, {
+  return engine.submit(namespace, {
     alone: true,
     lookups: () => [connectionLookup("name", name), { entity: SubscriptionEntity }],
     run({ found, carry }) {
@@ -117,10 +117,10 @@ function deleteConnection({ turns }: Context, text: string, { namespace }: Autho
 }
 
 export async function visibleConnections(
-  { database, turns }: Context,
+  { database, engine }: Context,
   { namespace, caller }: Author,
 ): Promise<ConnectionRow[]> {
-  await turns.catchUp(namespace);
+  await engine.catchUp(namespace);
   const rows = await database.orm.em.fork().find(ConnectionEntity, { namespace }, { orderBy: { name: "asc" } });
   return rows.filter((row) => maySee(row, caller));
 }
@@ -131,14 +131,14 @@ export async function connectionPage(context: Context, paging: Paging, author: A
 
 /** Asks a person for a connection. Asking again answers with the same one. */
 export async function requestConnection(
-  { turns, limits }: Context,
+  { engine, limits }: Context,
   request: { name: string; provider: ConnectionRow["provider"]; reason: string },
   { namespace, caller }: Author,
 ): Promise<ConnectionRow> {
   const name = normaliseName(request.name, "name");
   const { provider } = request;
   const asked = { requester: caller.principal, requestReason: boundedText(request.reason, "reason", 1_024) };
-  return turns.submit(namespace, {
+  return engine.submit(namespace, {
     alone: true,
     lookups: () => [{ entity: ConnectionEntity }],
     run({ draft, found, carry }) {

@@ -49,7 +49,7 @@ export function eventTypeHandlers(context: Context) {
           sample: payloadText(samplePayload, "event_type.sample_payload", limits),
         };
         const builtIn = await builtInType(row.name);
-        return context.turns.submit(namespace, {
+        return context.engine.submit(namespace, {
           alone: true,
           weight: weightOf(row.sample),
           lookups: () => [ownLookup(row.name)],
@@ -67,14 +67,14 @@ export function eventTypeHandlers(context: Context) {
     getEventType: {
       roles: READERS,
       async handle({ eventTypeName }, { namespace }) {
-        await context.turns.catchUp(namespace);
+        await context.engine.catchUp(namespace);
         return { eventType: whole(await findEventType(context, namespace, eventTypeName, "event_type_name")) };
       },
     },
     listEventTypes: {
       roles: READERS,
       async handle(request, { namespace }) {
-        await context.turns.catchUp(namespace);
+        await context.engine.catchUp(namespace);
         if (request.query.trim() === "") {
           const page = pagerOf(request, "event-types").pick(
             await allEventTypes(context, namespace),
@@ -94,7 +94,7 @@ export function eventTypeHandlers(context: Context) {
         const field = "event_type_name";
         const name = normaliseName(request.eventTypeName, field);
         const builtIn = await builtInType(name);
-        return context.turns.submit(namespace, {
+        return context.engine.submit(namespace, {
           alone: true,
           lookups: () => [ownLookup(name), { entity: SubscriptionEntity }],
           run({ found, carry }) {

@@ -67,7 +67,7 @@ async function commitEvent(
   }));
   const firings = await eventFirings(context, namespace, wanted);
   const captures = await offerToLiveTests(context, namespace, { connectionId, names, id, payload });
-  return context.turns.submit(namespace, {
+  return context.engine.submit(namespace, {
     ...firings,
     lookups: (fleet) => [
       connectionLookup("id", connectionId),
@@ -103,10 +103,10 @@ async function receive(context: Context, source: Stored<ConnectionRow>, event: V
 }
 
 export function createIntake(context: Context): Intake {
-  const { database, turns, keyring, log } = context;
+  const { database, engine, keyring, log } = context;
   return async (id) => {
     if (!/^[\da-f-]{36}$/.test(id)) throw unknownPath();
-    if (!turns.ready) throw databaseUnavailable(undefined);
+    if (!engine.ready) throw databaseUnavailable(undefined);
     const source = await database.orm.em.fork().findOne(ConnectionEntity, { id });
     if (!source?.secret) throw unknownPath();
     let secret: string;

@@ -20,7 +20,7 @@ export async function rerunEvent(context: Context, namespace: string, wanted: re
     if (one)
       reruns.push({ ...one, rerunOf, input: (await readKeptInput(context, namespace, rerunOf.id)) ?? one.input });
   }
-  return reruns.length > 0 ? context.turns.submit(namespace, await eventFirings(context, namespace, reruns)) : [];
+  return reruns.length > 0 ? context.engine.submit(namespace, await eventFirings(context, namespace, reruns)) : [];
 }
 
 function notRerunnable({ id }: DeliveryRow, problem: string): Rejection {
@@ -29,8 +29,8 @@ function notRerunnable({ id }: DeliveryRow, problem: string): Rejection {
 
 /** Runs a failed delivery again from the input that was kept. One that a rerun has mended is returned as it is. */
 export async function rerunDelivery(context: Context, namespace: string, id: string): Promise<DeliveryRow> {
-  const { database, turns } = context;
-  await turns.catchUp(namespace);
+  const { database, engine } = context;
+  await engine.catchUp(namespace);
   // Read first: a rerun that deletes it has then changed the delivery too.
   const input = await readKeptInput(context, namespace, id);
   const delivery = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
@@ -51,7 +51,7 @@ export async function rerunDelivery(context: Context, namespace: string, id: str
   if (subscription.paused) throw notRerunnable(delivery, `is of the paused subscription ${triggerId}; resume it`);
   if (!input) throw notRerunnable(delivery, "has no stored input; redeliver the event from its source");
   const firings = await eventFirings(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }]);
-  const [fired] = await turns.submit(namespace, firings);
+  const [fired] = await engine.submit(namespace, firings);
   if (fired) return fired;
   const latest = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
   if (latest?.taskId) return latest;

@@ -59,13 +59,13 @@ export async function checkSchedule(
   schedule: Schedule,
   author: Author,
 ): Promise<{ nextTimes: number[]; warnings: string[] }> {
-  const { database, turns } = context;
+  const { database, engine } = context;
   const { namespace } = author;
   const { fields, route } = await readSchedule(context, schedule, author);
   const first = firstTime(fields, await databaseNow(database));
   return {
     nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
-    warnings: await turns.read(namespace, (fleet) => routeWarnings(fleet, route)),
+    warnings: await engine.read(namespace, (fleet) => routeWarnings(fleet, route)),
   };
 }
 

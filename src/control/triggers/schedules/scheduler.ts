@@ -72,11 +72,11 @@ async function planFiring(context: Context, namespace: string, seen: ScheduleRow
 
 /** Fires these in one turn, and says whether any of them was ready for it. */
 async function fire(context: Context, namespace: string, ids: string[], now: number): Promise<boolean> {
-  const { database, turns, log, stopping } = context;
+  const { database, engine, log, stopping } = context;
   const where = { namespace, id: { $in: ids } };
   const plans: Plan[] = [];
   for (const row of await database.orm.em.fork().find(ScheduleEntity, where, { orderBy: { id: "asc" } })) {
-    if (stopping.aborted || turns.refusal) return false;
+    if (stopping.aborted || engine.refusal) return false;
     if (row.nextTime === null || row.nextTime > now) continue;
     try {
       plans.push(await planFiring(context, namespace, row, now));
@@ -85,7 +85,7 @@ async function fire(context: Context, namespace: string, ids: string[], now: num
     }
   }
   if (plans.length === 0) return false;
-  await turns.submit(namespace, {
+  await engine.submit(namespace, {
     alone: true,
     weight: plans.reduce((sum, { weight }) => sum + weight, 0),
     lookups: (fleet) => [scheduleLookup(ids), ...plans.flatMap((plan) => plan.lookups?.(fleet) ?? [])],
@@ -103,7 +103,7 @@ async function fire(context: Context, namespace: string, ids: string[], now: num
 }
 
 async function repeat(context: Context): Promise<void> {
-  const { database, turns, log, stopping } = context;
+  const { database, engine, log, stopping } = context;
   /** A namespace whose turn is slow is left out of later rounds, which do not wait for it. */
   const busy = new Map<string, Promise<boolean>>();
 
@@ -133,7 +133,7 @@ async function repeat(context: Context): Promise<void> {
     const rested = rest(ROUND_MS, stopping);
     // A namespace that has fired may have more that are due.
     await Promise.race([rested, ...[...busy.values()].map(async (firing) => (await firing) || rested)]);
-    if (!turns.refusal && !stopping.aborted) await round().catch(failed);
+    if (!engine.refusal && !stopping.aborted) await round().catch(failed);
   }
   await Promise.all(busy.values());
 }

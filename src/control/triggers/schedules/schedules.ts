@@ -41,7 +41,7 @@ export async function listSchedules(
 export async function findSchedule(context: Context, text: string, author: Author): Promise<Schedule> {
   const { namespace, caller } = author;
   const id = idOf(text, ID_FIELD);
-  await context.turns.catchUp(namespace);
+  await context.engine.catchUp(namespace);
   const stored = await context.database.orm.em.fork().findOne(ScheduleEntity, { namespace, id });
   const row = ownTrigger(stored, id, ID_FIELD, author);
   const circumstancesOf = await readCircumstances(context, author, [row]);
@@ -95,7 +95,7 @@ export function scheduleDeletion(id: string, author: Author): Command<Record<str
 }
 
 export function scheduleHandlers(context: Context) {
-  const { turns } = context;
+  const { engine } = context;
   return {
     createSchedule: {
       roles: ADMINS,
@@ -112,11 +112,11 @@ export function scheduleHandlers(context: Context) {
     setScheduleState: {
       roles: ADMINS,
       handle: async ({ scheduleId, paused }, call) =>
-        turns.submit(call.namespace, await schedulePausing(context, scheduleId, required(paused, "paused"), call)),
+        engine.submit(call.namespace, await schedulePausing(context, scheduleId, required(paused, "paused"), call)),
     },
     deleteSchedule: {
       roles: ADMINS,
-      handle: ({ scheduleId }, call) => turns.submit(call.namespace, scheduleDeletion(scheduleId, call)),
+      handle: ({ scheduleId }, call) => engine.submit(call.namespace, scheduleDeletion(scheduleId, call)),
     },
   } satisfies Partial<Handlers<typeof TriggerService>>;
 }

@@ -34,7 +34,7 @@ export async function listSubscriptions(
 export async function findSubscription(context: Context, text: string, author: Author): Promise<Subscription> {
   const { namespace } = author;
   const id = idOf(text, ID_FIELD);
-  await context.turns.catchUp(namespace);
+  await context.engine.catchUp(namespace);
   const stored = await context.database.orm.em.fork().findOne(SubscriptionEntity, { namespace, id });
   const row = ownTrigger(stored, id, ID_FIELD, author);
   return (await readMessages(context, author, [row]))(row);
@@ -81,7 +81,7 @@ export async function dryRunSubscription(
 ): Promise<{ matched: boolean; input: JsonObject | undefined; warnings: string[] }> {
   const subscription = required(request.subscription, "subscription");
   const selection = selectionOf(subscription, context.limits);
-  await context.turns.catchUp(namespace);
+  await context.engine.catchUp(namespace);
   const { sample, borrowedFrom } = await findEventType(
     context,
     namespace,
@@ -108,7 +108,7 @@ export async function dryRunSubscription(
 }
 
 export function subscriptionHandlers(context: Context) {
-  const { turns } = context;
+  const { engine } = context;
   return {
     createSubscription: {
       roles: ADMINS,
@@ -125,14 +125,14 @@ export function subscriptionHandlers(context: Context) {
     setSubscriptionState: {
       roles: ADMINS,
       handle: async ({ subscriptionId, paused }, call) =>
-        turns.submit(
+        engine.submit(
           call.namespace,
           await subscriptionPausing(context, subscriptionId, required(paused, "paused"), call),
         ),
     },
     deleteSubscription: {
       roles: ADMINS,
-      handle: ({ subscriptionId }, call) => turns.submit(call.namespace, subscriptionDeletion(subscriptionId, call)),
+      handle: ({ subscriptionId }, call) => engine.submit(call.namespace, subscriptionDeletion(subscriptionId, call)),
     },
     dryRunSubscription: { roles: READERS, handle: (request, call) => dryRunSubscription(context, request, call) },
   } satisfies Partial<Handlers<typeof TriggerService>>;

@@ -16,7 +16,7 @@ interface TurnEvents {
 }
 
 /** Every namespace's write loop on this replica. */
-export class Turns {
+export class Engine {
   readonly events = new EventEmitter<TurnEvents>();
   readonly #lanes = new Map<string, Lane>();
   readonly #followers = new Map<string, number>();
