@@ -2,6 +2,7 @@ import { EventEmitter } from "node:events";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { Rejection } from "../core/rejection.js";
+import type { Transaction, TransactionOptions } from "../store/transaction.js";
 import type { Command, Observer } from "./command.js";
 import { Lane, type Read } from "./lane.js";
 import { type Pulse, type PulseReport, startPulse } from "./pulse.js";
@@ -61,6 +62,17 @@ export class Engine {
     const { refusal } = this;
     return refusal ? Promise.reject(refusal) : this.#lane(namespace).submit(command);
   }
+
+  /**
+   * Runs `body` in a transaction of the ORM. A command that it returns is committed in that transaction, so that both
+   * hold or neither does. The body may run more than once. It must reach the database through its `em` alone, and must
+   * not call the engine: the embedded database has one connection.
+   */
+  declare transact: <Result>(
+    namespace: string,
+    body: (transaction: Transaction) => Promise<Command<Result> | { readonly result: Result }>,
+    options?: TransactionOptions,
+  ) => Promise<Result>;
 
   /** Reads a fleet that holds every write acknowledged before this call, and no lease that has run out. */
   read<Result>(namespace: string, read: Read<Result>): Promise<Result> {
