@@ -2,6 +2,7 @@ import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { namespaceOf } from "../../api/namespace.js";
 import { MAX_PAGE_SIZE, type Range, rangeOf } from "../../api/paging.js";
+import type { Applied } from "../../api/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { deleteAgent } from "../../core/commands/operate-agent.js";
@@ -9,6 +10,7 @@ import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid } from "../../core/rejection.js";
 import { countOf, quote } from "../../core/words.js";
+import type { Command } from "../../engine/command.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type {
   PreviewChangeRequest,
@@ -17,8 +19,7 @@ import type {
   RouteChangeSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
 import { deleteRule } from "../../scheduling/policy/rule.js";
-import { appliedFields, fleetCommand } from "../fleet/apply-fleet.js";
-import type { Applied } from "../fleet/section.js";
+import { appliedFields, fleetWrite } from "../fleet/apply-fleet.js";
 import { Effort, reasonFor, routabilityOf } from "./routability.js";
 import { type Work, workMessage, workToCheck } from "./work.js";
 
@@ -78,11 +79,11 @@ export async function previewChange(
       `is ${quote(file.namespace)}, but the request is for ${namespace}; make them agree`,
     );
   const range = rangeOf(request, "preview", MAX_PAGE_SIZE);
-  const command = fleetCommand(file, call, context.limits);
+  const { body, options } = fleetWrite(file, call, context.limits);
   const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
   const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
   const { work, truncated } = await workToCheck(context, namespace);
-  return context.engine.submit(namespace, {
+  const tried = (command: Command<Applied[]>): Command<MessageInitShape<typeof PreviewChangeResponseSchema>> => ({
     ...command,
     dryRun: true,
     run(turn) {
@@ -103,4 +104,5 @@ export async function previewChange(
       };
     },
   });
+  return context.engine.transact(namespace, async (transaction) => tried(await body(transaction)), options);
 }

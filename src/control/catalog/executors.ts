@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { boundedText, required } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
+import { checkDistinct, type SectionReader } from "../../api/section.js";
 import { ADMINS, EVERYONE, type Handlers } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
@@ -11,7 +12,6 @@ import type { ExecutorRow } from "../../core/fleet/rows.js";
 import { executorNotFound } from "../../core/routing/route.js";
 import type { CatalogService, Executor, ExecutorSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { credentialsOf } from "../../scheduling/agents/declaration.js";
-import { checkDistinct, type SectionReader } from "../fleet/section.js";
 
 function executorOf(executor: Executor, field: string): ExecutorRow {
   return {
@@ -51,8 +51,8 @@ export const executorSection: SectionReader = ({ executors }) => {
     rows.map(({ name }) => name),
     "executors",
   );
-  return {
-    apply: ({ draft }) =>
+  return () =>
+    ({ draft }) =>
       rows.map((row, at) => {
         const difference = differenceOf(draft.fleet.get("executor", row.name), row, [
           "remote",
@@ -62,8 +62,7 @@ export const executorSection: SectionReader = ({ executors }) => {
         if (difference.action !== "UNCHANGED") putExecutor(draft, row, `executors[${at}]`);
         const warnings = warningsOf(row).map((warning) => `executors[${at}] (${row.name}): ${warning}`);
         return { kind: "executor", name: row.name, ...difference, warnings };
-      }),
-  };
+      });
 };
 
 export function executorHandlers({ engine }: Context) {

@@ -2,6 +2,7 @@ import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { ifSet, required } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
+import { checkDistinct, type SectionReader } from "../../api/section.js";
 import { ADMINS, EVERYONE, type Handlers } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
@@ -9,10 +10,10 @@ import { differenceOf } from "../../core/fleet/difference.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import type { Lookup, Turn } from "../../engine/command.js";
+import type { Turn } from "../../engine/command.js";
 import type { CatalogService, Workflow } from "../../gen/caproute/v1/catalog_pb.js";
 import { WorkflowEntity, type WorkflowRow } from "../../store/entities/catalog.js";
-import { checkDistinct, type SectionReader } from "../fleet/section.js";
+import type { Transaction } from "../../store/transaction.js";
 
 function workflowOf({ name, lockedAgent }: Workflow, field: string): WorkflowRow {
   return {
@@ -29,14 +30,15 @@ function checkLock({ lockedAgent }: WorkflowRow, { agents }: Fleet, field: strin
   return [`locked_agent ${quote(lockedAgent)} does not exist yet, so no task can start under it`];
 }
 
-function putWorkflow({ draft, found, carry }: Turn, row: WorkflowRow, field: string): string[] {
-  checkClean(`${field}.`, { name: row.name }, (text) => found(WorkflowEntity).some(({ name }) => name === text));
-  carry({ entity: WorkflowEntity, kind: "upsert", row });
-  return checkLock(row, draft.fleet, field);
-}
-
-export function workflowLookup(name: string): Lookup {
-  return { entity: WorkflowEntity, by: { property: "name", values: [name] } };
+function putWorkflow(
+  { em, namespace }: Transaction,
+  before: WorkflowRow | null | undefined,
+  row: WorkflowRow,
+  field: string,
+): void {
+  if (before) return void Object.assign(before, row);
+  checkClean(`${field}.`, { name: row.name });
+  em.persist(em.create(WorkflowEntity, { namespace, ...row }));
 }
 
 export function existingWorkflow(rows: readonly WorkflowRow[], name: string, field: string): WorkflowRow {
@@ -53,19 +55,23 @@ export const workflowSection: SectionReader = ({ workflows }) => {
     rows.map(({ name }) => name),
     "workflows",
   );
-  return {
-    lookups: rows.map(({ name }) => workflowLookup(name)),
-    apply(turn) {
-      const stored = new Map(turn.found(WorkflowEntity).map((row) => [row.name, row]));
-      return rows.map((row, at) => ({
+  return async (transaction) => {
+    const { em, namespace } = transaction;
+    const stored = new Map(
+      (rows.length > 0 ? await em.find(WorkflowEntity, { namespace }) : []).map((row) => [row.name, row]),
+    );
+    const written = rows.map((row, at) => {
+      const difference = differenceOf(stored.get(row.name), row, ["lockedAgent"]);
+      putWorkflow(transaction, stored.get(row.name), row, `workflows[${at}]`);
+      return { row, difference, field: `workflows[${at}]` };
+    });
+    return ({ draft }) =>
+      written.map(({ row, difference, field }) => ({
         kind: "workflow",
         name: row.name,
-        ...differenceOf(stored.get(row.name), row, ["lockedAgent"]),
-        warnings: putWorkflow(turn, row, `workflows[${at}]`).map(
-          (warning) => `workflows[${at}] (${row.name}): ${warning}`,
-        ),
+        ...difference,
+        warnings: checkLock(row, draft.fleet, field).map((warning) => `${field} (${row.name}): ${warning}`),
       }));
-    },
   };
 };
 
@@ -75,10 +81,10 @@ export function workflowHandlers({ engine, database }: Context) {
       roles: ADMINS,
       handle(request, { namespace }) {
         const workflow = workflowOf(required(request.workflow, "workflow"), "workflow");
-        return engine.submit(namespace, {
-          alone: true,
-          lookups: () => [workflowLookup(workflow.name)],
-          run: (turn) => ({ workflow, warnings: putWorkflow(turn, workflow, "workflow") }),
+        return engine.transact(namespace, async (transaction) => {
+          const before = await transaction.em.findOne(WorkflowEntity, { namespace, name: workflow.name });
+          putWorkflow(transaction, before, workflow, "workflow");
+          return { run: ({ draft }: Turn) => ({ workflow, warnings: checkLock(workflow, draft.fleet, "workflow") }) };
         });
       },
     },
@@ -86,17 +92,9 @@ export function workflowHandlers({ engine, database }: Context) {
       roles: ADMINS,
       handle(request, { namespace }) {
         const name = normaliseName(request.workflowName, "workflow_name");
-        return engine.submit(namespace, {
-          alone: true,
-          lookups: () => [workflowLookup(name)],
-          run({ found, carry }) {
-            carry({
-              entity: WorkflowEntity,
-              kind: "delete",
-              row: existingWorkflow(found(WorkflowEntity), name, "workflow_name"),
-            });
-            return {};
-          },
+        return engine.transact(namespace, async ({ em }) => {
+          em.remove(existingWorkflow(await em.find(WorkflowEntity, { namespace, name }), name, "workflow_name"));
+          return { result: {} };
         });
       },
     },

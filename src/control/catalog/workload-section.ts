@@ -1,9 +1,9 @@
+import type { SectionReader } from "../../api/section.js";
 import { fold } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
-import type { SectionReader } from "../fleet/section.js";
 import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
 
 interface Entry {
@@ -64,26 +64,27 @@ export const workloadSection: SectionReader = ({ workloads }) => {
     return { field, fields, requirement: statedRequirement(fields, field) };
   });
   const stated = statedRequirements(entries);
-  return {
-    lookups: entries.length > 0 ? [{ entity: WorkloadEntity }] : [],
-    apply({ draft, found, carry }) {
-      const stored = found(WorkloadEntity);
-      const pairs = pairUp(entries, stored);
-      // A slug that is made must also keep clear of those stated further down.
-      const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
-      return entries.map((entry) => {
-        const before = pairs.get(entry);
-        const { slug, description = before?.description } = entry.fields;
-        const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
-        taken.delete(before?.requirement ?? entry.requirement ?? "");
-        const row = workloadRow(before?.id ?? draft.next().id, fields, taken, entry.field, before);
-        taken.add(row.requirement);
-        const difference = differenceOf(before, row, ["name", "description"]);
-        if (difference.action !== "UNCHANGED")
-          carry({ entity: WorkloadEntity, kind: "upsert", row: { ...before, ...row } });
-        const warnings = routeWarnings(row, draft.fleet).map((warning) => `${entry.field} (${row.name}): ${warning}`);
+  return async ({ em, namespace, newId }) => {
+    const stored = entries.length > 0 ? await em.find(WorkloadEntity, { namespace }) : [];
+    const pairs = pairUp(entries, stored);
+    // A slug that is made must also keep clear of those stated further down.
+    const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
+    const written = entries.map((entry) => {
+      const before = pairs.get(entry);
+      const { slug, description = before?.description } = entry.fields;
+      const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
+      taken.delete(before?.requirement ?? entry.requirement ?? "");
+      const row = workloadRow(before?.id ?? newId(), fields, taken, entry.field, before);
+      taken.add(row.requirement);
+      const difference = differenceOf(before, row, ["name", "description"]);
+      if (before) Object.assign(before, row);
+      else em.persist(em.create(WorkloadEntity, { namespace, ...row }));
+      return { field: entry.field, row, difference };
+    });
+    return ({ draft }) =>
+      written.map(({ field, row, difference }) => {
+        const warnings = routeWarnings(row, draft.fleet).map((warning) => `${field} (${row.name}): ${warning}`);
         return { kind: "workload", name: row.requirement, ...difference, warnings };
       });
-    },
   };
 };

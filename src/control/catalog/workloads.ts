@@ -1,7 +1,7 @@
 import type { Context } from "../../api/context.js";
 import { enumFilter, idOf, queryOf, required } from "../../api/fields.js";
 import { type Page, pagerOf } from "../../api/paging.js";
-import { ADMINS, type Call, EVERYONE, type Handlers, WORKERS } from "../../api/service.js";
+import { ADMINS, EVERYONE, type Handlers, WORKERS } from "../../api/service.js";
 import { fold } from "../../core/capability/normalise.js";
 import { Rejection } from "../../core/rejection.js";
 import { countOf } from "../../core/words.js";
@@ -15,6 +15,7 @@ import {
 import { madeMessage } from "../../scheduling/tasks/message.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
+import type { Transaction } from "../../store/transaction.js";
 import { runWorkload } from "./run-workload.js";
 import {
   existingWorkload,
@@ -30,8 +31,13 @@ function requirementsOf(rows: readonly WorkloadRow[]): Set<string> {
 }
 
 /** A paused trigger counts too, since it would fail once it was resumed. */
-function checkUnused({ found }: Turn, { id, requirement }: WorkloadRow): void {
-  const users = [...found(ScheduleEntity), ...found(SubscriptionEntity)].filter(({ workloadId }) => workloadId === id);
+async function checkUnused({ em, namespace }: Transaction, { id, requirement }: WorkloadRow): Promise<void> {
+  const where = { namespace, workloadId: id };
+  const options = { fields: ["id"] } as const;
+  const users = [
+    ...(await em.find(ScheduleEntity, where, options)),
+    ...(await em.find(SubscriptionEntity, where, options)),
+  ];
   if (!users[0]) return;
   const count = countOf(users.length, "schedule or subscription", "schedules or subscriptions");
   throw new Rejection(
@@ -67,26 +73,24 @@ async function pageOf(
 export function workloadHandlers(context: Context) {
   const { engine } = context;
 
-  /** Runs with every workload in view, so that no two can come to share a requirement. */
-  function withAll<Result>(
-    { namespace }: Call,
-    run: (turn: Turn, stored: readonly WorkloadRow[]) => Result,
-  ): Promise<Result> {
-    const lookups = () => [{ entity: WorkloadEntity }];
-    return engine.submit(namespace, { alone: true, lookups, run: (turn) => run(turn, turn.found(WorkloadEntity)) });
-  }
-
   return {
     createWorkload: {
       roles: ADMINS,
       handle(request, call) {
         const fields = workloadFields(required(request.workload, "workload"), "workload");
-        return withAll(call, ({ draft, carry }, stored) => {
-          const row = workloadRow(draft.next().id, fields, requirementsOf(stored), "workload");
-          carry({ entity: WorkloadEntity, kind: "insert", row });
+        return engine.transact(call.namespace, async ({ em, namespace, newId }) => {
+          const row = workloadRow(
+            newId(),
+            fields,
+            requirementsOf(await em.find(WorkloadEntity, { namespace })),
+            "workload",
+          );
+          em.persist(em.create(WorkloadEntity, { namespace, ...row }));
           return {
-            workload: workloadMessage(row, draft.fleet, call.caller),
-            warnings: routeWarnings(row, draft.fleet),
+            run: ({ draft }: Turn) => ({
+              workload: workloadMessage(row, draft.fleet, call.caller),
+              warnings: routeWarnings(row, draft.fleet),
+            }),
           };
         });
       },
@@ -96,7 +100,8 @@ export function workloadHandlers(context: Context) {
       handle(request, call) {
         const workload = required(request.workload, "workload");
         const id = idOf(workload.workloadId, "workload.workload_id");
-        return withAll(call, ({ draft, carry }, stored) => {
+        return engine.transact(call.namespace, async ({ em, namespace, newId }) => {
+          const stored = await em.find(WorkloadEntity, { namespace });
           const before = existingWorkload(
             stored.find((row) => row.id === id),
             id,
@@ -104,10 +109,13 @@ export function workloadHandlers(context: Context) {
           const others = requirementsOf(stored.filter((row) => row !== before));
           const row = workloadRow(id, workloadFields(workload, "workload", before), others, "workload", before);
           const isRevised = row.requirement !== before.requirement;
-          const revisionId = isRevised ? draft.next().id : before.revisionId;
-          carry({ entity: WorkloadEntity, kind: "upsert", row: { ...row, revisionId } });
-          const warnings = isRevised ? routeWarnings(row, draft.fleet) : [];
-          return { workload: workloadMessage(row, draft.fleet, call.caller), warnings };
+          Object.assign(before, row, isRevised && { revisionId: newId() });
+          return {
+            run: ({ draft }: Turn) => ({
+              workload: workloadMessage(row, draft.fleet, call.caller),
+              warnings: isRevised ? routeWarnings(row, draft.fleet) : [],
+            }),
+          };
         });
       },
     },
@@ -115,18 +123,12 @@ export function workloadHandlers(context: Context) {
       roles: ADMINS,
       handle(request, call) {
         const id = idOf(request.workloadId, "workload_id");
-        return engine.submit(call.namespace, {
-          alone: true,
-          lookups: () => [
-            { entity: WorkloadEntity, by: { property: "id", values: [id] } },
-            { entity: ScheduleEntity },
-            { entity: SubscriptionEntity },
-          ],
-          run(turn) {
-            checkUnused(turn, existingWorkload(turn.found(WorkloadEntity)[0], id));
-            turn.carry({ entity: WorkloadEntity, kind: "delete", row: { id } });
-            return {};
-          },
+        return engine.transact(call.namespace, async (transaction) => {
+          const { em, namespace } = transaction;
+          const row = existingWorkload(await em.findOne(WorkloadEntity, { namespace, id }), id);
+          await checkUnused(transaction, row);
+          em.remove(row);
+          return { result: {} };
         });
       },
     },

@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mayCreateNamespaces } from "../../api/caller.js";
+import type { Applied, SectionReader, SectionStep } from "../../api/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
@@ -9,20 +10,19 @@ import type { Command } from "../../engine/command.js";
 import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { agentSection, agentStateSection } from "../../scheduling/agents/sections.js";
 import { ruleSection } from "../../scheduling/policy/rule.js";
+import type { Transaction, TransactionOptions } from "../../store/transaction.js";
 import { executorSection } from "../catalog/executors.js";
 import { workflowSection } from "../catalog/workflows.js";
 import { workloadSection } from "../catalog/workload-section.js";
-import type { Applied, SectionReader } from "./section.js";
 import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 
-const BULKY_ENTRIES = 1_000;
 const MOST_WARNINGS = 1_000;
 
 const namespaceSection: SectionReader = (request, _limits, name) => {
   const { allowAll, ejection } = request;
   const defaultAgent = request.defaultAgent && normaliseName(request.defaultAgent, "default_agent");
-  return {
-    apply({ draft, created }) {
+  return ({ created }) =>
+    ({ draft }) => {
       if (!created && [allowAll, defaultAgent, ejection].every((setting) => setting === undefined)) return [];
       const before = created ? undefined : settingsOf(draft.fleet);
       putSettings(draft, { allowAll, defaultAgent, ejection });
@@ -40,8 +40,7 @@ const namespaceSection: SectionReader = (request, _limits, name) => {
           details: before || after.ejection ? details : [...details, "ejection: false"],
         },
       ];
-    },
-  };
+    };
 };
 
 /** In the order in which they are put. */
@@ -55,25 +54,32 @@ const SECTIONS: readonly SectionReader[] = [
   workflowSection,
 ];
 
-/** Checks a fleet, and returns the command that puts all of it or nothing. */
-export function fleetCommand(
-  request: ApplyFleetRequest,
-  { namespace, caller }: Call,
-  limits: Limits,
-): Command<Applied[]> {
+/** What `engine.transact` needs to put all of a fleet file or nothing. */
+export interface FleetWrite {
+  readonly options: TransactionOptions;
+  body(transaction: Transaction): Promise<Command<Applied[]>>;
+}
+
+/** Checks what can be checked of a fleet file before anything is read. */
+export function fleetWrite(request: ApplyFleetRequest, { namespace, caller }: Call, limits: Limits): FleetWrite {
   const sections = SECTIONS.map((read) => read(request, limits, namespace));
+  const weight = Object.values(request).reduce<number>((sum, list) => sum + (Array.isArray(list) ? list.length : 0), 1);
   return {
-    actor: caller.principal,
-    alone: true,
-    bulky: request.agents.length + request.workloads.length >= BULKY_ENTRIES,
-    creates: request.createNamespace && mayCreateNamespaces(caller),
-    dryRun: request.validateOnly,
-    lookups: () => sections.flatMap((section) => section.lookups ?? []),
-    run(turn) {
-      const applied = sections.flatMap((section) => section.apply(turn));
-      // The settings are put first, but the default may be one of the file's own agents.
-      const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
-      return applied.map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
+    options: { creates: request.createNamespace && mayCreateNamespaces(caller), weight },
+    async body(transaction) {
+      const steps: SectionStep[] = [];
+      for (const section of sections) steps.push(await section(transaction));
+      return {
+        actor: caller.principal,
+        weight,
+        dryRun: request.validateOnly,
+        run(turn) {
+          const applied = steps.flatMap((step) => step(turn));
+          // The settings are put first, but the default may be one of the file's own agents.
+          const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
+          return applied.map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
+        },
+      };
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { Context } from "../../api/context.js";
 import { DEFAULT_NAMESPACE } from "../../api/namespace.js";
 import { putAgent } from "../../core/commands/put-agent.js";
+import type { Turn } from "../../engine/command.js";
 import { STARTER_NAMES, STARTER_VERSION } from "../../scheduling/tasks/starter.js";
 import { NamespaceEntity } from "../../store/entities/fleet.js";
 import { putSettings } from "./settings.js";
@@ -11,16 +12,15 @@ export async function prepareNewDatabase(
   { allowAll, starter }: { allowAll: boolean; starter: boolean },
 ): Promise<void> {
   if (await database.orm.em.fork().count(NamespaceEntity, { name: DEFAULT_NAMESPACE })) return;
-  await engine.submit(DEFAULT_NAMESPACE, {
+  const run = ({ draft }: Turn): void => {
+    putSettings(draft, { allowAll });
+    for (const name of starter ? STARTER_NAMES : []) {
+      const description = "A starter agent that takes any work, and answers a task by echoing its input.";
+      const unset = { group: undefined, version: STARTER_VERSION, endpoint: "", credentials: [] };
+      putAgent(draft, { name, description, capabilities: ["*"], capacity: 1, acceptsTasks: true, ...unset }, "agent");
+    }
+  };
+  await engine.transact(DEFAULT_NAMESPACE, async ({ created }) => (created ? { run } : { result: undefined }), {
     creates: true,
-    run({ draft, created }) {
-      if (!created) return;
-      putSettings(draft, { allowAll });
-      for (const name of starter ? STARTER_NAMES : []) {
-        const description = "A starter agent that takes any work, and answers a task by echoing its input.";
-        const unset = { group: undefined, version: STARTER_VERSION, endpoint: "", credentials: [] };
-        putAgent(draft, { name, description, capabilities: ["*"], capacity: 1, acceptsTasks: true, ...unset }, "agent");
-      }
-    },
   });
 }

@@ -4,8 +4,9 @@ import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
+import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
-import { appliedFields, fleetCommand } from "./apply-fleet.js";
+import { appliedFields, fleetWrite } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, putSettings } from "./settings.js";
 
@@ -16,13 +17,12 @@ export function adminService(context: Context): Rpc[] {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const defaultAgent = ifSet(request.defaultAgent, "default_agent", normaliseName) ?? "";
-        return engine.submit(namespace, {
-          actor: caller.principal,
+        const put = ({ draft }: Turn) => {
+          putSettings(draft, { allowAll: request.allowAll, defaultAgent, ejection: request.ejection });
+          return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
+        };
+        return engine.transact(namespace, async () => ({ actor: caller.principal, run: put }), {
           creates: mayCreateNamespaces(caller),
-          run({ draft }) {
-            putSettings(draft, { allowAll: request.allowAll, defaultAgent, ejection: request.ejection });
-            return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
-          },
         });
       },
     },
@@ -50,8 +50,10 @@ export function adminService(context: Context): Rpc[] {
     },
     applyFleet: {
       roles: ADMINS,
-      handle: async (request, call) =>
-        appliedFields(await engine.submit(call.namespace, fleetCommand(request, call, context.limits))),
+      async handle(request, call) {
+        const { body, options } = fleetWrite(request, call, context.limits);
+        return appliedFields(await engine.transact(call.namespace, body, options));
+      },
     },
   });
 }

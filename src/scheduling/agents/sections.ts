@@ -1,4 +1,4 @@
-import { checkDistinct, type SectionReader } from "../../control/fleet/section.js";
+import { checkDistinct, type SectionReader } from "../../api/section.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import { setAgentState, switchesOn } from "../../core/commands/operate-agent.js";
@@ -15,27 +15,25 @@ export const agentSection: SectionReader = ({ agents }, limits) => {
     entries.map(({ declaration }) => declaration.name),
     "agents",
   );
-  return {
-    apply: ({ draft }) =>
+  return () =>
+    ({ draft }) =>
       entries.map(({ message, declaration }, at) => {
         const before = draft.fleet.get("agent", declaration.name);
         const { row } = putUnlessChanged(draft, declaration, message, `agents[${at}]`);
         const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
         const warnings = patternWarnings(row.capabilities).map((warning) => `agents[${at}] (${row.name}): ${warning}`);
         return { kind: "agent", name: row.name, ...differenceOf(before, row, shown), warnings };
-      }),
-  };
+      });
 };
 
 export const agentStateSection: SectionReader = ({ agentStates }) => {
   const field = (at: number): string => `agent_states[${at}].agent_name`;
   const states = agentStates.map((state, at) => ({ state, name: normaliseName(state.agentName, field(at)) }));
-  return {
-    apply: ({ draft }) =>
+  return () =>
+    ({ draft }) =>
       states.map(({ state, name }, at) => {
         const before = switchesOn(draft, name);
         setAgentState(draft, name, state, field(at));
         return { kind: "state", name, ...differenceOf(before, switchesOn(draft, name), ["disabled", "draining"]) };
-      }),
-  };
+      });
 };

@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { enumName } from "../../api/fields.js";
-import { checkDistinct, type SectionReader } from "../../control/fleet/section.js";
+import { checkDistinct, type SectionReader } from "../../api/section.js";
 import { checkClean, type FlawFinder, flawIn, flawInDenial } from "../../core/capability/clean.js";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings, typingWarnings } from "../../core/capability/warnings.js";
@@ -82,8 +82,8 @@ export const ruleSection: SectionReader = ({ rules }, limits) => {
     rows.map(({ name }) => name),
     "rules",
   );
-  return {
-    apply: ({ draft }) =>
+  return () =>
+    ({ draft }) =>
       rows.map((row, at) => {
         const difference = differenceOf(draft.fleet.get("rule", row.name), row, [
           "effect",
@@ -94,6 +94,5 @@ export const ruleSection: SectionReader = ({ rules }, limits) => {
         if (difference.action !== "UNCHANGED") putRule(draft, row, `rules[${at}]`);
         const warnings = ruleWarnings(row, draft.fleet).map((warning) => `rules[${at}] (${row.name}): ${warning}`);
         return { kind: "rule", name: row.name, ...difference, warnings };
-      }),
-  };
+      });
 };

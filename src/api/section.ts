@@ -1,9 +1,10 @@
-import type { Difference } from "../../core/fleet/difference.js";
-import type { Limits } from "../../core/limits.js";
-import { invalid } from "../../core/rejection.js";
-import { quote } from "../../core/words.js";
-import type { Lookup, Turn } from "../../engine/command.js";
-import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import type { Difference } from "../core/fleet/difference.js";
+import type { Limits } from "../core/limits.js";
+import { invalid } from "../core/rejection.js";
+import { quote } from "../core/words.js";
+import type { Turn } from "../engine/command.js";
+import type { ApplyFleetRequest } from "../gen/caproute/v1/admin_pb.js";
+import type { Transaction } from "../store/transaction.js";
 
 export interface Applied extends Difference {
   readonly kind: string;
@@ -12,11 +13,11 @@ export interface Applied extends Difference {
   readonly warnings?: readonly string[];
 }
 
-/** One kind of entry of a fleet file, checked and ready to be put. */
-export interface Section {
-  readonly lookups?: readonly Lookup[];
-  apply(turn: Turn): Applied[];
-}
+/** The part of a section that runs in the turn: it changes the fleet, or is checked against it. */
+export type SectionStep = (turn: Turn) => Applied[];
+
+/** One kind of entry of a fleet file, checked and ready to be put. It writes what the ORM keeps, and returns the rest. */
+export type Section = (transaction: Transaction) => SectionStep | Promise<SectionStep>;
 
 export type SectionReader = (request: ApplyFleetRequest, limits: Limits, namespace: string) => Section;
 
