@@ -5,7 +5,6 @@ import { idOf } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
 import { endWork, workOf } from "../../core/commands/token-work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
-import type { Turn } from "../../engine/command.js";
 import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity, type TokenRow } from "../../store/entities/tokens.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
@@ -16,24 +15,40 @@ import { couldBeSecret } from "./secret.js";
 
 const MOST_NAMED = 1_000;
 
-function revoke(turn: Turn, id: string, actor: string): TokenRow {
-  const token = turn.found(TokenEntity).find((row) => row.id === id);
-  if (!token)
-    throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
-      field: "token_id",
-    });
-  if (token.revokeTime !== null) return token;
-  turn.carry({ entity: TokenEntity, kind: "update", row: { id, revokeTime: turn.draft.now } });
-  const details = ["revoked: false -> true", `principal: ${JSON.stringify(token.principal)}`];
-  recordChange(turn, { table: "token", name: id, before: null, action: "UPDATED", details }, actor);
-  return token;
+/** Answers with the token as it was before. */
+function revoke({ engine }: Context, namespace: string, id: string, actor: string): Promise<TokenRow> {
+  return engine.transact<TokenRow>(namespace, async ({ em, now }) => {
+    const token = await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true });
+    if (!token)
+      throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
+        field: "token_id",
+      });
+    if (token.revokeTime !== null) return { result: token };
+    await em.nativeUpdate(TokenEntity, { namespace, id }, { revokeTime: now });
+    const details = ["revoked: false -> true", `principal: ${JSON.stringify(token.principal)}`];
+    return {
+      run(turn) {
+        recordChange(turn, { table: "token", name: id, before: null, action: "UPDATED", details }, actor);
+        return token;
+      },
+    };
+  });
 }
 
-function pauseTriggersOf({ found, carry }: Turn, tokenId: string): void {
-  for (const { id } of found(ScheduleEntity).filter((row) => row.tokenId === tokenId))
-    carry({ entity: ScheduleEntity, kind: "update", row: { id, paused: true, nextTime: null } });
-  for (const { id } of found(SubscriptionEntity).filter((row) => row.tokenId === tokenId))
-    carry({ entity: SubscriptionEntity, kind: "update", row: { id, paused: true } });
+/** Pauses the token's triggers and ends its leases and tasks, in one commit. Answers with what it had. */
+function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, actor: string) {
+  return engine.transact(namespace, async ({ em }) => {
+    const its = { namespace, tokenId: token.id };
+    await em.nativeUpdate(ScheduleEntity, its, { paused: true, nextTime: null });
+    await em.nativeUpdate(SubscriptionEntity, its, { paused: true });
+    return {
+      run({ draft }) {
+        const work = workOf(draft.fleet, token);
+        endWork(draft, work, actor);
+        return work;
+      },
+    };
+  });
 }
 
 /** The triggers that the token made, and those that it may have stood in for since their own token ended. */
@@ -62,27 +77,14 @@ export async function revokeToken(
   // No error here repeats the value, which may be a secret pasted by mistake.
   const id = idOf(request.tokenId, "token_id");
   if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
-  const token = await engine.submit(namespace, {
-    alone: true,
-    lookups: () => [{ entity: TokenEntity, by: { property: "id", values: [id] } }],
-    run: (turn) => revoke(turn, id, actor),
-  });
+  const token = await revoke(context, namespace, id, actor);
   if (token.revokeTime === null) log.info({ namespace, tokenId: id, actor }, "a token was revoked");
   await callers.recheck(token.hash);
   // Until then another replica may still let the token make more.
   if (request.endWork) await sleep(TRUST_MS);
-  const { leases, tasks } = await engine.submit(namespace, {
-    alone: true,
-    lookups: () => (request.endWork ? [{ entity: ScheduleEntity }, { entity: SubscriptionEntity }] : []),
-    run(turn) {
-      const work = workOf(turn.draft.fleet, token);
-      if (request.endWork) {
-        pauseTriggersOf(turn, id);
-        endWork(turn.draft, work, actor);
-      }
-      return work;
-    },
-  });
+  const { leases, tasks } = request.endWork
+    ? await endWorkOf(context, namespace, token, actor)
+    : await engine.read(namespace, (fleet) => workOf(fleet, token));
   const idsOf = (rows: readonly { id: string }[]): string[] =>
     rows
       .map((row) => row.id)

@@ -11,8 +11,10 @@ import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
 import { tokenMessage, tokenOf } from "./token.js";
 
+const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "builder"] as const;
+
 export function tokenService(context: Context): Rpc[] {
-  const { database, engine, callers, log } = context;
+  const { engine, callers, log } = context;
 
   return implement(TokenService, {
     createToken: {
@@ -20,23 +22,15 @@ export function tokenService(context: Context): Rpc[] {
       async handle(request, { namespace, caller }) {
         const token = newSecret();
         const row = tokenOf(request, hashOf(token), caller);
-        // A principal that has a token already must be able to get its successor.
-        const isKnown = (await database.orm.em.fork().count(TokenEntity, { namespace, principal: row.principal })) > 0;
-        checkClean("", { principal: request.principal }, () => isKnown);
-        checkClean("", { act_as: request.actAs });
-        await engine.submit(namespace, {
-          run(turn) {
-            turn.carry({ entity: TokenEntity, kind: "insert", row });
-            const difference = differenceOf(null, row, [
-              "role",
-              "principal",
-              "actAs",
-              "maxPriority",
-              "maxLeases",
-              "builder",
-            ]);
-            recordChange(turn, { table: "token", name: row.id, before: null, ...difference }, caller.principal);
-          },
+        const difference = differenceOf(null, row, RECORDED_FIELDS);
+        await engine.transact(namespace, async ({ em }) => {
+          // A principal that has a token already must be able to get its successor.
+          const isKnown = (await em.count(TokenEntity, { namespace, principal: row.principal })) > 0;
+          checkClean("", { principal: request.principal }, () => isKnown);
+          checkClean("", { act_as: request.actAs });
+          await em.insert(TokenEntity, { namespace, ...row });
+          const change = { table: "token", name: row.id, before: null, ...difference } as const;
+          return { run: (turn) => recordChange(turn, change, caller.principal) };
         });
         const { id: tokenId, role, principal } = row;
         log.info({ namespace, tokenId, role, principal, actor: caller.principal }, "a token was created");
