@@ -2,7 +2,7 @@ import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { namespaceOf } from "../../api/namespace.js";
 import { MAX_PAGE_SIZE, type Range, rangeOf } from "../../api/paging.js";
-import type { Applied } from "../../api/section.js";
+import type { Applied } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { deleteAgent } from "../../core/commands/operate-agent.js";
@@ -18,8 +18,8 @@ import type {
   Routability,
   RouteChangeSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
-import { deleteRule } from "../../scheduling/policy/rule.js";
 import { appliedFields, fleetWrite } from "../fleet/apply-fleet.js";
+import { FLEET_RESOURCES } from "../fleet/resources.js";
 import { Effort, reasonFor, routabilityOf } from "./routability.js";
 import { type Work, workMessage, workToCheck } from "./work.js";
 
@@ -62,7 +62,8 @@ function withoutAgent(draft: Draft, name: string): Applied {
 }
 
 function withoutRule(draft: Draft, name: string, at: number): Applied {
-  deleteRule(draft, name, `delete_rules[${at}]`);
+  if (!draft.fleet.get("rule", name)) throw FLEET_RESOURCES.rule.notFound(name, `delete_rules[${at}]`);
+  draft.remove("rule", name);
   return { kind: "rule", name, action: "DELETED", details: [] };
 }
 

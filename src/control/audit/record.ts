@@ -1,13 +1,21 @@
 import { hash } from "node:crypto";
 import { SECOND } from "../../api/fields.js";
+import { differenceIn, recordChange } from "../../api/resource/record.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Refused } from "../../core/fleet/draft.js";
-import type { AgentRow, Change, Route, ScorecardRow } from "../../core/fleet/rows.js";
+import type { AgentRow, Change, Route, Rows, ScorecardRow } from "../../core/fleet/rows.js";
 import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import type { Observer, Turn } from "../../engine/command.js";
-import { DecisionEntity, type DecisionRow, type RecordedChange, SeenRouteEntity } from "../../store/entities/record.js";
+import {
+  DecisionEntity,
+  type DecisionRow,
+  type RecordedChange,
+  type ResourceTable,
+  SeenRouteEntity,
+} from "../../store/entities/record.js";
+import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
 
 /** The actor of what time brings about. */
 const SERVER = "caproute";
@@ -44,6 +52,15 @@ function ejectionChange(before: ScorecardRow | null, row: ScorecardRow | null): 
   return { table: "ejection", name, group, before: null, action, details: [...work, cause] };
 }
 
+function resourceChange<Table extends ResourceTable>(
+  table: Table,
+  name: string,
+  before: Rows[Table] | null,
+  row: Rows[Table] | null,
+): RecordedChange {
+  return { table, name, before, ...differenceIn(FLEET_RESOURCES[table], before, row) };
+}
+
 function recordedChange({ table, key: name, before, row }: Change): RecordedChange | undefined {
   switch (table) {
     case "agent": {
@@ -57,12 +74,10 @@ function recordedChange({ table, key: name, before, row }: Change): RecordedChan
     }
     case "scorecard":
       return ejectionChange(before, row);
-    case "rule":
-      return { table, name, before, ...differenceOf(before, row, ["effect", "principals", "capabilities", "groups"]) };
-    case "executor":
-      return { table, name, before, ...differenceOf(before, row, ["remote", "credentials", "settingsUrl"]) };
     default:
-      return undefined;
+      return isResourceTable(table)
+        ? resourceChange(table, name, before as Rows[ResourceTable], row as Rows[ResourceTable])
+        : undefined;
   }
 }
 
@@ -85,22 +100,6 @@ class Written<Value> {
       for (const entry of entries) this.#committed.set(...entry);
     });
   }
-}
-
-export function recordChange(turn: Turn, change: RecordedChange, actor: string): void {
-  const { draft } = turn;
-  const entry = { id: draft.next().id, createTime: draft.now, lastTime: draft.now, count: 1, actor, change };
-  const row: DecisionRow = {
-    ...entry,
-    kind: "CHANGE",
-    outcome: null,
-    retryable: false,
-    route: null,
-    reason: "",
-    taskId: null,
-    traceparent: null,
-  };
-  turn.carry({ entity: DecisionEntity, kind: "insert", row });
 }
 
 /** Adds refusals, changes and the kinds of request seen to the commit that makes them. */

@@ -6,6 +6,7 @@ import { inquire, poolsFor } from "../../core/routing/inquiry.js";
 import { compareText } from "../../core/words.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
+import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
 import { turnOf } from "./ledger.js";
 import { Effort, routabilityOf, routabilityOn } from "./routability.js";
 import type { Work } from "./work.js";
@@ -38,7 +39,7 @@ export class Rewind {
       .sort((a, b) => compareText(a.id, b.id));
     if (list.length === 0) return;
     for (const work of list) this.#byRequirement.add(work.route.requirements[0] ?? "", work);
-    for (const table of ["rule", "executor", "groupSwitch"] as const)
+    for (const table of [...Object.keys(FLEET_RESOURCES).filter(isResourceTable), "groupSwitch" as const])
       for (const row of live.rows(table)) this.#scratch.apply(table, row.name, row);
     const inquiries = list.map(({ route }) => inquire(live, route));
     const needs = inquiries.flatMap((inquiry) => inquiry.needs);
@@ -90,15 +91,25 @@ export class Rewind {
   }
 
   /** Returns the work that this may have mended. */
-  #takeBack({ table, name, before }: RecordedChange): Iterable<Work> {
-    if (table === "ejection" || table === "token") return [];
-    if (table !== "agent") {
+  #takeBack({ table, name, before, action }: RecordedChange): Iterable<Work> {
+    if (table === "workload" && action === "CREATED") this.#forgetWorkload(name);
+    if (table === "groupSwitch" || isResourceTable(table)) {
       this.#scratch.apply(table, name, before);
       return this.#open;
     }
+    if (table !== "agent") return [];
     const declared = new Set((before as AgentRow | null)?.capabilities.flatMap((text) => this.#matching(text)));
     this.#scratch.apply(table, name, declared.size > 0 ? (before as AgentRow) : null);
     return declared;
+  }
+
+  /** One that came in the same fleet file as a change never had the route that the change took away. */
+  #forgetWorkload(requirement: string): void {
+    for (const work of this.#byRequirement.get(requirement)) {
+      if (!work.workload) continue;
+      this.#open.delete(work);
+      this.#suspects.delete(work);
+    }
   }
 
   #matching(pattern: string): Work[] {

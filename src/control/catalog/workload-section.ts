@@ -1,13 +1,16 @@
-import type { SectionReader } from "../../api/section.js";
+import type { SectionReader } from "../../api/resource/section.js";
+import { checkStored, save } from "../../api/resource/write.js";
 import { fold } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
 import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
+import { workloads } from "./workloads.js";
 
 interface Entry {
   readonly field: string;
+  readonly etag: string;
   readonly fields: WorkloadFields;
   readonly requirement: string | undefined;
 }
@@ -57,33 +60,42 @@ function pairUp(entries: readonly Entry[], stored: readonly WorkloadRow[]): Map<
   return pairs;
 }
 
-export const workloadSection: SectionReader = ({ workloads }) => {
-  const entries = workloads.map((workload, at): Entry => {
+export const workloadSection: SectionReader = (request, _limits, { caller }) => {
+  const entries = request.workloads.map((workload, at): Entry => {
     const field = `workloads[${at}]`;
     const fields = workloadFields(workload, field);
-    return { field, fields, requirement: statedRequirement(fields, field) };
+    return { field, fields, etag: workload.etag, requirement: statedRequirement(fields, field) };
   });
   const stated = statedRequirements(entries);
-  return async ({ em, namespace, newId }) => {
+  return async (transaction) => {
+    const { em, namespace } = transaction;
     const stored = entries.length > 0 ? await em.find(WorkloadEntity, { namespace }) : [];
     const pairs = pairUp(entries, stored);
     // A slug that is made must also keep clear of those stated further down.
     const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
     const written = entries.map((entry) => {
       const before = pairs.get(entry);
+      checkStored(workloads, entry.fields.name, before, {
+        etag: entry.etag,
+        etagField: `${entry.field}.etag`,
+      });
       const { slug, description = before?.description } = entry.fields;
       const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
       taken.delete(before?.requirement ?? entry.requirement ?? "");
-      const row = workloadRow(before?.id ?? newId(), fields, taken, entry.field, before);
+      const row = workloadRow(before?.id ?? transaction.newId(), fields, taken, entry.field, before);
       taken.add(row.requirement);
       const difference = differenceOf(before, row, ["name", "description"]);
-      if (before) Object.assign(before, row);
-      else em.persist(em.create(WorkloadEntity, { namespace, ...row }));
-      return { field: entry.field, row, difference };
+      return {
+        field: entry.field,
+        row,
+        difference,
+        record: save(workloads, transaction, caller, before, row),
+      };
     });
-    return ({ draft }) =>
-      written.map(({ field, row, difference }) => {
-        const warnings = routeWarnings(row, draft.fleet).map((warning) => `${field} (${row.name}): ${warning}`);
+    return (turn) =>
+      written.map(({ field, row, difference, record }) => {
+        record(turn);
+        const warnings = routeWarnings(row, turn.draft.fleet).map((warning) => `${field} (${row.name}): ${warning}`);
         return { kind: "workload", name: row.requirement, ...difference, warnings };
       });
   };

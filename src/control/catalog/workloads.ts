@@ -1,9 +1,14 @@
 import type { Context } from "../../api/context.js";
-import { enumFilter, idOf, queryOf, required } from "../../api/fields.js";
+import { enumFilter, queryOf, required } from "../../api/fields.js";
 import { type Page, pagerOf } from "../../api/paging.js";
+import type { Asker, Names, Resource } from "../../api/resource/declaration.js";
+import { resourceHandlers } from "../../api/resource/handlers.js";
+import { keyIn, messageOf } from "../../api/resource/read.js";
+import { existing, save } from "../../api/resource/write.js";
 import { ADMINS, EVERYONE, type Handlers, WORKERS } from "../../api/service.js";
 import { fold } from "../../core/capability/normalise.js";
 import { Rejection } from "../../core/rejection.js";
+import { slugOf } from "../../core/slug.js";
 import { countOf } from "../../core/words.js";
 import type { Turn } from "../../engine/command.js";
 import {
@@ -11,6 +16,7 @@ import {
   type Flow,
   FlowSchema,
   type ListWorkloadsRequest,
+  WorkloadSchema,
 } from "../../gen/caproute/v1/catalog_pb.js";
 import { madeMessage } from "../../scheduling/tasks/message.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
@@ -18,17 +24,14 @@ import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/trigger
 import type { Transaction } from "../../store/transaction.js";
 import { runWorkload } from "./run-workload.js";
 import {
-  existingWorkload,
-  findWorkload,
   routeWarnings,
+  statedRequirement,
+  type WorkloadFields,
   workloadFields,
   workloadMessage,
+  workloadNotFound,
   workloadRow,
 } from "./workload.js";
-
-function requirementsOf(rows: readonly WorkloadRow[]): Set<string> {
-  return new Set(rows.map((row) => row.requirement));
-}
 
 /** A paused trigger counts too, since it would fail once it was resumed. */
 async function checkUnused({ em, namespace }: Transaction, { id, requirement }: WorkloadRow): Promise<void> {
@@ -49,8 +52,8 @@ async function checkUnused({ em, namespace }: Transaction, { id, requirement }: 
 
 async function pageOf(
   { database }: Context,
-  namespace: string,
   request: ListWorkloadsRequest,
+  { namespace }: Asker,
 ): Promise<Page<WorkloadRow> & { totalSize: number }> {
   const { size, after, cut, pick } = pagerOf(request, "workloads");
   const flow = enumFilter<typeof Flow>(FlowSchema, request.flow, "flow");
@@ -70,83 +73,78 @@ async function pageOf(
   return { ...pick(matching, keyOf), totalSize: matching.length };
 }
 
+export const workloads: Resource<WorkloadRow, typeof WorkloadSchema> & Names<"workload", "id"> = {
+  kind: "workload",
+  key: "id",
+  schema: WorkloadSchema,
+  home: { entity: WorkloadEntity, checkUnused },
+  fields: {
+    id: "identity",
+    flow: "identity",
+    name: "shown",
+    slug: "shown",
+    description: "shown",
+    requirement: "state",
+    revisionId: "state",
+  },
+  readers: EVERYONE,
+  nameOf: (row) => row.requirement,
+  maySee: () => true,
+  notFound: workloadNotFound,
+  related: () => undefined,
+  message: (row, { fleet, caller }) => workloadMessage(row, fleet, caller),
+  page: pageOf,
+};
+
+/** The requirements of other workloads that these fields could clash with. */
+async function takenNear({ em, namespace }: Transaction, fields: WorkloadFields, id: string): Promise<Set<string>> {
+  const requirement = statedRequirement(fields, "workload") ?? {
+    $like: `${fields.flow.toLowerCase()}:${slugOf(fields.name) ?? ""}%`,
+  };
+  const where = { namespace, requirement, id: { $ne: id } };
+  const rows = await em.find(WorkloadEntity, where, { fields: ["requirement"] });
+  return new Set(rows.map((row) => row.requirement));
+}
+
+async function write(transaction: Transaction, { caller }: Asker, fields: WorkloadFields, before?: WorkloadRow) {
+  const id = before?.id ?? transaction.newId();
+  const row = workloadRow(id, fields, await takenNear(transaction, fields, id), "workload", before);
+  const isNewWork = row.requirement !== before?.requirement;
+  const revision = before && isNewWork && { revisionId: transaction.newId() };
+  const record = save(workloads, transaction, caller, before, { ...row, ...revision });
+  return {
+    run(turn: Turn) {
+      const { fleet } = turn.draft;
+      record(turn);
+      const workload = messageOf(workloads, row, { fleet, caller, related: undefined });
+      return { workload, warnings: isNewWork ? routeWarnings(row, fleet) : [] };
+    },
+  };
+}
+
 export function workloadHandlers(context: Context) {
   const { engine } = context;
-
   return {
+    ...resourceHandlers(context, workloads),
     createWorkload: {
       roles: ADMINS,
       handle(request, call) {
         const fields = workloadFields(required(request.workload, "workload"), "workload");
-        return engine.transact(call.namespace, async ({ em, namespace, newId }) => {
-          const row = workloadRow(
-            newId(),
-            fields,
-            requirementsOf(await em.find(WorkloadEntity, { namespace })),
-            "workload",
-          );
-          em.persist(em.create(WorkloadEntity, { namespace, ...row }));
-          return {
-            run: ({ draft }: Turn) => ({
-              workload: workloadMessage(row, draft.fleet, call.caller),
-              warnings: routeWarnings(row, draft.fleet),
-            }),
-          };
-        });
+        return engine.transact(call.namespace, (transaction) => write(transaction, call, fields));
       },
     },
     updateWorkload: {
       roles: ADMINS,
       handle(request, call) {
+        const { namespace, caller } = call;
         const workload = required(request.workload, "workload");
-        const id = idOf(workload.workloadId, "workload.workload_id");
-        return engine.transact(call.namespace, async ({ em, namespace, newId }) => {
-          const stored = await em.find(WorkloadEntity, { namespace });
-          const before = existingWorkload(
-            stored.find((row) => row.id === id),
-            id,
-          );
-          const others = requirementsOf(stored.filter((row) => row !== before));
-          const row = workloadRow(id, workloadFields(workload, "workload", before), others, "workload", before);
-          const isRevised = row.requirement !== before.requirement;
-          Object.assign(before, row, isRevised && { revisionId: newId() });
-          return {
-            run: ({ draft }: Turn) => ({
-              workload: workloadMessage(row, draft.fleet, call.caller),
-              warnings: isRevised ? routeWarnings(row, draft.fleet) : [],
-            }),
-          };
+        const named = keyIn(workloads, workload.workloadId, "workload.workload_id");
+        const expected = { ...named, etag: workload.etag, etagField: "workload.etag" };
+        return engine.transact(namespace, async (transaction) => {
+          const stored = await transaction.em.findOne(WorkloadEntity, { namespace, id: named.key });
+          const before = existing(workloads, stored, caller, expected);
+          return write(transaction, call, workloadFields(workload, "workload", before), before);
         });
-      },
-    },
-    deleteWorkload: {
-      roles: ADMINS,
-      handle(request, call) {
-        const id = idOf(request.workloadId, "workload_id");
-        return engine.transact(call.namespace, async (transaction) => {
-          const { em, namespace } = transaction;
-          const row = existingWorkload(await em.findOne(WorkloadEntity, { namespace, id }), id);
-          await checkUnused(transaction, row);
-          em.remove(row);
-          return { result: {} };
-        });
-      },
-    },
-    getWorkload: {
-      roles: EVERYONE,
-      async handle(request, { namespace, caller }) {
-        const row = await findWorkload(context, namespace, idOf(request.workloadId, "workload_id"));
-        return engine.read(namespace, (fleet) => ({ workload: workloadMessage(row, fleet, caller) }));
-      },
-    },
-    listWorkloads: {
-      roles: EVERYONE,
-      async handle(request, { namespace, caller }) {
-        const { items, ...page } = await pageOf(context, namespace, request);
-        const workloads = await engine.read(namespace, (fleet) =>
-          items.map((row) => workloadMessage(row, fleet, caller)),
-        );
-        return { workloads, ...page };
       },
     },
     runWorkload: {

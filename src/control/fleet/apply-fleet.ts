@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mayCreateNamespaces } from "../../api/caller.js";
-import type { Applied, SectionReader, SectionStep } from "../../api/section.js";
+import type { Applied, SectionReader, SectionStep } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
@@ -8,17 +8,13 @@ import type { Limits } from "../../core/limits.js";
 import { countOf } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
 import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
-import { agentSection, agentStateSection } from "../../scheduling/agents/sections.js";
-import { ruleSection } from "../../scheduling/policy/rule.js";
 import type { Transaction, TransactionOptions } from "../../store/transaction.js";
-import { executorSection } from "../catalog/executors.js";
-import { workflowSection } from "../catalog/workflows.js";
-import { workloadSection } from "../catalog/workload-section.js";
+import { SECTIONS } from "./resources.js";
 import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 
 const MOST_WARNINGS = 1_000;
 
-const namespaceSection: SectionReader = (request, _limits, name) => {
+const namespaceSection: SectionReader = (request, _limits, { namespace: name }) => {
   const { allowAll, ejection } = request;
   const defaultAgent = request.defaultAgent && normaliseName(request.defaultAgent, "default_agent");
   return ({ created }) =>
@@ -43,17 +39,6 @@ const namespaceSection: SectionReader = (request, _limits, name) => {
     };
 };
 
-/** In the order in which they are put. */
-const SECTIONS: readonly SectionReader[] = [
-  namespaceSection,
-  agentSection,
-  agentStateSection,
-  ruleSection,
-  executorSection,
-  workloadSection,
-  workflowSection,
-];
-
 /** What `engine.transact` needs to put all of a fleet file or nothing. */
 export interface FleetWrite {
   readonly options: TransactionOptions;
@@ -61,8 +46,9 @@ export interface FleetWrite {
 }
 
 /** Checks what can be checked of a fleet file before anything is read. */
-export function fleetWrite(request: ApplyFleetRequest, { namespace, caller }: Call, limits: Limits): FleetWrite {
-  const sections = SECTIONS.map((read) => read(request, limits, namespace));
+export function fleetWrite(request: ApplyFleetRequest, call: Call, limits: Limits): FleetWrite {
+  const { caller } = call;
+  const sections = [namespaceSection, ...Object.values(SECTIONS)].map((read) => read(request, limits, call));
   const weight = Object.values(request).reduce<number>((sum, list) => sum + (Array.isArray(list) ? list.length : 0), 1);
   return {
     options: { creates: request.createNamespace && mayCreateNamespaces(caller), weight },

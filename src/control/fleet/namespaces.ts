@@ -7,13 +7,14 @@ import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { ListNamespacesResponseSchema, NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { NamespaceEntity, RuleEntity, SettingEntity } from "../../store/entities/fleet.js";
 import { textArray } from "../../store/sql.js";
-import { settingsFrom, settingsOf } from "./settings.js";
+import { etagOf, settingsFrom, settingsOf } from "./settings.js";
 
 type NamespaceMessage = MessageInitShape<typeof NamespaceSchema>;
 
 export function namespaceMessage(name: string, fleet: Fleet): NamespaceMessage {
   const sizes = { agentCount: fleet.agents.byName.size, activeLeases: fleet.leases.size };
-  return { name, ...settingsOf(fleet), ...sizes, waiterCount: fleet.queue.waiters.size };
+  const settings = settingsOf(fleet);
+  return { name, ...settings, etag: etagOf(settings), ...sizes, waiterCount: fleet.queue.waiters.size };
 }
 
 /** Reads the tables, so that a list does not bring every fleet into this replica's memory. */
@@ -28,7 +29,8 @@ async function storedMessages({ database }: Context, names: string[]): Promise<N
   return names.map((name) => {
     const own = (row: { namespace?: unknown }): boolean => row.namespace === name;
     const [agentCount, activeLeases, waiterCount] = counts.map(({ rows }) => Number(rows.find(own)?.count ?? 0));
-    return { name, ...settingsFrom(rules.find(own), settings.filter(own)), agentCount, activeLeases, waiterCount };
+    const stored = settingsFrom(rules.find(own), settings.filter(own));
+    return { name, ...stored, etag: etagOf(stored), agentCount, activeLeases, waiterCount };
   });
 }
 

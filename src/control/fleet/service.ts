@@ -2,13 +2,14 @@ import { mayCreateNamespaces } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
+import { checkExpected } from "../../api/resource/etag.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { appliedFields, fleetWrite } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
-import { defaultAgentWarnings, putSettings } from "./settings.js";
+import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
 
 export function adminService(context: Context): Rpc[] {
   const { engine } = context;
@@ -17,13 +18,19 @@ export function adminService(context: Context): Rpc[] {
       roles: ADMINS,
       handle(request, { namespace, caller }) {
         const defaultAgent = ifSet(request.defaultAgent, "default_agent", normaliseName) ?? "";
-        const put = ({ draft }: Turn) => {
+        const expected = { etag: request.etag, etagField: "etag", createOnly: request.createOnly };
+        const put = ({ draft }: Turn, created: boolean) => {
+          checkExpected("namespace", namespace, created ? undefined : etagOf(settingsOf(draft.fleet)), expected);
           putSettings(draft, { allowAll: request.allowAll, defaultAgent, ejection: request.ejection });
           return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
         };
-        return engine.transact(namespace, async () => ({ actor: caller.principal, run: put }), {
-          creates: mayCreateNamespaces(caller),
-        });
+        return engine.transact(
+          namespace,
+          async ({ created }) => ({ actor: caller.principal, run: (turn) => put(turn, created) }),
+          {
+            creates: mayCreateNamespaces(caller),
+          },
+        );
       },
     },
     getNamespace: {

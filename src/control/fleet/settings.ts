@@ -1,3 +1,4 @@
+import { etagOfValues } from "../../api/resource/etag.js";
 import { setEjection } from "../../core/ejection/lifecycle.js";
 import { changedProperties } from "../../core/fleet/change-log.js";
 import type { Draft } from "../../core/fleet/draft.js";
@@ -23,6 +24,10 @@ export function settingsFrom(rule: RuleRow | undefined, settings: readonly Setti
 
 export function settingsOf(fleet: Fleet): Settings {
   return settingsFrom(fleet.get("rule", ALLOW_ALL.name), [...fleet.rows("setting")]);
+}
+
+export function etagOf({ allowAll, defaultAgent, ejection }: Settings): string {
+  return etagOfValues([allowAll, defaultAgent, ejection]);
 }
 
 export function defaultAgentWarnings(fleet: Fleet): string[] {

@@ -1,12 +1,12 @@
 import type { Context } from "../../api/context.js";
 import { pagerOf } from "../../api/paging.js";
+import { recordChange } from "../../api/resource/record.js";
 import { ADMINS, EVERYONE, implement, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
-import { recordChange } from "../audit/record.js";
 import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
 import { tokenMessage, tokenOf } from "./token.js";

@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { boundedNumber, boundedText, ifSet } from "../../api/fields.js";
+import { checkExpected, type Expected, etagOfValues } from "../../api/resource/etag.js";
 import { checkClean, flawIn } from "../../core/capability/clean.js";
 import { fold, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { DECLARED_FIELDS, type Declaration, putAgent } from "../../core/commands/put-agent.js";
@@ -8,8 +8,6 @@ import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { AgentRow } from "../../core/fleet/rows.js";
 import type { Limits } from "../../core/limits.js";
-import { Rejection } from "../../core/rejection.js";
-import { quote } from "../../core/words.js";
 import type { Agent as AgentMessage } from "../../gen/caproute/v1/agent_pb.js";
 
 export function credentialsOf(names: readonly string[], field: string): string[] {
@@ -49,20 +47,23 @@ export function checkCleanAgent({ agents, index }: Fleet, agent: AgentMessage, f
 }
 
 export function etagOf(row: AgentRow): string {
-  const written = JSON.stringify([row.group, ...DECLARED_FIELDS.map((field) => row[field])]);
-  return createHash("sha256").update(written).digest("base64url").slice(0, 16);
+  return etagOfValues([row.group, ...DECLARED_FIELDS.map((field) => row[field])]);
+}
+
+export function checkAgentIs(fleet: Fleet, name: string, expected: Expected): void {
+  const row = fleet.get("agent", name);
+  checkExpected("agent", name, row && etagOf(row), expected);
 }
 
 /** Puts an operator's agent, unless it has changed since the caller read it. */
-export function putUnlessChanged(draft: Draft, declaration: Declaration, message: AgentMessage, field: string): Agent {
-  const { etag } = message;
+export function putUnlessChanged(
+  draft: Draft,
+  declaration: Declaration,
+  message: AgentMessage,
+  field: string,
+  createOnly = false,
+): Agent {
   checkCleanAgent(draft.fleet, message, field);
-  const before = draft.fleet.get("agent", declaration.name);
-  if (etag !== "" && etag !== (before && etagOf(before)))
-    throw new Rejection(
-      "ETAG_MISMATCH",
-      `agent ${quote(declaration.name)} was ${before ? "changed" : "deleted"} since ${field}.etag was read; read it again and redo the edit`,
-      { field: `${field}.etag` },
-    );
+  checkAgentIs(draft.fleet, declaration.name, { etag: message.etag, etagField: `${field}.etag`, createOnly });
   return putAgent(draft, declaration, field);
 }

@@ -16,7 +16,7 @@ import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import { compareText, countOf } from "../../core/words.js";
 import { AgentSchema, type AgentService, type AgentSource, AgentSourceSchema } from "../../gen/caproute/v1/agent_pb.js";
-import { declarationOf, putUnlessChanged } from "./declaration.js";
+import { checkAgentIs, declarationOf, putUnlessChanged } from "./declaration.js";
 import { agentMessage } from "./message.js";
 
 function mentions({ row }: Agent, query: string): boolean {
@@ -53,7 +53,10 @@ export function operatorHandlers({ engine, limits }: Context) {
           actor: caller.principal,
           weight: 1 + declaration.capabilities.length,
           run: ({ draft }) => ({
-            agent: agentMessage(putUnlessChanged(draft, declaration, message, "agent"), draft.fleet),
+            agent: agentMessage(
+              putUnlessChanged(draft, declaration, message, "agent", request.createOnly),
+              draft.fleet,
+            ),
             warnings,
           }),
         });
@@ -123,7 +126,10 @@ export function operatorHandlers({ engine, limits }: Context) {
         const name = normaliseName(request.agentName, "agent_name");
         return engine.submit(namespace, {
           actor: caller.principal,
-          run: ({ draft }) => ({ revokedLeaseCount: deleteAgent(draft, name, request.force) }),
+          run({ draft }) {
+            checkAgentIs(draft.fleet, name, { etag: request.etag, etagField: "etag" });
+            return { revokedLeaseCount: deleteAgent(draft, name, request.force) };
+          },
         });
       },
     },

@@ -1,4 +1,4 @@
-import { checkDistinct, type SectionReader } from "../../api/section.js";
+import { checkDistinct, type SectionReader } from "../../api/resource/section.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import { setAgentState, switchesOn } from "../../core/commands/operate-agent.js";

@@ -1,23 +1,23 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { enumName } from "../../api/fields.js";
-import { checkDistinct, type SectionReader } from "../../api/section.js";
+import { enumName, queryOf } from "../../api/fields.js";
+import type { NamedResource, Names } from "../../api/resource/declaration.js";
+import { pageByKey } from "../../api/resource/read.js";
+import { READERS } from "../../api/service.js";
 import { checkClean, type FlawFinder, flawIn, flawInDenial } from "../../core/capability/clean.js";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings, typingWarnings } from "../../core/capability/warnings.js";
-import { differenceOf } from "../../core/fleet/difference.js";
-import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { RuleRow } from "../../core/fleet/rows.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { Effect, EffectSchema, type Rule, type RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
+import { Effect, EffectSchema, type ListRulesRequest, type Rule, RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
 
 export function flawFinderOf({ effect }: RuleRow): FlawFinder {
   return effect === "DENY" ? flawInDenial : flawIn;
 }
 
-export function ruleOf(rule: Rule, field: string, limits: Limits): RuleRow {
+function ruleOf(rule: Rule, field: string, limits: Limits): RuleRow {
   const patterns = (list: "principals" | "capabilities" | "groups"): string[] => {
     if (rule[list].length === 0)
       throw invalid(`${field}.${list}`, 'is empty and would match nothing; give "*" for all');
@@ -36,18 +36,7 @@ export function ruleOf(rule: Rule, field: string, limits: Limits): RuleRow {
   return row;
 }
 
-export function putRule(draft: Draft, row: RuleRow, field: string): void {
-  if (!draft.fleet.get("rule", row.name)) checkClean(`${field}.`, { name: row.name });
-  draft.put("rule", row);
-}
-
-export function ruleMessage({
-  name,
-  effect,
-  principals,
-  capabilities,
-  groups,
-}: RuleRow): MessageInitShape<typeof RuleSchema> {
+function ruleMessage({ name, effect, principals, capabilities, groups }: RuleRow): MessageInitShape<typeof RuleSchema> {
   return {
     name,
     effect: Effect[effect],
@@ -58,7 +47,7 @@ export function ruleMessage({
 }
 
 /** A DENY that matches nothing by mistake forbids nothing, so each list is looked over. */
-export function ruleWarnings(rule: RuleRow, { agents }: Fleet): string[] {
+function ruleWarnings(rule: RuleRow, { agents }: Fleet): string[] {
   const instances = rule.groups.flatMap((name) => {
     const group = agents.byName.get(name)?.group ?? name;
     return group === name
@@ -68,31 +57,28 @@ export function ruleWarnings(rule: RuleRow, { agents }: Fleet): string[] {
   return [...patternWarnings(rule.capabilities), ...typingWarnings([...rule.principals, ...rule.groups]), ...instances];
 }
 
-export function deleteRule(draft: Draft, name: string, field: string): void {
-  if (!draft.fleet.get("rule", name))
-    throw new Rejection("RULE_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, {
-      field,
-    });
-  draft.remove("rule", name);
-}
-
-export const ruleSection: SectionReader = ({ rules }, limits) => {
-  const rows = rules.map((rule, at) => ruleOf(rule, `rules[${at}]`, limits));
-  checkDistinct(
-    rows.map(({ name }) => name),
-    "rules",
-  );
-  return () =>
-    ({ draft }) =>
-      rows.map((row, at) => {
-        const difference = differenceOf(draft.fleet.get("rule", row.name), row, [
-          "effect",
-          "principals",
-          "capabilities",
-          "groups",
-        ]);
-        if (difference.action !== "UNCHANGED") putRule(draft, row, `rules[${at}]`);
-        const warnings = ruleWarnings(row, draft.fleet).map((warning) => `rules[${at}] (${row.name}): ${warning}`);
-        return { kind: "rule", name: row.name, ...difference, warnings };
-      });
+export const rules: NamedResource<RuleRow, typeof RuleSchema> & Names<"rule"> = {
+  kind: "rule",
+  key: "name",
+  schema: RuleSchema,
+  home: { table: "rule" },
+  fields: { name: "identity", effect: "shown", principals: "shown", capabilities: "shown", groups: "shown" },
+  readers: READERS,
+  nameOf: (row) => row.name,
+  maySee: () => true,
+  notFound: (name, field) =>
+    new Rejection("RULE_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, { field }),
+  related: () => undefined,
+  message: ruleMessage,
+  page(context, request: ListRulesRequest, asker) {
+    const query = queryOf(request.query);
+    return pageByKey(context, rules, request, asker, ({ name, principals, capabilities, groups }) =>
+      [name, ...principals, ...capabilities, ...groups].some((text) => text.includes(query)),
+    );
+  },
+  rowOf: ruleOf,
+  check({ name }, before, field) {
+    if (!before) checkClean(`${field}.`, { name });
+  },
+  review: ruleWarnings,
 };

@@ -2,8 +2,6 @@ import { EntitySchema } from "@mikro-orm/core";
 import { inNamespace, optional, orderedText, primary, text } from "./columns.js";
 import type { Stored } from "./fleet.js";
 
-// These are not in memory. They are written in turns all the same, so that the namespace's lock orders their writes.
-
 export interface WorkloadRow {
   /** Sorts in the order of creation. */
   readonly id: string;

@@ -1,17 +1,31 @@
 import { EntitySchema } from "@mikro-orm/core";
 import type { Difference } from "../../core/fleet/difference.js";
-import type { Route, Rows } from "../../core/fleet/rows.js";
+import type { Route, Rows, Table } from "../../core/fleet/rows.js";
 import { flag, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
 import type { Stored } from "./fleet.js";
 
-export type RecordedTable = "agent" | "groupSwitch" | "rule" | "executor";
+/** The fleet's tables that hold standard resources. A new table is one, and needs a declaration, unless it is named here. */
+export type ResourceTable = Exclude<
+  Table,
+  "setting" | "groupSwitch" | "agent" | "streams" | "scorecard" | "lease" | "waiter" | "task"
+>;
+
+export type RecordedTable = "agent" | "groupSwitch" | ResourceTable;
 
 export interface RecordedChange extends Difference {
-  readonly table: RecordedTable | "ejection" | "token";
+  readonly table:
+    | RecordedTable
+    | "ejection"
+    | "token"
+    | "workload"
+    | "workflow"
+    | "connection"
+    | "schedule"
+    | "subscription";
   readonly name: string;
   /** An agent's group. */
   readonly group?: string;
-  /** The row as it was, from which drift finds the change that broke a route. */
+  /** A row of the fleet as it was, from which drift finds the change that broke a route. */
   readonly before: Rows[RecordedTable] | null;
 }
 

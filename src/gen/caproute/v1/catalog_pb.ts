@@ -16,7 +16,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/catalog.proto.
  */
 export const file_caproute_v1_catalog: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS9jYXRhbG9nLnByb3RvEgtjYXByb3V0ZS52MSLAAQoIV29ya2xvYWQSEwoLd29ya2xvYWRfaWQYASABKAkSHwoEZmxvdxgCIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDAoEbmFtZRgDIAEoCRIMCgRzbHVnGAQgASgJEhgKC2Rlc2NyaXB0aW9uGAUgASgJSACIAQESEwoLcmVxdWlyZW1lbnQYBiABKAkSDgoGZ3JvdXBzGAcgAygJEhMKC2dyb3VwX2NvdW50GAggASgFQg4KDF9kZXNjcmlwdGlvbiJTChVDcmVhdGVXb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCHdvcmtsb2FkGAIgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQiUwoWQ3JlYXRlV29ya2xvYWRSZXNwb25zZRInCgh3b3JrbG9hZBgBIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkEhAKCHdhcm5pbmdzGAIgAygJIlMKFVVwZGF0ZVdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoId29ya2xvYWQYAiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZCJTChZVcGRhdGVXb3JrbG9hZFJlc3BvbnNlEicKCHdvcmtsb2FkGAEgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQSEAoId2FybmluZ3MYAiADKAkiPwoVRGVsZXRlV29ya2xvYWRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgt3b3JrbG9hZF9pZBgCIAEoCSIYChZEZWxldGVXb3JrbG9hZFJlc3BvbnNlIjwKEkdldFdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLd29ya2xvYWRfaWQYAiABKAkiPgoTR2V0V29ya2xvYWRSZXNwb25zZRInCgh3b3JrbG9hZBgBIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkIoABChRMaXN0V29ya2xvYWRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSHwoEZmxvdxgEIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDQoFcXVlcnkYBSABKAkibgoVTGlzdFdvcmtsb2Fkc1Jlc3BvbnNlEigKCXdvcmtsb2FkcxgBIAMoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIpMGChJSdW5Xb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3dvcmtsb2FkX2lkGAIgASgJEg0KBWFnZW50GAMgASgJEhgKEHByZWZlcnJlZF9hZ2VudHMYBCADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGAUgAygJEhAKCGV4ZWN1dG9yGAYgASgJEhEKCXByaW5jaXBhbBgHIAEoCRIXCg9wYXJlbnRfbGVhc2VfaWQYCCABKAkSJgoDdHRsGAkgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GAsgASgIEhAKCHByaW9yaXR5GAwgASgFEhIKCnJlcXVlc3RfaWQYDSABKAkSNgoQZGVsZWdhdGlvbl9zY29wZRgOIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRI7CgZsYWJlbHMYDyADKAsyKy5jYXByb3V0ZS52MS5SdW5Xb3JrbG9hZFJlcXVlc3QuTGFiZWxzRW50cnkSDgoGZGV0YWNoGBAgASgIEiYKBWlucHV0GBEgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIqCgd0aW1lb3V0GBIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDG1heF9hdHRlbXB0cxgTIAEoBRIQCgh3b3JrZmxvdxgUIAEoCRIuCgpzdGFydF90aW1lGBUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIyCg9pbml0aWFsX2JhY2tvZmYYFiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLgoLbWF4X2JhY2tvZmYYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24aLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI2ChNSdW5Xb3JrbG9hZFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrIlQKGlN1Z2dlc3RDYXBhYmlsaXRpZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIOCgZwcmVmaXgYAiABKAkSEwoLbWF4X2VudHJpZXMYAyABKAUiXAobU3VnZ2VzdENhcGFiaWxpdGllc1Jlc3BvbnNlEisKBWZsb3dzGAEgAygLMhwuY2Fwcm91dGUudjEuRmxvd1N1Z2dlc3Rpb25zEhAKCHdhcm5pbmdzGAIgAygJIlsKD0Zsb3dTdWdnZXN0aW9ucxIfCgRmbG93GAEgASgOMhEuY2Fwcm91dGUudjEuRmxvdxIUCgxjYXBhYmlsaXRpZXMYAiADKAkSEQoJdHJ1bmNhdGVkGAMgASgIIlMKCEV4ZWN1dG9yEgwKBG5hbWUYASABKAkSDgoGcmVtb3RlGAIgASgIEhMKC2NyZWRlbnRpYWxzGAMgAygJEhQKDHNldHRpbmdzX3VybBgEIAEoCSJQChJQdXRFeGVjdXRvclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCGV4ZWN1dG9yGAIgASgLMhUuY2Fwcm91dGUudjEuRXhlY3V0b3IiUAoTUHV0RXhlY3V0b3JSZXNwb25zZRInCghleGVjdXRvchgBIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9yEhAKCHdhcm5pbmdzGAIgAygJIkEKFURlbGV0ZUV4ZWN1dG9yUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFQoNZXhlY3V0b3JfbmFtZRgCIAEoCSIYChZEZWxldGVFeGVjdXRvclJlc3BvbnNlIlAKFExpc3RFeGVjdXRvcnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJaChVMaXN0RXhlY3V0b3JzUmVzcG9uc2USKAoJZXhlY3V0b3JzGAEgAygLMhUuY2Fwcm91dGUudjEuRXhlY3V0b3ISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIi4KCFdvcmtmbG93EgwKBG5hbWUYASABKAkSFAoMbG9ja2VkX2FnZW50GAIgASgJIlAKElB1dFdvcmtmbG93UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoId29ya2Zsb3cYAiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdyJQChNQdXRXb3JrZmxvd1Jlc3BvbnNlEicKCHdvcmtmbG93GAEgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3cSEAoId2FybmluZ3MYAiADKAkiQQoVRGVsZXRlV29ya2Zsb3dSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIVCg13b3JrZmxvd19uYW1lGAIgASgJIhgKFkRlbGV0ZVdvcmtmbG93UmVzcG9uc2UiUAoUTGlzdFdvcmtmbG93c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIloKFUxpc3RXb3JrZmxvd3NSZXNwb25zZRIoCgl3b3JrZmxvd3MYASADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkizgEKE1Jlc29sdmVBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGV4ZWN1dG9yGAIgASgJEhUKDWN1cnJlbnRfYWdlbnQYAyABKAkSEAoId29ya2Zsb3cYBCABKAkSHQoVcmVxdWlyZWRfY2FwYWJpbGl0aWVzGAUgAygJEhEKCXByaW5jaXBhbBgGIAEoCRIQCghmb3JfdGFzaxgHIAEoCBIRCglwYWdlX3NpemUYCCABKAUSEgoKcGFnZV90b2tlbhgJIAEoCSLjAQoUUmVzb2x2ZUFnZW50UmVzcG9uc2USKgoFc3RhdGUYASABKA4yGy5jYXByb3V0ZS52MS5TZWxlY3Rpb25TdGF0ZRIWCg5zZWxlY3RlZF9hZ2VudBgCIAEoCRIZChFjb21wYXRpYmxlX2FnZW50cxgDIAMoCRIRCgljYW5fc3RhcnQYBCABKAgSDwoHbWVzc2FnZRgFIAEoCRIUCgxzZXR0aW5nc191cmwYBiABKAkSGQoRbmVlZHNfY3JlZGVudGlhbHMYByABKAgSFwoPbmV4dF9wYWdlX3Rva2VuGAggASgJIlQKGFJlY29yZEFnZW50Q2hvaWNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcHJpbmNpcGFsGAIgASgJEhIKCmFnZW50X25hbWUYAyABKAkiGwoZUmVjb3JkQWdlbnRDaG9pY2VSZXNwb25zZSprCgRGbG93EhQKEEZMT1dfVU5TUEVDSUZJRUQQABIPCgtGTE9XX0FDVElPThABEg8KC0ZMT1dfUkVQT1JUEAISDAoIRkxPV19KT0IQAxINCglGTE9XX1RPT0wQBBIOCgpGTE9XX1NLSUxMEAUq3AEKDlNlbGVjdGlvblN0YXRlEh8KG1NFTEVDVElPTl9TVEFURV9VTlNQRUNJRklFRBAAEiMKH1NFTEVDVElPTl9TVEFURV9MT0NLRURfRElTQUJMRUQQARInCiNTRUxFQ1RJT05fU1RBVEVfTE9DS0VEX0lOQ09NUEFUSUJMRRACEhgKFFNFTEVDVElPTl9TVEFURV9LRVBUEAMSHAoYU0VMRUNUSU9OX1NUQVRFX1JFUExBQ0VEEAQSIwofU0VMRUNUSU9OX1NUQVRFX05PTkVfQ09NUEFUSUJMRRAFMugKCg5DYXRhbG9nU2VydmljZRJZCg5DcmVhdGVXb3JrbG9hZBIiLmNhcHJvdXRlLnYxLkNyZWF0ZVdvcmtsb2FkUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNyZWF0ZVdvcmtsb2FkUmVzcG9uc2USWQoOVXBkYXRlV29ya2xvYWQSIi5jYXByb3V0ZS52MS5VcGRhdGVXb3JrbG9hZFJlcXVlc3QaIy5jYXByb3V0ZS52MS5VcGRhdGVXb3JrbG9hZFJlc3BvbnNlElkKDkRlbGV0ZVdvcmtsb2FkEiIuY2Fwcm91dGUudjEuRGVsZXRlV29ya2xvYWRSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVsZXRlV29ya2xvYWRSZXNwb25zZRJVCgtHZXRXb3JrbG9hZBIfLmNhcHJvdXRlLnYxLkdldFdvcmtsb2FkUmVxdWVzdBogLmNhcHJvdXRlLnYxLkdldFdvcmtsb2FkUmVzcG9uc2UiA5ACARJbCg1MaXN0V29ya2xvYWRzEiEuY2Fwcm91dGUudjEuTGlzdFdvcmtsb2Fkc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0V29ya2xvYWRzUmVzcG9uc2UiA5ACARJQCgtSdW5Xb3JrbG9hZBIfLmNhcHJvdXRlLnYxLlJ1bldvcmtsb2FkUmVxdWVzdBogLmNhcHJvdXRlLnYxLlJ1bldvcmtsb2FkUmVzcG9uc2USbQoTU3VnZ2VzdENhcGFiaWxpdGllcxInLmNhcHJvdXRlLnYxLlN1Z2dlc3RDYXBhYmlsaXRpZXNSZXF1ZXN0GiguY2Fwcm91dGUudjEuU3VnZ2VzdENhcGFiaWxpdGllc1Jlc3BvbnNlIgOQAgESUAoLUHV0RXhlY3V0b3ISHy5jYXByb3V0ZS52MS5QdXRFeGVjdXRvclJlcXVlc3QaIC5jYXByb3V0ZS52MS5QdXRFeGVjdXRvclJlc3BvbnNlElkKDkRlbGV0ZUV4ZWN1dG9yEiIuY2Fwcm91dGUudjEuRGVsZXRlRXhlY3V0b3JSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVsZXRlRXhlY3V0b3JSZXNwb25zZRJbCg1MaXN0RXhlY3V0b3JzEiEuY2Fwcm91dGUudjEuTGlzdEV4ZWN1dG9yc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0RXhlY3V0b3JzUmVzcG9uc2UiA5ACARJQCgtQdXRXb3JrZmxvdxIfLmNhcHJvdXRlLnYxLlB1dFdvcmtmbG93UmVxdWVzdBogLmNhcHJvdXRlLnYxLlB1dFdvcmtmbG93UmVzcG9uc2USWQoORGVsZXRlV29ya2Zsb3cSIi5jYXByb3V0ZS52MS5EZWxldGVXb3JrZmxvd1JlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVXb3JrZmxvd1Jlc3BvbnNlElsKDUxpc3RXb3JrZmxvd3MSIS5jYXByb3V0ZS52MS5MaXN0V29ya2Zsb3dzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RXb3JrZmxvd3NSZXNwb25zZSIDkAIBElgKDFJlc29sdmVBZ2VudBIgLmNhcHJvdXRlLnYxLlJlc29sdmVBZ2VudFJlcXVlc3QaIS5jYXByb3V0ZS52MS5SZXNvbHZlQWdlbnRSZXNwb25zZSIDkAIBEmIKEVJlY29yZEFnZW50Q2hvaWNlEiUuY2Fwcm91dGUudjEuUmVjb3JkQWdlbnRDaG9pY2VSZXF1ZXN0GiYuY2Fwcm91dGUudjEuUmVjb3JkQWdlbnRDaG9pY2VSZXNwb25zZUJPCgtjYXByb3V0ZS52MUIMQ2F0YWxvZ1Byb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXByb3V0ZS92MS9jYXRhbG9nLnByb3RvEgtjYXByb3V0ZS52MSLOAQoIV29ya2xvYWQSEwoLd29ya2xvYWRfaWQYASABKAkSHwoEZmxvdxgCIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSDAoEbmFtZRgDIAEoCRIMCgRzbHVnGAQgASgJEhgKC2Rlc2NyaXB0aW9uGAUgASgJSACIAQESEwoLcmVxdWlyZW1lbnQYBiABKAkSDgoGZ3JvdXBzGAcgAygJEhMKC2dyb3VwX2NvdW50GAggASgFEgwKBGV0YWcYCSABKAlCDgoMX2Rlc2NyaXB0aW9uIlMKFUNyZWF0ZVdvcmtsb2FkUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSJwoId29ya2xvYWQYAiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZCJTChZDcmVhdGVXb3JrbG9hZFJlc3BvbnNlEicKCHdvcmtsb2FkGAEgASgLMhUuY2Fwcm91dGUudjEuV29ya2xvYWQSEAoId2FybmluZ3MYAiADKAkiUwoVVXBkYXRlV29ya2xvYWRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCgh3b3JrbG9hZBgCIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtsb2FkIlMKFlVwZGF0ZVdvcmtsb2FkUmVzcG9uc2USJwoId29ya2xvYWQYASABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIQCgh3YXJuaW5ncxgCIAMoCSJNChVEZWxldGVXb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3dvcmtsb2FkX2lkGAIgASgJEgwKBGV0YWcYAyABKAkiGAoWRGVsZXRlV29ya2xvYWRSZXNwb25zZSI8ChJHZXRXb3JrbG9hZFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC3dvcmtsb2FkX2lkGAIgASgJIj4KE0dldFdvcmtsb2FkUmVzcG9uc2USJwoId29ya2xvYWQYASABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZCKAAQoUTGlzdFdvcmtsb2Fkc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEh8KBGZsb3cYBCABKA4yES5jYXByb3V0ZS52MS5GbG93Eg0KBXF1ZXJ5GAUgASgJIm4KFUxpc3RXb3JrbG9hZHNSZXNwb25zZRIoCgl3b3JrbG9hZHMYASADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSKTBgoSUnVuV29ya2xvYWRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgt3b3JrbG9hZF9pZBgCIAEoCRINCgVhZ2VudBgDIAEoCRIYChBwcmVmZXJyZWRfYWdlbnRzGAQgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgFIAMoCRIQCghleGVjdXRvchgGIAEoCRIRCglwcmluY2lwYWwYByABKAkSFwoPcGFyZW50X2xlYXNlX2lkGAggASgJEiYKA3R0bBgJIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIrCghtYXhfd2FpdBgKIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIWCg53YWl0X2Zvcl9hZ2VudBgLIAEoCBIQCghwcmlvcml0eRgMIAEoBRISCgpyZXF1ZXN0X2lkGA0gASgJEjYKEGRlbGVnYXRpb25fc2NvcGUYDiABKAsyHC5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uU2NvcGUSOwoGbGFiZWxzGA8gAygLMisuY2Fwcm91dGUudjEuUnVuV29ya2xvYWRSZXF1ZXN0LkxhYmVsc0VudHJ5Eg4KBmRldGFjaBgQIAEoCBImCgVpbnB1dBgRIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSKgoHdGltZW91dBgSIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIUCgxtYXhfYXR0ZW1wdHMYEyABKAUSEAoId29ya2Zsb3cYFCABKAkSLgoKc3RhcnRfdGltZRgVIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMgoPaW5pdGlhbF9iYWNrb2ZmGBYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEi4KC21heF9iYWNrb2ZmGBcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiNgoTUnVuV29ya2xvYWRSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJUChpTdWdnZXN0Q2FwYWJpbGl0aWVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSDgoGcHJlZml4GAIgASgJEhMKC21heF9lbnRyaWVzGAMgASgFIlwKG1N1Z2dlc3RDYXBhYmlsaXRpZXNSZXNwb25zZRIrCgVmbG93cxgBIAMoCzIcLmNhcHJvdXRlLnYxLkZsb3dTdWdnZXN0aW9ucxIQCgh3YXJuaW5ncxgCIAMoCSJbCg9GbG93U3VnZ2VzdGlvbnMSHwoEZmxvdxgBIAEoDjIRLmNhcHJvdXRlLnYxLkZsb3cSFAoMY2FwYWJpbGl0aWVzGAIgAygJEhEKCXRydW5jYXRlZBgDIAEoCCJhCghFeGVjdXRvchIMCgRuYW1lGAEgASgJEg4KBnJlbW90ZRgCIAEoCBITCgtjcmVkZW50aWFscxgDIAMoCRIUCgxzZXR0aW5nc191cmwYBCABKAkSDAoEZXRhZxgFIAEoCSJlChJQdXRFeGVjdXRvclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEicKCGV4ZWN1dG9yGAIgASgLMhUuY2Fwcm91dGUudjEuRXhlY3V0b3ISEwoLY3JlYXRlX29ubHkYAyABKAgiUAoTUHV0RXhlY3V0b3JSZXNwb25zZRInCghleGVjdXRvchgBIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9yEhAKCHdhcm5pbmdzGAIgAygJIk8KFURlbGV0ZUV4ZWN1dG9yUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFQoNZXhlY3V0b3JfbmFtZRgCIAEoCRIMCgRldGFnGAMgASgJIhgKFkRlbGV0ZUV4ZWN1dG9yUmVzcG9uc2UiPgoSR2V0RXhlY3V0b3JSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIVCg1leGVjdXRvcl9uYW1lGAIgASgJIj4KE0dldEV4ZWN1dG9yUmVzcG9uc2USJwoIZXhlY3V0b3IYASABKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvciJQChRMaXN0RXhlY3V0b3JzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkibgoVTGlzdEV4ZWN1dG9yc1Jlc3BvbnNlEigKCWV4ZWN1dG9ycxgBIAMoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9yEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIjwKCFdvcmtmbG93EgwKBG5hbWUYASABKAkSFAoMbG9ja2VkX2FnZW50GAIgASgJEgwKBGV0YWcYAyABKAkiZQoSUHV0V29ya2Zsb3dSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCgh3b3JrZmxvdxgCIAEoCzIVLmNhcHJvdXRlLnYxLldvcmtmbG93EhMKC2NyZWF0ZV9vbmx5GAMgASgIIlAKE1B1dFdvcmtmbG93UmVzcG9uc2USJwoId29ya2Zsb3cYASABKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIQCgh3YXJuaW5ncxgCIAMoCSJPChVEZWxldGVXb3JrZmxvd1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhUKDXdvcmtmbG93X25hbWUYAiABKAkSDAoEZXRhZxgDIAEoCSIYChZEZWxldGVXb3JrZmxvd1Jlc3BvbnNlIj4KEkdldFdvcmtmbG93UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFQoNd29ya2Zsb3dfbmFtZRgCIAEoCSI+ChNHZXRXb3JrZmxvd1Jlc3BvbnNlEicKCHdvcmtmbG93GAEgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3ciUAoUTGlzdFdvcmtmbG93c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIm4KFUxpc3RXb3JrZmxvd3NSZXNwb25zZRIoCgl3b3JrZmxvd3MYASADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSLOAQoTUmVzb2x2ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIZXhlY3V0b3IYAiABKAkSFQoNY3VycmVudF9hZ2VudBgDIAEoCRIQCgh3b3JrZmxvdxgEIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBSADKAkSEQoJcHJpbmNpcGFsGAYgASgJEhAKCGZvcl90YXNrGAcgASgIEhEKCXBhZ2Vfc2l6ZRgIIAEoBRISCgpwYWdlX3Rva2VuGAkgASgJIuMBChRSZXNvbHZlQWdlbnRSZXNwb25zZRIqCgVzdGF0ZRgBIAEoDjIbLmNhcHJvdXRlLnYxLlNlbGVjdGlvblN0YXRlEhYKDnNlbGVjdGVkX2FnZW50GAIgASgJEhkKEWNvbXBhdGlibGVfYWdlbnRzGAMgAygJEhEKCWNhbl9zdGFydBgEIAEoCBIPCgdtZXNzYWdlGAUgASgJEhQKDHNldHRpbmdzX3VybBgGIAEoCRIZChFuZWVkc19jcmVkZW50aWFscxgHIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YCCABKAkiVAoYUmVjb3JkQWdlbnRDaG9pY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwcmluY2lwYWwYAiABKAkSEgoKYWdlbnRfbmFtZRgDIAEoCSIbChlSZWNvcmRBZ2VudENob2ljZVJlc3BvbnNlKmsKBEZsb3cSFAoQRkxPV19VTlNQRUNJRklFRBAAEg8KC0ZMT1dfQUNUSU9OEAESDwoLRkxPV19SRVBPUlQQAhIMCghGTE9XX0pPQhADEg0KCUZMT1dfVE9PTBAEEg4KCkZMT1dfU0tJTEwQBSrcAQoOU2VsZWN0aW9uU3RhdGUSHwobU0VMRUNUSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASIwofU0VMRUNUSU9OX1NUQVRFX0xPQ0tFRF9ESVNBQkxFRBABEicKI1NFTEVDVElPTl9TVEFURV9MT0NLRURfSU5DT01QQVRJQkxFEAISGAoUU0VMRUNUSU9OX1NUQVRFX0tFUFQQAxIcChhTRUxFQ1RJT05fU1RBVEVfUkVQTEFDRUQQBBIjCh9TRUxFQ1RJT05fU1RBVEVfTk9ORV9DT01QQVRJQkxFEAUylgwKDkNhdGFsb2dTZXJ2aWNlElkKDkNyZWF0ZVdvcmtsb2FkEiIuY2Fwcm91dGUudjEuQ3JlYXRlV29ya2xvYWRSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ3JlYXRlV29ya2xvYWRSZXNwb25zZRJZCg5VcGRhdGVXb3JrbG9hZBIiLmNhcHJvdXRlLnYxLlVwZGF0ZVdvcmtsb2FkUmVxdWVzdBojLmNhcHJvdXRlLnYxLlVwZGF0ZVdvcmtsb2FkUmVzcG9uc2USWQoORGVsZXRlV29ya2xvYWQSIi5jYXByb3V0ZS52MS5EZWxldGVXb3JrbG9hZFJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVXb3JrbG9hZFJlc3BvbnNlElUKC0dldFdvcmtsb2FkEh8uY2Fwcm91dGUudjEuR2V0V29ya2xvYWRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuR2V0V29ya2xvYWRSZXNwb25zZSIDkAIBElsKDUxpc3RXb3JrbG9hZHMSIS5jYXByb3V0ZS52MS5MaXN0V29ya2xvYWRzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RXb3JrbG9hZHNSZXNwb25zZSIDkAIBElAKC1J1bldvcmtsb2FkEh8uY2Fwcm91dGUudjEuUnVuV29ya2xvYWRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuUnVuV29ya2xvYWRSZXNwb25zZRJtChNTdWdnZXN0Q2FwYWJpbGl0aWVzEicuY2Fwcm91dGUudjEuU3VnZ2VzdENhcGFiaWxpdGllc1JlcXVlc3QaKC5jYXByb3V0ZS52MS5TdWdnZXN0Q2FwYWJpbGl0aWVzUmVzcG9uc2UiA5ACARJQCgtQdXRFeGVjdXRvchIfLmNhcHJvdXRlLnYxLlB1dEV4ZWN1dG9yUmVxdWVzdBogLmNhcHJvdXRlLnYxLlB1dEV4ZWN1dG9yUmVzcG9uc2USWQoORGVsZXRlRXhlY3V0b3ISIi5jYXByb3V0ZS52MS5EZWxldGVFeGVjdXRvclJlcXVlc3QaIy5jYXByb3V0ZS52MS5EZWxldGVFeGVjdXRvclJlc3BvbnNlElUKC0dldEV4ZWN1dG9yEh8uY2Fwcm91dGUudjEuR2V0RXhlY3V0b3JSZXF1ZXN0GiAuY2Fwcm91dGUudjEuR2V0RXhlY3V0b3JSZXNwb25zZSIDkAIBElsKDUxpc3RFeGVjdXRvcnMSIS5jYXByb3V0ZS52MS5MaXN0RXhlY3V0b3JzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RFeGVjdXRvcnNSZXNwb25zZSIDkAIBElAKC1B1dFdvcmtmbG93Eh8uY2Fwcm91dGUudjEuUHV0V29ya2Zsb3dSZXF1ZXN0GiAuY2Fwcm91dGUudjEuUHV0V29ya2Zsb3dSZXNwb25zZRJZCg5EZWxldGVXb3JrZmxvdxIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtmbG93UmVxdWVzdBojLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtmbG93UmVzcG9uc2USVQoLR2V0V29ya2Zsb3cSHy5jYXByb3V0ZS52MS5HZXRXb3JrZmxvd1JlcXVlc3QaIC5jYXByb3V0ZS52MS5HZXRXb3JrZmxvd1Jlc3BvbnNlIgOQAgESWwoNTGlzdFdvcmtmbG93cxIhLmNhcHJvdXRlLnYxLkxpc3RXb3JrZmxvd3NSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdFdvcmtmbG93c1Jlc3BvbnNlIgOQAgESWAoMUmVzb2x2ZUFnZW50EiAuY2Fwcm91dGUudjEuUmVzb2x2ZUFnZW50UmVxdWVzdBohLmNhcHJvdXRlLnYxLlJlc29sdmVBZ2VudFJlc3BvbnNlIgOQAgESYgoRUmVjb3JkQWdlbnRDaG9pY2USJS5jYXByb3V0ZS52MS5SZWNvcmRBZ2VudENob2ljZVJlcXVlc3QaJi5jYXByb3V0ZS52MS5SZWNvcmRBZ2VudENob2ljZVJlc3BvbnNlQk8KC2NhcHJvdXRlLnYxQgxDYXRhbG9nUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * An action type, a report or a job.
@@ -83,6 +83,14 @@ export type Workload = Message<"caproute.v1.Workload"> & {
    * @generated from field: int32 group_count = 8;
    */
   groupCount: number;
+
+  /**
+   * Changes whenever the writable fields do. Send it back in UpdateWorkload to get ABORTED if someone has changed or
+   * deleted it since. Unset means no check. Callers and agents get none.
+   *
+   * @generated from field: string etag = 9;
+   */
+  etag: string;
 };
 
 /**
@@ -223,6 +231,13 @@ export type DeleteWorkloadRequest = Message<"caproute.v1.DeleteWorkloadRequest">
    * @generated from field: string workload_id = 2;
    */
   workloadId: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -710,6 +725,14 @@ export type Executor = Message<"caproute.v1.Executor"> & {
    * @generated from field: string settings_url = 4;
    */
   settingsUrl: string;
+
+  /**
+   * Changes whenever the writable fields do. Send it back in PutExecutor to get ABORTED if someone has changed or
+   * deleted it since. Unset means no check. Callers and agents get none.
+   *
+   * @generated from field: string etag = 5;
+   */
+  etag: string;
 };
 
 /**
@@ -738,6 +761,13 @@ export type PutExecutorRequest = Message<"caproute.v1.PutExecutorRequest"> & {
    * @generated from field: caproute.v1.Executor executor = 2;
    */
   executor?: Executor | undefined;
+
+  /**
+   * Refuse to replace one of the same name, with ALREADY_EXISTS. Unset means false.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
 };
 
 /**
@@ -794,6 +824,13 @@ export type DeleteExecutorRequest = Message<"caproute.v1.DeleteExecutorRequest">
    * @generated from field: string executor_name = 2;
    */
   executorName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -817,6 +854,55 @@ export type DeleteExecutorResponse = Message<"caproute.v1.DeleteExecutorResponse
  */
 export const DeleteExecutorResponseSchema: GenMessage<DeleteExecutorResponse> = /*@__PURE__*/
   messageDesc(file_caproute_v1_catalog, 20);
+
+/**
+ * The request of GetExecutor.
+ *
+ * @generated from message caproute.v1.GetExecutorRequest
+ */
+export type GetExecutorRequest = Message<"caproute.v1.GetExecutorRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The executor. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string executor_name = 2;
+   */
+  executorName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetExecutorRequest.
+ * Use `create(GetExecutorRequestSchema)` to create a new message.
+ */
+export const GetExecutorRequestSchema: GenMessage<GetExecutorRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_catalog, 21);
+
+/**
+ * The response of GetExecutor.
+ *
+ * @generated from message caproute.v1.GetExecutorResponse
+ */
+export type GetExecutorResponse = Message<"caproute.v1.GetExecutorResponse"> & {
+  /**
+   * The executor.
+   *
+   * @generated from field: caproute.v1.Executor executor = 1;
+   */
+  executor?: Executor | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetExecutorResponse.
+ * Use `create(GetExecutorResponseSchema)` to create a new message.
+ */
+export const GetExecutorResponseSchema: GenMessage<GetExecutorResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_catalog, 22);
 
 /**
  * The request of ListExecutors.
@@ -851,7 +937,7 @@ export type ListExecutorsRequest = Message<"caproute.v1.ListExecutorsRequest"> &
  * Use `create(ListExecutorsRequestSchema)` to create a new message.
  */
 export const ListExecutorsRequestSchema: GenMessage<ListExecutorsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 21);
+  messageDesc(file_caproute_v1_catalog, 23);
 
 /**
  * The response of ListExecutors.
@@ -872,6 +958,13 @@ export type ListExecutorsResponse = Message<"caproute.v1.ListExecutorsResponse">
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * How many there are, over all pages.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
 };
 
 /**
@@ -879,7 +972,7 @@ export type ListExecutorsResponse = Message<"caproute.v1.ListExecutorsResponse">
  * Use `create(ListExecutorsResponseSchema)` to create a new message.
  */
 export const ListExecutorsResponseSchema: GenMessage<ListExecutorsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 22);
+  messageDesc(file_caproute_v1_catalog, 24);
 
 /**
  * A named way of starting tasks.
@@ -900,6 +993,14 @@ export type Workflow = Message<"caproute.v1.Workflow"> & {
    * @generated from field: string locked_agent = 2;
    */
   lockedAgent: string;
+
+  /**
+   * Changes whenever the writable fields do. Send it back in PutWorkflow to get ABORTED if someone has changed or
+   * deleted it since. Unset means no check. Callers and agents get none.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -907,7 +1008,7 @@ export type Workflow = Message<"caproute.v1.Workflow"> & {
  * Use `create(WorkflowSchema)` to create a new message.
  */
 export const WorkflowSchema: GenMessage<Workflow> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 23);
+  messageDesc(file_caproute_v1_catalog, 25);
 
 /**
  * The request of PutWorkflow.
@@ -928,6 +1029,13 @@ export type PutWorkflowRequest = Message<"caproute.v1.PutWorkflowRequest"> & {
    * @generated from field: caproute.v1.Workflow workflow = 2;
    */
   workflow?: Workflow | undefined;
+
+  /**
+   * Refuse to replace one of the same name, with ALREADY_EXISTS. Unset means false.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
 };
 
 /**
@@ -935,7 +1043,7 @@ export type PutWorkflowRequest = Message<"caproute.v1.PutWorkflowRequest"> & {
  * Use `create(PutWorkflowRequestSchema)` to create a new message.
  */
 export const PutWorkflowRequestSchema: GenMessage<PutWorkflowRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 24);
+  messageDesc(file_caproute_v1_catalog, 26);
 
 /**
  * The response of PutWorkflow.
@@ -963,7 +1071,7 @@ export type PutWorkflowResponse = Message<"caproute.v1.PutWorkflowResponse"> & {
  * Use `create(PutWorkflowResponseSchema)` to create a new message.
  */
 export const PutWorkflowResponseSchema: GenMessage<PutWorkflowResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 25);
+  messageDesc(file_caproute_v1_catalog, 27);
 
 /**
  * The request of DeleteWorkflow.
@@ -984,6 +1092,13 @@ export type DeleteWorkflowRequest = Message<"caproute.v1.DeleteWorkflowRequest">
    * @generated from field: string workflow_name = 2;
    */
   workflowName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -991,7 +1106,7 @@ export type DeleteWorkflowRequest = Message<"caproute.v1.DeleteWorkflowRequest">
  * Use `create(DeleteWorkflowRequestSchema)` to create a new message.
  */
 export const DeleteWorkflowRequestSchema: GenMessage<DeleteWorkflowRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 26);
+  messageDesc(file_caproute_v1_catalog, 28);
 
 /**
  * The response of DeleteWorkflow.
@@ -1006,7 +1121,56 @@ export type DeleteWorkflowResponse = Message<"caproute.v1.DeleteWorkflowResponse
  * Use `create(DeleteWorkflowResponseSchema)` to create a new message.
  */
 export const DeleteWorkflowResponseSchema: GenMessage<DeleteWorkflowResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 27);
+  messageDesc(file_caproute_v1_catalog, 29);
+
+/**
+ * The request of GetWorkflow.
+ *
+ * @generated from message caproute.v1.GetWorkflowRequest
+ */
+export type GetWorkflowRequest = Message<"caproute.v1.GetWorkflowRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The workflow. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string workflow_name = 2;
+   */
+  workflowName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetWorkflowRequest.
+ * Use `create(GetWorkflowRequestSchema)` to create a new message.
+ */
+export const GetWorkflowRequestSchema: GenMessage<GetWorkflowRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_catalog, 30);
+
+/**
+ * The response of GetWorkflow.
+ *
+ * @generated from message caproute.v1.GetWorkflowResponse
+ */
+export type GetWorkflowResponse = Message<"caproute.v1.GetWorkflowResponse"> & {
+  /**
+   * The workflow.
+   *
+   * @generated from field: caproute.v1.Workflow workflow = 1;
+   */
+  workflow?: Workflow | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetWorkflowResponse.
+ * Use `create(GetWorkflowResponseSchema)` to create a new message.
+ */
+export const GetWorkflowResponseSchema: GenMessage<GetWorkflowResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_catalog, 31);
 
 /**
  * The request of ListWorkflows.
@@ -1041,7 +1205,7 @@ export type ListWorkflowsRequest = Message<"caproute.v1.ListWorkflowsRequest"> &
  * Use `create(ListWorkflowsRequestSchema)` to create a new message.
  */
 export const ListWorkflowsRequestSchema: GenMessage<ListWorkflowsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 28);
+  messageDesc(file_caproute_v1_catalog, 32);
 
 /**
  * The response of ListWorkflows.
@@ -1062,6 +1226,13 @@ export type ListWorkflowsResponse = Message<"caproute.v1.ListWorkflowsResponse">
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * How many there are, over all pages.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
 };
 
 /**
@@ -1069,7 +1240,7 @@ export type ListWorkflowsResponse = Message<"caproute.v1.ListWorkflowsResponse">
  * Use `create(ListWorkflowsResponseSchema)` to create a new message.
  */
 export const ListWorkflowsResponseSchema: GenMessage<ListWorkflowsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 29);
+  messageDesc(file_caproute_v1_catalog, 33);
 
 /**
  * The request of ResolveAgent.
@@ -1147,7 +1318,7 @@ export type ResolveAgentRequest = Message<"caproute.v1.ResolveAgentRequest"> & {
  * Use `create(ResolveAgentRequestSchema)` to create a new message.
  */
 export const ResolveAgentRequestSchema: GenMessage<ResolveAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 30);
+  messageDesc(file_caproute_v1_catalog, 34);
 
 /**
  * The response of ResolveAgent.
@@ -1217,7 +1388,7 @@ export type ResolveAgentResponse = Message<"caproute.v1.ResolveAgentResponse"> &
  * Use `create(ResolveAgentResponseSchema)` to create a new message.
  */
 export const ResolveAgentResponseSchema: GenMessage<ResolveAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 31);
+  messageDesc(file_caproute_v1_catalog, 35);
 
 /**
  * The request of RecordAgentChoice.
@@ -1252,7 +1423,7 @@ export type RecordAgentChoiceRequest = Message<"caproute.v1.RecordAgentChoiceReq
  * Use `create(RecordAgentChoiceRequestSchema)` to create a new message.
  */
 export const RecordAgentChoiceRequestSchema: GenMessage<RecordAgentChoiceRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 32);
+  messageDesc(file_caproute_v1_catalog, 36);
 
 /**
  * The response of RecordAgentChoice.
@@ -1267,7 +1438,7 @@ export type RecordAgentChoiceResponse = Message<"caproute.v1.RecordAgentChoiceRe
  * Use `create(RecordAgentChoiceResponseSchema)` to create a new message.
  */
 export const RecordAgentChoiceResponseSchema: GenMessage<RecordAgentChoiceResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_catalog, 33);
+  messageDesc(file_caproute_v1_catalog, 37);
 
 /**
  * The kind of a capability: what comes before its colon.
@@ -1481,6 +1652,16 @@ export const CatalogService: GenService<{
     output: typeof DeleteExecutorResponseSchema;
   },
   /**
+   * Returns an executor. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.CatalogService.GetExecutor
+   */
+  getExecutor: {
+    methodKind: "unary";
+    input: typeof GetExecutorRequestSchema;
+    output: typeof GetExecutorResponseSchema;
+  },
+  /**
    * Lists executors by name.
    *
    * @generated from rpc caproute.v1.CatalogService.ListExecutors
@@ -1510,6 +1691,16 @@ export const CatalogService: GenService<{
     methodKind: "unary";
     input: typeof DeleteWorkflowRequestSchema;
     output: typeof DeleteWorkflowResponseSchema;
+  },
+  /**
+   * Returns a workflow. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.CatalogService.GetWorkflow
+   */
+  getWorkflow: {
+    methodKind: "unary";
+    input: typeof GetWorkflowRequestSchema;
+    output: typeof GetWorkflowResponseSchema;
   },
   /**
    * Lists workflows by name.

@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/policy.proto.
  */
 export const file_caproute_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXByb3V0ZS92MS9wb2xpY3kucHJvdG8SC2NhcHJvdXRlLnYxInMKBFJ1bGUSDAoEbmFtZRgBIAEoCRIjCgZlZmZlY3QYAiABKA4yEy5jYXByb3V0ZS52MS5FZmZlY3QSEgoKcHJpbmNpcGFscxgDIAMoCRIUCgxjYXBhYmlsaXRpZXMYBCADKAkSDgoGZ3JvdXBzGAUgAygJIkQKDlB1dFJ1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIfCgRydWxlGAIgASgLMhEuY2Fwcm91dGUudjEuUnVsZSJECg9QdXRSdWxlUmVzcG9uc2USHwoEcnVsZRgBIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSEAoId2FybmluZ3MYAiADKAkiOQoRRGVsZXRlUnVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXJ1bGVfbmFtZRgCIAEoCSIUChJEZWxldGVSdWxlUmVzcG9uc2UiWwoQTGlzdFJ1bGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFcXVlcnkYBCABKAkiYgoRTGlzdFJ1bGVzUmVzcG9uc2USIAoFcnVsZXMYASADKAsyES5jYXByb3V0ZS52MS5SdWxlEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFKkMKBkVmZmVjdBIWChJFRkZFQ1RfVU5TUEVDSUZJRUQQABIQCgxFRkZFQ1RfQUxMT1cQARIPCgtFRkZFQ1RfREVOWRACMvUBCg1Qb2xpY3lTZXJ2aWNlEkQKB1B1dFJ1bGUSGy5jYXByb3V0ZS52MS5QdXRSdWxlUmVxdWVzdBocLmNhcHJvdXRlLnYxLlB1dFJ1bGVSZXNwb25zZRJNCgpEZWxldGVSdWxlEh4uY2Fwcm91dGUudjEuRGVsZXRlUnVsZVJlcXVlc3QaHy5jYXByb3V0ZS52MS5EZWxldGVSdWxlUmVzcG9uc2USTwoJTGlzdFJ1bGVzEh0uY2Fwcm91dGUudjEuTGlzdFJ1bGVzUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkxpc3RSdWxlc1Jlc3BvbnNlIgOQAgFCTgoLY2Fwcm91dGUudjFCC1BvbGljeVByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z");
+  fileDesc("ChhjYXByb3V0ZS92MS9wb2xpY3kucHJvdG8SC2NhcHJvdXRlLnYxIoEBCgRSdWxlEgwKBG5hbWUYASABKAkSIwoGZWZmZWN0GAIgASgOMhMuY2Fwcm91dGUudjEuRWZmZWN0EhIKCnByaW5jaXBhbHMYAyADKAkSFAoMY2FwYWJpbGl0aWVzGAQgAygJEg4KBmdyb3VwcxgFIAMoCRIMCgRldGFnGAYgASgJIlkKDlB1dFJ1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIfCgRydWxlGAIgASgLMhEuY2Fwcm91dGUudjEuUnVsZRITCgtjcmVhdGVfb25seRgDIAEoCCJECg9QdXRSdWxlUmVzcG9uc2USHwoEcnVsZRgBIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSEAoId2FybmluZ3MYAiADKAkiRwoRRGVsZXRlUnVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXJ1bGVfbmFtZRgCIAEoCRIMCgRldGFnGAMgASgJIhQKEkRlbGV0ZVJ1bGVSZXNwb25zZSI2Cg5HZXRSdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcnVsZV9uYW1lGAIgASgJIjIKD0dldFJ1bGVSZXNwb25zZRIfCgRydWxlGAEgASgLMhEuY2Fwcm91dGUudjEuUnVsZSJbChBMaXN0UnVsZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVxdWVyeRgEIAEoCSJiChFMaXN0UnVsZXNSZXNwb25zZRIgCgVydWxlcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUqQwoGRWZmZWN0EhYKEkVGRkVDVF9VTlNQRUNJRklFRBAAEhAKDEVGRkVDVF9BTExPVxABEg8KC0VGRkVDVF9ERU5ZEAIywAIKDVBvbGljeVNlcnZpY2USRAoHUHV0UnVsZRIbLmNhcHJvdXRlLnYxLlB1dFJ1bGVSZXF1ZXN0GhwuY2Fwcm91dGUudjEuUHV0UnVsZVJlc3BvbnNlEk0KCkRlbGV0ZVJ1bGUSHi5jYXByb3V0ZS52MS5EZWxldGVSdWxlUmVxdWVzdBofLmNhcHJvdXRlLnYxLkRlbGV0ZVJ1bGVSZXNwb25zZRJJCgdHZXRSdWxlEhsuY2Fwcm91dGUudjEuR2V0UnVsZVJlcXVlc3QaHC5jYXByb3V0ZS52MS5HZXRSdWxlUmVzcG9uc2UiA5ACARJPCglMaXN0UnVsZXMSHS5jYXByb3V0ZS52MS5MaXN0UnVsZXNSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuTGlzdFJ1bGVzUmVzcG9uc2UiA5ACAUJOCgtjYXByb3V0ZS52MUILUG9saWN5UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM");
 
 /**
  * An access rule. Its lists hold patterns of at most 255 characters, in which only `*` is special.
@@ -53,6 +53,14 @@ export type Rule = Message<"caproute.v1.Rule"> & {
    * @generated from field: repeated string groups = 5;
    */
   groups: string[];
+
+  /**
+   * Changes whenever the writable fields do. Send it back in PutRule to get ABORTED if someone has changed or deleted
+   * it since. Unset means no check.
+   *
+   * @generated from field: string etag = 6;
+   */
+  etag: string;
 };
 
 /**
@@ -81,6 +89,13 @@ export type PutRuleRequest = Message<"caproute.v1.PutRuleRequest"> & {
    * @generated from field: caproute.v1.Rule rule = 2;
    */
   rule?: Rule | undefined;
+
+  /**
+   * Refuse to replace one of the same name, with ALREADY_EXISTS. Unset means false.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
 };
 
 /**
@@ -137,6 +152,13 @@ export type DeleteRuleRequest = Message<"caproute.v1.DeleteRuleRequest"> & {
    * @generated from field: string rule_name = 2;
    */
   ruleName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -160,6 +182,55 @@ export type DeleteRuleResponse = Message<"caproute.v1.DeleteRuleResponse"> & {
  */
 export const DeleteRuleResponseSchema: GenMessage<DeleteRuleResponse> = /*@__PURE__*/
   messageDesc(file_caproute_v1_policy, 4);
+
+/**
+ * The request of GetRule.
+ *
+ * @generated from message caproute.v1.GetRuleRequest
+ */
+export type GetRuleRequest = Message<"caproute.v1.GetRuleRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The rule. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string rule_name = 2;
+   */
+  ruleName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetRuleRequest.
+ * Use `create(GetRuleRequestSchema)` to create a new message.
+ */
+export const GetRuleRequestSchema: GenMessage<GetRuleRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 5);
+
+/**
+ * The response of GetRule.
+ *
+ * @generated from message caproute.v1.GetRuleResponse
+ */
+export type GetRuleResponse = Message<"caproute.v1.GetRuleResponse"> & {
+  /**
+   * The rule.
+   *
+   * @generated from field: caproute.v1.Rule rule = 1;
+   */
+  rule?: Rule | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetRuleResponse.
+ * Use `create(GetRuleResponseSchema)` to create a new message.
+ */
+export const GetRuleResponseSchema: GenMessage<GetRuleResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 6);
 
 /**
  * The request of ListRules.
@@ -202,7 +273,7 @@ export type ListRulesRequest = Message<"caproute.v1.ListRulesRequest"> & {
  * Use `create(ListRulesRequestSchema)` to create a new message.
  */
 export const ListRulesRequestSchema: GenMessage<ListRulesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_policy, 5);
+  messageDesc(file_caproute_v1_policy, 7);
 
 /**
  * The response of ListRules.
@@ -237,7 +308,7 @@ export type ListRulesResponse = Message<"caproute.v1.ListRulesResponse"> & {
  * Use `create(ListRulesResponseSchema)` to create a new message.
  */
 export const ListRulesResponseSchema: GenMessage<ListRulesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_policy, 6);
+  messageDesc(file_caproute_v1_policy, 8);
 
 /**
  * What a rule does where it matches.
@@ -300,6 +371,16 @@ export const PolicyService: GenService<{
     methodKind: "unary";
     input: typeof DeleteRuleRequestSchema;
     output: typeof DeleteRuleResponseSchema;
+  },
+  /**
+   * Returns a rule. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.GetRule
+   */
+  getRule: {
+    methodKind: "unary";
+    input: typeof GetRuleRequestSchema;
+    output: typeof GetRuleResponseSchema;
   },
   /**
    * Lists rules by name.

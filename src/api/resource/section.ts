@@ -1,10 +1,11 @@
-import type { Difference } from "../core/fleet/difference.js";
-import type { Limits } from "../core/limits.js";
-import { invalid } from "../core/rejection.js";
-import { quote } from "../core/words.js";
-import type { Turn } from "../engine/command.js";
-import type { ApplyFleetRequest } from "../gen/caproute/v1/admin_pb.js";
-import type { Transaction } from "../store/transaction.js";
+import type { Difference } from "../../core/fleet/difference.js";
+import type { Limits } from "../../core/limits.js";
+import { invalid } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import type { Turn } from "../../engine/command.js";
+import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import type { Transaction } from "../../store/transaction.js";
+import type { Asker } from "./declaration.js";
 
 export interface Applied extends Difference {
   readonly kind: string;
@@ -19,7 +20,7 @@ export type SectionStep = (turn: Turn) => Applied[];
 /** One kind of entry of a fleet file, checked and ready to be put. It writes what the ORM keeps, and returns the rest. */
 export type Section = (transaction: Transaction) => SectionStep | Promise<SectionStep>;
 
-export type SectionReader = (request: ApplyFleetRequest, limits: Limits, namespace: string) => Section;
+export type SectionReader = (request: ApplyFleetRequest, limits: Limits, asker: Asker) => Section;
 
 /** Refuses a list in which two entries would be the same resource, since one would silently replace the other. */
 export function checkDistinct(names: readonly string[], list: string, property = "name"): void {

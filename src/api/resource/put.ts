@@ -1,0 +1,49 @@
+import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
+import type { Limits } from "../../core/limits.js";
+import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import { keyOf, type NamedResource } from "./declaration.js";
+import { checkDistinct, type SectionReader } from "./section.js";
+import { checkStored, type Edit, stage } from "./write.js";
+
+export type Tagged<Schema extends DescMessage> = MessageShape<Schema> & { readonly etag: string };
+
+/** The edit that puts one message, from a Put or from a fleet file. */
+export function putting<Row, Schema extends DescMessage>(
+  resource: NamedResource<Row, Schema>,
+  message: Tagged<Schema>,
+  { field, limits, createOnly }: { field: string; limits: Limits; createOnly: boolean },
+): Edit<Row> & { readonly row: Row; readonly field: string } {
+  const row = resource.rowOf(message, field, limits);
+  const key = keyOf(resource, row);
+  const next = (before: Row | undefined): Row => {
+    checkStored(resource, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
+    resource.check(row, before, field);
+    return row;
+  };
+  return { key, row, field, next };
+}
+
+export function sectionOf<Row extends object, Schema extends DescMessage>(
+  resource: NamedResource<Row, Schema>,
+  entriesOf: (request: ApplyFleetRequest) => readonly Tagged<Schema>[],
+): SectionReader {
+  const { kind } = resource;
+  return (request, limits, { caller }) => {
+    const edits = entriesOf(request).map((message, at) =>
+      putting(resource, message, { field: `${kind}s[${at}]`, limits, createOnly: false }),
+    );
+    checkDistinct(
+      edits.map(({ key }) => key),
+      `${kind}s`,
+    );
+    return async (transaction) => {
+      const finish = await stage(resource, transaction, caller, edits);
+      return (turn) =>
+        finish(turn).map((difference, at) => {
+          const { key, row, field } = edits[at] as (typeof edits)[number];
+          const warnings = resource.review(row, turn.draft.fleet, field).map((text) => `${field} (${key}): ${text}`);
+          return { kind, name: key, ...difference, warnings };
+        });
+    };
+  };
+}

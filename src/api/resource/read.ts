@@ -1,0 +1,80 @@
+import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
+import type { EntityManager, FilterQuery } from "@mikro-orm/core";
+import { normaliseName } from "../../core/capability/normalise.js";
+import type { Stored } from "../../store/entities/fleet.js";
+import type { Context } from "../context.js";
+import { idOf } from "../fields.js";
+import { type Page, type Paging, pagerOf } from "../paging.js";
+import { type Asker, keyOf, type OrmHome, type Resource, type Storage, type View } from "./declaration.js";
+import { etagFor } from "./etag.js";
+
+/** The key that a request gives, and the field that holds it, such as `rule_name`. */
+export function keyIn<Row>({ kind, key }: Storage<Row>, text: string, field = `${kind}_${key}`) {
+  return { key: (key === "id" ? idOf : normaliseName)(text, field), field };
+}
+
+export async function findInOrm<Row>(em: EntityManager, { entity }: OrmHome<Row>, where: object): Promise<Row[]> {
+  return (await em.find(entity, where as FilterQuery<Stored<Row>>)) as Row[];
+}
+
+/** The rows that the caller may see: all, or the one with this key. */
+export async function visibleRows<Row>(
+  { database, engine }: Context,
+  storage: Storage<Row>,
+  { namespace, caller }: Asker,
+  key?: string,
+): Promise<Row[]> {
+  const { home } = storage;
+  const rows =
+    "table" in home
+      ? await engine.read(namespace, (fleet) => [...(key ? [fleet.get(home.table, key)] : fleet.rows(home.table))])
+      : await findInOrm(database.orm.em.fork(), home, { namespace, ...(key && { [storage.key]: key }) });
+  return (rows as (Row | undefined)[]).filter((row): row is Row => row !== undefined && storage.maySee(row, caller));
+}
+
+/** Reads every row to pick a page, so it is for rows that are small. */
+export async function pageByKey<Row>(
+  context: Context,
+  storage: Storage<Row>,
+  paging: Paging,
+  asker: Asker,
+  matches: (row: Row) => boolean = () => true,
+): Promise<Page<Row> & { totalSize: number }> {
+  const pager = pagerOf(paging, `${storage.kind}s`);
+  const rows = (await visibleRows(context, storage, asker)).filter(matches);
+  return { ...pager.pick(rows, (row) => keyOf(storage, row)), totalSize: rows.length };
+}
+
+export function messageOf<Row, Schema extends DescMessage, Related>(
+  resource: Resource<Row, Schema, Related>,
+  row: Row,
+  view: View<Related>,
+): MessageInitShape<Schema> {
+  return { ...resource.message(row, view), etag: etagFor(resource, row, view.caller) };
+}
+
+/** Refuses an unknown namespace, even for no rows. */
+export async function messagesOf<Row, Schema extends DescMessage, Related>(
+  context: Context,
+  resource: Resource<Row, Schema, Related>,
+  asker: Asker,
+  rows: readonly Row[],
+): Promise<MessageInitShape<Schema>[]> {
+  const { namespace, caller } = asker;
+  const related = await resource.related(context, asker, rows);
+  return context.engine.read(namespace, (fleet) =>
+    rows.map((row) => messageOf(resource, row, { fleet, caller, related })),
+  );
+}
+
+export async function getResource<Row, Schema extends DescMessage, Related>(
+  context: Context,
+  resource: Resource<Row, Schema, Related>,
+  text: string,
+  asker: Asker,
+): Promise<MessageInitShape<Schema>> {
+  const { key, field } = keyIn(resource, text);
+  const [message] = await messagesOf(context, resource, asker, await visibleRows(context, resource, asker, key));
+  if (!message) throw resource.notFound(key, field);
+  return message;
+}

@@ -1,0 +1,140 @@
+import type { RequiredEntityData } from "@mikro-orm/core";
+import type { Difference } from "../../core/fleet/difference.js";
+import type { Rows } from "../../core/fleet/rows.js";
+import type { Turn } from "../../engine/command.js";
+import type { Stored } from "../../store/entities/fleet.js";
+import type { ResourceTable } from "../../store/entities/record.js";
+import type { Transaction } from "../../store/transaction.js";
+import type { Caller } from "../caller.js";
+import type { Context } from "../context.js";
+import type { Asker, FleetHome, Storage } from "./declaration.js";
+import { checkExpected, type Expected, etagOf } from "./etag.js";
+import { findInOrm, keyIn } from "./read.js";
+import { differenceIn, recordChange } from "./record.js";
+
+/** One row to write. */
+export interface Edit<Row> {
+  readonly key: string;
+  /** Checks the stored row, and returns the new one. Null deletes it. */
+  next(before: Row | undefined): Row | null;
+}
+
+/** The part of a write that must run in its turn. */
+export type Finish<Result = Difference> = (turn: Turn) => Result;
+
+export function checkStored<Row>(storage: Storage<Row>, key: string, row: Row | undefined, expected: Expected): void {
+  checkExpected(storage.kind, row ? storage.nameOf(row) : key, row && etagOf(storage, row), expected);
+}
+
+/** The row that a change or a deletion names. A stale etag is refused first, since it may be of one that is gone. */
+export function existing<Row>(
+  storage: Storage<Row>,
+  stored: Row | null | undefined,
+  caller: Caller,
+  { key, field, ...expected }: { readonly key: string; readonly field: string } & Expected,
+): Row {
+  const row = stored && storage.maySee(stored, caller) ? stored : undefined;
+  checkStored(storage, key, row, expected);
+  if (!row) throw storage.notFound(key, field);
+  return row;
+}
+
+/**
+ * Creates, changes or deletes a row of the ORM. `before` must be the entity that this transaction read, and becomes the
+ * new row. What it returns makes the record's entry.
+ */
+export function save<Row extends object>(
+  storage: Storage<Row>,
+  { em, namespace }: Transaction,
+  { principal }: Pick<Caller, "principal">,
+  before: Row | undefined,
+  row: Row | null,
+): Finish {
+  const { home, kind } = storage;
+  const named = row ?? before;
+  if (!named || "table" in home) throw new Error(`there is no ${kind} for the ORM to save`);
+  const difference = differenceIn(storage, before, row);
+  const change = { table: kind, name: storage.nameOf(named), before: null, ...difference };
+  if (!row) em.remove(named);
+  else if (before) em.persist(Object.assign(before, row));
+  else em.persist(em.create(home.entity, { ...row, namespace } as RequiredEntityData<Stored<Row>>));
+  return (turn) => {
+    if (difference.action !== "UNCHANGED") recordChange(turn, change, principal);
+    return difference;
+  };
+}
+
+/** The recorder sees every change to the fleet, so this makes no entry. */
+function editFleet<Row extends object>(storage: Storage<Row>, { table }: FleetHome<Row>, edit: Edit<Row>): Finish {
+  return ({ draft }) => {
+    const before = draft.fleet.get(table, edit.key) as Row | undefined;
+    const row = edit.next(before);
+    const difference = differenceIn(storage, before, row);
+    if (!row) draft.remove(table, edit.key);
+    else if (difference.action !== "UNCHANGED") draft.put<ResourceTable>(table, row as Rows[ResourceTable]);
+    return difference;
+  };
+}
+
+/** Makes edits in a transaction, wherever their rows live. */
+export async function stage<Row extends object>(
+  storage: Storage<Row>,
+  transaction: Transaction,
+  caller: Caller,
+  edits: readonly Edit<Row>[],
+): Promise<Finish<Difference[]>> {
+  const { home } = storage;
+  const finishes: Finish[] = [];
+  if ("table" in home) for (const edit of edits) finishes.push(editFleet(storage, home, edit));
+  else if (edits.length > 0) {
+    const where = { namespace: transaction.namespace, [storage.key]: edits.map(({ key }) => key) };
+    const found = await findInOrm(transaction.em, home, where);
+    const stored = new Map<unknown, Row>(found.map((row) => [row[storage.key], row]));
+    for (const { key, next } of edits) {
+      const before = stored.get(key);
+      const row = next(before);
+      if (before && !row) await home.checkUnused?.(transaction, before);
+      finishes.push(save(storage, transaction, caller, before, row));
+    }
+  }
+  return (turn) => finishes.map((finish) => finish(turn));
+}
+
+/** Commits one edit. `reply` runs in its turn, and undoes it if it throws. */
+export function commit<Row extends object, Reply>(
+  { engine }: Context,
+  storage: Storage<Row>,
+  { namespace, caller }: Asker,
+  edit: Edit<Row>,
+  reply: Finish<Reply>,
+): Promise<Reply> {
+  const { home } = storage;
+  const command = (finish: Finish<unknown>) => ({
+    actor: caller.principal,
+    run(turn: Turn) {
+      finish(turn);
+      return reply(turn);
+    },
+  });
+  return "table" in home
+    ? engine.submit(namespace, command(editFleet(storage, home, edit)))
+    : engine.transact(namespace, async (transaction) => command(await stage(storage, transaction, caller, [edit])));
+}
+
+/** The edit that deletes the row which `text` names. */
+export function deletion<Row>(
+  storage: Storage<Row>,
+  text: string,
+  caller: Caller,
+  etag = "",
+  field?: string,
+): Edit<Row> {
+  const named = keyIn(storage, text, field);
+  return {
+    key: named.key,
+    next(before) {
+      existing(storage, before, caller, { ...named, etag, etagField: "etag" });
+      return null;
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { Storage } from "../../api/resource/declaration.js";
+import { sectionOf } from "../../api/resource/put.js";
+import type { SectionReader } from "../../api/resource/section.js";
+import type { Rows } from "../../core/fleet/rows.js";
+import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import { agentSection, agentStateSection } from "../../scheduling/agents/sections.js";
+import { rules } from "../../scheduling/policy/rule.js";
+import type { ResourceTable } from "../../store/entities/record.js";
+import { executors } from "../catalog/executors.js";
+import { workflows } from "../catalog/workflows.js";
+import { workloadSection } from "../catalog/workload-section.js";
+
+/** The resources that live in the fleet. The record and drift follow their changes. */
+export const FLEET_RESOURCES: { readonly [Table in ResourceTable]: Storage<Rows[Table]> } = {
+  rule: rules,
+  executor: executors,
+};
+
+export function isResourceTable(table: string): table is ResourceTable {
+  return Object.hasOwn(FLEET_RESOURCES, table);
+}
+
+type ListField = keyof {
+  [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends unknown[] ? Field : never]: true;
+};
+
+/** One for each list of a fleet file, in the order in which they are put. */
+export const SECTIONS: Readonly<Record<ListField, SectionReader>> = {
+  agents: agentSection,
+  agentStates: agentStateSection,
+  rules: sectionOf(rules, (file) => file.rules),
+  executors: sectionOf(executors, (file) => file.executors),
+  workloads: workloadSection,
+  workflows: sectionOf(workflows, (file) => file.workflows),
+};
