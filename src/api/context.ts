@@ -1,9 +1,14 @@
 import type { Logger } from "pino";
-import type { Callers } from "../control/identity/callers.js";
-import type { Keyring } from "../control/triggers/connections/keyring.js";
 import type { Limits } from "../core/limits.js";
 import type { Engine } from "../engine/engine.js";
 import type { Database } from "../store/database.js";
+import type { Callers } from "./callers.js";
+
+/** Encrypts secrets. A sealed one opens only with the same key, and only for the same owner. */
+export interface Keyring {
+  seal(secret: string, owner: string): string;
+  open(sealed: string, owner: string): string;
+}
 
 /** What every feature is built on. */
 export interface Context {

@@ -15,9 +15,11 @@ export interface Exchange {
   park(): void;
 }
 
+export type Reply = Promise<object> | AsyncIterable<object>;
+
 /** One RPC, ready for any adapter. Responses are init shapes: pass them through `create(method.output, …)`. */
 export interface Endpoint {
   readonly method: DescMethod;
   /** A promise for a unary method; for a server stream, an async iterable or a promise of one. It may throw rejections. */
-  invoke(request: Message, exchange: Exchange): Promise<object> | AsyncIterable<object>;
+  invoke(request: Message, exchange: Exchange): Reply;
 }

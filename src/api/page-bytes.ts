@@ -17,8 +17,8 @@ export async function fittingPage(
   schema: DescMessage,
   { pageSize, pageToken }: Paging,
   read: (paging: Paging) => Promise<object>,
-): Promise<object> {
-  const reply = create(schema, (await read({ pageSize, pageToken })) as MessageInitShape<DescMessage>);
+): Promise<{ readonly nextPageToken?: string }> {
+  const reply: object = create(schema, (await read({ pageSize, pageToken })) as MessageInitShape<DescMessage>);
   const share = REPLY_BYTES / bytesOf(schema, reply);
   const held = Math.min(pageSize || MAX_PAGE_SIZE, MAX_PAGE_SIZE, longestList(reply));
   if (share >= 1 || held <= 1) return reply;

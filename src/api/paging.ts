@@ -1,5 +1,5 @@
 import { invalid, type Rejection } from "../core/rejection.js";
-import { compareText, quote } from "../core/words.js";
+import { compareText } from "../core/words.js";
 
 export const DEFAULT_PAGE_SIZE = 50;
 export const MAX_PAGE_SIZE = 1_000;
@@ -26,10 +26,10 @@ export interface Pager {
   pick<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Page<Item>;
 }
 
-export function foreignToken(pageToken: string): Rejection {
+export function foreignToken(): Rejection {
   return invalid(
     "page_token",
-    `${quote(pageToken)} is not from this list; send the next_page_token of the page before`,
+    "is not from this query; send the next_page_token of the page before, and change no other field but page_size",
   );
 }
 
@@ -37,7 +37,7 @@ export function pagerOf({ pageSize, pageToken }: Paging, list: string, defaultSi
   if (pageSize < 0) throw invalid("page_size", `is ${pageSize}; give a number from 1 to ${MAX_PAGE_SIZE}`);
   const size = Math.min(pageSize || defaultSize, MAX_PAGE_SIZE);
   const decoded = Buffer.from(pageToken, "base64url").toString();
-  if (pageToken !== "" && (!decoded.startsWith(`${list}:`) || decoded.includes("\0"))) throw foreignToken(pageToken);
+  if (pageToken !== "" && (!decoded.startsWith(`${list}:`) || decoded.includes("\0"))) throw foreignToken();
   const after = pageToken === "" ? undefined : decoded.slice(list.length + 1);
 
   const tokenAfter = (key: string): string => Buffer.from(`${list}:${key}`).toString("base64url");
@@ -66,7 +66,7 @@ export interface Range {
 
 export function rangeOf(paging: Paging, list: string, defaultSize?: number): Range {
   const { after = "0", size, tokenAfter } = pagerOf(paging, list, defaultSize);
-  if (!/^\d{1,9}$/.test(after)) throw foreignToken(paging.pageToken);
+  if (!/^\d{1,9}$/.test(after)) throw foreignToken();
   const [start, end] = [Number(after), Number(after) + size];
   const nextPageToken: Range["nextPageToken"] = (...lists) =>
     lists.some(({ length }) => length > end) ? tokenAfter(String(end)) : "";

@@ -1,11 +1,11 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import type { Callers } from "../control/identity/callers.js";
-import type { Pass } from "../control/identity/pass.js";
 import { Rejection } from "../core/rejection.js";
 import type { Caller, Role } from "./caller.js";
+import type { Callers, Pass } from "./callers.js";
 import type { Endpoint, Exchange } from "./endpoint.js";
 import { namespaceOf } from "./namespace.js";
 import { fittingPage } from "./page-bytes.js";
+import { pageTokensOf } from "./page-token.js";
 import type { Paging } from "./paging.js";
 import { checkStorable } from "./storable.js";
 
@@ -49,14 +49,23 @@ export function implement<Service extends DescService>(service: Service, handler
   return service.methods.map((method) => ({ method, handler: byName[method.localName] as Handler<DescMethod> }));
 }
 
+/** One page that a stock client can receive, with a token that is good for this query alone. */
+async function readPage({ method, handler }: Rpc, request: Message & Paging, call: Call): Promise<object> {
+  const { pageSize, pageToken, ...query } = request;
+  const tokens = pageTokensOf([method.name, { ...query, namespace: call.namespace }]);
+  const read = async (paging: Paging): Promise<object> => handler.handle({ ...query, ...paging }, call);
+  const page = await fittingPage(method.output, { pageSize, pageToken: tokens.cursorOf(pageToken) }, read);
+  return { ...page, nextPageToken: tokens.tokenOf(page.nextPageToken ?? "") };
+}
+
 /** Puts the checks that every call gets in front of a handler. */
-export function toEndpoint({ method, handler }: Rpc, callers: Callers): Endpoint {
+export function toEndpoint(rpc: Rpc, callers: Callers): Endpoint {
+  const { method, handler } = rpc;
   const paged = "pageSize" in method.input.field;
 
   function handle(request: Message, call: Call): Reply<DescMethod> {
     if (!paged) return handler.handle(request, call);
-    const read = async (paging: Paging): Promise<object> => handler.handle({ ...request, ...paging }, call);
-    return fittingPage(method.output, request as Message & Paging, read) as Reply<DescMethod>;
+    return readPage(rpc, request as Message & Paging, call) as Reply<DescMethod>;
   }
 
   function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {

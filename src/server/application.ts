@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
+import type { Callers } from "../api/callers.js";
 import type { Context } from "../api/context.js";
 import type { Endpoint } from "../api/endpoint.js";
 import { toEndpoint } from "../api/service.js";
@@ -10,7 +11,7 @@ import { auditService } from "../control/audit/service.js";
 import { catalogService } from "../control/catalog/service.js";
 import { prepareNewDatabase } from "../control/fleet/first-start.js";
 import { adminService } from "../control/fleet/service.js";
-import { type Callers, startCallers } from "../control/identity/callers.js";
+import { startCallers } from "../control/identity/callers.js";
 import { tokenService } from "../control/identity/service.js";
 import type { Toolbox } from "../control/tools/toolbox.js";
 import { warnOfUnreadableSecrets } from "../control/triggers/connections/key-check.js";

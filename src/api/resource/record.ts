@@ -2,8 +2,8 @@ import { type Difference, differenceOf } from "../../core/fleet/difference.js";
 import { snakeCase } from "../../core/words.js";
 import type { Turn } from "../../engine/command.js";
 import type { RecordedChange } from "../../store/entities/record.js";
+import { digestOf } from "../digest.js";
 import { propertiesOf, type Storage } from "./declaration.js";
-import { etagOfValues } from "./etag.js";
 
 /** What a write does to a resource, in words that hold no secret. */
 export function differenceIn<Row extends object>(
@@ -14,7 +14,7 @@ export function differenceIn<Row extends object>(
   const { action, details } = differenceOf(before, row, propertiesOf(storage, "shown"));
   if (!before || !row) return { action, details };
   const secrets = propertiesOf(storage, "secret")
-    .filter((property) => etagOfValues([before[property]]) !== etagOfValues([row[property]]))
+    .filter((property) => digestOf([before[property]]) !== digestOf([row[property]]))
     .map((property) => `${snakeCase(property)}: changed`);
   return { action: secrets.length > 0 ? "UPDATED" : action, details: [...details, ...secrets] };
 }

@@ -96,7 +96,7 @@ export async function listDecisions(
   request: ListDecisionsRequest,
 ): Promise<MessageInitShape<typeof ListDecisionsResponseSchema>> {
   const { after, size, tokenAfter } = pagerOf(request, LIST);
-  if (after !== undefined && !/^[0-9a-f]{12}$/.test(after)) throw foreignToken(request.pageToken);
+  if (after !== undefined && !/^[0-9a-f]{12}$/.test(after)) throw foreignToken();
   let sources = sourcesOf(request);
   const start = timeOf(request.startTime);
   const end = timeOf(request.endTime);

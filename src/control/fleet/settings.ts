@@ -1,4 +1,4 @@
-import { etagOfValues } from "../../api/resource/etag.js";
+import { digestOf } from "../../api/digest.js";
 import { setEjection } from "../../core/ejection/lifecycle.js";
 import { changedProperties } from "../../core/fleet/change-log.js";
 import type { Draft } from "../../core/fleet/draft.js";
@@ -27,7 +27,7 @@ export function settingsOf(fleet: Fleet): Settings {
 }
 
 export function etagOf({ allowAll, defaultAgent, ejection }: Settings): string {
-  return etagOfValues([allowAll, defaultAgent, ejection]);
+  return digestOf([allowAll, defaultAgent, ejection]);
 }
 
 export function defaultAgentWarnings(fleet: Fleet): string[] {

@@ -1,9 +1,10 @@
 import type { Logger } from "pino";
-import { ANONYMOUS, type Caller, ROOT } from "../../api/caller.js";
+import { ANONYMOUS, ROOT } from "../../api/caller.js";
+import type { Callers, Pass } from "../../api/callers.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Database } from "../../store/database.js";
 import { databaseUnavailable } from "../../store/unavailable.js";
-import { lastingPass, type Pass, TokenPass } from "./pass.js";
+import { lastingPass, TokenPass } from "./pass.js";
 import { bearerOf, couldBeSecret, hashOf, isSameHash } from "./secret.js";
 import { createLookup, readStandings, unknownToken } from "./standing.js";
 
@@ -19,18 +20,6 @@ export interface CallerOptions {
   readonly adminToken: string | undefined;
   /** False while the database is away. */
   ready(): boolean;
-}
-
-/** Knows who is calling. */
-export interface Callers {
-  readonly auth: "none" | "token";
-  /** Reads an `Authorization` header. A token in recent use is answered at once. Throws or rejects if it is bad. */
-  authenticate(authorization: string | undefined): Pass | Promise<Pass>;
-  /** The caller that had this `tokenId`, for work that runs later in its name. Rejects if the token is bad by now. */
-  rebuild(tokenId: string | undefined): Promise<Caller>;
-  /** Acts on a token's revocation now, and not at the next refresh. */
-  recheck(hash: string): Promise<void>;
-  close(): Promise<void>;
 }
 
 interface Known {

@@ -1,15 +1,7 @@
 import type { Caller } from "../../api/caller.js";
-import type { Exchange } from "../../api/endpoint.js";
+import type { Pass } from "../../api/callers.js";
+import type { Exchange, Reply } from "../../api/endpoint.js";
 import { Rejection } from "../../core/rejection.js";
-
-type Reply = Promise<object> | AsyncIterable<object>;
-
-/** A caller that was let in. */
-export interface Pass {
-  readonly caller: Caller;
-  /** Runs one call, whose exchange is cancelled if the token stops being good. It then fails as UNAUTHENTICATED. */
-  run(exchange: Exchange, handle: (exchange: Exchange) => Reply): Reply;
-}
 
 /** The pass of a caller that nothing can revoke. */
 export function lastingPass(caller: Caller): Pass {

@@ -1,5 +1,6 @@
+import { digestOf } from "../../api/digest.js";
 import { boundedNumber, boundedText, ifSet } from "../../api/fields.js";
-import { checkExpected, type Expected, etagOfValues } from "../../api/resource/etag.js";
+import { checkExpected, type Expected } from "../../api/resource/etag.js";
 import { checkClean, flawIn } from "../../core/capability/clean.js";
 import { fold, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { DECLARED_FIELDS, type Declaration, putAgent } from "../../core/commands/put-agent.js";
@@ -47,7 +48,7 @@ export function checkCleanAgent({ agents, index }: Fleet, agent: AgentMessage, f
 }
 
 export function etagOf(row: AgentRow): string {
-  return etagOfValues([row.group, ...DECLARED_FIELDS.map((field) => row[field])]);
+  return digestOf([row.group, ...DECLARED_FIELDS.map((field) => row[field])]);
 }
 
 export function checkAgentIs(fleet: Fleet, name: string, expected: Expected): void {

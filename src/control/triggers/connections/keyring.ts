@@ -1,6 +1,7 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes, randomUUID } from "node:crypto";
 import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
+import type { Keyring } from "../../../api/context.js";
 import { Rejection } from "../../../core/rejection.js";
 
 export const LEAST_KEY_LENGTH = 32;
@@ -15,12 +16,6 @@ export interface KeySource {
   /** Encrypts the secrets of connections. Without it, the key is a file in `dataDir`. */
   readonly secretKey?: string | undefined;
   readonly dataDir?: string | undefined;
-}
-
-/** Encrypts secrets. A sealed one opens only with the same key, and only for the same owner. */
-export interface Keyring {
-  seal(secret: string, owner: string): string;
-  open(sealed: string, owner: string): string;
 }
 
 interface Key {

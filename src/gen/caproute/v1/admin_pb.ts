@@ -239,7 +239,7 @@ export type ListNamespacesRequest = Message<"caproute.v1.ListNamespacesRequest">
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -302,7 +302,7 @@ export type ListAgentStatesRequest = Message<"caproute.v1.ListAgentStatesRequest
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */

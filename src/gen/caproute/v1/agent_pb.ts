@@ -364,7 +364,7 @@ export type ListAgentsRequest = Message<"caproute.v1.ListAgentsRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -449,7 +449,7 @@ export type GetRosterRequest = Message<"caproute.v1.GetRosterRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */

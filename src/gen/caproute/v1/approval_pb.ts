@@ -147,7 +147,7 @@ export type ListApprovalsRequest = Message<"caproute.v1.ListApprovalsRequest"> &
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */

@@ -169,7 +169,7 @@ export type ListDecisionsRequest = Message<"caproute.v1.ListDecisionsRequest"> &
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -439,7 +439,7 @@ export type GetDriftRequest = Message<"caproute.v1.GetDriftRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -742,7 +742,7 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 6;
    */

@@ -253,7 +253,7 @@ export type ListRulesRequest = Message<"caproute.v1.ListRulesRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */

@@ -766,7 +766,7 @@ export type ExplainRequest = Message<"caproute.v1.ExplainRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 13;
    */
@@ -1123,7 +1123,7 @@ export type ListLeasesRequest = Message<"caproute.v1.ListLeasesRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1284,7 +1284,7 @@ export type ListWaitersRequest = Message<"caproute.v1.ListWaitersRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */

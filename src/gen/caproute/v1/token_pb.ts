@@ -342,7 +342,7 @@ export type ListTokensRequest = Message<"caproute.v1.ListTokensRequest"> & {
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */

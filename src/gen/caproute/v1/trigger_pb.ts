@@ -909,7 +909,7 @@ export type ListSchedulesRequest = Message<"caproute.v1.ListSchedulesRequest"> &
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1134,7 +1134,7 @@ export type ListSubscriptionsRequest = Message<"caproute.v1.ListSubscriptionsReq
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1479,7 +1479,7 @@ export type ListConnectionsRequest = Message<"caproute.v1.ListConnectionsRequest
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1683,7 +1683,7 @@ export type ListEventTypesRequest = Message<"caproute.v1.ListEventTypesRequest">
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
@@ -1796,7 +1796,7 @@ export type ListDeliveriesRequest = Message<"caproute.v1.ListDeliveriesRequest">
   pageSize: number;
 
   /**
-   * Unset means the first page; else the last page's `next_page_token`. Another list's: INVALID_ARGUMENT.
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
    *
    * @generated from field: string page_token = 3;
    */
