@@ -78,6 +78,7 @@ export function printAgent(agent: Agent): void {
     Capabilities: agent.capabilities,
     Down: agent.downCapabilities,
     Ejected: agent.ejections.flatMap((ejection) => [ejectionText(ejection), `  ${ejection.evidence}`]),
+    Etag: agent.etag,
   });
 }
 

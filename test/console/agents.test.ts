@@ -67,7 +67,7 @@ test.runIf(hasBrowser)("10,000 agents are paged and searched, and adding never r
   const name = page.getByLabel("Name", { exact: true });
   await name.fill("Worker-1");
   await name.press("Enter");
-  await page.getByText("An agent of that name exists").waitFor();
+  await page.getByText("is taken by another agent").waitFor();
   await name.fill("newcomer");
   await name.press("Enter");
   await page.getByRole("button", { name: "Delete newcomer" }).click();

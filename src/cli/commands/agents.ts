@@ -18,6 +18,7 @@ import { addListCommand } from "../list-command.js";
 import { readAgentStates, readAgents } from "../lists.js";
 import { abridged, counted, printJson, printLines, printWarnings } from "../output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
+import { etagOption, type Preconditions } from "../preconditions.js";
 
 const SWITCHES = [
   { name: "disable", state: { disabled: true }, description: "give an agent or group no work; live leases stay" },
@@ -65,11 +66,16 @@ function switchCommand({ name, state, description }: (typeof SWITCHES)[number]):
     });
 }
 
-async function remove(agentName: string, options: PlanOptions & { force?: boolean }, command: Command): Promise<void> {
+async function remove(
+  agentName: string,
+  options: PlanOptions & Preconditions & { force?: boolean },
+  command: Command,
+): Promise<void> {
   const connection = connect(command);
   if (options.dryRun) return preview(connection, { deleteAgents: [agentName] }, options);
   const { client, namespace, json } = connection;
-  const response = await client(AgentService).deleteAgent({ namespace, agentName, force: options.force });
+  const { force, etag } = options;
+  const response = await client(AgentService).deleteAgent({ namespace, agentName, force, etag });
   if (json) return printJson(DeleteAgentResponseSchema, response);
   const revoked = response.revokedLeaseCount > 0 ? ` and revoked ${counted(response.revokedLeaseCount, "lease")}` : "";
   printLines(`Deleted ${agentName}${revoked}.`);
@@ -112,6 +118,7 @@ export function agentsCommand(): Command {
     .description("remove an agent")
     .argument("<name>", "the agent")
     .option("--force", "revoke its live leases instead of refusing")
+    .addOption(etagOption())
     .action(remove);
   agents
     .command("transfer")

@@ -3,6 +3,7 @@ import {
   DeleteRuleResponseSchema,
   type Effect,
   EffectSchema,
+  GetRuleResponseSchema,
   ListRulesResponseSchema,
   PolicyService,
   PutRuleResponseSchema,
@@ -13,10 +14,11 @@ import { connect } from "../connection.js";
 import { enumWord } from "../enums.js";
 import { addListCommand } from "../list-command.js";
 import { readRules } from "../lists.js";
-import { printJson, printLines, printList, printWarnings } from "../output.js";
+import { printFields, printJson, printLines, printList, printWarnings } from "../output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
+import { createOnlyOption, etagOption, type Preconditions } from "../preconditions.js";
 
-interface PutOptions {
+interface PutOptions extends Preconditions {
   readonly effect: Effect;
   readonly principal: string[];
   readonly capability: string[];
@@ -44,30 +46,46 @@ async function list({ search }: { search?: string }, command: Command): Promise<
     );
 }
 
+async function get(ruleName: string, _options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(PolicyService).getRule({ namespace, ruleName });
+  const { rule } = response;
+  if (json || !rule) return printJson(GetRuleResponseSchema, response);
+  printFields({
+    Rule: rule.name,
+    Effect: enumWord(EffectSchema, rule.effect),
+    Principals: rule.principals,
+    Capabilities: rule.capabilities,
+    Groups: rule.groups,
+    Etag: rule.etag,
+  });
+}
+
 async function put(name: string, options: PutOptions, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const { effect, principal: principals, capability: capabilities, group: groups } = options;
+  const { effect, principal: principals, capability: capabilities, group: groups, etag, createOnly } = options;
   const response = await client(PolicyService).putRule({
     namespace,
-    rule: { name, effect, principals, capabilities, groups },
+    rule: { name, effect, principals, capabilities, groups, etag },
+    createOnly,
   });
   printWarnings(response.warnings);
   if (json || !response.rule) printJson(PutRuleResponseSchema, response);
   else printRules([response.rule], "");
 }
 
-async function remove(ruleName: string, options: PlanOptions, command: Command): Promise<void> {
+async function remove(ruleName: string, options: PlanOptions & Preconditions, command: Command): Promise<void> {
   const connection = connect(command);
   if (options.dryRun) return preview(connection, { deleteRules: [ruleName] }, options);
   const { client, json, namespace } = connection;
-  const response = await client(PolicyService).deleteRule({ namespace, ruleName });
+  const response = await client(PolicyService).deleteRule({ namespace, ruleName, etag: options.etag });
   if (json) printJson(DeleteRuleResponseSchema, response);
   else printLines(`Deleted the rule ${ruleName}.`);
 }
 
 export function rulesCommand(): Command {
   const rules = new Command("rules")
-    .summary("list, put and delete access rules")
+    .summary("list, get, put and delete access rules")
     .description(
       "Work is allowed when an allow rule matches its principal, requirement and group, and no deny rule does.",
     )
@@ -75,6 +93,7 @@ export function rulesCommand(): Command {
   addListCommand(rules, "list the rules")
     .option("--search <text>", "only rules whose name or a pattern contains this")
     .action(list);
+  rules.command("get").description("show a rule, with its etag").argument("<name>", "the rule's name").action(get);
   rules
     .command("put")
     .description("create or replace a rule")
@@ -87,10 +106,13 @@ export function rulesCommand(): Command {
       "after",
       examples("rules put ci --effect allow --principal ci --capability 'tool:github/*' --group '*'"),
     )
+    .addOption(etagOption())
+    .addOption(createOnlyOption())
     .action(put);
   addPlanOptions(rules.command("delete"))
     .description("remove a rule")
     .argument("<name>", "the rule's name")
+    .addOption(etagOption())
     .action(remove);
   return rules;
 }

@@ -6,6 +6,7 @@ import {
   DeleteWorkloadResponseSchema,
   Flow,
   FlowSchema,
+  GetWorkloadResponseSchema,
   ListWorkloadsResponseSchema,
   UpdateWorkloadResponseSchema,
   type Workload,
@@ -15,7 +16,8 @@ import { type Connection, connect } from "../connection.js";
 import { readEnum } from "../enums.js";
 import { addListCommand } from "../list-command.js";
 import { readWorkloads } from "../lists.js";
-import { printJson, printLines, printList, printWarnings } from "../output.js";
+import { printFields, printJson, printLines, printList, printWarnings } from "../output.js";
+import { etagOption, type Preconditions } from "../preconditions.js";
 import { addDispatchOptions, type DispatchOptions, startTask } from "../task-start.js";
 
 const GROUPS_SHOWN = 5;
@@ -55,6 +57,23 @@ async function list({ flow, search }: { flow?: Flow; search?: string }, command:
   else printWorkloads(response.workloads, flow || search ? "No workload matches." : "No workloads.");
 }
 
+async function get(reference: string, _options: object, command: Command): Promise<void> {
+  const connection = connect(command);
+  const { client, json, namespace } = connection;
+  const workloadId = await idOf(connection, reference);
+  const response = await client(CatalogService).getWorkload({ namespace, workloadId });
+  const { workload } = response;
+  if (json || !workload) return printJson(GetWorkloadResponseSchema, response);
+  printFields({
+    Workload: workload.workloadId,
+    Name: workload.name,
+    Requirement: workload.requirement,
+    Description: workload.description ?? "",
+    "Taken by": takersText(workload),
+    Etag: workload.etag,
+  });
+}
+
 async function add(flow: Flow, name: string, fields: Fields, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
   const response = await client(CatalogService).createWorkload({ namespace, workload: { ...fields, flow, name } });
@@ -63,22 +82,22 @@ async function add(flow: Flow, name: string, fields: Fields, command: Command): 
   else printWorkloads([response.workload]);
 }
 
-async function update(reference: string, fields: Fields, command: Command): Promise<void> {
+async function update(reference: string, { etag, ...fields }: Fields & Preconditions, command: Command): Promise<void> {
   if (Object.keys(fields).length === 0) throw new Error("nothing to change; give --name, --slug or --description");
   const connection = connect(command);
   const { client, json, namespace } = connection;
-  const workload = { ...fields, workloadId: await idOf(connection, reference) };
+  const workload = { ...fields, etag, workloadId: await idOf(connection, reference) };
   const response = await client(CatalogService).updateWorkload({ namespace, workload });
   printWarnings(response.warnings);
   if (json || !response.workload) printJson(UpdateWorkloadResponseSchema, response);
   else printWorkloads([response.workload]);
 }
 
-async function remove(reference: string, _options: object, command: Command): Promise<void> {
+async function remove(reference: string, { etag }: Preconditions, command: Command): Promise<void> {
   const connection = connect(command);
   const { client, json, namespace } = connection;
   const workloadId = await idOf(connection, reference);
-  const response = await client(CatalogService).deleteWorkload({ namespace, workloadId });
+  const response = await client(CatalogService).deleteWorkload({ namespace, workloadId, etag });
   if (json) printJson(DeleteWorkloadResponseSchema, response);
   else printLines(`Deleted the workload ${reference}.`);
 }
@@ -100,6 +119,11 @@ export function workloadsCommand(): Command {
     .option("--search <text>", "only workloads whose name or requirement contains this")
     .action(list);
   workloads
+    .command("get")
+    .description("show a workload, with its etag")
+    .argument(...REFERENCE)
+    .action(get);
+  workloads
     .command("create")
     .description("add a workload")
     .argument("<flow>", "action, report or job", parseFlow)
@@ -114,11 +138,13 @@ export function workloadsCommand(): Command {
     .option("--name <name>", "a report or job keeps its slug; an action's requirement changes", parseName)
     .option("--slug <slug>", "changes the requirement", parseName)
     .option("--description <text>", "what it is for")
+    .addOption(etagOption())
     .action(update);
   workloads
     .command("delete")
     .description("remove a workload")
     .argument(...REFERENCE)
+    .addOption(etagOption())
     .action(remove);
   addDispatchOptions(workloads.command("run"))
     .summary("make a task with the workload's requirement")

@@ -2,7 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Action, useAction } from "../data/use-action.js";
 import { RowButton } from "./buttons.js";
-import { ProblemNotice } from "./loaded.js";
+import { Notice, ProblemNotice } from "./loaded.js";
 
 interface DialogProps {
   readonly title: string;
@@ -33,6 +33,7 @@ export function Dialog({ title, submit, problemShown, buttons, children, onClose
     // Closing it, and not only removing it, returns the focus to where it was.
     return () => element?.close();
   }, []);
+  const stale = submit?.action.problem?.reason === "ETAG_MISMATCH";
   function send(event: Event): void {
     event.preventDefault();
     void submit?.action.run(() => submit.write().then(onClose));
@@ -44,14 +45,20 @@ export function Dialog({ title, submit, problemShown, buttons, children, onClose
           {title}
         </h2>
         {children}
-        {!problemShown && <ProblemNotice problem={submit?.action.problem} />}
+        {stale ? (
+          <Notice tone="bad">
+            Someone else changed or deleted this meanwhile, so nothing was done. Cancel to see how it stands now.
+          </Notice>
+        ) : (
+          !problemShown && <ProblemNotice problem={submit?.action.problem} />
+        )}
         <div class="row end">
           <button type="button" onClick={onClose}>
             {submit ? "Cancel" : "Close"}
           </button>
           {buttons}
           {submit && (
-            <button type="submit" class={submit.danger ? "danger" : "primary"} disabled={submit.action.busy}>
+            <button type="submit" class={submit.danger ? "danger" : "primary"} disabled={submit.action.busy || stale}>
               {submit.label}
             </button>
           )}

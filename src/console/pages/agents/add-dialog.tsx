@@ -1,7 +1,5 @@
-import { Code, ConnectError } from "@connectrpc/connect";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { problemOf } from "../../data/api.js";
 import { go } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useAction } from "../../data/use-action.js";
@@ -14,12 +12,7 @@ export function AddDialog({ onClose }: { onClose(): void }): JSX.Element {
   const [name, setName] = useState("");
   const [group, setGroup] = useState("");
   async function write(): Promise<void> {
-    // PutAgent would replace a namesake, and so wipe its patterns.
-    const existing = await api.agents.getAgent({ agentName: name }).catch((error: unknown) => {
-      if (problemOf(error).code !== Code.NotFound) throw error;
-    });
-    if (existing) throw new ConnectError("An agent of that name exists; choose another.", Code.AlreadyExists);
-    const { agent } = await api.agents.putAgent({ agent: { name, group } });
+    const { agent } = await api.agents.putAgent({ agent: { name, group }, createOnly: true });
     go(["agents", agent?.name ?? name]);
   }
   return (

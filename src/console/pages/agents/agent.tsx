@@ -13,10 +13,10 @@ import { Health, Patterns } from "./health.js";
 import { Impact } from "./impact.js";
 import { Switches } from "./switches.js";
 
-function Delete({ agent: { name, activeLeases } }: { agent: Agent }): JSX.Element {
+function Delete({ agent: { name, activeLeases, etag } }: { agent: Agent }): JSX.Element {
   const { api } = useSession();
   async function write(): Promise<void> {
-    await api.agents.deleteAgent({ agentName: name, force: activeLeases > 0 });
+    await api.agents.deleteAgent({ agentName: name, force: activeLeases > 0, etag });
     go(["agents"]);
   }
   return (

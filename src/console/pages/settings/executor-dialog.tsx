@@ -1,22 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Executor } from "../../../gen/caproute/v1/catalog_pb.js";
-import type { Api } from "../../data/api.js";
 import { linesOf } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
 import { useForm } from "../../data/use-form.js";
 import { Dialog } from "../../ui/dialog.js";
 import { CheckField, TextField } from "../../ui/field.js";
 import type { EditorProps } from "../../ui/saved.js";
-import { findByName, refuseTaken } from "./by-name.js";
-
-export function findExecutor(api: Api, name: string): Promise<Executor | undefined> {
-  return findByName(
-    name,
-    (paging) => api.catalog.listExecutors(paging),
-    (page) => page.executors,
-  );
-}
 
 export function ExecutorDialog({ executor, onSaved, onClose }: EditorProps & { executor?: Executor }): JSX.Element {
   const { api } = useSession();
@@ -27,10 +17,8 @@ export function ExecutorDialog({ executor, onSaved, onClose }: EditorProps & { e
   });
   const [remote, setRemote] = useState(executor?.remote ?? true);
   async function write(): Promise<void> {
-    if (!executor) refuseTaken(await findExecutor(api, values.name));
-    onSaved(
-      await api.catalog.putExecutor({ executor: { ...values, remote, credentials: linesOf(values.credentials) } }),
-    );
+    const edited = { ...values, remote, credentials: linesOf(values.credentials), etag: executor?.etag };
+    onSaved(await api.catalog.putExecutor({ executor: edited, createOnly: !executor }));
   }
   return (
     <Dialog

@@ -11,7 +11,7 @@ import { Badge, Chips, StoredLink } from "../../ui/marks.js";
 import { Card } from "../../ui/page.js";
 import { type EditorProps, useSaved } from "../../ui/saved.js";
 import { PagedTable } from "../../ui/table.js";
-import { ExecutorDialog, findExecutor } from "./executor-dialog.js";
+import { ExecutorDialog } from "./executor-dialog.js";
 
 const edit = (name?: string): void => go(["settings", "executors"], { edit: name }, { replace: true });
 
@@ -21,10 +21,15 @@ export function Executors({ query }: Place): JSX.Element {
   const [adding, setAdding] = useState(false);
   const [warnings, onSaved] = useSaved(pages.reload);
   const wanted = query.get("edit");
+  function close(): void {
+    setAdding(false);
+    if (wanted) edit();
+    pages.reload();
+  }
   return (
     <>
       {warnings}
-      {wanted && <Opened key={wanted} name={wanted} onSaved={onSaved} onClose={() => edit()} />}
+      {wanted && <Opened key={wanted} name={wanted} onSaved={onSaved} onClose={close} />}
       <Card
         flush
         title="Executors"
@@ -56,13 +61,13 @@ export function Executors({ query }: Place): JSX.Element {
             isAdmin && {
               title: "Actions",
               kind: "actions",
-              cell: ({ name }) => (
+              cell: ({ name, etag }) => (
                 <>
                   <RowButton label="Edit" subject={`executor ${name}`} onClick={() => edit(name)} />
                   <ConfirmButton
                     label="Delete"
                     subject={`executor ${name}`}
-                    write={() => api.catalog.deleteExecutor({ executorName: name }).then(pages.reload)}
+                    write={() => api.catalog.deleteExecutor({ executorName: name, etag }).finally(pages.reload)}
                   >
                     <p>New work cannot name it, and work that waits on it counts it as having no credentials.</p>
                   </ConfirmButton>
@@ -72,7 +77,7 @@ export function Executors({ query }: Place): JSX.Element {
           ]}
         />
       </Card>
-      {adding && <ExecutorDialog onSaved={onSaved} onClose={() => setAdding(false)} />}
+      {adding && <ExecutorDialog onSaved={onSaved} onClose={close} />}
     </>
   );
 }
@@ -80,9 +85,10 @@ export function Executors({ query }: Place): JSX.Element {
 /** The executor that the address names, which may be on any page of the list. */
 function Opened({ name, ...editor }: EditorProps & { name: string }): JSX.Element {
   const { api, isAdmin } = useSession();
-  const { data, problem, pending } = useQuery(() => findExecutor(api, name), [name]);
-  if (pending || problem) return <ProblemNotice problem={problem} />;
-  if (!data) return <Notice tone="warn">There is no executor named "{name}".</Notice>;
-  if (!isAdmin) return <Notice>Only an admin can change the credentials of {data.name}.</Notice>;
-  return <ExecutorDialog executor={data} {...editor} />;
+  const { data, problem } = useQuery((call) => api.catalog.getExecutor({ executorName: name }, call), [name]);
+  if (problem?.reason === "EXECUTOR_NOT_FOUND")
+    return <Notice tone="warn">There is no executor named "{name}".</Notice>;
+  if (!data?.executor) return <ProblemNotice problem={problem} />;
+  if (!isAdmin) return <Notice>Only an admin can change the credentials of {data.executor.name}.</Notice>;
+  return <ExecutorDialog executor={data.executor} {...editor} />;
 }

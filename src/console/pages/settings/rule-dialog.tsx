@@ -6,7 +6,6 @@ import { useForm } from "../../data/use-form.js";
 import { Dialog } from "../../ui/dialog.js";
 import { SelectField, TextField } from "../../ui/field.js";
 import type { EditorProps } from "../../ui/saved.js";
-import { findByName, refuseTaken } from "./by-name.js";
 
 export function RuleDialog({ rule, onSaved, onClose }: EditorProps & { rule: Rule | undefined }): JSX.Element {
   const { api } = useSession();
@@ -18,21 +17,14 @@ export function RuleDialog({ rule, onSaved, onClose }: EditorProps & { rule: Rul
     groups: rule?.groups.join("\n") ?? "",
   });
   async function write(): Promise<void> {
-    const name = values.name.trim();
-    if (!rule)
-      refuseTaken(
-        await findByName(
-          name,
-          (paging) => api.policy.listRules({ ...paging, query: name }),
-          (page) => page.rules,
-        ),
-      );
-    const patterns = {
+    const edited = {
+      name: values.name.trim(),
+      effect: Number(values.effect),
       principals: linesOf(values.principals),
       capabilities: linesOf(values.capabilities),
       groups: linesOf(values.groups),
     };
-    onSaved(await api.policy.putRule({ rule: { name, effect: Number(values.effect), ...patterns } }));
+    onSaved(await api.policy.putRule({ rule: { ...edited, etag: rule?.etag }, createOnly: !rule }));
   }
   return (
     <Dialog

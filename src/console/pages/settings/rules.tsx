@@ -23,6 +23,10 @@ export function Rules({ query }: Place): JSX.Element {
   const [editing, setEditing] = useState<{ rule?: Rule }>();
   const [warnings, onSaved] = useSaved(pages.reload);
   const find = (q: string): void => go(["settings", "rules"], { q }, { replace: true });
+  function close(): void {
+    setEditing(undefined);
+    pages.reload();
+  }
   return (
     <>
       {warnings}
@@ -70,7 +74,7 @@ export function Rules({ query }: Place): JSX.Element {
                   <ConfirmButton
                     label="Delete"
                     subject={`rule ${rule.name}`}
-                    write={() => api.policy.deleteRule({ ruleName: rule.name }).then(pages.reload)}
+                    write={() => api.policy.deleteRule({ ruleName: rule.name, etag: rule.etag }).finally(pages.reload)}
                   >
                     <p>
                       {rule.effect === Effect.ALLOW
@@ -84,7 +88,7 @@ export function Rules({ query }: Place): JSX.Element {
           ]}
         />
       </Card>
-      {editing && <RuleDialog rule={editing.rule} onSaved={onSaved} onClose={() => setEditing(undefined)} />}
+      {editing && <RuleDialog rule={editing.rule} onSaved={onSaved} onClose={close} />}
     </>
   );
 }

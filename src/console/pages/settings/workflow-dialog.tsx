@@ -5,7 +5,6 @@ import { useForm } from "../../data/use-form.js";
 import { Dialog } from "../../ui/dialog.js";
 import { TextField } from "../../ui/field.js";
 import type { EditorProps } from "../../ui/saved.js";
-import { findByName, refuseTaken } from "./by-name.js";
 
 export function WorkflowDialog({
   workflow,
@@ -18,15 +17,7 @@ export function WorkflowDialog({
     lockedAgent: workflow?.lockedAgent ?? "",
   });
   async function write(): Promise<void> {
-    if (!workflow)
-      refuseTaken(
-        await findByName(
-          values.name,
-          (paging) => api.catalog.listWorkflows(paging),
-          (page) => page.workflows,
-        ),
-      );
-    onSaved(await api.catalog.putWorkflow({ workflow: values }));
+    onSaved(await api.catalog.putWorkflow({ workflow: { ...values, etag: workflow?.etag }, createOnly: !workflow }));
   }
   return (
     <Dialog

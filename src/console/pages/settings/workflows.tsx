@@ -17,6 +17,10 @@ export function Workflows(): JSX.Element {
   const pages = usePages((pageToken, call) => api.catalog.listWorkflows({ pageToken }, call), []);
   const [editing, setEditing] = useState<{ workflow?: Workflow }>();
   const [warnings, onSaved] = useSaved(pages.reload);
+  function close(): void {
+    setEditing(undefined);
+    pages.reload();
+  }
   return (
     <>
       {warnings}
@@ -56,7 +60,11 @@ export function Workflows(): JSX.Element {
                   <ConfirmButton
                     label="Delete"
                     subject={`workflow ${workflow.name}`}
-                    write={() => api.catalog.deleteWorkflow({ workflowName: workflow.name }).then(pages.reload)}
+                    write={() =>
+                      api.catalog
+                        .deleteWorkflow({ workflowName: workflow.name, etag: workflow.etag })
+                        .finally(pages.reload)
+                    }
                   >
                     <p>New tasks can no longer name it.</p>
                   </ConfirmButton>
@@ -66,9 +74,7 @@ export function Workflows(): JSX.Element {
           ]}
         />
       </Card>
-      {editing && (
-        <WorkflowDialog workflow={editing.workflow} onSaved={onSaved} onClose={() => setEditing(undefined)} />
-      )}
+      {editing && <WorkflowDialog workflow={editing.workflow} onSaved={onSaved} onClose={close} />}
     </>
   );
 }

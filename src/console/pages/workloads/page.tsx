@@ -36,9 +36,9 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
   );
   const [warnings, onSaved] = useSaved(pages.reload);
   function actionsOn(workload: Workload): JSX.Element {
-    const { name, workloadId } = workload;
+    const { name, workloadId, etag } = workload;
     const remove = (): Promise<void> =>
-      api.catalog.deleteWorkload({ workloadId }).then(() => onSaved({ warnings: [] }));
+      api.catalog.deleteWorkload({ workloadId, etag }).then(() => onSaved({ warnings: [] }));
     return (
       <>
         <a class="button small" aria-label={`Run ${name}`} href={hrefOf(["new-task"], { workload: workloadId })}>
@@ -54,6 +54,10 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
         )}
       </>
     );
+  }
+  function close(): void {
+    setEditing(undefined);
+    pages.reload();
   }
   const create = <AdminButton label="New workload" onClick={() => setEditing({})} />;
   const find = (q: string): void => go(["workloads"], { q }, { replace: true });
@@ -80,9 +84,7 @@ export function WorkloadsPage({ query }: Place): JSX.Element {
         />
       </Card>
       <Coverage workloads={pages.data?.workloads ?? []} />
-      {editing && (
-        <WorkloadDialog workload={editing.workload} onSaved={onSaved} onClose={() => setEditing(undefined)} />
-      )}
+      {editing && <WorkloadDialog workload={editing.workload} onSaved={onSaved} onClose={close} />}
     </Page>
   );
 }

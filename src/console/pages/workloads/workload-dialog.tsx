@@ -37,7 +37,8 @@ export function WorkloadDialog({
     </>
   );
   async function write(): Promise<void> {
-    const workload = { workloadId: before?.workloadId, flow, name, description, slug: hasSlug ? slug : "" };
+    const { workloadId, etag } = before ?? {};
+    const workload = { workloadId, etag, flow, name, description, slug: hasSlug ? slug : "" };
     onSaved(await api.catalog[before ? "updateWorkload" : "createWorkload"]({ workload }));
   }
   return (
