@@ -1,9 +1,9 @@
-import { checkMayActAs, isRestricted } from "../../api/caller.js";
+import { bareRoute } from "../../api/bare-route.js";
 import type { Context } from "../../api/context.js";
 import { ifSet } from "../../api/fields.js";
 import { MAX_PAGE_SIZE, pagerOf } from "../../api/paging.js";
-import type { Call, Handlers } from "../../api/service.js";
-import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
+import type { Handlers } from "../../api/service.js";
+import { normaliseName, normaliseRequirements } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
@@ -13,13 +13,6 @@ import type { Turn } from "../../engine/command.js";
 import { type CatalogService, SelectionState } from "../../gen/caproute/v1/catalog_pb.js";
 import { AgentChoiceEntity, WorkflowEntity } from "../../store/entities/catalog.js";
 import { existingWorkflow } from "./workflows.js";
-
-/** A route with no requirements yet, for the principal that the caller states or is. */
-export function bareRoute(stated: string, { caller }: Call): Route {
-  const principal = ifSet(stated, "principal", normalisePrincipal) ?? caller.principal;
-  checkMayActAs(caller, principal);
-  return { requirements: [], principal, restricted: isRestricted(caller) || undefined };
-}
 
 /** The group that a name stands for. A name that is unknown, or hidden, stands for itself. */
 function groupFor(fleet: Fleet, name: string, route: Route): string {

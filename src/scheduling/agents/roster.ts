@@ -1,7 +1,7 @@
+import { bareRoute } from "../../api/bare-route.js";
 import type { Context } from "../../api/context.js";
 import { pagerOf } from "../../api/paging.js";
 import { EVERYONE, type Handlers } from "../../api/service.js";
-import { bareRoute } from "../../control/catalog/selection.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { compareText } from "../../core/words.js";
 import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
