@@ -1,26 +1,19 @@
 import { digestOf } from "./digest.js";
-import { foreignToken } from "./paging.js";
-
-/** Turns the cursors of one query into page tokens, and back. The first page's and the last page's are empty in both. */
-export interface PageTokens {
-  /** Refuses a token that another query gave out. */
-  cursorOf(pageToken: string): string;
-  tokenOf(cursor: string): string;
-}
+import { foreignToken, type Paging } from "./paging.js";
 
 /**
- * `query` is all that selects and orders a list. Under another query a cursor would skip entries without a word.
- * The digest only catches mistakes, and need not be secret: a cursor opens nothing that the first page does not.
+ * Reads one page, and binds its token to `query`: all that selects and orders the list. Under another query a token
+ * would skip entries without a word, so it is refused. The digest only catches mistakes, and need not be secret: a
+ * token opens nothing that the first page does not.
  */
-export function pageTokensOf(query: readonly unknown[]): PageTokens {
-  let digest: string | undefined;
-  const prefix = (): string => (digest ??= digestOf(query));
-  return {
-    cursorOf(pageToken) {
-      if (pageToken === "") return "";
-      if (!pageToken.startsWith(prefix()) || pageToken === prefix()) throw foreignToken();
-      return pageToken.slice(prefix().length);
-    },
-    tokenOf: (cursor) => cursor && prefix() + cursor,
-  };
+export async function boundPage<Page extends { readonly nextPageToken?: string }>(
+  query: readonly unknown[],
+  { pageSize, pageToken }: Paging,
+  read: (paging: Paging) => Promise<Page>,
+): Promise<Page> {
+  const prefix = pageToken && digestOf(query);
+  const cursor = pageToken.slice(prefix.length);
+  if (pageToken !== "" && (!pageToken.startsWith(prefix) || cursor === "")) throw foreignToken();
+  const page = await read({ pageSize, pageToken: cursor });
+  return page.nextPageToken ? { ...page, nextPageToken: (prefix || digestOf(query)) + page.nextPageToken } : page;
 }

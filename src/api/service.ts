@@ -5,7 +5,7 @@ import type { Callers, Pass } from "./callers.js";
 import type { Endpoint, Exchange } from "./endpoint.js";
 import { namespaceOf } from "./namespace.js";
 import { fittingPage } from "./page-bytes.js";
-import { pageTokensOf } from "./page-token.js";
+import { boundPage } from "./page-token.js";
 import type { Paging } from "./paging.js";
 import { checkStorable } from "./storable.js";
 
@@ -50,12 +50,12 @@ export function implement<Service extends DescService>(service: Service, handler
 }
 
 /** One page that a stock client can receive, with a token that is good for this query alone. */
-async function readPage({ method, handler }: Rpc, request: Message & Paging, call: Call): Promise<object> {
+function readPage({ method, handler }: Rpc, request: Message & Paging, call: Call): Promise<object> {
   const { pageSize, pageToken, ...query } = request;
-  const tokens = pageTokensOf([method.name, { ...query, namespace: call.namespace }]);
   const read = async (paging: Paging): Promise<object> => handler.handle({ ...query, ...paging }, call);
-  const page = await fittingPage(method.output, { pageSize, pageToken: tokens.cursorOf(pageToken) }, read);
-  return { ...page, nextPageToken: tokens.tokenOf(page.nextPageToken ?? "") };
+  return boundPage([method.name, { ...query, namespace: call.namespace }], { pageSize, pageToken }, (paging) =>
+    fittingPage(method.output, paging, read),
+  );
 }
 
 /** Puts the checks that every call gets in front of a handler. */

@@ -1,19 +1,21 @@
-import type { AgentState, Namespace } from "../gen/caproute/v1/admin_pb.js";
+import { snakeCase } from "../core/words.js";
+import type { ApplyFleetRequest, Namespace } from "../gen/caproute/v1/admin_pb.js";
 import { type Agent, AgentSource } from "../gen/caproute/v1/agent_pb.js";
-import { type Executor, FlowSchema, type Workflow, type Workload } from "../gen/caproute/v1/catalog_pb.js";
-import { EffectSchema, type Rule } from "../gen/caproute/v1/policy_pb.js";
+import { FlowSchema } from "../gen/caproute/v1/catalog_pb.js";
+import { EffectSchema } from "../gen/caproute/v1/policy_pb.js";
 import { vacantGroups } from "./agent-view.js";
 import { enumWord } from "./enums.js";
 import { abridged } from "./output.js";
 
-export interface FleetState {
+/** The lists of a fleet file. One that an export leaves out does not compile. */
+type Lists = {
+  readonly [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends unknown[] ? Field : never]: Readonly<
+    ApplyFleetRequest[Field]
+  >;
+};
+
+export interface FleetState extends Lists {
   readonly settings: Namespace;
-  readonly agents: readonly Agent[];
-  readonly agentStates: readonly AgentState[];
-  readonly rules: readonly Rule[];
-  readonly executors: readonly Executor[];
-  readonly workloads: readonly Workload[];
-  readonly workflows: readonly Workflow[];
 }
 
 /** Drops what a reader would assume anyway. */
@@ -48,9 +50,9 @@ export function fleetFileOf(state: FleetState, namespace: string): { file: objec
   const agents = state.agents.filter(({ source }) => source !== AgentSource.CODE);
   // A switch on a name that the file does not make would fail the whole file in a new namespace.
   const made = new Set(agents.flatMap(({ name, group }) => [name, group]));
-  const lists = stated({
+  const entries: Record<keyof Lists, object[]> = {
     agents: agents.map(agentEntry),
-    agent_states: state.agentStates
+    agentStates: state.agentStates
       .filter(({ agentName }) => made.has(agentName))
       .map(({ agentName, disabled, draining }) => ({ agent_name: agentName, disabled, draining })),
     rules: state.rules
@@ -69,7 +71,8 @@ export function fleetFileOf(state: FleetState, namespace: string): { file: objec
       stated({ flow: enumWord(FlowSchema, flow), name, slug, description }),
     ),
     workflows: state.workflows.map(({ name, lockedAgent }) => stated({ name, locked_agent: lockedAgent })),
-  });
+  };
+  const lists = stated(Object.fromEntries(Object.entries(entries).map(([key, list]) => [snakeCase(key), list])));
   const registered = state.agents.filter(({ source }) => source === AgentSource.CODE).map(({ name }) => name);
   const vacant = new Set(vacantGroups(state).map(({ agentName }) => agentName));
   const switches = state.agentStates

@@ -63,7 +63,8 @@ export interface View<Related> {
 
 /** A stored resource. `resourceHandlers` gives it Get, List and Delete, and only admins may write it. */
 export interface Resource<Row, Schema extends DescMessage, Related = undefined> extends Storage<Row> {
-  readonly schema: Schema;
+  /** Its message, which must have an `etag`. */
+  readonly schema: Schema & { readonly field: { readonly etag: unknown } };
   readonly readers: readonly Role[];
   /** Reads what the messages of these rows need from other tables. */
   related(context: Context, asker: Asker, rows: readonly Row[]): Promise<Related> | Related;

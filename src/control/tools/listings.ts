@@ -2,6 +2,7 @@ import type { DescMessage, JsonObject } from "@bufbuild/protobuf";
 import { z } from "zod";
 import type { Context } from "../../api/context.js";
 import { idOf, SECOND } from "../../api/fields.js";
+import { boundPage } from "../../api/page-token.js";
 import type { Paging } from "../../api/paging.js";
 import { ApprovalSchema } from "../../gen/caproute/v1/approval_pb.js";
 import { TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
@@ -79,8 +80,9 @@ export const LISTING_TOOLS: readonly Tool[] = [
       trigger_id: z.string().optional().describe("Only those of this schedule or subscription."),
     }),
     async run(values, context, call) {
-      const request = { ...pageOf(values), triggerId: values.trigger_id ?? "" };
-      return jsonOf(method.listDeliveries.output, await listDeliveries(context, request, call));
+      const triggerId = values.trigger_id ?? "";
+      const read = (page: Paging) => listDeliveries(context, { ...page, triggerId }, call);
+      return jsonOf(method.listDeliveries.output, await boundPage([triggerId], pageOf(values), read));
     },
   }),
   allowed({
