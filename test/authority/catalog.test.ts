@@ -25,8 +25,11 @@ test("the roster and the catalog never name a hidden group, or confirm a guess a
     catalog.listWorkloads({}),
     catalog.listWorkflows({}),
     catalog.resolveAgent({ workflow: "locked" }),
+    catalog.getWorkflow({ workflowName: "locked" }),
     failureOf(dispatch(caller, { workflow: "locked" })),
   ]);
+  // An etag is a hash of the content, against which a guess could be tried.
+  expect([answers[2].workflows[0]?.etag, answers[4].workflow?.etag]).toEqual(["", ""]);
   expect(answers[0]).toMatchObject({ agents: [{ name: "open" }], hiddenCount: 1 });
   expect(JSON.stringify(answers)).not.toContain("vault");
 

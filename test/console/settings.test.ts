@@ -108,3 +108,19 @@ test.runIf(hasBrowser)("rules, executors and workflows are edited and deleted, a
   await confirm(page, "Delete", "workflow café");
   expect((await catalog.listWorkflows({})).workflows).toEqual([]);
 });
+
+test.runIf(hasBrowser)("a save does not erase the deny that another admin added meanwhile", async () => {
+  const { namespace, policy } = await freshNamespace(site.server, { token: ADMIN_TOKEN });
+  const rule = { name: "guests", effect: Effect.DENY, principals: ["guest:*"], capabilities: ["*"], groups: ["*"] };
+  await policy.putRule({ rule });
+  const page = await site.open("settings/rules?q=guests", { width: 1280, namespace, token: ADMIN_TOKEN });
+  await press(page, "Edit rule guests");
+  const { rule: theirs } = await policy.putRule({ rule: { ...rule, principals: ["guest:*", "intern:*"] } });
+
+  await page.getByRole("textbox", { name: "Groups", exact: true }).fill("prod-*");
+  await press(page, "Save");
+  await page.getByText("Someone else changed or deleted this meanwhile").waitFor();
+  expect((await policy.getRule({ ruleName: "guests" })).rule).toEqual(theirs);
+  await press(page, "Cancel");
+  await page.getByRole("cell", { name: "intern:*" }).waitFor();
+});
