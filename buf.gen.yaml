@@ -2,7 +2,7 @@ version: v2
 clean: true
 inputs:
   - directory: proto
-  - directory: proto-rpc
+  - directory: proto/third_party
 plugins:
   - local: protoc-gen-es
     out: src/gen

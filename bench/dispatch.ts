@@ -1,4 +1,4 @@
-import { createAgent } from "../src/sdk/agent.js";
+import { createAgent } from "../src/sdk/agent/agent.js";
 import { createClient } from "../src/sdk/client.js";
 import type { Measure } from "./contestant.js";
 import { startRouter } from "./contestants.js";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { createAgent } from "../src/sdk/agent.js";
+import { createAgent } from "../src/sdk/agent/agent.js";
 import { connect } from "../test/support/clients.js";
 import { query } from "../test/support/postgres.js";
 import type { Cycle, Measure } from "./contestant.js";

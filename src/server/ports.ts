@@ -12,12 +12,11 @@ import { metricsRoute } from "./http/metrics-route.js";
 import { openApiRoute } from "./http/openapi.js";
 import { probeRoutes } from "./http/probes.js";
 import { listenHttp } from "./http/server.js";
-import type { Site } from "./http/site.js";
 import { webhookRoute } from "./http/webhooks.js";
-import { formatAddress, type Listener } from "./listener.js";
 import { mcpRoute } from "./mcp/route.js";
-import { createPipeline } from "./pipeline.js";
-import type { TlsIdentity } from "./tls.js";
+import { formatAddress, type Listener, type TlsIdentity } from "./shared/listener.js";
+import { createPipeline } from "./shared/pipeline.js";
+import type { Site } from "./shared/site.js";
 
 /** How long a shutdown waits for the calls in flight, and then for their answers to leave. */
 const DRAIN_MS = 10_000;

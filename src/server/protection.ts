@@ -1,6 +1,7 @@
 import { isLoopback } from "./http/browser-guard.js";
 import { readSettingFile } from "./setting-file.js";
-import { readTlsIdentity, type TlsIdentity } from "./tls.js";
+import type { TlsIdentity } from "./shared/listener.js";
+import { readTlsIdentity } from "./tls.js";
 
 const LEAST_TOKEN_LENGTH = 32;
 const MAKE_ONE = "make one with: export CAPROUTE_ADMIN_TOKEN=$(openssl rand -hex 32)";

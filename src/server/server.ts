@@ -4,8 +4,8 @@ import { whenOutdated } from "../store/newer.js";
 import { openDatabase } from "../store/open.js";
 import { createTeardown } from "../store/teardown.js";
 import { startApplication } from "./application.js";
-import { requireFreePorts } from "./listener.js";
 import { type OpenPorts, openPorts, type PortOptions } from "./ports.js";
+import { requireFreePorts } from "./shared/listener.js";
 
 export interface RunningServer extends OpenPorts {
   /** Resolves with the reason once a later build has migrated the database. The server must then be closed. */

@@ -1,12 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
 import { readSettingFile } from "./setting-file.js";
-
-/** What both ports present, as PEM. `cert` is the server's certificate, followed by any intermediates. */
-export interface TlsIdentity {
-  readonly cert: Buffer;
-  readonly key: Buffer;
-}
+import type { TlsIdentity } from "./shared/listener.js";
 
 function orElse<T>(problem: string, attempt: () => T): T {
   try {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
 import { onTestFinished } from "vitest";
 import type { DispatchRequestSchema, Task } from "../../src/gen/caproute/v1/task_pb.js";
-import type { AgentOptions } from "../../src/sdk/agent.js";
+import type { AgentOptions } from "../../src/sdk/agent/agent.js";
 import { type Child, startChild } from "../support/child.js";
 import { type Clients, freshNamespace } from "../support/clients.js";
 import { ROOT, type ServerProcess } from "../support/process.js";

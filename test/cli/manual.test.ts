@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
-import { createAgent } from "../../src/sdk/agent.js";
+import { createAgent } from "../../src/sdk/agent/agent.js";
 import { ROOT } from "../support/process.js";
 
 const FENCED = /(?:<!-- (.*) -->\n)?```(\w*)\n([\s\S]*?)```/g;

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { STATUS } from "../../src/core/rejection.js";
 import { COMMENTS } from "../../src/gen/comments.js";
 import { SERVICES } from "../../src/sdk/contract.js";
-import { typesWithin } from "../../src/server/message-schema.js";
+import { typesWithin } from "../../src/server/http/message-schema.js";
 
 const methods: DescMethod[] = Object.values(SERVICES).flatMap((service) => service.methods);
 const nameOf = ({ parent, name }: DescField | DescMethod): string => `${parent.typeName}.${name}`;

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { expect, onTestFinished, test } from "vitest";
 import { ApprovalState } from "../../src/gen/caproute/v1/approval_pb.js";
-import { createAgent } from "../../src/sdk/agent.js";
+import { createAgent } from "../../src/sdk/agent/agent.js";
 import { rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { startTestServer } from "../support/server.js";
 import { approve, connectGithub, openBuilder, SECRET } from "./session.js";

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { toolsOf } from "../../src/control/tools/catalog.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
-import { createAgent } from "../../src/sdk/agent.js";
+import { createAgent } from "../../src/sdk/agent/agent.js";
 import { issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { openBuilder, openSession } from "./session.js";

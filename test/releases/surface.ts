@@ -7,7 +7,7 @@ import type { Command } from "commander";
 import { migrationsList } from "../../migrations/index.js";
 import { createProgram } from "../../src/cli/program.js";
 import { REASONS } from "../../src/core/rejection.js";
-import * as agentSdk from "../../src/sdk/agent.js";
+import * as agentSdk from "../../src/sdk/agent/agent.js";
 import * as clientSdk from "../../src/sdk/client.js";
 import { ADMIN_TOKEN, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { openBuilder } from "../mcp/session.js";

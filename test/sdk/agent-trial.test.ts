@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createAgent, FinalError, type Handler, RetryLaterError } from "../../src/sdk/agent.js";
+import { createAgent, FinalError, type Handler, RetryLaterError } from "../../src/sdk/agent/agent.js";
 import { ROOT } from "../support/process.js";
 
 const agentWith = (handler: Handler) => createAgent({ group: "trial" }).capability("job:*", handler);

@@ -2,7 +2,13 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type AgentOptions, type AgentTask, createAgent, FinalError, RetryLaterError } from "../../src/sdk/agent.js";
+import {
+  type AgentOptions,
+  type AgentTask,
+  createAgent,
+  FinalError,
+  RetryLaterError,
+} from "../../src/sdk/agent/agent.js";
 import { createClient, LeaseState, TaskState } from "../../src/sdk/client.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import * as agent from "../../src/sdk/agent.js";
+import * as agent from "../../src/sdk/agent/agent.js";
 import * as client from "../../src/sdk/client.js";
 
 test("caproute/agent exports only what it has promised", () => {

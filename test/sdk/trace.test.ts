@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vit
 import { DecisionKind } from "../../src/gen/caproute/v1/audit_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { traceparentOf } from "../../src/scheduling/leases/traceparent.js";
-import { createAgent } from "../../src/sdk/agent.js";
+import { createAgent } from "../../src/sdk/agent/agent.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { startTestServer, type TestServer } from "../support/server.js";

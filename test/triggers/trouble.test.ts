@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { DeliveryOutcome, TroubleKind } from "../../src/gen/caproute/v1/trigger_pb.js";
-import { createAgent } from "../../src/sdk/agent.js";
+import { createAgent } from "../../src/sdk/agent/agent.js";
 import { scrape } from "../operations/scrape.js";
 import { adminOf } from "../releases/carry-on.js";
 import { loadIntoPostgres, releases, serveDump } from "../releases/release.js";

@@ -12,10 +12,10 @@ import {
 import type { Endpoint } from "../../api/endpoint.js";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { StatusSchema } from "../../gen/google/rpc/status_pb.js";
-import { type Decoded, decode } from "../decode.js";
-import { CallExchange } from "../exchange.js";
-import { type Failure, toFailure } from "../failure.js";
-import type { Site } from "../http/site.js";
+import { type Decoded, decode } from "../shared/decode.js";
+import { CallExchange } from "../shared/exchange.js";
+import { type Failure, toFailure } from "../shared/failure.js";
+import type { Site } from "../shared/site.js";
 
 type UnaryCall = ServerUnaryCall<Decoded, Buffer>;
 type StreamCall = ServerWritableStream<Decoded, Buffer>;

@@ -1,10 +1,10 @@
 import type { ServerHttp2Stream } from "node:http2";
 import type { ServerInterceptingCall, ServerInterceptingCallInterface, ServerInterceptor } from "@grpc/grpc-js";
 import { Rejection } from "../../core/rejection.js";
-import { SMALL_BYTES } from "../capacity.js";
-import { tooLarge } from "../decode.js";
-import { toFailure } from "../failure.js";
-import type { Site } from "../http/site.js";
+import { SMALL_BYTES } from "../shared/capacity.js";
+import { tooLarge } from "../shared/decode.js";
+import { toFailure } from "../shared/failure.js";
+import type { Site } from "../shared/site.js";
 import { toStatus } from "./calls.js";
 
 const PREFIX_BYTES = 5;

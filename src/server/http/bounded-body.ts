@@ -1,5 +1,5 @@
 import type { Rejection } from "../../core/rejection.js";
-import type { Share } from "../capacity.js";
+import type { Share } from "../shared/capacity.js";
 
 interface Bounds {
   readonly contentLength: string | null | undefined;

@@ -3,9 +3,9 @@ import { brotliDecompress, gunzip } from "node:zlib";
 import type { DescMessage } from "@bufbuild/protobuf";
 import { createAsyncIterable, encodeEnvelope, type UniversalServerRequest } from "@connectrpc/connect/protocol";
 import { Rejection } from "../../core/rejection.js";
-import { type Decoded, decode, tooLarge } from "../decode.js";
+import { type Decoded, decode, tooLarge } from "../shared/decode.js";
+import type { Site } from "../shared/site.js";
 import { readBounded } from "./bounded-body.js";
-import type { Site } from "./site.js";
 
 const ENVELOPE_BYTES = 5;
 const ENCODING_HEADERS = ["content-encoding", "connect-content-encoding", "grpc-encoding"];

@@ -17,13 +17,13 @@ import {
 } from "@connectrpc/connect-node";
 import type { Endpoint } from "../../api/endpoint.js";
 import { Rejection } from "../../core/rejection.js";
-import { dropDistantDeadline } from "../deadline.js";
-import type { Decoded } from "../decode.js";
-import { CallExchange } from "../exchange.js";
-import type { Pipeline } from "../pipeline.js";
+import { dropDistantDeadline } from "../shared/deadline.js";
+import type { Decoded } from "../shared/decode.js";
+import { CallExchange } from "../shared/exchange.js";
+import type { Pipeline } from "../shared/pipeline.js";
+import type { Site } from "../shared/site.js";
 import { decodeAhead } from "./connect-body.js";
 import { type Route, sendProblem, toConnectError } from "./route.js";
-import type { Site } from "./site.js";
 
 const DECODED = createContextKey<Decoded | undefined>(undefined);
 

@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { CallExchange } from "../exchange.js";
+import { CallExchange } from "../shared/exchange.js";
 
 /** The exchange of a route that is no RPC. */
 export class HttpExchange extends CallExchange {

@@ -2,10 +2,10 @@ import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import { Rejection } from "../../core/rejection.js";
 import { Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import type { Monitor } from "../../operations/metrics/monitor.js";
-import type { CallExchange } from "../exchange.js";
+import type { CallExchange } from "../shared/exchange.js";
+import type { Site } from "../shared/site.js";
 import { HttpExchange } from "./exchange.js";
 import type { Route } from "./route.js";
-import type { Site } from "./site.js";
 
 const { getCaller } = TokenService.method;
 

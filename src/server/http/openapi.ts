@@ -2,9 +2,9 @@ import type { DescMethod } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { codeToString } from "@connectrpc/connect/protocol-connect";
 import { COMMENTS } from "../../gen/comments.js";
-import { type JsonSchema, reference, schemaOf, typesWithin } from "../message-schema.js";
+import type { Site } from "../shared/site.js";
+import { type JsonSchema, reference, schemaOf, typesWithin } from "./message-schema.js";
 import type { Route } from "./route.js";
-import type { Site } from "./site.js";
 
 const ERROR: JsonSchema = {
   type: "object",

@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
+import type { Site } from "../shared/site.js";
 import type { Route } from "./route.js";
-import type { Site } from "./site.js";
 
 function answer(response: ServerResponse, status: number, text: string): void {
   response.writeHead(status, { "content-type": "text/plain", "cache-control": "no-store" }).end(`${text}\n`);

@@ -3,7 +3,7 @@ import { ConnectError } from "@connectrpc/connect";
 import { codeToHttpStatus, errorToJsonBytes } from "@connectrpc/connect/protocol-connect";
 import type { Rejection } from "../../core/rejection.js";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
-import { toFailure } from "../failure.js";
+import { toFailure } from "../shared/failure.js";
 
 /** One entry of the HTTP port's table. The Host and Origin checks have passed, and a thrown rejection is answered. */
 export interface Route {

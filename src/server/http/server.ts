@@ -3,9 +3,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { createServer as createTlsServer } from "node:https";
 import type { Socket } from "node:net";
 import { Rejection } from "../../core/rejection.js";
-import { type Listener, listen } from "../listener.js";
-import type { Pipeline } from "../pipeline.js";
-import type { TlsIdentity } from "../tls.js";
+import { type Listener, listen, type TlsIdentity } from "../shared/listener.js";
+import type { Pipeline } from "../shared/pipeline.js";
 import { type BrowserPolicy, guardAgainstPages } from "./browser-guard.js";
 import { createRouteTable, type Route, sendProblem, toConnectError } from "./route.js";
 

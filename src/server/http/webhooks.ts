@@ -3,10 +3,10 @@ import { WEBHOOK_PREFIX } from "../../control/triggers/connections/connection.js
 import type { Intake, Receipt } from "../../control/triggers/intake/intake.js";
 import type { Limits } from "../../core/limits.js";
 import { type Reason, Rejection } from "../../core/rejection.js";
-import type { Share } from "../capacity.js";
+import type { Share } from "../shared/capacity.js";
+import type { Site } from "../shared/site.js";
 import { readBounded } from "./bounded-body.js";
 import { type Route, sendProblem, toConnectError } from "./route.js";
-import type { Site } from "./site.js";
 
 /** Where Connect's status for the code would mislead a source about retrying. */
 const STATUSES: Partial<Record<Reason, number>> = { MESSAGE_TOO_LARGE: 413, OVERLOADED: 503 };

@@ -1,8 +1,8 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { type CallToolResult, createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import type { OfferedTool } from "../../control/tools/toolbox.js";
-import { toFailure } from "../failure.js";
-import type { Pipeline } from "../pipeline.js";
+import { toFailure } from "../shared/failure.js";
+import type { Pipeline } from "../shared/pipeline.js";
 
 const IDENTITY = { name: "caproute", version: "1" };
 

@@ -9,7 +9,7 @@ import { Rejection } from "../../core/rejection.js";
 import { decodeAhead } from "../http/connect-body.js";
 import { HttpExchange } from "../http/exchange.js";
 import { type Route, sendProblem } from "../http/route.js";
-import type { Site } from "../http/site.js";
+import type { Site } from "../shared/site.js";
 import type { McpAnswer } from "./protocol.js";
 
 const PATH = "/mcp";

@@ -1,4 +1,4 @@
-import type { Exchange } from "../api/endpoint.js";
+import type { Exchange } from "../../api/endpoint.js";
 
 /**
  * What the adapters' exchanges share. Both RPC libraries also signal "cancelled" at the normal end of a call, which

@@ -1,6 +1,6 @@
 import type { Endpoint } from "../../api/endpoint.js";
 import type { Limits } from "../../core/limits.js";
-import type { Pipeline } from "../pipeline.js";
+import type { Pipeline } from "./pipeline.js";
 
 /** What both ports serve. */
 export interface Site {

@@ -1,9 +1,9 @@
 // Where protobuf-es's reading of a google.protobuf.Struct falls short of JSON.
 import type { DescMessage } from "@bufbuild/protobuf";
 import { StructSchema } from "@bufbuild/protobuf/wkt";
-import { mayBeRounded } from "../core/large-numbers.js";
-import type { Limits } from "../core/limits.js";
-import { findLargeNumber } from "../files/json-numbers.js";
+import { mayBeRounded } from "../../core/large-numbers.js";
+import type { Limits } from "../../core/limits.js";
+import { findLargeNumber } from "../../files/json-numbers.js";
 
 /** A map entry's key, and the tag of the value that follows it. */
 const BINARY_PROTO_KEY = Buffer.from("\x0a\x09__proto__\x12");

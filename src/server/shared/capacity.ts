@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
-import type { Limits } from "../core/limits.js";
-import { Rejection } from "../core/rejection.js";
+import type { Limits } from "../../core/limits.js";
+import { Rejection } from "../../core/rejection.js";
 
 /** A request up to this size is not counted in bytes, so that a flood of large ones cannot keep a Release out. */
 export const SMALL_BYTES = 4_096;

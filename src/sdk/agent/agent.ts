@@ -1,19 +1,19 @@
-import { type CapabilityOptions, createCapabilities } from "./agent/capabilities.js";
-import type { Handler } from "./agent/handler.js";
-import { beginLife, type Life } from "./agent/life.js";
-import { type AgentOptions, agentSettingsOf } from "./agent/options.js";
-import { runTrial, type TestOptions, type TestResult } from "./agent/trial.js";
-import type { Requirements } from "./lease-calls.js";
-import { settingsOf } from "./options.js";
+import type { Requirements } from "../lease-calls.js";
+import { settingsOf } from "../options.js";
+import { type CapabilityOptions, createCapabilities } from "./capabilities.js";
+import type { Handler } from "./handler.js";
+import { beginLife, type Life } from "./life.js";
+import { type AgentOptions, agentSettingsOf } from "./options.js";
+import { runTrial, type TestOptions, type TestResult } from "./trial.js";
 
 export { Code } from "@connectrpc/connect";
-export { type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
-export { TaskFailedError } from "./agent/delegation.js";
-export type { AgentTask } from "./agent/handler.js";
-export { CaprouteError } from "./error.js";
-export { ManifestError } from "./manifest.js";
-export type { DelegateOptions } from "./task-calls.js";
-export { FinalError, RetryLaterError, type RetryLaterOptions } from "./work-errors.js";
+export { type Task, TaskState } from "../../gen/caproute/v1/task_pb.js";
+export { CaprouteError } from "../error.js";
+export { ManifestError } from "../manifest.js";
+export type { DelegateOptions } from "../task-calls.js";
+export { FinalError, RetryLaterError, type RetryLaterOptions } from "../work-errors.js";
+export { TaskFailedError } from "./delegation.js";
+export type { AgentTask } from "./handler.js";
 export type { AgentOptions, CapabilityOptions, Handler, Requirements, TestOptions, TestResult };
 
 export interface CaprouteAgent {

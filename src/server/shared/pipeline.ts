@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Message } from "@bufbuild/protobuf";
 import type { Logger } from "pino";
-import type { Endpoint } from "../api/endpoint.js";
-import type { Limits } from "../core/limits.js";
-import { Rejection } from "../core/rejection.js";
-import type { Monitor } from "../operations/metrics/monitor.js";
-import { asRejection } from "../store/unavailable.js";
+import type { Endpoint } from "../../api/endpoint.js";
+import type { Limits } from "../../core/limits.js";
+import { Rejection } from "../../core/rejection.js";
+import type { Monitor } from "../../operations/metrics/monitor.js";
+import { asRejection } from "../../store/unavailable.js";
 import { type Capacity, createCapacity, type Share } from "./capacity.js";
 import { type Decoded, sizeOf } from "./decode.js";
 import type { CallExchange } from "./exchange.js";

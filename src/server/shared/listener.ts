@@ -1,6 +1,12 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer, isIPv6, type Server } from "node:net";
 
+/** What both ports present, as PEM. `cert` is the server's certificate, followed by any intermediates. */
+export interface TlsIdentity {
+  readonly cert: Buffer;
+  readonly key: Buffer;
+}
+
 /** One of the two ports, serving. */
 export interface Listener {
   readonly port: number;

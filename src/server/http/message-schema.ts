@@ -1,5 +1,5 @@
 import { type DescEnum, type DescField, type DescMessage, ScalarType } from "@bufbuild/protobuf";
-import { COMMENTS } from "../gen/comments.js";
+import { COMMENTS } from "../../gen/comments.js";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
 export type NamedType = DescMessage | DescEnum;

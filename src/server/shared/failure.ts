@@ -1,6 +1,6 @@
 import { create } from "@bufbuild/protobuf";
-import type { Rejection } from "../core/rejection.js";
-import { type ErrorInfo, ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";
+import type { Rejection } from "../../core/rejection.js";
+import { type ErrorInfo, ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 
 // gRPC sends the message twice, percent-encoded and in base64, and many clients refuse trailers over 8 KiB.
 const MESSAGE_BYTES = 1_024;

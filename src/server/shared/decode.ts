@@ -1,9 +1,9 @@
 import { type DescMessage, fromBinary, fromJsonString, type Message } from "@bufbuild/protobuf";
-import { TOO_LARGE } from "../core/large-numbers.js";
-import type { Limits } from "../core/limits.js";
-import { invalid, Rejection } from "../core/rejection.js";
+import { TOO_LARGE } from "../../core/large-numbers.js";
+import type { Limits } from "../../core/limits.js";
+import { invalid, Rejection } from "../../core/rejection.js";
 import { SMALL_BYTES } from "./capacity.js";
-import { faultInMessage } from "./http/json-fault.js";
+import { faultInMessage } from "./json-fault.js";
 import { countBinaryObjects, countJsonObjects } from "./object-count.js";
 import { losesKey, recursionLimitOf, roundedInteger } from "./struct.js";
 
