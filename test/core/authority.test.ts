@@ -117,7 +117,8 @@ function perform(draft: Draft, oracle: Oracle, step: Step, turn: number): unknow
   const note = oracle.granted.get(lease?.id ?? "");
   if (!lease || !note) return undefined;
   if (step.kind === "release") return release(draft, lease);
-  if (step.kind === "fail") return endLease(draft, lease, { state: "REVOKED", reason: "its work failed" });
+  if (step.kind === "fail")
+    return endLease(draft, lease, { state: "REVOKED", reason: { code: "ATTEMPT_FAILED", text: "its work failed" } });
   const revoked = renew(draft, lease) instanceof Rejection;
   if (revoked) seen.revoked++;
   return expect(revoked).toBe(!oracle.permits(note.ask, note.parentId, note.group));

@@ -128,7 +128,7 @@ test(`the promises hold through ${HISTORIES} random histories on two replicas`, 
           if (table !== "lease" || !row) continue;
           if (row.graced && !before?.graced) seen.graced++;
           if (row.state === "REVOKED") seen.revoked++;
-          if (row.endReason?.includes("before the assignment was sent")) {
+          if (row.endCode === "UNSENT") {
             assert.ok(!sent.get(row.terms.taskId)?.has(row.id), `${row.id} was taken back although it was sent`);
             seen.returned++;
           }

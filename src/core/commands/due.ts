@@ -4,7 +4,7 @@ import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { HeartbeatRow, LeaseRow } from "../fleet/rows.js";
 import { breakDeadlocks, nextDeadlockCheck } from "./deadlocks.js";
-import { endLease, takeBack } from "./end-lease.js";
+import { type EndReason, endLease, takeBack } from "./end-lease.js";
 import { goOffline } from "./registration.js";
 import { closeStreamsOf } from "./streams.js";
 import { deadlineOf, endDelay } from "./task-state.js";
@@ -62,7 +62,10 @@ function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
   for (const id of [...unclaimed]) {
     const lease = leases.get(id);
     if (lease && !lease.awaitedBy?.some((replica) => live.has(replica)))
-      takeBack(draft, lease, "the replica that held its call died before the grant reached it");
+      takeBack(draft, lease, {
+        code: "REPLICA_DIED",
+        text: "the replica that held its call died before the grant reached it",
+      });
   }
 }
 
@@ -77,9 +80,9 @@ function runAll<Row>(draft: Draft, agenda: Agenda<Row>, run: (draft: Draft, row:
 
 function expireLease(draft: Draft, lease: LeaseRow): void {
   const timedOut = lease.expireTime >= deadlineOf(lease);
-  const reason = timedOut
-    ? `it ran past its timeout of ${(lease.terms.timeout ?? 0) / 1_000}s`
-    : "it was not renewed in time";
+  const reason: EndReason = timedOut
+    ? { code: "TIMED_OUT", text: `it ran past its timeout of ${(lease.terms.timeout ?? 0) / 1_000}s` }
+    : { code: "NOT_RENEWED", text: "it was not renewed in time" };
   // A plain lease is renewed by its holder, so its expiry says nothing of the agent.
   endLease(draft, lease, { state: "EXPIRED", reason, result: lease.terms.taskId === undefined ? undefined : "FAILED" });
 }

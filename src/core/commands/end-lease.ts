@@ -1,12 +1,18 @@
 import { noteResult } from "../ejection/results.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
+import type { EndCode, LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
 import { type AttemptEnd, dropWaiter, endAttempt } from "./task-state.js";
+
+export interface EndReason {
+  readonly code: EndCode;
+  readonly text: string;
+}
 
 export interface Ending {
   readonly state: Exclude<LeaseState, "ACTIVE">;
-  readonly reason: string | null;
+  /** Null for a plain Release. */
+  readonly reason: EndReason | null;
   /** Whether it ended as planned, which hand-offs below it outlive. */
   readonly succeeded?: boolean;
   /** What it says of the agent. Unset means nothing. */
@@ -29,8 +35,9 @@ function endDescendants(draft: Draft, id: string, { state, succeeded, attempt }:
       : attempt?.kind === "LAST"
         ? `, and its task as ${attempt.state}`
         : "";
-  const reason = `lease ${id}, from which it was delegated, ended as ${state}${own}`;
-  const task = { state: "CANCELLED", error: reason } as const;
+  const text = `lease ${id}, from which it was delegated, ended as ${state}${own}`;
+  const reason = { code: "PARENT_ENDED", text } as const;
+  const task = { state: "CANCELLED", error: text } as const;
   for (const waiterId of [...fleet.waitersBelow.get(id)]) {
     const waiter = fleet.queue.waiters.get(waiterId);
     if (waiter && falls(waiter.route)) dropWaiter(draft, waiter, task);
@@ -44,8 +51,10 @@ function endDescendants(draft: Draft, id: string, { state, succeeded, attempt }:
 
 /** Ends a live lease, and with it all that was delegated from it. */
 export function endLease(draft: Draft, lease: LeaseRow, ending: Ending): LeaseRow {
-  const { state, reason: endReason, result = null } = ending;
-  const ended: LeaseRow = { ...lease, state, endTime: draft.now, endReason, result };
+  const { state, reason, result = null } = ending;
+  const endCode = reason?.code ?? null;
+  const endReason = reason?.text ?? null;
+  const ended: LeaseRow = { ...lease, state, endTime: draft.now, endCode, endReason, result };
   draft.put("lease", ended);
   draft.endedLeases.add(ended);
   noteResult(draft, ended);
@@ -61,7 +70,7 @@ export function assignmentsOf(fleet: Fleet, agent: string): LeaseRow[] {
 }
 
 /** Revokes an agent's assignments, so that their tasks are tried again. Its plain leases are their callers' affair. */
-export function loseAssignments(draft: Draft, agent: string, reason: string): void {
+export function loseAssignments(draft: Draft, agent: string, reason: EndReason): void {
   for (const { id } of assignmentsOf(draft.fleet, agent)) {
     const lease = draft.fleet.leases.get(id);
     if (lease) endLease(draft, lease, { state: "REVOKED", reason, result: "FAILED" });
@@ -69,11 +78,11 @@ export function loseAssignments(draft: Draft, agent: string, reason: string): vo
 }
 
 /** Ends an assignment whose work never started, at no cost to its task or its agent. */
-export function returnAssignment(draft: Draft, lease: LeaseRow, reason: string): void {
+export function returnAssignment(draft: Draft, lease: LeaseRow, reason: EndReason): void {
   endLease(draft, lease, { state: "REVOKED", reason, attempt: { kind: "UNSTARTED" } });
 }
 
 /** Takes back a grant that nobody heard of. Its request id is forgotten, so that a retry is decided afresh. */
-export function takeBack(draft: Draft, lease: LeaseRow, reason: string): void {
+export function takeBack(draft: Draft, lease: LeaseRow, reason: EndReason): void {
   endLease(draft, { ...lease, requestKey: null }, { state: "RELEASED", reason });
 }

@@ -34,6 +34,7 @@ export function grant(draft: Draft, { agent, matched, reason }: Selection, claim
     createTime: draft.now,
     expireTime: draft.now + Math.min(claim.ttl, claim.terms.timeout ?? Infinity),
     endTime: null,
+    endCode: null,
     endReason: null,
     result: null,
     graced: false,

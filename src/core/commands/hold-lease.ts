@@ -33,7 +33,7 @@ export function renew(draft: Draft, lease: LeaseRow, ttl = lease.ttl): LeaseRow 
     // The assignee reads the reason too.
     const who = principalWords(lost.principal ?? "", { ...inquiry, reader: principalOfGroup(lease.group) });
     const reason = `${who} is no longer authorized to use ${lost.capability} through ${lease.group}`;
-    endLease(draft, lease, { state: "REVOKED", reason });
+    endLease(draft, lease, { state: "REVOKED", reason: { code: "AUTHORITY_LOST", text: reason } });
     return new Rejection("AUTHORITY_LOST", `lease ${lease.id} is revoked: ${reason}; stop the work`, {
       leaseId: lease.id,
     });

@@ -52,7 +52,11 @@ export function deleteAgent(draft: Draft, name: string, force: boolean): number 
     );
   for (const id of leaseIds) {
     const lease = fleet.leases.get(id);
-    if (lease) endLease(draft, lease, { state: "REVOKED", reason: `agent ${name} was deleted` });
+    if (lease)
+      endLease(draft, lease, {
+        state: "REVOKED",
+        reason: { code: "AGENT_DELETED", text: `agent ${name} was deleted` },
+      });
   }
   for (const { id } of fleet.scorecards.of(name)) draft.remove("scorecard", id);
   draft.remove("streams", name);
@@ -75,6 +79,10 @@ export function transferAgent(draft: Draft, name: string, source: AgentRow["sour
     ...WELL,
   });
   draft.heartbeats.push([name, null]);
-  if (!agent.online) loseAssignments(draft, name, `${name} was handed over to its code, and is offline`);
+  if (!agent.online)
+    loseAssignments(draft, name, {
+      code: "AGENT_TRANSFERRED",
+      text: `${name} was handed over to its code, and is offline`,
+    });
   return agent;
 }

@@ -24,7 +24,7 @@ export function register(
 ): Agent {
   const row = declaredRow(draft.fleet, declaration, "CODE", "agent");
   if (row.processId && processId && row.processId !== processId)
-    loseAssignments(draft, row.name, `${row.name} restarted`);
+    loseAssignments(draft, row.name, { code: "AGENT_RESTARTED", text: `${row.name} restarted` });
   // A process must not outdate itself with a call that timed out and commits after its retry.
   const registrationId = (processId !== null && processId === row.processId && row.registrationId) || draft.next().id;
   if (processId === null || processId !== row.processId)
@@ -57,7 +57,7 @@ export function heartbeat(draft: Draft, { row, online }: Agent, health: Health):
 export function goOffline(draft: Draft, agent: Agent): void {
   draft.heartbeats.push([agent.name, null]);
   if (agent.online) draft.put("agent", { ...agent.row, offlineTime: draft.now });
-  loseAssignments(draft, agent.name, `${agent.name} went offline`);
+  loseAssignments(draft, agent.name, { code: "AGENT_OFFLINE", text: `${agent.name} went offline` });
 }
 
 export function deregister(draft: Draft, agent: Agent): void {

@@ -114,5 +114,6 @@ export function abandonCall(draft: Draft, callId: string, requestKey: string | n
   const waiter = fleet.queue.waiters.get(requestKey ?? "");
   if (waiter) leaveWaiter(draft, waiter, callId);
   const lease = fleet.leases.get(leaseId ?? "") ?? fleet.leaseByRequest.get(requestKey ?? "");
-  if (lease?.callId === callId) takeBack(draft, lease, "its call was cancelled before the grant reached it");
+  if (lease?.callId === callId)
+    takeBack(draft, lease, { code: "CALL_CANCELLED", text: "its call was cancelled before the grant reached it" });
 }

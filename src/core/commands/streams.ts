@@ -43,7 +43,10 @@ function close(draft: Draft, agent: string, closes: (stream: WaitingCall) => boo
   setClosed(draft, agent, true);
   for (const lease of assignmentsOf(fleet, agent))
     if (lease.fencingToken > sentThrough && !hasDelegated(fleet, lease.id))
-      returnAssignment(draft, lease, `the stream of ${agent} closed before the assignment was sent`);
+      returnAssignment(draft, lease, {
+        code: "UNSENT",
+        text: `the stream of ${agent} closed before the assignment was sent`,
+      });
 }
 
 /** `sent` is the highest fencing token that the stream may have sent. It must send nothing more. */

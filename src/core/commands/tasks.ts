@@ -1,5 +1,5 @@
 import type { Draft } from "../fleet/draft.js";
-import type { LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
+import type { EndCode, LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
 import { decide } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
@@ -26,6 +26,7 @@ export interface Failure {
 }
 
 const LONGEST_DELAY = 366 * 24 * 3_600_000;
+const COMPLETED = new Set<EndCode | null>(["TASK_SUCCEEDED", "TASK_FAILED", "ATTEMPT_FAILED"]);
 
 function current(draft: Draft, task: TaskRow): TaskRow {
   return draft.task(task.id) ?? task;
@@ -129,18 +130,30 @@ function checkRunsTask({ id, terms }: LeaseRow): void {
 function endingOf(failure: Failure | null): Omit<Ending, "state"> {
   if (!failure) {
     const attempt = { kind: "LAST", state: "SUCCEEDED", error: null } as const;
-    return { reason: "its task succeeded", succeeded: true, result: "SUCCEEDED", attempt };
+    return {
+      reason: { code: "TASK_SUCCEEDED", text: "its task succeeded" },
+      succeeded: true,
+      result: "SUCCEEDED",
+      attempt,
+    };
   }
   const { error, final, retryAfter = 0 } = failure;
-  if (final) return { reason: "its task failed", attempt: { kind: "LAST", state: "FAILED", error } };
-  return { reason: "its attempt failed", result: "FAILED", attempt: { kind: "ERROR", error, retryAfter } };
+  if (final)
+    return {
+      reason: { code: "TASK_FAILED", text: "its task failed" },
+      attempt: { kind: "LAST", state: "FAILED", error },
+    };
+  return {
+    reason: { code: "ATTEMPT_FAILED", text: "its attempt failed" },
+    result: "FAILED",
+    attempt: { kind: "ERROR", error, retryAfter },
+  };
 }
 
 /** Records an attempt's result. Returns false if the attempt had already been given one, which stands. */
 export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | null): boolean {
   checkRunsTask(lease);
-  // Of a task's leases, only those that were completed are released with a reason.
-  if (lease.state === "RELEASED" && lease.endReason !== null) return false;
+  if (COMPLETED.has(lease.endCode)) return false;
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "this result is dropped");
   endLease(draft, lease, { state: "RELEASED", ...endingOf(failure) });
   return true;
@@ -148,7 +161,8 @@ export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | n
 
 export function declineTask(draft: Draft, lease: LeaseRow): void {
   checkRunsTask(lease);
-  if (lease.state === "ACTIVE") returnAssignment(draft, lease, `${lease.agent} declined the assignment`);
+  if (lease.state === "ACTIVE")
+    returnAssignment(draft, lease, { code: "DECLINED", text: `${lease.agent} declined the assignment` });
 }
 
 export function cancelTask(draft: Draft, task: TaskRow, actor: string): TaskRow {
@@ -158,7 +172,7 @@ export function cancelTask(draft: Draft, task: TaskRow, actor: string): TaskRow 
   if (lease)
     endLease(draft, lease, {
       state: "REVOKED",
-      reason: `its task was ${end.error}`,
+      reason: { code: "TASK_CANCELLED", text: `its task was ${end.error}` },
       attempt: { kind: "LAST", ...end },
     });
   else if (waiter) dropWaiter(draft, waiter, end);

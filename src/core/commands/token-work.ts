@@ -27,6 +27,7 @@ export function endWork(draft: Draft, { leases, tasks }: TokenWork, actor: strin
   }
   for (const { id } of leases) {
     const lease = draft.fleet.leases.get(id);
-    if (lease) endLease(draft, lease, { state: "REVOKED", reason: "its token was revoked" });
+    if (lease)
+      endLease(draft, lease, { state: "REVOKED", reason: { code: "TOKEN_REVOKED", text: "its token was revoked" } });
   }
 }

@@ -120,6 +120,26 @@ export interface Terms {
 
 export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";
 
+/** Why a lease ended. These are stored: add, never rename. */
+export type EndCode =
+  | "TASK_SUCCEEDED"
+  | "TASK_FAILED"
+  | "ATTEMPT_FAILED"
+  | "TASK_CANCELLED"
+  | "DECLINED"
+  | "UNSENT"
+  | "CALL_CANCELLED"
+  | "REPLICA_DIED"
+  | "NOT_RENEWED"
+  | "TIMED_OUT"
+  | "PARENT_ENDED"
+  | "AUTHORITY_LOST"
+  | "TOKEN_REVOKED"
+  | "AGENT_OFFLINE"
+  | "AGENT_RESTARTED"
+  | "AGENT_TRANSFERRED"
+  | "AGENT_DELETED";
+
 export type Result = "SUCCEEDED" | "FAILED";
 
 export interface LeaseRow {
@@ -139,6 +159,9 @@ export interface LeaseRow {
   readonly createTime: number;
   readonly expireTime: number;
   readonly endTime: number | null;
+  /** Null while it is live, and after a plain Release. */
+  readonly endCode: EndCode | null;
+  /** The code in words, for people only. */
   readonly endReason: string | null;
   /** What its end says of the agent, if anything. */
   readonly result: Result | null;

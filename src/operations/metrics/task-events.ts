@@ -1,6 +1,6 @@
 import { readyTimeOf } from "../../core/commands/task-state.js";
 import type { Draft } from "../../core/fleet/draft.js";
-import type { Change, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { Change, EndCode, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
 
 export const ATTEMPT_RESULTS = ["succeeded", "error", "final_error", "lost", "cancelled"] as const;
 export const RETURN_CAUSES = ["unsent", "declined"] as const;
@@ -16,20 +16,22 @@ export type TaskEvent =
 
 const secondsBetween = (start: number, end: number): number => Math.max(0, end - start) / 1_000;
 
-function resultOf({ id, state, result, endReason }: LeaseRow, task: TaskRow): AttemptResult {
-  if (result === "SUCCEEDED") return "succeeded";
-  // Of a task's leases, only those that were completed are released with a reason.
-  if (state === "RELEASED" && endReason !== null) return result === "FAILED" ? "error" : "final_error";
-  return result === null && task.state === "CANCELLED" && task.leaseId === id ? "cancelled" : "lost";
-}
+/** An attempt that ended in any other way was lost. */
+const RESULT_OF: Partial<Record<EndCode, AttemptResult>> = {
+  TASK_SUCCEEDED: "succeeded",
+  ATTEMPT_FAILED: "error",
+  TASK_FAILED: "final_error",
+  TASK_CANCELLED: "cancelled",
+  PARENT_ENDED: "cancelled",
+};
 
-function endOf(lease: LeaseRow, task: TaskRow, endTime: number): TaskEvent {
-  const { id, group, createTime, endReason } = lease;
-  if (!task.attempts.some(({ leaseId }) => leaseId === id))
-    return { kind: "returned", group, cause: endReason?.endsWith(" declined the assignment") ? "declined" : "unsent" };
+function endOf({ id, group, createTime, endCode }: LeaseRow, task: TaskRow, endTime: number): TaskEvent {
+  if (endCode === "DECLINED") return { kind: "returned", group, cause: "declined" };
+  if (endCode === "UNSENT") return { kind: "returned", group, cause: "unsent" };
   const seconds = secondsBetween(createTime, endTime);
+  const result = (endCode && RESULT_OF[endCode]) ?? "lost";
   // A task that has ended with this attempt still names its lease.
-  return { kind: "attempted", group, seconds, result: resultOf(lease, task), retried: task.leaseId !== id };
+  return { kind: "attempted", group, seconds, result, retried: task.leaseId !== id };
 }
 
 /** What a step did to tasks. Call it before the next step, while the draft has each task as this one left it. */

@@ -206,6 +206,7 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
     createTime: time(),
     expireTime: time(),
     endTime: optional(time()),
+    endCode: optional(text()),
     endReason: optional(text()),
     result: optional(text()),
     graced: flag(),
