@@ -14,7 +14,10 @@ from caproute.v1 import routing_pb2, routing_pb2_grpc
 def lease_and_release(address: str, capabilities: list[str]) -> None:
     namespace = os.environ.get("CAPROUTE_NAMESPACE", "")
     token = os.environ.get("CAPROUTE_TOKEN")
-    options = {"timeout": 10, "metadata": [("authorization", f"Bearer {token}")] if token else []}
+    metadata = [("caproute-namespace", namespace.lower() or "default")]
+    if token:
+        metadata.append(("authorization", f"Bearer {token}"))
+    options = {"timeout": 10, "metadata": metadata}
     with grpc.insecure_channel(address) as channel:
         routing = routing_pb2_grpc.RoutingServiceStub(channel)
         request = routing_pb2.LeaseRequest(

@@ -4,6 +4,7 @@ import type { DescService } from "@bufbuild/protobuf";
 import { type Client, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { type Command, Option } from "commander";
+import { affinityOf, NAMESPACE_HEADER } from "../sdk/namespace-header.js";
 import { READ_OPTIONS } from "../sdk/read-options.js";
 import { parseDuration } from "./arguments.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
@@ -87,9 +88,18 @@ function readCa(path: string, baseUrl: string): string {
   }
 }
 
-function transportTo(baseUrl: string, token: string | undefined, ca: string | undefined, timeoutMs: number): Transport {
-  const authorize: Interceptor = (next) => (request) => {
+interface Target {
+  readonly baseUrl: string;
+  readonly namespace: string;
+  readonly token: string | undefined;
+  readonly ca: string | undefined;
+}
+
+function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: number): Transport {
+  const addHeaders: Interceptor = (next) => (request) => {
     if (token) request.header.set("authorization", `Bearer ${token}`);
+    // A request may name another namespace than the command's, as that of a fleet file does.
+    request.header.set(NAMESPACE_HEADER, affinityOf(request.stream ? { namespace } : request.message));
     return next(request);
   };
   const defaultTimeoutMs = Math.min(timeoutMs, LONGEST_TIMER_MS);
@@ -99,7 +109,7 @@ function transportTo(baseUrl: string, token: string | undefined, ca: string | un
     nodeOptions: { ca },
     binaryOptions: READ_OPTIONS,
     defaultTimeoutMs,
-    interceptors: [authorize],
+    interceptors: [addHeaders],
   });
   return {
     ...transport,
@@ -123,11 +133,12 @@ export function connect(command: Command): Connection {
     throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");
   }
   const ca = options.ca ? readCa(options.ca, baseUrl) : undefined;
+  const namespace = options.namespace ?? "";
   return {
-    namespace: options.namespace ?? "",
+    namespace,
     json: options.json ?? false,
     baseUrl,
     client: (service, waitMs = 0) =>
-      createClient(service, transportTo(baseUrl, token, ca, options.callTimeout + waitMs)),
+      createClient(service, transportTo({ baseUrl, namespace, token, ca }, options.callTimeout + waitMs)),
   };
 }

@@ -2,7 +2,7 @@ import { invalidOption } from "./error.js";
 import { checkOptions, type Keys } from "./known-keys.js";
 
 export interface ClientOptions {
-  /** The HTTP port for `connect`, the gRPC port for `grpc`. Of several replicas, each is used until it fails. */
+  /** The HTTP port for `connect`, the gRPC port for `grpc`. Several replicas share the namespaces between them. */
   readonly url: string | readonly string[];
   /** Unset means `connect`. */
   readonly protocol?: "connect" | "grpc";

@@ -67,3 +67,17 @@ test("a duration is read whole or not at all", () => {
   ]);
   expect(["", "30", "-5s", "5min", "1h30", "x5s"].filter((text) => readDuration(text) !== undefined)).toEqual([]);
 });
+
+test.each([
+  [["-n", "Team-A"], "team-a"],
+  [[], "default"],
+  [["-n", "名前"], "default"],
+])("with %j, the namespace header is %s", async (flags, value) => {
+  const seen = new Set<unknown>();
+  const { url } = await listen((request, response) => {
+    seen.add(request.headers["caproute-namespace"]);
+    response.writeHead(200, { "content-type": "application/proto" }).end();
+  });
+  await runCli(["agents", ...flags], { env: { CAPROUTE_SERVER: url } });
+  expect([...seen]).toEqual([value]);
+});

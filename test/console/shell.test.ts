@@ -32,7 +32,9 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
       [Role.VIEWER, ["Agents", "Explain", "Workloads", "Activity", "Triggers", "Settings"]],
       [Role.CALLER, ["Explain", "Workloads", "New task", "Activity"]],
     ] as const) {
+      const named = page.waitForRequest((request) => request.headers()["caproute-namespace"] === namespace);
       await signIn((await tokens.createToken({ role, principal: "user:1" })).token);
+      await named;
       const links = page.getByRole("navigation", { name: "Sections" }).getByRole("link");
       await expect.poll(() => links.allInnerTexts()).toEqual(sections);
       expect(await page.getByLabel("Namespace").inputValue()).toBe(namespace);

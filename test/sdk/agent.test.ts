@@ -13,7 +13,7 @@ import { createClient, LeaseState, TaskState } from "../../src/sdk/client.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { startProxy } from "./proxy.js";
+import { startProxy, triedInOrder } from "./proxy.js";
 
 let server: TestServer;
 beforeAll(async () => {
@@ -54,6 +54,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
         handleSignals: false,
         log() {},
         ...options,
+        ...(Array.isArray(options.url) && { url: triedInOrder(namespace, options.url) }),
       });
       onTestFinished(agent.stop);
       return agent;

@@ -23,7 +23,7 @@ import { ROOT } from "../support/process.js";
 import { requires } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { startProxy } from "./proxy.js";
+import { startProxy, triedInOrder } from "./proxy.js";
 
 let server: TestServer;
 beforeAll(async () => {
@@ -42,6 +42,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
       protocol,
       namespace: fleet.namespace,
       ...options,
+      ...(Array.isArray(options.url) && { url: triedInOrder(fleet.namespace, options.url) }),
     });
     onTestFinished(client.close);
     const states = async () => (await fleet.routing.listLeases({})).leases.map(({ state }) => LeaseState[state]);

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { createServer as createTlsServer, type TlsOptions } from "node:tls";
 import { onTestFinished } from "vitest";
+import { inOrderFor } from "../../src/sdk/affinity.js";
 
 /** A loopback relay in front of one of the test's servers, closed with the test. */
 export interface Proxy {
@@ -73,4 +74,10 @@ export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy>
     cut,
     close,
   };
+}
+
+/** The list of URLs with which a client tries them, in that namespace, in the order given. */
+export function triedInOrder(namespace: string, urls: readonly string[]): string[] {
+  const places = inOrderFor(namespace, [...urls.keys()]);
+  return urls.map((_, place) => urls[places.indexOf(place)] ?? "");
 }

@@ -2,10 +2,16 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders } from "node:http";
 import { createServer as createHttp2Server } from "node:http2";
 import type { AddressInfo } from "node:net";
-import { Code, ConnectError, type ConnectRouter, createClient as clientOf } from "@connectrpc/connect";
+import {
+  Code,
+  ConnectError,
+  type ConnectRouter,
+  createClient as clientOf,
+  type HandlerContext,
+} from "@connectrpc/connect";
 import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { createClient, RoutingService } from "../../src/sdk/client.js";
+import { createClient, RoutingService, TaskService } from "../../src/sdk/client.js";
 import { settingsOf } from "../../src/sdk/options.js";
 import { replicaTransport } from "../../src/sdk/replicas.js";
 
@@ -36,6 +42,34 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     expect(new Set(seen.map(({ id }) => id))).toEqual(new Set([expect.stringMatching(/^.{36}$/)]));
     expect(seen[2]?.seconds).toBeLessThan(60n);
     expect(seen[2]?.headers).toMatchObject({ authorization: "Bearer secret", "x-a": "1", "x-b": "2" });
+  });
+
+  test("a call, a batch and a stream each name their namespace in a header", async () => {
+    const seen: unknown[] = [];
+    const url = await serve((router) => {
+      const note = ({ requestHeader }: HandlerContext) => seen.push(requestHeader.get("caproute-namespace"));
+      router.service(RoutingService, {
+        release(_, context) {
+          note(context);
+          return {};
+        },
+        batchRelease({ requests }, context) {
+          note(context);
+          return { results: requests.map(() => ({ result: { case: "response" as const, value: {} } })) };
+        },
+      });
+      router.rpc(TaskService.method.watchAssignments, async function* (_, context) {
+        note(context);
+        yield {};
+      });
+    });
+    const client = createClient({ url, protocol, namespace: "Team-A" });
+    onTestFinished(client.close);
+    await client.release("a");
+    await Promise.all([client.release("a"), client.release("b")]);
+    await client.release("a", { namespace: "team-b", headers: { "x-a": "1" } });
+    for await (const _ of client.tasks.watchAssignments({ namespace: "team-c" }));
+    expect(seen).toEqual(["team-a", "team-a", "team-b", "team-c"]);
   });
 
   test("a lone call is sent plainly, and concurrent ones in batches of at most 1,000 and 4 MiB", async () => {

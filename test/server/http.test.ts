@@ -74,6 +74,7 @@ test("the server's own pages and those of a listed origin may call, with a token
   const preflight = await fetch(server.url + LEASE_PATH, { method: "OPTIONS", headers: { origin } });
   expect(preflight.headers.get("access-control-allow-headers")).toContain("Authorization");
   expect(preflight.headers.get("access-control-allow-headers")).toContain("Traceparent");
+  expect(preflight.headers.get("access-control-allow-headers")).toContain("Caproute-Namespace");
   const listed = await post(server, "{}", { ...JSON_TYPE, origin });
   expect([listed.status, listed.headers.get("access-control-allow-origin")]).toEqual([200, origin]);
   expect((await post(server, "{}", { ...JSON_TYPE, origin: server.url })).status).toBe(200);

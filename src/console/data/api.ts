@@ -2,6 +2,7 @@ import { type Client, Code, ConnectError, createClient, type Interceptor } from 
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { SERVICES } from "../../sdk/contract.js";
+import { affinityOf, NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
 
 const TIMEOUT_MS = 15_000;
 
@@ -33,6 +34,7 @@ export function createApi(namespace: string, token: string, report: (problem: Pr
     if (token !== "") request.header.set("authorization", `Bearer ${token}`);
     if (!request.stream && "namespace" in request.message && request.message.namespace === "")
       Object.assign(request.message, { namespace });
+    request.header.set(NAMESPACE_HEADER, affinityOf(request.stream ? { namespace } : request.message));
     try {
       const response = await next(request);
       report(undefined);

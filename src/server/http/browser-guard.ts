@@ -3,12 +3,15 @@ import { BlockList, isIP } from "node:net";
 import { TLSSocket } from "node:tls";
 import { cors } from "@connectrpc/connect";
 import { Rejection } from "../../core/rejection.js";
+import { NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
 
 const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
-const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate"].join(", ");
+const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate", NAMESPACE_HEADER].join(
+  ", ",
+);
 const EXPOSED_HEADERS = cors.exposedHeaders.join(", ");
 
 export interface BrowserPolicy {
