@@ -1,55 +1,22 @@
 import type { Draft } from "../fleet/draft.js";
-import type { LeaseRow, Route, Terms, WaiterRow, WaitingCall } from "../fleet/rows.js";
+import type { LeaseRow, WaiterRow, WaitingCall } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
-import { decide } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
 import { type Refusal, refuse } from "../routing/refusal.js";
-import { checkSameRequest, type RouteRequest, resolveRoute } from "../routing/route.js";
+import { checkSameRequest } from "../routing/route.js";
+import { admit, isRemembered, recordRefusal, resolveWork, type WorkRequest } from "./admission.js";
 import { deadlockRefusal } from "./deadlocks.js";
 import { takeBack } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
 import { enqueue } from "./waiting.js";
 
-/** How long a request id is remembered. */
-export const REQUEST_MEMORY = 24 * 60 * 60 * 1000;
-
-export interface LeaseRequest extends RouteRequest {
-  readonly terms: Terms;
-  readonly ttl: number;
-  readonly maxWait: number;
-  readonly waitForAgent: boolean;
-  /** Stands for the request id and whose it is. A request that may wait always has one. */
-  readonly requestKey: string | null;
+export interface LeaseRequest extends WorkRequest {
   readonly callId: string;
 }
 
 export type LeaseAnswer =
   { readonly outcome: "GRANTED"; readonly lease: LeaseRow } | { readonly outcome: "WAITING" } | Refusal;
-
-/** The request's own terms, with what a delegation inherits. Refuses new work over its token's limit. */
-export function termsFor(draft: Draft, route: Route, terms: Terms): Terms {
-  const { quota } = terms;
-  if (quota && draft.fleet.heldByToken.get(quota.tokenId).size >= quota.maxLeases)
-    throw new Rejection(
-      "TOKEN_LEASE_LIMIT",
-      `this token's live leases and waiters are at its max_leases of ${quota.maxLeases}; release one first`,
-    );
-  const parent = route.chain && draft.fleet.leases.get(route.chain.at(-1)?.leaseId ?? "");
-  if (!parent) return terms;
-  const { priority, labels, traceparent } = parent.terms;
-  return {
-    ...terms,
-    priority,
-    labels: labels ? { ...labels, ...terms.labels } : terms.labels,
-    traceparent: terms.traceparent ?? traceparent,
-  };
-}
-
-export function refused(draft: Draft, { route, terms }: { route: Route; terms: Terms }, refusal: Refusal): Refusal {
-  draft.refusals.push({ route, terms, refusal });
-  return refusal;
-}
 
 function rejoinLease(draft: Draft, lease: LeaseRow, request: LeaseRequest): LeaseAnswer {
   checkSameRequest(request, lease);
@@ -74,7 +41,11 @@ function rejoinWait(draft: Draft, waiter: WaiterRow, request: LeaseRequest, call
   if (request.maxWait === 0 || waiter.deadlock !== null) {
     leaveWaiter(draft, waiter, call.id);
     const { deadlock, route } = waiter;
-    return refused(draft, waiter, deadlock === null ? refuse(inquire(draft.fleet, route)) : deadlockRefusal(deadlock));
+    return recordRefusal(
+      draft,
+      waiter,
+      deadlock === null ? refuse(inquire(draft.fleet, route)) : deadlockRefusal(deadlock),
+    );
   }
   const others = waiter.calls.filter(({ id }) => id !== call.id);
   if (others.length >= MOST_CALLS)
@@ -91,20 +62,19 @@ export function requestLease(draft: Draft, request: LeaseRequest): LeaseAnswer {
   const call = { id: request.callId, replica: draft.replica };
   if (requestKey !== null) {
     const lease = draft.leaseFor(requestKey);
-    if (lease && (lease.state === "ACTIVE" || draft.now - lease.createTime <= REQUEST_MEMORY))
-      return rejoinLease(draft, lease, request);
+    if (lease && isRemembered(draft, lease)) return rejoinLease(draft, lease, request);
     const waiter = fleet.queue.waiters.get(requestKey);
     if (waiter) return rejoinWait(draft, waiter, request, call);
   }
 
-  const route = resolveRoute(fleet, request, draft.limits);
-  const terms = termsFor(draft, route, request.terms);
-  const decision = decide(inquire(fleet, route));
-  if (decision.outcome === "GRANTED")
-    return { outcome: "GRANTED", lease: grant(draft, decision, { route, terms, ttl, requestKey, calls: [call] }) };
-  if (requestKey === null || request.maxWait === 0 || !(decision.retryable || request.waitForAgent))
-    return refused(draft, { route, terms }, decision);
-  enqueue(draft, { id: requestKey, route, terms, ttl, calls: [call] }, request.maxWait);
+  const work = resolveWork(draft, request);
+  // A waiter goes by its request key, so a request with none cannot wait.
+  const admission = admit(draft, work, requestKey === null ? { ...request, maxWait: 0 } : request);
+  const { route, terms } = work;
+  if (admission.outcome === "GRANTED")
+    return { outcome: "GRANTED", lease: grant(draft, admission, { route, terms, ttl, requestKey, calls: [call] }) };
+  if (admission.outcome !== "WAITING") return admission;
+  enqueue(draft, { id: requestKey as string, route, terms, ttl, calls: [call] }, request.maxWait);
   return { outcome: "WAITING" };
 }
 

@@ -1,21 +1,17 @@
 import type { Draft } from "../fleet/draft.js";
-import type { EndCode, LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
+import type { EndCode, LeaseRow, TaskRow } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
-import { decide } from "../routing/decide.js";
-import { inquire } from "../routing/inquiry.js";
-import { checkSameRequest, checkUnchanged, type RouteRequest, resolveRoute } from "../routing/route.js";
+import { checkSameRequest, checkUnchanged } from "../routing/route.js";
+import { admit, checkQueueRoom, isRemembered, resolveWork, type WorkRequest } from "./admission.js";
 import { type Ending, endLease, returnAssignment } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
-import { REQUEST_MEMORY, refused, termsFor } from "./request-lease.js";
 import { DEFAULT_BACKOFF, delayVerdict, dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
-import { checkQueueRoom } from "./waiting.js";
 
 export interface TaskRequest
-  extends RouteRequest,
-    Pick<TaskRow, "ttl" | "maxWait" | "waitForAgent" | "maxAttempts" | "requestKey">,
+  extends WorkRequest,
     Partial<Pick<TaskRow, "backoff" | "startTime" | "requestHash" | "retryOf">> {
-  readonly terms: Terms;
+  readonly maxAttempts: number;
 }
 
 /** An attempt's failure, as its agent reports it. */
@@ -35,7 +31,7 @@ function current(draft: Draft, task: TaskRow): TaskRow {
 /** The task that a request id still stands for. */
 export function rememberedTask(draft: Draft, requestKey: string | null): TaskRow | undefined {
   const task = requestKey === null ? undefined : draft.taskFor(requestKey);
-  return task && (task.endTime === null || draft.now - task.createTime <= REQUEST_MEMORY) ? task : undefined;
+  return task && isRemembered(draft, task) ? task : undefined;
 }
 
 /** The input is not in memory, so the caller compares that. */
@@ -64,9 +60,9 @@ function newTask(draft: Draft, request: TaskRequest): TaskRow {
   const { backoff = null, startTime = null, requestHash = null, retryOf = null } = request;
   if (startTime !== null && startTime > draft.now + LONGEST_DELAY)
     throw invalid("start_time", "is over 366 days ahead; give an earlier time, or use a schedule");
-  const route = resolveRoute(draft.fleet, request, draft.limits);
+  const { route, terms: resolved } = resolveWork(draft, request);
   const { id, number: arrival } = draft.next();
-  const terms = { ...termsFor(draft, route, request.terms), taskId: id };
+  const terms = { ...resolved, taskId: id };
   const rootId = route.chain?.find((hop) => hop.taskId)?.taskId ?? id;
   return {
     ...{ id, arrival, rootId, requestKey, requestHash, route, terms, ttl, maxWait, waitForAgent, maxAttempts, backoff },
@@ -90,24 +86,26 @@ function newTask(draft: Draft, request: TaskRequest): TaskRow {
 }
 
 function wait(draft: Draft, task: TaskRow): void {
-  checkQueueRoom(draft);
   draft.put("task", task);
   queueTask(draft, task);
 }
 
-function routeNow(draft: Draft, undecided: TaskRow): void {
-  const { route, terms, ttl, maxWait, waitForAgent } = undecided;
-  const decision = decide(inquire(draft.fleet, route));
-  const task = { ...undecided, ...verdictOf(decision) };
-  if (decision.outcome === "GRANTED") {
+function routeNow(draft: Draft, task: TaskRow): void {
+  const { route, terms, ttl } = task;
+  const admission = admit(draft, task, task);
+  if (admission.outcome === "GRANTED") {
     draft.put("task", task);
-    grant(draft, decision, { route, terms, ttl, requestKey: null, calls: [] });
-  } else if (maxWait > 0 && (decision.retryable || waitForAgent)) {
-    wait(draft, task);
+    grant(draft, admission, { route, terms, ttl, requestKey: null, calls: [] });
+  } else if (admission.outcome === "WAITING") {
+    wait(draft, { ...task, ...verdictOf(admission.refusal) });
   } else {
-    refused(draft, task, decision);
-    endTask(draft, task, { state: "UNROUTABLE", error: decision.reason });
+    endTask(draft, { ...task, ...verdictOf(admission) }, { state: "UNROUTABLE", error: admission.reason });
   }
+}
+
+function routeLater(draft: Draft, task: TaskRow, readyTime: number): void {
+  checkQueueRoom(draft);
+  wait(draft, { ...task, ...delayVerdict("its start_time has not come", readyTime) });
 }
 
 /** Makes a task and starts, queues or ends it. A repeated request id gets the task that the first one made. */
@@ -119,7 +117,7 @@ export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; c
   }
   const task = newTask(draft, request);
   if (task.readyTime === null) routeNow(draft, task);
-  else wait(draft, { ...task, ...delayVerdict("its start_time has not come", task.readyTime) });
+  else routeLater(draft, task, task.readyTime);
   return { task: current(draft, task), created: true };
 }
 

@@ -4,29 +4,22 @@ import type { Fleet } from "../fleet/fleet.js";
 import type { Awakening } from "../fleet/queue.js";
 import type { WaiterRow } from "../fleet/rows.js";
 import { Heap } from "../heap.js";
-import { Rejection } from "../rejection.js";
 import { select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
 import { inquire } from "../routing/inquiry.js";
 import { lacksOnlySlot, type Refusal, refuse } from "../routing/refusal.js";
+import { mayWait, recordRefusal } from "./admission.js";
 import { grant } from "./grant.js";
 import { dropWaiter, verdictOf } from "./task-state.js";
 
 /** Up to this many changed agents, asking each is cheaper than searching the fleet for a bucket that none fits. */
 const FEW_AGENTS = 8;
 
-export function checkQueueRoom(draft: Draft): void {
-  const most = draft.limits.waitersPerNamespace;
-  if (draft.fleet.queue.waiters.size >= most)
-    throw new Rejection("QUEUE_FULL", `${most} requests already wait in this namespace; retry later, or add agents`);
-}
-
 export function enqueue(
   draft: Draft,
   waiter: Pick<WaiterRow, "id" | "route" | "terms" | "ttl" | "calls">,
   maxWait: number,
 ): void {
-  checkQueueRoom(draft);
   const arrival = draft.next().number;
   const times = { createTime: draft.now, expireTime: draft.now + maxWait, startTime: null };
   draft.put("waiter", { ...waiter, arrival, ...times, deadlock: null });
@@ -105,7 +98,7 @@ function placeWaiters(draft: Draft): void {
 export function giveUp(draft: Draft, waiter: WaiterRow, known?: Refusal): void {
   const { route, terms } = waiter;
   const refusal = terms.taskId === undefined ? undefined : (known ?? refuse(inquire(draft.fleet, route)));
-  if (refusal) draft.refusals.push({ route, terms, refusal });
+  if (refusal) recordRefusal(draft, waiter, refusal);
   dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal);
 }
 
@@ -117,7 +110,7 @@ export function settleQueue(draft: Draft): void {
     const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
     if (!task || waiter?.startTime !== null) continue;
     const refusal = refuse(inquire(fleet, waiter.route));
-    if (task.maxWait === 0 || !(task.waitForAgent || refusal.retryable)) giveUp(draft, waiter, refusal);
-    else draft.put("task", { ...task, ...verdictOf(refusal) });
+    if (mayWait(task, refusal)) draft.put("task", { ...task, ...verdictOf(refusal) });
+    else giveUp(draft, waiter, refusal);
   }
 }
