@@ -2,12 +2,18 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { type AgentOptions, type AgentTask, createAgent, FinalError, RetryLaterError } from "../../src/sdk/agent.js";
+import {
+  type AgentOptions,
+  type AgentTask,
+  createAgent,
+  FinalError,
+  RetryLaterError,
+} from "../../src/sdk/agent/agent.js";
 import { createClient, LeaseState, TaskState } from "../../src/sdk/client.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { startProxy } from "./proxy.js";
+import { startProxy, triedInOrder } from "./proxy.js";
 
 let server: TestServer;
 beforeAll(async () => {
@@ -48,6 +54,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
         handleSignals: false,
         log() {},
         ...options,
+        ...(Array.isArray(options.url) && { url: triedInOrder(namespace, options.url) }),
       });
       onTestFinished(agent.stop);
       return agent;

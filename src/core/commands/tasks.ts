@@ -1,21 +1,17 @@
 import type { Draft } from "../fleet/draft.js";
-import type { LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
+import type { EndCode, LeaseRow, TaskRow } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
-import { decide } from "../routing/decide.js";
-import { inquire } from "../routing/inquiry.js";
-import { checkSameRequest, checkUnchanged, type RouteRequest, resolveRoute } from "../routing/route.js";
+import { checkSameRequest, checkUnchanged } from "../routing/route.js";
+import { admit, checkQueueRoom, isRemembered, resolveWork, type WorkRequest } from "./admission.js";
 import { type Ending, endLease, returnAssignment } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
-import { REQUEST_MEMORY, refused, termsFor } from "./request-lease.js";
 import { DEFAULT_BACKOFF, delayVerdict, dropWaiter, endTask, queueTask, verdictOf } from "./task-state.js";
-import { checkQueueRoom } from "./waiting.js";
 
 export interface TaskRequest
-  extends RouteRequest,
-    Pick<TaskRow, "ttl" | "maxWait" | "waitForAgent" | "maxAttempts" | "requestKey">,
+  extends WorkRequest,
     Partial<Pick<TaskRow, "backoff" | "startTime" | "requestHash" | "retryOf">> {
-  readonly terms: Terms;
+  readonly maxAttempts: number;
 }
 
 /** An attempt's failure, as its agent reports it. */
@@ -26,6 +22,7 @@ export interface Failure {
 }
 
 const LONGEST_DELAY = 366 * 24 * 3_600_000;
+const COMPLETED = new Set<EndCode | null>(["TASK_SUCCEEDED", "TASK_FAILED", "ATTEMPT_FAILED"]);
 
 function current(draft: Draft, task: TaskRow): TaskRow {
   return draft.task(task.id) ?? task;
@@ -34,7 +31,7 @@ function current(draft: Draft, task: TaskRow): TaskRow {
 /** The task that a request id still stands for. */
 export function rememberedTask(draft: Draft, requestKey: string | null): TaskRow | undefined {
   const task = requestKey === null ? undefined : draft.taskFor(requestKey);
-  return task && (task.endTime === null || draft.now - task.createTime <= REQUEST_MEMORY) ? task : undefined;
+  return task && isRemembered(draft, task) ? task : undefined;
 }
 
 /** The input is not in memory, so the caller compares that. */
@@ -63,9 +60,9 @@ function newTask(draft: Draft, request: TaskRequest): TaskRow {
   const { backoff = null, startTime = null, requestHash = null, retryOf = null } = request;
   if (startTime !== null && startTime > draft.now + LONGEST_DELAY)
     throw invalid("start_time", "is over 366 days ahead; give an earlier time, or use a schedule");
-  const route = resolveRoute(draft.fleet, request, draft.limits);
+  const { route, terms: resolved } = resolveWork(draft, request);
   const { id, number: arrival } = draft.next();
-  const terms = { ...termsFor(draft, route, request.terms), taskId: id };
+  const terms = { ...resolved, taskId: id };
   const rootId = route.chain?.find((hop) => hop.taskId)?.taskId ?? id;
   return {
     ...{ id, arrival, rootId, requestKey, requestHash, route, terms, ttl, maxWait, waitForAgent, maxAttempts, backoff },
@@ -89,24 +86,26 @@ function newTask(draft: Draft, request: TaskRequest): TaskRow {
 }
 
 function wait(draft: Draft, task: TaskRow): void {
-  checkQueueRoom(draft);
   draft.put("task", task);
   queueTask(draft, task);
 }
 
-function routeNow(draft: Draft, undecided: TaskRow): void {
-  const { route, terms, ttl, maxWait, waitForAgent } = undecided;
-  const decision = decide(inquire(draft.fleet, route));
-  const task = { ...undecided, ...verdictOf(decision) };
-  if (decision.outcome === "GRANTED") {
+function routeNow(draft: Draft, task: TaskRow): void {
+  const { route, terms, ttl } = task;
+  const admission = admit(draft, task, task);
+  if (admission.outcome === "GRANTED") {
     draft.put("task", task);
-    grant(draft, decision, { route, terms, ttl, requestKey: null, calls: [] });
-  } else if (maxWait > 0 && (decision.retryable || waitForAgent)) {
-    wait(draft, task);
+    grant(draft, admission, { route, terms, ttl, requestKey: null, calls: [] });
+  } else if (admission.outcome === "WAITING") {
+    wait(draft, { ...task, ...verdictOf(admission.refusal) });
   } else {
-    refused(draft, task, decision);
-    endTask(draft, task, { state: "UNROUTABLE", error: decision.reason });
+    endTask(draft, { ...task, ...verdictOf(admission) }, { state: "UNROUTABLE", error: admission.reason });
   }
+}
+
+function routeLater(draft: Draft, task: TaskRow, readyTime: number): void {
+  checkQueueRoom(draft);
+  wait(draft, { ...task, ...delayVerdict("its start_time has not come", readyTime) });
 }
 
 /** Makes a task and starts, queues or ends it. A repeated request id gets the task that the first one made. */
@@ -118,7 +117,7 @@ export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; c
   }
   const task = newTask(draft, request);
   if (task.readyTime === null) routeNow(draft, task);
-  else wait(draft, { ...task, ...delayVerdict("its start_time has not come", task.readyTime) });
+  else routeLater(draft, task, task.readyTime);
   return { task: current(draft, task), created: true };
 }
 
@@ -129,18 +128,30 @@ function checkRunsTask({ id, terms }: LeaseRow): void {
 function endingOf(failure: Failure | null): Omit<Ending, "state"> {
   if (!failure) {
     const attempt = { kind: "LAST", state: "SUCCEEDED", error: null } as const;
-    return { reason: "its task succeeded", succeeded: true, result: "SUCCEEDED", attempt };
+    return {
+      reason: { code: "TASK_SUCCEEDED", text: "its task succeeded" },
+      succeeded: true,
+      result: "SUCCEEDED",
+      attempt,
+    };
   }
   const { error, final, retryAfter = 0 } = failure;
-  if (final) return { reason: "its task failed", attempt: { kind: "LAST", state: "FAILED", error } };
-  return { reason: "its attempt failed", result: "FAILED", attempt: { kind: "ERROR", error, retryAfter } };
+  if (final)
+    return {
+      reason: { code: "TASK_FAILED", text: "its task failed" },
+      attempt: { kind: "LAST", state: "FAILED", error },
+    };
+  return {
+    reason: { code: "ATTEMPT_FAILED", text: "its attempt failed" },
+    result: "FAILED",
+    attempt: { kind: "ERROR", error, retryAfter },
+  };
 }
 
 /** Records an attempt's result. Returns false if the attempt had already been given one, which stands. */
 export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | null): boolean {
   checkRunsTask(lease);
-  // Of a task's leases, only those that were completed are released with a reason.
-  if (lease.state === "RELEASED" && lease.endReason !== null) return false;
+  if (COMPLETED.has(lease.endCode)) return false;
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "this result is dropped");
   endLease(draft, lease, { state: "RELEASED", ...endingOf(failure) });
   return true;
@@ -148,7 +159,8 @@ export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | n
 
 export function declineTask(draft: Draft, lease: LeaseRow): void {
   checkRunsTask(lease);
-  if (lease.state === "ACTIVE") returnAssignment(draft, lease, `${lease.agent} declined the assignment`);
+  if (lease.state === "ACTIVE")
+    returnAssignment(draft, lease, { code: "DECLINED", text: `${lease.agent} declined the assignment` });
 }
 
 export function cancelTask(draft: Draft, task: TaskRow, actor: string): TaskRow {
@@ -158,7 +170,7 @@ export function cancelTask(draft: Draft, task: TaskRow, actor: string): TaskRow 
   if (lease)
     endLease(draft, lease, {
       state: "REVOKED",
-      reason: `its task was ${end.error}`,
+      reason: { code: "TASK_CANCELLED", text: `its task was ${end.error}` },
       attempt: { kind: "LAST", ...end },
     });
   else if (waiter) dropWaiter(draft, waiter, end);
