@@ -1,3 +1,5 @@
+import { quote } from "./words.js";
+
 /** The gRPC status codes that caproute answers with, by their numbers on the wire. */
 export const STATUS = {
   CANCELLED: 1,
@@ -125,4 +127,12 @@ export function invalid(field: string, problem: string): Rejection {
 /** Whether an error says that the work cannot be done, and not merely that it could not be now. */
 export function isVerdict(error: unknown): error is Rejection {
   return error instanceof Rejection && error.code !== STATUS.UNAVAILABLE && error.reason !== "OVERLOADED";
+}
+
+export function namespaceNotFound(namespace: string): Rejection {
+  return new Rejection(
+    "NAMESPACE_NOT_FOUND",
+    `namespace ${quote(namespace)} does not exist; check the name, or create it with PutNamespace`,
+    { field: "namespace" },
+  );
 }

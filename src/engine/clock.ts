@@ -1,30 +1,19 @@
-/** How much faster the database's clock may run than this process's. */
-const DRIFT = 0.001;
-const TRUSTED_MS = 5_000;
+import { randomUUID } from "node:crypto";
 
-/** The database's clock, between readings of it. */
-export class DatabaseClock {
-  #offset = Number.NaN;
-  #observed = -Infinity;
-
-  /** Takes a reading that the database made after `sent`, by `performance.now()`, and that has just arrived. */
-  observe(reading: number, sent: number): void {
-    const now = performance.now();
-    const kept = this.#offset + (now - this.#observed) * DRIFT;
-    // Readings are rounded to a millisecond. One that contradicts the kept offset means that the clock was set.
-    const [least, most] = [reading - 0.5 - now, reading + 0.5 - sent];
-    this.#offset = kept >= least ? Math.min(kept, most) : most;
-    this.#observed = now;
-  }
-
-  estimate(): number {
-    return Math.ceil(performance.now() + this.#offset);
-  }
-
-  /** A time that the clock has not passed, so that no TTL counted from it is short. Undefined with no fresh reading. */
-  atLatest(): number | undefined {
-    const now = performance.now();
-    const age = now - this.#observed;
-    return age > TRUSTED_MS ? undefined : Math.ceil(now + this.#offset + age * DRIFT);
-  }
+/** This process's time and chance. The simulator passes in its own. */
+export interface Clock {
+  /** Milliseconds from some start. It never goes back. */
+  now(): number;
+  /** Returns what cancels the call. */
+  after(millis: number, callback: () => void): () => void;
+  randomId(): string;
 }
+
+export const systemClock: Clock = {
+  now: () => performance.now(),
+  after(millis, callback) {
+    const timer = setTimeout(callback, millis);
+    return () => clearTimeout(timer);
+  },
+  randomId: () => randomUUID(),
+};

@@ -7,7 +7,7 @@ export interface Turn {
   readonly namespace: string;
   readonly draft: Draft;
   readonly history: HistoryWriter;
-  /** Runs once the turn has committed. For observers: a command that is undone does not take it back. */
+  /** Runs once the turn has committed, unless the command is undone. */
   afterCommit(callback: () => void): void;
 }
 

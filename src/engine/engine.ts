@@ -1,66 +1,87 @@
 import { EventEmitter } from "node:events";
+import pLimit, { type LimitFunction } from "p-limit";
+import { awaitsDeadReplica } from "../core/commands/due.js";
 import type { Fleet } from "../core/fleet/fleet.js";
-import type { Change } from "../core/fleet/rows.js";
 import type { Rejection } from "../core/rejection.js";
-import type { Transaction, TransactionOptions } from "../store/transaction.js";
+import type { Sighting } from "../store/store.js";
+import type { TransactionOptions } from "../store/transaction.js";
 import type { Command, Observer } from "./command.js";
-import { Lane, type Read } from "./lane.js";
-import { type Pulse, type PulseReport, startPulse } from "./pulse.js";
-import type { Store } from "./store.js";
-import type { TurnKind } from "./writer.js";
+import { Committer } from "./committer.js";
+import { DatabaseClock } from "./database-clock.js";
+import { Loop, type Read } from "./loop.js";
+import { Pulse } from "./pulse.js";
+import type { Replica } from "./replica.js";
+import { type Body, transact } from "./transact.js";
 
-interface TurnEvents {
-  /** Changes that are committed, by any replica. Undefined after a load, when anything may have changed. */
-  changed: [namespace: string, changes: readonly Change[] | undefined];
-  /** A turn that this replica took. */
-  turned: [namespace: string, commands: number, seconds: number, kind: TurnKind];
+/** A namespace that no call has needed for this long is let go, if another replica writes it or many are loaded. */
+const IDLE_MS = 300_000;
+const FEW_NAMESPACES = 100;
+
+interface EngineEvents {
+  changed: Parameters<Replica["changed"]>;
+  turned: Parameters<Replica["turned"]>;
 }
 
-/** Every namespace's write loop on this replica. */
+/** Every namespace's loop on this replica. */
 export class Engine {
-  readonly events = new EventEmitter<TurnEvents>();
-  readonly #lanes = new Map<string, Lane>();
-  readonly #followers = new Map<string, number>();
-  readonly #withdrawing = new Set<string>();
+  readonly events = new EventEmitter<EngineEvents>();
   /** How many calls follow any namespace. */
   followers = 0;
-  #pulse: Pulse | undefined;
+  readonly #replica: Replica;
+  readonly #pulse: Pulse;
+  readonly #observers: Observer[] = [];
+  readonly #loops = new Map<string, Loop>();
+  readonly #followed = new Map<string, number>();
+  /** Transactions that need a namespace's configuration to themselves wait here, where they take no connection. */
+  readonly #exclusive = new Map<string, LimitFunction>();
+  #closed = false;
 
-  constructor(private readonly store: Store) {}
-
-  /** Announces this replica, and from then on runs what falls due in any namespace. */
-  async start(): Promise<void> {
-    this.#pulse = await startPulse(this.store, {
-      loaded: () => [...this.#lanes.keys()],
-      followed: () => [...this.#followers.keys()],
-      report: (report) => this.#hear(report),
-      replicasLive: (replicas) => this.#withdrawCallsBeyond(replicas),
+  constructor(parts: Pick<Replica, "store" | "clock" | "limits" | "log">) {
+    const databaseClock = new DatabaseClock(parts.clock);
+    this.#replica = {
+      ...parts,
+      id: parts.clock.randomId(),
+      databaseClock,
+      committer: new Committer(parts.store, parts.clock, databaseClock),
+      observers: this.#observers,
+      changed: (...event) => this.#emit(() => this.events.emit("changed", ...event)),
+      turned: (...event) => this.#emit(() => this.events.emit("turned", ...event)),
+    };
+    this.#pulse = new Pulse(this.#replica, {
+      followed: () => [...this.#followed.keys()],
+      sighted: (sighting) => this.#sighted(sighting),
+      beaten: (live) => this.#lookOverLoops(live),
     });
   }
 
+  /** Announces this replica, and from then on runs what is late in any namespace. */
+  start(): Promise<void> {
+    return this.#pulse.start();
+  }
+
   observe(observer: Observer): void {
-    this.store.observers.push(observer);
+    this.#observers.push(observer);
   }
 
   /** False while the database is away. */
   get ready(): boolean {
-    return this.#pulse?.failure === undefined;
+    return this.#pulse.failure === undefined;
   }
 
   /** Why nothing can be written: the database's disk is full, or it is away. */
   get refusal(): Rejection | undefined {
-    return this.store.database.disk.refusal ?? this.#pulse?.failure;
+    return this.#replica.store.refusal ?? this.#pulse.failure;
   }
 
   /** The database's clock, as well as this replica knows it. Never decide on it. */
   get now(): number {
-    return this.store.clock.estimate();
+    return this.#replica.databaseClock.estimate();
   }
 
   /** Resolves once the command's changes are committed. */
   submit<Result>(namespace: string, command: Command<Result>): Promise<Result> {
     const { refusal } = this;
-    return refusal ? Promise.reject(refusal) : this.#lane(namespace).submit(command);
+    return refusal ? Promise.reject(refusal) : this.#loop(namespace).submit(command);
   }
 
   /**
@@ -68,16 +89,23 @@ export class Engine {
    * hold or neither does. The body may run more than once. It must reach the database through its `em` alone, and must
    * not call the engine: the embedded database has one connection.
    */
-  declare transact: <Result>(
-    namespace: string,
-    body: (transaction: Transaction) => Promise<Command<Result> | { readonly result: Result }>,
-    options?: TransactionOptions,
-  ) => Promise<Result>;
+  async transact<Result>(namespace: string, body: Body<Result>, options: TransactionOptions = {}): Promise<Result> {
+    const run = (): Promise<Result> => {
+      if (this.refusal) throw this.refusal;
+      return transact({ replica: this.#replica, namespace, loop: () => this.#loop(namespace), body, options });
+    };
+    if (options.shared || this.refusal) return run();
+    const queue = this.#exclusive.get(namespace) ?? pLimit(1);
+    this.#exclusive.set(namespace, queue);
+    return queue(() => run()).finally(() => {
+      if (queue.activeCount + queue.pendingCount === 0) this.#exclusive.delete(namespace);
+    });
+  }
 
   /** Reads a fleet that holds every write acknowledged before this call, and no lease that has run out. */
   read<Result>(namespace: string, read: Read<Result>): Promise<Result> {
-    const failure = this.#pulse?.failure;
-    return failure ? Promise.reject(failure) : this.#lane(namespace).read(read);
+    const { failure } = this.#pulse;
+    return failure ? Promise.reject(failure) : this.#loop(namespace).read(read);
   }
 
   /** Comes before a read of the tables: it refuses an unknown namespace, and ends what has run out. */
@@ -87,68 +115,63 @@ export class Engine {
 
   /** The fleet as it is this instant: perhaps behind, perhaps in the middle of a turn. Never decide on it. */
   peek(namespace: string): Fleet | undefined {
-    return this.#lanes.get(namespace)?.memory?.fleet;
+    return this.#loops.get(namespace)?.memory.fleet;
   }
 
   /** The namespaces that this replica holds in memory. */
   get loaded(): string[] {
-    return [...this.#lanes].filter(([, lane]) => lane.memory).map(([namespace]) => namespace);
+    return [...this.#loops.keys()].filter((namespace) => this.peek(namespace));
   }
 
   /** Hears of other replicas' changes sooner, until the returned function is called. */
   follow(namespace: string): () => void {
     const count = (step: number): void => {
       this.followers += step;
-      const followers = (this.#followers.get(namespace) ?? 0) + step;
-      if (followers > 0) this.#followers.set(namespace, followers);
-      else this.#followers.delete(namespace);
+      const followers = (this.#followed.get(namespace) ?? 0) + step;
+      if (followers > 0) this.#followed.set(namespace, followers);
+      else this.#followed.delete(namespace);
     };
     count(1);
     return () => count(-1);
   }
 
   async close(): Promise<void> {
-    await this.#pulse?.stop();
-    await Promise.all(Array.from(this.#lanes.values(), (lane) => lane.running));
+    this.#closed = true;
+    for (const loop of this.#loops.values()) loop.stopTimer();
+    await this.#pulse.stop();
+    await Promise.all(Array.from(this.#loops.values(), (loop) => loop.running));
   }
 
-  /** A turn that takes the lock sees which replicas have died, and withdraws their calls. */
-  #withdrawCallsBeyond(replicas: ReadonlySet<string>): void {
-    if (this.refusal) return;
-    for (const [namespace, lane] of this.#lanes) {
-      if (this.#withdrawing.has(namespace) || !lane.memory?.fleet.hasCallsBeyond(replicas)) continue;
-      this.#withdrawing.add(namespace);
-      lane
-        .submit({ alone: true, run: () => undefined })
-        .catch((err: unknown) => this.store.log.warn({ namespace, err }, "could not withdraw a dead replica's calls"))
-        .finally(() => this.#withdrawing.delete(namespace));
+  #sighted({ namespace, turnId, late }: Sighting): void {
+    const loop = this.#loops.get(namespace);
+    // A loop that is running catches up, and runs what is due, by itself.
+    if (loop?.running) return;
+    const changed = loop ? loop.memory.head.turnId !== turnId : this.#followed.has(namespace);
+    if (changed || (late && !this.refusal)) this.#loop(namespace).wake();
+  }
+
+  #lookOverLoops(liveReplicas: ReadonlySet<string>): void {
+    const idleSince = this.#replica.clock.now() - IDLE_MS;
+    for (const [namespace, loop] of this.#loops) {
+      const { fleet, contendedAt } = loop.memory;
+      const idle = loop.servedAt < idleSince && !loop.running && !this.#followed.has(namespace);
+      if (idle && (contendedAt > idleSince || this.#loops.size > FEW_NAMESPACES)) {
+        loop.stopTimer();
+        this.#loops.delete(namespace);
+      } else if (fleet && awaitsDeadReplica(fleet, liveReplicas) && !this.refusal) loop.wake();
     }
   }
 
-  #hear({ namespace, revision, turnId, due }: PulseReport): void {
-    const lane = this.#lanes.get(namespace);
-    // A lane that is running catches up and runs what is due by itself.
-    if (lane?.running) return;
-    const memory = lane?.memory;
-    // A report from behind is usually late, but it is also the only sign of a failover that a waiting call gets.
-    const late = memory !== undefined && memory.revision > revision && !this.#followers.has(namespace);
-    if ((!due || this.refusal) && (late || memory?.turnId === turnId)) return;
-    this.#lane(namespace)
-      .read(() => undefined)
-      .catch((err: unknown) => this.store.log.warn({ namespace, err }, "could not bring the namespace up to date"));
-  }
-
-  #lane(namespace: string): Lane {
-    const existing = this.#lanes.get(namespace);
+  #loop(namespace: string): Loop {
+    const existing = this.#loops.get(namespace);
     if (existing) return existing;
-    const lane: Lane = new Lane(this.store, namespace, {
-      changed: (changes) => this.#emit(() => this.events.emit("changed", namespace, changes)),
-      turned: (...turn) => this.#emit(() => this.events.emit("turned", namespace, ...turn)),
+    const loop: Loop = new Loop(this.#replica, namespace, () => {
       // Otherwise every misspelt namespace would stay in memory.
-      idle: () => void (lane.memory ?? this.#lanes.delete(namespace)),
+      if (!loop.memory.fleet) this.#loops.delete(namespace);
+      return loop.memory.fleet !== undefined && !this.#closed;
     });
-    this.#lanes.set(namespace, lane);
-    return lane;
+    this.#loops.set(namespace, loop);
+    return loop;
   }
 
   /** A listener's fault must not pass for the failure of a turn that has committed. */
@@ -156,7 +179,7 @@ export class Engine {
     try {
       emit();
     } catch (err) {
-      this.store.log.error({ err }, "a listener to turns failed");
+      this.#replica.log.error({ err }, "a listener to turns failed");
     }
   }
 }

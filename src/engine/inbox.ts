@@ -1,15 +1,22 @@
 import { Rejection } from "../core/rejection.js";
-import type { Command, Pending } from "./command.js";
+import type { Command } from "./command.js";
 
 /** About how many rows one turn writes at most. */
-const TURN_WEIGHT = 4_000;
-/** From this weight on, preparing a turn takes long enough to be worth doing while the one before is stored. */
-const HEAVY = 64;
+export const TURN_WEIGHT = 4_000;
+/** From this weight on, deciding a turn takes long enough to be worth doing while the one before is stored. */
+export const HEAVY = 64;
+
+/** Work that someone waits for. */
+export interface Pending<Work> {
+  readonly work: Work;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
 
 export type Batch = readonly Pending<Command<unknown>>[];
 
-function weightOf({ work }: Batch[number]): number {
-  return work.alone || work.creates ? TURN_WEIGHT : (work.weight ?? 1);
+export function weightOf(batch: Batch): number {
+  return batch.reduce((sum, { work }) => sum + (work.weight ?? 1), 0);
 }
 
 /** The commands that wait for a turn, in order. */
@@ -24,14 +31,14 @@ export class Inbox {
 
   add(pending: Batch[number]): void {
     this.#waiting.push(pending);
-    this.#weight += weightOf(pending);
+    this.#weight += pending.work.weight ?? 1;
     if (this.#weight >= HEAVY) this.#onHeavy?.();
   }
 
-  /** Returns a batch that was taken and not run to the front. */
+  /** Returns a batch that was taken and not stored to the front. */
   putBack(batch: Batch): void {
     this.#waiting = [...batch, ...this.#waiting];
-    for (const pending of batch) this.#weight += weightOf(pending);
+    this.#weight += weightOf(batch);
   }
 
   /** Resolves to true once a heavy turn has gathered, or to false if `work` settles first. */
@@ -56,20 +63,20 @@ export class Inbox {
    * Takes the commands of one turn, dropping those that were cancelled. With `half`, it leaves as many for a second
    * turn: callers that all share one turn stay in step, and then the server and the database only take turns waiting.
    */
-  takeBatch(half = false): Batch {
+  take(half = false): Batch {
     const most = Math.min(TURN_WEIGHT, half && this.#weight >= 2 * HEAVY ? this.#weight / 2 : Infinity);
     const batch: Batch[number][] = [];
     let [taken, weight] = [0, 0];
     for (const pending of this.#waiting) {
+      if (weight >= most) break;
       const { work } = pending;
-      if (weight >= most || ((work.alone || work.creates) && batch.length > 0)) break;
       taken++;
-      this.#weight -= weightOf(pending);
+      this.#weight -= work.weight ?? 1;
       if (work.cancelled?.()) {
         pending.reject(new Rejection("CALL_CANCELLED", "the call was cancelled"));
       } else {
         batch.push(pending);
-        weight += weightOf(pending);
+        weight += work.weight ?? 1;
       }
     }
     this.#waiting.splice(0, taken);

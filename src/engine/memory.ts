@@ -1,59 +1,147 @@
 import { replay, type Write } from "../core/fleet/change-log.js";
-import type { Fleet } from "../core/fleet/fleet.js";
+import { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
-import type { Head, LogEntry, Standing } from "./head.js";
+import { namespaceNotFound } from "../core/rejection.js";
+import type { Channel, Head, Reading, ReadRequest, Version } from "../store/store.js";
+import { leadOverClock } from "./counter-floor.js";
+import type { Replica } from "./replica.js";
 
-/** A fleet, and the revision that it stands at. */
-export interface Memory {
-  readonly fleet: Fleet;
-  revision: number;
-  turnId: string;
-  /** The head as this replica's last commit left it. */
-  standing?: Standing;
-  /** When, by `performance.now()`, another writer was last seen. */
-  contended?: number;
-  /** The highest that this replica has seen the counter at. It outlasts a failover to a standby whose clock is behind. */
-  counter?: number;
-}
+/** More than the largest turn can put a counter ahead of the clock. */
+const USUAL_LEAD_MS = 10_000;
+const LOST_COMMITS =
+  "the database has lost commits, as after a failover or a restore; their slots can be granted again, with higher fencing tokens";
+const CLOCK_BEHIND =
+  "the database's clock is behind the fencing tokens, so it is or was wrong; a restore before it catches up could repeat them";
 
-/** Memory cannot be brought up to date from the log, and has to be loaded again. */
+const NEW: Head = { revision: 0, turnId: "", sequence: 0, turnTime: 0, dueTime: Infinity, heartbeatDueTime: Infinity };
+
+/** Memory could not be brought up to date from the log, and was dropped. */
 export class OutOfStep extends Error {}
 
-/** The database no longer has commits that memory holds. */
-export class CommitsLost extends OutOfStep {}
-
-export function noteCounter(memory: Memory, counter: number): void {
-  memory.counter = Math.max(memory.counter ?? 0, counter);
-}
-
 /** A log that was pruned past memory's revision shows nothing either way. */
-function hasLostCommits({ revision, turnId }: Memory, head: Head, [next]: readonly LogEntry[]): boolean {
+function hasLostCommits({ revision, turnId }: Version, { head, entries: [next] }: Reading): boolean {
   if (head.revision <= revision) return head.revision < revision || head.turnId !== turnId;
   return next?.revision === revision + 1 && next.previousTurnId !== turnId;
 }
 
-/** Applies other replicas' entries up to the head, and returns what they changed. */
-export function catchUp(memory: Memory, head: Head, entries: readonly LogEntry[]): Change[] {
-  if (hasLostCommits(memory, head, entries))
-    throw new CommitsLost(
-      `the database, at revision ${head.revision}, lacks this replica's revision ${memory.revision}`,
-    );
-  noteCounter(memory, head.sequence);
-  const changes: Change[][] = [];
-  for (const entry of entries) {
-    if (entry.revision > head.revision) break;
-    if (entry.revision !== memory.revision + 1 || entry.previousTurnId !== memory.turnId)
-      throw new OutOfStep(`the log does not continue from revision ${memory.revision}`);
-    try {
-      changes.push(replay(memory.fleet, JSON.parse(entry.changes) as Write[]));
-    } catch (cause) {
-      throw new OutOfStep(`revision ${entry.revision} cannot be replayed`, { cause });
-    }
-    memory.revision = entry.revision;
-    memory.turnId = entry.turnId;
-    memory.contended = performance.now();
+/** Applies the entries that lead from a version to the head, and returns what they changed. */
+export function catchUp(fleet: Fleet, from: Version, { head, entries }: Reading): Change[] {
+  let at = from;
+  const changes = entries.flatMap((entry) => {
+    if (entry.revision !== at.revision + 1 || entry.previousTurnId !== at.turnId)
+      throw new Error(`the log does not continue from revision ${at.revision}`);
+    at = entry;
+    return replay(fleet, JSON.parse(entry.changes) as Write[]);
+  });
+  if (at.revision !== head.revision || at.turnId !== head.turnId)
+    throw new Error(`the log ends at revision ${at.revision}, and the database is at ${head.revision}`);
+  return changes;
+}
+
+/** One namespace as this replica knows it. */
+export class Memory {
+  /** Undefined until it is loaded. While a turn is being stored, it is ahead of `head`. */
+  fleet: Fleet | undefined;
+  head = NEW;
+  /** The time of the last turn or reading. */
+  now = 0;
+  /** As of the last reading, which is when the fleet last heard of another replica's calls. */
+  liveReplicas: ReadonlySet<string> = new Set();
+  /** The last reading showed an outage, and no turn has given grace for it yet. */
+  hadOutage = false;
+  /** The highest that the counter was seen at. It outlasts a failover to a standby whose clock is behind. */
+  counter = 0;
+  isLastWriter = false;
+  /** When another writer was last seen, by the replica's clock. */
+  contendedAt = -Infinity;
+  #warnedOfClock = false;
+
+  constructor(
+    private readonly replica: Replica,
+    readonly namespace: string,
+  ) {}
+
+  /** Reads the namespace from its tables, unless it is here already. Returns false if there is no such namespace. */
+  async load(): Promise<boolean> {
+    if (this.fleet) return true;
+    const { store, changed } = this.replica;
+    const loaded = await store.load(this.namespace);
+    if (!loaded) return false;
+    this.fleet = loaded.fleet;
+    this.head = { ...NEW, revision: loaded.revision, turnId: loaded.turnId };
+    changed(this.namespace, undefined);
+    await this.read(store).catch((error: unknown) => {
+      this.forget();
+      throw error;
+    });
+    return true;
   }
-  if (memory.revision !== head.revision || memory.turnId !== head.turnId)
-    throw new OutOfStep(`memory at revision ${memory.revision} is not the database's revision ${head.revision}`);
-  return changes.flat();
+
+  /** For a namespace that a transaction is making. */
+  startEmpty(): void {
+    if (this.fleet) this.replica.log.error({ namespace: this.namespace }, LOST_COMMITS);
+    this.fleet = new Fleet();
+    this.head = NEW;
+  }
+
+  forget(): void {
+    this.fleet = undefined;
+    this.isLastWriter = false;
+  }
+
+  /** Catches up with the database. */
+  async read(channel: Channel, request?: Pick<ReadRequest, "wanted" | "lockFor">): Promise<Reading> {
+    const { namespace, fleet, head } = this;
+    const { id, clock, databaseClock, log, changed } = this.replica;
+    if (!fleet) throw namespaceNotFound(namespace);
+    const sent = clock.now();
+    const reading = await channel.read({ ...request, namespace, revision: head.revision });
+    // Nothing deletes a namespace.
+    if (!reading || hasLostCommits(head, reading)) {
+      log.error({ namespace, revision: head.revision, databaseRevision: reading?.head.revision }, LOST_COMMITS);
+      throw this.#outOfStep();
+    }
+    databaseClock.observe(reading.clock, sent);
+    let changes: Change[];
+    try {
+      changes = catchUp(fleet, head, reading);
+    } catch (err) {
+      log.info({ namespace, err }, "loading the namespace again");
+      throw this.#outOfStep();
+    }
+    this.#moveTo(reading.head, Math.max(reading.clock, reading.head.turnTime));
+    this.liveReplicas = new Set(reading.liveReplicas).add(id);
+    this.hadOutage = reading.outage !== null;
+    if (reading.entries.length > 0) this.sawOtherWriter();
+    if (changes.length > 0) changed(namespace, changes);
+    return reading;
+  }
+
+  sawOtherWriter(): void {
+    this.contendedAt = this.replica.clock.now();
+    this.isLastWriter = false;
+  }
+
+  /** This replica's turn has committed. */
+  wrote(head: Head): void {
+    this.#moveTo(head, head.turnTime);
+    this.isLastWriter = true;
+    this.hadOutage = false;
+    const lead = leadOverClock(this.counter, this.replica.databaseClock.estimate());
+    const behind = lead > USUAL_LEAD_MS;
+    if (behind && !this.#warnedOfClock)
+      this.replica.log.error({ namespace: this.namespace, seconds: Math.round(lead / 1000) }, CLOCK_BEHIND);
+    this.#warnedOfClock = behind;
+  }
+
+  #moveTo(head: Head, now: number): void {
+    this.head = head;
+    this.now = now;
+    this.counter = Math.max(this.counter, head.sequence);
+  }
+
+  #outOfStep(): OutOfStep {
+    this.forget();
+    return new OutOfStep(`namespace ${this.namespace} is out of step with the database`);
+  }
 }

@@ -1,220 +1,227 @@
-import { OUTAGE_AFTER } from "../core/commands/due.js";
-import { Fleet } from "../core/fleet/fleet.js";
-import type { Change } from "../core/fleet/rows.js";
-import { Rejection } from "../core/rejection.js";
-import { quote } from "../core/words.js";
-import { sqlState } from "../store/sql.js";
-import type { TurnPlan } from "./composition.js";
-import { leadOverClock } from "./counter-floor.js";
-import { type Head, namespaceNotFound, readHead, type Standing, selectHead } from "./head.js";
-import type { Batch, Inbox } from "./inbox.js";
-import { load } from "./load.js";
-import { endOverdueHolder, lockStatements } from "./lock.js";
-import { takeTurn } from "./locked-turn.js";
-import { CommitsLost, catchUp, type Memory, OutOfStep } from "./memory.js";
-import { presumeTurn } from "./presumed-turn.js";
-import { type Runner, runAhead } from "./run-ahead.js";
-import type { Outcome } from "./steps.js";
-import type { Store } from "./store.js";
+import { awaitsDeadReplica } from "../core/commands/due.js";
+import { namespaceNotFound, Rejection } from "../core/rejection.js";
+import { Blocked, type Channel, type HistoryKeys, LATE_MS, RowRefused, type Verdict } from "../store/store.js";
+import { type Batch, type Inbox, weightOf } from "./inbox.js";
+import type { Memory } from "./memory.js";
+import { optimisticClock } from "./optimism.js";
+import { persist } from "./persist.js";
+import type { Replica, TurnKind } from "./replica.js";
+import { Stalls } from "./stalls.js";
+import { type DecidedTurn, decideTurn } from "./turn.js";
 
-/** For this long after another writer was seen, turns take the lock before they decide. */
-const CONTENDED_MS = 2_000;
-/** Longer than a frozen caproute holder lasts, so only someone else's lock runs it out. */
-const LOCK_PATIENCE_MS = 8_000;
-/** More than the largest turn can put a counter ahead of the clock. */
-const USUAL_LEAD_MS = 10_000;
-const LOCK_NOT_AVAILABLE = "55P03";
-/** Data exceptions, constraints, program limits and triggers: the classes that one command's rows can cause. */
-const DATA_ERROR = /^(22|23|54|P0)/;
+const OPTIMISTIC_TRIES = 3;
+/** Under the lock a turn fails only for history, and each try can find more of it by what the last one read. */
+const MOST_TRIES = 20;
 
-const LOST_COMMITS =
-  "the database has lost commits, as after a failover or a restore; their slots can be granted again, with higher fencing tokens";
-const CLOCK_BEHIND =
-  "the database's clock is behind the fencing tokens, so it is or was wrong; a restore before it catches up could repeat them";
-
-export type TurnKind = "locked" | "presumed" | "overlapped" | "undone";
-
-export interface WriterEvents {
-  /** Committed changes, or undefined after a load, when anything may have changed. */
-  changed(changes: readonly Change[] | undefined): void;
-  turned(commands: number, seconds: number, kind: TurnKind): void;
+/** How a batch is tried. */
+interface Way {
+  readonly lock?: boolean;
+  readonly pipeline?: boolean;
+  /** The turn is stored in this transaction, and is not committed until that is. */
+  readonly transaction?: Channel;
+  /** The history to read first. */
+  readonly wanted?: HistoryKeys | undefined;
 }
 
-function isDue({ now, dueTime, aliveTime, liveReplicas }: Head, fleet: Fleet): boolean {
-  return (dueTime !== null && (dueTime <= now || now - aliveTime > OUTAGE_AFTER)) || fleet.hasCallsBeyond(liveReplicas);
+interface Tried {
+  readonly turn: DecidedTurn;
+  readonly verdict: Verdict;
 }
 
-function settle(batch: Batch, outcomes: readonly Outcome[] | undefined): void {
-  for (const [at, outcome] of outcomes?.entries() ?? []) {
-    if ("error" in outcome) batch[at]?.reject(outcome.error);
-    else batch[at]?.resolve(outcome.result);
-  }
-}
-
-/** Keeps one namespace's memory in step with the database, by turns of either kind. Its lane makes one call at a time. */
-export class Writer {
-  memory: Memory | undefined;
-  /** The time of the last turn or refresh. */
-  now = 0;
-  readonly #lock: readonly string[];
-  /** The highest counter of any memory that was dropped. */
-  #counter = 0;
-  #warnedOfClock = false;
-
-  constructor(
-    private readonly store: Store,
-    private readonly namespace: string,
-    private readonly events: WriterEvents,
-  ) {
-    this.#lock = lockStatements(store, namespace);
-  }
-
-  /** The head as this replica left it, if nobody else seems to be writing. */
-  get soleWriter(): Standing | undefined {
-    const { standing, turnId, contended = -Infinity } = this.memory ?? {};
-    return standing?.turnId === turnId && performance.now() - contended >= CONTENDED_MS ? standing : undefined;
-  }
-
-  /** Commits the batch, and perhaps later ones, without first taking the lock. Returns what is left for a locked turn. */
-  async presume(batch: Batch, inbox: Inbox, mayOverlap: () => boolean): Promise<Batch> {
-    const { memory, store } = this;
-    const base = this.soleWriter;
-    if (!memory || !base) return batch;
-    const runner: Runner = {
-      inbox,
-      mayOverlap,
-      presume: (commands, base) => presumeTurn(store, this.#planFor(commands, memory), this.#lock, base),
-      answer: ({ batch, turn, started }, overlapped) => {
-        this.now = turn.closing.after.now;
-        this.#report(overlapped ? "overlapped" : "presumed", batch, started);
-        // The embedded database could finish the next turn, and announce it, before an immediate.
-        if (store.database.embedded) settle(batch, turn.outcomes);
-        // Replies can be encoded while the database works, so the next turn goes first.
-        else setImmediate(settle, batch, turn.outcomes);
-      },
-      undone: ({ batch, started }) => {
-        memory.contended = performance.now();
-        this.#report("undone", batch, started);
-      },
-    };
-    return runAhead(runner, batch, base);
-  }
-
-  #report(kind: TurnKind, batch: Batch, started: number): void {
-    this.#checkClock();
-    this.events.turned(batch.length, (performance.now() - started) / 1000, kind);
-  }
-
-  #planFor(batch: Batch, memory: Memory): TurnPlan {
-    return { namespace: this.namespace, memory, commands: batch.map(({ work }) => work), announce: this.#announce };
-  }
-
-  /** Catches up without the lock, and takes a turn only if something is due. */
-  async refresh(): Promise<void> {
-    const { store } = this;
-    const due = await this.#withMemory(false, async (memory) => {
-      const sent = performance.now();
-      const results = await store.database.withSession((session) =>
-        session.run(selectHead(this.namespace, memory.revision)),
-      );
-      const { head, entries } = readHead(results, this.namespace, store, sent);
-      this.#announce(catchUp(memory, head, entries));
-      this.now = head.now;
-      return isDue(head, memory.fleet);
-    });
-    // A full disk is an outage: nothing runs out until its end, when grace is given.
-    if (due && !store.database.disk.refusal) await this.commit([]);
-  }
-
-  async commit(batch: Batch): Promise<void> {
-    const started = performance.now();
-    for (;;) {
-      try {
-        if (await this.#turn(batch)) return this.#report("locked", batch, started);
-      } catch (error) {
-        const state = sqlState(error) ?? "";
-        if (DATA_ERROR.test(state) && batch.length > 0) return this.#bisect(batch, error);
-        if (state !== LOCK_NOT_AVAILABLE) throw error;
-        if (performance.now() - started > LOCK_PATIENCE_MS)
-          throw new Rejection(
-            "NAMESPACE_LOCKED",
-            `another database session keeps namespace ${quote(this.namespace)} locked; retry, or end that session`,
-          );
-        await endOverdueHolder(this.store, this.namespace);
-      }
-    }
-  }
-
-  /** Returns false if the batch has to wait for another turn. */
-  #turn(batch: Batch): Promise<boolean> {
-    const { store } = this;
-    return this.#withMemory(batch[0]?.work.creates === true, async (memory) => {
-      const plan = this.#planFor(batch, memory);
-      const { now, outcomes } = await store.database.withSession((session) =>
-        takeTurn(store, session, plan, this.#lock),
-      );
-      this.now = now;
-      settle(batch, outcomes);
-      return outcomes !== undefined;
-    });
-  }
-
-  /** Finds the command whose rows the database refused, so that it alone fails. */
-  async #bisect(batch: Batch, error: unknown): Promise<void> {
-    if (batch.length > 1) {
-      await this.commit(batch.slice(0, batch.length >> 1));
-      return this.commit(batch.slice(batch.length >> 1));
-    }
-    // A broken constraint means that memory and the tables disagree.
-    if (sqlState(error)?.startsWith("23")) {
-      this.#forget();
-      return batch[0]?.reject(error);
-    }
-    if (sqlState(error)?.startsWith("P0")) return batch[0]?.reject(error);
-    const message = "the request holds a value that PostgreSQL cannot store; shorten or simplify its text";
-    batch[0]?.reject(new Rejection("UNSTORABLE_DATA", message, {}, { cause: error }));
-  }
-
-  /** Loads the namespace when memory is missing or out of step, always outside the lock. */
-  async #withMemory<Result>(creates: boolean, work: (memory: Memory) => Promise<Result>): Promise<Result> {
-    for (let loads = 0; ; loads++) {
-      if (!this.memory) {
-        const loaded = await load(this.store, this.namespace);
-        this.memory = loaded && { ...loaded, counter: this.#counter };
-        if (this.memory) this.events.changed(undefined);
-        else if (!creates) throw namespaceNotFound(this.namespace);
-      }
-      try {
-        // A namespace that is being made is loaded like any other by whoever asks next.
-        return await work(this.memory ?? { fleet: new Fleet(), revision: 0, turnId: "" });
-      } catch (error) {
-        const { namespace } = this;
-        // Nothing deletes a namespace.
-        const vanished = this.memory && error instanceof Rejection && error.reason === "NAMESPACE_NOT_FOUND";
-        if (vanished || error instanceof CommitsLost) this.store.log.error({ namespace, err: error }, LOST_COMMITS);
-        else if (error instanceof OutOfStep)
-          this.store.log.info({ namespace, err: error }, "loading the namespace again");
-        else throw error;
-        this.#forget();
-        if (loads >= 3) throw error;
-      }
-    }
-  }
-
-  #forget(): void {
-    this.#counter = this.memory?.counter ?? this.#counter;
-    this.memory = undefined;
-  }
-
-  #checkClock(): void {
-    const lead = leadOverClock(this.memory?.counter ?? 0, this.store.clock.estimate());
-    const behind = lead > USUAL_LEAD_MS;
-    if (behind && !this.#warnedOfClock)
-      this.store.log.error({ namespace: this.namespace, seconds: Math.round(lead / 1000) }, CLOCK_BEHIND);
-    this.#warnedOfClock = behind;
-  }
-
-  readonly #announce = (changes: readonly Change[]): void => {
-    if (changes.length > 0) this.events.changed(changes);
+function union(a: HistoryKeys | undefined, b: HistoryKeys): HistoryKeys {
+  const both = (name: keyof HistoryKeys): string[] => [...new Set([...(a?.[name] ?? []), ...b[name]])];
+  return {
+    leaseIds: both("leaseIds"),
+    leaseRequests: both("leaseRequests"),
+    taskIds: both("taskIds"),
+    taskRequests: both("taskRequests"),
   };
+}
+
+/** Takes one namespace's turns: decides, stores, and decides again if that did not hold. Its loop makes one call at a time. */
+export class Writer {
+  /** The next turn, if it was decided while the last one was stored. Its batch must be committed next. */
+  pipelined: DecidedTurn | undefined;
+  readonly #stalls: Stalls;
+
+  /** `mayPipeline` says whether memory may run ahead of the database: not while a read waits to see it. */
+  constructor(
+    private readonly replica: Replica,
+    private readonly memory: Memory,
+    private readonly inbox: Inbox,
+    private readonly mayPipeline: () => boolean,
+  ) {
+    this.#stalls = new Stalls(replica, memory.namespace);
+  }
+
+  /** Catches up without the lock, and runs what is due. Unless a read needs that now, it is left to the last writer for a while. */
+  async refresh(forRead: boolean): Promise<void> {
+    const { memory, replica } = this;
+    await persist(replica, memory.namespace, async () => {
+      if (memory.fleet) await memory.read(replica.store);
+      else if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
+    });
+    const { fleet, head, now, hadOutage, liveReplicas, isLastWriter } = memory;
+    const isDue = head.dueTime <= now - (forRead || isLastWriter ? 0 : LATE_MS);
+    // A full disk is an outage: nothing runs out until its end, when grace is given.
+    if (replica.store.refusal) return;
+    if (isDue || hadOutage || (fleet && awaitsDeadReplica(fleet, liveReplicas))) await this.commit([]);
+  }
+
+  /** Commits a batch, and answers its commands. With `pipeline`, it may decide the next batch meanwhile. */
+  async commit(batch: Batch, pipeline = false): Promise<void> {
+    const { memory, replica } = this;
+    try {
+      for (let turn: DecidedTurn | undefined; !turn?.outcomes; ) {
+        turn = await persist(replica, memory.namespace, async () => {
+          if (!this.pipelined && !(await this.prepare())) throw namespaceNotFound(memory.namespace);
+          return this.store(batch, { pipeline });
+        });
+        this.committed(turn);
+      }
+    } catch (error) {
+      if (!(error instanceof RowRefused) || batch.length === 0) throw error;
+      // Halving finds the command whose rows the database refused, so that it alone fails.
+      if (batch.length === 1) return batch[0]?.reject(this.blame(error));
+      await this.commit(batch.slice(0, batch.length >> 1));
+      await this.commit(batch.slice(batch.length >> 1));
+    }
+  }
+
+  /** What a turn needs done outside any lock or transaction. Returns false if there is no such namespace. */
+  async prepare(): Promise<boolean> {
+    await this.#stalls.beforeTry();
+    return this.memory.load();
+  }
+
+  /** Decides and stores a batch until that holds. */
+  async store(batch: Batch, first: Way): Promise<DecidedTurn> {
+    for (let tries = 1, way = first; tries <= MOST_TRIES; tries++) {
+      const { turn, verdict } = await this.#try(batch, way).catch((error: unknown) => {
+        if (error instanceof Blocked) this.#stalls.blocked();
+        throw error;
+      });
+      if (verdict === "held") return turn;
+      if (verdict === "conflict") this.memory.sawOtherWriter();
+      const wanted = verdict === "history" ? union(way.wanted, turn.commit.missed) : way.wanted;
+      way = { ...way, wanted, lock: verdict !== "history" || tries >= OPTIMISTIC_TRIES };
+    }
+    throw new Error(`a turn did not hold in ${MOST_TRIES} tries`);
+  }
+
+  committed(turn: DecidedTurn): void {
+    const { memory, replica } = this;
+    memory.wrote(turn.commit.after);
+    this.#stalls.wrote(turn.started);
+    for (const callback of turn.onCommit) {
+      try {
+        callback();
+      } catch (err) {
+        // It must not pass for the failure of this turn.
+        replica.log.error({ namespace: memory.namespace, err }, "an observer of a committed turn failed");
+      }
+    }
+    if (turn.changes.length > 0) replica.changed(memory.namespace, turn.changes);
+    this.#report(turn, turn.kind);
+    for (const [at, outcome] of turn.outcomes?.entries() ?? []) {
+      if ("error" in outcome) turn.batch[at]?.reject(outcome.error);
+      else turn.batch[at]?.resolve(outcome.result);
+    }
+  }
+
+  /** Had its commit gone through after all, the next turn would conflict and find it in the log. */
+  undo(turn: DecidedTurn): void {
+    const next = this.pipelined;
+    this.pipelined = undefined;
+    if (next) {
+      this.undo(next);
+      this.inbox.putBack(next.batch);
+    }
+    turn.undo();
+    this.#report(turn, "undone");
+  }
+
+  /** The error for the one command whose row the database refused. */
+  blame(error: RowRefused): unknown {
+    // A broken constraint means that memory and the tables disagree.
+    if (error.by === "constraint") this.memory.forget();
+    return blame(error);
+  }
+
+  async #try(batch: Batch, { wanted, lock, transaction, pipeline }: Way): Promise<Tried> {
+    const { memory, replica } = this;
+    const optimistic = lock ? undefined : await this.#decideOptimistically(batch, wanted, transaction ?? replica.store);
+    if (optimistic && transaction) return this.#send(optimistic, transaction);
+    if (optimistic) {
+      const verdict = replica.committer.commit(optimistic.commit);
+      if (pipeline) await this.#decideNext(optimistic, verdict);
+      return this.#judge(optimistic, verdict);
+    }
+    const locked = async (channel: Channel): Promise<Tried> => {
+      const reading = await memory.read(channel, { wanted, lockFor: weightOf(batch) });
+      return this.#send(decideTurn(replica, memory, batch, { kind: "locked", ...reading, reading }), channel);
+    };
+    return transaction ? locked(transaction) : replica.store.withLock(locked);
+  }
+
+  async #decideOptimistically(
+    batch: Batch,
+    wanted: HistoryKeys | undefined,
+    channel: Channel,
+  ): Promise<DecidedTurn | undefined> {
+    const { memory, replica, pipelined } = this;
+    this.pipelined = undefined;
+    if (pipelined) return pipelined;
+    const reading = wanted && (await memory.read(channel, { wanted }));
+    const clock = optimisticClock(replica, memory, memory.head);
+    if (clock === undefined) return undefined;
+    return decideTurn(replica, memory, batch, { kind: "optimistic", head: memory.head, clock, reading });
+  }
+
+  /** Decides the next turn while the database stores this one, if enough gathers for that to be worth it. */
+  async #decideNext(turn: DecidedTurn, storing: Promise<unknown>): Promise<void> {
+    const { memory, replica, inbox } = this;
+    // Repeats of a refusal are counted on from the last commit.
+    if (turn.hasRefusals || !turn.outcomes || !this.mayPipeline()) return;
+    if (!(await inbox.heavyBefore(storing)) || !this.mayPipeline()) return;
+    const head = turn.commit.after;
+    const clock = optimisticClock(replica, memory, head);
+    if (clock === undefined) return;
+    const batch = inbox.take();
+    try {
+      this.pipelined = decideTurn(replica, memory, batch, { kind: "pipelined", head, clock });
+    } catch {
+      // The turn that is being stored must be seen to its end. This fault comes up again in the batch's own turn.
+      inbox.putBack(batch);
+    }
+  }
+
+  #send(turn: DecidedTurn, channel: Channel): Promise<Tried> {
+    const stored = channel.commit([turn.commit]);
+    return this.#judge(
+      turn,
+      stored.then(({ verdicts }) => verdicts[0] as Verdict),
+    );
+  }
+
+  async #judge(turn: DecidedTurn, storing: Promise<Verdict>): Promise<Tried> {
+    let verdict: Verdict | undefined;
+    try {
+      verdict = await storing;
+      return { turn, verdict };
+    } finally {
+      if (verdict !== "held") this.undo(turn);
+    }
+  }
+
+  #report({ batch, started }: DecidedTurn, kind: TurnKind): void {
+    const { clock, turned } = this.replica;
+    turned(this.memory.namespace, batch.length, (clock.now() - started) / 1000, kind);
+  }
+}
+
+export function blame({ by, cause }: RowRefused): unknown {
+  if (by !== "value") return cause;
+  const message = "the request holds a value that PostgreSQL cannot store; shorten or simplify its text";
+  return new Rejection("UNSTORABLE_DATA", message, {}, { cause });
 }

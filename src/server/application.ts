@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import type { Callers } from "../api/callers.js";
@@ -21,7 +20,7 @@ import { recordScheduleResults } from "../control/triggers/schedules/results.js"
 import { startScheduler } from "../control/triggers/schedules/scheduler.js";
 import { triggerService } from "../control/triggers/service.js";
 import type { Limits } from "../core/limits.js";
-import { DatabaseClock } from "../engine/clock.js";
+import { systemClock } from "../engine/clock.js";
 import { Engine } from "../engine/engine.js";
 import { logOutageGrace } from "../operations/metrics/grace-log.js";
 import { createMetrics } from "../operations/metrics/metrics.js";
@@ -31,8 +30,8 @@ import { agentService } from "../scheduling/agents/service.js";
 import { routingService } from "../scheduling/leases/service.js";
 import { policyService } from "../scheduling/policy/service.js";
 import { taskService } from "../scheduling/tasks/service.js";
-import { bulkTables } from "../store/bulk-table.js";
 import type { Database } from "../store/database.js";
+import { sqlStore } from "../store/turns/sql-store.js";
 
 const SERVICES = [
   adminService,
@@ -83,15 +82,9 @@ export async function startApplication({
   secretKey,
   dataDir,
 }: ApplicationOptions): Promise<Application> {
-  const engine = new Engine({
-    database,
-    tables: bulkTables(database.orm),
-    replica: randomUUID(),
-    clock: new DatabaseClock(),
-    limits,
-    log,
-    observers: [createRecorder(), recordScheduleResults],
-  });
+  const engine = new Engine({ store: sqlStore(database, log), clock: systemClock, limits, log });
+  engine.observe(createRecorder());
+  engine.observe(recordScheduleResults);
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();

@@ -1,6 +1,5 @@
 import type { Database, Session } from "./database.js";
 import { requireNoData } from "./migrate.js";
-import { textArray } from "./sql.js";
 
 const PAGE_ROWS = 1_000;
 const PAGE_BYTES = 4 * 1024 * 1024;
@@ -37,8 +36,8 @@ async function copyTable(from: Session, to: Session, { name, writable }: Table):
   for (let copied = 0; ; ) {
     const [page] = await from.run(`fetch ${size} from source`, PATIENCE_MS);
     const rows = page?.rows.map(({ row }) => String(row)) ?? [];
-    const values = `select ${writable} from unnest(${textArray(rows)}::"${name}"[])`;
-    await to.run(`insert into "${name}" (${writable}) ${values}`, PATIENCE_MS);
+    const values = `select ${writable} from unnest($1::text[]::"${name}"[])`;
+    await to.query(`insert into "${name}" (${writable}) ${values}`, [rows], PATIENCE_MS);
     copied += rows.length;
     if (rows.length === size) continue;
     await from.run("close source");

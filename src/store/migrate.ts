@@ -3,6 +3,7 @@ import { migrationsList } from "../../migrations/index.js";
 import type { Session } from "./database.js";
 import { appliedMigrations, ensureMigrationTable, recordMigration } from "./migration-table.js";
 import { readFacts, unmetRequirement, withRightsRemedy } from "./requirements.js";
+import { installFunctions } from "./turns/functions.js";
 
 /** "caproute" in ASCII. */
 const LOCK_KEY = "x'636170726f757465'::bigint";
@@ -48,6 +49,7 @@ async function runPending(orm: MikroORM, session: Session, expected: Expectation
     for (const statement of migration.getQueries()) await session.run(String(statement), MIGRATION_MS);
     await recordMigration(session, name);
   }
+  await installFunctions(orm, session);
   await session.run("commit", MIGRATION_MS);
   return pending.map(({ name }) => name);
 }

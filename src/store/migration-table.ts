@@ -1,5 +1,4 @@
 import type { Session } from "./database.js";
-import { literal } from "./sql.js";
 
 /** Holds a row for each migration that has run. */
 export const MIGRATION_TABLE = "caproute_migration";
@@ -22,7 +21,7 @@ export async function appliedMigrations(session: Session): Promise<string[]> {
 }
 
 export async function recordMigration(session: Session, name: string): Promise<void> {
-  await session.run(`insert into ${MIGRATION_TABLE} (name) values (${literal(name)})`);
+  await session.query(`insert into ${MIGRATION_TABLE} (name) values ($1)`, [name]);
 }
 
 async function holdsFirstMigration(session: Session): Promise<boolean> {

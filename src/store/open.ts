@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import type { EntitySchema } from "@mikro-orm/core";
 import type { Logger } from "pino";
-import { Rejection } from "../core/rejection.js";
 import type { Database } from "./database.js";
 import { Disk } from "./disk.js";
 import { embeddedGauge } from "./embedded/room.js";
@@ -9,17 +8,15 @@ import { type Expectation, migrate } from "./migrate.js";
 import { createOrm } from "./orm.js";
 import { serverGauge } from "./postgres/room.js";
 import { parseDatabaseUrl } from "./postgres/url.js";
-import { withSession } from "./session.js";
+import { transactional, withSession } from "./session.js";
 import { createTeardown } from "./teardown.js";
-import { isDiskFull } from "./unavailable.js";
-
-export { asRejection } from "./unavailable.js";
+import { asRejection, isDiskFull } from "./unavailable.js";
 
 /** A PostgreSQL server, or the directory of an embedded database. */
 export type DatabaseLocation = { readonly url: string } | { readonly dataDir: string };
 
 function describe(error: unknown): string {
-  if (error instanceof Rejection) return describe(error.cause);
+  if (error instanceof Error && error.cause && asRejection(error)) return describe(error.cause);
   // A host with several addresses fails with one error for each, and no message of its own.
   if (error instanceof AggregateError) return describe(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
@@ -52,13 +49,21 @@ export async function openDatabase(
     teardown.add(() => orm.close(true));
     const migrations = await withSession(orm, (session) => migrate(orm, session, expected));
     if (migrations.length > 0) log.info({ migrations }, "migrated the database");
-    const lend: Database["withSession"] = (work) =>
-      withSession(orm, work).catch((error: unknown) => {
-        if (isDiskFull(error)) disk.stopWrites(error.cause);
-        throw error;
-      });
+    const noticeFullDisk = (error: unknown): never => {
+      if (isDiskFull(error)) disk.stopWrites(error.cause);
+      throw error;
+    };
+    const lend: Database["withSession"] = (work) => withSession(orm, work).catch(noticeFullDisk);
     const disk: Disk = new Disk("dataDir" in target ? embeddedGauge(target.dataDir) : serverGauge(lend), log);
-    return { orm, embedded: "dataDir" in target, disk, withSession: lend, close: teardown.run };
+    return {
+      orm,
+      embedded: "dataDir" in target,
+      disk,
+      withSession: lend,
+      query: (text, values, timeoutMs) => lend((session) => session.query(text, values, timeoutMs)),
+      transactional: (work) => transactional(orm, work).catch(noticeFullDisk),
+      close: teardown.run,
+    };
   } catch (error) {
     await teardown.run();
     throw new Error(`cannot use ${nameOf(location)}: ${describe(error)}`);

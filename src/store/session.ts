@@ -1,45 +1,41 @@
-import type { MikroORM } from "@mikro-orm/postgresql";
-import type { Session, StatementResult } from "./database.js";
-import type { ServerConnection } from "./postgres/connection.js";
-import { asRejection, databaseUnavailable } from "./unavailable.js";
+import type { EntityManager, Knex, MikroORM } from "@mikro-orm/postgresql";
+import type { Connection } from "./connection.js";
+import type { Session } from "./database.js";
+import { asRejection } from "./unavailable.js";
 
-/** What a server's connection shares with the embedded database's, which is a plain pg client. */
-type Connection = Pick<ServerConnection, "query" | "end" | "__knex__disposed">;
-
-interface Pool {
-  acquireConnection(): Promise<Connection>;
-  releaseConnection(connection: Connection): Promise<void>;
+function rethrow(error: unknown): never {
+  throw asRejection(error) ?? error;
 }
 
-function discard(connection: Connection, cause: unknown): void {
-  connection.__knex__disposed = cause;
-  connection.end();
+function sessionOn(connection: Connection): Session {
+  const run: Session["run"] = (statements, timeoutMs) => connection.send(statements, timeoutMs).catch(rethrow);
+  return {
+    run,
+    query: async <Row>(text: string, values: readonly unknown[] = [], timeoutMs?: number) =>
+      (await run([{ text, values }], timeoutMs))[0]?.rows as Row[],
+  };
 }
 
-async function run(connection: Connection, text: string, silenceMs?: number): Promise<StatementResult[]> {
-  try {
-    // Without parameters pg uses the simple protocol, which takes many statements and prepares nothing.
-    const results = await connection.query({ text, silenceMs });
-    return Array.isArray(results) ? results : [results];
-  } catch (error) {
-    const rejection = asRejection(error);
-    if (rejection?.reason === "DATABASE_UNAVAILABLE") discard(connection, error);
-    throw rejection ?? error;
-  }
-}
-
-/** Lends a raw connection of the ORM's pool. */
 export async function withSession<T>(orm: MikroORM, work: (session: Session) => Promise<T>): Promise<T> {
-  const pool: Pool = orm.em.getConnection().getKnex().client;
-  const connection = await pool.acquireConnection().catch((error: unknown) => {
-    throw databaseUnavailable(error);
-  });
+  const pool: Knex.Client = orm.em.getConnection().getKnex().client;
+  const connection: Connection = await pool.acquireConnection().catch(rethrow);
   try {
-    return await work({ run: (statements, timeoutMs) => run(connection, statements, timeoutMs) });
+    return await work(sessionOn(connection));
   } catch (error) {
-    if (!connection.__knex__disposed) await run(connection, "rollback").catch((cause) => discard(connection, cause));
+    await connection.rollBack();
     throw error;
   } finally {
     await pool.releaseConnection(connection);
   }
+}
+
+export function transactional<T>(orm: MikroORM, work: (em: EntityManager, session: Session) => Promise<T>): Promise<T> {
+  return orm.em
+    .fork()
+    .transactional(async (em) => {
+      // A transaction's client has one connection, which is its own.
+      const { client } = em.getTransactionContext() as Knex.Transaction;
+      return work(em, sessionOn(await client.acquireConnection()));
+    })
+    .catch(rethrow);
 }

@@ -3,30 +3,21 @@ import { sqlState } from "./sql.js";
 
 const DISK_FULL = "53100";
 
-const NETWORK_CODES = /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|ENOTFOUND|EAI_AGAIN)$/;
+const OUTCOME_UNKNOWN = "08007";
 
 // Connection failures, shutdowns, a full server, a refused login, a missing database, and a primary turned standby.
 const AWAY_STATES = /^(08...|57P0.|53300|28...|3D000|25006|25P03)$/;
 
-// pg, knex and its pool give these no code. MikroORM puts the SQL, and so users' text, in front: match only the end.
-const UNCODED_ENDINGS = [
-  "Connection terminated",
-  "Connection terminated unexpectedly",
-  "Connection ended unexpectedly",
-  "is not queryable",
-  "timeout expired",
-  "Unable to acquire a connection",
-  "Are you missing a .transacting(trx) call?",
-];
+/** Gives an error of the connection itself a SQLSTATE, so that it counts as an outage however it is wrapped. */
+export function connectionLost(cause: unknown): Error {
+  const message = cause instanceof Error ? cause.message : String(cause);
+  return Object.assign(new Error(message, cause instanceof Error ? { cause } : {}), { code: OUTCOME_UNKNOWN });
+}
 
-function isConnectivity(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  const { code, severity, syscall } = error as { code?: unknown; severity?: unknown; syscall?: unknown };
-  if (severity === "FATAL" || severity === "PANIC" || syscall === "connect") return true;
-  if (typeof code !== "string") return UNCODED_ENDINGS.some((ending) => error.message.endsWith(ending));
-  // PgBouncer reports a lost server as a protocol violation. PostgreSQL says the same of a NUL in a statement.
-  if (code === "08P01") return !error.message.endsWith("invalid message format");
-  return NETWORK_CODES.test(code) || AWAY_STATES.test(code);
+export function isConnectivity(error: unknown): boolean {
+  const severity: unknown = Reflect.get(Object(error), "severity");
+  // The server closes the connection after such an error.
+  return severity === "FATAL" || severity === "PANIC" || AWAY_STATES.test(sqlState(error) ?? "");
 }
 
 export function databaseUnavailable(cause: unknown): Rejection {

@@ -9,11 +9,9 @@ import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import type { Observer, Turn } from "../../engine/command.js";
 import {
-  DecisionEntity,
   type DecisionRow,
   type RecordedChange,
   type ResourceTable,
-  SeenRouteEntity,
 } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
 
@@ -115,7 +113,7 @@ export function createRecorder(): Observer {
     if (now - (seen.get(turn, key) ?? 0) < SEEN_AGAIN_AFTER) return;
     seen.set(turn, key, now);
     const row = { id: hash("sha256", key, "base64url").slice(0, 22), route, routable, seenTime: now };
-    turn.carry({ entity: SeenRouteEntity, kind: "upsert", row });
+    turn.history.upsert("seenRoute", row);
   }
 
   function recordRefusal(turn: Turn, { route, terms: { owner, taskId, traceparent }, refusal }: Refused): void {
@@ -138,7 +136,7 @@ export function createRecorder(): Observer {
       traceparent: traceparent ?? null,
     };
     const row: DecisionRow = { ...fold, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
-    turn.carry({ entity: DecisionEntity, kind: "upsert", row });
+    turn.history.upsert("decision", row);
     see(turn, route, outcome === "BUSY");
   }
 

@@ -4,30 +4,17 @@ import { ifSet } from "../../api/fields.js";
 import { MAX_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import type { Handlers } from "../../api/service.js";
 import { normaliseName, normaliseRequirements } from "../../core/capability/normalise.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { resolveAgent } from "../../core/routing/resolve-agent.js";
 import { agentNotFound, resolveRoute } from "../../core/routing/route.js";
-import type { Turn } from "../../engine/command.js";
 import { type CatalogService, SelectionState } from "../../gen/caproute/v1/catalog_pb.js";
-import { AgentChoiceEntity, WorkflowEntity } from "../../store/entities/catalog.js";
-import { existingWorkflow } from "./workflows.js";
+import { groupFor, rememberChoice } from "../../scheduling/tasks/choice.js";
+import { existingWorkflow, findWorkflow } from "../../scheduling/tasks/workflow-lock.js";
+import { AgentChoiceEntity } from "../../store/entities/catalog.js";
 
-/** The group that a name stands for. A name that is unknown, or hidden, stands for itself. */
-function groupFor(fleet: Fleet, name: string, route: Route): string {
-  const group = fleet.agents.byName.get(name)?.group;
-  return group !== undefined && isVisible(group, inquire(fleet, route)) ? group : name;
-}
-
-/** Makes a route's pin its principal's last used agent. */
-export function rememberChoice({ draft, carry }: Turn, route: Route): void {
-  if (route.pin === undefined) return;
-  const row = { principal: route.principal, group: groupFor(draft.fleet, route.pin, route) };
-  carry({ entity: AgentChoiceEntity, kind: "upsert", row });
-}
-
-export function selectionHandlers({ engine, database, limits }: Context) {
+export function selectionHandlers(context: Context) {
+  const { engine, database, limits } = context;
   return {
     resolveAgent: {
       roles: ["ADMIN", "VIEWER", "CALLER"],
@@ -45,10 +32,10 @@ export function selectionHandlers({ engine, database, limits }: Context) {
         const current = ifSet(request.currentAgent, "current_agent", normaliseName);
         const workflow = ifSet(request.workflow, "workflow", normaliseName);
         const em = database.orm.em.fork();
-        const workflows = workflow ? await em.find(WorkflowEntity, { namespace, name: workflow }) : [];
+        const stored = await findWorkflow(context, namespace, workflow);
         const choice = await em.findOne(AgentChoiceEntity, { namespace, principal: route.principal });
         return engine.read(namespace, (fleet) => {
-          const agent = workflow && existingWorkflow(workflows, workflow, "workflow").lockedAgent;
+          const agent = workflow && existingWorkflow(stored, workflow, "workflow").lockedAgent;
           const { state, selected, compatible, message, needsCredentials } = resolveAgent(
             inquire(fleet, resolveRoute(fleet, { route }, limits)),
             {

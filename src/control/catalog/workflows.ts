@@ -6,9 +6,10 @@ import { EVERYONE } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { invalid, Rejection } from "../../core/rejection.js";
+import { invalid } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import { type Workflow, WorkflowSchema } from "../../gen/caproute/v1/catalog_pb.js";
+import { workflowNotFound } from "../../scheduling/tasks/workflow-lock.js";
 import { WorkflowEntity, type WorkflowRow } from "../../store/entities/catalog.js";
 
 function workflowOf({ name, lockedAgent }: Workflow, field: string): WorkflowRow {
@@ -24,18 +25,6 @@ function checkLock({ lockedAgent }: WorkflowRow, { agents }: Fleet, field: strin
   if (group)
     throw invalid(`${field}.locked_agent`, `${quote(lockedAgent)} is one instance; lock its group ${quote(group)}`);
   return [`locked_agent ${quote(lockedAgent)} does not exist yet, so no task can start under it`];
-}
-
-function workflowNotFound(name: string, field: string): Rejection {
-  return new Rejection("WORKFLOW_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, {
-    field,
-  });
-}
-
-export function existingWorkflow(rows: readonly WorkflowRow[], name: string, field: string): WorkflowRow {
-  const row = rows.find((workflow) => workflow.name === name);
-  if (row) return row;
-  throw workflowNotFound(name, field);
 }
 
 export const workflows: NamedResource<WorkflowRow, typeof WorkflowSchema> & Names<"workflow"> = {

@@ -18,34 +18,58 @@ export const MOST_GRACE = 30_000;
 const MOST_PER_TURN = 10_000;
 const CLAIM_CHECK_INTERVAL = 1_000;
 
-/** What the database knows, under the lock, that memory does not. */
+/** A time for which a namespace could not be written. */
+export interface Outage {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** What the database knows that memory does not. */
 export interface Circumstances {
-  /** When the namespace was last seen to be writable. */
-  readonly aliveTime: number;
+  /** Since the namespace's last turn. */
+  readonly outage: Outage | null;
   readonly liveReplicas: ReadonlySet<string>;
   /** The stored heartbeats that have run out; after an outage, also those that will within the grace. */
   readonly heartbeats: readonly HeartbeatRow[];
 }
 
-function graceLeases(draft: Draft, aliveTime: number): void {
+/** When something runs out that an outage left too little time to be renewed. Otherwise, when it would have. */
+function withGrace(
+  { now }: Draft,
+  { expireTime, graced }: Pick<LeaseRow, "expireTime" | "graced">,
+  ttl: number,
+  outage: Outage | null,
+): number {
+  const grace = Math.min(ttl, MOST_GRACE);
+  const earned = outage && !graced && expireTime > outage.start && expireTime < outage.end + grace;
+  return earned ? Math.max(expireTime, now + grace) : expireTime;
+}
+
+function graceLeases(draft: Draft, outage: Outage): void {
   for (const lease of draft.fleet.leases.values()) {
-    const expireTime = Math.min(draft.now + Math.min(lease.ttl, MOST_GRACE), deadlineOf(lease));
-    if (!lease.graced && lease.expireTime > aliveTime && lease.expireTime < expireTime)
-      draft.put("lease", { ...lease, expireTime, graced: true });
+    const expireTime = Math.min(withGrace(draft, lease, lease.ttl, outage), deadlineOf(lease));
+    if (expireTime > lease.expireTime) draft.put("lease", { ...lease, expireTime, graced: true });
   }
 }
 
-function checkHeartbeats(draft: Draft, heartbeats: readonly HeartbeatRow[], outageSince: number | undefined): void {
+function checkHeartbeats(draft: Draft, { heartbeats, outage }: Circumstances): void {
   for (const heartbeat of heartbeats) {
     const agent = draft.fleet.agents.byName.get(heartbeat.agent);
     if (!agent) continue;
-    const graced = draft.now + Math.min(agent.row.heartbeatTtl ?? 0, MOST_GRACE);
-    const earned = outageSince !== undefined && !heartbeat.graced && heartbeat.expireTime > outageSince;
-    const row =
-      earned && graced > heartbeat.expireTime ? { ...heartbeat, expireTime: graced, graced: true } : heartbeat;
-    if (row.expireTime <= draft.now) goOffline(draft, agent);
+    const expireTime = withGrace(draft, heartbeat, agent.row.heartbeatTtl ?? 0, outage);
+    const row = expireTime > heartbeat.expireTime ? { ...heartbeat, expireTime, graced: true } : heartbeat;
+    if (expireTime <= draft.now) goOffline(draft, agent);
     else draft.heartbeats.push([agent.name, row]);
   }
+}
+
+function isOrphaned(lease: LeaseRow | undefined, live: ReadonlySet<string>): lease is LeaseRow {
+  return lease !== undefined && !lease.awaitedBy?.some((replica) => live.has(replica));
+}
+
+/** Whether a waiting call, an open stream or a grant that is yet to be collected is on a replica that is not live. */
+export function awaitsDeadReplica(fleet: Fleet, live: ReadonlySet<string>): boolean {
+  return fleet.hasCallsBeyond(live) || [...fleet.unclaimed].some((id) => isOrphaned(fleet.leases.get(id), live));
 }
 
 function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
@@ -61,7 +85,7 @@ function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
   }
   for (const id of [...unclaimed]) {
     const lease = leases.get(id);
-    if (lease && !lease.awaitedBy?.some((replica) => live.has(replica)))
+    if (isOrphaned(lease, live))
       takeBack(draft, lease, {
         code: "REPLICA_DIED",
         text: "the replica that held its call died before the grant reached it",
@@ -91,11 +115,10 @@ function expireLease(draft: Draft, lease: LeaseRow): void {
  * Does what time has brought about: outage grace, then leases, trials and delays, then the queue. Returns false if there was too much
  * for one turn. No command may run until it returns true, or it could see a lease that should have expired.
  */
-export function runDue(draft: Draft, { aliveTime, liveReplicas, heartbeats }: Circumstances): boolean {
-  const outage = draft.now - aliveTime > OUTAGE_AFTER;
-  if (outage) graceLeases(draft, aliveTime);
-  checkHeartbeats(draft, heartbeats, outage ? aliveTime : undefined);
-  forgetDeadReplicas(draft, liveReplicas);
+export function runDue(draft: Draft, circumstances: Circumstances): boolean {
+  if (circumstances.outage) graceLeases(draft, circumstances.outage);
+  checkHeartbeats(draft, circumstances);
+  forgetDeadReplicas(draft, circumstances.liveReplicas);
   const { leases, scorecards, queue } = draft.fleet;
   if (!runAll(draft, leases, expireLease) || !runAll(draft, scorecards.ejections, ejectionIsDue)) return false;
   const allStarted = runAll(draft, queue.delayed, endDelay);

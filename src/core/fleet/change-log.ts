@@ -20,8 +20,8 @@ export function changedProperties(before: object, after: object): string[] {
   return changed;
 }
 
-// Endings come before grants, so that a slot is free when it is taken; and a row comes before those that refer to it.
-function rank({ kind, table }: Write): number {
+/** Endings come before grants, so that a slot is free when it is taken; and a row comes before those that refer to it. */
+export function rank({ kind, table }: Pick<Write, "kind" | "table">): number {
   const position = TABLES.indexOf(table);
   return kind === "update" ? position : kind === "insert" ? 100 + position : 300 - position;
 }

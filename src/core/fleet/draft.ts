@@ -40,6 +40,11 @@ export interface Mark {
   readonly refusals: number;
 }
 
+/** An id that sorts as its number does. */
+export function idOf(number: number, salt: string): string {
+  return `${number.toString(16).padStart(12, "0")}-${salt}`;
+}
+
 /** One turn's work on a fleet: applied to memory at once, and remembered so that it can be stored or undone. */
 export class Draft {
   readonly now: number;
@@ -73,7 +78,7 @@ export class Draft {
   next(): { number: number; id: string } {
     const number = Math.max(this.sequence, this.#floor) + 1;
     this.sequence = number;
-    return { number, id: `${number.toString(16).padStart(12, "0")}-${this.#salt}` };
+    return { number, id: idOf(number, this.#salt) };
   }
 
   /** A number from 0 up to 1 that differs between turns and between keys, for jitter. */
@@ -92,19 +97,19 @@ export class Draft {
   }
 
   lease(id: string): LeaseRow | undefined {
-    return this.fleet.leases.get(id) ?? this.endedLeases.byId.get(id);
+    return this.fleet.leases.get(id) ?? this.endedLeases.withId(id);
   }
 
   leaseFor(requestKey: string): LeaseRow | undefined {
-    return this.fleet.leaseByRequest.get(requestKey) ?? this.endedLeases.byRequest.get(requestKey);
+    return this.fleet.leaseByRequest.get(requestKey) ?? this.endedLeases.forRequest(requestKey);
   }
 
   task(id: string): TaskRow | undefined {
-    return this.fleet.tasks.get(id) ?? this.endedTasks.byId.get(id);
+    return this.fleet.tasks.get(id) ?? this.endedTasks.withId(id);
   }
 
   taskFor(requestKey: string): TaskRow | undefined {
-    return this.fleet.taskByRequest.get(requestKey) ?? this.endedTasks.byRequest.get(requestKey);
+    return this.fleet.taskByRequest.get(requestKey) ?? this.endedTasks.forRequest(requestKey);
   }
 
   mark(): Mark {

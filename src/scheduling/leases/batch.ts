@@ -13,7 +13,7 @@ import {
   RenewRequestSchema,
   type RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { earlierGrants, endedLeases, findParent, needsParent } from "./history.js";
+import { findParent, needsParent } from "./history.js";
 import { Attempt, type Leasing, replyTo } from "./leasing.js";
 import { leaseRequestOf } from "./request.js";
 import { type LeaseStep, releaseStep, renewStep } from "./steps.js";
@@ -89,11 +89,9 @@ export function batchHandlers(context: Context, leasing: Leasing) {
   ): Promise<Results<Reply>> {
     checkSize(requests);
     const steps = checkEach(schema, requests, call, (request) => stepOf(request, call));
-    const ids = usable(steps).map((step) => step.leaseId);
     return engine.submit(call.namespace, {
       weight: steps.length,
-      lookups: (fleet) => endedLeases(fleet, ids),
-      run: ({ draft }) => runEach(draft, steps, (step) => step.run(draft)),
+      run: ({ draft }) => runEach(draft, steps, (step) => step(draft)),
     });
   }
 
@@ -112,11 +110,9 @@ export function batchHandlers(context: Context, leasing: Leasing) {
           return new Attempt(request);
         });
         const attempts = usable(items);
-        const requestKeys = attempts.map(({ request }) => request.requestKey);
         return leasing.unlessAbandoned(attempts, call, () =>
           engine.submit(call.namespace, {
             weight: items.length,
-            lookups: (fleet) => earlierGrants(fleet, requestKeys),
             cancelled: () => call.exchange.cancelled,
             run: ({ draft }) => runEach(draft, items, (attempt) => replyTo(attempt.run(draft, 0))),
           }),

@@ -1,21 +1,7 @@
 import type { Context } from "../../api/context.js";
 import type { Call } from "../../api/service.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
-import type { Lookup } from "../../engine/command.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
-
-/** Has the turn read those of the leases that memory does not hold, because they may have ended. */
-export function endedLeases(fleet: Fleet, ids: readonly string[]): Lookup[] {
-  const values = ids.filter((id) => !fleet.leases.get(id));
-  return values.length === 0 ? [] : [{ entity: LeaseEntity, by: { property: "id", values } }];
-}
-
-/** Has the turn read what earlier requests with these keys were granted. */
-export function earlierGrants(fleet: Fleet, requestKeys: readonly (string | null)[]): Lookup[] {
-  const values = requestKeys.filter((key): key is string => key !== null && !fleet.leaseByRequest.has(key));
-  return values.length === 0 ? [] : [{ entity: LeaseEntity, by: { property: "requestKey", values }, rare: true }];
-}
 
 async function storedLease({ database }: Context, namespace: string, id: string): Promise<LeaseRow | undefined> {
   return (await database.orm.em.fork().findOne(LeaseEntity, { namespace, id })) ?? undefined;

@@ -6,7 +6,6 @@ import { abandonCall, type LeaseAnswer, type LeaseRequest, requestLease } from "
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Change, LeaseRow } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
-import { earlierGrants } from "./history.js";
 import { grantReply, type LeaseReply, refusalFields } from "./message.js";
 
 /** One call's request, and what a turn has made of it: perhaps committed, even if that turn then failed. */
@@ -73,7 +72,6 @@ export function createLeasing(context: Context): Leasing {
 
   function submit(attempt: Attempt, maxWait: number, { namespace, exchange }: Call): Promise<LeaseAnswer> {
     return engine.submit(namespace, {
-      lookups: (fleet) => earlierGrants(fleet, [attempt.request.requestKey]),
       cancelled: () => exchange.cancelled,
       run: ({ draft }) => attempt.run(draft, maxWait),
     });

@@ -4,7 +4,7 @@ import { Rejection } from "../../core/rejection.js";
 import { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
 import { batchHandlers } from "./batch.js";
 import { explain } from "./explain.js";
-import { endedLeases, findParent, needsParent } from "./history.js";
+import { findParent, needsParent } from "./history.js";
 import { createLeasing } from "./leasing.js";
 import { listingHandlers } from "./listing.js";
 import { leaseRequestOf } from "./request.js";
@@ -14,10 +14,7 @@ export function routingService(context: Context): Rpc[] {
   const leasing = createLeasing(context);
 
   async function runStep<Reply>(step: LeaseStep<Reply>, { namespace }: Call): Promise<Reply> {
-    const reply = await context.engine.submit(namespace, {
-      lookups: (fleet) => endedLeases(fleet, [step.leaseId]),
-      run: ({ draft }) => step.run(draft),
-    });
+    const reply = await context.engine.submit(namespace, { run: ({ draft }) => step(draft) });
     if (reply instanceof Rejection) throw reply;
     return reply;
   }

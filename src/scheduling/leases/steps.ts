@@ -18,12 +18,8 @@ import { accessible, mayRenew, owns } from "./access.js";
 import { decisionFields } from "./message.js";
 import { ttlOf } from "./request.js";
 
-/** One checked request about a lease, ready to run alone or in a batch. */
-export interface LeaseStep<Reply> {
-  readonly leaseId: string;
-  /** A rejection that is returned, not thrown, keeps the step's changes. */
-  run(draft: Draft): Reply | Rejection;
-}
+/** One checked request about a lease, to run alone or in a batch. A rejection that it returns, not throws, keeps its changes. */
+export type LeaseStep<Reply> = (draft: Draft) => Reply | Rejection;
 
 export function releaseStep(
   request: ReleaseRequest,
@@ -31,12 +27,9 @@ export function releaseStep(
 ): LeaseStep<MessageInitShape<typeof ReleaseResponseSchema>> {
   const leaseId = idOf(request.leaseId, "lease_id");
   const result = enumFilter<typeof Result>(ResultSchema, request.result, "result");
-  return {
-    leaseId,
-    run(draft) {
+  return (draft) => {
       const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns), result);
       return { state: LeaseState[lease.state], ...decisionFields(lease) };
-    },
   };
 }
 
@@ -46,12 +39,9 @@ export function renewStep(
 ): LeaseStep<MessageInitShape<typeof RenewResponseSchema>> {
   const leaseId = idOf(request.leaseId, "lease_id");
   const ttl = ttlOf(request.ttl);
-  return {
-    leaseId,
-    run(draft) {
+  return (draft) => {
       const lease = renew(draft, accessible(draft.lease(leaseId), leaseId, caller, mayRenew), ttl);
       if (lease instanceof Rejection) return lease;
       return { expireTime: timestampFromMs(lease.expireTime), ttl: durationFromMs(lease.ttl) };
-    },
   };
 }

@@ -5,11 +5,8 @@ import { completeTask, declineTask, type Failure } from "../../core/commands/tas
 import { settleQueue } from "../../core/commands/waiting.js";
 import { invalid } from "../../core/rejection.js";
 import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute/v1/task_pb.js";
-import { PayloadEntity } from "../../store/entities/payloads.js";
 import { accessible, isAssignee } from "../leases/access.js";
-import { endedLeases } from "../leases/history.js";
-import { storedTask } from "./access.js";
-import { presentMessage, presentMessages, type TaskMessage } from "./message.js";
+import { presentMessage, type TaskMessage } from "./message.js";
 import { payloadText, weightOf } from "./payload.js";
 
 const MOST_ERROR = 4_096;
@@ -38,22 +35,19 @@ export async function complete(
   const id = idOf(request.leaseId, "lease_id");
   const failure = failureOf(request);
   const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
-  const { taskId, message } = await context.engine.submit(namespace, {
+  return context.engine.submit(namespace, {
     weight: weightOf(output ?? ""),
-    lookups: (fleet) => endedLeases(fleet, [id]),
-    run({ draft, carry }) {
+    run({ draft, history }) {
       const lease = accessible(draft.lease(id), id, caller, isAssignee);
       const taskId = lease.terms.taskId ?? "";
       if (completeTask(draft, lease, failure) && output !== null)
-        carry({ entity: PayloadEntity, kind: "update", row: { id: taskId, output } });
+        history.update("payload", taskId, { output });
       // The reply tells where the task went next.
       settleQueue(draft);
       const task = draft.task(taskId);
-      return { taskId, message: task && presentMessage(task, draft.fleet, caller) };
+      return task && presentMessage(task, draft.fleet, caller);
     },
   });
-  const stored = message ? null : await storedTask(context, namespace, taskId);
-  return stored ? (await presentMessages(context, [stored], call))[0] : message;
 }
 
 export function decline(
@@ -63,7 +57,6 @@ export function decline(
 ): Promise<void> {
   const id = idOf(leaseId, "lease_id");
   return engine.submit(namespace, {
-    lookups: (fleet) => endedLeases(fleet, [id]),
     run: ({ draft }) => declineTask(draft, accessible(draft.lease(id), id, caller, isAssignee)),
   });
 }

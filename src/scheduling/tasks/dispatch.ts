@@ -2,23 +2,21 @@ import { isDeepStrictEqual } from "node:util";
 import type { Context } from "../../api/context.js";
 import { ifSet, timeOf } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
-import { rememberChoice } from "../../control/catalog/selection.js";
-import { dispatchInWorkflow } from "../../control/catalog/workflow-lock.js";
-import { workflowLookup } from "../../control/catalog/workflows.js";
 import { normaliseName } from "../../core/capability/normalise.js";
-import { dispatch, rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
+import { rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { checkUnchanged } from "../../core/routing/route.js";
 import type { Command, Turn } from "../../engine/command.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
-import { TaskEntity } from "../../store/entities/fleet.js";
-import { PayloadEntity } from "../../store/entities/payloads.js";
+import type { WorkflowRow } from "../../store/entities/catalog.js";
 import { findParent, needsParent } from "../leases/history.js";
 import { requestHashOf, requestKeyOf, routeRequestOf, termsOf } from "../leases/request.js";
 import { taskNotFound } from "./access.js";
+import { rememberChoice } from "./choice.js";
 import { payloadText, readInputs, weightOf } from "./payload.js";
 import { type AttemptFields, attemptTermsOf } from "./terms.js";
+import { dispatchInWorkflow, findWorkflow } from "./workflow-lock.js";
 
 export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
   /** The workload that the requirement is from. */
@@ -61,22 +59,14 @@ export async function taskRequestOf(context: Context, fields: DispatchFields, ca
 export function taskCommand(
   request: TaskRequest,
   input: string,
-  onCreated?: (turn: Turn, task: TaskRow) => void,
+  { workflow, onCreated }: { workflow: WorkflowRow | null; onCreated?: (turn: Turn, task: TaskRow) => void },
 ): Command<TaskRow> {
-  const { workflow } = request.terms;
-  const { requestKey } = request;
   return {
     weight: weightOf(input),
-    lookups: () => [
-      ...(requestKey
-        ? [{ entity: TaskEntity, by: { property: "requestKey", values: [requestKey] }, rare: true as const }]
-        : []),
-      ...(workflow ? [workflowLookup(workflow)] : []),
-    ],
     run(turn) {
-      const { task, created } = workflow ? dispatchInWorkflow(turn, request, workflow) : dispatch(turn.draft, request);
+      const { task, created } = dispatchInWorkflow(turn.draft, request, workflow);
       if (!created) return task;
-      turn.carry({ entity: PayloadEntity, kind: "insert", row: { id: task.id, input, output: null } });
+      turn.history.insert("payload", { id: task.id, input, output: null });
       onCreated?.(turn, task);
       return task;
     },
@@ -100,8 +90,11 @@ export async function dispatchTask(
   const request = await taskRequestOf(context, fields, call);
   const input = payloadText(fields.input, "input", context.limits);
   const chosen = request.route.pin !== undefined && !request.parent;
-  const command = taskCommand(request, input, (turn, task) => {
-    if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
+  const command = taskCommand(request, input, {
+    workflow: await findWorkflow(context, call.namespace, request.terms.workflow),
+    onCreated(turn, task) {
+      if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
+    },
   });
   const { repeated, task } = await context.engine.submit(call.namespace, {
     ...command,

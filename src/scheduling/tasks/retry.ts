@@ -6,10 +6,10 @@ import type { TaskRow } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import { DispatchRequestSchema, type RetryTaskRequest } from "../../gen/caproute/v1/task_pb.js";
-import { TaskEntity } from "../../store/entities/fleet.js";
 import { findTask, taskNotFound } from "./access.js";
 import { type DispatchFields, taskCommand, taskRequestOf } from "./dispatch.js";
 import { readPayload } from "./payload.js";
+import { findWorkflow } from "./workflow-lock.js";
 
 /** The fields of a task's dispatch that its caller's authority bears on. */
 function fieldsOf({ route, terms }: TaskRow, requestId: string): DispatchFields {
@@ -31,13 +31,13 @@ function fieldsOf({ route, terms }: TaskRow, requestId: string): DispatchFields 
   return { ...fields, workloadId: terms.workloadId };
 }
 
-function link({ draft, carry }: Turn, id: string, retry: TaskRow, unlessRetried: boolean): void {
+function link({ draft, history }: Turn, id: string, retry: TaskRow, unlessRetried: boolean): void {
   const ended = draft.task(id);
   if (!ended) throw taskNotFound(id);
   if (unlessRetried && ended.retriedBy !== null)
     throw new Rejection("TASK_ALREADY_RETRIED", `task ${id} has been retried as ${ended.retriedBy}`, { taskId: id });
   draft.endedTasks.add({ ...ended, retriedBy: retry.id });
-  carry({ entity: TaskEntity, kind: "update", row: { id, retriedBy: retry.id } });
+  history.update("endedTask", id, { retriedBy: retry.id });
 }
 
 export async function retryTask(
@@ -63,15 +63,11 @@ export async function retryTask(
   const { input } = await readPayload(context, call.namespace, id);
   // History is pruned at any moment, and an empty input must not stand in for the real one.
   if (!input) throw taskNotFound(id);
-  const command = taskCommand(request, JSON.stringify(input), (turn, task) => link(turn, id, task, unlessRetried));
-  const submitted = context.engine.submit(call.namespace, {
-    ...command,
-    lookups: (fleet) => [
-      ...(command.lookups?.(fleet) ?? []),
-      { entity: TaskEntity, by: { property: "id", values: [id] } },
-    ],
+  const command = taskCommand(request, JSON.stringify(input), {
+    workflow: await findWorkflow(context, call.namespace, request.terms.workflow),
+    onCreated: (turn, task) => link(turn, id, task, unlessRetried),
   });
-  return submitted.catch((error: unknown) => {
+  return context.engine.submit(call.namespace, command).catch((error: unknown) => {
     if (!(error instanceof Rejection) || error.reason !== "PARENT_LEASE_ENDED") throw error;
     const remedy = ended.rootId === id ? "delegate it again under a live lease" : `retry its root task ${ended.rootId}`;
     throw new Rejection(error.reason, `task ${id} was delegated, and its parent has ended; ${remedy}`, { taskId: id });

@@ -6,7 +6,6 @@ import { watchChanges } from "../../api/watch.js";
 import { cancelTask } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { TaskService } from "../../gen/caproute/v1/task_pb.js";
-import { TaskEntity } from "../../store/entities/fleet.js";
 import { accessibleTask, findTask, ownsTree } from "./access.js";
 import { assignmentStreams } from "./assignments.js";
 import { complete, decline } from "./complete.js";
@@ -66,7 +65,6 @@ export function taskService(context: Context): Rpc[] {
       handle(request, { namespace, caller }) {
         const id = idOf(request.taskId, "task_id");
         return engine.submit(namespace, {
-          lookups: () => [{ entity: TaskEntity, by: { property: "id", values: [id] } }],
           run({ draft }) {
             const found = accessibleTask(draft.task(id), id, caller, ownsTree);
             // The task's agent reads this, and may not know of the group that cancels.

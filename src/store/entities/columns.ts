@@ -1,4 +1,4 @@
-import { Type } from "@mikro-orm/core";
+import { type EntityMetadata, Type } from "@mikro-orm/core";
 
 /** A `timestamptz` column that rows hold as milliseconds since the epoch. */
 export class EpochMillis extends Type<number | null, Date | string | null> {
@@ -53,3 +53,10 @@ export const orderedText = () => ({
   columnType: 'text collate "C"',
   ignoreSchemaChanges: ["type" as const],
 });
+
+/** The property that, with the namespace, identifies a row. */
+export function keyProperty({ properties }: Pick<EntityMetadata, "properties">): string {
+  const isKey = ([name, { primary, generated }]: [string, { primary?: boolean; generated?: unknown }]): boolean =>
+    primary === true && name !== "namespace" && !generated;
+  return Object.entries(properties).find(isKey)?.[0] ?? "name";
+}

@@ -38,8 +38,8 @@ export interface NamespaceRow {
   turnId: string;
   /** The last number handed out as a fencing token, an arrival or an id. */
   sequence: number;
-  /** When the namespace was last seen to be writable, and the floor of its clock. */
-  aliveTime: number;
+  /** When its last turn was, which is the floor of its clock. */
+  turnTime: number;
   /** When a turn must next run though nobody calls. Null if nothing is pending. */
   dueTime: number | null;
   /** No heartbeat runs out before this. */
@@ -53,7 +53,7 @@ export const NamespaceEntity = new EntitySchema<NamespaceRow>({
     revision: counter(),
     turnId: text(),
     sequence: counter(),
-    aliveTime: time(),
+    turnTime: time(),
     dueTime: optional(time()),
     heartbeatDueTime: optional(time()),
   },
@@ -79,9 +79,22 @@ export const ChangeLogEntity = new EntitySchema<Stored<LogEntryRow>>({
   },
 });
 
-export const ReplicaEntity = new EntitySchema<{ id: string; seenTime: number }>({
+export interface ReplicaRow {
+  id: string;
+  seenTime: number;
+  /** When it last could have written a turn. The latest of all is when an outage began. */
+  writableTime: number | null;
+}
+
+export const ReplicaEntity = new EntitySchema<ReplicaRow>({
   name: "Replica",
-  properties: { id: primary(text()), seenTime: time() },
+  properties: { id: primary(text()), seenTime: time(), writableTime: optional(time()) },
+});
+
+/** The latest time for which a namespace could not be written; or with an empty name, none could. */
+export const OutageEntity = new EntitySchema<Stored<{ startTime: number; endTime: number }>>({
+  name: "Outage",
+  properties: { namespace: primary(text()), startTime: time(), endTime: time() },
 });
 
 export const SettingEntity = new EntitySchema<Stored<SettingRow>>({
@@ -313,6 +326,7 @@ export const TURN_ENTITIES: EntitySchema[] = [
   NamespaceEntity,
   ChangeLogEntity,
   ReplicaEntity,
+  OutageEntity,
   HeartbeatEntity,
   AgentCapabilityEntity,
   ...Object.values(FLEET_ENTITIES),

@@ -1,6 +1,5 @@
 import type { Logger } from "pino";
 import { rest } from "../rest.js";
-import { literal } from "../sql.js";
 import type { Connect } from "./connect.js";
 import type { ServerConnection } from "./connection.js";
 
@@ -10,12 +9,9 @@ const AWAITS_STANDBY = "wait_event is not distinct from 'SyncRep'";
 /** With `track_activities` off, a backend shows neither its statement nor what it waits for. */
 const UNTRACKED = "state = 'disabled'";
 
-function backendsOf(connections: readonly ServerConnection[]): string {
-  const values = connections.map(({ tag, pid }) => `(${literal(tag)}, ${pid})`);
-  // Behind a pooler, an idle backend is no longer the connection's own.
-  return `from (values ${values.join(", ")}) own (tag, pid) join pg_stat_activity a
-    on starts_with(query, tag) and (state <> 'idle' or a.pid = own.pid) or ${UNTRACKED} and a.pid = own.pid`;
-}
+/** Behind a pooler, an idle backend is no longer the connection's own. */
+const BACKENDS = `from unnest($1::text[], $2::int[]) own (tag, pid) join pg_stat_activity a
+  on starts_with(query, tag) and (state <> 'idle' or a.pid = own.pid) or ${UNTRACKED} and a.pid = own.pid`;
 
 /**
  * The connections over which the server went silent. A backend that waits, for a lock or a standby, does not notice a
@@ -75,15 +71,16 @@ export class Abandoned {
   /** Connects anew each time, because after a failover the name leads to another server. */
   async #look(): Promise<boolean> {
     const connections = [...this.#connections.keys()];
-    const backends = backendsOf(connections);
+    const own = [connections.map(({ tag }) => tag), connections.map(({ pid }) => pid)];
     const client = await this.connect();
     const overdue = setTimeout(() => client.connection.stream.destroy(), ANSWER_MS);
     try {
-      const { rows } = await client.query(`select tag, ${AWAITS_STANDBY} as "awaitsStandby" ${backends}`);
+      const { rows } = await client.query(`select tag, ${AWAITS_STANDBY} as "awaitsStandby" ${BACKENDS}`, own);
       for (const connection of connections) if (!rows.some(({ tag }) => tag === connection.tag)) this.#drop(connection);
       // To end a wait for the standby would show other sessions a commit that a failover can still lose.
       await client.query(
-        `select pg_terminate_backend(a.pid) ${backends} where not (${AWAITS_STANDBY} or ${UNTRACKED})`,
+        `select pg_terminate_backend(a.pid) ${BACKENDS} where not (${AWAITS_STANDBY} or ${UNTRACKED})`,
+ own,
       );
       return rows.some(({ awaitsStandby }) => awaitsStandby);
     } finally {

@@ -1,5 +1,5 @@
-import { PostgreSqlKnexDialect } from "@mikro-orm/postgresql";
 import type { Logger } from "pino";
+import { dialectOf } from "../dialect.js";
 import { Abandoned } from "./abandoned.js";
 import { connectorFor } from "./connect.js";
 import { ServerConnection } from "./connection.js";
@@ -19,15 +19,13 @@ export function serverPool(url: URL, log: Logger): object {
   const connect = connectorFor(url);
   const abandoned = new Abandoned(connect, log);
 
-  class Dialect extends PostgreSqlKnexDialect {
-    async acquireRawConnection(): Promise<ServerConnection> {
-      const client = await connect({ types: this.connectionSettings.types });
-      return new ServerConnection(client, (connection) => abandoned.add(connection));
-    }
+  const open: Parameters<typeof dialectOf>[0] = async (config) =>
+    new ServerConnection(await connect(config), (connection) => abandoned.add(connection));
 
+  class Dialect extends dialectOf(open) {
     /** One that is unfit keeps its place in the pool until its backend is gone, so that no other is opened beside it. */
     async releaseConnection(connection: ServerConnection): Promise<void> {
-      if (connection.__knex__disposed)
+      if (connection.unfit)
         connection.end(() => abandoned.whenGone(connection, () => super.releaseConnection(connection)));
       else await super.releaseConnection(connection);
     }

@@ -1,5 +1,7 @@
 // A server, a database or a role can have other defaults than caproute relies on, and they can change while it runs.
 // PgBouncer keeps no session settings and refuses most at login, so each transaction sets its own.
+import type { Statements } from "../connection.js";
+import { BEGIN, COMMIT } from "../database.js";
 
 const SETTINGS = {
   datestyle: "'ISO'",
@@ -16,14 +18,24 @@ const SETTINGS = {
 };
 
 const CALLS = Object.entries(SETTINGS).map(([name, value]) => `set_config('${name}', ${value}, true)`);
-const SET_ALL = `select concat(${CALLS.join(", ")})`;
+const SET_ALL = { text: `select concat(${CALLS.join(", ")})` };
 
-/** How many statements `withSettings` puts in front. */
-export const SETTING_STATEMENTS = 2;
+interface Prefixed {
+  readonly statements: Statements;
+  /** Leaves out the results of what was added. */
+  readonly ownResults?: <Result>(results: Result[]) => Result[];
+}
 
 /** For the first statements of a transaction, with or without a `begin`. The settings travel in the same round trip. */
-export function withSettings(statements: string): string {
-  // The level cannot change after the first select.
-  const level = /^\s*begin isolation level (repeatable read|serializable)/i.exec(statements)?.[1] ?? "read committed";
-  return `set transaction isolation level ${level}; ${SET_ALL};\n${statements}`;
+export function withSettings(own: Statements): Prefixed {
+  if (typeof own === "string") {
+    // The level cannot change after the first select.
+    const level = /^\s*begin isolation level (repeatable read|serializable)/i.exec(own)?.[1] ?? "read committed";
+    const statements = `set transaction isolation level ${level}; ${SET_ALL.text};\n${own}`;
+    return { statements, ownResults: (results) => results.slice(2) };
+  }
+  const [first, ...rest] = own;
+  return first?.text.startsWith("begin")
+    ? { statements: [first, SET_ALL, ...rest], ownResults: (results) => results.filter((_, at) => at !== 1) }
+    : { statements: [BEGIN, SET_ALL, ...own, COMMIT], ownResults: (results) => results.slice(2, -1) };
 }

@@ -1,0 +1,152 @@
+import type { Fleet } from "../core/fleet/fleet.js";
+import { namespaceNotFound, Rejection } from "../core/rejection.js";
+import type { Command } from "./command.js";
+import { Hold } from "./hold.js";
+import { type Batch, Inbox, type Pending } from "./inbox.js";
+import { Memory } from "./memory.js";
+import { optimisticClock } from "./optimism.js";
+import type { Replica } from "./replica.js";
+import { Writer } from "./writer.js";
+
+export type Read<Result> = (fleet: Fleet, now: number) => Result;
+
+/** Node cannot set a timer more than 24 days ahead. One that fires early is set again. */
+const LONGEST_TIMER_MS = 86_400_000;
+
+/** One namespace's loop on this replica. Commands gather while a turn commits, and go together in the next. */
+export class Loop {
+  readonly memory: Memory;
+  /** Settles when it has nothing left to do. Undefined while that is so. */
+  running: Promise<void> | undefined;
+  /** When a call last needed it, by the replica's clock. */
+  servedAt: number;
+  readonly #inbox = new Inbox();
+  readonly #reads: Pending<Read<unknown>>[] = [];
+  readonly #holds: ((hold: Hold) => void)[] = [];
+  #woken = false;
+  readonly #writer: Writer;
+  #cancelTimer: (() => void) | undefined;
+
+  /** `onIdle` answers whether the loop is kept, and so runs its namespace's timers. */
+  constructor(
+    private readonly replica: Replica,
+    namespace: string,
+    private readonly onIdle: () => boolean,
+  ) {
+    this.memory = new Memory(replica, namespace);
+    this.servedAt = replica.clock.now();
+    // The embedded database works on this thread, so there is nothing to do meanwhile.
+    const mayPipeline = (): boolean => !replica.store.embedded && !this.#needsCommittedState;
+    this.#writer = new Writer(replica, this.memory, this.#inbox, mayPipeline);
+  }
+
+  submit<Result>(work: Command<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#inbox.add({ work, ...this.replica.committer.answering(resolve, reject) });
+      this.#serve();
+    });
+  }
+
+  /** Runs between turns, on committed state no older than this call. */
+  read<Result>(work: Read<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      this.#reads.push({ work, resolve, reject });
+      this.#serve();
+    });
+  }
+
+  /** Lends the namespace's next turn to a transaction. The loop waits until the hold has ended. */
+  hold(): Promise<Hold> {
+    return new Promise((resolve) => {
+      this.#holds.push(resolve);
+      this.#serve();
+    });
+  }
+
+  /** Has it catch up, and run what is due. */
+  wake(): void {
+    this.#woken = true;
+    this.running ??= this.#run();
+  }
+
+  stopTimer(): void {
+    this.#cancelTimer?.();
+  }
+
+  get #needsCommittedState(): boolean {
+    return this.#reads.length > 0 || this.#holds.length > 0 || this.#woken;
+  }
+
+  #serve(): void {
+    this.servedAt = this.replica.clock.now();
+    this.running ??= this.#run();
+  }
+
+  async #run(): Promise<void> {
+    this.stopTimer();
+    await this.replica.committer.gathered();
+    while (this.#writer.pipelined || !this.#inbox.isEmpty || this.#needsCommittedState) {
+      if (!this.#writer.pipelined && this.#holds.length > 0) {
+        const hold = new Hold(this.#writer, this.memory, this.#inbox);
+        this.#holds.shift()?.(hold);
+        // While transactions take the waiting commands along, those need no turn of their own.
+        if ((await hold.ended).tookCommands && this.#holds.length > 0 && this.#reads.length === 0) continue;
+      }
+      await this.#step();
+    }
+    this.running = undefined;
+    if (this.onIdle()) this.#setTimer();
+  }
+
+  /** One turn, or else one look at the database; then the reads that were waiting before it. */
+  async #step(): Promise<void> {
+    const { store, committer, log } = this.replica;
+    const [writer, inbox] = [this.#writer, this.#inbox];
+    const { pipelined } = writer;
+    if (!pipelined && !inbox.isEmpty) await committer.ready();
+    const reads = pipelined ? [] : this.#reads.splice(0);
+    const woken = this.#woken && !pipelined;
+    if (woken) this.#woken = false;
+    let batch: Batch = pipelined?.batch ?? [];
+    try {
+      if (woken) await writer.refresh(false);
+      if (!pipelined && store.refusal) for (const { reject } of inbox.takeAll()) reject(store.refusal);
+      if (!pipelined) batch = inbox.take(this.#mayPipelineSoon);
+      if (batch.length > 0 || pipelined) await writer.commit(batch, reads.length === 0);
+      else if (reads.length > 0) await writer.refresh(true);
+      for (const read of reads) this.#answer(read);
+    } catch (err) {
+      this.memory.isLastWriter = false;
+      // Whatever gathered behind a database that is away would only wait to fail in the same way.
+      const away = err instanceof Rejection && err.reason !== "NAMESPACE_NOT_FOUND";
+      const failed = [...batch, ...reads, ...(away ? [...inbox.takeAll(), ...this.#reads.splice(0)] : [])];
+      for (const { reject } of failed) reject(err);
+      if (failed.length === 0)
+        log.warn({ namespace: this.memory.namespace, err }, "could not bring the namespace up to date");
+    }
+  }
+
+  get #mayPipelineSoon(): boolean {
+    const { replica, memory } = this;
+    return !replica.store.embedded && optimisticClock(replica, memory, memory.head) !== undefined;
+  }
+
+  #answer({ work, resolve, reject }: Pending<Read<unknown>>): void {
+    const { fleet, now, namespace } = this.memory;
+    try {
+      if (!fleet) throw namespaceNotFound(namespace);
+      resolve(work(fleet, now));
+    } catch (error) {
+      reject(error);
+    }
+  }
+
+  /** The last writer of a namespace runs what falls due in it. Other replicas step in only when it is late. */
+  #setTimer(): void {
+    const { clock, databaseClock, store } = this.replica;
+    const { isLastWriter, head } = this.memory;
+    if (!isLastWriter || head.dueTime === Infinity || store.refusal) return;
+    const wait = Math.max(0, head.dueTime - databaseClock.estimate()) + 2;
+    this.#cancelTimer = clock.after(Math.min(wait, LONGEST_TIMER_MS), () => this.wake());
+  }
+}

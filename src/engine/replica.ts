@@ -1,0 +1,26 @@
+import type { Logger } from "pino";
+import type { Change } from "../core/fleet/rows.js";
+import type { Limits } from "../core/limits.js";
+import type { Store } from "../store/store.js";
+import type { Clock } from "./clock.js";
+import type { Observer } from "./command.js";
+import type { Committer } from "./committer.js";
+import type { DatabaseClock } from "./database-clock.js";
+
+export type TurnKind = "optimistic" | "pipelined" | "locked" | "undone";
+
+/** What the loops of one replica share. */
+export interface Replica {
+  /** New at every start. */
+  readonly id: string;
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly databaseClock: DatabaseClock;
+  readonly committer: Committer;
+  readonly limits: Limits;
+  readonly log: Logger;
+  readonly observers: readonly Observer[];
+  /** Tells of committed changes. Undefined after a load, when anything may have changed. */
+  changed(namespace: string, changes: readonly Change[] | undefined): void;
+  turned(namespace: string, commands: number, seconds: number, kind: TurnKind): void;
+}

@@ -1,0 +1,55 @@
+import { rank } from "../../core/fleet/change-log.js";
+import type { Statement, StatementResult } from "../database.js";
+import type { Commit, Verdict, Verdicts } from "../store.js";
+
+const CALL = "select verdicts, clock from caproute_commit($1, $2, $3, $4, $5)";
+/** History comes last: it can be about a row that the same turn adds. */
+const HISTORY_RANK = 1_000;
+
+/** The rows of many namespaces, gathered so that each table and kind takes one statement. */
+class Gathered {
+  readonly #lists = new Map<string, { table: string; kind: string; order: number; groups: string[] }>();
+
+  add(table: string, kind: string, order: number, namespace: string, rows: string): void {
+    const list = this.#lists.get(`${table} ${kind}`) ?? { table, kind, order, groups: [] };
+    list.groups.push(`{"namespace":${JSON.stringify(namespace)},"rows":${rows}}`);
+    this.#lists.set(`${table} ${kind}`, list);
+  }
+
+  get json(): string {
+    const lists = [...this.#lists.values()].sort((a, b) => a.order - b.order);
+    return `[${lists.map(({ table, kind, groups }) => `{"table":"${table}","kind":"${kind}","groups":[${groups}]}`)}]`;
+  }
+}
+
+/** The call of the commit function. Rows are encoded once, for their table and for the log. Infinity becomes null. */
+export function commitCall(commits: readonly Commit[], patience: number): { statement: Statement; timeoutMs: number | undefined } {
+  const [probes, rows] = [new Gathered(), new Gathered()];
+  const log: string[] = [];
+  for (const commit of commits) {
+    const { namespace, before, after, writes } = commit;
+    for (const [probe, keys] of Object.entries(commit.missed))
+      if (keys.length > 0) probes.add(probe, "", 0, namespace, JSON.stringify(keys));
+    const logged = writes.map((write) => {
+      const json = JSON.stringify(write.rows);
+      rows.add(write.table, write.kind, rank(write), namespace, json);
+      return `{"table":"${write.table}","kind":"${write.kind}","rows":${json}}`;
+    });
+    for (const write of commit.history)
+      rows.add(write.table, write.kind, HISTORY_RANK, namespace, JSON.stringify(write.rows));
+    const entry = JSON.stringify({ namespace, ...after, previousTurnId: before.turnId });
+    if (writes.length > 0) log.push(`${entry.slice(0, -1)},"changes":[${logged}]}`);
+  }
+  const heads = commits.map(({ namespace, before, after, window }) => ({ namespace, before, after, ...window }));
+  const written = rows.json;
+  return {
+    statement: { text: CALL, values: [JSON.stringify(heads), probes.json, written, `[${log}]`, patience] },
+    // A large fleet file takes the database a while in which it says nothing: allow 20 s more for each megabyte.
+    timeoutMs: written.length > 50_000 ? 5_000 + written.length / 50 : undefined,
+  };
+}
+
+export function verdictsOf(commits: readonly Commit[], result: StatementResult | undefined): Verdicts {
+  const { verdicts, clock } = result?.rows[0] as { verdicts: Record<string, Verdict>; clock: number };
+  return { verdicts: commits.map(({ namespace }) => verdicts[namespace] as Verdict), clock };
+}

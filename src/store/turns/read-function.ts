@@ -1,0 +1,57 @@
+import type { MikroORM } from "@mikro-orm/postgresql";
+import { MOST_GRACE } from "../../core/commands/due.js";
+import { FLEET_ENTITIES, HeartbeatEntity } from "../entities/fleet.js";
+import { fromMillis, toMillis } from "../sql.js";
+import { endedRows, PROBES, type Probe } from "./ended-sql.js";
+import { markHolder } from "./holders.js";
+import { outageOf } from "./outages.js";
+import { LIVE_REPLICAS } from "./replicas.js";
+import { TableSql } from "./table-sql.js";
+
+function list(select: string): string {
+  return `to_json(array(select r from (${select}) r))`;
+}
+
+function ended(orm: MikroORM, table: "lease" | "task"): string {
+  const probes = (Object.keys(PROBES) as Probe[]).filter((probe) => PROBES[probe].table === table);
+  const places = probes.map((probe) => endedRows(probe, "n.name", `wanted->'${probe}'`)).join(" union all ");
+  return list(`${new TableSql(orm, FLEET_ENTITIES[table]).select} where t.ctid = any(array(${places}))`);
+}
+
+const HEAD = `json_build_object('revision', n.revision, 'turnId', n.turn_id, 'sequence', n.sequence,
+  'turnTime', ${toMillis("n.turn_time")}, 'dueTime', ${toMillis("n.due_time")},
+  'heartbeatDueTime', ${toMillis("n.heartbeat_due_time")})`;
+
+const ENTRIES = `select l.revision, l.turn_id as "turnId", previous_turn_id as "previousTurnId", changes
+  from change_log l where namespace = n.name and l.revision > since order by l.revision`;
+
+/** Reads a namespace's head, its log and ended rows, from one snapshot. With a `patience`, it takes the lock first. */
+export function readFunction(orm: MikroORM): string {
+  const heartbeats = `${new TableSql(orm, HeartbeatEntity).select} where t.namespace = asked and t.expire_time <= horizon`;
+  return `(asked text, since bigint, wanted jsonb, patience int, out head json, out clock float8, out entries json,
+    out "liveReplicas" json, out outage json, out "endedLeases" json, out "endedTasks" json, out heartbeats json) as $$
+  declare
+    horizon timestamptz;
+  begin
+    -- The statement that waits for the lock sees the database, and the time, as they were before the wait.
+    if patience is not null then
+      ${markHolder("patience")};
+      perform from namespace where name = asked for no key update;
+    end if;
+    clock := ${toMillis("clock_timestamp()")};
+    if wanted is null then
+      select ${HEAD}, ${list(ENTRIES)}, to_json(${LIVE_REPLICAS}), ${outageOf("n")}, '[]', '[]'
+        into head, entries, "liveReplicas", outage, "endedLeases", "endedTasks" from namespace n where name = asked;
+    else
+      select ${HEAD}, ${list(ENTRIES)}, to_json(${LIVE_REPLICAS}), ${outageOf("n")}, ${ended(orm, "lease")}, ${ended(orm, "task")}
+        into head, entries, "liveReplicas", outage, "endedLeases", "endedTasks" from namespace n where name = asked;
+    end if;
+
+    -- Other replicas move heartbeats without a word in the log, so they are read when one may have run out.
+    horizon := ${fromMillis(`(greatest(clock, (head->>'turnTime')::float8) + case when outage is null then 0 else ${MOST_GRACE} end)`)};
+    if patience is not null and ${fromMillis("(head->>'heartbeatDueTime')")} <= horizon then
+      heartbeats := json_build_object('rows', ${list(heartbeats)}, 'nextTime',
+        (select ${toMillis("min(expire_time)")} from heartbeat where namespace = asked and expire_time > horizon));
+    end if;
+  end $$`;
+}
