@@ -6,6 +6,7 @@ import { migration as migration0004 } from "./0004-token-rotation.js";
 import { migration as migration0005 } from "./0005-workload-revision.js";
 import { migration as migration0006 } from "./0006-cron-days.js";
 import { migration as migration0007 } from "./0007-delivery-reruns.js";
+import { migration as migration0010 } from "./0010-schedule-status.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -16,4 +17,5 @@ export const migrationsList = [
   migration0005,
   migration0006,
   migration0007,
+  migration0010,
 ];

@@ -2,7 +2,8 @@ import { matchesAny } from "../core/capability/match.js";
 import { Rejection } from "../core/rejection.js";
 import { principalOfGroup } from "../core/routing/inquiry.js";
 import { quote } from "../core/words.js";
-import type { Role } from "../store/entities/tokens.js";
+import type { Stored } from "../store/entities/fleet.js";
+import type { Role, TokenRow } from "../store/entities/tokens.js";
 
 export type { Role };
 
@@ -29,6 +30,15 @@ export const TOKEN_PREFIX = "token:";
 export const ANONYMOUS: Caller = { role: "ADMIN", principal: "anonymous", namespace: undefined };
 /** Whoever holds the admin token. */
 export const ROOT: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}admin`, namespace: undefined };
+
+type Grant = "namespace" | "id" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "builder";
+
+/** Whoever holds a stored token. */
+export function callerOf(token: Pick<Stored<TokenRow>, Grant>): Caller {
+  const { namespace, id: tokenId, role, principal, actAs, builder } = token;
+  const limits = { maxPriority: token.maxPriority ?? undefined, maxLeases: token.maxLeases ?? undefined };
+  return { role, principal, namespace, tokenId, actAs, builder, ...limits };
+}
 
 /** Whether it sees only what is its own, and only the groups that the rules open to it. */
 export function isRestricted({ role }: Caller): boolean {

@@ -5,6 +5,7 @@ import type { Callers } from "../api/callers.js";
 import type { Context } from "../api/context.js";
 import type { Endpoint } from "../api/endpoint.js";
 import { toEndpoint } from "../api/service.js";
+import { liveTestListener } from "../control/approvals/live-test.js";
 import { approvalService } from "../control/approvals/service.js";
 import { createRecorder } from "../control/audit/record.js";
 import { auditService } from "../control/audit/service.js";
@@ -13,6 +14,7 @@ import { prepareNewDatabase } from "../control/fleet/first-start.js";
 import { adminService } from "../control/fleet/service.js";
 import { startCallers } from "../control/identity/callers.js";
 import { tokenService } from "../control/identity/service.js";
+import { planAgain } from "../control/tools/plan-again.js";
 import type { Toolbox } from "../control/tools/toolbox.js";
 import { warnOfUnreadableSecrets } from "../control/triggers/connections/key-check.js";
 import { createKeyring, type KeySource } from "../control/triggers/connections/keyring.js";
@@ -43,7 +45,7 @@ const SERVICES = [
   catalogService,
   policyService,
   tokenService,
-  approvalService,
+  (context: Context) => approvalService(context, planAgain),
   triggerService,
 ];
 
@@ -120,7 +122,7 @@ export async function startApplication({
   const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers));
   return {
     monitor: metrics,
-    intake: createIntake(context),
+    intake: createIntake(context, liveTestListener(context, planAgain)),
     callers,
     endpoints,
     loadToolbox: async () => (await import("../control/tools/toolbox.js")).createToolbox(context, endpoints),

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { checkStorableJson } from "../../src/api/storable.js";
-import { parsePayload } from "../../src/control/triggers/intake/payload.js";
+import { parsePayload } from "../../src/control/triggers/connections/payload.js";
 import { fit } from "../../src/control/triggers/subscriptions/fitting.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { payloadText } from "../../src/scheduling/tasks/payload.js";

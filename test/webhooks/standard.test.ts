@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { SCHEMES } from "../../src/control/triggers/intake/schemes.js";
+import { SCHEMES } from "../../src/control/triggers/connections/schemes.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatched, freshSource, post, SECRET, standardHeaders } from "../support/webhooks.js";

@@ -5,7 +5,6 @@ import { Rejection } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
 import type { Author } from "../triggers/trigger.js";
-import { asOf } from "./approval.js";
 import type { Plan } from "./plan.js";
 
 /** The same text for the same arguments, in whatever order their keys came. */
@@ -26,41 +25,38 @@ export function ask(
   const { tool, plan } = call;
   const tokenId = required(caller.tokenId, "token");
   const text = canonical(call.values);
-  return engine.submit(namespace, {
-    alone: true,
-    lookups: () => [{ entity: ApprovalEntity, by: { property: "tokenId", values: [tokenId] } }],
-    run({ draft, found, carry }) {
-      const pending = found(ApprovalEntity).filter((row) => asOf(row, draft.now).state === "PENDING");
-      const same = pending.find((row) => row.tool === tool && row.arguments === text);
-      if (same) return same;
-      if (pending.length >= limits.pendingApprovals)
-        throw new Rejection(
-          "APPROVAL_LIMIT",
-          `this token already has ${limits.pendingApprovals} approvals pending; wait until a person decides one, or raise --pending-approvals`,
-          { limit: String(limits.pendingApprovals) },
-        );
-      const expireTime = draft.now + limits.approvalSeconds * SECOND;
-      const row: ApprovalRow = {
-        id: draft.next().id,
-        state: "PENDING",
-        tool,
-        arguments: text,
-        requester: caller.principal,
-        tokenId,
-        summary: plan.summary,
-        nextTimes: plan.nextTimes ?? [],
-        createTime: draft.now,
-        expireTime,
-        endTime: expireTime,
-        decider: null,
-        decideTime: null,
-        comment: "",
-        result: null,
-        error: null,
-        liveTest: null,
-      };
-      carry({ entity: ApprovalEntity, kind: "insert", row });
-      return row;
-    },
+  return engine.transact<ApprovalRow>(namespace, async (transaction) => {
+    const { em, now } = transaction;
+    const pending = await em.find(ApprovalEntity, { namespace, tokenId, state: "PENDING", endTime: { $gt: now } });
+    const same = pending.find((row) => row.tool === tool && row.arguments === text);
+    if (same) return { result: same };
+    if (pending.length >= limits.pendingApprovals)
+      throw new Rejection(
+        "APPROVAL_LIMIT",
+        `this token already has ${limits.pendingApprovals} approvals pending; wait until a person decides one, or raise --pending-approvals`,
+        { limit: String(limits.pendingApprovals) },
+      );
+    const expireTime = now + limits.approvalSeconds * SECOND;
+    const row: ApprovalRow = {
+      id: transaction.newId(),
+      state: "PENDING",
+      tool,
+      arguments: text,
+      requester: caller.principal,
+      tokenId,
+      summary: plan.summary,
+      nextTimes: plan.nextTimes ?? [],
+      createTime: now,
+      expireTime,
+      endTime: expireTime,
+      decider: null,
+      decideTime: null,
+      comment: "",
+      result: null,
+      error: null,
+      liveTest: null,
+    };
+    em.persist(em.create(ApprovalEntity, { namespace, ...row }));
+    return { result: row };
   });
 }

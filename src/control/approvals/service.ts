@@ -9,6 +9,7 @@ import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals
 import { databaseNow } from "../../store/now.js";
 import { approvalMessage, asOf } from "./approval.js";
 import { decide } from "./decide.js";
+import type { PlanAgain } from "./plan.js";
 
 /** The rows that `asOf` gives this state. */
 function inState(state: ApprovalRow["state"], now: number): object {
@@ -17,7 +18,7 @@ function inState(state: ApprovalRow["state"], now: number): object {
   return state === "SUCCEEDED" ? { $or: [{ state }, { state: "RUNNING", endTime: { $lte: now } }] } : { state };
 }
 
-export function approvalService(context: Context): Rpc[] {
+export function approvalService(context: Context, planAgain: PlanAgain): Rpc[] {
   return implement(ApprovalService, {
     listApprovals: {
       roles: READERS,
@@ -34,7 +35,7 @@ export function approvalService(context: Context): Rpc[] {
     },
     decideApproval: {
       roles: ADMINS,
-      handle: async (request, call) => ({ approval: approvalMessage(await decide(context, request, call)) }),
+      handle: async (request, call) => ({ approval: approvalMessage(await decide(context, planAgain, request, call)) }),
     },
   });
 }

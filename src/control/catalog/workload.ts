@@ -1,6 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Caller, isRestricted } from "../../api/caller.js";
-import type { Context } from "../../api/context.js";
 import { boundedText, enumName, required } from "../../api/fields.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseRequirement } from "../../core/capability/normalise.js";
@@ -12,7 +11,7 @@ import { groupsTaking, workloadRoute } from "../../core/routing/takers.js";
 import { slugOf } from "../../core/slug.js";
 import { quote } from "../../core/words.js";
 import { Flow, FlowSchema, type Workload, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
-import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
+import type { WorkloadRow } from "../../store/entities/catalog.js";
 
 const SLUG = /^[a-z0-9-]{1,240}$/;
 const GROUPS_SHOWN = 20;
@@ -98,10 +97,6 @@ export function workloadNotFound(id: string): Rejection {
 export function existingWorkload(row: WorkloadRow | null | undefined, id: string): WorkloadRow {
   if (row) return row;
   throw workloadNotFound(id);
-}
-
-export async function findWorkload({ database }: Context, namespace: string, id: string): Promise<WorkloadRow> {
-  return existingWorkload(await database.orm.em.fork().findOne(WorkloadEntity, { namespace, id }), id);
 }
 
 export function routeWarnings({ requirement }: WorkloadRow, fleet: Fleet): string[] {

@@ -4,9 +4,9 @@ import type { Callers, Pass } from "../../api/callers.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Database } from "../../store/database.js";
 import { databaseUnavailable } from "../../store/unavailable.js";
+import { checkTokens, createLookup, unknownToken } from "./lookup.js";
 import { lastingPass, TokenPass } from "./pass.js";
 import { bearerOf, couldBeSecret, hashOf, isSameHash } from "./secret.js";
-import { createLookup, readStandings, unknownToken } from "./standing.js";
 
 const REFRESH_MS = 250;
 /** How long the database's word on a token holds. A replica that is cut off cannot honour a revoked one for longer. */
@@ -38,15 +38,15 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
   let refreshing: Promise<unknown> | undefined;
 
   async function confirm(secret: string, hash: string): Promise<Pass | Rejection> {
-    const standing = await lookUp(hash);
+    const token = await lookUp(hash);
     const before = bySecret.get(secret) as Known | undefined;
-    if (standing instanceof Rejection) {
+    if (token instanceof Rejection) {
       bySecret.delete(secret);
-      before?.pass.end(standing);
-      return standing;
+      before?.pass.end(token);
+      return token;
     }
-    const known = before ?? { pass: new TokenPass(standing.caller), hash, trustedUntil: 0, usedAt: standing.askedAt };
-    known.trustedUntil = Math.min(standing.askedAt + TRUST_MS, standing.expiresAt);
+    const known = before ?? { pass: new TokenPass(token.caller), hash, trustedUntil: 0, usedAt: token.askedAt };
+    known.trustedUntil = Math.min(token.askedAt + TRUST_MS, token.expiresAt);
     bySecret.set(secret, known);
     return known.pass;
   }
@@ -94,18 +94,18 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
     },
     async rebuild(tokenId) {
       if (tokenId === undefined) return unbound.caller;
-      const standing = (await readStandings(database, "id", [tokenId])).get(tokenId) ?? unknownToken();
-      if (standing instanceof Rejection) throw standing;
-      return standing.caller;
+      const token = (await checkTokens(database, "id", [tokenId])).get(tokenId) ?? unknownToken();
+      if (token instanceof Rejection) throw token;
+      return token.caller;
     },
     async recheck(hash) {
       // By the time this is answered, so is any lookup that began before the revocation.
-      const standing = await lookUp(hash);
-      if (!(standing instanceof Rejection)) return;
+      const token = await lookUp(hash);
+      if (!(token instanceof Rejection)) return;
       for (const [secret, known] of bySecret) {
         if (known === "admin" || known.hash !== hash) continue;
         bySecret.delete(secret);
-        known.pass.end(standing);
+        known.pass.end(token);
       }
     },
     async close() {

@@ -3,13 +3,17 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { idOf } from "../../api/fields.js";
 import { recordChange } from "../../api/resource/record.js";
+import { save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
 import { endWork, workOf } from "../../core/commands/token-work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
+import type { Turn } from "../../engine/command.js";
 import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity, type TokenRow } from "../../store/entities/tokens.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
 import { readCreators } from "../triggers/creator.js";
+import { schedules } from "../triggers/schedules/resource.js";
+import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { TRUST_MS } from "./callers.js";
 import { couldBeSecret } from "./secret.js";
 
@@ -37,12 +41,22 @@ function revoke({ engine }: Context, namespace: string, id: string, actor: strin
 
 /** Pauses the token's triggers and ends its leases and tasks, in one commit. Answers with what it had. */
 function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, actor: string) {
-  return engine.transact(namespace, async ({ em }) => {
-    const its = { namespace, tokenId: token.id };
-    await em.nativeUpdate(ScheduleEntity, its, { paused: true, nextTime: null });
-    await em.nativeUpdate(SubscriptionEntity, its, { paused: true });
+  return engine.transact(namespace, async (transaction) => {
+    const { em } = transaction;
+    const its = { namespace, tokenId: token.id, paused: false };
+    const by = { principal: actor };
+    const records = [
+      ...(await em.find(ScheduleEntity, its)).map((row) =>
+        save(schedules, transaction, by, row, { ...row, paused: true, nextTime: null }),
+      ),
+      ...(await em.find(SubscriptionEntity, its)).map((row) =>
+        save(subscriptions, transaction, by, row, { ...row, paused: true }),
+      ),
+    ];
     return {
-      run({ draft }) {
+      run(turn: Turn) {
+        const { draft } = turn;
+        for (const record of records) record(turn);
         const work = workOf(draft.fleet, token);
         endWork(draft, work, actor);
         return work;
@@ -56,7 +70,7 @@ async function triggersOf(context: Context, namespace: string, token: TokenRow) 
   const em = context.database.orm.em.fork();
   const where = { namespace, creator: token.principal };
   const rows = [...(await em.find(ScheduleEntity, where)), ...(await em.find(SubscriptionEntity, where))];
-  const creatorOf = await readCreators(context, namespace, rows);
+  const creatorOf = await readCreators(context, em, namespace, rows);
   const [continuingTriggerIds, stoppedTriggerIds]: [string[], string[]] = [[], []];
   for (const row of rows) {
     const creator = creatorOf(row);

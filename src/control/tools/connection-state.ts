@@ -42,7 +42,10 @@ export function connectionJson(row: ConnectionRow, caller: Caller): JsonObject {
 /** The best state among these connections, with the names of those that are in it. */
 export function bestStateJson(rows: readonly ConnectionRow[], caller: Caller): JsonObject {
   const namesIn = (state: State): string[] =>
-    rows.filter((row) => stateOf(row, caller) === state).map(({ name }) => name);
+    rows
+      .filter((row) => stateOf(row, caller) === state)
+      .map(({ name }) => name)
+      .sort();
   const best = STATES.find((state) => namesIn(state).length > 0) ?? "MISSING";
   return { names: namesIn(best), ...withNextStep(best, caller) };
 }

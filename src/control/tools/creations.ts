@@ -2,10 +2,11 @@ import { z } from "zod";
 import { ScheduleSchema, SubscriptionSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import { checkRoomForSchedule, checkSchedule, scheduleCreation } from "../triggers/schedules/creation.js";
 import { subscriptionCreation } from "../triggers/subscriptions/creation.js";
+import { commitWrite } from "../triggers/write.js";
 import { connection, input, matching, work } from "./arguments.js";
 import { messageOf } from "./json.js";
 import { scheduleSentences, subscriptionSentences, warningSentences } from "./summary.js";
-import { ADDS, asked, type Tool, writeOf } from "./tool.js";
+import { ADDS, asked, effectOf, type Tool } from "./tool.js";
 
 const { method } = TriggerService;
 
@@ -27,7 +28,7 @@ const createSchedule = asked({
   async plan(values, context, author) {
     const schedule = messageOf(ScheduleSchema, values);
     const { nextTimes, warnings } = await checkSchedule(context, schedule, author);
-    await checkRoomForSchedule(context, author);
+    await checkRoomForSchedule(context, context.database.orm.em.fork(), author.namespace);
     return {
       summary: [
         `Creates a schedule${schedule.paused ? ", paused until it is resumed" : ""}.`,
@@ -35,7 +36,7 @@ const createSchedule = asked({
         ...warningSentences(warnings),
       ],
       nextTimes,
-      effect: writeOf(method.createSchedule, await scheduleCreation(context, schedule, author)),
+      effect: effectOf(method.createSchedule, scheduleCreation(context, schedule, author), warnings),
     };
   },
 });
@@ -49,15 +50,15 @@ const createSubscription = asked({
   schema: z.strictObject({ connection, ...matching, ...work }),
   async plan(values, context, author) {
     const subscription = messageOf(SubscriptionSchema, values);
-    const command = await subscriptionCreation(context, subscription, author);
-    const { warnings } = await context.engine.submit(author.namespace, { ...command, dryRun: true });
+    const write = await subscriptionCreation(context, subscription, author);
+    const { warnings } = await commitWrite(context, author.namespace, write, { dryRun: true });
     return {
       summary: [
         `Creates a subscription${subscription.paused ? ", paused until it is resumed" : ""}.`,
         ...subscriptionSentences(subscription, author.caller),
         ...warningSentences(warnings),
       ],
-      effect: writeOf(method.createSubscription, command),
+      effect: effectOf(method.createSubscription, write, warnings),
     };
   },
 });

@@ -1,8 +1,10 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { z } from "zod";
+import { visibleRows } from "../../api/resource/read.js";
 import { DryRunSubscriptionRequestSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import { UNTRUSTED } from "../approvals/approval.js";
-import { requestConnection, visibleConnections } from "../triggers/connections/connections.js";
+import { requestConnection } from "../triggers/connections/request.js";
+import { connections } from "../triggers/connections/resource.js";
 import { searchEventTypes } from "../triggers/events/catalog.js";
 import type { EventType } from "../triggers/events/event-type.js";
 import { dryRunSubscription } from "../triggers/subscriptions/subscriptions.js";
@@ -53,7 +55,7 @@ const findTriggers = allowed({
       .describe('One event each, in everyday words or by name: ["a new issue is opened"].'),
   }),
   async run({ use_cases }, context, call) {
-    const visible = await visibleConnections(context, call);
+    const visible = await visibleRows(context, connections, call);
     const brief = ({ name, description }: EventType): JsonObject => ({ event_type: name, description });
     const results: JsonObject[] = [];
     for (const use_case of use_cases) {

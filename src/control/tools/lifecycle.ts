@@ -1,17 +1,17 @@
+import { create } from "@bufbuild/protobuf";
 import { z } from "zod";
 import type { Context } from "../../api/context.js";
-import { TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
-import type { Write } from "../approvals/plan.js";
+import { getResource } from "../../api/resource/read.js";
+import { ScheduleSchema, SubscriptionSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
+import type { Plan } from "../approvals/plan.js";
 import { checkSchedule } from "../triggers/schedules/creation.js";
-import { findSchedule, scheduleDeletion, schedulePausing } from "../triggers/schedules/schedules.js";
-import {
-  findSubscription,
-  subscriptionDeletion,
-  subscriptionPausing,
-} from "../triggers/subscriptions/subscriptions.js";
+import { schedules } from "../triggers/schedules/resource.js";
+import { scheduleDeletion, schedulePausing } from "../triggers/schedules/schedules.js";
+import { subscriptions } from "../triggers/subscriptions/resource.js";
+import { subscriptionDeletion, subscriptionPausing } from "../triggers/subscriptions/subscriptions.js";
 import type { Author } from "../triggers/trigger.js";
 import { exactly, scheduleSentences, subscriptionSentences } from "./summary.js";
-import { ADDS, asked, type Tool, writeOf } from "./tool.js";
+import { ADDS, asked, effectOf, type Tool } from "./tool.js";
 
 const { method } = TriggerService;
 
@@ -25,31 +25,31 @@ interface Kind {
     author: Author,
     resuming: boolean,
   ): Promise<{ does: string[]; times: number[] }>;
-  setPaused(context: Context, id: string, paused: boolean, author: Author): Promise<Write>;
-  remove(id: string, author: Author): Write;
+  setPaused(context: Context, id: string, paused: boolean, author: Author): Promise<Plan["effect"]>;
+  remove(id: string, author: Author): Plan["effect"];
 }
 
 const SCHEDULES: Kind = {
   noun: "schedule",
   async describe(context, id, author, resuming) {
-    const schedule = await findSchedule(context, id, author);
+    const schedule = create(ScheduleSchema, await getResource(context, schedules, id, author));
     const times = resuming ? (await checkSchedule(context, schedule, author)).nextTimes : [];
     return { does: scheduleSentences(schedule, author.caller), times };
   },
   setPaused: async (context, id, paused, author) =>
-    writeOf(method.setScheduleState, await schedulePausing(context, id, paused, author)),
-  remove: (id, author) => writeOf(method.deleteSchedule, scheduleDeletion(id, author)),
+    effectOf(method.setScheduleState, await schedulePausing(context, { id, etag: "" }, paused, author)),
+  remove: (id, author) => effectOf(method.deleteSchedule, scheduleDeletion({ id, etag: "" }, author)),
 };
 
 const SUBSCRIPTIONS: Kind = {
   noun: "subscription",
   async describe(context, id, author) {
-    const subscription = await findSubscription(context, id, author);
+    const subscription = create(SubscriptionSchema, await getResource(context, subscriptions, id, author));
     return { does: subscriptionSentences(subscription, author.caller), times: [] };
   },
   setPaused: async (context, id, paused, author) =>
-    writeOf(method.setSubscriptionState, await subscriptionPausing(context, id, paused, author)),
-  remove: (id, author) => writeOf(method.deleteSubscription, subscriptionDeletion(id, author)),
+    effectOf(method.setSubscriptionState, await subscriptionPausing(context, { id, etag: "" }, paused, author)),
+  remove: (id, author) => effectOf(method.deleteSubscription, subscriptionDeletion({ id, etag: "" }, author)),
 };
 
 const ACTIONS = {

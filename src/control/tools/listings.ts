@@ -1,18 +1,18 @@
 import type { DescMessage, JsonObject } from "@bufbuild/protobuf";
 import { z } from "zod";
-import type { Context } from "../../api/context.js";
 import { idOf, SECOND } from "../../api/fields.js";
 import { boundPage } from "../../api/page-token.js";
 import type { Paging } from "../../api/paging.js";
+import type { Resource } from "../../api/resource/declaration.js";
+import { messagesOf } from "../../api/resource/read.js";
 import { ApprovalSchema } from "../../gen/caproute/v1/approval_pb.js";
 import { TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import type { ApprovalRow } from "../../store/entities/approvals.js";
 import { approvalMessage } from "../approvals/approval.js";
-import { connectionPage } from "../triggers/connections/connections.js";
+import { connections } from "../triggers/connections/resource.js";
 import { listDeliveries } from "../triggers/deliveries.js";
-import { listSchedules } from "../triggers/schedules/schedules.js";
-import { listSubscriptions } from "../triggers/subscriptions/subscriptions.js";
-import type { Author } from "../triggers/trigger.js";
+import { schedules } from "../triggers/schedules/resource.js";
+import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { pageOf, paging, waitSeconds } from "./arguments.js";
 import { connectionJson } from "./connection-state.js";
 import { jsonOf } from "./json.js";
@@ -33,30 +33,32 @@ export function approvalJson(row: ApprovalRow): JsonObject {
   return { approval: jsonOf(ApprovalSchema, approvalMessage(row)), next_step: NEXT_STEPS[row.state] };
 }
 
-function listing(
-  name: string,
+function listing<Row, Schema extends DescMessage, Related>(
+  resource: Resource<Row, Schema, Related>,
   description: string,
   response: DescMessage,
-  list: (context: Context, page: Paging, author: Author) => Promise<object>,
 ): Tool {
+  const plural = `${resource.kind}s`;
   return allowed({
-    name,
+    name: `list_${plural}`,
     description,
     audience: "builders",
     hints: READS,
     schema: z.strictObject(paging),
-    run: async (values, context, call) => jsonOf(response, await list(context, pageOf(values), call)),
+    async run(values, context, call) {
+      const { items, nextPageToken } = await resource.page(context, pageOf(values), call);
+      return jsonOf(response, { [plural]: await messagesOf(context, resource, call, items), nextPageToken });
+    },
   });
 }
 
 export const LISTING_TOOLS: readonly Tool[] = [
   listing(
-    "list_schedules",
+    schedules,
     "Lists your schedules, with their next times, and the trouble of any that is skipping or failing.",
     method.listSchedules.output,
-    listSchedules,
   ),
-  listing("list_subscriptions", "Lists your subscriptions.", method.listSubscriptions.output, listSubscriptions),
+  listing(subscriptions, "Lists your subscriptions.", method.listSubscriptions.output),
   allowed({
     name: "list_connections",
     description: "Lists the connections that you may use or have asked for. You can use only one whose state is READY.",
@@ -64,7 +66,7 @@ export const LISTING_TOOLS: readonly Tool[] = [
     hints: READS,
     schema: z.strictObject(paging),
     async run(values, context, call) {
-      const { items, nextPageToken } = await connectionPage(context, pageOf(values), call);
+      const { items, nextPageToken } = await connections.page(context, pageOf(values), call);
       return { connections: items.map((row) => connectionJson(row, call.caller)), next_page_token: nextPageToken };
     },
   }),

@@ -3,7 +3,6 @@ import type { Context } from "../../api/context.js";
 import { SECOND } from "../../api/fields.js";
 import { type Subscription, SubscriptionSchema } from "../../gen/caproute/v1/trigger_pb.js";
 import type { LiveTest } from "../../store/entities/approvals.js";
-import { ConnectionEntity } from "../../store/entities/connections.js";
 import { selectionOf } from "../triggers/subscriptions/message.js";
 import { connectionOf, sourceOf } from "../triggers/subscriptions/source.js";
 import type { Author } from "../triggers/trigger.js";
@@ -16,12 +15,11 @@ const TEST_SECONDS = 300;
 
 /** Checks the events that a live test asks for. Unlike a subscription, it has no task to check. */
 async function liveTestOf(context: Context, fields: Subscription, author: Author): Promise<LiveTest> {
-  const { namespace, caller } = author;
+  const { principal } = author.caller;
   const selection = selectionOf(fields, context.limits);
   const source = await sourceOf(context, fields, author);
-  const where = { namespace, $or: [{ name: source.connection }, { id: source.connection }] };
-  const candidates = await context.database.orm.em.fork().find(ConnectionEntity, where);
-  const { id } = connectionOf(source, candidates, { principal: caller.principal, creator: caller.principal }, caller);
+  const user = { principal, creator: principal };
+  const { id } = await connectionOf(context.database.orm.em.fork(), source, user, author);
   return { ...selection, connectionId: id, eventType: source.eventType.name };
 }
 

@@ -4,10 +4,10 @@ import type { Context } from "../../api/context.js";
 import type { Endpoint } from "../../api/endpoint.js";
 import type { Call } from "../../api/service.js";
 import { invalid } from "../../core/rejection.js";
-import type { Command } from "../../engine/command.js";
-import type { Plan, Write } from "../approvals/plan.js";
+import type { Plan } from "../approvals/plan.js";
 import type { ApprovalReader } from "../approvals/waiting.js";
 import type { Author } from "../triggers/trigger.js";
+import type { Write } from "../triggers/write.js";
 import { jsonOf } from "./json.js";
 
 /** What tools are built on. */
@@ -69,7 +69,12 @@ export function asked<Schema extends z.ZodObject>(
   };
 }
 
-/** The command behind an RPC, whose result the agent gets as that RPC's response. */
-export function writeOf({ output }: DescMethod, command: Command<unknown>): Write {
-  return { command, report: (returned) => jsonOf(output, returned) };
+/** The write behind an RPC, whose reply the agent gets as that RPC's response. */
+export function effectOf({ output }: DescMethod, write: Write<object>, warnings: string[] = []): Plan["effect"] {
+  return {
+    async write(transaction) {
+      const { reply, finish } = await write(transaction);
+      return { reply: jsonOf(output, { ...reply, warnings }), finish };
+    },
+  };
 }

@@ -1,25 +1,35 @@
 // A trigger goes on while its creator's principal has a live token that could create it today.
 
-import { type Caller, isRestricted } from "../../api/caller.js";
+import { type EntityManager, raw } from "@mikro-orm/core";
+import { type Caller, callerOf, isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
+import { TokenEntity } from "../../store/entities/tokens.js";
 import type { TriggerRow } from "../../store/entities/triggers.js";
-import { readAuthors } from "../identity/standing.js";
 
 /** Whether a token that can make triggers could make this one. */
-export function couldCreate(caller: Caller, { creator, terms: { priority = 0 } }: TriggerRow): boolean {
+function couldCreate(caller: Caller, { creator, terms: { priority = 0 } }: TriggerRow): boolean {
   return caller.principal === creator && priority <= (caller.maxPriority ?? (isRestricted(caller) ? 0 : Infinity));
+}
+
+/** The holders of these principals' live tokens that can make triggers, newest first. */
+async function readAuthors(em: EntityManager, namespace: string, principal: string[]): Promise<Caller[]> {
+  const canCreate = { $or: [{ role: "ADMIN" as const }, { builder: true }] };
+  const unexpired = { $or: [{ expireTime: null }, { expireTime: { $gt: raw<object, number>("clock_timestamp()") } }] };
+  const where = { namespace, principal, revokeTime: null, $and: [canCreate, unexpired] };
+  return (await em.find(TokenEntity, where, { orderBy: { id: "desc" } })).map(callerOf);
 }
 
 /** Reads the tokens of these triggers' creators. The answer says whom one runs as now, or why it cannot run. */
 export async function readCreators(
-  { database, callers }: Context,
+  { callers }: Context,
+  em: EntityManager,
   namespace: string,
   rows: readonly TriggerRow[],
 ): Promise<(row: TriggerRow) => Caller | Rejection> {
   const principals = new Set(rows.flatMap(({ tokenId, creator }) => (tokenId === null ? [] : creator)));
-  const authors = principals.size > 0 ? await readAuthors(database, namespace, principals) : [];
+  const authors = principals.size > 0 ? await readAuthors(em, namespace, [...principals]) : [];
   const unbound = await callers.rebuild(undefined);
   return (row) => {
     if (row.tokenId === null) return unbound;
@@ -45,7 +55,7 @@ export async function readBlocks(
   namespace: string,
   rows: readonly TriggerRow[],
 ): Promise<(row: TriggerRow) => string> {
-  const creatorOf = await readCreators(context, namespace, rows);
+  const creatorOf = await readCreators(context, context.database.orm.em.fork(), namespace, rows);
   return (row) => {
     const creator = creatorOf(row);
     return creator instanceof Rejection ? creator.message : "";

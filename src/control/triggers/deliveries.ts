@@ -13,7 +13,6 @@ import {
   type TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
-import { literal, textArray } from "../../store/sql.js";
 import { rerunDelivery } from "./intake/rerun.js";
 import { type Author, ownedBy } from "./trigger.js";
 
@@ -22,20 +21,26 @@ type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
 const OUTPUT_BYTES = 4_096;
 
 interface TaskResult {
+  readonly id: string;
   readonly state: keyof typeof TaskState;
   readonly error: string | null;
   readonly output: string | null;
 }
 
+/** An output that is too large to show never leaves the database. */
+const RESULTS = `select id, state, error,
+    case when $3 and state = 'SUCCEEDED' and octet_length(output) <= $4 then output end as output
+  from task left join task_payload using (namespace, id) where namespace = $1 and id = any($2)`;
+
 async function resultsOf({ database }: Context, ids: string[], author: Author): Promise<Map<string, TaskResult>> {
   if (ids.length === 0) return new Map();
-  const shown = seesPayloads(author.caller);
-  const statement = `select id, state, error,
-      case when ${shown} and state = 'SUCCEEDED' and octet_length(output) <= ${OUTPUT_BYTES} then output end as output
-    from task left join task_payload using (namespace, id)
-    where namespace = ${literal(author.namespace)} and id = any(${textArray(ids)})`;
-  const [result] = await database.withSession((session) => session.run(statement));
-  return new Map(result?.rows.map((row) => [String(row.id), row as unknown as TaskResult]));
+  const rows = await database.query<TaskResult>(RESULTS, [
+    author.namespace,
+    ids,
+    seesPayloads(author.caller),
+    OUTPUT_BYTES,
+  ]);
+  return new Map(rows.map((row) => [row.id, row]));
 }
 
 function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): DeliveryMessage {

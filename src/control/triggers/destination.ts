@@ -1,6 +1,7 @@
-import { isRestricted } from "../../api/caller.js";
-import type { Context } from "../../api/context.js";
+import type { EntityManager } from "@mikro-orm/core";
+import { type Caller, isRestricted } from "../../api/caller.js";
 import { checkClean } from "../../core/capability/clean.js";
+import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { askedBy, type Route } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
@@ -9,12 +10,17 @@ import { inquire } from "../../core/routing/inquiry.js";
 import { agentNotFound, checkExclusions, executorNotFound } from "../../core/routing/route.js";
 import { groupsTaking } from "../../core/routing/takers.js";
 import { quote } from "../../core/words.js";
-import type { Lookup, Turn } from "../../engine/command.js";
-import { WorkloadEntity } from "../../store/entities/catalog.js";
-import { pinInWorkflow } from "../catalog/workflow-lock.js";
-import { workflowLookup } from "../catalog/workflows.js";
-import { existingWorkload, findWorkload } from "../catalog/workload.js";
+import { pinInWorkflow } from "../../scheduling/tasks/workflow-lock.js";
+import { WorkflowEntity, type WorkflowRow, WorkloadEntity } from "../../store/entities/catalog.js";
+import { existingWorkload } from "../catalog/workload.js";
 import type { Author, NewTrigger } from "./trigger.js";
+
+/** Where the task that a trigger would make now goes. */
+export interface Destination {
+  readonly route: Route;
+  /** Null if the trigger names none, or one that does not exist. */
+  readonly workflow: WorkflowRow | null;
+}
 
 /** The route that a trigger states, whoever asks for it, and before any workflow's lock. */
 export function statedRoute(
@@ -25,17 +31,35 @@ export function statedRoute(
   return { requirements, principal, pin: pin ?? undefined, preferred, excluded, executor, forTask: true };
 }
 
-/** The route of the task that a trigger would make now. */
-export async function routeOf(context: Context, trigger: NewTrigger, { namespace, caller }: Author): Promise<Route> {
-  const { workloadId, principal } = trigger;
-  const requirements = workloadId
-    ? [(await findWorkload(context, namespace, workloadId)).requirement]
-    : trigger.requirements;
-  return {
-    ...statedRoute(trigger, requirements),
-    ...askedBy(caller.principal, principal),
-    restricted: isRestricted(caller) || undefined,
+/** Reads the workloads and workflows that these triggers name. The answer throws for a workload that does not exist. */
+export async function readDestinations(
+  em: EntityManager,
+  namespace: string,
+  triggers: readonly NewTrigger[],
+): Promise<(trigger: NewTrigger, caller: Caller) => Destination> {
+  const id = [...new Set(triggers.flatMap(({ workloadId }) => workloadId ?? []))];
+  const name = [...new Set(triggers.flatMap(({ terms }) => terms.workflow ?? []))];
+  const workloads = id.length > 0 ? await em.find(WorkloadEntity, { namespace, id }) : [];
+  const workflows = name.length > 0 ? await em.find(WorkflowEntity, { namespace, name }) : [];
+  return (trigger, caller) => {
+    const { workloadId, principal, terms } = trigger;
+    const workload = workloads.find((row) => row.id === workloadId);
+    const requirements = workloadId ? [existingWorkload(workload, workloadId).requirement] : trigger.requirements;
+    const route = {
+      ...statedRoute(trigger, requirements),
+      ...askedBy(caller.principal, principal),
+      restricted: isRestricted(caller) || undefined,
+    };
+    return { route, workflow: workflows.find((row) => row.name === terms.workflow) ?? null };
   };
+}
+
+export async function readDestination(
+  em: EntityManager,
+  trigger: NewTrigger,
+  { namespace, caller }: Author,
+): Promise<Destination> {
+  return (await readDestinations(em, namespace, [trigger]))(trigger, caller);
 }
 
 /** Refuses an operator's pin that is no group, and an unknown executor. */
@@ -64,21 +88,17 @@ export function routeWarnings(fleet: Fleet, route: Route): string[] {
   return takers.length > 0 ? [] : [`no agent can take its task now: ${decide(inquiry).reason}`];
 }
 
-export function destinationLookups({ workloadId, terms: { workflow } }: NewTrigger): Lookup[] {
-  return [
-    { entity: WorkloadEntity, by: { property: "id", values: workloadId ? [workloadId] : [] } },
-    ...(workflow ? [workflowLookup(workflow)] : []),
-  ];
-}
-
-/** Checks what a new trigger names, in a turn with its `destinationLookups`. Returns the warnings. */
-export function checkDestination(turn: Turn, trigger: NewTrigger, route: Route, field: string): string[] {
-  const { workloadId, terms } = trigger;
-  const { fleet } = turn.draft;
-  // The workload may have been deleted since `routeOf` read it. Once the trigger is stored, it cannot be.
-  if (workloadId) existingWorkload(turn.found(WorkloadEntity)[0], workloadId);
+/** Checks what a new trigger names against the fleet. Returns the warnings. */
+export function checkDestination(
+  draft: Draft,
+  trigger: NewTrigger,
+  { route, workflow }: Destination,
+  field: string,
+): string[] {
+  const { fleet } = draft;
   checkCleanTrigger(fleet, trigger, route, field);
   checkNames(fleet, route, field);
-  const pin = terms.workflow ? pinInWorkflow(turn, { route }, terms.workflow, `${field}.workflow`) : route.pin;
+  const name = trigger.terms.workflow;
+  const pin = name ? pinInWorkflow(draft, { route }, name, workflow, `${field}.workflow`) : route.pin;
   return routeWarnings(fleet, { ...route, pin });
 }

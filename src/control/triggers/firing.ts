@@ -1,13 +1,14 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../api/context.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { isVerdict, Rejection } from "../../core/rejection.js";
 import type { Command, Turn } from "../../engine/command.js";
 import { taskCommand, taskTermsOf } from "../../scheduling/tasks/dispatch.js";
 import { payloadText } from "../../scheduling/tasks/payload.js";
-import { DeliveryEntity, type DeliveryRow, type TriggerRow } from "../../store/entities/triggers.js";
+import type { DeliveryRow, TriggerRow } from "../../store/entities/triggers.js";
 import { readCreators } from "./creator.js";
-import { routeOf } from "./destination.js";
+import { readDestinations } from "./destination.js";
 import { TRIGGER_LABEL, termFields } from "./terms.js";
 
 /** What a trigger fires for. */
@@ -22,15 +23,15 @@ export type Occasion = (
 /** A delivery, with the refusal that failed it. */
 export type Fired = DeliveryRow & { readonly refusal?: Rejection };
 
-/** One firing, ready for the turn that claims its occasion. */
-export interface Firing extends Pick<Command<unknown>, "lookups"> {
+/** One firing, ready for the turn that commits it. */
+export interface Firing {
   readonly weight: number;
   /** Adds the delivery and its task to the turn. If there can be no task, the delivery says why. */
   run(turn: Turn): Fired;
 }
 
 export function deliver(
-  { draft, carry }: Turn,
+  { draft, history }: Turn,
   { id: triggerId, creator }: TriggerRow,
   { rerunOf, ...occasion }: Occasion,
   result: Pick<DeliveryRow, "outcome" | "taskId" | "error">,
@@ -47,43 +48,20 @@ export function deliver(
     createTime: rerunOf?.createTime ?? draft.now,
     rerunTime: rerunOf ? draft.now : null,
   };
-  carry({ entity: DeliveryEntity, kind: rerunOf ? "update" : "insert", row });
+  if (rerunOf) history.update("delivery", row.id, { ...result, rerunTime: row.rerunTime });
+  else history.insert("delivery", row);
   return row;
 }
 
-/** Checks the task as a Dispatch by the creator as it stands. The rules are asked when it runs. */
-export async function prepareFiring(
-  context: Context,
-  namespace: string,
-  trigger: TriggerRow,
-  occasion: Occasion,
-  input: JsonObject,
-): Promise<Firing> {
-  function failed(turn: Turn, refusal: Rejection): Fired {
-    return {
-      ...deliver(turn, trigger, occasion, { outcome: "FAILED", taskId: null, error: refusal.message }),
-      refusal,
-    };
-  }
-
-  let command: Command<TaskRow>;
-  try {
-    const caller = (await readCreators(context, namespace, [trigger]))(trigger);
-    if (caller instanceof Rejection) throw caller;
-    const route = await routeOf(context, trigger, { namespace, caller });
-    const fields = termFields(trigger.terms);
-    const labels = { ...fields.labels, [TRIGGER_LABEL]: trigger.id };
-    const checked = taskTermsOf({ ...fields, labels, workloadId: trigger.workloadId ?? undefined }, { caller });
-    const terms = { ...checked.terms, scheduleId: "scheduleTime" in occasion ? trigger.id : undefined };
-    command = taskCommand({ ...checked, route, terms, requestKey: null }, payloadText(input, "input", context.limits));
-  } catch (error) {
-    if (!isVerdict(error)) throw error;
-    return { weight: 1, run: (turn) => failed(turn, error) };
-  }
-
+/** The firing that runs `command`. If that is a refusal, or is refused, the delivery fails. */
+function firingOf(trigger: TriggerRow, occasion: Occasion, command: Command<TaskRow> | Rejection): Firing {
+  const failed = (turn: Turn, refusal: Rejection): Fired => ({
+    ...deliver(turn, trigger, occasion, { outcome: "FAILED", taskId: null, error: refusal.message }),
+    refusal,
+  });
+  if (command instanceof Rejection) return { weight: 1, run: (turn) => failed(turn, command) };
   return {
     weight: command.weight ?? 1,
-    lookups: command.lookups,
     run(turn) {
       try {
         const { id } = turn.draft.attempt(() => command.run(turn));
@@ -93,5 +71,39 @@ export async function prepareFiring(
         return failed(turn, error);
       }
     },
+  };
+}
+
+/** Checks a trigger's task as a Dispatch by its creator. The rules are asked when the firing runs. */
+export type PrepareFiring = (trigger: TriggerRow, occasion: Occasion, input: JsonObject) => Firing;
+
+/** Reads the tokens, workloads and workflows that firings of these triggers need, with at most one query for each kind. */
+export async function readFirings(
+  context: Context,
+  em: EntityManager,
+  namespace: string,
+  triggers: readonly TriggerRow[],
+): Promise<PrepareFiring> {
+  const creatorOf = await readCreators(context, em, namespace, triggers);
+  const destinationOf = await readDestinations(em, namespace, triggers);
+  return (trigger, occasion, input) => {
+    const caller = creatorOf(trigger);
+    if (caller instanceof Rejection) return firingOf(trigger, occasion, caller);
+    try {
+      const { route, workflow } = destinationOf(trigger, caller);
+      const fields = termFields(trigger.terms);
+      const labels = { ...fields.labels, [TRIGGER_LABEL]: trigger.id };
+      const checked = taskTermsOf({ ...fields, labels, workloadId: trigger.workloadId ?? undefined }, { caller });
+      const terms = { ...checked.terms, scheduleId: "scheduleTime" in occasion ? trigger.id : undefined };
+      const text = payloadText(input, "input", context.limits);
+      return firingOf(
+        trigger,
+        occasion,
+        taskCommand({ ...checked, route, terms, requestKey: null }, text, { workflow }),
+      );
+    } catch (error) {
+      if (!isVerdict(error)) throw error;
+      return firingOf(trigger, occasion, error);
+    }
   };
 }

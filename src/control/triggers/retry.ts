@@ -2,53 +2,36 @@ import { isDeepStrictEqual } from "node:util";
 import type { EntitySchema, FilterQuery } from "@mikro-orm/core";
 import type { Context } from "../../api/context.js";
 import type { Call } from "../../api/service.js";
-import { isVerdict, Rejection } from "../../core/rejection.js";
+import { Rejection } from "../../core/rejection.js";
 import { snakeCase } from "../../core/words.js";
-import type { Command } from "../../engine/command.js";
 import { requestKeyOf } from "../../scheduling/leases/request.js";
 import type { TriggerTerms } from "../../store/entities/triggers.js";
 import type { NewTrigger } from "./trigger.js";
+import { commandOf, type Write } from "./write.js";
 
 /** How one kind of trigger is made, and how a retry of that is answered. */
 interface Creation<Row, Reply> {
   readonly entity: EntitySchema<Row>;
-  command(requestKey: string | null): Promise<Command<Reply>>;
+  prepare(requestKey: string | null): Write<Reply> | Promise<Write<Reply>>;
   repeat(earlier: Row): Promise<Reply>;
 }
 
 /** Creates a trigger, unless this request id has made one that still exists. */
 export async function createOnce<Row extends { readonly requestKey: string | null }, Reply>(
-  { database, engine }: Context,
+  { engine }: Context,
   requestId: string,
   call: Call,
-  { entity, command, repeat }: Creation<Row, Reply>,
+  { entity, prepare, repeat }: Creation<Row, Reply>,
 ): Promise<Reply> {
-  if (requestId === "") return engine.submit(call.namespace, await command(null));
-  const requestKey = requestKeyOf("trigger", requestId, call.caller.principal, call);
-  try {
-    const creation = await command(requestKey);
-    return await engine.submit(call.namespace, {
-      ...creation,
-      lookups: (fleet) => [
-        ...(creation.lookups?.(fleet) ?? []),
-        { entity, by: { property: "requestKey", values: [requestKey] } },
-      ],
-      run(turn) {
-        if (turn.found(entity).some((row) => (row as Row).requestKey === requestKey))
-          throw new Rejection(
-            "REQUEST_ID_REUSED",
-            "request_id made a trigger that has just been deleted; send it again",
-          );
-        return creation.run(turn);
-      },
-    });
-  } catch (error) {
-    // Any refusal may be of a retry: the first call may have taken the last place, or its end time may have passed.
-    const earlier =
-      isVerdict(error) && (await database.orm.em.fork().findOne(entity, { requestKey } as FilterQuery<Row>));
-    if (!earlier) throw error;
-    return repeat(earlier);
-  }
+  const requestKey = requestId === "" ? null : requestKeyOf("trigger", requestId, call.caller.principal, call);
+  const write = await prepare(requestKey);
+  const outcome = await engine.transact<{ earlier: Row } | { made: Reply }>(call.namespace, async (transaction) => {
+    const earlier = requestKey && (await transaction.em.findOne(entity, { requestKey } as FilterQuery<Row>));
+    if (earlier) return { result: { earlier } };
+    const command = commandOf(await write(transaction));
+    return { run: (turn) => ({ made: command.run(turn) }) };
+  });
+  return "made" in outcome ? outcome.made : repeat(outcome.earlier);
 }
 
 /** Refuses a retry that asks for another trigger. `paused` is not compared, since it may have been set since. */

@@ -4,7 +4,7 @@ import { compareText } from "../../core/words.js";
 import { described } from "../../operations/metrics/described.js";
 import { OTHER } from "../../operations/metrics/label-limit.js";
 import { ifPrompt } from "../../operations/metrics/patience.js";
-import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
+import { onDelivered } from "./delivered.js";
 import { countTroubles, type TroubleCount } from "./schedules/trouble.js";
 
 type Sources = Pick<Context, "database" | "engine" | "limits">;
@@ -19,14 +19,9 @@ function countDeliveries({ engine }: Sources, registry: Registry): void {
   // From zero, so that `increase` sees the first failure.
   for (const outcome of ["dispatched", "skipped", "failed"]) deliveries.inc({ kind: "schedule", outcome }, 0);
   for (const outcome of ["dispatched", "failed"]) deliveries.inc({ kind: "subscription", outcome }, 0);
-  engine.observe((turn, { carried }) => {
-    for (const { entity, row } of carried) {
-      if (entity !== DeliveryEntity) continue;
-      const { scheduleTime, outcome } = row as DeliveryRow;
-      const kind = scheduleTime === null ? "subscription" : "schedule";
-      turn.afterCommit(() => deliveries.inc({ kind, outcome: outcome.toLowerCase() }));
-    }
-  });
+  onDelivered(engine, ({ scheduleTime, outcome }) =>
+    deliveries.inc({ kind: scheduleTime === null ? "subscription" : "schedule", outcome: outcome.toLowerCase() }),
+  );
 }
 
 /** The namespaces that have series of their own: those with most trouble, and then the loaded ones. */

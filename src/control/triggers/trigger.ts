@@ -1,6 +1,6 @@
 import { type Caller, groupOf, isRestricted } from "../../api/caller.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../../api/fields.js";
-import type { Call } from "../../api/service.js";
+import { type Call, READERS } from "../../api/service.js";
 import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
@@ -47,19 +47,38 @@ export function ownedBy({ caller }: Author): { creator?: string } {
   return isRestricted(caller) ? { creator: caller.principal } : {};
 }
 
-/** The trigger, if it exists and is the author's to see. */
-export function ownTrigger<Row extends TriggerRow>(
-  row: Row | null | undefined,
-  id: string,
-  field: string,
-  { caller }: Author,
-): Row {
-  if (row && (!isRestricted(caller) || row.creator === caller.principal)) return row;
-  throw new Rejection(
-    "TRIGGER_NOT_FOUND",
-    `${field} ${quote(id)} does not exist, or is not yours; list them for their ids`,
-    { field },
-  );
+/** What the declarations of schedules and subscriptions share. */
+export const TRIGGER_RESOURCE = {
+  key: "id",
+  readers: READERS,
+  fields: {
+    id: "identity",
+    requirements: "shown",
+    workloadId: "shown",
+    pin: "shown",
+    principal: "shown",
+    terms: "shown",
+    description: "shown",
+    paused: "shown",
+    creator: "identity",
+    tokenId: "state",
+    requestKey: "state",
+    createTime: "state",
+  },
+  nameOf: ({ id }: TriggerRow): string => id,
+  maySee: ({ creator }: TriggerRow, caller: Caller): boolean => !isRestricted(caller) || creator === caller.principal,
+  notFound: (id: string, field: string): Rejection =>
+    new Rejection(
+      "TRIGGER_NOT_FOUND",
+      `${field} ${quote(id)} does not exist, or is not yours; list them for their ids`,
+      { field },
+    ),
+} as const;
+
+/** The trigger that a change names. An empty etag means no check. */
+export interface Target {
+  readonly id: string;
+  readonly etag: string;
 }
 
 export function triggerFields(row: TriggerRow): TriggerFields {

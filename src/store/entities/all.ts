@@ -6,13 +6,21 @@ import { TURN_ENTITIES } from "./fleet.js";
 import { PayloadEntity } from "./payloads.js";
 import { DecisionEntity, SeenRouteEntity } from "./record.js";
 import { TokenEntity } from "./tokens.js";
-import { DeliveryEntity, EventTypeEntity, KeptInputEntity, ScheduleEntity, SubscriptionEntity } from "./triggers.js";
+import {
+  DeliveryEntity,
+  EventTypeEntity,
+  KeptInputEntity,
+  ScheduleEntity,
+  ScheduleStatusEntity,
+  SubscriptionEntity,
+} from "./triggers.js";
 
 /** The whole schema. The migrations must produce exactly this. */
 export const ENTITIES: EntitySchema[] = [
   ...TURN_ENTITIES,
   PayloadEntity,
   ScheduleEntity,
+  ScheduleStatusEntity,
   SubscriptionEntity,
   ConnectionEntity,
   SeenEventEntity,

@@ -3,7 +3,7 @@ import { AgentChoiceEntity } from "./catalog.js";
 import { HeartbeatEntity, TaskEntity } from "./fleet.js";
 import { PayloadEntity } from "./payloads.js";
 import { DecisionEntity, SeenRouteEntity } from "./record.js";
-import { DeliveryEntity, KeptInputEntity } from "./triggers.js";
+import { DeliveryEntity, KeptInputEntity, ScheduleStatusEntity } from "./triggers.js";
 
 /**
  * The tables that say what turns did. A turn writes them beside the fleet's, and memory never holds them. The ORM only
@@ -18,6 +18,7 @@ export const HISTORY_ENTITIES = {
   endedTask: TaskEntity,
   delivery: DeliveryEntity,
   keptInput: KeptInputEntity,
+  scheduleStatus: ScheduleStatusEntity,
 };
 
 export type HistoryTable = keyof typeof HISTORY_ENTITIES;

@@ -75,12 +75,6 @@ export interface ScheduleRow extends TriggerRow {
   readonly allowOverlap: boolean;
   /** Null while it is paused, and once it has ended. */
   readonly nextTime: number | null;
-  readonly lastTaskId: string | null;
-  /** The firings that its last task has cost while it is unfinished. */
-  readonly skips: number;
-  /** The latest since `successTime`. It is kept here because the history of a rare schedule is pruned between runs. */
-  readonly failure: RunFailure | null;
-  readonly successTime: number | null;
 }
 
 export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
@@ -94,13 +88,33 @@ export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
     input: text(),
     allowOverlap: flag(),
     nextTime: optional(time()),
-    lastTaskId: optional(text()),
-    skips: { ...integer(), default: 0 },
-    failure: optional(json()),
-    successTime: optional(time()),
   },
   indexes: [{ name: "schedule_next_time", properties: ["nextTime"] }],
   uniques: [{ name: "schedule_request_key", properties: ["requestKey"] }],
+});
+
+/** How a schedule's runs have gone. Turns write it, so it is apart from the schedule, which the ORM writes. */
+export interface ScheduleStatusRow {
+  /** Its schedule's, with which it is made and deleted. */
+  readonly id: string;
+  readonly lastTaskId: string | null;
+  /** The firings that its last task has cost while it is unfinished. */
+  readonly skips: number;
+  /** The latest since `successTime`. It is kept here because the history of a rare schedule is pruned between runs. */
+  readonly failure: RunFailure | null;
+  readonly successTime: number | null;
+}
+
+export const ScheduleStatusEntity = new EntitySchema<Stored<ScheduleStatusRow>>({
+  name: "ScheduleStatus",
+  properties: {
+    namespace: primary(text()),
+    id: primary(orderedText()),
+    lastTaskId: optional(text()),
+    skips: integer(),
+    failure: optional(json()),
+    successTime: optional(time()),
+  },
 });
 
 export type InputMapping = Readonly<Record<string, { readonly pointer: string } | { readonly literal: JsonValue }>>;

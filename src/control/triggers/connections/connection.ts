@@ -4,15 +4,14 @@ import { timestampOf } from "../../../api/fields.js";
 import { matchesAny } from "../../../core/capability/match.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
-import type { Lookup } from "../../../engine/command.js";
 import { type Connection, ConnectionSchema, Provider } from "../../../gen/caproute/v1/trigger_pb.js";
-import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
+import type { ConnectionRow } from "../../../store/entities/connections.js";
 import type { TriggerRow } from "../../../store/entities/triggers.js";
 
 export const WEBHOOK_PREFIX = "/webhooks/";
 
-export function connectionLookup(property: "name" | "id", value: string): Lookup {
-  return { entity: ConnectionEntity, by: { property, values: [value] } };
+export function nameTaken(name: string, field: string): Rejection {
+  return new Rejection("NAME_TAKEN", `${field} ${quote(name)} is in use; choose another name`, { field });
 }
 
 export function connectionNotFound(name: string, field: string): Rejection {

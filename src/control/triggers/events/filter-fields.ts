@@ -1,5 +1,5 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
-import { pointerOf } from "../subscriptions/pointer.js";
+import { pointerOf } from "./pointer.js";
 
 const MOST = 16;
 const DEEPEST = 3;

@@ -6,9 +6,8 @@ import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { countOf, quote } from "../../../core/words.js";
-import type { Lookup } from "../../../engine/command.js";
 import { Provider, type TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
-import { payloadText, weightOf } from "../../../scheduling/tasks/payload.js";
+import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { EventTypeEntity, SubscriptionEntity } from "../../../store/entities/triggers.js";
 import { builtInType } from "./built-in.js";
 import { allEventTypes, findEventType, type Listed, rankEventTypes } from "./catalog.js";
@@ -31,10 +30,6 @@ function newName(text: string, field: string): string {
   throw invalid(field, `${quote(name)} names no event of GitHub's; write github.EVENT or github.EVENT.ACTION`);
 }
 
-function ownLookup(name: string): Lookup {
-  return { entity: EventTypeEntity, by: { property: "name", values: [name] } };
-}
-
 export function eventTypeHandlers(context: Context) {
   return {
     putEventType: {
@@ -49,18 +44,13 @@ export function eventTypeHandlers(context: Context) {
           sample: payloadText(samplePayload, "event_type.sample_payload", limits),
         };
         const builtIn = await builtInType(row.name);
-        return context.engine.submit(namespace, {
-          alone: true,
-          weight: weightOf(row.sample),
-          lookups: () => [ownLookup(row.name)],
-          run({ found, carry }) {
-            if (builtIn && found(EventTypeEntity).length === 0)
-              throw new Rejection("NAME_TAKEN", `${field} ${quote(row.name)} is built in; subscribe to it as it is`, {
-                field,
-              });
-            carry({ entity: EventTypeEntity, kind: "upsert", row });
-            return { eventType: whole(ownEventType(row)) };
-          },
+        return context.engine.transact(namespace, async ({ em }) => {
+          if (builtIn && (await em.count(EventTypeEntity, { namespace, name: row.name })) === 0)
+            throw new Rejection("NAME_TAKEN", `${field} ${quote(row.name)} is built in; subscribe to it as it is`, {
+              field,
+            });
+          await em.upsert(EventTypeEntity, { namespace, ...row });
+          return { result: { eventType: whole(ownEventType(row)) } };
         });
       },
     },
@@ -94,23 +84,18 @@ export function eventTypeHandlers(context: Context) {
         const field = "event_type_name";
         const name = normaliseName(request.eventTypeName, field);
         const builtIn = await builtInType(name);
-        return context.engine.submit(namespace, {
-          alone: true,
-          lookups: () => [ownLookup(name), { entity: SubscriptionEntity }],
-          run({ found, carry }) {
-            const row = found(EventTypeEntity).find((type) => type.name === name);
-            const subject = `${field} ${quote(name)}`;
-            if (!row && builtIn) throw invalid(field, `${quote(name)} is built in; give one of your own`);
-            if (!row)
-              throw new Rejection("EVENT_TYPE_NOT_FOUND", `${subject} does not exist; check the name`, { field });
-            const users = found(SubscriptionEntity).filter(({ eventType }) => eventType === name).length;
-            if (users > 0 && !builtIn) {
-              const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
-              throw new Rejection("EVENT_TYPE_IN_USE", `${subject} ${problem}`, { field });
-            }
-            carry({ entity: EventTypeEntity, kind: "delete", row });
-            return {};
-          },
+        return context.engine.transact(namespace, async ({ em }) => {
+          const existed = (await em.nativeDelete(EventTypeEntity, { namespace, name })) > 0;
+          const subject = `${field} ${quote(name)}`;
+          if (!existed && builtIn) throw invalid(field, `${quote(name)} is built in; give one of your own`);
+          if (!existed)
+            throw new Rejection("EVENT_TYPE_NOT_FOUND", `${subject} does not exist; check the name`, { field });
+          const users = builtIn ? 0 : await em.count(SubscriptionEntity, { namespace, eventType: name });
+          if (users > 0) {
+            const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
+            throw new Rejection("EVENT_TYPE_IN_USE", `${subject} ${problem}`, { field });
+          }
+          return { result: {} };
         });
       },
     },

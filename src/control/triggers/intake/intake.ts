@@ -1,20 +1,26 @@
-import { createHash } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import type { Context } from "../../../api/context.js";
 import { Rejection } from "../../../core/rejection.js";
 import { countOf } from "../../../core/words.js";
-import { ConnectionEntity, type ConnectionRow, SeenEventEntity } from "../../../store/entities/connections.js";
+import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
 import type { Stored } from "../../../store/entities/fleet.js";
 import { SubscriptionEntity } from "../../../store/entities/triggers.js";
+import type { Transaction } from "../../../store/transaction.js";
 import { databaseUnavailable } from "../../../store/unavailable.js";
-import { offerToLiveTests } from "../../approvals/live-test.js";
-import { connectionLookup } from "../connections/connection.js";
+import { type Post, SCHEMES, type VerifiedEvent } from "../connections/schemes.js";
+import { reportDelivered } from "../delivered.js";
 import type { Fired } from "../firing.js";
 import { mapInput } from "../subscriptions/input.js";
 import { passes } from "../subscriptions/matching.js";
-import { eventFirings, type Wanted } from "./event-firings.js";
+import { prepareFirings, stageFirings, type Wanted, weightOfAll } from "./event-firings.js";
 import { rerunEvent } from "./rerun.js";
-import { type Post, SCHEMES, type VerifiedEvent } from "./schemes.js";
+import { markIfNew, marksOf } from "./seen-events.js";
+
+/** Is shown each event before its transaction. What it answers with runs in that transaction, if the event is new. */
+export type EventListener = (
+  source: Stored<ConnectionRow>,
+  event: VerifiedEvent,
+) => Promise<(transaction: Transaction) => Promise<void>>;
 
 export interface Receipt {
   readonly duplicate: boolean;
@@ -56,41 +62,36 @@ async function subscribersOf(
 /** Commits a new event with its deliveries. Answers with nothing for a repeat. */
 async function commitEvent(
   context: Context,
-  { namespace, id: connectionId }: Stored<ConnectionRow>,
+  listener: EventListener,
+  source: Stored<ConnectionRow>,
   event: VerifiedEvent,
   wanted: readonly Wanted[],
 ): Promise<Fired[] | undefined> {
-  const { id, names, payload, identities } = event;
-  const marks = identities.map(({ value, unique }, kind) => ({
-    mark: createHash("sha256").update(`${connectionId} ${kind} `).update(value).digest("base64url"),
-    unique,
-  }));
-  const firings = await eventFirings(context, namespace, wanted);
-  const captures = await offerToLiveTests(context, namespace, { connectionId, names, id, payload });
-  return context.engine.submit(namespace, {
-    ...firings,
-    lookups: (fleet) => [
-      connectionLookup("id", connectionId),
-      ...captures.lookups,
-      ...(firings.lookups?.(fleet) ?? []),
-      { entity: SeenEventEntity, by: { property: "mark", values: marks.map(({ mark }) => mark) } },
-    ],
-    run(turn) {
-      const { draft, found, carry } = turn;
-      if (found(ConnectionEntity).length === 0) throw unknownPath();
-      const seen = new Set(found(SeenEventEntity).map(({ mark }) => mark));
-      if (marks.some(({ mark, unique }) => unique && seen.has(mark))) return undefined;
-      for (const { mark } of marks.filter(({ mark }) => !seen.has(mark)))
-        carry({ entity: SeenEventEntity, kind: "insert", row: { id: draft.next().id, mark, createTime: draft.now } });
-      captures.run(turn);
-      return firings.run(turn);
-    },
-  });
+  const { namespace, id } = source;
+  const marks = marksOf(id, event);
+  const prepared = await prepareFirings(context, namespace, wanted);
+  const onNew = await listener(source, event);
+  const stage = async (transaction: Transaction) => {
+    const connection = await transaction.em.findOne(ConnectionEntity, { id });
+    if (!connection) throw unknownPath();
+    if (!(await markIfNew(transaction, marks))) return { result: undefined };
+    await onNew(transaction);
+    return stageFirings(transaction, connection, prepared);
+  };
+  const options = { shared: true, weight: weightOfAll(prepared) };
+  const fired = await context.engine.transact<Fired[] | undefined>(namespace, stage, options);
+  reportDelivered(context.engine, fired ?? []);
+  return fired;
 }
 
-async function receive(context: Context, source: Stored<ConnectionRow>, event: VerifiedEvent): Promise<Receipt> {
+async function receive(
+  context: Context,
+  listener: EventListener,
+  source: Stored<ConnectionRow>,
+  event: VerifiedEvent,
+): Promise<Receipt> {
   const wanted = await subscribersOf(context, source, event);
-  const first = await commitEvent(context, source, event, wanted);
+  const first = await commitEvent(context, listener, source, event, wanted);
   const fired = first ?? (await rerunEvent(context, source.namespace, wanted));
   const failed = fired.filter(({ outcome }) => outcome === "FAILED");
   // The causes name tokens and principals, which are not the source's to see.
@@ -102,7 +103,7 @@ async function receive(context: Context, source: Stored<ConnectionRow>, event: V
   return { duplicate: !first, deliveries: fired.length, ...(failed.length > 0 && { failed: failed.length }) };
 }
 
-export function createIntake(context: Context): Intake {
+export function createIntake(context: Context, listener: EventListener): Intake {
   const { database, engine, keyring, log } = context;
   return async (id) => {
     if (!/^[\da-f-]{36}$/.test(id)) throw unknownPath();
@@ -116,6 +117,6 @@ export function createIntake(context: Context): Intake {
       log.error({ err, namespace: source.namespace, connection: source.name }, "cannot decrypt a connection's secret");
       throw err;
     }
-    return async (post) => receive(context, source, await SCHEMES[source.provider].read(post, secret));
+    return async (post) => receive(context, listener, source, await SCHEMES[source.provider].read(post, secret));
   };
 }

@@ -1,10 +1,46 @@
+import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
-import { DeliveryEntity, type DeliveryRow, SubscriptionEntity } from "../../../store/entities/triggers.js";
+import { ConnectionEntity } from "../../../store/entities/connections.js";
+import {
+  DeliveryEntity,
+  type DeliveryRow,
+  KeptInputEntity,
+  SubscriptionEntity,
+} from "../../../store/entities/triggers.js";
+import type { Transaction } from "../../../store/transaction.js";
+import { reportDelivered } from "../delivered.js";
 import type { Fired } from "../firing.js";
-import { eventFirings, type Wanted } from "./event-firings.js";
-import { readKeptInput } from "./kept-input.js";
+import { prepareFirings, stageFirings, type Wanted, weightOfAll } from "./event-firings.js";
+
+async function readKeptInput({ database }: Context, namespace: string, id: string): Promise<JsonObject | undefined> {
+  const row = await database.orm.em.fork().findOne(KeptInputEntity, { namespace, id });
+  return row ? JSON.parse(row.input) : undefined;
+}
+
+/** Runs failed deliveries of one connection again. The transaction is exclusive, so that none of them runs twice. */
+async function rerun(context: Context, namespace: string, wanted: readonly Wanted[]): Promise<Fired[]> {
+  const [first] = wanted;
+  if (!first) return [];
+  const prepared = await prepareFirings(context, namespace, wanted);
+  const stage = async (transaction: Transaction) => {
+    const { em } = transaction;
+    const connection = await em.findOne(ConnectionEntity, { namespace, id: first.subscription.connectionId });
+    if (!connection) return { result: [] };
+    const id = wanted.flatMap(({ rerunOf }) => rerunOf?.id ?? []);
+    const rows = await em.find(DeliveryEntity, { namespace, id, outcome: "FAILED" }, { fields: ["id"] });
+    const failed = new Set(rows.map((row) => row.id));
+    return stageFirings(
+      transaction,
+      connection,
+      prepared.filter(({ rerunOf }) => rerunOf && failed.has(rerunOf.id)),
+    );
+  };
+  const fired = await context.engine.transact<Fired[]>(namespace, stage, { weight: weightOfAll(prepared) });
+  reportDelivered(context.engine, fired);
+  return fired;
+}
 
 /** For an event that has come again: reruns those of the subscriptions that want it whose delivery failed. */
 export async function rerunEvent(context: Context, namespace: string, wanted: readonly Wanted[]): Promise<Fired[]> {
@@ -20,7 +56,7 @@ export async function rerunEvent(context: Context, namespace: string, wanted: re
     if (one)
       reruns.push({ ...one, rerunOf, input: (await readKeptInput(context, namespace, rerunOf.id)) ?? one.input });
   }
-  return reruns.length > 0 ? context.engine.submit(namespace, await eventFirings(context, namespace, reruns)) : [];
+  return rerun(context, namespace, reruns);
 }
 
 function notRerunnable({ id }: DeliveryRow, problem: string): Rejection {
@@ -50,8 +86,7 @@ export async function rerunDelivery(context: Context, namespace: string, id: str
   if (!subscription) throw notRerunnable(delivery, `is of the subscription ${triggerId}, which has been deleted`);
   if (subscription.paused) throw notRerunnable(delivery, `is of the paused subscription ${triggerId}; resume it`);
   if (!input) throw notRerunnable(delivery, "has no stored input; redeliver the event from its source");
-  const firings = await eventFirings(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }]);
-  const [fired] = await engine.submit(namespace, firings);
+  const [fired] = await rerun(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }]);
   if (fired) return fired;
   const latest = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
   if (latest?.taskId) return latest;

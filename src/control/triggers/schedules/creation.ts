@@ -1,21 +1,20 @@
+import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../../api/context.js";
+import { save } from "../../../api/resource/write.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
-import type { Command } from "../../../engine/command.js";
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
-import { payloadText, weightOf } from "../../../scheduling/tasks/payload.js";
+import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
 import { databaseNow } from "../../../store/now.js";
-import { checkDestination, destinationLookups, routeOf, routeWarnings } from "../destination.js";
+import { checkDestination, readDestination, routeWarnings } from "../destination.js";
 import { checkSameTrigger } from "../retry.js";
 import { type Author, newTrigger } from "../trigger.js";
-import { type ScheduleMessage, scheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
-import { readCircumstances } from "./stored.js";
+import type { Write } from "../write.js";
+import { type ScheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
+import { scheduleReply, schedules } from "./resource.js";
 import { type Timing, timetableOf } from "./timetable.js";
 
-export interface Created {
-  readonly schedule: ScheduleMessage;
-  readonly warnings: string[];
-}
+const NEVER_RUN = { lastTaskId: null, skips: 0, failure: null, successTime: null };
 
 function firstTime(timing: Timing, now: number): number {
   const time = timetableOf(timing).next(now);
@@ -25,8 +24,8 @@ function firstTime(timing: Timing, now: number): number {
     : invalid("schedule.end_time", "comes before the first firing time, so it would never fire; give a later one");
 }
 
-function checkRoom({ limits }: Context, count: number): void {
-  if (count < limits.schedulesPerNamespace) return;
+export async function checkRoomForSchedule({ limits }: Context, em: EntityManager, namespace: string): Promise<void> {
+  if ((await em.count(ScheduleEntity, { namespace })) < limits.schedulesPerNamespace) return;
   throw new Rejection(
     "SCHEDULE_LIMIT",
     `this namespace has reached its limit of ${limits.schedulesPerNamespace} schedules; delete one, or raise --schedules-per-namespace`,
@@ -43,16 +42,6 @@ function fieldsOf({ limits }: Context, schedule: Schedule, { caller }: Author) {
   };
 }
 
-async function readSchedule(context: Context, schedule: Schedule, author: Author) {
-  const fields = fieldsOf(context, schedule, author);
-  return { fields, route: await routeOf(context, fields, author) };
-}
-
-/** Refuses early what `scheduleCreation` would, in a namespace that is at its limit. */
-export async function checkRoomForSchedule(context: Context, { namespace }: Author): Promise<void> {
-  checkRoom(context, await context.database.orm.em.fork().count(ScheduleEntity, { namespace }));
-}
-
 /** Checks that an agent's schedule, new or stored, could run from now. It writes nothing. */
 export async function checkSchedule(
   context: Context,
@@ -61,7 +50,8 @@ export async function checkSchedule(
 ): Promise<{ nextTimes: number[]; warnings: string[] }> {
   const { database, engine } = context;
   const { namespace } = author;
-  const { fields, route } = await readSchedule(context, schedule, author);
+  const fields = fieldsOf(context, schedule, author);
+  const { route } = await readDestination(database.orm.em.fork(), fields, author);
   const first = firstTime(fields, await databaseNow(database));
   return {
     nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
@@ -69,38 +59,32 @@ export async function checkSchedule(
   };
 }
 
-/** The command that checks a new schedule and stores it. */
-export async function scheduleCreation(
+/** Checks a new schedule and stores it. */
+export function scheduleCreation(
   context: Context,
   schedule: Schedule,
   author: Author,
   requestKey: string | null = null,
-): Promise<Command<Created>> {
-  const { fields, route } = await readSchedule(context, schedule, author);
-  return {
-    alone: true,
-    weight: weightOf(fields.input),
-    lookups: () => [{ entity: ScheduleEntity }, ...destinationLookups(fields)],
-    run(turn) {
-      const { draft, found, carry } = turn;
-      const first = firstTime(fields, draft.now);
-      checkRoom(context, found(ScheduleEntity).length);
-      const warnings = checkDestination(turn, fields, route, "schedule");
-      const nextTime = fields.paused ? null : first;
-      const row: ScheduleRow = {
-        ...fields,
-        requestKey,
-        id: draft.next().id,
-        createTime: draft.now,
-        nextTime,
-        lastTaskId: null,
-        skips: 0,
-        failure: null,
-        successTime: null,
-      };
-      carry({ entity: ScheduleEntity, kind: "insert", row });
-      return { schedule: scheduleMessage(row, author.caller, {}), warnings };
-    },
+): Write<{ schedule: ScheduleMessage }> {
+  const { namespace, caller } = author;
+  const fields = fieldsOf(context, schedule, author);
+  return async (transaction) => {
+    const { em, now } = transaction;
+    const destination = await readDestination(em, fields, author);
+    const first = firstTime(fields, now);
+    await checkRoomForSchedule(context, em, namespace);
+    const id = transaction.newId();
+    const row: ScheduleRow = { ...fields, id, requestKey, createTime: now, nextTime: fields.paused ? null : first };
+    const record = save(schedules, transaction, caller, undefined, row);
+    return {
+      reply: scheduleReply(row, caller),
+      finish(turn) {
+        const warnings = checkDestination(turn.draft, fields, destination, "schedule");
+        record(turn);
+        turn.history.insert("scheduleStatus", { id, ...NEVER_RUN });
+        return warnings;
+      },
+    };
   };
 }
 
@@ -110,7 +94,7 @@ export async function repeatedSchedule(
   schedule: Schedule,
   author: Author,
   earlier: ScheduleRow,
-): Promise<Created> {
+): Promise<{ schedule: ScheduleMessage }> {
   const asked = fieldsOf(context, schedule, author);
   checkSameTrigger(asked, earlier, {
     cron: [asked.cron, earlier.cron],
@@ -120,6 +104,6 @@ export async function repeatedSchedule(
     input: [JSON.parse(asked.input), JSON.parse(earlier.input)],
     allow_overlap: [asked.allowOverlap, earlier.allowOverlap],
   });
-  const circumstancesOf = await readCircumstances(context, author, [earlier]);
-  return { schedule: scheduleMessage(earlier, author.caller, circumstancesOf(earlier)), warnings: [] };
+  const circumstancesOf = await schedules.related(context, author, [earlier]);
+  return scheduleReply(earlier, author.caller, circumstancesOf(earlier));
 }

@@ -1,144 +1,94 @@
-import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
-import type { Turn } from "../../../engine/command.js";
-import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
+import { SECOND } from "../../../api/fields.js";
 import { rest } from "../../../store/rest.js";
 import { toMillis } from "../../../store/sql.js";
-import { deliver, type Firing, prepareFiring } from "../firing.js";
-import { failureOf } from "./results.js";
-import { scheduleLookup } from "./schedules.js";
-import { timetableOf } from "./timetable.js";
+import { fireSchedules } from "./fire.js";
 
-const ROUND_MS = 500;
-const MOST_PER_TURN = 100;
-const BYTES_PER_TURN = 2 * 1024 * 1024;
+const MINUTE = 60 * SECOND;
+/** The pause doubles between these while nothing fires. It bounds the wait for a retry, or after a jump of the clock. */
+const LEAST_PAUSE = 250;
+const MOST_PAUSE = 10 * SECOND;
+const MOST_PER_COMMIT = 100;
+const BYTES_PER_COMMIT = 2 * 1024 * 1024;
 const MOST_PER_ROUND = 500;
+/** Each holds a connection, which calls need too. */
+const MOST_NAMESPACES_AT_ONCE = 4;
+
+const NEXT = `select ${toMillis("now()")} as now, ${toMillis("min(next_time)")} as "nextTime" from schedule`;
 
 /** Namespaces take turns for a round's places, so that one's backlog holds up no other. */
-const DUE = `select namespace, id, ${toMillis("now()")} as now from (
+const DUE = `select namespace, id from (
     select namespace, id, next_time, row_number() over queue as place,
       sum(octet_length(input)) over queue - octet_length(input) as bytes_ahead
-    from schedule where next_time <= now() window queue as (partition by namespace order by next_time, id)) due
-  where place <= ${MOST_PER_TURN} and bytes_ahead < ${BYTES_PER_TURN} order by place, next_time limit ${MOST_PER_ROUND}`;
+    from schedule where next_time <= now() and namespace <> all($1)
+    window queue as (partition by namespace order by next_time, id)) due
+  where place <= $2 and bytes_ahead < $3 order by place, next_time limit $4`;
 
-/** A firing, worked out before the lock is taken. */
-interface Plan extends Omit<Firing, "run"> {
-  readonly seen: ScheduleRow;
-  /** Delivers, and returns what changes in the schedule. */
-  run(turn: Turn, stored: ScheduleRow): Partial<ScheduleRow>;
-}
-
-/** For a schedule that can no longer be read, as when this Node does not know its zone. */
-function planPause(seen: ScheduleRow, scheduleTime: number, cause: unknown): Plan {
-  const error = `the schedule cannot be read, and was paused; create it again (${String(cause)})`;
-  return {
-    seen,
-    weight: 2,
-    run(turn) {
-      deliver(turn, seen, { scheduleTime }, { outcome: "FAILED", taskId: null, error });
-      return { paused: true, nextTime: null, failure: { ...failureOf(turn, null, error), halted: true } };
-    },
-  };
-}
-
-async function planFiring(context: Context, namespace: string, seen: ScheduleRow, now: number): Promise<Plan> {
-  let scheduleTime = seen.nextTime ?? now;
-  let nextTime: number | null;
-  let input: JsonObject;
-  try {
-    const timetable = timetableOf(seen);
-    scheduleTime = timetable.latest(scheduleTime, now);
-    nextTime = timetable.next(now);
-    input = JSON.parse(seen.input);
-  } catch (error) {
-    return planPause(seen, scheduleTime, error);
-  }
-  const firing = await prepareFiring(context, namespace, seen, { scheduleTime }, input);
-  return {
-    seen,
-    weight: firing.weight + 2,
-    lookups: firing.lookups,
-    run(turn, { allowOverlap, lastTaskId, skips }) {
-      if (allowOverlap || lastTaskId === null || !turn.draft.fleet.tasks.has(lastTaskId)) {
-        const { taskId, error } = firing.run(turn);
-        return { nextTime, skips: 0, ...(taskId ? { lastTaskId: taskId } : { failure: failureOf(turn, null, error) }) };
-      }
-      const error = `its last task ${lastTaskId} was unfinished; set allow_overlap to fire all the same`;
-      deliver(turn, seen, { scheduleTime }, { outcome: "SKIPPED", taskId: null, error });
-      return { nextTime, skips: skips + 1 };
-    },
-  };
-}
-
-/** Fires these in one turn, and says whether any of them was ready for it. */
-async function fire(context: Context, namespace: string, ids: string[], now: number): Promise<boolean> {
-  const { database, engine, log, stopping } = context;
-  const where = { namespace, id: { $in: ids } };
-  const plans: Plan[] = [];
-  for (const row of await database.orm.em.fork().find(ScheduleEntity, where, { orderBy: { id: "asc" } })) {
-    if (stopping.aborted || engine.refusal) return false;
-    if (row.nextTime === null || row.nextTime > now) continue;
-    try {
-      plans.push(await planFiring(context, namespace, row, now));
-    } catch (err) {
-      log.warn({ namespace, schedule: row.id, err }, "a schedule could not fire; it will try again");
-    }
-  }
-  if (plans.length === 0) return false;
-  await engine.submit(namespace, {
-    alone: true,
-    weight: plans.reduce((sum, { weight }) => sum + weight, 0),
-    lookups: (fleet) => [scheduleLookup(ids), ...plans.flatMap((plan) => plan.lookups?.(fleet) ?? [])],
-    run(turn) {
-      const stored = new Map(turn.found(ScheduleEntity).map((row) => [row.id, row]));
-      for (const { seen, run } of plans) {
-        const row = stored.get(seen.id);
-        // The claim: another replica's firing, a pause and a deletion all change what is found under the lock.
-        if (row?.nextTime !== seen.nextTime) continue;
-        turn.carry({ entity: ScheduleEntity, kind: "update", row: { id: row.id, ...run(turn, row) } });
-      }
-    },
-  });
-  return true;
+/**
+ * How long until a schedule can next be due. One that is made meanwhile, on any replica, needs no signal: every cron
+ * time is a whole minute. The look for those comes a little late, to see one that was committed as the minute turned.
+ */
+export function timeToNextRun(now: number, nextTime: number | null): number {
+  const toNextMinute = MINUTE - ((now - LEAST_PAUSE) % MINUTE);
+  return nextTime !== null && nextTime > now ? Math.min(nextTime - now, toNextMinute) : toNextMinute;
 }
 
 async function repeat(context: Context): Promise<void> {
   const { database, engine, log, stopping } = context;
-  /** A namespace whose turn is slow is left out of later rounds, which do not wait for it. */
-  const busy = new Map<string, Promise<boolean>>();
-
-  function failed(err: unknown, namespace?: string): false {
+  /** A namespace whose commit is slow is left out of later rounds, which do not wait for it. */
+  const busy = new Map<string, Promise<void>>();
+  let pause = LEAST_PAUSE;
+  let alarm = new AbortController();
+  stopping.addEventListener("abort", () => alarm.abort(), { once: true });
+  const failed = (err: unknown, namespace?: string): void =>
     log.warn({ namespace, err }, "schedules could not fire; they will try again");
-    return false;
+
+  async function fire(namespace: string, ids: string[]): Promise<void> {
+    try {
+      await fireSchedules(context, namespace, ids);
+      // The namespace may have more that are due.
+      pause = LEAST_PAUSE;
+      alarm.abort();
+    } catch (err) {
+      failed(err, namespace);
+    }
+    busy.delete(namespace);
   }
 
-  async function round(): Promise<void> {
-    const [result] = await database.withSession((session) => session.run(DUE));
-    const now = Number(result?.rows[0]?.now);
+  async function fireDue(): Promise<void> {
+    const bounds = [[...busy.keys()], MOST_PER_COMMIT, BYTES_PER_COMMIT, MOST_PER_ROUND];
     const due = new Map<string, string[]>();
-    for (const row of result?.rows ?? []) {
-      const namespace = String(row.namespace);
-      if (!busy.has(namespace)) due.set(namespace, [...(due.get(namespace) ?? []), String(row.id)]);
-    }
+    for (const { namespace, id } of await database.query<{ namespace: string; id: string }>(DUE, bounds))
+      due.set(namespace, [...(due.get(namespace) ?? []), id]);
     for (const [namespace, ids] of due) {
-      const firing = fire(context, namespace, ids, now).catch((err: unknown) => failed(err, namespace));
-      busy.set(
-        namespace,
-        firing.finally(() => busy.delete(namespace)),
-      );
+      if (busy.size >= MOST_NAMESPACES_AT_ONCE) await Promise.race(busy.values());
+      if (stopping.aborted || engine.refusal) return;
+      busy.set(namespace, fire(namespace, ids));
+    }
+  }
+
+  /** Starts what is due, and says how long to sleep. */
+  async function round(): Promise<number> {
+    if (engine.refusal) return LEAST_PAUSE;
+    try {
+      const [clock] = await database.query<{ now: number; nextTime: number | null }>(NEXT, []);
+      if (!clock) return pause;
+      if (clock.nextTime !== null && clock.nextTime <= clock.now) await fireDue();
+      return Math.min(pause, timeToNextRun(clock.now, clock.nextTime));
+    } catch (err) {
+      failed(err);
+      return pause;
     }
   }
 
   while (!stopping.aborted) {
-    const rested = rest(ROUND_MS, stopping);
-    // A namespace that has fired may have more that are due.
-    await Promise.race([rested, ...[...busy.values()].map(async (firing) => (await firing) || rested)]);
-    if (!engine.refusal && !stopping.aborted) await round().catch(failed);
+    alarm = new AbortController();
+    if (await rest(await round(), alarm.signal)) pause = Math.min(2 * pause, MOST_PAUSE);
   }
   await Promise.all(busy.values());
 }
 
-/** Fires due schedules until the replica stops. Every replica does, and the namespace's lock picks one for each firing. */
+/** Fires due schedules until the replica stops. Every replica does, and the first to get a namespace's lock wins. */
 export function startScheduler(context: Context): void {
   context.finishBeforeClosing(repeat(context));
 }

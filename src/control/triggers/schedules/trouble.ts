@@ -4,8 +4,8 @@ import { DAY, HOUR, SECOND, timestampOf } from "../../../api/fields.js";
 import type { TaskState } from "../../../core/fleet/rows.js";
 import { countOf, timeText } from "../../../core/words.js";
 import { type ScheduleTrouble, ScheduleTroubleSchema, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
-import type { RunFailure, ScheduleRow } from "../../../store/entities/triggers.js";
-import { literal, textArray, toMillis } from "../../../store/sql.js";
+import type { RunFailure, ScheduleRow, ScheduleStatusRow } from "../../../store/entities/triggers.js";
+import { toMillis } from "../../../store/sql.js";
 
 type Source = Pick<Context, "database">;
 
@@ -14,15 +14,19 @@ type Source = Pick<Context, "database">;
  * One skip behind a young task is a run that was a little slow, and no trouble.
  */
 const TROUBLED = `select s.namespace, s.id, s.skips, s.failure, ${toMillis("s.success_time")} as "successTime",
-    s.next_time is not null or s.failure->'halted' is not null as "meantToRun",
+    schedule.next_time is not null or s.failure->'halted' is not null as "meantToRun",
     case when stuck.id is null then 'FAILING' else 'SKIPPING' end as kind,
-    stuck.id as "taskId", stuck.state as "taskState", s.terms->'timeout' is not null as "hasTimeout",
+    stuck.id as "taskId", stuck.state as "taskState", schedule.terms->'timeout' is not null as "hasTimeout",
     ${toMillis("stuck.create_time")} as "taskTime", ${toMillis("now()")} as now
-  from schedule s left join lateral (
+  from schedule_status s join schedule using (namespace, id) left join lateral (
     select id, state, create_time from task
     where s.skips > 0 and namespace = s.namespace and id = s.last_task_id and end_time is null
       and (s.skips > 1 or create_time < now() - interval '1 hour') limit 1) stuck on true
   where (s.skips > 0 or s.failure is not null) and (stuck.id is not null or s.failure is not null)`;
+const OF_SCHEDULES = `select * from (${TROUBLED}) troubled where namespace = $1 and id = any($2)`;
+const OF_NAMESPACE = `select * from (${TROUBLED}) troubled where namespace = $1 and "meantToRun" order by id limit $2`;
+const COUNTS = `select namespace, kind, count(*)::int as count from (${TROUBLED}) troubled
+  where "meantToRun" group by namespace, kind`;
 
 interface Skipping {
   readonly kind: "SKIPPING";
@@ -34,7 +38,7 @@ interface Skipping {
   readonly now: number;
 }
 
-type Troubled = Pick<ScheduleRow, "id" | "successTime"> &
+type Troubled = Pick<ScheduleStatusRow, "id" | "successTime"> &
   (Skipping | { readonly kind: "FAILING"; readonly failure: RunFailure });
 
 export interface TroubleCount {
@@ -84,31 +88,27 @@ function troubleMessage(row: Troubled): ScheduleTrouble {
   return create(ScheduleTroubleSchema, { ...shared, ...own });
 }
 
-async function select<Row>({ database }: Source, columns: string, rest: string): Promise<Row[]> {
-  const statement = `select ${columns} from (${TROUBLED}) troubled where ${rest}`;
-  const [result] = await database.withSession((session) => session.run(statement));
-  return (result?.rows ?? []) as Row[];
-}
-
 /** The troubles of these schedules, paused or not, by id. */
 export async function troublesOf(
-  source: Source,
+  { database }: Source,
   namespace: string,
   schedules: readonly ScheduleRow[],
 ): Promise<Map<string, ScheduleTrouble>> {
-  const ids = schedules.filter(({ skips, failure }) => skips > 0 || failure).map(({ id }) => id);
-  if (ids.length === 0) return new Map();
-  const rows = await select<Troubled>(source, "*", `namespace = ${literal(namespace)} and id = any(${textArray(ids)})`);
+  if (schedules.length === 0) return new Map();
+  const rows = await database.query<Troubled>(OF_SCHEDULES, [namespace, schedules.map(({ id }) => id)]);
   return new Map(rows.map((row) => [row.id, troubleMessage(row)]));
 }
 
 /** The first troubles of a namespace's schedules that are meant to run, the oldest schedule first. */
-export async function troubledSchedules(source: Source, namespace: string, most: number): Promise<ScheduleTrouble[]> {
-  const rest = `namespace = ${literal(namespace)} and "meantToRun" order by id limit ${most}`;
-  return (await select<Troubled>(source, "*", rest)).map(troubleMessage);
+export async function troubledSchedules(
+  { database }: Source,
+  namespace: string,
+  most: number,
+): Promise<ScheduleTrouble[]> {
+  return (await database.query<Troubled>(OF_NAMESPACE, [namespace, most])).map(troubleMessage);
 }
 
 /** Counts the same in every namespace. */
-export function countTroubles(source: Source): Promise<TroubleCount[]> {
-  return select(source, "namespace, kind, count(*)::int as count", `"meantToRun" group by namespace, kind`);
+export function countTroubles({ database }: Source): Promise<TroubleCount[]> {
+  return database.query<TroubleCount>(COUNTS, []);
 }

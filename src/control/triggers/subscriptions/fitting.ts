@@ -1,7 +1,7 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { isStorable } from "../../../api/storable.js";
 import type { Limits } from "../../../core/limits.js";
-import { pointerOf } from "./pointer.js";
+import { pointerOf } from "../events/pointer.js";
 
 /** The key of an input that says what was cut from it or replaced, by JSON Pointer. */
 export const CUT_KEY = "caproute_cut";

@@ -2,8 +2,8 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import type { Limits } from "../../../core/limits.js";
 import { quote } from "../../../core/words.js";
 import type { InputMapping } from "../../../store/entities/triggers.js";
+import { valueAt } from "../events/pointer.js";
 import { CUT_KEY, fit } from "./fitting.js";
-import { valueAt } from "./pointer.js";
 
 export interface MappedInput {
   readonly input: JsonObject;

@@ -4,7 +4,7 @@ import { compile } from "../../../core/capability/match.js";
 import { caseless } from "../../../core/capability/normalise.js";
 import { quote } from "../../../core/words.js";
 import type { SubscriptionRow } from "../../../store/entities/triggers.js";
-import { childOf, isIndex, stepsOf } from "./pointer.js";
+import { childOf, isIndex, stepsOf } from "../events/pointer.js";
 
 /** A filter lets other calls run after reading this many characters. Each value counts as `VALUE_COST` more. */
 const SLICE = 128 * 1024;

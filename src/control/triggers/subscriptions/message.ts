@@ -8,10 +8,10 @@ import { quote } from "../../../core/words.js";
 import { type InputSource, type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { payloadText } from "../../../scheduling/tasks/payload.js";
 import type { InputMapping, SubscriptionRow } from "../../../store/entities/triggers.js";
+import { checkPointer } from "../events/pointer.js";
 import { triggerFields } from "../trigger.js";
 import { CUT_KEY } from "./fitting.js";
 import type { Selection } from "./matching.js";
-import { checkPointer } from "./pointer.js";
 
 function readMap<From, To>(
   map: Record<string, From>,
@@ -57,7 +57,7 @@ export function selectionOf(subscription: Subscription, limits: Limits): Selecti
 }
 
 /** What a subscription's message says that its row does not hold. */
-type Circumstances = Pick<Subscription, "connection" | "blockedReason">;
+export type Circumstances = Pick<Subscription, "connection" | "blockedReason">;
 
 function sourceMessage(from: InputMapping[string], caller: Caller): InputSource["source"] {
   if ("pointer" in from) return { case: "pointer", value: from.pointer };

@@ -1,10 +1,11 @@
+import type { EntityManager } from "@mikro-orm/core";
 import { type Caller, isRestricted } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
-import type { ConnectionRow } from "../../../store/entities/connections.js";
+import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
 import type { TriggerRow } from "../../../store/entities/triggers.js";
 import { connectionNotFound, mayUse } from "../connections/connection.js";
 import { findEventType } from "../events/catalog.js";
@@ -46,13 +47,14 @@ function usable(row: ConnectionRow | undefined, name: string, user: User, caller
   );
 }
 
-/** The source's connection, among those with its name or id, if the user may have such events from it. */
-export function connectionOf(
+/** The source's connection, if the user may have such events from it. */
+export async function connectionOf(
+  em: EntityManager,
   { connection: name, eventType }: Source,
-  candidates: readonly ConnectionRow[],
   user: User,
-  caller: Caller,
-): ConnectionRow {
+  { namespace, caller }: Author,
+): Promise<ConnectionRow> {
+  const candidates = await em.find(ConnectionEntity, { namespace, $or: [{ name }, { id: name }] });
   const connection = usable(candidates.find(({ id }) => id === name) ?? candidates[0], name, user, caller);
   if (connection.provider === eventType.provider) return connection;
   throw invalid(

@@ -16,7 +16,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/trigger.proto.
  */
 export const file_caproute_v1_trigger: GenFile = /*@__PURE__*/
-  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSKnCAoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmJsb2NrZWRfcmVhc29uGBEgASgJEioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEjIKD2luaXRpYWxfYmFja29mZhgUIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgVIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhImCgN0dGwYFiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYGCABKAgSEAoIcHJpb3JpdHkYGSABKAUSMQoGbGFiZWxzGBogAygLMiEuY2Fwcm91dGUudjEuU2NoZWR1bGUuTGFiZWxzRW50cnkSNgoQZGVsZWdhdGlvbl9zY29wZRgbIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRIYChBwcmVmZXJyZWRfYWdlbnRzGBwgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgdIAMoCRIQCghleGVjdXRvchgeIAEoCRIQCgh3b3JrZmxvdxgfIAEoCRItCgd0cm91YmxlGCAgASgLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi7gEKD1NjaGVkdWxlVHJvdWJsZRITCgtzY2hlZHVsZV9pZBgBIAEoCRImCgRraW5kGAIgASgOMhguY2Fwcm91dGUudjEuVHJvdWJsZUtpbmQSDwoHbWVzc2FnZRgDIAEoCRIPCgd0YXNrX2lkGAQgASgJEi4KCmNhdXNlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDXNraXBwZWRfY291bnQYBiABKAUSNQoRbGFzdF9zdWNjZXNzX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIrcICgxTdWJzY3JpcHRpb24SFwoPc3Vic2NyaXB0aW9uX2lkGAEgASgJEhIKCmNvbm5lY3Rpb24YAiABKAkSEgoKZXZlbnRfdHlwZRgDIAEoCRI1CgZmaWx0ZXIYBCADKAsyJS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24uRmlsdGVyRW50cnkSQgoNaW5wdXRfbWFwcGluZxgFIAMoCzIrLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5JbnB1dE1hcHBpbmdFbnRyeRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYBiADKAkSEwoLd29ya2xvYWRfaWQYByABKAkSDQoFYWdlbnQYCCABKAkSEQoJcHJpbmNpcGFsGAkgASgJEhMKC2Rlc2NyaXB0aW9uGAogASgJEg4KBnBhdXNlZBgLIAEoCBIPCgdjcmVhdG9yGAwgASgJEi8KC2NyZWF0ZV90aW1lGA0gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIWCg5ibG9ja2VkX3JlYXNvbhgOIAEoCRIqCgd0aW1lb3V0GA8gASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhQKDG1heF9hdHRlbXB0cxgQIAEoBRIyCg9pbml0aWFsX2JhY2tvZmYYESABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLgoLbWF4X2JhY2tvZmYYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SJgoDdHRsGBMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEisKCG1heF93YWl0GBQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDndhaXRfZm9yX2FnZW50GBUgASgIEhAKCHByaW9yaXR5GBYgASgFEjUKBmxhYmVscxgXIAMoCzIlLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5MYWJlbHNFbnRyeRI2ChBkZWxlZ2F0aW9uX3Njb3BlGBggASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEhgKEHByZWZlcnJlZF9hZ2VudHMYGSADKAkSFwoPZXhjbHVkZWRfYWdlbnRzGBogAygJEhAKCGV4ZWN1dG9yGBsgASgJEhAKCHdvcmtmbG93GBwgASgJGi0KC0ZpbHRlckVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEaTQoRSW5wdXRNYXBwaW5nRW50cnkSCwoDa2V5GAEgASgJEicKBXZhbHVlGAIgASgLMhguY2Fwcm91dGUudjEuSW5wdXRTb3VyY2U6AjgBGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiVQoLSW5wdXRTb3VyY2USEQoHcG9pbnRlchgBIAEoCUgAEikKB2xpdGVyYWwYAiABKAsyFi5nb29nbGUucHJvdG9idWYuVmFsdWVIAEIICgZzb3VyY2UiiQIKCkNvbm5lY3Rpb24SDAoEbmFtZRgBIAEoCRInCghwcm92aWRlchgCIAEoDjIVLmNhcHJvdXRlLnYxLlByb3ZpZGVyEg4KBnNlY3JldBgDIAEoCRIaChJhbGxvd2VkX3ByaW5jaXBhbHMYBCADKAkSFQoNY29ubmVjdGlvbl9pZBgFIAEoCRIUCgx3ZWJob29rX3BhdGgYBiABKAkSDwoHcGVuZGluZxgHIAEoCBIRCglyZXF1ZXN0ZXIYCCABKAkSFgoOcmVxdWVzdF9yZWFzb24YCSABKAkSLwoLY3JlYXRlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIrEBCglFdmVudFR5cGUSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIvCg5zYW1wbGVfcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSJwoIcHJvdmlkZXIYBCABKA4yFS5jYXByb3V0ZS52MS5Qcm92aWRlchIVCg1maWx0ZXJfZmllbGRzGAUgAygJEhAKCGJ1aWx0X2luGAYgASgIIpEDCghEZWxpdmVyeRITCgtkZWxpdmVyeV9pZBgBIAEoCRISCgp0cmlnZ2VyX2lkGAIgASgJEi0KB291dGNvbWUYAyABKA4yHC5jYXByb3V0ZS52MS5EZWxpdmVyeU91dGNvbWUSDwoHdGFza19pZBgEIAEoCRIqCgp0YXNrX3N0YXRlGAUgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEg0KBWVycm9yGAYgASgJEicKBm91dHB1dBgHIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSMQoNc2NoZWR1bGVfdGltZRgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEAoIZXZlbnRfaWQYCSABKAkSLwoLY3JlYXRlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmV2ZW50X3R5cGUYCyABKAkSLgoKcmVydW5fdGltZRgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiZwoVQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCghzY2hlZHVsZRgCIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhIKCnJlcXVlc3RfaWQYAyABKAkiUwoWQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhAKCHdhcm5pbmdzGAIgAygJIlAKFExpc3RTY2hlZHVsZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJaChVMaXN0U2NoZWR1bGVzUmVzcG9uc2USKAoJc2NoZWR1bGVzGAEgAygLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJImEKF1NldFNjaGVkdWxlU3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtzY2hlZHVsZV9pZBgCIAEoCRITCgZwYXVzZWQYAyABKAhIAIgBAUIJCgdfcGF1c2VkIkMKGFNldFNjaGVkdWxlU3RhdGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIj8KFURlbGV0ZVNjaGVkdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkiGAoWRGVsZXRlU2NoZWR1bGVSZXNwb25zZSJzChlDcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SEgoKcmVxdWVzdF9pZBgDIAEoCSJfChpDcmVhdGVTdWJzY3JpcHRpb25SZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SEAoId2FybmluZ3MYAiADKAkiVAoYTGlzdFN1YnNjcmlwdGlvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJmChlMaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlEjAKDXN1YnNjcmlwdGlvbnMYASADKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJImkKG1NldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJEhMKBnBhdXNlZBgDIAEoCEgAiAEBQgkKB19wYXVzZWQiTwocU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iRwoZRGVsZXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJIhwKGkRlbGV0ZVN1YnNjcmlwdGlvblJlc3BvbnNlIokBChlEcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIvCgxzdWJzY3JpcHRpb24YAiABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SKAoHcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QiZwoaRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2USDwoHbWF0Y2hlZBgBIAEoCBImCgVpbnB1dBgCIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEAoId2FybmluZ3MYAyADKAkiWQoXQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEisKCmNvbm5lY3Rpb24YAiABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uIlkKGENyZWF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIQCgh3YXJuaW5ncxgCIAMoCSJ7ChdVcGRhdGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSKwoKY29ubmVjdGlvbhgCIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24SIAoYY2xlYXJfYWxsb3dlZF9wcmluY2lwYWxzGAMgASgIIkcKGFVwZGF0ZUNvbm5lY3Rpb25SZXNwb25zZRIrCgpjb25uZWN0aW9uGAEgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbiJSChZMaXN0Q29ubmVjdGlvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJgChdMaXN0Q29ubmVjdGlvbnNSZXNwb25zZRIsCgtjb25uZWN0aW9ucxgBIAMoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkUKF0RlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9jb25uZWN0aW9uX25hbWUYAiABKAkiGgoYRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlIlQKE1B1dEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEioKCmV2ZW50X3R5cGUYAiABKAsyFi5jYXByb3V0ZS52MS5FdmVudFR5cGUiQgoUUHV0RXZlbnRUeXBlUmVzcG9uc2USKgoKZXZlbnRfdHlwZRgBIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJBChNHZXRFdmVudFR5cGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9ldmVudF90eXBlX25hbWUYAiABKAkiQgoUR2V0RXZlbnRUeXBlUmVzcG9uc2USKgoKZXZlbnRfdHlwZRgBIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJgChVMaXN0RXZlbnRUeXBlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXF1ZXJ5GAQgASgJIl4KFkxpc3RFdmVudFR5cGVzUmVzcG9uc2USKwoLZXZlbnRfdHlwZXMYASADKAsyFi5jYXByb3V0ZS52MS5FdmVudFR5cGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkQKFkRlbGV0ZUV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSIZChdEZWxldGVFdmVudFR5cGVSZXNwb25zZSKUAQoVTGlzdERlbGl2ZXJpZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRISCgp0cmlnZ2VyX2lkGAQgASgJEi0KB291dGNvbWUYBSABKA4yHC5jYXByb3V0ZS52MS5EZWxpdmVyeU91dGNvbWUiXAoWTGlzdERlbGl2ZXJpZXNSZXNwb25zZRIpCgpkZWxpdmVyaWVzGAEgAygLMhUuY2Fwcm91dGUudjEuRGVsaXZlcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIj4KFFJlcnVuRGVsaXZlcnlSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtkZWxpdmVyeV9pZBgCIAEoCSJAChVSZXJ1bkRlbGl2ZXJ5UmVzcG9uc2USJwoIZGVsaXZlcnkYASABKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeSpgCgtUcm91YmxlS2luZBIcChhUUk9VQkxFX0tJTkRfVU5TUEVDSUZJRUQQABIZChVUUk9VQkxFX0tJTkRfU0tJUFBJTkcQARIYChRUUk9VQkxFX0tJTkRfRkFJTElORxACKlkKCFByb3ZpZGVyEhgKFFBST1ZJREVSX1VOU1BFQ0lGSUVEEAASEwoPUFJPVklERVJfR0lUSFVCEAESHgoaUFJPVklERVJfU1RBTkRBUkRfV0VCSE9PS1MQAiqPAQoPRGVsaXZlcnlPdXRjb21lEiAKHERFTElWRVJZX09VVENPTUVfVU5TUEVDSUZJRUQQABIfChtERUxJVkVSWV9PVVRDT01FX0RJU1BBVENIRUQQARIcChhERUxJVkVSWV9PVVRDT01FX1NLSVBQRUQQAhIbChdERUxJVkVSWV9PVVRDT01FX0ZBSUxFRBADMr8OCg5UcmlnZ2VyU2VydmljZRJZCg5DcmVhdGVTY2hlZHVsZRIiLmNhcHJvdXRlLnYxLkNyZWF0ZVNjaGVkdWxlUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNyZWF0ZVNjaGVkdWxlUmVzcG9uc2USWwoNTGlzdFNjaGVkdWxlcxIhLmNhcHJvdXRlLnYxLkxpc3RTY2hlZHVsZXNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1Jlc3BvbnNlIgOQAgESXwoQU2V0U2NoZWR1bGVTdGF0ZRIkLmNhcHJvdXRlLnYxLlNldFNjaGVkdWxlU3RhdGVSZXF1ZXN0GiUuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlc3BvbnNlElkKDkRlbGV0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuRGVsZXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVsZXRlU2NoZWR1bGVSZXNwb25zZRJlChJDcmVhdGVTdWJzY3JpcHRpb24SJi5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0GicuY2Fwcm91dGUudjEuQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USZwoRTGlzdFN1YnNjcmlwdGlvbnMSJS5jYXByb3V0ZS52MS5MaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QaJi5jYXByb3V0ZS52MS5MaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlIgOQAgESawoUU2V0U3Vic2NyaXB0aW9uU3RhdGUSKC5jYXByb3V0ZS52MS5TZXRTdWJzY3JpcHRpb25TdGF0ZVJlcXVlc3QaKS5jYXByb3V0ZS52MS5TZXRTdWJzY3JpcHRpb25TdGF0ZVJlc3BvbnNlEmUKEkRlbGV0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EZWxldGVTdWJzY3JpcHRpb25SZXNwb25zZRJqChJEcnlSdW5TdWJzY3JpcHRpb24SJi5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0GicuY2Fwcm91dGUudjEuRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2UiA5ACARJfChBDcmVhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVzcG9uc2USXwoQVXBkYXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLlVwZGF0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlEmEKD0xpc3RDb25uZWN0aW9ucxIjLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0Q29ubmVjdGlvbnNSZXNwb25zZSIDkAIBEl8KEERlbGV0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5EZWxldGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXNwb25zZRJTCgxQdXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuUHV0RXZlbnRUeXBlUmVzcG9uc2USWAoMR2V0RXZlbnRUeXBlEiAuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVxdWVzdBohLmNhcHJvdXRlLnYxLkdldEV2ZW50VHlwZVJlc3BvbnNlIgOQAgESXgoOTGlzdEV2ZW50VHlwZXMSIi5jYXByb3V0ZS52MS5MaXN0RXZlbnRUeXBlc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RXZlbnRUeXBlc1Jlc3BvbnNlIgOQAgESXAoPRGVsZXRlRXZlbnRUeXBlEiMuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBokLmNhcHJvdXRlLnYxLkRlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlEl4KDkxpc3REZWxpdmVyaWVzEiIuY2Fwcm91dGUudjEuTGlzdERlbGl2ZXJpZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdERlbGl2ZXJpZXNSZXNwb25zZSIDkAIBElYKDVJlcnVuRGVsaXZlcnkSIS5jYXByb3V0ZS52MS5SZXJ1bkRlbGl2ZXJ5UmVxdWVzdBoiLmNhcHJvdXRlLnYxLlJlcnVuRGVsaXZlcnlSZXNwb25zZUJPCgtjYXByb3V0ZS52MUIMVHJpZ2dlclByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChljYXByb3V0ZS92MS90cmlnZ2VyLnByb3RvEgtjYXByb3V0ZS52MSK1CAoIU2NoZWR1bGUSEwoLc2NoZWR1bGVfaWQYASABKAkSDAoEY3JvbhgCIAEoCRIRCgl0aW1lX3pvbmUYAyABKAkSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiYKBWlucHV0GAYgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBIVCg1hbGxvd19vdmVybGFwGAcgASgIEh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgIIAMoCRITCgt3b3JrbG9hZF9pZBgJIAEoCRINCgVhZ2VudBgKIAEoCRIRCglwcmluY2lwYWwYCyABKAkSEwoLZGVzY3JpcHRpb24YDCABKAkSDgoGcGF1c2VkGA0gASgIEg8KB2NyZWF0b3IYDiABKAkSLwoLY3JlYXRlX3RpbWUYDyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCm5leHRfdGltZXMYECADKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmJsb2NrZWRfcmVhc29uGBEgASgJEioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEjIKD2luaXRpYWxfYmFja29mZhgUIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgVIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhImCgN0dGwYFiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYFyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYGCABKAgSEAoIcHJpb3JpdHkYGSABKAUSMQoGbGFiZWxzGBogAygLMiEuY2Fwcm91dGUudjEuU2NoZWR1bGUuTGFiZWxzRW50cnkSNgoQZGVsZWdhdGlvbl9zY29wZRgbIAEoCzIcLmNhcHJvdXRlLnYxLkRlbGVnYXRpb25TY29wZRIYChBwcmVmZXJyZWRfYWdlbnRzGBwgAygJEhcKD2V4Y2x1ZGVkX2FnZW50cxgdIAMoCRIQCghleGVjdXRvchgeIAEoCRIQCgh3b3JrZmxvdxgfIAEoCRItCgd0cm91YmxlGCAgASgLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEgwKBGV0YWcYISABKAkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASLuAQoPU2NoZWR1bGVUcm91YmxlEhMKC3NjaGVkdWxlX2lkGAEgASgJEiYKBGtpbmQYAiABKA4yGC5jYXByb3V0ZS52MS5Ucm91YmxlS2luZBIPCgdtZXNzYWdlGAMgASgJEg8KB3Rhc2tfaWQYBCABKAkSLgoKY2F1c2VfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNc2tpcHBlZF9jb3VudBgGIAEoBRI1ChFsYXN0X3N1Y2Nlc3NfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAixQgKDFN1YnNjcmlwdGlvbhIXCg9zdWJzY3JpcHRpb25faWQYASABKAkSEgoKY29ubmVjdGlvbhgCIAEoCRISCgpldmVudF90eXBlGAMgASgJEjUKBmZpbHRlchgEIAMoCzIlLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbi5GaWx0ZXJFbnRyeRJCCg1pbnB1dF9tYXBwaW5nGAUgAygLMisuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uLklucHV0TWFwcGluZ0VudHJ5Eh0KFXJlcXVpcmVkX2NhcGFiaWxpdGllcxgGIAMoCRITCgt3b3JrbG9hZF9pZBgHIAEoCRINCgVhZ2VudBgIIAEoCRIRCglwcmluY2lwYWwYCSABKAkSEwoLZGVzY3JpcHRpb24YCiABKAkSDgoGcGF1c2VkGAsgASgIEg8KB2NyZWF0b3IYDCABKAkSLwoLY3JlYXRlX3RpbWUYDSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmJsb2NrZWRfcmVhc29uGA4gASgJEioKB3RpbWVvdXQYDyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBAgASgFEjIKD2luaXRpYWxfYmFja29mZhgRIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgSIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhImCgN0dGwYEyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYFCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYFSABKAgSEAoIcHJpb3JpdHkYFiABKAUSNQoGbGFiZWxzGBcgAygLMiUuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uLkxhYmVsc0VudHJ5EjYKEGRlbGVnYXRpb25fc2NvcGUYGCABKAsyHC5jYXByb3V0ZS52MS5EZWxlZ2F0aW9uU2NvcGUSGAoQcHJlZmVycmVkX2FnZW50cxgZIAMoCRIXCg9leGNsdWRlZF9hZ2VudHMYGiADKAkSEAoIZXhlY3V0b3IYGyABKAkSEAoId29ya2Zsb3cYHCABKAkSDAoEZXRhZxgdIAEoCRotCgtGaWx0ZXJFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGk0KEUlucHV0TWFwcGluZ0VudHJ5EgsKA2tleRgBIAEoCRInCgV2YWx1ZRgCIAEoCzIYLmNhcHJvdXRlLnYxLklucHV0U291cmNlOgI4ARotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIlUKC0lucHV0U291cmNlEhEKB3BvaW50ZXIYASABKAlIABIpCgdsaXRlcmFsGAIgASgLMhYuZ29vZ2xlLnByb3RvYnVmLlZhbHVlSABCCAoGc291cmNlIpcCCgpDb25uZWN0aW9uEgwKBG5hbWUYASABKAkSJwoIcHJvdmlkZXIYAiABKA4yFS5jYXByb3V0ZS52MS5Qcm92aWRlchIOCgZzZWNyZXQYAyABKAkSGgoSYWxsb3dlZF9wcmluY2lwYWxzGAQgAygJEhUKDWNvbm5lY3Rpb25faWQYBSABKAkSFAoMd2ViaG9va19wYXRoGAYgASgJEg8KB3BlbmRpbmcYByABKAgSEQoJcmVxdWVzdGVyGAggASgJEhYKDnJlcXVlc3RfcmVhc29uGAkgASgJEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIMCgRldGFnGAsgASgJIrEBCglFdmVudFR5cGUSDAoEbmFtZRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRIvCg5zYW1wbGVfcGF5bG9hZBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSJwoIcHJvdmlkZXIYBCABKA4yFS5jYXByb3V0ZS52MS5Qcm92aWRlchIVCg1maWx0ZXJfZmllbGRzGAUgAygJEhAKCGJ1aWx0X2luGAYgASgIIpEDCghEZWxpdmVyeRITCgtkZWxpdmVyeV9pZBgBIAEoCRISCgp0cmlnZ2VyX2lkGAIgASgJEi0KB291dGNvbWUYAyABKA4yHC5jYXByb3V0ZS52MS5EZWxpdmVyeU91dGNvbWUSDwoHdGFza19pZBgEIAEoCRIqCgp0YXNrX3N0YXRlGAUgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEg0KBWVycm9yGAYgASgJEicKBm91dHB1dBgHIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSMQoNc2NoZWR1bGVfdGltZRgIIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEAoIZXZlbnRfaWQYCSABKAkSLwoLY3JlYXRlX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCmV2ZW50X3R5cGUYCyABKAkSLgoKcmVydW5fdGltZRgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiZwoVQ3JlYXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRInCghzY2hlZHVsZRgCIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhIKCnJlcXVlc3RfaWQYAyABKAkiUwoWQ3JlYXRlU2NoZWR1bGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlEhAKCHdhcm5pbmdzGAIgAygJIjwKEkdldFNjaGVkdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEwoLc2NoZWR1bGVfaWQYAiABKAkiPgoTR2V0U2NoZWR1bGVSZXNwb25zZRInCghzY2hlZHVsZRgBIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlIlAKFExpc3RTY2hlZHVsZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJaChVMaXN0U2NoZWR1bGVzUmVzcG9uc2USKAoJc2NoZWR1bGVzGAEgAygLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIm8KF1NldFNjaGVkdWxlU3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtzY2hlZHVsZV9pZBgCIAEoCRITCgZwYXVzZWQYAyABKAhIAIgBARIMCgRldGFnGAQgASgJQgkKB19wYXVzZWQiQwoYU2V0U2NoZWR1bGVTdGF0ZVJlc3BvbnNlEicKCHNjaGVkdWxlGAEgASgLMhUuY2Fwcm91dGUudjEuU2NoZWR1bGUiTQoVRGVsZXRlU2NoZWR1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtzY2hlZHVsZV9pZBgCIAEoCRIMCgRldGFnGAMgASgJIhgKFkRlbGV0ZVNjaGVkdWxlUmVzcG9uc2UicwoZQ3JlYXRlU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLwoMc3Vic2NyaXB0aW9uGAIgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhIKCnJlcXVlc3RfaWQYAyABKAkiXwoaQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USLwoMc3Vic2NyaXB0aW9uGAEgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEhAKCHdhcm5pbmdzGAIgAygJIkQKFkdldFN1YnNjcmlwdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD3N1YnNjcmlwdGlvbl9pZBgCIAEoCSJKChdHZXRTdWJzY3JpcHRpb25SZXNwb25zZRIvCgxzdWJzY3JpcHRpb24YASABKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24iVAoYTGlzdFN1YnNjcmlwdGlvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJmChlMaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlEjAKDXN1YnNjcmlwdGlvbnMYASADKAsyGS5jYXByb3V0ZS52MS5TdWJzY3JpcHRpb24SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIncKG1NldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPc3Vic2NyaXB0aW9uX2lkGAIgASgJEhMKBnBhdXNlZBgDIAEoCEgAiAEBEgwKBGV0YWcYBCABKAlCCQoHX3BhdXNlZCJPChxTZXRTdWJzY3JpcHRpb25TdGF0ZVJlc3BvbnNlEi8KDHN1YnNjcmlwdGlvbhgBIAEoCzIZLmNhcHJvdXRlLnYxLlN1YnNjcmlwdGlvbiJVChlEZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9zdWJzY3JpcHRpb25faWQYAiABKAkSDAoEZXRhZxgDIAEoCSIcChpEZWxldGVTdWJzY3JpcHRpb25SZXNwb25zZSKJAQoZRHJ5UnVuU3Vic2NyaXB0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLwoMc3Vic2NyaXB0aW9uGAIgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEigKB3BheWxvYWQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0ImcKGkRyeVJ1blN1YnNjcmlwdGlvblJlc3BvbnNlEg8KB21hdGNoZWQYASABKAgSJgoFaW5wdXQYAiABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhAKCHdhcm5pbmdzGAMgAygJIlkKF0NyZWF0ZUNvbm5lY3Rpb25SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIrCgpjb25uZWN0aW9uGAIgASgLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbiJZChhDcmVhdGVDb25uZWN0aW9uUmVzcG9uc2USKwoKY29ubmVjdGlvbhgBIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24SEAoId2FybmluZ3MYAiADKAkiewoXVXBkYXRlQ29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEisKCmNvbm5lY3Rpb24YAiABKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uEiAKGGNsZWFyX2FsbG93ZWRfcHJpbmNpcGFscxgDIAEoCCJHChhVcGRhdGVDb25uZWN0aW9uUmVzcG9uc2USKwoKY29ubmVjdGlvbhgBIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iQgoUR2V0Q29ubmVjdGlvblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2Nvbm5lY3Rpb25fbmFtZRgCIAEoCSJEChVHZXRDb25uZWN0aW9uUmVzcG9uc2USKwoKY29ubmVjdGlvbhgBIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb24iUgoWTGlzdENvbm5lY3Rpb25zUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkiYAoXTGlzdENvbm5lY3Rpb25zUmVzcG9uc2USLAoLY29ubmVjdGlvbnMYASADKAsyFy5jYXByb3V0ZS52MS5Db25uZWN0aW9uEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSJTChdEZWxldGVDb25uZWN0aW9uUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPY29ubmVjdGlvbl9uYW1lGAIgASgJEgwKBGV0YWcYAyABKAkiGgoYRGVsZXRlQ29ubmVjdGlvblJlc3BvbnNlIlQKE1B1dEV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEioKCmV2ZW50X3R5cGUYAiABKAsyFi5jYXByb3V0ZS52MS5FdmVudFR5cGUiQgoUUHV0RXZlbnRUeXBlUmVzcG9uc2USKgoKZXZlbnRfdHlwZRgBIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJBChNHZXRFdmVudFR5cGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIXCg9ldmVudF90eXBlX25hbWUYAiABKAkiQgoUR2V0RXZlbnRUeXBlUmVzcG9uc2USKgoKZXZlbnRfdHlwZRgBIAEoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZSJgChVMaXN0RXZlbnRUeXBlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEg0KBXF1ZXJ5GAQgASgJIl4KFkxpc3RFdmVudFR5cGVzUmVzcG9uc2USKwoLZXZlbnRfdHlwZXMYASADKAsyFi5jYXByb3V0ZS52MS5FdmVudFR5cGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIkQKFkRlbGV0ZUV2ZW50VHlwZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD2V2ZW50X3R5cGVfbmFtZRgCIAEoCSIZChdEZWxldGVFdmVudFR5cGVSZXNwb25zZSKUAQoVTGlzdERlbGl2ZXJpZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRISCgp0cmlnZ2VyX2lkGAQgASgJEi0KB291dGNvbWUYBSABKA4yHC5jYXByb3V0ZS52MS5EZWxpdmVyeU91dGNvbWUiXAoWTGlzdERlbGl2ZXJpZXNSZXNwb25zZRIpCgpkZWxpdmVyaWVzGAEgAygLMhUuY2Fwcm91dGUudjEuRGVsaXZlcnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIj4KFFJlcnVuRGVsaXZlcnlSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgtkZWxpdmVyeV9pZBgCIAEoCSJAChVSZXJ1bkRlbGl2ZXJ5UmVzcG9uc2USJwoIZGVsaXZlcnkYASABKAsyFS5jYXByb3V0ZS52MS5EZWxpdmVyeSpgCgtUcm91YmxlS2luZBIcChhUUk9VQkxFX0tJTkRfVU5TUEVDSUZJRUQQABIZChVUUk9VQkxFX0tJTkRfU0tJUFBJTkcQARIYChRUUk9VQkxFX0tJTkRfRkFJTElORxACKlkKCFByb3ZpZGVyEhgKFFBST1ZJREVSX1VOU1BFQ0lGSUVEEAASEwoPUFJPVklERVJfR0lUSFVCEAESHgoaUFJPVklERVJfU1RBTkRBUkRfV0VCSE9PS1MQAiqPAQoPRGVsaXZlcnlPdXRjb21lEiAKHERFTElWRVJZX09VVENPTUVfVU5TUEVDSUZJRUQQABIfChtERUxJVkVSWV9PVVRDT01FX0RJU1BBVENIRUQQARIcChhERUxJVkVSWV9PVVRDT01FX1NLSVBQRUQQAhIbChdERUxJVkVSWV9PVVRDT01FX0ZBSUxFRBADMtYQCg5UcmlnZ2VyU2VydmljZRJZCg5DcmVhdGVTY2hlZHVsZRIiLmNhcHJvdXRlLnYxLkNyZWF0ZVNjaGVkdWxlUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNyZWF0ZVNjaGVkdWxlUmVzcG9uc2USVQoLR2V0U2NoZWR1bGUSHy5jYXByb3V0ZS52MS5HZXRTY2hlZHVsZVJlcXVlc3QaIC5jYXByb3V0ZS52MS5HZXRTY2hlZHVsZVJlc3BvbnNlIgOQAgESWwoNTGlzdFNjaGVkdWxlcxIhLmNhcHJvdXRlLnYxLkxpc3RTY2hlZHVsZXNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdFNjaGVkdWxlc1Jlc3BvbnNlIgOQAgESXwoQU2V0U2NoZWR1bGVTdGF0ZRIkLmNhcHJvdXRlLnYxLlNldFNjaGVkdWxlU3RhdGVSZXF1ZXN0GiUuY2Fwcm91dGUudjEuU2V0U2NoZWR1bGVTdGF0ZVJlc3BvbnNlElkKDkRlbGV0ZVNjaGVkdWxlEiIuY2Fwcm91dGUudjEuRGVsZXRlU2NoZWR1bGVSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVsZXRlU2NoZWR1bGVSZXNwb25zZRJlChJDcmVhdGVTdWJzY3JpcHRpb24SJi5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0GicuY2Fwcm91dGUudjEuQ3JlYXRlU3Vic2NyaXB0aW9uUmVzcG9uc2USYQoPR2V0U3Vic2NyaXB0aW9uEiMuY2Fwcm91dGUudjEuR2V0U3Vic2NyaXB0aW9uUmVxdWVzdBokLmNhcHJvdXRlLnYxLkdldFN1YnNjcmlwdGlvblJlc3BvbnNlIgOQAgESZwoRTGlzdFN1YnNjcmlwdGlvbnMSJS5jYXByb3V0ZS52MS5MaXN0U3Vic2NyaXB0aW9uc1JlcXVlc3QaJi5jYXByb3V0ZS52MS5MaXN0U3Vic2NyaXB0aW9uc1Jlc3BvbnNlIgOQAgESawoUU2V0U3Vic2NyaXB0aW9uU3RhdGUSKC5jYXByb3V0ZS52MS5TZXRTdWJzY3JpcHRpb25TdGF0ZVJlcXVlc3QaKS5jYXByb3V0ZS52MS5TZXRTdWJzY3JpcHRpb25TdGF0ZVJlc3BvbnNlEmUKEkRlbGV0ZVN1YnNjcmlwdGlvbhImLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3QaJy5jYXByb3V0ZS52MS5EZWxldGVTdWJzY3JpcHRpb25SZXNwb25zZRJqChJEcnlSdW5TdWJzY3JpcHRpb24SJi5jYXByb3V0ZS52MS5EcnlSdW5TdWJzY3JpcHRpb25SZXF1ZXN0GicuY2Fwcm91dGUudjEuRHJ5UnVuU3Vic2NyaXB0aW9uUmVzcG9uc2UiA5ACARJfChBDcmVhdGVDb25uZWN0aW9uEiQuY2Fwcm91dGUudjEuQ3JlYXRlQ29ubmVjdGlvblJlcXVlc3QaJS5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVzcG9uc2USXwoQVXBkYXRlQ29ubmVjdGlvbhIkLmNhcHJvdXRlLnYxLlVwZGF0ZUNvbm5lY3Rpb25SZXF1ZXN0GiUuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlc3BvbnNlElsKDUdldENvbm5lY3Rpb24SIS5jYXByb3V0ZS52MS5HZXRDb25uZWN0aW9uUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkdldENvbm5lY3Rpb25SZXNwb25zZSIDkAIBEmEKD0xpc3RDb25uZWN0aW9ucxIjLmNhcHJvdXRlLnYxLkxpc3RDb25uZWN0aW9uc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0Q29ubmVjdGlvbnNSZXNwb25zZSIDkAIBEl8KEERlbGV0ZUNvbm5lY3Rpb24SJC5jYXByb3V0ZS52MS5EZWxldGVDb25uZWN0aW9uUmVxdWVzdBolLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXNwb25zZRJTCgxQdXRFdmVudFR5cGUSIC5jYXByb3V0ZS52MS5QdXRFdmVudFR5cGVSZXF1ZXN0GiEuY2Fwcm91dGUudjEuUHV0RXZlbnRUeXBlUmVzcG9uc2USWAoMR2V0RXZlbnRUeXBlEiAuY2Fwcm91dGUudjEuR2V0RXZlbnRUeXBlUmVxdWVzdBohLmNhcHJvdXRlLnYxLkdldEV2ZW50VHlwZVJlc3BvbnNlIgOQAgESXgoOTGlzdEV2ZW50VHlwZXMSIi5jYXByb3V0ZS52MS5MaXN0RXZlbnRUeXBlc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0RXZlbnRUeXBlc1Jlc3BvbnNlIgOQAgESXAoPRGVsZXRlRXZlbnRUeXBlEiMuY2Fwcm91dGUudjEuRGVsZXRlRXZlbnRUeXBlUmVxdWVzdBokLmNhcHJvdXRlLnYxLkRlbGV0ZUV2ZW50VHlwZVJlc3BvbnNlEl4KDkxpc3REZWxpdmVyaWVzEiIuY2Fwcm91dGUudjEuTGlzdERlbGl2ZXJpZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdERlbGl2ZXJpZXNSZXNwb25zZSIDkAIBElYKDVJlcnVuRGVsaXZlcnkSIS5jYXByb3V0ZS52MS5SZXJ1bkRlbGl2ZXJ5UmVxdWVzdBoiLmNhcHJvdXRlLnYxLlJlcnVuRGVsaXZlcnlSZXNwb25zZUJPCgtjYXByb3V0ZS52MUIMVHJpZ2dlclByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_routing, file_caproute_v1_task, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * Dispatches a task at set times. After downtime it fires once, for the latest time that it missed.
@@ -253,6 +253,14 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
    * @generated from field: caproute.v1.ScheduleTrouble trouble = 32;
    */
   trouble?: ScheduleTrouble | undefined;
+
+  /**
+   * Read-only. Changes when it is paused or resumed, and not when it fires. SetScheduleState and
+   * DeleteSchedule take it. Only admins get one.
+   *
+   * @generated from field: string etag = 33;
+   */
+  etag: string;
 };
 
 /**
@@ -533,6 +541,14 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
    * @generated from field: string workflow = 28;
    */
   workflow: string;
+
+  /**
+   * Read-only. Changes when it is paused or resumed, and not when it fires. SetSubscriptionState and
+   * DeleteSubscription take it. Only admins get one.
+   *
+   * @generated from field: string etag = 29;
+   */
+  etag: string;
 };
 
 /**
@@ -659,6 +675,14 @@ export type Connection = Message<"caproute.v1.Connection"> & {
    * @generated from field: google.protobuf.Timestamp create_time = 10;
    */
   createTime?: Timestamp | undefined;
+
+  /**
+   * Changes whenever the writable fields do. Send it back in UpdateConnection, or in CreateConnection to supply a
+   * request, to get ABORTED if someone has changed or deleted it since. Unset means no check. Only admins get one.
+   *
+   * @generated from field: string etag = 11;
+   */
+  etag: string;
 };
 
 /**
@@ -889,6 +913,55 @@ export const CreateScheduleResponseSchema: GenMessage<CreateScheduleResponse> = 
   messageDesc(file_caproute_v1_trigger, 8);
 
 /**
+ * The request of GetSchedule.
+ *
+ * @generated from message caproute.v1.GetScheduleRequest
+ */
+export type GetScheduleRequest = Message<"caproute.v1.GetScheduleRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The schedule. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string schedule_id = 2;
+   */
+  scheduleId: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetScheduleRequest.
+ * Use `create(GetScheduleRequestSchema)` to create a new message.
+ */
+export const GetScheduleRequestSchema: GenMessage<GetScheduleRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 9);
+
+/**
+ * The response of GetSchedule.
+ *
+ * @generated from message caproute.v1.GetScheduleResponse
+ */
+export type GetScheduleResponse = Message<"caproute.v1.GetScheduleResponse"> & {
+  /**
+   * The schedule.
+   *
+   * @generated from field: caproute.v1.Schedule schedule = 1;
+   */
+  schedule?: Schedule | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetScheduleResponse.
+ * Use `create(GetScheduleResponseSchema)` to create a new message.
+ */
+export const GetScheduleResponseSchema: GenMessage<GetScheduleResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 10);
+
+/**
  * The request of ListSchedules.
  *
  * @generated from message caproute.v1.ListSchedulesRequest
@@ -921,7 +994,7 @@ export type ListSchedulesRequest = Message<"caproute.v1.ListSchedulesRequest"> &
  * Use `create(ListSchedulesRequestSchema)` to create a new message.
  */
 export const ListSchedulesRequestSchema: GenMessage<ListSchedulesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 9);
+  messageDesc(file_caproute_v1_trigger, 11);
 
 /**
  * The response of ListSchedules.
@@ -949,7 +1022,7 @@ export type ListSchedulesResponse = Message<"caproute.v1.ListSchedulesResponse">
  * Use `create(ListSchedulesResponseSchema)` to create a new message.
  */
 export const ListSchedulesResponseSchema: GenMessage<ListSchedulesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 10);
+  messageDesc(file_caproute_v1_trigger, 12);
 
 /**
  * The request of SetScheduleState.
@@ -977,6 +1050,13 @@ export type SetScheduleStateRequest = Message<"caproute.v1.SetScheduleStateReque
    * @generated from field: optional bool paused = 3;
    */
   paused?: boolean | undefined;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 4;
+   */
+  etag: string;
 };
 
 /**
@@ -984,7 +1064,7 @@ export type SetScheduleStateRequest = Message<"caproute.v1.SetScheduleStateReque
  * Use `create(SetScheduleStateRequestSchema)` to create a new message.
  */
 export const SetScheduleStateRequestSchema: GenMessage<SetScheduleStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 11);
+  messageDesc(file_caproute_v1_trigger, 13);
 
 /**
  * The response of SetScheduleState.
@@ -1005,7 +1085,7 @@ export type SetScheduleStateResponse = Message<"caproute.v1.SetScheduleStateResp
  * Use `create(SetScheduleStateResponseSchema)` to create a new message.
  */
 export const SetScheduleStateResponseSchema: GenMessage<SetScheduleStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 12);
+  messageDesc(file_caproute_v1_trigger, 14);
 
 /**
  * The request of DeleteSchedule.
@@ -1026,6 +1106,13 @@ export type DeleteScheduleRequest = Message<"caproute.v1.DeleteScheduleRequest">
    * @generated from field: string schedule_id = 2;
    */
   scheduleId: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -1033,7 +1120,7 @@ export type DeleteScheduleRequest = Message<"caproute.v1.DeleteScheduleRequest">
  * Use `create(DeleteScheduleRequestSchema)` to create a new message.
  */
 export const DeleteScheduleRequestSchema: GenMessage<DeleteScheduleRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 13);
+  messageDesc(file_caproute_v1_trigger, 15);
 
 /**
  * The response of DeleteSchedule.
@@ -1048,7 +1135,7 @@ export type DeleteScheduleResponse = Message<"caproute.v1.DeleteScheduleResponse
  * Use `create(DeleteScheduleResponseSchema)` to create a new message.
  */
 export const DeleteScheduleResponseSchema: GenMessage<DeleteScheduleResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 14);
+  messageDesc(file_caproute_v1_trigger, 16);
 
 /**
  * The request of CreateSubscription.
@@ -1083,7 +1170,7 @@ export type CreateSubscriptionRequest = Message<"caproute.v1.CreateSubscriptionR
  * Use `create(CreateSubscriptionRequestSchema)` to create a new message.
  */
 export const CreateSubscriptionRequestSchema: GenMessage<CreateSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 15);
+  messageDesc(file_caproute_v1_trigger, 17);
 
 /**
  * The response of CreateSubscription.
@@ -1111,7 +1198,56 @@ export type CreateSubscriptionResponse = Message<"caproute.v1.CreateSubscription
  * Use `create(CreateSubscriptionResponseSchema)` to create a new message.
  */
 export const CreateSubscriptionResponseSchema: GenMessage<CreateSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 16);
+  messageDesc(file_caproute_v1_trigger, 18);
+
+/**
+ * The request of GetSubscription.
+ *
+ * @generated from message caproute.v1.GetSubscriptionRequest
+ */
+export type GetSubscriptionRequest = Message<"caproute.v1.GetSubscriptionRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The subscription. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string subscription_id = 2;
+   */
+  subscriptionId: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetSubscriptionRequest.
+ * Use `create(GetSubscriptionRequestSchema)` to create a new message.
+ */
+export const GetSubscriptionRequestSchema: GenMessage<GetSubscriptionRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 19);
+
+/**
+ * The response of GetSubscription.
+ *
+ * @generated from message caproute.v1.GetSubscriptionResponse
+ */
+export type GetSubscriptionResponse = Message<"caproute.v1.GetSubscriptionResponse"> & {
+  /**
+   * The subscription.
+   *
+   * @generated from field: caproute.v1.Subscription subscription = 1;
+   */
+  subscription?: Subscription | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetSubscriptionResponse.
+ * Use `create(GetSubscriptionResponseSchema)` to create a new message.
+ */
+export const GetSubscriptionResponseSchema: GenMessage<GetSubscriptionResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 20);
 
 /**
  * The request of ListSubscriptions.
@@ -1146,7 +1282,7 @@ export type ListSubscriptionsRequest = Message<"caproute.v1.ListSubscriptionsReq
  * Use `create(ListSubscriptionsRequestSchema)` to create a new message.
  */
 export const ListSubscriptionsRequestSchema: GenMessage<ListSubscriptionsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 17);
+  messageDesc(file_caproute_v1_trigger, 21);
 
 /**
  * The response of ListSubscriptions.
@@ -1174,7 +1310,7 @@ export type ListSubscriptionsResponse = Message<"caproute.v1.ListSubscriptionsRe
  * Use `create(ListSubscriptionsResponseSchema)` to create a new message.
  */
 export const ListSubscriptionsResponseSchema: GenMessage<ListSubscriptionsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 18);
+  messageDesc(file_caproute_v1_trigger, 22);
 
 /**
  * The request of SetSubscriptionState.
@@ -1202,6 +1338,13 @@ export type SetSubscriptionStateRequest = Message<"caproute.v1.SetSubscriptionSt
    * @generated from field: optional bool paused = 3;
    */
   paused?: boolean | undefined;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 4;
+   */
+  etag: string;
 };
 
 /**
@@ -1209,7 +1352,7 @@ export type SetSubscriptionStateRequest = Message<"caproute.v1.SetSubscriptionSt
  * Use `create(SetSubscriptionStateRequestSchema)` to create a new message.
  */
 export const SetSubscriptionStateRequestSchema: GenMessage<SetSubscriptionStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 19);
+  messageDesc(file_caproute_v1_trigger, 23);
 
 /**
  * The response of SetSubscriptionState.
@@ -1230,7 +1373,7 @@ export type SetSubscriptionStateResponse = Message<"caproute.v1.SetSubscriptionS
  * Use `create(SetSubscriptionStateResponseSchema)` to create a new message.
  */
 export const SetSubscriptionStateResponseSchema: GenMessage<SetSubscriptionStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 20);
+  messageDesc(file_caproute_v1_trigger, 24);
 
 /**
  * The request of DeleteSubscription.
@@ -1251,6 +1394,13 @@ export type DeleteSubscriptionRequest = Message<"caproute.v1.DeleteSubscriptionR
    * @generated from field: string subscription_id = 2;
    */
   subscriptionId: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -1258,7 +1408,7 @@ export type DeleteSubscriptionRequest = Message<"caproute.v1.DeleteSubscriptionR
  * Use `create(DeleteSubscriptionRequestSchema)` to create a new message.
  */
 export const DeleteSubscriptionRequestSchema: GenMessage<DeleteSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 21);
+  messageDesc(file_caproute_v1_trigger, 25);
 
 /**
  * The response of DeleteSubscription.
@@ -1273,7 +1423,7 @@ export type DeleteSubscriptionResponse = Message<"caproute.v1.DeleteSubscription
  * Use `create(DeleteSubscriptionResponseSchema)` to create a new message.
  */
 export const DeleteSubscriptionResponseSchema: GenMessage<DeleteSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 22);
+  messageDesc(file_caproute_v1_trigger, 26);
 
 /**
  * The request of DryRunSubscription.
@@ -1308,7 +1458,7 @@ export type DryRunSubscriptionRequest = Message<"caproute.v1.DryRunSubscriptionR
  * Use `create(DryRunSubscriptionRequestSchema)` to create a new message.
  */
 export const DryRunSubscriptionRequestSchema: GenMessage<DryRunSubscriptionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 23);
+  messageDesc(file_caproute_v1_trigger, 27);
 
 /**
  * The response of DryRunSubscription.
@@ -1343,7 +1493,7 @@ export type DryRunSubscriptionResponse = Message<"caproute.v1.DryRunSubscription
  * Use `create(DryRunSubscriptionResponseSchema)` to create a new message.
  */
 export const DryRunSubscriptionResponseSchema: GenMessage<DryRunSubscriptionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 24);
+  messageDesc(file_caproute_v1_trigger, 28);
 
 /**
  * The request of CreateConnection.
@@ -1371,7 +1521,7 @@ export type CreateConnectionRequest = Message<"caproute.v1.CreateConnectionReque
  * Use `create(CreateConnectionRequestSchema)` to create a new message.
  */
 export const CreateConnectionRequestSchema: GenMessage<CreateConnectionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 25);
+  messageDesc(file_caproute_v1_trigger, 29);
 
 /**
  * The response of CreateConnection.
@@ -1399,7 +1549,7 @@ export type CreateConnectionResponse = Message<"caproute.v1.CreateConnectionResp
  * Use `create(CreateConnectionResponseSchema)` to create a new message.
  */
 export const CreateConnectionResponseSchema: GenMessage<CreateConnectionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 26);
+  messageDesc(file_caproute_v1_trigger, 30);
 
 /**
  * The request of UpdateConnection.
@@ -1435,7 +1585,7 @@ export type UpdateConnectionRequest = Message<"caproute.v1.UpdateConnectionReque
  * Use `create(UpdateConnectionRequestSchema)` to create a new message.
  */
 export const UpdateConnectionRequestSchema: GenMessage<UpdateConnectionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 27);
+  messageDesc(file_caproute_v1_trigger, 31);
 
 /**
  * The response of UpdateConnection.
@@ -1456,7 +1606,56 @@ export type UpdateConnectionResponse = Message<"caproute.v1.UpdateConnectionResp
  * Use `create(UpdateConnectionResponseSchema)` to create a new message.
  */
 export const UpdateConnectionResponseSchema: GenMessage<UpdateConnectionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 28);
+  messageDesc(file_caproute_v1_trigger, 32);
+
+/**
+ * The request of GetConnection.
+ *
+ * @generated from message caproute.v1.GetConnectionRequest
+ */
+export type GetConnectionRequest = Message<"caproute.v1.GetConnectionRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The connection. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string connection_name = 2;
+   */
+  connectionName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetConnectionRequest.
+ * Use `create(GetConnectionRequestSchema)` to create a new message.
+ */
+export const GetConnectionRequestSchema: GenMessage<GetConnectionRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 33);
+
+/**
+ * The response of GetConnection.
+ *
+ * @generated from message caproute.v1.GetConnectionResponse
+ */
+export type GetConnectionResponse = Message<"caproute.v1.GetConnectionResponse"> & {
+  /**
+   * The connection.
+   *
+   * @generated from field: caproute.v1.Connection connection = 1;
+   */
+  connection?: Connection | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetConnectionResponse.
+ * Use `create(GetConnectionResponseSchema)` to create a new message.
+ */
+export const GetConnectionResponseSchema: GenMessage<GetConnectionResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_trigger, 34);
 
 /**
  * The request of ListConnections.
@@ -1491,7 +1690,7 @@ export type ListConnectionsRequest = Message<"caproute.v1.ListConnectionsRequest
  * Use `create(ListConnectionsRequestSchema)` to create a new message.
  */
 export const ListConnectionsRequestSchema: GenMessage<ListConnectionsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 29);
+  messageDesc(file_caproute_v1_trigger, 35);
 
 /**
  * The response of ListConnections.
@@ -1519,7 +1718,7 @@ export type ListConnectionsResponse = Message<"caproute.v1.ListConnectionsRespon
  * Use `create(ListConnectionsResponseSchema)` to create a new message.
  */
 export const ListConnectionsResponseSchema: GenMessage<ListConnectionsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 30);
+  messageDesc(file_caproute_v1_trigger, 36);
 
 /**
  * The request of DeleteConnection.
@@ -1540,6 +1739,13 @@ export type DeleteConnectionRequest = Message<"caproute.v1.DeleteConnectionReque
    * @generated from field: string connection_name = 2;
    */
   connectionName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
 };
 
 /**
@@ -1547,7 +1753,7 @@ export type DeleteConnectionRequest = Message<"caproute.v1.DeleteConnectionReque
  * Use `create(DeleteConnectionRequestSchema)` to create a new message.
  */
 export const DeleteConnectionRequestSchema: GenMessage<DeleteConnectionRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 31);
+  messageDesc(file_caproute_v1_trigger, 37);
 
 /**
  * The response of DeleteConnection.
@@ -1562,7 +1768,7 @@ export type DeleteConnectionResponse = Message<"caproute.v1.DeleteConnectionResp
  * Use `create(DeleteConnectionResponseSchema)` to create a new message.
  */
 export const DeleteConnectionResponseSchema: GenMessage<DeleteConnectionResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 32);
+  messageDesc(file_caproute_v1_trigger, 38);
 
 /**
  * The request of PutEventType.
@@ -1590,7 +1796,7 @@ export type PutEventTypeRequest = Message<"caproute.v1.PutEventTypeRequest"> & {
  * Use `create(PutEventTypeRequestSchema)` to create a new message.
  */
 export const PutEventTypeRequestSchema: GenMessage<PutEventTypeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 33);
+  messageDesc(file_caproute_v1_trigger, 39);
 
 /**
  * The response of PutEventType.
@@ -1611,7 +1817,7 @@ export type PutEventTypeResponse = Message<"caproute.v1.PutEventTypeResponse"> &
  * Use `create(PutEventTypeResponseSchema)` to create a new message.
  */
 export const PutEventTypeResponseSchema: GenMessage<PutEventTypeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 34);
+  messageDesc(file_caproute_v1_trigger, 40);
 
 /**
  * The request of GetEventType.
@@ -1639,7 +1845,7 @@ export type GetEventTypeRequest = Message<"caproute.v1.GetEventTypeRequest"> & {
  * Use `create(GetEventTypeRequestSchema)` to create a new message.
  */
 export const GetEventTypeRequestSchema: GenMessage<GetEventTypeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 35);
+  messageDesc(file_caproute_v1_trigger, 41);
 
 /**
  * The response of GetEventType.
@@ -1660,7 +1866,7 @@ export type GetEventTypeResponse = Message<"caproute.v1.GetEventTypeResponse"> &
  * Use `create(GetEventTypeResponseSchema)` to create a new message.
  */
 export const GetEventTypeResponseSchema: GenMessage<GetEventTypeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 36);
+  messageDesc(file_caproute_v1_trigger, 42);
 
 /**
  * The request of ListEventTypes.
@@ -1702,7 +1908,7 @@ export type ListEventTypesRequest = Message<"caproute.v1.ListEventTypesRequest">
  * Use `create(ListEventTypesRequestSchema)` to create a new message.
  */
 export const ListEventTypesRequestSchema: GenMessage<ListEventTypesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 37);
+  messageDesc(file_caproute_v1_trigger, 43);
 
 /**
  * The response of ListEventTypes.
@@ -1730,7 +1936,7 @@ export type ListEventTypesResponse = Message<"caproute.v1.ListEventTypesResponse
  * Use `create(ListEventTypesResponseSchema)` to create a new message.
  */
 export const ListEventTypesResponseSchema: GenMessage<ListEventTypesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 38);
+  messageDesc(file_caproute_v1_trigger, 44);
 
 /**
  * The request of DeleteEventType.
@@ -1758,7 +1964,7 @@ export type DeleteEventTypeRequest = Message<"caproute.v1.DeleteEventTypeRequest
  * Use `create(DeleteEventTypeRequestSchema)` to create a new message.
  */
 export const DeleteEventTypeRequestSchema: GenMessage<DeleteEventTypeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 39);
+  messageDesc(file_caproute_v1_trigger, 45);
 
 /**
  * The response of DeleteEventType.
@@ -1773,7 +1979,7 @@ export type DeleteEventTypeResponse = Message<"caproute.v1.DeleteEventTypeRespon
  * Use `create(DeleteEventTypeResponseSchema)` to create a new message.
  */
 export const DeleteEventTypeResponseSchema: GenMessage<DeleteEventTypeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 40);
+  messageDesc(file_caproute_v1_trigger, 46);
 
 /**
  * The request of ListDeliveries.
@@ -1822,7 +2028,7 @@ export type ListDeliveriesRequest = Message<"caproute.v1.ListDeliveriesRequest">
  * Use `create(ListDeliveriesRequestSchema)` to create a new message.
  */
 export const ListDeliveriesRequestSchema: GenMessage<ListDeliveriesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 41);
+  messageDesc(file_caproute_v1_trigger, 47);
 
 /**
  * The response of ListDeliveries.
@@ -1850,7 +2056,7 @@ export type ListDeliveriesResponse = Message<"caproute.v1.ListDeliveriesResponse
  * Use `create(ListDeliveriesResponseSchema)` to create a new message.
  */
 export const ListDeliveriesResponseSchema: GenMessage<ListDeliveriesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 42);
+  messageDesc(file_caproute_v1_trigger, 48);
 
 /**
  * The request of RerunDelivery.
@@ -1878,7 +2084,7 @@ export type RerunDeliveryRequest = Message<"caproute.v1.RerunDeliveryRequest"> &
  * Use `create(RerunDeliveryRequestSchema)` to create a new message.
  */
 export const RerunDeliveryRequestSchema: GenMessage<RerunDeliveryRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 43);
+  messageDesc(file_caproute_v1_trigger, 49);
 
 /**
  * The response of RerunDelivery.
@@ -1899,7 +2105,7 @@ export type RerunDeliveryResponse = Message<"caproute.v1.RerunDeliveryResponse">
  * Use `create(RerunDeliveryResponseSchema)` to create a new message.
  */
 export const RerunDeliveryResponseSchema: GenMessage<RerunDeliveryResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_trigger, 44);
+  messageDesc(file_caproute_v1_trigger, 50);
 
 /**
  * How a schedule is in trouble.
@@ -2029,6 +2235,16 @@ export const TriggerService: GenService<{
     output: typeof CreateScheduleResponseSchema;
   },
   /**
+   * Returns a schedule. NOT_FOUND for an unknown id.
+   *
+   * @generated from rpc caproute.v1.TriggerService.GetSchedule
+   */
+  getSchedule: {
+    methodKind: "unary";
+    input: typeof GetScheduleRequestSchema;
+    output: typeof GetScheduleResponseSchema;
+  },
+  /**
    * Lists schedules, oldest first.
    *
    * @generated from rpc caproute.v1.TriggerService.ListSchedules
@@ -2069,6 +2285,16 @@ export const TriggerService: GenService<{
     methodKind: "unary";
     input: typeof CreateSubscriptionRequestSchema;
     output: typeof CreateSubscriptionResponseSchema;
+  },
+  /**
+   * Returns a subscription. NOT_FOUND for an unknown id.
+   *
+   * @generated from rpc caproute.v1.TriggerService.GetSubscription
+   */
+  getSubscription: {
+    methodKind: "unary";
+    input: typeof GetSubscriptionRequestSchema;
+    output: typeof GetSubscriptionResponseSchema;
   },
   /**
    * Lists subscriptions, oldest first.
@@ -2131,6 +2357,16 @@ export const TriggerService: GenService<{
     methodKind: "unary";
     input: typeof UpdateConnectionRequestSchema;
     output: typeof UpdateConnectionResponseSchema;
+  },
+  /**
+   * Returns a connection, or a request for one. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.TriggerService.GetConnection
+   */
+  getConnection: {
+    methodKind: "unary";
+    input: typeof GetConnectionRequestSchema;
+    output: typeof GetConnectionResponseSchema;
   },
   /**
    * Lists connections and requests for them, by name.

@@ -1,0 +1,75 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Caller, callerOf } from "../../api/caller.js";
+import { Rejection } from "../../core/rejection.js";
+import type { Database } from "../../store/database.js";
+import type { Stored } from "../../store/entities/fleet.js";
+import type { TokenRow } from "../../store/entities/tokens.js";
+
+const SILENCE_MS = 2_000;
+/** Between two lookups, so that a flood of guesses leaves even a one-connection database to real work. */
+const PAUSE_MS = 10;
+
+/** A token that the database found good. Its times are those of `performance.now()`. */
+export interface ValidToken {
+  readonly caller: Caller;
+  readonly askedAt: number;
+  readonly expiresAt: number;
+}
+
+type Found = Pick<
+  Stored<TokenRow>,
+  "namespace" | "id" | "hash" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "builder"
+> & { readonly revoked: boolean; readonly millisLeft: number | null };
+
+export function unknownToken(): Rejection {
+  return new Rejection("TOKEN_INVALID", "the token is not one of this server's; check it, or ask an admin for one");
+}
+
+function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
+  const { id, millisLeft } = row;
+  if (row.revoked) return new Rejection("TOKEN_REVOKED", `token ${id} was revoked; ask an admin for another`);
+  if (millisLeft !== null && millisLeft <= 0)
+    return new Rejection("TOKEN_EXPIRED", `token ${id} has expired; ask an admin for another`);
+  return { caller: callerOf(row), askedAt, expiresAt: askedAt + (millisLeft ?? Infinity) };
+}
+
+const TOKENS = `select namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
+    max_leases as "maxLeases", builder, revoke_time is not null as revoked,
+    date_part('epoch', expire_time - clock_timestamp()) * 1000 as "millisLeft"
+  from token`;
+const TOKENS_BY = { id: `${TOKENS} where id = any($1)`, hash: `${TOKENS} where hash = any($1)` };
+
+/** Whether tokens are good now, by the database's clock. One that is unknown is left out. */
+export async function checkTokens(
+  database: Database,
+  by: "id" | "hash",
+  keys: Iterable<string>,
+): Promise<Map<string, ValidToken | Rejection>> {
+  const askedAt = performance.now();
+  const rows = await database.query<Found>(TOKENS_BY[by], [[...keys]], SILENCE_MS);
+  return new Map(rows.map((row) => [row[by], verdictOn(row, askedAt)]));
+}
+
+/**
+ * Looks tokens up by hash, all that are asked for at once in one query, and one query at a time. So any number of bad
+ * tokens holds one connection, and answers come in the order of asking. No answer is older than its question.
+ */
+export function createLookup(database: Database): (hash: string) => Promise<ValidToken | Rejection> {
+  let previous: Promise<unknown> = Promise.resolve();
+  let next: { hashes: Set<string>; answers: ReturnType<typeof checkTokens> } | undefined;
+
+  return async (hash) => {
+    if (!next) {
+      const hashes = new Set<string>();
+      const answers = previous.then(() => {
+        next = undefined;
+        return checkTokens(database, "hash", hashes);
+      });
+      const pause = (): Promise<void> => sleep(PAUSE_MS);
+      previous = answers.then(pause, pause);
+      next = { hashes, answers };
+    }
+    next.hashes.add(hash);
+    return (await next.answers).get(hash) ?? unknownToken();
+  };
+}

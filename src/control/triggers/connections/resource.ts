@@ -1,0 +1,44 @@
+import type { Names, Resource } from "../../../api/resource/declaration.js";
+import { pageByKey } from "../../../api/resource/read.js";
+import { READERS } from "../../../api/service.js";
+import { Rejection } from "../../../core/rejection.js";
+import { countOf, quote } from "../../../core/words.js";
+import { ConnectionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
+import { SubscriptionEntity } from "../../../store/entities/triggers.js";
+import type { Transaction } from "../../../store/transaction.js";
+import { connectionMessage, connectionNotFound, maySee } from "./connection.js";
+
+async function checkUnused({ em, namespace }: Transaction, { id: connectionId, name }: ConnectionRow): Promise<void> {
+  const options = { fields: ["id"], orderBy: { id: "asc" } } as const;
+  const users = await em.find(SubscriptionEntity, { namespace, connectionId }, options);
+  if (!users[0]) return;
+  throw new Rejection(
+    "CONNECTION_IN_USE",
+    `connection ${quote(name)} has ${countOf(users.length, "subscription")}, such as ${users[0].id}; delete them first`,
+  );
+}
+
+export const connections: Resource<ConnectionRow, typeof ConnectionSchema> & Names<"connection"> = {
+  kind: "connection",
+  key: "name",
+  schema: ConnectionSchema,
+  home: { entity: ConnectionEntity, checkUnused },
+  fields: {
+    name: "identity",
+    id: "identity",
+    provider: "shown",
+    secret: "secret",
+    allowedPrincipals: "shown",
+    requester: "shown",
+    requestReason: "shown",
+    createTime: "state",
+  },
+  readers: READERS,
+  nameOf: (row) => row.name,
+  maySee,
+  notFound: connectionNotFound,
+  related: () => undefined,
+  message: connectionMessage,
+  page: (context, request, asker) => pageByKey(context, connections, request, asker),
+};

@@ -1,0 +1,57 @@
+import type { Caller } from "../../../api/caller.js";
+import type { Context } from "../../../api/context.js";
+import { pagerOf } from "../../../api/paging.js";
+import type { Names, Resource } from "../../../api/resource/declaration.js";
+import { etagFor } from "../../../api/resource/etag.js";
+import { storedPage } from "../../../api/stored-page.js";
+import { ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
+import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
+import { readBlocks } from "../creator.js";
+import { type Author, ownedBy, TRIGGER_RESOURCE } from "../trigger.js";
+import { type Circumstances, type ScheduleMessage, scheduleMessage } from "./message.js";
+import { troublesOf } from "./trouble.js";
+
+type CircumstancesOf = (row: ScheduleRow) => Circumstances;
+
+async function readCircumstances(
+  context: Context,
+  { namespace }: Author,
+  rows: readonly ScheduleRow[],
+): Promise<CircumstancesOf> {
+  const blockOf = await readBlocks(context, namespace, rows);
+  const troubles = await troublesOf(context, namespace, rows);
+  return (row) => ({ blockedReason: blockOf(row), trouble: troubles.get(row.id) });
+}
+
+export const schedules: Resource<ScheduleRow, typeof ScheduleSchema, CircumstancesOf> & Names<"schedule", "id"> = {
+  ...TRIGGER_RESOURCE,
+  kind: "schedule",
+  schema: ScheduleSchema,
+  home: { entity: ScheduleEntity, checkUnused: null },
+  fields: {
+    ...TRIGGER_RESOURCE.fields,
+    cron: "shown",
+    timeZone: "shown",
+    startTime: "shown",
+    endTime: "shown",
+    input: "secret",
+    allowOverlap: "shown",
+    nextTime: "state",
+  },
+  related: readCircumstances,
+  message: (row, { caller, related }) => scheduleMessage(row, caller, related(row)),
+  page(context, request, author) {
+    const pager = pagerOf(request, "schedules");
+    const filters = [ownedBy(author)];
+    return storedPage(context, ScheduleEntity, { namespace: author.namespace, pager, first: "oldest", filters });
+  },
+};
+
+/** The reply to a write. */
+export function scheduleReply(
+  row: ScheduleRow,
+  caller: Caller,
+  circumstances: Circumstances = {},
+): { schedule: ScheduleMessage } {
+  return { schedule: { ...scheduleMessage(row, caller, circumstances), etag: etagFor(schedules, row, caller) } };
+}
