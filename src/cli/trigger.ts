@@ -7,6 +7,7 @@ import { parseName } from "./arguments.js";
 import { durationText } from "./duration.js";
 import { withRetryAdvice } from "./failure.js";
 import { printWarnings } from "./output.js";
+import { etagOption, type Preconditions } from "./preconditions.js";
 import { addPlacementOptions, routingFields } from "./routing.js";
 import { addTaskTermOptions, type TaskTermOptions, taskTermFields } from "./task-terms.js";
 
@@ -64,20 +65,29 @@ export function attemptsText({ maxAttempts, timeout }: Pick<Schedule, "maxAttemp
   return `${countOf(maxAttempts || 1, "attempt")}, ${timeout ? `timeout ${durationText(durationMs(timeout))}` : "no timeout"}`;
 }
 
-interface TriggerActions {
-  setPaused(id: string, paused: boolean, command: Command): Promise<void>;
-  remove(id: string, command: Command): Promise<void>;
+/** The trigger that a command names, with the etag that it must still have. */
+export interface Target extends Pick<Preconditions, "etag"> {
+  readonly id: string;
 }
 
-export function addTriggerActions(parent: Command, { setPaused, remove }: TriggerActions): void {
-  function add(name: string, description: string, act: (id: string, command: Command) => Promise<void>): void {
-    parent
-      .command(name)
-      .description(description)
-      .argument("<id>", "its id")
-      .action((id: string, _options: object, command: Command) => act(id, command));
+interface TriggerActions {
+  get(id: string, command: Command): Promise<void>;
+  setPaused(target: Target, paused: boolean, command: Command): Promise<void>;
+  remove(target: Target, command: Command): Promise<void>;
+}
+
+export function addTriggerActions(parent: Command, { get, setPaused, remove }: TriggerActions): void {
+  const named = (name: string, description: string): Command =>
+    parent.command(name).description(description).argument("<id>", "its id");
+  function add(name: string, description: string, act: (target: Target, command: Command) => Promise<void>): void {
+    named(name, description)
+      .addOption(etagOption())
+      .action((id: string, { etag }: Preconditions, command: Command) => act({ id, etag }, command));
   }
-  add("pause", "stop one from firing", (id, command) => setPaused(id, true, command));
-  add("resume", "let one fire again; what it missed is not made up", (id, command) => setPaused(id, false, command));
+  named("get", "show one, with its etag").action((id: string, _options: object, command: Command) => get(id, command));
+  add("pause", "stop one from firing", (target, command) => setPaused(target, true, command));
+  add("resume", "let one fire again; what it missed is not made up", (target, command) =>
+    setPaused(target, false, command),
+  );
   add("delete", "remove one, and leave its tasks alone", remove);
 }

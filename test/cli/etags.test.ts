@@ -19,3 +19,21 @@ test.each([
     expect(await run(`${write} --etag ${etag}`)).toMatchObject(failing("(ETAG_MISMATCH)"));
   expect(await run(`${noun} delete ${name} --etag ${await read()}`)).toMatchObject({ code: 0 });
 });
+
+test("a connection, a schedule and a subscription show an etag, and refuse a stale one", async () => {
+  const { run } = await served();
+  await run("connections create hub --provider github");
+  const made = async (command: string) => (await run(`${command} job:a --quiet`)).stdout.trim();
+  for (const [noun, key, edit] of [
+    ["schedules", await made("schedules create @yearly"), "pause"],
+    ["subscriptions", await made("subscriptions create --connection hub github.push"), "pause"],
+    ["connections", "hub", "update --new-secret"],
+  ]) {
+    const read = async () => /^Etag +(\S+)$/m.exec((await run(`${noun} get ${key}`)).stdout)?.[1];
+    const etag = await read();
+    expect(await run(`${noun} ${edit} ${key} --etag ${etag}`)).toMatchObject({ code: 0 });
+    for (const verb of [edit, "delete"])
+      expect(await run(`${noun} ${verb} ${key} --etag ${etag}`)).toMatchObject(failing("(ETAG_MISMATCH)"));
+    expect(await run(`${noun} delete ${key} --etag ${await read()}`)).toMatchObject({ code: 0 });
+  }
+});

@@ -18,8 +18,9 @@ import { enumWord } from "../enums.js";
 import { addListCommand } from "../list-command.js";
 import { jsonOf, printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
 import { readPages } from "../paging.js";
+import { etagOption, type Preconditions } from "../preconditions.js";
 
-interface SourceOptions {
+interface SourceOptions extends Pick<Preconditions, "etag"> {
   readonly provider?: Provider;
   readonly allow?: string[];
   readonly adminsOnly?: boolean;
@@ -56,7 +57,7 @@ async function findSource(connection: Connection, name: string): Promise<Source 
 
 function printSource({ json, baseUrl }: Connection, source: Source | undefined, generated: string | undefined): void {
   if (!source) throw new Error("the server's answer holds no connection");
-  const webhookUrl = baseUrl + source.webhookPath;
+  const webhookUrl = source.pending ? "" : baseUrl + source.webhookPath;
   if (json) {
     printValue({ connection: jsonOf(ConnectionSchema, source), webhookUrl, generatedSecret: generated });
     return;
@@ -65,6 +66,8 @@ function printSource({ json, baseUrl }: Connection, source: Source | undefined, 
     Connection: source.name,
     Provider: enumWord(ProviderSchema, source.provider),
     Allowed: source.allowedPrincipals.join(", ") || "admins only",
+    Request: source.pending ? `${source.requester}: ${source.requestReason}` : "",
+    Etag: source.etag,
     "Webhook URL": webhookUrl,
     Secret: generated ?? "",
   });
@@ -86,6 +89,13 @@ async function list(_options: object, command: Command): Promise<void> {
   printList(["CONNECTION", "PROVIDER", "STATE", "ALLOWED", "WEBHOOK URL", "REQUEST"], rows, "No connections.");
 }
 
+async function get(connectionName: string, _options: object, command: Command): Promise<void> {
+  const connection = connect(command);
+  const { client, namespace } = connection;
+  const response = await client(TriggerService).getConnection({ namespace, connectionName });
+  printSource(connection, response.connection, undefined);
+}
+
 async function create(name: string, options: SourceOptions, command: Command): Promise<void> {
   const connection = connect(command);
   const { client, namespace } = connection;
@@ -93,7 +103,7 @@ async function create(name: string, options: SourceOptions, command: Command): P
   if (provider === undefined) throw new Error("--provider is missing; write github or standard_webhooks");
   const given = await givenSecret(options);
   const secret = given ?? generateSecret();
-  const source = { name, provider, secret, allowedPrincipals: options.allow };
+  const source = { name, provider, secret, allowedPrincipals: options.allow, etag: options.etag };
   const response = await client(TriggerService).createConnection({ namespace, connection: source });
   printWarnings(response.warnings);
   printSource(connection, response.connection, given ? undefined : secret);
@@ -104,15 +114,15 @@ async function update(name: string, options: SourceOptions, command: Command): P
   const { client, namespace } = connection;
   const generated = options.newSecret ? generateSecret() : undefined;
   const secret = generated ?? (await givenSecret(options));
-  const source = { name, secret, allowedPrincipals: options.allow };
+  const source = { name, secret, allowedPrincipals: options.allow, etag: options.etag };
   const request = { namespace, connection: source, clearAllowedPrincipals: options.adminsOnly };
   const response = await client(TriggerService).updateConnection(request);
   printSource(connection, response.connection, generated);
 }
 
-async function remove(connectionName: string, _options: object, command: Command): Promise<void> {
+async function remove(connectionName: string, { etag }: Preconditions, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const response = await client(TriggerService).deleteConnection({ namespace, connectionName });
+  const response = await client(TriggerService).deleteConnection({ namespace, connectionName, etag });
   if (json) printJson(DeleteConnectionResponseSchema, response);
   else printLines(`Deleted the connection ${connectionName}.`);
 }
@@ -123,7 +133,8 @@ function addSourceOptions(command: Command): Command {
     .argument("<name>", "the connection's name")
     .option("--allow <pattern>", "principals whose subscriptions may use it; repeatable", collect)
     .option("--secret-file <path>", "read the secret from a file, or - for standard input", parseName)
-    .addOption(variable.conflicts("secretFile"));
+    .addOption(variable.conflicts("secretFile"))
+    .addOption(etagOption());
 }
 
 export function connectionsCommand(): Command {
@@ -131,6 +142,11 @@ export function connectionsCommand(): Command {
     .description("keep the sources of events, and supply those that agents ask for")
     .addHelpText("after", examples("connections create github --provider github --allow agent:triage"));
   addListCommand(connections, "list them, with requests").action(list);
+  connections
+    .command("get")
+    .description("show a connection, with its etag")
+    .argument("<name>", "the connection's name")
+    .action(get);
   addSourceOptions(connections.command("create").alias("supply"))
     .description("add or supply a connection; unless a secret is given, one is made and shown once")
     .option("--provider <name>", "github or standard_webhooks (default: the request's)", parseEnum(ProviderSchema))
@@ -144,6 +160,7 @@ export function connectionsCommand(): Command {
     .command("delete")
     .description("remove a connection, or decline a request")
     .argument("<name>", "the connection's name")
+    .addOption(etagOption())
     .action(remove);
   return connections;
 }

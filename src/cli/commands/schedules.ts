@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError } from "commander";
 import {
   CreateScheduleResponseSchema,
   DeleteScheduleResponseSchema,
+  GetScheduleResponseSchema,
   ListSchedulesResponseSchema,
   type Schedule,
   SetScheduleStateResponseSchema,
@@ -21,6 +22,7 @@ import {
   addTriggerActions,
   addTriggerOptions,
   attemptsText,
+  type Target,
   type TriggerOptions,
   taskText,
   triggerFields,
@@ -59,6 +61,7 @@ function printSchedule(schedule: Schedule): void {
     Task: taskText(schedule),
     Terms: attemptsText(schedule),
     Principal: schedule.principal,
+    Etag: schedule.etag,
     Next: schedule.nextTimes.map(timeText),
   });
 }
@@ -102,16 +105,23 @@ async function create(cron: string, requirements: string[], options: CreateOptio
   else printSchedule(response.schedule);
 }
 
-async function setPaused(scheduleId: string, paused: boolean, command: Command): Promise<void> {
+async function get(scheduleId: string, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const response = await client(TriggerService).setScheduleState({ namespace, scheduleId, paused });
+  const response = await client(TriggerService).getSchedule({ namespace, scheduleId });
+  if (json || !response.schedule) return printJson(GetScheduleResponseSchema, response);
+  printSchedule(response.schedule);
+}
+
+async function setPaused({ id: scheduleId, etag }: Target, paused: boolean, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).setScheduleState({ namespace, scheduleId, paused, etag });
   if (json || !response.schedule) printJson(SetScheduleStateResponseSchema, response);
   else printSchedule(response.schedule);
 }
 
-async function remove(scheduleId: string, command: Command): Promise<void> {
+async function remove({ id: scheduleId, etag }: Target, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const response = await client(TriggerService).deleteSchedule({ namespace, scheduleId });
+  const response = await client(TriggerService).deleteSchedule({ namespace, scheduleId, etag });
   if (json) printJson(DeleteScheduleResponseSchema, response);
   else printLines(`Deleted the schedule ${scheduleId}.`);
 }
@@ -131,6 +141,6 @@ export function schedulesCommand(): Command {
     .option("-i, --input <json>", "its task's input: a JSON object, @FILE, or - for standard input")
     .option("--allow-overlap", "fire even while its last task is unfinished")
     .action(create);
-  addTriggerActions(schedules, { setPaused, remove });
+  addTriggerActions(schedules, { get, setPaused, remove });
   return schedules;
 }

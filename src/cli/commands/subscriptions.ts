@@ -5,6 +5,7 @@ import {
   CreateSubscriptionResponseSchema,
   DeleteSubscriptionResponseSchema,
   DryRunSubscriptionResponseSchema,
+  GetSubscriptionResponseSchema,
   type InputSourceSchema,
   ListSubscriptionsResponseSchema,
   SetSubscriptionStateResponseSchema,
@@ -21,6 +22,7 @@ import {
   addTriggerActions,
   addTriggerOptions,
   attemptsText,
+  type Target,
   type TriggerOptions,
   taskText,
   triggerFields,
@@ -122,16 +124,24 @@ async function dryRun(event: string, options: MatchOptions & { payload?: string 
   printValue(response.input ?? {});
 }
 
-async function setPaused(subscriptionId: string, paused: boolean, command: Command): Promise<void> {
+async function get(subscriptionId: string, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const response = await client(TriggerService).setSubscriptionState({ namespace, subscriptionId, paused });
+  const response = await client(TriggerService).getSubscription({ namespace, subscriptionId });
+  if (json || !response.subscription) return printJson(GetSubscriptionResponseSchema, response);
+  printSubscriptions([response.subscription]);
+  printFields({ Etag: response.subscription.etag });
+}
+
+async function setPaused({ id: subscriptionId, etag }: Target, paused: boolean, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(TriggerService).setSubscriptionState({ namespace, subscriptionId, paused, etag });
   if (json || !response.subscription) printJson(SetSubscriptionStateResponseSchema, response);
   else printSubscriptions([response.subscription]);
 }
 
-async function remove(subscriptionId: string, command: Command): Promise<void> {
+async function remove({ id: subscriptionId, etag }: Target, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const response = await client(TriggerService).deleteSubscription({ namespace, subscriptionId });
+  const response = await client(TriggerService).deleteSubscription({ namespace, subscriptionId, etag });
   if (json) printJson(DeleteSubscriptionResponseSchema, response);
   else printLines(`Deleted the subscription ${subscriptionId}.`);
 }
@@ -153,6 +163,6 @@ export function subscriptionsCommand(): Command {
     .description("try a filter and a mapping, show the task's input, and change nothing")
     .option("--payload <json>", "a JSON object, @FILE, or - (default: the event type's sample)")
     .action(dryRun);
-  addTriggerActions(subscriptions, { setPaused, remove });
+  addTriggerActions(subscriptions, { get, setPaused, remove });
   return subscriptions;
 }

@@ -33,7 +33,9 @@ export function ConnectionDialog({ connection, onSaved, onClose }: Props): JSX.E
   const exists = connection !== undefined && !connection.pending;
   async function write(): Promise<void> {
     const allowedPrincipals = linesOf(`${values.allowedPrincipals}\n${allowRequester ? requester : ""}`);
-    const request = { connection: { ...values, provider: Number(values.provider), allowedPrincipals } };
+    const request = {
+      connection: { ...values, provider: Number(values.provider), allowedPrincipals, etag: connection?.etag },
+    };
     if (exists)
       await api.triggers.updateConnection({ ...request, clearAllowedPrincipals: allowedPrincipals.length === 0 });
     onSaved(exists ? undefined : await api.triggers.createConnection(request));

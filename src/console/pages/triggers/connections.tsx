@@ -25,7 +25,7 @@ export function Connections(): JSX.Element {
     onSaved(created ?? { warnings: [] });
   }
   function actionsOf(connection: Connection): JSX.Element {
-    const { name, pending } = connection;
+    const { name, pending, etag } = connection;
     const subject = `connection ${name}`;
     return (
       <>
@@ -34,7 +34,7 @@ export function Connections(): JSX.Element {
         <ConfirmButton
           label={pending ? "Decline" : "Delete"}
           subject={subject}
-          write={() => api.triggers.deleteConnection({ connectionName: name }).then(pages.reload)}
+          write={() => api.triggers.deleteConnection({ connectionName: name, etag }).finally(pages.reload)}
         >
           <p>
             {pending

@@ -61,14 +61,16 @@ export function Schedules(): JSX.Element {
             isAdmin && {
               title: "Actions",
               kind: "actions",
-              cell: ({ scheduleId, paused, cron }) => (
+              cell: ({ scheduleId, paused, cron, etag }) => (
                 <Controls
                   subject={`schedule ${cron}`}
                   paused={paused}
                   toggle={() =>
-                    action.run(() => api.triggers.setScheduleState({ scheduleId, paused: !paused }).then(pages.reload))
+                    action.run(() =>
+                      api.triggers.setScheduleState({ scheduleId, paused: !paused, etag }).finally(pages.reload),
+                    )
                   }
-                  remove={() => api.triggers.deleteSchedule({ scheduleId }).then(pages.reload)}
+                  remove={() => api.triggers.deleteSchedule({ scheduleId, etag }).finally(pages.reload)}
                 />
               ),
             },

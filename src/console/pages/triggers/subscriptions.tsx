@@ -57,16 +57,18 @@ export function Subscriptions(): JSX.Element {
             isAdmin && {
               title: "Actions",
               kind: "actions",
-              cell: ({ subscriptionId, paused, eventType }) => (
+              cell: ({ subscriptionId, paused, eventType, etag }) => (
                 <Controls
                   subject={`subscription to ${eventType}`}
                   paused={paused}
                   toggle={() =>
                     action.run(() =>
-                      api.triggers.setSubscriptionState({ subscriptionId, paused: !paused }).then(pages.reload),
+                      api.triggers
+                        .setSubscriptionState({ subscriptionId, paused: !paused, etag })
+                        .finally(pages.reload),
                     )
                   }
-                  remove={() => api.triggers.deleteSubscription({ subscriptionId }).then(pages.reload)}
+                  remove={() => api.triggers.deleteSubscription({ subscriptionId, etag }).finally(pages.reload)}
                 />
               ),
             },
