@@ -8,6 +8,7 @@ import { migration as migration0006 } from "./0006-cron-days.js";
 import { migration as migration0007 } from "./0007-delivery-reruns.js";
 import { migration as migration0008 } from "./0008-outages.js";
 import { migration as migration0011 } from "./0011-end-codes.js";
+import { migration as migration0010 } from "./0010-schedule-status.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -20,4 +21,5 @@ export const migrationsList = [
   migration0007,
   migration0008,
   migration0011,
+  migration0010,
 ];
