@@ -6,7 +6,7 @@ import { migration as migration0004 } from "./0004-token-rotation.js";
 import { migration as migration0005 } from "./0005-workload-revision.js";
 import { migration as migration0006 } from "./0006-cron-days.js";
 import { migration as migration0007 } from "./0007-delivery-reruns.js";
-import { migration as migration0011 } from "./0011-end-codes.js";
+import { migration as migration0011 } from "./0011-stored-state.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [

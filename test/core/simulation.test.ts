@@ -83,7 +83,7 @@ function pictureOf(fleet: Fleet): unknown {
   const rows = TABLES.flatMap((table) => [...fleet.rows(table)].map((row) => [`${table} ${keyOf(table, row)}`, row]));
   const agents = [...fleet.agents.byName.values()].map((a) => [
     a.name,
-    [a.activeLeases, a.open, a.freeSlot, a.draining, fleet.scorecards.of(a.name).length],
+    [a.activeLeases, a.lastLease, a.open, a.freeSlot, a.draining, fleet.scorecards.of(a.name).length],
   ]);
   const holders = [...fleet.index.all()].map(({ text, value }) => [text, [...value.agents].map((a) => a.name).sort()]);
   const sizes = [fleet.leasesBelow, fleet.waitersBelow, fleet.leaseByRequest, fleet.unclaimed, fleet.queue.byReplica];

@@ -5,9 +5,9 @@ import { BUSY, UNROUTABLE } from "../support/fleet.js";
 import { agentNamed, register } from "../support/registration.js";
 import { dispatch } from "../support/tasks.js";
 import { eventually, liveLeaseIds, queue, rejoin } from "../support/waits.js";
-import { onEachDeployment } from "./deployment.js";
+import { onEachDeployment, through } from "./deployment.js";
 
-onEachDeployment(({ pair, sql }) => {
+onEachDeployment(({ pair, sql, start }) => {
   test("a capability removed on one replica is never granted by another after the reply", async () => {
     const [a, b] = await pair();
     for (let round = 0; round < 10; round++) {
@@ -17,6 +17,14 @@ onEachDeployment(({ pair, sql }) => {
       await writer.put("solo", ["job:b"]);
       expect(await (round < 5 ? reader.lease("job:a") : reader.explain("job:a"))).toMatchObject(UNROUTABLE);
     }
+  });
+
+  test("every replica picks the agent that has gone longest without a lease, also one that starts later", async () => {
+    const [a, b] = await pair();
+    for (const name of ["x", "y", "z"]) await a.put(name, ["job:*"]);
+    for (const agent of ["y", "z", "x"]) await a.release(await b.grant("job:a", { agent }));
+    for (const replica of [a, b, through(await start(), a)])
+      expect((await replica.explain("job:a")).candidates.map(({ agent }) => agent)).toEqual(["y", "z", "x"]);
   });
 
   test("50 callers over two replicas get 50 one-slot agents, with no refusal", async () => {

@@ -60,6 +60,7 @@ export function deleteAgent(draft: Draft, name: string, force: boolean): number 
   }
   for (const { id } of fleet.scorecards.of(name)) draft.remove("scorecard", id);
   draft.remove("streams", name);
+  draft.remove("lastLease", name);
   draft.remove("agent", name);
   draft.heartbeats.push([name, null]);
   return leaseIds.length;

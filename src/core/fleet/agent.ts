@@ -1,13 +1,14 @@
 import type { Handle } from "../heap.js";
 import { compareText } from "../words.js";
-import type { AgentRow, GroupSwitchRow, LeaseRow } from "./rows.js";
+import type { AgentRow, GroupSwitchRow, LastLeaseRow, LeaseRow } from "./rows.js";
 
 /** An agent in memory: its row, and what its leases and its group's switches make of it. */
 export class Agent {
   activeLeases = 0;
-  /** The fencing token of its latest lease, as far as this replica has seen. */
+  /** The fencing token of its latest lease: the highest of `lastEnded` and its live leases, and so the same everywhere. */
   lastLease = 0;
-  /** The latest lease at which it succeeded, as far as this replica has seen. No decision reads it. */
+  lastEnded: LastLeaseRow | undefined;
+  /** The latest lease at which it succeeded, as far as this replica has seen. No gate or ranking step reads it. */
   lastSuccess: LeaseRow | undefined;
   disabled = false;
   draining = false;
@@ -19,7 +20,7 @@ export class Agent {
   capacity = 1;
   patternCount = 0;
 
-  #leaseBySlot: (string | undefined)[] | undefined;
+  #leaseBySlot: (Pick<LeaseRow, "id" | "fencingToken"> | undefined)[] | undefined;
   #noFreeSlotBelow = 0;
 
   constructor(public row: AgentRow) {}
@@ -41,7 +42,7 @@ export class Agent {
   }
 
   get leaseIds(): string[] {
-    return (this.#leaseBySlot ?? []).filter((id) => id !== undefined);
+    return (this.#leaseBySlot ?? []).flatMap((lease) => lease?.id ?? []);
   }
 
   /** The lowest slot not in use. It is below the capacity whenever fewer leases than that are live. */
@@ -63,20 +64,36 @@ export class Agent {
     this.#rerank();
   }
 
-  occupy(slot: number, leaseId: string, fencingToken: number): void {
+  occupy({ slot, id, fencingToken }: LeaseRow): void {
     this.#leaseBySlot ??= [];
     if (this.#leaseBySlot[slot] !== undefined) throw new Error(`slot ${slot} of ${this.name} is booked twice`);
-    this.#leaseBySlot[slot] = leaseId;
+    this.#leaseBySlot[slot] = { id, fencingToken };
     this.activeLeases++;
     this.lastLease = Math.max(this.lastLease, fencingToken);
     this.#rerank();
   }
 
   vacate(slot: number): void {
+    const token = this.#leaseBySlot?.[slot]?.fencingToken;
     if (this.#leaseBySlot) this.#leaseBySlot[slot] = undefined;
+    // Its grant is being undone, or the log has yet to bring the row that keeps its token.
+    if (token === this.lastLease && token !== this.lastEnded?.fencingToken) this.#findLastLease();
     this.#noFreeSlotBelow = Math.min(this.#noFreeSlotBelow, slot);
     this.activeLeases--;
     this.#rerank();
+  }
+
+  setLastEnded(row: LastLeaseRow | undefined): void {
+    this.lastEnded = row;
+    if (row?.fencingToken === this.lastLease) return;
+    this.#findLastLease();
+    this.#rerank();
+  }
+
+  #findLastLease(): void {
+    let latest = this.lastEnded?.fencingToken ?? 0;
+    for (const lease of this.#leaseBySlot ?? []) if (lease && lease.fencingToken > latest) latest = lease.fencingToken;
+    this.lastLease = latest;
   }
 
   #rerank(): void {

@@ -5,18 +5,19 @@ import { Agents } from "./agents.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
-import type {
-  ExecutorRow,
-  LeaseRow,
-  Route,
-  Rows,
-  ScorecardRow,
-  SettingRow,
-  StreamsRow,
-  Table,
-  TaskRow,
-  Terms,
-  WaiterRow,
+import {
+  type ExecutorRow,
+  type LeaseRow,
+  type Route,
+  type Rows,
+  type ScorecardRow,
+  type SettingRow,
+  type StreamsRow,
+  TABLE_TRAITS,
+  type Table,
+  type TaskRow,
+  type Terms,
+  type WaiterRow,
 } from "./rows.js";
 import { Scorecards } from "./scorecards.js";
 
@@ -81,6 +82,11 @@ export class Fleet {
       set: (name, row) => this.agents.apply(name, row),
       values: () => Array.from(this.agents.byName.values(), (agent) => agent.row),
     },
+    lastLease: {
+      get: (name) => this.agents.byName.get(name)?.lastEnded,
+      set: (name, row) => this.agents.byName.get(name)?.setLastEnded(row ?? undefined),
+      values: () => [...this.agents.byName.values()].flatMap((agent) => agent.lastEnded ?? []),
+    },
     streams: plainStore(this.streams, (agent, row) => this.#applyStreams(agent, row)),
     scorecard: plainStore(this.scorecards.rows, (id, row) => this.#applyScorecard(id, row)),
     lease: {
@@ -106,8 +112,9 @@ export class Fleet {
 
   apply<T extends Table>(table: T, key: string, row: Rows[T] | null): void {
     this.#stores[table].set(key, row);
-    if (table === "rule" || table === "executor") this.queue.wakeAll();
-    if (table === "rule" || table === "executor" || table === "agent" || table === "groupSwitch") this.shape++;
+    const { affects } = TABLE_TRAITS[table];
+    if (affects === "all") this.queue.wakeAll();
+    if (affects !== "none") this.shape++;
   }
 
   /** Whether a waiting call or an open stream is on a replica that is not among these. */
@@ -136,7 +143,7 @@ export class Fleet {
     const agent = this.agents.byName.get(lease.agent);
     if (!agent) throw new Error(`lease ${id} is live, but its agent ${lease.agent} is gone`);
     if (!before) {
-      agent.occupy(lease.slot, id, lease.fencingToken);
+      agent.occupy(lease);
       this.queue.served(lease.route.principal);
     } else if (!row) {
       if (written?.result === "SUCCEEDED") agent.lastSuccess = written;

@@ -174,6 +174,15 @@ export interface LeaseRow {
   readonly awaitedBy: readonly string[] | null;
 }
 
+/**
+ * An agent's latest lease, written when that one ends: the ranking needs it, and memory holds only the live leases.
+ * So a grant writes no second row, and neither does the end of any earlier lease.
+ */
+export interface LastLeaseRow {
+  readonly agent: string;
+  readonly fencingToken: number;
+}
+
 export interface WaitingCall {
   readonly id: string;
   readonly replica: string;
@@ -305,36 +314,51 @@ export interface HeartbeatRow {
   readonly graced: boolean;
 }
 
-/** The tables held in memory, each before those that refer to it. */
-export interface Rows {
-  setting: SettingRow;
-  rule: RuleRow;
-  executor: ExecutorRow;
-  groupSwitch: GroupSwitchRow;
-  agent: AgentRow;
-  streams: StreamsRow;
-  scorecard: ScorecardRow;
-  lease: LeaseRow;
-  waiter: WaiterRow;
-  task: TaskRow;
+interface TableTraits {
+  /**
+   * Whose obstacles, load aside, a write can change: those of the agents that the row is about, or anyone's. Kept
+   * refusals are dropped after either, and after "all" every waiter is tried again.
+   */
+  readonly affects: "none" | "own" | "all";
+  /** Whether its changes are entries of the record. */
+  readonly recorded: boolean;
 }
 
-export type Table = keyof Rows;
+function tableOf<Row>() {
+  return <const Traits extends TableTraits & { readonly key: keyof Row }>(traits: Traits) =>
+    traits as Traits & { readonly row?: Row };
+}
 
-export const KEYS = {
-  setting: "name",
-  rule: "name",
-  executor: "name",
-  groupSwitch: "name",
-  agent: "name",
-  streams: "agent",
-  scorecard: "id",
-  lease: "id",
-  waiter: "id",
-  task: "id",
-} as const satisfies { [T in Table]: keyof Rows[T] };
+/**
+ * The tables held in memory, each before those that refer to it. For a new one, the compiler then asks for its place
+ * in `Fleet`, its entity and, if it is recorded, its entry.
+ */
+export const TABLE_TRAITS = {
+  setting: tableOf<SettingRow>()({ key: "name", affects: "none", recorded: false }),
+  rule: tableOf<RuleRow>()({ key: "name", affects: "all", recorded: true }),
+  executor: tableOf<ExecutorRow>()({ key: "name", affects: "all", recorded: true }),
+  groupSwitch: tableOf<GroupSwitchRow>()({ key: "name", affects: "own", recorded: true }),
+  agent: tableOf<AgentRow>()({ key: "name", affects: "own", recorded: true }),
+  lastLease: tableOf<LastLeaseRow>()({ key: "agent", affects: "none", recorded: false }),
+  streams: tableOf<StreamsRow>()({ key: "agent", affects: "none", recorded: false }),
+  // Most writes only count a result, so `Fleet` tells apart those that begin or end an ejection.
+  scorecard: tableOf<ScorecardRow>()({ key: "id", affects: "none", recorded: true }),
+  lease: tableOf<LeaseRow>()({ key: "id", affects: "none", recorded: false }),
+  waiter: tableOf<WaiterRow>()({ key: "id", affects: "none", recorded: false }),
+  task: tableOf<TaskRow>()({ key: "id", affects: "none", recorded: false }),
+};
 
-export const TABLES = Object.keys(KEYS) as Table[];
+type Declared = typeof TABLE_TRAITS;
+
+export type Table = keyof Declared;
+export type Rows = { [T in Table]: NonNullable<Declared[T]["row"]> };
+export type UnrecordedTable = { [T in Table]: Declared[T]["recorded"] extends true ? never : T }[Table];
+
+export const TABLES = Object.keys(TABLE_TRAITS) as Table[];
+
+export const KEYS = Object.fromEntries(TABLES.map((table) => [table, TABLE_TRAITS[table].key])) as {
+  readonly [T in Table]: Declared[T]["key"];
+};
 
 export function keyOf<T extends Table>(table: T, row: Rows[T]): string {
   return (row as unknown as Record<string, string>)[KEYS[table]] as string;

@@ -4,6 +4,7 @@ import type {
   ExecutorRow,
   GroupSwitchRow,
   HeartbeatRow,
+  LastLeaseRow,
   LeaseRow,
   RuleRow,
   ScorecardRow,
@@ -155,6 +156,11 @@ export const HeartbeatEntity = new EntitySchema<Stored<HeartbeatRow>>({
   properties: { namespace: inNamespace(), agent: primary(text()), expireTime: time(), graced: flag() },
 });
 
+export const LastLeaseEntity = new EntitySchema<Stored<LastLeaseRow>>({
+  name: "LastLease",
+  properties: { namespace: inNamespace(), agent: primary(text()), fencingToken: counter() },
+});
+
 export const StreamsEntity = new EntitySchema<Stored<StreamsRow>>({
   name: "AgentStreams",
   properties: { namespace: inNamespace(), agent: primary(text()), open: json(), sentThrough: counter() },
@@ -302,6 +308,7 @@ export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
   executor: ExecutorEntity,
   groupSwitch: GroupSwitchEntity,
   agent: AgentEntity,
+  lastLease: LastLeaseEntity,
   streams: StreamsEntity,
   scorecard: ScorecardEntity,
   lease: LeaseEntity,

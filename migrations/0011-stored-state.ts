@@ -2,6 +2,12 @@ import { Migration } from "@mikro-orm/migrations";
 
 export class SchemaChange extends Migration {
   override up(): void {
+    this.addSql(
+      'create table "last_lease" ("namespace" text not null, "agent" text not null, "fencing_token" bigint not null, constraint "last_lease_pkey" primary key ("namespace", "agent"))',
+    );
+    this.addSql(
+      'alter table "last_lease" add constraint "last_lease_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
     this.addSql('alter table "lease" add column "end_code" text null');
     // One pass, which writes neither live leases nor plainly released ones. Whole texts come before patterns, because
     // an agent's name can read like any part of one.
@@ -28,4 +34,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0011-end-codes-5c1e7a40", class: SchemaChange };
+export const migration = { name: "0011-stored-state-b27f09d3", class: SchemaChange };
