@@ -7,8 +7,8 @@ import { migration as migration0005 } from "./0005-workload-revision.js";
 import { migration as migration0006 } from "./0006-cron-days.js";
 import { migration as migration0007 } from "./0007-delivery-reruns.js";
 import { migration as migration0008 } from "./0008-outages.js";
-import { migration as migration0011 } from "./0011-end-codes.js";
-import { migration as migration0010 } from "./0010-schedule-status.js";
+import { migration as migration0009 } from "./0009-schedule-status.js";
+import { migration as migration0010 } from "./0010-stored-state.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -20,6 +20,6 @@ export const migrationsList = [
   migration0006,
   migration0007,
   migration0008,
-  migration0011,
+  migration0009,
   migration0010,
 ];

@@ -4,6 +4,7 @@ import type {
   ExecutorRow,
   GroupSwitchRow,
   HeartbeatRow,
+  LastLeaseRow,
   LeaseRow,
   RuleRow,
   ScorecardRow,
@@ -168,6 +169,11 @@ export const HeartbeatEntity = new EntitySchema<Stored<HeartbeatRow>>({
   properties: { namespace: inNamespace(), agent: primary(text()), expireTime: time(), graced: flag() },
 });
 
+export const LastLeaseEntity = new EntitySchema<Stored<LastLeaseRow>>({
+  name: "LastLease",
+  properties: { namespace: inNamespace(), agent: primary(text()), fencingToken: counter() },
+});
+
 export const StreamsEntity = new EntitySchema<Stored<StreamsRow>>({
   name: "AgentStreams",
   properties: { namespace: inNamespace(), agent: primary(text()), open: json(), sentThrough: counter() },
@@ -315,6 +321,7 @@ export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
   executor: ExecutorEntity,
   groupSwitch: GroupSwitchEntity,
   agent: AgentEntity,
+  lastLease: LastLeaseEntity,
   streams: StreamsEntity,
   scorecard: ScorecardEntity,
   lease: LeaseEntity,

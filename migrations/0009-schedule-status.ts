@@ -14,4 +14,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0010-schedule-status-1216a3b8", class: SchemaChange };
+export const migration = { name: "0009-schedule-status-1216a3b8", class: SchemaChange };
