@@ -1,5 +1,5 @@
 /** Letters that Unicode does not decompose into a base and an accent. */
-const FOLDED: Readonly<Record<string, string>> = {
+const PLAIN_LETTERS: Readonly<Record<string, string>> = {
   ß: "ss",
   æ: "ae",
   œ: "oe",
@@ -24,7 +24,7 @@ export function slugOf(name: string, isTaken: (slug: string) => boolean = () => 
     .replace(SPELLING, (character) => character.normalize("NFKD"))
     .toLowerCase()
     .replace(/\s/g, "-")
-    .replace(/[^a-z0-9-]/g, (character) => FOLDED[character] ?? "")
+    .replace(/[^a-z0-9-]/g, (character) => PLAIN_LETTERS[character] ?? "")
     .replace(/-+/g, "-")
     .replace(/^-|-$/g, "");
   if (base === "") return undefined;

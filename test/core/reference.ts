@@ -65,16 +65,16 @@ function ejections(fleet: Fleet, agent: AgentRow, route: Route) {
 /** The kinds of an agent's obstacles, in gate order. */
 export function obstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
   const isHealthy = (other: AgentRow) =>
-    standingObstacles(fleet, other, route).every((kind) => kind === "STREAM_CLOSED" && other.source === "CODE") &&
+    ownObstacles(fleet, other, route).every((kind) => kind === "STREAM_CLOSED" && other.source === "CODE") &&
     ejections(fleet, other, route).length === 0;
   const ejected =
     ejections(fleet, agent, route).some(({ trialOpen }) => !trialOpen || route.avoided) &&
     considered(fleet, route).some(isHealthy);
   const full = usedSlots(fleet, agent) + agent.stuckHandlers >= agent.capacity;
-  return [...standingObstacles(fleet, agent, route), ...(ejected ? ["EJECTED"] : []), ...(full ? ["AT_CAPACITY"] : [])];
+  return [...ownObstacles(fleet, agent, route), ...(ejected ? ["EJECTED"] : []), ...(full ? ["AT_CAPACITY"] : [])];
 }
 
-function standingObstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
+function ownObstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
   const { requirements, chain = [] } = route;
   const principals = [route.principal, ...chain.map((hop) => `agent:${hop.group}`)];
   const authorized = (need: string) =>

@@ -21,18 +21,18 @@ export function fold(text: string): string {
 }
 
 function normalise(text: string, field: string, maxLength: number): string {
-  const folded = fold(text);
-  if (folded === "") throw invalid(field, "is empty; give it a value");
-  if (isLongerThan(folded, maxLength))
+  const normal = fold(text);
+  if (normal === "") throw invalid(field, "is empty; give it a value");
+  if (isLongerThan(normal, maxLength))
     throw invalid(field, `${quote(text)} is over ${maxLength} characters; shorten it`);
-  if (CONTROL.test(folded)) throw invalid(field, `${quote(text)} holds a control character; remove it`);
-  return folded;
+  if (CONTROL.test(normal)) throw invalid(field, `${quote(text)} holds a control character; remove it`);
+  return normal;
 }
 
 function literal(text: string, field: string, maxLength: number, remedy: string): string {
-  const folded = normalise(text, field, maxLength);
-  if (folded.includes("*")) throw invalid(field, `${quote(text)} holds a *; ${remedy}`);
-  return folded;
+  const normal = normalise(text, field, maxLength);
+  if (normal.includes("*")) throw invalid(field, `${quote(text)} holds a *; ${remedy}`);
+  return normal;
 }
 
 export function normalisePattern(text: string, field: string): string {
@@ -52,7 +52,7 @@ export function normaliseName(text: string, field: string): string {
   return literal(text, field, MAX_NAME, "names have no wildcards");
 }
 
-/** Normalises each entry and folds duplicates, keeping the order. */
+/** Normalises each entry and drops duplicates, keeping the order. */
 export function normaliseList(
   texts: readonly string[],
   field: string,

@@ -1,7 +1,7 @@
 import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, Result } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
-import { missingAuthority } from "../routing/gates.js";
+import { missingAuthority } from "../routing/gate-authorized.js";
 import { inquire, principalOfGroup, principalWords } from "../routing/inquiry.js";
 import { endLease } from "./end-lease.js";
 import { noteHeard } from "./streams.js";

@@ -2,7 +2,8 @@ import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { callerOf, type LeaseRow, type Route, type ScorecardRow } from "../fleet/rows.js";
 import { patternsOf } from "../fleet/scorecards.js";
-import { couldTake, ejectionsFrom } from "../routing/gates.js";
+import { ejectionsFrom } from "../routing/ejected.js";
+import { couldTake } from "../routing/gates.js";
 import { type Inquiry, inquire, matchedPatterns, poolsFor } from "../routing/inquiry.js";
 import { hasStreak, rateOf, streakOf } from "./evidence.js";
 

@@ -1,5 +1,4 @@
 import type { Handle } from "../heap.js";
-import { compareText } from "../words.js";
 import type { AgentRow, GroupSwitchRow, LastLeaseRow, LeaseRow } from "./rows.js";
 
 /** An agent in memory: its row, and what its leases and its group's switches make of it. */
@@ -100,15 +99,4 @@ export class Agent {
     this.open = this.hasFreeSlot && !this.disabled && !this.draining && this.online;
     if (this.seats) for (const seat of this.seats) seat.heap.reorder(seat);
   }
-}
-
-export function compareLoad(a: Agent, b: Agent): number {
-  return a.activeLeases * b.capacity - b.activeLeases * a.capacity;
-}
-
-/** The steps of the ranking that do not depend on the request. */
-export function compareStanding(a: Agent, b: Agent): number {
-  return (
-    compareLoad(a, b) || a.patternCount - b.patternCount || a.lastLease - b.lastLease || compareText(a.name, b.name)
-  );
 }

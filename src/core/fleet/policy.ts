@@ -37,7 +37,7 @@ export class Policy {
   readonly #forPrincipal = new Memo<readonly RuleRow[]>(10_000);
   readonly #forUse = new Memo<readonly RuleRow[]>(50_000);
   readonly #verdicts = new Memo<RuleRow | null>(100_000);
-  readonly #openings = new Memo<boolean>(100_000);
+  readonly #usableGroups = new Memo<boolean>(100_000);
 
   apply(name: string, row: RuleRow | null): void {
     const before = this.rules.get(name);
@@ -51,7 +51,7 @@ export class Policy {
       for (const text of row.principals)
         (this.#byPrincipal.get(text) ?? this.#byPrincipal.add(text, new Set())).value.add(row);
     }
-    for (const memo of [this.#forPrincipal, this.#forUse, this.#verdicts, this.#openings]) memo.clear();
+    for (const memo of [this.#forPrincipal, this.#forUse, this.#verdicts, this.#usableGroups]) memo.clear();
   }
 
   /** The rule that settles a use: a DENY if one matches, else an ALLOW. With neither, the use is not allowed. */
@@ -69,7 +69,7 @@ export class Policy {
 
   /** Whether the rules let the principal use the group for anything at all. */
   opens(principal: string, group: string): boolean {
-    return this.#openings.get(`${principal}\n${group}`, () => this.#allowsSomething(principal, group));
+    return this.#usableGroups.get(`${principal}\n${group}`, () => this.#allowsSomething(principal, group));
   }
 
   #allowsSomething(principal: string, group: string): boolean {

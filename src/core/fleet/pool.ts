@@ -1,11 +1,12 @@
 import { Heap } from "../heap.js";
-import { type Agent, compareStanding } from "./agent.js";
+import type { Agent } from "./agent.js";
+import { compareAgents } from "./ranking-steps.js";
 
 /** Up to this size, looking at every member costs less than keeping them in order. */
 const SMALL = 4;
 
 function openFirst(a: Agent, b: Agent): number {
-  return a.open === b.open ? compareStanding(a, b) : a.open ? -1 : 1;
+  return a.open === b.open ? compareAgents(a, b) : a.open ? -1 : 1;
 }
 
 /** The agents that share a pattern or a group. It is put in order when a decision first looks into it. */
@@ -45,7 +46,7 @@ export class Pool {
     agent.seats = agent.seats?.filter((handle) => handle !== held);
   }
 
-  /** Visits open agents. When `visit` returns false, it may skip agents whose standing is worse than that one's. */
+  /** Visits open agents. When `visit` returns false, it may skip agents that rank below that one. */
   walkOpen(visit: (agent: Agent) => boolean): void {
     if (!this.#order && this.size > SMALL) {
       this.#order = new Heap(openFirst);

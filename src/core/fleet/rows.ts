@@ -69,7 +69,7 @@ export interface Hop {
   readonly detached?: true;
 }
 
-/** All that a decision depends on. Empty parts are left out, which keeps stored leases small. */
+/** All that a decision depends on. Empty parts are left out, which keeps stored leases small. See `ROUTE_FIELDS`. */
 export interface Route {
   readonly requirements: readonly string[];
   readonly principal: string;

@@ -1,9 +1,9 @@
+import { ROUTE_FIELDS } from "./route-fields.js";
 import type { Route } from "./rows.js";
 
-/** Equal for routes that the same agents fit and that are refused in the same words. Preferences only rank. */
+const PARTS = Object.values(ROUTE_FIELDS).flatMap(({ signature }) => signature ?? []);
+
+/** Equal for routes that the same agents fit and that are refused in the same words. */
 export function signatureOf(route: Route): string {
-  const { requirements, principal, caller, pin, excluded, avoided, executor, chain, forTask, restricted } = route;
-  const hops = chain?.map(({ group, scope }) => [group, scope]);
-  const retried = avoided && true;
-  return JSON.stringify([requirements, principal, pin, excluded, executor, hops, forTask, restricted, caller, retried]);
+  return JSON.stringify(PARTS.map((part) => part(route)));
 }

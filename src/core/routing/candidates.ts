@@ -1,4 +1,4 @@
-import { GATE_OF, GATES, type GateName, isPassing, type Obstacle, obstaclesOf } from "./gates.js";
+import { GATE_NAMES, type GateName, gateOf, isPassing, type Obstacle, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, pinned, specificity } from "./inquiry.js";
 import { compareRanked, type Ranked } from "./ranking.js";
 
@@ -50,8 +50,8 @@ export function surveyField(inquiry: Inquiry): Field {
 /** How many candidates are left after each gate. */
 export function funnel(candidates: readonly Candidate[]): { gate: GateName; passed: number }[] {
   let left = candidates;
-  return GATES.map(([gate]) => {
-    left = left.filter(({ obstacles: [first] }) => !first || GATE_OF[first.kind] !== gate);
+  return GATE_NAMES.map((gate) => {
+    left = left.filter(({ obstacles: [first] }) => !first || gateOf(first) !== gate);
     return { gate, passed: left.length };
   });
 }

@@ -1,19 +1,13 @@
-import { compareLoad } from "../fleet/agent.js";
 import { listOf } from "../words.js";
-import { ejectionsFrom } from "./gates.js";
+import { ejectionsFrom } from "./ejected.js";
 import { type Inquiry, knowsOf, principalOfGroup } from "./inquiry.js";
-import type { Choice, Ranked } from "./ranking.js";
+import { type Choice, explainRanked, type Ranked } from "./ranking.js";
 
 function edgeOver(winner: Ranked, runnerUp: Ranked, { fleet }: Inquiry): string {
   const [a, b] = [winner.agent, runnerUp.agent];
   // The winner reads the reason too, as the lease's assignee.
   const other = knowsOf(fleet, principalOfGroup(a.group), b.group) ? b.name : "the next best agent";
-  if (winner.specificity !== runnerUp.specificity) return `its match is more specific than that of ${other}`;
-  if (compareLoad(a, b) !== 0)
-    return `it has ${a.activeLeases} of ${a.capacity} slots in use, and ${other} has ${b.activeLeases} of ${b.capacity}`;
-  if (a.patternCount !== b.patternCount) return `it declares fewer patterns than ${other}, which stays free`;
-  if (a.lastLease !== b.lastLease) return `it has gone longer without a lease than ${other}`;
-  return `it ties with ${other} and comes first by name`;
+  return explainRanked(winner, runnerUp, other);
 }
 
 function whatDecided({ winner, runnerUp, preference }: Choice, inquiry: Inquiry): string {

@@ -1,5 +1,6 @@
-import { type Agent, compareStanding } from "../fleet/agent.js";
+import type { Agent } from "../fleet/agent.js";
 import { holderCount, type Pool } from "../fleet/pool.js";
+import { compareAgents, explainOrder } from "../fleet/ranking-steps.js";
 import { passes } from "./gates.js";
 import { type Inquiry, type Need, pinned, specificity } from "./inquiry.js";
 
@@ -19,7 +20,13 @@ export interface Choice {
 }
 
 export function compareRanked(a: Ranked, b: Ranked): number {
-  return b.specificity - a.specificity || compareStanding(a.agent, b.agent);
+  return b.specificity - a.specificity || compareAgents(a.agent, b.agent);
+}
+
+/** Why the winner came first. `other` is what the reason may call the runner-up. */
+export function explainRanked(winner: Ranked, runnerUp: Ranked, other: string): string {
+  if (winner.specificity !== runnerUp.specificity) return `its match is more specific than that of ${other}`;
+  return explainOrder(winner.agent, runnerUp.agent, other);
 }
 
 /** The two best agents seen so far that pass every gate. */

@@ -1,12 +1,11 @@
-import { ANYONE } from "../fleet/policy.js";
 import { countOf, listOf } from "../words.js";
-import { GATE_OF, type Obstacle, type ObstacleKind } from "./gates.js";
-import { groupWords, type Inquiry, principalsWords } from "./inquiry.js";
+import type { Lacking } from "./check.js";
+import { CHECKS, type Obstacle, type ObstacleKind } from "./gates.js";
+import { type Inquiry, principalsWords } from "./inquiry.js";
 
 /** Agents by their first obstacle. Those neither counted nor hidden do not declare the work. */
-export class Tally {
+export class Tally implements Lacking {
   readonly byKind = new Map<ObstacleKind, number>();
-  /** Whose authority was lacking, and whose scope. */
   readonly principals = new Set<string>();
   readonly scopes = new Set<string>();
 
@@ -26,43 +25,6 @@ export class Tally {
   }
 }
 
-function unauthorized({ principals, scopes }: Tally, inquiry: Inquiry): string {
-  if (principals.has(ANYONE)) return "not authorized (no rule allows it for any principal)";
-  const parts: string[] = [];
-  if (principals.size > 0) parts.push(`for ${listOf(principalsWords(principals, inquiry).sort(), "or")}`);
-  const scoped = new Set(Array.from(scopes, (group) => groupWords(group, inquiry)));
-  if (scoped.size > 0) parts.push(`under the delegation scope of ${listOf([...scoped].sort(), "or")}`);
-  return `not authorized ${parts.join(" or ")}`;
-}
-
-/** The predicate for one agent, and for several. */
-function predicates(kind: ObstacleKind, tally: Tally, inquiry: Inquiry): [string, string] {
-  const { route } = inquiry;
-  const single = route.requirements.length === 1;
-  const are = (state: string): [string, string] => [`is ${state}`, `are ${state}`];
-  const doNot = (act: string): [string, string] => [`does not ${act}`, `do not ${act}`];
-  switch (kind) {
-    case "NOT_DECLARED":
-      return doNot(single ? "declare it" : "declare them all");
-    case "NOT_AUTHORIZED":
-      return are(unauthorized(tally, inquiry));
-    case "IN_DELEGATION_CHAIN":
-      return are("already in the delegation chain");
-    case "MISSING_CREDENTIALS":
-      return doNot(`have credentials on executor ${route.executor}`);
-    case "TAKES_NO_TASKS":
-      return doNot("accept tasks");
-    case "STREAM_CLOSED":
-      return ["has closed its assignment stream", "have closed their assignment streams"];
-    case "CAPABILITY_DOWN":
-      return single ? ["reports it down", "report it down"] : ["reports one of them down", "report one of them down"];
-    case "AT_CAPACITY":
-      return are("at capacity");
-    default:
-      return are(kind.toLowerCase());
-  }
-}
-
 function remedies(tally: Tally, undeclared: readonly string[], { fleet, route }: Inquiry): string[] {
   const found: string[] = [];
   if (tally.total === 0 && route.pin === undefined) found.push("Add one with PutAgent or `caproute apply`");
@@ -78,9 +40,9 @@ function remedies(tally: Tally, undeclared: readonly string[], { fleet, route }:
 /** Names what is missing, and counts the agents by their first obstacle. The counts add up. */
 export function refusalReason(tally: Tally, undeclared: readonly string[], inquiry: Inquiry): string {
   const { requirements, pin } = inquiry.route;
-  const counts = (Object.keys(GATE_OF) as ObstacleKind[]).flatMap((kind) => {
+  const counts = CHECKS.flatMap(({ kind, summarise }) => {
     const count = tally.byKind.get(kind) ?? 0;
-    return count === 0 ? [] : [countOf(count, ...predicates(kind, tally, inquiry))];
+    return count === 0 ? [] : [countOf(count, ...summarise(inquiry, tally))];
   });
   if (tally.hidden > 0)
     counts.push(

@@ -1,7 +1,8 @@
 import type { Agent } from "../fleet/agent.js";
 import { perShape } from "../fleet/per-shape.js";
 import { signatureOf } from "../fleet/signature.js";
-import { declared, isPassing, obstaclesOf } from "./gates.js";
+import { DECLARED } from "./gate-declared.js";
+import { isPassing, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, type Need, pinned, poolsFor } from "./inquiry.js";
 import { refusalReason, Tally } from "./refusal-reason.js";
 
@@ -22,7 +23,7 @@ const hiddenCounts = perShape<number>(5_000);
 /** The agents in the running that declare every requirement. */
 export function declaringAgents(inquiry: Inquiry): Agent[] {
   const holders = new Set(poolsFor(inquiry).flatMap((pool) => [...pool.agents]));
-  return [...holders].filter((agent) => declared(agent, inquiry).length === 0);
+  return [...holders].filter((agent) => DECLARED.NOT_DECLARED.find(agent, inquiry).length === 0);
 }
 
 /** The requirements that no agent declares, of those in the running that the caller may know of. */

@@ -1,9 +1,8 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Pool } from "../fleet/pool.js";
 import { listOf } from "../words.js";
-import { isPassing, type Obstacle, type ObstacleKind, obstaclesOf } from "./gates.js";
+import { describeObstacle, isPassing, type Obstacle, type ObstacleKind, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible } from "./inquiry.js";
-import { describeObstacle } from "./obstacle-words.js";
 
 /** What a task form knows, beyond the route. Agents are groups here. */
 export interface Form {

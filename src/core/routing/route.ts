@@ -1,9 +1,10 @@
 import { checkClean } from "../capability/clean.js";
 import type { Fleet } from "../fleet/fleet.js";
+import { ROUTE_FIELDS, valuesDiffer } from "../fleet/route-fields.js";
 import { askedBy, callerOf, type Hop, type Route, type Terms } from "../fleet/rows.js";
 import type { Limits } from "../limits.js";
 import { invalid, Rejection } from "../rejection.js";
-import { quote } from "../words.js";
+import { quote, snakeCase } from "../words.js";
 import { inquire, isVisible } from "./inquiry.js";
 
 /** The routing fields as a caller stated them, normalised. */
@@ -109,16 +110,10 @@ export function checkSameRequest(
   { route: asked, parent, terms }: RouteRequest & { readonly terms: Terms },
   { route: first, terms: firstTerms }: { readonly route: Route; readonly terms: Terms },
 ): void {
-  const differs = (a: unknown, b: unknown): boolean => JSON.stringify(a) !== JSON.stringify(b);
-  const hop = first.chain?.at(-1);
+  for (const { stated, differs } of Object.values(ROUTE_FIELDS))
+    if (differs) checkUnchanged({ [snakeCase(stated)]: differs(asked, first, parent?.leaseId) });
   checkUnchanged({
-    required_capabilities: differs(asked.requirements, first.requirements),
-    agent: asked.pin !== first.pin,
-    preferred_agents: differs(asked.preferred, first.preferred),
-    excluded_agents: differs(asked.excluded, first.excluded),
-    executor: (asked.executor ?? (parent && first.executor)) !== first.executor,
-    parent_lease_id: parent?.leaseId !== hop?.leaseId,
-    detach: Boolean(parent?.detach) !== Boolean(hop?.detached),
-    delegation_scope: differs(terms.scope, firstTerms.scope),
+    detach: Boolean(parent?.detach) !== Boolean(first.chain?.at(-1)?.detached),
+    delegation_scope: valuesDiffer(terms.scope, firstTerms.scope),
   });
 }

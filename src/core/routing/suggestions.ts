@@ -1,8 +1,8 @@
 import { distance } from "fastest-levenshtein";
 import { compareText, listOf } from "../words.js";
 import type { Candidate } from "./candidates.js";
+import { describeObstacle } from "./gates.js";
 import { type Inquiry, isVisible, principalsWords } from "./inquiry.js";
-import { describeObstacle } from "./obstacle-words.js";
 import { undeclared } from "./refusal.js";
 import { unwrap } from "./wrapping.js";
 

@@ -9,9 +9,8 @@ import type { Route, TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
 import { decide } from "../../core/routing/decide.js";
-import { GATE_OF } from "../../core/routing/gates.js";
+import { describeObstacle, gateOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inquiry.js";
-import { describeObstacle } from "../../core/routing/obstacle-words.js";
 import { resolveRoute } from "../../core/routing/route.js";
 import { suggest } from "../../core/routing/suggestions.js";
 import {
@@ -51,7 +50,7 @@ function candidateMessage({ agent, obstacles }: Candidate, inquiry: Inquiry): Me
     capacity: agent.capacity,
     obstacles: obstacles.map((obstacle) => ({
       kind: ObstacleKind[obstacle.kind],
-      gate: Gate[GATE_OF[obstacle.kind]],
+      gate: Gate[gateOf(obstacle)],
       capability: obstacle.capability,
       detail: describeObstacle(obstacle, agent, inquiry).detail,
     })),

@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { timestampOf } from "../../api/fields.js";
+import type { StatedFields } from "../../core/fleet/route-fields.js";
 import type { LeaseRow, Route } from "../../core/fleet/rows.js";
 import type { Refusal } from "../../core/routing/refusal.js";
 import {
@@ -28,7 +29,7 @@ export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema>
     principal: route.principal,
     parentLeaseId: route.chain?.at(-1)?.leaseId,
     chain: route.chain?.map(({ leaseId, group, scope }) => ({ leaseId, group, delegationScope: scopeMessage(scope) })),
-  };
+  } satisfies MessageInitShape<typeof RouteSchema> & StatedFields;
 }
 
 /** The decision that a lease records, in the fields that every reply about it shares. */
