@@ -7,7 +7,7 @@ import { counted, printLines, printTable } from "./output.js";
 import { type DatabaseFlags, databaseUrlSetting, dataDirSetting } from "./settings.js";
 
 // Loaded on demand, so that the client commands do not pay for the server's libraries.
-const maintenance = () => import("../server/maintenance.js");
+const maintenance = () => import("../replica/maintenance.js");
 
 async function move({ dataDir, databaseUrl: url }: DatabaseFlags & { databaseUrl: string }): Promise<void> {
   const { moveToPostgres, nameOf } = await maintenance();

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Limits } from "../core/limits.js";
-import type { ServeSettings } from "../server/run.js";
+import type { ServeSettings } from "../replica/run.js";
 import { limitSettings, limitsIn } from "./limit-settings.js";
 import { chooseDatabaseUrl, databaseUrlSetting, dataDirSetting, nonEmpty, setting, wholeNumber } from "./settings.js";
 
@@ -60,7 +60,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     limits: limitsIn(flags),
   };
   // Loaded here, so that the client commands do not pay for the server's libraries.
-  const { runServer } = await import("../server/run.js");
+  const { runServer } = await import("../replica/run.js");
   await runServer(settings);
 }
 

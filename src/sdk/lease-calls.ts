@@ -11,8 +11,8 @@ import {
   RoutingService,
 } from "../gen/caproute/v1/routing_pb.js";
 import { unlessAborted } from "./abort.js";
+import { type Batchable, batching } from "./batching.js";
 import { cancelled, invalidOption } from "./error.js";
-import { type Foldable, fold } from "./fold.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
@@ -73,7 +73,7 @@ const LEASE_KEYS: Keys<LeaseOptions> = { ...WORK_KEYS, ...CALL_KEYS, parentLease
 
 export type Requirements = string | readonly string[];
 
-/** The calls of a lease's life, each retried, and folded into a batch with its contemporaries. */
+/** The calls of a lease's life, each retried, and sent in one batch with others made at the same time. */
 export interface LeaseCalls {
   /** A refusal is a response. Every attempt carries the same request id. */
   lease(requirements: Requirements, options?: LeaseOptions): Promise<LeaseResponse>;
@@ -96,10 +96,10 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
     many: (
       batch: { namespace: string; requests: Request[] },
       options: CallOptions,
-    ) => ReturnType<Foldable<Request, Reply>["many"]>,
+    ) => ReturnType<Batchable<Request, Reply>["many"]>,
   ) {
     const { namespace } = settings;
-    const folded = fold<Request, Reply>({
+    const batched = batching<Request, Reply>({
       one: (request, timeoutMs) => one(request, { timeoutMs }),
       many: (requests, timeoutMs) => many({ namespace, requests }, { timeoutMs }),
     });
@@ -109,7 +109,7 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
       const timeoutMs = timeoutOf(options);
       const shares = headers === undefined && request.namespace === namespace;
       const attempt = (): Promise<Reply> =>
-        shares ? folded(request, timeoutMs) : one(request, { timeoutMs, headers });
+        shares ? batched(request, timeoutMs) : one(request, { timeoutMs, headers });
       const reply = retrying(attempt, retryOf(options), closing, signal);
       return signal ? unlessAborted(reply, signal, orphaned) : reply;
     };

@@ -1,7 +1,7 @@
 import { Migration } from "@mikro-orm/migrations";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { migrationsList } from "../../migrations/index.js";
-import { moveToPostgres } from "../../src/server/maintenance.js";
+import { moveToPostgres } from "../../src/replica/maintenance.js";
 import { unmetRequirement } from "../../src/store/requirements.js";
 import { loadIntoPostgres, releases } from "../releases/release.js";
 import { createDatabase, query } from "../support/postgres.js";

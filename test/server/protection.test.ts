@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { chooseProtection } from "../../src/replica/protection.js";
 import { hostCheck } from "../../src/server/http/browser-guard.js";
-import { chooseProtection } from "../../src/server/protection.js";
 import { requires } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { selfSigned } from "./certificate.js";

@@ -2,7 +2,7 @@ import { cpSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { pino } from "pino";
 import { DEFAULT_LIMITS, type Limits } from "../../src/core/limits.js";
-import { startServer } from "../../src/server/server.js";
+import { startServer } from "../../src/replica/server.js";
 import { createDatabase, hasPostgres } from "./postgres.js";
 import { scratchDirectory, scratchRoot } from "./scratch.js";
 

@@ -10,7 +10,7 @@ interface Result<Reply> {
 }
 
 /** An RPC and its batch form. Both must be safe to repeat. */
-export interface Foldable<Request, Reply> {
+export interface Batchable<Request, Reply> {
   one(request: Request, timeoutMs: number): Promise<Reply>;
   many(requests: Request[], timeoutMs: number): Promise<{ results: readonly Result<Reply>[] }>;
 }
@@ -50,7 +50,7 @@ function settle<Reply>({ resolve, reject }: Member<unknown, Reply>, result: Resu
  * Sends together the calls of one pass of the event loop that share a timeout. Nothing waits for a batch in flight, so
  * one that is stuck on a silent replica holds up no renewal.
  */
-export function fold<Request, Reply>(rpc: Foldable<Request, Reply>): Foldable<Request, Reply>["one"] {
+export function batching<Request, Reply>(rpc: Batchable<Request, Reply>): Batchable<Request, Reply>["one"] {
   type Batch = Member<Request, Reply>[];
   const gathering = new Map<number, Batch>();
 

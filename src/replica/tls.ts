@@ -1,7 +1,7 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { createSecureContext } from "node:tls";
+import type { TlsIdentity } from "../server/shared/listener.js";
 import { readSettingFile } from "./setting-file.js";
-import type { TlsIdentity } from "./shared/listener.js";
 
 function orElse<T>(problem: string, attempt: () => T): T {
   try {

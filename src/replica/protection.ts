@@ -1,6 +1,6 @@
-import { isLoopback } from "./http/browser-guard.js";
+import { isLoopback } from "../server/http/browser-guard.js";
+import type { TlsIdentity } from "../server/shared/listener.js";
 import { readSettingFile } from "./setting-file.js";
-import type { TlsIdentity } from "./shared/listener.js";
 import { readTlsIdentity } from "./tls.js";
 
 const LEAST_TOKEN_LENGTH = 32;

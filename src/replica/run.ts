@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { destination, pino } from "pino";
+import { formatAddress } from "../server/shared/listener.js";
 import { parseDatabaseUrl } from "../store/postgres/url.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseSecretKey } from "./secret-key.js";
 import { type RunningServer, type ServerOptions, startServer } from "./server.js";
-import { formatAddress } from "./shared/listener.js";
 
 /** What `caproute serve` was told. */
 export interface ServeSettings extends Omit<ServerOptions, "auth" | "adminToken" | "tls" | "log">, ProtectionSettings {

@@ -1,11 +1,11 @@
 import { lookup } from "node:dns/promises";
+import { type OpenPorts, openPorts, type PortOptions } from "../server/ports.js";
+import { requireFreePorts } from "../server/shared/listener.js";
 import { ENTITIES } from "../store/entities/all.js";
 import { whenOutdated } from "../store/newer.js";
 import { openDatabase } from "../store/open.js";
 import { createTeardown } from "../store/teardown.js";
 import { startApplication } from "./application.js";
-import { type OpenPorts, openPorts, type PortOptions } from "./ports.js";
-import { requireFreePorts } from "./shared/listener.js";
 
 export interface RunningServer extends OpenPorts {
   /** Resolves with the reason once a later build has migrated the database. The server must then be closed. */
