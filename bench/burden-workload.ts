@@ -1,17 +1,17 @@
 import { AgentService, HeartbeatRequestSchema } from "../src/gen/caproute/v1/agent_pb.js";
 import { DispatchRequestSchema, TaskService } from "../src/gen/caproute/v1/task_pb.js";
 import { Role } from "../src/gen/caproute/v1/token_pb.js";
-import type { Cycle, Defer } from "./contestant.js";
+import type { Defer, SideLoad } from "./contestant.js";
 import { channelTo, type Router } from "./contestants.js";
 import { frame } from "./grpc-channel.js";
 import { inParallel } from "./in-parallel.js";
+import { sideLoad } from "./side-load.js";
 import { CALLERS, NAMESPACE, TEAMS } from "./workload.js";
 
 const A_DAY = { seconds: 86_400n };
 const PRINCIPALS = 1_000;
 /** A third of the default TTL, as the SDK beats. */
 const BEAT_EVERY_MS = 10_000;
-const LONGEST_PAUSE_MS = 200;
 
 /** Every waiter differs. One in ten needs two things that busy agents hold, but never the same agent. */
 function blockedRequirements(n: number): string[] {
@@ -37,15 +37,8 @@ export async function blockWaiters(
   if (waiting !== count) throw new Error(`${waiting} tasks wait, not ${count}`);
 }
 
-/** Agents that beat while a cycle runs, and only then, so that they take no time from the other contestants. */
-export interface Beating {
-  alongside(cycle: Cycle): Cycle;
-  /** Heartbeats answered for each second of load. Throws if any failed. */
-  pace(): Promise<number>;
-}
-
 /** Registers more agents. Their TTL is a day, to outlast the other contestants' rounds, but their pace is the default's. */
-export async function registerBeating({ server, clients }: Router, count: number, defer: Defer): Promise<Beating> {
+export async function registerBeating({ server, clients }: Router, count: number, defer: Defer): Promise<SideLoad> {
   const { agents, tokens } = clients;
   const { token } = await tokens.createToken({ role: Role.AGENT, principal: "agent:beating" });
   const channel = channelTo(server.grpcPort, defer, token);
@@ -55,28 +48,7 @@ export async function registerBeating({ server, clients }: Router, count: number
     const { registrationId } = await agents.registerAgent({ agent, heartbeatTtl: A_DAY });
     beats.push(frame(HeartbeatRequestSchema, { namespace: NAMESPACE, agentName: agent.name, registrationId }));
   });
-  const open = new Set<Promise<unknown>>();
-  let [sent, loadedMs, last] = [0, 0, 0];
-
-  function sendDue(): void {
-    const now = performance.now();
-    loadedMs += Math.min(now - last, LONGEST_PAUSE_MS);
-    last = now;
-    while (sent < (loadedMs * count) / BEAT_EVERY_MS) {
-      const call = channel.call(AgentService.method.heartbeat, beats[sent++ % count] as Buffer);
-      open.add(call);
-      // A failed call stays in the set, where `pace` finds it.
-      call.then(
-        () => open.delete(call),
-        () => {},
-      );
-    }
-  }
-  return {
-    alongside: (cycle) => () => {
-      sendDue();
-      return cycle();
-    },
-    pace: () => Promise.all(open).then(() => (sent * 1_000) / loadedMs),
-  };
+  return sideLoad((count * 1_000) / BEAT_EVERY_MS, (n) =>
+    channel.call(AgentService.method.heartbeat, beats[n % count] as Buffer),
+  );
 }

@@ -31,7 +31,7 @@ export const burdens: Measure = async (settings, defer) => {
     const contestants = [
       on("clean", clean),
       on(`${whole(waiters)} blocked waiters`, queued),
-      { ...amidBeats, cycle: beating.alongside(amidBeats.cycle) },
+      { ...amidBeats, beside: [beating] },
       on(`${whole(history)} rows of history`, old),
     ];
     const results = await race(contestants, settings);
@@ -41,5 +41,5 @@ export const burdens: Measure = async (settings, defer) => {
       .map(({ name }, at) => ({ name, ratio: (speeds[at] ?? 0) / baseline, must: 0.7, aim: 0.9 }));
     report.push("", way, "", ...tableOf(results), "", ...targetsOf(targets));
   }
-  return [...report, "", `Heartbeats: ${whole(await beating.pace())} a second, one RPC each, on the same cores`];
+  return [...report, "", `Heartbeats: ${whole(beating.rate())} a second, one RPC each, on the same cores`];
 };

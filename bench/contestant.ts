@@ -6,6 +6,16 @@ export interface Contestant {
   readonly name: string;
   readonly callers: number;
   readonly cycle: Cycle;
+  /** Other traffic, which flows only in this contestant's rounds. */
+  readonly beside?: readonly SideLoad[];
+}
+
+/** Calls that are sent at a steady rate, whether or not the earlier ones have been answered. */
+export interface SideLoad {
+  /** Sends for that long, then waits for the answers. It fails if any call did. */
+  run(seconds: number): Promise<void>;
+  /** Calls answered in time, for each second that it has run. */
+  rate(): number;
 }
 
 /** Registers what to undo, in reverse order, when a measure ends or fails. */
@@ -25,6 +35,10 @@ export interface Schedule {
 export interface Settings extends Schedule {
   /** Where a measure that has a chart writes it. */
   readonly chart?: string;
+  /** How long the idle server is watched. */
+  readonly idleSeconds: number;
+  /** The program of another build, to measure beside this one. */
+  readonly baseline?: string;
 }
 
 /** One question that the benchmark answers. It starts what it needs and returns the lines of its report. */

@@ -8,7 +8,7 @@ import { type Child, startChild } from "../test/support/child.js";
 import { type Clients, freshNamespace } from "../test/support/clients.js";
 import { query, startPostgres } from "../test/support/postgres.js";
 import { type ServerProcess, type ServerProcessOptions, startServerProcess } from "../test/support/process.js";
-import type { Contestant, Defer } from "./contestant.js";
+import type { Contestant, Cycle, Defer } from "./contestant.js";
 import { type Channel, openChannel } from "./grpc-channel.js";
 import { addHistory } from "./history.js";
 import { batchCycle, leaseCycle, type Work } from "./lease-cycle.js";
@@ -25,7 +25,7 @@ export interface RouterOptions {
   readonly history?: number;
   /** Whether calls need a token. Unset means no. */
   readonly auth?: boolean;
-  readonly server?: Pick<ServerProcessOptions, "args" | "env" | "nodeArgs">;
+  readonly server?: Pick<ServerProcessOptions, "args" | "cli" | "env" | "nodeArgs">;
 }
 
 /** The built server with the whole fleet, on a PostgreSQL of its own. */
@@ -56,14 +56,7 @@ export async function startRouter(defer: Defer, options: RouterOptions = {}): Pr
   const server = await startServerProcess(serverOptions);
   defer(() => server.kill("SIGTERM"));
   const clients = await freshNamespace(server, { namespace: NAMESPACE, token: adminToken });
-  const agents = Array.from({ length: agentCount }, (_, index) => ({
-    name: `agent-${index}`,
-    capabilities: patternsOf(index),
-    capacity: SLOTS_PER_AGENT,
-  }));
-  for (let start = 0; start < agents.length; start += AGENTS_PER_CALL) {
-    await clients.admin.applyFleet({ agents: agents.slice(start, start + AGENTS_PER_CALL) });
-  }
+  await addAgents(clients, [...Array(agentCount).keys()]);
   const caller = auth ? await clients.tokens.createToken({ role: Role.CALLER, principal: "service:bench" }) : undefined;
   if (history > 0) await addHistory(databaseUrl, clients, history);
   const [settings] = await query<{ version: string; fsync: string }>(
@@ -72,6 +65,20 @@ export async function startRouter(defer: Defer, options: RouterOptions = {}): Pr
   );
   const database = `PostgreSQL ${settings?.version} (fsync ${settings?.fsync})`;
   return { server, clients, token: caller?.token, databaseUrl, serverOptions, database };
+}
+
+/** Adds the agents of the standard fleet that have these numbers. */
+export async function addAgents({ admin }: Clients, numbers: readonly number[]): Promise<void> {
+  const agents = numbers.map((n) => ({ name: `agent-${n}`, capabilities: patternsOf(n), capacity: SLOTS_PER_AGENT }));
+  for (let start = 0; start < agents.length; start += AGENTS_PER_CALL) {
+    await admin.applyFleet({ agents: agents.slice(start, start + AGENTS_PER_CALL) });
+  }
+}
+
+export async function startReplica({ serverOptions }: Router, defer: Defer): Promise<ServerProcess> {
+  const replica = await startServerProcess(serverOptions);
+  defer(() => replica.kill("SIGTERM"));
+  return replica;
 }
 
 export interface LoadOptions {
@@ -95,6 +102,12 @@ export function singleCalls(name: string, grpcPort: number, defer: Defer, option
 export function batchCalls(name: string, grpcPort: number, defer: Defer, options: LoadOptions = {}): Contestant {
   const { token, callers = BATCH_CALLERS, works, namespace } = options;
   return { name, callers, cycle: batchCycle(channelTo(grpcPort, defer, token), BATCH_SIZE, works, namespace) };
+}
+
+/** The usual callers, who take these cycles in turn. */
+export function inRotation(name: string, cycles: readonly Cycle[]): Contestant {
+  let sent = 0;
+  return { name, callers: CALLERS, cycle: () => (cycles[sent++ % cycles.length] as Cycle)() };
 }
 
 export function sdkClient({ server, token }: Router, defer: Defer): CaprouteClient {

@@ -1,12 +1,18 @@
+import { existsSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
 import { Argument, Command, InvalidArgumentError } from "commander";
+import { cliOf } from "../test/support/process.js";
+import { administration } from "./administration.js";
+import { affinity } from "./affinity.js";
 import { burdens } from "./burdens.js";
 import type { Measure, Settings } from "./contestant.js";
 import { decisions } from "./decisions.js";
 import { dispatch } from "./dispatch.js";
+import { idle } from "./idle.js";
 import { legacyImport } from "./legacy-import.js";
 import { lone } from "./lone.js";
 import { memory } from "./memory.js";
+import { namespaces } from "./namespaces.js";
 import { placement } from "./placement.js";
 import { queueMemory } from "./queue-memory.js";
 import { replicas } from "./replicas.js";
@@ -26,9 +32,15 @@ const MEASURES: Record<string, Measure> = {
   memory,
   burdens,
   replicas,
+  namespaces,
+  administration,
+  affinity,
+  idle,
   soak,
   "soak-embedded": soakEmbedded,
 };
+
+const WITH_BASELINE = ["throughput", "lone", "namespaces", "administration", "affinity", "idle"];
 
 const cleanUps: (() => unknown)[] = [];
 
@@ -41,10 +53,17 @@ function positive(text: string): number {
   throw new InvalidArgumentError("Give a number above 0.");
 }
 
+function builtProgram(checkout: string): string {
+  if (existsSync(cliOf(checkout))) return cliOf(checkout);
+  throw new InvalidArgumentError(`There is no ${cliOf(checkout)}; run "npm run build" in that checkout.`);
+}
+
 async function run(names: string[], settings: Settings): Promise<void> {
   const chosen = names.length === 0 ? Object.keys(QUICK) : names.includes("all") ? Object.keys(MEASURES) : names;
   if (settings.chart !== undefined && chosen.includes("throughput") === chosen.includes("placement"))
     throw new Error("--chart draws one measure; name either throughput or placement");
+  if (settings.baseline !== undefined && !chosen.some((name) => WITH_BASELINE.includes(name)))
+    throw new Error(`--baseline applies only to ${WITH_BASELINE.join(", ")}`);
   console.log(`Node ${process.version} on ${availableParallelism()} cores (${cpus()[0]?.model}), shared by all parts`);
   console.log(
     `Medians of ${settings.rounds} rounds of ${settings.seconds} s, after ${settings.warmUpSeconds} s of warm-up`,
@@ -69,7 +88,9 @@ await new Command("npm run bench --")
   .option("--seconds <seconds>", "length of a round", positive, 2)
   .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 3)
   .option("--chart <file>", "write the throughput or placement result as an SVG bar chart")
-  .option("--scale <share>", "size of the memory, burdens and placement measures, for a quick look", positive, 1)
+  .option("--baseline <checkout>", `also run another build's server, in ${WITH_BASELINE.join(", ")}`, builtProgram)
+  .option("--scale <share>", "size of the large measures, for a quick look", positive, 1)
+  .option("--idle-seconds <seconds>", "how long the idle measure watches; some upkeep runs once a minute", positive, 60)
   .option("--minutes <minutes>", "length of a soak", positive, 10)
   .option(
     "--rate <leases>",

@@ -1,7 +1,6 @@
 import { freshNamespace } from "../test/support/clients.js";
-import { startServerProcess } from "../test/support/process.js";
 import type { Contestant, Cycle, Defer, Measure } from "./contestant.js";
-import { singleCalls, startRouter } from "./contestants.js";
+import { inRotation, singleCalls, startReplica, startRouter } from "./contestants.js";
 import { tableOf, whole } from "./report.js";
 import { race } from "./rounds.js";
 import { AGENT_COUNT, CALLERS, NAMESPACE, patternsOf, SLOTS_PER_AGENT } from "./workload.js";
@@ -18,34 +17,25 @@ interface Deployment {
 
 /** Each count has a database of its own, so that no idle replica follows the writes of another contestant. */
 async function deploy(count: number, defer: Defer): Promise<Deployment> {
-  const { server, serverOptions, database } = await startRouter(defer);
+  const router = await startRouter(defer);
+  const { server, database } = router;
   const servers = [server];
-  while (servers.length < count) {
-    const replica = await startServerProcess(serverOptions);
-    defer(() => replica.kill("SIGTERM"));
-    servers.push(replica);
-  }
+  while (servers.length < count) servers.push(await startReplica(router, defer));
   const name = count === 1 ? "1 replica" : `${count} replicas`;
   const agents = Array.from({ length: AGENTS_PER_NAMESPACE }, (_, n) => ({
     name: `agent-${n}`,
     capabilities: patternsOf(n),
     capacity: SLOTS_PER_AGENT,
   }));
-  const spread: Contestant[] = [];
+  const spread: Cycle[] = [];
   for (let at = 0; at < NAMESPACES; at++) {
     const home = servers[at % count] ?? server;
     const { admin, namespace } = await freshNamespace(home, { namespace: `${NAMESPACE}-${at}` });
     await admin.applyFleet({ agents });
-    spread.push(singleCalls(name, home.grpcPort, defer, { namespace }));
+    spread.push(singleCalls(name, home.grpcPort, defer, { namespace }).cycle);
   }
-  const shared = servers.map(({ grpcPort }) => singleCalls(name, grpcPort, defer));
+  const shared = servers.map(({ grpcPort }) => singleCalls(name, grpcPort, defer).cycle);
   return { shared: inRotation(name, shared), spread: inRotation(name, spread), database };
-}
-
-function inRotation(name: string, parts: readonly Contestant[]): Contestant {
-  const cycles = parts.map(({ cycle }) => cycle);
-  let sent = 0;
-  return { name, callers: CALLERS, cycle: () => (cycles[sent++ % cycles.length] as Cycle)() };
 }
 
 export const replicas: Measure = async (settings, defer) => {

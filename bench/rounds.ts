@@ -21,11 +21,16 @@ export async function race(contestants: readonly Contestant[], schedule: Schedul
   return entries.map(({ result }) => result);
 }
 
+/** Looks up a contestant's median of cycles a second. */
+export function speedsIn(results: readonly Result[]): (contestant: Contestant) => number {
+  return ({ name }) => median(results.find((result) => result.name === name)?.cyclesPerSecond ?? []);
+}
+
 function noRounds({ name }: Contestant): Result {
   return { name, cyclesPerSecond: [], p50: [], p99: [], refusals: [] };
 }
 
-async function runRound({ callers, cycle }: Contestant, seconds: number, result: Result): Promise<void> {
+async function runRound({ callers, cycle, beside = [] }: Contestant, seconds: number, result: Result): Promise<void> {
   const start = performance.now();
   const latencies: number[] = [];
   let cycles = 0;
@@ -38,8 +43,11 @@ async function runRound({ callers, cycle }: Contestant, seconds: number, result:
       else latencies.push(performance.now() - before);
     }
   }
-  await Promise.all(Array.from({ length: callers }, callUntilTheEnd));
-  result.cyclesPerSecond.push((cycles * 1000) / (performance.now() - start));
+  const [end] = await Promise.all([
+    Promise.all(Array.from({ length: callers }, callUntilTheEnd)).then(() => performance.now()),
+    ...beside.map((load) => load.run(seconds)),
+  ]);
+  result.cyclesPerSecond.push((cycles * 1000) / (end - start));
   result.p50.push(quantile(latencies, 0.5));
   result.p99.push(quantile(latencies, 0.99));
   result.refusals.push(refusals);

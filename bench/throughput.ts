@@ -1,4 +1,5 @@
 import { writeFile } from "node:fs/promises";
+import { BASELINE } from "./builds.js";
 import { barChart } from "./chart.js";
 import type { Contestant, Measure } from "./contestant.js";
 import {
@@ -13,7 +14,7 @@ import {
 } from "./contestants.js";
 import { etcdLeases } from "./etcd.js";
 import { tableOf, targetsOf, whole } from "./report.js";
-import { median, race } from "./rounds.js";
+import { race, speedsIn } from "./rounds.js";
 import { tunedSqlAlternative } from "./sql-alternative.js";
 import { AGENT_COUNT, CALLERS, HISTORY_ROWS, PATTERNS_PER_AGENT } from "./workload.js";
 
@@ -28,16 +29,24 @@ export const throughput: Measure = async (settings, defer) => {
   const single = singleCalls("caproute, single calls", server.grpcPort, defer, { token });
   const batch = batchCalls("caproute, batch RPCs", server.grpcPort, defer, { token });
   const sdk = sdkCalls("caproute, SDK", router, defer);
+  const cli = settings.baseline;
+  const old = cli ? await startRouter(defer, { auth: true, history: HISTORY_ROWS, server: { cli } }) : undefined;
+  const oldSingle = old && singleCalls(`${BASELINE}, single calls`, old.server.grpcPort, defer, { token: old.token });
+  const oldBatch = old && batchCalls(`${BASELINE}, batch RPCs`, old.server.grpcPort, defer, { token: old.token });
 
-  const results = await race([ceiling, sql, ...(etcd ? [etcd] : []), single, batch, sdk], settings);
+  const contestants = [ceiling, sql, etcd, single, oldSingle, batch, oldBatch, sdk].filter((one) => one !== undefined);
+  const results = await race(contestants, settings);
   const held = (await router.clients.admin.getNamespace({})).namespace?.activeLeases;
   if (held !== 0) throw new Error(`${held} leases are still held, so the cycles were not all whole`);
 
-  const speeds = new Map(results.map(({ name, cyclesPerSecond }) => [name, median(cyclesPerSecond)]));
-  const speedOf = ({ name }: Contestant): number => speeds.get(name) ?? Number.NaN;
+  const speedOf = speedsIn(results);
   const ratio = (ours: Contestant, theirs: Contestant | undefined) => theirs && speedOf(ours) / speedOf(theirs);
   if (settings.chart !== undefined) {
-    const bars = [...speeds].map(([name, value]) => ({ name, value, highlighted: name.startsWith("caproute") }));
+    const bars = contestants.map((one) => ({
+      name: one.name,
+      value: speedOf(one),
+      highlighted: one.name.startsWith("caproute"),
+    }));
     await writeFile(settings.chart, barChart("Leases granted and released per second", bars));
   }
   return [
@@ -55,6 +64,12 @@ export const throughput: Measure = async (settings, defer) => {
       { name: "Batch RPCs to etcd", ratio: ratio(batch, etcd), must: 2, aim: 5 },
       { name: "Batch RPCs to SQL", ratio: ratio(batch, sql), must: 15 },
       { name: "SDK to etcd", ratio: ratio(sdk, etcd), must: 1, aim: 3 },
+      ...(old
+        ? [
+            { name: "Single calls to the baseline's", ratio: ratio(single, oldSingle), must: 1 },
+            { name: "Batch RPCs to the baseline's", ratio: ratio(batch, oldBatch), must: 1 },
+          ]
+        : []),
     ]),
   ];
 };

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Child, type Exit, startChild } from "./child.js";
 import { createDatabase, hasPostgres } from "./postgres.js";
@@ -7,7 +7,7 @@ import { scratchDirectory } from "./scratch.js";
 
 /** The repository. It is searched for, because the benchmark runs a compiled copy of this file. */
 export const ROOT: string = packageAbove(fileURLToPath(import.meta.url));
-export const CLI: string = join(ROOT, "dist/src/cli/main.js");
+export const CLI: string = cliOf(ROOT);
 
 const BANNER = /^caproute is serving: HTTP (\S+), gRPC (\S+):(\d+)\n/m;
 const PATIENCE_MS = 90_000;
@@ -18,6 +18,8 @@ export interface CliOptions {
   readonly cwd?: string;
   /** Options of Node itself, such as `--cpu-prof`. */
   readonly nodeArgs?: readonly string[];
+  /** The program of another build. */
+  readonly cli?: string;
 }
 
 export interface ServerProcessOptions extends CliOptions {
@@ -38,10 +40,14 @@ export interface ServerProcess extends Child {
   readonly storage: { readonly databaseUrl: string } | { readonly dataDir: string };
 }
 
+export function cliOf(checkout: string): string {
+  return resolve(checkout, "dist/src/cli/main.js");
+}
+
 /** Starts the built CLI and leaves it running. */
-export function startCli(args: readonly string[], { env, cwd, nodeArgs = [] }: CliOptions = {}): Child {
+export function startCli(args: readonly string[], { env, cwd, nodeArgs = [], cli = CLI }: CliOptions = {}): Child {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CAPROUTE_"));
-  return startChild(process.execPath, [...nodeArgs, CLI, ...args], {
+  return startChild(process.execPath, [...nodeArgs, cli, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
   });
