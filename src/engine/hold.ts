@@ -44,10 +44,12 @@ export class Hold {
     memory.counter = Math.max(memory.counter, floor);
     if (!alone && !this.#creates && !work.dryRun && (work.weight ?? 1) < HEAVY) this.#others = this.inbox.take();
     const batch = [{ work, ...UNHEARD }, ...this.#others];
-    this.#turn = await writer.store(batch, { transaction: transaction.channel, lock: this.#creates }).catch((error: unknown) => {
-      if (!(error instanceof RowRefused)) throw error;
-      throw this.#others.length > 0 ? new TryAlone() : writer.blame(error);
-    });
+    this.#turn = await writer
+      .store(batch, { transaction: transaction.channel, lock: this.#creates })
+      .catch((error: unknown) => {
+        if (!(error instanceof RowRefused)) throw error;
+        throw this.#others.length > 0 ? new TryAlone() : writer.blame(error);
+      });
     const outcome = this.#turn.outcomes?.[0];
     if (!outcome) throw new TryAlone();
     return outcome;

@@ -30,7 +30,10 @@ interface Work<Result> {
   readonly options: TransactionOptions;
 }
 
-async function tryOnce<Result>({ replica, namespace, loop, body, options }: Work<Result>, alone: boolean): Promise<Outcome> {
+async function tryOnce<Result>(
+  { replica, namespace, loop, body, options }: Work<Result>,
+  alone: boolean,
+): Promise<Outcome> {
   const { store, clock } = replica;
   let hold: Hold | undefined;
   let commitSent = false;

@@ -66,7 +66,11 @@ export function decideTurn(replica: Replica, memory: Memory, batch: Batch, premi
   const start = draft.mark();
   try {
     const steps = new Steps(namespace, draft, replica.observers);
-    const circumstances = { liveReplicas, outage: reading?.outage ?? null, heartbeats: reading?.heartbeats?.rows ?? [] };
+    const circumstances = {
+      liveReplicas,
+      outage: reading?.outage ?? null,
+      heartbeats: reading?.heartbeats?.rows ?? [],
+    };
     const upToDate = steps.observed(undefined, () => runDue(draft, circumstances));
     const outcomes = upToDate ? batch.map(({ work }) => steps.execute(work)) : undefined;
 

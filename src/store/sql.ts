@@ -23,4 +23,3 @@ export function literal(text: string): string {
 export function textArray(texts: Iterable<string>): string {
   return `array[${Array.from(texts, literal).join(",")}]::text[]`;
 }
-

@@ -26,7 +26,9 @@ export interface Head extends Version {
 }
 
 /** Ended leases and tasks, by their id or their request key. */
-export type HistoryKeys = Readonly<Record<"leaseIds" | "leaseRequests" | "taskIds" | "taskRequests", readonly string[]>>;
+export type HistoryKeys = Readonly<
+  Record<"leaseIds" | "leaseRequests" | "taskIds" | "taskRequests", readonly string[]>
+>;
 
 export interface ReadRequest {
   readonly namespace: string;

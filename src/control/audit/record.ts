@@ -8,11 +8,7 @@ import type { AgentRow, Change, Route, Rows, ScorecardRow } from "../../core/fle
 import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import type { Observer, Turn } from "../../engine/command.js";
-import {
-  type DecisionRow,
-  type RecordedChange,
-  type ResourceTable,
-} from "../../store/entities/record.js";
+import type { DecisionRow, RecordedChange, ResourceTable } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
 
 /** The actor of what time brings about. */

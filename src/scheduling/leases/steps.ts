@@ -28,8 +28,8 @@ export function releaseStep(
   const leaseId = idOf(request.leaseId, "lease_id");
   const result = enumFilter<typeof Result>(ResultSchema, request.result, "result");
   return (draft) => {
-      const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns), result);
-      return { state: LeaseState[lease.state], ...decisionFields(lease) };
+    const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns), result);
+    return { state: LeaseState[lease.state], ...decisionFields(lease) };
   };
 }
 
@@ -40,8 +40,8 @@ export function renewStep(
   const leaseId = idOf(request.leaseId, "lease_id");
   const ttl = ttlOf(request.ttl);
   return (draft) => {
-      const lease = renew(draft, accessible(draft.lease(leaseId), leaseId, caller, mayRenew), ttl);
-      if (lease instanceof Rejection) return lease;
-      return { expireTime: timestampFromMs(lease.expireTime), ttl: durationFromMs(lease.ttl) };
+    const lease = renew(draft, accessible(draft.lease(leaseId), leaseId, caller, mayRenew), ttl);
+    if (lease instanceof Rejection) return lease;
+    return { expireTime: timestampFromMs(lease.expireTime), ttl: durationFromMs(lease.ttl) };
   };
 }

@@ -40,8 +40,7 @@ export async function complete(
     run({ draft, history }) {
       const lease = accessible(draft.lease(id), id, caller, isAssignee);
       const taskId = lease.terms.taskId ?? "";
-      if (completeTask(draft, lease, failure) && output !== null)
-        history.update("payload", taskId, { output });
+      if (completeTask(draft, lease, failure) && output !== null) history.update("payload", taskId, { output });
       // The reply tells where the task went next.
       settleQueue(draft);
       const task = draft.task(taskId);

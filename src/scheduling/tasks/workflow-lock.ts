@@ -1,6 +1,6 @@
 import type { Context } from "../../api/context.js";
-import type { Draft } from "../../core/fleet/draft.js";
 import { dispatch, rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
+import type { Draft } from "../../core/fleet/draft.js";
 import { Rejection } from "../../core/rejection.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { type RouteRequest, resolveRoute } from "../../core/routing/route.js";

@@ -7,7 +7,7 @@ import type { Stored } from "./fleet.js";
 /** The fleet's tables that hold standard resources. A new table is one, and needs a declaration, unless it is named here. */
 export type ResourceTable = Exclude<
   Table,
-  "setting" | "groupSwitch" | "agent" | "streams" | "scorecard" | "lease" | "waiter" | "task"
+  "setting" | "groupSwitch" | "agent" | "streams" | "scorecard" | "lastLease" | "lease" | "waiter" | "task"
 >;
 
 export type RecordedTable = "agent" | "groupSwitch" | ResourceTable;

@@ -80,7 +80,7 @@ export class Abandoned {
       // To end a wait for the standby would show other sessions a commit that a failover can still lose.
       await client.query(
         `select pg_terminate_backend(a.pid) ${BACKENDS} where not (${AWAITS_STANDBY} or ${UNTRACKED})`,
- own,
+        own,
       );
       return rows.some(({ awaitsStandby }) => awaitsStandby);
     } finally {

@@ -26,7 +26,8 @@ export class ServerConnection extends Connection {
     this.pid = Number(Reflect.get(client, "processID"));
     client.on("notice", ({ routine }) => {
       // Someone cancelled the wait for a standby. The server goes on to answer COMMIT, for what a failover would lose.
-      if (routine === "SyncRepWaitForLSN") this.fail(connectionLost("the commit did not reach the synchronous standby"));
+      if (routine === "SyncRepWaitForLSN")
+        this.fail(connectionLost("the commit did not reach the synchronous standby"));
     });
     this.#socket.on("timeout", () => {
       const { bytesRead } = this.#socket;

@@ -37,7 +37,9 @@ export function channelOn(session: Session, embedded: boolean, ownsTransaction =
     async commit(commits) {
       const weight = commits.reduce((sum, commit) => sum + commit.weight, 0);
       const { statement, timeoutMs } = commitCall(commits, patience(weight));
-      const [result] = await session.run(ownsTransaction ? [statement, COMMIT] : [statement], timeoutMs).catch(classify);
+      const [result] = await session
+        .run(ownsTransaction ? [statement, COMMIT] : [statement], timeoutMs)
+        .catch(classify);
       return verdictsOf(commits, result);
     },
   };

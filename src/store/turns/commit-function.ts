@@ -33,8 +33,15 @@ function writeCases(orm: MikroORM): string {
   const branches = (entities: Record<string, EntitySchema>, kinds: readonly (keyof TableSql)[]) =>
     Object.entries(entities).map(([table, entity]) => {
       const sql = new TableSql(orm, entity);
-      const body = (kind: keyof TableSql): string => [sql[kind], ...(DERIVED[`${table} ${kind}`] ?? []), ""].join(";\n");
-      return [table, cases("write_kind", kinds.map((kind) => [kind, body(kind)]))] as const;
+      const body = (kind: keyof TableSql): string =>
+        [sql[kind], ...(DERIVED[`${table} ${kind}`] ?? []), ""].join(";\n");
+      return [
+        table,
+        cases(
+          "write_kind",
+          kinds.map((kind) => [kind, body(kind)]),
+        ),
+      ] as const;
     });
   return cases("write_table", [
     ...branches(FLEET_ENTITIES, ["insert", "update", "delete"]),

@@ -23,7 +23,10 @@ class Gathered {
 }
 
 /** The call of the commit function. Rows are encoded once, for their table and for the log. Infinity becomes null. */
-export function commitCall(commits: readonly Commit[], patience: number): { statement: Statement; timeoutMs: number | undefined } {
+export function commitCall(
+  commits: readonly Commit[],
+  patience: number,
+): { statement: Statement; timeoutMs: number | undefined } {
   const [probes, rows] = [new Gathered(), new Gathered()];
   const log: string[] = [];
   for (const commit of commits) {
@@ -50,6 +53,9 @@ export function commitCall(commits: readonly Commit[], patience: number): { stat
 }
 
 export function verdictsOf(commits: readonly Commit[], result: StatementResult | undefined): Verdicts {
-  const { verdicts, clock } = result?.rows[0] as { verdicts: Record<string, Verdict>; clock: number };
+  const { verdicts, clock } = (result as StatementResult).rows[0] as {
+    verdicts: Record<string, Verdict>;
+    clock: number;
+  };
   return { verdicts: commits.map(({ namespace }) => verdicts[namespace] as Verdict), clock };
 }

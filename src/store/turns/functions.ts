@@ -20,6 +20,8 @@ export async function installFunctions(orm: MikroORM, session: Session): Promise
     const digest = hash("sha256", text);
     const [installed] = await session.query(INSTALLED, [name]);
     if (installed?.digest === digest) continue;
-    await session.run(`${installed ? `drop function ${name};` : ""} ${text}; comment on function ${name} is '${digest}'`);
+    await session.run(
+      `${installed ? `drop function ${name};` : ""} ${text}; comment on function ${name} is '${digest}'`,
+    );
   }
 }

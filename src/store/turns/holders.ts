@@ -29,5 +29,6 @@ const END_OVERDUE = `select pid, pg_terminate_backend(pid) from pg_stat_activity
     and state_change < clock_timestamp() - substring(application_name from '^${HOLDER}([0-9]{1,9})$')::int * interval '1 ms'`;
 
 export async function endFrozenHolders(database: Database, log: Logger): Promise<void> {
-  for (const { pid } of await database.query(END_OVERDUE)) log.warn({ backend: pid }, "ended a frozen holder of a lock");
+  for (const { pid } of await database.query(END_OVERDUE))
+    log.warn({ backend: pid }, "ended a frozen holder of a lock");
 }

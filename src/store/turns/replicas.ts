@@ -38,7 +38,11 @@ function marks({ disk, embedded }: Database, replica: string, resumes: boolean):
   return [...unmark, { text: RECORD_GENERAL_OUTAGE }, { text: SAY_WRITABLE, values: [replica] }];
 }
 
-export async function beat(database: Database, replica: string, followed: readonly string[]): Promise<Beat | undefined> {
+export async function beat(
+  database: Database,
+  replica: string,
+  followed: readonly string[],
+): Promise<Beat | undefined> {
   const { disk } = database;
   const resumes = disk.refusal !== undefined && disk.lookForRoom();
   const statements = [...marks(database, replica, resumes), { text: LOOK_AROUND, values: [followed] }];

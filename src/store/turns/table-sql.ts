@@ -38,7 +38,9 @@ export class TableSql {
   }
 
   get insert(): string {
-    const shape = this.#columns.map(({ property, type }) => `"${property}" ${type === "timestamptz" ? "float8" : type}`);
+    const shape = this.#columns.map(
+      ({ property, type }) => `"${property}" ${type === "timestamptz" ? "float8" : type}`,
+    );
     const values = this.#columns.map(({ property, type }) =>
       type === "timestamptz" ? fromMillis(`x."${property}"`) : `x."${property}"`,
     );
@@ -54,7 +56,8 @@ export class TableSql {
 
   get update(): string {
     const changes = this.#changeable.map(
-      (column) => `${column.name} = case when patch ? '${column.property}' then ${patched(column)} else t.${column.name} end`,
+      (column) =>
+        `${column.name} = case when patch ? '${column.property}' then ${patched(column)} else t.${column.name} end`,
     );
     return `update ${this.#name} t set ${changes.join(", ")} from ${this.#patchedRows}`;
   }
