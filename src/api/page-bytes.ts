@@ -1,11 +1,12 @@
-import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
+import { create, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
+import { encodedSizeAtMost } from "./encoded-size.js";
 import { MAX_PAGE_SIZE, type Paging } from "./paging.js";
 
 /** A little under the 4 MiB that gRPC clients accept unless they are told otherwise. */
 const REPLY_BYTES = 4_000_000;
 
 function bytesOf(schema: DescMessage, message: object): number {
-  return toBinary(schema, create(schema, message as MessageInitShape<DescMessage>)).length;
+  return encodedSizeAtMost(schema, create(schema, message as MessageInitShape<DescMessage>));
 }
 
 function longestList(reply: object): number {
