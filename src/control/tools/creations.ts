@@ -4,6 +4,7 @@ import { checkRoomForSchedule, checkSchedule, scheduleCreation } from "../trigge
 import { subscriptionCreation } from "../triggers/subscriptions/creation.js";
 import { commitWrite } from "../triggers/write.js";
 import { connection, input, matching, work } from "./arguments.js";
+import { optionalFields, requiredFields } from "./fields.js";
 import { messageOf } from "./json.js";
 import { scheduleSentences, subscriptionSentences, warningSentences } from "./summary.js";
 import { ADDS, asked, effectOf, type Tool } from "./tool.js";
@@ -15,13 +16,15 @@ const createSchedule = asked({
   description: "Has a task sent to your own group at set times.",
   hints: ADDS,
   schema: z.strictObject({
-    cron: z
-      .string()
-      .describe('Five fields: minute, hour, day of month, month, day of week. "0 9 * * 1-5", or "@daily".'),
-    time_zone: z.string().optional().describe("An IANA zone, such as Europe/Paris. Unset means UTC."),
-    start_time: z.string().optional().describe("RFC 3339. It fires nothing before this."),
-    end_time: z.string().optional().describe("RFC 3339. It fires nothing after this."),
-    allow_overlap: z.boolean().optional().describe("Fire even while its last task is unfinished."),
+    ...requiredFields(ScheduleSchema, {
+      cron: 'Five fields: minute, hour, day of month, month, day of week. "0 9 * * 1-5", or "@daily".',
+    }),
+    ...optionalFields(ScheduleSchema, {
+      time_zone: "An IANA zone, such as Europe/Paris. Unset means UTC.",
+      start_time: "RFC 3339. It fires nothing before this.",
+      end_time: "RFC 3339. It fires nothing after this.",
+      allow_overlap: "Fire even while its last task is unfinished.",
+    }),
     input,
     ...work,
   }),

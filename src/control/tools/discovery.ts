@@ -10,6 +10,7 @@ import type { EventType } from "../triggers/events/event-type.js";
 import { dryRunSubscription } from "../triggers/subscriptions/subscriptions.js";
 import { matching } from "./arguments.js";
 import { bestStateJson, connectionJson, providerJson } from "./connection-state.js";
+import { optionalFields } from "./fields.js";
 import { jsonOf, messageOf } from "./json.js";
 import { ADDS, allowed, READS, type Tool } from "./tool.js";
 
@@ -90,7 +91,7 @@ const dryRun = allowed({
   hints: READS,
   schema: z.strictObject({
     ...matching,
-    payload: z.record(z.string(), z.unknown()).optional().describe("A payload to use in place of the sample."),
+    ...optionalFields(DryRunSubscriptionRequestSchema, { payload: "A payload to use in place of the sample." }),
   }),
   async run({ payload, ...subscription }, context, call) {
     const request = messageOf(DryRunSubscriptionRequestSchema, { subscription, payload });

@@ -15,6 +15,7 @@ import { schedules } from "../triggers/schedules/resource.js";
 import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { pageOf, paging, waitSeconds } from "./arguments.js";
 import { connectionJson } from "./connection-state.js";
+import { optionalFields } from "./fields.js";
 import { jsonOf } from "./json.js";
 import { allowed, READS, type Tool } from "./tool.js";
 
@@ -79,7 +80,7 @@ export const LISTING_TOOLS: readonly Tool[] = [
     hints: READS,
     schema: z.strictObject({
       ...paging,
-      trigger_id: z.string().optional().describe("Only those of this schedule or subscription."),
+      ...optionalFields(method.listDeliveries.input, { trigger_id: "Only those of this schedule or subscription." }),
     }),
     async run(values, context, call) {
       const triggerId = values.trigger_id ?? "";

@@ -4,22 +4,22 @@ import { z } from "zod";
 import type { Call } from "../../api/service.js";
 import { Rejection } from "../../core/rejection.js";
 import { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
-import { TaskService } from "../../gen/caproute/v1/task_pb.js";
-import { capabilities, input, waitSeconds } from "./arguments.js";
+import { DispatchRequestSchema, TaskService } from "../../gen/caproute/v1/task_pb.js";
+import { input, waitSeconds } from "./arguments.js";
+import { optionalFields, requiredFields } from "./fields.js";
 import { jsonOf, messageOf } from "./json.js";
 import { ADDS, allowed, READS, type Tool, type ToolContext } from "./tool.js";
 
 const CANDIDATES_SHOWN = 10;
 
 const route = {
-  required_capabilities: capabilities.describe(
-    'What the work needs, such as ["tool:mail/send"]. One agent must have all.',
-  ),
-  parent_lease_id: z
-    .string()
-    .optional()
-    .describe("The lease of the task that you are working on. An agent must give it."),
-  namespace: z.string().optional().describe("Only for the admin token. Unset means the token's own."),
+  ...requiredFields(DispatchRequestSchema, {
+    required_capabilities: 'What the work needs, such as ["tool:mail/send"]. One agent must have all.',
+  }),
+  ...optionalFields(DispatchRequestSchema, {
+    parent_lease_id: "The lease of the task that you are working on. An agent must give it.",
+    namespace: "Only for the admin token. Unset means the token's own.",
+  }),
 };
 
 /** Goes through the RPC's own door, so that a tool can do nothing that its caller could not do there. */
@@ -45,10 +45,9 @@ const delegate = allowed({
   schema: z.strictObject({
     ...route,
     input,
-    request_id: z
-      .string()
-      .optional()
-      .describe("The same id with the same arguments returns the same task. New work needs a new id."),
+    ...optionalFields(DispatchRequestSchema, {
+      request_id: "The same id with the same arguments returns the same task. New work needs a new id.",
+    }),
     wait_seconds: waitSeconds.describe("How long to wait for the result. Unset means not at all."),
   }),
   async run({ wait_seconds = 0, ...values }, context, call) {
