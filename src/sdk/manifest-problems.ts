@@ -1,8 +1,7 @@
-import type { ErrorObject } from "ajv";
 import type { Place } from "../files/place.js";
 import { looseKey, spellingHint } from "../files/spelling.js";
 import { childOf, described, type Tree } from "../files/tree.js";
-import { manifestSchema, type Schema } from "./manifest-schema.js";
+import { manifestSchema, type Schema, type Violation } from "./manifest-schema.js";
 
 export interface ManifestProblem extends Place {
   readonly message: string;
@@ -38,23 +37,21 @@ function placeOfKey(tree: Tree, key: string): Place {
 }
 
 /** Words a violation of the schema in terms of the file. */
-export function problemOf(root: Tree, { instancePath, keyword, params, parentSchema }: ErrorObject): ManifestProblem {
-  // Only keys that the schema allows are in a path, and none of those needs a JSON Pointer's escapes.
-  const keys = instancePath.split("/").slice(1);
+export function problemOf(root: Tree, violation: Violation): ManifestProblem {
+  const { keys, schema } = violation;
   const path = keys.join(".");
-  const schema = parentSchema as Schema;
   let tree = root;
   let place = root.place;
   for (const key of keys) {
     const entry = tree.kind === "mapping" ? tree.entries.get(key) : undefined;
     if (entry) ({ value: tree, place } = entry);
   }
-  if (keyword === "additionalProperties") {
-    const key: string = params.additionalProperty;
+  if (violation.kind === "unknown") {
+    const { key } = violation;
     return { ...placeOfKey(tree, key), message: unknownKey(key, path, schema) };
   }
-  if (keyword === "required") {
-    const key: string = params.missingProperty;
+  if (violation.kind === "missing") {
+    const { key } = violation;
     return { ...place, message: `${key} is missing; add it as ${schema.properties?.[key]?.description}` };
   }
   // A variable may hold a secret, which must not reach a log.

@@ -1,20 +1,26 @@
 import { createRequire } from "node:module";
-import type { ErrorObject, ValidateFunction } from "ajv";
 
-/** The keywords of the published schema that reading and error messages draw on. */
+/** The keywords that the published schema uses. A test holds this file to a full validator. */
 export interface Schema {
   readonly description: string;
   readonly type: string | readonly string[];
+  readonly pattern?: string;
+  readonly minimum?: number;
   readonly exclusiveMinimum?: number;
+  readonly maximum?: number;
+  readonly required?: readonly string[];
   readonly properties?: Readonly<Record<string, Schema>>;
   readonly patternProperties?: Readonly<Record<string, Schema>>;
 }
 
-const require = createRequire(import.meta.url);
-let validate: ValidateFunction | undefined;
+/** What is wrong with the value at `keys`, whose schema is `schema`. */
+export type Violation = { readonly keys: readonly string[]; readonly schema: Schema } & (
+  | { readonly kind: "value" }
+  | { readonly kind: "missing" | "unknown"; readonly key: string }
+);
 
 export function manifestSchema(): Schema {
-  return require("caproute/manifest.schema.json");
+  return createRequire(import.meta.url)("caproute/manifest.schema.json");
 }
 
 export function schemaUnder({ properties = {}, patternProperties = {} }: Schema, key: string): Schema | undefined {
@@ -22,9 +28,24 @@ export function schemaUnder({ properties = {}, patternProperties = {} }: Schema,
   return Object.entries(patternProperties).find(([pattern]) => new RegExp(pattern, "u").test(key))?.[1];
 }
 
-export function violationsOf(value: unknown): ErrorObject[] {
-  // Loaded on first use, so that other commands and agents without a manifest do not pay for it.
-  const { Ajv }: typeof import("ajv") = require("ajv");
-  validate ??= new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true }).compile(manifestSchema());
-  return validate(value) ? [] : (validate.errors ?? []);
+function fits(value: unknown, schema: Schema): boolean {
+  const { type, pattern = "", minimum = -Infinity, exclusiveMinimum = -Infinity, maximum = Infinity } = schema;
+  if (value === null || Array.isArray(value)) return false;
+  if (type === "integer" ? !Number.isInteger(value) : ![type].flat().includes(typeof value)) return false;
+  if (typeof value === "string") return new RegExp(pattern, "u").test(value);
+  return typeof value !== "number" || (value >= minimum && value > exclusiveMinimum && value <= maximum);
+}
+
+/** Not zod's `fromJSONSchema`, which is experimental, and counts a pattern's characters in UTF-16 units. */
+export function violationsOf(value: unknown, schema: Schema, keys: readonly string[] = []): Violation[] {
+  if (!fits(value, schema)) return [{ kind: "value", keys, schema }];
+  if (typeof value !== "object" || value === null) return [];
+  const missing = (schema.required ?? []).filter((key) => !Object.hasOwn(value, key));
+  return [
+    ...missing.map((key): Violation => ({ kind: "missing", key, keys, schema })),
+    ...Object.entries(value).flatMap(([key, inner]): Violation[] => {
+      const under = schemaUnder(schema, key);
+      return under ? violationsOf(inner, under, [...keys, key]) : [{ kind: "unknown", key, keys, schema }];
+    }),
+  ];
 }

@@ -1,8 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Ajv } from "ajv";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Manifest, parseManifest, readManifest } from "../../src/sdk/manifest.js";
-import { manifestSchema, type Schema } from "../../src/sdk/manifest-schema.js";
+import { manifestSchema, type Schema, violationsOf } from "../../src/sdk/manifest-schema.js";
 import { runCli } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
 
@@ -12,6 +14,31 @@ test("the schema is closed at every level", () => {
   const objects = (schema: Schema): Schema[] =>
     schema.type === "object" ? [schema, ...Object.values(schema.properties ?? {}).flatMap(objects)] : [];
   expect(objects(manifestSchema())).toMatchObject(Array(4).fill({ additionalProperties: false }));
+});
+
+test("the reader and a full validator find fault with the same places", () => {
+  const validate = new Ajv({ allErrors: true, allowUnionTypes: true }).compile(manifestSchema());
+  const texts = ["", " ", "a", "a*", "\0", "0", "500m", "2Gi", "😀".repeat(128), "a".repeat(129)];
+  const leaf = fc.constantFrom<unknown>(null, true, [], {}, -1, 0, 0.5, 1, 100, 101, ...texts);
+  const valuesOf = ({ type, properties = {} }: Schema): fc.Arbitrary<unknown> => {
+    if (type !== "object") return leaf;
+    const known = Object.entries(properties).map(([key, under]) => [key, valuesOf(under)]);
+    const mapping = fc.record({ A_1: leaf, "1a": leaf, ...Object.fromEntries(known) }, { requiredKeys: [] });
+    return fc.oneof(leaf, { arbitrary: mapping, weight: 5 });
+  };
+  fc.assert(
+    fc.property(valuesOf(manifestSchema()), (value) => {
+      validate(value);
+      const expected = (validate.errors ?? []).map(({ instancePath, params }) =>
+        [instancePath, params.additionalProperty ?? params.missingProperty].join(" "),
+      );
+      const found = violationsOf(value, manifestSchema()).map((violation) =>
+        [["", ...violation.keys].join("/"), "key" in violation ? violation.key : ""].join(" "),
+      );
+      expect(new Set(found)).toEqual(new Set(expected));
+    }),
+    { numRuns: 1_000 },
+  );
 });
 
 test("variables keep their text, in UTF-16 too", () => {
