@@ -38,6 +38,8 @@ class GrpcExchange extends CallExchange {
   }
 }
 
+const asIs = (bytes: Buffer): Buffer => bytes;
+
 function encode(schema: DescMessage, init: object): Buffer {
   const bytes = toBinary(schema, create(schema, init as Record<string, unknown>));
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -75,10 +77,16 @@ export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline,
     }
   }
 
-  const path = `/${parent.typeName}/${name}`;
-  const serialize = (bytes: Buffer): Buffer => bytes;
-  // A deserializer that throws is answered INTERNAL by grpc-js, without the cause.
-  const deserialize = (bytes: Buffer): Decoded => decode(input, bytes, "binary", limits);
-  if (methodKind === "unary") server.register(path, unary, serialize, deserialize, "unary");
-  else server.register(path, stream, serialize, deserialize, "serverStream");
+  const definition = {
+    path: `/${parent.typeName}/${name}`,
+    requestStream: false,
+    responseStream: methodKind !== "unary",
+    // A deserializer that throws is answered INTERNAL by grpc-js, without the cause.
+    requestDeserialize: (bytes: Buffer): Decoded => decode(input, bytes, "binary", limits),
+    responseSerialize: asIs,
+    // Only a client uses these two.
+    requestSerialize: asIs,
+    responseDeserialize: asIs,
+  };
+  server.addService({ [name]: definition }, { [name]: definition.responseStream ? stream : unary });
 }

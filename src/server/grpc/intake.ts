@@ -1,11 +1,11 @@
-import type { ServerHttp2Stream } from "node:http2";
-import type { ServerInterceptingCall, ServerInterceptingCallInterface, ServerInterceptor } from "@grpc/grpc-js";
+import { ServerInterceptingCall, type ServerInterceptingCallInterface, type ServerInterceptor } from "@grpc/grpc-js";
 import { Rejection } from "../../core/rejection.js";
 import { SMALL_BYTES } from "../shared/capacity.js";
 import { tooLarge } from "../shared/decode.js";
 import { toFailure } from "../shared/failure.js";
 import type { Site } from "../shared/site.js";
 import { toStatus } from "./calls.js";
+import { streamOf } from "./internals.js";
 
 const PREFIX_BYTES = 5;
 
@@ -13,11 +13,6 @@ export interface Intake {
   readonly interceptor: ServerInterceptor;
   /** Ends the health and reflection streams, which their clients would keep open through a shutdown. */
   endStandardStreams(): void;
-}
-
-/** grpc-js gathers a whole message before any public hook sees it, so only its private stream shows one arriving. */
-function streamOf(call: ServerInterceptingCallInterface): ServerHttp2Stream {
-  return (call as unknown as { stream: ServerHttp2Stream }).stream;
 }
 
 function meter(call: ServerInterceptingCallInterface, path: string, { pipeline, limits }: Site): void {
@@ -48,12 +43,11 @@ export function createIntake(site: Site): Intake {
   return {
     interceptor({ path, responseStream }, call) {
       meter(call, path, site);
-      if (responseStream && path.startsWith("/grpc.")) {
-        standardStreams.add(call);
-        streamOf(call).once("close", () => standardStreams.delete(call));
-      }
-      // Unwrapped, since no later step is intercepted and every call would pay for the wrapper.
-      return call as ServerInterceptingCall;
+      if (!responseStream || !path.startsWith("/grpc.")) return new ServerInterceptingCall(call);
+      standardStreams.add(call);
+      // grpc-js reports every end of a call as a cancellation.
+      const onCancel = (): void => void standardStreams.delete(call);
+      return new ServerInterceptingCall(call, { start: (next) => next({ onCancel }) });
     },
     endStandardStreams() {
       const rejection = new Rejection("SHUTTING_DOWN", "this replica is shutting down; use another");

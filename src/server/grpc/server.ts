@@ -1,13 +1,12 @@
 import { once } from "node:events";
-import type { Http2Server } from "node:http2";
 import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { HealthImplementation } from "grpc-health-check";
-import { dropDistantDeadline } from "../shared/deadline.js";
 import { type Listener, listen, type TlsIdentity } from "../shared/listener.js";
 import type { Site } from "../shared/site.js";
 import { registerEndpoint } from "./calls.js";
 import { createIntake } from "./intake.js";
+import { dropDistantDeadlines } from "./internals.js";
 import { addReflection } from "./reflection.js";
 
 const HEALTH_POLL_MS = 250;
@@ -15,14 +14,6 @@ const HEALTH_POLL_MS = 250;
 export interface GrpcListener extends Listener {
   /** Tells health watchers at once, without waiting for the next poll. */
   reportHealth(): void;
-}
-
-/** grpc-js has read and removed a call's deadline before any public hook runs, so only its private server shows it. */
-function dropDistantDeadlines(server: Server): void {
-  const inner = server as unknown as { createHttp2Server(credentials: ServerCredentials): Http2Server };
-  const create = inner.createHttp2Server.bind(server);
-  inner.createHttp2Server = (credentials) =>
-    create(credentials).prependListener("stream", (_stream, headers) => dropDistantDeadline(headers));
 }
 
 /** Serves the endpoints over gRPC, with health and reflection. */
