@@ -1,7 +1,7 @@
 import { promisify } from "node:util";
 import { brotliDecompress, gunzip } from "node:zlib";
 import type { DescMessage } from "@bufbuild/protobuf";
-import { createAsyncIterable, encodeEnvelope, type UniversalServerRequest } from "@connectrpc/connect/protocol";
+import type { UniversalServerRequest } from "@connectrpc/connect/protocol";
 import { Rejection } from "../../core/rejection.js";
 import { type Decoded, decode, tooLarge } from "../shared/decode.js";
 import type { Site } from "../shared/site.js";
@@ -18,6 +18,16 @@ function isOneEnvelope(bytes: Buffer): boolean {
   return (
     bytes.length >= ENVELOPE_BYTES && bytes.readUInt8(0) <= 1 && bytes.readUInt32BE(1) === bytes.length - ENVELOPE_BYTES
   );
+}
+
+function inEnvelope(message: Buffer): Buffer {
+  const prefix = Buffer.alloc(ENVELOPE_BYTES);
+  prefix.writeUInt32BE(message.length, 1);
+  return Buffer.concat([prefix, message]);
+}
+
+async function* inOneChunk(body: Uint8Array): AsyncIterable<Uint8Array> {
+  yield body;
 }
 
 /** Undefined for an encoding that is not supported, which connect-node explains. */
@@ -48,7 +58,7 @@ export async function decodeAhead(
   const type = header.get("content-type")?.toLowerCase() ?? "";
   const format = /^[^;]*json/.test(type) ? "JSON" : "binary";
   const prefix = /^application\/(grpc|connect)/.test(type) ? ENVELOPE_BYTES : 0;
-  const withBody = (body: Uint8Array): UniversalServerRequest => ({ ...request, body: createAsyncIterable([body]) });
+  const withBody = (body: Uint8Array): UniversalServerRequest => ({ ...request, body: inOneChunk(body) });
   const share = pipeline.capacity.share();
   try {
     let content = await readBounded(request.body as AsyncIterable<Uint8Array>, share, {
@@ -74,7 +84,7 @@ export async function decodeAhead(
     const empty = Buffer.from(format === "JSON" ? "{}" : "");
     header.delete("content-length");
     header.delete("content-encoding");
-    return { request: withBody(prefix > 0 ? encodeEnvelope(0, empty) : empty), decoded };
+    return { request: withBody(prefix > 0 ? inEnvelope(empty) : empty), decoded };
   } finally {
     share.release();
   }

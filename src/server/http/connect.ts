@@ -17,13 +17,16 @@ import {
 } from "@connectrpc/connect-node";
 import type { Endpoint } from "../../api/endpoint.js";
 import { Rejection } from "../../core/rejection.js";
+import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { dropDistantDeadline } from "../shared/deadline.js";
 import type { Decoded } from "../shared/decode.js";
 import { CallExchange } from "../shared/exchange.js";
+import { toFailure } from "../shared/failure.js";
 import type { Pipeline } from "../shared/pipeline.js";
 import type { Site } from "../shared/site.js";
 import { decodeAhead } from "./connect-body.js";
-import { type Route, sendProblem, toConnectError } from "./route.js";
+import { sendProblem } from "./problem.js";
+import type { Route } from "./route.js";
 
 const DECODED = createContextKey<Decoded | undefined>(undefined);
 
@@ -43,6 +46,11 @@ class ConnectExchange extends CallExchange {
   protected onEnd(listener: () => void): void {
     this.context.signal.addEventListener("abort", listener, { once: true });
   }
+}
+
+function toConnectError(rejection: Rejection): ConnectError {
+  const { code, message, info } = toFailure(rejection);
+  return new ConnectError(message, code, undefined, [{ desc: ErrorInfoSchema, value: info }]);
 }
 
 function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeline): void {
@@ -91,7 +99,7 @@ function toRoute(handler: UniversalHandler, site: Site): Route {
       const type = incoming.headers["content-type"] ?? "";
       if (incoming.method === "POST" && !handler.supportedContentType(type)) {
         const message = `Content-Type ${JSON.stringify(type)} is not supported; send ${remedy}`;
-        return sendProblem(outgoing, toConnectError(new Rejection("MALFORMED_REQUEST", message)), 415);
+        return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", message), 415);
       }
       dropDistantDeadline(incoming.headers);
       const values = createContextValues();

@@ -1,9 +1,9 @@
 import type { DescMethod } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
-import { codeToString } from "@connectrpc/connect/protocol-connect";
 import { COMMENTS } from "../../gen/comments.js";
 import type { Site } from "../shared/site.js";
 import { type JsonSchema, reference, schemaOf, typesWithin } from "./message-schema.js";
+import { codeName } from "./problem.js";
 import type { Route } from "./route.js";
 
 const ERROR: JsonSchema = {
@@ -12,7 +12,7 @@ const ERROR: JsonSchema = {
   properties: {
     code: {
       type: "string",
-      enum: Object.values(Code).flatMap((code) => (typeof code === "number" ? [codeToString(code)] : [])),
+      enum: Object.values(Code).flatMap((code) => (typeof code === "number" ? [codeName(code)] : [])),
     },
     message: { type: "string" },
     details: {

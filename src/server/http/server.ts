@@ -6,7 +6,8 @@ import { Rejection } from "../../core/rejection.js";
 import { type Listener, listen, type TlsIdentity } from "../shared/listener.js";
 import type { Pipeline } from "../shared/pipeline.js";
 import { type BrowserPolicy, guardAgainstPages } from "./browser-guard.js";
-import { createRouteTable, type Route, sendProblem, toConnectError } from "./route.js";
+import { sendProblem } from "./problem.js";
+import { createRouteTable, type Route } from "./route.js";
 
 const SERVER_OPTIONS = {
   // Longer than the 60 s for which proxies commonly keep an idle connection, so that they close it first.
@@ -40,12 +41,12 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
       return;
     if (!route) {
       const message = `nothing is served at ${JSON.stringify(path)}; an RPC's path is like /caproute.v1.RoutingService/Lease`;
-      return sendProblem(response, toConnectError(new Rejection("UNKNOWN_ROUTE", message)), 404);
+      return sendProblem(response, new Rejection("UNKNOWN_ROUTE", message), 404);
     }
     if (!route.methods.includes(request.method ?? "")) {
       response.setHeader("allow", route.methods.join(", "));
       const message = `${route.path} does not take ${request.method}; use ${route.methods.join(" or ")}`;
-      return sendProblem(response, toConnectError(new Rejection("UNKNOWN_ROUTE", message)), 405);
+      return sendProblem(response, new Rejection("UNKNOWN_ROUTE", message), 405);
     }
     await route.handle(request, response);
   }
@@ -56,7 +57,7 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
       if (request.socket.destroyed) return;
       const rejection = options.pipeline.reject(error, path);
       if (response.headersSent) response.destroy();
-      else sendProblem(response, toConnectError(rejection));
+      else sendProblem(response, rejection);
     });
   }
 

@@ -6,7 +6,8 @@ import { type Reason, Rejection } from "../../core/rejection.js";
 import type { Share } from "../shared/capacity.js";
 import type { Site } from "../shared/site.js";
 import { readBounded } from "./bounded-body.js";
-import { type Route, sendProblem, toConnectError } from "./route.js";
+import { sendProblem } from "./problem.js";
+import type { Route } from "./route.js";
 
 /** Where Connect's status for the code would mislead a source about retrying. */
 const STATUSES: Partial<Record<Reason, number>> = { MESSAGE_TOO_LARGE: 413, OVERLOADED: 503 };
@@ -40,7 +41,7 @@ export function webhookRoute({ pipeline, limits }: Site, intake: Intake): Route 
         response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(receipt));
       } catch (error) {
         if (!(error instanceof Rejection && error.reason in STATUSES)) throw error;
-        sendProblem(response, toConnectError(error), STATUSES[error.reason]);
+        sendProblem(response, error, STATUSES[error.reason]);
       }
     },
   };

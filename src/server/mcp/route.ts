@@ -1,14 +1,14 @@
 import type { IncomingMessage } from "node:http";
 import { type JsonValue, toJson } from "@bufbuild/protobuf";
 import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
-import { Code, ConnectError } from "@connectrpc/connect";
 import { universalRequestFromNodeRequest } from "@connectrpc/connect-node";
 import type { Exchange } from "../../api/endpoint.js";
 import type { Toolbox } from "../../control/tools/toolbox.js";
 import { Rejection } from "../../core/rejection.js";
 import { decodeAhead } from "../http/connect-body.js";
 import { HttpExchange } from "../http/exchange.js";
-import { type Route, sendProblem } from "../http/route.js";
+import { sendProblem } from "../http/problem.js";
+import type { Route } from "../http/route.js";
 import type { Site } from "../shared/site.js";
 import type { McpAnswer } from "./protocol.js";
 
@@ -47,11 +47,7 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
     methods: ["POST"],
     async handle(incoming, outgoing) {
       if (!/^application\/json\s*(;|$)/i.test(incoming.headers["content-type"] ?? ""))
-        return sendProblem(
-          outgoing,
-          new ConnectError("send Content-Type: application/json", Code.InvalidArgument),
-          415,
-        );
+        return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", "send Content-Type: application/json"), 415);
       const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
       // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
       const { decoded } = await decodeAhead(raw, ValueSchema, site);
