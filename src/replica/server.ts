@@ -1,4 +1,5 @@
 import { lookup } from "node:dns/promises";
+import { inProcessTransport } from "../server/in-process.js";
 import { type OpenPorts, openPorts, type PortOptions } from "../server/ports.js";
 import { requireFreePorts } from "../server/shared/listener.js";
 import { ENTITIES } from "../store/entities/all.js";
@@ -6,6 +7,7 @@ import { whenOutdated } from "../store/newer.js";
 import { openDatabase } from "../store/open.js";
 import { createTeardown } from "../store/teardown.js";
 import { startApplication } from "./application.js";
+import { startStarters } from "./starters.js";
 
 export interface RunningServer extends OpenPorts {
   /** Resolves with the reason once a later build has migrated the database. The server must then be closed. */
@@ -50,6 +52,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       dataDir,
     });
     teardown.add(() => application.close());
+    teardown.add(await startStarters(database, inProcessTransport(application.endpoints, adminToken), log));
     const ports = await openPorts(application, { ...options, host });
     teardown.add(() => ports.close());
     const closed = new AbortController();

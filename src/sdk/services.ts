@@ -79,7 +79,11 @@ function checkedClient(service: DescService, transport: Transport): Record<strin
   return Object.fromEntries(calls);
 }
 
-export function serviceClients(replicas: Transport, settings: Settings, closing: AbortSignal): Services {
+export function serviceClients(
+  replicas: Transport,
+  settings: Pick<Settings, "namespace" | "timeoutMs" | "retryMs">,
+  closing: AbortSignal,
+): Services {
   function inNamespace<Schema extends DescMessage>(
     schema: Schema,
     input: MessageInitShape<Schema>,

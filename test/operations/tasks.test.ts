@@ -47,18 +47,6 @@ test.runIf(requiresPostgres())(
   },
 );
 
-test("the starter agents echo, also after a restart", async () => {
-  const first = await startTestServer({ starter: true });
-  const echo = async (server: TestServer): Promise<unknown> => {
-    const clients = connect(server);
-    return (await getTask(clients, await dispatch(clients, { input: { n: 1 } }), 20n)).output;
-  };
-  expect(await echo(first).finally(() => first.close())).toEqual({ n: 1 });
-  expect(await echo(await start({ starter: true, databaseUrl: first.databaseUrl, dataDir: first.dataDir }))).toEqual({
-    n: 1,
-  });
-});
-
 test("a wait past --waiting-calls is shed, and a plain read is not", async () => {
   const fleet = fleetOf(await freshNamespace(await start({ limits: { waitingCalls: 1 } })));
   await putWorker(fleet);

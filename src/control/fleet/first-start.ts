@@ -2,9 +2,13 @@ import type { Context } from "../../api/context.js";
 import { DEFAULT_NAMESPACE } from "../../api/namespace.js";
 import { putAgent } from "../../core/commands/put-agent.js";
 import type { Turn } from "../../engine/command.js";
-import { STARTER_NAMES, STARTER_VERSION } from "../../scheduling/tasks/starter.js";
 import { NamespaceEntity } from "../../store/entities/fleet.js";
 import { putSettings } from "./settings.js";
+
+export const STARTER_NAMES = ["default-1", "default-2"];
+
+/** An agent that is put again with another version is the operator's own, and the server stops answering for it. */
+export const STARTER_VERSION = "caproute-starter";
 
 /** Gives a new database its `default` namespace, in one commit, on whichever replica comes first. */
 export async function prepareNewDatabase(

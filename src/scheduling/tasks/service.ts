@@ -14,14 +14,12 @@ import { listTasks } from "./listing.js";
 import { madeMessage, presentMessage, presentMessages } from "./message.js";
 import { readPayload } from "./payload.js";
 import { retryTask } from "./retry.js";
-import { answerForStarters } from "./starter.js";
 
 export function taskService(context: Context): Rpc[] {
   const { engine } = context;
   const watchEnds = watchChanges(context, ({ table, key, row }) =>
     table === "task" && row?.endTime ? key : undefined,
   );
-  answerForStarters(context);
 
   async function waitForEnd(id: string, maxWait: number, call: Call): Promise<TaskRow> {
     if (maxWait === 0) return findTask(context, id, call);
