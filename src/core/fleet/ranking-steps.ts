@@ -8,13 +8,8 @@ interface RankingStep {
   explain(winner: Agent, runnerUp: Agent, other: string): string;
 }
 
-const BY_NAME: RankingStep = {
-  compare: (a, b) => compareText(a.name, b.name),
-  explain: (_a, _b, other) => `it ties with ${other} and comes first by name`,
-};
-
 /** The steps of the ranking that do not depend on the request, in order. Pools keep their agents in this order. */
-const STEPS: readonly RankingStep[] = [
+const STEPS = [
   {
     compare: (a, b) => a.activeLeases * b.capacity - b.activeLeases * a.capacity,
     explain: (a, b, other) =>
@@ -28,17 +23,20 @@ const STEPS: readonly RankingStep[] = [
     compare: (a, b) => a.lastLease - b.lastLease,
     explain: (_a, _b, other) => `it has gone longer without a lease than ${other}`,
   },
-  BY_NAME,
-];
+  {
+    compare: (a, b) => compareText(a.name, b.name),
+    explain: (_a, _b, other) => `it ties with ${other} and comes first by name`,
+  },
+] as const satisfies readonly RankingStep[];
+
+// A loop over the steps makes a grant up to a fifth slower. The type of `leftOut` keeps this list complete.
+const [byLoad, byPatterns, byLastLease, byName, ...leftOut] = STEPS;
+leftOut satisfies [];
 
 export function compareAgents(a: Agent, b: Agent): number {
-  for (const step of STEPS) {
-    const order = step.compare(a, b);
-    if (order !== 0) return order;
-  }
-  return 0;
+  return byLoad.compare(a, b) || byPatterns.compare(a, b) || byLastLease.compare(a, b) || byName.compare(a, b);
 }
 
 export function explainOrder(winner: Agent, runnerUp: Agent, other: string): string {
-  return (STEPS.find((step) => step.compare(winner, runnerUp) !== 0) ?? BY_NAME).explain(winner, runnerUp, other);
+  return (STEPS.find((step) => step.compare(winner, runnerUp) !== 0) ?? byName).explain(winner, runnerUp, other);
 }

@@ -42,7 +42,7 @@ export interface Check {
 /** A gate's checks by the kind of obstacle that each finds, in the order in which they are reported. */
 export type Gate = Readonly<Record<string, Check>>;
 
-const NONE: readonly Finding[] = [];
+export const NONE: readonly Finding[] = [];
 const FOUND: readonly Finding[] = [{}];
 
 export const when = (isSo: boolean | undefined): readonly Finding[] => (isSo ? FOUND : NONE);

@@ -4,7 +4,7 @@ import { callerOf } from "../fleet/rows.js";
 import type { EjectedRow } from "../fleet/scorecards.js";
 import { signatureOf } from "../fleet/signature.js";
 import { listOf, timeText } from "../words.js";
-import { are, type Check, type ObstacleWords, say } from "./check.js";
+import { are, type Check, NONE, type ObstacleWords, say } from "./check.js";
 import { type Inquiry, matchedPatterns, poolsFor } from "./inquiry.js";
 
 type CouldTake = (agent: Agent, inquiry: Inquiry) => boolean;
@@ -45,9 +45,10 @@ export function ejectionCheck(couldTake: CouldTake): Check {
   return {
     temporary: true,
     find(agent, inquiry) {
+      if (!inquiry.fleet.scorecards.hasEjection(agent.name)) return NONE;
       const mayBeTrial = inquiry.route.avoided === undefined;
       const ejected = ejectionsFrom(agent, inquiry).find(({ ejection }) => !(mayBeTrial && ejection.trialOpen));
-      return ejected && hasHealthyTaker(inquiry, couldTake) ? [{ ejected }] : [];
+      return ejected && hasHealthyTaker(inquiry, couldTake) ? [{ ejected }] : NONE;
     },
     explain: ({ ejected }) => ejectionWords(ejected as EjectedRow),
     summarise: () => are("ejected"),

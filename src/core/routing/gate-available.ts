@@ -1,6 +1,6 @@
 import { matchesAny } from "../capability/match.js";
 import type { Agent } from "../fleet/agent.js";
-import { are, type Gate, say, when } from "./check.js";
+import { are, type Gate, NONE, say, when } from "./check.js";
 
 /** Where an operator has set a switch: on the agent itself, or else on its group. */
 function switched({ name, group, row }: Agent, which: "disabled" | "draining"): string {
@@ -41,7 +41,11 @@ export const IN_SERVICE = {
   CAPABILITY_DOWN: {
     temporary: true,
     find: ({ row }, { route }) =>
-      route.requirements.filter((each) => matchesAny(row.downCapabilities, each)).map((capability) => ({ capability })),
+      row.downCapabilities.length === 0
+        ? NONE
+        : route.requirements
+            .filter((each) => matchesAny(row.downCapabilities, each))
+            .map((capability) => ({ capability })),
     explain: ({ capability }, { name }) => say(`it reports ${capability} as down`, `repair ${capability} on ${name}`),
     summarise({ route }) {
       const what = route.requirements.length === 1 ? "it" : "one of them";
