@@ -69,7 +69,7 @@ export const lone: Measure = async (schedule, defer) => {
   const client = sdkClient(router, defer);
   const probes = [
     ...rivals.map(({ name, port, token }) => overChannel(name, channelTo(port, defer, token))),
-    overSdk("caproute, SDK without folding", client, (requiredCapabilities) =>
+    overSdk("caproute, SDK without batching", client, (requiredCapabilities) =>
       client.routing.lease({ requiredCapabilities, requestId: randomUUID() }),
     ),
     overSdk("caproute, SDK", client, (requirements) => client.lease(requirements)),
@@ -84,7 +84,7 @@ export const lone: Measure = async (schedule, defer) => {
   const times = await sample(probes, schedule.rounds * schedule.seconds);
   const medians = times.map(median);
   const [sql = Number.NaN] = medians;
-  const [unfolded = Number.NaN, folded = Number.NaN] = medians.slice(rivals.length);
+  const [unbatched = Number.NaN, batched = Number.NaN] = medians.slice(rivals.length);
   const targets = rivals.map(({ name }, at) => {
     return {
       name: `${name}: median to SQL's`,
@@ -105,6 +105,6 @@ export const lone: Measure = async (schedule, defer) => {
     "",
     ...targetsOf(targets.slice(1)),
     "",
-    `The SDK's median with folding is ${(folded / unfolded).toFixed(2)} of that without.`,
+    `The SDK's median with batching is ${(batched / unbatched).toFixed(2)} of that without.`,
   ];
 };

@@ -7,7 +7,7 @@ export const NAMESPACE = "bench";
 
 export const TEAMS = 500;
 
-/** Agents differ in their patterns, so that the index cannot fold them into a few entries. */
+/** Agents differ in their patterns, so that the index cannot merge them into a few entries. */
 export function patternsOf(agent: number): string[] {
   const team = agent % TEAMS;
   return [

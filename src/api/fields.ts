@@ -1,6 +1,6 @@
 import type { DescEnum } from "@bufbuild/protobuf";
 import { type Duration, type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
-import { fold } from "../core/capability/normalise.js";
+import { canonical } from "../core/capability/normalise.js";
 import { invalid } from "../core/rejection.js";
 import { isLongerThan } from "../core/words.js";
 
@@ -46,7 +46,7 @@ export function boundedText(text: string, field: string, most: number): string {
 
 /** Text to search for. */
 export function queryOf(text: string): string {
-  return fold(boundedText(text, "query", 255));
+  return canonical(boundedText(text, "query", 255));
 }
 
 export function boundedNumber(value: number, field: string, least: number, most: number): number {

@@ -1,4 +1,4 @@
-import { fold } from "../core/capability/normalise.js";
+import { canonical } from "../core/capability/normalise.js";
 import { invalid, Rejection } from "../core/rejection.js";
 import { quote } from "../core/words.js";
 import type { Caller } from "./caller.js";
@@ -9,7 +9,7 @@ const NAME = /^[a-z0-9][a-z0-9._-]{0,62}$/;
 
 /** The namespace that a request means, which the caller must be allowed. */
 export function namespaceOf(stated: string, caller: Caller): string {
-  const namespace = fold(stated) || (caller.namespace ?? DEFAULT_NAMESPACE);
+  const namespace = canonical(stated) || (caller.namespace ?? DEFAULT_NAMESPACE);
   if (!NAME.test(namespace))
     throw invalid(
       "namespace",

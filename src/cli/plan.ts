@@ -54,7 +54,7 @@ function printMoves(heading: string, moves: readonly RouteChange[]): void {
   if (moves.length === 0) return;
   printLines("", heading);
   for (const { work, before, after, routingReason } of moves) {
-    const move = [before, after].map((standing) => enumWord(RoutabilitySchema, standing)).join(" -> ");
+    const move = [before, after].map((routability) => enumWord(RoutabilitySchema, routability)).join(" -> ");
     printLines(`  ${workText(work)}: ${move}`, `    ${routingReason}`);
   }
 }

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compile } from "../../src/core/capability/match.js";
-import { fold } from "../../src/core/capability/normalise.js";
+import { canonical } from "../../src/core/capability/normalise.js";
 import { PatternIndex } from "../../src/core/capability/pattern-index.js";
 import { SEED } from "./arbitraries.js";
 import { matches, matching } from "./reference.js";
@@ -58,6 +58,9 @@ test("the index finds what the plain matcher finds, best first, after any writes
 });
 
 test("normalising twice changes nothing more", () => {
-  const property = fc.property(fc.string({ unit: "binary", maxLength: 8 }), (text) => fold(fold(text)) === fold(text));
+  const property = fc.property(
+    fc.string({ unit: "binary", maxLength: 8 }),
+    (text) => canonical(canonical(text)) === canonical(text),
+  );
   fc.assert(property, { seed: SEED, numRuns: 10_000 });
 });

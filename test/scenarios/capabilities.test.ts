@@ -42,7 +42,7 @@ scenario("a pattern that would make a regular expression backtrack is answered",
   expect((await fleet.lease(`${subject}!`)).selectedAgent).toBe("solo");
 });
 
-scenario("patterns and requirements are normalised, and duplicates fold", async ({ fleet }) => {
+scenario("patterns and requirements are normalised, and duplicates are dropped", async ({ fleet }) => {
   const { agent } = await fleet.put("solo", ["tool:b", " TOOL:B ", "job:e\u0301", "job:\u00c9", "action:a"]);
   expect(agent?.capabilities).toEqual(["action:a", "job:\u00e9", "tool:b"]);
   const { route, matchedCapabilities } = await fleet.explain(["Tool:B", "action:a", "tool:b "]);

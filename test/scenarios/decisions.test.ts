@@ -13,7 +13,7 @@ async function listed({ audit }: Fleet, filter: Parameters<Fleet["audit"]["listD
   return (await audit.listDecisions(filter)).decisions;
 }
 
-scenario("grants, refusals and changes are one list, and repeats of a refusal fold", async ({ fleet }) => {
+scenario("grants, refusals and changes are one list, and repeats of a refusal share an entry", async ({ fleet }) => {
   await fleet.put("solo", ["job:*"]);
   const { leaseId, routingReason } = await fleet.grant("job:a", { principal: "ann" });
   await Promise.all([1, 2, 3].map(() => fleet.lease("job:a")));

@@ -58,7 +58,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
     expect(await fleet.getLease(await lease("c", "nonsense", leaseId))).toMatchObject({ traceparent: FIRST });
   });
 
-  test("refusals in different traces still fold, and keep the last one's", async () => {
+  test("refusals in different traces still share an entry, and keep the last one's", async () => {
     const { routing, audit } = await freshNamespace(server, { protocol });
     for (const [repeats, traceparent] of [FIRST, SECOND].entries()) {
       await routing.lease({ requiredCapabilities: ["job:a"] }, traced(traceparent));

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import {
   AgentService,
   type AgentSource,
@@ -35,7 +35,7 @@ async function list(options: { search?: string; group?: string }, command: Comma
   if (connection.json || options.search) return;
   const { agentStates } = await readAgentStates(connection);
   const vacant = vacantGroups({ agents: response.agents, agentStates })
-    .filter(({ agentName }) => options.group === undefined || agentName === fold(options.group))
+    .filter(({ agentName }) => options.group === undefined || agentName === canonical(options.group))
     .map(({ agentName, disabled }) => `${agentName} (${disabled ? "disabled" : "draining"})`);
   if (vacant.length > 0) printWarnings([`groups with no instance keep their switches: ${abridged(vacant, 20)}`]);
 }

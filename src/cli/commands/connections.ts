@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { Command, Option } from "commander";
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { readText } from "../../files/text.js";
 import {
   ConnectionSchema,
@@ -51,7 +51,7 @@ function readSources({ client, namespace }: Connection): Promise<ListConnections
 }
 
 async function findSource(connection: Connection, name: string): Promise<Source | undefined> {
-  const wanted = fold(name);
+  const wanted = canonical(name);
   return (await readSources(connection)).connections.find((source) => source.name === wanted);
 }
 

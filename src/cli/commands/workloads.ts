@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError } from "commander";
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import {
   CatalogService,
   CreateWorkloadResponseSchema,
@@ -43,7 +43,7 @@ function printWorkloads(workloads: readonly Workload[], whenEmpty = ""): void {
 
 async function idOf(connection: Connection, reference: string): Promise<string> {
   if (!reference.includes(":")) return reference;
-  const query = fold(reference);
+  const query = canonical(reference);
   const { workloads } = await readWorkloads(connection, { query });
   const found = workloads.find(({ requirement }) => requirement === query);
   if (!found) throw new Error(`no workload has the requirement "${reference}"; see "caproute workloads"`);

@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { faultAt, type Place, placeText } from "../../files/place.js";
 import { childOf, type Tree, textOf } from "../../files/tree.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -42,7 +42,7 @@ export function exactPatterns(
         `${noun} "${id}" holds *, which would match other ${noun}s too; rename or remove it`,
       );
     }
-    const pattern = prefix + fold(id);
+    const pattern = prefix + canonical(id);
     const earlier = patterns.get(pattern);
     if (earlier)
       warnings.push(`${placeText(written.place)}: ${noun} "${id}" repeats ${placeText(earlier)}; both are ${pattern}`);

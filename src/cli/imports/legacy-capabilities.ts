@@ -1,4 +1,4 @@
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { faultAt, type Place, placeText } from "../../files/place.js";
 import { FlowSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { checkNoDebris, checkSpelled } from "./legacy-debris.js";
@@ -39,7 +39,7 @@ function entriesOf(cell: string, place: Place): string[] {
     const [, quoted, singleQuoted, bare = ""] = match;
     if (quoted !== undefined) entries.push(unescaped(quoted));
     else if (singleQuoted !== undefined) entries.push(singleQuoted);
-    else if (fold(bare) !== "null") entries.push(checkOneName(bare, place));
+    else if (canonical(bare) !== "null") entries.push(checkOneName(bare, place));
   }
   return entries;
 }
@@ -68,7 +68,7 @@ function patternOf(entry: string, place: Place, warnings: string[]): string {
 
 /** The patterns that a cell of comma-separated capabilities stands for. */
 export function legacyPatterns(cell: string, place: Place, warnings: string[]): string[] {
-  const entries = new Set(entriesOf(cell, place).map(fold));
+  const entries = new Set(entriesOf(cell, place).map(canonical));
   entries.delete("");
   return [...new Set([...entries].map((entry) => patternOf(entry, place, warnings)))];
 }

@@ -1,4 +1,4 @@
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { type CsvRow, type CsvShape, type CsvTable, QUOTE_LISTS, readCsv } from "../../files/csv.js";
 import { faultAt, type Place, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
@@ -57,7 +57,7 @@ export function readLegacyAgents(sources: readonly TextFile[], warnings: string[
   for (const table of tablesOf(sources, AGENTS, warnings)) {
     for (const row of table.rows) {
       const { place, name: written, description } = named(row);
-      const name = fold(written);
+      const name = canonical(written);
       const earlier = agents.get(name)?.place;
       if (earlier) throw faultAt(place, `agent "${name}" is also at ${placeText(earlier)}; rename or remove one`);
       const patterns = legacyPatterns(row.cells.get("capabilities") ?? "", place, warnings);
@@ -80,9 +80,9 @@ export function readLegacyWorkloads(
     .map((row) => ({ ...named(row), slug: row.cells.get("slug") }))
     .filter(({ name, place }) => {
       if (flow !== "action") return true;
-      const earlier = actions.get(fold(name));
+      const earlier = actions.get(canonical(name));
       if (earlier) warnings.push(`${placeText(place)}: action "${name}" repeats ${placeText(earlier)}, and is skipped`);
-      else actions.set(fold(name), place);
+      else actions.set(canonical(name), place);
       return !earlier;
     });
 }

@@ -1,4 +1,4 @@
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { type CsvTable, QUOTE_LISTS } from "../../files/csv.js";
 import { faultAt } from "../../files/place.js";
 
@@ -11,13 +11,13 @@ export function checkNoSpill({ columns, delimiter, rows }: CsvTable): void {
   const [next = ""] = after;
   if (next === "name" || delimiter === "\t") return;
   const lists = rows.map(({ cells }) => cells.get("capabilities") ?? "");
-  const declared = new Set(lists.flatMap((list) => list.split(",").map(fold)));
+  const declared = new Set(lists.flatMap((list) => list.split(",").map(canonical)));
   const quotesLists = lists.some((list) => list.includes(","));
   // In a file that writes its lists well, a plain word is more likely a description or an owner.
   const isCapability = (word: string): boolean =>
     ONE_WORD.test(word) &&
     !ADDRESS.test(word) &&
-    (/[_:/*-]/.test(word) || declared.has(fold(word)) || (!quotesLists && word === fold(word)));
+    (/[_:/*-]/.test(word) || declared.has(canonical(word)) || (!quotesLists && word === canonical(word)));
 
   for (const { place, cells, quoted } of rows) {
     const [list, neighbour] = [cells.get("capabilities"), cells.get(next)];

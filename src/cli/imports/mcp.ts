@@ -1,4 +1,4 @@
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { readJson } from "../../files/json.js";
 import { faultAt } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
@@ -46,7 +46,7 @@ function asTool(value: Tree): Tree {
 }
 
 function patternPrefix(written: string): string {
-  const name = fold(written).replace(/^tool:|\/$/g, "");
+  const name = canonical(written).replace(/^tool:|\/$/g, "");
   if (name === "" || name.includes("*")) {
     throw new Error(`--prefix "${written}" must be a name without *, such as github`);
   }

@@ -18,7 +18,7 @@ import { DecisionEntity } from "../../store/entities/record.js";
 import { literal, toMillis } from "../../store/sql.js";
 import { boundOf, Ledger, numberOf, type Source, type Span } from "./ledger.js";
 import { type DecisionMessage, decisionMessage, grantMessage } from "./message.js";
-import { FOLD_WINDOW } from "./record.js";
+import { REPEAT_WINDOW } from "./record.js";
 
 const LIST = "decisions";
 
@@ -74,7 +74,7 @@ async function since(
   const floor = await ledger.numberAt(start, span);
   const repeated = `${toMillis("last_time")} >= ${start}`;
   return {
-    from: sources.some(holdsRefusals) ? await ledger.numberAt(start - FOLD_WINDOW, { ...span, to: floor }) : floor,
+    from: sources.some(holdsRefusals) ? await ledger.numberAt(start - REPEAT_WINDOW, { ...span, to: floor }) : floor,
     sources: sources.map((source) =>
       holdsRefusals(source) ? { ...source, filters: [...source.filters, repeated] } : { ...source, floor },
     ),

@@ -32,7 +32,7 @@ interface Moves {
   readonly cut: boolean;
 }
 
-function standings(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> {
+function routabilities(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> {
   const effort = new Effort();
   const found = new Map<Work, Routability>();
   for (const work of list) if (!effort.spent) found.set(work, routabilityOf(fleet, work.route, effort));
@@ -89,7 +89,7 @@ export async function previewChange(
     dryRun: true,
     run(turn) {
       const { draft } = turn;
-      const before = standings(draft.fleet, work);
+      const before = routabilities(draft.fleet, work);
       const applied = [
         ...command.run(turn),
         ...agents.map((name) => withoutAgent(draft, name)),

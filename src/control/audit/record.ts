@@ -13,8 +13,8 @@ import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
 
 /** The actor of what time brings about. */
 const SERVER = "caproute";
-/** Repeats of a refusal fold into its entry for this long. */
-export const FOLD_WINDOW = 60 * SECOND;
+/** Repeats of a refusal are counted in its entry for this long. */
+export const REPEAT_WINDOW = 60 * SECOND;
 const SEEN_AGAIN_AFTER = 300 * SECOND;
 const MOST_REMEMBERED = 50_000;
 
@@ -98,7 +98,7 @@ class Written<Value> {
 
 /** Adds refusals, changes and the kinds of request seen to the commit that makes them. */
 export function createRecorder(): Observer {
-  const folds = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
+  const counted = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
   const seen = new Written<number>();
 
   function see(turn: Turn, asked: Route, routable: boolean): void {
@@ -116,12 +116,12 @@ export function createRecorder(): Observer {
     const { draft } = turn;
     const { outcome, retryable, reason } = refusal;
     const key = hash("sha256", JSON.stringify([turn.namespace, route, owner, taskId, reason]), "base64url");
-    const earlier = folds.get(turn, key);
-    const fold =
-      earlier && draft.now - earlier.createTime < FOLD_WINDOW
+    const earlier = counted.get(turn, key);
+    const entry =
+      earlier && draft.now - earlier.createTime < REPEAT_WINDOW
         ? { ...earlier, count: earlier.count + 1 }
         : { id: draft.next().id, createTime: draft.now, count: 1 };
-    folds.set(turn, key, fold);
+    counted.set(turn, key, entry);
     const told = {
       actor: owner,
       outcome,
@@ -131,7 +131,7 @@ export function createRecorder(): Observer {
       taskId: taskId ?? null,
       traceparent: traceparent ?? null,
     };
-    const row: DecisionRow = { ...fold, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
+    const row: DecisionRow = { ...entry, kind: "REFUSAL", lastTime: draft.now, ...told, change: null };
     turn.history.upsert("decision", row);
     see(turn, route, outcome === "BUSY");
   }

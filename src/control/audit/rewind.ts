@@ -67,7 +67,7 @@ export class Rewind {
     for (const work of this.#takeBack(change)) {
       if (this.#effort.spent) return;
       this.#effort.add(1);
-      if (!this.#open.has(work) || this.#standing(work, change) !== Routability.ROUTABLE) continue;
+      if (!this.#open.has(work) || this.#routability(work, change) !== Routability.ROUTABLE) continue;
       this.#open.delete(work);
       this.#suspects.set(work, decision);
     }
@@ -125,7 +125,7 @@ export class Rewind {
   }
 
   /** No agent could take the route a step ago, so after a change to one agent only that one can. */
-  #standing({ route }: Work, { table, name }: RecordedChange): Routability {
+  #routability({ route }: Work, { table, name }: RecordedChange): Routability {
     const agent = table === "agent" ? this.#scratch.agents.byName.get(name) : undefined;
     if (agent) return routabilityOn(agent, inquire(this.#scratch, route), this.#effort);
     return routabilityOf(this.#scratch, route, this.#effort);

@@ -37,9 +37,9 @@ export function routabilityOf(fleet: Fleet, route: Route, effort: Effort): Routa
   let best = Routability.UNROUTABLE;
   for (const pool of poolsFor(inquiry)) {
     for (const agent of pool.agents) {
-      const standing = routabilityOn(agent, inquiry, effort);
-      if (standing === Routability.ROUTABLE) return standing;
-      if (standing < best) best = standing;
+      const routability = routabilityOn(agent, inquiry, effort);
+      if (routability === Routability.ROUTABLE) return routability;
+      if (routability < best) best = routability;
     }
   }
   return best;

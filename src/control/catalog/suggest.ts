@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { boundedNumber, boundedText } from "../../api/fields.js";
-import { FLOWS, fold } from "../../core/capability/normalise.js";
+import { canonical, FLOWS } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import {
   Flow,
@@ -15,7 +15,7 @@ export async function suggestCapabilities(
   request: SuggestCapabilitiesRequest,
   namespace: string,
 ): Promise<MessageInitShape<typeof SuggestCapabilitiesResponseSchema>> {
-  const prefix = fold(boundedText(request.prefix, "prefix", 255));
+  const prefix = canonical(boundedText(request.prefix, "prefix", 255));
   const most = boundedNumber(Math.min(request.maxEntries || 20, 200), "max_entries", 1, 200);
   await engine.catchUp(namespace);
   const rows = await database.orm.em

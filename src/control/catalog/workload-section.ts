@@ -1,6 +1,6 @@
 import type { SectionReader } from "../../api/resource/section.js";
 import { checkStored, save } from "../../api/resource/write.js";
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
@@ -31,7 +31,7 @@ function statedRequirements(entries: readonly Entry[]): Set<string> {
 }
 
 /** The spellings by which names are compared, the strictest first. */
-const SPELLINGS = [(name: string) => name, (name: string) => fold(name).replace(/\s+/g, " ")];
+const SPELLINGS = [(name: string) => name, (name: string) => canonical(name).replace(/\s+/g, " ")];
 
 /**
  * Finds the stored workload that each entry stands for: by its requirement if that is stated, else by its name.

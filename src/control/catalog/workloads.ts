@@ -6,7 +6,7 @@ import { resourceHandlers } from "../../api/resource/handlers.js";
 import { keyIn, messageOf } from "../../api/resource/read.js";
 import { existing, save } from "../../api/resource/write.js";
 import { ADMINS, EVERYONE, type Handlers, WORKERS } from "../../api/service.js";
-import { fold } from "../../core/capability/normalise.js";
+import { canonical } from "../../core/capability/normalise.js";
 import { Rejection } from "../../core/rejection.js";
 import { slugOf } from "../../core/slug.js";
 import { countOf } from "../../core/words.js";
@@ -69,7 +69,7 @@ async function pageOf(
   }
   // How the database folds case depends on its locale, so names are searched here.
   const rows = await em.find(WorkloadEntity, where, { disableIdentityMap: true });
-  const matching = rows.filter((row) => row.requirement.includes(query) || fold(row.name).includes(query));
+  const matching = rows.filter((row) => row.requirement.includes(query) || canonical(row.name).includes(query));
   return { ...pick(matching, keyOf), totalSize: matching.length };
 }
 

@@ -2,7 +2,7 @@
 // so these checks are no part of the normaliser.
 import { invalid } from "../rejection.js";
 import { quote } from "../words.js";
-import { fold } from "./normalise.js";
+import { canonical } from "./normalise.js";
 
 /** All that prints as nothing, or as a space without being one. */
 const INVISIBLE = /(?! )[\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}\u2800]/gu;
@@ -62,7 +62,7 @@ export type Texts = Readonly<Record<string, string | readonly string[]>>;
 export function* flawsIn(texts: Texts, find = flawIn): Generator<{ field: string; text: string; flaw: string }> {
   for (const [name, value] of Object.entries(texts)) {
     for (const [at, given] of (typeof value === "string" ? [value] : value).entries()) {
-      const text = fold(given);
+      const text = canonical(given);
       const flaw = find(text);
       if (flaw) yield { field: typeof value === "string" ? name : `${name}[${at}]`, text, flaw };
     }

@@ -16,12 +16,12 @@ export function caseless(text: string): string {
 }
 
 /** The one spelling of a pattern, requirement, principal or name. */
-export function fold(text: string): string {
+export function canonical(text: string): string {
   return ALREADY_NORMAL.test(text) ? text : caseless(text.trim());
 }
 
 function normalise(text: string, field: string, maxLength: number): string {
-  const normal = fold(text);
+  const normal = canonical(text);
   if (normal === "") throw invalid(field, "is empty; give it a value");
   if (isLongerThan(normal, maxLength))
     throw invalid(field, `${quote(text)} is over ${maxLength} characters; shorten it`);

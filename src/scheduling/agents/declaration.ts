@@ -2,7 +2,7 @@ import { digestOf } from "../../api/digest.js";
 import { boundedNumber, boundedText, ifSet } from "../../api/fields.js";
 import { checkExpected, type Expected } from "../../api/resource/etag.js";
 import { checkClean, flawIn } from "../../core/capability/clean.js";
-import { fold, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
+import { canonical, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { DECLARED_FIELDS, type Declaration, putAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
@@ -32,18 +32,18 @@ export function declarationOf(agent: AgentMessage, field: string, limits: Limits
 /** What the fleet holds already is let through, so that agents which run go on registering. */
 export function checkCleanAgent({ agents, index }: Fleet, agent: AgentMessage, field: string): void {
   const { name, group, capabilities, credentials } = agent;
-  const isOfKnownGroup = agents.byGroup.has(fold(group));
+  const isOfKnownGroup = agents.byGroup.has(canonical(group));
   checkClean(`${field}.`, { group }, () => isOfKnownGroup);
   checkClean(
     `${field}.`,
     { name },
-    (text) => agents.byName.has(text) || (isOfKnownGroup && flawIn(fold(group)) !== undefined),
+    (text) => agents.byName.has(text) || (isOfKnownGroup && flawIn(canonical(group)) !== undefined),
   );
   checkClean(`${field}.`, { capabilities }, (text) => index.get(text) !== undefined);
   checkClean(
     `${field}.`,
     { credentials },
-    (text) => agents.byName.get(fold(name))?.row.credentials.includes(text) === true,
+    (text) => agents.byName.get(canonical(name))?.row.credentials.includes(text) === true,
   );
 }
 

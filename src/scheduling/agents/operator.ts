@@ -3,7 +3,7 @@ import { enumName, ifSet, queryOf, required } from "../../api/fields.js";
 import { fitting } from "../../api/page-bytes.js";
 import { DEFAULT_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
-import { fold, normaliseName } from "../../core/capability/normalise.js";
+import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import {
   deleteAgent,
@@ -22,7 +22,7 @@ import { agentMessage } from "./message.js";
 function mentions({ row }: Agent, query: string): boolean {
   return (
     [row.name, row.group, ...row.capabilities].some((text) => text.includes(query)) ||
-    fold(row.description).includes(query)
+    canonical(row.description).includes(query)
   );
 }
 

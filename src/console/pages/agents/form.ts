@@ -1,4 +1,4 @@
-import { fold } from "../../../core/capability/normalise.js";
+import { canonical } from "../../../core/capability/normalise.js";
 import type { Agent } from "../../../gen/caproute/v1/agent_pb.js";
 import { entriesOf, lineOf } from "../../data/entries.js";
 
@@ -25,7 +25,7 @@ export function agentOf(base: Agent, form: Form): Agent {
 }
 
 export function withPattern(patterns: readonly string[], text: string): readonly string[] {
-  const pattern = fold(text);
+  const pattern = canonical(text);
   return pattern === "" || patterns.includes(pattern) ? patterns : [...patterns, pattern];
 }
 

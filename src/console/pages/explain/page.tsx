@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { fold } from "../../../core/capability/normalise.js";
+import { canonical } from "../../../core/capability/normalise.js";
 import { entriesOf, lineOf } from "../../data/entries.js";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
@@ -19,7 +19,7 @@ function Asking({ query }: { query: URLSearchParams }): JSX.Element {
   const names = new Set([...(executors.data?.executors.map(({ name }) => name) ?? []), executor].filter(Boolean));
   const requiredCapabilities = entriesOf(requires);
   function respell(from: string, to: string): void {
-    const mended = requiredCapabilities.map((entry) => (fold(entry) === from ? to : entry));
+    const mended = requiredCapabilities.map((entry) => (canonical(entry) === from ? to : entry));
     change({ requires: lineOf(mended) });
   }
   return (

@@ -12,7 +12,7 @@ import { Card } from "../../ui/page.js";
 import { PagedTable } from "../../ui/table.js";
 import { TokenDialog } from "./token-dialog.js";
 
-function Standing({ token }: { token: Token }): JSX.Element {
+function TokenState({ token }: { token: Token }): JSX.Element {
   if (token.revokeTime) return <Badge tone="bad">revoked</Badge>;
   if (token.expireTime && timestampDate(token.expireTime).getTime() <= Date.now()) return <Badge>expired</Badge>;
   return <Badge tone="good">active</Badge>;
@@ -68,7 +68,7 @@ export function Tokens(): JSX.Element {
                 </>
               ),
             },
-            { title: "State", kind: "tight", cell: (token) => <Standing token={token} /> },
+            { title: "State", kind: "tight", cell: (token) => <TokenState token={token} /> },
             { title: "Made", kind: "tight", cell: ({ createTime }) => <Time at={createTime} /> },
             {
               title: "Expires",

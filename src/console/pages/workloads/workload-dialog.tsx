@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { fold } from "../../../core/capability/normalise.js";
+import { canonical } from "../../../core/capability/normalise.js";
 import { Flow, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
 import { useSession } from "../../data/session.js";
 import { useAction } from "../../data/use-action.js";
@@ -28,7 +28,7 @@ export function WorkloadDialog({
   const free = useFreeSlug(flow, before ? "" : name);
   // What the dialog promises is what it sends, so a clash that comes later is refused and not saved under another slug.
   const slug = typedSlug || (free.checked ? free.slug : "");
-  const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : fold(name)) || "…"}`;
+  const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : canonical(name)) || "…"}`;
   const errorAt = (field: string): string | undefined =>
     action.problem?.field === `workload.${field}` ? action.problem.message.replace(/^workload\./, "The ") : undefined;
   const declared = (

@@ -2,7 +2,7 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import { distance } from "fastest-levenshtein";
 import type { Context } from "../../../api/context.js";
 import { boundedText } from "../../../api/fields.js";
-import { fold, normaliseName } from "../../../core/capability/normalise.js";
+import { canonical, normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { listOf, quote } from "../../../core/words.js";
 import { EventTypeEntity } from "../../../store/entities/triggers.js";
@@ -58,13 +58,13 @@ export async function findEventType(
 /** The event types that one of GitHub's deliveries belongs to. */
 export function githubEventNames(eventHeader: string, { action }: JsonObject): string[] {
   const event = GITHUB_PREFIX + eventHeader.toLowerCase();
-  return typeof action === "string" ? [event, `${event}.${fold(action)}`] : [event];
+  return typeof action === "string" ? [event, `${event}.${canonical(action)}`] : [event];
 }
 
 /** The event types that a Standard Webhooks event belongs to. The scheme recommends `type`, and senders differ. */
 export function standardEventNames({ type, event_type, eventType, event }: JsonObject): string[] {
   const name = [type, event_type, eventType, event].find((value) => typeof value === "string");
-  return name === undefined ? [ANY_STANDARD_EVENT.name] : [ANY_STANDARD_EVENT.name, fold(name)];
+  return name === undefined ? [ANY_STANDARD_EVENT.name] : [ANY_STANDARD_EVENT.name, canonical(name)];
 }
 
 export async function rankEventTypes(context: Context, namespace: string, phrase: string): Promise<Match<Listed>[]> {

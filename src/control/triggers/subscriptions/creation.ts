@@ -1,6 +1,6 @@
 import type { Context } from "../../../api/context.js";
 import { save } from "../../../api/resource/write.js";
-import { fold } from "../../../core/capability/normalise.js";
+import { canonical } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -70,10 +70,10 @@ export async function repeatedSubscription(
 ): Promise<{ subscription: Subscription }> {
   const { filter, inputMapping } = selectionOf(fields, context.limits);
   const circumstances = (await subscriptions.related(context, author, [earlier]))(earlier);
-  const connection = fold(fields.connection);
+  const connection = canonical(fields.connection);
   checkSameTrigger(newTrigger(fields, "subscription", author.caller), earlier, {
     connection: [connection, connection === earlier.connectionId ? connection : circumstances.connection],
-    event_type: [fold(fields.eventType), earlier.eventType],
+    event_type: [canonical(fields.eventType), earlier.eventType],
     filter: [filter, earlier.filter],
     input_mapping: [inputMapping, earlier.inputMapping],
   });

@@ -59,7 +59,7 @@ export type Agent = Message<"caproute.v1.Agent"> & {
   endpoint: string;
 
   /**
-   * Patterns written `flow:name`, in which only `*` is special. Trimmed, lower-cased, sorted, duplicates folded. An odd
+   * Patterns written `flow:name`, in which only `*` is special. Trimmed, lower-cased, sorted, duplicates dropped. An odd
    * one is accepted with a warning. Unset means none. Over 2,000, or one that is empty, over 255 characters or holds a
    * control character: INVALID_ARGUMENT.
    *

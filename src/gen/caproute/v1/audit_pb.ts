@@ -43,7 +43,7 @@ export type Decision = Message<"caproute.v1.Decision"> & {
   kind: DecisionKind;
 
   /**
-   * When; for folded refusals, the first time.
+   * When; for a repeated refusal, the first time.
    *
    * @generated from field: google.protobuf.Timestamp create_time = 3;
    */
