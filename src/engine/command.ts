@@ -1,4 +1,5 @@
-import type { Draft, Refused } from "../core/fleet/draft.js";
+import type { Draft } from "../core/fleet/draft.js";
+import type { Refused } from "../core/fleet/refused.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { HistoryWriter } from "../store/entities/history.js";
 

@@ -3,7 +3,7 @@ import { SECOND } from "../../api/fields.js";
 import { differenceIn, recordChange } from "../../api/resource/record.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
 import { differenceOf } from "../../core/fleet/difference.js";
-import type { Refused } from "../../core/fleet/draft.js";
+import type { Refused } from "../../core/fleet/refused.js";
 import type { AgentRow, Change, Route, Rows, ScorecardRow } from "../../core/fleet/rows.js";
 import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";

@@ -2,7 +2,7 @@ import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
-import { isPassing, obstaclesOf } from "../../core/routing/gates.js";
+import { isTemporary, obstaclesOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, poolsFor } from "../../core/routing/inquiry.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 
@@ -28,7 +28,7 @@ export function routabilityOn(agent: Agent, inquiry: Inquiry, effort: Effort): R
   if (pin !== undefined && !agent.goesBy(pin)) return Routability.UNROUTABLE;
   const obstacles = obstaclesOf(agent, inquiry).filter(({ kind }) => kind !== "AT_CAPACITY");
   if (obstacles.length === 0) return Routability.ROUTABLE;
-  return obstacles.every(isPassing) ? Routability.UNAVAILABLE : Routability.UNROUTABLE;
+  return obstacles.every(isTemporary) ? Routability.UNAVAILABLE : Routability.UNROUTABLE;
 }
 
 /** Unlike a decision, it stops at the first agent that fits, even in a fleet that is full. A lower value is better. */

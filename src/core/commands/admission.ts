@@ -1,10 +1,10 @@
 // How new work gets in, whether it asks for a lease or is a task: resolve it, then admit it.
 import type { Draft } from "../fleet/draft.js";
+import type { Refusal } from "../fleet/refused.js";
 import type { LeaseRow, Route, TaskRow, Terms } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { decide, type Selection } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
-import type { Refusal } from "../routing/refusal.js";
 import { type RouteRequest, resolveRoute } from "../routing/route.js";
 
 /** How long a request id is remembered. */

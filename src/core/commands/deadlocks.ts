@@ -1,7 +1,7 @@
 import { deadlockReason, findDeadlocks } from "../deadlock/find.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { Refusal } from "../routing/refusal.js";
+import type { Refusal } from "../fleet/refused.js";
 import { giveUp } from "./waiting.js";
 
 /** A look takes time in proportion to the delegated waiters, so it is taken now and then, not at each new wait. */

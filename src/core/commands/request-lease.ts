@@ -1,8 +1,9 @@
 import type { Draft } from "../fleet/draft.js";
+import type { Refusal } from "../fleet/refused.js";
 import type { LeaseRow, WaiterRow, WaitingCall } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { inquire } from "../routing/inquiry.js";
-import { type Refusal, refuse } from "../routing/refusal.js";
+import { refuse } from "../routing/refusal.js";
 import { checkSameRequest } from "../routing/route.js";
 import { admit, isRemembered, recordRefusal, resolveWork, type WorkRequest } from "./admission.js";
 import { deadlockRefusal } from "./deadlocks.js";

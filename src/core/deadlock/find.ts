@@ -4,7 +4,7 @@ import type { Agent } from "../fleet/agent.js";
 import type { Bucket } from "../fleet/buckets.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Route, WaiterRow } from "../fleet/rows.js";
-import { isPassing, type Obstacle, obstaclesOf } from "../routing/gates.js";
+import { isTemporary, type Obstacle, obstaclesOf } from "../routing/gates.js";
 import { inquire, isVisible, poolsFor } from "../routing/inquiry.js";
 import { listOf } from "../words.js";
 import { knotsAmong, pathWithin, type Vertex } from "./wait-graph.js";
@@ -31,7 +31,7 @@ function maySoonPass(obstacle: Obstacle, { avoided }: Route): boolean {
   // A task that has failed an attempt is never a trial.
   if (obstacle.kind === "EJECTED") return avoided === undefined;
   // Instances that were replaced stay listed as offline or draining, and would hide every deadlock.
-  return isPassing(obstacle) && obstacle.kind !== "OFFLINE" && obstacle.kind !== "DRAINING";
+  return isTemporary(obstacle) && obstacle.kind !== "OFFLINE" && obstacle.kind !== "DRAINING";
 }
 
 class Waits {

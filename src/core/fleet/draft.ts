@@ -1,18 +1,8 @@
 import type { Limits } from "../limits.js";
-import type { Refusal } from "../routing/refusal.js";
 import { Ended } from "./ended.js";
 import type { Fleet } from "./fleet.js";
-import {
-  type Change,
-  type HeartbeatRow,
-  keyOf,
-  type LeaseRow,
-  type Route,
-  type Rows,
-  type Table,
-  type TaskRow,
-  type Terms,
-} from "./rows.js";
+import type { Refused } from "./refused.js";
+import { type Change, type HeartbeatRow, keyOf, type LeaseRow, type Rows, type Table, type TaskRow } from "./rows.js";
 
 /** What a turn knows beyond the fleet. The core is handed all of it, and asks nothing of the world. */
 export interface Moment {
@@ -24,13 +14,6 @@ export interface Moment {
   readonly floor?: number;
   readonly replica: string;
   readonly limits: Limits;
-}
-
-/** A refusal that a caller is told of. */
-export interface Refused {
-  readonly route: Route;
-  readonly terms: Terms;
-  readonly refusal: Refusal;
 }
 
 /** How much a draft held at some point. */

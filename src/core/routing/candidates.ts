@@ -1,4 +1,4 @@
-import { GATE_NAMES, type GateName, gateOf, isPassing, type Obstacle, obstaclesOf } from "./gates.js";
+import { GATE_NAMES, type GateName, gateOf, isTemporary, type Obstacle, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, pinned, specificity } from "./inquiry.js";
 import { compareRanked, type Ranked } from "./ranking.js";
 
@@ -18,7 +18,7 @@ export interface Field {
 // Any number of lighter obstacles weighs less than one of the next kind up.
 function weightOf(obstacle: Obstacle): number {
   if (obstacle.kind === "AT_CAPACITY") return 1;
-  if (isPassing(obstacle)) return 2;
+  if (isTemporary(obstacle)) return 2;
   return obstacle.kind === "NOT_DECLARED" ? 1e6 : 1e2;
 }
 

@@ -1,8 +1,9 @@
 import type { Agent } from "../fleet/agent.js";
+import type { Refusal } from "../fleet/refused.js";
 import { grantReason } from "./grant-reason.js";
 import { type Inquiry, matchedPatterns } from "./inquiry.js";
 import { choose } from "./ranking.js";
-import { type Refusal, refuse } from "./refusal.js";
+import { refuse } from "./refusal.js";
 
 export interface Selection {
   readonly outcome: "GRANTED";

@@ -63,7 +63,7 @@ export function gateOf({ kind }: Obstacle): GateName {
 }
 
 /** Whether the obstacle can go away without an operator. */
-export function isPassing({ kind }: Obstacle): boolean {
+export function isTemporary({ kind }: Obstacle): boolean {
   return CHECK_OF[kind].temporary;
 }
 

@@ -1,19 +1,11 @@
 import type { Agent } from "../fleet/agent.js";
 import { perShape } from "../fleet/per-shape.js";
+import type { Refusal } from "../fleet/refused.js";
 import { signatureOf } from "../fleet/signature.js";
 import { DECLARED } from "./gate-declared.js";
-import { isPassing, obstaclesOf } from "./gates.js";
+import { isTemporary, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, type Need, pinned, poolsFor } from "./inquiry.js";
 import { refusalReason, Tally } from "./refusal-reason.js";
-
-export interface Refusal {
-  readonly outcome: "BUSY" | "UNROUTABLE";
-  readonly retryable: boolean;
-  readonly reason: string;
-  /** The first group by name that would take the work once it can: whose demand this is. */
-  readonly awaitedGroup: string | undefined;
-  readonly deadlock?: true;
-}
 
 // When nobody can take the work, every agent with no other obstacle is full. So a refusal does not depend on load, and
 // one count serves a saturated fleet until an agent, ejection, rule or executor changes.
@@ -59,7 +51,7 @@ function survey(inquiry: Inquiry): Refusal {
     tally.count(obstacles);
     if (obstacles[0]?.kind === "AT_CAPACITY") busy = true;
     // Work that an agent is ejected from is a healthy agent's demand.
-    const wouldTake = obstacles.every((obstacle) => isPassing(obstacle) && obstacle.kind !== "EJECTED");
+    const wouldTake = obstacles.every((obstacle) => isTemporary(obstacle) && obstacle.kind !== "EJECTED");
     if (wouldTake && (awaitedGroup === undefined || agent.group < awaitedGroup)) awaitedGroup = agent.group;
   }
   return {

@@ -1,7 +1,7 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Pool } from "../fleet/pool.js";
 import { listOf } from "../words.js";
-import { describeObstacle, isPassing, type Obstacle, type ObstacleKind, obstaclesOf } from "./gates.js";
+import { describeObstacle, isTemporary, type Obstacle, type ObstacleKind, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible } from "./inquiry.js";
 
 /** What a task form knows, beyond the route. Agents are groups here. */
@@ -38,7 +38,7 @@ function distanceOf(fit: Fit): number {
 function fitOf(group: Pool, inquiry: Inquiry): Fit {
   return Array.from(group.agents, (agent) => ({
     agent,
-    obstacles: obstaclesOf(agent, inquiry).filter((obstacle) => !isPassing(obstacle)),
+    obstacles: obstaclesOf(agent, inquiry).filter((obstacle) => !isTemporary(obstacle)),
   })).reduce((best, next) => (distanceOf(next) < distanceOf(best) ? next : best));
 }
 

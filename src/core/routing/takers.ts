@@ -1,6 +1,6 @@
 import { ANYONE } from "../fleet/policy.js";
 import type { Route } from "../fleet/rows.js";
-import { isPassing, obstaclesOf } from "./gates.js";
+import { isTemporary, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible } from "./inquiry.js";
 
 /** A workload belongs to no principal, so it has a route if anyone may run it. */
@@ -14,7 +14,7 @@ export function groupsTaking(inquiry: Inquiry, most = Infinity): string[] {
   for (const { value } of inquiry.needs[0]?.patterns ?? []) {
     for (const agent of value.agents) {
       if (groups.size >= most) break;
-      if (!groups.has(agent.group) && obstaclesOf(agent, inquiry).every(isPassing) && isVisible(agent.group, inquiry))
+      if (!groups.has(agent.group) && obstaclesOf(agent, inquiry).every(isTemporary) && isVisible(agent.group, inquiry))
         groups.add(agent.group);
     }
   }

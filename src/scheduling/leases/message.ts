@@ -1,9 +1,9 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { timestampOf } from "../../api/fields.js";
+import type { Refusal } from "../../core/fleet/refused.js";
 import type { StatedFields } from "../../core/fleet/route-fields.js";
 import type { LeaseRow, Route } from "../../core/fleet/rows.js";
-import type { Refusal } from "../../core/routing/refusal.js";
 import {
   type LeaseResponseSchema,
   type LeaseSchema,

@@ -2,13 +2,13 @@ import type { Context } from "../../api/context.js";
 import { type Call, EVERYONE, implement, type Rpc, WORKERS } from "../../api/service.js";
 import { Rejection } from "../../core/rejection.js";
 import { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
-import { batchHandlers } from "./batch.js";
+import { batchHandlers } from "../leases/batch.js";
+import { findParent, needsParent } from "../leases/history.js";
+import { createLeasing } from "../leases/leasing.js";
+import { listingHandlers } from "../leases/listing.js";
+import { leaseRequestOf } from "../leases/request.js";
+import { type LeaseStep, releaseStep, renewStep } from "../leases/steps.js";
 import { explain } from "./explain.js";
-import { findParent, needsParent } from "./history.js";
-import { createLeasing } from "./leasing.js";
-import { listingHandlers } from "./listing.js";
-import { leaseRequestOf } from "./request.js";
-import { type LeaseStep, releaseStep, renewStep } from "./steps.js";
 
 export function routingService(context: Context): Rpc[] {
   const leasing = createLeasing(context);

@@ -22,12 +22,12 @@ import {
   ObstacleKind,
   Outcome,
 } from "../../gen/caproute/v1/routing_pb.js";
+import { accessible, mayRead } from "../leases/access.js";
+import { chainAsSeenBy, readerOf, routeAsReadBy } from "../leases/assignee-view.js";
+import { findLease, findParent, needsParent } from "../leases/history.js";
+import { decisionFields, refusalFields, routeMessage } from "../leases/message.js";
+import { routeRequestOf } from "../leases/request.js";
 import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
-import { accessible, mayRead } from "./access.js";
-import { chainAsSeenBy, readerOf, routeAsReadBy } from "./assignee-view.js";
-import { findLease, findParent, needsParent } from "./history.js";
-import { decisionFields, refusalFields, routeMessage } from "./message.js";
-import { routeRequestOf } from "./request.js";
 
 type Explanation = MessageInitShape<typeof ExplainResponseSchema>;
 type Verdict = Partial<

@@ -1,0 +1,18 @@
+import type { Route, Terms } from "./rows.js";
+
+/** Why nobody can take a piece of work. */
+export interface Refusal {
+  readonly outcome: "BUSY" | "UNROUTABLE";
+  readonly retryable: boolean;
+  readonly reason: string;
+  /** The first group by name that would take the work once it can: whose demand this is. */
+  readonly awaitedGroup: string | undefined;
+  readonly deadlock?: true;
+}
+
+/** A refusal that a caller is told of. */
+export interface Refused {
+  readonly route: Route;
+  readonly terms: Terms;
+  readonly refusal: Refusal;
+}
