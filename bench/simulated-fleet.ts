@@ -1,16 +1,16 @@
-// The real core under a simulated clock, with agents that do as a story says. No I/O, and the same for the same seed.
-import { nextDueTime, runDue } from "../src/core/commands/due.js";
+// The engine's turns under a simulated clock, with agents that do as a story says. No I/O, and the same for the same seed.
 import { putAgent } from "../src/core/commands/put-agent.js";
 import { completeTask, dispatch } from "../src/core/commands/tasks.js";
-import { settleQueue } from "../src/core/commands/waiting.js";
 import { setEjection } from "../src/core/ejection/lifecycle.js";
-import { Draft } from "../src/core/fleet/draft.js";
+import type { Draft } from "../src/core/fleet/draft.js";
 import { Fleet } from "../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../src/core/fleet/policy.js";
 import type { Change, LeaseRow } from "../src/core/fleet/rows.js";
 import { isEjected } from "../src/core/fleet/scorecards.js";
 import { Heap } from "../src/core/heap.js";
 import { DEFAULT_LIMITS } from "../src/core/limits.js";
+import { EMPTY_HEAD } from "../src/engine/memory.js";
+import { decideTurn } from "../src/engine/turn.js";
 
 export const ROUTERS = ["round robin", "least loaded", "caproute", "oracle"] as const;
 export type Router = (typeof ROUTERS)[number];
@@ -91,7 +91,7 @@ class Simulation {
   /** Round robin pins each attempt to the next agent, so its retries are new tasks. */
   readonly #attemptsLeft = new Map<string, number>();
   #now = 0;
-  #sequence = 0;
+  #head = EMPTY_HEAD;
   #scheduled = 0;
   #arrived = 0;
   #rotation = 0;
@@ -109,7 +109,7 @@ class Simulation {
       demand === "endless" ? 2 * agents * CAPACITY : demand === "burst" && "tasks" in until ? until.tasks : 1;
     for (let n = 0; n < first; n++) this.#at(0, (draft) => this.#arrive(draft));
     while (this.#events.size + this.#fleet.tasks.size > 0) {
-      const due = nextDueTime(this.#fleet, this.#now);
+      const due = this.#head.dueTime;
       const event = (this.#events.first?.time ?? Infinity) <= due ? this.#events.takeFirst() : undefined;
       this.#advance(event?.time ?? due);
       this.#turn(event?.run);
@@ -132,20 +132,16 @@ class Simulation {
   }
 
   #turn(run: ((draft: Draft) => void) | undefined): void {
-    const now = this.#now;
-    const moment = {
-      now,
-      salt: String(this.#scheduled),
-      sequence: this.#sequence,
-      replica: "",
-      limits: DEFAULT_LIMITS,
-    };
-    const draft = new Draft(this.#fleet, moment);
-    runDue(draft, { aliveTime: now, liveReplicas: new Set(), heartbeats: [] });
-    run?.(draft);
-    settleQueue(draft);
-    this.#sequence = draft.sequence;
-    for (const change of draft.changes()) this.#follow(change);
+    const clock = { now: () => this.#now, randomId: () => String(this.#scheduled) };
+    const { commit, changes, outcomes } = decideTurn(
+      { id: "", clock, limits: DEFAULT_LIMITS, observers: [] },
+      { namespace: "", fleet: this.#fleet, liveReplicas: new Set(), counter: 0 },
+      run ? [{ work: { run: ({ draft }) => run(draft) }, resolve() {}, reject() {} }] : [],
+      { kind: "locked", head: this.#head, clock: this.#now },
+    );
+    for (const outcome of outcomes ?? []) if ("error" in outcome) throw outcome.error;
+    this.#head = commit.after;
+    for (const change of changes) this.#follow(change);
   }
 
   #declare(draft: Draft): void {

@@ -13,7 +13,14 @@ const LOST_COMMITS =
 const CLOCK_BEHIND =
   "the database's clock is behind the fencing tokens, so it is or was wrong; a restore before it catches up could repeat them";
 
-const NEW: Head = { revision: 0, turnId: "", sequence: 0, turnTime: 0, dueTime: Infinity, heartbeatDueTime: Infinity };
+export const EMPTY_HEAD: Head = {
+  revision: 0,
+  turnId: "",
+  sequence: 0,
+  turnTime: 0,
+  dueTime: Infinity,
+  heartbeatDueTime: Infinity,
+};
 
 /** Memory could not be brought up to date from the log, and was dropped. */
 export class OutOfStep extends Error {}
@@ -42,7 +49,7 @@ export function catchUp(fleet: Fleet, from: Version, { head, entries }: Reading)
 export class Memory {
   /** Undefined until it is loaded. While a turn is being stored, it is ahead of `head`. */
   fleet: Fleet | undefined;
-  head = NEW;
+  head = EMPTY_HEAD;
   /** The time of the last turn or reading. */
   now = 0;
   /** As of the last reading, which is when the fleet last heard of another replica's calls. */
@@ -68,7 +75,7 @@ export class Memory {
     const loaded = await store.load(this.namespace);
     if (!loaded) return false;
     this.fleet = loaded.fleet;
-    this.head = { ...NEW, revision: loaded.revision, turnId: loaded.turnId };
+    this.head = { ...EMPTY_HEAD, revision: loaded.revision, turnId: loaded.turnId };
     changed(this.namespace, undefined);
     await this.read(store).catch((error: unknown) => {
       this.forget();
@@ -81,7 +88,7 @@ export class Memory {
   startEmpty(): void {
     if (this.fleet) this.replica.log.error({ namespace: this.namespace }, LOST_COMMITS);
     this.fleet = new Fleet();
-    this.head = NEW;
+    this.head = EMPTY_HEAD;
   }
 
   forget(): void {

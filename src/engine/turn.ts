@@ -4,12 +4,17 @@ import { Draft } from "../core/fleet/draft.js";
 import type { Change } from "../core/fleet/rows.js";
 import { namespaceNotFound } from "../core/rejection.js";
 import type { Commit, Head, HistoryKeys, Reading } from "../store/store.js";
+import type { Clock } from "./clock.js";
 import { counterFloor } from "./counter-floor.js";
 import { type Batch, weightOf } from "./inbox.js";
 import type { Memory } from "./memory.js";
 import { windowOf } from "./optimism.js";
 import type { Replica, TurnKind } from "./replica.js";
 import { type Outcome, Steps } from "./steps.js";
+
+interface Decider extends Pick<Replica, "id" | "limits" | "observers"> {
+  readonly clock: Pick<Clock, "now" | "randomId">;
+}
 
 /** What a turn takes to be so. */
 export interface Premise {
@@ -46,7 +51,12 @@ function missedBy({ endedLeases, endedTasks }: Draft): HistoryKeys {
 }
 
 /** Runs what is due and then each command, and works out what has to be stored. No I/O. */
-export function decideTurn(replica: Replica, memory: Memory, batch: Batch, premise: Premise): DecidedTurn {
+export function decideTurn(
+  replica: Decider,
+  memory: Pick<Memory, "namespace" | "fleet" | "liveReplicas" | "counter">,
+  batch: Batch,
+  premise: Premise,
+): DecidedTurn {
   const { namespace, fleet, liveReplicas } = memory;
   if (!fleet) throw namespaceNotFound(namespace);
   const { kind, head: before, clock, reading } = premise;

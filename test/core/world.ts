@@ -1,93 +1,78 @@
-import { runDue } from "../../src/core/commands/due.js";
-import { settleQueue } from "../../src/core/commands/waiting.js";
-import { replay, toWrites, type Write } from "../../src/core/fleet/change-log.js";
-import { Draft } from "../../src/core/fleet/draft.js";
+import assert from "node:assert/strict";
+import { OUTAGE_AFTER } from "../../src/core/commands/due.js";
+import type { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
-import { type Change, type HeartbeatRow, KEYS, type Rows, TABLES, type Table } from "../../src/core/fleet/rows.js";
+import type { Change, Rows, Table } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
+import { catchUp } from "../../src/engine/memory.js";
+import { decideTurn } from "../../src/engine/turn.js";
+import type { Reading, Version } from "../../src/store/store.js";
+import { StoredNamespace } from "../engine/stored-namespace.js";
 
 export type Command = (draft: Draft) => unknown;
 
 export const REPLICAS = ["left", "right"];
 
-/** Replicas that share a log and tables, with a clock that moves only when it is told to. No I/O. */
+/**
+ * Replicas that take the engine's turns one after another, under a clock that moves only when it is told to. A long gap
+ * between two turns is an outage. For turns that overlap, see test/engine.
+ */
 export class World {
   now = 1_000_000;
   readonly dead = new Set<string>();
-  readonly #log: string[] = [];
-  readonly #tables = new Map(TABLES.map((table) => [table, new Map<string, object>()]));
-  readonly #heartbeats = new Map<string, HeartbeatRow>();
-  readonly #replicas = new Map(REPLICAS.map((name) => [name, { fleet: new Fleet(), revision: 0 }]));
-  #aliveTime = this.now;
-  #sequence = 0;
+  #stored = StoredNamespace.createdAt(this.now);
+  readonly #replicas = new Map<string, { readonly fleet: Fleet; version: Version }>(
+    REPLICAS.map((name) => [name, { fleet: new Fleet(), version: this.#stored.head }]),
+  );
+  #turns = 0;
 
   /** A replica's memory, caught up from the log. */
   memoryOf(name: string): Fleet {
-    const replica = this.#replicas.get(name);
-    if (!replica) throw new Error(`no replica ${name}`);
-    for (const entry of this.#log.slice(replica.revision)) replay(replica.fleet, JSON.parse(entry));
-    replica.revision = this.#log.length;
+    const replica = this.#replicas.get(name) ?? assert.fail(`no replica ${name}`);
+    catchUp(replica.fleet, replica.version, this.#read(replica.version));
+    replica.version = this.#stored.head;
     return replica.fleet;
   }
 
   stored<T extends Table>(table: T): Rows[T][] {
-    return [...(this.#tables.get(table)?.values() ?? [])] as Rows[T][];
+    return this.#stored.rows(table);
   }
 
   /** What a replica that starts now would hold. */
   load(): Fleet {
-    const fleet = new Fleet();
-    for (const [table, rows] of this.#tables) for (const [key, row] of rows) fleet.apply(table, key, row as never);
-    return fleet;
+    return this.#stored.load();
   }
 
   restart(name: string): void {
-    this.#replicas.set(name, { fleet: this.load(), revision: this.#log.length });
+    this.#replicas.set(name, { fleet: this.load(), version: this.#stored.head });
   }
 
   /** One turn on a replica. `commit` is whether the database kept it, and `heard` whether the replica learnt so. */
-  turn(name: string, commands: readonly Command[], { commit = true, heard = true } = {}): Change[] {
+  turn(name: string, commands: readonly Command[], { commit = true, heard = true } = {}): readonly Change[] {
     const fleet = this.memoryOf(name);
-    const moment = { now: this.now, salt: name, sequence: this.#sequence, replica: name, limits: DEFAULT_LIMITS };
-    const draft = new Draft(fleet, moment);
-    const start = draft.mark();
-    for (const lease of this.stored("lease")) draft.endedLeases.add(lease);
-    for (const task of this.stored("task")) draft.endedTasks.add(task);
     const liveReplicas = new Set(REPLICAS.filter((replica) => replica === name || !this.dead.has(replica)));
-    runDue(draft, { aliveTime: this.#aliveTime, liveReplicas, heartbeats: [...this.#heartbeats.values()] });
-    for (const command of commands) {
-      try {
-        draft.attempt(() => command(draft));
-      } catch (error) {
-        if (!(error instanceof Rejection)) throw error;
-      }
-      settleQueue(draft);
-    }
-    const changes = draft.changes();
-    if (commit) this.#commit(draft, toWrites(changes));
-    if (commit && heard) this.#replicas.set(name, { fleet, revision: this.#log.length });
-    else draft.undo(start);
-    return commit ? changes : [];
+    // With all of history at hand, no command has to run twice.
+    const history = { endedLeases: this.stored("lease"), endedTasks: this.stored("task") };
+    const reading = { ...this.#read(this.#stored.head), ...history };
+    const clock = { now: () => this.now, randomId: () => String(++this.#turns) };
+    const turn = decideTurn(
+      { id: name, clock, limits: DEFAULT_LIMITS, observers: [] },
+      { namespace: "world", fleet, liveReplicas, counter: 0 },
+      commands.map((command) => ({ work: { run: ({ draft }) => command(draft) }, resolve() {}, reject() {} })),
+      { kind: "locked", ...reading, reading },
+    );
+    for (const outcome of turn.outcomes ?? assert.fail("too much was due"))
+      if ("error" in outcome && !(outcome.error instanceof Rejection)) throw outcome.error;
+    if (commit) this.#stored = this.#stored.after(turn.commit);
+    if (commit && heard) this.#replicas.set(name, { fleet, version: turn.commit.after });
+    else turn.undo();
+    return commit ? turn.changes : [];
   }
 
-  #commit(draft: Draft, writes: Write[]): void {
-    const entry = JSON.stringify(writes);
-    this.#log.push(entry);
-    for (const { table, kind, rows } of JSON.parse(entry) as Write[]) {
-      const stored = this.#tables.get(table) ?? new Map();
-      for (const row of rows) {
-        const key = String(row[KEYS[table]]);
-        if (stored.has(key) === (kind === "insert")) throw new Error(`the ${kind} of ${table} ${key} would fail`);
-        if (kind === "delete") stored.delete(key);
-        else stored.set(key, { ...stored.get(key), ...row });
-      }
-    }
-    for (const [agent, row] of draft.heartbeats) {
-      if (row) this.#heartbeats.set(agent, row);
-      else this.#heartbeats.delete(agent);
-    }
-    this.#aliveTime = this.now;
-    this.#sequence = draft.sequence;
+  #read({ revision }: Version): Reading {
+    const [start, end] = [this.#stored.head.turnTime, this.now];
+    const outage = end - start > OUTAGE_AFTER ? { start, end } : null;
+    return this.#stored.read({ revision, lockFor: 0 }, { clock: end, liveReplicas: [], outage });
   }
 }
