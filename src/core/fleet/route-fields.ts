@@ -51,5 +51,10 @@ export const ROUTE_FIELDS = {
   avoided: { stated: null, signature: (route) => route.avoided && true, differs: null },
 } as const satisfies Record<keyof Route, RouteField>;
 
-/** A message that must hold every routing field which a caller can state. */
-export type StatedFields = Record<NonNullable<(typeof ROUTE_FIELDS)[keyof Route]["stated"]>, unknown>;
+/** The routing fields that a caller can state, by their names in a request. */
+export type StatedField = NonNullable<(typeof ROUTE_FIELDS)[keyof Route]["stated"]>;
+
+export const STATED_FIELDS: readonly StatedField[] = Object.values(ROUTE_FIELDS).flatMap(({ stated }) => stated ?? []);
+
+/** A route that is built from a request must name these. The other two come from a parent or a task's attempts. */
+export type EveryRouteField = Record<Exclude<keyof Route, "chain" | "avoided">, unknown>;

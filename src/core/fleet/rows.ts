@@ -87,7 +87,7 @@ export interface Route {
   readonly restricted?: true;
 }
 
-export function askedBy(caller: string, principal: string): Pick<Route, "caller" | "principal"> {
+export function askedBy(caller: string, principal: string): { principal: string; caller: string | undefined } {
   return { principal, caller: caller === principal ? undefined : caller };
 }
 
@@ -331,7 +331,7 @@ function tableOf<Row>() {
 
 /**
  * The tables held in memory, each before those that refer to it. For a new one, the compiler then asks for its place
- * in `Fleet`, its entity and, if it is recorded, its entry.
+ * in `Fleet`, its entity and, if it is recorded, its declaration as a resource.
  */
 export const TABLE_TRAITS = {
   setting: tableOf<SettingRow>()({ key: "name", affects: "none", recorded: false }),

@@ -2,7 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { timestampOf } from "../../api/fields.js";
 import type { Refusal } from "../../core/fleet/refused.js";
-import type { StatedFields } from "../../core/fleet/route-fields.js";
+import type { StatedField } from "../../core/fleet/route-fields.js";
 import type { LeaseRow, Route } from "../../core/fleet/rows.js";
 import {
   type LeaseResponseSchema,
@@ -10,6 +10,7 @@ import {
   LeaseState,
   Outcome,
   Result,
+  type Route as RouteMessage,
   type RouteSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
 
@@ -19,7 +20,8 @@ function scopeMessage(scope: readonly string[] | undefined): { capabilities: str
   return scope && { capabilities: [...scope] };
 }
 
-export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema> {
+/** A route as a request would state it. */
+export function statedFieldsOf(route: Route): { [Field in StatedField]: RouteMessage[Field] | undefined } {
   return {
     requiredCapabilities: [...route.requirements],
     agent: route.pin,
@@ -28,8 +30,14 @@ export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema>
     executor: route.executor,
     principal: route.principal,
     parentLeaseId: route.chain?.at(-1)?.leaseId,
+  };
+}
+
+export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema> {
+  return {
+    ...statedFieldsOf(route),
     chain: route.chain?.map(({ leaseId, group, scope }) => ({ leaseId, group, delegationScope: scopeMessage(scope) })),
-  } satisfies MessageInitShape<typeof RouteSchema> & StatedFields;
+  };
 }
 
 /** The decision that a lease records, in the fields that every reply about it shares. */

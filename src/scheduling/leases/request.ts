@@ -11,6 +11,7 @@ import {
   normaliseRequirements,
 } from "../../core/capability/normalise.js";
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
+import type { EveryRouteField, StatedField } from "../../core/fleet/route-fields.js";
 import { askedBy, type LeaseRow, type Route, type Terms } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { RouteRequest } from "../../core/routing/route.js";
@@ -23,10 +24,7 @@ export const DEFAULT_TTL = 60 * SECOND;
 const MOST_NAMES = 256;
 export const MOST_LABELS = 32;
 
-export type RoutingFields = Pick<
-  LeaseMessage,
-  "requiredCapabilities" | "agent" | "preferredAgents" | "excludedAgents" | "executor" | "principal" | "parentLeaseId"
->;
+type RoutingFields = Pick<LeaseMessage, StatedField>;
 
 function namesOf(names: readonly string[], field: string): string[] | undefined {
   return names.length === 0 ? undefined : normaliseList(names, field, MOST_NAMES, normaliseName);
@@ -36,7 +34,7 @@ function namesOf(names: readonly string[], field: string): string[] | undefined 
 export function placementOf(
   fields: Pick<RoutingFields, "preferredAgents" | "excludedAgents" | "executor">,
   prefix = "",
-): Pick<Route, "preferred" | "excluded" | "executor"> {
+): { [Field in "preferred" | "excluded" | "executor"]: Route[Field] } {
   return {
     preferred: namesOf(fields.preferredAgents, `${prefix}preferred_agents`),
     excluded: namesOf(fields.excludedAgents, `${prefix}excluded_agents`)?.sort(),
@@ -62,7 +60,7 @@ export function routeRequestOf(
       ...placementOf(fields),
       forTask: forTask || undefined,
       restricted: isRestricted(caller) || undefined,
-    },
+    } satisfies EveryRouteField,
     parent: leaseId === undefined ? undefined : { leaseId, statedPrincipal, detach },
   };
 }

@@ -5,11 +5,12 @@ import { idOf } from "../../api/fields.js";
 import { type Range, rangeOf } from "../../api/paging.js";
 import type { Call } from "../../api/service.js";
 import { avoidedBy } from "../../core/commands/task-state.js";
+import { STATED_FIELDS } from "../../core/fleet/route-fields.js";
 import type { Route, TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
 import { decide } from "../../core/routing/decide.js";
-import { describeObstacle, gateOf } from "../../core/routing/gates.js";
+import { type ObstacleKind as CheckName, describeObstacle, type GateName, gateOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inquiry.js";
 import { resolveRoute } from "../../core/routing/route.js";
 import { suggest } from "../../core/routing/suggestions.js";
@@ -40,6 +41,10 @@ interface Subject {
   readonly verdict: Verdict | undefined;
   readonly reader?: string;
 }
+
+// A gate or an obstacle that is in the contract, but not among the core's gates, would never stop any work.
+true satisfies keyof typeof Gate extends GateName | "UNSPECIFIED" ? true : false;
+true satisfies keyof typeof ObstacleKind extends CheckName | "UNSPECIFIED" ? true : false;
 
 function candidateMessage({ agent, obstacles }: Candidate, inquiry: Inquiry): MessageInitShape<typeof CandidateSchema> {
   return {
@@ -84,9 +89,8 @@ function explanationOf(inquiry: Inquiry, { caller }: Call, range: Range, verdict
 }
 
 function checkOnlyId(request: ExplainRequest): void {
-  const { requiredCapabilities, preferredAgents, excludedAgents, agent, executor, principal, parentLeaseId } = request;
-  const routing = [requiredCapabilities, preferredAgents, excludedAgents, agent, executor, principal, parentLeaseId];
-  if (routing.some((field) => field.length > 0) || request.forTask || (request.leaseId && request.taskId))
+  const isRouted = STATED_FIELDS.some((field) => request[field].length > 0);
+  if (isRouted || request.forTask || (request.leaseId && request.taskId))
     throw invalid(
       request.leaseId ? "lease_id" : "task_id",
       "comes with other fields; give one id, or the routing fields",

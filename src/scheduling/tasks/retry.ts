@@ -6,6 +6,7 @@ import type { TaskRow } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import { DispatchRequestSchema, type RetryTaskRequest } from "../../gen/caproute/v1/task_pb.js";
+import { statedFieldsOf } from "../leases/message.js";
 import { findTask, taskNotFound } from "./access.js";
 import { type DispatchFields, taskCommand, taskRequestOf } from "./dispatch.js";
 import { readPayload } from "./payload.js";
@@ -15,16 +16,12 @@ import { findWorkflow } from "./workflow-lock.js";
 function fieldsOf({ route, terms }: TaskRow, requestId: string): DispatchFields {
   const parent = route.chain?.at(-1);
   const fields = create(DispatchRequestSchema, {
+    ...statedFieldsOf(route),
     requestId,
-    requiredCapabilities: [...route.requirements],
-    agent: route.pin,
-    preferredAgents: [...(route.preferred ?? [])],
-    excludedAgents: [...(route.excluded ?? [])],
-    executor: route.executor,
-    parentLeaseId: parent?.leaseId,
     detach: parent?.detached,
     // A child inherits these two, and an agent may not be allowed to state them.
-    ...(!parent && { principal: route.principal, priority: terms.priority }),
+    principal: parent ? undefined : route.principal,
+    priority: parent ? undefined : terms.priority,
     delegationScope: terms.scope && { capabilities: [...terms.scope] },
     workflow: terms.workflow,
   });

@@ -1,14 +1,11 @@
 import { EntitySchema } from "@mikro-orm/core";
 import type { Difference } from "../../core/fleet/difference.js";
-import type { Route, Rows, Table } from "../../core/fleet/rows.js";
+import type { Route, Rows, Table, UnrecordedTable } from "../../core/fleet/rows.js";
 import { flag, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
 import type { Stored } from "./fleet.js";
 
-/** The fleet's tables that hold standard resources. A new table is one, and needs a declaration, unless it is named here. */
-export type ResourceTable = Exclude<
-  Table,
-  "setting" | "groupSwitch" | "agent" | "streams" | "scorecard" | "lastLease" | "lease" | "waiter" | "task"
->;
+/** The fleet's tables that hold standard resources: all that are recorded, except those with an entry of their own. */
+export type ResourceTable = Exclude<Table, UnrecordedTable | "agent" | "groupSwitch" | "scorecard">;
 
 export type RecordedTable = "agent" | "groupSwitch" | ResourceTable;
 
