@@ -5,9 +5,11 @@ import { type Caller, putOnce } from "./callers.js";
 import type { Cluster, Replica } from "./cluster.js";
 import type { Intercepted } from "./proxy.js";
 
-const LOCKING = "for no key update;";
-const COMMITTING = "insert into change_log";
-export const PRESUMING = "set_config('caproute.held'";
+/** A read that begins a transaction and leaves it open, and the commit that ends one. */
+const LOCKING = /caproute_read\((?!.*\*\/commit\0)/s;
+const COMMITTING = /^(?!.*begin isolation).*caproute_commit\(/s;
+/** A commit that is a transaction of its own. */
+export const OPTIMISTIC = /begin isolation.*caproute_commit\(/s;
 export const PATIENCE_MS = 40_000;
 
 export interface Scene {
@@ -33,9 +35,9 @@ function othersCarryOn({ cluster, victim, caller }: Scene, since: number): Promi
   return carryOn(caller, others, since);
 }
 
-function intercept({ victim }: Scene, text: string): Promise<Intercepted> {
+function intercept({ victim }: Scene, text: RegExp): Promise<Intercepted> {
   const overdue = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
-    throw new Error(`the replica sent no statement with "${text}"`);
+    throw new Error(`the replica sent no statement like ${text}`);
   });
   return Promise.race([victim.network.intercept(text), overdue]);
 }
@@ -48,7 +50,7 @@ async function holdsLock({ cluster, victim }: Scene): Promise<boolean> {
 }
 
 /** Stops the victim as it sends `text`, and returns when that was, once the database confirms that it has the lock. */
-async function stopHolder(scene: Scene, text: string, share: number): Promise<{ since: number; thaw(): void }> {
+async function stopHolder(scene: Scene, text: RegExp, share: number): Promise<{ since: number; thaw(): void }> {
   for (let attempt = 0; attempt < 50; attempt++) {
     const { bytes, forward, resume } = await intercept(scene, text);
     scene.victim.signal("SIGSTOP");
@@ -66,7 +68,7 @@ async function stopHolder(scene: Scene, text: string, share: number): Promise<{ 
   throw new Error("the replica was never caught holding the lock");
 }
 
-function freeze(text: string, share: number): Fault {
+function freeze(text: RegExp, share: number): Fault {
   return async (scene) => {
     const { since, thaw } = await stopHolder(scene, text, share);
     return othersCarryOn(scene, since).finally(thaw);
@@ -104,31 +106,31 @@ export const FAULTS = {
   "black hole after a commit": blackHole(true),
 } satisfies Record<string, Fault>;
 
-/** Strikes as a presumed turn reaches the database. */
-function inPresumedTurn(strike: Fault): Fault {
+/** Strikes as an optimistic turn reaches the database. */
+function inOptimisticTurn(strike: Fault): Fault {
   return async (scene) => {
-    const { bytes, forward, resume } = await intercept(scene, PRESUMING);
+    const { bytes, forward, resume } = await intercept(scene, OPTIMISTIC);
     forward(bytes);
     resume();
     return strike(scene);
   };
 }
 
-/** A presumed turn is one message, so its replica cannot be caught holding the lock. */
+/** An optimistic turn is one message, so its replica cannot be caught holding the lock. */
 export const STICKY_FAULTS = {
-  "kill -9 in a presumed turn": inPresumedTurn(async (scene) => {
+  "kill -9 in an optimistic turn": inOptimisticTurn(async (scene) => {
     const since = performance.now();
     await scene.victim.kill();
     const took = await othersCarryOn(scene, since);
     await scene.victim.start();
     return took;
   }),
-  "SIGSTOP in a presumed turn": inPresumedTurn((scene) => {
+  "SIGSTOP in an optimistic turn": inOptimisticTurn((scene) => {
     scene.victim.signal("SIGSTOP");
     return othersCarryOn(scene, performance.now()).finally(() => scene.victim.signal("SIGCONT"));
   }),
-  "database restart in a presumed turn": inPresumedTurn(FAULTS["immediate database restart"]),
-  "black hole after a presumed turn": blackHole(true, PRESUMING),
+  "database restart in an optimistic turn": inOptimisticTurn(FAULTS["immediate database restart"]),
+  "black hole after an optimistic turn": blackHole(true, OPTIMISTIC),
 } satisfies Record<string, Fault>;
 
 export type FaultName = keyof typeof FAULTS | keyof typeof STICKY_FAULTS;

@@ -35,7 +35,7 @@ const { minutes, seed, sticky } = new Command("npm run faults --")
   .option("--seed <n>", "picks the faults, their victims and the callers' choices", upTo(2 ** 32), randomInt(2 ** 31))
   .option(
     "--sticky",
-    "keep the callers on one replica until it fails, so that faults meet presumed turns; runs no tasks",
+    "keep the callers on one replica until it fails, so that faults meet optimistic turns; runs no tasks",
   )
   .parse()
   .opts<{ minutes: number; seed: number; sticky?: true }>();

@@ -22,8 +22,8 @@ export interface Network {
   readonly port: number;
   /** The ports that the database sees as `client_port`. */
   clientPorts(): number[];
-  /** Holds back the next bytes from the client that contain `text`. */
-  intercept(text: string): Promise<Intercepted>;
+  /** Holds back the next bytes from the client that match `text`. */
+  intercept(text: RegExp): Promise<Intercepted>;
   /** Every open connection goes silent for good, and neither end is told. New ones work. */
   blackHole(): void;
   /** Nothing passes, not even on new connections, until the result is called. Then it all arrives late, as over TCP. */
@@ -33,7 +33,7 @@ export interface Network {
 
 export async function startProxy(targetPort: number): Promise<Network> {
   const links = new Set<Link>();
-  let trap: { text: string; spring(caught: Intercepted): void } | undefined;
+  let trap: { text: RegExp; spring(caught: Intercepted): void } | undefined;
 
   let delayed: (() => unknown)[] | undefined;
   const pass = (step: () => unknown): void => void (delayed ? delayed.push(step) : step());
@@ -50,7 +50,7 @@ export async function startProxy(targetPort: number): Promise<Network> {
     links.add(link);
     const forward = (bytes: Buffer): void => pass(() => link.lost || target.write(bytes));
     client.on("data", (bytes) => {
-      if (link.lost || !trap || !bytes.includes(trap.text)) return forward(bytes);
+      if (link.lost || !trap || !trap.text.test(bytes.toString("latin1"))) return forward(bytes);
       client.pause();
       trap.spring({ bytes, forward, resume: () => void client.resume() });
       trap = undefined;

@@ -15,8 +15,8 @@ function programWithoutCatchUp(): string {
   cpSync(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
   for (const name of ["node_modules", "package.json"]) symlinkSync(join(ROOT, name), join(copy, name));
   const file = join(copy, "dist/src/engine/memory.js");
-  const opening = "export function catchUp(memory, head, entries) {";
-  const skip = "memory.revision = head.revision; memory.turnId = head.turnId; return [];";
+  const opening = "export function catchUp(fleet, from, { head, entries }) {";
+  const skip = "return [];";
   const source = readFileSync(file, "utf8");
   expect(source).toContain(opening);
   writeFileSync(file, source.replace(opening, opening + skip));

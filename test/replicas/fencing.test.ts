@@ -25,7 +25,7 @@ onEachDeployment(({ start, sql }) => {
       const [{ now }] = await sql("select now()");
       expect(Number((await fleet.grant("job:a")).fencingToken)).toBeGreaterThan(counterFloor(now.getTime()));
     }
-    expect(await (await fetch(`${server.url}/metrics`)).text()).toMatch(/kind="presumed".*} [1-9]/);
+    expect(await (await fetch(`${server.url}/metrics`)).text()).toMatch(/kind="optimistic".*} [1-9]/);
   });
 
   test("tokens grow while the clock is behind them, also across a failover, and the log says so once", async () => {

@@ -17,8 +17,10 @@ onEachDeployment(({ sql, start }) => {
       await server.close();
       await sql(
         `with leases as (update lease set expire_time = expire_time - $2::interval where namespace = $1),
-          heartbeats as (update heartbeat set expire_time = expire_time - $2::interval where namespace = $1)
-        update namespace set alive_time = alive_time - $2::interval, due_time = due_time - $2::interval,
+          heartbeats as (update heartbeat set expire_time = expire_time - $2::interval where namespace = $1),
+          replicas as (update replica set writable_time = writable_time - $2::interval),
+          outages as (update outage set start_time = start_time - $2::interval, end_time = end_time - $2::interval)
+        update namespace set turn_time = turn_time - $2::interval, due_time = due_time - $2::interval,
           heartbeat_due_time = heartbeat_due_time - $2::interval where name = $1`,
         fleet.namespace,
         `${seconds} seconds`,

@@ -4,7 +4,7 @@ import { Code } from "@connectrpc/connect";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import type { LeaseResponse } from "../../src/gen/caproute/v1/routing_pb.js";
-import { PRESUMING } from "../faults/faults.js";
+import { OPTIMISTIC } from "../faults/faults.js";
 import { startProxy } from "../faults/proxy.js";
 import { expectFailure, numbered } from "../scenarios/scenario.js";
 import { freshNamespace } from "../support/clients.js";
@@ -37,9 +37,9 @@ async function soleWriter() {
       const metrics = await (await fetch(`${server.url}/metrics`)).text();
       return Number(new RegExp(`^caproute_turns_total{kind="${kind}"} (\\d+)`, "m").exec(metrics)?.[1] ?? 0);
     },
-    /** Resolves once a presumed turn is on its way, to a function that lets it arrive. */
+    /** Resolves once an optimistic turn is on its way, to a function that lets it arrive. */
     async hold(): Promise<() => void> {
-      const { bytes, forward, resume } = await network.intercept(PRESUMING);
+      const { bytes, forward, resume } = await network.intercept(OPTIMISTIC);
       return () => {
         forward(bytes);
         resume();
@@ -63,7 +63,7 @@ async function heavyBatch({ routing }: Fleet, name: string): Promise<bigint[]> {
 }
 
 /** Two batches: the first held on its way to the database, and the second prepared on top of it. */
-async function overlapped() {
+async function pipelined() {
   const writer = await soleWriter();
   const { fleet, hold } = writer;
   async function send(name: string) {
@@ -79,7 +79,7 @@ async function overlapped() {
   return { ...writer, send, inUse };
 }
 
-describe.runIf(requiresOwnPostgres())("a presumed turn", () => {
+describe.runIf(requiresOwnPostgres())("an optimistic turn", () => {
   beforeAll(async () => {
     postgres = await startPostgres();
   });
@@ -154,16 +154,16 @@ describe.runIf(requiresOwnPostgres())("a presumed turn", () => {
   });
 
   test("is prepared while the one before is stored, and follows it", async () => {
-    const { send, turns, inUse } = await overlapped();
+    const { send, turns, inUse } = await pipelined();
     const { first, second, pass } = await send("first");
     pass();
     const tokens = [...(await first), ...(await second)].map(Number);
     expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
-    expect([await turns("overlapped"), await inUse()]).toEqual([1, 128]);
+    expect([await turns("pipelined"), await inUse()]).toEqual([1, 128]);
   });
 
   test("is taken again if the database refuses the one before", async () => {
-    const { send, turns, inUse } = await overlapped();
+    const { send, turns, inUse } = await pipelined();
     await sql(`create function refuse() returns trigger language plpgsql as 'begin raise data_exception; end';
       create trigger refuse before insert on lease for each row
       when (new.route::text like '%bulk:bad%') execute function refuse()`);
@@ -175,7 +175,7 @@ describe.runIf(requiresOwnPostgres())("a presumed turn", () => {
   });
 
   test("that loses its connection fails alone, and leaves nothing in memory", async () => {
-    const { fleet, network, hold, send, inUse } = await overlapped();
+    const { fleet, network, hold, send, inUse } = await pipelined();
     const { first, second, pass } = await send("first");
     const failed = expectFailure(second, Code.Unavailable);
     const held = hold();
