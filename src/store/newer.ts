@@ -1,7 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Database } from "./database.js";
 import { laterMigration } from "./migrate.js";
 import { appliedMigrations } from "./migration-table.js";
-import { rest } from "./rest.js";
 
 const CHECK_MS = 500;
 
@@ -10,7 +10,7 @@ const CHECK_MS = 500;
  * aborts. A replica that went on could pass over what it does not know, such as a new condition of a rule.
  */
 export async function whenOutdated(database: Database, signal: AbortSignal): Promise<string | undefined> {
-  while (await rest(CHECK_MS, signal)) {
+  while (await sleep(CHECK_MS, true, { signal }).catch(() => false)) {
     // The pulse reports a database that is away.
     const reason = laterMigration(await database.withSession(appliedMigrations).catch(() => []));
     if (reason) return reason;

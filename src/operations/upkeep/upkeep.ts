@@ -1,6 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../api/context.js";
 import { LEAST_LIMITS } from "../../core/limits.js";
-import { rest } from "../../store/rest.js";
 import { checkpoints } from "./checkpoints.js";
 import { deadReplicas } from "./dead-replicas.js";
 import type { Job } from "./job.js";
@@ -37,20 +37,22 @@ function jobsOf(context: Context): Job[] {
 }
 
 async function repeat(job: Job, { engine, stopping, log }: Context): Promise<void> {
+  const rest = (millis: number): Promise<boolean> => sleep(millis, true, { signal: stopping }).catch(() => false);
+
   async function round(): Promise<void> {
     let removed = 0;
     let stepStarted = performance.now();
     for await (const rows of job.run()) {
       removed += rows;
       // Resting as long as the step took leaves a struggling database, or the embedded one's connection, to the calls.
-      if (!(await rest(performance.now() - stepStarted, stopping)) || engine.refusal) break;
+      if (!(await rest(performance.now() - stepStarted)) || engine.refusal) break;
       stepStarted = performance.now();
     }
     if (removed > 0) log.debug({ job: job.name, removed }, "upkeep removed rows");
   }
 
   // The spread keeps replicas that started together from doing the same work at the same moment.
-  for (let pause = FIRST_ROUND_MS; await rest(pause * (0.75 + Math.random() / 2), stopping); pause = job.everyMs) {
+  for (let pause = FIRST_ROUND_MS; await rest(pause * (0.75 + Math.random() / 2)); pause = job.everyMs) {
     if (engine.refusal) continue;
     await round().catch((err: unknown) => log.warn({ job: job.name, err }, "upkeep failed; it will try again"));
   }

@@ -1,8 +1,8 @@
 import { chmod, mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { PGLiteSocketServer } from "@electric-sql/pglite-socket";
 import type { Logger } from "pino";
-import { rest } from "../rest.js";
 import { createTeardown, type Teardown } from "../teardown.js";
 import { catchUpOnUpkeep, prepareCluster } from "./cluster.js";
 import { clusterIn, refuseIfMoved } from "./data-directory.js";
@@ -63,7 +63,7 @@ async function supervise(cluster: string, path: string, teardown: Teardown, log:
   async function restart(err: Error): Promise<void> {
     log.error({ err }, "the embedded database crashed; it starts again once its disk has room");
     await running.run();
-    for (let pause = RESTART_MS; await rest(pause, stop.signal); ) {
+    for (let pause = RESTART_MS; await sleep(pause, true, { signal: stop.signal }).catch(() => false); ) {
       if (!(await gauge.hasRoom())) continue;
       try {
         return await start();

@@ -1,5 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
-import { rest } from "../rest.js";
 import type { Connect } from "./connect.js";
 import type { ServerConnection } from "./connection.js";
 
@@ -64,7 +64,8 @@ export class Abandoned {
           "commits are waiting for a synchronous standby; bring it back, or change synchronous_standby_names",
         );
       reported ||= awaitsStandby === true;
-    } while ((await rest(LOOK_EVERY_MS, this.#closing.signal)) && this.#connections.size > 0);
+      await sleep(LOOK_EVERY_MS, undefined, { signal: this.#closing.signal }).catch(() => {});
+    } while (!this.#closing.signal.aborted && this.#connections.size > 0);
     this.#looking = false;
   }
 

@@ -1,6 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../../api/context.js";
 import { SECOND } from "../../../api/fields.js";
-import { rest } from "../../../store/rest.js";
 import { toMillis } from "../../../store/sql.js";
 import { fireSchedules } from "./fire.js";
 
@@ -83,7 +83,8 @@ async function repeat(context: Context): Promise<void> {
 
   while (!stopping.aborted) {
     alarm = new AbortController();
-    if (await rest(await round(), alarm.signal)) pause = Math.min(2 * pause, MOST_PAUSE);
+    if (await sleep(await round(), true, { signal: alarm.signal }).catch(() => false))
+      pause = Math.min(2 * pause, MOST_PAUSE);
   }
   await Promise.all(busy.values());
 }
