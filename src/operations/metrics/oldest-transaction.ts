@@ -17,8 +17,8 @@ export function oldestTransactionSeries(
     registers: [registry],
   });
   return async () => {
-    const results = engine.ready ? await ifPrompt(database.withSession((session) => session.run(OLDEST))) : undefined;
-    const seconds = results?.[0]?.rows[0]?.seconds;
+    const rows = engine.ready ? await ifPrompt(database.query(OLDEST)) : undefined;
+    const seconds = rows?.[0]?.seconds;
     if (typeof seconds === "number") gauge.set(seconds);
     else gauge.remove();
   };

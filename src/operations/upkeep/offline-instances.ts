@@ -4,19 +4,23 @@ import type { Job } from "./job.js";
 
 const MOST_PER_TURN = 500;
 
-/** Removes instances that have long been offline. Only a namespace that may have some is loaded and locked. */
+/** It leaves out what `pruneInstances` would keep, or such a namespace would be loaded in every round. */
+const CANDIDATES = `select distinct namespace from agent
+  where now() - offline_time > make_interval(secs => $1) and not disabled and not draining
+    and not exists (select from lease where active_agent_id = agent.id)
+    and (namespace, "group") in (select namespace, "group" from agent group by 1, 2 having count(*) > 1)`;
+
+/** Removes instances that have long been offline. Only a namespace that may have some is loaded. */
 export function offlineInstances({ database, engine, limits }: Context): Job {
   const millis = limits.offlineInstanceSeconds * 1000;
-  const candidates = `select distinct namespace from agent group by namespace, "group"
-    having count(*) > 1 and now() - min(offline_time) > make_interval(secs => ${limits.offlineInstanceSeconds})`;
   return {
     name: "agent",
     everyMs: Math.min(millis, 60_000),
     async *run() {
-      const [result] = await database.withSession((session) => session.run(candidates));
-      for (const { namespace } of result?.rows ?? []) {
+      const candidates = await database.query<{ namespace: string }>(CANDIDATES, [limits.offlineInstanceSeconds]);
+      for (const { namespace } of candidates) {
         for (let pruned = MOST_PER_TURN; pruned === MOST_PER_TURN; yield pruned) {
-          pruned = await engine.submit(String(namespace), {
+          pruned = await engine.submit(namespace, {
             weight: MOST_PER_TURN,
             run: ({ draft }) => pruneInstances(draft, draft.now - millis, MOST_PER_TURN),
           });

@@ -22,7 +22,7 @@ export function vacuums(database: Database, oldestTransaction = OLDEST_TRANSACTI
   const due = `select format('vacuum (freeze, process_toast off) %s', oid::regclass) as statement
     from pg_class where relkind in ('r', 't') and (
       ${over("greatest(pg_stat_get_dead_tuples(oid), pg_stat_get_ins_since_vacuum(oid))", VACUUM_SHARE)}
-      or ${newPages} or greatest(age(relfrozenxid), mxid_age(relminmxid)) > ${oldestTransaction})
+      or ${newPages} or greatest(age(relfrozenxid), mxid_age(relminmxid)) > $1)
     union all select format('analyze %s', oid::regclass) from pg_class
     where relkind = 'r' and relnamespace = 'public'::regnamespace
       and ${over("pg_stat_get_mod_since_analyze(oid)", ANALYZE_SHARE)}`;
@@ -30,9 +30,8 @@ export function vacuums(database: Database, oldestTransaction = OLDEST_TRANSACTI
     name: "vacuum",
     everyMs: 1_000,
     async *run() {
-      const [found] = await database.withSession((session) => session.run(due));
-      for (const { statement } of found?.rows ?? []) {
-        await database.withSession((session) => session.run(String(statement)));
+      for (const { statement } of await database.query<{ statement: string }>(due, [oldestTransaction])) {
+        await database.query(statement);
         yield 0;
       }
     },
