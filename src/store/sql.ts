@@ -13,13 +13,3 @@ export function sqlState(error: unknown): string | undefined {
   const code = error instanceof Error && "code" in error ? error.code : undefined;
   return typeof code === "string" && /^[0-9A-Z]{5}$/.test(code) ? code : undefined;
 }
-/** An escape string, which reads the same whatever `standard_conforming_strings` is. */
-export function literal(text: string): string {
-  // The protocol ends a statement at a NUL.
-  if (text.includes("\0")) throw new Error("a NUL cannot be sent to PostgreSQL");
-  return `E'${text.replaceAll("\\", "\\\\").replaceAll("'", "''")}'`;
-}
-
-export function textArray(texts: Iterable<string>): string {
-  return `array[${Array.from(texts, literal).join(",")}]::text[]`;
-}

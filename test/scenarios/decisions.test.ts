@@ -45,7 +45,7 @@ scenario("pages of any size, and any two times, cut the same list", async ({ fle
     expect(pages).toHaveLength(Math.ceil(9 / pageSize));
   }
   const timeOf = ({ createTime }: Decision): number => (createTime ? timestampMs(createTime) : 0);
-  for (const time of [0, ...all.map(timeOf), Date.now() + 1e9]) {
+  for (const time of [-1e18, 0, ...all.map(timeOf), Date.now() + 1e9, 1e18]) {
     expect(await listed(fleet, { startTime: timestampFromMs(time) })).toEqual(all.filter((one) => timeOf(one) >= time));
     expect(await listed(fleet, { endTime: timestampFromMs(time) })).toEqual(all.filter((one) => timeOf(one) < time));
   }

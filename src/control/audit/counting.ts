@@ -2,10 +2,25 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { boundedNumber, HOUR, millisOf, SECOND, timestampOf } from "../../api/fields.js";
 import type { CountDecisionsRequest, CountDecisionsResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
-import { toMillis } from "../../store/sql.js";
-import { BOTH, Ledger } from "./ledger.js";
+import { databaseNow } from "../../store/now.js";
+import { BOTH, boundOf, Ledger } from "./ledger.js";
 
 const MOST_STRETCHES = 25;
+
+/** Counts a stretch by outcome, and by the interval that each entry falls in. */
+const COUNT_STRETCH = `select floor((round(date_part('epoch', create_time) * 1000) - $1::float8) * $2 / $3) as place,
+    outcome, sum(count)::float8 as count
+  from (
+    select namespace, id, create_time, 'granted' as outcome, 1 as count from lease
+    union all select namespace, id, create_time, lower(outcome), count from decision where kind = 'REFUSAL'
+  ) entries
+  where namespace = $4 and id >= $5 and id < $6 group by 1, 2`;
+
+interface Count {
+  readonly place: number;
+  readonly outcome: "granted" | "busy" | "unroutable";
+  readonly count: number;
+}
 
 export async function countDecisions(
   { database, engine }: Context,
@@ -18,25 +33,21 @@ export async function countDecisions(
 
   const ledger = new Ledger(database, namespace);
   const whole = await ledger.whole();
-  const start = whole.now - window;
+  const start = (await databaseNow(database)) - window;
   const intervals = Array.from({ length: count }, (_, at) => ({
     startTime: timestampOf(Math.ceil(start + (at * window) / count)),
     grantedCount: 0,
     busyCount: 0,
     unroutableCount: 0,
   }));
-  const place = `greatest(0, least(${count - 1}, floor((${toMillis("create_time")} - ${start}) * ${count} / ${window})))`;
   const from = await ledger.numberAt(start, whole);
   let { to } = whole;
   for (let read = 0; read < MOST_STRETCHES && to > from; read++) {
     const stretch = await ledger.stretch(BOTH, { from, to });
-    const selects = [
-      `select create_time, 'granted' as outcome, 1 as count ${ledger.rows({ table: "lease" }, stretch)}`,
-      `select create_time, lower(outcome), count ${ledger.rows({ table: "decision" }, stretch)} and kind = 'REFUSAL'`,
-    ];
-    for (const row of await ledger.ask(selects, `${place} as place, outcome, sum(count) as count`, "group by 1, 2")) {
-      const interval = intervals[Number(row.place)];
-      if (interval) interval[`${row.outcome as "granted" | "busy" | "unroutable"}Count`] += Number(row.count);
+    const values = [start, count, window, namespace, boundOf(stretch.from), boundOf(stretch.to)];
+    for (const row of await database.query<Count>(COUNT_STRETCH, values)) {
+      const interval = intervals[Math.min(Math.max(row.place, 0), count - 1)];
+      if (interval) interval[`${row.outcome}Count`] += row.count;
     }
     to = stretch.from;
   }

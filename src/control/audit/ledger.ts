@@ -1,8 +1,28 @@
+import type { EntitySchema } from "@mikro-orm/core";
+import { compareText } from "../../core/words.js";
 import type { Database } from "../../store/database.js";
-import { literal, toMillis } from "../../store/sql.js";
+import { LeaseEntity } from "../../store/entities/fleet.js";
+import { DecisionEntity } from "../../store/entities/record.js";
 
 /** How many rows of a table one statement may look at. */
 const STRETCH = 20_000;
+
+interface Entry {
+  readonly id: string;
+  readonly createTime?: number;
+}
+
+interface Reading {
+  readonly order: "asc" | "desc";
+  readonly span?: Span;
+  readonly limit?: number;
+  /** Counted within each source. */
+  readonly offset?: number;
+  /** Without the time, an index alone can answer. */
+  readonly withTime?: boolean;
+}
+
+const ENTITIES: Record<Source["table"], EntitySchema> = { lease: LeaseEntity, decision: DecisionEntity };
 
 /** A table of the record, or the part of it that has an index of its own. */
 export interface Source {
@@ -10,6 +30,8 @@ export interface Source {
   readonly changesOnly?: boolean;
   /** Whatever the span, its rows below this number are left out. */
   readonly floor?: number;
+  /** Conditions of the ORM that a match must meet. No index serves them. */
+  readonly filters?: readonly object[];
 }
 
 /** The numbers that ids start with, from `from` up to but not including `to`. */
@@ -41,32 +63,11 @@ export class Ledger {
     private readonly namespace: string,
   ) {}
 
-  /** Runs one statement over the union of the selects. */
-  async ask(selects: readonly string[], columns = "*", rest = ""): Promise<readonly Record<string, unknown>[]> {
-    const union = selects.map((select) => `(${select})`).join(" union all ");
-    const statement = `select ${columns} from (${union}) merged ${rest}`;
-    const [result] = await this.database.withSession((session) => session.run(statement));
-    return result?.rows ?? [];
-  }
-
-  /** The `from` and `where` of a source's rows within a span. */
-  rows({ table, changesOnly, floor = 0 }: Source, span?: Span): string {
-    const conditions = [`namespace = ${literal(this.namespace)}`];
-    if (changesOnly) conditions.push("kind = 'CHANGE'");
-    if (span)
-      conditions.push(`id >= ${literal(boundOf(Math.max(span.from, floor)))}`, `id < ${literal(boundOf(span.to))}`);
-    return `from ${table} where ${conditions.join(" and ")}`;
-  }
-
   /** All that is recorded now. Ids are committed in order, so nothing can appear within it later. */
-  async whole(): Promise<Span & { now: number }> {
-    const ends = BOTH.flatMap((source) =>
-      ["asc", "desc"].map((order) => `select id ${this.rows(source)} order by id ${order} limit 1`),
-    );
-    const [row] = await this.ask(ends, `min(id) as oldest, max(id) as newest, ${toMillis("clock_timestamp()")} as now`);
-    const now = Number(row?.now);
-    if (typeof row?.oldest !== "string") return { from: 0, to: 0, now };
-    return { from: numberOf(row.oldest), to: numberOf(String(row.newest)) + 1, now };
+  async whole(): Promise<Span> {
+    const [oldest] = await this.#read(BOTH, { order: "asc" });
+    const [newest] = await this.#read(BOTH, { order: "desc" });
+    return oldest && newest ? { from: numberOf(oldest.id), to: numberOf(newest.id) + 1 } : { from: 0, to: 0 };
   }
 
   /** The number that parts a span into the entries before a time and the others. Ids sort by time, so it bisects. */
@@ -74,11 +75,8 @@ export class Ledger {
     let { from, to } = span;
     while (from < to) {
       const middle = Math.floor((from + to) / 2);
-      const firsts = BOTH.map(
-        (source) => `select id, create_time ${this.rows(source, { from: middle, to })} order by id limit 1`,
-      );
-      const [first] = await this.ask(firsts, `id, ${toMillis("create_time")} as time`, "order by id limit 1");
-      if (first && Number(first.time) < time) from = numberOf(String(first.id)) + 1;
+      const [first] = await this.#read(BOTH, { order: "asc", span: { from: middle, to }, withTime: true });
+      if (first?.createTime !== undefined && first.createTime < time) from = numberOf(first.id) + 1;
       else to = middle;
     }
     return from;
@@ -86,10 +84,29 @@ export class Ledger {
 
   /** The newest part of a span that one statement may read. */
   async stretch(sources: readonly Source[], span: Span): Promise<Span> {
-    const lasts = sources.map(
-      (source) => `select id ${this.rows(source, span)} order by id desc offset ${STRETCH - 1} limit 1`,
-    );
-    const [row] = await this.ask(lasts, "max(id) as id");
-    return typeof row?.id === "string" ? { from: numberOf(row.id), to: span.to } : span;
+    const unfiltered = sources.map((source) => ({ ...source, filters: [] }));
+    const [last] = await this.#read(unfiltered, { order: "desc", span, offset: STRETCH - 1 });
+    return last ? { from: numberOf(last.id), to: span.to } : span;
+  }
+
+  /** The ids of the newest matches within a stretch, newest first. */
+  async newest(sources: readonly Source[], stretch: Span, limit: number): Promise<string[]> {
+    return (await this.#read(sources, { order: "desc", span: stretch, limit })).map(({ id }) => id);
+  }
+
+  /** Merges the sources' rows in the order of their ids. */
+  async #read(sources: readonly Source[], { order, span, limit = 1, offset, withTime }: Reading): Promise<Entry[]> {
+    const fields: (keyof Entry)[] = withTime ? ["id", "createTime"] : ["id"];
+    const options = { fields, orderBy: { id: order }, limit, offset, disableIdentityMap: true };
+    const em = this.database.orm.em.fork();
+    const entries: Entry[] = [];
+    for (const { table, changesOnly, floor = 0, filters = [] } of sources) {
+      const conditions = [{ namespace: this.namespace }, ...filters];
+      if (changesOnly) conditions.push({ kind: "CHANGE" });
+      if (span) conditions.push({ id: { $gte: boundOf(Math.max(span.from, floor)), $lt: boundOf(span.to) } });
+      entries.push(...(await em.find<Entry, never, keyof Entry>(ENTITIES[table], { $and: conditions }, options)));
+    }
+    entries.sort((a, b) => compareText(a.id, b.id));
+    return (order === "asc" ? entries : entries.reverse()).slice(0, limit);
   }
 }

@@ -13,42 +13,43 @@ import {
   type ListDecisionsResponseSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
+import { contains } from "../../store/contains.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity } from "../../store/entities/record.js";
-import { literal, toMillis } from "../../store/sql.js";
 import { boundOf, Ledger, numberOf, type Source, type Span } from "./ledger.js";
 import { type DecisionMessage, decisionMessage, grantMessage } from "./message.js";
 import { REPEAT_WINDOW } from "./record.js";
 
 const LIST = "decisions";
-
-interface Filtered extends Source {
-  readonly filters: readonly string[];
-}
+const LATEST_TIME = Date.UTC(9_999, 0);
 
 /** The sources that can hold a match, each with its conditions. */
-function sourcesOf(request: ListDecisionsRequest): Filtered[] {
+function sourcesOf(request: ListDecisionsRequest): Source[] {
   const kind = enumFilter<typeof DecisionKind>(DecisionKindSchema, request.kind, "kind");
   const outcome = enumFilter<typeof Outcome>(OutcomeSchema, request.outcome, "outcome");
   const principal = ifSet(request.principal, "principal", normalisePrincipal);
   const agent = ifSet(request.agent, "agent", normaliseName);
   const capability = ifSet(request.capability, "capability", normaliseRequirement);
 
-  const shared = capability ? [`route->'requirements' @> to_jsonb(${literal(capability)}::text)`] : [];
-  const grants = [...shared];
-  const others = [...shared];
+  const grants: object[] = [];
+  const others: object[] = [];
+  if (capability)
+    for (const filters of [grants, others]) filters.push(contains("route", { requirements: [capability] }));
   if (principal) {
-    grants.push(`route->>'principal' = ${literal(principal)}`);
-    others.push(`coalesce(route->>'principal', actor) = ${literal(principal)}`);
+    grants.push({ route: { principal } });
+    others.push({ $or: [{ route: { principal } }, { route: { principal: null }, actor: principal }] });
   }
   if (agent) {
-    grants.push(`${literal(agent)} in (agent, "group")`);
-    others.push(`change->>'group' is not null and ${literal(agent)} in (change->>'name', change->>'group')`);
+    grants.push({ $or: [{ agent }, { group: agent }] });
+    others.push(
+      { change: { group: { $ne: null } } },
+      { $or: [{ change: { name: agent } }, { change: { group: agent } }] },
+    );
   }
-  if (kind) others.push(`kind = ${literal(kind)}`);
-  if (outcome) others.push(`outcome = ${literal(outcome)}`);
+  if (kind) others.push({ kind });
+  if (outcome) others.push({ outcome });
 
-  const sources: Filtered[] = [];
+  const sources: Source[] = [];
   if ((kind ?? "GRANT") === "GRANT" && (outcome ?? "GRANTED") === "GRANTED")
     sources.push({ table: "lease", filters: grants });
   if (kind !== "GRANT" && outcome !== "GRANTED")
@@ -68,15 +69,16 @@ function holdsRefusals({ table, changesOnly }: Source): boolean {
 async function since(
   start: number,
   ledger: Ledger,
-  sources: readonly Filtered[],
+  sources: readonly Source[],
   span: Span,
-): Promise<{ from: number; sources: Filtered[] }> {
+): Promise<{ from: number; sources: Source[] }> {
   const floor = await ledger.numberAt(start, span);
-  const repeated = `${toMillis("last_time")} >= ${start}`;
+  // A request can name a time that neither a Date nor the database holds.
+  const repeated = { lastTime: { $gte: Math.min(Math.max(start, 0), LATEST_TIME) } };
   return {
     from: sources.some(holdsRefusals) ? await ledger.numberAt(start - REPEAT_WINDOW, { ...span, to: floor }) : floor,
     sources: sources.map((source) =>
-      holdsRefusals(source) ? { ...source, filters: [...source.filters, repeated] } : { ...source, floor },
+      holdsRefusals(source) ? { ...source, filters: [...(source.filters ?? []), repeated] } : { ...source, floor },
     ),
   };
 }
@@ -111,11 +113,7 @@ export async function listDecisions(
   if (end !== undefined) to = await ledger.numberAt(end, { from, to });
   if (start !== undefined) ({ from, sources } = await since(start, ledger, sources, { from, to }));
   const stretch = await ledger.stretch(sources, { from, to });
-  const newest = `order by id desc limit ${size + 1}`;
-  const selects = sources.map(
-    (source) => `select id ${[ledger.rows(source, stretch), ...source.filters].join(" and ")} ${newest}`,
-  );
-  const ids = (await ledger.ask(selects, "id", newest)).map(({ id }) => String(id));
+  const ids = await ledger.newest(sources, stretch, size + 1);
   const last = ids.length > size ? ids[size - 1] : undefined;
   const reached = last === undefined ? stretch.from : numberOf(last);
   return {

@@ -1,10 +1,12 @@
 import type { Context } from "../../api/context.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { compareText } from "../../core/words.js";
-import { literal } from "../../store/sql.js";
 
 const MOST_REQUIREMENTS = 50_000;
 const GROUPS_SHOWN = 5;
+
+const SERVED = `select distinct jsonb_array_elements_text(route->'requirements') as requirement from seen_route
+  where namespace = $1 and routable limit $2`;
 
 export interface Unused {
   readonly pattern: string;
@@ -13,11 +15,8 @@ export interface Unused {
 
 /** Every requirement of work that had a route within the retention, or undefined if there are too many. */
 export async function servedRequirements({ database }: Context, namespace: string): Promise<string[] | undefined> {
-  const statement = `select distinct jsonb_array_elements_text(route->'requirements') as requirement from seen_route
-    where namespace = ${literal(namespace)} and routable limit ${MOST_REQUIREMENTS + 1}`;
-  const [result] = await database.withSession((session) => session.run(statement));
-  const requirements = (result?.rows ?? []).map(({ requirement }) => String(requirement));
-  return requirements.length > MOST_REQUIREMENTS ? undefined : requirements;
+  const rows = await database.query<{ requirement: string }>(SERVED, [namespace, MOST_REQUIREMENTS + 1]);
+  return rows.length > MOST_REQUIREMENTS ? undefined : rows.map(({ requirement }) => requirement);
 }
 
 /** The alphabetically first distinct texts, without sorting what may be a million. */

@@ -1,13 +1,9 @@
-import { raw } from "@mikro-orm/core";
 import { groupOf, isRestricted } from "../../api/caller.js";
 import { ifSet } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName, normalisePrincipal } from "../../core/capability/normalise.js";
+import { contains } from "../../store/contains.js";
 import { labelsOf } from "./request.js";
-
-export function contains(column: "route" | "terms", part: object): object {
-  return { [raw(`${column} @> ?::jsonb`, [JSON.stringify(part)])]: [] };
-}
 
 /** The filters that lists of leases and of tasks share, and the limit of what the caller may see. */
 export function workFilters(

@@ -12,8 +12,9 @@ import {
   type TaskState,
   TaskStateSchema,
 } from "../../gen/caproute/v1/task_pb.js";
+import { contains } from "../../store/contains.js";
 import { TaskEntity } from "../../store/entities/fleet.js";
-import { contains, workFilters } from "../leases/filters.js";
+import { workFilters } from "../leases/filters.js";
 import { requestHashOf, requestKeyOf } from "../leases/request.js";
 import { presentMessages } from "./message.js";
 
