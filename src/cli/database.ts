@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { examples } from "./arguments.js";
-import { refuseClientOptions } from "./connection.js";
-import { counted, printLines, printTable } from "./output.js";
-import { type DatabaseFlags, databaseUrlSetting, dataDirSetting } from "./settings.js";
+import { examples } from "./shared/arguments.js";
+import { refuseClientOptions } from "./shared/connection.js";
+import { counted, printLines, printTable } from "./shared/output.js";
+import { type DatabaseFlags, databaseUrlSetting, dataDirSetting } from "./shared/settings.js";
 
 // Loaded on demand, so that the client commands do not pay for the server's libraries.
 const maintenance = () => import("../replica/maintenance.js");

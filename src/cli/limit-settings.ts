@@ -1,7 +1,7 @@
 import type { Option } from "commander";
 import { DEFAULT_LIMITS, LEAST_LIMITS, type Limits } from "../core/limits.js";
 import { snakeCase } from "../core/words.js";
-import { setting, wholeNumber } from "./settings.js";
+import { setting, wholeNumber } from "./shared/settings.js";
 
 const MEANINGS: Record<keyof Limits, string> = {
   messageBytes: "size of one request",

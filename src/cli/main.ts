@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
-import { EXIT, messageOf } from "./failure.js";
-import { printError } from "./output.js";
 import { createProgram } from "./program.js";
+import { EXIT, messageOf } from "./shared/failure.js";
+import { printError } from "./shared/output.js";
 
 // A reader such as `head` may leave early. The command still finishes, so its exit status stays true.
 for (const stream of [process.stdout, process.stderr]) {

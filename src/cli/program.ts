@@ -26,11 +26,11 @@ import { tokensCommand } from "./commands/tokens.js";
 import { waitersCommand } from "./commands/waiters.js";
 import { workflowsCommand } from "./commands/workflows.js";
 import { workloadsCommand } from "./commands/workloads.js";
-import { addClientOptions, refuseClientOptions } from "./connection.js";
 import { databaseCommand } from "./database.js";
-import { EXIT } from "./failure.js";
-import { printable } from "./output.js";
 import { serveCommand } from "./serve.js";
+import { addClientOptions, refuseClientOptions } from "./shared/connection.js";
+import { EXIT } from "./shared/failure.js";
+import { printable } from "./shared/output.js";
 
 const CLIENT_COMMANDS: readonly (() => Command)[] = [
   applyCommand,

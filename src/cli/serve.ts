@@ -2,7 +2,14 @@ import { Command, InvalidArgumentError, Option } from "commander";
 import type { Limits } from "../core/limits.js";
 import type { ServeSettings } from "../replica/run.js";
 import { limitSettings, limitsIn } from "./limit-settings.js";
-import { chooseDatabaseUrl, databaseUrlSetting, dataDirSetting, nonEmpty, setting, wholeNumber } from "./settings.js";
+import {
+  chooseDatabaseUrl,
+  databaseUrlSetting,
+  dataDirSetting,
+  nonEmpty,
+  setting,
+  wholeNumber,
+} from "./shared/settings.js";
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"];
 

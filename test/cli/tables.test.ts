@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { printTable } from "../../src/cli/output.js";
+import { printTable } from "../../src/cli/shared/output.js";
 
 test("columns line up after wide, joined and combining characters", () => {
   const write = vi.spyOn(process.stdout, "write").mockReturnValue(true);

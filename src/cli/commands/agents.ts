@@ -11,14 +11,14 @@ import {
   SetAgentStateResponseSchema,
   TransferAgentResponseSchema,
 } from "../../gen/caproute/v1/agent_pb.js";
-import { printAgent, printAgents, vacantGroups } from "../agent-view.js";
-import { examples, parseEnum, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { addListCommand } from "../list-command.js";
-import { readAgentStates, readAgents } from "../lists.js";
-import { abridged, counted, printJson, printLines, printWarnings } from "../output.js";
-import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
-import { etagOption, type Preconditions } from "../preconditions.js";
+import { printAgent, printAgents, vacantGroups } from "../shared/agent-view.js";
+import { examples, parseEnum, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addListCommand } from "../shared/list-command.js";
+import { readAgentStates, readAgents } from "../shared/lists.js";
+import { abridged, counted, printJson, printLines, printWarnings } from "../shared/output.js";
+import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
+import { etagOption, type Preconditions } from "../shared/preconditions.js";
 
 const SWITCHES = [
   { name: "disable", state: { disabled: true }, description: "give an agent or group no work; live leases stay" },

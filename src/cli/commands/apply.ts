@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { faultAt } from "../../files/place.js";
 import { readText } from "../../files/text.js";
-import { examples } from "../arguments.js";
-import { connect } from "../connection.js";
 import { readFleet } from "../input/fleet.js";
-import { addPlanOptions, type PlanOptions } from "../plan.js";
-import { submit } from "../submit.js";
+import { examples } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addPlanOptions, type PlanOptions } from "../shared/plan.js";
+import { submit } from "../shared/submit.js";
 
 async function apply(file: string, options: PlanOptions, command: Command): Promise<void> {
   const connection = connect(command);

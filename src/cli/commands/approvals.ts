@@ -8,13 +8,13 @@ import {
   DecideApprovalResponseSchema,
   ListApprovalsResponseSchema,
 } from "../../gen/caproute/v1/approval_pb.js";
-import { examples, parseEnum } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { EXIT } from "../failure.js";
-import { addListCommand } from "../list-command.js";
-import { jsonOf, printFields, printJson, printList, printValue, shortened, timeText } from "../output.js";
-import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { examples, parseEnum } from "../shared/arguments.js";
+import { type Connection, connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { EXIT } from "../shared/failure.js";
+import { addListCommand } from "../shared/list-command.js";
+import { jsonOf, printFields, printJson, printList, printValue, shortened, timeText } from "../shared/output.js";
+import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
 
 interface ListOptions {
   readonly state?: ApprovalState;

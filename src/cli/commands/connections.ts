@@ -12,13 +12,13 @@ import {
   type Connection as Source,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { collect, examples, parseEnum, parseName } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { addListCommand } from "../list-command.js";
-import { jsonOf, printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
-import { etagOption, type Preconditions } from "../preconditions.js";
+import { collect, examples, parseEnum, parseName } from "../shared/arguments.js";
+import { type Connection, connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { addListCommand } from "../shared/list-command.js";
+import { jsonOf, printFields, printJson, printLines, printList, printValue, printWarnings } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
+import { etagOption, type Preconditions } from "../shared/preconditions.js";
 
 interface SourceOptions extends Pick<Preconditions, "etag"> {
   readonly provider?: Provider;

@@ -7,13 +7,13 @@ import {
   ListDecisionsResponseSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseEnum, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord, enumWords } from "../enums.js";
-import { printJson, printList, shortened, timeText } from "../output.js";
-import { limitOption, readPages, warnIfCut } from "../paging.js";
-import { addPeriodOptions, type PeriodOptions, periodFields } from "../time.js";
-import { changeText, routeText } from "../work.js";
+import { examples, parseEnum, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord, enumWords } from "../shared/enums.js";
+import { printJson, printList, shortened, timeText } from "../shared/output.js";
+import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
+import { addPeriodOptions, type PeriodOptions, periodFields } from "../shared/time.js";
+import { changeText, routeText } from "../shared/work.js";
 
 interface DecisionsOptions extends PeriodOptions {
   readonly kind?: DecisionKind;

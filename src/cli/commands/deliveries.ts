@@ -10,13 +10,22 @@ import {
   ListDeliveriesResponseSchema,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { examples, parseEnum, parseName } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { EXIT } from "../failure.js";
-import { addListCommand } from "../list-command.js";
-import { jsonOf, printError, printJson, printList, printValue, printWarnings, shortened, timeText } from "../output.js";
-import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { examples, parseEnum, parseName } from "../shared/arguments.js";
+import { type Connection, connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { EXIT } from "../shared/failure.js";
+import { addListCommand } from "../shared/list-command.js";
+import {
+  jsonOf,
+  printError,
+  printJson,
+  printList,
+  printValue,
+  printWarnings,
+  shortened,
+  timeText,
+} from "../shared/output.js";
+import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
 
 interface Selection {
   readonly trigger?: string;

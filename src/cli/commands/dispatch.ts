@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { TaskService } from "../../gen/caproute/v1/task_pb.js";
-import { examples } from "../arguments.js";
-import { connect } from "../connection.js";
-import { addDispatchOptions, type DispatchOptions, startTask } from "../task-start.js";
+import { addDispatchOptions, type DispatchOptions, startTask } from "../input/task-start.js";
+import { examples } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
 
 async function dispatch(requirements: string[], options: DispatchOptions, command: Command): Promise<void> {
   const connection = connect(command);

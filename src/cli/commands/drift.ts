@@ -6,13 +6,13 @@ import {
   GetDriftResponseSchema,
   RoutabilitySchema,
 } from "../../gen/caproute/v1/audit_pb.js";
-import { ejectionRows } from "../agent-view.js";
-import { examples, parseCount } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { printJson, printLines, printSection, printWarnings, shortened, timeText } from "../output.js";
-import { readLists } from "../paging.js";
-import { changeText, workText } from "../work.js";
+import { ejectionRows } from "../shared/agent-view.js";
+import { examples, parseCount } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { printJson, printLines, printSection, printWarnings, shortened, timeText } from "../shared/output.js";
+import { readLists } from "../shared/paging.js";
+import { changeText, workText } from "../shared/work.js";
 
 function brokenRows({ work, routability, routingReason, cause }: BrokenRoute): string[][] {
   const blame = cause?.change

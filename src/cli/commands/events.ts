@@ -8,13 +8,13 @@ import {
   PutEventTypeResponseSchema,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
 import { readJsonObject } from "../input/json-object.js";
-import { addListCommand } from "../list-command.js";
-import { printFields, printJson, printLines, printList, printValue } from "../output.js";
-import { limitOption, readPages } from "../paging.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { addListCommand } from "../shared/list-command.js";
+import { printFields, printJson, printLines, printList, printValue } from "../shared/output.js";
+import { limitOption, readPages } from "../shared/paging.js";
 
 function printEventType({ name, provider, description, filterFields }: EventType): void {
   printFields({

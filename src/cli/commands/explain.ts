@@ -7,13 +7,19 @@ import {
   ObstacleKindSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseCount, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { EXIT } from "../failure.js";
-import { counted, printFields, printJson, printLines, printTable } from "../output.js";
-import { readPages } from "../paging.js";
-import { addRoutingOptions, decisionFields, exitByOutcome, type RoutingOptions, routingFields } from "../routing.js";
+import { examples, parseCount, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { EXIT } from "../shared/failure.js";
+import { counted, printFields, printJson, printLines, printTable } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
+import {
+  addRoutingOptions,
+  decisionFields,
+  exitByOutcome,
+  type RoutingOptions,
+  routingFields,
+} from "../shared/routing.js";
 
 interface ExplainOptions extends RoutingOptions {
   readonly lease?: string;

@@ -1,11 +1,18 @@
 import { Command } from "commander";
 import { Document, Scalar, visit } from "yaml";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
-import { type FleetState, fleetFileOf } from "../fleet-export.js";
-import { readAgentStates, readAgents, readExecutors, readRules, readWorkflows, readWorkloads } from "../lists.js";
-import { printable, printValue, printWarnings } from "../output.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { type Connection, connect } from "../shared/connection.js";
+import { type FleetState, fleetFileOf } from "../shared/fleet-export.js";
+import {
+  readAgentStates,
+  readAgents,
+  readExecutors,
+  readRules,
+  readWorkflows,
+  readWorkloads,
+} from "../shared/lists.js";
+import { printable, printValue, printWarnings } from "../shared/output.js";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 

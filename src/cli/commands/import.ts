@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { readText, type TextFile } from "../../files/text.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
 import { readA2aCards } from "../imports/a2a.js";
 import { type Import, importAgents } from "../imports/agents.js";
 import { importLegacy, type LegacyOptions } from "../imports/legacy.js";
 import { readMcpTools } from "../imports/mcp.js";
-import { addPlanOptions, type PlanOptions } from "../plan.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addPlanOptions, type PlanOptions } from "../shared/plan.js";
 
 async function readSources(files: readonly string[]): Promise<TextFile[]> {
   const sources: TextFile[] = [];

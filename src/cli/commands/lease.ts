@@ -11,12 +11,12 @@ import {
   ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseDuration, parseEnum } from "../arguments.js";
-import { connect } from "../connection.js";
-import { durationText, optionalDuration } from "../duration.js";
-import { enumWord, enumWords } from "../enums.js";
-import { EXIT } from "../failure.js";
-import { printError, printFields, printJson, printLines, timeText } from "../output.js";
+import { examples, parseDuration, parseEnum } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { durationText, optionalDuration } from "../shared/duration.js";
+import { enumWord, enumWords } from "../shared/enums.js";
+import { EXIT } from "../shared/failure.js";
+import { printError, printFields, printJson, printLines, timeText } from "../shared/output.js";
 import {
   addRoutingOptions,
   addTermOptions,
@@ -25,7 +25,7 @@ import {
   routingFields,
   type TermOptions,
   termFields,
-} from "../routing.js";
+} from "../shared/routing.js";
 
 interface LeaseOptions extends TermOptions {
   readonly quiet?: boolean;

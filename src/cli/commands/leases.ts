@@ -6,11 +6,11 @@ import {
   ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collectLabel, examples, parseEnum, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord, enumWords } from "../enums.js";
-import { abridged, printJson, printList, timeText } from "../output.js";
-import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { collectLabel, examples, parseEnum, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord, enumWords } from "../shared/enums.js";
+import { abridged, printJson, printList, timeText } from "../shared/output.js";
+import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
 
 interface LeasesOptions {
   readonly state: LeaseState;

@@ -2,9 +2,9 @@ import { Command } from "commander";
 import { readText } from "../../files/text.js";
 import { type Manifest, ManifestError, parseManifest } from "../../sdk/manifest.js";
 import { manifestSchema } from "../../sdk/manifest-schema.js";
-import { examples } from "../arguments.js";
-import { EXIT, messageOf } from "../failure.js";
-import { printError, printLines, printValue, printWarnings } from "../output.js";
+import { examples } from "../shared/arguments.js";
+import { EXIT, messageOf } from "../shared/failure.js";
+import { printError, printLines, printValue, printWarnings } from "../shared/output.js";
 
 interface Verdict {
   readonly file: string;

@@ -4,11 +4,11 @@ import {
   GetNamespaceResponseSchema,
   ListNamespacesResponseSchema,
 } from "../../gen/caproute/v1/admin_pb.js";
-import { examples } from "../arguments.js";
-import { connect } from "../connection.js";
-import { addListCommand } from "../list-command.js";
-import { printFields, printJson, printList } from "../output.js";
-import { readPages } from "../paging.js";
+import { examples } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addListCommand } from "../shared/list-command.js";
+import { printFields, printJson, printList } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
 
 async function list(_options: object, command: Command): Promise<void> {
   const { client, json } = connect(command);

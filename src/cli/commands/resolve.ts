@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { CatalogService, ResolveAgentResponseSchema, SelectionStateSchema } from "../../gen/caproute/v1/catalog_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { EXIT } from "../failure.js";
-import { abridged, printFields, printJson } from "../output.js";
-import { readPages } from "../paging.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { EXIT } from "../shared/failure.js";
+import { abridged, printFields, printJson } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
 
 interface ResolveOptions {
   readonly current?: string;

@@ -1,14 +1,19 @@
 import { Command, Option } from "commander";
 import { type Task, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
-import { examples, parseCount, parseName } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
-import { EXIT } from "../failure.js";
-import { counted, printError, printLines, printStatus, printValue, printWarnings } from "../output.js";
-import { addTaskFilterOptions, type TaskFilter, type TaskFilterOptions, taskFilterFields } from "../task-filter.js";
-import { isOpen, stateText, taskIn } from "../task-progress.js";
-import { type Retries, retryTask, retryTasks } from "../task-retry.js";
-import { reportTask } from "../task-start.js";
-import { printTaskRows, taskRow } from "../task-view.js";
+import { reportTask } from "../input/task-start.js";
+import { examples, parseCount, parseName } from "../shared/arguments.js";
+import { type Connection, connect } from "../shared/connection.js";
+import { EXIT } from "../shared/failure.js";
+import { counted, printError, printLines, printStatus, printValue, printWarnings } from "../shared/output.js";
+import {
+  addTaskFilterOptions,
+  type TaskFilter,
+  type TaskFilterOptions,
+  taskFilterFields,
+} from "../shared/task-filter.js";
+import { isOpen, stateText, taskIn } from "../shared/task-progress.js";
+import { type Retries, retryTask, retryTasks } from "../shared/task-retry.js";
+import { printTaskRows, taskRow } from "../shared/task-view.js";
 
 interface RetryOptions extends TaskFilterOptions {
   readonly dryRun?: boolean;

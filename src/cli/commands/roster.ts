@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { AgentService, GetRosterResponseSchema } from "../../gen/caproute/v1/agent_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { counted, printJson, printList, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { counted, printJson, printList, printWarnings } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
 
 async function roster({ principal }: { principal?: string }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);

@@ -9,14 +9,14 @@ import {
   PutRuleResponseSchema,
   type Rule,
 } from "../../gen/caproute/v1/policy_pb.js";
-import { collect, examples, parseEnum } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { addListCommand } from "../list-command.js";
-import { readRules } from "../lists.js";
-import { printFields, printJson, printLines, printList, printWarnings } from "../output.js";
-import { addPlanOptions, type PlanOptions, preview } from "../plan.js";
-import { createOnlyOption, etagOption, type Preconditions } from "../preconditions.js";
+import { collect, examples, parseEnum } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { addListCommand } from "../shared/list-command.js";
+import { readRules } from "../shared/lists.js";
+import { printFields, printJson, printLines, printList, printWarnings } from "../shared/output.js";
+import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
+import { createOnlyOption, etagOption, type Preconditions } from "../shared/preconditions.js";
 
 interface PutOptions extends Preconditions {
   readonly effect: Effect;

@@ -10,14 +10,14 @@ import {
   TriggerService,
   TroubleKindSchema,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
 import { readJsonObject } from "../input/json-object.js";
-import { addListCommand } from "../list-command.js";
-import { printFields, printJson, printLines, printList, printWarnings, timeText } from "../output.js";
-import { readPages } from "../paging.js";
-import { readTime } from "../time.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { addListCommand } from "../shared/list-command.js";
+import { printFields, printJson, printLines, printList, printWarnings, timeText } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
+import { readTime } from "../shared/time.js";
 import {
   addTriggerActions,
   addTriggerOptions,
@@ -28,7 +28,7 @@ import {
   triggerFields,
   warnIfBlocked,
   withRequestId,
-} from "../trigger.js";
+} from "../shared/trigger.js";
 
 interface CreateOptions extends TriggerOptions {
   readonly timeZone?: string;

@@ -12,12 +12,12 @@ import {
   type Subscription,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { collectLabel, examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
 import { readJsonObject } from "../input/json-object.js";
-import { addListCommand } from "../list-command.js";
-import { printFields, printJson, printLines, printList, printValue, printWarnings } from "../output.js";
-import { readPages } from "../paging.js";
+import { collectLabel, examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addListCommand } from "../shared/list-command.js";
+import { printFields, printJson, printLines, printList, printValue, printWarnings } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
 import {
   addTriggerActions,
   addTriggerOptions,
@@ -28,7 +28,7 @@ import {
   triggerFields,
   warnIfBlocked,
   withRequestId,
-} from "../trigger.js";
+} from "../shared/trigger.js";
 
 type Pairs = Record<string, string>;
 type Source = [key: string, source: MessageInitShape<typeof InputSourceSchema>];

@@ -6,14 +6,14 @@ import {
   TaskService,
   TaskState,
 } from "../../gen/caproute/v1/task_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { addListCommand } from "../list-command.js";
-import { printJson, printLines } from "../output.js";
-import { limitOption, readPages, warnIfCut } from "../paging.js";
-import { addTaskFilterOptions, type TaskFilterOptions, taskFilterFields } from "../task-filter.js";
-import { followTask, stateText, taskIn } from "../task-progress.js";
-import { printTask, printTaskRows, printTaskTree, taskRow } from "../task-view.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addListCommand } from "../shared/list-command.js";
+import { printJson, printLines } from "../shared/output.js";
+import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
+import { addTaskFilterOptions, type TaskFilterOptions, taskFilterFields } from "../shared/task-filter.js";
+import { followTask, stateText, taskIn } from "../shared/task-progress.js";
+import { printTask, printTaskRows, printTaskTree, taskRow } from "../shared/task-view.js";
 import { retryCommand } from "./retry.js";
 
 async function list(options: TaskFilterOptions & { limit: number }, command: Command): Promise<void> {

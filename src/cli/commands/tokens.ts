@@ -12,12 +12,20 @@ import {
   type Token,
   TokenService,
 } from "../../gen/caproute/v1/token_pb.js";
-import { collect, examples, parseCount, parseDuration, parseEnum, parseInteger, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { addListCommand } from "../list-command.js";
-import { printFields, printJson, printLines, printList, timeText } from "../output.js";
-import { readPages } from "../paging.js";
+import {
+  collect,
+  examples,
+  parseCount,
+  parseDuration,
+  parseEnum,
+  parseInteger,
+  parseName,
+} from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { addListCommand } from "../shared/list-command.js";
+import { printFields, printJson, printLines, printList, timeText } from "../shared/output.js";
+import { readPages } from "../shared/paging.js";
 
 const IDS_SHOWN = 20;
 

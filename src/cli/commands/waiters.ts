@@ -1,9 +1,9 @@
 import { Command } from "commander";
 import { ListWaitersResponseSchema, RoutingService } from "../../gen/caproute/v1/routing_pb.js";
-import { examples } from "../arguments.js";
-import { connect } from "../connection.js";
-import { abridged, earliestTimeText, printJson, printList, timeText } from "../output.js";
-import { limitOption, readPages, warnIfCut } from "../paging.js";
+import { examples } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { abridged, earliestTimeText, printJson, printList, timeText } from "../shared/output.js";
+import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
 
 async function listWaiters({ limit }: { limit: number }, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);

@@ -7,12 +7,12 @@ import {
   PutWorkflowResponseSchema,
   type Workflow,
 } from "../../gen/caproute/v1/catalog_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { connect } from "../connection.js";
-import { addListCommand } from "../list-command.js";
-import { readWorkflows } from "../lists.js";
-import { printFields, printJson, printLines, printList, printWarnings } from "../output.js";
-import { createOnlyOption, etagOption, type Preconditions } from "../preconditions.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
+import { addListCommand } from "../shared/list-command.js";
+import { readWorkflows } from "../shared/lists.js";
+import { printFields, printJson, printLines, printList, printWarnings } from "../shared/output.js";
+import { createOnlyOption, etagOption, type Preconditions } from "../shared/preconditions.js";
 
 interface PutOptions extends Preconditions {
   readonly lock?: string;

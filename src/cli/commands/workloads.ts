@@ -11,14 +11,14 @@ import {
   UpdateWorkloadResponseSchema,
   type Workload,
 } from "../../gen/caproute/v1/catalog_pb.js";
-import { examples, parseName } from "../arguments.js";
-import { type Connection, connect } from "../connection.js";
-import { readEnum } from "../enums.js";
-import { addListCommand } from "../list-command.js";
-import { readWorkloads } from "../lists.js";
-import { printFields, printJson, printLines, printList, printWarnings } from "../output.js";
-import { etagOption, type Preconditions } from "../preconditions.js";
-import { addDispatchOptions, type DispatchOptions, startTask } from "../task-start.js";
+import { addDispatchOptions, type DispatchOptions, startTask } from "../input/task-start.js";
+import { examples, parseName } from "../shared/arguments.js";
+import { type Connection, connect } from "../shared/connection.js";
+import { readEnum } from "../shared/enums.js";
+import { addListCommand } from "../shared/list-command.js";
+import { readWorkloads } from "../shared/lists.js";
+import { printFields, printJson, printLines, printList, printWarnings } from "../shared/output.js";
+import { etagOption, type Preconditions } from "../shared/preconditions.js";
 
 const GROUPS_SHOWN = 5;
 const REFERENCE = ["<workload>", "its id, or its requirement such as report:daily-sales"] as const;

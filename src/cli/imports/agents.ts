@@ -4,10 +4,10 @@ import { faultAt, type Place, placeText } from "../../files/place.js";
 import { childOf, type Tree, textOf } from "../../files/tree.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { type Agent, AgentSchema, AgentService } from "../../gen/caproute/v1/agent_pb.js";
-import type { Connection } from "../connection.js";
-import { errorInfoOf, messageOf } from "../failure.js";
-import type { PlanOptions } from "../plan.js";
-import { submit } from "../submit.js";
+import type { Connection } from "../shared/connection.js";
+import { errorInfoOf, messageOf } from "../shared/failure.js";
+import type { PlanOptions } from "../shared/plan.js";
+import { submit } from "../shared/submit.js";
 
 /** What an import knows of one agent. */
 export interface ImportedAgent {

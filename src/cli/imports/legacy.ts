@@ -8,13 +8,13 @@ import {
   type FleetChange,
 } from "../../gen/caproute/v1/admin_pb.js";
 import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
-import type { Connection } from "../connection.js";
-import { enumWord } from "../enums.js";
-import { messageOf } from "../failure.js";
-import { readAgents, readWorkloads } from "../lists.js";
-import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../output.js";
-import { type PlanOptions, printChanges, printPlan, readPlan } from "../plan.js";
-import { located, type Submission } from "../submit.js";
+import type { Connection } from "../shared/connection.js";
+import { enumWord } from "../shared/enums.js";
+import { messageOf } from "../shared/failure.js";
+import { readAgents, readWorkloads } from "../shared/lists.js";
+import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../shared/output.js";
+import { type PlanOptions, printChanges, printPlan, readPlan } from "../shared/plan.js";
+import { located, type Submission } from "../shared/submit.js";
 import { agentsRequest, type LegacyRequest, workloadsRequest } from "./legacy-request.js";
 import { type LegacyFlow, readLegacyAgents, readLegacyWorkloads } from "./legacy-rows.js";
 

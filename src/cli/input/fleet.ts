@@ -4,7 +4,7 @@ import { faultAt, type Place, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import type { Tree } from "../../files/tree.js";
 import { AgentStateSchema, type ApplyFleetRequest, ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
-import type { Submission } from "../submit.js";
+import type { Submission } from "../shared/submit.js";
 import { readMessage } from "./message.js";
 
 /** The command line decides these, so a file cannot turn a dry run into a write. */

@@ -6,7 +6,7 @@ import { faultAt, type Place } from "../../files/place.js";
 import { readText, type TextFile } from "../../files/text.js";
 import type { Mapping, Tree } from "../../files/tree.js";
 import { UNSTORABLE } from "../../sdk/payload.js";
-import { printWarnings } from "../output.js";
+import { printWarnings } from "../shared/output.js";
 import { mismatch } from "./scalars.js";
 
 function storable(text: string, place: Place): string {

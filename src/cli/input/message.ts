@@ -9,7 +9,7 @@ import {
 import { faultAt, type Place } from "../../files/place.js";
 import { looseKey, spellingHint } from "../../files/spelling.js";
 import { type Entry, isNull, repeatedKey, type Tree } from "../../files/tree.js";
-import { messageOf } from "../failure.js";
+import { messageOf } from "../shared/failure.js";
 import { mismatch, toDuration, toEnum, toScalar } from "./scalars.js";
 
 type Places = Map<string, Place>;

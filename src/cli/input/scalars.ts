@@ -2,8 +2,8 @@ import { type DescEnum, type JsonValue, ScalarType } from "@bufbuild/protobuf";
 import { faultAt } from "../../files/place.js";
 import { spellingHint } from "../../files/spelling.js";
 import { described, type Tree, textOf } from "../../files/tree.js";
-import { DURATION_FORM, readDuration } from "../duration.js";
-import { enumWords, readEnum } from "../enums.js";
+import { DURATION_FORM, readDuration } from "../shared/duration.js";
+import { enumWords, readEnum } from "../shared/enums.js";
 
 export function mismatch(tree: Tree, path: string, expected: string): Error {
   return faultAt(tree.place, `${path} must be ${expected}, but is ${described(tree)}`);

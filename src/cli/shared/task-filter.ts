@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { type ListTasksRequest, type TaskState, TaskStateSchema } from "../gen/caproute/v1/task_pb.js";
+import { type ListTasksRequest, type TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
 import { collectLabel, parseEnum, parseName } from "./arguments.js";
 import { enumWords } from "./enums.js";
 import { addPeriodOptions, type PeriodOptions, periodFields } from "./time.js";

@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { parseCount } from "./arguments.js";
 import { printWarnings } from "./output.js";
 
-export { readLists, readPages } from "../sdk/pages.js";
+export { readLists, readPages } from "../../sdk/pages.js";
 
 export function limitOption(byDefault = 1_000): Option {
   return new Option("--limit <count>", "how many to list at most").argParser(parseCount).default(byDefault);

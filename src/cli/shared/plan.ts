@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Command } from "commander";
-import { ChangeAction, ChangeActionSchema, type FleetChange } from "../gen/caproute/v1/admin_pb.js";
+import { ChangeAction, ChangeActionSchema, type FleetChange } from "../../gen/caproute/v1/admin_pb.js";
 import {
   AuditService,
   type PreviewChangeRequestSchema,
@@ -8,7 +8,7 @@ import {
   PreviewChangeResponseSchema,
   RoutabilitySchema,
   type RouteChange,
-} from "../gen/caproute/v1/audit_pb.js";
+} from "../../gen/caproute/v1/audit_pb.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";

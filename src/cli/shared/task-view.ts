@@ -1,4 +1,4 @@
-import { type Attempt, type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
+import { type Attempt, type Task, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { abridged, printFields, printLines, printList, timeText } from "./output.js";
 import { stateText } from "./task-progress.js";
 import { routeText } from "./work.js";

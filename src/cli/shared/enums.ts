@@ -1,5 +1,5 @@
 import type { DescEnum } from "@bufbuild/protobuf";
-import { looseKey } from "../files/spelling.js";
+import { looseKey } from "../../files/spelling.js";
 
 /** A value as people read it: `OBSTACLE_KIND_AT_CAPACITY` is "at capacity". A newer server's value shows as its number. */
 export function enumWord(schema: DescEnum, value: number): string {

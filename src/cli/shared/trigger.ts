@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Command } from "commander";
-import { countOf } from "../core/words.js";
-import type { Schedule } from "../gen/caproute/v1/trigger_pb.js";
+import { countOf } from "../../core/words.js";
+import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
 import { parseName } from "./arguments.js";
 import { durationText } from "./duration.js";
 import { withRetryAdvice } from "./failure.js";

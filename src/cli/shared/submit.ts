@@ -1,5 +1,5 @@
-import { faultAt, type Place, placeText } from "../files/place.js";
-import { AdminService, type ApplyFleetRequest, ApplyFleetResponseSchema } from "../gen/caproute/v1/admin_pb.js";
+import { faultAt, type Place, placeText } from "../../files/place.js";
+import { AdminService, type ApplyFleetRequest, ApplyFleetResponseSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type { Connection } from "./connection.js";
 import { errorInfoOf, messageOf } from "./failure.js";
 import { printJson, printLines, printWarnings } from "./output.js";

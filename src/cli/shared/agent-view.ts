@@ -1,5 +1,5 @@
-import type { AgentState } from "../gen/caproute/v1/admin_pb.js";
-import { type Agent, AgentSourceSchema, type Ejection } from "../gen/caproute/v1/agent_pb.js";
+import type { AgentState } from "../../gen/caproute/v1/admin_pb.js";
+import { type Agent, AgentSourceSchema, type Ejection } from "../../gen/caproute/v1/agent_pb.js";
 import { enumWord } from "./enums.js";
 import {
   abridged,

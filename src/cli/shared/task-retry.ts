@@ -1,5 +1,5 @@
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type Task, TaskService, type TaskState } from "../gen/caproute/v1/task_pb.js";
+import { type Task, TaskService, type TaskState } from "../../gen/caproute/v1/task_pb.js";
 import type { Connection } from "./connection.js";
 import { errorInfoOf, messageOf } from "./failure.js";
 import { printError, printStatus } from "./output.js";

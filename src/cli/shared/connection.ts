@@ -4,8 +4,8 @@ import type { DescService } from "@bufbuild/protobuf";
 import { type Client, ConnectError, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { type Command, Option } from "commander";
-import { affinityOf, NAMESPACE_HEADER } from "../sdk/namespace-header.js";
-import { READ_OPTIONS } from "../sdk/read-options.js";
+import { affinityOf, NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
+import { READ_OPTIONS } from "../../sdk/read-options.js";
 import { parseDuration } from "./arguments.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
 

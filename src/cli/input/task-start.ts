@@ -7,16 +7,16 @@ import {
   DispatchResponseSchema,
   type Task,
   TaskState,
-} from "../gen/caproute/v1/task_pb.js";
-import type { Connection } from "./connection.js";
-import { EXIT, withRetryAdvice } from "./failure.js";
-import { readJsonObject } from "./input/json-object.js";
-import { printError, printJson, printLines, printValue } from "./output.js";
-import { addRoutingOptions, routingFields } from "./routing.js";
-import { exitByState, followTask, taskIn } from "./task-progress.js";
-import { addTaskTermOptions, type TaskTermOptions, taskTermFields } from "./task-terms.js";
-import { printTask } from "./task-view.js";
-import { parseComingTime } from "./time.js";
+} from "../../gen/caproute/v1/task_pb.js";
+import type { Connection } from "../shared/connection.js";
+import { EXIT, withRetryAdvice } from "../shared/failure.js";
+import { printError, printJson, printLines, printValue } from "../shared/output.js";
+import { addRoutingOptions, routingFields } from "../shared/routing.js";
+import { exitByState, followTask, taskIn } from "../shared/task-progress.js";
+import { addTaskTermOptions, type TaskTermOptions, taskTermFields } from "../shared/task-terms.js";
+import { printTask } from "../shared/task-view.js";
+import { parseComingTime } from "../shared/time.js";
+import { readJsonObject } from "./json-object.js";
 
 type TaskFields = Omit<Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>, "$typeName">;
 

@@ -1,13 +1,13 @@
-import { AdminService, type ListAgentStatesResponse } from "../gen/caproute/v1/admin_pb.js";
-import { AgentService, type ListAgentsResponse } from "../gen/caproute/v1/agent_pb.js";
+import { AdminService, type ListAgentStatesResponse } from "../../gen/caproute/v1/admin_pb.js";
+import { AgentService, type ListAgentsResponse } from "../../gen/caproute/v1/agent_pb.js";
 import {
   CatalogService,
   type Flow,
   type ListExecutorsResponse,
   type ListWorkflowsResponse,
   type ListWorkloadsResponse,
-} from "../gen/caproute/v1/catalog_pb.js";
-import { type ListRulesResponse, PolicyService } from "../gen/caproute/v1/policy_pb.js";
+} from "../../gen/caproute/v1/catalog_pb.js";
+import { type ListRulesResponse, PolicyService } from "../../gen/caproute/v1/policy_pb.js";
 import type { Connection } from "./connection.js";
 import { readPages } from "./paging.js";
 

@@ -1,6 +1,6 @@
-import { ChangeAction, ChangeActionSchema, type FleetChange } from "../gen/caproute/v1/admin_pb.js";
-import type { Work } from "../gen/caproute/v1/audit_pb.js";
-import type { Route } from "../gen/caproute/v1/routing_pb.js";
+import { ChangeAction, ChangeActionSchema, type FleetChange } from "../../gen/caproute/v1/admin_pb.js";
+import type { Work } from "../../gen/caproute/v1/audit_pb.js";
+import type { Route } from "../../gen/caproute/v1/routing_pb.js";
 import { enumWord } from "./enums.js";
 
 /** All that tells one request from another, in one line. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type Task, TaskService, TaskState, TaskStateSchema } from "../gen/caproute/v1/task_pb.js";
+import { type Task, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT, messageOf } from "./failure.js";

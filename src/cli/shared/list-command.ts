@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { spellingHint } from "../files/spelling.js";
+import { spellingHint } from "../../files/spelling.js";
 
 /** Adds `list`, which also runs when no subcommand is named, and so is where a misspelt one lands. */
 export function addListCommand(parent: Command, description: string): Command {

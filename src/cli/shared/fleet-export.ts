@@ -1,8 +1,8 @@
-import { snakeCase } from "../core/words.js";
-import type { ApplyFleetRequest, Namespace } from "../gen/caproute/v1/admin_pb.js";
-import { type Agent, AgentSource } from "../gen/caproute/v1/agent_pb.js";
-import { FlowSchema } from "../gen/caproute/v1/catalog_pb.js";
-import { EffectSchema } from "../gen/caproute/v1/policy_pb.js";
+import { snakeCase } from "../../core/words.js";
+import type { ApplyFleetRequest, Namespace } from "../../gen/caproute/v1/admin_pb.js";
+import { type Agent, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
+import { FlowSchema } from "../../gen/caproute/v1/catalog_pb.js";
+import { EffectSchema } from "../../gen/caproute/v1/policy_pb.js";
 import { vacantGroups } from "./agent-view.js";
 import { enumWord } from "./enums.js";
 import { abridged } from "./output.js";

@@ -6,7 +6,7 @@ import {
   type LeaseResponse,
   Outcome,
   OutcomeSchema,
-} from "../gen/caproute/v1/routing_pb.js";
+} from "../../gen/caproute/v1/routing_pb.js";
 import { collect, collectLabel, parseDuration, parseInteger, parseName } from "./arguments.js";
 import { optionalDuration } from "./duration.js";
 import { enumWord } from "./enums.js";
