@@ -4,7 +4,7 @@ import { required, SECOND } from "../../api/fields.js";
 import { Rejection } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
-import type { Author } from "../triggers/trigger.js";
+import type { Author } from "../triggers/shared/trigger.js";
 import type { Plan } from "./plan.js";
 
 /** The same text for the same arguments, in whatever order their keys came. */

@@ -1,7 +1,7 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import type { ApprovalRow, LiveTest } from "../../store/entities/approvals.js";
-import type { Write } from "../triggers/write.js";
+import type { Write } from "../triggers/shared/write.js";
 
 /** What a checked call would do. */
 export interface Plan {

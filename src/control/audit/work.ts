@@ -11,7 +11,7 @@ import { routeMessage } from "../../scheduling/leases/message.js";
 import { WorkflowEntity, WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
 import { SeenRouteEntity } from "../../store/entities/record.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
-import { statedRoute } from "../triggers/destination.js";
+import { statedRoute } from "../triggers/shared/destination.js";
 
 /** Of requests that had a route, and as many again of those that had none, so that neither crowds out the other. */
 const MOST_SEEN = 2_000;

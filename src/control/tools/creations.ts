@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ScheduleSchema, SubscriptionSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import { checkRoomForSchedule, checkSchedule, scheduleCreation } from "../triggers/schedules/creation.js";
+import { commitWrite } from "../triggers/shared/write.js";
 import { subscriptionCreation } from "../triggers/subscriptions/creation.js";
-import { commitWrite } from "../triggers/write.js";
 import { connection, input, matching, work } from "./arguments.js";
 import { optionalFields, requiredFields } from "./fields.js";
 import { messageOf } from "./json.js";

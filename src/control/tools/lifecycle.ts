@@ -7,9 +7,9 @@ import type { Plan } from "../approvals/plan.js";
 import { checkSchedule } from "../triggers/schedules/creation.js";
 import { schedules } from "../triggers/schedules/resource.js";
 import { scheduleDeletion, schedulePausing } from "../triggers/schedules/schedules.js";
+import type { Author } from "../triggers/shared/trigger.js";
 import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { subscriptionDeletion, subscriptionPausing } from "../triggers/subscriptions/subscriptions.js";
-import type { Author } from "../triggers/trigger.js";
 import { exactly, scheduleSentences, subscriptionSentences } from "./summary.js";
 import { ADDS, asked, effectOf, type Tool } from "./tool.js";
 

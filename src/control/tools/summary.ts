@@ -6,7 +6,7 @@ import { DEFAULT_BACKOFF } from "../../core/commands/task-state.js";
 import { countOf } from "../../core/words.js";
 import type { Schedule, Subscription } from "../../gen/caproute/v1/trigger_pb.js";
 import { attemptTermsOf } from "../../scheduling/tasks/terms.js";
-import type { TermFields } from "../triggers/terms.js";
+import type { TermFields } from "../triggers/shared/terms.js";
 
 /** Whole and quoted, with invisible characters spelt out, so that an agent's text cannot pass for the server's. */
 export function exactly(value: unknown): string {

@@ -6,8 +6,8 @@ import type { Call } from "../../api/service.js";
 import { invalid } from "../../core/rejection.js";
 import type { Plan } from "../approvals/plan.js";
 import type { ApprovalReader } from "../approvals/waiting.js";
-import type { Author } from "../triggers/trigger.js";
-import type { Write } from "../triggers/write.js";
+import type { Author } from "../triggers/shared/trigger.js";
+import type { Write } from "../triggers/shared/write.js";
 import { jsonOf } from "./json.js";
 
 /** What tools are built on. */

@@ -14,7 +14,7 @@ import {
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
 import { rerunDelivery } from "./intake/rerun.js";
-import { type Author, ownedBy } from "./trigger.js";
+import { type Author, ownedBy } from "./shared/trigger.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
 

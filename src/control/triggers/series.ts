@@ -4,8 +4,8 @@ import { compareText } from "../../core/words.js";
 import { described } from "../../operations/metrics/described.js";
 import { OTHER } from "../../operations/metrics/label-limit.js";
 import { ifPrompt } from "../../operations/metrics/patience.js";
-import { onDelivered } from "./delivered.js";
 import { countTroubles, type TroubleCount } from "./schedules/trouble.js";
+import { onDelivered } from "./shared/delivered.js";
 
 type Sources = Pick<Context, "database" | "engine" | "limits">;
 

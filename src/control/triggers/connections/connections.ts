@@ -19,7 +19,7 @@ import {
   type UpdateConnectionRequest,
 } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
-import type { Author } from "../trigger.js";
+import type { Author } from "../shared/trigger.js";
 import { connectionMessage, mayUse, nameTaken } from "./connection.js";
 import { connections } from "./resource.js";
 import { SCHEMES } from "./schemes.js";

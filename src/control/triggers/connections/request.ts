@@ -6,7 +6,7 @@ import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
-import type { Author } from "../trigger.js";
+import type { Author } from "../shared/trigger.js";
 import { maySee, nameTaken } from "./connection.js";
 import { connections } from "./resource.js";
 

@@ -7,7 +7,7 @@ import type { ConnectionRow } from "../../../store/entities/connections.js";
 import { type DeliveryRow, SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { shutOutReason } from "../connections/connection.js";
-import { deliver, type Fired, type Firing, type Occasion, readFirings } from "../firing.js";
+import { deliver, type Fired, type Firing, type Occasion, readFirings } from "../shared/firing.js";
 
 /** An event, as one subscription wants it. */
 export interface Wanted {

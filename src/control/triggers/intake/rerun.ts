@@ -10,8 +10,8 @@ import {
   SubscriptionEntity,
 } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
-import { reportDelivered } from "../delivered.js";
-import type { Fired } from "../firing.js";
+import { reportDelivered } from "../shared/delivered.js";
+import type { Fired } from "../shared/firing.js";
 import { prepareFirings, stageFirings, type Wanted, weightOfAll } from "./event-firings.js";
 
 async function readKeptInput({ database }: Context, namespace: string, id: string): Promise<JsonObject | undefined> {

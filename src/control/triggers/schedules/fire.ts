@@ -8,8 +8,8 @@ import {
   type ScheduleStatusRow,
 } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
-import { reportDelivered } from "../delivered.js";
-import { deliver, type Fired, type Firing, type PrepareFiring, readFirings } from "../firing.js";
+import { reportDelivered } from "../shared/delivered.js";
+import { deliver, type Fired, type Firing, type PrepareFiring, readFirings } from "../shared/firing.js";
 import { schedules } from "./resource.js";
 import { failureOf } from "./results.js";
 import { timetableOf } from "./timetable.js";

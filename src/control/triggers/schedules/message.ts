@@ -5,7 +5,7 @@ import { boundedText, timeOf, timestampOf } from "../../../api/fields.js";
 import { invalid } from "../../../core/rejection.js";
 import type { Schedule, ScheduleSchema, ScheduleTrouble } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { ScheduleRow } from "../../../store/entities/triggers.js";
-import { triggerFields } from "../trigger.js";
+import { triggerFields } from "../shared/trigger.js";
 import { cronOf } from "./cron.js";
 import { type Timing, timetableOf, zoneOf } from "./timetable.js";
 

@@ -6,8 +6,8 @@ import { etagFor } from "../../../api/resource/etag.js";
 import { storedPage } from "../../../api/stored-page.js";
 import { ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
-import { readBlocks } from "../creator.js";
-import { type Author, ownedBy, TRIGGER_RESOURCE } from "../trigger.js";
+import { readBlocks } from "../shared/creator.js";
+import { type Author, ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, type ScheduleMessage, scheduleMessage } from "./message.js";
 import { troublesOf } from "./trouble.js";
 

@@ -9,7 +9,7 @@ import { type InputSource, type Subscription, SubscriptionSchema } from "../../.
 import { payloadText } from "../../../scheduling/tasks/payload.js";
 import type { InputMapping, SubscriptionRow } from "../../../store/entities/triggers.js";
 import { checkPointer } from "../events/pointer.js";
-import { triggerFields } from "../trigger.js";
+import { triggerFields } from "../shared/trigger.js";
 import { CUT_KEY } from "./fitting.js";
 import type { Selection } from "./matching.js";
 

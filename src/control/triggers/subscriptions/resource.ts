@@ -8,8 +8,8 @@ import { type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/
 import { ConnectionEntity } from "../../../store/entities/connections.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import { shutOutReason } from "../connections/connection.js";
-import { readBlocks } from "../creator.js";
-import { type Author, ownedBy, TRIGGER_RESOURCE } from "../trigger.js";
+import { readBlocks } from "../shared/creator.js";
+import { type Author, ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, subscriptionMessage } from "./message.js";
 
 type CircumstancesOf = (row: SubscriptionRow) => Circumstances;

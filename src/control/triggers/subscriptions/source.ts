@@ -10,7 +10,7 @@ import type { TriggerRow } from "../../../store/entities/triggers.js";
 import { connectionNotFound, mayUse } from "../connections/connection.js";
 import { findEventType } from "../events/catalog.js";
 import type { EventType } from "../events/event-type.js";
-import type { Author } from "../trigger.js";
+import type { Author } from "../shared/trigger.js";
 
 const FIELD = "subscription.connection";
 

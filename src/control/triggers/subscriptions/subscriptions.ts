@@ -10,9 +10,9 @@ import type { Subscription, TriggerService } from "../../../gen/caproute/v1/trig
 import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import { findEventType } from "../events/catalog.js";
-import { createOnce } from "../retry.js";
-import type { Author, Target } from "../trigger.js";
-import { commitWrite, type Write, withoutWarnings } from "../write.js";
+import { createOnce } from "../shared/retry.js";
+import type { Author, Target } from "../shared/trigger.js";
+import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
 import { repeatedSubscription, subscriptionCreation } from "./creation.js";
 import { mapInput } from "./input.js";
 import { mismatches } from "./matching.js";

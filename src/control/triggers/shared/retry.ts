@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EntitySchema, FilterQuery } from "@mikro-orm/core";
-import type { Context } from "../../api/context.js";
-import type { Call } from "../../api/service.js";
-import { Rejection } from "../../core/rejection.js";
-import { snakeCase } from "../../core/words.js";
-import { requestKeyOf } from "../../scheduling/leases/request.js";
-import type { TriggerTerms } from "../../store/entities/triggers.js";
+import type { Context } from "../../../api/context.js";
+import type { Call } from "../../../api/service.js";
+import { Rejection } from "../../../core/rejection.js";
+import { snakeCase } from "../../../core/words.js";
+import { requestKeyOf } from "../../../scheduling/leases/request.js";
+import type { TriggerTerms } from "../../../store/entities/triggers.js";
 import type { NewTrigger } from "./trigger.js";
 import { commandOf, type Write } from "./write.js";
 

@@ -1,12 +1,12 @@
 import { create } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
-import { type Caller, isRestricted } from "../../api/caller.js";
-import { invalid, Rejection } from "../../core/rejection.js";
-import { DelegationScopeSchema } from "../../gen/caproute/v1/routing_pb.js";
-import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
-import { MOST_LABELS, placementOf } from "../../scheduling/leases/request.js";
-import { taskTermsOf } from "../../scheduling/tasks/dispatch.js";
-import type { TriggerTerms } from "../../store/entities/triggers.js";
+import { type Caller, isRestricted } from "../../../api/caller.js";
+import { invalid, Rejection } from "../../../core/rejection.js";
+import { DelegationScopeSchema } from "../../../gen/caproute/v1/routing_pb.js";
+import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
+import { MOST_LABELS, placementOf } from "../../../scheduling/leases/request.js";
+import { taskTermsOf } from "../../../scheduling/tasks/dispatch.js";
+import type { TriggerTerms } from "../../../store/entities/triggers.js";
 
 /** The terms of a Dispatch, as a schedule's message and a subscription's hold them. */
 export type TermFields = Pick<Schedule, keyof TriggerTerms>;

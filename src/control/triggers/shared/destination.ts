@@ -1,18 +1,18 @@
 import type { EntityManager } from "@mikro-orm/core";
-import { type Caller, isRestricted } from "../../api/caller.js";
-import { checkClean } from "../../core/capability/clean.js";
-import type { Draft } from "../../core/fleet/draft.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
-import { askedBy, type Route } from "../../core/fleet/rows.js";
-import { invalid } from "../../core/rejection.js";
-import { decide } from "../../core/routing/decide.js";
-import { inquire } from "../../core/routing/inquiry.js";
-import { agentNotFound, checkExclusions, executorNotFound } from "../../core/routing/route.js";
-import { groupsTaking } from "../../core/routing/takers.js";
-import { quote } from "../../core/words.js";
-import { pinInWorkflow } from "../../scheduling/tasks/workflow-lock.js";
-import { WorkflowEntity, type WorkflowRow, WorkloadEntity } from "../../store/entities/catalog.js";
-import { existingWorkload } from "../catalog/workload.js";
+import { type Caller, isRestricted } from "../../../api/caller.js";
+import { checkClean } from "../../../core/capability/clean.js";
+import type { Draft } from "../../../core/fleet/draft.js";
+import type { Fleet } from "../../../core/fleet/fleet.js";
+import { askedBy, type Route } from "../../../core/fleet/rows.js";
+import { invalid } from "../../../core/rejection.js";
+import { decide } from "../../../core/routing/decide.js";
+import { inquire } from "../../../core/routing/inquiry.js";
+import { agentNotFound, checkExclusions, executorNotFound } from "../../../core/routing/route.js";
+import { groupsTaking } from "../../../core/routing/takers.js";
+import { quote } from "../../../core/words.js";
+import { pinInWorkflow } from "../../../scheduling/tasks/workflow-lock.js";
+import { WorkflowEntity, type WorkflowRow, WorkloadEntity } from "../../../store/entities/catalog.js";
+import { existingWorkload } from "../../catalog/workload.js";
 import type { Author, NewTrigger } from "./trigger.js";
 
 /** Where the task that a trigger would make now goes. */

@@ -1,5 +1,5 @@
-import type { Engine } from "../../engine/engine.js";
-import type { DeliveryRow } from "../../store/entities/triggers.js";
+import type { Engine } from "../../../engine/engine.js";
+import type { DeliveryRow } from "../../../store/entities/triggers.js";
 
 type Listener = (delivery: DeliveryRow) => void;
 

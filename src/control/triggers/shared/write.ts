@@ -1,6 +1,6 @@
-import type { Context } from "../../api/context.js";
-import type { Command, Turn } from "../../engine/command.js";
-import type { Transaction } from "../../store/transaction.js";
+import type { Context } from "../../../api/context.js";
+import type { Command, Turn } from "../../../engine/command.js";
+import type { Transaction } from "../../../store/transaction.js";
 
 /** A change that is in its transaction. The reply is known before the turn, so that an approval can store it. */
 export interface Staged<Reply> {

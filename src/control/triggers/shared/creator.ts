@@ -1,12 +1,12 @@
 // A trigger goes on while its creator's principal has a live token that could create it today.
 
 import { type EntityManager, raw } from "@mikro-orm/core";
-import { type Caller, callerOf, isRestricted } from "../../api/caller.js";
-import type { Context } from "../../api/context.js";
-import { Rejection } from "../../core/rejection.js";
-import { quote } from "../../core/words.js";
-import { TokenEntity } from "../../store/entities/tokens.js";
-import type { TriggerRow } from "../../store/entities/triggers.js";
+import { type Caller, callerOf, isRestricted } from "../../../api/caller.js";
+import type { Context } from "../../../api/context.js";
+import { Rejection } from "../../../core/rejection.js";
+import { quote } from "../../../core/words.js";
+import { TokenEntity } from "../../../store/entities/tokens.js";
+import type { TriggerRow } from "../../../store/entities/triggers.js";
 
 /** Whether a token that can make triggers could make this one. */
 function couldCreate(caller: Caller, { creator, terms: { priority = 0 } }: TriggerRow): boolean {

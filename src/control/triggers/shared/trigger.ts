@@ -1,11 +1,11 @@
-import { type Caller, groupOf, isRestricted } from "../../api/caller.js";
-import { boundedText, idOf, ifSet, timestampOf } from "../../api/fields.js";
-import { type Call, READERS } from "../../api/service.js";
-import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../core/capability/normalise.js";
-import { invalid, Rejection } from "../../core/rejection.js";
-import { quote } from "../../core/words.js";
-import type { Schedule } from "../../gen/caproute/v1/trigger_pb.js";
-import type { TriggerRow } from "../../store/entities/triggers.js";
+import { type Caller, groupOf, isRestricted } from "../../../api/caller.js";
+import { boundedText, idOf, ifSet, timestampOf } from "../../../api/fields.js";
+import { type Call, READERS } from "../../../api/service.js";
+import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../../core/capability/normalise.js";
+import { invalid, Rejection } from "../../../core/rejection.js";
+import { quote } from "../../../core/words.js";
+import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { TriggerRow } from "../../../store/entities/triggers.js";
 import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
 
 /** Who works on triggers: an operator through an RPC, or an agent through a builder tool. */
