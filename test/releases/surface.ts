@@ -30,12 +30,17 @@ function commandLines(command: Command, above: string[] = []): string[] {
   ];
 }
 
+function sourceOf(entry: string): string {
+  const { types } = JSON.parse(textOf("package.json")).exports[`./${entry}`];
+  return types.replace("dist/", "").replace(".d.ts", ".ts");
+}
+
 function exportLines(): string[] {
   const client = clientSdk.createClient({ url: "http://127.0.0.1:1" });
   client.close();
   const made = { client, agent: agentSdk.createAgent({ name: "any" }) };
   const modules = Object.entries({ client: clientSdk, agent: agentSdk }).flatMap(([name, values]) => {
-    const types = [...textOf(`src/sdk/${name}.ts`).matchAll(/^export (?:type \{([^}]*)|interface (\w+))/gm)];
+    const types = [...textOf(sourceOf(name)).matchAll(/^export (?:type \{([^}]*)|interface (\w+))/gm)];
     const names = [...Object.keys(values), ...types.flatMap(([, list, one]) => (list ?? one)?.match(/\w+/g) ?? [])];
     const members = Object.keys(made[name as keyof typeof made]);
     return [
