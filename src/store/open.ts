@@ -20,9 +20,7 @@ function describe(error: unknown): string {
   // A host with several addresses fails with one error for each, and no message of its own.
   if (error instanceof AggregateError) return describe(error.errors[0]);
   if (!(error instanceof Error)) return String(error);
-  return error.name === "KnexTimeoutError" || error.message === "timeout expired"
-    ? "it did not answer in time"
-    : error.message;
+  return error.name === "KnexTimeoutError" ? "it did not answer in time" : error.message;
 }
 
 /** Without the password. */

@@ -29,7 +29,7 @@ async function dropTemplates(db: PGlite): Promise<void> {
     "select datname from pg_database where datname in ('template0', 'template1')",
   );
   for (const { datname } of rows) {
-    await db.exec(`update pg_database set datistemplate = false where datname = '${datname}'`);
+    await db.query("update pg_database set datistemplate = false where datname = $1", [datname]);
     await db.exec(`drop database ${datname}`);
   }
 }

@@ -4,7 +4,7 @@ import { urlsToTry } from "./tls-modes.js";
 const CONNECT_MS = 3_000;
 /** After this long without traffic, TCP starts to ask whether the server is still there. */
 const KEEPALIVE_MS = 10_000;
-const NO_TLS = "The server does not support SSL connections";
+const NO_TLS = "ERR_SSL_NOT_OFFERED";
 const NOT_IN_HBA = "28000";
 const UNBOUND = "channel_binding=require needs TLS and a SCRAM password, and the server did not ask for both";
 
@@ -34,7 +34,6 @@ async function open(connectionString: string, binding: string, config?: pg.Clien
   const client = new pg.Client({
     connectionString,
     application_name: "caproute",
-    connectionTimeoutMillis: CONNECT_MS,
     keepAlive: true,
     keepAliveInitialDelayMillis: KEEPALIVE_MS,
     ...config,
@@ -45,13 +44,20 @@ async function open(connectionString: string, binding: string, config?: pg.Clien
   // An error also fails the statement in progress, and ends the connection.
   client.on("error", () => client.connection.stream.destroy());
   const isBound = binding === "require" ? insistOnBinding(client) : undefined;
+  // pg gives neither a timeout nor a server without TLS a code, so both are noticed here.
+  const late = Object.assign(new Error("it did not answer in time"), { code: "ETIMEDOUT" });
+  const timer = setTimeout(() => client.connection.stream.destroy(late), CONNECT_MS).unref();
+  let offersTls = true;
+  if (client.ssl) client.connection.stream.once("data", (answer: Buffer) => (offersTls = answer.toString() !== "N"));
   try {
     await client.connect();
     if (isBound?.() === false) throw new Error(UNBOUND);
     return client;
   } catch (error) {
     client.connection.stream.destroy();
-    throw error;
+    throw offersTls ? error : Object.assign(error as Error, { code: NO_TLS });
+  } finally {
+    clearTimeout(timer);
   }
 }
 
@@ -64,7 +70,7 @@ export function connectorFor(url: URL): Connect {
   return (config) =>
     open(first, binding, config).catch((error: NodeJS.ErrnoException) => {
       const refused = error.code === NOT_IN_HBA;
-      if (!withoutTls || !(refused || error.message === NO_TLS || error.code?.startsWith("ERR_SSL"))) throw error;
+      if (!withoutTls || !(refused || error.code?.startsWith("ERR_SSL"))) throw error;
       return open(withoutTls, binding, config).catch((second: NodeJS.ErrnoException) => {
         // "No entry without encryption" would hide why the encrypted login failed.
         throw refused && second.code === NOT_IN_HBA ? error : second;
