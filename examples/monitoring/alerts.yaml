@@ -88,6 +88,16 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: An open transaction keeps dead rows from being cleaned up, which slows every grant.
+      - alert: CaprouteTurnsContended
+        # Over half of the turns, and at least ten a second, since the lock costs a quiet server nothing.
+        expr: >-
+          sum(rate(caproute_turns_total{kind="locked"}[5m])) >= 10
+          and sum(rate(caproute_turns_total{kind="locked"}[5m]))
+          > sum(rate(caproute_turns_total{kind="optimistic"}[5m])) + sum(rate(caproute_turns_total{kind="pipelined"}[5m]))
+        for: 15m
+        labels: { severity: info }
+        annotations:
+          summary: Most turns take the lock. Send each namespace's calls to one replica.
       - alert: CaprouteLimitHit
         expr: sum by (method) (rate(caproute_rpc_errors_total{code="RESOURCE_EXHAUSTED"}[5m])) > 0
         for: 10m

@@ -64,6 +64,7 @@ test("each decision counts once, and a waiter keeps no Release out", async () =>
     'group_refused_demand_total{namespace="n",group="solo"}': 2,
     'rpc_errors_total{method="Lease",code="INVALID_ARGUMENT"}': 1,
     'rpc_duration_seconds_count{method="Lease",waited="true"}': 1,
+    namespaces_loaded: expect.any(Number),
     turn_commands_count: expect.any(Number),
     process_resident_memory_bytes: expect.any(Number),
   });

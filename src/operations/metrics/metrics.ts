@@ -1,10 +1,11 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 import type { Context } from "../../api/context.js";
-import { triggerSeries } from "../../control/triggers/series.js";
 import { STATUS } from "../../core/rejection.js";
 import { fleetSeries } from "./fleet-series.js";
 import type { Monitor } from "./monitor.js";
 import { oldestTransactionSeries } from "./oldest-transaction.js";
+import { triggerSeries } from "./trigger-series.js";
+import { turnSeries } from "./turn-series.js";
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 const CODES = new Map<number, string>(Object.entries(STATUS).map(([name, code]) => [code, name]));
@@ -33,12 +34,6 @@ export function createMetrics(sources: MetricSources): Monitor {
     labelNames: ["method", "waited"],
     buckets: SECONDS,
   });
-  const turnSize = new Histogram({
-    ...named("turn_commands", "Commands in a turn."),
-    buckets: [0, 1, 4, 16, 64, 256, 1_024, 4_096],
-  });
-  const turnTime = new Histogram({ ...named("turn_duration_seconds", "Time of a turn."), buckets: SECONDS });
-  const turns = new Counter({ ...named("turns_total", "Turns, by how they were taken."), labelNames: ["kind"] });
   const gauges = {
     requests: new Gauge(named("requests_in_flight", "Calls that count against --requests-in-flight.")),
     waiting: new Gauge(named("calls_waiting", "Open calls that wait, and so do not count as in flight.")),
@@ -58,12 +53,7 @@ export function createMetrics(sources: MetricSources): Monitor {
       for (const { refusal } of refusals) uncounted[refusal.outcome]++;
     }),
   );
-  sources.engine.events.on("turned", (_, commands, seconds, kind) => {
-    turns.inc({ kind });
-    if (kind === "undone") return;
-    turnSize.observe(commands);
-    turnTime.observe(seconds);
-  });
+  turnSeries(sources.engine, registry, SECONDS);
 
   return {
     answered(method, code, seconds, waited = false) {

@@ -1,11 +1,11 @@
 import { Counter, Gauge, type Registry } from "prom-client";
 import type { Context } from "../../api/context.js";
+import { countTroubles, type TroubleCount } from "../../control/triggers/schedules/trouble.js";
+import { onDelivered } from "../../control/triggers/shared/delivered.js";
 import { compareText } from "../../core/words.js";
-import { described } from "../../operations/metrics/described.js";
-import { OTHER } from "../../operations/metrics/label-limit.js";
-import { ifPrompt } from "../../operations/metrics/patience.js";
-import { countTroubles, type TroubleCount } from "./schedules/trouble.js";
-import { onDelivered } from "./shared/delivered.js";
+import { described } from "./described.js";
+import { OTHER } from "./label-limit.js";
+import { ifPrompt } from "./patience.js";
 
 type Sources = Pick<Context, "database" | "engine" | "limits">;
 
