@@ -3,8 +3,11 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { oldRows } from "../../src/operations/upkeep/old-rows.js";
 import { ENTITIES } from "../../src/store/entities/all.js";
 import { openDatabase } from "../../src/store/open.js";
+import { freshNamespace } from "../support/clients.js";
+import { fleetOf } from "../support/fleet.js";
 import { createDatabase, query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";
+import { startTestServer } from "../support/server.js";
 
 const HOUR = 3_600;
 
@@ -56,4 +59,21 @@ describe.runIf(requiresPostgres())("among 5,000 namespaces", () => {
       where place in (1, 1000, 1001, 5000))`);
     expect(await round()).toEqual({ removed: 4, statements: 11 + 4 * 2 });
   });
+});
+
+test.runIf(requiresPostgres())("an idle replica neither writes nor locks a namespace with a live lease", async () => {
+  const server = await startTestServer();
+  onTestFinished(() => server.close());
+  const sql = (statement: string) => query(server.databaseUrl ?? "", statement);
+  const fleet = fleetOf(await freshNamespace(server));
+  await fleet.put("solo", ["job:*"]);
+  await fleet.grant("job:a", { ttl: { seconds: 86_400n } });
+  const versions = "select xmin::text, xmax::text from namespace union all select xmin::text, xmax::text from lease";
+  const before = await sql(versions);
+  for (let beats = 0; beats < 2; beats++) {
+    const beat = "select seen_time from replica";
+    const last = await sql(beat);
+    await expect.poll(() => sql(beat)).not.toEqual(last);
+  }
+  expect(await sql(versions)).toEqual(before);
 });

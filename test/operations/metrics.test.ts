@@ -64,9 +64,26 @@ test("each decision counts once, and a waiter keeps no Release out", async () =>
     'group_refused_demand_total{namespace="n",group="solo"}': 2,
     'rpc_errors_total{method="Lease",code="INVALID_ARGUMENT"}': 1,
     'rpc_duration_seconds_count{method="Lease",waited="true"}': 1,
-    namespaces_loaded: expect.any(Number),
     turn_commands_count: expect.any(Number),
     process_resident_memory_bytes: expect.any(Number),
+  });
+});
+
+test("every kind of turn has a series from the start, and each committed turn is measured", async () => {
+  const { server, fleet } = await serve();
+  const before = await scrape(server);
+  const kinds = ["optimistic", "pipelined", "locked", "undone"].map((kind) => `turns_total{kind="${kind}"}`);
+  expect(Object.keys(before).filter((name) => name.startsWith("turns_total"))).toEqual(kinds);
+
+  const another = fleetOf(await freshNamespace(server));
+  for (const one of [fleet, another]) await one.put("solo", ["job:*"]);
+  const after = await scrape(server);
+  const committed = kinds.slice(0, 3).reduce((sum, name) => sum + Number(after[name]), 0);
+  expect(committed).toBeGreaterThanOrEqual(Number(before.turn_commands_count) + 3);
+  expect(after).toMatchObject({
+    turn_commands_count: committed,
+    turn_duration_seconds_count: committed,
+    namespaces_loaded: Number(before.namespaces_loaded) + 1,
   });
 });
 
@@ -139,7 +156,7 @@ test("a task that waits for its start time is no demand, and that wait is no que
   await fleet.put("w", ["job:*"], { acceptsTasks: true });
   await dispatch(fleet, "job:a", { startTime: timestampFromMs(Date.now() + 3_600_000) });
   const { createTime, startTime, taskId } = await dispatch(fleet, "job:a", {
-    startTime: timestampFromMs(Date.now() + 500),
+    startTime: timestampFromMs(Date.now() + 100),
   });
   await expect.poll(() => scrape(server)).toMatchObject(ofGroup("w", { task_queue_seconds_count: 1 }));
   const { task } = await fleet.tasks.getTask({ taskId });
@@ -153,10 +170,13 @@ test("a task that waits for its start time is no demand, and that wait is no que
     ...ofGroup("w", { group_queued_demand: 0, task_queue_seconds_sum: (granted - Math.max(created, start)) / 1_000 }),
   });
   await dispatch(fleet, "job:a");
-  expect(await scrape(server)).toMatchObject({
-    'queue_depth{namespace="n"}': 1,
-    ...ofGroup("w", { group_queued_demand: 1 }),
-  });
+  // A slow scrape leaves out a namespace with waiters.
+  await expect
+    .poll(() => scrape(server))
+    .toMatchObject({
+      'queue_depth{namespace="n"}': 1,
+      ...ofGroup("w", { group_queued_demand: 1 }),
+    });
 });
 
 test("an ejection counts once, and is in force until it ends", async () => {
@@ -189,10 +209,12 @@ test("a deadlock counts under the group whose delegation was refused", async () 
   const [a, b] = [await dispatch(fleet, "job:a"), await dispatch(fleet, "job:b")];
   await dispatch(fleet, "job:b", { parentLeaseId: a.leaseId });
   await fleet.lease("job:a", { ...WAIT, parentLeaseId: b.leaseId });
-  expect(await scrape(server)).toMatchObject({
-    ...ofGroup("a", { deadlocks_total: 0 }),
-    ...ofGroup("b", { deadlocks_total: 1 }),
-  });
+  await expect
+    .poll(() => scrape(server))
+    .toMatchObject({
+      ...ofGroup("a", { deadlocks_total: 0 }),
+      ...ofGroup("b", { deadlocks_total: 1 }),
+    });
 });
 
 test("no count is lost when a group gains or loses its own series", async () => {
@@ -221,7 +243,7 @@ test.runIf(requiresPostgres())("replicas agree on slots, share the grants, and s
   const client = new pg.Client(server.databaseUrl);
   await client.connect();
   onTestFinished(() => client.end());
-  await client.query("begin; select pg_sleep(0.2)");
+  await client.query("begin");
   await expect
     .poll(() => scrape(other))
     .toMatchObject({
@@ -229,5 +251,6 @@ test.runIf(requiresPostgres())("replicas agree on slots, share the grants, and s
       'decisions_total{outcome="GRANTED"}': 0,
       ...ofGroup("solo", { 'tasks_ended_total state="succeeded"': 0 }),
     });
-  expect((await scrape(other)).database_oldest_transaction_seconds).toBeGreaterThanOrEqual(0.2);
+  const { rows } = await client.query("select date_part('epoch', clock_timestamp() - now()) as age");
+  await expect.poll(async () => (await scrape(other)).database_oldest_transaction_seconds).toBeGreaterThan(rows[0].age);
 });
