@@ -4,7 +4,7 @@ import { AgentSource } from "../../src/gen/caproute/v1/agent_pb.js";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { BUSY, obstaclesOf, UNROUTABLE, UNROUTABLE_FOR_NOW } from "../support/fleet.js";
 import { agentNamed, register } from "../support/registration.js";
-import { eventually } from "../support/waits.js";
+import { beforeDeadline, eventually } from "../support/waits.js";
 import { expectFailure, expectInvalid, scenario } from "./scenario.js";
 
 scenario.concurrent("an agent goes offline without heartbeats, and a late one brings it back", async ({ fleet }) => {
@@ -21,16 +21,16 @@ scenario.concurrent("an agent goes offline without heartbeats, and a late one br
 });
 
 scenario.concurrent("heartbeats keep an agent online past its TTL", async ({ fleet }) => {
-  const pod = await register(fleet, "pod", ["job:*"], { ttlSeconds: 2n });
-  await register(fleet, "silent", ["job:*"], { ttlSeconds: 2n });
-  const seen = new Set<boolean | undefined>();
-  await eventually(async () => {
-    const silent = await agentNamed(fleet, "silent");
-    seen.add((await agentNamed(fleet, "pod"))?.online);
-    await fleet.agents.heartbeat(pod);
-    expect(silent?.online).toBe(false);
+  await beforeDeadline(async (ttlSeconds, restart) => {
+    const pod = await register(fleet, "pod", ["job:*"], { ttlSeconds });
+    await register(fleet, "silent", ["job:*"], { ttlSeconds });
+    for (let isPastTtl = false; !isPastTtl; ) {
+      isPastTtl = (await agentNamed(fleet, "silent"))?.online === false;
+      expect(await agentNamed(fleet, "pod")).toMatchObject({ online: true });
+      restart();
+      await fleet.agents.heartbeat(pod);
+    }
   });
-  expect([...seen]).toEqual([true]);
 });
 
 scenario.concurrent("a registration has defaults, warnings and a bounded TTL", async ({ fleet: { agents } }) => {

@@ -10,9 +10,10 @@ import { expectFailure, expectInvalid, scenario } from "./scenario.js";
 
 const TOOLS = ["tool:a", "tool:b"];
 const SICK = { name: "sick", group: "pool", capabilities: TOOLS };
+const LONG_LIVED = { heartbeatTtl: { seconds: 600n } };
 
 async function ejectSick(fleet: Fleet): Promise<void> {
-  await fleet.agents.registerAgent({ agent: SICK, processId: "one" });
+  await fleet.agents.registerAgent({ ...LONG_LIVED, agent: SICK, processId: "one" });
   await fleet.put("well", TOOLS, { group: "pool" });
   for (let n = 0; n < 12; n++) {
     const { leaseId, selectedAgent } = await fleet.grant("tool:a");
@@ -61,15 +62,16 @@ scenario(
 const ENDS: Record<string, (fleet: Fleet) => Promise<unknown>> = {
   "an operator readmitted it": async (fleet) =>
     expect(await fleet.agents.readmitAgent({ agentName: "pool" })).toMatchObject({ ejectionCount: 1 }),
-  "it registered from a new process": (fleet) => fleet.agents.registerAgent({ agent: SICK, processId: "two" }),
+  "it registered from a new process": (fleet) =>
+    fleet.agents.registerAgent({ ...LONG_LIVED, agent: SICK, processId: "two" }),
   "it no longer declares the pattern": (fleet) =>
-    fleet.agents.registerAgent({ agent: { ...SICK, capabilities: ["tool:*"] }, processId: "one" }),
+    fleet.agents.registerAgent({ ...LONG_LIVED, agent: { ...SICK, capabilities: ["tool:*"] }, processId: "one" }),
   "ejection was turned off": (fleet) => fleet.admin.applyFleet({ ejection: false }),
 };
 
 scenario.for(Object.entries(ENDS))("an ejection ends when %s", async ([reason, end], { fleet }) => {
   await ejectSick(fleet);
-  await fleet.agents.registerAgent({ agent: SICK, processId: "one" });
+  await fleet.agents.registerAgent({ ...LONG_LIVED, agent: SICK, processId: "one" });
   expect(obstaclesOf(await fleet.explain("tool:a"), "sick")).toEqual(["EJECTED"]);
   await end(fleet);
   expect(obstaclesOf(await fleet.explain("tool:a"), "sick")).toEqual([]);

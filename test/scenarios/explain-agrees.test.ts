@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import type { ExplainResponse, LeaseResponse } from "../../src/gen/caproute/v1/routing_pb.js";
 import { declarations, routes, SEED } from "../core/arbitraries.js";
 import { freshNamespace } from "../support/clients.js";
-import { scenario } from "./scenario.js";
+import { MANY_CALLS, scenario } from "./scenario.js";
 
 function answerOf(call: Promise<ExplainResponse | LeaseResponse>) {
   return call.then(
@@ -14,7 +14,7 @@ function answerOf(call: Promise<ExplainResponse | LeaseResponse>) {
   );
 }
 
-scenario("Explain answers, word for word, as the Lease that follows it", async ({ server }) => {
+scenario("Explain answers, word for word, as the Lease that follows it", MANY_CALLS, async ({ server }) => {
   const fleets = fc.uniqueArray(declarations, { selector: ({ name }) => name, maxLength: 12 });
   const property = fc.asyncProperty(
     fleets,

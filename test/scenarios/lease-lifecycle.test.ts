@@ -3,6 +3,7 @@ import { Code } from "@connectrpc/connect";
 import { expect } from "vitest";
 import { LeaseState, Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
 import { BUSY, type LeaseFields, pagesOf } from "../support/fleet.js";
+import { beforeDeadline } from "../support/waits.js";
 import { expectFailure, expectInvalid, numbered, scenario } from "./scenario.js";
 
 function millisecondsBetween(from: Timestamp | undefined, to: Timestamp | undefined): number {
@@ -57,9 +58,12 @@ scenario("a freed slot is used again, and fencing tokens grow across agents", as
 
 scenario("an unrenewed lease expires for good, and a renewed one lives on", async ({ fleet }) => {
   await fleet.put("solo", ["*"], { capacity: 2 });
-  const kept = await fleet.grant("job:a", { ttl: { seconds: 2n } });
-  await fleet.routing.renew({ leaseId: kept.leaseId, ttl: { seconds: 600n } });
-  const lost = await fleet.grant("job:a", { ttl: { seconds: 2n } });
+  const kept = await beforeDeadline(async (seconds) => {
+    const grant = await fleet.grant("job:a", { ttl: { seconds } });
+    await fleet.routing.renew({ leaseId: grant.leaseId, ttl: { seconds: 600n } });
+    return grant;
+  });
+  const lost = await fleet.grant("job:a", { ttl: kept.ttl });
   await expect.poll(async () => (await fleet.getLease(lost))?.state).toBe(LeaseState.EXPIRED);
   expect(millisecondsBetween(lost.expireTime, (await fleet.getLease(lost))?.endTime)).toBeGreaterThanOrEqual(0);
   await expectFailure(fleet.routing.renew({ leaseId: lost.leaseId }), Code.FailedPrecondition, "expired");

@@ -6,7 +6,7 @@ import { SEED } from "../core/arbitraries.js";
 import { freshNamespace } from "../support/clients.js";
 import { deny } from "../support/rules.js";
 import { dispatch } from "../support/tasks.js";
-import { scenario } from "./scenario.js";
+import { MANY_CALLS, scenario } from "./scenario.js";
 
 const GROUPS = ["a", "b", "c"];
 const group = fc.constantFrom(...GROUPS);
@@ -21,42 +21,50 @@ const worlds = fc.record({
   currentAgent: fc.constantFrom(...GROUPS, ""),
 });
 
-scenario("ResolveAgent offers exactly the compatible groups, and agrees with Dispatch", async ({ server }) => {
-  const property = fc.asyncProperty(worlds, async ({ instances, executor, denied, lockedAgent, currentAgent }) => {
-    const clients = await freshNamespace(server);
-    const { catalog } = clients;
-    const agents = instances.map((it, at) => ({ ...it, name: `i${at}`, capabilities: [it.declares ? "*" : "job:b"] }));
-    await clients.admin.applyFleet({
-      agents,
-      agentStates: agents.map(({ name, enabled }) => ({ agentName: name, disabled: !enabled })),
-      executors: [executor],
-      workflows: [{ name: "locked", lockedAgent }],
+scenario(
+  "ResolveAgent offers exactly the compatible groups, and agrees with Dispatch",
+  MANY_CALLS,
+  async ({ server }) => {
+    const property = fc.asyncProperty(worlds, async ({ instances, executor, denied, lockedAgent, currentAgent }) => {
+      const clients = await freshNamespace(server);
+      const { catalog } = clients;
+      const agents = instances.map((it, at) => ({
+        ...it,
+        name: `i${at}`,
+        capabilities: [it.declares ? "*" : "job:b"],
+      }));
+      await clients.admin.applyFleet({
+        agents,
+        agentStates: agents.map(({ name, enabled }) => ({ agentName: name, disabled: !enabled })),
+        executors: [executor],
+        workflows: [{ name: "locked", lockedAgent }],
+      });
+      await deny(clients, "denied", ["*"], ["*"], [denied]);
+      await catalog.recordAgentChoice({ agentName: `i${agents.length - 1}` });
+      const before = await catalog.resolveAgent({});
+      const suits = (keys: string[]): boolean =>
+        !executor.remote || keys.length === 0 || keys.some((key) => executor.credentials.includes(key));
+      const able = agents.filter((it) => it.enabled && it.declares && it.acceptsTasks && suits(it.credentials));
+      const compatible = GROUPS.filter((name) => name !== denied && able.some((it) => it.group === name));
+
+      const form = { executor: "e", requiredCapabilities: ["job:a"], currentAgent, forTask: true };
+      const free = await catalog.resolveAgent(form);
+      const locked = await catalog.resolveAgent({ ...form, workflow: "locked" });
+      const order = [currentAgent, agents.at(-1)?.group ?? "", ...GROUPS];
+      expect(free.compatibleAgents).toEqual(compatible);
+      expect(free.state === SelectionState.NONE_COMPATIBLE).toBe(compatible.length === 0);
+      expect(free.selectedAgent).toBe(order.find((name) => compatible.includes(name)) ?? "");
+      expect(locked.selectedAgent).toBe(compatible.includes(lockedAgent) ? lockedAgent : "");
+      expect(await catalog.resolveAgent({})).toEqual(before);
+
+      const accepts = (fields: { agent?: string; workflow?: string }): Promise<boolean> =>
+        dispatch(clients, { executor: "e", ...fields }).then(
+          ({ state }) => state !== TaskState.UNROUTABLE,
+          () => false,
+        );
+      expect(await accepts({ workflow: "locked" })).toBe(locked.canStart);
+      for (const agent of GROUPS) expect(await accepts({ agent })).toBe(compatible.includes(agent));
     });
-    await deny(clients, "denied", ["*"], ["*"], [denied]);
-    await catalog.recordAgentChoice({ agentName: `i${agents.length - 1}` });
-    const before = await catalog.resolveAgent({});
-    const suits = (keys: string[]): boolean =>
-      !executor.remote || keys.length === 0 || keys.some((key) => executor.credentials.includes(key));
-    const able = agents.filter((it) => it.enabled && it.declares && it.acceptsTasks && suits(it.credentials));
-    const compatible = GROUPS.filter((name) => name !== denied && able.some((it) => it.group === name));
-
-    const form = { executor: "e", requiredCapabilities: ["job:a"], currentAgent, forTask: true };
-    const free = await catalog.resolveAgent(form);
-    const locked = await catalog.resolveAgent({ ...form, workflow: "locked" });
-    const order = [currentAgent, agents.at(-1)?.group ?? "", ...GROUPS];
-    expect(free.compatibleAgents).toEqual(compatible);
-    expect(free.state === SelectionState.NONE_COMPATIBLE).toBe(compatible.length === 0);
-    expect(free.selectedAgent).toBe(order.find((name) => compatible.includes(name)) ?? "");
-    expect(locked.selectedAgent).toBe(compatible.includes(lockedAgent) ? lockedAgent : "");
-    expect(await catalog.resolveAgent({})).toEqual(before);
-
-    const accepts = (fields: { agent?: string; workflow?: string }): Promise<boolean> =>
-      dispatch(clients, { executor: "e", ...fields }).then(
-        ({ state }) => state !== TaskState.UNROUTABLE,
-        () => false,
-      );
-    expect(await accepts({ workflow: "locked" })).toBe(locked.canStart);
-    for (const agent of GROUPS) expect(await accepts({ agent })).toBe(compatible.includes(agent));
-  });
-  await fc.assert(property, { seed: SEED, numRuns: 30 });
-});
+    await fc.assert(property, { seed: SEED, numRuns: 30 });
+  },
+);

@@ -10,6 +10,9 @@ export const scenario = test.extend<{ server: Address; fleet: Fleet }>({
   fleet: async ({ server }, use) => use(fleetOf(await freshNamespace(server))),
 });
 
+/** For a scenario of hundreds of calls in a row, each of which can take a while on a busy machine. */
+export const MANY_CALLS = { timeout: 240_000 };
+
 /** Expects an error with this code and an ErrorInfo reason, whose message holds each of `mentions`. */
 export async function expectFailure(call: Promise<unknown>, code: Code, ...mentions: string[]): Promise<void> {
   const failure = await failureOf(call);

@@ -4,19 +4,23 @@ import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { connect } from "../support/clients.js";
 import type { Fleet } from "../support/fleet.js";
 import { type Registration, register } from "../support/registration.js";
-import { cancel, type DispatchFields, dispatch, getTask, putWorker, succeed, watch } from "../support/tasks.js";
+import { cancel, dispatch, getTask, putWorker, succeed, watch } from "../support/tasks.js";
+import { beforeDeadline } from "../support/waits.js";
 import { expectFailure, scenario } from "./scenario.js";
 
 const enrol = (fleet: Fleet, fields: Parameters<typeof register>[3] = {}): Promise<Registration> =>
   register(fleet, "w", ["job:*"], { acceptsTasks: true, ...fields });
 
-scenario.for<[string, DispatchFields]>([
-  ["expires", { ttl: { seconds: 1n } }],
-  ["times out", { timeout: { seconds: 1n } }],
-])("an attempt that %s is tried again, up to the limit", async ([, fields], { fleet }) => {
-  await putWorker(fleet);
-  const task = await dispatch(fleet, { ...fields, maxAttempts: 2 });
-  await fleet.routing.renew({ leaseId: task.leaseId });
+scenario.for([
+  ["expires", "ttl"],
+  ["times out", "timeout"],
+] as const)("an attempt that %s is tried again, up to the limit", async ([, limit], { fleet }) => {
+  await putWorker(fleet, "w", { capacity: 5 });
+  const task = await beforeDeadline(async (seconds) => {
+    const dispatched = await dispatch(fleet, { [limit]: { seconds }, maxAttempts: 2 });
+    await fleet.routing.renew({ leaseId: dispatched.leaseId });
+    return dispatched;
+  });
   const ended = await getTask(fleet, task, 30n);
   expect(ended).toMatchObject({ state: TaskState.FAILED, error: expect.stringContaining("2 attempts") });
   await expectFailure(succeed(fleet, task), Code.FailedPrecondition);

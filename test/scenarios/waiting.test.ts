@@ -5,7 +5,7 @@ import { type LeaseResponse, Outcome } from "../../src/gen/caproute/v1/routing_p
 import { connect } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { BUSY, type Fleet, fleetOf, type LeaseFields, UNROUTABLE, UNROUTABLE_FOR_NOW } from "../support/fleet.js";
-import { liveLeaseIds, queue, untilWaiting, waiterCount } from "../support/waits.js";
+import { beforeDeadline, liveLeaseIds, queue, untilWaiting, waiterCount } from "../support/waits.js";
 import { expectInvalid, scenario } from "./scenario.js";
 
 const PROTOCOLS = ["connect", "grpc", "grpc-web"] as const;
@@ -78,13 +78,18 @@ scenario.concurrent("only a retryable refusal waits, unless wait_for_agent is se
 
 scenario.concurrent("a wait that runs out returns the current refusal", async ({ fleet }) => {
   await fullAgent(fleet);
-  const started = performance.now();
-  const { answer } = await queue(fleet, "job:a", { maxWait: { seconds: 3n }, priority: 2 });
-  await fleet.agents.setAgentState({ agentName: "solo", draining: true });
   const routingReason = expect.stringContaining("draining");
-  expect((await fleet.routing.listWaiters({})).waiters).toMatchObject([{ priority: 2, routingReason }]);
+  const { answer, due } = await beforeDeadline(async (seconds) => {
+    await fleet.agents.setAgentState({ agentName: "solo", draining: false });
+    await untilWaiting(fleet, 0);
+    const due = performance.now() + Number(seconds) * 1_000;
+    const { answer } = await queue(fleet, "job:a", { maxWait: { seconds }, priority: 2 });
+    await fleet.agents.setAgentState({ agentName: "solo", draining: true });
+    expect((await fleet.routing.listWaiters({})).waiters).toMatchObject([{ priority: 2, routingReason }]);
+    return { answer, due };
+  });
   expect(await answer).toMatchObject({ ...UNROUTABLE_FOR_NOW, routingReason });
-  expect(performance.now() - started).toBeGreaterThan(2_990);
+  expect(performance.now()).toBeGreaterThan(due - 10);
   expect(await waiterCount(fleet)).toBe(0);
 });
 
@@ -114,7 +119,10 @@ scenario.concurrent.for(PROTOCOLS)(
   async (protocol, { fleet, server }) => {
     const caller = fleetOf(connect(server, { namespace: fleet.namespace, protocol }));
     const held = await fullAgent(fleet);
-    const { answer } = await queue(caller, "job:a", {}, { timeoutMs: 3_000 });
+    const { answer } = await beforeDeadline(async (seconds) => {
+      await untilWaiting(fleet, 0);
+      return queue(caller, "job:a", {}, { timeoutMs: Number(seconds) * 1_000 });
+    });
     expect(await failureOf(answer)).toMatchObject({ code: Code.DeadlineExceeded });
     await untilWaiting(fleet, 0);
     await fleet.release(held);

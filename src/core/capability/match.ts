@@ -41,7 +41,7 @@ export function compile(pattern: string): Matcher {
   };
 }
 
-export function compileAny(patterns: readonly string[]): Matcher {
+function compileAny(patterns: readonly string[]): Matcher {
   const matchers = patterns.map(compile);
   return (subject) => matchers.some((matches) => matches(subject));
 }

@@ -13,7 +13,7 @@ const refusals = perShape<Refusal>(20_000);
 const hiddenCounts = perShape<number>(5_000);
 
 /** The agents in the running that declare every requirement. */
-export function declaringAgents(inquiry: Inquiry): Agent[] {
+function declaringAgents(inquiry: Inquiry): Agent[] {
   const holders = new Set(poolsFor(inquiry).flatMap((pool) => [...pool.agents]));
   return [...holders].filter((agent) => DECLARED.NOT_DECLARED.find(agent, inquiry).length === 0);
 }

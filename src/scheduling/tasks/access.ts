@@ -24,7 +24,7 @@ function readsInFull(caller: Caller, task: TaskRow): boolean {
   );
 }
 
-export function mayReadTask(caller: Caller, task: TaskRow): boolean {
+function mayReadTask(caller: Caller, task: TaskRow): boolean {
   return readsInFull(caller, task) || ownsTree(caller, task);
 }
 
@@ -69,7 +69,7 @@ export function needsFleet(caller: Caller, task: TaskRow): boolean {
   return task.state === "QUEUED" || !readsInFull(caller, task);
 }
 
-export function storedTask({ database }: Context, namespace: string, id: string): Promise<TaskRow | null> {
+function storedTask({ database }: Context, namespace: string, id: string): Promise<TaskRow | null> {
   return database.orm.em.fork().findOne(TaskEntity, { namespace, id });
 }
 
