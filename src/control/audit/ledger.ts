@@ -1,5 +1,6 @@
 import type { EntitySchema } from "@mikro-orm/core";
 import { compareText } from "../../core/words.js";
+import { counterFloor } from "../../engine/counter-floor.js";
 import type { Database } from "../../store/database.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity } from "../../store/entities/record.js";
@@ -56,6 +57,10 @@ export function boundOf(number: number): string {
   return number.toString(16).padStart(12, "0");
 }
 
+function isBefore({ createTime }: Entry, time: number): boolean {
+  return createTime !== undefined && createTime < time;
+}
+
 /** One namespace's leases and decisions as one sequence, read by primary key alone and in short statements. */
 export class Ledger {
   constructor(
@@ -72,11 +77,11 @@ export class Ledger {
 
   /** The number that parts a span into the entries before a time and the others. Ids sort by time, so it bisects. */
   async numberAt(time: number, span: Span): Promise<number> {
-    let { from, to } = span;
+    let { from, to } = await this.#narrow(time, span);
     while (from < to) {
       const middle = Math.floor((from + to) / 2);
       const [first] = await this.#read(BOTH, { order: "asc", span: { from: middle, to }, withTime: true });
-      if (first?.createTime !== undefined && first.createTime < time) from = numberOf(first.id) + 1;
+      if (first && isBefore(first, time)) from = numberOf(first.id) + 1;
       else to = middle;
     }
     return from;
@@ -92,6 +97,20 @@ export class Ledger {
   /** The ids of the newest matches within a stretch, newest first. */
   async newest(sources: readonly Source[], stretch: Span, limit: number): Promise<string[]> {
     return (await this.#read(sources, { order: "desc", span: stretch, limit })).map(({ id }) => id);
+  }
+
+  /**
+   * Numbers follow the clock, so they are sparse and a bisection takes some thirty steps. But the clock's own number
+   * nearly always parts the entries, and the span that is left is then empty.
+   */
+  async #narrow(time: number, { from, to }: Span): Promise<Span> {
+    const guess = Math.min(Math.max(counterFloor(time) + 1, from), to);
+    const [below] = await this.#read(BOTH, { order: "desc", span: { from, to: guess }, withTime: true });
+    if (below && !isBefore(below, time)) return { from, to: numberOf(below.id) };
+    const [above] = await this.#read(BOTH, { order: "asc", span: { from: guess, to }, withTime: true });
+    if (above && isBefore(above, time)) return { from: numberOf(above.id) + 1, to };
+    const number = below ? numberOf(below.id) + 1 : from;
+    return { from: number, to: number };
   }
 
   /** Merges the sources' rows in the order of their ids. */
