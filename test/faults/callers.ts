@@ -8,7 +8,7 @@ import type { History, Holding } from "./history.js";
 import { pick, type Random, seeded } from "./random.js";
 
 const CALLERS = 12;
-/** Fewer than the slots, because a turn with a refusal is never overlapped. */
+/** Fewer than the slots, because a turn with a refusal is never pipelined. */
 const STICKY_CALLERS = 7;
 /** Heavy enough for its turn to be prepared while another is stored. */
 const BATCH = 64;
