@@ -69,7 +69,7 @@ async function expectWorkingInstall(source: string): Promise<void> {
   const imports = readFileSync(join(cwd, "imports.txt"), "utf8").split("\n");
   expect(imports).toContainEqual(expect.stringContaining("caproute/dist/src/sdk/agent/agent.js"));
   const serverCode =
-    /caproute\/dist\/src\/(server|features|turn|db|cli)\/|node_modules\/(pg|pino|@mikro-orm|@electric-sql)\//;
+    /caproute\/dist\/src\/(?!(sdk|files|core|gen)\/)|node_modules\/(pg|pino|@mikro-orm|@electric-sql)\//;
   expect(imports.filter((module) => serverCode.test(module))).toEqual([]);
 }
 

@@ -190,7 +190,7 @@ describe.each(["connect", "grpc"] as const)("over %s", (protocol) => {
       .start();
     const first = client.runTask("job:a", {}, { ttlMs: 2_500 });
     await work.begun();
-    proxy.silence();
+    proxy.partition();
     const [second] = await Promise.all([client.runTask("job:b"), sleep(2_700)]);
     work.letGo();
     expect([(await first).state, second.state, work.tasks.length]).toEqual([SUCCEEDED, SUCCEEDED, 1]);

@@ -76,7 +76,8 @@ async function story(call: Call): Promise<JsonObject[]> {
   const { namespace, agents } = await freshNamespace(server);
   await agents.putAgent({ agent: { name: "tagger", capabilities: ["action:étiquette-*"] } });
   const work = { namespace, requiredCapabilities: ["action:étiquette-日本"] };
-  const { leaseId = "", expireTime: _, ...granted } = await call(lease, work);
+  const { leaseId = "", expireTime: _, fencingToken, ...granted } = await call(lease, work);
+  expect(fencingToken).toMatch(/^\d{14}$/);
   return [
     granted,
     await call(explain, work),
