@@ -64,7 +64,8 @@ async function run(starter: Starter, onTried: () => void): Promise<void> {
         onTried();
       });
     } catch (err) {
-      if (signal.aborted || hasReason(err, "SHUTTING_DOWN") || !isFault(err)) return;
+      if (signal.aborted || hasReason(err, "SHUTTING_DOWN")) return;
+      if (!isFault(err)) return log.info({ err }, "a starter agent was deleted or replaced, and no longer answers");
       if (failures === 0) log.warn({ err }, "a starter agent lost its assignment stream; opening another");
     } finally {
       onTried();
