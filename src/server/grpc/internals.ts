@@ -5,7 +5,7 @@ import { dropDistantDeadline } from "../shared/deadline.js";
 
 /**
  * grpc-js gathers a whole message before any public hook sees it, and its own limits hold for one connection. Only its
- * private stream shows a message arriving. 100 unfinished uploads of 3 MiB held 300 MiB without this, and 29 MiB with
+ * private stream shows a message arriving. 100 unfinished uploads of 3 MiB held 300 MiB without this, and 36 MiB with
  * it, under the default `--bytes-in-flight` of 32 MiB.
  */
 export function streamOf(call: ServerInterceptingCallInterface): ServerHttp2Stream {
@@ -14,7 +14,7 @@ export function streamOf(call: ServerInterceptingCallInterface): ServerHttp2Stre
 
 /**
  * grpc-js has set a call's timer before any public hook runs, so only its private server shows the deadline in time.
- * Without this, a call of 300 ms with a deadline of 30 days got DEADLINE_EXCEEDED after 35 ms.
+ * Without this, a call of 300 ms with a deadline of 30 days got DEADLINE_EXCEEDED after 50 ms.
  */
 export function dropDistantDeadlines(server: Server): void {
   const inner = server as unknown as { createHttp2Server(credentials: ServerCredentials): Http2Server };
