@@ -11,6 +11,7 @@ import { Heap } from "../src/core/heap.js";
 import { DEFAULT_LIMITS } from "../src/core/limits.js";
 import { EMPTY_HEAD } from "../src/engine/memory.js";
 import { decideTurn } from "../src/engine/turn.js";
+import { randomFrom } from "./random.js";
 
 export const ROUTERS = ["round robin", "least loaded", "caproute", "oracle"] as const;
 export type Router = (typeof ROUTERS)[number];
@@ -60,17 +61,6 @@ export interface Outcome {
   /** The last time at which that was so. */
   lastIdleTime: number;
   endTime: number;
-}
-
-/** Mulberry32. */
-function randomFrom(seed: number): () => number {
-  let state = seed;
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), 1 | state);
-    mixed = (mixed + Math.imul(mixed ^ (mixed >>> 7), 61 | mixed)) ^ mixed;
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
 }
 
 const nameOf = (agent: number): string => `agent-${String(agent).padStart(3, "0")}`;

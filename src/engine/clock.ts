@@ -6,6 +6,8 @@ export interface Clock {
   now(): number;
   /** Returns what cancels the call. */
   after(millis: number, callback: () => void): () => void;
+  /** Calls back once the requests that have arrived on any socket are read. */
+  soon(callback: () => void): void;
   randomId(): string;
 }
 
@@ -15,5 +17,6 @@ export const systemClock: Clock = {
     const timer = setTimeout(callback, millis);
     return () => clearTimeout(timer);
   },
+  soon: (callback) => void setImmediate(callback),
   randomId: () => randomUUID(),
 };

@@ -28,7 +28,7 @@ export class Committer {
   /** Resolves, for all who ask together, once the requests that have arrived on any socket are read. */
   gathered(): Promise<void> {
     this.#gathered ??= new Promise((resolve) =>
-      setImmediate(() => {
+      this.clock.soon(() => {
         this.#gathered = undefined;
         resolve();
       }),

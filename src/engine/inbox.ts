@@ -1,4 +1,5 @@
 import { Rejection } from "../core/rejection.js";
+import type { Clock } from "./clock.js";
 import type { Command } from "./command.js";
 
 /** About how many rows one turn writes at most. */
@@ -25,6 +26,8 @@ export class Inbox {
   #weight = 0;
   #onHeavy: (() => void) | undefined;
 
+  constructor(private readonly clock: Pick<Clock, "soon">) {}
+
   get isEmpty(): boolean {
     return this.#waiting.length === 0;
   }
@@ -48,7 +51,7 @@ export class Inbox {
       work.then(giveUp, giveUp);
       this.#onHeavy = () => {
         this.#onHeavy = undefined;
-        setImmediate(resolve, true);
+        this.clock.soon(() => resolve(true));
       };
       if (this.#weight >= HEAVY) this.#onHeavy();
     });

@@ -20,7 +20,7 @@ export class Loop {
   running: Promise<void> | undefined;
   /** When a call last needed it, by the replica's clock. */
   servedAt: number;
-  readonly #inbox = new Inbox();
+  readonly #inbox: Inbox;
   readonly #reads: Pending<Read<unknown>>[] = [];
   readonly #holds: ((hold: Hold) => void)[] = [];
   #woken = false;
@@ -34,6 +34,7 @@ export class Loop {
     private readonly onIdle: () => boolean,
   ) {
     this.memory = new Memory(replica, namespace);
+    this.#inbox = new Inbox(replica.clock);
     this.servedAt = replica.clock.now();
     // The embedded database works on this thread, so there is nothing to do meanwhile.
     const mayPipeline = (): boolean => !replica.store.embedded && !this.#needsCommittedState;

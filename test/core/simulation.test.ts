@@ -4,9 +4,10 @@ import { expect, test } from "vitest";
 import { putAgent } from "../../src/core/commands/put-agent.js";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import { type Change, keyOf, TABLES } from "../../src/core/fleet/rows.js";
+import type { Change } from "../../src/core/fleet/rows.js";
 import { SEED } from "./arbitraries.js";
 import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS, sentBy, TASK_COMMANDS } from "./commands.js";
+import { pictureOf } from "./picture.js";
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
@@ -76,20 +77,6 @@ function send(fleet: Fleet, sent: Map<string, Set<string>>): void {
       assert.ok(leases.size <= task.maxAttempts, `${task.id} was sent more often than it has attempts`);
     }
   }
-}
-
-/** The rows, and what memory derives from them, in a form that ignores order and absent properties. */
-function pictureOf(fleet: Fleet): unknown {
-  const rows = TABLES.flatMap((table) => [...fleet.rows(table)].map((row) => [`${table} ${keyOf(table, row)}`, row]));
-  const agents = [...fleet.agents.byName.values()].map((a) => [
-    a.name,
-    [a.activeLeases, a.lastLease, a.open, a.freeSlot, a.draining, fleet.scorecards.of(a.name).length],
-  ]);
-  const holders = [...fleet.index.all()].map(({ text, value }) => [text, [...value.agents].map((a) => a.name).sort()]);
-  const sizes = [fleet.leasesBelow, fleet.waitersBelow, fleet.leaseByRequest, fleet.unclaimed, fleet.queue.byReplica];
-  sizes.push(fleet.streamsByReplica, fleet.queue.delayed, fleet.queue.awaited, fleet.scorecards.ejections);
-  const picture = [...[rows, agents, holders].map(Object.fromEntries), sizes.map(({ size }) => size)];
-  return JSON.parse(JSON.stringify(picture));
 }
 
 test(`the promises hold through ${HISTORIES} random histories on two replicas`, { timeout: 600_000 }, () => {

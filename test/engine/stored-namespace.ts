@@ -33,9 +33,7 @@ function write(tables: Tables, { table, kind, rows }: Write | HistoryWrite): Tab
   const property = isHistory ? keyProperty(HISTORY_ENTITIES[table as HistoryTable].meta) : KEYS[table as Table];
   const name = table === "endedTask" ? "task" : table;
   const stored = new Map(tables[name]);
-  const text = JSON.stringify(rows);
-  if (text.includes("\\u0000")) throw new RowRefused("value", new Error("text cannot hold a null character"));
-  for (const row of JSON.parse(text) as Fields[]) {
+  for (const row of JSON.parse(JSON.stringify(rows)) as Fields[]) {
     const key = String(row[property]);
     const before = stored.get(key);
     if (before && kind === "insert") throw broken(`${table} ${key} exists`);

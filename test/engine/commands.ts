@@ -1,0 +1,86 @@
+import { release, renew } from "../../src/core/commands/hold-lease.js";
+import { putAgent, WELL } from "../../src/core/commands/put-agent.js";
+import { register } from "../../src/core/commands/registration.js";
+import { requestLease } from "../../src/core/commands/request-lease.js";
+import { cancelTask, dispatch } from "../../src/core/commands/tasks.js";
+import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
+import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows.js";
+import { invalid, Rejection } from "../../src/core/rejection.js";
+import type { Command } from "../../src/engine/command.js";
+import { HEAVY } from "../../src/engine/inbox.js";
+
+const AGENT = { group: undefined, description: "", version: "", endpoint: "", credentials: [], acceptsTasks: true };
+const WORK = { route: { requirements: ["job:a"], principal: "one" }, terms: { owner: "one" }, waitForAgent: false };
+
+/** The id of a payload that every namespace has. */
+const TAKEN = "taken";
+
+export interface Ask {
+  readonly ttl?: number;
+  readonly maxWait?: number;
+  readonly requestKey?: string | null;
+}
+
+/** A namespace whose one agent, `solo`, has so many slots. */
+export const declare = (capacity: number): Command<void> => ({
+  run({ draft, history }) {
+    history.upsert("payload", { id: TAKEN, input: "", output: null });
+    draft.put("rule", ALLOW_ALL);
+    putAgent(draft, { ...AGENT, name: "solo", capabilities: ["job:*"], capacity }, "agent");
+  },
+});
+
+/** Registers an agent, or else is its heartbeat: the same process again changes no row of the fleet. */
+export const beat = (name: string, ttl: number): Command<void> => ({
+  run({ draft }) {
+    register(draft, { ...AGENT, name, capabilities: ["job:*"], capacity: 1 }, WELL, ttl, "process");
+  },
+});
+
+/** Undefined if it is refused, or has to wait. */
+export const lease = ({ ttl = 60_000, maxWait = 0, requestKey = null }: Ask = {}): Command<LeaseRow | undefined> => ({
+  run({ draft }) {
+    const answer = requestLease(draft, { ...WORK, ttl, maxWait, requestKey, callId: "call" });
+    return answer.outcome === "GRANTED" ? answer.lease : undefined;
+  },
+});
+
+function found<Row>(row: Row | undefined): Row {
+  if (!row) throw invalid("id", "is unknown");
+  return row;
+}
+
+export const end = ({ id }: Pick<LeaseRow, "id">): Command<LeaseRow> => ({
+  run: ({ draft }) => release(draft, found(draft.lease(id))),
+});
+
+export const extend = ({ id }: Pick<LeaseRow, "id">, ttl?: number): Command<LeaseRow> => ({
+  run({ draft }) {
+    const renewed = renew(draft, found(draft.lease(id)), ttl);
+    if (renewed instanceof Rejection) throw renewed;
+    return renewed;
+  },
+});
+
+export const task = ({ ttl = 60_000, maxWait = 3_000, requestKey = null }: Ask = {}): Command<TaskRow> => ({
+  run: ({ draft }) =>
+    dispatch(draft, { ...WORK, route: { ...WORK.route, forTask: true }, ttl, maxWait, requestKey, maxAttempts: 2 })
+      .task,
+});
+
+export const cancel = ({ id }: Pick<TaskRow, "id">): Command<unknown> => ({
+  run: ({ draft }) => cancelTask(draft, found(draft.task(id)), "one"),
+});
+
+/** Enough to be decided while the turn before is stored. */
+export const heavy = <Result>(command: Command<Result>): Command<Result> => ({ ...command, weight: HEAVY });
+
+/** The same command with rows that the database refuses. */
+export const unstorable = <Result>(command: Command<Result>, by: "value" | "constraint"): Command<Result> => ({
+  ...command,
+  run(turn) {
+    const result = command.run(turn);
+    turn.history.insert("payload", { id: by === "value" ? "\0" : TAKEN, input: "", output: null });
+    return result;
+  },
+});
