@@ -113,8 +113,8 @@ export class Loop {
       if (woken) await writer.refresh(false);
       if (!pipelined && store.refusal) for (const { reject } of inbox.takeAll()) reject(store.refusal);
       if (!pipelined) batch = inbox.take(this.#mayPipelineSoon);
-      if (batch.length > 0 || pipelined) await writer.commit(batch, reads.length === 0);
-      else if (reads.length > 0) await writer.refresh(true);
+      const upToDate = (batch.length > 0 || pipelined) && (await writer.commit(batch, reads.length === 0));
+      if (!upToDate && reads.length > 0) await writer.refresh(true);
       for (const read of reads) this.#answer(read);
     } catch (err) {
       this.memory.isLastWriter = false;

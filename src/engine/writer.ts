@@ -68,8 +68,11 @@ export class Writer {
     if (isDue || hadOutage || (fleet && awaitsDeadReplica(fleet, liveReplicas))) await this.commit([]);
   }
 
-  /** Commits a batch, and answers its commands. With `pipeline`, it may decide the next batch meanwhile. */
-  async commit(batch: Batch, pipeline = false): Promise<void> {
+  /**
+   * Commits a batch, and answers its commands. With `pipeline`, it may decide the next batch meanwhile. Returns whether
+   * its last turn was stored, which shows that memory is up to date.
+   */
+  async commit(batch: Batch, pipeline = false): Promise<boolean> {
     const { memory, replica } = this;
     try {
       for (let turn: DecidedTurn | undefined; !turn?.outcomes; ) {
@@ -79,12 +82,16 @@ export class Writer {
         });
         this.committed(turn);
       }
+      return true;
     } catch (error) {
       if (!(error instanceof RowRefused) || batch.length === 0) throw error;
+      if (batch.length === 1) {
+        batch[0]?.reject(this.blame(error));
+        return false;
+      }
       // Halving finds the command whose rows the database refused, so that it alone fails.
-      if (batch.length === 1) return batch[0]?.reject(this.blame(error));
       await this.commit(batch.slice(0, batch.length >> 1));
-      await this.commit(batch.slice(batch.length >> 1));
+      return this.commit(batch.slice(batch.length >> 1));
     }
   }
 
