@@ -46,8 +46,7 @@ export class Cluster {
     }
   }
 
-  /** A replica that is yet to start. */
-  replica(): Replica {
+  async start(): Promise<Replica> {
     const clock = new VirtualClock(this.scheduler);
     const link = new Link(this.scheduler, clock);
     const log = pino({ level: "error" }, { write: (line) => void this.errors.push(JSON.parse(line).msg) });
@@ -55,13 +54,8 @@ export class Cluster {
     const engine = new Engine({ store, clock, log, limits: DEFAULT_LIMITS });
     const turns: TurnKind[] = [];
     engine.events.on("turned", (_namespace, _commands, _seconds, kind) => turns.push(kind));
+    await this.until(engine.start());
     return { engine, clock, link, turns };
-  }
-
-  async start(): Promise<Replica> {
-    const replica = this.replica();
-    await this.until(replica.engine.start());
-    return replica;
   }
 
   create({ engine }: Replica, namespace: string, capacity: number): Promise<void> {

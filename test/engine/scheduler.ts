@@ -36,13 +36,9 @@ export class Scheduler {
     this.#events.add({ time: this.now + millis, order: this.#scheduled++, run });
   }
 
-  /** For what happens inside the simulation. A test moves time on with `pass` or `until`. */
+  /** For what happens inside the simulation. A test moves time on with `until`. */
   sleep(millis: number): Promise<void> {
     return new Promise((resolve) => this.after(millis, resolve));
-  }
-
-  pass(millis: number): Promise<void> {
-    return this.until(this.sleep(millis), millis);
   }
 
   /** Runs events until `work` settles, and fails if that takes longer than `patience`. */
