@@ -9,15 +9,22 @@ export async function createSchedule({ triggers }: Clients, fields: object = {})
   return (await triggers.createSchedule({ schedule: { ...YEARLY, ...fields } })).schedule?.scheduleId ?? "";
 }
 
+/** A scheduler sleeps through a change that SQL makes. Giving a schedule the state that it has wakes it. */
+export async function wakeScheduler({ triggers }: Clients): Promise<void> {
+  const { scheduleId, paused } = (await triggers.listSchedules({ pageSize: 1 })).schedules[0] ?? expect.unreachable();
+  await triggers.setScheduleState({ scheduleId, paused });
+}
+
 /** Makes a schedule due, and returns the delivery of that firing. */
 export async function fire(
   { databaseUrl = "" }: { databaseUrl?: string },
-  { triggers }: Clients,
+  clients: Clients,
   triggerId = "",
 ): Promise<Delivery> {
-  const listed = async () => (await triggers.listDeliveries({ triggerId })).deliveries;
+  const listed = async () => (await clients.triggers.listDeliveries({ triggerId })).deliveries;
   const { length } = await listed();
   await query(databaseUrl, "update schedule set next_time = date_trunc('second', now()) where id = $1", [triggerId]);
+  await wakeScheduler(clients);
   return vi.waitFor(async () => {
     const deliveries = await listed();
     expect(deliveries).toHaveLength(length + 1);

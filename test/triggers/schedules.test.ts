@@ -14,7 +14,7 @@ import { startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { putWorker, succeed } from "../support/tasks.js";
-import { createSchedule as create, YEARLY } from "./firings.js";
+import { createSchedule as create, wakeScheduler, YEARLY } from "./firings.js";
 
 const { DISPATCHED, SKIPPED, FAILED } = DeliveryOutcome;
 const MAKE_DUE = "update schedule set next_time = '2020-01-01Z' where not paused";
@@ -38,20 +38,21 @@ async function start() {
   const fleet = await rootOf(server);
   await putWorker(fleet);
   const sql = (update: string) => query(server.databaseUrl ?? "", `${update} and namespace = $1`, [fleet.namespace]);
-  return { server, fleet, sql };
+  const makeDue = () => sql(MAKE_DUE).then(() => wakeScheduler(fleet));
+  return { server, fleet, sql, makeDue };
 }
 
 withPostgres("after downtime it fires once, for the latest time, and skips while that task is unfinished", async () => {
-  const { fleet, sql } = await start();
+  const { fleet, makeDue } = await start();
   await create(fleet);
-  await sql(MAKE_DUE);
+  await makeDue();
   const [first] = await delivered(fleet, 1);
   expect(first?.outcome).toBe(DISPATCHED);
   expect(first?.scheduleTime && timestampMs(first.scheduleTime)).toBe(Date.UTC(new Date().getUTCFullYear(), 0));
-  await sql(MAKE_DUE);
+  await makeDue();
   expect((await delivered(fleet, 2))[0]).toMatchObject({ outcome: SKIPPED, taskId: "" });
   await fleet.tasks.cancelTask({ taskId: first?.taskId });
-  await sql(MAKE_DUE);
+  await makeDue();
   const all = await delivered(fleet, 3);
   expect(all.map(({ outcome }) => outcome)).toEqual([DISPATCHED, SKIPPED, DISPATCHED]);
   expect(TaskState[all[2]?.taskState ?? 0]).toMatch(/^CANCEL/);
@@ -60,14 +61,14 @@ withPostgres("after downtime it fires once, for the latest time, and skips while
 withPostgres(
   "a broken schedule stops no other, a paused one makes nothing up, and their number is limited",
   async () => {
-    const { fleet, sql } = await start();
+    const { fleet, sql, makeDue } = await start();
     const broken = await create(fleet);
     await sql("update schedule set time_zone = 'Mars/Olympus' where not paused");
     expect((await fleet.triggers.listSchedules({})).schedules).toMatchObject([{ scheduleId: broken }]);
     const sound = await create(fleet);
     const scheduleId = await create(fleet, { paused: true });
     expect((await failureOf(create(fleet))).reason).toBe("SCHEDULE_LIMIT");
-    await sql(MAKE_DUE);
+    await makeDue();
     expect(await delivered(fleet, 1, broken)).toMatchObject([{ outcome: FAILED }]);
     await expect(fleet.triggers.setScheduleState({ scheduleId })).rejects.toThrow("paused is missing");
     const resuming = fleet.triggers.setScheduleState({ scheduleId: broken, paused: false });
@@ -85,20 +86,20 @@ withPostgres(
 );
 
 withPostgres("the rules and the creator's token are checked at each firing", async () => {
-  const { server, fleet, sql } = await start();
+  const { server, fleet, makeDue } = await start();
   const { token, tokenId } = await fleet.tokens.createToken({ role: Role.ADMIN });
   const scheduleId = await create(connect(server, { token }), { allowOverlap: true });
   await fleet.policy.putRule({
     rule: { name: "no", effect: Effect.DENY, principals: ["*"], capabilities: ["job:a"], groups: ["*"] },
   });
-  await sql(MAKE_DUE);
+  await makeDue();
   expect((await delivered(fleet, 1))[0]?.error).toContain("not authorized");
   expect((await fleet.triggers.listSchedules({})).schedules).toMatchObject([{ blockedReason: "" }]);
   await fleet.tokens.revokeToken({ tokenId });
   const blocked = { blockedReason: expect.stringContaining(`token ${tokenId} was revoked`) };
   expect((await fleet.triggers.listSchedules({})).schedules).toMatchObject([blocked]);
   expect((await fleet.triggers.setScheduleState({ scheduleId, paused: false })).schedule).toMatchObject(blocked);
-  await sql(MAKE_DUE);
+  await makeDue();
   expect((await delivered(fleet, 2))[0]).toMatchObject({ outcome: FAILED, error: expect.stringContaining("revoked") });
 });
 
@@ -113,9 +114,11 @@ withPostgres("each firing gives one task, though one of two replicas is killed a
   const fleet = fleetOf(await freshNamespace(survivor));
   await putWorker(fleet);
   await Promise.all(Array.from({ length: count }, () => create(fleet, { allowOverlap: true })));
-  await query(databaseUrl, MAKE_DUE);
+  const replicas = [connect(doomed, fleet), fleet];
+  const makeDue = () => query(databaseUrl, MAKE_DUE).then(() => Promise.all(replicas.map(wakeScheduler)));
+  await makeDue();
   await delivered(fleet, count);
-  await query(databaseUrl, MAKE_DUE);
+  await makeDue();
   const firing = async (): Promise<void> =>
     expect((await query(databaseUrl, "select from delivery")).length).toBeGreaterThan(count);
   await vi.waitFor(firing, { timeout: 20_000, interval: 2 });
@@ -127,10 +130,10 @@ withPostgres("each firing gives one task, though one of two replicas is killed a
 });
 
 withPostgres("a schedule runs a JOB workload, and its delivery ends with the task's output", async () => {
-  const { fleet, sql } = await start();
+  const { fleet, makeDue } = await start();
   const { workload } = await fleet.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "nightly" } });
   await create(fleet, { requiredCapabilities: [], workloadId: workload?.workloadId, input: { depth: 2 } });
-  await sql(MAKE_DUE);
+  await makeDue();
   const [delivery] = await delivered(fleet, 1);
   const { task } = await fleet.tasks.getTask({ taskId: delivery?.taskId });
   expect(task).toMatchObject({

@@ -12,6 +12,7 @@ import { type Author, newTrigger } from "../shared/trigger.js";
 import type { Write } from "../shared/write.js";
 import { type ScheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
 import { scheduleReply, schedules } from "./resource.js";
+import { wakeScheduler } from "./scheduler.js";
 import { type Timing, timetableOf } from "./timetable.js";
 
 const NEVER_RUN = { lastTaskId: null, skips: 0, failure: null, successTime: null };
@@ -82,6 +83,7 @@ export function scheduleCreation(
         const warnings = checkDestination(turn.draft, fields, destination, "schedule");
         record(turn);
         turn.history.insert("scheduleStatus", { id, ...NEVER_RUN });
+        turn.afterCommit(() => wakeScheduler(context.engine));
         return warnings;
       },
     };

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../../api/context.js";
 import { SECOND } from "../../../api/fields.js";
+import type { Engine } from "../../../engine/engine.js";
 import { toMillis } from "../../../store/sql.js";
 import { fireSchedules } from "./fire.js";
 
 const MINUTE = 60 * SECOND;
-/** The pause doubles between these while nothing fires. It bounds the wait for a retry, or after a jump of the clock. */
+/** While a run is overdue or the database fails, the pause before the next try doubles between these. */
 const LEAST_PAUSE = 250;
 const MOST_PAUSE = 10 * SECOND;
 const MOST_PER_COMMIT = 100;
@@ -13,6 +14,11 @@ const BYTES_PER_COMMIT = 2 * 1024 * 1024;
 const MOST_PER_ROUND = 500;
 /** Each holds a connection, which calls need too. */
 const MOST_NAMESPACES_AT_ONCE = 4;
+
+interface Next {
+  readonly now: number;
+  readonly nextTime: number | null;
+}
 
 const NEXT = `select ${toMillis("now()")} as now, ${toMillis("min(next_time)")} as "nextTime" from schedule`;
 
@@ -24,9 +30,17 @@ const DUE = `select namespace, id from (
     window queue as (partition by namespace order by next_time, id)) due
   where place <= $2 and bytes_ahead < $3 order by place, next_time limit $4`;
 
+/** What ends each scheduler's sleep. By engine, since one process may run several replicas. */
+const alarms = new WeakMap<Engine, AbortController>();
+
+/** Has this replica look for the next run again. A schedule whose commit was slow may be due already. */
+export function wakeScheduler(engine: Engine): void {
+  alarms.get(engine)?.abort();
+}
+
 /**
- * How long until a schedule can next be due. One that is made meanwhile, on any replica, needs no signal: every cron
- * time is a whole minute. The look for those comes a little late, to see one that was committed as the minute turned.
+ * How long until a schedule can next be due. One that another replica makes meanwhile needs no signal: every cron time
+ * is a whole minute. The look for those comes a little late, to see one that was committed as the minute turned.
  */
 export function timeToNextRun(now: number, nextTime: number | null): number {
   const toNextMinute = MINUTE - ((now - LEAST_PAUSE) % MINUTE);
@@ -38,8 +52,7 @@ async function repeat(context: Context): Promise<void> {
   /** A namespace whose commit is slow is left out of later rounds, which do not wait for it. */
   const busy = new Map<string, Promise<void>>();
   let pause = LEAST_PAUSE;
-  let alarm = new AbortController();
-  stopping.addEventListener("abort", () => alarm.abort(), { once: true });
+  stopping.addEventListener("abort", () => wakeScheduler(engine), { once: true });
   const failed = (err: unknown, namespace?: string): void =>
     log.warn({ namespace, err }, "schedules could not fire; they will try again");
 
@@ -48,7 +61,7 @@ async function repeat(context: Context): Promise<void> {
       await fireSchedules(context, namespace, ids);
       // The namespace may have more that are due.
       pause = LEAST_PAUSE;
-      alarm.abort();
+      wakeScheduler(engine);
     } catch (err) {
       failed(err, namespace);
     }
@@ -67,24 +80,33 @@ async function repeat(context: Context): Promise<void> {
     }
   }
 
+  function backOff(): number {
+    const millis = pause;
+    pause = Math.min(2 * pause, MOST_PAUSE);
+    return millis;
+  }
+
   /** Starts what is due, and says how long to sleep. */
   async function round(): Promise<number> {
     if (engine.refusal) return LEAST_PAUSE;
     try {
-      const [clock] = await database.query<{ now: number; nextTime: number | null }>(NEXT, []);
-      if (!clock) return pause;
-      if (clock.nextTime !== null && clock.nextTime <= clock.now) await fireDue();
-      return Math.min(pause, timeToNextRun(clock.now, clock.nextTime));
+      const [{ now, nextTime }] = (await database.query<Next>(NEXT, [])) as [Next];
+      if (nextTime === null || nextTime > now) {
+        pause = LEAST_PAUSE;
+        return timeToNextRun(now, nextTime);
+      }
+      await fireDue();
+      return Math.min(backOff(), timeToNextRun(now, nextTime));
     } catch (err) {
       failed(err);
-      return pause;
+      return backOff();
     }
   }
 
   while (!stopping.aborted) {
-    alarm = new AbortController();
-    if (await sleep(await round(), true, { signal: alarm.signal }).catch(() => false))
-      pause = Math.min(2 * pause, MOST_PAUSE);
+    const alarm = new AbortController();
+    alarms.set(engine, alarm);
+    await sleep(await round(), undefined, { signal: alarm.signal }).catch(() => undefined);
   }
   await Promise.all(busy.values());
 }

@@ -13,6 +13,7 @@ import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
 import { repeatedSchedule, scheduleCreation } from "./creation.js";
 import type { ScheduleMessage } from "./message.js";
 import { scheduleReply, schedules } from "./resource.js";
+import { wakeScheduler } from "./scheduler.js";
 import { timetableOf } from "./timetable.js";
 
 function timeOnResuming(row: ScheduleRow, now: number): number | null {
@@ -42,7 +43,10 @@ export async function schedulePausing(
         ? before
         : { ...before, paused, nextTime: paused ? null : timeOnResuming(before, transaction.now) };
     const record = save(schedules, transaction, caller, before, row);
-    return withoutWarnings(scheduleReply(row, caller, circumstancesOf(row)), record);
+    return withoutWarnings(scheduleReply(row, caller, circumstancesOf(row)), (turn) => {
+      record(turn);
+      turn.afterCommit(() => wakeScheduler(context.engine));
+    });
   };
 }
 
