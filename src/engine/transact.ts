@@ -45,7 +45,9 @@ async function tryOnce<Result>(
   try {
     // A turn could not get the embedded database's one connection while this transaction waited for that turn's end.
     if (store.embedded) await takeHold();
-    const outcome = await store.transact(namespace, options, async (open): Promise<Outcome> => {
+    // One that has lost a race could otherwise lose every next one too.
+    const shared = options.shared === true && !alone;
+    const outcome = await store.transact(namespace, { ...options, shared }, async (open): Promise<Outcome> => {
       const { em, created, clock: now } = open;
       const salt = clock.randomId().slice(0, 8);
       let number = Math.max(open.sequence, counterFloor(now));

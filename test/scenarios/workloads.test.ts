@@ -42,6 +42,21 @@ scenario("fifty concurrent creates of one name give fifty slugs", async ({ fleet
   expect((await fleet.catalog.listWorkloads({ flow: REPORT })).totalSize).toBe(0);
 });
 
+scenario(
+  "of concurrent creates, only those whose slug is taken fail, and the record has the rest",
+  async ({ fleet }) => {
+    const slugs = ["a", "b", "c", "b", "d", "a", "e"];
+    const ends = await Promise.allSettled(slugs.map((slug) => create(fleet, JOB, "Sync", slug)));
+    expect(ends.flatMap((end) => (end.status === "rejected" ? end.reason.code : []))).toEqual([
+      Code.AlreadyExists,
+      Code.AlreadyExists,
+    ]);
+    const { decisions } = await fleet.audit.listDecisions({});
+    const recorded = decisions.flatMap(({ change }) => (change?.kind === "workload" ? change.name : []));
+    expect(recorded.sort()).toEqual(["job:a", "job:b", "job:c", "job:d", "job:e"]);
+  },
+);
+
 scenario("every flow routes by the same strict rule, and a refusal names what is missing", async ({ fleet }) => {
   await fleet.put("near", ["action:sync-2", "report:syn", "tool:sync", "sync"], { acceptsTasks: true });
   for (const flow of [ACTION, REPORT, JOB]) {

@@ -4,7 +4,7 @@ import type { Limits } from "../../core/limits.js";
 import { isVerdict } from "../../core/rejection.js";
 import { ApprovalEntity, type ApprovalRow, type LiveTest } from "../../store/entities/approvals.js";
 import type { VerifiedEvent } from "../triggers/connections/schemes.js";
-import type { EventListener } from "../triggers/intake/intake.js";
+import type { EventListener } from "../triggers/intake/arrivals.js";
 import { fit } from "../triggers/subscriptions/fitting.js";
 import { mapInput } from "../triggers/subscriptions/input.js";
 import { passes } from "../triggers/subscriptions/matching.js";
@@ -32,7 +32,7 @@ async function resultOf(
 
 /** Ends the live tests that an event matches, in the event's transaction. */
 export function liveTestListener(context: Context, planAgain: PlanAgain): EventListener {
-  return async ({ namespace, id: connectionId }, event) => {
+  return async ({ namespace, id: connectionId }) => {
     const running = await context.database.orm.em
       .fork()
       .find(
@@ -40,25 +40,27 @@ export function liveTestListener(context: Context, planAgain: PlanAgain): EventL
         { namespace, state: "RUNNING", endTime: { $gt: raw<object, number>("now()") } },
         { orderBy: { id: "asc" } },
       );
-    const endings: Ending[] = [];
-    for (const row of running) {
-      const result = row.liveTest && (await resultOf(row.liveTest, connectionId, event, context.limits));
-      if (!result) continue;
-      try {
-        // The token, or its leave to use the connection, may have been taken away since the test began.
-        await planAgain(context, namespace, row);
-        endings.push({ id: row.id, state: "SUCCEEDED", result, error: null });
-      } catch (error) {
-        if (!isVerdict(error)) throw error;
-        endings.push({ id: row.id, state: "FAILED", result: null, error: error.message });
+    return async (event) => {
+      const endings: Ending[] = [];
+      for (const row of running) {
+        const result = row.liveTest && (await resultOf(row.liveTest, connectionId, event, context.limits));
+        if (!result) continue;
+        try {
+          // The token, or its leave to use the connection, may have been taken away since the test began.
+          await planAgain(context, namespace, row);
+          endings.push({ id: row.id, state: "SUCCEEDED", result, error: null });
+        } catch (error) {
+          if (!isVerdict(error)) throw error;
+          endings.push({ id: row.id, state: "FAILED", result: null, error: error.message });
+        }
       }
-    }
-    return async ({ em, now }) => {
-      for (const { id, ...ending } of endings) {
-        // Events commit side by side, so this condition is what lets only the first of them end a test.
-        const stillRuns = { namespace, id, state: "RUNNING", endTime: { $gt: now } } as const;
-        await em.nativeUpdate(ApprovalEntity, stillRuns, { ...ending, endTime: now });
-      }
+      return async ({ em, now }) => {
+        for (const { id, ...ending } of endings) {
+          // Events commit side by side, so this condition is what lets only the first of them end a test.
+          const stillRuns = { namespace, id, state: "RUNNING", endTime: { $gt: now } } as const;
+          await em.nativeUpdate(ApprovalEntity, stillRuns, { ...ending, endTime: now });
+        }
+      };
     };
   };
 }

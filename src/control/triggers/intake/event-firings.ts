@@ -1,13 +1,12 @@
 import { setImmediate } from "node:timers/promises";
 import type { JsonObject } from "@bufbuild/protobuf";
-import type { Context } from "../../../api/context.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { weightOf } from "../../../scheduling/tasks/payload.js";
 import type { ConnectionRow } from "../../../store/entities/connections.js";
 import { type DeliveryRow, SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { shutOutReason } from "../connections/connection.js";
-import { deliver, type Fired, type Firing, type Occasion, readFirings } from "../shared/firing.js";
+import { deliver, type Fired, type Firing, type Occasion, type PrepareFiring } from "../shared/firing.js";
 
 /** An event, as one subscription wants it. */
 export interface Wanted {
@@ -25,13 +24,7 @@ export interface Prepared extends Wanted {
 }
 
 /** Comes before the transaction, which would otherwise hold a connection while large inputs are checked. */
-export async function prepareFirings(
-  context: Context,
-  namespace: string,
-  wanted: readonly Wanted[],
-): Promise<Prepared[]> {
-  const triggers = wanted.map(({ subscription }) => subscription);
-  const prepare = await readFirings(context, context.database.orm.em.fork(), namespace, triggers);
+export async function prepareFirings(prepare: PrepareFiring, wanted: readonly Wanted[]): Promise<Prepared[]> {
   const prepared: Prepared[] = [];
   for (const one of wanted) {
     // Many subscriptions on one large event must not hold up other calls.
@@ -70,7 +63,8 @@ export async function stageFirings(
   connection: ConnectionRow,
   prepared: readonly Prepared[],
 ): Promise<Command<Fired[]> | { result: Fired[] }> {
-  const where = { namespace, id: prepared.map(({ subscription }) => subscription.id), paused: false };
+  const id = [...new Set(prepared.map(({ subscription }) => subscription.id))];
+  const where = { namespace, id, paused: false };
   const rows = prepared.length > 0 ? await em.find(SubscriptionEntity, where, { fields: ["id"] }) : [];
   const active = new Set(rows.map(({ id }) => id));
   const firings = prepared.filter(({ subscription }) => active.has(subscription.id));

@@ -1,5 +1,7 @@
 import { createHash } from "node:crypto";
-import { SeenEventEntity } from "../../../store/entities/connections.js";
+import { compareText } from "../../../core/words.js";
+import { SeenEventEntity, type SeenEventRow } from "../../../store/entities/connections.js";
+import type { Stored } from "../../../store/entities/fleet.js";
 import type { Transaction } from "../../../store/transaction.js";
 import type { VerifiedEvent } from "../connections/schemes.js";
 
@@ -17,18 +19,28 @@ export function marksOf(connectionId: string, { identities }: VerifiedEvent): Ma
 }
 
 /**
- * Stores the marks of a new event, or answers false for a duplicate. If two transactions both find it new, the second
- * breaks the marks' unique constraint and is run again.
+ * Stores the marks of the events that are new, and answers with those events. If two transactions both find one new,
+ * the second breaks the marks' unique constraint and is run again.
  */
-export async function markIfNew(transaction: Transaction, marks: readonly Mark[]): Promise<boolean> {
+export async function markNew<Event extends { readonly marks: readonly Mark[] }>(
+  transaction: Transaction,
+  events: readonly Event[],
+): Promise<Event[]> {
   const { em, namespace, now } = transaction;
-  const rows = await em.find(SeenEventEntity, { mark: marks.map(({ mark }) => mark) });
-  const seen = new Set(rows.map(({ mark }) => mark));
-  if (marks.some(({ mark, unique }) => unique && seen.has(mark))) return false;
-  const unseen = marks.filter(({ mark }) => !seen.has(mark));
-  await em.insertMany(
-    SeenEventEntity,
-    unseen.map(({ mark }) => ({ namespace, id: transaction.newId(), mark, createTime: now })),
-  );
-  return true;
+  const where = { mark: events.flatMap(({ marks }) => marks.map(({ mark }) => mark)) };
+  const seen = new Set((await em.find(SeenEventEntity, where)).map(({ mark }) => mark));
+  const fresh: Event[] = [];
+  const rows: Stored<SeenEventRow>[] = [];
+  for (const event of events) {
+    if (event.marks.some(({ mark, unique }) => unique && seen.has(mark))) continue;
+    fresh.push(event);
+    for (const { mark } of event.marks) {
+      if (!seen.has(mark)) rows.push({ namespace, id: transaction.newId(), mark, createTime: now });
+      seen.add(mark);
+    }
+  }
+  // In one order, so that two transactions never wait for each other.
+  rows.sort((a, b) => compareText(a.mark, b.mark));
+  if (rows.length > 0) await em.insertMany(SeenEventEntity, rows);
+  return fresh;
 }

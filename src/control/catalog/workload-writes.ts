@@ -1,0 +1,83 @@
+import { type Batch, inBatches } from "../../api/batches.js";
+import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
+import { keyIn, messageOf } from "../../api/resource/read.js";
+import { existing, save } from "../../api/resource/write.js";
+import { slugOf } from "../../core/slug.js";
+import type { Turn } from "../../engine/command.js";
+import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
+import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
+import type { Transaction } from "../../store/transaction.js";
+import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
+import { workloads } from "./workloads.js";
+
+const WRITES_PER_BATCH = 32;
+
+interface Creation extends Asker {
+  readonly fields: WorkloadFields;
+}
+
+/** The stored requirements that these fields could clash with. */
+async function takenNear({ em, namespace }: Transaction, all: readonly WorkloadFields[]): Promise<Set<string>> {
+  const near = all.map((fields) => ({
+    requirement: statedRequirement(fields, "workload") ?? {
+      $like: `${fields.flow.toLowerCase()}:${slugOf(fields.name) ?? ""}%`,
+    },
+  }));
+  const rows = await em.find(WorkloadEntity, { namespace, $or: near }, { fields: ["requirement"] });
+  return new Set(rows.map((row) => row.requirement));
+}
+
+/** Saves a workload, and adds its requirement to `taken`. What it returns makes the reply in the turn. */
+function write(
+  transaction: Transaction,
+  { caller }: Asker,
+  fields: WorkloadFields,
+  taken: Set<string>,
+  before?: WorkloadRow,
+) {
+  if (before) taken.delete(before.requirement);
+  const row = workloadRow(before?.id ?? transaction.newId(), fields, taken, "workload", before);
+  taken.add(row.requirement);
+  const isNewWork = row.requirement !== before?.requirement;
+  const revision = before && isNewWork && { revisionId: transaction.newId() };
+  const record = save(workloads, transaction, caller, before, { ...row, ...revision });
+  return (turn: Turn) => {
+    const { fleet } = turn.draft;
+    record(turn);
+    const workload = messageOf(workloads, row, { fleet, caller, related: undefined });
+    return { workload, warnings: isNewWork ? routeWarnings(row, fleet) : [] };
+  };
+}
+
+type Reply = ReturnType<ReturnType<typeof write>>;
+
+/** The transaction is shared: the unique requirement keeps two replicas from giving out one slug. */
+function createAll({ engine }: Context, batch: Batch<Creation>): Promise<Reply[]> {
+  async function stage(transaction: Transaction) {
+    const all = batch.map(({ fields }) => fields);
+    const taken = await takenNear(transaction, all);
+    const replies = batch.map((creation) => write(transaction, creation, creation.fields, taken));
+    return { weight: batch.length, run: (turn: Turn) => replies.map((reply) => reply(turn)) };
+  }
+  return engine.transact(batch[0].namespace, stage, { shared: true });
+}
+
+export function workloadCreator(context: Context): (workload: Workload, asker: Asker) => Promise<Reply> {
+  const enqueue = inBatches<Creation, Reply>(WRITES_PER_BATCH, (batch) => createAll(context, batch));
+  return (workload, { namespace, caller }) =>
+    enqueue(namespace, { namespace, caller, fields: workloadFields(workload, "workload") });
+}
+
+/** The transaction is exclusive, so that nobody writes between the check of the etag and the commit. */
+export function updateWorkload({ engine }: Context, workload: Workload, asker: Asker): Promise<Reply> {
+  const { namespace, caller } = asker;
+  const named = keyIn(workloads, workload.workloadId, "workload.workload_id");
+  const expected = { ...named, etag: workload.etag, etagField: "workload.etag" };
+  return engine.transact(namespace, async (transaction) => {
+    const stored = await transaction.em.findOne(WorkloadEntity, { namespace, id: named.key });
+    const before = existing(workloads, stored, caller, expected);
+    const fields = workloadFields(workload, "workload", before);
+    return { run: write(transaction, asker, fields, await takenNear(transaction, [fields]), before) };
+  });
+}

@@ -1,0 +1,36 @@
+import type { Context } from "../../../api/context.js";
+import { Rejection } from "../../../core/rejection.js";
+import { ConnectionEntity } from "../../../store/entities/connections.js";
+import type { Transaction } from "../../../store/transaction.js";
+import { reportDelivered } from "../shared/delivered.js";
+import type { Fired } from "../shared/firing.js";
+import type { Arrival, Source } from "./arrivals.js";
+import { stageFirings, weightOfAll } from "./event-firings.js";
+import { markNew } from "./seen-events.js";
+
+export function unknownPath(): Rejection {
+  return new Rejection("CONNECTION_NOT_FOUND", "no connection has this path; post to a connection's webhook_path");
+}
+
+/** Commits the new events with their deliveries, in one transaction. The answer leaves out those that are repeats. */
+export async function commitArrivals(
+  { engine }: Context,
+  { namespace, id }: Source,
+  arrivals: readonly Arrival[],
+): Promise<Map<Arrival, Fired[]>> {
+  if (arrivals.length === 0) return new Map();
+  const firingsOf = (some: readonly Arrival[]) => some.flatMap(({ firings }) => firings);
+  let fresh: Arrival[] = [];
+  async function stage(transaction: Transaction) {
+    const connection = await transaction.em.findOne(ConnectionEntity, { id });
+    if (!connection) throw unknownPath();
+    fresh = await markNew(transaction, arrivals);
+    for (const { onNew } of fresh) await onNew(transaction);
+    return stageFirings(transaction, connection, firingsOf(fresh));
+  }
+  const options = { shared: true, weight: weightOfAll(firingsOf(arrivals)) };
+  const fired = await engine.transact<Fired[]>(namespace, stage, options);
+  reportDelivered(engine, fired);
+  // No two new events have one id.
+  return new Map(fresh.map((arrival) => [arrival, fired.filter(({ eventId }) => eventId === arrival.eventId)]));
+}
