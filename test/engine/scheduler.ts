@@ -14,7 +14,7 @@ interface Event {
 
 /** Virtual time and seeded chance. It runs one event at a time, and then all the promises which that one settled. */
 export class Scheduler {
-  now = Date.UTC(2030, 0);
+  now = Date.UTC(2025, 0);
   /** From 0 up to 1. */
   readonly random: () => number;
   readonly #events = new Heap<Event>((a, b) => a.time - b.time || a.order - b.order);

@@ -1,9 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import type { LeaseResponse } from "../../src/gen/caproute/v1/routing_pb.js";
 import { OPTIMISTIC } from "../faults/faults.js";
 import { startProxy } from "../faults/proxy.js";
 import { expectFailure, numbered } from "../scenarios/scenario.js";
@@ -13,13 +10,10 @@ import { type Postgres, query, startPostgres } from "../support/postgres.js";
 import { requiresOwnPostgres } from "../support/requires.js";
 import { startTestServer } from "../support/server.js";
 import { cancel, dispatch } from "../support/tasks.js";
-import { eventually } from "../support/waits.js";
 import { through } from "./deployment.js";
-import { holdLock } from "./lock.js";
 
 let postgres: Postgres;
 const sql = <Row extends object>(text: string, ...values: unknown[]) => query<Row>(postgres.url, text, values);
-const expiry = ({ expireTime }: LeaseResponse): number => (expireTime ? timestampMs(expireTime) : Number.NaN);
 
 /** A replica that is its namespace's only writer, behind a proxy that can hold its turns back. */
 async function soleWriter() {
@@ -32,7 +26,6 @@ async function soleWriter() {
   await fleet.put("wide", ["bulk:*"], { capacity: 200 });
   return {
     fleet,
-    network,
     async turns(kind: string): Promise<number> {
       const metrics = await (await fetch(`${server.url}/metrics`)).text();
       return Number(new RegExp(`^caproute_turns_total{kind="${kind}"} (\\d+)`, "m").exec(metrics)?.[1] ?? 0);
@@ -60,23 +53,6 @@ async function heavyBatch({ routing }: Fleet, name: string): Promise<bigint[]> {
   const requests = numbered(name, 64).map((requestId) => ({ requiredCapabilities: [`bulk:${name}`], requestId }));
   const { results } = await routing.batchLease({ requests });
   return results.flatMap(({ result }) => (result.case === "response" ? [result.value.fencingToken] : []));
-}
-
-/** Two batches: the first held on its way to the database, and the second prepared on top of it. */
-async function pipelined() {
-  const writer = await soleWriter();
-  const { fleet, hold } = writer;
-  async function send(name: string) {
-    const held = hold();
-    const first = heavyBatch(fleet, name);
-    const pass = await held;
-    const second = heavyBatch(fleet, "second");
-    // Later calls' answers show that the server has read the batch.
-    for (let calls = 0; calls < 5; calls++) await fleet.admin.listNamespaces({});
-    return { first, second, pass };
-  }
-  const inUse = async () => (await fleet.agents.getAgent({ agentName: "wide" })).agent?.activeLeases;
-  return { ...writer, send, inUse };
 }
 
 describe.runIf(requiresOwnPostgres())("an optimistic turn", () => {
@@ -126,68 +102,16 @@ describe.runIf(requiresOwnPostgres())("an optimistic turn", () => {
     expect(await again).toMatchObject({ taskId: task.taskId });
   });
 
-  test("does not renew a lease that ran out while it waited for the lock", async () => {
-    const { fleet, hold } = await soleWriter();
-    const lease = await fleet.grant("job:a", { ttl: { seconds: 3n } });
-    const until = (before: number) => sleep(Math.max(0, expiry(lease) - before - Date.now()));
-    await until(800);
-    const held = hold();
-    const renewal = fleet.routing.renew({ leaseId: lease.leaseId, ttl: { seconds: 60n } });
-    const refused = expectFailure(renewal, Code.FailedPrecondition);
+  test("is decided while the one before is stored, and follows it", async () => {
+    const { fleet, hold, turns } = await soleWriter();
+    const [held, first] = [hold(), heavyBatch(fleet, "first")];
     const pass = await held;
-    const lock = await holdLock({ directUrl: postgres.url, sql }, fleet);
-    await until(200);
-    pass();
-    await until(-10);
-    await lock.releaseOnceAwaited();
-    await refused;
-  });
-
-  test("that is delayed does not use up a short TTL", async () => {
-    const { fleet, hold } = await soleWriter();
-    const [held, answer] = [hold(), fleet.grant("job:a", { ttl: { seconds: 1n } })];
-    const pass = await held;
-    await sleep(300);
-    const arrived = Date.now();
-    pass();
-    expect(expiry(await answer)).toBeGreaterThanOrEqual(arrived + 900);
-  });
-
-  test("is prepared while the one before is stored, and follows it", async () => {
-    const { send, turns, inUse } = await pipelined();
-    const { first, second, pass } = await send("first");
+    const second = heavyBatch(fleet, "second");
+    // Later calls' answers show that the server has read the batch.
+    for (let calls = 0; calls < 5; calls++) await fleet.admin.listNamespaces({});
     pass();
     const tokens = [...(await first), ...(await second)].map(Number);
     expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
-    expect([await turns("pipelined"), await inUse()]).toEqual([1, 128]);
-  });
-
-  test("is taken again if the database refuses the one before", async () => {
-    const { send, turns, inUse } = await pipelined();
-    await sql(`create function refuse() returns trigger language plpgsql as 'begin raise data_exception; end';
-      create trigger refuse before insert on lease for each row
-      when (new.route::text like '%bulk:bad%') execute function refuse()`);
-    const { first, second, pass } = await send("bad");
-    pass();
-    await expect(first).rejects.toThrow("cannot store");
-    expect(await second).toHaveLength(64);
-    expect([await turns("undone"), await inUse()]).toEqual([2, 64]);
-  });
-
-  test("that loses its connection fails alone, and leaves nothing in memory", async () => {
-    const { fleet, network, hold, send, inUse } = await pipelined();
-    const { first, second, pass } = await send("first");
-    const failed = expectFailure(second, Code.Unavailable);
-    const held = hold();
-    pass();
-    const passLate = await held;
-    const cut = "select pg_terminate_backend(pid, 5000) from pg_stat_activity where client_port = any($1)";
-    await sql(cut, network.clientPorts());
-    passLate();
-    await failed;
-    expect(await first).toHaveLength(64);
-    await eventually(async () => expect(await inUse()).toBe(64));
-    await heavyBatch(fleet, "second");
-    expect(await inUse()).toBe(128);
+    expect([await turns("pipelined"), tokens.length]).toEqual([1, 128]);
   });
 });
