@@ -51,7 +51,7 @@ async function expectWorkingInstall(source: string): Promise<void> {
     readdirSync(installed)
       .filter((name) => name !== "node_modules")
       .sort(),
-  ).toEqual("LICENSE README.md dist docs examples package.json proto schema".split(" "));
+  ).toEqual("CHANGELOG.md LICENSE README.md dist docs examples package.json proto schema".split(" "));
   const caproute = join(cwd, "node_modules/.bin/caproute");
   expect(await run([caproute, "--version"], { cwd })).toContain(version);
 
