@@ -17,6 +17,8 @@ import { AGENT_COUNT, CALLERS, NAMESPACE } from "./workload.js";
 
 const WEBHOOKS_PER_SECOND = 50;
 const WRITES_PER_SECOND = 20;
+/** Less than all, since a call that is open when its round ends does not count. */
+const KEPT_UP = 0.9;
 
 async function webhookLoad({ server, clients: { triggers } }: Router, defer: Defer): Promise<SideLoad> {
   const { connection } = await triggers.createConnection({
@@ -72,9 +74,12 @@ export const administration: Measure = async (settings, defer) => {
   const results = await race(contestants, settings);
   for (const { router } of builds) await requireTasks(router);
   const speedOf = speedsIn(results);
-  const targets = builds.map(({ clean, busy }) => {
-    return { name: `${busy.name}, to clean`, ratio: speedOf(busy) / speedOf(clean), must: 0.8, aim: 0.95 };
-  });
+  const targets = builds.flatMap(({ name, clean, busy, webhooks, writes }) => [
+    { name: `${busy.name}, to clean`, ratio: speedOf(busy) / speedOf(clean), must: 0.8, aim: 0.95 },
+    // Otherwise a server could keep its leases fast by letting the rest wait.
+    { name: `${name}: share of webhooks answered`, ratio: webhooks.rate() / WEBHOOKS_PER_SECOND, must: KEPT_UP },
+    { name: `${name}: share of writes answered`, ratio: writes.rate() / WRITES_PER_SECOND, must: KEPT_UP },
+  ]);
   return [
     `Single calls beside ${WEBHOOKS_PER_SECOND} webhooks and ${WRITES_PER_SECOND} workload writes a second: ` +
       `${CALLERS} callers, ${whole(AGENT_COUNT)} agents, token auth, ${builds[0].router.database}`,
@@ -82,10 +87,5 @@ export const administration: Measure = async (settings, defer) => {
     ...tableOf(results),
     "",
     ...targetsOf(targets),
-    "",
-    ...builds.map(
-      ({ name, webhooks, writes }) =>
-        `${name} answered ${webhooks.rate().toFixed(1)} webhooks and ${writes.rate().toFixed(1)} writes a second within the rounds.`,
-    ),
   ];
 };
