@@ -9,7 +9,13 @@ export function pictureOf(fleet: Fleet): unknown {
     [a.activeLeases, a.lastLease, a.open, a.freeSlot, a.draining, fleet.scorecards.of(a.name).length],
   ]);
   const holders = [...fleet.index.all()].map(({ text, value }) => [text, [...value.agents].map((a) => a.name).sort()]);
-  const sizes: { size: number }[] = [fleet.leasesBelow, fleet.waitersBelow, fleet.leaseByRequest, fleet.unclaimed, fleet.queue.byReplica];
+  const sizes: { size: number }[] = [
+    fleet.leasesBelow,
+    fleet.waitersBelow,
+    fleet.leaseByRequest,
+    fleet.unclaimed,
+    fleet.queue.byReplica,
+  ];
   sizes.push(fleet.streamsByReplica, fleet.queue.delayed, fleet.queue.awaited, fleet.scorecards.ejections);
   const picture = [...[rows, agents, holders].map(Object.fromEntries), sizes.map(({ size }) => size)];
   return JSON.parse(JSON.stringify(picture));
