@@ -36,7 +36,12 @@ export class Hold {
   }
 
   /** Stores a command's turn in the transaction. Waiting commands go along, so that it costs them no time. */
-  async store(work: Command<unknown>, transaction: OpenTransaction, floor: number, alone: boolean): Promise<Outcome> {
+  async takeTurn(
+    work: Command<unknown>,
+    transaction: OpenTransaction,
+    floor: number,
+    alone: boolean,
+  ): Promise<Outcome> {
     const { memory, writer } = this;
     this.#creates = transaction.created;
     if (this.#creates) memory.startEmpty();
@@ -45,10 +50,10 @@ export class Hold {
     if (!alone && !this.#creates && !work.dryRun && (work.weight ?? 1) < HEAVY) this.#others = this.inbox.take();
     const batch = [{ work, ...UNHEARD }, ...this.#others];
     this.#turn = await writer
-      .store(batch, { transaction: transaction.channel, lock: this.#creates })
+      .storeUntilHeld(batch, { transaction: transaction.channel, lock: this.#creates })
       .catch((error: unknown) => {
         if (!(error instanceof RowRefused)) throw error;
-        throw this.#others.length > 0 ? new TryAlone() : writer.blame(error);
+        throw this.#others.length > 0 ? new TryAlone() : writer.refusedAlone(error);
       });
     const outcome = this.#turn.outcomes?.[0];
     if (!outcome) throw new TryAlone();

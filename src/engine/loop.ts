@@ -86,14 +86,16 @@ export class Loop {
   async #run(): Promise<void> {
     this.stopTimer();
     await this.replica.committer.gathered();
-    while (this.#writer.pipelined || !this.#inbox.isEmpty || this.#needsCommittedState) {
-      if (!this.#writer.pipelined && this.#holds.length > 0) {
+    while (!this.#inbox.isEmpty || this.#needsCommittedState) {
+      if (this.#holds.length > 0) {
         const hold = new Hold(this.#writer, this.memory, this.#inbox);
         this.#holds.shift()?.(hold);
         // While transactions take the waiting commands along, those need no turn of their own.
         if ((await hold.ended).tookCommands && this.#holds.length > 0 && this.#reads.length === 0) continue;
       }
       await this.#step();
+      // A turn that was decided while the last one was stored has changed memory, so nothing may come before it.
+      while (this.#writer.pipelined) await this.#finishPipelined(this.#writer.pipelined.batch);
     }
     this.running = undefined;
     if (this.onIdle()) this.#setTimer();
@@ -101,30 +103,37 @@ export class Loop {
 
   /** One turn, or else one look at the database; then the reads that were waiting before it. */
   async #step(): Promise<void> {
-    const { store, committer, log } = this.replica;
+    const { store, committer } = this.replica;
     const [writer, inbox] = [this.#writer, this.#inbox];
-    const { pipelined } = writer;
-    if (!pipelined && !inbox.isEmpty) await committer.ready();
-    const reads = pipelined ? [] : this.#reads.splice(0);
-    const woken = this.#woken && !pipelined;
-    if (woken) this.#woken = false;
-    let batch: Batch = pipelined?.batch ?? [];
+    if (!inbox.isEmpty) await committer.ready();
+    const [reads, woken] = [this.#reads.splice(0), this.#woken];
+    this.#woken = false;
+    let batch: Batch = [];
     try {
       if (woken) await writer.refresh(false);
-      if (!pipelined && store.refusal) for (const { reject } of inbox.takeAll()) reject(store.refusal);
-      if (!pipelined) batch = inbox.take(this.#mayPipelineSoon);
-      const upToDate = (batch.length > 0 || pipelined) && (await writer.commit(batch, reads.length === 0));
+      if (store.refusal) for (const { reject } of inbox.takeAll()) reject(store.refusal);
+      batch = inbox.take(this.#mayPipelineSoon);
+      const upToDate = batch.length > 0 && (await writer.takeTurn(batch, reads.length === 0));
       if (!upToDate && reads.length > 0) await writer.refresh(true);
       for (const read of reads) this.#answer(read);
-    } catch (err) {
-      this.memory.isLastWriter = false;
-      // Whatever gathered behind a database that is away would only wait to fail in the same way.
-      const away = err instanceof Rejection && err.reason !== "NAMESPACE_NOT_FOUND";
-      const failed = [...batch, ...reads, ...(away ? [...inbox.takeAll(), ...this.#reads.splice(0)] : [])];
-      for (const { reject } of failed) reject(err);
-      if (failed.length === 0)
-        log.warn({ namespace: this.memory.namespace, err }, "could not bring the namespace up to date");
+    } catch (error) {
+      this.#fail([...batch, ...reads], error);
     }
+  }
+
+  #finishPipelined(batch: Batch): Promise<unknown> {
+    return this.#writer.takeTurn(batch, true).catch((error: unknown) => this.#fail(batch, error));
+  }
+
+  #fail(calls: readonly Pending<unknown>[], err: unknown): void {
+    const { memory, replica } = this;
+    memory.isLastWriter = false;
+    // Whatever gathered behind a database that is away would only wait to fail in the same way.
+    const away = err instanceof Rejection && err.reason !== "NAMESPACE_NOT_FOUND";
+    const failed = [...calls, ...(away ? [...this.#inbox.takeAll(), ...this.#reads.splice(0)] : [])];
+    for (const { reject } of failed) reject(err);
+    if (failed.length === 0)
+      replica.log.warn({ namespace: memory.namespace, err }, "could not bring the namespace up to date");
   }
 
   get #mayPipelineSoon(): boolean {

@@ -9,10 +9,10 @@ import type { Replica } from "./replica.js";
 /** For this long after another writer was seen, turns take the lock before they decide. */
 const CONTENDED_MS = 2_000;
 /** How far the database's clock may be behind the turn's time, and ahead of it, when the turn is stored. */
-const EARLY_MS = 100;
-const LATE_MS = 1_000;
+const MOST_EARLY_MS = 100;
+const MOST_DELAY_MS = 1_000;
 /** A TTL counts from the turn's time, so a late commit may use up no more than this share of it. */
-const LATE_SHARE = 0.1;
+const DELAY_SHARE = 0.1;
 
 /** The clock for an optimistic turn on top of `head`. Undefined if the turn has to take the lock. */
 export function optimisticClock({ clock, databaseClock }: Replica, memory: Memory, head: Head): number | undefined {
@@ -20,16 +20,16 @@ export function optimisticClock({ clock, databaseClock }: Replica, memory: Memor
   if (estimate === undefined || memory.hadOutage || clock.now() - memory.contendedAt < CONTENDED_MS) return undefined;
   // Any replica may move a heartbeat without a new revision, so only the lock's holder can call one overdue.
   const heartbeatsDue = head.heartbeatDueTime <= Math.max(estimate, head.turnTime);
-  return heartbeatsDue || head.turnTime > estimate + EARLY_MS ? undefined : estimate;
+  return heartbeatsDue || head.turnTime > estimate + MOST_EARLY_MS ? undefined : estimate;
 }
 
 /** When an optimistic turn may be stored: so that nothing ends early, is renewed after its end, or is born half used. */
 export function windowOf({ now, heartbeats }: Draft, head: Head, changes: readonly Change[]): Commit["window"] {
-  let notAfter = now + LATE_MS;
+  let notAfter = now + MOST_DELAY_MS;
   for (const { table, before, row } of changes) {
     if (table !== "lease" || !row || row.expireTime === before?.expireTime) continue;
-    notAfter = Math.min(notAfter, now + row.ttl * LATE_SHARE, (before?.expireTime ?? Infinity) - 1);
+    notAfter = Math.min(notAfter, now + row.ttl * DELAY_SHARE, (before?.expireTime ?? Infinity) - 1);
   }
-  for (const [, row] of heartbeats) if (row) notAfter = Math.min(notAfter, now + (row.expireTime - now) * LATE_SHARE);
-  return { notBefore: head.dueTime <= now ? now : now - EARLY_MS, notAfter };
+  for (const [, row] of heartbeats) if (row) notAfter = Math.min(notAfter, now + (row.expireTime - now) * DELAY_SHARE);
+  return { notBefore: head.dueTime <= now ? now : now - MOST_EARLY_MS, notAfter };
 }

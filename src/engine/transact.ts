@@ -8,7 +8,7 @@ import type { Loop } from "./loop.js";
 import { persist } from "./persist.js";
 import type { Replica } from "./replica.js";
 import type { Outcome } from "./steps.js";
-import { blame } from "./writer.js";
+import { errorFor } from "./writer.js";
 
 export type Body<Result> = (transaction: Transaction) => Promise<Command<Result> | { readonly result: Result }>;
 
@@ -53,7 +53,7 @@ async function tryOnce<Result>(
       let number = Math.max(open.sequence, counterFloor(now));
       const work = await body({ em, namespace, now, created, newId: () => idOf(++number, salt) });
       await em.flush();
-      const outcome = "run" in work ? await (hold ?? (await takeHold())).store(work, open, number, alone) : work;
+      const outcome = "run" in work ? await (hold ?? (await takeHold())).takeTurn(work, open, number, alone) : work;
       if ("error" in outcome || ("run" in work && work.dryRun)) throw new RollBack(outcome);
       commitSent = true;
       return outcome;
@@ -78,7 +78,7 @@ export async function transact<Result>(work: Work<Result>): Promise<Result> {
       // Of two shared transactions that add the same row, the second finds it when it runs again.
       const lostRace = error instanceof RowRefused && error.by === "constraint" && options.shared;
       if ((lostRace || error instanceof TryAlone) && tries < MOST_TRIES) return undefined;
-      throw error instanceof RowRefused ? blame(error) : error;
+      throw error instanceof RowRefused ? errorFor(error) : error;
     });
     if (outcome && "error" in outcome) throw outcome.error;
     if (outcome) return outcome.result as Result;

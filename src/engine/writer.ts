@@ -65,34 +65,40 @@ export class Writer {
     const isDue = head.dueTime <= now - (forRead || isLastWriter ? 0 : LATE_MS);
     // A full disk is an outage: nothing runs out until its end, when grace is given.
     if (replica.store.refusal) return;
-    if (isDue || hadOutage || (fleet && awaitsDeadReplica(fleet, liveReplicas))) await this.commit([]);
+    if (isDue || hadOutage || (fleet && awaitsDeadReplica(fleet, liveReplicas))) await this.takeTurn([]);
   }
 
   /**
    * Commits a batch, and answers its commands. With `pipeline`, it may decide the next batch meanwhile. Returns whether
    * its last turn was stored, which shows that memory is up to date.
    */
-  async commit(batch: Batch, pipeline = false): Promise<boolean> {
+  async takeTurn(batch: Batch, pipeline = false): Promise<boolean> {
     const { memory, replica } = this;
     try {
       for (let turn: DecidedTurn | undefined; !turn?.outcomes; ) {
         turn = await persist(replica, memory.namespace, async () => {
           if (!this.pipelined && !(await this.prepare())) throw namespaceNotFound(memory.namespace);
-          return this.store(batch, { pipeline });
+          return this.storeUntilHeld(batch, { pipeline });
         });
         this.committed(turn);
       }
       return true;
     } catch (error) {
-      if (!(error instanceof RowRefused) || batch.length === 0) throw error;
-      if (batch.length === 1) {
-        batch[0]?.reject(this.blame(error));
-        return false;
-      }
-      // Halving finds the command whose rows the database refused, so that it alone fails.
-      await this.commit(batch.slice(0, batch.length >> 1));
-      return this.commit(batch.slice(batch.length >> 1));
+      if (!(error instanceof RowRefused)) throw error;
+      return this.#bisect(batch, error);
     }
+  }
+
+  /** Finds the command whose rows the database refused, so that it alone fails. */
+  async #bisect(batch: Batch, refused: RowRefused): Promise<boolean> {
+    if (batch.length > 1) {
+      await this.takeTurn(batch.slice(0, batch.length >> 1));
+      return this.takeTurn(batch.slice(batch.length >> 1));
+    }
+    const error = this.refusedAlone(refused);
+    if (!batch[0]) throw error;
+    batch[0].reject(error);
+    return false;
   }
 
   /** What a turn needs done outside any lock or transaction. Returns false if there is no such namespace. */
@@ -102,7 +108,7 @@ export class Writer {
   }
 
   /** Decides and stores a batch until that holds. */
-  async store(batch: Batch, first: Way): Promise<DecidedTurn> {
+  async storeUntilHeld(batch: Batch, first: Way): Promise<DecidedTurn> {
     for (let tries = 1, way = first; tries <= MOST_TRIES; tries++) {
       const { turn, verdict } = await this.#try(batch, way).catch((error: unknown) => {
         if (error instanceof Blocked) this.#stalls.blocked();
@@ -148,11 +154,11 @@ export class Writer {
     this.#report(turn, "undone");
   }
 
-  /** The error for the one command whose row the database refused. */
-  blame(error: RowRefused): unknown {
+  /** The database refused a row of a turn that had one command at most. Returns that command's error. */
+  refusedAlone(error: RowRefused): unknown {
     // A broken constraint means that memory and the tables disagree.
     if (error.by === "constraint") this.memory.forget();
-    return blame(error);
+    return errorFor(error);
   }
 
   async #try(batch: Batch, { wanted, lock, transaction, pipeline }: Way): Promise<Tried> {
@@ -227,7 +233,8 @@ export class Writer {
   }
 }
 
-export function blame({ by, cause }: RowRefused): unknown {
+/** What the caller is told of a refused row. */
+export function errorFor({ by, cause }: RowRefused): unknown {
   if (by !== "value") return cause;
   const message = "the request holds a value that PostgreSQL cannot store; shorten or simplify its text";
   return new Rejection("UNSTORABLE_DATA", message, {}, { cause });

@@ -14,6 +14,15 @@ test("the last writer ends a lease on time, and no other replica loads its names
   expect(other.engine.loaded).toEqual([]);
 });
 
+test("due work that breaks a constraint has the namespace loaded again", async () => {
+  const { cluster, writer, grant, stored } = await stage();
+  const held = await grant({ ttl: 1_000 });
+  writer.engine.peek(NAMESPACE)?.apply("lease", "unstored", { ...held, id: "unstored", slot: 9, requestKey: null });
+  await cluster.pass(2_000);
+  expect(stored(held).state).toBe("EXPIRED");
+  await cluster.expectMemoryAsStored(writer, NAMESPACE);
+});
+
 test("another replica ends a lease when the last writer is late, and not before", async () => {
   const { cluster, writer, other, grant, stored } = await stage();
   const held = await grant({ ttl: 1_000 });
