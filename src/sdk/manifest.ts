@@ -54,7 +54,7 @@ export function parseManifest(source: TextFile): Manifest {
   if (!tree) throw new ManifestError([{ file: source.file, line: 1, message: "is empty; a manifest needs a name" }]);
   const value = toValue(tree, manifestSchema()) as Partial<Manifest> | null;
   const problems = [
-    ...violationsOf(value, manifestSchema()).map((violation) => problemOf(tree, violation)),
+    ...violationsOf(value).map((violation) => problemOf(tree, violation)),
     ...boundsProblems(tree, value?.scaling?.min_instances, value?.scaling?.max_instances),
     ...(second ? [{ ...second.place, message: "a second document starts here; give each agent its own file" }] : []),
   ];

@@ -32,7 +32,7 @@ test("the reader and a full validator find fault with the same places", () => {
       const expected = (validate.errors ?? []).map(({ instancePath, params }) =>
         [instancePath, params.additionalProperty ?? params.missingProperty].join(" "),
       );
-      const found = violationsOf(value, manifestSchema()).map((violation) =>
+      const found = violationsOf(value).map((violation) =>
         [["", ...violation.keys].join("/"), "key" in violation ? violation.key : ""].join(" "),
       );
       expect(new Set(found)).toEqual(new Set(expected));
