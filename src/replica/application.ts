@@ -61,6 +61,7 @@ export interface ApplicationOptions extends KeySource {
 /** The product without its ports. */
 export interface Application {
   readonly endpoints: readonly Endpoint[];
+  readonly events: Engine["events"];
   readonly monitor: Monitor;
   readonly intake: Intake;
   /** For routes that are not RPCs. Endpoints authenticate by themselves. */
@@ -114,6 +115,7 @@ export async function startApplication({
   startScheduler(context);
   const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers));
   return {
+    events: engine.events,
     monitor: metrics,
     intake: createIntake(context, liveTestListener(context, planAgain)),
     callers,

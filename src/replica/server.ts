@@ -52,7 +52,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       dataDir,
     });
     teardown.add(() => application.close());
-    teardown.add(await startStarters(database, inProcessTransport(application.endpoints, adminToken), log));
+    const { events, endpoints } = application;
+    teardown.add(await startStarters({ database, events, log }, inProcessTransport(endpoints, adminToken)));
     const ports = await openPorts(application, { ...options, host });
     teardown.add(() => ports.close());
     const closed = new AbortController();

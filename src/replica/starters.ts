@@ -5,9 +5,10 @@ import type { Transport } from "@connectrpc/connect";
 import type { Logger } from "pino";
 import { DEFAULT_NAMESPACE } from "../api/namespace.js";
 import { STARTER_NAMES, STARTER_VERSION } from "../control/fleet/first-start.js";
+import type { Engine } from "../engine/engine.js";
 import type { Assignment } from "../gen/caproute/v1/task_pb.js";
 import { onAbort } from "../sdk/abort.js";
-import { createBell } from "../sdk/agent/bell.js";
+import { type Bell, createBell } from "../sdk/agent/bell.js";
 import { hasReason, isFault } from "../sdk/error.js";
 import { backoffMs } from "../sdk/retry.js";
 import { type Services, serviceClients } from "../sdk/services.js";
@@ -22,6 +23,8 @@ interface Starter {
   readonly client: Services;
   readonly log: Logger;
   readonly signal: AbortSignal;
+  /** Rings when the agent is put as a starter. */
+  readonly bell: Bell;
 }
 
 async function echo({ client, log }: Starter, { leaseId, input = {} }: Assignment): Promise<void> {
@@ -52,10 +55,9 @@ async function listen(starter: Starter, onOpen: () => void): Promise<void> {
   }
 }
 
-/** Ends with the replica, or when the agent is deleted or becomes the operator's own. */
-async function run(starter: Starter, onTried: () => void): Promise<void> {
-  const { signal, log } = starter;
-  const bell = createBell(signal);
+/** Returns when the agent is deleted or becomes the operator's own, or the replica stops. */
+async function keepListening(starter: Starter, onTried: () => void): Promise<void> {
+  const { signal, log, bell } = starter;
   let failures = 0;
   while (!signal.aborted) {
     try {
@@ -74,21 +76,35 @@ async function run(starter: Starter, onTried: () => void): Promise<void> {
   }
 }
 
-/** Resolves, with what stops them, when the starter agents that the database still has are listening. */
+async function run(starter: Starter, isStored: boolean, onTried: () => void): Promise<void> {
+  if (isStored) await keepListening(starter, onTried);
+  onTried();
+  for (await starter.bell.rest(); !starter.signal.aborted; await starter.bell.rest())
+    await keepListening(starter, onTried);
+}
+
+/** Resolves, with what stops them, when the starter agents that the database has are listening. */
 export async function startStarters(
-  database: Database,
+  { database, events, log }: { database: Database; events: Engine["events"]; log: Logger },
   transport: Transport,
-  log: Logger,
 ): Promise<() => Promise<void>> {
   // Asking the API would load the namespace at every start, also where there are no starter agents.
   const where = { namespace: DEFAULT_NAMESPACE, name: { $in: STARTER_NAMES }, version: STARTER_VERSION };
-  const stored = await database.orm.em.fork().find(AgentEntity, where);
+  const stored = (await database.orm.em.fork().find(AgentEntity, where)).map(({ name }) => name);
   const stop = new AbortController();
   const { signal } = stop;
   const client = serviceClients(transport, CALLS, signal);
+  const bells = new Map(STARTER_NAMES.map((name) => [name, createBell(signal)]));
+  events.on("changed", (namespace, changes = []) => {
+    if (namespace !== DEFAULT_NAMESPACE) return;
+    for (const { table, key, row } of changes)
+      if (table === "agent" && row?.version === STARTER_VERSION) bells.get(key)?.ring();
+  });
   const running: Promise<void>[] = [];
-  for (const { name } of stored)
-    await new Promise<void>((onTried) => running.push(run({ agentName: name, client, log, signal }, onTried)));
+  for (const [agentName, bell] of bells)
+    await new Promise<void>((onTried) =>
+      running.push(run({ agentName, client, log, signal, bell }, stored.includes(agentName), onTried)),
+    );
   return async () => {
     stop.abort();
     await Promise.all(running);

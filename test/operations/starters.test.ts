@@ -53,3 +53,14 @@ test("one that is deleted stays away, and one that is put again is no longer ans
   expect((await again.agents.listAgents({})).agents.map(({ name }) => name)).toEqual(["default-2"]);
   expect((await getTask(again, task)).state).toBe(TaskState.RUNNING);
 });
+
+test("one that is deleted and put back as it was answers again", async () => {
+  const server = await start({ starter: true });
+  const { agents } = connect(server);
+  const { agent } = await agents.getAgent({ agentName: "default-1" });
+  for (const agentName of ["default-1", "default-2"]) await agents.deleteAgent({ agentName });
+  await agents.putAgent({
+    agent: { name: "default-1", capabilities: ["*"], acceptsTasks: true, version: agent?.version },
+  });
+  expect(await echo(server)).toEqual({ n: 1 });
+});

@@ -3,7 +3,8 @@ import { onAbort } from "../abort.js";
 /** Wakes one loop from its rest. A ring while the loop is busy cuts its next rest short. */
 export interface Bell {
   ring(): void;
-  rest(millis: number): Promise<void>;
+  /** Without a time, until it is rung. */
+  rest(millis?: number): Promise<void>;
 }
 
 export function createBell(closing: AbortSignal): Bell {
@@ -18,7 +19,7 @@ export function createBell(closing: AbortSignal): Bell {
     ring,
     async rest(millis) {
       if (!rung && !closing.aborted) {
-        const timer = setTimeout(ring, millis);
+        const timer = millis === undefined ? undefined : setTimeout(ring, millis);
         await new Promise<void>((resolve) => {
           wake = resolve;
         });
