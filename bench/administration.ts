@@ -20,7 +20,7 @@ const WRITES_PER_SECOND = 20;
 /** Less than all, since a call that is open when its round ends does not count. */
 const KEPT_UP = 0.9;
 
-async function webhookLoad({ server, clients: { triggers } }: Router, defer: Defer): Promise<SideLoad> {
+async function webhookLoad(name: string, { server, clients: { triggers } }: Router, defer: Defer): Promise<SideLoad> {
   const { connection } = await triggers.createConnection({
     connection: { name: "source", provider: Provider.GITHUB, secret: SECRET },
   });
@@ -41,7 +41,7 @@ async function webhookLoad({ server, clients: { triggers } }: Router, defer: Def
     });
     const [response] = await once(posted.end(body), "response");
     const answer = await text(response as IncomingMessage);
-    if (!answer.includes('"deliveries":1')) throw new Error(`a webhook made no delivery: ${answer}`);
+    if (!answer.includes('"deliveries":1')) throw new Error(`${name}: a webhook made no delivery: ${answer}`);
   });
 }
 
@@ -64,7 +64,7 @@ export const administration: Measure = async (settings, defer) => {
   const builds = await forEachBuild(settings, async ({ name, cli }) => {
     const env = { CAPROUTE_SECRET_KEY: randomBytes(32).toString("hex") };
     const router = await startRouter(defer, { auth: true, server: { cli, env } });
-    const [webhooks, writes] = [await webhookLoad(router, defer), workloadWrites(router, defer)];
+    const [webhooks, writes] = [await webhookLoad(name, router, defer), workloadWrites(router, defer)];
     await settle(router.databaseUrl);
     const clean = singleCalls(`${name}, clean`, router.server.grpcPort, defer, { token: router.token });
     const busy = { ...clean, name: `${name}, beside webhooks and writes`, beside: [webhooks, writes] };
