@@ -96,11 +96,11 @@ describe.runIf(requiresPostgres())("on two replicas", () => {
   test("a flood of bad tokens costs one query, and a known token none", async () => {
     const { token } = await issue(first, await rootOf(first), APP);
     const { database, callers } = await ownCallers();
-    const sessions = vi.spyOn(database, "withSession");
+    const queries = vi.spyOn(database, "query");
     const guess = async () => callers.authenticate(`Bearer cpr_${randomBytes(32).toString("base64url")}`);
     const guesses = await Promise.allSettled(Array.from({ length: 2_000 }, guess));
     expect(guesses.filter(({ status }) => status === "fulfilled")).toEqual([]);
-    expect(sessions).toHaveBeenCalledTimes(1);
+    expect(queries).toHaveBeenCalledTimes(1);
     await callers.authenticate(`Bearer ${token}`);
     await eventually(() =>
       expect(callers.authenticate(`bearer ${token}`)).toHaveProperty("caller.principal", "app:one"),

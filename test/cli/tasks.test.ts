@@ -10,7 +10,7 @@ test.each([
   ["[1]", "must be a JSON object"],
   ["input.json", "@FILE"],
   ["{} {}", "a second value"],
-  ['{"id": 9007199254740993}', "put it in quotes"],
+  ['{"id": 9007199254740993}', "send it as text, in quotes"],
   ['{"a":\n"\\u0000"}', "--input:2: holds a NUL"],
 ])("the input %s is refused with the remedy", async (input, remedy) => {
   await expect(readJsonObject(input)).rejects.toThrow(remedy);

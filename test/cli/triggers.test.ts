@@ -23,7 +23,9 @@ test("a given secret is never shown, and a new one keeps who is allowed", { time
   expect(made).toMatchObject({ code: 0, stderr: "" });
   expect(made.stdout).toContain(`${server.url}/`);
   expect(made.stdout + made.stderr).not.toContain(secret);
-  expect((await run("connections update HUB --new-secret")).stdout).toMatch(/Allowed +agent:a\n.*\nSecret +whsec_/);
+  expect((await run("connections update HUB --new-secret")).stdout).toMatch(
+    /Allowed +agent:a\nEtag .*\nWebhook URL .*\nSecret +whsec_/,
+  );
   expect((await run("connections update hub --admins-only")).stdout).toMatch(/Allowed +admins only/);
 });
 
