@@ -27,6 +27,21 @@ test("a redelivery gives no task, whatever its id or encoding claims", async () 
   expect(await dispatched(source)).toEqual(["one"]);
 });
 
+test("a new secret, and a deletion, hold from the next event on", async () => {
+  const source = await freshSource(server);
+  const send = async (number: number) => (await post(server.url + source.path, { number })).status;
+  const setSecret = (secret: string) => source.triggers.updateConnection({ connection: { name: "source", secret } });
+  expect(await send(1)).toBe(200);
+  await setSecret("another");
+  expect(await send(2)).toBe(401);
+  await setSecret(SECRET);
+  expect(await send(3)).toBe(200);
+  await setSecret(SECRET);
+  expect(await send(4)).toBe(200);
+  await source.triggers.deleteConnection({ connectionName: "source" });
+  expect([await send(5), await send(6)]).toEqual([404, 404]);
+});
+
 test("a filter and a mapping see every digit of an integer beyond 2^53", async () => {
   const source = await freshSource(server);
   const inputMapping = { id: from("/id"), rest: from("/rest") };

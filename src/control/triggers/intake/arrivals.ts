@@ -1,8 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import type { Context } from "../../../api/context.js";
 import type { Limits } from "../../../core/limits.js";
-import type { ConnectionRow } from "../../../store/entities/connections.js";
-import type { Stored } from "../../../store/entities/fleet.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import type { VerifiedEvent } from "../connections/schemes.js";
@@ -11,9 +9,7 @@ import { mapInput } from "../subscriptions/input.js";
 import { passes } from "../subscriptions/matching.js";
 import { type Prepared, prepareFirings, type Wanted } from "./event-firings.js";
 import { type Mark, marksOf } from "./seen-events.js";
-
-/** The connection that an event came by. */
-export type Source = Pick<Stored<ConnectionRow>, "namespace" | "id" | "name" | "provider" | "secret">;
+import type { Source } from "./sources.js";
 
 /** Runs in an event's transaction, if the event is new. */
 export type OnNew = (transaction: Transaction) => Promise<void>;

@@ -4,18 +4,15 @@ import { ConnectionEntity } from "../../../store/entities/connections.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { reportDelivered } from "../shared/delivered.js";
 import type { Fired } from "../shared/firing.js";
-import type { Arrival, Source } from "./arrivals.js";
+import type { Arrival } from "./arrivals.js";
 import { stageFirings, weightOfAll } from "./event-firings.js";
 import { markNew } from "./seen-events.js";
-
-export function unknownPath(): Rejection {
-  return new Rejection("CONNECTION_NOT_FOUND", "no connection has this path; post to a connection's webhook_path");
-}
+import type { Source } from "./sources.js";
 
 /** Commits the new events with their deliveries, in one transaction. The answer leaves out those that are repeats. */
 export async function commitArrivals(
   { engine }: Context,
-  { namespace, id }: Source,
+  { namespace, id, secret }: Source,
   arrivals: readonly Arrival[],
 ): Promise<Map<Arrival, Fired[]>> {
   if (arrivals.length === 0) return new Map();
@@ -23,7 +20,8 @@ export async function commitArrivals(
   let fresh: Arrival[] = [];
   async function stage(transaction: Transaction) {
     const connection = await transaction.em.findOne(ConnectionEntity, { id });
-    if (!connection) throw unknownPath();
+    if (connection?.secret !== secret)
+      throw new Rejection("SIGNATURE_INVALID", "the connection's secret has just changed; sign with the new one");
     fresh = await markNew(transaction, arrivals);
     for (const { onNew } of fresh) await onNew(transaction);
     return stageFirings(transaction, connection, firingsOf(fresh));

@@ -5,17 +5,15 @@ import { countOf } from "../../../core/words.js";
 import { databaseUnavailable } from "../../../store/unavailable.js";
 import { type Post, SCHEMES, type VerifiedEvent } from "../connections/schemes.js";
 import type { Fired } from "../shared/firing.js";
-import { type Arrival, type EventListener, prepareArrivals, type Source } from "./arrivals.js";
-import { commitArrivals, unknownPath } from "./commit-arrivals.js";
+import { type Arrival, type EventListener, prepareArrivals } from "./arrivals.js";
+import { commitArrivals } from "./commit-arrivals.js";
 import { weightOfAll } from "./event-firings.js";
 import { rerunEvent } from "./rerun.js";
+import { openSecret, type Source, Sources, unknownPath } from "./sources.js";
 
 const EVENTS_PER_BATCH = 32;
 /** An event that writes more rows than this commits by itself, so that a batch is no larger than a turn. */
 const MOST_WEIGHT_IN_A_BATCH = 125;
-
-/** The one query that each post makes, signed or not, so it goes without the ORM. */
-const SOURCE = "select namespace, id, name, provider, secret from connection where id = $1";
 
 export interface Receipt {
   readonly duplicate: boolean;
@@ -44,7 +42,7 @@ function receiptOf({ provider }: Source, fired: readonly Fired[], duplicate: boo
   return { duplicate, deliveries: fired.length, ...(failed.length > 0 && { failed: failed.length }) };
 }
 
-/** Handles events of one connection. */
+/** Handles events of one connection, which one secret has verified. */
 async function receive(context: Context, listener: EventListener, batch: Batch<Received>): Promise<Promise<Receipt>[]> {
   const [{ source }] = batch;
   const events = batch.map(({ event }) => event);
@@ -58,20 +56,25 @@ async function receive(context: Context, listener: EventListener, batch: Batch<R
 }
 
 export function createIntake(context: Context, listener: EventListener): Intake {
-  const { database, engine, keyring, log } = context;
+  const sources = new Sources(context);
   const enqueue = inBatches<Received, Receipt>(EVENTS_PER_BATCH, (batch) => receive(context, listener, batch));
+
+  async function accept(source: Source, post: Post): Promise<Receipt> {
+    const event = await SCHEMES[source.provider].read(post, openSecret(context, source));
+    return enqueue(source.secret, { source, event });
+  }
+
   return async (id) => {
     if (!/^[\da-f-]{36}$/.test(id)) throw unknownPath();
-    if (!engine.ready) throw databaseUnavailable(undefined);
-    const [source] = await database.query<Source>(SOURCE, [id]);
-    if (!source?.secret) throw unknownPath();
-    let secret: string;
-    try {
-      secret = keyring.open(source.secret, id);
-    } catch (err) {
-      log.error({ err, namespace: source.namespace, connection: source.name }, "cannot decrypt a connection's secret");
-      throw err;
-    }
-    return async (post) => enqueue(id, { source, event: await SCHEMES[source.provider].read(post, secret) });
+    if (!context.engine.ready) throw databaseUnavailable(undefined);
+    const source = await sources.recall(id);
+    return (post) =>
+      accept(source, post).catch(async (error: unknown) => {
+        if (!(error instanceof Rejection && error.reason === "SIGNATURE_INVALID")) throw error;
+        // The connection may have another secret by now, or be gone.
+        const current = await sources.read(id);
+        if (current.secret === source.secret) throw error;
+        return accept(current, post);
+      });
   };
 }
