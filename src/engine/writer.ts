@@ -111,7 +111,9 @@ export class Writer {
   async storeUntilHeld(batch: Batch, first: Way): Promise<DecidedTurn> {
     for (let tries = 1, way = first; tries <= MOST_TRIES; tries++) {
       const { turn, verdict } = await this.#try(batch, way).catch((error: unknown) => {
-        if (error instanceof Blocked) this.#stalls.blocked();
+        if (!(error instanceof Blocked)) throw error;
+        this.#stalls.blocked();
+        this.memory.sawOtherWriter();
         throw error;
       });
       if (verdict === "held") return turn;

@@ -5,6 +5,8 @@ export interface Statement {
   readonly text: string;
   /** For `$1` and so on. */
   readonly values?: readonly unknown[];
+  /** It makes a transaction's settings by itself and is right at any isolation level, so it can be sent alone. */
+  readonly selfContained?: boolean;
 }
 
 /** What one SQL statement answered. */

@@ -7,9 +7,9 @@ import type { Intercepted } from "./proxy.js";
 
 /** A read that begins a transaction and leaves it open, and the commit that ends one. */
 const LOCKING = /caproute_read\((?!.*\*\/commit\0)/s;
-const COMMITTING = /^(?!.*begin isolation).*caproute_commit\(/s;
+const COMMITTING = /caproute_commit\(.*\*\/commit\0/s;
 /** A commit that is a transaction of its own. */
-export const OPTIMISTIC = /begin isolation.*caproute_commit\(/s;
+export const OPTIMISTIC = /caproute_commit\((?!.*\*\/commit\0)/s;
 export const PATIENCE_MS = 40_000;
 
 export interface Scene {

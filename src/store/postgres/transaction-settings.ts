@@ -18,7 +18,9 @@ const SETTINGS = {
 };
 
 const CALLS = Object.entries(SETTINGS).map(([name, value]) => `set_config('${name}', ${value}, true)`);
-const SET_ALL = { text: `select concat(${CALLS.join(", ")})` };
+/** An SQL expression that makes all the settings. */
+export const SET_FOR_TRANSACTION = `concat(${CALLS.join(", ")})`;
+const SET_ALL = { text: `select ${SET_FOR_TRANSACTION}` };
 
 interface Prefixed {
   readonly statements: Statements;
@@ -35,6 +37,7 @@ export function withSettings(own: Statements): Prefixed {
     return { statements, ownResults: (results) => results.slice(2) };
   }
   const [first, ...rest] = own;
+  if (first?.selfContained && rest.length === 0) return { statements: own };
   return first?.text.startsWith("begin")
     ? { statements: [first, SET_ALL, ...rest], ownResults: (results) => results.filter((_, at) => at !== 1) }
     : { statements: [BEGIN, SET_ALL, ...own, COMMIT], ownResults: (results) => results.slice(2, -1) };

@@ -1,7 +1,9 @@
 import type { EntitySchema } from "@mikro-orm/core";
 import type { MikroORM } from "@mikro-orm/postgresql";
+import { OUTAGE_AFTER } from "../../core/commands/due.js";
 import { FLEET_ENTITIES } from "../entities/fleet.js";
 import { HISTORY_ENTITIES } from "../entities/history.js";
+import { SET_FOR_TRANSACTION } from "../postgres/transaction-settings.js";
 import { fromMillis, toMillis } from "../sql.js";
 import { endedRows, PROBES, type Probe } from "./ended-sql.js";
 import { markHolder } from "./holders.js";
@@ -58,59 +60,73 @@ const PROBE_CASES = cases(
   ]),
 );
 
-const HEADS = `jsonb_to_recordset(heads) h (namespace text, before jsonb, after jsonb, "notBefore" float8, "notAfter" float8)`;
+/** Each namespace's head as its turn found it and as it leaves it, and the place of its entry in `log`. */
+const HEADS = `jsonb_to_recordset(heads) h (namespace text, "notBefore" float8, "notAfter" float8, entry int,
+  "hadRevision" bigint, "hadTurnId" text, "hadSequence" bigint, "hadHeartbeatDueTime" float8,
+  revision bigint, "turnId" text, sequence bigint, "turnTime" float8, "dueTime" float8, "heartbeatDueTime" float8)`;
 
-const before = (property: string): string => `(h.before->>'${property}')`;
-const after = (property: string): string => `(j.after->>'${property}')`;
+/** A namespace that someone else holds must not hold up the rest. */
+const UNLESS_HELD = "lateral (select * from namespace where name = h.namespace for no key update skip locked) n";
 
 /** Heartbeats and refusals move the head without a revision, so the counter and that due time are compared too. */
 const VERDICT = `case
-  when n.name is null or n.revision <> ${before("revision")}::bigint or n.turn_id <> ${before("turnId")}
-    or n.sequence <> ${before("sequence")}::bigint then 'conflict'
-  when h."notBefore" is not null and (clock not between h."notBefore" and h."notAfter"
-    or n.heartbeat_due_time < coalesce(${fromMillis(before("heartbeatDueTime"))}, 'infinity')
-    or ${outageOf("n")} is not null) then 'time'
+  when n.name is null or n.revision <> h."hadRevision" or n.turn_id <> h."hadTurnId" or n.sequence <> h."hadSequence"
+    then 'conflict'
+  when h."notBefore" is not null and (clock not between h."notBefore" and h."notAfter" or n.name = any(in_outage)
+    or n.heartbeat_due_time < coalesce(${fromMillis('h."hadHeartbeatDueTime"')}, 'infinity')) then 'time'
   when n.name = any(in_history) then 'history'
   else 'held' end`;
 
+const MOVE_HEADS = `with moved as (
+    update namespace t set revision = h.revision, turn_id = h."turnId", sequence = h.sequence,
+      turn_time = greatest(t.turn_time, ${fromMillis('h."turnTime"')}), due_time = ${fromMillis('h."dueTime"')},
+      heartbeat_due_time = ${fromMillis('h."heartbeatDueTime"')}
+    from ${HEADS}, ${UNLESS_HELD} where t.name = n.name and ${VERDICT} = 'held'
+    returning h.namespace, h.revision, h."turnId", h."hadTurnId", h."turnTime", h.entry
+  ), logged as (
+    insert into change_log (namespace, revision, turn_id, previous_turn_id, create_time, changes)
+    select namespace, revision, "turnId", "hadTurnId", ${fromMillis('"turnTime"')}, entries[entry] from moved where entry > 0
+  )
+  select array(select namespace from moved) into held`;
+
+/** A turn that would hold by now met a lock that has since been given back. */
+const REFUSALS = `select json_object_agg(h.namespace, coalesce(nullif(${VERDICT}, 'held'), 'conflict')) into refused
+  from ${HEADS} left join ${UNLESS_HELD} on true where h.namespace <> all(held)`;
+
 /**
- * Stores one turn for each of many namespaces, as far as it still holds, and answers with a verdict for each. `probes`
- * and `writes` are lists of a table, a kind, and the rows of each namespace; `commit.ts` makes them.
+ * Stores one turn for each of many namespaces, as far as it still holds, and answers with those that
+ * did and a verdict for each other one. `probes` and `writes` are lists of a table, a kind, and the rows of each namespace; `commit.ts` makes them.
+ * It is right at any isolation level, since every turn changes its namespace's row. For a lone call, starting a statement
+ * costs more than running it, so the usual way through has few.
  */
 export function commitFunction(orm: MikroORM): string {
-  return `(heads jsonb, probes jsonb, writes jsonb, log json, patience int, out verdicts json, out clock float8) as $$
+  return `(heads jsonb, probes jsonb, writes jsonb, log text, earliest float8, oldest_turn float8, patience int,
+    out held text[], out refused json, out clock float8) as $$
   declare
-    locked text[]; in_history text[] := '{}'; held text[]; earliest float8;
+    settings text := ${SET_FOR_TRANSACTION};
+    entries text[] := string_to_array(log, chr(10));
+    in_history text[] := '{}'; in_outage text[] := '{}';
     write_table text; write_kind text; groups jsonb;
   begin
     ${markHolder("patience")};
-    -- A namespace that someone else holds must not hold up the rest.
-    select array_agg(n.name), max(h."notBefore") into locked, earliest from ${HEADS},
-      lateral (select name from namespace where name = h.namespace for no key update skip locked) n;
-    clock := ${toMillis("clock_timestamp()")};
-    if earliest > clock then
-      perform pg_sleep(least(earliest - clock, ${LONGEST_WAIT_MS}) / 1000);
-      clock := ${toMillis("clock_timestamp()")};
-    end if;
-
     for i in 0 .. jsonb_array_length(probes) - 1 loop
       write_table := probes #>> array[i::text, 'table'];
       groups := probes #> array[i::text, 'groups'];
       ${PROBE_CASES}
     end loop;
 
-    with judged as (
-      select h.namespace, h.after, n.ctid as place, ${VERDICT} as verdict from ${HEADS} left join
-        lateral (select ctid, * from namespace where name = h.namespace and h.namespace = any(locked) offset 0) n on true
-    ), moved as (
-      update namespace n set revision = ${after("revision")}::bigint, turn_id = ${after("turnId")},
-        sequence = ${after("sequence")}::bigint, turn_time = greatest(n.turn_time, ${fromMillis(after("turnTime"))}),
-        due_time = ${fromMillis(after("dueTime"))}, heartbeat_due_time = ${fromMillis(after("heartbeatDueTime"))}
-      from judged j where j.verdict = 'held' and n.ctid = j.place
-    )
-    select json_object_agg(namespace, verdict), array_agg(namespace) filter (where verdict = 'held')
-      into verdicts, held from judged;
-    if held is null then return; end if;
+    clock := ${toMillis("clock_timestamp()")};
+    if earliest > clock then
+      perform pg_sleep(least(earliest - clock, ${LONGEST_WAIT_MS}) / 1000);
+      clock := ${toMillis("clock_timestamp()")};
+    end if;
+    if oldest_turn < clock - ${OUTAGE_AFTER} then
+      in_outage := array(select n.name from ${HEADS}, namespace n where n.name = h.namespace and ${outageOf("n")} is not null);
+    end if;
+
+    ${MOVE_HEADS};
+    if cardinality(held) < jsonb_array_length(heads) then ${REFUSALS}; end if;
+    if cardinality(held) = 0 then return; end if;
 
     for i in 0 .. jsonb_array_length(writes) - 1 loop
       write_table := writes #>> array[i::text, 'table'];
@@ -118,11 +134,5 @@ export function commitFunction(orm: MikroORM): string {
       groups := writes #> array[i::text, 'groups'];
       ${writeCases(orm)}
     end loop;
-
-    insert into change_log (namespace, revision, turn_id, previous_turn_id, create_time, changes)
-      select namespace, revision, "turnId", "previousTurnId", ${fromMillis('"turnTime"')}, changes
-      from json_to_recordset(log)
-        x (namespace text, revision bigint, "turnId" text, "previousTurnId" text, "turnTime" float8, changes text)
-      where namespace = any(held);
   end $$`;
 }

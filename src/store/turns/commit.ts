@@ -2,7 +2,7 @@ import { rank } from "../../core/fleet/change-log.js";
 import type { Statement, StatementResult } from "../database.js";
 import type { Commit, Verdict, Verdicts } from "../store.js";
 
-const CALL = "select verdicts, clock from caproute_commit($1, $2, $3, $4, $5)";
+const CALL = "select * from caproute_commit($1, $2, $3, $4, $5, $6, $7)";
 /** History comes last: it can be about a row that the same turn adds. */
 const HISTORY_RANK = 1_000;
 
@@ -22,6 +22,17 @@ class Gathered {
   }
 }
 
+function headOf({ namespace, before, after, window }: Commit, entry: number): object {
+  const { revision, turnId, sequence, heartbeatDueTime } = before;
+  const had = {
+    hadRevision: revision,
+    hadTurnId: turnId,
+    hadSequence: sequence,
+    hadHeartbeatDueTime: heartbeatDueTime,
+  };
+  return { namespace, entry, ...had, ...after, ...window };
+}
+
 /** The call of the commit function. Rows are encoded once, for their table and for the log. Infinity becomes null. */
 export function commitCall(
   commits: readonly Commit[],
@@ -29,8 +40,8 @@ export function commitCall(
 ): { statement: Statement; timeoutMs: number | undefined } {
   const [probes, rows] = [new Gathered(), new Gathered()];
   const log: string[] = [];
-  for (const commit of commits) {
-    const { namespace, before, after, writes } = commit;
+  const heads = commits.map((commit) => {
+    const { namespace, writes } = commit;
     for (const [probe, keys] of Object.entries(commit.missed))
       if (keys.length > 0) probes.add(probe, "", 0, namespace, JSON.stringify(keys));
     const logged = writes.map((write) => {
@@ -40,22 +51,28 @@ export function commitCall(
     });
     for (const write of commit.history)
       rows.add(write.table, write.kind, HISTORY_RANK, namespace, JSON.stringify(write.rows));
-    const entry = JSON.stringify({ namespace, ...after, previousTurnId: before.turnId });
-    if (writes.length > 0) log.push(`${entry.slice(0, -1)},"changes":[${logged}]}`);
-  }
-  const heads = commits.map(({ namespace, before, after, window }) => ({ namespace, before, after, ...window }));
+    return headOf(commit, writes.length > 0 ? log.push(`[${logged}]`) : 0);
+  });
+  const earliest = Math.max(0, ...commits.map(({ window }) => window?.notBefore ?? 0));
+  const oldestTurn = Math.min(...commits.map(({ before }) => before.turnTime));
   const written = rows.json;
+  const values = [JSON.stringify(heads), probes.json, written, log.join("\n"), earliest, oldestTurn, patience];
   return {
-    statement: { text: CALL, values: [JSON.stringify(heads), probes.json, written, `[${log}]`, patience] },
+    statement: { text: CALL, values, selfContained: true },
     // A large fleet file takes the database a while in which it says nothing: allow 20 s more for each megabyte.
     timeoutMs: written.length > 50_000 ? 5_000 + written.length / 50 : undefined,
   };
 }
 
+interface Answer {
+  readonly held: string[];
+  readonly refused: Record<string, Verdict> | null;
+  readonly clock: number;
+}
+
 export function verdictsOf(commits: readonly Commit[], result: StatementResult | undefined): Verdicts {
-  const { verdicts, clock } = (result as StatementResult).rows[0] as {
-    verdicts: Record<string, Verdict>;
-    clock: number;
-  };
-  return { verdicts: commits.map(({ namespace }) => verdicts[namespace] as Verdict), clock };
+  const { held, refused, clock } = (result as StatementResult).rows[0] as unknown as Answer;
+  const verdicts = new Map(Object.entries(refused ?? {}));
+  for (const namespace of held) verdicts.set(namespace, "held");
+  return { verdicts: commits.map(({ namespace }) => verdicts.get(namespace) ?? "conflict"), clock };
 }

@@ -19,8 +19,9 @@ export function holderSettings(patience: string): string {
     set_config('idle_in_transaction_session_timeout', ${patience}::text, true)`;
 }
 
+/** For a function with a variable `settings`. An assignment starts no statement, as `perform` would. */
 export function markHolder(patience: string): string {
-  return `if ${patience} > 0 then perform ${holderSettings(patience)}; end if`;
+  return `if ${patience} > 0 then settings := concat(${holderSettings(patience)}); end if`;
 }
 
 /** `idle_in_transaction_session_timeout` does not see a holder that froze in the middle of a message. */

@@ -31,7 +31,7 @@ export function readFunction(orm: MikroORM): string {
   return `(asked text, since bigint, wanted jsonb, patience int, out head json, out clock float8, out entries json,
     out "liveReplicas" json, out outage json, out "endedLeases" json, out "endedTasks" json, out heartbeats json) as $$
   declare
-    horizon timestamptz;
+    horizon timestamptz; settings text;
   begin
     -- The statement that waits for the lock sees the database, and the time, as they were before the wait.
     if patience is not null then
