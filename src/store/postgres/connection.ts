@@ -30,6 +30,8 @@ export class ServerConnection extends Connection {
         this.fail(connectionLost("the commit did not reach the synchronous standby"));
     });
     this.#socket.on("timeout", () => {
+      // It also fires on an idle connection, which may be given a statement before the check below runs.
+      if (this.unanswered.size === 0) return;
       const { bytesRead } = this.#socket;
       // After a stall of this process, timers run before the answer that is already waiting has been read.
       setImmediate(() => {
