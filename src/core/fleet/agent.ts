@@ -1,12 +1,16 @@
 import type { Handle } from "../heap.js";
-import type { AgentRow, GroupSwitchRow, LastLeaseRow, LeaseRow } from "./rows.js";
+import type { AgentRow, GroupSwitchRow, LeaseRow } from "./rows.js";
+
+const HALF = 2 ** 24;
 
 /** An agent in memory: its row, and what its leases and its group's switches make of it. */
 export class Agent {
   activeLeases = 0;
-  /** The fencing token of its latest lease: the highest of `lastEnded` and its live leases, and so the same everywhere. */
-  lastLease = 0;
-  lastEnded: LastLeaseRow | undefined;
+  /** `lastLease` in halves. V8 keeps a number of over 32 bits apart, and fetching it doubled the cost of ranking. */
+  lastLeaseHigh = 0;
+  lastLeaseLow = 0;
+  /** The highest fencing token of its ended leases that no live one had passed. 0 if there is none. */
+  lastEnded = 0;
   /** The latest lease at which it succeeded, as far as this replica has seen. No gate or ranking step reads it. */
   lastSuccess: LeaseRow | undefined;
   disabled = false;
@@ -38,6 +42,16 @@ export class Agent {
 
   get hasFreeSlot(): boolean {
     return this.activeLeases + this.row.stuckHandlers < this.capacity;
+  }
+
+  /** The fencing token of its latest lease: the highest of `lastEnded` and its live leases, and so the same everywhere. */
+  get lastLease(): number {
+    return this.lastLeaseHigh * HALF + this.lastLeaseLow;
+  }
+
+  private set lastLease(token: number) {
+    this.lastLeaseHigh = (token / HALF) | 0;
+    this.lastLeaseLow = (token % HALF) | 0;
   }
 
   get leaseIds(): string[] {
@@ -76,21 +90,21 @@ export class Agent {
     const token = this.#leaseBySlot?.[slot]?.fencingToken;
     if (this.#leaseBySlot) this.#leaseBySlot[slot] = undefined;
     // Its grant is being undone, or the log has yet to bring the row that keeps its token.
-    if (token === this.lastLease && token !== this.lastEnded?.fencingToken) this.#findLastLease();
+    if (token === this.lastLease && token !== this.lastEnded) this.#findLastLease();
     this.#noFreeSlotBelow = Math.min(this.#noFreeSlotBelow, slot);
     this.activeLeases--;
     this.#rerank();
   }
 
-  setLastEnded(row: LastLeaseRow | undefined): void {
-    this.lastEnded = row;
-    if (row?.fencingToken === this.lastLease) return;
+  setLastEnded(token: number): void {
+    this.lastEnded = token;
+    if (token === this.lastLease) return;
     this.#findLastLease();
     this.#rerank();
   }
 
   #findLastLease(): void {
-    let latest = this.lastEnded?.fencingToken ?? 0;
+    let latest = this.lastEnded;
     for (const lease of this.#leaseBySlot ?? []) if (lease && lease.fencingToken > latest) latest = lease.fencingToken;
     this.lastLease = latest;
   }

@@ -1,6 +1,7 @@
 import { PatternIndex } from "../capability/pattern-index.js";
 import { Multimap } from "../multimap.js";
 import { Agenda } from "./agenda.js";
+import type { Agent } from "./agent.js";
 import { Agents } from "./agents.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
@@ -30,6 +31,11 @@ interface Store<Row> {
 function setOrDelete<Row>(rows: Map<string, Row>, key: string, row: Row | null): void {
   if (row) rows.set(key, row);
   else rows.delete(key);
+}
+
+/** Made when it is asked for: a row that each agent kept would outlive the young heap at every release. */
+function lastLeaseRow(agent: Agent | undefined): Rows["lastLease"] | undefined {
+  return agent?.lastEnded ? { agent: agent.name, fencingToken: agent.lastEnded } : undefined;
 }
 
 function plainStore<Row>(rows: Map<string, Row>, set?: Store<Row>["set"]): Store<Row> {
@@ -83,9 +89,9 @@ export class Fleet {
       values: () => Array.from(this.agents.byName.values(), (agent) => agent.row),
     },
     lastLease: {
-      get: (name) => this.agents.byName.get(name)?.lastEnded,
-      set: (name, row) => this.agents.byName.get(name)?.setLastEnded(row ?? undefined),
-      values: () => [...this.agents.byName.values()].flatMap((agent) => agent.lastEnded ?? []),
+      get: (name) => lastLeaseRow(this.agents.byName.get(name)),
+      set: (name, row) => this.agents.byName.get(name)?.setLastEnded(row?.fencingToken ?? 0),
+      values: () => [...this.agents.byName.values()].flatMap((agent) => lastLeaseRow(agent) ?? []),
     },
     streams: plainStore(this.streams, (agent, row) => this.#applyStreams(agent, row)),
     scorecard: plainStore(this.scorecards.rows, (id, row) => this.#applyScorecard(id, row)),

@@ -20,7 +20,7 @@ const STEPS = [
     explain: (_a, _b, other) => `it declares fewer patterns than ${other}, which stays free`,
   },
   {
-    compare: (a, b) => a.lastLease - b.lastLease,
+    compare: (a, b) => a.lastLeaseHigh - b.lastLeaseHigh || a.lastLeaseLow - b.lastLeaseLow,
     explain: (_a, _b, other) => `it has gone longer without a lease than ${other}`,
   },
   {
