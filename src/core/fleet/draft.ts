@@ -120,13 +120,16 @@ export class Draft {
 
   /** The net change to each row that was touched, since the mark or the start. */
   changes(since?: Mark): Change[] {
-    const net = new Map<string, Change>();
+    const net: Change[] = [];
+    const places: { [T in Table]?: Map<string, number> } = {};
     for (const change of this.#journal.slice(since?.changes)) {
-      const id = change.table === "lease" ? change.key : `${change.table}/${change.key}`;
-      const first = net.get(id);
-      net.set(id, first ? ({ ...change, before: first.before } as Change) : change);
+      const place = places[change.table] ?? new Map<string, number>();
+      places[change.table] = place;
+      const at = place.get(change.key);
+      if (at === undefined) place.set(change.key, net.push(change) - 1);
+      else net[at] = { ...change, before: net[at]?.before } as Change;
     }
-    return [...net.values()].filter(({ before, row }) => before !== row);
+    return net.filter(({ before, row }) => before !== row);
   }
 
   #write<T extends Table>(table: T, key: string, row: Rows[T] | null): void {
