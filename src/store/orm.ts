@@ -2,6 +2,7 @@ import type { EntitySchema } from "@mikro-orm/core";
 import { MikroORM } from "@mikro-orm/postgresql";
 import type { Logger } from "pino";
 import { embeddedPool } from "./embedded/pool.js";
+import { HooklessEntityManager } from "./entity-manager.js";
 import { MIGRATION_TABLE } from "./migration-table.js";
 import { serverPool } from "./postgres/pool.js";
 
@@ -14,6 +15,7 @@ export function createOrm(address: Address, entities: EntitySchema[], log: Logge
   const report = (message: unknown): void => log.debug({ source: "orm" }, String(message));
   return MikroORM.init({
     entities,
+    entityManager: HooklessEntityManager,
     dbName: "postgres",
     connect: false,
     ensureDatabase: false,

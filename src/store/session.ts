@@ -31,7 +31,6 @@ export async function withSession<T>(orm: MikroORM, work: (session: Session) => 
 
 export function transactional<T>(orm: MikroORM, work: (em: EntityManager, session: Session) => Promise<T>): Promise<T> {
   return orm.em
-    .fork()
     .transactional(async (em) => {
       // A transaction's client has one connection, which is its own.
       const { client } = em.getTransactionContext() as Knex.Transaction;
