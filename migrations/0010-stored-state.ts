@@ -8,6 +8,14 @@ export class SchemaChange extends Migration {
     this.addSql(
       'alter table "last_lease" add constraint "last_lease_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
     );
+    this.addSql(
+      'create table "last_lease_mark" ("namespace" text not null, "lease_id" text collate "C" not null, constraint "last_lease_mark_pkey" primary key ("namespace"))',
+    );
+    this.addSql(
+      'alter table "last_lease_mark" add constraint "last_lease_mark_namespace_foreign" foreign key ("namespace") references "namespace" ("name") on update cascade on delete cascade',
+    );
+    this.addSql(`insert into last_lease_mark select name, id from namespace,
+      lateral (select id from lease where namespace = name order by id desc limit 1) latest`);
     this.addSql('alter table "lease" add column "end_code" text null');
     // One pass, which writes neither live leases nor plainly released ones. Whole texts come before patterns, because
     // an agent's name can read like any part of one.
@@ -34,4 +42,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0010-stored-state-b27f09d3", class: SchemaChange };
+export const migration = { name: "0010-stored-state-4c1e8a56", class: SchemaChange };

@@ -75,8 +75,8 @@ export class StoredNamespace {
     for (const table of TABLES) {
       const rows =
         table === "waiter" ? this.rows(table).sort((a, b) => a.arrival - b.arrival) : this.rows<Table>(table);
-      for (const row of rows)
-        if (!("endTime" in row) || row.endTime === null) fleet.apply(table, keyOf(table, row), row);
+      // Ended leases move their agent's last lease on, and leave nothing else in memory.
+      for (const row of rows) fleet.apply(table, keyOf(table, row), row);
     }
     return fleet;
   }

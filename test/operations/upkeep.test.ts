@@ -1,6 +1,6 @@
 import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
-import { freshNamespace } from "../support/clients.js";
+import { connect, freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
 import { query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";
@@ -71,3 +71,29 @@ test("long-offline instances go, all but a group's last and the disabled, and no
   await expect.poll(async () => (await agents.listAgents({})).agents.map(({ name }) => name)).toEqual(["v-1", "w-3"]);
   expect(warnings).toEqual([]);
 });
+
+test.runIf(requiresPostgres())(
+  "an agent's last lease outlasts the history, and a deleted agent's does not count",
+  async () => {
+    const first = await startTestServer();
+    const { databaseUrl = "" } = first;
+    const fleet = fleetOf(await freshNamespace(first, { namespace: "n" }));
+    for (const name of ["a", "b", "c", "d"]) await fleet.put(name, ["job:*"]);
+    for (const agent of "abcdbcad") await fleet.release(await fleet.grant("job:a", { agent }));
+    await fleet.agents.deleteAgent({ agentName: "d" });
+    await fleet.put("d", ["job:*"]);
+    await first.close();
+    await query(
+      databaseUrl,
+      "update lease set create_time = now() - interval '9 days', end_time = now() - interval '9 days'",
+    );
+
+    for (const stage of ["from history", "without it"]) {
+      const server = await startTestServer({ databaseUrl });
+      onTestFinished(() => server.close());
+      const { candidates } = await fleetOf(connect(server, { namespace: "n" })).explain("job:a");
+      expect(candidates.map(({ agent }) => agent).join(""), stage).toBe("dbca");
+      await expect.poll(() => query(databaseUrl, "select from lease")).toEqual([]);
+    }
+  },
+);

@@ -196,6 +196,7 @@ async function putApprovals(server: TestServer, admin: Fleet): Promise<string> {
 
 /** Puts every deadline a century ahead, so that the dump reads the same on any day; and makes three fleeting states. */
 const STILL = `
+  insert into last_lease_mark select namespace, min(id) from lease group by namespace on conflict do nothing;
   update lease set expire_time = expire_time + interval '100 years' where state = 'ACTIVE';
   update waiter set expire_time = expire_time + interval '100 years', start_time = start_time + interval '100 years';
   update waiter set deadlock = 'deadlock' where calls <> '[]';

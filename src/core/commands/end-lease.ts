@@ -55,8 +55,6 @@ export function endLease(draft: Draft, lease: LeaseRow, ending: Ending): LeaseRo
   const endCode = reason?.code ?? null;
   const endReason = reason?.text ?? null;
   const ended: LeaseRow = { ...lease, state, endTime: draft.now, endCode, endReason, result };
-  const { agent, fencingToken } = lease;
-  if (draft.fleet.agents.byName.get(agent)?.lastLease === fencingToken) draft.put("lastLease", { agent, fencingToken });
   draft.put("lease", ended);
   draft.endedLeases.add(ended);
   noteResult(draft, ended);

@@ -42,6 +42,8 @@ export function grant(draft: Draft, { agent, matched, reason }: Selection, claim
     callId: (calls.length === 1 && calls[0]?.id) || null,
     awaitedBy: toldHere ? null : calls.map((call) => call.replica),
   };
+  if (agent.lastLease > 0) draft.keepForUndo("lastLease", agent.name);
+  else draft.put("lastLease", { agent: agent.name, fencingToken: number });
   draft.put("lease", lease);
   beginTrials(draft, lease);
   startAttempt(draft, lease);

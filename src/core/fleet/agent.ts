@@ -9,8 +9,6 @@ export class Agent {
   /** `lastLease` in halves. V8 keeps a number of over 32 bits apart, and fetching it doubled the cost of ranking. */
   lastLeaseHigh = 0;
   lastLeaseLow = 0;
-  /** The highest fencing token of its ended leases that no live one had passed. 0 if there is none. */
-  lastEnded = 0;
   /** The latest lease at which it succeeded, as far as this replica has seen. No gate or ranking step reads it. */
   lastSuccess: LeaseRow | undefined;
   disabled = false;
@@ -23,7 +21,7 @@ export class Agent {
   capacity = 1;
   patternCount = 0;
 
-  #leaseBySlot: (Pick<LeaseRow, "id" | "fencingToken"> | undefined)[] | undefined;
+  #leaseBySlot: (string | undefined)[] | undefined;
   #noFreeSlotBelow = 0;
 
   constructor(public row: AgentRow) {}
@@ -44,7 +42,7 @@ export class Agent {
     return this.activeLeases + this.row.stuckHandlers < this.capacity;
   }
 
-  /** The fencing token of its latest lease: the highest of `lastEnded` and its live leases, and so the same everywhere. */
+  /** The fencing token of its latest lease, or 0 if it has had none. */
   get lastLease(): number {
     return this.lastLeaseHigh * HALF + this.lastLeaseLow;
   }
@@ -55,7 +53,7 @@ export class Agent {
   }
 
   get leaseIds(): string[] {
-    return (this.#leaseBySlot ?? []).flatMap((lease) => lease?.id ?? []);
+    return (this.#leaseBySlot ?? []).filter((id) => id !== undefined);
   }
 
   /** The lowest slot not in use. It is below the capacity whenever fewer leases than that are live. */
@@ -80,33 +78,33 @@ export class Agent {
   occupy({ slot, id, fencingToken }: LeaseRow): void {
     this.#leaseBySlot ??= [];
     if (this.#leaseBySlot[slot] !== undefined) throw new Error(`slot ${slot} of ${this.name} is booked twice`);
-    this.#leaseBySlot[slot] = { id, fencingToken };
+    this.#leaseBySlot[slot] = id;
     this.activeLeases++;
-    this.lastLease = Math.max(this.lastLease, fencingToken);
+    this.#count(fencingToken);
     this.#rerank();
   }
 
   vacate(slot: number): void {
-    const token = this.#leaseBySlot?.[slot]?.fencingToken;
     if (this.#leaseBySlot) this.#leaseBySlot[slot] = undefined;
-    // Its grant is being undone, or the log has yet to bring the row that keeps its token.
-    if (token === this.lastLease && token !== this.lastEnded) this.#findLastLease();
     this.#noFreeSlotBelow = Math.min(this.#noFreeSlotBelow, slot);
     this.activeLeases--;
     this.#rerank();
   }
 
-  setLastEnded(token: number): void {
-    this.lastEnded = token;
-    if (token === this.lastLease) return;
-    this.#findLastLease();
+  /** Takes note of a lease that began and ended in one turn of another replica. */
+  hadLease({ fencingToken }: LeaseRow): void {
+    this.#count(fencingToken);
     this.#rerank();
   }
 
-  #findLastLease(): void {
-    let latest = this.lastEnded;
-    for (const lease of this.#leaseBySlot ?? []) if (lease && lease.fencingToken > latest) latest = lease.fencingToken;
-    this.lastLease = latest;
+  setLastLease(token: number): void {
+    this.lastLease = token;
+    this.#rerank();
+  }
+
+  /** Before its `LastLeaseRow`, a lease under its name is a deleted agent's. */
+  #count(token: number): void {
+    if (this.lastLease > 0 && token > this.lastLease) this.lastLease = token;
   }
 
   #rerank(): void {

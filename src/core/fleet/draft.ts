@@ -79,6 +79,12 @@ export class Draft {
     this.#write(table, key, null);
   }
 
+  /** Comes before a write from which this row follows. The row itself is then neither logged nor stored. */
+  keepForUndo(table: Table, key: string): void {
+    const row = this.fleet.get(table, key) ?? null;
+    this.#journal.push({ table, key, before: row, row } as Change);
+  }
+
   lease(id: string): LeaseRow | undefined {
     return this.fleet.leases.get(id) ?? this.endedLeases.withId(id);
   }
@@ -123,6 +129,7 @@ export class Draft {
     const net: Change[] = [];
     const places: { [T in Table]?: Map<string, number> } = {};
     for (const change of this.#journal.slice(since?.changes)) {
+      if (change.before === change.row) continue;
       const place = places[change.table] ?? new Map<string, number>();
       places[change.table] = place;
       const at = place.get(change.key);

@@ -33,9 +33,8 @@ function setOrDelete<Row>(rows: Map<string, Row>, key: string, row: Row | null):
   else rows.delete(key);
 }
 
-/** Made when it is asked for: a row that each agent kept would outlive the young heap at every release. */
 function lastLeaseRow(agent: Agent | undefined): Rows["lastLease"] | undefined {
-  return agent?.lastEnded ? { agent: agent.name, fencingToken: agent.lastEnded } : undefined;
+  return agent?.lastLease ? { agent: agent.name, fencingToken: agent.lastLease } : undefined;
 }
 
 function plainStore<Row>(rows: Map<string, Row>, set?: Store<Row>["set"]): Store<Row> {
@@ -90,7 +89,7 @@ export class Fleet {
     },
     lastLease: {
       get: (name) => lastLeaseRow(this.agents.byName.get(name)),
-      set: (name, row) => this.agents.byName.get(name)?.setLastEnded(row?.fencingToken ?? 0),
+      set: (name, row) => this.agents.byName.get(name)?.setLastLease(row?.fencingToken ?? 0),
       values: () => [...this.agents.byName.values()].flatMap((agent) => lastLeaseRow(agent) ?? []),
     },
     streams: plainStore(this.streams, (agent, row) => this.#applyStreams(agent, row)),
@@ -145,6 +144,7 @@ export class Fleet {
     const row = written?.state === "ACTIVE" ? written : null;
     const before = this.leases.get(id);
     const lease = row ?? before;
+    if (written && !lease) this.agents.byName.get(written.agent)?.hadLease(written);
     if (!lease) return;
     const agent = this.agents.byName.get(lease.agent);
     if (!agent) throw new Error(`lease ${id} is live, but its agent ${lease.agent} is gone`);

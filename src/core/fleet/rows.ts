@@ -175,8 +175,8 @@ export interface LeaseRow {
 }
 
 /**
- * An agent's latest lease, written when that one ends: the ranking needs it, and memory holds only the live leases.
- * So a grant writes no second row, and neither does the end of any earlier lease.
+ * An agent's latest lease, which the ranking needs after it has ended. A turn writes it only for an agent's first lease:
+ * writing it at each cost batches a tenth of their rate. Later leases move it on by themselves, in memory and at a load.
  */
 export interface LastLeaseRow {
   readonly agent: string;

@@ -5,6 +5,7 @@ import { checkpoints } from "./checkpoints.js";
 import { deadReplicas } from "./dead-replicas.js";
 import type { Job } from "./job.js";
 import { offlineInstances } from "./offline-instances.js";
+import { oldLeases } from "./old-leases.js";
 import { oldRows } from "./old-rows.js";
 import { unseenRoutes } from "./unseen-routes.js";
 import { vacuums } from "./vacuums.js";
@@ -16,7 +17,7 @@ function jobsOf(context: Context): Job[] {
   const history = Math.max(limits.historyHours, LEAST_LIMITS.historyHours) * 3_600;
   return [
     oldRows(database, { table: "change_log", key: "revision", since: "create_time", seconds: 60 }),
-    oldRows(database, { table: "lease", key: "id", since: "end_time", seconds: history }),
+    oldLeases(database, history),
     oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
     unseenRoutes(database, history),
     // Ahead of their tasks, so that a listed delivery can say how it ended.

@@ -174,6 +174,12 @@ export const LastLeaseEntity = new EntitySchema<Stored<LastLeaseRow>>({
   properties: { namespace: inNamespace(), agent: primary(text()), fencingToken: counter() },
 });
 
+/** Up to this lease, a namespace's history has been counted into `last_lease`. */
+const LastLeaseMarkEntity = new EntitySchema<Stored<{ leaseId: string }>>({
+  name: "LastLeaseMark",
+  properties: { namespace: inNamespace(), leaseId: orderedText() },
+});
+
 export const StreamsEntity = new EntitySchema<Stored<StreamsRow>>({
   name: "AgentStreams",
   properties: { namespace: inNamespace(), agent: primary(text()), open: json(), sentThrough: counter() },
@@ -336,5 +342,6 @@ export const TURN_ENTITIES: EntitySchema[] = [
   OutageEntity,
   HeartbeatEntity,
   AgentCapabilityEntity,
+  LastLeaseMarkEntity,
   ...Object.values(FLEET_ENTITIES),
 ];

@@ -3,6 +3,7 @@ import { type AgentRow, keyOf, type Rows, TABLES, type Table } from "../../core/
 import type { Database } from "../database.js";
 import { FLEET_ENTITIES } from "../entities/fleet.js";
 import type { Store, Version } from "../store.js";
+import { LAST_LEASES } from "./last-leases.js";
 import { TableSql } from "./table-sql.js";
 
 const LOAD_TIMEOUT_MS = 60_000;
@@ -13,6 +14,7 @@ const PAGE_ROWS = 2_000;
 const LIVE: Partial<Record<Table, string>> = { lease: "t.active_agent_id is not null", task: "t.end_time is null" };
 
 function selectLive({ orm }: Database, table: Table): string {
+  if (table === "lastLease") return LAST_LEASES;
   const rows = `${new TableSql(orm, FLEET_ENTITIES[table]).select} where t.namespace = $1 and ${LIVE[table] ?? "true"}`;
   // Principals take their place in the rotation in the order of their first waiter.
   if (table === "waiter") return `${rows} order by t.arrival`;
