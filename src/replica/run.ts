@@ -5,6 +5,7 @@ import { parseDatabaseUrl } from "../store/postgres/url.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseSecretKey } from "./secret-key.js";
 import { type RunningServer, type ServerOptions, startServer } from "./server.js";
+import { keepTickShape } from "./tick-shape.js";
 
 /** What `caproute serve` was told. */
 export interface ServeSettings extends Omit<ServerOptions, "auth" | "adminToken" | "tls" | "log">, ProtectionSettings {
@@ -35,6 +36,7 @@ function stopSignal(): Promise<NodeJS.Signals> {
 
 /** Runs a server as this process's whole job, until SIGTERM or SIGINT, or until a later build takes over its database. */
 export async function runServer(settings: ServeSettings): Promise<void> {
+  keepTickShape();
   const protection = chooseProtection(settings);
   const { auth, adminToken, tls } = protection;
   const secretKey = chooseSecretKey(settings.secretKey, settings.secretKeyFile);
