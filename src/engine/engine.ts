@@ -16,6 +16,7 @@ import { type Body, transact } from "./transact.js";
 /** A namespace that no call has needed for this long is let go, if another replica writes it or many are loaded. */
 const IDLE_MS = 300_000;
 const FEW_NAMESPACES = 100;
+const SHARED_AT_ONCE = 2;
 
 interface EngineEvents {
   changed: Parameters<Replica["changed"]>;
@@ -32,8 +33,8 @@ export class Engine {
   readonly #observers: Observer[] = [];
   readonly #loops = new Map<string, Loop>();
   readonly #followed = new Map<string, number>();
-  /** Transactions that need a namespace's configuration to themselves wait here, where they take no connection. */
-  readonly #exclusive = new Map<string, LimitFunction>();
+  /** A namespace's transactions wait here, by their kind, where they take no connection from other namespaces. */
+  readonly #transactions = new Map<string, LimitFunction>();
   #closed = false;
 
   constructor(parts: Pick<Replica, "store" | "clock" | "limits" | "log">) {
@@ -94,11 +95,12 @@ export class Engine {
       if (this.refusal) throw this.refusal;
       return transact({ replica: this.#replica, namespace, loop: () => this.#loop(namespace), body, options });
     };
-    if (options.shared || this.refusal) return run();
-    const queue = this.#exclusive.get(namespace) ?? pLimit(1);
-    this.#exclusive.set(namespace, queue);
+    if (this.refusal) return run();
+    const key = `${options.shared ? "shared" : "exclusive"} ${namespace}`;
+    const queue = this.#transactions.get(key) ?? pLimit(options.shared ? SHARED_AT_ONCE : 1);
+    this.#transactions.set(key, queue);
     return queue(() => run()).finally(() => {
-      if (queue.activeCount + queue.pendingCount === 0) this.#exclusive.delete(namespace);
+      if (queue.activeCount + queue.pendingCount === 0) this.#transactions.delete(key);
     });
   }
 

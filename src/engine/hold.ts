@@ -31,7 +31,7 @@ export class Hold {
   }
 
   /** This needs a connection of its own. */
-  prepare(): Promise<boolean> {
+  prepare(): Promise<void> {
     return this.writer.prepare();
   }
 

@@ -10,6 +10,8 @@ export const HEAVY = 64;
 /** Work that someone waits for. */
 export interface Pending<Work> {
   readonly work: Work;
+  /** When it began to wait, by the replica's clock. */
+  readonly arrived?: number;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
@@ -30,6 +32,11 @@ export class Inbox {
 
   get isEmpty(): boolean {
     return this.#waiting.length === 0;
+  }
+
+  /** When the command that has waited longest arrived. Infinity if there is none. */
+  get oldest(): number {
+    return this.#waiting[0]?.arrived ?? Infinity;
   }
 
   add(pending: Batch[number]): void {

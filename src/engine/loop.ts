@@ -43,7 +43,8 @@ export class Loop {
 
   submit<Result>(work: Command<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#inbox.add({ work, ...this.replica.committer.answering(resolve, reject) });
+      const { clock, committer } = this.replica;
+      this.#inbox.add({ work, arrived: clock.now(), ...committer.answering(resolve, reject) });
       this.#serve();
     });
   }

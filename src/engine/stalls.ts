@@ -4,7 +4,7 @@ import type { Replica } from "./replica.js";
 /** A try that begins later than this after the last one ended was not waiting for it. */
 const PAUSE_MS = 2_000;
 
-/** Notices that a namespace's commands were held up, by a lock or a long turn, for as long as an outage. */
+/** Notices that a namespace's commands were held up for as long as an outage: by a lock, a load, a long turn or failures. */
 export class Stalls {
   #since = 0;
   #lastEnd = -Infinity;
@@ -14,14 +14,18 @@ export class Stalls {
     private readonly namespace: string,
   ) {}
 
-  /** Comes before each try to write, so that no lease runs out whose renewal was among those held up. */
-  async beforeTry(): Promise<void> {
+  /**
+   * Comes before each try to write, so that no lease runs out whose renewal was among those held up. `arrived` is when
+   * the oldest waiting command did.
+   */
+  beforeTry(arrived: number): Promise<void> | undefined {
     const now = this.replica.clock.now();
-    if (now - this.#lastEnd > PAUSE_MS) this.#since = now;
-    if (now - this.#since > OUTAGE_AFTER) await this.replica.store.recordOutage(this.namespace, now - this.#since);
+    this.#since = Math.min(arrived, now - this.#lastEnd > PAUSE_MS ? now : this.#since);
+    const stalled = now - this.#since;
+    return stalled > OUTAGE_AFTER ? this.replica.store.recordOutage(this.namespace, stalled) : undefined;
   }
 
-  blocked(): void {
+  failed(): void {
     this.#lastEnd = this.replica.clock.now();
   }
 

@@ -77,7 +77,7 @@ export class Writer {
     try {
       for (let turn: DecidedTurn | undefined; !turn?.outcomes; ) {
         turn = await persist(replica, memory.namespace, async () => {
-          if (!this.pipelined && !(await this.prepare())) throw namespaceNotFound(memory.namespace);
+          if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
           return this.storeUntilHeld(batch, { pipeline });
         });
         this.committed(turn);
@@ -101,19 +101,18 @@ export class Writer {
     return false;
   }
 
-  /** What a turn needs done outside any lock or transaction. Returns false if there is no such namespace. */
-  async prepare(): Promise<boolean> {
-    await this.#stalls.beforeTry();
-    return this.memory.load();
+  /** What a turn in a transaction needs done outside it. */
+  async prepare(): Promise<void> {
+    await this.memory.load();
+    await this.#stalls.beforeTry(this.inbox.oldest);
   }
 
   /** Decides and stores a batch until that holds. */
   async storeUntilHeld(batch: Batch, first: Way): Promise<DecidedTurn> {
     for (let tries = 1, way = first; tries <= MOST_TRIES; tries++) {
       const { turn, verdict } = await this.#try(batch, way).catch((error: unknown) => {
-        if (!(error instanceof Blocked)) throw error;
-        this.#stalls.blocked();
-        this.memory.sawOtherWriter();
+        if (!(error instanceof RowRefused)) this.#stalls.failed();
+        if (error instanceof Blocked) this.memory.sawOtherWriter();
         throw error;
       });
       if (verdict === "held") return turn;
@@ -165,6 +164,9 @@ export class Writer {
 
   async #try(batch: Batch, { wanted, lock, transaction, pipeline }: Way): Promise<Tried> {
     const { memory, replica } = this;
+    // A pipelined turn is decided already, and cannot hold if it was stalled.
+    if (!transaction && !this.pipelined)
+      await this.#stalls.beforeTry(Math.min(batch[0]?.arrived ?? Infinity, this.inbox.oldest));
     const optimistic = lock ? undefined : await this.#decideOptimistically(batch, wanted, transaction ?? replica.store);
     if (optimistic && transaction) return this.#send(optimistic, transaction);
     if (optimistic) {

@@ -37,6 +37,31 @@ test("a renewal that a lock held up for as long as an outage is not too late", a
   expect(await run(extend(held))).toMatchObject({ state: "ACTIVE" });
 });
 
+test("a renewal whose turn was slow on its way is not too late", async () => {
+  const { cluster, writer, other, run, grant } = await stage();
+  const held = await grant({ ttl: 4_000 });
+  await cluster.until(other.engine.close());
+  void writer.link.plan("commit", { delay: 6_000 });
+  expect(await run(extend(held))).toMatchObject({ state: "ACTIVE" });
+});
+
+test("a renewal that is sent again after a long try failed is not too late", async () => {
+  const { cluster, writer, other, submit, run, grant, outcomes } = await stage();
+  const held = await grant({ ttl: 4_000 });
+  await cluster.until(other.engine.close());
+  void writer.link.plan("commit", { delay: 5_500, lose: "request" });
+  expect(await outcomes(submit(extend(held)))).toEqual(["DATABASE_UNAVAILABLE"]);
+  expect(await run(extend(held))).toMatchObject({ state: "ACTIVE" });
+});
+
+test("a renewal that waited for a long load is not too late", async () => {
+  const { writer, other, run, grant } = await stage();
+  const held = await grant({ ttl: 4_000 });
+  writer.link.cut = true;
+  void other.link.plan("load", { replyDelay: 6_000 });
+  expect(await run(extend(held), other)).toMatchObject({ state: "ACTIVE" });
+});
+
 test("a call gives up on a lock that someone else keeps", async () => {
   const { submit, outcomes, lockFor } = await stage();
   lockFor(20_000);
