@@ -7,6 +7,7 @@ import type { ResourceTable } from "../../store/entities/record.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { Caller } from "../caller.js";
 import type { Context } from "../context.js";
+import { transactAs } from "../transact-as.js";
 import type { Asker, FleetHome, Storage } from "./declaration.js";
 import { checkExpected, type Expected, etagOf } from "./etag.js";
 import { findInOrm, keyIn } from "./read.js";
@@ -118,7 +119,9 @@ export function commit<Row extends object, Reply>(
   });
   return "table" in home
     ? engine.submit(namespace, command(editFleet(storage, home, edit)))
-    : engine.transact(namespace, async (transaction) => command(await stage(storage, transaction, caller, [edit])));
+    : transactAs({ engine }, { namespace, caller }, async (transaction) =>
+        command(await stage(storage, transaction, caller, [edit])),
+      );
 }
 
 /** The edit that deletes the row which `text` names. */

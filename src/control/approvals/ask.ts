@@ -1,6 +1,7 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { required, SECOND } from "../../api/fields.js";
+import { transactAs } from "../../api/transact-as.js";
 import { Rejection } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
@@ -25,7 +26,7 @@ export function ask(
   const { tool, plan } = call;
   const tokenId = required(caller.tokenId, "token");
   const text = canonical(call.values);
-  return engine.transact<ApprovalRow>(namespace, async (transaction) => {
+  return transactAs<ApprovalRow>({ engine }, { namespace, caller }, async (transaction) => {
     const { em, now } = transaction;
     const pending = await em.find(ApprovalEntity, { namespace, tokenId, state: "PENDING", endTime: { $gt: now } });
     const same = pending.find((row) => row.tool === tool && row.arguments === text);

@@ -2,6 +2,7 @@ import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../api/context.js";
 import { boundedText, idOf } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
+import { transactAs } from "../../api/transact-as.js";
 import { isVerdict, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import type { DecideApprovalRequest } from "../../gen/caproute/v1/approval_pb.js";
@@ -38,7 +39,7 @@ export async function decide(
   }
 
   function approve({ effect }: Plan): Promise<ApprovalRow> {
-    return engine.transact<ApprovalRow>(namespace, async (transaction) => {
+    return transactAs<ApprovalRow>({ engine }, { namespace, caller }, async (transaction) => {
       if ("liveTest" in effect) {
         const { liveTest, millis } = effect;
         return settle(transaction, { state: "RUNNING", liveTest, endTime: transaction.now + millis });
@@ -54,7 +55,8 @@ export async function decide(
     });
   }
 
-  if (!request.approve) return engine.transact(namespace, (transaction) => settle(transaction, { state: "DENIED" }));
+  if (!request.approve)
+    return transactAs({ engine }, { namespace, caller }, (transaction) => settle(transaction, { state: "DENIED" }));
   await engine.catchUp(namespace);
   const row = await readPending(database.orm.em.fork(), namespace, id, await databaseNow(database));
   try {
@@ -62,6 +64,8 @@ export async function decide(
   } catch (error) {
     if (!isVerdict(error)) throw error;
     // If another admin came first, this fails too, and says so.
-    return engine.transact(namespace, (transaction) => settle(transaction, { state: "FAILED", error: error.message }));
+    return transactAs({ engine }, { namespace, caller }, (transaction) =>
+      settle(transaction, { state: "FAILED", error: error.message }),
+    );
   }
 }

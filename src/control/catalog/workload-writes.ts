@@ -3,6 +3,7 @@ import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { keyIn, messageOf } from "../../api/resource/read.js";
 import { existing, save } from "../../api/resource/write.js";
+import { checkNotRevoked, transactAs } from "../../api/transact-as.js";
 import { slugOf } from "../../core/slug.js";
 import type { Turn } from "../../engine/command.js";
 import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
@@ -55,6 +56,10 @@ type Reply = ReturnType<ReturnType<typeof write>>;
 /** The transaction is shared: the unique requirement keeps two replicas from giving out one slug. */
 function createAll({ engine }: Context, batch: Batch<Creation>): Promise<Reply[]> {
   async function stage(transaction: Transaction) {
+    await checkNotRevoked(
+      transaction,
+      batch.map(({ caller }) => caller),
+    );
     const all = batch.map(({ fields }) => fields);
     const taken = await takenNear(transaction, all);
     const replies = batch.map((creation) => write(transaction, creation, creation.fields, taken));
@@ -74,7 +79,7 @@ export function updateWorkload({ engine }: Context, workload: Workload, asker: A
   const { namespace, caller } = asker;
   const named = keyIn(workloads, workload.workloadId, "workload.workload_id");
   const expected = { ...named, etag: workload.etag, etagField: "workload.etag" };
-  return engine.transact(namespace, async (transaction) => {
+  return transactAs({ engine }, { namespace, caller }, async (transaction) => {
     const stored = await transaction.em.findOne(WorkloadEntity, { namespace, id: named.key });
     const before = existing(workloads, stored, caller, expected);
     const fields = workloadFields(workload, "workload", before);

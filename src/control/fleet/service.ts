@@ -4,6 +4,7 @@ import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { checkExpected } from "../../api/resource/etag.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
+import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
@@ -24,8 +25,9 @@ export function adminService(context: Context): Rpc[] {
           putSettings(draft, { allowAll: request.allowAll, defaultAgent, ejection: request.ejection });
           return { namespace: namespaceMessage(namespace, draft.fleet), warnings: defaultAgentWarnings(draft.fleet) };
         };
-        return engine.transact(
-          namespace,
+        return transactAs(
+          { engine },
+          { namespace, caller },
           async ({ created }) => ({ actor: caller.principal, run: (turn) => put(turn, created) }),
           {
             creates: mayCreateNamespaces(caller),
@@ -59,7 +61,7 @@ export function adminService(context: Context): Rpc[] {
       roles: ADMINS,
       async handle(request, call) {
         const { body, options } = fleetWrite(request, call, context.limits);
-        return appliedFields(await engine.transact(call.namespace, body, options));
+        return appliedFields(await transactAs({ engine }, call, body, options));
       },
     },
   });

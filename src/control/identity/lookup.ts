@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Caller, callerOf } from "../../api/caller.js";
+import { tokenRevoked } from "../../api/transact-as.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Database } from "../../store/database.js";
 import type { Stored } from "../../store/entities/fleet.js";
@@ -27,7 +28,7 @@ export function unknownToken(): Rejection {
 
 function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
   const { id, millisLeft } = row;
-  if (row.revoked) return new Rejection("TOKEN_REVOKED", `token ${id} was revoked; ask an admin for another`);
+  if (row.revoked) return tokenRevoked(id);
   if (millisLeft !== null && millisLeft <= 0)
     return new Rejection("TOKEN_EXPIRED", `token ${id} has expired; ask an admin for another`);
   return { caller: callerOf(row), askedAt, expiresAt: askedAt + (millisLeft ?? Infinity) };

@@ -5,6 +5,7 @@ import { idOf } from "../../api/fields.js";
 import { recordChange } from "../../api/resource/record.js";
 import { save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
+import { transactAs } from "../../api/transact-as.js";
 import { endWork, workOf } from "../../core/commands/token-work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
@@ -20,8 +21,12 @@ import { couldBeSecret } from "./secret.js";
 const MOST_NAMED = 1_000;
 
 /** Answers with the token as it was before. */
-function revoke({ engine }: Context, namespace: string, id: string, actor: string): Promise<TokenRow> {
-  return engine.transact<TokenRow>(namespace, async ({ em, now }) => {
+function revoke(context: Context, call: Call, id: string): Promise<TokenRow> {
+  const {
+    namespace,
+    caller: { principal: actor },
+  } = call;
+  return transactAs<TokenRow>(context, call, async ({ em, now }) => {
     const token = await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true });
     if (!token)
       throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
@@ -85,13 +90,17 @@ async function triggersOf(context: Context, namespace: string, token: TokenRow) 
 export async function revokeToken(
   context: Context,
   request: RevokeTokenRequest,
-  { namespace, caller: { principal: actor } }: Call,
+  call: Call,
 ): Promise<MessageInitShape<typeof RevokeTokenResponseSchema>> {
   const { engine, callers, log } = context;
+  const {
+    namespace,
+    caller: { principal: actor },
+  } = call;
   // No error here repeats the value, which may be a secret pasted by mistake.
   const id = idOf(request.tokenId, "token_id");
   if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
-  const token = await revoke(context, namespace, id, actor);
+  const token = await revoke(context, call, id);
   if (token.revokeTime === null) log.info({ namespace, tokenId: id, actor }, "a token was revoked");
   await callers.recheck(token.hash);
   // Until then another replica may still let the token make more.

@@ -3,6 +3,7 @@ import { pagerOf } from "../../api/paging.js";
 import { recordChange } from "../../api/resource/record.js";
 import { ADMINS, EVERYONE, implement, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
+import { transactAs } from "../../api/transact-as.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
@@ -23,7 +24,7 @@ export function tokenService(context: Context): Rpc[] {
         const token = newSecret();
         const row = tokenOf(request, hashOf(token), caller);
         const difference = differenceOf(null, row, RECORDED_FIELDS);
-        await engine.transact(namespace, async ({ em }) => {
+        await transactAs({ engine }, { namespace, caller }, async ({ em }) => {
           // A principal that has a token already must be able to get its successor.
           const isKnown = (await em.count(TokenEntity, { namespace, principal: row.principal })) > 0;
           checkClean("", { principal: request.principal }, () => isKnown);

@@ -54,7 +54,7 @@ const createSubscription = asked({
   async plan(values, context, author) {
     const subscription = messageOf(SubscriptionSchema, values);
     const write = await subscriptionCreation(context, subscription, author);
-    const { warnings } = await commitWrite(context, author.namespace, write, { dryRun: true });
+    const { warnings } = await commitWrite(context, author, write, { dryRun: true });
     return {
       summary: [
         `Creates a subscription${subscription.paused ? ", paused until it is resumed" : ""}.`,

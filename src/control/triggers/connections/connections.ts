@@ -6,6 +6,7 @@ import { resourceHandlers } from "../../../api/resource/handlers.js";
 import { keyIn } from "../../../api/resource/read.js";
 import { checkStored, existing, save } from "../../../api/resource/write.js";
 import { ADMINS, type Handlers } from "../../../api/service.js";
+import { transactAs } from "../../../api/transact-as.js";
 import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName, normalisePatterns } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
@@ -49,7 +50,7 @@ function write(
   name: string,
   next: (stored: ConnectionRow | undefined, now: number) => ConnectionRow,
 ): Promise<{ connection: Connection; warnings: string[] }> {
-  return engine.transact(namespace, async (transaction) => {
+  return transactAs({ engine }, { namespace, caller }, async (transaction) => {
     const stored = (await transaction.em.findOne(ConnectionEntity, { namespace, name })) ?? undefined;
     const row = next(stored, transaction.now);
     const record = save(connections, transaction, caller, stored, row);

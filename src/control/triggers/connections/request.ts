@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Context } from "../../../api/context.js";
 import { boundedText } from "../../../api/fields.js";
 import { save } from "../../../api/resource/write.js";
+import { transactAs } from "../../../api/transact-as.js";
 import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
@@ -20,7 +21,7 @@ export async function requestConnection(
   const { provider } = request;
   const requester = caller.principal;
   const asked = { name, provider, requester, requestReason: boundedText(request.reason, "reason", 1_024) };
-  return engine.transact<ConnectionRow>(namespace, async (transaction) => {
+  return transactAs<ConnectionRow>({ engine }, { namespace, caller }, async (transaction) => {
     const { em, now } = transaction;
     const stored = await em.findOne(ConnectionEntity, { namespace, name });
     if (stored?.provider === provider && maySee(stored, caller)) return { result: stored };

@@ -2,6 +2,7 @@ import type { Context } from "../../../api/context.js";
 import { boundedText, required } from "../../../api/fields.js";
 import { pagerOf, rangeOf } from "../../../api/paging.js";
 import { ADMINS, type Handlers, READERS } from "../../../api/service.js";
+import { transactAs } from "../../../api/transact-as.js";
 import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
@@ -34,7 +35,7 @@ export function eventTypeHandlers(context: Context) {
   return {
     putEventType: {
       roles: ADMINS,
-      async handle(request, { namespace }) {
+      async handle(request, { namespace, caller }) {
         const { name, description, samplePayload } = required(request.eventType, "event_type");
         const limits = { ...context.limits, payloadBytes: SAMPLE_BYTES };
         const field = "event_type.name";
@@ -44,7 +45,7 @@ export function eventTypeHandlers(context: Context) {
           sample: payloadText(samplePayload, "event_type.sample_payload", limits),
         };
         const builtIn = await builtInType(row.name);
-        return context.engine.transact(namespace, async ({ em }) => {
+        return transactAs(context, { namespace, caller }, async ({ em }) => {
           if (builtIn && (await em.count(EventTypeEntity, { namespace, name: row.name })) === 0)
             throw new Rejection("NAME_TAKEN", `${field} ${quote(row.name)} is built in; subscribe to it as it is`, {
               field,
@@ -80,11 +81,11 @@ export function eventTypeHandlers(context: Context) {
     },
     deleteEventType: {
       roles: ADMINS,
-      async handle(request, { namespace }) {
+      async handle(request, { namespace, caller }) {
         const field = "event_type_name";
         const name = normaliseName(request.eventTypeName, field);
         const builtIn = await builtInType(name);
-        return context.engine.transact(namespace, async ({ em }) => {
+        return transactAs(context, { namespace, caller }, async ({ em }) => {
           const existed = (await em.nativeDelete(EventTypeEntity, { namespace, name })) > 0;
           const subject = `${field} ${quote(name)}`;
           if (!existed && builtIn) throw invalid(field, `${quote(name)} is built in; give one of your own`);

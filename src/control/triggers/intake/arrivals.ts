@@ -4,7 +4,6 @@ import type { Limits } from "../../../core/limits.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import type { VerifiedEvent } from "../connections/schemes.js";
-import { readFirings } from "../shared/firing.js";
 import { mapInput } from "../subscriptions/input.js";
 import { passes } from "../subscriptions/matching.js";
 import { type Prepared, prepareFirings, type Wanted } from "./event-firings.js";
@@ -59,14 +58,12 @@ export async function prepareArrivals(
   const matches = await Promise.all(
     events.map(async (event) => ({ event, wanted: await wantedBy(subscriptions, event, context.limits) })),
   );
-  const triggers = new Set(matches.flatMap(({ wanted }) => wanted.map(({ subscription }) => subscription)));
-  const prepare = await readFirings(context, em, namespace, [...triggers]);
   const listen = await listener(source);
   return Promise.all(
     matches.map(async ({ event, wanted }) => ({
       eventId: event.id,
       marks: marksOf(connectionId, event),
-      firings: await prepareFirings(prepare, wanted),
+      firings: await prepareFirings(wanted, context.limits),
       onNew: await listen(event),
     })),
   );

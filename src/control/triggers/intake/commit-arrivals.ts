@@ -11,11 +11,12 @@ import type { Source } from "./sources.js";
 
 /** Commits the new events with their deliveries, in one transaction. The answer leaves out those that are repeats. */
 export async function commitArrivals(
-  { engine }: Context,
+  context: Context,
   { namespace, id, secret }: Source,
   arrivals: readonly Arrival[],
 ): Promise<Map<Arrival, Fired[]>> {
   if (arrivals.length === 0) return new Map();
+  const { engine } = context;
   const firingsOf = (some: readonly Arrival[]) => some.flatMap(({ firings }) => firings);
   let fresh: Arrival[] = [];
   async function stage(transaction: Transaction) {
@@ -24,7 +25,7 @@ export async function commitArrivals(
       throw new Rejection("SIGNATURE_INVALID", "the connection's secret has just changed; sign with the new one");
     fresh = await markNew(transaction, arrivals);
     for (const { onNew } of fresh) await onNew(transaction);
-    return stageFirings(transaction, connection, firingsOf(fresh));
+    return stageFirings(context, transaction, connection, firingsOf(fresh));
   }
   const options = { shared: true, weight: weightOfAll(firingsOf(arrivals)) };
   const fired = await engine.transact<Fired[]>(namespace, stage, options);

@@ -1,12 +1,22 @@
 import { setImmediate } from "node:timers/promises";
 import type { JsonObject } from "@bufbuild/protobuf";
+import type { Context } from "../../../api/context.js";
+import type { Limits } from "../../../core/limits.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { weightOf } from "../../../scheduling/tasks/payload.js";
 import type { ConnectionRow } from "../../../store/entities/connections.js";
 import { type DeliveryRow, SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { shutOutReason } from "../connections/connection.js";
-import { deliver, type Fired, type Firing, type Occasion, type PrepareFiring } from "../shared/firing.js";
+import {
+  type CheckedInput,
+  checkInput,
+  deliver,
+  type Fired,
+  type Firing,
+  type Occasion,
+  readFirings,
+} from "../shared/firing.js";
 
 /** An event, as one subscription wants it. */
 export interface Wanted {
@@ -19,12 +29,12 @@ export interface Wanted {
 
 export interface Prepared extends Wanted {
   readonly occasion: Occasion;
-  readonly firing: Firing;
+  readonly checked: CheckedInput;
   readonly weight: number;
 }
 
 /** Comes before the transaction, which would otherwise hold a connection while large inputs are checked. */
-export async function prepareFirings(prepare: PrepareFiring, wanted: readonly Wanted[]): Promise<Prepared[]> {
+export async function prepareFirings(wanted: readonly Wanted[], limits: Limits): Promise<Prepared[]> {
   const prepared: Prepared[] = [];
   for (const one of wanted) {
     // Many subscriptions on one large event must not hold up other calls.
@@ -33,7 +43,7 @@ export async function prepareFirings(prepare: PrepareFiring, wanted: readonly Wa
     const occasion = { eventId, eventType: subscription.eventType, rerunOf };
     // A firing that fails writes its input too.
     const weight = weightOf(JSON.stringify(input));
-    prepared.push({ ...one, occasion, firing: prepare(subscription, occasion, input), weight });
+    prepared.push({ ...one, occasion, checked: checkInput(input, limits), weight });
   }
   return prepared;
 }
@@ -45,7 +55,8 @@ export function weightOfAll(prepared: readonly Prepared[]): number {
 function fire(
   turn: Turn,
   connection: ConnectionRow,
-  { subscription, input, rerunOf, occasion, firing }: Prepared,
+  { subscription, input, rerunOf, occasion }: Prepared,
+  firing: Firing,
 ): Fired {
   const error = shutOutReason(connection, subscription);
   const fired = error
@@ -57,17 +68,26 @@ function fire(
   return fired;
 }
 
-/** Fires those subscriptions that have not been paused or deleted since they were read. */
+/** Fires those subscriptions that have not been paused or deleted since they were read, with their authority of now. */
 export async function stageFirings(
-  { em, namespace }: Transaction,
+  context: Context,
+  transaction: Transaction,
   connection: ConnectionRow,
   prepared: readonly Prepared[],
 ): Promise<Command<Fired[]> | { result: Fired[] }> {
+  const { em, namespace } = transaction;
   const id = [...new Set(prepared.map(({ subscription }) => subscription.id))];
   const where = { namespace, id, paused: false };
   const rows = prepared.length > 0 ? await em.find(SubscriptionEntity, where, { fields: ["id"] }) : [];
   const active = new Set(rows.map(({ id }) => id));
   const firings = prepared.filter(({ subscription }) => active.has(subscription.id));
   if (firings.length === 0) return { result: [] };
-  return { weight: weightOfAll(firings), run: (turn) => firings.map((one) => fire(turn, connection, one)) };
+  const prepare = await readFirings(context, transaction, [
+    ...new Set(firings.map(({ subscription }) => subscription)),
+  ]);
+  const ready = firings.map((one) => ({ one, firing: prepare(one.subscription, one.occasion, one.checked) }));
+  return {
+    weight: weightOfAll(firings),
+    run: (turn) => ready.map(({ one, firing }) => fire(turn, connection, one, firing)),
+  };
 }

@@ -11,7 +11,7 @@ import {
 } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { reportDelivered } from "../shared/delivered.js";
-import { type Fired, readFirings } from "../shared/firing.js";
+import type { Fired } from "../shared/firing.js";
 import { prepareFirings, stageFirings, type Wanted, weightOfAll } from "./event-firings.js";
 
 async function readKeptInput({ database }: Context, namespace: string, id: string): Promise<JsonObject | undefined> {
@@ -23,9 +23,7 @@ async function readKeptInput({ database }: Context, namespace: string, id: strin
 async function rerun(context: Context, namespace: string, wanted: readonly Wanted[]): Promise<Fired[]> {
   const [first] = wanted;
   if (!first) return [];
-  const triggers = wanted.map(({ subscription }) => subscription);
-  const prepare = await readFirings(context, context.database.orm.em.fork(), namespace, triggers);
-  const prepared = await prepareFirings(prepare, wanted);
+  const prepared = await prepareFirings(wanted, context.limits);
   const stage = async (transaction: Transaction) => {
     const { em } = transaction;
     const connection = await em.findOne(ConnectionEntity, { namespace, id: first.subscription.connectionId });
@@ -34,6 +32,7 @@ async function rerun(context: Context, namespace: string, wanted: readonly Wante
     const rows = await em.find(DeliveryEntity, { namespace, id, outcome: "FAILED" }, { fields: ["id"] });
     const failed = new Set(rows.map((row) => row.id));
     return stageFirings(
+      context,
       transaction,
       connection,
       prepared.filter(({ rerunOf }) => rerunOf && failed.has(rerunOf.id)),

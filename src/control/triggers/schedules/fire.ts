@@ -1,5 +1,6 @@
 import type { Context } from "../../../api/context.js";
 import { save } from "../../../api/resource/write.js";
+import type { Limits } from "../../../core/limits.js";
 import type { Turn } from "../../../engine/command.js";
 import {
   ScheduleEntity,
@@ -9,7 +10,7 @@ import {
 } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { reportDelivered } from "../shared/delivered.js";
-import { deliver, type Fired, type Firing, type PrepareFiring, readFirings } from "../shared/firing.js";
+import { checkInput, deliver, type Fired, type Firing, type PrepareFiring, readFirings } from "../shared/firing.js";
 import { schedules } from "./resource.js";
 import { failureOf } from "./results.js";
 import { timetableOf } from "./timetable.js";
@@ -37,6 +38,7 @@ function advance(
   row: ScheduleRow,
   status: ScheduleStatusRow | undefined,
   prepare: PrepareFiring,
+  limits: Limits,
 ): Firing {
   const { em, now } = transaction;
   let scheduleTime = row.nextTime ?? now;
@@ -44,7 +46,7 @@ function advance(
   try {
     const timetable = timetableOf(row);
     scheduleTime = timetable.latest(scheduleTime, now);
-    firing = prepare(row, { scheduleTime }, JSON.parse(row.input));
+    firing = prepare(row, { scheduleTime }, checkInput(JSON.parse(row.input), limits));
     em.assign(row, { nextTime: timetable.next(now) });
   } catch (error) {
     return halt(transaction, row, scheduleTime, error);
@@ -75,8 +77,8 @@ export async function fireSchedules(context: Context, namespace: string, ids: re
     if (due.length === 0) return { result: [] };
     const statuses = await em.find(ScheduleStatusEntity, where, { disableIdentityMap: true });
     const statusOf = new Map(statuses.map((status) => [status.id, status]));
-    const prepare = await readFirings(context, em, namespace, due);
-    const firings = due.map((row) => advance(transaction, row, statusOf.get(row.id), prepare));
+    const prepare = await readFirings(context, transaction, due);
+    const firings = due.map((row) => advance(transaction, row, statusOf.get(row.id), prepare, context.limits));
     return {
       weight: firings.reduce((sum, { weight }) => sum + weight, 0),
       run: (turn) => firings.map((firing) => firing.run(turn)),

@@ -79,14 +79,14 @@ export function scheduleHandlers(context: Context) {
       roles: ADMINS,
       async handle({ scheduleId: id, etag, paused }, call) {
         const write = await schedulePausing(context, { id, etag }, required(paused, "paused"), call);
-        return commitWrite(context, call.namespace, write);
+        return commitWrite(context, call, write);
       },
     },
     // In place of the standard one, since a schedule's status goes with it.
     deleteSchedule: {
       roles: ADMINS,
       async handle({ scheduleId: id, etag }, call) {
-        await commitWrite(context, call.namespace, scheduleDeletion({ id, etag }, call));
+        await commitWrite(context, call, scheduleDeletion({ id, etag }, call));
         return {};
       },
     },

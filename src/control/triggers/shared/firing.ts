@@ -1,12 +1,13 @@
 import type { JsonObject } from "@bufbuild/protobuf";
-import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../../api/context.js";
 import type { TaskRow } from "../../../core/fleet/rows.js";
+import type { Limits } from "../../../core/limits.js";
 import { isVerdict, Rejection } from "../../../core/rejection.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { taskCommand, taskTermsOf } from "../../../scheduling/tasks/dispatch.js";
 import { payloadText } from "../../../scheduling/tasks/payload.js";
 import type { DeliveryRow, TriggerRow } from "../../../store/entities/triggers.js";
+import type { Transaction } from "../../../store/transaction.js";
 import { readCreators } from "./creator.js";
 import { readDestinations } from "./destination.js";
 import { TRIGGER_LABEL, termFields } from "./terms.js";
@@ -74,14 +75,25 @@ function firingOf(trigger: TriggerRow, occasion: Occasion, command: Command<Task
   };
 }
 
+/** A task's input as it is stored, or why it cannot be. */
+export type CheckedInput = string | Rejection;
+
+export function checkInput(input: JsonObject, limits: Limits): CheckedInput {
+  try {
+    return payloadText(input, "input", limits);
+  } catch (error) {
+    if (!isVerdict(error)) throw error;
+    return error;
+  }
+}
+
 /** Checks a trigger's task as a Dispatch by its creator. The rules are asked when the firing runs. */
-export type PrepareFiring = (trigger: TriggerRow, occasion: Occasion, input: JsonObject) => Firing;
+export type PrepareFiring = (trigger: TriggerRow, occasion: Occasion, input: CheckedInput) => Firing;
 
 /** Reads the tokens, workloads and workflows that firings of these triggers need, with at most one query for each kind. */
 export async function readFirings(
   context: Context,
-  em: EntityManager,
-  namespace: string,
+  { em, namespace }: Transaction,
   triggers: readonly TriggerRow[],
 ): Promise<PrepareFiring> {
   const creatorOf = await readCreators(context, em, namespace, triggers);
@@ -95,11 +107,11 @@ export async function readFirings(
       const labels = { ...fields.labels, [TRIGGER_LABEL]: trigger.id };
       const checked = taskTermsOf({ ...fields, labels, workloadId: trigger.workloadId ?? undefined }, { caller });
       const terms = { ...checked.terms, scheduleId: "scheduleTime" in occasion ? trigger.id : undefined };
-      const text = payloadText(input, "input", context.limits);
+      if (input instanceof Rejection) throw input;
       return firingOf(
         trigger,
         occasion,
-        taskCommand({ ...checked, route, terms, requestKey: null }, text, { workflow }),
+        taskCommand({ ...checked, route, terms, requestKey: null }, input, { workflow }),
       );
     } catch (error) {
       if (!isVerdict(error)) throw error;

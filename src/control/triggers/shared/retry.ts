@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { EntitySchema, FilterQuery } from "@mikro-orm/core";
 import type { Context } from "../../../api/context.js";
 import type { Call } from "../../../api/service.js";
+import { transactAs } from "../../../api/transact-as.js";
 import { Rejection } from "../../../core/rejection.js";
 import { snakeCase } from "../../../core/words.js";
 import { requestKeyOf } from "../../../scheduling/leases/request.js";
@@ -25,7 +26,7 @@ export async function createOnce<Row extends { readonly requestKey: string | nul
 ): Promise<Reply> {
   const requestKey = requestId === "" ? null : requestKeyOf("trigger", requestId, call.caller.principal, call);
   const write = await prepare(requestKey);
-  const outcome = await engine.transact<{ earlier: Row } | { made: Reply }>(call.namespace, async (transaction) => {
+  const outcome = await transactAs<{ earlier: Row } | { made: Reply }>({ engine }, call, async (transaction) => {
     const earlier = requestKey && (await transaction.em.findOne(entity, { requestKey } as FilterQuery<Row>));
     if (earlier) return { result: { earlier } };
     const command = commandOf(await write(transaction));

@@ -1,4 +1,6 @@
 import type { Context } from "../../../api/context.js";
+import type { Asker } from "../../../api/resource/declaration.js";
+import { transactAs } from "../../../api/transact-as.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import type { Transaction } from "../../../store/transaction.js";
 
@@ -18,11 +20,14 @@ export function commandOf<Reply>({ reply, finish }: Staged<Reply>): Command<Repl
 
 export function commitWrite<Reply>(
   { engine }: Context,
-  namespace: string,
+  { namespace, caller }: Asker,
   write: Write<Reply>,
   { dryRun = false } = {},
 ): Promise<Reply & { warnings: string[] }> {
-  return engine.transact(namespace, async (transaction) => ({ ...commandOf(await write(transaction)), dryRun }));
+  return transactAs({ engine }, { namespace, caller }, async (transaction) => ({
+    ...commandOf(await write(transaction)),
+    dryRun,
+  }));
 }
 
 /** For a change that nothing in the fleet bears on. */

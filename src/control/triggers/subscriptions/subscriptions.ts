@@ -94,7 +94,7 @@ export function subscriptionHandlers(context: Context) {
       roles: ADMINS,
       async handle({ subscriptionId: id, etag, paused }, call) {
         const write = await subscriptionPausing(context, { id, etag }, required(paused, "paused"), call);
-        return commitWrite(context, call.namespace, write);
+        return commitWrite(context, call, write);
       },
     },
     dryRunSubscription: { roles: READERS, handle: (request, call) => dryRunSubscription(context, request, call) },

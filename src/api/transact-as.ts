@@ -1,0 +1,32 @@
+import { Rejection } from "../core/rejection.js";
+import type { Body } from "../engine/transact.js";
+import { TokenEntity } from "../store/entities/tokens.js";
+import type { Transaction, TransactionOptions } from "../store/transaction.js";
+import type { Caller } from "./caller.js";
+import type { Context } from "./context.js";
+import type { Call } from "./service.js";
+
+export function tokenRevoked(id: string): Rejection {
+  return new Rejection("TOKEN_REVOKED", `token ${id} was revoked; ask an admin for another`);
+}
+
+/** A revocation takes the same lock as any transaction, so a write that waited behind it finds it here. */
+export async function checkNotRevoked({ em, namespace }: Transaction, callers: readonly Caller[]): Promise<void> {
+  const id = callers.flatMap(({ tokenId }) => tokenId ?? []);
+  const revoked = id.length > 0 && (await em.findOne(TokenEntity, { namespace, id, revokeTime: { $ne: null } }));
+  if (revoked) throw tokenRevoked(revoked.id);
+}
+
+/** A transaction in a caller's name. */
+export function transactAs<Result>(
+  { engine }: Pick<Context, "engine">,
+  { namespace, caller }: Pick<Call, "namespace" | "caller">,
+  body: Body<Result>,
+  options?: TransactionOptions,
+): Promise<Result> {
+  const checked: Body<Result> = async (transaction) => {
+    await checkNotRevoked(transaction, [caller]);
+    return body(transaction);
+  };
+  return engine.transact(namespace, checked, options);
+}
