@@ -45,7 +45,7 @@ function intercept({ victim }: Scene, text: RegExp): Promise<Intercepted> {
 /** Taking the row lock is what gives a turn its transaction id. */
 async function holdsLock({ cluster, victim }: Scene): Promise<boolean> {
   const holders = `select from pg_stat_activity where application_name like 'caproute turn %'
-    and state = 'idle in transaction' and backend_xid is not null and client_port = any($1)`;
+    and wait_event = 'ClientRead' and backend_xid is not null and client_port = any($1)`;
   return (await query(cluster.postgres.url, holders, [victim.network.clientPorts()])).length > 0;
 }
 
