@@ -14,6 +14,7 @@ export class Committer {
   readonly #waiting: Waiting[] = [];
   /** With a second call, a large one holds up nobody. The embedded database does one thing at a time. */
   #freeCalls: number;
+  readonly #answers: (() => void)[] = [];
   #onFree: (() => void)[] = [];
   #gathered: Promise<void> | undefined;
 
@@ -46,9 +47,16 @@ export class Committer {
     // The embedded database could finish the next turn, and announce it, before then.
     if (this.store.embedded) return { resolve, reject };
     return {
-      resolve: (result) => void this.gathered().then(() => resolve(result as Result)),
-      reject: (error) => void this.gathered().then(() => reject(error)),
+      resolve: (result) => this.#answerSoon(() => resolve(result as Result)),
+      reject: (error) => this.#answerSoon(() => reject(error)),
     };
+  }
+
+  #answerSoon(answer: () => void): void {
+    if (this.#answers.push(answer) > 1) return;
+    void this.gathered().then(() => {
+      for (const each of this.#answers.splice(0)) each();
+    });
   }
 
   commit(commit: Commit): Promise<Verdict> {

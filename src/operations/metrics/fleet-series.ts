@@ -44,6 +44,7 @@ export function fleetSeries(
 
   const observe: Observer = ({ namespace, draft, afterCommit }, { changes, refusals }) => {
     const events = taskEventsOf(draft, changes);
+    if (events.length + refusals.length === 0 && !changes.some(({ table }) => table === "scorecard")) return;
     afterCommit(() => {
       for (const event of events)
         tasks.count(
