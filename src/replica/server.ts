@@ -28,7 +28,7 @@ export interface ServerOptions extends PortOptions {
 
 /** Starts one replica. A failure leaves nothing open, and its message is one line for the operator. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { databaseUrl: url, dataDir, log, limits, starter, auth, adminToken, secretKey } = options;
+  const { databaseUrl: url, dataDir, log, adminToken } = options;
   const location = url !== undefined ? { url } : dataDir !== undefined ? { dataDir } : undefined;
   if (!location) throw new Error("a server needs a database URL or a data directory");
   // Looked up once, so that both ports and the loopback check mean the same address.
@@ -41,16 +41,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const database = await openDatabase(location, ENTITIES, log);
     teardown.add(() => database.close());
-    const application = await startApplication({
-      database,
-      log,
-      limits,
-      starter,
-      auth,
-      adminToken,
-      secretKey,
-      dataDir,
-    });
+    const application = await startApplication({ ...options, database });
     teardown.add(() => application.close());
     const { events, endpoints } = application;
     teardown.add(await startStarters({ database, events, log }, inProcessTransport(endpoints, adminToken)));
