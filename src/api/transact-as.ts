@@ -4,7 +4,7 @@ import { TokenEntity } from "../store/entities/tokens.js";
 import type { Transaction, TransactionOptions } from "../store/transaction.js";
 import type { Caller } from "./caller.js";
 import type { Context } from "./context.js";
-import type { Call } from "./service.js";
+import type { Asker } from "./resource/declaration.js";
 
 export function tokenRevoked(id: string): Rejection {
   return new Rejection("TOKEN_REVOKED", `token ${id} was revoked; ask an admin for another`);
@@ -20,7 +20,7 @@ export async function checkNotRevoked({ em, namespace }: Transaction, callers: r
 /** A transaction in a caller's name. */
 export function transactAs<Result>(
   { engine }: Pick<Context, "engine">,
-  { namespace, caller }: Pick<Call, "namespace" | "caller">,
+  { namespace, caller }: Asker,
   body: Body<Result>,
   options?: TransactionOptions,
 ): Promise<Result> {

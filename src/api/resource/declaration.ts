@@ -13,6 +13,7 @@ import type { Page, Paging } from "../paging.js";
 import type { Call } from "../service.js";
 
 /** Who asks, and where. */
+/** Who asks, and where: a caller through an RPC, or an agent through a builder tool. */
 export type Asker = Pick<Call, "namespace" | "caller">;
 
 export type Kind = RecordedChange["table"];

@@ -1,11 +1,11 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { required, SECOND } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { transactAs } from "../../api/transact-as.js";
 import { Rejection } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
-import type { Author } from "../triggers/shared/trigger.js";
 import type { Plan } from "./plan.js";
 
 /** The same text for the same arguments, in whatever order their keys came. */
@@ -21,7 +21,7 @@ function canonical(values: JsonObject): string {
 export function ask(
   { engine, limits }: Context,
   call: { readonly tool: string; readonly values: JsonObject; readonly plan: Plan },
-  { namespace, caller }: Author,
+  { namespace, caller }: Asker,
 ): Promise<ApprovalRow> {
   const { tool, plan } = call;
   const tokenId = required(caller.tokenId, "token");

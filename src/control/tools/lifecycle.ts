@@ -1,13 +1,13 @@
 import { create } from "@bufbuild/protobuf";
 import { z } from "zod";
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { getResource } from "../../api/resource/read.js";
 import { ScheduleSchema, SubscriptionSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import type { Plan } from "../approvals/plan.js";
 import { checkSchedule } from "../triggers/schedules/creation.js";
 import { schedules } from "../triggers/schedules/resource.js";
 import { scheduleDeletion, schedulePausing } from "../triggers/schedules/schedules.js";
-import type { Author } from "../triggers/shared/trigger.js";
 import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { subscriptionDeletion, subscriptionPausing } from "../triggers/subscriptions/subscriptions.js";
 import { exactly, scheduleSentences, subscriptionSentences } from "./summary.js";
@@ -22,11 +22,11 @@ interface Kind {
   describe(
     context: Context,
     id: string,
-    author: Author,
+    author: Asker,
     resuming: boolean,
   ): Promise<{ does: string[]; times: number[] }>;
-  setPaused(context: Context, id: string, paused: boolean, author: Author): Promise<Plan["effect"]>;
-  remove(id: string, author: Author): Plan["effect"];
+  setPaused(context: Context, id: string, paused: boolean, author: Asker): Promise<Plan["effect"]>;
+  remove(id: string, author: Asker): Plan["effect"];
 }
 
 const SCHEDULES: Kind = {

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import type { Context } from "../../api/context.js";
 import { SECOND } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { type Subscription, SubscriptionSchema } from "../../gen/caproute/v1/trigger_pb.js";
 import type { LiveTest } from "../../store/entities/approvals.js";
-import type { Author } from "../triggers/shared/trigger.js";
 import { selectionOf } from "../triggers/subscriptions/message.js";
 import { connectionOf, sourceOf } from "../triggers/subscriptions/source.js";
 import { connection, matching } from "./arguments.js";
@@ -14,7 +14,7 @@ import { asked, READS, type Tool } from "./tool.js";
 const TEST_SECONDS = 300;
 
 /** Checks the events that a live test asks for. Unlike a subscription, it has no task to check. */
-async function liveTestOf(context: Context, fields: Subscription, author: Author): Promise<LiveTest> {
+async function liveTestOf(context: Context, fields: Subscription, author: Asker): Promise<LiveTest> {
   const { principal } = author.caller;
   const selection = selectionOf(fields, context.limits);
   const source = await sourceOf(context, fields, author);

@@ -2,11 +2,11 @@ import type { DescMethod, JsonObject } from "@bufbuild/protobuf";
 import { z } from "zod";
 import type { Context } from "../../api/context.js";
 import type { Endpoint } from "../../api/endpoint.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { invalid } from "../../core/rejection.js";
 import type { Plan } from "../approvals/plan.js";
 import type { ApprovalReader } from "../approvals/waiting.js";
-import type { Author } from "../triggers/shared/trigger.js";
 import type { Write } from "../triggers/shared/write.js";
 import { jsonOf } from "./json.js";
 
@@ -37,7 +37,7 @@ interface Declaration<Schema> {
 }
 
 type Run<Values> = (values: Values, context: ToolContext, call: Call) => Promise<JsonObject>;
-type Planner<Values> = (values: Values, context: Context, author: Author) => Promise<Plan>;
+type Planner<Values> = (values: Values, context: Context, author: Asker) => Promise<Plan>;
 
 export type Tool = Declaration<z.ZodObject> &
   (

@@ -3,6 +3,7 @@ import { seesPayloads } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { enumFilter, idOf, ifSet, timestampOf } from "../../api/fields.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
 import { TaskState } from "../../gen/caproute/v1/task_pb.js";
@@ -14,7 +15,7 @@ import {
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
 import { rerunDelivery } from "./intake/rerun.js";
-import { type Author, ownedBy } from "./shared/trigger.js";
+import { ownedBy } from "./shared/trigger.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
 
@@ -32,7 +33,7 @@ const RESULTS = `select id, state, error,
     case when $3 and state = 'SUCCEEDED' and octet_length(output) <= $4 then output end as output
   from task left join task_payload using (namespace, id) where namespace = $1 and id = any($2)`;
 
-async function resultsOf({ database }: Context, ids: string[], author: Author): Promise<Map<string, TaskResult>> {
+async function resultsOf({ database }: Context, ids: string[], author: Asker): Promise<Map<string, TaskResult>> {
   if (ids.length === 0) return new Map();
   const rows = await database.query<TaskResult>(RESULTS, [
     author.namespace,
@@ -63,7 +64,7 @@ function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): Delive
 export async function listDeliveries(
   context: Context,
   request: Paging & { readonly triggerId: string; readonly outcome?: DeliveryOutcome },
-  author: Author,
+  author: Asker,
 ): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
   const pager = pagerOf(request, "deliveries");
   const triggerId = ifSet(request.triggerId, "trigger_id", idOf);

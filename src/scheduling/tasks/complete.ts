@@ -1,5 +1,6 @@
 import type { Context } from "../../api/context.js";
 import { DAY, idOf, millisOf } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
 import { settleQueue } from "../../core/commands/waiting.js";
@@ -25,11 +26,7 @@ function failureOf({ result, final, retryAfter }: Completion): Failure | null {
   return null;
 }
 
-export async function complete(
-  context: Context,
-  request: Completion,
-  call: Pick<Call, "namespace" | "caller">,
-): Promise<TaskMessage | undefined> {
+export async function complete(context: Context, request: Completion, call: Asker): Promise<TaskMessage | undefined> {
   const { namespace, caller } = call;
   const { result } = request;
   const id = idOf(request.leaseId, "lease_id");

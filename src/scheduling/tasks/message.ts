@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Caller, isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
@@ -81,7 +82,7 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
 export async function presentMessages(
   { engine }: Context,
   tasks: readonly TaskRow[],
-  { namespace, caller }: Pick<Call, "namespace" | "caller">,
+  { namespace, caller }: Asker,
   payload?: Payload,
 ): Promise<TaskMessage[]> {
   if (!tasks.some((task) => needsFleet(caller, task)))

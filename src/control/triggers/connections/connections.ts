@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "../../../api/context.js";
 import { boundedText, enumName, required } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { etagFor } from "../../../api/resource/etag.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
 import { keyIn } from "../../../api/resource/read.js";
@@ -20,7 +21,6 @@ import {
   type UpdateConnectionRequest,
 } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
-import type { Author } from "../shared/trigger.js";
 import { connectionMessage, mayUse, nameTaken } from "./connection.js";
 import { connections } from "./resource.js";
 import { SCHEMES } from "./schemes.js";
@@ -46,7 +46,7 @@ function requesterWarnings(row: ConnectionRow): string[] {
 /** Commits the row that `next` makes of the connection with this name, and answers with it. */
 function write(
   { engine }: Context,
-  { namespace, caller }: Author,
+  { namespace, caller }: Asker,
   name: string,
   next: (stored: ConnectionRow | undefined, now: number) => ConnectionRow,
 ): Promise<{ connection: Connection; warnings: string[] }> {
@@ -64,7 +64,7 @@ function write(
   });
 }
 
-function createConnection(context: Context, fields: Connection, author: Author) {
+function createConnection(context: Context, fields: Connection, author: Asker) {
   const name = normaliseName(fields.name, "connection.name");
   const provider = enumName<typeof Provider>(ProviderSchema, fields.provider, "connection.provider");
   const allowedPrincipals = allowedOf(fields);
@@ -78,7 +78,7 @@ function createConnection(context: Context, fields: Connection, author: Author) 
   });
 }
 
-function updateConnection(context: Context, request: UpdateConnectionRequest, author: Author) {
+function updateConnection(context: Context, request: UpdateConnectionRequest, author: Asker) {
   const fields = required(request.connection, "connection");
   const named = {
     ...keyIn(connections, fields.name, "connection.name"),

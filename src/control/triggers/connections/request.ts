@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "../../../api/context.js";
 import { boundedText } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { save } from "../../../api/resource/write.js";
 import { transactAs } from "../../../api/transact-as.js";
 import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
-import type { Author } from "../shared/trigger.js";
 import { maySee, nameTaken } from "./connection.js";
 import { connections } from "./resource.js";
 
@@ -15,7 +15,7 @@ import { connections } from "./resource.js";
 export async function requestConnection(
   { engine, limits }: Context,
   request: { name: string; provider: ConnectionRow["provider"]; reason: string },
-  { namespace, caller }: Author,
+  { namespace, caller }: Asker,
 ): Promise<ConnectionRow> {
   const name = normaliseName(request.name, "name");
   const { provider } = request;

@@ -1,5 +1,6 @@
 import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../../api/context.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { save } from "../../../api/resource/write.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -8,7 +9,7 @@ import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/trigge
 import { databaseNow } from "../../../store/now.js";
 import { checkDestination, readDestination, routeWarnings } from "../shared/destination.js";
 import { checkSameTrigger } from "../shared/retry.js";
-import { type Author, newTrigger } from "../shared/trigger.js";
+import { newTrigger } from "../shared/trigger.js";
 import type { Write } from "../shared/write.js";
 import { type ScheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
 import { scheduleReply, schedules } from "./resource.js";
@@ -34,7 +35,7 @@ export async function checkRoomForSchedule({ limits }: Context, em: EntityManage
   );
 }
 
-function fieldsOf({ limits }: Context, schedule: Schedule, { caller }: Author) {
+function fieldsOf({ limits }: Context, schedule: Schedule, { caller }: Asker) {
   return {
     ...timingOf(schedule),
     ...newTrigger(schedule, "schedule", caller),
@@ -47,7 +48,7 @@ function fieldsOf({ limits }: Context, schedule: Schedule, { caller }: Author) {
 export async function checkSchedule(
   context: Context,
   schedule: Schedule,
-  author: Author,
+  author: Asker,
 ): Promise<{ nextTimes: number[]; warnings: string[] }> {
   const { database, engine } = context;
   const { namespace } = author;
@@ -64,7 +65,7 @@ export async function checkSchedule(
 export function scheduleCreation(
   context: Context,
   schedule: Schedule,
-  author: Author,
+  author: Asker,
   requestKey: string | null = null,
 ): Write<{ schedule: ScheduleMessage }> {
   const { namespace, caller } = author;
@@ -94,7 +95,7 @@ export function scheduleCreation(
 export async function repeatedSchedule(
   context: Context,
   schedule: Schedule,
-  author: Author,
+  author: Asker,
   earlier: ScheduleRow,
 ): Promise<{ schedule: ScheduleMessage }> {
   const asked = fieldsOf(context, schedule, author);

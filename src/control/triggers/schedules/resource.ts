@@ -1,13 +1,13 @@
 import type { Caller } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import { pagerOf } from "../../../api/paging.js";
-import type { Names, Resource } from "../../../api/resource/declaration.js";
+import type { Asker, Names, Resource } from "../../../api/resource/declaration.js";
 import { etagFor } from "../../../api/resource/etag.js";
 import { storedPage } from "../../../api/stored-page.js";
 import { ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
 import { readBlocks } from "../shared/creator.js";
-import { type Author, ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
+import { ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, type ScheduleMessage, scheduleMessage } from "./message.js";
 import { troublesOf } from "./trouble.js";
 
@@ -15,7 +15,7 @@ type CircumstancesOf = (row: ScheduleRow) => Circumstances;
 
 async function readCircumstances(
   context: Context,
-  { namespace }: Author,
+  { namespace }: Asker,
   rows: readonly ScheduleRow[],
 ): Promise<CircumstancesOf> {
   const blockOf = await readBlocks(context, namespace, rows);

@@ -1,5 +1,6 @@
 import type { Context } from "../../../api/context.js";
 import { required } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
 import { keyIn, visibleRows } from "../../../api/resource/read.js";
 import { deletion, existing, save, stage } from "../../../api/resource/write.js";
@@ -8,7 +9,7 @@ import { invalid } from "../../../core/rejection.js";
 import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
 import { createOnce } from "../shared/retry.js";
-import type { Author, Target } from "../shared/trigger.js";
+import type { Target } from "../shared/trigger.js";
 import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
 import { repeatedSchedule, scheduleCreation } from "./creation.js";
 import type { ScheduleMessage } from "./message.js";
@@ -28,7 +29,7 @@ export async function schedulePausing(
   context: Context,
   { id, etag }: Target,
   paused: boolean,
-  author: Author,
+  author: Asker,
 ): Promise<Write<{ schedule: ScheduleMessage }>> {
   const { namespace, caller } = author;
   const named = { ...keyIn(schedules, id), etag, etagField: "etag" };
@@ -50,7 +51,7 @@ export async function schedulePausing(
   };
 }
 
-export function scheduleDeletion({ id, etag }: Target, { caller }: Author): Write<Record<never, never>> {
+export function scheduleDeletion({ id, etag }: Target, { caller }: Asker): Write<Record<never, never>> {
   const edit = deletion(schedules, id, caller, etag);
   return async (transaction) => {
     const record = await stage(schedules, transaction, caller, [edit]);

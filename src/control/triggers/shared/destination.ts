@@ -1,5 +1,6 @@
 import type { EntityManager } from "@mikro-orm/core";
 import { type Caller, isRestricted } from "../../../api/caller.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { checkClean } from "../../../core/capability/clean.js";
 import type { Draft } from "../../../core/fleet/draft.js";
 import type { Fleet } from "../../../core/fleet/fleet.js";
@@ -13,7 +14,7 @@ import { quote } from "../../../core/words.js";
 import { pinInWorkflow } from "../../../scheduling/tasks/workflow-lock.js";
 import { WorkflowEntity, type WorkflowRow, WorkloadEntity } from "../../../store/entities/catalog.js";
 import { existingWorkload } from "../../catalog/workload.js";
-import type { Author, NewTrigger } from "./trigger.js";
+import type { NewTrigger } from "./trigger.js";
 
 /** Where the task that a trigger would make now goes. */
 export interface Destination {
@@ -57,7 +58,7 @@ export async function readDestinations(
 export async function readDestination(
   em: EntityManager,
   trigger: NewTrigger,
-  { namespace, caller }: Author,
+  { namespace, caller }: Asker,
 ): Promise<Destination> {
   return (await readDestinations(em, namespace, [trigger]))(trigger, caller);
 }

@@ -1,15 +1,13 @@
 import { type Caller, groupOf, isRestricted } from "../../../api/caller.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../../../api/fields.js";
-import { type Call, READERS } from "../../../api/service.js";
+import type { Asker } from "../../../api/resource/declaration.js";
+import { READERS } from "../../../api/service.js";
 import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { TriggerRow } from "../../../store/entities/triggers.js";
 import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
-
-/** Who works on triggers: an operator through an RPC, or an agent through a builder tool. */
-export type Author = Pick<Call, "namespace" | "caller">;
 
 /** The fields that a schedule's message and a subscription's share. */
 export type TriggerFields = TermFields &
@@ -43,7 +41,7 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
 }
 
 /** The condition that keeps an agent to its own triggers and deliveries. */
-export function ownedBy({ caller }: Author): { creator?: string } {
+export function ownedBy({ caller }: Asker): { creator?: string } {
   return isRestricted(caller) ? { creator: caller.principal } : {};
 }
 

@@ -1,4 +1,5 @@
 import type { Context } from "../../../api/context.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { save } from "../../../api/resource/write.js";
 import { canonical } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
@@ -9,7 +10,7 @@ import type { Transaction } from "../../../store/transaction.js";
 import type { EventType } from "../events/event-type.js";
 import { checkDestination, readDestination } from "../shared/destination.js";
 import { checkSameTrigger } from "../shared/retry.js";
-import { type Author, newTrigger } from "../shared/trigger.js";
+import { newTrigger } from "../shared/trigger.js";
 import type { Write } from "../shared/write.js";
 import { selectionOf } from "./message.js";
 import { subscriptionReply, subscriptions } from "./resource.js";
@@ -33,7 +34,7 @@ async function checkRoom({ em, namespace }: Transaction, most: number): Promise<
 export async function subscriptionCreation(
   context: Context,
   fields: Subscription,
-  author: Author,
+  author: Asker,
   requestKey: string | null = null,
 ): Promise<Write<{ subscription: Subscription }>> {
   const { limits } = context;
@@ -65,7 +66,7 @@ export async function subscriptionCreation(
 export async function repeatedSubscription(
   context: Context,
   fields: Subscription,
-  author: Author,
+  author: Asker,
   earlier: SubscriptionRow,
 ): Promise<{ subscription: Subscription }> {
   const { filter, inputMapping } = selectionOf(fields, context.limits);

@@ -1,7 +1,7 @@
 import type { Caller } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import { pagerOf } from "../../../api/paging.js";
-import type { Names, Resource } from "../../../api/resource/declaration.js";
+import type { Asker, Names, Resource } from "../../../api/resource/declaration.js";
 import { etagFor } from "../../../api/resource/etag.js";
 import { storedPage } from "../../../api/stored-page.js";
 import { type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -9,14 +9,14 @@ import { ConnectionEntity } from "../../../store/entities/connections.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import { shutOutReason } from "../connections/connection.js";
 import { readBlocks } from "../shared/creator.js";
-import { type Author, ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
+import { ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, subscriptionMessage } from "./message.js";
 
 type CircumstancesOf = (row: SubscriptionRow) => Circumstances;
 
 async function readCircumstances(
   context: Context,
-  { namespace }: Author,
+  { namespace }: Asker,
   rows: readonly SubscriptionRow[],
 ): Promise<CircumstancesOf> {
   const blockOf = await readBlocks(context, namespace, rows);

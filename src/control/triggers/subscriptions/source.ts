@@ -1,6 +1,7 @@
 import type { EntityManager } from "@mikro-orm/core";
 import { type Caller, isRestricted } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
@@ -10,7 +11,6 @@ import type { TriggerRow } from "../../../store/entities/triggers.js";
 import { connectionNotFound, mayUse } from "../connections/connection.js";
 import { findEventType } from "../events/catalog.js";
 import type { EventType } from "../events/event-type.js";
-import type { Author } from "../shared/trigger.js";
 
 const FIELD = "subscription.connection";
 
@@ -23,7 +23,7 @@ export interface Source {
   readonly eventType: EventType;
 }
 
-export async function sourceOf(context: Context, fields: Subscription, { namespace }: Author): Promise<Source> {
+export async function sourceOf(context: Context, fields: Subscription, { namespace }: Asker): Promise<Source> {
   return {
     connection: normaliseName(fields.connection, FIELD),
     eventType: await findEventType(context, namespace, fields.eventType, "subscription.event_type"),
@@ -52,7 +52,7 @@ export async function connectionOf(
   em: EntityManager,
   { connection: name, eventType }: Source,
   user: User,
-  { namespace, caller }: Author,
+  { namespace, caller }: Asker,
 ): Promise<ConnectionRow> {
   const candidates = await em.find(ConnectionEntity, { namespace, $or: [{ name }, { id: name }] });
   const connection = usable(candidates.find(({ id }) => id === name) ?? candidates[0], name, user, caller);

@@ -1,6 +1,7 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import { required } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
 import { keyIn, visibleRows } from "../../../api/resource/read.js";
 import { deletion, existing, save, stage } from "../../../api/resource/write.js";
@@ -11,7 +12,7 @@ import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import { findEventType } from "../events/catalog.js";
 import { createOnce } from "../shared/retry.js";
-import type { Author, Target } from "../shared/trigger.js";
+import type { Target } from "../shared/trigger.js";
 import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
 import { repeatedSubscription, subscriptionCreation } from "./creation.js";
 import { mapInput } from "./input.js";
@@ -23,7 +24,7 @@ export async function subscriptionPausing(
   context: Context,
   { id, etag }: Target,
   paused: boolean,
-  author: Author,
+  author: Asker,
 ): Promise<Write<{ subscription: Subscription }>> {
   const { namespace, caller } = author;
   const named = { ...keyIn(subscriptions, id), etag, etagField: "etag" };
@@ -38,7 +39,7 @@ export async function subscriptionPausing(
   };
 }
 
-export function subscriptionDeletion({ id, etag }: Target, { caller }: Author): Write<Record<never, never>> {
+export function subscriptionDeletion({ id, etag }: Target, { caller }: Asker): Write<Record<never, never>> {
   const edit = deletion(subscriptions, id, caller, etag);
   return async (transaction) => withoutWarnings({}, await stage(subscriptions, transaction, caller, [edit]));
 }
@@ -46,7 +47,7 @@ export function subscriptionDeletion({ id, etag }: Target, { caller }: Author): 
 export async function dryRunSubscription(
   context: Context,
   request: { subscription?: Subscription | undefined; payload?: JsonObject | undefined },
-  { namespace }: Author,
+  { namespace }: Asker,
 ): Promise<{ matched: boolean; input: JsonObject | undefined; warnings: string[] }> {
   const subscription = required(request.subscription, "subscription");
   const selection = selectionOf(subscription, context.limits);
