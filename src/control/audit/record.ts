@@ -7,6 +7,7 @@ import type { Refused } from "../../core/fleet/refused.js";
 import type { AgentRow, Change, Route, Rows, ScorecardRow } from "../../core/fleet/rows.js";
 import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
+import { Memo } from "../../core/memo.js";
 import type { Observer, Turn } from "../../engine/command.js";
 import type { DecisionRow, RecordedChange, ResourceTable } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
@@ -16,7 +17,7 @@ const SERVER = "caproute";
 /** Repeats of a refusal are counted in its entry for this long. */
 export const REPEAT_WINDOW = 60 * SECOND;
 const SEEN_AGAIN_AFTER = 300 * SECOND;
-const MOST_REMEMBERED = 50_000;
+const LONGEST_KEY = 512;
 
 const AGENT_FIELDS = [
   ...DECLARED_FIELDS,
@@ -75,13 +76,17 @@ function recordedChange({ table, key: name, before, row }: Change): RecordedChan
   }
 }
 
+function idOf(key: string): string {
+  return hash("sha256", key, "base64url").slice(0, 22);
+}
+
 /** What this replica has written lately. A turn sees its own entries, and others see them once it has committed. */
 class Written<Value> {
-  readonly #committed = new Map<string, Value>();
+  readonly #committed = new Memo<Value>(() => 64);
   readonly #pending = new WeakMap<Turn, Map<string, Value>>();
 
   get(turn: Turn, key: string): Value | undefined {
-    return this.#pending.get(turn)?.get(key) ?? this.#committed.get(key);
+    return this.#pending.get(turn)?.get(key) ?? this.#committed.peek(key);
   }
 
   set(turn: Turn, key: string, value: Value): void {
@@ -90,7 +95,6 @@ class Written<Value> {
     const entries = new Map([[key, value]]);
     this.#pending.set(turn, entries);
     turn.afterCommit(() => {
-      if (this.#committed.size > MOST_REMEMBERED) this.#committed.clear();
       for (const entry of entries) this.#committed.set(...entry);
     });
   }
@@ -106,10 +110,11 @@ export function createRecorder(): Observer {
     const route = asked.caller || asked.avoided ? { ...asked, caller: undefined, avoided: undefined } : asked;
     const { now } = turn.draft;
     const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}`;
-    if (now - (seen.get(turn, key) ?? 0) < SEEN_AGAIN_AFTER) return;
-    seen.set(turn, key, now);
-    const row = { id: hash("sha256", key, "base64url").slice(0, 22), route, routable, seenTime: now };
-    turn.history.upsert("seenRoute", row);
+    // Hashing every grant's key would cost more than keeping the usual ones whole.
+    const kept = key.length > LONGEST_KEY ? idOf(key) : key;
+    if (now - (seen.get(turn, kept) ?? 0) < SEEN_AGAIN_AFTER) return;
+    seen.set(turn, kept, now);
+    turn.history.upsert("seenRoute", { id: idOf(key), route, routable, seenTime: now });
   }
 
   function recordRefusal(turn: Turn, { route, terms: { owner, taskId, traceparent }, refusal }: Refused): void {

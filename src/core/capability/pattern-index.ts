@@ -1,4 +1,4 @@
-import { Memo } from "../memo.js";
+import { listBytes, Memo } from "../memo.js";
 import { compareText } from "../words.js";
 import { compile, type Matcher, specificityOf } from "./match.js";
 
@@ -29,7 +29,7 @@ export class PatternIndex<V> {
   readonly #patterns = new Map<string, Pattern<V>>();
   readonly #byPrefix = new Map<string, Wildcard<V>[]>();
   readonly #prefixLengths = new Map<number, number>();
-  readonly #matches = new Memo<readonly Pattern<V>[]>(50_000);
+  readonly #matches = new Memo<readonly Pattern<V>[]>(listBytes);
 
   get(text: string): Pattern<V> | undefined {
     return this.#patterns.get(text);

@@ -1,6 +1,6 @@
 import { matchesAny } from "../capability/match.js";
 import { PatternIndex } from "../capability/pattern-index.js";
-import { Memo } from "../memo.js";
+import { listBytes, Memo } from "../memo.js";
 import { compareText } from "../words.js";
 import type { RuleRow } from "./rows.js";
 
@@ -34,10 +34,10 @@ function allowsAny(rule: RuleRow, rules: readonly RuleRow[], list: "principals" 
 export class Policy {
   readonly rules = new Map<string, RuleRow>();
   readonly #byPrincipal = new PatternIndex<Set<RuleRow>>();
-  readonly #forPrincipal = new Memo<readonly RuleRow[]>(10_000);
-  readonly #forUse = new Memo<readonly RuleRow[]>(50_000);
-  readonly #verdicts = new Memo<RuleRow | null>(100_000);
-  readonly #usableGroups = new Memo<boolean>(100_000);
+  readonly #forPrincipal = new Memo<readonly RuleRow[]>(listBytes);
+  readonly #forUse = new Memo<readonly RuleRow[]>(listBytes);
+  readonly #verdicts = new Memo<RuleRow | null>();
+  readonly #usableGroups = new Memo<boolean>();
 
   apply(name: string, row: RuleRow | null): void {
     const before = this.rules.get(name);

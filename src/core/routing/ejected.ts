@@ -16,7 +16,7 @@ export function ejectionsFrom(agent: Agent, inquiry: Inquiry): EjectedRow[] {
   return scorecards.ejectionsFrom(agent.name, matchedPatterns(agent, inquiry), callerOf(inquiry.route));
 }
 
-const healthyTakers = perShape<boolean>(5_000);
+const healthyTakers = perShape<boolean>();
 
 function hasHealthyTaker(inquiry: Inquiry, couldTake: CouldTake): boolean {
   return healthyTakers(inquiry.fleet).get(signatureOf(inquiry.route), () => {

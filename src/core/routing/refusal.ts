@@ -9,8 +9,8 @@ import { refusalReason, Tally } from "./refusal-reason.js";
 
 // When nobody can take the work, every agent with no other obstacle is full. So a refusal does not depend on load, and
 // one count serves a saturated fleet until an agent, ejection, rule or executor changes.
-const refusals = perShape<Refusal>(20_000);
-const hiddenCounts = perShape<number>(5_000);
+const refusals = perShape<Refusal>(({ reason }) => 64 + 2 * reason.length);
+const hiddenCounts = perShape<number>();
 
 /** The agents in the running that declare every requirement. */
 function declaringAgents(inquiry: Inquiry): Agent[] {
