@@ -1,4 +1,5 @@
 // The engine's turns under a simulated clock, with agents that do as a story says. No I/O, and the same for the same seed.
+
 import { putAgent } from "../src/core/commands/put-agent.js";
 import { completeTask, dispatch } from "../src/core/commands/tasks.js";
 import { setEjection } from "../src/core/ejection/lifecycle.js";
@@ -9,6 +10,7 @@ import type { Change, LeaseRow } from "../src/core/fleet/rows.js";
 import { isEjected } from "../src/core/fleet/scorecards.js";
 import { Heap } from "../src/core/heap.js";
 import { DEFAULT_LIMITS } from "../src/core/limits.js";
+import { atOnce } from "../src/core/slices.js";
 import { EMPTY_HEAD } from "../src/engine/memory.js";
 import { decideTurn } from "../src/engine/turn.js";
 import { randomFrom } from "./random.js";
@@ -123,11 +125,13 @@ class Simulation {
 
   #turn(run: ((draft: Draft) => void) | undefined): void {
     const clock = { now: () => this.#now, randomId: () => String(this.#scheduled) };
-    const { commit, changes, outcomes } = decideTurn(
-      { id: "", clock, limits: DEFAULT_LIMITS, observers: [] },
-      { namespace: "", fleet: this.#fleet, liveReplicas: new Set(), counter: 0 },
-      run ? [{ work: { run: ({ draft }) => run(draft) }, resolve() {}, reject() {} }] : [],
-      { kind: "locked", head: this.#head, clock: this.#now },
+    const { commit, changes, outcomes } = atOnce(
+      decideTurn(
+        { id: "", clock, limits: DEFAULT_LIMITS, observers: [] },
+        { namespace: "", fleet: this.#fleet, liveReplicas: new Set(), counter: 0 },
+        run ? [{ work: { run: ({ draft }) => run(draft) }, resolve() {}, reject() {} }] : [],
+        { kind: "locked", head: this.#head, clock: this.#now },
+      ),
     );
     for (const outcome of outcomes ?? []) if ("error" in outcome) throw outcome.error;
     this.#head = commit.after;

@@ -1,6 +1,7 @@
 import type { Draft } from "../core/fleet/draft.js";
 import type { Refused } from "../core/fleet/refused.js";
 import type { Change } from "../core/fleet/rows.js";
+import type { Sliced } from "../core/slices.js";
 import type { HistoryWriter } from "../store/entities/history.js";
 
 /** What a command works with. */
@@ -13,8 +14,11 @@ export interface Turn {
 }
 
 export interface Command<Result> {
-  /** Runs against memory, perhaps more than once. If it throws, all that it did is undone and nothing else is. */
-  run(turn: Turn): Result;
+  /**
+   * Runs against memory, perhaps more than once. If it throws, all that it did is undone and nothing else is. If it is
+   * sliced, other namespaces run in its pauses, and it still commits once.
+   */
+  run(turn: Turn): Result | Sliced<Result>;
   /** Whom the record names for what it changes. */
   readonly actor?: string;
   /** A command that nobody waits for any more by the time of its turn is dropped. */
@@ -34,4 +38,4 @@ export interface Step {
 }
 
 /** Sees each step of this replica's turns that is kept, before the commit, and may add history to it. */
-export type Observer = (turn: Turn, step: Step) => void;
+export type Observer = (turn: Turn, step: Step) => void | Sliced<void>;

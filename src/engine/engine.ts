@@ -3,6 +3,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import { awaitsDeadReplica } from "../core/commands/due.js";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Rejection } from "../core/rejection.js";
+import type { Sliced } from "../core/slices.js";
 import type { Sighting } from "../store/store.js";
 import type { TransactionOptions } from "../store/transaction.js";
 import type { Command, Observer } from "./command.js";
@@ -11,6 +12,7 @@ import { DatabaseClock } from "./database-clock.js";
 import { Loop, type Read } from "./loop.js";
 import { Pulse } from "./pulse.js";
 import type { Replica } from "./replica.js";
+import { Slicer } from "./slicer.js";
 import { type Body, transact } from "./transact.js";
 
 /** A namespace that no call has needed for this long is let go, if another replica writes it or many are loaded. */
@@ -44,6 +46,7 @@ export class Engine {
       id: parts.clock.randomId(),
       databaseClock,
       committer: new Committer(parts.store, parts.clock, databaseClock),
+      slicer: new Slicer(parts.clock, 10),
       observers: this.#observers,
       changed: (...event) => this.#emit(() => this.events.emit("changed", ...event)),
       turned: (...event) => this.#emit(() => this.events.emit("turned", ...event)),
@@ -108,6 +111,11 @@ export class Engine {
   read<Result>(namespace: string, read: Read<Result>): Promise<Result> {
     const { failure } = this.#pulse;
     return failure ? Promise.reject(failure) : this.#loop(namespace).read(read);
+  }
+
+  /** Runs a handler's own long work, with pauses in which other calls are served. */
+  inSlices<Result>(work: Sliced<Result>): Promise<Result> {
+    return this.#replica.slicer.run(work);
   }
 
   /** Comes before a read of the tables: it refuses an unknown namespace, and ends what has run out. */

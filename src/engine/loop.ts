@@ -1,5 +1,6 @@
 import type { Fleet } from "../core/fleet/fleet.js";
 import { namespaceNotFound, Rejection } from "../core/rejection.js";
+import { type Sliced, sliced } from "../core/slices.js";
 import type { Command } from "./command.js";
 import { Hold } from "./hold.js";
 import { type Batch, Inbox, type Pending } from "./inbox.js";
@@ -8,7 +9,7 @@ import { optimisticClock } from "./optimism.js";
 import type { Replica } from "./replica.js";
 import { Writer } from "./writer.js";
 
-export type Read<Result> = (fleet: Fleet, now: number) => Result;
+export type Read<Result> = (fleet: Fleet, now: number) => Result | Sliced<Result>;
 
 /** Node cannot set a timer more than 24 days ahead. One that fires early is set again. */
 const LONGEST_TIMER_MS = 86_400_000;
@@ -116,7 +117,7 @@ export class Loop {
       batch = inbox.take(this.#mayPipelineSoon);
       const upToDate = batch.length > 0 && (await writer.takeTurn(batch, reads.length === 0));
       if (!upToDate && reads.length > 0) await writer.refresh(true);
-      for (const read of reads) this.#answer(read);
+      if (reads.length > 0) await this.replica.slicer.run(this.#answer(reads));
     } catch (error) {
       this.#fail([...batch, ...reads], error);
     }
@@ -142,13 +143,16 @@ export class Loop {
     return !replica.store.embedded && optimisticClock(replica, memory, memory.head) !== undefined;
   }
 
-  #answer({ work, resolve, reject }: Pending<Read<unknown>>): void {
+  *#answer(reads: readonly Pending<Read<unknown>>[]): Sliced<void> {
     const { fleet, now, namespace } = this.memory;
-    try {
-      if (!fleet) throw namespaceNotFound(namespace);
-      resolve(work(fleet, now));
-    } catch (error) {
-      reject(error);
+    for (const { work, resolve, reject } of reads) {
+      try {
+        if (!fleet) throw namespaceNotFound(namespace);
+        resolve(yield* sliced(work(fleet, now)));
+      } catch (error) {
+        reject(error);
+      }
+      yield;
     }
   }
 

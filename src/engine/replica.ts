@@ -6,6 +6,7 @@ import type { Clock } from "./clock.js";
 import type { Observer } from "./command.js";
 import type { Committer } from "./committer.js";
 import type { DatabaseClock } from "./database-clock.js";
+import type { Slicer } from "./slicer.js";
 
 export type TurnKind = "optimistic" | "pipelined" | "locked" | "undone";
 
@@ -17,6 +18,7 @@ export interface Replica {
   readonly clock: Clock;
   readonly databaseClock: DatabaseClock;
   readonly committer: Committer;
+  readonly slicer: Slicer;
   readonly limits: Limits;
   readonly log: Logger;
   readonly observers: readonly Observer[];

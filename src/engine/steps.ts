@@ -1,7 +1,9 @@
 import { settleQueue } from "../core/commands/waiting.js";
-import type { Draft } from "../core/fleet/draft.js";
+import type { Draft, Mark } from "../core/fleet/draft.js";
+import { isSliced, type Sliced } from "../core/slices.js";
 import type { Command, Observer, Turn } from "./command.js";
 import { History } from "./history.js";
+import { HEAVY } from "./inbox.js";
 
 export type Outcome = { readonly result: unknown } | { readonly error: unknown };
 
@@ -18,32 +20,35 @@ export class Steps implements Turn {
 
   readonly afterCommit = (callback: () => void): void => void this.onCommit.push(callback);
 
-  observed<Result>(actor: string | undefined, work: () => Result): Result {
+  /** Shows the observers what was done since the mark. */
+  *observe(actor: string | undefined, mark: Mark): Sliced<void> {
     const { draft } = this;
-    const mark = draft.mark();
-    const result = work();
     const step = { actor, changes: draft.changes(mark), refusals: draft.refusals.slice(mark.refusals) };
-    if (step.changes.length + step.refusals.length > 0) for (const observe of this.observers) observe(this, step);
-    return result;
+    if (step.changes.length + step.refusals.length === 0) return;
+    for (const observe of this.observers) {
+      if (step.changes.length + step.refusals.length >= HEAVY) yield;
+      const work = observe(this, step);
+      if (isSliced(work)) yield* work;
+    }
   }
 
-  execute(command: Command<unknown>): Outcome {
-    return this.observed(command.actor, () => {
-      const { draft, history, onCommit } = this;
-      const [mark, rows, callbacks] = [draft.mark(), history.journal.length, onCommit.length];
-      let outcome: Outcome;
-      try {
-        outcome = { result: command.run(this) };
-      } catch (error) {
-        outcome = { error };
-      }
-      if (command.dryRun || "error" in outcome) {
-        draft.undo(mark);
-        history.journal.length = rows;
-        onCommit.length = callbacks;
-      }
-      settleQueue(draft);
-      return outcome;
-    });
+  *execute(command: Command<unknown>): Sliced<Outcome> {
+    const { draft, history, onCommit } = this;
+    const [mark, rows, callbacks] = [draft.mark(), history.journal.length, onCommit.length];
+    let outcome: Outcome;
+    try {
+      const work = command.run(this);
+      outcome = { result: isSliced(work) ? yield* work : work };
+    } catch (error) {
+      outcome = { error };
+    }
+    if (command.dryRun || "error" in outcome) {
+      draft.undo(mark);
+      history.journal.length = rows;
+      onCommit.length = callbacks;
+    }
+    settleQueue(draft);
+    yield* this.observe(command.actor, mark);
+    return outcome;
   }
 }

@@ -3,6 +3,7 @@ import { toWrites } from "../core/fleet/change-log.js";
 import { Draft } from "../core/fleet/draft.js";
 import type { Change } from "../core/fleet/rows.js";
 import { namespaceNotFound } from "../core/rejection.js";
+import type { Sliced } from "../core/slices.js";
 import type { Commit, Head, HistoryKeys, Reading } from "../store/store.js";
 import type { Clock } from "./clock.js";
 import { counterFloor } from "./counter-floor.js";
@@ -51,12 +52,12 @@ function missedBy({ endedLeases, endedTasks }: Draft): HistoryKeys {
 }
 
 /** Runs what is due and then each command, and works out what has to be stored. No I/O. */
-export function decideTurn(
+export function* decideTurn(
   replica: Decider,
   memory: Pick<Memory, "namespace" | "fleet" | "liveReplicas" | "counter">,
   batch: Batch,
   premise: Premise,
-): DecidedTurn {
+): Sliced<DecidedTurn> {
   const { namespace, fleet, liveReplicas } = memory;
   if (!fleet) throw namespaceNotFound(namespace);
   const { kind, head: before, clock, reading } = premise;
@@ -81,8 +82,12 @@ export function decideTurn(
       outage: reading?.outage ?? null,
       heartbeats: reading?.heartbeats?.rows ?? [],
     };
-    const upToDate = steps.observed(undefined, () => runDue(draft, circumstances));
-    const outcomes = upToDate ? batch.map(({ work }) => steps.execute(work)) : undefined;
+    const outcomes: Outcome[] | undefined = runDue(draft, circumstances) ? [] : undefined;
+    yield* steps.observe(undefined, start);
+    for (const { work } of outcomes ? batch : []) {
+      outcomes?.push(yield* steps.execute(work));
+      yield;
+    }
 
     let heartbeatDueTime = reading?.heartbeats ? (reading.heartbeats.nextTime ?? Infinity) : before.heartbeatDueTime;
     for (const [agent, row] of draft.heartbeats) {
@@ -91,7 +96,9 @@ export function decideTurn(
       heartbeatDueTime = Math.min(heartbeatDueTime, row?.expireTime ?? Infinity);
     }
     const changes = draft.changes();
+    yield;
     const writes = toWrites(changes);
+    yield;
     const after: Head = {
       revision: before.revision + Number(writes.length > 0),
       turnId: writes.length > 0 ? id : before.turnId,

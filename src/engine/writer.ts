@@ -7,7 +7,7 @@ import { optimisticClock } from "./optimism.js";
 import { persist } from "./persist.js";
 import type { Replica, TurnKind } from "./replica.js";
 import { Stalls } from "./stalls.js";
-import { type DecidedTurn, decideTurn } from "./turn.js";
+import { type DecidedTurn, decideTurn, type Premise } from "./turn.js";
 
 const OPTIMISTIC_TRIES = 3;
 /** Under the lock a turn fails only for history, and each try can find more of it by what the last one read. */
@@ -176,7 +176,7 @@ export class Writer {
     }
     const locked = async (channel: Channel): Promise<Tried> => {
       const reading = await memory.read(channel, { wanted, lockFor: weightOf(batch) });
-      return this.#send(decideTurn(replica, memory, batch, { kind: "locked", ...reading, reading }), channel);
+      return this.#send(await this.#decide(batch, { kind: "locked", ...reading, reading }), channel);
     };
     return transaction ? locked(transaction) : replica.store.withLock(locked);
   }
@@ -192,7 +192,7 @@ export class Writer {
     const reading = wanted && (await memory.read(channel, { wanted }));
     const clock = optimisticClock(replica, memory, memory.head);
     if (clock === undefined) return undefined;
-    return decideTurn(replica, memory, batch, { kind: "optimistic", head: memory.head, clock, reading });
+    return this.#decide(batch, { kind: "optimistic", head: memory.head, clock, reading });
   }
 
   /** Decides the next turn while the database stores this one, if enough gathers for that to be worth it. */
@@ -206,11 +206,15 @@ export class Writer {
     if (clock === undefined) return;
     const batch = inbox.take();
     try {
-      this.pipelined = decideTurn(replica, memory, batch, { kind: "pipelined", head, clock });
+      this.pipelined = await this.#decide(batch, { kind: "pipelined", head, clock });
     } catch {
       // The turn that is being stored must be seen to its end. This fault comes up again in the batch's own turn.
       inbox.putBack(batch);
     }
+  }
+
+  #decide(batch: Batch, premise: Premise): Promise<DecidedTurn> {
+    return this.replica.slicer.run(decideTurn(this.replica, this.memory, batch, premise));
   }
 
   #send(turn: DecidedTurn, channel: Channel): Promise<Tried> {

@@ -5,6 +5,7 @@ import { Fleet } from "../../src/core/fleet/fleet.js";
 import type { Change, Rows, Table } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
+import { atOnce } from "../../src/core/slices.js";
 import { catchUp } from "../../src/engine/memory.js";
 import { decideTurn } from "../../src/engine/turn.js";
 import type { Reading, Version } from "../../src/store/store.js";
@@ -56,11 +57,13 @@ export class World {
     const history = { endedLeases: this.stored("lease"), endedTasks: this.stored("task") };
     const reading = { ...this.#read(this.#stored.head), ...history };
     const clock = { now: () => this.now, randomId: () => String(++this.#turns) };
-    const turn = decideTurn(
-      { id: name, clock, limits: DEFAULT_LIMITS, observers: [] },
-      { namespace: "world", fleet, liveReplicas, counter: 0 },
-      commands.map((command) => ({ work: { run: ({ draft }) => command(draft) }, resolve() {}, reject() {} })),
-      { kind: "locked", ...reading, reading },
+    const turn = atOnce(
+      decideTurn(
+        { id: name, clock, limits: DEFAULT_LIMITS, observers: [] },
+        { namespace: "world", fleet, liveReplicas, counter: 0 },
+        commands.map((command) => ({ work: { run: ({ draft }) => command(draft) }, resolve() {}, reject() {} })),
+        { kind: "locked", ...reading, reading },
+      ),
     );
     for (const outcome of turn.outcomes ?? assert.fail("too much was due"))
       if ("error" in outcome && !(outcome.error instanceof Rejection)) throw outcome.error;

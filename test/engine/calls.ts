@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import type { LeaseRow } from "../../src/core/fleet/rows.js";
 import { Rejection } from "../../src/core/rejection.js";
+import { atOnce } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";
 import type { PayloadRow } from "../../src/store/entities/payloads.js";
 import type { TransactionOptions } from "../../src/store/transaction.js";
@@ -69,7 +70,7 @@ export class Calls {
         turn.history.insert("payload", { id: `${id}/${run}`, input: String(run), output: null });
         turn.afterCommit(() => call.announcedRuns.push(run));
         try {
-          return { run, result: command.run(turn) };
+          return { run, result: atOnce(command.run(turn)) };
         } catch (error) {
           thrown = error;
           throw error;

@@ -6,6 +6,7 @@ import { cancelTask, dispatch } from "../../src/core/commands/tasks.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows.js";
 import { invalid, Rejection } from "../../src/core/rejection.js";
+import { atOnce } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";
 import { HEAVY } from "../../src/engine/inbox.js";
 
@@ -79,7 +80,7 @@ export const heavy = <Result>(command: Command<Result>): Command<Result> => ({ .
 export const unstorable = <Result>(command: Command<Result>, by: "value" | "constraint"): Command<Result> => ({
   ...command,
   run(turn) {
-    const result = command.run(turn);
+    const result = atOnce(command.run(turn));
     turn.history.insert("payload", { id: by === "value" ? "\0" : TAKEN, input: "", output: null });
     return result;
   },

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows.js";
 import { invalid } from "../../src/core/rejection.js";
+import { atOnce } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";
 import { Calls, type Plan } from "./calls.js";
 import { Cluster, type Replica } from "./cluster.js";
@@ -159,7 +160,7 @@ export class Story {
         command: unstorable(command, this.#pick(["value", "constraint"] as const)),
       };
     const failing: Command<Result>["run"] = (turn) => {
-      command.run(turn);
+      atOnce(command.run(turn));
       throw invalid("request", "is found to be bad after its work");
     };
     const twists = [{ dryRun: true }, { cancelled: () => true }, { run: failing }];

@@ -9,6 +9,7 @@ import { deleteAgent } from "../../core/commands/operate-agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid } from "../../core/rejection.js";
+import { sliced } from "../../core/slices.js";
 import { countOf, quote } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -87,11 +88,11 @@ export async function previewChange(
   const tried = (command: Command<Applied[]>): Command<MessageInitShape<typeof PreviewChangeResponseSchema>> => ({
     ...command,
     dryRun: true,
-    run(turn) {
+    *run(turn) {
       const { draft } = turn;
       const before = routabilities(draft.fleet, work);
       const applied = [
-        ...command.run(turn),
+        ...(yield* sliced(command.run(turn))),
         ...agents.map((name) => withoutAgent(draft, name)),
         ...rules.map((name, at) => withoutRule(draft, name, at)),
       ];

@@ -6,6 +6,7 @@ import { checkStorable } from "../../api/storable.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
+import type { Sliced } from "../../core/slices.js";
 import { quote } from "../../core/words.js";
 import {
   LeaseRequestSchema,
@@ -42,17 +43,20 @@ function usable<Item>(items: readonly (Item | Rejection)[]): Item[] {
   return items.filter((item): item is Item => !(item instanceof Rejection));
 }
 
-function runEach<Item, Reply>(
+function* runEach<Item, Reply>(
   draft: Draft,
   items: readonly (Item | Rejection)[],
   run: (item: Item) => Reply | Rejection,
-): Results<Reply> {
-  const results = items.map((item): Results<Reply>["results"][number] => {
+): Sliced<Results<Reply>> {
+  const results: Results<Reply>["results"] = [];
+  for (const item of items) {
     const value = item instanceof Rejection ? item : caught(() => draft.attempt(() => run(item)));
-    if (!(value instanceof Rejection)) return { result: { case: "response", value } };
-    const { code, reason, message, metadata } = value;
-    return { result: { case: "error", value: { code, reason, message, metadata } } };
-  });
+    if (value instanceof Rejection) {
+      const { code, reason, message, metadata } = value;
+      results.push({ result: { case: "error", value: { code, reason, message, metadata } } });
+    } else results.push({ result: { case: "response", value } });
+    yield;
+  }
   return { results };
 }
 

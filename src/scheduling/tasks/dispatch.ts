@@ -7,6 +7,7 @@ import { rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { checkUnchanged } from "../../core/routing/route.js";
+import { atOnce } from "../../core/slices.js";
 import type { Command, Turn } from "../../engine/command.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
 import type { WorkflowRow } from "../../store/entities/catalog.js";
@@ -100,7 +101,10 @@ export async function dispatchTask(
     ...command,
     run(turn) {
       check?.(turn, request);
-      return { repeated: rememberedTask(turn.draft, request.requestKey) !== undefined, task: command.run(turn) };
+      return {
+        repeated: rememberedTask(turn.draft, request.requestKey) !== undefined,
+        task: atOnce(command.run(turn)),
+      };
     },
   });
   if (repeated) await checkSameInput(context, call.namespace, task, input);

@@ -3,6 +3,7 @@ import type { Context } from "../../../api/context.js";
 import type { TaskRow } from "../../../core/fleet/rows.js";
 import type { Limits } from "../../../core/limits.js";
 import { isVerdict, Rejection } from "../../../core/rejection.js";
+import { atOnce } from "../../../core/slices.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { taskCommand, taskTermsOf } from "../../../scheduling/tasks/dispatch.js";
 import { payloadText } from "../../../scheduling/tasks/payload.js";
@@ -65,7 +66,7 @@ function firingOf(trigger: TriggerRow, occasion: Occasion, command: Command<Task
     weight: command.weight ?? 1,
     run(turn) {
       try {
-        const { id } = turn.draft.attempt(() => command.run(turn));
+        const { id } = turn.draft.attempt(() => atOnce(command.run(turn)));
         return deliver(turn, trigger, occasion, { outcome: "DISPATCHED", taskId: id, error: null });
       } catch (error) {
         if (!isVerdict(error)) throw error;

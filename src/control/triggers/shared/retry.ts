@@ -4,6 +4,7 @@ import type { Context } from "../../../api/context.js";
 import type { Call } from "../../../api/service.js";
 import { transactAs } from "../../../api/transact-as.js";
 import { Rejection } from "../../../core/rejection.js";
+import { atOnce } from "../../../core/slices.js";
 import { snakeCase } from "../../../core/words.js";
 import { requestKeyOf } from "../../../scheduling/leases/request.js";
 import type { TriggerTerms } from "../../../store/entities/triggers.js";
@@ -30,7 +31,7 @@ export async function createOnce<Row extends { readonly requestKey: string | nul
     const earlier = requestKey && (await transaction.em.findOne(entity, { requestKey } as FilterQuery<Row>));
     if (earlier) return { result: { earlier } };
     const command = commandOf(await write(transaction));
-    return { run: (turn) => ({ made: command.run(turn) }) };
+    return { run: (turn) => ({ made: atOnce(command.run(turn)) }) };
   });
   return "made" in outcome ? outcome.made : repeat(outcome.earlier);
 }

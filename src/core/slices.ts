@@ -1,0 +1,22 @@
+/** Long work, as a generator that yields wherever it may pause. The engine lets other work run in the pauses. */
+export type Sliced<Result> = Generator<void, Result, void>;
+
+const GENERATOR: object = Object.getPrototypeOf(function* () {}).prototype;
+
+export function isSliced<Result>(work: Result | Sliced<Result>): work is Sliced<Result> {
+  return Object.prototype.isPrototypeOf.call(GENERATOR, work as object);
+}
+
+/** For `yield*` on what may be a result already. */
+export function* sliced<Result>(work: Result | Sliced<Result>): Sliced<Result> {
+  return isSliced(work) ? yield* work : work;
+}
+
+/** Runs work to its end with no pause. */
+export function atOnce<Result>(work: Result | Sliced<Result>): Result {
+  if (!isSliced(work)) return work;
+  for (;;) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
+}
