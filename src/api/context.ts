@@ -1,8 +1,8 @@
 import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Engine } from "../engine/engine.js";
-import type { Database } from "../store/database.js";
 import type { Callers } from "./callers.js";
+import type { Lanes } from "./lanes.js";
 
 /** Encrypts secrets. A sealed one opens only with the same key, and only for the same owner. */
 export interface Keyring {
@@ -12,7 +12,7 @@ export interface Keyring {
 
 /** What every feature is built on. */
 export interface Context {
-  readonly database: Database;
+  readonly database: Lanes;
   readonly engine: Engine;
   readonly callers: Callers;
   readonly keyring: Keyring;

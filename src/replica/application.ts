@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import type { Callers } from "../api/callers.js";
 import type { Context } from "../api/context.js";
 import type { Endpoint } from "../api/endpoint.js";
+import { lanesOf } from "../api/lanes.js";
 import { toEndpoint } from "../api/service.js";
 import { liveTestListener } from "../control/approvals/live-test.js";
 import { approvalService } from "../control/approvals/service.js";
@@ -91,13 +92,14 @@ export async function startApplication({
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();
-  const metrics = createMetrics({ database, engine, limits, log });
+  const lanes = lanesOf(database);
+  const metrics = createMetrics({ database: lanes, engine, limits, log });
   logOutageGrace({ engine, log });
   const callers = startCallers({ database, log, auth, adminToken, ready: () => engine.ready });
   const context: Context = {
     keyring: createKeyring({ secretKey, dataDir }, database.embedded),
     callers,
-    database,
+    database: lanes,
     engine,
     limits,
     log,

@@ -1,5 +1,6 @@
 import type { EntityManager, MikroORM } from "@mikro-orm/postgresql";
 import type { Disk } from "./disk.js";
+import type { Claim } from "./limiter.js";
 
 export interface Statement {
   readonly text: string;
@@ -31,6 +32,14 @@ export interface Session {
   query<Row = Record<string, unknown>>(text: string, values?: readonly unknown[], timeoutMs?: number): Promise<Row[]>;
 }
 
+export type SqlLane = Pick<Database, "embedded" | "query">;
+
+/** The way to the database for one claimant. Each statement waits its turn for a connection, and has a time limit. */
+export interface Lane extends SqlLane {
+  /** An entity manager with an identity map of its own. It cannot begin a transaction. */
+  em(): EntityManager;
+}
+
 /** A migrated PostgreSQL database, real or embedded. */
 export interface Database extends Pick<Session, "query"> {
   readonly orm: MikroORM;
@@ -41,5 +50,7 @@ export interface Database extends Pick<Session, "query"> {
   withSession<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** A transaction of the ORM, with a session on the same connection. */
   transactional<T>(work: (em: EntityManager, session: Session) => Promise<T>): Promise<T>;
+  /** For all that is neither a turn, a transaction, the beat nor a check of tokens. */
+  lane(claim: Claim): Lane;
   close(): Promise<void>;
 }

@@ -52,13 +52,15 @@ export async function openDatabase(
       throw error;
     };
     const lend: Database["withSession"] = (work) => withSession(orm, work).catch(noticeFullDisk);
+    const query: Database["query"] = (...statement) => lend((session) => session.query(...statement));
     const disk: Disk = new Disk("dataDir" in target ? embeddedGauge(target.dataDir) : serverGauge(lend), log);
     return {
       orm,
       embedded: "dataDir" in target,
       disk,
       withSession: lend,
-      query: (text, values, timeoutMs) => lend((session) => session.query(text, values, timeoutMs)),
+      query,
+      lane: () => ({ embedded: "dataDir" in target, query, em: () => orm.em.fork() }),
       transactional: (work) => transactional(orm, work).catch(noticeFullDisk),
       close: teardown.run,
     };

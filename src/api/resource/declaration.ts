@@ -14,7 +14,7 @@ import type { Call } from "../service.js";
 
 /** Who asks, and where. */
 /** Who asks, and where: a caller through an RPC, or an agent through a builder tool. */
-export type Asker = Pick<Call, "namespace" | "caller">;
+export type Asker = Pick<Call, "namespace" | "caller"> & Partial<Pick<Call, "exchange">>;
 
 export type Kind = RecordedChange["table"];
 

@@ -21,14 +21,15 @@ export async function findInOrm<Row>(em: EntityManager, { entity }: OrmHome<Row>
 export async function visibleRows<Row>(
   { database, engine }: Context,
   storage: Storage<Row>,
-  { namespace, caller }: Asker,
+  asker: Asker,
   key?: string,
 ): Promise<Row[]> {
+  const { namespace, caller } = asker;
   const { home } = storage;
   const rows =
     "table" in home
       ? await engine.read(namespace, (fleet) => [...(key ? [fleet.get(home.table, key)] : fleet.rows(home.table))])
-      : await findInOrm(database.orm.em.fork(), home, { namespace, ...(key && { [storage.key]: key }) });
+      : await findInOrm(database.for(asker).em(), home, { namespace, ...(key && { [storage.key]: key }) });
   return (rows as (Row | undefined)[]).filter((row): row is Row => row !== undefined && storage.maySee(row, caller));
 }
 

@@ -26,8 +26,9 @@ export async function decide(
   context: Context,
   planAgain: PlanAgain,
   request: DecideApprovalRequest,
-  { namespace, caller }: Call,
+  call: Call,
 ): Promise<ApprovalRow> {
+  const { namespace, caller } = call;
   const { database, engine } = context;
   const id = idOf(request.approvalId, "approval_id");
   const comment = boundedText(request.comment, "comment", 1_024);
@@ -58,7 +59,7 @@ export async function decide(
   if (!request.approve)
     return transactAs({ engine }, { namespace, caller }, (transaction) => settle(transaction, { state: "DENIED" }));
   await engine.catchUp(namespace);
-  const row = await readPending(database.orm.em.fork(), namespace, id, await databaseNow(database));
+  const row = await readPending(database.for(call).em(), namespace, id, await databaseNow(database.for(call)));
   try {
     return await approve(await planAgain(context, namespace, row));
   } catch (error) {

@@ -33,8 +33,9 @@ async function resultOf(
 /** Ends the live tests that an event matches, in the event's transaction. */
 export function liveTestListener(context: Context, planAgain: PlanAgain): EventListener {
   return async ({ namespace, id: connectionId }) => {
-    const running = await context.database.orm.em
-      .fork()
+    const running = await context.database
+      .forJob("webhooks", namespace)
+      .em()
       .find(
         ApprovalEntity,
         { namespace, state: "RUNNING", endTime: { $gt: raw<object, number>("now()") } },

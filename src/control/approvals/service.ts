@@ -22,11 +22,12 @@ export function approvalService(context: Context, planAgain: PlanAgain): Rpc[] {
   return implement(ApprovalService, {
     listApprovals: {
       roles: READERS,
-      async handle(request, { namespace, caller }) {
+      async handle(request, call) {
+        const { caller } = call;
         const pager = pagerOf(request, "approvals");
         const state = enumFilter<typeof ApprovalState>(ApprovalStateSchema, request.state, "state");
-        const now = await databaseNow(context.database);
-        const listing = { namespace, pager, first: "newest", filters: state ? [inState(state, now)] : [] } as const;
+        const now = await databaseNow(context.database.for(call));
+        const listing = { asker: call, pager, first: "newest", filters: state ? [inState(state, now)] : [] } as const;
         const { items, nextPageToken } = await storedPage(context, ApprovalEntity, listing);
         // These hold tasks' inputs and events' payloads.
         const withheld = seesPayloads(caller) ? {} : { arguments: undefined, summary: [], result: undefined };

@@ -29,8 +29,8 @@ export function approvalReader(context: Context): ApprovalReader {
   return async (id, maxWait, call) => {
     const tokenId = required(call.caller.tokenId, "token");
     async function read(): Promise<ApprovalRow> {
-      const now = await databaseNow(context.database);
-      const row = await database.orm.em.fork().findOne(ApprovalEntity, { namespace: call.namespace, id, tokenId });
+      const now = await databaseNow(context.database.for(call));
+      const row = await database.for(call).em().findOne(ApprovalEntity, { namespace: call.namespace, id, tokenId });
       if (!row) throw approvalNotFound(id);
       return asOf(row, now);
     }

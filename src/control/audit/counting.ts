@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { boundedNumber, HOUR, millisOf, SECOND, timestampOf } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { CountDecisionsRequest, CountDecisionsResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { databaseNow } from "../../store/now.js";
 import { BOTH, boundOf, Ledger } from "./ledger.js";
@@ -24,16 +25,17 @@ interface Count {
 
 export async function countDecisions(
   { database, engine }: Context,
-  namespace: string,
+  asker: Asker,
   request: CountDecisionsRequest,
 ): Promise<MessageInitShape<typeof CountDecisionsResponseSchema>> {
+  const { namespace } = asker;
   const window = millisOf(request.window, "window", 60 * SECOND, 168 * HOUR) ?? HOUR;
   const count = boundedNumber(request.intervalCount || 60, "interval_count", 1, 500);
   await engine.catchUp(namespace);
 
-  const ledger = new Ledger(database, namespace);
+  const ledger = new Ledger(database.for(asker), namespace);
   const whole = await ledger.whole();
-  const start = (await databaseNow(database)) - window;
+  const start = (await databaseNow(database.for(asker))) - window;
   const intervals = Array.from({ length: count }, (_, at) => ({
     startTime: timestampOf(Math.ceil(start + (at * window) / count)),
     grantedCount: 0,
@@ -45,7 +47,7 @@ export async function countDecisions(
   for (let read = 0; read < MOST_STRETCHES && to > from; read++) {
     const stretch = await ledger.stretch(BOTH, { from, to });
     const values = [start, count, window, namespace, boundOf(stretch.from), boundOf(stretch.to)];
-    for (const row of await database.query<Count>(COUNT_STRETCH, values)) {
+    for (const row of await database.for(asker).query<Count>(COUNT_STRETCH, values)) {
       const interval = intervals[Math.min(Math.max(row.place, 0), count - 1)];
       if (interval) interval[`${row.outcome}Count`] += row.count;
     }

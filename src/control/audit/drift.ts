@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
 import { rangeOf } from "../../api/paging.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { oldestFirst } from "../../core/fleet/scorecards.js";
 import { decide } from "../../core/routing/decide.js";
@@ -50,14 +51,16 @@ function rewindOf(fleet: Fleet, entries: readonly Stranded[]): Rewind {
 /** Goes back through the changes until each question is answered or the record ends. False if it gave up before. */
 async function goBack(
   { database }: Context,
-  namespace: string,
+  asker: Asker,
   questions: readonly (Rewind | DownCapabilities)[],
 ): Promise<boolean> {
+  const { namespace } = asker;
   let older = {};
   for (let read = 0; !questions.every(({ done }) => done); read += CHANGES_AT_ONCE) {
     if (read >= MOST_CHANGES) return false;
-    const rows = await database.orm.em
-      .fork()
+    const rows = await database
+      .for(asker)
+      .em()
       .find(
         DecisionEntity,
         { namespace, kind: "CHANGE", ...older },
@@ -72,15 +75,16 @@ async function goBack(
 
 export async function getDrift(
   context: Context,
-  namespace: string,
+  asker: Asker,
   request: GetDriftRequest,
 ): Promise<MessageInitShape<typeof GetDriftResponseSchema>> {
+  const { namespace } = asker;
   const range = rangeOf(request, "drift");
   const { start, end } = range;
-  const { work, truncated } = await workToCheck(context, namespace);
-  const served = await servedRequirements(context, namespace);
-  const troubled = await troubledSchedules(context, namespace, end + 1);
-  const flawedElsewhere = await flawedInTables(context, namespace, work);
+  const { work, truncated } = await workToCheck(context, asker);
+  const served = await servedRequirements(context, asker);
+  const troubled = await troubledSchedules(context, asker, end + 1);
+  const flawedElsewhere = await flawedInTables(context, asker, work);
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter(({ sinceId }) => sinceId !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
@@ -104,7 +108,7 @@ export async function getDrift(
       };
     },
   );
-  const searched = await goBack(context, namespace, [...rewinds, down]);
+  const searched = await goBack(context, asker, [...rewinds, down]);
   for (const rewind of rewinds) rewind.settle();
   const causes = new Map(rewinds.flatMap((rewind) => [...rewind.causes]));
   const broken = [...requests.entries, ...candidates.entries.filter((entry) => causes.has(entry.work))];

@@ -1,4 +1,5 @@
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { type FlawFinder, flawsIn, type Texts } from "../../core/capability/clean.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { compareText } from "../../core/words.js";
@@ -52,12 +53,9 @@ export function flawedInFleet(fleet: Fleet): Flawed[] {
   return [rules, agents, executors].flatMap((list) => list.sort(byName));
 }
 
-export async function flawedInTables(
-  { database }: Context,
-  namespace: string,
-  work: readonly Work[],
-): Promise<Flawed[]> {
-  const em = database.orm.em.fork();
+export async function flawedInTables({ database }: Context, asker: Asker, work: readonly Work[]): Promise<Flawed[]> {
+  const { namespace } = asker;
+  const em = database.for(asker).em();
   const workflows = await em.find(WorkflowEntity, { namespace });
   const connections = await em.find(ConnectionEntity, { namespace }, { fields: ["name", "allowedPrincipals"] });
   const tokens = await em.find(TokenEntity, { namespace, revokeTime: null }, { fields: ["id", "principal", "actAs"] });

@@ -1,7 +1,7 @@
 import type { EntitySchema } from "@mikro-orm/core";
 import { compareText } from "../../core/words.js";
 import { counterFloor } from "../../engine/counter-floor.js";
-import type { Database } from "../../store/database.js";
+import type { Lane } from "../../store/database.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity } from "../../store/entities/record.js";
 
@@ -64,7 +64,7 @@ function isBefore({ createTime }: Entry, time: number): boolean {
 /** One namespace's leases and decisions as one sequence, read by primary key alone and in short statements. */
 export class Ledger {
   constructor(
-    private readonly database: Database,
+    private readonly database: Lane,
     private readonly namespace: string,
   ) {}
 
@@ -117,7 +117,7 @@ export class Ledger {
   async #read(sources: readonly Source[], { order, span, limit = 1, offset, withTime }: Reading): Promise<Entry[]> {
     const fields: (keyof Entry)[] = withTime ? ["id", "createTime"] : ["id"];
     const options = { fields, orderBy: { id: order }, limit, offset, disableIdentityMap: true };
-    const em = this.database.orm.em.fork();
+    const em = this.database.em();
     const entries: Entry[] = [];
     for (const { table, changesOnly, floor = 0, filters = [] } of sources) {
       const conditions = [{ namespace: this.namespace }, ...filters];

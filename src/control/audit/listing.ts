@@ -3,6 +3,7 @@ import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { Context } from "../../api/context.js";
 import { enumFilter, ifSet } from "../../api/fields.js";
 import { foreignToken, pagerOf } from "../../api/paging.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
@@ -83,9 +84,10 @@ async function since(
   };
 }
 
-async function load({ database }: Context, namespace: string, ids: string[]): Promise<DecisionMessage[]> {
+async function load({ database }: Context, asker: Asker, ids: string[]): Promise<DecisionMessage[]> {
+  const { namespace } = asker;
   if (ids.length === 0) return [];
-  const em = database.orm.em.fork();
+  const em = database.for(asker).em();
   const where = { namespace, id: { $in: ids } };
   const grants = (await em.find(LeaseEntity, where)).map(grantMessage);
   const others = (await em.find(DecisionEntity, where)).map(decisionMessage);
@@ -94,9 +96,10 @@ async function load({ database }: Context, namespace: string, ids: string[]): Pr
 
 export async function listDecisions(
   context: Context,
-  namespace: string,
+  asker: Asker,
   request: ListDecisionsRequest,
 ): Promise<MessageInitShape<typeof ListDecisionsResponseSchema>> {
+  const { namespace } = asker;
   const { after, size, tokenAfter } = pagerOf(request, LIST);
   if (after !== undefined && !/^[0-9a-f]{12}$/.test(after)) throw foreignToken();
   let sources = sourcesOf(request);
@@ -107,7 +110,7 @@ export async function listDecisions(
   await context.engine.catchUp(namespace);
   if (sources.length === 0) return {};
 
-  const ledger = new Ledger(context.database, namespace);
+  const ledger = new Ledger(context.database.for(asker), namespace);
   let { from, to } = await ledger.whole();
   if (after !== undefined) to = Math.min(to, numberOf(after));
   if (end !== undefined) to = await ledger.numberAt(end, { from, to });
@@ -117,7 +120,7 @@ export async function listDecisions(
   const last = ids.length > size ? ids[size - 1] : undefined;
   const reached = last === undefined ? stretch.from : numberOf(last);
   return {
-    decisions: await load(context, namespace, ids.slice(0, size)),
+    decisions: await load(context, asker, ids.slice(0, size)),
     nextPageToken: reached > from ? tokenAfter(boundOf(reached)) : "",
   };
 }

@@ -84,7 +84,7 @@ export async function previewChange(
   const { body, options } = fleetWrite(file, call, context.limits);
   const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
   const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
-  const { work, truncated } = await workToCheck(context, namespace);
+  const { work, truncated } = await workToCheck(context, call);
   const tried = (command: Command<Applied[]>): Command<MessageInitShape<typeof PreviewChangeResponseSchema>> => ({
     ...command,
     dryRun: true,

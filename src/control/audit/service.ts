@@ -8,9 +8,9 @@ import { previewChange } from "./preview.js";
 
 export function auditService(context: Context): Rpc[] {
   return implement(AuditService, {
-    listDecisions: { roles: READERS, handle: (request, { namespace }) => listDecisions(context, namespace, request) },
-    countDecisions: { roles: READERS, handle: (request, { namespace }) => countDecisions(context, namespace, request) },
-    getDrift: { roles: READERS, handle: (request, { namespace }) => getDrift(context, namespace, request) },
+    listDecisions: { roles: READERS, handle: (request, call) => listDecisions(context, call, request) },
+    countDecisions: { roles: READERS, handle: (request, call) => countDecisions(context, call, request) },
+    getDrift: { roles: READERS, handle: (request, call) => getDrift(context, call, request) },
     previewChange: { roles: READERS, handle: (request, call) => previewChange(context, call, request) },
   });
 }

@@ -1,4 +1,5 @@
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { compareText } from "../../core/words.js";
 
@@ -14,8 +15,9 @@ export interface Unused {
 }
 
 /** Every requirement of work that had a route within the retention, or undefined if there are too many. */
-export async function servedRequirements({ database }: Context, namespace: string): Promise<string[] | undefined> {
-  const rows = await database.query<{ requirement: string }>(SERVED, [namespace, MOST_REQUIREMENTS + 1]);
+export async function servedRequirements({ database }: Context, asker: Asker): Promise<string[] | undefined> {
+  const { namespace } = asker;
+  const rows = await database.for(asker).query<{ requirement: string }>(SERVED, [namespace, MOST_REQUIREMENTS + 1]);
   return rows.length > MOST_REQUIREMENTS ? undefined : rows.map(({ requirement }) => requirement);
 }
 

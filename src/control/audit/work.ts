@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import { workloadRoute } from "../../core/routing/takers.js";
@@ -77,8 +78,9 @@ async function triggerWork(em: EntityManager, namespace: string, catalog: readon
 }
 
 /** The work that drift and previews check. */
-export async function workToCheck({ database }: Context, namespace: string): Promise<WorkList> {
-  const em = database.orm.em.fork();
+export async function workToCheck({ database }: Context, asker: Asker): Promise<WorkList> {
+  const { namespace } = asker;
+  const em = database.for(asker).em();
   const requests = await recentRequests(em, namespace);
   const catalog = await em.find(
     WorkloadEntity,

@@ -15,7 +15,7 @@ const UNKNOWN = "job:unknown";
 export async function runWorkload(context: Context, request: RunWorkloadRequest, call: Call): Promise<TaskRow> {
   const { namespace } = call;
   const workloadId = idOf(request.workloadId, "workload_id");
-  const workload = await context.database.orm.em.fork().findOne(WorkloadEntity, { namespace, id: workloadId });
+  const workload = await context.database.for(call).em().findOne(WorkloadEntity, { namespace, id: workloadId });
   const fields = { ...request, workloadId, requiredCapabilities: [workload?.requirement ?? UNKNOWN] };
   return dispatchTask(context, fields, call, ({ draft }, { requestKey }) => {
     if (!workload && rememberedTask(draft, requestKey)?.terms.workloadId !== workloadId)

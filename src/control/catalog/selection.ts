@@ -31,8 +31,8 @@ export function selectionHandlers(context: Context) {
         const pager = pagerOf(request, "compatible", MAX_PAGE_SIZE);
         const current = ifSet(request.currentAgent, "current_agent", normaliseName);
         const workflow = ifSet(request.workflow, "workflow", normaliseName);
-        const em = database.orm.em.fork();
-        const stored = await findWorkflow(context, namespace, workflow);
+        const em = database.for(call).em();
+        const stored = await findWorkflow(context, call, workflow);
         const choice = await em.findOne(AgentChoiceEntity, { namespace, principal: route.principal });
         return engine.read(namespace, (fleet) => {
           const agent = workflow && existingWorkflow(stored, workflow, "workflow").lockedAgent;

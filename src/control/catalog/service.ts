@@ -33,7 +33,7 @@ export function catalogService(context: Context): Rpc[] {
     ...selectionHandlers(context),
     suggestCapabilities: {
       roles: EVERYONE,
-      handle: (request, { namespace }) => suggestCapabilities(context, request, namespace),
+      handle: (request, call) => suggestCapabilities(context, request, call),
     },
   });
 }

@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { boundedNumber, boundedText } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { canonical, FLOWS } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import {
@@ -13,13 +14,15 @@ import { WorkloadEntity } from "../../store/entities/catalog.js";
 export async function suggestCapabilities(
   { database, engine }: Context,
   request: SuggestCapabilitiesRequest,
-  namespace: string,
+  asker: Asker,
 ): Promise<MessageInitShape<typeof SuggestCapabilitiesResponseSchema>> {
+  const { namespace } = asker;
   const prefix = canonical(boundedText(request.prefix, "prefix", 255));
   const most = boundedNumber(Math.min(request.maxEntries || 20, 200), "max_entries", 1, 200);
   await engine.catchUp(namespace);
-  const rows = await database.orm.em
-    .fork()
+  const rows = await database
+    .for(asker)
+    .em()
     .find(WorkloadEntity, { namespace }, { fields: ["requirement"], orderBy: { requirement: "asc" } });
   const requirements = rows.map((row) => row.requirement);
   const completes = (text: string): boolean =>

@@ -32,13 +32,14 @@ async function checkUnused({ em, namespace }: Transaction, { id, requirement }: 
 async function pageOf(
   { database }: Context,
   request: ListWorkloadsRequest,
-  { namespace }: Asker,
+  asker: Asker,
 ): Promise<Page<WorkloadRow> & { totalSize: number }> {
+  const { namespace } = asker;
   const { size, after, cut, pick } = pagerOf(request, "workloads");
   const flow = enumFilter<typeof Flow>(FlowSchema, request.flow, "flow");
   const query = queryOf(request.query);
   if (flow === "TOOL" || flow === "SKILL") return { items: [], nextPageToken: "", totalSize: 0 };
-  const em = database.orm.em.fork();
+  const em = database.for(asker).em();
   const where = { namespace, ...(flow && { flow }) };
   const keyOf = (row: WorkloadRow): string => row.requirement;
   if (query === "") {

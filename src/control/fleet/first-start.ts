@@ -15,7 +15,7 @@ export async function prepareNewDatabase(
   { database, engine }: Context,
   { allowAll, starter }: { allowAll: boolean; starter: boolean },
 ): Promise<void> {
-  if (await database.orm.em.fork().count(NamespaceEntity, { name: DEFAULT_NAMESPACE })) return;
+  if (await database.forJob("start").em().count(NamespaceEntity, { name: DEFAULT_NAMESPACE })) return;
   const run = ({ draft }: Turn): void => {
     putSettings(draft, { allowAll });
     for (const name of starter ? STARTER_NAMES : []) {

@@ -1,8 +1,9 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type EntityManager, type EntitySchema, raw } from "@mikro-orm/postgresql";
-import { type Caller, isRestricted } from "../../api/caller.js";
+import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { ListNamespacesResponseSchema, NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -53,11 +54,12 @@ async function storedMessages(em: EntityManager, names: string[]): Promise<Names
 export async function listNamespaces(
   { database }: Context,
   request: Paging,
-  caller: Caller,
+  asker: Asker,
 ): Promise<MessageInitShape<typeof ListNamespacesResponseSchema>> {
+  const { caller } = asker;
   const pager = pagerOf(request, "namespaces");
   const where = caller.namespace === undefined ? {} : { name: caller.namespace };
-  const em = database.orm.em.fork();
+  const em = database.for(asker).em();
   const rows = await em.find(NamespaceEntity, where, { fields: ["name"] });
   const { items, nextPageToken } = pager.pick(rows, (row) => row.name);
   const names = items.map((row) => row.name);

@@ -40,7 +40,7 @@ export function adminService(context: Context): Rpc[] {
       handle: (_request, { namespace }) =>
         engine.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
     },
-    listNamespaces: { roles: EVERYONE, handle: (request, { caller }) => listNamespaces(context, request, caller) },
+    listNamespaces: { roles: EVERYONE, handle: (request, call) => listNamespaces(context, request, call) },
     listAgentStates: {
       roles: READERS,
       handle(request, { namespace }) {

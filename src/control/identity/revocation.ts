@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { idOf } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { recordChange } from "../../api/resource/record.js";
 import { save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
@@ -71,8 +72,9 @@ function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, acto
 }
 
 /** The triggers that the token made, and those that it may have stood in for since their own token ended. */
-async function triggersOf(context: Context, namespace: string, token: TokenRow) {
-  const em = context.database.orm.em.fork();
+async function triggersOf(context: Context, asker: Asker, token: TokenRow) {
+  const { namespace } = asker;
+  const em = context.database.for(asker).em();
   const where = { namespace, creator: token.principal };
   const rows = [...(await em.find(ScheduleEntity, where)), ...(await em.find(SubscriptionEntity, where))];
   const creatorOf = await readCreators(context, em, namespace, rows);
@@ -114,7 +116,7 @@ export async function revokeToken(
       .sort()
       .slice(0, MOST_NAMED);
   return {
-    ...(await triggersOf(context, namespace, token)),
+    ...(await triggersOf(context, call, token)),
     ...{ leaseIds: idsOf(leases), leaseCount: leases.length, taskIds: idsOf(tasks), taskCount: tasks.length },
   };
 }

@@ -41,9 +41,9 @@ export function tokenService(context: Context): Rpc[] {
     revokeToken: { roles: ADMINS, handle: (request, call) => revokeToken(context, request, call) },
     listTokens: {
       roles: ADMINS,
-      async handle(request, { namespace }) {
+      async handle(request, asker) {
         const pager = pagerOf(request, "tokens");
-        const { items, nextPageToken } = await storedPage(context, TokenEntity, { namespace, pager, first: "newest" });
+        const { items, nextPageToken } = await storedPage(context, TokenEntity, { asker, pager, first: "newest" });
         return { tokens: items.map(tokenMessage), nextPageToken };
       },
     },

@@ -31,7 +31,7 @@ const createSchedule = asked({
   async plan(values, context, author) {
     const schedule = messageOf(ScheduleSchema, values);
     const { nextTimes, warnings } = await checkSchedule(context, schedule, author);
-    await checkRoomForSchedule(context, context.database.orm.em.fork(), author.namespace);
+    await checkRoomForSchedule(context, context.database.for(author).em(), author.namespace);
     return {
       summary: [
         `Creates a schedule${schedule.paused ? ", paused until it is resumed" : ""}.`,

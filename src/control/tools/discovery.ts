@@ -60,7 +60,7 @@ const findTriggers = allowed({
     const brief = ({ name, description }: EventType): JsonObject => ({ event_type: name, description });
     const results: JsonObject[] = [];
     for (const use_case of use_cases) {
-      const { best, alternatives } = await searchEventTypes(context, call.namespace, use_case);
+      const { best, alternatives } = await searchEventTypes(context, call, use_case);
       const found: JsonObject = best
         ? {
             best: {

@@ -19,7 +19,7 @@ async function liveTestOf(context: Context, fields: Subscription, author: Asker)
   const selection = selectionOf(fields, context.limits);
   const source = await sourceOf(context, fields, author);
   const user = { principal, creator: principal };
-  const { id } = await connectionOf(context.database.orm.em.fork(), source, user, author);
+  const { id } = await connectionOf(context.database.for(author).em(), source, user, author);
   return { ...selection, connectionId: id, eventType: source.eventType.name };
 }
 

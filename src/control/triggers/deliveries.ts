@@ -35,12 +35,9 @@ const RESULTS = `select id, state, error,
 
 async function resultsOf({ database }: Context, ids: string[], author: Asker): Promise<Map<string, TaskResult>> {
   if (ids.length === 0) return new Map();
-  const rows = await database.query<TaskResult>(RESULTS, [
-    author.namespace,
-    ids,
-    seesPayloads(author.caller),
-    OUTPUT_BYTES,
-  ]);
+  const rows = await database
+    .for(author)
+    .query<TaskResult>(RESULTS, [author.namespace, ids, seesPayloads(author.caller), OUTPUT_BYTES]);
   return new Map(rows.map((row) => [row.id, row]));
 }
 
@@ -70,7 +67,7 @@ export async function listDeliveries(
   const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
   const outcome = enumFilter<typeof DeliveryOutcome>(DeliveryOutcomeSchema, request.outcome ?? 0, "outcome");
   const filters = [ownedBy(author), triggerId ? { triggerId } : {}, outcome ? { outcome } : {}];
-  const listing = { namespace: author.namespace, pager, first: "newest", filters } as const;
+  const listing = { asker: author, pager, first: "newest", filters } as const;
   const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
   const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
   const tasks = await resultsOf(context, taskIds, author);

@@ -17,7 +17,7 @@ export function oldestTransactionSeries(
     registers: [registry],
   });
   return async () => {
-    const rows = engine.ready ? await ifPrompt(database.query(OLDEST)) : undefined;
+    const rows = engine.ready ? await ifPrompt(database.forJob("metrics").query(OLDEST)) : undefined;
     const seconds = rows?.[0]?.seconds;
     if (typeof seconds === "number") gauge.set(seconds);
     else gauge.remove();

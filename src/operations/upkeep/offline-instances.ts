@@ -17,7 +17,9 @@ export function offlineInstances({ database, engine, limits }: Context): Job {
     name: "agent",
     everyMs: Math.min(millis, 60_000),
     async *run() {
-      const candidates = await database.query<{ namespace: string }>(CANDIDATES, [limits.offlineInstanceSeconds]);
+      const candidates = await database
+        .forJob("upkeep")
+        .query<{ namespace: string }>(CANDIDATES, [limits.offlineInstanceSeconds]);
       for (const { namespace } of candidates) {
         for (let pruned = MOST_PER_TURN; pruned === MOST_PER_TURN; yield pruned) {
           pruned = await engine.submit(namespace, {

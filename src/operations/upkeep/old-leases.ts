@@ -1,4 +1,4 @@
-import type { Database } from "../../store/database.js";
+import type { SqlLane } from "../../store/database.js";
 import { moveMark, namespacesBehind } from "../../store/turns/last-leases.js";
 import type { Job } from "./job.js";
 import { oldRows } from "./old-rows.js";
@@ -8,7 +8,7 @@ const COUNT_EVERY_MS = 60_000;
 const FEW_LEASES = 1_000;
 
 /** Deletes old leases. First it counts them into each agent's last lease, which would otherwise go with them. */
-export function oldLeases(database: Database, seconds: number): Job {
+export function oldLeases(database: SqlLane, seconds: number): Job {
   const deletion = oldRows(database, { table: "lease", key: "id", since: "end_time", seconds });
   // The larger a page, the fewer writes for each agent. But calls wait while the embedded database works.
   const page = database.embedded ? 1_000 : 50_000;

@@ -1,4 +1,4 @@
-import type { Database } from "../../store/database.js";
+import type { SqlLane } from "../../store/database.js";
 import type { Job } from "./job.js";
 import { PAGE_ROWS, type Remainder, RetainedTable, type Retention } from "./retained-table.js";
 
@@ -10,7 +10,7 @@ const RESTART_SECONDS = 3_600;
  * Deletes rows past their retention. It walks the primary key from the old end, so writers keep up no time index.
  * Only a namespace with an old row gets statements of its own, and no round runs before a row can be old.
  */
-export function oldRows(database: Database, retention: Retention): Job {
+export function oldRows(database: SqlLane, retention: Retention): Job {
   const { seconds } = retention;
   const table = new RetainedTable(database, retention);
   const passed = new Map<string, string>();

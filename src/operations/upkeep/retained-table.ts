@@ -1,4 +1,4 @@
-import type { Database } from "../../store/database.js";
+import type { SqlLane } from "../../store/database.js";
 
 export const PAGE_ROWS = 1_000;
 
@@ -25,7 +25,7 @@ export interface Remainder {
 /** The statements of upkeep on one table. Each goes by the primary key, and reads a bounded part of it. */
 export class RetainedTable {
   constructor(
-    private readonly database: Database,
+    private readonly database: SqlLane,
     private readonly retention: Retention,
   ) {}
 

@@ -1,4 +1,4 @@
-import type { Database } from "../../store/database.js";
+import type { SqlLane } from "../../store/database.js";
 import type { Job } from "./job.js";
 
 const PAGE_ROWS = 1_000;
@@ -18,7 +18,7 @@ interface Swept {
 }
 
 /** Forgets kinds of request that have not been seen for a while. Their ids are hashes, so a round walks them all. */
-export function unseenRoutes(database: Database, seconds: number): Job {
+export function unseenRoutes(database: SqlLane, seconds: number): Job {
   async function sweepAfter(namespace: string, id: string): Promise<Swept | undefined> {
     return (await database.query<Swept>(SWEEP_PAGE, [namespace, id, PAGE_ROWS, seconds]))[0];
   }

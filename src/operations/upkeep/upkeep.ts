@@ -13,7 +13,8 @@ import { vacuums } from "./vacuums.js";
 const FIRST_ROUND_MS = 1_000;
 
 function jobsOf(context: Context): Job[] {
-  const { database, limits } = context;
+  const { limits } = context;
+  const database = context.database.forJob("upkeep");
   const history = Math.max(limits.historyHours, LEAST_LIMITS.historyHours) * 3_600;
   return [
     oldRows(database, { table: "change_log", key: "revision", since: "create_time", seconds: 60 }),

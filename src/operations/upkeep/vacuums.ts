@@ -1,4 +1,4 @@
-import type { Database } from "../../store/database.js";
+import type { SqlLane } from "../../store/database.js";
 import type { Job } from "./job.js";
 
 /** A vacuum reads only the pages that changed since the last, so small steps keep each one short. */
@@ -13,7 +13,7 @@ const ANALYZE_SHARE = 0.2;
 const OLDEST_TRANSACTION = 50_000_000;
 
 /** Does for the embedded database what autovacuum would, one table at a time. Tables of long values count apart. */
-export function vacuums(database: Database, oldestTransaction = OLDEST_TRANSACTION): Job {
+export function vacuums(database: SqlLane, oldestTransaction = OLDEST_TRANSACTION): Job {
   const over = (count: string, share: number): string => `${count} > ${LEAST_ROWS} + ${share} * reltuples`;
   // A crash clears the counters, but the pages that the table has gained still show.
   const newPages = `pg_stat_get_last_vacuum_time(oid) is null and relnamespace <> 'pg_catalog'::regnamespace

@@ -1,15 +1,18 @@
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
 
-async function storedLease({ database }: Context, namespace: string, id: string): Promise<LeaseRow | undefined> {
-  return (await database.orm.em.fork().findOne(LeaseEntity, { namespace, id })) ?? undefined;
+async function storedLease({ database }: Context, asker: Asker, id: string): Promise<LeaseRow | undefined> {
+  const { namespace } = asker;
+  return (await database.for(asker).em().findOne(LeaseEntity, { namespace, id })) ?? undefined;
 }
 
 /** A lease as it stands now, live or ended. */
-export async function findLease(context: Context, namespace: string, id: string): Promise<LeaseRow | undefined> {
-  return (await context.engine.read(namespace, (fleet) => fleet.leases.get(id))) ?? storedLease(context, namespace, id);
+export async function findLease(context: Context, asker: Asker, id: string): Promise<LeaseRow | undefined> {
+  const { namespace } = asker;
+  return (await context.engine.read(namespace, (fleet) => fleet.leases.get(id))) ?? storedLease(context, asker, id);
 }
 
 /**
@@ -25,8 +28,9 @@ export function needsParent(request: { parentLeaseId: string; requestId?: string
 export async function findParent(
   context: Context,
   { parentLeaseId }: { parentLeaseId: string },
-  { namespace }: Call,
+  call: Call,
 ): Promise<LeaseRow | undefined> {
+  const { namespace } = call;
   const id = parentLeaseId.trim();
-  return context.engine.peek(namespace)?.leases.get(id) ?? storedLease(context, namespace, id);
+  return context.engine.peek(namespace)?.leases.get(id) ?? storedLease(context, call, id);
 }

@@ -36,9 +36,10 @@ export function listingHandlers(context: Context) {
   return {
     getLease: {
       roles: EVERYONE,
-      async handle(request, { namespace, caller }) {
+      async handle(request, call) {
+        const { namespace, caller } = call;
         const id = idOf(request.leaseId, "lease_id");
-        const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
+        const lease = accessible(await findLease(context, call, id), id, caller, mayRead);
         return { lease: leaseMessage(asSeenBy(caller, lease, engine.peek(namespace))) };
       },
     },
@@ -46,7 +47,7 @@ export function listingHandlers(context: Context) {
       roles: EVERYONE,
       async handle(request, call) {
         const listing = {
-          namespace: call.namespace,
+          asker: call,
           pager: pagerOf(request, "leases"),
           filters: filtersOf(request, call),
         };

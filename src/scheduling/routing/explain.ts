@@ -115,7 +115,7 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
     return { route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
   }
   const id = idOf(request.leaseId, "lease_id");
-  const lease = accessible(await findLease(context, namespace, id), id, caller, mayRead);
+  const lease = accessible(await findLease(context, call, id), id, caller, mayRead);
   const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };
   return { route: routeAsReadBy(caller, lease), verdict, reader: readerOf(caller, lease) };
 }

@@ -1,5 +1,6 @@
 import { type Caller, isRestricted, mayActAs } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Hop, TaskRow } from "../../core/fleet/rows.js";
@@ -69,12 +70,14 @@ export function needsFleet(caller: Caller, task: TaskRow): boolean {
   return task.state === "QUEUED" || !readsInFull(caller, task);
 }
 
-function storedTask({ database }: Context, namespace: string, id: string): Promise<TaskRow | null> {
-  return database.orm.em.fork().findOne(TaskEntity, { namespace, id });
+function storedTask({ database }: Context, asker: Asker, id: string): Promise<TaskRow | null> {
+  const { namespace } = asker;
+  return database.for(asker).em().findOne(TaskEntity, { namespace, id });
 }
 
 /** A task as it stands now, live or ended, if the caller may read it. */
-export async function findTask(context: Context, id: string, { namespace, caller }: Call): Promise<TaskRow> {
+export async function findTask(context: Context, id: string, call: Call): Promise<TaskRow> {
+  const { namespace, caller } = call;
   const live = await context.engine.read(namespace, (fleet) => fleet.tasks.get(id));
-  return accessibleTask(live ?? (await storedTask(context, namespace, id)), id, caller, mayReadTask);
+  return accessibleTask(live ?? (await storedTask(context, call, id)), id, caller, mayReadTask);
 }

@@ -123,7 +123,7 @@ class AssignmentStream {
       const part = leases.slice(at, at + INPUTS_AT_ONCE);
       const inputs = await readInputs(
         this.context,
-        namespace,
+        this.call,
         part.map(({ terms }) => terms.taskId ?? ""),
       );
       for (const {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Context } from "../../api/context.js";
 import { ifSet, timeOf } from "../../api/fields.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
@@ -75,8 +76,8 @@ export function taskCommand(
 }
 
 /** Reads the first call's input after the turn, when it is stored even if both calls were in that turn. */
-async function checkSameInput(context: Context, namespace: string, earlier: TaskRow, input: string): Promise<void> {
-  const first = (await readInputs(context, namespace, [earlier.id])).get(earlier.id);
+async function checkSameInput(context: Context, asker: Asker, earlier: TaskRow, input: string): Promise<void> {
+  const first = (await readInputs(context, asker, [earlier.id])).get(earlier.id);
   if (first === undefined) throw taskNotFound(earlier.id);
   checkUnchanged({ input: first !== input && !isDeepStrictEqual(JSON.parse(first), JSON.parse(input)) });
 }
@@ -92,7 +93,7 @@ export async function dispatchTask(
   const input = payloadText(fields.input, "input", context.limits);
   const chosen = request.route.pin !== undefined && !request.parent;
   const command = taskCommand(request, input, {
-    workflow: await findWorkflow(context, call.namespace, request.terms.workflow),
+    workflow: await findWorkflow(context, call, request.terms.workflow),
     onCreated(turn, task) {
       if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
     },
@@ -107,6 +108,6 @@ export async function dispatchTask(
       };
     },
   });
-  if (repeated) await checkSameInput(context, call.namespace, task, input);
+  if (repeated) await checkSameInput(context, call, task, input);
   return task;
 }

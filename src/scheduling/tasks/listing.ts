@@ -47,7 +47,7 @@ export async function listTasks(
   request: ListTasksRequest,
   call: Call,
 ): Promise<MessageInitShape<typeof ListTasksResponseSchema>> {
-  const listing = { namespace: call.namespace, pager: pagerOf(request, "tasks"), filters: filtersOf(request, call) };
+  const listing = { asker: call, pager: pagerOf(request, "tasks"), filters: filtersOf(request, call) };
   const { items, nextPageToken } = await storedPage(context, TaskEntity, { ...listing, first: "newest" });
   const tasks = await presentMessages(context, items, call);
   // Whether a hidden task is listed would tell a right guess at its agent or its labels from a wrong one.

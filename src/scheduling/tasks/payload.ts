@@ -1,5 +1,6 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid } from "../../core/rejection.js";
 import { PayloadEntity } from "../../store/entities/payloads.js";
@@ -37,17 +38,18 @@ export interface Payload {
 }
 
 /** Empty if the task has been pruned. */
-export async function readPayload({ database }: Context, namespace: string, id: string): Promise<Payload> {
-  const row = await database.orm.em.fork().findOne(PayloadEntity, { namespace, id });
+export async function readPayload({ database }: Context, asker: Asker, id: string): Promise<Payload> {
+  const { namespace } = asker;
+  const row = await database.for(asker).em().findOne(PayloadEntity, { namespace, id });
   return row ? { input: JSON.parse(row.input), output: row.output ? JSON.parse(row.output) : undefined } : {};
 }
 
 /** The inputs of tasks as JSON text, by id. */
-export async function readInputs(
-  { database }: Context,
-  namespace: string,
-  ids: string[],
-): Promise<Map<string, string>> {
-  const rows = await database.orm.em.fork().find(PayloadEntity, { namespace, id: ids }, { fields: ["id", "input"] });
+export async function readInputs({ database }: Context, asker: Asker, ids: string[]): Promise<Map<string, string>> {
+  const { namespace } = asker;
+  const rows = await database
+    .for(asker)
+    .em()
+    .find(PayloadEntity, { namespace, id: ids }, { fields: ["id", "input"] });
   return new Map(rows.map(({ id, input }) => [id, input]));
 }

@@ -57,11 +57,11 @@ export async function retryTask(
     ...{ ...checked, ttl, maxWait, waitForAgent, maxAttempts, backoff, retryOf: id },
     terms: { ...checked.terms, timeout: terms.timeout, labels: terms.labels },
   };
-  const { input } = await readPayload(context, call.namespace, id);
+  const { input } = await readPayload(context, call, id);
   // History is pruned at any moment, and an empty input must not stand in for the real one.
   if (!input) throw taskNotFound(id);
   const command = taskCommand(request, JSON.stringify(input), {
-    workflow: await findWorkflow(context, call.namespace, request.terms.workflow),
+    workflow: await findWorkflow(context, call, request.terms.workflow),
     onCreated: (turn, task) => link(turn, id, task, unlessRetried),
   });
   return context.engine.submit(call.namespace, command).catch((error: unknown) => {

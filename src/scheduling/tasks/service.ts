@@ -48,7 +48,7 @@ export function taskService(context: Context): Rpc[] {
       async handle(request, call) {
         const id = idOf(request.taskId, "task_id");
         const found = await waitForEnd(id, millisOf(request.maxWait, "max_wait", 0, DAY) ?? 0, call);
-        const payload = seesPayloads(call.caller) ? await readPayload(context, call.namespace, id) : {};
+        const payload = seesPayloads(call.caller) ? await readPayload(context, call, id) : {};
         const [task] = await presentMessages(context, [found], call, payload);
         return { task };
       },

@@ -1,4 +1,5 @@
 import type { Context } from "../../api/context.js";
+import type { Asker } from "../../api/resource/declaration.js";
 import { dispatch, rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import { Rejection } from "../../core/rejection.js";
@@ -15,10 +16,11 @@ export function workflowNotFound(name: string, field: string): Rejection {
 
 export async function findWorkflow(
   { database }: Context,
-  namespace: string,
+  asker: Asker,
   name: string | undefined,
 ): Promise<WorkflowRow | null> {
-  return name ? database.orm.em.fork().findOne(WorkflowEntity, { namespace, name }) : null;
+  const { namespace } = asker;
+  return name ? database.for(asker).em().findOne(WorkflowEntity, { namespace, name }) : null;
 }
 
 export function existingWorkflow(workflow: WorkflowRow | null, name: string, field: string): WorkflowRow {

@@ -1,5 +1,5 @@
 // An agent's latest lease is its row in `last_lease`, or a later lease in the history after the namespace's mark.
-import type { Database } from "../database.js";
+import type { SqlLane } from "../database.js";
 
 function afterMark(namespace: string): string {
   const mark = `coalesce((select lease_id from last_lease_mark m where m.namespace = ${namespace}), '')`;
@@ -32,7 +32,7 @@ const MOVE_MARK = `with page as (
 
 /** A page of the namespaces that have a lease of this age after their mark, or more than this many. */
 export async function namespacesBehind(
-  database: Database,
+  database: SqlLane,
   after: string,
   seconds: number,
   leases: number,
@@ -41,6 +41,6 @@ export async function namespacesBehind(
 }
 
 /** Counts the next leases into `last_lease`, and answers how many there were. */
-export async function moveMark(database: Database, namespace: string, most: number): Promise<number> {
+export async function moveMark(database: SqlLane, namespace: string, most: number): Promise<number> {
   return (await database.query<{ leases: number }>(MOVE_MARK, [namespace, most]))[0]?.leases ?? 0;
 }

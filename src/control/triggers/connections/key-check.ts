@@ -6,7 +6,10 @@ const MOST_NAMED = 10;
 
 /** Tells the operator of a wrong key at the start, and not at the first webhook. All else works, so the replica runs. */
 export async function warnOfUnreadableSecrets({ database, keyring, log }: Context): Promise<void> {
-  const rows = await database.orm.em.fork().findAll(ConnectionEntity, { orderBy: { namespace: "asc", name: "asc" } });
+  const rows = await database
+    .forJob("start")
+    .em()
+    .findAll(ConnectionEntity, { orderBy: { namespace: "asc", name: "asc" } });
   const failures = rows.flatMap(({ namespace, name, id, secret }) => {
     try {
       if (secret) keyring.open(secret, id);

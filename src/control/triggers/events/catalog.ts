@@ -2,6 +2,7 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import { distance } from "fastest-levenshtein";
 import type { Context } from "../../../api/context.js";
 import { boundedText } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { canonical, normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
 import { listOf, quote } from "../../../core/words.js";
@@ -15,8 +16,12 @@ export type Listed = Pick<EventType, "name" | "description" | "provider" | "buil
 
 const ALTERNATIVES = 4;
 
-async function ownTypes({ database }: Context, namespace: string): Promise<Listed[]> {
-  const rows = await database.orm.em.fork().find(EventTypeEntity, { namespace }, { fields: ["name", "description"] });
+async function ownTypes({ database }: Context, asker: Asker): Promise<Listed[]> {
+  const { namespace } = asker;
+  const rows = await database
+    .for(asker)
+    .em()
+    .find(EventTypeEntity, { namespace }, { fields: ["name", "description"] });
   return rows.map(({ name, description }) => ({ name, description, provider: providerOf(name), builtIn: false }));
 }
 
@@ -26,26 +31,22 @@ async function builtInBeside(own: readonly Listed[]): Promise<Entry<Listed>[]> {
   return (await builtInEntries()).filter(({ item }) => !taken.has(item.name));
 }
 
-export async function allEventTypes(context: Context, namespace: string): Promise<Listed[]> {
-  const own = await ownTypes(context, namespace);
+export async function allEventTypes(context: Context, asker: Asker): Promise<Listed[]> {
+  const own = await ownTypes(context, asker);
   return [...own, ...(await builtInBeside(own)).map(({ item }) => item)];
 }
 
-async function lookUp({ database }: Context, namespace: string, name: string): Promise<EventType | undefined> {
-  const row = await database.orm.em.fork().findOne(EventTypeEntity, { namespace, name });
+async function lookUp({ database }: Context, asker: Asker, name: string): Promise<EventType | undefined> {
+  const { namespace } = asker;
+  const row = await database.for(asker).em().findOne(EventTypeEntity, { namespace, name });
   return row ? ownEventType(row) : builtInType(name);
 }
 
-export async function findEventType(
-  context: Context,
-  namespace: string,
-  text: string,
-  field: string,
-): Promise<EventType> {
+export async function findEventType(context: Context, asker: Asker, text: string, field: string): Promise<EventType> {
   const name = normaliseName(text, field);
-  const found = await lookUp(context, namespace, name);
+  const found = await lookUp(context, asker, name);
   if (found) return found;
-  const near = (await allEventTypes(context, namespace))
+  const near = (await allEventTypes(context, asker))
     .map((type) => ({ type, gap: Math.min(distance(name, type.name), distance(GITHUB_PREFIX + name, type.name)) }))
     .filter(({ gap }) => gap <= Math.max(2, name.length / 3))
     .sort((a, b) => a.gap - b.gap)
@@ -67,9 +68,9 @@ export function standardEventNames({ type, event_type, eventType, event }: JsonO
   return name === undefined ? [ANY_STANDARD_EVENT.name] : [ANY_STANDARD_EVENT.name, canonical(name)];
 }
 
-export async function rankEventTypes(context: Context, namespace: string, phrase: string): Promise<Match<Listed>[]> {
+export async function rankEventTypes(context: Context, asker: Asker, phrase: string): Promise<Match<Listed>[]> {
   boundedText(phrase, "query", 1_024);
-  const types = await ownTypes(context, namespace);
+  const types = await ownTypes(context, asker);
   // An operator's type is named like `invoice.paid`: its subject, then what happens.
   const own = types.map((type) =>
     entryOf(type, [type.name.replace(/\.[^.]*$/, ""), type.name, type.description], `${type.name} ${type.description}`),
@@ -82,11 +83,11 @@ export async function rankEventTypes(context: Context, namespace: string, phrase
 
 export async function searchEventTypes(
   context: Context,
-  namespace: string,
+  asker: Asker,
   phrase: string,
 ): Promise<{ best: EventType | undefined; alternatives: EventType[] }> {
-  const matches = (await rankEventTypes(context, namespace, phrase)).slice(0, ALTERNATIVES + 1);
-  const types = await Promise.all(matches.map(({ item }) => lookUp(context, namespace, item.name)));
+  const matches = (await rankEventTypes(context, asker, phrase)).slice(0, ALTERNATIVES + 1);
+  const types = await Promise.all(matches.map(({ item }) => lookUp(context, asker, item.name)));
   const best = matches[0]?.strong ? types.shift() : undefined;
   return { best, alternatives: types.filter((type) => type !== undefined).slice(0, ALTERNATIVES) };
 }

@@ -57,23 +57,22 @@ export function eventTypeHandlers(context: Context) {
     },
     getEventType: {
       roles: READERS,
-      async handle({ eventTypeName }, { namespace }) {
+      async handle({ eventTypeName }, call) {
+        const { namespace } = call;
         await context.engine.catchUp(namespace);
-        return { eventType: whole(await findEventType(context, namespace, eventTypeName, "event_type_name")) };
+        return { eventType: whole(await findEventType(context, call, eventTypeName, "event_type_name")) };
       },
     },
     listEventTypes: {
       roles: READERS,
-      async handle(request, { namespace }) {
+      async handle(request, call) {
+        const { namespace } = call;
         await context.engine.catchUp(namespace);
         if (request.query.trim() === "") {
-          const page = pagerOf(request, "event-types").pick(
-            await allEventTypes(context, namespace),
-            (type) => type.name,
-          );
+          const page = pagerOf(request, "event-types").pick(await allEventTypes(context, call), (type) => type.name);
           return { eventTypes: page.items.map(listed), nextPageToken: page.nextPageToken };
         }
-        const matches = await rankEventTypes(context, namespace, request.query);
+        const matches = await rankEventTypes(context, call, request.query);
         const { start, end, nextPageToken } = rangeOf(request, "event-matches");
         const eventTypes = matches.slice(start, end).map(({ item }) => listed(item));
         return { eventTypes, nextPageToken: nextPageToken(matches) };

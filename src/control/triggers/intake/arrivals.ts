@@ -52,7 +52,7 @@ export async function prepareArrivals(
   events: readonly VerifiedEvent[],
 ): Promise<Arrival[]> {
   const { namespace, id: connectionId } = source;
-  const em = context.database.orm.em.fork();
+  const em = context.database.forJob("webhooks", namespace).em();
   const where = { namespace, connectionId, paused: false };
   const subscriptions = await em.find(SubscriptionEntity, where, { orderBy: { id: "asc" } });
   const matches = await Promise.all(

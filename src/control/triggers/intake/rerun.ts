@@ -15,7 +15,7 @@ import type { Fired } from "../shared/firing.js";
 import { prepareFirings, stageFirings, type Wanted, weightOfAll } from "./event-firings.js";
 
 async function readKeptInput({ database }: Context, namespace: string, id: string): Promise<JsonObject | undefined> {
-  const row = await database.orm.em.fork().findOne(KeptInputEntity, { namespace, id });
+  const row = await database.forJob("reruns", namespace).em().findOne(KeptInputEntity, { namespace, id });
   return row ? JSON.parse(row.input) : undefined;
 }
 
@@ -49,7 +49,10 @@ export async function rerunEvent(context: Context, namespace: string, wanted: re
   if (!first) return [];
   const byTrigger = new Map(wanted.map((one) => [one.subscription.id, one]));
   const where = { namespace, eventId: first.eventId, outcome: "FAILED" } as const;
-  const failed = await context.database.orm.em.fork().find(DeliveryEntity, where, { orderBy: { id: "asc" } });
+  const failed = await context.database
+    .forJob("reruns", namespace)
+    .em()
+    .find(DeliveryEntity, where, { orderBy: { id: "asc" } });
   const reruns: Wanted[] = [];
   for (const rerunOf of failed) {
     const one = byTrigger.get(rerunOf.triggerId);
@@ -70,7 +73,7 @@ export async function rerunDelivery(context: Context, namespace: string, id: str
   await engine.catchUp(namespace);
   // Read first: a rerun that deletes it has then changed the delivery too.
   const input = await readKeptInput(context, namespace, id);
-  const delivery = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
+  const delivery = await database.forJob("reruns", namespace).em().findOne(DeliveryEntity, { namespace, id });
   if (!delivery)
     throw new Rejection(
       "DELIVERY_NOT_FOUND",
@@ -83,13 +86,16 @@ export async function rerunDelivery(context: Context, namespace: string, id: str
   if (taskId !== null && rerunTime !== null) return delivery;
   if (taskId !== null) throw notRerunnable(delivery, `made the task ${taskId}; if that did not succeed, retry it`);
   if (eventId === null) throw notRerunnable(delivery, "is a schedule's; wait for its next time, or dispatch its task");
-  const subscription = await database.orm.em.fork().findOne(SubscriptionEntity, { namespace, id: triggerId });
+  const subscription = await database
+    .forJob("reruns", namespace)
+    .em()
+    .findOne(SubscriptionEntity, { namespace, id: triggerId });
   if (!subscription) throw notRerunnable(delivery, `is of the subscription ${triggerId}, which has been deleted`);
   if (subscription.paused) throw notRerunnable(delivery, `is of the paused subscription ${triggerId}; resume it`);
   if (!input) throw notRerunnable(delivery, "has no stored input; redeliver the event from its source");
   const [fired] = await rerun(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }]);
   if (fired) return fired;
-  const latest = await database.orm.em.fork().findOne(DeliveryEntity, { namespace, id });
+  const latest = await database.forJob("reruns", namespace).em().findOne(DeliveryEntity, { namespace, id });
   if (latest?.taskId) return latest;
   throw notRerunnable(delivery, "has just been pruned, or its subscription paused or deleted");
 }

@@ -34,7 +34,7 @@ export class Sources {
   }
 
   async read(id: string): Promise<Source> {
-    const row = await this.context.database.orm.em.fork().findOne(ConnectionEntity, { id });
+    const row = await this.context.database.forJob("webhooks").em().findOne(ConnectionEntity, { id });
     this.#known.delete(id);
     if (!row?.secret) throw unknownPath();
     const source = { namespace: row.namespace, id, name: row.name, provider: row.provider, secret: row.secret };

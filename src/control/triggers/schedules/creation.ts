@@ -53,8 +53,8 @@ export async function checkSchedule(
   const { database, engine } = context;
   const { namespace } = author;
   const fields = fieldsOf(context, schedule, author);
-  const { route } = await readDestination(database.orm.em.fork(), fields, author);
-  const first = firstTime(fields, await databaseNow(database));
+  const { route } = await readDestination(database.for(author).em(), fields, author);
+  const first = firstTime(fields, await databaseNow(database.for(author)));
   return {
     nextTimes: timetableOf(fields).upcoming(first - 1, TIMES_SHOWN),
     warnings: await engine.read(namespace, (fleet) => routeWarnings(fleet, route)),

@@ -15,11 +15,11 @@ type CircumstancesOf = (row: ScheduleRow) => Circumstances;
 
 async function readCircumstances(
   context: Context,
-  { namespace }: Asker,
+  asker: Asker,
   rows: readonly ScheduleRow[],
 ): Promise<CircumstancesOf> {
-  const blockOf = await readBlocks(context, namespace, rows);
-  const troubles = await troublesOf(context, namespace, rows);
+  const blockOf = await readBlocks(context, asker, rows);
+  const troubles = await troublesOf(context, asker, rows);
   return (row) => ({ blockedReason: blockOf(row), trouble: troubles.get(row.id) });
 }
 
@@ -43,7 +43,7 @@ export const schedules: Resource<ScheduleRow, typeof ScheduleSchema, Circumstanc
   page(context, request, author) {
     const pager = pagerOf(request, "schedules");
     const filters = [ownedBy(author)];
-    return storedPage(context, ScheduleEntity, { namespace: author.namespace, pager, first: "oldest", filters });
+    return storedPage(context, ScheduleEntity, { asker: author, pager, first: "oldest", filters });
   },
 };
 

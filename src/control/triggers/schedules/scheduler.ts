@@ -71,7 +71,9 @@ async function repeat(context: Context): Promise<void> {
   async function fireDue(): Promise<void> {
     const bounds = [[...busy.keys()], MOST_PER_COMMIT, BYTES_PER_COMMIT, MOST_PER_ROUND];
     const due = new Map<string, string[]>();
-    for (const { namespace, id } of await database.query<{ namespace: string; id: string }>(DUE, bounds))
+    for (const { namespace, id } of await database
+      .forJob("schedules")
+      .query<{ namespace: string; id: string }>(DUE, bounds))
       due.set(namespace, [...(due.get(namespace) ?? []), id]);
     for (const [namespace, ids] of due) {
       if (busy.size >= MOST_NAMESPACES_AT_ONCE) await Promise.race(busy.values());
@@ -90,7 +92,7 @@ async function repeat(context: Context): Promise<void> {
   async function round(): Promise<number> {
     if (engine.refusal) return LEAST_PAUSE;
     try {
-      const [{ now, nextTime }] = (await database.query<Next>(NEXT, [])) as [Next];
+      const [{ now, nextTime }] = (await database.forJob("schedules").query<Next>(NEXT, [])) as [Next];
       if (nextTime === null || nextTime > now) {
         pause = LEAST_PAUSE;
         return timeToNextRun(now, nextTime);

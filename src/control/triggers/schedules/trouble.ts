@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import { DAY, HOUR, SECOND, timestampOf } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import type { TaskState } from "../../../core/fleet/rows.js";
 import { countOf, timeText } from "../../../core/words.js";
 import { type ScheduleTrouble, ScheduleTroubleSchema, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -91,24 +92,22 @@ function troubleMessage(row: Troubled): ScheduleTrouble {
 /** The troubles of these schedules, paused or not, by id. */
 export async function troublesOf(
   { database }: Source,
-  namespace: string,
+  asker: Asker,
   schedules: readonly ScheduleRow[],
 ): Promise<Map<string, ScheduleTrouble>> {
+  const { namespace } = asker;
   if (schedules.length === 0) return new Map();
-  const rows = await database.query<Troubled>(OF_SCHEDULES, [namespace, schedules.map(({ id }) => id)]);
+  const rows = await database.for(asker).query<Troubled>(OF_SCHEDULES, [namespace, schedules.map(({ id }) => id)]);
   return new Map(rows.map((row) => [row.id, troubleMessage(row)]));
 }
 
 /** The first troubles of a namespace's schedules that are meant to run, the oldest schedule first. */
-export async function troubledSchedules(
-  { database }: Source,
-  namespace: string,
-  most: number,
-): Promise<ScheduleTrouble[]> {
-  return (await database.query<Troubled>(OF_NAMESPACE, [namespace, most])).map(troubleMessage);
+export async function troubledSchedules({ database }: Source, asker: Asker, most: number): Promise<ScheduleTrouble[]> {
+  const { namespace } = asker;
+  return (await database.for(asker).query<Troubled>(OF_NAMESPACE, [namespace, most])).map(troubleMessage);
 }
 
 /** Counts the same in every namespace. */
 export function countTroubles({ database }: Source): Promise<TroubleCount[]> {
-  return database.query<TroubleCount>(COUNTS, []);
+  return database.forJob("metrics").query<TroubleCount>(COUNTS, []);
 }

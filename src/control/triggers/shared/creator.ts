@@ -3,6 +3,7 @@
 import { type EntityManager, raw } from "@mikro-orm/core";
 import { type Caller, callerOf, isRestricted } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
+import type { Asker } from "../../../api/resource/declaration.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { TokenEntity } from "../../../store/entities/tokens.js";
@@ -52,10 +53,11 @@ export async function readCreators(
 /** The answer says why each firing of a trigger would fail, or is empty. */
 export async function readBlocks(
   context: Context,
-  namespace: string,
+  asker: Asker,
   rows: readonly TriggerRow[],
 ): Promise<(row: TriggerRow) => string> {
-  const creatorOf = await readCreators(context, context.database.orm.em.fork(), namespace, rows);
+  const { namespace } = asker;
+  const creatorOf = await readCreators(context, context.database.for(asker).em(), namespace, rows);
   return (row) => {
     const creator = creatorOf(row);
     return creator instanceof Rejection ? creator.message : "";

@@ -16,12 +16,13 @@ type CircumstancesOf = (row: SubscriptionRow) => Circumstances;
 
 async function readCircumstances(
   context: Context,
-  { namespace }: Asker,
+  asker: Asker,
   rows: readonly SubscriptionRow[],
 ): Promise<CircumstancesOf> {
-  const blockOf = await readBlocks(context, namespace, rows);
+  const { namespace } = asker;
+  const blockOf = await readBlocks(context, asker, rows);
   const where = { namespace, id: rows.map(({ connectionId }) => connectionId) };
-  const found = await context.database.orm.em.fork().find(ConnectionEntity, where);
+  const found = await context.database.for(asker).em().find(ConnectionEntity, where);
   const connections = new Map(found.map((connection) => [connection.id, connection]));
   return (row) => {
     const connection = connections.get(row.connectionId);
@@ -48,7 +49,7 @@ export const subscriptions: Resource<SubscriptionRow, typeof SubscriptionSchema,
   page(context, request, author) {
     const pager = pagerOf(request, "subscriptions");
     const filters = [ownedBy(author)];
-    return storedPage(context, SubscriptionEntity, { namespace: author.namespace, pager, first: "oldest", filters });
+    return storedPage(context, SubscriptionEntity, { asker: author, pager, first: "oldest", filters });
   },
 };
 

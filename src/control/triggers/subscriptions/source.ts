@@ -23,10 +23,10 @@ export interface Source {
   readonly eventType: EventType;
 }
 
-export async function sourceOf(context: Context, fields: Subscription, { namespace }: Asker): Promise<Source> {
+export async function sourceOf(context: Context, fields: Subscription, asker: Asker): Promise<Source> {
   return {
     connection: normaliseName(fields.connection, FIELD),
-    eventType: await findEventType(context, namespace, fields.eventType, "subscription.event_type"),
+    eventType: await findEventType(context, asker, fields.eventType, "subscription.event_type"),
   };
 }
 

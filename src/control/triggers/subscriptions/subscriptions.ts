@@ -47,14 +47,15 @@ export function subscriptionDeletion({ id, etag }: Target, { caller }: Asker): W
 export async function dryRunSubscription(
   context: Context,
   request: { subscription?: Subscription | undefined; payload?: JsonObject | undefined },
-  { namespace }: Asker,
+  asker: Asker,
 ): Promise<{ matched: boolean; input: JsonObject | undefined; warnings: string[] }> {
+  const { namespace } = asker;
   const subscription = required(request.subscription, "subscription");
   const selection = selectionOf(subscription, context.limits);
   await context.engine.catchUp(namespace);
   const { sample, borrowedFrom } = await findEventType(
     context,
-    namespace,
+    asker,
     subscription.eventType,
     "subscription.event_type",
   );
