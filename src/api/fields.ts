@@ -2,7 +2,7 @@ import type { DescEnum } from "@bufbuild/protobuf";
 import { type Duration, type Timestamp, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { canonical } from "../core/capability/normalise.js";
 import { invalid } from "../core/rejection.js";
-import { isLongerThan } from "../core/words.js";
+import { isLongerThan, trimmed } from "../core/words.js";
 
 export const SECOND = 1_000;
 export const HOUR = 3_600 * SECOND;
@@ -61,7 +61,7 @@ export function required<Value>(value: Value | undefined, field: string): Value 
 
 /** An id that the server made. One that it cannot have made is still only an unknown one. */
 export function idOf(text: string, field: string): string {
-  return boundedText(required(text.trim() || undefined, field), field, 255);
+  return boundedText(required(trimmed(text) || undefined, field), field, 255);
 }
 
 type EnumName<Enum> = Exclude<keyof Enum & string, "UNSPECIFIED">;

@@ -12,6 +12,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   patternsPerAgent: "patterns of one agent, or in one list of a rule",
   slotsPerAgent: "capacity of one agent",
   waitersPerNamespace: "calls and tasks in one namespace's queue",
+  namespaceBytes: "memory of one namespace's agents, rules, leases and queue",
   waitingCalls: "waits and streams that this replica holds open",
   payloadBytes: "size of a task's input, and of its output",
   jsonDepth: "nesting of a task's input or output",

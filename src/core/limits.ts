@@ -8,6 +8,7 @@ export const DEFAULT_LIMITS = {
   patternsPerAgent: 2_000,
   slotsPerAgent: 10_000,
   waitersPerNamespace: 100_000,
+  namespaceBytes: 288 * 1024 * 1024,
   waitingCalls: 200_000,
   payloadBytes: 256 * 1024,
   jsonDepth: 64,

@@ -38,3 +38,9 @@ export function pathStep(key: string | number): string {
   if (typeof key === "number") return `[${key}]`;
   return /^[a-z_]\w{0,79}$/i.test(key) ? `.${key}` : `[${quote(key)}]`;
 }
+
+/** As `trim`, but a copy. V8's is a view of the whole, so a short name would keep megabytes of padding alive. */
+export function trimmed(text: string): string {
+  const inner = text.trim();
+  return inner.length === text.length ? text : JSON.parse(JSON.stringify(inner));
+}

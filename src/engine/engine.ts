@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { getHeapStatistics } from "node:v8";
 import pLimit, { type LimitFunction } from "p-limit";
 import { awaitsDeadReplica } from "../core/commands/due.js";
 import type { Fleet } from "../core/fleet/fleet.js";
@@ -30,6 +31,8 @@ export class Engine {
   readonly events = new EventEmitter<EngineEvents>();
   /** How many calls follow any namespace. */
   followers = 0;
+  /** The fleets may take half of the heap. The rest is for calls, caches and garbage. */
+  readonly #heap = { used: 0, limit: Math.floor(getHeapStatistics().heap_size_limit / 2) };
   readonly #replica: Replica;
   readonly #pulse: Pulse;
   readonly #observers: Observer[] = [];
@@ -45,6 +48,7 @@ export class Engine {
       ...parts,
       id: parts.clock.randomId(),
       databaseClock,
+      heap: this.#heap,
       committer: new Committer(parts.store, parts.clock, databaseClock),
       slicer: new Slicer(parts.clock, 10),
       observers: this.#observers,
@@ -161,6 +165,8 @@ export class Engine {
   }
 
   #lookOverLoops(liveReplicas: ReadonlySet<string>): void {
+    this.#heap.used = 0;
+    for (const { memory } of this.#loops.values()) this.#heap.used += memory.fleet?.footprint.bytes ?? 0;
     const idleSince = this.#replica.clock.now() - IDLE_MS;
     for (const [namespace, loop] of this.#loops) {
       const { fleet, contendedAt } = loop.memory;

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { HeapUse } from "../core/fleet/draft.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { Limits } from "../core/limits.js";
 import type { Store } from "../store/store.js";
@@ -20,6 +21,7 @@ export interface Replica {
   readonly committer: Committer;
   readonly slicer: Slicer;
   readonly limits: Limits;
+  readonly heap?: HeapUse;
   readonly log: Logger;
   readonly observers: readonly Observer[];
   /** Tells of committed changes. Undefined after a load, when anything may have changed. */

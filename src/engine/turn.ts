@@ -13,7 +13,7 @@ import { windowOf } from "./optimism.js";
 import type { Replica, TurnKind } from "./replica.js";
 import { type Outcome, Steps } from "./steps.js";
 
-interface Decider extends Pick<Replica, "id" | "limits" | "observers"> {
+interface Decider extends Pick<Replica, "id" | "limits" | "heap" | "observers"> {
   readonly clock: Pick<Clock, "now" | "randomId">;
 }
 
@@ -71,6 +71,7 @@ export function* decideTurn(
     floor: Math.max(counterFloor(clock), memory.counter),
     replica: replica.id,
     limits: replica.limits,
+    heap: replica.heap,
   });
   for (const lease of reading?.endedLeases ?? []) draft.endedLeases.add(lease);
   for (const task of reading?.endedTasks ?? []) draft.endedTasks.add(task);

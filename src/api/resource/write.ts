@@ -1,4 +1,5 @@
 import type { RequiredEntityData } from "@mikro-orm/core";
+import { putIfRoom } from "../../core/commands/room.js";
 import type { Difference } from "../../core/fleet/difference.js";
 import type { Rows } from "../../core/fleet/rows.js";
 import type { Turn } from "../../engine/command.js";
@@ -72,7 +73,7 @@ function editFleet<Row extends object>(storage: Storage<Row>, { table }: FleetHo
     const row = edit.next(before);
     const difference = differenceIn(storage, before, row);
     if (!row) draft.remove(table, edit.key);
-    else if (difference.action !== "UNCHANGED") draft.put<ResourceTable>(table, row as Rows[ResourceTable]);
+    else if (difference.action !== "UNCHANGED") putIfRoom<ResourceTable>(draft, table, row as Rows[ResourceTable]);
     return difference;
   };
 }

@@ -6,6 +6,7 @@ import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { ExecutorRow } from "../../core/fleet/rows.js";
 import { executorNotFound } from "../../core/routing/route.js";
+import { trimmed } from "../../core/words.js";
 import { type Executor, ExecutorSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { credentialsOf } from "../../scheduling/agents/declaration.js";
 
@@ -14,7 +15,7 @@ function executorOf(executor: Executor, field: string): ExecutorRow {
     name: normaliseName(executor.name, `${field}.name`),
     remote: executor.remote,
     credentials: credentialsOf(executor.credentials, `${field}.credentials`),
-    settingsUrl: boundedText(executor.settingsUrl.trim(), `${field}.settings_url`, 2_048),
+    settingsUrl: boundedText(trimmed(executor.settingsUrl), `${field}.settings_url`, 2_048),
   };
 }
 

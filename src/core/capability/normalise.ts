@@ -1,5 +1,5 @@
 import { invalid } from "../rejection.js";
-import { isLongerThan, quote } from "../words.js";
+import { isLongerThan, quote, trimmed } from "../words.js";
 
 export const FLOWS = ["action", "report", "job", "tool", "skill"] as const;
 
@@ -17,7 +17,7 @@ export function caseless(text: string): string {
 
 /** The one spelling of a pattern, requirement, principal or name. */
 export function canonical(text: string): string {
-  return ALREADY_NORMAL.test(text) ? text : caseless(text.trim());
+  return ALREADY_NORMAL.test(text) ? text : caseless(trimmed(text));
 }
 
 function normalise(text: string, field: string, maxLength: number): string {

@@ -31,6 +31,10 @@ export class PatternIndex<V> {
   readonly #prefixLengths = new Map<number, number>();
   readonly #matches = new Memo<readonly Pattern<V>[]>(listBytes);
 
+  get size(): number {
+    return this.#patterns.size;
+  }
+
   get(text: string): Pattern<V> | undefined {
     return this.#patterns.get(text);
   }

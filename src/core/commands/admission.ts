@@ -1,11 +1,13 @@
 // How new work gets in, whether it asks for a lease or is a task: resolve it, then admit it.
 import type { Draft } from "../fleet/draft.js";
+import { holderOfWork, workBytes } from "../fleet/footprint.js";
 import type { Refusal } from "../fleet/refused.js";
 import type { LeaseRow, Route, TaskRow, Terms } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { decide, type Selection } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
 import { type RouteRequest, resolveRoute } from "../routing/route.js";
+import { checkMemoryRoom, checkQueueRoom } from "./room.js";
 
 /** How long a request id is remembered. */
 const REQUEST_MEMORY = 24 * 60 * 60 * 1000;
@@ -40,10 +42,13 @@ function checkQuota({ fleet }: Draft, { quota }: Terms): void {
     );
 }
 
-export function checkQueueRoom(draft: Draft): void {
-  const most = draft.limits.waitersPerNamespace;
-  if (draft.fleet.queue.waiters.size >= most)
-    throw new Rejection("QUEUE_FULL", `${most} requests already wait in this namespace; retry later, or add agents`);
+function checkRoomFor(draft: Draft, work: Work): void {
+  checkMemoryRoom(draft, holderOfWork(work), workBytes(work));
+}
+
+export function checkRoomToWait(draft: Draft, work: Work): void {
+  checkQueueRoom(draft, work);
+  checkRoomFor(draft, work);
 }
 
 function inheritedTerms({ fleet }: Draft, { chain }: Route, terms: Terms): Terms {
@@ -77,8 +82,11 @@ export function recordRefusal(draft: Draft, { route, terms }: Work, refusal: Ref
 /** Decides whether work starts, waits or is refused. The caller writes the lease or the waiter. */
 export function admit(draft: Draft, work: Work, patience: Patience): Admission {
   const decision = decide(inquire(draft.fleet, work.route));
-  if (decision.outcome === "GRANTED") return decision;
+  if (decision.outcome === "GRANTED") {
+    checkRoomFor(draft, work);
+    return decision;
+  }
   if (!mayWait(patience, decision)) return recordRefusal(draft, work, decision);
-  checkQueueRoom(draft);
+  checkRoomToWait(draft, work);
   return { outcome: "WAITING", refusal: decision };
 }

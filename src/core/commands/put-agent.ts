@@ -6,6 +6,7 @@ import type { AgentRow } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import { quote } from "../words.js";
+import { putIfRoom } from "./room.js";
 
 /** The fields that an agent's owner writes. */
 export const DECLARED_FIELDS = [
@@ -94,7 +95,7 @@ export function declaredRow(
 
 /** Stores a row that `declaredRow` made. */
 export function putDeclared(draft: Draft, row: AgentRow): Agent {
-  draft.put("agent", row);
+  putIfRoom(draft, "agent", row);
   const outdated = draft.fleet.scorecards
     .of(row.name)
     .filter((card) => card.patterns.some((pattern) => !row.capabilities.includes(pattern)));

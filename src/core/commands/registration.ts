@@ -3,11 +3,13 @@ import type { Agent } from "../fleet/agent.js";
 import { changedProperties } from "../fleet/change-log.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
+import { textsBytes } from "../fleet/footprint.js";
 import { Rejection } from "../rejection.js";
 import { quote } from "../words.js";
 import { loseAssignments } from "./end-lease.js";
 import { deleteAgent } from "./operate-agent.js";
 import { type Declaration, declaredRow, existingAgent, type Health, putDeclared, WELL } from "./put-agent.js";
+import { putIfRoom } from "./room.js";
 
 function beat(draft: Draft, agent: string, ttl: number): number {
   const expireTime = draft.now + ttl;
@@ -49,8 +51,12 @@ export function registeredAgent(fleet: Fleet, name: string, registrationId: stri
 
 /** Returns when the agent is next due. Only a change in its health or liveness reaches the change log. */
 export function heartbeat(draft: Draft, { row, online }: Agent, health: Health): number {
-  if (!online || changedProperties(row, health).length > 0)
-    draft.put("agent", { ...row, ...health, offlineTime: null });
+  if (!online || changedProperties(row, health).length > 0) {
+    const reported = { ...row, ...health, offlineTime: null };
+    // However full the namespace, an agent can say that all which it declared is down.
+    if (textsBytes(health.downCapabilities) > textsBytes(row.capabilities)) putIfRoom(draft, "agent", reported);
+    else draft.put("agent", reported);
+  }
   return beat(draft, row.name, row.heartbeatTtl ?? 0);
 }
 

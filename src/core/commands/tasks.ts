@@ -2,7 +2,7 @@ import type { Draft } from "../fleet/draft.js";
 import type { EndCode, LeaseRow, TaskRow } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
 import { checkSameRequest, checkUnchanged } from "../routing/route.js";
-import { admit, checkQueueRoom, isRemembered, resolveWork, type WorkRequest } from "./admission.js";
+import { admit, checkRoomToWait, isRemembered, resolveWork, type WorkRequest } from "./admission.js";
 import { type Ending, endLease, returnAssignment } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
@@ -104,7 +104,7 @@ function routeNow(draft: Draft, task: TaskRow): void {
 }
 
 function routeLater(draft: Draft, task: TaskRow, readyTime: number): void {
-  checkQueueRoom(draft);
+  checkRoomToWait(draft, task);
   wait(draft, { ...task, ...delayVerdict("its start_time has not come", readyTime) });
 }
 

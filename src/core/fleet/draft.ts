@@ -4,6 +4,12 @@ import type { Fleet } from "./fleet.js";
 import type { Refused } from "./refused.js";
 import { type Change, type HeartbeatRow, keyOf, type LeaseRow, type Rows, type Table, type TaskRow } from "./rows.js";
 
+/** The bytes that all of a replica's fleets took when they were last added up, and the most that they should. */
+export interface HeapUse {
+  readonly used: number;
+  readonly limit: number;
+}
+
 /** What a turn knows beyond the fleet. The core is handed all of it, and asks nothing of the world. */
 export interface Moment {
   readonly now: number;
@@ -14,6 +20,7 @@ export interface Moment {
   readonly floor?: number;
   readonly replica: string;
   readonly limits: Limits;
+  readonly heap?: HeapUse | undefined;
 }
 
 /** How much a draft held at some point. */
@@ -33,6 +40,7 @@ export class Draft {
   readonly now: number;
   readonly replica: string;
   readonly limits: Limits;
+  readonly heap: HeapUse | undefined;
   sequence: number;
   /** In the order made. Null removes an agent's heartbeat. */
   readonly heartbeats: [agent: string, row: HeartbeatRow | null][] = [];
@@ -52,6 +60,7 @@ export class Draft {
     this.now = moment.now;
     this.replica = moment.replica;
     this.limits = moment.limits;
+    this.heap = moment.heap;
     this.sequence = moment.sequence;
     this.#salt = moment.salt;
     this.#floor = moment.floor ?? 0;

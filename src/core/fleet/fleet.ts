@@ -1,8 +1,10 @@
 import { PatternIndex } from "../capability/pattern-index.js";
 import { Multimap } from "../multimap.js";
+import { Tally } from "../shares.js";
 import { Agenda } from "./agenda.js";
 import type { Agent } from "./agent.js";
 import { Agents } from "./agents.js";
+import { Footprint, holderOfWork } from "./footprint.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
@@ -70,6 +72,8 @@ export class Fleet {
   readonly waitersBelow = new Multimap<string, string>();
   /** For each token with a limit, its live leases and its waiters. */
   readonly heldByToken = new Multimap<string, string>();
+  readonly waitersByHolder = new Tally<string>();
+  readonly footprint = new Footprint(this.index);
   /** Moves on whenever anything but load changes, so that answers which do not depend on load can be kept. */
   shape = 0;
   /** The shape under which ejected agents were last offered to the queue. */
@@ -116,7 +120,12 @@ export class Fleet {
   }
 
   apply<T extends Table>(table: T, key: string, row: Rows[T] | null): void {
-    this.#stores[table].set(key, row);
+    const store = this.#stores[table];
+    const before = store.get(key);
+    store.set(key, row);
+    this.footprint.count(table, before, -1);
+    // Not `row`: one that has ended is not kept.
+    this.footprint.count(table, store.get(key), 1);
     const { affects } = TABLE_TRAITS[table];
     if (affects === "all") this.queue.wakeAll();
     if (affects !== "none") this.shape++;
@@ -175,6 +184,8 @@ export class Fleet {
     const before = this.queue.waiters.get(id);
     this.#count(id, before?.terms, row?.terms);
     fileBelow(this.waitersBelow, id, before?.route, row?.route);
+    if (before) this.waitersByHolder.add(holderOfWork(before), -1);
+    if (row) this.waitersByHolder.add(holderOfWork(row), 1);
     this.queue.apply(id, row);
   }
 
