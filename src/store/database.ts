@@ -38,6 +38,8 @@ export type SqlLane = Pick<Database, "embedded" | "query">;
 export interface Lane extends SqlLane {
   /** An entity manager with an identity map of its own. It cannot begin a transaction. */
   em(): EntityManager;
+  /** Runs statements in one round trip and one transaction. */
+  run(statements: readonly Statement[]): Promise<StatementResult[]>;
 }
 
 /** A migrated PostgreSQL database, real or embedded. */

@@ -60,7 +60,12 @@ export async function openDatabase(
       disk,
       withSession: lend,
       query,
-      lane: () => ({ embedded: "dataDir" in target, query, em: () => orm.em.fork() }),
+      lane: () => ({
+        embedded: "dataDir" in target,
+        query,
+        run: (statements) => lend((session) => session.run(statements)),
+        em: () => orm.em.fork(),
+      }),
       transactional: (work) => transactional(orm, work).catch(noticeFullDisk),
       close: teardown.run,
     };
