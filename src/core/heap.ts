@@ -19,6 +19,11 @@ export class Heap<T> {
     return this.#handles[0]?.item;
   }
 
+  /** In no order. */
+  *items(): IterableIterator<T> {
+    for (const { item } of this.#handles) yield item;
+  }
+
   add(item: T): Handle<T> {
     const handle = { heap: this, item, position: this.#handles.length };
     this.#handles.push(handle);

@@ -15,7 +15,8 @@ function holdsInOrder(pieces: readonly string[], subject: string): boolean {
   const tail = pieces.at(-1) ?? "";
   if (!subject.startsWith(head) || !subject.endsWith(tail)) return false;
   let at = head.length;
-  for (const piece of pieces.slice(1, -1)) {
+  for (let next = 1; next < pieces.length - 1; next++) {
+    const piece = pieces[next] as string;
     const found = subject.indexOf(piece, at);
     if (found < 0) return false;
     at = found + piece.length;
@@ -23,27 +24,50 @@ function holdsInOrder(pieces: readonly string[], subject: string): boolean {
   return at <= subject.length - tail.length;
 }
 
+/** picomatch's expressions backtrack: with two wildcards, or one before a long tail, their time grows with a square. */
+const LONGEST_EXPRESSION = 32;
+/** Up to this many patterns, trying each is quicker than looking the subject up. */
+const FEW = 8;
+
+/** Whether only trying it on a subject can tell if it matches, because something follows a wildcard. */
+export function hasInnerWildcard(pattern: string): boolean {
+  const star = pattern.indexOf("*");
+  return star >= 0 && star < pattern.length - 1;
+}
+
 /** Compiles a pattern in which `*` matches any run of characters and nothing else is special. */
 export function compile(pattern: string): Matcher {
   const pieces = pattern.split(/\*+/);
-  const [prefix = "", second] = pieces;
+  const [head = "", tail = ""] = pieces;
   if (pieces.length === 1) return (subject) => subject === pattern;
-  if (pieces.length === 2 && second === "") return (subject) => subject.startsWith(prefix);
-  // Beyond two wildcards a backtracking regex can run for seconds.
-  if (pieces.length > 3 || STAND_INS.test(pattern)) return (subject) => holdsInOrder(pieces, subject);
+  if (pieces.length === 2 && tail === "") return (subject) => subject.startsWith(head);
+  if (pieces.length > 2 || pattern.length > LONGEST_EXPRESSION || STAND_INS.test(pattern))
+    return (subject) => holdsInOrder(pieces, subject);
 
   let expression: RegExp | undefined;
   return (subject) => {
-    // The time of two wildcards grows with the square of the subject, which a stand-in would also confuse.
-    if (subject === "" || subject.length > 512 || STAND_INS.test(subject)) return holdsInOrder(pieces, subject);
+    // Most patterns are never compiled this way, since most subjects end otherwise.
+    if (!subject.endsWith(tail)) return false;
+    if (subject.length > 512 || STAND_INS.test(subject)) return holdsInOrder(pieces, subject);
     expression ??= picomatch.makeRe(pieces.map(disguise).join("*"), { dot: true, flags: "s" });
     return expression.test(disguise(subject));
   };
 }
 
-function compileAny(patterns: readonly string[]): Matcher {
+function tryEach(patterns: readonly string[]): Matcher {
   const matchers = patterns.map(compile);
   return (subject) => matchers.some((matches) => matches(subject));
+}
+
+function compileAny(patterns: readonly string[]): Matcher {
+  if (patterns.length <= FEW) return tryEach(patterns);
+  const plain = new Set(patterns.filter((pattern) => !hasInnerWildcard(pattern)));
+  const prefixLengths = [...new Set(Array.from(plain, (pattern) => pattern.indexOf("*")))].filter((at) => at >= 0);
+  const matchesInner = tryEach(patterns.filter(hasInnerWildcard));
+  return (subject) =>
+    plain.has(subject) ||
+    prefixLengths.some((length) => plain.has(`${subject.slice(0, length)}*`)) ||
+    matchesInner(subject);
 }
 
 const compiled = new WeakMap<readonly string[], Matcher>();

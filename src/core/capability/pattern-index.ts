@@ -1,8 +1,10 @@
 import { listBytes, Memo } from "../memo.js";
 import { compareText } from "../words.js";
-import { compile, type Matcher, specificityOf } from "./match.js";
+import { compile, hasInnerWildcard, type Matcher, specificityOf } from "./match.js";
 
 export interface Pattern<V> {
+  /** A pattern that leaves the index and enters it again gets another. */
+  readonly id: number;
   readonly text: string;
   readonly specificity: number;
   readonly value: V;
@@ -26,6 +28,9 @@ function bestFirst<V>(a: Pattern<V>, b: Pattern<V>): number {
  * a trie flattened into one map and the prefix lengths in use, which needs no node for each character.
  */
 export class PatternIndex<V> {
+  /** How many patterns have an inner wildcard. Each is tried on every subject that starts as it does. */
+  innerWildcards = 0;
+  #lastId = 0;
   readonly #patterns = new Map<string, Pattern<V>>();
   readonly #byPrefix = new Map<string, Wildcard<V>[]>();
   readonly #prefixLengths = new Map<number, number>();
@@ -39,18 +44,23 @@ export class PatternIndex<V> {
     return this.#patterns.get(text);
   }
 
+  get size(): number {
+    return this.#patterns.size;
+  }
+
   all(): IterableIterator<Pattern<V>> {
     return this.#patterns.values();
   }
 
   /** Adds a pattern that is not in the index yet. */
   add(text: string, value: V): Pattern<V> {
-    const specificity = specificityOf(text);
-    let pattern: Pattern<V> = { text, specificity, value };
+    const [id, specificity] = [++this.#lastId, specificityOf(text)];
+    let pattern: Pattern<V> = { id, text, specificity, value };
     if (text.includes("*")) {
       const prefix = prefixOf(text);
-      const matches = prefix.length === text.length - 1 ? undefined : compile(text);
-      const wildcard = { text, specificity, value, matches };
+      const matches = hasInnerWildcard(text) ? compile(text) : undefined;
+      if (matches) this.innerWildcards++;
+      const wildcard = { id, text, specificity, value, matches };
       const filed = this.#byPrefix.get(prefix);
       if (filed) filed.push(wildcard);
       else this.#byPrefix.set(prefix, [wildcard]);
@@ -66,6 +76,7 @@ export class PatternIndex<V> {
     if (!this.#patterns.delete(text)) return;
     this.#matches.clear();
     if (!text.includes("*")) return;
+    if (hasInnerWildcard(text)) this.innerWildcards--;
     const prefix = prefixOf(text);
     const rest = (this.#byPrefix.get(prefix) ?? []).filter((wildcard) => wildcard.text !== text);
     if (rest.length > 0) this.#byPrefix.set(prefix, rest);
@@ -75,10 +86,11 @@ export class PatternIndex<V> {
 
   /** The patterns that match a subject with no `*`: the most specific first, then alphabetically. */
   match(subject: string): readonly Pattern<V>[] {
-    return this.#matches.get(subject, this.#search);
+    return this.#matches.get(subject, this.search);
   }
 
-  readonly #search = (subject: string): Pattern<V>[] => {
+  /** As `match`, for subjects that are too many to remember. */
+  readonly search = (subject: string): Pattern<V>[] => {
     const exact = this.#patterns.get(subject);
     const found = exact ? [exact] : [];
     for (const length of this.#prefixLengths.keys()) {

@@ -1,5 +1,6 @@
 import type { Pattern, PatternIndex } from "../capability/pattern-index.js";
 import { Agent } from "./agent.js";
+import { Partitions } from "./partitions.js";
 import { Pool } from "./pool.js";
 import type { AgentRow, GroupSwitchRow } from "./rows.js";
 
@@ -16,11 +17,22 @@ export class Agents {
   readonly byGroup = new Map<string, Pool>();
   readonly switches = new Map<string, GroupSwitchRow>();
   readonly offline = new Set<Agent>();
+  readonly partitions: Partitions;
 
+  /** `few` is how many agents a decision would rather look at one by one than by cohort. */
   constructor(
     readonly index: PatternIndex<Pool>,
     private readonly listener: AgentListener,
-  ) {}
+    kindOf: (agent: Agent) => string,
+    readonly few: number,
+  ) {
+    this.partitions = new Partitions(this.byName, kindOf);
+  }
+
+  /** Whether the group has cohorts of its own. Few have, or a fleet of many groups would have as many cohorts. */
+  isLarge(group: string): boolean {
+    return (this.byGroup.get(group)?.size ?? 0) > this.few ** 2;
+  }
 
   /** A group with no instance lasts for as long as an operator's switch on it. */
   isGroup(name: string): boolean {
@@ -40,6 +52,7 @@ export class Agents {
     const agent = existing ?? (row && new Agent(row));
     if (!agent) return;
     const before = existing?.row;
+    const wasLarge = row !== null && this.isLarge(row.group);
     // Groups never change, but one turn may delete an agent and make another of its name.
     if (before && before.group !== row?.group) this.#leaveGroup(agent);
     if (row) agent.update(row, this.switches.get(row.group));
@@ -48,8 +61,12 @@ export class Agents {
 
     if (row && !agent.online) this.offline.add(agent);
     else this.offline.delete(agent);
-    if (!row) return void this.byName.delete(name);
-    this.byName.set(name, agent);
+    if (row) this.byName.set(name, agent);
+    else this.byName.delete(name);
+    this.partitions.refile(agent, before?.capabilities);
+    if (!row) return;
+    if (!wasLarge && this.isLarge(row.group))
+      for (const member of this.byGroup.get(row.group)?.agents ?? []) this.partitions.refile(member);
     this.listener.wake(agent);
   }
 
@@ -58,6 +75,7 @@ export class Agents {
     else this.switches.delete(group);
     for (const agent of this.byGroup.get(group)?.agents ?? []) {
       agent.update(agent.row, row ?? undefined);
+      this.partitions.refile(agent);
       this.listener.wake(agent);
     }
   }

@@ -5,14 +5,17 @@ import { Agenda } from "./agenda.js";
 import type { Agent } from "./agent.js";
 import { Agents } from "./agents.js";
 import { Footprint, holderOfWork } from "./footprint.js";
+import { kindOf } from "./kind.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
 import { Queue } from "./queue.js";
+import { valuesDiffer } from "./route-fields.js";
 import {
   type ExecutorRow,
   type LeaseRow,
   type Route,
   type Rows,
+  type RuleRow,
   type ScorecardRow,
   type SettingRow,
   type StreamsRow,
@@ -51,7 +54,7 @@ function plainStore<Row>(rows: Map<string, Row>, set?: Store<Row>["set"]): Store
 export class Fleet {
   readonly index = new PatternIndex<Pool>();
   readonly queue = new Queue(this.index);
-  readonly agents = new Agents(this.index, this.queue);
+  readonly agents: Agents;
   readonly policy = new Policy();
   readonly executors = new Map<string, ExecutorRow>();
   readonly settings = new Map<string, SettingRow>();
@@ -81,35 +84,41 @@ export class Fleet {
   /** When this replica next looks for deadlocks. */
   deadlockCheckTime = 0;
 
-  readonly #stores: { [T in Table]: Store<Rows[T]> } = {
-    setting: plainStore(this.settings),
-    rule: plainStore(this.policy.rules, (name, row) => this.policy.apply(name, row)),
-    executor: plainStore(this.executors),
-    groupSwitch: plainStore(this.agents.switches, (name, row) => this.agents.applySwitch(name, row)),
-    agent: {
-      get: (name) => this.agents.byName.get(name)?.row,
-      set: (name, row) => this.agents.apply(name, row),
-      values: () => Array.from(this.agents.byName.values(), (agent) => agent.row),
-    },
-    lastLease: {
-      get: (name) => lastLeaseRow(this.agents.byName.get(name)),
-      set: (name, row) => this.agents.byName.get(name)?.setLastLease(row?.fencingToken ?? 0),
-      values: () => [...this.agents.byName.values()].flatMap((agent) => lastLeaseRow(agent) ?? []),
-    },
-    streams: plainStore(this.streams, (agent, row) => this.#applyStreams(agent, row)),
-    scorecard: plainStore(this.scorecards.rows, (id, row) => this.#applyScorecard(id, row)),
-    lease: {
-      get: (id) => this.leases.get(id),
-      set: (id, row) => this.#applyLease(id, row),
-      values: () => this.leases.values(),
-    },
-    waiter: {
-      get: (id) => this.queue.waiters.get(id),
-      set: (id, row) => this.#applyWaiter(id, row),
-      values: () => this.queue.waiters.values(),
-    },
-    task: plainStore(this.tasks, (id, row) => this.#applyTask(id, row?.endTime === null ? row : null)),
-  };
+  readonly #stores: { [T in Table]: Store<Rows[T]> };
+
+  /** Tests lower `few`, so that small fleets are decided as large ones are. */
+  constructor(few = 16) {
+    this.agents = new Agents(this.index, this.queue, (agent) => kindOf(this, agent), few);
+    this.#stores = {
+      setting: plainStore(this.settings),
+      rule: plainStore(this.policy.rules, (name, row) => this.#applyRule(name, row)),
+      executor: plainStore(this.executors),
+      groupSwitch: plainStore(this.agents.switches, (name, row) => this.agents.applySwitch(name, row)),
+      agent: {
+        get: (name) => this.agents.byName.get(name)?.row,
+        set: (name, row) => this.agents.apply(name, row),
+        values: () => Array.from(this.agents.byName.values(), (agent) => agent.row),
+      },
+      lastLease: {
+        get: (name) => lastLeaseRow(this.agents.byName.get(name)),
+        set: (name, row) => this.agents.byName.get(name)?.setLastLease(row?.fencingToken ?? 0),
+        values: () => [...this.agents.byName.values()].flatMap((agent) => lastLeaseRow(agent) ?? []),
+      },
+      streams: plainStore(this.streams, (agent, row) => this.#applyStreams(agent, row)),
+      scorecard: plainStore(this.scorecards.rows, (id, row) => this.#applyScorecard(id, row)),
+      lease: {
+        get: (id) => this.leases.get(id),
+        set: (id, row) => this.#applyLease(id, row),
+        values: () => this.leases.values(),
+      },
+      waiter: {
+        get: (id) => this.queue.waiters.get(id),
+        set: (id, row) => this.#applyWaiter(id, row),
+        values: () => this.queue.waiters.values(),
+      },
+      task: plainStore(this.tasks, (id, row) => this.#applyTask(id, row?.endTime === null ? row : null)),
+    };
+  }
 
   get<T extends Table>(table: T, key: string): Rows[T] | undefined {
     return this.#stores[table].get(key);
@@ -136,6 +145,11 @@ export class Fleet {
     return [...this.queue.byReplica.keys(), ...this.streamsByReplica.keys()].some((replica) => !replicas.has(replica));
   }
 
+  #applyRule(name: string, row: RuleRow | null): void {
+    if (row && valuesDiffer(row.groups, ["*"])) this.agents.partitions.clear();
+    this.policy.apply(name, row);
+  }
+
   #applyStreams(agent: string, row: StreamsRow | null): void {
     for (const { replica } of this.streams.get(agent)?.open ?? []) this.streamsByReplica.delete(replica, agent);
     for (const { replica } of row?.open ?? []) this.streamsByReplica.add(replica, agent);
@@ -146,7 +160,9 @@ export class Fleet {
     const agent = this.agents.byName.get((row ?? this.scorecards.rows.get(id))?.agent ?? "");
     if (!this.scorecards.apply(id, row)) return;
     this.shape++;
-    if (agent) this.queue.wake(agent);
+    if (!agent) return;
+    this.agents.partitions.refile(agent);
+    this.queue.wake(agent);
   }
 
   #applyLease(id: string, written: LeaseRow | null): void {

@@ -1,8 +1,7 @@
 import { matchesAny } from "../capability/match.js";
-import { PatternIndex } from "../capability/pattern-index.js";
 import { listBytes, Memo } from "../memo.js";
-import { compareText } from "../words.js";
 import type { RuleRow } from "./rows.js";
+import { RuleIndex, type RuleList } from "./rule-index.js";
 
 export const ALLOW_ALL: RuleRow = {
   name: "allow-all",
@@ -18,22 +17,19 @@ export const ANYONE = "*";
 /** Up to this many rules, testing each costs less than remembering the answer. */
 const FEW = 4;
 
-function denyFirst(a: RuleRow, b: RuleRow): number {
-  return compareText(b.effect, a.effect) || compareText(a.name, b.name);
-}
-
-/** Whether the rule is an ALLOW, with a pattern in the list that no DENY among the rules covers. */
-function allowsAny(rule: RuleRow, rules: readonly RuleRow[], list: "principals" | "capabilities"): boolean {
+/** The first ALLOW among the rules with a pattern in the list that none of their DENYs covers. */
+function firstAllowing(rules: readonly RuleRow[], list: RuleList): RuleRow | undefined {
   // Only a `*` matches a `*`, so a DENY that matches an ALLOW's pattern as text denies all that the pattern allows.
-  const denied = (pattern: string): boolean =>
-    rules.some((other) => other.effect === "DENY" && matchesAny(other[list], pattern));
-  return rule.effect === "ALLOW" && !rule[list].every(denied);
+  const denied = rules.flatMap((rule) => (rule.effect === "DENY" ? rule[list] : []));
+  return rules.find((rule) => rule.effect === "ALLOW" && !rule[list].every((pattern) => matchesAny(denied, pattern)));
 }
 
-/** A namespace's rules, indexed by principal. */
+/** A namespace's rules, indexed by each of their lists. */
 export class Policy {
   readonly rules = new Map<string, RuleRow>();
-  readonly #byPrincipal = new PatternIndex<Set<RuleRow>>();
+  readonly #byPrincipal = new RuleIndex("principals");
+  readonly #byCapability = new RuleIndex("capabilities");
+  readonly #byGroup = new RuleIndex("groups");
   readonly #forPrincipal = new Memo<readonly RuleRow[]>(listBytes);
   readonly #forUse = new Memo<readonly RuleRow[]>(listBytes);
   readonly #verdicts = new Memo<RuleRow | null>();
@@ -41,55 +37,45 @@ export class Policy {
 
   apply(name: string, row: RuleRow | null): void {
     const before = this.rules.get(name);
-    for (const text of before?.principals ?? []) {
-      const holders = this.#byPrincipal.get(text)?.value;
-      if (before && holders?.delete(before) && holders.size === 0) this.#byPrincipal.delete(text);
-    }
+    for (const index of [this.#byPrincipal, this.#byCapability, this.#byGroup]) index.replace(before, row);
     this.rules.delete(name);
-    if (row) {
-      this.rules.set(name, row);
-      for (const text of row.principals)
-        (this.#byPrincipal.get(text) ?? this.#byPrincipal.add(text, new Set())).value.add(row);
-    }
+    if (row) this.rules.set(name, row);
     for (const memo of [this.#forPrincipal, this.#forUse, this.#verdicts, this.#usableGroups]) memo.clear();
   }
 
   /** The rule that settles a use: a DENY if one matches, else an ALLOW. With neither, the use is not allowed. */
   decidingRule(principal: string, requirement: string, group: string): RuleRow | undefined {
-    if (principal === ANYONE) return this.#ruleForAnyone(requirement, group);
-    const rules = this.#rulesFor(principal);
-    if (rules.length <= FEW)
-      return rules.find((rule) => matchesAny(rule.capabilities, requirement) && matchesAny(rule.groups, group));
-
+    if (this.rules.size <= FEW && principal !== ANYONE)
+      return this.#rulesFor(principal).find(
+        (rule) => matchesAny(rule.capabilities, requirement) && matchesAny(rule.groups, group),
+      );
     const use = `${principal}\n${requirement}`;
-    const relevant = this.#forUse.get(use, () => rules.filter((rule) => matchesAny(rule.capabilities, requirement)));
-    const decide = (): RuleRow | null => relevant.find((rule) => matchesAny(rule.groups, group)) ?? null;
+    const relevant = this.#forUse.get(use, () =>
+      principal === ANYONE
+        ? this.#byCapability.matching(requirement)
+        : this.#byCapability.among(this.#rulesFor(principal), requirement),
+    );
+    const decide = (): RuleRow | null => {
+      const rules = this.#byGroup.among(relevant, group);
+      return (principal === ANYONE && firstAllowing(rules, "principals")) || (rules[0] ?? null);
+    };
     return (relevant.length <= FEW ? decide() : this.#verdicts.get(`${use}\n${group}`, decide)) ?? undefined;
   }
 
   /** Whether the rules let the principal use the group for anything at all. */
   opens(principal: string, group: string): boolean {
-    return this.#usableGroups.get(`${principal}\n${group}`, () => this.#allowsSomething(principal, group));
+    return this.#usableGroups.get(
+      `${principal}\n${group}`,
+      () => firstAllowing(this.#byGroup.among(this.#rulesFor(principal), group), "capabilities") !== undefined,
+    );
   }
 
-  #allowsSomething(principal: string, group: string): boolean {
-    const rules = this.#rulesFor(principal).filter((rule) => matchesAny(rule.groups, group));
-    return rules.some((rule) => allowsAny(rule, rules, "capabilities"));
-  }
-
-  #ruleForAnyone(requirement: string, group: string): RuleRow | undefined {
-    const rules = this.#forUse
-      .get(`${ANYONE}\n${requirement}`, () =>
-        [...this.rules.values()].filter((rule) => matchesAny(rule.capabilities, requirement)).sort(denyFirst),
-      )
-      .filter((rule) => matchesAny(rule.groups, group));
-    return rules.find((rule) => allowsAny(rule, rules, "principals")) ?? rules[0];
+  /** Equal for groups that no rule tells apart. */
+  classOf(group: string): string {
+    return this.#byGroup.classOf(group);
   }
 
   #rulesFor(principal: string): readonly RuleRow[] {
-    return this.#forPrincipal.get(principal, this.#collect);
+    return this.#forPrincipal.get(principal, this.#byPrincipal.matching);
   }
-
-  readonly #collect = (principal: string): RuleRow[] =>
-    [...new Set(this.#byPrincipal.match(principal).flatMap(({ value }) => [...value]))].sort(denyFirst);
 }

@@ -1,11 +1,11 @@
-import { Heap } from "../heap.js";
+import { type Handle, Heap } from "../heap.js";
 import type { Agent } from "./agent.js";
 import { compareAgents } from "./ranking-steps.js";
 
 /** Up to this size, looking at every member costs less than keeping them in order. */
 const SMALL = 4;
 
-function openFirst(a: Agent, b: Agent): number {
+export function openFirst(a: Agent, b: Agent): number {
   return a.open === b.open ? compareAgents(a, b) : a.open ? -1 : 1;
 }
 
@@ -40,10 +40,7 @@ export class Pool {
   delete(agent: Agent): void {
     if (this.#members instanceof Set) this.#members.delete(agent);
     else this.#members = undefined;
-    const held = agent.seats?.find((handle) => handle.heap === this.#order);
-    if (!held) return;
-    held.heap.remove(held);
-    agent.seats = agent.seats?.filter((handle) => handle !== held);
+    if (this.#order) unseat(agent, this.#order);
   }
 
   /** Visits open agents. When `visit` returns false, it may skip agents that rank below that one. */
@@ -57,10 +54,16 @@ export class Pool {
   }
 }
 
-function seat(agent: Agent, order: Heap<Agent>): void {
+export function seat(agent: Agent, order: Heap<Agent>): void {
   const handle = order.add(agent);
   if (agent.seats) agent.seats.push(handle);
   else agent.seats = [handle];
+}
+
+export function unseat(agent: Agent, order: Heap<Agent>): void {
+  const seats = agent.seats ?? [];
+  const at = seats.findIndex((handle) => handle.heap === order);
+  if (at >= 0) order.remove(seats.splice(at, 1)[0] as Handle<Agent>);
 }
 
 /** How many agents hold the patterns, counting an agent once for each that it holds. */

@@ -5,7 +5,7 @@ export interface Refusal {
   readonly outcome: "BUSY" | "UNROUTABLE";
   readonly retryable: boolean;
   readonly reason: string;
-  /** The first group by name that would take the work once it can: whose demand this is. */
+  /** Of the groups that would take the work once they can, the one that ranks first: whose demand this is. */
   readonly awaitedGroup: string | undefined;
   readonly deadlock?: true;
 }

@@ -2,10 +2,10 @@ import type { Agent } from "../fleet/agent.js";
 import { perShape } from "../fleet/per-shape.js";
 import { callerOf } from "../fleet/rows.js";
 import type { EjectedRow } from "../fleet/scorecards.js";
-import { signatureOf } from "../fleet/signature.js";
 import { listOf, timeText } from "../words.js";
+import { someAgent } from "./alike.js";
 import { are, type Check, NONE, type ObstacleWords, say } from "./check.js";
-import { type Inquiry, matchedPatterns, poolsFor } from "./inquiry.js";
+import { type Inquiry, matchedPatterns, signatureIn } from "./inquiry.js";
 
 type CouldTake = (agent: Agent, inquiry: Inquiry) => boolean;
 
@@ -19,12 +19,9 @@ export function ejectionsFrom(agent: Agent, inquiry: Inquiry): EjectedRow[] {
 const healthyTakers = perShape<boolean>();
 
 function hasHealthyTaker(inquiry: Inquiry, couldTake: CouldTake): boolean {
-  return healthyTakers(inquiry.fleet).get(signatureOf(inquiry.route), () => {
-    for (const pool of poolsFor(inquiry))
-      for (const agent of pool.agents)
-        if (ejectionsFrom(agent, inquiry).length === 0 && couldTake(agent, inquiry)) return true;
-    return false;
-  });
+  return healthyTakers(inquiry.fleet).get(signatureIn(inquiry), () =>
+    someAgent(inquiry, (agent) => ejectionsFrom(agent, inquiry).length === 0 && couldTake(agent, inquiry)),
+  );
 }
 
 function nextTrial({ ejection: { trialLeaseId, trialOpen, trialTime } }: EjectedRow): string {

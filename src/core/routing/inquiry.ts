@@ -3,11 +3,16 @@ import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { holderCount, Pool } from "../fleet/pool.js";
 import type { Route } from "../fleet/rows.js";
+import { signatureOf } from "../fleet/signature.js";
+
+const FEW_PATTERNS = 16;
 
 export interface Need {
   readonly requirement: string;
   /** Every declared pattern that matches it, the best first. */
   readonly patterns: readonly Pattern<Pool>[];
+  /** Their places by their texts, once they have proved too many to go through for each agent. */
+  places?: ReadonlyMap<string, number>;
 }
 
 /** A route, looked up in a fleet: all that the gates and the ranking read. */
@@ -19,10 +24,17 @@ export interface Inquiry {
   readonly principals: readonly string[];
   /** The assignee that asks about someone else's work, and may know of fewer groups than the work can use. */
   readonly reader?: string;
+  /** Its route's, once something has needed it. */
+  signature?: string;
 }
 
 export function principalOfGroup(group: string): string {
   return `agent:${group}`;
+}
+
+/** Empty text if it is no agent's principal. */
+export function groupOfPrincipal(principal = ""): string {
+  return principal.startsWith("agent:") ? principal.slice("agent:".length) : "";
 }
 
 export function inquire(fleet: Fleet, route: Route): Inquiry {
@@ -32,8 +44,20 @@ export function inquire(fleet: Fleet, route: Route): Inquiry {
   return { fleet, route, needs, principals };
 }
 
+export function signatureIn(inquiry: Inquiry): string {
+  inquiry.signature ??= signatureOf(inquiry.route);
+  return inquiry.signature;
+}
+
 export function bestPattern(agent: Agent, need: Need): Pattern<Pool> | undefined {
-  for (const pattern of need.patterns) if (pattern.value.has(agent)) return pattern;
+  const { patterns } = need;
+  if (patterns.length > FEW_PATTERNS + agent.patternCount) {
+    need.places ??= new Map(patterns.map(({ text }, at) => [text, at]));
+    let best = patterns.length;
+    for (const text of agent.row.capabilities) best = Math.min(best, need.places.get(text) ?? best);
+    return patterns[best];
+  }
+  for (const pattern of patterns) if (pattern.value.has(agent)) return pattern;
   return undefined;
 }
 

@@ -1,6 +1,7 @@
 import type { Agent } from "../fleet/agent.js";
 import { holderCount, type Pool } from "../fleet/pool.js";
 import { compareAgents, explainOrder } from "../fleet/ranking-steps.js";
+import { type Alike, alikeIn } from "./alike.js";
 import { passes } from "./gates.js";
 import { type Inquiry, type Need, pinned, specificity } from "./inquiry.js";
 
@@ -33,21 +34,44 @@ export function explainRanked(winner: Ranked, runnerUp: Ranked, other: string): 
 class Podium {
   first: Ranked | undefined;
   second: Ranked | undefined;
+  /** How many more agents and pools it looks at before a search by cohort would be quicker. */
+  looksLeft: number;
 
   constructor(
     private readonly inquiry: Inquiry,
     private readonly leftAside: readonly string[] | undefined,
-  ) {}
+  ) {
+    this.looksLeft = 4 * inquiry.fleet.agents.few;
+  }
 
   /** Looks through a pool, in which no agent that is still unseen has a specificity above `bound`. */
   search(pool: Pool, bound: number): void {
+    if (this.looksLeft-- <= 0) return;
     pool.walkOpen((agent) => {
-      if (agent === this.first?.agent || agent === this.second?.agent || this.leftAside?.includes(agent.name))
-        return true;
-      if (this.second && compareRanked({ agent, specificity: bound }, this.second) > 0) return false;
+      if (this.#hasNoPlaceFor(agent)) return true;
+      if (this.#isBelowSecond(agent, bound) || this.looksLeft-- <= 0) return false;
       if (passes(agent, this.inquiry)) this.#admit({ agent, specificity: specificity(agent, this.inquiry) });
       return true;
     });
+  }
+
+  /** If one of them fails a gate, they all do. */
+  searchAlike({ sample, walkOpen }: Alike): void {
+    const bound = specificity(sample, this.inquiry);
+    walkOpen((agent) => {
+      if (this.#hasNoPlaceFor(agent)) return true;
+      if (this.#isBelowSecond(agent, bound) || !passes(agent, this.inquiry)) return false;
+      this.#admit({ agent, specificity: bound });
+      return true;
+    });
+  }
+
+  #hasNoPlaceFor(agent: Agent): boolean {
+    return agent === this.first?.agent || agent === this.second?.agent || this.leftAside?.includes(agent.name) === true;
+  }
+
+  #isBelowSecond(agent: Agent, specificity: number): boolean {
+    return this.second !== undefined && compareRanked({ agent, specificity }, this.second) > 0;
   }
 
   isSettledAt(bound: number): boolean {
@@ -72,11 +96,12 @@ function highestSpecificity(unsearched: readonly Need["patterns"][]): number {
 
 /**
  * The threshold algorithm: search the most specific patterns first, always for the requirement where fewest agents hold
- * them, until no unseen agent could reach the podium. So a grant looks at a handful of agents in a fleet of any size.
+ * them, until no unseen agent could reach the podium. So a grant looks at a handful of agents in a fleet of any size,
+ * unless many that are free fail a gate.
  */
 function searchFleet(podium: Podium, needs: readonly Need[]): void {
   const unsearched = needs.map((need) => need.patterns);
-  while (unsearched.every((patterns) => patterns.length > 0)) {
+  while (podium.looksLeft >= 0 && unsearched.every((patterns) => patterns.length > 0)) {
     const bound = highestSpecificity(unsearched);
     const tiers = unsearched.map(topTier);
     const tier = tiers.reduce((best, next) => (holderCount(next) < holderCount(best) ? next : best));
@@ -92,6 +117,7 @@ function chooseWithout(inquiry: Inquiry, leftAside?: readonly string[]): Choice 
     const podium = new Podium(inquiry, leftAside);
     if (pool) podium.search(pool, highestSpecificity(inquiry.needs.map((need) => need.patterns)));
     else searchFleet(podium, inquiry.needs);
+    if (podium.looksLeft < 0) for (const alike of alikeIn(inquiry, preference)) podium.searchAlike(alike);
     return podium.first && { winner: podium.first, runnerUp: podium.second, preference };
   }
 

@@ -16,10 +16,10 @@ export class Tally implements Lacking {
     this.byKind.set("NOT_DECLARED", total - hidden);
   }
 
-  count([first]: readonly Obstacle[]): void {
+  count([first]: readonly Obstacle[], agents: number): void {
     if (!first) throw new Error("an agent with no obstacle was refused");
-    this.byKind.set("NOT_DECLARED", (this.byKind.get("NOT_DECLARED") ?? 0) - 1);
-    this.byKind.set(first.kind, (this.byKind.get(first.kind) ?? 0) + 1);
+    this.byKind.set("NOT_DECLARED", (this.byKind.get("NOT_DECLARED") ?? 0) - agents);
+    this.byKind.set(first.kind, (this.byKind.get(first.kind) ?? 0) + agents);
     if (first.principal !== undefined) this.principals.add(first.principal);
     if (first.scopeOf !== undefined) this.scopes.add(first.scopeOf);
   }
@@ -28,7 +28,7 @@ export class Tally implements Lacking {
 function remedies(tally: Tally, undeclared: readonly string[], { fleet, route }: Inquiry): string[] {
   const found: string[] = [];
   if (tally.total === 0 && route.pin === undefined) found.push("Add one with PutAgent or `caproute apply`");
-  if (undeclared.length > 0 && route.requirements.length > 1 && tally.total > tally.hidden)
+  if (undeclared.length > 0 && tally.total > tally.hidden)
     found.push(
       `${route.pin === undefined && tally.hidden === 0 ? "No agent" : "None open to this request"} declares ${listOf(undeclared, "or")}`,
     );

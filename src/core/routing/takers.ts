@@ -1,5 +1,6 @@
 import { ANYONE } from "../fleet/policy.js";
 import type { Route } from "../fleet/rows.js";
+import { alikeIn } from "./alike.js";
 import { isTemporary, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible } from "./inquiry.js";
 
@@ -11,12 +12,10 @@ export function workloadRoute(requirement: string): Route {
 /** Up to `most` groups that can take the work with no operator's help, whatever their load and liveness. */
 export function groupsTaking(inquiry: Inquiry, most = Infinity): string[] {
   const groups = new Set<string>();
-  for (const { value } of inquiry.needs[0]?.patterns ?? []) {
-    for (const agent of value.agents) {
-      if (groups.size >= most) break;
-      if (!groups.has(agent.group) && obstaclesOf(agent, inquiry).every(isTemporary) && isVisible(agent.group, inquiry))
-        groups.add(agent.group);
-    }
+  for (const { sample, agents } of alikeIn(inquiry)) {
+    if (!isVisible(sample.group, inquiry) || !obstaclesOf(sample, inquiry).every(isTemporary)) continue;
+    for (const { group } of inquiry.fleet.agents.isLarge(sample.group) ? [sample] : agents())
+      if (groups.size >= most || groups.add(group).size >= most) break;
   }
   return [...groups].sort();
 }

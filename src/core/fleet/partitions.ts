@@ -1,0 +1,85 @@
+import { Multimap } from "../multimap.js";
+import type { Agent } from "./agent.js";
+import { Partition, type Patterns } from "./partition.js";
+import { holderCount } from "./pool.js";
+
+/** In all its partitions together, a fleet keeps each agent about this many times. */
+const PLACES_PER_AGENT = 4;
+/** What a partition costs when it is empty, in places. */
+const OVERHEAD = 16;
+/** Files the partition of every agent, which needs no pattern. */
+const EVERYONE = "";
+
+function anchorsOf({ patterns: [first] }: Partition): string[] {
+  return first?.map(({ text }) => text) ?? [EVERYONE];
+}
+
+function overheadOf({ patterns }: Partition): number {
+  return patterns.reduce((sum, { length }) => sum + length, OVERHEAD);
+}
+
+/** The partitions that decisions have needed lately, kept up to date as agents change. */
+export class Partitions {
+  /** The least recently used first. */
+  readonly #byKey = new Map<string, Partition>();
+  readonly #byAnchor = new Multimap<string, Partition>();
+  #places = 0;
+
+  constructor(
+    private readonly agents: ReadonlyMap<string, Agent>,
+    private readonly kindOf: (agent: Agent) => string,
+  ) {}
+
+  /** The first call for some patterns looks at every holder of those of the scarcest requirement. */
+  of(patterns: Patterns): Partition {
+    // Requirements that match the same patterns are one requirement here.
+    const distinct = new Map(patterns.map((each) => [each.map(({ id }) => id).join(), each]));
+    const key = [...distinct.keys()].sort().join(" ");
+    const partition = this.#byKey.get(key) ?? this.#build([...distinct.values()]);
+    this.#byKey.delete(key);
+    for (const [oldKey, old] of this.#byKey) {
+      if (this.#places <= PLACES_PER_AGENT * (this.agents.size + OVERHEAD)) break;
+      this.#drop(oldKey, old);
+    }
+    this.#byKey.set(key, partition);
+    return partition;
+  }
+
+  /** Call after any change to an agent but in its load. `held` are the patterns that it had before. */
+  refile(agent: Agent, held: readonly string[] = []): void {
+    if (this.#byKey.size === 0) return;
+    const touched = new Set<Partition>();
+    for (const texts of [[EVERYONE], held, agent.row.capabilities])
+      for (const text of texts) for (const partition of this.#byAnchor.get(text)) touched.add(partition);
+    for (const partition of touched) {
+      this.#places -= partition.size;
+      partition.remove(agent);
+      if (this.agents.get(agent.name) === agent) partition.add(agent);
+      this.#places += partition.size;
+    }
+  }
+
+  /** For a change that can tell apart agents of any cohort. */
+  clear(): void {
+    for (const [key, partition] of this.#byKey) this.#drop(key, partition);
+  }
+
+  #build(patterns: Patterns): Partition {
+    const partition = new Partition(
+      patterns.toSorted((a, b) => holderCount(a) - holderCount(b)),
+      this.kindOf,
+    );
+    for (const agents of partition.patterns[0]?.map(({ value }) => value.agents) ?? [this.agents.values()])
+      for (const agent of agents) partition.add(agent);
+    for (const text of anchorsOf(partition)) this.#byAnchor.add(text, partition);
+    this.#places += partition.size + overheadOf(partition);
+    return partition;
+  }
+
+  #drop(key: string, partition: Partition): void {
+    this.#byKey.delete(key);
+    for (const text of anchorsOf(partition)) this.#byAnchor.delete(text, partition);
+    for (const cohort of partition.cohorts.values()) cohort.disband();
+    this.#places -= partition.size + overheadOf(partition);
+  }
+}
