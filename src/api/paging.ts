@@ -61,7 +61,7 @@ export interface Range {
   readonly start: number;
   readonly end: number;
   /** The token of the next page, if any of the lists goes on after this one. */
-  nextPageToken(...lists: readonly (readonly unknown[])[]): string;
+  nextPageToken(...lists: readonly { readonly length: number }[]): string;
 }
 
 export function rangeOf(paging: Paging, list: string, defaultSize?: number): Range {

@@ -11,8 +11,10 @@ import type { AgentRow, Route } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { surveyField } from "../../src/core/routing/candidates.js";
 import { decide } from "../../src/core/routing/decide.js";
+import { CHECKS, gateOf, obstaclesOf } from "../../src/core/routing/gates.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
-import { AGENTS, declarations, executors, names, PRINCIPALS, routes, rules, SEED } from "./arbitraries.js";
+import { atOnce } from "../../src/core/slices.js";
+import { AGENTS, declarations, executors, GROUPS, names, PRINCIPALS, routes, rules, SEED } from "./arbitraries.js";
 import * as reference from "./reference.js";
 
 type Step = (draft: Draft, lastLeases: Map<string, number>) => void;
@@ -22,14 +24,24 @@ function checkDecision(draft: Draft, lastLeases: Map<string, number>, route: Rou
   const inquiry = inquire(fleet, route);
   const decision = decide(inquiry);
   const expected = reference.verdict(fleet, route, lastLeases);
-  const { candidates } = surveyField(inquiry);
-  for (const { agent, obstacles } of candidates)
+  const { candidates, funnel } = atOnce(surveyField(inquiry));
+  const firsts = candidates.map(({ agent }) => {
+    const obstacles = obstaclesOf(agent, inquiry);
     expect([...new Set(obstacles.map(({ kind }) => kind))]).toEqual(reference.obstacles(fleet, agent.row, route));
+    return obstacles[0];
+  });
+  expect(candidates).toHaveLength(reference.considered(fleet, route).length);
+  for (const [at, { gate, passed }] of funnel.entries())
+    expect((funnel[at - 1]?.passed ?? candidates.length) - passed).toBe(
+      firsts.filter((first) => first && gateOf(first) === gate).length,
+    );
+  expect(atOnce(surveyField(inquiry, 3)).candidates).toEqual(candidates.slice(0, 3));
 
   if (decision.outcome !== "GRANTED") {
     expect({ outcome: decision.outcome, retryable: decision.retryable }).toEqual(expected);
     const counts = [...decision.reason.matchAll(/[:,] (\d+) /g)].map(([, count]) => Number(count));
-    expect(counts.reduce((sum, count) => sum + count, 0)).toBe(reference.considered(fleet, route).length);
+    const byKind = CHECKS.map(({ kind }) => firsts.filter((first) => first?.kind === kind).length);
+    expect(counts).toEqual(byKind.filter(Boolean));
     return;
   }
   expect({ outcome: "GRANTED", retryable: false, agent: decision.agent.name, matched: decision.matched }).toEqual(
@@ -56,6 +68,17 @@ const as = <T>(weight: number, values: fc.Arbitrary<T>, step: (value: T, ...args
   ),
 });
 
+const health = fc.record(
+  {
+    offlineTime: fc.constantFrom(null, 1),
+    streamClosed: fc.boolean(),
+    selfDraining: fc.boolean(),
+    stuckHandlers: fc.constantFrom(0, 1),
+    downCapabilities: fc.constantFrom([], ["tool:*"], ["job:a"]),
+  },
+  { requiredKeys: [] },
+);
+
 const steps = fc.oneof(
   as(8, routes, (route, draft, lastLeases) => checkDecision(draft, lastLeases, route)),
   as(2, fc.tuple(routes, fc.subarray(AGENTS, { minLength: 1 })), ([route, avoided], draft, lastLeases) =>
@@ -64,6 +87,16 @@ const steps = fc.oneof(
   as(4, fc.tuple(fc.nat(), fc.constantFrom(null, null, ...PRINCIPALS), fc.boolean()), ([pick, caller, open], draft) => {
     const agent = [...draft.fleet.rows("agent")][pick % draft.fleet.agents.byName.size];
     for (const pattern of agent?.capabilities ?? []) if (agent) putEjection(draft, agent, pattern, caller, open);
+  }),
+  as(
+    2,
+    fc.tuple(routes, fc.constantFrom(...GROUPS, "agent-3"), fc.boolean()),
+    ([route, group, task], draft, lastLeases) =>
+      checkDecision(draft, lastLeases, { ...route, chain: [{ leaseId: "", group }], forTask: task || undefined }),
+  ),
+  as(2, fc.tuple(fc.constantFrom(...AGENTS), health), ([name, fields], draft) => {
+    const row = draft.fleet.get("agent", name);
+    if (row) draft.put("agent", { ...row, ...fields });
   }),
   as(3, declarations, (agent, draft) => putAgent(draft, agent, "agent")),
   as(1, rules, (rule, draft) => draft.put("rule", rule)),
@@ -81,14 +114,18 @@ const steps = fc.oneof(
   }),
 );
 
-test("the indexed decision is the one that looking at every agent gives, as the fleet changes", () => {
-  const fleets = fc.array(declarations, { maxLength: 40, size: "max" });
-  const property = fc.property(fleets, fc.array(steps, { maxLength: 120, size: "max" }), (agents, history) => {
-    const draft = new Draft(new Fleet(), { now: 0, salt: "", sequence: 0, replica: "", limits: DEFAULT_LIMITS });
-    draft.put("rule", ALLOW_ALL);
-    for (const agent of agents) putAgent(draft, agent, "agent");
-    const lastLeases = new Map<string, number>();
-    for (const step of history) step(draft, lastLeases);
-  });
-  fc.assert(property, { seed: SEED, numRuns: 250 });
-});
+// With 1, every pattern and group of more than one agent is decided by cohort. With 16, none is.
+test.each([1, 2, 16])(
+  "the indexed decision is the one that looking at every agent gives, as the fleet changes (%i)",
+  (few) => {
+    const fleets = fc.array(declarations, { maxLength: 40, size: "max" });
+    const property = fc.property(fleets, fc.array(steps, { maxLength: 120, size: "max" }), (agents, history) => {
+      const draft = new Draft(new Fleet(few), { now: 0, salt: "", sequence: 0, replica: "", limits: DEFAULT_LIMITS });
+      draft.put("rule", ALLOW_ALL);
+      for (const agent of agents) putAgent(draft, agent, "agent");
+      const lastLeases = new Map<string, number>();
+      for (const step of history) step(draft, lastLeases);
+    });
+    fc.assert(property, { seed: SEED, numRuns: 120 });
+  },
+);

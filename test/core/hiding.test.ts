@@ -7,12 +7,13 @@ import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import type { Route, RuleRow } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
-import { funnel, surveyField } from "../../src/core/routing/candidates.js";
+import { surveyField } from "../../src/core/routing/candidates.js";
 import { decide } from "../../src/core/routing/decide.js";
-import { describeObstacle } from "../../src/core/routing/gates.js";
+import { describeObstacle, obstaclesOf } from "../../src/core/routing/gates.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
 import { resolveRoute } from "../../src/core/routing/route.js";
 import { suggest } from "../../src/core/routing/suggestions.js";
+import { atOnce } from "../../src/core/slices.js";
 import { declarations, PRINCIPALS, routes, rules, SEED } from "./arbitraries.js";
 
 const SECRETS = ["vault", "vault-1", "vaults", "vault-of-keys"];
@@ -34,7 +35,7 @@ const guesses = fc.record(
 );
 
 function fleetWith(agents: Declaration[], policy: RuleRow[]): Fleet {
-  const draft = new Draft(new Fleet(), { now: 0, salt: "", sequence: 0, replica: "only", limits: DEFAULT_LIMITS });
+  const draft = new Draft(new Fleet(1), { now: 0, salt: "", sequence: 0, replica: "only", limits: DEFAULT_LIMITS });
   for (const rule of policy) draft.put("rule", rule);
   for (const agent of agents) putAgent(draft, agent, "agent");
   return draft.fleet;
@@ -46,16 +47,16 @@ function told(fleet: Fleet, asked: Route): unknown {
     decide(inquire(fleet, asked));
     const inquiry = inquire(fleet, resolveRoute(fleet, { route: { ...asked, restricted: true } }, DEFAULT_LIMITS));
     const decision = decide(inquiry);
-    const { candidates, hidden } = surveyField(inquiry);
+    const { candidates, hidden, funnel } = atOnce(surveyField(inquiry));
     return {
       decision: decision.outcome === "GRANTED" ? { ...decision, agent: decision.agent.name } : decision,
-      candidates: candidates.map(({ agent, obstacles }) => [
+      candidates: candidates.map(({ agent }) => [
         agent.name,
-        obstacles.map((one) => describeObstacle(one, agent, inquiry)),
+        obstaclesOf(agent, inquiry).map((one) => describeObstacle(one, agent, inquiry)),
       ]),
       hidden,
-      gates: funnel(candidates),
-      suggestions: suggest(candidates, inquiry),
+      gates: funnel,
+      suggestions: atOnce(suggest(candidates, inquiry)),
     };
   } catch (error) {
     if (error instanceof Rejection) return [error.reason, error.message, error.metadata];

@@ -34,9 +34,9 @@ export function selectionHandlers(context: Context) {
         const em = database.for(call).em();
         const stored = await findWorkflow(context, call, workflow);
         const choice = await em.findOne(AgentChoiceEntity, { namespace, principal: route.principal });
-        return engine.read(namespace, (fleet) => {
+        return engine.read(namespace, function* (fleet) {
           const agent = workflow && existingWorkflow(stored, workflow, "workflow").lockedAgent;
-          const { state, selected, compatible, message, needsCredentials } = resolveAgent(
+          const { state, selected, compatible, message, needsCredentials } = yield* resolveAgent(
             inquire(fleet, resolveRoute(fleet, { route }, limits)),
             {
               current: current && groupFor(fleet, current, route),

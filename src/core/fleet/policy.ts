@@ -20,7 +20,7 @@ const FEW = 4;
 /** The first ALLOW among the rules with a pattern in the list that none of their DENYs covers. */
 function firstAllowing(rules: readonly RuleRow[], list: RuleList): RuleRow | undefined {
   // Only a `*` matches a `*`, so a DENY that matches an ALLOW's pattern as text denies all that the pattern allows.
-  const denied = rules.flatMap((rule) => (rule.effect === "DENY" ? rule[list] : []));
+  const denied = [...new Set(rules.flatMap((rule) => (rule.effect === "DENY" ? rule[list] : [])))];
   return rules.find((rule) => rule.effect === "ALLOW" && !rule[list].every((pattern) => matchesAny(denied, pattern)));
 }
 
@@ -34,6 +34,10 @@ export class Policy {
   readonly #forUse = new Memo<readonly RuleRow[]>(listBytes);
   readonly #verdicts = new Memo<RuleRow | null>();
   readonly #usableGroups = new Memo<boolean>();
+
+  get innerWildcards(): number {
+    return this.#byPrincipal.innerWildcards + this.#byCapability.innerWildcards + this.#byGroup.innerWildcards;
+  }
 
   apply(name: string, row: RuleRow | null): void {
     const before = this.rules.get(name);

@@ -67,6 +67,6 @@ export function unseat(agent: Agent, order: Heap<Agent>): void {
 }
 
 /** How many agents hold the patterns, counting an agent once for each that it holds. */
-export function holderCount(patterns: readonly { readonly value: Pool }[]): number {
+export function holderCount(patterns: readonly { readonly value: { readonly size: number } }[]): number {
   return patterns.reduce((count, { value }) => count + value.size, 0);
 }

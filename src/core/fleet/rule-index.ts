@@ -1,6 +1,7 @@
 import { matchesAny } from "../capability/match.js";
 import { PatternIndex } from "../capability/pattern-index.js";
 import { compareText } from "../words.js";
+import { holderCount } from "./pool.js";
 import type { RuleRow } from "./rows.js";
 
 export type RuleList = "principals" | "capabilities" | "groups";
@@ -28,6 +29,10 @@ export class RuleIndex {
 
   constructor(private readonly list: RuleList) {}
 
+  get innerWildcards(): number {
+    return this.#patterns.innerWildcards;
+  }
+
   replace(before: RuleRow | undefined, row: RuleRow | null): void {
     for (const text of before?.[this.list] ?? []) {
       const holders = this.#patterns.get(text)?.value;
@@ -43,10 +48,11 @@ export class RuleIndex {
 
   /** Those of the rules that match the subject. It goes through them, or through all that match, whichever are fewer. */
   among(rules: readonly RuleRow[], subject: string): RuleRow[] {
-    const isMany = rules.length > FEW;
-    if (isMany && this.#patterns.search(subject).reduce((sum, { value }) => sum + value.size, 0) < rules.length)
-      return this.matching(subject).filter((rule) => has(rules, rule));
-    return rules.filter((rule) => matchesAny(rule[this.list], subject));
+    if (rules.length <= FEW) return rules.filter((rule) => matchesAny(rule[this.list], subject));
+    const found = this.#patterns.search(subject);
+    return holderCount(found) < rules.length
+      ? this.matching(subject).filter((rule) => has(rules, rule))
+      : rules.filter((rule) => found.some(({ value }) => value.has(rule)));
   }
 
   /** Equal for subjects that match the same rules. A rule that spells out many of them does not tell them apart. */

@@ -1,18 +1,25 @@
-import { GATE_NAMES, type GateName, gateOf, isTemporary, type Obstacle, obstaclesOf } from "./gates.js";
-import { type Inquiry, isVisible, pinned, specificity } from "./inquiry.js";
+import { Heap } from "../heap.js";
+import type { Sliced } from "../slices.js";
+import { everyAgent } from "./every-agent.js";
+import { GATE_NAMES, type GateName, gateOf, isTemporary, type Obstacle } from "./gates.js";
+import type { Inquiry } from "./inquiry.js";
 import { compareRanked, type Ranked } from "./ranking.js";
 
 export interface Candidate extends Ranked {
-  readonly obstacles: readonly Obstacle[];
   /** How far it is from taking the work. Zero if it could. */
   readonly distance: number;
+  readonly avoided: number;
   readonly preference: number;
 }
 
 export interface Field {
   /** Nearest first. */
   readonly candidates: readonly Candidate[];
+  /** How many there are, with those that were left off. */
+  readonly count: number;
   readonly hidden: number;
+  /** How many are left after each gate. */
+  readonly funnel: readonly { readonly gate: GateName; readonly passed: number }[];
 }
 
 // Any number of lighter obstacles weighs less than one of the next kind up.
@@ -22,36 +29,38 @@ function weightOf(obstacle: Obstacle): number {
   return obstacle.kind === "NOT_DECLARED" ? 1e6 : 1e2;
 }
 
-/** Every agent in the running, with all of its obstacles. */
-export function surveyField(inquiry: Inquiry): Field {
-  const agents = [...(pinned(inquiry)?.agents ?? inquiry.fleet.agents.byName.values())];
-  const { preferred = [], avoided = [] } = inquiry.route;
-  const isAvoided = ({ agent }: Candidate): number => Number(avoided.includes(agent.name));
-  const candidates = agents
-    .filter((agent) => isVisible(agent.group, inquiry))
-    .map((agent): Candidate => {
-      const obstacles = obstaclesOf(agent, inquiry);
-      const at = preferred.findIndex((name) => agent.goesBy(name));
-      return {
-        agent,
-        obstacles,
-        specificity: specificity(agent, inquiry),
-        distance: obstacles.reduce((sum, obstacle) => sum + weightOf(obstacle), 0),
-        preference: at < 0 ? preferred.length : at,
-      };
-    })
-    .sort(
-      (a, b) =>
-        a.distance - b.distance || isAvoided(a) - isAvoided(b) || a.preference - b.preference || compareRanked(a, b),
-    );
-  return { candidates, hidden: agents.length - candidates.length };
+function nearestFirst(a: Candidate, b: Candidate): number {
+  return a.distance - b.distance || a.avoided - b.avoided || a.preference - b.preference || compareRanked(a, b);
 }
 
-/** How many candidates are left after each gate. */
-export function funnel(candidates: readonly Candidate[]): { gate: GateName; passed: number }[] {
-  let left = candidates;
-  return GATE_NAMES.map((gate) => {
-    left = left.filter(({ obstacles: [first] }) => !first || gateOf(first) !== gate);
-    return { gate, passed: left.length };
+/** The `most` nearest of the agents in the running, and where all of them stop. */
+export function* surveyField(inquiry: Inquiry, most = Infinity): Sliced<Field> {
+  const { preferred = [], avoided } = inquiry.route;
+  const places = new Map(preferred.map((name, at) => [name, at]));
+  const placeOf = (name: string): number => places.get(name) ?? preferred.length;
+  const nearest = new Heap<Candidate>((a, b) => nearestFirst(b, a));
+  const stopped = new Map<GateName | undefined, number>();
+  let count = 0;
+  const hidden = yield* everyAgent(inquiry, (agent, { obstacles, specificity }) => {
+    const gate = obstacles[0] && gateOf(obstacles[0]);
+    stopped.set(gate, (stopped.get(gate) ?? 0) + 1);
+    const candidate = {
+      agent,
+      specificity,
+      distance: obstacles.reduce((sum, obstacle) => sum + weightOf(obstacle), 0),
+      avoided: Number(avoided?.includes(agent.name) === true),
+      preference: Math.min(placeOf(agent.name), placeOf(agent.group)),
+    };
+    if (++count > most && nearestFirst(candidate, nearest.first as Candidate) > 0) return;
+    nearest.add(candidate);
+    if (count > most) nearest.takeFirst();
   });
+  const candidates: Candidate[] = [];
+  for (let last = nearest.takeFirst(); last; last = nearest.takeFirst()) if (candidates.push(last) % 256 === 0) yield;
+  let left = count;
+  const funnel = GATE_NAMES.map((gate) => {
+    left -= stopped.get(gate) ?? 0;
+    return { gate, passed: left };
+  });
+  return { candidates: candidates.reverse(), count, hidden, funnel };
 }

@@ -1,16 +1,9 @@
 import type { Agent } from "../fleet/agent.js";
 import type { EjectedRow } from "../fleet/scorecards.js";
-import type { Inquiry } from "./inquiry.js";
+import type { Inquiry, Lack } from "./inquiry.js";
 
 /** The particulars of one obstacle. */
-export interface Finding {
-  readonly capability?: string;
-  /** Whose authority is lacking. */
-  readonly principal?: string;
-  /** The DENY rule that matched. */
-  readonly rule?: string;
-  /** The group whose delegation scope leaves the capability out. */
-  readonly scopeOf?: string;
+export interface Finding extends Partial<Lack> {
   readonly ejected?: EjectedRow;
 }
 
@@ -32,6 +25,7 @@ type Predicates = readonly [one: string, several: string];
 export interface Check {
   /** Whether it can go away without an operator, so that the work may wait. */
   readonly temporary: boolean;
+  /** What it reads of an agent must be part of `kindOf`. */
   find(agent: Agent, inquiry: Inquiry): readonly Finding[];
   /** What Explain says of one agent. */
   explain(finding: Finding, agent: Agent, inquiry: Inquiry): ObstacleWords;

@@ -3,11 +3,16 @@ import type { Agent } from "../fleet/agent.js";
 import { ANYONE } from "../fleet/policy.js";
 import { listOf } from "../words.js";
 import { are, type Finding, type Gate, type Lacking, type ObstacleWords, say, when } from "./check.js";
-import { groupWords, type Inquiry, principalsWords, principalWords } from "./inquiry.js";
+import { groupWords, type Inquiry, type Lack, principalsWords, principalWords } from "./inquiry.js";
 
 /** Where the rules or a delegation scope forbid the work through a group. */
-export function missingAuthority(group: string, { fleet, route, principals }: Inquiry): Finding[] {
-  const findings: Finding[] = [];
+export function missingAuthority(group: string, inquiry: Inquiry): readonly Lack[] {
+  if (inquiry.authority?.group !== group) inquiry.authority = { group, findings: findMissing(group, inquiry) };
+  return inquiry.authority.findings;
+}
+
+function findMissing(group: string, { fleet, route, principals }: Inquiry): Lack[] {
+  const findings: Lack[] = [];
   for (const capability of route.requirements) {
     for (const principal of principals) {
       const rule = fleet.policy.decidingRule(principal, capability, group);

@@ -15,6 +15,17 @@ export interface Need {
   places?: ReadonlyMap<string, number>;
 }
 
+/** One use that the work has no authority for. */
+export interface Lack {
+  readonly capability: string;
+  /** Whose authority is lacking. */
+  readonly principal?: string;
+  /** The DENY rule that matched. */
+  readonly rule?: string;
+  /** The group whose delegation scope leaves the capability out. */
+  readonly scopeOf?: string;
+}
+
 /** A route, looked up in a fleet: all that the gates and the ranking read. */
 export interface Inquiry {
   readonly fleet: Fleet;
@@ -26,6 +37,8 @@ export interface Inquiry {
   readonly reader?: string;
   /** Its route's, once something has needed it. */
   signature?: string;
+  /** What it lacks for the group last asked about, since a group's instances are mostly asked about together. */
+  authority?: { readonly group: string; readonly findings: readonly Lack[] };
 }
 
 export function principalOfGroup(group: string): string {

@@ -1,8 +1,9 @@
 import type { Agent } from "../fleet/agent.js";
-import type { Pool } from "../fleet/pool.js";
-import { listOf } from "../words.js";
-import { describeObstacle, isTemporary, type Obstacle, type ObstacleKind, obstaclesOf } from "./gates.js";
-import { type Inquiry, isVisible } from "./inquiry.js";
+import type { Sliced } from "../slices.js";
+import { compareText, listOf } from "../words.js";
+import { everyAgent } from "./every-agent.js";
+import { describeObstacle, isTemporary, type Obstacle, type ObstacleKind } from "./gates.js";
+import type { Inquiry } from "./inquiry.js";
 
 /** What a task form knows, beyond the route. Agents are groups here. */
 export interface Form {
@@ -22,27 +23,29 @@ export interface Resolution {
 }
 
 /** A group's instance that comes nearest to the work, and what lastingly keeps it from it. */
-interface Fit {
+interface Nearest {
   readonly agent: Agent;
   readonly obstacles: readonly Obstacle[];
 }
 
-function lacksOnly({ obstacles }: Fit, kind: ObstacleKind): boolean {
+function lacksOnly({ obstacles }: Nearest, kind: ObstacleKind): boolean {
   return obstacles.length > 0 && obstacles.every((obstacle) => obstacle.kind === kind);
 }
 
-function distanceOf(fit: Fit): number {
+function distanceOf(fit: Nearest): number {
   return (fit.agent.disabled ? 1_000 : 0) + (lacksOnly(fit, "MISSING_CREDENTIALS") ? 0.5 : fit.obstacles.length);
 }
 
-function fitOf(group: Pool, inquiry: Inquiry): Fit {
-  return Array.from(group.agents, (agent) => ({
-    agent,
-    obstacles: obstaclesOf(agent, inquiry).filter((obstacle) => !isTemporary(obstacle)),
-  })).reduce((best, next) => (distanceOf(next) < distanceOf(best) ? next : best));
+function isNearer(a: Nearest, b: Nearest | undefined): boolean {
+  return (
+    !b ||
+    (distanceOf(a) - distanceOf(b) ||
+      compareText(a.agent.group, b.agent.group) ||
+      compareText(a.agent.name, b.agent.name)) < 0
+  );
 }
 
-function why(fit: Fit | undefined, inquiry: Inquiry): string {
+function why(fit: Nearest | undefined, inquiry: Inquiry): string {
   if (!fit) return "it does not exist";
   return listOf(fit.obstacles.map((obstacle) => describeObstacle(obstacle, fit.agent, inquiry).detail));
 }
@@ -61,7 +64,11 @@ function kept(selected: string): Verdict {
   return { state: "KEPT", selected, message: "", needsCredentials: false };
 }
 
-function underLock({ workflow, agent }: NonNullable<Form["lock"]>, fit: Fit | undefined, inquiry: Inquiry): Verdict {
+function underLock(
+  { workflow, agent }: NonNullable<Form["lock"]>,
+  fit: Nearest | undefined,
+  inquiry: Inquiry,
+): Verdict {
   if (!fit && inquiry.route.restricted)
     return blocked(
       "LOCKED_INCOMPATIBLE",
@@ -74,7 +81,7 @@ function underLock({ workflow, agent }: NonNullable<Form["lock"]>, fit: Fit | un
   return blocked("LOCKED_INCOMPATIBLE", message, fit && lacksOnly(fit, "MISSING_CREDENTIALS"));
 }
 
-function noneCompatible(fits: readonly Fit[], inquiry: Inquiry): Verdict {
+function noneCompatible(fits: readonly Nearest[], inquiry: Inquiry): Verdict {
   const none = `No agent can run this${where(inquiry)}`;
   const [first, ...others] = fits;
   if (!first)
@@ -83,14 +90,14 @@ function noneCompatible(fits: readonly Fit[], inquiry: Inquiry): Verdict {
       `${none}: ${inquiry.route.restricted ? "no rule opens any to you" : "there are none"}.`,
     );
   if (fits.every(({ agent }) => agent.disabled)) return blocked("NONE_COMPATIBLE", `${none}: all are disabled.`);
-  const nearest = others.reduce((best, next) => (distanceOf(next) < distanceOf(best) ? next : best), first);
+  const nearest = others.reduce((best, next) => (isNearer(next, best) ? next : best), first);
   const message = `${none}. The nearest is ${nearest.agent.group}, but ${why(nearest, inquiry)}.`;
   return blocked("NONE_COMPATIBLE", message, lacksOnly(nearest, "MISSING_CREDENTIALS"));
 }
 
 function unlocked(
   form: Form,
-  fits: ReadonlyMap<string, Fit>,
+  fits: ReadonlyMap<string, Nearest>,
   compatible: readonly string[],
   inquiry: Inquiry,
 ): Verdict {
@@ -113,13 +120,17 @@ function unlocked(
 }
 
 /** Which agent a task form should show. It asks the gates that Dispatch will, leaving out load and liveness. */
-export function resolveAgent(inquiry: Inquiry, form: Form): Resolution {
-  const fits = new Map<string, Fit>();
-  for (const group of [...inquiry.fleet.agents.byGroup.keys()].sort()) {
-    const pool = inquiry.fleet.agents.byGroup.get(group);
-    if (pool && isVisible(group, inquiry)) fits.set(group, fitOf(pool, inquiry));
-  }
-  const compatible = [...fits].filter(([, fit]) => fit.obstacles.length === 0).map(([group]) => group);
+export function* resolveAgent(inquiry: Inquiry, form: Form): Sliced<Resolution> {
+  const fits = new Map<string, Nearest>();
+  const compatible: string[] = [];
+  yield* everyAgent(inquiry, (agent, { obstacles }) => {
+    const fit = { agent, obstacles: obstacles.filter((obstacle) => !isTemporary(obstacle)) };
+    const best = fits.get(agent.group);
+    if (fit.obstacles.length === 0 && best?.obstacles.length !== 0) compatible.push(agent.group);
+    if (isNearer(fit, best)) fits.set(agent.group, fit);
+  });
+  compatible.sort();
+  yield;
   const { lock } = form;
   const verdict = lock ? underLock(lock, fits.get(lock.agent), inquiry) : unlocked(form, fits, compatible, inquiry);
   return { ...verdict, compatible };

@@ -1,7 +1,8 @@
 import { distance } from "fastest-levenshtein";
+import type { Sliced } from "../slices.js";
 import { compareText, listOf } from "../words.js";
 import type { Candidate } from "./candidates.js";
-import { describeObstacle } from "./gates.js";
+import { describeObstacle, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, principalsWords } from "./inquiry.js";
 import { undeclared } from "./refusal.js";
 import { unwrap } from "./wrapping.js";
@@ -15,6 +16,8 @@ export interface Suggestion {
 }
 
 const MOST_SPELLINGS = 3;
+/** Each requirement is compared with every pattern, so in a large fleet only the first few are. */
+const MOST_COMPARISONS = 500_000;
 
 function nameOf(capability: string): string {
   return capability.slice(capability.indexOf(":") + 1);
@@ -46,13 +49,16 @@ function respell(requirement: string, pattern: string): string {
 }
 
 function isAnyVisible(agents: Iterable<{ readonly group: string }>, inquiry: Inquiry): boolean {
-  return [...agents].some(({ group }) => isVisible(group, inquiry));
+  for (const { group } of agents) if (isVisible(group, inquiry)) return true;
+  return false;
 }
 
 /** `name` is what the requirement holds inside any brackets or quotes. */
-function nearSpellings(requirement: string, name: string, inquiry: Inquiry): Suggestion[] {
+function* nearSpellings(requirement: string, name: string, inquiry: Inquiry): Sliced<Suggestion[]> {
   const near: { text: string; slips: number }[] = [];
+  let looks = 0;
   for (const { text, value } of inquiry.fleet.index.all()) {
+    if (++looks % 256 === 0) yield;
     const slips = slipsBetween(name, text);
     if (slips < Infinity && isAnyVisible(value.agents, inquiry)) near.push({ text, slips });
   }
@@ -67,12 +73,12 @@ function nearSpellings(requirement: string, name: string, inquiry: Inquiry): Sug
     }));
 }
 
-function withoutWrapping(requirement: string, names: readonly string[], inquiry: Inquiry): Suggestion[] {
+function* withoutWrapping(requirement: string, names: readonly string[], inquiry: Inquiry): Sliced<Suggestion[]> {
   const [name = ""] = names;
   if (names.length > 1)
     return [{ message: `Send ${listOf(names)} as separate requirements, without brackets or quotes.`, requirement }];
   const capability = inquiry.fleet.index.match(name).find(({ value }) => isAnyVisible(value.agents, inquiry))?.text;
-  const spellings = capability ? [] : nearSpellings(requirement, name, inquiry);
+  const spellings = capability ? [] : yield* nearSpellings(requirement, name, inquiry);
   if (spellings.length > 0) return spellings;
   const message = `Did you mean ${name} instead of ${requirement}? Send it without brackets or quotes.`;
   return [{ message, capability, requirement, respelled: name }];
@@ -85,18 +91,25 @@ function smallestChange(nearest: Candidate | undefined, inquiry: Inquiry): Sugge
       message: `Ask an admin for a rule that allows ${listOf(principalsWords(inquiry.principals, inquiry))} to use ${work}.`,
     };
   if (!nearest) return { message: `Add an agent that declares ${work}.` };
-  const { agent, obstacles } = nearest;
-  const remedies = new Set(obstacles.map((obstacle) => describeObstacle(obstacle, agent, inquiry).remedy));
+  const { agent } = nearest;
+  const remedies = new Set(
+    obstaclesOf(agent, inquiry).map((obstacle) => describeObstacle(obstacle, agent, inquiry).remedy),
+  );
   return { message: `To route this to ${agent.name}, ${[...remedies].join(", and ")}.`, agent: agent.name };
 }
 
 /** What would let refused work through: near spellings of what nobody declares, then the nearest agent's remedy. */
-export function suggest([nearest]: readonly Candidate[], inquiry: Inquiry): Suggestion[] {
+export function* suggest([nearest]: readonly Candidate[], inquiry: Inquiry): Sliced<Suggestion[]> {
   if (nearest?.distance === 0) return [];
   const unknown = undeclared(inquiry).map((requirement) => ({ requirement, names: unwrap(requirement) }));
-  const spellings = unknown.flatMap(({ requirement, names }) =>
-    names.length > 0 ? withoutWrapping(requirement, names, inquiry) : nearSpellings(requirement, requirement, inquiry),
-  );
+  const spellings: Suggestion[] = [];
+  for (const { requirement, names } of unknown.slice(0, Math.ceil(MOST_COMPARISONS / (inquiry.fleet.index.size + 1)))) {
+    const found =
+      names.length > 0
+        ? withoutWrapping(requirement, names, inquiry)
+        : nearSpellings(requirement, requirement, inquiry);
+    spellings.push(...(yield* found));
+  }
   // No agent should be told to declare the brackets.
   if (unknown.some(({ names }) => names.length > 0)) return spellings;
   const change = smallestChange(nearest, inquiry);

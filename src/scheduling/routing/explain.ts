@@ -2,18 +2,25 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { idOf } from "../../api/fields.js";
-import { type Range, rangeOf } from "../../api/paging.js";
+import { DEFAULT_PAGE_SIZE, type Paging, rangeOf } from "../../api/paging.js";
 import type { Call } from "../../api/service.js";
 import { avoidedBy } from "../../core/commands/task-state.js";
 import { STATED_FIELDS } from "../../core/fleet/route-fields.js";
 import type { Route, TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
-import { type Candidate, funnel, surveyField } from "../../core/routing/candidates.js";
+import { type Candidate, surveyField } from "../../core/routing/candidates.js";
 import { decide } from "../../core/routing/decide.js";
-import { type ObstacleKind as CheckName, describeObstacle, type GateName, gateOf } from "../../core/routing/gates.js";
+import {
+  type ObstacleKind as CheckName,
+  describeObstacle,
+  type GateName,
+  gateOf,
+  obstaclesOf,
+} from "../../core/routing/gates.js";
 import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inquiry.js";
 import { resolveRoute } from "../../core/routing/route.js";
 import { suggest } from "../../core/routing/suggestions.js";
+import type { Sliced } from "../../core/slices.js";
 import {
   type CandidateSchema,
   type ExplainRequest,
@@ -29,6 +36,8 @@ import { findLease, findParent, needsParent } from "../leases/history.js";
 import { decisionFields, refusalFields, routeMessage } from "../leases/message.js";
 import { routeRequestOf } from "../leases/request.js";
 import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
+
+const MOST_OBSTACLES = 4_000;
 
 type Explanation = MessageInitShape<typeof ExplainResponseSchema>;
 type Verdict = Partial<
@@ -46,14 +55,14 @@ interface Subject {
 true satisfies keyof typeof Gate extends GateName | "UNSPECIFIED" ? true : false;
 true satisfies keyof typeof ObstacleKind extends CheckName | "UNSPECIFIED" ? true : false;
 
-function candidateMessage({ agent, obstacles }: Candidate, inquiry: Inquiry): MessageInitShape<typeof CandidateSchema> {
+function candidateMessage({ agent }: Candidate, inquiry: Inquiry): MessageInitShape<typeof CandidateSchema> {
   return {
     agent: agent.name,
     group: agent.group,
     matchedCapabilities: matchedPatterns(agent, inquiry),
     activeLeases: agent.activeLeases,
     capacity: agent.capacity,
-    obstacles: obstacles.map((obstacle) => ({
+    obstacles: obstaclesOf(agent, inquiry).map((obstacle) => ({
       kind: ObstacleKind[obstacle.kind],
       gate: Gate[gateOf(obstacle)],
       capability: obstacle.capability,
@@ -74,16 +83,25 @@ function verdictOn(inquiry: Inquiry): Verdict {
   };
 }
 
-function explanationOf(inquiry: Inquiry, { caller }: Call, range: Range, verdict = verdictOn(inquiry)): Explanation {
-  const { candidates, hidden } = surveyField(inquiry);
+function* explanationOf(
+  inquiry: Inquiry,
+  { caller }: Call,
+  { pageSize, pageToken }: Paging,
+  verdict = verdictOn(inquiry),
+): Sliced<Explanation> {
+  // A candidate can have an obstacle for each requirement and each principal.
+  const most = Math.ceil(MOST_OBSTACLES / inquiry.needs.length / inquiry.principals.length);
+  // Nearness changes with load, so a page is a range of positions and not of names.
+  const range = rangeOf({ pageSize: Math.min(pageSize || DEFAULT_PAGE_SIZE, most), pageToken }, "candidates");
+  const { candidates, count, hidden, funnel } = yield* surveyField(inquiry, range.end);
   return {
     ...verdict,
-    candidates: candidates.slice(range.start, range.end).map((candidate) => candidateMessage(candidate, inquiry)),
-    nextPageToken: range.nextPageToken(candidates),
-    suggestions: verdict.outcome === Outcome.GRANTED ? [] : suggest(candidates, inquiry),
-    consideredCount: candidates.length + hidden,
+    candidates: candidates.slice(range.start).map((candidate) => candidateMessage(candidate, inquiry)),
+    nextPageToken: range.nextPageToken({ length: count }),
+    suggestions: verdict.outcome === Outcome.GRANTED ? [] : yield* suggest(candidates, inquiry),
+    consideredCount: count + hidden,
     hiddenCount: hidden,
-    gates: funnel(candidates).map(({ gate, passed }) => ({ gate: Gate[gate], passedCount: passed })),
+    gates: funnel.map(({ gate, passed }) => ({ gate: Gate[gate], passedCount: passed })),
     route: routeMessage(chainAsSeenBy(caller, inquiry.route, inquiry.fleet)),
   };
 }
@@ -122,18 +140,16 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
   const { engine, limits } = context;
-  // Nearness changes with load, so a page is a range of positions and not of names.
-  const range = rangeOf(request, "candidates");
   if (request.leaseId === "" && request.taskId === "") {
     const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
     const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
     return engine.read(call.namespace, (fleet) =>
-      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, range),
+      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, request),
     );
   }
   const { route, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
   return engine.read(call.namespace, (fleet) =>
-    explanationOf({ ...inquire(fleet, seen), reader }, call, range, verdict),
+    explanationOf({ ...inquire(fleet, seen), reader }, call, request, verdict),
   );
 }
