@@ -10,6 +10,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   bytesInFlight: "size of all the requests that this replica holds",
   batchSize: "requests in one batch",
   patternsPerAgent: "patterns of one agent, or in one list of a rule",
+  wildcardsPerNamespace: "different patterns in one namespace that go on after a *",
   slotsPerAgent: "capacity of one agent",
   waitersPerNamespace: "calls and tasks in one namespace's queue",
   namespaceBytes: "memory of one namespace's agents, rules, leases and queue",

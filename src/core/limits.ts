@@ -6,6 +6,7 @@ export const DEFAULT_LIMITS = {
   bytesInFlight: 32 * 1024 * 1024,
   batchSize: 1_000,
   patternsPerAgent: 2_000,
+  wildcardsPerNamespace: 5_000,
   slotsPerAgent: 10_000,
   waitersPerNamespace: 100_000,
   namespaceBytes: 288 * 1024 * 1024,

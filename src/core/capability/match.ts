@@ -35,6 +35,10 @@ export function hasInnerWildcard(pattern: string): boolean {
   return star >= 0 && star < pattern.length - 1;
 }
 
+export function innerWildcardsIn(patterns: readonly string[]): number {
+  return patterns.filter(hasInnerWildcard).length;
+}
+
 /** Compiles a pattern in which `*` matches any run of characters and nothing else is special. */
 export function compile(pattern: string): Matcher {
   const pieces = pattern.split(/\*+/);

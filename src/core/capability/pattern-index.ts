@@ -44,10 +44,6 @@ export class PatternIndex<V> {
     return this.#patterns.get(text);
   }
 
-  get size(): number {
-    return this.#patterns.size;
-  }
-
   all(): IterableIterator<Pattern<V>> {
     return this.#patterns.values();
   }

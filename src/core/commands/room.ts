@@ -44,9 +44,23 @@ export function checkMemoryRoom({ fleet, limits, heap }: Draft, holder: string, 
     );
 }
 
+/** Comes after the write, since only the index knows which of its patterns are new. */
+function checkWildcards({ fleet, limits }: Draft, holder: string, added: number): void {
+  const [all, token] = [fleet.innerWildcards, fleet.footprint.wildcardsByHolder.of(holder)];
+  const limit = limits.wildcardsPerNamespace;
+  if (added > 0 && shortageOf({ all, namespace: all, token }, 0, limit))
+    throw new Rejection(
+      "WILDCARD_LIMIT",
+      `this namespace would have over ${limit} different patterns that go on after a *; end patterns at their *, or raise --wildcards-per-namespace`,
+      { limit: String(limit) },
+    );
+}
+
 /** Writes a row that a caller has declared, unless it grows and there is no room for that. */
 export function putIfRoom<T extends Table>(draft: Draft, table: T, row: Rows[T]): void {
   const growth = bytesOf(table, row) - bytesOf(table, draft.fleet.get(table, keyOf(table, row)));
   if (growth > 0) checkMemoryRoom(draft, holderOf(table, row), growth);
+  const wildcards = draft.fleet.innerWildcards;
   draft.put(table, row);
+  checkWildcards(draft, holderOf(table, row), draft.fleet.innerWildcards - wildcards);
 }

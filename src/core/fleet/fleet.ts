@@ -120,6 +120,11 @@ export class Fleet {
     };
   }
 
+  /** The different patterns that no index finds, so that each must be tried. */
+  get innerWildcards(): number {
+    return this.index.innerWildcards + this.policy.innerWildcards;
+  }
+
   get<T extends Table>(table: T, key: string): Rows[T] | undefined {
     return this.#stores[table].get(key);
   }

@@ -1,6 +1,7 @@
 // The fixed sizes were measured on Node 20, and include a row's places in the fleet's maps and heaps.
+import { innerWildcardsIn } from "../capability/match.js";
 import { Tally } from "../shares.js";
-import type { AgentRow, Route, Rows, Table, Terms } from "./rows.js";
+import type { AgentRow, Route, Rows, RuleRow, Table, Terms } from "./rows.js";
 
 /** A pattern's entry in an index, with its pool. Agents that declare the same pattern share one. */
 const INDEXED_BYTES = 500;
@@ -39,21 +40,30 @@ function agentBytes(row: AgentRow): number {
   return 500 + texts + lists + INDEXED_BYTES * row.capabilities.length;
 }
 
+function patternsOfRule({ principals, capabilities, groups }: RuleRow): string[] {
+  return [...principals, ...capabilities, ...groups];
+}
+
 interface Measure<Row> {
   bytes(row: Row): number;
   /** Unset means the admins. */
   holder?(row: Row): string;
+  patterns?(row: Row): readonly string[];
 }
 
 /** The tables that are left out have at most one small row for each agent. */
 const MEASURES: { readonly [T in Table]?: Measure<Rows[T]> } = {
   rule: {
-    bytes: ({ name, principals, capabilities, groups }) =>
-      300 + textsBytes([name, ...principals, ...capabilities, ...groups]) + INDEXED_BYTES * principals.length,
+    bytes: (rule) => patternsOfRule(rule).reduce((sum, text) => sum + INDEXED_BYTES + textBytes(text), 300),
+    patterns: patternsOfRule,
   },
   executor: { bytes: ({ name, settingsUrl, credentials }) => 200 + textsBytes([name, settingsUrl, ...credentials]) },
   // A row does not name the token that registered it, but an AGENT token is for one group.
-  agent: { bytes: agentBytes, holder: ({ source, group }) => (source === "CODE" ? `agent:${group}` : ADMINS) },
+  agent: {
+    bytes: agentBytes,
+    patterns: (row) => row.capabilities,
+    holder: ({ source, group }) => (source === "CODE" ? `agent:${group}` : ADMINS),
+  },
   lease: {
     bytes: (lease) => 600 + workBytes(lease) + textBytes(lease.reason) + 8 * lease.matched.length,
     holder: holderOfWork,
@@ -82,6 +92,7 @@ export function holderOf<T extends Table>(table: T, row: Rows[T]): string {
 export class Footprint {
   /** A holder is counted as if it shared no pattern with anyone. */
   readonly byHolder = new Tally<string>();
+  readonly wildcardsByHolder = new Tally<string>();
   #declaredPatterns = 0;
 
   constructor(private readonly index: { readonly size: number }) {}
@@ -94,5 +105,7 @@ export class Footprint {
     if (!row) return;
     this.byHolder.add(holderOf(table, row), sign * bytesOf(table, row));
     if (table === "agent") this.#declaredPatterns += sign * (row as AgentRow).capabilities.length;
+    const patterns = MEASURES[table]?.patterns?.(row);
+    if (patterns) this.wildcardsByHolder.add(holderOf(table, row), sign * innerWildcardsIn(patterns));
   }
 }

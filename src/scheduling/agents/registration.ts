@@ -3,6 +3,7 @@ import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { boundedNumber, DAY, idOf, ifSet, millisOf, required, SECOND, timestampOf } from "../../api/fields.js";
 import { AGENTS, type Call, type Handlers } from "../../api/service.js";
+import { innerWildcardsIn } from "../../core/capability/match.js";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import { assignmentsOf } from "../../core/commands/end-lease.js";
@@ -10,6 +11,7 @@ import type { Health } from "../../core/commands/put-agent.js";
 import { deregister, heartbeat, register, registeredAgent } from "../../core/commands/registration.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
+import { invalid } from "../../core/rejection.js";
 import type { AgentService, HeartbeatRequest } from "../../gen/caproute/v1/agent_pb.js";
 import { checkMayActFor, inOwnGroup } from "./access.js";
 import { checkCleanAgent, declarationOf } from "./declaration.js";
@@ -17,18 +19,21 @@ import { agentMessage } from "./message.js";
 
 const DEFAULT_HEARTBEAT_TTL = 30 * SECOND;
 
+/** No index holds these, so each is tried on every requirement. */
+const MOST_WILDCARDS_DOWN = 256;
+
 /** The RPCs with which an agent keeps itself. */
 export function registrationHandlers({ engine, limits }: Context) {
   function healthOf(
     report: Pick<HeartbeatRequest, "downCapabilities" | "draining" | "stuckHandlerCount">,
     prefix: string,
   ): Health {
+    const field = `${prefix}down_capabilities`;
+    const downCapabilities = normalisePatterns(report.downCapabilities, field, limits.patternsPerAgent);
+    if (innerWildcardsIn(downCapabilities) > MOST_WILDCARDS_DOWN)
+      throw invalid(field, `has over ${MOST_WILDCARDS_DOWN} patterns that go on after a *; report a wider one`);
     return {
-      downCapabilities: normalisePatterns(
-        report.downCapabilities,
-        `${prefix}down_capabilities`,
-        limits.patternsPerAgent,
-      ),
+      downCapabilities,
       selfDraining: report.draining,
       stuckHandlers: boundedNumber(report.stuckHandlerCount, `${prefix}stuck_handler_count`, 0, limits.slotsPerAgent),
     };
