@@ -1,4 +1,5 @@
 import type { Handle } from "../heap.js";
+import type { Place } from "./partition.js";
 import type { AgentRow, GroupSwitchRow, LeaseRow } from "./rows.js";
 
 const HALF = 2 ** 24;
@@ -17,6 +18,8 @@ export class Agent {
   open = false;
   /** Its places in the pools that are kept in order. */
   seats: Handle<Agent>[] | undefined;
+  /** Its places in partitions. */
+  places: Place | undefined;
   // Copied from the row, so that comparing two agents touches two objects and not six.
   capacity = 1;
   patternCount = 0;

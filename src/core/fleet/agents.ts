@@ -18,6 +18,7 @@ export class Agents {
   readonly switches = new Map<string, GroupSwitchRow>();
   readonly offline = new Set<Agent>();
   readonly partitions: Partitions;
+  readonly #largeGroups = new Set<string>();
 
   /** `few` is how many agents a decision would rather look at one by one than by cohort. */
   constructor(
@@ -29,9 +30,9 @@ export class Agents {
     this.partitions = new Partitions(this.byName, kindOf);
   }
 
-  /** Whether the group has cohorts of its own. Few have, or a fleet of many groups would have as many cohorts. */
+  /** Whether the group has grown large enough for cohorts of its own. Few have, or a fleet of many groups would have as many cohorts. */
   isLarge(group: string): boolean {
-    return (this.byGroup.get(group)?.size ?? 0) > this.few ** 2;
+    return this.#largeGroups.has(group);
   }
 
   /** A group with no instance lasts for as long as an operator's switch on it. */
@@ -84,12 +85,15 @@ export class Agents {
     const group = this.byGroup.get(agent.group);
     if (group) group.add(agent);
     else this.byGroup.set(agent.group, new Pool(agent));
+    if (group && group.size > this.few ** 2) this.#largeGroups.add(agent.group);
   }
 
   #leaveGroup(agent: Agent): void {
     const group = this.byGroup.get(agent.group);
     group?.delete(agent);
-    if (group?.size === 0) this.byGroup.delete(agent.group);
+    if (group?.size !== 0) return;
+    this.byGroup.delete(agent.group);
+    this.#largeGroups.delete(agent.group);
   }
 
   #reindex(agent: Agent, before: readonly string[] = [], after: readonly string[] = []): void {

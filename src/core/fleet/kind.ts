@@ -14,7 +14,8 @@ function ejectionsOf({ scorecards }: Fleet, { name }: Agent): string {
 export function kindOf(fleet: Fleet, agent: Agent): string {
   const { row, group, disabled, draining, online } = agent;
   const states = [disabled, draining, online, row.streamClosed, row.acceptsTasks, row.source === "CODE"];
-  const lists = `${row.credentials.join("\t")}\n${row.downCapabilities.join("\t")}`;
+  const hasLists = row.credentials.length + row.downCapabilities.length > 0;
+  const lists = hasLists && `${row.credentials.join("\t")}\n${row.downCapabilities.join("\t")}`;
   // A request that names a smaller group has its members looked at one by one.
   const groupClass = fleet.agents.isLarge(group) ? `=${group}` : fleet.policy.classOf(group);
   return `${states.reduce((bits, isSo) => 2 * bits + Number(isSo), 0)}\n${groupClass}\n${lists}\n${ejectionsOf(fleet, agent)}`;

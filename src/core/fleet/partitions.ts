@@ -79,7 +79,7 @@ export class Partitions {
   #drop(key: string, partition: Partition): void {
     this.#byKey.delete(key);
     for (const text of anchorsOf(partition)) this.#byAnchor.delete(text, partition);
-    for (const cohort of partition.cohorts.values()) cohort.disband();
+    partition.disband();
     this.#places -= partition.size + overheadOf(partition);
   }
 }

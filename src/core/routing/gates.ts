@@ -48,6 +48,10 @@ export function passes(agent: Agent, inquiry: Inquiry): boolean {
   return CHECKS.every(({ find }) => find(agent, inquiry).length === 0);
 }
 
+export function lacksAtMostSlot(agent: Agent, inquiry: Inquiry): boolean {
+  return CHECKS.every(({ kind, find }) => kind === "AT_CAPACITY" || find(agent, inquiry).length === 0);
+}
+
 /**
  * Whether the agent could take the work, load and ejections aside. One that still sends heartbeats is about to open
  * its stream again, and meanwhile a broken peer must not empty the queue.

@@ -2,7 +2,7 @@ import type { Agent } from "../fleet/agent.js";
 import { holderCount, type Pool } from "../fleet/pool.js";
 import { compareAgents, explainOrder } from "../fleet/ranking-steps.js";
 import { type Alike, alikeIn } from "./alike.js";
-import { passes } from "./gates.js";
+import { lacksAtMostSlot, passes } from "./gates.js";
 import { type Inquiry, type Need, pinned, specificity } from "./inquiry.js";
 
 export interface Ranked {
@@ -56,7 +56,9 @@ class Podium {
   }
 
   /** If one of them fails a gate, they all do. */
-  searchAlike({ sample, walkOpen }: Alike): void {
+  searchAlike({ sample, size, walkOpen }: Alike): void {
+    // This saves putting in order a cohort that the rules refuse.
+    if (size > 1 && !lacksAtMostSlot(sample, this.inquiry)) return;
     const bound = specificity(sample, this.inquiry);
     walkOpen((agent) => {
       if (this.#hasNoPlaceFor(agent)) return true;

@@ -2,7 +2,7 @@ import { compareAtRest } from "../fleet/cohort.js";
 import { perShape } from "../fleet/per-shape.js";
 import type { Refusal } from "../fleet/refused.js";
 import { alikeIn, someAgent } from "./alike.js";
-import { isTemporary, obstaclesOf } from "./gates.js";
+import { isTemporary, lacksAtMostSlot, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible, pinned, signatureIn, specificity } from "./inquiry.js";
 import type { Ranked } from "./ranking.js";
 import { refusalReason, Tally } from "./refusal-reason.js";
@@ -53,7 +53,7 @@ function survey(inquiry: Inquiry): Refusal {
 
 /** Whether some agent would pass every gate if it had a free slot. Unlike a refusal, it stops at the first. */
 export function lacksOnlySlot(inquiry: Inquiry): boolean {
-  return someAgent(inquiry, (agent) => obstaclesOf(agent, inquiry).every(({ kind }) => kind === "AT_CAPACITY"));
+  return someAgent(inquiry, (agent) => lacksAtMostSlot(agent, inquiry));
 }
 
 /** Why nobody can take the work. Call it only when no agent passes every gate. */
