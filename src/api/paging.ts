@@ -1,4 +1,6 @@
 import { invalid, type Rejection } from "../core/rejection.js";
+import { Shortlist } from "../core/shortlist.js";
+import type { Sliced } from "../core/slices.js";
 import { compareText } from "../core/words.js";
 
 export const DEFAULT_PAGE_SIZE = 50;
@@ -14,16 +16,34 @@ export interface Page<Item> {
   readonly nextPageToken: string;
 }
 
+export interface CountedPage<Item> extends Page<Item> {
+  /** How many items match, over all pages. */
+  readonly totalSize: number;
+}
+
+type Order = "asc" | "desc";
+
 /** Where a page starts, and how to cut it. A token holds the key of the last item before, and its list's name. */
 export interface Pager {
   readonly size: number;
   readonly after: string | undefined;
   /** The token of the page that starts after this key. */
   tokenAfter(key: string): string;
-  /** Cuts a page from items that start after the token and are in order. Pass at least `size + 1` if there are more. */
-  cut<Item>(items: readonly Item[], keyOf: (item: Item) => string): Page<Item>;
   /** Picks the page from all the items, in the order of their keys. */
   pick<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Page<Item>;
+  /** The same for the matches among many items, which it counts. */
+  search<Item>(
+    items: Iterable<Item>,
+    keyOf: (item: Item) => string,
+    matches?: (item: Item) => boolean,
+    order?: Order,
+  ): Sliced<CountedPage<Item>>;
+  /** The same for items that are read from a table. */
+  gather<Item>(
+    items: AsyncIterable<Item>,
+    keyOf: (item: Item) => string,
+    matches: (item: Item) => boolean,
+  ): Promise<CountedPage<Item>>;
 }
 
 export function foreignToken(): Rejection {
@@ -41,19 +61,49 @@ export function pagerOf({ pageSize, pageToken }: Paging, list: string, defaultSi
   const after = pageToken === "" ? undefined : decoded.slice(list.length + 1);
 
   const tokenAfter = (key: string): string => Buffer.from(`${list}:${key}`).toString("base64url");
-  const cut: Pager["cut"] = (items, keyOf) => {
-    const last = items.length > size ? items[size - 1] : undefined;
-    const nextPageToken = last === undefined ? "" : tokenAfter(keyOf(last));
-    return { items: items.slice(0, size), nextPageToken };
+
+  function picker<Item>(keyOf: (item: Item) => string, order: Order = "asc") {
+    const sign = order === "asc" ? 1 : -1;
+    const first = new Shortlist<[string, Item]>(size + 1, ([a], [b]) => sign * compareText(a, b));
+    let totalSize = 0;
+    return {
+      add(item: Item): void {
+        totalSize++;
+        const key = keyOf(item);
+        if (after === undefined || sign * compareText(key, after) > 0) first.add([key, item]);
+      },
+      page(): CountedPage<Item> {
+        const { items } = first;
+        const last = items.length > size ? items[size - 1] : undefined;
+        const nextPageToken = last ? tokenAfter(last[0]) : "";
+        return { items: items.slice(0, size).map(([, item]) => item), nextPageToken, totalSize };
+      },
+    };
+  }
+
+  return {
+    size,
+    after,
+    tokenAfter,
+    pick(items, keyOf) {
+      const { add, page } = picker(keyOf);
+      for (const item of items) add(item);
+      return page();
+    },
+    *search(items, keyOf, matches, order) {
+      const { add, page } = picker(keyOf, order);
+      for (const item of items) {
+        if (matches?.(item) ?? true) add(item);
+        yield;
+      }
+      return page();
+    },
+    async gather(items, keyOf, matches) {
+      const { add, page } = picker(keyOf);
+      for await (const item of items) if (matches(item)) add(item);
+      return page();
+    },
   };
-  const pick: Pager["pick"] = (items, keyOf) => {
-    const rest = [...items].filter((item) => after === undefined || keyOf(item) > after);
-    return cut(
-      rest.sort((a, b) => compareText(keyOf(a), keyOf(b))),
-      keyOf,
-    );
-  };
-  return { size, after, tokenAfter, cut, pick };
 }
 
 /** A page of positions, for lists that are worked out anew at each call and have no lasting keys. */

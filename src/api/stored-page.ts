@@ -1,5 +1,8 @@
-import type { EntitySchema, FilterQuery, FindOptions } from "@mikro-orm/core";
+import type { EntitySchema } from "@mikro-orm/core";
+import type { Fragment } from "../store/fragment.js";
+import { scanRows } from "../store/scan.js";
 import type { Context } from "./context.js";
+import { boundOf, type Span } from "./ledger.js";
 import type { Page, Pager } from "./paging.js";
 import type { Asker } from "./resource/declaration.js";
 
@@ -7,24 +10,33 @@ interface Listing {
   readonly asker: Asker;
   readonly pager: Pager;
   readonly first: "newest" | "oldest";
-  /** Conditions of the ORM, all of which must hold. */
-  readonly filters?: readonly object[];
+  /** Conditions, all of which must hold. */
+  readonly filters?: readonly Fragment[];
+  /** Runs of indexes that between them hold every match, each once. Unset means all of the namespace. */
+  readonly runs?: readonly Fragment[];
 }
 
-/** One page of a table whose ids sort by age. */
+/** The keys that are left to a list that goes from the newest, after its last page and within a span. */
+export function olderKeys(after: string | undefined, span?: Span): { above?: string; below?: string } {
+  if (!span) return { below: after };
+  const end = boundOf(span.to);
+  return { above: boundOf(span.from), below: after !== undefined && after < end ? after : end };
+}
+
+/** One page of a table whose ids sort by age. With rare matches it is short, or empty, though more follow. */
 export async function storedPage<Row extends { readonly id: string }>(
   { database, engine }: Pick<Context, "database" | "engine">,
   entity: EntitySchema<Row>,
-  { asker, pager, first, filters = [] }: Listing,
+  { asker, pager, first, filters, runs }: Listing,
+  span?: Span,
 ): Promise<Page<Row>> {
   const { namespace } = asker;
   await engine.catchUp(namespace);
-  const [beyond, order] = first === "newest" ? ["$lt", "desc"] : ["$gt", "asc"];
-  const where = { $and: [{ namespace }, pager.after ? { id: { [beyond]: pager.after } } : {}, ...filters] };
-  const options = { orderBy: { id: order }, limit: pager.size + 1, disableIdentityMap: true };
-  const rows = await database
-    .for(asker)
-    .em()
-    .find(entity, where as FilterQuery<Row>, options as FindOptions<Row>);
-  return pager.cut(rows as Row[], (row) => row.id);
+  const { rows, reached } = await scanRows<Row>(database.for(asker), {
+    namespace,
+    sources: (runs ?? [undefined]).map((run) => ({ entity, run, filters })),
+    ...(first === "newest" ? { order: "desc", ...olderKeys(pager.after, span) } : { order: "asc", above: pager.after }),
+    most: pager.size,
+  });
+  return { items: rows, nextPageToken: reached === undefined ? "" : pager.tokenAfter(reached) };
 }

@@ -2,9 +2,11 @@ import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import type { EntityManager, FilterQuery } from "@mikro-orm/core";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { Stored } from "../../store/entities/fleet.js";
+import { eachRow } from "../../store/scan.js";
 import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
-import { type Page, type Paging, pagerOf } from "../paging.js";
+import { type CountedPage, type Paging, pagerOf } from "../paging.js";
+import { mapInSlices, readInParts } from "../read-in-parts.js";
 import { type Asker, keyOf, type OrmHome, type Resource, type Storage, type View } from "./declaration.js";
 import { etagFor } from "./etag.js";
 
@@ -33,17 +35,28 @@ export async function visibleRows<Row>(
   return (rows as (Row | undefined)[]).filter((row): row is Row => row !== undefined && storage.maySee(row, caller));
 }
 
-/** Reads every row to pick a page, so it is for rows that are small. */
-export async function pageByKey<Row>(
+/** Looks at every row to pick a page, a part at a time. */
+export function pageByKey<Row>(
   context: Context,
   storage: Storage<Row>,
   paging: Paging,
   asker: Asker,
   matches: (row: Row) => boolean = () => true,
-): Promise<Page<Row> & { totalSize: number }> {
+): Promise<CountedPage<Row>> {
+  const { namespace, caller } = asker;
+  const { home } = storage;
   const pager = pagerOf(paging, `${storage.kind}s`);
-  const rows = (await visibleRows(context, storage, asker)).filter(matches);
-  return { ...pager.pick(rows, (row) => keyOf(storage, row)), totalSize: rows.length };
+  const key = (row: Row): string => keyOf(storage, row);
+  const isListed = (row: Row): boolean => storage.maySee(row, caller) && matches(row);
+  if ("table" in home)
+    return readInParts(context, namespace, (fleet) =>
+      pager.search(fleet.rows(home.table) as Iterable<Row>, key, isListed),
+    );
+  return pager.gather(
+    eachRow(context.database.for(asker), namespace, { entity: home.entity }) as AsyncIterable<Row>,
+    key,
+    isListed,
+  );
 }
 
 export function messageOf<Row, Schema extends DescMessage, Related>(
@@ -63,8 +76,8 @@ export async function messagesOf<Row, Schema extends DescMessage, Related>(
 ): Promise<MessageInitShape<Schema>[]> {
   const { namespace, caller } = asker;
   const related = await resource.related(context, asker, rows);
-  return context.engine.read(namespace, (fleet) =>
-    rows.map((row) => messageOf(resource, row, { fleet, caller, related })),
+  return readInParts(context, namespace, (fleet) =>
+    mapInSlices(rows, (row) => messageOf(resource, row, { fleet, caller, related })),
   );
 }
 

@@ -6,16 +6,18 @@ import { ADMINS, implement, READERS, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
 import { ApprovalService, type ApprovalState, ApprovalStateSchema } from "../../gen/caproute/v1/approval_pb.js";
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
+import { type Fragment, instant, sql } from "../../store/fragment.js";
 import { databaseNow } from "../../store/now.js";
 import { approvalMessage, asOf } from "./approval.js";
 import { decide } from "./decide.js";
 import type { PlanAgain } from "./plan.js";
 
 /** The rows that `asOf` gives this state. */
-function inState(state: ApprovalRow["state"], now: number): object {
-  if (state === "PENDING" || state === "RUNNING") return { state, endTime: { $gt: now } };
-  if (state === "EXPIRED") return { state: "PENDING", endTime: { $lte: now } };
-  return state === "SUCCEEDED" ? { $or: [{ state }, { state: "RUNNING", endTime: { $lte: now } }] } : { state };
+function inState(state: ApprovalRow["state"], now: number): Fragment {
+  const ended = sql`end_time <= ${instant(now)}`;
+  if (state === "PENDING" || state === "RUNNING") return sql`state = ${state} and not ${ended}`;
+  if (state === "EXPIRED") return sql`state = 'PENDING' and ${ended}`;
+  return state === "SUCCEEDED" ? sql`state = ${state} or state = 'RUNNING' and ${ended}` : sql`state = ${state}`;
 }
 
 export function approvalService(context: Context, planAgain: PlanAgain): Rpc[] {

@@ -1,10 +1,12 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { boundedNumber, HOUR, millisOf, SECOND, timestampOf } from "../../api/fields.js";
+import { boundOf, Ledger } from "../../api/ledger.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { CountDecisionsRequest, CountDecisionsResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
+import { LeaseEntity } from "../../store/entities/fleet.js";
+import { DecisionEntity } from "../../store/entities/record.js";
 import { databaseNow } from "../../store/now.js";
-import { BOTH, boundOf, Ledger } from "./ledger.js";
 
 const MOST_STRETCHES = 25;
 
@@ -33,7 +35,7 @@ export async function countDecisions(
   const count = boundedNumber(request.intervalCount || 60, "interval_count", 1, 500);
   await engine.catchUp(namespace);
 
-  const ledger = new Ledger(database.for(asker), namespace);
+  const ledger = new Ledger(database.for(asker), namespace, [LeaseEntity, DecisionEntity]);
   const whole = await ledger.whole();
   const start = (await databaseNow(database.for(asker))) - window;
   const intervals = Array.from({ length: count }, (_, at) => ({
@@ -45,7 +47,7 @@ export async function countDecisions(
   const from = await ledger.numberAt(start, whole);
   let { to } = whole;
   for (let read = 0; read < MOST_STRETCHES && to > from; read++) {
-    const stretch = await ledger.stretch(BOTH, { from, to });
+    const stretch = await ledger.stretch({ from, to });
     const values = [start, count, window, namespace, boundOf(stretch.from), boundOf(stretch.to)];
     for (const row of await database.for(asker).query<Count>(COUNT_STRETCH, values)) {
       const interval = intervals[Math.min(Math.max(row.place, 0), count - 1)];

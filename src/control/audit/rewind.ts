@@ -1,3 +1,4 @@
+import { turnOf } from "../../api/ledger.js";
 import { compile } from "../../core/capability/match.js";
 import { Fleet } from "../../core/fleet/fleet.js";
 import type { AgentRow } from "../../core/fleet/rows.js";
@@ -7,7 +8,6 @@ import { compareText } from "../../core/words.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
-import { turnOf } from "./ledger.js";
 import { Effort, routabilityOf, routabilityOn } from "./routability.js";
 import type { Work } from "./work.js";
 

@@ -1,6 +1,6 @@
 import type { Context } from "../../api/context.js";
 import { enumFilter, queryOf } from "../../api/fields.js";
-import { type Page, pagerOf } from "../../api/paging.js";
+import { type CountedPage, pagerOf } from "../../api/paging.js";
 import type { Asker, Names, Resource } from "../../api/resource/declaration.js";
 import { EVERYONE } from "../../api/service.js";
 import { canonical } from "../../core/capability/normalise.js";
@@ -9,6 +9,8 @@ import { countOf } from "../../core/words.js";
 import { type Flow, FlowSchema, type ListWorkloadsRequest, WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
+import { sql } from "../../store/fragment.js";
+import { eachRow, scanRows } from "../../store/scan.js";
 import type { Transaction } from "../../store/transaction.js";
 import { workloadMessage, workloadNotFound } from "./workload.js";
 
@@ -33,24 +35,29 @@ async function pageOf(
   { database }: Context,
   request: ListWorkloadsRequest,
   asker: Asker,
-): Promise<Page<WorkloadRow> & { totalSize: number }> {
+): Promise<CountedPage<WorkloadRow>> {
   const { namespace } = asker;
-  const { size, after, cut, pick } = pagerOf(request, "workloads");
+  const { size, after, tokenAfter, gather } = pagerOf(request, "workloads");
   const flow = enumFilter<typeof Flow>(FlowSchema, request.flow, "flow");
   const query = queryOf(request.query);
   if (flow === "TOOL" || flow === "SKILL") return { items: [], nextPageToken: "", totalSize: 0 };
-  const em = database.for(asker).em();
-  const where = { namespace, ...(flow && { flow }) };
-  const keyOf = (row: WorkloadRow): string => row.requirement;
-  if (query === "") {
-    const rest = { ...where, requirement: { $gt: after ?? "" } };
-    const rows = await em.find(WorkloadEntity, rest, { orderBy: { requirement: "asc" }, limit: size + 1 });
-    return { ...cut(rows, keyOf), totalSize: await em.count(WorkloadEntity, where) };
-  }
+  const source = { entity: WorkloadEntity, filters: flow ? [sql`flow = ${flow}`] : [] };
   // How the database folds case depends on its locale, so names are searched here.
-  const rows = await em.find(WorkloadEntity, where, { disableIdentityMap: true });
-  const matching = rows.filter((row) => row.requirement.includes(query) || canonical(row.name).includes(query));
-  return { ...pick(matching, keyOf), totalSize: matching.length };
+  if (query !== "")
+    return gather(
+      eachRow(database.for(asker), namespace, source),
+      (row) => row.requirement,
+      (row) => row.requirement.includes(query) || canonical(row.name).includes(query),
+    );
+  // A requirement begins with its flow, and a semicolon sorts next after a colon.
+  const [from, below] = flow ? [`${flow.toLowerCase()}:`, `${flow.toLowerCase()};`] : [];
+  const scan = { namespace, sources: [source], key: "requirement", order: "asc", above: after ?? from, below } as const;
+  const { rows, reached } = await scanRows<WorkloadRow>(database.for(asker), { ...scan, most: size });
+  const totalSize = await database
+    .for(asker)
+    .em()
+    .count(WorkloadEntity, { namespace, ...(flow && { flow }) });
+  return { items: rows, nextPageToken: reached === undefined ? "" : tokenAfter(reached), totalSize };
 }
 
 export const workloads: Resource<WorkloadRow, typeof WorkloadSchema> & Names<"workload", "id"> = {

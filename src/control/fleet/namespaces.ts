@@ -1,5 +1,4 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type EntityManager, type EntitySchema, raw } from "@mikro-orm/postgresql";
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
@@ -7,17 +6,16 @@ import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { ListNamespacesResponseSchema, NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
-import {
-  AgentEntity,
-  LeaseEntity,
-  NamespaceEntity,
-  RuleEntity,
-  SettingEntity,
-  WaiterEntity,
-} from "../../store/entities/fleet.js";
+import type { Lane } from "../../store/database.js";
+import { RuleEntity, SettingEntity } from "../../store/entities/fleet.js";
+import { type Fragment, sql } from "../../store/fragment.js";
+import { queryByIndex } from "../../store/scan.js";
 import { etagOf, settingsFrom, settingsOf } from "./settings.js";
 
 type NamespaceMessage = MessageInitShape<typeof NamespaceSchema>;
+
+const NAMES = `select name from namespace where ($1::text is null or name = $1) and name collate "C" > $2
+  order by name collate "C" limit $3`;
 
 export function namespaceMessage(name: string, fleet: Fleet): NamespaceMessage {
   const sizes = { agentCount: fleet.agents.byName.size, activeLeases: fleet.leases.size };
@@ -25,24 +23,24 @@ export function namespaceMessage(name: string, fleet: Fleet): NamespaceMessage {
   return { name, ...settings, etag: etagOf(settings), ...sizes, waiterCount: fleet.queue.waiters.size };
 }
 
-async function countsByNamespace(em: EntityManager, entity: EntitySchema, where: object): Promise<Map<string, number>> {
-  const rows = await em
-    .createQueryBuilder(entity)
-    .select(["namespace", raw("count(*)::int as count")])
-    .where(where)
-    .groupBy("namespace")
-    .execute<{ namespace: string; count: number }[]>();
+/** The live leases are counted in their own index: by their namespace, the planner could go through the history. */
+const LIVE_LEASES = sql`(select split_part(active_agent_id, '/', 1) as namespace from lease
+  where active_agent_id is not null offset 0) live`;
+
+async function countsOf(lane: Lane, table: Fragment, names: string[]): Promise<Map<string, number>> {
+  const counts = sql`select namespace, count(*)::int from ${table} where namespace = any(${names}) group by 1`;
+  const rows = await queryByIndex<{ namespace: string; count: number }>(lane, counts);
   return new Map(rows.map(({ namespace, count }) => [namespace, count]));
 }
 
 /** Reads the tables, so that a list does not bring every fleet into this replica's memory. */
-async function storedMessages(em: EntityManager, names: string[]): Promise<NamespaceMessage[]> {
+async function storedMessages(lane: Lane, names: string[]): Promise<NamespaceMessage[]> {
   const where = { namespace: names };
-  const rules = await em.find(RuleEntity, { ...where, name: ALLOW_ALL.name });
-  const settings = await em.find(SettingEntity, where);
-  const agents = await countsByNamespace(em, AgentEntity, where);
-  const leases = await countsByNamespace(em, LeaseEntity, { ...where, activeAgent: { $ne: null } });
-  const waiters = await countsByNamespace(em, WaiterEntity, where);
+  const rules = await lane.em().find(RuleEntity, { ...where, name: ALLOW_ALL.name });
+  const settings = await lane.em().find(SettingEntity, where);
+  const agents = await countsOf(lane, sql`agent`, names);
+  const leases = await countsOf(lane, LIVE_LEASES, names);
+  const waiters = await countsOf(lane, sql`waiter`, names);
   return names.map((name) => {
     const own = ({ namespace }: { namespace: string }): boolean => namespace === name;
     const stored = settingsFrom(rules.find(own), settings.filter(own));
@@ -58,11 +56,10 @@ export async function listNamespaces(
 ): Promise<MessageInitShape<typeof ListNamespacesResponseSchema>> {
   const { caller } = asker;
   const pager = pagerOf(request, "namespaces");
-  const where = caller.namespace === undefined ? {} : { name: caller.namespace };
-  const em = database.for(asker).em();
-  const rows = await em.find(NamespaceEntity, where, { fields: ["name"] });
+  const lane = database.for(asker);
+  const rows = await lane.query<{ name: string }>(NAMES, [caller.namespace, pager.after ?? "", pager.size + 1]);
   const { items, nextPageToken } = pager.pick(rows, (row) => row.name);
   const names = items.map((row) => row.name);
-  const namespaces = isRestricted(caller) ? names.map((name) => ({ name })) : await storedMessages(em, names);
+  const namespaces = isRestricted(caller) ? names.map((name) => ({ name })) : await storedMessages(lane, names);
   return { namespaces, nextPageToken };
 }

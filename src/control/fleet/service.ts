@@ -2,15 +2,23 @@ import { mayCreateNamespaces } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
+import { readInParts } from "../../api/read-in-parts.js";
 import { checkExpected } from "../../api/resource/etag.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { GroupSwitchRow } from "../../core/fleet/rows.js";
 import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { appliedFields, fleetWrite } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
+
+function* switchesOf({ agents }: Fleet): Iterable<GroupSwitchRow> {
+  yield* agents.switches.values();
+  for (const { row } of agents.byName.values()) yield row;
+}
 
 export function adminService(context: Context): Rpc[] {
   const { engine } = context;
@@ -45,11 +53,12 @@ export function adminService(context: Context): Rpc[] {
       roles: READERS,
       handle(request, { namespace }) {
         const pager = pagerOf(request, "states");
-        return engine.read(namespace, (fleet) => {
-          const on = [...fleet.rows("groupSwitch"), ...fleet.rows("agent")].filter(
+        return readInParts(context, namespace, function* (fleet) {
+          const { items, nextPageToken } = yield* pager.search(
+            switchesOf(fleet),
+            (row) => row.name,
             (row) => row.disabled || row.draining,
           );
-          const { items, nextPageToken } = pager.pick(on, (row) => row.name);
           return {
             agentStates: items.map(({ name, disabled, draining }) => ({ agentName: name, disabled, draining })),
             nextPageToken,

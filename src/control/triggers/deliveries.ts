@@ -1,5 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { seesPayloads } from "../../api/caller.js";
+import { isRestricted, seesPayloads } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { enumFilter, idOf, ifSet, timestampOf } from "../../api/fields.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
@@ -13,7 +13,8 @@ import {
   type DeliverySchema,
   type TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
+import { DELIVERY_CREATOR, DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
+import { filedUnder, sql } from "../../store/fragment.js";
 import { rerunDelivery } from "./intake/rerun.js";
 import { ownedBy } from "./shared/trigger.js";
 
@@ -28,10 +29,11 @@ interface TaskResult {
   readonly output: string | null;
 }
 
-/** An output that is too large to show never leaves the database. */
-const RESULTS = `select id, state, error,
-    case when $3 and state = 'SUCCEEDED' and octet_length(output) <= $4 then output end as output
-  from task left join task_payload using (namespace, id) where namespace = $1 and id = any($2)`;
+/** An output that is too large to show never leaves the database. `offset 0` leaves the planner one probe for each id. */
+const RESULTS = `select id, state, error, (select output from task_payload p
+    where $3 and state = 'SUCCEEDED' and namespace = $1 and p.id = wanted and octet_length(output) <= $4) as output
+  from unnest($2::text[]) wanted,
+    lateral (select id, state, error from task where namespace = $1 and id = wanted offset 0) found`;
 
 async function resultsOf({ database }: Context, ids: string[], author: Asker): Promise<Map<string, TaskResult>> {
   if (ids.length === 0) return new Map();
@@ -66,8 +68,11 @@ export async function listDeliveries(
   const pager = pagerOf(request, "deliveries");
   const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
   const outcome = enumFilter<typeof DeliveryOutcome>(DeliveryOutcomeSchema, request.outcome ?? 0, "outcome");
-  const filters = [ownedBy(author), triggerId ? { triggerId } : {}, outcome ? { outcome } : {}];
-  const listing = { asker: author, pager, first: "newest", filters } as const;
+  const { namespace, caller } = author;
+  const filters = [...ownedBy(author), ...(outcome ? [sql`outcome = ${outcome}`] : [])];
+  const own = isRestricted(caller) ? [filedUnder(DELIVERY_CREATOR, namespace, caller.principal)] : undefined;
+  const runs = triggerId ? [sql`trigger_id = ${triggerId}`] : own;
+  const listing = { asker: author, pager, first: "newest", filters, runs } as const;
   const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
   const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
   const tasks = await resultsOf(context, taskIds, author);

@@ -2,6 +2,7 @@ import type { Context } from "../../api/context.js";
 import { enumName, ifSet, queryOf, required } from "../../api/fields.js";
 import { fitting } from "../../api/page-bytes.js";
 import { DEFAULT_PAGE_SIZE, pagerOf } from "../../api/paging.js";
+import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
@@ -75,16 +76,12 @@ export function operatorHandlers({ engine, limits }: Context) {
         const pager = pagerOf(request, "agents");
         const group = ifSet(request.group, "group", normaliseName);
         const query = queryOf(request.query);
-        return engine.read(namespace, (fleet) => {
-          const { agents } = fleet;
-          const all = [...(group === undefined ? agents.byName.values() : (agents.byGroup.get(group)?.agents ?? []))];
-          const matching = query === "" ? all : all.filter((agent) => mentions(agent, query));
-          const { items, nextPageToken } = pager.pick(matching, (agent) => agent.name);
-          return {
-            agents: items.map((agent) => agentMessage(agent, fleet)),
-            nextPageToken,
-            totalSize: matching.length,
-          };
+        return readInParts({ engine }, namespace, function* (fleet) {
+          const { byName, byGroup } = fleet.agents;
+          const all = group === undefined ? byName.values() : (byGroup.get(group)?.agents ?? []);
+          const matches = query === "" ? undefined : (agent: Agent) => mentions(agent, query);
+          const { items, ...page } = yield* pager.search(all, (agent) => agent.name, matches);
+          return { agents: yield* mapInSlices(items, (agent) => agentMessage(agent, fleet)), ...page };
         });
       },
     },

@@ -1,10 +1,29 @@
 import { bareRoute } from "../../api/bare-route.js";
 import type { Context } from "../../api/context.js";
 import { pagerOf } from "../../api/paging.js";
+import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
 import { EVERYONE, type Handlers } from "../../api/service.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import type { Pool } from "../../core/fleet/pool.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { compareText } from "../../core/words.js";
 import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
+
+function hasEnabled({ agents }: Pool): boolean {
+  for (const agent of agents) if (!agent.disabled) return true;
+  return false;
+}
+
+/** That of the first enabled instance which has one: online before offline, then by name. */
+function descriptionOf({ agents }: Pool): string | undefined {
+  let first: Agent | undefined;
+  for (const agent of agents) {
+    if (agent.disabled || agent.row.description === "") continue;
+    if (!first || (Number(first.online) - Number(agent.online) || compareText(agent.name, first.name)) < 0)
+      first = agent;
+  }
+  return first?.row.description;
+}
 
 export function rosterHandlers({ engine }: Context) {
   return {
@@ -13,17 +32,17 @@ export function rosterHandlers({ engine }: Context) {
       handle(request, call) {
         const pager = pagerOf(request, "roster");
         const route = bareRoute(call.caller.role === "CALLER" ? request.principal : "", call);
-        return engine.read(call.namespace, (fleet) => {
+        return readInParts({ engine }, call.namespace, function* (fleet) {
           const inquiry = inquire(fleet, route);
-          const visible = [...fleet.agents.byGroup].filter(([group]) => isVisible(group, inquiry));
-          const entries = visible.flatMap(([name, pool]) => {
-            const enabled = [...pool.agents].filter((agent) => !agent.disabled);
-            enabled.sort((a, b) => Number(b.online) - Number(a.online) || compareText(a.name, b.name));
-            const description = enabled.find(({ row }) => row.description !== "")?.row.description;
-            return enabled.length === 0 ? [] : { name, description };
-          });
-          const { items, nextPageToken } = pager.pick(entries, ({ name }) => name);
-          return { agents: items, nextPageToken, hiddenCount: fleet.agents.byGroup.size - visible.length };
+          let hiddenCount = 0;
+          const isListed = ([group, pool]: [string, Pool]): boolean => {
+            if (isVisible(group, inquiry)) return hasEnabled(pool);
+            hiddenCount++;
+            return false;
+          };
+          const { items, nextPageToken } = yield* pager.search(fleet.agents.byGroup, ([name]) => name, isListed);
+          const agents = yield* mapInSlices(items, ([name, pool]) => ({ name, description: descriptionOf(pool) }));
+          return { agents, nextPageToken, hiddenCount };
         });
       },
     },

@@ -1,10 +1,11 @@
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { enumFilter, idOf, timestampOf } from "../../api/fields.js";
-import { pagerOf } from "../../api/paging.js";
+import { type Page, pagerOf } from "../../api/paging.js";
+import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
 import { type Call, EVERYONE, type Handlers } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
-import type { WaiterRow } from "../../core/fleet/rows.js";
+import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import {
   type LeaseState,
@@ -12,18 +13,32 @@ import {
   type ListLeasesRequest,
   type RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { LeaseEntity } from "../../store/entities/fleet.js";
+import { LEASE_OWNER, LeaseEntity } from "../../store/entities/fleet.js";
+import { filedUnder, sql } from "../../store/fragment.js";
 import { accessible, mayRead, owns } from "./access.js";
 import { asSeenBy, chainAsSeenBy } from "./assignee-view.js";
-import { workFilters } from "./filters.js";
+import { conditionsOf, passes, workFilterOf } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, routeMessage } from "./message.js";
 
-function filtersOf(request: ListLeasesRequest, call: Call): object[] {
-  const filters = workFilters(request, call);
+function leasePage(context: Context, request: ListLeasesRequest, call: Call): Promise<Page<LeaseRow>> {
+  const { namespace, caller } = call;
+  const pager = pagerOf(request, "leases");
+  const filter = workFilterOf(request, caller);
   const state = enumFilter<typeof LeaseState>(LeaseStateSchema, request.state, "state");
-  if (state) filters.push(state === "ACTIVE" ? { activeAgent: { $ne: null } } : { state });
-  return filters;
+  // No index holds the live leases in order, and memory has them all.
+  if (state === "ACTIVE")
+    return readInParts(context, namespace, (fleet) =>
+      pager.search(
+        fleet.leases.values(),
+        ({ id }) => id,
+        (lease) => passes(lease, filter),
+        "desc",
+      ),
+    );
+  const filters = [...conditionsOf(filter), ...(state ? [sql`state = ${state}`] : [])];
+  const runs = caller.role === "CALLER" ? [filedUnder(LEASE_OWNER, namespace, caller.principal)] : undefined;
+  return storedPage(context, LeaseEntity, { asker: call, pager, first: "newest", filters, runs });
 }
 
 function arrivalKey(waiter: WaiterRow): string {
@@ -46,12 +61,7 @@ export function listingHandlers(context: Context) {
     listLeases: {
       roles: EVERYONE,
       async handle(request, call) {
-        const listing = {
-          asker: call,
-          pager: pagerOf(request, "leases"),
-          filters: filtersOf(request, call),
-        };
-        const { items, nextPageToken } = await storedPage(context, LeaseEntity, { ...listing, first: "newest" });
+        const { items, nextPageToken } = await leasePage(context, request, call);
         return {
           leases: items.map((lease) => leaseMessage(asSeenBy(call.caller, lease, engine.peek(call.namespace)))),
           nextPageToken,
@@ -63,10 +73,10 @@ export function listingHandlers(context: Context) {
       handle(request, { namespace, caller }) {
         const pager = pagerOf(request, "waiters");
         const restricted = isRestricted(caller);
-        return engine.read(namespace, (fleet) => {
-          const visible = [...fleet.rows("waiter")].filter((waiter) => !restricted || owns(caller, waiter));
-          const { items, nextPageToken } = pager.pick(visible, arrivalKey);
-          const waiters = items.map((waiter) => ({
+        const isVisible = (waiter: WaiterRow): boolean => !restricted || owns(caller, waiter);
+        return readInParts(context, namespace, function* (fleet) {
+          const { items, ...page } = yield* pager.search(fleet.rows("waiter"), arrivalKey, isVisible);
+          const waiters = yield* mapInSlices(items, (waiter) => ({
             waiterId: waiter.id,
             route: routeMessage(chainAsSeenBy(caller, waiter.route, fleet)),
             priority: waiter.terms.priority,
@@ -76,7 +86,7 @@ export function listingHandlers(context: Context) {
             routingReason: waitReason(fleet, waiter, restricted),
             taskId: waiter.terms.taskId,
           }));
-          return { waiters, nextPageToken, totalSize: visible.length };
+          return { waiters, ...page };
         });
       },
     },

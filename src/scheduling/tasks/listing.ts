@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { enumFilter, idOf, ifSet, timeOf } from "../../api/fields.js";
+import { Ledger } from "../../api/ledger.js";
 import { pagerOf } from "../../api/paging.js";
 import type { Call } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
@@ -12,34 +13,39 @@ import {
   type TaskState,
   TaskStateSchema,
 } from "../../gen/caproute/v1/task_pb.js";
-import { contains } from "../../store/contains.js";
-import { TaskEntity } from "../../store/entities/fleet.js";
-import { workFilters } from "../leases/filters.js";
+import { TASK_OWNER, TaskEntity } from "../../store/entities/fleet.js";
+import { contains, type Fragment, filedUnder, joined, sql } from "../../store/fragment.js";
+import { conditionsOf, workFilterOf } from "../leases/filters.js";
 import { requestHashOf, requestKeyOf } from "../leases/request.js";
 import { presentMessages } from "./message.js";
 
 /** Tasks stored by 0.1.0 have only the key, which the caller that sent the id can make again. */
-function withRequestId({ requestId, principal }: ListTasksRequest, call: Call): object {
+function withRequestId({ requestId, principal }: ListTasksRequest, call: Call): Fragment[] {
   const actedFor = ifSet(principal, "principal", normalisePrincipal) ?? call.caller.principal;
   const requestKey = requestKeyOf("task", requestId, actedFor, call);
-  return { $or: [{ requestHash: requestHashOf(requestId, call) }, { requestKey }] };
+  const hashed = sql`request_hash = ${requestHashOf(requestId, call)}`;
+  return [hashed, sql`request_key = ${requestKey} and request_hash is null`];
 }
 
-function filtersOf(request: ListTasksRequest, call: Call): object[] {
-  const belowOwn = contains("route", { chain: [{ taskOwner: call.caller.principal }] });
-  const filters = workFilters(request, call, [belowOwn]);
+function searchOf(request: ListTasksRequest, call: Call): { filters: Fragment[]; runs: Fragment[] | undefined } {
+  const { namespace, caller } = call;
+  const belowOwn = contains("route", { chain: [{ taskOwner: caller.principal }] });
+  const filters = conditionsOf(workFilterOf(request, caller), [belowOwn]);
   const state = enumFilter<typeof TaskState>(TaskStateSchema, request.state, "state");
   const rootId = ifSet(request.rootTaskId, "root_task_id", idOf);
   const capability = ifSet(request.capability, "capability", normaliseRequirement);
-  const [start, end] = [timeOf(request.startTime, "start_time"), timeOf(request.endTime, "end_time")];
-  if (start !== null && end !== null && end < start) throw invalid("end_time", "is before start_time; swap the two");
-  if (state) filters.push(state === "QUEUED" || state === "RUNNING" ? { state, endTime: null } : { state });
-  if (rootId) filters.push({ rootId });
+  if (state) filters.push(sql`state = ${state}`);
   if (capability) filters.push(contains("route", { requirements: [capability] }));
-  if (request.requestId !== "") filters.push(withRequestId(request, call));
-  if (start !== null) filters.push({ createTime: { $gte: start } });
-  if (end !== null) filters.push({ createTime: { $lt: end } });
-  return filters;
+
+  // The conditions that have an index, the narrowest first.
+  const indexed: Fragment[][] = [];
+  if (request.requestId !== "") indexed.push(withRequestId(request, call));
+  if (rootId) indexed.push([sql`root_id = ${rootId}`]);
+  if (state === "QUEUED" || state === "RUNNING") indexed.push([sql`namespace = ${namespace} and end_time is null`]);
+  if (caller.role === "CALLER")
+    indexed.push([caller.principal, ""].map((owner) => filedUnder(TASK_OWNER, namespace, owner)));
+  const [runs, ...others] = indexed;
+  return { runs, filters: [...filters, ...others.map((other) => joined(other, "or"))] };
 }
 
 export async function listTasks(
@@ -47,8 +53,18 @@ export async function listTasks(
   request: ListTasksRequest,
   call: Call,
 ): Promise<MessageInitShape<typeof ListTasksResponseSchema>> {
-  const listing = { asker: call, pager: pagerOf(request, "tasks"), filters: filtersOf(request, call) };
-  const { items, nextPageToken } = await storedPage(context, TaskEntity, { ...listing, first: "newest" });
+  const { namespace } = call;
+  const listing = {
+    asker: call,
+    pager: pagerOf(request, "tasks"),
+    first: "newest",
+    ...searchOf(request, call),
+  } as const;
+  const [start, end] = [timeOf(request.startTime, "start_time"), timeOf(request.endTime, "end_time")];
+  if (start !== null && end !== null && end < start) throw invalid("end_time", "is before start_time; swap the two");
+  const ledger = new Ledger(context.database.for(call), namespace, [TaskEntity]);
+  const span = start === null && end === null ? undefined : await ledger.between(start, end);
+  const { items, nextPageToken } = await storedPage(context, TaskEntity, listing, span);
   const tasks = await presentMessages(context, items, call);
   // Whether a hidden task is listed would tell a right guess at its agent or its labels from a wrong one.
   const guesses = request.agent !== "" || Object.keys(request.labels).length > 0;

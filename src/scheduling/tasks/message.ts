@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Caller, isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
+import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
@@ -87,7 +88,9 @@ export async function presentMessages(
 ): Promise<TaskMessage[]> {
   if (!tasks.some((task) => needsFleet(caller, task)))
     return tasks.map((task) => taskMessage(task, engine.peek(namespace), caller, payload));
-  return engine.read(namespace, (fleet) => tasks.map((task) => presentMessage(task, fleet, caller, payload)));
+  return readInParts({ engine }, namespace, (fleet) =>
+    mapInSlices(tasks, (task) => presentMessage(task, fleet, caller, payload)),
+  );
 }
 
 /** For a task that the caller has just made. */

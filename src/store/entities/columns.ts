@@ -54,6 +54,14 @@ export const orderedText = () => ({
   ignoreSchemaChanges: ["type" as const],
 });
 
+/**
+ * An index for the rows with one value of `key`, in the order of their ids. It is partial only to keep turns off it: a
+ * plan that was made on an empty table could take it for the primary key, and would stay.
+ */
+export function listIndex(name: string, table: string, key: string): { name: string; expression: string } {
+  return { name, expression: `create index "${name}" on "${table}" (${key}, "id") where ${key} <> ''` };
+}
+
 /** The property that, with the namespace, identifies a row. */
 export function keyProperty({ properties }: Pick<EntityMetadata, "properties">): string {
   const isKey = ([name, { primary, generated }]: [string, { primary?: boolean; generated?: unknown }]): boolean =>

@@ -20,6 +20,7 @@ import {
   inNamespace,
   integer,
   json,
+  listIndex,
   optional,
   orderedText,
   primary,
@@ -204,6 +205,16 @@ export const ScorecardEntity = new EntitySchema<Stored<ScorecardRow>>({
   },
 });
 
+// The keys by which a caller finds its own history.
+export const LEASE_OWNER = "(namespace || '/' || (terms->>'owner'))";
+/**
+ * A task is filed under the one principal, agents apart, that owns it or a task above it. Where someone else than an
+ * agent delegated there can be more, and it is filed under the empty name.
+ */
+export const TASK_OWNER = `(namespace || '/' || case when route->'chain' is null then terms->>'owner'
+  when terms->>'owner' like 'agent:%' and not route @@ '$.chain[1 to last].taskOwner < "agent:" || $.chain[1 to last].taskOwner >= "agent;"'
+  then coalesce(route->'chain'->0->>'taskOwner', terms->>'owner') else '' end)`.replaceAll("\n ", "");
+
 export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: string | null }>({
   name: "Lease",
   properties: {
@@ -250,6 +261,7 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
       name: "lease_request_key",
       expression: 'create index "lease_request_key" on "lease" ("request_key") where "request_key" is not null',
     },
+    listIndex("lease_owner", "lease", LEASE_OWNER),
   ],
 });
 
@@ -304,7 +316,8 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
     endTime: optional(time()),
   },
   indexes: [
-    { name: "task_root", properties: ["rootId"] },
+    listIndex("task_owner", "task", TASK_OWNER),
+    listIndex("task_tree", "task", "root_id"),
     {
       name: "task_live",
       expression: 'create index "task_live" on "task" ("namespace", "id") where "end_time" is null',
@@ -313,10 +326,7 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
       name: "task_request_key",
       expression: 'create index "task_request_key" on "task" ("request_key") where "request_key" is not null',
     },
-    {
-      name: "task_request_hash",
-      expression: 'create index "task_request_hash" on "task" ("request_hash") where "request_hash" is not null',
-    },
+    listIndex("task_request_id", "task", "request_hash"),
   ],
 });
 

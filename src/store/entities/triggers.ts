@@ -1,6 +1,6 @@
 import type { JsonValue } from "@bufbuild/protobuf";
 import { EntitySchema } from "@mikro-orm/core";
-import { flag, inNamespace, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
+import { flag, inNamespace, integer, json, listIndex, optional, orderedText, primary, text, time } from "./columns.js";
 import type { Stored } from "./fleet.js";
 
 /** The terms of a Dispatch that a trigger states, normalised, with durations in milliseconds. Unset means the default. */
@@ -150,6 +150,8 @@ export interface DeliveryRow {
   readonly rerunTime: number | null;
 }
 
+export const DELIVERY_CREATOR = "(namespace || '/' || creator)";
+
 export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
   name: "Delivery",
   properties: {
@@ -168,6 +170,7 @@ export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
   },
   indexes: [
     { name: "delivery_trigger", properties: ["triggerId", "id"] },
+    listIndex("delivery_creator", "delivery", DELIVERY_CREATOR),
     {
       name: "delivery_failed_event",
       expression: `create index "delivery_failed_event" on "delivery" ("event_id") where "outcome" = 'FAILED'`,

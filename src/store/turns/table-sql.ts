@@ -17,16 +17,17 @@ export const PATCHES = `(select g.namespace, patch from ${GROUPS}, jsonb_array_e
 
 /** The SQL that reads and writes an entity's rows in the shape that memory holds, made from MikroORM's metadata. */
 export class TableSql {
-  readonly #name: string;
+  readonly name: string;
   readonly #columns: Column[];
   /** With the namespace, it identifies a row. */
   readonly #key: Column;
 
-  constructor(orm: MikroORM, entity: EntitySchema) {
+  /** `fields` leaves out the other properties. */
+  constructor(orm: Pick<MikroORM, "getMetadata">, entity: EntitySchema, fields?: readonly string[]) {
     const meta = orm.getMetadata().get(entity.meta.className);
-    this.#name = `"${meta.tableName}"`;
+    this.name = `"${meta.tableName}"`;
     this.#columns = meta.props
-      .filter((prop) => prop.name !== "namespace" && !prop.generated)
+      .filter((prop) => prop.name !== "namespace" && !prop.generated && (fields?.includes(prop.name) ?? true))
       .map((prop) => ({ property: prop.name, name: `"${prop.fieldNames[0]}"`, type: prop.columnTypes[0] ?? "text" }));
     this.#key = this.#columns.find(({ property }) => property === keyProperty(meta)) as Column;
   }
@@ -34,7 +35,16 @@ export class TableSql {
   /** The table goes by `t`. */
   get select(): string {
     const columns = this.#columns.map((column) => `${readable(column)} as "${column.property}"`);
-    return `select ${columns.join(", ")} from ${this.#name} t`;
+    return `select ${columns.join(", ")} from ${this.name} t`;
+  }
+
+  /** About how large a row is once it is read. `#>` undoes the compression that `pg_column_size` would count in. */
+  get bytes(): string {
+    const sizes = this.#columns.map(({ name, type }) => {
+      if (type === "jsonb") return `coalesce(pg_column_size(${name} #> '{}'), 0)`;
+      return type.startsWith("text") ? `coalesce(octet_length(${name}), 0)` : "8";
+    });
+    return sizes.join(" + ");
   }
 
   get insert(): string {
@@ -44,7 +54,7 @@ export class TableSql {
     const values = this.#columns.map(({ property, type }) =>
       type === "timestamptz" ? fromMillis(`x."${property}"`) : `x."${property}"`,
     );
-    return `insert into ${this.#name} (namespace, ${this.#columns.map(({ name }) => name).join(", ")})
+    return `insert into ${this.name} (namespace, ${this.#columns.map(({ name }) => name).join(", ")})
       select g.namespace, ${values.join(", ")} from ${GROUPS}, jsonb_to_recordset(g.rows) x (${shape.join(", ")})
       where ${HELD}`;
   }
@@ -59,11 +69,11 @@ export class TableSql {
       (column) =>
         `${column.name} = case when patch ? '${column.property}' then ${patched(column)} else t.${column.name} end`,
     );
-    return `update ${this.#name} t set ${changes.join(", ")} from ${this.#patchedRows}`;
+    return `update ${this.name} t set ${changes.join(", ")} from ${this.#patchedRows}`;
   }
 
   get delete(): string {
-    return `delete from ${this.#name} t using ${this.#patchedRows}`;
+    return `delete from ${this.name} t using ${this.#patchedRows}`;
   }
 
   get #changeable(): Column[] {
@@ -72,7 +82,7 @@ export class TableSql {
 
   /** `offset 0` leaves the planner one probe for each row. It would scan all of a namespace that its statistics call small. */
   get #patchedRows(): string {
-    const probe = `select ctid from ${this.#name} where namespace = p.namespace and ${this.#key.name} = ${patched(this.#key)}`;
+    const probe = `select ctid from ${this.name} where namespace = p.namespace and ${this.#key.name} = ${patched(this.#key)}`;
     return `${PATCHES} p, lateral (${probe} offset 0) found where t.ctid = found.ctid`;
   }
 }

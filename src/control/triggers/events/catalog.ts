@@ -7,6 +7,7 @@ import { canonical, normaliseName } from "../../../core/capability/normalise.js"
 import { Rejection } from "../../../core/rejection.js";
 import { listOf, quote } from "../../../core/words.js";
 import { EventTypeEntity } from "../../../store/entities/triggers.js";
+import { eachRow } from "../../../store/scan.js";
 import { ANY_STANDARD_EVENT, builtInEntries, builtInType } from "./built-in.js";
 import { type EventType, GITHUB_PREFIX, ownEventType, providerOf } from "./event-type.js";
 import { type Entry, entryOf, type Match, rank } from "./ranking.js";
@@ -18,11 +19,11 @@ const ALTERNATIVES = 4;
 
 async function ownTypes({ database }: Context, asker: Asker): Promise<Listed[]> {
   const { namespace } = asker;
-  const rows = await database
-    .for(asker)
-    .em()
-    .find(EventTypeEntity, { namespace }, { fields: ["name", "description"] });
-  return rows.map(({ name, description }) => ({ name, description, provider: providerOf(name), builtIn: false }));
+  const types: Listed[] = [];
+  const source = { entity: EventTypeEntity, fields: ["name", "description"] };
+  for await (const { name, description } of eachRow(database.for(asker), namespace, source))
+    types.push({ name, description, provider: providerOf(name), builtIn: false });
+  return types;
 }
 
 /** An operator's type keeps its place when a later release builds its name in. */

@@ -42,7 +42,7 @@ export const schedules: Resource<ScheduleRow, typeof ScheduleSchema, Circumstanc
   message: (row, { caller, related }) => scheduleMessage(row, caller, related(row)),
   page(context, request, author) {
     const pager = pagerOf(request, "schedules");
-    const filters = [ownedBy(author)];
+    const filters = ownedBy(author);
     return storedPage(context, ScheduleEntity, { asker: author, pager, first: "oldest", filters });
   },
 };

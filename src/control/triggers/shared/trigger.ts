@@ -7,6 +7,7 @@ import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { TriggerRow } from "../../../store/entities/triggers.js";
+import { type Fragment, sql } from "../../../store/fragment.js";
 import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
 
 /** The fields that a schedule's message and a subscription's share. */
@@ -41,8 +42,8 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
 }
 
 /** The condition that keeps an agent to its own triggers and deliveries. */
-export function ownedBy({ caller }: Asker): { creator?: string } {
-  return isRestricted(caller) ? { creator: caller.principal } : {};
+export function ownedBy({ caller }: Asker): Fragment[] {
+  return isRestricted(caller) ? [sql`creator = ${caller.principal}`] : [];
 }
 
 /** What the declarations of schedules and subscriptions share. */

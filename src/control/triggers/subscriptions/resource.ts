@@ -48,7 +48,7 @@ export const subscriptions: Resource<SubscriptionRow, typeof SubscriptionSchema,
   message: (row, { caller, related }) => subscriptionMessage(row, caller, related(row)),
   page(context, request, author) {
     const pager = pagerOf(request, "subscriptions");
-    const filters = [ownedBy(author)];
+    const filters = ownedBy(author);
     return storedPage(context, SubscriptionEntity, { asker: author, pager, first: "oldest", filters });
   },
 };
