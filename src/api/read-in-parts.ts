@@ -2,6 +2,7 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Sliced } from "../core/slices.js";
 import type { Context } from "./context.js";
+import type { Asker } from "./resource/declaration.js";
 
 /** Between two turns, a namespace runs at most this many parts of this length. */
 const PARTS_AT_ONCE = 4;
@@ -23,7 +24,7 @@ function queued<Result>(namespace: string, part: () => Promise<Result>): Promise
  */
 export async function readInParts<Result>(
   { engine }: { readonly engine: Pick<Context["engine"], "read"> },
-  namespace: string,
+  { namespace, exchange }: Pick<Asker, "namespace" | "exchange">,
   read: (fleet: Fleet, now: number) => Sliced<Result>,
 ): Promise<Result> {
   let reading: { fleet: Fleet; work: Sliced<Result> } | undefined;
@@ -37,6 +38,7 @@ export async function readInParts<Result>(
   for (;;) {
     const step = await queued(namespace, () => engine.read(namespace, part));
     if (step.done) return step.value;
+    if (exchange?.cancelled) throw exchange.signal.reason;
   }
 }
 

@@ -1,3 +1,5 @@
+import type { Sliced } from "./slices.js";
+
 /** The first few of many items, without holding or sorting them all. Items that compare as equal count as one. */
 export class Shortlist<Item> {
   #kept: Item[] = [];
@@ -26,4 +28,20 @@ export class Shortlist<Item> {
       .slice(0, this.most);
     this.#last = this.#kept[this.most - 1];
   }
+}
+
+/** The first of what `choose` makes of the items. It passes over an item by returning undefined. */
+export function* firstOf<Item, Chosen>(
+  items: Iterable<Item>,
+  most: number,
+  compare: (a: Chosen, b: Chosen) => number,
+  choose: (item: Item) => Chosen | undefined,
+): Sliced<Chosen[]> {
+  const first = new Shortlist(most, compare);
+  for (const item of items) {
+    const chosen = choose(item);
+    if (chosen !== undefined) first.add(chosen);
+    yield;
+  }
+  return first.items;
 }

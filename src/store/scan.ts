@@ -32,7 +32,7 @@ export interface Scan {
   readonly namespace: string;
   /** They are merged by key. No row may be in two. */
   readonly sources: readonly Source[];
-  /** A column of text. Unset means the primary key's. */
+  /** A column. Unset means the primary key's. */
   readonly key?: string;
   readonly order: "asc" | "desc";
   /** Keys lie strictly between these. */

@@ -49,9 +49,7 @@ export function pageByKey<Row>(
   const key = (row: Row): string => keyOf(storage, row);
   const isListed = (row: Row): boolean => storage.maySee(row, caller) && matches(row);
   if ("table" in home)
-    return readInParts(context, namespace, (fleet) =>
-      pager.search(fleet.rows(home.table) as Iterable<Row>, key, isListed),
-    );
+    return readInParts(context, asker, (fleet) => pager.search(fleet.rows(home.table) as Iterable<Row>, key, isListed));
   return pager.gather(
     eachRow(context.database.for(asker), namespace, { entity: home.entity }) as AsyncIterable<Row>,
     key,
@@ -74,9 +72,9 @@ export async function messagesOf<Row, Schema extends DescMessage, Related>(
   asker: Asker,
   rows: readonly Row[],
 ): Promise<MessageInitShape<Schema>[]> {
-  const { namespace, caller } = asker;
+  const { caller } = asker;
   const related = await resource.related(context, asker, rows);
-  return readInParts(context, namespace, (fleet) =>
+  return readInParts(context, asker, (fleet) =>
     mapInSlices(rows, (row) => messageOf(resource, row, { fleet, caller, related })),
   );
 }

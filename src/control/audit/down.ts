@@ -1,5 +1,7 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { AgentRow } from "../../core/fleet/rows.js";
+import { Shortlist } from "../../core/shortlist.js";
+import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 
@@ -9,14 +11,27 @@ export interface Down {
   readonly since?: number;
 }
 
+/** Those without a date are older than the record, and so come first. */
+function longestFirst(a: Down, b: Down): number {
+  return (a.since ?? 0) - (b.since ?? 0) || compareText(a.agent, b.agent) || compareText(a.capability, b.capability);
+}
+
 /** The capabilities that are down, each dated by the newest change before which it was not. */
 export class DownCapabilities {
   readonly #undated = new Map<string, readonly string[]>();
-  readonly #dated: Down[] = [];
+  readonly #first: Shortlist<Down>;
 
-  constructor(fleet: Fleet) {
-    for (const { name, downCapabilities } of fleet.rows("agent"))
-      if (downCapabilities.length > 0) this.#undated.set(name, downCapabilities);
+  private constructor(most: number) {
+    this.#first = new Shortlist(most, longestFirst);
+  }
+
+  static *of(fleet: Fleet, most: number): Sliced<DownCapabilities> {
+    const down = new DownCapabilities(most);
+    for (const { name, row } of fleet.agents.byName.values()) {
+      if (row.downCapabilities.length > 0) down.#undated.set(name, row.downCapabilities);
+      yield;
+    }
+    return down;
   }
 
   get done(): boolean {
@@ -28,20 +43,17 @@ export class DownCapabilities {
     const undated = table === "agent" ? this.#undated.get(agent) : undefined;
     if (!undated) return;
     const earlier = new Set((before as AgentRow | null)?.downCapabilities);
-    for (const capability of undated) if (!earlier.has(capability)) this.#dated.push({ agent, capability, since });
+    for (const capability of undated) if (!earlier.has(capability)) this.#first.add({ agent, capability, since });
     const rest = undated.filter((capability) => earlier.has(capability));
     if (rest.length > 0) this.#undated.set(agent, rest);
     else this.#undated.delete(agent);
   }
 
-  /** Those without a date are older than the record, and so come first. */
-  longestFirst(): Down[] {
-    const undated: Down[] = [...this.#undated].flatMap(([agent, list]) =>
-      list.map((capability) => ({ agent, capability })),
-    );
-    return [...undated, ...this.#dated].sort(
-      (a, b) =>
-        (a.since ?? 0) - (b.since ?? 0) || compareText(a.agent, b.agent) || compareText(a.capability, b.capability),
-    );
+  *longest(): Sliced<Down[]> {
+    for (const [agent, list] of this.#undated) {
+      for (const capability of list) this.#first.add({ agent, capability });
+      yield;
+    }
+    return this.#first.items;
   }
 }

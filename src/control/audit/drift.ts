@@ -2,17 +2,22 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
 import { rangeOf } from "../../api/paging.js";
+import { readInParts } from "../../api/read-in-parts.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { oldestFirst } from "../../core/fleet/scorecards.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
+import { firstOf } from "../../core/shortlist.js";
+import type { Sliced } from "../../core/slices.js";
 import { type GetDriftRequest, type GetDriftResponseSchema, Routability } from "../../gen/caproute/v1/audit_pb.js";
 import { ejectionMessage } from "../../scheduling/agents/message.js";
-import { DecisionEntity } from "../../store/entities/record.js";
+import { DecisionEntity, type DecisionRow } from "../../store/entities/record.js";
+import { type Scanned, scanRows } from "../../store/scan.js";
 import { troubledSchedules } from "../triggers/schedules/trouble.js";
 import { DownCapabilities } from "./down.js";
 import { flawedInFleet, flawedInTables } from "./flawed.js";
+import { changesOf } from "./listing.js";
 import { decisionMessage } from "./message.js";
 import { Rewind } from "./rewind.js";
 import { Effort, routabilityOf } from "./routability.js";
@@ -30,45 +35,54 @@ interface Stranded {
 }
 
 /** The work that has no route now. A reason looks at the same agents again, so the effort bounds that too. */
-function stranded(fleet: Fleet, list: readonly Work[], most = Infinity): { entries: Stranded[]; cut: boolean } {
+function* stranded(
+  fleet: Fleet,
+  list: readonly Work[],
+  most = Infinity,
+): Sliced<{ entries: Stranded[]; cut: boolean }> {
   const effort = new Effort();
   const entries: Stranded[] = [];
   for (const work of list) {
     if (entries.length >= most) break;
     if (effort.spent) return { entries, cut: true };
-    const routability = routabilityOf(fleet, work.route, effort);
+    const routability = yield* routabilityOf(fleet, work.route, effort);
     if (routability === Routability.ROUTABLE) continue;
     entries.push({ work, routability, routingReason: decide(inquire(fleet, work.route)).reason });
   }
   return { entries, cut: false };
 }
 
-function rewindOf(fleet: Fleet, entries: readonly Stranded[]): Rewind {
+function rewindOf(fleet: Fleet, entries: readonly Stranded[]): Sliced<Rewind> {
   const list = entries.map(({ work }) => work);
-  return new Rewind(fleet, list);
+  return Rewind.of(fleet, list);
+}
+
+function* undoAll(rows: readonly DecisionRow[], rewinds: readonly Rewind[], down: DownCapabilities): Sliced<void> {
+  for (const row of rows) {
+    if (!row.change) continue;
+    for (const rewind of rewinds) yield* rewind.undo(row, row.change);
+    down.undo(row, row.change);
+    yield;
+  }
 }
 
 /** Goes back through the changes until each question is answered or the record ends. False if it gave up before. */
 async function goBack(
-  { database }: Context,
+  { database, engine }: Context,
   asker: Asker,
-  questions: readonly (Rewind | DownCapabilities)[],
+  rewinds: readonly Rewind[],
+  down: DownCapabilities,
 ): Promise<boolean> {
   const { namespace } = asker;
-  let older = {};
-  for (let read = 0; !questions.every(({ done }) => done); read += CHANGES_AT_ONCE) {
+  const sources = [{ entity: DecisionEntity, run: changesOf(namespace) }];
+  const scan = { namespace, sources, order: "desc", most: CHANGES_AT_ONCE } as const;
+  let below: string | undefined;
+  for (let read = 0; ![...rewinds, down].every(({ done }) => done); read += CHANGES_AT_ONCE) {
     if (read >= MOST_CHANGES) return false;
-    const rows = await database
-      .for(asker)
-      .em()
-      .find(
-        DecisionEntity,
-        { namespace, kind: "CHANGE", ...older },
-        { orderBy: { id: "desc" }, limit: CHANGES_AT_ONCE },
-      );
-    for (const row of rows) if (row.change) for (const question of questions) question.undo(row, row.change);
-    if (rows.length < CHANGES_AT_ONCE) break;
-    older = { id: { $lt: rows.at(-1)?.id } };
+    const { rows, reached }: Scanned<DecisionRow> = await scanRows(database.for(asker), { ...scan, below });
+    await engine.inSlices(undoAll(rows, rewinds, down));
+    if (reached === undefined) break;
+    below = reached;
   }
   return true;
 }
@@ -78,7 +92,6 @@ export async function getDrift(
   asker: Asker,
   request: GetDriftRequest,
 ): Promise<MessageInitShape<typeof GetDriftResponseSchema>> {
-  const { namespace } = asker;
   const range = rangeOf(request, "drift");
   const { start, end } = range;
   const { work, truncated } = await workToCheck(context, asker);
@@ -88,32 +101,36 @@ export async function getDrift(
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter(({ sinceId }) => sinceId !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
-  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await context.engine.read(
-    namespace,
-    (fleet) => {
-      const requests = stranded(fleet, seen, end + 1);
+  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await readInParts(
+    context,
+    asker,
+    function* (fleet) {
+      const requests = yield* stranded(fleet, seen, end + 1);
       // Only a cause shows that a workload or a trigger ever had a route. So all are rewound, apart from the page's
       // requests, and every page finds the same ones.
-      const candidates = stranded(fleet, requests.entries.length > end ? [] : stored);
+      const candidates = yield* stranded(fleet, requests.entries.length > end ? [] : stored);
       return {
         requests,
         candidates,
-        rewinds: [rewindOf(fleet, requests.entries.slice(start, end)), rewindOf(fleet, candidates.entries)],
-        thin: thinWorkloads(fleet, work),
-        down: new DownCapabilities(fleet),
-        flawed: [...flawedInFleet(fleet), ...flawedElsewhere],
-        ejections: [...fleet.scorecards.ejections.values()].sort(oldestFirst),
+        rewinds: [
+          yield* rewindOf(fleet, requests.entries.slice(start, end)),
+          yield* rewindOf(fleet, candidates.entries),
+        ],
+        thin: yield* thinWorkloads(fleet, work),
+        down: yield* DownCapabilities.of(fleet, end + 1),
+        flawed: [...(yield* flawedInFleet(fleet)), ...flawedElsewhere],
+        ejections: yield* firstOf(fleet.scorecards.ejections.values(), end + 1, oldestFirst, (row) => row),
         // Without all of the work, no pattern can be called unused.
-        unused: served ? unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
+        unused: served ? yield* unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
       };
     },
   );
-  const searched = await goBack(context, asker, [...rewinds, down]);
-  for (const rewind of rewinds) rewind.settle();
+  const searched = await goBack(context, asker, rewinds, down);
+  for (const rewind of rewinds) await context.engine.inSlices(rewind.settle());
   const causes = new Map(rewinds.flatMap((rewind) => [...rewind.causes]));
   const broken = [...requests.entries, ...candidates.entries.filter((entry) => causes.has(entry.work))];
   const cut = requests.cut || candidates.cut || rewinds.some(({ gaveUp }) => gaveUp);
-  const longest = down.longestFirst();
+  const longest = await context.engine.inSlices(down.longest());
   return {
     brokenRoutes: broken.slice(start, end).map((entry) => {
       const cause = causes.get(entry.work);

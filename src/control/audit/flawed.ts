@@ -2,15 +2,18 @@ import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { type FlawFinder, flawsIn, type Texts } from "../../core/capability/clean.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
+import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 import { flawFinderOf } from "../../scheduling/policy/rule.js";
 import { WorkflowEntity } from "../../store/entities/catalog.js";
 import { ConnectionEntity } from "../../store/entities/connections.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
+import { sql } from "../../store/fragment.js";
+import { eachRow } from "../../store/scan.js";
 import type { Work } from "./work.js";
 
 /** Agents are many, and the instances of a group share their flaws. */
-const MOST_OF_AGENTS = 1_000;
+const MOST_OF_A_KIND = 1_000;
 
 export interface Flawed {
   readonly kind: string;
@@ -26,47 +29,61 @@ function flawed(kind: string, name: string, texts: Texts, find?: FlawFinder): Fl
   }));
 }
 
-function byName(a: Flawed, b: Flawed): number {
-  return compareText(a.name, b.name);
+/** The flaws of each kind by name, and the kinds in the order given. */
+class Flaws {
+  readonly #byKind: Map<string, Flawed[]>;
+
+  constructor(...kinds: string[]) {
+    this.#byKind = new Map(kinds.map((kind) => [kind, []]));
+  }
+
+  look(kind: string, name: string, texts: Texts, find?: FlawFinder): void {
+    const found = this.#byKind.get(kind);
+    if (found && found.length < MOST_OF_A_KIND) found.push(...flawed(kind, name, texts, find));
+  }
+
+  get all(): Flawed[] {
+    return [...this.#byKind.values()].flatMap((list) => list.sort((a, b) => compareText(a.name, b.name)));
+  }
 }
 
 /** Rules first, since a flawed DENY is a hole. */
-export function flawedInFleet(fleet: Fleet): Flawed[] {
-  const rules = [...fleet.rows("rule")].flatMap((rule) => {
+export function* flawedInFleet(fleet: Fleet): Sliced<Flawed[]> {
+  const flaws = new Flaws("rule", "agent", "executor");
+  for (const rule of fleet.rows("rule")) {
     const { name, principals, capabilities, groups } = rule;
-    return [
-      ...flawed("rule", name, { principals, capabilities, groups }, flawFinderOf(rule)),
-      ...flawed("rule", name, { name }),
-    ];
-  });
-  const agents: Flawed[] = [];
+    flaws.look("rule", name, { principals, capabilities, groups }, flawFinderOf(rule));
+    flaws.look("rule", name, { name });
+    yield;
+  }
   for (const { text, value } of fleet.index.all()) {
     const [holder] = value.agents;
-    if (holder && agents.length < MOST_OF_AGENTS) agents.push(...flawed("agent", holder.name, { capabilities: text }));
+    if (holder) flaws.look("agent", holder.name, { capabilities: text });
+    yield;
   }
-  for (const { name, group, credentials } of fleet.rows("agent"))
-    if (agents.length < MOST_OF_AGENTS)
-      agents.push(...flawed("agent", name, { name, credentials, ...(group !== name && { group }) }));
-  const executors = [...fleet.rows("executor")].flatMap(({ name, credentials }) =>
-    flawed("executor", name, { name, credentials }),
-  );
-  return [rules, agents, executors].flatMap((list) => list.sort(byName));
+  for (const { name, group, row } of fleet.agents.byName.values()) {
+    flaws.look("agent", name, { name, credentials: row.credentials, ...(group !== name && { group }) });
+    yield;
+  }
+  for (const { name, credentials } of fleet.rows("executor")) {
+    flaws.look("executor", name, { name, credentials });
+    yield;
+  }
+  return flaws.all;
 }
 
 export async function flawedInTables({ database }: Context, asker: Asker, work: readonly Work[]): Promise<Flawed[]> {
-  const { namespace } = asker;
-  const em = database.for(asker).em();
-  const workflows = await em.find(WorkflowEntity, { namespace });
-  const connections = await em.find(ConnectionEntity, { namespace }, { fields: ["name", "allowedPrincipals"] });
-  const tokens = await em.find(TokenEntity, { namespace, revokeTime: null }, { fields: ["id", "principal", "actAs"] });
-  return [
-    tokens.flatMap(({ id, principal, actAs }) => flawed("token", id, { principal, act_as: actAs })),
-    connections.flatMap(({ name, allowedPrincipals }) =>
-      flawed("connection", name, { name, allowed_principals: allowedPrincipals }),
-    ),
-    work.flatMap(({ workload }) =>
-      workload?.flow === "ACTION" ? flawed("workload", workload.id, { name: workload.name }) : [],
-    ),
-    workflows.flatMap(({ name }) => flawed("workflow", name, { name })),
-  ].flatMap((list) => list.sort(byName));
+  const [lane, { namespace }] = [database.for(asker), asker];
+  const flaws = new Flaws("token", "connection", "workload", "workflow");
+  const tokens = { entity: TokenEntity, filters: [sql`revoke_time is null`], fields: ["id", "principal", "actAs"] };
+  for await (const { id, principal, actAs } of eachRow(lane, namespace, tokens))
+    flaws.look("token", id, { principal, act_as: actAs });
+  const connections = { entity: ConnectionEntity, fields: ["name", "allowedPrincipals"] };
+  for await (const { name, allowedPrincipals } of eachRow(lane, namespace, connections))
+    flaws.look("connection", name, { name, allowed_principals: allowedPrincipals });
+  for (const { workload } of work)
+    if (workload?.flow === "ACTION") flaws.look("workload", workload.id, { name: workload.name });
+  for await (const { name } of eachRow(lane, namespace, { entity: WorkflowEntity }))
+    flaws.look("workflow", name, { name });
+  return flaws.all;
 }

@@ -9,7 +9,7 @@ import { deleteAgent } from "../../core/commands/operate-agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid } from "../../core/rejection.js";
-import { sliced } from "../../core/slices.js";
+import { type Sliced, sliced } from "../../core/slices.js";
 import { countOf, quote } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -33,19 +33,19 @@ interface Moves {
   readonly cut: boolean;
 }
 
-function routabilities(fleet: Fleet, list: readonly Work[]): Map<Work, Routability> {
+function* routabilities(fleet: Fleet, list: readonly Work[]): Sliced<Map<Work, Routability>> {
   const effort = new Effort();
   const found = new Map<Work, Routability>();
-  for (const work of list) if (!effort.spent) found.set(work, routabilityOf(fleet, work.route, effort));
+  for (const work of list) if (!effort.spent) found.set(work, yield* routabilityOf(fleet, work.route, effort));
   return found;
 }
 
-function movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { start, end }: Range): Moves {
+function* movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { start, end }: Range): Sliced<Moves> {
   const effort = new Effort();
   const moves: Moves = { lost: [], gained: [], cut: false };
   for (const [work, before] of earlier) {
     if (effort.spent) return { ...moves, cut: true };
-    const after = routabilityOf(fleet, work.route, effort);
+    const after = yield* routabilityOf(fleet, work.route, effort);
     if (after === before) continue;
     const list = after > before ? moves.lost : moves.gained;
     const shown = list.length >= start && list.length < end;
@@ -90,13 +90,13 @@ export async function previewChange(
     dryRun: true,
     *run(turn) {
       const { draft } = turn;
-      const before = routabilities(draft.fleet, work);
+      const before = yield* routabilities(draft.fleet, work);
       const applied = [
         ...(yield* sliced(command.run(turn))),
         ...agents.map((name) => withoutAgent(draft, name)),
         ...rules.map((name, at) => withoutRule(draft, name, at)),
       ];
-      const { lost, gained, cut } = movesSince(before, draft.fleet, range);
+      const { lost, gained, cut } = yield* movesSince(before, draft.fleet, range);
       return {
         ...appliedFields(applied),
         lostRoutes: lost.slice(range.start, range.end),

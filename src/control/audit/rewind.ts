@@ -1,9 +1,11 @@
 import { turnOf } from "../../api/ledger.js";
 import { compile } from "../../core/capability/match.js";
 import { Fleet } from "../../core/fleet/fleet.js";
+import type { Pool } from "../../core/fleet/pool.js";
 import type { AgentRow } from "../../core/fleet/rows.js";
 import { Multimap } from "../../core/multimap.js";
 import { inquire, poolsFor } from "../../core/routing/inquiry.js";
+import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
@@ -13,6 +15,8 @@ import type { Work } from "./work.js";
 
 /** Testing a pattern is a small part of a look at an agent, which runs every gate. */
 const MATCHES_PER_LOOK = 20;
+/** Bounds the memory of the copy. */
+const MOST_AGENTS = 10_000;
 
 /**
  * Finds the change that broke each route: the first, going back, whose undoing mends it. It works on a copy of the
@@ -32,22 +36,44 @@ export class Rewind {
   readonly #byWildcard = new Map<string, Work[]>();
   #turn: string | undefined;
 
-  constructor(live: Fleet, list: readonly Work[]) {
+  private constructor(list: readonly Work[]) {
     this.#open = new Set(list);
     this.#existing = list
       .flatMap((work) => (work.sinceId === undefined ? [] : { id: work.sinceId, work }))
       .sort((a, b) => compareText(a.id, b.id));
-    if (list.length === 0) return;
     for (const work of list) this.#byRequirement.add(work.route.requirements[0] ?? "", work);
-    for (const table of [...Object.keys(FLEET_RESOURCES).filter(isResourceTable), "groupSwitch" as const])
-      for (const row of live.rows(table)) this.#scratch.apply(table, row.name, row);
-    const inquiries = list.map(({ route }) => inquire(live, route));
-    const needs = inquiries.flatMap((inquiry) => inquiry.needs);
-    const relevant = new Set(needs.flatMap(({ patterns }) => patterns.map(({ text }) => text)));
-    const pools = new Set(inquiries.flatMap(poolsFor));
-    for (const { row } of new Set([...pools].flatMap((pool) => [...pool.agents]))) {
-      const capabilities = row.capabilities.filter((pattern) => relevant.has(pattern));
-      this.#scratch.apply("agent", row.name, { ...row, capabilities });
+  }
+
+  static *of(live: Fleet, list: readonly Work[]): Sliced<Rewind> {
+    const rewind = new Rewind(list);
+    if (list.length > 0) yield* rewind.#copy(live, list);
+    return rewind;
+  }
+
+  *#copy(live: Fleet, list: readonly Work[]): Sliced<void> {
+    for (const table of [...Object.keys(FLEET_RESOURCES).filter(isResourceTable), "groupSwitch" as const]) {
+      for (const row of live.rows(table)) {
+        this.#scratch.apply(table, row.name, row);
+        yield;
+      }
+    }
+    const relevant = new Set<string>();
+    const pools = new Set<Pool>();
+    for (const { route } of list) {
+      const inquiry = inquire(live, route);
+      for (const { patterns } of inquiry.needs) for (const { text } of patterns) relevant.add(text);
+      for (const pool of poolsFor(inquiry)) pools.add(pool);
+      yield;
+    }
+    const copied = this.#scratch.agents.byName;
+    for (const pool of pools) {
+      for (const { row } of pool.agents) {
+        yield;
+        if (copied.has(row.name)) continue;
+        if (copied.size === MOST_AGENTS) return this.#effort.add(Infinity);
+        const capabilities = row.capabilities.filter((pattern) => relevant.has(pattern));
+        this.#scratch.apply("agent", row.name, { ...row, capabilities });
+      }
     }
   }
 
@@ -61,30 +87,31 @@ export class Rewind {
   }
 
   /** Takes back the newest change that is not taken back yet. */
-  undo(decision: DecisionRow, change: RecordedChange): void {
+  *undo(decision: DecisionRow, change: RecordedChange): Sliced<void> {
     if (this.done) return;
-    if (turnOf(decision.id) !== this.#turn) this.#enterTurnOf(decision);
+    if (turnOf(decision.id) !== this.#turn) yield* this.#enterTurnOf(decision);
     for (const work of this.#takeBack(change)) {
       if (this.#effort.spent) return;
       this.#effort.add(1);
-      if (!this.#open.has(work) || this.#routability(work, change) !== Routability.ROUTABLE) continue;
+      yield;
+      if (!this.#open.has(work) || (yield* this.#routability(work, change)) !== Routability.ROUTABLE) continue;
       this.#open.delete(work);
       this.#suspects.set(work, decision);
     }
   }
 
   /** Ends a turn. A route that existed only between two of its changes, as within one fleet file, was never one. */
-  settle(): void {
+  *settle(): Sliced<void> {
     for (const [work, decision] of this.#suspects) {
-      if (routabilityOf(this.#scratch, work.route, this.#effort) === Routability.ROUTABLE)
+      if ((yield* routabilityOf(this.#scratch, work.route, this.#effort)) === Routability.ROUTABLE)
         this.causes.set(work, decision);
       else this.#open.add(work);
     }
     this.#suspects.clear();
   }
 
-  #enterTurnOf({ id }: DecisionRow): void {
-    this.settle();
+  *#enterTurnOf({ id }: DecisionRow): Sliced<void> {
+    yield* this.settle();
     this.#turn = turnOf(id);
     const kept = this.#existing.findLastIndex((made) => made.id < id && turnOf(made.id) !== this.#turn) + 1;
     for (const { work } of this.#existing.splice(kept)) this.#open.delete(work);
@@ -125,9 +152,9 @@ export class Rewind {
   }
 
   /** No agent could take the route a step ago, so after a change to one agent only that one can. */
-  #routability({ route }: Work, { table, name }: RecordedChange): Routability {
+  *#routability({ route }: Work, { table, name }: RecordedChange): Sliced<Routability> {
     const agent = table === "agent" ? this.#scratch.agents.byName.get(name) : undefined;
     if (agent) return routabilityOn(agent, inquire(this.#scratch, route), this.#effort);
-    return routabilityOf(this.#scratch, route, this.#effort);
+    return yield* routabilityOf(this.#scratch, route, this.#effort);
   }
 }

@@ -4,11 +4,12 @@ import type { Route } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
 import { isTemporary, obstaclesOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, poolsFor } from "../../core/routing/inquiry.js";
+import type { Sliced } from "../../core/slices.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 
 const MOST_LOOKS = 200_000;
 
-/** Counts the agents looked at. The namespace waits meanwhile, and routes times agents can be tens of millions. */
+/** Counts the agents looked at. Routes times agents can be tens of millions. */
 export class Effort {
   #looks = 0;
 
@@ -32,7 +33,8 @@ export function routabilityOn(agent: Agent, inquiry: Inquiry, effort: Effort): R
 }
 
 /** Unlike a decision, it stops at the first agent that fits, even in a fleet that is full. A lower value is better. */
-export function routabilityOf(fleet: Fleet, route: Route, effort: Effort): Routability {
+export function* routabilityOf(fleet: Fleet, route: Route, effort: Effort): Sliced<Routability> {
+  yield;
   const inquiry = inquire(fleet, route);
   let best = Routability.UNROUTABLE;
   for (const pool of poolsFor(inquiry)) {
@@ -40,6 +42,7 @@ export function routabilityOf(fleet: Fleet, route: Route, effort: Effort): Routa
       const routability = routabilityOn(agent, inquiry, effort);
       if (routability === Routability.ROUTABLE) return routability;
       if (routability < best) best = routability;
+      yield;
     }
   }
   return best;

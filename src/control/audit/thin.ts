@@ -1,6 +1,7 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { inquire } from "../../core/routing/inquiry.js";
-import { groupsTaking } from "../../core/routing/takers.js";
+import { takersOf } from "../../core/routing/takers.js";
+import type { Sliced } from "../../core/slices.js";
 import { addSurvey, Effort } from "./routability.js";
 import type { Work } from "./work.js";
 
@@ -10,13 +11,14 @@ interface Thin {
 }
 
 /** Workloads that nobody can take, then those that depend on one group. */
-export function thinWorkloads(fleet: Fleet, list: readonly Work[]): { entries: Thin[]; cut: boolean } {
+export function* thinWorkloads(fleet: Fleet, list: readonly Work[]): Sliced<{ entries: Thin[]; cut: boolean }> {
   const effort = new Effort();
   const found: Thin[] = [];
   for (const work of list) {
     if (!work.workload || effort.spent) break;
+    yield;
     const inquiry = inquire(fleet, work.route);
-    const [group, second] = groupsTaking(inquiry, 2);
+    const [group, second] = takersOf(inquiry, 2);
     if (second !== undefined) continue;
     addSurvey(inquiry, effort);
     found.push({ work, group });

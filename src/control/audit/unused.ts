@@ -1,13 +1,18 @@
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
+import { firstOf } from "../../core/shortlist.js";
+import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 
 const MOST_REQUIREMENTS = 50_000;
+const MOST_KINDS = 100_000;
 const GROUPS_SHOWN = 5;
 
-const SERVED = `select distinct jsonb_array_elements_text(route->'requirements') as requirement from seen_route
-  where namespace = $1 and routable limit $2`;
+/** A null says that there are more kinds of request than were read. */
+const SERVED = `with kinds as (select route->'requirements' as list from seen_route where namespace = $1 and routable limit $3)
+  select null as requirement from kinds having count(*) = $3
+  union all select distinct jsonb_array_elements_text(list) from kinds limit $2`;
 
 export interface Unused {
   readonly pattern: string;
@@ -17,39 +22,35 @@ export interface Unused {
 /** Every requirement of work that had a route within the retention, or undefined if there are too many. */
 export async function servedRequirements({ database }: Context, asker: Asker): Promise<string[] | undefined> {
   const { namespace } = asker;
-  const rows = await database.for(asker).query<{ requirement: string }>(SERVED, [namespace, MOST_REQUIREMENTS + 1]);
-  return rows.length > MOST_REQUIREMENTS ? undefined : rows.map(({ requirement }) => requirement);
-}
-
-/** The alphabetically first distinct texts, without sorting what may be a million. */
-function firstOf<Item>(items: Iterable<Item>, count: number, textOf: (item: Item) => string | undefined): string[] {
-  let kept = new Set<string>();
-  let last: string | undefined;
-  const cut = (): string[] => [...kept].sort(compareText).slice(0, count);
-  for (const item of items) {
-    const text = textOf(item);
-    if (text === undefined || (last !== undefined && compareText(text, last) >= 0)) continue;
-    if (kept.add(text).size < 2 * count) continue;
-    const first = cut();
-    kept = new Set(first);
-    last = first.at(-1);
-  }
-  return cut();
+  const values = [namespace, MOST_REQUIREMENTS + 1, MOST_KINDS + 1];
+  const rows = await database.for(asker).query<{ requirement: string | null }>(SERVED, values);
+  const served = rows.flatMap(({ requirement }) => requirement ?? []);
+  return rows.length > Math.min(served.length, MOST_REQUIREMENTS) ? undefined : served;
 }
 
 /**
  * A grant names only its agent's best pattern. Going by that would call a pattern unused when a closer one hides it
  * or it has just been added, so the work's requirements are matched against the patterns of today.
  */
-export function unusedPatterns(fleet: Fleet, served: readonly string[], count: number): Unused[] {
+export function* unusedPatterns(fleet: Fleet, served: readonly string[], count: number): Sliced<Unused[]> {
   const requirements = new Set(served);
   // A lease can be renewed for longer than its request is remembered.
-  for (const { route } of fleet.leases.values()) for (const text of route.requirements) requirements.add(text);
-  const used = new Set([...requirements].flatMap((text) => fleet.index.match(text)));
-  return firstOf(fleet.index.all(), count, (pattern) => (used.has(pattern) ? undefined : pattern.text)).map(
-    (pattern) => ({
-      pattern,
-      groups: firstOf(fleet.index.get(pattern)?.value.agents ?? [], GROUPS_SHOWN, (agent) => agent.group),
-    }),
+  for (const { route } of fleet.leases.values()) {
+    for (const text of route.requirements) requirements.add(text);
+    yield;
+  }
+  const used = new Set<string>();
+  for (const requirement of requirements) {
+    for (const { text } of fleet.index.match(requirement)) used.add(text);
+    yield;
+  }
+  const first = yield* firstOf(fleet.index.all(), count, compareText, ({ text }) =>
+    used.has(text) ? undefined : text,
   );
+  const unused: Unused[] = [];
+  for (const pattern of first) {
+    const holders = fleet.index.get(pattern)?.value.agents ?? [];
+    unused.push({ pattern, groups: yield* firstOf(holders, GROUPS_SHOWN, compareText, (agent) => agent.group) });
+  }
+  return unused;
 }

@@ -1,5 +1,4 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import type { EntityManager } from "@mikro-orm/core";
 import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
 import type { Asker } from "../../api/resource/declaration.js";
@@ -9,13 +8,17 @@ import { workloadRoute } from "../../core/routing/takers.js";
 import { compareText } from "../../core/words.js";
 import type { WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { routeMessage } from "../../scheduling/leases/message.js";
+import type { Lane } from "../../store/database.js";
 import { WorkflowEntity, WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
-import { SeenRouteEntity } from "../../store/entities/record.js";
+import { SeenRouteEntity, type SeenRouteRow } from "../../store/entities/record.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
+import { sql } from "../../store/fragment.js";
+import { eachRow, scanRows } from "../../store/scan.js";
 import { statedRoute } from "../triggers/shared/destination.js";
 
 /** Of requests that had a route, and as many again of those that had none, so that neither crowds out the other. */
 const MOST_SEEN = 2_000;
+const MOST_WORKLOADS = 10_000;
 
 export interface Work {
   readonly route: Route;
@@ -34,14 +37,21 @@ export interface WorkList {
   readonly truncated: boolean;
 }
 
-async function recentRequests(em: EntityManager, namespace: string): Promise<WorkList> {
+async function allOf<Row>(rows: AsyncIterable<Row>, most = Infinity): Promise<Row[]> {
+  const all: Row[] = [];
+  for await (const row of rows) if (all.push(row) === most) break;
+  return all;
+}
+
+async function recentRequests(lane: Lane, namespace: string): Promise<WorkList> {
   const found = new Map<string, Work & { lastSeenTime: number }>();
   let truncated = false;
   for (const routable of [true, false]) {
-    const options = { orderBy: { seenTime: "desc", id: "asc" }, limit: MOST_SEEN + 1 } as const;
-    const rows = await em.find(SeenRouteEntity, { namespace, routable }, options);
-    truncated ||= rows.length > MOST_SEEN;
-    for (const row of rows.slice(0, MOST_SEEN)) {
+    const sources = [{ entity: SeenRouteEntity, run: sql`routable = ${routable} and namespace = ${namespace}` }];
+    const scan = { namespace, sources, key: "seen_time", order: "desc", most: MOST_SEEN } as const;
+    const { rows, reached } = await scanRows<SeenRouteRow>(lane, scan);
+    truncated ||= reached !== undefined;
+    for (const row of rows) {
       // Whoever reads this may see every group.
       const route = { ...row.route, restricted: undefined };
       const signature = signatureOf(route);
@@ -54,15 +64,17 @@ async function recentRequests(em: EntityManager, namespace: string): Promise<Wor
 }
 
 /** The tasks of the triggers that can still fire: a schedule that is paused or has ended has no next time. */
-async function triggerWork(em: EntityManager, namespace: string, catalog: readonly WorkloadRow[]): Promise<Work[]> {
-  const options = { fields: ["id", "requirements", "workloadId", "principal", "pin", "terms"] } as const;
+async function triggerWork(lane: Lane, namespace: string, catalog: readonly WorkloadRow[]): Promise<Work[]> {
+  const fields = ["id", "requirements", "workloadId", "principal", "pin", "terms"];
   const triggers = [
-    ...(await em.find(ScheduleEntity, { namespace, nextTime: { $ne: null } }, options)),
-    ...(await em.find(SubscriptionEntity, { namespace, paused: false }, options)),
+    ...(await allOf(
+      eachRow(lane, namespace, { entity: ScheduleEntity, fields, filters: [sql`next_time is not null`] }),
+    )),
+    ...(await allOf(eachRow(lane, namespace, { entity: SubscriptionEntity, fields, filters: [sql`not paused`] }))),
   ];
   const ofWorkload = new Map(catalog.map((workload) => [workload.id, workload]));
   const name = [...new Set(triggers.flatMap(({ terms }) => terms.workflow ?? []))];
-  const workflows = name.length > 0 ? await em.find(WorkflowEntity, { namespace, name }) : [];
+  const workflows = name.length > 0 ? await lane.em().find(WorkflowEntity, { namespace, name }) : [];
   const locks = new Map(workflows.map((workflow) => [workflow.name, workflow.lockedAgent]));
   return triggers
     .sort((a, b) => compareText(a.id, b.id))
@@ -80,21 +92,21 @@ async function triggerWork(em: EntityManager, namespace: string, catalog: readon
 /** The work that drift and previews check. */
 export async function workToCheck({ database }: Context, asker: Asker): Promise<WorkList> {
   const { namespace } = asker;
-  const em = database.for(asker).em();
-  const requests = await recentRequests(em, namespace);
-  const catalog = await em.find(
-    WorkloadEntity,
-    { namespace },
-    { orderBy: { requirement: "asc" }, disableIdentityMap: true },
-  );
-  const workloads = catalog.map((workload) => ({
+  const lane = database.for(asker);
+  const requests = await recentRequests(lane, namespace);
+  const source = { entity: WorkloadEntity, fields: ["id", "flow", "name", "requirement", "revisionId"] };
+  const catalog = await allOf(eachRow(lane, namespace, source, "requirement"), MOST_WORKLOADS + 1);
+  const workloads = catalog.slice(0, MOST_WORKLOADS).map((workload) => ({
     route: workloadRoute(workload.requirement),
     workload,
     sinceId: workload.revisionId ?? workload.id,
     wasRoutable: false,
   }));
-  const triggers = await triggerWork(em, namespace, catalog);
-  return { work: [...workloads, ...triggers, ...requests.work], truncated: requests.truncated };
+  const triggers = await triggerWork(lane, namespace, catalog);
+  return {
+    work: [...workloads, ...triggers, ...requests.work],
+    truncated: requests.truncated || catalog.length > MOST_WORKLOADS,
+  };
 }
 
 export function workMessage({ route, workload, triggerId, lastSeenTime }: Work): MessageInitShape<typeof WorkSchema> {

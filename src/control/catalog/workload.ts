@@ -7,9 +7,11 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { decide } from "../../core/routing/decide.js";
 import { inquire } from "../../core/routing/inquiry.js";
-import { groupsTaking, workloadRoute } from "../../core/routing/takers.js";
+import { groupsTaking, takersOf, workloadRoute } from "../../core/routing/takers.js";
+import { firstOf } from "../../core/shortlist.js";
+import type { Sliced } from "../../core/slices.js";
 import { slugOf } from "../../core/slug.js";
-import { quote } from "../../core/words.js";
+import { compareText, quote } from "../../core/words.js";
 import { Flow, FlowSchema, type Workload, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import type { WorkloadRow } from "../../store/entities/catalog.js";
 
@@ -104,15 +106,20 @@ export function routeWarnings({ requirement }: WorkloadRow, fleet: Fleet): strin
   return groupsTaking(inquiry, 1).length > 0 ? [] : [`no agent can take it now: ${decide(inquiry).reason}`];
 }
 
-export function workloadMessage(
-  row: WorkloadRow,
-  fleet: Fleet,
-  caller: Caller,
-): MessageInitShape<typeof WorkloadSchema> {
-  const { id: workloadId, flow, name, slug, description, requirement } = row;
+export interface Takers {
+  readonly groups: string[];
+  readonly groupCount: number;
+}
+
+export function* takersFor({ requirement }: WorkloadRow, fleet: Fleet, caller: Caller): Sliced<Takers> {
   const asked = isRestricted(caller) && { principal: caller.principal, restricted: true as const };
-  const groups = groupsTaking(inquire(fleet, { ...workloadRoute(requirement), ...asked }));
-  const takers = { groups: groups.slice(0, GROUPS_SHOWN), groupCount: groups.length };
+  yield;
+  const all = takersOf(inquire(fleet, { ...workloadRoute(requirement), ...asked }));
+  return { groups: yield* firstOf(all, GROUPS_SHOWN, compareText, (group) => group), groupCount: all.size };
+}
+
+export function workloadMessage(row: WorkloadRow, takers: Takers): MessageInitShape<typeof WorkloadSchema> {
+  const { id: workloadId, flow, name, slug, description, requirement } = row;
   return {
     workloadId,
     flow: Flow[flow],

@@ -1,10 +1,12 @@
 import type { Context } from "../../api/context.js";
 import { enumFilter, queryOf } from "../../api/fields.js";
 import { type CountedPage, pagerOf } from "../../api/paging.js";
+import { readInParts } from "../../api/read-in-parts.js";
 import type { Asker, Names, Resource } from "../../api/resource/declaration.js";
 import { EVERYONE } from "../../api/service.js";
 import { canonical } from "../../core/capability/normalise.js";
 import { Rejection } from "../../core/rejection.js";
+import { atOnce } from "../../core/slices.js";
 import { countOf } from "../../core/words.js";
 import { type Flow, FlowSchema, type ListWorkloadsRequest, WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
@@ -12,7 +14,7 @@ import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/trigger
 import { sql } from "../../store/fragment.js";
 import { eachRow, scanRows } from "../../store/scan.js";
 import type { Transaction } from "../../store/transaction.js";
-import { workloadMessage, workloadNotFound } from "./workload.js";
+import { type Takers, takersFor, workloadMessage, workloadNotFound } from "./workload.js";
 
 /** A paused trigger counts too, since it would fail once it was resumed. */
 async function checkUnused({ em, namespace }: Transaction, { id, requirement }: WorkloadRow): Promise<void> {
@@ -60,7 +62,18 @@ async function pageOf(
   return { items: rows, nextPageToken: reached === undefined ? "" : tokenAfter(reached), totalSize };
 }
 
-export const workloads: Resource<WorkloadRow, typeof WorkloadSchema> & Names<"workload", "id"> = {
+/** Unset in the reply to a write, which finds them in its turn. */
+type KnownTakers = ReadonlyMap<WorkloadRow, Takers> | undefined;
+
+function readTakers(context: Context, asker: Asker, rows: readonly WorkloadRow[]): Promise<KnownTakers> {
+  return readInParts(context, asker, function* (fleet) {
+    const takers = new Map<WorkloadRow, Takers>();
+    for (const row of rows) takers.set(row, yield* takersFor(row, fleet, asker.caller));
+    return takers;
+  });
+}
+
+export const workloads: Resource<WorkloadRow, typeof WorkloadSchema, KnownTakers> & Names<"workload", "id"> = {
   kind: "workload",
   key: "id",
   schema: WorkloadSchema,
@@ -78,7 +91,8 @@ export const workloads: Resource<WorkloadRow, typeof WorkloadSchema> & Names<"wo
   nameOf: (row) => row.requirement,
   maySee: () => true,
   notFound: workloadNotFound,
-  related: () => undefined,
-  message: (row, { fleet, caller }) => workloadMessage(row, fleet, caller),
+  related: readTakers,
+  message: (row, { fleet, caller, related }) =>
+    workloadMessage(row, related?.get(row) ?? atOnce(takersFor(row, fleet, caller))),
   page: pageOf,
 };

@@ -51,9 +51,9 @@ export function adminService(context: Context): Rpc[] {
     listNamespaces: { roles: EVERYONE, handle: (request, call) => listNamespaces(context, request, call) },
     listAgentStates: {
       roles: READERS,
-      handle(request, { namespace }) {
+      handle(request, call) {
         const pager = pagerOf(request, "states");
-        return readInParts(context, namespace, function* (fleet) {
+        return readInParts(context, call, function* (fleet) {
           const { items, nextPageToken } = yield* pager.search(
             switchesOf(fleet),
             (row) => row.name,

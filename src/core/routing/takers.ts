@@ -10,12 +10,16 @@ export function workloadRoute(requirement: string): Route {
 }
 
 /** Up to `most` groups that can take the work with no operator's help, whatever their load and liveness. */
-export function groupsTaking(inquiry: Inquiry, most = Infinity): string[] {
+export function takersOf(inquiry: Inquiry, most = Infinity): Set<string> {
   const groups = new Set<string>();
   for (const { sample, agents } of alikeIn(inquiry)) {
     if (!isVisible(sample.group, inquiry) || !obstaclesOf(sample, inquiry).every(isTemporary)) continue;
     for (const { group } of inquiry.fleet.agents.isLarge(sample.group) ? [sample] : agents())
       if (groups.size >= most || groups.add(group).size >= most) break;
   }
-  return [...groups].sort();
+  return groups;
+}
+
+export function groupsTaking(inquiry: Inquiry, most?: number): string[] {
+  return [...takersOf(inquiry, most)].sort();
 }

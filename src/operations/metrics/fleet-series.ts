@@ -1,10 +1,11 @@
 import { Counter, Gauge, type Registry } from "prom-client";
 import type { Context } from "../../api/context.js";
 import { isEjected } from "../../core/fleet/scorecards.js";
+import type { Sliced } from "../../core/slices.js";
 import type { Observer } from "../../engine/command.js";
 import { type GroupCensus, type NamespaceCensus, takeCensus } from "./census.js";
 import { described } from "./described.js";
-import { LabelLimit, type Labels, OTHER } from "./label-limit.js";
+import { type Candidate, LabelLimit, type Labels, OTHER } from "./label-limit.js";
 import { taskEventsOf } from "./task-events.js";
 import { taskSeries } from "./task-series.js";
 
@@ -16,6 +17,15 @@ const GROUP_GAUGES = {
   streamClosed: ["group_agents_stream_closed", "Online instances whose assignment stream has closed."],
   stuck: ["group_agents_stuck", "Online instances with handlers that outlive their leases."],
 } as const;
+
+function* groupsIn(queues: readonly NamespaceCensus[]): Iterable<GroupCensus> {
+  for (const { groups } of queues) yield* groups.values();
+}
+
+function* groupCandidates(queues: readonly NamespaceCensus[]): Iterable<Candidate> {
+  for (const { labels, slots, queued, ejections, streamClosed, stuck } of groupsIn(queues))
+    yield { labels, urgency: queued + ejections + streamClosed + stuck, size: slots };
+}
 
 /** The series of queues and groups. Those past the limits on labels are added up under `_other`. Returns what refreshes them. */
 export function fleetSeries(
@@ -76,22 +86,26 @@ export function fleetSeries(
     }
   }
 
-  function showGroups(found: readonly GroupCensus[]): void {
-    const totals = new Map<Labels, GroupCensus[]>();
-    for (const census of found) {
+  /** Adds up the groups that share labels. */
+  function* totalsOf(queues: readonly NamespaceCensus[]): Sliced<Map<Labels, GroupCensus>> {
+    const totals = new Map<Labels, GroupCensus>();
+    for (const census of groupsIn(queues)) {
       const labels = groups.shown(census.labels);
-      const members = totals.get(labels) ?? [];
-      members.push(census);
-      totals.set(labels, members);
+      const total = totals.get(labels);
+      if (total) {
+        for (const [field] of gauges) total[field] += census[field];
+        total.acceptsTasks ||= census.acceptsTasks;
+      } else totals.set(labels, census);
+      yield;
     }
-    for (const [labels, members] of totals) {
-      for (const [field, gauge] of gauges)
-        gauge.set(
-          labels,
-          members.reduce((sum, census) => sum + census[field], 0),
-        );
+    return totals;
+  }
+
+  function showGroups(totals: ReadonlyMap<Labels, GroupCensus>): void {
+    for (const [labels, total] of totals) {
+      for (const [field, gauge] of gauges) gauge.set(labels, total[field]);
       for (const counter of counters) counter.inc(labels, 0);
-      if (members.some(({ acceptsTasks }) => acceptsTasks)) tasks.open(labels);
+      if (total.acceptsTasks) tasks.open(labels);
     }
   }
 
@@ -101,21 +115,12 @@ export function fleetSeries(
     uncounted.clear();
     const known = new Set(queues.map(({ labels }) => labels.namespace));
     const isKnown = (namespace: string): boolean => known.has(namespace);
-    const found = queues.flatMap((census) => [...census.groups.values()]);
-    namespaces.choose(
-      queues.map(({ labels, depth, delayed }) => ({ labels, urgency: depth, size: delayed })),
-      isKnown,
-    );
-    groups.choose(
-      found.map(({ labels, slots, queued, ejections, streamClosed, stuck }) => ({
-        labels,
-        urgency: queued + ejections + streamClosed + stuck,
-        size: slots,
-      })),
-      isKnown,
-    );
+    const candidates = queues.map(({ labels, depth, delayed }) => ({ labels, urgency: depth, size: delayed }));
+    await engine.inSlices(namespaces.choose(candidates, isKnown));
+    await engine.inSlices(groups.choose(groupCandidates(queues), isKnown));
+    const totals = await engine.inSlices(totalsOf(queues));
     for (const gauge of [depth, delayed, oldest, ...gauges.map(([, gauge]) => gauge)]) gauge.reset();
     showQueues(queues);
-    showGroups(found);
+    showGroups(totals);
   };
 }

@@ -1,3 +1,5 @@
+import { Shortlist } from "../../core/shortlist.js";
+import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 
 /** No namespace can have this name. */
@@ -15,6 +17,14 @@ export interface Candidate {
   /** Higher goes first; then what was counted lately; then by `size`. */
   readonly urgency: number;
   readonly size: number;
+}
+
+type Ranked = Candidate & { readonly key: string; readonly isRecent: boolean };
+
+function byRank(a: Ranked, b: Ranked): number {
+  return (
+    b.urgency - a.urgency || Number(b.isRecent) - Number(a.isRecent) || b.size - a.size || compareText(a.key, b.key)
+  );
 }
 
 const keyOf = (namespace: string, group = ""): string => `${namespace}/${group}`;
@@ -50,22 +60,24 @@ export class LabelLimit {
   }
 
   /** Gives out the places anew. `isKnown` says whether the scrape could read a namespace, and so would have found it. */
-  choose(candidates: readonly Candidate[], isKnown: (namespace: string) => boolean): void {
+  *choose(candidates: Iterable<Candidate>, isKnown: (namespace: string) => boolean): Sliced<void> {
     const recent = this.#lastCounted;
-    for (const [key, time] of recent) if (performance.now() - time > RECENT_MS) recent.delete(key);
+    const since = performance.now() - RECENT_MS;
+    for (const [key, time] of recent) if (time < since) recent.delete(key);
+    const first = new Shortlist<Ranked>(this.most, byRank);
+    const rank = (key: string, each: Candidate): void => first.add({ key, isRecent: recent.has(key), ...each });
     const before = this.#named;
-    const all = new Map(candidates.map((each) => [keyOf(each.labels.namespace, each.labels.group), each]));
+    const found = new Set<string>();
+    for (const each of candidates) {
+      const key = keyOf(each.labels.namespace, each.labels.group);
+      found.add(key);
+      rank(key, each);
+      yield;
+    }
     for (const [key, labels] of before)
-      if (!all.has(key) && (recent.has(key) || !isKnown(labels.namespace)))
-        all.set(key, { labels, urgency: 0, size: 0 });
-    const ranked = [...all].sort(
-      ([keyA, a], [keyB, b]) =>
-        b.urgency - a.urgency ||
-        Number(recent.has(keyB)) - Number(recent.has(keyA)) ||
-        b.size - a.size ||
-        compareText(keyA, keyB),
-    );
-    this.#named = new Map(ranked.slice(0, this.most).map(([key, { labels }]) => [key, before.get(key) ?? labels]));
+      if (!found.has(key) && (recent.has(key) || !isKnown(labels.namespace)))
+        rank(key, { labels, urgency: 0, size: 0 });
+    this.#named = new Map(first.items.map(({ key, labels }) => [key, before.get(key) ?? labels]));
     // Counters stay for one scrape after they lose their place, or their last counts would never be read.
     const isOut = (labels: Labels): boolean => this.shown(labels) === this.other;
     for (const labels of this.#leaving)

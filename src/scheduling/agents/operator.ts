@@ -72,11 +72,11 @@ export function operatorHandlers({ engine, limits }: Context) {
     },
     listAgents: {
       roles: READERS,
-      handle(request, { namespace }) {
+      handle(request, call) {
         const pager = pagerOf(request, "agents");
         const group = ifSet(request.group, "group", normaliseName);
         const query = queryOf(request.query);
-        return readInParts({ engine }, namespace, function* (fleet) {
+        return readInParts({ engine }, call, function* (fleet) {
           const { byName, byGroup } = fleet.agents;
           const all = group === undefined ? byName.values() : (byGroup.get(group)?.agents ?? []);
           const matches = query === "" ? undefined : (agent: Agent) => mentions(agent, query);

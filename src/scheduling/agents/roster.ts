@@ -32,7 +32,7 @@ export function rosterHandlers({ engine }: Context) {
       handle(request, call) {
         const pager = pagerOf(request, "roster");
         const route = bareRoute(call.caller.role === "CALLER" ? request.principal : "", call);
-        return readInParts({ engine }, call.namespace, function* (fleet) {
+        return readInParts({ engine }, call, function* (fleet) {
           const inquiry = inquire(fleet, route);
           let hiddenCount = 0;
           const isListed = ([group, pool]: [string, Pool]): boolean => {

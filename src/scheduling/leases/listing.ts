@@ -28,7 +28,7 @@ function leasePage(context: Context, request: ListLeasesRequest, call: Call): Pr
   const state = enumFilter<typeof LeaseState>(LeaseStateSchema, request.state, "state");
   // No index holds the live leases in order, and memory has them all.
   if (state === "ACTIVE")
-    return readInParts(context, namespace, (fleet) =>
+    return readInParts(context, call, (fleet) =>
       pager.search(
         fleet.leases.values(),
         ({ id }) => id,
@@ -70,11 +70,12 @@ export function listingHandlers(context: Context) {
     },
     listWaiters: {
       roles: EVERYONE,
-      handle(request, { namespace, caller }) {
+      handle(request, call) {
+        const { caller } = call;
         const pager = pagerOf(request, "waiters");
         const restricted = isRestricted(caller);
         const isVisible = (waiter: WaiterRow): boolean => !restricted || owns(caller, waiter);
-        return readInParts(context, namespace, function* (fleet) {
+        return readInParts(context, call, function* (fleet) {
           const { items, ...page } = yield* pager.search(fleet.rows("waiter"), arrivalKey, isVisible);
           const waiters = yield* mapInSlices(items, (waiter) => ({
             waiterId: waiter.id,

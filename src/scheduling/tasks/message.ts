@@ -83,12 +83,13 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
 export async function presentMessages(
   { engine }: Context,
   tasks: readonly TaskRow[],
-  { namespace, caller }: Asker,
+  asker: Asker,
   payload?: Payload,
 ): Promise<TaskMessage[]> {
+  const { namespace, caller } = asker;
   if (!tasks.some((task) => needsFleet(caller, task)))
     return tasks.map((task) => taskMessage(task, engine.peek(namespace), caller, payload));
-  return readInParts({ engine }, namespace, (fleet) =>
+  return readInParts({ engine }, asker, (fleet) =>
     mapInSlices(tasks, (task) => presentMessage(task, fleet, caller, payload)),
   );
 }

@@ -89,4 +89,10 @@ export const SeenRouteEntity = new EntitySchema<Stored<SeenRouteRow>>({
     routable: flag(),
     seenTime: time(),
   },
+  indexes: [
+    {
+      name: "seen_route_latest",
+      expression: 'create index "seen_route_latest" on "seen_route" ("routable", "namespace", "seen_time", "id" desc)',
+    },
+  ],
 });
