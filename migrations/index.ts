@@ -9,6 +9,7 @@ import { migration as migration0007 } from "./0007-delivery-reruns.js";
 import { migration as migration0008 } from "./0008-outages.js";
 import { migration as migration0009 } from "./0009-schedule-status.js";
 import { migration as migration0010 } from "./0010-stored-state.js";
+import { migration as migration0011 } from "./0011-list-indexes.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -22,4 +23,5 @@ export const migrationsList = [
   migration0008,
   migration0009,
   migration0010,
+  migration0011,
 ];
