@@ -1,4 +1,6 @@
 import type { Database, Lane } from "../store/database.js";
+import { laneOf } from "../store/lane.js";
+import type { Claim } from "../store/limiter.js";
 import type { Asker } from "./resource/declaration.js";
 
 /** All that a feature gets of the database. It must say whose work it does, so that nobody can take the others' share. */
@@ -9,9 +11,13 @@ export interface Lanes {
   forJob(job: string, namespace?: string): Lane;
 }
 
+export function claimOf({ namespace, caller, exchange }: Asker): Claim {
+  return { namespace, party: caller.tokenId ?? caller.principal, call: exchange };
+}
+
 export function lanesOf(database: Database): Lanes {
   return {
-    for: ({ namespace, caller, exchange }) => database.lane({ namespace, party: caller.tokenId, call: exchange }),
-    forJob: (job, namespace) => database.lane({ namespace: namespace ?? `job ${job}`, party: job }),
+    for: (asker) => laneOf(database, claimOf(asker)),
+    forJob: (job, namespace) => laneOf(database, { namespace: namespace ?? `job ${job}`, party: job }),
   };
 }

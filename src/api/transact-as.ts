@@ -4,6 +4,7 @@ import { TokenEntity } from "../store/entities/tokens.js";
 import type { Transaction, TransactionOptions } from "../store/transaction.js";
 import type { Caller } from "./caller.js";
 import type { Context } from "./context.js";
+import { claimOf } from "./lanes.js";
 import type { Asker } from "./resource/declaration.js";
 
 export function tokenRevoked(id: string): Rejection {
@@ -20,13 +21,13 @@ export async function checkNotRevoked({ em, namespace }: Transaction, callers: r
 /** A transaction in a caller's name. */
 export function transactAs<Result>(
   { engine }: Pick<Context, "engine">,
-  { namespace, caller }: Asker,
+  asker: Asker,
   body: Body<Result>,
   options?: TransactionOptions,
 ): Promise<Result> {
   const checked: Body<Result> = async (transaction) => {
-    await checkNotRevoked(transaction, [caller]);
+    await checkNotRevoked(transaction, [asker.caller]);
     return body(transaction);
   };
-  return engine.transact(namespace, checked, options);
+  return engine.transact(asker.namespace, checked, { ...options, claim: claimOf(asker) });
 }

@@ -1,4 +1,4 @@
-import { type Commit, RowRefused, type Store, type Verdict } from "../store/store.js";
+import { type Commit, isLarge, RowRefused, type Store, type Verdict } from "../store/store.js";
 import type { Clock } from "./clock.js";
 import type { DatabaseClock } from "./database-clock.js";
 import { type Pending, TURN_WEIGHT } from "./inbox.js";
@@ -12,7 +12,7 @@ interface Waiting {
 /** Stores the optimistic turns of all the namespaces that are ready in one call, which costs little more than one turn. */
 export class Committer {
   readonly #waiting: Waiting[] = [];
-  /** With a second call, a large one holds up nobody. The embedded database does one thing at a time. */
+  /** With a second call, a slow one holds up nobody. The embedded database does one thing at a time. */
   #freeCalls: number;
   readonly #answers: (() => void)[] = [];
   #onFree: (() => void)[] = [];
@@ -61,7 +61,10 @@ export class Committer {
 
   commit(commit: Commit): Promise<Verdict> {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ commit, resolve, reject }) === 1) this.#sendSoon();
+      const turn = { commit, resolve, reject };
+      // A large one gains nothing from company, and takes none of the calls that the others share.
+      if (isLarge(commit) && !this.store.embedded) void this.#send([turn]);
+      else if (this.#waiting.push(turn) === 1) this.#sendSoon();
     });
   }
 

@@ -1,10 +1,10 @@
 import { EventEmitter } from "node:events";
 import { getHeapStatistics } from "node:v8";
-import pLimit, { type LimitFunction } from "p-limit";
 import { awaitsDeadReplica } from "../core/commands/due.js";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { Rejection } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
+import { Limiter } from "../store/limiter.js";
 import type { Sighting } from "../store/store.js";
 import type { TransactionOptions } from "../store/transaction.js";
 import type { Command, Observer } from "./command.js";
@@ -20,6 +20,8 @@ import { type Body, transact } from "./transact.js";
 const IDLE_MS = 300_000;
 const FEW_NAMESPACES = 100;
 const SHARED_AT_ONCE = 2;
+/** Long enough to wait behind a large fleet file. */
+const TRANSACTION_WAIT_MS = 60_000;
 
 interface EngineEvents {
   changed: Parameters<Replica["changed"]>;
@@ -39,7 +41,7 @@ export class Engine {
   readonly #loops = new Map<string, Loop>();
   readonly #followed = new Map<string, number>();
   /** A namespace's transactions wait here, by their kind, where they take no connection from other namespaces. */
-  readonly #transactions = new Map<string, LimitFunction>();
+  readonly #transactions: Record<"exclusive" | "shared", Limiter>;
   #closed = false;
 
   constructor(parts: Pick<Replica, "store" | "clock" | "limits" | "log">) {
@@ -55,6 +57,14 @@ export class Engine {
       changed: (...event) => this.#emit(() => this.events.emit("changed", ...event)),
       turned: (...event) => this.#emit(() => this.events.emit("turned", ...event)),
     };
+    const queue = (perNamespace: number): Limiter =>
+      new Limiter({
+        places: Infinity,
+        perNamespace,
+        waitMs: TRANSACTION_WAIT_MS,
+        after: (...timer) => parts.clock.after(...timer),
+      });
+    this.#transactions = { exclusive: queue(1), shared: queue(SHARED_AT_ONCE) };
     this.#pulse = new Pulse(this.#replica, {
       followed: () => [...this.#followed.keys()],
       sighted: (sighting) => this.#sighted(sighting),
@@ -103,12 +113,7 @@ export class Engine {
       return transact({ replica: this.#replica, namespace, loop: () => this.#loop(namespace), body, options });
     };
     if (this.refusal) return run();
-    const key = `${options.shared ? "shared" : "exclusive"} ${namespace}`;
-    const queue = this.#transactions.get(key) ?? pLimit(options.shared ? SHARED_AT_ONCE : 1);
-    this.#transactions.set(key, queue);
-    return queue(() => run()).finally(() => {
-      if (queue.activeCount + queue.pendingCount === 0) this.#transactions.delete(key);
-    });
+    return this.#transactions[options.shared ? "shared" : "exclusive"].run({ ...options.claim, namespace }, run);
   }
 
   /** Reads a fleet that holds every write acknowledged before this call, and no lease that has run out. */

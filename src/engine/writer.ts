@@ -178,7 +178,7 @@ export class Writer {
       const reading = await memory.read(channel, { wanted, lockFor: weightOf(batch) });
       return this.#send(await this.#decide(batch, { kind: "locked", ...reading, reading }), channel);
     };
-    return transaction ? locked(transaction) : replica.store.withLock(locked);
+    return transaction ? locked(transaction) : replica.store.withLock(memory.namespace, locked);
   }
 
   async #decideOptimistically(

@@ -61,6 +61,11 @@ export class Connection {
     });
   }
 
+  ping(): void {
+    // If it fails, so does the transaction's next statement.
+    if (this.inTransaction && this.unanswered.size === 0) this.send("select").catch(() => undefined);
+  }
+
   /** Ends an open transaction, by closing the connection if it has to. */
   async rollBack(): Promise<void> {
     if (this.inTransaction && !this.unfit) await this.send("rollback").catch(() => this.end());

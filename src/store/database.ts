@@ -1,6 +1,6 @@
 import type { EntityManager, MikroORM } from "@mikro-orm/postgresql";
 import type { Disk } from "./disk.js";
-import type { Claim } from "./limiter.js";
+import type { Shares } from "./shares.js";
 
 export interface Statement {
   readonly text: string;
@@ -30,9 +30,14 @@ export interface Session {
   run(statements: string | readonly Statement[], timeoutMs?: number): Promise<StatementResult[]>;
   /** Runs one statement, and answers with its rows. */
   query<Row = Record<string, unknown>>(text: string, values?: readonly unknown[], timeoutMs?: number): Promise<Row[]>;
+  /** Shows the server that this process is alive, if a transaction is open and no statement is out. */
+  ping(): void;
 }
 
-export type SqlLane = Pick<Database, "embedded" | "query">;
+export interface SqlLane {
+  readonly embedded: boolean;
+  query<Row = Record<string, unknown>>(text: string, values?: readonly unknown[]): Promise<Row[]>;
+}
 
 /** The way to the database for one claimant. Each statement waits its turn for a connection, and has a time limit. */
 export interface Lane extends SqlLane {
@@ -48,11 +53,11 @@ export interface Database extends Pick<Session, "query"> {
   /** An embedded database has one connection: never ask for a second while holding one. */
   readonly embedded: boolean;
   readonly disk: Disk;
+  /** All but commits, the beat and checks of tokens take a place in one of these first. */
+  readonly shares: Shares;
   /** Lends a connection of the ORM's pool. If `work` throws, any open transaction is rolled back. */
   withSession<T>(work: (session: Session) => Promise<T>): Promise<T>;
   /** A transaction of the ORM, with a session on the same connection. */
   transactional<T>(work: (em: EntityManager, session: Session) => Promise<T>): Promise<T>;
-  /** For all that is neither a turn, a transaction, the beat nor a check of tokens. */
-  lane(claim: Claim): Lane;
   close(): Promise<void>;
 }

@@ -9,6 +9,7 @@ import { createOrm } from "./orm.js";
 import { serverGauge } from "./postgres/room.js";
 import { parseDatabaseUrl } from "./postgres/url.js";
 import { transactional, withSession } from "./session.js";
+import { createShares } from "./shares.js";
 import { createTeardown } from "./teardown.js";
 import { asRejection, isDiskFull } from "./unavailable.js";
 
@@ -52,20 +53,14 @@ export async function openDatabase(
       throw error;
     };
     const lend: Database["withSession"] = (work) => withSession(orm, work).catch(noticeFullDisk);
-    const query: Database["query"] = (...statement) => lend((session) => session.query(...statement));
     const disk: Disk = new Disk("dataDir" in target ? embeddedGauge(target.dataDir) : serverGauge(lend), log);
     return {
       orm,
       embedded: "dataDir" in target,
       disk,
+      shares: createShares("dataDir" in target),
       withSession: lend,
-      query,
-      lane: () => ({
-        embedded: "dataDir" in target,
-        query,
-        run: (statements) => lend((session) => session.run(statements)),
-        em: () => orm.em.fork(),
-      }),
+      query: (text, values, timeoutMs) => lend((session) => session.query(text, values, timeoutMs)),
       transactional: (work) => transactional(orm, work).catch(noticeFullDisk),
       close: teardown.run,
     };

@@ -11,6 +11,7 @@ function sessionOn(connection: Connection): Session {
   const run: Session["run"] = (statements, timeoutMs) => connection.send(statements, timeoutMs).catch(rethrow);
   return {
     run,
+    ping: () => connection.ping(),
     query: async <Row>(text: string, values: readonly unknown[] = [], timeoutMs?: number) =>
       (await run([{ text, values }], timeoutMs))[0]?.rows as Row[],
   };

@@ -74,6 +74,11 @@ export interface Commit {
   readonly weight: number;
 }
 
+/** Whether it takes the database long enough, some tens of milliseconds, that no other commit should wait for it. */
+export function isLarge({ weight }: Commit): boolean {
+  return weight >= 1_000;
+}
+
 /** Stored; or not, for another writer, for the clock or an outage, or for a missed key that history has. */
 export type Verdict = "held" | "conflict" | "time" | "history";
 
@@ -139,7 +144,7 @@ export interface Store extends Channel {
   /** Reads the live rows from one snapshot, without the lock. Undefined if there is no such namespace. */
   load(namespace: string): Promise<(Version & { readonly fleet: Fleet }) | undefined>;
   /** Lends a channel whose first read takes a lock, which its commit or a failure gives back. */
-  withLock<Result>(work: (channel: Channel) => Promise<Result>): Promise<Result>;
+  withLock<Result>(namespace: string, work: (channel: Channel) => Promise<Result>): Promise<Result>;
   transact<Result>(
     namespace: string,
     options: TransactionOptions,

@@ -1,4 +1,5 @@
 import type { EntityManager } from "@mikro-orm/postgresql";
+import type { Claim } from "./limiter.js";
 
 /** One change to a namespace's configuration: all that no decision reads. */
 export interface Transaction {
@@ -22,4 +23,6 @@ export interface TransactionOptions {
   readonly creates?: boolean;
   /** About how many rows it writes, which sets how long it may take. Unset means few. */
   readonly weight?: number;
+  /** Who waits for it, among the transactions of its namespace. */
+  readonly claim?: Claim;
 }

@@ -29,6 +29,11 @@ export function databaseUnavailable(cause: unknown): Rejection {
   );
 }
 
+export function databaseBusy(problem: string, cause?: unknown): Rejection {
+  const message = `the database ${problem}; ask for less at once, or retry after a pause with the same request_id`;
+  return new Rejection("DATABASE_BUSY", message, {}, { cause });
+}
+
 export function databaseFull(cause: unknown): Rejection {
   const message = "the database's disk is full, so nothing can be written; retry once an operator has freed space";
   return new Rejection("DATABASE_FULL", message, {}, { cause });

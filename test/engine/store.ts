@@ -1,15 +1,22 @@
 import type { EntityManager } from "@mikro-orm/postgresql";
-import pLimit from "p-limit";
 import type { Rejection } from "../../src/core/rejection.js";
+import { Limiter } from "../../src/store/limiter.js";
 import type { Channel, Store } from "../../src/store/store.js";
 import { databaseFull, databaseUnavailable } from "../../src/store/unavailable.js";
 import type { Database } from "./database.js";
 import type { Link, Operation } from "./link.js";
 import { Session } from "./sessions.js";
 
+/** First come, first served, for as long as it takes. */
+function atOnce(places: number): <Result>(work: () => Promise<Result>) => Promise<Result> {
+  const limiter = new Limiter({ places, waitMs: Infinity, after: () => () => undefined });
+  let claims = 0;
+  return (work) => limiter.run({ namespace: String(claims++) }, work);
+}
+
 /** One replica's way to the simulated database, with as many connections as `sqlStore` has. */
 export function simulatedStore(database: Database, link: Link, embedded: boolean): Store {
-  const [connections, transactions] = [pLimit(embedded ? 1 : 9), pLimit(4)];
+  const [connections, transactions] = [atOnce(embedded ? 1 : 9), atOnce(5)];
   let refusal: Rejection | undefined;
 
   function statement<Result>(
@@ -69,7 +76,7 @@ export function simulatedStore(database: Database, link: Link, embedded: boolean
       }),
     read: (request) => alone("read", (session) => database.read(session, request)),
     commit: (commits) => alone("commit", (session) => database.commit(session, commits)),
-    withLock: (work) => inSession((session) => work(channelOn(session, true))),
+    withLock: (_namespace, work) => inSession((session) => work(channelOn(session, true))),
     transact: (namespace, options, work) =>
       transactions(() =>
         inSession(async (session) => {

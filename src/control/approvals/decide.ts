@@ -56,8 +56,7 @@ export async function decide(
     });
   }
 
-  if (!request.approve)
-    return transactAs({ engine }, { namespace, caller }, (transaction) => settle(transaction, { state: "DENIED" }));
+  if (!request.approve) return transactAs({ engine }, call, (transaction) => settle(transaction, { state: "DENIED" }));
   await engine.catchUp(namespace);
   const row = await readPending(database.for(call).em(), namespace, id, await databaseNow(database.for(call)));
   try {
@@ -65,7 +64,7 @@ export async function decide(
   } catch (error) {
     if (!isVerdict(error)) throw error;
     // If another admin came first, this fails too, and says so.
-    return transactAs({ engine }, { namespace, caller }, (transaction) =>
+    return transactAs({ engine }, call, (transaction) =>
       settle(transaction, { state: "FAILED", error: error.message }),
     );
   }

@@ -1,16 +1,28 @@
 // A replica that freezes while it holds a lock would stall the others. Each holder says how long it may stay silent.
 import type { Logger } from "pino";
-import type { Database } from "../database.js";
+import type { Database, Session } from "../database.js";
 
 /** How often a blocked replica looks whether the holder is overdue. */
 export const LOCK_TIMEOUT_MS = 500;
 const LEAST_PATIENCE_MS = 3_000;
 const MOST_PATIENCE_MS = 120_000;
+const PING_MS = 1_000;
 const HOLDER = "caproute turn ";
 
 /** For a holder that writes about so many rows. */
 export function patienceFor(weight: number): number {
   return Math.round(Math.min(MOST_PATIENCE_MS, LEAST_PATIENCE_MS + 2 * weight));
+}
+
+/** Breaks a holder's silence while its process runs, but not for good: work that hangs must lose the lock too. */
+export async function showingLife<Result>(session: Session, work: () => Promise<Result>): Promise<Result> {
+  let pings = MOST_PATIENCE_MS / PING_MS;
+  const timer = setInterval(() => pings-- > 0 && session.ping(), PING_MS);
+  try {
+    return await work();
+  } finally {
+    clearInterval(timer);
+  }
 }
 
 /** The settings, for one transaction, of a holder whose patience is in an SQL expression. */

@@ -4,7 +4,7 @@ import { toMillis } from "../sql.js";
 import type { OpenTransaction } from "../store.js";
 import type { TransactionOptions } from "../transaction.js";
 import { channelOn, classify } from "./channel.js";
-import { holderSettings, LOCK_TIMEOUT_MS, patienceFor } from "./holders.js";
+import { holderSettings, LOCK_TIMEOUT_MS, patienceFor, showingLife } from "./holders.js";
 
 /** A transaction also waits for its turn, which can be behind one that waits for a frozen holder. */
 const TURN_WAIT_MS = 3_000;
@@ -35,7 +35,7 @@ export function transact<Result>(
       const head = results.at(-1)?.rows[0] as Pick<OpenTransaction, "sequence" | "clock"> | undefined;
       if (!head) throw namespaceNotFound(namespace);
       const created = creates === true && results.at(-2)?.rows.length === 1;
-      return work({ ...head, em, created, channel: channelOn(session, database.embedded) });
+      return showingLife(session, () => work({ ...head, em, created, channel: channelOn(session, database.embedded) }));
     })
     .catch(classify);
 }
