@@ -39,6 +39,8 @@ export interface Settings extends Schedule {
   readonly idleSeconds: number;
   /** The program of another build, to measure beside this one. */
   readonly baseline?: string;
+  /** The cases of the isolation measure to run. Unset means all. */
+  readonly cases?: readonly string[];
 }
 
 /** One question that the benchmark answers. It starts what it needs and returns the lines of its report. */

@@ -1,4 +1,5 @@
 import { connect, type IncomingHttpHeaders } from "node:http2";
+import { unescape as percentDecoded } from "node:querystring";
 import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 
 /** As much of a method's descriptor as its path needs. */
@@ -12,6 +13,16 @@ export interface Channel {
   /** Sends a frame and answers with the response's message. Any status but OK is thrown. */
   call(method: Method, request: Buffer): Promise<Buffer>;
   close(): void;
+}
+
+/** A call that ended with another gRPC status than OK. */
+export class CallError extends Error {
+  readonly status: number;
+
+  constructor(method: Method, trailers: IncomingHttpHeaders) {
+    super(`${method.name} failed (${trailers["grpc-status"]}): ${percentDecoded(String(trailers["grpc-message"]))}`);
+    this.status = Number(trailers["grpc-status"]);
+  }
 }
 
 const PREFIX_BYTES = 5;
@@ -33,7 +44,8 @@ export function pathOf(method: Method): string {
 
 export function openChannel(port: number, token?: string): Channel {
   const credentials = token === undefined ? {} : { authorization: `Bearer ${token}` };
-  const session = connect(`http://127.0.0.1:${port}`);
+  // Past the default of 10 MB of unsent requests, Node would fail calls itself.
+  const session = connect(`http://127.0.0.1:${port}`, { maxSessionMemory: 1_000 });
   // Each open call reports the same error.
   session.on("error", () => {});
   return {
@@ -58,7 +70,7 @@ export function openChannel(port: number, token?: string): Channel {
         });
         stream.on("close", () => {
           if (status["grpc-status"] === "0" && body) resolve(body.subarray(PREFIX_BYTES));
-          else reject(new Error(`${method.name} failed (${status["grpc-status"]}): ${status["grpc-message"]}`));
+          else reject(new CallError(method, status));
         });
         stream.end(request);
       }),

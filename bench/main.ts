@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { availableParallelism, cpus } from "node:os";
-import { Argument, Command, InvalidArgumentError } from "commander";
+import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { cliOf } from "../test/support/process.js";
 import { administration } from "./administration.js";
 import { affinity } from "./affinity.js";
@@ -9,6 +9,8 @@ import type { Measure, Settings } from "./contestant.js";
 import { decisions } from "./decisions.js";
 import { dispatch } from "./dispatch.js";
 import { idle } from "./idle.js";
+import { CASES } from "./isolation/cases/all.js";
+import { isolation } from "./isolation/measure.js";
 import { legacyImport } from "./legacy-import.js";
 import { lone } from "./lone.js";
 import { memory } from "./memory.js";
@@ -36,11 +38,12 @@ const MEASURES: Record<string, Measure> = {
   administration,
   affinity,
   idle,
+  isolation,
   soak,
   "soak-embedded": soakEmbedded,
 };
 
-const WITH_BASELINE = ["throughput", "lone", "namespaces", "administration", "affinity", "idle"];
+const WITH_BASELINE = ["throughput", "lone", "namespaces", "administration", "affinity", "idle", "isolation"];
 
 const cleanUps: (() => unknown)[] = [];
 
@@ -90,6 +93,7 @@ await new Command("npm run bench --")
   .option("--chart <file>", "write the throughput or placement result as an SVG bar chart")
   .option("--baseline <checkout>", `also run another build's server, in ${WITH_BASELINE.join(", ")}`, builtProgram)
   .option("--scale <share>", "size of the large measures, for a quick look", positive, 1)
+  .addOption(new Option("--cases <names...>", "which cases of isolation to run").choices(Object.keys(CASES)))
   .option("--idle-seconds <seconds>", "how long the idle measure watches; some upkeep runs once a minute", positive, 60)
   .option("--minutes <minutes>", "length of a soak", positive, 10)
   .option(

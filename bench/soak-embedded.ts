@@ -1,12 +1,12 @@
-import { randomUUID } from "node:crypto";
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { freshNamespace } from "../test/support/clients.js";
-import { type ServerProcess, startServerProcess } from "../test/support/process.js";
+import { startServerProcess } from "../test/support/process.js";
 import { scratchDirectory } from "../test/support/scratch.js";
 import type { Measure } from "./contestant.js";
 import { channelTo } from "./contestants.js";
 import { leaseCycle } from "./lease-cycle.js";
+import { peaksOf, STALL_PROBE_ARGS } from "./probed-server.js";
 import { whole } from "./report.js";
 import { drive } from "./soak.js";
 import type { Stall } from "./stall-probe.js";
@@ -14,22 +14,12 @@ import { AGENT_COUNT, NAMESPACE, patternsOf, SLOTS_PER_AGENT } from "./workload.
 
 const SAMPLE_MS = 30_000;
 const AGENTS_PER_CALL = 500;
-const NODE_ARGS = ["stall-probe.js", "short-history.js"].flatMap((file) => [
-  "--import",
-  new URL(file, import.meta.url).href,
-]);
+const NODE_ARGS = [...STALL_PROBE_ARGS, "--import", new URL("short-history.js", import.meta.url).href];
 
 function megabytesIn(directory: string): number {
   const names = readdirSync(directory, { recursive: true, encoding: "utf8" });
   const blocks = names.map((name) => statSync(join(directory, name), { throwIfNoEntry: false })?.blocks ?? 0);
   return (blocks.reduce((sum, count) => sum + count, 0) * 512) / 1e6;
-}
-
-async function longestStall(server: ServerProcess): Promise<Stall> {
-  const label = randomUUID();
-  server.process.stdin?.write(`${label}\n`);
-  const [, stall = ""] = await server.waitFor(new RegExp(`^${label} (.+)\n`, "m"));
-  return JSON.parse(stall);
 }
 
 /** Whether the embedded database's disk use levels off, what its upkeep holds up, and how soon it is back after a kill. */
@@ -50,14 +40,14 @@ export const soakEmbedded: Measure = async ({ minutes, rate = 400 }, defer) => {
   const cycle = leaseCycle(channelTo(server.grpcPort, defer));
   // The vacuums that the import calls for are no part of the soak.
   await drive(cycle, 5_000, rate);
-  await longestStall(server);
+  await peaksOf(server);
 
   const rows: string[] = [];
   const stalls: Stall[] = [];
   const start = performance.now();
   while (rows.length < (minutes * 60_000) / SAMPLE_MS) {
     const reached = await drive(cycle, SAMPLE_MS, rate);
-    const stall = await longestStall(server);
+    const stall = await peaksOf(server);
     stalls.push(stall);
     const sizes = [megabytesIn(dataDir), megabytesIn(join(dataDir, "postgres/pg_wal"))];
     const cells = [reached, ...sizes, stall.wall, stall.own, stall.cpu].map(whole);

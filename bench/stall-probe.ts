@@ -1,4 +1,4 @@
-// Loaded into the server with --import. It answers each line on stdin with the longest stall since the line before.
+// Loaded into the server with --import. It answers each line on stdin with its peaks since the line before.
 import { existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
@@ -12,6 +12,14 @@ export interface Stall {
   cpu: number;
 }
 
+/** Memory is in bytes. */
+export interface Peaks extends Stall {
+  heap: number;
+  rss: number;
+  /** The heap at the time of the answer; under `--expose-gc`, after a full collection. */
+  heapNow: number;
+}
+
 const SCHEDULER = `/proc/self/task/${process.pid}/schedstat`;
 const hasScheduler = existsSync(SCHEDULER);
 
@@ -21,19 +29,26 @@ function clocks(): Stall {
   return { wall, own: wall - waiting / 1e6, cpu: running / 1e6 };
 }
 
-let longest: Stall = { wall: 0, own: 0, cpu: 0 };
+const NONE = { wall: 0, own: 0, cpu: 0, heap: 0, rss: 0 };
+let peaks = { ...NONE };
 let last = clocks();
 
-setInterval(() => {
+function sample(): void {
   const now = clocks();
-  for (const clock of ["wall", "own", "cpu"] as const)
-    longest[clock] = Math.max(longest[clock], now[clock] - last[clock]);
+  for (const clock of ["wall", "own", "cpu"] as const) peaks[clock] = Math.max(peaks[clock], now[clock] - last[clock]);
   last = now;
-}, 5).unref();
+  const { heapUsed, rss } = process.memoryUsage();
+  peaks.heap = Math.max(peaks.heap, heapUsed);
+  peaks.rss = Math.max(peaks.rss, rss);
+}
+
+setInterval(sample, 5).unref();
 
 createInterface({ input: process.stdin }).on("line", (label) => {
-  console.log(`${label} ${JSON.stringify(longest)}`);
-  longest = { wall: 0, own: 0, cpu: 0 };
+  sample();
+  globalThis.gc?.();
+  console.log(`${label} ${JSON.stringify({ ...peaks, heapNow: process.memoryUsage().heapUsed } satisfies Peaks)}`);
+  peaks = { ...NONE };
   last = clocks();
 });
 process.stdin.unref();
