@@ -21,6 +21,8 @@ const WRITE: Bounds = { must: 3, aim: 1.5 };
 interface Shape {
   readonly patterns: (agent: number) => string[];
   readonly requests: readonly string[][];
+  /** The only groups that the rule opens, and only to users. Unset means that it allows everything. */
+  readonly allowed?: readonly string[];
 }
 
 const SHAPES: Record<string, Shape> = {
@@ -34,22 +36,30 @@ const SHAPES: Record<string, Shape> = {
     // Half are met only by the catch-all, and half best by one agent.
     requests: Array.from({ length: SMALL }, (_, n) => [[`job:other-${n}`], [`skill:own-${n}-0`]]).flat(),
   },
+  "rules refuse 99 of 100 agents": {
+    patterns: (agent) => ["job:*", `skill:own-${agent}`],
+    requests: [["job:a"], ["job:b"]],
+    allowed: ["agent-*77"],
+  },
 };
 
 type Step = (draft: Draft) => void;
 
-/** A fleet in this process, and the two things that are timed on it. */
+type StepName = "grant" | "write" | "uncached grant" | "uncached refusal";
+
+/** A fleet in this process, and the things that are timed on it. */
 interface Subject {
   turn(step: Step, times: number): void;
-  readonly cycle: Step;
-  readonly write: Step;
+  readonly steps: Readonly<Record<StepName, Step>>;
 }
 
-function subjectOf({ patterns, requests }: Shape, size: number): Subject {
+function subjectOf({ patterns, requests, allowed }: Shape, size: number): Subject {
   const fleet = new Fleet();
   const routes = requests.map((requirements): Route => ({ requirements, principal: "user:bench" }));
   const held: (LeaseRow | undefined)[] = [];
-  let [sequence, cycles, writes, declared] = [0, 0, 0, 0];
+  // Rules leave the small fleet only 40 slots.
+  const holders = allowed ? 16 : CALLERS;
+  let [sequence, cycles, writes, declared, novel] = [0, 0, 0, 0, 0];
 
   function turn(step: Step, times: number): void {
     const draft = new Draft(fleet, { now: 0, salt: "bench", sequence, replica: "bench", limits: DEFAULT_LIMITS });
@@ -66,12 +76,11 @@ function subjectOf({ patterns, requests }: Shape, size: number): Subject {
     if (decision.outcome !== "GRANTED") throw new Error(`${route.requirements} was refused: ${decision.outcome}`);
     return decision;
   }
-  function cycle(draft: Draft): void {
-    const oldest = held[cycles % CALLERS];
+  function cycle(draft: Draft, route = routes[cycles % routes.length] as Route): void {
+    const oldest = held[cycles % holders];
     if (oldest) endLease(draft, oldest, { state: "RELEASED", reason: null });
-    const route = routes[cycles % routes.length] as Route;
     const claim = { route, terms: { owner: route.principal }, ttl: 60_000, requestKey: null, calls: [] };
-    held[cycles++ % CALLERS] = grant(draft, selectionFor(route), claim);
+    held[cycles++ % holders] = grant(draft, selectionFor(route), claim);
   }
   function write(draft: Draft): void {
     // A prime stride spreads the writes over the whole fleet.
@@ -81,17 +90,29 @@ function subjectOf({ patterns, requests }: Shape, size: number): Subject {
     if (name !== `agent-${agent}`) throw new Error(`the decision after a write to agent-${agent} chose ${name}`);
     declare(draft, agent);
   }
+  function novelRoute(kind: string): Route {
+    return { requirements: [`job:novel-${++novel}`], principal: `${kind}:novel-${novel}` };
+  }
+  function refusal(): void {
+    if (decide(inquire(fleet, novelRoute("service"))).outcome === "GRANTED") throw new Error("a service was granted");
+  }
 
-  const everything = { principals: ["*"], capabilities: ["*"], groups: ["*"] };
-  fleet.apply("rule", "allow-all", { name: "allow-all", effect: "ALLOW", ...everything });
+  const lists = { principals: [allowed ? "user:*" : "*"], capabilities: ["*"], groups: allowed ?? ["*"] };
+  fleet.apply("rule", "allow", { name: "allow", effect: "ALLOW", ...lists });
   turn((draft) => declare(draft, declared++), size);
-  return { turn, cycle, write };
+  const uncachedGrant: Step = (draft) => cycle(draft, novelRoute("user"));
+  return { turn, steps: { grant: cycle, write, "uncached grant": uncachedGrant, "uncached refusal": refusal } };
 }
 
-function microsecondsEach(subject: Subject, step: "cycle" | "write", millis: number): number {
+function microsecondsEach(subject: Subject, step: StepName, millis: number): number {
   const start = performance.now();
   let steps = 0;
-  for (; performance.now() - start < millis; steps += STEPS_PER_TURN) subject.turn(subject[step], STEPS_PER_TURN);
+  while (performance.now() - start < millis) {
+    // Turns start small, since a step that visits every agent takes milliseconds.
+    const times = Math.min(steps + 1, STEPS_PER_TURN);
+    subject.turn(subject.steps[step], times);
+    steps += times;
+  }
   return ((performance.now() - start) * 1_000) / steps;
 }
 
@@ -99,22 +120,21 @@ function microsecondsEach(subject: Subject, step: "cycle" | "write", millis: num
 export const decisions: Measure = async ({ rounds, seconds, warmUpSeconds }) => {
   const report = [
     `The core in process, at ${whole(SMALL)} and ${whole(LARGE)} agents. A grant is a decision, a booking and a ` +
-      "release; a write adds a new pattern, decides by it and takes it away",
+      "release; a write adds a new pattern, decides by it and takes it away. An uncached request has a new principal and requirement",
     "",
   ];
   for (const [name, shape] of Object.entries(SHAPES)) {
     const subjects = [subjectOf(shape, SMALL), subjectOf(shape, LARGE)];
-    for (const [step, label, target] of [
-      ["cycle", "grant", DECISION],
-      ["write", "write", WRITE],
-    ] as const) {
+    const steps: StepName[] = shape.allowed ? ["grant", "uncached grant", "uncached refusal"] : ["grant", "write"];
+    for (const step of steps) {
+      const target = step === "write" ? WRITE : DECISION;
       for (const subject of subjects) microsecondsEach(subject, step, warmUpSeconds * 100);
       const samples = Array.from({ length: rounds }, () =>
         subjects.map((subject) => microsecondsEach(subject, step, seconds * 100)),
       );
       const [small = 0, large = 0] = subjects.map((_, at) => median(samples.map((sample) => sample[at] ?? 0)));
       const figures = `${small.toFixed(1)} and ${large.toFixed(1)} µs, ratio ${(large / small).toFixed(2)}`;
-      report.push(`${name}, ${label}: ${figures} (${verdict(large / small, target)})`);
+      report.push(`${name}, ${step}: ${figures} (${verdict(large / small, target)})`);
     }
   }
   return report;

@@ -5,7 +5,7 @@ import { RoutingService } from "../../../src/gen/caproute/v1/routing_pb.js";
 import { allow, allowNothing } from "../../../test/support/rules.js";
 import { inParallel } from "../../in-parallel.js";
 import { type Case, listOf } from "../case.js";
-import { NTH, seedAgents } from "../copies.js";
+import { seedAgents } from "../copies.js";
 
 const { explain, lease, release } = RoutingService.method;
 
@@ -15,7 +15,7 @@ export const rulesRefuse: Case = {
   ...LARGE_FLEET,
   async prepare(stage, size) {
     await allowNothing(stage.clients);
-    await allow(stage.clients, "few", ["user:allowed-*"], ["job:*"], ["agent-*77", `agent-${NTH}`]);
+    await allow(stage.clients, "few", ["user:allowed-*"], ["job:*"], ["agent-1", "agent-*77"]);
     await seedAgents(stage, size);
     const caller = await stage.caller();
     return async () => {

@@ -1,4 +1,5 @@
 import { ok } from "node:assert";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Code } from "@connectrpc/connect";
 import { RoutingService } from "../../../src/gen/caproute/v1/routing_pb.js";
 import { TaskService } from "../../../src/gen/caproute/v1/task_pb.js";
@@ -11,14 +12,22 @@ import { A_DAY, type Case, listOf, longTexts } from "../case.js";
 const { dispatch, getTask } = TaskService.method;
 
 const NEARLY_4_MIB = 4_190_000;
+/** Well below what loopback carries. */
+const UPLOAD_BYTES_PER_MS = 20_000;
 
 async function endlessTask(caller: Caller): Promise<string> {
   const { task } = await caller.call(dispatch, { requiredCapabilities: ["job:a"], waitForAgent: true });
   return task?.taskId ?? "";
 }
 
+/** A wait that is let in says nothing, so something else must tell when to send more. */
+interface Pace {
+  readonly wave: number;
+  pause(): Promise<unknown>;
+}
+
 /** Opens waits, a wave at a time, until one is refused or `most` were sent. Returns how many it leaves open. */
-async function park(caller: Caller, taskId: string, most: number, wave: number): Promise<number> {
+async function park(caller: Caller, taskId: string, most: number, { wave, pause }: Pace): Promise<number> {
   const wait = caller.encode(getTask, { taskId, maxWait: A_DAY });
   let [sent, ended] = [0, 0];
   let failure: unknown;
@@ -27,8 +36,7 @@ async function park(caller: Caller, taskId: string, most: number, wave: number):
       void unlessRefused(wait(), Code.InvalidArgument)
         .catch((error: unknown) => (failure ??= error))
         .finally(() => ended++);
-    // A wait that is let in says nothing, so a call behind the wave sets the pace.
-    await unlessRefused(caller.call(TokenService.method.getCaller, {}));
+    await pause();
   }
   if (failure) throw failure;
   return sent - ended;
@@ -36,15 +44,17 @@ async function park(caller: Caller, taskId: string, most: number, wave: number):
 
 export const paddedWaits: Case = {
   size: 10,
-  unit: "calls a size",
+  unit: "calls of each size",
   async prepare(stage, size) {
     const caller = await stage.caller();
     const taskId = await endlessTask(caller);
     return async () => {
       let open = 0;
       // Ever smaller ones fill the room that the larger ones leave.
-      for (let bytes = NEARLY_4_MIB; bytes > 4_096; bytes >>= 1)
-        open += await park(caller, taskId.padEnd(bytes), size, 1);
+      for (let bytes = NEARLY_4_MIB; bytes > 4_096; bytes >>= 1) {
+        const pause = (): Promise<void> => sleep(20 + bytes / UPLOAD_BYTES_PER_MS);
+        open += await park(caller, taskId.padEnd(bytes), size, { wave: 1, pause });
+      }
       return `${open} left waiting`;
     };
   },
@@ -57,7 +67,8 @@ export const waitingCalls: Case = {
     const caller = await stage.caller();
     const taskId = await endlessTask(caller);
     return async () => {
-      const open = await park(caller, taskId, size, 200);
+      const pause = (): Promise<unknown> => unlessRefused(caller.call(TokenService.method.getCaller, {}));
+      const open = await park(caller, taskId, size, { wave: 200, pause });
       ok(open > 0, "no call was let wait");
       return `${whole(open)} left waiting`;
     };
