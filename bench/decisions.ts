@@ -15,6 +15,8 @@ import { CALLERS, patternsOf, requirementSets } from "./workload.js";
 const SMALL = 1_000;
 const LARGE = 100_000;
 const STEPS_PER_TURN = 128;
+/** The fleet whose patterns all differ takes more memory than a namespace gets by default. */
+const LIMITS = { ...DEFAULT_LIMITS, namespaceBytes: Number.POSITIVE_INFINITY };
 const DECISION: Bounds = { must: 5, aim: 1.5 };
 const WRITE: Bounds = { must: 3, aim: 1.5 };
 
@@ -62,7 +64,7 @@ function subjectOf({ patterns, requests, allowed }: Shape, size: number): Subjec
   let [sequence, cycles, writes, declared, novel] = [0, 0, 0, 0, 0];
 
   function turn(step: Step, times: number): void {
-    const draft = new Draft(fleet, { now: 0, salt: "bench", sequence, replica: "bench", limits: DEFAULT_LIMITS });
+    const draft = new Draft(fleet, { now: 0, salt: "bench", sequence, replica: "bench", limits: LIMITS });
     for (let done = 0; done < times; done++) step(draft);
     sequence = draft.sequence;
   }

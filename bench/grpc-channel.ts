@@ -11,7 +11,7 @@ export interface Method {
 /** Unary gRPC on bare HTTP/2. A full client would take as much processor time as the server that it measures. */
 export interface Channel {
   /** Sends a frame and answers with the response's message. Any status but OK is thrown. */
-  call(method: Method, request: Buffer): Promise<Buffer>;
+  call(method: Method, request: Buffer, onSent?: () => void): Promise<Buffer>;
   close(): void;
 }
 
@@ -50,7 +50,7 @@ export function openChannel(port: number, token?: string): Channel {
   session.on("error", () => {});
   return {
     close: () => session.destroy(),
-    call: (method, request) =>
+    call: (method, request, onSent) =>
       new Promise((resolve, reject) => {
         const stream = session.request({
           ":method": "POST",
@@ -72,7 +72,7 @@ export function openChannel(port: number, token?: string): Channel {
           if (status["grpc-status"] === "0" && body) resolve(body.subarray(PREFIX_BYTES));
           else reject(new CallError(method, status));
         });
-        stream.end(request);
+        stream.end(request, onSent);
       }),
   };
 }

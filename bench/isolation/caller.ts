@@ -14,10 +14,10 @@ export class Caller {
   encode<In extends DescMessage, Out extends DescMessage>(
     method: DescMethodUnary<In, Out>,
     request: MessageInitShape<In>,
-  ): () => Promise<MessageShape<Out>> {
+  ): (onSent?: () => void) => Promise<MessageShape<Out>> {
     const bytes = frame(method.input, request);
-    return async () => {
-      const reply = await this.channel.call(method, bytes);
+    return async (onSent) => {
+      const reply = await this.channel.call(method, bytes, onSent);
       if (reply.length > MOST_REPLY_BYTES) throw new Error(`${method.name} replied with ${reply.length} bytes`);
       return fromBinary(method.output, reply);
     };

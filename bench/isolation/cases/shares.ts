@@ -1,5 +1,4 @@
 import { ok } from "node:assert";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Code } from "@connectrpc/connect";
 import { RoutingService } from "../../../src/gen/caproute/v1/routing_pb.js";
 import { TaskService } from "../../../src/gen/caproute/v1/task_pb.js";
@@ -12,31 +11,28 @@ import { A_DAY, type Case, listOf, longTexts } from "../case.js";
 const { dispatch, getTask } = TaskService.method;
 
 const NEARLY_4_MIB = 4_190_000;
-/** Well below what loopback carries. */
-const UPLOAD_BYTES_PER_MS = 20_000;
 
 async function endlessTask(caller: Caller): Promise<string> {
   const { task } = await caller.call(dispatch, { requiredCapabilities: ["job:a"], waitForAgent: true });
   return task?.taskId ?? "";
 }
 
-/** A wait that is let in says nothing, so something else must tell when to send more. */
-interface Pace {
-  readonly wave: number;
-  pause(): Promise<unknown>;
-}
-
 /** Opens waits, a wave at a time, until one is refused or `most` were sent. Returns how many it leaves open. */
-async function park(caller: Caller, taskId: string, most: number, { wave, pause }: Pace): Promise<number> {
+async function park(caller: Caller, taskId: string, most: number, wave: number): Promise<number> {
   const wait = caller.encode(getTask, { taskId, maxWait: A_DAY });
   let [sent, ended] = [0, 0];
   let failure: unknown;
+  function open(onSent: () => void): void {
+    sent++;
+    void unlessRefused(wait(onSent), Code.InvalidArgument)
+      .catch((error: unknown) => (failure ??= error))
+      .finally(() => ended++)
+      .finally(onSent);
+  }
   while (sent < most && ended === 0) {
-    for (const last = Math.min(sent + wave, most); sent < last; sent++)
-      void unlessRefused(wait(), Code.InvalidArgument)
-        .catch((error: unknown) => (failure ??= error))
-        .finally(() => ended++);
-    await pause();
+    await Promise.all(listOf(Math.min(wave, most - sent), () => new Promise<void>(open)));
+    // A wait that is let in says nothing, so a call behind the wave sets the pace.
+    await unlessRefused(caller.call(TokenService.method.getCaller, {}));
   }
   if (failure) throw failure;
   return sent - ended;
@@ -52,8 +48,7 @@ export const paddedWaits: Case = {
       let open = 0;
       // Ever smaller ones fill the room that the larger ones leave.
       for (let bytes = NEARLY_4_MIB; bytes > 4_096; bytes >>= 1) {
-        const pause = (): Promise<void> => sleep(20 + bytes / UPLOAD_BYTES_PER_MS);
-        open += await park(caller, taskId.padEnd(bytes), size, { wave: 1, pause });
+        open += await park(caller, taskId.padEnd(bytes), size, 1);
       }
       return `${open} left waiting`;
     };
@@ -67,8 +62,7 @@ export const waitingCalls: Case = {
     const caller = await stage.caller();
     const taskId = await endlessTask(caller);
     return async () => {
-      const pause = (): Promise<unknown> => unlessRefused(caller.call(TokenService.method.getCaller, {}));
-      const open = await park(caller, taskId, size, { wave: 200, pause });
+      const open = await park(caller, taskId, size, 200);
       ok(open > 0, "no call was let wait");
       return `${whole(open)} left waiting`;
     };
