@@ -1,4 +1,5 @@
 import type { DescMethod, Message } from "@bufbuild/protobuf";
+import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
 
 /** What an adapter knows of one call, whatever the protocol. */
 export interface Exchange {
@@ -8,9 +9,11 @@ export interface Exchange {
   readonly cancelled: boolean;
   /** Aborts when `cancelled` turns true. Only waits and streams read it, so an adapter can make it lazily. */
   readonly signal: AbortSignal;
+  /** Counts the rest of the call against `waitingCalls`, before it does anything. Throws if its share is used up. */
+  reserveWait(): void;
   /**
-   * Says that the call now waits on others, so that it stops counting against `requestsInFlight`: waiters must not
-   * keep out the Releases that would free them. The handler must bound such calls itself. A shutdown still waits.
+   * Says that the call now waits on others, so that it stops counting as in flight: waiters must not keep out the
+   * calls that would free them. It comes after `reserveWait`. A shutdown still waits.
    */
   park(): void;
 }
@@ -22,4 +25,8 @@ export interface Endpoint {
   readonly method: DescMethod;
   /** A promise for a unary method; for a server stream, an async iterable or a promise of one. It may throw rejections. */
   invoke(request: Message, exchange: Exchange): Reply;
+}
+
+export function isRead({ method }: Pick<Endpoint, "method">): boolean {
+  return method.idempotency === MethodOptions_IdempotencyLevel.NO_SIDE_EFFECTS;
 }

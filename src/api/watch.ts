@@ -7,7 +7,7 @@ import type { Call } from "./service.js";
 export interface News {
   /** The latest committed change to each row, by any replica. */
   readonly changes: readonly Change[];
-  /** The namespace was loaded again, so changes may be missing. */
+  /** Changes may be missing: the namespace was loaded again, or the call fell behind. */
   readonly reloaded: boolean;
 }
 
@@ -20,11 +20,15 @@ export interface Watch {
   end(): void;
 }
 
+/** A call that is held up, as by a client that does not read, forgets changes past this many, and reads again instead. */
+const MOST_CHANGES_BEHIND = 256;
+const HELD_UP_MS = 1_000;
+
 type Listener = (change: Change | "reloaded" | "stop") => void;
 
 /** Lets calls wait for changes to the rows that `topicOf` files under their topic. */
 export function watchChanges(
-  { engine, stopping, limits }: Context,
+  { engine, stopping }: Context,
   topicOf: (change: Change) => string | null | undefined,
 ): (call: Call, topic: string) => Watch {
   const byTopic = new Multimap<string, Listener>();
@@ -43,17 +47,18 @@ export function watchChanges(
   });
 
   return ({ namespace, exchange }, topic) => {
-    if (engine.followers >= limits.waitingCalls)
-      throw new Rejection(
-        "OVERLOADED",
-        `this replica already has ${limits.waitingCalls} waits and streams open; retry after a pause, or raise --waiting-calls`,
-      );
+    exchange.reserveWait();
     const changes = new Map<string, Change>();
     let reloaded = false;
+    let askedAt = performance.now();
     let resume: (() => void) | undefined;
     const hear: Listener = (change) => {
       if (change === "reloaded") reloaded = true;
       else if (change !== "stop") changes.set(`${change.table} ${change.key}`, change);
+      if (!resume && changes.size > MOST_CHANGES_BEHIND && performance.now() - askedAt > HELD_UP_MS) {
+        changes.clear();
+        reloaded = true;
+      }
       resume?.();
     };
     byTopic.add(`${namespace}\n${topic}`, hear);
@@ -72,7 +77,9 @@ export function watchChanges(
           });
           exchange.signal.removeEventListener("abort", stop);
           clearTimeout(timer);
+          resume = undefined;
         }
+        askedAt = performance.now();
         const news = { changes: [...changes.values()], reloaded };
         changes.clear();
         reloaded = false;

@@ -31,8 +31,6 @@ interface EngineEvents {
 /** Every namespace's loop on this replica. */
 export class Engine {
   readonly events = new EventEmitter<EngineEvents>();
-  /** How many calls follow any namespace. */
-  followers = 0;
   /** The fleets may take half of the heap. The rest is for calls, caches and garbage. */
   readonly #heap = { used: 0, limit: Math.floor(getHeapStatistics().heap_size_limit / 2) };
   readonly #replica: Replica;
@@ -145,7 +143,6 @@ export class Engine {
   /** Hears of other replicas' changes sooner, until the returned function is called. */
   follow(namespace: string): () => void {
     const count = (step: number): void => {
-      this.followers += step;
       const followers = (this.#followed.get(namespace) ?? 0) + step;
       if (followers > 0) this.#followed.set(namespace, followers);
       else this.#followed.delete(namespace);

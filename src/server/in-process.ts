@@ -24,6 +24,7 @@ export function inProcessTransport(endpoints: readonly Endpoint[], token: string
         return signal.aborted;
       },
       signal,
+      reserveWait() {},
       park() {},
     });
   }

@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { Callers } from "../api/callers.js";
 import type { Endpoint } from "../api/endpoint.js";
 import type { Toolbox } from "../control/tools/toolbox.js";
 import type { Intake } from "../control/triggers/intake/intake.js";
@@ -25,6 +26,8 @@ const FLUSH_MS = 2_000;
 /** What the ports need of the application. */
 export interface Served {
   readonly endpoints: readonly Endpoint[];
+  /** Says whose share a call counts against. Without it, that is the namespace which the call states. */
+  readonly callers?: Pick<Callers, "authenticate">;
   /** Without one, there is no `/metrics`. */
   readonly monitor?: Monitor;
   /** Without one, there are no webhooks. */
@@ -79,7 +82,7 @@ async function closeListener(listener: Listener): Promise<void> {
 /** Serves an application on both ports. */
 export async function openPorts(application: Served, options: PortOptions): Promise<OpenPorts> {
   const { host, limits, log, corsOrigins, auth, tls } = options;
-  const pipeline = createPipeline(limits, log, application.monitor);
+  const pipeline = createPipeline(limits, log, application);
   const site: Site = {
     endpoints: application.endpoints,
     pipeline,

@@ -117,6 +117,7 @@ describe.runIf(requiresPostgres())("on two replicas", () => {
       header: () => undefined,
       cancelled: false,
       signal: new AbortController().signal,
+      reserveWait: vi.fn(),
       park: vi.fn(),
     };
     const stream = pass.run(exchange, async function* ({ signal }) {

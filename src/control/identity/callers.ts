@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import { ANONYMOUS, ROOT } from "../../api/caller.js";
 import type { Callers, Pass } from "../../api/callers.js";
+import { textsBytes } from "../../core/fleet/footprint.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Database } from "../../store/database.js";
 import { databaseUnavailable } from "../../store/unavailable.js";
@@ -12,6 +13,9 @@ const REFRESH_MS = 250;
 /** How long the database's word on a token holds. A replica that is cut off cannot honour a revoked one for longer. */
 export const TRUST_MS = 900;
 const IDLE_MS = 60_000;
+/** Past this, the tokens that have no open call are forgotten, and looked up again at their next. */
+const MOST_KNOWN_BYTES = 16 * 2 ** 20;
+const KNOWN_BYTES = 1_000;
 
 export interface CallerOptions {
   readonly database: Database;
@@ -66,10 +70,16 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
 
   function refresh(): Promise<unknown> {
     const checks: Promise<unknown>[] = [];
+    let bytes = 0;
     for (const [secret, known] of bySecret) {
       if (known === "admin") continue;
-      if (!known.pass.busy && performance.now() - known.usedAt > IDLE_MS) bySecret.delete(secret);
-      else checks.push(confirm(secret, known.hash));
+      const unwanted = bytes > MOST_KNOWN_BYTES || performance.now() - known.usedAt > IDLE_MS;
+      if (unwanted && !known.pass.busy) {
+        bySecret.delete(secret);
+      } else {
+        bytes += KNOWN_BYTES + textsBytes(known.pass.caller.actAs);
+        checks.push(confirm(secret, known.hash));
+      }
     }
     return Promise.all(checks).catch((err: unknown) => log.debug({ err }, "could not check the tokens in use"));
   }

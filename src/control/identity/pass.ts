@@ -20,6 +20,10 @@ class GuardedExchange implements Exchange {
     return this.inner.header(name);
   }
 
+  reserveWait(): void {
+    this.inner.reserveWait();
+  }
+
   park(): void {
     this.inner.park();
   }

@@ -3,7 +3,8 @@ import { hash, randomBytes, timingSafeEqual } from "node:crypto";
 /** Lets people and secret scanners know a token when they see one. */
 const PREFIX = "cpr_";
 const SHAPE = new RegExp(`^${PREFIX}[\\w-]{43}$`);
-const BEARER = /^bearer +/i;
+/** The spaces are bounded, because a token that is kept keeps its whole header alive. */
+const BEARER = /^bearer {1,64}/i;
 
 export function newSecret(): string {
   return PREFIX + randomBytes(32).toString("base64url");

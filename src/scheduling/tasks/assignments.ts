@@ -21,6 +21,8 @@ import { readInputs } from "./payload.js";
 const KEEPALIVE = 10 * SECOND;
 /** Inputs are read this many at once, so that a burst is sent long before its leases run out. */
 const INPUTS_AT_ONCE = 32;
+/** What a stream keeps of them beyond the next, since its client may never read. */
+const CHARACTERS_AHEAD = 16_384;
 
 type Event = MessageInitShape<typeof WatchAssignmentsResponseSchema>;
 
@@ -119,18 +121,13 @@ class AssignmentStream {
   async *#send(leases: LeaseRow[]): AsyncIterable<Event> {
     const { namespace, caller } = this.call;
     leases.sort((a, b) => a.fencingToken - b.fencingToken);
-    for (let at = 0; at < leases.length; at += INPUTS_AT_ONCE) {
-      const part = leases.slice(at, at + INPUTS_AT_ONCE);
-      const inputs = await readInputs(
-        this.context,
-        this.call,
-        part.map(({ terms }) => terms.taskId ?? ""),
-      );
-      for (const {
-        id,
-        terms: { taskId = "" },
-      } of part) {
-        const { lease, task, now } = await this.#asItStands(id, taskId);
+    for (let [at, most] = [0, INPUTS_AT_ONCE]; at < leases.length; ) {
+      const inputs = await this.#readAhead(leases.slice(at, at + most));
+      const part = leases.slice(at, at + inputs.length);
+      at += part.length;
+      most = Math.min(INPUTS_AT_ONCE, 2 * part.length);
+      for (const [index, { id, terms }] of part.entries()) {
+        const { lease, task, now } = await this.#asItStands(id, terms.taskId ?? "");
         if (!lease || !task) continue;
         this.watch.checkOpen();
         this.#sentThrough = Math.max(this.#sentThrough, lease.fencingToken);
@@ -140,7 +137,7 @@ class AssignmentStream {
             value: assignmentMessage(
               lease,
               task,
-              inputs.get(taskId) ?? "{}",
+              inputs[index] ?? "{}",
               caller,
               this.context.engine.peek(namespace),
               now,
@@ -149,6 +146,19 @@ class AssignmentStream {
         };
       }
     }
+  }
+
+  /** The inputs of the first of these leases, and of as many after it as may be kept. */
+  async #readAhead(leases: readonly LeaseRow[]): Promise<string[]> {
+    const ids = leases.map(({ terms }) => terms.taskId ?? "");
+    const read = await readInputs(this.context, this.call, ids);
+    const [first = "{}", ...rest] = ids.map((id) => read.get(id) ?? "{}");
+    let ahead = 0;
+    const kept = rest.filter(({ length }) => {
+      ahead += length;
+      return ahead <= CHARACTERS_AHEAD;
+    });
+    return [first, ...kept];
   }
 
   /** A slow reader can hold an assignment up for any time. Only committed state can say that it is over by now. */

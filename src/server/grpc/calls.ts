@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { create, type DescMessage, toBinary } from "@bufbuild/protobuf";
 import { anyPack } from "@bufbuild/protobuf/wkt";
 import {
@@ -9,20 +8,22 @@ import {
   type StatusObject,
   type sendUnaryData,
 } from "@grpc/grpc-js";
-import type { Endpoint } from "../../api/endpoint.js";
+import { type Endpoint, isRead } from "../../api/endpoint.js";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { StatusSchema } from "../../gen/google/rpc/status_pb.js";
-import { type Decoded, decode } from "../shared/decode.js";
+import type { Decoded } from "../shared/decode.js";
 import { CallExchange } from "../shared/exchange.js";
 import { type Failure, toFailure } from "../shared/failure.js";
+import type { Body } from "../shared/reception.js";
 import type { Site } from "../shared/site.js";
+import type { Undecoded } from "./internals.js";
 
-type UnaryCall = ServerUnaryCall<Decoded, Buffer>;
-type StreamCall = ServerWritableStream<Decoded, Buffer>;
+type UnaryCall = ServerUnaryCall<Undecoded, Buffer>;
+type StreamCall = ServerWritableStream<Undecoded, Buffer>;
 
 class GrpcExchange extends CallExchange {
   constructor(private readonly call: UnaryCall | StreamCall) {
-    super();
+    super(call.request.place);
   }
 
   header(name: string): string | undefined {
@@ -40,6 +41,17 @@ class GrpcExchange extends CallExchange {
 
 const asIs = (bytes: Buffer): Buffer => bytes;
 
+/** Resolves when the message has left or the call has ended, so that a stream holds one message at a time. */
+function write(call: StreamCall, message: Buffer): Promise<void> {
+  return new Promise((resolve) => {
+    function done(): void {
+      call.off("close", done);
+      resolve();
+    }
+    call.on("close", done).write(message, done);
+  });
+}
+
 function encode(schema: DescMessage, init: object): Buffer {
   const bytes = toBinary(schema, create(schema, init as Record<string, unknown>));
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
@@ -53,27 +65,52 @@ export function toStatus({ code, message, info }: Failure): StatusObject {
 }
 
 /** Serves one endpoint on a grpc-js server. */
-export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline, limits }: Site): void {
+export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline }: Site): void {
   const { name, parent, input, output, methodKind } = endpoint.method;
   const statusOf = (error: unknown): StatusObject => toStatus(toFailure(pipeline.reject(error, name)));
 
+  const repeatable = isRead(endpoint) || methodKind !== "unary";
+
+  function read({ request }: UnaryCall | StreamCall): Decoded | Promise<Decoded> {
+    const body = request.body as Body;
+    request.body = undefined;
+    return pipeline.reception.read(input, body, "binary", request.place);
+  }
+
+  function toSend(response: object, { request: { place } }: UnaryCall | StreamCall): Buffer {
+    const bytes = encode(output, response);
+    const refusal = repeatable ? place.refusalToSend(bytes.length) : undefined;
+    if (refusal) throw pipeline.turnedAway(name, refusal);
+    place.sending(bytes.length);
+    return bytes;
+  }
+
   async function unary(call: UnaryCall, respond: sendUnaryData<Buffer>): Promise<void> {
+    call.request.place.retain();
     try {
-      respond(null, encode(output, await pipeline.unary(endpoint, call.request, new GrpcExchange(call))));
+      let request = read(call);
+      if (request instanceof Promise) request = await request;
+      respond(null, toSend(await pipeline.unary(endpoint, request, new GrpcExchange(call)), call));
     } catch (error) {
       respond(statusOf(error));
+    } finally {
+      call.request.place.release();
     }
   }
 
   async function stream(call: StreamCall): Promise<void> {
-    const exchange = new GrpcExchange(call);
+    const { place } = call.request;
+    place.retain();
     try {
-      for await (const response of pipeline.stream(endpoint, call.request, exchange)) {
-        if (!call.write(encode(output, response))) await once(call, "drain", { signal: exchange.signal });
+      for await (const response of pipeline.stream(endpoint, await read(call), new GrpcExchange(call))) {
+        await write(call, toSend(response, call));
+        place.sending(0);
       }
       call.end();
     } catch (error) {
       if (!call.cancelled) call.emit("error", statusOf(error));
+    } finally {
+      place.release();
     }
   }
 
@@ -81,8 +118,8 @@ export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline,
     path: `/${parent.typeName}/${name}`,
     requestStream: false,
     responseStream: methodKind !== "unary",
-    // A deserializer that throws is answered INTERNAL by grpc-js, without the cause.
-    requestDeserialize: (bytes: Buffer): Decoded => decode(input, bytes, "binary", limits),
+    // The intake has left it undecoded.
+    requestDeserialize: asIs,
     responseSerialize: asIs,
     // Only a client uses these two.
     requestSerialize: asIs,

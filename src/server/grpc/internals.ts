@@ -1,7 +1,16 @@
-// The two places that reach into grpc-js, whose version is therefore pinned. A test fails if either stops working.
+// The places that reach into grpc-js, whose version is therefore pinned. A test fails if any stops working.
 import type { Http2Server, ServerHttp2Stream } from "node:http2";
-import type { Server, ServerCredentials, ServerInterceptingCallInterface } from "@grpc/grpc-js";
+import { type Server, type ServerCredentials, type ServerInterceptingCallInterface, status } from "@grpc/grpc-js";
 import { dropDistantDeadline } from "../shared/deadline.js";
+import type { Place } from "../shared/place.js";
+import { type Body, INFLATERS } from "../shared/reception.js";
+
+/** What a handler gets as its request. */
+export interface Undecoded {
+  /** The handler takes it out, so that a wait does not keep it. */
+  body: Body | undefined;
+  readonly place: Place;
+}
 
 /**
  * grpc-js gathers a whole message before any public hook sees it, and its own limits hold for one connection. Only its
@@ -10,6 +19,23 @@ import { dropDistantDeadline } from "../shared/deadline.js";
  */
 export function streamOf(call: ServerInterceptingCallInterface): ServerHttp2Stream {
   return (call as unknown as { stream: ServerHttp2Stream }).stream;
+}
+
+/** The public way to a call's headers is a wrapper, and shows them only after the call has started. */
+export function headersOf(call: ServerInterceptingCallInterface): { authorization: string | undefined; bytes: number } {
+  const headers = (call as unknown as { metadata: { internalRepr: Map<string, (string | Buffer)[]> } }).metadata
+    .internalRepr;
+  let bytes = call.getHost()?.length ?? 0;
+  for (const [name, values] of headers) for (const value of values) bytes += name.length + value.length;
+  return { authorization: headers.get("authorization")?.[0]?.toString(), bytes };
+}
+
+/** grpc-js would inflate any number of requests at once, each to a thousand times the size that was counted. */
+export function leaveUndecoded(call: ServerInterceptingCallInterface, place: Place): void {
+  (call as unknown as { decompressMessage: unknown }).decompressMessage = (framed: Buffer, encoding: string) =>
+    encoding === "identity" || INFLATERS.has(encoding)
+      ? ({ body: { bytes: framed.subarray(5), encoding }, place } satisfies Undecoded)
+      : Promise.reject({ code: status.UNIMPLEMENTED, details: "the grpc-encoding is not supported; use gzip or none" });
 }
 
 /**

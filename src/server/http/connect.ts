@@ -8,14 +8,15 @@ import {
   createContextValues,
   type HandlerContext,
 } from "@connectrpc/connect";
-import type { UniversalHandler } from "@connectrpc/connect/protocol";
+import { createAsyncIterable, type UniversalHandler, type UniversalServerResponse } from "@connectrpc/connect/protocol";
 import {
   compressionBrotli,
   compressionGzip,
   universalRequestFromNodeRequest,
   universalResponseToNodeResponse,
 } from "@connectrpc/connect-node";
-import type { Endpoint } from "../../api/endpoint.js";
+import { encodedSizeAtMost } from "../../api/encoded-size.js";
+import { type Endpoint, isRead } from "../../api/endpoint.js";
 import { Rejection } from "../../core/rejection.js";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { dropDistantDeadline } from "../shared/deadline.js";
@@ -23,16 +24,19 @@ import type { Decoded } from "../shared/decode.js";
 import { CallExchange } from "../shared/exchange.js";
 import { toFailure } from "../shared/failure.js";
 import type { Pipeline } from "../shared/pipeline.js";
+import type { Place } from "../shared/place.js";
 import type { Site } from "../shared/site.js";
 import { decodeAhead } from "./connect-body.js";
+import { inPlace } from "./place.js";
 import { sendProblem } from "./problem.js";
 import type { Route } from "./route.js";
 
 const DECODED = createContextKey<Decoded | undefined>(undefined);
+const PLACE = createContextKey<Place | undefined>(undefined);
 
 class ConnectExchange extends CallExchange {
   constructor(private readonly context: HandlerContext) {
-    super();
+    super(context.values.get(PLACE));
   }
 
   header(name: string): string | undefined {
@@ -77,7 +81,15 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
   async function* stream(message: Message, context: HandlerContext): AsyncIterable<Message> {
     try {
       const request = context.values.get(DECODED) ?? message;
-      yield* pipeline.stream(endpoint, request, new ConnectExchange(context)) as AsyncIterable<Message>;
+      const exchange = new ConnectExchange(context);
+      for await (const response of pipeline.stream(endpoint, request, exchange)) {
+        const size = encodedSizeAtMost(method.output, response);
+        const refusal = exchange.place?.refusalToSend(size);
+        if (refusal) throw refusal;
+        exchange.place?.sending(size);
+        yield response as Message;
+        exchange.place?.sending(0);
+      }
     } catch (error) {
       throw errorOf(error, context);
     }
@@ -85,6 +97,21 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
 
   if (method.methodKind === "unary") router.rpc(method as DescMethodUnary, unary);
   else router.rpc(method as DescMethodServerStreaming, stream);
+}
+
+/** Counts a unary reply until it has left. The answer to a read is refused if there is no room for it. */
+async function counted(
+  response: UniversalServerResponse,
+  place: Place,
+  read: boolean,
+): Promise<UniversalServerResponse> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of response.body ?? []) chunks.push(chunk);
+  const size = chunks.reduce((sum, { length }) => sum + length, 0);
+  const refusal = read ? place.refusalToSend(size) : undefined;
+  if (refusal) throw refusal;
+  place.sending(size);
+  return { ...response, body: createAsyncIterable(chunks) };
 }
 
 function toRoute(handler: UniversalHandler, site: Site): Route {
@@ -102,11 +129,16 @@ function toRoute(handler: UniversalHandler, site: Site): Route {
         return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", message), 415);
       }
       dropDistantDeadline(incoming.headers);
-      const values = createContextValues();
-      const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, values);
-      const { request, decoded } = await decodeAhead(raw, handler.method.input, site);
-      values.set(DECODED, decoded);
-      const response = await handler(request);
+      const response = await inPlace(site.pipeline, handler.method.name, [incoming, outgoing], async (place) => {
+        const values = createContextValues();
+        const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, values);
+        const { request, decoded } = await decodeAhead(raw, handler.method.input, place, site);
+        values.set(DECODED, decoded);
+        if (place instanceof Rejection) return handler(request);
+        values.set(PLACE, place);
+        const answer = await handler(request);
+        return handler.method.methodKind === "unary" ? counted(answer, place, isRead(handler)) : answer;
+      });
       // A GET is an answer about this moment.
       if (incoming.method === "GET") outgoing.setHeader("cache-control", "no-store");
       await universalResponseToNodeResponse(response, outgoing);
@@ -119,6 +151,7 @@ export function connectRoutes(site: Site): Route[] {
   const router = createConnectRouter({
     grpc: false,
     readMaxBytes: site.limits.messageBytes,
+    binaryOptions: { readUnknownFields: false },
     jsonOptions: { ignoreUnknownFields: false },
     acceptCompression: [compressionGzip, compressionBrotli],
   });

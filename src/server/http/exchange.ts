@@ -1,13 +1,15 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { CallExchange } from "../shared/exchange.js";
+import type { Place } from "../shared/place.js";
 
 /** The exchange of a route that is no RPC. */
 export class HttpExchange extends CallExchange {
   constructor(
     private readonly request: IncomingMessage,
     private readonly response: ServerResponse,
+    place?: Place,
   ) {
-    super();
+    super(place);
   }
 
   header(name: string): string | undefined {

@@ -27,7 +27,9 @@ export function metricsRoute(site: Site, monitor: Monitor, needsToken: boolean):
     methods: ["GET", "HEAD"],
     async handle(request, response) {
       if (needsToken) await requireAdminToken(site, new HttpExchange(request, response));
-      const { requests, bytes } = pipeline.capacity;
+      const { ordinary, urgent } = pipeline.capacity;
+      const requests = ordinary.requests.held + urgent.requests.held;
+      const bytes = ordinary.bytes.held + urgent.bytes.held;
       const text = await monitor.scrape({ requests, bytes, waiting: pipeline.waiting, ready: ready() });
       response
         .writeHead(200, { "content-type": "text/plain; version=0.0.4; charset=utf-8", "cache-control": "no-store" })

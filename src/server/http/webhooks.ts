@@ -3,9 +3,10 @@ import { WEBHOOK_PREFIX } from "../../control/triggers/connections/connection.js
 import type { Intake, Receipt } from "../../control/triggers/intake/intake.js";
 import type { Limits } from "../../core/limits.js";
 import { type Reason, Rejection } from "../../core/rejection.js";
-import type { Share } from "../shared/capacity.js";
+import { Place } from "../shared/place.js";
 import type { Site } from "../shared/site.js";
 import { readBounded } from "./bounded-body.js";
+import { headerBytesOf } from "./place.js";
 import { sendProblem } from "./problem.js";
 import type { Route } from "./route.js";
 
@@ -18,17 +19,24 @@ function tooLarge({ webhookBytes }: Limits): Rejection {
 }
 
 export function webhookRoute({ pipeline, limits }: Site, intake: Intake): Route {
-  async function receive(request: IncomingMessage, share: Share): Promise<Receipt> {
-    const accept = await intake(request.url?.split("?", 1)[0]?.slice(WEBHOOK_PREFIX.length) ?? "");
-    const body = await readBounded(request, share, {
-      contentLength: request.headers["content-length"],
-      maxBytes: limits.webhookBytes,
-      // An event within its own limit must fit when it is alone.
-      maxShare: limits.bytesInFlight,
-      tooLarge: () => tooLarge(limits),
-    });
-    if (body instanceof Rejection) throw body;
-    return accept({ body, header: (name) => request.headers[name]?.toString() ?? "" });
+  async function receive(request: IncomingMessage): Promise<Receipt> {
+    const id = request.url?.split("?", 1)[0]?.slice(WEBHOOK_PREFIX.length) ?? "";
+    const { namespace, accept } = await intake(id);
+    const place = new Place(pipeline.capacity.ordinary, { namespace, token: id }, headerBytesOf(request));
+    try {
+      const body = await readBounded(request, place.enter() ?? place, {
+        contentLength: request.headers["content-length"],
+        maxBytes: limits.webhookBytes,
+        tooLarge: () => tooLarge(limits),
+      });
+      if (body instanceof Rejection) throw body;
+      return await pipeline.rotation.run(place.holder, (spend) => {
+        spend(body.length);
+        return accept({ body, header: (name) => request.headers[name]?.toString() ?? "" });
+      });
+    } finally {
+      place.release();
+    }
   }
 
   return {
@@ -37,7 +45,7 @@ export function webhookRoute({ pipeline, limits }: Site, intake: Intake): Route 
     anyHost: true,
     async handle(request, response) {
       try {
-        const receipt = await pipeline.occupy((share) => receive(request, share));
+        const receipt = await pipeline.occupy(() => receive(request));
         response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(receipt));
       } catch (error) {
         if (!(error instanceof Rejection && error.reason in STATUSES)) throw error;

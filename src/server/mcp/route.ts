@@ -7,6 +7,7 @@ import type { Toolbox } from "../../control/tools/toolbox.js";
 import { Rejection } from "../../core/rejection.js";
 import { decodeAhead } from "../http/connect-body.js";
 import { HttpExchange } from "../http/exchange.js";
+import { inPlace } from "../http/place.js";
 import { sendProblem } from "../http/problem.js";
 import type { Route } from "../http/route.js";
 import type { Site } from "../shared/site.js";
@@ -48,18 +49,22 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
     async handle(incoming, outgoing) {
       if (!/^application\/json\s*(;|$)/i.test(incoming.headers["content-type"] ?? ""))
         return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", "send Content-Type: application/json"), 415);
-      const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
-      // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
-      const { decoded } = await decodeAhead(raw, ValueSchema, site);
-      const { status, headers, body } = (await pipeline.unary(
-        {
-          method: { name: "Mcp" },
-          invoke: (value, exchange) => answer(incoming, raw.header, value as Value, exchange),
-        },
-        decoded ?? new Rejection("MALFORMED_REQUEST", "the Content-Encoding is not supported; use gzip, br or none"),
-        new HttpExchange(incoming, outgoing),
-      )) as McpAnswer;
-      outgoing.writeHead(status, headers).end(body);
+      await inPlace(pipeline, "Mcp", [incoming, outgoing], async (arrival) => {
+        const place = arrival instanceof Rejection ? undefined : arrival;
+        const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
+        // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
+        const { decoded } = await decodeAhead(raw, ValueSchema, arrival, site);
+        const { status, headers, body } = (await pipeline.unary(
+          {
+            method: { name: "Mcp" },
+            invoke: (value, exchange) => answer(incoming, raw.header, value as Value, exchange),
+          },
+          decoded ?? new Rejection("MALFORMED_REQUEST", "the Content-Encoding is not supported; use gzip, br or none"),
+          new HttpExchange(incoming, outgoing, place),
+        )) as McpAnswer;
+        place?.sending(body.length);
+        outgoing.writeHead(status, headers).end(body);
+      });
     },
   };
 }

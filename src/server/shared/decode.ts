@@ -2,7 +2,6 @@ import { type DescMessage, fromBinary, fromJsonString, type Message } from "@buf
 import { TOO_LARGE } from "../../core/large-numbers.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
-import { SMALL_BYTES } from "./capacity.js";
 import { faultInMessage } from "./json-fault.js";
 import { countBinaryObjects, countJsonObjects } from "./object-count.js";
 import { losesKey, recursionLimitOf, roundedInteger } from "./struct.js";
@@ -18,13 +17,6 @@ export function tooLarge(size: number, maxBytes: number): Rejection {
     `the request has ${size} bytes, and the limit is ${maxBytes}; send less in one call, or raise --message-bytes`,
     { limit: String(maxBytes) },
   );
-}
-
-const sizes = new WeakMap<Message, number>();
-
-/** The bytes that a request was decoded from, or 0 if they are too few to count. */
-export function sizeOf(request: Message): number {
-  return sizes.get(request) ?? 0;
 }
 
 function tooManyObjects(most: number): Rejection {
@@ -52,7 +44,8 @@ export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" 
       const objects = format === "binary" ? countBinaryObjects(schema, bytes, most) : countJsonObjects(bytes);
       if (objects > most) return tooManyObjects(most);
     }
-    const options = { recursionLimit: recursionLimitOf(limits) };
+    // Nothing reads an unknown field, and each would be kept as a hundred times its size.
+    const options = { recursionLimit: recursionLimitOf(limits), readUnknownFields: false };
     const json = format === "JSON" ? utf8.decode(bytes) : undefined;
     const request = json === undefined ? fromBinary(schema, bytes, options) : fromJsonString(schema, json, options);
     const rounded = json && roundedInteger(json);
@@ -62,7 +55,6 @@ export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" 
         "request",
         'holds the key "__proto__", which JavaScript cannot carry; rename it, or send that part as text',
       );
-    if (bytes.length > SMALL_BYTES) sizes.set(request, bytes.length);
     return request;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);

@@ -1,4 +1,5 @@
 import type { Exchange } from "../../api/endpoint.js";
+import type { Place } from "./place.js";
 
 /**
  * What the adapters' exchanges share. Both RPC libraries also signal "cancelled" at the normal end of a call, which
@@ -8,8 +9,11 @@ export abstract class CallExchange implements Exchange {
   #outcome: "open" | "answered" | "cancelled" = "open";
   #controller: AbortController | undefined;
   parked = false;
-  /** Set by the pipeline while the call holds a place. */
+  /** Set by the pipeline while the handler runs. */
   onPark: (() => void) | undefined;
+
+  /** Only a call that was refused, or that goes round the pipeline, has no place. */
+  constructor(readonly place: Place | undefined) {}
 
   abstract header(name: string): string | undefined;
   protected abstract hasEnded(): boolean;
@@ -32,9 +36,15 @@ export abstract class CallExchange implements Exchange {
     return this.#controller.signal;
   }
 
+  reserveWait(): void {
+    const refusal = this.place?.reserveWait();
+    if (refusal) throw refusal;
+  }
+
   park(): void {
     if (this.parked || !this.onPark) return;
     this.parked = true;
+    this.place?.park();
     this.onPark();
   }
 

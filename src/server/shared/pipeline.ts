@@ -1,14 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { Message } from "@bufbuild/protobuf";
 import type { Logger } from "pino";
+import type { Callers } from "../../api/callers.js";
 import type { Endpoint } from "../../api/endpoint.js";
 import type { Limits } from "../../core/limits.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Monitor } from "../../operations/metrics/monitor.js";
 import { asRejection } from "../../store/unavailable.js";
-import { type Capacity, createCapacity, type Share } from "./capacity.js";
-import { type Decoded, sizeOf } from "./decode.js";
+import { type Capacity, createCapacity } from "./capacity.js";
+import type { Decoded } from "./decode.js";
 import type { CallExchange } from "./exchange.js";
+import { createReception, type Reception, shareName } from "./reception.js";
+import { Rotation } from "./rotation.js";
 
 /** An RPC, or a route that is counted like one. */
 type Operation = Pick<Endpoint, "invoke"> & { readonly method: { readonly name: string } };
@@ -17,13 +20,15 @@ type Operation = Pick<Endpoint, "invoke"> & { readonly method: { readonly name: 
 export interface Pipeline {
   unary(endpoint: Operation, request: Decoded, exchange: CallExchange): Promise<object>;
   stream(endpoint: Endpoint, request: Decoded, exchange: CallExchange): AsyncIterable<object>;
-  /** Counts work that is no RPC as a request in flight, which a shutdown waits for. */
-  occupy<Result>(work: (share: Share) => Promise<Result>): Promise<Result>;
+  /** Runs work that is no RPC, which a shutdown waits for. */
+  occupy<Result>(work: () => Promise<Result>): Promise<Result>;
   /** The one error mapping. An unexpected error is logged, and the caller learns only where to look. */
   reject(error: unknown, operation: string): Rejection;
-  /** Counts a call that an adapter refused before it got here. */
-  turnedAway(method: string, rejection: Rejection): void;
+  /** Counts a call that an adapter has refused. */
+  turnedAway(method: string, rejection: Rejection): Rejection;
   readonly capacity: Capacity;
+  readonly reception: Reception;
+  readonly rotation: Rotation;
   /** The open calls that are parked. */
   readonly waiting: number;
   readonly draining: boolean;
@@ -41,9 +46,14 @@ function shuttingDown(): Rejection {
   return new Rejection("SHUTTING_DOWN", "this replica is shutting down; retry, on another if you can");
 }
 
-export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | undefined): Pipeline {
+export function createPipeline(
+  limits: Limits,
+  log: Logger,
+  { monitor, callers }: { monitor?: Monitor; callers?: Pick<Callers, "authenticate"> },
+): Pipeline {
   const capacity = createCapacity(limits, log);
-  let waiting = 0;
+  const rotation = new Rotation();
+  let [running, waiting] = [0, 0];
   let onDrained: (() => void) | undefined;
 
   function turnedAway(method: string, rejection: Rejection): Rejection {
@@ -52,30 +62,28 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
   }
 
   function park(): void {
-    capacity.leave();
     waiting++;
+  }
+
+  function leave(): void {
+    if (--running === 0) onDrained?.();
   }
 
   function admit({ method: { name } }: Operation, request: Decoded, exchange: CallExchange): Admission {
     if (onDrained) throw turnedAway(name, shuttingDown());
     if (request instanceof Rejection) throw turnedAway(name, request);
-    const share = capacity.share();
-    const refusal = share.growTo(sizeOf(request)) ?? capacity.enter();
-    if (refusal) {
-      share.release();
-      throw turnedAway(name, refusal);
-    }
+    const refusal = exchange.place?.assign(shareName((request as { namespace?: unknown }).namespace));
+    if (refusal) throw turnedAway(name, refusal);
+    running++;
     const started = performance.now();
     exchange.onPark = park;
     return {
       request,
       leave(failure) {
         exchange.settle();
-        share.release();
         if (exchange.parked) waiting--;
-        else capacity.leave();
         monitor?.answered(name, failure?.code ?? 0, (performance.now() - started) / 1000, exchange.parked);
-        if (capacity.requests + waiting === 0) onDrained?.();
+        leave();
       },
     };
   }
@@ -113,20 +121,15 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
     reject,
     turnedAway,
     capacity,
+    rotation,
+    reception: createReception({ limits, capacity, rotation, callers, reject }),
     get waiting() {
       return waiting;
     },
     async occupy(work) {
-      const refusal = onDrained ? shuttingDown() : capacity.enter();
-      if (refusal) throw refusal;
-      const share = capacity.share();
-      try {
-        return await work(share);
-      } finally {
-        share.release();
-        capacity.leave();
-        if (capacity.requests + waiting === 0) onDrained?.();
-      }
+      if (onDrained) throw shuttingDown();
+      running++;
+      return work().finally(leave);
     },
     async unary(endpoint, request, exchange) {
       const admission = admit(endpoint, request, exchange);
@@ -153,7 +156,7 @@ export function createPipeline(limits: Limits, log: Logger, monitor: Monitor | u
     drain: () =>
       new Promise((resolve) => {
         onDrained = resolve;
-        if (capacity.requests + waiting === 0) resolve();
+        if (running === 0) resolve();
       }),
   };
 }

@@ -23,8 +23,8 @@ export interface Receipt {
   readonly failed?: number;
 }
 
-/** Finds a connection by its id, before any body is read. What it answers with handles one event to its commit. */
-export type Intake = (connectionId: string) => Promise<(post: Post) => Promise<Receipt>>;
+/** Finds a connection by its id, before any body is read. `accept` handles one event to its commit. */
+export type Intake = (connectionId: string) => Promise<{ namespace: string; accept(post: Post): Promise<Receipt> }>;
 
 interface Received {
   readonly source: Source;
@@ -68,7 +68,7 @@ export function createIntake(context: Context, listener: EventListener): Intake 
     if (!/^[\da-f-]{36}$/.test(id)) throw unknownPath();
     if (!context.engine.ready) throw databaseUnavailable(undefined);
     const source = await sources.recall(id);
-    return (post) =>
+    const acceptOrRetry = (post: Post): Promise<Receipt> =>
       accept(source, post).catch(async (error: unknown) => {
         if (!(error instanceof Rejection && error.reason === "SIGNATURE_INVALID")) throw error;
         // The connection may have another secret by now, or be gone.
@@ -76,5 +76,6 @@ export function createIntake(context: Context, listener: EventListener): Intake 
         if (current.secret === source.secret) throw error;
         return accept(current, post);
       });
+    return { namespace: source.namespace, accept: acceptOrRetry };
   };
 }
