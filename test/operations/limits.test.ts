@@ -59,7 +59,7 @@ describe.for(["grpc", "connect", "json"] as const)("under a memory cap, over %s"
     const leaseId = "a".repeat(LIMITS.messageBytes - 100);
     // A connection each, since Node 24 sends the uploads of one HTTP/2 connection one after another.
     const caller = () => connect(server, { protocol, namespace: fleet.namespace }).routing;
-    const flood = () => Promise.all(range(24).map(() => failureOf(caller().release({ leaseId }))));
+    const flood = () => Promise.all(range(IN_FLIGHT).map(() => failureOf(caller().release({ leaseId }))));
     const failures = await flood();
     // A starved client can send its uploads one after another, which is no flood.
     for (let again = 0; again < 4 && !failures.some(({ reason }) => reason === "OVERLOADED"); again++)
