@@ -30,6 +30,11 @@ class GrpcExchange extends CallExchange {
     return this.call.metadata.get(name)[0]?.toString();
   }
 
+  /** A GetTask measured 11 kB, and a Lease 14 kB. */
+  protected override waitBytes(): number {
+    return 13_000;
+  }
+
   protected hasEnded(): boolean {
     return this.call.cancelled;
   }

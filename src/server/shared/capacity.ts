@@ -6,8 +6,6 @@ import { type Shortage, shortageOf, Tally } from "../../core/shares.js";
 
 /** A request or a reply up to this size is not counted in bytes, so that a flood of large ones cannot keep it out. */
 export const SMALL_BYTES = 4_096;
-/** The heap that one open wait takes, as measured over Connect, where it is most. */
-export const WAIT_BYTES = 16_384;
 const LOG_INTERVAL_MS = 10_000;
 
 /** Whose share a call counts against. */
@@ -55,7 +53,7 @@ export class Allowance {
 }
 
 /** What one kind of call counts against. */
-export type Lane = Readonly<Record<"requests" | "bytes" | "waits" | "unread", Allowance>>;
+export type Lane = Readonly<Record<"requests" | "bytes" | "waits" | "waitBytes" | "unread", Allowance>>;
 
 /** What a replica takes on at once. */
 export interface Capacity {
@@ -91,14 +89,15 @@ export function createCapacity(limits: Limits, log: Logger): Capacity {
 
   // The largest message must fit when it is alone: once as it arrives, and once decoded.
   const mostBytes = Math.max(limits.bytesInFlight, 2 * limits.messageBytes + SMALL_BYTES);
-  const waitsInHeap = Math.floor(getHeapStatistics().heap_size_limit / 4 / WAIT_BYTES);
-  const moreWaits = waitsInHeap < limits.waitingCalls ? "Node's --max-old-space-size" : "--waiting-calls";
-  const waits = allowance(Math.min(waitsInHeap, limits.waitingCalls), "waits and streams", moreWaits);
+  const waits = allowance(limits.waitingCalls, "waits and streams", "--waiting-calls");
+  const heapForWaits = Math.floor(getHeapStatistics().heap_size_limit / 4);
+  const waitBytes = allowance(heapForWaits, "bytes for waits and streams", "Node's --max-old-space-size");
   const unread = allowance(mostBytes, "bytes of unread replies", "--bytes-in-flight");
   const lane = (): Lane => ({
     requests: allowance(limits.requestsInFlight, "requests in flight", "--requests-in-flight"),
     bytes: allowance(mostBytes, "bytes in flight", "--bytes-in-flight"),
     waits,
+    waitBytes,
     unread,
   });
   return {

@@ -1,5 +1,5 @@
 import type { Rejection } from "../../core/rejection.js";
-import { type Holder, type Lane, SMALL_BYTES, WAIT_BYTES } from "./capacity.js";
+import { type Holder, type Lane, SMALL_BYTES } from "./capacity.js";
 
 /** A list of two-letter texts takes this many times its bytes once it is decoded. */
 const DECODED_FACTOR = 8;
@@ -14,7 +14,7 @@ export class Place {
   #size = 0;
   #requests = 0;
   #bytes = 0;
-  #waits = 0;
+  #waitBytes = 0;
   #unread = 0;
 
   constructor(
@@ -64,16 +64,16 @@ export class Place {
     return undefined;
   }
 
-  /** Counts the call as a wait, or as several if its request is large, or returns why not. */
-  reserveWait(): Rejection | undefined {
-    if (this.#waits > 0) return undefined;
-    const { waits } = this.lane;
-    const weight = 1 + Math.floor((this.headerBytes + DECODED_FACTOR * this.#size) / WAIT_BYTES);
-    const wanted = Math.min(weight, waits.bound.limit);
-    const refusal = waits.refusal(this.#holder, wanted);
+  /** Counts the call as a wait, or returns why not. `callBytes` is the heap that its protocol takes for any call. */
+  reserveWait(callBytes: number): Rejection | undefined {
+    if (this.#waitBytes > 0) return undefined;
+    const { waits, waitBytes } = this.lane;
+    const wanted = Math.min(callBytes + this.headerBytes + DECODED_FACTOR * this.#size, waitBytes.bound.limit);
+    const refusal = waits.refusal(this.#holder, 1) ?? waitBytes.refusal(this.#holder, wanted);
     if (refusal) return refusal;
-    waits.add(this.#holder, wanted);
-    this.#waits = wanted;
+    waits.add(this.#holder, 1);
+    waitBytes.add(this.#holder, wanted);
+    this.#waitBytes = wanted;
     return undefined;
   }
 
@@ -101,8 +101,10 @@ export class Place {
   vacate(): void {
     this.park();
     this.sending(0);
-    this.lane.waits.add(this.#holder, -this.#waits);
-    this.#waits = 0;
+    if (this.#waitBytes === 0) return;
+    this.lane.waits.add(this.#holder, -1);
+    this.lane.waitBytes.add(this.#holder, -this.#waitBytes);
+    this.#waitBytes = 0;
   }
 
   /** Keeps the place until one more `release`, since a handler may go on after its caller has left. */
