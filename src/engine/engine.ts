@@ -7,6 +7,8 @@ import type { Sliced } from "../core/slices.js";
 import { Limiter } from "../store/limiter.js";
 import type { Sighting } from "../store/store.js";
 import type { TransactionOptions } from "../store/transaction.js";
+import { announce } from "./announce.js";
+import { Backlog } from "./backlog.js";
 import type { Command, Observer } from "./command.js";
 import { Committer } from "./committer.js";
 import { DatabaseClock } from "./database-clock.js";
@@ -40,6 +42,7 @@ export class Engine {
   readonly #followed = new Map<string, number>();
   /** A namespace's transactions wait here, by their kind, where they take no connection from other namespaces. */
   readonly #transactions: Record<"exclusive" | "shared", Limiter>;
+  readonly #backlog = new Backlog((namespace) => (this.#closed || this.refusal ? undefined : this.#loop(namespace)));
   #closed = false;
 
   constructor(parts: Pick<Replica, "store" | "clock" | "limits" | "log">) {
@@ -52,7 +55,8 @@ export class Engine {
       committer: new Committer(parts.store, parts.clock, databaseClock),
       slicer: new Slicer(parts.clock, 10),
       observers: this.#observers,
-      changed: (...event) => this.#emit(() => this.events.emit("changed", ...event)),
+      changed: (namespace, changes) =>
+        announce(parts.clock, changes, (some) => this.#emit(() => this.events.emit("changed", namespace, some))),
       turned: (...event) => this.#emit(() => this.events.emit("turned", ...event)),
     };
     const queue = (perNamespace: number): Limiter =>
@@ -66,7 +70,11 @@ export class Engine {
     this.#pulse = new Pulse(this.#replica, {
       followed: () => [...this.#followed.keys()],
       sighted: (sighting) => this.#sighted(sighting),
-      beaten: (live) => this.#lookOverLoops(live),
+      beaten: (live, late) =>
+        this.#backlog.replace([
+          ...this.#lookOverLoops(live),
+          ...late.filter((namespace) => !this.#loops.get(namespace)?.running),
+        ]),
     });
   }
 
@@ -158,15 +166,17 @@ export class Engine {
     await Promise.all(Array.from(this.#loops.values(), (loop) => loop.running));
   }
 
-  #sighted({ namespace, turnId, late }: Sighting): void {
+  #sighted({ namespace, turnId }: Sighting): void {
     const loop = this.#loops.get(namespace);
     // A loop that is running catches up, and runs what is due, by itself.
     if (loop?.running) return;
     const changed = loop ? loop.memory.head.turnId !== turnId : this.#followed.has(namespace);
-    if (changed || (late && !this.refusal)) this.#loop(namespace).wake();
+    if (changed) this.#loop(namespace).wake();
   }
 
-  #lookOverLoops(liveReplicas: ReadonlySet<string>): void {
+  /** Lets idle namespaces go, and returns those in which a dead replica has calls. */
+  #lookOverLoops(liveReplicas: ReadonlySet<string>): string[] {
+    const orphaned: string[] = [];
     this.#heap.used = 0;
     for (const { memory } of this.#loops.values()) this.#heap.used += memory.fleet?.footprint.bytes ?? 0;
     const idleSince = this.#replica.clock.now() - IDLE_MS;
@@ -176,8 +186,9 @@ export class Engine {
       if (idle && (contendedAt > idleSince || this.#loops.size > FEW_NAMESPACES)) {
         loop.stopTimer();
         this.#loops.delete(namespace);
-      } else if (fleet && awaitsDeadReplica(fleet, liveReplicas) && !this.refusal) loop.wake();
+      } else if (fleet && awaitsDeadReplica(fleet, liveReplicas)) orphaned.push(namespace);
     }
+    return orphaned;
   }
 
   #loop(namespace: string): Loop {

@@ -60,8 +60,8 @@ export class Hold {
     return outcome;
   }
 
-  committed(): void {
-    if (this.#turn) this.writer.committed(this.#turn);
+  async committed(): Promise<void> {
+    if (this.#turn) await this.writer.committed(this.#turn);
     this.#end(this.#others.length > 0);
   }
 

@@ -2,6 +2,7 @@ import { replay, type Write } from "../core/fleet/change-log.js";
 import { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
 import { namespaceNotFound } from "../core/rejection.js";
+import type { Sliced } from "../core/slices.js";
 import type { Channel, Head, Reading, ReadRequest, Version } from "../store/store.js";
 import { leadOverClock } from "./counter-floor.js";
 import type { Replica } from "./replica.js";
@@ -31,18 +32,26 @@ function hasLostCommits({ revision, turnId }: Version, { head, entries: [next] }
   return next?.revision === revision + 1 && next.previousTurnId !== turnId;
 }
 
-/** Applies the entries that lead from a version to the head, and returns what they changed. */
-export function catchUp(fleet: Fleet, from: Version, { head, entries }: Reading): Change[] {
+/** The version that a reading's entries lead to. They may stop short of the head, but must get somewhere. */
+function endOf(from: Version, { head, entries }: Reading): Version {
   let at = from;
-  const changes = entries.flatMap((entry) => {
+  for (const entry of entries) {
     if (entry.revision !== at.revision + 1 || entry.previousTurnId !== at.turnId)
       throw new Error(`the log does not continue from revision ${at.revision}`);
     at = entry;
-    return replay(fleet, JSON.parse(entry.changes) as Write[]);
-  });
-  if (at.revision !== head.revision || at.turnId !== head.turnId)
-    throw new Error(`the log ends at revision ${at.revision}, and the database is at ${head.revision}`);
-  return changes;
+  }
+  const { revision, turnId } = at;
+  const isHead = revision === head.revision && turnId === head.turnId;
+  if (!isHead && (at === from || revision >= head.revision))
+    throw new Error(`the log cannot be read past revision ${revision}, and the database is at ${head.revision}`);
+  return { revision, turnId };
+}
+
+/** Applies entries of the log, and returns what they changed. */
+export function* catchUp(fleet: Fleet, entries: Reading["entries"]): Sliced<Change[]> {
+  const changes: Change[][] = [];
+  for (const entry of entries) changes.push(yield* replay(fleet, JSON.parse(entry.changes) as Write[]));
+  return changes.flat();
 }
 
 /** One namespace as this replica knows it. */
@@ -71,8 +80,8 @@ export class Memory {
   /** Reads the namespace from its tables, unless it is here already. Returns false if there is no such namespace. */
   async load(): Promise<boolean> {
     if (this.fleet) return true;
-    const { store, changed } = this.replica;
-    const loaded = await store.load(this.namespace);
+    const { store, slicer, changed } = this.replica;
+    const loaded = await store.load(this.namespace, (work) => slicer.run(work));
     if (!loaded) return false;
     this.fleet = loaded.fleet;
     this.head = { ...EMPTY_HEAD, revision: loaded.revision, turnId: loaded.turnId };
@@ -96,10 +105,17 @@ export class Memory {
     this.isLastWriter = false;
   }
 
-  /** Catches up with the database. */
+  /** Catches up with the database, a page of the log at a time. */
   async read(channel: Channel, request?: Pick<ReadRequest, "wanted" | "lockFor">): Promise<Reading> {
+    for (;;) {
+      const reading = await this.#readPage(channel, request);
+      if (this.head.revision === reading.head.revision) return reading;
+    }
+  }
+
+  async #readPage(channel: Channel, request: Pick<ReadRequest, "wanted" | "lockFor"> | undefined): Promise<Reading> {
     const { namespace, fleet, head } = this;
-    const { id, clock, databaseClock, log, changed } = this.replica;
+    const { id, clock, databaseClock, log, slicer, changed } = this.replica;
     if (!fleet) throw namespaceNotFound(namespace);
     const sent = clock.now();
     const reading = await channel.read({ ...request, namespace, revision: head.revision });
@@ -109,18 +125,20 @@ export class Memory {
       throw this.#outOfStep();
     }
     databaseClock.observe(reading.clock, sent);
-    let changes: Change[];
+    let changes: Change[] = [];
+    let reached: Version;
     try {
-      changes = catchUp(fleet, head, reading);
+      reached = endOf(head, reading);
+      if (reading.entries.length > 0) changes = await slicer.run(catchUp(fleet, reading.entries));
     } catch (err) {
       log.info({ namespace, err }, "loading the namespace again");
       throw this.#outOfStep();
     }
-    this.#moveTo(reading.head, Math.max(reading.clock, reading.head.turnTime));
+    this.#moveTo({ ...reading.head, ...reached }, Math.max(reading.clock, reading.head.turnTime));
     this.liveReplicas = new Set(reading.liveReplicas).add(id);
     this.hadOutage = reading.outage !== null;
     if (reading.entries.length > 0) this.sawOtherWriter();
-    if (changes.length > 0) changed(namespace, changes);
+    if (changes.length > 0) await changed(namespace, changes);
     return reading;
   }
 

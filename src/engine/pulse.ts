@@ -10,7 +10,7 @@ const FOLLOW_MS = 20;
 export interface PulseListener {
   followed(): string[];
   sighted(sighting: Sighting): void;
-  beaten(liveReplicas: ReadonlySet<string>): void;
+  beaten(liveReplicas: ReadonlySet<string>, late: readonly string[]): void;
 }
 
 /** This replica's clockwork: it says that it lives, finds what is late or changed elsewhere, and notices an absent database. */
@@ -71,8 +71,11 @@ export class Pulse {
     databaseClock.observe(beat.clock, sent);
     const live = new Set(beat.liveReplicas).add(id);
     this.#alone = live.size === 1;
-    this.listener.beaten(live);
-    for (const sighting of beat.sightings) this.listener.sighted(sighting);
+    for (const sighting of beat.sightings) if (!sighting.late) this.listener.sighted(sighting);
+    this.listener.beaten(
+      live,
+      beat.sightings.flatMap(({ namespace, late }) => (late ? namespace : [])),
+    );
   }
 
   #fail(err: unknown): void {

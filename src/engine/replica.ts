@@ -24,7 +24,10 @@ export interface Replica {
   readonly heap?: HeapUse;
   readonly log: Logger;
   readonly observers: readonly Observer[];
-  /** Tells of committed changes. Undefined after a load, when anything may have changed. */
-  changed(namespace: string, changes: readonly Change[] | undefined): void;
+  /**
+   * Tells of committed changes. Undefined after a load, when anything may have changed. No call may be answered from the
+   * new state until that is done, or it could then hear of an older one.
+   */
+  changed(namespace: string, changes: readonly Change[] | undefined): Promise<void> | undefined;
   turned(namespace: string, commands: number, seconds: number, kind: TurnKind): void;
 }

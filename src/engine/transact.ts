@@ -58,7 +58,7 @@ async function tryOnce<Result>(
       commitSent = true;
       return outcome;
     });
-    hold?.committed();
+    await hold?.committed();
     return outcome;
   } catch (error) {
     if (commitSent) hold?.failed(error);

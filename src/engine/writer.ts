@@ -80,7 +80,7 @@ export class Writer {
           if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
           return this.storeUntilHeld(batch, { pipeline });
         });
-        this.committed(turn);
+        await this.committed(turn);
       }
       return true;
     } catch (error) {
@@ -123,7 +123,7 @@ export class Writer {
     throw new Error(`a turn did not hold in ${MOST_TRIES} tries`);
   }
 
-  committed(turn: DecidedTurn): void {
+  async committed(turn: DecidedTurn): Promise<void> {
     const { memory, replica } = this;
     memory.wrote(turn.commit.after);
     this.#stalls.wrote(turn.started);
@@ -135,7 +135,8 @@ export class Writer {
         replica.log.error({ namespace: memory.namespace, err }, "an observer of a committed turn failed");
       }
     }
-    if (turn.changes.length > 0) replica.changed(memory.namespace, turn.changes);
+    const announcing = turn.changes.length > 0 && replica.changed(memory.namespace, turn.changes);
+    if (announcing) await announcing;
     this.#report(turn, turn.kind);
     for (const [at, outcome] of turn.outcomes?.entries() ?? []) {
       if ("error" in outcome) turn.batch[at]?.reject(outcome.error);

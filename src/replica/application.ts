@@ -35,6 +35,7 @@ import { routingService } from "../scheduling/routing/service.js";
 import { taskService } from "../scheduling/tasks/service.js";
 import type { Database } from "../store/database.js";
 import { sqlStore } from "../store/turns/sql-store.js";
+import { summarisedLog } from "./summarised-log.js";
 
 const SERVICES = [
   adminService,
@@ -78,7 +79,7 @@ export interface Application {
 
 export async function startApplication({
   database,
-  log,
+  log: wholeLog,
   limits,
   starter,
   auth,
@@ -86,6 +87,7 @@ export async function startApplication({
   secretKey,
   dataDir,
 }: ApplicationOptions): Promise<Application> {
+  const { log, flush } = summarisedLog(wholeLog);
   const engine = new Engine({ store: sqlStore(database, log), clock: systemClock, limits, log });
   engine.observe(createRecorder());
   engine.observe(recordScheduleResults);
@@ -131,6 +133,7 @@ export async function startApplication({
       await Promise.all(unfinished);
       await callers.close();
       await engine.close();
+      flush();
     },
   };
 }

@@ -5,6 +5,7 @@ import type { Write } from "../core/fleet/change-log.js";
 import type { Fleet } from "../core/fleet/fleet.js";
 import type { HeartbeatRow, LeaseRow, TaskRow } from "../core/fleet/rows.js";
 import type { Rejection } from "../core/rejection.js";
+import type { Sliced } from "../core/slices.js";
 import type { LogEntryRow } from "./entities/fleet.js";
 import type { HistoryTable } from "./entities/history.js";
 import type { TransactionOptions } from "./transaction.js";
@@ -43,6 +44,7 @@ export interface ReadRequest {
 export interface Reading {
   readonly head: Head;
   readonly clock: number;
+  /** One page of the log, which may end before the head. An entry that is too large for a page is never read. */
   readonly entries: readonly Omit<LogEntryRow, "createTime">[];
   readonly liveReplicas: readonly string[];
   /** Since its last turn, if it has anything pending. */
@@ -142,7 +144,10 @@ export interface Store extends Channel {
   /** Set while its disk is full. */
   readonly refusal: Rejection | undefined;
   /** Reads the live rows from one snapshot, without the lock. Undefined if there is no such namespace. */
-  load(namespace: string): Promise<(Version & { readonly fleet: Fleet }) | undefined>;
+  load(
+    namespace: string,
+    inSlices: (work: Sliced<void>) => Promise<void>,
+  ): Promise<(Version & { readonly fleet: Fleet }) | undefined>;
   /** Lends a channel whose first read takes a lock, which its commit or a failure gives back. */
   withLock<Result>(namespace: string, work: (channel: Channel) => Promise<Result>): Promise<Result>;
   transact<Result>(

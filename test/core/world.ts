@@ -31,7 +31,7 @@ export class World {
   /** A replica's memory, caught up from the log. */
   memoryOf(name: string): Fleet {
     const replica = this.#replicas.get(name) ?? assert.fail(`no replica ${name}`);
-    catchUp(replica.fleet, replica.version, this.#read(replica.version));
+    atOnce(catchUp(replica.fleet, this.#read(replica.version).entries));
     replica.version = this.#stored.head;
     return replica.fleet;
   }

@@ -1,11 +1,14 @@
 import type { EntityManager } from "@mikro-orm/postgresql";
 import type { Rejection } from "../../src/core/rejection.js";
 import { Limiter } from "../../src/store/limiter.js";
-import type { Channel, Store } from "../../src/store/store.js";
+import type { Channel, Reading, ReadRequest, Store } from "../../src/store/store.js";
 import { databaseFull, databaseUnavailable } from "../../src/store/unavailable.js";
 import type { Database } from "./database.js";
 import type { Link, Operation } from "./link.js";
 import { Session } from "./sessions.js";
+
+/** Small, so that stories often need more than one. */
+const LOG_PAGE = 4;
 
 /** First come, first served, for as long as it takes. */
 function atOnce(places: number): <Result>(work: () => Promise<Result>) => Promise<Result> {
@@ -59,8 +62,13 @@ export function simulatedStore(database: Database, link: Link, embedded: boolean
     );
   }
 
+  async function readPage(session: Session, request: ReadRequest): Promise<Reading | undefined> {
+    const reading = await database.read(session, request);
+    return reading && { ...reading, entries: reading.entries.slice(0, LOG_PAGE) };
+  }
+
   const channelOn = (session: Session, commitEnds: boolean): Channel => ({
-    read: (request) => statement(session, "read", () => database.read(session, request)),
+    read: (request) => statement(session, "read", () => readPage(session, request)),
     commit: (commits) => statement(session, "commit", () => database.commit(session, commits), commitEnds),
   });
 
@@ -74,7 +82,7 @@ export function simulatedStore(database: Database, link: Link, embedded: boolean
         const stored = database.namespaces.get(namespace);
         return stored && { revision: stored.head.revision, turnId: stored.head.turnId, fleet: stored.load() };
       }),
-    read: (request) => alone("read", (session) => database.read(session, request)),
+    read: (request) => alone("read", (session) => readPage(session, request)),
     commit: (commits) => alone("commit", (session) => database.commit(session, commits)),
     withLock: (_namespace, work) => inSession((session) => work(channelOn(session, true))),
     transact: (namespace, options, work) =>

@@ -15,7 +15,7 @@ function programWithoutCatchUp(): string {
   cpSync(join(ROOT, "dist"), join(copy, "dist"), { recursive: true });
   for (const name of ["node_modules", "package.json"]) symlinkSync(join(ROOT, name), join(copy, name));
   const file = join(copy, "dist/src/engine/memory.js");
-  const opening = "export function catchUp(fleet, from, { head, entries }) {";
+  const opening = "function* catchUp(fleet, entries) {";
   const skip = "return [];";
   const source = readFileSync(file, "utf8");
   expect(source).toContain(opening);

@@ -1,3 +1,4 @@
+import type { Sliced } from "../slices.js";
 import type { Fleet } from "./fleet.js";
 import { type Change, KEYS, keyOf, type Rows, TABLES, type Table } from "./rows.js";
 
@@ -51,7 +52,7 @@ export function toWrites(changes: readonly Change[]): Write[] {
 }
 
 /** Applies another replica's writes, and returns them as whole rows. */
-export function replay(fleet: Fleet, writes: readonly Write[]): Change[] {
+export function* replay(fleet: Fleet, writes: readonly Write[]): Sliced<Change[]> {
   const changes: Change[] = [];
   for (const { table, kind, rows } of writes) {
     for (const fields of rows) {
@@ -62,6 +63,7 @@ export function replay(fleet: Fleet, writes: readonly Write[]): Change[] {
       const row = (kind === "delete" ? null : { ...before, ...fields }) as Rows[Table] | null;
       fleet.apply(table, key, row);
       changes.push({ table, key, before, row } as Change);
+      yield;
     }
   }
   return changes;

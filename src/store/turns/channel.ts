@@ -19,15 +19,17 @@ export function classify(error: unknown): never {
 
 type StoredReading = Omit<Reading, "head"> & { head: Record<keyof Head, never> | null };
 
-/** With `ownsTransaction`, a read begins one and a commit ends it. Otherwise both leave the session as it is. */
+/** With `ownsTransaction`, the first read begins one and a commit ends it. Otherwise both leave the session as it is. */
 export function channelOn(session: Session, embedded: boolean, ownsTransaction = false): Channel {
   // Nobody else can wait for the embedded database's locks, and it must never end its one session.
   const patience = (weight: number): number => (embedded ? 0 : patienceFor(weight));
+  let begins = ownsTransaction;
   return {
     async read({ namespace, revision, wanted, lockFor }) {
       const values = [namespace, revision, wanted, lockFor === undefined ? null : patience(lockFor)];
       const call = { text: "select * from caproute_read($1, $2, $3, $4)", values };
-      const results = await session.run(ownsTransaction ? [BEGIN, call] : [call]).catch(classify);
+      const results = await session.run(begins ? [BEGIN, call] : [call]).catch(classify);
+      begins = false;
       const reading = results.at(-1)?.rows[0] as StoredReading;
       const { head } = reading;
       if (!head) return undefined;

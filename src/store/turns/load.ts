@@ -1,5 +1,6 @@
 import { Fleet } from "../../core/fleet/fleet.js";
 import { type AgentRow, keyOf, type Rows, TABLES, type Table } from "../../core/fleet/rows.js";
+import type { Sliced } from "../../core/slices.js";
 import type { Database } from "../database.js";
 import { FLEET_ENTITIES } from "../entities/fleet.js";
 import type { Store, Version } from "../store.js";
@@ -8,7 +9,9 @@ import { TableSql } from "./table-sql.js";
 
 const LOAD_TIMEOUT_MS = 60_000;
 /** Rows are fetched in pages, so that what reading them leaves behind is collected young and never swells the heap. */
-const PAGE_ROWS = 2_000;
+const PAGE_ROWS = 1_000;
+/** One agent can hold thousands of patterns. */
+const PAGE_AGENTS = 100;
 
 /** These tables also hold history. */
 const LIVE: Partial<Record<Table, string>> = { lease: "t.active_agent_id is not null", task: "t.end_time is null" };
@@ -28,8 +31,19 @@ function withSharedPatterns({ index }: Fleet, row: AgentRow): AgentRow {
   return { ...row, capabilities: row.capabilities.map((text) => index.get(text)?.text ?? text).sort() };
 }
 
-export function load(database: Database, namespace: string): ReturnType<Store["load"]> {
-  const fetchPage = (table: Table): string => `fetch ${PAGE_ROWS} from "live_${table}"`;
+function* applyPage(fleet: Fleet, table: Table, rows: readonly Rows[Table][]): Sliced<void> {
+  for (const row of rows) {
+    fleet.apply(table, keyOf(table, row), table === "agent" ? withSharedPatterns(fleet, row as AgentRow) : row);
+    yield;
+  }
+}
+
+export function load(
+  database: Database,
+  ...[namespace, inSlices]: Parameters<Store["load"]>
+): ReturnType<Store["load"]> {
+  const pageSize = (table: Table): number => (table === "agent" ? PAGE_AGENTS : PAGE_ROWS);
+  const fetchPage = (table: Table): string => `fetch ${pageSize(table)} from "live_${table}"`;
   const values = [namespace];
   const first = [
     { text: "begin isolation level repeatable read read only" },
@@ -46,10 +60,9 @@ export function load(database: Database, namespace: string): ReturnType<Store["l
     const [heads, ...firstPages] = (await session.run(first, LOAD_TIMEOUT_MS)).slice(-1 - TABLES.length);
     const fleet = new Fleet();
     for (const [at, table] of TABLES.entries()) {
-      for (let page = firstPages[at]; page; ) {
-        for (const row of page.rows as unknown as Rows[Table][])
-          fleet.apply(table, keyOf(table, row), table === "agent" ? withSharedPatterns(fleet, row as AgentRow) : row);
-        [page] = page.rows.length < PAGE_ROWS ? [] : await session.run(fetchPage(table), LOAD_TIMEOUT_MS);
+      for (let page = firstPages[at]; page?.rows.length; ) {
+        await inSlices(applyPage(fleet, table, page.rows as unknown as Rows[Table][]));
+        [page] = page.rows.length < pageSize(table) ? [] : await session.run(fetchPage(table), LOAD_TIMEOUT_MS);
       }
     }
     await session.run("commit");

@@ -22,8 +22,15 @@ const HEAD = `json_build_object('revision', n.revision, 'turnId', n.turn_id, 'se
   'turnTime', ${toMillis("n.turn_time")}, 'dueTime', ${toMillis("n.due_time")},
   'heartbeatDueTime', ${toMillis("n.heartbeat_due_time")})`;
 
-const ENTRIES = `select l.revision, l.turn_id as "turnId", previous_turn_id as "previousTurnId", changes
-  from change_log l where namespace = n.name and l.revision > since order by l.revision`;
+/** A page of the log is parsed with no pause. Past a larger entry, a replica loads the namespace again, which can pause. */
+const PAGE_BYTES = 4 * 1024 * 1024;
+const PAGE_ENTRIES = 500;
+
+/** `octet_length` does not fetch the text. */
+const ENTRIES = `select revision, turn_id as "turnId", previous_turn_id as "previousTurnId", changes from (
+    select l.*, sum(octet_length(changes)) over (order by l.revision rows unbounded preceding) as bytes
+    from change_log l where namespace = n.name and l.revision > since order by l.revision limit ${PAGE_ENTRIES}
+  ) next where bytes <= ${PAGE_BYTES} order by revision`;
 
 /** Reads a namespace's head, its log and ended rows, from one snapshot. With a `patience`, it takes the lock first. */
 export function readFunction(orm: MikroORM): string {

@@ -16,7 +16,7 @@ export function sqlStore(database: Database, log: Logger): Store {
     get refusal() {
       return database.disk.refusal;
     },
-    load: (namespace) => shares.loads({ namespace }, () => load(database, namespace)),
+    load: (namespace, inSlices) => shares.loads({ namespace }, () => load(database, namespace, inSlices)),
     read: (request) =>
       shares.turns(request, () => withSession((session) => channelOn(session, embedded).read(request))),
     commit(commits) {
