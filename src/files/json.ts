@@ -1,7 +1,7 @@
 import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { faultAt, type Place } from "./place.js";
 import type { TextFile } from "./text.js";
-import { DEEPEST_NESTING, mappingOf, pasteFault, placesIn, type Tree } from "./tree.js";
+import { DEEPEST_NESTING, mappingOf, pasteFault, placesIn, type Tree, tooDeep } from "./tree.js";
 
 const PROBLEMS: Readonly<Record<string, string>> = {
   InvalidSymbol: "text and keys need straight double quotes",
@@ -31,15 +31,14 @@ function problemOf({ error }: ParseError, rest: string): string {
 /** The parser recurses, so the depth is checked before it runs. */
 function checkNesting(text: string, placeAt: (offset: number) => Place): void {
   const scanner = createScanner(text, true);
-  let depth = 0;
+  const awaited: string[] = [];
   while (scanner.getPosition() < text.length) {
     scanner.scan();
     const first = text[scanner.getTokenOffset()];
-    if (first === "{" || first === "[") depth++;
-    if (first === "}" || first === "]") depth--;
-    if (depth > DEEPEST_NESTING) {
-      throw faultAt(placeAt(scanner.getTokenOffset()), `is nested more than ${DEEPEST_NESTING} deep`);
-    }
+    if (first === "{" || first === "[") awaited.push(first === "{" ? "}" : "]");
+    // The parser reads on past the wrong kind of bracket, and closes nothing.
+    else if (first === awaited.at(-1)) awaited.pop();
+    if (awaited.length > DEEPEST_NESTING) throw tooDeep(placeAt(scanner.getTokenOffset()));
   }
 }
 

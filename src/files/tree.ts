@@ -33,6 +33,10 @@ export interface Entry {
 
 export const DEEPEST_NESTING = 64;
 
+export function tooDeep(place: Place): Error {
+  return faultAt(place, `is nested more than ${DEEPEST_NESTING} deep`);
+}
+
 export function mappingOf(place: Place, written: readonly Entry[]): Mapping {
   const entries = new Map<string, Entry>();
   for (const entry of written) {

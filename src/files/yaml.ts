@@ -1,11 +1,14 @@
 import {
   type Alias,
+  Composer,
+  type CST,
   isAlias,
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   type ParsedNode,
-  parseAllDocuments,
+  Parser,
   type YAMLError,
   type YAMLMap,
 } from "yaml";
@@ -20,6 +23,7 @@ import {
   pasteFault,
   placesIn,
   type Tree,
+  tooDeep,
 } from "./tree.js";
 
 /** Aliases of aliases multiply, so a few lines could otherwise fill the memory. */
@@ -40,17 +44,34 @@ function problemOf(error: YAMLError, text: string): string {
   return `is not valid YAML: ${error.message}`;
 }
 
+/** The library recurses, so it is stopped long before the stack ends. The exact limit is checked on its nodes. */
+function* tokensOf(text: string, placeAt: (offset: number) => Place): Generator<CST.Token> {
+  const parser = new Parser();
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (parser.stack.length > 2 * DEEPEST_NESTING) throw tooDeep(placeAt(parser.offset));
+  }
+  yield* parser.end();
+}
+
+function heightOf(tree: Tree): number {
+  if (tree.kind === "scalar") return 0;
+  const children = tree.kind === "list" ? tree.items : [...tree.entries.values()].map(({ value }) => value);
+  return children.reduce((height, child) => Math.max(height, 1 + heightOf(child)), 0);
+}
+
 /** Reads the documents of a YAML file, leaving out empty ones. Aliases and `<<` merges are resolved. */
 export function readYaml(source: TextFile): Tree[] {
   const placeAt = placesIn(source);
   const anchors = new Map<string, { tree: Tree; size: number }>();
   let values = 0;
 
-  function resolve(alias: Alias, place: Place): Tree {
+  function resolve(alias: Alias, place: Place, depth: number): Tree {
     const anchored = anchors.get(alias.source);
     if (!anchored) throw faultAt(place, `no anchor is named "${alias.source}": ${quoteTheStar(`*${alias.source}`)}`);
     values += anchored.size;
     if (values > MOST_VALUES) throw faultAt(place, `its aliases expand to more than ${MOST_VALUES} values`);
+    if (depth + heightOf(anchored.tree) > DEEPEST_NESTING) throw tooDeep(place);
     return anchored.tree;
   }
 
@@ -76,8 +97,8 @@ export function readYaml(source: TextFile): Tree[] {
 
   function convert(node: ParsedNode | null, around: Place, depth: number): Tree {
     const place = node ? placeAt(node.range[0]) : around;
-    if (depth > DEEPEST_NESTING) throw faultAt(place, `is nested more than ${DEEPEST_NESTING} deep`);
-    if (isAlias(node)) return resolve(node, place);
+    if (depth > DEEPEST_NESTING) throw tooDeep(place);
+    if (isAlias(node)) return resolve(node, place, depth);
     const before = values++;
     let tree: Tree = { kind: "scalar", place, value: null, text: "" };
     if (isMap(node)) tree = convertMap(node, place, depth);
@@ -91,13 +112,8 @@ export function readYaml(source: TextFile): Tree[] {
     return tree;
   }
 
-  const documents = parseAllDocuments(source.text, {
-    prettyErrors: false,
-    uniqueKeys: false,
-    schema: "core",
-    merge: false,
-  });
-  const trees = documents.map((document) => {
+  const composer = new Composer({ uniqueKeys: false, schema: "core", merge: false });
+  const trees = [...composer.compose(tokensOf(source.text, placeAt))].map((document) => {
     const error = document.errors[0] ?? document.warnings[0];
     if (error) {
       const place = placeAt(error.pos[0]);

@@ -4,9 +4,9 @@ import { FlowSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { checkNoDebris, checkSpelled } from "./legacy-debris.js";
 
 const PREFIXES = FlowSchema.values.slice(1).map(({ localName }) => `${localName.toLowerCase()}:`);
-const ELEMENT = /\s*(?:"((?:[^"\\]|\\.)*)"\s*|'([^'\\]*)'\s*|([^",{}[\]]*))(?:,|$)/y;
+const ELEMENT = /\s*(?!\s)(?:"([^"\\]*(?:\\.[^"\\]*)*)"\s*|'([^'\\]*)'\s*|([^",{}[\]]*))(?:,|$)/y;
 /** Other languages' lists and other separators. An apostrophe within a word is neither. */
-const STRAY = /[;|"{}[\]<>`“”‘«»\\，、；]|^[('’]|['’]$|\('|'\)|\([^)]*$|(?<=^[^(]*)\)/;
+const STRAY = /[;|"{}[\]<>`“”‘«»\\，、；]|^[('’]|['’]$|\('|'\)|\([^()]*$|\)(?<=^[^()]*\))/;
 
 function unescaped(quoted: string): string {
   return quoted.replace(/\\(?:(["\\/])|u([\da-f]{4}))/gi, (_escape, character: string | undefined, code: string) =>

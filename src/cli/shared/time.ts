@@ -3,19 +3,19 @@ import { type Command, InvalidArgumentError } from "commander";
 import { readDuration } from "./duration.js";
 
 const ZONED_TIME = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+/** A Timestamp holds no time outside these. */
+const EARLIEST_MS = Date.parse("0001-01-01T00:00:00Z");
+const LATEST_MS = Date.parse("9999-12-31T23:59:59Z");
 
 /** Undefined if the text is no real time. One without an offset is none: its zone would be a guess. */
 export function readTime(text: string): Timestamp | undefined {
   const day = ZONED_TIME.exec(text)?.[1];
   const time = Date.parse(text);
   // Date.parse takes 30 February for a day in March.
-  return day && Number.isFinite(time) && new Date(day).toISOString().startsWith(day)
+  return day && time >= EARLIEST_MS && time <= LATEST_MS && new Date(day).toISOString().startsWith(day)
     ? timestampFromMs(time)
     : undefined;
 }
-
-/** A Timestamp cannot hold a later time. */
-const LATEST_MS = Date.UTC(9999, 11, 31);
 
 /** Parses a time, or a duration that is counted from now in the given direction. */
 function timeParser(direction: 1 | -1, durationForm: string): (text: string) => Timestamp {

@@ -12,7 +12,7 @@ const JOINING = `(?=[\\p{L}\\p{M}])[${JOINING_SCRIPTS.map((script) => `\\p{scx=$
 const SPELLING_JOINER = new RegExp(`(?<=${JOINING})(?:\\u200c|\\u200d)(?=${JOINING})`, "gu");
 const QUOTE = "[\\p{Quotation_Mark}`´]";
 /** One that opens the text or a part of it, touches a wildcard or a separator, or ends the text and has no partner. */
-const STRAY_QUOTE = new RegExp(`(?<=^|[:/[(*]|, ?)${QUOTE}|${QUOTE}(?=[*,\\]])|(?<!${QUOTE}.*)${QUOTE}$`, "u");
+const STRAY_QUOTE = new RegExp(`(?<=^|[:/[(*]|, ?)${QUOTE}|${QUOTE}(?=[*,\\]])|${QUOTE}$(?<!${QUOTE}.+)`, "u");
 const SEPARATOR = /[ ,;，；、،؛]/u;
 
 const NAMES: Readonly<Record<string, string>> = {

@@ -9,10 +9,19 @@ const MAX_REQUIREMENTS = 32;
 const ALREADY_NORMAL = /^[!-@[-~]+$/;
 const CONTROL = /\p{Cc}/u;
 
+/** No language puts so many marks on one letter, and the time to put them in order grows with their square. */
+const PILED_MARKS = /(\p{M}{32,1024})/u;
+
+function composed(text: string): string {
+  if (!PILED_MARKS.test(text)) return text.normalize("NFC");
+  const parts = text.split(PILED_MARKS);
+  return parts.map((part, at) => (at % 2 === 0 ? part.normalize("NFC") : part)).join("");
+}
+
 /** Text in lower case, such that a part of it reads the same alone and within the whole. */
 export function caseless(text: string): string {
   // Lower-casing can undo a composition, and writes sigma in two ways, by what follows it.
-  return text.normalize("NFC").toLowerCase().normalize("NFC").replaceAll("ς", "σ");
+  return composed(composed(text).toLowerCase()).replaceAll("ς", "σ");
 }
 
 /** The one spelling of a pattern, requirement, principal or name. */

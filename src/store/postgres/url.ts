@@ -17,15 +17,25 @@ function withHost(text: string): string {
   return text.replace(/^\w+:\/\/([^/?#]*@)?(?=(:\d+)?([/?]|$))/, (start) => start + host);
 }
 
+/** pg decodes these parts, and throws if their escapes are not UTF-8. */
+function isDecodable({ username, password, hostname, pathname }: URL): boolean {
+  try {
+    decodeURIComponent([username, password, hostname, pathname].join(" "));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Errors never repeat the URL. */
 export function parseDatabaseUrl(text: string): DatabaseUrl {
-  if (/^\w+:\/\/([^/?#]*@)?[^/?#@]*,[^/?#@]*([/?][^@]*)?$/.test(text)) throw new Error(SEVERAL_HOSTS);
+  if (/^\w+:\/\/([^/?#]*@)?[^/?#@,]*,[^/?#@]*([/?][^@]*)?$/.test(text)) throw new Error(SEVERAL_HOSTS);
   // At a stray `%`, pg would encode the whole URL a second time.
   const whole = withHost(text.trim()).replace(/%(?![0-9a-f]{2})/gi, "%25");
   const url = URL.canParse(whole) ? new URL(whole) : undefined;
   // An unescaped `/`, `?` or `#` in a password moves the rest of it into the parts that are printed.
   const misplaced = url !== undefined && (url.pathname.includes("@") || url.hash !== "" || /^[^=]*@/.test(url.search));
-  if (!url || misplaced || !/^postgres(ql)?:\/\//i.test(url.href)) {
+  if (!url || misplaced || !isDecodable(url) || !/^postgres(ql)?:\/\//i.test(url.href)) {
     throw new Error(`the database URL is not valid; give one ${EXAMPLE}`);
   }
   const parameters = url.searchParams;

@@ -30,8 +30,11 @@ function offsetAt(timeZone: string, time: number): number {
   return (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
 }
 
-/** Node also takes offsets, and abbreviations in senses that few expect: BST is Bangladesh. */
-const NOT_IANA = /^[^a-z]|^systemv\/|^(?!utc|uct|gmt|[cemw]et|[ehm]st|prc|ro[ck])[a-z]{3}$/i;
+/**
+ * Node also takes offsets, and abbreviations in senses that few expect: BST is Bangladesh. A name beyond ASCII could
+ * share its key in `formats` with a real one, as the Kelvin sign does with k.
+ */
+const NOT_IANA = /^[^a-z]|[^!-~]|^systemv\/|^(?!utc|uct|gmt|[cemw]et|[ehm]st|prc|ro[ck])[a-z]{3}$/i;
 
 export function zoneOf(text: string, field: string): string {
   const zone = text.trim() || "UTC";
