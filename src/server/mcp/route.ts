@@ -59,7 +59,7 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
             method: { name: "Mcp" },
             invoke: (value, exchange) => answer(incoming, raw.header, value as Value, exchange),
           },
-          decoded ?? new Rejection("MALFORMED_REQUEST", "the Content-Encoding is not supported; use gzip, br or none"),
+          decoded,
           new HttpExchange(incoming, outgoing, place),
         )) as McpAnswer;
         place?.sending(body.length);

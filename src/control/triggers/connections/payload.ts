@@ -1,6 +1,10 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import { mayBeRounded } from "../../../core/large-numbers.js";
 import { Rejection } from "../../../core/rejection.js";
+import { countJson } from "../../../files/json-objects.js";
+
+/** 25 MiB of `{},` would take over 500 MB once parsed. A real event has dozens of bytes for each object. */
+const MOST_OBJECTS = 1_000_000;
 
 /** It may also be found inside a string. No number of fewer digits, and without an exponent, is beyond 2^53. */
 // Written as `\d{16,}`, it overflows the stack on millions of digits.
@@ -40,6 +44,14 @@ function parseObject(text: string): JsonObject {
 
 /** An event's JSON. A task's input holds numbers as doubles, so an integer too large for one becomes its digits as text. */
 export function parsePayload(text: string): JsonObject {
+  if (text.length > MOST_OBJECTS && countJson(text).objects > MOST_OBJECTS)
+    throw new Rejection(
+      "MESSAGE_TOO_LARGE",
+      `the payload holds more than ${MOST_OBJECTS} objects and arrays; send less`,
+      {
+        limit: String(MOST_OBJECTS),
+      },
+    );
   const payload = parseObject(text);
   return LARGE_NUMBER.test(text) ? parseObject(quoteUnsafeNumbers(text)) : payload;
 }
