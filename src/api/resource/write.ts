@@ -106,10 +106,11 @@ export async function stage<Row extends object>(
 export function commit<Row extends object, Reply>(
   { engine }: Context,
   storage: Storage<Row>,
-  { namespace, caller }: Asker,
+  asker: Asker,
   edit: Edit<Row>,
   reply: Finish<Reply>,
 ): Promise<Reply> {
+  const { namespace, caller } = asker;
   const { home } = storage;
   const command = (finish: Finish<unknown>) => ({
     actor: caller.principal,
@@ -120,9 +121,7 @@ export function commit<Row extends object, Reply>(
   });
   return "table" in home
     ? engine.submit(namespace, command(editFleet(storage, home, edit)))
-    : transactAs({ engine }, { namespace, caller }, async (transaction) =>
-        command(await stage(storage, transaction, caller, [edit])),
-      );
+    : transactAs({ engine }, asker, async (transaction) => command(await stage(storage, transaction, caller, [edit])));
 }
 
 /** The edit that deletes the row which `text` names. */

@@ -1,5 +1,6 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
+import { claimOf } from "../../api/lanes.js";
 import { namespaceOf } from "../../api/namespace.js";
 import { MAX_PAGE_SIZE, type Range, rangeOf } from "../../api/paging.js";
 import type { Applied } from "../../api/resource/section.js";
@@ -106,5 +107,8 @@ export async function previewChange(
       };
     },
   });
-  return context.engine.transact(namespace, async (transaction) => tried(await body(transaction)), options);
+  return context.engine.transact(namespace, async (transaction) => tried(await body(transaction)), {
+    ...options,
+    claim: claimOf(call),
+  });
 }

@@ -79,7 +79,7 @@ export function updateWorkload({ engine }: Context, workload: Workload, asker: A
   const { namespace, caller } = asker;
   const named = keyIn(workloads, workload.workloadId, "workload.workload_id");
   const expected = { ...named, etag: workload.etag, etagField: "workload.etag" };
-  return transactAs({ engine }, { namespace, caller }, async (transaction) => {
+  return transactAs({ engine }, asker, async (transaction) => {
     const stored = await transaction.em.findOne(WorkloadEntity, { namespace, id: named.key });
     const before = existing(workloads, stored, caller, expected);
     const fields = workloadFields(workload, "workload", before);

@@ -20,11 +20,12 @@ export function tokenService(context: Context): Rpc[] {
   return implement(TokenService, {
     createToken: {
       roles: ADMINS,
-      async handle(request, { namespace, caller }) {
+      async handle(request, call) {
+        const { namespace, caller } = call;
         const token = newSecret();
         const row = tokenOf(request, hashOf(token), caller);
         const difference = differenceOf(null, row, RECORDED_FIELDS);
-        await transactAs({ engine }, { namespace, caller }, async ({ em }) => {
+        await transactAs({ engine }, call, async ({ em }) => {
           // A principal that has a token already must be able to get its successor.
           const isKnown = (await em.count(TokenEntity, { namespace, principal: row.principal })) > 0;
           checkClean("", { principal: request.principal }, () => isKnown);

@@ -46,11 +46,12 @@ function requesterWarnings(row: ConnectionRow): string[] {
 /** Commits the row that `next` makes of the connection with this name, and answers with it. */
 function write(
   { engine }: Context,
-  { namespace, caller }: Asker,
+  asker: Asker,
   name: string,
   next: (stored: ConnectionRow | undefined, now: number) => ConnectionRow,
 ): Promise<{ connection: Connection; warnings: string[] }> {
-  return transactAs({ engine }, { namespace, caller }, async (transaction) => {
+  const { namespace, caller } = asker;
+  return transactAs({ engine }, asker, async (transaction) => {
     const stored = (await transaction.em.findOne(ConnectionEntity, { namespace, name })) ?? undefined;
     const row = next(stored, transaction.now);
     const record = save(connections, transaction, caller, stored, row);

@@ -35,7 +35,8 @@ export function eventTypeHandlers(context: Context) {
   return {
     putEventType: {
       roles: ADMINS,
-      async handle(request, { namespace, caller }) {
+      async handle(request, call) {
+        const { namespace } = call;
         const { name, description, samplePayload } = required(request.eventType, "event_type");
         const limits = { ...context.limits, payloadBytes: SAMPLE_BYTES };
         const field = "event_type.name";
@@ -45,7 +46,7 @@ export function eventTypeHandlers(context: Context) {
           sample: payloadText(samplePayload, "event_type.sample_payload", limits),
         };
         const builtIn = await builtInType(row.name);
-        return transactAs(context, { namespace, caller }, async ({ em }) => {
+        return transactAs(context, call, async ({ em }) => {
           if (builtIn && (await em.count(EventTypeEntity, { namespace, name: row.name })) === 0)
             throw new Rejection("NAME_TAKEN", `${field} ${quote(row.name)} is built in; subscribe to it as it is`, {
               field,
@@ -80,11 +81,12 @@ export function eventTypeHandlers(context: Context) {
     },
     deleteEventType: {
       roles: ADMINS,
-      async handle(request, { namespace, caller }) {
+      async handle(request, call) {
+        const { namespace } = call;
         const field = "event_type_name";
         const name = normaliseName(request.eventTypeName, field);
         const builtIn = await builtInType(name);
-        return transactAs(context, { namespace, caller }, async ({ em }) => {
+        return transactAs(context, call, async ({ em }) => {
           const existed = (await em.nativeDelete(EventTypeEntity, { namespace, name })) > 0;
           const subject = `${field} ${quote(name)}`;
           if (!existed && builtIn) throw invalid(field, `${quote(name)} is built in; give one of your own`);

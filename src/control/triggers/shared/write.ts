@@ -20,11 +20,11 @@ export function commandOf<Reply>({ reply, finish }: Staged<Reply>): Command<Repl
 
 export function commitWrite<Reply>(
   { engine }: Context,
-  { namespace, caller }: Asker,
+  asker: Asker,
   write: Write<Reply>,
   { dryRun = false } = {},
 ): Promise<Reply & { warnings: string[] }> {
-  return transactAs({ engine }, { namespace, caller }, async (transaction) => ({
+  return transactAs({ engine }, asker, async (transaction) => ({
     ...commandOf(await write(transaction)),
     dryRun,
   }));
