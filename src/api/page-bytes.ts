@@ -3,13 +3,9 @@ import { encodedSizeAtMost } from "./encoded-size.js";
 import { MAX_PAGE_SIZE, type Paging } from "./paging.js";
 
 /** A little under the 4 MiB that gRPC clients accept unless they are told otherwise. */
-const REPLY_BYTES = 4_000_000;
+export const REPLY_BYTES = 4_000_000;
 
-function bytesOf(schema: DescMessage, message: object): number {
-  return encodedSizeAtMost(schema, create(schema, message as MessageInitShape<DescMessage>));
-}
-
-function longestList(reply: object): number {
+export function longestList(reply: object): number {
   return Math.max(0, ...Object.values(reply).map((value) => (Array.isArray(value) ? value.length : 0)));
 }
 
@@ -20,20 +16,21 @@ export async function fittingPage(
   read: (paging: Paging) => Promise<object>,
 ): Promise<{ readonly nextPageToken?: string }> {
   const reply: object = create(schema, (await read({ pageSize, pageToken })) as MessageInitShape<DescMessage>);
-  const share = REPLY_BYTES / bytesOf(schema, reply);
+  const share = REPLY_BYTES / encodedSizeAtMost(schema, reply);
   const held = Math.min(pageSize || MAX_PAGE_SIZE, MAX_PAGE_SIZE, longestList(reply));
   if (share >= 1 || held <= 1) return reply;
   return fittingPage(schema, { pageSize: Math.ceil(held * Math.min(0.5, share)), pageToken }, read);
 }
 
-/** The first items that one reply can hold. */
+/** The first items that one reply can hold, beside the bytes that it has already. */
 export function fitting<Schema extends DescMessage>(
   schema: Schema,
   items: readonly MessageInitShape<Schema>[],
+  taken = 0,
 ): MessageInitShape<Schema>[] {
-  let bytes = 0;
+  let bytes = taken;
   return items.filter((item) => {
-    bytes += bytesOf(schema, item);
+    bytes += encodedSizeAtMost(schema, item);
     return bytes <= REPLY_BYTES;
   });
 }

@@ -1,4 +1,5 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type { Limits } from "../core/limits.js";
 import { Rejection } from "../core/rejection.js";
 import type { Caller, Role } from "./caller.js";
 import type { Callers, Pass } from "./callers.js";
@@ -7,6 +8,7 @@ import { namespaceOf } from "./namespace.js";
 import { fittingPage } from "./page-bytes.js";
 import { boundPage } from "./page-token.js";
 import type { Paging } from "./paging.js";
+import { guarded, replyBytesOf } from "./reply-size.js";
 import { checkStorable } from "./storable.js";
 
 /** One call, after it has been let in. */
@@ -59,13 +61,20 @@ function readPage({ method, handler }: Rpc, request: Message & Paging, call: Cal
 }
 
 /** Puts the checks that every call gets in front of a handler. */
-export function toEndpoint(rpc: Rpc, callers: Callers): Endpoint {
+export function toEndpoint(rpc: Rpc, callers: Callers, limits: Limits): Endpoint {
   const { method, handler } = rpc;
   const paged = "pageSize" in method.input.field;
+  const most = replyBytesOf(limits);
+  const guard = (reply: object): object => guarded(method.output, reply, most);
 
-  function handle(request: Message, call: Call): Reply<DescMethod> {
-    if (!paged) return handler.handle(request, call);
-    return readPage(rpc, request as Message & Paging, call) as Reply<DescMethod>;
+  async function* guardEach(replies: AsyncIterable<object>): AsyncIterable<object> {
+    for await (const reply of replies) yield guard(reply);
+  }
+
+  function handle(request: Message, call: Call): Promise<object> | AsyncIterable<object> {
+    const reply: unknown = paged ? readPage(rpc, request as Message & Paging, call) : handler.handle(request, call);
+    if (method.methodKind === "unary") return (reply as Promise<object>).then(guard);
+    return guardEach(reply as AsyncIterable<object>);
   }
 
   function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {

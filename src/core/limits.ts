@@ -12,7 +12,8 @@ export const DEFAULT_LIMITS = {
   namespaceBytes: 288 * 1024 * 1024,
   waitingCalls: 200_000,
   payloadBytes: 256 * 1024,
-  jsonDepth: 64,
+  // Stock protobuf libraries read 100 nested messages, and an object in a Struct is three.
+  jsonDepth: 32,
   delegationDepth: 8,
   delegationDescendants: 1_000,
   schedulesPerNamespace: 1_000,

@@ -117,7 +117,9 @@ export async function startApplication({
   await engine.start();
   startUpkeep(context);
   startScheduler(context);
-  const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, callers));
+  const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) =>
+    toEndpoint(rpc, callers, context.limits),
+  );
   return {
     events: engine.events,
     monitor: metrics,

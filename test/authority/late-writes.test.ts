@@ -29,6 +29,11 @@ test.runIf(requiresPostgres())(
       subscription: { connection: "hub", eventType: "github.issues.opened", requiredCapabilities: ["job:a"] },
     });
 
+    await query(databaseUrl, "update token set expire_time = now() - interval '1 hour'");
+    await post(server.url + connection?.webhookPath, { ...OPENED, earlier: true });
+    await query(databaseUrl, "update token set expire_time = null");
+    const [failed] = (await root.triggers.listDeliveries({})).deliveries;
+
     const revoker = new pg.Client(databaseUrl);
     await revoker.connect();
     onTestFinished(() => revoker.end());
@@ -37,15 +42,18 @@ test.runIf(requiresPostgres())(
     const writes = [
       admin.tokens.createToken({ role: Role.ADMIN }),
       admin.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "late" } }),
+      admin.triggers.rerunDelivery({ deliveryId: failed?.deliveryId }),
     ].map(failureOf);
     const event = post(server.url + connection?.webhookPath, OPENED);
-    await expect.poll(() => query(databaseUrl, WAITING)).toHaveLength(3);
+    await expect.poll(() => query(databaseUrl, WAITING)).toHaveLength(4);
     await revoker.query("update token set revoke_time = now(); commit");
 
-    expect(await Promise.all(writes)).toMatchObject([{ reason: "TOKEN_REVOKED" }, { reason: "TOKEN_REVOKED" }]);
+    expect(await Promise.all(writes)).toMatchObject(Array(3).fill({ reason: "TOKEN_REVOKED" }));
     await event;
     const counts = `select (select count(*)::int from token) as tokens, (select count(*)::int from workload) as workloads,
     (select count(*)::int from task) as tasks, array(select outcome from delivery) as deliveries`;
-    expect(await query(databaseUrl, counts)).toEqual([{ tokens: 1, workloads: 0, tasks: 0, deliveries: ["FAILED"] }]);
+    expect(await query(databaseUrl, counts)).toEqual([
+      { tokens: 1, workloads: 0, tasks: 0, deliveries: ["FAILED", "FAILED"] },
+    ]);
   },
 );

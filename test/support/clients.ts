@@ -55,9 +55,7 @@ function transportTo({ url, grpcPort }: Address, { namespace, token, protocol }:
     }
     return next({ ...request, message: filled() });
   };
-  // The library's default of 100 cannot read the deepest payloads.
-  const deep = { recursionLimit: 200 };
-  const common = { interceptors: [fillIn], binaryOptions: deep, jsonOptions: deep };
+  const common = { interceptors: [fillIn] };
   if (protocol === "grpc") {
     return createGrpcTransport({ baseUrl: `http://${new URL(url).hostname}:${grpcPort}`, ...common });
   }

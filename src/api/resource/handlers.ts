@@ -5,8 +5,8 @@ import { required } from "../fields.js";
 import type { Paging } from "../paging.js";
 import { ADMINS, type Call } from "../service.js";
 import type { NamedResource, Names, Resource } from "./declaration.js";
-import { putting, type Tagged } from "./put.js";
-import { getResource, messageOf, messagesOf } from "./read.js";
+import { checkReadable, putting, type Tagged } from "./put.js";
+import { getResource, messagesOf } from "./read.js";
 import { commit, deletion } from "./write.js";
 
 // The types spell out the names that the contract must have, so an RPC or a field that it lacks does not compile.
@@ -75,9 +75,9 @@ export function namedResourceHandlers<Kind extends string, Row extends object, S
   const handle = (request: Record<Kind, Tagged<Schema>> & { createOnly: boolean }, call: Call) => {
     const options = { field: kind, limits: context.limits, createOnly: request.createOnly };
     const edit = putting(resource, required<Tagged<Schema>>(request[kind], kind), options);
-    return commit(context, resource, call, edit, ({ draft: { fleet } }) => ({
-      [kind]: messageOf(resource, edit.row, { fleet, caller: call.caller, related: undefined }),
-      warnings: resource.review(edit.row, fleet, kind),
+    return commit(context, resource, call, edit, ({ draft }) => ({
+      [kind]: checkReadable(resource, edit.row, draft, call.caller, kind),
+      warnings: resource.review(edit.row, draft.fleet, kind),
     }));
   };
   const put = { [`put${capitalised(kind)}`]: { roles: ADMINS, handle } } as unknown as Put<Kind, Schema>;

@@ -1,7 +1,11 @@
-import type { DescMessage, MessageShape } from "@bufbuild/protobuf";
+import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import type { Draft } from "../../core/fleet/draft.js";
 import type { Limits } from "../../core/limits.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import type { Caller } from "../caller.js";
+import { checkFits } from "../reply-size.js";
 import { keyOf, type NamedResource } from "./declaration.js";
+import { messageOf } from "./read.js";
 import { checkDistinct, type SectionReader } from "./section.js";
 import { checkStored, type Edit, stage } from "./write.js";
 
@@ -23,6 +27,18 @@ export function putting<Row, Schema extends DescMessage>(
   return { key, row, field, next };
 }
 
+/** Refuses a row that no reply could hold. Returns its message. */
+export function checkReadable<Row, Schema extends DescMessage>(
+  resource: NamedResource<Row, Schema>,
+  row: Row,
+  { fleet, limits }: Draft,
+  caller: Caller,
+  field: string,
+): MessageInitShape<Schema> {
+  const message = messageOf(resource, row, { fleet, caller, related: undefined });
+  return checkFits(resource.schema, message, limits, `make ${field} smaller`);
+}
+
 export function sectionOf<Row extends object, Schema extends DescMessage>(
   resource: NamedResource<Row, Schema>,
   entriesOf: (request: ApplyFleetRequest) => readonly Tagged<Schema>[],
@@ -41,6 +57,7 @@ export function sectionOf<Row extends object, Schema extends DescMessage>(
       return (turn) =>
         finish(turn).map((difference, at) => {
           const { key, row, field } = edits[at] as (typeof edits)[number];
+          checkReadable(resource, row, turn.draft, caller, field);
           const warnings = resource.review(row, turn.draft.fleet, field).map((text) => `${field} (${key}): ${text}`);
           return { kind, name: key, ...difference, warnings };
         });

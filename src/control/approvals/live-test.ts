@@ -13,6 +13,8 @@ import type { PlanAgain } from "./plan.js";
 
 /** A result is read by a model, so a larger payload or input is cut to this. */
 const SHOWN_BYTES = 64 * 1024;
+/** The result and its `untrusted_event`. */
+const LEVELS_AROUND = 2;
 
 type Ending = Pick<ApprovalRow, "id" | "state" | "result" | "error">;
 
@@ -24,7 +26,10 @@ async function resultOf(
 ): Promise<string | undefined> {
   if (test.connectionId !== connectionId || !names.includes(test.eventType)) return undefined;
   if (!(await passes(test.filter, payload))) return undefined;
-  const bounds = { payloadBytes: Math.min(payloadBytes, SHOWN_BYTES), jsonDepth };
+  const bounds = {
+    payloadBytes: Math.min(payloadBytes, SHOWN_BYTES),
+    jsonDepth: Math.max(1, jsonDepth - LEVELS_AROUND),
+  };
   const { input, warnings } = mapInput(test.inputMapping, payload, bounds);
   const event = { event_id: id, input, payload: fit(payload, bounds).json };
   return JSON.stringify({ captured: true, notice: UNTRUSTED, untrusted_event: event, warnings });

@@ -99,7 +99,7 @@ export async function previewChange(
       ];
       const { lost, gained, cut } = yield* movesSince(before, draft.fleet, range);
       return {
-        ...appliedFields(applied),
+        ...appliedFields(applied, context.limits),
         lostRoutes: lost.slice(range.start, range.end),
         gainedRoutes: gained.slice(range.start, range.end),
         nextPageToken: range.nextPageToken(lost, gained),

@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mayCreateNamespaces } from "../../api/caller.js";
+import { checkFits, fewWarnings, replyBytesOf, textBytes } from "../../api/reply-size.js";
 import type { Applied, SectionReader, SectionStep } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
@@ -7,12 +8,20 @@ import { differenceOf } from "../../core/fleet/difference.js";
 import type { Limits } from "../../core/limits.js";
 import { countOf } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
-import { type ApplyFleetRequest, ChangeAction, type FleetChangeSchema } from "../../gen/caproute/v1/admin_pb.js";
+import {
+  type ApplyFleetRequest,
+  ApplyFleetResponseSchema,
+  ChangeAction,
+  type FleetChangeSchema,
+} from "../../gen/caproute/v1/admin_pb.js";
 import type { Transaction, TransactionOptions } from "../../store/transaction.js";
 import { SECTIONS } from "./resources.js";
 import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 
-const MOST_WARNINGS = 1_000;
+/** The rest of a reply is left to a preview's routes. */
+const DETAILED_SHARE = 0.9;
+/** A change's tag, length and action. */
+const LINE_BYTES = 12;
 
 const namespaceSection: SectionReader = (request, _limits, { namespace: name }) => {
   const { allowAll, ejection } = request;
@@ -79,12 +88,21 @@ export function fleetChangeMessage({
   return { kind, name, action: ChangeAction[action], details: [...details] };
 }
 
-export function appliedFields(applied: readonly Applied[]): {
-  changes: MessageInitShape<typeof FleetChangeSchema>[];
-  warnings: string[];
-} {
-  const warnings = applied.flatMap((entry) => entry.warnings ?? []);
-  const more = warnings.splice(MOST_WARNINGS).length;
-  if (more > 0) warnings.push(`and ${countOf(more, "more warning")}`);
-  return { changes: applied.map(fleetChangeMessage), warnings };
+/** Details give way, from the end, so that a large file still gets a line for each entry. */
+export function appliedFields(
+  applied: readonly Applied[],
+  limits: Limits,
+): { changes: MessageInitShape<typeof FleetChangeSchema>[]; warnings: string[] } {
+  const warnings = fewWarnings(applied.flatMap((entry) => entry.warnings ?? []));
+  const lines = applied.reduce((sum, { kind, name }) => sum + LINE_BYTES + textBytes([kind, name]), 0);
+  let room = replyBytesOf(limits) * DETAILED_SHARE - lines - textBytes(warnings);
+  let bare = 0;
+  const changes = applied.map((entry) => {
+    room -= textBytes(entry.details);
+    if (room >= 0 || entry.details.length === 0) return fleetChangeMessage(entry);
+    bare++;
+    return fleetChangeMessage({ ...entry, details: [] });
+  });
+  if (bare > 0) warnings.push(`the reply has no room for the details of the last ${countOf(bare, "change")}`);
+  return checkFits(ApplyFleetResponseSchema, { changes, warnings }, limits, "split the fleet over several calls");
 }

@@ -4,12 +4,14 @@ import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { checkExpected } from "../../api/resource/etag.js";
+import type { Applied } from "../../api/resource/section.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { GroupSwitchRow } from "../../core/fleet/rows.js";
-import type { Turn } from "../../engine/command.js";
+import { sliced } from "../../core/slices.js";
+import type { Command, Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { appliedFields, fleetWrite } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
@@ -70,7 +72,13 @@ export function adminService(context: Context): Rpc[] {
       roles: ADMINS,
       async handle(request, call) {
         const { body, options } = fleetWrite(request, call, context.limits);
-        return appliedFields(await transactAs({ engine }, call, body, options));
+        const answered = (command: Command<Applied[]>): Command<ReturnType<typeof appliedFields>> => ({
+          ...command,
+          *run(turn) {
+            return appliedFields(yield* sliced(command.run(turn)), context.limits);
+          },
+        });
+        return transactAs({ engine }, call, async (transaction) => answered(await body(transaction)), options);
       },
     },
   });

@@ -5,6 +5,7 @@ import type { Endpoint } from "../../api/endpoint.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { invalid } from "../../core/rejection.js";
+import { atAnyDepth } from "../../scheduling/tasks/payload.js";
 import type { Plan } from "../approvals/plan.js";
 import type { ApprovalReader } from "../approvals/waiting.js";
 import type { Write } from "../triggers/shared/write.js";
@@ -65,7 +66,9 @@ export function asked<Schema extends z.ZodObject>(
     description: `${tool.description} A person must approve it: the call returns a pending approval, which get_approval follows.`,
     audience: "builders",
     permission: "ask",
-    plan: (values, ...rest) => tool.plan(parse(tool.schema, values), ...rest),
+    // The depth of the arguments is checked when the tool is called. All else that a plan reads is stored already.
+    plan: (values, context, author) =>
+      tool.plan(parse(tool.schema, values), { ...context, limits: atAnyDepth(context.limits) }, author),
   };
 }
 

@@ -2,6 +2,8 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import type { Endpoint, Exchange } from "../../api/endpoint.js";
 import { namespaceOf } from "../../api/namespace.js";
+import { longestList } from "../../api/page-bytes.js";
+import { replyBytesOf, replyTooLarge } from "../../api/reply-size.js";
 import type { Call } from "../../api/service.js";
 import { checkStorableJson } from "../../api/storable.js";
 import { payloadText } from "../../scheduling/tasks/payload.js";
@@ -10,6 +12,8 @@ import { approvalReader } from "../approvals/waiting.js";
 import { toolsOf } from "./catalog.js";
 import { approvalJson } from "./listings.js";
 import type { Tool, ToolContext } from "./tool.js";
+
+const ENVELOPE_BYTES = 1_024;
 
 /** A tool, bound to one caller. */
 export interface OfferedTool extends Pick<Tool, "name" | "description" | "schema" | "hints"> {
@@ -27,6 +31,23 @@ async function callTool(context: ToolContext, tool: Tool, values: JsonObject, ca
   return approvalJson(await ask(context, { tool: tool.name, values, plan }, call));
 }
 
+/** An answer holds the result twice: as JSON, and as text with that JSON in it. */
+function answerBytes(result: JsonObject): number {
+  const json = JSON.stringify(result);
+  return Buffer.byteLength(json) + Buffer.byteLength(JSON.stringify(json)) + ENVELOPE_BYTES;
+}
+
+/** A listing is read again with a smaller page until it fits. */
+async function fittingResult(context: ToolContext, tool: Tool, values: JsonObject, call: Call): Promise<JsonObject> {
+  const result = await callTool(context, tool, values, call);
+  const most = replyBytesOf(context.limits);
+  const share = most / answerBytes(result);
+  if (share >= 1) return result;
+  const held = "page_size" in tool.schema.shape ? longestList(result) : 0;
+  if (held <= 1) throw replyTooLarge(most, "read it through the RPCs");
+  return fittingResult(context, tool, { ...values, page_size: Math.ceil(held * Math.min(0.5, share)) }, call);
+}
+
 export function createToolbox(base: Context, endpoints: readonly Endpoint[]): Toolbox {
   const context: ToolContext = { ...base, endpoints, readApproval: approvalReader(base) };
   return async (outer, serve) => {
@@ -35,7 +56,7 @@ export function createToolbox(base: Context, endpoints: readonly Endpoint[]): To
     return pass.run(outer, (exchange) => {
       const call = { namespace: namespaceOf("", caller), caller, exchange };
       return serve(
-        toolsOf(caller).map((tool) => ({ ...tool, call: (values) => callTool(context, tool, values, call) })),
+        toolsOf(caller).map((tool) => ({ ...tool, call: (values) => fittingResult(context, tool, values, call) })),
       );
     });
   };

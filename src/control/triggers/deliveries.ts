@@ -85,7 +85,7 @@ export function deliveryHandlers(context: Context) {
     rerunDelivery: {
       roles: ADMINS,
       async handle({ deliveryId }, call) {
-        const row = await rerunDelivery(context, call.namespace, idOf(deliveryId, "delivery_id"));
+        const row = await rerunDelivery(context, call, idOf(deliveryId, "delivery_id"));
         const tasks = await resultsOf(context, row.taskId ? [row.taskId] : [], call);
         return { delivery: deliveryMessage(row, tasks.get(row.taskId ?? "")) };
       },

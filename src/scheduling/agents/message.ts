@@ -1,9 +1,11 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { timestampOf } from "../../api/fields.js";
+import { fitting } from "../../api/page-bytes.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { EjectedRow } from "../../core/fleet/scorecards.js";
-import { type AgentSchema, AgentSource, type EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
+import { AgentSchema, AgentSource, EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { etagOf } from "./declaration.js";
 
 export function ejectionMessage({
@@ -26,7 +28,7 @@ export function agentMessage(
   { row, online, disabled, draining, activeLeases }: Agent,
   { scorecards }: Fleet,
 ): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
-  return {
+  const message = {
     name: row.name,
     group: row.group,
     description: row.description,
@@ -44,8 +46,10 @@ export function agentMessage(
     downCapabilities: [...row.downCapabilities],
     etag: etagOf(row),
     offlineTime: timestampOf(row.offlineTime),
-    ejections: scorecards.ejectionsOf(row.name).map(ejectionMessage),
     streamClosed: row.streamClosed,
     stuckHandlerCount: row.stuckHandlers,
   };
+  const ejections = scorecards.ejectionsOf(row.name).map(ejectionMessage);
+  if (ejections.length === 0) return message;
+  return { ...message, ejections: fitting(EjectionSchema, ejections, encodedSizeAtMost(AgentSchema, message)) };
 }

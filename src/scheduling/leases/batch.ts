@@ -1,6 +1,8 @@
-import type { DescMessage } from "@bufbuild/protobuf";
+import type { DescMessage, DescMethod } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
+import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { namespaceOf } from "../../api/namespace.js";
+import { replyBytesOf, replyTooLarge } from "../../api/reply-size.js";
 import { type Call, type Handlers, WORKERS } from "../../api/service.js";
 import { checkStorable } from "../../api/storable.js";
 import type { Draft } from "../../core/fleet/draft.js";
@@ -12,12 +14,14 @@ import {
   LeaseRequestSchema,
   ReleaseRequestSchema,
   RenewRequestSchema,
-  type RoutingService,
+  RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
 import { findParent, needsParent } from "./history.js";
 import { Attempt, type Leasing, replyTo } from "./leasing.js";
 import { leaseRequestOf } from "./request.js";
 import { type LeaseStep, releaseStep, renewStep } from "./steps.js";
+
+const { batchLease, batchRenew, batchRelease } = RoutingService.method;
 
 interface BatchError {
   code: number;
@@ -43,18 +47,28 @@ function usable<Item>(items: readonly (Item | Rejection)[]): Item[] {
   return items.filter((item): item is Item => !(item instanceof Rejection));
 }
 
+function resultOf<Reply>(value: Reply | Rejection): Results<Reply>["results"][number] {
+  if (!(value instanceof Rejection)) return { result: { case: "response", value } };
+  const { code, reason, message, metadata } = value;
+  return { result: { case: "error", value: { code, reason, message, metadata } } };
+}
+
+/** A batch whose reply would be too large is undone whole. The SDK, in every release, then sends it in halves. */
 function* runEach<Item, Reply>(
+  { output }: DescMethod,
   draft: Draft,
   items: readonly (Item | Rejection)[],
   run: (item: Item) => Reply | Rejection,
 ): Sliced<Results<Reply>> {
   const results: Results<Reply>["results"] = [];
+  const most = replyBytesOf(draft.limits);
+  let bytes = 0;
   for (const item of items) {
-    const value = item instanceof Rejection ? item : caught(() => draft.attempt(() => run(item)));
-    if (value instanceof Rejection) {
-      const { code, reason, message, metadata } = value;
-      results.push({ result: { case: "error", value: { code, reason, message, metadata } } });
-    } else results.push({ result: { case: "response", value } });
+    const result = resultOf(item instanceof Rejection ? item : caught(() => draft.attempt(() => run(item))));
+    bytes += encodedSizeAtMost(output, { results: [result] });
+    if (bytes > most)
+      throw replyTooLarge(most, `nothing was changed, so send batches of at most ${Math.max(1, results.length)}`);
+    results.push(result);
     yield;
   }
   return { results };
@@ -86,6 +100,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
   }
 
   function runSteps<Request extends { namespace: string }, Reply>(
+    method: DescMethod,
     schema: DescMessage,
     requests: readonly Request[],
     call: Call,
@@ -95,7 +110,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
     const steps = checkEach(schema, requests, call, (request) => stepOf(request, call));
     return engine.submit(call.namespace, {
       weight: steps.length,
-      run: ({ draft }) => runEach(draft, steps, (step) => step(draft)),
+      run: ({ draft }) => runEach(method, draft, steps, (step) => step(draft)),
     });
   }
 
@@ -118,7 +133,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
           engine.submit(call.namespace, {
             weight: items.length,
             cancelled: () => call.exchange.cancelled,
-            run: ({ draft }) => runEach(draft, items, (attempt) => replyTo(attempt.run(draft, 0))),
+            run: ({ draft }) => runEach(batchLease, draft, items, (attempt) => replyTo(attempt.run(draft, 0))),
           }),
         );
       },
@@ -126,12 +141,12 @@ export function batchHandlers(context: Context, leasing: Leasing) {
     batchRenew: {
       roles: WORKERS,
       batch: true,
-      handle: ({ requests }, call) => runSteps(RenewRequestSchema, requests, call, renewStep),
+      handle: ({ requests }, call) => runSteps(batchRenew, RenewRequestSchema, requests, call, renewStep),
     },
     batchRelease: {
       roles: WORKERS,
       batch: true,
-      handle: ({ requests }, call) => runSteps(ReleaseRequestSchema, requests, call, releaseStep),
+      handle: ({ requests }, call) => runSteps(batchRelease, ReleaseRequestSchema, requests, call, releaseStep),
     },
   } satisfies Partial<Handlers<typeof RoutingService>>;
 }

@@ -1,18 +1,22 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Caller, isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
+import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { timestampOf } from "../../api/fields.js";
+import { REPLY_BYTES } from "../../api/page-bytes.js";
 import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { TaskRow } from "../../core/fleet/rows.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
-import { type TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { asSeenBy, chainAsSeenBy, readerOf } from "../leases/assignee-view.js";
 import { routeMessage } from "../leases/message.js";
 import { isHiddenFrom, needsFleet } from "./access.js";
 import type { Payload } from "./payload.js";
+
+const BRIEF_ERROR = 256;
 
 export type TaskMessage = Exclude<MessageInitShape<typeof TaskSchema>, { $typeName: string }>;
 
@@ -50,12 +54,16 @@ export function presentMessage(task: TaskRow, fleet: Fleet, caller: Caller, payl
   );
 }
 
+function briefly(error = ""): string {
+  return [...error].slice(0, BRIEF_ERROR).join("");
+}
+
 /** For a task that is not hidden from the caller. */
 function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, payload: Payload = {}): TaskMessage {
   const { route, terms } = asSeenBy(caller, task, fleet);
   // Earlier attempts can name groups that are hidden from the assignee.
   const attempts = readerOf(caller, task) === undefined ? task.attempts : task.attempts.slice(-1);
-  return {
+  const message = {
     ...outline(task),
     input: payload.input,
     // The payload is read after the task, and may be newer.
@@ -77,6 +85,15 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
     traceparent: terms.traceparent,
     workloadId: terms.workloadId,
     workflow: terms.workflow,
+  };
+  const mayBeLong = attempts.length > 1 || route.chain !== undefined;
+  if (!mayBeLong || encodedSizeAtMost(TaskSchema, message) <= REPLY_BYTES) return message;
+  // A task's past gives way, so that its payloads can always be read.
+  const chain = route.chain?.map(({ scope: _scope, ...hop }) => hop);
+  return {
+    ...message,
+    attempts: message.attempts.map((attempt) => ({ ...attempt, error: briefly(attempt.error) })),
+    route: routeMessage({ ...route, chain }),
   };
 }
 

@@ -16,6 +16,11 @@ function checkValue(value: JsonValue, field: string, depthLeft: number, limits: 
   for (const inner of Object.values(value)) checkValue(inner, field, depthLeft - 1, limits);
 }
 
+/** For JSON that was checked when it came in, perhaps against a higher limit. */
+export function atAnyDepth(limits: Limits): Limits {
+  return { ...limits, jsonDepth: Infinity };
+}
+
 export function payloadText(value: JsonObject | undefined, field: string, limits: Limits): string {
   checkValue(value ?? {}, field, limits.jsonDepth, limits);
   const json = JSON.stringify(value ?? {});

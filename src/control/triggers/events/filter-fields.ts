@@ -1,5 +1,5 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
-import { pointerOf } from "./pointer.js";
+import { MOST_POINTER, pointerOf } from "./pointer.js";
 
 const MOST = 16;
 const DEEPEST = 3;
@@ -9,6 +9,7 @@ const GITHUB_FIELDS = [
 ];
 
 function pointersIn(value: JsonValue, pointer: string, depth: number): string[] {
+  if (pointer.length > MOST_POINTER) return [];
   if (value === null || typeof value !== "object") return [pointer];
   if (Array.isArray(value) || depth === DEEPEST) return [];
   return Object.entries(value).flatMap(([key, inner]) => pointersIn(inner, pointer + pointerOf([key]), depth + 1));

@@ -3,8 +3,10 @@ import { boundedText } from "../../../api/fields.js";
 import { invalid } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 
+export const MOST_POINTER = 512;
+
 export function checkPointer(pointer: string, field: string): string {
-  boundedText(pointer, field, 512);
+  boundedText(pointer, field, MOST_POINTER);
   if (pointer !== "" && !pointer.startsWith("/"))
     throw invalid(field, `${quote(pointer)} is not a JSON Pointer; write one such as /repository/full_name`);
   if (/~(?![01])/.test(pointer))

@@ -1,5 +1,8 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import type { Caller } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
+import type { Asker } from "../../../api/resource/declaration.js";
+import { checkNotRevoked } from "../../../api/transact-as.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { ConnectionEntity } from "../../../store/entities/connections.js";
@@ -20,12 +23,18 @@ async function readKeptInput({ database }: Context, namespace: string, id: strin
 }
 
 /** Runs failed deliveries of one connection again. The transaction is exclusive, so that none of them runs twice. */
-async function rerun(context: Context, namespace: string, wanted: readonly Wanted[]): Promise<Fired[]> {
+async function rerun(
+  context: Context,
+  namespace: string,
+  wanted: readonly Wanted[],
+  callers: readonly Caller[] = [],
+): Promise<Fired[]> {
   const [first] = wanted;
   if (!first) return [];
   const prepared = await prepareFirings(wanted, context.limits);
   const stage = async (transaction: Transaction) => {
     const { em } = transaction;
+    await checkNotRevoked(transaction, callers);
     const connection = await em.findOne(ConnectionEntity, { namespace, id: first.subscription.connectionId });
     if (!connection) return { result: [] };
     const id = wanted.flatMap(({ rerunOf }) => rerunOf?.id ?? []);
@@ -68,7 +77,7 @@ function notRerunnable({ id }: DeliveryRow, problem: string): Rejection {
 }
 
 /** Runs a failed delivery again from the input that was kept. One that a rerun has mended is returned as it is. */
-export async function rerunDelivery(context: Context, namespace: string, id: string): Promise<DeliveryRow> {
+export async function rerunDelivery(context: Context, { namespace, caller }: Asker, id: string): Promise<DeliveryRow> {
   const { database, engine } = context;
   await engine.catchUp(namespace);
   // Read first: a rerun that deletes it has then changed the delivery too.
@@ -93,7 +102,7 @@ export async function rerunDelivery(context: Context, namespace: string, id: str
   if (!subscription) throw notRerunnable(delivery, `is of the subscription ${triggerId}, which has been deleted`);
   if (subscription.paused) throw notRerunnable(delivery, `is of the paused subscription ${triggerId}; resume it`);
   if (!input) throw notRerunnable(delivery, "has no stored input; redeliver the event from its source");
-  const [fired] = await rerun(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }]);
+  const [fired] = await rerun(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }], [caller]);
   if (fired) return fired;
   const latest = await database.forJob("reruns", namespace).em().findOne(DeliveryEntity, { namespace, id });
   if (latest?.taskId) return latest;

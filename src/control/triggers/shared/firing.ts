@@ -6,7 +6,7 @@ import { isVerdict, Rejection } from "../../../core/rejection.js";
 import { atOnce } from "../../../core/slices.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { taskCommand, taskTermsOf } from "../../../scheduling/tasks/dispatch.js";
-import { payloadText } from "../../../scheduling/tasks/payload.js";
+import { atAnyDepth, payloadText } from "../../../scheduling/tasks/payload.js";
 import type { DeliveryRow, TriggerRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { readCreators } from "./creator.js";
@@ -79,9 +79,10 @@ function firingOf(trigger: TriggerRow, occasion: Occasion, command: Command<Task
 /** A task's input as it is stored, or why it cannot be. */
 export type CheckedInput = string | Rejection;
 
+/** Its depth is not checked: an event is cut to the limit, and a trigger may have been stored under a higher one. */
 export function checkInput(input: JsonObject, limits: Limits): CheckedInput {
   try {
-    return payloadText(input, "input", limits);
+    return payloadText(input, "input", atAnyDepth(limits));
   } catch (error) {
     if (!isVerdict(error)) throw error;
     return error;

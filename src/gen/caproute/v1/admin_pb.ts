@@ -486,8 +486,8 @@ export const AgentStateSchema: GenMessage<AgentState> = /*@__PURE__*/
  */
 export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
   /**
-   * What happened, or would happen, to each entry. It can be larger than the request, so for a fleet over 1 MiB raise
-   * your client's limit of 4 MiB.
+   * What happened, or would happen, to each entry. Where the reply would pass 4 MiB, the last ones have no `details`, and
+   * a warning says so. If it would even then: RESOURCE_EXHAUSTED, and nothing is changed.
    *
    * @generated from field: repeated caproute.v1.FleetChange changes = 1;
    */

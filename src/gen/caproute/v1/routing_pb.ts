@@ -1411,8 +1411,8 @@ export const BatchLeaseRequestSchema: GenMessage<BatchLeaseRequest> = /*@__PURE_
  */
 export type BatchLeaseResponse = Message<"caproute.v1.BatchLeaseResponse"> & {
   /**
-   * One for each request, in order. Each repeats its requirements about twice, so keep a batch under 1 MiB, or raise
-   * your client's limit of 4 MiB.
+   * One for each request, in order. If they would pass 4 MiB: RESOURCE_EXHAUSTED, and nothing is changed. Each repeats
+   * its requirements about twice.
    *
    * @generated from field: repeated caproute.v1.BatchLeaseResult results = 1;
    */
@@ -1498,7 +1498,7 @@ export const BatchRenewRequestSchema: GenMessage<BatchRenewRequest> = /*@__PURE_
  */
 export type BatchRenewResponse = Message<"caproute.v1.BatchRenewResponse"> & {
   /**
-   * One for each request, in order.
+   * One for each request, in order. If they would pass 4 MiB: RESOURCE_EXHAUSTED, and nothing is changed.
    *
    * @generated from field: repeated caproute.v1.BatchRenewResult results = 1;
    */
@@ -1584,7 +1584,7 @@ export const BatchReleaseRequestSchema: GenMessage<BatchReleaseRequest> = /*@__P
  */
 export type BatchReleaseResponse = Message<"caproute.v1.BatchReleaseResponse"> & {
   /**
-   * One for each request, in order.
+   * One for each request, in order. If they would pass 4 MiB: RESOURCE_EXHAUSTED, and nothing is changed.
    *
    * @generated from field: repeated caproute.v1.BatchReleaseResult results = 1;
    */

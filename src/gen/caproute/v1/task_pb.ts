@@ -400,7 +400,7 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   detach: boolean;
 
   /**
-   * What the agent is given. Unset means an empty object. Over 256 KiB as JSON, over 64 deep, or with a number from 2^53
+   * What the agent is given. Unset means an empty object. Over 256 KiB as JSON, over 32 deep, or with a number from 2^53
    * to 2^64 in size, which may have been rounded and must be sent as text: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Struct input = 17;

@@ -714,7 +714,7 @@ export type EventType = Message<"caproute.v1.EventType"> & {
   description: string;
 
   /**
-   * A payload to try filters on. Unset means an empty object. Over 256 KiB as JSON, or 64 deep: INVALID_ARGUMENT.
+   * A payload to try filters on. Unset means an empty object. Over 256 KiB as JSON, or 32 deep: INVALID_ARGUMENT.
    *
    * @generated from field: google.protobuf.Struct sample_payload = 3;
    */

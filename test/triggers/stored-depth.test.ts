@@ -1,0 +1,34 @@
+import { fromJson, type JsonObject } from "@bufbuild/protobuf";
+import { ValueSchema } from "@bufbuild/protobuf/wkt";
+import { expect, onTestFinished, test } from "vitest";
+import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { connect } from "../support/clients.js";
+import { fleetOf } from "../support/fleet.js";
+import { requiresPostgres } from "../support/requires.js";
+import { startTestServer } from "../support/server.js";
+import { cancel, dispatch, getTask, putWorker } from "../support/tasks.js";
+import { freshSource, OPENED, post } from "../support/webhooks.js";
+import { createSchedule, fire } from "./firings.js";
+
+const nested = (depth: number): JsonObject => ({ a: depth === 1 ? 1 : nested(depth - 1) });
+
+test.runIf(requiresPostgres())("what was stored under a greater depth is still read, retried and fired", async () => {
+  const input = nested(DEFAULT_LIMITS.jsonDepth + 8);
+  const before = await startTestServer({ limits: { jsonDepth: 64 } });
+  const source = await freshSource(before);
+  await putWorker(fleetOf(source), "w", { capacity: 9 });
+  await source.subscribe({ inputMapping: { a: { source: { case: "literal", value: fromJson(ValueSchema, input) } } } });
+  const scheduleId = await createSchedule(source, { input });
+  const task = await cancel(source, await dispatch(source, { input }));
+  await before.close();
+
+  const server = await startTestServer({ databaseUrl: before.databaseUrl });
+  onTestFinished(server.close);
+  const clients = connect(server, { namespace: source.namespace });
+  const { task: retry = task } = await clients.tasks.retryTask({ taskId: task.taskId });
+  expect((await getTask(clients, retry)).input).toEqual(input);
+  expect((await post(server.url + source.path, OPENED)).status).toBe(200);
+  const [delivery] = (await clients.triggers.listDeliveries({})).deliveries;
+  expect((await clients.tasks.getTask({ taskId: delivery?.taskId })).task?.input).toEqual({ a: input });
+  expect((await clients.tasks.getTask(await fire(server, clients, scheduleId))).task?.input).toEqual(input);
+});
