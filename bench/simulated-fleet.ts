@@ -133,7 +133,7 @@ class Simulation {
         { kind: "locked", head: this.#head, clock: this.#now },
       ),
     );
-    for (const outcome of outcomes ?? []) if ("error" in outcome) throw outcome.error;
+    for (const outcome of outcomes) if ("error" in outcome) throw outcome.error;
     this.#head = commit.after;
     for (const change of changes) this.#follow(change);
   }

@@ -10,6 +10,7 @@ import { migration as migration0008 } from "./0008-outages.js";
 import { migration as migration0009 } from "./0009-schedule-status.js";
 import { migration as migration0010 } from "./0010-stored-state.js";
 import { migration as migration0011 } from "./0011-list-indexes.js";
+import { migration as migration0012 } from "./0012-replica-backlog.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -24,4 +25,5 @@ export const migrationsList = [
   migration0009,
   migration0010,
   migration0011,
+  migration0012,
 ];

@@ -4,17 +4,17 @@ import type { Sliced } from "../core/slices.js";
 import type { Context } from "./context.js";
 import type { Asker } from "./resource/declaration.js";
 
-/** Between two turns, a namespace runs at most this many parts of this length. */
+/** Between two turns, a namespace runs at most this many of one caller's parts, each of this length. */
 const PARTS_AT_ONCE = 4;
 const PART_MS = 5;
 
 const queues = new Map<string, LimitFunction>();
 
-function queued<Result>(namespace: string, part: () => Promise<Result>): Promise<Result> {
-  const queue = queues.get(namespace) ?? pLimit(PARTS_AT_ONCE);
-  queues.set(namespace, queue);
+function queued<Result>(key: string, part: () => Promise<Result>): Promise<Result> {
+  const queue = queues.get(key) ?? pLimit(PARTS_AT_ONCE);
+  queues.set(key, queue);
   return queue(part).finally(() => {
-    if (queue.activeCount + queue.pendingCount === 0) queues.delete(namespace);
+    if (queue.activeCount + queue.pendingCount === 0) queues.delete(key);
   });
 }
 
@@ -24,7 +24,7 @@ function queued<Result>(namespace: string, part: () => Promise<Result>): Promise
  */
 export async function readInParts<Result>(
   { engine }: { readonly engine: Pick<Context["engine"], "read"> },
-  { namespace, exchange }: Pick<Asker, "namespace" | "exchange">,
+  { namespace, exchange, caller }: Pick<Asker, "namespace" | "exchange"> & Partial<Asker>,
   read: (fleet: Fleet, now: number) => Sliced<Result>,
 ): Promise<Result> {
   let reading: { fleet: Fleet; work: Sliced<Result> } | undefined;
@@ -36,7 +36,7 @@ export async function readInParts<Result>(
     return step;
   }
   for (;;) {
-    const step = await queued(namespace, () => engine.read(namespace, part));
+    const step = await queued(`${namespace} ${caller?.tokenId ?? ""}`, () => engine.read(namespace, part, caller));
     if (step.done) return step.value;
     if (exchange?.cancelled) throw exchange.signal.reason;
   }

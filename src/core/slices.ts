@@ -20,3 +20,15 @@ export function atOnce<Result>(work: Result | Sliced<Result>): Result {
     if (step.done) return step.value;
   }
 }
+
+/** A pause costs more than a small step, so there is one after this many. */
+const SMALL_STEPS = 256;
+
+/** Takes a small step for each item. */
+export function* forEachOf<Item>(items: Iterable<Item>, step: (item: Item) => void): Sliced<void> {
+  let steps = 0;
+  for (const item of items) {
+    step(item);
+    if (++steps % SMALL_STEPS === 0) yield;
+  }
+}

@@ -3,6 +3,7 @@ import type { Refused } from "../core/fleet/refused.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { Sliced } from "../core/slices.js";
 import type { HistoryWriter } from "../store/entities/history.js";
+import type { Caller } from "./rotation.js";
 
 /** What a command works with. */
 export interface Turn {
@@ -21,6 +22,13 @@ export interface Command<Result> {
   run(turn: Turn): Result | Sliced<Result>;
   /** Whom the record names for what it changes. */
   readonly actor?: string;
+  /** Callers take turns, so that none waits behind all of another's commands. Unset means the actor. */
+  readonly caller?: Caller;
+  /**
+   * It keeps or ends something that runs out, and asks for no slot. It goes first, also while due work is left, and
+   * nothing runs out after its arrival until it has run.
+   */
+  readonly urgent?: boolean;
   /** A command that nobody waits for any more by the time of its turn is dropped. */
   cancelled?(): boolean;
   /** About how many rows it writes, which caps the size of a turn. Unset means 1. */

@@ -12,9 +12,12 @@ import { Backlog } from "./backlog.js";
 import type { Command, Observer } from "./command.js";
 import { Committer } from "./committer.js";
 import { DatabaseClock } from "./database-clock.js";
+import { Horizon } from "./horizon.js";
 import { Loop, type Read } from "./loop.js";
+import { USUAL_PACE } from "./pace.js";
 import { Pulse } from "./pulse.js";
 import type { Replica } from "./replica.js";
+import type { Caller } from "./rotation.js";
 import { Slicer } from "./slicer.js";
 import { type Body, transact } from "./transact.js";
 
@@ -45,7 +48,7 @@ export class Engine {
   readonly #backlog = new Backlog((namespace) => (this.#closed || this.refusal ? undefined : this.#loop(namespace)));
   #closed = false;
 
-  constructor(parts: Pick<Replica, "store" | "clock" | "limits" | "log">) {
+  constructor(parts: Pick<Replica, "store" | "clock" | "limits" | "log">, pace = USUAL_PACE) {
     const databaseClock = new DatabaseClock(parts.clock);
     this.#replica = {
       ...parts,
@@ -53,7 +56,9 @@ export class Engine {
       databaseClock,
       heap: this.#heap,
       committer: new Committer(parts.store, parts.clock, databaseClock),
-      slicer: new Slicer(parts.clock, 10),
+      pace,
+      slicer: new Slicer(parts.clock, pace.sliceMs),
+      horizon: new Horizon(parts.clock),
       observers: this.#observers,
       changed: (namespace, changes) =>
         announce(parts.clock, changes, (some) => this.#emit(() => this.events.emit("changed", namespace, some))),
@@ -69,6 +74,7 @@ export class Engine {
     this.#transactions = { exclusive: queue(1), shared: queue(SHARED_AT_ONCE) };
     this.#pulse = new Pulse(this.#replica, {
       followed: () => [...this.#followed.keys()],
+      horizon: () => this.#ownHorizon(),
       sighted: (sighting) => this.#sighted(sighting),
       beaten: (live, late) =>
         this.#backlog.replace([
@@ -79,8 +85,9 @@ export class Engine {
   }
 
   /** Announces this replica, and from then on runs what is late in any namespace. */
-  start(): Promise<void> {
-    return this.#pulse.start();
+  async start(): Promise<void> {
+    await this.#pulse.start();
+    if (!this.#closed) this.#replica.horizon.start();
   }
 
   observe(observer: Observer): void {
@@ -122,10 +129,10 @@ export class Engine {
     return this.#transactions[options.shared ? "shared" : "exclusive"].run({ ...options.claim, namespace }, run);
   }
 
-  /** Reads a fleet that holds every write acknowledged before this call, and no lease that has run out. */
-  read<Result>(namespace: string, read: Read<Result>): Promise<Result> {
+  /** Reads a fleet that holds every write acknowledged before this call, and no lease that ran out before the horizon. */
+  read<Result>(namespace: string, read: Read<Result>, caller?: Caller): Promise<Result> {
     const { failure } = this.#pulse;
-    return failure ? Promise.reject(failure) : this.#loop(namespace).read(read);
+    return failure ? Promise.reject(failure) : this.#loop(namespace).read(read, caller);
   }
 
   /** Runs a handler's own long work, with pauses in which other calls are served. */
@@ -164,6 +171,13 @@ export class Engine {
     for (const loop of this.#loops.values()) loop.stopTimer();
     await this.#pulse.stop();
     await Promise.all(Array.from(this.#loops.values(), (loop) => loop.running));
+    this.#replica.horizon.stop();
+  }
+
+  #ownHorizon(): number {
+    let time = this.#replica.horizon.own;
+    for (const { horizon } of this.#loops.values()) time = Math.min(time, horizon);
+    return time;
   }
 
   #sighted({ namespace, turnId }: Sighting): void {

@@ -47,15 +47,19 @@ export class Hold {
     if (this.#creates) memory.startEmpty();
     if (!memory.fleet) throw namespaceNotFound(memory.namespace);
     memory.counter = Math.max(memory.counter, floor);
-    if (!alone && !this.#creates && !work.dryRun && (work.weight ?? 1) < HEAVY) this.#others = this.inbox.take();
-    const batch = [{ work, ...UNHEARD }, ...this.#others];
+    const own = { work, ...UNHEARD };
+    const takesOthers = !alone && !this.#creates && !work.dryRun && (work.weight ?? 1) < HEAVY;
+    const batch = [own, ...(takesOthers ? this.inbox.take() : [])];
     this.#turn = await writer
       .storeUntilHeld(batch, { transaction: transaction.channel, lock: this.#creates })
+      .finally(() => {
+        this.#others = batch.filter((pending) => pending !== own);
+      })
       .catch((error: unknown) => {
         if (!(error instanceof RowRefused)) throw error;
-        throw this.#others.length > 0 ? new TryAlone() : writer.refusedAlone(error);
+        throw this.#others.length > 0 || !batch.includes(own) ? new TryAlone() : writer.refusedAlone(error);
       });
-    const outcome = this.#turn.outcomes?.[0];
+    const outcome = this.#turn.outcomes[this.#turn.batch.indexOf(own)];
     if (!outcome) throw new TryAlone();
     return outcome;
   }

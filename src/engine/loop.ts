@@ -7,10 +7,17 @@ import { type Batch, Inbox, type Pending } from "./inbox.js";
 import { Memory } from "./memory.js";
 import { optimisticClock } from "./optimism.js";
 import type { Replica } from "./replica.js";
+import { type Caller, Rotation } from "./rotation.js";
 import { Writer } from "./writer.js";
 
 export type Read<Result> = (fleet: Fleet, now: number) => Result | Sliced<Result>;
 
+type PendingRead = Pending<{ readonly run: Read<unknown>; readonly caller: Caller | undefined }>;
+
+/** A read waits no longer than this for a backlog of due work, and then sees what is committed. */
+const READ_PATIENCE_MS = 1_000;
+/** How often a timer looks whether the horizon has moved on. */
+const HELD_BACK_MS = 20;
 /** Node cannot set a timer more than 24 days ahead. One that fires early is set again. */
 const LONGEST_TIMER_MS = 86_400_000;
 
@@ -22,7 +29,7 @@ export class Loop {
   /** When a call last needed it, by the replica's clock. */
   servedAt: number;
   readonly #inbox: Inbox;
-  readonly #reads: Pending<Read<unknown>>[] = [];
+  readonly #reads = new Rotation<PendingRead>();
   readonly #holds: ((hold: Hold) => void)[] = [];
   #woken = false;
   readonly #writer: Writer;
@@ -51,9 +58,9 @@ export class Loop {
   }
 
   /** Runs between turns, on committed state no older than this call. */
-  read<Result>(work: Read<Result>): Promise<Result> {
+  read<Result>(run: Read<Result>, caller?: Caller): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#reads.push({ work, resolve, reject });
+      this.#reads.add({ work: { run, caller }, arrived: this.replica.clock.now(), resolve, reject });
       this.#serve();
     });
   }
@@ -72,12 +79,16 @@ export class Loop {
     this.running ??= this.#run();
   }
 
+  get horizon(): number {
+    return this.#writer.ownHorizon;
+  }
+
   stopTimer(): void {
     this.#cancelTimer?.();
   }
 
   get #needsCommittedState(): boolean {
-    return this.#reads.length > 0 || this.#holds.length > 0 || this.#woken;
+    return !this.#reads.isEmpty || this.#holds.length > 0 || this.#woken;
   }
 
   #serve(): void {
@@ -88,12 +99,12 @@ export class Loop {
   async #run(): Promise<void> {
     this.stopTimer();
     await this.replica.committer.gathered();
-    while (!this.#inbox.isEmpty || this.#needsCommittedState) {
+    while (!this.#inbox.isEmpty || this.#needsCommittedState || this.#writer.isBehind) {
       if (this.#holds.length > 0) {
         const hold = new Hold(this.#writer, this.memory, this.#inbox);
         this.#holds.shift()?.(hold);
         // While transactions take the waiting commands along, those need no turn of their own.
-        if ((await hold.ended).tookCommands && this.#holds.length > 0 && this.#reads.length === 0) continue;
+        if ((await hold.ended).tookCommands && this.#holds.length > 0 && this.#reads.isEmpty) continue;
       }
       await this.#step();
       // A turn that was decided while the last one was stored has changed memory, so nothing may come before it.
@@ -108,22 +119,28 @@ export class Loop {
     const { store, committer } = this.replica;
     const [writer, inbox] = [this.#writer, this.#inbox];
     if (!inbox.isEmpty) await committer.ready();
-    const [reads, woken] = [this.#reads.splice(0), this.#woken];
+    const [reads, woken] = [this.#reads.take(), this.#woken];
     this.#woken = false;
-    let batch: Batch = [];
+    let batch: Batch[number][] = [];
+    let taken = 0;
     try {
       if (woken) await writer.refresh(false);
-      if (store.refusal) for (const { reject } of inbox.takeAll()) reject(store.refusal);
+      if (store.refusal) {
+        writer.isBehind = false;
+        for (const { reject } of inbox.takeAll()) reject(store.refusal);
+      }
       batch = inbox.take(this.#mayPipelineSoon);
-      const upToDate = batch.length > 0 && (await writer.takeTurn(batch, reads.length === 0));
+      taken = batch.length;
+      const upToDate = (batch.length > 0 || writer.isBehind) && (await writer.takeTurn(batch, reads.length === 0));
       if (!upToDate && reads.length > 0) await writer.refresh(true);
-      if (reads.length > 0) await this.replica.slicer.run(this.#answer(reads));
+      if (reads.length > 0) this.#reads.putBack(await this.replica.slicer.run(this.#answer(reads)));
     } catch (error) {
-      this.#fail([...batch, ...reads], error);
+      // If due work failed by itself, the commands that it sent back would meet the same fault for ever.
+      this.#fail([...(taken > 0 && batch.length === 0 ? inbox.takeAll() : batch), ...reads], error);
     }
   }
 
-  #finishPipelined(batch: Batch): Promise<unknown> {
+  #finishPipelined(batch: Batch[number][]): Promise<unknown> {
     return this.#writer.takeTurn(batch, true).catch((error: unknown) => this.#fail(batch, error));
   }
 
@@ -132,7 +149,7 @@ export class Loop {
     memory.isLastWriter = false;
     // Whatever gathered behind a database that is away would only wait to fail in the same way.
     const away = err instanceof Rejection && err.reason !== "NAMESPACE_NOT_FOUND";
-    const failed = [...calls, ...(away ? [...this.#inbox.takeAll(), ...this.#reads.splice(0)] : [])];
+    const failed = [...calls, ...(away ? [...this.#inbox.takeAll(), ...this.#reads.take()] : [])];
     for (const { reject } of failed) reject(err);
     if (failed.length === 0)
       replica.log.warn({ namespace: memory.namespace, err }, "could not bring the namespace up to date");
@@ -143,17 +160,29 @@ export class Loop {
     return !replica.store.embedded && optimisticClock(replica, memory, memory.head) !== undefined;
   }
 
-  *#answer(reads: readonly Pending<Read<unknown>>[]): Sliced<void> {
+  /** Returns the reads that have to wait for the next turn. */
+  *#answer(reads: readonly PendingRead[]): Sliced<PendingRead[]> {
     const { fleet, now, namespace } = this.memory;
-    for (const { work, resolve, reject } of reads) {
+    const { clock, pace } = this.replica;
+    const started = clock.now();
+    const left: PendingRead[] = [];
+    let isLate = false;
+    for (const read of reads) {
+      const { work, arrived = started, resolve, reject } = read;
+      if (isLate || (this.#writer.isBehind && started - arrived < READ_PATIENCE_MS)) {
+        left.push(read);
+        continue;
+      }
       try {
         if (!fleet) throw namespaceNotFound(namespace);
-        resolve(yield* sliced(work(fleet, now)));
+        resolve(yield* sliced(work.run(fleet, now)));
       } catch (error) {
         reject(error);
       }
       yield;
+      isLate = clock.now() - started >= pace.turnMs;
     }
+    return left;
   }
 
   /** The last writer of a namespace runs what falls due in it. Other replicas step in only when it is late. */
@@ -161,7 +190,10 @@ export class Loop {
     const { clock, databaseClock, store } = this.replica;
     const { isLastWriter, head } = this.memory;
     if (!isLastWriter || head.dueTime === Infinity || store.refusal) return;
-    const wait = Math.max(0, head.dueTime - databaseClock.estimate()) + 2;
-    this.#cancelTimer = clock.after(Math.min(wait, LONGEST_TIMER_MS), () => this.wake());
+    const isHeldBack = (): boolean => this.#writer.isHeldBack(databaseClock.estimate());
+    const wait = isHeldBack() ? HELD_BACK_MS : Math.max(0, head.dueTime - databaseClock.estimate()) + 2;
+    this.#cancelTimer = clock.after(Math.min(wait, LONGEST_TIMER_MS), () =>
+      isHeldBack() ? this.#setTimer() : this.wake(),
+    );
   }
 }

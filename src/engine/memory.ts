@@ -151,7 +151,6 @@ export class Memory {
   wrote(head: Head): void {
     this.#moveTo(head, head.turnTime);
     this.isLastWriter = true;
-    this.hadOutage = false;
     const lead = leadOverClock(this.counter, this.replica.databaseClock.estimate());
     const behind = lead > USUAL_LEAD_MS;
     if (behind && !this.#warnedOfClock)

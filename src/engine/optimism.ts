@@ -23,12 +23,12 @@ export function optimisticClock({ clock, databaseClock }: Replica, memory: Memor
   return heartbeatsDue || head.turnTime > estimate + MOST_EARLY_MS ? undefined : estimate;
 }
 
-/** When an optimistic turn may be stored: so that nothing ends early, is renewed after its end, or is born half used. */
+/** When an optimistic turn may be stored: so that nothing ends early, or is born half used. */
 export function windowOf({ now, heartbeats }: Draft, head: Head, changes: readonly Change[]): Commit["window"] {
   let notAfter = now + MOST_DELAY_MS;
   for (const { table, before, row } of changes) {
     if (table !== "lease" || !row || row.expireTime === before?.expireTime) continue;
-    notAfter = Math.min(notAfter, now + row.ttl * DELAY_SHARE, (before?.expireTime ?? Infinity) - 1);
+    notAfter = Math.min(notAfter, now + row.ttl * DELAY_SHARE);
   }
   for (const [, row] of heartbeats) if (row) notAfter = Math.min(notAfter, now + (row.expireTime - now) * DELAY_SHARE);
   return { notBefore: head.dueTime <= now ? now : now - MOST_EARLY_MS, notAfter };

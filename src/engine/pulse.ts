@@ -1,5 +1,5 @@
 import type { Rejection } from "../core/rejection.js";
-import type { Beat, Sighting } from "../store/store.js";
+import { type Beat, LATE_MS, type Sighting } from "../store/store.js";
 import { databaseUnavailable } from "../store/unavailable.js";
 import type { Replica } from "./replica.js";
 
@@ -9,6 +9,8 @@ const FOLLOW_MS = 20;
 
 export interface PulseListener {
   followed(): string[];
+  /** How far this replica alone holds back the horizon of any namespace. */
+  horizon(): number;
   sighted(sighting: Sighting): void;
   beaten(liveReplicas: ReadonlySet<string>, late: readonly string[]): void;
 }
@@ -57,8 +59,15 @@ export class Pulse {
     const { store, clock, id } = this.replica;
     const now = clock.now();
     const followed = this.listener.followed();
-    if (this.#alone || now - this.#lastBeat >= BEAT_MS) this.#heard(await store.beat(id, followed), now);
+    if (this.#alone || now - this.#lastBeat >= BEAT_MS)
+      this.#heard(await store.beat(id, followed, this.#backlog(now)), now);
     else if (followed.length > 0) for (const sighting of await store.poll(followed)) this.listener.sighted(sighting);
+  }
+
+  /** A renewal that waits for less than this is in the usual way of things. */
+  #backlog(now: number): number | null {
+    const millis = now - this.listener.horizon();
+    return millis > LATE_MS ? millis : null;
   }
 
   #heard(beat: Beat | undefined, sent: number): void {
@@ -69,6 +78,7 @@ export class Pulse {
     this.failure = undefined;
     this.#failures = 0;
     databaseClock.observe(beat.clock, sent);
+    this.replica.horizon.ofOthers = sent - (beat.clock - (beat.horizon ?? Infinity));
     const live = new Set(beat.liveReplicas).add(id);
     this.#alone = live.size === 1;
     for (const sighting of beat.sightings) if (!sighting.late) this.listener.sighted(sighting);

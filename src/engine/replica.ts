@@ -7,6 +7,8 @@ import type { Clock } from "./clock.js";
 import type { Observer } from "./command.js";
 import type { Committer } from "./committer.js";
 import type { DatabaseClock } from "./database-clock.js";
+import type { Horizon } from "./horizon.js";
+import type { Pace } from "./pace.js";
 import type { Slicer } from "./slicer.js";
 
 export type TurnKind = "optimistic" | "pipelined" | "locked" | "undone";
@@ -19,7 +21,9 @@ export interface Replica {
   readonly clock: Clock;
   readonly databaseClock: DatabaseClock;
   readonly committer: Committer;
+  readonly pace: Pace;
   readonly slicer: Slicer;
+  readonly horizon: Horizon;
   readonly limits: Limits;
   readonly heap?: HeapUse;
   readonly log: Logger;

@@ -3,7 +3,7 @@ import type { Draft, Mark } from "../core/fleet/draft.js";
 import { isSliced, type Sliced } from "../core/slices.js";
 import type { Command, Observer, Turn } from "./command.js";
 import { History } from "./history.js";
-import { HEAVY } from "./inbox.js";
+import { type Batch, HEAVY } from "./inbox.js";
 
 export type Outcome = { readonly result: unknown } | { readonly error: unknown };
 
@@ -11,6 +11,8 @@ export type Outcome = { readonly result: unknown } | { readonly error: unknown }
 export class Steps implements Turn {
   readonly history = new History();
   readonly onCommit: (() => void)[] = [];
+  /** The commands that have run, in that order. */
+  readonly outcomes = new Map<Batch[number], Outcome>();
 
   constructor(
     readonly namespace: string,
@@ -20,8 +22,34 @@ export class Steps implements Turn {
 
   readonly afterCommit = (callback: () => void): void => void this.onCommit.push(callback);
 
-  /** Shows the observers what was done since the mark. */
-  *observe(actor: string | undefined, mark: Mark): Sliced<void> {
+  /** Runs what time has brought about. Returns whether that is all done. */
+  *due(work: Sliced<boolean>): Sliced<boolean> {
+    const mark = this.draft.mark();
+    const done = yield* work;
+    if (this.draft.rows > mark.changes + mark.heartbeats + mark.refusals) yield* this.#observe(undefined, mark);
+    return done;
+  }
+
+  /**
+   * Runs commands for as long as a budget lasts. Returns false if one left the queue unsettled. Urgent commands take no
+   * slot, so they leave the queue to be settled once, after them all.
+   */
+  *commands(batch: Batch): Sliced<boolean> {
+    const { draft } = this;
+    const budget = draft.budget();
+    for (const pending of batch) {
+      if (!budget.allowsStep()) break;
+      const mark = draft.mark();
+      this.outcomes.set(pending, yield* this.#execute(pending.work, mark));
+      const settled = pending.work.urgent || (yield* settleQueue(draft));
+      yield* this.#observe(pending.work.actor, mark);
+      if (!settled) return false;
+      yield;
+    }
+    return true;
+  }
+
+  *#observe(actor: string | undefined, mark: Mark): Sliced<void> {
     const { draft } = this;
     const step = { actor, changes: draft.changes(mark), refusals: draft.refusals.slice(mark.refusals) };
     if (step.changes.length + step.refusals.length === 0) return;
@@ -32,9 +60,9 @@ export class Steps implements Turn {
     }
   }
 
-  *execute(command: Command<unknown>): Sliced<Outcome> {
+  *#execute(command: Command<unknown>, mark: Mark): Sliced<Outcome> {
     const { draft, history, onCommit } = this;
-    const [mark, rows, callbacks] = [draft.mark(), history.journal.length, onCommit.length];
+    const [rows, callbacks] = [history.journal.length, onCommit.length];
     let outcome: Outcome;
     try {
       const work = command.run(this);
@@ -47,8 +75,6 @@ export class Steps implements Turn {
       history.journal.length = rows;
       onCommit.length = callbacks;
     }
-    settleQueue(draft);
-    yield* this.observe(command.actor, mark);
     return outcome;
   }
 }

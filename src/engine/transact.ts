@@ -13,6 +13,8 @@ import { errorFor } from "./writer.js";
 export type Body<Result> = (transaction: Transaction) => Promise<Command<Result> | { readonly result: Result }>;
 
 const MOST_TRIES = 5;
+/** Between two tries a read waits for due work, for a second at most. */
+const MOST_WAITS = 120;
 
 /** Ends a transaction whose command failed or was a dry run. */
 class RollBack extends Error {
@@ -77,7 +79,7 @@ export async function transact<Result>(work: Work<Result>): Promise<Result> {
     const outcome = await persist(replica, namespace, () => tryOnce(work, tries > 1)).catch((error: unknown) => {
       // Of two shared transactions that add the same row, the second finds it when it runs again.
       const lostRace = error instanceof RowRefused && error.by === "constraint" && options.shared;
-      if ((lostRace || error instanceof TryAlone) && tries < MOST_TRIES) return undefined;
+      if (error instanceof TryAlone ? tries < MOST_WAITS : lostRace && tries < MOST_TRIES) return undefined;
       throw error instanceof RowRefused ? errorFor(error) : error;
     });
     if (outcome && "error" in outcome) throw outcome.error;

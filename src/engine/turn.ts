@@ -1,4 +1,5 @@
-import { nextDueTime, runDue } from "../core/commands/due.js";
+import type { Allowance } from "../core/budget.js";
+import { giveGrace, type HeartbeatPage, nextDueTime, runDue, untouched } from "../core/commands/due.js";
 import { toWrites } from "../core/fleet/change-log.js";
 import { Draft } from "../core/fleet/draft.js";
 import type { Change } from "../core/fleet/rows.js";
@@ -7,7 +8,7 @@ import type { Sliced } from "../core/slices.js";
 import type { Commit, Head, HistoryKeys, Reading } from "../store/store.js";
 import type { Clock } from "./clock.js";
 import { counterFloor } from "./counter-floor.js";
-import { type Batch, weightOf } from "./inbox.js";
+import { type Batch, oldestUrgent, weightOf } from "./inbox.js";
 import type { Memory } from "./memory.js";
 import { windowOf } from "./optimism.js";
 import type { Replica, TurnKind } from "./replica.js";
@@ -25,14 +26,23 @@ export interface Premise {
   readonly clock: number;
   /** If the database was read for this turn. */
   readonly reading?: Reading | undefined;
+  /** By the replica's clock, if more than the batch holds it back. */
+  readonly horizon?: number;
+  readonly allowance?: Allowance;
 }
 
 /** A turn that has changed memory and is not stored yet. It must be either stored or undone. */
 export interface DecidedTurn {
   readonly kind: Premise["kind"];
-  readonly batch: Batch;
-  /** One for each command, or undefined if there was so much due that none could run. */
-  readonly outcomes: readonly Outcome[] | undefined;
+  /** The commands that ran. */
+  readonly batch: Batch[number][];
+  readonly outcomes: readonly Outcome[];
+  /** The commands that it had no time for. */
+  readonly left: Batch;
+  /** It left due work, or a part of the queue, to the next turn. */
+  readonly isBehind: boolean;
+  /** Some of that is grace after an outage. */
+  readonly owesGrace: boolean;
   readonly commit: Commit;
   readonly changes: readonly Change[];
   readonly onCommit: readonly (() => void)[];
@@ -41,6 +51,10 @@ export interface DecidedTurn {
   readonly started: number;
   undo(): void;
 }
+
+const NO_HEARTBEATS: HeartbeatPage = { rows: [], isFull: false };
+/** Urgent commands can wake the queue faster than it is gone through. After this many times, they wait for that. */
+const MOST_ADDITIONS = 8;
 
 function missedBy({ endedLeases, endedTasks }: Draft): HistoryKeys {
   return {
@@ -51,7 +65,27 @@ function missedBy({ endedLeases, endedTasks }: Draft): HistoryKeys {
   };
 }
 
-/** Runs what is due and then each command, and works out what has to be stored. No I/O. */
+/**
+ * Runs due work, the urgent commands, the due work that those held back, and then the other commands. `due` is told
+ * which urgent commands still wait. Returns whether no due work is left.
+ */
+function* runInOrder(steps: Steps, batch: Batch, due: (waiting: Batch) => Sliced<boolean>): Sliced<boolean> {
+  const { draft, outcomes } = steps;
+  const { queue } = draft.fleet;
+  const [urgent, others] = [batch.filter(({ work }) => work.urgent), batch.filter(({ work }) => !work.urgent)];
+  // They have waited for the queue once, and the urgent commands could unsettle it again.
+  const othersFirst = queue.unfinished !== undefined;
+  const caughtUp = yield* due(urgent);
+  if (!caughtUp && draft.rows === 0 && (queue.unfinished?.additions ?? 0) >= MOST_ADDITIONS) return false;
+  let done = caughtUp && (!othersFirst || (yield* steps.commands(others)));
+  if (urgent.length > 0) {
+    yield* steps.commands(urgent);
+    done &&= yield* due(urgent.filter((pending) => !outcomes.has(pending)));
+  }
+  return done && (othersFirst || others.length === 0 || (yield* steps.commands(others)));
+}
+
+/** Runs as much as its allowance permits, and works out what has to be stored. No I/O. */
 export function* decideTurn(
   replica: Decider,
   memory: Pick<Memory, "namespace" | "fleet" | "liveReplicas" | "counter">,
@@ -72,25 +106,29 @@ export function* decideTurn(
     replica: replica.id,
     limits: replica.limits,
     heap: replica.heap,
+    allowance: premise.allowance,
   });
   for (const lease of reading?.endedLeases ?? []) draft.endedLeases.add(lease);
   for (const task of reading?.endedTasks ?? []) draft.endedTasks.add(task);
-  const start = draft.mark();
+  const [start, { requeued }] = [draft.mark(), fleet.queue];
+  const undo = (): void => {
+    draft.undo(start);
+    fleet.queue.requeued = requeued;
+  };
   try {
     const steps = new Steps(namespace, draft, replica.observers);
-    const circumstances = {
-      liveReplicas,
-      outage: reading?.outage ?? null,
-      heartbeats: reading?.heartbeats?.rows ?? [],
-    };
-    const outcomes: Outcome[] | undefined = runDue(draft, circumstances) ? [] : undefined;
-    yield* steps.observe(undefined, start);
-    for (const { work } of outcomes ? batch : []) {
-      outcomes?.push(yield* steps.execute(work));
-      yield;
-    }
+    const heartbeats = reading?.heartbeats ?? NO_HEARTBEATS;
+    const owesGrace = !!reading?.outage && !(yield* steps.due(giveGrace(draft, reading.outage, heartbeats)));
+    const done = yield* runInOrder(steps, batch, function* (waiting) {
+      const held = started - Math.min(started, premise.horizon ?? Infinity, oldestUrgent(waiting));
+      return !owesGrace && (yield* steps.due(runDue(draft, { liveReplicas, heartbeats }, now - held)));
+    });
+    fleet.queue.requeued = draft.requeued.size > 0 ? draft.requeued : undefined;
 
-    let heartbeatDueTime = reading?.heartbeats ? (reading.heartbeats.nextTime ?? Infinity) : before.heartbeatDueTime;
+    let { heartbeatDueTime } = before;
+    if (reading?.heartbeats && !heartbeats.isFull) heartbeatDueTime = reading.heartbeats.nextTime ?? Infinity;
+    for (const { expireTime } of untouched(draft, heartbeats))
+      heartbeatDueTime = Math.min(heartbeatDueTime, expireTime);
     for (const [agent, row] of draft.heartbeats) {
       if (row) steps.history.upsert("heartbeat", row);
       else steps.history.delete("heartbeat", agent);
@@ -104,10 +142,12 @@ export function* decideTurn(
       revision: before.revision + Number(writes.length > 0),
       turnId: writes.length > 0 ? id : before.turnId,
       sequence: draft.sequence,
-      turnTime: now,
-      dueTime: Math.min(nextDueTime(fleet, now), heartbeatDueTime),
+      // An outage counts from the last turn's time, so it is seen again for as long as that stands.
+      turnTime: owesGrace ? before.turnTime : now,
+      dueTime: Math.min(nextDueTime(fleet, now), heartbeatDueTime, done ? Infinity : now),
       heartbeatDueTime,
     };
+    const ran = [...steps.outcomes.keys()];
     const commit: Commit = {
       namespace,
       before,
@@ -116,12 +156,24 @@ export function* decideTurn(
       window: kind === "locked" ? undefined : windowOf(draft, before, changes),
       writes,
       history: steps.history.toWrites(),
-      weight: Math.max(changes.length, weightOf(batch)),
+      weight: Math.max(changes.length + draft.heartbeats.length, weightOf(ran)),
     };
-    const [{ onCommit }, hasRefusals] = [steps, draft.refusals.length > 0];
-    return { kind, batch, outcomes, commit, changes, onCommit, hasRefusals, started, undo: () => draft.undo(start) };
+    return {
+      kind,
+      batch: ran,
+      outcomes: [...steps.outcomes.values()],
+      left: ran.length === batch.length ? [] : batch.filter((pending) => !steps.outcomes.has(pending)),
+      isBehind: !done,
+      owesGrace,
+      commit,
+      changes,
+      onCommit: steps.onCommit,
+      hasRefusals: draft.refusals.length > 0,
+      started,
+      undo,
+    };
   } catch (error) {
-    draft.undo(start);
+    undo();
     throw error;
   }
 }

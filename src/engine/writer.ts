@@ -1,7 +1,7 @@
-import { awaitsDeadReplica } from "../core/commands/due.js";
+import { awaitsDeadReplica, nextQueueTime } from "../core/commands/due.js";
 import { namespaceNotFound, Rejection } from "../core/rejection.js";
 import { Blocked, type Channel, type HistoryKeys, LATE_MS, RowRefused, type Verdict } from "../store/store.js";
-import { type Batch, type Inbox, weightOf } from "./inbox.js";
+import { type Batch, type Inbox, oldestUrgent, weightOf } from "./inbox.js";
 import type { Memory } from "./memory.js";
 import { optimisticClock } from "./optimism.js";
 import { persist } from "./persist.js";
@@ -12,6 +12,11 @@ import { type DecidedTurn, decideTurn, type Premise } from "./turn.js";
 const OPTIMISTIC_TRIES = 3;
 /** Under the lock a turn fails only for history, and each try can find more of it by what the last one read. */
 const MOST_TRIES = 20;
+/** After failures, a turn's allowance is halved down to this share. */
+const LEAST_SHARE = 1 / 64;
+
+/** The commands of a turn. Those that a try has no time for leave it, and go back to the inbox. */
+type Taken = Batch[number][];
 
 /** How a batch is tried. */
 interface Way {
@@ -42,7 +47,11 @@ function union(a: HistoryKeys | undefined, b: HistoryKeys): HistoryKeys {
 export class Writer {
   /** The next turn, if it was decided while the last one was stored. Its batch must be committed next. */
   pipelined: DecidedTurn | undefined;
+  /** The last turn left work that the next must go on with. */
+  isBehind = false;
   readonly #stalls: Stalls;
+  #taken: Batch = [];
+  #share = 1;
 
   /** `mayPipeline` says whether memory may run ahead of the database: not while a read waits to see it. */
   constructor(
@@ -54,6 +63,21 @@ export class Writer {
     this.#stalls = new Stalls(replica, memory.namespace);
   }
 
+  /** The horizon as this namespace alone holds it back, by the replica's clock. */
+  get ownHorizon(): number {
+    const longTurn = this.#stalls.longTurns.horizonAt(this.replica.clock.now());
+    return Math.min(longTurn, this.inbox.oldestUrgent, oldestUrgent(this.#taken));
+  }
+
+  /** Whether all that is due by this time of the database lies beyond the horizon, so that a turn would do nothing. */
+  isHeldBack(now: number): boolean {
+    const { fleet, head } = this.memory;
+    if (!fleet || nextQueueTime(fleet) <= now) return false;
+    const { clock, horizon } = this.replica;
+    const overdue = now - Math.min(fleet.leases.nextTime, head.heartbeatDueTime);
+    return overdue >= 0 && overdue < clock.now() - Math.min(horizon.time, this.ownHorizon);
+  }
+
   /** Catches up without the lock, and runs what is due. Unless a read needs that now, it is left to the last writer for a while. */
   async refresh(forRead: boolean): Promise<void> {
     const { memory, replica } = this;
@@ -62,38 +86,41 @@ export class Writer {
       else if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
     });
     const { fleet, head, now, hadOutage, liveReplicas, isLastWriter } = memory;
-    const isDue = head.dueTime <= now - (forRead || isLastWriter ? 0 : LATE_MS);
+    const isDue = head.dueTime <= now - (forRead || isLastWriter ? 0 : LATE_MS) && !this.isHeldBack(now);
     // A full disk is an outage: nothing runs out until its end, when grace is given.
     if (replica.store.refusal) return;
     if (isDue || hadOutage || (fleet && awaitsDeadReplica(fleet, liveReplicas))) await this.takeTurn([]);
   }
 
   /**
-   * Commits a batch, and answers its commands. With `pipeline`, it may decide the next batch meanwhile. Returns whether
-   * its last turn was stored, which shows that memory is up to date.
+   * Commits a turn, and answers the commands that ran in it. With `pipeline`, it may decide the next turn meanwhile.
+   * Returns whether its last turn was stored, which shows that memory is up to date.
    */
-  async takeTurn(batch: Batch, pipeline = false): Promise<boolean> {
+  async takeTurn(batch: Taken, pipeline = false): Promise<boolean> {
     const { memory, replica } = this;
+    this.isBehind = false;
+    this.#taken = batch;
     try {
-      for (let turn: DecidedTurn | undefined; !turn?.outcomes; ) {
-        turn = await persist(replica, memory.namespace, async () => {
-          if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
-          return this.storeUntilHeld(batch, { pipeline });
-        });
-        await this.committed(turn);
-      }
+      const turn = await persist(replica, memory.namespace, async () => {
+        if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
+        return this.storeUntilHeld(batch, { pipeline });
+      });
+      await this.committed(turn);
       return true;
     } catch (error) {
       if (!(error instanceof RowRefused)) throw error;
-      return this.#bisect(batch, error);
+      return await this.#bisect(batch, error);
+    } finally {
+      this.#taken = [];
     }
   }
 
   /** Finds the command whose rows the database refused, so that it alone fails. */
-  async #bisect(batch: Batch, refused: RowRefused): Promise<boolean> {
+  async #bisect(batch: Taken, refused: RowRefused): Promise<boolean> {
     if (batch.length > 1) {
-      await this.takeTurn(batch.slice(0, batch.length >> 1));
-      return this.takeTurn(batch.slice(batch.length >> 1));
+      // In the inbox, the other half still holds the horizon back.
+      this.inbox.putBack(batch.splice(batch.length >> 1));
+      return this.takeTurn(batch);
     }
     const error = this.refusedAlone(refused);
     if (!batch[0]) throw error;
@@ -108,17 +135,19 @@ export class Writer {
   }
 
   /** Decides and stores a batch until that holds. */
-  async storeUntilHeld(batch: Batch, first: Way): Promise<DecidedTurn> {
+  async storeUntilHeld(batch: Taken, first: Way): Promise<DecidedTurn> {
     for (let tries = 1, way = first; tries <= MOST_TRIES; tries++) {
       const { turn, verdict } = await this.#try(batch, way).catch((error: unknown) => {
         if (!(error instanceof RowRefused)) this.#stalls.failed();
         if (error instanceof Blocked) this.memory.sawOtherWriter();
+        // It may have been too large.
+        else if (!(error instanceof RowRefused)) this.#share = Math.max(LEAST_SHARE, this.#share / 2);
         throw error;
       });
       if (verdict === "held") return turn;
       if (verdict === "conflict") this.memory.sawOtherWriter();
       const wanted = verdict === "history" ? union(way.wanted, turn.commit.missed) : way.wanted;
-      way = { ...way, wanted, lock: verdict !== "history" || tries >= OPTIMISTIC_TRIES };
+      way = { ...way, wanted, lock: way.lock || verdict !== "history" || tries >= OPTIMISTIC_TRIES };
     }
     throw new Error(`a turn did not hold in ${MOST_TRIES} tries`);
   }
@@ -126,6 +155,9 @@ export class Writer {
   async committed(turn: DecidedTurn): Promise<void> {
     const { memory, replica } = this;
     memory.wrote(turn.commit.after);
+    memory.hadOutage = turn.owesGrace;
+    this.isBehind = turn.isBehind;
+    this.#share = Math.min(1, this.#share * 2);
     this.#stalls.wrote(turn.started);
     for (const callback of turn.onCommit) {
       try {
@@ -138,7 +170,7 @@ export class Writer {
     const announcing = turn.changes.length > 0 && replica.changed(memory.namespace, turn.changes);
     if (announcing) await announcing;
     this.#report(turn, turn.kind);
-    for (const [at, outcome] of turn.outcomes?.entries() ?? []) {
+    for (const [at, outcome] of turn.outcomes.entries()) {
       if ("error" in outcome) turn.batch[at]?.reject(outcome.error);
       else turn.batch[at]?.resolve(outcome.result);
     }
@@ -163,11 +195,13 @@ export class Writer {
     return errorFor(error);
   }
 
-  async #try(batch: Batch, { wanted, lock, transaction, pipeline }: Way): Promise<Tried> {
+  async #try(batch: Taken, { wanted, lock, transaction, pipeline }: Way): Promise<Tried> {
     const { memory, replica } = this;
     // A pipelined turn is decided already, and cannot hold if it was stalled.
     if (!transaction && !this.pipelined)
-      await this.#stalls.beforeTry(Math.min(batch[0]?.arrived ?? Infinity, this.inbox.oldest));
+      await this.#stalls.beforeTry(
+        batch.reduce((oldest, { arrived = oldest }) => Math.min(oldest, arrived), this.inbox.oldest),
+      );
     const optimistic = lock ? undefined : await this.#decideOptimistically(batch, wanted, transaction ?? replica.store);
     if (optimistic && transaction) return this.#send(optimistic, transaction);
     if (optimistic) {
@@ -183,7 +217,7 @@ export class Writer {
   }
 
   async #decideOptimistically(
-    batch: Batch,
+    batch: Taken,
     wanted: HistoryKeys | undefined,
     channel: Channel,
   ): Promise<DecidedTurn | undefined> {
@@ -200,7 +234,7 @@ export class Writer {
   async #decideNext(turn: DecidedTurn, storing: Promise<unknown>): Promise<void> {
     const { memory, replica, inbox } = this;
     // Repeats of a refusal are counted on from the last commit.
-    if (turn.hasRefusals || !turn.outcomes || !this.mayPipeline()) return;
+    if (turn.hasRefusals || turn.isBehind || !this.mayPipeline()) return;
     if (!(await inbox.heavyBefore(storing)) || !this.mayPipeline()) return;
     const head = turn.commit.after;
     const clock = optimisticClock(replica, memory, head);
@@ -214,8 +248,18 @@ export class Writer {
     }
   }
 
-  #decide(batch: Batch, premise: Premise): Promise<DecidedTurn> {
-    return this.replica.slicer.run(decideTurn(this.replica, this.memory, batch, premise));
+  async #decide(batch: Taken, premise: Premise): Promise<DecidedTurn> {
+    const { replica, memory, inbox } = this;
+    const { clock, pace, slicer } = replica;
+    const horizon = Math.min(replica.horizon.time, this.#stalls.longTurns.horizonAt(clock.now()), inbox.oldestUrgent);
+    const rows = Math.ceil(pace.turnRows * this.#share);
+    const allowance = { rows, millis: pace.turnMs * this.#share, clock: () => clock.now() };
+    const turn = await slicer.run(decideTurn(replica, memory, batch, { ...premise, horizon, allowance }));
+    if (turn.left.length > 0) {
+      inbox.putBack(turn.left);
+      batch.splice(0, Infinity, ...turn.batch);
+    }
+    return turn;
   }
 
   #send(turn: DecidedTurn, channel: Channel): Promise<Tried> {

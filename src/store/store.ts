@@ -1,9 +1,9 @@
 // All that the engine asks of a database. `turns/sql-store.ts` gives it for PostgreSQL, and the simulator from memory.
 import type { EntityManager } from "@mikro-orm/postgresql";
-import type { Outage } from "../core/commands/due.js";
+import type { HeartbeatPage, Outage } from "../core/commands/due.js";
 import type { Write } from "../core/fleet/change-log.js";
 import type { Fleet } from "../core/fleet/fleet.js";
-import type { HeartbeatRow, LeaseRow, TaskRow } from "../core/fleet/rows.js";
+import type { LeaseRow, TaskRow } from "../core/fleet/rows.js";
 import type { Rejection } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
 import type { LogEntryRow } from "./entities/fleet.js";
@@ -51,8 +51,8 @@ export interface Reading {
   readonly outage: Outage | null;
   readonly endedLeases: readonly LeaseRow[];
   readonly endedTasks: readonly TaskRow[];
-  /** Under the lock: those that have run out or could get grace, and when the first of the others does. */
-  readonly heartbeats: { readonly rows: readonly HeartbeatRow[]; readonly nextTime: number | null } | null;
+  /** Under the lock, if one may have run out or get grace. `nextTime` is when the first runs out that has not yet. */
+  readonly heartbeats: (HeartbeatPage & { readonly nextTime: number | null }) | null;
 }
 
 export interface HistoryWrite {
@@ -110,6 +110,11 @@ export interface OpenTransaction {
 /** How long the last writer of a namespace has to run what is due, before other replicas do. */
 export const LATE_MS = 250;
 
+/** How many heartbeats one reading holds at most. */
+export const HEARTBEAT_PAGE = 1_000;
+/** A replica that has not beaten for this long may have stalled with renewals unread. */
+export const OVERDUE_BEAT_MS = 1_000;
+
 export interface Sighting {
   readonly namespace: string;
   readonly turnId: string;
@@ -120,6 +125,8 @@ export interface Sighting {
 export interface Beat {
   readonly clock: number;
   readonly liveReplicas: readonly string[];
+  /** Since when another replica may have renewals waiting. Null while they all keep up. */
+  readonly horizon: number | null;
   /** The followed namespaces, those that were written lately, and some that are late. */
   readonly sightings: readonly Sighting[];
 }
@@ -157,8 +164,8 @@ export interface Store extends Channel {
   ): Promise<Result>;
   /** Ends the sessions of replicas that froze while they held a lock. */
   endFrozenHolders(): Promise<void>;
-  /** Says that a replica lives, and looks around. Undefined if not even that fits on the disk. */
-  beat(replica: string, followed: readonly string[]): Promise<Beat | undefined>;
+  /** Says that a replica lives and for how many milliseconds it is behind, and looks around. Undefined if not even that fits on the disk. */
+  beat(replica: string, followed: readonly string[], backlog: number | null): Promise<Beat | undefined>;
   poll(namespaces: readonly string[]): Promise<readonly Sighting[]>;
   /** Says that a namespace could not be written for so long, up to now. */
   recordOutage(namespace: string, millis: number): Promise<void>;

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { completeTask } from "../../src/core/commands/tasks.js";
 import { findDeadlocks } from "../../src/core/deadlock/find.js";
 import type { TaskRow } from "../../src/core/fleet/rows.js";
+import { atOnce } from "../../src/core/slices.js";
 import { SEED } from "./arbitraries.js";
 import { parentOf } from "./commands.js";
 import { stuckWaiters } from "./reference.js";
@@ -80,7 +81,7 @@ test("a deadlock is found exactly when some waits can only end each other", () =
       if (kind === "root" || running.length === 0) stage.dispatch(need);
       else stage.delegate(running[pick % running.length], need, kind === "hand-off");
       const stuck = stuckWaiters(stage.fleet);
-      const ended = findDeadlocks(stage.fleet, Infinity).flatMap(({ waiters }) => waiters.map(({ id }) => id));
+      const ended = atOnce(findDeadlocks(stage.fleet, Infinity)).flatMap(({ waiters }) => waiters.map(({ id }) => id));
       expect(ended.length > 0).toBe(stuck.length > 0);
       expect(stuck).toEqual(expect.arrayContaining(ended));
       deadlocks += Number(ended.length > 0);

@@ -65,7 +65,8 @@ export class World {
         { kind: "locked", ...reading, reading },
       ),
     );
-    for (const outcome of turn.outcomes ?? assert.fail("too much was due"))
+    assert.ok(!turn.isBehind, "too much was due");
+    for (const outcome of turn.outcomes)
       if ("error" in outcome && !(outcome.error instanceof Rejection)) throw outcome.error;
     if (commit) this.#stored = this.#stored.after(turn.commit);
     if (commit && heard) this.#replicas.set(name, { fleet, version: turn.commit.after });

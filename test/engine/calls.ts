@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import type { LeaseRow } from "../../src/core/fleet/rows.js";
 import { Rejection } from "../../src/core/rejection.js";
-import { atOnce } from "../../src/core/slices.js";
+import { sliced } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";
 import type { PayloadRow } from "../../src/store/entities/payloads.js";
 import type { TransactionOptions } from "../../src/store/transaction.js";
@@ -46,7 +46,11 @@ export class Calls {
   /** Each namespace after each of its turns. */
   readonly #states = new Map<string, StoredNamespace[]>();
 
-  constructor(private readonly cluster: Cluster) {
+  /** `lag` is how long after its time a read may still see a lease. */
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly lag: number,
+  ) {
     cluster.database.listeners.push(({ commit, after }) => {
       this.#statesOf(commit.namespace).push(after);
       for (const { table, rows } of commit.history)
@@ -65,12 +69,13 @@ export class Calls {
     let thrown: unknown;
     const traced: Command<{ run: number; result: Result }> = {
       ...command,
-      run(turn) {
+      *run(turn) {
         const run = ++runs;
         turn.history.insert("payload", { id: `${id}/${run}`, input: String(run), output: null });
         turn.afterCommit(() => call.announcedRuns.push(run));
+        yield;
         try {
-          return { run, result: atOnce(command.run(turn)) };
+          return { run, result: yield* sliced(command.run(turn)) };
         } catch (error) {
           thrown = error;
           throw error;
@@ -113,7 +118,7 @@ export class Calls {
       const seen = summary(leases.values());
       const wasStored = states.slice(first).some((state) => summary(state.rows("lease")) === seen);
       assert.ok(wasStored, "a read saw leases that are out of date, or were never stored");
-      assert.ok(leases.nextTime > asked || replica.engine.refusal, "a read saw a lease that has run out");
+      assert.ok(leases.nextTime > asked - this.lag || replica.engine.refusal, "a read saw a lease that has run out");
     };
     this.#watch(replica, replica.engine.read(namespace, look));
   }

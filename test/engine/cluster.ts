@@ -3,6 +3,7 @@ import { pino } from "pino";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Engine } from "../../src/engine/engine.js";
+import { USUAL_PACE } from "../../src/engine/pace.js";
 import type { TurnKind } from "../../src/engine/replica.js";
 import { pictureOf } from "../core/picture.js";
 import { declare } from "./commands.js";
@@ -31,6 +32,7 @@ export class Cluster {
   constructor(
     seed: number,
     readonly embedded = false,
+    private readonly pace = USUAL_PACE,
   ) {
     this.scheduler = new Scheduler(seed);
     this.database = new Database(this.scheduler);
@@ -51,7 +53,7 @@ export class Cluster {
     const link = new Link(this.scheduler, clock);
     const log = pino({ level: "error" }, { write: (line) => void this.errors.push(JSON.parse(line).msg) });
     const store = simulatedStore(this.database, link, this.embedded);
-    const engine = new Engine({ store, clock, log, limits: DEFAULT_LIMITS });
+    const engine = new Engine({ store, clock, log, limits: DEFAULT_LIMITS }, this.pace);
     const turns: TurnKind[] = [];
     engine.events.on("turned", (_namespace, _commands, _seconds, kind) => turns.push(kind));
     await this.until(engine.start());

@@ -1,6 +1,6 @@
 import { release, renew } from "../../src/core/commands/hold-lease.js";
 import { putAgent, WELL } from "../../src/core/commands/put-agent.js";
-import { register } from "../../src/core/commands/registration.js";
+import { heartbeat, register } from "../../src/core/commands/registration.js";
 import { requestLease } from "../../src/core/commands/request-lease.js";
 import { cancelTask, dispatch } from "../../src/core/commands/tasks.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
@@ -46,16 +46,23 @@ export const lease = ({ ttl = 60_000, maxWait = 0, requestKey = null }: Ask = {}
   },
 });
 
+export const heartbeatOf = (name: string): Command<number> => ({
+  urgent: true,
+  run: ({ draft }) => heartbeat(draft, found(draft.fleet.agents.byName.get(name)), WELL),
+});
+
 function found<Row>(row: Row | undefined): Row {
   if (!row) throw invalid("id", "is unknown");
   return row;
 }
 
 export const end = ({ id }: Pick<LeaseRow, "id">): Command<LeaseRow> => ({
+  urgent: true,
   run: ({ draft }) => release(draft, found(draft.lease(id))),
 });
 
 export const extend = ({ id }: Pick<LeaseRow, "id">, ttl?: number): Command<LeaseRow> => ({
+  urgent: true,
   run({ draft }) {
     const renewed = renew(draft, found(draft.lease(id)), ttl);
     if (renewed instanceof Rejection) throw renewed;

@@ -3,7 +3,9 @@ import { namespaceNotFound } from "../../src/core/rejection.js";
 import {
   type Beat,
   type Commit,
+  HEARTBEAT_PAGE,
   LATE_MS,
+  OVERDUE_BEAT_MS,
   type Reading,
   type ReadRequest,
   RowRefused,
@@ -27,9 +29,11 @@ export class Database {
   readonly entities: object[] = [];
   readonly locks: Locks;
   full = false;
+  heartbeatPage = HEARTBEAT_PAGE;
   /** They hear of each turn as its transaction commits. */
   readonly listeners: ((turn: CommittedTurn) => void)[] = [];
   readonly #seen = new Map<string, number>();
+  readonly #backlogs = new Map<string, number>();
   readonly #outages = new Map<string, Outage>();
   #writableTime = 0;
 
@@ -48,7 +52,7 @@ export class Database {
       await this.locks.take(namespace, session);
     }
     const stored = this.#seenBy(session, namespace);
-    return stored?.read(request, this.#surroundings(namespace, stored));
+    return stored?.read(request, this.#surroundings(namespace, stored), this.heartbeatPage);
   }
 
   async commit(session: Session, commits: readonly Commit[]): Promise<Verdicts> {
@@ -97,12 +101,13 @@ export class Database {
     for (const holder of this.locks.holders) if (holder.overdueTime < this.clock) this.end(holder, "rollback");
   }
 
-  beat(replica: string, followed: readonly string[]): Beat {
+  beat(replica: string, followed: readonly string[], backlog: number | null): Beat {
     const { clock } = this;
     this.#seen.set(replica, clock);
     if (!this.full) {
       if (this.#writableTime < clock - OUTAGE_AFTER) this.recordOutage(EVERY_NAMESPACE, clock - this.#writableTime);
       this.#writableTime = clock;
+      this.#backlogs.set(replica, clock - (backlog ?? -Infinity));
     }
     const lastEnd = Math.max(...Array.from(this.#outages.values(), ({ end }) => end));
     const all = [...this.namespaces];
@@ -119,7 +124,11 @@ export class Database {
         true,
       ),
     ];
-    return { clock, liveReplicas: this.#liveReplicas, sightings };
+    const behind = [...this.#seen]
+      .filter(([id, seen]) => id !== replica && seen > clock - OUTAGE_AFTER)
+      .flatMap(([id, seen]) => [this.#backlogs.get(id) ?? Infinity, seen < clock - OVERDUE_BEAT_MS ? seen : Infinity]);
+    const horizon = Math.min(...behind);
+    return { clock, liveReplicas: this.#liveReplicas, horizon: horizon === Infinity ? null : horizon, sightings };
   }
 
   poll(namespaces: readonly string[], late = false): Sighting[] {

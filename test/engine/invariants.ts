@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { select } from "../../src/core/routing/decide.js";
+import { inquire } from "../../src/core/routing/inquiry.js";
 import type { Commit } from "../../src/store/store.js";
 import type { StoredNamespace } from "./stored-namespace.js";
 
@@ -10,12 +12,17 @@ export interface CommittedTurn {
   readonly after: StoredNamespace;
 }
 
+/** How far the faults of any story can hold the horizon back. `Calls` holds a calm story to much less. */
+export const LONGEST_HOLD = 15_000;
+
+const MOST_EARLY = 100;
+
 function checkLeases({ commit, clock, before, after }: CommittedTurn): void {
   const lastToken = Math.max(...before.rows("lease").map(({ fencingToken }) => fencingToken));
   for (const lease of after.rows("lease")) {
     const { id, state, expireTime, agent, slot } = lease;
     const was = before.row("lease", id);
-    if (state === "ACTIVE") assert.ok(expireTime > commit.after.turnTime, `${id} has outlived its time`);
+    if (state === "ACTIVE") assert.ok(expireTime > commit.after.turnTime - LONGEST_HOLD, `${id} has outlived its time`);
     if (was === lease) continue;
     if (!was) {
       assert.ok(lease.fencingToken > lastToken, `the fencing token of ${id} did not rise`);
@@ -24,8 +31,6 @@ function checkLeases({ commit, clock, before, after }: CommittedTurn): void {
     }
     assert.equal(was.state, "ACTIVE", `${id} changed after its end`);
     if (state === "EXPIRED") assert.ok(expireTime <= clock, `${id} expired early`);
-    // Under the lock a turn's time is when it got the lock, however long it then takes.
-    if (commit.window && expireTime > was.expireTime) assert.ok(clock < was.expireTime, `${id} was renewed too late`);
   }
 }
 
@@ -34,11 +39,30 @@ function checkHeartbeats({ clock, before, after }: CommittedTurn): void {
     if (after.row("agent", agent)?.offlineTime) assert.ok(expireTime <= clock, `${agent} went offline early`);
 }
 
+/** A turn that leaves a waiter beside a slot that it fits says so, and admits nothing new. */
+function checkQueue({ clock, before, after }: CommittedTurn): void {
+  const waited = (id: string): boolean =>
+    before.row("waiter", id)?.startTime === null && after.row("waiter", id)?.startTime === null;
+  const fleet = after.load();
+  const fitting = after
+    .rows("waiter")
+    .filter(({ startTime, route }) => startTime === null && select(inquire(fleet, route)));
+  if (fitting.length > 0) assert.ok(after.head.dueTime <= clock + MOST_EARLY, "a waiter was left beside a free slot");
+  // In these stories a plain request fits whatever another does.
+  const stillWaits = after.rows("waiter").some(({ id, calls }) => calls.length > 0 && waited(id));
+  for (const { id, requestKey, terms } of after.rows("lease")) {
+    const isNewcomer =
+      !before.row("lease", id) && terms.taskId === undefined && !before.row("waiter", requestKey ?? "");
+    if (isNewcomer) assert.ok(!stillWaits, `${id} overtook a waiter`);
+  }
+}
+
 /** What holds after every turn, whichever replica took it and whatever went wrong before. */
 export function checkTurn(turn: CommittedTurn): void {
   const { after } = turn;
   checkLeases(turn);
   checkHeartbeats(turn);
+  checkQueue(turn);
   const live = after.rows("lease").filter(({ state }) => state === "ACTIVE");
   for (const { expireTime } of [...live, ...after.rows("waiter"), ...after.heartbeats])
     assert.ok(after.head.dueTime <= expireTime, "something runs out before the namespace is due");

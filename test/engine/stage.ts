@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import type { LeaseRow } from "../../src/core/fleet/rows.js";
 import type { Command } from "../../src/engine/command.js";
+import type { Pace } from "../../src/engine/pace.js";
 import { Cluster, type Replica } from "./cluster.js";
 import { type Ask, lease } from "./commands.js";
 import { Session } from "./sessions.js";
@@ -8,8 +9,8 @@ import { Session } from "./sessions.js";
 export const NAMESPACE = "a";
 
 /** Two replicas and one namespace, which only `writer` has written, for a test that tells a story step by step. */
-export async function stage(capacity = 1) {
-  const cluster = new Cluster(1);
+export async function stage(capacity = 1, pace?: Pace) {
+  const cluster = new Cluster(1, false, pace);
   const [writer, other] = [await cluster.start(), await cluster.start()];
   await cluster.create(writer, NAMESPACE, capacity);
   writer.turns.length = 0;

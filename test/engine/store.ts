@@ -100,8 +100,11 @@ export function simulatedStore(database: Database, link: Link, embedded: boolean
         }),
       ),
     endFrozenHolders: () => alone("other", () => database.endFrozenHolders()),
-    async beat(replica, followed) {
-      const [beat, full] = await alone("beat", () => [database.beat(replica, followed), database.full] as const);
+    async beat(replica, followed, backlog) {
+      const [beat, full] = await alone(
+        "beat",
+        () => [database.beat(replica, followed, backlog), database.full] as const,
+      );
       refusal = full ? databaseFull(undefined) : undefined;
       return beat;
     },

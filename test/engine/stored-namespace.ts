@@ -2,11 +2,13 @@ import { MOST_GRACE, type Outage } from "../../src/core/commands/due.js";
 import type { Write } from "../../src/core/fleet/change-log.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
 import { type HeartbeatRow, KEYS, keyOf, type Rows, TABLES, type Table } from "../../src/core/fleet/rows.js";
+import { compareText } from "../../src/core/words.js";
 import { EMPTY_HEAD } from "../../src/engine/memory.js";
 import { keyProperty } from "../../src/store/entities/columns.js";
 import { HISTORY_ENTITIES, type HistoryTable } from "../../src/store/entities/history.js";
 import {
   type Commit,
+  HEARTBEAT_PAGE,
   type Head,
   type HistoryKeys,
   type HistoryWrite,
@@ -81,20 +83,21 @@ export class StoredNamespace {
     return fleet;
   }
 
-  read({ revision, wanted, lockFor }: Omit<ReadRequest, "namespace">, surroundings: Surroundings): Reading {
+  read(
+    { revision, wanted, lockFor }: Omit<ReadRequest, "namespace">,
+    surroundings: Surroundings,
+    page = HEARTBEAT_PAGE,
+  ): Reading {
     const { head } = this;
-    const horizon = Math.max(surroundings.clock, head.turnTime) + (surroundings.outage ? MOST_GRACE : 0);
-    const later = this.heartbeats.map(({ expireTime }) => expireTime).filter((time) => time > horizon);
-    const heartbeats = {
-      rows: this.heartbeats.filter(({ expireTime }) => expireTime <= horizon),
-      nextTime: later.length > 0 ? Math.min(...later) : null,
-    };
+    const { outage } = surroundings;
+    const moment = Math.max(surroundings.clock, head.turnTime);
+    const readsHeartbeats = lockFor !== undefined && head.heartbeatDueTime <= moment + (outage ? MOST_GRACE : 0);
     return {
       ...surroundings,
       ...this.#ended(wanted),
       head,
       entries: this.log.filter((entry) => entry.revision > revision),
-      heartbeats: lockFor !== undefined && head.heartbeatDueTime <= horizon ? heartbeats : null,
+      heartbeats: readsHeartbeats ? this.#heartbeatPage(moment, outage, page) : null,
     };
   }
 
@@ -124,6 +127,19 @@ export class StoredNamespace {
 
   withoutLog(): StoredNamespace {
     return new StoredNamespace(this.head, [], this.tables);
+  }
+
+  #heartbeatPage(moment: number, outage: Outage | null, page: number): Reading["heartbeats"] {
+    const earnsGrace = ({ agent, expireTime, graced }: HeartbeatRow): boolean =>
+      outage !== null &&
+      !graced &&
+      expireTime > outage.start &&
+      expireTime < outage.end + Math.min(this.row("agent", agent)?.heartbeatTtl ?? 0, MOST_GRACE);
+    const all = this.heartbeats.sort((a, b) => a.expireTime - b.expireTime || compareText(a.agent, b.agent));
+    const overdue = all.filter((row) => row.expireTime <= moment && !earnsGrace(row));
+    const rows = [...all.filter(earnsGrace), ...overdue].slice(0, page);
+    const nextTime = all.find(({ expireTime }) => expireTime > moment)?.expireTime ?? null;
+    return { rows, isFull: rows.length === page, nextTime };
   }
 
   #ended(keys: HistoryKeys | undefined): Pick<Reading, "endedLeases" | "endedTasks"> {

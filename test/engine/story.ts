@@ -3,9 +3,11 @@ import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows.js";
 import { invalid } from "../../src/core/rejection.js";
 import { atOnce } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";
+import { USUAL_PACE } from "../../src/engine/pace.js";
 import { Calls, type Plan } from "./calls.js";
 import { Cluster, type Replica } from "./cluster.js";
-import { beat, cancel, end, extend, heavy, lease, task, unstorable } from "./commands.js";
+import { beat, cancel, end, extend, heartbeatOf, heavy, lease, task, unstorable } from "./commands.js";
+import { LONGEST_HOLD } from "./invariants.js";
 import type { Fate } from "./link.js";
 
 const NAMESPACES = ["a", "b", "c"];
@@ -18,6 +20,8 @@ const FATES: readonly Fate[] = [
   { lose: "patience", delay: 5 },
   ...[5, 150, 1_200].flatMap((millis) => [{ delay: millis }, { replyDelay: millis }]),
 ];
+/** Every step is a slice of its own, and every turn takes one step of each kind, or two or three rows. */
+const PACES = [USUAL_PACE, { sliceMs: 0, turnMs: 0, turnRows: 1 }, { sliceMs: 0, turnMs: 50, turnRows: 3 }];
 
 /** Random calls and faults on a few replicas, all drawn from one seed. */
 export class Story {
@@ -32,8 +36,8 @@ export class Story {
   #calmTime = 0;
 
   constructor(seed: number) {
-    this.cluster = new Cluster(seed, seed % 8 === 0);
-    this.#calls = new Calls(this.cluster);
+    this.cluster = new Cluster(seed, seed % 8 === 0, PACES[seed % PACES.length]);
+    if (seed % PACES.length > 0) this.cluster.database.heartbeatPage = 1;
     const share = (...shares: number[]): number => this.#pick([0, ...shares]);
     this.#mix = {
       fates: share(0.03, 0.15),
@@ -43,6 +47,7 @@ export class Story {
       heavy: share(0.7),
       unstorable: share(0.08),
     };
+    this.#calls = new Calls(this.cluster, this.#mix.fates + this.#mix.faults === 0 ? 0 : LONGEST_HOLD);
   }
 
   /** Returns how often each thing of interest happened. */
@@ -65,8 +70,8 @@ export class Story {
     for (const { link } of this.#replicas) link.usualFate = () => ({});
     await cluster.pass(Math.max(0, this.#calmTime - cluster.scheduler.now));
     await cluster.until(this.#calls.settled(this.#replicas));
-    // Long enough to end a frozen holder of a lock.
-    await cluster.pass(cluster.database.locks.holders.length > 0 ? 8_000 : 2_500);
+    // Long enough to end a frozen holder of a lock, and for no stall to hold the horizon back.
+    await cluster.pass(8_000);
     for (const namespace of NAMESPACES) {
       assert.ok(cluster.stored(namespace).head.dueTime > cluster.database.clock - 1_000, "nobody runs what is due");
       for (const replica of this.#replicas) await cluster.expectMemoryAsStored(replica, namespace);
@@ -138,21 +143,53 @@ export class Story {
     const requestKey = this.#chance(0.6) ? `request-${Math.floor(this.cluster.scheduler.random() * 15)}` : null;
     const ask = { requestKey, ttl: this.#pick([1_000, 1_000, 4_000, 60_000]), maxWait: this.#pick([0, 2_000]) };
     const [recentLease, recentTask] = [this.#pick(this.#leases.slice(-5)), this.#pick(this.#tasks.slice(-3))];
-    const kind = this.#pick(["lease", "lease", "lease", "end", "extend", "task", "cancel", "beat", "read", "read"]);
+    const kind = this.#pick([
+      "lease",
+      "lease",
+      "lease",
+      "end",
+      "extend",
+      "task",
+      "cancel",
+      "beat",
+      "heartbeat",
+      "read",
+      "read",
+    ]);
     replica.clock.soon(() => {
       if (kind === "read") this.#calls.read(replica, namespace);
       else if (kind === "beat") write(beat(this.#pick(["pod-1", "pod-2"]), this.#pick([1_000, 4_000])));
+      else if (kind === "heartbeat") write(heartbeatOf(this.#pick(["pod-1", "pod-2"])));
       else if (kind === "task") write(task(ask), (row) => this.#tasks.push(row));
       else if (kind === "cancel" && recentTask) write(cancel(recentTask));
       else if (kind === "end" && recentLease) write(end(recentLease));
-      else if (kind === "extend" && recentLease) write(extend(recentLease));
+      else if (kind === "extend" && recentLease) write(this.#renewal(namespace, recentLease));
       else write(lease(ask), (row) => row && this.#leases.push(row));
     });
   }
 
+  /** On a lone replica, a renewal that arrives in time finds its lease whatever holds it up. */
+  #renewal(namespace: string, held: LeaseRow): Command<LeaseRow> {
+    const { cluster } = this;
+    const stored = cluster.stored(namespace).row("lease", held.id);
+    const isInTime = stored?.state === "ACTIVE" && stored.expireTime > cluster.database.clock + 10;
+    const renewal = extend(held);
+    return {
+      ...renewal,
+      run: (turn) => {
+        const hasExpired = turn.draft.lease(held.id)?.state === "EXPIRED";
+        if (isInTime && this.#everyReplica.length === 1)
+          cluster.check(() => assert.ok(!hasExpired, `${held.id} ran out while its renewal waited`));
+        return renewal.run(turn);
+      },
+    };
+  }
+
   #plan<Result>(plain: Command<Result>): Plan<Result> {
-    const command = this.#chance(this.#mix.heavy) ? heavy(plain) : plain;
-    const transaction = this.#chance(this.#mix.transactions) ? { shared: this.#chance(0.5) } : undefined;
+    const own = { ...plain, caller: { principal: this.#pick(["one", "two"]) } };
+    const command = this.#chance(this.#mix.heavy) ? heavy(own) : own;
+    const transaction =
+      !plain.urgent && this.#chance(this.#mix.transactions) ? { shared: this.#chance(0.5) } : undefined;
     if (this.#chance(this.#mix.unstorable))
       return {
         transaction,

@@ -27,7 +27,7 @@ test("another replica ends a lease when the last writer is late, and not before"
   const { cluster, writer, other, grant, stored } = await stage();
   const held = await grant({ ttl: 1_000 });
   await cluster.until(other.engine.catchUp(NAMESPACE));
-  writer.clock.freeze();
+  await cluster.until(writer.engine.close());
   await cluster.pass(2_000);
   expect(stored(held).endTime).toBeGreaterThan(held.expireTime + LATE_MS);
 });
@@ -35,7 +35,7 @@ test("another replica ends a lease when the last writer is late, and not before"
 test("a read does not wait for a late writer to end a lease", async () => {
   const { cluster, writer, other, grant } = await stage();
   await grant({ ttl: 1_000 });
-  writer.clock.freeze();
+  await cluster.until(writer.engine.close());
   await cluster.pass(1_010);
   expect(await cluster.until(other.engine.read(NAMESPACE, ({ leases }) => leases.size))).toBe(0);
 });

@@ -194,7 +194,7 @@ async function putApprovals(server: TestServer, admin: Fleet): Promise<string> {
   return (await ask("create_schedule", schedule("pending"))).approval_id;
 }
 
-/** Puts every deadline a century ahead, so that the dump reads the same on any day; and makes three fleeting states. */
+/** Puts every deadline a century ahead, so that the dump reads the same on any day; and makes four fleeting states. */
 const STILL = `
   insert into last_lease_mark select namespace, min(id) from lease group by namespace on conflict do nothing;
   update lease set expire_time = expire_time + interval '100 years' where state = 'ACTIVE';
@@ -205,6 +205,7 @@ const STILL = `
   update approval set expire_time = expire_time + interval '100 years', end_time = end_time + interval '100 years'
     where state in ('PENDING', 'RUNNING');
   update approval set expire_time = create_time, end_time = create_time where arguments like '%job:expired%';
+  insert into replica (id, seen_time, backlog_time) values ('a replica that died', now() - interval '6 s', now() - interval '7 s');
   update lease set awaited_by = '["a replica that died"]' where route->'requirements' ? 'job:unclaimed'`;
 
 /** The server must need tokens, and stays up: the rows of a live replica and of a waiting call go when it stops. */

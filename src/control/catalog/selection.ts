@@ -34,28 +34,32 @@ export function selectionHandlers(context: Context) {
         const em = database.for(call).em();
         const stored = await findWorkflow(context, call, workflow);
         const choice = await em.findOne(AgentChoiceEntity, { namespace, principal: route.principal });
-        return engine.read(namespace, function* (fleet) {
-          const agent = workflow && existingWorkflow(stored, workflow, "workflow").lockedAgent;
-          const { state, selected, compatible, message, needsCredentials } = yield* resolveAgent(
-            inquire(fleet, resolveRoute(fleet, { route }, limits)),
-            {
-              current: current && groupFor(fleet, current, route),
-              lock: workflow && agent ? { workflow, agent } : undefined,
-              lastUsed: choice?.group,
-            },
-          );
-          const { items, nextPageToken } = pager.pick(compatible, (name) => name);
-          return {
-            state: SelectionState[state],
-            selectedAgent: selected,
-            compatibleAgents: items,
-            nextPageToken,
-            canStart: selected !== undefined,
-            message,
-            needsCredentials,
-            settingsUrl: needsCredentials ? fleet.get("executor", route.executor ?? "")?.settingsUrl : undefined,
-          };
-        });
+        return engine.read(
+          namespace,
+          function* (fleet) {
+            const agent = workflow && existingWorkflow(stored, workflow, "workflow").lockedAgent;
+            const { state, selected, compatible, message, needsCredentials } = yield* resolveAgent(
+              inquire(fleet, resolveRoute(fleet, { route }, limits)),
+              {
+                current: current && groupFor(fleet, current, route),
+                lock: workflow && agent ? { workflow, agent } : undefined,
+                lastUsed: choice?.group,
+              },
+            );
+            const { items, nextPageToken } = pager.pick(compatible, (name) => name);
+            return {
+              state: SelectionState[state],
+              selectedAgent: selected,
+              compatibleAgents: items,
+              nextPageToken,
+              canStart: selected !== undefined,
+              message,
+              needsCredentials,
+              settingsUrl: needsCredentials ? fleet.get("executor", route.executor ?? "")?.settingsUrl : undefined,
+            };
+          },
+          call.caller,
+        );
       },
     },
     recordAgentChoice: {

@@ -1,7 +1,9 @@
+import { stepThrough } from "../budget.js";
 import { deadlockReason, findDeadlocks } from "../deadlock/find.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Refusal } from "../fleet/refused.js";
+import type { Sliced } from "../slices.js";
 import { giveUp } from "./waiting.js";
 
 /** A look takes time in proportion to the delegated waiters, so it is taken now and then, not at each new wait. */
@@ -16,16 +18,23 @@ export function nextDeadlockCheck(fleet: Fleet, now: number): number {
   return fleet.queue.awaited.size === 0 ? Infinity : now - (now % CHECK_INTERVAL) + CHECK_INTERVAL;
 }
 
-export function breakDeadlocks(draft: Draft): void {
+export function isTimeToFindDeadlocks(fleet: Fleet, now: number): boolean {
+  return fleet.queue.awaited.size > 0 && now >= fleet.deadlockCheckTime;
+}
+
+/** Returns false if there were too many for one turn. The look does not count against the budget: it cannot stop halfway. */
+export function* breakDeadlocks(draft: Draft): Sliced<boolean> {
   const { fleet, now } = draft;
-  if (fleet.queue.awaited.size === 0 || now < fleet.deadlockCheckTime) return;
-  fleet.deadlockCheckTime = nextDeadlockCheck(fleet, now);
-  for (const { waiters, cycle } of findDeadlocks(fleet, now)) {
-    for (const waiter of waiters) {
+  const budget = draft.budget();
+  for (const { waiters, cycle } of yield* findDeadlocks(fleet, now)) {
+    const ended = yield* stepThrough(budget, waiters, (waiter) => {
       const reason = deadlockReason(fleet, waiter, cycle);
       // A call that found its waiter gone would only queue again.
       if (waiter.calls.length > 0) draft.put("waiter", { ...waiter, deadlock: reason });
       else giveUp(draft, waiter, deadlockRefusal(reason));
-    }
+    });
+    if (!ended) return false;
   }
+  fleet.deadlockCheckTime = nextDeadlockCheck(fleet, now);
+  return true;
 }

@@ -1,12 +1,13 @@
+import { type Budget, stepThrough } from "../budget.js";
 import { ejectionIsDue } from "../ejection/lifecycle.js";
-import type { Agenda } from "../fleet/agenda.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { HeartbeatRow, LeaseRow } from "../fleet/rows.js";
-import { breakDeadlocks, nextDeadlockCheck } from "./deadlocks.js";
+import { forEachOf, type Sliced } from "../slices.js";
+import { breakDeadlocks, isTimeToFindDeadlocks, nextDeadlockCheck } from "./deadlocks.js";
 import { type EndReason, endLease, takeBack } from "./end-lease.js";
-import { goOffline } from "./registration.js";
-import { closeStreamsOf } from "./streams.js";
+import { missHeartbeat } from "./registration.js";
+import { closeStreamsOn } from "./streams.js";
 import { deadlineOf, endDelay } from "./task-state.js";
 import { giveUp, settleQueue } from "./waiting.js";
 
@@ -14,8 +15,6 @@ import { giveUp, settleQueue } from "./waiting.js";
 export const OUTAGE_AFTER = 5_000;
 /** The most that an outage adds to a lease or heartbeat. */
 export const MOST_GRACE = 30_000;
-/** Keeps one turn short when a great many things run out together. */
-const MOST_PER_TURN = 10_000;
 const CLAIM_CHECK_INTERVAL = 1_000;
 
 /** A time for which a namespace could not be written. */
@@ -24,13 +23,17 @@ export interface Outage {
   readonly end: number;
 }
 
+/** Stored heartbeats that have run out, earliest first. After an outage, those that it earns grace come before them. */
+export interface HeartbeatPage {
+  readonly rows: readonly HeartbeatRow[];
+  /** There may be more. */
+  readonly isFull: boolean;
+}
+
 /** What the database knows that memory does not. */
 export interface Circumstances {
-  /** Since the namespace's last turn. */
-  readonly outage: Outage | null;
   readonly liveReplicas: ReadonlySet<string>;
-  /** The stored heartbeats that have run out; after an outage, also those that will within the grace. */
-  readonly heartbeats: readonly HeartbeatRow[];
+  readonly heartbeats: HeartbeatPage;
 }
 
 /** When something runs out that an outage left too little time to be renewed. Otherwise, when it would have. */
@@ -45,61 +48,83 @@ function withGrace(
   return earned ? Math.max(expireTime, now + grace) : expireTime;
 }
 
-function graceLeases(draft: Draft, outage: Outage): void {
-  for (const lease of draft.fleet.leases.values()) {
+/** Gives leases and heartbeats more time after an outage. Nothing may run out until it has returned true. */
+export function* giveGrace(draft: Draft, outage: Outage, heartbeats: HeartbeatPage): Sliced<boolean> {
+  const { leases, agents } = draft.fleet;
+  const budget = draft.budget();
+  const graced: LeaseRow[] = [];
+  yield* forEachOf(leases.values(), (lease) => {
     const expireTime = Math.min(withGrace(draft, lease, lease.ttl, outage), deadlineOf(lease));
-    if (expireTime > lease.expireTime) draft.put("lease", { ...lease, expireTime, graced: true });
-  }
+    if (expireTime > lease.expireTime && graced.length <= budget.rows)
+      graced.push({ ...lease, expireTime, graced: true });
+  });
+  if (!(yield* stepThrough(budget, graced, (lease) => draft.put("lease", lease)))) return false;
+  const rows = heartbeats.rows.flatMap((row) => {
+    const expireTime = withGrace(draft, row, agents.byName.get(row.agent)?.row.heartbeatTtl ?? 0, outage);
+    return expireTime > row.expireTime ? { ...row, expireTime, graced: true } : [];
+  });
+  for (const row of rows) draft.heartbeats.push([row.agent, row]);
+  return rows.length === 0 || !heartbeats.isFull;
 }
 
-function checkHeartbeats(draft: Draft, { heartbeats, outage }: Circumstances): void {
-  for (const heartbeat of heartbeats) {
-    const agent = draft.fleet.agents.byName.get(heartbeat.agent);
-    if (!agent) continue;
-    const expireTime = withGrace(draft, heartbeat, agent.row.heartbeatTtl ?? 0, outage);
-    const row = expireTime > heartbeat.expireTime ? { ...heartbeat, expireTime, graced: true } : heartbeat;
-    if (expireTime <= draft.now) goOffline(draft, agent);
-    else draft.heartbeats.push([agent.name, row]);
-  }
+/** The heartbeats of a page that this turn has not moved or removed. */
+export function untouched(draft: Draft, { rows }: HeartbeatPage): HeartbeatRow[] {
+  const written = new Map(rows.length > 0 ? draft.heartbeats : []);
+  return rows.filter(({ agent }) => !written.has(agent));
 }
 
-function isOrphaned(lease: LeaseRow | undefined, live: ReadonlySet<string>): lease is LeaseRow {
-  return lease !== undefined && !lease.awaitedBy?.some((replica) => live.has(replica));
+function* checkHeartbeats(draft: Draft, page: HeartbeatPage, horizon: number, budget: Budget): Sliced<boolean> {
+  for (const { agent, expireTime } of untouched(draft, page)) {
+    if (expireTime > horizon) return true;
+    if (!budget.allowsStep() || !(yield* missHeartbeat(draft, agent, budget))) return false;
+    yield;
+  }
+  return !page.isFull;
+}
+
+/** The grants that are yet to be collected, and that only dead replicas wait for. */
+function* orphans({ unclaimed, leases }: Fleet, live: ReadonlySet<string>): Generator<LeaseRow> {
+  for (const dead of unclaimed.keys()) {
+    for (const id of live.has(dead) ? [] : unclaimed.get(dead)) {
+      const lease = leases.get(id);
+      if (lease && !lease.awaitedBy?.some((replica) => live.has(replica))) yield lease;
+    }
+  }
 }
 
 /** Whether a waiting call, an open stream or a grant that is yet to be collected is on a replica that is not live. */
 export function awaitsDeadReplica(fleet: Fleet, live: ReadonlySet<string>): boolean {
-  return fleet.hasCallsBeyond(live) || [...fleet.unclaimed].some((id) => isOrphaned(fleet.leases.get(id), live));
+  return fleet.hasCallsBeyond(live) || (fleet.unclaimed.size > 0 && !orphans(fleet, live).next().done);
 }
 
-function forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>): void {
-  const { queue, leases, unclaimed, streamsByReplica } = draft.fleet;
-  for (const replica of [...streamsByReplica.keys()]) if (!live.has(replica)) closeStreamsOf(draft, replica);
-  for (const replica of [...queue.byReplica.keys()].filter((id) => !live.has(id))) {
-    for (const id of [...queue.byReplica.get(replica)]) {
-      const waiter = queue.waiters.get(id);
-      const calls = waiter?.calls.filter((call) => call.replica !== replica) ?? [];
-      if (waiter && calls.length > 0) draft.put("waiter", { ...waiter, calls });
-      else draft.remove("waiter", id);
-    }
-  }
-  for (const id of [...unclaimed]) {
-    const lease = leases.get(id);
-    if (isOrphaned(lease, live))
-      takeBack(draft, lease, {
-        code: "REPLICA_DIED",
-        text: "the replica that held its call died before the grant reached it",
-      });
-  }
+function withdrawCalls(draft: Draft, id: string, replica: string): void {
+  const waiter = draft.fleet.queue.waiters.get(id);
+  const calls = waiter?.calls.filter((call) => call.replica !== replica) ?? [];
+  if (waiter && calls.length > 0) draft.put("waiter", { ...waiter, calls });
+  else draft.remove("waiter", id);
 }
 
-/** Returns false if more is due than one turn takes. */
-function runAll<Row>(draft: Draft, agenda: Agenda<Row>, run: (draft: Draft, row: Row) => void): boolean {
-  for (let done = 0, row = agenda.dueAt(draft.now); row; row = agenda.dueAt(draft.now)) {
-    if (done++ >= MOST_PER_TURN) return false;
-    run(draft, row);
+function* forgetDeadReplicas(draft: Draft, live: ReadonlySet<string>, budget: Budget): Sliced<boolean> {
+  const { queue, streamsByReplica } = draft.fleet;
+  for (const dead of [...streamsByReplica.keys(), ...queue.byReplica.keys()].filter((id) => !live.has(id))) {
+    const forgotten =
+      (yield* stepThrough(budget, streamsByReplica.get(dead), (agent) => closeStreamsOn(draft, agent, dead))) &&
+      (yield* stepThrough(budget, queue.byReplica.get(dead), (id) => withdrawCalls(draft, id, dead)));
+    if (!forgotten) return false;
   }
-  return true;
+  const text = "the replica that held its call died before the grant reached it";
+  return yield* stepThrough(budget, orphans(draft.fleet, live), (lease) =>
+    takeBack(draft, lease, { code: "REPLICA_DIED", text }),
+  );
+}
+
+function runAll<Row>(
+  draft: Draft,
+  budget: Budget,
+  rows: Iterable<Row>,
+  run: (draft: Draft, row: Row) => void,
+): Sliced<boolean> {
+  return stepThrough(budget, rows, (row) => run(draft, row));
 }
 
 function expireLease(draft: Draft, lease: LeaseRow): void {
@@ -112,20 +137,31 @@ function expireLease(draft: Draft, lease: LeaseRow): void {
 }
 
 /**
- * Does what time has brought about: outage grace, then leases, trials and delays, then the queue. Returns false if there was too much
- * for one turn. No command may run until it returns true, or it could see a lease that should have expired.
+ * Does what time has brought about: heartbeats and leases that ran out by `horizon`, then trials and delays, then the
+ * queue. Returns false if there was too much for one turn. No new work may be admitted until it returns true.
  */
-export function runDue(draft: Draft, circumstances: Circumstances): boolean {
-  if (circumstances.outage) graceLeases(draft, circumstances.outage);
-  checkHeartbeats(draft, circumstances);
-  forgetDeadReplicas(draft, circumstances.liveReplicas);
-  const { leases, scorecards, queue } = draft.fleet;
-  if (!runAll(draft, leases, expireLease) || !runAll(draft, scorecards.ejections, ejectionIsDue)) return false;
-  const allStarted = runAll(draft, queue.delayed, endDelay);
-  settleQueue(draft);
-  if (!allStarted || !runAll(draft, queue.waiters, giveUp)) return false;
-  breakDeadlocks(draft);
-  return true;
+export function* runDue(draft: Draft, { heartbeats, liveReplicas }: Circumstances, horizon: number): Sliced<boolean> {
+  const { fleet, now } = draft;
+  const { leases, scorecards, queue } = fleet;
+  const budget = draft.budget();
+  if (heartbeats.rows.length > 0 && !(yield* checkHeartbeats(draft, heartbeats, horizon, budget))) return false;
+  if (awaitsDeadReplica(fleet, liveReplicas) && !(yield* forgetDeadReplicas(draft, liveReplicas, budget))) return false;
+  // Most turns have nothing due, and should not pay for the steps.
+  if (leases.nextTime > horizon && nextQueueTime(fleet) > now) return yield* settleQueue(draft, budget);
+  return (
+    (yield* runAll(draft, budget, leases.dueAt(horizon), expireLease)) &&
+    (yield* runAll(draft, budget, scorecards.ejections.dueAt(now), ejectionIsDue)) &&
+    (yield* runAll(draft, budget, queue.delayed.dueAt(now), endDelay)) &&
+    (yield* settleQueue(draft, budget)) &&
+    (yield* runAll(draft, budget, queue.waiters.dueAt(now), giveUp)) &&
+    (!isTimeToFindDeadlocks(fleet, now) || (yield* breakDeadlocks(draft)))
+  );
+}
+
+/** When a trial, a delay, a wait or a look for deadlocks is next due. No renewal can put these off. */
+export function nextQueueTime({ scorecards, queue, deadlockCheckTime }: Fleet): number {
+  const deadlocks = queue.awaited.size > 0 ? deadlockCheckTime : Infinity;
+  return Math.min(scorecards.ejections.nextTime, queue.delayed.nextTime, queue.waiters.nextTime, deadlocks);
 }
 
 /** When `runDue` next has work, heartbeats aside. Infinity if nothing is pending. */

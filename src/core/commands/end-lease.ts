@@ -69,12 +69,15 @@ export function assignmentsOf(fleet: Fleet, agent: string): LeaseRow[] {
   return leases.filter((lease) => lease.terms.taskId !== undefined);
 }
 
-/** Revokes an agent's assignments, so that their tasks are tried again. Its plain leases are their callers' affair. */
+/** Revokes an assignment, if it is still live, so that its task is tried again. */
+export function loseAssignment(draft: Draft, { id }: LeaseRow, reason: EndReason): void {
+  const lease = draft.fleet.leases.get(id);
+  if (lease) endLease(draft, lease, { state: "REVOKED", reason, result: "FAILED" });
+}
+
+/** An agent's plain leases are their callers' affair. */
 export function loseAssignments(draft: Draft, agent: string, reason: EndReason): void {
-  for (const { id } of assignmentsOf(draft.fleet, agent)) {
-    const lease = draft.fleet.leases.get(id);
-    if (lease) endLease(draft, lease, { state: "REVOKED", reason, result: "FAILED" });
-  }
+  for (const lease of assignmentsOf(draft.fleet, agent)) loseAssignment(draft, lease, reason);
 }
 
 /** Ends an assignment whose work never started, at no cost to its task or its agent. */

@@ -1,3 +1,4 @@
+import { type Budget, stepThrough } from "../budget.js";
 import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import { changedProperties } from "../fleet/change-log.js";
@@ -5,8 +6,9 @@ import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { textsBytes } from "../fleet/footprint.js";
 import { Rejection } from "../rejection.js";
+import type { Sliced } from "../slices.js";
 import { quote } from "../words.js";
-import { loseAssignments } from "./end-lease.js";
+import { assignmentsOf, type EndReason, loseAssignment, loseAssignments } from "./end-lease.js";
 import { deleteAgent } from "./operate-agent.js";
 import { type Declaration, declaredRow, existingAgent, type Health, putDeclared, WELL } from "./put-agent.js";
 import { putIfRoom } from "./room.js";
@@ -60,14 +62,28 @@ export function heartbeat(draft: Draft, { row, online }: Agent, health: Health):
   return beat(draft, row.name, row.heartbeatTtl ?? 0);
 }
 
-export function goOffline(draft: Draft, agent: Agent): void {
-  draft.heartbeats.push([agent.name, null]);
-  if (agent.online) draft.put("agent", { ...agent.row, offlineTime: draft.now });
-  loseAssignments(draft, agent.name, { code: "AGENT_OFFLINE", text: `${agent.name} went offline` });
+/** Returns why its assignments are lost. */
+function markOffline(draft: Draft, { name, online, row }: Agent): EndReason {
+  if (online) draft.put("agent", { ...row, offlineTime: draft.now });
+  return { code: "AGENT_OFFLINE", text: `${name} went offline` };
+}
+
+/** Returns false if the budget ran out. The heartbeat goes last, so the agent is then found overdue again. */
+export function* missHeartbeat(draft: Draft, name: string, budget: Budget): Sliced<boolean> {
+  const agent = draft.fleet.agents.byName.get(name);
+  if (agent) {
+    const reason = markOffline(draft, agent);
+    const [first, ...others] = assignmentsOf(draft.fleet, name);
+    if (first) loseAssignment(draft, first, reason);
+    if (!(yield* stepThrough(budget, others, (lease) => loseAssignment(draft, lease, reason)))) return false;
+  }
+  draft.heartbeats.push([name, null]);
+  return true;
 }
 
 export function deregister(draft: Draft, agent: Agent): void {
-  goOffline(draft, agent);
+  draft.heartbeats.push([agent.name, null]);
+  loseAssignments(draft, agent.name, markOffline(draft, agent));
   draft.put("agent", { ...agent.row, registrationId: null, ...WELL });
   forget(draft, draft.fleet.scorecards.of(agent.name), "it deregistered");
 }

@@ -55,9 +55,8 @@ export function closeStream(draft: Draft, agent: string, streamId: string, sent:
 }
 
 /** Nobody knows what a dead replica sent, so it may have sent everything. */
-export function closeStreamsOf(draft: Draft, replica: string): void {
-  for (const agent of [...draft.fleet.streamsByReplica.get(replica)])
-    close(draft, agent, (stream) => stream.replica === replica, draft.sequence);
+export function closeStreamsOn(draft: Draft, agent: string, replica: string): void {
+  close(draft, agent, (stream) => stream.replica === replica, draft.sequence);
 }
 
 /** An agent that renews an assignment has heard of it, in whatever way. */

@@ -80,7 +80,7 @@ export function queueTask(draft: Draft, task: TaskRow): void {
 /** A task's start time or backoff is over, and it begins to wait for a slot. */
 export function endDelay(draft: Draft, waiter: WaiterRow): void {
   draft.put("waiter", { ...waiter, createTime: draft.now, startTime: null });
-  draft.requeued.push(waiter.id);
+  draft.requeued.add(waiter.id);
 }
 
 export function termsOfAttempt({ fleet }: Draft, terms: Terms): Terms {
@@ -121,7 +121,7 @@ function queueAgain(draft: Draft, task: TaskRow, cause: string, readyTime: numbe
   const queued: TaskRow = { ...task, state: "QUEUED", ...UNASSIGNED, ...verdict, readyTime };
   draft.put("task", queued);
   queueTask(draft, queued);
-  if (!isDelayed) draft.requeued.push(task.id);
+  if (!isDelayed) draft.requeued.add(task.id);
 }
 
 function undoAttempt(draft: Draft, running: TaskRow, cause: string): void {

@@ -1,3 +1,5 @@
+import { type Budget, stepThrough } from "../budget.js";
+import type { Agent } from "../fleet/agent.js";
 import type { Bucket } from "../fleet/buckets.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
@@ -9,6 +11,7 @@ import { select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";
 import { inquire } from "../routing/inquiry.js";
 import { lacksOnlySlot, refuse } from "../routing/refusal.js";
+import { forEachOf, type Sliced } from "../slices.js";
 import { mayWait, recordRefusal } from "./admission.js";
 import { grant } from "./grant.js";
 import { dropWaiter, verdictOf } from "./task-state.js";
@@ -26,11 +29,12 @@ export function enqueue(
   draft.put("waiter", { ...waiter, arrival, ...times, deadlock: null });
 }
 
-function placeFirst(draft: Draft, bucket: Bucket, { agents, untried }: Awakening): boolean {
+/** With `agents`, no other can serve the bucket. */
+function placeFirst(draft: Draft, bucket: Bucket, agents: readonly Agent[] | undefined): boolean {
   const waiter = bucket.waiters.first;
   if (!waiter) return false;
   const inquiry = inquire(draft.fleet, waiter.route);
-  const askEach = !untried.has(bucket) && agents.length <= FEW_AGENTS;
+  const askEach = agents !== undefined && agents.length <= FEW_AGENTS;
   const selection = askEach && !agents.some((agent) => passes(agent, inquiry)) ? undefined : select(inquiry);
   if (!selection) {
     // So that releases stop visiting a bucket that none of them can help.
@@ -47,25 +51,15 @@ function oldestFirst(a: Bucket, b: Bucket): number {
   return (a.waiters.first?.arrival ?? 0) - (b.waiters.first?.arrival ?? 0);
 }
 
-/** Places the oldest waiter that can be placed. A bucket that cannot is dropped: grants only make room scarcer. */
-function placeOne(draft: Draft, buckets: Heap<Bucket>, awakening: Awakening): boolean {
-  for (let bucket = buckets.takeFirst(); bucket; bucket = buckets.takeFirst()) {
-    if (!placeFirst(draft, bucket, awakening)) continue;
-    if (bucket.waiters.size > 0) buckets.add(bucket);
-    return true;
-  }
-  return false;
-}
-
-function byPriorityAndPrincipal({ buckets, untried }: Awakening): Map<string, Heap<Bucket>>[] {
+function* byPriorityAndPrincipal({ buckets, untried }: Awakening): Sliced<Map<string, Heap<Bucket>>[]> {
   const levels = new Map<number, Map<string, Heap<Bucket>>>();
-  for (const bucket of untried) buckets.add(bucket);
-  for (const bucket of buckets) {
+  yield* forEachOf(untried, (bucket) => buckets.add(bucket));
+  yield* forEachOf(buckets, (bucket) => {
     const level = levels.get(bucket.priority) ?? new Map<string, Heap<Bucket>>();
     const own = level.get(bucket.route.principal) ?? new Heap(oldestFirst);
     own.add(bucket);
     levels.set(bucket.priority, level.set(bucket.route.principal, own));
-  }
+  });
   return [...levels].sort(([a], [b]) => b - a).map(([, level]) => level);
 }
 
@@ -79,20 +73,30 @@ function wakeEjected(fleet: Fleet): void {
   }
 }
 
-/** Grants to every waiter that recent changes have made room for: by priority, then rotation, then arrival. */
-function placeWaiters(draft: Draft): void {
+/** Grants to the waiters that there is room for: by priority, then rotation, then arrival. Returns whether it tried all. */
+function* placeWaiters(draft: Draft, awakening: Awakening, budget: Budget): Sliced<boolean> {
   const { queue } = draft.fleet;
-  wakeEjected(draft.fleet);
-  const awakening = queue.takeAwakening(draft.fleet.shape);
-  if (!awakening) return;
-  for (const level of byPriorityAndPrincipal(awakening)) {
-    const rotation = [...level].sort(([a], [b]) => queue.turnOf(a) - queue.turnOf(b)).map(([, buckets]) => buckets);
-    // A principal that is served rejoins at the back, and the loop reaches it again.
-    for (const buckets of rotation) {
-      if (awakening.untried.size === 0 && !awakening.agents.some((agent) => agent.open)) return;
-      if (placeOne(draft, buckets, awakening)) rotation.push(buckets);
+  const { buckets, untried } = awakening;
+  const agents = [...awakening.agents];
+  for (const level of yield* byPriorityAndPrincipal(awakening)) {
+    const rotation = [...level].map(([principal, own]) => ({ own, turn: queue.turnOf(principal) }));
+    for (const entry of rotation.sort((a, b) => a.turn - b.turn)) {
+      const { own } = entry;
+      for (let placed = false; !placed && own.size > 0; yield) {
+        // Grants only make room scarcer, so neither a full agent nor a bucket that failed is looked at again.
+        while (agents.at(-1)?.open === false) agents.pop();
+        if (untried.size === 0 && agents.length === 0) return true;
+        if (!budget.allowsStep()) return false;
+        const bucket = own.takeFirst() as Bucket;
+        placed = placeFirst(draft, bucket, untried.has(bucket) ? undefined : agents);
+        if (placed && bucket.waiters.size > 0) own.add(bucket);
+        else for (const left of [buckets, untried]) left.delete(bucket);
+        // A principal that is served rejoins at the back, and the loop reaches it again.
+        if (placed) rotation.push(entry);
+      }
     }
   }
+  return true;
 }
 
 /** Ends a wait that the queue has just failed to place. A call learns why by asking again, and a task is told here. */
@@ -103,15 +107,27 @@ export function giveUp(draft: Draft, waiter: WaiterRow, known?: Refusal): void {
   dropWaiter(draft, waiter, { state: "UNROUTABLE", error: refusal?.reason ?? null }, refusal);
 }
 
-/** Call after every change. After an attempt or a delay, a task stays queued only on the terms of a new dispatch. */
-export function settleQueue(draft: Draft): void {
+/** After an attempt or a delay, a task stays queued only on the terms of a new dispatch. */
+function admitAgain(draft: Draft, id: string): void {
   const { fleet } = draft;
-  placeWaiters(draft);
-  for (const id of draft.requeued.splice(0)) {
-    const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
-    if (!task || waiter?.startTime !== null) continue;
-    const refusal = refuse(inquire(fleet, waiter.route));
-    if (mayWait(task, refusal)) draft.put("task", { ...task, ...verdictOf(refusal) });
-    else giveUp(draft, waiter, refusal);
+  draft.requeued.delete(id);
+  const [task, waiter] = [fleet.tasks.get(id), fleet.queue.waiters.get(id)];
+  if (!task || waiter?.startTime !== null) return;
+  const refusal = refuse(inquire(fleet, waiter.route));
+  if (mayWait(task, refusal)) draft.put("task", { ...task, ...verdictOf(refusal) });
+  else giveUp(draft, waiter, refusal);
+}
+
+/** Comes after every change. Until it has returned true no new work may be admitted, or that could overtake a waiter. */
+export function* settleQueue(draft: Draft, budget = draft.budget()): Sliced<boolean> {
+  const { fleet, requeued } = draft;
+  const { queue } = fleet;
+  wakeEjected(fleet);
+  if (queue.isAwake) {
+    const awakening = yield* queue.takeAwakening(fleet.shape);
+    queue.unfinished = awakening;
+    if (!(yield* placeWaiters(draft, awakening, budget))) return false;
+    queue.unfinished = undefined;
   }
+  return requeued.size === 0 || (yield* stepThrough(budget, requeued, (id) => admitAgain(draft, id)));
 }

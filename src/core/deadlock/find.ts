@@ -1,11 +1,13 @@
 // A lease waits on all of its queued descendants, a request on any agent that could take it, and a full agent on any
 // of its leases.
+
 import type { Agent } from "../fleet/agent.js";
 import type { Bucket } from "../fleet/buckets.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Route, WaiterRow } from "../fleet/rows.js";
 import { isTemporary, type Obstacle, obstaclesOf } from "../routing/gates.js";
 import { inquire, isVisible, poolsFor } from "../routing/inquiry.js";
+import { forEachOf, type Sliced } from "../slices.js";
 import { listOf } from "../words.js";
 import { knotsAmong, pathWithin, type Vertex } from "./wait-graph.js";
 
@@ -41,13 +43,17 @@ class Waits {
   readonly ofLease = new Map<Vertex, Wait[]>();
   #looks = 0;
 
-  constructor(
-    private readonly fleet: Fleet,
-    now: number,
-  ) {
-    for (const [waiter, bucket] of fleet.queue.awaited)
+  constructor(private readonly fleet: Fleet) {}
+
+  *build(now: number): Sliced<this> {
+    yield* forEachOf(this.fleet.queue.awaited, ([waiter, bucket]) => {
       if (now - waiter.createTime >= LEAST_AGE) this.#add(waiter, bucket);
-    for (const [bucket, request] of this.requests) for (const agent of this.#takers(bucket)) request.waitsOn.add(agent);
+    });
+    for (const [bucket, request] of this.requests) {
+      for (const agent of this.#takers(bucket)) request.waitsOn.add(agent);
+      yield;
+    }
+    return this;
   }
 
   #add(waiter: WaiterRow, bucket: Bucket): void {
@@ -94,20 +100,23 @@ function parentOf({ route }: WaiterRow): string | undefined {
 }
 
 /** The waits that can only end each other. */
-export function findDeadlocks(fleet: Fleet, now: number): Deadlock[] {
-  const { requests, leases, agents, ofLease } = new Waits(fleet, now);
+export function* findDeadlocks(fleet: Fleet, now: number): Sliced<Deadlock[]> {
+  const { requests, leases, agents, ofLease } = yield* new Waits(fleet).build(now);
   const agentOf = new Map([...agents].map(([agent, vertex]) => [vertex, agent]));
-  return knotsAmong([...requests.values(), ...leases.values(), ...agents.values()]).map((knot) => {
+  const deadlocks: Deadlock[] = [];
+  for (const knot of yield* knotsAmong([...requests.values(), ...leases.values(), ...agents.values()])) {
     const waits = [...knot]
       .flatMap((lease) => ofLease.get(lease)?.map((wait) => ({ ...wait, lease })) ?? [])
       .filter(({ request }) => knot.has(request));
     const youngest = waits.reduce((a, b) => (b.waiter.arrival > a.waiter.arrival ? b : a));
     const siblings = waits.map(({ waiter }) => waiter).filter((each) => parentOf(each) === parentOf(youngest.waiter));
-    return {
+    deadlocks.push({
       waiters: [...new Set(siblings)],
       cycle: pathWithin(knot, youngest.request, youngest.lease).flatMap((vertex) => agentOf.get(vertex) ?? []),
-    };
-  });
+    });
+    yield;
+  }
+  return deadlocks;
 }
 
 /** The owners of the tasks above read a reason too. One whose lease has ended may have been restricted. */

@@ -1,4 +1,6 @@
 // A graph of things that wait on each other, and the knots in it. It knows nothing of leases.
+import { Multimap } from "../multimap.js";
+import { forEachOf, type Sliced } from "../slices.js";
 
 export interface Vertex {
   /** Whether it goes on only when all that it waits on do. Otherwise any one is enough. */
@@ -9,23 +11,25 @@ export interface Vertex {
 
 type Edges = (vertex: Vertex) => Iterable<Vertex>;
 
-function reversed(vertices: readonly Vertex[]): Edges {
-  const waiting = new Map(vertices.map((vertex) => [vertex, [] as Vertex[]]));
-  for (const vertex of vertices) for (const other of vertex.waitsOn) waiting.get(other)?.push(vertex);
-  return (vertex) => waiting.get(vertex) ?? [];
+function* reversed(vertices: readonly Vertex[]): Sliced<Edges> {
+  const waiting = new Multimap<Vertex, Vertex>();
+  yield* forEachOf(vertices, (vertex) => {
+    for (const other of vertex.waitsOn) waiting.add(other, vertex);
+  });
+  return (vertex) => waiting.get(vertex);
 }
 
 /** The vertices that can never go on. */
-function stuckAmong(vertices: readonly Vertex[], waitingOn: Edges): Set<Vertex> {
-  const lacking = new Map(vertices.map((vertex) => [vertex, vertex.needsAll ? vertex.waitsOn.size : 1]));
+function* stuckAmong(vertices: readonly Vertex[], waitingOn: Edges): Sliced<Set<Vertex>> {
+  const lacking = new Map<Vertex, number>();
   const free = new Set(vertices.filter(({ waitsOn }) => waitsOn.size === 0));
-  for (const vertex of free) {
+  yield* forEachOf(free, (vertex) => {
     for (const other of waitingOn(vertex)) {
-      const left = (lacking.get(other) ?? 0) - 1;
+      const left = (lacking.get(other) ?? (other.needsAll ? other.waitsOn.size : 1)) - 1;
       lacking.set(other, left);
       if (left === 0) free.add(other);
     }
-  }
+  });
   return new Set(vertices.filter((vertex) => !free.has(vertex)));
 }
 
@@ -46,19 +50,22 @@ function takeReachable(start: Vertex, edges: Edges, unseen: Set<Vertex>): Vertex
 }
 
 /** The sets of stuck vertices that wait on each other and on no other stuck one. What only waits behind them is in none. */
-export function knotsAmong(vertices: readonly Vertex[]): Set<Vertex>[] {
-  const waitingOn = reversed(vertices);
-  const stuck = stuckAmong(vertices, waitingOn);
+export function* knotsAmong(vertices: readonly Vertex[]): Sliced<Set<Vertex>[]> {
+  const waitingOn = yield* reversed(vertices);
+  const stuck = yield* stuckAmong(vertices, waitingOn);
   // Kosaraju's algorithm for strongly connected components.
   let unseen = new Set(stuck);
-  const order = [...stuck].flatMap((vertex) => takeReachable(vertex, waitingOn, unseen)).reverse();
+  const finished: Vertex[][] = [];
+  yield* forEachOf(stuck, (vertex) => finished.push(takeReachable(vertex, waitingOn, unseen)));
   unseen = new Set(stuck);
-  return order
-    .map((vertex) => new Set(takeReachable(vertex, ({ waitsOn }) => waitsOn, unseen)))
-    .filter((part) => part.size > 0)
-    .filter((part) =>
-      [...part].every(({ waitsOn }) => [...waitsOn].every((next) => part.has(next) || !stuck.has(next))),
-    );
+  const knots: Set<Vertex>[] = [];
+  yield* forEachOf(finished.flat().reverse(), (vertex) => {
+    const part = new Set(takeReachable(vertex, ({ waitsOn }) => waitsOn, unseen));
+    const staysInside = ({ waitsOn }: Vertex): boolean =>
+      [...waitsOn].every((next) => part.has(next) || !stuck.has(next));
+    if (part.size > 0 && [...part].every(staysInside)) knots.push(part);
+  });
+  return knots;
 }
 
 /** A shortest way from one vertex of a knot to another, with both. */

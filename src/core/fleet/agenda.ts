@@ -19,9 +19,9 @@ export class Agenda<Row> {
     return first === undefined ? Infinity : this.timeOf(first);
   }
 
-  /** The row that was due first, if any is due. */
-  dueAt(now: number): Row | undefined {
-    return this.nextTime <= now ? this.#order.first : undefined;
+  /** The rows that are due, earliest first. Each must be removed or put off before the next is asked for. */
+  *dueAt(now: number): Generator<Row> {
+    while (this.nextTime <= now) yield this.#order.first as Row;
   }
 
   get(id: string): Row | undefined {

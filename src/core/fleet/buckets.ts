@@ -2,6 +2,7 @@ import { compile } from "../capability/match.js";
 import type { Pattern, PatternIndex } from "../capability/pattern-index.js";
 import { Heap } from "../heap.js";
 import { Multimap } from "../multimap.js";
+import { forEachOf, type Sliced } from "../slices.js";
 import type { Agent } from "./agent.js";
 import { holderCount, type Pool } from "./pool.js";
 import type { Route, WaiterRow } from "./rows.js";
@@ -28,6 +29,10 @@ interface Reach {
 
 /** Beyond this many new patterns, one pass through the index is cheaper than one pass for each. */
 const FEW_PATTERNS = 16;
+
+function* filedUnder(buckets: Multimap<string, Bucket>, keys: Iterable<string>): Generator<Bucket> {
+  for (const key of keys) yield* buckets.get(key);
+}
 
 /** Files buckets so that a change to one agent visits only those that it might serve, however many are blocked. */
 export class Buckets {
@@ -75,32 +80,40 @@ export class Buckets {
     }
   }
 
-  /** Adds every bucket that the agent fits, and some that it does not. */
-  collectFor(agent: Agent, shape: number, found: Set<Bucket>): void {
-    const collect = (buckets: ReadonlySet<Bucket>): boolean => {
-      const hopeful = [...buckets].filter(({ stuck }) => !(stuck?.isSo && stuck.shape === shape));
-      for (const bucket of hopeful) found.add(bucket);
-      return hopeful.length > 0;
-    };
-    this.#reachNewPatterns();
-    for (const name of [agent.name, agent.group]) collect(this.#byPin.get(name));
-    for (const text of agent.row.capabilities) {
-      const pattern = this.index.get(text);
-      const reach = pattern && this.#reach.get(pattern);
-      if (!reach || reach.stuckAt === shape) continue;
+  /** Adds every bucket that one of the agents fits, and some that none does. */
+  *collectFor(agents: readonly Agent[], shape: number, found: Set<Bucket>): Sliced<void> {
+    if (this.#newPatterns.length > 0) yield* this.#reachNewPatterns();
+    // Each is visited once, however many of the agents share it.
+    const [pins, reaches] = [new Set<string>(), new Set<Reach>()];
+    for (const agent of agents) {
+      pins.add(agent.name).add(agent.group);
+      for (const text of agent.row.capabilities) {
+        const pattern = this.index.get(text);
+        const reach = pattern && this.#reach.get(pattern);
+        if (reach && reach.stuckAt !== shape) reaches.add(reach);
+      }
+      yield;
+    }
+    const isHopeful = ({ stuck }: Bucket): boolean => !(stuck?.isSo && stuck.shape === shape);
+    yield* forEachOf(filedUnder(this.#byPin, pins), (bucket) => isHopeful(bucket) && found.add(bucket));
+    for (const reach of reaches) {
       reach.stuckAt = shape;
-      for (const anchor of reach.anchors) if (collect(this.#byAnchor.get(anchor))) reach.stuckAt = undefined;
+      yield* forEachOf(filedUnder(this.#byAnchor, reach.anchors), (bucket) => {
+        if (!isHopeful(bucket)) return;
+        found.add(bucket);
+        reach.stuckAt = undefined;
+      });
+      yield;
     }
   }
 
-  #reachNewPatterns(): void {
-    if (this.#newPatterns.length === 0) return;
+  *#reachNewPatterns(): Sliced<void> {
     if (this.#newPatterns.length > FEW_PATTERNS) {
-      for (const anchor of this.#byAnchor.keys()) this.#extendReach(anchor);
+      yield* forEachOf(this.#byAnchor.keys(), (anchor) => this.#extendReach(anchor));
     } else {
       for (const pattern of this.#newPatterns) {
         const matches = compile(pattern.text);
-        for (const anchor of this.#byAnchor.keys()) if (matches(anchor)) this.#addReach(pattern, anchor);
+        yield* forEachOf(this.#byAnchor.keys(), (anchor) => matches(anchor) && this.#addReach(pattern, anchor));
       }
     }
     this.#newPatterns = [];

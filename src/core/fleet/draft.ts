@@ -1,3 +1,4 @@
+import { type Allowance, Budget, UNLIMITED } from "../budget.js";
 import type { Limits } from "../limits.js";
 import { Ended } from "./ended.js";
 import type { Fleet } from "./fleet.js";
@@ -21,6 +22,7 @@ export interface Moment {
   readonly replica: string;
   readonly limits: Limits;
   readonly heap?: HeapUse | undefined;
+  readonly allowance?: Allowance;
 }
 
 /** How much a draft held at some point. */
@@ -48,7 +50,8 @@ export class Draft {
   readonly endedLeases = new Ended<LeaseRow>();
   readonly endedTasks = new Ended<TaskRow>();
   /** Tasks that have just begun to wait for a slot after an attempt or a delay, and that the queue has yet to try. */
-  readonly requeued: string[] = [];
+  readonly requeued: Set<string>;
+  readonly #allowance: Allowance;
   readonly #salt: string;
   readonly #floor: number;
   readonly #journal: Change[] = [];
@@ -64,6 +67,18 @@ export class Draft {
     this.sequence = moment.sequence;
     this.#salt = moment.salt;
     this.#floor = moment.floor ?? 0;
+    this.#allowance = moment.allowance ?? UNLIMITED;
+    this.requeued = new Set(fleet.queue.requeued);
+  }
+
+  /** About how many rows it has written. */
+  get rows(): number {
+    return this.#journal.length + this.heartbeats.length + this.refusals.length;
+  }
+
+  /** For work that can stop after any step, and go on in the next turn. */
+  budget(): Budget {
+    return new Budget(this.#allowance, this);
   }
 
   /** The next number of the namespace, and an id that sorts as it does. */

@@ -68,8 +68,8 @@ export class Fleet {
   /** Only the tasks that are queued or running. */
   readonly tasks = new Map<string, TaskRow>();
   readonly taskByRequest = new Map<string, TaskRow>();
-  /** Leases granted to calls on other replicas that have not collected them yet. */
-  readonly unclaimed = new Set<string>();
+  /** For each replica, the leases that another has granted to its calls and that it has not collected yet. */
+  readonly unclaimed = new Multimap<string, string>();
   /** For each lease id, the leases and the waiters anywhere below it. */
   readonly leasesBelow = new Multimap<string, string>();
   readonly waitersBelow = new Multimap<string, string>();
@@ -191,8 +191,8 @@ export class Fleet {
     fileBelow(this.leasesBelow, id, before?.route, row?.route);
     if (before?.requestKey) this.leaseByRequest.delete(before.requestKey);
     if (row?.requestKey) this.leaseByRequest.set(row.requestKey, row);
-    if (row?.awaitedBy) this.unclaimed.add(id);
-    else if (before?.awaitedBy) this.unclaimed.delete(id);
+    if (before?.awaitedBy) for (const replica of before.awaitedBy) this.unclaimed.delete(replica, id);
+    if (row?.awaitedBy) for (const replica of row.awaitedBy) this.unclaimed.add(replica, id);
   }
 
   #applyTask(id: string, row: TaskRow | null): void {

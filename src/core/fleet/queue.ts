@@ -1,6 +1,7 @@
 import type { Pattern, PatternIndex } from "../capability/pattern-index.js";
 import type { Handle } from "../heap.js";
 import { Multimap } from "../multimap.js";
+import { forEachOf, type Sliced } from "../slices.js";
 import { Agenda } from "./agenda.js";
 import type { Agent } from "./agent.js";
 import type { AgentListener } from "./agents.js";
@@ -8,13 +9,15 @@ import { type Bucket, Buckets } from "./buckets.js";
 import type { Pool } from "./pool.js";
 import type { WaiterRow } from "./rows.js";
 
-/** What may have become placeable since the queue was last looked at. */
+/** What may have become placeable, and is yet to be tried. */
 export interface Awakening {
   /** Buckets that only the `agents` can serve, since no other agent has changed. */
   readonly buckets: Set<Bucket>;
-  readonly agents: readonly Agent[];
+  readonly agents: Set<Agent>;
   /** Buckets that any agent may serve. */
-  readonly untried: ReadonlySet<Bucket>;
+  readonly untried: Set<Bucket>;
+  /** How often later changes have added to it. */
+  additions: number;
 }
 
 /** A namespace's waiters, whose turn it is among their principals, and the changes that may help them. */
@@ -27,11 +30,15 @@ export class Queue implements AgentListener {
   /** The ids of the waiters that each replica has a call on. */
   readonly byReplica = new Multimap<string, string>();
   readonly buckets: Buckets;
+  /** What the last turn left untried. It is not stored: another replica is woken by the log, and a load tries every bucket. */
+  unfinished: Awakening | undefined;
+  /** What the last turn left of its draft's `requeued`. If this is lost, such a task stays queued until its wait ends. */
+  requeued: ReadonlySet<string> | undefined;
   readonly #places = new Map<string, { bucket: Bucket; handle: Handle<WaiterRow> }>();
   readonly #rotation = new Map<string, { waiting: number; turn: number }>();
   #turns = 0;
   readonly #woken = new Set<Agent>();
-  #untried = new Set<Bucket>();
+  readonly #untried = new Set<Bucket>();
   #allWoken = false;
 
   constructor(index: PatternIndex<Pool>) {
@@ -74,17 +81,23 @@ export class Queue implements AgentListener {
     this.#allWoken = this.waiters.size > 0;
   }
 
-  /** Hands over what has been woken, and forgets it. */
-  takeAwakening(shape: number): Awakening | undefined {
-    if (!this.#allWoken && this.#woken.size === 0 && this.#untried.size === 0) return undefined;
-    const untried = this.#allWoken ? new Set(this.buckets.all()) : this.#untried;
+  get isAwake(): boolean {
+    return this.#allWoken || this.#woken.size > 0 || this.#untried.size > 0 || this.unfinished !== undefined;
+  }
+
+  /** Hands over what has been woken or was left unfinished, and forgets it. */
+  *takeAwakening(shape: number): Sliced<Awakening> {
+    const awakening = this.unfinished ?? { buckets: new Set(), agents: new Set(), untried: new Set(), additions: 0 };
     const agents = [...this.#woken].filter((agent) => agent.open);
-    const buckets = new Set<Bucket>();
-    if (!this.#allWoken) for (const agent of agents) this.buckets.collectFor(agent, shape, buckets);
+    if (this.unfinished && (this.#allWoken || agents.length > 0)) awakening.additions++;
+    for (const agent of agents) awakening.agents.add(agent);
+    yield* forEachOf(this.#allWoken ? this.buckets.all() : this.#untried, (bucket) => awakening.untried.add(bucket));
+    if (!this.#allWoken && agents.length > 0) yield* this.buckets.collectFor(agents, shape, awakening.buckets);
+    this.unfinished = undefined;
     this.#allWoken = false;
     this.#woken.clear();
-    this.#untried = new Set();
-    return { buckets, agents, untried };
+    this.#untried.clear();
+    return awakening;
   }
 
   #enter(row: WaiterRow): void {

@@ -43,11 +43,14 @@ export function registrationHandlers({ engine, limits }: Context) {
     request: { agentName: string; registrationId: string },
     { namespace, caller }: Call,
     act: (draft: Draft, agent: Agent) => Result,
+    urgent = false,
   ): Promise<Result> {
     const name = normaliseName(request.agentName, "agent_name");
     const registrationId = idOf(request.registrationId, "registration_id");
     return engine.submit(namespace, {
       actor: caller.principal,
+      caller,
+      urgent,
       run({ draft }) {
         checkMayActFor(caller, draft.fleet, name);
         return act(draft, registeredAgent(draft.fleet, name, registrationId));
@@ -67,6 +70,7 @@ export function registrationHandlers({ engine, limits }: Context) {
         const warnings = patternWarnings(declaration.capabilities);
         return engine.submit(namespace, {
           actor: caller.principal,
+          caller,
           weight: 1 + declaration.capabilities.length,
           run({ draft }) {
             checkCleanAgent(draft.fleet, message, "agent");
@@ -87,10 +91,15 @@ export function registrationHandlers({ engine, limits }: Context) {
       roles: AGENTS,
       handle(request, call) {
         const health = healthOf(request, "");
-        return asRegistered(request, call, (draft, agent) => ({
-          expireTime: timestampOf(heartbeat(draft, agent, health)),
-          openAssignmentCount: assignmentsOf(draft.fleet, agent.name).length,
-        }));
+        return asRegistered(
+          request,
+          call,
+          (draft, agent) => ({
+            expireTime: timestampOf(heartbeat(draft, agent, health)),
+            openAssignmentCount: assignmentsOf(draft.fleet, agent.name).length,
+          }),
+          true,
+        );
       },
     },
     deregisterAgent: {

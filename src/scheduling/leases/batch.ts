@@ -109,6 +109,8 @@ export function batchHandlers(context: Context, leasing: Leasing) {
     checkSize(requests);
     const steps = checkEach(schema, requests, call, (request) => stepOf(request, call));
     return engine.submit(call.namespace, {
+      caller: call.caller,
+      urgent: true,
       weight: steps.length,
       run: ({ draft }) => runEach(method, draft, steps, (step) => step(draft)),
     });
@@ -131,6 +133,7 @@ export function batchHandlers(context: Context, leasing: Leasing) {
         const attempts = usable(items);
         return leasing.unlessAbandoned(attempts, call, () =>
           engine.submit(call.namespace, {
+            caller: call.caller,
             weight: items.length,
             cancelled: () => call.exchange.cancelled,
             run: ({ draft }) => runEach(batchLease, draft, items, (attempt) => replyTo(attempt.run(draft, 0))),

@@ -12,7 +12,10 @@ async function storedLease({ database }: Context, asker: Asker, id: string): Pro
 /** A lease as it stands now, live or ended. */
 export async function findLease(context: Context, asker: Asker, id: string): Promise<LeaseRow | undefined> {
   const { namespace } = asker;
-  return (await context.engine.read(namespace, (fleet) => fleet.leases.get(id))) ?? storedLease(context, asker, id);
+  return (
+    (await context.engine.read(namespace, (fleet) => fleet.leases.get(id), asker.caller)) ??
+    storedLease(context, asker, id)
+  );
 }
 
 /**

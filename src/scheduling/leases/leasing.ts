@@ -70,8 +70,9 @@ export function createLeasing(context: Context): Leasing {
     }
   };
 
-  function submit(attempt: Attempt, maxWait: number, { namespace, exchange }: Call): Promise<LeaseAnswer> {
+  function submit(attempt: Attempt, maxWait: number, { namespace, caller, exchange }: Call): Promise<LeaseAnswer> {
     return engine.submit(namespace, {
+      caller,
       cancelled: () => exchange.cancelled,
       run: ({ draft }) => attempt.run(draft, maxWait),
     });

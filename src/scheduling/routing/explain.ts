@@ -143,13 +143,17 @@ export async function explain(context: Context, request: ExplainRequest, call: C
   if (request.leaseId === "" && request.taskId === "") {
     const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
     const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
-    return engine.read(call.namespace, (fleet) =>
-      explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, request),
+    return engine.read(
+      call.namespace,
+      (fleet) => explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, request),
+      call.caller,
     );
   }
   const { route, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
-  return engine.read(call.namespace, (fleet) =>
-    explanationOf({ ...inquire(fleet, seen), reader }, call, request, verdict),
+  return engine.read(
+    call.namespace,
+    (fleet) => explanationOf({ ...inquire(fleet, seen), reader }, call, request, verdict),
+    call.caller,
   );
 }

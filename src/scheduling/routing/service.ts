@@ -13,8 +13,8 @@ import { explain } from "./explain.js";
 export function routingService(context: Context): Rpc[] {
   const leasing = createLeasing(context);
 
-  async function runStep<Reply>(step: LeaseStep<Reply>, { namespace }: Call): Promise<Reply> {
-    const reply = await context.engine.submit(namespace, { run: ({ draft }) => step(draft) });
+  async function runStep<Reply>(step: LeaseStep<Reply>, { namespace, caller }: Call): Promise<Reply> {
+    const reply = await context.engine.submit(namespace, { caller, urgent: true, run: ({ draft }) => step(draft) });
     if (reply instanceof Rejection) throw reply;
     return reply;
   }

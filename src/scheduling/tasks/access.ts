@@ -78,6 +78,6 @@ function storedTask({ database }: Context, asker: Asker, id: string): Promise<Ta
 /** A task as it stands now, live or ended, if the caller may read it. */
 export async function findTask(context: Context, id: string, call: Call): Promise<TaskRow> {
   const { namespace, caller } = call;
-  const live = await context.engine.read(namespace, (fleet) => fleet.tasks.get(id));
+  const live = await context.engine.read(namespace, (fleet) => fleet.tasks.get(id), caller);
   return accessibleTask(live ?? (await storedTask(context, call, id)), id, caller, mayReadTask);
 }

@@ -34,12 +34,14 @@ export async function complete(context: Context, request: Completion, call: Aske
   const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
   return context.engine.submit(namespace, {
     weight: weightOf(output ?? ""),
-    run({ draft, history }) {
+    caller,
+    urgent: true,
+    *run({ draft, history }) {
       const lease = accessible(draft.lease(id), id, caller, isAssignee);
       const taskId = lease.terms.taskId ?? "";
       if (completeTask(draft, lease, failure) && output !== null) history.update("payload", taskId, { output });
       // The reply tells where the task went next.
-      settleQueue(draft);
+      if (draft.requeued.has(taskId)) yield* settleQueue(draft);
       const task = draft.task(taskId);
       return task && presentMessage(task, draft.fleet, caller);
     },
@@ -53,6 +55,7 @@ export function decline(
 ): Promise<void> {
   const id = idOf(leaseId, "lease_id");
   return engine.submit(namespace, {
+    caller,
     run: ({ draft }) => declineTask(draft, accessible(draft.lease(id), id, caller, isAssignee)),
   });
 }

@@ -100,6 +100,7 @@ export async function dispatchTask(
   });
   const { repeated, task } = await context.engine.submit(call.namespace, {
     ...command,
+    caller: call.caller,
     run(turn) {
       check?.(turn, request);
       return {

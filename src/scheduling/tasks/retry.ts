@@ -64,7 +64,7 @@ export async function retryTask(
     workflow: await findWorkflow(context, call, request.terms.workflow),
     onCreated: (turn, task) => link(turn, id, task, unlessRetried),
   });
-  return context.engine.submit(call.namespace, command).catch((error: unknown) => {
+  return context.engine.submit(call.namespace, { ...command, caller: call.caller }).catch((error: unknown) => {
     if (!(error instanceof Rejection) || error.reason !== "PARENT_LEASE_ENDED") throw error;
     const remedy = ended.rootId === id ? "delegate it again under a live lease" : `retry its root task ${ended.rootId}`;
     throw new Rejection(error.reason, `task ${id} was delegated, and its parent has ended; ${remedy}`, { taskId: id });

@@ -63,6 +63,7 @@ export function taskService(context: Context): Rpc[] {
       handle(request, { namespace, caller }) {
         const id = idOf(request.taskId, "task_id");
         return engine.submit(namespace, {
+          caller,
           run({ draft }) {
             const found = accessibleTask(draft.task(id), id, caller, ownsTree);
             // The task's agent reads this, and may not know of the group that cancels.

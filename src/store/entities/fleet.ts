@@ -86,11 +86,13 @@ export interface ReplicaRow {
   seenTime: number;
   /** When it last could have written a turn. The latest of all is when an outage began. */
   writableTime: number | null;
+  /** Since when it has had renewals waiting, if it is behind. */
+  backlogTime: number | null;
 }
 
 export const ReplicaEntity = new EntitySchema<ReplicaRow>({
   name: "Replica",
-  properties: { id: primary(text()), seenTime: time(), writableTime: optional(time()) },
+  properties: { id: primary(text()), seenTime: time(), writableTime: optional(time()), backlogTime: optional(time()) },
 });
 
 /** The latest time for which a namespace could not be written; or with an empty name, none could. */

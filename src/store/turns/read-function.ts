@@ -2,6 +2,7 @@ import type { MikroORM } from "@mikro-orm/postgresql";
 import { MOST_GRACE } from "../../core/commands/due.js";
 import { FLEET_ENTITIES, HeartbeatEntity } from "../entities/fleet.js";
 import { fromMillis, toMillis } from "../sql.js";
+import { HEARTBEAT_PAGE } from "../store.js";
 import { endedRows, PROBES, type Probe } from "./ended-sql.js";
 import { markHolder } from "./holders.js";
 import { outageOf } from "./outages.js";
@@ -32,13 +33,19 @@ const ENTRIES = `select revision, turn_id as "turnId", previous_turn_id as "prev
     from change_log l where namespace = n.name and l.revision > since order by l.revision limit ${PAGE_ENTRIES}
   ) next where bytes <= ${PAGE_BYTES} order by revision`;
 
+/** As `withGrace` has it. */
+const EARNS_GRACE = `outage is not null and not t.graced and t.expire_time > ${fromMillis("(outage->>'start')")}
+  and t.expire_time < ${fromMillis("(outage->>'end')")} + interval '1 ms'
+    * (select least(coalesce(heartbeat_ttl, 0), ${MOST_GRACE}) from agent where id = asked || '/' || t.agent)`;
+
 /** Reads a namespace's head, its log and ended rows, from one snapshot. With a `patience`, it takes the lock first. */
 export function readFunction(orm: MikroORM): string {
-  const heartbeats = `${new TableSql(orm, HeartbeatEntity).select} where t.namespace = asked and t.expire_time <= horizon`;
+  const heartbeats = `${new TableSql(orm, HeartbeatEntity).select} where t.namespace = asked and (t.expire_time <= moment or ${EARNS_GRACE})
+    order by (${EARNS_GRACE}) is true desc, t.expire_time, t.agent collate "C" limit ${HEARTBEAT_PAGE}`;
   return `(asked text, since bigint, wanted jsonb, patience int, out head json, out clock float8, out entries json,
     out "liveReplicas" json, out outage json, out "endedLeases" json, out "endedTasks" json, out heartbeats json) as $$
   declare
-    horizon timestamptz; settings text;
+    moment timestamptz; page json; settings text;
   begin
     -- The statement that waits for the lock sees the database, and the time, as they were before the wait.
     if patience is not null then
@@ -55,10 +62,12 @@ export function readFunction(orm: MikroORM): string {
     end if;
 
     -- Other replicas move heartbeats without a word in the log, so they are read when one may have run out.
-    horizon := ${fromMillis(`(greatest(clock, (head->>'turnTime')::float8) + case when outage is null then 0 else ${MOST_GRACE} end)`)};
-    if patience is not null and ${fromMillis("(head->>'heartbeatDueTime')")} <= horizon then
-      heartbeats := json_build_object('rows', ${list(heartbeats)}, 'nextTime',
-        (select ${toMillis("min(expire_time)")} from heartbeat where namespace = asked and expire_time > horizon));
+    moment := ${fromMillis("greatest(clock, (head->>'turnTime')::float8)")};
+    if patience is not null and ${fromMillis("(head->>'heartbeatDueTime')")}
+      <= moment + (case when outage is null then 0 else ${MOST_GRACE} end) * interval '1 ms' then
+      page := ${list(heartbeats)};
+      heartbeats := json_build_object('rows', page, 'isFull', json_array_length(page) = ${HEARTBEAT_PAGE}, 'nextTime',
+        (select ${toMillis("min(expire_time)")} from heartbeat where namespace = asked and expire_time > moment));
     end if;
   end $$`;
 }

@@ -32,7 +32,7 @@ export function sqlStore(database: Database, log: Logger): Store {
         transact(database, namespace, options, work),
       ),
     endFrozenHolders: () => endFrozenHolders(database, log),
-    beat: (replica, followed) => beat(database, replica, followed),
+    beat: (...what) => beat(database, ...what),
     poll: (namespaces) => poll(database, namespaces),
     recordOutage: async (namespace, millis) => void (await database.query(RECORD_OUTAGE, [namespace, millis])),
     signOff: (replica) => signOff(database, replica),
