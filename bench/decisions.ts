@@ -127,6 +127,8 @@ export const decisions: Measure = async ({ rounds, seconds, warmUpSeconds }) => 
   ];
   for (const [name, shape] of Object.entries(SHAPES)) {
     const subjects = [subjectOf(shape, SMALL), subjectOf(shape, LARGE)];
+    // The first decision on a pool indexes it, and the timed warm-up may end before it has made every request.
+    for (const subject of subjects) subject.turn(subject.steps.grant, shape.requests.length);
     const steps: StepName[] = shape.allowed ? ["grant", "uncached grant", "uncached refusal"] : ["grant", "write"];
     for (const step of steps) {
       const target = step === "write" ? WRITE : DECISION;
