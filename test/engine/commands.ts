@@ -20,6 +20,9 @@ export interface Ask {
   readonly ttl?: number;
   readonly maxWait?: number;
   readonly requestKey?: string | null;
+  readonly need?: string;
+  readonly excluded?: string[];
+  readonly waitForAgent?: boolean;
 }
 
 /** A namespace whose one agent, `solo`, has so many slots. */
@@ -32,23 +35,32 @@ export const declare = (capacity: number): Command<void> => ({
 });
 
 /** Registers an agent, or else is its heartbeat: the same process again changes no row of the fleet. */
-export const beat = (name: string, ttl: number): Command<void> => ({
+export const beat = (name: string, ttl: number, capacity = 1): Command<void> => ({
   run({ draft }) {
-    register(draft, { ...AGENT, name, capabilities: ["job:*"], capacity: 1 }, WELL, ttl, "process");
+    register(draft, { ...AGENT, name, capabilities: ["job:*"], capacity }, WELL, ttl, "process");
   },
 });
 
 /** Undefined if it is refused, or has to wait. */
-export const lease = ({ ttl = 60_000, maxWait = 0, requestKey = null }: Ask = {}): Command<LeaseRow | undefined> => ({
+export const lease = ({ need = "job:a", excluded, ...ask }: Ask = {}): Command<LeaseRow | undefined> => ({
   run({ draft }) {
-    const answer = requestLease(draft, { ...WORK, ttl, maxWait, requestKey, callId: "call" });
+    const route = { ...WORK.route, requirements: [need], excluded };
+    const answer = requestLease(draft, {
+      ...WORK,
+      route,
+      ttl: 60_000,
+      maxWait: 0,
+      requestKey: null,
+      callId: "call",
+      ...ask,
+    });
     return answer.outcome === "GRANTED" ? answer.lease : undefined;
   },
 });
 
-export const heartbeatOf = (name: string): Command<number> => ({
+export const heartbeatOf = (name: string, downCapabilities: string[] = []): Command<number> => ({
   urgent: true,
-  run: ({ draft }) => heartbeat(draft, found(draft.fleet.agents.byName.get(name)), WELL),
+  run: ({ draft }) => heartbeat(draft, found(draft.fleet.agents.byName.get(name)), { ...WELL, downCapabilities }),
 });
 
 function found<Row>(row: Row | undefined): Row {

@@ -1,3 +1,4 @@
+import { atOnce, type Sliced } from "../slices.js";
 import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Draft } from "../fleet/draft.js";
@@ -42,7 +43,7 @@ export function readmit(draft: Draft, name: string): number {
 }
 
 /** Removes an agent, and returns how many of its leases were revoked. */
-export function deleteAgent(draft: Draft, name: string, force: boolean): number {
+export function* deleteAgentInSlices(draft: Draft, name: string, force: boolean): Sliced<number> {
   const { fleet } = draft;
   const { leaseIds } = existingAgent(fleet, name);
   if (leaseIds.length > 0 && !force)
@@ -57,6 +58,7 @@ export function deleteAgent(draft: Draft, name: string, force: boolean): number 
         state: "REVOKED",
         reason: { code: "AGENT_DELETED", text: `agent ${name} was deleted` },
       });
+    yield;
   }
   for (const { id } of fleet.scorecards.of(name)) draft.remove("scorecard", id);
   draft.remove("streams", name);
@@ -64,6 +66,10 @@ export function deleteAgent(draft: Draft, name: string, force: boolean): number 
   draft.remove("agent", name);
   draft.heartbeats.push([name, null]);
   return leaseIds.length;
+}
+
+export function deleteAgent(draft: Draft, name: string, force: boolean): number {
+  return atOnce(deleteAgentInSlices(draft, name, force));
 }
 
 /** Hands an agent's capabilities over to the other source. */

@@ -7,7 +7,7 @@ import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import {
-  deleteAgent,
+  deleteAgentInSlices,
   readmit,
   type Switches,
   setAgentState,
@@ -123,9 +123,9 @@ export function operatorHandlers({ engine, limits }: Context) {
         const name = normaliseName(request.agentName, "agent_name");
         return engine.submit(namespace, {
           actor: caller.principal,
-          run({ draft }) {
+          *run({ draft }) {
             checkAgentIs(draft.fleet, name, { etag: request.etag, etagField: "etag" });
-            return { revokedLeaseCount: deleteAgent(draft, name, request.force) };
+            return { revokedLeaseCount: yield* deleteAgentInSlices(draft, name, request.force) };
           },
         });
       },
