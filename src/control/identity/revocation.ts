@@ -7,7 +7,7 @@ import { recordChange } from "../../api/resource/record.js";
 import { save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
-import { endWork, workOf } from "../../core/commands/token-work.js";
+import { endWork, type TokenWork, workOf } from "../../core/commands/token-work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
@@ -45,9 +45,9 @@ function revoke(context: Context, call: Call, id: string): Promise<TokenRow> {
   });
 }
 
-/** Pauses the token's triggers and ends its leases and tasks, in one commit. Answers with what it had. */
-function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, actor: string) {
-  return engine.transact(namespace, async (transaction) => {
+/** Pauses the token's triggers and ends its leases and tasks, in one commit unless they are many. Answers with what it had. */
+async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, actor: string): Promise<TokenWork> {
+  const { work, ended } = await engine.transact(namespace, async (transaction) => {
     const { em } = transaction;
     const its = { namespace, tokenId: token.id, paused: false };
     const by = { principal: actor };
@@ -60,15 +60,17 @@ function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, acto
       ),
     ];
     return {
-      run(turn: Turn) {
+      *run(turn: Turn) {
         const { draft } = turn;
         for (const record of records) record(turn);
         const work = workOf(draft.fleet, token);
-        endWork(draft, work, actor);
-        return work;
+        return { work, ended: yield* endWork(draft, work, actor) };
       },
     };
   });
+  const rest = { actor, run: ({ draft }: Turn) => endWork(draft, work, actor) };
+  for (let done = ended; !done; ) done = await engine.submit(namespace, rest);
+  return work;
 }
 
 /** The triggers that the token made, and those that it may have stood in for since their own token ended. */

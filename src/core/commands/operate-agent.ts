@@ -1,10 +1,10 @@
-import { atOnce, type Sliced } from "../slices.js";
 import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Draft } from "../fleet/draft.js";
 import type { AgentRow } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
+import { atOnce, type Sliced } from "../slices.js";
 import { countOf, quote } from "../words.js";
 import { endLease, loseAssignments } from "./end-lease.js";
 import { existingAgent, WELL } from "./put-agent.js";

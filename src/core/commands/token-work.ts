@@ -1,6 +1,8 @@
+import { stepThrough } from "../budget.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
+import type { Sliced } from "../slices.js";
 import { endLease } from "./end-lease.js";
 import { cancelTask } from "./tasks.js";
 
@@ -19,15 +21,24 @@ export function workOf(fleet: Fleet, token: { readonly id: string; readonly prin
   };
 }
 
-export function endWork(draft: Draft, { leases, tasks }: TokenWork, actor: string): void {
-  // Ending one can end another that was delegated from it.
-  for (const { id } of tasks) {
-    const task = draft.fleet.tasks.get(id);
-    if (task) cancelTask(draft, task, `${actor}, who revoked its token`);
+/** Each is looked up when it is reached, since ending one can end another that was delegated from it. */
+function* stillLive<Row extends { id: string }>(
+  rows: readonly Row[],
+  live: Pick<Map<string, Row>, "get">,
+): Generator<Row> {
+  for (const { id } of rows) {
+    const row = live.get(id);
+    if (row) yield row;
   }
-  for (const { id } of leases) {
-    const lease = draft.fleet.leases.get(id);
-    if (lease)
-      endLease(draft, lease, { state: "REVOKED", reason: { code: "TOKEN_REVOKED", text: "its token was revoked" } });
-  }
+}
+
+/** Returns false if there is more than one turn can end. */
+export function* endWork(draft: Draft, { leases, tasks }: TokenWork, actor: string): Sliced<boolean> {
+  const [{ fleet }, budget] = [draft, draft.budget()];
+  const by = `${actor}, who revoked its token`;
+  const ending = { state: "REVOKED", reason: { code: "TOKEN_REVOKED", text: "its token was revoked" } } as const;
+  return (
+    (yield* stepThrough(budget, stillLive(tasks, fleet.tasks), (task) => cancelTask(draft, task, by))) &&
+    (yield* stepThrough(budget, stillLive(leases, fleet.leases), (lease) => endLease(draft, lease, ending)))
+  );
 }
