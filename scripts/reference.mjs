@@ -30,7 +30,7 @@ Both ports serve the package \`${PACKAGE}\`. On the HTTP port, a unary RPC is \`
 | --- | --- |
 | Failures | Beside those that it names: a bad field, a missing token or right, an unknown namespace, and the [general errors](operations.md#errors) |
 | Bounds | A figure here is the default of a [limit](limits.md), if there is one. Ids hold at most 255 characters |
-| Pages | A page can be shorter than \`page_size\`, so that it stays under 4 MiB. Go on until \`next_page_token\` is empty. A token is good only for its query: change no field but \`page_size\` |
+| Pages | A page can be shorter than \`page_size\`, or even empty, so that it stays under 4 MiB and [reads a bounded part](limits.md#lists) of the history. Go on until \`next_page_token\` is empty. A token is good only for its query: change no field but \`page_size\` |
 | Etags | A write with a stale \`etag\` is ABORTED, as [concurrent changes](concepts.md#concurrent-changes) describes |
 | Later versions | May add RPCs, fields, enum values and error reasons, and remove none |`;
 

@@ -5,7 +5,7 @@ type FetchPage<Page> = (paging: { pageSize: number; pageToken: string }) => Prom
 /**
  * Follows page tokens until one of the lists has `limit` entries, and returns the first page with the later entries
  * appended. Its `nextPageToken` is empty unless the limit cut a list short. Only that token tells the last page: the
- * server shortens any page that would be too large.
+ * server shortens any page that would be too large or take too long to fill, even to nothing.
  */
 export async function readLists<Page extends { nextPageToken: string }>(
   fetchPage: FetchPage<Page>,

@@ -23,7 +23,7 @@ test.runIf(requiresPostgres())(
     onTestFinished(() => server.close());
     const { audit } = connect(server, { namespace: "n" });
     const pages = await pagesOf((pageToken) => audit.listDecisions({ capability: "job:rare", pageToken }));
-    expect(pages.map(({ decisions }) => decisions.length)).toEqual([0, 0, 1]);
+    expect(pages.map(({ decisions }) => decisions.length)).toEqual([0, 0, 0, 0, 1]);
     expect((await audit.countDecisions({ intervalCount: 1 })).intervals).toMatchObject([
       { busyCount: 90_000, unroutableCount: 1 },
     ]);

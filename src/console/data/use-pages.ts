@@ -8,6 +8,17 @@ export interface Pages<Page> extends QueryState<Page> {
   readonly next: (() => void) | undefined;
 }
 
+/** How many empty pages are passed over before the reader is asked whether to look further. */
+const MOST_SKIPS = 4;
+
+/** A search of a long history can answer with nothing, though more follows. */
+function isGap(page: { nextPageToken: string }): boolean {
+  return (
+    page.nextPageToken !== "" &&
+    Object.values<unknown>(page).every((value) => !Array.isArray(value) || value.length === 0)
+  );
+}
+
 /** One page at a time of a list that the server pages. It returns to the first when `inputs` change. */
 export function usePages<Page extends { nextPageToken: string }>(
   ask: (pageToken: string, options: { signal: AbortSignal }) => Promise<Page>,
@@ -18,7 +29,15 @@ export function usePages<Page extends { nextPageToken: string }>(
   const [trail, setTrail] = useState({ key, tokens: [] as string[] });
   const tokens = trail.key === key ? trail.tokens : [];
   const token = tokens.at(-1) ?? "";
-  const query = useQuery((call) => ask(token, call), [key, token], options);
+  const query = useQuery(
+    async (call) => {
+      let page = await ask(token, call);
+      for (let skips = 0; skips < MOST_SKIPS && isGap(page); skips++) page = await ask(page.nextPageToken, call);
+      return page;
+    },
+    [key, token],
+    options,
+  );
   const following = query.data?.nextPageToken;
   const turnTo = (next: string[]) => (): void => void (query.pending || setTrail({ key, tokens: next }));
   return {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Pages } from "../data/use-pages.js";
-import { Loaded } from "./loaded.js";
+import { Empty, Loaded } from "./loaded.js";
 
 export interface Column<Row> {
   readonly title: string;
@@ -55,6 +55,10 @@ export function Table<Row>({
   );
 }
 
+const GAP = (
+  <Empty title="No match in this part of the record">Older entries follow. Choose Next to look further back.</Empty>
+);
+
 /** A table of one page of a list, with its loading and error states and the way to the other pages. */
 export function PagedTable<Page extends object, Row>(
   props: TableProps<Row> & { pages: Pages<Page>; rowsOf(page: Page): readonly Row[] },
@@ -65,7 +69,7 @@ export function PagedTable<Page extends object, Row>(
     <Loaded query={pages}>
       {(page) => (
         <>
-          <Table {...table} rows={rowsOf(page)} />
+          <Table {...table} rows={rowsOf(page)} empty={next ? GAP : table.empty} />
           {(previous || next) && (
             <div class="pager">
               <span class="muted">

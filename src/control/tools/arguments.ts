@@ -13,7 +13,10 @@ export const waitSeconds = z.number().min(0).max(MOST_WAIT_SECONDS).optional();
 
 export const paging = {
   page_size: z.int().min(1).max(100).optional().describe("Unset means 20."),
-  page_token: z.string().optional().describe("The next_page_token of the page before."),
+  page_token: z
+    .string()
+    .optional()
+    .describe("The next_page_token of the page before. Even an empty page can have one."),
 };
 
 export function pageOf(values: { page_size?: number | undefined; page_token?: string | undefined }): Paging {

@@ -6,8 +6,9 @@ import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { textsBytes } from "../fleet/footprint.js";
 import { Rejection } from "../rejection.js";
+import { Shortlist } from "../shortlist.js";
 import type { Sliced } from "../slices.js";
-import { quote } from "../words.js";
+import { compareText, quote } from "../words.js";
 import { assignmentsOf, type EndReason, loseAssignment, loseAssignments } from "./end-lease.js";
 import { deleteAgent } from "./operate-agent.js";
 import { type Declaration, declaredRow, existingAgent, type Health, putDeclared, WELL } from "./put-agent.js";
@@ -94,10 +95,12 @@ export function pruneInstances(draft: Draft, cutoff: number, most: number): numb
   const since = (agent: Agent): number => agent.row.offlineTime ?? draft.now;
   // An operator's switch on an instance would go with it, and the instance could come back enabled.
   const isIdle = ({ activeLeases, row }: Agent): boolean => activeLeases === 0 && !row.disabled && !row.draining;
-  const stale = [...agents.offline].filter((agent) => since(agent) < cutoff && isIdle(agent));
+  const isLast = ({ group }: Agent): boolean => agents.byGroup.get(group)?.size === 1;
+  const stale = new Shortlist<Agent>(most, (a, b) => since(a) - since(b) || compareText(a.name, b.name));
+  for (const agent of agents.offline) if (since(agent) < cutoff && isIdle(agent) && !isLast(agent)) stale.add(agent);
   let pruned = 0;
-  for (const agent of stale.sort((a, b) => since(a) - since(b))) {
-    if (pruned === most || agents.byGroup.get(agent.group)?.size === 1) continue;
+  for (const agent of stale.items) {
+    if (isLast(agent)) continue;
     deleteAgent(draft, agent.name, false);
     pruned++;
   }

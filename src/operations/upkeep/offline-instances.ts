@@ -21,7 +21,7 @@ export function offlineInstances({ database, engine, limits }: Context): Job {
         .forJob("upkeep")
         .query<{ namespace: string }>(CANDIDATES, [limits.offlineInstanceSeconds]);
       for (const { namespace } of candidates) {
-        for (let pruned = MOST_PER_TURN; pruned === MOST_PER_TURN; yield pruned) {
+        for (let pruned = MOST_PER_TURN; pruned > 0; yield pruned) {
           pruned = await engine.submit(namespace, {
             weight: MOST_PER_TURN,
             run: ({ draft }) => pruneInstances(draft, draft.now - millis, MOST_PER_TURN),

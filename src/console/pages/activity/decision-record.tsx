@@ -13,9 +13,6 @@ import { ChangeDetails, ChangeName } from "./change.js";
 import { WhyLink, WorkName } from "./task-marks.js";
 import { choicesOf, chosen, type Filters, TYPING } from "./use-filters.js";
 
-/** How many empty pages are passed over before the reader is asked whether to look further. */
-const MOST_SKIPS = 4;
-
 const TONES: Partial<Record<Outcome, Tone>> = {
   [Outcome.GRANTED]: "good",
   [Outcome.BUSY]: "warn",
@@ -71,19 +68,11 @@ export function DecisionRecord({ filters: { get, bind } }: { filters: Filters })
     capability: get("capability"),
     principal: get("principal"),
   };
-  const pages = usePages(
-    async (pageToken, call) => {
-      let page = await api.audit.listDecisions({ ...filter, pageToken }, call);
-      for (let skips = 0; skips < MOST_SKIPS && page.decisions.length === 0 && page.nextPageToken; skips++)
-        page = await api.audit.listDecisions({ ...filter, pageToken: page.nextPageToken }, call);
-      return page;
-    },
-    [filter],
-    { ...LIVE, ...TYPING },
-  );
-  const empty = pages.next ? (
-    <Empty title="No match in this part of the record">Older entries follow. Choose Next to look further back.</Empty>
-  ) : (
+  const pages = usePages((pageToken, call) => api.audit.listDecisions({ ...filter, pageToken }, call), [filter], {
+    ...LIVE,
+    ...TYPING,
+  });
+  const empty = (
     <Empty title={pages.previous ? "No older entry matches" : "No entry matches"}>
       Grants, refusals and changes are recorded here. Names must be given in full.
     </Empty>

@@ -182,7 +182,7 @@ export type ListApprovalsResponse = Message<"caproute.v1.ListApprovalsResponse">
   approvals: Approval[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */

@@ -249,7 +249,7 @@ export type ListDecisionsResponse = Message<"caproute.v1.ListDecisionsResponse">
   decisions: Decision[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */

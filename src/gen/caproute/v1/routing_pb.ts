@@ -1179,7 +1179,7 @@ export type ListLeasesResponse = Message<"caproute.v1.ListLeasesResponse"> & {
   leases: Lease[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */

@@ -657,7 +657,7 @@ export type ListTasksResponse = Message<"caproute.v1.ListTasksResponse"> & {
   tasks: Task[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */

@@ -1010,7 +1010,7 @@ export type ListSchedulesResponse = Message<"caproute.v1.ListSchedulesResponse">
   schedules: Schedule[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */
@@ -1298,7 +1298,7 @@ export type ListSubscriptionsResponse = Message<"caproute.v1.ListSubscriptionsRe
   subscriptions: Subscription[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */
@@ -2044,7 +2044,7 @@ export type ListDeliveriesResponse = Message<"caproute.v1.ListDeliveriesResponse
   deliveries: Delivery[];
 
   /**
-   * Empty on the last page.
+   * Empty on the last page. A page before the last can hold nothing.
    *
    * @generated from field: string next_page_token = 2;
    */
