@@ -29,6 +29,8 @@ export interface Pager {
   readonly after: string | undefined;
   /** The token of the page that starts after this key. */
   tokenAfter(key: string): string;
+  /** The key that one of its tokens holds. */
+  keyIn(token: string): string | undefined;
   /** Picks the page from all the items, in the order of their keys. */
   pick<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Page<Item>;
   /** The same for the matches among many items, which it counts. */
@@ -56,10 +58,13 @@ export function foreignToken(): Rejection {
 export function pagerOf({ pageSize, pageToken }: Paging, list: string, defaultSize = DEFAULT_PAGE_SIZE): Pager {
   if (pageSize < 0) throw invalid("page_size", `is ${pageSize}; give a number from 1 to ${MAX_PAGE_SIZE}`);
   const size = Math.min(pageSize || defaultSize, MAX_PAGE_SIZE);
-  const decoded = Buffer.from(pageToken, "base64url").toString();
-  if (pageToken !== "" && (!decoded.startsWith(`${list}:`) || decoded.includes("\0"))) throw foreignToken();
-  const after = pageToken === "" ? undefined : decoded.slice(list.length + 1);
-
+  function keyIn(token: string): string | undefined {
+    if (token === "") return undefined;
+    const decoded = Buffer.from(token, "base64url").toString();
+    if (!decoded.startsWith(`${list}:`) || decoded.includes("\0")) throw foreignToken();
+    return decoded.slice(list.length + 1);
+  }
+  const after = keyIn(pageToken);
   const tokenAfter = (key: string): string => Buffer.from(`${list}:${key}`).toString("base64url");
 
   function picker<Item>(keyOf: (item: Item) => string, order: Order = "asc") {
@@ -85,6 +90,7 @@ export function pagerOf({ pageSize, pageToken }: Paging, list: string, defaultSi
     size,
     after,
     tokenAfter,
+    keyIn,
     pick(items, keyOf) {
       const { add, page } = picker(keyOf);
       for (const item of items) add(item);

@@ -1,5 +1,6 @@
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Fleet } from "../core/fleet/fleet.js";
+import { Rejection } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
 import type { Context } from "./context.js";
 import type { Asker } from "./resource/declaration.js";
@@ -38,7 +39,7 @@ export async function readInParts<Result>(
   for (;;) {
     const step = await queued(`${namespace} ${caller?.tokenId ?? ""}`, () => engine.read(namespace, part, caller));
     if (step.done) return step.value;
-    if (exchange?.cancelled) throw exchange.signal.reason;
+    if (exchange?.cancelled) throw new Rejection("CALL_CANCELLED", "the call was cancelled");
   }
 }
 

@@ -1,12 +1,10 @@
-import { create, type DescMethod } from "@bufbuild/protobuf";
+import { create } from "@bufbuild/protobuf";
 import { pino } from "pino";
-import { ENTITIES } from "../../src/store/entities/all.js";
-import { createOrm } from "../../src/store/orm.js";
 import { Registry } from "prom-client";
 import { afterEach, beforeAll, expect, test, vi } from "vitest";
 import { ROOT } from "../../src/api/caller.js";
 import type { Context } from "../../src/api/context.js";
-import type { Call } from "../../src/api/service.js";
+import { type Call, implement } from "../../src/api/service.js";
 import { auditService } from "../../src/control/audit/service.js";
 import { adminService } from "../../src/control/fleet/service.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
@@ -16,12 +14,16 @@ import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { decide } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
 import type { Sliced } from "../../src/core/slices.js";
-import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
+import { AgentService } from "../../src/gen/caproute/v1/agent_pb.js";
+import { LeaseState, RoutingService } from "../../src/gen/caproute/v1/routing_pb.js";
 import { fleetSeries } from "../../src/operations/metrics/fleet-series.js";
-import { agentService } from "../../src/scheduling/agents/service.js";
-import { routingService } from "../../src/scheduling/routing/service.js";
+import { operatorHandlers } from "../../src/scheduling/agents/operator.js";
+import { rosterHandlers } from "../../src/scheduling/agents/roster.js";
+import { listingHandlers } from "../../src/scheduling/leases/listing.js";
+import { ENTITIES } from "../../src/store/entities/all.js";
+import { createOrm } from "../../src/store/orm.js";
 
-const SIZE = Number(process.env.N_SIZE ?? 5_000);
+const SIZE = 5_000;
 // Only its metadata is used.
 const orm = await createOrm({ socketDir: "unused" }, ENTITIES, pino({ level: "silent" }));
 const fleet = new Fleet();
@@ -38,7 +40,7 @@ function counted<Item>(items: () => Iterable<Item>): () => Generator<Item> {
     }
   };
 }
-const cpu: number[] = [];
+
 const engine = {
   ready: true,
   loaded: ["n"],
@@ -47,12 +49,12 @@ const engine = {
   observe() {},
   async read(_namespace: string, read: (fleet: Fleet, now: number) => unknown) {
     looks.push(0);
-    const t = process.cpuUsage(); const r = read(fleet, 0); cpu.push(process.cpuUsage(t).user); return r;
+    return read(fleet, 0);
   },
   async inSlices(work: Sliced<unknown>) {
     for (;;) {
       looks.push(0);
-      const t = performance.now(); const step = work.next(); if (performance.now() - t > 5) cpu.push((performance.now() - t) * 1000);
+      const step = work.next();
       if (step.done) return step.value;
     }
   },
@@ -60,11 +62,16 @@ const engine = {
 const noRows = { em: () => orm.em, query: async () => [], run: async () => [{ rows: [] }, { rows: [] }] };
 const context = { engine, limits: DEFAULT_LIMITS, database: { for: () => noRows } } as unknown as Context;
 
-function call(name: string, fields: object): Promise<unknown> {
-  const rpcs = [agentService, routingService, adminService, auditService].flatMap((service) => service(context));
-  const rpc = rpcs.find(({ method }) => method.name === name);
-  const request = create((rpc?.method as DescMethod).input, fields);
-  return rpc?.handler.handle(request, { namespace: "n", caller: ROOT } as Call) as Promise<unknown>;
+function call(name: string, fields: object): unknown {
+  const handlers = { ...operatorHandlers(context), ...rosterHandlers(context), ...listingHandlers(context) };
+  const { method, handler } =
+    [
+      ...implement(AgentService, handlers as never),
+      ...implement(RoutingService, handlers as never),
+      ...adminService(context),
+      ...auditService(context),
+    ].find(({ method }) => method.name === name) ?? expect.unreachable();
+  return handler.handle(create(method.input, fields), { namespace: "n", caller: ROOT } as Call);
 }
 
 beforeAll(() => {
@@ -73,10 +80,22 @@ beforeAll(() => {
   for (let at = 0; at < SIZE; at++) {
     const name = `agent-${(at * 7_919) % SIZE}`;
     const id = String(at).padStart(12, "0");
-    const agent = { name, group: name, description: "Does the job", capabilities: ["job:a", `job:${name}`], capacity: 1 };
+    const agent = {
+      name,
+      group: name,
+      description: "Does the job",
+      capabilities: ["job:a", `job:${name}`],
+      capacity: 1,
+    };
     const health = { offlineTime: null, credentials: [], downCapabilities: [`job:${name}`], stuckHandlers: 0 };
-    fleet.apply("agent", name, { ...agent, ...health, source: "OPERATOR" } as unknown as AgentRow);
-    const held = { id, route, terms, createTime: 0, expireTime: 1, ttl: 1_000 };
+    fleet.apply("agent", name, {
+      ...agent,
+      ...health,
+      source: "OPERATOR",
+      version: "",
+      endpoint: "",
+    } as unknown as AgentRow);
+    const held = { id, route, terms, createTime: 0, expireTime: 1, ttl: 1_000, reason: "", endpoint: "" };
     const lease = { ...held, state: "ACTIVE", agent: name, group: name, slot: 0, fencingToken: at, matched: [] };
     fleet.apply("lease", id, lease as unknown as LeaseRow);
     fleet.apply("waiter", id, { ...held, arrival: at, calls: [], startTime: null, deadlock: null } as WaiterRow);
@@ -87,11 +106,11 @@ beforeAll(() => {
   for (const rows of [agents.byName, leases, queue.waiters])
     Object.assign(rows, { values: counted<unknown>(rows.values.bind(rows)) });
   Object.assign(agents.byGroup, { [Symbol.iterator]: counted(() => agents.byGroup.entries()) });
-}, 60000);
+});
 
 afterEach(() => void vi.restoreAllMocks());
 
-test.for<[string, () => Promise<unknown>]>([
+test.for<[string, () => unknown]>([
   ["ListAgents", () => call("ListAgents", { query: "the job" })],
   ["GetRoster", () => call("GetRoster", {})],
   ["ListAgentStates", () => call("ListAgentStates", {})],
@@ -99,14 +118,12 @@ test.for<[string, () => Promise<unknown>]>([
   ["ListLeases", () => call("ListLeases", { state: LeaseState.ACTIVE })],
   ["GetDrift", () => call("GetDrift", {})],
   ["a scrape", () => fleetSeries(context, new Registry())()],
-])("%s goes through a large fleet in short parts, and only a few times", async ([_n, read]) => {
+])("%s goes through a large fleet in short parts, and only a few times", async ([, read]) => {
   // Each look at the clock takes a twentieth of a millisecond.
   let now = 0;
-  if (!process.env.N_SIZE) vi.spyOn(performance, "now").mockImplementation(() => ++now / 20);
+  vi.spyOn(performance, "now").mockImplementation(() => ++now / 20);
   looks = [];
-  cpu.length = 0; const t = process.cpuUsage();
   await read();
-  if (process.env.N_SIZE) return console.log(_n, "max", Math.max(...cpu) / 1000, "total", process.cpuUsage(t).user / 1000);
   const total = looks.reduce((sum, count) => sum + count, 0);
   expect(total).toBeGreaterThanOrEqual(SIZE);
   expect(total).toBeLessThanOrEqual(3 * SIZE);

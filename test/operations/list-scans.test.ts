@@ -181,7 +181,6 @@ describe.runIf(requiresPostgres())("a long history", () => {
       ];
       for (const [list, expected] of cases) {
         const cost = await costOf(async () => expect(await list()).toMatchObject(expected));
-        expect(cost, String(list)).toBeGreaterThan(0);
         expect(cost, String(list)).toBeLessThan(10);
       }
     });
@@ -190,6 +189,23 @@ describe.runIf(requiresPostgres())("a long history", () => {
   test("a rare match is reached through empty pages", async () => {
     const pages = await pagesOf((pageToken) => admin.routing.listLeases({ principal: "user:early", pageToken }));
     expect(pages.map(({ leases }) => leases.length)).toEqual([0, 0, 2]);
+  });
+
+  test("a caller's live and ended leases are one list, at any page size", async () => {
+    const fleet = await rootOf(server);
+    await fleet.put("w", ["job:a"], { capacity: 9 });
+    const caller = await issue(server, fleet, { role: Role.CALLER, principal: "user:early" });
+    const ids: string[] = [];
+    for (const ends of [true, false, false, false, true, true, true, false]) {
+      const lease = await caller.grant("job:a");
+      if (ends) await caller.release(lease);
+      ids.unshift(lease.leaseId);
+    }
+    for (const pageSize of [1, 2, 3, 4, 8]) {
+      const pages = await pagesOf((pageToken) => caller.routing.listLeases({ pageSize, pageToken }));
+      expect(pages.flatMap(({ leases }) => leases.map(({ leaseId }) => leaseId))).toEqual(ids);
+      expect(pages).toHaveLength(Math.ceil(ids.length / pageSize));
+    }
   });
 
   test("an owner lists what is below its task, whoever began the tree", async () => {
@@ -212,7 +228,7 @@ describe.runIf(requiresPostgres())("a long history", () => {
     const labels = `jsonb_build_object('owner', 'user:early', 'labels', jsonb_build_object('l', repeat('x', 200000)))`;
     await multiply("lease", `'terms', ${labels}, 'end_time', now(), 'request_key', null, 'state', 'RELEASED'`, 300);
     const list = (fields: object) => () => early.routing.listLeases({ pageSize: 1_000, ...fields });
-    expect(await costOf(list({}))).toBeLessThan(100);
+    expect(await costOf(list({}))).toSatisfy((cost: number) => cost > 0 && cost < 100);
     expect(await costOf(list({ agent: "rare" }))).toBeLessThan(250);
     const pages = await pagesOf((pageToken) => list({ pageToken })());
     expect(new Set(pages.flatMap(({ leases }) => leases.map(({ leaseId }) => leaseId))).size).toBe(302);

@@ -1,45 +1,17 @@
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import { enumFilter, idOf, timestampOf } from "../../api/fields.js";
-import { type Page, pagerOf } from "../../api/paging.js";
+import { idOf, timestampOf } from "../../api/fields.js";
+import { pagerOf } from "../../api/paging.js";
 import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
-import { type Call, EVERYONE, type Handlers } from "../../api/service.js";
-import { storedPage } from "../../api/stored-page.js";
-import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
+import { EVERYONE, type Handlers } from "../../api/service.js";
+import type { WaiterRow } from "../../core/fleet/rows.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
-import {
-  type LeaseState,
-  LeaseStateSchema,
-  type ListLeasesRequest,
-  type RoutingService,
-} from "../../gen/caproute/v1/routing_pb.js";
-import { LEASE_OWNER, LeaseEntity } from "../../store/entities/fleet.js";
-import { filedUnder, sql } from "../../store/fragment.js";
+import type { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
 import { accessible, mayRead, owns } from "./access.js";
 import { asSeenBy, chainAsSeenBy } from "./assignee-view.js";
-import { conditionsOf, passes, workFilterOf } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, routeMessage } from "./message.js";
-
-function leasePage(context: Context, request: ListLeasesRequest, call: Call): Promise<Page<LeaseRow>> {
-  const { namespace, caller } = call;
-  const pager = pagerOf(request, "leases");
-  const filter = workFilterOf(request, caller);
-  const state = enumFilter<typeof LeaseState>(LeaseStateSchema, request.state, "state");
-  // No index holds the live leases in order, and memory has them all.
-  if (state === "ACTIVE")
-    return readInParts(context, call, (fleet) =>
-      pager.search(
-        fleet.leases.values(),
-        ({ id }) => id,
-        (lease) => passes(lease, filter),
-        "desc",
-      ),
-    );
-  const filters = [...conditionsOf(filter), ...(state ? [sql`state = ${state}`] : [])];
-  const runs = caller.role === "CALLER" ? [filedUnder(LEASE_OWNER, namespace, caller.principal)] : undefined;
-  return storedPage(context, LeaseEntity, { asker: call, pager, first: "newest", filters, runs });
-}
+import { leasePage } from "./page.js";
 
 function arrivalKey(waiter: WaiterRow): string {
   return String(waiter.arrival).padStart(16, "0");

@@ -43,7 +43,9 @@ function searchOf(request: ListTasksRequest, call: Call): { filters: Fragment[];
   if (rootId) indexed.push([sql`root_id = ${rootId}`]);
   if (state === "QUEUED" || state === "RUNNING") indexed.push([sql`namespace = ${namespace} and end_time is null`]);
   if (caller.role === "CALLER")
-    indexed.push([caller.principal, ""].map((owner) => filedUnder(TASK_OWNER, namespace, owner)));
+    indexed.push(
+      [caller.principal, ""].map((owner) => sql`${filedUnder(TASK_OWNER, namespace, owner)} and state <> ''`),
+    );
   const [runs, ...others] = indexed;
   return { runs, filters: [...filters, ...others.map((other) => joined(other, "or"))] };
 }

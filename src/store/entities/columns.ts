@@ -55,11 +55,16 @@ export const orderedText = () => ({
 });
 
 /**
- * An index for the rows with one value of `key`, in the order of their ids. It is partial only to keep turns off it: a
+ * An index for the rows with one value of `key`, in the order of their ids. It must be partial, to keep turns off it: a
  * plan that was made on an empty table could take it for the primary key, and would stay.
  */
-export function listIndex(name: string, table: string, key: string): { name: string; expression: string } {
-  return { name, expression: `create index "${name}" on "${table}" (${key}, "id") where ${key} <> ''` };
+export function listIndex(
+  name: string,
+  table: string,
+  key: string,
+  where = `${key} <> ''`,
+): { name: string; expression: string } {
+  return { name, expression: `create index "${name}" on "${table}" (${key}, "id") where ${where}` };
 }
 
 /** The property that, with the namespace, identifies a row. */

@@ -208,14 +208,14 @@ export const ScorecardEntity = new EntitySchema<Stored<ScorecardRow>>({
 });
 
 // The keys by which a caller finds its own history.
-export const LEASE_OWNER = "(namespace || '/' || (terms->>'owner'))";
+export const LEASE_OWNER = `((namespace || '/' || (terms->>'owner')) collate "C")`;
 /**
  * A task is filed under the one principal, agents apart, that owns it or a task above it. Where someone else than an
  * agent delegated there can be more, and it is filed under the empty name.
  */
-export const TASK_OWNER = `(namespace || '/' || case when route->'chain' is null then terms->>'owner'
+export const TASK_OWNER = `((namespace || '/' || case when route->'chain' is null then terms->>'owner'
   when terms->>'owner' like 'agent:%' and not route @@ '$.chain[1 to last].taskOwner < "agent:" || $.chain[1 to last].taskOwner >= "agent;"'
-  then coalesce(route->'chain'->0->>'taskOwner', terms->>'owner') else '' end)`.replaceAll("\n ", "");
+  then coalesce(route->'chain'->0->>'taskOwner', terms->>'owner') else '' end) collate "C")`.replaceAll("\n ", "");
 
 export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: string | null }>({
   name: "Lease",
@@ -263,7 +263,8 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
       name: "lease_request_key",
       expression: 'create index "lease_request_key" on "lease" ("request_key") where "request_key" is not null',
     },
-    listIndex("lease_owner", "lease", LEASE_OWNER),
+    // Memory has the live leases, so a grant need not write to this.
+    listIndex("lease_owner", "lease", LEASE_OWNER, "state <> 'ACTIVE'"),
   ],
 });
 
@@ -318,7 +319,8 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
     endTime: optional(time()),
   },
   indexes: [
-    listIndex("task_owner", "task", TASK_OWNER),
+    // The usual condition would work out this long key twice for each write.
+    listIndex("task_owner", "task", TASK_OWNER, "state <> ''"),
     listIndex("task_tree", "task", "root_id"),
     {
       name: "task_live",

@@ -150,7 +150,7 @@ export interface DeliveryRow {
   readonly rerunTime: number | null;
 }
 
-export const DELIVERY_CREATOR = "(namespace || '/' || creator)";
+export const DELIVERY_CREATOR = `((namespace || '/' || creator) collate "C")`;
 
 export const DeliveryEntity = new EntitySchema<Stored<DeliveryRow>>({
   name: "Delivery",

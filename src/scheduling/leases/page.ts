@@ -1,0 +1,41 @@
+import type { Context } from "../../api/context.js";
+import { enumFilter } from "../../api/fields.js";
+import { type Page, type Pager, pagerOf } from "../../api/paging.js";
+import { readInParts } from "../../api/read-in-parts.js";
+import type { Call } from "../../api/service.js";
+import { storedPage } from "../../api/stored-page.js";
+import type { LeaseRow } from "../../core/fleet/rows.js";
+import { compareText } from "../../core/words.js";
+import { type LeaseState, LeaseStateSchema, type ListLeasesRequest } from "../../gen/caproute/v1/routing_pb.js";
+import { LEASE_OWNER, LeaseEntity } from "../../store/entities/fleet.js";
+import { filedUnder, sql } from "../../store/fragment.js";
+import { conditionsOf, passes, workFilterOf } from "./filters.js";
+
+/** Joins two pages, as far back as both reach. Of a lease that is in both, the later page's copy is kept. */
+function merged(pages: readonly Page<LeaseRow>[], { size, keyIn, tokenAfter }: Pager): Page<LeaseRow> {
+  const reached = pages.map(({ nextPageToken }) => keyIn(nextPageToken) ?? "").reduce((a, b) => (a > b ? a : b));
+  const byId = new Map(pages.flatMap(({ items }) => items).map((lease) => [lease.id, lease]));
+  const all = [...byId.values()].filter(({ id }) => id >= reached).sort((a, b) => compareText(b.id, a.id));
+  const last = all.length > size ? all[size - 1]?.id : reached;
+  return { items: all.slice(0, size), nextPageToken: last ? tokenAfter(last) : "" };
+}
+
+/** One page of leases, newest first. No index holds the live ones in order, so those are looked for in memory. */
+export async function leasePage(context: Context, request: ListLeasesRequest, call: Call): Promise<Page<LeaseRow>> {
+  const { namespace, caller } = call;
+  const pager = pagerOf(request, "leases");
+  const filter = workFilterOf(request, caller);
+  const state = enumFilter<typeof LeaseState>(LeaseStateSchema, request.state, "state");
+  const matches = (lease: LeaseRow): boolean => passes(lease, filter);
+  const live = (): Promise<Page<LeaseRow>> =>
+    readInParts(context, call, ({ leases }) => pager.search(leases.values(), ({ id }) => id, matches, "desc"));
+  if (state === "ACTIVE") return live();
+
+  const filters = [...conditionsOf(filter), ...(state ? [sql`state = ${state}`] : [])];
+  const listing = { asker: call, pager, first: "newest", filters } as const;
+  if (caller.role !== "CALLER") return storedPage(context, LeaseEntity, listing);
+  const runs = [sql`${filedUnder(LEASE_OWNER, namespace, caller.principal)} and state <> 'ACTIVE'`];
+  // The live ones first, or one that ends meanwhile would be in neither.
+  const pages = state ? [] : [await live()];
+  return merged([...pages, await storedPage(context, LeaseEntity, { ...listing, runs })], pager);
+}
