@@ -49,12 +49,12 @@ export async function readPayload({ database }: Context, asker: Asker, id: strin
   return row ? { input: JSON.parse(row.input), output: row.output ? JSON.parse(row.output) : undefined } : {};
 }
 
+/** One probe for each id. Given a list, the planner would scan all of a namespace that its statistics call small. */
+const INPUTS = `select id, input from unnest($2::text[]) wanted,
+  lateral (select id, input from task_payload where namespace = $1 and id = wanted offset 0) found`;
+
 /** The inputs of tasks as JSON text, by id. */
 export async function readInputs({ database }: Context, asker: Asker, ids: string[]): Promise<Map<string, string>> {
-  const { namespace } = asker;
-  const rows = await database
-    .for(asker)
-    .em()
-    .find(PayloadEntity, { namespace, id: ids }, { fields: ["id", "input"] });
+  const rows = await database.for(asker).query<{ id: string; input: string }>(INPUTS, [asker.namespace, ids]);
   return new Map(rows.map(({ id, input }) => [id, input]));
 }
