@@ -48,12 +48,16 @@ function checkQueue({ clock, before, after }: CommittedTurn): void {
     .rows("waiter")
     .filter(({ startTime, route }) => startTime === null && select(inquire(fleet, route)));
   if (fitting.length > 0) assert.ok(after.head.dueTime <= clock + MOST_EARLY, "a waiter was left beside a free slot");
-  // In these stories a plain request fits whatever another does.
-  const stillWaits = after.rows("waiter").some(({ id, calls }) => calls.length > 0 && waited(id));
-  for (const { id, requestKey, terms } of after.rows("lease")) {
+  const waiting = after.rows("waiter").filter(({ id, calls }) => calls.length > 0 && waited(id));
+  for (const { id, agent, requestKey, terms } of after.rows("lease")) {
     const isNewcomer =
       !before.row("lease", id) && terms.taskId === undefined && !before.row("waiter", requestKey ?? "");
-    if (isNewcomer) assert.ok(!stillWaits, `${id} overtook a waiter`);
+    // In these tests a plain request fits every agent that it does not exclude.
+    if (isNewcomer)
+      assert.ok(
+        waiting.every(({ route }) => route.excluded?.includes(agent)),
+        `${id} overtook a waiter`,
+      );
   }
 }
 
