@@ -5,6 +5,7 @@ import { gzipSync } from "node:zlib";
 import { create, toBinary } from "@bufbuild/protobuf";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Limits } from "../../src/core/limits.js";
+import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { GetTaskRequestSchema } from "../../src/gen/caproute/v1/task_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
@@ -139,6 +140,25 @@ test("a token that does not read its replies holds only its share of them", asyn
   expect(refusals).toEqual(range(10).map(() => expect.stringMatching(/^this token .* unread replies/)));
   await expect.poll(() => gauge("requests_in_flight")).toBe(10);
   expect((await getTask(modest, task)).input).toEqual({ text: "a".repeat(100 * KIB) });
+});
+
+test("a full namespace refuses a rule, and the metrics show it", async () => {
+  const { home, away, gauge } = await serve({ namespaceBytes: 100_000 }, "grpc");
+  const put = ({ policy }: Fleet, name: string) =>
+    policy.putRule({
+      rule: {
+        name,
+        effect: Effect.ALLOW,
+        principals: range(100).map((n) => `user:${n}`),
+        capabilities: ["*"],
+        groups: ["*"],
+      },
+    });
+  await put(home, "first");
+  expect((await failureOf(put(home, "second"))).reason).toBe("MEMORY_FULL");
+  await put(away, "first");
+  expect(await gauge('namespace_bytes{of="largest"}')).toBeGreaterThan(50_000);
+  expect(await gauge('namespace_bytes{of="all"}')).toBeGreaterThan(100_000);
 });
 
 test("a compressed gRPC request is inflated, up to the size of a message", async () => {

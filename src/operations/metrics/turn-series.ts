@@ -25,6 +25,15 @@ export function turnSeries(engine: Engine, registry: Registry, buckets: number[]
       this.set(engine.loaded.length);
     },
   });
+  new Gauge({
+    ...named("namespace_bytes", "Estimated memory of this replica's namespaces."),
+    labelNames: ["of"],
+    collect() {
+      const sizes = engine.loaded.map((namespace) => engine.peek(namespace)?.footprint.bytes ?? 0);
+      this.labels("all").set(sizes.reduce((sum, size) => sum + size, 0));
+      this.labels("largest").set(sizes.reduce((most, size) => Math.max(most, size), 0));
+    },
+  });
 
   engine.events.on("turned", (_, commands, seconds, kind) => {
     byKind[kind].inc();
