@@ -13,7 +13,9 @@ import { conditionsOf, passes, workFilterOf } from "./filters.js";
 
 /** Joins two pages, as far back as both reach. Of a lease that is in both, the later page's copy is kept. */
 function merged(pages: readonly Page<LeaseRow>[], { size, keyIn, tokenAfter }: Pager): Page<LeaseRow> {
-  const reached = pages.map(({ nextPageToken }) => keyIn(nextPageToken) ?? "").reduce((a, b) => (a > b ? a : b));
+  const [reached = ""] = pages
+    .flatMap(({ nextPageToken }) => keyIn(nextPageToken) ?? [])
+    .sort((a, b) => compareText(b, a));
   const byId = new Map(pages.flatMap(({ items }) => items).map((lease) => [lease.id, lease]));
   const all = [...byId.values()].filter(({ id }) => id >= reached).sort((a, b) => compareText(b.id, a.id));
   const last = all.length > size ? all[size - 1]?.id : reached;
