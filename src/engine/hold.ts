@@ -1,7 +1,7 @@
 import { namespaceNotFound } from "../core/rejection.js";
 import { type OpenTransaction, RowRefused } from "../store/store.js";
 import type { Command } from "./command.js";
-import { type Batch, HEAVY, type Inbox } from "./inbox.js";
+import { type Batch, HEAVY, type Inbox, TURN_WEIGHT } from "./inbox.js";
 import type { Memory } from "./memory.js";
 import type { Outcome } from "./steps.js";
 import type { DecidedTurn } from "./turn.js";
@@ -50,8 +50,10 @@ export class Hold {
     const own = { work, ...UNHEARD };
     const takesOthers = !alone && !this.#creates && !work.dryRun && (work.weight ?? 1) < HEAVY;
     const batch = [own, ...(takesOthers ? this.inbox.take() : [])];
+    // So large a turn would miss its time, and be decided again.
+    const lock = this.#creates || (work.weight ?? 1) > TURN_WEIGHT;
     this.#turn = await writer
-      .storeUntilHeld(batch, { transaction: transaction.channel, lock: this.#creates })
+      .storeUntilHeld(batch, { transaction: transaction.channel, lock })
       .finally(() => {
         this.#others = batch.filter((pending) => pending !== own);
       })

@@ -1,6 +1,6 @@
 import { awaitsDeadReplica, nextQueueTime } from "../core/commands/due.js";
 import { namespaceNotFound, Rejection } from "../core/rejection.js";
-import { Blocked, type Channel, type HistoryKeys, LATE_MS, RowRefused, type Verdict } from "../store/store.js";
+import { Blocked, type Channel, type HistoryKeys, isLarge, LATE_MS, RowRefused, type Verdict } from "../store/store.js";
 import { type Batch, type Inbox, oldestUrgent, weightOf } from "./inbox.js";
 import type { Memory } from "./memory.js";
 import { optimisticClock } from "./optimism.js";
@@ -263,7 +263,10 @@ export class Writer {
   }
 
   #send(turn: DecidedTurn, channel: Channel): Promise<Tried> {
-    const stored = channel.commit([turn.commit]);
+    const stored = channel.commit(
+      [turn.commit],
+      isLarge(turn.commit) ? (work) => this.replica.slicer.run(work) : undefined,
+    );
     return this.#judge(
       turn,
       stored.then(({ verdicts }) => verdicts[0] as Verdict),

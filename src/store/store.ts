@@ -90,12 +90,14 @@ export interface Verdicts {
   readonly clock: number;
 }
 
+export type InSlices = <Result>(work: Sliced<Result>) => Promise<Result>;
+
 /** A way to the database: any connection of the pool, or one transaction. */
 export interface Channel {
   /** Undefined if there is no such namespace. */
   read(request: ReadRequest): Promise<Reading | undefined>;
-  /** Each commit is of another namespace. */
-  commit(commits: readonly Commit[]): Promise<Verdicts>;
+  /** Each commit is of another namespace. With `inSlices`, encoding them may pause. */
+  commit(commits: readonly Commit[], inSlices?: InSlices): Promise<Verdicts>;
 }
 
 /** A transaction of the ORM that has a namespace's configuration. What its channel commits holds only if it does. */
@@ -151,10 +153,7 @@ export interface Store extends Channel {
   /** Set while its disk is full. */
   readonly refusal: Rejection | undefined;
   /** Reads the live rows from one snapshot, without the lock. Undefined if there is no such namespace. */
-  load(
-    namespace: string,
-    inSlices: (work: Sliced<void>) => Promise<void>,
-  ): Promise<(Version & { readonly fleet: Fleet }) | undefined>;
+  load(namespace: string, inSlices: InSlices): Promise<(Version & { readonly fleet: Fleet }) | undefined>;
   /** Lends a channel whose first read takes a lock, which its commit or a failure gives back. */
   withLock<Result>(namespace: string, work: (channel: Channel) => Promise<Result>): Promise<Result>;
   transact<Result>(

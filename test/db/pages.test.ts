@@ -26,6 +26,27 @@ describe.runIf(requiresPostgres())("a large namespace", () => {
     expect(await Promise.all([0, 500, 600, 602].map(pageAfter))).toEqual([500, 101, 2, 0]);
   });
 
+  test("has a commit that is encoded in parts reach its tables and its log unchanged", async () => {
+    const url = await createDatabase();
+    const server = await startTestServer({ databaseUrl: url });
+    const { admin, namespace } = await freshNamespace(server);
+    const agents = Array.from({ length: 1_001 }, (_, n) => ({
+      name: `a${n}`,
+      capabilities: ["job:a"],
+      description: `é"😀${n}`,
+    }));
+    await admin.applyFleet({ agents }).finally(() => server.close());
+    const descriptions = (rows: { description?: string }[]) => rows.map(({ description }) => description).sort();
+    const stored = await query(url, "select description from agent where namespace = $1", [namespace]);
+    const logged = await query(
+      url,
+      `select r->>'description' as description from change_log, json_array_elements(changes::json) w, json_array_elements(w->'rows') r
+        where namespace = $1 and w->>'table' = 'agent'`,
+      [namespace],
+    );
+    expect([stored, logged].map(descriptions)).toEqual([agents, agents].map(descriptions));
+  });
+
   test("is loaded in pages, and may pause after any row", async () => {
     const url = await createDatabase();
     const server = await startTestServer({ databaseUrl: url });
@@ -34,7 +55,12 @@ describe.runIf(requiresPostgres())("a large namespace", () => {
     await admin.applyFleet({ agents }).finally(() => server.close());
     const pauses: number[] = [];
     const loaded = await sqlStore(await open({ url }), log).load(namespace, async (work) => {
-      pauses.push([...work].length);
+      for (let count = 0; ; count++) {
+        const step = work.next();
+        if (!step.done) continue;
+        pauses.push(count);
+        return step.value;
+      }
     });
     expect(loaded?.fleet.agents.byName.size).toBe(250);
     expect(pauses.filter((count) => count > 1)).toEqual([100, 100, 50]);

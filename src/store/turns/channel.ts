@@ -1,3 +1,4 @@
+import { atOnce } from "../../core/slices.js";
 import { BEGIN, COMMIT, type Session } from "../database.js";
 import { sqlState } from "../sql.js";
 import { Blocked, type Channel, type Head, type Reading, RowRefused } from "../store.js";
@@ -36,9 +37,10 @@ export function channelOn(session: Session, embedded: boolean, ownsTransaction =
       const times = { dueTime: head.dueTime ?? Infinity, heartbeatDueTime: head.heartbeatDueTime ?? Infinity };
       return { ...reading, head: { ...head, ...times } };
     },
-    async commit(commits) {
+    async commit(commits, inSlices) {
       const weight = commits.reduce((sum, commit) => sum + commit.weight, 0);
-      const { statement, timeoutMs } = commitCall(commits, patience(weight));
+      const call = commitCall(commits, patience(weight));
+      const { statement, timeoutMs } = inSlices ? await inSlices(call) : atOnce(call);
       const [result] = await session
         .run(ownsTransaction ? [statement, COMMIT] : [statement], timeoutMs)
         .catch(classify);

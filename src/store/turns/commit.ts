@@ -1,24 +1,34 @@
 import { rank } from "../../core/fleet/change-log.js";
+import type { Sliced } from "../../core/slices.js";
 import type { Statement, StatementResult } from "../database.js";
 import type { Commit, Verdict, Verdicts } from "../store.js";
+import { concat, jsonOf, type LongText, parameterOf } from "./long-text.js";
 
 const CALL = "select * from caproute_commit($1, $2, $3, $4, $5, $6, $7)";
 /** History comes last: it can be about a row that the same turn adds. */
 const HISTORY_RANK = 1_000;
 
+function arrayOf(items: readonly LongText[]): LongText {
+  return concat(["[", concat(items, ","), "]"]);
+}
+
+function ofTable(table: string, kind: string, property: string, json: LongText): LongText {
+  return concat([`{"table":"${table}","kind":"${kind}","${property}":`, json, "}"]);
+}
+
 /** The rows of many namespaces, gathered so that each table and kind takes one statement. */
 class Gathered {
-  readonly #lists = new Map<string, { table: string; kind: string; order: number; groups: string[] }>();
+  readonly #lists = new Map<string, { table: string; kind: string; order: number; groups: LongText[] }>();
 
-  add(table: string, kind: string, order: number, namespace: string, rows: string): void {
+  add(table: string, kind: string, order: number, namespace: string, rows: LongText): void {
     const list = this.#lists.get(`${table} ${kind}`) ?? { table, kind, order, groups: [] };
-    list.groups.push(`{"namespace":${JSON.stringify(namespace)},"rows":${rows}}`);
+    list.groups.push(concat([`{"namespace":${JSON.stringify(namespace)},"rows":`, rows, "}"]));
     this.#lists.set(`${table} ${kind}`, list);
   }
 
-  get json(): string {
+  get json(): LongText {
     const lists = [...this.#lists.values()].sort((a, b) => a.order - b.order);
-    return `[${lists.map(({ table, kind, groups }) => `{"table":"${table}","kind":"${kind}","groups":[${groups}]}`)}]`;
+    return arrayOf(lists.map(({ table, kind, groups }) => ofTable(table, kind, "groups", arrayOf(groups))));
   }
 }
 
@@ -34,29 +44,32 @@ function headOf({ namespace, before, after, window }: Commit, entry: number): ob
 }
 
 /** The call of the commit function. Rows are encoded once, for their table and for the log. Infinity becomes null. */
-export function commitCall(
+export function* commitCall(
   commits: readonly Commit[],
   patience: number,
-): { statement: Statement; timeoutMs: number | undefined } {
+): Sliced<{ statement: Statement; timeoutMs: number | undefined }> {
   const [probes, rows] = [new Gathered(), new Gathered()];
-  const log: string[] = [];
-  const heads = commits.map((commit) => {
+  const log: LongText[] = [];
+  const heads: object[] = [];
+  for (const commit of commits) {
     const { namespace, writes } = commit;
     for (const [probe, keys] of Object.entries(commit.missed))
       if (keys.length > 0) probes.add(probe, "", 0, namespace, JSON.stringify(keys));
-    const logged = writes.map((write) => {
-      const json = JSON.stringify(write.rows);
+    const logged: LongText[] = [];
+    for (const write of writes) {
+      const json = yield* jsonOf(write.rows);
       rows.add(write.table, write.kind, rank(write), namespace, json);
-      return `{"table":"${write.table}","kind":"${write.kind}","rows":${json}}`;
-    });
+      logged.push(ofTable(write.table, write.kind, "rows", json));
+    }
     for (const write of commit.history)
-      rows.add(write.table, write.kind, HISTORY_RANK, namespace, JSON.stringify(write.rows));
-    return headOf(commit, writes.length > 0 ? log.push(`[${logged}]`) : 0);
-  });
+      rows.add(write.table, write.kind, HISTORY_RANK, namespace, yield* jsonOf(write.rows));
+    heads.push(headOf(commit, writes.length > 0 ? log.push(arrayOf(logged)) : 0));
+  }
   const earliest = Math.max(0, ...commits.map(({ window }) => window?.notBefore ?? 0));
   const oldestTurn = Math.min(...commits.map(({ before }) => before.turnTime));
-  const written = rows.json;
-  const values = [JSON.stringify(heads), probes.json, written, log.join("\n"), earliest, oldestTurn, patience];
+  const written = yield* parameterOf(rows.json, "jsonb");
+  const entries = yield* parameterOf(concat(log, "\n"), "text");
+  const values = [JSON.stringify(heads), probes.json, written, entries, earliest, oldestTurn, patience];
   return {
     statement: { text: CALL, values, selfContained: true },
     // A large fleet file takes the database a while in which it says nothing: allow 20 s more for each megabyte.

@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { Database } from "../database.js";
-import { isLarge, type Store } from "../store.js";
+import { type Commit, isLarge, type Store } from "../store.js";
 import { channelOn } from "./channel.js";
 import { endFrozenHolders, showingLife } from "./holders.js";
 import { load } from "./load.js";
@@ -10,7 +10,7 @@ import { transact } from "./transact.js";
 
 export function sqlStore(database: Database, log: Logger): Store {
   const { embedded, withSession, shares } = database;
-  const commit: Store["commit"] = (commits) => withSession((session) => channelOn(session, embedded).commit(commits));
+  const commit = (commits: readonly Commit[]) => withSession((session) => channelOn(session, embedded).commit(commits));
   return {
     embedded,
     get refusal() {
