@@ -1,6 +1,8 @@
 // The simulator is worth only as much as its database is like the real one.
+
 import { pino } from "pino";
 import { expect, test } from "vitest";
+import { atOnce } from "../../src/core/slices.js";
 import type { Commit, HistoryKeys, Reading } from "../../src/store/store.js";
 import { sqlStore } from "../../src/store/turns/sql-store.js";
 import { pictureOf } from "../core/picture.js";
@@ -78,7 +80,9 @@ onEachDeployment((deployment) => {
         }
         stored = stored.after(commit);
       }
-      expect(pictureOf(((await store.load(namespace)) ?? expect.fail()).fleet)).toEqual(pictureOf(stored.load()));
+      expect(pictureOf(((await store.load(namespace, async (work) => atOnce(work))) ?? expect.fail()).fleet)).toEqual(
+        pictureOf(stored.load()),
+      );
     }
     expect([...verdicts].sort()).toEqual(["conflict", "held", "history", "time"]);
   });
