@@ -32,7 +32,7 @@ const SECONDS = [0n, -1n, 2n ** 38n, 2n ** 63n - 1n, -(2n ** 63n)];
 const ODD: Values = {
   text({ localName }) {
     const stored = STORED.get(localName) ?? STORED.get(/capabilit/i.test(localName) ? "requirements" : "name");
-    const known = fc.constantFrom("job:a", ...(stored ?? []));
+    const known = fc.constantFrom(...(stored ?? ["job:a"]));
     return fc.oneof({ arbitrary: known, weight: 6 }, mutated(known), oddText);
   },
   time: ({ name }) =>

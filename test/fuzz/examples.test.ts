@@ -4,6 +4,8 @@ import { gzipSync } from "node:zlib";
 import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { expect, test } from "vitest";
 import { legacyPatterns } from "../../src/cli/imports/legacy-capabilities.js";
+import { readFleet } from "../../src/cli/input/fleet.js";
+import { parseDuration } from "../../src/cli/shared/arguments.js";
 import { readTime } from "../../src/cli/shared/time.js";
 import { parsePayload } from "../../src/control/triggers/connections/payload.js";
 import { zoneOf } from "../../src/control/triggers/schedules/timetable.js";
@@ -116,6 +118,15 @@ test("a time zone does not pass for one that differs only beyond ASCII", () => {
 
 test("a time that a Timestamp cannot hold is no time", () => {
   expect(["0000-01-01T00:00Z", "9999-12-31T23:59-01:00"].map(readTime)).toEqual([undefined, undefined]);
+});
+
+test("a duration that a Duration cannot hold is refused", () => {
+  expect(() => parseDuration("13650000d")).toThrow("under 10,000 years");
+});
+
+test("a lone surrogate in a fleet file is refused with its line", () => {
+  const text = 'namespace: a\ndefault_agent: "\\ud800"';
+  expect(() => readFleet({ file: "f", text, warnings: [] })).toThrow("f:2: holds a NUL or a lone surrogate");
 });
 
 test("a database URL with an escape that is not UTF-8 is not valid", () => {

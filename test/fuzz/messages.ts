@@ -35,9 +35,18 @@ function entryOf(field: DescField, values: Values): fc.Arbitrary<[string, unknow
   return element.map((value) => (oneof ? [oneof.localName, { case: localName, value }] : [localName, value]));
 }
 
-/** Messages with a few fields set. */
+const NEEDED =
+  /^(name|required_capabilities|cron|connection|event_type|role|flow|effect|provider|capabilities|groups)$/;
+
+/** Without these, most requests would be refused before their other fields were read. */
+function isNeeded({ name, number, message }: DescField): boolean {
+  return NEEDED.test(name) || (number <= 2 && (message !== undefined || /_(id|name)$/.test(name)));
+}
+
+/** Messages with the fields that they need, and a few more. */
 export function messagesOf(schema: DescMessage, values: Values): fc.Arbitrary<Message> {
   const entries = schema.fields.map((field) => entryOf(field, values));
-  const some = entries.length > 0 ? fc.array(fc.oneof(...entries), { maxLength: 6 }) : fc.constant([]);
-  return some.map((fields) => create(schema, Object.fromEntries(fields)));
+  const needed = fc.tuple(...schema.fields.filter(isNeeded).map((field) => entryOf(field, values)));
+  const more = entries.length > 0 ? fc.array(fc.oneof(...entries), { maxLength: 4 }) : fc.constant([]);
+  return fc.tuple(needed, more).map((fields) => create(schema, Object.fromEntries(fields.flat())));
 }

@@ -2,17 +2,11 @@ import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { losesDigits, TOO_LARGE } from "../../core/large-numbers.js";
 import { pathStep } from "../../core/words.js";
 import { readJson } from "../../files/json.js";
-import { faultAt, type Place } from "../../files/place.js";
+import { faultAt } from "../../files/place.js";
 import { readText, type TextFile } from "../../files/text.js";
 import type { Mapping, Tree } from "../../files/tree.js";
-import { UNSTORABLE } from "../../sdk/payload.js";
 import { printWarnings } from "../shared/output.js";
-import { mismatch } from "./scalars.js";
-
-function storable(text: string, place: Place): string {
-  if (text.search(UNSTORABLE) < 0) return text;
-  throw faultAt(place, "holds a NUL or a lone surrogate, which cannot be stored; remove it");
-}
+import { mismatch, storable } from "./scalars.js";
 
 function toObject({ entries }: Mapping, path: string): JsonObject {
   return Object.fromEntries(

@@ -1,7 +1,8 @@
 import { type DescEnum, type JsonValue, ScalarType } from "@bufbuild/protobuf";
-import { faultAt } from "../../files/place.js";
+import { faultAt, type Place } from "../../files/place.js";
 import { spellingHint } from "../../files/spelling.js";
 import { described, type Tree, textOf } from "../../files/tree.js";
+import { UNSTORABLE } from "../../sdk/payload.js";
 import { DURATION_FORM, readDuration } from "../shared/duration.js";
 import { enumWords, readEnum } from "../shared/enums.js";
 
@@ -9,9 +10,14 @@ export function mismatch(tree: Tree, path: string, expected: string): Error {
   return faultAt(tree.place, `${path} must be ${expected}, but is ${described(tree)}`);
 }
 
+export function storable(text: string, place: Place): string {
+  if (text.search(UNSTORABLE) < 0) return text;
+  throw faultAt(place, "holds a NUL or a lone surrogate, which cannot be stored; remove it");
+}
+
 function toText(tree: Tree, path: string): string {
   const text = textOf(tree);
-  if (text !== undefined) return text;
+  if (text !== undefined) return storable(text, tree.place);
   const error = mismatch(tree, path, "text");
   if (tree.kind === "mapping") error.message += "; leave out the space after a colon, or put the text in quotes";
   throw error;

@@ -3,9 +3,13 @@ import { InvalidArgumentError } from "commander";
 import { DURATION_FORM, readDuration } from "./duration.js";
 import { enumWords, readEnum } from "./enums.js";
 
+/** A Duration holds 10,000 years. */
+const LONGEST_MS = 315_576_000_000_000;
+
 export function parseDuration(text: string): number {
   const ms = readDuration(text);
   if (ms === undefined) throw new InvalidArgumentError(`Write ${DURATION_FORM}.`);
+  if (ms > LONGEST_MS) throw new InvalidArgumentError("Write a duration of under 10,000 years.");
   return ms;
 }
 
