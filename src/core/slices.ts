@@ -1,4 +1,7 @@
-/** Long work, as a generator that yields wherever it may pause. The engine lets other work run in the pauses. */
+/**
+ * Long work, as a generator that yields wherever it may pause. The engine lets other work run in the pauses. On a hot
+ * path, declare the function once: making a generator function for each call costs about 10 µs.
+ */
 export type Sliced<Result> = Generator<void, Result, void>;
 
 const GENERATOR: object = Object.getPrototypeOf(function* () {}).prototype;

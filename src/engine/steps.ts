@@ -1,4 +1,4 @@
-import { settleQueue } from "../core/commands/waiting.js";
+import { isUnsettled, settleQueue } from "../core/commands/waiting.js";
 import type { Draft, Mark } from "../core/fleet/draft.js";
 import { isSliced, type Sliced } from "../core/slices.js";
 import type { Command, Observer, Turn } from "./command.js";
@@ -41,7 +41,7 @@ export class Steps implements Turn {
       if (!budget.allowsStep()) break;
       const mark = draft.mark();
       this.outcomes.set(pending, yield* this.#execute(pending.work, mark));
-      const settled = pending.work.urgent || (yield* settleQueue(draft));
+      const settled = pending.work.urgent || !isUnsettled(draft) || (yield* settleQueue(draft));
       yield* this.#observe(pending.work.actor, mark);
       if (!settled) return false;
       yield;

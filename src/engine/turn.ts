@@ -65,17 +65,19 @@ function missedBy({ endedLeases, endedTasks }: Draft): HistoryKeys {
   };
 }
 
-/**
- * Runs due work, the urgent commands, the due work that those held back, and then the other commands. `due` is told
- * which urgent commands still wait. Returns whether no due work is left.
- */
-function* runInOrder(steps: Steps, batch: Batch, due: (waiting: Batch) => Sliced<boolean>): Sliced<boolean> {
+/** Runs due work, the urgent commands, the due work that those held back, and then the others. Returns whether none is left due. */
+function* runInOrder(
+  steps: Steps,
+  batch: Batch,
+  due: (waiting: Batch) => Sliced<boolean>,
+  mayExpire: boolean,
+): Sliced<boolean> {
   const { draft, outcomes } = steps;
   const { queue } = draft.fleet;
   const [urgent, others] = [batch.filter(({ work }) => work.urgent), batch.filter(({ work }) => !work.urgent)];
   // They have waited for the queue once, and the urgent commands could unsettle it again.
   const othersFirst = queue.unfinished !== undefined;
-  const caughtUp = yield* due(urgent);
+  const caughtUp = mayExpire && (yield* due(urgent));
   if (!caughtUp && draft.rows === 0 && (queue.unfinished?.additions ?? 0) >= MOST_ADDITIONS) return false;
   let done = caughtUp && (!othersFirst || (yield* steps.commands(others)));
   if (urgent.length > 0) {
@@ -119,10 +121,11 @@ export function* decideTurn(
     const steps = new Steps(namespace, draft, replica.observers);
     const heartbeats = reading?.heartbeats ?? NO_HEARTBEATS;
     const owesGrace = !!reading?.outage && !(yield* steps.due(giveGrace(draft, reading.outage, heartbeats)));
-    const done = yield* runInOrder(steps, batch, function* (waiting) {
+    const due = (waiting: Batch): Sliced<boolean> => {
       const held = started - Math.min(started, premise.horizon ?? Infinity, oldestUrgent(waiting));
-      return !owesGrace && (yield* steps.due(runDue(draft, { liveReplicas, heartbeats }, now - held)));
-    });
+      return steps.due(runDue(draft, { liveReplicas, heartbeats }, now - held));
+    };
+    const done = yield* runInOrder(steps, batch, due, !owesGrace);
     fleet.queue.requeued = draft.requeued.size > 0 ? draft.requeued : undefined;
 
     let { heartbeatDueTime } = before;

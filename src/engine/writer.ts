@@ -248,13 +248,15 @@ export class Writer {
     }
   }
 
-  async #decide(batch: Taken, premise: Premise): Promise<DecidedTurn> {
+  async #decide(batch: Taken, { kind, head, clock: time, reading }: Premise): Promise<DecidedTurn> {
     const { replica, memory, inbox } = this;
     const { clock, pace, slicer } = replica;
     const horizon = Math.min(replica.horizon.time, this.#stalls.longTurns.horizonAt(clock.now()), inbox.oldestUrgent);
     const rows = Math.ceil(pace.turnRows * this.#share);
     const allowance = { rows, millis: pace.turnMs * this.#share, clock: () => clock.now() };
-    const turn = await slicer.run(decideTurn(replica, memory, batch, { ...premise, horizon, allowance }));
+    const turn = await slicer.run(
+      decideTurn(replica, memory, batch, { kind, head, clock: time, reading, horizon, allowance }),
+    );
     if (turn.left.length > 0) {
       inbox.putBack(turn.left);
       batch.splice(0, Infinity, ...turn.batch);

@@ -10,6 +10,7 @@ import { setEjection } from "../../src/core/ejection/lifecycle.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
 import type { Rows, Table } from "../../src/core/fleet/rows.js";
 import { Rejection } from "../../src/core/rejection.js";
+import { atOnce } from "../../src/core/slices.js";
 import {
   AGENTS,
   declarations,
@@ -162,7 +163,7 @@ export const TASK_COMMANDS = [
           requestKey: null,
           route: { requirements: [need], principal: "user:c", pin, forTask: true },
         });
-      for (const { id } of open) closeStream(draft, pin, id, sentBy.get(id) ?? 0);
+      for (const { id } of open) atOnce(closeStream(draft, pin, id, sentBy.get(id) ?? 0));
     }),
   ),
   command(3, "close a stream", pick, (draft, at) =>
@@ -170,7 +171,7 @@ export const TASK_COMMANDS = [
       draft,
       "streams",
       at,
-      ({ agent, open: [first] }) => first && closeStream(draft, agent, first.id, sentBy.get(first.id) ?? 0),
+      ({ agent, open: [first] }) => first && atOnce(closeStream(draft, agent, first.id, sentBy.get(first.id) ?? 0)),
     ),
   ),
   command(1, "cancel", pick, (draft, at) => withOne(draft, "task", at, (task) => cancelTask(draft, task, "owner"))),
@@ -178,26 +179,30 @@ export const TASK_COMMANDS = [
 
 export const FLEET_COMMANDS = [
   command(3, "put", fewAgents, (draft, agent) => putAgent(draft, agent, "agent")),
-  command(2, "register", fc.tuple(fewAgents, health), (draft, [agent, state]) => register(draft, agent, state, 4_000)),
+  command(2, "register", fc.tuple(fewAgents, health), (draft, [agent, state]) =>
+    atOnce(register(draft, agent, state, 4_000)),
+  ),
   command(2, "heartbeat", fc.tuple(pick, health), (draft, [at, state]) =>
     withCodeAgent(draft, at, (agent) => heartbeat(draft, agent, state)),
   ),
-  command(1, "deregister", pick, (draft, at) => withCodeAgent(draft, at, (agent) => deregister(draft, agent))),
+  command(1, "deregister", pick, (draft, at) => withCodeAgent(draft, at, (agent) => atOnce(deregister(draft, agent)))),
   command(2, "switch", switches, (draft, state) => setAgentState(draft, state.name, state, "agent_name")),
-  command(1, "delete", fc.tuple(names, fc.boolean()), (draft, [name, force]) => deleteAgent(draft, name, force)),
+  command(1, "delete", fc.tuple(names, fc.boolean()), (draft, [name, force]) =>
+    atOnce(deleteAgent(draft, name, force)),
+  ),
   command(1, "transfer", fc.tuple(names, fc.boolean()), (draft, [name, code]) =>
-    transferAgent(draft, name, code ? "CODE" : "OPERATOR"),
+    atOnce(transferAgent(draft, name, code ? "CODE" : "OPERATOR")),
   ),
   command(1, "readmit", names, readmit),
   command(1, "ejection", fc.constantFrom(true, true, true, false), setEjection),
-  command(1, "prune", fc.constant(null), (draft) => pruneInstances(draft, draft.now, 10)),
+  command(1, "prune", fc.constant(null), (draft) => atOnce(pruneInstances(draft, draft.now, 10))),
   command(1, "rule", rules, (draft, rule) => draft.put("rule", rule)),
   command(1, "delete rule", pick, (draft, at) =>
     withOne(draft, "rule", at, ({ name }) => name !== "allow-all" && draft.remove("rule", name)),
   ),
   command(1, "executor", executors, (draft, executor) => draft.put("executor", executor)),
   command(1, "delete, then fail", names, (draft, name) => {
-    deleteAgent(draft, name, true);
+    atOnce(deleteAgent(draft, name, true));
     throw new Rejection("INVALID_FIELD", "a later entry is bad");
   }),
 ];

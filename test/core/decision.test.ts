@@ -105,7 +105,7 @@ const steps = fc.oneof(
     if (draft.fleet.agents.named(state.name)) setAgentState(draft, state.name, state, "agent_name");
   }),
   as(1, fc.constantFrom(...AGENTS), (name, draft, lastLeases) => {
-    if (draft.fleet.get("agent", name)) deleteAgent(draft, name, true);
+    if (draft.fleet.get("agent", name)) atOnce(deleteAgent(draft, name, true));
     lastLeases.delete(name);
   }),
   as(4, fc.nat(), (pick, draft) => {

@@ -13,6 +13,7 @@ import { WELL } from "../../src/core/commands/put-agent.js";
 import { register } from "../../src/core/commands/registration.js";
 import { closeStream, openStream } from "../../src/core/commands/streams.js";
 import { completeTask } from "../../src/core/commands/tasks.js";
+import { atOnce } from "../../src/core/slices.js";
 import { Staged } from "./staged.js";
 
 const TOOLS = ["tool:a", "tool:b"];
@@ -95,10 +96,10 @@ test("work that waits for the last healthy agent goes to the ejected one when th
 test("the queue waits for a healthy agent that is reconnecting, until its heartbeat runs out", () => {
   const stage = withSick();
   stage.run((draft) => {
-    const { row } = transferAgent(draft, "well", "CODE");
-    register(draft, row, WELL, 3 * SECOND);
+    const { row } = atOnce(transferAgent(draft, "well", "CODE"));
+    atOnce(register(draft, row, WELL, 3 * SECOND));
     openStream(draft, "well", "first");
-    closeStream(draft, "well", "first", 0);
+    atOnce(closeStream(draft, "well", "first", 0));
   });
   const task = stage.dispatch("tool:a");
   expect(task.state).toBe("QUEUED");

@@ -7,6 +7,7 @@ import type { Draft } from "../../src/core/fleet/draft.js";
 import type { LeaseRow, Route } from "../../src/core/fleet/rows.js";
 import { select } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
+import { atOnce } from "../../src/core/slices.js";
 import { Staged } from "./staged.js";
 
 const ROUTE: Route = { requirements: ["tool:a"], principal: "one" };
@@ -55,7 +56,7 @@ test("a new agent does not inherit the last lease of a deleted one of its name",
   for (const pin of ["b", "a"]) staged.end(staged.lease("tool:a", { pin }));
   const row = staged.fleet.get("agent", "a");
   staged.run((draft) => {
-    deleteAgent(draft, "a", false);
+    atOnce(deleteAgent(draft, "a", false));
     putAgent(draft, row, "agent");
   });
   expectWinner(staged, "a");

@@ -13,6 +13,7 @@ import { keyOf, type Route, TABLES } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS, type Limits } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
 import { shortageOf } from "../../src/core/shares.js";
+import { atOnce } from "../../src/core/slices.js";
 
 const MEGABYTE = 1_000_000;
 const EXCLUDED = Array.from({ length: 256 }, (_, n) => `${n}`.padEnd(128, "x"));
@@ -75,7 +76,7 @@ test.for<[string, (draft: Draft, n: number) => unknown]>([
   ["tasks", (draft) => dispatch(draft, work("greedy", { requirements: ["no:a"], excluded: EXCLUDED }))],
   ["delayed tasks", (draft) => dispatch(draft, { ...work("greedy", { excluded: EXCLUDED }), startTime: 1e6 })],
   ["agents", (draft, n) => putAgent(draft, declared(`a${n}`, patterns(n)), "agent")],
-  ["instances", (draft, n) => register(draft, { ...declared(`a${n}`, patterns(n)), group: "g" }, WELL, 1_000)],
+  ["instances", (draft, n) => atOnce(register(draft, { ...declared(`a${n}`, patterns(n)), group: "g" }, WELL, 1_000))],
   ["rules", (draft, n) => putIfRoom(draft, "rule", { ...ALLOW_ALL, name: `r${n}`, principals: patterns(n) })],
 ])("one holder's %s stop at a namespace's memory, and leave room for another's work", ([, command]) => {
   const draft = draftOf({ namespaceBytes: MEGABYTE });
@@ -91,7 +92,7 @@ test.for<[string, (draft: Draft, n: number) => unknown]>([
 
 test("a namespace that is over its memory loads, keeps its work and agents, and shrinks", () => {
   const roomy = draftOf();
-  const agent = register(roomy, declared("worker"), WELL, 1_000).row;
+  const agent = atOnce(register(roomy, declared("worker"), WELL, 1_000)).row;
   requestLease(roomy, work("one"));
   const loaded = new Fleet();
   for (const table of TABLES) for (const row of roomy.fleet.rows(table)) loaded.apply(table, keyOf(table, row), row);
@@ -99,12 +100,12 @@ test("a namespace that is over its memory loads, keeps its work and agents, and 
 
   const draft = draftOf({ namespaceBytes: 1 }, loaded);
   const [lease] = loaded.leases.values();
-  const worker = register(draft, declared(agent.name), WELL, 1_000);
+  const worker = atOnce(register(draft, declared(agent.name), WELL, 1_000));
   renew(draft, lease, undefined);
   heartbeat(draft, worker, { ...WELL, downCapabilities: agent.capabilities });
   expect(() => heartbeat(draft, worker, { ...WELL, downCapabilities: patterns(0) })).toThrow(/bytes of memory/);
   release(draft, lease, undefined);
-  deleteAgent(draft, agent.name, false);
+  atOnce(deleteAgent(draft, agent.name, false));
   expect(loaded.footprint.bytes).toBe(draftOf().fleet.footprint.bytes);
 });
 

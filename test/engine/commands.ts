@@ -37,7 +37,7 @@ export const declare = (capacity: number): Command<void> => ({
 /** Registers an agent, or else is its heartbeat: the same process again changes no row of the fleet. */
 export const beat = (name: string, ttl: number, capacity = 1): Command<void> => ({
   run({ draft }) {
-    register(draft, { ...AGENT, name, capabilities: ["job:*"], capacity }, WELL, ttl, "process");
+    atOnce(register(draft, { ...AGENT, name, capabilities: ["job:*"], capacity }, WELL, ttl, "process"));
   },
 });
 

@@ -2,6 +2,7 @@ import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { expect, test } from "vitest";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
+import { HEARTBEAT_PAGE } from "../../src/store/store.js";
 import { expectFailure } from "../scenarios/scenario.js";
 import { freshNamespace } from "../support/clients.js";
 import { BUSY, type Fleet, fleetOf } from "../support/fleet.js";
@@ -44,6 +45,18 @@ onEachDeployment(({ sql, start }) => {
     expect(short).toBeGreaterThan(timestampMs(grants[0]?.expireTime ?? expect.fail()));
     expect(capped - short).toBe(10_000);
     expect(long).toBe(timestampMs(grants[2]?.expireTime ?? expect.fail()) - 600_000);
+  });
+
+  test("more heartbeats than one page holds all get grace, and then all run out", async () => {
+    const { fleet, outage } = await stoppable();
+    const names = Array.from({ length: HEARTBEAT_PAGE + 50 }, (_, n) => `pod-${n}`);
+    await Promise.all(names.map((name) => register(fleet, name, ["job:a"], { ttlSeconds: 300n })));
+    const count = async (rows: string) => (await sql(`select from ${rows} and namespace = $1`, fleet.namespace)).length;
+    // A request is decided only once nothing is due.
+    await (await outage(600)).lease("job:b");
+    expect(await count("heartbeat where graced")).toBe(names.length);
+    await (await outage(600)).lease("job:b");
+    expect(await count("agent where offline_time is not null")).toBe(names.length);
   });
 
   test("leases and heartbeats get grace once between renewals", async () => {

@@ -86,4 +86,22 @@ onEachDeployment((deployment) => {
     }
     expect([...verdicts].sort()).toEqual(["conflict", "held", "history", "time"]);
   });
+
+  test("a beat tells of other replicas that are behind or silent", async () => {
+    const store = sqlStore(await open({ url: deployment.databaseUrl }), pino({ level: "silent" }));
+    const lag = async (replica: string, backlog: number | null = null): Promise<number> => {
+      const { clock, horizon } = (await store.beat(replica, [], backlog)) ?? expect.fail();
+      return clock - (horizon ?? clock);
+    };
+    const silence = (seconds: number) =>
+      deployment.sql("update replica set seen_time = now() - make_interval(secs => $1) where id = 'other'", seconds);
+    expect(await lag("other", 60_000)).toBe(0);
+    expect(await lag("this")).toBeGreaterThanOrEqual(60_000);
+    await lag("other");
+    expect(await lag("this")).toBeLessThan(60_000);
+    await silence(2);
+    expect(await lag("this")).toBeGreaterThanOrEqual(2_000);
+    await silence(6);
+    expect(await lag("this")).toBe(0);
+  });
 });

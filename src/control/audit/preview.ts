@@ -57,8 +57,8 @@ function* movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { st
   return moves;
 }
 
-function withoutAgent(draft: Draft, name: string): Applied {
-  const revoked = deleteAgent(draft, name, true);
+function* withoutAgent(draft: Draft, name: string): Sliced<Applied> {
+  const revoked = yield* deleteAgent(draft, name, true);
   const details = revoked === 0 ? [] : [`revokes ${countOf(revoked, "live lease")}, which needs force`];
   return { kind: "agent", name, action: "DELETED", details };
 }
@@ -92,11 +92,9 @@ export async function previewChange(
     *run(turn) {
       const { draft } = turn;
       const before = yield* routabilities(draft.fleet, work);
-      const applied = [
-        ...(yield* sliced(command.run(turn))),
-        ...agents.map((name) => withoutAgent(draft, name)),
-        ...rules.map((name, at) => withoutRule(draft, name, at)),
-      ];
+      const applied = [...(yield* sliced(command.run(turn)))];
+      for (const name of agents) applied.push(yield* withoutAgent(draft, name));
+      applied.push(...rules.map((name, at) => withoutRule(draft, name, at)));
       const { lost, gained, cut } = yield* movesSince(before, draft.fleet, range);
       return {
         ...appliedFields(applied, context.limits),

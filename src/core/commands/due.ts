@@ -9,7 +9,7 @@ import { type EndReason, endLease, takeBack } from "./end-lease.js";
 import { missHeartbeat } from "./registration.js";
 import { closeStreamsOn } from "./streams.js";
 import { deadlineOf, endDelay } from "./task-state.js";
-import { giveUp, settleQueue } from "./waiting.js";
+import { giveUp, isUnsettled, settleQueue } from "./waiting.js";
 
 /** A namespace that could not be written for longer than this has had an outage. */
 export const OUTAGE_AFTER = 5_000;
@@ -147,7 +147,8 @@ export function* runDue(draft: Draft, { heartbeats, liveReplicas }: Circumstance
   if (heartbeats.rows.length > 0 && !(yield* checkHeartbeats(draft, heartbeats, horizon, budget))) return false;
   if (awaitsDeadReplica(fleet, liveReplicas) && !(yield* forgetDeadReplicas(draft, liveReplicas, budget))) return false;
   // Most turns have nothing due, and should not pay for the steps.
-  if (leases.nextTime > horizon && nextQueueTime(fleet) > now) return yield* settleQueue(draft, budget);
+  if (leases.nextTime > horizon && nextQueueTime(fleet) > now)
+    return !isUnsettled(draft) || (yield* settleQueue(draft, budget));
   return (
     (yield* runAll(draft, budget, leases.dueAt(horizon), expireLease)) &&
     (yield* runAll(draft, budget, scorecards.ejections.dueAt(now), ejectionIsDue)) &&

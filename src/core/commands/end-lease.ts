@@ -2,6 +2,7 @@ import { noteResult } from "../ejection/results.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { EndCode, LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
+import type { Sliced } from "../slices.js";
 import { type AttemptEnd, dropWaiter, endAttempt } from "./task-state.js";
 
 export interface EndReason {
@@ -76,8 +77,8 @@ export function loseAssignment(draft: Draft, { id }: LeaseRow, reason: EndReason
 }
 
 /** An agent's plain leases are their callers' affair. */
-export function loseAssignments(draft: Draft, agent: string, reason: EndReason): void {
-  for (const lease of assignmentsOf(draft.fleet, agent)) loseAssignment(draft, lease, reason);
+export function* loseAssignments(draft: Draft, agent: string, reason: EndReason): Sliced<void> {
+  for (const lease of assignmentsOf(draft.fleet, agent)) yield loseAssignment(draft, lease, reason);
 }
 
 /** Ends an assignment whose work never started, at no cost to its task or its agent. */

@@ -4,7 +4,7 @@ import type { Draft } from "../fleet/draft.js";
 import type { AgentRow } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
-import { atOnce, type Sliced } from "../slices.js";
+import type { Sliced } from "../slices.js";
 import { countOf, quote } from "../words.js";
 import { endLease, loseAssignments } from "./end-lease.js";
 import { existingAgent, WELL } from "./put-agent.js";
@@ -43,7 +43,7 @@ export function readmit(draft: Draft, name: string): number {
 }
 
 /** Removes an agent, and returns how many of its leases were revoked. */
-export function* deleteAgentInSlices(draft: Draft, name: string, force: boolean): Sliced<number> {
+export function* deleteAgent(draft: Draft, name: string, force: boolean): Sliced<number> {
   const { fleet } = draft;
   const { leaseIds } = existingAgent(fleet, name);
   if (leaseIds.length > 0 && !force)
@@ -68,12 +68,8 @@ export function* deleteAgentInSlices(draft: Draft, name: string, force: boolean)
   return leaseIds.length;
 }
 
-export function deleteAgent(draft: Draft, name: string, force: boolean): number {
-  return atOnce(deleteAgentInSlices(draft, name, force));
-}
-
 /** Hands an agent's capabilities over to the other source. */
-export function transferAgent(draft: Draft, name: string, source: AgentRow["source"]): Agent {
+export function* transferAgent(draft: Draft, name: string, source: AgentRow["source"]): Sliced<Agent> {
   const agent = existingAgent(draft.fleet, name);
   if (agent.row.source === source) return agent;
   draft.put("agent", {
@@ -87,7 +83,7 @@ export function transferAgent(draft: Draft, name: string, source: AgentRow["sour
   });
   draft.heartbeats.push([name, null]);
   if (!agent.online)
-    loseAssignments(draft, name, {
+    yield* loseAssignments(draft, name, {
       code: "AGENT_TRANSFERRED",
       text: `${name} was handed over to its code, and is offline`,
     });

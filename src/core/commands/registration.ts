@@ -20,16 +20,16 @@ function beat(draft: Draft, agent: string, ttl: number): number {
   return expireTime;
 }
 
-export function register(
+export function* register(
   draft: Draft,
   declaration: Declaration,
   health: Health,
   heartbeatTtl: number,
   processId: string | null = null,
-): Agent {
+): Sliced<Agent> {
   const row = declaredRow(draft.fleet, declaration, "CODE", "agent");
   if (row.processId && processId && row.processId !== processId)
-    loseAssignments(draft, row.name, { code: "AGENT_RESTARTED", text: `${row.name} restarted` });
+    yield* loseAssignments(draft, row.name, { code: "AGENT_RESTARTED", text: `${row.name} restarted` });
   // A process must not outdate itself with a call that timed out and commits after its retry.
   const registrationId = (processId !== null && processId === row.processId && row.registrationId) || draft.next().id;
   if (processId === null || processId !== row.processId)
@@ -82,15 +82,15 @@ export function* missHeartbeat(draft: Draft, name: string, budget: Budget): Slic
   return true;
 }
 
-export function deregister(draft: Draft, agent: Agent): void {
+export function* deregister(draft: Draft, agent: Agent): Sliced<void> {
   draft.heartbeats.push([agent.name, null]);
-  loseAssignments(draft, agent.name, markOffline(draft, agent));
+  yield* loseAssignments(draft, agent.name, markOffline(draft, agent));
   draft.put("agent", { ...agent.row, registrationId: null, ...WELL });
   forget(draft, draft.fleet.scorecards.of(agent.name), "it deregistered");
 }
 
 /** Removes up to `most` instances that went offline before `cutoff`, oldest first. A group keeps its last. */
-export function pruneInstances(draft: Draft, cutoff: number, most: number): number {
+export function* pruneInstances(draft: Draft, cutoff: number, most: number): Sliced<number> {
   const { agents } = draft.fleet;
   const since = (agent: Agent): number => agent.row.offlineTime ?? draft.now;
   // An operator's switch on an instance would go with it, and the instance could come back enabled.
@@ -101,7 +101,7 @@ export function pruneInstances(draft: Draft, cutoff: number, most: number): numb
   let pruned = 0;
   for (const agent of stale.items) {
     if (isLast(agent)) continue;
-    deleteAgent(draft, agent.name, false);
+    yield* deleteAgent(draft, agent.name, false);
     pruned++;
   }
   return pruned;

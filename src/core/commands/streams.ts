@@ -1,9 +1,11 @@
 // A stream is committed as open before it sends anything, and says what it has sent when it is committed as closed.
 // So once an agent has no open stream, its assignments past `sentThrough` are proved never to have reached it.
+
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { StreamsRow, WaitingCall } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
+import { atOnce, type Sliced } from "../slices.js";
 import { quote } from "../words.js";
 import { assignmentsOf, returnAssignment } from "./end-lease.js";
 
@@ -32,7 +34,7 @@ function hasDelegated(fleet: Fleet, leaseId: string): boolean {
   return fleet.leasesBelow.get(leaseId).size + fleet.waitersBelow.get(leaseId).size > 0;
 }
 
-function close(draft: Draft, agent: string, closes: (stream: WaitingCall) => boolean, sent: number): void {
+function* close(draft: Draft, agent: string, closes: (stream: WaitingCall) => boolean, sent: number): Sliced<void> {
   const { fleet } = draft;
   const streams = fleet.streams.get(agent);
   if (!streams?.open.some(closes)) return;
@@ -43,20 +45,20 @@ function close(draft: Draft, agent: string, closes: (stream: WaitingCall) => boo
   setClosed(draft, agent, true);
   for (const lease of assignmentsOf(fleet, agent))
     if (lease.fencingToken > sentThrough && !hasDelegated(fleet, lease.id))
-      returnAssignment(draft, lease, {
+      yield returnAssignment(draft, lease, {
         code: "UNSENT",
         text: `the stream of ${agent} closed before the assignment was sent`,
       });
 }
 
 /** `sent` is the highest fencing token that the stream may have sent. It must send nothing more. */
-export function closeStream(draft: Draft, agent: string, streamId: string, sent: number): void {
-  close(draft, agent, ({ id }) => id === streamId, sent);
+export function closeStream(draft: Draft, agent: string, streamId: string, sent: number): Sliced<void> {
+  return close(draft, agent, ({ id }) => id === streamId, sent);
 }
 
 /** Nobody knows what a dead replica sent, so it may have sent everything. */
 export function closeStreamsOn(draft: Draft, agent: string, replica: string): void {
-  close(draft, agent, (stream) => stream.replica === replica, draft.sequence);
+  atOnce(close(draft, agent, (stream) => stream.replica === replica, draft.sequence));
 }
 
 /** An agent that renews an assignment has heard of it, in whatever way. */

@@ -118,16 +118,22 @@ function admitAgain(draft: Draft, id: string): void {
   else giveUp(draft, waiter, refusal);
 }
 
+/** Whether `settleQueue` has anything to do. Asking costs less than calling it. */
+export function isUnsettled({ fleet, requeued }: Draft): boolean {
+  wakeEjected(fleet);
+  return fleet.queue.isAwake || requeued.size > 0;
+}
+
 /** Comes after every change. Until it has returned true no new work may be admitted, or that could overtake a waiter. */
 export function* settleQueue(draft: Draft, budget = draft.budget()): Sliced<boolean> {
   const { fleet, requeued } = draft;
   const { queue } = fleet;
-  wakeEjected(fleet);
+  if (!isUnsettled(draft)) return true;
   if (queue.isAwake) {
     const awakening = yield* queue.takeAwakening(fleet.shape);
     queue.unfinished = awakening;
     if (!(yield* placeWaiters(draft, awakening, budget))) return false;
     queue.unfinished = undefined;
   }
-  return requeued.size === 0 || (yield* stepThrough(budget, requeued, (id) => admitAgain(draft, id)));
+  return yield* stepThrough(budget, requeued, (id) => admitAgain(draft, id));
 }

@@ -7,7 +7,7 @@ import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
 import {
-  deleteAgentInSlices,
+  deleteAgent,
   readmit,
   type Switches,
   setAgentState,
@@ -125,7 +125,7 @@ export function operatorHandlers({ engine, limits }: Context) {
           actor: caller.principal,
           *run({ draft }) {
             checkAgentIs(draft.fleet, name, { etag: request.etag, etagField: "etag" });
-            return { revokedLeaseCount: yield* deleteAgentInSlices(draft, name, request.force) };
+            return { revokedLeaseCount: yield* deleteAgent(draft, name, request.force) };
           },
         });
       },
@@ -137,7 +137,9 @@ export function operatorHandlers({ engine, limits }: Context) {
         const source = enumName<typeof AgentSource>(AgentSourceSchema, request.source, "source");
         return engine.submit(namespace, {
           actor: caller.principal,
-          run: ({ draft }) => ({ agent: agentMessage(transferAgent(draft, name, source), draft.fleet) }),
+          *run({ draft }) {
+            return { agent: agentMessage(yield* transferAgent(draft, name, source), draft.fleet) };
+          },
         });
       },
     },

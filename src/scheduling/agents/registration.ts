@@ -12,6 +12,7 @@ import { deregister, heartbeat, register, registeredAgent } from "../../core/com
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import { invalid } from "../../core/rejection.js";
+import type { Sliced } from "../../core/slices.js";
 import type { AgentService, HeartbeatRequest } from "../../gen/caproute/v1/agent_pb.js";
 import { checkMayActFor, inOwnGroup } from "./access.js";
 import { checkCleanAgent, declarationOf } from "./declaration.js";
@@ -42,7 +43,7 @@ export function registrationHandlers({ engine, limits }: Context) {
   function asRegistered<Result>(
     request: { agentName: string; registrationId: string },
     { namespace, caller }: Call,
-    act: (draft: Draft, agent: Agent) => Result,
+    act: (draft: Draft, agent: Agent) => Result | Sliced<Result>,
     urgent = false,
   ): Promise<Result> {
     const name = normaliseName(request.agentName, "agent_name");
@@ -72,9 +73,9 @@ export function registrationHandlers({ engine, limits }: Context) {
           actor: caller.principal,
           caller,
           weight: 1 + declaration.capabilities.length,
-          run({ draft }) {
+          *run({ draft }) {
             checkCleanAgent(draft.fleet, message, "agent");
-            const agent = register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);
+            const agent = yield* register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);
             return {
               registrationId: agent.row.registrationId ?? "",
               // An agent is not told who its callers are.
@@ -105,8 +106,8 @@ export function registrationHandlers({ engine, limits }: Context) {
     deregisterAgent: {
       roles: AGENTS,
       handle: (request, call) =>
-        asRegistered(request, call, (draft, agent) => {
-          deregister(draft, agent);
+        asRegistered(request, call, function* (draft, agent) {
+          yield* deregister(draft, agent);
           return {};
         }),
     },

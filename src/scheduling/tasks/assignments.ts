@@ -68,7 +68,7 @@ class AssignmentStream {
 
   #close(): void {
     const { namespace, caller } = this.call;
-    const run = ({ draft }: Turn): void => closeStream(draft, this.agent, this.#id, this.#sentThrough);
+    const run = ({ draft }: Turn) => closeStream(draft, this.agent, this.#id, this.#sentThrough);
     cleanUpAfterCall(this.context, namespace, { actor: caller.principal, run }, "record that a stream has closed");
   }
 

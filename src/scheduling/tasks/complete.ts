@@ -1,3 +1,4 @@
+import type { Caller } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { DAY, idOf, millisOf } from "../../api/fields.js";
 import type { Asker } from "../../api/resource/declaration.js";
@@ -5,6 +6,8 @@ import type { Call } from "../../api/service.js";
 import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
 import { settleQueue } from "../../core/commands/waiting.js";
 import { invalid } from "../../core/rejection.js";
+import type { Sliced } from "../../core/slices.js";
+import type { Turn } from "../../engine/command.js";
 import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute/v1/task_pb.js";
 import { accessible, isAssignee } from "../leases/access.js";
 import { presentMessage, type TaskMessage } from "./message.js";
@@ -26,6 +29,22 @@ function failureOf({ result, final, retryAfter }: Completion): Failure | null {
   return null;
 }
 
+function* record(
+  { draft, history }: Turn,
+  caller: Caller,
+  id: string,
+  failure: Failure | null,
+  output: string | null,
+): Sliced<TaskMessage | undefined> {
+  const lease = accessible(draft.lease(id), id, caller, isAssignee);
+  const taskId = lease.terms.taskId ?? "";
+  if (completeTask(draft, lease, failure) && output !== null) history.update("payload", taskId, { output });
+  // The reply tells where the task went next.
+  if (draft.requeued.has(taskId)) yield* settleQueue(draft);
+  const task = draft.task(taskId);
+  return task && presentMessage(task, draft.fleet, caller);
+}
+
 export async function complete(context: Context, request: Completion, call: Asker): Promise<TaskMessage | undefined> {
   const { namespace, caller } = call;
   const { result } = request;
@@ -36,15 +55,7 @@ export async function complete(context: Context, request: Completion, call: Aske
     weight: weightOf(output ?? ""),
     caller,
     urgent: true,
-    *run({ draft, history }) {
-      const lease = accessible(draft.lease(id), id, caller, isAssignee);
-      const taskId = lease.terms.taskId ?? "";
-      if (completeTask(draft, lease, failure) && output !== null) history.update("payload", taskId, { output });
-      // The reply tells where the task went next.
-      if (draft.requeued.has(taskId)) yield* settleQueue(draft);
-      const task = draft.task(taskId);
-      return task && presentMessage(task, draft.fleet, caller);
-    },
+    run: (turn) => record(turn, caller, id, failure, output),
   });
 }
 
