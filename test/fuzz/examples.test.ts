@@ -14,6 +14,7 @@ import { canonical, normaliseName } from "../../src/core/capability/normalise.js
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { readDocuments } from "../../src/files/documents.js";
 import { DispatchRequestSchema } from "../../src/gen/caproute/v1/task_pb.js";
+import { parseManifest } from "../../src/sdk/manifest.js";
 import { decode } from "../../src/server/shared/decode.js";
 import { parseDatabaseUrl } from "../../src/store/postgres/url.js";
 import { LEASE_PATH, serveStandIn } from "../server/stand-in.js";
@@ -92,12 +93,14 @@ test("a pile of combining marks is not put in order", () => {
   expect(canonical("A\u0301\u0316")).toBe("á\u0316");
 });
 
-test("long text is searched for stray marks in one pass", () => {
+test("long text is searched in one pass", () => {
   const place = { file: "f", line: 1 };
   expect(flawIn("a".repeat(MILLION))).toBeUndefined();
   expect(legacyPatterns(`a(${")".repeat(MILLION)}`, place, [])).toHaveLength(1);
   expect(legacyPatterns(`a${"(".repeat(MILLION)})`, place, [])).toHaveLength(1);
   expect(() => legacyPatterns(`{${" ".repeat(MILLION)}{}`, place, [])).toThrow("flat array");
+  const text = `name: a\nresources:\n  cpu: ${"1".repeat(MILLION)}x`;
+  expect(() => parseManifest({ file: "f", text, warnings: [] })).toThrow("resources.cpu must be");
   expect(() => parseDatabaseUrl(`postgres://${",".repeat(MILLION)}#a`)).toThrow("not valid");
 });
 

@@ -9,13 +9,21 @@ const MAX_REQUIREMENTS = 32;
 const ALREADY_NORMAL = /^[!-@[-~]+$/;
 const CONTROL = /\p{Cc}/u;
 
-/** No language puts so many marks on one letter, and the time to put them in order grows with their square. */
-const PILED_MARKS = /(\p{M}{32,1024})/u;
+/** No language puts more marks on one letter, and the time to put them in order grows with their square. */
+const MOST_MARKS = 31;
+const MARKS = /\p{M}{4,1024}/gu;
 
+/** NFC, but for piles of marks, which stay as they are. */
 function composed(text: string): string {
-  if (!PILED_MARKS.test(text)) return text.normalize("NFC");
-  const parts = text.split(PILED_MARKS);
-  return parts.map((part, at) => (at % 2 === 0 ? part.normalize("NFC") : part)).join("");
+  if (text.length <= MOST_MARKS) return text.normalize("NFC");
+  let done = "";
+  let from = 0;
+  for (const { 0: marks, index } of text.matchAll(MARKS)) {
+    if (!isLongerThan(marks, MOST_MARKS)) continue;
+    done += text.slice(from, index).normalize("NFC") + marks;
+    from = index + marks.length;
+  }
+  return done + text.slice(from).normalize("NFC");
 }
 
 /** Text in lower case, such that a part of it reads the same alone and within the whole. */
