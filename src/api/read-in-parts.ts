@@ -42,12 +42,3 @@ export async function readInParts<Result>(
     if (exchange?.cancelled) throw new Rejection("CALL_CANCELLED", "the call was cancelled");
   }
 }
-
-export function* mapInSlices<Item, Mapped>(items: Iterable<Item>, map: (item: Item) => Mapped): Sliced<Mapped[]> {
-  const mapped: Mapped[] = [];
-  for (const item of items) {
-    mapped.push(map(item));
-    yield;
-  }
-  return mapped;
-}

@@ -35,3 +35,15 @@ export function* forEachOf<Item>(items: Iterable<Item>, step: (item: Item) => vo
     if (++steps % SMALL_STEPS === 0) yield;
   }
 }
+
+export function* mapInSlices<Item, Mapped>(
+  items: Iterable<Item>,
+  map: (item: Item, at: number) => Mapped,
+): Sliced<Mapped[]> {
+  const mapped: Mapped[] = [];
+  for (const item of items) {
+    mapped.push(map(item, mapped.length));
+    yield;
+  }
+  return mapped;
+}

@@ -13,9 +13,9 @@ import { issue, rootOf, WITH_TOKENS } from "./tokens-support.js";
 const LOCK = "select pg_advisory_xact_lock('namespace'::regclass::oid::int, hashtext($1))";
 const WAITING = "select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'";
 
-test.runIf(requiresPostgres())(
-  "a write or a firing that waited behind a revocation has lost that authority",
-  async () => {
+test.runIf(requiresPostgres()).for(["CreateToken", "RerunDelivery"])(
+  "a write or a firing that waited behind a revocation has lost that authority: %s",
+  async (exclusive) => {
     const databaseUrl = await createDatabase();
     const server = await startTestServer({ ...WITH_TOKENS, databaseUrl, secretKey: "k".repeat(32) });
     onTestFinished(() => server.close());
@@ -40,15 +40,16 @@ test.runIf(requiresPostgres())(
     await revoker.query("begin");
     await revoker.query(LOCK, [root.namespace]);
     const writes = [
-      admin.tokens.createToken({ role: Role.ADMIN }),
+      exclusive === "CreateToken"
+        ? admin.tokens.createToken({ role: Role.ADMIN })
+        : admin.triggers.rerunDelivery({ deliveryId: failed?.deliveryId }),
       admin.catalog.createWorkload({ workload: { flow: Flow.JOB, name: "late" } }),
-      admin.triggers.rerunDelivery({ deliveryId: failed?.deliveryId }),
     ].map(failureOf);
     const event = post(server.url + connection?.webhookPath, OPENED);
-    await expect.poll(() => query(databaseUrl, WAITING)).toHaveLength(4);
+    await expect.poll(() => query(databaseUrl, WAITING)).toHaveLength(3);
     await revoker.query("update token set revoke_time = now(); commit");
 
-    expect(await Promise.all(writes)).toMatchObject(Array(3).fill({ reason: "TOKEN_REVOKED" }));
+    expect(await Promise.all(writes)).toMatchObject(Array(2).fill({ reason: "TOKEN_REVOKED" }));
     await event;
     const counts = `select (select count(*)::int from token) as tokens, (select count(*)::int from workload) as workloads,
     (select count(*)::int from task) as tasks, array(select outcome from delivery) as deliveries`;

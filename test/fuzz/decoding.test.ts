@@ -3,7 +3,6 @@ import { type DescMessage, equals, fromBinary, type Message, toBinary, toJsonStr
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { checkStorable } from "../../src/api/storable.js";
-import { parsePayload } from "../../src/control/triggers/connections/payload.js";
 import { losesDigits } from "../../src/core/large-numbers.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
@@ -13,6 +12,7 @@ import { CaprouteError } from "../../src/sdk/error.js";
 import { payloadOf } from "../../src/sdk/payload.js";
 import { decode } from "../../src/server/shared/decode.js";
 import { toFailure } from "../../src/server/shared/failure.js";
+import { parsed } from "../support/webhooks.js";
 import { fuzz, isRejection } from "./harness.js";
 import { json, mutated, mutatedBytes } from "./inputs.js";
 import { METHODS, messagesOf, type Values } from "./messages.js";
@@ -137,7 +137,7 @@ fuzz({
     const written = String(integer);
     if (!losesDigits(written)) assert.equal(Number(written).toLocaleString("en", { useGrouping: false }), written);
     const text = `${JSON.stringify(beside)}, ${written} `;
-    const payload = parsePayload(`{"text":${JSON.stringify(text)},"id": ${written}}`);
+    const payload = parsed(`{"text":${JSON.stringify(text)},"id": ${written}}`);
     assert.deepEqual([payload.text, String(payload.id)], [text, written]);
   },
 });
@@ -146,6 +146,29 @@ fuzz({
   name: "any text as an event's payload",
   runs: 300,
   inputs: mutated(json.map((a) => JSON.stringify({ a, id: 2 ** 60 }))),
-  check: (text) => assert.deepEqual(Object.keys(parsePayload(text)), Object.keys(JSON.parse(text))),
+  check: (text) => assert.deepEqual(Object.keys(parsed(text)), Object.keys(JSON.parse(Buffer.from(text).toString()))),
   refusal: isRejection,
+});
+
+fuzz({
+  name: "an event reads the same wherever it is cut",
+  runs: 2_000,
+  inputs: fc.tuple(
+    fc.oneof(
+      mutated(json.map((a) => JSON.stringify({ a, id: [2 ** 60] }))),
+      json.map((a) => JSON.stringify({ a, b: a }, null, 1)),
+    ),
+    fc.integer({ min: 1, max: 12 }),
+  ),
+  check([text, pieceBytes]) {
+    const read = (bytes: number): string => {
+      try {
+        return JSON.stringify(parsed(text, bytes));
+      } catch (error) {
+        assert.ok(isRejection(error));
+        return "refused";
+      }
+    };
+    assert.equal(read(pieceBytes), read(Infinity));
+  },
 });

@@ -7,7 +7,6 @@ import { legacyPatterns } from "../../src/cli/imports/legacy-capabilities.js";
 import { readFleet } from "../../src/cli/input/fleet.js";
 import { parseDuration } from "../../src/cli/shared/arguments.js";
 import { readTime } from "../../src/cli/shared/time.js";
-import { parsePayload } from "../../src/control/triggers/connections/payload.js";
 import { zoneOf } from "../../src/control/triggers/schedules/timetable.js";
 import { flawIn } from "../../src/core/capability/clean.js";
 import { canonical, normaliseName } from "../../src/core/capability/normalise.js";
@@ -18,6 +17,7 @@ import { parseManifest } from "../../src/sdk/manifest.js";
 import { decode } from "../../src/server/shared/decode.js";
 import { parseDatabaseUrl } from "../../src/store/postgres/url.js";
 import { LEASE_PATH, serveStandIn } from "../server/stand-in.js";
+import { parsed } from "../support/webhooks.js";
 
 const MILLION = 1_000_000;
 
@@ -59,7 +59,7 @@ test("the field at fault is looked for only in a request of up to 128 KiB", () =
 });
 
 test("an event of over a million objects is refused before it is parsed", () => {
-  expect(() => parsePayload(`{"a":[${"{},".repeat(MILLION)}`)).toThrow("more than 1000000 objects");
+  expect(() => parsed(`{"a":[${"{},".repeat(MILLION)}`)).toThrow("more than 1000000 objects");
 });
 
 const UNKNOWN_FIELDS = repeated(Uint8Array.of(0xf8, 0x07, 0), DEFAULT_LIMITS.objectsPerMessage + 1);

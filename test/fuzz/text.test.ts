@@ -18,6 +18,7 @@ import { compile } from "../../src/core/capability/match.js";
 import { normalisePattern } from "../../src/core/capability/normalise.js";
 import { patternWarnings } from "../../src/core/capability/warnings.js";
 import { unwrap } from "../../src/core/routing/wrapping.js";
+import { atOnce } from "../../src/core/slices.js";
 import { slugOf } from "../../src/core/slug.js";
 import { traceparentOf } from "../../src/scheduling/leases/traceparent.js";
 import { parseDatabaseUrl } from "../../src/store/postgres/url.js";
@@ -128,7 +129,7 @@ fuzz({
     mutated(fc.constant("<as signed>")),
     fc.boolean(),
   ),
-  async check([provider, at, edited, forged]) {
+  check([provider, at, edited, forged]) {
     const headers = provider === "GITHUB" ? githubHeaders(BODY) : standardHeaders("id", BODY);
     const [name = "", value = ""] = Object.entries(headers)[at] ?? [];
     // A header reaches the server as Latin-1.
@@ -136,7 +137,7 @@ fuzz({
       edited.replace(/<as s|igned>/g, (half) => (half === "<as s" ? value.slice(0, 9) : value.slice(9))),
     ).toString("latin1");
     const body = Buffer.from(forged ? `${BODY} ` : BODY);
-    await SCHEMES[provider].read({ body, header: (wanted) => headers[wanted] ?? "" }, SECRET);
+    atOnce(SCHEMES[provider].read({ body, header: (wanted) => headers[wanted] ?? "" }, SECRET));
     assert.ok(!forged);
   },
   refusal: isRejection,
@@ -146,10 +147,10 @@ fuzz({
   name: "any text as a webhook's secret, which can then be used",
   runs: 200,
   inputs: around(SECRET),
-  async check(secret) {
+  check(secret) {
     const scheme = SCHEMES.STANDARD_WEBHOOKS;
     scheme.checkSecret?.(secret, "secret");
-    await assert.rejects(scheme.read({ body: Buffer.from(BODY), header: () => "1" }, secret), isRejection);
+    assert.throws(() => atOnce(scheme.read({ body: Buffer.from(BODY), header: () => "1" }, secret)), isRejection);
   },
   refusal: isRejection,
 });

@@ -2,6 +2,8 @@ import { createHmac, randomUUID } from "node:crypto";
 import { createRequire } from "node:module";
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
 import { Webhook } from "standardwebhooks";
+import { parsePayload } from "../../src/control/triggers/connections/payload.js";
+import { atOnce } from "../../src/core/slices.js";
 import { Provider, type SubscriptionSchema } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { type Address, type Clients, freshNamespace } from "./clients.js";
 import { fleetOf } from "./fleet.js";
@@ -69,4 +71,8 @@ export async function post(
 export async function dispatched({ triggers }: Clients): Promise<string[]> {
   const { deliveries } = await triggers.listDeliveries({ pageSize: 1_000 });
   return deliveries.flatMap(({ taskId, eventId }) => (taskId ? [eventId] : [])).sort();
+}
+
+export function parsed(text: string, pieceBytes?: number): JsonObject {
+  return atOnce(parsePayload(Buffer.from(text), pieceBytes));
 }

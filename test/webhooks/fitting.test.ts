@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { checkStorableJson } from "../../src/api/storable.js";
-import { parsePayload } from "../../src/control/triggers/connections/payload.js";
 import { fit } from "../../src/control/triggers/subscriptions/fitting.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { atOnce } from "../../src/core/slices.js";
 import { payloadText } from "../../src/scheduling/tasks/payload.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { EXAMPLES, freshSource, post } from "../support/webhooks.js";
+import { EXAMPLES, freshSource, parsed, post } from "../support/webhooks.js";
 
 let server: TestServer;
 beforeAll(async () => {
@@ -60,7 +60,7 @@ test.each([
 
 test("what lies too deep becomes null", async () => {
   const { caproute_cut } = await inputOf(`{"odd":${"[".repeat(50_000)}${"]".repeat(50_000)}}`);
-  expect(caproute_cut).toEqual({ [`/event/odd${"/0".repeat(62)}`]: "null stands for what lay over 64 deep" });
+  expect(caproute_cut).toEqual({ [`/event/odd${"/0".repeat(30)}`]: "null stands for what lay over 32 deep" });
 });
 
 test("a push of many commits keeps the first ones whole, and all else", async () => {
@@ -99,8 +99,8 @@ test("any JSON becomes an input that a task can have, and is changed only if it 
   const unit = fc.constantFrom("a", "é", "😀", '"', "\0", "\ud800", "__proto__", "long".repeat(30));
   fc.assert(
     fc.property(fc.json({ stringUnit: unit }), (text) => {
-      const source = parsePayload(`{"event":${text}}`);
-      const { json, cut } = fit(source, limits);
+      const source = parsed(`{"event":${text}}`);
+      const { json, cut } = atOnce(fit(source, limits));
       checkStorableJson(json);
       payloadText(json, "input", limits);
       expect(JSON.stringify(json) === JSON.stringify(source)).toBe(!cut);

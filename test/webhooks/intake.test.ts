@@ -3,6 +3,7 @@ import { request } from "node:http";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { passes } from "../../src/control/triggers/subscriptions/matching.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
+import { atOnce } from "../../src/core/slices.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatched, EXAMPLES, freshSource, githubHeaders, OPENED, post, SECRET } from "../support/webhooks.js";
@@ -137,7 +138,7 @@ test.each([
     labels: [{ open: false }, { open: true }],
     huge: "a".repeat(300_000),
   };
-  expect(await passes({ [pointer]: pattern }, payload)).toBe(matched);
+  expect(atOnce(passes({ [pointer]: pattern }, payload))).toBe(matched);
 });
 
 test("an event at the size limit is accepted, and one byte more is refused", async () => {

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { SCHEMES } from "../../src/control/triggers/connections/schemes.js";
+import { atOnce } from "../../src/core/slices.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { dispatched, freshSource, post, SECRET, standardHeaders } from "../support/webhooks.js";
@@ -69,9 +70,9 @@ test("a secret needs neither its padding nor its prefix, but 24 bytes of base64"
   }
 });
 
-test("a short secret that is already stored still verifies", async () => {
+test("a short secret that is already stored still verifies", () => {
   const secret = secretOf(4);
   const headers = standardHeaders("id", "{}", { secret });
   const sent = { body: Buffer.from("{}"), header: (name) => headers[name] ?? "" };
-  expect(await SCHEMES.STANDARD_WEBHOOKS.read(sent, secret)).toMatchObject({ id: "id" });
+  expect(atOnce(SCHEMES.STANDARD_WEBHOOKS.read(sent, secret))).toMatchObject({ id: "id" });
 });

@@ -1,13 +1,14 @@
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Limits } from "../../core/limits.js";
+import { mapInSlices } from "../../core/slices.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
 import type { Caller } from "../caller.js";
 import { checkFits } from "../reply-size.js";
 import { keyOf, type NamedResource } from "./declaration.js";
 import { messageOf } from "./read.js";
 import { checkDistinct, type SectionReader } from "./section.js";
-import { checkStored, type Edit, stage } from "./write.js";
+import { checkStored, type Edit, stageEach } from "./write.js";
 
 export type Tagged<Schema extends DescMessage> = MessageShape<Schema> & { readonly etag: string };
 
@@ -44,8 +45,8 @@ export function sectionOf<Row extends object, Schema extends DescMessage>(
   entriesOf: (request: ApplyFleetRequest) => readonly Tagged<Schema>[],
 ): SectionReader {
   const { kind } = resource;
-  return (request, limits, { caller }) => {
-    const edits = entriesOf(request).map((message, at) =>
+  return function* (request, limits, { caller }) {
+    const edits = yield* mapInSlices(entriesOf(request), (message, at) =>
       putting(resource, message, { field: `${kind}s[${at}]`, limits, createOnly: false }),
     );
     checkDistinct(
@@ -53,9 +54,10 @@ export function sectionOf<Row extends object, Schema extends DescMessage>(
       `${kind}s`,
     );
     return async (transaction) => {
-      const finish = await stage(resource, transaction, caller, edits);
+      const finishes = await stageEach(resource, transaction, caller, edits);
       return (turn) =>
-        finish(turn).map((difference, at) => {
+        mapInSlices(finishes, (finish, at) => {
+          const difference = finish(turn);
           const { key, row, field } = edits[at] as (typeof edits)[number];
           checkReadable(resource, row, turn.draft, caller, field);
           const warnings = resource.review(row, turn.draft.fleet, field).map((text) => `${field} (${key}): ${text}`);

@@ -1,12 +1,13 @@
 import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import type { EntityManager, FilterQuery } from "@mikro-orm/core";
 import { normaliseName } from "../../core/capability/normalise.js";
+import { mapInSlices } from "../../core/slices.js";
 import type { Stored } from "../../store/entities/fleet.js";
 import { eachRow } from "../../store/scan.js";
 import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
 import { type CountedPage, type Paging, pagerOf } from "../paging.js";
-import { mapInSlices, readInParts } from "../read-in-parts.js";
+import { readInParts } from "../read-in-parts.js";
 import { type Asker, keyOf, type OrmHome, type Resource, type Storage, type View } from "./declaration.js";
 import { etagFor } from "./etag.js";
 

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { RequiredEntityData } from "@mikro-orm/core";
 import { putIfRoom } from "../../core/commands/room.js";
 import type { Difference } from "../../core/fleet/difference.js";
@@ -13,6 +14,8 @@ import type { Asker, FleetHome, Storage } from "./declaration.js";
 import { checkExpected, type Expected, etagOf } from "./etag.js";
 import { findInOrm, keyIn } from "./read.js";
 import { differenceIn, recordChange } from "./record.js";
+
+const ROWS_A_FLUSH = 200;
 
 /** One row to write. */
 export interface Edit<Row> {
@@ -78,27 +81,60 @@ function editFleet<Row extends object>(storage: Storage<Row>, { table }: FleetHo
   };
 }
 
+/**
+ * Has `write` save some items at a time. The ORM's flush cannot pause, and takes time for every entity that it holds, so
+ * between the parts it is made to forget them.
+ */
+export async function inParts<Item, Result>(
+  { em }: Transaction,
+  items: readonly Item[],
+  write: (part: Item[]) => Promise<Result[]>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  for (let at = 0; at < items.length; at += ROWS_A_FLUSH) {
+    if (at > 0) {
+      await em.flush();
+      em.clear();
+      // The embedded database answers without a turn of the event loop.
+      await setImmediate();
+    }
+    results.push(...(await write(items.slice(at, at + ROWS_A_FLUSH))));
+  }
+  return results;
+}
+
 /** Makes edits in a transaction, wherever their rows live. */
+export async function stageEach<Row extends object>(
+  storage: Storage<Row>,
+  transaction: Transaction,
+  caller: Caller,
+  edits: readonly Edit<Row>[],
+): Promise<Finish[]> {
+  const { home } = storage;
+  if ("table" in home) return edits.map((edit) => editFleet(storage, home, edit));
+  return inParts(transaction, edits, async (part) => {
+    const where = { namespace: transaction.namespace, [storage.key]: part.map(({ key }) => key) };
+    const found = await findInOrm(transaction.em, home, where);
+    const stored = new Map<unknown, Row>(found.map((row) => [row[storage.key], row]));
+    const finishes: Finish[] = [];
+    for (const { key, next } of part) {
+      const before = stored.get(key);
+      const row = next(before);
+      if (before && !row) await home.checkUnused?.(transaction, before);
+      finishes.push(save(storage, transaction, caller, before, row));
+    }
+    return finishes;
+  });
+}
+
+/** The same for a few, which finish together. */
 export async function stage<Row extends object>(
   storage: Storage<Row>,
   transaction: Transaction,
   caller: Caller,
   edits: readonly Edit<Row>[],
 ): Promise<Finish<Difference[]>> {
-  const { home } = storage;
-  const finishes: Finish[] = [];
-  if ("table" in home) for (const edit of edits) finishes.push(editFleet(storage, home, edit));
-  else if (edits.length > 0) {
-    const where = { namespace: transaction.namespace, [storage.key]: edits.map(({ key }) => key) };
-    const found = await findInOrm(transaction.em, home, where);
-    const stored = new Map<unknown, Row>(found.map((row) => [row[storage.key], row]));
-    for (const { key, next } of edits) {
-      const before = stored.get(key);
-      const row = next(before);
-      if (before && !row) await home.checkUnused?.(transaction, before);
-      finishes.push(save(storage, transaction, caller, before, row));
-    }
-  }
+  const finishes = await stageEach(storage, transaction, caller, edits);
   return (turn) => finishes.map((finish) => finish(turn));
 }
 

@@ -2,6 +2,7 @@ import { raw } from "@mikro-orm/core";
 import type { Context } from "../../api/context.js";
 import type { Limits } from "../../core/limits.js";
 import { isVerdict } from "../../core/rejection.js";
+import type { Sliced } from "../../core/slices.js";
 import { ApprovalEntity, type ApprovalRow, type LiveTest } from "../../store/entities/approvals.js";
 import type { VerifiedEvent } from "../triggers/connections/schemes.js";
 import type { EventListener } from "../triggers/intake/arrivals.js";
@@ -18,20 +19,20 @@ const LEVELS_AROUND = 2;
 
 type Ending = Pick<ApprovalRow, "id" | "state" | "result" | "error">;
 
-async function resultOf(
+function* resultOf(
   test: LiveTest,
   connectionId: string,
   { names, id, payload }: VerifiedEvent,
   { payloadBytes, jsonDepth }: Limits,
-): Promise<string | undefined> {
+): Sliced<string | undefined> {
   if (test.connectionId !== connectionId || !names.includes(test.eventType)) return undefined;
-  if (!(await passes(test.filter, payload))) return undefined;
+  if (!(yield* passes(test.filter, payload))) return undefined;
   const bounds = {
     payloadBytes: Math.min(payloadBytes, SHOWN_BYTES),
     jsonDepth: Math.max(1, jsonDepth - LEVELS_AROUND),
   };
-  const { input, warnings } = mapInput(test.inputMapping, payload, bounds);
-  const event = { event_id: id, input, payload: fit(payload, bounds).json };
+  const { input, warnings } = yield* mapInput(test.inputMapping, payload, bounds);
+  const event = { event_id: id, input, payload: (yield* fit(payload, bounds)).json };
   return JSON.stringify({ captured: true, notice: UNTRUSTED, untrusted_event: event, warnings });
 }
 
@@ -49,7 +50,8 @@ export function liveTestListener(context: Context, planAgain: PlanAgain): EventL
     return async (event) => {
       const endings: Ending[] = [];
       for (const row of running) {
-        const result = row.liveTest && (await resultOf(row.liveTest, connectionId, event, context.limits));
+        const result =
+          row.liveTest && (await context.engine.inSlices(resultOf(row.liveTest, connectionId, event, context.limits)));
         if (!result) continue;
         try {
           // The token, or its leave to use the connection, may have been taken away since the test began.

@@ -10,7 +10,7 @@ import { deleteAgent } from "../../core/commands/operate-agent.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { invalid } from "../../core/rejection.js";
-import { type Sliced, sliced } from "../../core/slices.js";
+import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
 import { countOf, quote } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -82,7 +82,7 @@ export async function previewChange(
       `is ${quote(file.namespace)}, but the request is for ${namespace}; make them agree`,
     );
   const range = rangeOf(request, "preview", MAX_PAGE_SIZE);
-  const { body, options } = fleetWrite(file, call, context.limits);
+  const { body, options } = await context.engine.inSlices(fleetWrite(file, call, context));
   const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
   const rules = request.deleteRules.map((name, at) => normaliseName(name, `delete_rules[${at}]`));
   const { work, truncated } = await workToCheck(context, call);
@@ -94,10 +94,10 @@ export async function previewChange(
       const before = yield* routabilities(draft.fleet, work);
       const applied = [...(yield* sliced(command.run(turn)))];
       for (const name of agents) applied.push(yield* withoutAgent(draft, name));
-      applied.push(...rules.map((name, at) => withoutRule(draft, name, at)));
+      yield* mapInSlices(rules, (name, at) => applied.push(withoutRule(draft, name, at)));
       const { lost, gained, cut } = yield* movesSince(before, draft.fleet, range);
       return {
-        ...appliedFields(applied, context.limits),
+        ...(yield* appliedFields(applied, context.limits)),
         lostRoutes: lost.slice(range.start, range.end),
         gainedRoutes: gained.slice(range.start, range.end),
         nextPageToken: range.nextPageToken(lost, gained),

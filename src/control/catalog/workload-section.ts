@@ -1,11 +1,19 @@
 import type { SectionReader } from "../../api/resource/section.js";
-import { checkStored, save } from "../../api/resource/write.js";
+import { checkStored, inParts, save } from "../../api/resource/write.js";
 import { canonical } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { invalid } from "../../core/rejection.js";
-import { compareText } from "../../core/words.js";
+import { mapInSlices, type Sliced } from "../../core/slices.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
-import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
+import type { Transaction } from "../../store/transaction.js";
+import {
+  routeWarnings,
+  statedRequirement,
+  Taken,
+  type WorkloadFields,
+  workloadFields,
+  workloadRow,
+} from "./workload.js";
 import { workloads } from "./workloads.js";
 
 interface Entry {
@@ -13,6 +21,22 @@ interface Entry {
   readonly etag: string;
   readonly fields: WorkloadFields;
   readonly requirement: string | undefined;
+}
+
+/** What tells a stored workload from the others. */
+type Known = Pick<WorkloadRow, "id" | "flow" | "name" | "requirement">;
+
+const ROWS_A_READ = 2_000;
+const KNOWN = "select id, flow, name, requirement from workload where namespace = ? and id > ? order by id limit ?";
+
+/** Newest first. */
+async function readKnown({ em, namespace }: Transaction): Promise<Known[]> {
+  const known: Known[] = [];
+  for (;;) {
+    const rows = await em.execute<Known[]>(KNOWN, [namespace, known.at(-1)?.id ?? "", ROWS_A_READ]);
+    known.push(...rows);
+    if (rows.length < ROWS_A_READ) return known.reverse();
+  }
 }
 
 function statedRequirements(entries: readonly Entry[]): Set<string> {
@@ -37,63 +61,66 @@ const SPELLINGS = [(name: string) => name, (name: string) => canonical(name).rep
  * Finds the stored workload that each entry stands for: by its requirement if that is stated, else by its name.
  * Namesakes pair up in order, so that a file which repeats a name means the same workloads every time.
  */
-function pairUp(entries: readonly Entry[], stored: readonly WorkloadRow[]): Map<Entry, WorkloadRow> {
-  const pairs = new Map<Entry, WorkloadRow>();
-  const free = new Map(stored.toSorted((a, b) => compareText(b.id, a.id)).map((row) => [row.requirement, row]));
-  const pair = (entry: Entry, row: WorkloadRow | undefined): void => {
+function* pairUp(entries: readonly Entry[], stored: readonly Known[]): Sliced<Map<Entry, Known>> {
+  const pairs = new Map<Entry, Known>();
+  const free = new Map<string, Known>();
+  yield* mapInSlices(stored, (row) => free.set(row.requirement, row));
+  const pair = (entry: Entry, row: Known | undefined): void => {
     if (!row) return;
     pairs.set(entry, row);
     free.delete(row.requirement);
   };
-  for (const entry of entries) if (entry.requirement !== undefined) pair(entry, free.get(entry.requirement));
+  yield* mapInSlices(entries, (entry) => entry.requirement !== undefined && pair(entry, free.get(entry.requirement)));
   for (const spell of SPELLINGS) {
-    const keyOf = ({ flow, name }: WorkloadFields): string => `${flow} ${spell(name)}`;
-    const byName = new Map<string, WorkloadRow[]>();
-    for (const row of free.values()) {
+    const keyOf = ({ flow, name }: Pick<Known, "flow" | "name">): string => `${flow} ${spell(name)}`;
+    const unpaired = entries.filter((entry) => entry.requirement === undefined && !pairs.has(entry));
+    const byName = new Map<string, Known[]>();
+    for (const row of unpaired.length > 0 ? free.values() : []) {
       const namesakes = byName.get(keyOf(row)) ?? [];
       namesakes.push(row);
       byName.set(keyOf(row), namesakes);
+      yield;
     }
-    for (const entry of entries)
-      if (entry.requirement === undefined && !pairs.has(entry)) pair(entry, byName.get(keyOf(entry.fields))?.pop());
+    yield* mapInSlices(unpaired, (entry) => pair(entry, byName.get(keyOf(entry.fields))?.pop()));
   }
   return pairs;
 }
 
-export const workloadSection: SectionReader = (request, _limits, { caller }) => {
-  const entries = request.workloads.map((workload, at): Entry => {
+export const workloadSection: SectionReader = function* (request, _limits, { caller }) {
+  const entries = yield* mapInSlices(request.workloads, (workload, at): Entry => {
     const field = `workloads[${at}]`;
     const fields = workloadFields(workload, field);
     return { field, fields, etag: workload.etag, requirement: statedRequirement(fields, field) };
   });
+  // A slug that is made must also keep clear of those stated further down.
   const stated = statedRequirements(entries);
-  return async (transaction) => {
+
+  function write(transaction: Transaction, entry: Entry, before: WorkloadRow | undefined, taken: Taken) {
+    const { field, etag } = entry;
+    checkStored(workloads, entry.fields.name, before, { etag, etagField: `${field}.etag` });
+    const { slug, description = before?.description } = entry.fields;
+    const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
+    taken.delete(before?.requirement ?? entry.requirement ?? "");
+    const row = workloadRow(before?.id ?? transaction.newId(), fields, taken, field, before);
+    taken.add(row.requirement);
+    const difference = differenceOf(before, row, ["name", "description"]);
+    return { field, row, difference, record: save(workloads, transaction, caller, before, row) };
+  }
+
+  return async (transaction, inSlices) => {
     const { em, namespace } = transaction;
-    const stored = entries.length > 0 ? await em.find(WorkloadEntity, { namespace }) : [];
-    const pairs = pairUp(entries, stored);
-    // A slug that is made must also keep clear of those stated further down.
-    const taken = new Set([...stated, ...stored.map((row) => row.requirement)]);
-    const written = entries.map((entry) => {
-      const before = pairs.get(entry);
-      checkStored(workloads, entry.fields.name, before, {
-        etag: entry.etag,
-        etagField: `${entry.field}.etag`,
-      });
-      const { slug, description = before?.description } = entry.fields;
-      const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
-      taken.delete(before?.requirement ?? entry.requirement ?? "");
-      const row = workloadRow(before?.id ?? transaction.newId(), fields, taken, entry.field, before);
-      taken.add(row.requirement);
-      const difference = differenceOf(before, row, ["name", "description"]);
-      return {
-        field: entry.field,
-        row,
-        difference,
-        record: save(workloads, transaction, caller, before, row),
-      };
+    const stored = entries.length > 0 ? await readKnown(transaction) : [];
+    const pairs = await inSlices(pairUp(entries, stored));
+    const taken = new Taken(stated);
+    await inSlices(mapInSlices(stored, (row) => taken.add(row.requirement)));
+    const written = await inParts(transaction, entries, async (part) => {
+      const id = part.flatMap((entry) => pairs.get(entry)?.id ?? []);
+      const rows = id.length > 0 ? await em.find(WorkloadEntity, { namespace, id }) : [];
+      const byId = new Map<string | undefined, WorkloadRow>(rows.map((row) => [row.id, row]));
+      return part.map((entry) => write(transaction, entry, byId.get(pairs.get(entry)?.id), taken));
     });
     return (turn) =>
-      written.map(({ field, row, difference, record }) => {
+      mapInSlices(written, ({ field, row, difference, record }) => {
         record(turn);
         const warnings = routeWarnings(row, turn.draft.fleet).map((warning) => `${field} (${row.name}): ${warning}`);
         return { kind: "workload", name: row.requirement, ...difference, warnings };

@@ -9,7 +9,14 @@ import type { Turn } from "../../engine/command.js";
 import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
 import type { Transaction } from "../../store/transaction.js";
-import { routeWarnings, statedRequirement, type WorkloadFields, workloadFields, workloadRow } from "./workload.js";
+import {
+  routeWarnings,
+  statedRequirement,
+  Taken,
+  type WorkloadFields,
+  workloadFields,
+  workloadRow,
+} from "./workload.js";
 import { workloads } from "./workloads.js";
 
 const WRITES_PER_BATCH = 32;
@@ -18,15 +25,18 @@ interface Creation extends Asker {
   readonly fields: WorkloadFields;
 }
 
+/** Each requirement, and each stem with its numbered namesakes. A colon sorts just after the digits. */
+const NEAR = `select requirement from workload where namespace = ? and requirement in (?)
+  union all select requirement from unnest(array[?]::text[]) as stem, lateral (
+    select requirement from workload where namespace = ? and requirement between stem || '-1' and stem || '-:' offset 0) as namesakes`;
+
 /** The stored requirements that these fields could clash with. */
-async function takenNear({ em, namespace }: Transaction, all: readonly WorkloadFields[]): Promise<Set<string>> {
-  const near = all.map((fields) => ({
-    requirement: statedRequirement(fields, "workload") ?? {
-      $like: `${fields.flow.toLowerCase()}:${slugOf(fields.name) ?? ""}%`,
-    },
-  }));
-  const rows = await em.find(WorkloadEntity, { namespace, $or: near }, { fields: ["requirement"] });
-  return new Set(rows.map((row) => row.requirement));
+async function takenNear({ em, namespace }: Transaction, all: readonly WorkloadFields[]): Promise<Taken> {
+  const stemOf = ({ flow, name }: WorkloadFields): string => `${flow.toLowerCase()}:${slugOf(name) ?? ""}`;
+  const wanted = all.map((fields) => statedRequirement(fields, "workload") ?? stemOf(fields));
+  const stems = new Set(all.filter((fields) => statedRequirement(fields, "workload") === undefined).map(stemOf));
+  const rows = await em.execute<{ requirement: string }[]>(NEAR, [namespace, wanted, [...stems], namespace]);
+  return new Taken(rows.map((row) => row.requirement));
 }
 
 /** Saves a workload, and adds its requirement to `taken`. What it returns makes the reply in the turn. */
@@ -34,7 +44,7 @@ function write(
   transaction: Transaction,
   { caller }: Asker,
   fields: WorkloadFields,
-  taken: Set<string>,
+  taken: Taken,
   before?: WorkloadRow,
 ) {
   if (before) taken.delete(before.requirement);

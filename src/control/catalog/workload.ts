@@ -15,6 +15,8 @@ import { compareText, quote } from "../../core/words.js";
 import { Flow, FlowSchema, type Workload, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import type { WorkloadRow } from "../../store/entities/catalog.js";
 
+/** Of a name before it is composed, which takes time with the square of its marks. */
+const LONGEST_SPELLING = 800;
 const SLUG = /^[a-z0-9-]{1,240}$/;
 const GROUPS_SHOWN = 20;
 
@@ -44,7 +46,10 @@ export function workloadFields(workload: Workload, field: string, before?: Workl
     throw invalid(`${field}.flow`, `is ${flow}, but a flow never changes; create another workload`);
   if (flow === "ACTION" && workload.slug !== "")
     throw invalid(`${field}.slug`, "is set, but an action has none; leave it out");
-  const name = required(workload.name.trim().normalize("NFC") || before?.name, `${field}.name`);
+  const name = required(
+    boundedText(workload.name.trim(), `${field}.name`, LONGEST_SPELLING).normalize("NFC") || before?.name,
+    `${field}.name`,
+  );
   return {
     flow,
     name: boundedText(name, `${field}.name`, 200),
@@ -62,11 +67,25 @@ export function statedRequirement({ flow, name, slug }: WorkloadFields, field: s
   return slug === null ? undefined : `${flow.toLowerCase()}:${slug}`;
 }
 
+/** The requirements of workloads. It remembers how far each name has been numbered, since many can share one. */
+export class Taken extends Set<string> {
+  readonly #numbered = new Map<string, number>();
+
+  freeSlug(prefix: string, name: string): string | undefined {
+    const base = slugOf(name);
+    if (base === undefined || !this.has(prefix + base)) return base;
+    let number = this.#numbered.get(prefix + base) ?? 2;
+    while (this.has(`${prefix}${base}-${number}`)) number++;
+    this.#numbered.set(prefix + base, number);
+    return `${base}-${number}`;
+  }
+}
+
 /** Makes the row, and a slug if it needs one. `taken` holds the requirements of all other workloads. */
 export function workloadRow(
   id: string,
   fields: WorkloadFields,
-  taken: ReadonlySet<string>,
+  taken: Taken,
   field: string,
   before?: WorkloadRow,
 ): WorkloadRow {
@@ -80,7 +99,7 @@ export function workloadRow(
   if (flow === "ACTION" && stated !== before?.requirement) checkClean(`${field}.`, { name });
   if (stated !== undefined) return { id, flow, name, description, slug: fields.slug, requirement: stated };
   const prefix = `${flow.toLowerCase()}:`;
-  const slug = slugOf(name, (candidate) => taken.has(prefix + candidate));
+  const slug = taken.freeSlug(prefix, name);
   if (slug === undefined || !SLUG.test(slug))
     throw invalid(
       `${field}.slug`,

@@ -1,11 +1,13 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mayCreateNamespaces } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
 import { checkFits, fewWarnings, replyBytesOf, textBytes } from "../../api/reply-size.js";
-import type { Applied, SectionReader, SectionStep } from "../../api/resource/section.js";
+import type { Applied, Section, SectionReader, SectionStep } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Limits } from "../../core/limits.js";
+import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
 import { countOf } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
 import {
@@ -55,21 +57,29 @@ export interface FleetWrite {
 }
 
 /** Checks what can be checked of a fleet file before anything is read. */
-export function fleetWrite(request: ApplyFleetRequest, call: Call, limits: Limits): FleetWrite {
+export function* fleetWrite(request: ApplyFleetRequest, call: Call, { engine, limits }: Context): Sliced<FleetWrite> {
   const { caller } = call;
-  const sections = [namespaceSection, ...Object.values(SECTIONS)].map((read) => read(request, limits, call));
-  const weight = Object.values(request).reduce<number>((sum, list) => sum + (Array.isArray(list) ? list.length : 0), 1);
+  const sections: Section[] = [];
+  for (const read of [namespaceSection, ...Object.values(SECTIONS)])
+    sections.push(yield* sliced(read(request, limits, call)));
+  const entries = Object.values(request).reduce<number>(
+    (sum, list) => sum + (Array.isArray(list) ? list.length : 0),
+    1,
+  );
+  // As for PutAgent, each pattern counts as a row.
+  const weight = request.agents.reduce((sum, { capabilities }) => sum + capabilities.length, entries);
   return {
     options: { creates: request.createNamespace && mayCreateNamespaces(caller), weight },
     async body(transaction) {
       const steps: SectionStep[] = [];
-      for (const section of sections) steps.push(await section(transaction));
+      for (const section of sections) steps.push(await section(transaction, (work) => engine.inSlices(work)));
       return {
         actor: caller.principal,
         weight,
         dryRun: request.validateOnly,
-        run(turn) {
-          const applied = steps.flatMap((step) => step(turn));
+        *run(turn) {
+          let applied: Applied[] = [];
+          for (const step of steps) applied = applied.concat(yield* sliced(step(turn)));
           // The settings are put first, but the default may be one of the file's own agents.
           const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
           return applied.map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
@@ -88,16 +98,19 @@ export function fleetChangeMessage({
   return { kind, name, action: ChangeAction[action], details: [...details] };
 }
 
+export interface AppliedFields {
+  readonly changes: MessageInitShape<typeof FleetChangeSchema>[];
+  readonly warnings: string[];
+}
+
 /** Details give way, from the end, so that a large file still gets a line for each entry. */
-export function appliedFields(
-  applied: readonly Applied[],
-  limits: Limits,
-): { changes: MessageInitShape<typeof FleetChangeSchema>[]; warnings: string[] } {
+export function* appliedFields(applied: readonly Applied[], limits: Limits): Sliced<AppliedFields> {
   const warnings = fewWarnings(applied.flatMap((entry) => entry.warnings ?? []));
+  yield;
   const lines = applied.reduce((sum, { kind, name }) => sum + LINE_BYTES + textBytes([kind, name]), 0);
   let room = replyBytesOf(limits) * DETAILED_SHARE - lines - textBytes(warnings);
   let bare = 0;
-  const changes = applied.map((entry) => {
+  const changes = yield* mapInSlices(applied, (entry) => {
     room -= textBytes(entry.details);
     if (room >= 0 || entry.details.length === 0) return fleetChangeMessage(entry);
     bare++;

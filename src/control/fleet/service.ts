@@ -13,7 +13,7 @@ import type { GroupSwitchRow } from "../../core/fleet/rows.js";
 import { sliced } from "../../core/slices.js";
 import type { Command, Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
-import { appliedFields, fleetWrite } from "./apply-fleet.js";
+import { type AppliedFields, appliedFields, fleetWrite } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
 
@@ -71,11 +71,11 @@ export function adminService(context: Context): Rpc[] {
     applyFleet: {
       roles: ADMINS,
       async handle(request, call) {
-        const { body, options } = fleetWrite(request, call, context.limits);
-        const answered = (command: Command<Applied[]>): Command<ReturnType<typeof appliedFields>> => ({
+        const { body, options } = await engine.inSlices(fleetWrite(request, call, context));
+        const answered = (command: Command<Applied[]>): Command<AppliedFields> => ({
           ...command,
           *run(turn) {
-            return appliedFields(yield* sliced(command.run(turn)), context.limits);
+            return yield* appliedFields(yield* sliced(command.run(turn)), context.limits);
           },
         });
         return transactAs({ engine }, call, async (transaction) => answered(await body(transaction)), options);

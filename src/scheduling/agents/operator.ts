@@ -2,7 +2,7 @@ import type { Context } from "../../api/context.js";
 import { enumName, ifSet, queryOf, required } from "../../api/fields.js";
 import { fitting } from "../../api/page-bytes.js";
 import { DEFAULT_PAGE_SIZE, pagerOf } from "../../api/paging.js";
-import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
+import { readInParts } from "../../api/read-in-parts.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
@@ -15,6 +15,7 @@ import {
 } from "../../core/commands/operate-agent.js";
 import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
+import { mapInSlices } from "../../core/slices.js";
 import { compareText, countOf } from "../../core/words.js";
 import { AgentSchema, type AgentService, type AgentSource, AgentSourceSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { checkAgentIs, declarationOf, putUnlessChanged } from "./declaration.js";

@@ -1,11 +1,12 @@
 import { bareRoute } from "../../api/bare-route.js";
 import type { Context } from "../../api/context.js";
 import { pagerOf } from "../../api/paging.js";
-import { mapInSlices, readInParts } from "../../api/read-in-parts.js";
+import { readInParts } from "../../api/read-in-parts.js";
 import { EVERYONE, type Handlers } from "../../api/service.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Pool } from "../../core/fleet/pool.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
+import { mapInSlices } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
 

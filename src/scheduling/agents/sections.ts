@@ -4,10 +4,11 @@ import { patternWarnings } from "../../core/capability/warnings.js";
 import { setAgentState, switchesOn } from "../../core/commands/operate-agent.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
 import { differenceOf } from "../../core/fleet/difference.js";
+import { mapInSlices } from "../../core/slices.js";
 import { declarationOf, putUnlessChanged } from "./declaration.js";
 
-export const agentSection: SectionReader = ({ agents }, limits) => {
-  const entries = agents.map((message, at) => ({
+export const agentSection: SectionReader = function* ({ agents }, limits) {
+  const entries = yield* mapInSlices(agents, (message, at) => ({
     message,
     declaration: declarationOf(message, `agents[${at}]`, limits),
   }));
@@ -17,7 +18,7 @@ export const agentSection: SectionReader = ({ agents }, limits) => {
   );
   return () =>
     ({ draft }) =>
-      entries.map(({ message, declaration }, at) => {
+      mapInSlices(entries, ({ message, declaration }, at) => {
         const before = draft.fleet.get("agent", declaration.name);
         const { row } = putUnlessChanged(draft, declaration, message, `agents[${at}]`);
         const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
@@ -26,12 +27,15 @@ export const agentSection: SectionReader = ({ agents }, limits) => {
       });
 };
 
-export const agentStateSection: SectionReader = ({ agentStates }) => {
+export const agentStateSection: SectionReader = function* ({ agentStates }) {
   const field = (at: number): string => `agent_states[${at}].agent_name`;
-  const states = agentStates.map((state, at) => ({ state, name: normaliseName(state.agentName, field(at)) }));
+  const states = yield* mapInSlices(agentStates, (state, at) => ({
+    state,
+    name: normaliseName(state.agentName, field(at)),
+  }));
   return () =>
     ({ draft }) =>
-      states.map(({ state, name }, at) => {
+      mapInSlices(states, ({ state, name }, at) => {
         const before = switchesOn(draft, name);
         setAgentState(draft, name, state, field(at));
         return { kind: "state", name, ...differenceOf(before, switchesOn(draft, name), ["disabled", "draining"]) };

@@ -23,7 +23,10 @@ export function atAnyDepth(limits: Limits): Limits {
 
 export function payloadText(value: JsonObject | undefined, field: string, limits: Limits): string {
   checkValue(value ?? {}, field, limits.jsonDepth, limits);
-  const json = JSON.stringify(value ?? {});
+  return checkPayloadBytes(JSON.stringify(value ?? {}), field, limits);
+}
+
+export function checkPayloadBytes(json: string, field: string, limits: Limits): string {
   const bytes = Buffer.byteLength(json);
   if (bytes > limits.payloadBytes)
     throw invalid(

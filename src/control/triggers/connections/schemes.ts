@@ -1,12 +1,13 @@
 import { isUtf8 } from "node:buffer";
+import { createHmac } from "node:crypto";
 import type { JsonObject } from "@bufbuild/protobuf";
-import { verify } from "@octokit/webhooks-methods";
-import { Webhook, WebhookVerificationError } from "standardwebhooks";
 import { idOf } from "../../../api/fields.js";
 import { invalid, Rejection, STATUS } from "../../../core/rejection.js";
+import type { Sliced } from "../../../core/slices.js";
 import { countOf } from "../../../core/words.js";
 import type { ConnectionRow } from "../../../store/entities/connections.js";
 import { githubEventNames, standardEventNames } from "../events/catalog.js";
+import { digestOf, isSameSignature, outOfForm } from "./body.js";
 import { parsePayload } from "./payload.js";
 
 /** What a source sent. A header that is missing is empty. */
@@ -20,14 +21,15 @@ export interface VerifiedEvent {
   /** The event types that it belongs to. */
   readonly names: string[];
   readonly payload: JsonObject;
+  readonly bytes: number;
   /** All are remembered, with their place in the list. An event with a unique one that has been seen is a repeat. */
   readonly identities: readonly { readonly value: string | Buffer; readonly unique: boolean }[];
 }
 
-/** How a provider signs and names its events. */
+/** How a provider signs and names its events. Their libraries check a signature in one go, however long the body. */
 export interface Scheme {
   checkSecret?(secret: string, field: string): void;
-  read(post: Post, secret: string): Promise<VerifiedEvent>;
+  read(post: Post, secret: string): Sliced<VerifiedEvent>;
   /** Whether a delivery that failed so is answered with an error, for the source to send the event again. */
   isToldOf(refusal: Rejection | undefined): boolean;
 }
@@ -41,38 +43,48 @@ function mayRepeatBody(event: string, payload: JsonObject): boolean {
 const github: Scheme = {
   // It marks the delivery as failed on the webhook's page, and neither retries it nor turns the webhook off.
   isToldOf: () => true,
-  async read({ body, header }, secret) {
+  *read({ body, header }, secret) {
     const signature = header("x-hub-signature-256");
-    const text = body.toString();
-    // The library takes text, which stands for the raw bytes only if they are UTF-8.
-    if (!signature || !text || !isUtf8(body) || !(await verify(secret, text, signature)))
+    const digest = yield* digestOf(createHmac("sha256", secret), body);
+    if (body.length === 0 || !isUtf8(body) || !isSameSignature(signature, `sha256=${digest.toString("hex")}`))
       throw new Rejection(
         "SIGNATURE_INVALID",
         `X-Hub-Signature-256 ${signature ? "does not match the body" : "is missing"}; give GitHub's webhook this connection's secret`,
       );
     const id = idOf(header("x-github-delivery"), "X-GitHub-Delivery");
     const event = idOf(header("x-github-event"), "X-GitHub-Event");
-    // The body tells its encoding, because Content-Type is not signed.
-    const payload = parsePayload(text.startsWith("payload=") ? (new URLSearchParams(text).get("payload") ?? "") : text);
-    // Nor is the id, so a body that is sent again under a new one is a repeat too.
+    const payload = yield* parsePayload(yield* outOfForm(body));
+    // The id is not signed, so a body that is sent again under a new one is a repeat too.
     const identities = [
       { value: id, unique: true },
       { value: body, unique: !mayRepeatBody(event, payload) },
     ];
-    return { id, names: githubEventNames(event, payload), payload, identities };
+    return { id, names: githubEventNames(event, payload), payload, bytes: body.length, identities };
   },
 };
 
 const LEAST_SECRET_BYTES = 24;
+const TOLERANCE_SECONDS = 300;
 const BASE64 = /^([a-z\d+/]{4})*([a-z\d+/]{2}(==)?|[a-z\d+/]{3}=?)?$/i;
 
 function base64Of(secret: string): string {
   return secret.trim().replace(/^whsec_/, "");
 }
 
-/** The library's own decoder needs padding, which some senders leave off. */
 function keyOf(secret: string): Buffer {
   return Buffer.from(base64Of(secret), "base64");
+}
+
+function* faultInSignature(body: Buffer, header: Post["header"], secret: string): Sliced<string | undefined> {
+  if (!header("id") || !header("timestamp") || !header("signature")) return "missing required headers";
+  const seconds = Number.parseInt(header("timestamp"), 10);
+  const age = Math.floor(Date.now() / 1_000) - seconds;
+  if (Number.isNaN(age)) return "invalid signature headers";
+  if (Math.abs(age) > TOLERANCE_SECONDS) return `message timestamp too ${age > 0 ? "old" : "new"}`;
+  const digest = yield* digestOf(createHmac("sha256", keyOf(secret)).update(`${header("id")}.${seconds}.`), body);
+  const expected = `v1,${digest.toString("base64")}`;
+  const signatures = header("signature").split(" ");
+  return signatures.some((given) => isSameSignature(given, expected)) ? undefined : "no matching signature found";
 }
 
 const standardWebhooks: Scheme = {
@@ -89,22 +101,24 @@ const standardWebhooks: Scheme = {
         `holds ${countOf(length, "byte")}, and the scheme needs at least ${LEAST_SECRET_BYTES}; copy it whole from the source, or make a longer one`,
       );
   },
-  async read({ body, header }, secret) {
+  *read({ body, header }, secret) {
     const prefix = !header("webhook-signature") && header("svix-signature") ? "svix" : "webhook";
-    const headers = ["id", "timestamp", "signature"].map((name) => [`webhook-${name}`, header(`${prefix}-${name}`)]);
-    try {
-      new Webhook(keyOf(secret), { format: "raw" }).verify(body, Object.fromEntries(headers), { jsonParse: false });
-    } catch (error) {
-      if (!(error instanceof WebhookVerificationError)) throw error;
+    const fault = yield* faultInSignature(body, (name) => header(`${prefix}-${name}`), secret);
+    if (fault)
       throw new Rejection(
         "SIGNATURE_INVALID",
-        `${error.message.toLowerCase()}; send ${prefix}-id, a ${prefix}-timestamp within five minutes, and a ${prefix}-signature made with this connection's secret`,
+        `${fault}; send ${prefix}-id, a ${prefix}-timestamp within five minutes, and a ${prefix}-signature made with this connection's secret`,
       );
-    }
     if (!isUtf8(body)) throw new Rejection("MALFORMED_REQUEST", "the payload is not UTF-8");
     const id = idOf(header(`${prefix}-id`), `${prefix}-id`);
-    const payload = parsePayload(body.toString());
-    return { id, names: standardEventNames(payload), payload, identities: [{ value: id, unique: true }] };
+    const payload = yield* parsePayload(body);
+    return {
+      id,
+      names: standardEventNames(payload),
+      payload,
+      bytes: body.length,
+      identities: [{ value: id, unique: true }],
+    };
   },
 };
 

@@ -5,6 +5,7 @@ import { boundedText } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { canonical, normaliseName } from "../../../core/capability/normalise.js";
 import { Rejection } from "../../../core/rejection.js";
+import { mapInSlices } from "../../../core/slices.js";
 import { listOf, quote } from "../../../core/words.js";
 import { EventTypeEntity } from "../../../store/entities/triggers.js";
 import { eachRow } from "../../../store/scan.js";
@@ -16,6 +17,8 @@ import { type Entry, entryOf, type Match, rank } from "./ranking.js";
 export type Listed = Pick<EventType, "name" | "description" | "provider" | "builtIn">;
 
 const ALTERNATIVES = 4;
+/** Longer text in an event cannot name a type, however it is spelled. */
+const LONGEST_NAME = 1_024;
 
 async function ownTypes({ database }: Context, asker: Asker): Promise<Listed[]> {
   const { namespace } = asker;
@@ -47,8 +50,11 @@ export async function findEventType(context: Context, asker: Asker, text: string
   const name = normaliseName(text, field);
   const found = await lookUp(context, asker, name);
   if (found) return found;
-  const near = (await allEventTypes(context, asker))
-    .map((type) => ({ type, gap: Math.min(distance(name, type.name), distance(GITHUB_PREFIX + name, type.name)) }))
+  const gapTo = (type: Listed) => ({
+    type,
+    gap: Math.min(distance(name, type.name), distance(GITHUB_PREFIX + name, type.name)),
+  });
+  const near = (await context.engine.inSlices(mapInSlices(await allEventTypes(context, asker), gapTo)))
     .filter(({ gap }) => gap <= Math.max(2, name.length / 3))
     .sort((a, b) => a.gap - b.gap)
     .slice(0, 3)
@@ -57,28 +63,40 @@ export async function findEventType(context: Context, asker: Asker, text: string
   throw new Rejection("EVENT_TYPE_NOT_FOUND", `${field} ${quote(name)} is not an event type; ${remedy}`, { field });
 }
 
+function isName(value: unknown): value is string {
+  return typeof value === "string" && value.length <= LONGEST_NAME;
+}
+
 /** The event types that one of GitHub's deliveries belongs to. */
 export function githubEventNames(eventHeader: string, { action }: JsonObject): string[] {
   const event = GITHUB_PREFIX + eventHeader.toLowerCase();
-  return typeof action === "string" ? [event, `${event}.${canonical(action)}`] : [event];
+  return isName(action) ? [event, `${event}.${canonical(action)}`] : [event];
 }
 
 /** The event types that a Standard Webhooks event belongs to. The scheme recommends `type`, and senders differ. */
 export function standardEventNames({ type, event_type, eventType, event }: JsonObject): string[] {
   const name = [type, event_type, eventType, event].find((value) => typeof value === "string");
-  return name === undefined ? [ANY_STANDARD_EVENT.name] : [ANY_STANDARD_EVENT.name, canonical(name)];
+  return isName(name) ? [ANY_STANDARD_EVENT.name, canonical(name)] : [ANY_STANDARD_EVENT.name];
 }
 
 export async function rankEventTypes(context: Context, asker: Asker, phrase: string): Promise<Match<Listed>[]> {
   boundedText(phrase, "query", 1_024);
   const types = await ownTypes(context, asker);
   // An operator's type is named like `invoice.paid`: its subject, then what happens.
-  const own = types.map((type) =>
-    entryOf(type, [type.name.replace(/\.[^.]*$/, ""), type.name, type.description], `${type.name} ${type.description}`),
+  const own = await context.engine.inSlices(
+    mapInSlices(types, (type) =>
+      entryOf(
+        type,
+        [type.name.replace(/\.[^.]*$/, ""), type.name, type.description],
+        `${type.name} ${type.description}`,
+      ),
+    ),
   );
   const entries = [...own, ...(await builtInBeside(types))];
   const exact = entries.find(({ item }) => item.name === phrase.trim().toLowerCase());
-  const ranked = rank<Listed>(entries, phrase).filter(({ item }) => item !== exact?.item);
+  const ranked = (await context.engine.inSlices(rank<Listed>(entries, phrase))).filter(
+    ({ item }) => item !== exact?.item,
+  );
   return exact ? [{ item: exact.item, score: Number.POSITIVE_INFINITY, strong: true }, ...ranked] : ranked;
 }
 

@@ -1,3 +1,4 @@
+import { mapInSlices, type Sliced } from "../../../core/slices.js";
 import { productsIn } from "./products.js";
 import { termsOf } from "./terms.js";
 
@@ -55,21 +56,27 @@ function termsIn({ subjects, happening }: Entry<unknown>): string[] {
 }
 
 /** The entries whose subject the phrase names, best first. If it names a product, only those that mention it are strong. */
-export function rank<Item>(entries: readonly Entry<Item>[], phrase: string): Match<Item>[] {
+export function* rank<Item>(entries: readonly Entry<Item>[], phrase: string): Sliced<Match<Item>[]> {
   const query = termsOf(phrase);
-  const subjects = new Set(entries.flatMap((entry) => entry.subjects.flat()));
-  const products = productsIn(phrase, new Set(entries.flatMap(termsIn)), subjects);
+  const [subjects, known] = [new Set<string>(), new Set<string>()];
+  for (const entry of entries) {
+    for (const term of entry.subjects.flat()) subjects.add(term);
+    for (const term of termsIn(entry)) known.add(term);
+    yield;
+  }
+  const products = productsIn(phrase, known, subjects);
   const suits = (entry: Entry<Item>): boolean =>
     products.length === 0 || termsIn(entry).some((term) => products.includes(term));
   const byScore = (a: Match<Item>, b: Match<Item>): number => b.score - a.score;
-  return entries
-    .flatMap((entry) =>
-      entry.subjects
-        .map((subject) => match(entry, subject, query))
-        .sort(byScore)
-        .slice(0, 1)
-        .map((best) => ({ ...best, strong: best.strong && suits(entry) })),
-    )
+  const bests = yield* mapInSlices(entries, (entry) =>
+    entry.subjects
+      .map((subject) => match(entry, subject, query))
+      .sort(byScore)
+      .slice(0, 1)
+      .map((best) => ({ ...best, strong: best.strong && suits(entry) })),
+  );
+  return bests
+    .flat()
     .filter(({ score }) => score > 0)
     .sort(byScore);
 }

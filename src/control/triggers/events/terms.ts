@@ -39,7 +39,7 @@ const MEANINGS = new Map(
 export function termsOf(text: string): string[] {
   const words = text
     .toLowerCase()
-    .replace(/[\w.-]+\/[\w.-]+/g, " ")
+    .replace(/(?<![\w.-])[\w.-]+\/[\w.-]+/g, " ")
     .replace(/\b(prs?|(pull|merge)[ _-]requests?)\b/g, "pullrequest")
     .match(/[\p{L}\p{N}]+/gu);
   const stems = (words ?? []).filter((word) => !FILLER.has(word)).map((word) => stemmer(word));

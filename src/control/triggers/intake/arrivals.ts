@@ -1,12 +1,13 @@
-import { setImmediate } from "node:timers/promises";
 import type { Context } from "../../../api/context.js";
+import { isStorable } from "../../../api/storable.js";
 import type { Limits } from "../../../core/limits.js";
+import type { Sliced } from "../../../core/slices.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import type { VerifiedEvent } from "../connections/schemes.js";
-import { mapInput } from "../subscriptions/input.js";
+import { mapInputs } from "../subscriptions/input.js";
 import { passes } from "../subscriptions/matching.js";
-import { type Prepared, prepareFirings, type Wanted } from "./event-firings.js";
+import { type Prepared, prepareFirings } from "./event-firings.js";
 import { type Mark, marksOf } from "./seen-events.js";
 import type { Source } from "./sources.js";
 
@@ -24,47 +25,55 @@ export interface Arrival {
   readonly onNew: OnNew;
 }
 
-async function wantedBy(
+/** An event whose subscriptions are known, and whose inputs are still to be made. */
+export interface Match {
+  /** About what its inputs will take. */
+  readonly bytes: number;
+  prepare(): Promise<Arrival>;
+}
+
+function* wanting(subscriptions: readonly SubscriptionRow[], event: VerifiedEvent): Sliced<SubscriptionRow[]> {
+  const found: SubscriptionRow[] = [];
+  for (const row of subscriptions)
+    if (event.names.includes(row.eventType) && (yield* passes(row.filter, event.payload))) found.push(row);
+  return found;
+}
+
+function* firingsOf(
   subscriptions: readonly SubscriptionRow[],
-  { id: eventId, names, payload }: VerifiedEvent,
+  { id: eventId, payload }: VerifiedEvent,
   limits: Limits,
-): Promise<Wanted[]> {
-  const inputs = new Map<string, Wanted["input"]>();
-  const wanted: Wanted[] = [];
-  for (const subscription of subscriptions) {
-    const { eventType, filter, inputMapping } = subscription;
-    if (!names.includes(eventType) || !(await passes(filter, payload))) continue;
-    // Cutting a large event takes tens of milliseconds, so other calls get a turn, and equal mappings share the work.
-    await setImmediate();
-    const mapping = JSON.stringify(inputMapping);
-    const input = inputs.get(mapping) ?? mapInput(inputMapping, payload, limits).input;
-    inputs.set(mapping, input);
-    wanted.push({ subscription, eventId, input });
-  }
-  return wanted;
+): Sliced<Prepared[]> {
+  const mappings = subscriptions.map(({ inputMapping }) => inputMapping);
+  const inputs = yield* mapInputs(mappings, payload, limits);
+  const wanted = subscriptions.map((subscription, at) => ({ subscription, eventId, input: inputs[at] as string }));
+  return yield* prepareFirings(wanted, limits);
 }
 
 /** Makes as many queries for many events of one connection as for one. */
-export async function prepareArrivals(
+export async function matchEvents(
   context: Context,
   listener: EventListener,
   source: Source,
   events: readonly VerifiedEvent[],
-): Promise<Arrival[]> {
+): Promise<Match[]> {
+  const { engine, limits } = context;
   const { namespace, id: connectionId } = source;
   const em = context.database.forJob("webhooks", namespace).em();
-  const where = { namespace, connectionId, paused: false };
-  const subscriptions = await em.find(SubscriptionEntity, where, { orderBy: { id: "asc" } });
-  const matches = await Promise.all(
-    events.map(async (event) => ({ event, wanted: await wantedBy(subscriptions, event, context.limits) })),
-  );
+  const eventType = [...new Set(events.flatMap(({ names }) => names))].filter(isStorable);
+  const where = { namespace, connectionId, eventType, paused: false };
+  const subscriptions = await em.find(SubscriptionEntity, where, { orderBy: { id: "asc" }, disableIdentityMap: true });
   const listen = await listener(source);
   return Promise.all(
-    matches.map(async ({ event, wanted }) => ({
-      eventId: event.id,
-      marks: marksOf(connectionId, event),
-      firings: await prepareFirings(wanted, context.limits),
-      onNew: await listen(event),
-    })),
+    events.map(async (event) => {
+      const matching = await engine.inSlices(wanting(subscriptions, event));
+      const prepare = async (): Promise<Arrival> => ({
+        eventId: event.id,
+        marks: await engine.inSlices(marksOf(connectionId, event)),
+        firings: await engine.inSlices(firingsOf(matching, event, limits)),
+        onNew: await listen(event),
+      });
+      return { bytes: matching.length * Math.min(event.bytes, limits.payloadBytes), prepare };
+    }),
   );
 }

@@ -1,7 +1,6 @@
-import { setImmediate } from "node:timers/promises";
-import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import type { Limits } from "../../../core/limits.js";
+import { mapInSlices, type Sliced } from "../../../core/slices.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { weightOf } from "../../../scheduling/tasks/payload.js";
 import type { ConnectionRow } from "../../../store/entities/connections.js";
@@ -22,7 +21,8 @@ import {
 export interface Wanted {
   readonly subscription: SubscriptionRow;
   readonly eventId: string;
-  readonly input: JsonObject;
+  /** As JSON text. */
+  readonly input: string;
   /** The failed delivery that this runs again. */
   readonly rerunOf?: DeliveryRow;
 }
@@ -34,18 +34,13 @@ export interface Prepared extends Wanted {
 }
 
 /** Comes before the transaction, which would otherwise hold a connection while large inputs are checked. */
-export async function prepareFirings(wanted: readonly Wanted[], limits: Limits): Promise<Prepared[]> {
-  const prepared: Prepared[] = [];
-  for (const one of wanted) {
-    // Many subscriptions on one large event must not hold up other calls.
-    if (prepared.length > 0) await setImmediate();
+export function prepareFirings(wanted: readonly Wanted[], limits: Limits): Sliced<Prepared[]> {
+  return mapInSlices(wanted, (one) => {
     const { subscription, eventId, input, rerunOf } = one;
     const occasion = { eventId, eventType: subscription.eventType, rerunOf };
     // A firing that fails writes its input too.
-    const weight = weightOf(JSON.stringify(input));
-    prepared.push({ ...one, occasion, checked: checkInput(input, limits), weight });
-  }
-  return prepared;
+    return { ...one, occasion, checked: checkInput(input, limits), weight: weightOf(input) };
+  });
 }
 
 export function weightOfAll(prepared: readonly Prepared[]): number {
@@ -63,7 +58,7 @@ function fire(
     ? deliver(turn, subscription, occasion, { outcome: "FAILED", taskId: null, error })
     : firing.run(turn);
   const { id, outcome } = fired;
-  if (!rerunOf && outcome === "FAILED") turn.history.insert("keptInput", { id, input: JSON.stringify(input) });
+  if (!rerunOf && outcome === "FAILED") turn.history.insert("keptInput", { id, input });
   if (rerunOf && outcome !== "FAILED") turn.history.delete("keptInput", id);
   return fired;
 }
@@ -78,16 +73,19 @@ export async function stageFirings(
   const { em, namespace } = transaction;
   const id = [...new Set(prepared.map(({ subscription }) => subscription.id))];
   const where = { namespace, id, paused: false };
-  const rows = prepared.length > 0 ? await em.find(SubscriptionEntity, where, { fields: ["id"] }) : [];
+  const rows =
+    prepared.length > 0 ? await em.find(SubscriptionEntity, where, { fields: ["id"], disableIdentityMap: true }) : [];
   const active = new Set(rows.map(({ id }) => id));
   const firings = prepared.filter(({ subscription }) => active.has(subscription.id));
   if (firings.length === 0) return { result: [] };
   const prepare = await readFirings(context, transaction, [
     ...new Set(firings.map(({ subscription }) => subscription)),
   ]);
-  const ready = firings.map((one) => ({ one, firing: prepare(one.subscription, one.occasion, one.checked) }));
+  const ready = await context.engine.inSlices(
+    mapInSlices(firings, (one) => ({ one, firing: prepare(one.subscription, one.occasion, one.checked) })),
+  );
   return {
     weight: weightOfAll(firings),
-    run: (turn) => ready.map(({ one, firing }) => fire(turn, connection, one, firing)),
+    run: (turn) => mapInSlices(ready, ({ one, firing }) => fire(turn, connection, one, firing)),
   };
 }

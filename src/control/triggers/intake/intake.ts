@@ -5,7 +5,7 @@ import { countOf } from "../../../core/words.js";
 import { databaseUnavailable } from "../../../store/unavailable.js";
 import { type Post, SCHEMES, type VerifiedEvent } from "../connections/schemes.js";
 import type { Fired } from "../shared/firing.js";
-import { type Arrival, type EventListener, prepareArrivals } from "./arrivals.js";
+import { type Arrival, type EventListener, matchEvents } from "./arrivals.js";
 import { commitArrivals } from "./commit-arrivals.js";
 import { weightOfAll } from "./event-firings.js";
 import { rerunEvent } from "./rerun.js";
@@ -14,6 +14,8 @@ import { openSecret, type Source, Sources, unknownPath } from "./sources.js";
 const EVENTS_PER_BATCH = 32;
 /** An event that writes more rows than this commits by itself, so that a batch is no larger than a turn. */
 const MOST_WEIGHT_IN_A_BATCH = 125;
+/** Larger inputs are made for one event at a time, since a small event with many subscriptions takes much memory. */
+const MOST_BYTES_IN_A_BATCH = 512 * 1024;
 
 export interface Receipt {
   readonly duplicate: boolean;
@@ -42,25 +44,43 @@ function receiptOf({ provider }: Source, fired: readonly Fired[], duplicate: boo
   return { duplicate, deliveries: fired.length, ...(failed.length > 0 && { failed: failed.length }) };
 }
 
+/** Runs a namespace's jobs one after another. */
+type InTurn = (namespace: string, job: () => Promise<Receipt>) => Promise<Receipt>;
+
 /** Handles events of one connection, which one secret has verified. */
-async function receive(context: Context, listener: EventListener, batch: Batch<Received>): Promise<Promise<Receipt>[]> {
+async function receive(
+  context: Context,
+  listener: EventListener,
+  inTurn: InTurn,
+  batch: Batch<Received>,
+): Promise<Promise<Receipt>[]> {
   const [{ source }] = batch;
   const events = batch.map(({ event }) => event);
-  const arrivals = await prepareArrivals(context, listener, source, events);
-  const isLight = ({ firings }: Arrival): boolean => weightOfAll(firings) <= MOST_WEIGHT_IN_A_BATCH;
+  const matches = await matchEvents(context, listener, source, events);
+  const arrivals = await Promise.all(
+    matches.map((match) => (match.bytes <= MOST_BYTES_IN_A_BATCH ? match.prepare() : undefined)),
+  );
+  const isLight = (arrival: Arrival | undefined): arrival is Arrival =>
+    arrival !== undefined && weightOfAll(arrival.firings) <= MOST_WEIGHT_IN_A_BATCH;
   const together = await commitArrivals(context, source, arrivals.filter(isLight));
-  return arrivals.map(async (arrival) => {
+
+  async function answer(arrival: Arrival): Promise<Receipt> {
     const first = (isLight(arrival) ? together : await commitArrivals(context, source, [arrival])).get(arrival);
     return receiptOf(source, first ?? (await rerunEvent(context, source.namespace, arrival.firings)), !first);
+  }
+  return matches.map((match, at) => {
+    const arrival = arrivals[at];
+    return arrival ? answer(arrival) : inTurn(source.namespace, async () => answer(await match.prepare()));
   });
 }
 
 export function createIntake(context: Context, listener: EventListener): Intake {
   const sources = new Sources(context);
-  const enqueue = inBatches<Received, Receipt>(EVENTS_PER_BATCH, (batch) => receive(context, listener, batch));
+  const inTurn: InTurn = inBatches(1, async ([job]) => [await job()]);
+  const enqueue = inBatches<Received, Receipt>(EVENTS_PER_BATCH, (batch) => receive(context, listener, inTurn, batch));
 
   async function accept(source: Source, post: Post): Promise<Receipt> {
-    const event = await SCHEMES[source.provider].read(post, openSecret(context, source));
+    const event = await context.engine.inSlices(SCHEMES[source.provider].read(post, openSecret(context, source)));
     return enqueue(source.secret, { source, event });
   }
 

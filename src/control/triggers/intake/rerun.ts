@@ -1,8 +1,6 @@
-import type { JsonObject } from "@bufbuild/protobuf";
-import type { Caller } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import type { Asker } from "../../../api/resource/declaration.js";
-import { checkNotRevoked } from "../../../api/transact-as.js";
+import { transactAs } from "../../../api/transact-as.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { ConnectionEntity } from "../../../store/entities/connections.js";
@@ -17,24 +15,18 @@ import { reportDelivered } from "../shared/delivered.js";
 import type { Fired } from "../shared/firing.js";
 import { prepareFirings, stageFirings, type Wanted, weightOfAll } from "./event-firings.js";
 
-async function readKeptInput({ database }: Context, namespace: string, id: string): Promise<JsonObject | undefined> {
+async function readKeptInput({ database }: Context, namespace: string, id: string): Promise<string | undefined> {
   const row = await database.forJob("reruns", namespace).em().findOne(KeptInputEntity, { namespace, id });
-  return row ? JSON.parse(row.input) : undefined;
+  return row?.input;
 }
 
 /** Runs failed deliveries of one connection again. The transaction is exclusive, so that none of them runs twice. */
-async function rerun(
-  context: Context,
-  namespace: string,
-  wanted: readonly Wanted[],
-  callers: readonly Caller[] = [],
-): Promise<Fired[]> {
+async function rerun(context: Context, namespace: string, wanted: readonly Wanted[], asker?: Asker): Promise<Fired[]> {
   const [first] = wanted;
   if (!first) return [];
-  const prepared = await prepareFirings(wanted, context.limits);
+  const prepared = await context.engine.inSlices(prepareFirings(wanted, context.limits));
   const stage = async (transaction: Transaction) => {
     const { em } = transaction;
-    await checkNotRevoked(transaction, callers);
     const connection = await em.findOne(ConnectionEntity, { namespace, id: first.subscription.connectionId });
     if (!connection) return { result: [] };
     const id = wanted.flatMap(({ rerunOf }) => rerunOf?.id ?? []);
@@ -47,7 +39,10 @@ async function rerun(
       prepared.filter(({ rerunOf }) => rerunOf && failed.has(rerunOf.id)),
     );
   };
-  const fired = await context.engine.transact<Fired[]>(namespace, stage, { weight: weightOfAll(prepared) });
+  const options = { weight: weightOfAll(prepared) };
+  const fired = await (asker
+    ? transactAs<Fired[]>(context, asker, stage, options)
+    : context.engine.transact<Fired[]>(namespace, stage, options));
   reportDelivered(context.engine, fired);
   return fired;
 }
@@ -77,7 +72,8 @@ function notRerunnable({ id }: DeliveryRow, problem: string): Rejection {
 }
 
 /** Runs a failed delivery again from the input that was kept. One that a rerun has mended is returned as it is. */
-export async function rerunDelivery(context: Context, { namespace, caller }: Asker, id: string): Promise<DeliveryRow> {
+export async function rerunDelivery(context: Context, asker: Asker, id: string): Promise<DeliveryRow> {
+  const { namespace } = asker;
   const { database, engine } = context;
   await engine.catchUp(namespace);
   // Read first: a rerun that deletes it has then changed the delivery too.
@@ -102,7 +98,7 @@ export async function rerunDelivery(context: Context, { namespace, caller }: Ask
   if (!subscription) throw notRerunnable(delivery, `is of the subscription ${triggerId}, which has been deleted`);
   if (subscription.paused) throw notRerunnable(delivery, `is of the paused subscription ${triggerId}; resume it`);
   if (!input) throw notRerunnable(delivery, "has no stored input; redeliver the event from its source");
-  const [fired] = await rerun(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }], [caller]);
+  const [fired] = await rerun(context, namespace, [{ subscription, eventId, input, rerunOf: delivery }], asker);
   if (fired) return fired;
   const latest = await database.forJob("reruns", namespace).em().findOne(DeliveryEntity, { namespace, id });
   if (latest?.taskId) return latest;

@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
+import type { Sliced } from "../../../core/slices.js";
 import { compareText } from "../../../core/words.js";
 import { SeenEventEntity, type SeenEventRow } from "../../../store/entities/connections.js";
 import type { Stored } from "../../../store/entities/fleet.js";
 import type { Transaction } from "../../../store/transaction.js";
+import { digestOf } from "../connections/body.js";
 import type { VerifiedEvent } from "../connections/schemes.js";
 
 /** One way to recognise an event. A repeat of a `unique` one makes the event a duplicate. */
@@ -11,11 +13,14 @@ export interface Mark {
   readonly unique: boolean;
 }
 
-export function marksOf(connectionId: string, { identities }: VerifiedEvent): Mark[] {
-  return identities.map(({ value, unique }, kind) => ({
-    mark: createHash("sha256").update(`${connectionId} ${kind} `).update(value).digest("base64url"),
-    unique,
-  }));
+export function* marksOf(connectionId: string, { identities }: VerifiedEvent): Sliced<Mark[]> {
+  const marks: Mark[] = [];
+  for (const [kind, { value, unique }] of identities.entries()) {
+    const hash = createHash("sha256").update(`${connectionId} ${kind} `);
+    const digest = yield* digestOf(hash, typeof value === "string" ? Buffer.from(value) : value);
+    marks.push({ mark: digest.toString("base64url"), unique });
+  }
+  return marks;
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { Context } from "../../../api/context.js";
 import { save } from "../../../api/resource/write.js";
 import type { Limits } from "../../../core/limits.js";
+import { mapInSlices } from "../../../core/slices.js";
 import type { Turn } from "../../../engine/command.js";
 import {
   ScheduleEntity,
@@ -46,7 +47,7 @@ function advance(
   try {
     const timetable = timetableOf(row);
     scheduleTime = timetable.latest(scheduleTime, now);
-    firing = prepare(row, { scheduleTime }, checkInput(JSON.parse(row.input), limits));
+    firing = prepare(row, { scheduleTime }, checkInput(row.input, limits));
     em.assign(row, { nextTime: timetable.next(now) });
   } catch (error) {
     return halt(transaction, row, scheduleTime, error);
@@ -78,10 +79,12 @@ export async function fireSchedules(context: Context, namespace: string, ids: re
     const statuses = await em.find(ScheduleStatusEntity, where, { disableIdentityMap: true });
     const statusOf = new Map(statuses.map((status) => [status.id, status]));
     const prepare = await readFirings(context, transaction, due);
-    const firings = due.map((row) => advance(transaction, row, statusOf.get(row.id), prepare, context.limits));
+    const firings = await engine.inSlices(
+      mapInSlices(due, (row) => advance(transaction, row, statusOf.get(row.id), prepare, context.limits)),
+    );
     return {
       weight: firings.reduce((sum, { weight }) => sum + weight, 0),
-      run: (turn) => firings.map((firing) => firing.run(turn)),
+      run: (turn) => mapInSlices(firings, (firing) => firing.run(turn)),
     };
   });
   reportDelivered(engine, fired);

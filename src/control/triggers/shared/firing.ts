@@ -1,4 +1,3 @@
-import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import type { TaskRow } from "../../../core/fleet/rows.js";
 import type { Limits } from "../../../core/limits.js";
@@ -6,7 +5,7 @@ import { isVerdict, Rejection } from "../../../core/rejection.js";
 import { atOnce } from "../../../core/slices.js";
 import type { Command, Turn } from "../../../engine/command.js";
 import { taskCommand, taskTermsOf } from "../../../scheduling/tasks/dispatch.js";
-import { atAnyDepth, payloadText } from "../../../scheduling/tasks/payload.js";
+import { checkPayloadBytes } from "../../../scheduling/tasks/payload.js";
 import type { DeliveryRow, TriggerRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { readCreators } from "./creator.js";
@@ -80,9 +79,9 @@ function firingOf(trigger: TriggerRow, occasion: Occasion, command: Command<Task
 export type CheckedInput = string | Rejection;
 
 /** Its depth is not checked: an event is cut to the limit, and a trigger may have been stored under a higher one. */
-export function checkInput(input: JsonObject, limits: Limits): CheckedInput {
+export function checkInput(input: string, limits: Limits): CheckedInput {
   try {
-    return payloadText(input, "input", atAnyDepth(limits));
+    return checkPayloadBytes(input, "input", limits);
   } catch (error) {
     if (!isVerdict(error)) throw error;
     return error;

@@ -1,12 +1,14 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { isStorable } from "../../../api/storable.js";
 import type { Limits } from "../../../core/limits.js";
+import type { Sliced } from "../../../core/slices.js";
 import { pointerOf } from "../events/pointer.js";
 
 /** The key of an input that says what was cut from it or replaced, by JSON Pointer. */
 export const CUT_KEY = "caproute_cut";
 
 const MOST_NOTES = 32;
+const MANY_KEYS = 16;
 const POINTER_CHARACTERS = 200;
 /** An object keeps this many keys for each item that a list keeps, and a text this many characters for each key. */
 const RATIO = 16;
@@ -26,6 +28,15 @@ function beginning(text: string, length: number): string {
   return text.slice(0, (text.codePointAt(length - 1) ?? 0) > 0xffff ? length - 1 : length);
 }
 
+const listed = new WeakMap<JsonObject, string[]>();
+
+/** Listing the keys of a huge object takes longer than a whole copy does. */
+function keysOf(object: JsonObject): string[] {
+  const keys = listed.get(object) ?? Object.keys(object);
+  if (keys.length > MANY_KEYS) listed.set(object, keys);
+  return keys;
+}
+
 /** One copy of some JSON, with every list, object and text held to a length. It gives up once it is over the limit. */
 class Copy {
   readonly #notes = new Map<string, string>();
@@ -36,7 +47,6 @@ class Copy {
   constructor(
     private readonly length: number,
     private readonly bounds: Bounds,
-    private readonly keysOf: (object: JsonObject) => string[],
   ) {
     this.#left = bounds.payloadBytes;
   }
@@ -102,7 +112,7 @@ class Copy {
   }
 
   #object(object: JsonObject): JsonObject {
-    const keys = this.keysOf(object);
+    const keys = keysOf(object);
     const count = Math.min(keys.length, this.length);
     if (count < keys.length) this.#note(`kept the first ${count} of ${keys.length} keys`);
     const copied: JsonObject = {};
@@ -132,22 +142,16 @@ class Copy {
  * As much of an event as can be stored and sent on. One length holds for every list, object and text, and it is the
  * greatest that fits, so only the longest lose their ends. The result is over the limit only if `fixed` leaves no room.
  */
-export function fit(source: JsonObject, bounds: Bounds, fixed: JsonObject = {}): Fitted {
-  // Listing the keys of a huge object takes longer than a whole copy does.
-  const listed = new Map<JsonObject, string[]>();
-  function keysOf(object: JsonObject): string[] {
-    const keys = listed.get(object) ?? Object.keys(object);
-    listed.set(object, keys);
-    return keys;
-  }
-  const copy = (length: number) => new Copy(length, bounds, keysOf).of(source, fixed);
-
+export function* fit(source: JsonObject, bounds: Bounds, fixed: JsonObject = {}): Sliced<Fitted> {
+  const copy = (length: number) => new Copy(length, bounds).of(source, fixed);
+  yield;
   const whole = copy(Infinity);
   if (whole.fits) return whole;
   let best = copy(0);
   // The search ends within a percent of the greatest length.
   for (let low = 0, high = bounds.payloadBytes * RATIO; high - low > Math.max(1, low / 100); ) {
     const length = Math.max(low + 1, Math.floor(Math.sqrt(Math.max(low, 1) * high)));
+    yield;
     const attempt = copy(length);
     if (attempt.fits) [best, low] = [attempt, length];
     else high = length;

@@ -60,10 +60,11 @@ export async function dryRunSubscription(
     "subscription.event_type",
   );
   const payload = request.payload ?? sample;
-  const warnings: string[] = [];
-  for await (const mismatch of mismatches(selection.filter, payload)) warnings.push(mismatch);
+  const warnings = await context.engine.inSlices(mismatches(selection.filter, payload));
   const matched = warnings.length === 0;
-  const { input, warnings: gaps } = mapInput(selection.inputMapping, payload, context.limits);
+  const { input, warnings: gaps } = await context.engine.inSlices(
+    mapInput(selection.inputMapping, payload, context.limits),
+  );
   warnings.push(...gaps);
   if (borrowedFrom && !request.payload)
     warnings.push(
