@@ -135,3 +135,15 @@ test("a lone surrogate in a fleet file is refused with its line", () => {
 test("a database URL with an escape that is not UTF-8 is not valid", () => {
   expect(() => parseDatabaseUrl("postgres://me:%ff@localhost/app")).toThrow("is not valid");
 });
+
+test("a request with too many texts in its lists is refused before it is decoded", () => {
+  const texts = (count: number) =>
+    decode(DispatchRequestSchema, Buffer.alloc(2 * count, "\x2a\x00"), "binary", {
+      ...DEFAULT_LIMITS,
+      objectsPerMessage: 10,
+    });
+  expect([texts(80), texts(81)]).toMatchObject([
+    { $typeName: DispatchRequestSchema.typeName },
+    { reason: "MESSAGE_TOO_LARGE" },
+  ]);
+});

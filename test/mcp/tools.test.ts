@@ -111,3 +111,24 @@ test.each([
   const response = await fetch(`${server.url}/mcp`, { method: "POST", headers, body });
   expect(response.status, await response.text()).toBe(status);
 });
+
+test("a listing's answer stays under 4 MiB, and its pages still hold everything", async () => {
+  const roomy = await startTestServer(WITH_TOKENS);
+  onTestFinished(roomy.close);
+  const root = await rootOf(roomy);
+  await root.put("a", ["job:*"], { acceptsTasks: true });
+  const { approved, client } = await openBuilder(roomy, root, "a");
+  const input = { text: '"'.repeat(100_000) };
+  for (let hour = 0; hour < 8; hour++)
+    await approved("create_schedule", { cron: `0 ${hour} 1 1 *`, required_capabilities: ["job:a"], input });
+  const counts: number[] = [];
+  let page_token = "";
+  do {
+    const answer = await client.callTool({ name: "list_schedules", arguments: { page_token } });
+    expect(JSON.stringify(answer).length).toBeLessThan(4 * 1024 * 1024);
+    const page = answer.structuredContent as { schedules: object[]; next_page_token: string };
+    counts.push(page.schedules.length);
+    page_token = page.next_page_token;
+  } while (page_token);
+  expect(counts).toEqual([4, 4]);
+});

@@ -17,6 +17,8 @@ const SERVER = "caproute";
 /** Repeats of a refusal are counted in its entry for this long. */
 export const REPEAT_WINDOW = 60 * SECOND;
 const SEEN_AGAIN_AFTER = 300 * SECOND;
+/** A step with no more changes than this is recorded without a pause. */
+const FEW = 16;
 const LONGEST_KEY = 512;
 
 const AGENT_FIELDS = [
@@ -141,12 +143,20 @@ export function createRecorder(): Observer {
     see(turn, route, outcome === "BUSY");
   }
 
-  return (turn, { actor = SERVER, changes, refusals }) => {
+  function record(turn: Turn, change: Change, actor: string): void {
+    if (change.table === "lease" && !change.before && change.row) see(turn, change.row.route, true);
+    const recorded = recordedChange(change);
+    if (recorded && recorded.action !== "UNCHANGED") recordChange(turn, recorded, actor);
+  }
+
+  return function* (turn, { actor = SERVER, changes, refusals }) {
     for (const change of changes) {
-      if (change.table === "lease" && !change.before && change.row) see(turn, change.row.route, true);
-      const recorded = recordedChange(change);
-      if (recorded && recorded.action !== "UNCHANGED") recordChange(turn, recorded, actor);
+      record(turn, change, actor);
+      if (changes.length > FEW) yield;
     }
-    for (const refused of refusals) recordRefusal(turn, refused);
+    for (const refused of refusals) {
+      recordRefusal(turn, refused);
+      if (refusals.length > FEW) yield;
+    }
   };
 }

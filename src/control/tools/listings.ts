@@ -1,6 +1,7 @@
 import type { DescMessage, JsonObject } from "@bufbuild/protobuf";
 import { z } from "zod";
 import { idOf, SECOND } from "../../api/fields.js";
+import { fittingPage } from "../../api/page-bytes.js";
 import { boundPage } from "../../api/page-token.js";
 import type { Paging } from "../../api/paging.js";
 import type { Resource } from "../../api/resource/declaration.js";
@@ -47,8 +48,11 @@ function listing<Row, Schema extends DescMessage, Related>(
     hints: READS,
     schema: z.strictObject(paging),
     async run(values, context, call) {
-      const { items, nextPageToken } = await resource.page(context, pageOf(values), call);
-      return jsonOf(response, { [plural]: await messagesOf(context, resource, call, items), nextPageToken });
+      async function read(page: Paging): Promise<object> {
+        const { items, nextPageToken } = await resource.page(context, page, call);
+        return { [plural]: await messagesOf(context, resource, call, items), nextPageToken };
+      }
+      return jsonOf(response, await fittingPage(response, pageOf(values), read));
     },
   });
 }

@@ -4,6 +4,7 @@ import { isLongerThan, quote, trimmed } from "../words.js";
 export const FLOWS = ["action", "report", "job", "tool", "skill"] as const;
 
 const MAX_CAPABILITY = 255;
+const MOST_REPEATS = 10_000;
 const MAX_NAME = 128;
 const MAX_REQUIREMENTS = 32;
 const ALREADY_NORMAL = /^[!-@[-~]+$/;
@@ -76,6 +77,7 @@ export function normaliseList(
   most: number,
   each: (text: string, field: string) => string,
 ): string[] {
+  if (texts.length > most + MOST_REPEATS) throw invalid(field, `has ${texts.length} entries; give at most ${most}`);
   const entries = texts.map((text, at) => each(text, `${field}[${at}]`));
   const distinct = entries.length > 1 ? [...new Set(entries)] : entries;
   if (distinct.length > most) throw invalid(field, `has ${distinct.length} entries; give at most ${most}`);

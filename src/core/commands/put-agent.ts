@@ -1,5 +1,6 @@
 import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
+import { changedProperties } from "../fleet/change-log.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { AgentRow } from "../fleet/rows.js";
@@ -105,5 +106,7 @@ export function putDeclared(draft: Draft, row: AgentRow): Agent {
 
 /** Creates or replaces an operator's agent. */
 export function putAgent(draft: Draft, declaration: Declaration, field: string): Agent {
-  return putDeclared(draft, declaredRow(draft.fleet, declaration, "OPERATOR", field));
+  const row = declaredRow(draft.fleet, declaration, "OPERATOR", field);
+  const agent = draft.fleet.agents.byName.get(row.name);
+  return agent && changedProperties(agent.row, row).length === 0 ? agent : putDeclared(draft, row);
 }

@@ -25,7 +25,9 @@ function shown(value: unknown): string {
 }
 
 function pick(row: object, properties: readonly string[]): Record<string, unknown> {
-  return Object.fromEntries(properties.map((property) => [property, (row as Record<string, unknown>)[property]]));
+  const picked: Record<string, unknown> = {};
+  for (const property of properties) picked[property] = (row as Record<string, unknown>)[property];
+  return picked;
 }
 
 /** What a write does to some of a row's properties, in words for a person. A new row shows those that are set. */

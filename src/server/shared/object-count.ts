@@ -7,6 +7,13 @@ import { Rejection } from "../../core/rejection.js";
 import { countJson } from "../../files/json-objects.js";
 import { recursionLimitOf } from "./struct.js";
 
+/** A request may have this many texts in lists for each object. Two million would fit, and take half a second to decode. */
+const ENTRIES_AN_OBJECT = 8;
+
+class CountingReader extends BinaryReader {
+  entriesLeft = 0;
+}
+
 /** What the count needs to know of a message, or of a map's entry. */
 type Layout = Map<number, Slot>;
 
@@ -14,6 +21,7 @@ interface Slot {
   readonly name: string;
   /** The decoder reads a field by its type whatever its tag says, so a wrong tag would hide objects from the count. */
   readonly types: readonly WireType[];
+  readonly isList?: boolean;
   /** Unset for text and numbers. */
   readonly inner?: Layout;
   /** The decoder merges a repeat by converting all of the payload again, which takes quadratic time. */
@@ -47,7 +55,7 @@ function slotOf(field: DescField): Slot {
   const type = message ? WireType.LengthDelimited : wireTypeOf(scalar);
   // A list of numbers may be packed.
   const types = fieldKind === "list" ? [type, WireType.LengthDelimited] : [type];
-  const value = { name, types, inner: message && layoutOf(message) };
+  const value = { name, types, isList: fieldKind === "list", inner: message && layoutOf(message) };
   if (fieldKind !== "map") return { ...value, once: fieldKind === "message" && holdsPayload(message) };
   const key = { name, types: [wireTypeOf(field.mapKey)] };
   return { name, types: [WireType.LengthDelimited], inner: new Map<number, Slot>().set(1, key).set(2, value) };
@@ -65,7 +73,7 @@ function layoutOf(schema: DescMessage): Layout {
 }
 
 /** Counts nested messages, map entries and unknown fields up to `end`, and stops once past `most`. */
-function countIn(layout: Layout, reader: BinaryReader, end: number, most: number, depthLeft: number): number {
+function countIn(layout: Layout, reader: CountingReader, end: number, most: number, depthLeft: number): number {
   if (depthLeft < 0) throw new Error("maximum recursion depth reached");
   let count = 0;
   let seen: Slot[] | undefined;
@@ -78,6 +86,7 @@ function countIn(layout: Layout, reader: BinaryReader, end: number, most: number
       seen = [...(seen ?? []), slot];
     }
     if (!slot || slot.inner) count++;
+    else if (slot.isList && --reader.entriesLeft < 0) return Infinity;
     if (slot?.inner) {
       const length = reader.uint32();
       count += countIn(slot.inner, reader, reader.pos + length, most - count, depthLeft - 1);
@@ -93,11 +102,14 @@ export function excessOf(schema: DescMessage, content: Uint8Array | string, limi
   const most = limits.objectsPerMessage + (payload ? limits.payloadBytes : 0);
   let count = 0;
   if (typeof content !== "string") {
-    if (payload || content.length > most)
-      count = countIn(layoutOf(schema), new BinaryReader(content), content.length, most, 2 * recursionLimitOf(limits));
+    if (payload || content.length > most) {
+      const reader = new CountingReader(content);
+      reader.entriesLeft = ENTRIES_AN_OBJECT * limits.objectsPerMessage;
+      count = countIn(layoutOf(schema), reader, content.length, most, 2 * recursionLimitOf(limits));
+    }
   } else if (content.length > most) {
     const { objects, commas } = countJson(content);
-    count = objects + (payload ? commas : 0);
+    count = payload ? objects + commas : Math.max(objects, commas / ENTRIES_AN_OBJECT);
   }
   if (count <= most) return undefined;
   return new Rejection(

@@ -12,6 +12,7 @@ const MOST_OBJECTS = 1_000_000;
 const MOST_KEYS = 1_000_000;
 /** Listing an object's keys cannot pause either. */
 const MOST_KEYS_EACH = 100_000;
+const MOST_LEVELS = 100_000;
 
 const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN, CLOSE, LOWER_E, UPPER_E] =
   Buffer.from('"\\,:[]{}eE');
@@ -99,6 +100,7 @@ class Reader {
     if ((end - start <= SAFE_DIGITS && !hasExponent) || !(this.#afterColon || this.#top.isList)) return end;
     const token = bytes.toString("latin1", start, end);
     if (NUMBER.test(token) && isUnsafe(token)) this.#unsafe.push(start, end);
+    if (this.#unsafe.length > 2 * this.pieceBytes) throw new SyntaxError("its numbers have no commas between them");
     return end;
   }
 
@@ -110,6 +112,7 @@ class Reader {
 
   #open(at: number, isList: boolean): void {
     if (++this.#objects > MOST_OBJECTS) throw tooMany(MOST_OBJECTS, "objects and arrays");
+    if (this.#levels.length > MOST_LEVELS) throw tooMany(MOST_LEVELS, "levels");
     this.#afterColon = false;
     this.#levels.push({ isList, opened: at, keys: 0, from: at + 1 });
     if (at - this.#cut > this.pieceBytes) this.#cutAt(at);
