@@ -3,7 +3,7 @@ import type { Route } from "./rows.js";
 interface RouteField {
   /** Its name in a request and in the contract's `Route`. Null if the server sets it. */
   readonly stated: string | null;
-  /** What of it bears on which agents fit, or on a refusal's words. Null if it only ranks. */
+  /** What of it bears on which agents fit, or on a refusal's words. Null if it only ranks, or only quotas read it. */
   readonly signature: ((route: Route) => unknown) | null;
   /** Whether a repeated request id asks for another value than was resolved at first. Null if a repeat may. */
   readonly differs: ((asked: Route, first: Route, parentLeaseId: string | undefined) => boolean) | null;
@@ -49,6 +49,9 @@ export const ROUTE_FIELDS = {
   caller: { stated: null, signature: (route) => route.caller, differs: null },
   // Which agents are avoided only ranks, but work that avoids any is nobody's trial.
   avoided: { stated: null, signature: (route) => route.avoided && true, differs: null },
+  // What quotas make of it is in `profileOf`, since most requests state another amount.
+  costs: { stated: "costs", signature: null, differs: null },
+  affinityKey: { stated: "affinityKey", signature: null, differs: (asked, first) => asked.affinityKey !== first.affinityKey },
 } as const satisfies Record<keyof Route, RouteField>;
 
 /** The routing fields that a caller can state, by their names in a request. */

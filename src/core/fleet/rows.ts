@@ -45,6 +45,79 @@ export interface RuleRow {
   readonly groups: readonly string[];
 }
 
+/** An empty list matches all. */
+export interface QuotaRow {
+  readonly name: string;
+  readonly principals: readonly string[];
+  readonly capabilities: readonly string[];
+  readonly groups: readonly string[];
+  readonly per: "PRINCIPAL" | "GROUP" | "AGENT" | "LABEL" | null;
+  readonly label: string | null;
+  readonly unit: string | null;
+  readonly defaultCost: number | null;
+  readonly limit: number;
+  readonly window: number | null;
+}
+
+/** Amounts by unit. */
+export type Costs = Readonly<Record<string, number>>;
+
+/** Names one of a quota's allowances. */
+export interface AllowanceKey {
+  /** The quota's name and what it counts, so that a change to its limit or its lists keeps its use. */
+  readonly meter: string;
+  readonly key: string;
+}
+
+/** What one allowance admitted within a sixty-fourth of its window. It counts until a window after the last of that. */
+export interface ChargeRow extends AllowanceKey {
+  readonly id: string;
+  readonly millionths: number;
+  readonly createTime: number;
+  readonly expireTime: number;
+  /** The token of its first lease, against whose share of memory it counts. */
+  readonly tokenId: string | null;
+}
+
+/** A lease's estimate in a charge, for `used` to replace. */
+export interface Estimate {
+  readonly quota: string;
+  readonly chargeId: string;
+  readonly millionths: number;
+}
+
+/** Room that is kept for a waiter with a large cost, on its way to one agent. */
+export interface Claim {
+  readonly agent: string;
+  readonly allowances: readonly (AllowanceKey & { readonly millionths: number })[];
+}
+
+/** An empty pattern matches all. */
+export interface Target {
+  readonly group: string;
+  readonly version: string;
+  readonly weight: number;
+}
+
+export interface Tier {
+  readonly targets: readonly Target[];
+  readonly spillAfter: number;
+}
+
+/** An empty list matches all. */
+export interface PreferenceRow {
+  readonly name: string;
+  readonly principals: readonly string[];
+  readonly capabilities: readonly string[];
+  readonly tiers: readonly Tier[];
+}
+
+/** How much work a preference has split by weight, from which its next pick follows. */
+export interface SplitRow {
+  readonly preference: string;
+  readonly count: number;
+}
+
 export interface ExecutorRow {
   readonly name: string;
   readonly remote: boolean;
@@ -85,6 +158,8 @@ export interface Route {
   readonly forTask?: true;
   /** Asked by a caller or an agent, to whom groups that no rule opens are only a count. */
   readonly restricted?: true;
+  readonly costs?: Costs;
+  readonly affinityKey?: string;
 }
 
 export function askedBy(caller: string, principal: string): { principal: string; caller: string | undefined } {
@@ -108,7 +183,11 @@ export interface Terms {
   readonly scheduleId?: string;
   /** The token that asked, unless that was the admin token. */
   readonly tokenId?: string;
-  /** The token that it counts against, if that has a limit. */
+  /** Its token's weight in the queue's rotation. Unset means 1. */
+  readonly share?: number;
+  /** Only on a lease. */
+  readonly estimates?: readonly Estimate[];
+  /** The token that it counts against, if that has a `max_leases`. */
   readonly quota?: { readonly tokenId: string; readonly maxLeases: number };
   /** Which of its task's attempts the lease is, from 1. */
   readonly attempt?: number;
@@ -203,6 +282,7 @@ export interface WaiterRow {
   readonly startTime: number | null;
   /** Set once it was given up for a deadlock: the reason, which its calls have yet to collect. */
   readonly deadlock: string | null;
+  readonly claim: Claim | null;
 }
 
 export type TaskState = "QUEUED" | "RUNNING" | "SUCCEEDED" | "FAILED" | "CANCELLED" | "UNROUTABLE";
@@ -337,6 +417,10 @@ export const TABLE_TRAITS = {
   setting: tableOf<SettingRow>()({ key: "name", affects: "none", recorded: false }),
   rule: tableOf<RuleRow>()({ key: "name", affects: "all", recorded: true }),
   executor: tableOf<ExecutorRow>()({ key: "name", affects: "all", recorded: true }),
+  quota: tableOf<QuotaRow>()({ key: "name", affects: "all", recorded: true }),
+  preference: tableOf<PreferenceRow>()({ key: "name", affects: "all", recorded: true }),
+  split: tableOf<SplitRow>()({ key: "preference", affects: "none", recorded: false }),
+  charge: tableOf<ChargeRow>()({ key: "id", affects: "none", recorded: false }),
   groupSwitch: tableOf<GroupSwitchRow>()({ key: "name", affects: "own", recorded: true }),
   agent: tableOf<AgentRow>()({ key: "name", affects: "own", recorded: true }),
   lastLease: tableOf<LastLeaseRow>()({ key: "agent", affects: "none", recorded: false }),

@@ -35,6 +35,7 @@ export const text = () => ({ type: "text" }) as const;
 export const flag = () => ({ type: "boolean" }) as const;
 export const integer = () => ({ type: "integer" }) as const;
 export const counter = () => ({ type: SafeInteger }) as const;
+export const amount = () => ({ type: "double" }) as const;
 export const time = () => ({ type: EpochMillis }) as const;
 export const json = () => ({ type: "json" }) as const;
 export const optional = <T extends object>(property: T) => ({ ...property, nullable: true }) as const;

@@ -7,6 +7,10 @@ import type {
   LastLeaseRow,
   LeaseRow,
   RuleRow,
+  QuotaRow,
+  PreferenceRow,
+  SplitRow,
+  ChargeRow,
   ScorecardRow,
   SettingRow,
   StreamsRow,
@@ -15,6 +19,7 @@ import type {
   WaiterRow,
 } from "../../core/fleet/rows.js";
 import {
+  amount,
   counter,
   flag,
   inNamespace,
@@ -127,6 +132,48 @@ export const ExecutorEntity = new EntitySchema<Stored<ExecutorRow>>({
     credentials: json(),
     settingsUrl: text(),
   },
+});
+
+export const QuotaEntity = new EntitySchema<Stored<QuotaRow>>({
+  name: "Quota",
+  properties: {
+    namespace: inNamespace(),
+    name: primary(text()),
+    principals: json(),
+    capabilities: json(),
+    groups: json(),
+    per: optional(text()),
+    label: optional(text()),
+    unit: optional(text()),
+    defaultCost: optional(amount()),
+    limit: amount(),
+    window: optional(counter()),
+  },
+});
+
+/** It has no foreign key, whose check would add to every grant that a quota counts. */
+export const ChargeEntity = new EntitySchema<Stored<ChargeRow>>({
+  name: "Charge",
+  properties: {
+    namespace: primary(text()),
+    id: primary(orderedText()),
+    meter: text(),
+    key: text(),
+    millionths: amount(),
+    createTime: time(),
+    expireTime: time(),
+    tokenId: optional(text()),
+  },
+});
+
+export const PreferenceEntity = new EntitySchema<Stored<PreferenceRow>>({
+  name: "Preference",
+  properties: { namespace: inNamespace(), name: primary(text()), principals: json(), capabilities: json(), tiers: json() },
+});
+
+export const SplitEntity = new EntitySchema<Stored<SplitRow>>({
+  name: "Split",
+  properties: { namespace: inNamespace(), preference: primary(text()), count: counter() },
 });
 
 export const GroupSwitchEntity = new EntitySchema<Stored<GroupSwitchRow>>({
@@ -282,6 +329,7 @@ export const WaiterEntity = new EntitySchema<Stored<WaiterRow>>({
     calls: json(),
     startTime: optional(time()),
     deadlock: optional(text()),
+    claim: optional(json()),
   },
 });
 
@@ -339,6 +387,10 @@ export const FLEET_ENTITIES: Record<Table, EntitySchema> = {
   setting: SettingEntity,
   rule: RuleEntity,
   executor: ExecutorEntity,
+  quota: QuotaEntity,
+  preference: PreferenceEntity,
+  split: SplitEntity,
+  charge: ChargeEntity,
   groupSwitch: GroupSwitchEntity,
   agent: AgentEntity,
   lastLease: LastLeaseEntity,

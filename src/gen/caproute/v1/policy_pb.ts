@@ -4,13 +4,15 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file caproute/v1/policy.proto.
  */
 export const file_caproute_v1_policy: GenFile = /*@__PURE__*/
-  fileDesc("ChhjYXByb3V0ZS92MS9wb2xpY3kucHJvdG8SC2NhcHJvdXRlLnYxIoEBCgRSdWxlEgwKBG5hbWUYASABKAkSIwoGZWZmZWN0GAIgASgOMhMuY2Fwcm91dGUudjEuRWZmZWN0EhIKCnByaW5jaXBhbHMYAyADKAkSFAoMY2FwYWJpbGl0aWVzGAQgAygJEg4KBmdyb3VwcxgFIAMoCRIMCgRldGFnGAYgASgJIlkKDlB1dFJ1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIfCgRydWxlGAIgASgLMhEuY2Fwcm91dGUudjEuUnVsZRITCgtjcmVhdGVfb25seRgDIAEoCCJECg9QdXRSdWxlUmVzcG9uc2USHwoEcnVsZRgBIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSEAoId2FybmluZ3MYAiADKAkiRwoRRGVsZXRlUnVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXJ1bGVfbmFtZRgCIAEoCRIMCgRldGFnGAMgASgJIhQKEkRlbGV0ZVJ1bGVSZXNwb25zZSI2Cg5HZXRSdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcnVsZV9uYW1lGAIgASgJIjIKD0dldFJ1bGVSZXNwb25zZRIfCgRydWxlGAEgASgLMhEuY2Fwcm91dGUudjEuUnVsZSJbChBMaXN0UnVsZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVxdWVyeRgEIAEoCSJiChFMaXN0UnVsZXNSZXNwb25zZRIgCgVydWxlcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUqQwoGRWZmZWN0EhYKEkVGRkVDVF9VTlNQRUNJRklFRBAAEhAKDEVGRkVDVF9BTExPVxABEg8KC0VGRkVDVF9ERU5ZEAIywAIKDVBvbGljeVNlcnZpY2USRAoHUHV0UnVsZRIbLmNhcHJvdXRlLnYxLlB1dFJ1bGVSZXF1ZXN0GhwuY2Fwcm91dGUudjEuUHV0UnVsZVJlc3BvbnNlEk0KCkRlbGV0ZVJ1bGUSHi5jYXByb3V0ZS52MS5EZWxldGVSdWxlUmVxdWVzdBofLmNhcHJvdXRlLnYxLkRlbGV0ZVJ1bGVSZXNwb25zZRJJCgdHZXRSdWxlEhsuY2Fwcm91dGUudjEuR2V0UnVsZVJlcXVlc3QaHC5jYXByb3V0ZS52MS5HZXRSdWxlUmVzcG9uc2UiA5ACARJPCglMaXN0UnVsZXMSHS5jYXByb3V0ZS52MS5MaXN0UnVsZXNSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuTGlzdFJ1bGVzUmVzcG9uc2UiA5ACAUJOCgtjYXByb3V0ZS52MUILUG9saWN5UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM");
+  fileDesc("ChhjYXByb3V0ZS92MS9wb2xpY3kucHJvdG8SC2NhcHJvdXRlLnYxIoEBCgRSdWxlEgwKBG5hbWUYASABKAkSIwoGZWZmZWN0GAIgASgOMhMuY2Fwcm91dGUudjEuRWZmZWN0EhIKCnByaW5jaXBhbHMYAyADKAkSFAoMY2FwYWJpbGl0aWVzGAQgAygJEg4KBmdyb3VwcxgFIAMoCRIMCgRldGFnGAYgASgJIlkKDlB1dFJ1bGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIfCgRydWxlGAIgASgLMhEuY2Fwcm91dGUudjEuUnVsZRITCgtjcmVhdGVfb25seRgDIAEoCCJECg9QdXRSdWxlUmVzcG9uc2USHwoEcnVsZRgBIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSEAoId2FybmluZ3MYAiADKAkiRwoRRGVsZXRlUnVsZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXJ1bGVfbmFtZRgCIAEoCRIMCgRldGFnGAMgASgJIhQKEkRlbGV0ZVJ1bGVSZXNwb25zZSI2Cg5HZXRSdWxlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcnVsZV9uYW1lGAIgASgJIjIKD0dldFJ1bGVSZXNwb25zZRIfCgRydWxlGAEgASgLMhEuY2Fwcm91dGUudjEuUnVsZSJbChBMaXN0UnVsZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVxdWVyeRgEIAEoCSJiChFMaXN0UnVsZXNSZXNwb25zZRIgCgVydWxlcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlJ1bGUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUi2QIKBVF1b3RhEgwKBG5hbWUYASABKAkSEgoKcHJpbmNpcGFscxgCIAMoCRIUCgxjYXBhYmlsaXRpZXMYAyADKAkSDgoGZ3JvdXBzGAQgAygJEiQKA3BlchgFIAEoDjIXLmNhcHJvdXRlLnYxLlF1b3RhU2NvcGUSDQoFbGFiZWwYBiABKAkSDAoEdW5pdBgHIAEoCRIZCgxkZWZhdWx0X2Nvc3QYCCABKAFIAIgBARINCgVsaW1pdBgJIAEoARIpCgZ3aW5kb3cYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDAoEZXRhZxgLIAEoCRIMCgR1c2VkGAwgASgBEioKCmFsbG93YW5jZXMYDSADKAsyFi5jYXByb3V0ZS52MS5BbGxvd2FuY2USFwoPYWxsb3dhbmNlX2NvdW50GA4gASgFQg8KDV9kZWZhdWx0X2Nvc3QiOAoJQWxsb3dhbmNlEgsKA2tleRgBIAEoCRIMCgR1c2VkGAIgASgBEhAKCHJlc2VydmVkGAMgASgBIlwKD1B1dFF1b3RhUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSIQoFcXVvdGEYAiABKAsyEi5jYXByb3V0ZS52MS5RdW90YRITCgtjcmVhdGVfb25seRgDIAEoCCJHChBQdXRRdW90YVJlc3BvbnNlEiEKBXF1b3RhGAEgASgLMhIuY2Fwcm91dGUudjEuUXVvdGESEAoId2FybmluZ3MYAiADKAkiSQoSRGVsZXRlUXVvdGFSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgpxdW90YV9uYW1lGAIgASgJEgwKBGV0YWcYAyABKAkiFQoTRGVsZXRlUXVvdGFSZXNwb25zZSI4Cg9HZXRRdW90YVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCnF1b3RhX25hbWUYAiABKAkiNQoQR2V0UXVvdGFSZXNwb25zZRIhCgVxdW90YRgBIAEoCzISLmNhcHJvdXRlLnYxLlF1b3RhIlwKEUxpc3RRdW90YXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVxdWVyeRgEIAEoCSJlChJMaXN0UXVvdGFzUmVzcG9uc2USIgoGcXVvdGFzGAEgAygLMhIuY2Fwcm91dGUudjEuUXVvdGESFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUidAoKUHJlZmVyZW5jZRIMCgRuYW1lGAEgASgJEhIKCnByaW5jaXBhbHMYAiADKAkSFAoMY2FwYWJpbGl0aWVzGAMgAygJEiAKBXRpZXJzGAQgAygLMhEuY2Fwcm91dGUudjEuVGllchIMCgRldGFnGAUgASgJIlwKBFRpZXISJAoHdGFyZ2V0cxgBIAMoCzITLmNhcHJvdXRlLnYxLlRhcmdldBIuCgtzcGlsbF9hZnRlchgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJICgZUYXJnZXQSDQoFZ3JvdXAYASABKAkSDwoHdmVyc2lvbhgCIAEoCRITCgZ3ZWlnaHQYAyABKAVIAIgBAUIJCgdfd2VpZ2h0ImsKFFB1dFByZWZlcmVuY2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIrCgpwcmVmZXJlbmNlGAIgASgLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRITCgtjcmVhdGVfb25seRgDIAEoCCJWChVQdXRQcmVmZXJlbmNlUmVzcG9uc2USKwoKcHJlZmVyZW5jZRgBIAEoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2USEAoId2FybmluZ3MYAiADKAkiUwoXRGVsZXRlUHJlZmVyZW5jZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhcKD3ByZWZlcmVuY2VfbmFtZRgCIAEoCRIMCgRldGFnGAMgASgJIhoKGERlbGV0ZVByZWZlcmVuY2VSZXNwb25zZSJCChRHZXRQcmVmZXJlbmNlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFwoPcHJlZmVyZW5jZV9uYW1lGAIgASgJIkQKFUdldFByZWZlcmVuY2VSZXNwb25zZRIrCgpwcmVmZXJlbmNlGAEgASgLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZSJhChZMaXN0UHJlZmVyZW5jZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVxdWVyeRgEIAEoCSJ0ChdMaXN0UHJlZmVyZW5jZXNSZXNwb25zZRIsCgtwcmVmZXJlbmNlcxgBIAMoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2USFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUqQwoGRWZmZWN0EhYKEkVGRkVDVF9VTlNQRUNJRklFRBAAEhAKDEVGRkVDVF9BTExPVxABEg8KC0VGRkVDVF9ERU5ZEAIqiQEKClF1b3RhU2NvcGUSGwoXUVVPVEFfU0NPUEVfVU5TUEVDSUZJRUQQABIZChVRVU9UQV9TQ09QRV9QUklOQ0lQQUwQARIVChFRVU9UQV9TQ09QRV9HUk9VUBACEhUKEVFVT1RBX1NDT1BFX0FHRU5UEAMSFQoRUVVPVEFfU0NPUEVfTEFCRUwQBDL2BwoNUG9saWN5U2VydmljZRJECgdQdXRSdWxlEhsuY2Fwcm91dGUudjEuUHV0UnVsZVJlcXVlc3QaHC5jYXByb3V0ZS52MS5QdXRSdWxlUmVzcG9uc2USTQoKRGVsZXRlUnVsZRIeLmNhcHJvdXRlLnYxLkRlbGV0ZVJ1bGVSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuRGVsZXRlUnVsZVJlc3BvbnNlEkkKB0dldFJ1bGUSGy5jYXByb3V0ZS52MS5HZXRSdWxlUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFJ1bGVSZXNwb25zZSIDkAIBEk8KCUxpc3RSdWxlcxIdLmNhcHJvdXRlLnYxLkxpc3RSdWxlc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0UnVsZXNSZXNwb25zZSIDkAIBEkcKCFB1dFF1b3RhEhwuY2Fwcm91dGUudjEuUHV0UXVvdGFSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuUHV0UXVvdGFSZXNwb25zZRJQCgtEZWxldGVRdW90YRIfLmNhcHJvdXRlLnYxLkRlbGV0ZVF1b3RhUmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlbGV0ZVF1b3RhUmVzcG9uc2USTAoIR2V0UXVvdGESHC5jYXByb3V0ZS52MS5HZXRRdW90YVJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXRRdW90YVJlc3BvbnNlIgOQAgESUgoKTGlzdFF1b3RhcxIeLmNhcHJvdXRlLnYxLkxpc3RRdW90YXNSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuTGlzdFF1b3Rhc1Jlc3BvbnNlIgOQAgESVgoNUHV0UHJlZmVyZW5jZRIhLmNhcHJvdXRlLnYxLlB1dFByZWZlcmVuY2VSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUHV0UHJlZmVyZW5jZVJlc3BvbnNlEl8KEERlbGV0ZVByZWZlcmVuY2USJC5jYXByb3V0ZS52MS5EZWxldGVQcmVmZXJlbmNlUmVxdWVzdBolLmNhcHJvdXRlLnYxLkRlbGV0ZVByZWZlcmVuY2VSZXNwb25zZRJbCg1HZXRQcmVmZXJlbmNlEiEuY2Fwcm91dGUudjEuR2V0UHJlZmVyZW5jZVJlcXVlc3QaIi5jYXByb3V0ZS52MS5HZXRQcmVmZXJlbmNlUmVzcG9uc2UiA5ACARJhCg9MaXN0UHJlZmVyZW5jZXMSIy5jYXByb3V0ZS52MS5MaXN0UHJlZmVyZW5jZXNSZXF1ZXN0GiQuY2Fwcm91dGUudjEuTGlzdFByZWZlcmVuY2VzUmVzcG9uc2UiA5ACAUJOCgtjYXByb3V0ZS52MUILUG9saWN5UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_google_protobuf_duration]);
 
 /**
  * An access rule. Its lists hold patterns of at most 255 characters, in which only `*` is special.
@@ -311,6 +313,753 @@ export const ListRulesResponseSchema: GenMessage<ListRulesResponse> = /*@__PURE_
   messageDesc(file_caproute_v1_policy, 8);
 
 /**
+ * A bound on work: on what is held at once, or on what starts within a window. Its lists hold patterns, as a rule's do.
+ *
+ * @generated from message caproute.v1.Quota
+ */
+export type Quota = Message<"caproute.v1.Quota"> & {
+  /**
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * Whose work it covers. Delegated work is its principal's. Unset means all. Over 2,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string principals = 2;
+   */
+  principals: string[];
+
+  /**
+   * It covers work with any requirement that matches. Unset means all. Over 2,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string capabilities = 3;
+   */
+  capabilities: string[];
+
+  /**
+   * The groups on which it covers that work. Unset means all. Over 2,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string groups = 4;
+   */
+  groups: string[];
+
+  /**
+   * What gets an allowance of its own. Unset means one for all. An unknown value: INVALID_ARGUMENT.
+   *
+   * @generated from field: caproute.v1.QuotaScope per = 5;
+   */
+  per: QuotaScope;
+
+  /**
+   * The key of a label. Required with QUOTA_SCOPE_LABEL; with any other scope, or over 63 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string label = 6;
+   */
+  label: string;
+
+  /**
+   * The cost that it counts, such as `tokens`. Case is ignored. Unset means that each lease counts 1. Over 63
+   * characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string unit = 7;
+   */
+  unit: string;
+
+  /**
+   * What work counts that states no cost in the unit. Unset means 1. Without a `unit`, or outside 0 to 10^11:
+   * INVALID_ARGUMENT.
+   *
+   * @generated from field: optional double default_cost = 8;
+   */
+  defaultCost?: number | undefined;
+
+  /**
+   * The size of each allowance. Required: above 0, at most 10^11, and without a `unit` a whole number; else
+   * INVALID_ARGUMENT.
+   *
+   * @generated from field: double limit = 9;
+   */
+  limit: number;
+
+  /**
+   * No span of this length admits more than `limit`. Unset means that `limit` bounds what is held at once. Outside 1s to
+   * 744h: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration window = 10;
+   */
+  window?: Duration | undefined;
+
+  /**
+   * Changes whenever the writable fields do. Send it back in PutQuota to get ABORTED if someone has changed or deleted
+   * it since. Unset means no check.
+   *
+   * @generated from field: string etag = 11;
+   */
+  etag: string;
+
+  /**
+   * Output only: the present use of its fullest allowance.
+   *
+   * @generated from field: double used = 12;
+   */
+  used: number;
+
+  /**
+   * Output only: its allowances that are in use, the fullest first. GetQuota gives up to 100, and other calls up to 3.
+   *
+   * @generated from field: repeated caproute.v1.Allowance allowances = 13;
+   */
+  allowances: Allowance[];
+
+  /**
+   * Output only: how many of its allowances are in use.
+   *
+   * @generated from field: int32 allowance_count = 14;
+   */
+  allowanceCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.Quota.
+ * Use `create(QuotaSchema)` to create a new message.
+ */
+export const QuotaSchema: GenMessage<Quota> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 9);
+
+/**
+ * The present use of one of a quota's allowances.
+ *
+ * @generated from message caproute.v1.Allowance
+ */
+export type Allowance = Message<"caproute.v1.Allowance"> & {
+  /**
+   * Its principal, group, agent or label value. Empty if the quota has only one, and for work without the label.
+   *
+   * @generated from field: string key = 1;
+   */
+  key: string;
+
+  /**
+   * What is held, or has started within the window.
+   *
+   * @generated from field: double used = 2;
+   */
+  used: number;
+
+  /**
+   * What is kept for queued work with a large cost, which smaller work may not take.
+   *
+   * @generated from field: double reserved = 3;
+   */
+  reserved: number;
+};
+
+/**
+ * Describes the message caproute.v1.Allowance.
+ * Use `create(AllowanceSchema)` to create a new message.
+ */
+export const AllowanceSchema: GenMessage<Allowance> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 10);
+
+/**
+ * The request of PutQuota.
+ *
+ * @generated from message caproute.v1.PutQuotaRequest
+ */
+export type PutQuotaRequest = Message<"caproute.v1.PutQuotaRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Required, else INVALID_ARGUMENT.
+   *
+   * @generated from field: caproute.v1.Quota quota = 2;
+   */
+  quota?: Quota | undefined;
+
+  /**
+   * Refuse to replace one of the same name, with ALREADY_EXISTS. Unset means false.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.PutQuotaRequest.
+ * Use `create(PutQuotaRequestSchema)` to create a new message.
+ */
+export const PutQuotaRequestSchema: GenMessage<PutQuotaRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 11);
+
+/**
+ * The response of PutQuota.
+ *
+ * @generated from message caproute.v1.PutQuotaResponse
+ */
+export type PutQuotaResponse = Message<"caproute.v1.PutQuotaResponse"> & {
+  /**
+   * The quota as stored.
+   *
+   * @generated from field: caproute.v1.Quota quota = 1;
+   */
+  quota?: Quota | undefined;
+
+  /**
+   * What was accepted but looks like a mistake.
+   *
+   * @generated from field: repeated string warnings = 2;
+   */
+  warnings: string[];
+};
+
+/**
+ * Describes the message caproute.v1.PutQuotaResponse.
+ * Use `create(PutQuotaResponseSchema)` to create a new message.
+ */
+export const PutQuotaResponseSchema: GenMessage<PutQuotaResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 12);
+
+/**
+ * The request of DeleteQuota.
+ *
+ * @generated from message caproute.v1.DeleteQuotaRequest
+ */
+export type DeleteQuotaRequest = Message<"caproute.v1.DeleteQuotaRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The quota. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string quota_name = 2;
+   */
+  quotaName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
+};
+
+/**
+ * Describes the message caproute.v1.DeleteQuotaRequest.
+ * Use `create(DeleteQuotaRequestSchema)` to create a new message.
+ */
+export const DeleteQuotaRequestSchema: GenMessage<DeleteQuotaRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 13);
+
+/**
+ * The response of DeleteQuota.
+ *
+ * @generated from message caproute.v1.DeleteQuotaResponse
+ */
+export type DeleteQuotaResponse = Message<"caproute.v1.DeleteQuotaResponse"> & {
+};
+
+/**
+ * Describes the message caproute.v1.DeleteQuotaResponse.
+ * Use `create(DeleteQuotaResponseSchema)` to create a new message.
+ */
+export const DeleteQuotaResponseSchema: GenMessage<DeleteQuotaResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 14);
+
+/**
+ * The request of GetQuota.
+ *
+ * @generated from message caproute.v1.GetQuotaRequest
+ */
+export type GetQuotaRequest = Message<"caproute.v1.GetQuotaRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The quota. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string quota_name = 2;
+   */
+  quotaName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetQuotaRequest.
+ * Use `create(GetQuotaRequestSchema)` to create a new message.
+ */
+export const GetQuotaRequestSchema: GenMessage<GetQuotaRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 15);
+
+/**
+ * The response of GetQuota.
+ *
+ * @generated from message caproute.v1.GetQuotaResponse
+ */
+export type GetQuotaResponse = Message<"caproute.v1.GetQuotaResponse"> & {
+  /**
+   * The quota.
+   *
+   * @generated from field: caproute.v1.Quota quota = 1;
+   */
+  quota?: Quota | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetQuotaResponse.
+ * Use `create(GetQuotaResponseSchema)` to create a new message.
+ */
+export const GetQuotaResponseSchema: GenMessage<GetQuotaResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 16);
+
+/**
+ * The request of ListQuotas.
+ *
+ * @generated from message caproute.v1.ListQuotasRequest
+ */
+export type ListQuotasRequest = Message<"caproute.v1.ListQuotasRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+
+  /**
+   * Only quotas whose name or one of whose patterns contains this text, in any case. Unset means all. Over 255
+   * characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string query = 4;
+   */
+  query: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListQuotasRequest.
+ * Use `create(ListQuotasRequestSchema)` to create a new message.
+ */
+export const ListQuotasRequestSchema: GenMessage<ListQuotasRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 17);
+
+/**
+ * The response of ListQuotas.
+ *
+ * @generated from message caproute.v1.ListQuotasResponse
+ */
+export type ListQuotasResponse = Message<"caproute.v1.ListQuotasResponse"> & {
+  /**
+   * One page, by name.
+   *
+   * @generated from field: repeated caproute.v1.Quota quotas = 1;
+   */
+  quotas: Quota[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * How many quotas match, over all pages.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
+};
+
+/**
+ * Describes the message caproute.v1.ListQuotasResponse.
+ * Use `create(ListQuotasResponseSchema)` to create a new message.
+ */
+export const ListQuotasResponseSchema: GenMessage<ListQuotasResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 18);
+
+/**
+ * An operator's say in the ranking. It opens no gate. Of those whose lists match some work, the most specific applies.
+ *
+ * @generated from message caproute.v1.Preference
+ */
+export type Preference = Message<"caproute.v1.Preference"> & {
+  /**
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * Whose work it covers, as patterns. Unset means all. Over 2,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string principals = 2;
+   */
+  principals: string[];
+
+  /**
+   * It covers work with any requirement that matches. Unset means all. Over 2,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string capabilities = 3;
+   */
+  capabilities: string[];
+
+  /**
+   * An earlier tier comes first, and agents in none come last. Required: 1 to 8, else INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.Tier tiers = 4;
+   */
+  tiers: Tier[];
+
+  /**
+   * Changes whenever the writable fields do. Send it back in PutPreference to get ABORTED if someone has changed or deleted
+   * it since. Unset means no check.
+   *
+   * @generated from field: string etag = 5;
+   */
+  etag: string;
+};
+
+/**
+ * Describes the message caproute.v1.Preference.
+ * Use `create(PreferenceSchema)` to create a new message.
+ */
+export const PreferenceSchema: GenMessage<Preference> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 19);
+
+/**
+ * Agents that rank together. An agent is in the first tier that it matches, under that tier's most specific target.
+ *
+ * @generated from message caproute.v1.Tier
+ */
+export type Tier = Message<"caproute.v1.Tier"> & {
+  /**
+   * Work is split among those that can take it. Required: 1 to 32, none of them twice; else INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.Target targets = 1;
+   */
+  targets: Target[];
+
+  /**
+   * How long work that can wait does so while this tier is only busy, before it goes further down. Unset means not at
+   * all. Outside 0 to 24h: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration spill_after = 2;
+   */
+  spillAfter?: Duration | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.Tier.
+ * Use `create(TierSchema)` to create a new message.
+ */
+export const TierSchema: GenMessage<Tier> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 20);
+
+/**
+ * Some of a tier's agents, and their part of its work.
+ *
+ * @generated from message caproute.v1.Target
+ */
+export type Target = Message<"caproute.v1.Target"> & {
+  /**
+   * A pattern of groups. Unset means all. Over 255 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string group = 1;
+   */
+  group: string;
+
+  /**
+   * A pattern of agents' versions. Case is ignored. Unset means all. Over 255 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string version = 2;
+   */
+  version: string;
+
+  /**
+   * Its part of the work, against the other targets'. With 0 it gets only what they cannot take. Unset means 1. Outside
+   * 0 to 1,000,000: INVALID_ARGUMENT.
+   *
+   * @generated from field: optional int32 weight = 3;
+   */
+  weight?: number | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.Target.
+ * Use `create(TargetSchema)` to create a new message.
+ */
+export const TargetSchema: GenMessage<Target> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 21);
+
+/**
+ * The request of PutPreference.
+ *
+ * @generated from message caproute.v1.PutPreferenceRequest
+ */
+export type PutPreferenceRequest = Message<"caproute.v1.PutPreferenceRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Required, else INVALID_ARGUMENT.
+   *
+   * @generated from field: caproute.v1.Preference preference = 2;
+   */
+  preference?: Preference | undefined;
+
+  /**
+   * Refuse to replace one of the same name, with ALREADY_EXISTS. Unset means false.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.PutPreferenceRequest.
+ * Use `create(PutPreferenceRequestSchema)` to create a new message.
+ */
+export const PutPreferenceRequestSchema: GenMessage<PutPreferenceRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 22);
+
+/**
+ * The response of PutPreference.
+ *
+ * @generated from message caproute.v1.PutPreferenceResponse
+ */
+export type PutPreferenceResponse = Message<"caproute.v1.PutPreferenceResponse"> & {
+  /**
+   * The preference as stored.
+   *
+   * @generated from field: caproute.v1.Preference preference = 1;
+   */
+  preference?: Preference | undefined;
+
+  /**
+   * What was accepted but looks like a mistake.
+   *
+   * @generated from field: repeated string warnings = 2;
+   */
+  warnings: string[];
+};
+
+/**
+ * Describes the message caproute.v1.PutPreferenceResponse.
+ * Use `create(PutPreferenceResponseSchema)` to create a new message.
+ */
+export const PutPreferenceResponseSchema: GenMessage<PutPreferenceResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 23);
+
+/**
+ * The request of DeletePreference.
+ *
+ * @generated from message caproute.v1.DeletePreferenceRequest
+ */
+export type DeletePreferenceRequest = Message<"caproute.v1.DeletePreferenceRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The preference. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string preference_name = 2;
+   */
+  preferenceName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
+};
+
+/**
+ * Describes the message caproute.v1.DeletePreferenceRequest.
+ * Use `create(DeletePreferenceRequestSchema)` to create a new message.
+ */
+export const DeletePreferenceRequestSchema: GenMessage<DeletePreferenceRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 24);
+
+/**
+ * The response of DeletePreference.
+ *
+ * @generated from message caproute.v1.DeletePreferenceResponse
+ */
+export type DeletePreferenceResponse = Message<"caproute.v1.DeletePreferenceResponse"> & {
+};
+
+/**
+ * Describes the message caproute.v1.DeletePreferenceResponse.
+ * Use `create(DeletePreferenceResponseSchema)` to create a new message.
+ */
+export const DeletePreferenceResponseSchema: GenMessage<DeletePreferenceResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 25);
+
+/**
+ * The request of GetPreference.
+ *
+ * @generated from message caproute.v1.GetPreferenceRequest
+ */
+export type GetPreferenceRequest = Message<"caproute.v1.GetPreferenceRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The preference. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string preference_name = 2;
+   */
+  preferenceName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetPreferenceRequest.
+ * Use `create(GetPreferenceRequestSchema)` to create a new message.
+ */
+export const GetPreferenceRequestSchema: GenMessage<GetPreferenceRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 26);
+
+/**
+ * The response of GetPreference.
+ *
+ * @generated from message caproute.v1.GetPreferenceResponse
+ */
+export type GetPreferenceResponse = Message<"caproute.v1.GetPreferenceResponse"> & {
+  /**
+   * The preference.
+   *
+   * @generated from field: caproute.v1.Preference preference = 1;
+   */
+  preference?: Preference | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetPreferenceResponse.
+ * Use `create(GetPreferenceResponseSchema)` to create a new message.
+ */
+export const GetPreferenceResponseSchema: GenMessage<GetPreferenceResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 27);
+
+/**
+ * The request of ListPreferences.
+ *
+ * @generated from message caproute.v1.ListPreferencesRequest
+ */
+export type ListPreferencesRequest = Message<"caproute.v1.ListPreferencesRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+
+  /**
+   * Only preferences whose name or one of whose patterns contains this text, in any case. Unset means all. Over 255
+   * characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string query = 4;
+   */
+  query: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListPreferencesRequest.
+ * Use `create(ListPreferencesRequestSchema)` to create a new message.
+ */
+export const ListPreferencesRequestSchema: GenMessage<ListPreferencesRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 28);
+
+/**
+ * The response of ListPreferences.
+ *
+ * @generated from message caproute.v1.ListPreferencesResponse
+ */
+export type ListPreferencesResponse = Message<"caproute.v1.ListPreferencesResponse"> & {
+  /**
+   * One page, by name.
+   *
+   * @generated from field: repeated caproute.v1.Preference preferences = 1;
+   */
+  preferences: Preference[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * How many preferences match, over all pages.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
+};
+
+/**
+ * Describes the message caproute.v1.ListPreferencesResponse.
+ * Use `create(ListPreferencesResponseSchema)` to create a new message.
+ */
+export const ListPreferencesResponseSchema: GenMessage<ListPreferencesResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_policy, 29);
+
+/**
  * What a rule does where it matches.
  *
  * @generated from enum caproute.v1.Effect
@@ -345,8 +1094,57 @@ export const EffectSchema: GenEnum<Effect> = /*@__PURE__*/
   enumDesc(file_caproute_v1_policy, 0);
 
 /**
+ * What a quota has one allowance for.
+ *
+ * @generated from enum caproute.v1.QuotaScope
+ */
+export enum QuotaScope {
+  /**
+   * One allowance for all the work that it covers.
+   *
+   * @generated from enum value: QUOTA_SCOPE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * Each principal.
+   *
+   * @generated from enum value: QUOTA_SCOPE_PRINCIPAL = 1;
+   */
+  PRINCIPAL = 1,
+
+  /**
+   * Each group.
+   *
+   * @generated from enum value: QUOTA_SCOPE_GROUP = 2;
+   */
+  GROUP = 2,
+
+  /**
+   * Each agent.
+   *
+   * @generated from enum value: QUOTA_SCOPE_AGENT = 3;
+   */
+  AGENT = 3,
+
+  /**
+   * Each value of the quota's `label`. Work without that label shares one.
+   *
+   * @generated from enum value: QUOTA_SCOPE_LABEL = 4;
+   */
+  LABEL = 4,
+}
+
+/**
+ * Describes the enum caproute.v1.QuotaScope.
+ */
+export const QuotaScopeSchema: GenEnum<QuotaScope> = /*@__PURE__*/
+  enumDesc(file_caproute_v1_policy, 1);
+
+/**
  * Keeps the rules that say who may use what through which agents. A principal may use a requirement through an agent
  * when an ALLOW rule matches the principal, the requirement and the agent's group, and no DENY rule does.
+ * It also keeps the quotas that bound work, and the preferences that rank agents for it.
  *
  * @generated from service caproute.v1.PolicyService
  */
@@ -391,6 +1189,88 @@ export const PolicyService: GenService<{
     methodKind: "unary";
     input: typeof ListRulesRequestSchema;
     output: typeof ListRulesResponseSchema;
+  },
+  /**
+   * Creates or replaces a quota by name. It counts from the next decision, for waiters too, and ends no lease. Without a
+   * window it counts the leases that are live already. RESOURCE_EXHAUSTED with 1,000 quotas in the namespace.
+   *
+   * @generated from rpc caproute.v1.PolicyService.PutQuota
+   */
+  putQuota: {
+    methodKind: "unary";
+    input: typeof PutQuotaRequestSchema;
+    output: typeof PutQuotaResponseSchema;
+  },
+  /**
+   * Removes a quota. NOT_FOUND if there is none of that name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.DeleteQuota
+   */
+  deleteQuota: {
+    methodKind: "unary";
+    input: typeof DeleteQuotaRequestSchema;
+    output: typeof DeleteQuotaResponseSchema;
+  },
+  /**
+   * Returns a quota. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.GetQuota
+   */
+  getQuota: {
+    methodKind: "unary";
+    input: typeof GetQuotaRequestSchema;
+    output: typeof GetQuotaResponseSchema;
+  },
+  /**
+   * Lists quotas by name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.ListQuotas
+   */
+  listQuotas: {
+    methodKind: "unary";
+    input: typeof ListQuotasRequestSchema;
+    output: typeof ListQuotasResponseSchema;
+  },
+  /**
+   * Creates or replaces a preference by name. It counts from the next decision, for waiters too. RESOURCE_EXHAUSTED with
+   * 1,000 preferences in the namespace.
+   *
+   * @generated from rpc caproute.v1.PolicyService.PutPreference
+   */
+  putPreference: {
+    methodKind: "unary";
+    input: typeof PutPreferenceRequestSchema;
+    output: typeof PutPreferenceResponseSchema;
+  },
+  /**
+   * Removes a preference. NOT_FOUND if there is none of that name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.DeletePreference
+   */
+  deletePreference: {
+    methodKind: "unary";
+    input: typeof DeletePreferenceRequestSchema;
+    output: typeof DeletePreferenceResponseSchema;
+  },
+  /**
+   * Returns a preference. NOT_FOUND for an unknown name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.GetPreference
+   */
+  getPreference: {
+    methodKind: "unary";
+    input: typeof GetPreferenceRequestSchema;
+    output: typeof GetPreferenceResponseSchema;
+  },
+  /**
+   * Lists preferences by name.
+   *
+   * @generated from rpc caproute.v1.PolicyService.ListPreferences
+   */
+  listPreferences: {
+    methodKind: "unary";
+    input: typeof ListPreferencesRequestSchema;
+    output: typeof ListPreferencesResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_caproute_v1_policy, 0);
