@@ -19,6 +19,8 @@ export interface Caller {
   readonly actAs?: readonly string[];
   readonly maxPriority?: number;
   readonly maxLeases?: number;
+  /** Unset means 1. */
+  readonly share?: number;
   readonly builder?: boolean;
 }
 
@@ -31,13 +33,22 @@ export const ANONYMOUS: Caller = { role: "ADMIN", principal: "anonymous", namesp
 /** Whoever holds the admin token. */
 export const ROOT: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}admin`, namespace: undefined };
 
-type Grant = "namespace" | "id" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "builder";
+type Grant = "namespace" | "id" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder";
 
 /** Whoever holds a stored token. */
 export function callerOf(token: Pick<Stored<TokenRow>, Grant>): Caller {
   const { namespace, id: tokenId, role, principal, actAs, builder } = token;
   const limits = { maxPriority: token.maxPriority ?? undefined, maxLeases: token.maxLeases ?? undefined };
-  return { role, principal, namespace, tokenId, actAs, builder, ...limits };
+  return {
+    role,
+    principal,
+    namespace,
+    tokenId,
+    actAs,
+    builder,
+    share: token.share > 1 ? token.share : undefined,
+    ...limits,
+  };
 }
 
 /** Whether it sees only what is its own, and only the groups that the rules open to it. */

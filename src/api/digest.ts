@@ -1,11 +1,8 @@
 import { hash } from "node:crypto";
-import { compareText } from "../core/words.js";
+import { withSortedKeys } from "../core/fleet/difference.js";
 
-/** PostgreSQL, and some clients, give a map's keys in an order of their own. */
-function canonical(_key: string, value: unknown): unknown {
-  if (typeof value === "bigint") return String(value);
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
+function canonical(key: string, value: unknown): unknown {
+  return typeof value === "bigint" ? String(value) : withSortedKeys(key, value);
 }
 
 /** A short hash, which is the same on every replica for equal values. */

@@ -11,6 +11,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   batchSize: "requests in one batch",
   patternsPerAgent: "patterns of one agent, or in one list of a rule",
   wildcardsPerNamespace: "different patterns in one namespace that go on after a *",
+  policiesPerNamespace: "quotas in one namespace, and preferences",
   slotsPerAgent: "capacity of one agent",
   waitersPerNamespace: "calls and tasks in one namespace's queue",
   namespaceBytes: "memory of one namespace's agents, rules, leases and queue",

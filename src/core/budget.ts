@@ -1,36 +1,36 @@
 import type { Sliced } from "./slices.js";
 
 /** How much one piece of a turn may do before the rest is left to the next turn. */
-export interface Allowance {
+export interface Ration {
   readonly rows: number;
   readonly millis: number;
   /** Milliseconds from any start. It decides only where a turn ends. */
   clock(): number;
 }
 
-export const UNLIMITED: Allowance = { rows: Infinity, millis: Infinity, clock: () => 0 };
+export const UNLIMITED: Ration = { rows: Infinity, millis: Infinity, clock: () => 0 };
 
-/** An allowance that is being used up. It counts from the first step, which is always allowed, so every turn gets on. */
+/** A ration that is being used up. It counts from the first step, which is always allowed, so every turn gets on. */
 export class Budget {
   #lastRow = Number.NaN;
   #endTime = 0;
 
   constructor(
-    private readonly allowance: Allowance,
+    private readonly ration: Ration,
     private readonly written: { readonly rows: number },
   ) {}
 
   /** No more steps than this write a row. */
   get rows(): number {
-    return this.allowance.rows;
+    return this.ration.rows;
   }
 
   /** Ask only with a step to take. */
   allowsStep(): boolean {
-    const { allowance, written } = this;
-    if (!Number.isNaN(this.#lastRow)) return written.rows < this.#lastRow && allowance.clock() < this.#endTime;
-    this.#lastRow = written.rows + allowance.rows;
-    this.#endTime = allowance.clock() + allowance.millis;
+    const { ration, written } = this;
+    if (!Number.isNaN(this.#lastRow)) return written.rows < this.#lastRow && ration.clock() < this.#endTime;
+    this.#lastRow = written.rows + ration.rows;
+    this.#endTime = ration.clock() + ration.millis;
     return true;
   }
 }

@@ -7,6 +7,7 @@ export const DEFAULT_LIMITS = {
   batchSize: 1_000,
   patternsPerAgent: 2_000,
   wildcardsPerNamespace: 5_000,
+  policiesPerNamespace: 1_000,
   slotsPerAgent: 10_000,
   waitersPerNamespace: 100_000,
   namespaceBytes: 288 * 1024 * 1024,

@@ -1,4 +1,4 @@
-import type { Allowance } from "../core/budget.js";
+import type { Ration } from "../core/budget.js";
 import { giveGrace, type HeartbeatPage, nextDueTime, runDue, untouched } from "../core/commands/due.js";
 import { toWrites } from "../core/fleet/change-log.js";
 import { Draft } from "../core/fleet/draft.js";
@@ -28,7 +28,7 @@ export interface Premise {
   readonly reading?: Reading | undefined;
   /** By the replica's clock, if more than the batch holds it back. */
   readonly horizon?: number;
-  readonly allowance?: Allowance;
+  readonly ration?: Ration;
 }
 
 /** A turn that has changed memory and is not stored yet. It must be either stored or undone. */
@@ -87,7 +87,7 @@ function* runInOrder(
   return done && (othersFirst || others.length === 0 || (yield* steps.commands(others)));
 }
 
-/** Runs as much as its allowance permits, and works out what has to be stored. No I/O. */
+/** Runs as much as its ration permits, and works out what has to be stored. No I/O. */
 export function* decideTurn(
   replica: Decider,
   memory: Pick<Memory, "namespace" | "fleet" | "liveReplicas" | "counter">,
@@ -108,7 +108,7 @@ export function* decideTurn(
     replica: replica.id,
     limits: replica.limits,
     heap: replica.heap,
-    allowance: premise.allowance,
+    ration: premise.ration,
   });
   for (const lease of reading?.endedLeases ?? []) draft.endedLeases.add(lease);
   for (const task of reading?.endedTasks ?? []) draft.endedTasks.add(task);

@@ -12,7 +12,7 @@ import { type DecidedTurn, decideTurn, type Premise } from "./turn.js";
 const OPTIMISTIC_TRIES = 3;
 /** Under the lock a turn fails only for history, and each try can find more of it by what the last one read. */
 const MOST_TRIES = 20;
-/** After failures, a turn's allowance is halved down to this share. */
+/** After failures, a turn's ration is halved down to this share. */
 const LEAST_SHARE = 1 / 64;
 
 /** The commands of a turn. Those that a try has no time for leave it, and go back to the inbox. */
@@ -253,9 +253,9 @@ export class Writer {
     const { clock, pace, slicer } = replica;
     const horizon = Math.min(replica.horizon.time, this.#stalls.longTurns.horizonAt(clock.now()), inbox.oldestUrgent);
     const rows = Math.ceil(pace.turnRows * this.#share);
-    const allowance = { rows, millis: pace.turnMs * this.#share, clock: () => clock.now() };
+    const ration = { rows, millis: pace.turnMs * this.#share, clock: () => clock.now() };
     const turn = await slicer.run(
-      decideTurn(replica, memory, batch, { kind, head, clock: time, reading, horizon, allowance }),
+      decideTurn(replica, memory, batch, { kind, head, clock: time, reading, horizon, ration }),
     );
     if (turn.left.length > 0) {
       inbox.putBack(turn.left);

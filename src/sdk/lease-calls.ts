@@ -66,6 +66,8 @@ export const WORK_KEYS: Keys<Omit<LeaseOptions, "namespace" | "parentLeaseId" | 
   requestId: true,
   delegationScope: true,
   labels: true,
+  costs: true,
+  affinityKey: true,
   signal: true,
   headers: true,
 };

@@ -4,6 +4,8 @@ import type { SectionReader } from "../../api/resource/section.js";
 import type { Rows } from "../../core/fleet/rows.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
 import { agentSection, agentStateSection } from "../../scheduling/agents/sections.js";
+import { preferences } from "../../scheduling/policy/preference.js";
+import { quotas } from "../../scheduling/policy/quota.js";
 import { rules } from "../../scheduling/policy/rule.js";
 import type { ResourceTable } from "../../store/entities/record.js";
 import { executors } from "../catalog/executors.js";
@@ -14,6 +16,8 @@ import { workloadSection } from "../catalog/workload-section.js";
 export const FLEET_RESOURCES: { readonly [Table in ResourceTable]: Storage<Rows[Table]> } = {
   rule: rules,
   executor: executors,
+  quota: quotas,
+  preference: preferences,
 };
 
 export function isResourceTable(table: string): table is ResourceTable {
@@ -30,6 +34,8 @@ export const SECTIONS: Readonly<Record<ListField, SectionReader>> = {
   agentStates: agentStateSection,
   rules: sectionOf(rules, (file) => file.rules),
   executors: sectionOf(executors, (file) => file.executors),
+  quotas: sectionOf(quotas, (file) => file.quotas),
+  preferences: sectionOf(preferences, (file) => file.preferences),
   workloads: workloadSection,
   workflows: sectionOf(workflows, (file) => file.workflows),
 };

@@ -19,7 +19,7 @@ export interface ValidToken {
 
 type Found = Pick<
   Stored<TokenRow>,
-  "namespace" | "id" | "hash" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "builder"
+  "namespace" | "id" | "hash" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder"
 > & { readonly revoked: boolean; readonly millisLeft: number | null };
 
 export function unknownToken(): Rejection {
@@ -35,7 +35,7 @@ function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
 }
 
 const TOKENS = `select namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
-    max_leases as "maxLeases", builder, revoke_time is not null as revoked,
+    max_leases as "maxLeases", share, builder, revoke_time is not null as revoked,
     date_part('epoch', expire_time - clock_timestamp()) * 1000 as "millisLeft"
   from token`;
 const TOKENS_BY = { id: `${TOKENS} where id = any($1)`, hash: `${TOKENS} where hash = any($1)` };

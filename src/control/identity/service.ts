@@ -12,7 +12,7 @@ import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
 import { tokenMessage, tokenOf } from "./token.js";
 
-const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "builder"] as const;
+const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "share", "builder"] as const;
 
 export function tokenService(context: Context): Rpc[] {
   const { engine, callers, log } = context;

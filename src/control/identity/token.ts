@@ -16,6 +16,7 @@ import {
 import type { TokenRow } from "../../store/entities/tokens.js";
 
 const MOST_PATTERNS = 256;
+const MOST_SHARE = 1_000;
 const MOST_INT32 = 2 ** 31 - 1;
 const LAST_TIME = Date.UTC(10_000, 0) - 1;
 
@@ -66,6 +67,7 @@ export function tokenOf(request: CreateTokenRequest, hash: string, creator: Call
     actAs: actAsOf(request, role),
     maxPriority: maxPriority === undefined ? null : boundedNumber(maxPriority, "max_priority", 0, MOST_INT32),
     maxLeases: maxLeases === undefined ? null : boundedNumber(maxLeases, "max_leases", 1, MOST_INT32),
+    share: boundedNumber(request.share ?? 1, "share", 1, MOST_SHARE),
     builder,
     description: boundedText(request.description, "description", 1_024),
     creator: creator.principal,
@@ -83,6 +85,7 @@ export function tokenMessage(row: TokenRow): MessageInitShape<typeof TokenSchema
     actAs: [...row.actAs],
     maxPriority: row.maxPriority ?? undefined,
     maxLeases: row.maxLeases ?? undefined,
+    share: row.share,
     builder: row.builder,
     description: row.description,
     creator: row.creator,

@@ -1,8 +1,10 @@
 // How new work gets in, whether it asks for a lease or is a task: resolve it, then admit it.
 import type { Draft } from "../fleet/draft.js";
+import type { Fleet } from "../fleet/fleet.js";
 import { holderOfWork, workBytes } from "../fleet/footprint.js";
 import type { Refusal } from "../fleet/refused.js";
 import type { LeaseRow, Route, TaskRow, Terms } from "../fleet/rows.js";
+import { standpointOfNew } from "../fleet/standpoint.js";
 import { Rejection } from "../rejection.js";
 import { decide, type Selection } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
@@ -34,7 +36,7 @@ export function isRemembered({ now }: Draft, { createTime, endTime }: LeaseRow |
   return endTime === null || now - createTime <= REQUEST_MEMORY;
 }
 
-function checkQuota({ fleet }: Draft, { quota }: Terms): void {
+function checkMaxLeases({ fleet }: Draft, { quota }: Terms): void {
   if (quota && fleet.heldByToken.get(quota.tokenId).size >= quota.maxLeases)
     throw new Rejection(
       "TOKEN_LEASE_LIMIT",
@@ -51,7 +53,7 @@ export function checkRoomToWait(draft: Draft, work: Work): void {
   checkRoomFor(draft, work);
 }
 
-function inheritedTerms({ fleet }: Draft, { chain }: Route, terms: Terms): Terms {
+export function inheritedTerms(fleet: Fleet, { chain }: Route, terms: Terms): Terms {
   const parent = chain && fleet.leases.get(chain.at(-1)?.leaseId ?? "");
   if (!parent) return terms;
   const { priority, labels, traceparent } = parent.terms;
@@ -66,8 +68,8 @@ function inheritedTerms({ fleet }: Draft, { chain }: Route, terms: Terms): Terms
 /** Adds what the request inherits from its parent. Rejects one that names something unknown, or is over a limit. */
 export function resolveWork(draft: Draft, request: WorkRequest): Work {
   const route = resolveRoute(draft.fleet, request, draft.limits);
-  checkQuota(draft, request.terms);
-  return { route, terms: inheritedTerms(draft, route, request.terms) };
+  checkMaxLeases(draft, request.terms);
+  return { route, terms: inheritedTerms(draft.fleet, route, request.terms) };
 }
 
 export function mayWait({ maxWait, waitForAgent }: Patience, { retryable }: Refusal): boolean {
@@ -81,7 +83,7 @@ export function recordRefusal(draft: Draft, { route, terms }: Work, refusal: Ref
 
 /** Decides whether work starts, waits or is refused. The caller writes the lease or the waiter. */
 export function admit(draft: Draft, work: Work, patience: Patience): Admission {
-  const decision = decide(inquire(draft.fleet, work.route));
+  const decision = decide(inquire(draft.fleet, work.route, standpointOfNew(work.terms, patience.maxWait)));
   if (decision.outcome === "GRANTED") {
     checkRoomFor(draft, work);
     return decision;

@@ -9,7 +9,7 @@ import { type EndReason, endLease, takeBack } from "./end-lease.js";
 import { missHeartbeat } from "./registration.js";
 import { closeStreamsOn } from "./streams.js";
 import { deadlineOf, endDelay } from "./task-state.js";
-import { giveUp, isUnsettled, settleQueue } from "./waiting.js";
+import { endWait, isUnsettled, settleQueue } from "./waiting.js";
 
 /** A namespace that could not be written for longer than this has had an outage. */
 export const OUTAGE_AFTER = 5_000;
@@ -137,12 +137,12 @@ function expireLease(draft: Draft, lease: LeaseRow): void {
 }
 
 /**
- * Does what time has brought about: heartbeats and leases that ran out by `horizon`, then trials and delays, then the
+ * Does what time has brought about: heartbeats and leases that ran out by `horizon`, then charges, trials and delays, then the
  * queue. Returns false if there was too much for one turn. No new work may be admitted until it returns true.
  */
 export function* runDue(draft: Draft, { heartbeats, liveReplicas }: Circumstances, horizon: number): Sliced<boolean> {
   const { fleet, now } = draft;
-  const { leases, scorecards, queue } = fleet;
+  const { leases, scorecards, queue, quotas } = fleet;
   const budget = draft.budget();
   if (heartbeats.rows.length > 0 && !(yield* checkHeartbeats(draft, heartbeats, horizon, budget))) return false;
   if (awaitsDeadReplica(fleet, liveReplicas) && !(yield* forgetDeadReplicas(draft, liveReplicas, budget))) return false;
@@ -151,27 +151,31 @@ export function* runDue(draft: Draft, { heartbeats, liveReplicas }: Circumstance
     return !isUnsettled(draft) || (yield* settleQueue(draft, budget));
   return (
     (yield* runAll(draft, budget, leases.dueAt(horizon), expireLease)) &&
+    (yield* runAll(draft, budget, quotas.charges.dueAt(now), (_, { id }) => draft.remove("charge", id))) &&
     (yield* runAll(draft, budget, scorecards.ejections.dueAt(now), ejectionIsDue)) &&
     (yield* runAll(draft, budget, queue.delayed.dueAt(now), endDelay)) &&
     (yield* settleQueue(draft, budget)) &&
-    (yield* runAll(draft, budget, queue.waiters.dueAt(now), giveUp)) &&
-    (!isTimeToFindDeadlocks(fleet, now) || (yield* breakDeadlocks(draft)))
+    (yield* runAll(draft, budget, queue.waiters.dueAt(now), endWait)) &&
+    (!isTimeToFindDeadlocks(fleet, now) || (yield* breakDeadlocks(draft))) &&
+    (yield* settleQueue(draft, budget))
   );
 }
 
-/** When a trial, a delay, a wait or a look for deadlocks is next due. No renewal can put these off. */
-export function nextQueueTime({ scorecards, queue, deadlockCheckTime }: Fleet): number {
-  const deadlocks = queue.awaited.size > 0 ? deadlockCheckTime : Infinity;
-  return Math.min(scorecards.ejections.nextTime, queue.delayed.nextTime, queue.waiters.nextTime, deadlocks);
+function nextAgendaTime({ scorecards, queue, quotas }: Fleet): number {
+  const waits = Math.min(queue.delayed.nextTime, queue.waiters.nextTime, queue.nextSpillTime);
+  return Math.min(scorecards.ejections.nextTime, quotas.charges.nextTime, waits);
+}
+
+/** When a trial, a charge, a wait or a look for deadlocks is next due. No renewal can put these off. */
+export function nextQueueTime(fleet: Fleet): number {
+  return Math.min(nextAgendaTime(fleet), fleet.queue.awaited.size > 0 ? fleet.deadlockCheckTime : Infinity);
 }
 
 /** When `runDue` next has work, heartbeats aside. Infinity if nothing is pending. */
 export function nextDueTime(fleet: Fleet, now: number): number {
   return Math.min(
     fleet.leases.nextTime,
-    fleet.scorecards.ejections.nextTime,
-    fleet.queue.delayed.nextTime,
-    fleet.queue.waiters.nextTime,
+    nextAgendaTime(fleet),
     nextDeadlockCheck(fleet, now),
     fleet.unclaimed.size > 0 ? now + CLAIM_CHECK_INTERVAL : Infinity,
   );

@@ -1,7 +1,8 @@
 import { noteResult } from "../ejection/results.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { EndCode, LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
+import type { Costs, EndCode, LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
+import { chargeUsed } from "./charges.js";
 import type { Sliced } from "../slices.js";
 import { type AttemptEnd, dropWaiter, endAttempt } from "./task-state.js";
 
@@ -20,6 +21,8 @@ export interface Ending {
   readonly result?: Result;
   /** What follows for its task, if it runs one. Unset means that the attempt was lost. */
   readonly attempt?: AttemptEnd;
+  /** What the work really cost. */
+  readonly used?: Costs | undefined;
 }
 
 function isHandedOff({ chain = [] }: Route, leaseId: string): boolean {
@@ -58,6 +61,7 @@ export function endLease(draft: Draft, lease: LeaseRow, ending: Ending): LeaseRo
   const ended: LeaseRow = { ...lease, state, endTime: draft.now, endCode, endReason, result };
   draft.put("lease", ended);
   draft.endedLeases.add(ended);
+  chargeUsed(draft, ended, ending.used);
   noteResult(draft, ended);
   endAttempt(draft, ended, ending.attempt);
   endDescendants(draft, lease.id, ending);

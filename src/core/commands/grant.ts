@@ -2,9 +2,10 @@ import { beginTrials } from "../ejection/lifecycle.js";
 import type { Draft } from "../fleet/draft.js";
 import type { LeaseRow, Route, Terms, WaitingCall } from "../fleet/rows.js";
 import type { Selection } from "../routing/decide.js";
+import { charge } from "./charges.js";
 import { startAttempt, termsOfAttempt } from "./task-state.js";
 
-export interface Claim {
+export interface Booking {
   readonly route: Route;
   readonly terms: Terms;
   readonly ttl: number;
@@ -13,10 +14,21 @@ export interface Claim {
   readonly calls: readonly WaitingCall[];
 }
 
-/** Books the selected agent's lowest free slot. */
-export function grant(draft: Draft, { agent, matched, reason }: Selection, claim: Claim): LeaseRow {
+function takeTurn(draft: Draft, preference: string): void {
+  const { splits, byName } = draft.fleet.preferences;
+  const count = splits.get(preference)?.count ?? 0;
+  if (count === 0) for (const name of [...splits.keys()]) if (!byName.has(name)) draft.remove("split", name);
+  draft.put("split", { preference, count: count + 1 });
+}
+
+/** Books the selected agent's lowest free slot, and charges its quotas. */
+export function grant(draft: Draft, { agent, matched, reason, split }: Selection, booking: Booking): LeaseRow {
+  const terms = termsOfAttempt(draft, booking.terms);
+  const placed = { route: booking.route, terms, agent: agent.name, group: agent.group };
+  const estimates = draft.fleet.quotas.byName.size > 0 ? charge(draft, placed) : [];
+  if (split !== undefined) takeTurn(draft, split);
   const { id, number } = draft.next();
-  const { calls } = claim;
+  const { calls } = booking;
   const toldHere = calls.length === 0 || calls.some((call) => call.replica === draft.replica);
   const lease: LeaseRow = {
     id,
@@ -25,20 +37,20 @@ export function grant(draft: Draft, { agent, matched, reason }: Selection, claim
     group: agent.group,
     slot: agent.freeSlot,
     fencingToken: number,
-    route: claim.route,
-    terms: termsOfAttempt(draft, claim.terms),
+    route: booking.route,
+    terms: estimates.length > 0 ? { ...terms, estimates } : terms,
     matched,
     reason,
     endpoint: agent.row.endpoint,
-    ttl: claim.ttl,
+    ttl: booking.ttl,
     createTime: draft.now,
-    expireTime: draft.now + Math.min(claim.ttl, claim.terms.timeout ?? Infinity),
+    expireTime: draft.now + Math.min(booking.ttl, booking.terms.timeout ?? Infinity),
     endTime: null,
     endCode: null,
     endReason: null,
     result: null,
     graced: false,
-    requestKey: claim.requestKey,
+    requestKey: booking.requestKey,
     callId: (calls.length === 1 && calls[0]?.id) || null,
     awaitedBy: toldHere ? null : calls.map((call) => call.replica),
   };

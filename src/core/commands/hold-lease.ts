@@ -1,5 +1,5 @@
 import type { Draft } from "../fleet/draft.js";
-import type { LeaseRow, Result } from "../fleet/rows.js";
+import type { Costs, LeaseRow, Result } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
 import { missingAuthority } from "../routing/gate-authorized.js";
 import { inquire, principalOfGroup, principalWords } from "../routing/inquiry.js";
@@ -16,12 +16,12 @@ export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease ag
   });
 }
 
-export function release(draft: Draft, lease: LeaseRow, result?: Result): LeaseRow {
+export function release(draft: Draft, lease: LeaseRow, result?: Result, used?: Costs): LeaseRow {
   const isPlain = lease.terms.taskId === undefined;
   if (result && !isPlain)
     throw invalid("result", `is set, but ${lease.id} runs a task; give its result with CompleteTask`);
   if (lease.state !== "ACTIVE") return lease;
-  return endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: isPlain, result });
+  return endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: isPlain, result, used });
 }
 
 /** Returns the rejection for lost authority instead of throwing it, because the revocation has to be committed. */

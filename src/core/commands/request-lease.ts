@@ -2,14 +2,14 @@ import type { Draft } from "../fleet/draft.js";
 import type { Refusal } from "../fleet/refused.js";
 import type { LeaseRow, WaiterRow, WaitingCall } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
-import { inquire } from "../routing/inquiry.js";
-import { refuse } from "../routing/refusal.js";
+import { decide } from "../routing/decide.js";
 import { checkSameRequest } from "../routing/route.js";
 import { admit, isRemembered, recordRefusal, resolveWork, type WorkRequest } from "./admission.js";
 import { deadlockRefusal } from "./deadlocks.js";
 import { takeBack } from "./end-lease.js";
 import { grant } from "./grant.js";
 import { leaseEnded } from "./hold-lease.js";
+import { inquireFor, place } from "./placing.js";
 import { enqueue } from "./waiting.js";
 
 export interface LeaseRequest extends WorkRequest {
@@ -37,17 +37,21 @@ function leaveWaiter(draft: Draft, waiter: WaiterRow, callId: string): void {
 
 const MOST_CALLS = 64;
 
+/** For a call that waits no longer. If no other does, neither does the work wait for a tier. */
+function lastWord(draft: Draft, waiter: WaiterRow, call: WaitingCall): LeaseAnswer {
+  const { deadlock, calls } = waiter;
+  const others = calls.filter(({ id }) => id !== call.id);
+  const ending = others.length === 0 ? { ...waiter, expireTime: draft.now } : waiter;
+  const decision = deadlock === null ? decide(inquireFor(draft, ending)) : deadlockRefusal(deadlock);
+  if (decision.outcome === "GRANTED")
+    return { outcome: "GRANTED", lease: place(draft, { ...waiter, calls: [...others, call] }, decision) };
+  leaveWaiter(draft, waiter, call.id);
+  return recordRefusal(draft, waiter, decision);
+}
+
 function rejoinWait(draft: Draft, waiter: WaiterRow, request: LeaseRequest, call: WaitingCall): LeaseAnswer {
   checkSameRequest(request, waiter);
-  if (request.maxWait === 0 || waiter.deadlock !== null) {
-    leaveWaiter(draft, waiter, call.id);
-    const { deadlock, route } = waiter;
-    return recordRefusal(
-      draft,
-      waiter,
-      deadlock === null ? refuse(inquire(draft.fleet, route)) : deadlockRefusal(deadlock),
-    );
-  }
+  if (request.maxWait === 0 || waiter.deadlock !== null) return lastWord(draft, waiter, call);
   const others = waiter.calls.filter(({ id }) => id !== call.id);
   if (others.length >= MOST_CALLS)
     throw new Rejection("QUEUE_FULL", `${MOST_CALLS} calls already wait on this request_id; let them finish`);

@@ -56,11 +56,23 @@ function checkWildcards({ fleet, limits }: Draft, holder: string, added: number)
     );
 }
 
+function checkPolicies({ fleet, limits }: Draft, kind: "quota" | "preference"): void {
+  const limit = limits.policiesPerNamespace;
+  if (fleet[`${kind}s`].byName.size > limit)
+    throw new Rejection(
+      "POLICY_LIMIT",
+      `this namespace has ${limit} ${kind}s already; delete one, or raise --policies-per-namespace`,
+      { limit: String(limit) },
+    );
+}
+
 /** Writes a row that a caller has declared, unless it grows and there is no room for that. */
 export function putIfRoom<T extends Table>(draft: Draft, table: T, row: Rows[T]): void {
-  const growth = bytesOf(table, row) - bytesOf(table, draft.fleet.get(table, keyOf(table, row)));
+  const before = draft.fleet.get(table, keyOf(table, row));
+  const growth = bytesOf(table, row) - bytesOf(table, before);
   if (growth > 0) checkMemoryRoom(draft, holderOf(table, row), growth);
   const wildcards = draft.fleet.innerWildcards;
   draft.put(table, row);
+  if (!before && (table === "quota" || table === "preference")) checkPolicies(draft, table);
   checkWildcards(draft, holderOf(table, row), draft.fleet.innerWildcards - wildcards);
 }

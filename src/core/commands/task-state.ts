@@ -68,7 +68,7 @@ export function queueTask(draft: Draft, task: TaskRow): void {
   const readyTime = readyTimeOf(task);
   const avoided = avoidedBy(task);
   draft.put("waiter", {
-    ...{ id, arrival, terms, ttl, calls: [], deadlock: null },
+    ...{ id, arrival, terms, ttl, calls: [], deadlock: null, claim: null },
     route: avoided ? { ...task.route, avoided } : task.route,
     createTime: draft.now,
     startTime: readyTime > draft.now ? readyTime : null,

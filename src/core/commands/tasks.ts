@@ -1,5 +1,5 @@
 import type { Draft } from "../fleet/draft.js";
-import type { EndCode, LeaseRow, TaskRow } from "../fleet/rows.js";
+import type { Costs, EndCode, LeaseRow, TaskRow } from "../fleet/rows.js";
 import { invalid, Rejection } from "../rejection.js";
 import { checkSameRequest, checkUnchanged } from "../routing/route.js";
 import { admit, checkRoomToWait, isRemembered, resolveWork, type WorkRequest } from "./admission.js";
@@ -149,11 +149,11 @@ function endingOf(failure: Failure | null): Omit<Ending, "state"> {
 }
 
 /** Records an attempt's result. Returns false if the attempt had already been given one, which stands. */
-export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | null): boolean {
+export function completeTask(draft: Draft, lease: LeaseRow, failure: Failure | null, used?: Costs): boolean {
   checkRunsTask(lease);
   if (COMPLETED.has(lease.endCode)) return false;
   if (lease.state !== "ACTIVE") throw leaseEnded(lease, "this result is dropped");
-  endLease(draft, lease, { state: "RELEASED", ...endingOf(failure) });
+  endLease(draft, lease, { state: "RELEASED", ...endingOf(failure), used });
   return true;
 }
 

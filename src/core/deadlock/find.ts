@@ -2,7 +2,7 @@
 // of its leases.
 
 import type { Agent } from "../fleet/agent.js";
-import type { Bucket } from "../fleet/buckets.js";
+import type { Bucket } from "../fleet/bucket.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Route, WaiterRow } from "../fleet/rows.js";
 import { isTemporary, type Obstacle, obstaclesOf } from "../routing/gates.js";

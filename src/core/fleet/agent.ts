@@ -1,3 +1,4 @@
+import { hashOf } from "../hash.js";
 import type { Handle } from "../heap.js";
 import type { Place } from "./partition.js";
 import type { AgentRow, GroupSwitchRow, LeaseRow } from "./rows.js";
@@ -27,7 +28,15 @@ export class Agent {
   #leaseBySlot: (string | undefined)[] | undefined;
   #noFreeSlotBelow = 0;
 
+  #hash: number | undefined;
+
   constructor(public row: AgentRow) {}
+
+  /** Of its name. */
+  get hash(): number {
+    this.#hash ??= hashOf(this.row.name);
+    return this.#hash;
+  }
 
   get name(): string {
     return this.row.name;
@@ -111,7 +120,9 @@ export class Agent {
   }
 
   #rerank(): void {
-    this.open = this.hasFreeSlot && !this.disabled && !this.draining && this.online;
+    const open = this.hasFreeSlot && !this.disabled && !this.draining && this.online;
+    if (open !== this.open) for (let place = this.places; place; place = place.next) place.cohort.open += open ? 1 : -1;
+    this.open = open;
     if (this.seats) for (const seat of this.seats) seat.heap.reorder(seat);
   }
 }

@@ -1,131 +1,175 @@
 import { compile } from "../capability/match.js";
 import type { Pattern, PatternIndex } from "../capability/pattern-index.js";
-import { Heap } from "../heap.js";
 import { Multimap } from "../multimap.js";
+import { Tally } from "../shares.js";
 import { forEachOf, type Sliced } from "../slices.js";
 import type { Agent } from "./agent.js";
+import { allowanceId } from "./allowances.js";
+import type { Bucket } from "./bucket.js";
+import { Line } from "./line.js";
 import { holderCount, type Pool } from "./pool.js";
-import type { Route, WaiterRow } from "./rows.js";
-import { signatureOf } from "./signature.js";
+import type { AllowanceKey } from "./rows.js";
 
-/** Waiters of one priority that the same agents fit, oldest first. */
-export interface Bucket {
-  readonly key: string;
-  readonly route: Route;
-  readonly priority: number;
-  /** The requirement under which it is filed, unless it is pinned. */
-  readonly anchor: string;
-  readonly waiters: Heap<WaiterRow>;
-  /** Whether a free slot is not all that it lacks, as found when the fleet had this shape. */
-  stuck: { readonly shape: number; readonly isSo: boolean } | undefined;
+/** The buckets that wait for the holders of some patterns, or for a pin. */
+export interface Shelf {
+  /** The patterns' ids, or the pin after a `=`. */
+  readonly reachedBy: readonly (number | string)[];
+  /** Those that a free slot may help. */
+  readonly line: Line;
+  /** Those that it cannot, as long as the fleet keeps the shape `stuckAt`. */
+  readonly stuck: Set<Bucket>;
+  stuckAt: number;
 }
 
-/** The anchors that a pattern in the index matches. */
-interface Reach {
-  readonly anchors: Set<string>;
-  /** The fleet's shape under which all their buckets were found stuck. */
-  stuckAt: number | undefined;
+/** The buckets that wait for room in an allowance. */
+export interface AllowanceLine extends AllowanceKey {
+  readonly id: string;
+  /** They may take room that is kept for a waiter. */
+  readonly passesClaims: boolean;
+  readonly line: Line;
+}
+
+/** What kept a bucket's first waiter from every agent. */
+export interface Blockage {
+  /** A free slot is not all that it lacks. */
+  readonly isStuck: boolean;
+  /** A change to an agent that has no free slot may help it. */
+  readonly followsShape: boolean;
+  readonly allowances: readonly AllowanceKey[];
+  readonly passesClaims: boolean;
+}
+
+interface Filing {
+  readonly anchor: string;
+  readonly shelf: Shelf;
+  readonly awaits: readonly AllowanceLine[];
 }
 
 /** Beyond this many new patterns, one pass through the index is cheaper than one pass for each. */
 const FEW_PATTERNS = 16;
 
-function* filedUnder(buckets: Multimap<string, Bucket>, keys: Iterable<string>): Generator<Bucket> {
-  for (const key of keys) yield* buckets.get(key);
-}
-
-/** Files buckets so that a change to one agent visits only those that it might serve, however many are blocked. */
+/** Files each bucket under what it waits for, so that a change visits only those that it might serve. */
 export class Buckets {
-  readonly #byKey = new Map<string, Bucket>();
-  readonly #byPin = new Multimap<string, Bucket>();
-  readonly #byAnchor = new Multimap<string, Bucket>();
-  readonly #reach = new WeakMap<Pattern<Pool>, Reach>();
+  readonly byKey = new Map<string, Bucket>();
+  /** Those that any agent may serve. A bucket leaves it by being filed. */
+  readonly untried = new Line();
+  readonly #filings = new Map<Bucket, Filing>();
+  readonly #shelves = new Map<string, Shelf>();
+  readonly #reach = new Multimap<number | string, Shelf>();
+  /** How many are filed under each requirement, which is their scarcest. */
+  readonly #anchors = new Tally<string>();
+  readonly #allowanceLines = new Map<string, AllowanceLine>();
+  readonly #followingShape = new Set<Bucket>();
+  #triedAt = 0;
   #newPatterns: Pattern<Pool>[] = [];
 
   constructor(private readonly index: PatternIndex<Pool>) {}
 
   all(): IterableIterator<Bucket> {
-    return this.#byKey.values();
+    return this.byKey.values();
   }
 
-  open({ route, terms: { priority = 0 } }: WaiterRow): Bucket {
-    const key = `${priority}\n${signatureOf(route)}`;
-    let bucket = this.#byKey.get(key);
-    if (bucket) return bucket;
-    const anchor = this.#scarcest(route.requirements);
-    bucket = { key, route, priority, anchor, stuck: undefined, waiters: new Heap((a, b) => a.arrival - b.arrival) };
-    this.#byKey.set(key, bucket);
-    if (route.pin) {
-      this.#byPin.add(route.pin, bucket);
-    } else {
-      this.#byAnchor.add(anchor, bucket);
-      this.#extendReach(anchor);
-    }
-    return bucket;
+  /** Takes a bucket out of every line, which must come before its first waiter changes to an older one. */
+  unfile(bucket: Bucket): void {
+    this.untried.delete(bucket);
+    const filing = this.#filings.get(bucket);
+    if (!filing) return;
+    const { anchor, shelf, awaits } = filing;
+    this.#filings.delete(bucket);
+    this.#anchors.add(anchor, -1);
+    this.#followingShape.delete(bucket);
+    shelf.line.delete(bucket);
+    shelf.stuck.delete(bucket);
+    for (const { line } of awaits) line.delete(bucket);
+    this.#dropEmpty(filing);
   }
 
-  close(bucket: Bucket): void {
-    this.#byKey.delete(bucket.key);
-    if (bucket.route.pin) this.#byPin.delete(bucket.route.pin, bucket);
-    else this.#byAnchor.delete(bucket.anchor, bucket);
-    if (this.#byAnchor.get(bucket.anchor).size > 0) return;
-    for (const pattern of this.index.match(bucket.anchor)) this.#reach.get(pattern)?.anchors.delete(bucket.anchor);
+  /** Files a bucket that could not be served. It keeps its place in each line in which it stays. */
+  file(bucket: Bucket, { isStuck, followsShape, allowances, passesClaims }: Blockage, shape: number): void {
+    const { pin, requirements } = bucket.route;
+    const before = this.#filings.get(bucket);
+    const anchor = before?.anchor ?? (pin === undefined ? this.#scarcest(requirements) : "");
+    const shelf = this.#shelfFor(pin === undefined ? this.index.match(anchor).map(({ id }) => id) : [`=${pin}`]);
+    const awaits = allowances.map((allowance) => this.#lineFor(allowance, passesClaims));
+    this.untried.delete(bucket);
+    if (before && (isStuck || before.shelf !== shelf)) before.shelf.line.delete(bucket);
+    before?.shelf.stuck.delete(bucket);
+    for (const left of before?.awaits ?? []) if (!awaits.includes(left)) left.line.delete(bucket);
+
+    if (isStuck && shelf.stuck.size === 0) shelf.stuckAt = shape;
+    (isStuck ? shelf.stuck : shelf.line).add(bucket);
+    for (const { line } of awaits) line.add(bucket);
+    if (followsShape) this.#followingShape.add(bucket);
+    else this.#followingShape.delete(bucket);
+    if (!before) this.#anchors.add(anchor, 1);
+    this.#filings.set(bucket, { anchor, shelf, awaits });
+    if (before) this.#dropEmpty(before);
   }
 
   patternAdded(pattern: Pattern<Pool>): void {
-    if (!pattern.text.includes("*")) {
-      if (this.#byAnchor.get(pattern.text).size > 0) this.#addReach(pattern, pattern.text);
-    } else if (this.#byAnchor.size > 0 && this.#newPatterns.length <= FEW_PATTERNS) {
-      this.#newPatterns.push(pattern);
-    }
+    const matters = pattern.text.includes("*") ? this.#anchors.total > 0 : this.#anchors.of(pattern.text) > 0;
+    if (matters && this.#newPatterns.length <= FEW_PATTERNS) this.#newPatterns.push(pattern);
   }
 
-  /** Adds every bucket that one of the agents fits, and some that none does. */
-  *collectFor(agents: readonly Agent[], shape: number, found: Set<Bucket>): Sliced<void> {
-    if (this.#newPatterns.length > 0) yield* this.#reachNewPatterns();
-    // Each is visited once, however many of the agents share it.
-    const [pins, reaches] = [new Set<string>(), new Set<Reach>()];
-    for (const agent of agents) {
-      pins.add(agent.name).add(agent.group);
-      for (const text of agent.row.capabilities) {
-        const pattern = this.index.get(text);
-        const reach = pattern && this.#reach.get(pattern);
-        if (reach && reach.stuckAt !== shape) reaches.add(reach);
-      }
-      yield;
-    }
-    const isHopeful = ({ stuck }: Bucket): boolean => !(stuck?.isSo && stuck.shape === shape);
-    yield* forEachOf(filedUnder(this.#byPin, pins), (bucket) => isHopeful(bucket) && found.add(bucket));
-    for (const reach of reaches) {
-      reach.stuckAt = shape;
-      yield* forEachOf(filedUnder(this.#byAnchor, reach.anchors), (bucket) => {
-        if (!isHopeful(bucket)) return;
-        found.add(bucket);
-        reach.stuckAt = undefined;
-      });
-      yield;
-    }
+  /** Whether `wakeAfterChanges` has anything to do. */
+  hasChanged(shape: number): boolean {
+    return this.#newPatterns.length > 0 || (this.#followingShape.size > 0 && this.#triedAt !== shape);
   }
 
-  *#reachNewPatterns(): Sliced<void> {
-    if (this.#newPatterns.length > FEW_PATTERNS) {
-      yield* forEachOf(this.#byAnchor.keys(), (anchor) => this.#extendReach(anchor));
-    } else {
-      for (const pattern of this.#newPatterns) {
-        const matches = compile(pattern.text);
-        yield* forEachOf(this.#byAnchor.keys(), (anchor) => matches(anchor) && this.#addReach(pattern, anchor));
-      }
-    }
+  /** Has those tried again that a new pattern matches, and those that any change may help. */
+  *wakeAfterChanges(shape: number): Sliced<void> {
+    const wake = (bucket: Bucket): void => this.untried.add(bucket);
+    if (this.#triedAt !== shape) yield* forEachOf(this.#followingShape, wake);
+    this.#triedAt = shape;
+    if (this.#newPatterns.length === 0) return;
+    const matchers =
+      this.#newPatterns.length > FEW_PATTERNS ? [Boolean] : this.#newPatterns.map(({ text }) => compile(text));
     this.#newPatterns = [];
+    yield* forEachOf(
+      this.#filings,
+      ([bucket, { anchor }]) => matchers.some((matches) => matches(anchor)) && wake(bucket),
+    );
   }
 
-  #extendReach(anchor: string): void {
-    for (const pattern of this.index.match(anchor)) this.#addReach(pattern, anchor);
+  /** The shelves that hold every bucket that the agent fits, and some that it does not. */
+  *shelvesOf({ name, group, row }: Agent): Generator<Shelf> {
+    if (this.#reach.size === 0) return;
+    for (const pin of [name, group]) yield* this.#reach.get(`=${pin}`);
+    for (const text of row.capabilities) yield* this.#reach.get(this.index.get(text)?.id ?? 0);
   }
 
-  #addReach(pattern: Pattern<Pool>, anchor: string): void {
-    const anchors = this.#reach.get(pattern)?.anchors ?? new Set();
-    this.#reach.set(pattern, { anchors: anchors.add(anchor), stuckAt: undefined });
+  *unstick(shelf: Shelf, shape: number): Sliced<void> {
+    if (shelf.stuckAt === shape) return;
+    yield* forEachOf(shelf.stuck, (bucket) => shelf.line.add(bucket));
+    shelf.stuck.clear();
+  }
+
+  linesAwaiting(allowance: AllowanceKey): AllowanceLine[] {
+    if (this.#allowanceLines.size === 0) return [];
+    return [true, false].flatMap((passes) => this.#allowanceLines.get(`${passes} ${allowanceId(allowance)}`) ?? []);
+  }
+
+  #lineFor({ meter, key }: AllowanceKey, passesClaims: boolean): AllowanceLine {
+    const id = `${passesClaims} ${allowanceId({ meter, key })}`;
+    const found = this.#allowanceLines.get(id) ?? { id, meter, key, passesClaims, line: new Line() };
+    this.#allowanceLines.set(id, found);
+    return found;
+  }
+
+  #shelfFor(reachedBy: Shelf["reachedBy"]): Shelf {
+    const known = this.#shelves.get(reachedBy.join());
+    if (known) return known;
+    const shelf = { reachedBy, line: new Line(), stuck: new Set<Bucket>(), stuckAt: 0 };
+    this.#shelves.set(reachedBy.join(), shelf);
+    for (const key of reachedBy) this.#reach.add(key, shelf);
+    return shelf;
+  }
+
+  #dropEmpty({ shelf, awaits }: Filing): void {
+    for (const { id, line } of awaits) if (line.isEmpty) this.#allowanceLines.delete(id);
+    if (!shelf.line.isEmpty || shelf.stuck.size > 0) return;
+    this.#shelves.delete(shelf.reachedBy.join());
+    for (const key of shelf.reachedBy) this.#reach.delete(key, shelf);
   }
 
   #scarcest(requirements: readonly string[]): string {

@@ -1,7 +1,11 @@
 import { type Handle, Heap } from "../heap.js";
 import { compareText } from "../words.js";
 import type { Agent } from "./agent.js";
+import { Homes } from "./homes.js";
 import { openFirst, seat, unseat } from "./pool.js";
+
+/** Up to this many, scoring each for an affinity key is quicker than looking through the cells. */
+const FEW_OPEN = 128;
 
 /** The steps of the ranking that load does not move. */
 export function compareAtRest(a: Agent, b: Agent): number {
@@ -10,9 +14,12 @@ export function compareAtRest(a: Agent, b: Agent): number {
 
 /** Agents that a kind of work cannot tell apart but by their names and their load. */
 export class Cohort {
+  /** How many of its members are open. They keep it up to date. */
+  open = 0;
   readonly #members = new Heap<Agent>(compareAtRest);
   /** Made when a grant first looks into it. */
   #byLoad: Heap<Agent> | undefined;
+  #homes: Homes | undefined;
 
   constructor(readonly key: string) {}
 
@@ -22,11 +29,15 @@ export class Cohort {
 
   add(agent: Agent): Handle<Agent> {
     if (this.#byLoad) seat(agent, this.#byLoad);
+    this.#homes?.add(agent);
+    this.open += Number(agent.open);
     return this.#members.add(agent);
   }
 
   remove(member: Handle<Agent>): void {
     if (this.#byLoad) unseat(member.item, this.#byLoad);
+    this.#homes?.delete(member.item);
+    this.open -= Number(member.item.open);
     this.#members.remove(member);
   }
 
@@ -50,6 +61,21 @@ export class Cohort {
       return false;
     });
     return first;
+  }
+
+  /** Visits at least the open members whose cells `wants` takes, as `Homes.walk` does, and some perhaps twice. */
+  walkHomes(key: number, wants: (place: number) => boolean, visit: (agent: Agent) => unknown): void {
+    if (this.open > FEW_OPEN) {
+      if (!this.#homes) {
+        this.#homes = new Homes();
+        for (const agent of this.#members.items()) this.#homes.add(agent);
+      }
+      if (this.#homes.walk(key, wants, visit)) return;
+    }
+    this.walkOpen((agent) => {
+      visit(agent);
+      return true;
+    });
   }
 
   /** As `Pool.walkOpen`. */

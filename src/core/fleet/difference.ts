@@ -1,4 +1,4 @@
-import { snakeCase } from "../words.js";
+import { compareText, snakeCase } from "../words.js";
 import { changedProperties } from "./change-log.js";
 
 export interface Difference {
@@ -24,9 +24,21 @@ function shown(value: unknown): string {
   return text.length > 100 ? `${[...text].slice(0, 97).join("")}...` : text;
 }
 
+/** For `JSON.stringify`. PostgreSQL, and some clients, give an object's keys in an order of their own. */
+export function withSortedKeys(_key: string, value: unknown): unknown {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
+}
+
+/** A list of objects, such as tiers, becomes one of texts that say their places. */
+function comparable(value: unknown): unknown {
+  if (!Array.isArray(value) || typeof value[0] !== "object") return value;
+  return value.map((entry, at) => `${at + 1}:${JSON.stringify(entry, withSortedKeys)}`);
+}
+
 function pick(row: object, properties: readonly string[]): Record<string, unknown> {
   const picked: Record<string, unknown> = {};
-  for (const property of properties) picked[property] = (row as Record<string, unknown>)[property];
+  for (const property of properties) picked[property] = comparable((row as Record<string, unknown>)[property]);
   return picked;
 }
 

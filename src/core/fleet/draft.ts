@@ -1,4 +1,4 @@
-import { type Allowance, Budget, UNLIMITED } from "../budget.js";
+import { Budget, type Ration, UNLIMITED } from "../budget.js";
 import type { Limits } from "../limits.js";
 import { Ended } from "./ended.js";
 import type { Fleet } from "./fleet.js";
@@ -22,7 +22,7 @@ export interface Moment {
   readonly replica: string;
   readonly limits: Limits;
   readonly heap?: HeapUse | undefined;
-  readonly allowance?: Allowance;
+  readonly ration?: Ration;
 }
 
 /** How much a draft held at some point. */
@@ -51,7 +51,7 @@ export class Draft {
   readonly endedTasks = new Ended<TaskRow>();
   /** Tasks that have just begun to wait for a slot after an attempt or a delay, and that the queue has yet to try. */
   readonly requeued: Set<string>;
-  readonly #allowance: Allowance;
+  readonly #ration: Ration;
   readonly #salt: string;
   readonly #floor: number;
   readonly #journal: Change[] = [];
@@ -67,7 +67,7 @@ export class Draft {
     this.sequence = moment.sequence;
     this.#salt = moment.salt;
     this.#floor = moment.floor ?? 0;
-    this.#allowance = moment.allowance ?? UNLIMITED;
+    this.#ration = moment.ration ?? UNLIMITED;
     this.requeued = new Set(fleet.queue.requeued);
   }
 
@@ -78,7 +78,7 @@ export class Draft {
 
   /** For work that can stop after any step, and go on in the next turn. */
   budget(): Budget {
-    return new Budget(this.#allowance, this);
+    return new Budget(this.#ration, this);
   }
 
   /** The next number of the namespace, and an id that sorts as it does. */

@@ -8,7 +8,9 @@ import { Footprint, holderOfWork } from "./footprint.js";
 import { kindOf } from "./kind.js";
 import { Policy } from "./policy.js";
 import type { Pool } from "./pool.js";
+import { Preferences } from "./preferences.js";
 import { Queue } from "./queue.js";
+import { Quotas } from "./quotas.js";
 import { valuesDiffer } from "./route-fields.js";
 import {
   type ExecutorRow,
@@ -26,6 +28,7 @@ import {
   type WaiterRow,
 } from "./rows.js";
 import { Scorecards } from "./scorecards.js";
+import { profileOfWaiter } from "./standpoint.js";
 
 interface Store<Row> {
   get(key: string): Row | undefined;
@@ -53,7 +56,7 @@ function plainStore<Row>(rows: Map<string, Row>, set?: Store<Row>["set"]): Store
 /** One namespace in memory. Every change, whether made here, replayed or undone, goes through `apply`. */
 export class Fleet {
   readonly index = new PatternIndex<Pool>();
-  readonly queue = new Queue(this.index);
+  readonly queue: Queue = new Queue(this.index, (waiter, now) => profileOfWaiter(this, waiter, now));
   readonly agents: Agents;
   readonly policy = new Policy();
   readonly executors = new Map<string, ExecutorRow>();
@@ -64,6 +67,8 @@ export class Fleet {
   readonly streamsByReplica = new Multimap<string, string>();
   /** Only the live leases: an ended one is history. */
   readonly leases = new Agenda<LeaseRow>((lease) => lease.expireTime);
+  readonly quotas: Quotas = new Quotas(this.leases, (allowance) => this.queue.wakeFor(allowance));
+  readonly preferences = new Preferences();
   readonly leaseByRequest = new Map<string, LeaseRow>();
   /** Only the tasks that are queued or running. */
   readonly tasks = new Map<string, TaskRow>();
@@ -93,6 +98,14 @@ export class Fleet {
       setting: plainStore(this.settings),
       rule: plainStore(this.policy.rules, (name, row) => this.#applyRule(name, row)),
       executor: plainStore(this.executors),
+      quota: this.#flowStore(this.quotas),
+      preference: this.#flowStore(this.preferences),
+      split: plainStore(this.preferences.splits),
+      charge: {
+        get: (id) => this.quotas.charges.get(id),
+        set: (id, row) => this.quotas.applyCharge(id, row),
+        values: () => this.quotas.charges.values(),
+      },
       groupSwitch: plainStore(this.agents.switches, (name, row) => this.agents.applySwitch(name, row)),
       agent: {
         get: (name) => this.agents.byName.get(name)?.row,
@@ -122,7 +135,7 @@ export class Fleet {
 
   /** The different patterns that no index finds, so that each must be tried. */
   get innerWildcards(): number {
-    return this.index.innerWildcards + this.policy.innerWildcards;
+    return [this.index, this.policy, this.quotas, this.preferences].reduce((sum, each) => sum + each.innerWildcards, 0);
   }
 
   get<T extends Table>(table: T, key: string): Rows[T] | undefined {
@@ -148,6 +161,22 @@ export class Fleet {
   /** Whether a waiting call or an open stream is on a replica that is not among these. */
   hasCallsBeyond(replicas: ReadonlySet<string>): boolean {
     return [...this.queue.byReplica.keys(), ...this.streamsByReplica.keys()].some((replica) => !replicas.has(replica));
+  }
+
+  /** For quotas and preferences, which can tell apart the agents of a cohort and the waiters of a bucket. */
+  #flowStore<Row>(kept: {
+    readonly byName: ReadonlyMap<string, { readonly row: Row }>;
+    apply(name: string, row: Row | null): void;
+  }): Store<Row> {
+    return {
+      get: (name) => kept.byName.get(name)?.row,
+      set: (name, row) => {
+        kept.apply(name, row);
+        this.agents.partitions.clear();
+        this.queue.sortAgain();
+      },
+      values: () => Array.from(kept.byName.values(), ({ row }) => row),
+    };
   }
 
   #applyRule(name: string, row: RuleRow | null): void {
@@ -180,10 +209,12 @@ export class Fleet {
     if (!agent) throw new Error(`lease ${id} is live, but its agent ${lease.agent} is gone`);
     if (!before) {
       agent.occupy(lease);
-      this.queue.served(lease.route.principal);
+      this.quotas.count(lease, 1);
+      this.queue.rotation.served(lease);
     } else if (!row) {
       if (written?.result === "SUCCEEDED") agent.lastSuccess = written;
       agent.vacate(lease.slot);
+      this.quotas.count(lease, -1);
       this.queue.wake(agent);
     }
     this.leases.set(id, row);
@@ -207,6 +238,7 @@ export class Fleet {
     fileBelow(this.waitersBelow, id, before?.route, row?.route);
     if (before) this.waitersByHolder.add(holderOfWork(before), -1);
     if (row) this.waitersByHolder.add(holderOfWork(row), 1);
+    this.quotas.applyWaiter(before, row);
     this.queue.apply(id, row);
   }
 

@@ -1,7 +1,7 @@
 // The fixed sizes were measured on Node 20, and include a row's places in the fleet's maps and heaps.
 import { innerWildcardsIn } from "../capability/match.js";
 import { Tally } from "../shares.js";
-import type { AgentRow, Route, Rows, RuleRow, Table, Terms } from "./rows.js";
+import type { AgentRow, PreferenceRow, QuotaRow, Route, Rows, RuleRow, Table, Terms } from "./rows.js";
 
 /** A pattern's entry in an index, with its pool. Agents that declare the same pattern share one. */
 const INDEXED_BYTES = 500;
@@ -19,15 +19,30 @@ export function textsBytes(texts: readonly string[] | undefined): number {
   return bytes;
 }
 
-function routeBytes({ requirements, principal, preferred, excluded, avoided, chain }: Route): number {
+function routeBytes({
+  requirements,
+  principal,
+  preferred,
+  excluded,
+  avoided,
+  chain,
+  costs,
+  affinityKey,
+}: Route): number {
   let bytes = textsBytes(requirements) + textBytes(principal);
   bytes += textsBytes(preferred) + textsBytes(excluded) + textsBytes(avoided);
+  bytes += textBytes(affinityKey) + (costs ? 2 * textsBytes(Object.keys(costs)) : 0);
   if (chain) for (const { group, scope } of chain) bytes += 300 + textBytes(group) + textsBytes(scope);
   return bytes;
 }
 
-export function workBytes({ route, terms: { scope, labels } }: { route: Route; terms: Terms }): number {
-  return routeBytes(route) + textsBytes(scope) + (labels ? textsBytes(Object.entries(labels).flat()) : 0);
+export function workBytes({ route, terms: { scope, labels, estimates } }: { route: Route; terms: Terms }): number {
+  return (
+    routeBytes(route) +
+    150 * (estimates?.length ?? 0) +
+    textsBytes(scope) +
+    (labels ? textsBytes(Object.entries(labels).flat()) : 0)
+  );
 }
 
 export function holderOfWork({ terms }: { terms: Terms }): string {
@@ -40,8 +55,16 @@ function agentBytes(row: AgentRow): number {
   return 500 + texts + lists + INDEXED_BYTES * row.capabilities.length;
 }
 
-function patternsOfRule({ principals, capabilities, groups }: RuleRow): string[] {
+function listedPatterns({
+  principals,
+  capabilities,
+  groups = [],
+}: RuleRow | QuotaRow | (PreferenceRow & { groups?: undefined })): string[] {
   return [...principals, ...capabilities, ...groups];
+}
+
+function indexedBytes(patterns: readonly string[]): number {
+  return patterns.reduce((sum, text) => sum + INDEXED_BYTES + textBytes(text), 500);
 }
 
 interface Measure<Row> {
@@ -53,9 +76,19 @@ interface Measure<Row> {
 
 /** The tables that are left out have at most one small row for each agent. */
 const MEASURES: { readonly [T in Table]?: Measure<Rows[T]> } = {
-  rule: {
-    bytes: (rule) => patternsOfRule(rule).reduce((sum, text) => sum + INDEXED_BYTES + textBytes(text), 300),
-    patterns: patternsOfRule,
+  rule: { bytes: (rule) => indexedBytes(listedPatterns(rule)), patterns: listedPatterns },
+  quota: { bytes: (quota) => indexedBytes(listedPatterns(quota)), patterns: listedPatterns },
+  preference: {
+    bytes: (row) =>
+      indexedBytes([
+        ...listedPatterns(row),
+        ...row.tiers.flatMap(({ targets }) => targets.map(({ group, version }) => group + version)),
+      ]),
+    patterns: listedPatterns,
+  },
+  charge: {
+    bytes: ({ meter, key }) => 500 + textBytes(meter) + textBytes(key),
+    holder: ({ tokenId }) => tokenId ?? ADMINS,
   },
   executor: { bytes: ({ name, settingsUrl, credentials }) => 200 + textsBytes([name, settingsUrl, ...credentials]) },
   // A row does not name the token that registered it, but an AGENT token is for one group.

@@ -8,7 +8,7 @@ function ejectionsOf({ scorecards }: Fleet, { name }: Agent): string {
 }
 
 /**
- * All that any gate reads of an agent, but its patterns, its load, and whether a request names it or its group. One agent
+ * All that any gate or preference reads of an agent, but its patterns, its load and own allowances, and whether a request names it or its group. One agent
  * of a kind stands for the rest, so a gate that reads more must have it added here.
  */
 export function kindOf(fleet: Fleet, agent: Agent): string {
@@ -17,6 +17,8 @@ export function kindOf(fleet: Fleet, agent: Agent): string {
   const hasLists = row.credentials.length + row.downCapabilities.length > 0;
   const lists = hasLists && `${row.credentials.join("\t")}\n${row.downCapabilities.join("\t")}`;
   // A request that names a smaller group has its members looked at one by one.
-  const groupClass = fleet.agents.isLarge(group) ? `=${group}` : fleet.policy.classOf(group);
-  return `${states.reduce((bits, isSo) => 2 * bits + Number(isSo), 0)}\n${groupClass}\n${lists}\n${ejectionsOf(fleet, agent)}`;
+  const groupClass = fleet.agents.isLarge(group)
+    ? `=${group}`
+    : `${fleet.policy.classOf(group)}/${fleet.quotas.classOf(group)}`;
+  return `${states.reduce((bits, isSo) => 2 * bits + Number(isSo), 0)}\n${groupClass}\n${fleet.preferences.classOf(row)}\n${lists}\n${ejectionsOf(fleet, agent)}`;
 }

@@ -3,12 +3,15 @@ import type { Agent } from "./agent.js";
 import { Partition, type Patterns } from "./partition.js";
 import { holderCount } from "./pool.js";
 
-/** In all its partitions together, a fleet keeps each agent about this many times. */
-const PLACES_PER_AGENT = 4;
 /** What a partition costs when it is empty, in places. */
 const OVERHEAD = 16;
 /** Files the partition of every agent, which needs no pattern. */
 const EVERYONE = "";
+
+/** In all its partitions together a large fleet keeps each agent about four times, and a small one more often. */
+function placesFor(agents: number): number {
+  return Math.min(32 * agents, 4 * agents + 30_000);
+}
 
 function anchorsOf({ patterns: [first] }: Partition): string[] {
   return first?.map(({ text }) => text) ?? [EVERYONE];
@@ -38,7 +41,7 @@ export class Partitions {
     const partition = this.#byKey.get(key) ?? this.#build([...distinct.values()]);
     this.#byKey.delete(key);
     for (const [oldKey, old] of this.#byKey) {
-      if (this.#places <= PLACES_PER_AGENT * (this.agents.size + OVERHEAD)) break;
+      if (this.#places <= placesFor(this.agents.size)) break;
       this.#drop(oldKey, old);
     }
     this.#byKey.set(key, partition);

@@ -1,7 +1,8 @@
 import { matchesAny } from "../capability/match.js";
 import { listBytes, Memo } from "../memo.js";
+import { compareText } from "../words.js";
+import { ListIndex } from "./list-index.js";
 import type { RuleRow } from "./rows.js";
-import { RuleIndex, type RuleList } from "./rule-index.js";
 
 export const ALLOW_ALL: RuleRow = {
   name: "allow-all",
@@ -17,8 +18,12 @@ export const ANYONE = "*";
 /** Up to this many rules, testing each costs less than remembering the answer. */
 const FEW = 4;
 
+function denyFirst(a: RuleRow, b: RuleRow): number {
+  return compareText(b.effect, a.effect) || compareText(a.name, b.name);
+}
+
 /** The first ALLOW among the rules with a pattern in the list that none of their DENYs covers. */
-function firstAllowing(rules: readonly RuleRow[], list: RuleList): RuleRow | undefined {
+function firstAllowing(rules: readonly RuleRow[], list: "principals" | "capabilities"): RuleRow | undefined {
   // Only a `*` matches a `*`, so a DENY that matches an ALLOW's pattern as text denies all that the pattern allows.
   const denied = [...new Set(rules.flatMap((rule) => (rule.effect === "DENY" ? rule[list] : [])))];
   return rules.find((rule) => rule.effect === "ALLOW" && !rule[list].every((pattern) => matchesAny(denied, pattern)));
@@ -27,9 +32,9 @@ function firstAllowing(rules: readonly RuleRow[], list: RuleList): RuleRow | und
 /** A namespace's rules, indexed by each of their lists. */
 export class Policy {
   readonly rules = new Map<string, RuleRow>();
-  readonly #byPrincipal = new RuleIndex("principals");
-  readonly #byCapability = new RuleIndex("capabilities");
-  readonly #byGroup = new RuleIndex("groups");
+  readonly #byPrincipal = new ListIndex((rule: RuleRow) => rule.principals, denyFirst);
+  readonly #byCapability = new ListIndex((rule: RuleRow) => rule.capabilities, denyFirst);
+  readonly #byGroup = new ListIndex((rule: RuleRow) => rule.groups, denyFirst);
   readonly #forPrincipal = new Memo<readonly RuleRow[]>(listBytes);
   readonly #forUse = new Memo<readonly RuleRow[]>(listBytes);
   readonly #verdicts = new Memo<RuleRow | null>();

@@ -5,22 +5,31 @@ import { forEachOf, type Sliced } from "../slices.js";
 import { Agenda } from "./agenda.js";
 import type { Agent } from "./agent.js";
 import type { AgentListener } from "./agents.js";
-import { type Bucket, Buckets } from "./buckets.js";
+import { Awakening } from "./awakening.js";
+import { Bucket } from "./bucket.js";
+import { type AllowanceLine, Buckets, type Shelf } from "./buckets.js";
 import type { Pool } from "./pool.js";
-import type { WaiterRow } from "./rows.js";
+import { Rotation } from "./rotation.js";
+import type { AllowanceKey, WaiterRow } from "./rows.js";
+import { signatureOf } from "./signature.js";
+import { isAwaited } from "./standpoint.js";
 
-/** What may have become placeable, and is yet to be tried. */
-export interface Awakening {
-  /** Buckets that only the `agents` can serve, since no other agent has changed. */
-  readonly buckets: Set<Bucket>;
-  readonly agents: Set<Agent>;
-  /** Buckets that any agent may serve. */
-  readonly untried: Set<Bucket>;
-  /** How often later changes have added to it. */
-  additions: number;
+/** What quotas and preferences make of a waiter at some time. */
+export interface Profile {
+  readonly key: string;
+  /** Whether its cost counts, so that the waiter behind it may fit where it does not. */
+  readonly hasCost: boolean;
+  /** When it may next go further down the tiers. Infinity if never. */
+  readonly spillTime: number;
 }
 
-/** A namespace's waiters, whose turn it is among their principals, and the changes that may help them. */
+interface Place {
+  readonly bucket: Bucket;
+  readonly handle: Handle<WaiterRow>;
+  readonly hasCost: boolean;
+}
+
+/** A namespace's waiters, whose turn it is among them, and the changes that may help them. */
 export class Queue implements AgentListener {
   readonly waiters = new Agenda<WaiterRow>((waiter) => waiter.expireTime);
   /** The waiters whose time to start has not come. They are in no bucket. */
@@ -30,19 +39,29 @@ export class Queue implements AgentListener {
   /** The ids of the waiters that each replica has a call on. */
   readonly byReplica = new Multimap<string, string>();
   readonly buckets: Buckets;
+  readonly rotation = new Rotation();
+  /** The time up to which waiters have gone down the tiers. It follows from their rows, so it is neither stored nor undone. */
+  now = 0;
   /** What the last turn left untried. It is not stored: another replica is woken by the log, and a load tries every bucket. */
   unfinished: Awakening | undefined;
   /** What the last turn left of its draft's `requeued`. If this is lost, such a task stays queued until its wait ends. */
   requeued: ReadonlySet<string> | undefined;
-  readonly #places = new Map<string, { bucket: Bucket; handle: Handle<WaiterRow> }>();
-  readonly #rotation = new Map<string, { waiting: number; turn: number }>();
-  #turns = 0;
+  readonly #places = new Map<string, Place>();
+  readonly #spills = new Agenda<{ readonly id: string; readonly time: number }>(({ time }) => time);
   readonly #woken = new Set<Agent>();
-  readonly #untried = new Set<Bucket>();
+  readonly #freed = new Set<AllowanceLine>();
   #allWoken = false;
+  #profilesChanged = false;
 
-  constructor(index: PatternIndex<Pool>) {
+  constructor(
+    index: PatternIndex<Pool>,
+    private readonly profileOf: (waiter: WaiterRow, now: number) => Profile,
+  ) {
     this.buckets = new Buckets(index);
+  }
+
+  get nextSpillTime(): number {
+    return this.#spills.nextTime;
   }
 
   apply(id: string, row: WaiterRow | null): void {
@@ -51,22 +70,7 @@ export class Queue implements AgentListener {
     this.delayed.set(id, row?.startTime === null ? null : row);
     for (const call of before?.calls ?? []) this.byReplica.delete(call.replica, id);
     for (const call of row?.calls ?? []) this.byReplica.add(call.replica, id);
-    // Entering before leaving keeps the bucket and the principal's turn when a waiter is only updated.
-    const place = this.#places.get(id);
-    if (before) this.awaited.delete(before);
-    if (row && row.startTime === null && row.deadlock === null) this.#enter(row);
-    else this.#places.delete(id);
-    if (before && place) this.#leave(before, place.bucket, place.handle);
-  }
-
-  /** Lower goes first. A principal joins the rotation at the back, and returns there each time that it is served. */
-  turnOf(principal: string): number {
-    return this.#rotation.get(principal)?.turn ?? 0;
-  }
-
-  served(principal: string): void {
-    const entry = this.#rotation.get(principal);
-    if (entry) entry.turn = ++this.#turns;
+    this.#place(id, row);
   }
 
   patternAdded(pattern: Pattern<Pool>): void {
@@ -77,47 +81,105 @@ export class Queue implements AgentListener {
     if (this.waiters.size > 0) this.#woken.add(agent);
   }
 
+  wakeFor(allowance: AllowanceKey): void {
+    for (const line of this.buckets.linesAwaiting(allowance)) this.#freed.add(line);
+  }
+
   wakeAll(): void {
     this.#allWoken = this.waiters.size > 0;
   }
 
-  get isAwake(): boolean {
-    return this.#allWoken || this.#woken.size > 0 || this.#untried.size > 0 || this.unfinished !== undefined;
+  /** After a change to a quota or a preference, which can tell apart the waiters of a bucket. */
+  sortAgain(): void {
+    this.#profilesChanged = this.waiters.size > 0;
   }
 
-  /** Hands over what has been woken or was left unfinished, and forgets it. */
-  *takeAwakening(shape: number): Sliced<Awakening> {
-    const awakening = this.unfinished ?? { buckets: new Set(), agents: new Set(), untried: new Set(), additions: 0 };
+  isAwake(shape: number, now: number): boolean {
+    const isWoken = this.#allWoken || this.#woken.size > 0 || this.hasFreed || this.nextSpillTime <= now;
+    return isWoken || this.unfinished !== undefined || !this.buckets.untried.isEmpty || this.buckets.hasChanged(shape);
+  }
+
+  /** Adds what has been woken to `unfinished`, and forgets it. */
+  *awaken(shape: number, now: number): Sliced<Awakening> {
+    const { buckets } = this;
     const agents = [...this.#woken].filter((agent) => agent.open);
-    if (this.unfinished && (this.#allWoken || agents.length > 0)) awakening.additions++;
-    for (const agent of agents) awakening.agents.add(agent);
-    yield* forEachOf(this.#allWoken ? this.buckets.all() : this.#untried, (bucket) => awakening.untried.add(bucket));
-    if (!this.#allWoken && agents.length > 0) yield* this.buckets.collectFor(agents, shape, awakening.buckets);
-    this.unfinished = undefined;
-    this.#allWoken = false;
+    if (this.unfinished && (this.#allWoken || agents.length + this.#freed.size > 0)) this.unfinished.additions++;
+    const awakening = this.unfinished ?? new Awakening(buckets.untried);
+    this.unfinished = awakening;
+    this.now = Math.max(this.now, now);
+    if (this.#profilesChanged) yield* forEachOf(this.waiters.values(), (row) => this.#place(row.id, row));
+    if (this.nextSpillTime <= this.now)
+      yield* forEachOf(this.#spills.dueAt(this.now), ({ id }) => this.#place(id, this.waiters.get(id)));
+    if (this.#allWoken) yield* forEachOf(buckets.all(), (bucket) => buckets.untried.add(bucket));
+    yield* buckets.wakeAfterChanges(shape);
+    for (const [shelf, holders] of yield* this.#shelvesOf(agents)) {
+      yield* buckets.unstick(shelf, shape);
+      yield* awakening.wakeFor(shelf.line, { agents: holders });
+      yield;
+    }
+    if (this.hasFreed) yield* this.wakeFreed(awakening);
+    this.#allWoken = this.#profilesChanged = false;
     this.#woken.clear();
-    this.#untried.clear();
     return awakening;
   }
 
-  #enter(row: WaiterRow): void {
-    const bucket = this.buckets.open(row);
-    if (bucket.waiters.size === 0) this.#untried.add(bucket);
-    this.#places.set(row.id, { bucket, handle: bucket.waiters.add(row) });
-    const parent = row.route.chain?.at(-1);
-    if (parent && !parent.detached) this.awaited.set(row, bucket);
-    const entry = this.#rotation.get(row.route.principal);
-    if (entry) entry.waiting++;
-    else this.#rotation.set(row.route.principal, { waiting: 1, turn: ++this.#turns });
+  get hasFreed(): boolean {
+    return this.#freed.size > 0;
   }
 
-  #leave(row: WaiterRow, bucket: Bucket, handle: Handle<WaiterRow>): void {
+  *wakeFreed(awakening: Awakening): Sliced<void> {
+    for (const allowance of this.#freed) yield* awakening.wakeFor(allowance.line, { allowance });
+    this.#freed.clear();
+  }
+
+  *#shelvesOf(agents: readonly Agent[]): Sliced<Map<Shelf, Agent[]>> {
+    const found = new Map<Shelf, Agent[]>();
+    for (const agent of agents) {
+      for (const shelf of this.buckets.shelvesOf(agent)) if (!found.get(shelf)?.push(agent)) found.set(shelf, [agent]);
+      yield;
+    }
+    return found;
+  }
+
+  #place(id: string, row: WaiterRow | null | undefined): void {
+    const before = this.#places.get(id);
+    if (before) this.awaited.delete(before.handle.item);
+    this.#spills.set(id, null);
+    // Entering before leaving keeps the bucket and the turns when a waiter is only updated.
+    if (row && row.startTime === null && row.deadlock === null) this.#enter(row);
+    else this.#places.delete(id);
+    if (before) this.#leave(before);
+  }
+
+  #enter(row: WaiterRow): void {
+    const { id, route, terms, claim } = row;
+    const { byKey, untried } = this.buckets;
+    const { key: profile, hasCost, spillTime } = this.profileOf(row, this.now);
+    const [caller, principal] = this.rotation.join(row);
+    // One that has claimed room must be tried, even if an older one comes back to the queue.
+    const key = claim ? id : `${terms.priority ?? 0}\n${signatureOf(route)}${profile}`;
+    const bucket = byKey.get(key) ?? new Bucket(key, route, caller, principal);
+    const isFirst = bucket.waiters.size === 0 || row.arrival < bucket.at;
+    if (isFirst) this.#unfile(bucket);
+    byKey.set(key, bucket);
+    this.#places.set(id, { bucket, handle: bucket.waiters.add(row), hasCost });
+    if (isFirst) untried.add(bucket);
+    if (isAwaited(route)) this.awaited.set(row, bucket);
+    if (spillTime < Infinity) this.#spills.set(id, { id, time: spillTime });
+  }
+
+  #leave({ bucket, handle, hasCost }: Place): void {
+    const wasFirst = handle.position === 0;
     bucket.waiters.remove(handle);
     if (bucket.waiters.size === 0) {
-      this.buckets.close(bucket);
-      this.#untried.delete(bucket);
-    }
-    const entry = this.#rotation.get(row.route.principal);
-    if (entry && --entry.waiting === 0) this.#rotation.delete(row.route.principal);
+      this.#unfile(bucket);
+      this.buckets.byKey.delete(bucket.key);
+    } else if (wasFirst && hasCost) this.buckets.untried.add(bucket);
+    this.rotation.leave(handle.item);
+  }
+
+  #unfile(bucket: Bucket): void {
+    this.buckets.unfile(bucket);
+    this.unfinished?.forget(bucket);
   }
 }

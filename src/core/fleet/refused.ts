@@ -7,6 +7,8 @@ export interface Refusal {
   readonly reason: string;
   /** Of the groups that would take the work once they can, the one that ranks first: whose demand this is. */
   readonly awaitedGroup: string | undefined;
+  /** When time alone will have made room for the work, if it will. */
+  readonly retryTime?: number | undefined;
   readonly deadlock?: true;
 }
 

@@ -51,7 +51,11 @@ export const ROUTE_FIELDS = {
   avoided: { stated: null, signature: (route) => route.avoided && true, differs: null },
   // What quotas make of it is in `profileOf`, since most requests state another amount.
   costs: { stated: "costs", signature: null, differs: null },
-  affinityKey: { stated: "affinityKey", signature: null, differs: (asked, first) => asked.affinityKey !== first.affinityKey },
+  affinityKey: {
+    stated: "affinityKey",
+    signature: null,
+    differs: (asked, first) => asked.affinityKey !== first.affinityKey,
+  },
 } as const satisfies Record<keyof Route, RouteField>;
 
 /** The routing fields that a caller can state, by their names in a request. */

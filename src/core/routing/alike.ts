@@ -4,26 +4,33 @@ import type { Cohort } from "../fleet/cohort.js";
 import { holderCount, Pool } from "../fleet/pool.js";
 import { bestPattern, groupOfPrincipal, type Inquiry, poolsFor } from "./inquiry.js";
 
-/** Agents that have the same obstacles for a request, their load aside, and match it by the same patterns. */
-export interface Alike extends Pick<Pool, "walkOpen"> {
+/** Agents that have the same obstacles for a request, their load and their own allowances aside, and match it by the same patterns. */
+export interface Alike extends Pick<Cohort, "size" | "open" | "agents" | "walkOpen" | "walkHomes"> {
   /** The first of them by `compareAtRest`. */
   readonly sample: Agent;
-  readonly size: number;
-  agents(): Iterable<Agent>;
 }
 
 function alone(agent: Agent): Alike {
-  return { sample: agent, size: 1, agents: () => [agent], walkOpen: (visit) => agent.open && visit(agent) };
+  return {
+    sample: agent,
+    size: 1,
+    open: Number(agent.open),
+    agents: () => [agent],
+    walkOpen: (visit) => agent.open && visit(agent),
+    walkHomes: (_key, _wants, visit) => agent.open && visit(agent),
+  };
 }
 
-function restOf(cohort: Cohort, sample: Agent, size: number, singles: ReadonlySet<Agent>): Alike {
+function restOf(cohort: Cohort, sample: Agent, taken: readonly Agent[], singles: ReadonlySet<Agent>): Alike {
   return {
     sample,
-    size,
+    size: cohort.size - taken.length,
+    open: cohort.open - taken.filter(({ open }) => open).length,
     *agents() {
       for (const agent of cohort.agents()) if (!singles.has(agent)) yield agent;
     },
     walkOpen: (visit) => cohort.walkOpen((agent) => singles.has(agent) || visit(agent)),
+    walkHomes: (key, wants, visit) => cohort.walkHomes(key, wants, (agent) => singles.has(agent) || visit(agent)),
   };
 }
 
@@ -35,7 +42,9 @@ function declares(agent: Agent, { needs, route: { pin } }: Inquiry): boolean {
 function singledOut({ fleet: { agents }, route, needs, reader }: Inquiry): Set<Agent> {
   const singles = new Set<Agent>();
   const above = route.chain?.map(({ group }) => group) ?? [];
-  for (const name of [...(route.excluded ?? []), ...above, groupOfPrincipal(reader)])
+  // These two mostly only rank, but they bear on the tier that work waits for, and on whose demand it is.
+  const ranked = [...(route.preferred ?? []), ...(route.avoided ?? [])];
+  for (const name of [...(route.excluded ?? []), ...above, ...ranked, groupOfPrincipal(reader)])
     if (!agents.isLarge(name)) for (const agent of agents.named(name)?.agents ?? []) singles.add(agent);
   for (const { patterns } of needs)
     for (const { value } of patterns)
@@ -63,14 +72,14 @@ export function alikeIn(inquiry: Inquiry, within = inquiry.route.pin): Alike[] {
 
   const common = needs.map(({ patterns }) => patterns.filter(({ value }) => value.size > fleet.agents.few));
   const partition = fleet.agents.partitions.of(common);
-  const taken = new Map<Cohort | undefined, number>();
+  const taken = new Map<Cohort | undefined, Agent[]>();
   for (const agent of singles) {
     const cohort = partition.cohortOf(agent);
-    taken.set(cohort, (taken.get(cohort) ?? 0) + 1);
+    if (!taken.get(cohort)?.push(agent)) taken.set(cohort, [agent]);
   }
   for (const cohort of partition.cohorts.values()) {
     const sample = cohort.first(singles);
-    if (sample && belongs(sample)) found.push(restOf(cohort, sample, cohort.size - (taken.get(cohort) ?? 0), singles));
+    if (sample && belongs(sample)) found.push(restOf(cohort, sample, taken.get(cohort) ?? [], singles));
   }
   return found;
 }

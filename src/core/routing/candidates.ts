@@ -1,15 +1,15 @@
 import { Heap } from "../heap.js";
 import type { Sliced } from "../slices.js";
 import { everyAgent } from "./every-agent.js";
-import { GATE_NAMES, type GateName, gateOf, isTemporary, type Obstacle } from "./gates.js";
+import { GATE_NAMES, type GateName, gateOf, isBusy, isTemporary, type Obstacle } from "./gates.js";
 import type { Inquiry } from "./inquiry.js";
-import { compareRanked, type Ranked } from "./ranking.js";
+import { compareRanked, keyHashOf, type Ranked, rankAlike } from "./rank.js";
 
 export interface Candidate extends Ranked {
   /** How far it is from taking the work. Zero if it could. */
   readonly distance: number;
   readonly avoided: number;
-  readonly preference: number;
+  readonly preferred: number;
 }
 
 export interface Field {
@@ -24,13 +24,13 @@ export interface Field {
 
 // Any number of lighter obstacles weighs less than one of the next kind up.
 function weightOf(obstacle: Obstacle): number {
-  if (obstacle.kind === "AT_CAPACITY") return 1;
-  if (isTemporary(obstacle)) return 2;
-  return obstacle.kind === "NOT_DECLARED" ? 1e6 : 1e2;
+  if (isBusy(obstacle)) return 1;
+  if (isTemporary(obstacle)) return 1e2;
+  return obstacle.kind === "NOT_DECLARED" ? 1e8 : 1e4;
 }
 
 function nearestFirst(a: Candidate, b: Candidate): number {
-  return a.distance - b.distance || a.avoided - b.avoided || a.preference - b.preference || compareRanked(a, b);
+  return a.distance - b.distance || a.avoided - b.avoided || a.preferred - b.preferred || compareRanked(a, b);
 }
 
 /** The `most` nearest of the agents in the running, and where all of them stop. */
@@ -40,16 +40,16 @@ export function* surveyField(inquiry: Inquiry, most = Infinity): Sliced<Field> {
   const placeOf = (name: string): number => places.get(name) ?? preferred.length;
   const nearest = new Heap<Candidate>((a, b) => nearestFirst(b, a));
   const stopped = new Map<GateName | undefined, number>();
+  const key = keyHashOf(inquiry);
   let count = 0;
-  const hidden = yield* everyAgent(inquiry, (agent, { obstacles, specificity }) => {
+  const hidden = yield* everyAgent(inquiry, (agent, { obstacles, ranked }) => {
     const gate = obstacles[0] && gateOf(obstacles[0]);
     stopped.set(gate, (stopped.get(gate) ?? 0) + 1);
     const candidate = {
-      agent,
-      specificity,
+      ...rankAlike(ranked, agent, key),
       distance: obstacles.reduce((sum, obstacle) => sum + weightOf(obstacle), 0),
       avoided: Number(avoided?.includes(agent.name) === true),
-      preference: Math.min(placeOf(agent.name), placeOf(agent.group)),
+      preferred: Math.min(placeOf(agent.name), placeOf(agent.group)),
     };
     if (++count > most && nearestFirst(candidate, nearest.first as Candidate) > 0) return;
     nearest.add(candidate);

@@ -1,10 +1,13 @@
 import type { Agent } from "../fleet/agent.js";
+import type { Quota } from "../fleet/quota.js";
 import type { EjectedRow } from "../fleet/scorecards.js";
-import type { Inquiry, Lack } from "./inquiry.js";
+import type { Inquiry, Lack, Shortfall } from "./inquiry.js";
 
 /** The particulars of one obstacle. */
 export interface Finding extends Partial<Lack> {
   readonly ejected?: EjectedRow;
+  readonly quota?: Quota;
+  readonly shortfall?: Shortfall;
 }
 
 export interface ObstacleWords {
@@ -13,16 +16,19 @@ export interface ObstacleWords {
   readonly remedy: string;
 }
 
-/** Over all the agents of a refusal: whose authority was lacking, and whose delegation scope. */
+/** Over all the agents of a refusal: whose authority was lacking, whose delegation scope, and which quotas. */
 export interface Lacking {
   readonly principals: ReadonlySet<string>;
   readonly scopes: ReadonlySet<string>;
+  readonly quotas: ReadonlySet<Quota>;
 }
 
 type Predicates = readonly [one: string, several: string];
 
 /** All there is to one kind of obstacle. */
 export interface Check {
+  /** Its name in the contract, where that is not its own. */
+  readonly shownAs?: "OVER_QUOTA";
   /** Whether it can go away without an operator, so that the work may wait. */
   readonly temporary: boolean;
   /** What it reads of an agent must be part of `kindOf`. */

@@ -2,6 +2,7 @@ import type { Agent } from "../fleet/agent.js";
 import type { Refusal } from "../fleet/refused.js";
 import { grantReason } from "./grant-reason.js";
 import { type Inquiry, matchedPatterns } from "./inquiry.js";
+import { isSplit } from "./rank.js";
 import { choose } from "./ranking.js";
 import { refuse } from "./refusal.js";
 
@@ -10,6 +11,8 @@ export interface Selection {
   readonly agent: Agent;
   readonly matched: readonly string[];
   readonly reason: string;
+  /** The preference whose split by weight this grant takes a turn of. */
+  readonly split?: string | undefined;
 }
 
 /** The grant half of `decide`, for the queue, which has no use for the words of a refusal. */
@@ -18,7 +21,11 @@ export function select(inquiry: Inquiry): Selection | undefined {
   if (!choice) return undefined;
   const { agent } = choice.winner;
   const matched = matchedPatterns(agent, inquiry);
-  return { outcome: "GRANTED", agent, matched, reason: grantReason(choice, matched, inquiry) };
+  const { preference, route } = inquiry;
+  const takesTurn = route.affinityKey === undefined;
+  const split =
+    preference && takesTurn && isSplit(preference, preference.postOf(agent.row)) ? preference.name : undefined;
+  return { outcome: "GRANTED", agent, matched, reason: grantReason(choice, matched, inquiry), split };
 }
 
 /** The one decision behind Lease, Explain, the queue and tasks. It changes nothing. */

@@ -2,8 +2,11 @@ import type { Pattern } from "../capability/pattern-index.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { holderCount, Pool } from "../fleet/pool.js";
-import type { Route } from "../fleet/rows.js";
+import type { Preference } from "../fleet/preference.js";
+import type { Quota } from "../fleet/quota.js";
+import type { AllowanceKey, Route } from "../fleet/rows.js";
 import { signatureOf } from "../fleet/signature.js";
+import { profileOf, type Standpoint } from "../fleet/standpoint.js";
 
 const FEW_PATTERNS = 16;
 
@@ -26,6 +29,19 @@ export interface Lack {
   readonly scopeOf?: string;
 }
 
+/** An allowance that has no room for the work. */
+export interface Shortfall extends AllowanceKey {
+  readonly quota: Quota;
+  /** These three are in millionths. */
+  readonly cost: number;
+  readonly used: number;
+  readonly reserved: number;
+  /** When time alone will have made room, if it will. */
+  readonly roomTime: number | undefined;
+  /** Whether it can be otherwise for an agent that is alike. */
+  readonly isOwn: boolean;
+}
+
 /** A route, looked up in a fleet: all that the gates and the ranking read. */
 export interface Inquiry {
   readonly fleet: Fleet;
@@ -33,12 +49,20 @@ export interface Inquiry {
   readonly needs: readonly Need[];
   /** Everyone whose authority the work needs: its principal, then each delegating agent. */
   readonly principals: readonly string[];
+  readonly standpoint: Standpoint;
+  /** Those that cover the work on some group, the narrowest first. */
+  readonly quotas: readonly Quota[];
+  readonly preference: Preference | undefined;
   /** The assignee that asks about someone else's work, and may know of fewer groups than the work can use. */
   readonly reader?: string;
-  /** Its route's, once something has needed it. */
+  // The rest is worked out when something needs it.
   signature?: string;
   /** What it lacks for the group last asked about, since a group's instances are mostly asked about together. */
   authority?: { readonly group: string; readonly findings: readonly Lack[] };
+  /** The tier that the work still waits for. Infinity if there is none. */
+  heldAt?: number;
+  /** The allowances that were all that kept it from an agent, by their ids. */
+  shortfalls?: Map<string, Shortfall>;
 }
 
 export function principalOfGroup(group: string): string {
@@ -50,15 +74,18 @@ export function groupOfPrincipal(principal = ""): string {
   return principal.startsWith("agent:") ? principal.slice("agent:".length) : "";
 }
 
-export function inquire(fleet: Fleet, route: Route): Inquiry {
+export function inquire(fleet: Fleet, route: Route, standpoint: Standpoint = {}): Inquiry {
   const needs = route.requirements.map((requirement) => ({ requirement, patterns: fleet.index.match(requirement) }));
   const principals = [route.principal];
   if (route.chain) for (const hop of route.chain) principals.push(principalOfGroup(hop.group));
-  return { fleet, route, needs, principals };
+  const [quotas, preference] = [fleet.quotas.covering(route), fleet.preferences.applyingTo(route)];
+  return { fleet, route, needs, principals, standpoint, quotas, preference };
 }
 
+/** Equal for work that the same agents fit and that is refused in the same words, the use of quotas aside. */
 export function signatureIn(inquiry: Inquiry): string {
-  inquiry.signature ??= signatureOf(inquiry.route);
+  const { route, standpoint, quotas, preference } = inquiry;
+  inquiry.signature ??= signatureOf(route) + profileOf(route, standpoint, quotas, preference);
   return inquiry.signature;
 }
 

@@ -1,33 +1,18 @@
 import type { Agent } from "../fleet/agent.js";
 import { holderCount, type Pool } from "../fleet/pool.js";
-import { compareAgents, explainOrder } from "../fleet/ranking-steps.js";
 import { type Alike, alikeIn } from "./alike.js";
 import { lacksAtMostSlot, passes } from "./gates.js";
-import { type Inquiry, type Need, pinned, specificity } from "./inquiry.js";
-
-export interface Ranked {
-  readonly agent: Agent;
-  readonly specificity: number;
-}
+import { type Inquiry, type Need, pinned } from "./inquiry.js";
+import { compareRanked, compareSuitability, keyHashOf, type Ranked, rank, rankAlike } from "./rank.js";
 
 export interface Choice {
   readonly winner: Ranked;
-  /** The next best, under the same preference if there is one. Only the reason needs it. */
+  /** The next best, under the same preferred name if there is one. Only the reason needs it. */
   readonly runnerUp: Ranked | undefined;
   /** The entry of `preferred_agents` that the winner goes by. */
-  readonly preference: string | undefined;
+  readonly preferred: string | undefined;
   /** An agent that would have come first was left aside, because an earlier attempt failed on it. */
   readonly avoids?: true;
-}
-
-export function compareRanked(a: Ranked, b: Ranked): number {
-  return b.specificity - a.specificity || compareAgents(a.agent, b.agent);
-}
-
-/** Why the winner came first. `other` is what the reason may call the runner-up. */
-export function explainRanked(winner: Ranked, runnerUp: Ranked, other: string): string {
-  if (winner.specificity !== runnerUp.specificity) return `its match is more specific than that of ${other}`;
-  return explainOrder(winner.agent, runnerUp.agent, other);
 }
 
 /** The two best agents seen so far that pass every gate. */
@@ -41,7 +26,9 @@ class Podium {
     private readonly inquiry: Inquiry,
     private readonly leftAside: readonly string[] | undefined,
   ) {
-    this.looksLeft = 4 * inquiry.fleet.agents.few;
+    // Pools are in the order of neither tiers nor keys.
+    const followsPools = inquiry.preference === undefined && inquiry.route.affinityKey === undefined;
+    this.looksLeft = followsPools ? 4 * inquiry.fleet.agents.few : -1;
   }
 
   /** Looks through a pool, in which no agent that is still unseen has a specificity above `bound`. */
@@ -49,31 +36,37 @@ class Podium {
     if (this.looksLeft-- <= 0) return;
     pool.walkOpen((agent) => {
       if (this.#hasNoPlaceFor(agent)) return true;
-      if (this.#isBelowSecond(agent, bound) || this.looksLeft-- <= 0) return false;
-      if (passes(agent, this.inquiry)) this.#admit({ agent, specificity: specificity(agent, this.inquiry) });
+      const best = { agent, tier: 0, draw: 0, specificity: bound, affinity: 0 };
+      if (this.#isBelowSecond(best) || this.looksLeft-- <= 0) return false;
+      if (passes(agent, this.inquiry)) this.#admit(rank(agent, this.inquiry));
       return true;
     });
   }
 
-  /** If one of them fails a gate, they all do. */
-  searchAlike({ sample, size, walkOpen }: Alike): void {
-    // This saves putting in order a cohort that the rules refuse.
-    if (size > 1 && !lacksAtMostSlot(sample, this.inquiry)) return;
-    const bound = specificity(sample, this.inquiry);
-    walkOpen((agent) => {
+  searchAlike({ sample, size, open, walkOpen, walkHomes }: Alike): void {
+    const { inquiry } = this;
+    if (open === 0) return;
+    const shared = rank(sample, inquiry);
+    if (this.second && compareSuitability(shared, this.second) > 0) return;
+    if (size > 1 && !lacksAtMostSlot(sample, inquiry)) return;
+    const key = keyHashOf(inquiry);
+    const visit = (agent: Agent): boolean => {
       if (this.#hasNoPlaceFor(agent)) return true;
-      if (this.#isBelowSecond(agent, bound) || !passes(agent, this.inquiry)) return false;
-      this.#admit({ agent, specificity: bound });
+      const ranked = rankAlike(shared, agent, key);
+      if (this.#isBelowSecond(ranked)) return false;
+      if (passes(agent, inquiry)) this.#admit(ranked);
       return true;
-    });
+    };
+    if (key === undefined) walkOpen(visit);
+    else walkHomes(key, (place) => !this.#isBelowSecond({ ...shared, affinity: place }), visit);
   }
 
   #hasNoPlaceFor(agent: Agent): boolean {
     return agent === this.first?.agent || agent === this.second?.agent || this.leftAside?.includes(agent.name) === true;
   }
 
-  #isBelowSecond(agent: Agent, specificity: number): boolean {
-    return this.second !== undefined && compareRanked({ agent, specificity }, this.second) > 0;
+  #isBelowSecond(ranked: Ranked): boolean {
+    return this.second !== undefined && compareRanked(ranked, this.second) > 0;
   }
 
   isSettledAt(bound: number): boolean {
@@ -115,12 +108,12 @@ function searchFleet(podium: Podium, needs: readonly Need[]): void {
 }
 
 function chooseWithout(inquiry: Inquiry, leftAside?: readonly string[]): Choice | undefined {
-  function among(pool: Pool | undefined, preference?: string): Choice | undefined {
+  function among(pool: Pool | undefined, preferred?: string): Choice | undefined {
     const podium = new Podium(inquiry, leftAside);
     if (pool) podium.search(pool, highestSpecificity(inquiry.needs.map((need) => need.patterns)));
     else searchFleet(podium, inquiry.needs);
-    if (podium.looksLeft < 0) for (const alike of alikeIn(inquiry, preference)) podium.searchAlike(alike);
-    return podium.first && { winner: podium.first, runnerUp: podium.second, preference };
+    if (podium.looksLeft < 0) for (const alike of alikeIn(inquiry, preferred)) podium.searchAlike(alike);
+    return podium.first && { winner: podium.first, runnerUp: podium.second, preferred };
   }
 
   for (const name of inquiry.route.preferred ?? []) {

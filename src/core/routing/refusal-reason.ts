@@ -1,3 +1,4 @@
+import type { Quota } from "../fleet/quota.js";
 import { countOf, listOf } from "../words.js";
 import type { Lacking } from "./check.js";
 import { CHECKS, type Obstacle, type ObstacleKind } from "./gates.js";
@@ -8,6 +9,7 @@ export class Tally implements Lacking {
   readonly byKind = new Map<ObstacleKind, number>();
   readonly principals = new Set<string>();
   readonly scopes = new Set<string>();
+  readonly quotas = new Set<Quota>();
 
   constructor(
     readonly total: number,
@@ -22,6 +24,7 @@ export class Tally implements Lacking {
     this.byKind.set(first.kind, (this.byKind.get(first.kind) ?? 0) + agents);
     if (first.principal !== undefined) this.principals.add(first.principal);
     if (first.scopeOf !== undefined) this.scopes.add(first.scopeOf);
+    if (first.quota) this.quotas.add(first.quota);
   }
 }
 

@@ -1,14 +1,13 @@
-import { compareAtRest } from "../fleet/cohort.js";
 import { perShape } from "../fleet/per-shape.js";
 import type { Refusal } from "../fleet/refused.js";
-import { alikeIn, someAgent } from "./alike.js";
-import { isTemporary, lacksAtMostSlot, obstaclesOf } from "./gates.js";
-import { type Inquiry, isVisible, pinned, signatureIn, specificity } from "./inquiry.js";
-import type { Ranked } from "./ranking.js";
+import { type Alike, alikeIn, someAgent } from "./alike.js";
+import { Demand } from "./demand.js";
+import { isBusy, isTemporary, lacksAtMostSlot, type Obstacle, obstaclesOf } from "./gates.js";
+import { type Inquiry, isVisible, pinned, signatureIn } from "./inquiry.js";
 import { refusalReason, Tally } from "./refusal-reason.js";
 
 // When nobody can take the work, every agent with no other obstacle is full. So a refusal does not depend on load, and
-// one count serves a saturated fleet until an agent, ejection, rule or executor changes.
+// one count serves a saturated fleet until its shape changes. That is not so where a quota or a tier can keep a slot free.
 const refusals = perShape<Refusal>(({ reason }) => 64 + 2 * reason.length);
 
 /** The requirements that no agent declares, of those in the running that the caller may know of. */
@@ -25,29 +24,49 @@ function hiddenCount(inquiry: Inquiry): number {
   return hidden.reduce((sum, { size }) => sum + size, 0);
 }
 
-function ranksHigherAtRest(a: Ranked, b: Ranked | undefined): boolean {
-  return !b || (b.specificity - a.specificity || compareAtRest(a.agent, b.agent)) < 0;
+/** What keeps the work from those that have a free slot, and from how many. */
+function openAmong({ open, walkOpen }: Alike, inquiry: Inquiry): [Obstacle[], number][] {
+  const found: [Obstacle[], number][] = [];
+  let left = open;
+  walkOpen((agent) => {
+    if (left === 0) return false;
+    const obstacles = obstaclesOf(agent, inquiry);
+    const shared = obstacles.filter(({ shortfall }) => !shortfall?.isOwn);
+    found.push(shared.length > 0 ? [shared, left] : [obstacles, 1]);
+    left = shared.length > 0 ? 0 : left - 1;
+    return true;
+  });
+  return found;
 }
 
 function survey(inquiry: Inquiry): Refusal {
   const tally = new Tally(pinned(inquiry)?.size ?? inquiry.fleet.agents.byName.size, hiddenCount(inquiry));
-  let busy = false;
-  let awaited: Ranked | undefined;
-  for (const { sample: agent, size } of alikeIn(inquiry)) {
-    if (!isVisible(agent.group, inquiry)) continue;
-    const obstacles = obstaclesOf(agent, inquiry);
-    tally.count(obstacles, size);
-    if (obstacles[0]?.kind === "AT_CAPACITY") busy = true;
-    // Work that an agent is ejected from is a healthy agent's demand.
-    const wouldTake = obstacles.every((obstacle) => isTemporary(obstacle) && obstacle.kind !== "EJECTED");
-    const ranked = { agent, specificity: specificity(agent, inquiry) };
-    if (wouldTake && ranksHigherAtRest(ranked, awaited)) awaited = ranked;
+  const demand = new Demand(inquiry);
+  let [busy, retryable, retryTime] = [false, false, Infinity];
+  for (const alike of alikeIn(inquiry)) {
+    const { sample, size, open } = alike;
+    if (!isVisible(sample.group, inquiry)) continue;
+    const obstacles = obstaclesOf(sample, inquiry);
+    demand.consider(sample, obstacles);
+    // An ejection holds only while a healthy agent could take the work, and that one makes it retryable.
+    retryable ||= obstacles.every(isTemporary);
+    if (!obstacles.every(isBusy)) {
+      tally.count(obstacles, size);
+      continue;
+    }
+    busy = true;
+    if (open < size) tally.count([{ kind: "AT_CAPACITY" }], size - open);
+    for (const [found, agents] of open > 0 ? openAmong(alike, inquiry) : []) {
+      tally.count(found, agents);
+      retryTime = Math.min(retryTime, Math.max(...found.map(({ shortfall }) => shortfall?.roomTime ?? Infinity)));
+    }
   }
   return {
     outcome: busy ? "BUSY" : "UNROUTABLE",
-    retryable: awaited !== undefined,
+    retryable,
     reason: refusalReason(tally, inquiry.needs.length > 1 ? undeclared(inquiry) : [], inquiry),
-    awaitedGroup: awaited?.agent.group,
+    awaitedGroup: demand.group,
+    retryTime: retryTime < Infinity ? retryTime : undefined,
   };
 }
 
@@ -58,6 +77,7 @@ export function lacksOnlySlot(inquiry: Inquiry): boolean {
 
 /** Why nobody can take the work. Call it only when no agent passes every gate. */
 export function refuse(inquiry: Inquiry): Refusal {
-  if (inquiry.reader !== undefined) return survey(inquiry);
+  if (inquiry.reader !== undefined || inquiry.quotas.length > 0 || inquiry.preference?.spillWaits.length)
+    return survey(inquiry);
   return refusals(inquiry.fleet).get(signatureIn(inquiry), () => survey(inquiry));
 }

@@ -136,7 +136,8 @@ export function batchHandlers(context: Context, leasing: Leasing) {
             caller: call.caller,
             weight: items.length,
             cancelled: () => call.exchange.cancelled,
-            run: ({ draft }) => runEach(batchLease, draft, items, (attempt) => replyTo(attempt.run(draft, 0))),
+            run: ({ draft }) =>
+              runEach(batchLease, draft, items, (attempt) => replyTo(attempt.run(draft, 0), draft.now)),
           }),
         );
       },

@@ -12,11 +12,14 @@ import { grantReply, type LeaseReply, refusalFields } from "./message.js";
 export class Attempt {
   leaseId: string | undefined;
   queued = false;
+  /** When it was last decided. */
+  time = 0;
 
   constructor(readonly request: LeaseRequest) {}
 
   run(draft: Draft, maxWait: number): LeaseAnswer {
     const { request } = this;
+    this.time = draft.now;
     const answer = requestLease(draft, maxWait === request.maxWait ? request : { ...request, maxWait });
     if (answer.outcome === "GRANTED") this.leaseId = answer.lease.id;
     else if (answer.outcome === "WAITING") this.queued = true;
@@ -24,9 +27,9 @@ export class Attempt {
   }
 }
 
-export function replyTo(answer: LeaseAnswer): LeaseReply {
+export function replyTo(answer: LeaseAnswer, now: number): LeaseReply {
   if (answer.outcome === "WAITING") throw new Error("a request that still waits has no reply");
-  return answer.outcome === "GRANTED" ? grantReply(answer.lease) : refusalFields(answer);
+  return answer.outcome === "GRANTED" ? grantReply(answer.lease) : refusalFields(answer, now);
 }
 
 /** The request that a change ends the wait of, if any. */
@@ -109,7 +112,7 @@ export function createLeasing(context: Context): Leasing {
       const { requestKey, maxWait } = request;
       const decide = (): Promise<LeaseAnswer> =>
         requestKey !== null && maxWait > 0 ? waitForSlot(attempt, requestKey, call) : submit(attempt, 0, call);
-      return replyTo(await unlessAbandoned([attempt], call, decide));
+      return replyTo(await unlessAbandoned([attempt], call, decide), attempt.time);
     },
   };
 }

@@ -5,6 +5,7 @@ import type { Refusal } from "../../core/fleet/refused.js";
 import type { StatedField } from "../../core/fleet/route-fields.js";
 import type { LeaseRow, Route } from "../../core/fleet/rows.js";
 import {
+  type LeaseResponse,
   type LeaseResponseSchema,
   type LeaseSchema,
   LeaseState,
@@ -30,6 +31,8 @@ export function statedFieldsOf(route: Route): { [Field in StatedField]: RouteMes
     executor: route.executor,
     principal: route.principal,
     parentLeaseId: route.chain?.at(-1)?.leaseId,
+    costs: { ...route.costs },
+    affinityKey: route.affinityKey,
   };
 }
 
@@ -64,12 +67,12 @@ export function grantReply(lease: LeaseRow): LeaseReply {
   };
 }
 
-export function refusalFields({ outcome, retryable, reason }: Refusal): {
-  outcome: Outcome;
-  retryable: boolean;
-  routingReason: string;
-} {
-  return { outcome: Outcome[outcome], retryable, routingReason: reason };
+export function refusalFields(
+  { outcome, retryable, reason, retryTime }: Refusal,
+  now: number,
+): Pick<LeaseResponse, "outcome" | "retryable" | "routingReason" | "retryAfter"> {
+  const retryAfter = retryTime === undefined ? undefined : durationFromMs(Math.max(1, retryTime - now));
+  return { outcome: Outcome[outcome], retryable, routingReason: reason, retryAfter };
 }
 
 export function leaseMessage(lease: LeaseRow): MessageInitShape<typeof LeaseSchema> {

@@ -18,6 +18,7 @@ import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
 import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing_pb.js";
 import { checkMayDelegate } from "./access.js";
+import { costsOf } from "./costs.js";
 import { traceparentOf } from "./traceparent.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
@@ -32,13 +33,16 @@ function namesOf(names: readonly string[], field: string): string[] | undefined 
 
 /** `prefix` is the path of the message that holds the fields, with its dot. */
 export function placementOf(
-  fields: Pick<RoutingFields, "preferredAgents" | "excludedAgents" | "executor">,
+  fields: Pick<RoutingFields, "preferredAgents" | "excludedAgents" | "executor"> &
+    Partial<Pick<RoutingFields, "costs" | "affinityKey">>,
   prefix = "",
-): { [Field in "preferred" | "excluded" | "executor"]: Route[Field] } {
+): { [Field in "preferred" | "excluded" | "executor" | "costs" | "affinityKey"]: Route[Field] } {
   return {
     preferred: namesOf(fields.preferredAgents, `${prefix}preferred_agents`),
     excluded: namesOf(fields.excludedAgents, `${prefix}excluded_agents`)?.sort(),
     executor: ifSet(fields.executor, `${prefix}executor`, normaliseName),
+    costs: costsOf(fields.costs, `${prefix}costs`),
+    affinityKey: boundedText(fields.affinityKey ?? "", `${prefix}affinity_key`, 255) || undefined,
   };
 }
 
@@ -98,6 +102,7 @@ export function termsOf(
     scope: scope && normalisePatterns(scope, `${prefix}delegation_scope.capabilities`, MOST_NAMES),
     labels: labelsOf(fields.labels, `${prefix}labels`),
     tokenId,
+    share: caller.share,
     quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
     traceparent: traceparentOf(exchange?.header("traceparent")),
   };

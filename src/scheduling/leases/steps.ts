@@ -15,6 +15,7 @@ import {
   ResultSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
 import { accessible, mayRenew, owns } from "./access.js";
+import { costsOf } from "./costs.js";
 import { decisionFields } from "./message.js";
 import { ttlOf } from "./request.js";
 
@@ -27,8 +28,9 @@ export function releaseStep(
 ): LeaseStep<MessageInitShape<typeof ReleaseResponseSchema>> {
   const leaseId = idOf(request.leaseId, "lease_id");
   const result = enumFilter<typeof Result>(ResultSchema, request.result, "result");
+  const used = costsOf(request.used, "used");
   return (draft) => {
-    const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns), result);
+    const lease = release(draft, accessible(draft.lease(leaseId), leaseId, caller, owns), result, used);
     return { state: LeaseState[lease.state], ...decisionFields(lease) };
   };
 }

@@ -12,6 +12,7 @@ import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import { Effect, EffectSchema, type ListRulesRequest, type Rule, RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
+import { instanceWarning } from "./coverage.js";
 
 export function flawFinderOf({ effect }: RuleRow): FlawFinder {
   return effect === "DENY" ? flawInDenial : flawIn;
@@ -47,13 +48,8 @@ function ruleMessage({ name, effect, principals, capabilities, groups }: RuleRow
 }
 
 /** A DENY that matches nothing by mistake forbids nothing, so each list is looked over. */
-function ruleWarnings(rule: RuleRow, { agents }: Fleet): string[] {
-  const instances = rule.groups.flatMap((name) => {
-    const group = agents.byName.get(name)?.group ?? name;
-    return group === name
-      ? []
-      : [`${quote(name)} is an instance, and rules know only groups; name its group ${quote(group)}`];
-  });
+function ruleWarnings(rule: RuleRow, fleet: Fleet): string[] {
+  const instances = rule.groups.flatMap((name) => instanceWarning(name, fleet, "rule") ?? []);
   return [...patternWarnings(rule.capabilities), ...typingWarnings([...rule.principals, ...rule.groups]), ...instances];
 }
 

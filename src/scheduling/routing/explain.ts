@@ -1,12 +1,15 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import { idOf } from "../../api/fields.js";
+import { DAY, idOf, millisOf } from "../../api/fields.js";
 import { DEFAULT_PAGE_SIZE, type Paging, rangeOf } from "../../api/paging.js";
 import type { Call } from "../../api/service.js";
+import { inheritedTerms } from "../../core/commands/admission.js";
 import { avoidedBy } from "../../core/commands/task-state.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
 import { STATED_FIELDS } from "../../core/fleet/route-fields.js";
-import type { Route, TaskRow } from "../../core/fleet/rows.js";
+import type { Route, TaskRow, Terms } from "../../core/fleet/rows.js";
+import { standpointOf, standpointOfNew } from "../../core/fleet/standpoint.js";
 import { invalid } from "../../core/rejection.js";
 import { type Candidate, surveyField } from "../../core/routing/candidates.js";
 import { decide } from "../../core/routing/decide.js";
@@ -16,9 +19,10 @@ import {
   type GateName,
   gateOf,
   obstaclesOf,
+  shownKind,
 } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, matchedPatterns } from "../../core/routing/inquiry.js";
-import { resolveRoute } from "../../core/routing/route.js";
+import { type RouteRequest, resolveRoute } from "../../core/routing/route.js";
 import { suggest } from "../../core/routing/suggestions.js";
 import type { Sliced } from "../../core/slices.js";
 import {
@@ -34,19 +38,24 @@ import { accessible, mayRead } from "../leases/access.js";
 import { chainAsSeenBy, readerOf, routeAsReadBy } from "../leases/assignee-view.js";
 import { findLease, findParent, needsParent } from "../leases/history.js";
 import { decisionFields, refusalFields, routeMessage } from "../leases/message.js";
-import { routeRequestOf } from "../leases/request.js";
+import { routeRequestOf, termsOf } from "../leases/request.js";
 import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
+import { DEFAULT_TASK_WAIT } from "../tasks/terms.js";
 
 const MOST_OBSTACLES = 4_000;
 
 type Explanation = MessageInitShape<typeof ExplainResponseSchema>;
 type Verdict = Partial<
-  Pick<ExplainResponse, "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason">
+  Pick<
+    ExplainResponse,
+    "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason" | "retryAfter"
+  >
 >;
 
 /** Work that was asked for before: its route, and its decision unless that is still to be made. */
 interface Subject {
   readonly route: Route;
+  readonly terms: Terms;
   readonly verdict: Verdict | undefined;
   readonly reader?: string;
 }
@@ -62,18 +71,20 @@ function candidateMessage({ agent }: Candidate, inquiry: Inquiry): MessageInitSh
     matchedCapabilities: matchedPatterns(agent, inquiry),
     activeLeases: agent.activeLeases,
     capacity: agent.capacity,
+    tier: (inquiry.preference?.postOf(agent.row)?.tier ?? -1) + 1,
     obstacles: obstaclesOf(agent, inquiry).map((obstacle) => ({
-      kind: ObstacleKind[obstacle.kind],
+      kind: ObstacleKind[shownKind(obstacle)],
       gate: Gate[gateOf(obstacle)],
       capability: obstacle.capability,
+      quota: obstacle.quota?.name,
       detail: describeObstacle(obstacle, agent, inquiry).detail,
     })),
   };
 }
 
-function verdictOn(inquiry: Inquiry): Verdict {
+function verdictOn(inquiry: Inquiry, now: number): Verdict {
   const decision = decide(inquiry);
-  if (decision.outcome !== "GRANTED") return refusalFields(decision);
+  if (decision.outcome !== "GRANTED") return refusalFields(decision, now);
   const { agent, matched, reason } = decision;
   return {
     outcome: Outcome.GRANTED,
@@ -87,7 +98,7 @@ function* explanationOf(
   inquiry: Inquiry,
   { caller }: Call,
   { pageSize, pageToken }: Paging,
-  verdict = verdictOn(inquiry),
+  verdict: Verdict,
 ): Sliced<Explanation> {
   // A candidate can have an obstacle for each requirement and each principal.
   const most = Math.ceil(MOST_OBSTACLES / inquiry.needs.length / inquiry.principals.length);
@@ -101,14 +112,17 @@ function* explanationOf(
     suggestions: verdict.outcome === Outcome.GRANTED ? [] : yield* suggest(candidates, inquiry),
     consideredCount: count + hidden,
     hiddenCount: hidden,
+    preference: inquiry.preference?.name,
     gates: funnel.map(({ gate, passed }) => ({ gate: Gate[gate], passedCount: passed })),
     route: routeMessage(chainAsSeenBy(caller, inquiry.route, inquiry.fleet)),
   };
 }
 
 function checkOnlyId(request: ExplainRequest): void {
-  const isRouted = STATED_FIELDS.some((field) => request[field].length > 0);
-  if (isRouted || request.forTask || (request.leaseId && request.taskId))
+  const isRouted = [...STATED_FIELDS, "labels" as const]
+    .map((field) => request[field])
+    .some((value) => (typeof value === "string" ? value : Object.keys(value)).length > 0);
+  if (isRouted || request.forTask || request.priority || request.maxWait || (request.leaseId && request.taskId))
     throw invalid(
       request.leaseId ? "lease_id" : "task_id",
       "comes with other fields; give one id, or the routing fields",
@@ -130,30 +144,41 @@ async function subjectOf(context: Context, request: ExplainRequest, call: Call):
     const task = await findTask(context, idOf(request.taskId, "task_id"), call);
     if (await context.engine.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
     const route = { ...routeAsReadBy(caller, task), avoided: avoidedBy(task) };
-    return { route, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
+    return { route, terms: task.terms, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
   }
   const id = idOf(request.leaseId, "lease_id");
   const lease = accessible(await findLease(context, call, id), id, caller, mayRead);
   const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };
-  return { route: routeAsReadBy(caller, lease), verdict, reader: readerOf(caller, lease) };
+  return { route: routeAsReadBy(caller, lease), terms: lease.terms, verdict, reader: readerOf(caller, lease) };
+}
+
+function explainNewWork(
+  { engine, limits }: Context,
+  asked: RouteRequest,
+  request: ExplainRequest,
+  call: Call,
+): Promise<Explanation> {
+  const terms = termsOf({ ...request, delegationScope: undefined }, call);
+  const maxWait = millisOf(request.maxWait, "max_wait", 0, DAY) ?? (request.forTask ? DEFAULT_TASK_WAIT : 0);
+  const read = (fleet: Fleet, now: number): Sliced<Explanation> => {
+    const route = resolveRoute(fleet, asked, limits);
+    const inquiry = inquire(fleet, route, standpointOfNew(inheritedTerms(fleet, route, terms), maxWait));
+    return explanationOf(inquiry, call, request, verdictOn(inquiry, now));
+  };
+  return engine.read(call.namespace, read, call.caller);
 }
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
-  const { engine, limits } = context;
   if (request.leaseId === "" && request.taskId === "") {
     const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
-    const asked = routeRequestOf(request, call, parent, { forTask: request.forTask });
-    return engine.read(
-      call.namespace,
-      (fleet) => explanationOf(inquire(fleet, resolveRoute(fleet, asked, limits)), call, request),
-      call.caller,
-    );
+    return explainNewWork(context, routeRequestOf(request, call, parent, { forTask: request.forTask }), request, call);
   }
-  const { route, verdict, reader } = await subjectOf(context, request, call);
+  const { route, terms, verdict, reader } = await subjectOf(context, request, call);
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
-  return engine.read(
-    call.namespace,
-    (fleet) => explanationOf({ ...inquire(fleet, seen), reader }, call, request, verdict),
-    call.caller,
-  );
+  const read = (fleet: Fleet, now: number): Sliced<Explanation> => {
+    const waiter = fleet.queue.waiters.get(request.taskId);
+    const inquiry = { ...inquire(fleet, seen, waiter ? standpointOf(waiter, now) : standpointOfNew(terms, 0)), reader };
+    return explanationOf(inquiry, call, request, verdict ?? verdictOn(inquiry, now));
+  };
+  return context.engine.read(call.namespace, read, call.caller);
 }

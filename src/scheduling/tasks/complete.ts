@@ -5,11 +5,13 @@ import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
 import { settleQueue } from "../../core/commands/waiting.js";
+import type { Costs } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Turn } from "../../engine/command.js";
 import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute/v1/task_pb.js";
 import { accessible, isAssignee } from "../leases/access.js";
+import { costsOf } from "../leases/costs.js";
 import { presentMessage, type TaskMessage } from "./message.js";
 import { payloadText, weightOf } from "./payload.js";
 
@@ -33,12 +35,11 @@ function* record(
   { draft, history }: Turn,
   caller: Caller,
   id: string,
-  failure: Failure | null,
-  output: string | null,
+  { failure, output, used }: { failure: Failure | null; output: string | null; used: Costs | undefined },
 ): Sliced<TaskMessage | undefined> {
   const lease = accessible(draft.lease(id), id, caller, isAssignee);
   const taskId = lease.terms.taskId ?? "";
-  if (completeTask(draft, lease, failure) && output !== null) history.update("payload", taskId, { output });
+  if (completeTask(draft, lease, failure, used) && output !== null) history.update("payload", taskId, { output });
   // The reply tells where the task went next.
   if (draft.requeued.has(taskId)) yield* settleQueue(draft);
   const task = draft.task(taskId);
@@ -50,12 +51,13 @@ export async function complete(context: Context, request: Completion, call: Aske
   const { result } = request;
   const id = idOf(request.leaseId, "lease_id");
   const failure = failureOf(request);
+  const used = costsOf(request.used, "used");
   const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
   return context.engine.submit(namespace, {
     weight: weightOf(output ?? ""),
     caller,
     urgent: true,
-    run: (turn) => record(turn, caller, id, failure, output),
+    run: (turn) => record(turn, caller, id, { failure, output, used }),
   });
 }
 

@@ -5,6 +5,8 @@ import { invalid } from "../../core/rejection.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
 import { DEFAULT_TTL } from "../leases/request.js";
 
+export const DEFAULT_TASK_WAIT = HOUR;
+
 export type AttemptFields = Pick<
   DispatchRequest,
   "ttl" | "maxWait" | "waitForAgent" | "timeout" | "maxAttempts" | "initialBackoff" | "maxBackoff"
@@ -29,7 +31,7 @@ function backoffOf(fields: AttemptFields, prefix: string): Backoff | null {
 export function attemptTermsOf(fields: AttemptFields, prefix = ""): AttemptTerms {
   return {
     ttl: millisOf(fields.ttl, `${prefix}ttl`, SECOND, DAY) ?? DEFAULT_TTL,
-    maxWait: millisOf(fields.maxWait, `${prefix}max_wait`, 0, DAY) ?? HOUR,
+    maxWait: millisOf(fields.maxWait, `${prefix}max_wait`, 0, DAY) ?? DEFAULT_TASK_WAIT,
     waitForAgent: fields.waitForAgent,
     timeout: millisOf(fields.timeout, `${prefix}timeout`, SECOND, 7 * DAY),
     maxAttempts: boundedNumber(fields.maxAttempts || 1, `${prefix}max_attempts`, 1, 100),

@@ -1,18 +1,18 @@
 import { EntitySchema } from "@mikro-orm/core";
 import type {
   AgentRow,
+  ChargeRow,
   ExecutorRow,
   GroupSwitchRow,
   HeartbeatRow,
   LastLeaseRow,
   LeaseRow,
-  RuleRow,
-  QuotaRow,
   PreferenceRow,
-  SplitRow,
-  ChargeRow,
+  QuotaRow,
+  RuleRow,
   ScorecardRow,
   SettingRow,
+  SplitRow,
   StreamsRow,
   Table,
   TaskRow,
@@ -168,7 +168,13 @@ export const ChargeEntity = new EntitySchema<Stored<ChargeRow>>({
 
 export const PreferenceEntity = new EntitySchema<Stored<PreferenceRow>>({
   name: "Preference",
-  properties: { namespace: inNamespace(), name: primary(text()), principals: json(), capabilities: json(), tiers: json() },
+  properties: {
+    namespace: inNamespace(),
+    name: primary(text()),
+    principals: json(),
+    capabilities: json(),
+    tiers: json(),
+  },
 });
 
 export const SplitEntity = new EntitySchema<Stored<SplitRow>>({

@@ -13,6 +13,7 @@ export interface TokenRow {
   readonly actAs: readonly string[];
   readonly maxPriority: number | null;
   readonly maxLeases: number | null;
+  readonly share: number;
   readonly builder: boolean;
   readonly description: string;
   readonly creator: string;
@@ -32,6 +33,7 @@ export const TokenEntity = new EntitySchema<Stored<TokenRow>>({
     actAs: json(),
     maxPriority: optional(integer()),
     maxLeases: optional(integer()),
+    share: { ...integer(), default: 1 },
     builder: flag(),
     description: text(),
     creator: text(),

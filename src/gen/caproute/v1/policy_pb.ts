@@ -408,7 +408,7 @@ export type Quota = Message<"caproute.v1.Quota"> & {
   used: number;
 
   /**
-   * Output only: its allowances that are in use, the fullest first. GetQuota gives up to 100, and other calls up to 3.
+   * Output only: up to ten of its allowances, the fullest first.
    *
    * @generated from field: repeated caproute.v1.Allowance allowances = 13;
    */

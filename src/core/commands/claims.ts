@@ -1,0 +1,51 @@
+// Small costs would starve a large one, since they take a quota's room as it comes. So the first waiter that lacks it
+// claims it. Claims are made in one order of the quotas, and go no further than the first that lacks room: no two can
+// then wait for each other, and a tenant that has spent its own budget keeps none of a provider's from the others.
+import type { Agent } from "../fleet/agent.js";
+import type { Claim } from "../fleet/rows.js";
+import { alikeIn } from "../routing/alike.js";
+import { isAtMostBusy, obstaclesOf } from "../routing/gates.js";
+import type { Inquiry } from "../routing/inquiry.js";
+import { compareRanked, type Ranked, rank } from "../routing/rank.js";
+import { allowanceFor, shortfallOf } from "../routing/shortfall.js";
+
+function lacksOnlyRoom(agent: Agent, inquiry: Inquiry): boolean {
+  return obstaclesOf(agent, inquiry).every(({ kind }) => kind === "OVER_QUOTA");
+}
+
+/** The agent that would get the work if its quotas had room. */
+function bestWithRoom(inquiry: Inquiry): Agent | undefined {
+  // Which of several agents that are alike has the claim matters little, so load decides and the key does not.
+  const byLoad = { ...inquiry, route: { ...inquiry.route, affinityKey: undefined } };
+  let best: Ranked | undefined;
+  for (const { open, walkOpen } of alikeIn(inquiry)) {
+    if (open === 0) continue;
+    walkOpen((agent) => {
+      const ranked = rank(agent, byLoad);
+      if ((!best || compareRanked(ranked, best) < 0) && lacksOnlyRoom(agent, inquiry)) best = ranked;
+      return false;
+    });
+  }
+  return best?.agent;
+}
+
+/** What a waiter that no agent can take now should claim. `held` is what it has claimed so far. */
+export function claimOf(inquiry: Inquiry, held: Claim | null): Claim | null {
+  const { fleet, route } = inquiry;
+  if (!inquiry.quotas.some(({ row }) => row.unit !== null)) return null;
+  const chosen = held ? fleet.agents.byName.get(held.agent) : undefined;
+  const isKept = chosen !== undefined && isAtMostBusy(chosen, inquiry);
+  const agent = isKept ? chosen : inquiry.shortfalls && bestWithRoom(inquiry);
+  if (!agent) return null;
+  const quotas = inquiry.quotas.filter((quota) => quota.covers(agent.group));
+  const shortfalls = quotas.map((quota) => shortfallOf(quota, agent, inquiry));
+  const first = shortfalls.find(Boolean);
+  const allowances = quotas.map((quota) => ({
+    ...allowanceFor(quota, agent, inquiry),
+    millionths: quota.costOf(route),
+  }));
+  // It has its room, and waits for a slot.
+  if (!first) return { agent: agent.name, allowances: allowances.slice(0, held?.allowances.length) };
+  if (first.quota.row.unit === null || first.reserved > 0) return null;
+  return { agent: agent.name, allowances: allowances.slice(0, shortfalls.indexOf(first) + 1) };
+}

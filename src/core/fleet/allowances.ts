@@ -1,0 +1,93 @@
+import { compareText } from "../words.js";
+import type { AllowanceKey, ChargeRow, WaiterRow } from "./rows.js";
+
+export function allowanceId({ meter, key }: AllowanceKey): string {
+  return `${meter}\n${key}`;
+}
+
+/** Room that is kept for a waiter. */
+export interface Reservation {
+  readonly waiter: WaiterRow;
+  readonly millionths: number;
+}
+
+/** The use of one of a quota's allowances. It exists only while there is any. */
+export class Allowance {
+  /** In millionths. */
+  used = 0;
+  /** For a quota with a window, oldest first. */
+  charges: readonly ChargeRow[] = [];
+  reservations: readonly Reservation[] = [];
+
+  constructor(readonly key: string) {}
+
+  /** When time alone will have freed so much, if it will. */
+  timeToFree(millionths: number): number | undefined {
+    let left = millionths;
+    for (const charge of this.charges.toSorted((a, b) => a.expireTime - b.expireTime)) {
+      left -= charge.millionths;
+      if (left <= 0) return charge.expireTime;
+    }
+    return undefined;
+  }
+}
+
+const NONE: ReadonlyMap<string, Allowance> = new Map();
+
+/** A namespace's allowances that are in use. */
+export class Allowances {
+  readonly #byMeter = new Map<string, Map<string, Allowance>>();
+
+  /** `onRoom` hears of each allowance whose use has fallen. */
+  constructor(private readonly onRoom: (allowance: AllowanceKey) => void) {}
+
+  of(meter: string): ReadonlyMap<string, Allowance> {
+    return this.#byMeter.get(meter) ?? NONE;
+  }
+
+  add(named: AllowanceKey, millionths: number): void {
+    this.#change(named, millionths < 0, (allowance) => {
+      allowance.used += millionths;
+    });
+  }
+
+  replaceCharge(before: ChargeRow | undefined, row: ChargeRow | null): void {
+    const step = (row?.millionths ?? 0) - (before?.millionths ?? 0);
+    this.#change((row ?? before) as ChargeRow, step < 0, (allowance) => {
+      const others = allowance.charges.filter((charge) => charge !== before);
+      allowance.used += step;
+      allowance.charges = row ? [...others, row].sort((a, b) => compareText(a.id, b.id)) : others;
+    });
+  }
+
+  replaceClaim(before: WaiterRow | undefined, waiter: WaiterRow | null): void {
+    for (const named of before?.claim?.allowances ?? [])
+      this.#change(named, true, (allowance) => {
+        allowance.reservations = allowance.reservations.filter((each) => each.waiter.id !== before?.id);
+      });
+    for (const named of waiter?.claim?.allowances ?? [])
+      this.#change(named, false, (allowance) => {
+        allowance.reservations = [
+          ...allowance.reservations,
+          { waiter: waiter as WaiterRow, millionths: named.millionths },
+        ];
+      });
+  }
+
+  /** Forgets what is held, so that it can be counted again. */
+  zero(meter: string): void {
+    for (const { key, used } of this.of(meter).values()) this.add({ meter, key }, -used);
+  }
+
+  #change(named: AllowanceKey, givesRoom: boolean, change: (allowance: Allowance) => void): void {
+    const { meter, key } = named;
+    const byKey = this.#byMeter.get(meter) ?? new Map<string, Allowance>();
+    const allowance = byKey.get(key) ?? new Allowance(key);
+    change(allowance);
+    if (allowance.used > 0 || allowance.charges.length + allowance.reservations.length > 0) byKey.set(key, allowance);
+    else byKey.delete(key);
+    if (byKey.size > 0) this.#byMeter.set(meter, byKey);
+    else this.#byMeter.delete(meter);
+    if (givesRoom) this.onRoom(named);
+  }
+}

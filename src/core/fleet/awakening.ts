@@ -1,0 +1,76 @@
+import { forEachOf, type Sliced } from "../slices.js";
+import type { Agent } from "./agent.js";
+import { type Bucket, compareBuckets } from "./bucket.js";
+import type { AllowanceLine } from "./buckets.js";
+import { Line } from "./line.js";
+
+/** With more lines than this, putting their buckets into one costs less than comparing their firsts at every step. */
+const FEW_LINES = 64;
+
+/** Why a line is awake. With neither, its buckets have yet to be tried at all. */
+export interface Cause {
+  /** No other agent has changed. */
+  readonly agents?: Agent[];
+  readonly allowance?: AllowanceLine;
+}
+
+export interface Next extends Cause {
+  readonly bucket: Bucket;
+}
+
+/** The lines in which a waiter may have become placeable, and how far they have been gone through. */
+export class Awakening {
+  /** How often later changes have added to it. */
+  additions = 0;
+  readonly #causes = new Map<Line, Cause>();
+  /** The lines in which buckets were set aside. */
+  readonly #passedOver = new Set<Line>();
+  #merged: Line | undefined;
+
+  constructor(private readonly untried: Line) {}
+
+  *wakeFor(line: Line, cause: Cause): Sliced<void> {
+    if (this.#passedOver.delete(line)) yield* line.putBack();
+    if (this.#causes.size < FEW_LINES || this.#causes.has(line)) return this.#add(line, cause);
+    this.#merged ??= new Line();
+    const into = cause.agents ? this.#merged : this.untried;
+    yield* forEachOf(line.buckets(), (bucket) => into.add(bucket));
+    if (cause.agents) this.#add(into, cause);
+  }
+
+  /** The bucket to try next. Grants only make room scarcer, so a line whose cause is used up is not looked at again. */
+  next(hasRoom: (allowance: AllowanceLine, first: Bucket) => boolean): Next | undefined {
+    const untried = this.untried.first;
+    let next: Next | undefined = untried && { bucket: untried };
+    for (const [line, cause] of this.#causes) {
+      const { agents, allowance } = cause;
+      while (agents?.at(-1)?.open === false) agents.pop();
+      const bucket = agents?.length === 0 ? undefined : line.first;
+      if (!bucket || (allowance && !hasRoom(allowance, bucket))) this.#causes.delete(line);
+      else if (!next || compareBuckets(bucket, next.bucket) < 0) next = { bucket, ...cause };
+      else if (bucket === next.bucket) next = { bucket };
+    }
+    return next;
+  }
+
+  /** The bucket could not be served, so the lines go on without it. */
+  passOver(bucket: Bucket): void {
+    this.#merged?.delete(bucket);
+    for (const line of this.#causes.keys()) if (line.setAside(bucket)) this.#passedOver.add(line);
+  }
+
+  /** For a bucket that leaves every line. */
+  forget(bucket: Bucket): void {
+    this.#merged?.delete(bucket);
+  }
+
+  *end(): Sliced<void> {
+    for (const line of this.#passedOver) yield* line.putBack();
+  }
+
+  #add(line: Line, cause: Cause): void {
+    const agents = this.#causes.get(line)?.agents;
+    if (!agents) this.#causes.set(line, { ...cause, agents: cause.agents && [...cause.agents] });
+    else for (const agent of cause.agents ?? []) agents.push(agent);
+  }
+}

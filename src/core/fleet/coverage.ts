@@ -1,0 +1,49 @@
+import { listBytes, Memo } from "../memo.js";
+import { ListIndex } from "./list-index.js";
+import type { Route } from "./rows.js";
+
+const ALL = ["*"];
+const NONE: readonly never[] = [];
+
+/** In a quota or a preference, an empty list matches all. */
+export function orAll(patterns: readonly string[]): readonly string[] {
+  return patterns.length > 0 ? patterns : ALL;
+}
+
+interface Covering {
+  readonly name: string;
+  readonly row: { readonly principals: readonly string[]; readonly capabilities: readonly string[] };
+}
+
+/** Quotas or preferences, by name and by the work that they cover. */
+export class Coverage<Item extends Covering> {
+  readonly byName = new Map<string, Item>();
+  readonly #byPrincipal: ListIndex<Item>;
+  readonly #byCapability: ListIndex<Item>;
+  readonly #forRequirement = new Memo<readonly Item[]>(listBytes);
+
+  constructor(private readonly compare: (a: Item, b: Item) => number) {
+    this.#byPrincipal = new ListIndex(({ row }: Item) => orAll(row.principals), compare);
+    this.#byCapability = new ListIndex(({ row }: Item) => orAll(row.capabilities), compare);
+  }
+
+  get innerWildcards(): number {
+    return this.#byPrincipal.innerWildcards + this.#byCapability.innerWildcards;
+  }
+
+  set(name: string, item: Item | null): void {
+    for (const index of [this.#byPrincipal, this.#byCapability]) index.replace(this.byName.get(name), item);
+    if (item) this.byName.set(name, item);
+    else this.byName.delete(name);
+    this.#forRequirement.clear();
+  }
+
+  /** Those that match the principal and any of the requirements, in order. */
+  covering({ requirements, principal }: Route): readonly Item[] {
+    if (this.byName.size === 0) return NONE;
+    const each = requirements.map((requirement) =>
+      this.#byPrincipal.among(this.#forRequirement.get(requirement, this.#byCapability.matching), principal),
+    );
+    return each.length === 1 ? (each[0] as Item[]) : [...new Set(each.flat())].sort(this.compare);
+  }
+}

@@ -1,0 +1,90 @@
+import { Agenda } from "./agenda.js";
+import { type Allowance, Allowances } from "./allowances.js";
+import { Coverage } from "./coverage.js";
+import { ListIndex } from "./list-index.js";
+import { narrowestFirst, Quota } from "./quota.js";
+import { valuesDiffer } from "./route-fields.js";
+import type { AllowanceKey, ChargeRow, LeaseRow, QuotaRow, Route, WaiterRow } from "./rows.js";
+
+/** A namespace's quotas and their use. What is held follows from the live leases, and a window's use from its charges. */
+export class Quotas {
+  readonly charges = new Agenda<ChargeRow>((charge) => charge.expireTime);
+  readonly #coverage = new Coverage<Quota>(narrowestFirst);
+  readonly #byGroup = new ListIndex(({ row }: Quota) => row.groups, narrowestFirst);
+  readonly #allowances: Allowances;
+  /** Those that have yet to count the live leases. One pass serves all that a fleet file puts. */
+  readonly #uncounted = new Set<Quota>();
+
+  constructor(
+    private readonly leases: Pick<Agenda<LeaseRow>, "values" | "size">,
+    onRoom: (allowance: AllowanceKey) => void,
+  ) {
+    this.#allowances = new Allowances(onRoom);
+  }
+
+  get byName(): ReadonlyMap<string, Quota> {
+    return this.#coverage.byName;
+  }
+
+  get innerWildcards(): number {
+    return this.#coverage.innerWildcards + this.#byGroup.innerWildcards;
+  }
+
+  /** Those that cover the work on some group, the narrowest first. */
+  covering(route: Route): readonly Quota[] {
+    return this.#coverage.covering(route);
+  }
+
+  ofMeter(meter: string): Quota | undefined {
+    const quota = this.byName.get(meter.slice(0, meter.indexOf("\t")));
+    return quota?.meter === meter ? quota : undefined;
+  }
+
+  /** A quota's allowances that are in use, by their keys. */
+  allowancesOf({ meter }: Quota): ReadonlyMap<string, Allowance> {
+    if (this.#uncounted.size > 0) this.#countLeases();
+    return this.#allowances.of(meter);
+  }
+
+  /** Equal for groups that the same quotas cover. */
+  classOf(group: string): string {
+    return this.#byGroup.classOf(group);
+  }
+
+  apply(name: string, row: QuotaRow | null): void {
+    const [before, quota] = [this.byName.get(name), row && new Quota(row)];
+    this.#coverage.set(name, quota);
+    this.#byGroup.replace(before, quota);
+    const wasCounted = before !== undefined && !this.#uncounted.delete(before);
+    if (wasCounted && row && !valuesDiffer({ ...before.row, limit: 0 }, { ...row, limit: 0 })) return;
+    if (before?.row.window === null) this.#allowances.zero(before.meter);
+    if (quota?.row.window === null && this.leases.size > 0) this.#uncounted.add(quota);
+  }
+
+  applyCharge(id: string, row: ChargeRow | null): void {
+    const before = this.charges.get(id);
+    this.charges.set(id, row);
+    if (before || row) this.#allowances.replaceCharge(before, row);
+  }
+
+  applyWaiter(before: WaiterRow | undefined, row: WaiterRow | null): void {
+    if (before?.claim || row?.claim) this.#allowances.replaceClaim(before, row);
+  }
+
+  /** A lease has begun, or with -1 has ended. */
+  count(lease: LeaseRow, sign: 1 | -1): void {
+    for (const quota of this.covering(lease.route)) if (!this.#uncounted.has(quota)) this.#hold(quota, lease, sign);
+  }
+
+  #hold(quota: Quota, { route, terms, agent, group }: LeaseRow, sign: 1 | -1): void {
+    if (quota.row.window !== null || !quota.covers(group)) return;
+    const key = quota.keyOf(route, terms, agent, group);
+    this.#allowances.add({ meter: quota.meter, key }, sign * quota.costOf(route));
+  }
+
+  #countLeases(): void {
+    for (const lease of this.leases.values())
+      for (const quota of this.covering(lease.route)) if (this.#uncounted.has(quota)) this.#hold(quota, lease, 1);
+    this.#uncounted.clear();
+  }
+}

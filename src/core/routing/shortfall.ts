@@ -1,0 +1,35 @@
+import type { Agent } from "../fleet/agent.js";
+import type { Allowance, Reservation } from "../fleet/allowances.js";
+import type { Quota } from "../fleet/quota.js";
+import type { AllowanceKey } from "../fleet/rows.js";
+import { isAwaited } from "../fleet/standpoint.js";
+import type { Inquiry, Shortfall } from "./inquiry.js";
+
+export function allowanceFor(quota: Quota, agent: Agent, { route, standpoint }: Inquiry): AllowanceKey {
+  return { meter: quota.meter, key: quota.keyOf(route, standpoint, agent.name, agent.group) };
+}
+
+/** The room that is kept for other waiters and that this work must leave to them, in millionths. */
+export function reservedIn({ reservations }: Allowance, quota: Quota, { route, standpoint }: Inquiry): number {
+  // A waiter may be waiting for this work's parent to end, which waits for this work.
+  if (reservations.length === 0 || (quota.row.window === null && isAwaited(route))) return 0;
+  const { priority = 0, waiter: own } = standpoint;
+  const arrival = own && reservations.some(({ waiter }) => waiter.id === own.id) ? own.arrival : Infinity;
+  const isAhead = ({ waiter }: Reservation): boolean =>
+    ((waiter.terms.priority ?? 0) - priority || arrival - waiter.arrival) > 0;
+  return reservations.filter(isAhead).reduce((sum, { millionths }) => sum + millionths, 0);
+}
+
+/** Undefined if the quota has room for the work on that agent, or does not cover it, or could never have room. */
+export function shortfallOf(quota: Quota, agent: Agent, inquiry: Inquiry): Shortfall | undefined {
+  const { fleet, route } = inquiry;
+  if (!quota.covers(agent.group)) return undefined;
+  const named = allowanceFor(quota, agent, inquiry);
+  const [allowance, cost] = [fleet.quotas.allowancesOf(quota).get(named.key), quota.costOf(route)];
+  if (!allowance || cost > quota.limit) return undefined;
+  const [{ used }, reserved] = [allowance, reservedIn(allowance, quota, inquiry)];
+  const missing = used + reserved + cost - quota.limit;
+  if (missing <= 0) return undefined;
+  const isOwn = quota.row.per === "AGENT" || (quota.row.per === "GROUP" && !fleet.agents.isLarge(agent.group));
+  return { ...named, quota, cost, used, reserved, isOwn, roomTime: allowance.timeToFree(missing) };
+}
