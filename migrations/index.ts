@@ -11,6 +11,7 @@ import { migration as migration0009 } from "./0009-schedule-status.js";
 import { migration as migration0010 } from "./0010-stored-state.js";
 import { migration as migration0011 } from "./0011-list-indexes.js";
 import { migration as migration0012 } from "./0012-replica-backlog.js";
+import { migration as migration0013 } from "./0013-quotas-and-preferences.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -26,4 +27,5 @@ export const migrationsList = [
   migration0010,
   migration0011,
   migration0012,
+  migration0013,
 ];

@@ -8,6 +8,8 @@ import {
   readAgentStates,
   readAgents,
   readExecutors,
+  readPreferences,
+  readQuotas,
   readRules,
   readWorkflows,
   readWorkloads,
@@ -20,15 +22,26 @@ async function readState(connection: Connection): Promise<FleetState> {
   const { client, namespace } = connection;
   const { namespace: settings } = await client(AdminService).getNamespace({ namespace });
   if (!settings) throw new Error("the server answered without a namespace");
-  const [{ agents }, { agentStates }, { rules }, { executors }, { workloads }, { workflows }] = await Promise.all([
+  const [
+    { agents },
+    { agentStates },
+    { rules },
+    { executors },
+    { quotas },
+    { preferences },
+    { workloads },
+    { workflows },
+  ] = await Promise.all([
     readAgents(connection),
     readAgentStates(connection),
     readRules(connection),
     readExecutors(connection),
+    readQuotas(connection),
+    readPreferences(connection),
     readWorkloads(connection),
     readWorkflows(connection),
   ]);
-  return { settings, agents, agentStates, rules, executors, workloads, workflows };
+  return { settings, agents, agentStates, rules, executors, quotas, preferences, workloads, workflows };
 }
 
 function yamlOf(file: object): string {

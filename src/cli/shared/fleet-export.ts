@@ -1,8 +1,9 @@
+import { type Duration, durationMs } from "@bufbuild/protobuf/wkt";
 import { snakeCase } from "../../core/words.js";
 import type { ApplyFleetRequest, Namespace } from "../../gen/caproute/v1/admin_pb.js";
 import { type Agent, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
 import { FlowSchema } from "../../gen/caproute/v1/catalog_pb.js";
-import { EffectSchema } from "../../gen/caproute/v1/policy_pb.js";
+import { EffectSchema, type Preference, type Quota, QuotaScopeSchema } from "../../gen/caproute/v1/policy_pb.js";
 import { vacantGroups } from "./agent-view.js";
 import { enumWord } from "./enums.js";
 import { abridged } from "./output.js";
@@ -40,6 +41,43 @@ function agentEntry(agent: Agent): object {
   });
 }
 
+function secondsOf(duration: Duration | undefined): string | undefined {
+  return duration && `${durationMs(duration) / 1_000}s`;
+}
+
+function quotaEntry({
+  name,
+  principals,
+  capabilities,
+  groups,
+  per,
+  label,
+  unit,
+  defaultCost,
+  limit,
+  window,
+}: Quota): object {
+  const scope = per !== 0 && enumWord(QuotaScopeSchema, per);
+  return {
+    ...stated({ name, principals, capabilities, groups, per: scope, label, unit }),
+    ...(defaultCost !== undefined && { default_cost: defaultCost }),
+    ...stated({ limit, window: secondsOf(window) }),
+  };
+}
+
+function preferenceEntry({ name, principals, capabilities, tiers }: Preference): object {
+  const entries = tiers.map(({ targets, spillAfter }) =>
+    stated({
+      targets: targets.map(({ group, version, weight = 1 }) => ({
+        ...stated({ group, version }),
+        ...(weight !== 1 && { weight }),
+      })),
+      spill_after: secondsOf(spillAfter),
+    }),
+  );
+  return stated({ name, principals, capabilities, tiers: entries });
+}
+
 function leftOut(what: string, names: readonly string[]): string[] {
   return names.length === 0 ? [] : [`${what} are left out: ${abridged(names, 20)}`];
 }
@@ -67,6 +105,8 @@ export function fleetFileOf(state: FleetState, namespace: string): { file: objec
     executors: state.executors.map(({ name, remote, credentials, settingsUrl }) =>
       stated({ name, remote, credentials, settings_url: settingsUrl }),
     ),
+    quotas: state.quotas.map(quotaEntry),
+    preferences: state.preferences.map(preferenceEntry),
     workloads: state.workloads.map(({ flow, name, slug, description }) =>
       stated({ flow: enumWord(FlowSchema, flow), name, slug, description }),
     ),

@@ -7,7 +7,12 @@ import {
   type ListWorkflowsResponse,
   type ListWorkloadsResponse,
 } from "../../gen/caproute/v1/catalog_pb.js";
-import { type ListRulesResponse, PolicyService } from "../../gen/caproute/v1/policy_pb.js";
+import {
+  type ListPreferencesResponse,
+  type ListQuotasResponse,
+  type ListRulesResponse,
+  PolicyService,
+} from "../../gen/caproute/v1/policy_pb.js";
 import type { Connection } from "./connection.js";
 import { readPages } from "./paging.js";
 
@@ -35,6 +40,26 @@ export function readRules(
   return readPages(
     (paging) => client(PolicyService).listRules({ namespace, ...filter, ...paging }),
     (page) => page.rules,
+  );
+}
+
+export function readQuotas(
+  { client, namespace }: Connection,
+  filter: { query?: string } = {},
+): Promise<ListQuotasResponse> {
+  return readPages(
+    (paging) => client(PolicyService).listQuotas({ namespace, ...filter, ...paging }),
+    (page) => page.quotas,
+  );
+}
+
+export function readPreferences(
+  { client, namespace }: Connection,
+  filter: { query?: string } = {},
+): Promise<ListPreferencesResponse> {
+  return readPages(
+    (paging) => client(PolicyService).listPreferences({ namespace, ...filter, ...paging }),
+    (page) => page.preferences,
   );
 }
 

@@ -48,14 +48,15 @@ function isPlainlyUnfit(agents: readonly Agent[] | undefined, inquiry: Inquiry):
   return !agents.some((agent) => passes(agent, inquiry));
 }
 
-function tryFirst(draft: Draft, { bucket, agents }: Next, awakening: Awakening): void {
+/** A waiter whose claim changes moves to another bucket, and is tried again there. */
+function noteFailure(draft: Draft, bucket: Bucket, inquiry: Inquiry, awakening: Awakening): void {
   const { queue, shape } = draft.fleet;
   const waiter = bucket.waiters.first as WaiterRow;
-  const inquiry = inquireFor(draft, waiter);
-  const selection = isPlainlyUnfit(agents, inquiry) ? undefined : select(inquiry);
-  if (selection) return void place(draft, waiter, selection);
   const claim = claimOf(inquiry, waiter.claim);
-  if (valuesDiffer(claim, waiter.claim)) return draft.put("waiter", { ...waiter, claim });
+  if (valuesDiffer(claim, waiter.claim)) {
+    draft.put("waiter", { ...waiter, claim });
+    return;
+  }
   const blockage = {
     isStuck: !lacksOnlySlot(inquiry),
     followsShape: claim !== null || (inquiry.heldAt ?? Infinity) < Infinity,
@@ -64,6 +65,14 @@ function tryFirst(draft: Draft, { bucket, agents }: Next, awakening: Awakening):
   };
   queue.buckets.file(bucket, blockage, shape);
   awakening.passOver(bucket);
+}
+
+function tryFirst(draft: Draft, { bucket, agents }: Next, awakening: Awakening): void {
+  const waiter = bucket.waiters.first as WaiterRow;
+  const inquiry = inquireFor(draft, waiter);
+  const selection = isPlainlyUnfit(agents, inquiry) ? undefined : select(inquiry);
+  if (selection) place(draft, waiter, selection);
+  else noteFailure(draft, bucket, inquiry, awakening);
 }
 
 /** Grants to the waiters that there is room for: by priority, then rotation, then arrival. Returns whether it tried all. */

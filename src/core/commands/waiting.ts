@@ -38,9 +38,9 @@ export function giveUp(draft: Draft, waiter: WaiterRow, refusal: Refusal): void 
 
 /** The queue has tried only the first of its bucket, and with a smaller cost this one may fit. */
 export function endWait(draft: Draft, waiter: WaiterRow): void {
-  if (waiter.deadlock !== null) return draft.remove("waiter", waiter.id);
-  const decision = decide(inquireFor(draft, waiter));
-  if (decision.outcome === "GRANTED") place(draft, waiter, decision);
+  const decision = waiter.deadlock === null ? decide(inquireFor(draft, waiter)) : undefined;
+  if (!decision) draft.remove("waiter", waiter.id);
+  else if (decision.outcome === "GRANTED") place(draft, waiter, decision);
   else giveUp(draft, waiter, decision);
 }
 

@@ -60,7 +60,8 @@ export class Preference {
         })),
       )
       .sort((a, b) => a.tier - b.tier || closenessOf(b) - closenessOf(a));
-    const sums = row.tiers.reduce((all, { spillAfter }) => [...all, ...all.map((sum) => sum + spillAfter)], [0]);
+    const sums = [0];
+    for (const { spillAfter } of row.tiers) sums.push(...sums.map((sum) => sum + spillAfter));
     this.spillWaits = [...new Set(sums)].sort((a, b) => a - b).slice(1);
     this.#principals = bestFirst(row.principals);
     this.#capabilities = bestFirst(row.capabilities);
