@@ -191,8 +191,8 @@ test("releases in one turn wake the queue once", async () => {
   const held = [];
   for (let n = 0; n < 10; n++) held.push(await grant());
   await run(times(20, (n) => lease({ requestKey: `${n}`, maxWait: 60_000, need: `job:${n}` })));
-  const { buckets } = writer.engine.peek(NAMESPACE)?.queue ?? assert.fail("it is not loaded");
-  const visits = vi.spyOn(buckets, "collectFor");
+  const queue = writer.engine.peek(NAMESPACE)?.queue ?? assert.fail("it is not loaded");
+  const visits = vi.spyOn(queue, "awaken");
   await outcomes(...held.map((each) => submit(end(each))));
   expect(visits).toHaveBeenCalledTimes(1);
   expect(liveLeases()).toBe(10);
