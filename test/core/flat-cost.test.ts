@@ -11,6 +11,7 @@ import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { surveyField } from "../../src/core/routing/candidates.js";
 import { decide } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
+import { atOnce } from "../../src/core/slices.js";
 
 interface Case {
   agent(at: number, size: number): Partial<AgentRow>;
@@ -114,7 +115,7 @@ test("a group that has used up the namespace's wildcards leaves another group ro
     draft.attempt(() => {
       const capabilities = Array.from({ length: count }, (_, at) => `*:${name}-${at}`);
       const blank = { description: "", version: "", endpoint: "", capacity: 1, acceptsTasks: true, credentials: [] };
-      registerAgent(draft, { ...blank, name, group: name.slice(0, 1), capabilities }, WELL, 1_000);
+      atOnce(registerAgent(draft, { ...blank, name, group: name.slice(0, 1), capabilities }, WELL, 1_000));
     });
   register("a1", 80);
   expect(() => register("a2", 1)).toThrow(/over 80 different patterns.*--wildcards-per-namespace/);
