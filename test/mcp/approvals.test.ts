@@ -152,8 +152,8 @@ test.each(["test_subscription", "create_subscription"])("%s checks its source, b
 
 test.each([
   [`"${"x".repeat(70_000)}"`, "of 70000 characters"],
-  ["[".repeat(200) + "]".repeat(200), "over 64 deep"],
-  ["[".repeat(50_000) + "]".repeat(50_000), "over 64 deep"],
+  ["[".repeat(200) + "]".repeat(200), "over 30 deep"],
+  ["[".repeat(50_000) + "]".repeat(50_000), "over 30 deep"],
 ])("a live test cuts a payload that it cannot show whole, and holds up nothing (%#)", async (odd, reason) => {
   const { admin, own } = await setUp();
   const post = await connectGithub(server, admin, "hub", ["agent:own"]);

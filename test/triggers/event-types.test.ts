@@ -5,6 +5,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { githubEventNames } from "../../src/control/triggers/events/catalog.js";
 import { githubEntries } from "../../src/control/triggers/events/github.js";
 import { entryOf, rank } from "../../src/control/triggers/events/ranking.js";
+import { atOnce } from "../../src/core/slices.js";
 import { TriggerService } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { failureOf } from "../support/failure.js";
 import { pagesOf } from "../support/fleet.js";
@@ -16,7 +17,7 @@ const phrasings: { events: Record<string, string>; fresh: Record<string, string>
 const entries = [...(await githubEntries()).values()];
 
 function bestFor(phrase: string): string | undefined {
-  const [first] = rank(entries, phrase);
+  const [first] = atOnce(rank(entries, phrase));
   return first?.strong ? first.item.name : undefined;
 }
 
@@ -52,12 +53,12 @@ test.each([
   "gitlab merge request opened",
   "a Shortcut ticket is created",
 ])("%s names another product, and gets only alternatives", (phrase) => {
-  expect(rank(entries, phrase)[0]).toMatchObject({ strong: false });
+  expect(atOnce(rank(entries, phrase))[0]).toMatchObject({ strong: false });
 });
 
 test("a product's own event type is the best for it, and a name that is no product's changes nothing", () => {
   const own = entryOf({ name: "jira.issue.created" }, ["jira.issue"], "created");
-  expect(rank<{ name: string }>([...entries, own], "a Jira ticket is created")[0]).toMatchObject({
+  expect(atOnce(rank<{ name: string }>([...entries, own], "a Jira ticket is created"))[0]).toMatchObject({
     item: own.item,
     strong: true,
   });

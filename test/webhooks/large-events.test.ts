@@ -1,10 +1,11 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { SCHEMES } from "../../src/control/triggers/connections/schemes.js";
 import { mapInputs } from "../../src/control/triggers/subscriptions/input.js";
 import { passes } from "../../src/control/triggers/subscriptions/matching.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { atOnce, type Sliced } from "../../src/core/slices.js";
-import { githubHeaders, parsed, SECRET } from "../support/webhooks.js";
+import { startTestServer } from "../support/server.js";
+import { freshSource, githubHeaders, parsed, SECRET } from "../support/webhooks.js";
 
 function counted<Result>(work: Sliced<Result>): { pauses: number; result: Result } {
   for (let pauses = 0; ; pauses++) {
@@ -46,4 +47,14 @@ test("one event's inputs take 64 payloads at most, with a pause for each, and sm
 
   const [large] = atOnce(mapInputs([{}, ...Array(999).fill({ id: { pointer: "/id" } })], payload, limits));
   expect(JSON.parse(large ?? "")).toEqual({ event: payload });
+});
+
+test("a namespace's subscriptions, which an event reads together, take about 32 payloads at most", async () => {
+  const server = await startTestServer({ limits: { payloadBytes: 500 } });
+  onTestFinished(server.close);
+  const { subscribe } = await freshSource(server);
+  const filter = Object.fromEntries(Array.from({ length: 32 }, (_, at) => [`/${at}`, "x".repeat(255)]));
+  await subscribe({ filter });
+  await subscribe({ filter });
+  await expect(subscribe({ filter })).rejects.toThrow("at their limit of 16000 bytes");
 });

@@ -2,10 +2,11 @@ import type { Context } from "../../../api/context.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { save } from "../../../api/resource/write.js";
 import { canonical } from "../../../core/capability/normalise.js";
+import type { Limits } from "../../../core/limits.js";
 import { Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
-import { EventTypeEntity, SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
+import { EventTypeEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import type { EventType } from "../events/event-type.js";
 import { checkDestination, readDestination } from "../shared/destination.js";
@@ -21,13 +22,27 @@ async function checkStillExists({ em, namespace }: Transaction, { name, builtIn 
   throw new Rejection("EVENT_TYPE_NOT_FOUND", `event type ${quote(name)} has just been deleted; put it again`);
 }
 
-async function checkRoom({ em, namespace }: Transaction, most: number): Promise<void> {
-  if ((await em.count(SubscriptionEntity, { namespace })) < most) return;
-  throw new Rejection(
-    "SUBSCRIPTION_LIMIT",
-    `this namespace is at its limit of ${most} subscriptions; delete one, or raise --subscriptions-per-namespace`,
-    { limit: String(most) },
-  );
+/** An event reads all the subscriptions to its type at once, so together they may take this many of the largest payloads. */
+const PAYLOADS_IN_ALL = 32;
+const USED = `select count(*)::int as count,
+    coalesce(sum(octet_length(filter::text) + octet_length(input_mapping::text) + octet_length(terms::text)), 0)::float8 as bytes
+  from subscription where namespace = ?`;
+
+async function checkRoom({ em, namespace }: Transaction, limits: Limits): Promise<void> {
+  const [{ count, bytes }] = await em.execute<[{ count: number; bytes: number }]>(USED, [namespace]);
+  const [most, mostBytes] = [limits.subscriptionsPerNamespace, PAYLOADS_IN_ALL * limits.payloadBytes];
+  if (count >= most)
+    throw new Rejection(
+      "SUBSCRIPTION_LIMIT",
+      `this namespace is at its limit of ${most} subscriptions; delete one, or raise --subscriptions-per-namespace`,
+      { limit: String(most) },
+    );
+  if (bytes >= mostBytes)
+    throw new Rejection(
+      "SUBSCRIPTION_LIMIT",
+      `this namespace's subscriptions are at their limit of ${mostBytes} bytes; delete one with large literals, or raise --payload-bytes`,
+      { limit: String(mostBytes) },
+    );
 }
 
 /** Checks a new subscription and stores it. */
@@ -47,7 +62,7 @@ export async function subscriptionCreation(
     const destination = await readDestination(em, trigger, author);
     const connection = await connectionOf(em, source, trigger, author);
     await checkStillExists(transaction, source.eventType);
-    await checkRoom(transaction, limits.subscriptionsPerNamespace);
+    await checkRoom(transaction, limits);
     const origin = { connectionId: connection.id, eventType: source.eventType.name };
     const row = { ...trigger, ...selection, ...origin, requestKey, id: transaction.newId(), createTime: now };
     const record = save(subscriptions, transaction, caller, undefined, row);
