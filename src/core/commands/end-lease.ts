@@ -2,8 +2,8 @@ import { noteResult } from "../ejection/results.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Costs, EndCode, LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
-import { chargeUsed } from "./charges.js";
 import type { Sliced } from "../slices.js";
+import { chargeUsed } from "./charges.js";
 import { type AttemptEnd, dropWaiter, endAttempt } from "./task-state.js";
 
 export interface EndReason {
