@@ -6,8 +6,8 @@ import type { TaskRow } from "../../src/core/fleet/rows.js";
 import { atOnce } from "../../src/core/slices.js";
 import { SEED } from "./arbitraries.js";
 import { parentOf } from "./commands.js";
-import { stuckWaiters } from "./reference.js";
 import { Staged } from "./staged.js";
+import { stuckWaiters } from "./stuck-waiters.js";
 
 const ring = (size: number, capacity = 1) =>
   new Staged(Object.fromEntries(Array.from({ length: size }, (_, at) => [`n${at}`, [`job:${at}`]])), capacity);

@@ -241,3 +241,16 @@ scenario.concurrent(
     ]);
   },
 );
+
+scenario.concurrent("parents that hold all of a quota which their children need are a deadlock", async ({ fleet }) => {
+  await fleet.put("planner", ["job:*"], ROOMY);
+  await fleet.put("searcher", ["tool:*"], ROOMY);
+  await putQuota(fleet, { per: QuotaScope.PRINCIPAL, limit: 2 });
+  const [first, second] = [await fleet.grant("job:x"), await fleet.grant("job:x")];
+  const older = await queue(fleet, "tool:x", { parentLeaseId: first.leaseId });
+  const refusal = await fleet.lease("tool:x", { parentLeaseId: second.leaseId, maxWait: { seconds: 50n } });
+  expect(refusal).toMatchObject({ ...UNROUTABLE, retryable: false });
+  expect(refusal.routingReason).toMatch(/^deadlock: tool:x waits for room in quota q .*, held on planner, whose/);
+  await fleet.release(second);
+  expect(await older.answer).toMatchObject({ selectedAgent: "searcher" });
+});

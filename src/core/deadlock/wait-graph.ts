@@ -7,6 +7,10 @@ export interface Vertex {
   readonly needsAll: boolean;
   /** With none, it goes on by itself. */
   readonly waitsOn: Set<Vertex>;
+  /** Makes it a stock: what each that it waits on gives back by going on. */
+  readonly amounts?: ReadonlyMap<Vertex, number>;
+  /** For one that waits on a stock: it goes on once this much is back. */
+  readonly enough?: number;
 }
 
 type Edges = (vertex: Vertex) => Iterable<Vertex>;
@@ -19,15 +23,31 @@ function* reversed(vertices: readonly Vertex[]): Sliced<Edges> {
   return (vertex) => waiting.get(vertex);
 }
 
+interface Stock {
+  back: number;
+  /** Those that still wait on it, with the most modest last. */
+  readonly line: Vertex[];
+}
+
+function stockFor(waiting: Iterable<Vertex>): Stock {
+  return { back: 0, line: [...waiting].sort((a, b) => (b.enough ?? 0) - (a.enough ?? 0)) };
+}
+
 /** The vertices that can never go on. */
 function* stuckAmong(vertices: readonly Vertex[], waitingOn: Edges): Sliced<Set<Vertex>> {
   const lacking = new Map<Vertex, number>();
+  const stocks = new Map<Vertex, Stock>();
   const free = new Set(vertices.filter(({ waitsOn }) => waitsOn.size === 0));
   yield* forEachOf(free, (vertex) => {
     for (const other of waitingOn(vertex)) {
       const left = (lacking.get(other) ?? (other.needsAll ? other.waitsOn.size : 1)) - 1;
       lacking.set(other, left);
       if (left === 0) free.add(other);
+      if (!other.amounts) continue;
+      const stock = stocks.get(other) ?? stockFor(waitingOn(other));
+      stocks.set(other, stock);
+      stock.back += other.amounts.get(vertex) ?? 0;
+      while ((stock.line.at(-1)?.enough ?? Infinity) <= stock.back) free.add(stock.line.pop() as Vertex);
     }
   });
   return new Set(vertices.filter((vertex) => !free.has(vertex)));

@@ -5,7 +5,14 @@ import type { AllowanceKey } from "../fleet/rows.js";
 import { isAwaited } from "../fleet/standpoint.js";
 import type { Inquiry, Shortfall } from "./inquiry.js";
 
-export function allowanceFor(quota: Quota, agent: Agent, { route, standpoint }: Inquiry): AllowanceKey {
+type Place = Pick<Agent, "name" | "group">;
+
+/** Whether an agent that is alike can have another allowance of the quota. */
+export function isOwnAllowance({ row }: Quota, group: string, { fleet }: Inquiry): boolean {
+  return row.per === "AGENT" || (row.per === "GROUP" && !fleet.agents.isLarge(group));
+}
+
+export function allowanceFor(quota: Quota, agent: Place, { route, standpoint }: Inquiry): AllowanceKey {
   return { meter: quota.meter, key: quota.keyOf(route, standpoint, agent.name, agent.group) };
 }
 
@@ -21,7 +28,7 @@ export function reservedIn({ reservations }: Allowance, quota: Quota, { route, s
 }
 
 /** Undefined if the quota has room for the work on that agent, or does not cover it, or could never have room. */
-export function shortfallOf(quota: Quota, agent: Agent, inquiry: Inquiry): Shortfall | undefined {
+export function shortfallOf(quota: Quota, agent: Place, inquiry: Inquiry): Shortfall | undefined {
   const { fleet, route } = inquiry;
   if (!quota.covers(agent.group)) return undefined;
   const named = allowanceFor(quota, agent, inquiry);
@@ -30,6 +37,6 @@ export function shortfallOf(quota: Quota, agent: Agent, inquiry: Inquiry): Short
   const [{ used }, reserved] = [allowance, reservedIn(allowance, quota, inquiry)];
   const missing = used + reserved + cost - quota.limit;
   if (missing <= 0) return undefined;
-  const isOwn = quota.row.per === "AGENT" || (quota.row.per === "GROUP" && !fleet.agents.isLarge(agent.group));
+  const isOwn = isOwnAllowance(quota, agent.group, inquiry);
   return { ...named, quota, cost, used, reserved, isOwn, roomTime: allowance.timeToFree(missing) };
 }

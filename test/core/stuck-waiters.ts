@@ -1,0 +1,71 @@
+// Which waits can only end each other, worked out from the rows alone.
+import type { Fleet } from "../../src/core/fleet/fleet.js";
+import type { AgentRow, QuotaRow, Route, Terms, WaiterRow } from "../../src/core/fleet/rows.js";
+import { considered, matches, obstacles, usedSlots } from "./reference.js";
+
+const SOON = ["STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", "AT_CAPACITY", "OVER_QUOTA", "TIER_NOT_REACHED"];
+
+interface Placed {
+  readonly route: Route;
+  readonly terms: Terms;
+  readonly agent: string;
+  readonly group: string;
+}
+
+function covers({ principals, capabilities, groups }: QuotaRow, { route, group }: Placed): boolean {
+  const has = (patterns: readonly string[], subjects: readonly string[]) =>
+    patterns.length === 0 || patterns.some((pattern) => subjects.some((subject) => matches(pattern, subject)));
+  return has(principals, [route.principal]) && has(capabilities, route.requirements) && has(groups, [group]);
+}
+
+function costIn({ unit, defaultCost }: QuotaRow, { route }: Placed): number {
+  return unit === null ? 1 : (route.costs?.[unit] ?? defaultCost ?? 1);
+}
+
+function keyIn({ per, label }: QuotaRow, { route, terms, agent, group }: Placed): string | undefined {
+  const keys = { PRINCIPAL: route.principal, GROUP: group, AGENT: agent, LABEL: terms.labels?.[label ?? ""] };
+  return per === null ? undefined : keys[per];
+}
+
+function waitingOn({ chain = [] }: Route): string[] {
+  return chain.filter((_, at) => !chain.slice(at).some((hop) => hop.detached)).map((hop) => hop.leaseId);
+}
+
+/** Undefined if the agent would not take the work even with nothing else running. */
+function isBlockedOn(fleet: Fleet, agent: AgentRow, { route, terms }: WaiterRow, blocked: string[]) {
+  const work = { route, terms, agent: agent.name, group: agent.group };
+  const quotas = [...fleet.rows("quota")].filter((quota) => covers(quota, work));
+  const passes = (kind: string) => SOON.includes(kind) && !(kind === "EJECTED" && route.avoided);
+  if (!obstacles(fleet, agent, route).every(passes) || quotas.some((quota) => costIn(quota, work) > quota.limit))
+    return undefined;
+  const leases = [...fleet.rows("lease")];
+  const lacksSlot =
+    usedSlots(fleet, agent) >= agent.capacity &&
+    leases.every((lease) => lease.agent !== agent.name || blocked.includes(lease.id));
+  const lacksRoom = (quota: QuotaRow) =>
+    leases
+      .filter(
+        (lease) => blocked.includes(lease.id) && covers(quota, lease) && keyIn(quota, lease) === keyIn(quota, work),
+      )
+      .reduce((sum, lease) => sum + costIn(quota, lease), costIn(quota, work)) > quota.limit;
+  return lacksSlot || quotas.some((quota) => quota.window === null && lacksRoom(quota));
+}
+
+/** Starts from all the waiters that a parent waits on, and strikes out those that something else can end. */
+export function stuckWaiters(fleet: Fleet, ended: readonly string[] = []): string[] {
+  let stuck = [...fleet.rows("waiter")].filter(
+    ({ id, route, startTime, deadlock }) =>
+      startTime === null && deadlock === null && waitingOn(route).length > 0 && !ended.includes(id),
+  );
+  for (let count = Infinity; stuck.length < count; ) {
+    count = stuck.length;
+    const blocked = stuck.flatMap(({ route }) => waitingOn(route));
+    stuck = stuck.filter((waiter) => {
+      const takers = considered(fleet, waiter.route).flatMap(
+        (agent) => isBlockedOn(fleet, agent, waiter, blocked) ?? [],
+      );
+      return takers.length > 0 && takers.every(Boolean);
+    });
+  }
+  return stuck.map(({ id }) => id);
+}
