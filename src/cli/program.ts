@@ -16,6 +16,8 @@ import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js"
 import { leasesCommand } from "./commands/leases.js";
 import { manifestCommand } from "./commands/manifest.js";
 import { namespacesCommand } from "./commands/namespaces.js";
+import { preferencesCommand } from "./commands/preferences.js";
+import { quotasCommand } from "./commands/quotas.js";
 import { resolveCommand } from "./commands/resolve.js";
 import { rosterCommand } from "./commands/roster.js";
 import { rulesCommand } from "./commands/rules.js";
@@ -60,6 +62,8 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   driftCommand,
   namespacesCommand,
   rulesCommand,
+  quotasCommand,
+  preferencesCommand,
   tokensCommand,
   manifestCommand,
 ];

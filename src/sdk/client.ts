@@ -20,6 +20,7 @@ export { CaprouteError, LeaseRefusedError } from "./error.js";
 export type { CallOptions, LeaseOptions, ReleaseOptions, RenewOptions, Requirements } from "./lease-calls.js";
 export type { ClientOptions } from "./options.js";
 export type { DispatchOptions } from "./task-calls.js";
+export type { Amounts } from "./usage.js";
 export type { Holding, LeasedWork } from "./with-lease.js";
 export { FinalError } from "./work-errors.js";
 

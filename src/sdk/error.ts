@@ -1,3 +1,4 @@
+import { durationMs } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type LeaseResponse, Outcome } from "../gen/caproute/v1/routing_pb.js";
 import { ErrorInfoSchema } from "../gen/google/rpc/error_details_pb.js";
@@ -23,17 +24,29 @@ export class LeaseRefusedError extends CaprouteError {
   readonly outcome: Outcome;
   readonly retryable: boolean;
   readonly routingReason: string;
+  /** If time alone will mend it: how long until a quota has room, unless other work takes that first. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor({ outcome, retryable, routingReason }: LeaseResponse) {
+  constructor({ outcome, retryable, routingReason, retryAfter }: LeaseResponse) {
     super(outcome === Outcome.BUSY ? Code.ResourceExhausted : Code.FailedPrecondition, "LEASE_REFUSED", routingReason);
     this.outcome = outcome;
     this.retryable = retryable;
     this.routingReason = routingReason;
+    this.retryAfterMs = retryAfter && durationMs(retryAfter);
   }
 }
 
 export function invalidOption(field: string, problem: string): CaprouteError {
   return new CaprouteError(Code.InvalidArgument, "INVALID_FIELD", `${field} ${problem}`, { field });
+}
+
+/** Applies one of the server's own checks, and fails as the client does. */
+export function checked<Value>(field: string, check: (field: string) => Value): Value {
+  try {
+    return check(field);
+  } catch (error) {
+    throw invalidOption(field, (error as Error).message.replace(field, "").trimStart());
+  }
 }
 
 export function cancelled(signal: AbortSignal): CaprouteError {

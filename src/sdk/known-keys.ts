@@ -1,6 +1,7 @@
 import type { DescField, DescMessage } from "@bufbuild/protobuf";
 import { spellingHint } from "../files/spelling.js";
 import { type CaprouteError, invalidOption } from "./error.js";
+import { PROTO_KEY } from "./payload.js";
 
 /** The keys of an options type at run time. A table that lacks one, or has another, does not compile. */
 export type Keys<Options> = { readonly [Key in keyof Required<Options>]: true };
@@ -16,14 +17,23 @@ export function checkOptions<Options>(options: Options | undefined, known: Keys<
   for (const key in options) if (!Object.hasOwn(known, key)) throw unknownKey("", key, "an option", Object.keys(known));
 }
 
+function checkPayloadKeys(payload: object, path: string): void {
+  const reached = new Set([payload]);
+  for (const holder of reached) {
+    if (Object.hasOwn(holder, "__proto__")) throw invalidOption(path, PROTO_KEY);
+    for (const inner of Object.values(holder)) if (typeof inner === "object" && inner !== null) reached.add(inner);
+  }
+}
+
 function checkValue(field: DescField, value: unknown, path: string): void {
   if (value === undefined || value === null) return;
   // Text is iterable, so it would be sent as a list of its characters.
   if (field.fieldKind === "list" && !Array.isArray(value)) throw invalidOption(path, "is not an array; put it in one");
   const { message } = field;
+  if (!message) return;
   // A Struct is given as plain JSON, whose keys are the caller's own.
-  if (!message || message.typeName === "google.protobuf.Struct") return;
-  if (field.fieldKind === "message") checkFields(message, value, `${path}.`);
+  if (message.typeName === "google.protobuf.Struct") checkPayloadKeys(value, path);
+  else if (field.fieldKind === "message") checkFields(message, value, `${path}.`);
   else for (const [at, item] of Object.entries(value)) checkFields(message, item, `${path}[${at}].`);
 }
 

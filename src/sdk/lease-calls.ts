@@ -16,6 +16,7 @@ import { cancelled, invalidOption } from "./error.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
+import type { Amounts } from "./usage.js";
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
@@ -37,6 +38,8 @@ export interface RenewOptions extends CallOptions {
 export interface ReleaseOptions extends CallOptions {
   /** How the work went. An agent that keeps failing where its peers do not is ejected. Unset says nothing. */
   readonly result?: Result;
+  /** What the work really cost. It replaces the lease's `costs` in quotas with a window. */
+  readonly used?: Amounts;
 }
 
 type LeaseFields = Exclude<MessageInitShape<typeof LeaseRequestSchema>, { $typeName: string }>;
@@ -50,7 +53,7 @@ export interface LeaseOptions
 
 const CALL_KEYS: Keys<CallOptions> = { signal: true, headers: true, namespace: true, timeoutMs: true, retryMs: true };
 const RENEW_KEYS: Keys<RenewOptions> = { ...CALL_KEYS, ttlMs: true };
-const RELEASE_KEYS: Keys<ReleaseOptions> = { ...CALL_KEYS, result: true };
+const RELEASE_KEYS: Keys<ReleaseOptions> = { ...CALL_KEYS, result: true, used: true };
 
 /** What a lease and a task both take. */
 export const WORK_KEYS: Keys<Omit<LeaseOptions, "namespace" | "parentLeaseId" | "timeoutMs" | "retryMs">> = {
@@ -122,7 +125,7 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
     routing.renew,
     routing.batchRenew,
   );
-  const sendRelease = caller<{ namespace: string; leaseId: string; result?: Result }, ReleaseResponse>(
+  const sendRelease = caller<{ namespace: string; leaseId: string; result?: Result; used?: Amounts }, ReleaseResponse>(
     routing.release,
     routing.batchRelease,
   );
@@ -143,10 +146,10 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
 
   const release: LeaseCalls["release"] = async (leaseId, options = {}) => {
     checkOptions(options, RELEASE_KEYS);
-    const { result } = options;
+    const { result, used } = options;
     if (result !== undefined && !(typeof result === "number" && result in Result))
       throw invalidOption("result", `is ${String(result)}; give Result.SUCCEEDED or Result.FAILED`);
-    return sendRelease({ namespace: options.namespace || settings.namespace, leaseId, result }, options);
+    return sendRelease({ namespace: options.namespace || settings.namespace, leaseId, result, used }, options);
   };
 
   return {

@@ -7,6 +7,10 @@ const MOST_DEPTH = 64;
 /** With the `u` flag, a surrogate matches only where it stands alone. */
 export const UNSTORABLE = /[\0\p{Surrogate}]/gu;
 
+/** Protobuf's libraries drop that key without a word, so the server could not refuse it. */
+export const PROTO_KEY =
+  'holds the key "__proto__", which JavaScript cannot carry; rename it, or send that part as text';
+
 function isPlain(value: unknown): value is object {
   if (typeof value !== "object" || value === null) return false;
   return Object.prototype.toString.call(value) === "[object Object]";
@@ -30,6 +34,7 @@ export function payloadOf(given: unknown, field: string): JsonObject {
   }
 
   function members(value: object, path: string, depth: number): JsonObject {
+    if (Object.hasOwn(value, "__proto__")) throw invalidOption(path, PROTO_KEY);
     const entries = Object.entries(value).filter(([, inner]) => inner !== undefined);
     return Object.fromEntries(entries.map(([key, inner]) => [text(key, path), copy(inner, `${path}.${key}`, depth)]));
   }

@@ -4,6 +4,7 @@ import { onAbort } from "./abort.js";
 import { type CaprouteError, cancelled, clientClosed, invalidOption, LeaseRefusedError } from "./error.js";
 import type { LeaseCalls, LeaseOptions, Requirements } from "./lease-calls.js";
 import { keepRenewed, leaseLost, RENEW_AFTER, renewalTimeoutMs } from "./renewal.js";
+import { createUsage, type ReportUsed } from "./usage.js";
 import { isFinal } from "./work-errors.js";
 
 /** What work is handed while it holds a lease. */
@@ -11,6 +12,7 @@ export interface Holding {
   readonly lease: LeaseResponse;
   /** Aborts when the lease is lost or the caller's own signal aborts. */
   readonly signal: AbortSignal;
+  readonly reportUsed: ReportUsed;
 }
 
 export type LeasedWork<Value> = (holding: Holding) => Value | Promise<Value>;
@@ -35,6 +37,7 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
     asked: number,
     work: LeasedWork<Value>,
     options: LeaseOptions,
+    reportUsed: ReportUsed,
     onResult: (result: Result) => void,
   ): Promise<Value> {
     const { leaseId } = lease;
@@ -76,6 +79,7 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
     try {
       value = await work({
         lease,
+        reportUsed,
         get signal() {
           return controller.signal;
         },
@@ -102,11 +106,13 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
     const ttlMs = lease.ttl ? durationMs(lease.ttl) : 0;
 
     let result: Result | undefined;
+    const usage = createUsage();
     // A lease that cannot be released expires, which is no reason to hide what became of the work.
     const release = () =>
       calls
         .release(lease.leaseId, {
           result,
+          used: usage.total(),
           namespace: options.namespace,
           headers: options.headers,
           timeoutMs: RELEASE_TIMEOUT_MS,
@@ -115,7 +121,7 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
         .catch(() => undefined);
 
     try {
-      const value = await hold(lease, ttlMs, asked, work, options, (given) => {
+      const value = await hold(lease, ttlMs, asked, work, options, usage.report, (given) => {
         result = given;
       });
       if ((await release())?.state !== LeaseState.REVOKED) return value;

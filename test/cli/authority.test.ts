@@ -14,11 +14,11 @@ async function cli(): Promise<(line: string, input?: string) => Promise<Exit>> {
 
 test("a token is shown once, and stops when it is revoked", { timeout: 60_000 }, async () => {
   const run = await cli();
-  const { stdout } = await run("tokens create --role caller --act-as user:* --max-priority 0 --max-leases 2");
+  const { stdout } = await run("tokens create --role caller --act-as user:* --max-priority 0 --max-leases 2 --share 3");
   const [, token = "", id = ""] = /Token +(cpr_\S+)\nId +(\S+)/.exec(stdout) ?? [];
   expect((await run(`tokens revoke ${id}`)).code).toBe(0);
   const [listed, refused] = await Promise.all([run("tokens"), run(`tokens whoami --token ${token}`)]);
-  expect(listed.stdout).toMatch(/caller .* revoked +never +user:\* +priority 0, leases 2/);
+  expect(listed.stdout).toMatch(/caller .* revoked +never +user:\* +priority 0, leases 2, share 3/);
   expect(refused.code).toBe(1);
   expect(listed.stdout + refused.stderr).not.toContain(token);
 });

@@ -7,6 +7,7 @@ const PAGES = [
   "docs/cli.md",
   "docs/tasks.md",
   "docs/ejection.md",
+  "docs/quotas.md",
   "docs/catalog.md",
   "docs/manifest.md",
   "docs/fleet-files.md",

@@ -2,7 +2,7 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { expect } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
-import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
+import { Effect, QuotaScope } from "../../src/gen/caproute/v1/policy_pb.js";
 import { LeaseState, Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
@@ -119,6 +119,22 @@ async function putRecovery(admin: Fleet): Promise<void> {
   await dispatch(admin, { startTime: timestampFromMs(Date.now() + 86_400_000) });
 }
 
+async function putPolicy(admin: Fleet): Promise<void> {
+  const covered = { principals: ["*"], capabilities: ["skill:metered"] };
+  for (const name of ["old", "new"]) await admin.put(name, covered.capabilities, { capacity: 9, acceptsTasks: true });
+  const tokens = { ...covered, unit: "tokens", defaultCost: 0.5, limit: 10 };
+  const targets = [{ group: "old", weight: 9 }, { group: "new" }];
+  await admin.admin.applyFleet({
+    quotas: [
+      { ...tokens, name: "hourly", groups: ["*"], per: QuotaScope.LABEL, label: "team", window: HOUR },
+      { ...tokens, name: "held" },
+    ],
+    preferences: [{ ...covered, name: "canary", tiers: [{ targets, spillAfter: HOUR }] }],
+  });
+  await admin.grant("skill:metered", { costs: { tokens: 6 }, ttl: HOUR });
+  await dispatch(admin, { requiredCapabilities: covered.capabilities, costs: { tokens: 7 }, affinityKey: AWKWARD });
+}
+
 async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   const { triggers } = admin;
   const workloadId = (await admin.catalog.listWorkloads({ flow: Flow.JOB })).workloads[0]?.workloadId;
@@ -152,7 +168,14 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
     startTime: FAR,
     endTime: timestampFromMs(Date.UTC(2126, 0)),
   };
-  const terms = { timeout: { seconds: 90n }, maxAttempts: 3, priority: 2, labels: { team: AWKWARD } };
+  const terms = {
+    timeout: { seconds: 90n },
+    maxAttempts: 3,
+    priority: 2,
+    labels: { team: AWKWARD },
+    costs: { tokens: 1 },
+    affinityKey: AWKWARD,
+  };
   await triggers.createSchedule({ schedule: { ...timing, ...terms, workloadId, agent: "worker", allowOverlap: true } });
   const yearly = {
     cron: "0 0 1 1 *",
@@ -201,6 +224,7 @@ const STILL = `
   update waiter set expire_time = expire_time + interval '100 years', start_time = start_time + interval '100 years';
   update waiter set deadlock = 'deadlock' where calls <> '[]';
   update scorecard set ejection = ejection || '{"trialTime": 4900000000000}';
+  update charge set expire_time = expire_time + interval '100 years';
   update heartbeat set expire_time = expire_time + interval '100 years';
   update approval set expire_time = expire_time + interval '100 years', end_time = end_time + interval '100 years'
     where state in ('PENDING', 'RUNNING');
@@ -211,7 +235,7 @@ const STILL = `
 /** The server must need tokens, and stays up: the rows of a live replica and of a waiting call go when it stops. */
 export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
   const admin = fleetOf(await freshNamespace(server, { token: ADMIN_TOKEN, namespace: NAMESPACE }));
-  const limits = { actAs: ["user:*"], maxPriority: 5, maxLeases: 9, expireTime: FAR, description: AWKWARD };
+  const limits = { actAs: ["user:*"], maxPriority: 5, maxLeases: 9, share: 2, expireTime: FAR, description: AWKWARD };
   const caller = await issue(server, admin, { role: Role.CALLER, principal: "app:one", ...limits });
   const revoked = await issue(server, admin, { role: Role.VIEWER });
   await admin.tokens.revokeToken(revoked);
@@ -224,6 +248,7 @@ export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
     approvalId: await putApprovals(server, admin),
   };
   await putRecovery(admin);
+  await putPolicy(admin);
   await query(server.databaseUrl ?? "", STILL);
   return keepsakes;
 }

@@ -79,6 +79,16 @@ scenario.for([
   });
 });
 
+scenario.for([
+  ["CreateSchedule", '{"schedule":{"input":{"a":{"__proto__":1}}}}'],
+  ["CreateSubscription", '{"subscription":{"inputMapping":{"a":{"literal":{"__proto__":1}}}}}'],
+  ["PutEventType", '{"eventType":{"samplePayload":{"__proto__":1}}}'],
+])("the key __proto__ is refused in the payload within %s", async ([rpc, body], { server }) => {
+  const init = { method: "POST", body, headers: { "content-type": "application/json" } };
+  const response = await fetch(`${server.url}/caproute.v1.TriggerService/${rpc}`, init);
+  expect(await response.json()).toMatchObject({ message: expect.stringContaining("__proto__") });
+});
+
 scenario.for(["9007199254740993", "1.5e18", "-123456789012345678901234567890"])(
   "%s in JSON text is refused, not rounded",
   async (number, { server }) => {

@@ -32,6 +32,18 @@ test("a trial shows a final error and a wait, also from another copy of the pack
   expect(await resultOf(Object.assign(new Error("no"), { name: "FinalError", retryAfterMs: 5 }))).toEqual(failed);
 });
 
+test("a trial sums what was used, also when the handler throws, and refuses what the server would", async () => {
+  const resultOf = (last: object) =>
+    agentWith(({ reportUsed }) => {
+      reportUsed({ Tokens: 5, dollars: 0.1 });
+      reportUsed(last as Record<string, number>);
+      return {};
+    }).test("job:a");
+  expect(await resultOf({ tokens: 2, dollars: 0.2 })).toMatchObject({ output: {}, used: { tokens: 7, dollars: 0.3 } });
+  for (const bad of [{ tokens: -1 }, { tokens: Number.NaN }, { tokens: "2" }, { tokens: undefined }, { "": 1 }, [1]])
+    expect(await resultOf(bad)).toMatchObject({ error: expect.stringContaining("used"), used: { tokens: 5 } });
+});
+
 test("a trial's attempt is the last unless it is given more", async () => {
   const agent = agentWith(({ attempt, maxAttempts }) => ({ of: [attempt, maxAttempts] }));
   expect((await agent.test("job:a", {}, { attempt: 2 })).output).toEqual({ of: [2, 2] });

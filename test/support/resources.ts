@@ -8,7 +8,7 @@ interface Expected {
 
 /** One resource named `it`, of a kind that has a Put. `text` is the value of one of its writable fields. */
 export interface Specimen {
-  readonly kind: "rule" | "executor" | "workflow" | "agent";
+  readonly kind: "rule" | "quota" | "preference" | "executor" | "workflow" | "agent";
   entry(text: string, etag?: string): object;
   /** Resolves to the new etag. */
   put(clients: Clients, text: string, expected?: Expected): Promise<string | undefined>;
@@ -26,6 +26,8 @@ const rule = (text: string, etag?: string) => ({
   groups: ["*"],
   etag,
 });
+const quota = (text: string, etag?: string) => ({ name, principals: [text], limit: 1, etag });
+const preference = (text: string, etag?: string) => ({ name, principals: [text], tiers: [{ targets: [{}] }], etag });
 const executor = (text: string, etag?: string) => ({ name, remote: true, credentials: [text], etag });
 const workflow = (text: string, etag?: string) => ({ name, lockedAgent: text, etag });
 const agent = (text: string, etag?: string) => ({ name, description: text, etag });
@@ -40,6 +42,28 @@ export const SPECIMENS: readonly Specimen[] = [
       policy.getRule({ ruleName: name }).then(({ rule }) => ({ text: rule?.principals[0], etag: rule?.etag })),
     list: async ({ policy }) => (await policy.listRules({})).rules,
     delete: ({ policy }, etag) => policy.deleteRule({ ruleName: name, etag }),
+  },
+  {
+    kind: "quota",
+    entry: quota,
+    put: async ({ policy }, text, { etag, createOnly } = {}) =>
+      (await policy.putQuota({ quota: quota(text, etag), createOnly })).quota?.etag,
+    get: ({ policy }) =>
+      policy.getQuota({ quotaName: name }).then(({ quota }) => ({ text: quota?.principals[0], etag: quota?.etag })),
+    list: async ({ policy }) => (await policy.listQuotas({})).quotas,
+    delete: ({ policy }, etag) => policy.deleteQuota({ quotaName: name, etag }),
+  },
+  {
+    kind: "preference",
+    entry: preference,
+    put: async ({ policy }, text, { etag, createOnly } = {}) =>
+      (await policy.putPreference({ preference: preference(text, etag), createOnly })).preference?.etag,
+    get: ({ policy }) =>
+      policy
+        .getPreference({ preferenceName: name })
+        .then(({ preference }) => ({ text: preference?.principals[0], etag: preference?.etag })),
+    list: async ({ policy }) => (await policy.listPreferences({})).preferences,
+    delete: ({ policy }, etag) => policy.deletePreference({ preferenceName: name, etag }),
   },
   {
     kind: "executor",

@@ -34,6 +34,8 @@ const TERMS = {
   excludedAgents: ["other"],
   executor: "cloud",
   workflow: "locked",
+  costs: { tokens: 2.5 },
+  affinityKey: "Chat 1",
 };
 
 async function setUp() {
@@ -74,6 +76,20 @@ withPostgres("both kinds list their terms, and make the task that a Dispatch wit
   expect(fired).toEqual(ids.map((trigger) => ({ ...direct, labels: { team: "a", trigger } })));
 });
 
+withPostgres("a trigger's tasks have its creator's share, and a retry keeps their costs and key", async () => {
+  const { fleet } = await setUp();
+  const heavy = await issue(server, fleet, { role: Role.ADMIN, share: 3 });
+  const stated = { costs: TERMS.costs, affinityKey: TERMS.affinityKey };
+  const { schedule } = await heavy.triggers.createSchedule({ schedule: { ...YEARLY, ...stated } });
+  const { taskId } = await fire(server, fleet, schedule?.scheduleId);
+  const shares = await query(server.databaseUrl ?? "", "select terms->'share' as share from task where id = $1", [
+    taskId,
+  ]);
+  expect(shares).toEqual([{ share: 3 }]);
+  await fleet.tasks.cancelTask({ taskId });
+  expect((await fleet.tasks.retryTask({ taskId })).task?.route).toMatchObject(stated);
+});
+
 test("a bad term is refused with its path", async () => {
   const { fleet } = await setUp();
   const limited = await issue(server, fleet, { role: Role.ADMIN, maxPriority: 3 });
@@ -90,6 +106,8 @@ test("a bad term is refused with its path", async () => {
     ["delegation_scope.capabilities[0]", { delegationScope: { capabilities: [""] } }],
     ["preferred_agents[0]", { preferredAgents: ["*"] }],
     ["excluded_agents[0]", { excludedAgents: [""] }],
+    ['costs["tokens"]', { costs: { tokens: -1 } }],
+    ["affinity_key", { affinityKey: "k".repeat(256) }],
     ["executor", { executor: "nowhere" }],
     ["workflow", { workflow: "none" }],
     ["workflow", { workflow: "locked", agent: "other" }],

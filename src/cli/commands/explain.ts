@@ -7,8 +7,9 @@ import {
   ObstacleKindSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseCount, parseName } from "../shared/arguments.js";
+import { collectLabel, examples, parseCount, parseDuration, parseInteger, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
+import { optionalDuration } from "../shared/duration.js";
 import { enumWord } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
 import { counted, printFields, printJson, printLines, printTable } from "../shared/output.js";
@@ -19,9 +20,10 @@ import {
   exitByOutcome,
   type RoutingOptions,
   routingFields,
+  type TermOptions,
 } from "../shared/routing.js";
 
-interface ExplainOptions extends RoutingOptions {
+interface ExplainOptions extends RoutingOptions, Pick<TermOptions, "label" | "priority" | "maxWait"> {
   readonly lease?: string;
   readonly task?: string;
   readonly forTask?: boolean;
@@ -42,23 +44,28 @@ function printFunnel({ consideredCount, hiddenCount, gates }: ExplainResponse): 
   ]);
 }
 
-function candidateRows(candidate: Candidate): string[][] {
-  const agent = [candidate.agent, `${candidate.activeLeases}/${candidate.capacity}`];
+function candidateRows(candidate: Candidate, tiered: boolean): string[][] {
+  const tier = tiered ? [String(candidate.tier || "none")] : [];
+  const agent = [candidate.agent, ...tier, `${candidate.activeLeases}/${candidate.capacity}`];
   if (candidate.obstacles.length === 0) {
     return [[...agent, "", "none", `matches ${candidate.matchedCapabilities.join(", ")}`]];
   }
   return candidate.obstacles.map(({ gate, kind, capability, detail }, index) => [
-    ...(index === 0 ? agent : ["", ""]),
+    ...(index === 0 ? agent : agent.map(() => "")),
     enumWord(GateSchema, gate),
     enumWord(ObstacleKindSchema, kind),
     detail.includes(capability) ? detail : [capability, detail].filter(Boolean).join(": "),
   ]);
 }
 
-function printCandidates({ candidates, consideredCount, hiddenCount, nextPageToken }: ExplainResponse): void {
+function printCandidates(response: ExplainResponse): void {
+  const { candidates, consideredCount, hiddenCount, nextPageToken, preference } = response;
   if (candidates.length > 0) {
     printLines("");
-    printTable([["AGENT", "IN USE", "GATE", "OBSTACLE", "DETAIL"], ...candidates.flatMap(candidateRows)]);
+    printTable([
+      ["AGENT", ...(preference ? ["TIER"] : []), "IN USE", "GATE", "OBSTACLE", "DETAIL"],
+      ...candidates.flatMap((candidate) => candidateRows(candidate, preference !== "")),
+    ]);
   }
   if (nextPageToken) {
     printLines(`… and ${consideredCount - hiddenCount - candidates.length} more; raise --limit to see them.`);
@@ -77,6 +84,9 @@ async function explain(requirements: string[], options: ExplainOptions, command:
     leaseId: options.lease,
     taskId: options.task,
     forTask: options.forTask,
+    labels: options.label,
+    priority: options.priority,
+    maxWait: optionalDuration(options.maxWait),
   };
   const response = await readPages(
     (paging) => client(RoutingService).explain({ ...request, ...paging }),
@@ -88,6 +98,7 @@ async function explain(requirements: string[], options: ExplainOptions, command:
   printFields({
     Requires: response.route?.requiredCapabilities.join(", ") ?? "",
     Principal: response.route?.principal ?? "",
+    Preference: response.preference,
     ...decisionFields(response),
   });
   if (options.lease || options.task)
@@ -106,6 +117,9 @@ export function explainCommand(): Command {
     .argument("[requirement...]", "what the work needs, such as tool:github/create_issue");
   return addRoutingOptions(command)
     .option("--for-task", "consider only agents that pick up tasks")
+    .option("--label <key=value>", "a label of the work, for quotas per label (repeatable)", collectLabel)
+    .option("--priority <number>", "the work's priority (default: 0)", parseInteger)
+    .option("--max-wait <duration>", "how long the work could wait (default: 0, or 1h for a task)", parseDuration)
     .option("--lease <lease-id>", "explain this lease instead", parseName)
     .option("--task <task-id>", "explain this task's latest decision instead", parseName)
     .option("--limit <count>", "how many agents to show, nearest first", parseCount, 50)

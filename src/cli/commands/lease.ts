@@ -11,7 +11,7 @@ import {
   ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseDuration, parseEnum } from "../shared/arguments.js";
+import { collectCost, examples, parseDuration, parseEnum } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { durationText, optionalDuration } from "../shared/duration.js";
 import { enumWord, enumWords } from "../shared/enums.js";
@@ -29,6 +29,11 @@ import {
 
 interface LeaseOptions extends TermOptions {
   readonly quiet?: boolean;
+}
+
+interface ReleaseOptions {
+  readonly result?: Result;
+  readonly used?: Record<string, number>;
 }
 
 function expiryOf({ expireTime, ttl }: Pick<RenewResponse, "expireTime" | "ttl">): string {
@@ -102,10 +107,11 @@ export function releaseCommand(): Command {
       `how the work went: ${enumWords(ResultSchema).join(" or ")}; an agent that keeps failing is ejected`,
       parseEnum(ResultSchema),
     )
-    .addHelpText("after", examples('release "$LEASE"', 'release "$LEASE" --result failed'))
-    .action(async (leaseId: string, { result }: { result?: Result }, command: Command) => {
+    .option("--used <unit=amount>", "what the work really cost, in place of its --cost (repeatable)", collectCost)
+    .addHelpText("after", examples('release "$LEASE"', 'release "$LEASE" --result failed --used tokens=1200'))
+    .action(async (leaseId: string, { result, used }: ReleaseOptions, command: Command) => {
       const { client, namespace, json } = connect(command);
-      const response = await client(RoutingService).release({ namespace, leaseId, result });
+      const response = await client(RoutingService).release({ namespace, leaseId, result, used });
       if (json) printJson(ReleaseResponseSchema, response);
       else printFields({ State: enumWord(LeaseStateSchema, response.state), Agent: response.selectedAgent });
     });

@@ -1,22 +1,21 @@
 import { Command } from "commander";
 import {
-  DeleteRuleResponseSchema,
   type Effect,
   EffectSchema,
-  GetRuleResponseSchema,
   ListRulesResponseSchema,
   PolicyService,
-  PutRuleResponseSchema,
   type Rule,
 } from "../../gen/caproute/v1/policy_pb.js";
 import { collect, examples, parseEnum } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { enumWord } from "../shared/enums.js";
-import { addListCommand } from "../shared/list-command.js";
 import { readRules } from "../shared/lists.js";
-import { printFields, printJson, printLines, printList, printWarnings } from "../shared/output.js";
+import { printFields, printList } from "../shared/output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
-import { createOnlyOption, etagOption, type Preconditions } from "../shared/preconditions.js";
+import { addNamed, addPolicyList, callPolicy, printDeleted } from "../shared/policy-command.js";
+import type { Preconditions } from "../shared/preconditions.js";
+
+const { getRule, putRule, deleteRule } = PolicyService.method;
 
 interface PutOptions extends Preconditions {
   readonly effect: Effect;
@@ -35,52 +34,29 @@ function printRules(rules: readonly Rule[], whenEmpty: string): void {
   printList(["RULE", "EFFECT", "PRINCIPALS", "CAPABILITIES", "GROUPS"], rows, whenEmpty);
 }
 
-async function list({ search }: { search?: string }, command: Command): Promise<void> {
-  const connection = connect(command);
-  const response = await readRules(connection, { query: search });
-  if (connection.json) printJson(ListRulesResponseSchema, response);
-  else
-    printRules(
-      response.rules,
-      search ? "No rule matches." : 'No rules, so nothing is allowed. See "caproute rules put --help".',
-    );
-}
-
-async function get(ruleName: string, _options: object, command: Command): Promise<void> {
-  const { client, json, namespace } = connect(command);
-  const response = await client(PolicyService).getRule({ namespace, ruleName });
-  const { rule } = response;
-  if (json || !rule) return printJson(GetRuleResponseSchema, response);
-  printFields({
-    Rule: rule.name,
-    Effect: enumWord(EffectSchema, rule.effect),
-    Principals: rule.principals,
-    Capabilities: rule.capabilities,
-    Groups: rule.groups,
-    Etag: rule.etag,
+function get(ruleName: string, _options: object, command: Command): Promise<void> {
+  return callPolicy(command, getRule, { ruleName }, ({ rule }) => {
+    if (!rule) return;
+    printFields({
+      Rule: rule.name,
+      Effect: enumWord(EffectSchema, rule.effect),
+      Principals: rule.principals,
+      Capabilities: rule.capabilities,
+      Groups: rule.groups,
+      Etag: rule.etag,
+    });
   });
 }
 
-async function put(name: string, options: PutOptions, command: Command): Promise<void> {
-  const { client, json, namespace } = connect(command);
+function put(name: string, options: PutOptions, command: Command): Promise<void> {
   const { effect, principal: principals, capability: capabilities, group: groups, etag, createOnly } = options;
-  const response = await client(PolicyService).putRule({
-    namespace,
-    rule: { name, effect, principals, capabilities, groups, etag },
-    createOnly,
-  });
-  printWarnings(response.warnings);
-  if (json || !response.rule) printJson(PutRuleResponseSchema, response);
-  else printRules([response.rule], "");
+  const request = { rule: { name, effect, principals, capabilities, groups, etag }, createOnly };
+  return callPolicy(command, putRule, request, ({ rule }) => printRules(rule ? [rule] : [], ""));
 }
 
-async function remove(ruleName: string, options: PlanOptions & Preconditions, command: Command): Promise<void> {
-  const connection = connect(command);
-  if (options.dryRun) return preview(connection, { deleteRules: [ruleName] }, options);
-  const { client, json, namespace } = connection;
-  const response = await client(PolicyService).deleteRule({ namespace, ruleName, etag: options.etag });
-  if (json) printJson(DeleteRuleResponseSchema, response);
-  else printLines(`Deleted the rule ${ruleName}.`);
+function remove(ruleName: string, options: PlanOptions & Preconditions, command: Command): Promise<void> {
+  if (options.dryRun) return preview(connect(command), { deleteRules: [ruleName] }, options);
+  return callPolicy(command, deleteRule, { ruleName, etag: options.etag }, printDeleted("rule", ruleName));
 }
 
 export function rulesCommand(): Command {
@@ -90,14 +66,14 @@ export function rulesCommand(): Command {
       "Work is allowed when an allow rule matches its principal, requirement and group, and no deny rule does.",
     )
     .addHelpText("after", examples("rules --search github", "rules delete allow-all"));
-  addListCommand(rules, "list the rules")
-    .option("--search <text>", "only rules whose name or a pattern contains this")
-    .action(list);
-  rules.command("get").description("show a rule, with its etag").argument("<name>", "the rule's name").action(get);
-  rules
-    .command("put")
-    .description("create or replace a rule")
-    .argument("<name>", "the rule's name")
+  addPolicyList(rules, ListRulesResponseSchema, readRules, (response, isSearch) =>
+    printRules(
+      response.rules,
+      isSearch ? "No rule matches." : 'No rules, so nothing is allowed. See "caproute rules put --help".',
+    ),
+  );
+  addNamed(rules, "get", "rule").action(get);
+  addNamed(rules, "put", "rule")
     .requiredOption("--effect <effect>", "allow or deny", parseEnum(EffectSchema))
     .requiredOption("--principal <pattern>", "whose work it covers; repeatable", collect)
     .requiredOption("--capability <pattern>", "the requirements that it covers; repeatable", collect)
@@ -106,13 +82,7 @@ export function rulesCommand(): Command {
       "after",
       examples("rules put ci --effect allow --principal ci --capability 'tool:github/*' --group '*'"),
     )
-    .addOption(etagOption())
-    .addOption(createOnlyOption())
     .action(put);
-  addPlanOptions(rules.command("delete"))
-    .description("remove a rule")
-    .argument("<name>", "the rule's name")
-    .addOption(etagOption())
-    .action(remove);
+  addPlanOptions(addNamed(rules, "delete", "rule")).action(remove);
   return rules;
 }

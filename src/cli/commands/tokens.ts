@@ -35,6 +35,7 @@ interface CreateOptions {
   readonly actAs?: string[];
   readonly maxPriority?: number;
   readonly maxLeases?: number;
+  readonly share?: number;
   readonly expiresIn?: number;
   readonly description?: string;
   readonly builder?: boolean;
@@ -59,8 +60,8 @@ async function create({ expiresIn, quiet, ...fields }: CreateOptions, command: C
   printLines("", "Keep the token now: it cannot be shown again.");
 }
 
-function limitsOf({ maxPriority, maxLeases }: Token): string {
-  const limits = Object.entries({ priority: maxPriority, leases: maxLeases });
+function limitsOf({ maxPriority, maxLeases, share }: Token): string {
+  const limits = Object.entries({ priority: maxPriority, leases: maxLeases, share: share > 1 ? share : undefined });
   return limits.flatMap(([name, most]) => (most === undefined ? [] : `${name} ${most}`)).join(", ");
 }
 
@@ -143,6 +144,7 @@ export function tokensCommand(): Command {
     .option("--act-as <pattern>", "other principals that a caller may state; repeatable", collect)
     .option("--max-priority <number>", "the highest priority that it may ask for", parseInteger)
     .option("--max-leases <count>", "how many live leases and waiters it may have", parseCount)
+    .option("--share <count>", "how many turns its caller gets in each round of the queue (default: 1)", parseCount)
     .option("--expires-in <duration>", "how long it lasts (default: for ever)", parseDuration)
     .option("--description <text>", "what it is for")
     .option("--builder", "mark it as a builder's token")

@@ -5,10 +5,13 @@ import { readJson } from "../../files/json.js";
 import { faultAt } from "../../files/place.js";
 import { readText, type TextFile } from "../../files/text.js";
 import type { Mapping, Tree } from "../../files/tree.js";
+import { PROTO_KEY } from "../../sdk/payload.js";
 import { printWarnings } from "../shared/output.js";
 import { mismatch, storable } from "./scalars.js";
 
 function toObject({ entries }: Mapping, path: string): JsonObject {
+  const lost = entries.get("__proto__");
+  if (lost) throw faultAt(lost.place, `${path} ${PROTO_KEY}`);
   return Object.fromEntries(
     [...entries].map(([key, { place, value }]) => [storable(key, place), toValue(value, path + pathStep(key))]),
   );

@@ -40,6 +40,8 @@ function toNumber(tree: Tree, path: string, whole: boolean): number {
   if (whole && (!Number.isSafeInteger(value) || /\.\d{3}$/.test(text))) {
     throw mismatch(tree, path, "a whole number without separators");
   }
+  if (/^[1-9]\d{0,2}\.\d\d0$/.test(text))
+    throw mismatch(tree, path, "a number without separators or a last zero after its point");
   if (!Number.isFinite(value)) throw mismatch(tree, path, "a number");
   return value;
 }

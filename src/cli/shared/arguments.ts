@@ -42,10 +42,29 @@ export function collect(text: string, earlier: readonly string[] = []): string[]
   return [...earlier, parseName(text)];
 }
 
-export function collectLabel(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+export function parseAmount(text: string): number {
+  if (!/^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text))
+    throw new InvalidArgumentError("Write a number from 0 up, without separators, such as 4000 or 0.25.");
+  return Number(text);
+}
+
+function pairOf(text: string, form: string): [string, string] {
   const split = text.indexOf("=");
-  if (split < 1) throw new InvalidArgumentError("Write key=value.");
-  return { ...earlier, [text.slice(0, split)]: text.slice(split + 1) };
+  if (split < 1) throw new InvalidArgumentError(`Write ${form}.`);
+  if (text.startsWith("__proto__="))
+    throw new InvalidArgumentError("JavaScript cannot carry that key; choose another.");
+  return [text.slice(0, split), text.slice(split + 1)];
+}
+
+export function collectLabel(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [key, value] = pairOf(text, "key=value");
+  return { ...earlier, [key]: value };
+}
+
+export function collectCost(text: string, earlier: Readonly<Record<string, number>> = {}): Record<string, number> {
+  const [unit, amount] = pairOf(text, "unit=amount, such as tokens=4000");
+  if (Object.hasOwn(earlier, unit)) throw new InvalidArgumentError("Give each unit once, with its whole amount.");
+  return { ...earlier, [unit]: parseAmount(amount) };
 }
 
 /** The examples that end a command's help. */

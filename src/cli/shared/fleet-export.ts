@@ -5,6 +5,7 @@ import { type Agent, AgentSource } from "../../gen/caproute/v1/agent_pb.js";
 import { FlowSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { EffectSchema, type Preference, type Quota, QuotaScopeSchema } from "../../gen/caproute/v1/policy_pb.js";
 import { vacantGroups } from "./agent-view.js";
+import { durationText } from "./duration.js";
 import { enumWord } from "./enums.js";
 import { abridged } from "./output.js";
 
@@ -41,8 +42,8 @@ function agentEntry(agent: Agent): object {
   });
 }
 
-function secondsOf(duration: Duration | undefined): string | undefined {
-  return duration && `${durationMs(duration) / 1_000}s`;
+function durationOf(duration: Duration | undefined): string | undefined {
+  return duration && durationText(durationMs(duration));
 }
 
 function quotaEntry({
@@ -61,7 +62,7 @@ function quotaEntry({
   return {
     ...stated({ name, principals, capabilities, groups, per: scope, label, unit }),
     ...(defaultCost !== undefined && { default_cost: defaultCost }),
-    ...stated({ limit, window: secondsOf(window) }),
+    ...stated({ limit, window: durationOf(window) }),
   };
 }
 
@@ -72,7 +73,7 @@ function preferenceEntry({ name, principals, capabilities, tiers }: Preference):
         ...stated({ group, version }),
         ...(weight !== 1 && { weight }),
       })),
-      spill_after: secondsOf(spillAfter),
+      spill_after: durationOf(spillAfter),
     }),
   );
   return stated({ name, principals, capabilities, tiers: entries });

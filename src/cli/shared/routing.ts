@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { durationMs } from "@bufbuild/protobuf/wkt";
 import { type Command, Option } from "commander";
 import {
   type LeaseRequest,
@@ -7,8 +8,8 @@ import {
   Outcome,
   OutcomeSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collect, collectLabel, parseDuration, parseInteger, parseName } from "./arguments.js";
-import { optionalDuration } from "./duration.js";
+import { collect, collectCost, collectLabel, parseDuration, parseInteger, parseName } from "./arguments.js";
+import { durationText, optionalDuration } from "./duration.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 
@@ -19,6 +20,8 @@ export interface RoutingOptions {
   readonly executor?: string;
   readonly principal?: string;
   readonly parent?: string;
+  readonly cost?: Record<string, number>;
+  readonly affinityKey?: string;
 }
 
 export interface TermOptions extends RoutingOptions {
@@ -38,18 +41,28 @@ type TermFields = Pick<
 >;
 type RoutingFields = Pick<
   LeaseRequest,
-  "requiredCapabilities" | "agent" | "preferredAgents" | "excludedAgents" | "executor" | "principal" | "parentLeaseId"
+  | "requiredCapabilities"
+  | "agent"
+  | "preferredAgents"
+  | "excludedAgents"
+  | "executor"
+  | "principal"
+  | "parentLeaseId"
+  | "costs"
+  | "affinityKey"
 >;
 type Decision = Pick<
   LeaseResponse,
-  "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason"
+  "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason" | "retryAfter"
 >;
 
 export function addPlacementOptions(command: Command): Command {
   return command
     .option("--prefer <name>", "try this agent or group first (repeatable, in order)", collect)
     .option("--exclude <name>", "leave this agent or group out (repeatable)", collect)
-    .option("--executor <name>", "where the agent will run", parseName);
+    .option("--executor <name>", "where the agent will run", parseName)
+    .option("--cost <unit=amount>", "what the work is expected to cost, for quotas (repeatable)", collectCost)
+    .option("--affinity-key <key>", "work with the same key goes to the same agent while it can", parseName);
 }
 
 /** The routing fields, for every command that asks for a decision. */
@@ -68,6 +81,8 @@ export function routingFields(requirements: string[], options: RoutingOptions): 
     executor: options.executor,
     principal: options.principal,
     parentLeaseId: options.parent,
+    costs: options.cost,
+    affinityKey: options.affinityKey,
   };
 }
 
@@ -101,6 +116,7 @@ export function decisionFields(decision: Decision): Record<string, string> {
     Agent: decision.selectedAgent,
     Matched: decision.matchedCapabilities.join(", "),
     Reason: decision.routingReason,
+    "Retry after": decision.retryAfter ? durationText(durationMs(decision.retryAfter)) : "",
   };
 }
 

@@ -6,6 +6,7 @@ import { enumWord } from "./enums.js";
 /** All that tells one request from another, in one line. */
 export function routeText(route: Route | undefined): string {
   if (!route) return "";
+  const costs = Object.entries(route.costs).map(([unit, amount]) => `${unit}=${amount}`);
   const parts = [
     route.requiredCapabilities.join(", "),
     route.principal && `for ${route.principal}`,
@@ -13,6 +14,8 @@ export function routeText(route: Route | undefined): string {
     route.agent && `pinned to ${route.agent}`,
     route.excludedAgents.length > 0 && `without ${route.excludedAgents.join(", ")}`,
     route.executor && `on ${route.executor}`,
+    costs.length > 0 && `costing ${costs.join(", ")}`,
+    route.affinityKey && `with key ${route.affinityKey}`,
   ];
   return parts.filter(Boolean).join(" ");
 }

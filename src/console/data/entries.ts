@@ -17,3 +17,18 @@ export function linesOf(text: string): string[] {
     .map((line) => line.trim())
     .filter(Boolean);
 }
+
+/** Costs as entries such as `tokens=4000`. */
+export function costEntries(costs: Readonly<Record<string, number>> = {}): string[] {
+  return Object.entries(costs).map(([unit, amount]) => `${unit}=${amount}`);
+}
+
+/** An entry without an amount gets NaN, which the server refuses by its unit. */
+export function costsIn(entries: readonly string[]): Record<string, number> {
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const [, unit = entry, amount] = /^(.*)=([^=]+)$/.exec(entry) ?? [];
+      return [unit, Number(amount)];
+    }),
+  );
+}

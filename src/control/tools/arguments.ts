@@ -23,6 +23,12 @@ export function pageOf(values: { page_size?: number | undefined; page_token?: st
   return { pageSize: values.page_size ?? 20, pageToken: values.page_token ?? "" };
 }
 
+/** What quotas and affinity go by, for a task and a trigger alike. */
+export const PLACEMENT = {
+  costs: 'What a task is expected to cost, by unit, such as {"tokens": 4000}. Quotas count it.',
+  affinity_key: "Tasks with the same key, such as a conversation's id, go to the same instance while it can take them.",
+};
+
 const duration = (meaning: string): string => `${meaning} In seconds, such as "90s".`;
 
 /**
@@ -42,6 +48,7 @@ export const work = optionalFields(ScheduleSchema, {
   delegation_scope: "Patterns that limit what a task may delegate. An empty list forbids delegation.",
   preferred_agents: "Instances of your group to try first.",
   excluded_agents: "Instances of your group to leave out.",
+  ...PLACEMENT,
   required_capabilities:
     'Capabilities of your own that handle the task, such as ["job:triage"]. Give these or workload_id.',
   workload_id: "A workload whose requirement the task has.",

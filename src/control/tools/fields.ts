@@ -18,6 +18,7 @@ const SCALARS: Partial<Record<ScalarType, z.ZodType>> = {
   [ScalarType.STRING]: z.string(),
   [ScalarType.BOOL]: z.boolean(),
   [ScalarType.INT32]: z.int32(),
+  [ScalarType.DOUBLE]: z.number(),
 };
 
 const WELL_KNOWN: Readonly<Record<string, z.ZodType>> = {

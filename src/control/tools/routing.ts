@@ -5,7 +5,7 @@ import type { Call } from "../../api/service.js";
 import { Rejection } from "../../core/rejection.js";
 import { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
 import { DispatchRequestSchema, TaskService } from "../../gen/caproute/v1/task_pb.js";
-import { input, waitSeconds } from "./arguments.js";
+import { input, PLACEMENT, waitSeconds } from "./arguments.js";
 import { optionalFields, requiredFields } from "./fields.js";
 import { jsonOf, messageOf } from "./json.js";
 import { ADDS, allowed, READS, type Tool, type ToolContext } from "./tool.js";
@@ -18,6 +18,7 @@ const route = {
   }),
   ...optionalFields(DispatchRequestSchema, {
     parent_lease_id: "The lease of the task that you are working on. An agent must give it.",
+    ...PLACEMENT,
     namespace: "Only for the admin token. Unset means the token's own.",
   }),
 };

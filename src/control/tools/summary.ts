@@ -18,7 +18,7 @@ export function exactly(value: unknown): string {
 function termSentences(fields: TermFields): string[] {
   const { timeout, maxAttempts, backoff, ttl, maxWait, waitForAgent } = attemptTermsOf(fields);
   const { initial, most } = backoff ?? DEFAULT_BACKOFF;
-  const { priority, labels, delegationScope, preferredAgents, excludedAgents } = fields;
+  const { priority, labels, delegationScope, preferredAgents, excludedAgents, costs, affinityKey } = fields;
   const seconds = (millis: number): string => `${millis / SECOND} s`;
   const length = timeout === undefined ? "with no time limit" : `of at most ${seconds(timeout)}`;
   const queued = `may be queued for ${seconds(maxWait)}${waitForAgent ? ", after any refusal" : ""}`;
@@ -31,6 +31,8 @@ function termSentences(fields: TermFields): string[] {
     delegationScope && `Each task may delegate only what matches ${exactly(delegationScope.capabilities)}.`,
     preferredAgents.length > 0 && `Within the group, ${exactly(preferredAgents)} are tried first.`,
     excludedAgents.length > 0 && `Within the group, ${exactly(excludedAgents)} are left out.`,
+    Object.keys(costs).length > 0 && `Each task counts against quotas with the costs ${exactly(costs)}.`,
+    affinityKey !== "" && `Each task has the affinity key ${exactly(affinityKey)}.`,
   ].filter((sentence) => typeof sentence === "string");
 }
 

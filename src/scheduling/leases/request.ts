@@ -11,6 +11,7 @@ import {
   normaliseRequirements,
 } from "../../core/capability/normalise.js";
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
+import { costsOf } from "../../core/fleet/costs.js";
 import type { EveryRouteField, StatedField } from "../../core/fleet/route-fields.js";
 import { askedBy, type LeaseRow, type Route, type Terms } from "../../core/fleet/rows.js";
 import { invalid, Rejection } from "../../core/rejection.js";
@@ -18,7 +19,6 @@ import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
 import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing_pb.js";
 import { checkMayDelegate } from "./access.js";
-import { costsOf } from "./costs.js";
 import { traceparentOf } from "./traceparent.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
@@ -33,8 +33,7 @@ function namesOf(names: readonly string[], field: string): string[] | undefined 
 
 /** `prefix` is the path of the message that holds the fields, with its dot. */
 export function placementOf(
-  fields: Pick<RoutingFields, "preferredAgents" | "excludedAgents" | "executor"> &
-    Partial<Pick<RoutingFields, "costs" | "affinityKey">>,
+  fields: Pick<RoutingFields, "preferredAgents" | "excludedAgents" | "executor" | "costs" | "affinityKey">,
   prefix = "",
 ): { [Field in "preferred" | "excluded" | "executor" | "costs" | "affinityKey"]: Route[Field] } {
   return {

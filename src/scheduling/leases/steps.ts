@@ -3,6 +3,7 @@ import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { enumFilter, idOf } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
 import { release, renew } from "../../core/commands/hold-lease.js";
+import { costsOf } from "../../core/fleet/costs.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import { Rejection } from "../../core/rejection.js";
 import {
@@ -15,7 +16,6 @@ import {
   ResultSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
 import { accessible, mayRenew, owns } from "./access.js";
-import { costsOf } from "./costs.js";
 import { decisionFields } from "./message.js";
 import { ttlOf } from "./request.js";
 

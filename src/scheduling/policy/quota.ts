@@ -8,6 +8,7 @@ import { checkClean } from "../../core/capability/clean.js";
 import { compile } from "../../core/capability/match.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { typingWarnings } from "../../core/capability/warnings.js";
+import { amountOf, unitOf } from "../../core/fleet/costs.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { useOf } from "../../core/fleet/quota-use.js";
 import type { QuotaRow } from "../../core/fleet/rows.js";
@@ -21,7 +22,6 @@ import {
   QuotaScope,
   QuotaScopeSchema,
 } from "../../gen/caproute/v1/policy_pb.js";
-import { amountOf, unitOf } from "../leases/costs.js";
 import { instanceWarning, listOf, listsOf, listWarnings, samplesOf } from "./coverage.js";
 
 const ALLOWANCES_SHOWN = 10;

@@ -5,13 +5,13 @@ import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
 import { settleQueue } from "../../core/commands/waiting.js";
+import { costsOf } from "../../core/fleet/costs.js";
 import type { Costs } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Turn } from "../../engine/command.js";
 import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute/v1/task_pb.js";
 import { accessible, isAssignee } from "../leases/access.js";
-import { costsOf } from "../leases/costs.js";
 import { presentMessage, type TaskMessage } from "./message.js";
 import { payloadText, weightOf } from "./payload.js";
 

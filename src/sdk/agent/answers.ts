@@ -34,13 +34,13 @@ export async function complete(
 ): Promise<void> {
   const { client, settings } = session;
   const { taskId, leaseId } = assignment;
-  const { result } = completion;
+  const { result, used } = completion;
   if (result.case === "error") settings.log(`task ${taskId} failed: ${result.value}`);
   try {
     await deliver(session, () => client.tasks.completeTask({ leaseId, ...completion }), over);
   } catch (error) {
     if (result.case === "output" && error instanceof CaprouteError && BAD_OUTPUT.includes(error.code))
-      return complete(session, assignment, failure(`the output was refused: ${error.message}`), over);
+      return complete(session, assignment, { ...failure(`the output was refused: ${error.message}`), used }, over);
     settings.log(`the result of task ${taskId} was refused: ${messageOf(error)}`);
   }
 }

@@ -5,7 +5,7 @@ import { leaseLost } from "../renewal.js";
 import { complete, decline } from "./answers.js";
 import { createBell } from "./bell.js";
 import { delegationFrom } from "./delegation.js";
-import { type AgentTask, type Completion, failure, messageOf, runHandler } from "./handler.js";
+import { type Completion, failure, type GivenTask, messageOf, runHandler } from "./handler.js";
 import type { Session } from "./session.js";
 import { beginTenure, type Cutoff } from "./tenure.js";
 
@@ -46,7 +46,7 @@ async function completionOf(session: Session, assignment: Assignment, signal: Ab
   const [pattern = ""] = assignment.matchedCapabilities;
   const handler = capabilities.handlerOf(pattern);
   if (!handler) return failure(`${settings.name} has no handler for ${pattern}`);
-  const task: AgentTask = {
+  const task: GivenTask = {
     ...{ id, leaseId, input, labels, attempt, maxAttempts, slot, fencingToken, signal },
     traceparent: assignment.traceparent || undefined,
     requirements: route?.requiredCapabilities ?? [],
@@ -93,8 +93,9 @@ export function createAttempt(session: Session, assignment: Assignment, onSlotCh
     if (phase === "recording") return complete(session, assignment, completion, over.signal);
     settings.log(`task ${taskId} was stopped: ${messageOf(work.signal.reason)}`);
     // After an outage the lease may still be live, and the task would wait for it to run out.
-    if (cutoff === "lost touch")
-      await complete(session, assignment, failure(`${settings.name} lost touch with the server`), over.signal);
+    if (cutoff !== "lost touch") return;
+    const lost = failure(`${settings.name} lost touch with the server`);
+    await complete(session, assignment, { ...lost, used: completion.used }, over.signal);
   }
 
   function shouldDecline(waitedMs: number): boolean {

@@ -1,7 +1,7 @@
 import { normalisePattern } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { onAbort } from "../abort.js";
-import { invalidOption } from "../error.js";
+import { checked, invalidOption } from "../error.js";
 import { checkOptions, type Keys } from "../known-keys.js";
 import { checkedMs } from "../options.js";
 import { createBell } from "./bell.js";
@@ -36,15 +36,6 @@ export interface Capabilities {
   bestFor(requirement: string): string | undefined;
   /** Probes until `closing` aborts, and resolves when each probe has answered once. */
   watch(onChange: () => void, closing: AbortSignal): Promise<unknown>;
-}
-
-/** Applies one of the server's own checks, and fails as the client does. */
-export function checked<Value>(field: string, check: (field: string) => Value): Value {
-  try {
-    return check(field);
-  } catch (error) {
-    throw invalidOption(field, messageOf(error).replace(field, "").trimStart());
-  }
 }
 
 export function checkedPattern(text: string): string {

@@ -6,6 +6,7 @@ import type { Requirements } from "../lease-calls.js";
 import { DAY_MS } from "../options.js";
 import { payloadOf, UNSTORABLE } from "../payload.js";
 import type { DelegateOptions } from "../task-calls.js";
+import { type Amounts, createUsage, type ReportUsed } from "../usage.js";
 import { isFinal, isRetryLater } from "../work-errors.js";
 
 /** One attempt at a task, as its handler sees it. */
@@ -26,11 +27,16 @@ export interface AgentTask {
   readonly traceparent?: string;
   /** Aborts when the attempt is over: cancelled, lost, timed out, out of touch, cut off by a drain, or finished. */
   readonly signal: AbortSignal;
+  /** Adds to what this attempt has really cost. The sums replace the task's `costs` in quotas with a window. */
+  readonly reportUsed: ReportUsed;
   /** Runs a child task and gives its output. Throws `TaskFailedError` if it did not succeed. */
   delegate(requirements: Requirements, input?: object, options?: DelegateOptions): Promise<JsonObject>;
   /** Dispatches a task that outlives this one's success, and gives its id. Throws `TaskFailedError` if it is unroutable. */
   handOff(requirements: Requirements, input?: object, options?: DelegateOptions): Promise<string>;
 }
+
+/** All of it that does not depend on the handler's run. */
+export type GivenTask = Omit<AgentTask, "reportUsed">;
 
 /** Returns the task's output, a JSON object, or throws to fail the attempt. A `FinalError` fails the task. */
 export type Handler = (task: AgentTask) => object | Promise<object>;
@@ -40,6 +46,7 @@ export interface Completion {
   readonly result: { case: "output"; value: JsonObject } | { case: "error"; value: string };
   readonly final?: boolean;
   readonly retryAfter?: Duration;
+  readonly used?: Amounts;
 }
 
 const MOST_ERROR = 4_096;
@@ -61,11 +68,13 @@ export function failure(error: unknown): Completion {
 }
 
 /** Never throws: whatever goes wrong in a handler is its task's result. */
-export async function runHandler(handler: Handler, task: AgentTask, maxOutputBytes: number): Promise<Completion> {
+export async function runHandler(handler: Handler, task: GivenTask, maxOutputBytes: number): Promise<Completion> {
+  const usage = createUsage();
   const handOffs: Promise<unknown>[] = [];
   try {
     const returned = await handler({
       ...task,
+      reportUsed: usage.report,
       delegate(...call) {
         const output = task.delegate(...call);
         // One that the handler left behind is cancelled, which must not end the process as an unhandled rejection.
@@ -87,8 +96,8 @@ export async function runHandler(handler: Handler, task: AgentTask, maxOutputByt
       );
     // A hand-off needs its parent's lease, which the result ends.
     await Promise.all(handOffs);
-    return { result: { case: "output", value } };
+    return { result: { case: "output", value }, used: usage.total() };
   } catch (error) {
-    return failure(error);
+    return { ...failure(error), used: usage.total() };
   }
 }

@@ -5,14 +5,15 @@ import { normaliseRequirements } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { type Task, TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort, unlessAborted } from "../abort.js";
-import { cancelled, invalidOption } from "../error.js";
+import { cancelled, checked, invalidOption } from "../error.js";
 import { checkOptions, type Keys } from "../known-keys.js";
 import type { Requirements } from "../lease-calls.js";
 import { payloadOf } from "../payload.js";
 import type { DispatchOptions, TaskCalls } from "../task-calls.js";
-import { type Capabilities, checked, checkedPattern } from "./capabilities.js";
+import type { Amounts } from "../usage.js";
+import { type Capabilities, checkedPattern } from "./capabilities.js";
 import { delegationFrom } from "./delegation.js";
-import { type AgentTask, messageOf, runHandler } from "./handler.js";
+import { type AgentTask, type GivenTask, messageOf, runHandler } from "./handler.js";
 
 type StandIn = (input: JsonObject) => object | Promise<object>;
 
@@ -46,6 +47,8 @@ export interface TestResult {
   readonly final?: boolean;
   /** The wait that its `RetryLaterError` asked for, as the server would be told. */
   readonly retryAfterMs?: number;
+  /** The sums of what it reported with `reportUsed`. */
+  readonly used?: Amounts;
   readonly delegations: readonly ChildRecord[];
   readonly handOffs: readonly ChildRecord[];
 }
@@ -112,7 +115,7 @@ export async function runTrial(
   const handOffs: ChildRecord[] = [];
   const over = new AbortController();
   const leaseId = randomUUID();
-  const task: AgentTask = {
+  const task: GivenTask = {
     ...{ id: randomUUID(), leaseId, requirements, principal, attempt, maxAttempts, labels, slot: 0, fencingToken: 1n },
     input: payloadOf(input, "input"),
     traceparent,
@@ -120,13 +123,14 @@ export async function runTrial(
     ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over.signal),
   };
   const unwatch = onAbort(signal, () => over.abort(signal?.reason));
-  const { result, final, retryAfter } = await runHandler(handler, task, maxOutputBytes);
+  const { result, final, retryAfter, used } = await runHandler(handler, task, maxOutputBytes);
   unwatch();
   over.abort();
   return {
     ...(result.case === "output" ? { output: result.value } : { error: result.value }),
     ...(final && { final }),
     ...(retryAfter && { retryAfterMs: durationMs(retryAfter) }),
+    ...(used && { used }),
     delegations,
     handOffs,
   };

@@ -2,6 +2,7 @@ import { type DescMessage, fromBinary, fromJsonString, type Message } from "@buf
 import { TOO_LARGE } from "../../core/large-numbers.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
+import { PROTO_KEY } from "../../sdk/payload.js";
 import { faultInMessage } from "./json-fault.js";
 import { excessOf } from "./object-count.js";
 import { losesKey, recursionLimitOf, roundedInteger } from "./struct.js";
@@ -42,11 +43,7 @@ export function decode(schema: DescMessage, bytes: Uint8Array, format: "binary" 
     const request = json === undefined ? fromBinary(schema, bytes, options) : fromJsonString(schema, json, options);
     const rounded = json && roundedInteger(json);
     if (rounded) return invalid(rounded.slice(0, 200), TOO_LARGE);
-    if (losesKey(schema, bytes, format))
-      return invalid(
-        "request",
-        'holds the key "__proto__", which JavaScript cannot carry; rename it, or send that part as text',
-      );
+    if (losesKey(schema, bytes, format)) return invalid("request", PROTO_KEY);
     return request;
   } catch (error) {
     const cause = error instanceof Error ? error.message : String(error);

@@ -1,6 +1,6 @@
 // Where protobuf-es's reading of a google.protobuf.Struct falls short of JSON.
 import type { DescMessage } from "@bufbuild/protobuf";
-import { StructSchema } from "@bufbuild/protobuf/wkt";
+import { StructSchema, ValueSchema } from "@bufbuild/protobuf/wkt";
 import { mayBeRounded } from "../../core/large-numbers.js";
 import type { Limits } from "../../core/limits.js";
 import { findLargeNumber } from "../../files/json-numbers.js";
@@ -13,9 +13,24 @@ export function recursionLimitOf({ jsonDepth }: Limits): number {
   return 2 * jsonDepth + 20;
 }
 
+const PAYLOADS: readonly string[] = [StructSchema.typeName, ValueSchema.typeName];
+const holders = new WeakMap<DescMessage, boolean>();
+
+/** At any depth, as in a schedule's input or a mapping's literal. */
+function holdsPayload(schema: DescMessage): boolean {
+  let holds = holders.get(schema);
+  if (holds === undefined) {
+    const reached = new Set([schema]);
+    for (const { fields } of reached) for (const { message } of fields) if (message) reached.add(message);
+    holds = [...reached].some(({ typeName }) => PAYLOADS.includes(typeName));
+    holders.set(schema, holds);
+  }
+  return holds;
+}
+
 /** Whether a request with a payload has the key `__proto__`, which decoding drops without a word. */
 export function losesKey(schema: DescMessage, bytes: Uint8Array, format: "binary" | "JSON"): boolean {
-  if (!schema.fields.some(({ message }) => message?.typeName === StructSchema.typeName)) return false;
+  if (!holdsPayload(schema)) return false;
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
   if (format === "binary") return buffer.includes(BINARY_PROTO_KEY);
   if (!buffer.includes("__proto__") && !buffer.includes("\\u00")) return false;

@@ -19,6 +19,8 @@ export interface TriggerTerms {
   readonly excludedAgents?: readonly string[];
   readonly executor?: string;
   readonly workflow?: string;
+  readonly costs?: Readonly<Record<string, number>>;
+  readonly affinityKey?: string;
 }
 
 /** What a schedule and a subscription share: the task to make, and on whose authority. */

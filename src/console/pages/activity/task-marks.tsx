@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Route } from "../../../gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
+import { costEntries } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import type { Tone } from "../../ui/loaded.js";
@@ -58,6 +59,8 @@ export function WhyLink({ route, taskId, leaseId, forTask }: WhyProps): JSX.Elem
     agent: route?.agent,
     executor: route?.executor,
     task: forTask ? "1" : "",
+    cost: costEntries(route?.costs),
+    key: route?.affinityKey,
   };
   const byId = taskId ? { task_id: taskId } : leaseId && { lease_id: leaseId };
   return (

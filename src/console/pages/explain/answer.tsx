@@ -6,7 +6,7 @@ import {
   Outcome,
   type Route,
 } from "../../../gen/caproute/v1/routing_pb.js";
-import { lineOf } from "../../data/entries.js";
+import { costEntries, lineOf } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { usePages } from "../../data/use-pages.js";
@@ -36,8 +36,17 @@ function Verdict({ answer }: { answer: ExplainResponse }): JSX.Element {
 }
 
 function Asked({ route, taskId }: { route: Route; taskId: string | undefined }): JSX.Element {
-  const { requiredCapabilities, principal, agent, executor } = route;
-  const question = { requires: lineOf(requiredCapabilities), principal, agent, executor, forTask: Boolean(taskId) };
+  const { requiredCapabilities, principal, agent, executor, affinityKey } = route;
+  const costs = lineOf(costEntries(route.costs));
+  const question = {
+    requires: lineOf(requiredCapabilities),
+    principal,
+    agent,
+    executor,
+    forTask: Boolean(taskId),
+    costs,
+    affinityKey,
+  };
   return (
     <Card>
       <Facts
@@ -46,6 +55,8 @@ function Asked({ route, taskId }: { route: Route; taskId: string | undefined }):
           Principal: principal,
           "Pinned to": agent,
           Executor: executor,
+          Costs: costs,
+          "Affinity key": affinityKey,
           Preferred: route.preferredAgents.join(", "),
           Excluded: route.excludedAgents.join(", "),
           "Delegated by": route.chain.map(({ group }) => group).join(" → "),

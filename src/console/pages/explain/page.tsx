@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { canonical } from "../../../core/capability/normalise.js";
-import { entriesOf, lineOf } from "../../data/entries.js";
+import { costsIn, entriesOf, lineOf } from "../../data/entries.js";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useExecutors } from "../../data/use-executors.js";
@@ -14,7 +14,7 @@ import "./explain.css";
 function Asking({ query }: { query: URLSearchParams }): JSX.Element {
   const { principal: own } = useSession();
   const [question, change] = useQuestion(query);
-  const { requires, principal, agent, executor, forTask } = question;
+  const { requires, principal, agent, executor, forTask, costs, affinityKey } = question;
   const executors = useExecutors();
   const names = new Set([...(executors.data?.executors.map(({ name }) => name) ?? []), executor].filter(Boolean));
   const requiredCapabilities = entriesOf(requires);
@@ -47,11 +47,32 @@ function Asking({ query }: { query: URLSearchParams }): JSX.Element {
             onValue={(name) => change({ executor: name })}
           />
           <CheckField label="As a task" checked={forTask} onValue={(checked) => change({ forTask: checked })} />
+          <TextField
+            label="Costs"
+            value={costs}
+            onValue={(text) => change({ costs: text })}
+            placeholder="tokens=4000"
+            code
+          />
+          <TextField
+            label="Affinity key"
+            value={affinityKey}
+            onValue={(text) => change({ affinityKey: text })}
+            placeholder="None"
+          />
         </div>
       </Card>
       {requiredCapabilities.length > 0 ? (
         <Answer
-          request={{ requiredCapabilities, principal: principal.trim(), agent: agent.trim(), executor, forTask }}
+          request={{
+            requiredCapabilities,
+            principal: principal.trim(),
+            agent: agent.trim(),
+            executor,
+            forTask,
+            costs: costsIn(entriesOf(costs)),
+            affinityKey,
+          }}
           onRespell={respell}
         />
       ) : (

@@ -28,8 +28,9 @@ export function statedRoute(
   { principal, pin, terms }: Pick<NewTrigger, "principal" | "pin" | "terms">,
   requirements: readonly string[],
 ): Route {
-  const { preferredAgents: preferred, excludedAgents: excluded, executor } = terms;
-  return { requirements, principal, pin: pin ?? undefined, preferred, excluded, executor, forTask: true };
+  const { preferredAgents: preferred, excludedAgents: excluded, executor, costs, affinityKey } = terms;
+  const placement = { pin: pin ?? undefined, preferred, excluded, executor, costs, affinityKey };
+  return { requirements, principal, ...placement, forTask: true };
 }
 
 /** Reads the workloads and workflows that these triggers name. The answer throws for a workload that does not exist. */

@@ -37,7 +37,7 @@ export function triggerTermsOf(fields: TermFields, field: string, caller: Caller
   checkLabels(fields.labels, `${field}.labels`);
   checkAgentPriority(fields.priority, caller, `${field}.priority`);
   const { terms, ttl, maxWait, backoff } = taskTermsOf(fields, { caller }, `${field}.`);
-  const { preferred, excluded, executor } = placementOf(fields, `${field}.`);
+  const { preferred, excluded, ...placement } = placementOf(fields, `${field}.`);
   return {
     timeout: terms.timeout,
     maxAttempts: fields.maxAttempts || undefined,
@@ -51,7 +51,7 @@ export function triggerTermsOf(fields: TermFields, field: string, caller: Caller
     delegationScope: terms.scope,
     preferredAgents: preferred,
     excludedAgents: excluded,
-    executor,
+    ...placement,
     workflow: terms.workflow,
   };
 }
@@ -77,5 +77,7 @@ export function termFields(terms: TriggerTerms): TermFields {
     excludedAgents: [...(terms.excludedAgents ?? [])],
     executor: terms.executor ?? "",
     workflow: terms.workflow ?? "",
+    costs: { ...terms.costs },
+    affinityKey: terms.affinityKey ?? "",
   };
 }

@@ -529,8 +529,8 @@ export const ApplyFleetResponseSchema: GenMessage<ApplyFleetResponse> = /*@__PUR
  */
 export type FleetChange = Message<"caproute.v1.FleetChange"> & {
   /**
-   * What it is: `namespace`, `agent`, `state`, `rule`, `executor`, `workload`, `workflow` or, in the record,
-   * `ejection`, `token`, `connection`, `schedule` or `subscription`. More may be added.
+   * What it is: `namespace`, `agent`, `state`, `rule`, `quota`, `preference`, `executor`, `workload`, `workflow` or, in
+   * the record, `ejection`, `token`, `connection`, `schedule` or `subscription`. More may be added.
    *
    * @generated from field: string kind = 1;
    */

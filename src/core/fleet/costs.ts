@@ -1,9 +1,9 @@
-import { flawIn } from "../../core/capability/clean.js";
-import { canonical } from "../../core/capability/normalise.js";
-import { fromMillionths, toMillionths } from "../../core/fleet/quota.js";
-import type { Costs } from "../../core/fleet/rows.js";
-import { invalid } from "../../core/rejection.js";
-import { isLongerThan, quote } from "../../core/words.js";
+import { flawIn } from "../capability/clean.js";
+import { canonical } from "../capability/normalise.js";
+import { invalid } from "../rejection.js";
+import { isLongerThan, quote } from "../words.js";
+import { fromMillionths, toMillionths } from "./quota.js";
+import type { Costs } from "./rows.js";
 
 const MOST_UNITS = 16;
 const LONGEST_UNIT = 63;
