@@ -54,20 +54,24 @@ test("a refusal and its error say when there will be room", async () => {
 
 test("a handler reports what it used, whether it returns or throws, and states its children's costs", async () => {
   const { client, options, used } = await setUp();
-  const agent = createAgent({ ...options, group: "metered", capacity: 2 })
-    .capability("job:parent", async ({ reportUsed, delegate }) => {
+  const parent = createAgent({ ...options, group: "parent" }).capability(
+    "job:parent",
+    async ({ reportUsed, delegate }) => {
       reportUsed({ tokens: 1 });
       return delegate("job:child", {}, { costs: { tokens: 30 }, affinityKey: "child" }).catch(({ task }) => ({
         costs: task.route.costs,
         key: task.route.affinityKey,
       }));
-    })
-    .capability("job:child", ({ reportUsed }) => {
-      reportUsed({ tokens: 2 });
-      throw new Error("no");
-    });
-  await agent.start();
-  onTestFinished(() => agent.stop());
+    },
+  );
+  const child = createAgent({ ...options, group: "child" }).capability("job:child", ({ reportUsed }) => {
+    reportUsed({ tokens: 2 });
+    throw new Error("no");
+  });
+  for (const agent of [parent, child]) {
+    await agent.start();
+    onTestFinished(() => agent.stop());
+  }
   const output = { costs: { tokens: 30 }, key: "child" };
   expect(await client.runTask("job:parent", {}, STATED)).toMatchObject({
     state: TaskState.SUCCEEDED,

@@ -401,21 +401,21 @@ export type Quota = Message<"caproute.v1.Quota"> & {
   etag: string;
 
   /**
-   * Output only: the present use of its fullest allowance.
+   * Read-only. The present use of its fullest allowance.
    *
    * @generated from field: double used = 12;
    */
   used: number;
 
   /**
-   * Output only: up to ten of its allowances, the fullest first.
+   * Read-only. Up to ten of its allowances, the fullest first.
    *
    * @generated from field: repeated caproute.v1.Allowance allowances = 13;
    */
   allowances: Allowance[];
 
   /**
-   * Output only: how many of its allowances are in use.
+   * Read-only. How many of its allowances are in use.
    *
    * @generated from field: int32 allowance_count = 14;
    */
@@ -436,21 +436,21 @@ export const QuotaSchema: GenMessage<Quota> = /*@__PURE__*/
  */
 export type Allowance = Message<"caproute.v1.Allowance"> & {
   /**
-   * Its principal, group, agent or label value. Empty if the quota has only one, and for work without the label.
+   * Read-only. Its principal, group, agent or label value. Empty for a quota's only one, and for work without the label.
    *
    * @generated from field: string key = 1;
    */
   key: string;
 
   /**
-   * What is held, or has started within the window.
+   * Read-only. What is held, or has started within the window.
    *
    * @generated from field: double used = 2;
    */
   used: number;
 
   /**
-   * What is kept for queued work with a large cost, which smaller work may not take.
+   * Read-only. What is kept for queued work with a large cost, which smaller work may not take.
    *
    * @generated from field: double reserved = 3;
    */
