@@ -20,6 +20,19 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Work in {{ $labels.namespace }} waits over two minutes. Explain shows why."
+      - alert: CaprouteQuotaHoldsWork
+        expr: max by (namespace, quota) (caproute_quota_waiters) > 0
+        for: 15m
+        labels: { severity: info }
+        annotations:
+          summary: "Work in {{ $labels.namespace }} has waited for room in quota {{ $labels.quota }} for 15 minutes. More instances will not help, unless the quota is for each agent."
+      - alert: CaprouteBudgetNearlySpent
+        # Meant for budgets. Add a matcher on quota to leave out those that are meant to be full, such as a provider's rate.
+        expr: max by (namespace, quota) (caproute_quota_used / caproute_quota_limit) > 0.9
+        for: 30m
+        labels: { severity: info }
+        annotations:
+          summary: "An allowance of quota {{ $labels.quota }} in {{ $labels.namespace }} is over 90% used. caproute quotas shows whose."
       - alert: CaprouteGroupHasNoSlots
         expr: >-
           max by (namespace, group) (caproute_group_queued_demand) > 0

@@ -7,7 +7,8 @@ metadata:
 spec:
   scaleTargetRef:
     name: reviewer
-  # A group has no series until its first instance has registered.
+  # A group has series once an instance has registered, or a preference's target names it exactly.
+  # Where several groups can take the work, put a preference: queued demand follows its first tier and its weights.
   minReplicaCount: 1
   maxReplicaCount: 20
   triggers:

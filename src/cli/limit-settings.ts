@@ -28,7 +28,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   approvalSeconds: "how long an approval waits for a person",
   historyHours: "how long ended leases, tasks and the record are kept",
   offlineInstanceSeconds: "how long an offline instance is kept",
-  metricGroups: "groups of one namespace that get their own series",
+  metricGroups: "groups that get their own series, and as many quotas and capabilities",
   metricNamespaces: "namespaces that get their own series",
 };
 

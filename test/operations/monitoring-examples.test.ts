@@ -5,6 +5,7 @@ import { parse } from "yaml";
 import { connect } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { fleetOf } from "../support/fleet.js";
+import { putQuota } from "../support/policy.js";
 import { ROOT } from "../support/process.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { scrape } from "./scrape.js";
@@ -24,11 +25,12 @@ let server: TestServer;
 let waiting: Promise<unknown>;
 let samples: string[];
 
-// Some series exist only once there is a group, a waiter and a call that hit a limit.
+// Some series exist only once there is a group, a quota, a waiter and a call that hit a limit.
 beforeAll(async () => {
   server = await startTestServer({ limits: { waitersPerNamespace: 1 } });
   const fleet = fleetOf(connect(server));
   await fleet.put("reviewer", ["job:*"], { acceptsTasks: true });
+  await putQuota(fleet, { limit: 5 });
   await fleet.grant("job:a", { ttl: { seconds: 300n } });
   const request = { requiredCapabilities: ["job:a"], maxWait: { seconds: 60n } };
   waiting = failureOf(fleet.routing.lease(request, { signal: leave.signal }));

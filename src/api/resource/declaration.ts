@@ -48,6 +48,8 @@ export interface Storage<Row> {
   readonly home: FleetHome<Row> | OrmHome<Row>;
   /** Every property, so that a new one cannot miss the etag or slip into the record. */
   readonly fields: { readonly [Property in keyof Row]-?: FieldUse };
+  /** How the record shows the properties whose stored form is not for people. Values that differ must read differently. */
+  inWords?(row: Row): { readonly [Property in keyof Row]?: unknown };
   /** What a person knows it by. */
   nameOf(row: Row): string;
   /** One that a caller may not see does not exist for that caller. */

@@ -11,7 +11,10 @@ export function differenceIn<Row extends object>(
   before: Row | null | undefined,
   row: Row | null,
 ): Difference {
-  const { action, details } = differenceOf(before, row, propertiesOf(storage, "shown"));
+  const [was, is] = [before, row].map((each) =>
+    each && storage.inWords ? { ...each, ...storage.inWords(each) } : each,
+  );
+  const { action, details } = differenceOf(was, is, propertiesOf(storage, "shown"));
   if (!before || !row) return { action, details };
   const secrets = propertiesOf(storage, "secret")
     .filter((property) => digestOf([before[property]]) !== digestOf([row[property]]))

@@ -21,6 +21,8 @@ interface DecisionsOptions extends PeriodOptions {
   readonly principal?: string;
   readonly agent?: string;
   readonly capability?: string;
+  readonly changeKind?: string;
+  readonly changeName?: string;
   readonly limit: number;
 }
 
@@ -56,7 +58,9 @@ export function decisionsCommand(): Command {
     .option("--outcome <outcome>", enumWords(OutcomeSchema).join(", "), parseEnum(OutcomeSchema))
     .option("--principal <name>", "only work for this principal, and changes made by it", parseName)
     .option("--agent <name>", "only grants of, and changes to, this agent or group", parseName)
-    .option("--capability <requirement>", "only work with this requirement", parseName);
+    .option("--capability <requirement>", "only work with this requirement", parseName)
+    .option("--change-kind <kind>", "only changes to this kind of thing, such as quota or preference", parseName)
+    .option("--change-name <name>", "only changes to the thing of this name", parseName);
   return addPeriodOptions(command, "only")
     .addOption(limitOption(50))
     .addHelpText(

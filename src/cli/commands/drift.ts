@@ -31,6 +31,11 @@ function printDrift(drift: GetDriftResponse): void {
       message,
     ]),
     "Work that has lost its route:": drift.brokenRoutes.flatMap(brokenRows),
+    "Quotas and preferences that name nobody:": drift.unmatchedTargets.map(({ kind, name, message }) => [
+      kind,
+      name,
+      message,
+    ]),
     "Agents that are ejected:": drift.ejections.flatMap(ejectionRows),
     "Schedules that are skipping or failing:": drift.troubledSchedules.map(({ scheduleId, message }) => [
       scheduleId,
@@ -69,6 +74,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
       page.ejections,
       page.troubledSchedules,
       page.flawedTexts,
+      page.unmatchedTargets,
     ],
     limit,
   );
@@ -82,7 +88,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
 export function driftCommand(): Command {
   return new Command("drift")
     .description(
-      "show work that has lost its route and why, ejections, troubled schedules, flawed patterns, thin workloads, capabilities that are down, and unused patterns",
+      "show work that has lost its route and why, ejections, troubled schedules, flawed patterns, targets that match nobody, thin workloads, capabilities that are down, and unused patterns",
     )
     .option("--limit <count>", "how many entries of each kind at most", parseCount, 50)
     .addHelpText("after", examples("drift", "drift --namespace staging --json"))

@@ -6,8 +6,10 @@ import {
   type PreviewChangeRequestSchema,
   type PreviewChangeResponse,
   PreviewChangeResponseSchema,
+  QuotaFitSchema,
   RoutabilitySchema,
   type RouteChange,
+  type WorkShare,
 } from "../../gen/caproute/v1/audit_pb.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
@@ -59,13 +61,33 @@ function printMoves(heading: string, moves: readonly RouteChange[]): void {
   }
 }
 
-type Change = Pick<MessageInitShape<typeof PreviewChangeRequestSchema>, "fleet" | "deleteAgents" | "deleteRules">;
+function shareText({ groups, groupCount, version, share }: WorkShare): string {
+  const more = groupCount > groups.length ? ` or ${groupCount - groups.length} more` : "";
+  const part = share < 1 ? ` ${Number((100 * share).toPrecision(3))}%` : "";
+  return `${groups.join(" or ")}${more}${version && ` version ${version}`}${part}`;
+}
+
+function printEffects({ coveredWork, movedWork }: PreviewChangeResponse): void {
+  if (coveredWork.length > 0) printLines("", "Would be under a quota:");
+  for (const { work, quotaName, fit } of coveredWork)
+    printLines(`  ${workText(work)}: ${enumWord(QuotaFitSchema, fit)} (${quotaName})`);
+  if (movedWork.length > 0) printLines("", "Would move:");
+  for (const { work, before, after } of movedWork)
+    printLines(
+      `  ${workText(work)}: ${[before, after].map((shares) => shares.map(shareText).join(", ")).join(" -> ")}`,
+    );
+}
+
+type Change = Pick<
+  MessageInitShape<typeof PreviewChangeRequestSchema>,
+  "fleet" | "deleteAgents" | "deleteRules" | "deleteQuotas" | "deletePreferences"
+>;
 
 /** Reads a change's plan, with every page of its routes. */
 export function readPlan({ client }: Connection, namespace: string, change: Change): Promise<PreviewChangeResponse> {
   return readLists(
     (paging) => client(AuditService).previewChange({ namespace, ...change, ...paging }),
-    (page) => [page.lostRoutes, page.gainedRoutes],
+    (page) => [page.lostRoutes, page.gainedRoutes, page.coveredWork, page.movedWork],
   );
 }
 
@@ -78,11 +100,13 @@ export function printPlan({ json }: Connection, plan: PreviewChangeResponse, opt
   else printForPeople(plan);
 }
 
-function printForPeople({ changes, lostRoutes, gainedRoutes }: PreviewChangeResponse): void {
+function printForPeople(plan: PreviewChangeResponse): void {
+  const { changes, lostRoutes, gainedRoutes, coveredWork, movedWork } = plan;
   const summary = printChanges(changes);
   printMoves("Would lose a route:", lostRoutes);
   printMoves("Would gain a route:", gainedRoutes);
-  if (lostRoutes.length + gainedRoutes.length > 0) printLines("");
+  printEffects(plan);
+  if (lostRoutes.length + gainedRoutes.length + coveredWork.length + movedWork.length > 0) printLines("");
   const moved = `${counted(lostRoutes.length, "route")} lost, ${gainedRoutes.length} gained`;
   printLines(`Dry run, nothing was written: ${summary}; ${moved}.`);
 }

@@ -22,8 +22,9 @@ import { decisionMessage } from "./message.js";
 import { Rewind } from "./rewind.js";
 import { Effort, routabilityOf } from "./routability.js";
 import { thinWorkloads } from "./thin.js";
+import { unmatchedIn } from "./unmatched.js";
 import { servedRequirements, unusedPatterns } from "./unused.js";
-import { type Work, workMessage, workToCheck } from "./work.js";
+import { firstOfItsKind, type Work, workMessage, workToCheck } from "./work.js";
 
 const CHANGES_AT_ONCE = 500;
 const MOST_CHANGES = 20_000;
@@ -42,11 +43,12 @@ function* stranded(
 ): Sliced<{ entries: Stranded[]; cut: boolean }> {
   const effort = new Effort();
   const entries: Stranded[] = [];
+  const isFirst = firstOfItsKind();
   for (const work of list) {
     if (entries.length >= most) break;
     if (effort.spent) return { entries, cut: true };
     const routability = yield* routabilityOf(fleet, work.route, effort);
-    if (routability === Routability.ROUTABLE) continue;
+    if (routability === Routability.ROUTABLE || !isFirst(work)) continue;
     entries.push({ work, routability, routingReason: decide(inquire(fleet, work.route)).reason });
   }
   return { entries, cut: false };
@@ -101,7 +103,7 @@ export async function getDrift(
   const seen = work.filter(({ wasRoutable }) => wasRoutable);
   const stored = work.filter(({ sinceId }) => sinceId !== undefined);
   const wanted = stored.flatMap(({ route }) => route.requirements);
-  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed } = await readInParts(
+  const { requests, candidates, rewinds, thin, down, unused, ejections, flawed, unmatched } = await readInParts(
     context,
     asker,
     function* (fleet) {
@@ -119,6 +121,7 @@ export async function getDrift(
         thin: yield* thinWorkloads(fleet, work),
         down: yield* DownCapabilities.of(fleet, end + 1),
         flawed: [...(yield* flawedInFleet(fleet)), ...flawedElsewhere],
+        unmatched: yield* unmatchedIn(fleet, end + 1),
         ejections: yield* firstOf(fleet.scorecards.ejections.values(), end + 1, oldestFirst, (row) => row),
         // Without all of the work, no pattern can be called unused.
         unused: served ? yield* unusedPatterns(fleet, [...served, ...wanted], end + 1) : [],
@@ -144,7 +147,17 @@ export async function getDrift(
     ejections: ejections.slice(start, end).map(ejectionMessage),
     troubledSchedules: troubled.slice(start, end),
     flawedTexts: flawed.slice(start, end),
-    truncated: truncated || cut || thin.cut || !searched || !served,
-    nextPageToken: range.nextPageToken(broken, thin.entries, unused, longest, ejections, troubled, flawed),
+    unmatchedTargets: unmatched.entries.slice(start, end),
+    truncated: truncated || cut || thin.cut || unmatched.cut || !searched || !served,
+    nextPageToken: range.nextPageToken(
+      broken,
+      thin.entries,
+      unused,
+      longest,
+      ejections,
+      troubled,
+      flawed,
+      unmatched.entries,
+    ),
   };
 }

@@ -1,6 +1,6 @@
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import { type FlawFinder, flawsIn, type Texts } from "../../core/capability/clean.js";
+import { type FlawFinder, flawInDenial, flawsIn, type Texts } from "../../core/capability/clean.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
@@ -49,11 +49,22 @@ class Flaws {
 
 /** Rules first, since a flawed DENY is a hole. */
 export function* flawedInFleet(fleet: Fleet): Sliced<Flawed[]> {
-  const flaws = new Flaws("rule", "agent", "executor");
+  const flaws = new Flaws("rule", "quota", "preference", "agent", "executor");
   for (const rule of fleet.rows("rule")) {
     const { name, principals, capabilities, groups } = rule;
     flaws.look("rule", name, { principals, capabilities, groups }, flawFinderOf(rule));
     flaws.look("rule", name, { name });
+    yield;
+  }
+  for (const { name, principals, capabilities, groups, unit } of fleet.rows("quota")) {
+    flaws.look("quota", name, { principals, capabilities, groups }, flawInDenial);
+    flaws.look("quota", name, { name, unit: unit ?? "" });
+    yield;
+  }
+  for (const { name, principals, capabilities, tiers } of fleet.rows("preference")) {
+    const targets = tiers.flatMap((tier) => tier.targets.flatMap(({ group, version }) => [group, version]));
+    flaws.look("preference", name, { principals, capabilities }, flawInDenial);
+    flaws.look("preference", name, { name, tiers: targets });
     yield;
   }
   for (const { text, value } of fleet.index.all()) {

@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { Context } from "../../api/context.js";
-import { enumFilter, ifSet } from "../../api/fields.js";
+import { boundedText, enumFilter, ifSet } from "../../api/fields.js";
 import { boundOf, Ledger, type Span } from "../../api/ledger.js";
 import { pagerOf } from "../../api/paging.js";
 import type { Asker } from "../../api/resource/declaration.js";
@@ -31,7 +31,12 @@ export function changesOf(namespace: string): Fragment {
 
 /** The sources that can hold a match, each with its conditions. */
 function sourcesOf(request: ListDecisionsRequest, namespace: string): Source[] {
-  const kind = enumFilter<typeof DecisionKind>(DecisionKindSchema, request.kind, "kind");
+  const changeKind = boundedText(request.changeKind, "change_kind", 128);
+  const changeName = boundedText(request.changeName, "change_name", 1_024);
+  const kind =
+    enumFilter<typeof DecisionKind>(DecisionKindSchema, request.kind, "kind") ??
+    (changeKind || changeName ? "CHANGE" : undefined);
+  if ((changeKind || changeName) && kind !== "CHANGE") return [];
   const outcome = enumFilter<typeof Outcome>(OutcomeSchema, request.outcome, "outcome");
   const principal = ifSet(request.principal, "principal", normalisePrincipal);
   const agent = ifSet(request.agent, "agent", normaliseName);
@@ -49,6 +54,8 @@ function sourcesOf(request: ListDecisionsRequest, namespace: string): Source[] {
     grants.push(sql`${agent} in (agent, "group")`);
     others.push(sql`change->>'group' is not null and ${agent} in (change->>'name', change->>'group')`);
   }
+  if (changeKind) others.push(sql`change->>'table' = ${changeKind === "state" ? "groupSwitch" : changeKind}`);
+  if (changeName) others.push(sql`change->>'name' = ${changeName}`);
   if (kind) others.push(sql`kind = ${kind}`);
   if (outcome) others.push(sql`outcome = ${outcome}`);
 

@@ -3,8 +3,10 @@ import { SECOND } from "../../api/fields.js";
 import { differenceIn, recordChange } from "../../api/resource/record.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
 import { differenceOf } from "../../core/fleet/difference.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import { amountIn } from "../../core/fleet/quota.js";
 import type { Refused } from "../../core/fleet/refused.js";
-import type { AgentRow, Change, Route, Rows, ScorecardRow } from "../../core/fleet/rows.js";
+import type { AgentRow, Change, Costs, Route, Rows, ScorecardRow } from "../../core/fleet/rows.js";
 import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import { Memo } from "../../core/memo.js";
@@ -102,27 +104,50 @@ class Written<Value> {
   }
 }
 
+/**
+ * What tells kinds of request apart by their costs: the units, the digits of the largest amount, and the limits that they
+ * were held to. So a cost that fitted before a limit fell stays known beside the smaller ones that still do.
+ */
+function costClassOf({ quotas }: Fleet, route: Route, costs: Costs): string {
+  const digits = Math.ceil(Math.log10(1 + Math.max(...Object.values(costs))));
+  const limits = quotas.covering(route).flatMap(({ row }) => (amountIn(costs, row.unit ?? "") ? row.limit : []));
+  return JSON.stringify([Object.keys(costs).sort(), digits, limits]);
+}
+
+/** The greater amount in each unit. It is `known` itself if `costs` has none above it. */
+function greatest(known: Costs | undefined, costs: Costs | undefined): Costs | undefined {
+  if (!known || !costs) return costs;
+  const above = Object.entries(costs).filter(([unit, amount]) => amount > (amountIn(known, unit) ?? 0));
+  return above.length === 0 ? known : { ...known, ...Object.fromEntries(above) };
+}
+
 /** Adds refusals, changes and the kinds of request seen to the commit that makes them. */
 export function createRecorder(): Observer {
   const counted = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
-  const seen = new Written<number>();
+  const seen = new Written<{ readonly time: number; readonly costs: Costs | undefined }>();
 
   function see(turn: Turn, asked: Route, routable: boolean): void {
     // These two bear only on ejections, which never decide whether work has a route.
     const route = asked.caller || asked.avoided ? { ...asked, caller: undefined, avoided: undefined } : asked;
-    const { now } = turn.draft;
-    const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}`;
+    const { now, fleet } = turn.draft;
+    const costClass = route.costs ? costClassOf(fleet, route, route.costs) : "";
+    const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}${costClass}`;
     // Hashing every grant's key would cost more than keeping the usual ones whole.
     const kept = key.length > LONGEST_KEY ? idOf(key) : key;
-    if (now - (seen.get(turn, kept) ?? 0) < SEEN_AGAIN_AFTER) return;
-    seen.set(turn, kept, now);
-    turn.history.upsert("seenRoute", { id: idOf(key), route, routable, seenTime: now });
+    const last = seen.get(turn, kept);
+    const costs = greatest(last?.costs, route.costs);
+    if (last && now - last.time < SEEN_AGAIN_AFTER && costs === last.costs) return;
+    seen.set(turn, kept, { time: now, costs });
+    const known = { ...route, costs, affinityKey: undefined };
+    turn.history.upsert("seenRoute", { id: idOf(key), route: known, routable, seenTime: now });
   }
 
   function recordRefusal(turn: Turn, { route, terms: { owner, taskId, traceparent }, refusal }: Refused): void {
     const { draft } = turn;
     const { outcome, retryable, reason } = refusal;
-    const key = hash("sha256", JSON.stringify([turn.namespace, route, owner, taskId, reason]), "base64url");
+    // Most requests state another cost or key. The entry keeps those of the last.
+    const alike = { ...route, costs: undefined, affinityKey: undefined };
+    const key = hash("sha256", JSON.stringify([turn.namespace, alike, owner, taskId, reason]), "base64url");
     const earlier = counted.get(turn, key);
     const entry =
       earlier && draft.now - earlier.createTime < REPEAT_WINDOW

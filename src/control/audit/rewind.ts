@@ -10,11 +10,9 @@ import { compareText } from "../../core/words.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
-import { Effort, routabilityOf, routabilityOn } from "./routability.js";
+import { Effort, MATCHES_PER_LOOK, routabilityOf, routabilityOn } from "./routability.js";
 import type { Work } from "./work.js";
 
-/** Testing a pattern is a small part of a look at an agent, which runs every gate. */
-const MATCHES_PER_LOOK = 20;
 /** Bounds the memory of the copy. */
 const MOST_AGENTS = 10_000;
 

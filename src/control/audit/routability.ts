@@ -2,12 +2,14 @@ import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Route } from "../../core/fleet/rows.js";
 import { decide } from "../../core/routing/decide.js";
-import { isTemporary, obstaclesOf } from "../../core/routing/gates.js";
+import { isBusy, isTemporary, obstaclesOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, poolsFor } from "../../core/routing/inquiry.js";
 import type { Sliced } from "../../core/slices.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 
 const MOST_LOOKS = 200_000;
+/** Testing a pattern is a small part of a look at an agent, which runs every gate. */
+export const MATCHES_PER_LOOK = 20;
 
 /** Counts the agents looked at. Routes times agents can be tens of millions. */
 export class Effort {
@@ -27,7 +29,7 @@ export function routabilityOn(agent: Agent, inquiry: Inquiry, effort: Effort): R
   const { pin, requirements } = inquiry.route;
   effort.add(requirements.length);
   if (pin !== undefined && !agent.goesBy(pin)) return Routability.UNROUTABLE;
-  const obstacles = obstaclesOf(agent, inquiry).filter(({ kind }) => kind !== "AT_CAPACITY");
+  const obstacles = obstaclesOf(agent, inquiry).filter((obstacle) => !isBusy(obstacle));
   if (obstacles.length === 0) return Routability.ROUTABLE;
   return obstacles.every(isTemporary) ? Routability.UNAVAILABLE : Routability.UNROUTABLE;
 }

@@ -54,7 +54,7 @@ async function recentRequests(lane: Lane, namespace: string): Promise<WorkList> 
     for (const row of rows) {
       // Whoever reads this may see every group.
       const route = { ...row.route, restricted: undefined };
-      const signature = signatureOf(route);
+      const signature = signatureOf(route) + JSON.stringify(route.costs ?? "");
       const known = found.get(signature);
       const lastSeenTime = Math.max(row.seenTime, known?.lastSeenTime ?? 0);
       found.set(signature, { route, lastSeenTime, wasRoutable: routable || known?.wasRoutable === true });
@@ -107,6 +107,13 @@ export async function workToCheck({ database }: Context, asker: Asker): Promise<
     work: [...workloads, ...triggers, ...requests.work],
     truncated: requests.truncated || catalog.length > MOST_WORKLOADS,
   };
+}
+
+/** Makes a test that passes only the first of the requests that differ in nothing but their costs. */
+export function firstOfItsKind(): (work: Work) => boolean {
+  const kinds = new Set<string>();
+  return ({ route, lastSeenTime }) =>
+    !route.costs || lastSeenTime === undefined || kinds.size < kinds.add(signatureOf(route)).size;
 }
 
 export function workMessage({ route, workload, triggerId, lastSeenTime }: Work): MessageInitShape<typeof WorkSchema> {

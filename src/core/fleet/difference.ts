@@ -30,15 +30,9 @@ export function withSortedKeys(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => compareText(a, b)));
 }
 
-/** A list of objects, such as tiers, becomes one of texts that say their places. */
-function comparable(value: unknown): unknown {
-  if (!Array.isArray(value) || typeof value[0] !== "object") return value;
-  return value.map((entry, at) => `${at + 1}:${JSON.stringify(entry, withSortedKeys)}`);
-}
-
 function pick(row: object, properties: readonly string[]): Record<string, unknown> {
   const picked: Record<string, unknown> = {};
-  for (const property of properties) picked[property] = comparable((row as Record<string, unknown>)[property]);
+  for (const property of properties) picked[property] = (row as Record<string, unknown>)[property];
   return picked;
 }
 

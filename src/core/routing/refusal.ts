@@ -47,7 +47,7 @@ function survey(inquiry: Inquiry): Refusal {
     const { sample, size, open } = alike;
     if (!isVisible(sample.group, inquiry)) continue;
     const obstacles = obstaclesOf(sample, inquiry);
-    demand.consider(sample, obstacles);
+    demand.consider(alike, obstacles);
     // An ejection holds only while a healthy agent could take the work, and that one makes it retryable.
     retryable ||= obstacles.every(isTemporary);
     if (!obstacles.every(isBusy)) {

@@ -1,17 +1,12 @@
 import { readInParts } from "../../api/read-in-parts.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Route } from "../../core/fleet/rows.js";
-import { inquire } from "../../core/routing/inquiry.js";
-import { refuse } from "../../core/routing/refusal.js";
-import { firstOf } from "../../core/shortlist.js";
-import type { Sliced } from "../../core/slices.js";
+import { fromMillionths } from "../../core/fleet/quota.js";
+import { isUnborn } from "../../core/routing/demand.js";
+import { forEachOf, type Sliced } from "../../core/slices.js";
 import type { Engine } from "../../engine/engine.js";
 import type { Labels } from "./label-limit.js";
 import { ifPrompt } from "./patience.js";
-
-/** How many of one namespace's buckets are looked at, and for how long in all. The largest go first. */
-const MOST_BUCKETS = 2_000;
-const ATTRIBUTION_MS = 50;
+import { QueuedDemand, queuedDemandIn } from "./queued-demand.js";
 
 export interface GroupCensus {
   readonly labels: Labels;
@@ -24,12 +19,24 @@ export interface GroupCensus {
   stuck: number;
 }
 
+export interface QuotaCensus {
+  readonly labels: { readonly namespace: string; readonly quota: string };
+  readonly limit: number;
+  readonly fullest: number;
+  readonly sum: number;
+  readonly allowances: number;
+  readonly waiters: number;
+}
+
 export interface NamespaceCensus {
   readonly labels: Labels;
   readonly depth: number;
   readonly delayed: number;
   readonly oldestSeconds: number;
   readonly groups: ReadonlyMap<string, GroupCensus>;
+  readonly quotas: readonly QuotaCensus[];
+  /** The waiters by requirement. */
+  readonly capabilities: ReadonlyMap<string, number>;
 }
 
 /** A task that waits for its start time or a backoff asks for no slot yet. */
@@ -37,19 +44,26 @@ function depthOf({ queue }: Fleet): number {
   return queue.waiters.size - queue.delayed.size;
 }
 
-function* countGroups(namespace: string, fleet: Fleet): Sliced<Map<string, GroupCensus>> {
+function* countGroups(namespace: string, fleet: Fleet, demand: QueuedDemand): Sliced<Map<string, GroupCensus>> {
   const groups = new Map<string, GroupCensus>();
+  const blank = (group: string): GroupCensus => ({
+    labels: { namespace, group },
+    acceptsTasks: false,
+    slots: 0,
+    inUse: 0,
+    // Shares of a waiter add up with rounding errors, which an autoscaler would round up.
+    queued: Math.round(1e6 * (demand.byGroup.get(group) ?? 0)) / 1e6,
+    ejections: 0,
+    streamClosed: 0,
+    stuck: 0,
+  });
+  // An autoscaler must find a zero for such a group, or it takes the series for lost.
+  for (const { posts } of fleet.preferences.byName.values()) {
+    for (const post of posts) if (isUnborn(post, fleet)) groups.set(post.target.group, blank(post.target.group));
+    yield;
+  }
   for (const [group, pool] of fleet.agents.byGroup) {
-    const census = {
-      labels: { namespace, group },
-      acceptsTasks: false,
-      slots: 0,
-      inUse: 0,
-      queued: 0,
-      ejections: 0,
-      streamClosed: 0,
-      stuck: 0,
-    };
+    const census = blank(group);
     for (const agent of pool.agents) {
       if (agent.online && !agent.disabled && !agent.draining) census.slots += agent.capacity;
       census.inUse += agent.activeLeases;
@@ -67,8 +81,31 @@ function* countGroups(namespace: string, fleet: Fleet): Sliced<Map<string, Group
   return groups;
 }
 
-function* count(namespace: string, fleet: Fleet, now: number): Sliced<NamespaceCensus> {
-  const groups = yield* countGroups(namespace, fleet);
+function* countQuotas(namespace: string, { quotas }: Fleet, demand: QueuedDemand): Sliced<QuotaCensus[]> {
+  const found: QuotaCensus[] = [];
+  for (const quota of quotas.byName.values()) {
+    let [fullest, sum, allowances] = [0, 0, 0];
+    yield* forEachOf(quotas.allowancesOf(quota).values(), ({ used }) => {
+      fullest = Math.max(fullest, used);
+      sum += used;
+      allowances++;
+    });
+    found.push({
+      labels: { namespace, quota: quota.name },
+      limit: quota.row.limit,
+      fullest: fromMillionths(fullest),
+      sum: fromMillionths(sum),
+      allowances,
+      waiters: demand.byQuota.get(quota.name) ?? 0,
+    });
+    yield;
+  }
+  return found;
+}
+
+function* count(namespace: string, fleet: Fleet, demand: QueuedDemand, now: number): Sliced<NamespaceCensus> {
+  const groups = yield* countGroups(namespace, fleet, demand);
+  const quotas = yield* countQuotas(namespace, fleet, demand);
   // A task keeps its place in the queue between attempts, so the first of a bucket need not have waited longest.
   let oldest = now;
   for (const { startTime, createTime } of fleet.queue.waiters.values()) {
@@ -81,44 +118,20 @@ function* count(namespace: string, fleet: Fleet, now: number): Sliced<NamespaceC
     delayed: fleet.queue.delayed.size,
     oldestSeconds: (now - oldest) / 1000,
     groups,
+    quotas,
+    capabilities: demand.byCapability,
   };
-}
-
-/** How many waiters each group would take. */
-function* demandOf(fleet: Fleet): Sliced<Map<string, number>> {
-  let place = 0;
-  const largest = yield* firstOf(
-    fleet.queue.buckets.all(),
-    MOST_BUCKETS,
-    (a: { size: number; place: number; route: Route }, b) => b.size - a.size || a.place - b.place,
-    ({ route, waiters }) => ({ route, size: waiters.size, place: place++ }),
-  );
-  const demand = new Map<string, number>();
-  let spent = 0;
-  for (const { route, size } of largest) {
-    if (spent > ATTRIBUTION_MS) break;
-    const started = performance.now();
-    const { awaitedGroup = "" } = refuse(inquire(fleet, route));
-    demand.set(awaitedGroup, (demand.get(awaitedGroup) ?? 0) + size);
-    spent += performance.now() - started;
-    yield;
-  }
-  return demand;
 }
 
 async function censusOf(engine: Engine, namespace: string): Promise<NamespaceCensus | undefined> {
   const glimpse = engine.peek(namespace);
-  // Refusals are kept for later decisions, so they may be worked out only between turns.
+  // Answers are kept for later, so they may be worked out only between turns.
   const demand =
-    glimpse && depthOf(glimpse) === 0 ? [] : await ifPrompt(readInParts({ engine }, { namespace }, demandOf));
+    glimpse && depthOf(glimpse) === 0
+      ? new QueuedDemand()
+      : await ifPrompt(readInParts({ engine }, { namespace }, (fleet) => queuedDemandIn(fleet, engine.now)));
   const fleet = engine.peek(namespace);
-  if (!demand || !fleet) return undefined;
-  const census = await engine.inSlices(count(namespace, fleet, engine.now));
-  for (const [group, queued] of demand) {
-    const awaited = census.groups.get(group);
-    if (awaited) awaited.queued = queued;
-  }
-  return census;
+  return demand && fleet && engine.inSlices(count(namespace, fleet, demand, engine.now));
 }
 
 /** Counts every namespace in memory. None while the database is away, when memory may be far behind. */

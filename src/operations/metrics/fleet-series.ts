@@ -6,13 +6,14 @@ import type { Observer } from "../../engine/command.js";
 import { type GroupCensus, type NamespaceCensus, takeCensus } from "./census.js";
 import { described } from "./described.js";
 import { type Candidate, LabelLimit, type Labels, OTHER } from "./label-limit.js";
+import { policySeries } from "./policy-series.js";
 import { taskEventsOf } from "./task-events.js";
 import { taskSeries } from "./task-series.js";
 
 const GROUP_GAUGES = {
   slots: ["group_slots", "Slots of instances that take new work."],
   inUse: ["group_slots_in_use", "Live leases."],
-  queued: ["group_queued_demand", "Waiters that the group would take."],
+  queued: ["group_queued_demand", "Waiters that the ranking would give the group."],
   ejections: ["group_ejections", "Ejections in force."],
   streamClosed: ["group_agents_stream_closed", "Online instances whose assignment stream has closed."],
   stuck: ["group_agents_stuck", "Online instances with handlers that outlive their leases."],
@@ -44,6 +45,7 @@ export function fleetSeries(
   const deadlocks = new Counter(ofGroup("deadlocks_total", "Its delegations that were refused to end a deadlock."));
   const counters = [refused, ejected, deadlocks];
   const tasks = taskSeries(registry);
+  const choosePolicy = policySeries(registry, limits.metricGroups);
   const namespaces = new LabelLimit(limits.metricNamespaces, { namespace: OTHER }, tasks.remove);
   const groups = new LabelLimit(limits.metricGroups, { namespace: OTHER, group: OTHER }, (labels) => {
     for (const counter of counters) counter.remove(labels);
@@ -119,8 +121,10 @@ export function fleetSeries(
     await engine.inSlices(namespaces.choose(candidates, isKnown));
     await engine.inSlices(groups.choose(groupCandidates(queues), isKnown));
     const totals = await engine.inSlices(totalsOf(queues));
+    const showPolicy = await engine.inSlices(choosePolicy(queues));
     for (const gauge of [depth, delayed, oldest, ...gauges.map(([, gauge]) => gauge)]) gauge.reset();
     showQueues(queues);
     showGroups(totals);
+    showPolicy();
   };
 }

@@ -1,12 +1,13 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { boundedNumber, DAY, ifSet, millisOf, queryOf } from "../../api/fields.js";
+import { boundedNumber, DAY, ifSet, millisOf, queryOf, SECOND } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
 import { pageByKey } from "../../api/resource/read.js";
 import { READERS } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName, normalisePattern } from "../../core/capability/normalise.js";
 import { typingWarnings } from "../../core/capability/warnings.js";
+import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { Preference as Compiled, type Post } from "../../core/fleet/preference.js";
 import type { PreferenceRow, Target, Tier } from "../../core/fleet/rows.js";
@@ -86,11 +87,10 @@ function targetText({ tier, target: { group, version } }: Post): string {
   return `the target ${parts.length > 0 ? `with ${parts.join(" and ")}` : "for all agents"} in tier ${tier + 1}`;
 }
 
-function preferenceWarnings(row: PreferenceRow, fleet: Fleet): string[] {
-  const preference = new Compiled(row);
-  const samples = samplesOf(fleet);
+/** `samples` has an agent of each kind. */
+export function unmatchedTargets(preference: Compiled, fleet: Fleet, samples: readonly Agent[]): string[] {
   const filled = new Set(samples.map((agent) => preference.postOf(agent.row)));
-  const empty = preference.posts
+  return preference.posts
     .filter((post) => !filled.has(post))
     .map((post) => {
       const isShadowed = samples.some((agent) => post.matches(agent.row));
@@ -99,6 +99,25 @@ function preferenceWarnings(row: PreferenceRow, fleet: Fleet): string[] {
         : "matches no agent now";
       return instanceWarning(post.target.group, fleet, "preference") ?? `${targetText(post)} ${why}`;
     });
+}
+
+/** Such as `1:("cheap" weight 9, "cheap" version "2.*"; spill after 30s)`. */
+function tierText({ targets, spillAfter }: Tier, at: number): string {
+  const each = targets.map(({ group, version, weight }) =>
+    [
+      group ? JSON.stringify(group) : "any group",
+      version && `version ${JSON.stringify(version)}`,
+      weight !== 1 && `weight ${weight}`,
+    ]
+      .filter(Boolean)
+      .join(" "),
+  );
+  return `${at + 1}:(${each.join(", ")}${spillAfter > 0 ? `; spill after ${spillAfter / SECOND}s` : ""})`;
+}
+
+function preferenceWarnings(row: PreferenceRow, fleet: Fleet): string[] {
+  const preference = new Compiled(row);
+  const empty = unmatchedTargets(preference, fleet, samplesOf(fleet));
   return [...listWarnings(row), ...typingWarnings(preference.posts.map(({ target }) => target.group)), ...empty];
 }
 
@@ -108,6 +127,7 @@ export const preferences: NamedResource<PreferenceRow, typeof PreferenceSchema> 
   schema: PreferenceSchema,
   home: { table: "preference" },
   fields: { name: "identity", principals: "shown", capabilities: "shown", tiers: "shown" },
+  inWords: ({ tiers }) => ({ tiers: tiers.map(tierText) }),
   readers: READERS,
   nameOf: (row) => row.name,
   maySee: () => true,

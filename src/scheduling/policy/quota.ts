@@ -86,10 +86,15 @@ function groupWarning(pattern: string, fleet: Fleet, samples: readonly { group: 
     : (instanceWarning(pattern, fleet, "quota") ?? `${quote(pattern)} matches no group now, so it bounds nothing`);
 }
 
+/** `samples` has an agent of each kind. */
+export function unmatchedGroups({ groups }: QuotaRow, fleet: Fleet, samples: readonly { group: string }[]): string[] {
+  return groups.flatMap((pattern) => groupWarning(pattern, fleet, samples) ?? []);
+}
+
 function quotaWarnings(row: QuotaRow, fleet: Fleet): string[] {
   const { groups, unit, defaultCost, limit } = row;
   const samples = groups.some((pattern) => pattern.includes("*")) ? samplesOf(fleet) : [];
-  const unmatched = groups.flatMap((pattern) => groupWarning(pattern, fleet, samples) ?? []);
+  const unmatched = unmatchedGroups(row, fleet, samples);
   const tooDear = unit !== null && (defaultCost ?? 1) > limit;
   const unstated = tooDear
     ? [`its default_cost is above its limit, so it refuses all work that states no cost in ${unit}`]
@@ -114,6 +119,12 @@ export const quotas: NamedResource<QuotaRow, typeof QuotaSchema> & Names<"quota"
     limit: "shown",
     window: "shown",
   },
+  inWords: ({ per, window, defaultCost }) => ({
+    per: per?.toLowerCase() ?? null,
+    window: window === null ? null : `${window / SECOND}s`,
+    // A new row's zeros are otherwise left out, as unset.
+    defaultCost: defaultCost === 0 ? "0" : defaultCost,
+  }),
   readers: READERS,
   nameOf: (row) => row.name,
   maySee: () => true,

@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/audit.proto.
  */
 export const file_caproute_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSK0AgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSKiAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQiOQoKRmxhd2VkVGV4dBIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDwoHbWVzc2FnZRgDIAEoCSKbAQoLQnJva2VuUm91dGUSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSLQoLcm91dGFiaWxpdHkYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgDIAEoCRIkCgVjYXVzZRgEIAEoCzIVLmNhcHJvdXRlLnYxLkRlY2lzaW9uIj4KDFRoaW5Xb3JrbG9hZBIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxINCgVncm91cBgCIAEoCSIwCg1VbnVzZWRQYXR0ZXJuEg8KB3BhdHRlcm4YASABKAkSDgoGZ3JvdXBzGAIgAygJImMKDkRvd25DYXBhYmlsaXR5Eg0KBWFnZW50GAEgASgJEhIKCmNhcGFiaWxpdHkYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAirAEKFFByZXZpZXdDaGFuZ2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRItCgVmbGVldBgCIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhUKDWRlbGV0ZV9hZ2VudHMYAyADKAkSFAoMZGVsZXRlX3J1bGVzGAQgAygJEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJIuABChVQcmV2aWV3Q2hhbmdlUmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEi0KC2xvc3Rfcm91dGVzGAMgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USLwoNZ2FpbmVkX3JvdXRlcxgEIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkimQEKC1JvdXRlQ2hhbmdlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEigKBmJlZm9yZRgCIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EicKBWFmdGVyGAMgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YBCABKAkqewoMRGVjaXNpb25LaW5kEh0KGURFQ0lTSU9OX0tJTkRfVU5TUEVDSUZJRUQQABIXChNERUNJU0lPTl9LSU5EX0dSQU5UEAESGQoVREVDSVNJT05fS0lORF9SRUZVU0FMEAISGAoUREVDSVNJT05fS0lORF9DSEFOR0UQAyp9CgtSb3V0YWJpbGl0eRIbChdST1VUQUJJTElUWV9VTlNQRUNJRklFRBAAEhgKFFJPVVRBQklMSVRZX1JPVVRBQkxFEAESGwoXUk9VVEFCSUxJVFlfVU5BVkFJTEFCTEUQAhIaChZST1VUQUJJTElUWV9VTlJPVVRBQkxFEAMy9gIKDEF1ZGl0U2VydmljZRJbCg1MaXN0RGVjaXNpb25zEiEuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVzcG9uc2UiA5ACARJeCg5Db3VudERlY2lzaW9ucxIiLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVzcG9uc2UiA5ACARJMCghHZXREcmlmdBIcLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVzcG9uc2UiA5ACARJbCg1QcmV2aWV3Q2hhbmdlEiEuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlcXVlc3QaIi5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVzcG9uc2UiA5ACAUJNCgtjYXByb3V0ZS52MUIKQXVkaXRQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_routing, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSLeAgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2NoYW5nZV9raW5kGAsgASgJEhMKC2NoYW5nZV9uYW1lGAwgASgJIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSLbAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQSNwoRdW5tYXRjaGVkX3RhcmdldHMYCiADKAsyHC5jYXByb3V0ZS52MS5Vbm1hdGNoZWRUYXJnZXQiPgoPVW5tYXRjaGVkVGFyZ2V0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdtZXNzYWdlGAMgASgJIjkKCkZsYXdlZFRleHQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkimwEKC0Jyb2tlblJvdXRlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEi0KC3JvdXRhYmlsaXR5GAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YAyABKAkSJAoFY2F1c2UYBCABKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbiI+CgxUaGluV29ya2xvYWQSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSDQoFZ3JvdXAYAiABKAkiMAoNVW51c2VkUGF0dGVybhIPCgdwYXR0ZXJuGAEgASgJEg4KBmdyb3VwcxgCIAMoCSJjCg5Eb3duQ2FwYWJpbGl0eRINCgVhZ2VudBgBIAEoCRISCgpjYXBhYmlsaXR5GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIt8BChRQcmV2aWV3Q2hhbmdlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoFZmxlZXQYAiABKAsyHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBIVCg1kZWxldGVfYWdlbnRzGAMgAygJEhQKDGRlbGV0ZV9ydWxlcxgEIAMoCRIVCg1kZWxldGVfcXVvdGFzGAcgAygJEhoKEmRlbGV0ZV9wcmVmZXJlbmNlcxgIIAMoCRIRCglwYWdlX3NpemUYBSABKAUSEgoKcGFnZV90b2tlbhgGIAEoCSK8AgoVUHJldmlld0NoYW5nZVJlc3BvbnNlEikKB2NoYW5nZXMYASADKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRIQCgh3YXJuaW5ncxgCIAMoCRItCgtsb3N0X3JvdXRlcxgDIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEi8KDWdhaW5lZF9yb3V0ZXMYBCADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIRCgl0cnVuY2F0ZWQYBSABKAgSFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJEi4KDGNvdmVyZWRfd29yaxgHIAMoCzIYLmNhcHJvdXRlLnYxLkNvdmVyZWRXb3JrEioKCm1vdmVkX3dvcmsYCCADKAsyFi5jYXByb3V0ZS52MS5Nb3ZlZFdvcmsiZgoLQ292ZXJlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSEgoKcXVvdGFfbmFtZRgCIAEoCRIiCgNmaXQYAyABKA4yFS5jYXByb3V0ZS52MS5RdW90YUZpdCJ7CglNb3ZlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSJgoGYmVmb3JlGAIgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlEiUKBWFmdGVyGAMgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlIlAKCVdvcmtTaGFyZRIOCgZncm91cHMYASADKAkSEwoLZ3JvdXBfY291bnQYAiABKAUSDwoHdmVyc2lvbhgDIAEoCRINCgVzaGFyZRgEIAEoASKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAypvCghRdW90YUZpdBIZChVRVU9UQV9GSVRfVU5TUEVDSUZJRUQQABIWChJRVU9UQV9GSVRfSEFTX1JPT00QARIWChJRVU9UQV9GSVRfT1ZFUl9OT1cQAhIYChRRVU9UQV9GSVRfTkVWRVJfRklUUxADMvYCCgxBdWRpdFNlcnZpY2USWwoNTGlzdERlY2lzaW9ucxIhLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESXgoOQ291bnREZWNpc2lvbnMSIi5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESTAoIR2V0RHJpZnQSHC5jYXByb3V0ZS52MS5HZXREcmlmdFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXREcmlmdFJlc3BvbnNlIgOQAgESWwoNUHJldmlld0NoYW5nZRIhLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlc3BvbnNlIgOQAgFCTQoLY2Fwcm91dGUudjFCCkF1ZGl0UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_routing, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One entry of the record. It was committed with what it tells of.
@@ -226,6 +226,20 @@ export type ListDecisionsRequest = Message<"caproute.v1.ListDecisionsRequest"> &
    * @generated from field: google.protobuf.Timestamp end_time = 10;
    */
   endTime?: Timestamp | undefined;
+
+  /**
+   * Only changes whose `change.kind` is this, such as `quota`. Unset means any. Over 128 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string change_kind = 11;
+   */
+  changeKind: string;
+
+  /**
+   * Only changes whose `change.name` is exactly this. Unset means any. Over 1,024 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string change_name = 12;
+   */
+  changeName: string;
 };
 
 /**
@@ -375,8 +389,8 @@ export const DecisionCountSchema: GenMessage<DecisionCount> = /*@__PURE__*/
  */
 export type Work = Message<"caproute.v1.Work"> & {
   /**
-   * What it asks for. A workload's principal is `*`: it is routable if an agent declares it, takes tasks, and is
-   * authorized for it for some principal.
+   * What it asks for. Of requests whose `costs` are of one size, the greatest. A workload's principal is `*`: it is
+   * routable if an agent declares it, takes tasks, and is authorized for it for some principal.
    *
    * @generated from field: caproute.v1.Route route = 1;
    */
@@ -523,6 +537,13 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
    * @generated from field: repeated caproute.v1.FlawedText flawed_texts = 9;
    */
   flawedTexts: FlawedText[];
+
+  /**
+   * Quotas' groups and preferences' targets that have no agent: quotas first, then by name.
+   *
+   * @generated from field: repeated caproute.v1.UnmatchedTarget unmatched_targets = 10;
+   */
+  unmatchedTargets: UnmatchedTarget[];
 };
 
 /**
@@ -533,13 +554,49 @@ export const GetDriftResponseSchema: GenMessage<GetDriftResponse> = /*@__PURE__*
   messageDesc(file_caproute_v1_audit, 8);
 
 /**
+ * A quota's group or a preference's target that has no agent.
+ *
+ * @generated from message caproute.v1.UnmatchedTarget
+ */
+export type UnmatchedTarget = Message<"caproute.v1.UnmatchedTarget"> & {
+  /**
+   * What holds it: `quota` or `preference`.
+   *
+   * @generated from field: string kind = 1;
+   */
+  kind: string;
+
+  /**
+   * Its name.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * Which group or target, and why it has none.
+   *
+   * @generated from field: string message = 3;
+   */
+  message: string;
+};
+
+/**
+ * Describes the message caproute.v1.UnmatchedTarget.
+ * Use `create(UnmatchedTargetSchema)` to create a new message.
+ */
+export const UnmatchedTargetSchema: GenMessage<UnmatchedTarget> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 9);
+
+/**
  * A stored name or pattern with an invisible character or a stray quote, or an entry of a DENY that looks like two.
  *
  * @generated from message caproute.v1.FlawedText
  */
 export type FlawedText = Message<"caproute.v1.FlawedText"> & {
   /**
-   * What holds it: `rule`, `agent`, `executor`, `token`, `connection`, `workload` or `workflow`. More may be added.
+   * What holds it: `rule`, `quota`, `preference`, `agent`, `executor`, `token`, `connection`, `workload` or
+   * `workflow`. More may be added.
    *
    * @generated from field: string kind = 1;
    */
@@ -565,7 +622,7 @@ export type FlawedText = Message<"caproute.v1.FlawedText"> & {
  * Use `create(FlawedTextSchema)` to create a new message.
  */
 export const FlawedTextSchema: GenMessage<FlawedText> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 9);
+  messageDesc(file_caproute_v1_audit, 10);
 
 /**
  * Work that has lost its route.
@@ -607,7 +664,7 @@ export type BrokenRoute = Message<"caproute.v1.BrokenRoute"> & {
  * Use `create(BrokenRouteSchema)` to create a new message.
  */
 export const BrokenRouteSchema: GenMessage<BrokenRoute> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 10);
+  messageDesc(file_caproute_v1_audit, 11);
 
 /**
  * A workload that depends on one group or has none.
@@ -635,7 +692,7 @@ export type ThinWorkload = Message<"caproute.v1.ThinWorkload"> & {
  * Use `create(ThinWorkloadSchema)` to create a new message.
  */
 export const ThinWorkloadSchema: GenMessage<ThinWorkload> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 11);
+  messageDesc(file_caproute_v1_audit, 12);
 
 /**
  * A pattern that no work has used.
@@ -663,7 +720,7 @@ export type UnusedPattern = Message<"caproute.v1.UnusedPattern"> & {
  * Use `create(UnusedPatternSchema)` to create a new message.
  */
 export const UnusedPatternSchema: GenMessage<UnusedPattern> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 12);
+  messageDesc(file_caproute_v1_audit, 13);
 
 /**
  * A tool that an agent reports as not working.
@@ -698,7 +755,7 @@ export type DownCapability = Message<"caproute.v1.DownCapability"> & {
  * Use `create(DownCapabilitySchema)` to create a new message.
  */
 export const DownCapabilitySchema: GenMessage<DownCapability> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 13);
+  messageDesc(file_caproute_v1_audit, 14);
 
 /**
  * The request of PreviewChange. The parts are tried together, in the order of these fields.
@@ -735,7 +792,21 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
   deleteRules: string[];
 
   /**
-   * How many lost routes, and how many gained, to return. Unset or above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   * Quotas to delete. Unset means none. Unknown: NOT_FOUND.
+   *
+   * @generated from field: repeated string delete_quotas = 7;
+   */
+  deleteQuotas: string[];
+
+  /**
+   * Preferences to delete. Unset means none. Unknown: NOT_FOUND.
+   *
+   * @generated from field: repeated string delete_preferences = 8;
+   */
+  deletePreferences: string[];
+
+  /**
+   * How many entries of each list of work to return. Unset or above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 5;
    */
@@ -754,7 +825,7 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
  * Use `create(PreviewChangeRequestSchema)` to create a new message.
  */
 export const PreviewChangeRequestSchema: GenMessage<PreviewChangeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 14);
+  messageDesc(file_caproute_v1_audit, 15);
 
 /**
  * The response of PreviewChange.
@@ -798,11 +869,25 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
   truncated: boolean;
 
   /**
-   * Empty once both lists of routes have ended.
+   * Empty once every list of work has ended.
    *
    * @generated from field: string next_page_token = 6;
    */
   nextPageToken: string;
+
+  /**
+   * Work under each quota that would be created or changed, the worst off first; one page of at most 1,000.
+   *
+   * @generated from field: repeated caproute.v1.CoveredWork covered_work = 7;
+   */
+  coveredWork: CoveredWork[];
+
+  /**
+   * Work that a preference would send elsewhere; one page of at most 1,000.
+   *
+   * @generated from field: repeated caproute.v1.MovedWork moved_work = 8;
+   */
+  movedWork: MovedWork[];
 };
 
 /**
@@ -810,7 +895,119 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
  * Use `create(PreviewChangeResponseSchema)` to create a new message.
  */
 export const PreviewChangeResponseSchema: GenMessage<PreviewChangeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 15);
+  messageDesc(file_caproute_v1_audit, 16);
+
+/**
+ * A piece of work that a quota would cover.
+ *
+ * @generated from message caproute.v1.CoveredWork
+ */
+export type CoveredWork = Message<"caproute.v1.CoveredWork"> & {
+  /**
+   * The work.
+   *
+   * @generated from field: caproute.v1.Work work = 1;
+   */
+  work?: Work | undefined;
+
+  /**
+   * The quota.
+   *
+   * @generated from field: string quota_name = 2;
+   */
+  quotaName: string;
+
+  /**
+   * How it would fit. For a quota with an allowance for each label, as work without that label would.
+   *
+   * @generated from field: caproute.v1.QuotaFit fit = 3;
+   */
+  fit: QuotaFit;
+};
+
+/**
+ * Describes the message caproute.v1.CoveredWork.
+ * Use `create(CoveredWorkSchema)` to create a new message.
+ */
+export const CoveredWorkSchema: GenMessage<CoveredWork> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 17);
+
+/**
+ * A piece of work that would go elsewhere while every agent has room.
+ *
+ * @generated from message caproute.v1.MovedWork
+ */
+export type MovedWork = Message<"caproute.v1.MovedWork"> & {
+  /**
+   * The work.
+   *
+   * @generated from field: caproute.v1.Work work = 1;
+   */
+  work?: Work | undefined;
+
+  /**
+   * Where it goes now.
+   *
+   * @generated from field: repeated caproute.v1.WorkShare before = 2;
+   */
+  before: WorkShare[];
+
+  /**
+   * Where it would go.
+   *
+   * @generated from field: repeated caproute.v1.WorkShare after = 3;
+   */
+  after: WorkShare[];
+};
+
+/**
+ * Describes the message caproute.v1.MovedWork.
+ * Use `create(MovedWorkSchema)` to create a new message.
+ */
+export const MovedWorkSchema: GenMessage<MovedWork> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 18);
+
+/**
+ * A part of some work, and where the ranking sends it.
+ *
+ * @generated from message caproute.v1.WorkShare
+ */
+export type WorkShare = Message<"caproute.v1.WorkShare"> & {
+  /**
+   * The first five of the groups that rank alike for it, by name. Load decides between them.
+   *
+   * @generated from field: repeated string groups = 1;
+   */
+  groups: string[];
+
+  /**
+   * How many such groups there are.
+   *
+   * @generated from field: int32 group_count = 2;
+   */
+  groupCount: number;
+
+  /**
+   * The version pattern of the preference's target, if it has one.
+   *
+   * @generated from field: string version = 3;
+   */
+  version: string;
+
+  /**
+   * The part of the work, above 0 and up to 1.
+   *
+   * @generated from field: double share = 4;
+   */
+  share: number;
+};
+
+/**
+ * Describes the message caproute.v1.WorkShare.
+ * Use `create(WorkShareSchema)` to create a new message.
+ */
+export const WorkShareSchema: GenMessage<WorkShare> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 19);
 
 /**
  * How a change would move one piece of work.
@@ -852,7 +1049,7 @@ export type RouteChange = Message<"caproute.v1.RouteChange"> & {
  * Use `create(RouteChangeSchema)` to create a new message.
  */
 export const RouteChangeSchema: GenMessage<RouteChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 16);
+  messageDesc(file_caproute_v1_audit, 20);
 
 /**
  * What an entry of the record tells of.
@@ -882,7 +1079,7 @@ export enum DecisionKind {
   REFUSAL = 2,
 
   /**
-   * An agent, switch, rule, executor or token changed, or an ejection began or ended.
+   * An agent, switch, rule, quota, preference, executor or token changed, or an ejection began or ended.
    *
    * @generated from enum value: DECISION_KIND_CHANGE = 3;
    */
@@ -909,7 +1106,7 @@ export enum Routability {
   UNSPECIFIED = 0,
 
   /**
-   * An agent can, as soon as it has a free slot.
+   * An agent can, as soon as it has a free slot and its quotas have room.
    *
    * @generated from enum value: ROUTABILITY_ROUTABLE = 1;
    */
@@ -935,6 +1132,47 @@ export enum Routability {
  */
 export const RoutabilitySchema: GenEnum<Routability> = /*@__PURE__*/
   enumDesc(file_caproute_v1_audit, 1);
+
+/**
+ * How a piece of work fits in a quota, on the best of the agents that the quota covers and that could take it.
+ *
+ * @generated from enum caproute.v1.QuotaFit
+ */
+export enum QuotaFit {
+  /**
+   * Never returned.
+   *
+   * @generated from enum value: QUOTA_FIT_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * There is room for it now.
+   *
+   * @generated from enum value: QUOTA_FIT_HAS_ROOM = 1;
+   */
+  HAS_ROOM = 1,
+
+  /**
+   * There is no room now, so it would wait, or go to a group that the quota does not cover.
+   *
+   * @generated from enum value: QUOTA_FIT_OVER_NOW = 2;
+   */
+  OVER_NOW = 2,
+
+  /**
+   * Its cost is above the limit. If no other group can take it, it is a lost route too.
+   *
+   * @generated from enum value: QUOTA_FIT_NEVER_FITS = 3;
+   */
+  NEVER_FITS = 3,
+}
+
+/**
+ * Describes the enum caproute.v1.QuotaFit.
+ */
+export const QuotaFitSchema: GenEnum<QuotaFit> = /*@__PURE__*/
+  enumDesc(file_caproute_v1_audit, 2);
 
 /**
  * The evidence: what was decided and changed, what has stopped working, and what a change would do.
