@@ -28,17 +28,20 @@ export const burdens: Measure = async (settings, defer) => {
   for (const [way, calls] of Object.entries({ "Single calls": singleCalls, "Batch RPCs": batchCalls })) {
     const on = (name: string, { server, token }: Router): Contestant => calls(name, server.grpcPort, defer, { token });
     const amidBeats = on(`${whole(beaters)} more agents heartbeating`, alive);
+    const amidWaiters = on(`${whole(waiters)} blocked waiters`, queued);
     const contestants = [
       on("clean", clean),
-      on(`${whole(waiters)} blocked waiters`, queued),
+      amidWaiters,
       { ...amidBeats, beside: [beating] },
       on(`${whole(history)} rows of history`, old),
     ];
     const results = await race(contestants, settings);
     const [baseline = 0, ...speeds] = results.map(({ cyclesPerSecond }) => median(cyclesPerSecond));
-    const targets = results
-      .slice(1)
-      .map(({ name }, at) => ({ name, ratio: (speeds[at] ?? 0) / baseline, must: 0.7, aim: 0.9 }));
+    const targets = results.slice(1).map(({ name }, at) => {
+      const levels =
+        calls === singleCalls && name === amidWaiters.name ? { must: 0.8, aim: 0.95 } : { must: 0.7, aim: 0.9 };
+      return { name, ratio: (speeds[at] ?? 0) / baseline, ...levels };
+    });
     report.push("", way, "", ...tableOf(results), "", ...targetsOf(targets));
   }
   return [...report, "", `Heartbeats: ${whole(beating.rate())} a second, one RPC each, on the same cores`];

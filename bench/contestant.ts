@@ -41,6 +41,12 @@ export interface Settings extends Schedule {
   readonly baseline?: string;
   /** The cases of the isolation measure to run. Unset means all. */
   readonly cases?: readonly string[];
+  /** The contestants of the tasks measure to run. Unset means all. */
+  readonly only?: readonly string[];
+  /** What the SDKs speak in that measure. */
+  readonly protocol: "connect" | "grpc";
+  /** Where its processes write their CPU profiles. */
+  readonly cpuProf?: string;
 }
 
 /** One question that the benchmark answers. It starts what it needs and returns the lines of its report. */

@@ -6,7 +6,7 @@ import { Role } from "../src/gen/caproute/v1/token_pb.js";
 import { type CaprouteClient, createClient, LeaseRefusedError } from "../src/sdk/client.js";
 import { type Child, startChild } from "../test/support/child.js";
 import { type Clients, freshNamespace } from "../test/support/clients.js";
-import { query, startPostgres } from "../test/support/postgres.js";
+import { type Postgres, query, startPostgres } from "../test/support/postgres.js";
 import { type ServerProcess, type ServerProcessOptions, startServerProcess } from "../test/support/process.js";
 import type { Contestant, Cycle, Defer } from "./contestant.js";
 import { type Channel, openChannel } from "./grpc-channel.js";
@@ -20,6 +20,8 @@ export const BATCH_CALLERS = 8;
 export const SDK_CALLERS = 512;
 
 export interface RouterOptions {
+  /** Unset means one of its own. */
+  readonly postgres?: Postgres;
   readonly agents?: number;
   /** Ended leases to start with. Unset means none. */
   readonly history?: number;
@@ -28,7 +30,7 @@ export interface RouterOptions {
   readonly server?: Pick<ServerProcessOptions, "args" | "cli" | "env" | "nodeArgs">;
 }
 
-/** The built server with the whole fleet, on a PostgreSQL of its own. */
+/** The built server with the whole fleet, on a database of its own. */
 export interface Router {
   readonly server: ServerProcess;
   /** With `auth`, these carry the admin token. */
@@ -44,8 +46,8 @@ export interface Router {
 
 export async function startRouter(defer: Defer, options: RouterOptions = {}): Promise<Router> {
   const { agents: agentCount = AGENT_COUNT, history = 0, auth = false } = options;
-  const postgres = await startPostgres({ fsync: true });
-  defer(() => postgres.close());
+  const postgres = options.postgres ?? (await startPostgres({ fsync: true }));
+  if (!options.postgres) defer(() => postgres.close());
   const databaseUrl = await postgres.createDatabase();
   const adminToken = auth ? randomBytes(32).toString("hex") : undefined;
   const env = {

@@ -21,12 +21,15 @@ import { replicas } from "./replicas.js";
 import { rules } from "./rules.js";
 import { soak } from "./soak.js";
 import { soakEmbedded } from "./soak-embedded.js";
+import { ENTRIES } from "./tasks/entrants.js";
+import { tasks } from "./tasks/measure.js";
 import { throughput } from "./throughput.js";
 
 const QUICK: Record<string, Measure> = { throughput, lone, rules, dispatch };
 
 const MEASURES: Record<string, Measure> = {
   ...QUICK,
+  tasks,
   import: legacyImport,
   "queue-memory": queueMemory,
   decisions,
@@ -43,7 +46,19 @@ const MEASURES: Record<string, Measure> = {
   "soak-embedded": soakEmbedded,
 };
 
-const WITH_BASELINE = ["throughput", "lone", "namespaces", "administration", "affinity", "idle", "isolation"];
+const WITH_BASELINE = [
+  "throughput",
+  "tasks",
+  "lone",
+  "memory",
+  "namespaces",
+  "administration",
+  "affinity",
+  "idle",
+  "isolation",
+];
+
+const WITH_CHART = ["throughput", "tasks", "placement"];
 
 const cleanUps: (() => unknown)[] = [];
 
@@ -63,8 +78,8 @@ function builtProgram(checkout: string): string {
 
 async function run(names: string[], settings: Settings): Promise<void> {
   const chosen = names.length === 0 ? Object.keys(QUICK) : names.includes("all") ? Object.keys(MEASURES) : names;
-  if (settings.chart !== undefined && chosen.includes("throughput") === chosen.includes("placement"))
-    throw new Error("--chart draws one measure; name either throughput or placement");
+  if (settings.chart !== undefined && chosen.filter((name) => WITH_CHART.includes(name)).length !== 1)
+    throw new Error(`--chart draws one measure; name one of ${WITH_CHART.join(", ")}`);
   if (settings.baseline !== undefined && !chosen.some((name) => WITH_BASELINE.includes(name)))
     throw new Error(`--baseline applies only to ${WITH_BASELINE.join(", ")}`);
   console.log(`Node ${process.version} on ${availableParallelism()} cores (${cpus()[0]?.model}), shared by all parts`);
@@ -90,10 +105,15 @@ await new Command("npm run bench --")
   .option("--rounds <count>", "rounds for each contestant", positive, 5)
   .option("--seconds <seconds>", "length of a round", positive, 2)
   .option("--warm-up-seconds <seconds>", "unmeasured load before the first round", positive, 3)
-  .option("--chart <file>", "write the throughput or placement result as an SVG bar chart")
+  .option("--chart <file>", `write an SVG bar chart of one of ${WITH_CHART.join(", ")}`)
   .option("--baseline <checkout>", `also run another build's server, in ${WITH_BASELINE.join(", ")}`, builtProgram)
   .option("--scale <share>", "size of the large measures, for a quick look", positive, 1)
   .addOption(new Option("--cases <names...>", "which cases of isolation to run").choices(Object.keys(CASES)))
+  .addOption(new Option("--only <names...>", "which contestants of tasks to run").choices(Object.keys(ENTRIES)))
+  .addOption(
+    new Option("--protocol <name>", "what the SDKs speak in tasks").choices(["connect", "grpc"]).default("connect"),
+  )
+  .option("--cpu-prof <directory>", "in tasks, write a CPU profile of each Node process there, and skip lone tasks")
   .option("--idle-seconds <seconds>", "how long the idle measure watches; some upkeep runs once a minute", positive, 60)
   .option("--minutes <minutes>", "length of a soak", positive, 10)
   .option(

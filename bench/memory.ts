@@ -3,10 +3,11 @@ import { Outcome } from "../src/gen/caproute/v1/routing_pb.js";
 import { type Clients, connect, freshNamespace } from "../test/support/clients.js";
 import { startPostgres } from "../test/support/postgres.js";
 import { startServerProcess } from "../test/support/process.js";
-import type { Measure } from "./contestant.js";
+import { type Build, forEachBuild } from "./builds.js";
+import type { Defer, Measure } from "./contestant.js";
 import { inParallel } from "./in-parallel.js";
 import { memoryOf, PROBE_ARGS } from "./probed-server.js";
-import { verdict, whole } from "./report.js";
+import { targetsOf, verdict, whole } from "./report.js";
 import { NAMESPACE, PATTERNS_PER_AGENT, patternsOf, requirementSets } from "./workload.js";
 
 const SIZE = 100_000;
@@ -37,12 +38,11 @@ function lineOf(name: string, { rss, heapUsed }: NodeJS.MemoryUsage): string {
 }
 
 /** A large fleet in the server that built it call by call, and in one that starts afterwards and loads it. */
-export const memory: Measure = async ({ scale }, defer) => {
-  const calls = Math.ceil((SIZE * scale) / PER_CALL);
+async function fillAndRestart({ name, cli }: Build, calls: number, defer: Defer) {
   const size = calls * PER_CALL;
   const postgres = await startPostgres();
   defer(() => postgres.close());
-  const options = { databaseUrl: await postgres.createDatabase(), nodeArgs: PROBE_ARGS };
+  const options = { databaseUrl: await postgres.createDatabase(), nodeArgs: PROBE_ARGS, cli };
   const first = await startServerProcess(options);
   defer(() => first.kill("SIGTERM"));
   await fill(await freshNamespace(first, { namespace: NAMESPACE }), calls);
@@ -61,11 +61,31 @@ export const memory: Measure = async ({ scale }, defer) => {
   const { namespace } = await admin.getNamespace({});
   if (namespace?.agentCount !== size || namespace.activeLeases !== size)
     throw new Error(`${namespace?.agentCount} agents and ${namespace?.activeLeases} leases were loaded, not ${size}`);
-  return [
-    `Memory with ${whole(size)} agents of ${PATTERNS_PER_AGENT} patterns and ${whole(size)} live leases, after collection`,
+  const loaded = await memoryOf(second, "loaded");
+  // Its upkeep must not slow the next build.
+  await second.kill("SIGTERM");
+  await postgres.stop();
+  const lines = [
     "",
-    lineOf("The server that granted them", built),
-    lineOf("After a restart", await memoryOf(second, "loaded")),
-    `Start-up: listening after ${(listening / 1e3).toFixed(1)} s, first lease after ${(answered / 1e3).toFixed(1)} s`,
+    lineOf(`${name}, the server that granted them`, built),
+    lineOf(`${name}, after a restart`, loaded),
+    `${name}, start-up: listening after ${(listening / 1e3).toFixed(1)} s, first lease after ${(answered / 1e3).toFixed(1)} s`,
+  ];
+  return { lines, answered };
+}
+
+export const memory: Measure = async (settings, defer) => {
+  const calls = Math.ceil((SIZE * settings.scale) / PER_CALL);
+  const size = whole(calls * PER_CALL);
+  const [ours, old] = await forEachBuild(settings, (build) => fillAndRestart(build, calls, defer));
+  const ratio = old && ours.answered / old.answered;
+  return [
+    `Memory with ${size} agents of ${PATTERNS_PER_AGENT} patterns and ${size} live leases, after collection`,
+    ...ours.lines,
+    ...(old?.lines ?? []),
+    "",
+    ...targetsOf([
+      { name: "First Lease after a restart, to the baseline's", ratio, must: 0.5, aim: 0.2, atMost: true },
+    ]),
   ];
 };

@@ -59,15 +59,13 @@ export const throughput: Measure = async (settings, defer) => {
     ...tableOf(results),
     "",
     ...targetsOf([
-      { name: "Single calls to the ceiling", ratio: ratio(single, ceiling), must: 0.5, aim: 0.8 },
-      { name: "Single calls to SQL", ratio: ratio(single, sql), must: 4, aim: 10 },
-      { name: "Batch RPCs to etcd", ratio: ratio(batch, etcd), must: 2, aim: 5 },
-      { name: "Batch RPCs to SQL", ratio: ratio(batch, sql), must: 15 },
-      { name: "SDK to etcd", ratio: ratio(sdk, etcd), must: 1, aim: 3 },
+      { name: "Single calls to the ceiling", ratio: ratio(single, ceiling), must: 0.7, aim: 0.85 },
+      { name: "Batch RPCs to etcd", ratio: ratio(batch, etcd), must: 2.5, aim: 5 },
+      { name: "SDK to etcd", ratio: ratio(sdk, etcd), must: 2, aim: 3 },
       ...(old
         ? [
             { name: "Single calls to the baseline's", ratio: ratio(single, oldSingle), must: 1 },
-            { name: "Batch RPCs to the baseline's", ratio: ratio(batch, oldBatch), must: 1 },
+            { name: "Batch RPCs to the baseline's", ratio: ratio(batch, oldBatch), must: 1.2 },
           ]
         : []),
     ]),
