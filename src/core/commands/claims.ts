@@ -3,9 +3,9 @@
 // then wait for each other, and a tenant that has spent its own budget keeps none of a provider's from the others.
 import type { Agent } from "../fleet/agent.js";
 import type { Claim } from "../fleet/rows.js";
-import { alikeIn } from "../routing/alike.js";
+import { alikeIn, someAgent } from "../routing/alike.js";
 import { isAtMostBusy, obstaclesOf } from "../routing/gates.js";
-import type { Inquiry } from "../routing/inquiry.js";
+import type { Inquiry, Shortfall } from "../routing/inquiry.js";
 import { compareRanked, type Ranked, rank } from "../routing/rank.js";
 import { allowanceFor, shortfallOf } from "../routing/shortfall.js";
 
@@ -29,6 +29,20 @@ function bestWithRoom(inquiry: Inquiry): Agent | undefined {
   return best?.agent;
 }
 
+function isClaimable({ quota, reserved }: Shortfall): boolean {
+  return quota.row.unit !== null && reserved === 0;
+}
+
+/** Whether a waiter with no claim would make one if some agent had a free slot. */
+export function awaitsSlotToClaim(inquiry: Inquiry): boolean {
+  if (!inquiry.quotas.some(({ row }) => row.unit !== null)) return false;
+  return someAgent(inquiry, (agent) => {
+    const obstacles = obstaclesOf(agent, inquiry).filter(({ kind }) => kind !== "AT_CAPACITY");
+    const first = obstacles.find(({ shortfall }) => !shortfall?.isOwn)?.shortfall;
+    return first !== undefined && isClaimable(first);
+  });
+}
+
 /** What a waiter that no agent can take now should claim. `held` is what it has claimed so far. */
 export function claimOf(inquiry: Inquiry, held: Claim | null): Claim | null {
   const { fleet, route } = inquiry;
@@ -46,6 +60,6 @@ export function claimOf(inquiry: Inquiry, held: Claim | null): Claim | null {
   }));
   // It has its room, and waits for a slot.
   if (!first) return { agent: agent.name, allowances: allowances.slice(0, held?.allowances.length) };
-  if (first.quota.row.unit === null || first.reserved > 0) return null;
+  if (!isClaimable(first)) return null;
   return { agent: agent.name, allowances: allowances.slice(0, shortfalls.indexOf(first) + 1) };
 }

@@ -30,7 +30,7 @@ export function* breakDeadlocks(draft: Draft): Sliced<boolean> {
     const ended = yield* stepThrough(budget, waiters, (waiter) => {
       const reason = deadlockReason(fleet, waiter, cycle);
       // A call that found its waiter gone would only queue again.
-      if (waiter.calls.length > 0) draft.put("waiter", { ...waiter, deadlock: reason });
+      if (waiter.calls.length > 0) draft.put("waiter", { ...waiter, deadlock: reason, claim: null });
       else giveUp(draft, waiter, deadlockRefusal(reason));
     });
     if (!ended) return false;

@@ -1,12 +1,12 @@
 // Gives the queue's waiters the room that changes have made.
 import type { Budget } from "../budget.js";
 import type { Agent } from "../fleet/agent.js";
-import type { Awakening, Next } from "../fleet/awakening.js";
+import type { Awakening, Next, Prospects } from "../fleet/awakening.js";
 import type { Bucket } from "../fleet/bucket.js";
-import type { AllowanceLine } from "../fleet/buckets.js";
+import type { AllowanceLine, Shelf } from "../fleet/buckets.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { toMillionths } from "../fleet/quota.js";
+import { type Quota, toMillionths } from "../fleet/quota.js";
 import { valuesDiffer } from "../fleet/route-fields.js";
 import type { WaiterRow } from "../fleet/rows.js";
 import { isAwaited, standpointOf } from "../fleet/standpoint.js";
@@ -15,7 +15,7 @@ import { passes } from "../routing/gates.js";
 import { type Inquiry, inquire } from "../routing/inquiry.js";
 import { lacksOnlySlot } from "../routing/refusal.js";
 import type { Sliced } from "../slices.js";
-import { claimOf } from "./claims.js";
+import { awaitsSlotToClaim, claimOf } from "./claims.js";
 import { grant } from "./grant.js";
 
 /** Up to this many changed agents, asking each is cheaper than searching the fleet for a bucket that none fits. */
@@ -31,7 +31,11 @@ export function place(draft: Draft, waiter: WaiterRow, selection: Selection): Re
 }
 
 /** Whether an allowance could take any of the waiters from this one on, whatever their costs. */
-function hasRoom({ quotas }: Fleet, { meter, key, passesClaims }: AllowanceLine, { priority }: Bucket): boolean {
+function hasRoom(
+  { quotas }: Fleet,
+  { meter, key, passesClaims }: Omit<AllowanceLine, "id" | "line">,
+  { priority }: Bucket,
+): boolean {
   const quota = quotas.ofMeter(meter);
   const allowance = quota && quotas.allowancesOf(quota).get(key);
   if (!quota || !allowance) return true;
@@ -40,6 +44,24 @@ function hasRoom({ quotas }: Fleet, { meter, key, passesClaims }: AllowanceLine,
     : allowance.reservations.filter(({ waiter }) => (waiter.terms.priority ?? 0) >= priority);
   const taken = ahead.reduce((sum, { millionths }) => sum + millionths, allowance.used);
   return taken + toMillionths(quota.row.unit === null ? 1 : 0) <= quota.limit;
+}
+
+/** Whether its allowances are the same for every principal's work. */
+function isCommon({ row, isLocal }: Quota): boolean {
+  return row.principals.length === 0 && (row.per === null || isLocal);
+}
+
+/**
+ * Parks a free agent that a quota keeps from the whole shelf. Else, where slots and a window run short in turn, every
+ * bucket would be tried each time, only to be filed under the other.
+ */
+function park(fleet: Fleet, agent: Agent, { quotas, passesClaims }: Shelf, first: Bucket): boolean {
+  return quotas.some((name) => {
+    const quota = fleet.quotas.byName.get(name);
+    if (!quota?.covers(agent.group)) return false;
+    const allowance = { meter: quota.meter, key: quota.keyOf(first.route, {}, agent.name, agent.group), passesClaims };
+    return !hasRoom(fleet, allowance, first) && fleet.queue.park(agent, allowance);
+  });
 }
 
 /** Only a whole search finds all the allowances and tiers that the work waits for. */
@@ -58,9 +80,10 @@ function noteFailure(draft: Draft, bucket: Bucket, inquiry: Inquiry, awakening: 
     return;
   }
   const blockage = {
-    isStuck: !lacksOnlySlot(inquiry),
+    isStuck: !lacksOnlySlot(inquiry) && (claim !== null || !awaitsSlotToClaim(inquiry)),
     followsShape: claim !== null || (inquiry.heldAt ?? Infinity) < Infinity,
     allowances: [...(inquiry.shortfalls?.values() ?? [])],
+    quotas: inquiry.quotas.filter(isCommon).map(({ name }) => name),
     passesClaims: claim !== null || isAwaited(waiter.route),
   };
   queue.buckets.file(bucket, blockage, shape);
@@ -79,8 +102,12 @@ function tryFirst(draft: Draft, { bucket, agents }: Next, awakening: Awakening):
 export function* placeWaiters(draft: Draft, budget: Budget): Sliced<boolean> {
   const { fleet } = draft;
   const awakening = yield* fleet.queue.awaken(fleet.shape, draft.now);
+  const prospects: Prospects = {
+    hasRoom: (allowance, first) => hasRoom(fleet, allowance, first),
+    park: (agent, shelf, first) => park(fleet, agent, shelf, first),
+  };
   for (;;) {
-    const next = awakening.next((allowance, first) => hasRoom(fleet, allowance, first));
+    const next = awakening.next(prospects);
     if (!next) break;
     if (!budget.allowsStep()) return false;
     tryFirst(draft, next, awakening);

@@ -1,7 +1,7 @@
 import { forEachOf, type Sliced } from "../slices.js";
 import type { Agent } from "./agent.js";
 import { type Bucket, compareBuckets } from "./bucket.js";
-import type { AllowanceLine } from "./buckets.js";
+import type { AllowanceLine, Shelf } from "./buckets.js";
 import { Line } from "./line.js";
 
 /** With more lines than this, putting their buckets into one costs less than comparing their firsts at every step. */
@@ -11,7 +11,16 @@ const FEW_LINES = 64;
 export interface Cause {
   /** No other agent has changed. */
   readonly agents?: Agent[];
+  /** The one whose line those agents woke. */
+  readonly shelf?: Shelf;
   readonly allowance?: AllowanceLine;
+}
+
+/** What quotas say of a whole line, given its first bucket. */
+export interface Prospects {
+  hasRoom(allowance: AllowanceLine, first: Bucket): boolean;
+  /** True if the agent can serve none of the shelf now, and will be woken when it may. */
+  park(agent: Agent, shelf: Shelf, first: Bucket): boolean;
 }
 
 export interface Next extends Cause {
@@ -35,18 +44,19 @@ export class Awakening {
     this.#merged ??= new Line();
     const into = cause.agents ? this.#merged : this.untried;
     yield* forEachOf(line.buckets(), (bucket) => into.add(bucket));
-    if (cause.agents) this.#add(into, cause);
+    if (cause.agents) this.#add(into, { agents: cause.agents });
   }
 
   /** The bucket to try next. Grants only make room scarcer, so a line whose cause is used up is not looked at again. */
-  next(hasRoom: (allowance: AllowanceLine, first: Bucket) => boolean): Next | undefined {
+  next({ hasRoom, park }: Prospects): Next | undefined {
     const untried = this.untried.first;
     let next: Next | undefined = untried && { bucket: untried };
     for (const [line, cause] of this.#causes) {
-      const { agents, allowance } = cause;
-      while (agents?.at(-1)?.open === false) agents.pop();
-      const bucket = agents?.length === 0 ? undefined : line.first;
-      if (!bucket || (allowance && !hasRoom(allowance, bucket))) this.#causes.delete(line);
+      const { agents, shelf, allowance } = cause;
+      const bucket = line.first;
+      const isSpent = (agent: Agent): boolean => !agent.open || (!!bucket && !!shelf && park(agent, shelf, bucket));
+      while (agents?.length && isSpent(agents.at(-1) as Agent)) agents.pop();
+      if (!bucket || agents?.length === 0 || (allowance && !hasRoom(allowance, bucket))) this.#causes.delete(line);
       else if (!next || compareBuckets(bucket, next.bucket) < 0) next = { bucket, ...cause };
       else if (bucket === next.bucket) next = { bucket };
     }

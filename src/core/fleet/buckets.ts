@@ -11,7 +11,8 @@ import { holderCount, type Pool } from "./pool.js";
 import type { AllowanceKey } from "./rows.js";
 
 /** The buckets that wait for the holders of some patterns, or for a pin. */
-export interface Shelf {
+export interface Shelf extends Pick<Blockage, "quotas" | "passesClaims"> {
+  readonly id: string;
   /** The patterns' ids, or the pin after a `=`. */
   readonly reachedBy: readonly (number | string)[];
   /** Those that a free slot may help. */
@@ -36,6 +37,8 @@ export interface Blockage {
   /** A change to an agent that has no free slot may help it. */
   readonly followsShape: boolean;
   readonly allowances: readonly AllowanceKey[];
+  /** The names of the quotas that cover it as they do any principal's work. */
+  readonly quotas: readonly string[];
   readonly passesClaims: boolean;
 }
 
@@ -85,11 +88,13 @@ export class Buckets {
   }
 
   /** Files a bucket that could not be served. It keeps its place in each line in which it stays. */
-  file(bucket: Bucket, { isStuck, followsShape, allowances, passesClaims }: Blockage, shape: number): void {
+  file(bucket: Bucket, blockage: Blockage, shape: number): void {
+    const { isStuck, followsShape, allowances, passesClaims } = blockage;
     const { pin, requirements } = bucket.route;
     const before = this.#filings.get(bucket);
     const anchor = before?.anchor ?? (pin === undefined ? this.#scarcest(requirements) : "");
-    const shelf = this.#shelfFor(pin === undefined ? this.index.match(anchor).map(({ id }) => id) : [`=${pin}`]);
+    const reachedBy = pin === undefined ? this.index.match(anchor).map(({ id }) => id) : [`=${pin}`];
+    const shelf = this.#shelfFor(reachedBy, blockage);
     const awaits = allowances.map((allowance) => this.#lineFor(allowance, passesClaims));
     this.untried.delete(bucket);
     if (before && (isStuck || before.shelf !== shelf)) before.shelf.line.delete(bucket);
@@ -156,11 +161,12 @@ export class Buckets {
     return found;
   }
 
-  #shelfFor(reachedBy: Shelf["reachedBy"]): Shelf {
-    const known = this.#shelves.get(reachedBy.join());
+  #shelfFor(reachedBy: Shelf["reachedBy"], { quotas, passesClaims }: Blockage): Shelf {
+    const id = quotas.length === 0 ? reachedBy.join() : JSON.stringify([reachedBy, quotas, passesClaims]);
+    const known = this.#shelves.get(id);
     if (known) return known;
-    const shelf = { reachedBy, line: new Line(), stuck: new Set<Bucket>(), stuckAt: 0 };
-    this.#shelves.set(reachedBy.join(), shelf);
+    const shelf = { id, reachedBy, quotas, passesClaims, line: new Line(), stuck: new Set<Bucket>(), stuckAt: 0 };
+    this.#shelves.set(id, shelf);
     for (const key of reachedBy) this.#reach.add(key, shelf);
     return shelf;
   }
@@ -168,7 +174,7 @@ export class Buckets {
   #dropEmpty({ shelf, awaits }: Filing): void {
     for (const { id, line } of awaits) if (line.isEmpty) this.#allowanceLines.delete(id);
     if (!shelf.line.isEmpty || shelf.stuck.size > 0) return;
-    this.#shelves.delete(shelf.reachedBy.join());
+    this.#shelves.delete(shelf.id);
     for (const key of shelf.reachedBy) this.#reach.delete(key, shelf);
   }
 

@@ -5,6 +5,7 @@ import { forEachOf, type Sliced } from "../slices.js";
 import { Agenda } from "./agenda.js";
 import type { Agent } from "./agent.js";
 import type { AgentListener } from "./agents.js";
+import { allowanceId } from "./allowances.js";
 import { Awakening } from "./awakening.js";
 import { Bucket } from "./bucket.js";
 import { type AllowanceLine, Buckets, type Shelf } from "./buckets.js";
@@ -22,6 +23,9 @@ export interface Profile {
   /** When it may next go further down the tiers. Infinity if never. */
   readonly spillTime: number;
 }
+
+/** An allowance wakes all that are parked on it. Beyond so many, free slots are not what the queue lacks. */
+const MOST_PARKED = 256;
 
 interface Place {
   readonly bucket: Bucket;
@@ -50,6 +54,9 @@ export class Queue implements AgentListener {
   readonly #spills = new Agenda<{ readonly id: string; readonly time: number }>(({ time }) => time);
   readonly #woken = new Set<Agent>();
   readonly #freed = new Set<AllowanceLine>();
+  /** For each allowance, the free agents that only it kept from a shelf. */
+  readonly #parked = new Multimap<string, Agent>();
+  readonly #unparked = new Set<Agent>();
   #allWoken = false;
   #profilesChanged = false;
 
@@ -83,6 +90,20 @@ export class Queue implements AgentListener {
 
   wakeFor(allowance: AllowanceKey): void {
     for (const line of this.buckets.linesAwaiting(allowance)) this.#freed.add(line);
+    if (this.#parked.size === 0) return;
+    const id = allowanceId(allowance);
+    for (const agent of this.#parked.get(id)) {
+      this.#parked.delete(id, agent);
+      this.#unparked.add(agent);
+    }
+  }
+
+  /** Has the agent woken when the allowance next has room. Returns false if trying the buckets would cost less. */
+  park(agent: Agent, allowance: AllowanceKey): boolean {
+    const id = allowanceId(allowance);
+    if (this.#parked.get(id).size >= Math.min(MOST_PARKED, this.buckets.byKey.size / 4)) return false;
+    this.#parked.add(id, agent);
+    return true;
   }
 
   wakeAll(): void {
@@ -103,7 +124,7 @@ export class Queue implements AgentListener {
   *awaken(shape: number, now: number): Sliced<Awakening> {
     const { buckets } = this;
     const agents = [...this.#woken].filter((agent) => agent.open);
-    if (this.unfinished && (this.#allWoken || agents.length + this.#freed.size > 0)) this.unfinished.additions++;
+    if (this.unfinished && (this.#allWoken || agents.length > 0 || this.hasFreed)) this.unfinished.additions++;
     const awakening = this.unfinished ?? new Awakening(buckets.untried);
     this.unfinished = awakening;
     this.now = Math.max(this.now, now);
@@ -114,7 +135,7 @@ export class Queue implements AgentListener {
     yield* buckets.wakeAfterChanges(shape);
     for (const [shelf, holders] of yield* this.#shelvesOf(agents)) {
       yield* buckets.unstick(shelf, shape);
-      yield* awakening.wakeFor(shelf.line, { agents: holders });
+      yield* awakening.wakeFor(shelf.line, { agents: holders, shelf });
       yield;
     }
     if (this.hasFreed) yield* this.wakeFreed(awakening);
@@ -124,12 +145,15 @@ export class Queue implements AgentListener {
   }
 
   get hasFreed(): boolean {
-    return this.#freed.size > 0;
+    return this.#freed.size + this.#unparked.size > 0;
   }
 
   *wakeFreed(awakening: Awakening): Sliced<void> {
     for (const allowance of this.#freed) yield* awakening.wakeFor(allowance.line, { allowance });
+    for (const [shelf, agents] of yield* this.#shelvesOf([...this.#unparked]))
+      yield* awakening.wakeFor(shelf.line, { agents, shelf });
     this.#freed.clear();
+    this.#unparked.clear();
   }
 
   *#shelvesOf(agents: readonly Agent[]): Sliced<Map<Shelf, Agent[]>> {

@@ -24,19 +24,24 @@ function hiddenCount(inquiry: Inquiry): number {
   return hidden.reduce((sum, { size }) => sum + size, 0);
 }
 
-/** What keeps the work from those that have a free slot, and from how many. */
-function openAmong({ open, walkOpen }: Alike, inquiry: Inquiry): [Obstacle[], number][] {
-  const found: [Obstacle[], number][] = [];
-  let left = open;
+function roomTimeOf(obstacles: readonly Obstacle[]): number {
+  return Math.max(...obstacles.map(({ shortfall }) => shortfall?.roomTime ?? Infinity));
+}
+
+/** Counts what keeps the work from those that have a free slot. Returns when time alone will have freed one of them. */
+function countOpen({ open, walkOpen }: Alike, tally: Tally, inquiry: Inquiry): number {
+  // None can have room before what they share has.
+  let [roomTime, soonest] = [Infinity, -Infinity];
   walkOpen((agent) => {
-    if (left === 0) return false;
+    if (roomTime === soonest) return false;
     const obstacles = obstaclesOf(agent, inquiry);
     const shared = obstacles.filter(({ shortfall }) => !shortfall?.isOwn);
-    found.push(shared.length > 0 ? [shared, left] : [obstacles, 1]);
-    left = shared.length > 0 ? 0 : left - 1;
+    if (shared.length === 0) tally.count(obstacles, 1);
+    else if (soonest === -Infinity) tally.count(shared, open);
+    [roomTime, soonest] = [Math.min(roomTime, roomTimeOf(obstacles)), roomTimeOf(shared)];
     return true;
   });
-  return found;
+  return roomTime;
 }
 
 function survey(inquiry: Inquiry): Refusal {
@@ -56,10 +61,7 @@ function survey(inquiry: Inquiry): Refusal {
     }
     busy = true;
     if (open < size) tally.count([{ kind: "AT_CAPACITY" }], size - open);
-    for (const [found, agents] of open > 0 ? openAmong(alike, inquiry) : []) {
-      tally.count(found, agents);
-      retryTime = Math.min(retryTime, Math.max(...found.map(({ shortfall }) => shortfall?.roomTime ?? Infinity)));
-    }
+    if (open > 0) retryTime = Math.min(retryTime, countOpen(alike, tally, inquiry));
   }
   return {
     outcome: busy ? "BUSY" : "UNROUTABLE",
