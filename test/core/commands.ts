@@ -8,16 +8,22 @@ import { closeStream, openStream } from "../../src/core/commands/streams.js";
 import { cancelTask, completeTask, dispatch } from "../../src/core/commands/tasks.js";
 import { setEjection } from "../../src/core/ejection/lifecycle.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
-import type { Rows, Table } from "../../src/core/fleet/rows.js";
+import type { Costs, Rows, Table } from "../../src/core/fleet/rows.js";
 import { Rejection } from "../../src/core/rejection.js";
 import { atOnce } from "../../src/core/slices.js";
 import {
   AGENTS,
+  costs,
   declarations,
   executors,
+  generalists,
   groupOf,
+  labels,
   names,
   PATTERNS,
+  plainRoutes,
+  preferences,
+  quotas,
   REQUIREMENTS,
   routes,
   rules,
@@ -66,6 +72,8 @@ export const asks = fc.record({
   route: routes,
   terms: fc.record({
     owner: fc.constant("owner"),
+    labels,
+    share: fc.constantFrom(undefined, 3),
     priority: fc.constantFrom(undefined, 1),
     scope: fc.option(fc.uniqueArray(fc.constantFrom(...PATTERNS), { maxLength: 3 }), { nil: undefined, freq: 2 }),
   }),
@@ -203,6 +211,48 @@ export const FLEET_COMMANDS = [
   command(1, "executor", executors, (draft, executor) => draft.put("executor", executor)),
   command(1, "delete, then fail", names, (draft, name) => {
     atOnce(deleteAgent(draft, name, true));
+    throw new Rejection("INVALID_FIELD", "a later entry is bad");
+  }),
+];
+
+export const fewGeneralists = fc
+  .tuple(generalists, fewAgents)
+  .map(([agent, { name, group }]) => ({ ...agent, name, group }));
+
+const plainAsks = fc.tuple(asks, plainRoutes).map(([ask, route]) => ({ ...ask, route }));
+
+/** What was said to be used under each lease that this turn has ended. */
+export const usedUnder = new Map<string, Costs | undefined>();
+
+export const FLOW_COMMANDS = [
+  command(70, "lease", plainAsks, requestLease),
+  command(15, "dispatch", plainAsks, (draft, ask) =>
+    dispatch(draft, { ...ask, route: { ...ask.route, forTask: true }, requestKey: null, maxAttempts: 2 }),
+  ),
+  command(8, "delegate", fc.tuple(plainAsks, pick), (draft, [ask, at]) =>
+    withOne(draft, "lease", at, ({ id }) => requestLease(draft, { ...ask, parent: parentOf(id) })),
+  ),
+  command(25, "end", fc.tuple(pick, costs, failures), (draft, [at, used, failure]) =>
+    withOne(draft, "lease", at, (lease) => {
+      if (lease.terms.taskId === undefined) release(draft, lease, undefined, used);
+      else completeTask(draft, lease, failure, used);
+      usedUnder.set(lease.id, used);
+    }),
+  ),
+  command(4, "leave", pick, (draft, at) =>
+    withOne(draft, "waiter", at, ({ id, calls }) => calls[0] && abandonCall(draft, calls[0].id, id)),
+  ),
+  command(3, "put", fewGeneralists, (draft, agent) => putAgent(draft, agent, "agent")),
+  command(3, "quota", quotas, (draft, quota) => draft.put("quota", quota)),
+  command(2, "limit", fc.tuple(pick, fc.integer({ min: 1, max: 7 })), (draft, [at, limit]) =>
+    withOne(draft, "quota", at, (quota) => draft.put("quota", { ...quota, limit })),
+  ),
+  command(1, "delete quota", quotas, (draft, { name }) => draft.remove("quota", name)),
+  command(2, "preference", preferences, (draft, preference) => draft.put("preference", preference)),
+  command(1, "delete preference", preferences, (draft, { name }) => draft.remove("preference", name)),
+  command(4, "change a quota and lease, then fail", fc.tuple(quotas, plainAsks), (draft, [quota, ask]) => {
+    draft.put("quota", quota);
+    requestLease(draft, ask);
     throw new Rejection("INVALID_FIELD", "a later entry is bad");
   }),
 ];

@@ -14,20 +14,57 @@ import { decide } from "../../src/core/routing/decide.js";
 import { CHECKS, gateOf, obstaclesOf } from "../../src/core/routing/gates.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
 import { atOnce } from "../../src/core/slices.js";
-import { AGENTS, declarations, executors, GROUPS, names, PRINCIPALS, routes, rules, SEED } from "./arbitraries.js";
+import {
+  AGENTS,
+  costs,
+  declarations,
+  executors,
+  GROUPS,
+  generalists,
+  labels,
+  names,
+  PRINCIPALS,
+  plainRoutes,
+  preferences,
+  quotas,
+  RUN,
+  routes,
+  rules,
+} from "./arbitraries.js";
 import * as reference from "./reference.js";
+import type { Asking } from "./reference-quotas.js";
 
 type Step = (draft: Draft, lastLeases: Map<string, number>) => void;
 
-function checkDecision(draft: Draft, lastLeases: Map<string, number>, route: Route): void {
+function passTime(draft: Draft, now: number): void {
+  Object.assign(draft, { now });
+  for (const { id } of draft.fleet.quotas.charges.dueAt(now)) draft.remove("charge", id);
+}
+
+/** The first time at which the work is granted if nothing else happens. */
+function roomTime(draft: Draft, route: Route, asking: Asking): number | undefined {
+  const [mark, { now, fleet }] = [draft.mark(), draft];
+  const times = [...fleet.rows("charge")].map(({ expireTime }) => expireTime).sort((a, b) => a - b);
+  const time = times.find((each) => {
+    passTime(draft, each);
+    return reference.verdict(fleet, route, new Map(), asking).outcome === "GRANTED";
+  });
+  draft.undo(mark);
+  passTime(draft, now);
+  return time;
+}
+
+function checkDecision(draft: Draft, lastLeases: Map<string, number>, route: Route, asking: Asking = {}): void {
   const { fleet } = draft;
-  const inquiry = inquire(fleet, route);
+  const inquiry = inquire(fleet, route, asking);
   const decision = decide(inquiry);
-  const expected = reference.verdict(fleet, route, lastLeases);
+  const expected = reference.verdict(fleet, route, lastLeases, asking);
   const { candidates, funnel } = atOnce(surveyField(inquiry));
   const firsts = candidates.map(({ agent }) => {
     const obstacles = obstaclesOf(agent, inquiry);
-    expect([...new Set(obstacles.map(({ kind }) => kind))]).toEqual(reference.obstacles(fleet, agent.row, route));
+    expect([...new Set(obstacles.map(({ kind }) => kind))]).toEqual(
+      reference.obstacles(fleet, agent.row, route, asking),
+    );
     return obstacles[0];
   });
   expect(candidates).toHaveLength(reference.considered(fleet, route).length);
@@ -42,13 +79,20 @@ function checkDecision(draft: Draft, lastLeases: Map<string, number>, route: Rou
     const counts = [...decision.reason.matchAll(/[:,] (\d+) /g)].map(([, count]) => Number(count));
     const byKind = CHECKS.map(({ kind }) => firsts.filter((first) => first?.kind === kind).length);
     expect(counts).toEqual(byKind.filter(Boolean));
+    expect(decision.retryTime).toBe(decision.outcome === "BUSY" ? roomTime(draft, route, asking) : undefined);
     return;
   }
   expect({ outcome: "GRANTED", retryable: false, agent: decision.agent.name, matched: decision.matched }).toEqual(
     expected,
   );
   expect(candidates[0]?.agent).toBe(decision.agent);
-  const lease = grant(draft, decision, { route, terms: { owner: "" }, ttl: 1_000, requestKey: null, calls: [] });
+  const lease = grant(draft, decision, {
+    route,
+    terms: { owner: "", labels: asking.labels },
+    ttl: 1_000,
+    requestKey: null,
+    calls: [],
+  });
   lastLeases.set(lease.agent, lease.fencingToken);
 }
 
@@ -79,7 +123,7 @@ const health = fc.record(
   { requiredKeys: [] },
 );
 
-const steps = fc.oneof(
+const STEPS = [
   as(8, routes, (route, draft, lastLeases) => checkDecision(draft, lastLeases, route)),
   as(2, fc.tuple(routes, fc.subarray(AGENTS, { minLength: 1 })), ([route, avoided], draft, lastLeases) =>
     checkDecision(draft, lastLeases, { ...route, avoided }),
@@ -112,20 +156,54 @@ const steps = fc.oneof(
     const lease = [...draft.fleet.rows("lease")][pick % draft.fleet.leases.size];
     if (lease) endLease(draft, lease, { state: "RELEASED", reason: null });
   }),
-);
+];
+
+const askings = fc.record({ labels, waited: fc.constantFrom(undefined, 0, 700, 2_000, 2_700) });
+
+const FLOW_STEPS = [
+  as(36, fc.tuple(plainRoutes, askings), ([route, asking], draft, lastLeases) =>
+    checkDecision(draft, lastLeases, route, asking),
+  ),
+  as(3, quotas, (quota, draft) => draft.put("quota", quota)),
+  as(1, quotas, ({ name }, draft) => draft.remove("quota", name)),
+  as(2, preferences, (preference, draft) => draft.put("preference", preference)),
+  as(1, preferences, ({ name }, draft) => draft.remove("preference", name)),
+  as(6, fc.constantFrom(10, 150, 700), (millis, draft) => passTime(draft, draft.now + millis)),
+  as(4, fc.tuple(fc.nat(), costs), ([pick, used], draft) => {
+    const lease = [...draft.fleet.rows("lease")][pick % draft.fleet.leases.size];
+    if (lease) endLease(draft, lease, { state: "RELEASED", reason: null, used });
+  }),
+];
+
+const MIXES = {
+  "the fleet changes": {
+    fleets: fc.array(declarations, { maxLength: 40, size: "max" }),
+    policies: fc.constant([]),
+    steps: fc.oneof(...STEPS),
+    runs: 80,
+  },
+  "quotas fill and preferences change": {
+    fleets: fc.array(generalists, { maxLength: 20, size: "max" }),
+    policies: fc.array(quotas, { maxLength: 4 }),
+    steps: fc.oneof(...STEPS, ...FLOW_STEPS),
+    runs: 50,
+  },
+};
 
 // With 1, every pattern and group of more than one agent is decided by cohort. With 16, none is.
-test.each([1, 2, 16])(
-  "the indexed decision is the one that looking at every agent gives, as the fleet changes (%i)",
-  (few) => {
-    const fleets = fc.array(declarations, { maxLength: 40, size: "max" });
-    const property = fc.property(fleets, fc.array(steps, { maxLength: 120, size: "max" }), (agents, history) => {
+test.each(Object.entries(MIXES).flatMap(([name, mix]) => [1, 2, 16].map((few) => [name, few, mix] as const)))(
+  "the indexed decision is the one that looking at every agent gives, as %s (%i)",
+  { timeout: 600_000 },
+  (_, few, { fleets, policies, steps, runs }) => {
+    const histories = fc.array(steps, { maxLength: 120, size: "max" });
+    const property = fc.property(fleets, policies, histories, (agents, policy, history) => {
       const draft = new Draft(new Fleet(few), { now: 0, salt: "", sequence: 0, replica: "", limits: DEFAULT_LIMITS });
       draft.put("rule", ALLOW_ALL);
+      for (const quota of policy) draft.put("quota", quota);
       for (const agent of agents) putAgent(draft, agent, "agent");
       const lastLeases = new Map<string, number>();
       for (const step of history) step(draft, lastLeases);
     });
-    fc.assert(property, { seed: SEED, numRuns: 120 });
+    fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? runs) });
   },
 );

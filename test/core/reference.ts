@@ -2,41 +2,11 @@
 // the indexes, heaps and caches to these.
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import type { AgentRow, Route } from "../../src/core/fleet/rows.js";
+import { anyMatches, matching, specificity } from "./patterns.js";
+import { type Asking, costOf, lacksRoom, quotasOn } from "./reference-quotas.js";
+import { drawOf, homeOf, preferenceFor, tierOf } from "./reference-ranking.js";
 
-export function matches(pattern: string, subject: string): boolean {
-  const characters = [...subject];
-  let reached = [true, ...characters.map(() => false)];
-  for (const symbol of pattern) {
-    const first = reached.indexOf(true);
-    const before = reached;
-    reached = before.map((_, at) =>
-      symbol === "*" ? first >= 0 && at >= first : before[at - 1] === true && characters[at - 1] === symbol,
-    );
-  }
-  return reached.at(-1) === true;
-}
-
-const answers = new Map<string, boolean>();
-
-function anyMatches(patterns: readonly string[], subject: string): boolean {
-  return patterns.some((pattern) => {
-    const pair = `${pattern} ${subject}`;
-    if (!answers.has(pair)) answers.set(pair, matches(pattern, subject));
-    return answers.get(pair);
-  });
-}
-
-export function specificity(pattern: string): number {
-  return [...pattern].filter((symbol) => symbol !== "*").length + (pattern.includes("*") ? 0 : 1);
-}
-
-/** The patterns that match, the best first. */
-export function matching(patterns: Iterable<string>, subject: string): string[] {
-  return [...patterns]
-    .filter((pattern) => matches(pattern, subject))
-    .sort()
-    .sort((a, b) => specificity(b) - specificity(a));
-}
+export { matches, matching, specificity } from "./patterns.js";
 
 export function isAllowed(fleet: Fleet, principal: string, requirement: string, group: string): boolean {
   const effects = [...fleet.rows("rule")]
@@ -62,16 +32,38 @@ function ejections(fleet: Fleet, agent: AgentRow, route: Route) {
     .flatMap((card) => card.ejection ?? []);
 }
 
-/** The kinds of an agent's obstacles, in gate order. */
-export function obstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
+/** The kinds of an agent's obstacles before the last gate. */
+export function hindrances(fleet: Fleet, agent: AgentRow, route: Route): string[] {
   const isHealthy = (other: AgentRow) =>
     ownObstacles(fleet, other, route).every((kind) => kind === "STREAM_CLOSED" && other.source === "CODE") &&
     ejections(fleet, other, route).length === 0;
   const ejected =
     ejections(fleet, agent, route).some(({ trialOpen }) => !trialOpen || route.avoided) &&
     considered(fleet, route).some(isHealthy);
-  const full = usedSlots(fleet, agent) + agent.stuckHandlers >= agent.capacity;
-  return [...ownObstacles(fleet, agent, route), ...(ejected ? ["EJECTED"] : []), ...(full ? ["AT_CAPACITY"] : [])];
+  return [...ownObstacles(fleet, agent, route), ...(ejected ? ["EJECTED"] : [])];
+}
+
+function isTierHeld(fleet: Fleet, agent: AgentRow, route: Route, { waited }: Asking): boolean {
+  const preference = preferenceFor(fleet, route);
+  if (!preference || waited === undefined || route.preferred?.some((name) => goesBy(agent, name))) return false;
+  const isOnlyBusy = (other: AgentRow) =>
+    !route.avoided?.includes(other.name) && hindrances(fleet, other, route).length === 0;
+  const above = preference.tiers
+    .slice(0, tierOf(preference, agent))
+    .filter((_, at) => considered(fleet, route).some((other) => tierOf(preference, other) === at && isOnlyBusy(other)));
+  return waited < above.reduce((sum, { spillAfter }) => sum + spillAfter, 0);
+}
+
+const BUSY = ["AT_CAPACITY", "TIER_NOT_REACHED", "OVER_QUOTA"];
+
+/** The kinds of an agent's obstacles, in gate order. */
+export function obstacles(fleet: Fleet, agent: AgentRow, route: Route, asking: Asking = {}): string[] {
+  const busy = [
+    usedSlots(fleet, agent) + agent.stuckHandlers >= agent.capacity,
+    isTierHeld(fleet, agent, route, asking),
+    quotasOn(fleet, route, agent.group).some((quota) => lacksRoom(fleet, quota, agent, route, asking)),
+  ];
+  return [...hindrances(fleet, agent, route), ...BUSY.filter((_, at) => busy[at])];
 }
 
 function ownObstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
@@ -91,6 +83,7 @@ function ownObstacles(fleet: Fleet, agent: AgentRow, route: Route): string[] {
     MISSING_CREDENTIALS: route.executor !== undefined && agent.credentials.length > 0 && !hasCredential,
     TAKES_NO_TASKS: route.forTask && !agent.acceptsTasks,
     EXCLUDED: route.excluded?.some((name) => goesBy(agent, name)),
+    COST_OVER_LIMIT: quotasOn(fleet, route, agent.group).some((quota) => costOf(quota, route) > quota.limit),
     DISABLED: agent.disabled || groupSwitch?.disabled,
     DRAINING: agent.draining || agent.selfDraining || groupSwitch?.draining,
     OFFLINE: agent.offlineTime !== null,
@@ -111,13 +104,22 @@ export interface Verdict {
 }
 
 /** `lastLeases` holds each agent's latest fencing token. */
-export function verdict(fleet: Fleet, route: Route, lastLeases: ReadonlyMap<string, number>): Verdict {
-  const agents = considered(fleet, route).map((agent) => ({ agent, found: obstacles(fleet, agent, route) }));
+export function verdict(
+  fleet: Fleet,
+  route: Route,
+  lastLeases: ReadonlyMap<string, number>,
+  asking: Asking = {},
+): Verdict {
+  const agents = considered(fleet, route).map((agent) => ({ agent, found: obstacles(fleet, agent, route, asking) }));
+  const preference = preferenceFor(fleet, route);
   const best = (agent: AgentRow) => bestPatterns(agent, route);
   const rank = (agent: AgentRow) => [
     Number(route.avoided?.includes(agent.name) === true),
     [...(route.preferred ?? []), agent.name].findIndex((name) => goesBy(agent, name)),
+    preference ? tierOf(preference, agent) : 0,
+    preference ? drawOf(fleet, preference, agent, route) : 0,
     -best(agent).reduce((sum, pattern) => sum + specificity(pattern), 0),
+    homeOf(agent, route),
     usedSlots(fleet, agent) / agent.capacity,
     agent.capabilities.length,
     lastLeases.get(agent.name) ?? 0,
@@ -127,9 +129,9 @@ export function verdict(fleet: Fleet, route: Route, lastLeases: ReadonlyMap<stri
     .map(({ agent }) => ({ agent, key: rank(agent) }))
     .sort((a, b) => a.key.map((n, at) => n - (b.key[at] ?? 0)).find(Boolean) ?? (a.agent.name < b.agent.name ? -1 : 1));
   if (winner) return { outcome: "GRANTED", retryable: false, agent: winner.agent.name, matched: best(winner.agent) };
-  const passing = ["DRAINING", "OFFLINE", "STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", "AT_CAPACITY"];
+  const passing = ["DRAINING", "OFFLINE", "STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", ...BUSY];
   return {
-    outcome: agents.some(({ found }) => found.join() === "AT_CAPACITY") ? "BUSY" : "UNROUTABLE",
+    outcome: agents.some(({ found }) => found.every((kind) => BUSY.includes(kind))) ? "BUSY" : "UNROUTABLE",
     retryable: agents.some(({ found }) => found.every((kind) => passing.includes(kind))),
   };
 }

@@ -1,25 +1,65 @@
 import assert from "node:assert/strict";
+import { queryObjects } from "node:v8";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { putAgent } from "../../src/core/commands/put-agent.js";
-import type { Fleet } from "../../src/core/fleet/fleet.js";
+import { Allowance } from "../../src/core/fleet/allowances.js";
+import { Bucket } from "../../src/core/fleet/bucket.js";
+import { Fleet } from "../../src/core/fleet/fleet.js";
+import { Line } from "../../src/core/fleet/line.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import type { Change } from "../../src/core/fleet/rows.js";
-import { SEED } from "./arbitraries.js";
-import { FLEET_COMMANDS, fewAgents, LEASE_COMMANDS, sentBy, TASK_COMMANDS } from "./commands.js";
+import { decide } from "../../src/core/routing/decide.js";
+import { inquire } from "../../src/core/routing/inquiry.js";
+import { PRINCIPALS, preferences, quotas, RUN } from "./arbitraries.js";
+import {
+  FLEET_COMMANDS,
+  FLOW_COMMANDS,
+  fewAgents,
+  fewGeneralists,
+  LEASE_COMMANDS,
+  sentBy,
+  TASK_COMMANDS,
+  usedUnder,
+} from "./commands.js";
 import { pictureOf } from "./picture.js";
+import { askingOf, checkClaims, checkNoneFits } from "./queue-checks.js";
+import { QuotaLedger } from "./quota-ledger.js";
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
-const HISTORIES = Number(process.env.HISTORIES ?? 1_000);
+const HISTORIES = Number(process.env.HISTORIES ?? 500);
+const COMMANDS = [...LEASE_COMMANDS, ...TASK_COMMANDS, ...FLEET_COMMANDS];
 
-const turns = fc.record({
-  replica: fc.constantFrom(...REPLICAS),
-  elapsed: fc.constantFrom(0, 0, 10, 10, 10, 700, 700, 3_000, 40_000),
-  commands: fc.array(fc.oneof(...LEASE_COMMANDS, ...TASK_COMMANDS, ...FLEET_COMMANDS), { maxLength: 6 }),
-  streamsSend: fc.boolean(),
-  fault: fc.constantFrom(...Array(12).fill("none"), "commit lost", "reply lost", "restart", "other replica dead"),
-});
+function historiesOf(commands: typeof COMMANDS, pauses: readonly number[]) {
+  const turns = fc.record({
+    replica: fc.constantFrom(...REPLICAS),
+    elapsed: fc.constantFrom(...pauses),
+    commands: fc.array(fc.oneof(...commands), { maxLength: 6 }),
+    streamsSend: fc.boolean(),
+    rows: fc.constantFrom(Infinity, Infinity, Infinity, 1),
+    fault: fc.constantFrom(...Array(12).fill("none"), "commit lost", "reply lost", "restart", "other replica dead"),
+  });
+  return fc.array(turns, { minLength: 5, maxLength: 25, size: "max" });
+}
+
+const MIXES = {
+  "of leases, tasks and agents": {
+    fleets: fc.array(fewAgents, { minLength: 2, maxLength: 5 }),
+    policies: fc.constant({ quotas: [], preferences: [] }),
+    histories: historiesOf(COMMANDS, [0, 0, 10, 10, 10, 700, 700, 3_000, 40_000]),
+    expected: ["grants", "fromQueue", "graced", "revoked", "retried", "returned", "ejected", "delayed"],
+  },
+  "under quotas and preferences": {
+    fleets: fc.array(fewGeneralists, { minLength: 1, maxLength: 6 }),
+    policies: fc.record({
+      quotas: fc.array(quotas, { minLength: 1, maxLength: 4 }),
+      preferences: fc.array(preferences, { maxLength: 2 }),
+    }),
+    histories: historiesOf([...COMMANDS, ...FLOW_COMMANDS], [0, 0, 10, 10, 10, 150, 700, 700, 3_000]),
+    expected: ["grants", "fromQueue", "charged", "claimed", "split", "behind"],
+  },
+};
 
 function checkSlots(fleet: Fleet, changes: readonly Change[]): void {
   const leases = [...fleet.rows("lease")];
@@ -40,13 +80,11 @@ function checkSlots(fleet: Fleet, changes: readonly Change[]): void {
 }
 
 function checkPending(fleet: Fleet, now: number): void {
-  for (const { id, route, startTime, deadlock } of fleet.rows("waiter")) {
+  checkNoneFits(fleet, now);
+  checkClaims(fleet, now);
+  for (const { id, startTime, deadlock } of fleet.rows("waiter")) {
     assert.ok(startTime === null || startTime > now, `${id} is still delayed after its time`);
     if (startTime !== null || deadlock !== null) continue;
-    const fits = reference
-      .considered(fleet, route)
-      .find((agent) => reference.obstacles(fleet, agent, route).length === 0);
-    assert.equal(fits?.name, undefined, `${id} waits although a slot fits it`);
     assert.ok(!fleet.leaseByRequest.has(id), `${id} waits although it has a lease`);
   }
   for (const { id, route, expireTime } of [...fleet.rows("lease"), ...fleet.rows("waiter")]) {
@@ -79,59 +117,128 @@ function send(fleet: Fleet, sent: Map<string, Set<string>>): void {
   }
 }
 
-test(`the promises hold through ${HISTORIES} random histories on two replicas`, { timeout: 600_000 }, () => {
-  const seen = { grants: 0, fromQueue: 0, graced: 0, revoked: 0, retried: 0, returned: 0, ejected: 0, delayed: 0 };
-  const fleets = fc.array(fewAgents, { minLength: 2, maxLength: 5 });
-  const property = fc.property(
-    fleets,
-    fc.array(turns, { minLength: 5, maxLength: 25, size: "max" }),
-    (agents, history) => {
-      const world = new World();
-      world.turn("left", [
-        (draft) => draft.put("rule", ALLOW_ALL),
-        (draft) => agents.map((a) => putAgent(draft, a, "")),
-      ]);
-      let lastToken = 0;
-      const sent = new Map<string, Set<string>>();
-      sentBy.clear();
-      for (const { replica, elapsed, commands, streamsSend, fault } of history) {
-        world.now += elapsed;
-        world.dead.clear();
-        if (fault === "restart") world.restart(replica);
-        if (fault === "other replica dead") for (const name of REPLICAS) world.dead.add(name);
-        const changes = world.turn(replica, commands, {
-          commit: fault !== "commit lost",
-          heard: fault !== "reply lost",
-        });
-        const fleet = world.memoryOf(replica);
-        checkSlots(fleet, changes);
-        checkTasks(fleet);
-        if (fault !== "commit lost") checkPending(fleet, world.now);
-        if (streamsSend) send(fleet, sent);
-
-        for (const { table, before, row } of changes) {
-          if (table === "scorecard" && row?.ejection && !before?.ejection) seen.ejected++;
-          if (table === "task" && row?.outcome === "DELAYED") seen.delayed++;
-          if (table !== "lease" || !row) continue;
-          if (row.graced && !before?.graced) seen.graced++;
-          if (row.state === "REVOKED") seen.revoked++;
-          if (row.endCode === "UNSENT") {
-            assert.ok(!sent.get(row.terms.taskId)?.has(row.id), `${row.id} was taken back although it was sent`);
-            seen.returned++;
-          }
-          if (before) continue;
-          assert.ok(row.fencingToken > lastToken, "a fencing token did not grow");
-          lastToken = row.fencingToken;
-          seen.grants++;
-          if ((row.terms.attempt ?? 0) > 1) seen.retried++;
-          if (changes.some((c) => c.table === "waiter" && c.key === row.requestKey)) seen.fromQueue++;
-        }
-      }
-      const loaded = pictureOf(world.load());
-      for (const replica of REPLICAS) assert.deepEqual(pictureOf(world.memoryOf(replica)), loaded);
-    },
+function decisionsOf(fleet: Fleet, world: World): unknown {
+  return world.stored("waiter").flatMap((waiter) =>
+    [askingOf(waiter, world.now), { priority: 2 }].map((asking) => {
+      const decision = decide(inquire(fleet, waiter.route, asking));
+      return decision.outcome === "GRANTED"
+        ? [decision.agent.name, decision.split]
+        : [decision.outcome, decision.retryable, decision.retryTime];
+    }),
   );
-  fc.assert(property, { seed: SEED, numRuns: HISTORIES });
-  // Histories in which nothing happens would pass too.
-  for (const [what, count] of Object.entries(seen)) expect(count, what).toBeGreaterThan(HISTORIES / 20);
-});
+}
+
+/** Lets every lease, wait and window run out. */
+function runOut(world: World): Fleet[] {
+  const isIdle = ({ leases, queue, quotas }: Fleet) => leases.size + queue.waiters.size + quotas.charges.size === 0;
+  for (let hours = 0; !isIdle(world.memoryOf("left")); hours++) {
+    assert.ok(hours < 200, "something never ends");
+    world.now += 3_600_000;
+    world.turn("left", []);
+  }
+  for (const replica of REPLICAS) world.turn(replica, []);
+  return REPLICAS.map((replica) => world.memoryOf(replica));
+}
+
+/** A turn that had been kept would be found again, and not made anew behind the one before it. */
+function checkNoTurnIsKept({ queue: { rotation } }: Fleet): void {
+  for (const priority of [0, 1]) {
+    const places = ["new", "app:a", "app:b", ...PRINCIPALS].map(
+      (principal) => rotation.join({ route: { requirements: [], principal }, terms: { owner: "", priority } })[0].at,
+    );
+    assert.ok(
+      places.every((at, n) => at < 0 && at > (places[n - 1] ?? -Infinity)),
+      "a caller's turn was kept",
+    );
+  }
+}
+
+/** Every shelf has a line, and each fleet keeps one for its untried buckets. */
+const liveObjects = () => [Allowance, Bucket, Line, Fleet].map((type) => queryObjects(type, { format: "count" }));
+
+test.each(Object.entries(MIXES))(
+  `the promises hold through ${HISTORIES} random histories %s, on two replicas`,
+  { timeout: 1_800_000 },
+  (_, { fleets, policies, histories, expected }) => {
+    const seen = new Map<string, number>();
+    const see = (what: string, isSo: unknown) => isSo && seen.set(what, (seen.get(what) ?? 0) + 1);
+    const idle: Fleet[] = [];
+    const property = fc.property(
+      fleets,
+      policies,
+      fc.constantFrom(1, 2, 16),
+      histories,
+      (agents, policy, few, history) => {
+        const world = new World(few);
+        world.turn("left", [
+          (draft) => draft.put("rule", ALLOW_ALL),
+          (draft) => agents.map((a) => putAgent(draft, a, "")),
+          (draft) => policy.quotas.map((row) => draft.put("quota", row)),
+          (draft) => policy.preferences.map((row) => draft.put("preference", row)),
+        ]);
+        const ledger = new QuotaLedger(world.memoryOf("left"));
+        let lastToken = 0;
+        const sent = new Map<string, Set<string>>();
+        sentBy.clear();
+        for (const { replica, elapsed, commands, streamsSend, rows, fault } of history) {
+          world.now += elapsed;
+          world.dead.clear();
+          usedUnder.clear();
+          if (fault === "restart") world.restart(replica);
+          if (fault === "other replica dead") for (const name of REPLICAS) world.dead.add(name);
+          const changes = world.turn(replica, commands, {
+            commit: fault !== "commit lost",
+            heard: fault !== "reply lost",
+            rows,
+          });
+          const fleet = world.memoryOf(replica);
+          const isSettled = fault !== "commit lost" && !world.isBehind;
+          checkSlots(fleet, changes);
+          checkTasks(fleet);
+          ledger.check(fleet, changes, usedUnder, world.now, isSettled);
+          if (isSettled) checkPending(fleet, world.now);
+          if (streamsSend) send(fleet, sent);
+
+          see("behind", world.isBehind);
+          for (const { table, before, row } of changes) {
+            see("ejected", table === "scorecard" && row?.ejection && !before?.ejection);
+            see("delayed", table === "task" && row?.outcome === "DELAYED");
+            see("claimed", table === "waiter" && row?.claim && !before?.claim);
+            see("charged", table === "charge" && row);
+            see("split", table === "split");
+            if (table !== "lease" || !row) continue;
+            see("graced", row.graced && !before?.graced);
+            see("revoked", row.state === "REVOKED");
+            if (see("returned", row.endCode === "UNSENT"))
+              assert.ok(
+                !sent.get(row.terms.taskId ?? "")?.has(row.id),
+                `${row.id} was taken back although it was sent`,
+              );
+            if (before) continue;
+            assert.ok(row.fencingToken > lastToken, "a fencing token did not grow");
+            lastToken = row.fencingToken;
+            see("grants", true);
+            see("retried", (row.terms.attempt ?? 0) > 1);
+            see(
+              "fromQueue",
+              changes.some((c) => c.table === "waiter" && c.key === row.requestKey),
+            );
+          }
+        }
+        const viewOf = (fleet: Fleet) => [pictureOf(fleet), decisionsOf(fleet, world)];
+        const loaded = viewOf(world.load());
+        for (const replica of REPLICAS) assert.deepEqual(viewOf(world.memoryOf(replica)), loaded);
+        if (idle.length < 100) idle.push(...runOut(world));
+      },
+    );
+    fc.assert(property, { ...RUN, numRuns: HISTORIES });
+    // Histories in which nothing happens would pass too.
+    for (const what of expected) expect(seen.get(what), what).toBeGreaterThan(HISTORIES / 20);
+
+    const [kept, count] = [liveObjects(), idle.length];
+    idle.splice(0).forEach(checkNoTurnIsKept);
+    const freed = liveObjects().map((left, at) => (kept[at] ?? 0) - left);
+    expect(freed).toEqual([0, 0, freed[3], freed[3]]);
+    expect(freed[3]).toBeGreaterThan(count / 2);
+  },
+);

@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { release } from "../../src/core/commands/hold-lease.js";
 import { putAgent } from "../../src/core/commands/put-agent.js";
 import { requestLease } from "../../src/core/commands/request-lease.js";
@@ -34,7 +35,7 @@ export class Staged {
     const values: Value[] = [];
     this.world.turn("left", [(draft) => values.push(command(draft))]);
     if (values.length === 0) throw new Error("the command was rejected");
-    return values[0];
+    return values[0] as Value;
   }
 
   pass(millis: number): void {
@@ -54,7 +55,7 @@ export class Staged {
   }
 
   end(lease: LeaseRow | undefined, result?: Result): void {
-    this.run((draft) => release(draft, lease, result));
+    this.run((draft) => release(draft, lease ?? assert.fail("it was refused"), result));
   }
 
   fail(times: number, pin: string, needs: string | string[] = "tool:a", route: Partial<Route> = {}): void {
@@ -67,17 +68,19 @@ export class Staged {
   }
 
   delegate(parent: TaskRow, need: string, detach = false): TaskRow {
-    return this.dispatch(need, { parent: parentOf(this.now(parent).leaseId, detach) });
+    return this.dispatch(need, { parent: parentOf(this.now(parent).leaseId ?? "", detach) });
   }
 
   /** The task as it is stored now. */
   now({ id }: TaskRow): TaskRow {
-    return this.world.stored("task").find((task) => task.id === id);
+    return this.world.stored("task").find((task) => task.id === id) ?? assert.fail(`no task ${id}`);
   }
 
   obstacles(name: string, needs: string | string[] = "tool:a", route: Partial<Route> = {}): string[] {
     const { fleet } = this;
     const inquiry = inquire(fleet, { requirements: [needs].flat(), principal: "one", ...route });
-    return obstaclesOf(fleet.agents.byName.get(name), inquiry).map(({ kind }) => kind);
+    return obstaclesOf(fleet.agents.byName.get(name) ?? assert.fail(`no agent ${name}`), inquiry).map(
+      ({ kind }) => kind,
+    );
   }
 }

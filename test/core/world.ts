@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { UNLIMITED } from "../../src/core/budget.js";
 import { OUTAGE_AFTER } from "../../src/core/commands/due.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
@@ -23,10 +24,14 @@ export class World {
   now = 1_000_000;
   readonly dead = new Set<string>();
   #stored = StoredNamespace.createdAt(this.now);
-  readonly #replicas = new Map<string, { readonly fleet: Fleet; version: Version }>(
-    REPLICAS.map((name) => [name, { fleet: new Fleet(), version: this.#stored.head }]),
-  );
+  readonly #replicas = new Map<string, { readonly fleet: Fleet; version: Version }>();
   #turns = 0;
+  /** The last turn spent its ration, and left work to the next. */
+  isBehind = false;
+
+  constructor(few?: number) {
+    for (const name of REPLICAS) this.#replicas.set(name, { fleet: new Fleet(few), version: this.#stored.head });
+  }
 
   /** A replica's memory, caught up from the log. */
   memoryOf(name: string): Fleet {
@@ -50,7 +55,11 @@ export class World {
   }
 
   /** One turn on a replica. `commit` is whether the database kept it, and `heard` whether the replica learnt so. */
-  turn(name: string, commands: readonly Command[], { commit = true, heard = true } = {}): readonly Change[] {
+  turn(
+    name: string,
+    commands: readonly Command[],
+    { commit = true, heard = true, rows = Infinity } = {},
+  ): readonly Change[] {
     const fleet = this.memoryOf(name);
     const liveReplicas = new Set(REPLICAS.filter((replica) => replica === name || !this.dead.has(replica)));
     // With all of history at hand, no command has to run twice.
@@ -62,10 +71,11 @@ export class World {
         { id: name, clock, limits: DEFAULT_LIMITS, observers: [] },
         { namespace: "world", fleet, liveReplicas, counter: 0 },
         commands.map((command) => ({ work: { run: ({ draft }) => command(draft) }, resolve() {}, reject() {} })),
-        { kind: "locked", ...reading, reading },
+        { kind: "locked", ...reading, reading, ration: { ...UNLIMITED, rows } },
       ),
     );
-    assert.ok(!turn.isBehind, "too much was due");
+    assert.ok(!turn.isBehind || rows < Infinity, "too much was due");
+    this.isBehind = turn.isBehind;
     for (const outcome of turn.outcomes)
       if ("error" in outcome && !(outcome.error instanceof Rejection)) throw outcome.error;
     if (commit) this.#stored = this.#stored.after(turn.commit);

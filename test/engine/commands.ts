@@ -4,7 +4,7 @@ import { heartbeat, register } from "../../src/core/commands/registration.js";
 import { requestLease } from "../../src/core/commands/request-lease.js";
 import { cancelTask, dispatch } from "../../src/core/commands/tasks.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows.js";
+import type { Costs, LeaseRow, PreferenceRow, QuotaRow, TaskRow } from "../../src/core/fleet/rows.js";
 import { invalid, Rejection } from "../../src/core/rejection.js";
 import { atOnce } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";
@@ -23,6 +23,7 @@ export interface Ask {
   readonly need?: string;
   readonly excluded?: string[];
   readonly waitForAgent?: boolean;
+  readonly costs?: Costs | undefined;
 }
 
 /** A namespace whose one agent, `solo`, has so many slots. */
@@ -34,6 +35,26 @@ export const declare = (capacity: number): Command<void> => ({
   },
 });
 
+const EVERYTHING = { principals: [], capabilities: [], groups: [], label: null, defaultCost: null };
+const QUOTAS: readonly QuotaRow[] = [
+  { ...EVERYTHING, name: "held", per: "AGENT", unit: "tokens", limit: 6, window: null },
+  { ...EVERYTHING, name: "windowed", per: null, unit: "tokens", limit: 12, window: 1_000 },
+];
+const POD_TARGETS = ["pod-1", "pod-2"].map((group, at) => ({ group, version: "", weight: 1 + at }));
+const PODS_FIRST: PreferenceRow = {
+  name: "pods",
+  principals: [],
+  capabilities: [],
+  tiers: [{ targets: POD_TARGETS, spillAfter: 300 }],
+};
+
+export const govern: Command<void> = {
+  run({ draft }) {
+    for (const quota of QUOTAS) draft.put("quota", quota);
+    draft.put("preference", PODS_FIRST);
+  },
+};
+
 /** Registers an agent, or else is its heartbeat: the same process again changes no row of the fleet. */
 export const beat = (name: string, ttl: number, capacity = 1): Command<void> => ({
   run({ draft }) {
@@ -42,9 +63,9 @@ export const beat = (name: string, ttl: number, capacity = 1): Command<void> => 
 });
 
 /** Undefined if it is refused, or has to wait. */
-export const lease = ({ need = "job:a", excluded, ...ask }: Ask = {}): Command<LeaseRow | undefined> => ({
+export const lease = ({ need = "job:a", excluded, costs, ...ask }: Ask = {}): Command<LeaseRow | undefined> => ({
   run({ draft }) {
-    const route = { ...WORK.route, requirements: [need], excluded };
+    const route = { ...WORK.route, requirements: [need], excluded, costs };
     const answer = requestLease(draft, {
       ...WORK,
       route,
@@ -68,9 +89,9 @@ function found<Row>(row: Row | undefined): Row {
   return row;
 }
 
-export const end = ({ id }: Pick<LeaseRow, "id">): Command<LeaseRow> => ({
+export const end = ({ id }: Pick<LeaseRow, "id">, used?: Costs): Command<LeaseRow> => ({
   urgent: true,
-  run: ({ draft }) => release(draft, found(draft.lease(id))),
+  run: ({ draft }) => release(draft, found(draft.lease(id)), undefined, used),
 });
 
 export const extend = ({ id }: Pick<LeaseRow, "id">, ttl?: number): Command<LeaseRow> => ({
@@ -82,10 +103,16 @@ export const extend = ({ id }: Pick<LeaseRow, "id">, ttl?: number): Command<Leas
   },
 });
 
-export const task = ({ ttl = 60_000, maxWait = 3_000, requestKey = null }: Ask = {}): Command<TaskRow> => ({
+export const task = ({ ttl = 60_000, maxWait = 3_000, requestKey = null, costs }: Ask = {}): Command<TaskRow> => ({
   run: ({ draft }) =>
-    dispatch(draft, { ...WORK, route: { ...WORK.route, forTask: true }, ttl, maxWait, requestKey, maxAttempts: 2 })
-      .task,
+    dispatch(draft, {
+      ...WORK,
+      route: { ...WORK.route, forTask: true, costs },
+      ttl,
+      maxWait,
+      requestKey,
+      maxAttempts: 2,
+    }).task,
 });
 
 export const cancel = ({ id }: Pick<TaskRow, "id">): Command<unknown> => ({

@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import type { LeaseRow, WaiterRow } from "../../src/core/fleet/rows.js";
+import { standpointOf } from "../../src/core/fleet/standpoint.js";
 import { select } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
 import type { Commit } from "../../src/store/store.js";
@@ -14,6 +16,9 @@ export interface CommittedTurn {
 
 /** How far the faults of any story can hold the horizon back. `Calls` holds a calm story to much less. */
 export const LONGEST_HOLD = 15_000;
+
+/** The least that a story says was used, and no more than any cost that it states. */
+export const LEAST_USED = 1;
 
 const MOST_EARLY = 100;
 
@@ -34,6 +39,21 @@ function checkLeases({ commit, clock, before, after }: CommittedTurn): void {
   }
 }
 
+function checkQuotas({ before, after }: CommittedTurn): void {
+  const leases = after.rows("lease");
+  const costOf = ({ route }: LeaseRow): number => route.costs?.tokens ?? 1;
+  for (const { name, limit, window } of after.rows("quota")) {
+    for (const { id, agent, createTime } of leases.filter((lease) => !before.row("lease", lease.id))) {
+      const countOf = (lease: LeaseRow): number => {
+        if (window === null) return lease.state === "ACTIVE" && lease.agent === agent ? costOf(lease) : 0;
+        if (lease.createTime <= createTime - window) return 0;
+        return lease.state === "RELEASED" ? LEAST_USED : costOf(lease);
+      };
+      assert.ok(leases.reduce((sum, lease) => sum + countOf(lease), 0) <= limit, `${id} took ${name} past its limit`);
+    }
+  }
+}
+
 function checkHeartbeats({ clock, before, after }: CommittedTurn): void {
   for (const { agent, expireTime } of before.heartbeats)
     if (after.row("agent", agent)?.offlineTime) assert.ok(expireTime <= clock, `${agent} went offline early`);
@@ -44,10 +64,15 @@ function checkQueue({ clock, before, after }: CommittedTurn): void {
   const waited = (id: string): boolean =>
     before.row("waiter", id)?.startTime === null && after.row("waiter", id)?.startTime === null;
   const fleet = after.load();
-  const fitting = after
-    .rows("waiter")
-    .filter(({ startTime, route }) => startTime === null && select(inquire(fleet, route)));
+  const canGo = (waiter: WaiterRow) => select(inquire(fleet, waiter.route, standpointOf(waiter, after.head.turnTime)));
+  const queued = after.rows("waiter").filter(({ startTime }) => startTime === null);
+  const hasQuotas = fleet.quotas.byName.size > 0;
+  const standsBehind = ({ arrival, claim, route }: WaiterRow): boolean =>
+    !claim && queued.some((other) => !other.claim && other.arrival < arrival && other.route.forTask === route.forTask);
+  const fitting = queued.filter((waiter) => !(hasQuotas && standsBehind(waiter)) && canGo(waiter));
   if (fitting.length > 0) assert.ok(after.head.dueTime <= clock + MOST_EARLY, "a waiter was left beside a free slot");
+  // Work that has a lower cost, or cannot wait for a tier, may go first.
+  if (hasQuotas) return;
   const waiting = after.rows("waiter").filter(({ id, calls }) => calls.length > 0 && waited(id));
   for (const { id, agent, requestKey, terms } of after.rows("lease")) {
     const isNewcomer =
@@ -65,10 +90,11 @@ function checkQueue({ clock, before, after }: CommittedTurn): void {
 export function checkTurn(turn: CommittedTurn): void {
   const { after } = turn;
   checkLeases(turn);
+  checkQuotas(turn);
   checkHeartbeats(turn);
   checkQueue(turn);
   const live = after.rows("lease").filter(({ state }) => state === "ACTIVE");
-  for (const { expireTime } of [...live, ...after.rows("waiter"), ...after.heartbeats])
+  for (const { expireTime } of [...live, ...after.rows("waiter"), ...after.rows("charge"), ...after.heartbeats])
     assert.ok(after.head.dueTime <= expireTime, "something runs out before the namespace is due");
   // A task's attempts share a key.
   const plainLeases = after.rows("lease").filter(({ terms }) => terms.taskId === undefined);

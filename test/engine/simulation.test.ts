@@ -15,7 +15,16 @@ test(`the engine keeps its promises through ${STORIES} random stories`, { timeou
   }
   // Stories in which nothing happens would pass too.
   const turns = ["optimistic", "pipelined", "locked", "undone"];
-  for (const what of [...turns, "acknowledged", "refused", "unknown", "unknown, stored", "EXPIRED", "graced"])
+  for (const what of [
+    ...turns,
+    "acknowledged",
+    "refused",
+    "unknown",
+    "unknown, stored",
+    "EXPIRED",
+    "graced",
+    "charged",
+  ])
     expect(seen.get(what) ?? 0, what).toBeGreaterThanOrEqual(Math.floor(STORIES / 10));
 });
 

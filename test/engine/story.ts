@@ -6,8 +6,8 @@ import type { Command } from "../../src/engine/command.js";
 import { USUAL_PACE } from "../../src/engine/pace.js";
 import { Calls, type Plan } from "./calls.js";
 import { Cluster, type Replica } from "./cluster.js";
-import { beat, cancel, end, extend, heartbeatOf, heavy, lease, task, unstorable } from "./commands.js";
-import { LONGEST_HOLD } from "./invariants.js";
+import { beat, cancel, end, extend, govern, heartbeatOf, heavy, lease, task, unstorable } from "./commands.js";
+import { LEAST_USED, LONGEST_HOLD } from "./invariants.js";
 import type { Fate } from "./link.js";
 
 const NAMESPACES = ["a", "b", "c"];
@@ -33,11 +33,13 @@ export class Story {
   readonly #tasks: TaskRow[] = [];
   /** Each seed has its own mix: with every fault in every story, few turns would get far enough to meet another. */
   readonly #mix: Record<"fates" | "faults" | "strays" | "transactions" | "heavy" | "unstorable", number>;
+  readonly #hasQuotas: boolean;
   #calmTime = 0;
 
   constructor(seed: number) {
     this.cluster = new Cluster(seed, seed % 8 === 0, PACES[seed % PACES.length]);
     if (seed % PACES.length > 0) this.cluster.database.heartbeatPage = 1;
+    this.#hasQuotas = seed % 5 < 2;
     const share = (...shares: number[]): number => this.#pick([0, ...shares]);
     this.#mix = {
       fates: share(0.03, 0.15),
@@ -55,6 +57,7 @@ export class Story {
     const { cluster } = this;
     for (let count = cluster.embedded ? 1 : this.#pick([1, 2, 3]); count > 0; count--) await this.#start();
     for (const namespace of NAMESPACES) await cluster.create(this.#pick(this.#replicas), namespace, 4);
+    if (this.#hasQuotas) await cluster.until(this.#pick(this.#replicas).engine.submit("a", govern));
     for (let burst = 0; burst < BURSTS; burst++) {
       for (const { link } of this.#replicas)
         link.usualFate = () => (this.#chance(this.#mix.fates) ? this.#pick(FATES) : {});
@@ -85,7 +88,8 @@ export class Story {
     const counts = this.#calls.audit();
     const leases = NAMESPACES.flatMap((namespace) => cluster.stored(namespace).rows("lease"));
     const ends = leases.map(({ graced, state }) => (graced ? "graced" : state));
-    for (const kind of [...this.#everyReplica.flatMap(({ turns }) => turns), ...ends])
+    const charged = leases.flatMap(({ terms }) => (terms.estimates ? "charged" : []));
+    for (const kind of [...this.#everyReplica.flatMap(({ turns }) => turns), ...ends, ...charged])
       counts[kind] = (counts[kind] ?? 0) + 1;
     return counts;
   }
@@ -141,7 +145,12 @@ export class Story {
     const write = <Result>(command: Command<Result>, onResult?: (result: Result) => void): void =>
       this.#calls.write(replica, namespace, this.#plan(command), onResult);
     const requestKey = this.#chance(0.6) ? `request-${Math.floor(this.cluster.scheduler.random() * 15)}` : null;
-    const ask = { requestKey, ttl: this.#pick([1_000, 1_000, 4_000, 60_000]), maxWait: this.#pick([0, 2_000]) };
+    const ask = {
+      requestKey,
+      ttl: this.#pick([1_000, 1_000, 4_000, 60_000]),
+      maxWait: this.#pick([0, 2_000]),
+      costs: { tokens: this.#pick([1, 2, 5]) },
+    };
     const [recentLease, recentTask] = [this.#pick(this.#leases.slice(-5)), this.#pick(this.#tasks.slice(-3))];
     const kind = this.#pick([
       "lease",
@@ -162,7 +171,7 @@ export class Story {
       else if (kind === "heartbeat") write(heartbeatOf(this.#pick(["pod-1", "pod-2"])));
       else if (kind === "task") write(task(ask), (row) => this.#tasks.push(row));
       else if (kind === "cancel" && recentTask) write(cancel(recentTask));
-      else if (kind === "end" && recentLease) write(end(recentLease));
+      else if (kind === "end" && recentLease) write(end(recentLease, this.#pick([undefined, { tokens: LEAST_USED }])));
       else if (kind === "extend" && recentLease) write(this.#renewal(namespace, recentLease));
       else write(lease(ask), (row) => row && this.#leases.push(row));
     });

@@ -1,13 +1,19 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Lease, LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { type Fleet, pagesOf } from "../support/fleet.js";
 import type { Replica } from "./cluster.js";
 import { CAPACITIES, type History, type Violation } from "./history.js";
+import { checkQuotas, QUOTAS } from "./quotas.js";
 
 /** Covers a lease that was walked away from, its outage grace, and a grant that waits for a dead replica. */
 const SETTLE_MS = 5_000;
 
-async function slotsInUse({ agents }: Fleet): Promise<Violation[]> {
+async function slotsInUse({ agents, policy }: Fleet): Promise<Violation[]> {
+  for (const { name: quotaName } of QUOTAS.filter(({ window }) => !window)) {
+    const { quota } = await policy.getQuota({ quotaName });
+    if (quota?.allowanceCount) return [{ kind: "leaked slot", detail: `quota ${quotaName} is still in use` }];
+  }
   const found = await Promise.all(Object.keys(CAPACITIES).map((agentName) => agents.getAgent({ agentName })));
   return found.flatMap(({ agent }): Violation[] =>
     agent?.activeLeases ? [{ kind: "leaked slot", detail: `${agent.name} has ${agent.activeLeases} in use` }] : [],
@@ -29,10 +35,26 @@ async function lostPuts({ agents }: Fleet, { puts }: History): Promise<Violation
   return puts.filter((name) => !names.has(name)).map((name) => ({ kind: "lost write", detail: `agent ${name}` }));
 }
 
+/** Also counts the grants that no caller heard of. */
+function exceededQuotas(leases: readonly Lease[], holdings: History["holdings"]): Violation[] {
+  const usedUnder = new Map(holdings.map(({ grant, used }) => [grant.leaseId, used]));
+  return checkQuotas(
+    leases
+      .toSorted((a, b) => Number(a.fencingToken - b.fencingToken))
+      .map(({ leaseId, createTime, endTime, route }) => ({
+        leaseId,
+        start: createTime ? timestampMs(createTime) : 0,
+        end: endTime ? timestampMs(endTime) : Infinity,
+        costs: route?.costs ?? {},
+        used: usedUnder.get(leaseId),
+      })),
+  );
+}
+
 async function wrongLeases({ routing }: Fleet, { holdings }: History): Promise<Violation[]> {
   const pages = await pagesOf((pageToken) => routing.listLeases({ pageToken, pageSize: 1_000 }));
   const stored = new Map(pages.flatMap((page) => page.leases.map((lease) => [lease.leaseId, lease] as const)));
-  const violations: Violation[] = [];
+  const violations = exceededQuotas([...stored.values()], holdings);
   for (const { grant, letGo, ended } of holdings) {
     const lease = stored.get(grant.leaseId);
     // Only short leases are walked away from, and no long one can expire within a run.

@@ -5,6 +5,7 @@ import { Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
 import type { Fleet } from "../support/fleet.js";
 import type { Replica } from "./cluster.js";
 import type { History, Holding } from "./history.js";
+import { amountsOf } from "./quotas.js";
 import { pick, type Random, seeded } from "./random.js";
 
 const CALLERS = 12;
@@ -53,13 +54,15 @@ export async function insist<Answer>(
 /** Keeps one request id until it is granted: an attempt that timed out may still be decided later. */
 async function acquire(caller: Caller, requestId: string, ttl: { seconds: bigint }): Promise<Holding> {
   const maxWait = { nanos: pick(caller.random, [0, 300_000_000]) };
-  const request = { requiredCapabilities: ["job:work"], requestId, ttl, maxWait };
+  const costs = amountsOf(caller.random, caller.home !== undefined);
+  const request = { requiredCapabilities: ["job:work"], requestId, ttl, maxWait, costs };
   const asked = Date.now();
   for (;;) {
     const grant = await insist(caller, ({ routing }, options) => routing.lease(request, options));
     if (grant.outcome === Outcome.GRANTED && grant.expireTime)
       return { grant, asked, granted: Date.now(), expires: timestampMs(grant.expireTime) };
     if (grant.outcome !== Outcome.BUSY) throw new Error(`refused: ${grant.routingReason}`);
+    if (grant.routingReason.includes("over quota")) caller.history.overQuota++;
     await sleep(20);
   }
 }
@@ -85,8 +88,10 @@ async function leaseOnce(caller: Caller, requestId: string): Promise<void> {
     const { results } = await insist(caller, ({ routing }, options) => routing.batchRenew({ requests }, options));
     for (const { result } of results) if (result.case === "error") history.errors.push(result.value.message);
   }
+  const used = random(2) === 0 ? amountsOf(random, caller.home !== undefined) : {};
+  holding.used = used;
   holding.letGo = Date.now();
-  holding.ended = (await insist(caller, ({ routing }, options) => routing.release({ leaseId }, options))).state;
+  holding.ended = (await insist(caller, ({ routing }, options) => routing.release({ leaseId, used }, options))).state;
 }
 
 /** Puts an agent that takes no part in the leasing. */
@@ -106,7 +111,7 @@ export interface Load {
 /** One operator, and either more callers than there are slots or `sticky` ones, which also send batches. */
 export function startLoad(replicas: readonly Replica[], seed: number, sticky = false): Load {
   const home = sticky ? { at: 0 } : undefined;
-  const history: History = { holdings: [], puts: [], errors: [], retries: 0 };
+  const history: History = { holdings: [], puts: [], errors: [], retries: 0, overQuota: 0 };
   const giveUp = new AbortController();
   const callerNamed = (name: string): Caller => ({
     replicas,

@@ -20,5 +20,7 @@ test.each<[string, Holding[], string[]]>([
   ["one token given twice", [held(1, 0, 10), held(1, 1, 10)], ["token order"]],
   ["a slot's token going back", [held(2, 0, 10, { letGo: 15 }), held(1, 0, 20, { asked: 5 })], ["token order"]],
 ])("the history check judges %s", (_, holdings, kinds) => {
-  expect(checkHistory({ holdings, puts: [], errors: [], retries: 0 }).map(({ kind }) => kind)).toEqual(kinds);
+  expect(checkHistory({ holdings, puts: [], errors: [], retries: 0, overQuota: 0 }).map(({ kind }) => kind)).toEqual(
+    kinds,
+  );
 });

@@ -10,6 +10,8 @@ export interface Holding {
   expires: number;
   /** When its first Release was sent. */
   letGo?: number;
+  /** What that said was used. */
+  used?: Record<string, number>;
   /** What Release answered. */
   ended?: LeaseState;
 }
@@ -22,12 +24,15 @@ export interface History {
   /** Errors that no fault excuses. */
   readonly errors: string[];
   retries: number;
+  /** How many refusals named a quota. */
+  overQuota: number;
 }
 
 export interface Violation {
   readonly kind:
     | "double lease"
     | "over capacity"
+    | "over quota"
     | "token order"
     | "lost write"
     | "leaked slot"

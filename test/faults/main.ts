@@ -81,8 +81,11 @@ try {
   const { history, violations } = await underLoad(cluster, { seed, sticky }, (caller) =>
     sticky ? play(cluster, caller) : playWithTasks(cluster, caller),
   );
-  const { holdings, puts, retries } = history;
-  reportViolations(`history: ${holdings.length} grants, ${puts.length} agent puts, ${retries} retries`, violations);
+  const { holdings, puts, retries, overQuota } = history;
+  reportViolations(
+    `history: ${holdings.length} grants, ${overQuota} refusals by a quota, ${puts.length} agent puts, ${retries} retries`,
+    violations,
+  );
 } finally {
   await cluster.close();
 }
