@@ -3,14 +3,14 @@ import { grant } from "../src/core/commands/grant.js";
 import { putAgent } from "../src/core/commands/put-agent.js";
 import { Draft } from "../src/core/fleet/draft.js";
 import { Fleet } from "../src/core/fleet/fleet.js";
-import type { LeaseRow, Route } from "../src/core/fleet/rows.js";
+import type { LeaseRow, PreferenceRow, Route } from "../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../src/core/limits.js";
 import { decide } from "../src/core/routing/decide.js";
 import { inquire } from "../src/core/routing/inquiry.js";
 import type { Measure } from "./contestant.js";
 import { type Bounds, verdict, whole } from "./report.js";
 import { median } from "./rounds.js";
-import { CALLERS, patternsOf, requirementSets } from "./workload.js";
+import { CALLERS, patternsOf, requirementSets, TEAMS } from "./workload.js";
 
 const SMALL = 1_000;
 const LARGE = 100_000;
@@ -18,6 +18,7 @@ const STEPS_PER_TURN = 128;
 /** The fleet whose patterns all differ takes more memory than a namespace gets by default. */
 const LIMITS = { ...DEFAULT_LIMITS, namespaceBytes: Number.POSITIVE_INFINITY };
 const DECISION: Bounds = { must: 5, aim: 1.5 };
+const STEERED: Bounds = { must: 4, aim: 1.5 };
 const WRITE: Bounds = { must: 3, aim: 1.5 };
 
 interface Shape {
@@ -47,7 +48,29 @@ const SHAPES: Record<string, Shape> = {
 
 type Step = (draft: Draft) => void;
 
-type StepName = "grant" | "write" | "uncached grant" | "uncached refusal";
+type StepName = "grant" | "grant with a key" | "grant with weights" | "write" | "uncached grant" | "uncached refusal";
+
+const BOUNDS: Partial<Record<StepName, Bounds>> = {
+  write: WRITE,
+  "grant with a key": STEERED,
+  "grant with weights": STEERED,
+};
+
+/** One agent in ten has the new version. */
+const CANARY: PreferenceRow = {
+  name: "canary",
+  principals: ["user:split"],
+  capabilities: [],
+  tiers: [
+    {
+      targets: [
+        { group: "", version: "1", weight: 9 },
+        { group: "", version: "2", weight: 1 },
+      ],
+      spillAfter: 0,
+    },
+  ],
+};
 
 /** A fleet in this process, and the things that are timed on it. */
 interface Subject {
@@ -69,7 +92,9 @@ function subjectOf({ patterns, requests, allowed }: Shape, size: number): Subjec
     sequence = draft.sequence;
   }
   function declare(draft: Draft, agent: number, more: string[] = []): void {
-    const texts = { name: `agent-${agent}`, group: undefined, description: "", version: "", endpoint: "" };
+    // Not by the last digit, which the agents of a team share.
+    const version = (agent + Math.floor(agent / TEAMS)) % 10 === 0 ? "2" : "1";
+    const texts = { name: `agent-${agent}`, group: undefined, description: "", version, endpoint: "" };
     const capabilities = [...patterns(agent), ...more].sort();
     putAgent(draft, { ...texts, capabilities, capacity: 4, acceptsTasks: false, credentials: [] }, "agent");
   }
@@ -78,7 +103,14 @@ function subjectOf({ patterns, requests, allowed }: Shape, size: number): Subjec
     if (decision.outcome !== "GRANTED") throw new Error(`${route.requirements} was refused: ${decision.outcome}`);
     return decision;
   }
-  function cycle(draft: Draft, route = routes[cycles % routes.length] as Route): void {
+  function nextRoute(): Route {
+    return routes[cycles % routes.length] as Route;
+  }
+  function weightedGrant(draft: Draft): void {
+    if (fleet.preferences.byName.size === 0) draft.put("preference", CANARY);
+    cycle(draft, { ...nextRoute(), principal: "user:split" });
+  }
+  function cycle(draft: Draft, route = nextRoute()): void {
     const oldest = held[cycles % holders];
     if (oldest) endLease(draft, oldest, { state: "RELEASED", reason: null });
     const claim = { route, terms: { owner: route.principal }, ttl: 60_000, requestKey: null, calls: [] };
@@ -102,8 +134,15 @@ function subjectOf({ patterns, requests, allowed }: Shape, size: number): Subjec
   const lists = { principals: [allowed ? "user:*" : "*"], capabilities: ["*"], groups: allowed ?? ["*"] };
   fleet.apply("rule", "allow", { name: "allow", effect: "ALLOW", ...lists });
   turn((draft) => declare(draft, declared++), size);
-  const uncachedGrant: Step = (draft) => cycle(draft, novelRoute("user"));
-  return { turn, steps: { grant: cycle, write, "uncached grant": uncachedGrant, "uncached refusal": refusal } };
+  const steps: Subject["steps"] = {
+    grant: cycle,
+    "grant with a key": (draft) => cycle(draft, { ...nextRoute(), affinityKey: `conversation-${cycles}` }),
+    "grant with weights": weightedGrant,
+    write,
+    "uncached grant": (draft) => cycle(draft, novelRoute("user")),
+    "uncached refusal": refusal,
+  };
+  return { turn, steps };
 }
 
 function microsecondsEach(subject: Subject, step: StepName, millis: number): number {
@@ -127,11 +166,14 @@ export const decisions: Measure = async ({ rounds, seconds, warmUpSeconds }) => 
   ];
   for (const [name, shape] of Object.entries(SHAPES)) {
     const subjects = [subjectOf(shape, SMALL), subjectOf(shape, LARGE)];
-    // The first decision on a pool indexes it, and the timed warm-up may end before it has made every request.
-    for (const subject of subjects) subject.turn(subject.steps.grant, shape.requests.length);
-    const steps: StepName[] = shape.allowed ? ["grant", "uncached grant", "uncached refusal"] : ["grant", "write"];
+    const steps: StepName[] = shape.allowed
+      ? ["grant", "uncached grant", "uncached refusal"]
+      : ["grant", "write", "grant with a key", "grant with weights"];
     for (const step of steps) {
-      const target = step === "write" ? WRITE : DECISION;
+      const target = BOUNDS[step] ?? DECISION;
+      // The first decision on a pool indexes it, and the timed warm-up may end before it has made every request.
+      if (step.startsWith("grant"))
+        for (const subject of subjects) subject.turn(subject.steps[step], shape.requests.length);
       for (const subject of subjects) microsecondsEach(subject, step, warmUpSeconds * 100);
       const samples = Array.from({ length: rounds }, () =>
         subjects.map((subject) => microsecondsEach(subject, step, seconds * 100)),

@@ -8,6 +8,7 @@ import { burdens } from "./burdens.js";
 import type { Measure, Settings } from "./contestant.js";
 import { decisions } from "./decisions.js";
 import { dispatch } from "./dispatch.js";
+import { flow } from "./flow.js";
 import { idle } from "./idle.js";
 import { CASES } from "./isolation/cases/all.js";
 import { isolation } from "./isolation/measure.js";
@@ -36,6 +37,7 @@ const MEASURES: Record<string, Measure> = {
   placement,
   memory,
   burdens,
+  flow,
   replicas,
   namespaces,
   administration,

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { barChart } from "./chart.js";
 import type { Measure } from "./contestant.js";
+import { flowPlacement } from "./placement-flow.js";
 import {
   allFailing,
   failures,
@@ -13,6 +14,7 @@ import {
   secondsToRecover,
 } from "./placement-stories.js";
 import { markdownTable, type Target, targetsOf, whole } from "./report.js";
+import { mean } from "./rounds.js";
 import { CAPACITY, type Outcome, ROUTERS, type Router, type Story, simulate } from "./simulated-fleet.js";
 
 const SEEDS = 10;
@@ -21,10 +23,6 @@ const LENGTHS = [200, 60_000];
 
 function runs(story: Story, router: Router, seeds = SEEDS): Outcome[] {
   return Array.from({ length: seeds }, (_, seed) => simulate(story, router, seed + 1));
-}
-
-function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
 function sizes(fleets: readonly number[], demands: readonly Size["demand"][]): Size[] {
@@ -130,7 +128,7 @@ function bystanderTargets(scale: number): Target[] {
   ];
 }
 
-/** Where work goes when agents fail. Nothing is timed, so it gives the same figures on any machine. */
+/** Where work goes when agents fail, and under policy. Nothing is timed, so it gives the same figures on any machine. */
 export const placement: Measure = async ({ chart, scale }) => {
   const [broken, half] = [brokenRows(), halfBrokenRows()];
   if (chart !== undefined) {
@@ -144,5 +142,7 @@ export const placement: Measure = async ({ chart, scale }) => {
     ...markdownTable(["Fleet", ...ROUTERS], [...broken.rows, ...half.rows]),
     "",
     ...targetsOf([...broken.targets, ...half.targets, ...bystanderTargets(scale)]),
+    "",
+    ...flowPlacement(scale),
   ];
 };

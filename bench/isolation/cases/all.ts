@@ -4,6 +4,7 @@ import { driftAndMetrics, explainAll, rulesRefuse } from "./large-fleet.js";
 import { largeReplies, longHistory } from "./large-reads.js";
 import { importBesideReplica, largestFleetFile, largeWebhook } from "./large-writes.js";
 import { agentsLost, restart, suspension } from "./mass-events.js";
+import { cappedTenants, policiesPut } from "./policies.js";
 import { largestRoutes, rulePlaces, ruleWakes } from "./queues.js";
 import { largestMessages, paddedWaits, waitingCalls } from "./shares.js";
 
@@ -21,6 +22,8 @@ export const CASES: Readonly<Record<string, Case>> = {
   "large-replies": largeReplies,
   "rule-wakes": ruleWakes,
   "rule-places": rulePlaces,
+  "capped-tenants": cappedTenants,
+  "policies-put": policiesPut,
   "largest-routes": largestRoutes,
   "rules-refuse": rulesRefuse,
   explain: explainAll,
