@@ -35,12 +35,14 @@ function addCharge(draft: Draft, quota: Quota, { route, terms, agent, group }: P
 
 /** Charges a grant. Returns the estimates that its lease must keep. */
 export function charge(draft: Draft, placed: Placed): Estimate[] {
-  return windowedQuotas(draft, placed).flatMap((quota) => {
+  const estimates: Estimate[] = [];
+  for (const quota of windowedQuotas(draft, placed)) {
     const millionths = quota.costOf(placed.route);
-    if (millionths === 0) return [];
+    if (millionths === 0) continue;
     const chargeId = addCharge(draft, quota, placed, millionths);
-    return quota.row.unit === null ? [] : { quota: quota.name, chargeId, millionths };
-  });
+    if (quota.row.unit !== null) estimates.push({ quota: quota.name, chargeId, millionths });
+  }
+  return estimates;
 }
 
 /** Replaces a lease's estimates. Where one has left its window, what it fell short by counts from now. */

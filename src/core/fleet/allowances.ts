@@ -11,13 +11,15 @@ export interface Reservation {
   readonly millionths: number;
 }
 
+const NOTHING: readonly never[] = [];
+
 /** The use of one of a quota's allowances. It exists only while there is any. */
 export class Allowance {
   /** In millionths. */
   used = 0;
   /** For a quota with a window, oldest first. */
-  charges: readonly ChargeRow[] = [];
-  reservations: readonly Reservation[] = [];
+  charges: readonly ChargeRow[] = NOTHING;
+  reservations: readonly Reservation[] = NOTHING;
 
   constructor(readonly key: string) {}
 
@@ -30,6 +32,12 @@ export class Allowance {
     }
     return undefined;
   }
+}
+
+function replaced(charges: readonly ChargeRow[], before: ChargeRow | undefined, row: ChargeRow | null): ChargeRow[] {
+  if (!row) return charges.filter((charge) => charge !== before);
+  if (before) return charges.with(charges.lastIndexOf(before), row);
+  return charges.toSpliced(charges.findLastIndex(({ id }) => compareText(id, row.id) < 0) + 1, 0, row);
 }
 
 const NONE: ReadonlyMap<string, Allowance> = new Map();
@@ -54,9 +62,8 @@ export class Allowances {
   replaceCharge(before: ChargeRow | undefined, row: ChargeRow | null): void {
     const step = (row?.millionths ?? 0) - (before?.millionths ?? 0);
     this.#change((row ?? before) as ChargeRow, step < 0, (allowance) => {
-      const others = allowance.charges.filter((charge) => charge !== before);
       allowance.used += step;
-      allowance.charges = row ? [...others, row].sort((a, b) => compareText(a.id, b.id)) : others;
+      allowance.charges = replaced(allowance.charges, before, row);
     });
   }
 

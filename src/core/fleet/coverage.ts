@@ -21,6 +21,8 @@ export class Coverage<Item extends Covering> {
   readonly #byPrincipal: ListIndex<Item>;
   readonly #byCapability: ListIndex<Item>;
   readonly #forRequirement = new Memo<readonly Item[]>(listBytes);
+  /** A grant asks about its route several times over. */
+  #last: { readonly route: Route; readonly items: readonly Item[] } | undefined;
 
   constructor(private readonly compare: (a: Item, b: Item) => number) {
     this.#byPrincipal = new ListIndex(({ row }: Item) => orAll(row.principals), compare);
@@ -36,14 +38,23 @@ export class Coverage<Item extends Covering> {
     if (item) this.byName.set(name, item);
     else this.byName.delete(name);
     this.#forRequirement.clear();
+    this.#last = undefined;
   }
 
   /** Those that match the principal and any of the requirements, in order. */
-  covering({ requirements, principal }: Route): readonly Item[] {
+  covering(route: Route): readonly Item[] {
     if (this.byName.size === 0) return NONE;
-    const each = requirements.map((requirement) =>
-      this.#byPrincipal.among(this.#forRequirement.get(requirement, this.#byCapability.matching), principal),
-    );
+    if (this.#last?.route !== route) this.#last = { route, items: this.#find(route) };
+    return this.#last.items;
+  }
+
+  #find({ requirements, principal }: Route): readonly Item[] {
+    const each: Item[][] = [];
+    for (const requirement of requirements) {
+      const items = this.#forRequirement.get(requirement, this.#byCapability.matching);
+      if (items.length === this.byName.size) return this.#byPrincipal.matching(principal);
+      each.push(this.#byPrincipal.among(items, principal));
+    }
     return each.length === 1 ? (each[0] as Item[]) : [...new Set(each.flat())].sort(this.compare);
   }
 }

@@ -1,5 +1,5 @@
 import { matchesAny } from "../capability/match.js";
-import { PatternIndex } from "../capability/pattern-index.js";
+import { type Pattern, PatternIndex } from "../capability/pattern-index.js";
 import { holderCount } from "./pool.js";
 
 /** Up to this many rows, trying each costs less than a search. */
@@ -28,15 +28,14 @@ export class ListIndex<Row extends { readonly name: string }> {
         (this.#patterns.get(text) ?? this.#patterns.add(text, new Set())).value.add(row);
   }
 
-  readonly matching = (subject: string): Row[] =>
-    [...new Set(this.#patterns.search(subject).flatMap(({ value }) => [...value]))].sort(this.compare);
+  readonly matching = (subject: string): Row[] => this.#holdersOf(this.#patterns.search(subject));
 
   /** Those of the rows that match the subject. It goes through them, or through all that match, whichever are fewer. */
   among(rows: readonly Row[], subject: string): Row[] {
     if (rows.length <= FEW) return rows.filter((row) => matchesAny(this.listOf(row), subject));
     const found = this.#patterns.search(subject);
     return holderCount(found) < rows.length
-      ? this.matching(subject).filter((row) => this.#isIn(rows, row))
+      ? this.#holdersOf(found).filter((row) => this.#isIn(rows, row))
       : rows.filter((row) => found.some(({ value }) => value.has(row)));
   }
 
@@ -48,6 +47,12 @@ export class ListIndex<Row extends { readonly name: string }> {
       else for (const { name } of value) found += `\t${name}`;
     }
     return found;
+  }
+
+  #holdersOf(patterns: readonly Pattern<Set<Row>>[]): Row[] {
+    const rows: Row[] = [];
+    for (const { value } of patterns) for (const row of value) rows.push(row);
+    return (patterns.length > 1 ? [...new Set(rows)] : rows).sort(this.compare);
   }
 
   #isIn(sorted: readonly Row[], row: Row): boolean {

@@ -1,5 +1,6 @@
 import { compile, type Matcher, specificityOf } from "../capability/match.js";
 import { canonical } from "../capability/normalise.js";
+import { hashOf } from "../hash.js";
 import type { AgentRow, PreferenceRow, Route, Target } from "./rows.js";
 
 /** A target, where it stands in its preference. */
@@ -7,6 +8,8 @@ export interface Post {
   /** From 0. */
   readonly tier: number;
   readonly target: Target;
+  /** Of the target's patterns, so that its keys stay with it when the preference changes. */
+  readonly hash: number;
   /** The weights of the targets before it in its tier, and of the whole tier. */
   readonly weightBefore: number;
   readonly tierWeight: number;
@@ -54,6 +57,7 @@ export class Preference {
         targets.map((target, at) => ({
           tier,
           target,
+          hash: hashOf(`${target.group}\n${target.version}`),
           weightBefore: weightOf(targets.slice(0, at)),
           tierWeight: weightOf(targets),
           matches: matcherOf(target),

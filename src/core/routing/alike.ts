@@ -61,12 +61,18 @@ function fewCandidates({ fleet: { agents }, needs }: Inquiry, within: string | u
   return scarcest.patterns.map(({ value }) => value);
 }
 
+function membersOf(pools: readonly Pool[]): Set<Agent> {
+  const members = new Set<Agent>();
+  for (const pool of pools) for (const agent of pool.agents) members.add(agent);
+  return members;
+}
+
 /** The agents in the running that declare every requirement, or those of them that go by a name. */
 export function alikeIn(inquiry: Inquiry, within = inquiry.route.pin): Alike[] {
   const { fleet, needs } = inquiry;
   const belongs = (agent: Agent): boolean => (within === undefined || agent.goesBy(within)) && declares(agent, inquiry);
   const pools = fewCandidates(inquiry, within);
-  const singles = pools ? new Set(pools.flatMap((pool) => [...pool.agents])) : singledOut(inquiry);
+  const singles = pools ? membersOf(pools) : singledOut(inquiry);
   const found = [...singles].filter(belongs).map(alone);
   if (pools) return found;
 

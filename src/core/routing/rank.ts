@@ -30,14 +30,18 @@ export function isSplit({ row }: Preference, post: Post | undefined): post is Po
  * Work with no key takes the targets in turn. Behind that pick, and for a key, the targets race: each draws an
  * exponential time with its weight as the rate, so among any that can take the work, each wins in proportion.
  */
-function drawOf({ target, weightBefore, tierWeight }: Post, { name }: Preference, { fleet, route }: Inquiry): number {
+function drawOf(
+  { target, hash, weightBefore, tierWeight }: Post,
+  { name }: Preference,
+  { fleet, route }: Inquiry,
+): number {
   if (target.weight === 0) return LAST;
   const { affinityKey } = route;
   const count = fleet.preferences.splits.get(name)?.count ?? 0;
   const pick = ((count * GOLDEN) % 1) * tierWeight - weightBefore;
   if (affinityKey === undefined && pick >= 0 && pick < target.weight) return 0;
   const seed = affinityKey === undefined ? count : hashOf(affinityKey);
-  return -Math.log(fractionOf(mix(seed, hashOf(`${target.group}\n${target.version}`)))) / target.weight;
+  return -Math.log(fractionOf(mix(seed, hash))) / target.weight;
 }
 
 export function rank(agent: Agent, inquiry: Inquiry): Ranked {

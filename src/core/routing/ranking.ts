@@ -43,11 +43,19 @@ class Podium {
     });
   }
 
-  searchAlike({ sample, size, open, walkOpen, walkHomes }: Alike): void {
+  /** The best suited go first, so that most of the rest are never put to the gates. */
+  searchAlikes(alikes: readonly Alike[]): void {
+    const ranked = alikes
+      .filter(({ open }) => open > 0)
+      .map((alike) => ({ alike, shared: rank(alike.sample, this.inquiry) }));
+    for (const { alike, shared } of ranked.sort((a, b) => compareSuitability(a.shared, b.shared))) {
+      if (this.second && compareSuitability(shared, this.second) > 0) return;
+      this.#searchAlike(alike, shared);
+    }
+  }
+
+  #searchAlike({ sample, size, walkOpen, walkHomes }: Alike, shared: Ranked): void {
     const { inquiry } = this;
-    if (open === 0) return;
-    const shared = rank(sample, inquiry);
-    if (this.second && compareSuitability(shared, this.second) > 0) return;
     if (size > 1 && !lacksAtMostSlot(sample, inquiry)) return;
     const key = keyHashOf(inquiry);
     const visit = (agent: Agent): boolean => {
@@ -112,7 +120,7 @@ function chooseWithout(inquiry: Inquiry, leftAside?: readonly string[]): Choice 
     const podium = new Podium(inquiry, leftAside);
     if (pool) podium.search(pool, highestSpecificity(inquiry.needs.map((need) => need.patterns)));
     else searchFleet(podium, inquiry.needs);
-    if (podium.looksLeft < 0) for (const alike of alikeIn(inquiry, preferred)) podium.searchAlike(alike);
+    if (podium.looksLeft < 0) podium.searchAlikes(alikeIn(inquiry, preferred));
     return podium.first && { winner: podium.first, runnerUp: podium.second, preferred };
   }
 
