@@ -11,7 +11,7 @@ export interface News {
   readonly reloaded: boolean;
 }
 
-/** One call's watch on one topic. Start it before reading the present state, so that nothing falls in between. */
+/** One call's watch on some topics. Start it before reading the present state, so that nothing falls in between. */
 export interface Watch {
   /** Resolves with what has gathered: at once, or when there is news, the time is up, or the call has to end. */
   next(millis: number): Promise<News>;
@@ -30,7 +30,7 @@ type Listener = (change: Change | "reloaded" | "stop") => void;
 export function watchChanges(
   { engine, stopping }: Context,
   topicOf: (change: Change) => string | null | undefined,
-): (call: Call, topic: string) => Watch {
+): (call: Call, ...topics: string[]) => Watch {
   const byTopic = new Multimap<string, Listener>();
   const byNamespace = new Multimap<string, Listener>();
 
@@ -46,7 +46,7 @@ export function watchChanges(
     for (const namespace of byNamespace.keys()) for (const hear of byNamespace.get(namespace)) hear("stop");
   });
 
-  return ({ namespace, exchange }, topic) => {
+  return ({ namespace, exchange }, ...topics) => {
     exchange.reserveWait();
     const changes = new Map<string, Change>();
     let reloaded = false;
@@ -61,7 +61,7 @@ export function watchChanges(
       }
       resume?.();
     };
-    byTopic.add(`${namespace}\n${topic}`, hear);
+    for (const topic of topics) byTopic.add(`${namespace}\n${topic}`, hear);
     byNamespace.add(namespace, hear);
     const unfollow = engine.follow(namespace);
 
@@ -94,7 +94,7 @@ export function watchChanges(
           );
       },
       end() {
-        byTopic.delete(`${namespace}\n${topic}`, hear);
+        for (const topic of topics) byTopic.delete(`${namespace}\n${topic}`, hear);
         byNamespace.delete(namespace, hear);
         unfollow();
       },

@@ -12,6 +12,8 @@ export interface Turn {
   readonly history: HistoryWriter;
   /** Runs once the turn has committed, unless the command is undone. */
   afterCommit(callback: () => void): void;
+  /** Returns what undoes all that is done from now on. */
+  savepoint(): () => void;
 }
 
 export interface Command<Result> {

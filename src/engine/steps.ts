@@ -22,6 +22,16 @@ export class Steps implements Turn {
 
   readonly afterCommit = (callback: () => void): void => void this.onCommit.push(callback);
 
+  readonly savepoint = (): (() => void) => {
+    const { draft, history, onCommit } = this;
+    const [mark, rows, callbacks] = [draft.mark(), history.journal.length, onCommit.length];
+    return () => {
+      draft.undo(mark);
+      history.journal.length = rows;
+      onCommit.length = callbacks;
+    };
+  };
+
   /** Runs what time has brought about. Returns whether that is all done. */
   *due(work: Sliced<boolean>): Sliced<boolean> {
     const mark = this.draft.mark();
@@ -40,7 +50,7 @@ export class Steps implements Turn {
     for (const pending of batch) {
       if (!budget.allowsStep()) break;
       const mark = draft.mark();
-      this.outcomes.set(pending, yield* this.#execute(pending.work, mark));
+      this.outcomes.set(pending, yield* this.#execute(pending.work));
       const settled = pending.work.urgent || !isUnsettled(draft) || (yield* settleQueue(draft));
       yield* this.#observe(pending.work.actor, mark);
       if (!settled) return false;
@@ -60,9 +70,8 @@ export class Steps implements Turn {
     }
   }
 
-  *#execute(command: Command<unknown>, mark: Mark): Sliced<Outcome> {
-    const { draft, history, onCommit } = this;
-    const [rows, callbacks] = [history.journal.length, onCommit.length];
+  *#execute(command: Command<unknown>): Sliced<Outcome> {
+    const undo = this.savepoint();
     let outcome: Outcome;
     try {
       const work = command.run(this);
@@ -70,11 +79,7 @@ export class Steps implements Turn {
     } catch (error) {
       outcome = { error };
     }
-    if (command.dryRun || "error" in outcome) {
-      draft.undo(mark);
-      history.journal.length = rows;
-      onCommit.length = callbacks;
-    }
+    if (command.dryRun || "error" in outcome) undo();
     return outcome;
   }
 }

@@ -25,7 +25,7 @@ function readsInFull(caller: Caller, task: TaskRow): boolean {
   );
 }
 
-function mayReadTask(caller: Caller, task: TaskRow): boolean {
+export function mayReadTask(caller: Caller, task: TaskRow): boolean {
   return readsInFull(caller, task) || ownsTree(caller, task);
 }
 

@@ -3,6 +3,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { cleanUpAfterCall } from "../../api/clean-up.js";
 import type { Context } from "../../api/context.js";
 import { SECOND } from "../../api/fields.js";
+import { fitting } from "../../api/page-bytes.js";
 import type { Call } from "../../api/service.js";
 import { type News, type Watch, watchChanges } from "../../api/watch.js";
 import { normaliseName } from "../../core/capability/normalise.js";
@@ -11,19 +12,27 @@ import { existingAgent } from "../../core/commands/put-agent.js";
 import { registeredAgent } from "../../core/commands/registration.js";
 import { closeStream, isOpen, openStream } from "../../core/commands/streams.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Change, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { Change, LeaseRow } from "../../core/fleet/rows.js";
 import type { Turn } from "../../engine/command.js";
-import type { WatchAssignmentsRequest, WatchAssignmentsResponseSchema } from "../../gen/caproute/v1/task_pb.js";
+import {
+  AssignmentSchema,
+  type EndedAssignmentSchema,
+  type WatchAssignmentsRequest,
+  type WatchAssignmentsResponseSchema,
+} from "../../gen/caproute/v1/task_pb.js";
 import { checkMayActFor } from "../agents/access.js";
 import { assignmentMessage } from "./assignment-message.js";
-import { readInputs } from "./payload.js";
+import { readInputs } from "./stored-payloads.js";
 
 const KEEPALIVE = 10 * SECOND;
-/** Inputs are read this many at once, so that a burst is sent long before its leases run out. */
-const INPUTS_AT_ONCE = 32;
-/** What a stream keeps of them beyond the next, since its client may never read. */
+/** A stream takes up this many assignments at once. */
+const MOST_AT_ONCE = 256;
+/** What it keeps of their inputs beyond the next, since its client may never read. A batch takes them along. */
 const CHARACTERS_AHEAD = 16_384;
+const CHARACTERS_IN_BATCH = 128 * 1_024;
 
+type Ended = MessageInitShape<typeof EndedAssignmentSchema>;
+type Assignment = ReturnType<typeof assignmentMessage>;
 type Event = MessageInitShape<typeof WatchAssignmentsResponseSchema>;
 
 function topicOf({ table, key, before, row }: Change): string | undefined {
@@ -46,6 +55,7 @@ class AssignmentStream {
     private readonly call: Call,
     private readonly agent: string,
     private readonly registrationId: string,
+    private readonly batched: boolean,
     private readonly watch: Watch,
   ) {}
 
@@ -99,78 +109,78 @@ class AssignmentStream {
     this.#known.clear();
     for (const { id } of leases) this.#known.add(id);
     yield this.#listOpen();
-    yield* this.#send(unsent);
+    yield* this.#send([], unsent);
   }
 
-  async *#follow(changes: readonly Change[]): AsyncIterable<Event> {
-    const granted: LeaseRow[] = [];
+  #follow(changes: readonly Change[]): AsyncIterable<Event> {
+    const [ended, granted]: [Ended[], LeaseRow[]] = [[], []];
     for (const { table, row } of changes) {
       if (table !== "lease" || !row) continue;
       if (row.state !== "ACTIVE") {
-        const value = { leaseId: row.id, reason: row.endReason ?? "its lease was released" };
-        if (this.#known.delete(row.id)) yield { event: { case: "ended", value } };
+        if (this.#known.delete(row.id))
+          ended.push({ leaseId: row.id, reason: row.endReason ?? "its lease was released" });
       } else if (!this.#known.has(row.id)) {
         this.#known.add(row.id);
         granted.push(row);
       }
     }
-    yield* this.#send(granted);
+    return this.#send(ended, granted);
   }
 
   /** Oldest first, since all up to the last that was sent count as sent. */
-  async *#send(leases: LeaseRow[]): AsyncIterable<Event> {
-    const { namespace, caller } = this.call;
+  async *#send(ended: Ended[], leases: LeaseRow[]): AsyncIterable<Event> {
+    const { context, call, batched } = this;
+    if (!batched) for (const value of ended.splice(0)) yield { event: { case: "ended", value } };
+    // The last of them go with the first assignments.
+    while (ended.length > MOST_AT_ONCE)
+      yield { event: { case: "batch", value: { ended: ended.splice(0, MOST_AT_ONCE) } } };
     leases.sort((a, b) => a.fencingToken - b.fencingToken);
-    for (let [at, most] = [0, INPUTS_AT_ONCE]; at < leases.length; ) {
-      const inputs = await this.#readAhead(leases.slice(at, at + most));
-      const part = leases.slice(at, at + inputs.length);
-      at += part.length;
-      most = Math.min(INPUTS_AT_ONCE, 2 * part.length);
-      for (const [index, { id, terms }] of part.entries()) {
-        const { lease, task, now } = await this.#asItStands(id, terms.taskId ?? "");
-        if (!lease || !task) continue;
-        this.watch.checkOpen();
-        this.#sentThrough = Math.max(this.#sentThrough, lease.fencingToken);
-        yield {
-          event: {
-            case: "assignment",
-            value: assignmentMessage(
-              lease,
-              task,
-              inputs[index] ?? "{}",
-              caller,
-              this.context.engine.peek(namespace),
-              now,
-            ),
-          },
-        };
+    for (let [at, inputs] = [0, [] as (string | undefined)[]]; at < leases.length || ended.length > 0; ) {
+      if (inputs.length === 0) {
+        const ids = leases.slice(at, at + MOST_AT_ONCE).map(({ terms }) => terms.taskId ?? "");
+        inputs = await readInputs(context, call, ids, batched ? CHARACTERS_IN_BATCH : CHARACTERS_AHEAD);
       }
+      const taken = await this.#asTheyStand(leases.slice(at, at + (batched ? inputs.length : 1)), inputs);
+      at += taken.length;
+      inputs = inputs.slice(taken.length);
+      const assignments = taken.filter((assignment) => assignment !== undefined);
+      if (assignments.length + ended.length === 0) continue;
+      this.watch.checkOpen();
+      this.#sentThrough = Math.max(this.#sentThrough, Number(assignments.at(-1)?.fencingToken ?? 0));
+      yield batched
+        ? { event: { case: "batch", value: { ended: ended.splice(0), assignments } } }
+        : { event: { case: "assignment", value: assignments[0] as Assignment } };
     }
   }
 
-  /** The inputs of the first of these leases, and of as many after it as may be kept. */
-  async #readAhead(leases: readonly LeaseRow[]): Promise<string[]> {
-    const ids = leases.map(({ terms }) => terms.taskId ?? "");
-    const read = await readInputs(this.context, this.call, ids);
-    const [first = "{}", ...rest] = ids.map((id) => read.get(id) ?? "{}");
-    let ahead = 0;
-    const kept = rest.filter(({ length }) => {
-      ahead += length;
-      return ahead <= CHARACTERS_AHEAD;
-    });
-    return [first, ...kept];
-  }
-
-  /** A slow reader can hold an assignment up for any time. Only committed state can say that it is over by now. */
-  async #asItStands(leaseId: string, taskId: string): Promise<{ lease?: LeaseRow; task?: TaskRow; now: number }> {
+  /**
+   * The messages for as many of these leases as fit in one, with undefined for one that is over. A slow reader can hold
+   * an assignment up for any time, and only committed state can say that it is over by now.
+   */
+  async #asTheyStand(
+    leases: readonly LeaseRow[],
+    inputs: readonly (string | undefined)[],
+  ): Promise<(Assignment | undefined)[]> {
     const { engine } = this.context;
-    const find = (fleet: Fleet | undefined, now: number) => ({
-      lease: fleet?.leases.get(leaseId),
-      task: fleet?.tasks.get(taskId),
-      now,
-    });
-    const glimpse = find(engine.peek(this.call.namespace), engine.now);
-    return glimpse.lease && glimpse.lease.expireTime > glimpse.now ? glimpse : engine.read(this.call.namespace, find);
+    const { namespace, caller } = this.call;
+    const describe = (fleet: Fleet, now: number): (Assignment | undefined)[] => {
+      const found = leases.map(({ id, terms }, at) => {
+        const [lease, task] = [fleet.leases.get(id), fleet.tasks.get(terms.taskId ?? "")];
+        return lease && task && assignmentMessage(lease, task, inputs[at] ?? "{}", caller, fleet, now);
+      });
+      return found.length > 1
+        ? found.slice(
+            0,
+            fitting(
+              AssignmentSchema,
+              found.map((each) => each ?? {}),
+            ).length || 1,
+          )
+        : found;
+    };
+    const [glimpse, now] = [engine.peek(namespace), engine.now];
+    const allAreLive = glimpse && leases.every(({ id }) => (glimpse.leases.get(id)?.expireTime ?? 0) > now);
+    return allAreLive ? describe(glimpse, now) : engine.read(namespace, describe);
   }
 
   #listOpen(): Event {
@@ -182,8 +192,8 @@ export function assignmentStreams(
   context: Context,
 ): (request: WatchAssignmentsRequest, call: Call) => AsyncIterable<Event> {
   const watch = watchChanges(context, topicOf);
-  return async function* ({ agentName, registrationId }, call) {
+  return async function* ({ agentName, registrationId, batched }, call) {
     const agent = normaliseName(agentName, "agent_name");
-    yield* new AssignmentStream(context, call, agent, registrationId, watch(call, agent)).events();
+    yield* new AssignmentStream(context, call, agent, registrationId, batched, watch(call, agent)).events();
   };
 }

@@ -7,6 +7,7 @@ import { completeTask, declineTask, type Failure } from "../../core/commands/tas
 import { settleQueue } from "../../core/commands/waiting.js";
 import { costsOf } from "../../core/fleet/costs.js";
 import type { Costs } from "../../core/fleet/rows.js";
+import type { Limits } from "../../core/limits.js";
 import { invalid } from "../../core/rejection.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Turn } from "../../engine/command.js";
@@ -14,6 +15,7 @@ import type { CompleteTaskRequest, DeclineTaskRequest } from "../../gen/caproute
 import { accessible, isAssignee } from "../leases/access.js";
 import { presentMessage, type TaskMessage } from "./message.js";
 import { payloadText, weightOf } from "./payload.js";
+import { storeOutput } from "./stored-payloads.js";
 
 const MOST_ERROR = 4_096;
 
@@ -31,34 +33,51 @@ function failureOf({ result, final, retryAfter }: Completion): Failure | null {
   return null;
 }
 
-function* record(
-  { draft, history }: Turn,
-  caller: Caller,
-  id: string,
-  { failure, output, used }: { failure: Failure | null; output: string | null; used: Costs | undefined },
-): Sliced<TaskMessage | undefined> {
-  const lease = accessible(draft.lease(id), id, caller, isAssignee);
+/** A checked CompleteTask. */
+export interface Completing {
+  readonly leaseId: string;
+  readonly failure: Failure | null;
+  readonly output: string | null;
+  readonly used: Costs | undefined;
+  readonly weight: number;
+}
+
+export function completingOf(request: Completion, limits: Limits): Completing {
+  const { result } = request;
+  const leaseId = idOf(request.leaseId, "lease_id");
+  const failure = failureOf(request);
+  const used = costsOf(request.used, "used");
+  const output = result.case === "error" ? null : payloadText(result.value, "output", limits);
+  return { leaseId, failure, output, used, weight: weightOf(output ?? "") };
+}
+
+/** Returns the task's id. */
+export function record(turn: Turn, caller: Caller, { leaseId, failure, output, used }: Completing): string {
+  const { draft } = turn;
+  const lease = accessible(draft.lease(leaseId), leaseId, caller, isAssignee);
   const taskId = lease.terms.taskId ?? "";
-  if (completeTask(draft, lease, failure, used) && output !== null) history.update("payload", taskId, { output });
+  if (completeTask(draft, lease, failure, used) && output !== null) storeOutput(turn, taskId, output);
+  return taskId;
+}
+
+export function* recordAndShow(
+  turn: Turn,
+  caller: Caller,
+  completing: Completing,
+): Sliced<{ task: TaskMessage | undefined }> {
+  const { draft } = turn;
+  const taskId = record(turn, caller, completing);
   // The reply tells where the task went next.
   if (draft.requeued.has(taskId)) yield* settleQueue(draft);
   const task = draft.task(taskId);
-  return task && presentMessage(task, draft.fleet, caller);
+  return { task: task && presentMessage(task, draft.fleet, caller) };
 }
 
 export async function complete(context: Context, request: Completion, call: Asker): Promise<TaskMessage | undefined> {
   const { namespace, caller } = call;
-  const { result } = request;
-  const id = idOf(request.leaseId, "lease_id");
-  const failure = failureOf(request);
-  const used = costsOf(request.used, "used");
-  const output = result.case === "error" ? null : payloadText(result.value, "output", context.limits);
-  return context.engine.submit(namespace, {
-    weight: weightOf(output ?? ""),
-    caller,
-    urgent: true,
-    run: (turn) => record(turn, caller, id, { failure, output, used }),
-  });
+  const completing = completingOf(request, context.limits);
+  const run = (turn: Turn) => recordAndShow(turn, caller, completing);
+  return (await context.engine.submit(namespace, { weight: completing.weight, caller, urgent: true, run })).task;
 }
 
 export function decline(

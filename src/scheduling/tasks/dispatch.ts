@@ -16,7 +16,8 @@ import { findParent, needsParent } from "../leases/history.js";
 import { requestHashOf, requestKeyOf, routeRequestOf, termsOf } from "../leases/request.js";
 import { taskNotFound } from "./access.js";
 import { rememberChoice } from "./choice.js";
-import { payloadText, readInputs, weightOf } from "./payload.js";
+import { payloadText, weightOf } from "./payload.js";
+import { readInputs, storeInput } from "./stored-payloads.js";
 import { type AttemptFields, attemptTermsOf } from "./terms.js";
 import { dispatchInWorkflow, findWorkflow } from "./workflow-lock.js";
 
@@ -68,18 +69,64 @@ export function taskCommand(
     run(turn) {
       const { task, created } = dispatchInWorkflow(turn.draft, request, workflow);
       if (!created) return task;
-      turn.history.insert("payload", { id: task.id, input, output: null });
+      storeInput(turn, task.id, input);
       onCreated?.(turn, task);
       return task;
     },
   };
 }
 
-/** Reads the first call's input after the turn, when it is stored even if both calls were in that turn. */
-async function checkSameInput(context: Context, asker: Asker, earlier: TaskRow, input: string): Promise<void> {
-  const first = (await readInputs(context, asker, [earlier.id])).get(earlier.id);
-  if (first === undefined) throw taskNotFound(earlier.id);
-  checkUnchanged({ input: first !== input && !isDeepStrictEqual(JSON.parse(first), JSON.parse(input)) });
+/** A checked Dispatch, to run alone or in a batch. */
+export class Dispatching {
+  readonly #command: Command<TaskRow>;
+  /** The task that its request id had made already, as of its last run. */
+  #earlier: TaskRow | undefined;
+
+  constructor(
+    readonly request: TaskRequest,
+    private readonly input: string,
+    workflow: WorkflowRow | null,
+  ) {
+    const chosen = request.route.pin !== undefined && !request.parent;
+    this.#command = taskCommand(request, input, {
+      workflow,
+      onCreated(turn, task) {
+        if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
+      },
+    });
+  }
+
+  get weight(): number {
+    return this.#command.weight ?? 1;
+  }
+
+  get isRepeat(): boolean {
+    return this.#earlier !== undefined;
+  }
+
+  run(turn: Turn): TaskRow {
+    this.#earlier = undefined;
+    const earlier = rememberedTask(turn.draft, this.request.requestKey);
+    const task = atOnce(this.#command.run(turn));
+    this.#earlier = earlier;
+    return task;
+  }
+
+  /** Reads the first call's input after the turn, when it is stored even if both calls were in that turn. */
+  async checkSameInput(context: Context, asker: Asker): Promise<void> {
+    if (!this.#earlier) return;
+    const { input } = this;
+    const [first] = await readInputs(context, asker, [this.#earlier.id]);
+    if (first === undefined) throw taskNotFound(this.#earlier.id);
+    checkUnchanged({ input: first !== input && !isDeepStrictEqual(JSON.parse(first), JSON.parse(input)) });
+  }
+}
+
+export async function dispatchingOf(context: Context, fields: DispatchFields, call: Call): Promise<Dispatching> {
+  const request = await taskRequestOf(context, fields, call);
+  const input = payloadText(fields.input, "input", context.limits);
+  const { workflow } = request.terms;
+  return new Dispatching(request, input, workflow === undefined ? null : await findWorkflow(context, call, workflow));
 }
 
 /** Makes a task, or returns the one that its request id made. `check` runs first in the turn, and may refuse. */
@@ -89,26 +136,15 @@ export async function dispatchTask(
   call: Call,
   check?: (turn: Turn, request: TaskRequest) => void,
 ): Promise<TaskRow> {
-  const request = await taskRequestOf(context, fields, call);
-  const input = payloadText(fields.input, "input", context.limits);
-  const chosen = request.route.pin !== undefined && !request.parent;
-  const command = taskCommand(request, input, {
-    workflow: await findWorkflow(context, call, request.terms.workflow),
-    onCreated(turn, task) {
-      if (chosen && task.state !== "UNROUTABLE") rememberChoice(turn, task.route);
-    },
-  });
-  const { repeated, task } = await context.engine.submit(call.namespace, {
-    ...command,
+  const dispatching = await dispatchingOf(context, fields, call);
+  const task = await context.engine.submit(call.namespace, {
+    weight: dispatching.weight,
     caller: call.caller,
     run(turn) {
-      check?.(turn, request);
-      return {
-        repeated: rememberedTask(turn.draft, request.requestKey) !== undefined,
-        task: atOnce(command.run(turn)),
-      };
+      check?.(turn, dispatching.request);
+      return dispatching.run(turn);
     },
   });
-  if (repeated) await checkSameInput(context, call, task, input);
+  await dispatching.checkSameInput(context, call);
   return task;
 }

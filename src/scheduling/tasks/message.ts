@@ -15,7 +15,7 @@ import { TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { asSeenBy, chainAsSeenBy, readerOf } from "../leases/assignee-view.js";
 import { routeMessage } from "../leases/message.js";
 import { isHiddenFrom, needsFleet } from "./access.js";
-import type { Payload } from "./payload.js";
+import type { Payload } from "./stored-payloads.js";
 
 const BRIEF_ERROR = 256;
 
@@ -67,8 +67,7 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
   const message = {
     ...outline(task),
     input: payload.input,
-    // The payload is read after the task, and may be newer.
-    output: task.state === "SUCCEEDED" ? payload.output : undefined,
+    output: payload.output,
     error: task.error ?? "",
     leaseId: task.leaseId ?? "",
     selectedAgent: task.agent ?? "",
@@ -102,13 +101,13 @@ export async function presentMessages(
   { engine }: Context,
   tasks: readonly TaskRow[],
   asker: Asker,
-  payload?: Payload,
+  payloads: readonly Payload[] = [],
 ): Promise<TaskMessage[]> {
   const { namespace, caller } = asker;
   if (!tasks.some((task) => needsFleet(caller, task)))
-    return tasks.map((task) => taskMessage(task, engine.peek(namespace), caller, payload));
+    return tasks.map((task, at) => taskMessage(task, engine.peek(namespace), caller, payloads[at]));
   return readInParts({ engine }, asker, (fleet) =>
-    mapInSlices(tasks, (task) => presentMessage(task, fleet, caller, payload)),
+    mapInSlices([...tasks.entries()], ([at, task]) => presentMessage(task, fleet, caller, payloads[at])),
   );
 }
 

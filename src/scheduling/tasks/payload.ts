@@ -1,9 +1,6 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
-import type { Context } from "../../api/context.js";
-import type { Asker } from "../../api/resource/declaration.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid } from "../../core/rejection.js";
-import { PayloadEntity } from "../../store/entities/payloads.js";
 
 /** A turn counts this many bytes of payload as one row. */
 const BYTES_A_ROW = 2_000;
@@ -38,26 +35,4 @@ export function checkPayloadBytes(json: string, field: string, limits: Limits): 
 
 export function weightOf(json: string): number {
   return 3 + json.length / BYTES_A_ROW;
-}
-
-export interface Payload {
-  readonly input?: JsonObject;
-  readonly output?: JsonObject;
-}
-
-/** Empty if the task has been pruned. */
-export async function readPayload({ database }: Context, asker: Asker, id: string): Promise<Payload> {
-  const { namespace } = asker;
-  const row = await database.for(asker).em().findOne(PayloadEntity, { namespace, id });
-  return row ? { input: JSON.parse(row.input), output: row.output ? JSON.parse(row.output) : undefined } : {};
-}
-
-/** One probe for each id. Given a list, the planner would scan all of a namespace that its statistics call small. */
-const INPUTS = `select id, input from unnest($2::text[]) wanted,
-  lateral (select id, input from task_payload where namespace = $1 and id = wanted offset 0) found`;
-
-/** The inputs of tasks as JSON text, by id. */
-export async function readInputs({ database }: Context, asker: Asker, ids: string[]): Promise<Map<string, string>> {
-  const rows = await database.for(asker).query<{ id: string; input: string }>(INPUTS, [asker.namespace, ids]);
-  return new Map(rows.map(({ id, input }) => [id, input]));
 }

@@ -9,7 +9,7 @@ import { DispatchRequestSchema, type RetryTaskRequest } from "../../gen/caproute
 import { statedFieldsOf } from "../leases/message.js";
 import { findTask, taskNotFound } from "./access.js";
 import { type DispatchFields, taskCommand, taskRequestOf } from "./dispatch.js";
-import { readPayload } from "./payload.js";
+import { readInputs } from "./stored-payloads.js";
 import { findWorkflow } from "./workflow-lock.js";
 
 /** The fields of a task's dispatch that its caller's authority bears on. */
@@ -57,10 +57,10 @@ export async function retryTask(
     ...{ ...checked, ttl, maxWait, waitForAgent, maxAttempts, backoff, retryOf: id },
     terms: { ...checked.terms, timeout: terms.timeout, labels: terms.labels },
   };
-  const { input } = await readPayload(context, call, id);
+  const [input] = await readInputs(context, call, [id]);
   // History is pruned at any moment, and an empty input must not stand in for the real one.
   if (!input) throw taskNotFound(id);
-  const command = taskCommand(request, JSON.stringify(input), {
+  const command = taskCommand(request, input, {
     workflow: await findWorkflow(context, call, request.terms.workflow),
     onCreated: (turn, task) => link(turn, id, task, unlessRetried),
   });

@@ -9,7 +9,16 @@ import { type Decoded, decode } from "./decode.js";
 import { Place, UNKNOWN } from "./place.js";
 import type { Rotation } from "./rotation.js";
 
-const URGENT = new Set(["Renew", "BatchRenew", "Release", "BatchRelease", "CompleteTask", "DeclineTask", "Heartbeat"]);
+const URGENT = new Set([
+  "Renew",
+  "BatchRenew",
+  "Release",
+  "BatchRelease",
+  "CompleteTask",
+  "BatchCompleteTask",
+  "DeclineTask",
+  "Heartbeat",
+]);
 /** A request up to this size never waits to be decoded. */
 const TINY_BYTES = 1_024;
 /** What an item of a batch counts for beyond its bytes, which can be two. */

@@ -4,7 +4,7 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { DelegationScope, Route } from "./routing_pb.js";
+import type { BatchError, DelegationScope, Route } from "./routing_pb.js";
 import { file_caproute_v1_routing } from "./routing_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -14,7 +14,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/task.proto.
  */
 export const file_caproute_v1_task: GenFile = /*@__PURE__*/
-  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSLfBgoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJEi4KCnN0YXJ0X3RpbWUYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJlYWR5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHJldHJ5X29mX3Rhc2tfaWQYGiABKAkSGgoScmV0cmllZF9ieV90YXNrX2lkGBsgASgJEg4KBmhpZGRlbhgcIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIpcBCgdBdHRlbXB0EhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVlcnJvchgFIAEoCSKTBwoPRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYAiADKAkSDQoFYWdlbnQYAyABKAkSGAoQcHJlZmVycmVkX2FnZW50cxgEIAMoCRIXCg9leGNsdWRlZF9hZ2VudHMYBSADKAkSEAoIZXhlY3V0b3IYBiABKAkSEQoJcHJpbmNpcGFsGAcgASgJEhcKD3BhcmVudF9sZWFzZV9pZBgIIAEoCRImCgN0dGwYCSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYCyABKAgSEAoIcHJpb3JpdHkYDCABKAUSEgoKcmVxdWVzdF9pZBgNIAEoCRI2ChBkZWxlZ2F0aW9uX3Njb3BlGA4gASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEjgKBmxhYmVscxgPIAMoCzIoLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIOCgZkZXRhY2gYECABKAgSJgoFaW5wdXQYESABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEhAKCHdvcmtmbG93GBQgASgJEi4KCnN0YXJ0X3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKD2luaXRpYWxfYmFja29mZhgWIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgXIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhI2CgVjb3N0cxgYIAMoCzInLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5Db3N0c0VudHJ5EhQKDGFmZmluaXR5X2tleRgZIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGiwKCkNvc3RzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKbAwoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkSEgoKcmVxdWVzdF9pZBgKIAEoCRIuCgpzdGFydF90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJiChBSZXRyeVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkSFgoOdW5sZXNzX3JldHJpZWQYBCABKAgiNAoRUmV0cnlUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siWQoXV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJIq8BChhXYXRjaEFzc2lnbm1lbnRzUmVzcG9uc2USLAoEb3BlbhgBIAEoCzIcLmNhcHJvdXRlLnYxLk9wZW5Bc3NpZ25tZW50c0gAEi0KCmFzc2lnbm1lbnQYAiABKAsyFy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50SAASLQoFZW5kZWQYAyABKAsyHC5jYXByb3V0ZS52MS5FbmRlZEFzc2lnbm1lbnRIAEIHCgVldmVudCIkCg9PcGVuQXNzaWdubWVudHMSEQoJbGVhc2VfaWRzGAEgAygJIpYECgpBc3NpZ25tZW50Eg8KB3Rhc2tfaWQYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSJgoFaW5wdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EiEKBXJvdXRlGAQgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBSADKAkSDwoHYXR0ZW1wdBgGIAEoBRImCgN0dGwYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJdGltZV9sZWZ0GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEgwKBHNsb3QYCSABKAUSFQoNZmVuY2luZ190b2tlbhgKIAEoAxIzCgZsYWJlbHMYCyADKAsyIy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50LkxhYmVsc0VudHJ5EhMKC3RyYWNlcGFyZW50GAwgASgJEhQKDG1heF9hdHRlbXB0cxgNIAEoBRIvCgtleHBpcmVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMdGltZW91dF90aW1lGA8gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjMKD0VuZGVkQXNzaWdubWVudBIQCghsZWFzZV9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkipgIKE0NvbXBsZXRlVGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJEikKBm91dHB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3RIABIPCgVlcnJvchgEIAEoCUgAEg0KBWZpbmFsGAUgASgIEi4KC3JldHJ5X2FmdGVyGAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjgKBHVzZWQYByADKAsyKi5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0LlVzZWRFbnRyeRorCglVc2VkRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4AUIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siOQoSRGVjbGluZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCSIVChNEZWNsaW5lVGFza1Jlc3BvbnNlKrwBCglUYXNrU3RhdGUSGgoWVEFTS19TVEFURV9VTlNQRUNJRklFRBAAEhUKEVRBU0tfU1RBVEVfUVVFVUVEEAESFgoSVEFTS19TVEFURV9SVU5OSU5HEAISGAoUVEFTS19TVEFURV9TVUNDRUVERUQQAxIVChFUQVNLX1NUQVRFX0ZBSUxFRBAEEhgKFFRBU0tfU1RBVEVfQ0FOQ0VMTEVEEAUSGQoVVEFTS19TVEFURV9VTlJPVVRBQkxFEAYylwUKC1Rhc2tTZXJ2aWNlEkcKCERpc3BhdGNoEhwuY2Fwcm91dGUudjEuRGlzcGF0Y2hSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuRGlzcGF0Y2hSZXNwb25zZRJJCgdHZXRUYXNrEhsuY2Fwcm91dGUudjEuR2V0VGFza1JlcXVlc3QaHC5jYXByb3V0ZS52MS5HZXRUYXNrUmVzcG9uc2UiA5ACARJPCglMaXN0VGFza3MSHS5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuTGlzdFRhc2tzUmVzcG9uc2UiA5ACARJNCgpDYW5jZWxUYXNrEh4uY2Fwcm91dGUudjEuQ2FuY2VsVGFza1JlcXVlc3QaHy5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVzcG9uc2USSgoJUmV0cnlUYXNrEh0uY2Fwcm91dGUudjEuUmV0cnlUYXNrUmVxdWVzdBoeLmNhcHJvdXRlLnYxLlJldHJ5VGFza1Jlc3BvbnNlEmEKEFdhdGNoQXNzaWdubWVudHMSJC5jYXByb3V0ZS52MS5XYXRjaEFzc2lnbm1lbnRzUmVxdWVzdBolLmNhcHJvdXRlLnYxLldhdGNoQXNzaWdubWVudHNSZXNwb25zZTABElMKDENvbXBsZXRlVGFzaxIgLmNhcHJvdXRlLnYxLkNvbXBsZXRlVGFza1JlcXVlc3QaIS5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXNwb25zZRJQCgtEZWNsaW5lVGFzaxIfLmNhcHJvdXRlLnYxLkRlY2xpbmVUYXNrUmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlY2xpbmVUYXNrUmVzcG9uc2VCTAoLY2Fwcm91dGUudjFCCVRhc2tQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSLfBgoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJEi4KCnN0YXJ0X3RpbWUYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJlYWR5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHJldHJ5X29mX3Rhc2tfaWQYGiABKAkSGgoScmV0cmllZF9ieV90YXNrX2lkGBsgASgJEg4KBmhpZGRlbhgcIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIpcBCgdBdHRlbXB0EhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVlcnJvchgFIAEoCSKTBwoPRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYAiADKAkSDQoFYWdlbnQYAyABKAkSGAoQcHJlZmVycmVkX2FnZW50cxgEIAMoCRIXCg9leGNsdWRlZF9hZ2VudHMYBSADKAkSEAoIZXhlY3V0b3IYBiABKAkSEQoJcHJpbmNpcGFsGAcgASgJEhcKD3BhcmVudF9sZWFzZV9pZBgIIAEoCRImCgN0dGwYCSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYCyABKAgSEAoIcHJpb3JpdHkYDCABKAUSEgoKcmVxdWVzdF9pZBgNIAEoCRI2ChBkZWxlZ2F0aW9uX3Njb3BlGA4gASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEjgKBmxhYmVscxgPIAMoCzIoLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIOCgZkZXRhY2gYECABKAgSJgoFaW5wdXQYESABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEhAKCHdvcmtmbG93GBQgASgJEi4KCnN0YXJ0X3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKD2luaXRpYWxfYmFja29mZhgWIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgXIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhI2CgVjb3N0cxgYIAMoCzInLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5Db3N0c0VudHJ5EhQKDGFmZmluaXR5X2tleRgZIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGiwKCkNvc3RzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKbAwoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkSEgoKcmVxdWVzdF9pZBgKIAEoCRIuCgpzdGFydF90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJiChBSZXRyeVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkSFgoOdW5sZXNzX3JldHJpZWQYBCABKAgiNAoRUmV0cnlUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siagoXV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJEg8KB2JhdGNoZWQYBCABKAgi3gEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAEi0KBWJhdGNoGAQgASgLMhwuY2Fwcm91dGUudjEuQXNzaWdubWVudEJhdGNoSABCBwoFZXZlbnQiJAoPT3BlbkFzc2lnbm1lbnRzEhEKCWxlYXNlX2lkcxgBIAMoCSJsCg9Bc3NpZ25tZW50QmF0Y2gSKwoFZW5kZWQYASADKAsyHC5jYXByb3V0ZS52MS5FbmRlZEFzc2lnbm1lbnQSLAoLYXNzaWdubWVudHMYAiADKAsyFy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50IpYECgpBc3NpZ25tZW50Eg8KB3Rhc2tfaWQYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSJgoFaW5wdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EiEKBXJvdXRlGAQgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBSADKAkSDwoHYXR0ZW1wdBgGIAEoBRImCgN0dGwYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJdGltZV9sZWZ0GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEgwKBHNsb3QYCSABKAUSFQoNZmVuY2luZ190b2tlbhgKIAEoAxIzCgZsYWJlbHMYCyADKAsyIy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50LkxhYmVsc0VudHJ5EhMKC3RyYWNlcGFyZW50GAwgASgJEhQKDG1heF9hdHRlbXB0cxgNIAEoBRIvCgtleHBpcmVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMdGltZW91dF90aW1lGA8gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjMKD0VuZGVkQXNzaWdubWVudBIQCghsZWFzZV9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkipgIKE0NvbXBsZXRlVGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJEikKBm91dHB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3RIABIPCgVlcnJvchgEIAEoCUgAEg0KBWZpbmFsGAUgASgIEi4KC3JldHJ5X2FmdGVyGAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjgKBHVzZWQYByADKAsyKi5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0LlVzZWRFbnRyeRorCglVc2VkRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4AUIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siOQoSRGVjbGluZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCSIVChNEZWNsaW5lVGFza1Jlc3BvbnNlIlkKFEJhdGNoRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIuCghyZXF1ZXN0cxgCIAMoCzIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdCJKChVCYXRjaERpc3BhdGNoUmVzcG9uc2USMQoHcmVzdWx0cxgBIAMoCzIgLmNhcHJvdXRlLnYxLkJhdGNoRGlzcGF0Y2hSZXN1bHQifAoTQmF0Y2hEaXNwYXRjaFJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2VIABIoCgVlcnJvchgCIAEoCzIXLmNhcHJvdXRlLnYxLkJhdGNoRXJyb3JIAEIICgZyZXN1bHQidQoYQmF0Y2hDb21wbGV0ZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIyCghyZXF1ZXN0cxgCIAMoCzIgLmNhcHJvdXRlLnYxLkNvbXBsZXRlVGFza1JlcXVlc3QSEgoKb21pdF90YXNrcxgDIAEoCCJSChlCYXRjaENvbXBsZXRlVGFza1Jlc3BvbnNlEjUKB3Jlc3VsdHMYASADKAsyJC5jYXByb3V0ZS52MS5CYXRjaENvbXBsZXRlVGFza1Jlc3VsdCKEAQoXQmF0Y2hDb21wbGV0ZVRhc2tSZXN1bHQSNQoIcmVzcG9uc2UYASABKAsyIS5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXNwb25zZUgAEigKBWVycm9yGAIgASgLMhcuY2Fwcm91dGUudjEuQmF0Y2hFcnJvckgAQggKBnJlc3VsdCJnChNXYXRjaFJlc3VsdHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0YXNrX2lkcxgCIAMoCRIrCghtYXhfd2FpdBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJSChRXYXRjaFJlc3VsdHNSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSGAoQdW5rbm93bl90YXNrX2lkcxgCIAMoCSq8AQoJVGFza1N0YXRlEhoKFlRBU0tfU1RBVEVfVU5TUEVDSUZJRUQQABIVChFUQVNLX1NUQVRFX1FVRVVFRBABEhYKElRBU0tfU1RBVEVfUlVOTklORxACEhgKFFRBU0tfU1RBVEVfU1VDQ0VFREVEEAMSFQoRVEFTS19TVEFURV9GQUlMRUQQBBIYChRUQVNLX1NUQVRFX0NBTkNFTExFRBAFEhkKFVRBU0tfU1RBVEVfVU5ST1VUQUJMRRAGMqoHCgtUYXNrU2VydmljZRJHCghEaXNwYXRjaBIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdBodLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2USVgoNQmF0Y2hEaXNwYXRjaBIhLmNhcHJvdXRlLnYxLkJhdGNoRGlzcGF0Y2hSZXF1ZXN0GiIuY2Fwcm91dGUudjEuQmF0Y2hEaXNwYXRjaFJlc3BvbnNlEkkKB0dldFRhc2sSGy5jYXByb3V0ZS52MS5HZXRUYXNrUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFRhc2tSZXNwb25zZSIDkAIBElUKDFdhdGNoUmVzdWx0cxIgLmNhcHJvdXRlLnYxLldhdGNoUmVzdWx0c1JlcXVlc3QaIS5jYXByb3V0ZS52MS5XYXRjaFJlc3VsdHNSZXNwb25zZTABEk8KCUxpc3RUYXNrcxIdLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXNwb25zZSIDkAIBEk0KCkNhbmNlbFRhc2sSHi5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVxdWVzdBofLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXNwb25zZRJKCglSZXRyeVRhc2sSHS5jYXByb3V0ZS52MS5SZXRyeVRhc2tSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuUmV0cnlUYXNrUmVzcG9uc2USYQoQV2F0Y2hBc3NpZ25tZW50cxIkLmNhcHJvdXRlLnYxLldhdGNoQXNzaWdubWVudHNSZXF1ZXN0GiUuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1Jlc3BvbnNlMAESUwoMQ29tcGxldGVUYXNrEiAuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVxdWVzdBohLmNhcHJvdXRlLnYxLkNvbXBsZXRlVGFza1Jlc3BvbnNlEmIKEUJhdGNoQ29tcGxldGVUYXNrEiUuY2Fwcm91dGUudjEuQmF0Y2hDb21wbGV0ZVRhc2tSZXF1ZXN0GiYuY2Fwcm91dGUudjEuQmF0Y2hDb21wbGV0ZVRhc2tSZXNwb25zZRJQCgtEZWNsaW5lVGFzaxIfLmNhcHJvdXRlLnYxLkRlY2xpbmVUYXNrUmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlY2xpbmVUYXNrUmVzcG9uc2VCTAoLY2Fwcm91dGUudjFCCVRhc2tQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * A piece of work, and what became of it.
@@ -823,6 +823,13 @@ export type WatchAssignmentsRequest = Message<"caproute.v1.WatchAssignmentsReque
    * @generated from field: string registration_id = 3;
    */
   registrationId: string;
+
+  /**
+   * Send `batch` events, in place of `assignment` and `ended`. Unset means false.
+   *
+   * @generated from field: bool batched = 4;
+   */
+  batched: boolean;
 };
 
 /**
@@ -867,6 +874,14 @@ export type WatchAssignmentsResponse = Message<"caproute.v1.WatchAssignmentsResp
      */
     value: EndedAssignment;
     case: "ended";
+  } | {
+    /**
+     * What has come and ended since the last message, if the request was `batched`.
+     *
+     * @generated from field: caproute.v1.AssignmentBatch batch = 4;
+     */
+    value: AssignmentBatch;
+    case: "batch";
   } | { case: undefined; value?: undefined };
 };
 
@@ -897,6 +912,34 @@ export type OpenAssignments = Message<"caproute.v1.OpenAssignments"> & {
  */
 export const OpenAssignmentsSchema: GenMessage<OpenAssignments> = /*@__PURE__*/
   messageDesc(file_caproute_v1_task, 14);
+
+/**
+ * Several events of WatchAssignments.
+ *
+ * @generated from message caproute.v1.AssignmentBatch
+ */
+export type AssignmentBatch = Message<"caproute.v1.AssignmentBatch"> & {
+  /**
+   * Work to stop. It comes first.
+   *
+   * @generated from field: repeated caproute.v1.EndedAssignment ended = 1;
+   */
+  ended: EndedAssignment[];
+
+  /**
+   * Work to start, oldest first, unless the agent already has its lease from an earlier stream.
+   *
+   * @generated from field: repeated caproute.v1.Assignment assignments = 2;
+   */
+  assignments: Assignment[];
+};
+
+/**
+ * Describes the message caproute.v1.AssignmentBatch.
+ * Use `create(AssignmentBatchSchema)` to create a new message.
+ */
+export const AssignmentBatchSchema: GenMessage<AssignmentBatch> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 15);
 
 /**
  * One attempt at a task, for its agent.
@@ -1016,7 +1059,7 @@ export type Assignment = Message<"caproute.v1.Assignment"> & {
  * Use `create(AssignmentSchema)` to create a new message.
  */
 export const AssignmentSchema: GenMessage<Assignment> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 15);
+  messageDesc(file_caproute_v1_task, 16);
 
 /**
  * An attempt that is over.
@@ -1044,7 +1087,7 @@ export type EndedAssignment = Message<"caproute.v1.EndedAssignment"> & {
  * Use `create(EndedAssignmentSchema)` to create a new message.
  */
 export const EndedAssignmentSchema: GenMessage<EndedAssignment> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 16);
+  messageDesc(file_caproute_v1_task, 17);
 
 /**
  * The request of CompleteTask.
@@ -1120,7 +1163,7 @@ export type CompleteTaskRequest = Message<"caproute.v1.CompleteTaskRequest"> & {
  * Use `create(CompleteTaskRequestSchema)` to create a new message.
  */
 export const CompleteTaskRequestSchema: GenMessage<CompleteTaskRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 17);
+  messageDesc(file_caproute_v1_task, 18);
 
 /**
  * The response of CompleteTask.
@@ -1141,7 +1184,7 @@ export type CompleteTaskResponse = Message<"caproute.v1.CompleteTaskResponse"> &
  * Use `create(CompleteTaskResponseSchema)` to create a new message.
  */
 export const CompleteTaskResponseSchema: GenMessage<CompleteTaskResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 18);
+  messageDesc(file_caproute_v1_task, 19);
 
 /**
  * The request of DeclineTask.
@@ -1169,7 +1212,7 @@ export type DeclineTaskRequest = Message<"caproute.v1.DeclineTaskRequest"> & {
  * Use `create(DeclineTaskRequestSchema)` to create a new message.
  */
 export const DeclineTaskRequestSchema: GenMessage<DeclineTaskRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 19);
+  messageDesc(file_caproute_v1_task, 20);
 
 /**
  * The response of DeclineTask.
@@ -1184,7 +1227,249 @@ export type DeclineTaskResponse = Message<"caproute.v1.DeclineTaskResponse"> & {
  * Use `create(DeclineTaskResponseSchema)` to create a new message.
  */
 export const DeclineTaskResponseSchema: GenMessage<DeclineTaskResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_task, 20);
+  messageDesc(file_caproute_v1_task, 21);
+
+/**
+ * The request of BatchDispatch.
+ *
+ * @generated from message caproute.v1.BatchDispatchRequest
+ */
+export type BatchDispatchRequest = Message<"caproute.v1.BatchDispatchRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Unset means none. Over 1,000: INVALID_ARGUMENT. One with another namespace gets that error as its result.
+   *
+   * @generated from field: repeated caproute.v1.DispatchRequest requests = 2;
+   */
+  requests: DispatchRequest[];
+};
+
+/**
+ * Describes the message caproute.v1.BatchDispatchRequest.
+ * Use `create(BatchDispatchRequestSchema)` to create a new message.
+ */
+export const BatchDispatchRequestSchema: GenMessage<BatchDispatchRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 22);
+
+/**
+ * The response of BatchDispatch.
+ *
+ * @generated from message caproute.v1.BatchDispatchResponse
+ */
+export type BatchDispatchResponse = Message<"caproute.v1.BatchDispatchResponse"> & {
+  /**
+   * One for each request, in order. If they would pass 4 MiB: RESOURCE_EXHAUSTED, and nothing is changed.
+   *
+   * @generated from field: repeated caproute.v1.BatchDispatchResult results = 1;
+   */
+  results: BatchDispatchResult[];
+};
+
+/**
+ * Describes the message caproute.v1.BatchDispatchResponse.
+ * Use `create(BatchDispatchResponseSchema)` to create a new message.
+ */
+export const BatchDispatchResponseSchema: GenMessage<BatchDispatchResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 23);
+
+/**
+ * What became of one request.
+ *
+ * @generated from message caproute.v1.BatchDispatchResult
+ */
+export type BatchDispatchResult = Message<"caproute.v1.BatchDispatchResult"> & {
+  /**
+   * Exactly one is set.
+   *
+   * @generated from oneof caproute.v1.BatchDispatchResult.result
+   */
+  result: {
+    /**
+     * What Dispatch would have answered.
+     *
+     * @generated from field: caproute.v1.DispatchResponse response = 1;
+     */
+    value: DispatchResponse;
+    case: "response";
+  } | {
+    /**
+     * How Dispatch would have failed.
+     *
+     * @generated from field: caproute.v1.BatchError error = 2;
+     */
+    value: BatchError;
+    case: "error";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message caproute.v1.BatchDispatchResult.
+ * Use `create(BatchDispatchResultSchema)` to create a new message.
+ */
+export const BatchDispatchResultSchema: GenMessage<BatchDispatchResult> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 24);
+
+/**
+ * The request of BatchCompleteTask.
+ *
+ * @generated from message caproute.v1.BatchCompleteTaskRequest
+ */
+export type BatchCompleteTaskRequest = Message<"caproute.v1.BatchCompleteTaskRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Unset means none. Over 1,000: INVALID_ARGUMENT. One with another namespace gets that error as its result.
+   *
+   * @generated from field: repeated caproute.v1.CompleteTaskRequest requests = 2;
+   */
+  requests: CompleteTaskRequest[];
+
+  /**
+   * Leave the `task` out of each response, which saves both sides time. Unset means false.
+   *
+   * @generated from field: bool omit_tasks = 3;
+   */
+  omitTasks: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.BatchCompleteTaskRequest.
+ * Use `create(BatchCompleteTaskRequestSchema)` to create a new message.
+ */
+export const BatchCompleteTaskRequestSchema: GenMessage<BatchCompleteTaskRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 25);
+
+/**
+ * The response of BatchCompleteTask.
+ *
+ * @generated from message caproute.v1.BatchCompleteTaskResponse
+ */
+export type BatchCompleteTaskResponse = Message<"caproute.v1.BatchCompleteTaskResponse"> & {
+  /**
+   * One for each request, in order. If they would pass 4 MiB: RESOURCE_EXHAUSTED, and nothing is changed.
+   *
+   * @generated from field: repeated caproute.v1.BatchCompleteTaskResult results = 1;
+   */
+  results: BatchCompleteTaskResult[];
+};
+
+/**
+ * Describes the message caproute.v1.BatchCompleteTaskResponse.
+ * Use `create(BatchCompleteTaskResponseSchema)` to create a new message.
+ */
+export const BatchCompleteTaskResponseSchema: GenMessage<BatchCompleteTaskResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 26);
+
+/**
+ * What became of one request.
+ *
+ * @generated from message caproute.v1.BatchCompleteTaskResult
+ */
+export type BatchCompleteTaskResult = Message<"caproute.v1.BatchCompleteTaskResult"> & {
+  /**
+   * Exactly one is set.
+   *
+   * @generated from oneof caproute.v1.BatchCompleteTaskResult.result
+   */
+  result: {
+    /**
+     * What CompleteTask would have answered.
+     *
+     * @generated from field: caproute.v1.CompleteTaskResponse response = 1;
+     */
+    value: CompleteTaskResponse;
+    case: "response";
+  } | {
+    /**
+     * How CompleteTask would have failed.
+     *
+     * @generated from field: caproute.v1.BatchError error = 2;
+     */
+    value: BatchError;
+    case: "error";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message caproute.v1.BatchCompleteTaskResult.
+ * Use `create(BatchCompleteTaskResultSchema)` to create a new message.
+ */
+export const BatchCompleteTaskResultSchema: GenMessage<BatchCompleteTaskResult> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 27);
+
+/**
+ * The request of WatchResults.
+ *
+ * @generated from message caproute.v1.WatchResultsRequest
+ */
+export type WatchResultsRequest = Message<"caproute.v1.WatchResultsRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The tasks. Required: 1 to 1,000, else INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string task_ids = 2;
+   */
+  taskIds: string[];
+
+  /**
+   * How long to wait for them. Unset means not at all. Outside 0 to 24h: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration max_wait = 3;
+   */
+  maxWait?: Duration | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.WatchResultsRequest.
+ * Use `create(WatchResultsRequestSchema)` to create a new message.
+ */
+export const WatchResultsRequestSchema: GenMessage<WatchResultsRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 28);
+
+/**
+ * One message of WatchResults. The first comes at once, and may be empty.
+ *
+ * @generated from message caproute.v1.WatchResultsResponse
+ */
+export type WatchResultsResponse = Message<"caproute.v1.WatchResultsResponse"> & {
+  /**
+   * Tasks that have ended.
+   *
+   * @generated from field: repeated caproute.v1.Task tasks = 1;
+   */
+  tasks: Task[];
+
+  /**
+   * The ids for which GetTask would say NOT_FOUND.
+   *
+   * @generated from field: repeated string unknown_task_ids = 2;
+   */
+  unknownTaskIds: string[];
+};
+
+/**
+ * Describes the message caproute.v1.WatchResultsResponse.
+ * Use `create(WatchResultsResponseSchema)` to create a new message.
+ */
+export const WatchResultsResponseSchema: GenMessage<WatchResultsResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 29);
 
 /**
  * Where a task stands. The last four are final.
@@ -1266,6 +1551,16 @@ export const TaskService: GenService<{
     output: typeof DispatchResponseSchema;
   },
   /**
+   * Makes many tasks in order, in one commit. One bad request spoils no other. INVALID_ARGUMENT for over 1,000.
+   *
+   * @generated from rpc caproute.v1.TaskService.BatchDispatch
+   */
+  batchDispatch: {
+    methodKind: "unary";
+    input: typeof BatchDispatchRequestSchema;
+    output: typeof BatchDispatchResponseSchema;
+  },
+  /**
    * Returns a task, and can wait for its end. NOT_FOUND for an unknown task, someone else's, or one pruned from history.
    *
    * @generated from rpc caproute.v1.TaskService.GetTask
@@ -1274,6 +1569,17 @@ export const TaskService: GenService<{
     methodKind: "unary";
     input: typeof GetTaskRequestSchema;
     output: typeof GetTaskResponseSchema;
+  },
+  /**
+   * Sends each of some tasks once it has ended, as GetTask would return it, from any replica. The stream ends when all
+   * have been sent or `max_wait` is over, and with UNAVAILABLE when it should be opened again for the rest.
+   *
+   * @generated from rpc caproute.v1.TaskService.WatchResults
+   */
+  watchResults: {
+    methodKind: "server_streaming";
+    input: typeof WatchResultsRequestSchema;
+    output: typeof WatchResultsResponseSchema;
   },
   /**
    * Lists tasks, newest first, without their input and output.
@@ -1330,6 +1636,16 @@ export const TaskService: GenService<{
     methodKind: "unary";
     input: typeof CompleteTaskRequestSchema;
     output: typeof CompleteTaskResponseSchema;
+  },
+  /**
+   * Records many results in order, in one commit. One bad request spoils no other. INVALID_ARGUMENT for over 1,000.
+   *
+   * @generated from rpc caproute.v1.TaskService.BatchCompleteTask
+   */
+  batchCompleteTask: {
+    methodKind: "unary";
+    input: typeof BatchCompleteTaskRequestSchema;
+    output: typeof BatchCompleteTaskResponseSchema;
   },
   /**
    * Gives back an assignment whose work the agent has not started and never will. The task is routed again, and it costs
