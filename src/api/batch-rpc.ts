@@ -11,7 +11,7 @@ import { replyBytesOf, replyTooLarge } from "./reply-size.js";
 import type { Call } from "./service.js";
 import { checkStorable } from "./storable.js";
 
-interface BatchError {
+export interface BatchError {
   code: number;
   reason: string;
   message: string;

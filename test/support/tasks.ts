@@ -39,7 +39,7 @@ export function fail({ tasks }: Clients, { leaseId }: { leaseId: string }, value
 /** Opens an agent's stream until the test ends, and returns a function that reads its next event. */
 export function watch(
   { tasks }: Clients,
-  request: { agentName: string; registrationId?: string } = { agentName: "w" },
+  request: { agentName: string; registrationId?: string; batched?: boolean } = { agentName: "w" },
 ): () => Promise<WatchAssignmentsResponse["event"]> {
   const abort = new AbortController();
   onTestFinished(() => abort.abort());
