@@ -94,6 +94,10 @@ export class Engine {
     this.#observers.push(observer);
   }
 
+  get replicaId(): string {
+    return this.#replica.id;
+  }
+
   /** False while the database is away. */
   get ready(): boolean {
     return this.#pulse.failure === undefined;

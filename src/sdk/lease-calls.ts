@@ -10,25 +10,12 @@ import {
   Result,
   RoutingService,
 } from "../gen/caproute/v1/routing_pb.js";
-import { unlessAborted } from "./abort.js";
-import { type Batchable, batching } from "./batching.js";
-import { cancelled, invalidOption } from "./error.js";
+import { invalidOption } from "./error.js";
+import { type CallOptions, folding } from "./folding.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
 import type { Amounts } from "./usage.js";
-
-export interface CallOptions {
-  readonly signal?: AbortSignal;
-  /** Sent with this call, which therefore joins no batch. */
-  readonly headers?: Readonly<Record<string, string>>;
-  /** In place of the client's. */
-  readonly namespace?: string;
-  /** In place of the client's. */
-  readonly timeoutMs?: number;
-  /** In place of the client's. */
-  readonly retryMs?: number;
-}
 
 export interface RenewOptions extends CallOptions {
   /** How long the lease lives without a renewal, from 1 s to 24 h. Unset means 60 s, or in a renewal the lease's own. */
@@ -92,40 +79,13 @@ export function ttlOf(ttlMs: number | undefined): Duration | undefined {
 
 export function leaseCalls(replicas: Transport, settings: Settings, closing: AbortSignal): LeaseCalls {
   const routing = createClient(RoutingService, replicas);
-  const timeoutOf = ({ timeoutMs = settings.timeoutMs }: CallOptions): number => checkedMs(timeoutMs, "timeoutMs", 1);
-  const retryOf = ({ retryMs = settings.retryMs }: CallOptions): number => checkedMs(retryMs, "retryMs", 0);
-
-  /** Makes a call that the server answers at once, in a batch if it can share one. */
-  function caller<Request extends { namespace?: string }, Reply>(
-    one: (request: Request, options: CallOptions) => Promise<Reply>,
-    many: (
-      batch: { namespace: string; requests: Request[] },
-      options: CallOptions,
-    ) => ReturnType<Batchable<Request, Reply>["many"]>,
-  ) {
-    const { namespace } = settings;
-    const batched = batching<Request, Reply>({
-      one: (request, timeoutMs) => one(request, { timeoutMs }),
-      many: (requests, timeoutMs) => many({ namespace, requests }, { timeoutMs }),
-    });
-    return (request: Request, options: CallOptions, orphaned?: (reply: Reply) => void): Promise<Reply> => {
-      const { signal, headers } = options;
-      if (signal?.aborted) throw cancelled(signal);
-      const timeoutMs = timeoutOf(options);
-      const shares = headers === undefined && request.namespace === namespace;
-      const attempt = (): Promise<Reply> =>
-        shares ? batched(request, timeoutMs) : one(request, { timeoutMs, headers });
-      const reply = retrying(attempt, retryOf(options), closing, signal);
-      return signal ? unlessAborted(reply, signal, orphaned) : reply;
-    };
-  }
-
-  const sendLease = caller<LeaseFields, LeaseResponse>(routing.lease, routing.batchLease);
-  const sendRenew = caller<{ namespace: string; leaseId: string; ttl?: Duration }, RenewResponse>(
+  const { fold, timeoutOf, retryOf } = folding(settings, closing);
+  const sendLease = fold<LeaseFields, LeaseResponse>(routing.lease, routing.batchLease);
+  const sendRenew = fold<{ namespace: string; leaseId: string; ttl?: Duration }, RenewResponse>(
     routing.renew,
     routing.batchRenew,
   );
-  const sendRelease = caller<{ namespace: string; leaseId: string; result?: Result; used?: Amounts }, ReleaseResponse>(
+  const sendRelease = fold<{ namespace: string; leaseId: string; result?: Result; used?: Amounts }, ReleaseResponse>(
     routing.release,
     routing.batchRelease,
   );

@@ -13,7 +13,7 @@ import { type CallOptions, type Client, createClient, type Transport } from "@co
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
 import { CatalogService } from "../gen/caproute/v1/catalog_pb.js";
 import { BatchLeaseRequestSchema, RoutingService } from "../gen/caproute/v1/routing_pb.js";
-import { TaskService } from "../gen/caproute/v1/task_pb.js";
+import { BatchDispatchRequestSchema, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { SERVICES } from "./contract.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
@@ -24,11 +24,11 @@ export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeo
 
 const { renew, release, batchLease, batchRenew, batchRelease } = RoutingService.method;
 const { heartbeat } = AgentService.method;
-const { dispatch, completeTask, declineTask, cancelTask } = TaskService.method;
+const { dispatch, batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask } = TaskService.method;
 const { runWorkload } = CatalogService.method;
 const REPEATABLE = new Set<DescMethod>([
   ...[renew, release, batchLease, batchRenew, batchRelease],
-  ...[heartbeat, completeTask, declineTask, cancelTask],
+  ...[heartbeat, batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask],
 ]);
 
 const CALL_KEYS: Keys<CallOptions> = {
@@ -42,7 +42,7 @@ const CALL_KEYS: Keys<CallOptions> = {
 
 /** Copies where it fills in, so that a request which the caller sends twice is two requests. */
 function withRequestIds<Request extends object>(request: Request): Request {
-  if (isMessage(request, BatchLeaseRequestSchema))
+  if (isMessage(request, BatchLeaseRequestSchema) || isMessage(request, BatchDispatchRequestSchema))
     return { ...request, requests: request.requests.map(withRequestIds) };
   return "requestId" in request && !request.requestId ? { ...request, requestId: randomUUID() } : request;
 }

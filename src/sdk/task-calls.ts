@@ -1,14 +1,17 @@
+import { randomUUID } from "node:crypto";
 import { types } from "node:util";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs, type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
-import { Code } from "@connectrpc/connect";
-import { type DispatchRequestSchema, type Task, TaskState } from "../gen/caproute/v1/task_pb.js";
+import { Code, createClient, type Transport } from "@connectrpc/connect";
+import { DispatchRequestSchema, type DispatchResponse, type Task, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { unlessAborted } from "./abort.js";
 import { CaprouteError, cancelled, invalidOption } from "./error.js";
-import { checkOptions, type Keys } from "./known-keys.js";
-import { type CallOptions, type Requirements, ttlOf, WORK_KEYS } from "./lease-calls.js";
+import { type CallOptions, folding } from "./folding.js";
+import { checkFields, checkOptions, type Keys } from "./known-keys.js";
+import { type Requirements, ttlOf, WORK_KEYS } from "./lease-calls.js";
+import type { Settings } from "./options.js";
 import { payloadOf } from "./payload.js";
-import { retrying } from "./retry.js";
+import { resultWaiter } from "./results.js";
 import type { Services } from "./services.js";
 
 type Fields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
@@ -54,9 +57,6 @@ export interface TaskCalls {
   runTask(requirements: Requirements, input?: object, options?: DispatchOptions): Promise<Task>;
 }
 
-/** Short enough for a proxy's idle timeout, and to notice a silent replica. */
-const POLL = durationFromMs(20_000);
-
 function durationOf(millis: number | undefined, field: string): Duration | undefined {
   if (millis === undefined) return undefined;
   if (Number.isFinite(millis) && millis >= 0) return durationFromMs(Math.round(millis));
@@ -74,7 +74,16 @@ function taskIn({ task }: { task?: Task }): Task {
   throw new CaprouteError(Code.Internal, "CALL_FAILED", "the server's reply holds no task");
 }
 
-export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskCalls {
+export function taskCalls(
+  replicas: Transport,
+  tasks: Services["tasks"],
+  settings: Settings,
+  closing: AbortSignal,
+): TaskCalls {
+  const direct = createClient(TaskService, replicas);
+  const send = folding(settings, closing).fold<Fields, DispatchResponse>(direct.dispatch, direct.batchDispatch);
+  const resultOf = resultWaiter(direct, settings, closing);
+
   function abandon({ taskId }: Task, { namespace, headers }: DispatchOptions): void {
     // The caller has gone, so nobody is left to tell of a failure.
     tasks.cancelTask({ namespace, taskId }, { headers }).catch(() => {});
@@ -94,8 +103,11 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
       ...fields
     } = options;
     if (signal?.aborted) throw cancelled(signal);
+    checkFields(DispatchRequestSchema, fields);
     const request: Fields = {
       ...fields,
+      namespace: fields.namespace || settings.namespace,
+      requestId: fields.requestId || randomUUID(),
       requiredCapabilities: [requirements].flat(),
       input: payloadOf(input, "input"),
       ttl: ttlOf(ttlMs),
@@ -105,7 +117,7 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
       initialBackoff: durationOf(initialBackoffMs, "initialBackoffMs"),
       maxBackoff: durationOf(maxBackoffMs, "maxBackoffMs"),
     };
-    const reply = tasks.dispatch(request, { headers }).then(taskIn);
+    const reply = send(request, { headers }).then(taskIn);
     return signal ? unlessAborted(reply, signal, (task) => abandon(task, options)) : reply;
   };
 
@@ -113,15 +125,10 @@ export function taskCalls(tasks: Services["tasks"], closing: AbortSignal): TaskC
     dispatch,
     async runTask(requirements, input, options = {}) {
       const made = await dispatch(requirements, input, options);
-      const { signal, headers, namespace } = options;
-      const poll = () => tasks.getTask({ namespace, taskId: made.taskId, maxWait: POLL }, { signal, headers });
       try {
-        for (;;) {
-          const task = taskIn(await retrying(poll, Infinity, closing, signal));
-          if (task.state !== TaskState.QUEUED && task.state !== TaskState.RUNNING) return task;
-        }
+        return await resultOf(made.taskId, options);
       } catch (error) {
-        if (signal?.aborted) abandon(made, options);
+        if (options.signal?.aborted) abandon(made, options);
         throw error;
       }
     },

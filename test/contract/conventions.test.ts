@@ -61,6 +61,9 @@ test("every reply with a list of resources is paged, unless its request bounds i
     "BatchRenew",
     "BatchRelease",
     "SuggestCapabilities",
+    "BatchDispatch",
+    "WatchResults",
+    "BatchCompleteTask",
     "CountDecisions",
   ]);
   expect(methods.filter((method) => method.name.startsWith("List") && !isPaged(method)).map(nameOf)).toEqual([]);

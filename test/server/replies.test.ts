@@ -65,8 +65,15 @@ test("every list in a reply is paged, or has another bound", () => {
   const unpaged = METHODS.filter(({ input }) => !("pageSize" in input.field))
     .filter(({ output }) => output.fields.some(({ fieldKind, name }) => fieldKind === "list" && name !== "warnings"))
     .map(({ name }) => name);
-  const refusedInTheTurn = ["BatchLease", "BatchRenew", "BatchRelease", "ApplyFleet"];
-  const cutToFit = ["SetAgentState"];
+  const refusedInTheTurn = [
+    "BatchLease",
+    "BatchRenew",
+    "BatchRelease",
+    "BatchDispatch",
+    "BatchCompleteTask",
+    "ApplyFleet",
+  ];
+  const cutToFit = ["SetAgentState", "WatchResults"];
   const ofFewShortEntries = ["Lease", "Release", "SuggestCapabilities", "CountDecisions", "RevokeToken"];
   expect(unpaged.sort()).toEqual([...refusedInTheTurn, ...cutToFit, ...ofFewShortEntries].sort());
 });

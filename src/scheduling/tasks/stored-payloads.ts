@@ -20,12 +20,14 @@ export interface Payload {
 
 const recent = new Memo<string>((text) => 2 * text.length);
 
-function keyOf(namespace: string, id: string, part: Part): string {
-  return `${part} ${id} ${namespace}`;
+/** One process can hold several replicas. */
+function keyOf(replica: string, namespace: string, id: string, part: Part): string {
+  return `${part} ${id} ${namespace} ${replica}`;
 }
 
 function remember(turn: Turn, id: string, part: Part, text: string): void {
-  if (text.length <= LONGEST_REMEMBERED) turn.afterCommit(() => recent.set(keyOf(turn.namespace, id, part), text));
+  if (text.length <= LONGEST_REMEMBERED)
+    turn.afterCommit(() => recent.set(keyOf(turn.draft.replica, turn.namespace, id, part), text));
 }
 
 export function storeInput(turn: Turn, id: string, input: string): void {
@@ -49,7 +51,7 @@ function select(part: Part): string {
 
 /** One part as JSON text for the first of these tasks, and for as many after it as one query gets. Undefined for one that was pruned. */
 async function readPart(
-  { database }: Context,
+  { database, engine }: Context,
   asker: Asker,
   part: Part,
   ids: readonly string[],
@@ -58,7 +60,7 @@ async function readPart(
   const texts: (string | undefined)[] = [];
   const missing: string[] = [];
   for (const id of ids) {
-    const text = recent.peek(keyOf(namespace, id, part));
+    const text = recent.peek(keyOf(engine.replicaId, namespace, id, part));
     if (text === undefined && missing.length === MOST_READ) break;
     if (text === undefined) missing.push(id);
     texts.push(text);

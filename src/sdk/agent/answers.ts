@@ -13,10 +13,10 @@ const BAD_OUTPUT = [Code.InvalidArgument, Code.ResourceExhausted];
  * Repeats a call until the server has answered or the attempt is over, and throws only a refusal. The call itself
  * takes no signal: its own success ends the lease, and cutting it would cost the connection.
  */
-async function deliver({ throttle, closing }: Session, call: () => Promise<unknown>, over: AbortSignal): Promise<void> {
+async function deliver({ closing }: Session, call: () => Promise<unknown>, over: AbortSignal): Promise<void> {
   while (!over.aborted) {
     try {
-      await retrying(() => throttle(call), Infinity, closing, over);
+      await retrying(call, Infinity, closing, over);
       return;
     } catch (error) {
       if (over.aborted) return;
@@ -32,12 +32,12 @@ export async function complete(
   completion: Completion,
   over: AbortSignal,
 ): Promise<void> {
-  const { client, settings } = session;
+  const { answers, settings } = session;
   const { taskId, leaseId } = assignment;
   const { result, used } = completion;
   if (result.case === "error") settings.log(`task ${taskId} failed: ${result.value}`);
   try {
-    await deliver(session, () => client.tasks.completeTask({ leaseId, ...completion }), over);
+    await deliver(session, () => answers.complete(leaseId, completion), over);
   } catch (error) {
     if (result.case === "output" && error instanceof CaprouteError && BAD_OUTPUT.includes(error.code))
       return complete(session, assignment, { ...failure(`the output was refused: ${error.message}`), used }, over);
@@ -46,9 +46,9 @@ export async function complete(
 }
 
 export async function decline(session: Session, { taskId, leaseId }: Assignment, over: AbortSignal): Promise<void> {
-  const { client, settings } = session;
+  const { answers, settings } = session;
   settings.log(`task ${taskId} cannot start here; giving it back`);
-  await deliver(session, () => client.tasks.declineTask({ leaseId }), over).catch((error: unknown) =>
+  await deliver(session, () => answers.decline(leaseId), over).catch((error: unknown) =>
     settings.log(`task ${taskId} could not be given back: ${messageOf(error)}`),
   );
 }

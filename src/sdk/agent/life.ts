@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { constants } from "node:os";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { createClient } from "../client.js";
+import { connect } from "../connection.js";
+import { answersOver } from "./answer-calls.js";
 import { createAttempts } from "./attempts.js";
 import type { Capabilities } from "./capabilities.js";
 import type { AgentSettings } from "./options.js";
@@ -9,7 +10,6 @@ import { createPresence } from "./presence.js";
 import { createRegistration } from "./registration.js";
 import { createSlots } from "./slots.js";
 import { createStream } from "./stream.js";
-import { createThrottle } from "./throttle.js";
 
 /** An agent from its start to its end. */
 export interface Life {
@@ -22,17 +22,15 @@ export interface Life {
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
 const DEREGISTER_MS = 2_000;
-/** Over HTTP/1.1 each call under way has a connection. 600 results at once opened 450 to 600, and renewals queued behind them. */
-const ANSWERS_AT_ONCE = 64;
-const ANSWER_OVERDUE_MS = 1_000;
 
 export function beginLife(settings: AgentSettings, capabilities: Capabilities): Life {
   const closer = new AbortController();
-  const client = createClient(settings.connection);
+  const connection = connect(settings.connection);
+  const { client } = connection;
   const presence = createPresence(settings.heartbeatTtlMs);
   const slots = createSlots(settings.declaration.capacity || 1);
-  const throttle = createThrottle(ANSWERS_AT_ONCE, ANSWER_OVERDUE_MS);
-  const session = { client, settings, capabilities, presence, slots, throttle, closing: closer.signal };
+  const answers = answersOver(connection);
+  const session = { client, settings, capabilities, presence, slots, answers, closing: closer.signal };
   const registration = createRegistration(session);
   const attempts = createAttempts(session, {
     onStuckChange: registration.refresh,

@@ -1,9 +1,9 @@
-import type { CaprouteClient } from "../client.js";
+import type { CaprouteClient } from "../connection.js";
+import type { Answers } from "./answer-calls.js";
 import type { Capabilities } from "./capabilities.js";
 import type { AgentSettings } from "./options.js";
 import type { Presence } from "./presence.js";
 import type { Slots } from "./slots.js";
-import type { Throttle } from "./throttle.js";
 
 /** What the parts of a running agent share. */
 export interface Session {
@@ -12,8 +12,7 @@ export interface Session {
   readonly capabilities: Capabilities;
   readonly presence: Presence;
   readonly slots: Slots;
-  /** For the calls that answer an assignment. */
-  readonly throttle: Throttle;
+  readonly answers: Answers;
   /** Aborts when the agent ends. */
   readonly closing: AbortSignal;
 }

@@ -29,13 +29,14 @@ export function createStream(session: Session, registration: Registration, attem
     const unwatch = onAbort(closing, () => stream.abort());
     const silence = setTimeout(() => stream.abort(), SILENCE_MS);
     try {
-      const request = { agentName: settings.name, registrationId };
+      const request = { agentName: settings.name, registrationId, batched: true };
       for await (const { event } of client.tasks.watchAssignments(request, { signal })) {
         if (signal.aborted) return;
         silence.refresh();
-        if (event.case === "assignment") attempts.begin(event.value);
-        else if (event.case === "ended") attempts.end(event.value.leaseId, event.value.reason);
-        else if (event.case === "open") {
+        if (event.case === "batch") {
+          for (const { leaseId, reason } of event.value.ended) attempts.end(leaseId, reason);
+          for (const assignment of event.value.assignments) attempts.begin(assignment);
+        } else if (event.case === "open") {
           failures = 0;
           attempts.keepOnly(event.value.leaseIds);
           onOpen();
