@@ -75,6 +75,20 @@ test("a window, and a tier that is not reached yet, end a wait by themselves", (
   expect([5, 5].flatMap((seconds) => statesAfterChecks(tiered, [held], seconds))).toEqual(["QUEUED", "RUNNING"]);
 });
 
+test("a window is no way out while its room is kept for work that waits for the parent's slot", () => {
+  const stage = new Staged({ a: ["job:a", "plan:a"], b: ["job:b"] });
+  putQuota(stage, { capabilities: ["job:*"], unit: "gpus", limit: 10, window: 3_000 });
+  stage.end(stage.lease("job:b", gpus(5)));
+  const large = ask(stage, "job:a", undefined, gpus(9));
+  const parent = ask(stage, "plan:a");
+  expect(statesAfterChecks(stage, [large, parent])).toEqual(["QUEUED", "RUNNING"]);
+  const child = ask(stage, "job:b", parent, gpus(2));
+  expect(statesAfterChecks(stage, [large, child])).toEqual(["QUEUED", "UNROUTABLE"]);
+  expect(stage.now(child).error).toMatch(
+    /room in quota q .*, which is kept for work that waits for a slot on a, whose/,
+  );
+});
+
 test("the deadlocks of many tenants on a large fleet are found in one check", () => {
   const stage = new Staged(Object.fromEntries(Array.from({ length: 1_000 }, (_, at) => [`n${at}`, ["job:a"]])));
   putQuota(stage, { per: "PRINCIPAL" });
@@ -107,7 +121,7 @@ test("with quotas of every scope, a deadlock is found exactly when some waits ca
     per: fc.constantFrom<QuotaRow["per"]>(null, "PRINCIPAL", "GROUP", "AGENT", "LABEL"),
     unit: fc.constantFrom(null, "gpus"),
     limit: fc.integer({ min: 1, max: 5 }),
-    window: fc.constantFrom(null, null, null, 60_000),
+    window: fc.constantFrom(null, null, 60_000),
   });
   const step = fc.record({
     pick: fc.nat(20),

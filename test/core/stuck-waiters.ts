@@ -32,7 +32,9 @@ function waitingOn({ chain = [] }: Route): string[] {
 }
 
 /** Undefined if the agent would not take the work even with nothing else running. */
-function isBlockedOn(fleet: Fleet, agent: AgentRow, { route, terms }: WaiterRow, blocked: string[]) {
+function isBlockedOn(fleet: Fleet, agent: AgentRow, waiter: WaiterRow, stuck: WaiterRow[]) {
+  const { route, terms } = waiter;
+  const blocked = stuck.flatMap((each) => waitingOn(each.route));
   const work = { route, terms, agent: agent.name, group: agent.group };
   const quotas = [...fleet.rows("quota")].filter((quota) => covers(quota, work));
   const passes = (kind: string) => SOON.includes(kind) && !(kind === "EJECTED" && route.avoided);
@@ -48,22 +50,28 @@ function isBlockedOn(fleet: Fleet, agent: AgentRow, { route, terms }: WaiterRow,
         (lease) => blocked.includes(lease.id) && covers(quota, lease) && keyIn(quota, lease) === keyIn(quota, work),
       )
       .reduce((sum, lease) => sum + costIn(quota, lease), costIn(quota, work)) > quota.limit;
-  return lacksSlot || quotas.some((quota) => quota.window === null && lacksRoom(quota));
+  // All have one priority here, so a claim gives way only to an older one.
+  const claimIn = (quota: QuotaRow, { claim }: WaiterRow) =>
+    claim?.allowances.find(
+      ({ meter, key }) => meter.startsWith(`${quota.name}\t`) && key === (keyIn(quota, work) ?? ""),
+    );
+  const isKept = (quota: QuotaRow) =>
+    stuck
+      .filter((other) => !claimIn(quota, waiter) || other.arrival < waiter.arrival)
+      .reduce((sum, other) => sum + (claimIn(quota, other)?.millionths ?? 0) / 1e6, costIn(quota, work)) > quota.limit;
+  return lacksSlot || quotas.some((quota) => (quota.window === null ? lacksRoom(quota) : isKept(quota)));
 }
 
-/** Starts from all the waiters that a parent waits on, and strikes out those that something else can end. */
+/** Starts from all the waiters that a parent waits on or that claim room, and strikes out those that something else can end. */
 export function stuckWaiters(fleet: Fleet, ended: readonly string[] = []): string[] {
   let stuck = [...fleet.rows("waiter")].filter(
-    ({ id, route, startTime, deadlock }) =>
-      startTime === null && deadlock === null && waitingOn(route).length > 0 && !ended.includes(id),
+    ({ id, route, startTime, deadlock, claim }) =>
+      startTime === null && deadlock === null && (waitingOn(route).length > 0 || claim) && !ended.includes(id),
   );
   for (let count = Infinity; stuck.length < count; ) {
     count = stuck.length;
-    const blocked = stuck.flatMap(({ route }) => waitingOn(route));
     stuck = stuck.filter((waiter) => {
-      const takers = considered(fleet, waiter.route).flatMap(
-        (agent) => isBlockedOn(fleet, agent, waiter, blocked) ?? [],
-      );
+      const takers = considered(fleet, waiter.route).flatMap((agent) => isBlockedOn(fleet, agent, waiter, stuck) ?? []);
       return takers.length > 0 && takers.every(Boolean);
     });
   }

@@ -12,7 +12,8 @@ const MOST_NAMED = 8;
 
 /** A wait for a slot on the holder's agent, or for the room that the holder has in a quota. */
 interface Link {
-  readonly holder: LeaseRow;
+  /** Unset where the room is kept for a waiter. */
+  readonly holder: LeaseRow | undefined;
   readonly quota: Quota | undefined;
 }
 
@@ -23,15 +24,17 @@ export interface Deadlock {
   readonly cycle: readonly Link[];
 }
 
-function parentOf({ route }: WaiterRow): string | undefined {
-  return route.chain?.at(-1)?.leaseId;
+/** A waiter that has none has no siblings. */
+function parentOf({ id, route }: WaiterRow): string {
+  return route.chain?.at(-1)?.leaseId ?? id;
 }
 
 function linksOf(path: readonly Wait[]): Link[] {
-  // Between room and a lease that has some of it comes their allowance.
-  return path.flatMap(({ lease }, at) =>
-    lease ? { holder: lease, quota: path[at - 1]?.agent ? undefined : path[at - 2]?.quota } : [],
-  );
+  // Between room and whoever has some of it comes their allowance.
+  return path.flatMap(({ lease }, at): Link | Link[] => {
+    const before = path[at - 1];
+    return before?.agent || before?.amounts ? { holder: lease, quota: before.amounts && path[at - 2]?.quota } : [];
+  });
 }
 
 /** Takes the waits that it ends out of the graph. */
@@ -81,13 +84,17 @@ export function deadlockReason(fleet: Fleet, { route }: WaiterRow, cycle: readon
   const inquiry = inquire(fleet, { ...route, restricted });
   const isKnown = (group: string): boolean => group === route.chain?.at(-1)?.group || isVisible(group, inquiry);
   // The first is what this work itself lacks. A later quota may be another principal's, or a hidden group's.
-  const isNamed = (quota: Quota, { group }: LeaseRow, at: number): boolean =>
-    !restricted || (inquiry.quotas.includes(quota) && (at === 0 || quota.row.groups.length === 0 || isKnown(group)));
+  const isNamed = (quota: Quota, holder: LeaseRow | undefined, at: number): boolean =>
+    !restricted ||
+    (inquiry.quotas.includes(quota) &&
+      (at === 0 || quota.row.groups.length === 0 || (!!holder && isKnown(holder.group))));
   const steps = cycle.map(({ holder, quota }, at) => {
+    const room = quota && `room in ${isNamed(quota, holder, at) ? quotaText(quota) : "another quota"}`;
+    if (!holder) return `${room}, which is kept for${at < cycle.length - 1 ? " work that waits for" : ""}`;
     const agent = isKnown(holder.group) ? holder.agent : "another agent";
-    if (!quota) return `a slot on ${agent}`;
-    return `room in ${isNamed(quota, holder, at) ? quotaText(quota) : "another quota"}, held on ${agent}`;
+    return `${room ? `${room}, held` : "a slot"} on ${agent}, whose work waits for`;
   });
-  if (steps.length > MOST_NAMED) steps.splice(MOST_NAMED - 1, steps.length - MOST_NAMED, "other agents");
-  return `deadlock: ${listOf(route.requirements)} waits for ${steps.join(", whose work waits for ")}, whose work waits for this. ${remedyFor(cycle)}`;
+  if (steps.length > MOST_NAMED)
+    steps.splice(MOST_NAMED - 1, steps.length - MOST_NAMED, "other agents, whose work waits for");
+  return `deadlock: ${listOf(route.requirements)} waits for ${steps.join(" ")} this. ${remedyFor(cycle)}`;
 }

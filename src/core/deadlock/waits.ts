@@ -1,15 +1,17 @@
 // A lease waits on all of its queued descendants, and a request on any agent that could take it. There it needs a slot,
-// which any of the agent's leases can free, and room in each quota, which enough of the quota's leases can.
+// which any of the agent's leases can free, and room in each quota, which enough of the quota's leases can. A window
+// makes room by itself, unless that is kept for a waiter.
 import type { Agent } from "../fleet/agent.js";
 import { allowanceId } from "../fleet/allowances.js";
 import type { Bucket } from "../fleet/bucket.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Quota } from "../fleet/quota.js";
 import type { LeaseRow, Route, WaiterRow } from "../fleet/rows.js";
+import { standpointOf } from "../fleet/standpoint.js";
 import { type Alike, alikeIn, someAgent } from "../routing/alike.js";
 import { isTemporary, type Obstacle, obstaclesOf } from "../routing/gates.js";
 import { type Inquiry, inquire } from "../routing/inquiry.js";
-import { allowanceFor, isOwnAllowance } from "../routing/shortfall.js";
+import { allowanceFor, isOwnAllowance, reservationsAhead } from "../routing/shortfall.js";
 import { forEachOf, type Sliced } from "../slices.js";
 import type { Vertex } from "./wait-graph.js";
 
@@ -62,7 +64,13 @@ function kept<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Va
 export class Waits {
   readonly all: Wait[] = [];
   /** The waiters of a bucket differ only in their costs. */
-  readonly #requests = new Map<Bucket, Map<string, { readonly request: Wait; readonly waiter: WaiterRow }>>();
+  readonly #requests = new Map<
+    Bucket | WaiterRow,
+    Map<string, { readonly request: Wait; readonly waiter: WaiterRow }>
+  >();
+  readonly #waiters = new Map<string, Wait>();
+  /** The room in windows, for the request in hand. */
+  readonly #windows = new Map<string, Wait | undefined>();
   readonly #leases = new Map<string, Wait>();
   readonly #slots = new Map<Agent, Wait | undefined>();
   readonly #holdings = new Map<string, Holding>();
@@ -72,13 +80,14 @@ export class Waits {
 
   *build(now: number): Sliced<Wait[]> {
     yield* forEachOf(this.fleet.queue.awaited, ([waiter, bucket]) => {
-      if (now - waiter.createTime >= LEAST_AGE) this.#addWaiter(waiter, bucket);
+      if (now - waiter.createTime >= LEAST_AGE) this.#addChild(waiter, bucket);
     });
     yield* forEachOf(this.#leases.values(), (lease) => this.#addHolder(lease));
     for (const byCosts of this.#requests.values()) {
       for (const { request, waiter } of byCosts.values()) {
         // With no time waited to count, every tier is reached, as it will be.
-        const inquiry = inquire(this.fleet, waiter.route, { labels: waiter.terms.labels });
+        const inquiry = inquire(this.fleet, waiter.route, standpointOf(waiter, Infinity));
+        this.#windows.clear();
         for (const taker of this.#takers(inquiry)) request.waitsOn.add(taker);
         yield;
       }
@@ -92,18 +101,17 @@ export class Waits {
     return wait;
   }
 
-  /** A window makes room by itself. */
-  #heldQuotas(route: Route): Quota[] {
-    return this.fleet.quotas.covering(route).filter(({ row }) => row.window === null);
+  #addWaiter(waiter: WaiterRow, bucket?: Bucket): Wait {
+    const { route } = waiter;
+    const byCosts = kept(this.#requests, bucket ?? waiter, () => new Map());
+    const costs = this.fleet.quotas.covering(route).map((quota) => quota.costOf(route));
+    const { request } = kept(byCosts, costs.join(), () => ({ request: this.#add(false, [], {}), waiter }));
+    return this.#add(true, [request], { waiter });
   }
 
-  #addWaiter(waiter: WaiterRow, bucket: Bucket): void {
-    const { route } = waiter;
-    const byCosts = kept(this.#requests, bucket, () => new Map());
-    const costs = this.#heldQuotas(route).map((quota) => quota.costOf(route));
-    const { request } = kept(byCosts, costs.join(), () => ({ request: this.#add(false, [], {}), waiter }));
-    const wait = this.#add(true, [request], { waiter });
-    const { chain = [] } = route;
+  #addChild(waiter: WaiterRow, bucket: Bucket): void {
+    const wait = kept(this.#waiters, waiter.id, () => this.#addWaiter(waiter, bucket));
+    const { chain = [] } = waiter.route;
     for (const { leaseId } of chain.slice(chain.findLastIndex((hop) => hop.detached) + 1))
       kept(this.#leases, leaseId, () => this.#add(true, [], { lease: this.fleet.leases.get(leaseId) })).waitsOn.add(
         wait,
@@ -113,9 +121,9 @@ export class Waits {
   #addHolder(holder: Wait): void {
     if (!holder.lease) return;
     const { route, terms, agent, group } = holder.lease;
-    for (const quota of this.#heldQuotas(route)) {
+    for (const quota of this.fleet.quotas.covering(route)) {
       const cost = quota.costOf(route);
-      if (cost === 0 || !quota.covers(group)) continue;
+      if (quota.row.window !== null || cost === 0 || !quota.covers(group)) continue;
       const id = allowanceId({ meter: quota.meter, key: quota.keyOf(route, terms, agent, group) });
       const holding = kept(this.#holdings, id, () =>
         this.#add(true, [], { amounts: new Map(), total: 0, rooms: new Map() }),
@@ -163,10 +171,31 @@ export class Waits {
   }
 
   #roomIn(quota: Quota, agent: Agent, inquiry: Inquiry): Wait | undefined {
-    const holding = quota.covers(agent.group) && this.#holdings.get(allowanceId(allowanceFor(quota, agent, inquiry)));
+    if (!quota.covers(agent.group)) return undefined;
+    const named = allowanceFor(quota, agent, inquiry);
+    if (quota.row.window !== null)
+      return kept(this.#windows, allowanceId(named), () => this.#roomInWindow(quota, named.key, inquiry));
+    const holding = this.#holdings.get(allowanceId(named));
     if (!holding) return undefined;
     const cost = quota.costOf(inquiry.route);
     const enough = holding.total + cost - quota.limit;
     return enough > 0 ? kept(holding.rooms, cost, () => this.#add(false, [holding], { quota, enough })) : undefined;
+  }
+
+  #roomInWindow(quota: Quota, key: string, inquiry: Inquiry): Wait | undefined {
+    const allowance = this.fleet.quotas.allowancesOf(quota).get(key);
+    const ahead = (allowance ? reservationsAhead(allowance, quota, inquiry) : []).filter(
+      ({ waiter }) => waiter.deadlock === null && waiter.startTime === null,
+    );
+    this.#looks += ahead.length;
+    const enough = ahead.reduce((sum, { millionths }) => sum + millionths, quota.costOf(inquiry.route) - quota.limit);
+    if (enough <= 0) return undefined;
+    const amounts = new Map<Vertex, number>();
+    for (const { waiter, millionths } of ahead)
+      amounts.set(
+        kept(this.#waiters, waiter.id, () => this.#addWaiter(waiter)),
+        millionths,
+      );
+    return this.#add(false, [this.#add(true, [...amounts.keys()], { amounts })], { quota, enough });
   }
 }

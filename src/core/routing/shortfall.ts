@@ -16,15 +16,23 @@ export function allowanceFor(quota: Quota, agent: Place, { route, standpoint }: 
   return { meter: quota.meter, key: quota.keyOf(route, standpoint, agent.name, agent.group) };
 }
 
-/** The room that is kept for other waiters and that this work must leave to them, in millionths. */
-export function reservedIn({ reservations }: Allowance, quota: Quota, { route, standpoint }: Inquiry): number {
+/** The room that is kept for other waiters and that this work must leave to them. */
+export function reservationsAhead(
+  { reservations }: Allowance,
+  quota: Quota,
+  { route, standpoint }: Inquiry,
+): readonly Reservation[] {
+  if (reservations.length === 0) return reservations;
   // A waiter may be waiting for this work's parent to end, which waits for this work.
-  if (reservations.length === 0 || (quota.row.window === null && isAwaited(route))) return 0;
+  if (quota.row.window === null && isAwaited(route)) return [];
   const { priority = 0, waiter: own } = standpoint;
   const arrival = own && reservations.some(({ waiter }) => waiter.id === own.id) ? own.arrival : Infinity;
-  const isAhead = ({ waiter }: Reservation): boolean =>
-    ((waiter.terms.priority ?? 0) - priority || arrival - waiter.arrival) > 0;
-  return reservations.filter(isAhead).reduce((sum, { millionths }) => sum + millionths, 0);
+  return reservations.filter(({ waiter }) => ((waiter.terms.priority ?? 0) - priority || arrival - waiter.arrival) > 0);
+}
+
+/** In millionths. */
+export function reservedIn(allowance: Allowance, quota: Quota, inquiry: Inquiry): number {
+  return reservationsAhead(allowance, quota, inquiry).reduce((sum, { millionths }) => sum + millionths, 0);
 }
 
 /** Undefined if the quota has room for the work on that agent, or does not cover it, or could never have room. */
