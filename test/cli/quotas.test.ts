@@ -84,3 +84,16 @@ test("a preference's tiers are shown as they are written", SLOW, async () => {
   await run("preferences delete p");
   expect(await run("preferences")).toMatchObject(printing(0, "No preferences."));
 });
+
+test("a dry run of a quota or a preference says what it would do, and writes nothing", SLOW, async () => {
+  const { run, fleet } = await served();
+  for (const name of ["canary", "stable"]) await fleet.put(name, ["job:*"]);
+  await fleet.grant("job:x", { costs: { tokens: 200 } });
+  const tight = await run("quotas put q --unit tokens --limit 100 --dry-run --fail-on-lost-routes");
+  expect(tight).toMatchObject(printing(3, ": never fits (q)"));
+  expect(await run("preferences put p --tier stable=9,canary --dry-run")).toMatchObject(
+    printing(0, ": canary or stable -> stable 90%, canary 10%"),
+  );
+  expect(await run("quotas delete q --dry-run")).toMatchObject(failing('"q" is not in this namespace'));
+  expect(await run("decisions --change-kind preference")).toMatchObject(printing(0, "No decisions."));
+});

@@ -1,15 +1,17 @@
 import { Command } from "commander";
 import { ListPreferencesResponseSchema, PolicyService, type Preference } from "../../gen/caproute/v1/policy_pb.js";
 import { collect, examples } from "../shared/arguments.js";
+import { connect } from "../shared/connection.js";
 import { readPreferences } from "../shared/lists.js";
 import { printFields, printList } from "../shared/output.js";
+import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
 import { addNamed, addPolicyList, callPolicy, patternsText, printDeleted } from "../shared/policy-command.js";
 import type { Preconditions } from "../shared/preconditions.js";
 import { collectTier, type TierFields, tierText } from "../shared/tier.js";
 
 const { getPreference, putPreference, deletePreference } = PolicyService.method;
 
-interface PutOptions extends Preconditions {
+interface PutOptions extends Preconditions, PlanOptions {
   readonly tier: TierFields[];
   readonly principal?: string[];
   readonly capability?: string[];
@@ -43,6 +45,7 @@ function printPreference(preference: Preference): void {
 function put(name: string, options: PutOptions, command: Command): Promise<void> {
   const { tier: tiers, principal: principals, capability: capabilities, etag, createOnly } = options;
   const request = { preference: { name, principals, capabilities, tiers, etag }, createOnly };
+  if (options.dryRun) return preview(connect(command), { fleet: { preferences: [request.preference] } }, options);
   return callPolicy(command, putPreference, request, ({ preference }) =>
     printPreferences(preference ? [preference] : [], ""),
   );
@@ -67,7 +70,7 @@ export function preferencesCommand(): Command {
       ({ preference }) => preference && printPreference(preference),
     ),
   );
-  addNamed(preferences, "put", "preference")
+  addPlanOptions(addNamed(preferences, "put", "preference"))
     .requiredOption(
       "--tier <targets>",
       "GROUP[@VERSION][=WEIGHT] for each target, and perhaps spill-after=DURATION, with commas between; repeatable, best first",
@@ -83,9 +86,11 @@ export function preferencesCommand(): Command {
       ),
     )
     .action(put);
-  addNamed(preferences, "delete", "preference").action(
-    (preferenceName: string, { etag }: Preconditions, command: Command) =>
-      callPolicy(command, deletePreference, { preferenceName, etag }, printDeleted("preference", preferenceName)),
+  addPlanOptions(addNamed(preferences, "delete", "preference")).action(
+    (preferenceName: string, { etag, ...options }: Preconditions & PlanOptions, command: Command) =>
+      options.dryRun
+        ? preview(connect(command), { deletePreferences: [preferenceName] }, options)
+        : callPolicy(command, deletePreference, { preferenceName, etag }, printDeleted("preference", preferenceName)),
   );
   return preferences;
 }

@@ -30,11 +30,6 @@ export function reservationsAhead(
   return reservations.filter(({ waiter }) => ((waiter.terms.priority ?? 0) - priority || arrival - waiter.arrival) > 0);
 }
 
-/** In millionths. */
-export function reservedIn(allowance: Allowance, quota: Quota, inquiry: Inquiry): number {
-  return reservationsAhead(allowance, quota, inquiry).reduce((sum, { millionths }) => sum + millionths, 0);
-}
-
 /** Undefined if the quota has room for the work on that agent, or does not cover it, or could never have room. */
 export function shortfallOf(quota: Quota, agent: Place, inquiry: Inquiry): Shortfall | undefined {
   const { fleet, route } = inquiry;
@@ -42,7 +37,8 @@ export function shortfallOf(quota: Quota, agent: Place, inquiry: Inquiry): Short
   const named = allowanceFor(quota, agent, inquiry);
   const [allowance, cost] = [fleet.quotas.allowancesOf(quota).get(named.key), quota.costOf(route)];
   if (!allowance || cost > quota.limit) return undefined;
-  const [{ used }, reserved] = [allowance, reservedIn(allowance, quota, inquiry)];
+  const { used } = allowance;
+  const reserved = reservationsAhead(allowance, quota, inquiry).reduce((sum, { millionths }) => sum + millionths, 0);
   const missing = used + reserved + cost - quota.limit;
   if (missing <= 0) return undefined;
   const isOwn = isOwnAllowance(quota, agent.group, inquiry);
