@@ -79,7 +79,7 @@ test("a preference's tiers are shown as they are written", SLOW, async () => {
   await run("preferences put p --tier old@1.*=9,@2.*,spill-after=30s --tier w");
   expect((await run("preferences get p")).stdout).toMatch(/1\. old@1\.\*=9, \*@2\.\*=1, spill-after=30s\n +2\. w\n/);
   expect((await run("explain job:a")).stdout).toMatch(/Preference +p\n[\s\S]*AGENT +TIER[\s\S]*\nw +2 /);
-  expect(await run("preferences put p --tier w --create-only")).toMatchObject(failing("ALREADY_EXISTS"));
+  expect(await run("preferences put p --tier w --create-only")).toMatchObject(failing("NAME_TAKEN"));
   expect(await run("preferences put p --tier w=most")).toMatchObject(failing("GROUP[@VERSION][=WEIGHT]"));
   await run("preferences delete p");
   expect(await run("preferences")).toMatchObject(printing(0, "No preferences."));
