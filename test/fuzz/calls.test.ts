@@ -69,7 +69,11 @@ describe.runIf(requiresPostgres())("on a server with every kind of row", () => {
     server = await startTestServer({ ...WITH_TOKENS, ...(await loadIntoPostgres(dump)), limits });
     const admin = adminOf(server);
     await admin.admin.putNamespace({ namespace: "second" });
-    await admin.admin.applyFleet({ executors: [{ name: "second" }] });
+    await admin.admin.applyFleet({
+      executors: [{ name: "second" }],
+      quotas: ["first", "second"].map((name) => ({ name, limit: 1_000 })),
+      preferences: ["first", "second"].map((name) => ({ name, tiers: [{ targets: [{}] }] })),
+    });
     await admin.put("second", ["job:*"], { acceptsTasks: true });
     await admin.tasks.dispatch({ requiredCapabilities: ["skill:none"], waitForAgent: true });
     for (const list of LISTS) tokens.set(list.name, (await page(list, "")).nextPageToken ?? "");

@@ -119,7 +119,7 @@ async function putRecovery(admin: Fleet): Promise<void> {
   await dispatch(admin, { startTime: timestampFromMs(Date.now() + 86_400_000) });
 }
 
-async function putPolicy(admin: Fleet): Promise<void> {
+async function putPolicy(admin: Fleet, caller: Fleet): Promise<void> {
   const covered = { principals: ["*"], capabilities: ["skill:metered"] };
   for (const name of ["old", "new"]) await admin.put(name, covered.capabilities, { capacity: 9, acceptsTasks: true });
   const tokens = { ...covered, unit: "tokens", defaultCost: 0.5, limit: 10 };
@@ -131,7 +131,7 @@ async function putPolicy(admin: Fleet): Promise<void> {
     ],
     preferences: [{ ...covered, name: "canary", tiers: [{ targets, spillAfter: HOUR }] }],
   });
-  await admin.grant("skill:metered", { costs: { tokens: 6 }, ttl: HOUR });
+  await caller.grant("skill:metered", { costs: { tokens: 6 }, ttl: HOUR });
   await dispatch(admin, { requiredCapabilities: covered.capabilities, costs: { tokens: 7 }, affinityKey: AWKWARD });
 }
 
@@ -248,7 +248,7 @@ export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
     approvalId: await putApprovals(server, admin),
   };
   await putRecovery(admin);
-  await putPolicy(admin);
+  await putPolicy(admin, caller);
   await query(server.databaseUrl ?? "", STILL);
   return keepsakes;
 }

@@ -6,6 +6,7 @@ import { startTestServer, type TestServer } from "../support/server.js";
 const TOKEN = "an-admin-token-for-the-openapi-test-0123456789";
 
 interface Schema {
+  anyOf?: Schema[];
   $ref?: string;
   type?: string | string[];
   format?: string;
@@ -40,13 +41,14 @@ function fits(body: Body, value: unknown): boolean {
 
 /** A value with every property set, but for the later members of a oneof. */
 function sample(schema: Schema): unknown {
+  if (schema.anyOf) return sample(schema.anyOf[0] ?? {});
   if (schema.$ref) return sample(description.components.schemas[schema.$ref.replace(/.*\//, "")] ?? {});
   const given = schema.enum?.at(-1) ?? schema.examples?.[0];
   if (given !== undefined) return given;
   if (schema.format === "date-time") return "2030-01-31T09:00:00Z";
   if (schema.items) return [sample(schema.items)];
   if (schema.type === "boolean") return true;
-  if (schema.type === "integer") return 1;
+  if (schema.type === "integer" || schema.type === "number") return 1;
   if (schema.type !== "object") return "1";
   const value: Record<string, unknown> = {};
   for (const [name, property] of Object.entries(schema.properties ?? {})) {
