@@ -135,27 +135,3 @@ export function verdict(
     retryable: agents.some(({ found }) => found.every((kind) => passing.includes(kind))),
   };
 }
-
-/** The waiters that nothing but another of them can end: start from all that a parent waits on, and strike out the rest. */
-export function stuckWaiters(fleet: Fleet): string[] {
-  const waitingOn = ({ chain = [] }: Route) =>
-    chain.filter((_, at) => !chain.slice(at).some((hop) => hop.detached)).map((hop) => hop.leaseId);
-  const soon = ["STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", "AT_CAPACITY"];
-  let stuck = [...fleet.rows("waiter")].filter(
-    ({ route, startTime, deadlock }) => startTime === null && deadlock === null && waitingOn(route).length > 0,
-  );
-  for (let count = Infinity; stuck.length < count; ) {
-    count = stuck.length;
-    const blocked = stuck.flatMap(({ route }) => waitingOn(route));
-    const isBlocked = (agent: AgentRow) =>
-      usedSlots(fleet, agent) >= agent.capacity &&
-      [...fleet.rows("lease")].every((lease) => lease.agent !== agent.name || blocked.includes(lease.id));
-    stuck = stuck.filter(({ route }) => {
-      const takers = considered(fleet, route).filter((agent) =>
-        obstacles(fleet, agent, route).every((kind) => soon.includes(kind) && !(kind === "EJECTED" && route.avoided)),
-      );
-      return takers.length > 0 && takers.every(isBlocked);
-    });
-  }
-  return stuck.map(({ id }) => id);
-}

@@ -1,7 +1,8 @@
 // Which waits can only end each other, worked out from the rows alone.
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import type { AgentRow, QuotaRow, Route, Terms, WaiterRow } from "../../src/core/fleet/rows.js";
-import { considered, matches, obstacles, usedSlots } from "./reference.js";
+import { considered, obstacles, usedSlots } from "./reference.js";
+import { binds, costOf, keyOf } from "./reference-quotas.js";
 
 const SOON = ["STREAM_CLOSED", "CAPABILITY_DOWN", "EJECTED", "AT_CAPACITY", "OVER_QUOTA", "TIER_NOT_REACHED"];
 
@@ -12,20 +13,9 @@ interface Placed {
   readonly group: string;
 }
 
-function covers({ principals, capabilities, groups }: QuotaRow, { route, group }: Placed): boolean {
-  const has = (patterns: readonly string[], subjects: readonly string[]) =>
-    patterns.length === 0 || patterns.some((pattern) => subjects.some((subject) => matches(pattern, subject)));
-  return has(principals, [route.principal]) && has(capabilities, route.requirements) && has(groups, [group]);
-}
-
-function costIn({ unit, defaultCost }: QuotaRow, { route }: Placed): number {
-  return unit === null ? 1 : (route.costs?.[unit] ?? defaultCost ?? 1);
-}
-
-function keyIn({ per, label }: QuotaRow, { route, terms, agent, group }: Placed): string | undefined {
-  const keys = { PRINCIPAL: route.principal, GROUP: group, AGENT: agent, LABEL: terms.labels?.[label ?? ""] };
-  return per === null ? undefined : keys[per];
-}
+const covers = (quota: QuotaRow, { route, group }: Placed) => binds(quota, route, group);
+const costIn = (quota: QuotaRow, { route }: Placed) => costOf(quota, route);
+const keyIn = (quota: QuotaRow, { route, terms, agent, group }: Placed) => keyOf(quota, agent, group, route, terms);
 
 function waitingOn({ chain = [] }: Route): string[] {
   return chain.filter((_, at) => !chain.slice(at).some((hop) => hop.detached)).map((hop) => hop.leaseId);
@@ -52,9 +42,7 @@ function isBlockedOn(fleet: Fleet, agent: AgentRow, waiter: WaiterRow, stuck: Wa
       .reduce((sum, lease) => sum + costIn(quota, lease), costIn(quota, work)) > quota.limit;
   // All have one priority here, so a claim gives way only to an older one.
   const claimIn = (quota: QuotaRow, { claim }: WaiterRow) =>
-    claim?.allowances.find(
-      ({ meter, key }) => meter.startsWith(`${quota.name}\t`) && key === (keyIn(quota, work) ?? ""),
-    );
+    claim?.allowances.find(({ meter, key }) => meter.startsWith(`${quota.name}\t`) && key === keyIn(quota, work));
   const isKept = (quota: QuotaRow) =>
     stuck
       .filter((other) => !claimIn(quota, waiter) || other.arrival < waiter.arrival)
