@@ -81,6 +81,7 @@ test("a preference's tiers are shown as they are written", SLOW, async () => {
   expect((await run("explain job:a")).stdout).toMatch(/Preference +p\n[\s\S]*AGENT +TIER[\s\S]*\nw +2 /);
   expect(await run("preferences put p --tier w --create-only")).toMatchObject(failing("NAME_TAKEN"));
   expect(await run("preferences put p --tier w=most")).toMatchObject(failing("GROUP[@VERSION][=WEIGHT]"));
+  expect(await run("preferences delete p --dry-run")).toMatchObject(printing(0, "nothing was written: 1 deleted"));
   await run("preferences delete p");
   expect(await run("preferences")).toMatchObject(printing(0, "No preferences."));
 });

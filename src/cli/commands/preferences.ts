@@ -5,7 +5,7 @@ import { connect } from "../shared/connection.js";
 import { readPreferences } from "../shared/lists.js";
 import { printFields, printList } from "../shared/output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
-import { addNamed, addPolicyList, callPolicy, patternsText, printDeleted } from "../shared/policy-command.js";
+import { addNamed, addPolicyDelete, addPolicyList, callPolicy, patternsText } from "../shared/policy-command.js";
 import type { Preconditions } from "../shared/preconditions.js";
 import { collectTier, type TierFields, tierText } from "../shared/tier.js";
 
@@ -86,11 +86,6 @@ export function preferencesCommand(): Command {
       ),
     )
     .action(put);
-  addPlanOptions(addNamed(preferences, "delete", "preference")).action(
-    (preferenceName: string, { etag, ...options }: Preconditions & PlanOptions, command: Command) =>
-      options.dryRun
-        ? preview(connect(command), { deletePreferences: [preferenceName] }, options)
-        : callPolicy(command, deletePreference, { preferenceName, etag }, printDeleted("preference", preferenceName)),
-  );
+  addPolicyDelete(preferences, "preference", deletePreference);
   return preferences;
 }

@@ -14,7 +14,7 @@ import { enumWord, enumWords } from "../shared/enums.js";
 import { readQuotas } from "../shared/lists.js";
 import { printFields, printLines, printList, printTable } from "../shared/output.js";
 import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
-import { addNamed, addPolicyList, callPolicy, patternsText, printDeleted } from "../shared/policy-command.js";
+import { addNamed, addPolicyDelete, addPolicyList, callPolicy, patternsText } from "../shared/policy-command.js";
 import type { Preconditions } from "../shared/preconditions.js";
 
 const { getQuota, putQuota, deleteQuota } = PolicyService.method;
@@ -123,11 +123,6 @@ export function quotasCommand(): Command {
       ),
     )
     .action(put);
-  addPlanOptions(addNamed(quotas, "delete", "quota")).action(
-    (quotaName: string, { etag, ...options }: Preconditions & PlanOptions, command: Command) =>
-      options.dryRun
-        ? preview(connect(command), { deleteQuotas: [quotaName] }, options)
-        : callPolicy(command, deleteQuota, { quotaName, etag }, printDeleted("quota", quotaName)),
-  );
+  addPolicyDelete(quotas, "quota", deleteQuota);
   return quotas;
 }

@@ -7,12 +7,10 @@ import {
   type Rule,
 } from "../../gen/caproute/v1/policy_pb.js";
 import { collect, examples, parseEnum } from "../shared/arguments.js";
-import { connect } from "../shared/connection.js";
 import { enumWord } from "../shared/enums.js";
 import { readRules } from "../shared/lists.js";
 import { printFields, printList } from "../shared/output.js";
-import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
-import { addNamed, addPolicyList, callPolicy, printDeleted } from "../shared/policy-command.js";
+import { addNamed, addPolicyDelete, addPolicyList, callPolicy } from "../shared/policy-command.js";
 import type { Preconditions } from "../shared/preconditions.js";
 
 const { getRule, putRule, deleteRule } = PolicyService.method;
@@ -54,11 +52,6 @@ function put(name: string, options: PutOptions, command: Command): Promise<void>
   return callPolicy(command, putRule, request, ({ rule }) => printRules(rule ? [rule] : [], ""));
 }
 
-function remove(ruleName: string, options: PlanOptions & Preconditions, command: Command): Promise<void> {
-  if (options.dryRun) return preview(connect(command), { deleteRules: [ruleName] }, options);
-  return callPolicy(command, deleteRule, { ruleName, etag: options.etag }, printDeleted("rule", ruleName));
-}
-
 export function rulesCommand(): Command {
   const rules = new Command("rules")
     .summary("list, get, put and delete access rules")
@@ -83,6 +76,6 @@ export function rulesCommand(): Command {
       examples("rules put ci --effect allow --principal ci --capability 'tool:github/*' --group '*'"),
     )
     .action(put);
-  addPlanOptions(addNamed(rules, "delete", "rule")).action(remove);
+  addPolicyDelete(rules, "rule", deleteRule);
   return rules;
 }
