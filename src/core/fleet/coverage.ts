@@ -1,3 +1,4 @@
+import { matchesAny } from "../capability/match.js";
 import { listBytes, Memo } from "../memo.js";
 import { ListIndex } from "./list-index.js";
 import type { Route } from "./rows.js";
@@ -10,9 +11,21 @@ export function orAll(patterns: readonly string[]): readonly string[] {
   return patterns.length > 0 ? patterns : ALL;
 }
 
+export interface Lists {
+  readonly principals: readonly string[];
+  readonly capabilities: readonly string[];
+}
+
 interface Covering {
   readonly name: string;
-  readonly row: { readonly principals: readonly string[]; readonly capabilities: readonly string[] };
+  readonly row: Lists;
+}
+
+/** Up to this many quotas or preferences, asking each whether it covers some work costs less than a search. */
+export const FEW_TO_ASK = 8;
+
+export function coversWork({ principals, capabilities }: Lists, { principal, requirements }: Route): boolean {
+  return matchesAny(orAll(principals), principal) && requirements.some((each) => matchesAny(orAll(capabilities), each));
 }
 
 /** Quotas or preferences, by name and by the work that they cover. */

@@ -4,6 +4,7 @@ import { Tally } from "../shares.js";
 import { Agenda } from "./agenda.js";
 import type { Agent } from "./agent.js";
 import { Agents } from "./agents.js";
+import type { Lists } from "./coverage.js";
 import { Footprint, holderOfWork } from "./footprint.js";
 import { kindOf } from "./kind.js";
 import { Policy } from "./policy.js";
@@ -164,16 +165,15 @@ export class Fleet {
   }
 
   /** For quotas and preferences, which can tell apart the agents of a cohort and the waiters of a bucket. */
-  #flowStore<Row>(kept: {
+  #flowStore<Row extends Lists>(kept: {
     readonly byName: ReadonlyMap<string, { readonly row: Row }>;
-    apply(name: string, row: Row | null): void;
+    apply(name: string, row: Row | null): boolean;
   }): Store<Row> {
     return {
       get: (name) => kept.byName.get(name)?.row,
       set: (name, row) => {
-        kept.apply(name, row);
-        this.agents.partitions.clear();
-        this.queue.sortAgain();
+        for (const lists of [kept.byName.get(name)?.row, row]) if (lists) this.queue.sortAgain(lists);
+        if (kept.apply(name, row)) this.agents.partitions.clear();
       },
       values: () => Array.from(kept.byName.values(), ({ row }) => row),
     };

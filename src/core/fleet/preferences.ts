@@ -1,4 +1,5 @@
 import { canonical } from "../capability/normalise.js";
+import { Tally } from "../shares.js";
 import { compareText } from "../words.js";
 import { Coverage } from "./coverage.js";
 import { ListIndex } from "./list-index.js";
@@ -22,6 +23,8 @@ function patternIndex(): ListIndex<Named> {
 export class Preferences {
   readonly splits = new Map<string, SplitRow>();
   readonly #coverage = new Coverage<Preference>(byName);
+  /** How many targets have each pair of patterns. */
+  readonly #uses = new Tally<string>();
   /** Made when it is next needed. */
   #targets: Record<"group" | "version", ListIndex<Named>> | undefined;
 
@@ -33,9 +36,13 @@ export class Preferences {
     return this.#coverage.innerWildcards;
   }
 
-  apply(name: string, row: PreferenceRow | null): void {
-    this.#coverage.set(name, row && new Preference(row));
-    this.#targets = undefined;
+  /** Returns whether `classOf` may have changed, as it does not for new weights. */
+  apply(name: string, row: PreferenceRow | null): boolean {
+    const [before, preference] = [this.byName.get(name), row && new Preference(row)];
+    this.#coverage.set(name, preference);
+    const [gained, lost] = [this.#countTargets(preference, 1), this.#countTargets(before, -1)];
+    if (gained || lost) this.#targets = undefined;
+    return gained || lost;
   }
 
   /** The most specific of those that cover the work, and of equals the first by name. */
@@ -51,6 +58,17 @@ export class Preferences {
     if (this.byName.size === 0) return "";
     this.#targets ??= { group: this.#indexOf("group"), version: this.#indexOf("version") };
     return `${this.#targets.group.classOf(group)}/${this.#targets.version.classOf(canonical(version))}`;
+  }
+
+  /** Returns whether any came into use or went out of it. */
+  #countTargets(preference: Preference | null | undefined, sign: 1 | -1): boolean {
+    let changed = false;
+    for (const { target } of preference?.posts ?? []) {
+      const key = `${target.group}\n${target.version}`;
+      changed ||= this.#uses.of(key) === (sign > 0 ? 0 : 1);
+      this.#uses.add(key, sign);
+    }
+    return changed;
   }
 
   #indexOf(part: "group" | "version"): ListIndex<Named> {

@@ -9,6 +9,7 @@ import { allowanceId } from "./allowances.js";
 import { Awakening } from "./awakening.js";
 import { Bucket } from "./bucket.js";
 import { type AllowanceLine, Buckets, type Shelf } from "./buckets.js";
+import { coversWork, FEW_TO_ASK, type Lists } from "./coverage.js";
 import type { Pool } from "./pool.js";
 import { Rotation } from "./rotation.js";
 import type { AllowanceKey, WaiterRow } from "./rows.js";
@@ -58,7 +59,8 @@ export class Queue implements AgentListener {
   readonly #parked = new Multimap<string, Agent>();
   readonly #unparked = new Set<Agent>();
   #allWoken = false;
-  #profilesChanged = false;
+  /** The work whose quotas or preferences have changed. */
+  #unsorted: Lists[] = [];
 
   constructor(
     index: PatternIndex<Pool>,
@@ -110,13 +112,15 @@ export class Queue implements AgentListener {
     this.#allWoken = this.waiters.size > 0;
   }
 
-  /** After a change to a quota or a preference, which can tell apart the waiters of a bucket. */
-  sortAgain(): void {
-    this.#profilesChanged = this.waiters.size > 0;
+  /** After a change to a quota or a preference, which can help the waiters that it covers, or tell apart those of a bucket. */
+  sortAgain(covered: Lists): void {
+    if (this.waiters.size === 0) return;
+    if (this.#unsorted.push(covered) > FEW_TO_ASK) this.#unsorted = [{ principals: [], capabilities: [] }];
   }
 
   isAwake(shape: number, now: number): boolean {
-    const isWoken = this.#allWoken || this.#woken.size > 0 || this.hasFreed || this.nextSpillTime <= now;
+    const isWoken =
+      this.#allWoken || this.#woken.size + this.#unsorted.length > 0 || this.hasFreed || this.nextSpillTime <= now;
     return isWoken || this.unfinished !== undefined || !this.buckets.untried.isEmpty || this.buckets.hasChanged(shape);
   }
 
@@ -124,11 +128,12 @@ export class Queue implements AgentListener {
   *awaken(shape: number, now: number): Sliced<Awakening> {
     const { buckets } = this;
     const agents = [...this.#woken].filter((agent) => agent.open);
-    if (this.unfinished && (this.#allWoken || agents.length > 0 || this.hasFreed)) this.unfinished.additions++;
+    if (this.unfinished && (this.#allWoken || agents.length + this.#unsorted.length > 0 || this.hasFreed))
+      this.unfinished.additions++;
     const awakening = this.unfinished ?? new Awakening(buckets.untried);
     this.unfinished = awakening;
     this.now = Math.max(this.now, now);
-    if (this.#profilesChanged) yield* forEachOf(this.waiters.values(), (row) => this.#place(row.id, row));
+    if (this.#unsorted.length > 0) yield* forEachOf(this.waiters.values(), (row) => this.#sortIfCovered(row));
     if (this.nextSpillTime <= this.now)
       yield* forEachOf(this.#spills.dueAt(this.now), ({ id }) => this.#place(id, this.waiters.get(id)));
     if (this.#allWoken) yield* forEachOf(buckets.all(), (bucket) => buckets.untried.add(bucket));
@@ -139,7 +144,8 @@ export class Queue implements AgentListener {
       yield;
     }
     if (this.hasFreed) yield* this.wakeFreed(awakening);
-    this.#allWoken = this.#profilesChanged = false;
+    this.#allWoken = false;
+    this.#unsorted = [];
     this.#woken.clear();
     return awakening;
   }
@@ -163,6 +169,13 @@ export class Queue implements AgentListener {
       yield;
     }
     return found;
+  }
+
+  #sortIfCovered(row: WaiterRow): void {
+    if (!this.#unsorted.some((lists) => coversWork(lists, row.route))) return;
+    this.#place(row.id, row);
+    const bucket = this.#places.get(row.id)?.bucket;
+    if (bucket) this.buckets.untried.add(bucket);
   }
 
   #place(id: string, row: WaiterRow | null | undefined): void {

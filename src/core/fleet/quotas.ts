@@ -1,6 +1,6 @@
 import { Agenda } from "./agenda.js";
 import { type Allowance, Allowances } from "./allowances.js";
-import { Coverage } from "./coverage.js";
+import { Coverage, coversWork, FEW_TO_ASK } from "./coverage.js";
 import { ListIndex } from "./list-index.js";
 import { narrowestFirst, Quota } from "./quota.js";
 import { valuesDiffer } from "./route-fields.js";
@@ -51,12 +51,18 @@ export class Quotas {
     return this.#byGroup.classOf(group);
   }
 
-  apply(name: string, row: QuotaRow | null): void {
+  /** Returns whether `classOf` may have changed. */
+  apply(name: string, row: QuotaRow | null): boolean {
     const [before, quota] = [this.byName.get(name), row && new Quota(row)];
     this.#coverage.set(name, quota);
     this.#byGroup.replace(before, quota);
+    this.#countAgain(before, quota);
+    return [before, quota].some((each) => each && each.row.groups.length > 0);
+  }
+
+  #countAgain(before: Quota | undefined, quota: Quota | null): void {
     const wasCounted = before !== undefined && !this.#uncounted.delete(before);
-    if (wasCounted && row && !valuesDiffer({ ...before.row, limit: 0 }, { ...row, limit: 0 })) return;
+    if (wasCounted && quota && !valuesDiffer({ ...before.row, limit: 0 }, { ...quota.row, limit: 0 })) return;
     if (before?.row.window === null) this.#allowances.zero(before.meter);
     if (quota?.row.window === null && this.leases.size > 0) this.#uncounted.add(quota);
   }
@@ -83,8 +89,10 @@ export class Quotas {
   }
 
   #countLeases(): void {
+    const uncounted = [...this.#uncounted];
     for (const lease of this.leases.values())
-      for (const quota of this.covering(lease.route)) if (this.#uncounted.has(quota)) this.#hold(quota, lease, 1);
+      for (const quota of uncounted.length <= FEW_TO_ASK ? uncounted : this.covering(lease.route))
+        if (this.#uncounted.has(quota) && coversWork(quota.row, lease.route)) this.#hold(quota, lease, 1);
     this.#uncounted.clear();
   }
 }

@@ -396,8 +396,8 @@ export interface HeartbeatRow {
 
 interface TableTraits {
   /**
-   * Whose obstacles, load aside, a write can change: those of the agents that the row is about, or anyone's. Kept
-   * refusals are dropped after either, and after "all" every waiter is tried again.
+   * Whose obstacles, load aside, a write can change: those of the agents or work that the row is about, or anyone's.
+   * Kept refusals are dropped after either, and after "all" every waiter is tried again.
    */
   readonly affects: "none" | "own" | "all";
   /** Whether its changes are entries of the record. */
@@ -417,8 +417,8 @@ export const TABLE_TRAITS = {
   setting: tableOf<SettingRow>()({ key: "name", affects: "none", recorded: false }),
   rule: tableOf<RuleRow>()({ key: "name", affects: "all", recorded: true }),
   executor: tableOf<ExecutorRow>()({ key: "name", affects: "all", recorded: true }),
-  quota: tableOf<QuotaRow>()({ key: "name", affects: "all", recorded: true }),
-  preference: tableOf<PreferenceRow>()({ key: "name", affects: "all", recorded: true }),
+  quota: tableOf<QuotaRow>()({ key: "name", affects: "own", recorded: true }),
+  preference: tableOf<PreferenceRow>()({ key: "name", affects: "own", recorded: true }),
   split: tableOf<SplitRow>()({ key: "preference", affects: "none", recorded: false }),
   charge: tableOf<ChargeRow>()({ key: "id", affects: "none", recorded: false }),
   groupSwitch: tableOf<GroupSwitchRow>()({ key: "name", affects: "own", recorded: true }),
