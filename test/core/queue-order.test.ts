@@ -11,7 +11,8 @@ import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import type { LeaseRow, QuotaRow, Route, Terms } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { atOnce } from "../../src/core/slices.js";
-import { RUN } from "./arbitraries.js";
+import { quotas as anyQuota, labels, plainRoutes, RUN } from "./arbitraries.js";
+import { checkClaims, checkNoneFits } from "./queue-checks.js";
 
 const DAY = 86_400_000;
 const QUOTA = {
@@ -57,6 +58,11 @@ class Desk {
 
   endOldest(): void {
     this.#turn((draft) => release(draft, this.leases[0] as LeaseRow));
+  }
+
+  toggleDraining(name: string): void {
+    const row = this.fleet.get("agent", name);
+    if (row) this.#turn((draft) => draft.put("agent", { ...row, draining: !row.draining }));
   }
 
   pass(millis: number): void {
@@ -206,6 +212,35 @@ test("a steady stream of small costs never starves a large one", { timeout: 600_
     larges: ["three"],
   } as const;
   fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? 50), examples: [[alwaysFull as never]] });
+});
+
+test("where slots and quotas run short in turn, no waiter is left beside room", { timeout: 600_000 }, () => {
+  const asks = fc.record({
+    route: plainRoutes,
+    terms: fc.record({ labels, priority: fc.constantFrom(0, 0, 0, 1) }),
+    ttl: fc.constantFrom(100, 700, 2_000),
+  });
+  const pauses = fc.constantFrom(100, 300, 700);
+  const cases = fc.record({
+    capacities: fc.array(fc.integer({ min: 1, max: 2 }), { minLength: 1, maxLength: 3 }),
+    rate: fc.record({ limit: fc.integer({ min: 2, max: 5 }), per: fc.constantFrom(null, "GROUP" as const) }),
+    quotas: fc.array(anyQuota, { maxLength: 2 }),
+    steps: fc.array(fc.oneof(asks, asks, pauses, pauses, fc.constantFrom("agent-0", "agent-1")), {
+      minLength: 30,
+      maxLength: 50,
+    }),
+  });
+  const property = fc.property(cases, ({ capacities, rate, quotas, steps }) => {
+    const desk = new Desk(capacities, [{ ...rate, window: 2_000 }, ...quotas]);
+    for (const [at, step] of steps.entries()) {
+      if (typeof step === "number") desk.pass(step);
+      else if (typeof step === "string") desk.toggleDraining(step);
+      else desk.ask(`${at}`, step.route, step.terms, step.ttl);
+      checkNoneFits(desk.fleet, desk.now);
+      checkClaims(desk.fleet, desk.now);
+    }
+  });
+  fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? 80) });
 });
 
 afterEach(() => vi.restoreAllMocks());
