@@ -211,7 +211,24 @@ test("a steady stream of small costs never starves a large one", { timeout: 600_
     smalls: [{ tokens: 1, ttl: 300, principal: "two", need: "job:a" }],
     larges: ["three"],
   } as const;
-  fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? 50), examples: [[alwaysFull as never]] });
+  // Small costs that only the second quota covers are always first to claim room in it.
+  const tokens = { unit: "tokens", limit: 8, window: 2_000 };
+  const twoQuotas = {
+    capacities: [3, 4, 1],
+    costly: [{ ...tokens, capabilities: ["job:a"] }, tokens],
+    counted: [{ limit: 5, window: 2_000 }],
+    smalls: [
+      { tokens: 2, ttl: 100, principal: "two", need: "job:a" },
+      { tokens: 2, ttl: 100, principal: "two", need: "job:b" },
+      { tokens: 3, ttl: 100, principal: "one", need: "job:a" },
+    ],
+    larges: ["four"],
+  };
+  fc.assert(property, {
+    ...RUN,
+    numRuns: Number(process.env.HISTORIES ?? 50),
+    examples: [[alwaysFull as never], [twoQuotas as never]],
+  });
 });
 
 test("where slots and quotas run short in turn, no waiter is left beside room", { timeout: 600_000 }, () => {

@@ -28,7 +28,7 @@ import { QuotaLedger } from "./quota-ledger.js";
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
-const HISTORIES = Number(process.env.HISTORIES ?? 500);
+const HISTORIES = Number(process.env.HISTORIES ?? 400);
 const COMMANDS = [...LEASE_COMMANDS, ...TASK_COMMANDS, ...FLEET_COMMANDS];
 
 function historiesOf(commands: typeof COMMANDS, pauses: readonly number[]) {

@@ -58,8 +58,9 @@ export function claimOf(inquiry: Inquiry, held: Claim | null): Claim | null {
     ...allowanceFor(quota, agent, inquiry),
     millionths: quota.costOf(route),
   }));
-  // It has its room, and waits for a slot.
-  if (!first) return { agent: agent.name, allowances: allowances.slice(0, held?.allowances.length) };
-  if (!isClaimable(first)) return null;
-  return { agent: agent.name, allowances: allowances.slice(0, shortfalls.indexOf(first) + 1) };
+  const short = first ? shortfalls.indexOf(first) : quotas.length;
+  // While it waits for a slot, or for room that it cannot claim, it keeps what it has of the quotas before that.
+  const kept = isKept ? Math.min(short, held?.allowances.length ?? 0) : 0;
+  const count = first && isClaimable(first) ? short + 1 : kept;
+  return count > 0 ? { agent: agent.name, allowances: allowances.slice(0, count) } : null;
 }
