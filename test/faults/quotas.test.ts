@@ -14,6 +14,7 @@ test.each<[string, Admitted[], number]>([
   ["too much in one window", [lease(0, 10, FULL), lease(1_999, 2_010, { tokens: 1 })], 1],
   ["room that `used` gave back", [lease(0, 10, FULL, 1), lease(20, 30, { tokens: 119 })], 0],
   ["room before `used` gave it back", [lease(0, 21, FULL, 1), lease(20, 30, { tokens: 119 })], 1],
+  ["other work beside an excess", [lease(0, 10, { tokens: 1 }, 124), lease(20, 30, {})], 0],
   ["room that `used` took away", [lease(0, 10, { tokens: 1 }, 120), lease(20, 30, { tokens: 1 })], 1],
 ])("the quota check judges %s", (_, leases, violations) => {
   expect(checkQuotas(leases)).toHaveLength(violations);

@@ -48,11 +48,14 @@ function countedAt(
 export function checkQuotas(leases: readonly Admitted[]): Violation[] {
   return QUOTAS.flatMap((quota) => {
     let counted: Admitted[] = [];
-    return leases.flatMap((lease): Violation[] => {
-      const { start, leaseId } = lease;
-      counted = [...counted, lease].filter((each) => each.end > start || each.start > start - WINDOW_MS);
-      const use = counted.reduce((sum, each) => sum + countedAt(start, each, quota), 0);
-      return use > quota.limit ? [{ kind: "over quota", detail: `${leaseId} took ${quota.name} to ${use}` }] : [];
-    });
+    // Other work may be granted while `used` has a quota past its limit.
+    return leases
+      .filter(({ costs }) => quota.unit in costs)
+      .flatMap((lease): Violation[] => {
+        const { start, leaseId } = lease;
+        counted = [...counted, lease].filter((each) => each.end > start || each.start > start - WINDOW_MS);
+        const use = counted.reduce((sum, each) => sum + countedAt(start, each, quota), 0);
+        return use > quota.limit ? [{ kind: "over quota", detail: `${leaseId} took ${quota.name} to ${use}` }] : [];
+      });
   });
 }
