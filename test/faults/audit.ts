@@ -4,16 +4,14 @@ import { type Lease, LeaseState } from "../../src/gen/caproute/v1/routing_pb.js"
 import { type Fleet, pagesOf } from "../support/fleet.js";
 import type { Replica } from "./cluster.js";
 import { CAPACITIES, type History, type Violation } from "./history.js";
-import { checkQuotas, QUOTAS } from "./quotas.js";
+import { checkQuotas } from "./quotas.js";
 
 /** Covers a lease that was walked away from, its outage grace, and a grant that waits for a dead replica. */
 const SETTLE_MS = 5_000;
 
 async function slotsInUse({ agents, policy }: Fleet): Promise<Violation[]> {
-  for (const { name: quotaName } of QUOTAS.filter(({ window }) => !window)) {
-    const { quota } = await policy.getQuota({ quotaName });
-    if (quota?.allowanceCount) return [{ kind: "leaked slot", detail: `quota ${quotaName} is still in use` }];
-  }
+  const held = (await policy.listQuotas({})).quotas.find(({ window, allowanceCount }) => !window && allowanceCount > 0);
+  if (held) return [{ kind: "leaked slot", detail: `quota ${held.name} is still in use` }];
   const found = await Promise.all(Object.keys(CAPACITIES).map((agentName) => agents.getAgent({ agentName })));
   return found.flatMap(({ agent }): Violation[] =>
     agent?.activeLeases ? [{ kind: "leaked slot", detail: `${agent.name} has ${agent.activeLeases} in use` }] : [],

@@ -49,7 +49,7 @@ async function createReplica(program: string, postgres: Postgres, crashes: strin
 }
 
 /** Three replicas of `program` on a PostgreSQL of their own, each behind its own proxy, and the agents and quotas. */
-export async function startCluster(program: string = CLI): Promise<Cluster> {
+export async function startCluster(program: string = CLI, quotas = QUOTAS): Promise<Cluster> {
   const postgres = await startPostgres();
   const replicas: Replica[] = [];
   const crashes: string[] = [];
@@ -64,7 +64,7 @@ export async function startCluster(program: string = CLI): Promise<Cluster> {
     await replicas[0]?.start();
     for (const [name, capacity] of Object.entries(CAPACITIES))
       await replicas[0]?.fleet.put(name, ["job:work"], { capacity });
-    for (const quota of QUOTAS) await replicas[0]?.fleet.policy.putQuota({ quota });
+    for (const quota of quotas) await replicas[0]?.fleet.policy.putQuota({ quota });
     await Promise.all(replicas.slice(1).map((replica) => replica.start()));
   } catch (error) {
     await close();

@@ -25,7 +25,7 @@ function programWithoutCatchUp(): string {
 
 /** What the fault test reports of that program, run until the history shows `awaited`. */
 async function violationsOf(awaited: Violation, statement?: string): Promise<readonly Violation[]> {
-  const cluster = await startCluster(programWithoutCatchUp());
+  const cluster = await startCluster(programWithoutCatchUp(), []);
   onTestFinished(cluster.close);
   if (statement) await query(cluster.postgres.url, statement);
   const { violations } = await underLoad(cluster, { seed: 1, patienceMs: 1_000 }, ({ history }) =>
