@@ -44,6 +44,8 @@ describe.runIf(requiresOwnPostgres())("without the catch-up step, the fault test
 
   test("with that index dropped too, two callers hold one slot", async () => {
     const double: Violation = { kind: "double lease", detail: expect.stringContaining("at once") };
-    expect(await violationsOf(double, "drop index lease_active_slot")).toContainEqual(double);
+    // Each replica also stores what it takes for an agent's first lease.
+    const drop = "drop index lease_active_slot; alter table last_lease drop constraint last_lease_pkey";
+    expect(await violationsOf(double, drop)).toContainEqual(double);
   });
 });
