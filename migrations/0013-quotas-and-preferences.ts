@@ -3,7 +3,7 @@ import { Migration } from "@mikro-orm/migrations";
 export class SchemaChange extends Migration {
   override up(): void {
     this.addSql(
-      'create table "charge" ("namespace" text not null, "id" text collate "C" not null, "meter" text not null, "key" text not null, "millionths" double precision not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "token_id" text null, constraint "charge_pkey" primary key ("namespace", "id"))',
+      'create table "charge" ("namespace" text not null, "id" text collate "C" not null, "meter" text not null, "key" text not null, "millionths" double precision not null, "create_time" timestamptz not null, "expire_time" timestamptz not null, "window" bigint not null, "token_id" text null, constraint "charge_pkey" primary key ("namespace", "id"))',
     );
     this.addSql(
       'create table "preference" ("namespace" text not null, "name" text not null, "principals" jsonb not null, "capabilities" jsonb not null, "tiers" jsonb not null, constraint "preference_pkey" primary key ("namespace", "name"))',
@@ -28,4 +28,4 @@ export class SchemaChange extends Migration {
   }
 }
 
-export const migration = { name: "0013-quotas-and-preferences-bc8de307", class: SchemaChange };
+export const migration = { name: "0013-quotas-and-preferences-bd1e4ca9", class: SchemaChange };

@@ -16,19 +16,11 @@ function addCharge(draft: Draft, quota: Quota, { route, terms, agent, group }: P
   const { fleet, now } = draft;
   const [window, key] = [quota.row.window ?? 0, quota.keyOf(route, terms, agent, group)];
   const latest = fleet.quotas.allowancesOf(quota).get(key)?.charges.at(-1);
-  const expireTime = now + window;
+  const times = { expireTime: now + window, window };
   const row: ChargeRow =
     latest && now - latest.createTime < window / CHARGES_PER_WINDOW
-      ? { ...latest, millionths: latest.millionths + millionths, expireTime: Math.max(expireTime, latest.expireTime) }
-      : {
-          id: draft.next().id,
-          meter: quota.meter,
-          key,
-          millionths,
-          createTime: now,
-          expireTime,
-          tokenId: terms.tokenId ?? null,
-        };
+      ? { ...latest, millionths: latest.millionths + millionths, ...times }
+      : { id: draft.next().id, meter: quota.meter, key, millionths, createTime: now, ...times, tokenId: terms.tokenId ?? null };
   draft.put("charge", row);
   return row.id;
 }
@@ -51,7 +43,7 @@ export function chargeUsed(draft: Draft, lease: LeaseRow, used: Costs | undefine
     const amount = quota.row.unit === null ? undefined : amountIn(used, quota.row.unit);
     if (amount === undefined) continue;
     const estimate = lease.terms.estimates?.find((each) => each.quota === quota.name);
-    const charged = estimate && draft.fleet.quotas.charges.get(estimate.chargeId);
+    const charged = estimate && draft.fleet.get("charge", estimate.chargeId);
     // The quota may count something else by now.
     const more = toMillionths(amount) - (charged && charged.meter !== quota.meter ? 0 : (estimate?.millionths ?? 0));
     if (charged?.meter === quota.meter) draft.put("charge", { ...charged, millionths: charged.millionths + more });

@@ -151,7 +151,7 @@ export function* runDue(draft: Draft, { heartbeats, liveReplicas }: Circumstance
     return !isUnsettled(draft) || (yield* settleQueue(draft, budget));
   return (
     (yield* runAll(draft, budget, leases.dueAt(horizon), expireLease)) &&
-    (yield* runAll(draft, budget, quotas.charges.dueAt(now), (_, { id }) => draft.remove("charge", id))) &&
+    (yield* runAll(draft, budget, quotas.charges.dueAt(now), (_, { row }) => draft.remove("charge", row.id))) &&
     (yield* runAll(draft, budget, scorecards.ejections.dueAt(now), ejectionIsDue)) &&
     (yield* runAll(draft, budget, queue.delayed.dueAt(now), endDelay)) &&
     (yield* settleQueue(draft, budget)) &&

@@ -5,6 +5,11 @@ export function allowanceId({ meter, key }: AllowanceKey): string {
   return `${meter}\n${key}`;
 }
 
+/** When a charge stops counting, under a window that may not be the one that it was made for. */
+export function endOf(charge: ChargeRow, window: number): number {
+  return charge.expireTime - charge.window + window;
+}
+
 /** Room that is kept for a waiter. */
 export interface Reservation {
   readonly waiter: WaiterRow;
@@ -24,11 +29,11 @@ export class Allowance {
   constructor(readonly key: string) {}
 
   /** When time alone will have freed so much, if it will. */
-  timeToFree(millionths: number): number | undefined {
+  timeToFree(millionths: number, window: number): number | undefined {
     let left = millionths;
-    for (const charge of this.charges.toSorted((a, b) => a.expireTime - b.expireTime)) {
+    for (const charge of this.charges) {
       left -= charge.millionths;
-      if (left <= 0) return charge.expireTime;
+      if (left <= 0) return endOf(charge, window);
     }
     return undefined;
   }

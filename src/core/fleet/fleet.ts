@@ -103,9 +103,9 @@ export class Fleet {
       preference: this.#flowStore(this.preferences),
       split: plainStore(this.preferences.splits),
       charge: {
-        get: (id) => this.quotas.charges.get(id),
+        get: (id) => this.quotas.charges.get(id)?.row,
         set: (id, row) => this.quotas.applyCharge(id, row),
-        values: () => this.quotas.charges.values(),
+        values: () => Array.from(this.quotas.charges.values(), ({ row }) => row),
       },
       groupSwitch: plainStore(this.agents.switches, (name, row) => this.agents.applySwitch(name, row)),
       agent: {

@@ -1,5 +1,5 @@
 import { Agenda } from "./agenda.js";
-import { type Allowance, Allowances } from "./allowances.js";
+import { type Allowance, Allowances, endOf } from "./allowances.js";
 import { Coverage, coversWork, FEW_TO_ASK } from "./coverage.js";
 import { ListIndex } from "./list-index.js";
 import { narrowestFirst, Quota } from "./quota.js";
@@ -8,7 +8,7 @@ import type { AllowanceKey, ChargeRow, LeaseRow, QuotaRow, Route, WaiterRow } fr
 
 /** A namespace's quotas and their use. What is held follows from the live leases, and a window's use from its charges. */
 export class Quotas {
-  readonly charges = new Agenda<ChargeRow>((charge) => charge.expireTime);
+  readonly charges = new Agenda<{ readonly row: ChargeRow; readonly endTime: number }>(({ endTime }) => endTime);
   readonly #coverage = new Coverage<Quota>(narrowestFirst);
   readonly #byGroup = new ListIndex(({ row }: Quota) => row.groups, narrowestFirst);
   readonly #allowances: Allowances;
@@ -57,6 +57,10 @@ export class Quotas {
     this.#coverage.set(name, quota);
     this.#byGroup.replace(before, quota);
     this.#countAgain(before, quota);
+    if (before?.meter !== quota?.meter || before?.row.window !== row?.window)
+      for (const changed of [before, quota])
+        for (const { charges } of this.#allowances.of(changed?.meter ?? "").values())
+          for (const charge of charges) this.#schedule(charge);
     return [before, quota].some((each) => each && each.row.groups.length > 0);
   }
 
@@ -68,8 +72,9 @@ export class Quotas {
   }
 
   applyCharge(id: string, row: ChargeRow | null): void {
-    const before = this.charges.get(id);
-    this.charges.set(id, row);
+    const before = this.charges.get(id)?.row;
+    if (row) this.#schedule(row);
+    else this.charges.set(id, null);
     if (before || row) this.#allowances.replaceCharge(before, row);
   }
 
@@ -80,6 +85,10 @@ export class Quotas {
   /** A lease has begun, or with -1 has ended. */
   count(lease: LeaseRow, sign: 1 | -1): void {
     for (const quota of this.covering(lease.route)) if (!this.#uncounted.has(quota)) this.#hold(quota, lease, sign);
+  }
+
+  #schedule(row: ChargeRow): void {
+    this.charges.set(row.id, { row, endTime: endOf(row, this.ofMeter(row.meter)?.row.window ?? row.window) });
   }
 
   #hold(quota: Quota, { route, terms, agent, group }: LeaseRow, sign: 1 | -1): void {

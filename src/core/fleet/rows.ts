@@ -74,7 +74,9 @@ export interface ChargeRow extends AllowanceKey {
   readonly id: string;
   readonly millionths: number;
   readonly createTime: number;
+  /** Under the window that its quota had at its last grant. If that has changed, so has the time for which it counts. */
   readonly expireTime: number;
+  readonly window: number;
   /** The token of its first lease, against whose share of memory it counts. */
   readonly tokenId: string | null;
 }

@@ -162,6 +162,7 @@ export const ChargeEntity = new EntitySchema<Stored<ChargeRow>>({
     millionths: amount(),
     createTime: time(),
     expireTime: time(),
+    window: counter(),
     tokenId: optional(text()),
   },
 });
