@@ -1,3 +1,5 @@
+import type { ChargeRow } from "../../src/core/fleet/rows.js";
+import { meterOf } from "./reference-quotas.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { endLease } from "../../src/core/commands/end-lease.js";
@@ -38,13 +40,15 @@ type Step = (draft: Draft, lastLeases: Map<string, number>) => void;
 
 function passTime(draft: Draft, now: number): void {
   Object.assign(draft, { now });
-  for (const { id } of draft.fleet.quotas.charges.dueAt(now)) draft.remove("charge", id);
+  for (const { row } of draft.fleet.quotas.charges.dueAt(now)) draft.remove("charge", row.id);
 }
 
 /** The first time at which the work is granted if nothing else happens. */
 function roomTime(draft: Draft, route: Route, asking: Asking): number | undefined {
   const [mark, { now, fleet }] = [draft.mark(), draft];
-  const times = [...fleet.rows("charge")].map(({ expireTime }) => expireTime).sort((a, b) => a - b);
+  const windowOf = ({ meter, window }: ChargeRow) =>
+    [...fleet.rows("quota")].find((quota) => meterOf(quota) === meter)?.window ?? window;
+  const times = [...fleet.rows("charge")].map((charge) => charge.expireTime - charge.window + windowOf(charge)).sort((a, b) => a - b);
   const time = times.find((each) => {
     passTime(draft, each);
     return reference.verdict(fleet, route, new Map(), asking).outcome === "GRANTED";

@@ -50,7 +50,10 @@ export function usedIn(fleet: Fleet, quota: QuotaRow, key: string): number {
 
 /** What others have claimed, and this work must leave to them. */
 export function keptIn(fleet: Fleet, quota: QuotaRow, key: string, route: Route, asking: Asking): number {
-  if (quota.window === null && route.chain && !route.chain.at(-1)?.detached) return 0;
+  const { chain = [] } = route;
+  const waiting = chain.filter((_, at) => !chain.slice(at).some((hop) => hop.detached));
+  const parents = waiting.flatMap(({ leaseId }) => fleet.get("lease", leaseId) ?? []);
+  if (quota.window === null && parents.some((parent) => binds(quota, parent.route, parent.group))) return 0;
   const claimOf = (waiter?: WaiterRow) =>
     waiter?.claim?.allowances.find((each) => each.meter === meterOf(quota) && each.key === key);
   const { priority = 0, waiter: own } = asking;

@@ -34,20 +34,21 @@ function isBlockedOn(fleet: Fleet, agent: AgentRow, waiter: WaiterRow, stuck: Wa
   const lacksSlot =
     usedSlots(fleet, agent) >= agent.capacity &&
     leases.every((lease) => lease.agent !== agent.name || blocked.includes(lease.id));
-  const lacksRoom = (quota: QuotaRow) =>
-    leases
-      .filter(
-        (lease) => blocked.includes(lease.id) && covers(quota, lease) && keyIn(quota, lease) === keyIn(quota, work),
-      )
-      .reduce((sum, lease) => sum + costIn(quota, lease), costIn(quota, work)) > quota.limit;
+  const holders = (quota: QuotaRow) => (quota.window === null ? leases.filter((lease) => covers(quota, lease)) : []);
+  const heldIn = (quota: QuotaRow) =>
+    holders(quota)
+      .filter((lease) => blocked.includes(lease.id) && keyIn(quota, lease) === keyIn(quota, work))
+      .reduce((sum, lease) => sum + costIn(quota, lease), 0);
   // All have one priority here, so a claim gives way only to an older one.
   const claimIn = (quota: QuotaRow, { claim }: WaiterRow) =>
     claim?.allowances.find(({ meter, key }) => meter.startsWith(`${quota.name}\t`) && key === keyIn(quota, work));
-  const isKept = (quota: QuotaRow) =>
-    stuck
-      .filter((other) => !claimIn(quota, waiter) || other.arrival < waiter.arrival)
-      .reduce((sum, other) => sum + (claimIn(quota, other)?.millionths ?? 0) / 1e6, costIn(quota, work)) > quota.limit;
-  return lacksSlot || quotas.some((quota) => (quota.window === null ? lacksRoom(quota) : isKept(quota)));
+  const keptIn = (quota: QuotaRow) =>
+    holders(quota).some((lease) => waitingOn(route).includes(lease.id))
+      ? 0
+      : stuck
+          .filter((other) => !claimIn(quota, waiter) || other.arrival < waiter.arrival)
+          .reduce((sum, other) => sum + (claimIn(quota, other)?.millionths ?? 0) / 1e6, 0);
+  return lacksSlot || quotas.some((quota) => heldIn(quota) + keptIn(quota) + costIn(quota, work) > quota.limit);
 }
 
 /** Starts from all the waiters that a parent waits on or that claim room, and strikes out those that something else can end. */

@@ -254,3 +254,24 @@ scenario.concurrent("parents that hold all of a quota which their children need 
   await fleet.release(second);
   expect(await older.answer).toMatchObject({ selectedAgent: "searcher" });
 });
+
+scenario.concurrent("what was used counts for as long as the window is now", async ({ fleet }) => {
+  await fleet.put("a", ["job:*"], ROOMY);
+  await putQuota(fleet, { limit: 1, window: HOUR });
+  await chosen(fleet);
+  await putQuota(fleet, { limit: 1, window: { seconds: 36_000n } });
+  expect(durationMs((await fleet.lease("job:x")).retryAfter)).toBeGreaterThan(35_000_000);
+  const { answer } = await queue(fleet, "job:x");
+  await putQuota(fleet, { limit: 1, window: { seconds: 1n } });
+  expect(await answer).toMatchObject({ selectedAgent: "a" });
+});
+
+scenario.concurrent("delegated work passes a large cost only if its parent holds some of the quota", async ({ fleet }) => {
+  await fleet.put("lead", ["job:*"], ROOMY);
+  await fleet.put("gpu", ["tool:*"], ROOMY);
+  await putQuota(fleet, { capabilities: ["tool:*", "job:heavy"], unit: "tokens", limit: 10 });
+  const [light, heavy] = [await fleet.grant("job:light"), await fleet.grant("job:heavy", tokens(2))];
+  await queue(fleet, "tool:x", tokens(10));
+  expect(await fleet.lease("tool:x", { ...tokens(2), parentLeaseId: light.leaseId })).toMatchObject(BUSY);
+  await fleet.grant("tool:x", { ...tokens(2), parentLeaseId: heavy.leaseId });
+});

@@ -1,12 +1,12 @@
 // A lease waits on all of its queued descendants, and a request on any agent that could take it. There it needs a slot,
-// which any of the agent's leases can free, and room in each quota, which enough of the quota's leases can. A window
-// makes room by itself, unless that is kept for a waiter.
+// which any of the agent's leases can free, and room in each quota, which enough of the quota's leases can, and of the
+// waiters that room is kept for. What a window has counted ends by itself.
 import type { Agent } from "../fleet/agent.js";
 import { allowanceId } from "../fleet/allowances.js";
 import type { Bucket } from "../fleet/bucket.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Quota } from "../fleet/quota.js";
-import type { LeaseRow, Route, WaiterRow } from "../fleet/rows.js";
+import type { AllowanceKey, LeaseRow, Route, WaiterRow } from "../fleet/rows.js";
 import { standpointOf } from "../fleet/standpoint.js";
 import { type Alike, alikeIn, someAgent } from "../routing/alike.js";
 import { isTemporary, type Obstacle, obstaclesOf } from "../routing/gates.js";
@@ -69,8 +69,8 @@ export class Waits {
     Map<string, { readonly request: Wait; readonly waiter: WaiterRow }>
   >();
   readonly #waiters = new Map<string, Wait>();
-  /** The room in windows, for the request in hand. */
-  readonly #windows = new Map<string, Wait | undefined>();
+  /** The room in each allowance, for the request in hand. */
+  readonly #rooms = new Map<string, Wait | undefined>();
   readonly #leases = new Map<string, Wait>();
   readonly #slots = new Map<Agent, Wait | undefined>();
   readonly #holdings = new Map<string, Holding>();
@@ -87,7 +87,7 @@ export class Waits {
       for (const { request, waiter } of byCosts.values()) {
         // With no time waited to count, every tier is reached, as it will be.
         const inquiry = inquire(this.fleet, waiter.route, standpointOf(waiter, Infinity));
-        this.#windows.clear();
+        this.#rooms.clear();
         for (const taker of this.#takers(inquiry)) request.waitsOn.add(taker);
         yield;
       }
@@ -173,24 +173,23 @@ export class Waits {
   #roomIn(quota: Quota, agent: Agent, inquiry: Inquiry): Wait | undefined {
     if (!quota.covers(agent.group)) return undefined;
     const named = allowanceFor(quota, agent, inquiry);
-    if (quota.row.window !== null)
-      return kept(this.#windows, allowanceId(named), () => this.#roomInWindow(quota, named.key, inquiry));
-    const holding = this.#holdings.get(allowanceId(named));
-    if (!holding) return undefined;
-    const cost = quota.costOf(inquiry.route);
-    const enough = holding.total + cost - quota.limit;
-    return enough > 0 ? kept(holding.rooms, cost, () => this.#add(false, [holding], { quota, enough })) : undefined;
+    return kept(this.#rooms, allowanceId(named), () => this.#roomInAllowance(quota, named, inquiry));
   }
 
-  #roomInWindow(quota: Quota, key: string, inquiry: Inquiry): Wait | undefined {
-    const allowance = this.fleet.quotas.allowancesOf(quota).get(key);
+  #roomInAllowance(quota: Quota, named: AllowanceKey, inquiry: Inquiry): Wait | undefined {
+    const holding = this.#holdings.get(allowanceId(named));
+    const allowance = this.fleet.quotas.allowancesOf(quota).get(named.key);
     const ahead = (allowance ? reservationsAhead(allowance, quota, inquiry) : []).filter(
       ({ waiter }) => waiter.deadlock === null && waiter.startTime === null,
     );
     this.#looks += ahead.length;
-    const enough = ahead.reduce((sum, { millionths }) => sum + millionths, quota.costOf(inquiry.route) - quota.limit);
+    const cost = quota.costOf(inquiry.route);
+    const enough = ahead.reduce((sum, { millionths }) => sum + millionths, (holding?.total ?? 0) + cost - quota.limit);
     if (enough <= 0) return undefined;
-    const amounts = new Map<Vertex, number>();
+    if (holding && ahead.length === 0)
+      return kept(holding.rooms, cost, () => this.#add(false, [holding], { quota, enough }));
+    const amounts = new Map<Vertex, number>(holding?.amounts);
+    this.#looks += amounts.size;
     for (const { waiter, millionths } of ahead)
       amounts.set(
         kept(this.#waiters, waiter.id, () => this.#addWaiter(waiter)),

@@ -1,3 +1,4 @@
+import { coversWork } from "./coverage.js";
 import type { Fleet } from "./fleet.js";
 import type { Preference } from "./preference.js";
 import type { Profile } from "./queue.js";
@@ -33,8 +34,18 @@ export function isAwaited({ chain }: Route): boolean {
   return chain !== undefined && chain.at(-1)?.detached === undefined;
 }
 
+/** Whether a lease that waits for the work holds some of the quota. */
+export function isHeldAbove(quota: Quota, { chain }: Route, { leases }: Pick<Fleet, "leases">): boolean {
+  if (!chain || quota.row.window !== null) return false;
+  return chain.slice(chain.findLastIndex((hop) => hop.detached) + 1).some(({ leaseId }) => {
+    const lease = leases.get(leaseId);
+    return lease !== undefined && quota.covers(lease.group) && coversWork(quota.row, lease.route);
+  });
+}
+
 /** What quotas and a preference tell apart in work that has one signature. Costs within the limits are not among that. */
 export function profileOf(
+  fleet: Pick<Fleet, "leases">,
   route: Route,
   standpoint: Standpoint,
   quotas: readonly Quota[],
@@ -43,6 +54,7 @@ export function profileOf(
   const parts: unknown[] = quotas.length > 0 ? [isAwaited(route)] : [];
   for (const quota of quotas) {
     if (quota.row.per === "LABEL") parts.push(quota.keyOf(route, standpoint, "", ""));
+    if (isHeldAbove(quota, route, fleet)) parts.push([quota.name]);
     if (quota.costOf(route) > quota.limit) parts.push([quota.name, quota.costOf(route)]);
   }
   const stage = preference?.spillWaits.findIndex((wait) => (standpoint.waited ?? Infinity) < wait) ?? -1;
@@ -51,19 +63,19 @@ export function profileOf(
 }
 
 export function profileOfWaiter(
-  { quotas, preferences }: Pick<Fleet, "quotas" | "preferences">,
+  fleet: Pick<Fleet, "quotas" | "preferences" | "leases">,
   waiter: WaiterRow,
   now: number,
 ): Profile {
   const { route, createTime, expireTime } = waiter;
   const [covering, preference, standpoint] = [
-    quotas.covering(route),
-    preferences.applyingTo(route),
+    fleet.quotas.covering(route),
+    fleet.preferences.applyingTo(route),
     standpointOf(waiter, now),
   ];
   const nextWait = preference?.spillWaits.find((wait) => (standpoint.waited ?? Infinity) < wait);
   return {
-    key: profileOf(route, standpoint, covering, preference),
+    key: profileOf(fleet, route, standpoint, covering, preference),
     hasCost: covering.some(({ row }) => row.unit !== null),
     spillTime: nextWait === undefined ? Infinity : Math.min(createTime + nextWait, expireTime),
   };

@@ -84,8 +84,8 @@ export function inquire(fleet: Fleet, route: Route, standpoint: Standpoint = {})
 
 /** Equal for work that the same agents fit and that is refused in the same words, the use of quotas aside. */
 export function signatureIn(inquiry: Inquiry): string {
-  const { route, standpoint, quotas, preference } = inquiry;
-  inquiry.signature ??= signatureOf(route) + profileOf(route, standpoint, quotas, preference);
+  const { fleet, route, standpoint, quotas, preference } = inquiry;
+  inquiry.signature ??= signatureOf(route) + profileOf(fleet, route, standpoint, quotas, preference);
   return inquiry.signature;
 }
 

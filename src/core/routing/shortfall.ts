@@ -2,7 +2,7 @@ import type { Agent } from "../fleet/agent.js";
 import type { Allowance, Reservation } from "../fleet/allowances.js";
 import type { Quota } from "../fleet/quota.js";
 import type { AllowanceKey } from "../fleet/rows.js";
-import { isAwaited } from "../fleet/standpoint.js";
+import { isHeldAbove } from "../fleet/standpoint.js";
 import type { Inquiry, Shortfall } from "./inquiry.js";
 
 type Place = Pick<Agent, "name" | "group">;
@@ -20,11 +20,11 @@ export function allowanceFor(quota: Quota, agent: Place, { route, standpoint }: 
 export function reservationsAhead(
   { reservations }: Allowance,
   quota: Quota,
-  { route, standpoint }: Inquiry,
+  { fleet, route, standpoint }: Inquiry,
 ): readonly Reservation[] {
   if (reservations.length === 0) return reservations;
   // A waiter may be waiting for this work's parent to end, which waits for this work.
-  if (quota.row.window === null && isAwaited(route)) return [];
+  if (isHeldAbove(quota, route, fleet)) return [];
   const { priority = 0, waiter: own } = standpoint;
   const arrival = own && reservations.some(({ waiter }) => waiter.id === own.id) ? own.arrival : Infinity;
   return reservations.filter(({ waiter }) => ((waiter.terms.priority ?? 0) - priority || arrival - waiter.arrival) > 0);
@@ -42,5 +42,5 @@ export function shortfallOf(quota: Quota, agent: Place, inquiry: Inquiry): Short
   const missing = used + reserved + cost - quota.limit;
   if (missing <= 0) return undefined;
   const isOwn = isOwnAllowance(quota, agent.group, inquiry);
-  return { ...named, quota, cost, used, reserved, isOwn, roomTime: allowance.timeToFree(missing) };
+  return { ...named, quota, cost, used, reserved, isOwn, roomTime: allowance.timeToFree(missing, quota.row.window ?? 0) };
 }
