@@ -125,6 +125,21 @@ describe.for(["grpc", "connect"] as const)("over %s", (protocol) => {
   });
 });
 
+test("a caller that drops its connection gives back all that it held", async () => {
+  const { server, home, holderIn, gauge } = await serve({ waitingCalls: 2 }, "connect");
+  const holder = await holderIn(home);
+  const task = await dispatch(home);
+  for (const _ of range(4)) {
+    const headers = { authorization: `Bearer ${holder.token}`, "content-type": "application/json" };
+    const wait = httpRequest(server.url + GET_TASK, { method: "POST", headers, agent: false });
+    wait.on("error", () => undefined).end(JSON.stringify({ taskId: task.taskId, maxWait: "60s" }));
+    await expect.poll(() => gauge("calls_waiting")).toBe(1);
+    wait.destroy();
+    await expect.poll(() => gauge("calls_waiting")).toBe(0);
+  }
+  expect(await gauge("requests_in_flight")).toBe(0);
+});
+
 test("a token that does not read its replies holds only its share of them", async () => {
   const { server, home, holderIn, gauge } = await serve({}, "grpc");
   const [deaf, modest] = [await holderIn(home), await holderIn(home)];

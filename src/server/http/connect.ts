@@ -79,9 +79,11 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
   }
 
   async function* stream(message: Message, context: HandlerContext): AsyncIterable<Message> {
+    const exchange = new ConnectExchange(context);
+    // It starts when its first reply is asked for, which can be after its caller has left.
+    exchange.place?.retain();
     try {
       const request = context.values.get(DECODED) ?? message;
-      const exchange = new ConnectExchange(context);
       for await (const response of pipeline.stream(endpoint, request, exchange)) {
         const size = encodedSizeAtMost(method.output, response);
         const refusal = exchange.place?.refusalToSend(size);
@@ -92,6 +94,8 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
       }
     } catch (error) {
       throw errorOf(error, context);
+    } finally {
+      exchange.place?.release();
     }
   }
 

@@ -9,9 +9,12 @@ export function headerBytesOf({ url = "", rawHeaders }: IncomingMessage): number
 
 /** Releases a place once its response has left, or never will. */
 function releaseOnClose(place: Place, { socket }: IncomingMessage, response: ServerResponse): void {
+  let released = false;
   function release(): void {
+    // A dropped connection closes both.
+    if (released) return;
+    released = true;
     socket.off("close", release);
-    response.off("close", release);
     place.release();
   }
   // A response that is queued behind another on its connection never closes by itself.

@@ -30,7 +30,7 @@ export function webhookRoute({ pipeline, limits }: Site, intake: Intake): Route 
         tooLarge: () => tooLarge(limits),
       });
       if (body instanceof Rejection) throw body;
-      return await pipeline.rotation.run(place.holder, (spend) => {
+      return await place.inTurn((spend) => {
         spend(body.length);
         return accept({ body, header: (name) => request.headers[name]?.toString() ?? "" });
       });

@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import type { Limits } from "../../core/limits.js";
 import { Rejection } from "../../core/rejection.js";
 import { type Shortage, shortageOf, Tally } from "../../core/shares.js";
+import { Rotation } from "./rotation.js";
 
 /** A request or a reply up to this size is not counted in bytes, so that a flood of large ones cannot keep it out. */
 export const SMALL_BYTES = 4_096;
@@ -53,7 +54,9 @@ export class Allowance {
 }
 
 /** What one kind of call counts against. */
-export type Lane = Readonly<Record<"requests" | "bytes" | "waits" | "waitBytes" | "unread", Allowance>>;
+export interface Lane extends Readonly<Record<"requests" | "bytes" | "waits" | "waitBytes" | "unread", Allowance>> {
+  readonly decoding: Rotation;
+}
 
 /** What a replica takes on at once. */
 export interface Capacity {
@@ -99,6 +102,7 @@ export function createCapacity(limits: Limits, log: Logger): Capacity {
     waits,
     waitBytes,
     unread,
+    decoding: new Rotation(),
   });
   return {
     ordinary: lane(),

@@ -11,7 +11,6 @@ import { type Capacity, createCapacity } from "./capacity.js";
 import type { Decoded } from "./decode.js";
 import type { CallExchange } from "./exchange.js";
 import { createReception, type Reception, shareName } from "./reception.js";
-import { Rotation } from "./rotation.js";
 
 /** An RPC, or a route that is counted like one. */
 type Operation = Pick<Endpoint, "invoke"> & { readonly method: { readonly name: string } };
@@ -28,7 +27,6 @@ export interface Pipeline {
   turnedAway(method: string, rejection: Rejection): Rejection;
   readonly capacity: Capacity;
   readonly reception: Reception;
-  readonly rotation: Rotation;
   /** The open calls that are parked. */
   readonly waiting: number;
   readonly draining: boolean;
@@ -52,7 +50,6 @@ export function createPipeline(
   { monitor, callers }: { monitor?: Monitor; callers?: Pick<Callers, "authenticate"> },
 ): Pipeline {
   const capacity = createCapacity(limits, log);
-  const rotation = new Rotation();
   let [running, waiting] = [0, 0];
   let onDrained: (() => void) | undefined;
 
@@ -121,8 +118,7 @@ export function createPipeline(
     reject,
     turnedAway,
     capacity,
-    rotation,
-    reception: createReception({ limits, capacity, rotation, callers, reject }),
+    reception: createReception({ limits, capacity, callers, reject }),
     get waiting() {
       return waiting;
     },

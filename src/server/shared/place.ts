@@ -1,5 +1,6 @@
 import type { Rejection } from "../../core/rejection.js";
 import { type Holder, type Lane, SMALL_BYTES } from "./capacity.js";
+import type { Work } from "./rotation.js";
 
 /** A list of two-letter texts takes this many times its bytes once it is decoded. */
 const DECODED_FACTOR = 8;
@@ -27,6 +28,11 @@ export class Place {
 
   get holder(): Holder {
     return this.#holder;
+  }
+
+  /** Decodes in its holder's turn among the calls of its lane. */
+  inTurn<Result>(work: Work<Result>): Result | Promise<Result> {
+    return this.lane.decoding.run(this.#holder, work);
   }
 
   /** Counts the call, now against this holder, or returns why not. A refused call holds nothing. */

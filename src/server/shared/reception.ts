@@ -7,7 +7,6 @@ import { Rejection } from "../../core/rejection.js";
 import type { Capacity } from "./capacity.js";
 import { type Decoded, decode } from "./decode.js";
 import { Place, UNKNOWN } from "./place.js";
-import type { Rotation } from "./rotation.js";
 
 const URGENT = new Set([
   "Renew",
@@ -89,12 +88,11 @@ function itemsIn(schema: DescMessage, request: Message): number {
 interface Parts {
   readonly limits: Limits;
   readonly capacity: Capacity;
-  readonly rotation: Rotation;
   readonly callers: Pick<Callers, "authenticate"> | undefined;
   reject(error: unknown, operation: string): Rejection;
 }
 
-export function createReception({ limits, capacity, rotation, callers, reject }: Parts): Reception {
+export function createReception({ limits, capacity, callers, reject }: Parts): Reception {
   function enterAs(place: Place, pass: Pass | undefined): Place | Rejection {
     const { namespace, tokenId } = pass?.caller ?? {};
     return place.enter(namespace && tokenId ? { namespace, token: tokenId } : undefined) ?? place;
@@ -128,7 +126,7 @@ export function createReception({ limits, capacity, rotation, callers, reject }:
     read(schema, body, format, place) {
       const { bytes, encoding } = body;
       if (encoding === "identity" && bytes.length <= TINY_BYTES) return decodePlain(schema, bytes, format, place);
-      return rotation.run(place.holder, (spend) => {
+      return place.inTurn((spend) => {
         const plain = inflate(body, limits.messageBytes);
         spend(plain instanceof Rejection ? limits.messageBytes : Math.max(plain.length, TINY_BYTES));
         if (plain instanceof Rejection) return plain;

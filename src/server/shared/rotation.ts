@@ -7,7 +7,7 @@ const LONG_MS = 10;
 const LONGEST_REST_MS = 100;
 
 /** Does its work, and tells `spend` how many bytes that went through. */
-type Work<Result> = (spend: (bytes: number) => void) => Result;
+export type Work<Result> = (spend: (bytes: number) => void) => Result;
 
 /** Moves a map's first entry to its end, or drops it. */
 function rotate<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, keep: boolean): void {
