@@ -23,13 +23,17 @@ export interface Shares {
 export function createShares(embedded: boolean): Shares {
   const { all: places, calls, loads, waitMs } = embedded ? EMBEDDED : SERVER;
   const all = new Limiter({ places, waitMs });
-  // Among the turns, a whole share counts as one namespace. No real one has a space in its name.
+  const besideTurns = new Limiter({ places: Math.max(1, places - 1), waitMs });
   function within(name: string, limiter: Limiter): Share {
-    return (claim, work) => limiter.run(claim, () => all.run({ namespace: name, call: claim.call }, work));
+    return (claim, work) => {
+      // A namespace's calls do not count as its turns. No real one has a space in its name.
+      const apart = { namespace: `${name} ${claim.namespace}`, call: claim.call };
+      return limiter.run(claim, () => besideTurns.run(apart, () => all.run(apart, work)));
+    };
   }
   return {
     turns: (claim, work) => all.run(claim, work),
-    calls: within("all calls", new Limiter({ places: calls, waitMs })),
-    loads: within("all loads", new Limiter({ places: loads, waitMs: LOAD_WAIT_MS })),
+    calls: within("calls", new Limiter({ places: calls, waitMs })),
+    loads: within("loads", new Limiter({ places: loads, waitMs: LOAD_WAIT_MS })),
   };
 }
