@@ -26,7 +26,10 @@ export class Hold {
     private readonly inbox: Inbox,
   ) {
     this.ended = new Promise((resolve) => {
-      this.#end = (tookCommands) => resolve({ tookCommands });
+      this.#end = (tookCommands) => {
+        writer.taken = [];
+        resolve({ tookCommands });
+      };
     });
   }
 
@@ -50,6 +53,7 @@ export class Hold {
     const own = { work, ...UNHEARD };
     const takesOthers = !alone && !this.#creates && !work.dryRun && (work.weight ?? 1) < HEAVY;
     const batch = [own, ...(takesOthers ? this.inbox.take() : [])];
+    writer.taken = batch;
     // So large a turn would miss its time, and be decided again.
     const lock = this.#creates || (work.weight ?? 1) > TURN_WEIGHT;
     this.#turn = await writer

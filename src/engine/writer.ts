@@ -49,8 +49,11 @@ export class Writer {
   pipelined: DecidedTurn | undefined;
   /** The last turn left work that the next must go on with. */
   isBehind = false;
+  /** The commands of the turn in hand, which have left the inbox and are not answered. */
+  taken: Batch = [];
   readonly #stalls: Stalls;
-  #taken: Batch = [];
+  /** Those of the turn that is decided meanwhile. */
+  #next: Batch = [];
   #share = 1;
 
   /** `mayPipeline` says whether memory may run ahead of the database: not while a read waits to see it. */
@@ -66,7 +69,7 @@ export class Writer {
   /** The horizon as this namespace alone holds it back, by the replica's clock. */
   get ownHorizon(): number {
     const longTurn = this.#stalls.longTurns.horizonAt(this.replica.clock.now());
-    return Math.min(longTurn, this.inbox.oldestUrgent, oldestUrgent(this.#taken));
+    return Math.min(longTurn, this.inbox.oldestUrgent, oldestUrgent(this.taken), oldestUrgent(this.#next));
   }
 
   /** Whether all that is due by this time of the database lies beyond the horizon, so that a turn would do nothing. */
@@ -99,7 +102,7 @@ export class Writer {
   async takeTurn(batch: Taken, pipeline = false): Promise<boolean> {
     const { memory, replica } = this;
     this.isBehind = false;
-    this.#taken = batch;
+    this.taken = batch;
     try {
       const turn = await persist(replica, memory.namespace, async () => {
         if (!(await memory.load())) throw namespaceNotFound(memory.namespace);
@@ -111,7 +114,8 @@ export class Writer {
       if (!(error instanceof RowRefused)) throw error;
       return await this.#bisect(batch, error);
     } finally {
-      this.#taken = [];
+      this.taken = this.pipelined?.batch ?? [];
+      this.#next = [];
     }
   }
 
@@ -240,6 +244,7 @@ export class Writer {
     const clock = optimisticClock(replica, memory, head);
     if (clock === undefined) return;
     const batch = inbox.take();
+    this.#next = batch;
     try {
       this.pipelined = await this.#decide(batch, { kind: "pipelined", head, clock });
     } catch {
