@@ -2,7 +2,7 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { type Client, Code } from "@connectrpc/connect";
 import type { Task, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { onAbort } from "./abort.js";
-import { CaprouteError, cancelled, clientClosed, isTransient } from "./error.js";
+import { CaprouteError, cancelled, clientClosed, hasReason, isFault } from "./error.js";
 import type { CallOptions } from "./folding.js";
 import { backoffMs } from "./retry.js";
 
@@ -70,11 +70,12 @@ function resultsAt(
       await listen(waits);
     } catch (error) {
       // The server takes fewer at once.
-      if (error instanceof CaprouteError && error.code === Code.InvalidArgument && waits.length > 1) {
+      if (hasReason(error, "INVALID_FIELD") && waits.length > 1) {
         for (const half of [waits.splice(0, waits.length >> 1), waits]) void follow(half);
         return;
       }
-      if (isTransient(error)) pause = backoffMs(failures++);
+      // A proxy can end a stream cleanly but too early, which reads as an answer that is not caproute's.
+      if (isFault(error) || hasReason(error, "CALL_FAILED")) pause = backoffMs(failures++);
       else for (const wait of waits) wait.settle(error as Error);
     }
     for (const wait of waits) if (!wait.isOver) gather(wait, pause);

@@ -1,3 +1,7 @@
+import { Code } from "@connectrpc/connect";
+import { pino } from "pino";
+import { startProxy } from "../sdk/proxy.js";
+import { startTestServer } from "../support/server.js";
 import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
@@ -53,6 +57,19 @@ onEachDeployment((deployment) => {
     await cancel(b, first);
     expect(await next()).toMatchObject({ case: "ended", value: { leaseId: first.leaseId } });
     expect(await next()).toMatchObject(assignmentOf(second, { input: { n: 2 } }));
+  });
+
+  test("a replica that is cut off from the database ends its streams, which could hear of nothing", async () => {
+    const url = new URL(deployment.databaseUrl);
+    const link = await startProxy(Number(url.port));
+    url.port = new URL(link.url).port;
+    const replica = await startTestServer({ databaseUrl: url.href, log: pino({ level: "silent" }) });
+    onTestFinished(() => replica.close());
+    const fleet = fleetOf(await freshNamespace(replica));
+    await putWorker(fleet);
+    const next = await openStream(fleet);
+    link.close();
+    await expect(next()).rejects.toMatchObject({ code: Code.Unavailable });
   });
 
   test("a killed replica's stream closes, and all that it could have sent counts as sent", async () => {

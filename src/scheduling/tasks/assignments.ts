@@ -65,6 +65,8 @@ class AssignmentStream {
       for (let spoke = performance.now(); ; ) {
         const news = await this.watch.next(Math.max(0, spoke + KEEPALIVE - performance.now()));
         this.watch.checkOpen();
+        // Cut off from the database, this replica hears of nothing that others assign.
+        if (!this.context.engine.ready) throw this.context.engine.refusal;
         yield* this.#isInDoubt(news) ? this.#catchUp() : this.#follow(news.changes);
         if (performance.now() - spoke < KEEPALIVE - 1) continue;
         spoke = performance.now();
