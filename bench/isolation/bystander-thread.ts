@@ -83,10 +83,13 @@ const stranger = connect(address, { token: tokens.stranger, protocol: "grpc" });
 const agent = connect(address, { token: tokens.agent, protocol: "grpc" });
 const neighbour = connect(neighbourAddress, { token: tokens.neighbour, protocol: "grpc" });
 const holders = [holder("stranger", stranger, [requirement]), holder("neighbour", neighbour, [requirement])];
-await Promise.all(holders.map((hold) => hold()));
+// One renews while the other still waits for its namespace to load.
+const held = holders.map((hold) => hold());
+const renewing = holders.map(async (hold, at) => {
+  await held[at];
+  await repeat(hold, RENEW_EVERY_MS, stop);
+});
+await Promise.all(held);
 port.postMessage("holding");
-await Promise.all([
-  ...holders.map((hold) => repeat(hold, RENEW_EVERY_MS, stop)),
-  repeat(() => work(stranger, agent, [requirement]), WORK_EVERY_MS, stop),
-]);
+await Promise.all([...renewing, repeat(() => work(stranger, agent, [requirement]), WORK_EVERY_MS, stop)]);
 port.postMessage(seen);

@@ -1,5 +1,3 @@
-import type { ChargeRow } from "../../src/core/fleet/rows.js";
-import { meterOf } from "./reference-quotas.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { endLease } from "../../src/core/commands/end-lease.js";
@@ -9,7 +7,7 @@ import { putAgent } from "../../src/core/commands/put-agent.js";
 import { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import type { AgentRow, Route } from "../../src/core/fleet/rows.js";
+import type { AgentRow, ChargeRow, Route } from "../../src/core/fleet/rows.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { surveyField } from "../../src/core/routing/candidates.js";
 import { decide } from "../../src/core/routing/decide.js";
@@ -35,6 +33,7 @@ import {
 } from "./arbitraries.js";
 import * as reference from "./reference.js";
 import type { Asking } from "./reference-quotas.js";
+import { meterOf } from "./reference-quotas.js";
 
 type Step = (draft: Draft, lastLeases: Map<string, number>) => void;
 
@@ -48,7 +47,9 @@ function roomTime(draft: Draft, route: Route, asking: Asking): number | undefine
   const [mark, { now, fleet }] = [draft.mark(), draft];
   const windowOf = ({ meter, window }: ChargeRow) =>
     [...fleet.rows("quota")].find((quota) => meterOf(quota) === meter)?.window ?? window;
-  const times = [...fleet.rows("charge")].map((charge) => charge.expireTime - charge.window + windowOf(charge)).sort((a, b) => a - b);
+  const times = [...fleet.rows("charge")]
+    .map((charge) => charge.expireTime - charge.window + windowOf(charge))
+    .sort((a, b) => a - b);
   const time = times.find((each) => {
     passTime(draft, each);
     return reference.verdict(fleet, route, new Map(), asking).outcome === "GRANTED";

@@ -1,14 +1,14 @@
 import { Code } from "@connectrpc/connect";
-import { pino } from "pino";
-import { startProxy } from "../sdk/proxy.js";
-import { startTestServer } from "../support/server.js";
 import pg from "pg";
+import { pino } from "pino";
 import { expect, onTestFinished, test } from "vitest";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../src/gen/caproute/v1/task_pb.js";
+import { startProxy } from "../sdk/proxy.js";
 import { freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf, obstaclesOf } from "../support/fleet.js";
 import { startServerProcess } from "../support/process.js";
+import { startTestServer } from "../support/server.js";
 import { cancel, dispatch, getTask, putWorker, succeed, watch } from "../support/tasks.js";
 import { eventually } from "../support/waits.js";
 import { onEachDeployment, through } from "./deployment.js";

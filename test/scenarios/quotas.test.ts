@@ -266,12 +266,15 @@ scenario.concurrent("what was used counts for as long as the window is now", asy
   expect(await answer).toMatchObject({ selectedAgent: "a" });
 });
 
-scenario.concurrent("delegated work passes a large cost only if its parent holds some of the quota", async ({ fleet }) => {
-  await fleet.put("lead", ["job:*"], ROOMY);
-  await fleet.put("gpu", ["tool:*"], ROOMY);
-  await putQuota(fleet, { capabilities: ["tool:*", "job:heavy"], unit: "tokens", limit: 10 });
-  const [light, heavy] = [await fleet.grant("job:light"), await fleet.grant("job:heavy", tokens(2))];
-  await queue(fleet, "tool:x", tokens(10));
-  expect(await fleet.lease("tool:x", { ...tokens(2), parentLeaseId: light.leaseId })).toMatchObject(BUSY);
-  await fleet.grant("tool:x", { ...tokens(2), parentLeaseId: heavy.leaseId });
-});
+scenario.concurrent(
+  "delegated work passes a large cost only if its parent holds some of the quota",
+  async ({ fleet }) => {
+    await fleet.put("lead", ["job:*"], ROOMY);
+    await fleet.put("gpu", ["tool:*"], ROOMY);
+    await putQuota(fleet, { capabilities: ["tool:*", "job:heavy"], unit: "tokens", limit: 10 });
+    const [light, heavy] = [await fleet.grant("job:light"), await fleet.grant("job:heavy", tokens(2))];
+    await queue(fleet, "tool:x", tokens(10));
+    expect(await fleet.lease("tool:x", { ...tokens(2), parentLeaseId: light.leaseId })).toMatchObject(BUSY);
+    await fleet.grant("tool:x", { ...tokens(2), parentLeaseId: heavy.leaseId });
+  },
+);

@@ -20,7 +20,15 @@ function addCharge(draft: Draft, quota: Quota, { route, terms, agent, group }: P
   const row: ChargeRow =
     latest && now - latest.createTime < window / CHARGES_PER_WINDOW
       ? { ...latest, millionths: latest.millionths + millionths, ...times }
-      : { id: draft.next().id, meter: quota.meter, key, millionths, createTime: now, ...times, tokenId: terms.tokenId ?? null };
+      : {
+          id: draft.next().id,
+          meter: quota.meter,
+          key,
+          millionths,
+          createTime: now,
+          ...times,
+          tokenId: terms.tokenId ?? null,
+        };
   draft.put("charge", row);
   return row.id;
 }

@@ -42,5 +42,13 @@ export function shortfallOf(quota: Quota, agent: Place, inquiry: Inquiry): Short
   const missing = used + reserved + cost - quota.limit;
   if (missing <= 0) return undefined;
   const isOwn = isOwnAllowance(quota, agent.group, inquiry);
-  return { ...named, quota, cost, used, reserved, isOwn, roomTime: allowance.timeToFree(missing, quota.row.window ?? 0) };
+  return {
+    ...named,
+    quota,
+    cost,
+    used,
+    reserved,
+    isOwn,
+    roomTime: allowance.timeToFree(missing, quota.row.window ?? 0),
+  };
 }
