@@ -39,6 +39,8 @@ class Podium {
       const best = { agent, tier: 0, draw: 0, specificity: bound, affinity: 0 };
       if (this.#isBelowSecond(best) || this.looksLeft-- <= 0) return false;
       if (passes(agent, this.inquiry)) this.#admit(rank(agent, this.inquiry));
+      // A quota that stops one agent mostly stops all that are alike.
+      else if (this.inquiry.shortfalls) this.looksLeft = -1;
       return true;
     });
   }

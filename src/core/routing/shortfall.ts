@@ -34,21 +34,14 @@ export function reservationsAhead(
 export function shortfallOf(quota: Quota, agent: Place, inquiry: Inquiry): Shortfall | undefined {
   const { fleet, route } = inquiry;
   if (!quota.covers(agent.group)) return undefined;
-  const named = allowanceFor(quota, agent, inquiry);
-  const [allowance, cost] = [fleet.quotas.allowancesOf(quota).get(named.key), quota.costOf(route)];
+  const { key } = allowanceFor(quota, agent, inquiry);
+  const [allowance, cost] = [fleet.quotas.allowancesOf(quota).get(key), quota.costOf(route)];
   if (!allowance || cost > quota.limit) return undefined;
   const { used } = allowance;
   const reserved = reservationsAhead(allowance, quota, inquiry).reduce((sum, { millionths }) => sum + millionths, 0);
   const missing = used + reserved + cost - quota.limit;
   if (missing <= 0) return undefined;
   const isOwn = isOwnAllowance(quota, agent.group, inquiry);
-  return {
-    ...named,
-    quota,
-    cost,
-    used,
-    reserved,
-    isOwn,
-    roomTime: allowance.timeToFree(missing, quota.row.window ?? 0),
-  };
+  const roomTime = allowance.timeToFree(missing, quota.row.window ?? 0);
+  return { meter: quota.meter, key, quota, cost, used, reserved, isOwn, roomTime };
 }
