@@ -63,6 +63,7 @@ function faultInElement({ message }: DescField, value: unknown): Fault | undefin
 
 function faultInField(field: DescField, value: unknown): Fault | undefined {
   if (field.fieldKind !== "list" && field.fieldKind !== "map") return faultInElement(field, value);
+  if (Array.isArray(value) && value.length === 0) return undefined;
   return faultAmong(
     value as Record<string, unknown>,
     (item) => faultInElement(field, item),

@@ -9,6 +9,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   requestsInFlight: "calls that this replica works on",
   bytesInFlight: "size of all the requests that this replica holds",
   batchSize: "requests in one batch",
+  entriesPerFleetFile: "entries in one fleet file or import",
   patternsPerAgent: "patterns of one agent, or in one list of a rule",
   wildcardsPerNamespace: "different patterns in one namespace that go on after a *",
   policiesPerNamespace: "quotas in one namespace, and preferences",

@@ -5,6 +5,7 @@ export const DEFAULT_LIMITS = {
   requestsInFlight: 20_000,
   bytesInFlight: 32 * 1024 * 1024,
   batchSize: 1_000,
+  entriesPerFleetFile: 25_000,
   patternsPerAgent: 2_000,
   wildcardsPerNamespace: 5_000,
   policiesPerNamespace: 1_000,

@@ -50,6 +50,12 @@ describe.for(["grpc", "connect", "json"] as const)("under a memory cap, over %s"
     expect(await reasonOf(fleet.put("b", patterns))).toBe("INVALID_FIELD");
     expect(await reasonOf(fleet.put("b", ["x:y"], { capacity: LIMITS.slotsPerAgent + 1 }))).toBe("INVALID_FIELD");
     expect(await reasonOf(fleet.put("b", ["x:y"], { description: "\0" }))).toBe("INVALID_FIELD");
+    const apply = (length: number, capabilities: string[]) =>
+      failureOf(fleet.admin.applyFleet({ agents: range(length).map((n) => ({ name: `a${n}`, capabilities })) }));
+    expect((await apply(LIMITS.entriesPerFleetFile + 1, [])).message).toMatch(
+      /25001 entries.*--entries-per-fleet-file/,
+    );
+    expect((await apply(126, patterns.slice(1))).message).toMatch(/252000 patterns, and one commit takes 250000/);
     await fleet.put("b", patterns.slice(1), { capacity: LIMITS.slotsPerAgent });
     expect((await batch(LIMITS.batchSize)).results).toHaveLength(LIMITS.batchSize);
   });

@@ -28,16 +28,19 @@ export const importBesideReplica: Case = {
 };
 
 export const largestFleetFile: Case = {
-  size: 99_990,
+  size: 25_000,
   unit: "agents",
   async prepare(stage, size) {
-    const agents = listOf(size, (n) => ({ name: `agent-${n}`, capabilities: ["job:*", `skill:own-${n}`] }));
-    const apply = (await stage.admin()).encode(applyFleet, { agents });
+    const agents = listOf(size, (n) => ({ name: `agent-${n}`, capabilities: listOf(10, (at) => `s${at}:${n}`) }));
+    const admin = await stage.admin();
+    const apply = admin.encode(applyFleet, { agents });
+    const tooMany = listOf(99_990, (n) => ({ name: `agent-${n}`, capabilities: ["job:*"] }));
+    const applyTooMany = admin.encode(applyFleet, { agents: tooMany });
     return async () => {
-      const applied = await unlessRefused(apply());
-      const stored = await stage.count(APPLIED);
-      ok(stored === (applied ? size : 0), `it was ${applied ? "applied" : "refused"}, and ${stored} agents are stored`);
-      return applied ? "applied" : "refused, and nothing stored";
+      ok(!(await unlessRefused(applyTooMany())), "a file over the limit was applied");
+      await apply();
+      ok((await stage.count(APPLIED)) === size, "not every agent was stored");
+      return "applied, and one of 99,990 refused";
     };
   },
 };

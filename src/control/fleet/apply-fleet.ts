@@ -7,6 +7,7 @@ import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Limits } from "../../core/limits.js";
+import { Rejection } from "../../core/rejection.js";
 import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
 import { countOf } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
@@ -24,6 +25,7 @@ import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 const DETAILED_SHARE = 0.9;
 /** A change's tag, length and action. */
 const LINE_BYTES = 12;
+const PATTERNS_AN_ENTRY = 10;
 
 const namespaceSection: SectionReader = (request, _limits, { namespace: name }) => {
   const { allowAll, ejection } = request;
@@ -56,18 +58,28 @@ export interface FleetWrite {
   body(transaction: Transaction): Promise<Command<Applied[]>>;
 }
 
+/** Refuses a file that would keep its namespace's other calls waiting for too long. */
+function weightOf(request: ApplyFleetRequest, { entriesPerFleetFile: most }: Limits): number {
+  const entries = Object.values(request).reduce<number>(
+    (sum, list) => sum + (Array.isArray(list) ? list.length : 0),
+    0,
+  );
+  const patterns = request.agents.reduce((sum, { capabilities }) => sum + capabilities.length, 0);
+  // As for PutAgent, each pattern counts as a row.
+  if (entries <= most && patterns <= PATTERNS_AN_ENTRY * most) return 1 + entries + patterns;
+  const excess = entries > most ? `${entries} entries` : `${patterns} patterns`;
+  const limit = entries > most ? most : PATTERNS_AN_ENTRY * most;
+  const message = `the fleet has ${excess}, and one commit takes ${limit}; split it, or raise --entries-per-fleet-file`;
+  throw new Rejection("MESSAGE_TOO_LARGE", message, { limit: String(limit) });
+}
+
 /** Checks what can be checked of a fleet file before anything is read. */
 export function* fleetWrite(request: ApplyFleetRequest, call: Call, { engine, limits }: Context): Sliced<FleetWrite> {
   const { caller } = call;
+  const weight = weightOf(request, limits);
   const sections: Section[] = [];
   for (const read of [namespaceSection, ...Object.values(SECTIONS)])
     sections.push(yield* sliced(read(request, limits, call)));
-  const entries = Object.values(request).reduce<number>(
-    (sum, list) => sum + (Array.isArray(list) ? list.length : 0),
-    1,
-  );
-  // As for PutAgent, each pattern counts as a row.
-  const weight = request.agents.reduce((sum, { capabilities }) => sum + capabilities.length, entries);
   return {
     options: { creates: request.createNamespace && mayCreateNamespaces(caller), weight },
     async body(transaction) {
