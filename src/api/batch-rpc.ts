@@ -74,12 +74,13 @@ export function* runEach<Item, Reply>(
 ): Sliced<Results<Reply>> {
   const results: Results<Reply>["results"] = [];
   const most = replyBytesOf(turn.draft.limits);
+  const { partitions } = turn.draft.fleet.agents;
   let bytes = 0;
   for (const item of items) {
     const undo = turn.savepoint();
     let value: Reply | Rejection;
     try {
-      const work = item instanceof Rejection ? item : run(item);
+      const work = item instanceof Rejection ? item : yield* partitions.patiently(() => run(item), undo);
       value = isSliced<Reply | Rejection>(work) ? yield* work : work;
     } catch (error) {
       undo();

@@ -175,7 +175,7 @@ export class Loop {
       }
       try {
         if (!fleet) throw namespaceNotFound(namespace);
-        resolve(yield* sliced(work.run(fleet, now)));
+        resolve(yield* sliced(yield* fleet.agents.partitions.patiently(() => work.run(fleet, now))));
       } catch (error) {
         reject(error);
       }

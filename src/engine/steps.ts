@@ -74,7 +74,7 @@ export class Steps implements Turn {
     const undo = this.savepoint();
     let outcome: Outcome;
     try {
-      const work = command.run(this);
+      const work = yield* this.draft.fleet.agents.partitions.patiently(() => command.run(this), undo);
       outcome = { result: isSliced(work) ? yield* work : work };
     } catch (error) {
       outcome = { error };

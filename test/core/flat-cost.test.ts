@@ -100,6 +100,21 @@ test("an explanation pauses at least once for each hundred agents, and keeps onl
   expect([step.value.count, step.value.candidates.length]).toEqual([2_000, 5]);
 });
 
+test("the first decision on a large fleet pauses, and sees what changes meanwhile", () => {
+  const draft = draftOf();
+  const { fleet } = draft;
+  for (let at = 0; at < 5_000; at++) put(draft, { name: `a-${at}`, draining: true });
+  const ask = () => decide(inquire(fleet, { requirements: ["job:x"], principal: "one" }));
+  const deciding = fleet.agents.partitions.patiently(ask);
+  let [step, pauses] = [deciding.next(), 0];
+  for (; !step.done; step = deciding.next()) {
+    draft.remove("agent", `a-${pauses}`);
+    draft.remove("agent", `a-${4_999 - pauses++}`);
+  }
+  expect(pauses).toBeGreaterThanOrEqual(4);
+  expect(step.value.reason).toContain(`${5_000 - 2 * pauses} are not authorized`);
+});
+
 test("patterns with two wildcards run no regular expression", () => {
   const draft = draftOf();
   put(draft, { name: "a", capabilities: Array.from({ length: 2_000 }, (_, at) => `*a*a${at}`) });

@@ -1,7 +1,7 @@
 // What new or changed quotas would do to known work.
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Quota } from "../../core/fleet/quota.js";
-import { alikeIn } from "../../core/routing/alike.js";
+import { alikeInSlices } from "../../core/routing/alike.js";
 import { isTemporary, obstaclesOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire } from "../../core/routing/inquiry.js";
 import { shortfallOf } from "../../core/routing/shortfall.js";
@@ -19,7 +19,7 @@ export interface Covered {
 /** Undefined if the quota covers no agent that could take the work. */
 function* fitIn(quota: Quota, inquiry: Inquiry, effort: Effort): Sliced<QuotaFit | undefined> {
   let fit: QuotaFit | undefined;
-  for (const { sample, agents } of alikeIn(inquiry)) {
+  for (const { sample, agents } of yield* alikeInSlices(inquiry)) {
     effort.add(inquiry.needs.length);
     yield;
     if (!quota.covers(sample.group)) continue;

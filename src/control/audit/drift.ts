@@ -49,7 +49,8 @@ function* stranded(
     if (effort.spent) return { entries, cut: true };
     const routability = yield* routabilityOf(fleet, work.route, effort);
     if (routability === Routability.ROUTABLE || !isFirst(work)) continue;
-    entries.push({ work, routability, routingReason: decide(inquire(fleet, work.route)).reason });
+    const { reason } = yield* fleet.agents.partitions.patiently(() => decide(inquire(fleet, work.route)));
+    entries.push({ work, routability, routingReason: reason });
   }
   return { entries, cut: false };
 }

@@ -3,7 +3,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Post } from "../../core/fleet/preference.js";
 import type { Preferences } from "../../core/fleet/preferences.js";
 import { valuesDiffer } from "../../core/fleet/route-fields.js";
-import { type Alike, alikeIn } from "../../core/routing/alike.js";
+import { type Alike, alikeInSlices } from "../../core/routing/alike.js";
 import { placeOf, splitAmong } from "../../core/routing/demand.js";
 import { isAtMostBusy } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, specificity } from "../../core/routing/inquiry.js";
@@ -45,7 +45,7 @@ function* groupsAmong(alikes: readonly Alike[], inquiry: Inquiry, effort: Effort
 function* sharesOf(inquiry: Inquiry, effort: Effort): Sliced<Share[]> {
   let first = Infinity;
   const byPost = new Map<Post | undefined, Alike[]>();
-  for (const alike of alikeIn(inquiry)) {
+  for (const alike of yield* alikeInSlices(inquiry)) {
     effort.add(inquiry.needs.length);
     yield;
     const { place, post } = placeOf(alike.sample, inquiry);

@@ -65,9 +65,8 @@ function* movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { st
     if (after === before || !(after > before ? isFirstLost : isFirstGained)(work)) continue;
     const list = after > before ? moves.lost : moves.gained;
     const shown = list.length >= start && list.length < end;
-    list.push(
-      shown ? { work: workMessage(work), before, after, routingReason: reasonFor(fleet, work.route, effort) } : {},
-    );
+    const reason = shown && (yield* fleet.agents.partitions.patiently(() => reasonFor(fleet, work.route, effort)));
+    list.push(reason === false ? {} : { work: workMessage(work), before, after, routingReason: reason });
   }
   return moves;
 }

@@ -17,10 +17,9 @@ export function* thinWorkloads(fleet: Fleet, list: readonly Work[]): Sliced<{ en
   for (const work of list) {
     if (!work.workload || effort.spent) break;
     yield;
-    const inquiry = inquire(fleet, work.route);
-    const [group, second] = takersOf(inquiry, 2);
+    const [group, second] = yield* fleet.agents.partitions.patiently(() => takersOf(inquire(fleet, work.route), 2));
     if (second !== undefined) continue;
-    addSurvey(inquiry, effort);
+    addSurvey(inquire(fleet, work.route), effort);
     found.push({ work, group });
   }
   found.sort((a, b) => Number(a.group !== undefined) - Number(b.group !== undefined));

@@ -133,7 +133,8 @@ export interface Takers {
 export function* takersFor({ requirement }: WorkloadRow, fleet: Fleet, caller: Caller): Sliced<Takers> {
   const asked = isRestricted(caller) && { principal: caller.principal, restricted: true as const };
   yield;
-  const all = takersOf(inquire(fleet, { ...workloadRoute(requirement), ...asked }));
+  const route = { ...workloadRoute(requirement), ...asked };
+  const all = yield* fleet.agents.partitions.patiently(() => takersOf(inquire(fleet, route)));
   return { groups: yield* firstOf(all, GROUPS_SHOWN, compareText, (group) => group), groupCount: all.size };
 }
 

@@ -90,10 +90,11 @@ function noteFailure(draft: Draft, bucket: Bucket, inquiry: Inquiry, awakening: 
   awakening.passOver(bucket);
 }
 
-function tryFirst(draft: Draft, { bucket, agents }: Next, awakening: Awakening): void {
+function* tryFirst(draft: Draft, { bucket, agents }: Next, awakening: Awakening): Sliced<void> {
+  const { partitions } = draft.fleet.agents;
   const waiter = bucket.waiters.first as WaiterRow;
   const inquiry = inquireFor(draft, waiter);
-  const selection = isPlainlyUnfit(agents, inquiry) ? undefined : select(inquiry);
+  const selection = isPlainlyUnfit(agents, inquiry) ? undefined : yield* partitions.patiently(() => select(inquiry));
   if (selection) place(draft, waiter, selection);
   else noteFailure(draft, bucket, inquiry, awakening);
 }
@@ -110,7 +111,7 @@ export function* placeWaiters(draft: Draft, budget: Budget): Sliced<boolean> {
     const next = awakening.next(prospects);
     if (!next) break;
     if (!budget.allowsStep()) return false;
-    tryFirst(draft, next, awakening);
+    yield* tryFirst(draft, next, awakening);
     // A claim that is met or given up leaves room to others, who must take their turns with the rest.
     if (fleet.queue.hasFreed) yield* fleet.queue.wakeFreed(awakening);
     yield;

@@ -27,7 +27,7 @@ export class Agents {
     kindOf: (agent: Agent) => string,
     readonly few: number,
   ) {
-    this.partitions = new Partitions(this.byName, kindOf);
+    this.partitions = new Partitions(this.byName, kindOf, 4 * few ** 2);
   }
 
   /** Whether the group has grown large enough for cohorts of its own. Few have, or a fleet of many groups would have as many cohorts. */

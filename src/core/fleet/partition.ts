@@ -29,12 +29,30 @@ function unlink(agent: Agent, partition: Partition): void {
 export class Partition {
   readonly cohorts = new Map<string, Cohort>();
   size = 0;
+  /** The agents that it has yet to look at. Any that changes meanwhile is filed by itself. */
+  #unseen: Iterator<Agent> | undefined;
 
   /** `kindOf` is equal for agents that the gates treat alike, their patterns aside. */
   constructor(
     readonly patterns: Patterns,
     private readonly kindOf: (agent: Agent) => string,
-  ) {}
+    candidates: Iterator<Agent>,
+  ) {
+    this.#unseen = candidates;
+  }
+
+  get isWhole(): boolean {
+    return this.#unseen === undefined;
+  }
+
+  /** Looks at up to so many more of its candidates. */
+  fill(most: number): void {
+    for (let looks = 0; this.#unseen && looks < most; looks++) {
+      const { done, value } = this.#unseen.next();
+      if (done) this.#unseen = undefined;
+      else this.add(value);
+    }
+  }
 
   cohortOf(agent: Agent): Cohort | undefined {
     return this.#placeOf(agent)?.cohort;
@@ -67,6 +85,7 @@ export class Partition {
 
   /** Its agents no longer refer to it. */
   disband(): void {
+    this.#unseen = undefined;
     for (const cohort of this.cohorts.values()) {
       for (const agent of cohort.agents()) unlink(agent, this);
       cohort.disband();

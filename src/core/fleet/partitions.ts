@@ -1,4 +1,5 @@
 import { Multimap } from "../multimap.js";
+import type { Sliced } from "../slices.js";
 import type { Agent } from "./agent.js";
 import { Partition, type Patterns } from "./partition.js";
 import { holderCount } from "./pool.js";
@@ -8,6 +9,16 @@ const OVERHEAD = 16;
 /** Files the partition of every agent, which needs no pattern. */
 const EVERYONE = "";
 
+/** The most that one piece of work waits for. They must all fit at once, or each would drive out the last. */
+const MOST_AWAITED = 3;
+
+/** Ends work that can pause and has come to a partition that is not whole. */
+class Unfilled extends Error {
+  constructor(readonly partition: Partition) {
+    super("a partition is not whole");
+  }
+}
+
 /** In all its partitions together a large fleet keeps each agent about four times, and a small one more often. */
 function placesFor(agents: number): number {
   return Math.min(32 * agents, 4 * agents + 30_000);
@@ -15,6 +26,10 @@ function placesFor(agents: number): number {
 
 function anchorsOf({ patterns: [first] }: Partition): string[] {
   return first?.map(({ text }) => text) ?? [EVERYONE];
+}
+
+function* holdersOf(patterns: Patterns[number]): Iterator<Agent> {
+  for (const { value } of patterns) yield* value.agents;
 }
 
 function overheadOf({ patterns }: Partition): number {
@@ -27,24 +42,47 @@ export class Partitions {
   readonly #byKey = new Map<string, Partition>();
   readonly #byAnchor = new Multimap<string, Partition>();
   #places = 0;
+  #mayPause = false;
 
+  /** `atOnce` is how many agents it looks at between pauses. */
   constructor(
     private readonly agents: ReadonlyMap<string, Agent>,
     private readonly kindOf: (agent: Agent) => string,
+    private readonly atOnce: number,
   ) {}
+
+  /** Runs work that may need a large partition. If so, the work is undone, and runs again once that is made in slices. */
+  *patiently<Result>(work: () => Result, undo?: () => void): Sliced<Result> {
+    for (let awaited = 0; ; awaited++) {
+      let partition: Partition;
+      try {
+        this.#mayPause = awaited < MOST_AWAITED;
+        return work();
+      } catch (error) {
+        if (!(error instanceof Unfilled)) throw error;
+        partition = error.partition;
+      } finally {
+        this.#mayPause = false;
+      }
+      undo?.();
+      for (; !partition.isWhole; yield) this.#fill(partition, this.atOnce);
+    }
+  }
 
   /** The first call for some patterns looks at every holder of those of the scarcest requirement. */
   of(patterns: Patterns): Partition {
     // Requirements that match the same patterns are one requirement here.
     const distinct = new Map(patterns.map((each) => [each.map(({ id }) => id).join(), each]));
     const key = [...distinct.keys()].sort().join(" ");
-    const partition = this.#byKey.get(key) ?? this.#build([...distinct.values()]);
+    const partition = this.#byKey.get(key) ?? this.#begin([...distinct.values()]);
     this.#byKey.delete(key);
     for (const [oldKey, old] of this.#byKey) {
       if (this.#places <= placesFor(this.agents.size)) break;
       this.#drop(oldKey, old);
     }
     this.#byKey.set(key, partition);
+    this.#fill(partition, this.#mayPause ? this.atOnce : Infinity);
+    if (!partition.isWhole) throw new Unfilled(partition);
     return partition;
   }
 
@@ -67,16 +105,18 @@ export class Partitions {
     for (const [key, partition] of this.#byKey) this.#drop(key, partition);
   }
 
-  #build(patterns: Patterns): Partition {
-    const partition = new Partition(
-      patterns.toSorted((a, b) => holderCount(a) - holderCount(b)),
-      this.kindOf,
-    );
-    for (const agents of partition.patterns[0]?.map(({ value }) => value.agents) ?? [this.agents.values()])
-      for (const agent of agents) partition.add(agent);
+  #begin(patterns: Patterns): Partition {
+    const sorted = patterns.toSorted((a, b) => holderCount(a) - holderCount(b));
+    const partition = new Partition(sorted, this.kindOf, sorted[0] ? holdersOf(sorted[0]) : this.agents.values());
     for (const text of anchorsOf(partition)) this.#byAnchor.add(text, partition);
-    this.#places += partition.size + overheadOf(partition);
+    this.#places += overheadOf(partition);
     return partition;
+  }
+
+  #fill(partition: Partition, most: number): void {
+    this.#places -= partition.size;
+    partition.fill(most);
+    this.#places += partition.size;
   }
 
   #drop(key: string, partition: Partition): void {

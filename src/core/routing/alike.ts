@@ -2,6 +2,7 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Cohort } from "../fleet/cohort.js";
 import { holderCount, Pool } from "../fleet/pool.js";
+import type { Sliced } from "../slices.js";
 import { bestPattern, groupOfPrincipal, type Inquiry, poolsFor } from "./inquiry.js";
 
 /** Agents that have the same obstacles for a request, their load and their own allowances aside, and match it by the same patterns. */
@@ -90,9 +91,14 @@ export function alikeIn(inquiry: Inquiry, within = inquiry.route.pin): Alike[] {
   return found;
 }
 
+/** The same, for work that can pause. */
+export function alikeInSlices(inquiry: Inquiry): Sliced<Alike[]> {
+  return inquiry.fleet.agents.partitions.patiently(() => alikeIn(inquiry));
+}
+
 /** Whether any of those agents passes a test that does not depend on load. In a sound fleet, one of the first does. */
 export function someAgent(inquiry: Inquiry, test: (agent: Agent) => boolean): boolean {
-  let looks = 0;
+  let looks = inquiry.shortfalls ? inquiry.fleet.agents.few - 1 : 0;
   for (const pool of poolsFor(inquiry)) {
     for (const agent of pool.agents) {
       if (looks++ >= inquiry.fleet.agents.few) return alikeIn(inquiry).some(({ sample }) => test(sample));

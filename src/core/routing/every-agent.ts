@@ -1,6 +1,6 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Sliced } from "../slices.js";
-import { alikeIn } from "./alike.js";
+import { alikeInSlices } from "./alike.js";
 import { type Obstacle, obstaclesOf } from "./gates.js";
 import { bestPattern, type Inquiry, isVisible } from "./inquiry.js";
 import { type Ranked, rank } from "./rank.js";
@@ -17,7 +17,7 @@ export interface Fit {
 export function* everyAgent(inquiry: Inquiry, visit: (agent: Agent, fit: Fit) => void): Sliced<number> {
   const isShared = !inquiry.quotas.some(({ isLocal }) => isLocal);
   let [hidden, looks] = [0, 0];
-  for (const { sample, size, agents } of alikeIn({ ...inquiry, needs: [] })) {
+  for (const { sample, size, agents } of yield* alikeInSlices({ ...inquiry, needs: [] })) {
     if (++looks % LOOKS_PER_SLICE === 0) yield;
     if (!isVisible(sample.group, inquiry)) {
       hidden += size;

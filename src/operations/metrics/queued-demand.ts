@@ -57,7 +57,8 @@ export function* queuedDemandIn(fleet: Fleet, now: number): Sliced<QueuedDemand>
   for (const { first, size } of largest) {
     if (spent > ATTRIBUTION_MS) break;
     const started = performance.now();
-    const { shares, quotas } = wantedBy(inquire(fleet, first.route, standpointOf(first, now)));
+    const wanted = (): Wanted => wantedBy(inquire(fleet, first.route, standpointOf(first, now)));
+    const { shares, quotas } = yield* fleet.agents.partitions.patiently(wanted);
     for (const [group, share] of shares) add(demand.byGroup, group, size * share);
     for (const { name } of quotas) add(demand.byQuota, name, size);
     spent += performance.now() - started;
