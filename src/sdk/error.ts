@@ -49,7 +49,7 @@ export function checked<Value>(field: string, check: (field: string) => Value): 
   }
 }
 
-export function cancelled(signal: AbortSignal): CaprouteError {
+export function cancelled(signal: Pick<AbortSignal, "reason">): CaprouteError {
   return new CaprouteError(Code.Canceled, "CALL_CANCELLED", "the call was cancelled", {}, { cause: signal.reason });
 }
 

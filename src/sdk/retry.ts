@@ -1,4 +1,4 @@
-import { onAbort } from "./abort.js";
+import { type Abortable, onAbort } from "./abort.js";
 import { cancelled, clientClosed, isTransient } from "./error.js";
 
 const FIRST_BACKOFF_MS = 25;
@@ -9,7 +9,7 @@ export function backoffMs(failures: number): number {
   return Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
 }
 
-function pause(millis: number, closing: AbortSignal, signal: AbortSignal | undefined): Promise<void> {
+function pause(millis: number, closing: AbortSignal, signal: Abortable | undefined): Promise<void> {
   const stops: (() => void)[] = [];
   return new Promise<void>((resolve, reject) => {
     const timer = setTimeout(resolve, millis);
@@ -28,7 +28,7 @@ export async function retrying<Reply>(
   attempt: () => Promise<Reply>,
   forMs: number,
   closing: AbortSignal,
-  signal?: AbortSignal,
+  signal?: Abortable,
 ): Promise<Reply> {
   const until = performance.now() + forMs;
   for (let failures = 0; ; failures++) {

@@ -104,8 +104,7 @@ export function taskCalls(
     } = options;
     if (signal?.aborted) throw cancelled(signal);
     checkFields(DispatchRequestSchema, fields);
-    const request: Fields = {
-      ...fields,
+    const request: Fields = Object.assign(fields, {
       namespace: fields.namespace || settings.namespace,
       requestId: fields.requestId || randomUUID(),
       requiredCapabilities: [requirements].flat(),
@@ -116,7 +115,7 @@ export function taskCalls(
       startTime: timestampOf(startTime, "startTime"),
       initialBackoff: durationOf(initialBackoffMs, "initialBackoffMs"),
       maxBackoff: durationOf(maxBackoffMs, "maxBackoffMs"),
-    };
+    });
     const reply = send(request, { headers }).then(taskIn);
     return signal ? unlessAborted(reply, signal, (task) => abandon(task, options)) : reply;
   };

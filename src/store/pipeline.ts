@@ -12,7 +12,7 @@ export function sendPipelined(client: pg.Client, statements: readonly Statement[
       const unsynced: pg.Connection = Object.create(connection, { sync: { value: () => undefined } });
       connection.stream.cork();
       for (const statement of statements)
-        new pg.Query({ ...statement, queryMode: "extended" } as pg.QueryConfig).submit(unsynced);
+        new pg.Query({ queryMode: "extended", ...statement } as pg.QueryConfig).submit(unsynced);
       connection.sync();
       connection.stream.uncork();
     };

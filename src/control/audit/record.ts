@@ -36,7 +36,7 @@ const AGENT_FIELDS = [
 ] as const;
 
 function withLiveness(row: AgentRow | null): (AgentRow & { online: boolean }) | null {
-  return row && { ...row, online: row.offlineTime === null };
+  return row && { online: row.offlineTime === null, ...row };
 }
 
 /** An ejection's start and end, but not its trials. */

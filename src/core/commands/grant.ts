@@ -38,7 +38,7 @@ export function grant(draft: Draft, { agent, matched, reason, split }: Selection
     slot: agent.freeSlot,
     fencingToken: number,
     route: booking.route,
-    terms: estimates.length > 0 ? { ...terms, estimates } : terms,
+    terms: estimates.length > 0 ? Object.assign({}, terms, { estimates }) : terms,
     matched,
     reason,
     endpoint: agent.row.endpoint,

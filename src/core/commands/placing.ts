@@ -27,7 +27,7 @@ export function inquireFor({ fleet, now }: Pick<Draft, "fleet" | "now">, waiter:
 
 export function place(draft: Draft, waiter: WaiterRow, selection: Selection): ReturnType<typeof grant> {
   draft.remove("waiter", waiter.id);
-  return grant(draft, selection, { ...waiter, requestKey: waiter.id });
+  return grant(draft, selection, { requestKey: waiter.id, ...waiter });
 }
 
 /** Whether an allowance could take any of the waiters from this one on, whatever their costs. */

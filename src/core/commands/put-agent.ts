@@ -72,16 +72,18 @@ export function declaredRow(
   const group = declaration.group ?? before?.group ?? name;
   if (!before) {
     checkNames(fleet, name, group, field);
-    const unregistered = { registrationId: null, processId: null, heartbeatTtl: null, offlineTime: null };
     return {
-      ...declaration,
-      group,
-      source,
-      ...unregistered,
-      ...WELL,
+      registrationId: null,
+      processId: null,
+      heartbeatTtl: null,
+      offlineTime: null,
       streamClosed: false,
       disabled: false,
       draining: false,
+      ...WELL,
+      ...declaration,
+      group,
+      source,
     };
   }
   checkOwner(before, source, field);

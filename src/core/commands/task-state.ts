@@ -68,7 +68,13 @@ export function queueTask(draft: Draft, task: TaskRow): void {
   const readyTime = readyTimeOf(task);
   const avoided = avoidedBy(task);
   draft.put("waiter", {
-    ...{ id, arrival, terms, ttl, calls: [], deadlock: null, claim: null },
+    id,
+    arrival,
+    terms,
+    ttl,
+    calls: [],
+    deadlock: null,
+    claim: null,
     route: avoided ? { ...task.route, avoided } : task.route,
     createTime: draft.now,
     startTime: readyTime > draft.now ? readyTime : null,
@@ -85,7 +91,7 @@ export function endDelay(draft: Draft, waiter: WaiterRow): void {
 
 export function termsOfAttempt({ fleet }: Draft, terms: Terms): Terms {
   const task = terms.taskId === undefined ? undefined : fleet.tasks.get(terms.taskId);
-  return task ? { ...terms, attempt: task.attempts.length + 1 } : terms;
+  return task ? Object.assign({}, terms, { attempt: task.attempts.length + 1 }) : terms;
 }
 
 /** The time past which nothing extends a lease. */
@@ -143,7 +149,9 @@ export function endAttempt(draft: Draft, lease: LeaseRow, end: AttemptEnd | unde
   const lost = lease.endReason ?? "its lease was released with no result";
   const error = (end && end.kind !== "UNSTARTED" ? end.error : lost) ?? undefined;
   const attempts = running.attempts.map((each) =>
-    each.leaseId === lease.id ? { ...each, endTime: draft.now, error } : each,
+    each.leaseId === lease.id
+      ? { leaseId: each.leaseId, agent: each.agent, startTime: each.startTime, endTime: draft.now, error }
+      : each,
   );
   const task = { ...running, attempts };
   const which = `attempt ${attempts.length} of ${task.maxAttempts}, on ${lease.agent},`;

@@ -62,26 +62,37 @@ function newTask(draft: Draft, request: TaskRequest): TaskRow {
     throw invalid("start_time", "is over 366 days ahead; give an earlier time, or use a schedule");
   const { route, terms: resolved } = resolveWork(draft, request);
   const { id, number: arrival } = draft.next();
-  const terms = { ...resolved, taskId: id };
+  const terms = Object.assign({}, resolved, { taskId: id });
   const rootId = route.chain?.find((hop) => hop.taskId)?.taskId ?? id;
   return {
-    ...{ id, arrival, rootId, requestKey, requestHash, route, terms, ttl, maxWait, waitForAgent, maxAttempts, backoff },
-    ...{
-      startTime,
-      readyTime: startTime !== null && startTime > draft.now ? startTime : null,
-      retryOf,
-      retriedBy: null,
-    },
-    ...{
-      state: "QUEUED",
-      outcome: "DELAYED",
-      retryable: true,
-      reason: "",
-      createTime: draft.now,
-      endTime: null,
-      error: null,
-    },
-    ...{ leaseId: null, agent: null, group: null, matched: [], attempts: [] },
+    id,
+    arrival,
+    rootId,
+    requestKey,
+    requestHash,
+    route,
+    terms,
+    ttl,
+    maxWait,
+    waitForAgent,
+    maxAttempts,
+    backoff,
+    startTime,
+    readyTime: startTime !== null && startTime > draft.now ? startTime : null,
+    retryOf,
+    retriedBy: null,
+    state: "QUEUED",
+    outcome: "DELAYED",
+    retryable: true,
+    reason: "",
+    createTime: draft.now,
+    endTime: null,
+    error: null,
+    leaseId: null,
+    agent: null,
+    group: null,
+    matched: [],
+    attempts: [],
   };
 }
 

@@ -54,11 +54,11 @@ export function taskSeries(registry: Registry): TaskSeries {
         case "granted":
           return queued.observe(labels, event.seconds);
         case "returned":
-          return returned.inc({ ...labels, cause: event.cause });
+          return returned.inc({ cause: event.cause, ...labels });
         case "ended":
-          return ended.inc({ ...labels, state: event.state });
+          return ended.inc({ state: event.state, ...labels });
         case "attempted":
-          attempts.inc({ ...labels, result: event.result });
+          attempts.inc({ result: event.result, ...labels });
           duration.observe(labels, event.seconds);
           if (event.retried) retries.inc(labels);
       }

@@ -38,8 +38,8 @@ export function statedFieldsOf(route: Route): { [Field in StatedField]: RouteMes
 
 export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema> {
   return {
-    ...statedFieldsOf(route),
     chain: route.chain?.map(({ leaseId, group, scope }) => ({ leaseId, group, delegationScope: scopeMessage(scope) })),
+    ...statedFieldsOf(route),
   };
 }
 
@@ -78,8 +78,8 @@ export function refusalFields(
 export function leaseMessage(lease: LeaseRow): MessageInitShape<typeof LeaseSchema> {
   const { terms } = lease;
   return {
-    ...decisionFields(lease),
     leaseId: lease.id,
+    ...decisionFields(lease),
     state: LeaseState[lease.state],
     group: lease.group,
     slot: lease.slot,

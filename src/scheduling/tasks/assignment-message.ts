@@ -19,7 +19,11 @@ export function assignmentMessage(
 ): MessageInitShape<typeof AssignmentSchema> {
   const { attempt, labels, timeout, traceparent } = lease.terms;
   return {
-    ...{ taskId: id, leaseId: lease.id, attempt, maxAttempts, traceparent },
+    taskId: id,
+    leaseId: lease.id,
+    attempt,
+    maxAttempts,
+    traceparent,
     input: JSON.parse(input),
     route: routeMessage(asSeenBy(caller, lease, fleet).route),
     matchedCapabilities: [...lease.matched],

@@ -38,7 +38,7 @@ export function taskTermsOf(
 ): Omit<TaskRequest, "route" | "requestKey"> {
   const { timeout, ...attempts } = attemptTermsOf(fields, prefix);
   const workflow = ifSet(fields.workflow, `${prefix}workflow`, normaliseName);
-  return { ...attempts, terms: { ...termsOf(fields, call, prefix), timeout, workloadId: fields.workloadId, workflow } };
+  return { terms: { timeout, workloadId: fields.workloadId, workflow, ...termsOf(fields, call, prefix) }, ...attempts };
 }
 
 /** Checks a dispatch as its caller's. */
@@ -49,9 +49,9 @@ export async function taskRequestOf(context: Context, fields: DispatchFields, ca
   const { principal } = knownParent?.route ?? route;
   const { requestId } = fields;
   return {
-    ...taskTermsOf(fields, call),
     route,
     parent,
+    ...taskTermsOf(fields, call),
     startTime: timeOf(fields.startTime, "start_time"),
     requestKey: requestId ? requestKeyOf("task", requestId, principal, call) : null,
     requestHash: requestId ? requestHashOf(requestId, call) : null,

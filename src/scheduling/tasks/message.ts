@@ -65,7 +65,6 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
   // Earlier attempts can name groups that are hidden from the assignee.
   const attempts = readerOf(caller, task) === undefined ? task.attempts : task.attempts.slice(-1);
   const message = {
-    ...outline(task),
     input: payload.input,
     output: payload.output,
     error: task.error ?? "",
@@ -74,7 +73,9 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
     matchedCapabilities: [...task.matched],
     routingReason: task.reason,
     attempts: attempts.map(({ leaseId, agent, startTime, endTime, error }) => ({
-      ...{ leaseId, agent, error },
+      leaseId,
+      agent,
+      error,
       startTime: timestampOf(startTime),
       endTime: timestampOf(endTime),
     })),
@@ -85,6 +86,7 @@ function taskMessage(task: TaskRow, fleet: Fleet | undefined, caller: Caller, pa
     traceparent: terms.traceparent,
     workloadId: terms.workloadId,
     workflow: terms.workflow,
+    ...outline(task),
   };
   const mayBeLong = attempts.length > 1 || route.chain !== undefined;
   if (!mayBeLong || encodedSizeAtMost(TaskSchema, message) <= REPLY_BYTES) return message;

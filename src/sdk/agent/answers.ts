@@ -1,5 +1,6 @@
 import { Code } from "@connectrpc/connect";
 import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
+import type { Stop } from "../abort.js";
 import { CaprouteError, isFault } from "../error.js";
 import { retrying } from "../retry.js";
 import { createBell } from "./bell.js";
@@ -13,7 +14,7 @@ const BAD_OUTPUT = [Code.InvalidArgument, Code.ResourceExhausted];
  * Repeats a call until the server has answered or the attempt is over, and throws only a refusal. The call itself
  * takes no signal: its own success ends the lease, and cutting it would cost the connection.
  */
-async function deliver({ closing }: Session, call: () => Promise<unknown>, over: AbortSignal): Promise<void> {
+async function deliver({ closing }: Session, call: () => Promise<unknown>, over: Stop): Promise<void> {
   while (!over.aborted) {
     try {
       await retrying(call, Infinity, closing, over);
@@ -30,7 +31,7 @@ export async function complete(
   session: Session,
   assignment: Assignment,
   completion: Completion,
-  over: AbortSignal,
+  over: Stop,
 ): Promise<void> {
   const { answers, settings } = session;
   const { taskId, leaseId } = assignment;
@@ -45,7 +46,7 @@ export async function complete(
   }
 }
 
-export async function decline(session: Session, { taskId, leaseId }: Assignment, over: AbortSignal): Promise<void> {
+export async function decline(session: Session, { taskId, leaseId }: Assignment, over: Stop): Promise<void> {
   const { answers, settings } = session;
   settings.log(`task ${taskId} cannot start here; giving it back`);
   await deliver(session, () => answers.decline(leaseId), over).catch((error: unknown) =>

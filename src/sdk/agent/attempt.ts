@@ -1,6 +1,6 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
-import { onAbort } from "../abort.js";
+import { onAbort, Stop } from "../abort.js";
 import { leaseLost } from "../renewal.js";
 import { complete, decline } from "./answers.js";
 import { createBell } from "./bell.js";
@@ -40,36 +40,43 @@ function longestWaitMs({ ttl, timeoutTime }: Assignment): number {
   return timeoutTime || !ttl ? Infinity : Math.min(durationMs(ttl), LONGEST_WAIT_MS);
 }
 
-async function completionOf(session: Session, assignment: Assignment, signal: AbortSignal): Promise<Completion> {
+async function completionOf(session: Session, assignment: Assignment, stop: Stop): Promise<Completion> {
   const { client, settings, capabilities } = session;
-  const { taskId: id, leaseId, input = {}, route, labels, attempt, maxAttempts, slot, fencingToken } = assignment;
   const [pattern = ""] = assignment.matchedCapabilities;
   const handler = capabilities.handlerOf(pattern);
   if (!handler) return failure(`${settings.name} has no handler for ${pattern}`);
+  const { taskId: id, leaseId, input = {}, route, labels, attempt, maxAttempts, slot, fencingToken } = assignment;
   const task: GivenTask = {
-    ...{ id, leaseId, input, labels, attempt, maxAttempts, slot, fencingToken, signal },
+    id,
+    leaseId,
+    input,
+    labels,
+    attempt,
+    maxAttempts,
+    slot,
+    fencingToken,
     traceparent: assignment.traceparent || undefined,
     requirements: route?.requiredCapabilities ?? [],
     principal: route?.principal ?? "",
-    ...delegationFrom(client, leaseId, signal),
+    ...delegationFrom(client, leaseId, stop),
   };
-  return runHandler(handler, task, settings.maxOutputBytes);
+  return runHandler(handler, task, stop, settings.maxOutputBytes);
 }
 
 /** `onSlotChange` is called when its handler gets stuck, and when it returns. */
 export function createAttempt(session: Session, assignment: Assignment, onSlotChange: () => void): Attempt {
   const { settings, slots, presence } = session;
   const { taskId, leaseId } = assignment;
-  const over = new AbortController();
+  const over = new Stop();
   // The handler's own, which may abort while the lease is still live.
-  const work = new AbortController();
-  const bell = createBell(over.signal);
-  const tenure = beginTenure(session, assignment, bell.ring, (error) => over.abort(error));
-  const stop = (reason: string): void => work.abort(leaseLost(leaseId, reason));
+  const work = new Stop();
+  const bell = createBell(over);
+  const tenure = beginTenure(session, assignment, bell.ring, (error) => over.abort(() => error));
+  const stop = (reason: string): void => work.abort(() => leaseLost(leaseId, reason));
   let phase: "waiting" | "running" | "recording" | "leaving" = "waiting";
-  onAbort(over.signal, () => {
+  onAbort(over, () => {
     tenure.stop();
-    work.abort(over.signal.reason);
+    work.abort(() => over.reason);
   });
 
   function onStuck(): void {
@@ -82,25 +89,25 @@ export function createAttempt(session: Session, assignment: Assignment, onSlotCh
     let cutoff: Cutoff | undefined;
     phase = "running";
     const unwatch = tenure.watch((why) => {
-      if (!work.signal.aborted) cutoff = why;
+      if (!work.aborted) cutoff = why;
       stop(CUTOFF_REASONS[why]);
     });
-    const run = () => completionOf(session, assignment, work.signal);
-    const completion = await slots.occupy(taskId, work.signal, run, onStuck);
+    const run = () => completionOf(session, assignment, work);
+    const completion = await slots.occupy(taskId, work, run, onStuck);
     unwatch();
-    phase = work.signal.aborted ? "leaving" : "recording";
+    phase = work.aborted ? "leaving" : "recording";
     onSlotChange();
-    if (phase === "recording") return complete(session, assignment, completion, over.signal);
-    settings.log(`task ${taskId} was stopped: ${messageOf(work.signal.reason)}`);
+    if (phase === "recording") return complete(session, assignment, completion, over);
+    settings.log(`task ${taskId} was stopped: ${messageOf(work.reason)}`);
     // After an outage the lease may still be live, and the task would wait for it to run out.
     if (cutoff !== "lost touch") return;
     const lost = failure(`${settings.name} lost touch with the server`);
-    await complete(session, assignment, { ...lost, used: completion.used }, over.signal);
+    await complete(session, assignment, { ...lost, used: completion.used }, over);
   }
 
   function shouldDecline(waitedMs: number): boolean {
     if (waitedMs < LEAST_WAIT_MS) return false;
-    if (work.signal.aborted) return true;
+    if (work.aborted) return true;
     if (slots.admits(taskId)) return false;
     const { draining, stuckHandlerCount } = presence.known();
     return draining || slots.looksFull(stuckHandlerCount) || waitedMs >= longestWaitMs(assignment);
@@ -108,19 +115,19 @@ export function createAttempt(session: Session, assignment: Assignment, onSlotCh
 
   async function startOrDecline(): Promise<void> {
     const received = performance.now();
-    while (!over.signal.aborted) {
+    while (!over.aborted) {
       // Nothing may be awaited between this check and the handler's start.
-      if (!work.signal.aborted && slots.admits(taskId) && tenure.isSafeToStart()) return handle();
-      if (shouldDecline(performance.now() - received)) return decline(session, assignment, over.signal);
+      if (!work.aborted && slots.admits(taskId) && tenure.isSafeToStart()) return handle();
+      if (shouldDecline(performance.now() - received)) return decline(session, assignment, over);
       tenure.confirm();
       await bell.rest(LEAST_WAIT_MS);
     }
   }
 
   return {
-    run: () => startOrDecline().finally(() => over.abort(leaseLost(leaseId, "its handler has returned"))),
+    run: () => startOrDecline().finally(() => over.abort(() => leaseLost(leaseId, "its handler has returned"))),
     isWaiting: () => phase === "waiting",
-    isBusy: () => phase === "recording" || (phase === "running" && !work.signal.aborted),
+    isBusy: () => phase === "recording" || (phase === "running" && !work.aborted),
     wake() {
       tenure.confirm();
       bell.ring();
@@ -129,6 +136,6 @@ export function createAttempt(session: Session, assignment: Assignment, onSlotCh
       stop(reason);
       bell.ring();
     },
-    end: (reason) => over.abort(leaseLost(leaseId, reason)),
+    end: (reason) => over.abort(() => leaseLost(leaseId, reason)),
   };
 }

@@ -1,4 +1,4 @@
-import { onAbort } from "../abort.js";
+import { type Abortable, onAbort } from "../abort.js";
 
 /** Wakes one loop from its rest. A ring while the loop is busy cuts its next rest short. */
 export interface Bell {
@@ -7,7 +7,7 @@ export interface Bell {
   rest(millis?: number): Promise<void>;
 }
 
-export function createBell(closing: AbortSignal): Bell {
+export function createBell(closing: Abortable): Bell {
   let rung = false;
   let wake: (() => void) | undefined;
   function ring(): void {

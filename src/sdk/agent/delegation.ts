@@ -1,6 +1,6 @@
 import { Code } from "@connectrpc/connect";
 import { type Task, TaskState } from "../../gen/caproute/v1/task_pb.js";
-import { onAbort } from "../abort.js";
+import { type Abortable, onAbort } from "../abort.js";
 import { CaprouteError } from "../error.js";
 import { checkOptions } from "../known-keys.js";
 import { DELEGATE_KEYS, type DelegateOptions, type DispatchOptions, type TaskCalls } from "../task-calls.js";
@@ -22,7 +22,7 @@ const UNSUCCESSFUL = [TaskState.FAILED, TaskState.CANCELLED, TaskState.UNROUTABL
 export function delegationFrom(
   calls: TaskCalls,
   parentLeaseId: string,
-  parentSignal: AbortSignal,
+  parentSignal: Abortable,
 ): Pick<AgentTask, "delegate" | "handOff"> {
   async function child(send: (options: DispatchOptions) => Promise<Task>, options?: DelegateOptions): Promise<Task> {
     checkOptions(options, DELEGATE_KEYS);

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import type { JsonObject } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
+import type { Stop } from "../abort.js";
 import { invalidOption } from "../error.js";
 import type { Requirements } from "../lease-calls.js";
 import { DAY_MS } from "../options.js";
@@ -36,7 +37,7 @@ export interface AgentTask {
 }
 
 /** All of it that does not depend on the handler's run. */
-export type GivenTask = Omit<AgentTask, "reportUsed">;
+export type GivenTask = Omit<AgentTask, "reportUsed" | "signal">;
 
 /** Returns the task's output, a JSON object, or throws to fail the attempt. A `FinalError` fails the task. */
 export type Handler = (task: AgentTask) => object | Promise<object>;
@@ -68,13 +69,21 @@ export function failure(error: unknown): Completion {
 }
 
 /** Never throws: whatever goes wrong in a handler is its task's result. */
-export async function runHandler(handler: Handler, task: GivenTask, maxOutputBytes: number): Promise<Completion> {
+export async function runHandler(
+  handler: Handler,
+  task: GivenTask,
+  stop: Stop,
+  maxOutputBytes: number,
+): Promise<Completion> {
   const usage = createUsage();
   const handOffs: Promise<unknown>[] = [];
   try {
     const returned = await handler({
-      ...task,
       reportUsed: usage.report,
+      ...task,
+      get signal() {
+        return stop.signal;
+      },
       delegate(...call) {
         const output = task.delegate(...call);
         // One that the handler left behind is cancelled, which must not end the process as an unhandled rejection.

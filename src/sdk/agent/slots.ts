@@ -1,11 +1,11 @@
-import { onAbort } from "../abort.js";
+import { type Abortable, onAbort } from "../abort.js";
 
 /** The handlers that have not returned, aborted ones included. */
 export interface Slots {
   /** Whether a slot is free, and no earlier handler of the task still runs. */
   admits(taskId: string): boolean;
   /** Takes a slot for as long as `work` runs. `onStuck` is called if it outlasts its signal. */
-  occupy<Value>(taskId: string, signal: AbortSignal, work: () => Promise<Value>, onStuck: () => void): Promise<Value>;
+  occupy<Value>(taskId: string, signal: Abortable, work: () => Promise<Value>, onStuck: () => void): Promise<Value>;
   taken(): number;
   stuckCount(): number;
   /** Whether a server that knows of this many stuck handlers sees no free slot either. */

@@ -4,7 +4,7 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import { normaliseRequirements } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { type Task, TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";
-import { onAbort, unlessAborted } from "../abort.js";
+import { onAbort, Stop, unlessAborted } from "../abort.js";
 import { cancelled, checked, invalidOption } from "../error.js";
 import { checkOptions, type Keys } from "../known-keys.js";
 import type { Requirements } from "../lease-calls.js";
@@ -113,19 +113,18 @@ export async function runTrial(
     throw invalidOption("requirements", `has ${missing.join(", ")}, which no capability of this agent matches`);
   const delegations: ChildRecord[] = [];
   const handOffs: ChildRecord[] = [];
-  const over = new AbortController();
+  const over = new Stop();
   const leaseId = randomUUID();
   const task: GivenTask = {
     ...{ id: randomUUID(), leaseId, requirements, principal, attempt, maxAttempts, labels, slot: 0, fencingToken: 1n },
     input: payloadOf(input, "input"),
     traceparent,
-    signal: over.signal,
-    ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over.signal),
+    ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over),
   };
-  const unwatch = onAbort(signal, () => over.abort(signal?.reason));
-  const { result, final, retryAfter, used } = await runHandler(handler, task, maxOutputBytes);
+  const unwatch = onAbort(signal, () => over.abort(() => signal?.reason));
+  const { result, final, retryAfter, used } = await runHandler(handler, task, over, maxOutputBytes);
   unwatch();
-  over.abort();
+  over.abort(() => undefined);
   return {
     ...(result.case === "output" ? { output: result.value } : { error: result.value }),
     ...(final && { final }),
