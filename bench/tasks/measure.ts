@@ -115,7 +115,9 @@ export const tasks: Measure = async (settings, defer) => {
       score.rates.push(rate);
     }
   }
-  // A profile is of the race alone.
+  // A profile is of the race alone. A lone task takes other code than a crowd does, so it is warmed up too.
+  for (const { entrant } of settings.cpuProf ? [] : scores)
+    await settle(entrant, (await entrant.send({ callers: 1, seconds: warmUpSeconds, most: MOST_IN_A_ROUND })).total);
   for (let turn = 0; turn < (settings.cpuProf ? 0 : rounds * seconds); turn++) {
     for (const score of inTurn(turn)) await runLoneTurn(score);
   }
