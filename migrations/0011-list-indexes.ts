@@ -14,9 +14,9 @@ export class SchemaChange extends Migration {
     this.addSql(
       "create index \"task_owner\" on \"task\" (((namespace || '/' || case when route->'chain' is null then terms->>'owner' when terms->>'owner' like 'agent:%' and not route @@ '$.chain[1 to last].taskOwner < \"agent:\" || $.chain[1 to last].taskOwner >= \"agent;\"' then coalesce(route->'chain'->0->>'taskOwner', terms->>'owner') else '' end) collate \"C\"), \"id\") where state <> ''",
     );
-    this.addSql('create index "task_tree" on "task" (root_id, "id") where root_id <> \'\'');
+    this.addSql('create index "task_tree" on "task" (root_id, "id") where root_id collate "C" <> id');
     this.addSql('create index "task_request_id" on "task" (request_hash, "id") where request_hash <> \'\'');
   }
 }
 
-export const migration = { name: "0011-list-indexes-9b2dc618", class: SchemaChange };
+export const migration = { name: "0011-list-indexes-c2e34dd8", class: SchemaChange };

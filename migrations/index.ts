@@ -12,6 +12,7 @@ import { migration as migration0010 } from "./0010-stored-state.js";
 import { migration as migration0011 } from "./0011-list-indexes.js";
 import { migration as migration0012 } from "./0012-replica-backlog.js";
 import { migration as migration0013 } from "./0013-quotas-and-preferences.js";
+import { migration as migration0014 } from "./0014-cheaper-writes.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -28,4 +29,5 @@ export const migrationsList = [
   migration0011,
   migration0012,
   migration0013,
+  migration0014,
 ];

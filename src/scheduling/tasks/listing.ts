@@ -40,7 +40,11 @@ function searchOf(request: ListTasksRequest, call: Call): { filters: Fragment[];
   // The conditions that have an index, the narrowest first.
   const indexed: Fragment[][] = [];
   if (request.requestId !== "") indexed.push(withRequestId(request, call));
-  if (rootId) indexed.push([sql`root_id = ${rootId}`]);
+  if (rootId)
+    indexed.push([
+      sql`namespace = ${namespace} and id = ${rootId} and root_id = ${rootId}`,
+      sql`root_id = ${rootId} and root_id collate "C" <> id`,
+    ]);
   if (state === "QUEUED" || state === "RUNNING") indexed.push([sql`namespace = ${namespace} and end_time is null`]);
   if (caller.role === "CALLER")
     indexed.push(

@@ -325,7 +325,7 @@ export const LeaseEntity = new EntitySchema<Stored<LeaseRow> & { activeAgent: st
 export const WaiterEntity = new EntitySchema<Stored<WaiterRow>>({
   name: "Waiter",
   properties: {
-    namespace: inNamespace(),
+    namespace: primary(text()),
     id: primary(text()),
     arrival: counter(),
     route: json(),
@@ -376,7 +376,8 @@ export const TaskEntity = new EntitySchema<Stored<TaskRow>>({
   indexes: [
     // The usual condition would work out this long key twice for each write.
     listIndex("task_owner", "task", TASK_OWNER, "state <> ''"),
-    listIndex("task_tree", "task", "root_id"),
+    // Most tasks are their own root, and the primary key finds those.
+    listIndex("task_tree", "task", "root_id", 'root_id collate "C" <> id'),
     {
       name: "task_live",
       expression: 'create index "task_live" on "task" ("namespace", "id") where "end_time" is null',

@@ -89,6 +89,12 @@ const MOVE_HEADS = `with moved as (
   )
   select array(select namespace from moved) into held`;
 
+/** The default takes a tenth of a large turn's time. Only the log gets lz4, which a later server may lack: it is kept for a minute. */
+const COMPRESS_LOG_QUICKLY = `if octet_length(log) > 8000 then begin
+    compression := current_setting('default_toast_compression');
+    perform set_config('default_toast_compression', 'lz4', true);
+  exception when undefined_object or invalid_parameter_value then compression := null; end; end if`;
+
 /** A turn that would hold by now met a lock that has since been given back. */
 const REFUSALS = `select json_object_agg(h.namespace, coalesce(nullif(${VERDICT}, 'held'), 'conflict')) into refused
   from ${HEADS} left join ${UNLESS_HELD} on true where h.namespace <> all(held)`;
@@ -106,7 +112,7 @@ export function commitFunction(orm: MikroORM): string {
     settings text := ${SET_FOR_TRANSACTION};
     entries text[] := string_to_array(log, chr(10));
     in_history text[] := '{}'; in_outage text[] := '{}';
-    write_table text; write_kind text; groups jsonb;
+    write_table text; write_kind text; groups jsonb; compression text;
   begin
     ${markHolder("patience")};
     for i in 0 .. jsonb_array_length(probes) - 1 loop
@@ -124,7 +130,9 @@ export function commitFunction(orm: MikroORM): string {
       in_outage := array(select n.name from ${HEADS}, namespace n where n.name = h.namespace and ${outageOf("n")} is not null);
     end if;
 
+    ${COMPRESS_LOG_QUICKLY};
     ${MOVE_HEADS};
+    if compression is not null then perform set_config('default_toast_compression', compression, true); end if;
     if cardinality(held) < jsonb_array_length(heads) then ${REFUSALS}; end if;
     if cardinality(held) = 0 then return; end if;
 

@@ -7,7 +7,9 @@ const ROWS_AT_ONCE = 500;
 export type LongText = string | readonly string[];
 
 export function concat(texts: readonly LongText[], separator = ""): LongText {
-  if (texts.every((text) => typeof text === "string")) return texts.join(separator);
+  // `join` would copy the text again at each level of nesting.
+  if (texts.every((text) => typeof text === "string"))
+    return texts.reduce((all, text, at) => (at > 0 ? all + separator + text : text), "");
   return texts.flatMap((text, at) => (at > 0 ? [separator].concat(text) : text));
 }
 
