@@ -105,7 +105,7 @@ export class Agents {
     }
     for (const text of after) {
       const holders = this.index.get(text)?.value;
-      if (holders?.has(agent) === false) holders.add(agent);
+      if (holders && !(kept && holders.has(agent))) holders.add(agent);
       if (holders) continue;
       const pattern = this.index.add(text, new Pool(agent));
       this.listener.patternAdded(pattern);

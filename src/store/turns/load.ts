@@ -11,7 +11,7 @@ const LOAD_TIMEOUT_MS = 60_000;
 /** Rows are fetched in pages, so that what reading them leaves behind is collected young and never swells the heap. */
 const PAGE_ROWS = 1_000;
 /** One agent can hold thousands of patterns. */
-const PAGE_AGENTS = 100;
+const PAGE_AGENTS = 250;
 
 /** These tables also hold history. */
 const LIVE: Partial<Record<Table, string>> = { lease: "t.active_agent_id is not null", task: "t.end_time is null" };
@@ -23,7 +23,7 @@ function selectLive({ orm }: Database, table: Table): string {
   if (table === "waiter") return `${rows} order by t.arrival`;
   if (table !== "agent") return rows;
   const patterns = "select capability from agent_capability where agent_id = $1 || '/' || a.name";
-  return `select a.*, to_json(array(${patterns})) as capabilities from (${rows}) a`;
+  return `select a.*, array(${patterns}) as capabilities from (${rows}) a`;
 }
 
 /** Sorts an agent's patterns, and keeps one copy of the text of each however many agents hold it. */
@@ -31,8 +31,8 @@ function withSharedPatterns({ index }: Fleet, row: AgentRow): AgentRow {
   return { ...row, capabilities: row.capabilities.map((text) => index.get(text)?.text ?? text).sort() };
 }
 
-function* applyPage(fleet: Fleet, table: Table, rows: readonly Rows[Table][]): Sliced<void> {
-  for (const row of rows) {
+function* applyPage(fleet: Fleet, table: Table, rows: readonly { row: Rows[Table] }[]): Sliced<void> {
+  for (const { row } of rows) {
     fleet.apply(table, keyOf(table, row), table === "agent" ? withSharedPatterns(fleet, row as AgentRow) : row);
     yield;
   }
@@ -49,8 +49,9 @@ export function load(
     { text: "begin isolation level repeatable read read only" },
     // Every row will be read, so the plans are not to favour the first ones.
     { text: "select set_config('cursor_tuple_fraction', '1', true), set_config('jit', 'off', true)" },
+    // The driver reads one column of JSON in half the time that it takes for many.
     ...TABLES.map((table) => ({
-      text: `declare "live_${table}" no scroll cursor for ${selectLive(database, table)}`,
+      text: `declare "live_${table}" no scroll cursor for select to_json(r) as row from (${selectLive(database, table)}) r`,
       values,
     })),
     { text: `select revision::float8, turn_id as "turnId" from namespace where name = $1`, values },
@@ -61,8 +62,10 @@ export function load(
     const fleet = new Fleet();
     for (const [at, table] of TABLES.entries()) {
       for (let page = firstPages[at]; page?.rows.length; ) {
-        await inSlices(applyPage(fleet, table, page.rows as unknown as Rows[Table][]));
-        [page] = page.rows.length < pageSize(table) ? [] : await session.run(fetchPage(table), LOAD_TIMEOUT_MS);
+        const rows = page.rows as { row: Rows[Table] }[];
+        // The database makes the next page meanwhile.
+        const next = rows.length < pageSize(table) ? [] : session.run(fetchPage(table), LOAD_TIMEOUT_MS);
+        [[page]] = await Promise.all([next, inSlices(applyPage(fleet, table, rows))]);
       }
     }
     await session.run("commit");
