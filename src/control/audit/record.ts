@@ -121,14 +121,16 @@ function greatest(known: Costs | undefined, costs: Costs | undefined): Costs | u
   return above.length === 0 ? known : { ...known, ...Object.fromEntries(above) };
 }
 
+/** These two bear only on ejections, which never decide whether work has a route. */
+const UNTOLD = { caller: undefined, avoided: undefined };
+
 /** Adds refusals, changes and the kinds of request seen to the commit that makes them. */
 export function createRecorder(): Observer {
   const counted = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
   const seen = new Written<{ readonly time: number; readonly costs: Costs | undefined }>();
 
   function see(turn: Turn, asked: Route, routable: boolean): void {
-    // These two bear only on ejections, which never decide whether work has a route.
-    const route = asked.caller || asked.avoided ? { ...asked, caller: undefined, avoided: undefined } : asked;
+    const route = asked.caller || asked.avoided ? Object.assign({}, asked, UNTOLD) : asked;
     const { now, fleet } = turn.draft;
     const costClass = route.costs ? costClassOf(fleet, route, route.costs) : "";
     const key = `${turn.namespace}\n${routable}\n${signatureOf(route)}${costClass}`;
