@@ -97,6 +97,19 @@ export async function scanRows<Row>(lane: Lane, scan: Scan): Promise<Scanned<Row
   };
 }
 
+/** The rows that have these ids, by one probe for each. Given a list, the planner would walk the namespace's whole history. */
+export async function rowsWithIds<Row>(
+  lane: Lane,
+  namespace: string,
+  entity: EntitySchema,
+  ids: readonly string[],
+): Promise<Row[]> {
+  const select = verbatim(new TableSql(lane.em(), entity).select);
+  const query = sql`select r.* from unnest(${ids}::text[]) wanted,
+    lateral (${select} where t.namespace = ${namespace} and t.id = wanted offset 0) r`;
+  return queryByIndex<Row>(lane, query);
+}
+
 /** Every match in the order of the key, a scan at a time. For tables of configuration, and not of history. */
 export async function* eachRow<Row>(
   lane: Lane,

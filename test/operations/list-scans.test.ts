@@ -169,6 +169,14 @@ describe.runIf(requiresPostgres())("a long history", () => {
       },
     );
 
+    test("results are read by their ids alone", async () => {
+      const unknown: string[] = [];
+      const cost = await costOf(async () => {
+        for await (const reply of admin.tasks.watchResults({ taskIds: ["0", "zzz"] })) unknown.push(...reply.unknownTaskIds);
+      });
+      expect([unknown, cost < 10]).toEqual([["0", "zzz"], true]);
+    });
+
     test("a caller's own work, live work, a tree and a request id are found at once", async () => {
       const task = { tasks: [{ taskId: first.taskId }], nextPageToken: "" };
       const cases: [() => Promise<object>, object][] = [

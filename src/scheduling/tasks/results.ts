@@ -9,8 +9,7 @@ import type { TaskRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
 import { TaskSchema, type TaskService, type WatchResultsResponseSchema } from "../../gen/caproute/v1/task_pb.js";
 import { TaskEntity } from "../../store/entities/fleet.js";
-import { sql } from "../../store/fragment.js";
-import { type Scanned, scanRows } from "../../store/scan.js";
+import { rowsWithIds } from "../../store/scan.js";
 import { accessibleTask, findTask, mayReadTask } from "./access.js";
 import { presentMessages, type TaskMessage } from "./message.js";
 import { readPayloads } from "./stored-payloads.js";
@@ -18,6 +17,8 @@ import { readPayloads } from "./stored-payloads.js";
 /** A message holds this many tasks at most, and past its first, this many characters of their payloads. */
 const MOST_TASKS = 128;
 const MOST_CHARACTERS = 128 * 1_024;
+/** So many of the largest tasks are a few megabytes. */
+const MOST_READ = 32;
 
 type Results = MessageInitShape<typeof WatchResultsResponseSchema>;
 
@@ -76,15 +77,13 @@ export function resultHandlers(context: Context) {
     );
     for (const id of over) pending.delete(id);
     const unknown = new Set(over);
-    const sources = [{ entity: TaskEntity, run: sql`namespace = ${namespace} and id = any(${over}::text[])` }];
-    for (let above = over.length > 0 ? "" : undefined; above !== undefined; ) {
-      const scan = { namespace, sources, order: "asc", above, most: MOST_TASKS } as const;
-      const { rows, reached }: Scanned<TaskRow> = await scanRows(context.database.for(call), scan);
+    for (let at = 0; at < over.length; at += MOST_READ) {
+      const ids = over.slice(at, at + MOST_READ);
+      const rows = await rowsWithIds<TaskRow>(context.database.for(call), namespace, TaskEntity, ids);
       yield* send(
         rows.filter((task) => task.endTime !== null && mayReadTask(caller, task) && unknown.delete(task.id)),
         call,
       );
-      above = reached;
     }
     if (unknown.size > 0 || over.length === 0) yield { unknownTaskIds: [...unknown] };
   }
