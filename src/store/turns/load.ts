@@ -23,7 +23,7 @@ function selectLive({ orm }: Database, table: Table): string {
   if (table === "waiter") return `${rows} order by t.arrival`;
   if (table !== "agent") return rows;
   const patterns = "select capability from agent_capability where agent_id = $1 || '/' || a.name";
-  return `select a.*, array(${patterns}) as capabilities from (${rows}) a`;
+  return `select a.*, to_json(array(${patterns})) as capabilities from (${rows}) a`;
 }
 
 /** Sorts an agent's patterns, and keeps one copy of the text of each however many agents hold it. */
@@ -31,8 +31,8 @@ function withSharedPatterns({ index }: Fleet, row: AgentRow): AgentRow {
   return { ...row, capabilities: row.capabilities.map((text) => index.get(text)?.text ?? text).sort() };
 }
 
-function* applyPage(fleet: Fleet, table: Table, rows: readonly { row: Rows[Table] }[]): Sliced<void> {
-  for (const { row } of rows) {
+function* applyPage(fleet: Fleet, table: Table, rows: readonly Rows[Table][]): Sliced<void> {
+  for (const row of rows) {
     fleet.apply(table, keyOf(table, row), table === "agent" ? withSharedPatterns(fleet, row as AgentRow) : row);
     yield;
   }
@@ -49,9 +49,8 @@ export function load(
     { text: "begin isolation level repeatable read read only" },
     // Every row will be read, so the plans are not to favour the first ones.
     { text: "select set_config('cursor_tuple_fraction', '1', true), set_config('jit', 'off', true)" },
-    // The driver reads one column of JSON in half the time that it takes for many.
     ...TABLES.map((table) => ({
-      text: `declare "live_${table}" no scroll cursor for select to_json(r) as row from (${selectLive(database, table)}) r`,
+      text: `declare "live_${table}" no scroll cursor for ${selectLive(database, table)}`,
       values,
     })),
     { text: `select revision::float8, turn_id as "turnId" from namespace where name = $1`, values },
@@ -62,7 +61,7 @@ export function load(
     const fleet = new Fleet();
     for (const [at, table] of TABLES.entries()) {
       for (let page = firstPages[at]; page?.rows.length; ) {
-        const rows = page.rows as { row: Rows[Table] }[];
+        const rows = page.rows as unknown as Rows[Table][];
         // The database makes the next page meanwhile.
         const next = rows.length < pageSize(table) ? [] : session.run(fetchPage(table), LOAD_TIMEOUT_MS);
         [[page]] = await Promise.all([next, inSlices(applyPage(fleet, table, rows))]);
