@@ -172,7 +172,8 @@ describe.runIf(requiresPostgres())("a long history", () => {
     test("results are read by their ids alone", async () => {
       const unknown: string[] = [];
       const cost = await costOf(async () => {
-        for await (const reply of admin.tasks.watchResults({ taskIds: ["0", "zzz"] })) unknown.push(...reply.unknownTaskIds);
+        for await (const reply of admin.tasks.watchResults({ taskIds: ["0", "zzz"] }))
+          unknown.push(...reply.unknownTaskIds);
       });
       expect([unknown, cost < 10]).toEqual([["0", "zzz"], true]);
     });

@@ -58,19 +58,18 @@ export interface FleetWrite {
   body(transaction: Transaction): Promise<Command<Applied[]>>;
 }
 
-/** Refuses a file that would keep its namespace's other calls waiting for too long. */
-function weightOf(request: ApplyFleetRequest, { entriesPerFleetFile: most }: Limits): number {
+/** Refuses a file that would keep its namespace's other calls waiting for too long. Its entries were counted as it was decoded. */
+function weightOf(request: ApplyFleetRequest, limits: Limits): number {
   const entries = Object.values(request).reduce<number>(
     (sum, list) => sum + (Array.isArray(list) ? list.length : 0),
-    0,
+    1,
   );
   const patterns = request.agents.reduce((sum, { capabilities }) => sum + capabilities.length, 0);
+  const most = PATTERNS_AN_ENTRY * limits.entriesPerFleetFile;
   // As for PutAgent, each pattern counts as a row.
-  if (entries <= most && patterns <= PATTERNS_AN_ENTRY * most) return 1 + entries + patterns;
-  const excess = entries > most ? `${entries} entries` : `${patterns} patterns`;
-  const limit = entries > most ? most : PATTERNS_AN_ENTRY * most;
-  const message = `the fleet has ${excess}, and one commit takes ${limit}; split it, or raise --entries-per-fleet-file`;
-  throw new Rejection("MESSAGE_TOO_LARGE", message, { limit: String(limit) });
+  if (patterns <= most) return entries + patterns;
+  const message = `the fleet has ${patterns} patterns, and one commit takes ${most}; split it, or raise --entries-per-fleet-file`;
+  throw new Rejection("MESSAGE_TOO_LARGE", message, { limit: String(most) });
 }
 
 /** Checks what can be checked of a fleet file before anything is read. */

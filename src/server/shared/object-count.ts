@@ -95,11 +95,41 @@ function countIn(layout: Layout, reader: CountingReader, end: number, most: numb
   return count;
 }
 
+function isListOfMessages({ fieldKind, message }: DescField): boolean {
+  return fieldKind === "list" && message !== undefined;
+}
+
+/** The messages in a request's own lists, such as a fleet file's agents. These are the dearest to decode. */
+function topEntriesIn(schema: DescMessage, content: Uint8Array | string): number {
+  let entries = 0;
+  if (typeof content === "string") {
+    for (const value of Object.values(JSON.parse(content) ?? {}))
+      if (Array.isArray(value) && typeof value[0] === "object") entries += value.length;
+    return entries;
+  }
+  for (const [reader, layout] = [new BinaryReader(content), layoutOf(schema)]; reader.pos < reader.len; ) {
+    const [number, type] = reader.tag();
+    const slot = layout.get(number);
+    if (slot?.isList && slot.inner) entries++;
+    reader.skip(type, number);
+  }
+  return entries;
+}
+
+function tooManyEntries(schema: DescMessage, content: Uint8Array | string, limits: Limits): Rejection | undefined {
+  const most = Math.max(limits.entriesPerFleetFile, limits.batchSize);
+  const entries = topEntriesIn(schema, content);
+  if (entries <= most) return undefined;
+  const message = `the request has ${entries} entries, and one call takes ${most}; split it, or raise --entries-per-fleet-file`;
+  return new Rejection("MESSAGE_TOO_LARGE", message, { limit: String(most) });
+}
+
 /** Why a request is not to be decoded, if it holds too many objects. Throws if its bytes cannot be counted. */
 export function excessOf(schema: DescMessage, content: Uint8Array | string, limits: Limits): Rejection | undefined {
   const payload = holdsPayload(schema);
   // No payload has more objects than it has bytes as JSON.
   const most = limits.objectsPerMessage + (payload ? limits.payloadBytes : 0);
+  const mayHaveMany = content.length > 2 * limits.entriesPerFleetFile && schema.fields.some(isListOfMessages);
   let count = 0;
   if (typeof content !== "string") {
     if (payload || content.length > most) {
@@ -111,7 +141,7 @@ export function excessOf(schema: DescMessage, content: Uint8Array | string, limi
     const { objects, commas } = countJson(content);
     count = payload ? objects + commas : Math.max(objects, commas / ENTRIES_AN_OBJECT);
   }
-  if (count <= most) return undefined;
+  if (count <= most) return mayHaveMany ? tooManyEntries(schema, content, limits) : undefined;
   return new Rejection(
     "MESSAGE_TOO_LARGE",
     `the request holds more than ${most} objects; send less in one call, or raise --objects-per-message`,
