@@ -1,22 +1,42 @@
 import { writeFile } from "node:fs/promises";
 import { BASELINE } from "./builds.js";
 import { barChart } from "./chart.js";
-import type { Contestant, Measure } from "./contestant.js";
+import type { Contestant, Measure, Schedule } from "./contestant.js";
 import {
   BATCH_CALLERS,
   BATCH_SIZE,
   batchCalls,
   constantAnswers,
+  type Router,
   SDK_CALLERS,
   sdkCalls,
   singleCalls,
   startRouter,
 } from "./contestants.js";
+import { cpuOf, postmasterOf } from "./cpu.js";
 import { etcdLeases } from "./etcd.js";
-import { tableOf, targetsOf, whole } from "./report.js";
+import { markdownTable, tableOf, targetsOf, whole } from "./report.js";
 import { race, speedsIn } from "./rounds.js";
 import { tunedSqlAlternative } from "./sql-alternative.js";
 import { AGENT_COUNT, CALLERS, HISTORY_ROWS, PATTERNS_PER_AGENT } from "./workload.js";
+
+/** One more round of each, for the processor time of a cycle in the server and in PostgreSQL. */
+async function costsOf(contestants: readonly Contestant[], router: Router, settings: Schedule): Promise<string[]> {
+  const pids = [router.server.process.pid, await postmasterOf(router.databaseUrl)];
+  const rows: string[][] = [];
+  for (const contestant of contestants) {
+    let cycles = 0;
+    async function cycle(): Promise<number> {
+      const completed = await contestant.cycle();
+      cycles += completed;
+      return completed;
+    }
+    const before = cpuOf(pids);
+    await race([{ ...contestant, cycle }], { warmUpSeconds: 0, rounds: 1, seconds: 3 * settings.seconds });
+    rows.push([contestant.name, ...cpuOf(pids).map((micros, at) => whole((micros - (before[at] ?? 0)) / cycles))]);
+  }
+  return markdownTable(["CPU for each cycle, µs", "Server", "PostgreSQL"], rows);
+}
 
 /** caproute's three ways in, beside the ceiling and the alternatives. */
 export const throughput: Measure = async (settings, defer) => {
@@ -57,6 +77,8 @@ export const throughput: Measure = async (settings, defer) => {
     etcd ? "etcd does no matching, keeps no history and checks no token." : "etcd is absent: it is not on PATH.",
     "",
     ...tableOf(results),
+    "",
+    ...(await costsOf([single, batch], router, settings)),
     "",
     ...targetsOf([
       { name: "Single calls to the ceiling", ratio: ratio(single, ceiling), must: 0.7, aim: 0.85 },

@@ -3,9 +3,9 @@ import { setTimeout } from "node:timers/promises";
 import { query, startPostgres } from "../../test/support/postgres.js";
 import { barChart } from "../chart.js";
 import type { Measure } from "../contestant.js";
+import { cpuOf, postmasterOf } from "../cpu.js";
 import { markdownTable, targetsOf, whole } from "../report.js";
 import { median, quantile } from "../rounds.js";
-import { cpuOf } from "./cpu.js";
 import { ENTRIES, type Entrant, enter, type Key } from "./entrants.js";
 import { CONCURRENCY, PRODUCERS } from "./system.js";
 
@@ -94,10 +94,10 @@ export const tasks: Measure = async (settings, defer) => {
   const keys = (Object.keys(ENTRIES) as Key[]).filter((key) => only?.includes(key) ?? (key !== "baseline" || baseline));
   const postgres = await startPostgres({ fsync: true });
   defer(() => postgres.close());
-  const [cluster] = await query<{ pid: number; version: string }>(
+  const postmaster = await postmasterOf(postgres.url);
+  const [cluster] = await query<{ version: string }>(
     postgres.url,
-    `select split_part(pg_read_file('postmaster.pid'), E'\\n', 1)::int as pid,
-      split_part(current_setting('server_version'), ' ', 1) as version`,
+    "select split_part(current_setting('server_version'), ' ', 1) as version",
   );
   const scores: Score[] = [];
   for (const key of keys)
@@ -107,7 +107,7 @@ export const tasks: Measure = async (settings, defer) => {
   for (const { entrant } of scores) await runRound(entrant, warmUpSeconds);
   for (let round = 0; round < rounds; round++) {
     for (const score of inTurn(round)) {
-      const pids = [...score.entrant.pids, cluster?.pid];
+      const pids = [...score.entrant.pids, postmaster];
       const before = cpuOf(pids);
       const { count, rate } = await runRound(score.entrant, seconds);
       score.cpu = cpuOf(pids).map((micros, at) => (score.cpu[at] ?? 0) + micros - (before[at] ?? 0));

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { query } from "../test/support/postgres.js";
 
 const MICROS_PER_TICK = 10_000;
 
@@ -24,4 +25,10 @@ export function cpuOf(pids: readonly (number | undefined)[]): number[] {
     const ticks = family.flatMap(({ fields }) => fields.slice(11, 15));
     return family.length === 0 ? Number.NaN : ticks.reduce((sum, count) => sum + count, 0) * MICROS_PER_TICK;
   });
+}
+
+/** The process whose children are all of a PostgreSQL on this machine. */
+export async function postmasterOf(url: string): Promise<number | undefined> {
+  const text = "select split_part(pg_read_file('postmaster.pid'), E'\\n', 1)::int as pid";
+  return (await query<{ pid: number }>(url, text))[0]?.pid;
 }
