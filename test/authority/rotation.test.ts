@@ -92,7 +92,7 @@ test("the making and the revoking of a token are in the record, once, and its se
     {
       name: tokenId,
       action: ChangeAction.CREATED,
-      details: ['role: "CALLER"', 'principal: "app:a"', "act_as: +user:*"],
+      details: ['role: "CALLER"', 'principal: "app:a"', "act_as: +user:*", "share: 1"],
     },
   ]);
   expect(JSON.stringify(changes)).not.toContain(token);

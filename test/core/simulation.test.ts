@@ -94,13 +94,16 @@ function checkPending(fleet: Fleet, now: number): void {
   }
 }
 
-function checkTasks(fleet: Fleet): void {
+/** A lost agent's tasks are taken back over several turns, in which it gets no new one. */
+function checkTasks(fleet: Fleet, changes: readonly Change[], isSettled: boolean): void {
+  const granted = new Set(changes.flatMap(({ table, key, before }) => (table === "lease" && !before ? key : [])));
   const holders = [...fleet.rows("lease"), ...fleet.rows("waiter")].flatMap(({ terms }) => terms.taskId ?? []);
   assert.deepEqual(holders.sort(), [...fleet.tasks.keys()].sort(), "a live task has one lease or one waiter");
   for (const { id, state, leaseId, agent, attempts, maxAttempts } of fleet.rows("task")) {
     assert.equal(state, fleet.leases.get(leaseId ?? "") ? "RUNNING" : "QUEUED", `${id} is not as its lease says`);
     assert.ok(attempts.length + Number(state === "QUEUED") <= maxAttempts, `${id} has too many attempts`);
-    if (agent) assert.ok(fleet.agents.byName.get(agent)?.online, `${id} runs on an offline agent`);
+    if (agent && (isSettled || granted.has(leaseId ?? "")))
+      assert.ok(fleet.agents.byName.get(agent)?.online, `${id} runs on an offline agent`);
   }
 }
 
@@ -194,7 +197,7 @@ test.each(Object.entries(MIXES))(
           const fleet = world.memoryOf(replica);
           const isSettled = fault !== "commit lost" && !world.isBehind;
           checkSlots(fleet, changes);
-          checkTasks(fleet);
+          checkTasks(fleet, changes, isSettled);
           ledger.check(fleet, changes, usedUnder, world.now, isSettled);
           if (isSettled) checkPending(fleet, world.now);
           if (streamsSend) send(fleet, sent);

@@ -25,6 +25,8 @@ const RARE: JsonObject = {
   labels: { rare: "yes" },
   rootTaskId: "rare",
   triggerId: "rare",
+  changeKind: "rule",
+  changeName: "rare",
   requestId: "rare",
   startTime: "2021-01-01T00:00:00Z",
   endTime: "2021-01-02T00:00:00Z",

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { boundOf } from "../../src/control/audit/ledger.js";
+import { boundOf } from "../../src/api/ledger.js";
 import { counterFloor } from "../../src/engine/counter-floor.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
