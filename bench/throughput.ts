@@ -32,7 +32,7 @@ async function costsOf(contestants: readonly Contestant[], router: Router, setti
       return completed;
     }
     const before = cpuOf(pids);
-    await race([{ ...contestant, cycle }], { warmUpSeconds: 0, rounds: 1, seconds: 3 * settings.seconds });
+    await race([{ ...contestant, cycle }], { ...settings, warmUpSeconds: 0, rounds: 1, seconds: 3 * settings.seconds });
     rows.push([contestant.name, ...cpuOf(pids).map((micros, at) => whole((micros - (before[at] ?? 0)) / cycles))]);
   }
   return markdownTable(["CPU for each cycle, µs", "Server", "PostgreSQL"], rows);

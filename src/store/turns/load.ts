@@ -11,7 +11,7 @@ const LOAD_TIMEOUT_MS = 60_000;
 /** Rows are fetched in pages, so that what reading them leaves behind is collected young and never swells the heap. */
 const PAGE_ROWS = 1_000;
 /** One agent can hold thousands of patterns. */
-const PAGE_AGENTS = 250;
+const PAGE_AGENTS = 100;
 
 /** These tables also hold history. */
 const LIVE: Partial<Record<Table, string>> = { lease: "t.active_agent_id is not null", task: "t.end_time is null" };
