@@ -13,6 +13,7 @@ import { migration as migration0011 } from "./0011-list-indexes.js";
 import { migration as migration0012 } from "./0012-replica-backlog.js";
 import { migration as migration0013 } from "./0013-quotas-and-preferences.js";
 import { migration as migration0014 } from "./0014-cheaper-writes.js";
+import { migration as migration0015 } from "./0015-capability-details.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -30,4 +31,5 @@ export const migrationsList = [
   migration0012,
   migration0013,
   migration0014,
+  migration0015,
 ];

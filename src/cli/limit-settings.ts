@@ -11,6 +11,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   batchSize: "requests in one batch",
   entriesPerFleetFile: "entries in one fleet file or import",
   patternsPerAgent: "patterns of one agent, or in one list of a rule",
+  detailBytesPerAgent: "bytes of the descriptions and schemas of one agent",
   wildcardsPerNamespace: "different patterns in one namespace that go on after a *",
   policiesPerNamespace: "quotas in one namespace, and preferences",
   slotsPerAgent: "capacity of one agent",

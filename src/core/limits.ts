@@ -7,6 +7,7 @@ export const DEFAULT_LIMITS = {
   batchSize: 1_000,
   entriesPerFleetFile: 25_000,
   patternsPerAgent: 2_000,
+  detailBytesPerAgent: 1024 * 1024,
   wildcardsPerNamespace: 5_000,
   policiesPerNamespace: 1_000,
   slotsPerAgent: 10_000,

@@ -23,6 +23,7 @@ const TABLE: Record<string, string> = {
   "AgentService.GetAgent": "ADMIN VIEWER",
   "AgentService.ListAgents": "ADMIN VIEWER",
   "AgentService.GetRoster": "ADMIN VIEWER CALLER AGENT",
+  "AgentService.ListCapabilities": "ADMIN VIEWER CALLER AGENT",
   "AgentService.SetAgentState": "ADMIN",
   "AgentService.ReadmitAgent": "ADMIN",
   "AgentService.DeleteAgent": "ADMIN",

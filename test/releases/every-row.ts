@@ -32,6 +32,7 @@ async function putFleet(admin: Fleet): Promise<Keepsakes["registration"]> {
       {
         name: "solo",
         capabilities: ["action:solo"],
+        capabilityDetails: [{ capability: "action:solo", description: AWKWARD, inputSchema: { type: "object" } }],
         description: AWKWARD,
         version: "1.2",
         endpoint: "https://solo.test",

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { SECOND } from "../../api/fields.js";
 import { differenceIn, recordChange } from "../../api/resource/record.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
+import { withDetailChanges } from "../../core/fleet/details.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { amountIn } from "../../core/fleet/quota.js";
@@ -64,7 +65,15 @@ function recordedChange({ table, key: name, before, row }: Change): RecordedChan
   switch (table) {
     case "agent": {
       const difference = differenceOf(withLiveness(before), withLiveness(row), AGENT_FIELDS);
-      return { table, name, before, group: (row ?? before)?.group, ...difference };
+      // Drift reads no details, and each entry would repeat them all.
+      const kept = before?.details ? { ...before, details: null } : before;
+      return {
+        table,
+        name,
+        before: kept,
+        group: (row ?? before)?.group,
+        ...withDetailChanges(difference, before, row),
+      };
     }
     case "groupSwitch": {
       // The row comes and goes, but the switches are always there.

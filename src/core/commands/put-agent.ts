@@ -1,9 +1,10 @@
 import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import { changedProperties } from "../fleet/change-log.js";
+import { detailsAfter } from "../fleet/details.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { AgentRow } from "../fleet/rows.js";
+import type { AgentRow, Detail } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import { quote } from "../words.js";
@@ -22,6 +23,8 @@ export const DECLARED_FIELDS = [
 
 export interface Declaration extends Pick<AgentRow, "name" | (typeof DECLARED_FIELDS)[number]> {
   readonly group: string | undefined;
+  /** Unset keeps an operator's agent's, since a client may not know of them. Code always states all that it has. */
+  readonly details?: readonly Detail[] | undefined;
 }
 
 /** What an agent says of itself with each heartbeat. */
@@ -70,6 +73,8 @@ export function declaredRow(
   const { name } = declaration;
   const before = fleet.get("agent", name);
   const group = declaration.group ?? before?.group ?? name;
+  const stated = declaration.details ?? (source === "CODE" ? [] : undefined);
+  const details = detailsAfter(before?.details ?? null, stated, declaration.capabilities);
   if (!before) {
     checkNames(fleet, name, group, field);
     return {
@@ -82,6 +87,7 @@ export function declaredRow(
       draining: false,
       ...WELL,
       ...declaration,
+      details,
       group,
       source,
     };
@@ -93,7 +99,7 @@ export function declaredRow(
       `agent ${quote(name)} is in group ${quote(before.group)}, which never changes; delete the agent to move it`,
       { field: `${field}.group` },
     );
-  return { ...before, ...declaration, group };
+  return { ...before, ...declaration, details, group };
 }
 
 /** Stores a row that `declaredRow` made. */

@@ -9,14 +9,17 @@ export interface Difference {
 
 const MOST_SHOWN = 20;
 
-function listChange(before: readonly string[], after: readonly string[]): string {
-  const [had, has] = [new Set(before), new Set(after)];
-  const entries = [
-    ...after.filter((entry) => !had.has(entry)).map((entry) => `+${entry}`),
-    ...before.filter((entry) => !has.has(entry)).map((entry) => `-${entry}`),
-  ];
+export function abridged(entries: readonly string[]): string {
   const more = entries.length > MOST_SHOWN ? ` and ${entries.length - MOST_SHOWN} more` : "";
   return entries.slice(0, MOST_SHOWN).join(" ") + more;
+}
+
+function listChange(before: readonly string[], after: readonly string[]): string {
+  const [had, has] = [new Set(before), new Set(after)];
+  return abridged([
+    ...after.filter((entry) => !had.has(entry)).map((entry) => `+${entry}`),
+    ...before.filter((entry) => !has.has(entry)).map((entry) => `-${entry}`),
+  ]);
 }
 
 function shown(value: unknown): string {

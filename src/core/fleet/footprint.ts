@@ -1,6 +1,7 @@
 // The fixed sizes were measured on Node 20, and include a row's places in the fleet's maps and heaps.
 import { innerWildcardsIn } from "../capability/match.js";
 import { Tally } from "../shares.js";
+import { lengthOfAll } from "./details.js";
 import type { AgentRow, PreferenceRow, QuotaRow, Route, Rows, RuleRow, Table, Terms } from "./rows.js";
 
 /** A pattern's entry in an index, with its pool. Agents that declare the same pattern share one. */
@@ -52,7 +53,8 @@ export function holderOfWork({ terms }: { terms: Terms }): string {
 function agentBytes(row: AgentRow): number {
   const texts = textsBytes([row.name, row.group, row.description, row.version, row.endpoint, row.processId ?? ""]);
   const lists = textsBytes(row.capabilities) + textsBytes(row.credentials) + textsBytes(row.downCapabilities);
-  return 500 + texts + lists + INDEXED_BYTES * row.capabilities.length;
+  const details = row.details ? 200 * row.details.length + 2 * lengthOfAll(row.details) : 0;
+  return 500 + texts + lists + details + INDEXED_BYTES * row.capabilities.length;
 }
 
 function listedPatterns({

@@ -1,6 +1,17 @@
 // The rows that a decision reads. They are plain and never changed in place, so that one value can serve memory, the
 // change log and the database. Times are milliseconds since the epoch, and durations are milliseconds.
 
+/** What an agent says of one of its patterns. Empty text means none. */
+export interface Detail {
+  readonly capability: string;
+  readonly description: string;
+  /** JSON text, which is smaller than the objects and keeps the order of their keys. */
+  readonly inputSchema: string;
+  readonly originalName: string;
+  /** Equal for details that differ only in the order of the schema's keys. */
+  readonly digest: string;
+}
+
 export interface AgentRow {
   readonly name: string;
   readonly group: string;
@@ -9,6 +20,8 @@ export interface AgentRow {
   readonly endpoint: string;
   /** Normalised and sorted. */
   readonly capabilities: readonly string[];
+  /** Sorted by capability, and null if there are none. No decision reads them. */
+  readonly details: readonly Detail[] | null;
   readonly capacity: number;
   readonly acceptsTasks: boolean;
   readonly credentials: readonly string[];

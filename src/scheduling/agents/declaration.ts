@@ -3,20 +3,23 @@ import { boundedNumber, boundedText, ifSet } from "../../api/fields.js";
 import { checkExpected, type Expected } from "../../api/resource/etag.js";
 import { checkClean, flawIn } from "../../core/capability/clean.js";
 import { canonical, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
+import { patternWarnings } from "../../core/capability/warnings.js";
 import { DECLARED_FIELDS, type Declaration, putAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
+import { lengthOfAll } from "../../core/fleet/details.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { AgentRow } from "../../core/fleet/rows.js";
 import type { Limits } from "../../core/limits.js";
 import type { Agent as AgentMessage } from "../../gen/caproute/v1/agent_pb.js";
+import { detailsOf, detailWarnings } from "./details.js";
 
 export function credentialsOf(names: readonly string[], field: string): string[] {
   return normaliseList(names, field, 64, normaliseName).sort();
 }
 
 export function declarationOf(agent: AgentMessage, field: string, limits: Limits): Declaration {
-  return {
+  const declaration = {
     name: normaliseName(agent.name, `${field}.name`),
     group: ifSet(agent.group, `${field}.group`, normaliseName),
     description: boundedText(agent.description, `${field}.description`, 4_096),
@@ -27,6 +30,17 @@ export function declarationOf(agent: AgentMessage, field: string, limits: Limits
     acceptsTasks: agent.acceptsTasks,
     credentials: credentialsOf(agent.credentials, `${field}.credentials`),
   };
+  return { details: detailsOf(agent, declaration.capabilities, field, limits), ...declaration };
+}
+
+/** What was accepted, but looks like a mistake. */
+export function warningsOf(agent: AgentMessage, { capabilities }: Declaration): string[] {
+  return [...detailWarnings(agent, capabilities), ...patternWarnings(capabilities)];
+}
+
+/** About how many rows' worth of work it is to store. */
+export function weightOfAgent({ capabilities, details }: Declaration): number {
+  return 1 + capabilities.length + lengthOfAll(details) / 2_000;
 }
 
 /** What the fleet holds already is let through, so that agents which run go on registering. */
@@ -48,7 +62,11 @@ export function checkCleanAgent({ agents, index }: Fleet, agent: AgentMessage, f
 }
 
 export function etagOf(row: AgentRow): string {
-  return digestOf([row.group, ...DECLARED_FIELDS.map((field) => row[field])]);
+  return digestOf([
+    row.group,
+    ...DECLARED_FIELDS.map((field) => row[field]),
+    ...(row.details ?? []).map(({ digest }) => digest),
+  ]);
 }
 
 export function checkAgentIs(fleet: Fleet, name: string, expected: Expected): void {

@@ -7,6 +7,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import type { EjectedRow } from "../../core/fleet/scorecards.js";
 import { AgentSchema, AgentSource, EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { etagOf } from "./declaration.js";
+import { detailMessage } from "./details.js";
 
 export function ejectionMessage({
   agent,
@@ -27,6 +28,7 @@ export function ejectionMessage({
 export function agentMessage(
   { row, online, disabled, draining, activeLeases }: Agent,
   { scorecards }: Fleet,
+  withDetails = true,
 ): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
   const message = {
     name: row.name,
@@ -35,6 +37,7 @@ export function agentMessage(
     version: row.version,
     endpoint: row.endpoint,
     capabilities: [...row.capabilities],
+    capabilityDetails: withDetails && row.details ? row.details.map(detailMessage) : [],
     capacity: row.capacity,
     acceptsTasks: row.acceptsTasks,
     credentials: [...row.credentials],

@@ -5,7 +5,6 @@ import { DEFAULT_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
-import { patternWarnings } from "../../core/capability/warnings.js";
 import {
   deleteAgent,
   readmit,
@@ -15,10 +14,12 @@ import {
 } from "../../core/commands/operate-agent.js";
 import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
+import { lengthOfAll } from "../../core/fleet/details.js";
 import { mapInSlices } from "../../core/slices.js";
 import { compareText, countOf } from "../../core/words.js";
 import { AgentSchema, type AgentService, type AgentSource, AgentSourceSchema } from "../../gen/caproute/v1/agent_pb.js";
-import { checkAgentIs, declarationOf, putUnlessChanged } from "./declaration.js";
+import { checkAgentIs, declarationOf, putUnlessChanged, warningsOf, weightOfAgent } from "./declaration.js";
+import { shortened } from "./details.js";
 import { agentMessage } from "./message.js";
 
 function mentions({ row }: Agent, query: string): boolean {
@@ -50,10 +51,10 @@ export function operatorHandlers({ engine, limits }: Context) {
       handle(request, { namespace, caller }) {
         const message = required(request.agent, "agent");
         const declaration = declarationOf(message, "agent", limits);
-        const warnings = patternWarnings(declaration.capabilities);
+        const warnings = warningsOf(message, declaration);
         return engine.submit(namespace, {
           actor: caller.principal,
-          weight: 1 + declaration.capabilities.length,
+          weight: weightOfAgent(declaration),
           run: ({ draft }) => ({
             agent: agentMessage(
               putUnlessChanged(draft, declaration, message, "agent", request.createOnly),
@@ -81,8 +82,17 @@ export function operatorHandlers({ engine, limits }: Context) {
           const { byName, byGroup } = fleet.agents;
           const all = group === undefined ? byName.values() : (byGroup.get(group)?.agents ?? []);
           const matches = query === "" ? undefined : (agent: Agent) => mentions(agent, query);
-          const { items, ...page } = yield* pager.search(all, (agent) => agent.name, matches);
-          return { agents: yield* mapInSlices(items, (agent) => agentMessage(agent, fleet)), ...page };
+          const found = yield* pager.search(all, (agent) => agent.name, matches);
+          const { includeDetails } = request;
+          const { items, nextPageToken } = includeDetails
+            ? shortened(
+                found,
+                ({ row }) => lengthOfAll(row.details),
+                ({ name }) => pager.tokenAfter(name),
+              )
+            : found;
+          const agents = yield* mapInSlices(items, (agent) => agentMessage(agent, fleet, includeDetails));
+          return { agents, nextPageToken, totalSize: found.totalSize };
         });
       },
     },
@@ -99,7 +109,7 @@ export function operatorHandlers({ engine, limits }: Context) {
             return {
               agents: fitting(
                 AgentSchema,
-                covered.slice(0, DEFAULT_PAGE_SIZE).map((agent) => agentMessage(agent, draft.fleet)),
+                covered.slice(0, DEFAULT_PAGE_SIZE).map((agent) => agentMessage(agent, draft.fleet, false)),
               ),
               agentCount: covered.length,
               warnings: stillSwitched(covered, request),

@@ -5,7 +5,6 @@ import { boundedNumber, DAY, idOf, ifSet, millisOf, required, SECOND, timestampO
 import { AGENTS, type Call, type Handlers } from "../../api/service.js";
 import { innerWildcardsIn } from "../../core/capability/match.js";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
-import { patternWarnings } from "../../core/capability/warnings.js";
 import { assignmentsOf } from "../../core/commands/end-lease.js";
 import type { Health } from "../../core/commands/put-agent.js";
 import { deregister, heartbeat, register, registeredAgent } from "../../core/commands/registration.js";
@@ -15,7 +14,7 @@ import { invalid } from "../../core/rejection.js";
 import type { Sliced } from "../../core/slices.js";
 import type { AgentService, HeartbeatRequest } from "../../gen/caproute/v1/agent_pb.js";
 import { checkMayActFor, inOwnGroup } from "./access.js";
-import { checkCleanAgent, declarationOf } from "./declaration.js";
+import { checkCleanAgent, declarationOf, warningsOf, weightOfAgent } from "./declaration.js";
 import { agentMessage } from "./message.js";
 
 const DEFAULT_HEARTBEAT_TTL = 30 * SECOND;
@@ -68,11 +67,11 @@ export function registrationHandlers({ engine, limits }: Context) {
         const health = healthOf(message, "agent.");
         const ttl = millisOf(request.heartbeatTtl, "heartbeat_ttl", SECOND, DAY) ?? DEFAULT_HEARTBEAT_TTL;
         const processId = ifSet(request.processId, "process_id", idOf);
-        const warnings = patternWarnings(declaration.capabilities);
+        const warnings = warningsOf(message, declaration);
         return engine.submit(namespace, {
           actor: caller.principal,
           caller,
-          weight: 1 + declaration.capabilities.length,
+          weight: weightOfAgent(declaration),
           *run({ draft }) {
             checkCleanAgent(draft.fleet, message, "agent");
             const agent = yield* register(draft, inOwnGroup(caller, draft.fleet, declaration), health, ttl, processId);

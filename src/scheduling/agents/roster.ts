@@ -15,13 +15,17 @@ function hasEnabled({ agents }: Pool): boolean {
   return false;
 }
 
-/** That of the first enabled instance which has one: online before offline, then by name. */
+/** Whose words count when two agents disagree: online before offline, then by name. */
+export function speaksBefore(a: Agent, b: Agent): boolean {
+  return (Number(b.online) - Number(a.online) || compareText(a.name, b.name)) < 0;
+}
+
+/** That of the first enabled instance which has one. */
 function descriptionOf({ agents }: Pool): string | undefined {
   let first: Agent | undefined;
   for (const agent of agents) {
     if (agent.disabled || agent.row.description === "") continue;
-    if (!first || (Number(first.online) - Number(agent.online) || compareText(agent.name, first.name)) < 0)
-      first = agent;
+    if (!first || speaksBefore(agent, first)) first = agent;
   }
   return first?.row.description;
 }

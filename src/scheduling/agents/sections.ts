@@ -1,11 +1,11 @@
 import { checkDistinct, type SectionReader } from "../../api/resource/section.js";
 import { normaliseName } from "../../core/capability/normalise.js";
-import { patternWarnings } from "../../core/capability/warnings.js";
 import { setAgentState, switchesOn } from "../../core/commands/operate-agent.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
+import { withDetailChanges } from "../../core/fleet/details.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { mapInSlices } from "../../core/slices.js";
-import { declarationOf, putUnlessChanged } from "./declaration.js";
+import { declarationOf, putUnlessChanged, warningsOf } from "./declaration.js";
 
 export const agentSection: SectionReader = function* ({ agents }, limits) {
   const entries = yield* mapInSlices(agents, (message, at) => ({
@@ -22,8 +22,13 @@ export const agentSection: SectionReader = function* ({ agents }, limits) {
         const before = draft.fleet.get("agent", declaration.name);
         const { row } = putUnlessChanged(draft, declaration, message, `agents[${at}]`);
         const shown = row.group === row.name ? DECLARED_FIELDS : (["group", ...DECLARED_FIELDS] as const);
-        const warnings = patternWarnings(row.capabilities).map((warning) => `agents[${at}] (${row.name}): ${warning}`);
-        return { kind: "agent", name: row.name, ...differenceOf(before, row, shown), warnings };
+        const warnings = warningsOf(message, declaration).map((warning) => `agents[${at}] (${row.name}): ${warning}`);
+        return {
+          kind: "agent",
+          name: row.name,
+          ...withDetailChanges(differenceOf(before, row, shown), before, row),
+          warnings,
+        };
       });
 };
 

@@ -1,6 +1,7 @@
 import type { Context } from "../../api/context.js";
 import { implement, type Rpc } from "../../api/service.js";
 import { AgentService } from "../../gen/caproute/v1/agent_pb.js";
+import { capabilityHandlers } from "./capabilities.js";
 import { operatorHandlers } from "./operator.js";
 import { registrationHandlers } from "./registration.js";
 import { rosterHandlers } from "./roster.js";
@@ -10,5 +11,6 @@ export function agentService(context: Context): Rpc[] {
     ...operatorHandlers(context),
     ...registrationHandlers(context),
     ...rosterHandlers(context),
+    ...capabilityHandlers(context),
   });
 }

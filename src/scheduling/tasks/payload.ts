@@ -1,17 +1,10 @@
-import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
+import type { JsonObject } from "@bufbuild/protobuf";
+import { checkFreeJson } from "../../api/free-json.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid } from "../../core/rejection.js";
 
 /** A turn counts this many bytes of payload as one row. */
 const BYTES_A_ROW = 2_000;
-
-function checkValue(value: JsonValue, field: string, depthLeft: number, limits: Limits): void {
-  if (typeof value === "number" && !Number.isFinite(value))
-    throw invalid(field, `holds ${value}, which JSON cannot; send it as text`);
-  if (typeof value !== "object" || value === null) return;
-  if (depthLeft === 0) throw invalid(field, `is nested over ${limits.jsonDepth} deep; flatten it`);
-  for (const inner of Object.values(value)) checkValue(inner, field, depthLeft - 1, limits);
-}
 
 /** For JSON that was checked when it came in, perhaps against a higher limit. */
 export function atAnyDepth(limits: Limits): Limits {
@@ -19,7 +12,7 @@ export function atAnyDepth(limits: Limits): Limits {
 }
 
 export function payloadText(value: JsonObject | undefined, field: string, limits: Limits): string {
-  checkValue(value ?? {}, field, limits.jsonDepth, limits);
+  checkFreeJson(value ?? {}, field, limits);
   return checkPayloadBytes(JSON.stringify(value ?? {}), field, limits);
 }
 

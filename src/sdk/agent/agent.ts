@@ -4,6 +4,7 @@ import { type CapabilityOptions, createCapabilities } from "./capabilities.js";
 import type { Handler } from "./handler.js";
 import { beginLife, type Life } from "./life.js";
 import { type AgentOptions, agentSettingsOf } from "./options.js";
+import type { StandardSchema } from "./standard-schema.js";
 import { runTrial, type TestOptions, type TestResult } from "./trial.js";
 
 export { Code } from "@connectrpc/connect";
@@ -14,11 +15,17 @@ export type { DelegateOptions } from "../task-calls.js";
 export { FinalError, RetryLaterError, type RetryLaterOptions } from "../work-errors.js";
 export { TaskFailedError } from "./delegation.js";
 export type { AgentTask } from "./handler.js";
-export type { AgentOptions, CapabilityOptions, Handler, Requirements, TestOptions, TestResult };
+export type { AgentOptions, CapabilityOptions, Handler, Requirements, StandardSchema, TestOptions, TestResult };
 
 export interface CaprouteAgent {
   readonly name: string;
-  /** Declares a pattern, or replaces its handler and probe. Also while the agent runs. */
+  /** With a Standard Schema, the handler gets the input as that has parsed it. A bad input fails the task finally. */
+  capability<Input>(
+    pattern: string,
+    handler: Handler<NoInfer<Input>>,
+    options: CapabilityOptions & { readonly inputSchema: StandardSchema<Input> },
+  ): CaprouteAgent;
+  /** Declares a pattern, or replaces its handler, probe and description. Also while the agent runs. */
   capability(pattern: string, handler: Handler, options?: CapabilityOptions): CaprouteAgent;
   /** Withdraws a pattern. Tasks that were already assigned still run. */
   drop(pattern: string): CaprouteAgent;
@@ -47,8 +54,8 @@ export function createAgent(options: AgentOptions): CaprouteAgent {
   const agent: CaprouteAgent = {
     name: settings.name,
     closed,
-    capability(pattern, handler, probing) {
-      capabilities.add(pattern, handler, probing);
+    capability(pattern: string, handler: Handler<never>, stated?: CapabilityOptions) {
+      capabilities.add(pattern, handler as Handler, stated);
       return agent;
     },
     drop(pattern) {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { normalisePattern } from "../../core/capability/normalise.js";
 import { PatternIndex } from "../../core/capability/pattern-index.js";
 import { onAbort } from "../abort.js";
@@ -5,9 +6,11 @@ import { checked, invalidOption } from "../error.js";
 import { checkOptions, type Keys } from "../known-keys.js";
 import { checkedMs } from "../options.js";
 import { createBell } from "./bell.js";
+import { type Detail, type DetailOptions, detailOf } from "./details.js";
 import { type Handler, messageOf } from "./handler.js";
+import { isStandardSchema, validating } from "./standard-schema.js";
 
-export interface CapabilityOptions {
+export interface CapabilityOptions extends DetailOptions {
   /** Whether the capability works now. False, a throw or a timeout takes it out of routing until it passes again. */
   readonly probe?: (signal: AbortSignal) => boolean | Promise<boolean>;
   /** The rest between probes. Unset means 5 s. */
@@ -16,10 +19,20 @@ export interface CapabilityOptions {
   readonly probeTimeoutMs?: number;
 }
 
-const CAPABILITY_KEYS: Keys<CapabilityOptions> = { probe: true, probeIntervalMs: true, probeTimeoutMs: true };
+const CAPABILITY_KEYS: Keys<CapabilityOptions> = {
+  probe: true,
+  probeIntervalMs: true,
+  probeTimeoutMs: true,
+  description: true,
+  inputSchema: true,
+  originalName: true,
+};
 
-interface Capability extends Required<Omit<CapabilityOptions, "probe">>, Pick<CapabilityOptions, "probe"> {
+interface Capability
+  extends Required<Pick<CapabilityOptions, "probeIntervalMs" | "probeTimeoutMs">>,
+    Pick<CapabilityOptions, "probe"> {
   readonly pattern: string;
+  readonly detail: Detail | undefined;
   readonly dropped: AbortController;
   /** Unset until its probe has answered. */
   up: boolean | undefined;
@@ -29,6 +42,9 @@ export interface Capabilities {
   add(pattern: string, handler: Handler, options?: CapabilityOptions): void;
   drop(pattern: string): void;
   patterns(): string[];
+  details(): Detail[];
+  /** Changes whenever the patterns or their details do. */
+  revision(): number;
   down(): string[];
   /** Also knows dropped patterns, whose tasks may still be on their way. */
   handlerOf(pattern: string): Handler | undefined;
@@ -60,6 +76,7 @@ export function createCapabilities(log: (message: string) => void): Capabilities
   const declared = new PatternIndex<Capability>();
   const handlers = new Map<string, Handler>();
   const all = (): Capability[] => [...declared.all()].map(({ value }) => value);
+  let revision = 0;
   let changed: (() => void) | undefined;
 
   async function probeOnce(capability: Capability): Promise<void> {
@@ -102,23 +119,34 @@ export function createCapabilities(log: (message: string) => void): Capabilities
       if (probe !== undefined && typeof probe !== "function") throw invalidOption("probe", "is not a function");
       const capability: Capability = {
         pattern,
+        detail: detailOf(pattern, text, options, log),
         probe,
         probeIntervalMs: checkedMs(probeIntervalMs, "probeIntervalMs", 1),
         probeTimeoutMs: checkedMs(probeTimeoutMs, "probeTimeoutMs", 1),
         dropped: new AbortController(),
         up: probe ? undefined : true,
       };
+      const before = declared.get(pattern)?.value;
+      if (!before || !isDeepStrictEqual(before.detail, capability.detail)) revision++;
       remove(pattern);
       declared.add(pattern, capability);
-      handlers.set(pattern, handler);
+      const { inputSchema } = options;
+      handlers.set(
+        pattern,
+        isStandardSchema(inputSchema) ? validating(inputSchema, handler as Handler<unknown>) : handler,
+      );
       if (changed) void beginProbing(capability);
       changed?.();
     },
     drop(text) {
-      remove(checkedPattern(text));
+      const pattern = checkedPattern(text);
+      if (declared.get(pattern)) revision++;
+      remove(pattern);
       changed?.();
     },
     patterns: () => all().map(({ pattern }) => pattern),
+    details: () => all().flatMap(({ detail }) => detail ?? []),
+    revision: () => revision,
     down: () => all().flatMap(({ pattern, up }) => (up ? [] : [pattern])),
     handlerOf: (pattern) => handlers.get(pattern),
     bestFor: (requirement) => declared.match(requirement)[0]?.text,

@@ -11,10 +11,10 @@ import { type Amounts, createUsage, type ReportUsed } from "../usage.js";
 import { isFinal, isRetryLater } from "../work-errors.js";
 
 /** One attempt at a task, as its handler sees it. */
-export interface AgentTask {
+export interface AgentTask<Input = JsonObject> {
   readonly id: string;
   readonly leaseId: string;
-  readonly input: JsonObject;
+  readonly input: Input;
   readonly requirements: readonly string[];
   readonly principal: string;
   readonly labels: Readonly<Record<string, string>>;
@@ -40,7 +40,7 @@ export interface AgentTask {
 export type GivenTask = Omit<AgentTask, "reportUsed" | "signal">;
 
 /** Returns the task's output, a JSON object, or throws to fail the attempt. A `FinalError` fails the task. */
-export type Handler = (task: AgentTask) => object | Promise<object>;
+export type Handler<Input = JsonObject> = (task: AgentTask<Input>) => object | Promise<object>;
 
 /** What CompleteTask is told. */
 export interface Completion {

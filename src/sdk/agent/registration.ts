@@ -37,14 +37,15 @@ export function createRegistration(session: Session): Registration {
   const bell = createBell(closing);
   const warned = new Set<string>();
   let registrationId: string | undefined;
-  let registered: string | undefined;
+  let registered: number | undefined;
   let draining = false;
 
   const health = () => ({ downCapabilities: capabilities.down(), draining, stuckHandlerCount: slots.stuckCount() });
 
   async function register(): Promise<void> {
-    const patterns = capabilities.patterns();
-    const agent = { ...settings.declaration, capabilities: patterns, ...health() };
+    const revision = capabilities.revision();
+    const declared = { capabilities: capabilities.patterns(), capabilityDetails: capabilities.details() };
+    const agent = { ...settings.declaration, ...declared, ...health() };
     // If the reply is lost, the old id is outdated all the same.
     registrationId = undefined;
     const sent = performance.now();
@@ -54,7 +55,7 @@ export function createRegistration(session: Session): Registration {
     );
     presence.acknowledge(sent, reply.expireTime, agent);
     registrationId = reply.registrationId;
-    registered = patterns.join("\n");
+    registered = revision;
     for (const warning of reply.warnings.filter((text) => !warned.has(text))) {
       warned.add(warning);
       log(warning);
@@ -72,7 +73,7 @@ export function createRegistration(session: Session): Registration {
         const { expireTime, openAssignmentCount } = await client.agents.heartbeat(request, options);
         presence.acknowledge(sent, expireTime, request);
         if (request.draining && openAssignmentCount === 0) return true;
-        if (registered === capabilities.patterns().join("\n")) return false;
+        if (registered === capabilities.revision()) return false;
       } catch (error) {
         if (!isForgotten(error)) throw error;
         if (draining) return true;

@@ -198,6 +198,7 @@ export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities"
     description: text(),
     version: text(),
     endpoint: text(),
+    details: optional(json()),
     capacity: integer(),
     acceptsTasks: flag(),
     credentials: json(),

@@ -5,14 +5,14 @@
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
-import type { Message } from "@bufbuild/protobuf";
+import { file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { JsonObject, Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file caproute/v1/agent.proto.
  */
 export const file_caproute_v1_agent: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEi8AMKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgllamVjdGlvbnMYEiADKAsyFS5jYXByb3V0ZS52MS5FamVjdGlvbhIVCg1zdHJlYW1fY2xvc2VkGBMgASgIEhsKE3N0dWNrX2hhbmRsZXJfY291bnQYFCABKAVCCwoJX2NhcGFjaXR5IrEBCghFamVjdGlvbhINCgVhZ2VudBgBIAEoCRIUCgxjYXBhYmlsaXRpZXMYAiADKAkSDgoGY2FsbGVyGAMgASgJEhAKCGV2aWRlbmNlGAQgASgJEi4KCnN0YXJ0X3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnRyaWFsX3RpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIlwKD1B1dEFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBITCgtjcmVhdGVfb25seRgDIAEoCCJHChBQdXRBZ2VudFJlc3BvbnNlEiEKBWFnZW50GAEgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQSEAoId2FybmluZ3MYAiADKAkiOAoPR2V0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJIjUKEEdldEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCJrChFMaXN0QWdlbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFZ3JvdXAYBCABKAkSDQoFcXVlcnkYBSABKAkiZQoSTGlzdEFnZW50c1Jlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp0b3RhbF9zaXplGAMgASgFIl8KEEdldFJvc3RlclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEhEKCXByaW5jaXBhbBgEIAEoCSJsChFHZXRSb3N0ZXJSZXNwb25zZRIoCgZhZ2VudHMYASADKAsyGC5jYXByb3V0ZS52MS5Sb3N0ZXJFbnRyeRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSFAoMaGlkZGVuX2NvdW50GAMgASgFIjAKC1Jvc3RlckVudHJ5EgwKBG5hbWUYASABKAkSEwoLZGVzY3JpcHRpb24YAiABKAkihQEKFFNldEFnZW50U3RhdGVSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhUKCGRpc2FibGVkGAMgASgISACIAQESFQoIZHJhaW5pbmcYBCABKAhIAYgBAUILCglfZGlzYWJsZWRCCwoJX2RyYWluaW5nImIKFVNldEFnZW50U3RhdGVSZXNwb25zZRIiCgZhZ2VudHMYASADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCRITCgthZ2VudF9jb3VudBgDIAEoBSI8ChNSZWFkbWl0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJIi4KFFJlYWRtaXRBZ2VudFJlc3BvbnNlEhYKDmVqZWN0aW9uX2NvdW50GAEgASgFIlgKEkRlbGV0ZUFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRINCgVmb3JjZRgDIAEoCBIMCgRldGFnGAQgASgJIjIKE0RlbGV0ZUFnZW50UmVzcG9uc2USGwoTcmV2b2tlZF9sZWFzZV9jb3VudBgBIAEoBSKSAQoUUmVnaXN0ZXJBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEiEKBWFnZW50GAIgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQSMAoNaGVhcnRiZWF0X3R0bBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhISCgpwcm9jZXNzX2lkGAQgASgJIsgBChVSZWdpc3RlckFnZW50UmVzcG9uc2USFwoPcmVnaXN0cmF0aW9uX2lkGAEgASgJEiEKBWFnZW50GAIgASgLMhIuY2Fwcm91dGUudjEuQWdlbnQSEAoId2FybmluZ3MYAyADKAkSMAoNaGVhcnRiZWF0X3R0bBgEIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIvCgtleHBpcmVfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAinAEKEEhlYXJ0YmVhdFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJEhkKEWRvd25fY2FwYWJpbGl0aWVzGAQgAygJEhAKCGRyYWluaW5nGAUgASgIEhsKE3N0dWNrX2hhbmRsZXJfY291bnQYBiABKAUiYwoRSGVhcnRiZWF0UmVzcG9uc2USLwoLZXhwaXJlX3RpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEh0KFW9wZW5fYXNzaWdubWVudF9jb3VudBgCIAEoBSJYChZEZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEhcKD3JlZ2lzdHJhdGlvbl9pZBgDIAEoCSIZChdEZXJlZ2lzdGVyQWdlbnRSZXNwb25zZSJnChRUcmFuc2ZlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIoCgZzb3VyY2UYAyABKA4yGC5jYXByb3V0ZS52MS5BZ2VudFNvdXJjZSI6ChVUcmFuc2ZlckFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudCpdCgtBZ2VudFNvdXJjZRIcChhBR0VOVF9TT1VSQ0VfVU5TUEVDSUZJRUQQABIZChVBR0VOVF9TT1VSQ0VfT1BFUkFUT1IQARIVChFBR0VOVF9TT1VSQ0VfQ09ERRACMqMHCgxBZ2VudFNlcnZpY2USRwoIUHV0QWdlbnQSHC5jYXByb3V0ZS52MS5QdXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5QdXRBZ2VudFJlc3BvbnNlEkwKCEdldEFnZW50EhwuY2Fwcm91dGUudjEuR2V0QWdlbnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0QWdlbnRSZXNwb25zZSIDkAIBElIKCkxpc3RBZ2VudHMSHi5jYXByb3V0ZS52MS5MaXN0QWdlbnRzUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXNwb25zZSIDkAIBEk8KCUdldFJvc3RlchIdLmNhcHJvdXRlLnYxLkdldFJvc3RlclJlcXVlc3QaHi5jYXByb3V0ZS52MS5HZXRSb3N0ZXJSZXNwb25zZSIDkAIBElYKDVNldEFnZW50U3RhdGUSIS5jYXByb3V0ZS52MS5TZXRBZ2VudFN0YXRlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXNwb25zZRJTCgxSZWFkbWl0QWdlbnQSIC5jYXByb3V0ZS52MS5SZWFkbWl0QWdlbnRSZXF1ZXN0GiEuY2Fwcm91dGUudjEuUmVhZG1pdEFnZW50UmVzcG9uc2USUAoLRGVsZXRlQWdlbnQSHy5jYXByb3V0ZS52MS5EZWxldGVBZ2VudFJlcXVlc3QaIC5jYXByb3V0ZS52MS5EZWxldGVBZ2VudFJlc3BvbnNlElYKDVJlZ2lzdGVyQWdlbnQSIS5jYXByb3V0ZS52MS5SZWdpc3RlckFnZW50UmVxdWVzdBoiLmNhcHJvdXRlLnYxLlJlZ2lzdGVyQWdlbnRSZXNwb25zZRJKCglIZWFydGJlYXQSHS5jYXByb3V0ZS52MS5IZWFydGJlYXRSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuSGVhcnRiZWF0UmVzcG9uc2USXAoPRGVyZWdpc3RlckFnZW50EiMuY2Fwcm91dGUudjEuRGVyZWdpc3RlckFnZW50UmVxdWVzdBokLmNhcHJvdXRlLnYxLkRlcmVnaXN0ZXJBZ2VudFJlc3BvbnNlElYKDVRyYW5zZmVyQWdlbnQSIS5jYXByb3V0ZS52MS5UcmFuc2ZlckFnZW50UmVxdWVzdBoiLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXNwb25zZUJNCgtjYXByb3V0ZS52MUIKQWdlbnRQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZ2VudC5wcm90bxILY2Fwcm91dGUudjEiqwQKBUFnZW50EgwKBG5hbWUYASABKAkSDQoFZ3JvdXAYAiABKAkSEwoLZGVzY3JpcHRpb24YAyABKAkSDwoHdmVyc2lvbhgEIAEoCRIQCghlbmRwb2ludBgFIAEoCRIUCgxjYXBhYmlsaXRpZXMYBiADKAkSFQoIY2FwYWNpdHkYByABKAVIAIgBARIVCg1hY2NlcHRzX3Rhc2tzGAggASgIEhMKC2NyZWRlbnRpYWxzGAkgAygJEigKBnNvdXJjZRgKIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlEg4KBm9ubGluZRgLIAEoCBIQCghkaXNhYmxlZBgMIAEoCBIQCghkcmFpbmluZxgNIAEoCBIVCg1hY3RpdmVfbGVhc2VzGA4gASgFEhkKEWRvd25fY2FwYWJpbGl0aWVzGA8gAygJEgwKBGV0YWcYECABKAkSMAoMb2ZmbGluZV90aW1lGBEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgllamVjdGlvbnMYEiADKAsyFS5jYXByb3V0ZS52MS5FamVjdGlvbhIVCg1zdHJlYW1fY2xvc2VkGBMgASgIEhsKE3N0dWNrX2hhbmRsZXJfY291bnQYFCABKAUSOQoSY2FwYWJpbGl0eV9kZXRhaWxzGBUgAygLMh0uY2Fwcm91dGUudjEuQ2FwYWJpbGl0eURldGFpbEILCglfY2FwYWNpdHkigQEKEENhcGFiaWxpdHlEZXRhaWwSEgoKY2FwYWJpbGl0eRgBIAEoCRITCgtkZXNjcmlwdGlvbhgCIAEoCRItCgxpbnB1dF9zY2hlbWEYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhUKDW9yaWdpbmFsX25hbWUYBCABKAkisQEKCEVqZWN0aW9uEg0KBWFnZW50GAEgASgJEhQKDGNhcGFiaWxpdGllcxgCIAMoCRIOCgZjYWxsZXIYAyABKAkSEAoIZXZpZGVuY2UYBCABKAkSLgoKc3RhcnRfdGltZRgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLgoKdHJpYWxfdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiXAoPUHV0QWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIhCgVhZ2VudBgCIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50EhMKC2NyZWF0ZV9vbmx5GAMgASgIIkcKEFB1dEFnZW50UmVzcG9uc2USIQoFYWdlbnQYASABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgCIAMoCSI4Cg9HZXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiNQoQR2V0QWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50IoQBChFMaXN0QWdlbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSDQoFZ3JvdXAYBCABKAkSDQoFcXVlcnkYBSABKAkSFwoPaW5jbHVkZV9kZXRhaWxzGAYgASgIImUKEkxpc3RBZ2VudHNSZXNwb25zZRIiCgZhZ2VudHMYASADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSJfChBHZXRSb3N0ZXJSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRIRCglwcmluY2lwYWwYBCABKAkibAoRR2V0Um9zdGVyUmVzcG9uc2USKAoGYWdlbnRzGAEgAygLMhguY2Fwcm91dGUudjEuUm9zdGVyRW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhQKDGhpZGRlbl9jb3VudBgDIAEoBSIwCgtSb3N0ZXJFbnRyeRIMCgRuYW1lGAEgASgJEhMKC2Rlc2NyaXB0aW9uGAIgASgJIncKF0xpc3RDYXBhYmlsaXRpZXNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRIRCglwcmluY2lwYWwYBCABKAkSDwoHcGF0dGVybhgFIAEoCSJ8ChhMaXN0Q2FwYWJpbGl0aWVzUmVzcG9uc2USMwoMY2FwYWJpbGl0aWVzGAEgAygLMh0uY2Fwcm91dGUudjEuQ2FwYWJpbGl0eURldGFpbBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdG90YWxfc2l6ZRgDIAEoBSKFAQoUU2V0QWdlbnRTdGF0ZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFQoIZGlzYWJsZWQYAyABKAhIAIgBARIVCghkcmFpbmluZxgEIAEoCEgBiAEBQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmciYgoVU2V0QWdlbnRTdGF0ZVJlc3BvbnNlEiIKBmFnZW50cxgBIAMoCzISLmNhcHJvdXRlLnYxLkFnZW50EhAKCHdhcm5pbmdzGAIgAygJEhMKC2FnZW50X2NvdW50GAMgASgFIjwKE1JlYWRtaXRBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkiLgoUUmVhZG1pdEFnZW50UmVzcG9uc2USFgoOZWplY3Rpb25fY291bnQYASABKAUiWAoSRGVsZXRlQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEg0KBWZvcmNlGAMgASgIEgwKBGV0YWcYBCABKAkiMgoTRGVsZXRlQWdlbnRSZXNwb25zZRIbChNyZXZva2VkX2xlYXNlX2NvdW50GAEgASgFIpIBChRSZWdpc3RlckFnZW50UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIwCg1oZWFydGJlYXRfdHRsGAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhIKCnByb2Nlc3NfaWQYBCABKAkiyAEKFVJlZ2lzdGVyQWdlbnRSZXNwb25zZRIXCg9yZWdpc3RyYXRpb25faWQYASABKAkSIQoFYWdlbnQYAiABKAsyEi5jYXByb3V0ZS52MS5BZ2VudBIQCgh3YXJuaW5ncxgDIAMoCRIwCg1oZWFydGJlYXRfdHRsGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEi8KC2V4cGlyZV90aW1lGAUgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcCKcAQoQSGVhcnRiZWF0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEgoKYWdlbnRfbmFtZRgCIAEoCRIXCg9yZWdpc3RyYXRpb25faWQYAyABKAkSGQoRZG93bl9jYXBhYmlsaXRpZXMYBCADKAkSEAoIZHJhaW5pbmcYBSABKAgSGwoTc3R1Y2tfaGFuZGxlcl9jb3VudBgGIAEoBSJjChFIZWFydGJlYXRSZXNwb25zZRIvCgtleHBpcmVfdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHQoVb3Blbl9hc3NpZ25tZW50X2NvdW50GAIgASgFIlgKFkRlcmVnaXN0ZXJBZ2VudFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJIhkKF0RlcmVnaXN0ZXJBZ2VudFJlc3BvbnNlImcKFFRyYW5zZmVyQWdlbnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgphZ2VudF9uYW1lGAIgASgJEigKBnNvdXJjZRgDIAEoDjIYLmNhcHJvdXRlLnYxLkFnZW50U291cmNlIjoKFVRyYW5zZmVyQWdlbnRSZXNwb25zZRIhCgVhZ2VudBgBIAEoCzISLmNhcHJvdXRlLnYxLkFnZW50Kl0KC0FnZW50U291cmNlEhwKGEFHRU5UX1NPVVJDRV9VTlNQRUNJRklFRBAAEhkKFUFHRU5UX1NPVVJDRV9PUEVSQVRPUhABEhUKEUFHRU5UX1NPVVJDRV9DT0RFEAIyiQgKDEFnZW50U2VydmljZRJHCghQdXRBZ2VudBIcLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVxdWVzdBodLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVzcG9uc2USTAoIR2V0QWdlbnQSHC5jYXByb3V0ZS52MS5HZXRBZ2VudFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXRBZ2VudFJlc3BvbnNlIgOQAgESUgoKTGlzdEFnZW50cxIeLmNhcHJvdXRlLnYxLkxpc3RBZ2VudHNSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuTGlzdEFnZW50c1Jlc3BvbnNlIgOQAgESTwoJR2V0Um9zdGVyEh0uY2Fwcm91dGUudjEuR2V0Um9zdGVyUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkdldFJvc3RlclJlc3BvbnNlIgOQAgESZAoQTGlzdENhcGFiaWxpdGllcxIkLmNhcHJvdXRlLnYxLkxpc3RDYXBhYmlsaXRpZXNSZXF1ZXN0GiUuY2Fwcm91dGUudjEuTGlzdENhcGFiaWxpdGllc1Jlc3BvbnNlIgOQAgESVgoNU2V0QWdlbnRTdGF0ZRIhLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXF1ZXN0GiIuY2Fwcm91dGUudjEuU2V0QWdlbnRTdGF0ZVJlc3BvbnNlElMKDFJlYWRtaXRBZ2VudBIgLmNhcHJvdXRlLnYxLlJlYWRtaXRBZ2VudFJlcXVlc3QaIS5jYXByb3V0ZS52MS5SZWFkbWl0QWdlbnRSZXNwb25zZRJQCgtEZWxldGVBZ2VudBIfLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVzcG9uc2USVgoNUmVnaXN0ZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUmVnaXN0ZXJBZ2VudFJlc3BvbnNlEkoKCUhlYXJ0YmVhdBIdLmNhcHJvdXRlLnYxLkhlYXJ0YmVhdFJlcXVlc3QaHi5jYXByb3V0ZS52MS5IZWFydGJlYXRSZXNwb25zZRJcCg9EZXJlZ2lzdGVyQWdlbnQSIy5jYXByb3V0ZS52MS5EZXJlZ2lzdGVyQWdlbnRSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVyZWdpc3RlckFnZW50UmVzcG9uc2USVgoNVHJhbnNmZXJBZ2VudBIhLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXF1ZXN0GiIuY2Fwcm91dGUudjEuVHJhbnNmZXJBZ2VudFJlc3BvbnNlQk0KC2NhcHJvdXRlLnYxQgpBZ2VudFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * One instance that can be given work.
@@ -166,6 +166,16 @@ export type Agent = Message<"caproute.v1.Agent"> & {
    * @generated from field: int32 stuck_handler_count = 20;
    */
   stuckHandlerCount: number;
+
+  /**
+   * What its capabilities do and take, sorted by capability. No decision reads them. A list replaces the stored one.
+   * Unset means none in RegisterAgent; elsewhere it keeps the stored details of the capabilities that are still
+   * declared, so to remove them all, send one entry with only its `capability`. An entry for a capability that is not
+   * declared is dropped with a warning. Two for one capability, or over 1 MiB together: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.CapabilityDetail capability_details = 21;
+   */
+  capabilityDetails: CapabilityDetail[];
 };
 
 /**
@@ -174,6 +184,50 @@ export type Agent = Message<"caproute.v1.Agent"> & {
  */
 export const AgentSchema: GenMessage<Agent> = /*@__PURE__*/
   messageDesc(file_caproute_v1_agent, 0);
+
+/**
+ * What one capability does and takes, for people, models and MCP or A2A clients.
+ *
+ * @generated from message caproute.v1.CapabilityDetail
+ */
+export type CapabilityDetail = Message<"caproute.v1.CapabilityDetail"> & {
+  /**
+   * One of the agent's patterns. Required, else INVALID_ARGUMENT.
+   *
+   * @generated from field: string capability = 1;
+   */
+  capability: string;
+
+  /**
+   * What it does, and when to use it. Unset means none.
+   *
+   * @generated from field: string description = 2;
+   */
+  description: string;
+
+  /**
+   * The JSON Schema of a task's input. The server does not check inputs against it. Unset means any object. Nested over
+   * 32 deep, or with a `type` that leaves out `object`: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Struct input_schema = 3;
+   */
+  inputSchema?: JsonObject | undefined;
+
+  /**
+   * The name in its own spelling, such as `getIssue` for `tool:github/getissue`. Unset means none. Over 255
+   * characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string original_name = 4;
+   */
+  originalName: string;
+};
+
+/**
+ * Describes the message caproute.v1.CapabilityDetail.
+ * Use `create(CapabilityDetailSchema)` to create a new message.
+ */
+export const CapabilityDetailSchema: GenMessage<CapabilityDetail> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 1);
 
 /**
  * An agent is passed over for some work, because it keeps failing where its peers do not.
@@ -229,7 +283,7 @@ export type Ejection = Message<"caproute.v1.Ejection"> & {
  * Use `create(EjectionSchema)` to create a new message.
  */
 export const EjectionSchema: GenMessage<Ejection> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 1);
+  messageDesc(file_caproute_v1_agent, 2);
 
 /**
  * The request of PutAgent.
@@ -264,7 +318,7 @@ export type PutAgentRequest = Message<"caproute.v1.PutAgentRequest"> & {
  * Use `create(PutAgentRequestSchema)` to create a new message.
  */
 export const PutAgentRequestSchema: GenMessage<PutAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 2);
+  messageDesc(file_caproute_v1_agent, 3);
 
 /**
  * The response of PutAgent.
@@ -292,7 +346,7 @@ export type PutAgentResponse = Message<"caproute.v1.PutAgentResponse"> & {
  * Use `create(PutAgentResponseSchema)` to create a new message.
  */
 export const PutAgentResponseSchema: GenMessage<PutAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 3);
+  messageDesc(file_caproute_v1_agent, 4);
 
 /**
  * The request of GetAgent.
@@ -320,7 +374,7 @@ export type GetAgentRequest = Message<"caproute.v1.GetAgentRequest"> & {
  * Use `create(GetAgentRequestSchema)` to create a new message.
  */
 export const GetAgentRequestSchema: GenMessage<GetAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 4);
+  messageDesc(file_caproute_v1_agent, 5);
 
 /**
  * The response of GetAgent.
@@ -341,7 +395,7 @@ export type GetAgentResponse = Message<"caproute.v1.GetAgentResponse"> & {
  * Use `create(GetAgentResponseSchema)` to create a new message.
  */
 export const GetAgentResponseSchema: GenMessage<GetAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 5);
+  messageDesc(file_caproute_v1_agent, 6);
 
 /**
  * The request of ListAgents.
@@ -384,6 +438,13 @@ export type ListAgentsRequest = Message<"caproute.v1.ListAgentsRequest"> & {
    * @generated from field: string query = 5;
    */
   query: string;
+
+  /**
+   * Also return `capability_details`, which can make pages much shorter. Unset means false.
+   *
+   * @generated from field: bool include_details = 6;
+   */
+  includeDetails: boolean;
 };
 
 /**
@@ -391,7 +452,7 @@ export type ListAgentsRequest = Message<"caproute.v1.ListAgentsRequest"> & {
  * Use `create(ListAgentsRequestSchema)` to create a new message.
  */
 export const ListAgentsRequestSchema: GenMessage<ListAgentsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 6);
+  messageDesc(file_caproute_v1_agent, 7);
 
 /**
  * The response of ListAgents.
@@ -426,7 +487,7 @@ export type ListAgentsResponse = Message<"caproute.v1.ListAgentsResponse"> & {
  * Use `create(ListAgentsResponseSchema)` to create a new message.
  */
 export const ListAgentsResponseSchema: GenMessage<ListAgentsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 7);
+  messageDesc(file_caproute_v1_agent, 8);
 
 /**
  * The request of GetRoster.
@@ -468,7 +529,7 @@ export type GetRosterRequest = Message<"caproute.v1.GetRosterRequest"> & {
  * Use `create(GetRosterRequestSchema)` to create a new message.
  */
 export const GetRosterRequestSchema: GenMessage<GetRosterRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 8);
+  messageDesc(file_caproute_v1_agent, 9);
 
 /**
  * The response of GetRoster.
@@ -503,7 +564,7 @@ export type GetRosterResponse = Message<"caproute.v1.GetRosterResponse"> & {
  * Use `create(GetRosterResponseSchema)` to create a new message.
  */
 export const GetRosterResponseSchema: GenMessage<GetRosterResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 9);
+  messageDesc(file_caproute_v1_agent, 10);
 
 /**
  * One group, as a planning model should know it.
@@ -531,7 +592,92 @@ export type RosterEntry = Message<"caproute.v1.RosterEntry"> & {
  * Use `create(RosterEntrySchema)` to create a new message.
  */
 export const RosterEntrySchema: GenMessage<RosterEntry> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 10);
+  messageDesc(file_caproute_v1_agent, 11);
+
+/**
+ * The request of ListCapabilities.
+ *
+ * @generated from message caproute.v1.ListCapabilitiesRequest
+ */
+export type ListCapabilitiesRequest = Message<"caproute.v1.ListCapabilitiesRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+
+  /**
+   * Whose view to take: as in LeaseRequest. Unset means the caller's own. An AGENT token has only its own.
+   *
+   * @generated from field: string principal = 4;
+   */
+  principal: string;
+
+  /**
+   * Only the capabilities that this pattern matches, such as `skill:*`. Unset means all. Over 255 characters:
+   * INVALID_ARGUMENT.
+   *
+   * @generated from field: string pattern = 5;
+   */
+  pattern: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListCapabilitiesRequest.
+ * Use `create(ListCapabilitiesRequestSchema)` to create a new message.
+ */
+export const ListCapabilitiesRequestSchema: GenMessage<ListCapabilitiesRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 12);
+
+/**
+ * The response of ListCapabilities.
+ *
+ * @generated from message caproute.v1.ListCapabilitiesResponse
+ */
+export type ListCapabilitiesResponse = Message<"caproute.v1.ListCapabilitiesResponse"> & {
+  /**
+   * One page, by capability.
+   *
+   * @generated from field: repeated caproute.v1.CapabilityDetail capabilities = 1;
+   */
+  capabilities: CapabilityDetail[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * How many match, over all pages.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
+};
+
+/**
+ * Describes the message caproute.v1.ListCapabilitiesResponse.
+ * Use `create(ListCapabilitiesResponseSchema)` to create a new message.
+ */
+export const ListCapabilitiesResponseSchema: GenMessage<ListCapabilitiesResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_agent, 13);
 
 /**
  * The request of SetAgentState.
@@ -573,7 +719,7 @@ export type SetAgentStateRequest = Message<"caproute.v1.SetAgentStateRequest"> &
  * Use `create(SetAgentStateRequestSchema)` to create a new message.
  */
 export const SetAgentStateRequestSchema: GenMessage<SetAgentStateRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 11);
+  messageDesc(file_caproute_v1_agent, 14);
 
 /**
  * The response of SetAgentState.
@@ -582,7 +728,8 @@ export const SetAgentStateRequestSchema: GenMessage<SetAgentStateRequest> = /*@_
  */
 export type SetAgentStateResponse = Message<"caproute.v1.SetAgentStateResponse"> & {
   /**
-   * The first agents by name that the switch covers now, at most 50. ListAgents pages through a group.
+   * The first agents by name that the switch covers now, at most 50, without their `capability_details`.
+   * ListAgents pages through a group.
    *
    * @generated from field: repeated caproute.v1.Agent agents = 1;
    */
@@ -608,7 +755,7 @@ export type SetAgentStateResponse = Message<"caproute.v1.SetAgentStateResponse">
  * Use `create(SetAgentStateResponseSchema)` to create a new message.
  */
 export const SetAgentStateResponseSchema: GenMessage<SetAgentStateResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 12);
+  messageDesc(file_caproute_v1_agent, 15);
 
 /**
  * The request of ReadmitAgent.
@@ -636,7 +783,7 @@ export type ReadmitAgentRequest = Message<"caproute.v1.ReadmitAgentRequest"> & {
  * Use `create(ReadmitAgentRequestSchema)` to create a new message.
  */
 export const ReadmitAgentRequestSchema: GenMessage<ReadmitAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 13);
+  messageDesc(file_caproute_v1_agent, 16);
 
 /**
  * The response of ReadmitAgent.
@@ -657,7 +804,7 @@ export type ReadmitAgentResponse = Message<"caproute.v1.ReadmitAgentResponse"> &
  * Use `create(ReadmitAgentResponseSchema)` to create a new message.
  */
 export const ReadmitAgentResponseSchema: GenMessage<ReadmitAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 14);
+  messageDesc(file_caproute_v1_agent, 17);
 
 /**
  * The request of DeleteAgent.
@@ -699,7 +846,7 @@ export type DeleteAgentRequest = Message<"caproute.v1.DeleteAgentRequest"> & {
  * Use `create(DeleteAgentRequestSchema)` to create a new message.
  */
 export const DeleteAgentRequestSchema: GenMessage<DeleteAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 15);
+  messageDesc(file_caproute_v1_agent, 18);
 
 /**
  * The response of DeleteAgent.
@@ -720,7 +867,7 @@ export type DeleteAgentResponse = Message<"caproute.v1.DeleteAgentResponse"> & {
  * Use `create(DeleteAgentResponseSchema)` to create a new message.
  */
 export const DeleteAgentResponseSchema: GenMessage<DeleteAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 16);
+  messageDesc(file_caproute_v1_agent, 19);
 
 /**
  * The request of RegisterAgent.
@@ -765,7 +912,7 @@ export type RegisterAgentRequest = Message<"caproute.v1.RegisterAgentRequest"> &
  * Use `create(RegisterAgentRequestSchema)` to create a new message.
  */
 export const RegisterAgentRequestSchema: GenMessage<RegisterAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 17);
+  messageDesc(file_caproute_v1_agent, 20);
 
 /**
  * The response of RegisterAgent.
@@ -814,7 +961,7 @@ export type RegisterAgentResponse = Message<"caproute.v1.RegisterAgentResponse">
  * Use `create(RegisterAgentResponseSchema)` to create a new message.
  */
 export const RegisterAgentResponseSchema: GenMessage<RegisterAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 18);
+  messageDesc(file_caproute_v1_agent, 21);
 
 /**
  * The request of Heartbeat.
@@ -872,7 +1019,7 @@ export type HeartbeatRequest = Message<"caproute.v1.HeartbeatRequest"> & {
  * Use `create(HeartbeatRequestSchema)` to create a new message.
  */
 export const HeartbeatRequestSchema: GenMessage<HeartbeatRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 19);
+  messageDesc(file_caproute_v1_agent, 22);
 
 /**
  * The response of Heartbeat.
@@ -900,7 +1047,7 @@ export type HeartbeatResponse = Message<"caproute.v1.HeartbeatResponse"> & {
  * Use `create(HeartbeatResponseSchema)` to create a new message.
  */
 export const HeartbeatResponseSchema: GenMessage<HeartbeatResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 20);
+  messageDesc(file_caproute_v1_agent, 23);
 
 /**
  * The request of DeregisterAgent.
@@ -935,7 +1082,7 @@ export type DeregisterAgentRequest = Message<"caproute.v1.DeregisterAgentRequest
  * Use `create(DeregisterAgentRequestSchema)` to create a new message.
  */
 export const DeregisterAgentRequestSchema: GenMessage<DeregisterAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 21);
+  messageDesc(file_caproute_v1_agent, 24);
 
 /**
  * The response of DeregisterAgent.
@@ -950,7 +1097,7 @@ export type DeregisterAgentResponse = Message<"caproute.v1.DeregisterAgentRespon
  * Use `create(DeregisterAgentResponseSchema)` to create a new message.
  */
 export const DeregisterAgentResponseSchema: GenMessage<DeregisterAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 22);
+  messageDesc(file_caproute_v1_agent, 25);
 
 /**
  * The request of TransferAgent.
@@ -985,7 +1132,7 @@ export type TransferAgentRequest = Message<"caproute.v1.TransferAgentRequest"> &
  * Use `create(TransferAgentRequestSchema)` to create a new message.
  */
 export const TransferAgentRequestSchema: GenMessage<TransferAgentRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 23);
+  messageDesc(file_caproute_v1_agent, 26);
 
 /**
  * The response of TransferAgent.
@@ -1006,7 +1153,7 @@ export type TransferAgentResponse = Message<"caproute.v1.TransferAgentResponse">
  * Use `create(TransferAgentResponseSchema)` to create a new message.
  */
 export const TransferAgentResponseSchema: GenMessage<TransferAgentResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_agent, 24);
+  messageDesc(file_caproute_v1_agent, 27);
 
 /**
  * Who owns an agent's capabilities.
@@ -1090,6 +1237,18 @@ export const AgentService: GenService<{
     methodKind: "unary";
     input: typeof GetRosterRequestSchema;
     output: typeof GetRosterResponseSchema;
+  },
+  /**
+   * Lists the described capabilities that a principal may use for a task: those without a `*` that an enabled agent
+   * which accepts tasks describes, in a group that the rules open for them. Where such agents disagree, the detail is
+   * that of the first by name, online ones first.
+   *
+   * @generated from rpc caproute.v1.AgentService.ListCapabilities
+   */
+  listCapabilities: {
+    methodKind: "unary";
+    input: typeof ListCapabilitiesRequestSchema;
+    output: typeof ListCapabilitiesResponseSchema;
   },
   /**
    * Disables or drains an agent or a whole group. Live leases are left alone. The switch survives a PutAgent and a new

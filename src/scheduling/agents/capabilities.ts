@@ -1,0 +1,59 @@
+import { bareRoute } from "../../api/bare-route.js";
+import type { Context } from "../../api/context.js";
+import { ifSet } from "../../api/fields.js";
+import { pagerOf } from "../../api/paging.js";
+import { readInParts } from "../../api/read-in-parts.js";
+import { EVERYONE, type Handlers } from "../../api/service.js";
+import { compile } from "../../core/capability/match.js";
+import { normalisePattern } from "../../core/capability/normalise.js";
+import type { Agent } from "../../core/fleet/agent.js";
+import { lengthOf } from "../../core/fleet/details.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
+import type { Detail } from "../../core/fleet/rows.js";
+import { mapInSlices, type Sliced } from "../../core/slices.js";
+import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
+import { detailMessage, shortened } from "./details.js";
+import { speaksBefore } from "./roster.js";
+
+/** Only agents that the principal may use have a say, so a hidden group's words are never shown. */
+function* usableDetails(
+  { agents, policy }: Fleet,
+  principal: string,
+  isWanted: (capability: string) => boolean,
+): Sliced<Detail[]> {
+  const chosen = new Map<string, { agent: Agent; detail: Detail }>();
+  for (const agent of agents.byName.values()) {
+    yield;
+    if (!agent.row.details || !agent.row.acceptsTasks || agent.disabled) continue;
+    for (const detail of agent.row.details) {
+      yield;
+      const { capability } = detail;
+      const rival = chosen.get(capability)?.agent;
+      if ((rival && !speaksBefore(agent, rival)) || capability.includes("*") || !isWanted(capability)) continue;
+      if (policy.decidingRule(principal, capability, agent.group)?.effect === "ALLOW")
+        chosen.set(capability, { agent, detail });
+    }
+  }
+  return Array.from(chosen.values(), ({ detail }) => detail);
+}
+
+export function capabilityHandlers({ engine }: Context) {
+  return {
+    listCapabilities: {
+      roles: EVERYONE,
+      handle(request, call) {
+        const pager = pagerOf(request, "capabilities");
+        const { principal } = bareRoute(call.caller.role === "AGENT" ? "" : request.principal, call);
+        const isWanted = compile(ifSet(request.pattern, "pattern", normalisePattern) ?? "*");
+        return readInParts({ engine }, call, function* (fleet) {
+          const found = yield* pager.search(
+            yield* usableDetails(fleet, principal, isWanted),
+            ({ capability }) => capability,
+          );
+          const { items, nextPageToken } = shortened(found, lengthOf, ({ capability }) => pager.tokenAfter(capability));
+          return { capabilities: yield* mapInSlices(items, detailMessage), nextPageToken, totalSize: found.totalSize };
+        });
+      },
+    },
+  } satisfies Partial<Handlers<typeof AgentService>>;
+}
