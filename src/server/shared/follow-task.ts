@@ -1,0 +1,50 @@
+import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
+import { Rejection } from "../../core/rejection.js";
+import { type DispatchRequestSchema, type Task, TaskService } from "../../gen/caproute/v1/task_pb.js";
+import type { LocalCalls } from "./local-calls.js";
+
+const { dispatch, getTask, cancelTask } = TaskService.method;
+
+/** An event that the agent emitted, or the task in a new state. With neither, it only shows that the watch is alive. */
+export interface TaskUpdate {
+  readonly event?: JsonObject;
+  readonly task?: Task;
+  readonly attempt: number;
+  readonly cursor: string;
+}
+
+export interface TaskAddress {
+  readonly namespace?: string;
+  readonly taskId: string;
+}
+
+/** Takes the call's place among the waits first, so that no task is made which could not be followed. */
+export async function dispatchToFollow(
+  calls: LocalCalls,
+  request: MessageInitShape<typeof DispatchRequestSchema>,
+): Promise<Task> {
+  calls.exchange.reserveWait();
+  return (await calls.unary(dispatch, request)).task as Task;
+}
+
+/** Its last update is the ended task with its output. It throws if the caller leaves or the replica stops before that. */
+export async function* followTask(
+  calls: LocalCalls,
+  { namespace, taskId }: TaskAddress & { readonly after?: string },
+): AsyncGenerator<TaskUpdate, void> {
+  while (!calls.exchange.cancelled) {
+    const { task } = await calls.unary(getTask, { namespace, taskId, maxWait: { seconds: 15n } });
+    yield { task, attempt: task?.attempts.length ?? 0, cursor: "" };
+    if (task?.endTime) return;
+  }
+  throw new Rejection("CALL_CANCELLED", "the call was cancelled");
+}
+
+/** Cancels a task that nobody will read, also when its caller has left. Returns whether that could be done. */
+export function abandonTask(calls: LocalCalls, { namespace, taskId }: TaskAddress): Promise<boolean> {
+  const cancelling = calls.with({ signal: new AbortController().signal }).unary(cancelTask, { namespace, taskId });
+  return cancelling.then(
+    () => true,
+    () => false,
+  );
+}
