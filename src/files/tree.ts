@@ -1,3 +1,4 @@
+import type { JsonValue } from "@bufbuild/protobuf";
 import { LineCounter } from "yaml";
 import { faultAt, type Place } from "./place.js";
 import type { TextFile } from "./text.js";
@@ -63,6 +64,12 @@ export function childOf(tree: Tree | undefined, key: string): Tree | undefined {
 
 export function textOf(tree: Tree | undefined): string | undefined {
   return tree?.kind === "scalar" && tree.value !== null ? tree.text : undefined;
+}
+
+export function jsonOfTree(tree: Tree): JsonValue {
+  if (tree.kind === "scalar") return tree.value;
+  if (tree.kind === "list") return tree.items.map(jsonOfTree);
+  return Object.fromEntries([...tree.entries].map(([key, { value }]) => [key, jsonOfTree(value)]));
 }
 
 /** How a message refers to a value that was not what it should be. */

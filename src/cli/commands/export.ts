@@ -32,7 +32,7 @@ async function readState(connection: Connection): Promise<FleetState> {
     { workloads },
     { workflows },
   ] = await Promise.all([
-    readAgents(connection),
+    readAgents(connection, { includeDetails: true }),
     readAgentStates(connection),
     readRules(connection),
     readExecutors(connection),

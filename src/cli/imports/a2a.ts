@@ -3,9 +3,8 @@ import { readJson } from "../../files/json.js";
 import { faultAt, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import { childOf, type Tree, textOf } from "../../files/tree.js";
-import { exactPatterns, type Import, type ImportedAgent } from "./agents.js";
-
-const PREFIX = "skill:";
+import { describedEntries, type Import, type ImportedAgent } from "./agents.js";
+import { SKILL_PREFIX, skillCapability } from "./capabilities.js";
 
 /** Version 1.0 lists its interfaces with the preferred one first; 0.x has `url`. */
 function endpointOf(card: Tree): Tree | undefined {
@@ -32,8 +31,13 @@ function readCard(card: Tree, givenName: string | undefined, warnings: string[])
   const stated = Object.entries(written).flatMap(([field, tree]) => (tree && textOf(tree) ? [{ field, tree }] : []));
   const fields = Object.fromEntries(stated.map(({ field, tree }) => [field, textOf(tree)]));
   const fieldPlaces = new Map(stated.map(({ field, tree }) => [field, tree.place]));
-  const patterns = exactPatterns(skills.items, { noun: "skill", key: "id", prefix: PREFIX }, warnings);
-  return { name, place, prefix: PREFIX, patterns, fields, fieldPlaces };
+  const described = describedEntries(
+    skills.items,
+    { noun: "skill", key: "id" },
+    (id, skill) => skillCapability({ ...skill, id }),
+    warnings,
+  );
+  return { name, place, prefix: SKILL_PREFIX, ...described, fields, fieldPlaces };
 }
 
 /** Reads agent cards, each as an agent named by the slug of its name, with `skill:ID` for each skill. */

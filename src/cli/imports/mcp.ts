@@ -1,9 +1,9 @@
-import { canonical } from "../../core/capability/normalise.js";
 import { readJson } from "../../files/json.js";
 import { faultAt } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import { childOf, mappingOf, type Tree, textOf } from "../../files/tree.js";
-import { exactPatterns, type Import } from "./agents.js";
+import { describedEntries, type Import } from "./agents.js";
+import { toolCapability, toolPrefix } from "./capabilities.js";
 import { capturedJson } from "./mcp-capture.js";
 
 interface Page {
@@ -45,17 +45,9 @@ function asTool(value: Tree): Tree {
   return mappingOf(value.place, [{ key: "name", place: value.place, value }]);
 }
 
-function patternPrefix(written: string): string {
-  const name = canonical(written).replace(/^tool:|\/$/g, "");
-  if (name === "" || name.includes("*")) {
-    throw new Error(`--prefix "${written}" must be a name without *, such as github`);
-  }
-  return `tool:${name}/`;
-}
-
 /** Reads the pages of a `tools/list` as one agent with `tool:PREFIX/NAME` for each tool. */
 export function readMcpTools(sources: readonly TextFile[], options: { agent: string; prefix: string }): Import {
-  const prefix = patternPrefix(options.prefix);
+  const prefix = toolPrefix(options.prefix);
   const captures = sources.map(capturedJson);
   const warnings = captures.flatMap((capture) => capture.warnings);
   const pages = captures.flatMap(pagesIn);
@@ -68,6 +60,11 @@ export function readMcpTools(sources: readonly TextFile[], options: { agent: str
   }
   const tools = pages.flatMap((page) => page.tools).map(asTool);
   if (tools.length === 0) warnings.push(`no tools are listed, so ${options.agent} is left with none under ${prefix}`);
-  const patterns = exactPatterns(tools, { noun: "tool", key: "name", prefix }, warnings);
-  return { agents: [{ name: options.agent, prefix, patterns, fields: {} }], warnings };
+  const described = describedEntries(
+    tools,
+    { noun: "tool", key: "name" },
+    (name, tool, warn) => toolCapability(prefix, { ...tool, name }, warn),
+    warnings,
+  );
+  return { agents: [{ name: options.agent, prefix, ...described, fields: {} }], warnings };
 }

@@ -8,21 +8,15 @@ import {
 } from "@bufbuild/protobuf";
 import { faultAt, type Place } from "../../files/place.js";
 import { looseKey, spellingHint } from "../../files/spelling.js";
-import { type Entry, isNull, repeatedKey, type Tree } from "../../files/tree.js";
+import { type Entry, isNull, jsonOfTree, repeatedKey, type Tree } from "../../files/tree.js";
 import { messageOf } from "../shared/failure.js";
 import { mismatch, toDuration, toEnum, toScalar } from "./scalars.js";
 
 type Places = Map<string, Place>;
 
-function toFreeJson(tree: Tree): JsonValue {
-  if (tree.kind === "scalar") return tree.value;
-  if (tree.kind === "list") return tree.items.map(toFreeJson);
-  return Object.fromEntries([...tree.entries].map(([key, { value }]) => [key, toFreeJson(value)]));
-}
-
 /** Well-known types have a JSON form of their own, which the library checks. */
 function toWellKnown(schema: DescMessage, tree: Tree, path: string): JsonValue {
-  const json = schema.name === "Duration" ? toDuration(tree, path) : toFreeJson(tree);
+  const json = schema.name === "Duration" ? toDuration(tree, path) : jsonOfTree(tree);
   try {
     fromJson(schema, json);
   } catch (error) {

@@ -39,6 +39,14 @@ function agentEntry(agent: Agent): object {
     accepts_tasks: acceptsTasks,
     credentials,
     capabilities,
+    capability_details: agent.capabilityDetails.map((detail) =>
+      stated({
+        capability: detail.capability,
+        original_name: detail.originalName,
+        description: detail.description,
+        input_schema: detail.inputSchema,
+      }),
+    ),
   });
 }
 

@@ -18,7 +18,7 @@ import { readPages } from "./paging.js";
 
 export function readAgents(
   { client, namespace }: Connection,
-  filter: { group?: string; query?: string } = {},
+  filter: { group?: string; query?: string; includeDetails?: boolean } = {},
 ): Promise<ListAgentsResponse> {
   return readPages(
     (paging) => client(AgentService).listAgents({ namespace, ...filter, ...paging }),

@@ -27,7 +27,7 @@ export interface Detail {
 }
 
 /** A copy that the server takes. It leaves out numbers such as the bounds of a 64-bit integer, which no input can hold. */
-export function portableSchema(schema: object): JsonObject {
+export function portableSchema(schema: unknown): JsonObject {
   const kept = (_key: string, value: unknown): unknown =>
     typeof value === "number" && mayBeRounded(value) ? undefined : value;
   const copy = payloadOf(JSON.parse(JSON.stringify(schema, kept) ?? "null"), "inputSchema");
