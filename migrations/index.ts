@@ -14,6 +14,7 @@ import { migration as migration0012 } from "./0012-replica-backlog.js";
 import { migration as migration0013 } from "./0013-quotas-and-preferences.js";
 import { migration as migration0014 } from "./0014-cheaper-writes.js";
 import { migration as migration0015 } from "./0015-capability-details.js";
+import { migration as migration0016 } from "./0016-task-events.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -32,4 +33,5 @@ export const migrationsList = [
   migration0013,
   migration0014,
   migration0015,
+  migration0016,
 ];

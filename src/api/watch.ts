@@ -15,6 +15,8 @@ export interface News {
 export interface Watch {
   /** Resolves with what has gathered: at once, or when there is news, the time is up, or the call has to end. */
   next(millis: number): Promise<News>;
+  /** Ends a `next` that is waiting. */
+  wake(): void;
   /** Throws if the call was cancelled or the replica is shutting down. */
   checkOpen(): void;
   end(): void;
@@ -85,6 +87,7 @@ export function watchChanges(
         reloaded = false;
         return news;
       },
+      wake: () => resume?.(),
       checkOpen() {
         if (exchange.cancelled) throw new Rejection("CALL_CANCELLED", "the call was cancelled");
         if (stopping.aborted)

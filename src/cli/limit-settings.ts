@@ -19,6 +19,8 @@ const MEANINGS: Record<keyof Limits, string> = {
   namespaceBytes: "memory of one namespace's agents, rules, leases and queue",
   waitingCalls: "waits and streams that this replica holds open",
   payloadBytes: "size of a task's input, and of its output",
+  eventsPerAttempt: "events that one attempt of a task may emit",
+  eventBytesPerAttempt: "size of all the events of one attempt",
   jsonDepth: "nesting of a task's input or output",
   delegationDepth: "delegations in one chain",
   delegationDescendants: "live leases and waiters under one root lease",

@@ -15,6 +15,8 @@ export const DEFAULT_LIMITS = {
   namespaceBytes: 288 * 1024 * 1024,
   waitingCalls: 200_000,
   payloadBytes: 256 * 1024,
+  eventsPerAttempt: 100_000,
+  eventBytesPerAttempt: 16 * 1024 * 1024,
   // Stock protobuf libraries read 100 nested messages, and an object in a Struct is three.
   jsonDepth: 32,
   delegationDepth: 8,

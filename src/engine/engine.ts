@@ -103,6 +103,11 @@ export class Engine {
     return this.#pulse.failure === undefined;
   }
 
+  /** Whether no other replica was live at the last beat. */
+  get alone(): boolean {
+    return this.#pulse.alone;
+  }
+
   /** Why nothing can be written: the database's disk is full, or it is away. */
   get refusal(): Rejection | undefined {
     return this.#replica.store.refusal ?? this.#pulse.failure;

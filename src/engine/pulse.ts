@@ -31,6 +31,10 @@ export class Pulse {
     private readonly listener: PulseListener,
   ) {}
 
+  get alone(): boolean {
+    return this.#alone;
+  }
+
   async start(): Promise<void> {
     await this.#tick();
     this.#next();

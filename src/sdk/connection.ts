@@ -4,10 +4,12 @@ import { type ClientOptions, type Settings, settingsOf } from "./options.js";
 import { replicaTransport } from "./replicas.js";
 import { type Services, serviceClients } from "./services.js";
 import { type TaskCalls, taskCalls } from "./task-calls.js";
+import { type WatchTask, watchTaskOver } from "./watch-task.js";
 import { type WithLease, withLeaseOver } from "./with-lease.js";
 
 export interface CaprouteClient extends Services, LeaseCalls, TaskCalls {
   readonly withLease: WithLease;
+  readonly watchTask: WatchTask;
   /** Ends the connections. Calls in flight fail, and work that still runs loses its lease. */
   close(): void;
 }
@@ -32,6 +34,7 @@ export function connect(options: ClientOptions): Connection {
     ...taskCalls(replicas, services.tasks, settings, closing),
     ...calls,
     withLease: withLeaseOver(calls, closing),
+    watchTask: watchTaskOver(replicas, settings, closing),
     close: () => closer.abort(),
   };
   return { client, replicas, settings, closing };

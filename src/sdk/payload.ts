@@ -57,3 +57,18 @@ export function payloadOf(given: unknown, field: string): JsonObject {
   if (!isPlain(root)) throw invalidOption(field, `is ${kindOf(root)}; give a JSON object, or {} for nothing`);
   return members(root, field, 1);
 }
+
+/** The same for what an agent sends, with its size as JSON. */
+export function boundedPayloadOf(
+  given: unknown,
+  field: string,
+  maxBytes: number,
+): { value: JsonObject; bytes: number } {
+  const value = payloadOf(given, field);
+  const bytes = Buffer.byteLength(JSON.stringify(value));
+  if (bytes <= maxBytes) return { value, bytes };
+  throw invalidOption(
+    field,
+    `is ${bytes} bytes as JSON, over the limit of ${maxBytes}; store it elsewhere and return its address`,
+  );
+}

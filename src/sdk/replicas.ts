@@ -1,4 +1,4 @@
-import type { Transport } from "@connectrpc/connect";
+import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { inOrderFor } from "./affinity.js";
 import { type CaprouteError, cancelled, clientClosed, errorFrom, isTransient } from "./error.js";
 import type { Link } from "./link.js";
@@ -9,6 +9,9 @@ const MOST_ROUTES = 4_096;
 
 /** A timer of over 24.8 days would overflow, and end the call at once. */
 const timerMs = (timeoutMs: number | undefined): number | undefined => timeoutMs && Math.min(timeoutMs, 2 ** 31 - 1);
+
+/** The reason with which to abort a stream that has gone silent. It then fails, and its replica is avoided, as after a timeout. */
+export const SILENCE = new ConnectError("the stream is silent", Code.DeadlineExceeded);
 
 interface Replica {
   readonly origin: string;
@@ -78,8 +81,9 @@ export function replicaTransport(settings: Settings, closing: AbortSignal): Tran
     const { origin, link, failures } = replica;
     const failure = (cause: unknown): CaprouteError => {
       if (closing.aborted) return clientClosed();
-      if (signal?.aborted) return cancelled(signal);
-      const error = errorFrom(cause, origin);
+      const isSilent = signal?.reason === SILENCE;
+      if (signal?.aborted && !isSilent) return cancelled(signal);
+      const error = errorFrom(isSilent ? SILENCE : cause, origin);
       if (failures === replica.failures && (isTransient(error) || error.reason === "TLS_FAILED")) {
         avoid(replica);
         if (error.reason === "NO_ANSWER") link.reconnect();

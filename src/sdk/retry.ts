@@ -9,7 +9,7 @@ export function backoffMs(failures: number): number {
   return Math.min(FIRST_BACKOFF_MS * 2 ** failures, LONGEST_BACKOFF_MS) * (0.5 + Math.random() / 2);
 }
 
-function pause(millis: number, closing: AbortSignal, signal: Abortable | undefined): Promise<void> {
+export function pause(millis: number, closing: AbortSignal, signal: Abortable | undefined): Promise<void> {
   const stops: (() => void)[] = [];
   return new Promise<void>((resolve, reject) => {
     const timer = setTimeout(resolve, millis);

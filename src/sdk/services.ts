@@ -25,10 +25,12 @@ export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeo
 const { renew, release, batchLease, batchRenew, batchRelease } = RoutingService.method;
 const { heartbeat } = AgentService.method;
 const { dispatch, batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask } = TaskService.method;
+const { appendTaskEvents, batchAppendTaskEvents } = TaskService.method;
 const { runWorkload } = CatalogService.method;
 const REPEATABLE = new Set<DescMethod>([
   ...[renew, release, batchLease, batchRenew, batchRelease],
   ...[heartbeat, batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask],
+  ...[appendTaskEvents, batchAppendTaskEvents],
 ]);
 
 const CALL_KEYS: Keys<CallOptions> = {

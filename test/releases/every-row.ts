@@ -100,6 +100,7 @@ async function putTasks(admin: Fleet): Promise<Keepsakes["tasks"]> {
   await succeed(admin, parent);
   const narrow = { requiredCapabilities: ["tool:narrow"], ttl: HOUR };
   const { leaseId } = await dispatch(admin, narrow);
+  await admin.tasks.appendTaskEvents({ leaseId, events: [input, {}], checkpoint: input });
   return { runningLeaseId: leaseId, queuedTaskId: (await dispatch(admin, { ...narrow, waitForAgent: true })).taskId };
 }
 

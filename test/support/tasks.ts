@@ -1,6 +1,12 @@
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
 import { onTestFinished } from "vitest";
-import type { DispatchRequestSchema, Task, WatchAssignmentsResponse } from "../../src/gen/caproute/v1/task_pb.js";
+import type {
+  DispatchRequestSchema,
+  Task,
+  WatchAssignmentsResponse,
+  WatchTaskResponse,
+} from "../../src/gen/caproute/v1/task_pb.js";
+import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import type { Clients } from "./clients.js";
 import type { AgentFields, Fleet } from "./fleet.js";
 
@@ -45,4 +51,32 @@ export function watch(
   onTestFinished(() => abort.abort());
   const stream = tasks.watchAssignments(request, { signal: abort.signal })[Symbol.asyncIterator]();
   return async () => (await stream.next()).value?.event;
+}
+
+/** Appends `{n}` for each number. */
+export function append({ tasks }: Clients, { leaseId }: { leaseId: string }, offset: number, ...numbers: number[]) {
+  return tasks.appendTaskEvents({ leaseId, offset, events: numbers.map((n) => ({ n })) });
+}
+
+/** A state's name, or an event's `n`. */
+export function gistOf({ update }: WatchTaskResponse): unknown {
+  return update.case === "task" ? TaskState[update.value.state] : update.value?.n;
+}
+
+/** Watches a task until the test ends. Keepalives are left out. */
+export function watchTask({ tasks }: Clients, { taskId }: Task, after = "") {
+  const abort = new AbortController();
+  onTestFinished(() => abort.abort());
+  const stream = tasks.watchTask({ taskId, after }, { signal: abort.signal })[Symbol.asyncIterator]();
+  /** So many updates, or all that are left. */
+  async function take(count = Infinity): Promise<WatchTaskResponse[]> {
+    const taken: WatchTaskResponse[] = [];
+    while (taken.length < count) {
+      const { done, value } = await stream.next();
+      if (done) break;
+      if (value.update.case) taken.push(value);
+    }
+    return taken;
+  }
+  return { take, gists: async (count?: number) => (await take(count)).map(gistOf) };
 }

@@ -7,7 +7,10 @@ import { endLease } from "./end-lease.js";
 import { noteHeard } from "./streams.js";
 import { deadlineOf } from "./task-state.js";
 
-export function leaseEnded(lease: LeaseRow, remedy = "stop the work and lease again"): Rejection {
+export function leaseEnded(
+  lease: Pick<LeaseRow, "id" | "state" | "endReason">,
+  remedy = "stop the work and lease again",
+): Rejection {
   const how = lease.state === "EXPIRED" ? "has expired" : `was ${lease.state.toLowerCase()}`;
   const why = lease.endReason && lease.state !== "EXPIRED" ? ` (${lease.endReason})` : "";
   return new Rejection("LEASE_ENDED", `lease ${lease.id} ${how}${why}; ${remedy}`, {

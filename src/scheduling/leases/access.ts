@@ -4,7 +4,7 @@ import { Rejection } from "../../core/rejection.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
 import { quote } from "../../core/words.js";
 
-function leaseNotFound(id: string): Rejection {
+export function leaseNotFound(id: string): Rejection {
   return new Rejection(
     "LEASE_NOT_FOUND",
     `lease ${quote(id)} does not exist in this namespace, or is not yours; check the id and the namespace`,

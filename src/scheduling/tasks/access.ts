@@ -81,3 +81,15 @@ export async function findTask(context: Context, id: string, call: Call): Promis
   const live = await context.engine.read(namespace, (fleet) => fleet.tasks.get(id), caller);
   return accessibleTask(live ?? (await storedTask(context, call, id)), id, caller, mayReadTask);
 }
+
+/** Whether the caller, who may read the task's output now, could have if it had ended on this group. */
+export async function mayReadEvents(
+  { engine }: Context,
+  { namespace, caller }: Asker,
+  task: TaskRow,
+  group: string,
+): Promise<boolean> {
+  const onGroup = { ...task, group };
+  if (readsInFull(caller, onGroup)) return true;
+  return ownsTree(caller, task) && engine.read(namespace, (fleet) => !isHiddenFrom(caller, onGroup, fleet), caller);
+}

@@ -20,6 +20,7 @@ import {
   type WatchAssignmentsRequest,
   type WatchAssignmentsResponseSchema,
 } from "../../gen/caproute/v1/task_pb.js";
+import { readCheckpoints } from "../../store/task-events/read.js";
 import { checkMayActFor } from "../agents/access.js";
 import { assignmentMessage } from "./assignment-message.js";
 import { readInputs } from "./stored-payloads.js";
@@ -30,6 +31,8 @@ const MOST_AT_ONCE = 256;
 /** What it keeps of their inputs beyond the next, since its client may never read. A batch takes them along. */
 const CHARACTERS_AHEAD = 16_384;
 const CHARACTERS_IN_BATCH = 128 * 1_024;
+/** So many of the largest are a few megabytes. */
+const MOST_CHECKPOINTS = 16;
 
 type Ended = MessageInitShape<typeof EndedAssignmentSchema>;
 type Assignment = ReturnType<typeof assignmentMessage>;
@@ -160,15 +163,25 @@ class AssignmentStream {
    * an assignment up for any time, and only committed state can say that it is over by now.
    */
   async #asTheyStand(
-    leases: readonly LeaseRow[],
+    offered: readonly LeaseRow[],
     inputs: readonly (string | undefined)[],
   ): Promise<(Assignment | undefined)[]> {
-    const { engine } = this.context;
+    const { engine, database } = this.context;
     const { namespace, caller } = this.call;
+    // Only a later attempt can have a checkpoint, so a first one costs no read.
+    const later = offered.filter(({ terms }) => (terms.attempt ?? 1) > 1);
+    const unread = later[MOST_CHECKPOINTS];
+    const leases = unread ? offered.slice(0, offered.indexOf(unread)) : offered;
+    const ids = later.slice(0, MOST_CHECKPOINTS).map(({ terms }) => terms.taskId ?? "");
+    const checkpoints = ids.length > 0 ? await readCheckpoints(database.for(this.call), namespace, ids) : undefined;
     const describe = (fleet: Fleet, now: number): (Assignment | undefined)[] => {
       const found = leases.map(({ id, terms }, at) => {
         const [lease, task] = [fleet.leases.get(id), fleet.tasks.get(terms.taskId ?? "")];
-        return lease && task && assignmentMessage(lease, task, inputs[at] ?? "{}", caller, fleet, now);
+        return (
+          lease &&
+          task &&
+          assignmentMessage(lease, task, inputs[at] ?? "{}", checkpoints?.get(task.id), caller, fleet, now)
+        );
       });
       return found.length > 1
         ? found.slice(

@@ -4,17 +4,21 @@ import { AGENTS, EVERYONE, implement, type Rpc, WORKERS } from "../../api/servic
 import { cancelTask } from "../../core/commands/tasks.js";
 import { TaskService } from "../../gen/caproute/v1/task_pb.js";
 import { accessibleTask, ownsTree } from "./access.js";
+import { appendHandlers } from "./append.js";
 import { assignmentStreams } from "./assignments.js";
 import { taskBatchHandlers } from "./batch.js";
 import { complete, decline } from "./complete.js";
 import { dispatchTask } from "./dispatch.js";
+import { EventFeed } from "./event-feed.js";
 import { listTasks } from "./listing.js";
 import { madeMessage, presentMessage } from "./message.js";
 import { resultHandlers } from "./results.js";
 import { retryTask } from "./retry.js";
+import { taskStreams } from "./watch.js";
 
 export function taskService(context: Context): Rpc[] {
   const { engine } = context;
+  const feed = new EventFeed(context);
 
   return implement(TaskService, {
     dispatch: {
@@ -23,6 +27,8 @@ export function taskService(context: Context): Rpc[] {
     },
     ...resultHandlers(context),
     ...taskBatchHandlers(context),
+    ...appendHandlers(context, feed),
+    watchTask: { roles: EVERYONE, handle: taskStreams(context, feed) },
     listTasks: { roles: EVERYONE, handle: (request, call) => listTasks(context, request, call) },
     retryTask: {
       roles: WORKERS,

@@ -5,6 +5,7 @@ import { CaprouteError, isFault } from "../error.js";
 import { retrying } from "../retry.js";
 import { createBell } from "./bell.js";
 import { type Completion, failure, messageOf } from "./handler.js";
+import type { Destination } from "./outbox.js";
 import type { Session } from "./session.js";
 
 const FAULT_REST_MS = 1_000;
@@ -52,4 +53,16 @@ export async function decline(session: Session, { taskId, leaseId }: Assignment,
   await deliver(session, () => answers.decline(leaseId), over).catch((error: unknown) =>
     settings.log(`task ${taskId} could not be given back: ${messageOf(error)}`),
   );
+}
+
+export function eventsOf(session: Session, { leaseId }: Assignment, over: Stop): Destination {
+  const { answers, settings } = session;
+  return {
+    maxBytes: settings.maxOutputBytes,
+    pace: answers.pace,
+    async send(appended) {
+      await deliver(session, () => answers.append(leaseId, appended), over);
+      if (over.aborted) throw over.reason;
+    },
+  };
 }

@@ -2,10 +2,11 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort, Stop } from "../abort.js";
 import { leaseLost } from "../renewal.js";
-import { complete, decline } from "./answers.js";
+import { complete, decline, eventsOf } from "./answers.js";
 import { createBell } from "./bell.js";
 import { delegationFrom } from "./delegation.js";
 import { type Completion, failure, type GivenTask, messageOf, runHandler } from "./handler.js";
+import { type Progress, progressTo } from "./outbox.js";
 import type { Session } from "./session.js";
 import { beginTenure, type Cutoff } from "./tenure.js";
 
@@ -40,7 +41,12 @@ function longestWaitMs({ ttl, timeoutTime }: Assignment): number {
   return timeoutTime || !ttl ? Infinity : Math.min(durationMs(ttl), LONGEST_WAIT_MS);
 }
 
-async function completionOf(session: Session, assignment: Assignment, stop: Stop): Promise<Completion> {
+async function completionOf(
+  session: Session,
+  assignment: Assignment,
+  stop: Stop,
+  progress: Progress,
+): Promise<Completion> {
   const { client, settings, capabilities } = session;
   const [pattern = ""] = assignment.matchedCapabilities;
   const handler = capabilities.handlerOf(pattern);
@@ -58,6 +64,9 @@ async function completionOf(session: Session, assignment: Assignment, stop: Stop
     traceparent: assignment.traceparent || undefined,
     requirements: route?.requiredCapabilities ?? [],
     principal: route?.principal ?? "",
+    lastCheckpoint: assignment.checkpoint,
+    emit: progress.emit,
+    checkpoint: progress.checkpoint,
     ...delegationFrom(client, leaseId, stop),
   };
   return runHandler(handler, task, stop, settings.maxOutputBytes);
@@ -92,17 +101,18 @@ export function createAttempt(session: Session, assignment: Assignment, onSlotCh
       if (!work.aborted) cutoff = why;
       stop(CUTOFF_REASONS[why]);
     });
-    const run = () => completionOf(session, assignment, work);
+    const progress = progressTo(() => eventsOf(session, assignment, over), work);
+    const run = () => completionOf(session, assignment, work, progress);
     const completion = await slots.occupy(taskId, work, run, onStuck);
     unwatch();
     phase = work.aborted ? "leaving" : "recording";
     onSlotChange();
-    if (phase === "recording") return complete(session, assignment, completion, over);
+    if (phase === "recording") return complete(session, assignment, await progress.finish(completion), over);
     settings.log(`task ${taskId} was stopped: ${messageOf(work.reason)}`);
     // After an outage the lease may still be live, and the task would wait for it to run out.
     if (cutoff !== "lost touch") return;
     const lost = failure(`${settings.name} lost touch with the server`);
-    await complete(session, assignment, { ...lost, used: completion.used }, over);
+    await complete(session, assignment, await progress.finish({ ...lost, used: completion.used }), over);
   }
 
   function shouldDecline(waitedMs: number): boolean {

@@ -2,10 +2,9 @@ import { inspect } from "node:util";
 import type { JsonObject } from "@bufbuild/protobuf";
 import { type Duration, durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { Stop } from "../abort.js";
-import { invalidOption } from "../error.js";
 import type { Requirements } from "../lease-calls.js";
 import { DAY_MS } from "../options.js";
-import { payloadOf, UNSTORABLE } from "../payload.js";
+import { boundedPayloadOf, UNSTORABLE } from "../payload.js";
 import type { DelegateOptions } from "../task-calls.js";
 import { type Amounts, createUsage, type ReportUsed } from "../usage.js";
 import { isFinal, isRetryLater } from "../work-errors.js";
@@ -30,6 +29,15 @@ export interface AgentTask<Input = JsonObject> {
   readonly signal: AbortSignal;
   /** Adds to what this attempt has really cost. The sums replace the task's `costs` in quotas with a window. */
   readonly reportUsed: ReportUsed;
+  /** The last checkpoint that an earlier attempt stored, if any. */
+  readonly lastCheckpoint?: JsonObject;
+  /**
+   * Sends a JSON object to the task's watchers. Events are batched, keep their order, and are stored before the result.
+   * It waits only while the server is behind. If one is lost and no rejection told the handler so, the attempt fails.
+   */
+  emit(event: object): Promise<void>;
+  /** Stores a JSON object as the next attempt's `lastCheckpoint`. Resolves when it is stored, with the events before it. */
+  checkpoint(state: object): Promise<void>;
   /** Runs a child task and gives its output. Throws `TaskFailedError` if it did not succeed. */
   delegate(requirements: Requirements, input?: object, options?: DelegateOptions): Promise<JsonObject>;
   /** Dispatches a task that outlives this one's success, and gives its id. Throws `TaskFailedError` if it is unroutable. */
@@ -96,13 +104,7 @@ export async function runHandler(
         return id;
       },
     });
-    const value = payloadOf(returned, "output");
-    const bytes = Buffer.byteLength(JSON.stringify(value));
-    if (bytes > maxOutputBytes)
-      throw invalidOption(
-        "output",
-        `is ${bytes} bytes as JSON, over the limit of ${maxOutputBytes}; store it elsewhere and return its address`,
-      );
+    const { value } = boundedPayloadOf(returned, "output", maxOutputBytes);
     // A hand-off needs its parent's lease, which the result ends.
     await Promise.all(handOffs);
     return { result: { case: "output", value }, used: usage.total() };

@@ -14,11 +14,14 @@ import type { Amounts } from "../usage.js";
 import { type Capabilities, checkedPattern } from "./capabilities.js";
 import { delegationFrom } from "./delegation.js";
 import { type AgentTask, type GivenTask, messageOf, runHandler } from "./handler.js";
+import { type Appended, progressTo } from "./outbox.js";
 
 type StandIn = (input: JsonObject) => object | Promise<object>;
 
 export interface TestOptions
-  extends Partial<Pick<AgentTask, "principal" | "attempt" | "maxAttempts" | "labels" | "traceparent" | "signal">> {
+  extends Partial<
+    Pick<AgentTask, "principal" | "attempt" | "maxAttempts" | "labels" | "traceparent" | "signal" | "lastCheckpoint">
+  > {
   /** Stand-ins for other agents, by pattern. One that throws fails its task, and work that matches none is unroutable. */
   readonly delegates?: Readonly<Record<string, StandIn>>;
 }
@@ -31,6 +34,7 @@ const TEST_KEYS: Keys<TestOptions> = {
   labels: true,
   traceparent: true,
   signal: true,
+  lastCheckpoint: true,
 };
 
 interface ChildRecord {
@@ -49,6 +53,10 @@ export interface TestResult {
   readonly retryAfterMs?: number;
   /** The sums of what it reported with `reportUsed`. */
   readonly used?: Amounts;
+  /** What it emitted, if anything. */
+  readonly events?: readonly JsonObject[];
+  /** The last checkpoint that it stored, if any. */
+  readonly checkpoint?: JsonObject;
   readonly delegations: readonly ChildRecord[];
   readonly handOffs: readonly ChildRecord[];
 }
@@ -115,14 +123,26 @@ export async function runTrial(
   const handOffs: ChildRecord[] = [];
   const over = new Stop();
   const leaseId = randomUUID();
+  const events: JsonObject[] = [];
+  let checkpoint: JsonObject | undefined;
+  async function send(appended: Appended): Promise<void> {
+    for (const event of appended.events) events.push(event);
+    checkpoint = appended.checkpoint ?? checkpoint;
+  }
+  const progress = progressTo(() => ({ maxBytes: maxOutputBytes, pace: async () => {}, send }), over);
   const task: GivenTask = {
     ...{ id: randomUUID(), leaseId, requirements, principal, attempt, maxAttempts, labels, slot: 0, fencingToken: 1n },
     input: payloadOf(input, "input"),
     traceparent,
+    lastCheckpoint: options.lastCheckpoint && payloadOf(options.lastCheckpoint, "lastCheckpoint"),
+    emit: progress.emit,
+    checkpoint: progress.checkpoint,
     ...delegationFrom(callsTo(delegates, delegations, handOffs), leaseId, over),
   };
   const unwatch = onAbort(signal, () => over.abort(() => signal?.reason));
-  const { result, final, retryAfter, used } = await runHandler(handler, task, over, maxOutputBytes);
+  const { result, final, retryAfter, used } = await progress.finish(
+    await runHandler(handler, task, over, maxOutputBytes),
+  );
   unwatch();
   over.abort(() => undefined);
   return {
@@ -130,6 +150,8 @@ export async function runTrial(
     ...(final && { final }),
     ...(retryAfter && { retryAfterMs: durationMs(retryAfter) }),
     ...(used && { used }),
+    ...(events.length > 0 && { events }),
+    ...(checkpoint && { checkpoint }),
     delegations,
     handOffs,
   };

@@ -5,6 +5,7 @@ import { ConnectionEntity, SeenEventEntity } from "./connections.js";
 import { TURN_ENTITIES } from "./fleet.js";
 import { PayloadEntity } from "./payloads.js";
 import { DecisionEntity, SeenRouteEntity } from "./record.js";
+import { CheckpointEntity, TaskEventsEntity } from "./task-events.js";
 import { TokenEntity } from "./tokens.js";
 import {
   DeliveryEntity,
@@ -19,6 +20,8 @@ import {
 export const ENTITIES: EntitySchema[] = [
   ...TURN_ENTITIES,
   PayloadEntity,
+  TaskEventsEntity,
+  CheckpointEntity,
   ScheduleEntity,
   ScheduleStatusEntity,
   SubscriptionEntity,

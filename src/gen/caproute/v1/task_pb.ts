@@ -14,7 +14,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/task.proto.
  */
 export const file_caproute_v1_task: GenFile = /*@__PURE__*/
-  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSLfBgoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJEi4KCnN0YXJ0X3RpbWUYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJlYWR5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHJldHJ5X29mX3Rhc2tfaWQYGiABKAkSGgoScmV0cmllZF9ieV90YXNrX2lkGBsgASgJEg4KBmhpZGRlbhgcIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIpcBCgdBdHRlbXB0EhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVlcnJvchgFIAEoCSKTBwoPRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYAiADKAkSDQoFYWdlbnQYAyABKAkSGAoQcHJlZmVycmVkX2FnZW50cxgEIAMoCRIXCg9leGNsdWRlZF9hZ2VudHMYBSADKAkSEAoIZXhlY3V0b3IYBiABKAkSEQoJcHJpbmNpcGFsGAcgASgJEhcKD3BhcmVudF9sZWFzZV9pZBgIIAEoCRImCgN0dGwYCSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYCyABKAgSEAoIcHJpb3JpdHkYDCABKAUSEgoKcmVxdWVzdF9pZBgNIAEoCRI2ChBkZWxlZ2F0aW9uX3Njb3BlGA4gASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEjgKBmxhYmVscxgPIAMoCzIoLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIOCgZkZXRhY2gYECABKAgSJgoFaW5wdXQYESABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEhAKCHdvcmtmbG93GBQgASgJEi4KCnN0YXJ0X3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKD2luaXRpYWxfYmFja29mZhgWIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgXIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhI2CgVjb3N0cxgYIAMoCzInLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5Db3N0c0VudHJ5EhQKDGFmZmluaXR5X2tleRgZIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGiwKCkNvc3RzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKbAwoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkSEgoKcmVxdWVzdF9pZBgKIAEoCRIuCgpzdGFydF90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJiChBSZXRyeVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkSFgoOdW5sZXNzX3JldHJpZWQYBCABKAgiNAoRUmV0cnlUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siagoXV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJEg8KB2JhdGNoZWQYBCABKAgi3gEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAEi0KBWJhdGNoGAQgASgLMhwuY2Fwcm91dGUudjEuQXNzaWdubWVudEJhdGNoSABCBwoFZXZlbnQiJAoPT3BlbkFzc2lnbm1lbnRzEhEKCWxlYXNlX2lkcxgBIAMoCSJsCg9Bc3NpZ25tZW50QmF0Y2gSKwoFZW5kZWQYASADKAsyHC5jYXByb3V0ZS52MS5FbmRlZEFzc2lnbm1lbnQSLAoLYXNzaWdubWVudHMYAiADKAsyFy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50IpYECgpBc3NpZ25tZW50Eg8KB3Rhc2tfaWQYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSJgoFaW5wdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EiEKBXJvdXRlGAQgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBSADKAkSDwoHYXR0ZW1wdBgGIAEoBRImCgN0dGwYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJdGltZV9sZWZ0GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEgwKBHNsb3QYCSABKAUSFQoNZmVuY2luZ190b2tlbhgKIAEoAxIzCgZsYWJlbHMYCyADKAsyIy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50LkxhYmVsc0VudHJ5EhMKC3RyYWNlcGFyZW50GAwgASgJEhQKDG1heF9hdHRlbXB0cxgNIAEoBRIvCgtleHBpcmVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMdGltZW91dF90aW1lGA8gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjMKD0VuZGVkQXNzaWdubWVudBIQCghsZWFzZV9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkipgIKE0NvbXBsZXRlVGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJEikKBm91dHB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3RIABIPCgVlcnJvchgEIAEoCUgAEg0KBWZpbmFsGAUgASgIEi4KC3JldHJ5X2FmdGVyGAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjgKBHVzZWQYByADKAsyKi5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0LlVzZWRFbnRyeRorCglVc2VkRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4AUIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siOQoSRGVjbGluZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCSIVChNEZWNsaW5lVGFza1Jlc3BvbnNlIlkKFEJhdGNoRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIuCghyZXF1ZXN0cxgCIAMoCzIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdCJKChVCYXRjaERpc3BhdGNoUmVzcG9uc2USMQoHcmVzdWx0cxgBIAMoCzIgLmNhcHJvdXRlLnYxLkJhdGNoRGlzcGF0Y2hSZXN1bHQifAoTQmF0Y2hEaXNwYXRjaFJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2VIABIoCgVlcnJvchgCIAEoCzIXLmNhcHJvdXRlLnYxLkJhdGNoRXJyb3JIAEIICgZyZXN1bHQidQoYQmF0Y2hDb21wbGV0ZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIyCghyZXF1ZXN0cxgCIAMoCzIgLmNhcHJvdXRlLnYxLkNvbXBsZXRlVGFza1JlcXVlc3QSEgoKb21pdF90YXNrcxgDIAEoCCJSChlCYXRjaENvbXBsZXRlVGFza1Jlc3BvbnNlEjUKB3Jlc3VsdHMYASADKAsyJC5jYXByb3V0ZS52MS5CYXRjaENvbXBsZXRlVGFza1Jlc3VsdCKEAQoXQmF0Y2hDb21wbGV0ZVRhc2tSZXN1bHQSNQoIcmVzcG9uc2UYASABKAsyIS5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXNwb25zZUgAEigKBWVycm9yGAIgASgLMhcuY2Fwcm91dGUudjEuQmF0Y2hFcnJvckgAQggKBnJlc3VsdCJnChNXYXRjaFJlc3VsdHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0YXNrX2lkcxgCIAMoCRIrCghtYXhfd2FpdBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJSChRXYXRjaFJlc3VsdHNSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSGAoQdW5rbm93bl90YXNrX2lkcxgCIAMoCSq8AQoJVGFza1N0YXRlEhoKFlRBU0tfU1RBVEVfVU5TUEVDSUZJRUQQABIVChFUQVNLX1NUQVRFX1FVRVVFRBABEhYKElRBU0tfU1RBVEVfUlVOTklORxACEhgKFFRBU0tfU1RBVEVfU1VDQ0VFREVEEAMSFQoRVEFTS19TVEFURV9GQUlMRUQQBBIYChRUQVNLX1NUQVRFX0NBTkNFTExFRBAFEhkKFVRBU0tfU1RBVEVfVU5ST1VUQUJMRRAGMqoHCgtUYXNrU2VydmljZRJHCghEaXNwYXRjaBIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdBodLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2USVgoNQmF0Y2hEaXNwYXRjaBIhLmNhcHJvdXRlLnYxLkJhdGNoRGlzcGF0Y2hSZXF1ZXN0GiIuY2Fwcm91dGUudjEuQmF0Y2hEaXNwYXRjaFJlc3BvbnNlEkkKB0dldFRhc2sSGy5jYXByb3V0ZS52MS5HZXRUYXNrUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFRhc2tSZXNwb25zZSIDkAIBElUKDFdhdGNoUmVzdWx0cxIgLmNhcHJvdXRlLnYxLldhdGNoUmVzdWx0c1JlcXVlc3QaIS5jYXByb3V0ZS52MS5XYXRjaFJlc3VsdHNSZXNwb25zZTABEk8KCUxpc3RUYXNrcxIdLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXNwb25zZSIDkAIBEk0KCkNhbmNlbFRhc2sSHi5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVxdWVzdBofLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXNwb25zZRJKCglSZXRyeVRhc2sSHS5jYXByb3V0ZS52MS5SZXRyeVRhc2tSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuUmV0cnlUYXNrUmVzcG9uc2USYQoQV2F0Y2hBc3NpZ25tZW50cxIkLmNhcHJvdXRlLnYxLldhdGNoQXNzaWdubWVudHNSZXF1ZXN0GiUuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1Jlc3BvbnNlMAESUwoMQ29tcGxldGVUYXNrEiAuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVxdWVzdBohLmNhcHJvdXRlLnYxLkNvbXBsZXRlVGFza1Jlc3BvbnNlEmIKEUJhdGNoQ29tcGxldGVUYXNrEiUuY2Fwcm91dGUudjEuQmF0Y2hDb21wbGV0ZVRhc2tSZXF1ZXN0GiYuY2Fwcm91dGUudjEuQmF0Y2hDb21wbGV0ZVRhc2tSZXNwb25zZRJQCgtEZWNsaW5lVGFzaxIfLmNhcHJvdXRlLnYxLkRlY2xpbmVUYXNrUmVxdWVzdBogLmNhcHJvdXRlLnYxLkRlY2xpbmVUYXNrUmVzcG9uc2VCTAoLY2Fwcm91dGUudjFCCVRhc2tQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChZjYXByb3V0ZS92MS90YXNrLnByb3RvEgtjYXByb3V0ZS52MSLfBgoEVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEiYKBWlucHV0GAMgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBInCgZvdXRwdXQYBCABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0Eg0KBWVycm9yGAUgASgJEhAKCGxlYXNlX2lkGAYgASgJEhYKDnNlbGVjdGVkX2FnZW50GAcgASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAggAygJEhYKDnJvdXRpbmdfcmVhc29uGAkgASgJEiYKCGF0dGVtcHRzGAogAygLMhQuY2Fwcm91dGUudjEuQXR0ZW1wdBIUCgxtYXhfYXR0ZW1wdHMYCyABKAUSIQoFcm91dGUYDCABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRINCgVvd25lchgNIAEoCRIQCghwcmlvcml0eRgOIAEoBRItCgZsYWJlbHMYDyADKAsyHS5jYXByb3V0ZS52MS5UYXNrLkxhYmVsc0VudHJ5EhYKDnBhcmVudF90YXNrX2lkGBAgASgJEhQKDHJvb3RfdGFza19pZBgRIAEoCRIQCghkZXRhY2hlZBgSIAEoCBIvCgtjcmVhdGVfdGltZRgTIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYFCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC3RyYWNlcGFyZW50GBUgASgJEhMKC3dvcmtsb2FkX2lkGBYgASgJEhAKCHdvcmtmbG93GBcgASgJEi4KCnN0YXJ0X3RpbWUYGCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi4KCnJlYWR5X3RpbWUYGSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhgKEHJldHJ5X29mX3Rhc2tfaWQYGiABKAkSGgoScmV0cmllZF9ieV90YXNrX2lkGBsgASgJEg4KBmhpZGRlbhgcIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIpcBCgdBdHRlbXB0EhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVlcnJvchgFIAEoCSKTBwoPRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIdChVyZXF1aXJlZF9jYXBhYmlsaXRpZXMYAiADKAkSDQoFYWdlbnQYAyABKAkSGAoQcHJlZmVycmVkX2FnZW50cxgEIAMoCRIXCg9leGNsdWRlZF9hZ2VudHMYBSADKAkSEAoIZXhlY3V0b3IYBiABKAkSEQoJcHJpbmNpcGFsGAcgASgJEhcKD3BhcmVudF9sZWFzZV9pZBgIIAEoCRImCgN0dGwYCSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKwoIbWF4X3dhaXQYCiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOd2FpdF9mb3JfYWdlbnQYCyABKAgSEAoIcHJpb3JpdHkYDCABKAUSEgoKcmVxdWVzdF9pZBgNIAEoCRI2ChBkZWxlZ2F0aW9uX3Njb3BlGA4gASgLMhwuY2Fwcm91dGUudjEuRGVsZWdhdGlvblNjb3BlEjgKBmxhYmVscxgPIAMoCzIoLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5MYWJlbHNFbnRyeRIOCgZkZXRhY2gYECABKAgSJgoFaW5wdXQYESABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EioKB3RpbWVvdXQYEiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFAoMbWF4X2F0dGVtcHRzGBMgASgFEhAKCHdvcmtmbG93GBQgASgJEi4KCnN0YXJ0X3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEjIKD2luaXRpYWxfYmFja29mZhgWIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIuCgttYXhfYmFja29mZhgXIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhI2CgVjb3N0cxgYIAMoCzInLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdC5Db3N0c0VudHJ5EhQKDGFmZmluaXR5X2tleRgZIAEoCRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBGiwKCkNvc3RzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4ASIzChBEaXNwYXRjaFJlc3BvbnNlEh8KBHRhc2sYASABKAsyES5jYXByb3V0ZS52MS5UYXNrImEKDkdldFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEisKCG1heF93YWl0GAMgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIjIKD0dldFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayKbAwoQTGlzdFRhc2tzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkSJQoFc3RhdGUYBCABKA4yFi5jYXByb3V0ZS52MS5UYXNrU3RhdGUSDQoFYWdlbnQYBSABKAkSEQoJcHJpbmNpcGFsGAYgASgJEjkKBmxhYmVscxgHIAMoCzIpLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QuTGFiZWxzRW50cnkSFAoMcm9vdF90YXNrX2lkGAggASgJEhIKCmNhcGFiaWxpdHkYCSABKAkSEgoKcmVxdWVzdF9pZBgKIAEoCRIuCgpzdGFydF90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIsCghlbmRfdGltZRgMIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJOChFMaXN0VGFza3NSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIjcKEUNhbmNlbFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJIjUKEkNhbmNlbFRhc2tSZXNwb25zZRIfCgR0YXNrGAEgASgLMhEuY2Fwcm91dGUudjEuVGFzayJiChBSZXRyeVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEhIKCnJlcXVlc3RfaWQYAyABKAkSFgoOdW5sZXNzX3JldHJpZWQYBCABKAgiNAoRUmV0cnlUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siagoXV2F0Y2hBc3NpZ25tZW50c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhIKCmFnZW50X25hbWUYAiABKAkSFwoPcmVnaXN0cmF0aW9uX2lkGAMgASgJEg8KB2JhdGNoZWQYBCABKAgi3gEKGFdhdGNoQXNzaWdubWVudHNSZXNwb25zZRIsCgRvcGVuGAEgASgLMhwuY2Fwcm91dGUudjEuT3BlbkFzc2lnbm1lbnRzSAASLQoKYXNzaWdubWVudBgCIAEoCzIXLmNhcHJvdXRlLnYxLkFzc2lnbm1lbnRIABItCgVlbmRlZBgDIAEoCzIcLmNhcHJvdXRlLnYxLkVuZGVkQXNzaWdubWVudEgAEi0KBWJhdGNoGAQgASgLMhwuY2Fwcm91dGUudjEuQXNzaWdubWVudEJhdGNoSABCBwoFZXZlbnQiJAoPT3BlbkFzc2lnbm1lbnRzEhEKCWxlYXNlX2lkcxgBIAMoCSJsCg9Bc3NpZ25tZW50QmF0Y2gSKwoFZW5kZWQYASADKAsyHC5jYXByb3V0ZS52MS5FbmRlZEFzc2lnbm1lbnQSLAoLYXNzaWdubWVudHMYAiADKAsyFy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50IsMECgpBc3NpZ25tZW50Eg8KB3Rhc2tfaWQYASABKAkSEAoIbGVhc2VfaWQYAiABKAkSJgoFaW5wdXQYAyABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EiEKBXJvdXRlGAQgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYBSADKAkSDwoHYXR0ZW1wdBgGIAEoBRImCgN0dGwYByABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJdGltZV9sZWZ0GAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEgwKBHNsb3QYCSABKAUSFQoNZmVuY2luZ190b2tlbhgKIAEoAxIzCgZsYWJlbHMYCyADKAsyIy5jYXByb3V0ZS52MS5Bc3NpZ25tZW50LkxhYmVsc0VudHJ5EhMKC3RyYWNlcGFyZW50GAwgASgJEhQKDG1heF9hdHRlbXB0cxgNIAEoBRIvCgtleHBpcmVfdGltZRgOIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMdGltZW91dF90aW1lGA8gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIrCgpjaGVja3BvaW50GBAgASgLMhcuZ29vZ2xlLnByb3RvYnVmLlN0cnVjdBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjMKD0VuZGVkQXNzaWdubWVudBIQCghsZWFzZV9pZBgBIAEoCRIOCgZyZWFzb24YAiABKAkipgIKE0NvbXBsZXRlVGFza1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJEikKBm91dHB1dBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3RIABIPCgVlcnJvchgEIAEoCUgAEg0KBWZpbmFsGAUgASgIEi4KC3JldHJ5X2FmdGVyGAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjgKBHVzZWQYByADKAsyKi5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0LlVzZWRFbnRyeRorCglVc2VkRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgBOgI4AUIICgZyZXN1bHQiNwoUQ29tcGxldGVUYXNrUmVzcG9uc2USHwoEdGFzaxgBIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2siOQoSRGVjbGluZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCghsZWFzZV9pZBgCIAEoCSIVChNEZWNsaW5lVGFza1Jlc3BvbnNlIlkKFEJhdGNoRGlzcGF0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIuCghyZXF1ZXN0cxgCIAMoCzIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdCJKChVCYXRjaERpc3BhdGNoUmVzcG9uc2USMQoHcmVzdWx0cxgBIAMoCzIgLmNhcHJvdXRlLnYxLkJhdGNoRGlzcGF0Y2hSZXN1bHQifAoTQmF0Y2hEaXNwYXRjaFJlc3VsdBIxCghyZXNwb25zZRgBIAEoCzIdLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2VIABIoCgVlcnJvchgCIAEoCzIXLmNhcHJvdXRlLnYxLkJhdGNoRXJyb3JIAEIICgZyZXN1bHQidQoYQmF0Y2hDb21wbGV0ZVRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIyCghyZXF1ZXN0cxgCIAMoCzIgLmNhcHJvdXRlLnYxLkNvbXBsZXRlVGFza1JlcXVlc3QSEgoKb21pdF90YXNrcxgDIAEoCCJSChlCYXRjaENvbXBsZXRlVGFza1Jlc3BvbnNlEjUKB3Jlc3VsdHMYASADKAsyJC5jYXByb3V0ZS52MS5CYXRjaENvbXBsZXRlVGFza1Jlc3VsdCKEAQoXQmF0Y2hDb21wbGV0ZVRhc2tSZXN1bHQSNQoIcmVzcG9uc2UYASABKAsyIS5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXNwb25zZUgAEigKBWVycm9yGAIgASgLMhcuY2Fwcm91dGUudjEuQmF0Y2hFcnJvckgAQggKBnJlc3VsdCJnChNXYXRjaFJlc3VsdHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0YXNrX2lkcxgCIAMoCRIrCghtYXhfd2FpdBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJSChRXYXRjaFJlc3VsdHNSZXNwb25zZRIgCgV0YXNrcxgBIAMoCzIRLmNhcHJvdXRlLnYxLlRhc2sSGAoQdW5rbm93bl90YXNrX2lkcxgCIAMoCSK/AQoXQXBwZW5kVGFza0V2ZW50c1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCGxlYXNlX2lkGAIgASgJEg4KBm9mZnNldBgDIAEoBRInCgZldmVudHMYBCADKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EisKCmNoZWNrcG9pbnQYBSABKAsyFy5nb29nbGUucHJvdG9idWYuU3RydWN0EhkKEWNoZWNrcG9pbnRfbnVtYmVyGAYgASgFIi8KGEFwcGVuZFRhc2tFdmVudHNSZXNwb25zZRITCgtldmVudF9jb3VudBgBIAEoBSJpChxCYXRjaEFwcGVuZFRhc2tFdmVudHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRI2CghyZXF1ZXN0cxgCIAMoCzIkLmNhcHJvdXRlLnYxLkFwcGVuZFRhc2tFdmVudHNSZXF1ZXN0IloKHUJhdGNoQXBwZW5kVGFza0V2ZW50c1Jlc3BvbnNlEjkKB3Jlc3VsdHMYASADKAsyKC5jYXByb3V0ZS52MS5CYXRjaEFwcGVuZFRhc2tFdmVudHNSZXN1bHQijAEKG0JhdGNoQXBwZW5kVGFza0V2ZW50c1Jlc3VsdBI5CghyZXNwb25zZRgBIAEoCzIlLmNhcHJvdXRlLnYxLkFwcGVuZFRhc2tFdmVudHNSZXNwb25zZUgAEigKBWVycm9yGAIgASgLMhcuY2Fwcm91dGUudjEuQmF0Y2hFcnJvckgAQggKBnJlc3VsdCJFChBXYXRjaFRhc2tSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIPCgd0YXNrX2lkGAIgASgJEg0KBWFmdGVyGAMgASgJIosBChFXYXRjaFRhc2tSZXNwb25zZRIOCgZjdXJzb3IYASABKAkSDwoHYXR0ZW1wdBgCIAEoBRIoCgVldmVudBgDIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3RIABIhCgR0YXNrGAQgASgLMhEuY2Fwcm91dGUudjEuVGFza0gAQggKBnVwZGF0ZSq8AQoJVGFza1N0YXRlEhoKFlRBU0tfU1RBVEVfVU5TUEVDSUZJRUQQABIVChFUQVNLX1NUQVRFX1FVRVVFRBABEhYKElRBU0tfU1RBVEVfUlVOTklORxACEhgKFFRBU0tfU1RBVEVfU1VDQ0VFREVEEAMSFQoRVEFTS19TVEFURV9GQUlMRUQQBBIYChRUQVNLX1NUQVRFX0NBTkNFTExFRBAFEhkKFVRBU0tfU1RBVEVfVU5ST1VUQUJMRRAGMskJCgtUYXNrU2VydmljZRJHCghEaXNwYXRjaBIcLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVxdWVzdBodLmNhcHJvdXRlLnYxLkRpc3BhdGNoUmVzcG9uc2USVgoNQmF0Y2hEaXNwYXRjaBIhLmNhcHJvdXRlLnYxLkJhdGNoRGlzcGF0Y2hSZXF1ZXN0GiIuY2Fwcm91dGUudjEuQmF0Y2hEaXNwYXRjaFJlc3BvbnNlEkkKB0dldFRhc2sSGy5jYXByb3V0ZS52MS5HZXRUYXNrUmVxdWVzdBocLmNhcHJvdXRlLnYxLkdldFRhc2tSZXNwb25zZSIDkAIBElUKDFdhdGNoUmVzdWx0cxIgLmNhcHJvdXRlLnYxLldhdGNoUmVzdWx0c1JlcXVlc3QaIS5jYXByb3V0ZS52MS5XYXRjaFJlc3VsdHNSZXNwb25zZTABEkwKCVdhdGNoVGFzaxIdLmNhcHJvdXRlLnYxLldhdGNoVGFza1JlcXVlc3QaHi5jYXByb3V0ZS52MS5XYXRjaFRhc2tSZXNwb25zZTABEk8KCUxpc3RUYXNrcxIdLmNhcHJvdXRlLnYxLkxpc3RUYXNrc1JlcXVlc3QaHi5jYXByb3V0ZS52MS5MaXN0VGFza3NSZXNwb25zZSIDkAIBEk0KCkNhbmNlbFRhc2sSHi5jYXByb3V0ZS52MS5DYW5jZWxUYXNrUmVxdWVzdBofLmNhcHJvdXRlLnYxLkNhbmNlbFRhc2tSZXNwb25zZRJKCglSZXRyeVRhc2sSHS5jYXByb3V0ZS52MS5SZXRyeVRhc2tSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuUmV0cnlUYXNrUmVzcG9uc2USYQoQV2F0Y2hBc3NpZ25tZW50cxIkLmNhcHJvdXRlLnYxLldhdGNoQXNzaWdubWVudHNSZXF1ZXN0GiUuY2Fwcm91dGUudjEuV2F0Y2hBc3NpZ25tZW50c1Jlc3BvbnNlMAESXwoQQXBwZW5kVGFza0V2ZW50cxIkLmNhcHJvdXRlLnYxLkFwcGVuZFRhc2tFdmVudHNSZXF1ZXN0GiUuY2Fwcm91dGUudjEuQXBwZW5kVGFza0V2ZW50c1Jlc3BvbnNlEm4KFUJhdGNoQXBwZW5kVGFza0V2ZW50cxIpLmNhcHJvdXRlLnYxLkJhdGNoQXBwZW5kVGFza0V2ZW50c1JlcXVlc3QaKi5jYXByb3V0ZS52MS5CYXRjaEFwcGVuZFRhc2tFdmVudHNSZXNwb25zZRJTCgxDb21wbGV0ZVRhc2sSIC5jYXByb3V0ZS52MS5Db21wbGV0ZVRhc2tSZXF1ZXN0GiEuY2Fwcm91dGUudjEuQ29tcGxldGVUYXNrUmVzcG9uc2USYgoRQmF0Y2hDb21wbGV0ZVRhc2sSJS5jYXByb3V0ZS52MS5CYXRjaENvbXBsZXRlVGFza1JlcXVlc3QaJi5jYXByb3V0ZS52MS5CYXRjaENvbXBsZXRlVGFza1Jlc3BvbnNlElAKC0RlY2xpbmVUYXNrEh8uY2Fwcm91dGUudjEuRGVjbGluZVRhc2tSZXF1ZXN0GiAuY2Fwcm91dGUudjEuRGVjbGluZVRhc2tSZXNwb25zZUJMCgtjYXByb3V0ZS52MUIJVGFza1Byb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_routing, file_google_protobuf_duration, file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * A piece of work, and what became of it.
@@ -1052,6 +1052,13 @@ export type Assignment = Message<"caproute.v1.Assignment"> & {
    * @generated from field: google.protobuf.Timestamp timeout_time = 15;
    */
   timeoutTime?: Timestamp | undefined;
+
+  /**
+   * The last checkpoint that an earlier attempt stored. Unset if there is none.
+   *
+   * @generated from field: google.protobuf.Struct checkpoint = 16;
+   */
+  checkpoint?: JsonObject | undefined;
 };
 
 /**
@@ -1472,6 +1479,261 @@ export const WatchResultsResponseSchema: GenMessage<WatchResultsResponse> = /*@_
   messageDesc(file_caproute_v1_task, 29);
 
 /**
+ * The request of AppendTaskEvents.
+ *
+ * @generated from message caproute.v1.AppendTaskEventsRequest
+ */
+export type AppendTaskEventsRequest = Message<"caproute.v1.AppendTaskEventsRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The attempt's lease. Required, and one that runs a task; else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string lease_id = 2;
+   */
+  leaseId: string;
+
+  /**
+   * How many events this attempt sent before these. Those that are stored already are passed over. Unset means 0.
+   * Negative: INVALID_ARGUMENT. More than are stored: FAILED_PRECONDITION.
+   *
+   * @generated from field: int32 offset = 3;
+   */
+  offset: number;
+
+  /**
+   * In order. Unset means none. One beyond the limits of a task's `input`: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated google.protobuf.Struct events = 4;
+   */
+  events: JsonObject[];
+
+  /**
+   * What the task's next attempt is given, in place of any earlier checkpoint. Unset means no change. Beyond the limits
+   * of a task's `input`: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Struct checkpoint = 5;
+   */
+  checkpoint?: JsonObject | undefined;
+
+  /**
+   * Counts this attempt's checkpoints from 1, so that a call which arrives late cannot bring back an older one. Unset
+   * means that the checkpoint counts as the newest. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 checkpoint_number = 6;
+   */
+  checkpointNumber: number;
+};
+
+/**
+ * Describes the message caproute.v1.AppendTaskEventsRequest.
+ * Use `create(AppendTaskEventsRequestSchema)` to create a new message.
+ */
+export const AppendTaskEventsRequestSchema: GenMessage<AppendTaskEventsRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 30);
+
+/**
+ * The response of AppendTaskEvents.
+ *
+ * @generated from message caproute.v1.AppendTaskEventsResponse
+ */
+export type AppendTaskEventsResponse = Message<"caproute.v1.AppendTaskEventsResponse"> & {
+  /**
+   * How many events the attempt has now, which is the next call's `offset`.
+   *
+   * @generated from field: int32 event_count = 1;
+   */
+  eventCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.AppendTaskEventsResponse.
+ * Use `create(AppendTaskEventsResponseSchema)` to create a new message.
+ */
+export const AppendTaskEventsResponseSchema: GenMessage<AppendTaskEventsResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 31);
+
+/**
+ * The request of BatchAppendTaskEvents.
+ *
+ * @generated from message caproute.v1.BatchAppendTaskEventsRequest
+ */
+export type BatchAppendTaskEventsRequest = Message<"caproute.v1.BatchAppendTaskEventsRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Unset means none. Over 1,000: INVALID_ARGUMENT. One with another namespace, or with the lease of an earlier one,
+   * gets that error as its result.
+   *
+   * @generated from field: repeated caproute.v1.AppendTaskEventsRequest requests = 2;
+   */
+  requests: AppendTaskEventsRequest[];
+};
+
+/**
+ * Describes the message caproute.v1.BatchAppendTaskEventsRequest.
+ * Use `create(BatchAppendTaskEventsRequestSchema)` to create a new message.
+ */
+export const BatchAppendTaskEventsRequestSchema: GenMessage<BatchAppendTaskEventsRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 32);
+
+/**
+ * The response of BatchAppendTaskEvents.
+ *
+ * @generated from message caproute.v1.BatchAppendTaskEventsResponse
+ */
+export type BatchAppendTaskEventsResponse = Message<"caproute.v1.BatchAppendTaskEventsResponse"> & {
+  /**
+   * One for each request, in order.
+   *
+   * @generated from field: repeated caproute.v1.BatchAppendTaskEventsResult results = 1;
+   */
+  results: BatchAppendTaskEventsResult[];
+};
+
+/**
+ * Describes the message caproute.v1.BatchAppendTaskEventsResponse.
+ * Use `create(BatchAppendTaskEventsResponseSchema)` to create a new message.
+ */
+export const BatchAppendTaskEventsResponseSchema: GenMessage<BatchAppendTaskEventsResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 33);
+
+/**
+ * What became of one request.
+ *
+ * @generated from message caproute.v1.BatchAppendTaskEventsResult
+ */
+export type BatchAppendTaskEventsResult = Message<"caproute.v1.BatchAppendTaskEventsResult"> & {
+  /**
+   * Exactly one is set.
+   *
+   * @generated from oneof caproute.v1.BatchAppendTaskEventsResult.result
+   */
+  result: {
+    /**
+     * What AppendTaskEvents would have answered.
+     *
+     * @generated from field: caproute.v1.AppendTaskEventsResponse response = 1;
+     */
+    value: AppendTaskEventsResponse;
+    case: "response";
+  } | {
+    /**
+     * How AppendTaskEvents would have failed.
+     *
+     * @generated from field: caproute.v1.BatchError error = 2;
+     */
+    value: BatchError;
+    case: "error";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message caproute.v1.BatchAppendTaskEventsResult.
+ * Use `create(BatchAppendTaskEventsResultSchema)` to create a new message.
+ */
+export const BatchAppendTaskEventsResultSchema: GenMessage<BatchAppendTaskEventsResult> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 34);
+
+/**
+ * The request of WatchTask.
+ *
+ * @generated from message caproute.v1.WatchTaskRequest
+ */
+export type WatchTaskRequest = Message<"caproute.v1.WatchTaskRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The task. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string task_id = 2;
+   */
+  taskId: string;
+
+  /**
+   * The `cursor` of the last message that was handled. After the ended task's, the stream ends with no message. Unset
+   * means from the task's beginning. Another task's, or any other text: INVALID_ARGUMENT.
+   *
+   * @generated from field: string after = 3;
+   */
+  after: string;
+};
+
+/**
+ * Describes the message caproute.v1.WatchTaskRequest.
+ * Use `create(WatchTaskRequestSchema)` to create a new message.
+ */
+export const WatchTaskRequestSchema: GenMessage<WatchTaskRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 35);
+
+/**
+ * One message of WatchTask.
+ *
+ * @generated from message caproute.v1.WatchTaskResponse
+ */
+export type WatchTaskResponse = Message<"caproute.v1.WatchTaskResponse"> & {
+  /**
+   * Where to resume after this message, on any replica.
+   *
+   * @generated from field: string cursor = 1;
+   */
+  cursor: string;
+
+  /**
+   * The attempt that it belongs to, from 1. For a task that is not running, how many it has had.
+   *
+   * @generated from field: int32 attempt = 2;
+   */
+  attempt: number;
+
+  /**
+   * Unset in a message that only shows that the stream lives, which comes after 10s of silence, and at once if there is
+   * nothing else to begin with.
+   *
+   * @generated from oneof caproute.v1.WatchTaskResponse.update
+   */
+  update: {
+    /**
+     * What the agent emitted.
+     *
+     * @generated from field: google.protobuf.Struct event = 3;
+     */
+    value: JsonObject;
+    case: "event";
+  } | {
+    /**
+     * The task has entered this state. Only the last, which has ended, has its input and output.
+     *
+     * @generated from field: caproute.v1.Task task = 4;
+     */
+    value: Task;
+    case: "task";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message caproute.v1.WatchTaskResponse.
+ * Use `create(WatchTaskResponseSchema)` to create a new message.
+ */
+export const WatchTaskResponseSchema: GenMessage<WatchTaskResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_task, 36);
+
+/**
  * Where a task stands. The last four are final.
  *
  * @generated from enum caproute.v1.TaskState
@@ -1582,6 +1844,18 @@ export const TaskService: GenService<{
     output: typeof WatchResultsResponseSchema;
   },
   /**
+   * Sends a task's events and changes of state in one order, from any replica, and ends after the ended task. After
+   * UNAVAILABLE, open it again with the last `cursor`. It fails as GetTask does, and whoever is not given a task's output
+   * is not given its events.
+   *
+   * @generated from rpc caproute.v1.TaskService.WatchTask
+   */
+  watchTask: {
+    methodKind: "server_streaming";
+    input: typeof WatchTaskRequestSchema;
+    output: typeof WatchTaskResponseSchema;
+  },
+  /**
    * Lists tasks, newest first, without their input and output.
    *
    * @generated from rpc caproute.v1.TaskService.ListTasks
@@ -1625,6 +1899,28 @@ export const TaskService: GenService<{
     methodKind: "server_streaming";
     input: typeof WatchAssignmentsRequestSchema;
     output: typeof WatchAssignmentsResponseSchema;
+  },
+  /**
+   * Stores events and a checkpoint under a running attempt: all of them, or none. Repeating it adds nothing.
+   * FAILED_PRECONDITION if the attempt is over or `offset` leaves a gap; RESOURCE_EXHAUSTED past 100,000 events or 16 MiB
+   * in one attempt; NOT_FOUND for someone else's lease.
+   *
+   * @generated from rpc caproute.v1.TaskService.AppendTaskEvents
+   */
+  appendTaskEvents: {
+    methodKind: "unary";
+    input: typeof AppendTaskEventsRequestSchema;
+    output: typeof AppendTaskEventsResponseSchema;
+  },
+  /**
+   * Does so for many attempts. One bad request spoils no other. INVALID_ARGUMENT for over 1,000.
+   *
+   * @generated from rpc caproute.v1.TaskService.BatchAppendTaskEvents
+   */
+  batchAppendTaskEvents: {
+    methodKind: "unary";
+    input: typeof BatchAppendTaskEventsRequestSchema;
+    output: typeof BatchAppendTaskEventsResponseSchema;
   },
   /**
    * Records an attempt's result and frees its slot. Repeating it is harmless, and the first result stands.
