@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { agentsCommand } from "./commands/agents.js";
 import { applyCommand } from "./commands/apply.js";
 import { approvalsCommand } from "./commands/approvals.js";
+import { bridgeCommand } from "./commands/bridge.js";
 import { connectionsCommand } from "./commands/connections.js";
 import { decisionsCommand } from "./commands/decisions.js";
 import { deliveriesCommand } from "./commands/deliveries.js";
@@ -38,6 +39,7 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   applyCommand,
   exportCommand,
   importCommand,
+  bridgeCommand,
   agentsCommand,
   leaseCommand,
   renewCommand,

@@ -1,18 +1,42 @@
 import { resolve } from "node:path";
 import { Command, Option } from "commander";
 import { readText, type TextFile } from "../../files/text.js";
+import {
+  addCredentialOptions,
+  type CredentialFlags,
+  httpUrlOf,
+  isUrl,
+  type Target,
+  targetOf,
+} from "../bridge/credentials.js";
 import { readA2aCards } from "../imports/a2a.js";
 import { type Import, importAgents } from "../imports/agents.js";
 import { importLegacy, type LegacyOptions } from "../imports/legacy.js";
 import { readMcpTools } from "../imports/mcp.js";
 import { examples, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
+import { messageOf } from "../shared/failure.js";
 import { addPlanOptions, type PlanOptions } from "../shared/plan.js";
 
-async function readSources(files: readonly string[]): Promise<TextFile[]> {
+/** What an address holds, in the form of a file. The protocols' packages are loaded only here. */
+const FETCHERS = {
+  mcp: async (target: Target) => (await import("../bridge/mcp.js")).fetchTools(target),
+  a2a: async (target: Target) => (await import("../bridge/a2a-card.js")).fetchCard(target),
+};
+
+async function fetchText(protocol: keyof typeof FETCHERS, target: Target): Promise<TextFile> {
+  const file = target.url.origin + target.url.pathname;
+  try {
+    return { file, text: JSON.stringify(await FETCHERS[protocol](target)), warnings: [] };
+  } catch (error) {
+    throw new Error(`${file}: ${target.redact(messageOf(error)).slice(0, 1_000)}`);
+  }
+}
+
+async function readSources(files: readonly string[], read = readText): Promise<TextFile[]> {
   const sources: TextFile[] = [];
   // Overlapping globs name a file twice.
-  for (const file of new Map(files.map((path) => [resolve(path), path])).values()) sources.push(await readText(file));
+  for (const file of new Map(files.map((path) => [resolve(path), path])).values()) sources.push(await read(file));
   return sources;
 }
 
@@ -33,11 +57,20 @@ function legacyCommand(): Command {
     );
 }
 
-function importKind<Options>(name: string, read: (sources: TextFile[], options: Options) => Import): Command {
-  return addPlanOptions(new Command(name))
-    .argument("<file...>", "JSON files, or - for standard input")
-    .action(async (files: string[], options: Options & PlanOptions, command: Command) => {
-      await importAgents(connect(command), read(await readSources(files), options), options);
+function importKind<Options>(
+  protocol: keyof typeof FETCHERS,
+  read: (sources: TextFile[], options: Options) => Import,
+): Command {
+  return addCredentialOptions(addPlanOptions(new Command(protocol)), protocol)
+    .argument("<source...>", "JSON files, - for standard input, or the URL of a running server")
+    .action(async (given: string[], options: Options & PlanOptions & CredentialFlags, command: Command) => {
+      const origins = new Set(given.filter(isUrl).map((address) => httpUrlOf(address).origin));
+      if ((options.bearerEnv || options.headerEnv) && origins.size !== 1)
+        throw new Error(`headers are for the URLs of one origin, but ${origins.size} origins were given`);
+      const sources = await readSources(given, (source) =>
+        isUrl(source) ? fetchText(protocol, targetOf(source, options)) : readText(source),
+      );
+      await importAgents(connect(command), read(sources, options), options);
     });
 }
 

@@ -122,7 +122,8 @@ function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: numbe
   };
 }
 
-export function connect(command: Command): Connection {
+/** Where the shared options point, and as whom. */
+export function accessOf(command: Command): Target {
   const options = command.optsWithGlobals<ClientOptions>();
   const baseUrl = baseUrlOf(options.server);
   if (options.namespace?.trim() === "" && command.getOptionValueSourceWithGlobals("namespace") === "cli") {
@@ -133,12 +134,16 @@ export function connect(command: Command): Connection {
     throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");
   }
   const ca = options.ca ? readCa(options.ca, baseUrl) : undefined;
-  const namespace = options.namespace ?? "";
+  return { baseUrl, namespace: options.namespace ?? "", token: token || undefined, ca };
+}
+
+export function connect(command: Command): Connection {
+  const { json = false, callTimeout } = command.optsWithGlobals<ClientOptions>();
+  const target = accessOf(command);
   return {
-    namespace,
-    json: options.json ?? false,
-    baseUrl,
-    client: (service, waitMs = 0) =>
-      createClient(service, transportTo({ baseUrl, namespace, token, ca }, options.callTimeout + waitMs)),
+    namespace: target.namespace,
+    json,
+    baseUrl: target.baseUrl,
+    client: (service, waitMs = 0) => createClient(service, transportTo(target, callTimeout + waitMs)),
   };
 }
