@@ -15,6 +15,7 @@ import { migration as migration0013 } from "./0013-quotas-and-preferences.js";
 import { migration as migration0014 } from "./0014-cheaper-writes.js";
 import { migration as migration0015 } from "./0015-capability-details.js";
 import { migration as migration0016 } from "./0016-task-events.js";
+import { migration as migration0017 } from "./0017-endpoint-binding.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -34,4 +35,5 @@ export const migrationsList = [
   migration0014,
   migration0015,
   migration0016,
+  migration0017,
 ];

@@ -37,6 +37,8 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.Agent.stream_closed": "Read-only. True from when its last assignment stream closed until it opens another. It gets no tasks meanwhile.",
   "caproute.v1.Agent.stuck_handler_count": "Read-only. How many slots it reports as taken by work that has not stopped although its lease has ended.",
   "caproute.v1.Agent.capability_details": "What its capabilities do and take, sorted by capability. No decision reads them. A list replaces the stored one. Unset means none in RegisterAgent; elsewhere it keeps the stored details of the capabilities that are still declared, so to remove them all, send one entry with only its `capability`. An entry for a capability that is not declared is dropped with a warning. Two for one capability, or over 1 MiB together: INVALID_ARGUMENT.",
+  "caproute.v1.Agent.endpoint_binding": "How `endpoint` is spoken to, as an A2A card names it: `JSONRPC`, `HTTP+JSON` or `GRPC`. Unset means none. Over 255 characters: INVALID_ARGUMENT.",
+  "caproute.v1.Agent.endpoint_tenant": "The tenant that a request to `endpoint` must name, as in an A2A card. Unset means none. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.CapabilityDetail": "What one capability does and takes, for people, models and MCP or A2A clients.",
   "caproute.v1.CapabilityDetail.capability": "One of the agent's patterns. Required, else INVALID_ARGUMENT.",
   "caproute.v1.CapabilityDetail.description": "What it does, and when to use it. Unset means none.",

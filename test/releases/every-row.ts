@@ -36,6 +36,8 @@ async function putFleet(admin: Fleet): Promise<Keepsakes["registration"]> {
         description: AWKWARD,
         version: "1.2",
         endpoint: "https://solo.test",
+        endpointBinding: "HTTP+JSON",
+        endpointTenant: "acme",
       },
       { name: "planner", capabilities: ["skill:plan"], capacity: 9, acceptsTasks: true, credentials: ["key"] },
       { name: "worker", capabilities: ["job:*", "report:*"], capacity: 99, acceptsTasks: true },

@@ -21,7 +21,7 @@ function parsed(input: JsonObject): Message {
   const { data, error } = INPUT.safeParse(input);
   if (!data) throw refuse(error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; "));
   const { text, message: given, ...stated } = data;
-  if ((text === undefined) === (given === undefined)) throw refuse(`it has ${given ? "both" : "neither"}`);
+  if (text === undefined && given === undefined) throw refuse("it has neither");
   // The SDK would drop a file of A2A 0.3 without a word.
   const odd = given?.parts.findIndex((part) =>
     ["text", "raw", "url", "data"].every((key) => (part[key] ?? null) === null),

@@ -95,7 +95,7 @@ export function importCommand(): Command {
         .summary("A2A agent cards, an agent each")
         .description(
           "Makes an agent from each A2A card (0.x or 1.0), named by the slug of the card's name, " +
-            "with its endpoint and the pattern skill:ID for each skill.",
+            "with its endpoint, binding and tenant, and the pattern skill:ID for each skill.",
         )
         .option("--agent <name>", "another name for the agent of a single card", parseName)
         .addHelpText("after", examples("import a2a cards/*.json --dry-run", "import a2a card.json --agent planner-eu")),

@@ -2,7 +2,8 @@ import { slugOf } from "../../core/slug.js";
 import { readJson } from "../../files/json.js";
 import { faultAt, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
-import { childOf, type Tree, textOf } from "../../files/tree.js";
+import { childOf, jsonOfTree, type Tree, textOf } from "../../files/tree.js";
+import { interfacesOf } from "./a2a-interfaces.js";
 import { describedEntries, type Import, type ImportedAgent } from "./agents.js";
 import { SKILL_PREFIX, skillCapability } from "./capabilities.js";
 
@@ -30,6 +31,8 @@ function readCard(card: Tree, givenName: string | undefined, warnings: string[])
   const written = { endpoint, description: childOf(card, "description"), version: childOf(card, "version") };
   const stated = Object.entries(written).flatMap(([field, tree]) => (tree && textOf(tree) ? [{ field, tree }] : []));
   const fields = Object.fromEntries(stated.map(({ field, tree }) => [field, textOf(tree)]));
+  const reached = interfacesOf(jsonOfTree(card)).find(({ url }) => url === fields.endpoint);
+  if (reached) Object.assign(fields, { endpointBinding: reached.protocolBinding, endpointTenant: reached.tenant });
   const fieldPlaces = new Map(stated.map(({ field, tree }) => [field, tree.place]));
   const described = describedEntries(
     skills.items,

@@ -17,7 +17,7 @@ export interface ImportedAgent {
   readonly prefix: string;
   readonly patterns: ReadonlyMap<string, Place>;
   readonly details: readonly Described[];
-  readonly fields: Partial<Pick<Agent, "description" | "version" | "endpoint">>;
+  readonly fields: Partial<Pick<Agent, "description" | "version" | "endpoint" | "endpointBinding" | "endpointTenant">>;
   readonly fieldPlaces?: ReadonlyMap<string, Place>;
 }
 

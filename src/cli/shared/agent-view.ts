@@ -69,6 +69,8 @@ export function printAgent(agent: Agent): void {
     Description: agent.description,
     Version: agent.version,
     Endpoint: agent.endpoint,
+    Binding: agent.endpointBinding,
+    Tenant: agent.endpointTenant,
     Source: enumWord(AgentSourceSchema, agent.source),
     State: stateOf(agent),
     "Offline since": timeText(agent.offlineTime),

@@ -35,6 +35,8 @@ function agentEntry(agent: Agent): object {
     description,
     version,
     endpoint,
+    endpoint_binding: agent.endpointBinding,
+    endpoint_tenant: agent.endpointTenant,
     capacity,
     accepts_tasks: acceptsTasks,
     credentials,

@@ -10,18 +10,25 @@ import { agentNotFound } from "../routing/route.js";
 import { quote } from "../words.js";
 import { putIfRoom } from "./room.js";
 
+/** Few agents have these. */
+export const ENDPOINT_FIELDS = ["endpointBinding", "endpointTenant"] as const;
+type EndpointField = (typeof ENDPOINT_FIELDS)[number];
+
 /** The fields that an agent's owner writes. */
 export const DECLARED_FIELDS = [
   "description",
   "version",
   "endpoint",
+  ...ENDPOINT_FIELDS,
   "capabilities",
   "capacity",
   "acceptsTasks",
   "credentials",
 ] as const;
 
-export interface Declaration extends Pick<AgentRow, "name" | (typeof DECLARED_FIELDS)[number]> {
+export interface Declaration
+  extends Pick<AgentRow, "name" | Exclude<(typeof DECLARED_FIELDS)[number], EndpointField>>,
+    Partial<Pick<AgentRow, EndpointField>> {
   readonly group: string | undefined;
   /** Unset keeps an operator's agent's, since a client may not know of them. Code always states all that it has. */
   readonly details?: readonly Detail[] | undefined;
@@ -85,6 +92,8 @@ export function declaredRow(
       streamClosed: false,
       disabled: false,
       draining: false,
+      endpointBinding: "",
+      endpointTenant: "",
       ...WELL,
       ...declaration,
       details,

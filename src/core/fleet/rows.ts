@@ -18,6 +18,8 @@ export interface AgentRow {
   readonly description: string;
   readonly version: string;
   readonly endpoint: string;
+  readonly endpointBinding: string;
+  readonly endpointTenant: string;
   /** Normalised and sorted. */
   readonly capabilities: readonly string[];
   /** Sorted by capability, and null if there are none. No decision reads them. */

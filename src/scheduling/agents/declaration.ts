@@ -4,7 +4,7 @@ import { checkExpected, type Expected } from "../../api/resource/etag.js";
 import { checkClean, flawIn } from "../../core/capability/clean.js";
 import { canonical, normaliseList, normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings } from "../../core/capability/warnings.js";
-import { DECLARED_FIELDS, type Declaration, putAgent } from "../../core/commands/put-agent.js";
+import { DECLARED_FIELDS, type Declaration, ENDPOINT_FIELDS, putAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import { lengthOfAll } from "../../core/fleet/details.js";
 import type { Draft } from "../../core/fleet/draft.js";
@@ -25,6 +25,8 @@ export function declarationOf(agent: AgentMessage, field: string, limits: Limits
     description: boundedText(agent.description, `${field}.description`, 4_096),
     version: boundedText(agent.version, `${field}.version`, 255),
     endpoint: boundedText(agent.endpoint, `${field}.endpoint`, 2_048),
+    endpointBinding: boundedText(agent.endpointBinding, `${field}.endpoint_binding`, 255),
+    endpointTenant: boundedText(agent.endpointTenant, `${field}.endpoint_tenant`, 255),
     capabilities: normalisePatterns(agent.capabilities, `${field}.capabilities`, limits.patternsPerAgent),
     capacity: boundedNumber(agent.capacity ?? 1, `${field}.capacity`, 1, limits.slotsPerAgent),
     acceptsTasks: agent.acceptsTasks,
@@ -62,9 +64,11 @@ export function checkCleanAgent({ agents, index }: Fleet, agent: AgentMessage, f
 }
 
 export function etagOf(row: AgentRow): string {
+  // An agent without these keeps the etag that it had before they existed.
+  const left: readonly string[] = row.endpointBinding || row.endpointTenant ? [] : ENDPOINT_FIELDS;
   return digestOf([
     row.group,
-    ...DECLARED_FIELDS.map((field) => row[field]),
+    ...DECLARED_FIELDS.filter((field) => !left.includes(field)).map((field) => row[field]),
     ...(row.details ?? []).map(({ digest }) => digest),
   ]);
 }

@@ -36,6 +36,8 @@ export function agentMessage(
     description: row.description,
     version: row.version,
     endpoint: row.endpoint,
+    endpointBinding: row.endpointBinding,
+    endpointTenant: row.endpointTenant,
     capabilities: [...row.capabilities],
     capabilityDetails: withDetails && row.details ? row.details.map(detailMessage) : [],
     capacity: row.capacity,

@@ -198,6 +198,8 @@ export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities"
     description: text(),
     version: text(),
     endpoint: text(),
+    endpointBinding: { ...text(), default: "" },
+    endpointTenant: { ...text(), default: "" },
     details: optional(json()),
     capacity: integer(),
     acceptsTasks: flag(),
