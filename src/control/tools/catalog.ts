@@ -17,7 +17,7 @@ const TOOLS: readonly Tool[] = [
 ];
 
 const AUDIENCES: Record<Tool["audience"], (caller: Caller) => boolean> = {
-  routers: ({ role }) => role === "AGENT" || role === "ADMIN",
+  routers: ({ role }) => role !== "VIEWER",
   builders: ({ role, builder }) => role === "AGENT" && builder === true,
 };
 

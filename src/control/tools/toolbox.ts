@@ -20,8 +20,16 @@ export interface OfferedTool extends Pick<Tool, "name" | "description" | "schema
   call(values: JsonObject): Promise<JsonObject>;
 }
 
-/** Authenticates a request, and has `serve` answer it with its caller's tools. */
-export type Toolbox = (exchange: Exchange, serve: (tools: OfferedTool[]) => Promise<object>) => Promise<object>;
+/** What one caller is offered. */
+export interface Offer {
+  readonly call: Call;
+  readonly tools: readonly OfferedTool[];
+  /** Whether the capabilities that it may use are tools too. An agent's would have no place for its lease. */
+  readonly withCapabilities: boolean;
+}
+
+/** Authenticates a request in the namespace that it states, if any, and has `serve` answer it. */
+export type Toolbox = (exchange: Exchange, namespace: string, serve: (offer: Offer) => Promise<object>) => Promise<object>;
 
 async function callTool(context: ToolContext, tool: Tool, values: JsonObject, call: Call): Promise<JsonObject> {
   checkStorableJson(values);
@@ -50,14 +58,13 @@ async function fittingResult(context: ToolContext, tool: Tool, values: JsonObjec
 
 export function createToolbox(base: Context, endpoints: readonly Endpoint[]): Toolbox {
   const context: ToolContext = { ...base, endpoints, readApproval: approvalReader(base) };
-  return async (outer, serve) => {
+  return async (outer, namespace, serve) => {
     const pass = await context.callers.authenticate(outer.header("authorization"));
     const { caller } = pass;
     return pass.run(outer, (exchange) => {
-      const call = { namespace: namespaceOf("", caller), caller, exchange };
-      return serve(
-        toolsOf(caller).map((tool) => ({ ...tool, call: (values) => fittingResult(context, tool, values, call) })),
-      );
+      const call = { namespace: namespaceOf(namespace, caller), caller, exchange };
+      const tools = toolsOf(caller).map((tool): OfferedTool => ({ ...tool, call: (values) => fittingResult(context, tool, values, call) }));
+      return serve({ call, tools, withCapabilities: caller.role === "CALLER" || caller.role === "ADMIN" });
     });
   };
 }

@@ -16,22 +16,21 @@ import { detailMessage, shortened } from "./details.js";
 import { speaksBefore } from "./roster.js";
 
 /** Only agents that the principal may use have a say, so a hidden group's words are never shown. */
-function* usableDetails(
-  { agents, policy }: Fleet,
-  principal: string,
-  isWanted: (capability: string) => boolean,
-): Sliced<Detail[]> {
+function* usableDetails({ agents, index, policy }: Fleet, principal: string, pattern: string): Sliced<Detail[]> {
+  const isExact = !pattern.includes("*");
+  const isWanted = isExact ? (capability: string) => capability === pattern : compile(pattern);
   const chosen = new Map<string, { agent: Agent; detail: Detail }>();
-  for (const agent of agents.byName.values()) {
+  // Each call of an MCP tool looks one capability up.
+  for (const agent of isExact ? (index.get(pattern)?.value.agents ?? []) : agents.byName.values()) {
     yield;
-    if (!agent.row.details || !agent.row.acceptsTasks || agent.disabled) continue;
-    for (const detail of agent.row.details) {
+    const { details, acceptsTasks } = agent.row;
+    if (!details || !acceptsTasks || agent.disabled) continue;
+    for (const detail of isExact ? details.filter(({ capability }) => isWanted(capability)) : details) {
       yield;
       const { capability } = detail;
       const rival = chosen.get(capability)?.agent;
       if ((rival && !speaksBefore(agent, rival)) || capability.includes("*") || !isWanted(capability)) continue;
-      if (policy.decidingRule(principal, capability, agent.group)?.effect === "ALLOW")
-        chosen.set(capability, { agent, detail });
+      if (policy.decidingRule(principal, capability, agent.group)?.effect === "ALLOW") chosen.set(capability, { agent, detail });
     }
   }
   return Array.from(chosen.values(), ({ detail }) => detail);
@@ -44,10 +43,10 @@ export function capabilityHandlers({ engine }: Context) {
       handle(request, call) {
         const pager = pagerOf(request, "capabilities");
         const { principal } = bareRoute(call.caller.role === "AGENT" ? "" : request.principal, call);
-        const isWanted = compile(ifSet(request.pattern, "pattern", normalisePattern) ?? "*");
+        const pattern = ifSet(request.pattern, "pattern", normalisePattern) ?? "*";
         return readInParts({ engine }, call, function* (fleet) {
           const found = yield* pager.search(
-            yield* usableDetails(fleet, principal, isWanted),
+            yield* usableDetails(fleet, principal, pattern),
             ({ capability }) => capability,
           );
           const { items, nextPageToken } = shortened(found, lengthOf, ({ capability }) => pager.tokenAfter(capability));

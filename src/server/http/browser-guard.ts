@@ -9,10 +9,11 @@ const LOOPBACK = new BlockList();
 LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
-const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate", NAMESPACE_HEADER].join(
-  ", ",
-);
-const EXPOSED_HEADERS = cors.exposedHeaders.join(", ");
+const MCP_HEADERS = ["Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name", "Mcp-Session-Id"];
+const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate", NAMESPACE_HEADER, ...MCP_HEADERS].join(", ");
+const EXPOSED_HEADERS = [...cors.exposedHeaders, "Mcp-Session-Id"].join(", ");
+/** A tool's schema can have MCP clients copy arguments into headers of these names. */
+const MCP_PARAMETER = /\bmcp-param-[\w-]+/gi;
 
 export interface BrowserPolicy {
   /** The origins, beside the server's own, whose pages may call it. */
@@ -72,9 +73,10 @@ export function guardAgainstPages(request: IncomingMessage, response: ServerResp
   response.setHeader("access-control-allow-origin", origin);
   response.setHeader("access-control-expose-headers", EXPOSED_HEADERS);
   if (request.method !== "OPTIONS") return false;
+  const parameters = request.headers["access-control-request-headers"]?.match(MCP_PARAMETER) ?? [];
   response.writeHead(204, {
     "access-control-allow-methods": cors.allowedMethods.join(", "),
-    "access-control-allow-headers": ALLOWED_HEADERS,
+    "access-control-allow-headers": [ALLOWED_HEADERS, ...parameters].join(", "),
     "access-control-max-age": "7200",
   });
   response.end();

@@ -1,55 +1,136 @@
-import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
-import { type CallToolResult, createMcpHandler, McpServer } from "@modelcontextprotocol/server";
-import type { OfferedTool } from "../../control/tools/toolbox.js";
+import { randomUUID } from "node:crypto";
+import type { JsonObject } from "@bufbuild/protobuf";
+import { durationFromMs } from "@bufbuild/protobuf/wkt";
+import {
+  type CallToolRequest,
+  type CallToolResult,
+  createMcpHandler,
+  type ListToolsResult,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  type ServerContext,
+  type Tool,
+} from "@modelcontextprotocol/server";
+import type { Offer } from "../../control/tools/toolbox.js";
+import { STATUS } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
 import { toFailure } from "../shared/failure.js";
+import { abandonTask, dispatchToFollow, followTask } from "../shared/follow-task.js";
+import type { LocalCalls } from "../shared/local-calls.js";
 import type { Pipeline } from "../shared/pipeline.js";
+import { cancelCall, labelsOfCall, SESSION_HEADER } from "./cancellation.js";
+import { capabilityTools } from "./capability-tools.js";
+import type { Outlet } from "./outlet.js";
+import { errorResult, jsonResult, progressReader, taskResult } from "./results.js";
 
 const IDENTITY = { name: "caproute", version: "1" };
 
-export interface McpAnswer {
-  readonly status: number;
-  readonly headers: Record<string, string>;
-  readonly body: Buffer;
+/** One request's caller, and what it is answered with. */
+export interface Asking {
+  readonly offer: Offer;
+  readonly calls: LocalCalls;
+  readonly pipeline: Pipeline;
+  readonly outlet: Outlet;
+  /** How long a tool's task may be queued. */
+  readonly maxWaitMs: number;
 }
 
-/** A refusal is a result and not a protocol error, so that the model reads it and can correct itself. */
-async function resultOf(tool: OfferedTool, values: JsonObject, pipeline: Pipeline): Promise<CallToolResult> {
+function refusalText({ pipeline }: Asking, error: unknown): string {
+  const { info, message } = toFailure(pipeline.reject(error, "Mcp"));
+  // The RPCs nest the fields that tools take at the top.
+  return `${info.reason}: ${message.replace(/^(schedule|subscription|connection)\.(?=[a-z])/, "")}`;
+}
+
+function capabilitiesOf({ offer, calls }: Asking) {
+  const reserved = offer.tools.map(({ name }) => name);
+  return offer.withCapabilities ? capabilityTools(calls, offer.call.namespace, reserved) : undefined;
+}
+
+async function listTools(asking: Asking, cursor = ""): Promise<ListToolsResult> {
+  const own = (cursor === "" ? asking.offer.tools : []).map(({ name, description, schema, hints }) => {
+    const inputSchema = schema["~standard"].jsonSchema.input({ target: "draft-2020-12" }) as Tool["inputSchema"];
+    return { name, description, inputSchema, annotations: hints };
+  });
   try {
-    const structuredContent = await tool.call(values);
-    return { content: [{ type: "text", text: JSON.stringify(structuredContent) }], structuredContent };
+    const page = await capabilitiesOf(asking)?.page(cursor);
+    return { ...page, tools: [...own, ...(page?.tools ?? [])] };
   } catch (error) {
-    const { info, message } = toFailure(pipeline.reject(error, tool.name));
-    // The RPCs nest the fields that tools take at the top.
-    const text = `${info.reason}: ${message.replace(/^(schedule|subscription|connection)\.(?=[a-z])/, "")}`;
-    return { content: [{ type: "text", text }], isError: true };
+    const rejection = asking.pipeline.reject(error, "Mcp");
+    if (rejection.code !== STATUS.INVALID_ARGUMENT)
+      throw new ProtocolError(ProtocolErrorCode.InternalError, refusalText(asking, rejection));
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, "cursor is not from this list; send the last page's nextCursor");
   }
 }
 
-function serverOf(tools: readonly OfferedTool[], pipeline: Pipeline): McpServer {
-  const server = new McpServer(IDENTITY, { capabilities: { tools: { listChanged: false } } });
-  for (const tool of tools) {
-    const { name, description, schema: inputSchema, hints: annotations } = tool;
-    server.registerTool(name, { description, inputSchema, annotations }, (values) =>
-      resultOf(tool, values as JsonObject, pipeline),
-    );
+async function runTask(asking: Asking, capability: string, input: JsonObject, { mcpReq }: ServerContext): Promise<CallToolResult> {
+  const { calls, outlet } = asking;
+  const { namespace } = asking.offer.call;
+  let task = await dispatchToFollow(calls, {
+    namespace,
+    requiredCapabilities: [capability],
+    input,
+    labels: labelsOfCall(calls, mcpReq.id),
+    maxWait: durationFromMs(asking.maxWaitMs),
+  });
+  const address = { namespace, taskId: task.taskId };
+  const progressToken = mcpReq._meta?.progressToken;
+  const progressOf = progressReader();
+  try {
+    for await (const update of followTask(calls, address)) {
+      task = update.task ?? task;
+      if (!update.event || progressToken === undefined) continue;
+      await mcpReq.notify({ method: "notifications/progress", params: { progressToken, ...progressOf(update.event) } });
+      await outlet.drained(calls.exchange.signal);
+    }
+    return taskResult(task);
+  } catch (error) {
+    // A call cannot be resumed, so nobody would get the result.
+    const fate = (await abandonTask(calls, address)) ? "has ended or was cancelled" : "may still run";
+    if (calls.exchange.cancelled) return errorResult(`CALL_CANCELLED: task ${task.taskId} ${fate}`);
+    return errorResult(`${refusalText(asking, error)} (task ${task.taskId} ${fate})`);
   }
-  return server;
+}
+
+async function callTool(asking: Asking, { params }: CallToolRequest, context: ServerContext): Promise<CallToolResult> {
+  const values = (params.arguments ?? {}) as JsonObject;
+  try {
+    const own = asking.offer.tools.find(({ name }) => name === params.name);
+    if (own) return jsonResult(await own.call(values));
+    const capability = await capabilitiesOf(asking)?.find(params.name);
+    if (capability !== undefined) return await runTask(asking, capability, values, context);
+  } catch (error) {
+    return errorResult(refusalText(asking, error));
+  }
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Tool ${quote(params.name)} not found among those that you may use`);
 }
 
 /** Answers one message with a server of its own, so that nothing is kept between requests or shared between callers. */
-export async function answerMcp(
-  request: Request,
-  parsedBody: JsonValue,
-  tools: readonly OfferedTool[],
-  pipeline: Pipeline,
-): Promise<McpAnswer> {
-  // A token's tools never change, so a stream of notifications would only hold a place.
-  const handler = createMcpHandler(() => serverOf(tools, pipeline), { maxSubscriptions: 0, keepAliveMs: 0 });
+export async function answerMcp(request: Request, message: JsonObject, asking: Asking): Promise<void> {
+  let calling: Promise<unknown> | undefined;
+  function serverOf(): Server {
+    const server = new Server(IDENTITY, { capabilities: { tools: { listChanged: false } } });
+    server.setRequestHandler("tools/list", ({ params }) => listTools(asking, params?.cursor));
+    server.setRequestHandler("tools/call", async (call, context) => {
+      const result = callTool(asking, call, context);
+      calling = result.catch(() => {});
+      return server.projectCallToolResult(await result, undefined);
+    });
+    return server;
+  }
+
+  if (message.method === "notifications/cancelled" && asking.offer.withCapabilities)
+    await cancelCall(asking.calls, asking.offer.call.namespace, (message.params as JsonObject | null)?.requestId);
+  // A call is a stream from its start, so that keepalives hold it open through proxies.
+  const responseMode = message.method === "tools/call" ? "sse" : "auto";
+  const handler = createMcpHandler(serverOf, { maxSubscriptions: 0, responseMode });
   try {
-    const response = await handler.fetch(request, { parsedBody });
-    const body = Buffer.from(await response.arrayBuffer());
-    return { status: response.status, headers: Object.fromEntries(response.headers), body };
+    const response = await handler.fetch(request, { parsedBody: message });
+    if (message.method === "initialize" && response.ok) response.headers.set(SESSION_HEADER, randomUUID());
+    await asking.outlet.send(response);
   } finally {
+    // The call keeps its place until it has cancelled its task.
+    await calling;
     await handler.close();
   }
 }

@@ -1,46 +1,78 @@
-import type { IncomingMessage } from "node:http";
-import { type JsonValue, toJson } from "@bufbuild/protobuf";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { type JsonObject, toJson } from "@bufbuild/protobuf";
 import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
 import { universalRequestFromNodeRequest } from "@connectrpc/connect-node";
-import type { Exchange } from "../../api/endpoint.js";
 import type { Toolbox } from "../../control/tools/toolbox.js";
-import { Rejection } from "../../core/rejection.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import { traceparentOf } from "../../scheduling/leases/traceparent.js";
 import { decodeAhead } from "../http/connect-body.js";
 import { HttpExchange } from "../http/exchange.js";
 import { inPlace } from "../http/place.js";
 import { sendProblem } from "../http/problem.js";
 import type { Route } from "../http/route.js";
+import { toFailure } from "../shared/failure.js";
+import { localCalls } from "../shared/local-calls.js";
+import { shareName } from "../shared/reception.js";
 import type { Site } from "../shared/site.js";
-import type { McpAnswer } from "./protocol.js";
+import { outletOf } from "./outlet.js";
 
 const PATH = "/mcp";
+const [PARSE_ERROR, INVALID_REQUEST] = [-32700, -32600];
+/** Below the minute after which clients commonly give up, so that they hear why a task could not start. */
+const DEFAULT_WAIT_SECONDS = 30;
+const MOST_WAIT_SECONDS = 86_400;
 
-function messageOf(body: Value): JsonValue {
+function messageOf(body: Value): JsonObject {
   // A batch would be many calls in one place in flight.
   if (body.kind.case !== "structValue")
     throw new Rejection("MALFORMED_REQUEST", "the request is not a JSON object; send one JSON-RPC message at a time");
   try {
-    return toJson(ValueSchema, body);
+    return toJson(ValueSchema, body) as JsonObject;
   } catch {
     throw new Rejection("MALFORMED_REQUEST", "the request holds a number that is out of range; send it as text");
   }
 }
 
-/** Serves MCP without sessions. The library and the tools are loaded by the first request, since many servers get none. */
+/** A stock client can be given a URL and little else. */
+function settingsIn({ searchParams }: URL): { namespace: string; maxWaitMs: number } {
+  const wait = searchParams.get("queue_seconds") ?? String(DEFAULT_WAIT_SECONDS);
+  if (!/^\d+$/.test(wait) || Number(wait) > MOST_WAIT_SECONDS)
+    throw invalid("queue_seconds", `is ${quote(wait)}; give a whole number from 0 to ${MOST_WAIT_SECONDS}`);
+  return { namespace: searchParams.get("namespace") ?? "", maxWaitMs: 1_000 * Number(wait) };
+}
+
+function traceparentIn({ params }: JsonObject): string | undefined {
+  const stated = (params as { _meta?: { traceparent?: unknown } } | null | undefined)?._meta?.traceparent;
+  return typeof stated === "string" ? traceparentOf(stated) : undefined;
+}
+
+function sendRpcError(outgoing: ServerResponse, code: number, rejection: Rejection): void {
+  const { message, info } = toFailure(rejection);
+  outgoing.writeHead(400, { "content-type": "application/json" });
+  outgoing.end(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code, message, data: { reason: info.reason } } }));
+}
+
+/** Serves MCP and keeps no sessions. The library and the tools are loaded by the first request, since many servers get none. */
 export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route {
-  const { pipeline } = site;
+  const { pipeline, endpoints } = site;
   let loading: Promise<Toolbox> | undefined;
 
-  async function answer(incoming: IncomingMessage, headers: Headers, body: Value, outer: Exchange): Promise<object> {
+  async function answer([incoming, outgoing]: [IncomingMessage, ServerResponse], headers: Headers, body: Value, outer: HttpExchange): Promise<object> {
     const message = messageOf(body);
+    const url = new URL(incoming.url ?? PATH, `http://${incoming.headers.host}`);
+    const { namespace, maxWaitMs } = settingsIn(url);
+    const refusal = outer.place?.assign(shareName(namespace));
+    if (refusal) throw refusal;
     loading ??= loadToolbox();
     const [toolbox, { answerMcp }] = await Promise.all([loading, import("./protocol.js")]);
-    const request = new Request(`http://${incoming.headers.host}${PATH}`, {
-      method: "POST",
-      headers,
-      signal: outer.signal,
+    const request = new Request(url, { method: "POST", headers, signal: outer.signal });
+    const calls = localCalls(endpoints, outer).with({ headers: { traceparent: traceparentIn(message) } });
+    const outlet = outletOf(outgoing, outer.place);
+    return toolbox(calls.exchange, namespace, async (offer) => {
+      await answerMcp(request, message, { offer, calls: localCalls(endpoints, offer.call.exchange), pipeline, outlet, maxWaitMs });
+      return outgoing.end();
     });
-    return toolbox(outer, (tools) => answerMcp(request, message, tools, pipeline));
   }
 
   return {
@@ -50,20 +82,17 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
       if (!/^application\/json\s*(;|$)/i.test(incoming.headers["content-type"] ?? ""))
         return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", "send Content-Type: application/json"), 415);
       await inPlace(pipeline, "Mcp", [incoming, outgoing], async (arrival) => {
-        const place = arrival instanceof Rejection ? undefined : arrival;
         const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
         // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
         const { decoded } = await decodeAhead(raw, ValueSchema, arrival, site);
-        const { status, headers, body } = (await pipeline.unary(
-          {
-            method: { name: "Mcp" },
-            invoke: (value, exchange) => answer(incoming, raw.header, value as Value, exchange),
-          },
-          decoded,
-          new HttpExchange(incoming, outgoing, place),
-        )) as McpAnswer;
-        place?.sending(body.length);
-        outgoing.writeHead(status, headers).end(body);
+        const exchange = new HttpExchange(incoming, outgoing, arrival instanceof Rejection ? undefined : arrival);
+        const invoke = (body: object) => answer([incoming, outgoing], raw.header, body as Value, exchange);
+        await pipeline.unary({ method: { name: "Mcp" }, invoke }, decoded, exchange).catch((rejection: Rejection) => {
+          // A call whose token was revoked meanwhile has been told so in its result.
+          if (outgoing.writableEnded) return;
+          if (rejection.reason !== "MALFORMED_REQUEST" || outgoing.headersSent) throw rejection;
+          sendRpcError(outgoing, rejection === decoded ? PARSE_ERROR : INVALID_REQUEST, rejection);
+        });
       });
     },
   };
