@@ -1,9 +1,8 @@
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
-import { Rejection } from "../../core/rejection.js";
 import { type DispatchRequestSchema, type Task, TaskService } from "../../gen/caproute/v1/task_pb.js";
 import type { LocalCalls } from "./local-calls.js";
 
-const { dispatch, getTask, cancelTask } = TaskService.method;
+const { dispatch, watchTask, cancelTask } = TaskService.method;
 
 /** An event that the agent emitted, or the task in a new state. With neither, it only shows that the watch is alive. */
 export interface TaskUpdate {
@@ -30,14 +29,10 @@ export async function dispatchToFollow(
 /** Its last update is the ended task with its output. It throws if the caller leaves or the replica stops before that. */
 export async function* followTask(
   calls: LocalCalls,
-  { namespace, taskId }: TaskAddress & { readonly after?: string },
+  { namespace, taskId, after }: TaskAddress & { readonly after?: string },
 ): AsyncGenerator<TaskUpdate, void> {
-  while (!calls.exchange.cancelled) {
-    const { task } = await calls.unary(getTask, { namespace, taskId, maxWait: { seconds: 15n } });
-    yield { task, attempt: task?.attempts.length ?? 0, cursor: "" };
-    if (task?.endTime) return;
-  }
-  throw new Rejection("CALL_CANCELLED", "the call was cancelled");
+  for await (const { update, attempt, cursor } of calls.stream(watchTask, { namespace, taskId, after }))
+    yield { attempt, cursor, ...(update.case && { [update.case]: update.value }) };
 }
 
 /** Cancels a task that nobody will read, also when its caller has left. Returns whether that could be done. */
