@@ -29,7 +29,11 @@ export interface Offer {
 }
 
 /** Authenticates a request in the namespace that it states, if any, and has `serve` answer it. */
-export type Toolbox = (exchange: Exchange, namespace: string, serve: (offer: Offer) => Promise<object>) => Promise<object>;
+export type Toolbox = (
+  exchange: Exchange,
+  namespace: string,
+  serve: (offer: Offer) => Promise<object>,
+) => Promise<object>;
 
 async function callTool(context: ToolContext, tool: Tool, values: JsonObject, call: Call): Promise<JsonObject> {
   checkStorableJson(values);
@@ -63,7 +67,9 @@ export function createToolbox(base: Context, endpoints: readonly Endpoint[]): To
     const { caller } = pass;
     return pass.run(outer, (exchange) => {
       const call = { namespace: namespaceOf(namespace, caller), caller, exchange };
-      const tools = toolsOf(caller).map((tool): OfferedTool => ({ ...tool, call: (values) => fittingResult(context, tool, values, call) }));
+      const tools = toolsOf(caller).map(
+        (tool): OfferedTool => ({ ...tool, call: (values) => fittingResult(context, tool, values, call) }),
+      );
       return serve({ call, tools, withCapabilities: caller.role === "CALLER" || caller.role === "ADMIN" });
     });
   };

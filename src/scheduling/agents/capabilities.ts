@@ -30,7 +30,8 @@ function* usableDetails({ agents, index, policy }: Fleet, principal: string, pat
       const { capability } = detail;
       const rival = chosen.get(capability)?.agent;
       if ((rival && !speaksBefore(agent, rival)) || capability.includes("*") || !isWanted(capability)) continue;
-      if (policy.decidingRule(principal, capability, agent.group)?.effect === "ALLOW") chosen.set(capability, { agent, detail });
+      if (policy.decidingRule(principal, capability, agent.group)?.effect === "ALLOW")
+        chosen.set(capability, { agent, detail });
     }
   }
   return Array.from(chosen.values(), ({ detail }) => detail);

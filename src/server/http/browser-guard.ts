@@ -10,7 +10,14 @@ LOOPBACK.addSubnet("127.0.0.0", 8);
 LOOPBACK.addAddress("::1", "ipv6");
 
 const MCP_HEADERS = ["Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name", "Mcp-Session-Id"];
-const ALLOWED_HEADERS = [...cors.allowedHeaders, "Authorization", "Traceparent", "Tracestate", NAMESPACE_HEADER, ...MCP_HEADERS].join(", ");
+const ALLOWED_HEADERS = [
+  ...cors.allowedHeaders,
+  "Authorization",
+  "Traceparent",
+  "Tracestate",
+  NAMESPACE_HEADER,
+  ...MCP_HEADERS,
+].join(", ");
 const EXPOSED_HEADERS = [...cors.exposedHeaders, "Mcp-Session-Id"].join(", ");
 /** A tool's schema can have MCP clients copy arguments into headers of these names. */
 const MCP_PARAMETER = /\bmcp-param-[\w-]+/gi;

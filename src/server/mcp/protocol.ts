@@ -59,11 +59,19 @@ async function listTools(asking: Asking, cursor = ""): Promise<ListToolsResult> 
     const rejection = asking.pipeline.reject(error, "Mcp");
     if (rejection.code !== STATUS.INVALID_ARGUMENT)
       throw new ProtocolError(ProtocolErrorCode.InternalError, refusalText(asking, rejection));
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, "cursor is not from this list; send the last page's nextCursor");
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      "cursor is not from this list; send the last page's nextCursor",
+    );
   }
 }
 
-async function runTask(asking: Asking, capability: string, input: JsonObject, { mcpReq }: ServerContext): Promise<CallToolResult> {
+async function runTask(
+  asking: Asking,
+  capability: string,
+  input: JsonObject,
+  { mcpReq }: ServerContext,
+): Promise<CallToolResult> {
   const { calls, outlet } = asking;
   const { namespace } = asking.offer.call;
   let task = await dispatchToFollow(calls, {
@@ -102,7 +110,10 @@ async function callTool(asking: Asking, { params }: CallToolRequest, context: Se
   } catch (error) {
     return errorResult(refusalText(asking, error));
   }
-  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Tool ${quote(params.name)} not found among those that you may use`);
+  throw new ProtocolError(
+    ProtocolErrorCode.InvalidParams,
+    `Tool ${quote(params.name)} not found among those that you may use`,
+  );
 }
 
 /** Answers one message with a server of its own, so that nothing is kept between requests or shared between callers. */

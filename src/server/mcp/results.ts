@@ -16,7 +16,8 @@ export function errorResult(text: string): CallToolResult {
 }
 
 export function taskResult({ taskId, state, error, routingReason, output = {} }: Task): CallToolResult {
-  if (state !== TaskState.SUCCEEDED) return errorResult(`${TaskState[state]}: ${error || routingReason} (task ${taskId})`);
+  if (state !== TaskState.SUCCEEDED)
+    return errorResult(`${TaskState[state]}: ${error || routingReason} (task ${taskId})`);
   const { resultType: _type, _meta, ...result } = output;
   const isResult = Array.isArray(output.content) && Object.keys(output).every((key) => RESULT_KEYS.includes(key));
   return isResult && isCallToolResult(result) ? result : jsonResult(output);

@@ -58,7 +58,12 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
   const { pipeline, endpoints } = site;
   let loading: Promise<Toolbox> | undefined;
 
-  async function answer([incoming, outgoing]: [IncomingMessage, ServerResponse], headers: Headers, body: Value, outer: HttpExchange): Promise<object> {
+  async function answer(
+    [incoming, outgoing]: [IncomingMessage, ServerResponse],
+    headers: Headers,
+    body: Value,
+    outer: HttpExchange,
+  ): Promise<object> {
     const message = messageOf(body);
     const url = new URL(incoming.url ?? PATH, `http://${incoming.headers.host}`);
     const { namespace, maxWaitMs } = settingsIn(url);
@@ -70,7 +75,13 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
     const calls = localCalls(endpoints, outer).with({ headers: { traceparent: traceparentIn(message) } });
     const outlet = outletOf(outgoing, outer.place);
     return toolbox(calls.exchange, namespace, async (offer) => {
-      await answerMcp(request, message, { offer, calls: localCalls(endpoints, offer.call.exchange), pipeline, outlet, maxWaitMs });
+      await answerMcp(request, message, {
+        offer,
+        calls: localCalls(endpoints, offer.call.exchange),
+        pipeline,
+        outlet,
+        maxWaitMs,
+      });
       return outgoing.end();
     });
   }

@@ -25,9 +25,15 @@ function spelled({ capability, originalName }: Pick<CapabilityDetail, "capabilit
  * `tool:github/getissue` is `github__getIssue`, and `skill:plan` is `skill__plan`. A name that would be illegal, among
  * the `reserved` or another capability's ends in a digest of the capability.
  */
-export function toolNameOf(detail: Pick<CapabilityDetail, "capability" | "originalName">, reserved: readonly string[]): string {
-  const name = spelled(detail).replace(/^tool:/, "").replace(/[:/]/g, "__");
-  const isOwn = capabilityOf(name) === detail.capability && !DIGEST.test(name) && !reserved.includes(name.toLowerCase());
+export function toolNameOf(
+  detail: Pick<CapabilityDetail, "capability" | "originalName">,
+  reserved: readonly string[],
+): string {
+  const name = spelled(detail)
+    .replace(/^tool:/, "")
+    .replace(/[:/]/g, "__");
+  const isOwn =
+    capabilityOf(name) === detail.capability && !DIGEST.test(name) && !reserved.includes(name.toLowerCase());
   if (isOwn && LEGAL.test(name)) return name;
   const stem = name.replace(/[^\w-]+/g, "_").slice(0, LONGEST_STEM);
   return `${stem}--${hash("sha256", detail.capability).slice(0, DIGEST_LENGTH)}`;
