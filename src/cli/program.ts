@@ -3,6 +3,7 @@ import { agentsCommand } from "./commands/agents.js";
 import { applyCommand } from "./commands/apply.js";
 import { approvalsCommand } from "./commands/approvals.js";
 import { bridgeCommand } from "./commands/bridge.js";
+import { capabilitiesCommand } from "./commands/capabilities.js";
 import { connectionsCommand } from "./commands/connections.js";
 import { decisionsCommand } from "./commands/decisions.js";
 import { deliveriesCommand } from "./commands/deliveries.js";
@@ -51,6 +52,7 @@ const CLIENT_COMMANDS: readonly (() => Command)[] = [
   workflowsCommand,
   resolveCommand,
   rosterCommand,
+  capabilitiesCommand,
   explainCommand,
   leasesCommand,
   waitersCommand,

@@ -10,6 +10,7 @@ export interface ManifestProblem extends Place {
 const IN_CODE: ReadonlyMap<string, string> = new Map([
   ["capabilities", 'agent.capability("action:triage", handler)'],
   ["capability", 'agent.capability("action:triage", handler)'],
+  ["capabilitydetails", 'agent.capability("action:triage", handler, { description, inputSchema })'],
   ["version", 'createAgent({ version: "1.0.0" })'],
   ["capacity", "createAgent({ capacity: 4 })"],
 ]);

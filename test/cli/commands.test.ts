@@ -102,6 +102,31 @@ test("importing tools again replaces only the patterns under the prefix", async 
   });
 });
 
+test("imported details outlast another import and an export, and a list that is too long keeps its names", async () => {
+  const run = await fleet("details", []);
+  const detailsOf = async () => (await json(run("agents get a --json"))).agent.capabilityDetails;
+  const tool = {
+    name: "getIssue",
+    description: "Reads\none",
+    inputSchema: { properties: { no: { const: "no" }, n: { default: null } } },
+  };
+  await run("import mcp - --agent a --prefix git", [tool]);
+  const long = { name: "Long", description: "x".repeat(2 ** 20) };
+  expect((await run("import mcp - --agent a --prefix wiki", [long])).stderr).toContain(
+    "1 capability keeps only a name",
+  );
+  const details = await detailsOf();
+  expect(details).toMatchObject([
+    { originalName: "getIssue", description: tool.description, inputSchema: tool.inputSchema },
+    { originalName: "Long" },
+  ]);
+  const { stdout: exported } = await run("export");
+  const emptied = { agents: [{ name: "a", capabilities: ["tool:git/getissue"], capability_details: [] }] };
+  expect((await run("apply -", emptied)).stdout).toContain("capability_details: -tool:git/getissue -tool:wiki/long");
+  await run("apply -", exported);
+  expect(await detailsOf()).toEqual(details);
+});
+
 test("two cards with one name are both named, and nothing is imported", async () => {
   const run = await fleet("a2a", []);
   const directory = scratchDirectory();

@@ -82,3 +82,24 @@ test("a card whose name leaves no slug asks for a name", () => {
   expect(() => readA2aCards(cards, {})).toThrow("--agent NAME");
   expect(readA2aCards(cards, { agent: "translator" }).agents[0]?.name).toBe("translator");
 });
+
+test("a tool keeps its spelling, and one that differs only in case is left out by name", () => {
+  const getIssue = { name: "getIssue", description: "Reads one", inputSchema: { type: "object", required: ["id"] } };
+  const { agents, warnings } = readMcpTools(
+    files([getIssue, { name: "GetIssue" }, { name: "odd", inputSchema: "no" }]),
+    OPTIONS,
+  );
+  expect(agents[0]?.details).toEqual([
+    {
+      capability: "tool:wiki/getissue",
+      originalName: "getIssue",
+      description: "Reads one",
+      inputSchema: getIssue.inputSchema,
+    },
+    { capability: "tool:wiki/odd", originalName: "odd", description: "" },
+  ]);
+  expect(warnings).toEqual([
+    expect.stringContaining('stands for "getIssue", so "GetIssue" cannot be called'),
+    expect.stringContaining('tool "odd" is described without its schema'),
+  ]);
+});

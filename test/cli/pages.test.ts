@@ -13,6 +13,7 @@ const PAGES = [
   "docs/fleet-files.md",
   "docs/authority.md",
   "docs/triggers.md",
+  "docs/mcp.md",
 ];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {

@@ -16,10 +16,17 @@ export interface Asked {
 }
 
 /** The official client, connected with one token. */
-export async function openSession(server: Address, token?: string, options?: ConstructorParameters<typeof Client>[1]) {
+export async function openSession(
+  server: Address,
+  token?: string,
+  options?: ConstructorParameters<typeof Client>[1],
+  query = "",
+) {
   const client = new Client({ name: "test", version: "1" }, options);
   const headers: Record<string, string> = token ? { authorization: `Bearer ${token}` } : {};
-  await client.connect(new StreamableHTTPClientTransport(new URL("/mcp", server.url), { requestInit: { headers } }));
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(`/mcp${query}`, server.url), { requestInit: { headers } }),
+  );
   onTestFinished(() => client.close());
 
   /** A tool's result. Throws its text if it is an error. */

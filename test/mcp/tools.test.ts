@@ -27,7 +27,7 @@ test.each([
   ["a builder", { role: Role.AGENT, principal: "agent:a", builder: true }, ALL],
   ["an agent", { role: Role.AGENT, principal: "agent:a" }, ROUTING],
   ["an admin", { role: Role.ADMIN }, ROUTING],
-  ["a caller", { role: Role.CALLER, principal: "user:a" }, []],
+  ["a caller", { role: Role.CALLER, principal: "user:a" }, ROUTING],
   ["a viewer", { role: Role.VIEWER }, []],
 ])("%s is offered its tools, and can call no other", async (_, fields, offered: string[]) => {
   const { token } = await issue(server, await rootOf(server), fields);
@@ -131,4 +131,13 @@ test("a listing's answer stays under 4 MiB, and its pages still hold everything"
     page_token = page.next_page_token;
   } while (page_token);
   expect(counts).toEqual([4, 4]);
+});
+
+test.each([
+  ["{", -32700],
+  [JSON.stringify([PING]), -32600],
+])("%s is answered with the JSON-RPC error %i", async (body, code) => {
+  const headers = { authorization: `Bearer ${WITH_TOKENS.adminToken}`, "content-type": "application/json" };
+  const response = await fetch(`${server.url}/mcp`, { method: "POST", headers, body });
+  expect(await response.json()).toMatchObject({ jsonrpc: "2.0", id: null, error: { code } });
 });

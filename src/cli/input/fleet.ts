@@ -4,6 +4,7 @@ import { faultAt, type Place, placeText } from "../../files/place.js";
 import type { TextFile } from "../../files/text.js";
 import type { Tree } from "../../files/tree.js";
 import { AgentStateSchema, type ApplyFleetRequest, ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
+import { CapabilityDetailSchema } from "../../gen/caproute/v1/agent_pb.js";
 import type { Submission } from "../shared/submit.js";
 import { readMessage } from "./message.js";
 
@@ -39,10 +40,20 @@ function moveSwitches(request: ApplyFleetRequest, places: Map<string, Place>): v
   }
 }
 
+/** The API cannot tell an empty list from none, which keeps the stored details. An entry that says nothing removes them. */
+function stateEmptyDetails({ agents }: ApplyFleetRequest, places: Map<string, Place>): void {
+  for (const [index, { capabilities, capabilityDetails }] of agents.entries()) {
+    const [capability] = capabilities;
+    if (capability && capabilityDetails.length === 0 && places.has(`agents[${index}].capability_details`))
+      capabilityDetails.push(create(CapabilityDetailSchema, { capability }));
+  }
+}
+
 export function readFleet(source: TextFile): Submission {
   const { message: request, places } = readMessage(ApplyFleetRequestSchema, readDocument(source), WITHHELD);
   request.createNamespace = request.namespace !== "";
   moveSwitches(request, places);
+  stateEmptyDetails(request, places);
   const ignored = [...places].find(([path]) => READ_ONLY.test(path));
   const warnings = ignored ? [`${placeText(ignored[1])}: read-only fields such as ${ignored[0]} are ignored`] : [];
   return { request, places, warnings: [...source.warnings, ...warnings] };

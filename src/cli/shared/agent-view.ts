@@ -78,6 +78,7 @@ export function printAgent(agent: Agent): void {
     "Accepts tasks": agent.acceptsTasks ? "yes" : "no",
     Credentials: agent.credentials,
     Capabilities: agent.capabilities,
+    Described: abridged(agent.capabilityDetails.map(({ capability }) => capability)),
     Down: agent.downCapabilities,
     Ejected: agent.ejections.flatMap((ejection) => [ejectionText(ejection), `  ${ejection.evidence}`]),
     Etag: agent.etag,

@@ -22,7 +22,7 @@ import type { Pipeline } from "../shared/pipeline.js";
 import { cancelCall, labelsOfCall, SESSION_HEADER } from "./cancellation.js";
 import { capabilityTools } from "./capability-tools.js";
 import type { Outlet } from "./outlet.js";
-import { errorResult, jsonResult, progressReader, taskResult } from "./results.js";
+import { errorResult, errorResultIn, jsonResult, progressReader, taskResult } from "./results.js";
 
 const IDENTITY = { name: "caproute", version: "1" };
 
@@ -84,14 +84,17 @@ async function runTask(
   const address = { namespace, taskId: task.taskId };
   const progressToken = mcpReq._meta?.progressToken;
   const progressOf = progressReader();
+  let emitted: CallToolResult | undefined;
   try {
     for await (const update of followTask(calls, address)) {
       task = update.task ?? task;
-      if (!update.event || progressToken === undefined) continue;
+      if (!update.event) continue;
+      emitted = errorResultIn(update.event);
+      if (emitted || progressToken === undefined) continue;
       await mcpReq.notify({ method: "notifications/progress", params: { progressToken, ...progressOf(update.event) } });
       await outlet.drained(calls.exchange.signal);
     }
-    return taskResult(task);
+    return taskResult(task, emitted);
   } catch (error) {
     // A call cannot be resumed, so nobody would get the result.
     const fate = (await abandonTask(calls, address)) ? "has ended or was cancelled" : "may still run";

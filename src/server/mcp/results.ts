@@ -1,5 +1,5 @@
 // What a task's events and end are to an MCP client.
-import type { JsonObject } from "@bufbuild/protobuf";
+import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { type CallToolResult, isCallToolResult, type Progress } from "@modelcontextprotocol/server";
 import { type Task, TaskState } from "../../gen/caproute/v1/task_pb.js";
 
@@ -15,12 +15,26 @@ export function errorResult(text: string): CallToolResult {
   return { content: [{ type: "text", text }], isError: true };
 }
 
-export function taskResult({ taskId, state, error, routingReason, output = {} }: Task): CallToolResult {
-  if (state !== TaskState.SUCCEEDED)
-    return errorResult(`${TaskState[state]}: ${error || routingReason} (task ${taskId})`);
-  const { resultType: _type, _meta, ...result } = output;
-  const isResult = Array.isArray(output.content) && Object.keys(output).every((key) => RESULT_KEYS.includes(key));
-  return isResult && isCallToolResult(result) ? result : jsonResult(output);
+function asResult(value: JsonValue | undefined): CallToolResult | undefined {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return undefined;
+  const { resultType: _type, _meta, ...result } = value;
+  const hasShape = Array.isArray(value.content) && Object.keys(value).every((key) => RESULT_KEYS.includes(key));
+  return hasShape && isCallToolResult(result) ? result : undefined;
+}
+
+/** A failed task has only text, so a bridge emits a tool's error result first if there is more to it. */
+export function errorResultIn(event: JsonObject): CallToolResult | undefined {
+  const result = asResult(event.result);
+  return result?.isError ? result : undefined;
+}
+
+export function taskResult(
+  { taskId, state, error, routingReason, output = {} }: Task,
+  emitted?: CallToolResult,
+): CallToolResult {
+  if (state === TaskState.SUCCEEDED) return asResult(output) ?? jsonResult(output);
+  if (state === TaskState.FAILED) return emitted ?? errorResult(error);
+  return errorResult(`${TaskState[state]}: ${error || routingReason} (task ${taskId})`);
 }
 
 /** MCP wants each notification's number above the last. Events that state none are counted. */
