@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { expect, test } from "vitest";
+import { z } from "zod";
 import { createProgram } from "../../src/cli/program.js";
 import { createAgent } from "../../src/sdk/agent/agent.js";
 import { ROOT } from "../support/process.js";
@@ -67,8 +68,12 @@ test("the agent of the SDK's example passes the page's own test of it", async ()
   const blocks = blocksOf("docs/agents.md").filter(({ language }) => language === "js");
   // Starting needs a server, and never ends. The example team's test starts agents through the package's export.
   const script = blocks.map(({ code }) => code.replace(/^(import .*|await agent\.start\(\);)$/gm, "")).join("");
-  const run = new Function("createAgent", `return (async () => { ${script}; return { output, error, handOffs }; })()`);
-  expect(await run(createAgent)).toMatchObject({
+  const run = new Function(
+    "createAgent",
+    "z",
+    `return (async () => { ${script}; return { output, error, handOffs }; })()`,
+  );
+  expect(await run(createAgent, z)).toMatchObject({
     output: { label: "bug" },
     error: undefined,
     handOffs: [{ input: { hits: ["crash"] } }],

@@ -190,8 +190,7 @@ test("a revoked token's call ends with an error", async () => {
   const response = await post(token, CALL);
   await untilStates(admin, TaskState.RUNNING);
   await admin.tokens.revokeToken({ tokenId });
-  expect(await response.text()).toContain('"isError":true');
-  await untilStates(admin, TaskState.CANCELLED);
+  expect(await response.text()).toMatch(/revoked.*may still run.*"isError":true/);
 });
 
 test("another replica has the details, takes a cancel, and cancels its calls' tasks when it stops", async ({

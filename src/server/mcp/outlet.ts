@@ -6,7 +6,7 @@ import type { Place } from "../shared/place.js";
 export interface Outlet {
   /** Writes each part as it comes, and leaves the response open. */
   send(response: Response): Promise<void>;
-  /** The library queues without bound, so whoever makes messages waits here for a client that is behind. */
+  /** The library queues without bound, so whoever makes messages waits here until its client has caught up or left. */
   drained(signal: AbortSignal): Promise<void>;
 }
 
@@ -25,7 +25,7 @@ export function outletOf(outgoing: ServerResponse, place: Place | undefined): Ou
       }
     },
     async drained(signal) {
-      if (outgoing.writableNeedDrain) await once(outgoing, "drain", { signal });
+      if (outgoing.writableNeedDrain) await once(outgoing, "drain", { signal }).catch(() => {});
     },
   };
 }

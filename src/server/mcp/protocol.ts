@@ -98,7 +98,6 @@ async function runTask(
   } catch (error) {
     // A call cannot be resumed, so nobody would get the result.
     const fate = (await abandonTask(calls, address)) ? "has ended or was cancelled" : "may still run";
-    if (calls.exchange.cancelled) return errorResult(`CALL_CANCELLED: task ${task.taskId} ${fate}`);
     return errorResult(`${refusalText(asking, error)} (task ${task.taskId} ${fate})`);
   }
 }
