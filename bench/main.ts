@@ -22,6 +22,7 @@ import { replicas } from "./replicas.js";
 import { rules } from "./rules.js";
 import { soak } from "./soak.js";
 import { soakEmbedded } from "./soak-embedded.js";
+import { streaming } from "./streaming.js";
 import { ENTRIES } from "./tasks/entrants.js";
 import { tasks } from "./tasks/measure.js";
 import { throughput } from "./throughput.js";
@@ -39,6 +40,7 @@ const MEASURES: Record<string, Measure> = {
   burdens,
   flow,
   replicas,
+  streaming,
   namespaces,
   administration,
   affinity,

@@ -69,6 +69,6 @@ export function boundedPayloadOf(
   if (bytes <= maxBytes) return { value, bytes };
   throw invalidOption(
     field,
-    `is ${bytes} bytes as JSON, over the limit of ${maxBytes}; store it elsewhere and return its address`,
+    `is ${bytes} bytes as JSON, over the limit of ${maxBytes}; store it elsewhere and ${field === "output" ? "return" : "send"} its address`,
   );
 }

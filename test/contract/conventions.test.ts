@@ -63,6 +63,7 @@ test("every reply with a list of resources is paged, unless its request bounds i
     "SuggestCapabilities",
     "BatchDispatch",
     "WatchResults",
+    "BatchAppendTaskEvents",
     "BatchCompleteTask",
     "CountDecisions",
   ]);

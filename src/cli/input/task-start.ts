@@ -75,7 +75,7 @@ export function addDispatchOptions(command: Command): Command {
       `Makes a task. It exits with ${EXIT.refused} if that is unroutable, and ${EXIT.taskFailed} if it failed or was cancelled.`,
     )
     .option("-i, --input <json>", "a JSON object, @FILE, or - for standard input (default: {})")
-    .option("--wait", "show progress on standard error, then print the output")
+    .option("--wait", "show progress and events on standard error, then print the output")
     .option("--start-time <time>", "keep it queued until then: 10m (from now), or 2026-03-01T09:00Z", parseComingTime);
   return addTaskTermOptions(addRoutingOptions(command), "task")
     .option("--detach", "with --parent: hand it off, so that it outlives a parent that succeeds")

@@ -1,14 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { Code, ConnectError } from "@connectrpc/connect";
-import { type Task, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
+import {
+  type Task,
+  TaskService,
+  TaskState,
+  TaskStateSchema,
+  type WatchTaskResponse,
+} from "../../gen/caproute/v1/task_pb.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
-import { EXIT, messageOf } from "./failure.js";
+import { describeTransportError, EXIT, errorInfoOf, messageOf } from "./failure.js";
 import { earliestTimeText, printProgress, printWarnings } from "./output.js";
 
-/** GetTask returns early only at the task's end, so the steps before it show this late at most. */
-const LOOK_EVERY_MS = 500;
+/** A stream is opened anew after this long and the call's timeout, so that a silent server is noticed. */
+const STREAM_MS = 20_000;
+const RETRY_MS = 500;
 const OUTAGE_PATIENCE_MS = 60_000;
 const PASSING = [Code.Unavailable, Code.Aborted, Code.DeadlineExceeded, Code.ResourceExhausted];
 
@@ -25,7 +31,7 @@ export function exitByState(task: Task): void {
   process.exitCode = task.state === TaskState.UNROUTABLE ? EXIT.refused : EXIT.taskFailed;
 }
 
-/** Made from the attempts, so that one which came and went between two looks is still told. */
+/** Made from the attempts, so that the end of each is told with its error. */
 function stepsOf(task: Task): string[] {
   if (task.hidden) return [stateText(task)];
   const steps = task.attempts.flatMap(({ agent, error }, index) => {
@@ -40,36 +46,56 @@ function stepsOf(task: Task): string[] {
 }
 
 /** The task outlives a restart of the server, so the wait does too. */
-async function look({ client, namespace }: Connection, taskId: string): Promise<Task | undefined> {
-  const tasks = client(TaskService, LOOK_EVERY_MS);
-  for (let giveUpAt: number | undefined; ; await sleep(LOOK_EVERY_MS)) {
+async function* updatesOf(
+  { client, namespace, baseUrl }: Connection,
+  taskId: string,
+): AsyncIterable<WatchTaskResponse["update"]> {
+  const tasks = client(TaskService, STREAM_MS);
+  let [after, giveUpAt]: [string, number?] = [""];
+  for (;;) {
+    let hasAnswered = false;
     try {
-      return (await tasks.getTask({ namespace, taskId, maxWait: durationFromMs(LOOK_EVERY_MS) })).task;
-    } catch (error) {
-      if (!PASSING.includes(ConnectError.from(error).code)) throw error;
-      if (giveUpAt === undefined) printWarnings([`${messageOf(error)}; trying again`]);
+      for await (const { cursor, update } of tasks.watchTask({ namespace, taskId, after })) {
+        [after, giveUpAt, hasAnswered] = [cursor, undefined, true];
+        yield update;
+      }
+      return;
+    } catch (cause) {
+      const error = ConnectError.from(cause);
+      if (hasAnswered && error.code === Code.DeadlineExceeded) continue;
+      const problem = errorInfoOf(error) ? messageOf(error) : describeTransportError(error, baseUrl);
+      const wasCut = hasAnswered && !errorInfoOf(error);
+      if (!wasCut && !PASSING.includes(error.code)) throw new Error(problem);
+      if (giveUpAt === undefined) printWarnings([`${problem}; trying again`]);
       giveUpAt ??= Date.now() + OUTAGE_PATIENCE_MS;
-      if (Date.now() < giveUpAt) continue;
-      throw new Error(`${messageOf(error)}; the task goes on, see "caproute tasks get ${taskId} --wait"`);
+      if (Date.now() >= giveUpAt)
+        throw new Error(`${problem}; the task goes on, see "caproute tasks get ${taskId} --wait"`);
+      await sleep(RETRY_MS);
     }
   }
 }
 
-/** Tells each step on standard error, and returns the ended task with its output. */
+/** Tells each step and each event on standard error, and returns the ended task with its output. */
 export async function followTask(connection: Connection, first: Task): Promise<Task> {
   let told: string[] = [];
   const tell = (task: Task): void => {
+    // A wait that is over no longer has its reason.
+    if (task.state === TaskState.QUEUED && !task.routingReason && !task.hidden) return;
     const steps = stepsOf(task);
     for (const step of steps) if (!told.includes(step)) printProgress(step);
     told = steps;
   };
   printProgress(`task ${first.taskId}`);
-  tell(first);
-  let task = first;
-  do {
-    task = taskIn({ task: await look(connection, first.taskId) });
+  if (first.attempts.length === 0) tell(first);
+  let task: Task | undefined;
+  for await (const update of updatesOf(connection, first.taskId)) {
+    if (update.case === "event") printProgress(JSON.stringify(update.value));
+    if (update.case !== "task") continue;
+    task = update.value;
     tell(task);
-  } while (isOpen(task));
+  }
+  if (!task || isOpen(task))
+    throw new Error(`the server stopped before the task's end; see "caproute tasks get ${first.taskId}"`);
   exitByState(task);
   return task;
 }

@@ -22,6 +22,8 @@ export function oldRows(database: SqlLane, retention: Retention): Job {
     for (let full = true; full; ) {
       const part = await table.oldPart(remainderOf(namespace));
       if (!part) return;
+      for (let parts = PAGE_ROWS; retention.parts && parts === PAGE_ROWS; yield parts)
+        parts = await table.removeParts(remainderOf(namespace), part.last);
       const removed = await table.remove(remainderOf(namespace), part.last);
       passed.set(namespace, part.last);
       full = part.rows === PAGE_ROWS;

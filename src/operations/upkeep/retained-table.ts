@@ -12,8 +12,10 @@ export interface Retention {
   readonly seconds: number;
   /** The column from which a row's age is counted. A row in which it is null stays. */
   readonly since: "create_time" | "last_time" | "end_time";
-  /** A table with the same key, whose rows go with these. */
-  readonly companion?: "delivery_input" | "task_payload";
+  /** Tables with the same key, whose rows go with these. */
+  readonly companions?: readonly ("delivery_input" | "task_payload" | "task_checkpoint")[];
+  /** A table with any number of rows for each of these, which go first. `column` holds the key. */
+  readonly parts?: { readonly table: "task_events"; readonly column: "task_id" };
 }
 
 /** The rows of a namespace whose keys come after `after`. Unset means all. */
@@ -67,16 +69,39 @@ export class RetainedTable {
     return part;
   }
 
+  /** Deletes a page of the parts of what may go up to the key `last`. */
+  async removeParts({ namespace, after }: Remainder, last: string): Promise<number> {
+    const { table, key, since, parts, seconds } = this.retention;
+    if (!parts) return 0;
+    const [gone] = await this.database.query<{ rows: number }>(
+      `with gone as (delete from ${parts.table} where ctid = any(array(
+        select part.ctid from ${table} whole, lateral (
+          select ctid from ${parts.table} where namespace = $1 and ${parts.column} = whole.${key}
+          limit $5 for update skip locked) part
+        where namespace = $1 and ${key} > $2 and ${key} <= $3 and now() - ${since} > make_interval(secs => $4)
+        limit $5)) returning 1)
+      select count(*)::int as rows from gone`,
+      [namespace, after ?? KEYS[key].least, last, seconds, PAGE_ROWS],
+    );
+    return gone?.rows ?? 0;
+  }
+
   /** Deletes what may go up to the key `last`. Rows that another replica is deleting are skipped, so neither waits. */
   async remove({ namespace, after }: Remainder, last: string): Promise<number> {
-    const { table, key, since, companion, seconds } = this.retention;
-    const alongside = `, too as (
-      delete from ${companion} where namespace = $1 and ${key} = any(array(select ${key} from gone)))`;
+    const { table, key, since, companions = [], parts, seconds } = this.retention;
+    const alongside = companions.map(
+      (companion) => `, ${companion}_too as (
+      delete from ${companion} where namespace = $1 and ${key} = any(array(select ${key} from gone)))`,
+    );
+    // Nothing would find the parts of a row that has gone.
+    const hasNoParts = parts
+      ? `and (select 1 from ${parts.table} where namespace = $1 and ${parts.column} = ${table}.${key} limit 1) is null`
+      : "";
     const [gone] = await this.database.query<{ rows: number }>(
       `with gone as (delete from ${table} where ctid = any(array(
         select ctid from ${table} where namespace = $1 and ${key} > $2 and ${key} <= $3
-          and now() - ${since} > make_interval(secs => $4) for update skip locked)) returning ${key})
-      ${companion ? alongside : ""} select count(*)::int as rows from gone`,
+          and now() - ${since} > make_interval(secs => $4) ${hasNoParts} for update skip locked)) returning ${key})
+      ${alongside.join("")} select count(*)::int as rows from gone`,
       [namespace, after ?? KEYS[key].least, last, seconds],
     );
     return gone?.rows ?? 0;

@@ -9,6 +9,8 @@ import { type Completion, failure, messageOf } from "./handler.js";
 const CALL_BYTES = 64 * 1_024;
 /** What a handler that does not wait for `emit` can pile up. */
 const MOST_BYTES = 32 * 1_024 * 1_024;
+/** What an event counts for beyond its JSON, which can be two bytes. */
+const EVENT_BYTES = 64;
 const MOST_UNSEEN = 1_000;
 
 /** What AppendTaskEvents is told. */
@@ -38,15 +40,20 @@ class Signal {
   }
 }
 
-/** A rejected promise that does not end the process if it is ignored, and that calls `onSeen` if it is not. */
-function refusal(error: unknown, onSeen?: () => void): Promise<void> {
-  const rejected = Promise.reject<void>(error);
-  rejected.catch(() => {});
+/** A rejection that does not end the process if it is ignored. */
+function refusal(error: unknown): Promise<void> {
+  const signal = new Signal();
+  signal.reject(error);
+  return signal.promise;
+}
+
+/** The same, and it calls `onSeen` if it is not ignored. */
+function watchedRefusal(error: unknown, onSeen: () => void): Promise<void> {
   class Watched extends Promise<void> {
     // biome-ignore lint/suspicious/noThenProperty: `await`, `catch` and `finally` all come through here.
     override then: Promise<void>["then"] = (...reactions) => {
-      onSeen?.();
-      return rejected.then(...reactions);
+      onSeen();
+      return refusal(error).then(...reactions);
     };
   }
   return new Watched(() => {});
@@ -86,14 +93,14 @@ export class Outbox {
   }
 
   emit(event: object): Promise<void> {
-    return this.#accept(event, "event", (payload) => {
+    return this.#accept(event, "event", ({ value, bytes }) => {
       if (this.#unsentBytes > MOST_BYTES) {
         const message = `over ${MOST_BYTES} bytes of events are unsent; await task.emit, which waits for the server`;
         this.#lose(new CaprouteError(Code.ResourceExhausted, "EVENT_LIMIT", message));
         return refusal(this.#loss?.error);
       }
-      this.#unsent.push(payload);
-      this.#unsentBytes += payload.bytes;
+      this.#unsent.push({ value, bytes: bytes + EVENT_BYTES });
+      this.#unsentBytes += bytes + EVENT_BYTES;
       if (this.#unsentBytes <= CALL_BYTES) return Promise.resolve();
       this.#room ??= new Signal();
       return this.#room.promise;
@@ -130,7 +137,7 @@ export class Outbox {
     } catch (error) {
       const unseen = { error };
       if (this.#unseen.size < MOST_UNSEEN) this.#unseen.add(unseen);
-      return refusal(error, () => this.#unseen.delete(unseen));
+      return watchedRefusal(error, () => this.#unseen.delete(unseen));
     }
   }
 
