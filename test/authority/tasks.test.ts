@@ -5,7 +5,18 @@ import { failureOf } from "../support/failure.js";
 import { obstaclesOf } from "../support/fleet.js";
 import { deny, under } from "../support/rules.js";
 import { startTestServer, type TestServer } from "../support/server.js";
-import { cancel, dispatch, fail, getTask, putWorker, succeed, watch } from "../support/tasks.js";
+import {
+  append,
+  cancel,
+  dispatch,
+  fail,
+  getTask,
+  gistOf,
+  putWorker,
+  succeed,
+  watch,
+  watchTask,
+} from "../support/tasks.js";
 import { issue, rootOf, WITH_TOKENS } from "./tokens-support.js";
 
 let server: TestServer;
@@ -151,4 +162,50 @@ test("a deadlock names no hidden group to the tree's owner, although an admin to
   const { taskId } = await ask("open", under(own));
   const { task } = await owner.tasks.getTask({ taskId, maxWait: { seconds: 20n } });
   expect(task?.error).toMatch(/^deadlock: .* on open, .* on another agent, .* on w,/);
+});
+
+test("only a task's agent appends, and its events are for those who may read its output", async () => {
+  const { root, holder, owner, agent } = await cast();
+  const task = await dispatch(owner);
+  const other = await holder(Role.AGENT, "agent:other");
+  expect(await reasonOf(append(other, task, 0, 9))).toBe("LEASE_NOT_FOUND");
+  await append(agent, task, 0, 1);
+  for (const stranger of [await holder(Role.CALLER, "user:b"), other])
+    expect(await reasonOf(watchTask(stranger, task).take())).toBe("TASK_NOT_FOUND");
+  const viewer = watchTask(await holder(Role.VIEWER, "user:v"), task);
+  const viewed = await viewer.take(1);
+  const revoked = await holder(Role.CALLER, "user:a");
+  const open = watchTask(revoked, task);
+  expect(await open.gists(2)).toEqual(["RUNNING", 1]);
+  await root.tokens.revokeToken({ tokenId: revoked.tokenId });
+  expect(await reasonOf(open.take())).toBe("TOKEN_REVOKED");
+  await append(agent, task, 1, 2);
+  await succeed(agent, task, { secret: 2 });
+  for (const reader of [owner, agent])
+    expect(await watchTask(reader, task).gists()).toEqual(["RUNNING", 1, 2, "SUCCEEDED"]);
+  viewed.push(...(await viewer.take()));
+  expect(viewed.map(gistOf)).toEqual(["RUNNING", "SUCCEEDED"]);
+  expect(viewed[1]?.update.value).not.toHaveProperty("output.secret");
+});
+
+test("the events of a hidden group are hidden, also once its task has moved on", async () => {
+  const { root, holder, owner, agent, parent } = await tree();
+  const terms = { requiredCapabilities: ["tool:x"], maxAttempts: 2, initialBackoff: {} };
+  const child = await dispatch(agent, { ...under(parent), ...terms });
+  await append(root, child, 0, 1);
+  const early = watchTask(owner, child);
+  expect(await early.gists(2)).toEqual(["RUNNING", 1]);
+  await deny(root, "closed", ["user:a"], ["*"], ["vault"]);
+  await append(root, child, 1, 2);
+  const late = watchTask(owner, child);
+  expect((await late.take(1))[0]?.update.value).toMatchObject({ hidden: true, selectedAgent: "" });
+  await root.put("open", ["tool:*"], { acceptsTasks: true });
+  await fail(root, child);
+  const second = await getTask(root, child);
+  await append(root, second, 0, 3);
+  await succeed(root, second);
+  for (const stream of [early, late]) expect(await stream.gists()).toEqual(["RUNNING", 3, "SUCCEEDED"]);
+  const successor = await watchTask(await holder(Role.AGENT, "agent:open"), child).take();
+  expect(successor.map(gistOf)).toEqual(["RUNNING", 3, "SUCCEEDED"]);
+  expect(JSON.stringify(successor, (_, value) => (typeof value === "bigint" ? 0 : value))).not.toContain('"vault"');
 });

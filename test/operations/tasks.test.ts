@@ -28,22 +28,32 @@ test.runIf(requiresPostgres())(
     const old = await dispatch(fleet, { input: { text: "confidential" } });
     const waited = getTask(fleet, old, 50n);
     await expect.poll(next).toMatchObject({ value: { input: { text: "confidential" } } });
-    await succeed(far, old, { text: "confidential" });
+    const secret = { text: "confidential" };
+    await far.tasks.appendTaskEvents({ leaseId: old.leaseId, events: [secret], checkpoint: secret });
+    await succeed(far, old, secret);
     expect((await waited).state).toBe(TaskState.SUCCEEDED);
     const log = JSON.stringify(await query(databaseUrl, "select * from change_log"));
     expect(log).toContain(old.taskId);
     expect(log).not.toContain("confidential");
-    const { taskId } = await dispatch(fleet);
+    const { taskId, leaseId } = await dispatch(fleet);
+    await fleet.tasks.appendTaskEvents({ leaseId, events: [{}], checkpoint: {} });
     await Promise.all([first.close(), second.close()]);
+    // More than upkeep deletes at once.
+    await query(
+      databaseUrl,
+      `insert into task_events select namespace, task_id, lease_id, n, attempt, "group", n, lines
+        from task_events, generate_series(2, 2500) n where task_id = $1`,
+      [old.taskId],
+    );
 
     await query(
       databaseUrl,
       "update task set create_time = now() - interval '9 days', end_time = end_time - interval '8 days'",
     );
     await start({ databaseUrl });
-    await expect
-      .poll(() => query(databaseUrl, "select id from task union all select id from task_payload"), { interval: 200 })
-      .toEqual([{ id: taskId }, { id: taskId }]);
+    const left = `select id from task union all select id from task_payload
+      union all select id from task_checkpoint union all select task_id from task_events`;
+    await expect.poll(() => query(databaseUrl, left), { interval: 200 }).toEqual(Array(4).fill({ id: taskId }));
   },
 );
 
