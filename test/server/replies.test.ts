@@ -74,7 +74,14 @@ test("every list in a reply is paged, or has another bound", () => {
     "ApplyFleet",
   ];
   const cutToFit = ["SetAgentState", "WatchResults"];
-  const ofFewShortEntries = ["Lease", "Release", "SuggestCapabilities", "CountDecisions", "RevokeToken"];
+  const ofFewShortEntries = [
+    "BatchAppendTaskEvents",
+    "Lease",
+    "Release",
+    "SuggestCapabilities",
+    "CountDecisions",
+    "RevokeToken",
+  ];
   expect(unpaged.sort()).toEqual([...refusedInTheTurn, ...cutToFit, ...ofFewShortEntries].sort());
 });
 
