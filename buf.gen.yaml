@@ -12,3 +12,6 @@ plugins:
   - local: [node, scripts/protoc-gen-comments.mjs]
     out: src/gen
     strategy: all
+  - local: [node, scripts/protoc-gen-python.mjs]
+    out: sdks/python/src/caproute/v1
+    strategy: all

@@ -11,6 +11,8 @@ export interface Proxy {
   connections(): number;
   /** Cuts the connection in place of the next reply that holds `text`. */
   loseReplyWith(text: string): Promise<void>;
+  /** Holds the replies on the open connections back, until what it returns is called. */
+  delayReplies(): () => void;
   /** The open connections stay open and carry nothing more. */
   silence(): void;
   /** No connection carries anything, new ones included, until `cut`. */
@@ -21,7 +23,8 @@ export interface Proxy {
   close(): void;
 }
 
-export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy> {
+/** A concurrent test passes its own `onTestFinished`. */
+export async function startProxy(port: number, tls?: TlsOptions, onFinished = onTestFinished): Promise<Proxy> {
   const sockets = new Set<Socket>();
   const silent = new Set<Socket>();
   let partitioned = false;
@@ -58,7 +61,7 @@ export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy>
     server.close();
     cut();
   };
-  onTestFinished(close);
+  onFinished(close);
   return {
     url: `${tls ? "https://localhost" : "http://127.0.0.1"}:${(server.address() as AddressInfo).port}`,
     connections: () => sockets.size / 2,
@@ -66,6 +69,12 @@ export async function startProxy(port: number, tls?: TlsOptions): Promise<Proxy>
       new Promise((done) => {
         losing = { text, done };
       }),
+    delayReplies() {
+      const held = [...sockets].filter(({ remotePort }) => remotePort === port).map((far) => far.pause());
+      return () => {
+        for (const far of held) far.resume();
+      };
+    },
     silence,
     partition() {
       partitioned = true;

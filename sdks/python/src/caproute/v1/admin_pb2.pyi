@@ -1,0 +1,90 @@
+# Generated from proto/ by "npm run generate". Do not edit.
+import builtins as _b
+import typing as _t
+from google.protobuf.internal import containers as _c
+from google.protobuf.message import Message as _Message
+from caproute.v1 import agent_pb2
+from caproute.v1 import catalog_pb2
+from caproute.v1 import policy_pb2
+CHANGE_ACTION_UNSPECIFIED: _b.int
+CHANGE_ACTION_CREATED: _b.int
+CHANGE_ACTION_UPDATED: _b.int
+CHANGE_ACTION_UNCHANGED: _b.int
+CHANGE_ACTION_DELETED: _b.int
+class Namespace(_Message):
+    name: _b.str
+    allow_all: _b.bool
+    default_agent: _b.str
+    agent_count: _b.int
+    active_leases: _b.int
+    waiter_count: _b.int
+    ejection: _b.bool
+    etag: _b.str
+    def __init__(self, *, name: _b.str | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agent_count: _b.int | None = ..., active_leases: _b.int | None = ..., waiter_count: _b.int | None = ..., ejection: _b.bool | None = ..., etag: _b.str | None = ...) -> None: ...
+class PutNamespaceRequest(_Message):
+    namespace: _b.str
+    allow_all: _b.bool
+    default_agent: _b.str
+    ejection: _b.bool
+    etag: _b.str
+    create_only: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., ejection: _b.bool | None = ..., etag: _b.str | None = ..., create_only: _b.bool | None = ...) -> None: ...
+class PutNamespaceResponse(_Message):
+    namespace: Namespace
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, namespace: Namespace | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class GetNamespaceRequest(_Message):
+    namespace: _b.str
+    def __init__(self, *, namespace: _b.str | None = ...) -> None: ...
+class GetNamespaceResponse(_Message):
+    namespace: Namespace
+    def __init__(self, *, namespace: Namespace | None = ...) -> None: ...
+class ListNamespacesRequest(_Message):
+    namespace: _b.str
+    page_size: _b.int
+    page_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class ListNamespacesResponse(_Message):
+    namespaces: _c.RepeatedCompositeFieldContainer[Namespace]
+    next_page_token: _b.str
+    def __init__(self, *, namespaces: _t.Iterable[Namespace] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+class ListAgentStatesRequest(_Message):
+    namespace: _b.str
+    page_size: _b.int
+    page_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class ListAgentStatesResponse(_Message):
+    agent_states: _c.RepeatedCompositeFieldContainer[AgentState]
+    next_page_token: _b.str
+    def __init__(self, *, agent_states: _t.Iterable[AgentState] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+class ApplyFleetRequest(_Message):
+    namespace: _b.str
+    create_namespace: _b.bool
+    validate_only: _b.bool
+    allow_all: _b.bool
+    default_agent: _b.str
+    agents: _c.RepeatedCompositeFieldContainer[agent_pb2.Agent]
+    agent_states: _c.RepeatedCompositeFieldContainer[AgentState]
+    rules: _c.RepeatedCompositeFieldContainer[policy_pb2.Rule]
+    executors: _c.RepeatedCompositeFieldContainer[catalog_pb2.Executor]
+    workloads: _c.RepeatedCompositeFieldContainer[catalog_pb2.Workload]
+    workflows: _c.RepeatedCompositeFieldContainer[catalog_pb2.Workflow]
+    ejection: _b.bool
+    quotas: _c.RepeatedCompositeFieldContainer[policy_pb2.Quota]
+    preferences: _c.RepeatedCompositeFieldContainer[policy_pb2.Preference]
+    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ...) -> None: ...
+class AgentState(_Message):
+    agent_name: _b.str
+    disabled: _b.bool
+    draining: _b.bool
+    def __init__(self, *, agent_name: _b.str | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ...) -> None: ...
+class ApplyFleetResponse(_Message):
+    changes: _c.RepeatedCompositeFieldContainer[FleetChange]
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, changes: _t.Iterable[FleetChange] | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class FleetChange(_Message):
+    kind: _b.str
+    name: _b.str
+    action: _b.int
+    details: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, kind: _b.str | None = ..., name: _b.str | None = ..., action: _b.int | None = ..., details: _t.Iterable[_b.str] | None = ...) -> None: ...

@@ -1,0 +1,169 @@
+# Generated from proto/ by "npm run generate". Do not edit.
+import builtins as _b
+import typing as _t
+from google.protobuf.internal import containers as _c
+from google.protobuf.message import Message as _Message
+from caproute.v1 import admin_pb2
+from caproute.v1 import agent_pb2
+from caproute.v1 import routing_pb2
+from caproute.v1 import trigger_pb2
+from google.protobuf import duration_pb2
+from google.protobuf import timestamp_pb2
+DECISION_KIND_UNSPECIFIED: _b.int
+DECISION_KIND_GRANT: _b.int
+DECISION_KIND_REFUSAL: _b.int
+DECISION_KIND_CHANGE: _b.int
+ROUTABILITY_UNSPECIFIED: _b.int
+ROUTABILITY_ROUTABLE: _b.int
+ROUTABILITY_UNAVAILABLE: _b.int
+ROUTABILITY_UNROUTABLE: _b.int
+QUOTA_FIT_UNSPECIFIED: _b.int
+QUOTA_FIT_HAS_ROOM: _b.int
+QUOTA_FIT_OVER_NOW: _b.int
+QUOTA_FIT_NEVER_FITS: _b.int
+class Decision(_Message):
+    decision_id: _b.str
+    kind: _b.int
+    create_time: timestamp_pb2.Timestamp
+    actor: _b.str
+    outcome: _b.int
+    retryable: _b.bool
+    route: routing_pb2.Route
+    selected_agent: _b.str
+    matched_capabilities: _c.RepeatedScalarFieldContainer[_b.str]
+    routing_reason: _b.str
+    lease_id: _b.str
+    task_id: _b.str
+    count: _b.int
+    last_time: timestamp_pb2.Timestamp
+    change: admin_pb2.FleetChange
+    traceparent: _b.str
+    def __init__(self, *, decision_id: _b.str | None = ..., kind: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., actor: _b.str | None = ..., outcome: _b.int | None = ..., retryable: _b.bool | None = ..., route: routing_pb2.Route | None = ..., selected_agent: _b.str | None = ..., matched_capabilities: _t.Iterable[_b.str] | None = ..., routing_reason: _b.str | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., count: _b.int | None = ..., last_time: timestamp_pb2.Timestamp | None = ..., change: admin_pb2.FleetChange | None = ..., traceparent: _b.str | None = ...) -> None: ...
+class ListDecisionsRequest(_Message):
+    namespace: _b.str
+    page_size: _b.int
+    page_token: _b.str
+    kind: _b.int
+    outcome: _b.int
+    principal: _b.str
+    agent: _b.str
+    capability: _b.str
+    start_time: timestamp_pb2.Timestamp
+    end_time: timestamp_pb2.Timestamp
+    change_kind: _b.str
+    change_name: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., kind: _b.int | None = ..., outcome: _b.int | None = ..., principal: _b.str | None = ..., agent: _b.str | None = ..., capability: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., change_kind: _b.str | None = ..., change_name: _b.str | None = ...) -> None: ...
+class ListDecisionsResponse(_Message):
+    decisions: _c.RepeatedCompositeFieldContainer[Decision]
+    next_page_token: _b.str
+    def __init__(self, *, decisions: _t.Iterable[Decision] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+class CountDecisionsRequest(_Message):
+    namespace: _b.str
+    window: duration_pb2.Duration
+    interval_count: _b.int
+    def __init__(self, *, namespace: _b.str | None = ..., window: duration_pb2.Duration | None = ..., interval_count: _b.int | None = ...) -> None: ...
+class CountDecisionsResponse(_Message):
+    intervals: _c.RepeatedCompositeFieldContainer[DecisionCount]
+    truncated: _b.bool
+    def __init__(self, *, intervals: _t.Iterable[DecisionCount] | None = ..., truncated: _b.bool | None = ...) -> None: ...
+class DecisionCount(_Message):
+    start_time: timestamp_pb2.Timestamp
+    granted_count: _b.int
+    busy_count: _b.int
+    unroutable_count: _b.int
+    def __init__(self, *, start_time: timestamp_pb2.Timestamp | None = ..., granted_count: _b.int | None = ..., busy_count: _b.int | None = ..., unroutable_count: _b.int | None = ...) -> None: ...
+class Work(_Message):
+    route: routing_pb2.Route
+    workload_id: _b.str
+    workload_name: _b.str
+    last_seen_time: timestamp_pb2.Timestamp
+    trigger_id: _b.str
+    def __init__(self, *, route: routing_pb2.Route | None = ..., workload_id: _b.str | None = ..., workload_name: _b.str | None = ..., last_seen_time: timestamp_pb2.Timestamp | None = ..., trigger_id: _b.str | None = ...) -> None: ...
+class GetDriftRequest(_Message):
+    namespace: _b.str
+    page_size: _b.int
+    page_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class GetDriftResponse(_Message):
+    broken_routes: _c.RepeatedCompositeFieldContainer[BrokenRoute]
+    thin_workloads: _c.RepeatedCompositeFieldContainer[ThinWorkload]
+    unused_patterns: _c.RepeatedCompositeFieldContainer[UnusedPattern]
+    down_capabilities: _c.RepeatedCompositeFieldContainer[DownCapability]
+    truncated: _b.bool
+    next_page_token: _b.str
+    ejections: _c.RepeatedCompositeFieldContainer[agent_pb2.Ejection]
+    troubled_schedules: _c.RepeatedCompositeFieldContainer[trigger_pb2.ScheduleTrouble]
+    flawed_texts: _c.RepeatedCompositeFieldContainer[FlawedText]
+    unmatched_targets: _c.RepeatedCompositeFieldContainer[UnmatchedTarget]
+    def __init__(self, *, broken_routes: _t.Iterable[BrokenRoute] | None = ..., thin_workloads: _t.Iterable[ThinWorkload] | None = ..., unused_patterns: _t.Iterable[UnusedPattern] | None = ..., down_capabilities: _t.Iterable[DownCapability] | None = ..., truncated: _b.bool | None = ..., next_page_token: _b.str | None = ..., ejections: _t.Iterable[agent_pb2.Ejection] | None = ..., troubled_schedules: _t.Iterable[trigger_pb2.ScheduleTrouble] | None = ..., flawed_texts: _t.Iterable[FlawedText] | None = ..., unmatched_targets: _t.Iterable[UnmatchedTarget] | None = ...) -> None: ...
+class UnmatchedTarget(_Message):
+    kind: _b.str
+    name: _b.str
+    message: _b.str
+    def __init__(self, *, kind: _b.str | None = ..., name: _b.str | None = ..., message: _b.str | None = ...) -> None: ...
+class FlawedText(_Message):
+    kind: _b.str
+    name: _b.str
+    message: _b.str
+    def __init__(self, *, kind: _b.str | None = ..., name: _b.str | None = ..., message: _b.str | None = ...) -> None: ...
+class BrokenRoute(_Message):
+    work: Work
+    routability: _b.int
+    routing_reason: _b.str
+    cause: Decision
+    def __init__(self, *, work: Work | None = ..., routability: _b.int | None = ..., routing_reason: _b.str | None = ..., cause: Decision | None = ...) -> None: ...
+class ThinWorkload(_Message):
+    work: Work
+    group: _b.str
+    def __init__(self, *, work: Work | None = ..., group: _b.str | None = ...) -> None: ...
+class UnusedPattern(_Message):
+    pattern: _b.str
+    groups: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, pattern: _b.str | None = ..., groups: _t.Iterable[_b.str] | None = ...) -> None: ...
+class DownCapability(_Message):
+    agent: _b.str
+    capability: _b.str
+    start_time: timestamp_pb2.Timestamp
+    def __init__(self, *, agent: _b.str | None = ..., capability: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
+class PreviewChangeRequest(_Message):
+    namespace: _b.str
+    fleet: admin_pb2.ApplyFleetRequest
+    delete_agents: _c.RepeatedScalarFieldContainer[_b.str]
+    delete_rules: _c.RepeatedScalarFieldContainer[_b.str]
+    delete_quotas: _c.RepeatedScalarFieldContainer[_b.str]
+    delete_preferences: _c.RepeatedScalarFieldContainer[_b.str]
+    page_size: _b.int
+    page_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., fleet: admin_pb2.ApplyFleetRequest | None = ..., delete_agents: _t.Iterable[_b.str] | None = ..., delete_rules: _t.Iterable[_b.str] | None = ..., delete_quotas: _t.Iterable[_b.str] | None = ..., delete_preferences: _t.Iterable[_b.str] | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class PreviewChangeResponse(_Message):
+    changes: _c.RepeatedCompositeFieldContainer[admin_pb2.FleetChange]
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    lost_routes: _c.RepeatedCompositeFieldContainer[RouteChange]
+    gained_routes: _c.RepeatedCompositeFieldContainer[RouteChange]
+    truncated: _b.bool
+    next_page_token: _b.str
+    covered_work: _c.RepeatedCompositeFieldContainer[CoveredWork]
+    moved_work: _c.RepeatedCompositeFieldContainer[MovedWork]
+    def __init__(self, *, changes: _t.Iterable[admin_pb2.FleetChange] | None = ..., warnings: _t.Iterable[_b.str] | None = ..., lost_routes: _t.Iterable[RouteChange] | None = ..., gained_routes: _t.Iterable[RouteChange] | None = ..., truncated: _b.bool | None = ..., next_page_token: _b.str | None = ..., covered_work: _t.Iterable[CoveredWork] | None = ..., moved_work: _t.Iterable[MovedWork] | None = ...) -> None: ...
+class CoveredWork(_Message):
+    work: Work
+    quota_name: _b.str
+    fit: _b.int
+    def __init__(self, *, work: Work | None = ..., quota_name: _b.str | None = ..., fit: _b.int | None = ...) -> None: ...
+class MovedWork(_Message):
+    work: Work
+    before: _c.RepeatedCompositeFieldContainer[WorkShare]
+    after: _c.RepeatedCompositeFieldContainer[WorkShare]
+    def __init__(self, *, work: Work | None = ..., before: _t.Iterable[WorkShare] | None = ..., after: _t.Iterable[WorkShare] | None = ...) -> None: ...
+class WorkShare(_Message):
+    groups: _c.RepeatedScalarFieldContainer[_b.str]
+    group_count: _b.int
+    version: _b.str
+    share: _b.float
+    def __init__(self, *, groups: _t.Iterable[_b.str] | None = ..., group_count: _b.int | None = ..., version: _b.str | None = ..., share: _b.float | None = ...) -> None: ...
+class RouteChange(_Message):
+    work: Work
+    before: _b.int
+    after: _b.int
+    routing_reason: _b.str
+    def __init__(self, *, work: Work | None = ..., before: _b.int | None = ..., after: _b.int | None = ..., routing_reason: _b.str | None = ...) -> None: ...

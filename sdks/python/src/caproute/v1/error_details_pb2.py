@@ -1,0 +1,7 @@
+# Generated from proto/ by "npm run generate". Do not edit.
+from base64 import b64decode
+from google.protobuf import descriptor_pool
+from google.protobuf.internal import builder
+DESCRIPTOR = descriptor_pool.Default().AddSerializedFile(b64decode("CiBjYXByb3V0ZS9ycGMvZXJyb3JfZGV0YWlscy5wcm90bxIMY2Fwcm91dGUucnBjIrsBCglFcnJvckluZm8SFgoGcmVhc29uGAEgASgJUgZyZWFzb24SFgoGZG9tYWluGAIgASgJUgZkb21haW4SQQoIbWV0YWRhdGEYAyADKAsyJS5jYXByb3V0ZS5ycGMuRXJyb3JJbmZvLk1ldGFkYXRhRW50cnlSCG1ldGFkYXRhGjsKDU1ldGFkYXRhRW50cnkSEAoDa2V5GAEgASgJUgNrZXkSFAoFdmFsdWUYAiABKAlSBXZhbHVlOgI4AWIGcHJvdG8z"))
+builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
+builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, __name__, globals())

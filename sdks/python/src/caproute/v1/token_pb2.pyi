@@ -1,0 +1,78 @@
+# Generated from proto/ by "npm run generate". Do not edit.
+import builtins as _b
+import typing as _t
+from google.protobuf.internal import containers as _c
+from google.protobuf.message import Message as _Message
+from google.protobuf import timestamp_pb2
+ROLE_UNSPECIFIED: _b.int
+ROLE_ADMIN: _b.int
+ROLE_VIEWER: _b.int
+ROLE_CALLER: _b.int
+ROLE_AGENT: _b.int
+AUTH_MODE_UNSPECIFIED: _b.int
+AUTH_MODE_NONE: _b.int
+AUTH_MODE_TOKEN: _b.int
+class Token(_Message):
+    token_id: _b.str
+    role: _b.int
+    principal: _b.str
+    act_as: _c.RepeatedScalarFieldContainer[_b.str]
+    max_priority: _b.int
+    max_leases: _b.int
+    expire_time: timestamp_pb2.Timestamp
+    description: _b.str
+    builder: _b.bool
+    create_time: timestamp_pb2.Timestamp
+    creator: _b.str
+    revoke_time: timestamp_pb2.Timestamp
+    share: _b.int
+    def __init__(self, *, token_id: _b.str | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., builder: _b.bool | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., creator: _b.str | None = ..., revoke_time: timestamp_pb2.Timestamp | None = ..., share: _b.int | None = ...) -> None: ...
+class CreateTokenRequest(_Message):
+    namespace: _b.str
+    role: _b.int
+    principal: _b.str
+    act_as: _c.RepeatedScalarFieldContainer[_b.str]
+    max_priority: _b.int
+    max_leases: _b.int
+    expire_time: timestamp_pb2.Timestamp
+    description: _b.str
+    builder: _b.bool
+    share: _b.int
+    def __init__(self, *, namespace: _b.str | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., builder: _b.bool | None = ..., share: _b.int | None = ...) -> None: ...
+class CreateTokenResponse(_Message):
+    token: _b.str
+    token_id: _b.str
+    details: Token
+    def __init__(self, *, token: _b.str | None = ..., token_id: _b.str | None = ..., details: Token | None = ...) -> None: ...
+class RevokeTokenRequest(_Message):
+    namespace: _b.str
+    token_id: _b.str
+    end_work: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., token_id: _b.str | None = ..., end_work: _b.bool | None = ...) -> None: ...
+class RevokeTokenResponse(_Message):
+    continuing_trigger_ids: _c.RepeatedScalarFieldContainer[_b.str]
+    stopped_trigger_ids: _c.RepeatedScalarFieldContainer[_b.str]
+    lease_ids: _c.RepeatedScalarFieldContainer[_b.str]
+    lease_count: _b.int
+    task_ids: _c.RepeatedScalarFieldContainer[_b.str]
+    task_count: _b.int
+    def __init__(self, *, continuing_trigger_ids: _t.Iterable[_b.str] | None = ..., stopped_trigger_ids: _t.Iterable[_b.str] | None = ..., lease_ids: _t.Iterable[_b.str] | None = ..., lease_count: _b.int | None = ..., task_ids: _t.Iterable[_b.str] | None = ..., task_count: _b.int | None = ...) -> None: ...
+class ListTokensRequest(_Message):
+    namespace: _b.str
+    page_size: _b.int
+    page_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class ListTokensResponse(_Message):
+    tokens: _c.RepeatedCompositeFieldContainer[Token]
+    next_page_token: _b.str
+    def __init__(self, *, tokens: _t.Iterable[Token] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+class GetCallerRequest(_Message):
+    namespace: _b.str
+    def __init__(self, *, namespace: _b.str | None = ...) -> None: ...
+class GetCallerResponse(_Message):
+    auth_mode: _b.int
+    role: _b.int
+    principal: _b.str
+    namespace: _b.str
+    token_id: _b.str
+    def __init__(self, *, auth_mode: _b.int | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., namespace: _b.str | None = ..., token_id: _b.str | None = ...) -> None: ...
