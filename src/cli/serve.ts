@@ -25,6 +25,13 @@ function parseOrigin(text: string): string {
   throw new InvalidArgumentError("Give an origin such as https://app.example.com, with no path or wildcard.");
 }
 
+function parsePublicUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && url.href === url.origin + url.pathname)
+    return url.href.replace(/\/$/, "");
+  throw new InvalidArgumentError("Give a URL such as https://caproute.example.com, with no user, query or fragment.");
+}
+
 function parseHostName(text: string): string {
   if (/^[\w.-]+$/.test(text)) return text.toLowerCase();
   throw new InvalidArgumentError("Give a name such as caproute.example.com, with no scheme, port or wildcard.");
@@ -106,6 +113,7 @@ export function serveCommand(): Command {
     setting("--cors-origin <origin>", "let this origin's pages call; repeat it, or use commas").argParser(
       listOf(parseOrigin),
     ),
+    setting("--public-url <url>", "the HTTP port's address behind a proxy, for the A2A card").argParser(parsePublicUrl),
     new Option("--starter", "give a new database two agents that take anything (env: CAPROUTE_STARTER)"),
     setting("--log-level <level>", "least level of the JSON log on stderr").choices(LOG_LEVELS).default("info"),
     ...limitSettings(),

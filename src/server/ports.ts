@@ -5,6 +5,7 @@ import type { Toolbox } from "../control/tools/toolbox.js";
 import type { Intake } from "../control/triggers/intake/intake.js";
 import type { Limits } from "../core/limits.js";
 import type { Monitor } from "../operations/metrics/monitor.js";
+import { a2aRoutes } from "./a2a/route.js";
 import { listenGrpc } from "./grpc/server.js";
 import { hostCheck } from "./http/browser-guard.js";
 import { connectRoutes } from "./http/connect.js";
@@ -54,6 +55,8 @@ export interface PortOptions {
   readonly allowedHosts?: readonly string[];
   /** Origins such as `https://app.example.com`, whose pages may call the HTTP port. */
   readonly corsOrigins: readonly string[];
+  /** The address, without a last slash, by which clients reach the HTTP port. Unset means the one that each came by. */
+  readonly publicUrl?: string | undefined;
   readonly limits: Limits;
   readonly log: Logger;
 }
@@ -92,6 +95,8 @@ export async function openPorts(application: Served, options: PortOptions): Prom
   };
   const routes = [...connectRoutes(site), ...probeRoutes(site), ...(await consoleRoutes())];
   routes.push(openApiRoute(site, auth === "token"));
+  const { callers } = application;
+  routes.push(...a2aRoutes(site, { callers, needsToken: auth === "token", publicUrl: options.publicUrl }));
   if (application.intake) routes.push(webhookRoute(site, application.intake));
   if (application.loadToolbox) routes.push(mcpRoute(site, application.loadToolbox));
   if (application.monitor)

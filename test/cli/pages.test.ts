@@ -6,6 +6,7 @@ const PAGES = [
   "docs/agents.md",
   "docs/cli.md",
   "docs/tasks.md",
+  "docs/a2a.md",
   "docs/ejection.md",
   "docs/quotas.md",
   "docs/catalog.md",

@@ -28,12 +28,12 @@ export function codeName(code: Code): string {
   return Code[code].replace(/\B[A-Z]/g, "_$&").toLowerCase();
 }
 
+export function httpStatusOf({ reason }: Rejection): number {
+  return HTTP_STATUS[REASONS[reason]];
+}
+
 /** Answers as a failed RPC does, so that the whole port has one shape of error. */
-export function sendProblem(
-  response: ServerResponse,
-  rejection: Rejection,
-  status = HTTP_STATUS[REASONS[rejection.reason]],
-): void {
+export function sendProblem(response: ServerResponse, rejection: Rejection, status = httpStatusOf(rejection)): void {
   const { code, message, info } = toFailure(rejection);
   const detail = {
     type: ErrorInfoSchema.typeName,

@@ -1,0 +1,89 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { TLSSocket } from "node:tls";
+import { create } from "@bufbuild/protobuf";
+import { ValueSchema } from "@bufbuild/protobuf/wkt";
+import { universalRequestFromNodeRequest } from "@connectrpc/connect-node";
+import { ANONYMOUS } from "../../api/caller.js";
+import type { Callers } from "../../api/callers.js";
+import { namespaceOf } from "../../api/namespace.js";
+import { Rejection } from "../../core/rejection.js";
+import { ListCapabilitiesRequestSchema } from "../../gen/caproute/v1/agent_pb.js";
+import { decodeAhead } from "../http/connect-body.js";
+import { HttpExchange } from "../http/exchange.js";
+import { inPlace } from "../http/place.js";
+import { sendProblem } from "../http/problem.js";
+import type { Route } from "../http/route.js";
+import { localCalls } from "../shared/local-calls.js";
+import type { Site } from "../shared/site.js";
+import { callersCard, type Entrance, publicCard } from "./card.js";
+
+const PATH = "/a2a";
+const CARD = "/.well-known/agent-card.json";
+/** A client that is given `/a2a/NAMESPACE/` as an agent's address looks for its card there. */
+const CARD_BELOW = /^\/a2a(?:\/([^/?]+))?\/\.well-known\/agent-card\.json(\?|$)/;
+
+export interface A2aOptions {
+  readonly callers: Pick<Callers, "authenticate"> | undefined;
+  readonly needsToken: boolean;
+  readonly publicUrl: string | undefined;
+}
+
+/**
+ * The address by which this caller came. Its Host has passed the guard, and no cache may keep the card, so a false one
+ * misleads only its sender. A proxy's word can add TLS and nothing else.
+ */
+function originOf({ headers, socket }: IncomingMessage): string {
+  const isSecure = socket instanceof TLSSocket || /^https\b/i.test(String(headers["x-forwarded-proto"]));
+  return new URL(`${isSecure ? "https" : "http"}://${headers.host}`).origin;
+}
+
+/** Serves A2A and its cards. The library is loaded by the first call, since many servers get none. */
+export function a2aRoutes(site: Site, { callers, needsToken, publicUrl }: A2aOptions): Route[] {
+  const { pipeline, endpoints } = site;
+  const entranceFor = (incoming: IncomingMessage): Entrance => ({
+    url: (publicUrl ?? originOf(incoming)) + PATH,
+    needsToken,
+  });
+
+  async function serveCard(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    const { url = "" } = incoming;
+    const below = CARD_BELOW.exec(url);
+    if (!below && !url.startsWith(CARD)) {
+      const message = `nothing is served there; a namespace's card is at ${PATH}/NAMESPACE${CARD}`;
+      return sendProblem(outgoing, new Rejection("UNKNOWN_ROUTE", message), 404);
+    }
+    const namespace = below?.[1] ? namespaceOf(below[1], ANONYMOUS) : "";
+    const send = (card: string): void =>
+      void outgoing.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" }).end(card);
+    if (needsToken) return send(JSON.stringify(publicCard(entranceFor(incoming), namespace)));
+    await inPlace(pipeline, "A2aCard", [incoming, outgoing], async (place) => {
+      if (place instanceof Rejection) throw pipeline.turnedAway("A2aCard", place);
+      const exchange = new HttpExchange(incoming, outgoing, place);
+      const invoke = () => callersCard(entranceFor(incoming), namespace, localCalls(endpoints, exchange));
+      const request = create(ListCapabilitiesRequestSchema, { namespace });
+      const card = JSON.stringify(await pipeline.unary({ method: { name: "A2aCard" }, invoke }, request, exchange));
+      const refusal = place.refusalToSend(Buffer.byteLength(card));
+      if (refusal) throw refusal;
+      place.sending(Buffer.byteLength(card));
+      send(card);
+    });
+  }
+
+  async function serveCall(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
+    if (!/^application\/(a2a\+)?json\s*(;|$)/i.test(incoming.headers["content-type"] ?? ""))
+      return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", "send Content-Type: application/json"), 415);
+    await inPlace(pipeline, "A2a", [incoming, outgoing], async (arrival) => {
+      const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
+      // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
+      const { decoded } = await decodeAhead(raw, ValueSchema, arrival, site);
+      const { answerA2a } = await import("./protocol.js");
+      const place = arrival instanceof Rejection ? undefined : arrival;
+      await answerA2a({ site, callers, entrance: entranceFor(incoming), http: [incoming, outgoing], place }, decoded);
+    });
+  }
+
+  return [
+    { path: PATH, methods: ["POST"], handle: serveCall },
+    ...[CARD, `${PATH}/*`].map((path) => ({ path, methods: ["GET"], handle: serveCard })),
+  ];
+}
