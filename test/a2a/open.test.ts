@@ -42,7 +42,10 @@ test("without tokens a namespace's card has its skills, and sends the client the
 test("the card gives the address that its reader came by, and no cache may keep it", async () => {
   const forwarded = { host: "proxy.example", "x-forwarded-proto": "https", "x-forwarded-host": "other.example" };
   const { body, headers } = await call(CARD, { headers: forwarded });
-  expect([body.supportedInterfaces[0].url, headers["cache-control"]]).toEqual(["https://proxy.example/a2a", "no-store"]);
+  expect([body.supportedInterfaces[0].url, headers["cache-control"]]).toEqual([
+    "https://proxy.example/a2a",
+    "no-store",
+  ]);
   expect((await call(CARD, { headers: { host: "other.example" } })).status).toBe(403);
 });
 
@@ -55,7 +58,10 @@ test("only the pages of a listed origin may call", async () => {
 
 const rpc = (method, params) => JSON.stringify({ jsonrpc: "2.0", id: 7, method, params });
 const sending = (fields, more = {}) =>
-  rpc("SendMessage", { message: { messageId: "m", parts: [{ text: "a" }], metadata: { skill: "a" }, ...fields }, ...more });
+  rpc("SendMessage", {
+    message: { messageId: "m", parts: [{ text: "a" }], metadata: { skill: "a" }, ...fields },
+    ...more,
+  });
 
 test.each([
   ["bad JSON", "{", -32700, "not a valid JSON"],
@@ -83,7 +89,11 @@ test.each([
   ["an id that has no text", rpc("GetTask", { id: { toString: 1 } }), -32602, "params"],
   ["a huge page", rpc("ListTasks", { pageSize: 101 }), -32602, "pageSize"],
 ])("%s gets the protocol's error", async (_, body, code, words, headers = {}) => {
-  const answer = await call("/a2a", { method: "POST", headers: { "content-type": "application/json", ...headers }, body });
+  const answer = await call("/a2a", {
+    method: "POST",
+    headers: { "content-type": "application/json", ...headers },
+    body,
+  });
   const id = code === -32700 || code === -32600 ? null : 7;
   expect(answer.body).toMatchObject({ jsonrpc: "2.0", id, error: { code, message: expect.stringContaining(words) } });
 });
@@ -96,7 +106,9 @@ test("streams count against a namespace's share, a refused one makes no task, an
   await expect(crowd.send()).rejects.toMatchObject({ data: [{ reason: "OVERLOADED" }] });
   expect((await crowd.list()).tasks).toHaveLength(7);
   const neighbour = await openPeer(server.url);
-  expect((await neighbour.send({ metadata: { requiredCapabilities: ["a:b"] } })).status.state).toBe("TASK_STATE_REJECTED");
+  expect((await neighbour.send({ metadata: { requiredCapabilities: ["a:b"] } })).status.state).toBe(
+    "TASK_STATE_REJECTED",
+  );
   crowd.leave();
   open();
   const again = await openPeer(`${server.url}/a2a/${crowd.clients.namespace}/`);
@@ -137,7 +149,11 @@ test("an MCP result becomes parts, and what has no known shape is kept as data",
   ]);
   for (const data of [{ artifacts: ["a.zip"] }, { artifacts: [], total: 0 }, { content: "prose" }, { text: 1 }])
     expect(resultOf(data).artifacts).toMatchObject([{ parts: [{ data }] }]);
-  for (const data of [{ status: "busy" }, { status: { state: "on" } }, { artifact: { artifactId: "a", parts: [null] } }])
+  for (const data of [
+    { status: "busy" },
+    { status: { state: "on" } },
+    { artifact: { artifactId: "a", parts: [null] } },
+  ])
     expect(updateOf(data)).toMatchObject({ message: { parts: [{ data }] } });
   const progress = { progress: 1, message: "one" };
   expect(updateOf(progress)).toMatchObject({ message: { parts: [{ text: "one" }, { data: progress }] } });

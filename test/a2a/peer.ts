@@ -27,7 +27,8 @@ export async function openPeer(url: string, token?: string) {
     subscribe: (id) => inJson(client.resubscribeTask({ id, tenant: "" }, options)),
     get: async (id, tenant = "") => Task.toJSON(await client.getTask({ id, tenant }, options)),
     cancel: async (id) => Task.toJSON(await client.cancelTask({ id, tenant: "" }, options)),
-    list: (filters = {}) => client.listTasks({ tenant: "", contextId: "", status: 0, pageToken: "", ...filters }, options),
+    list: (filters = {}) =>
+      client.listTasks({ tenant: "", contextId: "", status: 0, pageToken: "", ...filters }, options),
   };
 }
 

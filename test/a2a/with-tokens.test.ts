@@ -41,7 +41,10 @@ test("skills are only on the authenticated card, and a rule hides and refuses th
     "tool:git/push": [echo, { description: "Pushes", inputSchema: { type: "object" } }],
   });
   const open = await (await fetch(`${server.url}/.well-known/agent-card.json`)).json();
-  expect(open).toMatchObject({ skills: [], securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: "Bearer" } } } });
+  expect(open).toMatchObject({
+    skills: [],
+    securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: "Bearer" } } },
+  });
   const rule = { name: "no", effect: Effect.DENY, principals: ["user:bob"], capabilities: ["tool:*"], groups: ["*"] };
   await admin.policy.putRule({ rule });
   const bob = await caller("user:bob");
@@ -65,7 +68,11 @@ test("a call needs a token of the right role and namespace", async () => {
   await expect((await openPeer(server.url)).card()).rejects.toMatchObject(refusal("TOKEN_MISSING"));
   await expect((await caller("user:v", Role.VIEWER)).send()).rejects.toMatchObject(refusal("ROLE_NOT_ALLOWED"));
   await expect(ann.get("x", "default")).rejects.toMatchObject(refusal("NAMESPACE_NOT_ALLOWED"));
-  const bare = await fetch(`${server.url}/a2a`, { method: "POST", headers: { "content-type": "application/json" }, body: "{}" });
+  const bare = await fetch(`${server.url}/a2a`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: "{}",
+  });
   expect([bare.status, bare.headers.get("www-authenticate")]).toEqual([401, "Bearer"]);
 });
 
@@ -82,7 +89,10 @@ test("a message becomes the input that its capability takes", async () => {
   expect(await inputFor("own", [text])).toEqual({ text: "hi" });
   expect(await inputFor("undescribed", [text])).toEqual({ text: "hi" });
   expect(await inputFor("Plan", [text])).toEqual({ text: "hi", contextId: "c" });
-  expect(await inputFor("Plan", [data])).toMatchObject({ contextId: "c", message: { role: "ROLE_USER", parts: [data] } });
+  expect(await inputFor("Plan", [data])).toMatchObject({
+    contextId: "c",
+    message: { role: "ROLE_USER", parts: [data] },
+  });
   expect(await inputFor("tool:add", [data])).toEqual({ a: 1 });
   expect((await inputFor("own", [text], { tone: "dry" })).message.metadata).toEqual({ tone: "dry" });
   await expect(inputFor("tool:add", [data, data])).rejects.toMatchObject({ name: "ContentTypeNotSupportedError" });
@@ -101,7 +111,12 @@ test("a retry on any replica is one task, which no other caller can see or touch
 
   const bob = await caller("user:bob");
   const { id } = first;
-  for (const call of [() => bob.get(id), () => bob.cancel(id), () => all(bob.subscribe(id)), () => bob.send({ taskId: id })])
+  for (const call of [
+    () => bob.get(id),
+    () => bob.cancel(id),
+    () => all(bob.subscribe(id)),
+    () => bob.send({ taskId: id }),
+  ])
     await expect(call()).rejects.toMatchObject({ name: "TaskNotFoundError" });
   const own = await bob.send({ messageId: "m" });
   expect(own.contextId).not.toBe(first.contextId);
@@ -155,7 +170,10 @@ test("a task waits for a quota and says so, and a cancel reaches its agent", asy
   const held = await ann.send({ parts: [{ text: "hold" }] }, AT_ONCE);
   const stream = ann.stream();
   const { task: waiting } = (await stream.next()).value;
-  expect([waiting.status.state, textOf(waiting)]).toEqual(["TASK_STATE_SUBMITTED", expect.stringContaining("one-at-once")]);
+  expect([waiting.status.state, textOf(waiting)]).toEqual([
+    "TASK_STATE_SUBMITTED",
+    expect.stringContaining("one-at-once"),
+  ]);
   await started.opened;
   expect((await ann.elsewhere.cancel(held.id)).status.state).toBe("TASK_STATE_CANCELED");
   await aborted.opened;

@@ -100,8 +100,7 @@ export function updateOf(event: JsonObject): ArtifactUpdate | { message: Message
   const piece = "artifact" in event ? artifactEvent.safeParse(event).data : undefined;
   if (piece) return piece;
   const news = "status" in event ? statusEvent.safeParse(event).data : undefined;
-  if (news?.status.state?.startsWith("TASK_STATE_"))
-    return { message: news.status.message ?? saying(news.text) };
+  if (news?.status.state?.startsWith("TASK_STATE_")) return { message: news.status.message ?? saying(news.text) };
   const parts = partsOf(event, "progress" in event ? mcpProgress.safeParse(event).data?.message : undefined);
   return { message: parts.length > 0 ? { parts } : undefined };
 }

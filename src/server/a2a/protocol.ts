@@ -1,18 +1,14 @@
 // A2A's JSON-RPC binding, for one request.
-import type { IncomingMessage, ServerResponse } from "node:http";
 import { A2A_ERROR_CODE, A2AError, VersionNotSupportedError } from "@a2a-js/sdk/errors";
 import { type A2ARequestHandler, JsonRpcTransportHandler, ServerCallContext } from "@a2a-js/sdk/server";
-import { type JsonObject, toJson } from "@bufbuild/protobuf";
-import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
+import type { Value } from "@bufbuild/protobuf/wkt";
 import { z } from "zod";
 import { ANONYMOUS } from "../../api/caller.js";
 import type { Callers } from "../../api/callers.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { HttpExchange } from "../http/exchange.js";
-import type { Decoded } from "../shared/decode.js";
+import { type JsonRpcCall, messageOf } from "../http/json-rpc.js";
 import { localCalls } from "../shared/local-calls.js";
-import type { Place } from "../shared/place.js";
 import { shareName } from "../shared/reception.js";
 import type { Site } from "../shared/site.js";
 import { type Entrance, PROTOCOL_VERSION } from "./card.js";
@@ -31,12 +27,10 @@ const envelope = z.looseObject({
 });
 const anyParams = z.looseObject({ tenant: z.string().nullish() });
 
-export interface A2aCall {
+interface Serving {
   readonly site: Site;
   readonly callers: Pick<Callers, "authenticate"> | undefined;
   readonly entrance: Entrance;
-  readonly http: [IncomingMessage, ServerResponse];
-  readonly place: Place | undefined;
 }
 
 /** With no header A2A means 0.3, but only if the method is one of 0.3's, which have a slash. */
@@ -59,26 +53,18 @@ function reporting(operations: A2ARequestHandler, report: (error: unknown) => vo
   return Object.fromEntries(entries);
 }
 
-function jsonOf(body: Value): JsonObject {
-  // A batch would be many calls in one place in flight.
-  if (body.kind.case !== "structValue")
-    throw new Rejection("MALFORMED_REQUEST", "the request is not a JSON object; send one JSON-RPC message at a time");
-  try {
-    return toJson(ValueSchema, body) as JsonObject;
-  } catch {
-    throw new Rejection("MALFORMED_REQUEST", "the request holds a number that is out of range; send it as text");
-  }
-}
-
-export async function answerA2a({ site, callers, entrance, http, place }: A2aCall, decoded: Decoded): Promise<void> {
-  const exchange = new HttpExchange(...http, place);
+export async function answerA2a(
+  { site, callers, entrance }: Serving,
+  { http, decoded, exchange }: JsonRpcCall,
+): Promise<void> {
+  const { place } = exchange;
   const outlet = new Outlet(...http, place);
   /** The code for a fault of the caller's, until the request is known to be JSON-RPC. */
   let early: number | undefined =
     decoded instanceof Rejection && decoded.reason === "MALFORMED_REQUEST" ? PARSE_ERROR : INVALID_REQUEST;
 
   async function answer(body: Value): Promise<Fault | undefined> {
-    const request = checked(envelope, jsonOf(body), "request");
+    const request = checked(envelope, messageOf(body), "request");
     const { method } = request;
     [outlet.id, early] = [request.id ?? null, undefined];
     checkVersion(exchange.header("a2a-version"), method);

@@ -1,15 +1,13 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { TLSSocket } from "node:tls";
 import { create } from "@bufbuild/protobuf";
-import { ValueSchema } from "@bufbuild/protobuf/wkt";
-import { universalRequestFromNodeRequest } from "@connectrpc/connect-node";
 import { ANONYMOUS } from "../../api/caller.js";
 import type { Callers } from "../../api/callers.js";
 import { namespaceOf } from "../../api/namespace.js";
 import { Rejection } from "../../core/rejection.js";
 import { ListCapabilitiesRequestSchema } from "../../gen/caproute/v1/agent_pb.js";
-import { decodeAhead } from "../http/connect-body.js";
 import { HttpExchange } from "../http/exchange.js";
+import { jsonRpcRoute } from "../http/json-rpc.js";
 import { inPlace } from "../http/place.js";
 import { sendProblem } from "../http/problem.js";
 import type { Route } from "../http/route.js";
@@ -69,21 +67,11 @@ export function a2aRoutes(site: Site, { callers, needsToken, publicUrl }: A2aOpt
     });
   }
 
-  async function serveCall(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {
-    if (!/^application\/(a2a\+)?json\s*(;|$)/i.test(incoming.headers["content-type"] ?? ""))
-      return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", "send Content-Type: application/json"), 415);
-    await inPlace(pipeline, "A2a", [incoming, outgoing], async (arrival) => {
-      const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
-      // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
-      const { decoded } = await decodeAhead(raw, ValueSchema, arrival, site);
-      const { answerA2a } = await import("./protocol.js");
-      const place = arrival instanceof Rejection ? undefined : arrival;
-      await answerA2a({ site, callers, entrance: entranceFor(incoming), http: [incoming, outgoing], place }, decoded);
-    });
-  }
-
   return [
-    { path: PATH, methods: ["POST"], handle: serveCall },
+    jsonRpcRoute(site, PATH, "A2a", async (call) => {
+      const { answerA2a } = await import("./protocol.js");
+      await answerA2a({ site, callers, entrance: entranceFor(call.http[0]) }, call);
+    }),
     ...[CARD, `${PATH}/*`].map((path) => ({ path, methods: ["GET"], handle: serveCard })),
   ];
 }

@@ -17,6 +17,8 @@ const ALLOWED_HEADERS = [
   "Tracestate",
   NAMESPACE_HEADER,
   ...MCP_HEADERS,
+  "A2A-Version",
+  "A2A-Extensions",
 ].join(", ");
 const EXPOSED_HEADERS = [...cors.exposedHeaders, "Mcp-Session-Id"].join(", ");
 /** A tool's schema can have MCP clients copy arguments into headers of these names. */

@@ -1,15 +1,12 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { type JsonObject, toJson } from "@bufbuild/protobuf";
-import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
-import { universalRequestFromNodeRequest } from "@connectrpc/connect-node";
+import type { JsonObject } from "@bufbuild/protobuf";
+import type { Value } from "@bufbuild/protobuf/wkt";
 import type { Toolbox } from "../../control/tools/toolbox.js";
-import { invalid, Rejection } from "../../core/rejection.js";
+import { invalid, type Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import { traceparentOf } from "../../scheduling/leases/traceparent.js";
-import { decodeAhead } from "../http/connect-body.js";
-import { HttpExchange } from "../http/exchange.js";
-import { inPlace } from "../http/place.js";
-import { sendProblem } from "../http/problem.js";
+import type { HttpExchange } from "../http/exchange.js";
+import { jsonRpcRoute, messageOf } from "../http/json-rpc.js";
 import type { Route } from "../http/route.js";
 import { toFailure } from "../shared/failure.js";
 import { localCalls } from "../shared/local-calls.js";
@@ -22,17 +19,6 @@ const [PARSE_ERROR, INVALID_REQUEST] = [-32700, -32600];
 /** Below the minute after which clients commonly give up, so that they hear why a task could not start. */
 const DEFAULT_WAIT_SECONDS = 30;
 const MOST_WAIT_SECONDS = 86_400;
-
-function messageOf(body: Value): JsonObject {
-  // A batch would be many calls in one place in flight.
-  if (body.kind.case !== "structValue")
-    throw new Rejection("MALFORMED_REQUEST", "the request is not a JSON object; send one JSON-RPC message at a time");
-  try {
-    return toJson(ValueSchema, body) as JsonObject;
-  } catch {
-    throw new Rejection("MALFORMED_REQUEST", "the request holds a number that is out of range; send it as text");
-  }
-}
 
 /** A stock client can be given a URL and little else. */
 function settingsIn({ searchParams }: URL): { namespace: string; maxWaitMs: number } {
@@ -86,25 +72,14 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
     });
   }
 
-  return {
-    path: PATH,
-    methods: ["POST"],
-    async handle(incoming, outgoing) {
-      if (!/^application\/json\s*(;|$)/i.test(incoming.headers["content-type"] ?? ""))
-        return sendProblem(outgoing, new Rejection("MALFORMED_REQUEST", "send Content-Type: application/json"), 415);
-      await inPlace(pipeline, "Mcp", [incoming, outgoing], async (arrival) => {
-        const raw = universalRequestFromNodeRequest(incoming, outgoing, undefined, undefined);
-        // Read as a protobuf Value, the body meets an RPC's limits on size, depth and objects.
-        const { decoded } = await decodeAhead(raw, ValueSchema, arrival, site);
-        const exchange = new HttpExchange(incoming, outgoing, arrival instanceof Rejection ? undefined : arrival);
-        const invoke = (body: object) => answer([incoming, outgoing], raw.header, body as Value, exchange);
-        await pipeline.unary({ method: { name: "Mcp" }, invoke }, decoded, exchange).catch((rejection: Rejection) => {
-          // A call whose token was revoked meanwhile has been told so in its result.
-          if (outgoing.writableEnded) return;
-          if (rejection.reason !== "MALFORMED_REQUEST" || outgoing.headersSent) throw rejection;
-          sendRpcError(outgoing, rejection === decoded ? PARSE_ERROR : INVALID_REQUEST, rejection);
-        });
-      });
-    },
-  };
+  return jsonRpcRoute(site, PATH, "Mcp", async ({ http, headers, decoded, exchange }) => {
+    const [, outgoing] = http;
+    const invoke = (body: object) => answer(http, headers, body as Value, exchange);
+    await pipeline.unary({ method: { name: "Mcp" }, invoke }, decoded, exchange).catch((rejection: Rejection) => {
+      // A call whose token was revoked meanwhile has been told so in its result.
+      if (outgoing.writableEnded) return;
+      if (rejection.reason !== "MALFORMED_REQUEST" || outgoing.headersSent) throw rejection;
+      sendRpcError(outgoing, rejection === decoded ? PARSE_ERROR : INVALID_REQUEST, rejection);
+    });
+  });
 }
