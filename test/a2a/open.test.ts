@@ -76,6 +76,7 @@ test.each([
   ["text that is none", sending({ parts: [{ text: {} }] }), -32602, "parts[0].text"],
   ["a NUL", sending({ parts: [{ text: "\0" }] }), -32602, "NUL"],
   ["too much text", sending({ parts: [{ text: "a".repeat(300_000) }] }), -32602, "input"],
+  ["far too much", sending({ parts: [{ text: "a".repeat(900_000) }] }), -32602, "by its url"],
   ["no message id", sending({ messageId: "" }), -32602, "messageId"],
   ["a long context", sending({ contextId: "c".repeat(256) }), -32602, "contextId"],
   ["a pattern for a skill", sending({ metadata: { skill: "*" } }), -32602, "metadata.skill"],

@@ -19,6 +19,8 @@ import { checked, sending } from "./shapes.js";
 
 const { PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND } = A2A_ERROR_CODE;
 
+const ENVELOPE_BYTES = 16_384;
+
 const envelope = z.looseObject({
   jsonrpc: z.literal("2.0"),
   id: z.union([z.string().max(1_024), z.int(), z.null()], "expected a whole number or a short text").optional(),
@@ -38,6 +40,15 @@ function checkVersion(stated: string | undefined, method: string): void {
   const version = stated || (method.includes("/") ? "0.3" : PROTOCOL_VERSION);
   if (version !== PROTOCOL_VERSION && !version.startsWith(`${PROTOCOL_VERSION}.`))
     throw new VersionNotSupportedError(`A2A ${quote(version)} is not served; use a client of ${PROTOCOL_VERSION}`);
+}
+
+/** Params that no task's input could hold are refused before each step has copied them. */
+function checkSize(params: unknown, payloadBytes: number): void {
+  if (JSON.stringify(params ?? {}).length > 2 * payloadBytes + ENVELOPE_BYTES)
+    throw invalid(
+      "params",
+      `are far over the ${payloadBytes} bytes that an input may have; send a large part by its url`,
+    );
 }
 
 /** The SDK would answer a failure itself, with no reason and with an unexpected error's own words. This tells of it first. */
@@ -68,6 +79,7 @@ export async function answerA2a(
     const { method } = request;
     [outlet.id, early] = [request.id ?? null, undefined];
     checkVersion(exchange.header("a2a-version"), method);
+    checkSize(request.params, site.limits.payloadBytes);
     const isSend = method === "SendMessage" || method === "SendStreamingMessage";
     const params = checked(anyParams, request.params ?? {}, "params");
     if (isSend) checked(sending, params, "params");
