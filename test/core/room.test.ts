@@ -128,3 +128,13 @@ test("the default holds 100,000 ordinary agents with a lease each, or as many qu
   for (const { fleet } of [busy, queued])
     expect(part * fleet.footprint.bytes).toBeLessThan(DEFAULT_LIMITS.namespaceBytes);
 });
+
+test("an agent's details count as memory, and removing them makes room", () => {
+  const draft = draftOf({ namespaceBytes: MEGABYTE });
+  const inputSchema = JSON.stringify({ description: "x".repeat(100_000) });
+  const details = [{ capability: "job:*", description: "", inputSchema, originalName: "", digest: "d" }];
+  const put = (n: number) => putAgent(draft, { ...declared(`a${n}`), details }, "agent");
+  expect(fill(draft, put)).toMatchObject({ count: 4, refusal: { reason: "MEMORY_FULL" } });
+  putAgent(draft, { ...declared("a0"), details: [] }, "agent");
+  expect(put(4).row.details).toBe(details);
+});
