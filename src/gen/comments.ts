@@ -1340,7 +1340,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ListEventTypesRequest.namespace": "Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.",
   "caproute.v1.ListEventTypesRequest.page_size": "The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.",
   "caproute.v1.ListEventTypesRequest.page_token": "Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.",
-  "caproute.v1.ListEventTypesRequest.query": "What should start the work, in everyday words. Unset means all. Over 1,024 characters: INVALID_ARGUMENT.",
+  "caproute.v1.ListEventTypesRequest.query": "What should start the work, in everyday words, or a source whose events to list. Unset means all. Blank, or over 1,024 characters: INVALID_ARGUMENT.",
   "caproute.v1.ListEventTypesResponse": "The response of ListEventTypes.",
   "caproute.v1.ListEventTypesResponse.event_types": "One page, by name, or the best match first with a `query`.",
   "caproute.v1.ListEventTypesResponse.next_page_token": "Empty on the last page.",

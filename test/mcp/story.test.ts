@@ -55,6 +55,16 @@ test("an agent sets up the triage of each new issue in its repository, and takes
     ],
   });
   expect(JSON.stringify(found).length).toBeLessThan(12_000);
+  expect(await call("find_triggers", { use_cases: ["github triggers"] })).toMatchObject({
+    results: [
+      {
+        best: null,
+        next_step: expect.stringMatching(/100 of its \d+ events/),
+        alternatives: expect.arrayContaining([expect.objectContaining({ event_type: "github.workflow_run" })]),
+      },
+    ],
+  });
+  await expect(call("find_triggers", { use_cases: ["push", " "] })).rejects.toThrow("use_cases[1] is blank");
 
   const mapping = { event_type: "github.issues.opened", input_mapping: { title: { pointer: "/issue/title" } } };
   expect(await call("dry_run_subscription", mapping)).toMatchObject({

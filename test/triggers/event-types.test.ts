@@ -2,23 +2,27 @@ import { readFileSync } from "node:fs";
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { builtInEntries } from "../../src/control/triggers/events/built-in.js";
 import { githubEventNames } from "../../src/control/triggers/events/catalog.js";
 import { githubEntries } from "../../src/control/triggers/events/github.js";
 import { entryOf, rank } from "../../src/control/triggers/events/ranking.js";
+import { search } from "../../src/control/triggers/events/search.js";
 import { atOnce } from "../../src/core/slices.js";
 import { TriggerService } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { failureOf } from "../support/failure.js";
 import { pagesOf } from "../support/fleet.js";
+import { runCli } from "../support/process.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 
 const phrasings: { events: Record<string, string>; fresh: Record<string, string>; unrelated: string[] } = JSON.parse(
   readFileSync(new URL("phrasings.json", import.meta.url), "utf8"),
 );
 const entries = [...(await githubEntries()).values()];
+const builtIn = await builtInEntries();
 
 function bestFor(phrase: string): string | undefined {
-  const [first] = atOnce(rank(entries, phrase));
-  return first?.strong ? first.item.name : undefined;
+  const { kind, types } = atOnce(search([], builtIn, phrase));
+  return kind === "best" ? types[0].name : undefined;
 }
 
 function shareRight(cases: Record<string, string>): number {
@@ -64,6 +68,81 @@ test("a product's own event type is the best for it, and a name that is no produ
   });
   for (const phrase of ["a GitHub issue is opened", "Alice opens an issue in Acme", "A New Issue Is Opened"])
     expect(bestFor(phrase), phrase).toBe("github.issues.opened");
+});
+
+const OWN = Object.entries({
+  "stripe.invoice.paid": "An invoice is paid",
+  "stripe.invoice.created": "Stripe event: an invoice is created",
+  "stripe.charge.refunded": "",
+  "stripe.payout": "Stripe sends money to the bank",
+  "acme.order.shipped": "",
+  "acme.order.cancelled": "",
+  "subscription.renewed": "A Chargebee subscription renews",
+  "plan.changed": "Chargebee plan",
+  "email.send": "",
+  "email.bounced": "",
+  "pagerduty.incident.triggered": "",
+  "pagerduty.incident.resolved": "",
+  "jira.issue.created": "",
+  "customer.created": "A new customer signs up",
+}).map(([name, description]) => ({ name, description, provider: "STANDARD_WEBHOOKS" as const, builtIn: false }));
+const find = (phrase: string) => atOnce(search(OWN, builtIn, phrase));
+
+test.each([
+  [/^stripe/, "stripe triggers; what can stripe send; Stripe; all Stripe events; stripe webhooks; stripe.*"],
+  [
+    /^stripe/,
+    "anything new from stripe; which events does Stripe's API have?; stripe invoices; stripe dispute created",
+  ],
+  [/^(stripe|acme)/, "stripe and acme events"],
+  [/^acme/, "acme; acme triggers; acme orders"],
+  [/^(plan|subscription)/, "chargebee; what does Chargebee send"],
+  [/^pagerduty/, "pagerduty triggers; a pagerduty trigger"],
+  [/^jira/, "jira events"],
+  [/^github/, "github; what can GitHub send; github webhooks; something changes on GitHub"],
+  [/^(?!github)/, "standard webhooks events"],
+])("the events %s, and no best one, answer: %s", (source, phrases) => {
+  const names = [...OWN, ...builtIn.map(({ item }) => item)]
+    .map(({ name }) => name)
+    .filter((name) => source.test(name));
+  for (const phrase of phrases.split("; ")) {
+    const { kind, types } = find(phrase);
+    expect([kind, types.map(({ name }) => name).sort()], phrase).toEqual(["source", names.sort()]);
+  }
+});
+
+test("a vague phrase, or a source without event types, gets no best event", () => {
+  const phrases = `something happens; anything; events; webhooks; updates; ???; something changes in the repo; anything new in my repo;
+    news from the team; keep an eye on my project; issues; status; a new comment; run it; let me know about important things; slack triggers;
+    monitor the repo; run daily; check for updates; security; alert me when something happens; keep me posted on status`;
+  expect(phrases.split(/;\s+/).filter((phrase) => find(phrase).kind !== "unsure")).toEqual([]);
+});
+
+test.each([
+  ["stripe invoice paid", "stripe.invoice.paid"],
+  ["a stripe refund", "stripe.charge.refunded"],
+  ["stripe payout", "stripe.payout"],
+  ["email send", "email.send"],
+  ["an incident is triggered", "pagerduty.incident.triggered"],
+  ["a new customer", "customer.created"],
+  ["a customer opens an issue", "github.issues.opened"],
+  ["a GitHub issue is created", "github.issues.opened"],
+  ["any new issue", "github.issues.opened"],
+  ["issue events", "github.issues"],
+  ["do something when a PR is merged", "github.pull_request.closed"],
+  ["a webhook is deleted", "github.meta.deleted"],
+])("%s still names one event", (phrase, name) => {
+  const { kind, types } = find(phrase);
+  expect([kind, types[0].name]).toEqual(["best", name]);
+});
+
+test("the RPC and the command list a source's events, and refuse a blank phrase", async () => {
+  const { eventTypes } = await client().listEventTypes({ query: "what can github send", pageSize: 1_000 });
+  expect(eventTypes).toHaveLength(entries.length);
+  for (const query of [" ", "\u200b\n"])
+    await expect(client().listEventTypes({ query })).rejects.toThrow("query is blank");
+  const { code, stderr } = await runCli(["events", "search", "", "--server", server.url]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining("is blank")]);
 });
 
 test.each([

@@ -72,7 +72,10 @@ export function eventsCommand(): Command {
     .description("list the best matches first")
     .argument("<words...>", "what should start the work, in everyday words")
     .addOption(limitOption(5))
-    .action((words: string[], { limit }: { limit: number }, command: Command) => list(command, words.join(" "), limit));
+    .action((words: string[], { limit }: { limit: number }, command: Command) =>
+      // To the server an empty query means all, and a blank one is an error.
+      list(command, words.join(" ") || " ", limit),
+    );
   named("get")
     .description("show one, with the fields to filter on")
     .option("--sample", "print only its sample payload")

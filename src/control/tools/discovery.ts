@@ -1,12 +1,13 @@
 import type { JsonObject, JsonValue } from "@bufbuild/protobuf";
 import { z } from "zod";
 import { visibleRows } from "../../api/resource/read.js";
+import { isLongerThan } from "../../core/words.js";
 import { DryRunSubscriptionRequestSchema, TriggerService } from "../../gen/caproute/v1/trigger_pb.js";
 import { UNTRUSTED } from "../approvals/approval.js";
 import { requestConnection } from "../triggers/connections/request.js";
 import { connections } from "../triggers/connections/resource.js";
-import { searchEventTypes } from "../triggers/events/catalog.js";
-import type { EventType } from "../triggers/events/event-type.js";
+import { findEventType, searchEventTypes } from "../triggers/events/catalog.js";
+import type { EventType, Listed } from "../triggers/events/event-type.js";
 import { dryRunSubscription } from "../triggers/subscriptions/subscriptions.js";
 import { matching } from "./arguments.js";
 import { bestStateJson, connectionJson, providerJson } from "./connection-state.js";
@@ -20,11 +21,24 @@ const SAMPLE_TEXT = 120;
 const NO_BEST =
   "No event fits well. Describe only the event, or ask again with an alternative's event_type. " +
   "For another product than GitHub, an admin must first add its event types.";
+const ALTERNATIVES = 4;
+/** Room for each of GitHub's kinds of event. */
+const OF_A_SOURCE = 100;
+const LISTED_TEXT = 200;
+
+function pickFromSource(count: number): string {
+  const which =
+    count > OF_A_SOURCE ? `${OF_A_SOURCE} of its ${count} events; describe one to find the others` : "all its events";
+  return `No one event of this source fits. The alternatives are ${which}. Ask again with an event_type.`;
+}
+
+function cut(text: string, most: number): string {
+  return isLongerThan(text, most) ? `${[...text].slice(0, most).join("")}…` : text;
+}
 
 /** Drops what mappings seldom need: API links, long text, all but a list's first item, and what lies too deep. */
 function abridge(value: JsonValue, depth: number): JsonValue {
-  if (typeof value === "string")
-    return value.length > SAMPLE_TEXT ? `${[...value].slice(0, SAMPLE_TEXT).join("")}…` : value;
+  if (typeof value === "string") return cut(value, SAMPLE_TEXT);
   if (typeof value !== "object" || value === null) return value;
   if (depth === 0) return "…";
   if (Array.isArray(value)) return value.slice(0, 1).map((item) => abridge(item, depth - 1));
@@ -53,14 +67,22 @@ const findTriggers = allowed({
       .array(z.string().min(1).max(1_024))
       .min(1)
       .max(5)
-      .describe('One event each, in everyday words or by name: ["a new issue is opened"].'),
+      .describe(
+        'One event each, in everyday words or by name: ["a new issue is opened"]. The name of a source lists its events.',
+      ),
   }),
   async run({ use_cases }, context, call) {
     const visible = await visibleRows(context, connections, call);
-    const brief = ({ name, description }: EventType): JsonObject => ({ event_type: name, description });
+    const brief = ({ name, description }: Listed): JsonObject => ({ event_type: name, description });
     const results: JsonObject[] = [];
-    for (const use_case of use_cases) {
-      const { best, alternatives } = await searchEventTypes(context, call, use_case);
+    for (const [index, use_case] of use_cases.entries()) {
+      const field = `use_cases[${index}]`;
+      const { kind, types } = await searchEventTypes(context, call, use_case, field);
+      const best = kind === "best" && types[0] && (await findEventType(context, call, types[0].name, field));
+      const alternatives = types
+        .slice(best ? 1 : 0)
+        .slice(0, kind === "source" ? OF_A_SOURCE : ALTERNATIVES)
+        .map((type) => brief({ ...type, description: cut(type.description, LISTED_TEXT) }));
       const found: JsonObject = best
         ? {
             best: {
@@ -74,8 +96,8 @@ const findTriggers = allowed({
               call.caller,
             ),
           }
-        : { best: null, next_step: NO_BEST };
-      results.push({ use_case, ...found, alternatives: alternatives.map(brief) });
+        : { best: null, next_step: kind === "source" ? pickFromSource(types.length) : NO_BEST };
+      results.push({ use_case, ...found, alternatives });
     }
     return { notice: UNTRUSTED, results };
   },

@@ -13,7 +13,10 @@ export const ANY_STANDARD_EVENT: EventType = {
 };
 
 export async function builtInEntries(): Promise<Entry<EventType>[]> {
-  return [...(await githubEntries()).values(), entryOf(ANY_STANDARD_EVENT, ["standard webhooks"], "any activity")];
+  return [
+    ...(await githubEntries()).values(),
+    entryOf(ANY_STANDARD_EVENT, ["standard webhooks"], "any activity", "standard"),
+  ];
 }
 
 export async function builtInType(name: string): Promise<EventType | undefined> {

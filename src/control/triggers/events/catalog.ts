@@ -4,19 +4,16 @@ import type { Context } from "../../../api/context.js";
 import { boundedText } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { canonical, normaliseName } from "../../../core/capability/normalise.js";
-import { Rejection } from "../../../core/rejection.js";
+import { invalid, Rejection } from "../../../core/rejection.js";
 import { mapInSlices } from "../../../core/slices.js";
 import { listOf, quote } from "../../../core/words.js";
 import { EventTypeEntity } from "../../../store/entities/triggers.js";
 import { eachRow } from "../../../store/scan.js";
 import { ANY_STANDARD_EVENT, builtInEntries, builtInType } from "./built-in.js";
-import { type EventType, GITHUB_PREFIX, ownEventType, providerOf } from "./event-type.js";
-import { type Entry, entryOf, type Match, rank } from "./ranking.js";
+import { type EventType, GITHUB_PREFIX, type Listed, ownEventType, providerOf } from "./event-type.js";
+import type { Entry } from "./ranking.js";
+import { type Found, search } from "./search.js";
 
-/** An event type without its sample, which may be large. */
-export type Listed = Pick<EventType, "name" | "description" | "provider" | "builtIn">;
-
-const ALTERNATIVES = 4;
 /** Longer text in an event cannot name a type, however it is spelled. */
 const LONGEST_NAME = 1_024;
 
@@ -79,34 +76,9 @@ export function standardEventNames({ type, event_type, eventType, event }: JsonO
   return isName(name) ? [ANY_STANDARD_EVENT.name, canonical(name)] : [ANY_STANDARD_EVENT.name];
 }
 
-export async function rankEventTypes(context: Context, asker: Asker, phrase: string): Promise<Match<Listed>[]> {
-  boundedText(phrase, "query", 1_024);
-  const types = await ownTypes(context, asker);
-  // An operator's type is named like `invoice.paid`: its subject, then what happens.
-  const own = await context.engine.inSlices(
-    mapInSlices(types, (type) =>
-      entryOf(
-        type,
-        [type.name.replace(/\.[^.]*$/, ""), type.name, type.description],
-        `${type.name} ${type.description}`,
-      ),
-    ),
-  );
-  const entries = [...own, ...(await builtInBeside(types))];
-  const exact = entries.find(({ item }) => item.name === phrase.trim().toLowerCase());
-  const ranked = (await context.engine.inSlices(rank<Listed>(entries, phrase))).filter(
-    ({ item }) => item !== exact?.item,
-  );
-  return exact ? [{ item: exact.item, score: Number.POSITIVE_INFINITY, strong: true }, ...ranked] : ranked;
-}
-
-export async function searchEventTypes(
-  context: Context,
-  asker: Asker,
-  phrase: string,
-): Promise<{ best: EventType | undefined; alternatives: EventType[] }> {
-  const matches = (await rankEventTypes(context, asker, phrase)).slice(0, ALTERNATIVES + 1);
-  const types = await Promise.all(matches.map(({ item }) => lookUp(context, asker, item.name)));
-  const best = matches[0]?.strong ? types.shift() : undefined;
-  return { best, alternatives: types.filter((type) => type !== undefined).slice(0, ALTERNATIVES) };
+export async function searchEventTypes(context: Context, asker: Asker, phrase: string, field: string): Promise<Found> {
+  if (!/[^\s\p{C}]/u.test(boundedText(phrase, field, 1_024)))
+    throw invalid(field, 'is blank; describe an event, as in "a new issue is opened", or name a source');
+  const own = await ownTypes(context, asker);
+  return context.engine.inSlices(search(own, await builtInBeside(own), phrase));
 }

@@ -15,6 +15,9 @@ export interface EventType {
   readonly filterFields: string[];
 }
 
+/** An event type without its sample, which may be large. */
+export type Listed = Pick<EventType, "name" | "description" | "provider" | "builtIn">;
+
 export function providerOf(name: string): EventType["provider"] {
   return name.startsWith(GITHUB_PREFIX) ? "GITHUB" : "STANDARD_WEBHOOKS";
 }

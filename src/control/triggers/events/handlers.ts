@@ -11,8 +11,8 @@ import { Provider, type TriggerService } from "../../../gen/caproute/v1/trigger_
 import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { EventTypeEntity, SubscriptionEntity } from "../../../store/entities/triggers.js";
 import { builtInType } from "./built-in.js";
-import { allEventTypes, findEventType, type Listed, rankEventTypes } from "./catalog.js";
-import { type EventType, ownEventType } from "./event-type.js";
+import { allEventTypes, findEventType, searchEventTypes } from "./catalog.js";
+import { type EventType, type Listed, ownEventType } from "./event-type.js";
 
 const SAMPLE_BYTES = 256 * 1_024;
 
@@ -69,14 +69,13 @@ export function eventTypeHandlers(context: Context) {
       async handle(request, call) {
         const { namespace } = call;
         await context.engine.catchUp(namespace);
-        if (request.query.trim() === "") {
+        if (request.query === "") {
           const page = pagerOf(request, "event-types").pick(await allEventTypes(context, call), (type) => type.name);
           return { eventTypes: page.items.map(listed), nextPageToken: page.nextPageToken };
         }
-        const matches = await rankEventTypes(context, call, request.query);
+        const { types } = await searchEventTypes(context, call, request.query, "query");
         const { start, end, nextPageToken } = rangeOf(request, "event-matches");
-        const eventTypes = matches.slice(start, end).map(({ item }) => listed(item));
-        return { eventTypes, nextPageToken: nextPageToken(matches) };
+        return { eventTypes: types.slice(start, end).map(listed), nextPageToken: nextPageToken(types) };
       },
     },
     deleteEventType: {

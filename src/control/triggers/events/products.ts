@@ -1,7 +1,7 @@
 import { termsOf } from "./terms.js";
 
 /** Products with tickets, builds, alerts and comments of their own, which GitHub's events would pass for. */
-const WELL_KNOWN = new Set(
+export const WELL_KNOWN: ReadonlySet<string> = new Set(
   termsOf(`airtable asana azure basecamp bitbucket bugzilla buildkite circleci clickup cloudflare confluence datadog discord
   dropbox figma forgejo freshdesk gerrit gitea gitlab gmail grafana heroku hubspot intercom jenkins jira linear netlify
   notion opsgenie pagerduty paypal redmine salesforce sentry servicenow shopify slack stripe teamcity travis trello

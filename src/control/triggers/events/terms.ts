@@ -2,9 +2,8 @@ import { stemmer } from "stemmer";
 
 const FILLER = new Set(
   `a an the this that it its is are was were be been being has have had get gets got do does to of on in at for from by with
-  into as and or if when whenever each every someone somebody anyone we our us i my me you your they their there s github`.split(
-    /\s+/,
-  ),
+  into as and or if when whenever each every someone somebody anyone we our us i my me you your they their there s github
+  something stuff thing things trigger`.split(/\s+/),
 );
 
 /** Each line's words count as its first. */
@@ -26,7 +25,7 @@ const SYNONYMS = [
   "passed succeeded success green",
   "published shipped",
   "transferred moved",
-  "any all anything",
+  "any all anything everything happens",
 ];
 const MEANINGS = new Map(
   SYNONYMS.flatMap((line) => {
@@ -41,6 +40,8 @@ export function termsOf(text: string): string[] {
     .toLowerCase()
     .replace(/(?<![\w.-])[\w.-]+\/[\w.-]+/g, " ")
     .replace(/\b(prs?|(pull|merge)[ _-]requests?)\b/g, "pullrequest")
+    // Before stemming, because "triggered" is a happening of its own.
+    .replace(/\b(events|triggers|activity)\b/g, "any")
     .match(/[\p{L}\p{N}]+/gu);
   const stems = (words ?? []).filter((word) => !FILLER.has(word)).map((word) => stemmer(word));
   return [...new Set(stems.map((stem) => MEANINGS.get(stem) ?? stem))];

@@ -1924,7 +1924,8 @@ export type ListEventTypesRequest = Message<"caproute.v1.ListEventTypesRequest">
   pageToken: string;
 
   /**
-   * What should start the work, in everyday words. Unset means all. Over 1,024 characters: INVALID_ARGUMENT.
+   * What should start the work, in everyday words, or a source whose events to list. Unset means all. Blank, or over 1,024
+   * characters: INVALID_ARGUMENT.
    *
    * @generated from field: string query = 4;
    */
