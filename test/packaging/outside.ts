@@ -19,7 +19,8 @@ export const PATH: string = (process.env.PATH ?? "")
   .filter((directory) => !directory.includes("node_modules"))
   .join(delimiter);
 
-function start([command = "", ...args]: readonly string[], { cwd, env }: Place) {
+/** Starts a command, which is killed when the test ends. */
+export function start([command = "", ...args]: readonly string[], { cwd, env }: Place) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(CAPROUTE_|GIT_|NODE_ENV$|NODE_PATH$)/.test(name),
   );
