@@ -1,13 +1,16 @@
 import { createRequire } from "node:module";
-import type * as Zod from "zod";
 
 const require = createRequire(import.meta.url);
 
-/** The keywords of the published schema that reading a file and wording its errors need. */
+/** The keywords of the published schema. */
 export interface Schema {
   readonly description: string;
   readonly type: string | readonly string[];
+  readonly pattern?: string;
+  readonly minimum?: number;
   readonly exclusiveMinimum?: number;
+  readonly maximum?: number;
+  readonly required?: readonly string[];
   readonly properties?: Readonly<Record<string, Schema>>;
   readonly patternProperties?: Readonly<Record<string, Schema>>;
 }
@@ -19,7 +22,7 @@ export type Violation = { readonly keys: readonly string[]; readonly schema: Sch
 );
 
 export function manifestSchema(): Schema {
-  return require("caproute/manifest.schema.json");
+  return require("#manifest-schema");
 }
 
 export function schemaUnder({ properties = {}, patternProperties = {} }: Schema, key: string): Schema | undefined {
@@ -27,32 +30,25 @@ export function schemaUnder({ properties = {}, patternProperties = {} }: Schema,
   return Object.entries(patternProperties).find(([pattern]) => new RegExp(pattern, "u").test(key))?.[1];
 }
 
-function schemaAt(keys: readonly string[]): Schema {
-  return keys.reduce((schema, key) => schemaUnder(schema, key) ?? schema, manifestSchema());
+function fits(value: unknown, schema: Schema): boolean {
+  const { pattern = "", minimum = -Infinity, exclusiveMinimum = -Infinity, maximum = Infinity } = schema;
+  const types = [schema.type].flat();
+  if (value === null || Array.isArray(value)) return false;
+  if (!types.includes(typeof value) && !(types.includes("integer") && Number.isInteger(value))) return false;
+  if (typeof value === "string") return new RegExp(pattern, "u").test(value);
+  return typeof value !== "number" || (value >= minimum && value > exclusiveMinimum && value <= maximum);
 }
 
-function violationOf({ path, input }: Zod.core.$ZodIssue): Violation {
-  const keys = path.map(String);
-  if (input !== undefined) return { kind: "value", keys, schema: schemaAt(keys) };
-  const key = keys.pop() ?? "";
-  return { kind: "missing", key, keys, schema: schemaAt(keys) };
-}
-
-/** zod leaves a mapping's unknown keys out while one of its values is wrong. */
-function unknownKeys(value: unknown, schema: Schema, keys: readonly string[]): Violation[] {
-  return Object.entries(schema.type === "object" && typeof value === "object" ? (value ?? {}) : {}).flatMap(
-    ([key, inner]): Violation[] => {
+/** A validator would double the size of caproute-sdk. A test holds this to one. */
+export function violationsOf(value: unknown, schema = manifestSchema(), keys: readonly string[] = []): Violation[] {
+  if (!fits(value, schema)) return [{ kind: "value", keys, schema }];
+  if (typeof value !== "object" || value === null) return [];
+  const missing = (schema.required ?? []).filter((key) => !Object.hasOwn(value, key));
+  return [
+    ...missing.map((key): Violation => ({ kind: "missing", key, keys, schema })),
+    ...Object.entries(value).flatMap(([key, inner]): Violation[] => {
       const under = schemaUnder(schema, key);
-      return under ? unknownKeys(inner, under, [...keys, key]) : [{ kind: "unknown", key, keys, schema }];
-    },
-  );
-}
-
-export function violationsOf(value: unknown): Violation[] {
-  // An agent that has no manifest need not load zod.
-  const { fromJSONSchema } = require("zod") as typeof Zod;
-  const { error } = fromJSONSchema(manifestSchema() as never).safeParse(value, { reportInput: true });
-  const issues = error?.issues.filter(({ code }) => code !== "unrecognized_keys") ?? [];
-  const onePerPlace = new Map(issues.map((issue) => [JSON.stringify(issue.path), violationOf(issue)]));
-  return [...onePerPlace.values(), ...unknownKeys(value, manifestSchema(), [])];
+      return under ? violationsOf(inner, under, [...keys, key]) : [{ kind: "unknown", key, keys, schema }];
+    }),
+  ];
 }

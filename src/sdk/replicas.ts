@@ -1,6 +1,7 @@
 import { Code, ConnectError, type Transport } from "@connectrpc/connect";
+import { installHint } from "../files/optional.js";
 import { inOrderFor } from "./affinity.js";
-import { type CaprouteError, cancelled, clientClosed, errorFrom, isTransient } from "./error.js";
+import { type CaprouteError, cancelled, clientClosed, errorFrom, invalidOption, isTransient } from "./error.js";
 import type { Link } from "./link.js";
 import { affinityOf, NAMESPACE_HEADER } from "./namespace-header.js";
 import { headersWith, type Settings } from "./options.js";
@@ -12,6 +13,13 @@ const timerMs = (timeoutMs: number | undefined): number | undefined => timeoutMs
 
 /** The reason with which to abort a stream that has gone silent. It then fails, and its replica is avoided, as after a timeout. */
 export const SILENCE = new ConnectError("the stream is silent", Code.DeadlineExceeded);
+
+function importGrpcLink() {
+  return import("./grpc-link.js").catch((error: unknown) => {
+    const hint = installHint(error, "@grpc/grpc-js");
+    throw hint ? invalidOption("protocol", `is "grpc", which needs another package; ${hint}, or use "connect"`) : error;
+  });
+}
 
 interface Replica {
   readonly origin: string;
@@ -41,7 +49,7 @@ export function replicaTransport(settings: Settings, closing: AbortSignal): Tran
   });
 
   async function open(): Promise<void> {
-    const { openLink } = await (protocol === "grpc" ? import("./grpc-link.js") : import("./connect-link.js"));
+    const { openLink } = await (protocol === "grpc" ? importGrpcLink() : import("./connect-link.js"));
     if (replicas.length === 0)
       replicas = urls.map((url) => ({ origin: url.origin, link: openLink(url, ca), failures: 0 }));
   }
