@@ -94,8 +94,6 @@ beforeAll(() => {
       source: "OPERATOR",
       version: "",
       endpoint: "",
-      endpointBinding: "",
-      endpointTenant: "",
     } as unknown as AgentRow);
     const held = { id, route, terms, createTime: 0, expireTime: 1, ttl: 1_000, reason: "", endpoint: "" };
     const lease = { ...held, state: "ACTIVE", agent: name, group: name, slot: 0, fencingToken: at, matched: [] };

@@ -15,6 +15,8 @@ const SKILL_INPUT: JsonObject = {
   properties: {
     text: { type: "string", description: "What to ask of the agent." },
     message: { type: "object", description: "A whole A2A message, in place of text." },
+    contextId: { type: "string", description: "To go on with a conversation: that of its last output." },
+    taskId: { type: "string", description: "To answer an output whose state is input-required: that output's." },
   },
 };
 

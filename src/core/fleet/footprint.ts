@@ -54,7 +54,8 @@ function agentBytes(row: AgentRow): number {
   const texts = textsBytes([row.name, row.group, row.description, row.version, row.endpoint, row.processId ?? ""]);
   const lists = textsBytes(row.capabilities) + textsBytes(row.credentials) + textsBytes(row.downCapabilities);
   const details = row.details ? 200 * row.details.length + 2 * lengthOfAll(row.details) : 0;
-  const address = 2 * (row.endpointBinding.length + row.endpointTenant.length);
+  // A row from an older entry of the log has neither.
+  const address = 2 * ((row.endpointBinding?.length ?? 0) + (row.endpointTenant?.length ?? 0));
   return 500 + texts + address + lists + details + INDEXED_BYTES * row.capabilities.length;
 }
 
