@@ -7,6 +7,7 @@ import { A2AService, grpcService } from "@a2a-js/sdk/server/grpc";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import express, { type RequestHandler } from "express";
 import { onTestFinished } from "vitest";
+import { freePort } from "../support/ports.js";
 import { listening } from "./stage.js";
 
 export interface AgentShape {
@@ -58,10 +59,8 @@ export async function a2aServer({ binding = "JSONRPC", version = "1.0", streamin
 
   const app = express();
   const http = await listening(app);
-  const grpc = binding === "GRPC" ? new Server() : undefined;
-  const port = await (grpc && promisify(grpc.bindAsync.bind(grpc))("127.0.0.1:0", ServerCredentials.createInsecure()));
-  onTestFinished(() => grpc?.forceShutdown());
-  const url = grpc ? `127.0.0.1:${port}` : `${http.url}/a2a`;
+  const isGrpc = binding === "GRPC";
+  const url = isGrpc ? `127.0.0.1:${await freePort()}` : `${http.url}/a2a`;
   const skills = [{ id: "sayBack", name: "Say back", description: "Repeats it" }];
   const common = { name: "Echo", version: "3", capabilities: { streaming }, skills };
   const modern = {
@@ -81,8 +80,18 @@ export async function a2aServer({ binding = "JSONRPC", version = "1.0", streamin
   app.use("/a2a", (request, response, next) => (front.handler ? front.handler(request, response, next) : next()));
   app.get("/.well-known/agent-card.json", (_, response) => void response.json(card));
   app.use("/a2a", binding === "JSONRPC" ? jsonRpcHandler(options) : restHandler(options));
-  if (version === "1.0") grpc?.addService(A2AService, grpcService(options));
-  else grpc?.addService(LegacyA2AService, legacyGrpcService(options));
-  const origin = grpc ? `http://${url}` : http.url;
+  let server: Server | undefined;
+  const grpc = {
+    async start() {
+      server = new Server();
+      if (version === "1.0") server.addService(A2AService, grpcService(options));
+      else server.addService(LegacyA2AService, legacyGrpcService(options));
+      await promisify(server.bindAsync.bind(server))(url, ServerCredentials.createInsecure());
+    },
+    stop: () => server?.forceShutdown(),
+  };
+  onTestFinished(grpc.stop);
+  if (isGrpc) await grpc.start();
+  const origin = isGrpc ? `http://${url}` : http.url;
   return { ...http, origin, grpc, card, skills, front, heard, cancelled, waiting };
 }

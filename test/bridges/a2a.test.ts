@@ -39,7 +39,7 @@ test.each(SHAPES)("a task runs, asks and is cancelled over $binding $version, st
     artifacts: [{ artifactId: "a", parts: [{ text: "you said hi" }] }],
   });
   expect(events.flatMap(({ artifact, text }) => (artifact ? text : [])).join("")).toBe("you said hi");
-  if (shape.streaming)
+  if (shape.streaming && (shape.version === "1.0" || shape.binding === "JSONRPC"))
     expect(events).toContainEqual({
       text: "thinking",
       status: expect.objectContaining({ state: "TASK_STATE_WORKING" }),
@@ -129,9 +129,12 @@ test("a stopped agent is not leased, comes back by itself, and a changed card is
 });
 
 test("a gRPC agent is down when its own port is, although its card is still served", async () => {
-  const { agent, stored } = await setUp({ binding: "GRPC" });
-  agent.grpc?.forceShutdown();
+  const { agent, stored, run } = await setUp({ binding: "GRPC" });
+  agent.grpc.stop();
   await expect.poll(async () => (await stored())?.downCapabilities).toEqual([SKILL]);
+  await agent.grpc.start();
+  await expect.poll(async () => (await stored())?.downCapabilities).toEqual([]);
+  expect((await run(SKILL, { text: "hi" })).error).toBe("");
 });
 
 test("a stream that is cut goes on by polling, with no text twice", async () => {
@@ -165,7 +168,7 @@ test("an agent that hangs, floods, limits or talks nonsense costs one task each"
   agent.front.handler = (_, response) => void response.status(429).set("retry-after", "120").end();
   const { taskId } = await client.dispatch(SKILL, { text: "hi" }, { maxAttempts: 2 });
   const waitOf = async () =>
-    Number((await client.tasks.getTask({ taskId })).task?.nextAttemptTime?.seconds) - Date.now() / 1_000;
+    Number((await client.tasks.getTask({ taskId })).task?.readyTime?.seconds) - Date.now() / 1_000;
   await expect.poll(waitOf).toBeGreaterThan(100);
   agent.front.handler = undefined;
   expect((await run(SKILL, { text: "hi" })).task?.state).toBe(TaskState.SUCCEEDED);

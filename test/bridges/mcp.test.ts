@@ -133,7 +133,7 @@ test("a server that hangs, floods, limits or talks nonsense costs one task each"
     response.writeHead(429, { "retry-after": new Date(Date.now() + 120_000).toUTCString() }).end();
   const { taskId } = await client.dispatch(TOOL, {}, { maxAttempts: 2 });
   const waitOf = async () =>
-    Number((await client.tasks.getTask({ taskId })).task?.nextAttemptTime?.seconds) - Date.now() / 1_000;
+    Number((await client.tasks.getTask({ taskId })).task?.readyTime?.seconds) - Date.now() / 1_000;
   await expect.poll(waitOf).toBeGreaterThan(100);
   server.front.handler = undefined;
   expect((await run(TOOL)).error).toBe("");
@@ -155,6 +155,8 @@ test("a program never sees caproute's token, is started again, and outlasts a dr
 
   expect((await run(TOOL, { act: "exit" })).error).toContain("its process ended");
   await bridge.waitFor(/is up again/, "stderr");
+  expect((await run(TOOL, { act: "flood" })).error).toContain("exceeded maximum size");
+  await bridge.waitFor(/is up again.*is up again/s, "stderr");
   const { taskId } = await client.dispatch(TOOL, { act: "sleep", count: 1 });
   for await (const { event } of client.watchTask(taskId)) if (event) break;
   expect(await bridge.kill("SIGTERM")).toMatchObject({ code: 0 });

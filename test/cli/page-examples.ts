@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Child, startChild } from "../support/child.js";
 import { CLI, ROOT, startServerProcess } from "../support/process.js";
@@ -19,7 +19,11 @@ const BLOCK = /(?:<!-- (.*) -->\n)?```sh\n((?:(?!```)[\s\S])*)```\n(?:\n```text\
 const WITH_TOKENS = "npx caproute serve --auth token\n";
 const ADMIN = { CAPROUTE_ADMIN_TOKEN: randomBytes(32).toString("hex") };
 // npx takes longer to find the program than most commands take to run, so only the README goes through it.
-const QUICK_NPX = `npx() { if [ "$1" = caproute ]; then node "${CLI}" "\${@:2}"; else command npx "$@"; fi; }`;
+// A program and not a function, so that an example can signal what it has put in the background.
+const QUICK_NPX = `#!/bin/bash
+if [ "$1" = caproute ]; then exec node "${CLI}" "\${@:2}"; fi
+PATH=\${PATH#*:} exec npx "$@"
+`;
 const END_OF_BLOCK = "end of example, status";
 
 function outputPattern(text: string): RegExp {
@@ -76,7 +80,9 @@ export async function runExamples(page: string): Promise<{ example: Example; sta
   try {
     // The trap keeps a block's first failure, and the shell lives on with its variables for the next block.
     const blocks = examples.map(({ script }) => `failed=\n${script}echo "${END_OF_BLOCK} \${failed:-0}"`);
-    const npx = page === "README.md" ? "" : QUICK_NPX;
+    const programs = scratchDirectory();
+    writeFileSync(join(programs, "npx"), QUICK_NPX, { mode: 0o755 });
+    const npx = page === "README.md" ? "" : `PATH="${programs}:$PATH"`;
     const script = ["exec 2>&1 </dev/null", "set -o pipefail", npx, `trap 'failed=\${failed:-$?}' ERR`, ...blocks]
       .join("\n")
       .replace(/(127\.0\.0\.1|localhost):8080/g, new URL(url).host)

@@ -15,6 +15,7 @@ const PAGES = [
   "docs/authority.md",
   "docs/triggers.md",
   "docs/mcp.md",
+  "docs/bridges.md",
 ];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {

@@ -26,7 +26,7 @@ export interface Link {
 }
 
 const BINDINGS = ["JSONRPC", "HTTP+JSON", "GRPC"];
-const GRPC = { deadlineExceeded: 4, denied: 7, exhausted: 8, unavailable: 14, unauthenticated: 16 };
+const GRPC = { deadlineExceeded: 4, exhausted: 8, unavailable: 14, unauthenticated: 16 };
 const legacyCompat = { enabled: true };
 
 function addressOf({ url, protocolBinding }: CardInterface, { protocol }: URL): string {
@@ -39,12 +39,14 @@ function addressOf({ url, protocolBinding }: CardInterface, { protocol }: URL): 
 
 /** The card's own choice, but one that may have the credentials comes before one that may not. */
 export function chooseInterface(card: unknown, target: Target): Chosen {
-  const streaming = fieldsOf(fieldsOf(card).capabilities).streaming === true;
+  const streams = fieldsOf(fieldsOf(card).capabilities).streaming === true;
   const listed = interfacesOf(card);
   const usable = listed.flatMap((one) => {
     const protocolVersion = one.protocolVersion.startsWith("0.") ? "0.3" : "1.0";
     const plain = { ...one, protocolVersion, protocolBinding: one.protocolBinding.toUpperCase() };
     const address = addressOf(plain, target.url);
+    // Over these two bindings of 0.3 the SDK drops `append`, so each piece of an artifact would replace the last.
+    const streaming = streams && (protocolVersion !== "0.3" || plain.protocolBinding === "JSONRPC");
     const isKnown = BINDINGS.includes(plain.protocolBinding) && /^([01](\.|$)|$)/.test(one.protocolVersion);
     return isKnown && isUrl(address) && URL.canParse(address) ? [{ ...plain, address, streaming }] : [];
   });
@@ -93,8 +95,8 @@ export function plainError(error: unknown): unknown {
   };
   if (code === GRPC.unavailable || code === GRPC.deadlineExceeded)
     return new Unreachable("it is unavailable over gRPC");
-  if (code === GRPC.denied || code === GRPC.unauthenticated)
-    return new Unauthorized(`it answered gRPC status ${code}; check the bridge's headers and --trust-origin`);
+  if (code === GRPC.unauthenticated)
+    return new Unauthorized("it answered UNAUTHENTICATED; check the bridge's headers and --trust-origin");
   if (code !== GRPC.exhausted || details?.includes("larger than max")) return error;
   const [seconds = Number(metadata?.get("grpc-retry-pushback-ms")[0]) / 1_000] = metadata?.get("retry-after") ?? [];
   return retryLater(`it answered RESOURCE_EXHAUSTED: ${details}`, String(seconds));

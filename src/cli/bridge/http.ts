@@ -69,7 +69,8 @@ function refusalOf({ statusCode = 0, headers }: IncomingMessage, withheld: URL |
   const remedy = withheld
     ? `${withheld.origin} gets the bridge's headers only with --trust-origin`
     : "check the bridge's --bearer-env or --header-env";
-  return new Unauthorized(`it answered ${status}; ${remedy}`);
+  // A 403 may be about this one request, so it does not show that the bridge is locked out.
+  return new (statusCode === 401 ? Unauthorized : Error)(`it answered ${status}; ${remedy}`);
 }
 
 export function fetchFor(target: Target): Fetch {

@@ -47,7 +47,8 @@ async function run(command: Command, open: (listener: Listener) => Outside, targ
     idleMs: flags.idleTimeout,
     redact: target?.redact,
   });
-  await bridge.closed;
+  // What a stdio server has started can outlive it and hold its pipes open.
+  await bridge.closed.finally(() => setTimeout(() => process.exit(), 2_000).unref());
 }
 
 function a2aCommand(): Command {
