@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { TaskService, WatchTaskRequestSchema } from "../src/gen/caproute/v1/task_pb.js";
 import { startChild } from "../test/support/child.js";
@@ -32,6 +32,16 @@ function startLoad(defer: Defer): (order: Order) => Promise<Outcome> {
   };
 }
 
+/** A server's heap and buffers once they stand still. Until the sockets' buffers are full, it goes on sending. */
+async function settledBytes(server: ServerProcess): Promise<number> {
+  for (let [tries, last] = [0, Number.NaN]; tries < 60; tries++) {
+    const { heapUsed, external } = await memoryOf(server, randomUUID());
+    if (Math.abs(heapUsed + external - last) < 50_000) return heapUsed + external;
+    last = heapUsed + external;
+  }
+  throw new Error("the server's memory does not settle");
+}
+
 /** Watchers whose sockets are never read, of a task that then emits all that it may. */
 async function unreadBytes(
   { clients }: Router,
@@ -41,7 +51,7 @@ async function unreadBytes(
 ): Promise<string> {
   await clients.admin.applyFleet({ agents: [{ name: "talker", capabilities: ["job:talk"], acceptsTasks: true }] });
   const { task } = await clients.tasks.dispatch({ requiredCapabilities: ["job:talk"], ttl: { seconds: 3_600n } });
-  const before = await memoryOf(replica, "before");
+  const before = await settledBytes(replica);
   for (let n = 0; n < IDLE_WATCHERS; n++) {
     const headers = { "content-type": "application/connect+proto" };
     const call = request(`${replica.url}/${TaskService.typeName}/WatchTask`, { method: "POST", headers, agent: false });
@@ -54,10 +64,7 @@ async function unreadBytes(
   for (const share of [0.5, 1]) {
     for (; offset < UNREAD_EVENTS * share * Math.min(scale, 1); offset += events.length)
       await clients.tasks.appendTaskEvents({ leaseId: task?.leaseId, offset, events });
-    // The sockets' buffers fill first.
-    await sleep(5_000);
-    const after = await memoryOf(replica, `after-${share}`);
-    const added = after.heapUsed + after.external - before.heapUsed - before.external;
+    const added = (await settledBytes(replica)) - before;
     lines.push(`${whole(added / IDLE_WATCHERS / 1e3)} kB after ${(offset / 1e3).toFixed(1)} MB of events`);
   }
   return `Each of ${IDLE_WATCHERS} watchers that do not read holds ${lines.join(", and ")}`;

@@ -1,6 +1,9 @@
 import type { DescMethod, Message } from "@bufbuild/protobuf";
 import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
 
+/** What a watcher of a task holds beyond an ordinary wait, if its client does not read. It measured 95 kB in all over Connect. */
+export const WATCHER_BYTES = 70_000;
+
 /** What an adapter knows of one call, whatever the protocol. */
 export interface Exchange {
   /** A request header, by its lower-case name. */
@@ -9,8 +12,11 @@ export interface Exchange {
   readonly cancelled: boolean;
   /** Aborts when `cancelled` turns true. Only waits and streams read it, so an adapter can make it lazily. */
   readonly signal: AbortSignal;
-  /** Counts the rest of the call against `waitingCalls`, before it does anything. Throws if its share is used up. */
-  reserveWait(): void;
+  /**
+   * Counts the rest of the call against `waitingCalls`, before it does anything, with the heap that it may hold beyond an
+   * ordinary wait's. Throws if its share is used up. Only the first time counts.
+   */
+  reserveWait(extraBytes?: number): void;
   /**
    * Says that the call now waits on others, so that it stops counting as in flight: waiters must not keep out the
    * calls that would free them. It comes after `reserveWait`. A shutdown still waits.

@@ -20,8 +20,8 @@ class GuardedExchange implements Exchange {
     return this.inner.header(name);
   }
 
-  reserveWait(): void {
-    this.inner.reserveWait();
+  reserveWait(extraBytes?: number): void {
+    this.inner.reserveWait(extraBytes);
   }
 
   park(): void {

@@ -26,7 +26,7 @@ export function queuedAfter(leaseId: string): Point {
   return { leaseId, count: QUEUED };
 }
 
-export function isBefore(a: Point, b: Point): boolean {
+function isBefore(a: Point, b: Point): boolean {
   return a.leaseId === b.leaseId ? a.count < b.count : a.leaseId < b.leaseId;
 }
 

@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { seesPayloads } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
+import { WATCHER_BYTES } from "../../api/endpoint.js";
 import { HOUR, idOf, SECOND } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
 import { type Watch, watchChanges } from "../../api/watch.js";
@@ -11,7 +12,7 @@ import { findTask, mayReadEvents, taskNotFound } from "./access.js";
 import type { EventFeed } from "./event-feed.js";
 import { presentMessages, type TaskMessage } from "./message.js";
 import { readPayloads } from "./stored-payloads.js";
-import { cursorOf, END, isBefore, nextState, type Point, pointOf, queuedAfter, type StateChange } from "./timeline.js";
+import { cursorOf, END, nextState, type Point, pointOf, queuedAfter, type StateChange } from "./timeline.js";
 
 const KEEPALIVE = 10 * SECOND;
 
@@ -19,6 +20,13 @@ type Update = MessageInitShape<typeof WatchTaskResponseSchema>;
 
 function topicOf({ table, key, before, row }: Change): string | undefined {
   return table === "task" && (before?.state !== row?.state || before?.leaseId !== row?.leaseId) ? key : undefined;
+}
+
+/** A row's events with their numbers. They are cut out one by one, since a list of tiny ones takes ten times their text. */
+function* numbered(lines: string, last: number): Iterable<[number, string]> {
+  let count = last;
+  for (let at = lines.indexOf("\n"); at >= 0; at = lines.indexOf("\n", at + 1)) count--;
+  for (const [event] of lines.matchAll(/[^\n]+/g)) yield [count++, event];
 }
 
 /** One watcher. It reads the next few events only when its client has taken the last, so nothing piles up for it. */
@@ -93,11 +101,10 @@ class TaskStream {
     const readable = new Map<string, boolean>();
     for (const { leaseId, last, attempt, group, lines } of rows) {
       if (!readable.has(group)) readable.set(group, await mayReadEvents(this.context, this.call, task, group));
-      const events = readable.get(group) ? lines.split("\n") : [];
-      for (const [at, event] of events.entries()) {
-        const point = { leaseId, count: last - events.length + at + 1 };
-        if (!isBefore(this.point, point)) continue;
-        this.point = point;
+      const skipped = leaseId === this.point.leaseId ? this.point.count : 0;
+      for (const [count, event] of readable.get(group) ? numbered(lines, last) : []) {
+        if (count <= skipped) continue;
+        this.point = { leaseId, count };
         yield this.#message(attempt, { case: "event", value: JSON.parse(event) });
       }
       this.point = { leaseId, count: last };
@@ -139,6 +146,7 @@ export function taskStreams(
   return async function* ({ taskId, after }, call) {
     const id = idOf(taskId, "task_id");
     const point = pointOf(id, after);
+    call.exchange.reserveWait(WATCHER_BYTES);
     yield* new TaskStream(context, call, id, point, watch(call, id), feed).updates();
   };
 }

@@ -1,7 +1,9 @@
 // A2A's operations, each as calls of the RPCs in the caller's name. Nothing is kept between two of them.
+
 import { AgentCard, type StreamResponse } from "@a2a-js/sdk";
 import { TaskNotCancelableError, UnsupportedOperationError } from "@a2a-js/sdk/errors";
 import type { A2ARequestHandler } from "@a2a-js/sdk/server";
+import { WATCHER_BYTES } from "../../api/endpoint.js";
 import { idOf } from "../../api/fields.js";
 import { type Task, TaskService, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { followTask } from "../shared/follow-task.js";
@@ -33,18 +35,18 @@ export function operationsFor(sender: Sender, entrance: Entrance): A2ARequestHan
     async sendMessage(request) {
       const waits = !request.configuration?.returnImmediately;
       // First, so that no task is made which could not be waited for.
-      if (waits) calls.exchange.reserveWait();
+      if (waits) calls.exchange.reserveWait(WATCHER_BYTES);
       let { id, task } = await send(sender, request);
       const reading = { namespace: request.tenant, taskId: task.taskId, maxWait: LONG_WAIT };
       while (waits && !task.endTime) task = (await calls.unary(getTask, reading)).task as Task;
       return a2aTaskOf({ id, task });
     },
     async *sendMessageStream(request) {
-      calls.exchange.reserveWait();
+      calls.exchange.reserveWait(WATCHER_BYTES);
       yield* follow(request.tenant, await send(sender, request));
     },
     async *resubscribe(request) {
-      calls.exchange.reserveWait();
+      calls.exchange.reserveWait(WATCHER_BYTES);
       const work = await find(request);
       if (work.task.endTime && !asksForInput(work.task.output))
         throw new UnsupportedOperationError(`task ${work.id} has ended as ${stateOf(work.task)}; use GetTask`);

@@ -41,8 +41,8 @@ export abstract class CallExchange implements Exchange {
     return this.#controller.signal;
   }
 
-  reserveWait(): void {
-    const refusal = this.place?.reserveWait(this.waitBytes());
+  reserveWait(extraBytes = 0): void {
+    const refusal = this.place?.reserveWait(this.waitBytes() + extraBytes);
     if (refusal) throw refusal;
   }
 

@@ -1,4 +1,5 @@
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
+import { WATCHER_BYTES } from "../../api/endpoint.js";
 import { type DispatchRequestSchema, type Task, TaskService } from "../../gen/caproute/v1/task_pb.js";
 import type { LocalCalls } from "./local-calls.js";
 
@@ -22,7 +23,7 @@ export async function dispatchToFollow(
   calls: LocalCalls,
   request: MessageInitShape<typeof DispatchRequestSchema>,
 ): Promise<Task> {
-  calls.exchange.reserveWait();
+  calls.exchange.reserveWait(WATCHER_BYTES);
   return (await calls.unary(dispatch, request)).task as Task;
 }
 

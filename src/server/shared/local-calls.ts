@@ -39,7 +39,7 @@ export function localCalls(endpoints: readonly Endpoint[], exchange: Exchange): 
         get signal() {
           return signal ?? exchange.signal;
         },
-        reserveWait: () => exchange.reserveWait(),
+        reserveWait: (extraBytes) => exchange.reserveWait(extraBytes),
         park: () => exchange.park(),
       }),
   };
