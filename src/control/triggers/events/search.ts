@@ -39,8 +39,9 @@ function* sourcesIn(phrase: string, entries: readonly Entry<Listed>[]): Sliced<s
 }
 
 /** A whole kind of event, such as `github.issues`, comes before the many actions of the others. */
-function broadestFirst({ name: a }: Listed, { name: b }: Listed): number {
-  return a.split(".").length - b.split(".").length || compareText(a, b);
+function* broadestFirst(types: Iterable<Listed>): Sliced<Listed[]> {
+  const keyed = yield* mapInSlices(types, (type) => ({ type, depth: type.name.split(".").length }));
+  return keyed.sort((a, b) => a.depth - b.depth || compareText(a.type.name, b.type.name)).map(({ type }) => type);
 }
 
 export function* search(own: readonly Listed[], builtIn: readonly Entry<Listed>[], phrase: string): Sliced<Found> {
@@ -65,5 +66,5 @@ export function* search(own: readonly Listed[], builtIn: readonly Entry<Listed>[
   if (matches[0]?.strong && !isQuestion) return { kind: "best", types: ranked };
   if (sent.size === 0) return { kind: "unsure", types: asksOnly ? [] : ranked };
   const closest = asksOnly ? [] : ranked.filter((type) => sent.has(type));
-  return { kind: "source", types: [...new Set([...closest, ...[...sent].sort(broadestFirst)])] };
+  return { kind: "source", types: [...new Set([...closest, ...(yield* broadestFirst(sent))])] };
 }
