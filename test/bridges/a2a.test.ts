@@ -1,3 +1,5 @@
+import { SendMessageRequest, Task } from "@a2a-js/sdk";
+import { ClientFactory } from "@a2a-js/sdk/client";
 import { beforeAll, describe, expect, test, vi } from "vitest";
 import { a2aAgent } from "../../src/cli/bridge/a2a.js";
 import { type CredentialFlags, targetOf } from "../../src/cli/bridge/credentials.js";
@@ -88,6 +90,26 @@ test("a principal reaches neither the context nor the task of another by stating
     expect((await as(principal, { text: "x", contextId: "chat" })).output?.contextId).toBe("chat");
   const [first, other, again] = agent.heard.slice(-3).map(({ contextId }) => contextId);
   expect([again === first, other === first]).toEqual([true, false]);
+});
+
+test("a stock client answers the agent's question through /a2a", async () => {
+  const { agent, env } = await setUp();
+  const client = await new ClientFactory().createFromUrl(env.CAPROUTE_SERVER);
+  const say = async (messageId: string, parts: object[], ids = {}) => {
+    const message = { messageId, role: "ROLE_USER", parts, ...ids };
+    const task = await client.sendMessage(SendMessageRequest.fromJSON({ tenant: env.CAPROUTE_NAMESPACE, message }));
+    return Task.toJSON(task as Task) as Record<string, unknown>;
+  };
+  const { id: taskId, contextId, status } = await say("1", [{ text: "INPUT_REQUIRED" }]);
+  expect(status).toMatchObject({ state: "TASK_STATE_INPUT_REQUIRED", message: { parts: [{ text: "which one?" }] } });
+  expect(await say("2", [{ text: "this" }, { data: { n: 1 } }], { taskId, contextId })).toMatchObject({
+    id: taskId,
+    status: { state: "TASK_STATE_COMPLETED" },
+    artifacts: [{ parts: [{ text: "you said this" }] }],
+  });
+  await say("3", [{ text: "more" }], { contextId });
+  expect(agent.heard[1]).toMatchObject({ taskId: agent.heard[0]?.taskId, message: { parts: [{}, {}] } });
+  expect(new Set(agent.heard.map((heard) => heard.contextId)).size).toBe(1);
 });
 
 test("each way to end gives its words, and only a failure is tried again", async () => {

@@ -21,6 +21,8 @@ type Listed = z.infer<typeof PAGE>["tools"][number];
 
 const MOST_TOOLS = DEFAULT_LIMITS.patternsPerAgent;
 const MOST_PAGES = 500;
+/** How much progress may wait for the server to store it. */
+const MOST_WAITING_BYTES = 256 * 1024;
 const LIST_MS = 60_000;
 /** What a task's error holds. */
 const LONGEST_ERROR = 4_096;
@@ -57,7 +59,15 @@ async function toolError(result: CallToolResult, call: Call): Promise<FinalError
 async function callTool(sessions: Sessions, { name, inputSchema }: Listed, call: Call): Promise<object> {
   const { input, signal, traceparent } = call;
   const progressToken = randomUUID();
-  sessions.progress.set(progressToken, ({ progress, total, message }) => void call.emit({ progress, total, message }));
+  let waitingBytes = 0;
+  sessions.progress.set(progressToken, async ({ progress, total, message }) => {
+    // Nothing can slow one call of a shared connection, and later progress supersedes what is skipped.
+    if (waitingBytes > MOST_WAITING_BYTES) return;
+    const bytes = 100 + (message?.length ?? 0);
+    waitingBytes += bytes;
+    await call.emit({ progress, total, message });
+    waitingBytes -= bytes;
+  });
   const params = { name, arguments: input, _meta: { progressToken, traceparent } };
   // The SDK copies some arguments into headers, as the schema says.
   const toolDefinition = { name, inputSchema } as Tool;
