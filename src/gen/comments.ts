@@ -41,7 +41,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.Agent.endpoint_tenant": "The tenant that a request to `endpoint` must name, as in an A2A card. Unset means none. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.CapabilityDetail": "What one capability does and takes, for people, models and MCP or A2A clients.",
   "caproute.v1.CapabilityDetail.capability": "One of the agent's patterns. Required, else INVALID_ARGUMENT.",
-  "caproute.v1.CapabilityDetail.description": "What it does, and when to use it. Unset means none.",
+  "caproute.v1.CapabilityDetail.description": "What it does, and when to use it. Unset means none. With over 1 MiB of details in one agent: INVALID_ARGUMENT.",
   "caproute.v1.CapabilityDetail.input_schema": "The JSON Schema of a task's input. The server does not check inputs against it. Unset means any object. Nested over 32 deep, or with a `type` that leaves out `object`: INVALID_ARGUMENT.",
   "caproute.v1.CapabilityDetail.original_name": "The name in its own spelling, such as `getIssue` for `tool:github/getissue`. Unset means none. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.Ejection": "An agent is passed over for some work, because it keeps failing where its peers do not.",

@@ -215,7 +215,7 @@ export type CapabilityDetail = Message<"caproute.v1.CapabilityDetail"> & {
   capability: string;
 
   /**
-   * What it does, and when to use it. Unset means none.
+   * What it does, and when to use it. Unset means none. With over 1 MiB of details in one agent: INVALID_ARGUMENT.
    *
    * @generated from field: string description = 2;
    */
