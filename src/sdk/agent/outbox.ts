@@ -77,6 +77,7 @@ export class Outbox {
   #checkpoint: { value: JsonObject; after: number; stored: Signal } | undefined;
   #storing: Signal | undefined;
   #room: Signal | undefined;
+  #due: Signal | undefined;
   #sending: Promise<void> | undefined;
   /** Why it takes nothing more. */
   #closed: { error: unknown } | undefined;
@@ -118,6 +119,7 @@ export class Outbox {
   /** Stores what is left, and gives the result to record after it. A success with events missing is none. */
   async finish(completion: Completion): Promise<Completion> {
     this.#closed ??= { error: handlerReturned() };
+    this.#hurryIfAwaited();
     await this.#sending;
     const [loss = this.#loss] = this.#unseen;
     if (!loss || completion.result.case === "error") return completion;
@@ -133,6 +135,7 @@ export class Outbox {
     try {
       const added = add(boundedPayloadOf(given, field, this.destination.maxBytes));
       this.#sending ??= this.#sendAll();
+      this.#hurryIfAwaited();
       return added;
     } catch (error) {
       const unseen = { error };
@@ -174,11 +177,18 @@ export class Outbox {
     return { offset, events, checkpoint: checkpoint.value, checkpointNumber: ++this.#checkpoints };
   }
 
+  /** A handler that waits for room, for its checkpoint or for its result does not wait for the pace too. */
+  #hurryIfAwaited(): void {
+    if (this.#room || this.#checkpoint || this.#closed) this.#due?.resolve();
+  }
+
   async #sendAll(): Promise<void> {
     try {
       do {
-        // A full call gains nothing by waiting, and a handler may be waiting for its checkpoint or its result.
-        await (this.#room || this.#checkpoint || this.#closed ? undefined : this.destination.pace());
+        this.#due = new Signal();
+        void this.destination.pace().then(this.#due.resolve);
+        this.#hurryIfAwaited();
+        await this.#due.promise;
         if (this.#loss) break;
         await this.destination.send(this.#takeNext());
         this.#storing?.resolve();
