@@ -1,8 +1,9 @@
-// Takes an order on each line of its input, runs that many emitting tasks, and answers with the order's number and its outcome.
+// Takes an order on each line of its input, has that many running tasks emit, and answers with the order's number and its outcome.
+import { EventEmitter, on } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAgent } from "../src/sdk/agent/agent.js";
-import { createClient, TaskState } from "../src/sdk/client.js";
+import { createClient } from "../src/sdk/client.js";
 import { quantile } from "./rounds.js";
 
 export interface Order {
@@ -16,61 +17,83 @@ export interface Order {
 }
 
 export interface Outcome {
-  /** Events stored a second, from the dispatch to the last result. */
+  /** Events stored a second. */
   readonly rate: number;
   /** Milliseconds from `emit` to the watcher. */
   readonly p50: number;
   readonly p99: number;
 }
 
-const jobs = new Map<string, string>();
+/** Tasks that stay for the next order, so that a round holds their events and not their starts and ends. */
+interface Crew {
+  /** Resolves when every event is stored and, if anyone watches, has arrived. Gives each one's delay. */
+  emit(count: number): Promise<number[]>;
+}
 
-/** One agent for each replica, which stays for the next order. */
-async function jobAt({ agentUrl: url, namespace, tasks }: Order): Promise<string> {
-  const known = jobs.get(url);
-  if (known) return known;
-  const group = `emitter-${jobs.size}`;
-  const agent = createAgent({ url, namespace, group, capacity: tasks, handleSignals: false });
+const crews = new Map<string, Crew>();
+
+async function startCrew({ namespace, tasks, perSecond, agentUrl, watcherUrl }: Order): Promise<Crew> {
+  const group = `emitter-${crews.size}`;
+  const gap = 1_000 / perSecond;
+  const bus = new EventEmitter().setMaxListeners(0);
+  const finished = on(bus, "finished");
+  let delays: number[] = [];
+  async function untilFinished(parts: number): Promise<void> {
+    for (let n = 0; n < parts; n++) await finished.next();
+  }
+
+  const agent = createAgent({ url: agentUrl, namespace, group, capacity: tasks, handleSignals: false });
   agent.capability(`job:${group}`, async (task) => {
-    const { gap, count } = task.input as { gap: number; count: number };
-    // Tasks are out of step with each other, as real ones are.
-    const start = performance.now() + Math.random() * gap;
-    for (let n = 0; n < count; n++) {
-      await sleep(Math.max(0, start + n * gap - performance.now()));
-      await task.emit({ text: "a few words of an answer", n, at: performance.now() });
+    const orders = on(bus, "order");
+    let n = 0;
+    bus.emit("finished");
+    for await (const [count] of orders) {
+      // Tasks are out of step with each other, as real ones are.
+      const start = performance.now() + Math.random() * gap;
+      for (let at = 0; at < count; at++) {
+        await sleep(Math.max(0, start + at * gap - performance.now()));
+        await task.emit({ text: "a few words of an answer", n: n++, isLast: at === count - 1, at: performance.now() });
+      }
+      // It resolves once the events before it are stored.
+      await task.checkpoint({ n });
+      bus.emit("finished");
     }
-    return {};
   });
   await agent.start();
-  jobs.set(url, `job:${group}`);
-  return `job:${group}`;
+
+  const caller = createClient({ url: agentUrl, namespace });
+  const watcher = watcherUrl === undefined ? undefined : createClient({ url: watcherUrl, namespace });
+  async function dispatchAndWatch(): Promise<void> {
+    const { taskId } = await caller.dispatch(`job:${group}`, {}, { ttlMs: 3_600_000 });
+    let expected = 0;
+    for await (const { event } of watcher?.watchTask(taskId) ?? []) {
+      if (!event) continue;
+      if (event.n !== expected++) throw new Error(`event ${event.n} came in place of ${expected - 1}`);
+      delays.push(performance.now() - Number(event.at));
+      if (event.isLast) bus.emit("finished");
+    }
+  }
+  for (let n = 0; n < tasks; n++) void dispatchAndWatch();
+  await untilFinished(tasks);
+
+  return {
+    async emit(count) {
+      delays = [];
+      bus.emit("order", count);
+      await untilFinished(watcher ? 2 * tasks : tasks);
+      return delays;
+    },
+  };
 }
 
 async function carryOut(order: Order): Promise<Outcome> {
-  const { namespace, tasks, perSecond, seconds, agentUrl, watcherUrl } = order;
-  const job = await jobAt(order);
-  const caller = createClient({ url: agentUrl, namespace });
-  const watcher = watcherUrl === undefined ? undefined : createClient({ url: watcherUrl, namespace });
-  const input = { gap: 1_000 / perSecond, count: Math.ceil(seconds * perSecond) };
-  const delays: number[] = [];
-
-  async function runOne(): Promise<void> {
-    let ended = await (watcher ? caller.dispatch(job, input) : caller.runTask(job, input));
-    let expected = 0;
-    for await (const { event, task } of watcher?.watchTask(ended.taskId) ?? []) {
-      if (task) ended = task;
-      else if (event.n === expected++) delays.push(performance.now() - Number(event.at));
-      else throw new Error(`event ${event.n} came in place of ${expected - 1}`);
-    }
-    if (ended.state !== TaskState.SUCCEEDED) throw new Error(`a task did not succeed: ${ended.error}`);
-    if (watcher && expected !== input.count) throw new Error(`${expected} of ${input.count} events came`);
-  }
-
+  const key = `${order.agentUrl} ${order.watcherUrl}`;
+  const crew = crews.get(key) ?? (await startCrew(order));
+  crews.set(key, crew);
+  const count = Math.ceil(order.seconds * order.perSecond);
   const started = performance.now();
-  await Promise.all(Array.from({ length: tasks }, runOne));
-  const rate = (tasks * input.count * 1_000) / (performance.now() - started);
-  caller.close();
-  watcher?.close();
+  const delays = await crew.emit(count);
+  const rate = (order.tasks * count * 1_000) / (performance.now() - started);
   return { rate, p50: quantile(delays, 0.5), p99: quantile(delays, 0.99) };
 }
 

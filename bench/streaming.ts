@@ -97,7 +97,7 @@ export const streaming: Measure = async (settings, defer) => {
     "",
     ...tableOf(results),
     "",
-    `The median round stored ${whole(median(rates))} events a second, its start and end included`,
+    `The median round stored ${whole(median(rates))} events a second`,
     `From emit to a watcher on the other replica, with no leases: p50 ${p50.toFixed(1)} ms, p99 ${p99.toFixed(1)} ms`,
     await unreadBytes(router, other, settings, defer),
     "",
