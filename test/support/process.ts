@@ -4,6 +4,7 @@ import { fileURLToPath } from "node:url";
 import { type Child, type Exit, startChild } from "./child.js";
 import { createDatabase, hasPostgres } from "./postgres.js";
 import { scratchDirectory } from "./scratch.js";
+import { runWarm } from "./warm-cli.js";
 
 /** The repository. It is searched for, because the benchmark runs a compiled copy of this file. */
 export const ROOT: string = packageAbove(fileURLToPath(import.meta.url));
@@ -11,6 +12,8 @@ export const CLI: string = cliOf(ROOT);
 
 const BANNER = /^caproute is serving: HTTP (\S+), gRPC (\S+):(\d+)\n/m;
 const PATIENCE_MS = 90_000;
+/** The commands that take over their process: its signals, its log or its end. */
+const OWN_PROCESS = ["serve", "database", "bridge"];
 
 export interface CliOptions {
   /** Added to the environment, from which the user's own `CAPROUTE_*` settings are removed. */
@@ -44,19 +47,28 @@ export function cliOf(checkout: string): string {
   return resolve(checkout, "dist/src/cli/main.js");
 }
 
-/** Starts the built CLI and leaves it running. */
-export function startCli(args: readonly string[], { env, cwd, nodeArgs = [], cli = CLI }: CliOptions = {}): Child {
+function environmentWith(env: CliOptions["env"]): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CAPROUTE_"));
-  return startChild(process.execPath, [...nodeArgs, cli, ...args], {
-    cwd,
-    env: { ...Object.fromEntries(inherited), ...env },
-  });
+  return { ...Object.fromEntries(inherited), ...env };
 }
 
-/** Runs the built CLI to its end. A failure is a result, not an exception. */
+/** Starts the built CLI in a process of its own, and leaves it running. */
+export function startCli(args: readonly string[], { env, cwd, nodeArgs = [], cli = CLI }: CliOptions = {}): Child {
+  return startChild(process.execPath, [...nodeArgs, cli, ...args], { cwd, env: environmentWith(env) });
+}
+
+/**
+ * Runs the built CLI to its end. A failure is a result, not an exception. A client command shares its process with
+ * earlier ones; use `startCli` for signals, pipes and whatever else is about the process.
+ */
 export function runCli(args: readonly string[], options: CliOptions & { readonly input?: string } = {}): Promise<Exit> {
+  const { env = {}, cwd = process.cwd(), input = "", cli, nodeArgs } = options;
+  const setsUpNode = nodeArgs || Object.keys(env).some((name) => name.startsWith("NODE_"));
+  if (!cli && !setsUpNode && !args.some((word) => OWN_PROCESS.includes(word))) {
+    return runWarm({ cli: CLI, args, env: environmentWith(env), cwd, input }, PATIENCE_MS);
+  }
   const child = startCli(args, options);
-  child.process.stdin?.end(options.input);
+  child.process.stdin?.end(input);
   return killIfOverdue(child, child.exited);
 }
 
