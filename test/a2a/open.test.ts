@@ -132,6 +132,31 @@ test("a client that reads late gets every event, in order", async () => {
   expect(got.map(Number)).toEqual(texts.map(Number));
 });
 
+test("an artifact is sent again at the end only if it differs from what was streamed", async () => {
+  const artifactOf = (artifactId, text) => ({ artifactId, parts: [{ text }] });
+  async function revise(task) {
+    for (const id of ["kept", "revised"])
+      for (const text of ["y", "es"]) await task.emit({ artifact: artifactOf(id, text), append: text !== "y" });
+    return { artifacts: [artifactOf("kept", "yes"), artifactOf("revised", "no!")] };
+  }
+  const updates = await all((await peerOf({ "skill:a": [revise] })).stream());
+  const artifacts = updates.flatMap(({ artifactUpdate }) => artifactUpdate?.artifact ?? []);
+  expect(artifacts.slice(4)).toEqual([artifactOf("revised", "no!")]);
+});
+
+test("a list of the largest outputs is under 4 MiB", async () => {
+  const peer = await peerOf({ "skill:a": [() => ({ text: "a".repeat(262_000), more: 1 })] });
+  for (let sent = 0; sent < 9; sent++) await peer.send();
+  const page = await peer.list({ includeArtifacts: true });
+  expect(page.nextPageToken).not.toBe("");
+  expect(JSON.stringify(page).length).toBeLessThan(2 ** 22);
+});
+
+test("a card leaves out a capability whose id would call another", async () => {
+  const peer = await peerOf({ plan: [() => ({})], "skill:Plan": [() => ({})] });
+  expect((await peer.card()).skills).toMatchObject([{ id: "Plan", tags: ["skill:plan"] }]);
+});
+
 test("an MCP result becomes parts, and what has no known shape is kept as data", () => {
   const content = [
     { type: "text", text: "3" },

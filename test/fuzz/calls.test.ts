@@ -74,7 +74,8 @@ describe.runIf(requiresPostgres())("on a server with every kind of row", () => {
       quotas: ["first", "second"].map((name) => ({ name, limit: 1_000 })),
       preferences: ["first", "second"].map((name) => ({ name, tiers: [{ targets: [{}] }] })),
     });
-    await admin.put("second", ["job:*"], { acceptsTasks: true });
+    const capabilityDetails = ["job:a", "job:b"].map((capability) => ({ capability, description: "Works" }));
+    await admin.put("second", ["job:*", "job:a", "job:b"], { acceptsTasks: true, capabilityDetails });
     await admin.tasks.dispatch({ requiredCapabilities: ["skill:none"], waitForAgent: true });
     for (const list of LISTS) tokens.set(list.name, (await page(list, "")).nextPageToken ?? "");
     assert.deepEqual(

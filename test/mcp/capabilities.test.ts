@@ -173,6 +173,17 @@ test("a long list is paged, and one agent's odd schema spoils nothing", async ()
   await expect(client.listTools({ cursor: "odd" })).rejects.toThrow("cursor is not from this list");
 });
 
+test("descriptions that grow in JSON make shorter pages", async () => {
+  const admin = await rootOf(server);
+  const description = "\x01".repeat(150_000);
+  for (const capability of numbered("tool:t", 6))
+    await admin.put(capability, [capability], { acceptsTasks: true, capabilityDetails: [{ capability, description }] });
+  const { token } = await issue(server, admin, { role: Role.CALLER, principal: "user:a" });
+  const page = await (await post(token, { id: 1, method: "tools/list" })).text();
+  expect(Buffer.byteLength(page)).toBeLessThan(2 ** 20);
+  expect((await (await openSession(server, token)).client.listTools()).tools).toHaveLength(2 + 6);
+});
+
 test("a client that reads late gets every event, in order", async () => {
   const { admin, token } = await withTool(async ({ emit }) => {
     for (let progress = 1; progress <= 200; progress++) await emit({ progress, message: "x".repeat(30_000) });

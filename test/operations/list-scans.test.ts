@@ -22,6 +22,8 @@ const RARE: JsonObject = {
   query: "rare",
   principal: "user:rare",
   capability: "job:rare",
+  pattern: "job:rare",
+  includeDetails: true,
   labels: { rare: "yes" },
   rootTaskId: "rare",
   triggerId: "rare",

@@ -74,6 +74,7 @@ scenario("bad details are refused by their field", async ({ fleet }) => {
   await expectInvalid(put(GET, { capability: "TOOL:GETISSUE" }), "capability_details[1].capability", "entry 0");
   await expectInvalid(put({ ...GET, inputSchema: { type: "string" } }), "capability_details[0].input_schema.type");
   await expectInvalid(put({ ...GET, description: "é".repeat(2 ** 19) }), "--detail-bytes-per-agent");
+  await expectInvalid(put({ ...GET, description: "\x01".repeat(2 ** 18) }), "--detail-bytes-per-agent");
   await expectInvalid(put({ ...GET, description: "\0" }), "capability_details[0].description");
 });
 

@@ -3,7 +3,7 @@ import type { AgentRow, Detail } from "./rows.js";
 
 type Details = AgentRow["details"];
 
-export function lengthOf({ capability, description, inputSchema, originalName }: Detail): number {
+function lengthOf({ capability, description, inputSchema, originalName }: Detail): number {
   return capability.length + description.length + inputSchema.length + originalName.length;
 }
 

@@ -7,7 +7,6 @@ import { EVERYONE, type Handlers } from "../../api/service.js";
 import { compile } from "../../core/capability/match.js";
 import { normalisePattern } from "../../core/capability/normalise.js";
 import type { Agent } from "../../core/fleet/agent.js";
-import { lengthOf } from "../../core/fleet/details.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Detail } from "../../core/fleet/rows.js";
 import { mapInSlices, type Sliced } from "../../core/slices.js";
@@ -50,7 +49,11 @@ export function capabilityHandlers({ engine }: Context) {
             yield* usableDetails(fleet, principal, pattern),
             ({ capability }) => capability,
           );
-          const { items, nextPageToken } = shortened(found, lengthOf, ({ capability }) => pager.tokenAfter(capability));
+          const { items, nextPageToken } = shortened(
+            found,
+            (detail) => [detail],
+            ({ capability }) => pager.tokenAfter(capability),
+          );
           return { capabilities: yield* mapInSlices(items, detailMessage), nextPageToken, totalSize: found.totalSize };
         });
       },

@@ -17,6 +17,11 @@ import { type Agent, AgentSchema, type CapabilityDetailSchema } from "../../gen/
 /** The part of a reply that a declaration may fill. The rest is for the agent's health. */
 const REPLY_SHARE = 0.75;
 
+/** As JSON, in which a control character takes six. The schema is JSON already. */
+function bytesOf({ capability, description, inputSchema, originalName }: Omit<Detail, "digest">): number {
+  return Buffer.byteLength(JSON.stringify(capability + description + originalName) + inputSchema) - '""'.length;
+}
+
 function schemaText(schema: JsonObject | undefined, field: string, limits: Limits): string {
   if (schema === undefined) return "";
   if (!takesObjects(schema)) throw invalid(`${field}.type`, 'is not "object", but a task\'s input always is one');
@@ -50,11 +55,11 @@ export function detailsOf(
     const originalName = boundedText(entry.originalName, `${field}.original_name`, 255);
     const inputSchema = schemaText(entry.inputSchema, `${field}.input_schema`, limits);
     if (!declared.has(capability) || !(description || inputSchema || originalName)) continue;
-    bytes += Buffer.byteLength(capability + description + inputSchema + originalName);
+    bytes += bytesOf({ capability, description, inputSchema, originalName });
     if (bytes > limits.detailBytesPerAgent)
       throw invalid(
         list,
-        `are over ${limits.detailBytesPerAgent} bytes; shorten them, split the agent, or raise --detail-bytes-per-agent`,
+        `are over ${limits.detailBytesPerAgent} bytes as JSON; shorten them, split the agent, or raise --detail-bytes-per-agent`,
       );
     const digest = digestOf([capability, description, entry.inputSchema, originalName]);
     details.push({ capability, description, inputSchema, originalName, digest });
@@ -85,13 +90,14 @@ export function detailMessage({
 /** Cuts a page before its schemas are parsed, since a thousand items could hold a gigabyte of them. */
 export function shortened<Item>(
   { items, nextPageToken }: Page<Item>,
-  lengthIn: (item: Item) => number,
+  detailsIn: (item: Item) => readonly Detail[],
   tokenAfter: (item: Item) => string,
 ): Page<Item> {
-  let length = 0;
-  const kept = items.filter((item, at) => {
-    length += lengthIn(item);
-    return at === 0 || length <= REPLY_BYTES / 4;
+  let bytes = 0;
+  const cut = items.findIndex((item, at) => {
+    for (const detail of detailsIn(item)) bytes += bytesOf(detail);
+    return at > 0 && bytes > REPLY_BYTES / 4;
   });
-  return { items: kept, nextPageToken: kept.length < items.length ? tokenAfter(kept.at(-1) as Item) : nextPageToken };
+  if (cut < 0) return { items, nextPageToken };
+  return { items: items.slice(0, cut), nextPageToken: tokenAfter(items[cut - 1] as Item) };
 }

@@ -14,7 +14,6 @@ import {
 } from "../../core/commands/operate-agent.js";
 import { existingAgent } from "../../core/commands/put-agent.js";
 import type { Agent } from "../../core/fleet/agent.js";
-import { lengthOfAll } from "../../core/fleet/details.js";
 import { mapInSlices } from "../../core/slices.js";
 import { compareText, countOf } from "../../core/words.js";
 import { AgentSchema, type AgentService, type AgentSource, AgentSourceSchema } from "../../gen/caproute/v1/agent_pb.js";
@@ -87,7 +86,7 @@ export function operatorHandlers({ engine, limits }: Context) {
           const { items, nextPageToken } = includeDetails
             ? shortened(
                 found,
-                ({ row }) => lengthOfAll(row.details),
+                ({ row }) => row.details ?? [],
                 ({ name }) => pager.tokenAfter(name),
               )
             : found;

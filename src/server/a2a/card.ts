@@ -1,4 +1,5 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import { canonical } from "../../core/capability/normalise.js";
 import { AgentService, type CapabilityDetail } from "../../gen/caproute/v1/agent_pb.js";
 import type { LocalCalls } from "../shared/local-calls.js";
 import { skillIdOf, takesMessages } from "./skills.js";
@@ -60,9 +61,10 @@ export async function callersCard(entrance: Entrance, namespace: string, calls: 
     for (const detail of page.capabilities) {
       const skill = skillOf(detail);
       bytes += Buffer.byteLength(JSON.stringify(skill));
-      // `x` and `skill:x` have one id, which stands for the latter.
-      const isShadowed = skills.has(skill.id) && skill.id === detail.capability;
-      if (bytes <= MOST_CARD_BYTES && !isShadowed) skills.set(skill.id, skill);
+      // `x` and `skill:x` have one id, in any case of letters, which stands for the latter.
+      const key = canonical(skill.id);
+      const isShadowed = skills.has(key) && skill.id === detail.capability;
+      if (bytes <= MOST_CARD_BYTES && !isShadowed) skills.set(key, skill);
     }
     [total, pageToken] = [page.totalSize, page.nextPageToken];
     if (pageToken === "") break;

@@ -8,10 +8,10 @@ import { CONTEXT_LABEL } from "./send.js";
 import { a2aTaskOf } from "./task-view.js";
 
 const [DEFAULT_PAGE, LARGEST_PAGE] = [50, 100];
-/** So many of the largest outputs fit in a reply. */
-const PAGE_OF_OUTPUTS = 10;
-/** Without artifacts, a longer status message is left out. */
-const LONGEST_MESSAGE = 16_384;
+/** So many of the largest outputs fit in a reply, in which each can stand twice: as text and as data. */
+const PAGE_OF_OUTPUTS = 7;
+/** Without artifacts, a larger status message is left out. */
+const MESSAGE_BYTES = 16_384;
 
 /** The tasks that the caller may list, newest first. */
 export async function listWork(calls: LocalCalls, request: ListTasksRequest): Promise<ListTasksResponse> {
@@ -36,7 +36,7 @@ export async function listWork(calls: LocalCalls, request: ListTasksRequest): Pr
     const task = a2aTaskOf(work, includeArtifacts);
     const shown = task.status;
     if (!shown || (contextId && task.contextId !== contextId) || (status && shown.state !== status)) continue;
-    if (!includeArtifacts && JSON.stringify(shown).length > LONGEST_MESSAGE) shown.message = undefined;
+    if (!includeArtifacts && Buffer.byteLength(JSON.stringify(shown)) > MESSAGE_BYTES) shown.message = undefined;
     if (Date.parse(shown.timestamp ?? "") >= since) tasks.push(task);
   }
   return { tasks, nextPageToken: page.nextPageToken, pageSize, totalSize: tasks.length };

@@ -1,4 +1,5 @@
 // A task as an A2A client sees it.
+import { createHash, type Hash } from "node:crypto";
 import { Task as A2aTask, StreamResponse } from "@a2a-js/sdk";
 import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { type Task, TaskState } from "../../gen/caproute/v1/task_pb.js";
@@ -72,8 +73,11 @@ export function a2aTaskOf(work: Work, withArtifacts = true): A2aTask {
 }
 
 /** It is the same however the text was cut into parts. */
-function lengthOf({ parts }: Artifact): number {
-  return parts.reduce((sum, { text, raw, url, data }) => sum + (text ?? raw ?? url ?? JSON.stringify(data)).length, 0);
+function hashOf({ parts }: Artifact, before = createHash("sha256")): Hash {
+  return parts.reduce(
+    (hash, { text, raw, url, data }) => hash.update(text ?? raw ?? url ?? JSON.stringify(data)),
+    before,
+  );
 }
 
 /** What follows the task in a stream. `updates` begin at the task's own beginning, so artifacts come whole. */
@@ -81,7 +85,7 @@ export async function* streamOf(work: Work, updates: AsyncIterable<TaskUpdate>):
   const ids = idsOf(work);
   // Attempts that had failed before the stream began are passed over.
   const firstAttempt = work.task.attempts.length + Number(work.task.state === TaskState.QUEUED);
-  const sent = new Map<string, number>();
+  const sent = new Map<string, Hash>();
   let { state } = work.task;
   const artifactUpdate = (update: object) => StreamResponse.fromJSON({ artifactUpdate: { ...update, ...ids } });
   const statusUpdate = (update: object) => StreamResponse.fromJSON({ statusUpdate: { ...update, ...ids } });
@@ -90,7 +94,8 @@ export async function* streamOf(work: Work, updates: AsyncIterable<TaskUpdate>):
     if (task && (task.endTime || (attempt >= firstAttempt && task.state !== state))) {
       const result = resultOf(task.output);
       for (const artifact of result.artifacts)
-        if (sent.get(artifact.artifactId) !== lengthOf(artifact)) yield artifactUpdate({ artifact, lastChunk: true });
+        if (sent.get(artifact.artifactId)?.copy().digest("hex") !== hashOf(artifact).digest("hex"))
+          yield artifactUpdate({ artifact, lastChunk: true });
       yield statusUpdate({ status: statusOf({ id: work.id, task }, result), metadata: metadataOf(task) });
       ({ state } = task);
     }
@@ -100,7 +105,7 @@ export async function* streamOf(work: Work, updates: AsyncIterable<TaskUpdate>):
     if ("artifact" in update) {
       const { artifactId: id } = update.artifact;
       if (sent.has(id) || (sent.size < MOST_REMEMBERED && id.length <= LONGEST_ID))
-        sent.set(id, (update.append ? (sent.get(id) ?? 0) : 0) + lengthOf(update.artifact));
+        sent.set(id, hashOf(update.artifact, update.append ? sent.get(id) : undefined));
       yield artifactUpdate(update);
     } else {
       // Whatever state the event names: only the task's own end may end the stream.
