@@ -150,6 +150,25 @@ test("a stopped agent is not leased, comes back by itself, and a changed card is
   expect((await run("skill:new", { text: "hi" })).output?.text).toBe("you said hi");
 });
 
+test("a task that was never sent waits for a restart, and one that was is not sent again", async () => {
+  const [{ bridge, client, follow, log }, agent] = await Promise.all([stage(), a2aServer({})]);
+  await bridge(opening(agent.url), { probeIntervalMs: 60_000 });
+  const outages = () => log.filter((line) => line.includes("is down"));
+  agent.stop();
+  const { taskId } = await client.dispatch(SKILL, { text: "wait" });
+  await expect.poll(outages).toHaveLength(1);
+  await agent.restart();
+  for await (const { event } of client.watchTask(taskId)) if (event) break;
+  expect(agent.heard).toHaveLength(1);
+
+  await expect.poll(() => log.at(-1)).toContain("is up again");
+  agent.stop();
+  await expect.poll(outages).toHaveLength(2);
+  await agent.restart();
+  expect((await follow(taskId)).error).toContain("the connection was refused");
+  expect(agent.heard).toHaveLength(1);
+});
+
 test("a gRPC agent is down when its own port is, although its card is still served", async () => {
   const { agent, stored, run } = await setUp({ binding: "GRPC" });
   agent.grpc.stop();

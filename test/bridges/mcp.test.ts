@@ -5,8 +5,10 @@ import { text } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { createMcpHandler, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
 import { expect, onTestFinished, test } from "vitest";
+import { handlerOf } from "../../src/cli/bridge/call.js";
 import { targetOf } from "../../src/cli/bridge/credentials.js";
 import { mcpServer } from "../../src/cli/bridge/mcp.js";
+import { createAgent } from "../../src/sdk/agent/agent.js";
 import { ROOT, runCli, startCli } from "../support/process.js";
 import { createTools } from "./mcp-tools.js";
 import { listening, SECRET, TRACEPARENT, useStage, WITH_SECRET } from "./stage.js";
@@ -104,6 +106,24 @@ test("a server that dies fails its task at once, is down, and comes back with it
   expect(log.filter((line) => line.startsWith("left out"))).toHaveLength(3);
   server.state.endless = true;
   await expect.poll(() => log.at(-1)).toBe("the MCP server is down: it lists over 2000 tools");
+});
+
+test("a task that comes while a program is between two starts is not spent", async () => {
+  const command = [process.execPath, join(ROOT, "test/bridges/mcp-tools.js")];
+  const outside = mcpServer({ command }, "tool:t/", { onChange() {}, warn() {} });
+  onTestFinished(outside.close);
+  const [offer] = (await outside.list()).offers;
+  const settings = {
+    noun: "it",
+    agentName: "b",
+    idleMs: 60_000,
+    maxOutputBytes: 1_000,
+    redact: String,
+    onFailure() {},
+  };
+  const agent = createAgent({ group: "g" }).capability(TOOL, handlerOf(offer as never, settings));
+  expect((await agent.test(TOOL, { act: "exit" })).error).toContain("its process ended");
+  expect((await agent.test(TOOL)).output).toHaveProperty("content");
 });
 
 test("a forgotten session costs no task", async () => {

@@ -83,7 +83,9 @@ async function poll(current: CurrentLink, progress: Progress, call: Call): Promi
     } catch (thrown) {
       const error = plainError(thrown);
       if (isRetryLater(error)) restMs = Math.min(Math.max(restMs, error.retryAfterMs ?? 0), 60_000);
-      else if (!(error instanceof Unreachable) || ++failures >= MOST_FAILED_POLLS) throw error;
+      else if (!(error instanceof Unreachable)) throw error;
+      // Never as `Unsent`: the message did arrive.
+      else if (++failures >= MOST_FAILED_POLLS) throw new Unreachable(error.message);
     }
   }
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { onAbort } from "../../sdk/abort.js";
 import type { Handler } from "../../sdk/agent/agent.js";
@@ -5,7 +6,7 @@ import { messageOf } from "../../sdk/agent/handler.js";
 import { boundedPayloadOf, UNSTORABLE } from "../../sdk/payload.js";
 import { FinalError, isFinal, isRetryLater, RetryLaterError } from "../../sdk/work-errors.js";
 import { durationText } from "../shared/duration.js";
-import { type Offer, Reported } from "./outside.js";
+import { type Call, type Offer, Reported, Unsent } from "./outside.js";
 
 export interface CallSettings {
   readonly noun: string;
@@ -15,6 +16,24 @@ export interface CallSettings {
   redact(text: string): string;
   /** The outside may be down. */
   onFailure(): void;
+}
+
+/** Long enough for a quick restart, and for the server to hear that the bridge is down. */
+const UNSENT_MS = 2_000;
+const RESEND_MS = 100;
+
+/** A call that failed at once would free its slot for the next, and so spend the attempts of a whole queue. */
+async function runWhenThere(run: Offer["run"], call: Call, { onFailure }: CallSettings): Promise<object> {
+  const giveUp = performance.now() + UNSENT_MS;
+  for (;;) {
+    try {
+      return await run(call);
+    } catch (error) {
+      if (!(error instanceof Unsent) || performance.now() > giveUp) throw error;
+      onFailure();
+      await sleep(RESEND_MS, undefined, { signal: call.signal });
+    }
+  }
 }
 
 /** A tool that reads a binary file, or a stream that splits a character, must not lose the rest of its text. */
@@ -63,7 +82,7 @@ export function handlerOf({ run }: Pick<Offer, "run">, settings: CallSettings): 
     try {
       const { input, principal, traceparent } = task;
       const call = { input, principal, traceparent, agentName, maxOutputBytes, signal: over.signal, emit };
-      const result = await run(call);
+      const result = await runWhenThere(run, call, settings);
       over.signal.throwIfAborted();
       return outputOf(result, settings);
     } catch (error) {

@@ -4,7 +4,7 @@ import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { RetryLaterError } from "../../sdk/work-errors.js";
 import type { Target } from "./credentials.js";
-import { MESSAGE_BYTES, Unauthorized, Unreachable } from "./outside.js";
+import { MESSAGE_BYTES, Unauthorized, Unreachable, Unsent } from "./outside.js";
 
 export type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -22,7 +22,7 @@ export function retryLater(message: string, retryAfter = ""): RetryLaterError {
 function broken(error: unknown, signal: RequestInit["signal"]): unknown {
   if (signal?.aborted) return signal.reason;
   const { code, message } = error as NodeJS.ErrnoException;
-  if (code === "ECONNREFUSED") return new Unreachable("the connection was refused");
+  if (code === "ECONNREFUSED") return new Unsent("the connection was refused");
   return new Unreachable(
     code === "ECONNRESET" ? "the connection was lost" : `the connection failed (${code ?? message})`,
   );

@@ -11,7 +11,7 @@ import {
 import { messageOf } from "../../sdk/agent/handler.js";
 import type { Target } from "./credentials.js";
 import { type Program, STREAM_LOST, tidily, transportTo } from "./mcp-transport.js";
-import { PROBE_MS, within } from "./outside.js";
+import { PROBE_MS, Unsent, within } from "./outside.js";
 
 /** The one connection to an MCP server, which is made again when it has been lost. */
 export interface Sessions {
@@ -120,7 +120,7 @@ export function createSessions(server: Target | Program, onChange: () => void): 
 
   async function open(): Promise<Session> {
     if (isClosed || performance.now() < notBefore)
-      throw new Error("its process ended, and is started again after a pause");
+      throw new Unsent("its process ended, and is started again after a pause");
     lastStart = performance.now();
     try {
       current = await connect("legacy");

@@ -43,6 +43,9 @@ export interface Listener {
 /** No answer came, or a proxy answered in its place. */
 export class Unreachable extends Error {}
 
+/** The request never left, so making it again cannot do its work twice. */
+export class Unsent extends Unreachable {}
+
 /** It does not accept the bridge's credentials. */
 export class Unauthorized extends Error {}
 
