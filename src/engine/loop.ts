@@ -1,6 +1,7 @@
 import type { Fleet } from "../core/fleet/fleet.js";
 import { namespaceNotFound, Rejection } from "../core/rejection.js";
 import { type Sliced, sliced } from "../core/slices.js";
+import type { Version } from "../store/store.js";
 import type { Command } from "./command.js";
 import { Hold } from "./hold.js";
 import { type Batch, Inbox, type Pending } from "./inbox.js";
@@ -10,7 +11,7 @@ import type { Replica } from "./replica.js";
 import { type Caller, Rotation } from "./rotation.js";
 import { Writer } from "./writer.js";
 
-export type Read<Result> = (fleet: Fleet, now: number) => Result | Sliced<Result>;
+export type Read<Result> = (fleet: Fleet, now: number, version: Version) => Result | Sliced<Result>;
 
 type PendingRead = Pending<{ readonly run: Read<unknown>; readonly caller: Caller | undefined }>;
 
@@ -162,7 +163,7 @@ export class Loop {
 
   /** Returns the reads that have to wait for the next turn. */
   *#answer(reads: readonly PendingRead[]): Sliced<PendingRead[]> {
-    const { fleet, now, namespace } = this.memory;
+    const { fleet, now, namespace, head } = this.memory;
     const { clock, pace } = this.replica;
     const started = clock.now();
     const left: PendingRead[] = [];
@@ -175,7 +176,7 @@ export class Loop {
       }
       try {
         if (!fleet) throw namespaceNotFound(namespace);
-        resolve(yield* sliced(yield* fleet.agents.partitions.patiently(() => work.run(fleet, now))));
+        resolve(yield* sliced(yield* fleet.agents.partitions.patiently(() => work.run(fleet, now, head))));
       } catch (error) {
         reject(error);
       }

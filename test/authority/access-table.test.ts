@@ -35,6 +35,7 @@ const TABLE: Record<string, string> = {
   "ApprovalService.DecideApproval": "ADMIN",
   "AuditService.ListDecisions": "ADMIN VIEWER",
   "AuditService.CountDecisions": "ADMIN VIEWER",
+  "AuditService.Watch": "ADMIN VIEWER CALLER AGENT",
   "AuditService.GetDrift": "ADMIN VIEWER",
   "AuditService.PreviewChange": "ADMIN VIEWER",
   "CatalogService.CreateWorkload": "ADMIN",

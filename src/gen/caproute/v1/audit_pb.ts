@@ -4,13 +4,23 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { ApplyFleetRequest, FleetChange } from "./admin_pb.js";
+import type { AgentState, ApplyFleetRequest, ChangeAction, FleetChange, Namespace } from "./admin_pb.js";
 import { file_caproute_v1_admin } from "./admin_pb.js";
-import type { Ejection } from "./agent_pb.js";
+import type { Agent, Ejection } from "./agent_pb.js";
 import { file_caproute_v1_agent } from "./agent_pb.js";
-import type { Outcome, Route } from "./routing_pb.js";
+import type { Approval } from "./approval_pb.js";
+import { file_caproute_v1_approval } from "./approval_pb.js";
+import type { Executor, Workflow, Workload } from "./catalog_pb.js";
+import { file_caproute_v1_catalog } from "./catalog_pb.js";
+import type { Preference, Quota, Rule } from "./policy_pb.js";
+import { file_caproute_v1_policy } from "./policy_pb.js";
+import type { Lease, Outcome, Route, Waiter } from "./routing_pb.js";
 import { file_caproute_v1_routing } from "./routing_pb.js";
-import type { ScheduleTrouble } from "./trigger_pb.js";
+import type { Task } from "./task_pb.js";
+import { file_caproute_v1_task } from "./task_pb.js";
+import type { Token } from "./token_pb.js";
+import { file_caproute_v1_token } from "./token_pb.js";
+import type { Connection, Delivery, EventType, Schedule, ScheduleTrouble, Subscription } from "./trigger_pb.js";
 import { file_caproute_v1_trigger } from "./trigger_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -20,7 +30,298 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/audit.proto.
  */
 export const file_caproute_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEi0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSLeAgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2NoYW5nZV9raW5kGAsgASgJEhMKC2NoYW5nZV9uYW1lGAwgASgJIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSLbAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQSNwoRdW5tYXRjaGVkX3RhcmdldHMYCiADKAsyHC5jYXByb3V0ZS52MS5Vbm1hdGNoZWRUYXJnZXQiPgoPVW5tYXRjaGVkVGFyZ2V0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdtZXNzYWdlGAMgASgJIjkKCkZsYXdlZFRleHQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkimwEKC0Jyb2tlblJvdXRlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEi0KC3JvdXRhYmlsaXR5GAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YAyABKAkSJAoFY2F1c2UYBCABKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbiI+CgxUaGluV29ya2xvYWQSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSDQoFZ3JvdXAYAiABKAkiMAoNVW51c2VkUGF0dGVybhIPCgdwYXR0ZXJuGAEgASgJEg4KBmdyb3VwcxgCIAMoCSJjCg5Eb3duQ2FwYWJpbGl0eRINCgVhZ2VudBgBIAEoCRISCgpjYXBhYmlsaXR5GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIt8BChRQcmV2aWV3Q2hhbmdlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoFZmxlZXQYAiABKAsyHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBIVCg1kZWxldGVfYWdlbnRzGAMgAygJEhQKDGRlbGV0ZV9ydWxlcxgEIAMoCRIVCg1kZWxldGVfcXVvdGFzGAcgAygJEhoKEmRlbGV0ZV9wcmVmZXJlbmNlcxgIIAMoCRIRCglwYWdlX3NpemUYBSABKAUSEgoKcGFnZV90b2tlbhgGIAEoCSK8AgoVUHJldmlld0NoYW5nZVJlc3BvbnNlEikKB2NoYW5nZXMYASADKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRIQCgh3YXJuaW5ncxgCIAMoCRItCgtsb3N0X3JvdXRlcxgDIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEi8KDWdhaW5lZF9yb3V0ZXMYBCADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIRCgl0cnVuY2F0ZWQYBSABKAgSFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJEi4KDGNvdmVyZWRfd29yaxgHIAMoCzIYLmNhcHJvdXRlLnYxLkNvdmVyZWRXb3JrEioKCm1vdmVkX3dvcmsYCCADKAsyFi5jYXByb3V0ZS52MS5Nb3ZlZFdvcmsiZgoLQ292ZXJlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSEgoKcXVvdGFfbmFtZRgCIAEoCRIiCgNmaXQYAyABKA4yFS5jYXByb3V0ZS52MS5RdW90YUZpdCJ7CglNb3ZlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSJgoGYmVmb3JlGAIgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlEiUKBWFmdGVyGAMgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlIlAKCVdvcmtTaGFyZRIOCgZncm91cHMYASADKAkSEwoLZ3JvdXBfY291bnQYAiABKAUSDwoHdmVyc2lvbhgDIAEoCRINCgVzaGFyZRgEIAEoASKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAypvCghRdW90YUZpdBIZChVRVU9UQV9GSVRfVU5TUEVDSUZJRUQQABIWChJRVU9UQV9GSVRfSEFTX1JPT00QARIWChJRVU9UQV9GSVRfT1ZFUl9OT1cQAhIYChRRVU9UQV9GSVRfTkVWRVJfRklUUxADMvYCCgxBdWRpdFNlcnZpY2USWwoNTGlzdERlY2lzaW9ucxIhLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESXgoOQ291bnREZWNpc2lvbnMSIi5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESTAoIR2V0RHJpZnQSHC5jYXByb3V0ZS52MS5HZXREcmlmdFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXREcmlmdFJlc3BvbnNlIgOQAgESWwoNUHJldmlld0NoYW5nZRIhLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlc3BvbnNlIgOQAgFCTQoLY2Fwcm91dGUudjFCCkF1ZGl0UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_routing, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEiPwoMV2F0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRINCgVhZnRlchgCIAEoCRINCgVraW5kcxgDIAMoCSJFCg1XYXRjaFJlc3BvbnNlEiQKB2NoYW5nZXMYASADKAsyEy5jYXByb3V0ZS52MS5DaGFuZ2USDgoGY3Vyc29yGAIgASgJIu8HCgZDaGFuZ2USDgoGY3Vyc29yGAEgASgJEgwKBGtpbmQYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEgwKBG5hbWUYBCABKAkSLwoLY2hhbmdlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAYgASgJEisKCW5hbWVzcGFjZRgKIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZUgAEiMKBWFnZW50GAsgASgLMhIuY2Fwcm91dGUudjEuQWdlbnRIABIoCgVzdGF0ZRgMIAEoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGVIABIpCghlamVjdGlvbhgNIAEoCzIVLmNhcHJvdXRlLnYxLkVqZWN0aW9uSAASIQoEcnVsZRgOIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGVIABIjCgVxdW90YRgPIAEoCzISLmNhcHJvdXRlLnYxLlF1b3RhSAASLQoKcHJlZmVyZW5jZRgQIAEoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2VIABIpCghleGVjdXRvchgRIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9ySAASKQoId29ya2xvYWQYEiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZEgAEikKCHdvcmtmbG93GBMgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3dIABIpCghzY2hlZHVsZRgUIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlSAASMQoMc3Vic2NyaXB0aW9uGBUgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uSAASLQoKY29ubmVjdGlvbhgWIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb25IABIsCgpldmVudF90eXBlGBcgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlSAASIwoFdG9rZW4YGCABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbkgAEikKCGFwcHJvdmFsGBkgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWxIABIjCgVsZWFzZRgaIAEoCzISLmNhcHJvdXRlLnYxLkxlYXNlSAASJQoGd2FpdGVyGBsgASgLMhMuY2Fwcm91dGUudjEuV2FpdGVySAASIQoEdGFzaxgcIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2tIABIpCghkZWxpdmVyeRgdIAEoCzIVLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5SABCCgoIcmVzb3VyY2Ui0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSLeAgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2NoYW5nZV9raW5kGAsgASgJEhMKC2NoYW5nZV9uYW1lGAwgASgJIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSLbAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQSNwoRdW5tYXRjaGVkX3RhcmdldHMYCiADKAsyHC5jYXByb3V0ZS52MS5Vbm1hdGNoZWRUYXJnZXQiPgoPVW5tYXRjaGVkVGFyZ2V0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdtZXNzYWdlGAMgASgJIjkKCkZsYXdlZFRleHQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkimwEKC0Jyb2tlblJvdXRlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEi0KC3JvdXRhYmlsaXR5GAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YAyABKAkSJAoFY2F1c2UYBCABKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbiI+CgxUaGluV29ya2xvYWQSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSDQoFZ3JvdXAYAiABKAkiMAoNVW51c2VkUGF0dGVybhIPCgdwYXR0ZXJuGAEgASgJEg4KBmdyb3VwcxgCIAMoCSJjCg5Eb3duQ2FwYWJpbGl0eRINCgVhZ2VudBgBIAEoCRISCgpjYXBhYmlsaXR5GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIt8BChRQcmV2aWV3Q2hhbmdlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoFZmxlZXQYAiABKAsyHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBIVCg1kZWxldGVfYWdlbnRzGAMgAygJEhQKDGRlbGV0ZV9ydWxlcxgEIAMoCRIVCg1kZWxldGVfcXVvdGFzGAcgAygJEhoKEmRlbGV0ZV9wcmVmZXJlbmNlcxgIIAMoCRIRCglwYWdlX3NpemUYBSABKAUSEgoKcGFnZV90b2tlbhgGIAEoCSK8AgoVUHJldmlld0NoYW5nZVJlc3BvbnNlEikKB2NoYW5nZXMYASADKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRIQCgh3YXJuaW5ncxgCIAMoCRItCgtsb3N0X3JvdXRlcxgDIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEi8KDWdhaW5lZF9yb3V0ZXMYBCADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIRCgl0cnVuY2F0ZWQYBSABKAgSFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJEi4KDGNvdmVyZWRfd29yaxgHIAMoCzIYLmNhcHJvdXRlLnYxLkNvdmVyZWRXb3JrEioKCm1vdmVkX3dvcmsYCCADKAsyFi5jYXByb3V0ZS52MS5Nb3ZlZFdvcmsiZgoLQ292ZXJlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSEgoKcXVvdGFfbmFtZRgCIAEoCRIiCgNmaXQYAyABKA4yFS5jYXByb3V0ZS52MS5RdW90YUZpdCJ7CglNb3ZlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSJgoGYmVmb3JlGAIgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlEiUKBWFmdGVyGAMgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlIlAKCVdvcmtTaGFyZRIOCgZncm91cHMYASADKAkSEwoLZ3JvdXBfY291bnQYAiABKAUSDwoHdmVyc2lvbhgDIAEoCRINCgVzaGFyZRgEIAEoASKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAypvCghRdW90YUZpdBIZChVRVU9UQV9GSVRfVU5TUEVDSUZJRUQQABIWChJRVU9UQV9GSVRfSEFTX1JPT00QARIWChJRVU9UQV9GSVRfT1ZFUl9OT1cQAhIYChRRVU9UQV9GSVRfTkVWRVJfRklUUxADMrgDCgxBdWRpdFNlcnZpY2USWwoNTGlzdERlY2lzaW9ucxIhLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESXgoOQ291bnREZWNpc2lvbnMSIi5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESTAoIR2V0RHJpZnQSHC5jYXByb3V0ZS52MS5HZXREcmlmdFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXREcmlmdFJlc3BvbnNlIgOQAgESWwoNUHJldmlld0NoYW5nZRIhLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlc3BvbnNlIgOQAgESQAoFV2F0Y2gSGS5jYXByb3V0ZS52MS5XYXRjaFJlcXVlc3QaGi5jYXByb3V0ZS52MS5XYXRjaFJlc3BvbnNlMAFCTQoLY2Fwcm91dGUudjFCCkF1ZGl0UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_approval, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_task, file_caproute_v1_token, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+
+/**
+ * The request of Watch.
+ *
+ * @generated from message caproute.v1.WatchRequest
+ */
+export type WatchRequest = Message<"caproute.v1.WatchRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The `cursor` of a List, a change or a message of Watch. Unset means from now. Not a cursor: INVALID_ARGUMENT. If
+   * the changes after it are over an hour old, or it is from a history that a restore or failover lost, or from another
+   * or an earlier namespace: OUT_OF_RANGE.
+   *
+   * @generated from field: string after = 2;
+   */
+  after: string;
+
+  /**
+   * Only changes whose `kind` is one of these. Unset means all that the caller may read. An unknown one:
+   * INVALID_ARGUMENT. One that the caller's role may not read: PERMISSION_DENIED.
+   *
+   * @generated from field: repeated string kinds = 3;
+   */
+  kinds: string[];
+};
+
+/**
+ * Describes the message caproute.v1.WatchRequest.
+ * Use `create(WatchRequestSchema)` to create a new message.
+ */
+export const WatchRequestSchema: GenMessage<WatchRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 0);
+
+/**
+ * A message of Watch.
+ *
+ * @generated from message caproute.v1.WatchResponse
+ */
+export type WatchResponse = Message<"caproute.v1.WatchResponse"> & {
+  /**
+   * The next changes, oldest first. A commit can span messages. With none, the message only moves the cursor.
+   *
+   * @generated from field: repeated caproute.v1.Change changes = 1;
+   */
+  changes: Change[];
+
+  /**
+   * Where to resume once all of this message is handled. Never empty.
+   *
+   * @generated from field: string cursor = 2;
+   */
+  cursor: string;
+};
+
+/**
+ * Describes the message caproute.v1.WatchResponse.
+ * Use `create(WatchResponseSchema)` to create a new message.
+ */
+export const WatchResponseSchema: GenMessage<WatchResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 1);
+
+/**
+ * One change to one resource.
+ *
+ * @generated from message caproute.v1.Change
+ */
+export type Change = Message<"caproute.v1.Change"> & {
+  /**
+   * Where to resume after this change. It is opaque, and does not sort.
+   *
+   * @generated from field: string cursor = 1;
+   */
+  cursor: string;
+
+  /**
+   * The name of its field in `resource`, such as `rule` or `lease`. More may be added.
+   *
+   * @generated from field: string kind = 2;
+   */
+  kind: string;
+
+  /**
+   * CREATED, UPDATED or DELETED. A lease or task that ends is UPDATED, since it can still be read.
+   *
+   * @generated from field: caproute.v1.ChangeAction action = 3;
+   */
+  action: ChangeAction;
+
+  /**
+   * Which one of its kind: its id if it has one that its Get takes, else its name.
+   *
+   * @generated from field: string name = 4;
+   */
+  name: string;
+
+  /**
+   * When it was committed.
+   *
+   * @generated from field: google.protobuf.Timestamp change_time = 5;
+   */
+  changeTime?: Timestamp | undefined;
+
+  /**
+   * Whose call brought it about: a token's principal, or `caproute` for time and triggers. Empty for a CALLER or AGENT
+   * that watches.
+   *
+   * @generated from field: string actor = 6;
+   */
+  actor: string;
+
+  /**
+   * The resource after the change, as its List shows it to the caller. Unset if it was deleted. Counts of present use,
+   * and reasons that are worked out when it is read, are as of the sending.
+   *
+   * @generated from oneof caproute.v1.Change.resource
+   */
+  resource: {
+    /**
+     * The namespace's settings.
+     *
+     * @generated from field: caproute.v1.Namespace namespace = 10;
+     */
+    value: Namespace;
+    case: "namespace";
+  } | {
+    /**
+     * An agent, with its health.
+     *
+     * @generated from field: caproute.v1.Agent agent = 11;
+     */
+    value: Agent;
+    case: "agent";
+  } | {
+    /**
+     * The operator's switches on an agent or group. It is deleted when both are off.
+     *
+     * @generated from field: caproute.v1.AgentState state = 12;
+     */
+    value: AgentState;
+    case: "state";
+  } | {
+    /**
+     * An ejection. It is deleted when it ends.
+     *
+     * @generated from field: caproute.v1.Ejection ejection = 13;
+     */
+    value: Ejection;
+    case: "ejection";
+  } | {
+    /**
+     * A rule.
+     *
+     * @generated from field: caproute.v1.Rule rule = 14;
+     */
+    value: Rule;
+    case: "rule";
+  } | {
+    /**
+     * A quota.
+     *
+     * @generated from field: caproute.v1.Quota quota = 15;
+     */
+    value: Quota;
+    case: "quota";
+  } | {
+    /**
+     * A preference.
+     *
+     * @generated from field: caproute.v1.Preference preference = 16;
+     */
+    value: Preference;
+    case: "preference";
+  } | {
+    /**
+     * An executor.
+     *
+     * @generated from field: caproute.v1.Executor executor = 17;
+     */
+    value: Executor;
+    case: "executor";
+  } | {
+    /**
+     * A workload.
+     *
+     * @generated from field: caproute.v1.Workload workload = 18;
+     */
+    value: Workload;
+    case: "workload";
+  } | {
+    /**
+     * A workflow.
+     *
+     * @generated from field: caproute.v1.Workflow workflow = 19;
+     */
+    value: Workflow;
+    case: "workflow";
+  } | {
+    /**
+     * A schedule.
+     *
+     * @generated from field: caproute.v1.Schedule schedule = 20;
+     */
+    value: Schedule;
+    case: "schedule";
+  } | {
+    /**
+     * A subscription.
+     *
+     * @generated from field: caproute.v1.Subscription subscription = 21;
+     */
+    value: Subscription;
+    case: "subscription";
+  } | {
+    /**
+     * A connection, without its secret.
+     *
+     * @generated from field: caproute.v1.Connection connection = 22;
+     */
+    value: Connection;
+    case: "connection";
+  } | {
+    /**
+     * One of the namespace's own event types.
+     *
+     * @generated from field: caproute.v1.EventType event_type = 23;
+     */
+    value: EventType;
+    case: "eventType";
+  } | {
+    /**
+     * A token, without its secret.
+     *
+     * @generated from field: caproute.v1.Token token = 24;
+     */
+    value: Token;
+    case: "token";
+  } | {
+    /**
+     * An approval.
+     *
+     * @generated from field: caproute.v1.Approval approval = 25;
+     */
+    value: Approval;
+    case: "approval";
+  } | {
+    /**
+     * A lease.
+     *
+     * @generated from field: caproute.v1.Lease lease = 26;
+     */
+    value: Lease;
+    case: "lease";
+  } | {
+    /**
+     * A call or task in the queue. It is deleted when it leaves.
+     *
+     * @generated from field: caproute.v1.Waiter waiter = 27;
+     */
+    value: Waiter;
+    case: "waiter";
+  } | {
+    /**
+     * A task, without its input and output.
+     *
+     * @generated from field: caproute.v1.Task task = 28;
+     */
+    value: Task;
+    case: "task";
+  } | {
+    /**
+     * A delivery, without its task's output.
+     *
+     * @generated from field: caproute.v1.Delivery delivery = 29;
+     */
+    value: Delivery;
+    case: "delivery";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message caproute.v1.Change.
+ * Use `create(ChangeSchema)` to create a new message.
+ */
+export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 2);
 
 /**
  * One entry of the record. It was committed with what it tells of.
@@ -146,7 +447,7 @@ export type Decision = Message<"caproute.v1.Decision"> & {
  * Use `create(DecisionSchema)` to create a new message.
  */
 export const DecisionSchema: GenMessage<Decision> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 0);
+  messageDesc(file_caproute_v1_audit, 3);
 
 /**
  * The request of ListDecisions. An entry must pass every filter that is set.
@@ -247,7 +548,7 @@ export type ListDecisionsRequest = Message<"caproute.v1.ListDecisionsRequest"> &
  * Use `create(ListDecisionsRequestSchema)` to create a new message.
  */
 export const ListDecisionsRequestSchema: GenMessage<ListDecisionsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 1);
+  messageDesc(file_caproute_v1_audit, 4);
 
 /**
  * The response of ListDecisions.
@@ -275,7 +576,7 @@ export type ListDecisionsResponse = Message<"caproute.v1.ListDecisionsResponse">
  * Use `create(ListDecisionsResponseSchema)` to create a new message.
  */
 export const ListDecisionsResponseSchema: GenMessage<ListDecisionsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 2);
+  messageDesc(file_caproute_v1_audit, 5);
 
 /**
  * The request of CountDecisions.
@@ -310,7 +611,7 @@ export type CountDecisionsRequest = Message<"caproute.v1.CountDecisionsRequest">
  * Use `create(CountDecisionsRequestSchema)` to create a new message.
  */
 export const CountDecisionsRequestSchema: GenMessage<CountDecisionsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 3);
+  messageDesc(file_caproute_v1_audit, 6);
 
 /**
  * The response of CountDecisions.
@@ -338,7 +639,7 @@ export type CountDecisionsResponse = Message<"caproute.v1.CountDecisionsResponse
  * Use `create(CountDecisionsResponseSchema)` to create a new message.
  */
 export const CountDecisionsResponseSchema: GenMessage<CountDecisionsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 4);
+  messageDesc(file_caproute_v1_audit, 7);
 
 /**
  * The decisions of one interval.
@@ -380,7 +681,7 @@ export type DecisionCount = Message<"caproute.v1.DecisionCount"> & {
  * Use `create(DecisionCountSchema)` to create a new message.
  */
 export const DecisionCountSchema: GenMessage<DecisionCount> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 5);
+  messageDesc(file_caproute_v1_audit, 8);
 
 /**
  * A workload, the task of a schedule or subscription that can still fire, or a request that was seen recently.
@@ -430,7 +731,7 @@ export type Work = Message<"caproute.v1.Work"> & {
  * Use `create(WorkSchema)` to create a new message.
  */
 export const WorkSchema: GenMessage<Work> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 6);
+  messageDesc(file_caproute_v1_audit, 9);
 
 /**
  * The request of GetDrift.
@@ -465,7 +766,7 @@ export type GetDriftRequest = Message<"caproute.v1.GetDriftRequest"> & {
  * Use `create(GetDriftRequestSchema)` to create a new message.
  */
 export const GetDriftRequestSchema: GenMessage<GetDriftRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 7);
+  messageDesc(file_caproute_v1_audit, 10);
 
 /**
  * The response of GetDrift.
@@ -551,7 +852,7 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
  * Use `create(GetDriftResponseSchema)` to create a new message.
  */
 export const GetDriftResponseSchema: GenMessage<GetDriftResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 8);
+  messageDesc(file_caproute_v1_audit, 11);
 
 /**
  * A quota's group or a preference's target that has no agent.
@@ -586,7 +887,7 @@ export type UnmatchedTarget = Message<"caproute.v1.UnmatchedTarget"> & {
  * Use `create(UnmatchedTargetSchema)` to create a new message.
  */
 export const UnmatchedTargetSchema: GenMessage<UnmatchedTarget> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 9);
+  messageDesc(file_caproute_v1_audit, 12);
 
 /**
  * A stored name or pattern with an invisible character or a stray quote, or an entry of a DENY that looks like two.
@@ -622,7 +923,7 @@ export type FlawedText = Message<"caproute.v1.FlawedText"> & {
  * Use `create(FlawedTextSchema)` to create a new message.
  */
 export const FlawedTextSchema: GenMessage<FlawedText> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 10);
+  messageDesc(file_caproute_v1_audit, 13);
 
 /**
  * Work that has lost its route.
@@ -664,7 +965,7 @@ export type BrokenRoute = Message<"caproute.v1.BrokenRoute"> & {
  * Use `create(BrokenRouteSchema)` to create a new message.
  */
 export const BrokenRouteSchema: GenMessage<BrokenRoute> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 11);
+  messageDesc(file_caproute_v1_audit, 14);
 
 /**
  * A workload that depends on one group or has none.
@@ -692,7 +993,7 @@ export type ThinWorkload = Message<"caproute.v1.ThinWorkload"> & {
  * Use `create(ThinWorkloadSchema)` to create a new message.
  */
 export const ThinWorkloadSchema: GenMessage<ThinWorkload> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 12);
+  messageDesc(file_caproute_v1_audit, 15);
 
 /**
  * A pattern that no work has used.
@@ -720,7 +1021,7 @@ export type UnusedPattern = Message<"caproute.v1.UnusedPattern"> & {
  * Use `create(UnusedPatternSchema)` to create a new message.
  */
 export const UnusedPatternSchema: GenMessage<UnusedPattern> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 13);
+  messageDesc(file_caproute_v1_audit, 16);
 
 /**
  * A tool that an agent reports as not working.
@@ -755,7 +1056,7 @@ export type DownCapability = Message<"caproute.v1.DownCapability"> & {
  * Use `create(DownCapabilitySchema)` to create a new message.
  */
 export const DownCapabilitySchema: GenMessage<DownCapability> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 14);
+  messageDesc(file_caproute_v1_audit, 17);
 
 /**
  * The request of PreviewChange. The parts are tried together, in the order of these fields.
@@ -825,7 +1126,7 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
  * Use `create(PreviewChangeRequestSchema)` to create a new message.
  */
 export const PreviewChangeRequestSchema: GenMessage<PreviewChangeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 15);
+  messageDesc(file_caproute_v1_audit, 18);
 
 /**
  * The response of PreviewChange.
@@ -895,7 +1196,7 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
  * Use `create(PreviewChangeResponseSchema)` to create a new message.
  */
 export const PreviewChangeResponseSchema: GenMessage<PreviewChangeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 16);
+  messageDesc(file_caproute_v1_audit, 19);
 
 /**
  * A piece of work that a quota would cover.
@@ -930,7 +1231,7 @@ export type CoveredWork = Message<"caproute.v1.CoveredWork"> & {
  * Use `create(CoveredWorkSchema)` to create a new message.
  */
 export const CoveredWorkSchema: GenMessage<CoveredWork> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 17);
+  messageDesc(file_caproute_v1_audit, 20);
 
 /**
  * A piece of work that would go elsewhere while every agent has room.
@@ -965,7 +1266,7 @@ export type MovedWork = Message<"caproute.v1.MovedWork"> & {
  * Use `create(MovedWorkSchema)` to create a new message.
  */
 export const MovedWorkSchema: GenMessage<MovedWork> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 18);
+  messageDesc(file_caproute_v1_audit, 21);
 
 /**
  * A part of some work, and where the ranking sends it.
@@ -1007,7 +1308,7 @@ export type WorkShare = Message<"caproute.v1.WorkShare"> & {
  * Use `create(WorkShareSchema)` to create a new message.
  */
 export const WorkShareSchema: GenMessage<WorkShare> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 19);
+  messageDesc(file_caproute_v1_audit, 22);
 
 /**
  * How a change would move one piece of work.
@@ -1049,7 +1350,7 @@ export type RouteChange = Message<"caproute.v1.RouteChange"> & {
  * Use `create(RouteChangeSchema)` to create a new message.
  */
 export const RouteChangeSchema: GenMessage<RouteChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 20);
+  messageDesc(file_caproute_v1_audit, 23);
 
 /**
  * What an entry of the record tells of.
@@ -1220,6 +1521,18 @@ export const AuditService: GenService<{
     methodKind: "unary";
     input: typeof PreviewChangeRequestSchema;
     output: typeof PreviewChangeResponseSchema;
+  },
+  /**
+   * Streams a namespace's changes in the order of their commits, with no gap or repeat, from any replica. It shows only
+   * what the caller could read. The first message comes at once, and then at least one every 10s. OUT_OF_RANGE if
+   * `after` cannot be resumed from: list again. A client that falls 10s behind gets RESOURCE_EXHAUSTED, and can resume.
+   *
+   * @generated from rpc caproute.v1.AuditService.Watch
+   */
+  watch: {
+    methodKind: "server_streaming";
+    input: typeof WatchRequestSchema;
+    output: typeof WatchResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_caproute_v1_audit, 0);

@@ -56,7 +56,8 @@ class ListAgentStatesRequest(_Message):
 class ListAgentStatesResponse(_Message):
     agent_states: _c.RepeatedCompositeFieldContainer[AgentState]
     next_page_token: _b.str
-    def __init__(self, *, agent_states: _t.Iterable[AgentState] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, agent_states: _t.Iterable[AgentState] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class ApplyFleetRequest(_Message):
     namespace: _b.str
     create_namespace: _b.bool

@@ -76,7 +76,8 @@ class ListAgentsResponse(_Message):
     agents: _c.RepeatedCompositeFieldContainer[Agent]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, agents: _t.Iterable[Agent] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, agents: _t.Iterable[Agent] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class GetRosterRequest(_Message):
     namespace: _b.str
     page_size: _b.int

@@ -37,7 +37,8 @@ class ListApprovalsRequest(_Message):
 class ListApprovalsResponse(_Message):
     approvals: _c.RepeatedCompositeFieldContainer[Approval]
     next_page_token: _b.str
-    def __init__(self, *, approvals: _t.Iterable[Approval] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, approvals: _t.Iterable[Approval] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class DecideApprovalRequest(_Message):
     namespace: _b.str
     approval_id: _b.str

@@ -5,7 +5,12 @@ from google.protobuf.internal import containers as _c
 from google.protobuf.message import Message as _Message
 from caproute.v1 import admin_pb2
 from caproute.v1 import agent_pb2
+from caproute.v1 import approval_pb2
+from caproute.v1 import catalog_pb2
+from caproute.v1 import policy_pb2
 from caproute.v1 import routing_pb2
+from caproute.v1 import task_pb2
+from caproute.v1 import token_pb2
 from caproute.v1 import trigger_pb2
 from google.protobuf import duration_pb2
 from google.protobuf import timestamp_pb2
@@ -21,6 +26,43 @@ QUOTA_FIT_UNSPECIFIED: _b.int
 QUOTA_FIT_HAS_ROOM: _b.int
 QUOTA_FIT_OVER_NOW: _b.int
 QUOTA_FIT_NEVER_FITS: _b.int
+class WatchRequest(_Message):
+    namespace: _b.str
+    after: _b.str
+    kinds: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, namespace: _b.str | None = ..., after: _b.str | None = ..., kinds: _t.Iterable[_b.str] | None = ...) -> None: ...
+class WatchResponse(_Message):
+    changes: _c.RepeatedCompositeFieldContainer[Change]
+    cursor: _b.str
+    def __init__(self, *, changes: _t.Iterable[Change] | None = ..., cursor: _b.str | None = ...) -> None: ...
+class Change(_Message):
+    cursor: _b.str
+    kind: _b.str
+    action: _b.int
+    name: _b.str
+    change_time: timestamp_pb2.Timestamp
+    actor: _b.str
+    namespace: admin_pb2.Namespace
+    agent: agent_pb2.Agent
+    state: admin_pb2.AgentState
+    ejection: agent_pb2.Ejection
+    rule: policy_pb2.Rule
+    quota: policy_pb2.Quota
+    preference: policy_pb2.Preference
+    executor: catalog_pb2.Executor
+    workload: catalog_pb2.Workload
+    workflow: catalog_pb2.Workflow
+    schedule: trigger_pb2.Schedule
+    subscription: trigger_pb2.Subscription
+    connection: trigger_pb2.Connection
+    event_type: trigger_pb2.EventType
+    token: token_pb2.Token
+    approval: approval_pb2.Approval
+    lease: routing_pb2.Lease
+    waiter: routing_pb2.Waiter
+    task: task_pb2.Task
+    delivery: trigger_pb2.Delivery
+    def __init__(self, *, cursor: _b.str | None = ..., kind: _b.str | None = ..., action: _b.int | None = ..., name: _b.str | None = ..., change_time: timestamp_pb2.Timestamp | None = ..., actor: _b.str | None = ..., namespace: admin_pb2.Namespace | None = ..., agent: agent_pb2.Agent | None = ..., state: admin_pb2.AgentState | None = ..., ejection: agent_pb2.Ejection | None = ..., rule: policy_pb2.Rule | None = ..., quota: policy_pb2.Quota | None = ..., preference: policy_pb2.Preference | None = ..., executor: catalog_pb2.Executor | None = ..., workload: catalog_pb2.Workload | None = ..., workflow: catalog_pb2.Workflow | None = ..., schedule: trigger_pb2.Schedule | None = ..., subscription: trigger_pb2.Subscription | None = ..., connection: trigger_pb2.Connection | None = ..., event_type: trigger_pb2.EventType | None = ..., token: token_pb2.Token | None = ..., approval: approval_pb2.Approval | None = ..., lease: routing_pb2.Lease | None = ..., waiter: routing_pb2.Waiter | None = ..., task: task_pb2.Task | None = ..., delivery: trigger_pb2.Delivery | None = ...) -> None: ...
 class Decision(_Message):
     decision_id: _b.str
     kind: _b.int

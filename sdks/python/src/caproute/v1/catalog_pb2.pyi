@@ -72,7 +72,8 @@ class ListWorkloadsResponse(_Message):
     workloads: _c.RepeatedCompositeFieldContainer[Workload]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, workloads: _t.Iterable[Workload] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, workloads: _t.Iterable[Workload] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class RunWorkloadRequest(_Message):
     namespace: _b.str
     workload_id: _b.str
@@ -156,7 +157,8 @@ class ListExecutorsResponse(_Message):
     executors: _c.RepeatedCompositeFieldContainer[Executor]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, executors: _t.Iterable[Executor] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, executors: _t.Iterable[Executor] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class Workflow(_Message):
     name: _b.str
     locked_agent: _b.str
@@ -194,7 +196,8 @@ class ListWorkflowsResponse(_Message):
     workflows: _c.RepeatedCompositeFieldContainer[Workflow]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, workflows: _t.Iterable[Workflow] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, workflows: _t.Iterable[Workflow] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class ResolveAgentRequest(_Message):
     namespace: _b.str
     executor: _b.str

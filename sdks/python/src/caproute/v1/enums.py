@@ -89,6 +89,16 @@ class ApprovalState(IntEnum):
     FAILED = 4
     DENIED = 5
     EXPIRED = 6
+class Role(IntEnum):
+    UNSPECIFIED = 0
+    ADMIN = 1
+    VIEWER = 2
+    CALLER = 3
+    AGENT = 4
+class AuthMode(IntEnum):
+    UNSPECIFIED = 0
+    NONE = 1
+    TOKEN = 2
 class TroubleKind(IntEnum):
     UNSPECIFIED = 0
     SKIPPING = 1
@@ -117,13 +127,3 @@ class QuotaFit(IntEnum):
     HAS_ROOM = 1
     OVER_NOW = 2
     NEVER_FITS = 3
-class Role(IntEnum):
-    UNSPECIFIED = 0
-    ADMIN = 1
-    VIEWER = 2
-    CALLER = 3
-    AGENT = 4
-class AuthMode(IntEnum):
-    UNSPECIFIED = 0
-    NONE = 1
-    TOKEN = 2

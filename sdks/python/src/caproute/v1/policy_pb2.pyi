@@ -53,7 +53,8 @@ class ListRulesResponse(_Message):
     rules: _c.RepeatedCompositeFieldContainer[Rule]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, rules: _t.Iterable[Rule] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, rules: _t.Iterable[Rule] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class Quota(_Message):
     name: _b.str
     principals: _c.RepeatedScalarFieldContainer[_b.str]
@@ -108,7 +109,8 @@ class ListQuotasResponse(_Message):
     quotas: _c.RepeatedCompositeFieldContainer[Quota]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, quotas: _t.Iterable[Quota] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, quotas: _t.Iterable[Quota] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class Preference(_Message):
     name: _b.str
     principals: _c.RepeatedScalarFieldContainer[_b.str]
@@ -158,4 +160,5 @@ class ListPreferencesResponse(_Message):
     preferences: _c.RepeatedCompositeFieldContainer[Preference]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, preferences: _t.Iterable[Preference] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, preferences: _t.Iterable[Preference] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...

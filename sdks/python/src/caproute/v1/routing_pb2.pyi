@@ -219,7 +219,8 @@ class ListLeasesRequest(_Message):
 class ListLeasesResponse(_Message):
     leases: _c.RepeatedCompositeFieldContainer[Lease]
     next_page_token: _b.str
-    def __init__(self, *, leases: _t.Iterable[Lease] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, leases: _t.Iterable[Lease] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class Waiter(_Message):
     waiter_id: _b.str
     route: Route
@@ -239,7 +240,8 @@ class ListWaitersResponse(_Message):
     waiters: _c.RepeatedCompositeFieldContainer[Waiter]
     next_page_token: _b.str
     total_size: _b.int
-    def __init__(self, *, waiters: _t.Iterable[Waiter] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, waiters: _t.Iterable[Waiter] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
 class BatchError(_Message):
     code: _b.int
     reason: _b.str

@@ -7,9 +7,9 @@ from caproute.v1 import catalog_pb2
 from caproute.v1 import policy_pb2
 from caproute.v1 import admin_pb2
 from caproute.v1 import approval_pb2
+from caproute.v1 import token_pb2
 from caproute.v1 import trigger_pb2
 from caproute.v1 import audit_pb2
-from caproute.v1 import token_pb2
 class AgentService(Service):
     put_agent = Unary("/caproute.v1.AgentService/PutAgent", agent_pb2.PutAgentRequest, agent_pb2.PutAgentResponse)
     get_agent = Unary("/caproute.v1.AgentService/GetAgent", agent_pb2.GetAgentRequest, agent_pb2.GetAgentResponse, is_read=True)
@@ -89,6 +89,11 @@ class AdminService(Service):
 class ApprovalService(Service):
     list_approvals = Unary("/caproute.v1.ApprovalService/ListApprovals", approval_pb2.ListApprovalsRequest, approval_pb2.ListApprovalsResponse, is_read=True)
     decide_approval = Unary("/caproute.v1.ApprovalService/DecideApproval", approval_pb2.DecideApprovalRequest, approval_pb2.DecideApprovalResponse)
+class TokenService(Service):
+    create_token = Unary("/caproute.v1.TokenService/CreateToken", token_pb2.CreateTokenRequest, token_pb2.CreateTokenResponse)
+    revoke_token = Unary("/caproute.v1.TokenService/RevokeToken", token_pb2.RevokeTokenRequest, token_pb2.RevokeTokenResponse)
+    list_tokens = Unary("/caproute.v1.TokenService/ListTokens", token_pb2.ListTokensRequest, token_pb2.ListTokensResponse, is_read=True)
+    get_caller = Unary("/caproute.v1.TokenService/GetCaller", token_pb2.GetCallerRequest, token_pb2.GetCallerResponse, is_read=True)
 class TriggerService(Service):
     create_schedule = Unary("/caproute.v1.TriggerService/CreateSchedule", trigger_pb2.CreateScheduleRequest, trigger_pb2.CreateScheduleResponse)
     get_schedule = Unary("/caproute.v1.TriggerService/GetSchedule", trigger_pb2.GetScheduleRequest, trigger_pb2.GetScheduleResponse, is_read=True)
@@ -117,8 +122,4 @@ class AuditService(Service):
     count_decisions = Unary("/caproute.v1.AuditService/CountDecisions", audit_pb2.CountDecisionsRequest, audit_pb2.CountDecisionsResponse, is_read=True)
     get_drift = Unary("/caproute.v1.AuditService/GetDrift", audit_pb2.GetDriftRequest, audit_pb2.GetDriftResponse, is_read=True)
     preview_change = Unary("/caproute.v1.AuditService/PreviewChange", audit_pb2.PreviewChangeRequest, audit_pb2.PreviewChangeResponse, is_read=True)
-class TokenService(Service):
-    create_token = Unary("/caproute.v1.TokenService/CreateToken", token_pb2.CreateTokenRequest, token_pb2.CreateTokenResponse)
-    revoke_token = Unary("/caproute.v1.TokenService/RevokeToken", token_pb2.RevokeTokenRequest, token_pb2.RevokeTokenResponse)
-    list_tokens = Unary("/caproute.v1.TokenService/ListTokens", token_pb2.ListTokensRequest, token_pb2.ListTokensResponse, is_read=True)
-    get_caller = Unary("/caproute.v1.TokenService/GetCaller", token_pb2.GetCallerRequest, token_pb2.GetCallerResponse, is_read=True)
+    watch = Stream("/caproute.v1.AuditService/Watch", audit_pb2.WatchRequest, audit_pb2.WatchResponse)

@@ -106,7 +106,8 @@ class ListTasksRequest(_Message):
 class ListTasksResponse(_Message):
     tasks: _c.RepeatedCompositeFieldContainer[Task]
     next_page_token: _b.str
-    def __init__(self, *, tasks: _t.Iterable[Task] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, tasks: _t.Iterable[Task] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class CancelTaskRequest(_Message):
     namespace: _b.str
     task_id: _b.str

@@ -65,7 +65,8 @@ class ListTokensRequest(_Message):
 class ListTokensResponse(_Message):
     tokens: _c.RepeatedCompositeFieldContainer[Token]
     next_page_token: _b.str
-    def __init__(self, *, tokens: _t.Iterable[Token] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, tokens: _t.Iterable[Token] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class GetCallerRequest(_Message):
     namespace: _b.str
     def __init__(self, *, namespace: _b.str | None = ...) -> None: ...

@@ -160,7 +160,8 @@ class ListSchedulesRequest(_Message):
 class ListSchedulesResponse(_Message):
     schedules: _c.RepeatedCompositeFieldContainer[Schedule]
     next_page_token: _b.str
-    def __init__(self, *, schedules: _t.Iterable[Schedule] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, schedules: _t.Iterable[Schedule] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class SetScheduleStateRequest(_Message):
     namespace: _b.str
     schedule_id: _b.str
@@ -201,7 +202,8 @@ class ListSubscriptionsRequest(_Message):
 class ListSubscriptionsResponse(_Message):
     subscriptions: _c.RepeatedCompositeFieldContainer[Subscription]
     next_page_token: _b.str
-    def __init__(self, *, subscriptions: _t.Iterable[Subscription] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, subscriptions: _t.Iterable[Subscription] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class SetSubscriptionStateRequest(_Message):
     namespace: _b.str
     subscription_id: _b.str
@@ -259,7 +261,8 @@ class ListConnectionsRequest(_Message):
 class ListConnectionsResponse(_Message):
     connections: _c.RepeatedCompositeFieldContainer[Connection]
     next_page_token: _b.str
-    def __init__(self, *, connections: _t.Iterable[Connection] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, connections: _t.Iterable[Connection] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class DeleteConnectionRequest(_Message):
     namespace: _b.str
     connection_name: _b.str
@@ -290,7 +293,8 @@ class ListEventTypesRequest(_Message):
 class ListEventTypesResponse(_Message):
     event_types: _c.RepeatedCompositeFieldContainer[EventType]
     next_page_token: _b.str
-    def __init__(self, *, event_types: _t.Iterable[EventType] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, event_types: _t.Iterable[EventType] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class DeleteEventTypeRequest(_Message):
     namespace: _b.str
     event_type_name: _b.str
@@ -307,7 +311,8 @@ class ListDeliveriesRequest(_Message):
 class ListDeliveriesResponse(_Message):
     deliveries: _c.RepeatedCompositeFieldContainer[Delivery]
     next_page_token: _b.str
-    def __init__(self, *, deliveries: _t.Iterable[Delivery] | None = ..., next_page_token: _b.str | None = ...) -> None: ...
+    cursor: _b.str
+    def __init__(self, *, deliveries: _t.Iterable[Delivery] | None = ..., next_page_token: _b.str | None = ..., cursor: _b.str | None = ...) -> None: ...
 class RerunDeliveryRequest(_Message):
     namespace: _b.str
     delivery_id: _b.str
