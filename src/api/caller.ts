@@ -32,6 +32,8 @@ export const TOKEN_PREFIX = "token:";
 export const ANONYMOUS: Caller = { role: "ADMIN", principal: "anonymous", namespace: undefined };
 /** Whoever holds the admin token. */
 export const ROOT: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}admin`, namespace: undefined };
+/** What the triggers that belong to a namespace run as. No token has this principal, and only an admin may state it. */
+export const FLEET: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}fleet`, namespace: undefined };
 
 type Grant = "namespace" | "id" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder";
 

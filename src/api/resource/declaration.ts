@@ -45,6 +45,8 @@ export interface Storage<Row> {
   readonly kind: Kind;
   /** The property by which a request names one. */
   readonly key: keyof Row & ("name" | "id");
+  /** A request may give this in place of an id, where a row has one. Only for rows of the ORM. */
+  readonly alias?: keyof Row & "name";
   readonly home: FleetHome<Row> | OrmHome<Row>;
   /** Every property, so that a new one cannot miss the etag or slip into the record. */
   readonly fields: { readonly [Property in keyof Row]-?: FieldUse };

@@ -1,9 +1,10 @@
 import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import type { EntityManager, FilterQuery } from "@mikro-orm/core";
-import { normaliseName } from "../../core/capability/normalise.js";
+import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { mapInSlices } from "../../core/slices.js";
 import type { Stored } from "../../store/entities/fleet.js";
 import { eachRow } from "../../store/scan.js";
+import type { Transaction } from "../../store/transaction.js";
 import type { Context } from "../context.js";
 import { idOf } from "../fields.js";
 import { type CountedPage, type Paging, pagerOf } from "../paging.js";
@@ -20,6 +21,19 @@ export async function findInOrm<Row>(em: EntityManager, { entity }: OrmHome<Row>
   return (await em.find(entity, where as FilterQuery<Stored<Row>>)) as Row[];
 }
 
+/** Reads the rows of the ORM that these keys or aliases name. */
+export async function findByKeys<Row>(
+  { em, namespace }: Pick<Transaction, "em" | "namespace">,
+  { home, key, alias }: Storage<Row>,
+  keys: readonly string[],
+): Promise<(key: string) => Row | undefined> {
+  const named = alias ? { $or: [{ [key]: keys }, { [alias]: keys.map(canonical) }] } : { [key]: keys };
+  const rows = keys.length > 0 ? await findInOrm(em, home as OrmHome<Row>, { namespace, ...named }) : [];
+  const byKey = new Map<unknown, Row>(rows.map((row) => [row[key], row]));
+  const byAlias = new Map<unknown, Row>(alias && rows.map((row) => [row[alias], row]));
+  return (text) => byKey.get(text) ?? byAlias.get(canonical(text));
+}
+
 /** The rows that the caller may see: all, or the one with this key. */
 export async function visibleRows<Row>(
   { database, engine }: Context,
@@ -32,7 +46,9 @@ export async function visibleRows<Row>(
   const rows =
     "table" in home
       ? await engine.read(namespace, (fleet) => [...(key ? [fleet.get(home.table, key)] : fleet.rows(home.table))])
-      : await findInOrm(database.for(asker).em(), home, { namespace, ...(key && { [storage.key]: key }) });
+      : key
+        ? [(await findByKeys({ em: database.for(asker).em(), namespace }, storage, [key]))(key)]
+        : await findInOrm(database.for(asker).em(), home, { namespace });
   return (rows as (Row | undefined)[]).filter((row): row is Row => row !== undefined && storage.maySee(row, caller));
 }
 

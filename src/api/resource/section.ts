@@ -7,6 +7,7 @@ import type { Turn } from "../../engine/command.js";
 import type { Engine } from "../../engine/engine.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
 import type { Transaction } from "../../store/transaction.js";
+import type { Context } from "../context.js";
 import type { Asker } from "./declaration.js";
 
 export interface Applied extends Difference {
@@ -22,7 +23,7 @@ export type SectionStep = (turn: Turn) => Applied[] | Sliced<Applied[]>;
 /** One kind of entry of a fleet file, checked and ready to be put. It writes what the ORM keeps, and returns the rest. */
 export type Section = (transaction: Transaction, inSlices: Engine["inSlices"]) => SectionStep | Promise<SectionStep>;
 
-export type SectionReader = (request: ApplyFleetRequest, limits: Limits, asker: Asker) => Section | Sliced<Section>;
+export type SectionReader = (request: ApplyFleetRequest, limits: Limits, asker: Asker, context: Context) => Section | Sliced<Section>;
 
 /** Refuses a list in which two entries would be the same resource, since one would silently replace the other. */
 export function checkDistinct(names: readonly string[], list: string, property = "name"): void {

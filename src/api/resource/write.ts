@@ -12,7 +12,7 @@ import type { Context } from "../context.js";
 import { transactAs } from "../transact-as.js";
 import type { Asker, FleetHome, Storage } from "./declaration.js";
 import { checkExpected, type Expected, etagOf } from "./etag.js";
-import { findInOrm, keyIn } from "./read.js";
+import { findByKeys, keyIn } from "./read.js";
 import { differenceIn, recordChange } from "./record.js";
 
 const ROWS_A_FLUSH = 200;
@@ -113,12 +113,10 @@ export async function stageEach<Row extends object>(
   const { home } = storage;
   if ("table" in home) return edits.map((edit) => editFleet(storage, home, edit));
   return inParts(transaction, edits, async (part) => {
-    const where = { namespace: transaction.namespace, [storage.key]: part.map(({ key }) => key) };
-    const found = await findInOrm(transaction.em, home, where);
-    const stored = new Map<unknown, Row>(found.map((row) => [row[storage.key], row]));
+    const stored = await findByKeys(transaction, storage, part.map(({ key }) => key));
     const finishes: Finish[] = [];
     for (const { key, next } of part) {
-      const before = stored.get(key);
+      const before = stored(key);
       const row = next(before);
       if (before && !row) await home.checkUnused?.(transaction, before);
       finishes.push(save(storage, transaction, caller, before, row));

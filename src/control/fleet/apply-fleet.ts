@@ -73,12 +73,13 @@ function weightOf(request: ApplyFleetRequest, limits: Limits): number {
 }
 
 /** Checks what can be checked of a fleet file before anything is read. */
-export function* fleetWrite(request: ApplyFleetRequest, call: Call, { engine, limits }: Context): Sliced<FleetWrite> {
+export function* fleetWrite(request: ApplyFleetRequest, call: Call, context: Context): Sliced<FleetWrite> {
+  const { engine, limits } = context;
   const { caller } = call;
   const weight = weightOf(request, limits);
   const sections: Section[] = [];
   for (const read of [namespaceSection, ...Object.values(SECTIONS)])
-    sections.push(yield* sliced(read(request, limits, call)));
+    sections.push(yield* sliced(read(request, limits, call, context)));
   return {
     options: { creates: request.createNamespace && mayCreateNamespaces(caller), weight },
     async body(transaction) {

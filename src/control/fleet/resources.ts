@@ -11,6 +11,7 @@ import type { ResourceTable } from "../../store/entities/record.js";
 import { executors } from "../catalog/executors.js";
 import { workflows } from "../catalog/workflows.js";
 import { workloadSection } from "../catalog/workload-section.js";
+import { TRIGGER_SECTIONS } from "../triggers/sections.js";
 
 /** The resources that live in the fleet. The record and drift follow their changes. */
 export const FLEET_RESOURCES: { readonly [Table in ResourceTable]: Storage<Rows[Table]> } = {
@@ -38,4 +39,5 @@ export const SECTIONS: Readonly<Record<ListField, SectionReader>> = {
   preferences: sectionOf(preferences, (file) => file.preferences),
   workloads: workloadSection,
   workflows: sectionOf(workflows, (file) => file.workflows),
+  ...TRIGGER_SECTIONS,
 };

@@ -77,7 +77,7 @@ async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow
 async function triggersOf(context: Context, asker: Asker, token: TokenRow) {
   const { namespace } = asker;
   const em = context.database.for(asker).em();
-  const where = { namespace, creator: token.principal };
+  const where = { namespace, creator: token.principal, namespaceOwned: false };
   const rows = [...(await em.find(ScheduleEntity, where)), ...(await em.find(SubscriptionEntity, where))];
   const creatorOf = await readCreators(context, em, namespace, rows);
   const [continuingTriggerIds, stoppedTriggerIds]: [string[], string[]] = [[], []];

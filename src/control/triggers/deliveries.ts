@@ -16,6 +16,11 @@ import {
 import { DELIVERY_CREATOR, DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
 import { filedUnder, sql } from "../../store/fragment.js";
 import { rerunDelivery } from "./intake/rerun.js";
+import { visibleRows } from "../../api/resource/read.js";
+import { invalid } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
+import { schedules } from "./schedules/resource.js";
+import { subscriptions } from "./subscriptions/resource.js";
 import { ownedBy } from "./shared/trigger.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
@@ -60,13 +65,26 @@ function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): Delive
   };
 }
 
+/** Deliveries outlive their trigger, so a key that names none is taken as an id. */
+async function triggerIdOf(context: Context, asker: Asker, key: string): Promise<string> {
+  const [schedule] = await visibleRows(context, schedules, asker, key);
+  const [subscription] = await visibleRows(context, subscriptions, asker, key);
+  if (schedule && subscription && schedule.id !== key && subscription.id !== key)
+    throw invalid(
+      "trigger_id",
+      `${quote(key)} names the schedule ${schedule.id} and the subscription ${subscription.id}; give one of those ids`,
+    );
+  return subscription?.id === key ? key : ((schedule ?? subscription)?.id ?? key);
+}
+
 export async function listDeliveries(
   context: Context,
   request: Paging & { readonly triggerId: string; readonly outcome?: DeliveryOutcome },
   author: Asker,
 ): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
   const pager = pagerOf(request, "deliveries");
-  const triggerId = ifSet(request.triggerId, "trigger_id", idOf);
+  const key = ifSet(request.triggerId, "trigger_id", idOf);
+  const triggerId = key && (await triggerIdOf(context, author, key));
   const outcome = enumFilter<typeof DeliveryOutcome>(DeliveryOutcomeSchema, request.outcome ?? 0, "outcome");
   const { namespace, caller } = author;
   const filters = [...ownedBy(author), ...(outcome ? [sql`outcome = ${outcome}`] : [])];

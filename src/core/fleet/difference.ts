@@ -39,6 +39,21 @@ function pick(row: object, properties: readonly string[]): Record<string, unknow
   return picked;
 }
 
+function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A line for each key that differs, since the whole of a mapping may be too long to show. */
+function mappingChanges(name: string, before: Record<string, unknown>, after: Record<string, unknown>): string[] {
+  return Object.keys({ ...before, ...after })
+    .sort(compareText)
+    .flatMap((key) => {
+      const [old, value] = [before, after].map((each) => (Object.hasOwn(each, key) ? each[key] : null) ?? null);
+      const same = JSON.stringify(old, withSortedKeys) === JSON.stringify(value, withSortedKeys);
+      return same ? [] : `${name}[${shown(key)}]: ${shown(old)} -> ${shown(value)}`;
+    });
+}
+
 /** What a write does to some of a row's properties, in words for a person. A new row shows those that are set. */
 export function differenceOf<Row extends object>(
   before: Row | null | undefined,
@@ -50,6 +65,7 @@ export function differenceOf<Row extends object>(
   const details = changedProperties(was, is).flatMap((property) => {
     const [old, value] = [was[property], is[property]];
     if (!before && (Array.isArray(value) ? value.length === 0 : !value)) return [];
+    if (isMapping(old) && isMapping(value)) return mappingChanges(snakeCase(property), old, value);
     if (Array.isArray(value))
       return `${snakeCase(property)}: ${listChange((old as string[] | undefined) ?? [], value)}`;
     return `${snakeCase(property)}: ${before ? `${shown(old)} -> ` : ""}${shown(value)}`;

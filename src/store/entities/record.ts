@@ -17,6 +17,7 @@ export interface RecordedChange extends Difference {
     | "workload"
     | "workflow"
     | "connection"
+    | "event_type"
     | "schedule"
     | "subscription";
   readonly name: string;

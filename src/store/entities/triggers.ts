@@ -27,6 +27,8 @@ export interface TriggerTerms {
 export interface TriggerRow {
   /** Sorts in the order of creation. */
   readonly id: string;
+  /** Null if it goes by its id. */
+  readonly name: string | null;
   readonly requirements: readonly string[];
   readonly workloadId: string | null;
   readonly pin: string | null;
@@ -34,8 +36,12 @@ export interface TriggerRow {
   readonly terms: TriggerTerms;
   readonly description: string;
   readonly paused: boolean;
+  /** Its pause is a Put's or a fleet file's, which a later one may lift. Any other was set by hand. */
+  readonly pausedByPut: boolean;
   readonly creator: string;
-  /** Null for the admin token, and under `--auth none`. */
+  /** A Put or a fleet file has made or changed it, so it needs no token. */
+  readonly namespaceOwned: boolean;
+  /** Null for the admin token, under `--auth none`, and if it is the namespace's. */
   readonly tokenId: string | null;
   /** A hash of the `request_id` that made it, with its creator and namespace. */
   readonly requestKey: string | null;
@@ -45,6 +51,7 @@ export interface TriggerRow {
 const triggerProperties = () => ({
   namespace: inNamespace(),
   id: primary(orderedText()),
+  name: optional(text()),
   requirements: json(),
   workloadId: optional(text()),
   pin: optional(text()),
@@ -52,7 +59,9 @@ const triggerProperties = () => ({
   terms: { ...json(), default: "{}" },
   description: text(),
   paused: flag(),
+  pausedByPut: { ...flag(), default: false },
   creator: text(),
+  namespaceOwned: { ...flag(), default: false },
   tokenId: optional(text()),
   requestKey: optional(text()),
   createTime: time(),
@@ -92,7 +101,7 @@ export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
     nextTime: optional(time()),
   },
   indexes: [{ name: "schedule_next_time", properties: ["nextTime"] }],
-  uniques: [{ name: "schedule_request_key", properties: ["requestKey"] }],
+  uniques: [{ name: "schedule_request_key", properties: ["requestKey"] }, { name: "schedule_name", properties: ["namespace", "name"] }],
 });
 
 /** How a schedule's runs have gone. Turns write it, so it is apart from the schedule, which the ORM writes. */
@@ -132,7 +141,7 @@ export const SubscriptionEntity = new EntitySchema<Stored<SubscriptionRow>>({
   name: "Subscription",
   properties: { ...triggerProperties(), connectionId: text(), eventType: text(), filter: json(), inputMapping: json() },
   indexes: [{ name: "subscription_connection", properties: ["connectionId"] }],
-  uniques: [{ name: "subscription_request_key", properties: ["requestKey"] }],
+  uniques: [{ name: "subscription_request_key", properties: ["requestKey"] }, { name: "subscription_name", properties: ["namespace", "name"] }],
 });
 
 export interface DeliveryRow {

@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { AGENT_PREFIX, type Caller, isRestricted } from "../../../api/caller.js";
+import { AGENT_PREFIX, type Caller, FLEET, isRestricted } from "../../../api/caller.js";
 import { timestampOf } from "../../../api/fields.js";
 import { matchesAny } from "../../../core/capability/match.js";
 import { Rejection } from "../../../core/rejection.js";
@@ -22,9 +22,10 @@ export function connectionNotFound(name: string, field: string): Rejection {
   );
 }
 
-/** Only admins and agents create subscriptions, and an admin's own may use any connection. */
+/** Only admins and agents create subscriptions, and an admin's own, or the namespace's, may use any connection. */
 export function mayUse(row: ConnectionRow, { principal, creator }: Pick<TriggerRow, "principal" | "creator">): boolean {
-  return (principal === creator && !creator.startsWith(AGENT_PREFIX)) || matchesAny(row.allowedPrincipals, principal);
+  const isOwn = principal === creator || principal === FLEET.principal;
+  return (isOwn && !creator.startsWith(AGENT_PREFIX)) || matchesAny(row.allowedPrincipals, principal);
 }
 
 /** Why a subscription gets no more events from its connection, or empty. */

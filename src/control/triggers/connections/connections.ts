@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Context } from "../../../api/context.js";
-import { boundedText, enumName, required } from "../../../api/fields.js";
+import { enumName, required } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { etagFor } from "../../../api/resource/etag.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
@@ -9,7 +9,7 @@ import { checkStored, existing, save } from "../../../api/resource/write.js";
 import { ADMINS, type Handlers } from "../../../api/service.js";
 import { transactAs } from "../../../api/transact-as.js";
 import { checkClean } from "../../../core/capability/clean.js";
-import { normaliseName, normalisePatterns } from "../../../core/capability/normalise.js";
+import { normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Turn } from "../../../engine/command.js";
@@ -21,27 +21,10 @@ import {
   type UpdateConnectionRequest,
 } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
-import { connectionMessage, mayUse, nameTaken } from "./connection.js";
+import { connectionMessage, nameTaken } from "./connection.js";
 import { connections } from "./resource.js";
-import { SCHEMES } from "./schemes.js";
-
-function sealSecret({ keyring }: Context, secret: string, row: Pick<ConnectionRow, "id" | "provider">): string {
-  const field = "connection.secret";
-  boundedText(required(secret.trim() ? secret : undefined, field), field, 1_024);
-  SCHEMES[row.provider].checkSecret?.(secret, field);
-  return keyring.seal(secret, row.id);
-}
-
-function allowedOf({ allowedPrincipals }: Connection): string[] {
-  checkClean("connection.", { allowed_principals: allowedPrincipals });
-  return normalisePatterns(allowedPrincipals, "connection.allowed_principals", 256);
-}
-
-function requesterWarnings(row: ConnectionRow): string[] {
-  const { requester } = row;
-  if (requester === null || mayUse(row, { principal: requester, creator: requester })) return [];
-  return [`${quote(requester)} asked for it, but is not allowed to use it; add that to its allowed_principals`];
-}
+import { allowedOf, putConnections, requesterWarnings, sealSecret } from "./put.js";
+import { putOne } from "../shared/put.js";
 
 /** Commits the row that `next` makes of the connection with this name, and answers with it. */
 function write(
@@ -68,13 +51,13 @@ function write(
 function createConnection(context: Context, fields: Connection, author: Asker) {
   const name = normaliseName(fields.name, "connection.name");
   const provider = enumName<typeof Provider>(ProviderSchema, fields.provider, "connection.provider");
-  const allowedPrincipals = allowedOf(fields);
+  const allowedPrincipals = allowedOf(fields, "connection");
   return write(context, author, name, (asked, createTime) => {
     if (asked?.secret) throw nameTaken(name, "connection.name");
     checkStored(connections, name, asked, { etag: fields.etag, etagField: "connection.etag" });
     if (!asked) checkClean("connection.", { name });
     const base = asked ?? { id: randomUUID(), requester: null, requestReason: "" };
-    const secret = sealSecret(context, fields.secret, { id: base.id, provider });
+    const secret = sealSecret(context, fields.secret, { id: base.id, provider }, "connection.secret");
     return { ...base, name, provider, secret, allowedPrincipals, createTime };
   });
 }
@@ -86,7 +69,7 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
     etag: fields.etag,
     etagField: "connection.etag",
   };
-  const given = allowedOf(fields);
+  const given = allowedOf(fields, "connection");
   const clear = request.clearAllowedPrincipals;
   if (clear && given.length > 0)
     throw invalid("clear_allowed_principals", "comes with connection.allowed_principals; give one or the other");
@@ -99,7 +82,7 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
       );
     if (fields.provider !== Provider.UNSPECIFIED && fields.provider !== Provider[row.provider])
       throw invalid("connection.provider", `cannot change from ${row.provider}; create another connection`);
-    const secret = fields.secret === "" ? row.secret : sealSecret(context, fields.secret, row);
+    const secret = fields.secret === "" ? row.secret : sealSecret(context, fields.secret, row, "connection.secret");
     return { ...row, secret, allowedPrincipals: clear || given.length > 0 ? given : row.allowedPrincipals };
   });
 }
@@ -110,6 +93,14 @@ export function connectionHandlers(context: Context) {
     createConnection: {
       roles: ADMINS,
       handle: (request, call) => createConnection(context, required(request.connection, "connection"), call),
+    },
+    putConnection: {
+      roles: ADMINS,
+      async handle({ connection: message, createOnly }, call) {
+        const entry = { message, field: "connection", createOnly };
+        const { row, warnings } = await putOne(context, call, putConnections, entry);
+        return { connection: { ...connectionMessage(row), etag: etagFor(connections, row, call.caller) }, warnings };
+      },
     },
     updateConnection: { roles: ADMINS, handle: (request, call) => updateConnection(context, request, call) },
   } satisfies Partial<Handlers<typeof TriggerService>>;

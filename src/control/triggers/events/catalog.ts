@@ -12,6 +12,8 @@ import { eachRow } from "../../../store/scan.js";
 import { ANY_STANDARD_EVENT, builtInEntries, builtInType } from "./built-in.js";
 import { type EventType, GITHUB_PREFIX, type Listed, ownEventType, providerOf } from "./event-type.js";
 import type { Entry } from "./ranking.js";
+import { eventTypes } from "./resource.js";
+import { etagFor } from "../../../api/resource/etag.js";
 import { type Found, search } from "./search.js";
 
 /** Longer text in an event cannot name a type, however it is spelled. */
@@ -40,24 +42,34 @@ export async function allEventTypes(context: Context, asker: Asker): Promise<Lis
 async function lookUp({ database }: Context, asker: Asker, name: string): Promise<EventType | undefined> {
   const { namespace } = asker;
   const row = await database.for(asker).em().findOne(EventTypeEntity, { namespace, name });
-  return row ? ownEventType(row) : builtInType(name);
+  return row ? { ...ownEventType(row), etag: etagFor(eventTypes, row, asker.caller) } : builtInType(name);
+}
+
+function gapTo(name: string, known: string): { known: string; gap: number } {
+  return { known, gap: Math.min(distance(name, known), distance(GITHUB_PREFIX + name, known)) };
+}
+
+function notFoundAmong(name: string, gaps: ReturnType<typeof gapTo>[], field: string): Rejection {
+  const near = gaps
+    .filter(({ gap }) => gap <= Math.max(2, name.length / 3))
+    .sort((a, b) => a.gap - b.gap)
+    .slice(0, 3)
+    .map(({ known }) => quote(known));
+  const remedy = near.length > 0 ? `did you mean ${listOf(near, "or")}?` : "search the event types for its name";
+  return new Rejection("EVENT_TYPE_NOT_FOUND", `${field} ${quote(name)} is not an event type; ${remedy}`, { field });
+}
+
+/** Suggests the nearest of a few hundred names. */
+export function eventTypeNotFound(name: string, names: readonly string[], field: string): Rejection {
+  return notFoundAmong(name, names.map((known) => gapTo(name, known)), field);
 }
 
 export async function findEventType(context: Context, asker: Asker, text: string, field: string): Promise<EventType> {
   const name = normaliseName(text, field);
   const found = await lookUp(context, asker, name);
   if (found) return found;
-  const gapTo = (type: Listed) => ({
-    type,
-    gap: Math.min(distance(name, type.name), distance(GITHUB_PREFIX + name, type.name)),
-  });
-  const near = (await context.engine.inSlices(mapInSlices(await allEventTypes(context, asker), gapTo)))
-    .filter(({ gap }) => gap <= Math.max(2, name.length / 3))
-    .sort((a, b) => a.gap - b.gap)
-    .slice(0, 3)
-    .map(({ type }) => quote(type.name));
-  const remedy = near.length > 0 ? `did you mean ${listOf(near, "or")}?` : "search the event types for its name";
-  throw new Rejection("EVENT_TYPE_NOT_FOUND", `${field} ${quote(name)} is not an event type; ${remedy}`, { field });
+  const types = await allEventTypes(context, asker);
+  throw notFoundAmong(name, await context.engine.inSlices(mapInSlices(types, (type) => gapTo(name, type.name))), field);
 }
 
 function isName(value: unknown): value is string {

@@ -13,6 +13,8 @@ export interface EventType {
   /** The event type that the sample was made from, if it has none of its own. */
   readonly borrowedFrom?: string | undefined;
   readonly filterFields: string[];
+  /** Only the operator's own have one. */
+  readonly etag?: string;
 }
 
 /** An event type without its sample, which may be large. */

@@ -9,14 +9,14 @@ import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/trigge
 import { databaseNow } from "../../../store/now.js";
 import { checkDestination, readDestination, routeWarnings } from "../shared/destination.js";
 import { checkSameTrigger } from "../shared/retry.js";
-import { newTrigger } from "../shared/trigger.js";
+import { checkNameFree, newTrigger } from "../shared/trigger.js";
 import type { Write } from "../shared/write.js";
 import { type ScheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
 import { scheduleReply, schedules } from "./resource.js";
 import { wakeScheduler } from "./scheduler.js";
 import { type Timing, timetableOf } from "./timetable.js";
 
-const NEVER_RUN = { lastTaskId: null, skips: 0, failure: null, successTime: null };
+export const NEVER_RUN = { lastTaskId: null, skips: 0, failure: null, successTime: null };
 
 function firstTime(timing: Timing, now: number): number {
   const time = timetableOf(timing).next(now);
@@ -26,8 +26,8 @@ function firstTime(timing: Timing, now: number): number {
     : invalid("schedule.end_time", "comes before the first firing time, so it would never fire; give a later one");
 }
 
-export async function checkRoomForSchedule({ limits }: Context, em: EntityManager, namespace: string): Promise<void> {
-  if ((await em.count(ScheduleEntity, { namespace })) < limits.schedulesPerNamespace) return;
+export async function checkRoomForSchedule({ limits }: Context, em: EntityManager, namespace: string, more = 1): Promise<void> {
+  if ((await em.count(ScheduleEntity, { namespace })) + more <= limits.schedulesPerNamespace) return;
   throw new Rejection(
     "SCHEDULE_LIMIT",
     `this namespace has reached its limit of ${limits.schedulesPerNamespace} schedules; delete one, or raise --schedules-per-namespace`,
@@ -37,7 +37,7 @@ export async function checkRoomForSchedule({ limits }: Context, em: EntityManage
 
 function fieldsOf({ limits }: Context, schedule: Schedule, { caller }: Asker) {
   return {
-    ...timingOf(schedule),
+    ...timingOf(schedule, "schedule"),
     ...newTrigger(schedule, "schedule", caller),
     input: payloadText(schedule.input, "schedule.input", limits),
     allowOverlap: schedule.allowOverlap,
@@ -74,6 +74,7 @@ export function scheduleCreation(
     const { em, now } = transaction;
     const destination = await readDestination(em, fields, author);
     const first = firstTime(fields, now);
+    await checkNameFree(transaction, schedules, fields.name);
     await checkRoomForSchedule(context, em, namespace);
     const id = transaction.newId();
     const row: ScheduleRow = { ...fields, id, requestKey, createTime: now, nextTime: fields.paused ? null : first };

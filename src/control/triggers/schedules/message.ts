@@ -20,14 +20,14 @@ export interface Circumstances {
 export const TIMES_SHOWN = 5;
 
 /** A schedule's times, checked. */
-export function timingOf(schedule: Schedule): Timing {
-  const startTime = timeOf(schedule.startTime, "schedule.start_time");
-  const endTime = timeOf(schedule.endTime, "schedule.end_time");
+export function timingOf(schedule: Schedule, field: string): Timing {
+  const startTime = timeOf(schedule.startTime, `${field}.start_time`);
+  const endTime = timeOf(schedule.endTime, `${field}.end_time`);
   if (startTime !== null && endTime !== null && endTime < startTime)
-    throw invalid("schedule.end_time", "is before start_time; give a later one");
+    throw invalid(`${field}.end_time`, "is before start_time; give a later one");
   return {
-    cron: cronOf(boundedText(schedule.cron, "schedule.cron", 512), "schedule.cron"),
-    timeZone: zoneOf(schedule.timeZone, "schedule.time_zone"),
+    cron: cronOf(boundedText(schedule.cron, `${field}.cron`, 512), `${field}.cron`),
+    timeZone: zoneOf(schedule.timeZone, `${field}.time_zone`),
     startTime,
     endTime,
   };

@@ -2,12 +2,15 @@ import type { Context } from "../../../api/context.js";
 import { required } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
-import { keyIn, visibleRows } from "../../../api/resource/read.js";
-import { deletion, existing, save, stage } from "../../../api/resource/write.js";
+import { findByKeys, keyIn, messagesOf, visibleRows } from "../../../api/resource/read.js";
+import { deletion, existing, save } from "../../../api/resource/write.js";
 import { ADMINS, type Handlers } from "../../../api/service.js";
 import { invalid } from "../../../core/rejection.js";
 import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
+import { putOne } from "../shared/put.js";
+import { withWorkloadId } from "../shared/workload-name.js";
+import { putSchedules } from "./put.js";
 import { createOnce } from "../shared/retry.js";
 import type { Target } from "../shared/trigger.js";
 import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
@@ -31,18 +34,16 @@ export async function schedulePausing(
   paused: boolean,
   author: Asker,
 ): Promise<Write<{ schedule: ScheduleMessage }>> {
-  const { namespace, caller } = author;
+  const { caller } = author;
   const named = { ...keyIn(schedules, id), etag, etagField: "etag" };
   const rows = await visibleRows(context, schedules, author, named.key);
   const circumstancesOf = await schedules.related(context, author, rows);
   return async (transaction) => {
-    const stored = await transaction.em.findOne(ScheduleEntity, { namespace, id: named.key });
-    const before = existing(schedules, stored, caller, named);
+    const stored = await findByKeys(transaction, schedules, [named.key]);
+    const before = existing(schedules, stored(named.key), caller, named);
     // Resuming one that is running must not lose a firing that is due.
-    const row =
-      before.paused === paused
-        ? before
-        : { ...before, paused, nextTime: paused ? null : timeOnResuming(before, transaction.now) };
+    const nextTime = paused ? null : before.paused ? timeOnResuming(before, transaction.now) : before.nextTime;
+    const row = { ...before, paused, pausedByPut: false, nextTime };
     const record = save(schedules, transaction, caller, before, row);
     return withoutWarnings(scheduleReply(row, caller, circumstancesOf(row)), (turn) => {
       record(turn);
@@ -54,10 +55,11 @@ export async function schedulePausing(
 export function scheduleDeletion({ id, etag }: Target, { caller }: Asker): Write<Record<never, never>> {
   const edit = deletion(schedules, id, caller, etag);
   return async (transaction) => {
-    const record = await stage(schedules, transaction, caller, [edit]);
+    const before = (await findByKeys(transaction, schedules, [edit.key]))(edit.key);
+    const record = save(schedules, transaction, caller, before, edit.next(before));
     return withoutWarnings({}, (turn) => {
       record(turn);
-      turn.history.delete("scheduleStatus", edit.key);
+      if (before) turn.history.delete("scheduleStatus", before.id);
     });
   };
 }
@@ -67,13 +69,20 @@ export function scheduleHandlers(context: Context) {
     ...resourceHandlers(context, schedules),
     createSchedule: {
       roles: ADMINS,
-      handle(request, call) {
-        const schedule = required(request.schedule, "schedule");
+      async handle(request, call) {
+        const schedule = await withWorkloadId(context, call, required(request.schedule, "schedule"), "schedule");
         return createOnce(context, request.requestId, call, {
           entity: ScheduleEntity,
           prepare: (requestKey) => scheduleCreation(context, schedule, call, requestKey),
           repeat: (earlier) => repeatedSchedule(context, schedule, call, earlier),
         });
+      },
+    },
+    putSchedule: {
+      roles: ADMINS,
+      async handle({ schedule: message, createOnly }, call) {
+        const { row, warnings } = await putOne(context, call, putSchedules, { message, field: "schedule", createOnly });
+        return { schedule: (await messagesOf(context, schedules, call, [row]))[0], warnings };
       },
     },
     setScheduleState: {

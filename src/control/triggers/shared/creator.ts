@@ -1,7 +1,8 @@
-// A trigger goes on while its creator's principal has a live token that could create it today.
+// A trigger goes on while its creator's principal has a live token that could create it today. One that belongs to
+// the namespace needs none.
 
 import { type EntityManager, raw } from "@mikro-orm/core";
-import { type Caller, callerOf, isRestricted } from "../../../api/caller.js";
+import { type Caller, callerOf, FLEET, isRestricted } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { Rejection } from "../../../core/rejection.js";
@@ -33,6 +34,7 @@ export async function readCreators(
   const authors = principals.size > 0 ? await readAuthors(em, namespace, [...principals]) : [];
   const unbound = await callers.rebuild(undefined);
   return (row) => {
+    if (row.namespaceOwned) return FLEET;
     if (row.tokenId === null) return unbound;
     const able = authors.filter((author) => couldCreate(author, row));
     const remedy = "give that principal another, or delete it";

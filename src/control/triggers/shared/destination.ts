@@ -104,3 +104,15 @@ export function checkDestination(
   const pin = name ? pinInWorkflow(draft, { route }, name, workflow, `${field}.workflow`) : route.pin;
   return routeWarnings(fleet, { ...route, pin });
 }
+
+/** The same for a trigger that is put. A file may come before an agent that registers from code, so that only warns. */
+export function reviewDestination(draft: Draft, trigger: NewTrigger, destination: Destination, field: string): string[] {
+  const { route, workflow } = destination;
+  const { byGroup, byName } = draft.fleet.agents;
+  const group = workflow?.lockedAgent || route.pin;
+  if (!group || group !== (route.pin ?? group) || byGroup.has(group) || byName.has(group))
+    return checkDestination(draft, trigger, destination, field);
+  const unpinned = { route: { ...route, pin: undefined }, workflow: workflow && { ...workflow, lockedAgent: "" } };
+  checkDestination(draft, trigger, unpinned, field);
+  return [`agent ${quote(group)} does not exist yet, so no task can start`];
+}

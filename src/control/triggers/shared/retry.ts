@@ -45,6 +45,7 @@ export function checkSameTrigger(
   const terms = Object.keys(asked.terms) as (keyof TriggerTerms)[];
   const [changed] =
     Object.entries({
+      name: [asked.name, earlier.name],
       required_capabilities: [asked.requirements, earlier.requirements],
       workload_id: [asked.workloadId, earlier.workloadId],
       agent: [asked.pin, earlier.pin],

@@ -1,6 +1,9 @@
-import { type Caller, groupOf, isRestricted } from "../../../api/caller.js";
+import { AGENT_PREFIX, type Caller, groupOf, isRestricted } from "../../../api/caller.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../../../api/fields.js";
-import type { Asker } from "../../../api/resource/declaration.js";
+import type { Asker, Storage } from "../../../api/resource/declaration.js";
+import { findByKeys } from "../../../api/resource/read.js";
+import { checkClean } from "../../../core/capability/clean.js";
+import type { Transaction } from "../../../store/transaction.js";
 import { READERS } from "../../../api/service.js";
 import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
@@ -14,7 +17,7 @@ import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
 export type TriggerFields = TermFields &
   Pick<
     Schedule,
-    "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
+    "name" | "namespaceOwned" | "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
   >;
 
 export type NewTrigger = Omit<TriggerRow, "id" | "requestKey" | "createTime">;
@@ -26,6 +29,8 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
     throw invalid(`${field}.workload_id`, "comes with required_capabilities; give one or the other");
   const group = groupOf(caller);
   return {
+    // Names are the operators', so that an agent cannot hold one that a file needs.
+    name: (group ? undefined : ifSet(fields.name, `${field}.name`, normaliseName)) ?? null,
     requirements: workloadId
       ? []
       : normaliseRequirements(fields.requiredCapabilities, `${field}.required_capabilities`),
@@ -36,9 +41,29 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
     terms: triggerTermsOf(fields, field, caller),
     description: boundedText(fields.description, `${field}.description`, 1_024),
     paused: fields.paused,
+    pausedByPut: false,
     creator: caller.principal,
+    namespaceOwned: false,
     tokenId: caller.tokenId ?? null,
   };
+}
+
+export function isAgents({ creator }: Pick<TriggerRow, "creator">): boolean {
+  return creator.startsWith(AGENT_PREFIX);
+}
+
+/** Whether only a person may lift its pause. */
+export function isPausedByHand({ paused, pausedByPut }: Pick<TriggerRow, "paused" | "pausedByPut">): boolean {
+  return paused && !pausedByPut;
+}
+
+/** Refuses a new trigger whose name is another's name or id. */
+export async function checkNameFree<Row>(transaction: Transaction, storage: Storage<Row>, name: string | null) {
+  if (name === null) return;
+  const field = `${storage.kind}.name`;
+  if ((await findByKeys(transaction, storage, [name]))(name))
+    throw new Rejection("NAME_TAKEN", `${field} ${quote(name)} is in use; choose another, or put that one`, { field });
+  checkClean(`${storage.kind}.`, { name });
 }
 
 /** The condition that keeps an agent to its own triggers and deliveries. */
@@ -49,9 +74,12 @@ export function ownedBy({ caller }: Asker): Fragment[] {
 /** What the declarations of schedules and subscriptions share. */
 export const TRIGGER_RESOURCE = {
   key: "id",
+  alias: "name",
   readers: READERS,
   fields: {
     id: "identity",
+    // It never changes, so the id stands for it in the etag.
+    name: "state",
     requirements: "shown",
     workloadId: "shown",
     pin: "shown",
@@ -59,17 +87,19 @@ export const TRIGGER_RESOURCE = {
     terms: "shown",
     description: "shown",
     paused: "shown",
+    pausedByPut: "state",
     creator: "identity",
+    namespaceOwned: "shown",
     tokenId: "state",
     requestKey: "state",
     createTime: "state",
   },
-  nameOf: ({ id }: TriggerRow): string => id,
+  nameOf: ({ id, name }: TriggerRow): string => name ?? id,
   maySee: ({ creator }: TriggerRow, caller: Caller): boolean => !isRestricted(caller) || creator === caller.principal,
   notFound: (id: string, field: string): Rejection =>
     new Rejection(
       "TRIGGER_NOT_FOUND",
-      `${field} ${quote(id)} does not exist, or is not yours; list them for their ids`,
+      `${field} ${quote(id)} does not exist, or is not yours; list them for their names and ids`,
       { field },
     ),
 } as const;
@@ -81,9 +111,11 @@ export interface Target {
 }
 
 export function triggerFields(row: TriggerRow): TriggerFields {
-  const { principal, description, paused, creator } = row;
+  const { principal, description, paused, creator, namespaceOwned } = row;
   const work = { requiredCapabilities: [...row.requirements], workloadId: row.workloadId ?? "", agent: row.pin ?? "" };
   return {
+    name: row.name ?? "",
+    namespaceOwned,
     ...work,
     ...termFields(row.terms),
     principal,

@@ -11,7 +11,7 @@ import type { Transaction } from "../../../store/transaction.js";
 import type { EventType } from "../events/event-type.js";
 import { checkDestination, readDestination } from "../shared/destination.js";
 import { checkSameTrigger } from "../shared/retry.js";
-import { newTrigger } from "../shared/trigger.js";
+import { checkNameFree, newTrigger } from "../shared/trigger.js";
 import type { Write } from "../shared/write.js";
 import { selectionOf } from "./message.js";
 import { subscriptionReply, subscriptions } from "./resource.js";
@@ -28,16 +28,17 @@ const USED = `select count(*)::int as count,
     coalesce(sum(octet_length(filter::text) + octet_length(input_mapping::text) + octet_length(terms::text)), 0)::float8 as bytes
   from subscription where namespace = ?`;
 
-async function checkRoom({ em, namespace }: Transaction, limits: Limits): Promise<void> {
+/** `more` is 0 for rows that are written already. The last one may pass the limit of bytes. */
+export async function checkRoom({ em, namespace }: Transaction, limits: Limits, more: 0 | 1 = 1): Promise<void> {
   const [{ count, bytes }] = await em.execute<[{ count: number; bytes: number }]>(USED, [namespace]);
   const [most, mostBytes] = [limits.subscriptionsPerNamespace, PAYLOADS_IN_ALL * limits.payloadBytes];
-  if (count >= most)
+  if (count + more > most)
     throw new Rejection(
       "SUBSCRIPTION_LIMIT",
       `this namespace is at its limit of ${most} subscriptions; delete one, or raise --subscriptions-per-namespace`,
       { limit: String(most) },
     );
-  if (bytes >= mostBytes)
+  if (bytes >= mostBytes + (more ? 0 : limits.payloadBytes))
     throw new Rejection(
       "SUBSCRIPTION_LIMIT",
       `this namespace's subscriptions are at their limit of ${mostBytes} bytes; delete one with large literals, or raise --payload-bytes`,
@@ -62,6 +63,7 @@ export async function subscriptionCreation(
     const destination = await readDestination(em, trigger, author);
     const connection = await connectionOf(em, source, trigger, author);
     await checkStillExists(transaction, source.eventType);
+    await checkNameFree(transaction, subscriptions, trigger.name);
     await checkRoom(transaction, limits);
     const origin = { connectionId: connection.id, eventType: source.eventType.name };
     const row = { ...trigger, ...selection, ...origin, requestKey, id: transaction.newId(), createTime: now };

@@ -44,12 +44,12 @@ function inputSourceOf(key: string, { source }: InputSource, field: string): Inp
 }
 
 /** A subscription's filter and mapping, checked. */
-export function selectionOf(subscription: Subscription, limits: Limits): Selection {
-  const filter = readMap(subscription.filter, "subscription.filter", 32, (pointer, pattern, field) => {
+export function selectionOf(subscription: Subscription, limits: Limits, path = "subscription"): Selection {
+  const filter = readMap(subscription.filter, `${path}.filter`, 32, (pointer, pattern, field) => {
     checkPointer(pointer, field);
     return boundedText(pattern, field, 255);
   });
-  const field = "subscription.input_mapping";
+  const field = `${path}.input_mapping`;
   const inputMapping = readMap(subscription.inputMapping, field, 64, inputSourceOf);
   const literals = Object.entries(inputMapping).map(([key, from]) => [key, "literal" in from ? from.literal : null]);
   payloadText(Object.fromEntries(literals), field, limits);

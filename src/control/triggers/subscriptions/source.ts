@@ -12,8 +12,6 @@ import { connectionNotFound, mayUse } from "../connections/connection.js";
 import { findEventType } from "../events/catalog.js";
 import type { EventType } from "../events/event-type.js";
 
-const FIELD = "subscription.connection";
-
 type User = Pick<TriggerRow, "principal" | "creator">;
 
 /** Where a subscription or a live test asks for its events from. */
@@ -25,40 +23,61 @@ export interface Source {
 
 export async function sourceOf(context: Context, fields: Subscription, asker: Asker): Promise<Source> {
   return {
-    connection: normaliseName(fields.connection, FIELD),
+    connection: normaliseName(fields.connection, "subscription.connection"),
     eventType: await findEventType(context, asker, fields.eventType, "subscription.event_type"),
   };
 }
 
-function usable(row: ConnectionRow | undefined, name: string, user: User, caller: Caller): ConnectionRow {
+function usable(row: ConnectionRow | undefined, name: string, user: User, caller: Caller, field: string): ConnectionRow {
   const known = row && (!isRestricted(caller) || row.requester === caller.principal);
   if (known && row.secret === null)
     throw new Rejection(
       "CONNECTION_PENDING",
-      `${FIELD} ${quote(name)} is only a request so far; an admin must supply it with CreateConnection`,
-      { field: FIELD },
+      `${field} ${quote(name)} is only a request so far; an admin must supply it with CreateConnection`,
+      { field },
     );
   if (row && mayUse(row, user)) return row;
-  if (!known) throw connectionNotFound(name, FIELD);
+  if (!known) throw connectionNotFound(name, field);
   throw new Rejection(
     "CONNECTION_NOT_FOUND",
-    `${FIELD} ${quote(name)} is not allowed to ${quote(user.principal)}; an admin can add that to its allowed_principals`,
-    { field: FIELD },
+    `${field} ${quote(name)} is not allowed to ${quote(user.principal)}; an admin can add that to its allowed_principals`,
+    { field },
+  );
+}
+
+/** Reads the connections that have these names or ids. */
+export async function readConnections(
+  em: EntityManager,
+  namespace: string,
+  names: readonly string[],
+): Promise<(name: string) => ConnectionRow | undefined> {
+  const rows = await em.find(ConnectionEntity, { namespace, $or: [{ name: [...names] }, { id: [...names] }] });
+  return (text) => rows.find(({ id }) => id === text) ?? rows.find(({ name }) => name === text);
+}
+
+/** Refuses a connection from which the user may not have such events. `path` is the subscription's in the request. */
+export function checkSource(
+  row: ConnectionRow | undefined,
+  { connection: name, eventType }: { connection: string; eventType: Pick<EventType, "name" | "provider"> },
+  user: User,
+  caller: Caller,
+  path: string,
+): ConnectionRow {
+  const connection = usable(row, name, user, caller, `${path}.connection`);
+  if (connection.provider === eventType.provider) return connection;
+  throw invalid(
+    `${path}.event_type`,
+    `${quote(eventType.name)} comes from ${eventType.provider}, and the connection is for ${connection.provider}; choose two that agree`,
   );
 }
 
 /** The source's connection, if the user may have such events from it. */
 export async function connectionOf(
   em: EntityManager,
-  { connection: name, eventType }: Source,
+  source: Source,
   user: User,
   { namespace, caller }: Asker,
 ): Promise<ConnectionRow> {
-  const candidates = await em.find(ConnectionEntity, { namespace, $or: [{ name }, { id: name }] });
-  const connection = usable(candidates.find(({ id }) => id === name) ?? candidates[0], name, user, caller);
-  if (connection.provider === eventType.provider) return connection;
-  throw invalid(
-    "subscription.event_type",
-    `${quote(eventType.name)} comes from ${eventType.provider}, and the connection is for ${connection.provider}; choose two that agree`,
-  );
+  const named = await readConnections(em, namespace, [source.connection]);
+  return checkSource(named(source.connection), source, user, caller, "subscription");
 }

@@ -3,7 +3,7 @@ import type { Context } from "../../../api/context.js";
 import { required } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
-import { keyIn, visibleRows } from "../../../api/resource/read.js";
+import { findByKeys, keyIn, messagesOf, visibleRows } from "../../../api/resource/read.js";
 import { deletion, existing, save, stage } from "../../../api/resource/write.js";
 import { ADMINS, type Handlers, READERS } from "../../../api/service.js";
 import { isVerdict } from "../../../core/rejection.js";
@@ -11,6 +11,9 @@ import type { Subscription, TriggerService } from "../../../gen/caproute/v1/trig
 import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import { findEventType } from "../events/catalog.js";
+import { putOne } from "../shared/put.js";
+import { withWorkloadId } from "../shared/workload-name.js";
+import { putSubscriptions } from "./put.js";
 import { createOnce } from "../shared/retry.js";
 import type { Target } from "../shared/trigger.js";
 import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
@@ -26,14 +29,14 @@ export async function subscriptionPausing(
   paused: boolean,
   author: Asker,
 ): Promise<Write<{ subscription: Subscription }>> {
-  const { namespace, caller } = author;
+  const { caller } = author;
   const named = { ...keyIn(subscriptions, id), etag, etagField: "etag" };
   const rows = await visibleRows(context, subscriptions, author, named.key);
   const circumstancesOf = await subscriptions.related(context, author, rows);
   return async (transaction) => {
-    const stored = await transaction.em.findOne(SubscriptionEntity, { namespace, id: named.key });
-    const before = existing(subscriptions, stored, caller, named);
-    const row = { ...before, paused };
+    const stored = await findByKeys(transaction, subscriptions, [named.key]);
+    const before = existing(subscriptions, stored(named.key), caller, named);
+    const row = { ...before, paused, pausedByPut: false };
     const record = save(subscriptions, transaction, caller, before, row);
     return withoutWarnings(subscriptionReply(row, caller, circumstancesOf(row)), record);
   };
@@ -84,13 +87,22 @@ export function subscriptionHandlers(context: Context) {
     ...resourceHandlers(context, subscriptions),
     createSubscription: {
       roles: ADMINS,
-      handle(request, call) {
-        const subscription = required(request.subscription, "subscription");
+      async handle(request, call) {
+        const given = required(request.subscription, "subscription");
+        const subscription = await withWorkloadId(context, call, given, "subscription");
         return createOnce(context, request.requestId, call, {
           entity: SubscriptionEntity,
           prepare: (requestKey) => subscriptionCreation(context, subscription, call, requestKey),
           repeat: (earlier) => repeatedSubscription(context, subscription, call, earlier),
         });
+      },
+    },
+    putSubscription: {
+      roles: ADMINS,
+      async handle({ subscription: message, createOnly }, call) {
+        const entry = { message, field: "subscription", createOnly };
+        const { row, warnings } = await putOne(context, call, putSubscriptions, entry);
+        return { subscription: (await messagesOf(context, subscriptions, call, [row]))[0], warnings };
       },
     },
     setSubscriptionState: {

@@ -6,6 +6,7 @@ from google.protobuf.message import Message as _Message
 from caproute.v1 import agent_pb2
 from caproute.v1 import catalog_pb2
 from caproute.v1 import policy_pb2
+from caproute.v1 import trigger_pb2
 CHANGE_ACTION_UNSPECIFIED: _b.int
 CHANGE_ACTION_CREATED: _b.int
 CHANGE_ACTION_UPDATED: _b.int
@@ -73,7 +74,11 @@ class ApplyFleetRequest(_Message):
     ejection: _b.bool
     quotas: _c.RepeatedCompositeFieldContainer[policy_pb2.Quota]
     preferences: _c.RepeatedCompositeFieldContainer[policy_pb2.Preference]
-    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ...) -> None: ...
+    schedules: _c.RepeatedCompositeFieldContainer[trigger_pb2.Schedule]
+    subscriptions: _c.RepeatedCompositeFieldContainer[trigger_pb2.Subscription]
+    connections: _c.RepeatedCompositeFieldContainer[trigger_pb2.Connection]
+    event_types: _c.RepeatedCompositeFieldContainer[trigger_pb2.EventType]
+    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ..., schedules: _t.Iterable[trigger_pb2.Schedule] | None = ..., subscriptions: _t.Iterable[trigger_pb2.Subscription] | None = ..., connections: _t.Iterable[trigger_pb2.Connection] | None = ..., event_types: _t.Iterable[trigger_pb2.EventType] | None = ...) -> None: ...
 class AgentState(_Message):
     agent_name: _b.str
     disabled: _b.bool

@@ -75,6 +75,19 @@ class QuotaScope(IntEnum):
     GROUP = 2
     AGENT = 3
     LABEL = 4
+class TroubleKind(IntEnum):
+    UNSPECIFIED = 0
+    SKIPPING = 1
+    FAILING = 2
+class Provider(IntEnum):
+    UNSPECIFIED = 0
+    GITHUB = 1
+    STANDARD_WEBHOOKS = 2
+class DeliveryOutcome(IntEnum):
+    UNSPECIFIED = 0
+    DISPATCHED = 1
+    SKIPPED = 2
+    FAILED = 3
 class ChangeAction(IntEnum):
     UNSPECIFIED = 0
     CREATED = 1
@@ -99,19 +112,6 @@ class AuthMode(IntEnum):
     UNSPECIFIED = 0
     NONE = 1
     TOKEN = 2
-class TroubleKind(IntEnum):
-    UNSPECIFIED = 0
-    SKIPPING = 1
-    FAILING = 2
-class Provider(IntEnum):
-    UNSPECIFIED = 0
-    GITHUB = 1
-    STANDARD_WEBHOOKS = 2
-class DeliveryOutcome(IntEnum):
-    UNSPECIFIED = 0
-    DISPATCHED = 1
-    SKIPPED = 2
-    FAILED = 3
 class DecisionKind(IntEnum):
     UNSPECIFIED = 0
     GRANT = 1

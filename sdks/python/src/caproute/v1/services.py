@@ -5,10 +5,10 @@ from caproute.v1 import routing_pb2
 from caproute.v1 import task_pb2
 from caproute.v1 import catalog_pb2
 from caproute.v1 import policy_pb2
+from caproute.v1 import trigger_pb2
 from caproute.v1 import admin_pb2
 from caproute.v1 import approval_pb2
 from caproute.v1 import token_pb2
-from caproute.v1 import trigger_pb2
 from caproute.v1 import audit_pb2
 class AgentService(Service):
     put_agent = Unary("/caproute.v1.AgentService/PutAgent", agent_pb2.PutAgentRequest, agent_pb2.PutAgentResponse)
@@ -80,6 +80,32 @@ class PolicyService(Service):
     delete_preference = Unary("/caproute.v1.PolicyService/DeletePreference", policy_pb2.DeletePreferenceRequest, policy_pb2.DeletePreferenceResponse)
     get_preference = Unary("/caproute.v1.PolicyService/GetPreference", policy_pb2.GetPreferenceRequest, policy_pb2.GetPreferenceResponse, is_read=True)
     list_preferences = Unary("/caproute.v1.PolicyService/ListPreferences", policy_pb2.ListPreferencesRequest, policy_pb2.ListPreferencesResponse, is_read=True)
+class TriggerService(Service):
+    create_schedule = Unary("/caproute.v1.TriggerService/CreateSchedule", trigger_pb2.CreateScheduleRequest, trigger_pb2.CreateScheduleResponse)
+    put_schedule = Unary("/caproute.v1.TriggerService/PutSchedule", trigger_pb2.PutScheduleRequest, trigger_pb2.PutScheduleResponse)
+    get_schedule = Unary("/caproute.v1.TriggerService/GetSchedule", trigger_pb2.GetScheduleRequest, trigger_pb2.GetScheduleResponse, is_read=True)
+    list_schedules = Unary("/caproute.v1.TriggerService/ListSchedules", trigger_pb2.ListSchedulesRequest, trigger_pb2.ListSchedulesResponse, is_read=True)
+    set_schedule_state = Unary("/caproute.v1.TriggerService/SetScheduleState", trigger_pb2.SetScheduleStateRequest, trigger_pb2.SetScheduleStateResponse)
+    delete_schedule = Unary("/caproute.v1.TriggerService/DeleteSchedule", trigger_pb2.DeleteScheduleRequest, trigger_pb2.DeleteScheduleResponse)
+    create_subscription = Unary("/caproute.v1.TriggerService/CreateSubscription", trigger_pb2.CreateSubscriptionRequest, trigger_pb2.CreateSubscriptionResponse)
+    put_subscription = Unary("/caproute.v1.TriggerService/PutSubscription", trigger_pb2.PutSubscriptionRequest, trigger_pb2.PutSubscriptionResponse)
+    get_subscription = Unary("/caproute.v1.TriggerService/GetSubscription", trigger_pb2.GetSubscriptionRequest, trigger_pb2.GetSubscriptionResponse, is_read=True)
+    list_subscriptions = Unary("/caproute.v1.TriggerService/ListSubscriptions", trigger_pb2.ListSubscriptionsRequest, trigger_pb2.ListSubscriptionsResponse, is_read=True)
+    set_subscription_state = Unary("/caproute.v1.TriggerService/SetSubscriptionState", trigger_pb2.SetSubscriptionStateRequest, trigger_pb2.SetSubscriptionStateResponse)
+    delete_subscription = Unary("/caproute.v1.TriggerService/DeleteSubscription", trigger_pb2.DeleteSubscriptionRequest, trigger_pb2.DeleteSubscriptionResponse)
+    dry_run_subscription = Unary("/caproute.v1.TriggerService/DryRunSubscription", trigger_pb2.DryRunSubscriptionRequest, trigger_pb2.DryRunSubscriptionResponse, is_read=True)
+    create_connection = Unary("/caproute.v1.TriggerService/CreateConnection", trigger_pb2.CreateConnectionRequest, trigger_pb2.CreateConnectionResponse)
+    put_connection = Unary("/caproute.v1.TriggerService/PutConnection", trigger_pb2.PutConnectionRequest, trigger_pb2.PutConnectionResponse)
+    update_connection = Unary("/caproute.v1.TriggerService/UpdateConnection", trigger_pb2.UpdateConnectionRequest, trigger_pb2.UpdateConnectionResponse)
+    get_connection = Unary("/caproute.v1.TriggerService/GetConnection", trigger_pb2.GetConnectionRequest, trigger_pb2.GetConnectionResponse, is_read=True)
+    list_connections = Unary("/caproute.v1.TriggerService/ListConnections", trigger_pb2.ListConnectionsRequest, trigger_pb2.ListConnectionsResponse, is_read=True)
+    delete_connection = Unary("/caproute.v1.TriggerService/DeleteConnection", trigger_pb2.DeleteConnectionRequest, trigger_pb2.DeleteConnectionResponse)
+    put_event_type = Unary("/caproute.v1.TriggerService/PutEventType", trigger_pb2.PutEventTypeRequest, trigger_pb2.PutEventTypeResponse)
+    get_event_type = Unary("/caproute.v1.TriggerService/GetEventType", trigger_pb2.GetEventTypeRequest, trigger_pb2.GetEventTypeResponse, is_read=True)
+    list_event_types = Unary("/caproute.v1.TriggerService/ListEventTypes", trigger_pb2.ListEventTypesRequest, trigger_pb2.ListEventTypesResponse, is_read=True)
+    delete_event_type = Unary("/caproute.v1.TriggerService/DeleteEventType", trigger_pb2.DeleteEventTypeRequest, trigger_pb2.DeleteEventTypeResponse)
+    list_deliveries = Unary("/caproute.v1.TriggerService/ListDeliveries", trigger_pb2.ListDeliveriesRequest, trigger_pb2.ListDeliveriesResponse, is_read=True)
+    rerun_delivery = Unary("/caproute.v1.TriggerService/RerunDelivery", trigger_pb2.RerunDeliveryRequest, trigger_pb2.RerunDeliveryResponse)
 class AdminService(Service):
     put_namespace = Unary("/caproute.v1.AdminService/PutNamespace", admin_pb2.PutNamespaceRequest, admin_pb2.PutNamespaceResponse)
     get_namespace = Unary("/caproute.v1.AdminService/GetNamespace", admin_pb2.GetNamespaceRequest, admin_pb2.GetNamespaceResponse, is_read=True)
@@ -94,29 +120,6 @@ class TokenService(Service):
     revoke_token = Unary("/caproute.v1.TokenService/RevokeToken", token_pb2.RevokeTokenRequest, token_pb2.RevokeTokenResponse)
     list_tokens = Unary("/caproute.v1.TokenService/ListTokens", token_pb2.ListTokensRequest, token_pb2.ListTokensResponse, is_read=True)
     get_caller = Unary("/caproute.v1.TokenService/GetCaller", token_pb2.GetCallerRequest, token_pb2.GetCallerResponse, is_read=True)
-class TriggerService(Service):
-    create_schedule = Unary("/caproute.v1.TriggerService/CreateSchedule", trigger_pb2.CreateScheduleRequest, trigger_pb2.CreateScheduleResponse)
-    get_schedule = Unary("/caproute.v1.TriggerService/GetSchedule", trigger_pb2.GetScheduleRequest, trigger_pb2.GetScheduleResponse, is_read=True)
-    list_schedules = Unary("/caproute.v1.TriggerService/ListSchedules", trigger_pb2.ListSchedulesRequest, trigger_pb2.ListSchedulesResponse, is_read=True)
-    set_schedule_state = Unary("/caproute.v1.TriggerService/SetScheduleState", trigger_pb2.SetScheduleStateRequest, trigger_pb2.SetScheduleStateResponse)
-    delete_schedule = Unary("/caproute.v1.TriggerService/DeleteSchedule", trigger_pb2.DeleteScheduleRequest, trigger_pb2.DeleteScheduleResponse)
-    create_subscription = Unary("/caproute.v1.TriggerService/CreateSubscription", trigger_pb2.CreateSubscriptionRequest, trigger_pb2.CreateSubscriptionResponse)
-    get_subscription = Unary("/caproute.v1.TriggerService/GetSubscription", trigger_pb2.GetSubscriptionRequest, trigger_pb2.GetSubscriptionResponse, is_read=True)
-    list_subscriptions = Unary("/caproute.v1.TriggerService/ListSubscriptions", trigger_pb2.ListSubscriptionsRequest, trigger_pb2.ListSubscriptionsResponse, is_read=True)
-    set_subscription_state = Unary("/caproute.v1.TriggerService/SetSubscriptionState", trigger_pb2.SetSubscriptionStateRequest, trigger_pb2.SetSubscriptionStateResponse)
-    delete_subscription = Unary("/caproute.v1.TriggerService/DeleteSubscription", trigger_pb2.DeleteSubscriptionRequest, trigger_pb2.DeleteSubscriptionResponse)
-    dry_run_subscription = Unary("/caproute.v1.TriggerService/DryRunSubscription", trigger_pb2.DryRunSubscriptionRequest, trigger_pb2.DryRunSubscriptionResponse, is_read=True)
-    create_connection = Unary("/caproute.v1.TriggerService/CreateConnection", trigger_pb2.CreateConnectionRequest, trigger_pb2.CreateConnectionResponse)
-    update_connection = Unary("/caproute.v1.TriggerService/UpdateConnection", trigger_pb2.UpdateConnectionRequest, trigger_pb2.UpdateConnectionResponse)
-    get_connection = Unary("/caproute.v1.TriggerService/GetConnection", trigger_pb2.GetConnectionRequest, trigger_pb2.GetConnectionResponse, is_read=True)
-    list_connections = Unary("/caproute.v1.TriggerService/ListConnections", trigger_pb2.ListConnectionsRequest, trigger_pb2.ListConnectionsResponse, is_read=True)
-    delete_connection = Unary("/caproute.v1.TriggerService/DeleteConnection", trigger_pb2.DeleteConnectionRequest, trigger_pb2.DeleteConnectionResponse)
-    put_event_type = Unary("/caproute.v1.TriggerService/PutEventType", trigger_pb2.PutEventTypeRequest, trigger_pb2.PutEventTypeResponse)
-    get_event_type = Unary("/caproute.v1.TriggerService/GetEventType", trigger_pb2.GetEventTypeRequest, trigger_pb2.GetEventTypeResponse, is_read=True)
-    list_event_types = Unary("/caproute.v1.TriggerService/ListEventTypes", trigger_pb2.ListEventTypesRequest, trigger_pb2.ListEventTypesResponse, is_read=True)
-    delete_event_type = Unary("/caproute.v1.TriggerService/DeleteEventType", trigger_pb2.DeleteEventTypeRequest, trigger_pb2.DeleteEventTypeResponse)
-    list_deliveries = Unary("/caproute.v1.TriggerService/ListDeliveries", trigger_pb2.ListDeliveriesRequest, trigger_pb2.ListDeliveriesResponse, is_read=True)
-    rerun_delivery = Unary("/caproute.v1.TriggerService/RerunDelivery", trigger_pb2.RerunDeliveryRequest, trigger_pb2.RerunDeliveryResponse)
 class AuditService(Service):
     list_decisions = Unary("/caproute.v1.AuditService/ListDecisions", audit_pb2.ListDecisionsRequest, audit_pb2.ListDecisionsResponse, is_read=True)
     count_decisions = Unary("/caproute.v1.AuditService/CountDecisions", audit_pb2.CountDecisionsRequest, audit_pb2.CountDecisionsResponse, is_read=True)

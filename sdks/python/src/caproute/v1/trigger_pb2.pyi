@@ -54,7 +54,10 @@ class Schedule(_Message):
     etag: _b.str
     costs: _c.ScalarMap[_b.str, _b.float]
     affinity_key: _b.str
-    def __init__(self, *, schedule_id: _b.str | None = ..., cron: _b.str | None = ..., time_zone: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., input: struct_pb2.Struct | None = ..., allow_overlap: _b.bool | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., workload_id: _b.str | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., description: _b.str | None = ..., paused: _b.bool | None = ..., creator: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., next_times: _t.Iterable[timestamp_pb2.Timestamp] | None = ..., blocked_reason: _b.str | None = ..., timeout: duration_pb2.Duration | None = ..., max_attempts: _b.int | None = ..., initial_backoff: duration_pb2.Duration | None = ..., max_backoff: duration_pb2.Duration | None = ..., ttl: duration_pb2.Duration | None = ..., max_wait: duration_pb2.Duration | None = ..., wait_for_agent: _b.bool | None = ..., priority: _b.int | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., delegation_scope: routing_pb2.DelegationScope | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., workflow: _b.str | None = ..., trouble: ScheduleTrouble | None = ..., etag: _b.str | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ...) -> None: ...
+    name: _b.str
+    workload: _b.str
+    namespace_owned: _b.bool
+    def __init__(self, *, schedule_id: _b.str | None = ..., cron: _b.str | None = ..., time_zone: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., input: struct_pb2.Struct | None = ..., allow_overlap: _b.bool | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., workload_id: _b.str | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., description: _b.str | None = ..., paused: _b.bool | None = ..., creator: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., next_times: _t.Iterable[timestamp_pb2.Timestamp] | None = ..., blocked_reason: _b.str | None = ..., timeout: duration_pb2.Duration | None = ..., max_attempts: _b.int | None = ..., initial_backoff: duration_pb2.Duration | None = ..., max_backoff: duration_pb2.Duration | None = ..., ttl: duration_pb2.Duration | None = ..., max_wait: duration_pb2.Duration | None = ..., wait_for_agent: _b.bool | None = ..., priority: _b.int | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., delegation_scope: routing_pb2.DelegationScope | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., workflow: _b.str | None = ..., trouble: ScheduleTrouble | None = ..., etag: _b.str | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ..., name: _b.str | None = ..., workload: _b.str | None = ..., namespace_owned: _b.bool | None = ...) -> None: ...
 class ScheduleTrouble(_Message):
     schedule_id: _b.str
     kind: _b.int
@@ -96,7 +99,10 @@ class Subscription(_Message):
     etag: _b.str
     costs: _c.ScalarMap[_b.str, _b.float]
     affinity_key: _b.str
-    def __init__(self, *, subscription_id: _b.str | None = ..., connection: _b.str | None = ..., event_type: _b.str | None = ..., filter: _t.Mapping[_b.str, _b.str] | None = ..., input_mapping: _t.Mapping[_b.str, InputSource] | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., workload_id: _b.str | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., description: _b.str | None = ..., paused: _b.bool | None = ..., creator: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., blocked_reason: _b.str | None = ..., timeout: duration_pb2.Duration | None = ..., max_attempts: _b.int | None = ..., initial_backoff: duration_pb2.Duration | None = ..., max_backoff: duration_pb2.Duration | None = ..., ttl: duration_pb2.Duration | None = ..., max_wait: duration_pb2.Duration | None = ..., wait_for_agent: _b.bool | None = ..., priority: _b.int | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., delegation_scope: routing_pb2.DelegationScope | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., workflow: _b.str | None = ..., etag: _b.str | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ...) -> None: ...
+    name: _b.str
+    workload: _b.str
+    namespace_owned: _b.bool
+    def __init__(self, *, subscription_id: _b.str | None = ..., connection: _b.str | None = ..., event_type: _b.str | None = ..., filter: _t.Mapping[_b.str, _b.str] | None = ..., input_mapping: _t.Mapping[_b.str, InputSource] | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., workload_id: _b.str | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., description: _b.str | None = ..., paused: _b.bool | None = ..., creator: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., blocked_reason: _b.str | None = ..., timeout: duration_pb2.Duration | None = ..., max_attempts: _b.int | None = ..., initial_backoff: duration_pb2.Duration | None = ..., max_backoff: duration_pb2.Duration | None = ..., ttl: duration_pb2.Duration | None = ..., max_wait: duration_pb2.Duration | None = ..., wait_for_agent: _b.bool | None = ..., priority: _b.int | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., delegation_scope: routing_pb2.DelegationScope | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., workflow: _b.str | None = ..., etag: _b.str | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ..., name: _b.str | None = ..., workload: _b.str | None = ..., namespace_owned: _b.bool | None = ...) -> None: ...
 class InputSource(_Message):
     pointer: _b.str
     literal: struct_pb2.Value
@@ -113,7 +119,8 @@ class Connection(_Message):
     request_reason: _b.str
     create_time: timestamp_pb2.Timestamp
     etag: _b.str
-    def __init__(self, *, name: _b.str | None = ..., provider: _b.int | None = ..., secret: _b.str | None = ..., allowed_principals: _t.Iterable[_b.str] | None = ..., connection_id: _b.str | None = ..., webhook_path: _b.str | None = ..., pending: _b.bool | None = ..., requester: _b.str | None = ..., request_reason: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., etag: _b.str | None = ...) -> None: ...
+    secret_env: _b.str
+    def __init__(self, *, name: _b.str | None = ..., provider: _b.int | None = ..., secret: _b.str | None = ..., allowed_principals: _t.Iterable[_b.str] | None = ..., connection_id: _b.str | None = ..., webhook_path: _b.str | None = ..., pending: _b.bool | None = ..., requester: _b.str | None = ..., request_reason: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., etag: _b.str | None = ..., secret_env: _b.str | None = ...) -> None: ...
 class EventType(_Message):
     name: _b.str
     description: _b.str
@@ -121,7 +128,8 @@ class EventType(_Message):
     provider: _b.int
     filter_fields: _c.RepeatedScalarFieldContainer[_b.str]
     built_in: _b.bool
-    def __init__(self, *, name: _b.str | None = ..., description: _b.str | None = ..., sample_payload: struct_pb2.Struct | None = ..., provider: _b.int | None = ..., filter_fields: _t.Iterable[_b.str] | None = ..., built_in: _b.bool | None = ...) -> None: ...
+    etag: _b.str
+    def __init__(self, *, name: _b.str | None = ..., description: _b.str | None = ..., sample_payload: struct_pb2.Struct | None = ..., provider: _b.int | None = ..., filter_fields: _t.Iterable[_b.str] | None = ..., built_in: _b.bool | None = ..., etag: _b.str | None = ...) -> None: ...
 class Delivery(_Message):
     delivery_id: _b.str
     trigger_id: _b.str
@@ -142,6 +150,15 @@ class CreateScheduleRequest(_Message):
     request_id: _b.str
     def __init__(self, *, namespace: _b.str | None = ..., schedule: Schedule | None = ..., request_id: _b.str | None = ...) -> None: ...
 class CreateScheduleResponse(_Message):
+    schedule: Schedule
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, schedule: Schedule | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class PutScheduleRequest(_Message):
+    namespace: _b.str
+    schedule: Schedule
+    create_only: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., schedule: Schedule | None = ..., create_only: _b.bool | None = ...) -> None: ...
+class PutScheduleResponse(_Message):
     schedule: Schedule
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
     def __init__(self, *, schedule: Schedule | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
@@ -184,6 +201,15 @@ class CreateSubscriptionRequest(_Message):
     request_id: _b.str
     def __init__(self, *, namespace: _b.str | None = ..., subscription: Subscription | None = ..., request_id: _b.str | None = ...) -> None: ...
 class CreateSubscriptionResponse(_Message):
+    subscription: Subscription
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, subscription: Subscription | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class PutSubscriptionRequest(_Message):
+    namespace: _b.str
+    subscription: Subscription
+    create_only: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., subscription: Subscription | None = ..., create_only: _b.bool | None = ...) -> None: ...
+class PutSubscriptionResponse(_Message):
     subscription: Subscription
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
     def __init__(self, *, subscription: Subscription | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
@@ -238,6 +264,15 @@ class CreateConnectionResponse(_Message):
     connection: Connection
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
     def __init__(self, *, connection: Connection | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class PutConnectionRequest(_Message):
+    namespace: _b.str
+    connection: Connection
+    create_only: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., connection: Connection | None = ..., create_only: _b.bool | None = ...) -> None: ...
+class PutConnectionResponse(_Message):
+    connection: Connection
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, connection: Connection | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
 class UpdateConnectionRequest(_Message):
     namespace: _b.str
     connection: Connection
@@ -273,7 +308,8 @@ class DeleteConnectionResponse(_Message):
 class PutEventTypeRequest(_Message):
     namespace: _b.str
     event_type: EventType
-    def __init__(self, *, namespace: _b.str | None = ..., event_type: EventType | None = ...) -> None: ...
+    create_only: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., event_type: EventType | None = ..., create_only: _b.bool | None = ...) -> None: ...
 class PutEventTypeResponse(_Message):
     event_type: EventType
     def __init__(self, *, event_type: EventType | None = ...) -> None: ...
@@ -298,7 +334,8 @@ class ListEventTypesResponse(_Message):
 class DeleteEventTypeRequest(_Message):
     namespace: _b.str
     event_type_name: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., event_type_name: _b.str | None = ...) -> None: ...
+    etag: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., event_type_name: _b.str | None = ..., etag: _b.str | None = ...) -> None: ...
 class DeleteEventTypeResponse(_Message):
     def __init__(self) -> None: ...
 class ListDeliveriesRequest(_Message):

@@ -1,0 +1,25 @@
+import type { Storage } from "../../../api/resource/declaration.js";
+import { Rejection } from "../../../core/rejection.js";
+import { countOf, quote } from "../../../core/words.js";
+import { EventTypeEntity, type EventTypeRow, SubscriptionEntity } from "../../../store/entities/triggers.js";
+import type { Transaction } from "../../../store/transaction.js";
+import { builtInType } from "./built-in.js";
+
+async function checkUnused({ em, namespace }: Transaction, { name }: EventTypeRow): Promise<void> {
+  const users = (await builtInType(name)) ? 0 : await em.count(SubscriptionEntity, { namespace, eventType: name });
+  if (users === 0) return;
+  const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
+  throw new Rejection("EVENT_TYPE_IN_USE", `event type ${quote(name)} ${problem}`, { field: "event_type_name" });
+}
+
+/** The operator's own event types. They are read together with the built-in ones, so their handlers are their own. */
+export const eventTypes: Storage<EventTypeRow> = {
+  kind: "event_type",
+  key: "name",
+  home: { entity: EventTypeEntity, checkUnused },
+  fields: { name: "identity", description: "shown", sample: "secret" },
+  nameOf: (row) => row.name,
+  maySee: () => true,
+  notFound: (name, field) =>
+    new Rejection("EVENT_TYPE_NOT_FOUND", `${field} ${quote(name)} does not exist; check the name`, { field }),
+};

@@ -1,0 +1,141 @@
+import { FLEET } from "../../../api/caller.js";
+import type { Context } from "../../../api/context.js";
+import type { Asker, Storage } from "../../../api/resource/declaration.js";
+import { findByKeys } from "../../../api/resource/read.js";
+import { differenceIn } from "../../../api/resource/record.js";
+import { checkStored, save } from "../../../api/resource/write.js";
+import { checkClean } from "../../../core/capability/clean.js";
+import { normaliseName } from "../../../core/capability/normalise.js";
+import { isVerdict, Rejection } from "../../../core/rejection.js";
+import { mapInSlices } from "../../../core/slices.js";
+import { quote, snakeCase } from "../../../core/words.js";
+import type { Turn } from "../../../engine/command.js";
+import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { TriggerRow, TriggerTerms } from "../../../store/entities/triggers.js";
+import type { Transaction } from "../../../store/transaction.js";
+import { readDestinations, reviewDestination } from "./destination.js";
+import type { Entry, Written } from "./put.js";
+import { isAgents, isPausedByHand, newTrigger, type TriggerFields } from "./trigger.js";
+import { readWorkloadNames, withWorkloadIds } from "./workload-name.js";
+
+type PutFields = TriggerFields & Pick<Schedule, "workload" | "etag">;
+
+/** What putting a schedule and putting a subscription do differently. */
+export interface TriggerKind<Message, Row> {
+  readonly storage: Storage<Row>;
+  /** Its name, or else its id. */
+  keyOf(message: Message): string;
+  rowOf(entry: Entry<Message>, trigger: TriggerRow, before: Row | undefined): Row;
+  /** Refuses a row that cannot work. Returns what only looks like a mistake. */
+  review(row: Row, field: string): string[];
+  /** Refuses the rows that have been written, if the namespace has no room for them. */
+  checkRoom(): Promise<void>;
+  onChange?(turn: Turn, row: Row, isNew: boolean): void;
+}
+
+const DURATIONS = new Set(["timeout", "initialBackoff", "maxBackoff", "ttl", "maxWait"]);
+
+function termsInWords(terms: TriggerTerms): object {
+  const stated = Object.entries(terms).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    stated.map(([term, value]) => [snakeCase(term), DURATIONS.has(term) ? `${value / 1_000}s` : value]),
+  );
+}
+
+/** The shared part of a row, still with the owner that it had. */
+function triggerOf(
+  { message, field }: Entry<PutFields>,
+  name: string,
+  before: TriggerRow | undefined,
+  { caller }: Asker,
+  transaction: Transaction,
+): TriggerRow {
+  const stated = newTrigger(message, field, caller);
+  // The default is the same whoever applies the file, and takes nobody's authority along.
+  const principal = message.principal === "" ? FLEET.principal : stated.principal;
+  const byHand = before !== undefined && isPausedByHand(before);
+  const trigger = { ...stated, principal, paused: byHand || message.paused, pausedByPut: !byHand && message.paused };
+  if (!before) {
+    checkClean(`${field}.`, { name });
+    return { ...trigger, name, id: transaction.newId(), requestKey: null, createTime: transaction.now };
+  }
+  if (isAgents(before))
+    throw new Rejection(
+      "TRIGGER_OWNED_BY_AGENT",
+      `${field}.name ${quote(name)} is a trigger that ${quote(before.creator)} made; choose another name, or delete that one`,
+      { field: `${field}.name` },
+    );
+  const { id, creator, namespaceOwned, tokenId, requestKey, createTime } = before;
+  return { ...trigger, id, name: before.name, creator, namespaceOwned, tokenId, requestKey, createTime };
+}
+
+/** What has gone wrong around a stored trigger must not fail every later apply of a file that leaves it as it is. */
+function asWarning(review: () => string[]): string[] {
+  try {
+    return review();
+  } catch (error) {
+    if (!isVerdict(error)) throw error;
+    return [error.message];
+  }
+}
+
+/** Puts schedules or subscriptions. One that this makes or changes belongs to the namespace from then on. */
+export async function putTriggers<Message extends PutFields, Row extends TriggerRow>(
+  { engine }: Context,
+  transaction: Transaction,
+  asker: Asker,
+  given: readonly Entry<Message>[],
+  kind: TriggerKind<Message, Row>,
+): Promise<Written<Row>[]> {
+  const { em, namespace } = transaction;
+  const entries = await withWorkloadIds(transaction, given);
+  const keyOf = ({ message, field }: Entry<Message>): string => normaliseName(kind.keyOf(message), `${field}.name`);
+  const stored = await findByKeys(transaction, kind.storage, entries.map(keyOf));
+  const workloadIds = entries.flatMap((entry) => [entry.message.workloadId, stored(keyOf(entry))?.workloadId]);
+  const workloads = await readWorkloadNames(transaction, workloadIds);
+  const storage: Storage<Row> = {
+    ...kind.storage,
+    inWords: (row) => ({
+      ...kind.storage.inWords?.(row),
+      workloadId: workloads.get(row.workloadId) ?? row.workloadId,
+      terms: termsInWords(row.terms),
+    }),
+  };
+  const edits = await engine.inSlices(
+    mapInSlices(entries, (entry) => {
+      const { message, field, createOnly } = entry;
+      const key = keyOf(entry);
+      const before = stored(key);
+      checkStored(storage, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
+      const asked = kind.rowOf(entry, triggerOf(entry, key, before, asker, transaction), before);
+      const isSame = before !== undefined && differenceIn(storage, before, asked).action === "UNCHANGED";
+      return { entry, before, isSame, row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null } };
+    }),
+  );
+  const rows = edits.map(({ row }) => row);
+  const destinationOf = await readDestinations(em, namespace, rows);
+  const written = edits.map(({ entry: { message, field }, before, isSame, row }): Written<Row> => {
+    const record = save(storage, transaction, asker.caller, before, row);
+    const isKept = row.paused && !message.paused;
+    return {
+      row,
+      kept: isKept ? `it was paused by hand, and stays so until "caproute ${storage.kind}s resume"` : undefined,
+      finish(turn) {
+        const review = (): string[] => [
+          ...kind.review(row, field),
+          ...reviewDestination(turn.draft, row, destinationOf(row, FLEET), field),
+        ];
+        const warnings = isSame ? asWarning(review) : review();
+        if (row.tokenId !== null)
+          warnings.push(`it needs a token of ${quote(row.creator)} until a change here gives it to the namespace`);
+        if (!isSame) kind.onChange?.(turn, row, !before);
+        return { ...record(turn), warnings };
+      },
+    };
+  });
+  if (edits.some(({ isSame }) => !isSame)) {
+    await em.flush();
+    await kind.checkRoom();
+  }
+  return written;
+}

@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Context } from "../../../api/context.js";
+import { required } from "../../../api/fields.js";
+import type { Asker } from "../../../api/resource/declaration.js";
+import { transactAs } from "../../../api/transact-as.js";
+import type { Difference } from "../../../core/fleet/difference.js";
+import type { Turn } from "../../../engine/command.js";
+import type { Transaction } from "../../../store/transaction.js";
+
+/** A message to put, with its path in the request. */
+export interface Entry<Message> {
+  readonly message: Message;
+  readonly field: string;
+  readonly createOnly: boolean;
+}
+
+/** A row that is in its transaction. */
+export interface Written<Row> {
+  readonly row: Row;
+  /** Why something that the entry asks for was left as it is. */
+  readonly kept?: string | undefined;
+  /** Checks it against the fleet, and records it. */
+  finish(turn: Turn): Difference & { readonly warnings: string[] };
+}
+
+/** Puts a few messages of one kind, with a few queries for them all. A Put and a fleet file share it. */
+export type Put<Message, Row> = (
+  context: Context,
+  transaction: Transaction,
+  asker: Asker,
+  entries: readonly Entry<Message>[],
+) => Promise<Written<Row>[]>;
+
+/** Commits the one message of a Put. */
+export function putOne<Message, Row>(
+  context: Context,
+  asker: Asker,
+  put: Put<Message, Row>,
+  { message, field, createOnly }: Entry<Message | undefined>,
+): Promise<{ row: Row; warnings: string[] }> {
+  const entry = { message: required(message, field), field, createOnly };
+  return transactAs(context, asker, async (transaction) => {
+    const [{ row, kept, finish }] = (await put(context, transaction, asker, [entry])) as [Written<Row>];
+    return { run: (turn: Turn) => ({ row, warnings: [...finish(turn).warnings, ...(kept ? [kept] : [])] }) };
+  });
+}
+
+/** The JSON text to store: the one that is there, if the new one only has its keys in another order. */
+export function unlessReordered(json: string, stored: string | undefined): string {
+  return stored !== undefined && isDeepStrictEqual(JSON.parse(json), JSON.parse(stored)) ? stored : json;
+}
