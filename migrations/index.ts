@@ -16,6 +16,7 @@ import { migration as migration0014 } from "./0014-cheaper-writes.js";
 import { migration as migration0015 } from "./0015-capability-details.js";
 import { migration as migration0016 } from "./0016-task-events.js";
 import { migration as migration0017 } from "./0017-endpoint-binding.js";
+import { migration as migration0018 } from "./0018-trigger-names.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -36,4 +37,5 @@ export const migrationsList = [
   migration0015,
   migration0016,
   migration0017,
+  migration0018,
 ];

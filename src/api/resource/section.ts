@@ -23,7 +23,12 @@ export type SectionStep = (turn: Turn) => Applied[] | Sliced<Applied[]>;
 /** One kind of entry of a fleet file, checked and ready to be put. It writes what the ORM keeps, and returns the rest. */
 export type Section = (transaction: Transaction, inSlices: Engine["inSlices"]) => SectionStep | Promise<SectionStep>;
 
-export type SectionReader = (request: ApplyFleetRequest, limits: Limits, asker: Asker, context: Context) => Section | Sliced<Section>;
+export type SectionReader = (
+  request: ApplyFleetRequest,
+  limits: Limits,
+  asker: Asker,
+  context: Context,
+) => Section | Sliced<Section>;
 
 /** Refuses a list in which two entries would be the same resource, since one would silently replace the other. */
 export function checkDistinct(names: readonly string[], list: string, property = "name"): void {

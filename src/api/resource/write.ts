@@ -113,7 +113,11 @@ export async function stageEach<Row extends object>(
   const { home } = storage;
   if ("table" in home) return edits.map((edit) => editFleet(storage, home, edit));
   return inParts(transaction, edits, async (part) => {
-    const stored = await findByKeys(transaction, storage, part.map(({ key }) => key));
+    const stored = await findByKeys(
+      transaction,
+      storage,
+      part.map(({ key }) => key),
+    );
     const finishes: Finish[] = [];
     for (const { key, next } of part) {
       const before = stored(key);

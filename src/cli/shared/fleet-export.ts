@@ -10,11 +10,14 @@ import { enumWord } from "./enums.js";
 import { abridged } from "./output.js";
 
 /** The lists of a fleet file. One that an export leaves out does not compile. */
-type Lists = Omit<{
-  readonly [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends unknown[] ? Field : never]: Readonly<
-    ApplyFleetRequest[Field]
-  >;
-}, "schedules" | "subscriptions" | "connections" | "eventTypes">;
+type Lists = Omit<
+  {
+    readonly [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends unknown[] ? Field : never]: Readonly<
+      ApplyFleetRequest[Field]
+    >;
+  },
+  "schedules" | "subscriptions" | "connections" | "eventTypes"
+>;
 
 export interface FleetState extends Lists {
   readonly settings: Namespace;

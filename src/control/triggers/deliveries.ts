@@ -4,8 +4,11 @@ import type { Context } from "../../api/context.js";
 import { enumFilter, idOf, ifSet, timestampOf } from "../../api/fields.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
 import type { Asker } from "../../api/resource/declaration.js";
+import { visibleRows } from "../../api/resource/read.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
+import { invalid } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
 import { TaskState } from "../../gen/caproute/v1/task_pb.js";
 import {
   DeliveryOutcome,
@@ -16,12 +19,9 @@ import {
 import { DELIVERY_CREATOR, DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
 import { filedUnder, sql } from "../../store/fragment.js";
 import { rerunDelivery } from "./intake/rerun.js";
-import { visibleRows } from "../../api/resource/read.js";
-import { invalid } from "../../core/rejection.js";
-import { quote } from "../../core/words.js";
 import { schedules } from "./schedules/resource.js";
-import { subscriptions } from "./subscriptions/resource.js";
 import { ownedBy } from "./shared/trigger.js";
+import { subscriptions } from "./subscriptions/resource.js";
 
 type DeliveryMessage = MessageInitShape<typeof DeliverySchema>;
 

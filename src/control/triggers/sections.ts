@@ -20,9 +20,16 @@ function sectionFor<Message, Row>(
 ): SectionReader {
   const { kind } = storage;
   return (request, _limits, asker, context) => async (transaction) => {
-    const entries = messagesOf(request).map((message, at) => ({ message, field: `${kind}s[${at}]`, createOnly: false }));
+    const entries = messagesOf(request).map((message, at) => ({
+      message,
+      field: `${kind}s[${at}]`,
+      createOnly: false,
+    }));
     const written = await inParts(transaction, entries, (part) => put(context, transaction, asker, part));
-    checkDistinct(written.map(({ row }) => storage.nameOf(row)), `${kind}s`);
+    checkDistinct(
+      written.map(({ row }) => storage.nameOf(row)),
+      `${kind}s`,
+    );
     return (turn) =>
       mapInSlices(written, ({ row, kept, finish }, at) => {
         const name = storage.nameOf(row);

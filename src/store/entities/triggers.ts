@@ -101,7 +101,10 @@ export const ScheduleEntity = new EntitySchema<Stored<ScheduleRow>>({
     nextTime: optional(time()),
   },
   indexes: [{ name: "schedule_next_time", properties: ["nextTime"] }],
-  uniques: [{ name: "schedule_request_key", properties: ["requestKey"] }, { name: "schedule_name", properties: ["namespace", "name"] }],
+  uniques: [
+    { name: "schedule_request_key", properties: ["requestKey"] },
+    { name: "schedule_name", properties: ["namespace", "name"] },
+  ],
 });
 
 /** How a schedule's runs have gone. Turns write it, so it is apart from the schedule, which the ORM writes. */
@@ -141,7 +144,10 @@ export const SubscriptionEntity = new EntitySchema<Stored<SubscriptionRow>>({
   name: "Subscription",
   properties: { ...triggerProperties(), connectionId: text(), eventType: text(), filter: json(), inputMapping: json() },
   indexes: [{ name: "subscription_connection", properties: ["connectionId"] }],
-  uniques: [{ name: "subscription_request_key", properties: ["requestKey"] }, { name: "subscription_name", properties: ["namespace", "name"] }],
+  uniques: [
+    { name: "subscription_request_key", properties: ["requestKey"] },
+    { name: "subscription_name", properties: ["namespace", "name"] },
+  ],
 });
 
 export interface DeliveryRow {

@@ -21,10 +21,10 @@ import {
   type UpdateConnectionRequest,
 } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
-import { connectionMessage, nameTaken } from "./connection.js";
-import { connections } from "./resource.js";
-import { allowedOf, putConnections, requesterWarnings, sealSecret } from "./put.js";
 import { putOne } from "../shared/put.js";
+import { connectionMessage, nameTaken } from "./connection.js";
+import { allowedOf, putConnections, requesterWarnings, sealSecret } from "./put.js";
+import { connections } from "./resource.js";
 
 /** Commits the row that `next` makes of the connection with this name, and answers with it. */
 function write(

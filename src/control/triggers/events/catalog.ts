@@ -3,6 +3,7 @@ import { distance } from "fastest-levenshtein";
 import type { Context } from "../../../api/context.js";
 import { boundedText } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
+import { etagFor } from "../../../api/resource/etag.js";
 import { canonical, normaliseName } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { mapInSlices } from "../../../core/slices.js";
@@ -13,7 +14,6 @@ import { ANY_STANDARD_EVENT, builtInEntries, builtInType } from "./built-in.js";
 import { type EventType, GITHUB_PREFIX, type Listed, ownEventType, providerOf } from "./event-type.js";
 import type { Entry } from "./ranking.js";
 import { eventTypes } from "./resource.js";
-import { etagFor } from "../../../api/resource/etag.js";
 import { type Found, search } from "./search.js";
 
 /** Longer text in an event cannot name a type, however it is spelled. */
@@ -61,7 +61,11 @@ function notFoundAmong(name: string, gaps: ReturnType<typeof gapTo>[], field: st
 
 /** Suggests the nearest of a few hundred names. */
 export function eventTypeNotFound(name: string, names: readonly string[], field: string): Rejection {
-  return notFoundAmong(name, names.map((known) => gapTo(name, known)), field);
+  return notFoundAmong(
+    name,
+    names.map((known) => gapTo(name, known)),
+    field,
+  );
 }
 
 export async function findEventType(context: Context, asker: Asker, text: string, field: string): Promise<EventType> {

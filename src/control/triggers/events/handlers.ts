@@ -59,7 +59,8 @@ export function eventTypeHandlers(context: Context) {
         const { key, next } = deletion(eventTypes, eventTypeName, call.caller, etag);
         const builtIn = await builtInType(key);
         const ownOnly = (before: EventTypeRow | undefined) => {
-          if (!before && builtIn && !etag) throw invalid("event_type_name", `${quote(key)} is built in; give one of your own`);
+          if (!before && builtIn && !etag)
+            throw invalid("event_type_name", `${quote(key)} is built in; give one of your own`);
           return next(before);
         };
         return commit(context, eventTypes, call, { key, next: ownOnly }, () => ({}));

@@ -26,7 +26,12 @@ function firstTime(timing: Timing, now: number): number {
     : invalid("schedule.end_time", "comes before the first firing time, so it would never fire; give a later one");
 }
 
-export async function checkRoomForSchedule({ limits }: Context, em: EntityManager, namespace: string, more = 1): Promise<void> {
+export async function checkRoomForSchedule(
+  { limits }: Context,
+  em: EntityManager,
+  namespace: string,
+  more = 1,
+): Promise<void> {
   if ((await em.count(ScheduleEntity, { namespace })) + more <= limits.schedulesPerNamespace) return;
   throw new Rejection(
     "SCHEDULE_LIMIT",

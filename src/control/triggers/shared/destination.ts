@@ -106,7 +106,12 @@ export function checkDestination(
 }
 
 /** The same for a trigger that is put. A file may come before an agent that registers from code, so that only warns. */
-export function reviewDestination(draft: Draft, trigger: NewTrigger, destination: Destination, field: string): string[] {
+export function reviewDestination(
+  draft: Draft,
+  trigger: NewTrigger,
+  destination: Destination,
+  field: string,
+): string[] {
   const { route, workflow } = destination;
   const { byGroup, byName } = draft.fleet.agents;
   const group = workflow?.lockedAgent || route.pin;

@@ -2,22 +2,31 @@ import { AGENT_PREFIX, type Caller, groupOf, isRestricted } from "../../../api/c
 import { boundedText, idOf, ifSet, timestampOf } from "../../../api/fields.js";
 import type { Asker, Storage } from "../../../api/resource/declaration.js";
 import { findByKeys } from "../../../api/resource/read.js";
-import { checkClean } from "../../../core/capability/clean.js";
-import type { Transaction } from "../../../store/transaction.js";
 import { READERS } from "../../../api/service.js";
+import { checkClean } from "../../../core/capability/clean.js";
 import { normaliseName, normalisePrincipal, normaliseRequirements } from "../../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { TriggerRow } from "../../../store/entities/triggers.js";
 import { type Fragment, sql } from "../../../store/fragment.js";
+import type { Transaction } from "../../../store/transaction.js";
 import { type TermFields, termFields, triggerTermsOf } from "./terms.js";
 
 /** The fields that a schedule's message and a subscription's share. */
 export type TriggerFields = TermFields &
   Pick<
     Schedule,
-    "name" | "namespaceOwned" | "requiredCapabilities" | "workloadId" | "agent" | "principal" | "description" | "paused" | "creator" | "createTime"
+    | "name"
+    | "namespaceOwned"
+    | "requiredCapabilities"
+    | "workloadId"
+    | "agent"
+    | "principal"
+    | "description"
+    | "paused"
+    | "creator"
+    | "createTime"
   >;
 
 export type NewTrigger = Omit<TriggerRow, "id" | "requestKey" | "createTime">;

@@ -48,7 +48,10 @@ export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (conte
       return { ...trigger, ...selectionOf(message, limits, field), connectionId: connection.id, eventType };
     },
     review(row, field) {
-      const source = { connection: nameOf(row), eventType: { name: row.eventType, provider: providerOf(row.eventType) } };
+      const source = {
+        connection: nameOf(row),
+        eventType: { name: row.eventType, provider: providerOf(row.eventType) },
+      };
       checkSource(connectionOf(row.connectionId), source, row, asker.caller, field);
       return [];
     },

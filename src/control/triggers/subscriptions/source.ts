@@ -28,7 +28,13 @@ export async function sourceOf(context: Context, fields: Subscription, asker: As
   };
 }
 
-function usable(row: ConnectionRow | undefined, name: string, user: User, caller: Caller, field: string): ConnectionRow {
+function usable(
+  row: ConnectionRow | undefined,
+  name: string,
+  user: User,
+  caller: Caller,
+  field: string,
+): ConnectionRow {
   const known = row && (!isRestricted(caller) || row.requester === caller.principal);
   if (known && row.secret === null)
     throw new Rejection(

@@ -12,15 +12,15 @@ import { payloadText } from "../../../scheduling/tasks/payload.js";
 import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import { findEventType } from "../events/catalog.js";
 import { putOne } from "../shared/put.js";
-import { withWorkloadId } from "../shared/workload-name.js";
-import { putSubscriptions } from "./put.js";
 import { createOnce } from "../shared/retry.js";
 import type { Target } from "../shared/trigger.js";
+import { withWorkloadId } from "../shared/workload-name.js";
 import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
 import { repeatedSubscription, subscriptionCreation } from "./creation.js";
 import { mapInput } from "./input.js";
 import { mismatches } from "./matching.js";
 import { selectionOf } from "./message.js";
+import { putSubscriptions } from "./put.js";
 import { subscriptionReply, subscriptions } from "./resource.js";
 
 export async function subscriptionPausing(
