@@ -24,6 +24,7 @@ function sectionFor<Message, Row>(
       message,
       field: `${kind}s[${at}]`,
       createOnly: false,
+      inFile: true as const,
     }));
     const written = await inParts(transaction, entries, (part) => put(context, transaction, asker, part));
     checkDistinct(

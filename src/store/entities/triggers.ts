@@ -36,8 +36,8 @@ export interface TriggerRow {
   readonly terms: TriggerTerms;
   readonly description: string;
   readonly paused: boolean;
-  /** Its pause is a Put's or a fleet file's, which a later one may lift. Any other was set by hand. */
-  readonly pausedByPut: boolean;
+  /** What paused it. Null for a pause that only resuming lifts, and while it runs. */
+  readonly pausedBy: "PUT" | "FILE" | null;
   readonly creator: string;
   /** A Put or a fleet file has made or changed it, so it needs no token. */
   readonly namespaceOwned: boolean;
@@ -59,7 +59,7 @@ const triggerProperties = () => ({
   terms: { ...json(), default: "{}" },
   description: text(),
   paused: flag(),
-  pausedByPut: { ...flag(), default: false },
+  pausedBy: optional(text()),
   creator: text(),
   namespaceOwned: { ...flag(), default: false },
   tokenId: optional(text()),

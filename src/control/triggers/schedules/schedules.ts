@@ -43,7 +43,7 @@ export async function schedulePausing(
     const before = existing(schedules, stored(named.key), caller, named);
     // Resuming one that is running must not lose a firing that is due.
     const nextTime = paused ? null : before.paused ? timeOnResuming(before, transaction.now) : before.nextTime;
-    const row = { ...before, paused, pausedByPut: false, nextTime };
+    const row = { ...before, paused, pausedBy: null, nextTime };
     const record = save(schedules, transaction, caller, before, row);
     return withoutWarnings(scheduleReply(row, caller, circumstancesOf(row)), (turn) => {
       record(turn);

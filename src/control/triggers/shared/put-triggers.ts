@@ -15,7 +15,7 @@ import type { TriggerRow, TriggerTerms } from "../../../store/entities/triggers.
 import type { Transaction } from "../../../store/transaction.js";
 import { readDestinations, reviewDestination } from "./destination.js";
 import type { Entry, Written } from "./put.js";
-import { isAgents, isPausedByHand, newTrigger, type TriggerFields } from "./trigger.js";
+import { isAgents, newTrigger, type TriggerFields } from "./trigger.js";
 import { readWorkloadNames, withWorkloadIds } from "./workload-name.js";
 
 type PutFields = TriggerFields & Pick<Schedule, "workload" | "etag">;
@@ -42,19 +42,30 @@ function termsInWords(terms: TriggerTerms): object {
   );
 }
 
+/** A file lifts only a file's pause, and a Put also a Put's, so that neither undoes what was done in an emergency. */
+function pauseOf(
+  { message, inFile }: Entry<PutFields>,
+  before: TriggerRow | undefined,
+): Pick<TriggerRow, "paused" | "pausedBy"> {
+  const by = inFile ? "FILE" : "PUT";
+  const mayLift = before?.pausedBy === "FILE" || before?.pausedBy === by;
+  if (before?.paused && (message.paused || !mayLift)) return { paused: true, pausedBy: before.pausedBy };
+  return { paused: message.paused, pausedBy: message.paused ? by : null };
+}
+
 /** The shared part of a row, still with the owner that it had. */
 function triggerOf(
-  { message, field }: Entry<PutFields>,
+  entry: Entry<PutFields>,
   name: string,
   before: TriggerRow | undefined,
   { caller }: Asker,
   transaction: Transaction,
 ): TriggerRow {
+  const { message, field } = entry;
   const stated = newTrigger(message, field, caller);
   // The default is the same whoever applies the file, and takes nobody's authority along.
   const principal = message.principal === "" ? FLEET.principal : stated.principal;
-  const byHand = before !== undefined && isPausedByHand(before);
-  const trigger = { ...stated, principal, paused: byHand || message.paused, pausedByPut: !byHand && message.paused };
+  const trigger = { ...stated, principal, ...pauseOf(entry, before) };
   if (!before) {
     checkClean(`${field}.`, { name });
     return { ...trigger, name, id: transaction.newId(), requestKey: null, createTime: transaction.now };

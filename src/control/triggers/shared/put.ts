@@ -12,6 +12,7 @@ export interface Entry<Message> {
   readonly message: Message;
   readonly field: string;
   readonly createOnly: boolean;
+  readonly inFile?: true;
 }
 
 /** A row that is in its transaction. */

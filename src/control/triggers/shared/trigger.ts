@@ -50,7 +50,7 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
     terms: triggerTermsOf(fields, field, caller),
     description: boundedText(fields.description, `${field}.description`, 1_024),
     paused: fields.paused,
-    pausedByPut: false,
+    pausedBy: null,
     creator: caller.principal,
     namespaceOwned: false,
     tokenId: caller.tokenId ?? null,
@@ -59,11 +59,6 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
 
 export function isAgents({ creator }: Pick<TriggerRow, "creator">): boolean {
   return creator.startsWith(AGENT_PREFIX);
-}
-
-/** Whether only a person may lift its pause. */
-export function isPausedByHand({ paused, pausedByPut }: Pick<TriggerRow, "paused" | "pausedByPut">): boolean {
-  return paused && !pausedByPut;
 }
 
 /** Refuses a new trigger whose name is another's name or id. */
@@ -96,7 +91,7 @@ export const TRIGGER_RESOURCE = {
     terms: "shown",
     description: "shown",
     paused: "shown",
-    pausedByPut: "state",
+    pausedBy: "state",
     creator: "identity",
     namespaceOwned: "shown",
     tokenId: "state",

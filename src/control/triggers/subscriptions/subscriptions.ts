@@ -36,7 +36,7 @@ export async function subscriptionPausing(
   return async (transaction) => {
     const stored = await findByKeys(transaction, subscriptions, [named.key]);
     const before = existing(subscriptions, stored(named.key), caller, named);
-    const row = { ...before, paused, pausedByPut: false };
+    const row = { ...before, paused, pausedBy: null };
     const record = save(subscriptions, transaction, caller, before, row);
     return withoutWarnings(subscriptionReply(row, caller, circumstancesOf(row)), record);
   };

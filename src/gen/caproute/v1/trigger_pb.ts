@@ -116,7 +116,8 @@ export type Schedule = Message<"caproute.v1.Schedule"> & {
   description: string;
 
   /**
-   * True while it fires nothing. Unset means false. A Put or a fleet file lifts only a pause that one of them set.
+   * True while it fires nothing. Unset means false. A fleet file lifts only a pause that a file set, and a Put
+   * also one that a Put set.
    *
    * @generated from field: bool paused = 13;
    */
@@ -457,7 +458,8 @@ export type Subscription = Message<"caproute.v1.Subscription"> & {
   description: string;
 
   /**
-   * True while it fires nothing. Unset means false. A Put or a fleet file lifts only a pause that one of them set.
+   * True while it fires nothing. Unset means false. A fleet file lifts only a pause that a file set, and a Put
+   * also one that a Put set.
    *
    * @generated from field: bool paused = 11;
    */
