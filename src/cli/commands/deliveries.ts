@@ -75,7 +75,7 @@ async function failedIds(connection: Connection, selection: Selection): Promise<
 
 async function rerun(ids: string[], options: Selection & { all?: boolean }, command: Command): Promise<void> {
   if ([ids.length > 0, options.trigger, options.all].filter(Boolean).length !== 1)
-    throw new Error("give deliveries' ids, or --trigger with a subscription's id, or --all");
+    throw new Error("give deliveries' ids, or --trigger with a subscription's name or id, or --all");
   const connection = connect(command);
   const { client, namespace } = connection;
   const deliveries: Delivery[] = [];
@@ -105,7 +105,7 @@ export function deliveriesCommand(): Command {
     .description("list the firings of schedules and subscriptions, and rerun those that failed")
     .addHelpText("after", examples("deliveries --outcome failed", "deliveries rerun --all"));
   addListCommand(deliveries, "list them, newest first")
-    .option("--trigger <id>", "only those of this schedule or subscription", parseName)
+    .option("--trigger <name>", "only those of this schedule or subscription", parseName)
     .option(
       "--outcome <outcome>",
       "only those that are dispatched, skipped or failed",
@@ -121,7 +121,7 @@ export function deliveriesCommand(): Command {
         "so the command is safe to interrupt and run again.",
     )
     .argument("[delivery-id...]", "the deliveries, unless --trigger or --all is given")
-    .option("--trigger <id>", "every failed delivery of this subscription", parseName)
+    .option("--trigger <name>", "every failed delivery of this subscription", parseName)
     .option("--all", "every failed delivery of a subscription")
     .addOption(limitOption(10_000))
     .action(rerun);

@@ -15,12 +15,14 @@ import { enumWord } from "../shared/enums.js";
 import { addListCommand } from "../shared/list-command.js";
 import { printFields, printJson, printLines, printList, printValue } from "../shared/output.js";
 import { limitOption, readPages } from "../shared/paging.js";
+import { createOnlyOption, etagOption, type Preconditions } from "../shared/preconditions.js";
 
-function printEventType({ name, provider, description, filterFields }: EventType): void {
+function printEventType({ name, provider, description, filterFields, etag }: EventType): void {
   printFields({
     Event: name,
     Provider: enumWord(ProviderSchema, provider),
     When: description,
+    Etag: etag,
     "Filter on": filterFields,
   });
 }
@@ -45,18 +47,22 @@ async function get(eventTypeName: string, { sample }: { sample?: boolean }, comm
   else printEventType(response.eventType);
 }
 
-async function put(name: string, options: { description?: string; sample?: string }, command: Command): Promise<void> {
+async function put(
+  name: string,
+  options: Preconditions & { description?: string; sample?: string },
+  command: Command,
+): Promise<void> {
   const { client, json, namespace } = connect(command);
   const samplePayload = options.sample === undefined ? undefined : await readJsonObject(options.sample, "--sample");
-  const eventType = { name, description: options.description, samplePayload };
-  const response = await client(TriggerService).putEventType({ namespace, eventType });
+  const eventType = { name, description: options.description, samplePayload, etag: options.etag };
+  const response = await client(TriggerService).putEventType({ namespace, eventType, createOnly: options.createOnly });
   if (json || !response.eventType) printJson(PutEventTypeResponseSchema, response);
   else printEventType(response.eventType);
 }
 
-async function remove(eventTypeName: string, _options: object, command: Command): Promise<void> {
+async function remove(eventTypeName: string, { etag }: Preconditions, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const response = await client(TriggerService).deleteEventType({ namespace, eventTypeName });
+  const response = await client(TriggerService).deleteEventType({ namespace, eventTypeName, etag });
   if (json) printJson(DeleteEventTypeResponseSchema, response);
   else printLines(`Deleted the event type ${eventTypeName}.`);
 }
@@ -84,7 +90,9 @@ export function eventsCommand(): Command {
     .description("create or replace one of your own")
     .option("--description <text>", "when it happens")
     .option("--sample <json>", "a payload to try filters on: a JSON object, @FILE, or -", parseName)
+    .addOption(etagOption())
+    .addOption(createOnlyOption())
     .action(put);
-  named("delete").description("remove one of your own").action(remove);
+  named("delete").description("remove one of your own").addOption(etagOption()).action(remove);
   return events;
 }

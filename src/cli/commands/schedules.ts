@@ -5,6 +5,7 @@ import {
   DeleteScheduleResponseSchema,
   GetScheduleResponseSchema,
   ListSchedulesResponseSchema,
+  PutScheduleResponseSchema,
   type Schedule,
   SetScheduleStateResponseSchema,
   TriggerService,
@@ -54,6 +55,7 @@ function stateOf({ paused, nextTimes, blockedReason, trouble }: Schedule): strin
 function printSchedule(schedule: Schedule): void {
   printFields({
     Schedule: schedule.scheduleId,
+    Name: schedule.name,
     State: stateOf(schedule),
     Blocked: schedule.blockedReason,
     Trouble: schedule.trouble?.message ?? "",
@@ -75,6 +77,7 @@ async function list(_options: object, command: Command): Promise<void> {
   if (json) return printJson(ListSchedulesResponseSchema, response);
   const rows = response.schedules.map((schedule) => [
     schedule.scheduleId,
+    schedule.name,
     stateOf(schedule),
     schedule.cron,
     schedule.timeZone,
@@ -84,18 +87,42 @@ async function list(_options: object, command: Command): Promise<void> {
     schedule.creator,
     schedule.description,
   ]);
-  printList(["ID", "STATE", "CRON", "ZONE", "NEXT", "TASK", "TERMS", "CREATOR", "DESCRIPTION"], rows, "No schedules.");
-  for (const { scheduleId, blockedReason, trouble } of response.schedules) {
-    warnIfBlocked(scheduleId, blockedReason);
-    if (trouble && !blockedReason) printWarnings([`${scheduleId}: ${trouble.message}`]);
+  printList(
+    ["ID", "NAME", "STATE", "CRON", "ZONE", "NEXT", "TASK", "TERMS", "CREATOR", "DESCRIPTION"],
+    rows,
+    "No schedules.",
+  );
+  for (const { scheduleId, name, blockedReason, trouble } of response.schedules) {
+    warnIfBlocked(name || scheduleId, blockedReason);
+    if (trouble && !blockedReason) printWarnings([`${name || scheduleId}: ${trouble.message}`]);
   }
+}
+
+async function scheduleFields(cron: string, requirements: string[], options: CreateOptions) {
+  const { timeZone, start: startTime, end: endTime, allowOverlap } = options;
+  const input = options.input === undefined ? undefined : await readJsonObject(options.input);
+  return { cron, timeZone, startTime, endTime, allowOverlap, input, ...triggerFields(requirements, options) };
+}
+
+async function put(
+  name: string,
+  cron: string,
+  requirements: string[],
+  options: CreateOptions,
+  command: Command,
+): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const schedule = await scheduleFields(cron, requirements, { ...options, name });
+  const response = await client(TriggerService).putSchedule({ namespace, schedule, createOnly: options.createOnly });
+  printWarnings(response.warnings);
+  if (json || !response.schedule) printJson(PutScheduleResponseSchema, response);
+  else if (options.quiet) printLines(response.schedule.scheduleId);
+  else printSchedule(response.schedule);
 }
 
 async function create(cron: string, requirements: string[], options: CreateOptions, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const { timeZone, start: startTime, end: endTime, allowOverlap } = options;
-  const input = options.input === undefined ? undefined : await readJsonObject(options.input);
-  const schedule = { cron, timeZone, startTime, endTime, allowOverlap, input, ...triggerFields(requirements, options) };
+  const schedule = await scheduleFields(cron, requirements, options);
   const response = await withRequestId(options, (requestId) =>
     client(TriggerService).createSchedule({ namespace, schedule, requestId }),
   );
@@ -126,21 +153,24 @@ async function remove({ id: scheduleId, etag }: Target, command: Command): Promi
   else printLines(`Deleted the schedule ${scheduleId}.`);
 }
 
+function addScheduleOptions(command: Command): Command {
+  return addTriggerOptions(command.argument("<cron>", "five fields in quotes, or a nickname such as @daily"))
+    .option("--time-zone <zone>", "an IANA zone, such as Europe/London (default: UTC)", parseName)
+    .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)
+    .option("--end <time>", "fire nothing after this", parseTime)
+    .option("-i, --input <json>", "its task's input: a JSON object, @FILE, or - for standard input")
+    .option("--allow-overlap", "fire even while its last task is unfinished");
+}
+
 export function schedulesCommand(): Command {
   const schedules = new Command("schedules")
     .description("dispatch tasks at set times")
     .addHelpText("after", examples("schedules create '0 9 * * 1-5' report:daily-sales --time-zone Europe/Berlin"));
   addListCommand(schedules, "list the schedules").action(list);
-  addTriggerOptions(
-    schedules.command("create").argument("<cron>", "five fields in quotes, or a nickname such as @daily"),
-  )
-    .description("add a schedule, and show its next times")
-    .option("--time-zone <zone>", "an IANA zone, such as Europe/London (default: UTC)", parseName)
-    .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)
-    .option("--end <time>", "fire nothing after this", parseTime)
-    .option("-i, --input <json>", "its task's input: a JSON object, @FILE, or - for standard input")
-    .option("--allow-overlap", "fire even while its last task is unfinished")
-    .action(create);
+  addScheduleOptions(schedules.command("create")).description("add a schedule, and show its next times").action(create);
+  addScheduleOptions(schedules.command("put").argument("<name>", "its name, or the id of one that has none"))
+    .description("create or replace a schedule that belongs to the namespace")
+    .action(put);
   addTriggerActions(schedules, { get, setPaused, remove });
   return schedules;
 }

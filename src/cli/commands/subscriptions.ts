@@ -8,6 +8,7 @@ import {
   GetSubscriptionResponseSchema,
   type InputSourceSchema,
   ListSubscriptionsResponseSchema,
+  PutSubscriptionResponseSchema,
   SetSubscriptionStateResponseSchema,
   type Subscription,
   TriggerService,
@@ -69,6 +70,7 @@ async function matchFields(eventType: string, { filter, map = {}, input }: Match
 function printSubscriptions(subscriptions: readonly Subscription[]): void {
   const rows = subscriptions.map((subscription) => [
     subscription.subscriptionId,
+    subscription.name,
     subscription.paused ? "paused" : subscription.blockedReason ? "blocked" : "active",
     subscription.connection,
     subscription.eventType,
@@ -80,9 +82,10 @@ function printSubscriptions(subscriptions: readonly Subscription[]): void {
     subscription.creator,
     subscription.description,
   ]);
-  const header = ["ID", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "TERMS", "CREATOR", "DESCRIPTION"];
+  const header = ["ID", "NAME", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "TERMS", "CREATOR", "DESCRIPTION"];
   printList(header, rows, "No subscriptions.");
-  for (const { subscriptionId, blockedReason } of subscriptions) warnIfBlocked(subscriptionId, blockedReason);
+  for (const { subscriptionId, name, blockedReason } of subscriptions)
+    warnIfBlocked(name || subscriptionId, blockedReason);
 }
 
 async function list(_options: object, command: Command): Promise<void> {
@@ -95,15 +98,33 @@ async function list(_options: object, command: Command): Promise<void> {
   else printSubscriptions(response.subscriptions);
 }
 
-async function create(
+type CreateOptions = MatchOptions & TriggerOptions & { readonly connection: string };
+
+async function subscriptionFields(event: string, requirements: string[], options: CreateOptions) {
+  const match = await matchFields(event, options);
+  return { connection: options.connection, ...match, ...triggerFields(requirements, options) };
+}
+
+async function put(
+  name: string,
   event: string,
   requirements: string[],
-  options: MatchOptions & TriggerOptions & { connection: string },
+  options: CreateOptions,
   command: Command,
 ): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const match = await matchFields(event, options);
-  const subscription = { connection: options.connection, ...match, ...triggerFields(requirements, options) };
+  const subscription = await subscriptionFields(event, requirements, { ...options, name });
+  const { createOnly } = options;
+  const response = await client(TriggerService).putSubscription({ namespace, subscription, createOnly });
+  printWarnings(response.warnings);
+  if (json || !response.subscription) printJson(PutSubscriptionResponseSchema, response);
+  else if (options.quiet) printLines(response.subscription.subscriptionId);
+  else printSubscriptions([response.subscription]);
+}
+
+async function create(event: string, requirements: string[], options: CreateOptions, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const subscription = await subscriptionFields(event, requirements, options);
   const response = await withRequestId(options, (requestId) =>
     client(TriggerService).createSubscription({ namespace, subscription, requestId }),
   );
@@ -146,6 +167,14 @@ async function remove({ id: subscriptionId, etag }: Target, command: Command): P
   else printLines(`Deleted the subscription ${subscriptionId}.`);
 }
 
+function addSubscriptionOptions(command: Command): Command {
+  return addTriggerOptions(addMatchOptions(command)).requiredOption(
+    "--connection <name>",
+    "where its events come from",
+    parseName,
+  );
+}
+
 export function subscriptionsCommand(): Command {
   const help = examples(
     "subscriptions dry-run github.issues.opened --map title=/issue/title",
@@ -155,10 +184,10 @@ export function subscriptionsCommand(): Command {
     .description("dispatch tasks on outside events")
     .addHelpText("after", help);
   addListCommand(subscriptions, "list the subscriptions").action(list);
-  addTriggerOptions(addMatchOptions(subscriptions.command("create")))
-    .description("add a subscription")
-    .requiredOption("--connection <name>", "where its events come from", parseName)
-    .action(create);
+  addSubscriptionOptions(subscriptions.command("create")).description("add a subscription").action(create);
+  addSubscriptionOptions(subscriptions.command("put").argument("<name>", "its name, or the id of one that has none"))
+    .description("create or replace a subscription that belongs to the namespace")
+    .action(put);
   addMatchOptions(subscriptions.command("dry-run"))
     .description("try a filter and a mapping, show the task's input, and change nothing")
     .option("--payload <json>", "a JSON object, @FILE, or - (default: the event type's sample)")

@@ -7,38 +7,50 @@ import { parseName } from "./arguments.js";
 import { durationText } from "./duration.js";
 import { withRetryAdvice } from "./failure.js";
 import { printWarnings } from "./output.js";
-import { etagOption, type Preconditions } from "./preconditions.js";
+import { createOnlyOption, etagOption, type Preconditions } from "./preconditions.js";
 import { addPlacementOptions, routingFields } from "./routing.js";
 import { addTaskTermOptions, type TaskTermOptions, taskTermFields } from "./task-terms.js";
 
 type Work = Pick<Schedule, "requiredCapabilities" | "workloadId" | "agent">;
 
-export interface TriggerOptions extends TaskTermOptions {
+export interface TriggerOptions extends TaskTermOptions, Preconditions {
+  readonly name?: string;
   readonly workload?: string;
   readonly description?: string;
   readonly paused?: boolean;
   readonly quiet?: boolean;
 }
 
-/** What creating a schedule and creating a subscription share. */
+/** What schedules and subscriptions share, for the command `create` or `put`. */
 export function addTriggerOptions(command: Command): Command {
+  const isPut = command.name() === "put";
   command
     .argument("[requirement...]", "what its task needs, unless --workload is given")
-    .option("--workload <id>", "the workload that its task runs", parseName)
+    .option("--workload <workload>", "the workload that its task runs, by its requirement, name or id", parseName)
     .option("--agent <group>", "pin its tasks to this group", parseName)
-    .option("--principal <name>", "whose authority its tasks use (default: yours)", parseName)
+    .option(
+      "--principal <name>",
+      `whose authority its tasks use (default: ${isPut ? "token:fleet" : "yours"})`,
+      parseName,
+    )
     .option("--description <text>", "what it is for")
-    .option("--paused", "create it paused")
+    .option("--paused", `${command.name()} it paused`)
     .option("-q, --quiet", "print only its id");
-  return addTaskTermOptions(addPlacementOptions(command), "trigger");
+  addTaskTermOptions(addPlacementOptions(command), "trigger");
+  if (!isPut) return command.option("--name <name>", "what to call it, in place of its id", parseName);
+  // A put is safe to repeat as it is.
+  command.options.find(({ long }) => long === "--request-id")?.hideHelp();
+  return command.addOption(etagOption()).addOption(createOnlyOption());
 }
 
 export function triggerFields(requiredCapabilities: string[], options: TriggerOptions) {
-  const { workload, description, paused } = options;
+  const { name, etag, workload, description, paused } = options;
   return {
     ...routingFields(requiredCapabilities, options),
     ...taskTermFields(options),
-    workloadId: workload,
+    name,
+    etag,
+    workload,
     description,
     paused,
   };
@@ -78,7 +90,7 @@ interface TriggerActions {
 
 export function addTriggerActions(parent: Command, { get, setPaused, remove }: TriggerActions): void {
   const named = (name: string, description: string): Command =>
-    parent.command(name).description(description).argument("<id>", "its id");
+    parent.command(name).description(description).argument("<name>", "its name or id");
   function add(name: string, description: string, act: (target: Target, command: Command) => Promise<void>): void {
     named(name, description)
       .addOption(etagOption())
