@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { runCli } from "../support/process.js";
-import { scratchDirectory } from "../support/scratch.js";
 import { startTestServer } from "../support/server.js";
+import { migratedDataDir } from "../support/templates.js";
 import { failing, printing, served } from "./served.js";
 
 const SLOW = { timeout: 120_000 };
@@ -20,7 +20,7 @@ preferences:
 `;
 
 test("quotas and preferences export to a file that changes nothing, also after a restart", SLOW, async () => {
-  const dataDir = scratchDirectory();
+  const dataDir = await migratedDataDir();
   let server = await startTestServer({ dataDir, databaseUrl: undefined });
   onTestFinished(() => server.close());
   const run = (line: string, input?: string) =>

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { cpSync, mkdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
@@ -12,8 +12,8 @@ import { type Fleet, fleetOf } from "../support/fleet.js";
 import { query, startPostgres } from "../support/postgres.js";
 import { runCli, type ServerProcess, type ServerProcessOptions, startServerProcess } from "../support/process.js";
 import { requiresOwnPostgres } from "../support/requires.js";
-import { embeddedTemplate } from "../support/server.js";
 import { requiresSmallDisk, smallDisk } from "../support/small-disk.js";
+import { migratedDataDir } from "../support/templates.js";
 import { open, rowsOf } from "./opened.js";
 
 const FULL = { code: Code.Unavailable, reason: "DATABASE_FULL" };
@@ -60,7 +60,7 @@ describe.runIf(requiresSmallDisk())("on a full disk", () => {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/has 20 MiB free.*free some space/)]);
     disk.free();
 
-    cpSync(await embeddedTemplate(), dataDir, { recursive: true });
+    await migratedDataDir(dataDir);
     const server = await serve({ dataDir });
     const fleet = fleetOf(await freshNamespace(server));
     await fleet.put("solo", ["job:*"]);
@@ -85,7 +85,7 @@ describe.runIf(requiresSmallDisk())("on a full disk", () => {
 
   test("an embedded database that cannot write its WAL fails at once, and comes back with its commits", async () => {
     const disk = smallDisk(200);
-    cpSync(await embeddedTemplate(), disk.path, { recursive: true });
+    await migratedDataDir(disk.path);
     const database = await open({ dataDir: disk.path });
     await rowsOf(database, "insert into replica values ('kept', now())");
     // More WAL than its files can hold, and no page of a table.

@@ -1,4 +1,3 @@
-import { cpSync } from "node:fs";
 import pg from "pg";
 import { pino } from "pino";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -8,8 +7,7 @@ import { sqlStore } from "../../src/store/turns/sql-store.js";
 import { behindPgBouncer, requiresPgBouncer } from "../support/pgbouncer.js";
 import { createDatabase, query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";
-import { scratchDirectory } from "../support/scratch.js";
-import { embeddedTemplate } from "../support/server.js";
+import { migratedDataDir } from "../support/templates.js";
 import { open } from "./opened.js";
 
 const log = pino({ level: "silent" });
@@ -98,9 +96,7 @@ test.runIf(requiresPgBouncer())(
 );
 
 test("on the embedded database, what a commit sends goes before the reads that wait", async () => {
-  const dataDir = scratchDirectory();
-  cpSync(await embeddedTemplate(), dataDir, { recursive: true });
-  const database = await open({ dataDir });
+  const database = await open({ dataDir: await migratedDataDir() });
   const lane = laneOf(database, { namespace: "a" });
   const order: string[] = [];
   const reads = Array.from({ length: 20 }, () => lane.query("select").then(() => order.push("read")));

@@ -185,10 +185,7 @@ test("a bad call asks nobody, pending calls are bounded, and a denial frees a pl
 });
 
 test("time ends an undecided approval and a live test, on the embedded database too", async () => {
-  // Only a server without tokens begins from the ready-made database, which spares the slow first start.
-  const { dataDir, close } = await startTestServer({ database: "embedded" });
-  await close();
-  const brief = await startTestServer({ ...WITH_TOKENS, dataDir, limits: { approvalSeconds: 4 } });
+  const brief = await startTestServer({ ...WITH_TOKENS, database: "embedded", limits: { approvalSeconds: 4 } });
   onTestFinished(brief.close);
   const { admin, own } = await setUp(brief);
   await connectGithub(brief, admin, "hub", ["agent:own"]);

@@ -9,6 +9,7 @@ import { query } from "../support/postgres.js";
 import { runCli, type ServerProcess, type ServerProcessOptions, startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
+import { migratedDataDir } from "../support/templates.js";
 
 const ANY_PORTS = ["--http-port", "0", "--grpc-port", "0"];
 
@@ -52,7 +53,7 @@ test.for(["--http-port", "--grpc-port"])("a taken %s is found before the databas
 });
 
 test("an embedded database keeps a second server out, and its leases through kill -9", async () => {
-  const dataDir = scratchDirectory();
+  const dataDir = await migratedDataDir();
   const first = await serve({ dataDir, args: ["--starter"] });
   const work = { requiredCapabilities: ["job:any"], agent: "default-1", ttl: { seconds: 600n } };
   const { leaseId } = await connect(first).routing.lease(work);

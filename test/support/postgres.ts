@@ -123,10 +123,13 @@ export function databasePrefix(): string {
 }
 
 /** The URL of a new, empty database, by default in the cluster of this test run. */
-export async function createDatabase(clusterUrl: string | undefined = process.env.TEST_POSTGRES_URL): Promise<string> {
+export async function createDatabase(
+  clusterUrl: string | undefined = process.env.TEST_POSTGRES_URL,
+  template = "template0",
+): Promise<string> {
   if (!clusterUrl) throw new Error("this run has no PostgreSQL; guard the test with requiresPostgres()");
   const name = databasePrefix() + randomBytes(6).toString("hex");
-  await query(clusterUrl, `create database ${name} template template0 encoding 'UTF8'`);
+  await query(clusterUrl, `create database ${name} template ${template} encoding 'UTF8'`);
   const url = new URL(clusterUrl);
   url.pathname = name;
   return url.href;

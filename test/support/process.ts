@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Child, type Exit, startChild } from "./child.js";
-import { createDatabase, hasPostgres } from "./postgres.js";
-import { scratchDirectory } from "./scratch.js";
+import { hasPostgres } from "./postgres.js";
+import { migratedDatabase, migratedDataDir } from "./templates.js";
 import { runWarm } from "./warm-cli.js";
 
 /** The repository. It is searched for, because the benchmark runs a compiled copy of this file. */
@@ -90,8 +90,8 @@ export async function startServerProcess(options: ServerProcessOptions = {}): Pr
 
 async function storageFor({ databaseUrl, dataDir }: ServerProcessOptions): Promise<ServerProcess["storage"]> {
   if (databaseUrl !== undefined) return { databaseUrl };
-  if (dataDir === undefined && hasPostgres()) return { databaseUrl: await createDatabase() };
-  return { dataDir: dataDir ?? scratchDirectory() };
+  if (dataDir !== undefined) return { dataDir };
+  return hasPostgres() ? { databaseUrl: await migratedDatabase() } : { dataDir: await migratedDataDir() };
 }
 
 function killIfOverdue<T>(child: Child, awaited: Promise<T>): Promise<T> {

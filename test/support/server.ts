@@ -1,10 +1,8 @@
-import { cpSync, existsSync, renameSync } from "node:fs";
-import { join } from "node:path";
 import { pino } from "pino";
 import { DEFAULT_LIMITS, type Limits } from "../../src/core/limits.js";
 import { startServer } from "../../src/replica/server.js";
-import { createDatabase, hasPostgres } from "./postgres.js";
-import { scratchDirectory, scratchRoot } from "./scratch.js";
+import { hasPostgres } from "./postgres.js";
+import { migratedDatabase, migratedDataDir } from "./templates.js";
 
 type ServerOptions = Parameters<typeof startServer>[0];
 type Storage = Pick<ServerOptions, "databaseUrl" | "dataDir">;
@@ -38,28 +36,8 @@ export async function startTestServer(options: TestServerOptions = {}): Promise<
   return Object.assign(server, storage);
 }
 
-async function storageFor({ database, databaseUrl, dataDir, starter, auth }: TestServerOptions): Promise<Storage> {
+async function storageFor({ database, databaseUrl, dataDir }: TestServerOptions): Promise<Storage> {
   if (databaseUrl !== undefined || dataDir !== undefined) return { databaseUrl, dataDir };
-  if (database === "postgres" || (database === undefined && hasPostgres())) {
-    return { databaseUrl: await createDatabase() };
-  }
-  const directory = scratchDirectory();
-  // These two settings shape a database at its first start, which the template has behind it.
-  if (!starter && (auth ?? "none") === "none") cpSync(await embeddedTemplate(), directory, { recursive: true });
-  return { dataDir: directory };
-}
-
-// A first start of the embedded database takes about ten times as long as a later one.
-export async function embeddedTemplate(): Promise<string> {
-  const template = join(scratchRoot(), "embedded-template");
-  if (existsSync(template)) return template;
-  const dataDir = scratchDirectory();
-  await (await startTestServer({ dataDir })).close();
-  try {
-    renameSync(dataDir, template);
-  } catch (error) {
-    // Another worker may have finished its own first.
-    if (!existsSync(template)) throw error;
-  }
-  return template;
+  const onPostgres = database === "postgres" || (database === undefined && hasPostgres());
+  return onPostgres ? { databaseUrl: await migratedDatabase() } : { dataDir: await migratedDataDir() };
 }
