@@ -18,6 +18,7 @@ const TABLE: Record<string, string> = {
   "AdminService.GetNamespace": "ADMIN VIEWER",
   "AdminService.ListNamespaces": "ADMIN VIEWER CALLER AGENT",
   "AdminService.ApplyFleet": "ADMIN",
+  "AdminService.ExportFleet": "ADMIN VIEWER",
   "AdminService.ListAgentStates": "ADMIN VIEWER",
   "AgentService.PutAgent": "ADMIN",
   "AgentService.GetAgent": "ADMIN VIEWER",

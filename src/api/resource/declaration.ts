@@ -12,7 +12,6 @@ import type { Context } from "../context.js";
 import type { Page, Paging } from "../paging.js";
 import type { Call } from "../service.js";
 
-/** Who asks, and where. */
 /** Who asks, and where: a caller through an RPC, or an agent through a builder tool. */
 export type Asker = Pick<Call, "namespace" | "caller"> & Partial<Pick<Call, "exchange">>;
 
@@ -89,6 +88,8 @@ export interface Names<Word extends string, Key extends string = "name"> {
 export interface NamedResource<Row, Schema extends DescMessage> extends Resource<Row, Schema> {
   /** Checks a message by itself. `field` is its path in the request. */
   rowOf(message: MessageShape<Schema>, field: string, limits: Limits): Row;
+  /** What an export says of a row, if its message says more than `rowOf` reads. */
+  entry?(row: Row): MessageInitShape<Schema>;
   /** Checks a row against the one that it replaces. */
   check(row: Row, before: Row | undefined, field: string): void;
   /** Checks a row against the fleet, and returns what only looks like a mistake. */

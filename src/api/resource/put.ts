@@ -7,7 +7,10 @@ import type { Caller } from "../caller.js";
 import { checkFits } from "../reply-size.js";
 import { keyOf, type NamedResource } from "./declaration.js";
 import { messageOf } from "./read.js";
-import { checkDistinct, type SectionReader } from "./section.js";
+import { pruning } from "./prune.js";
+import { checkDistinct, type Section, type Stage } from "./section.js";
+import { storedRows } from "./stored-rows.js";
+import { compareText } from "../../core/words.js";
 import { checkStored, type Edit, stageEach } from "./write.js";
 
 export type Tagged<Schema extends DescMessage> = MessageShape<Schema> & { readonly etag: string };
@@ -40,29 +43,46 @@ export function checkReadable<Row, Schema extends DescMessage>(
   return checkFits(resource.schema, message, limits, `make ${field} smaller`);
 }
 
+/** Whether a file has this row by other means than its list. Without a request: whether an export does. */
+type Implied<Row> = (row: Row, request?: ApplyFleetRequest) => boolean;
+
 export function sectionOf<Row extends object, Schema extends DescMessage>(
   resource: NamedResource<Row, Schema>,
   entriesOf: (request: ApplyFleetRequest) => readonly Tagged<Schema>[],
-): SectionReader {
+  implied?: Implied<Row>,
+): Section<MessageInitShape<Schema>> {
   const { kind } = resource;
-  return function* (request, limits, { caller }) {
-    const edits = yield* mapInSlices(entriesOf(request), (message, at) =>
-      putting(resource, message, { field: `${kind}s[${at}]`, limits, createOnly: false }),
-    );
-    checkDistinct(
-      edits.map(({ key }) => key),
-      `${kind}s`,
-    );
-    return async (transaction) => {
-      const finishes = await stageEach(resource, transaction, caller, edits);
-      return (turn) =>
-        mapInSlices(finishes, (finish, at) => {
-          const difference = finish(turn);
-          const { key, row, field } = edits[at] as (typeof edits)[number];
-          checkReadable(resource, row, turn.draft, caller, field);
-          const warnings = resource.review(row, turn.draft.fleet, field).map((text) => `${field} (${key}): ${text}`);
-          return { kind, name: key, ...difference, warnings };
-        });
-    };
+  return {
+    *read(request, limits, { caller }) {
+      const edits = yield* mapInSlices(entriesOf(request), (message, at) =>
+        putting(resource, message, { field: `${kind}s[${at}]`, limits, createOnly: false }),
+      );
+      const keys = edits.map(({ key }) => key);
+      checkDistinct(keys, `${kind}s`);
+      const named = new Set(keys);
+      const stays = (row: Row): boolean => named.has(keyOf(resource, row)) || implied?.(row, request) === true;
+      const put: Stage = async (transaction) => {
+        const finishes = await stageEach(resource, transaction, caller, edits);
+        return (turn) =>
+          mapInSlices(finishes, (finish, at) => {
+            const difference = finish(turn);
+            const { key, row, field } = edits[at] as (typeof edits)[number];
+            checkReadable(resource, row, turn.draft, caller, field);
+            const warnings = resource.review(row, turn.draft.fleet, field).map((text) => `${field} (${key}): ${text}`);
+            return { kind, name: key, ...difference, warnings };
+          });
+      };
+      return { put, prune: pruning(resource, stays, limits, caller) };
+    },
+    async export(transaction, limits, { caller }) {
+      const rowsIn = await storedRows(resource, transaction, limits);
+      return function* (fleet) {
+        const rows = rowsIn(fleet)
+          .filter((row) => !implied?.(row))
+          .sort((a, b) => compareText(keyOf(resource, a), keyOf(resource, b)));
+        const view = { fleet, caller, related: undefined };
+        return { entries: yield* mapInSlices(rows, (row) => resource.entry?.(row) ?? resource.message(row, view)) };
+      };
+    },
   };
 }

@@ -9,7 +9,8 @@ import type { Submission } from "../shared/submit.js";
 import { readMessage } from "./message.js";
 
 /** The command line decides these, so a file cannot turn a dry run into a write. */
-const WITHHELD = [ApplyFleetRequestSchema.field.createNamespace, ApplyFleetRequestSchema.field.validateOnly];
+const { createNamespace, validateOnly, prune, force } = ApplyFleetRequestSchema.field;
+const WITHHELD = [createNamespace, validateOnly, prune, force];
 const READ_ONLY =
   /^(agents\[\d+\]\.(source|online|active_leases|down_capabilities|offline_time|ejections|stream_closed|stuck_handler_count)|workloads\[\d+\]\.(workload_id|requirement|groups|group_count)|quotas\[\d+\]\.(used|allowances|allowance_count))$/;
 

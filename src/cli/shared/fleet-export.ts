@@ -12,7 +12,7 @@ import { abridged } from "./output.js";
 /** The lists of a fleet file. One that an export leaves out does not compile. */
 type Lists = Omit<
   {
-    readonly [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends unknown[] ? Field : never]: Readonly<
+    readonly [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends object[] ? Field : never]: Readonly<
       ApplyFleetRequest[Field]
     >;
   },

@@ -77,7 +77,7 @@ function recordedChange({ table, key: name, before, row }: Change): RecordedChan
     }
     case "groupSwitch": {
       // The row comes and goes, but the switches are always there.
-      const off = { name, disabled: false, draining: false };
+      const off = { name, disabled: false, draining: false, setByFile: null };
       return { table, name, before, group: name, ...differenceOf(before ?? off, row ?? off, ["disabled", "draining"]) };
     }
     case "scorecard":

@@ -1,4 +1,10 @@
-import type { SectionReader } from "../../api/resource/section.js";
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { pruning } from "../../api/resource/prune.js";
+import type { Section, Stage } from "../../api/resource/section.js";
+import { storedRows } from "../../api/resource/stored-rows.js";
+import { slugOf } from "../../core/slug.js";
+import { compareText } from "../../core/words.js";
+import { Flow, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { checkStored, inParts, save } from "../../api/resource/write.js";
 import { canonical } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
@@ -61,7 +67,7 @@ const SPELLINGS = [(name: string) => name, (name: string) => canonical(name).rep
  * Finds the stored workload that each entry stands for: by its requirement if that is stated, else by its name.
  * Namesakes pair up in order, so that a file which repeats a name means the same workloads every time.
  */
-function* pairUp(entries: readonly Entry[], stored: readonly Known[]): Sliced<Map<Entry, Known>> {
+function* pairUp(entries: readonly Entry[], stored: readonly Known[], prunes: boolean): Sliced<Map<Entry, Known>> {
   const pairs = new Map<Entry, Known>();
   const free = new Map<string, Known>();
   yield* mapInSlices(stored, (row) => free.set(row.requirement, row));
@@ -83,10 +89,15 @@ function* pairUp(entries: readonly Entry[], stored: readonly Known[]): Sliced<Ma
     }
     yield* mapInSlices(unpaired, (entry) => pair(entry, byName.get(keyOf(entry.fields))?.pop()));
   }
+  // One that is about to be pruned would otherwise push its successor to a numbered slug, which no agent declares.
+  yield* mapInSlices(prunes ? entries : [], (entry) => {
+    const { flow, name } = entry.fields;
+    if (entry.requirement === undefined && !pairs.has(entry)) pair(entry, free.get(`${flow.toLowerCase()}:${slugOf(name)}`));
+  });
   return pairs;
 }
 
-export const workloadSection: SectionReader = function* (request, _limits, { caller }) {
+const read: Section["read"] = function* (request, limits, { caller }) {
   const entries = yield* mapInSlices(request.workloads, (workload, at): Entry => {
     const field = `workloads[${at}]`;
     const fields = workloadFields(workload, field);
@@ -107,10 +118,12 @@ export const workloadSection: SectionReader = function* (request, _limits, { cal
     return { field, row, difference, record: save(workloads, transaction, caller, before, row) };
   }
 
-  return async (transaction, inSlices) => {
+  /** The ids of the file's workloads, once they are put. */
+  let ids = new Set<string>();
+  const put: Stage = async (transaction, inSlices) => {
     const { em, namespace } = transaction;
     const stored = entries.length > 0 ? await readKnown(transaction) : [];
-    const pairs = await inSlices(pairUp(entries, stored));
+    const pairs = await inSlices(pairUp(entries, stored, request.prune.includes("workloads")));
     const taken = new Taken(stated);
     await inSlices(mapInSlices(stored, (row) => taken.add(row.requirement)));
     const written = await inParts(transaction, entries, async (part) => {
@@ -119,6 +132,7 @@ export const workloadSection: SectionReader = function* (request, _limits, { cal
       const byId = new Map<string | undefined, WorkloadRow>(rows.map((row) => [row.id, row]));
       return part.map((entry) => write(transaction, entry, byId.get(pairs.get(entry)?.id), taken));
     });
+    ids = new Set(written.map(({ row }) => row.id));
     return (turn) =>
       mapInSlices(written, ({ field, row, difference, record }) => {
         record(turn);
@@ -126,4 +140,22 @@ export const workloadSection: SectionReader = function* (request, _limits, { cal
         return { kind: "workload", name: row.requirement, ...difference, warnings };
       });
   };
+  return { put, prune: pruning(workloads, ({ id }) => ids.has(id), limits, caller) };
+};
+
+export const workloadSection: Section<MessageInitShape<typeof WorkloadSchema>> = {
+  read,
+  async export(transaction, limits) {
+    const rowsIn = await storedRows(workloads, transaction, limits);
+    return function* (fleet) {
+      const rows = rowsIn(fleet).sort((a, b) => compareText(a.requirement, b.requirement));
+      const entries = yield* mapInSlices(rows, ({ flow, name, slug, description }) => ({
+        flow: Flow[flow],
+        name,
+        slug: slug ?? "",
+        description: description || undefined,
+      }));
+      return { entries };
+    };
+  },
 };

@@ -2,32 +2,35 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mayCreateNamespaces } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { checkFits, fewWarnings, replyBytesOf, textBytes } from "../../api/reply-size.js";
-import type { Applied, Section, SectionReader, SectionStep } from "../../api/resource/section.js";
+import type { Asker } from "../../api/resource/declaration.js";
+import type { Applied, SectionStep, Stage } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Limits } from "../../core/limits.js";
-import { Rejection } from "../../core/rejection.js";
+import { invalid, Rejection } from "../../core/rejection.js";
 import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
-import { countOf } from "../../core/words.js";
+import { countOf, quote, snakeCase } from "../../core/words.js";
 import type { Command } from "../../engine/command.js";
 import {
   type ApplyFleetRequest,
   ApplyFleetResponseSchema,
   ChangeAction,
   type FleetChangeSchema,
+  KeptSchema,
 } from "../../gen/caproute/v1/admin_pb.js";
 import type { Transaction, TransactionOptions } from "../../store/transaction.js";
+import { firstFew } from "./first-few.js";
 import { SECTIONS } from "./resources.js";
 import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 
-/** The rest of a reply is left to a preview's routes. */
+/** The rest of a reply is left to its other lists, such as a preview's routes. */
 const DETAILED_SHARE = 0.9;
 /** A change's tag, length and action. */
 const LINE_BYTES = 12;
 const PATTERNS_AN_ENTRY = 10;
 
-const namespaceSection: SectionReader = (request, _limits, { namespace: name }) => {
+function settingsStage(request: ApplyFleetRequest, { namespace: name }: Asker): Stage {
   const { allowAll, ejection } = request;
   const defaultAgent = request.defaultAgent && normaliseName(request.defaultAgent, "default_agent");
   return ({ created }) =>
@@ -50,7 +53,15 @@ const namespaceSection: SectionReader = (request, _limits, { namespace: name }) 
         },
       ];
     };
-};
+}
+
+/** The lists of a fleet file, as `prune` names them. */
+export const LISTS = Object.keys(SECTIONS).map(snakeCase);
+
+function checkPrune({ prune }: ApplyFleetRequest): void {
+  const at = prune.findIndex((list) => !LISTS.includes(list));
+  if (at >= 0) throw invalid(`prune[${at}]`, `${quote(prune[at] ?? "")} is no list; use one of ${LISTS.join(", ")}`);
+}
 
 /** What `engine.transact` needs to put all of a fleet file or nothing. */
 export interface FleetWrite {
@@ -76,25 +87,37 @@ function weightOf(request: ApplyFleetRequest, limits: Limits): number {
 export function* fleetWrite(request: ApplyFleetRequest, call: Call, context: Context): Sliced<FleetWrite> {
   const { engine, limits } = context;
   const { caller } = call;
-  const weight = weightOf(request, limits);
-  const sections: Section[] = [];
-  for (const read of [namespaceSection, ...Object.values(SECTIONS)])
-    sections.push(yield* sliced(read(request, limits, call, context)));
+  checkPrune(request);
+  // How much is pruned is known only in the turn.
+  const weight = weightOf(request, limits) + (request.prune.length > 0 ? limits.entriesPerFleetFile : 0);
+  const puts = [settingsStage(request, call)];
+  const prunes: Stage[] = [];
+  for (const [field, { read, prunedWith }] of Object.entries(SECTIONS)) {
+    const { put, prune } = yield* sliced(read(request, limits, call, context));
+    puts.push(put);
+    if (request.prune.some((list) => list === snakeCase(field) || list === prunedWith)) prunes.unshift(prune);
+  }
   return {
     options: { creates: request.createNamespace && mayCreateNamespaces(caller), weight },
     async body(transaction) {
-      const steps: SectionStep[] = [];
-      for (const section of sections) steps.push(await section(transaction, (work) => engine.inSlices(work)));
+      const staged = async (stages: readonly Stage[]): Promise<SectionStep[]> => {
+        const steps: SectionStep[] = [];
+        for (const stage of stages) steps.push(await stage(transaction, (work) => engine.inSlices(work)));
+        return steps;
+      };
+      const putting = await staged(puts);
+      const pruning = await staged(prunes);
       return {
         actor: caller.principal,
         weight,
         dryRun: request.validateOnly,
         *run(turn) {
-          let applied: Applied[] = [];
-          for (const step of steps) applied = applied.concat(yield* sliced(step(turn)));
+          const [put, pruned]: [Applied[][], Applied[][]] = [[], []];
+          for (const step of pruning) pruned.unshift(yield* sliced(step(turn)));
+          for (const step of putting) put.push(yield* sliced(step(turn)));
           // The settings are put first, but the default may be one of the file's own agents.
           const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
-          return applied.map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
+          return [...put, ...pruned].flat().map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
         },
       };
     },
@@ -112,12 +135,19 @@ export function fleetChangeMessage({
 
 export interface AppliedFields {
   readonly changes: MessageInitShape<typeof FleetChangeSchema>[];
+  readonly kept: MessageInitShape<typeof KeptSchema>[];
   readonly warnings: string[];
 }
 
 /** Details give way, from the end, so that a large file still gets a line for each entry. */
-export function* appliedFields(applied: readonly Applied[], limits: Limits): Sliced<AppliedFields> {
-  const warnings = fewWarnings(applied.flatMap((entry) => entry.warnings ?? []));
+export function* appliedFields(all: readonly Applied[], limits: Limits): Sliced<AppliedFields> {
+  const applied = all.filter(({ kept }) => kept === undefined);
+  const kept = firstFew(
+    KeptSchema,
+    all.flatMap(({ kind, name, kept: reason }) => (reason === undefined ? [] : { kind, name, reason })),
+    "kept",
+  );
+  const warnings = [...fewWarnings(applied.flatMap((entry) => entry.warnings ?? [])), ...kept.warnings];
   yield;
   const lines = applied.reduce((sum, { kind, name }) => sum + LINE_BYTES + textBytes([kind, name]), 0);
   let room = replyBytesOf(limits) * DETAILED_SHARE - lines - textBytes(warnings);
@@ -129,5 +159,9 @@ export function* appliedFields(applied: readonly Applied[], limits: Limits): Sli
     return fleetChangeMessage({ ...entry, details: [] });
   });
   if (bare > 0) warnings.push(`the reply has no room for the details of the last ${countOf(bare, "change")}`);
-  return checkFits(ApplyFleetResponseSchema, { changes, warnings }, limits, "split the fleet over several calls");
+  return checkApplied({ changes, kept: kept.entries, warnings }, limits);
+}
+
+export function checkApplied<Reply extends AppliedFields>(reply: Reply, limits: Limits): Reply {
+  return checkFits(ApplyFleetResponseSchema, reply, limits, "split the fleet over several calls");
 }

@@ -1,9 +1,11 @@
 import type { Storage } from "../../api/resource/declaration.js";
 import { sectionOf } from "../../api/resource/put.js";
-import type { SectionReader } from "../../api/resource/section.js";
+import type { Section } from "../../api/resource/section.js";
 import type { Rows } from "../../core/fleet/rows.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
-import { agentSection, agentStateSection } from "../../scheduling/agents/sections.js";
+import { agentSection } from "../../scheduling/agents/agent-section.js";
+import { agentStateSection } from "../../scheduling/agents/state-section.js";
+import { isAllowAll } from "./settings.js";
 import { preferences } from "../../scheduling/policy/preference.js";
 import { quotas } from "../../scheduling/policy/quota.js";
 import { rules } from "../../scheduling/policy/rule.js";
@@ -26,14 +28,19 @@ export function isResourceTable(table: string): table is ResourceTable {
 }
 
 type ListField = keyof {
-  [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends unknown[] ? Field : never]: true;
+  [Field in keyof ApplyFleetRequest as ApplyFleetRequest[Field] extends object[] ? Field : never]: true;
 };
 
-/** One for each list of a fleet file, in the order in which they are put. */
-export const SECTIONS: Readonly<Record<ListField, SectionReader>> = {
+/** One for each list of a fleet file, in the order in which they are put: each after those that it refers to. */
+export const SECTIONS: Readonly<Record<ListField, Section>> = {
   agents: agentSection,
   agentStates: agentStateSection,
-  rules: sectionOf(rules, (file) => file.rules),
+  rules: sectionOf(
+    rules,
+    (file) => file.rules,
+    // An export always states `allow_all`.
+    (rule, file) => isAllowAll(rule) && (!file || file.allowAll !== undefined),
+  ),
   executors: sectionOf(executors, (file) => file.executors),
   quotas: sectionOf(quotas, (file) => file.quotas),
   preferences: sectionOf(preferences, (file) => file.preferences),

@@ -8,19 +8,14 @@ import type { Applied } from "../../api/resource/section.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
-import type { GroupSwitchRow } from "../../core/fleet/rows.js";
+import { allSwitches } from "../../core/commands/operate-agent.js";
+import { exportFleet } from "./export-fleet.js";
 import { sliced } from "../../core/slices.js";
 import type { Command, Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { type AppliedFields, appliedFields, fleetWrite } from "./apply-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
-
-function* switchesOf({ agents }: Fleet): Iterable<GroupSwitchRow> {
-  yield* agents.switches.values();
-  for (const { row } of agents.byName.values()) yield row;
-}
 
 export function adminService(context: Context): Rpc[] {
   const { engine } = context;
@@ -57,7 +52,7 @@ export function adminService(context: Context): Rpc[] {
         const pager = pagerOf(request, "states");
         return readInParts(context, call, function* (fleet) {
           const { items, nextPageToken } = yield* pager.search(
-            switchesOf(fleet),
+            allSwitches(fleet),
             (row) => row.name,
             (row) => row.disabled || row.draining,
           );
@@ -68,6 +63,7 @@ export function adminService(context: Context): Rpc[] {
         });
       },
     },
+    exportFleet: { roles: READERS, handle: (_request, call) => exportFleet(context, call) },
     applyFleet: {
       roles: ADMINS,
       async handle(request, call) {

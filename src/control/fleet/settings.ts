@@ -14,9 +14,14 @@ export interface Settings {
   readonly ejection: boolean;
 }
 
+/** Whether it is the rule that `allow_all` stands for, and not one that only shares its name. */
+export function isAllowAll(rule: RuleRow | undefined): boolean {
+  return rule?.name === ALLOW_ALL.name && changedProperties(rule, ALLOW_ALL).length === 0;
+}
+
 export function settingsFrom(rule: RuleRow | undefined, settings: readonly SettingRow[]): Settings {
   return {
-    allowAll: rule !== undefined && changedProperties(rule, ALLOW_ALL).length === 0,
+    allowAll: isAllowAll(rule),
     defaultAgent: settings.find(({ name }) => name === "default_agent")?.value ?? "",
     ejection: !settings.some(({ name }) => name === "ejection"),
   };

@@ -1,5 +1,8 @@
 import type { Storage } from "../../api/resource/declaration.js";
-import { checkDistinct, type SectionReader } from "../../api/resource/section.js";
+import { pruning } from "../../api/resource/prune.js";
+import { checkDistinct, leftOut, type Section, type Stage } from "../../api/resource/section.js";
+import { storedRows } from "../../api/resource/stored-rows.js";
+import { isAgents } from "./shared/trigger.js";
 import { inParts } from "../../api/resource/write.js";
 import { mapInSlices } from "../../core/slices.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
@@ -13,13 +16,16 @@ import type { Put } from "./shared/put.js";
 import { putSubscriptions } from "./subscriptions/put.js";
 import { subscriptions } from "./subscriptions/resource.js";
 
-function sectionFor<Message, Row>(
+function sectionFor<Message, Row extends object>(
   storage: Storage<Row>,
   put: Put<Message, Row>,
   messagesOf: (request: ApplyFleetRequest) => readonly Message[],
-): SectionReader {
+  isAgentsOwn: (row: Row) => boolean = () => false,
+): Section {
   const { kind } = storage;
-  return (request, _limits, asker, context) => async (transaction) => {
+  const read: Section["read"] = (request, limits, asker, context) => {
+  let names = new Set<string>();
+  const putAll: Stage = async (transaction) => {
     const entries = messagesOf(request).map((message, at) => ({
       message,
       field: `${kind}s[${at}]`,
@@ -31,6 +37,7 @@ function sectionFor<Message, Row>(
       written.map(({ row }) => storage.nameOf(row)),
       `${kind}s`,
     );
+    names = new Set(written.map(({ row }) => storage.nameOf(row)));
     return (turn) =>
       mapInSlices(written, ({ row, kept, finish }, at) => {
         const name = storage.nameOf(row);
@@ -39,12 +46,22 @@ function sectionFor<Message, Row>(
         return { kind, name, ...difference, warnings: placed };
       });
   };
+  const stays = (row: Row): boolean => isAgentsOwn(row) || names.has(storage.nameOf(row));
+  return { put: putAll, prune: pruning(storage, stays, limits, asker.caller) };
+  };
+  return {
+    read,
+    async export(transaction, limits) {
+      const rowsIn = await storedRows(storage, transaction, limits);
+      return (fleet) => ({ entries: [], warnings: leftOut(`${kind}s`, rowsIn(fleet).map(storage.nameOf)) });
+    },
+  };
 }
 
 /** Each may name what is above it. */
 export const TRIGGER_SECTIONS = {
   eventTypes: sectionFor(eventTypes, putEventTypes, (file) => file.eventTypes),
-  connections: sectionFor(connections, putConnections, (file) => file.connections),
-  schedules: sectionFor(schedules, putSchedules, (file) => file.schedules),
-  subscriptions: sectionFor(subscriptions, putSubscriptions, (file) => file.subscriptions),
+  connections: sectionFor(connections, putConnections, (file) => file.connections, ({ secret }) => secret === null),
+  schedules: sectionFor(schedules, putSchedules, (file) => file.schedules, isAgents),
+  subscriptions: sectionFor(subscriptions, putSubscriptions, (file) => file.subscriptions, isAgents),
 };

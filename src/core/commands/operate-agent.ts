@@ -1,7 +1,8 @@
 import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Draft } from "../fleet/draft.js";
-import type { AgentRow } from "../fleet/rows.js";
+import type { Fleet } from "../fleet/fleet.js";
+import { type AgentRow, type GroupSwitchRow, SWITCHES, type Switch, type Switched } from "../fleet/rows.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import type { Sliced } from "../slices.js";
@@ -14,10 +15,41 @@ export interface Switches {
   readonly draining?: boolean | undefined;
 }
 
+const OFF: Switched = { disabled: false, draining: false, setByFile: null };
+
 /** The operator's switches as they are set on exactly this name, a group before an agent. */
-export function switchesOn({ fleet: { agents } }: Draft, name: string): { disabled: boolean; draining: boolean } {
-  const row = agents.isGroup(name) ? agents.switches.get(name) : agents.byName.get(name)?.row;
-  return { disabled: row?.disabled ?? false, draining: row?.draining ?? false };
+export function switchesOn({ agents }: Fleet, name: string): Switched {
+  return (agents.isGroup(name) ? agents.switches.get(name) : agents.byName.get(name)?.row) ?? OFF;
+}
+
+/** Every group's and agent's switches, on or off. */
+export function* allSwitches({ agents }: Fleet): Iterable<GroupSwitchRow> {
+  yield* agents.switches.values();
+  for (const { row } of agents.byName.values()) yield row;
+}
+
+export function isSetByHand(row: Switched, which: Switch): boolean {
+  return row[which] && !row.setByFile?.includes(which);
+}
+
+/**
+ * Sets switches on an agent, or else on a group, which need not exist. A file never takes over a switch that is on
+ * already, while setting one by hand always does.
+ */
+export function putSwitches(draft: Draft, name: string, asked: Switches, by: "hand" | "file"): void {
+  const { agents } = draft.fleet;
+  const before = switchesOn(draft.fleet, name);
+  const { disabled = before.disabled, draining = before.draining } = asked;
+  const filed = SWITCHES.filter((which) =>
+    asked[which] === undefined
+      ? before.setByFile?.includes(which)
+      : asked[which] && by === "file" && !isSetByHand(before, which),
+  );
+  const switched = { disabled, draining, setByFile: filed.length > 0 ? filed : null };
+  const agent = agents.isGroup(name) ? undefined : agents.byName.get(name);
+  if (agent) draft.put("agent", { ...agent.row, ...switched });
+  else if (disabled || draining) draft.put("groupSwitch", { name, ...switched });
+  else draft.remove("groupSwitch", name);
 }
 
 /** Sets the operator's switches on a group or one agent, and returns the agents that they cover. */
@@ -25,11 +57,7 @@ export function setAgentState(draft: Draft, name: string, asked: Switches, field
   const { agents } = draft.fleet;
   const covered = agents.named(name);
   if (!covered && !agents.isGroup(name)) throw agentNotFound(name, field);
-  const before = switchesOn(draft, name);
-  const { disabled = before.disabled, draining = before.draining } = asked;
-  if (!agents.isGroup(name)) draft.put("agent", { ...existingAgent(draft.fleet, name).row, disabled, draining });
-  else if (disabled || draining) draft.put("groupSwitch", { name, disabled, draining });
-  else draft.remove("groupSwitch", name);
+  putSwitches(draft, name, asked, "hand");
   return [...(covered?.agents ?? [])];
 }
 

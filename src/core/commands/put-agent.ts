@@ -92,6 +92,7 @@ export function declaredRow(
       streamClosed: false,
       disabled: false,
       draining: false,
+      setByFile: null,
       endpointBinding: "",
       endpointTenant: "",
       ...WELL,

@@ -12,7 +12,7 @@ export interface Detail {
   readonly digest: string;
 }
 
-export interface AgentRow {
+export interface AgentRow extends Switched {
   readonly name: string;
   readonly group: string;
   readonly description: string;
@@ -41,15 +41,20 @@ export interface AgentRow {
   readonly stuckHandlers: number;
   /** It has had an assignment stream, and has none now. */
   readonly streamClosed: boolean;
-  readonly disabled: boolean;
-  readonly draining: boolean;
 }
 
-/** The operator's switches for a whole group. The row exists only while one is on. */
-export interface GroupSwitchRow {
+export const SWITCHES = ["disabled", "draining"] as const;
+export type Switch = (typeof SWITCHES)[number];
+
+/** The operator's switches. */
+export interface Switched extends Readonly<Record<Switch, boolean>> {
+  /** Those that a fleet file turned on, and null if there are none. Any other was set by hand. No decision reads it. */
+  readonly setByFile: readonly Switch[] | null;
+}
+
+/** The switches for a whole group. The row exists only while one is on. */
+export interface GroupSwitchRow extends Switched {
   readonly name: string;
-  readonly disabled: boolean;
-  readonly draining: boolean;
 }
 
 export interface RuleRow {

@@ -59,8 +59,7 @@ function quotaOf(quota: Quota, field: string, limits: Limits): QuotaRow {
   };
 }
 
-function quotaMessage(row: QuotaRow, { fleet }: View<undefined>): MessageInitShape<typeof QuotaSchema> {
-  const { fullest, count } = useOf(fleet, row.name, ALLOWANCES_SHOWN);
+function quotaEntry(row: QuotaRow) {
   return {
     name: row.name,
     principals: [...row.principals],
@@ -72,10 +71,12 @@ function quotaMessage(row: QuotaRow, { fleet }: View<undefined>): MessageInitSha
     defaultCost: row.defaultCost ?? undefined,
     limit: row.limit,
     window: row.window === null ? undefined : durationFromMs(row.window),
-    used: fullest[0]?.used ?? 0,
-    allowances: fullest,
-    allowanceCount: count,
   };
+}
+
+function quotaMessage(row: QuotaRow, { fleet }: View<undefined>): MessageInitShape<typeof QuotaSchema> {
+  const { fullest, count } = useOf(fleet, row.name, ALLOWANCES_SHOWN);
+  return { used: fullest[0]?.used ?? 0, allowances: fullest, allowanceCount: count, ...quotaEntry(row) };
 }
 
 function groupWarning(pattern: string, fleet: Fleet, samples: readonly { group: string }[]): string | undefined {
@@ -132,6 +133,7 @@ export const quotas: NamedResource<QuotaRow, typeof QuotaSchema> & Names<"quota"
     new Rejection("QUOTA_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, { field }),
   related: () => undefined,
   message: quotaMessage,
+  entry: quotaEntry,
   page(context, request: ListQuotasRequest, asker) {
     const query = queryOf(request.query);
     return pageByKey(context, quotas, request, asker, (row) =>

@@ -185,7 +185,7 @@ export const SplitEntity = new EntitySchema<Stored<SplitRow>>({
 
 export const GroupSwitchEntity = new EntitySchema<Stored<GroupSwitchRow>>({
   name: "GroupSwitch",
-  properties: { namespace: inNamespace(), name: primary(text()), disabled: flag(), draining: flag() },
+  properties: { namespace: inNamespace(), name: primary(text()), disabled: flag(), draining: flag(), setByFile: optional(json()) },
 });
 
 export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities">> & { id: string }>({
@@ -215,6 +215,7 @@ export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities"
     streamClosed: { ...flag(), default: false },
     disabled: flag(),
     draining: flag(),
+    setByFile: optional(json()),
   },
   uniques: [{ properties: ["namespace", "name"] }],
 });

@@ -10,6 +10,8 @@ import type { Executor, Workflow, Workload } from "./catalog_pb.js";
 import { file_caproute_v1_catalog } from "./catalog_pb.js";
 import type { Preference, Quota, Rule } from "./policy_pb.js";
 import { file_caproute_v1_policy } from "./policy_pb.js";
+import type { Route } from "./routing_pb.js";
+import { file_caproute_v1_routing } from "./routing_pb.js";
 import type { Connection, EventType, Schedule, Subscription } from "./trigger_pb.js";
 import { file_caproute_v1_trigger } from "./trigger_pb.js";
 import type { Message } from "@bufbuild/protobuf";
@@ -18,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/admin.proto.
  */
 export const file_caproute_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEipQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCGVqZWN0aW9uGAcgASgIEgwKBGV0YWcYCCABKAkimQEKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhUKCGVqZWN0aW9uGAQgASgISACIAQESDAoEZXRhZxgFIAEoCRITCgtjcmVhdGVfb25seRgGIAEoCEILCglfZWplY3Rpb24iUwoUUHV0TmFtZXNwYWNlUmVzcG9uc2USKQoJbmFtZXNwYWNlGAEgASgLMhYuY2Fwcm91dGUudjEuTmFtZXNwYWNlEhAKCHdhcm5pbmdzGAIgAygJIigKE0dldE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIkEKFEdldE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSJRChVMaXN0TmFtZXNwYWNlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl0KFkxpc3ROYW1lc3BhY2VzUmVzcG9uc2USKgoKbmFtZXNwYWNlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUgoWTGlzdEFnZW50U3RhdGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicQoXTGlzdEFnZW50U3RhdGVzUmVzcG9uc2USLQoMYWdlbnRfc3RhdGVzGAEgAygLMhcuY2Fwcm91dGUudjEuQWdlbnRTdGF0ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIssFChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIVCghlamVjdGlvbhgMIAEoCEgCiAEBEiIKBnF1b3RhcxgNIAMoCzISLmNhcHJvdXRlLnYxLlF1b3RhEiwKC3ByZWZlcmVuY2VzGA4gAygLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRIoCglzY2hlZHVsZXMYKCADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIwCg1zdWJzY3JpcHRpb25zGCkgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEiwKC2Nvbm5lY3Rpb25zGCogAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIrCgtldmVudF90eXBlcxgrIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZUIMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50QgsKCV9lamVjdGlvbiJoCgpBZ2VudFN0YXRlEhIKCmFnZW50X25hbWUYASABKAkSFQoIZGlzYWJsZWQYAiABKAhIAIgBARIVCghkcmFpbmluZxgDIAEoCEgBiAEBQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmciUQoSQXBwbHlGbGVldFJlc3BvbnNlEikKB2NoYW5nZXMYASADKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRIQCgh3YXJuaW5ncxgCIAMoCSJlCgtGbGVldENoYW5nZRIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEg8KB2RldGFpbHMYBCADKAkqmwEKDENoYW5nZUFjdGlvbhIdChlDSEFOR0VfQUNUSU9OX1VOU1BFQ0lGSUVEEAASGQoVQ0hBTkdFX0FDVElPTl9DUkVBVEVEEAESGQoVQ0hBTkdFX0FDVElPTl9VUERBVEVEEAISGwoXQ0hBTkdFX0FDVElPTl9VTkNIQU5HRUQQAxIZChVDSEFOR0VfQUNUSU9OX0RFTEVURUQQBDLPAwoMQWRtaW5TZXJ2aWNlElMKDFB1dE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXROYW1lc3BhY2VSZXNwb25zZRJYCgxHZXROYW1lc3BhY2USIC5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0TmFtZXNwYWNlUmVzcG9uc2UiA5ACARJeCg5MaXN0TmFtZXNwYWNlcxIiLmNhcHJvdXRlLnYxLkxpc3ROYW1lc3BhY2VzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3ROYW1lc3BhY2VzUmVzcG9uc2UiA5ACARJhCg9MaXN0QWdlbnRTdGF0ZXMSIy5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXF1ZXN0GiQuY2Fwcm91dGUudjEuTGlzdEFnZW50U3RhdGVzUmVzcG9uc2UiA5ACARJNCgpBcHBseUZsZWV0Eh4uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlcXVlc3QaHy5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVzcG9uc2VCTQoLY2Fwcm91dGUudjFCCkFkbWluUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_trigger]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEipQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCGVqZWN0aW9uGAcgASgIEgwKBGV0YWcYCCABKAkimQEKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhUKCGVqZWN0aW9uGAQgASgISACIAQESDAoEZXRhZxgFIAEoCRITCgtjcmVhdGVfb25seRgGIAEoCEILCglfZWplY3Rpb24iUwoUUHV0TmFtZXNwYWNlUmVzcG9uc2USKQoJbmFtZXNwYWNlGAEgASgLMhYuY2Fwcm91dGUudjEuTmFtZXNwYWNlEhAKCHdhcm5pbmdzGAIgAygJIigKE0dldE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIkEKFEdldE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSJRChVMaXN0TmFtZXNwYWNlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl0KFkxpc3ROYW1lc3BhY2VzUmVzcG9uc2USKgoKbmFtZXNwYWNlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUgoWTGlzdEFnZW50U3RhdGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicQoXTGlzdEFnZW50U3RhdGVzUmVzcG9uc2USLQoMYWdlbnRfc3RhdGVzGAEgAygLMhcuY2Fwcm91dGUudjEuQWdlbnRTdGF0ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIukFChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIVCghlamVjdGlvbhgMIAEoCEgCiAEBEiIKBnF1b3RhcxgNIAMoCzISLmNhcHJvdXRlLnYxLlF1b3RhEiwKC3ByZWZlcmVuY2VzGA4gAygLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRINCgVwcnVuZRgPIAMoCRINCgVmb3JjZRgQIAEoCBIoCglzY2hlZHVsZXMYKCADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIwCg1zdWJzY3JpcHRpb25zGCkgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEiwKC2Nvbm5lY3Rpb25zGCogAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIrCgtldmVudF90eXBlcxgrIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZUIMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50QgsKCV9lamVjdGlvbiJ3CgpBZ2VudFN0YXRlEhIKCmFnZW50X25hbWUYASABKAkSFQoIZGlzYWJsZWQYAiABKAhIAIgBARIVCghkcmFpbmluZxgDIAEoCEgBiAEBEg0KBWdyb3VwGAQgASgJQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmci1wEKEkFwcGx5RmxlZXRSZXNwb25zZRIpCgdjaGFuZ2VzGAEgAygLMhguY2Fwcm91dGUudjEuRmxlZXRDaGFuZ2USEAoId2FybmluZ3MYAiADKAkSHwoEa2VwdBgDIAMoCzIRLmNhcHJvdXRlLnYxLktlcHQSKwoLbG9zdF9yb3V0ZXMYBCADKAsyFi5jYXByb3V0ZS52MS5Mb3N0Um91dGUSNgoQZ2FpbmVkX2F1dGhvcml0eRgFIAMoCzIcLmNhcHJvdXRlLnYxLkdhaW5lZEF1dGhvcml0eSIyCgRLZXB0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZyZWFzb24YAyABKAkimgEKCUxvc3RSb3V0ZRIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhUKDXdvcmtsb2FkX25hbWUYAiABKAkSEgoKdHJpZ2dlcl9pZBgDIAEoCRIUCgx3YWl0ZXJfY291bnQYBCABKAUSEQoJdGVtcG9yYXJ5GAUgASgIEhYKDnJvdXRpbmdfcmVhc29uGAYgASgJIncKD0dhaW5lZEF1dGhvcml0eRIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDgoGY2hhbmdlGAMgASgJEhIKCnByaW5jaXBhbHMYBCADKAkSFAoMY2FwYWJpbGl0aWVzGAUgAygJEg4KBmdyb3VwcxgGIAMoCSInChJFeHBvcnRGbGVldFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJImYKE0V4cG9ydEZsZWV0UmVzcG9uc2USLQoFZmxlZXQYASABKAsyHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBIQCgh3YXJuaW5ncxgCIAMoCRIOCgZjdXJzb3IYAyABKAkiZQoLRmxlZXRDaGFuZ2USDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEikKBmFjdGlvbhgDIAEoDjIZLmNhcHJvdXRlLnYxLkNoYW5nZUFjdGlvbhIPCgdkZXRhaWxzGAQgAygJKpsBCgxDaGFuZ2VBY3Rpb24SHQoZQ0hBTkdFX0FDVElPTl9VTlNQRUNJRklFRBAAEhkKFUNIQU5HRV9BQ1RJT05fQ1JFQVRFRBABEhkKFUNIQU5HRV9BQ1RJT05fVVBEQVRFRBACEhsKF0NIQU5HRV9BQ1RJT05fVU5DSEFOR0VEEAMSGQoVQ0hBTkdFX0FDVElPTl9ERUxFVEVEEAQyqAQKDEFkbWluU2VydmljZRJTCgxQdXROYW1lc3BhY2USIC5jYXByb3V0ZS52MS5QdXROYW1lc3BhY2VSZXF1ZXN0GiEuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVzcG9uc2USWAoMR2V0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuR2V0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlc3BvbnNlIgOQAgESXgoOTGlzdE5hbWVzcGFjZXMSIi5jYXByb3V0ZS52MS5MaXN0TmFtZXNwYWNlc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0TmFtZXNwYWNlc1Jlc3BvbnNlIgOQAgESYQoPTGlzdEFnZW50U3RhdGVzEiMuY2Fwcm91dGUudjEuTGlzdEFnZW50U3RhdGVzUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1Jlc3BvbnNlIgOQAgESTQoKQXBwbHlGbGVldBIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlc3BvbnNlElcKC0V4cG9ydEZsZWV0Eh8uY2Fwcm91dGUudjEuRXhwb3J0RmxlZXRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuRXhwb3J0RmxlZXRSZXNwb25zZSIDkAIBMAFCTQoLY2Fwcm91dGUudjFCCkFkbWluUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_trigger]);
 
 /**
  * A separate fleet.
@@ -460,6 +462,24 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
   preferences: Preference[];
 
   /**
+   * The lists that are complete, by field name, such as `rules`: what is stored and not in them is deleted. Agents from
+   * code and triggers that agents made never are. `rules` covers `allow-all`, unless `allow_all` is set. `agents` also
+   * covers the switches of operators' agents. With any list here, no switch that was set by hand is lifted. Unset means
+   * that nothing is deleted. An unknown name: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string prune = 15;
+   */
+  prune: string[];
+
+  /**
+   * Prune agents that have live leases, which are revoked. Unset means FAILED_PRECONDITION for such an agent, except
+   * with `validate_only`, where its change says so.
+   *
+   * @generated from field: bool force = 16;
+   */
+  force: boolean;
+
+  /**
    * Each is put as by PutSchedule. Unset means none. A name given twice: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.Schedule schedules = 40;
@@ -521,6 +541,14 @@ export type AgentState = Message<"caproute.v1.AgentState"> & {
    * @generated from field: optional bool draining = 3;
    */
   draining?: boolean | undefined;
+
+  /**
+   * The group of `agent_name`, or that name again if it is a group. With it the name need not exist: a group's switch
+   * waits for its instances, and an instance's is skipped with a warning. Unset means that the name must exist.
+   *
+   * @generated from field: string group = 4;
+   */
+  group: string;
 };
 
 /**
@@ -537,8 +565,8 @@ export const AgentStateSchema: GenMessage<AgentState> = /*@__PURE__*/
  */
 export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
   /**
-   * What happened, or would happen, to each entry. Where the reply would pass 4 MiB, the last ones have no `details`, and
-   * a warning says so. If it would even then: RESOURCE_EXHAUSTED, and nothing is changed.
+   * What happened, or would happen, to each entry, and then to what was pruned. Where the reply would pass 4 MiB, the
+   * last ones have no `details`, and a warning says so. If it would even then: RESOURCE_EXHAUSTED, and nothing is changed.
    *
    * @generated from field: repeated caproute.v1.FleetChange changes = 1;
    */
@@ -550,6 +578,28 @@ export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
    * @generated from field: repeated string warnings = 2;
    */
   warnings: string[];
+
+  /**
+   * With `prune`: where the namespace still differs from the request, on purpose. At most 1,000, and a warning counts
+   * the rest, as for the next two lists.
+   *
+   * @generated from field: repeated caproute.v1.Kept kept = 3;
+   */
+  kept: Kept[];
+
+  /**
+   * With `prune`: known work that is worse off. PreviewChange pages through all of it.
+   *
+   * @generated from field: repeated caproute.v1.LostRoute lost_routes = 4;
+   */
+  lostRoutes: LostRoute[];
+
+  /**
+   * With `prune`: what is allowed, or no longer limited, that was not before.
+   *
+   * @generated from field: repeated caproute.v1.GainedAuthority gained_authority = 5;
+   */
+  gainedAuthority: GainedAuthority[];
 };
 
 /**
@@ -558,6 +608,209 @@ export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
  */
 export const ApplyFleetResponseSchema: GenMessage<ApplyFleetResponse> = /*@__PURE__*/
   messageDesc(file_caproute_v1_admin, 11);
+
+/**
+ * Something that pruning leaves although the request does not have it, such as a switch that was set by hand.
+ *
+ * @generated from message caproute.v1.Kept
+ */
+export type Kept = Message<"caproute.v1.Kept"> & {
+  /**
+   * As in FleetChange.
+   *
+   * @generated from field: string kind = 1;
+   */
+  kind: string;
+
+  /**
+   * Its name.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * Why it stays, and how to be rid of it.
+   *
+   * @generated from field: string reason = 3;
+   */
+  reason: string;
+};
+
+/**
+ * Describes the message caproute.v1.Kept.
+ * Use `create(KeptSchema)` to create a new message.
+ */
+export const KeptSchema: GenMessage<Kept> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 12);
+
+/**
+ * A piece of work that a change leaves worse off.
+ *
+ * @generated from message caproute.v1.LostRoute
+ */
+export type LostRoute = Message<"caproute.v1.LostRoute"> & {
+  /**
+   * What it asks for, as in Work.
+   *
+   * @generated from field: caproute.v1.Route route = 1;
+   */
+  route?: Route | undefined;
+
+  /**
+   * For a workload: its name.
+   *
+   * @generated from field: string workload_name = 2;
+   */
+  workloadName: string;
+
+  /**
+   * For a schedule or subscription: its id.
+   *
+   * @generated from field: string trigger_id = 3;
+   */
+  triggerId: string;
+
+  /**
+   * How many calls and tasks wait for it now.
+   *
+   * @generated from field: int32 waiter_count = 4;
+   */
+  waiterCount: number;
+
+  /**
+   * True if agents that are draining or offline could still take it. False if none can without an operator.
+   *
+   * @generated from field: bool temporary = 5;
+   */
+  temporary: boolean;
+
+  /**
+   * What a request for it is told after the change.
+   *
+   * @generated from field: string routing_reason = 6;
+   */
+  routingReason: string;
+};
+
+/**
+ * Describes the message caproute.v1.LostRoute.
+ * Use `create(LostRouteSchema)` to create a new message.
+ */
+export const LostRouteSchema: GenMessage<LostRoute> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 13);
+
+/**
+ * What a change lets principals do that they could not. It may say too much, where several rules cancel out.
+ *
+ * @generated from message caproute.v1.GainedAuthority
+ */
+export type GainedAuthority = Message<"caproute.v1.GainedAuthority"> & {
+  /**
+   * `rule` or `quota`.
+   *
+   * @generated from field: string kind = 1;
+   */
+  kind: string;
+
+  /**
+   * The name of the rule or quota.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * What it does now, in words: `allows`, `no longer denies`, `no longer limits` or `limits less`.
+   *
+   * @generated from field: string change = 3;
+   */
+  change: string;
+
+  /**
+   * Who gains.
+   *
+   * @generated from field: repeated string principals = 4;
+   */
+  principals: string[];
+
+  /**
+   * For which capabilities.
+   *
+   * @generated from field: repeated string capabilities = 5;
+   */
+  capabilities: string[];
+
+  /**
+   * Through which groups.
+   *
+   * @generated from field: repeated string groups = 6;
+   */
+  groups: string[];
+};
+
+/**
+ * Describes the message caproute.v1.GainedAuthority.
+ * Use `create(GainedAuthoritySchema)` to create a new message.
+ */
+export const GainedAuthoritySchema: GenMessage<GainedAuthority> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 14);
+
+/**
+ * The request of ExportFleet.
+ *
+ * @generated from message caproute.v1.ExportFleetRequest
+ */
+export type ExportFleetRequest = Message<"caproute.v1.ExportFleetRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+};
+
+/**
+ * Describes the message caproute.v1.ExportFleetRequest.
+ * Use `create(ExportFleetRequestSchema)` to create a new message.
+ */
+export const ExportFleetRequestSchema: GenMessage<ExportFleetRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 15);
+
+/**
+ * One part of an export.
+ *
+ * @generated from message caproute.v1.ExportFleetResponse
+ */
+export type ExportFleetResponse = Message<"caproute.v1.ExportFleetResponse"> & {
+  /**
+   * The first part has the namespace, its settings, and in `prune` the name of every list. Each part adds to the lists.
+   *
+   * @generated from field: caproute.v1.ApplyFleetRequest fleet = 1;
+   */
+  fleet?: ApplyFleetRequest | undefined;
+
+  /**
+   * In any part: what the export leaves out, such as agents from code, and whether it is too large for one ApplyFleet.
+   *
+   * @generated from field: repeated string warnings = 2;
+   */
+  warnings: string[];
+
+  /**
+   * In the first part: a Watch from here misses no change that the export lacks.
+   *
+   * @generated from field: string cursor = 3;
+   */
+  cursor: string;
+};
+
+/**
+ * Describes the message caproute.v1.ExportFleetResponse.
+ * Use `create(ExportFleetResponseSchema)` to create a new message.
+ */
+export const ExportFleetResponseSchema: GenMessage<ExportFleetResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 16);
 
 /**
  * What a write did to one resource.
@@ -600,7 +853,7 @@ export type FleetChange = Message<"caproute.v1.FleetChange"> & {
  * Use `create(FleetChangeSchema)` to create a new message.
  */
 export const FleetChangeSchema: GenMessage<FleetChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 12);
+  messageDesc(file_caproute_v1_admin, 17);
 
 /**
  * What a write did.
@@ -698,8 +951,9 @@ export const AdminService: GenService<{
     output: typeof ListAgentStatesResponseSchema;
   },
   /**
-   * Puts everything in the request, or nothing. What the request leaves out stays as it is. It fails as the Put of any
-   * entry would, and ErrorInfo gives that entry in its `field` metadata, such as `agents[3].capabilities[0]`.
+   * Puts everything in the request, or nothing. What the request leaves out stays as it is, unless `prune` names its
+   * list. It fails as the Put or Delete of any entry would, and ErrorInfo gives that entry in its `field` metadata, such
+   * as `agents[3].capabilities[0]`.
    *
    * @generated from rpc caproute.v1.AdminService.ApplyFleet
    */
@@ -707,6 +961,17 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof ApplyFleetRequestSchema;
     output: typeof ApplyFleetResponseSchema;
+  },
+  /**
+   * Sends all of a namespace's configuration as it was at one moment, in parts. Joined, they are a request for
+   * ApplyFleet that changes nothing. It holds no secret. NOT_FOUND for an unknown namespace.
+   *
+   * @generated from rpc caproute.v1.AdminService.ExportFleet
+   */
+  exportFleet: {
+    methodKind: "server_streaming";
+    input: typeof ExportFleetRequestSchema;
+    output: typeof ExportFleetResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_caproute_v1_admin, 0);

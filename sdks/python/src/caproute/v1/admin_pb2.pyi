@@ -6,6 +6,7 @@ from google.protobuf.message import Message as _Message
 from caproute.v1 import agent_pb2
 from caproute.v1 import catalog_pb2
 from caproute.v1 import policy_pb2
+from caproute.v1 import routing_pb2
 from caproute.v1 import trigger_pb2
 CHANGE_ACTION_UNSPECIFIED: _b.int
 CHANGE_ACTION_CREATED: _b.int
@@ -74,20 +75,55 @@ class ApplyFleetRequest(_Message):
     ejection: _b.bool
     quotas: _c.RepeatedCompositeFieldContainer[policy_pb2.Quota]
     preferences: _c.RepeatedCompositeFieldContainer[policy_pb2.Preference]
+    prune: _c.RepeatedScalarFieldContainer[_b.str]
+    force: _b.bool
     schedules: _c.RepeatedCompositeFieldContainer[trigger_pb2.Schedule]
     subscriptions: _c.RepeatedCompositeFieldContainer[trigger_pb2.Subscription]
     connections: _c.RepeatedCompositeFieldContainer[trigger_pb2.Connection]
     event_types: _c.RepeatedCompositeFieldContainer[trigger_pb2.EventType]
-    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ..., schedules: _t.Iterable[trigger_pb2.Schedule] | None = ..., subscriptions: _t.Iterable[trigger_pb2.Subscription] | None = ..., connections: _t.Iterable[trigger_pb2.Connection] | None = ..., event_types: _t.Iterable[trigger_pb2.EventType] | None = ...) -> None: ...
+    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ..., prune: _t.Iterable[_b.str] | None = ..., force: _b.bool | None = ..., schedules: _t.Iterable[trigger_pb2.Schedule] | None = ..., subscriptions: _t.Iterable[trigger_pb2.Subscription] | None = ..., connections: _t.Iterable[trigger_pb2.Connection] | None = ..., event_types: _t.Iterable[trigger_pb2.EventType] | None = ...) -> None: ...
 class AgentState(_Message):
     agent_name: _b.str
     disabled: _b.bool
     draining: _b.bool
-    def __init__(self, *, agent_name: _b.str | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ...) -> None: ...
+    group: _b.str
+    def __init__(self, *, agent_name: _b.str | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ..., group: _b.str | None = ...) -> None: ...
 class ApplyFleetResponse(_Message):
     changes: _c.RepeatedCompositeFieldContainer[FleetChange]
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
-    def __init__(self, *, changes: _t.Iterable[FleetChange] | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+    kept: _c.RepeatedCompositeFieldContainer[Kept]
+    lost_routes: _c.RepeatedCompositeFieldContainer[LostRoute]
+    gained_authority: _c.RepeatedCompositeFieldContainer[GainedAuthority]
+    def __init__(self, *, changes: _t.Iterable[FleetChange] | None = ..., warnings: _t.Iterable[_b.str] | None = ..., kept: _t.Iterable[Kept] | None = ..., lost_routes: _t.Iterable[LostRoute] | None = ..., gained_authority: _t.Iterable[GainedAuthority] | None = ...) -> None: ...
+class Kept(_Message):
+    kind: _b.str
+    name: _b.str
+    reason: _b.str
+    def __init__(self, *, kind: _b.str | None = ..., name: _b.str | None = ..., reason: _b.str | None = ...) -> None: ...
+class LostRoute(_Message):
+    route: routing_pb2.Route
+    workload_name: _b.str
+    trigger_id: _b.str
+    waiter_count: _b.int
+    temporary: _b.bool
+    routing_reason: _b.str
+    def __init__(self, *, route: routing_pb2.Route | None = ..., workload_name: _b.str | None = ..., trigger_id: _b.str | None = ..., waiter_count: _b.int | None = ..., temporary: _b.bool | None = ..., routing_reason: _b.str | None = ...) -> None: ...
+class GainedAuthority(_Message):
+    kind: _b.str
+    name: _b.str
+    change: _b.str
+    principals: _c.RepeatedScalarFieldContainer[_b.str]
+    capabilities: _c.RepeatedScalarFieldContainer[_b.str]
+    groups: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, kind: _b.str | None = ..., name: _b.str | None = ..., change: _b.str | None = ..., principals: _t.Iterable[_b.str] | None = ..., capabilities: _t.Iterable[_b.str] | None = ..., groups: _t.Iterable[_b.str] | None = ...) -> None: ...
+class ExportFleetRequest(_Message):
+    namespace: _b.str
+    def __init__(self, *, namespace: _b.str | None = ...) -> None: ...
+class ExportFleetResponse(_Message):
+    fleet: ApplyFleetRequest
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    cursor: _b.str
+    def __init__(self, *, fleet: ApplyFleetRequest | None = ..., warnings: _t.Iterable[_b.str] | None = ..., cursor: _b.str | None = ...) -> None: ...
 class FleetChange(_Message):
     kind: _b.str
     name: _b.str

@@ -112,6 +112,7 @@ class AdminService(Service):
     list_namespaces = Unary("/caproute.v1.AdminService/ListNamespaces", admin_pb2.ListNamespacesRequest, admin_pb2.ListNamespacesResponse, is_read=True)
     list_agent_states = Unary("/caproute.v1.AdminService/ListAgentStates", admin_pb2.ListAgentStatesRequest, admin_pb2.ListAgentStatesResponse, is_read=True)
     apply_fleet = Unary("/caproute.v1.AdminService/ApplyFleet", admin_pb2.ApplyFleetRequest, admin_pb2.ApplyFleetResponse)
+    export_fleet = Stream("/caproute.v1.AdminService/ExportFleet", admin_pb2.ExportFleetRequest, admin_pb2.ExportFleetResponse, is_read=True)
 class ApprovalService(Service):
     list_approvals = Unary("/caproute.v1.ApprovalService/ListApprovals", approval_pb2.ListApprovalsRequest, approval_pb2.ListApprovalsResponse, is_read=True)
     decide_approval = Unary("/caproute.v1.ApprovalService/DecideApproval", approval_pb2.DecideApprovalRequest, approval_pb2.DecideApprovalResponse)
