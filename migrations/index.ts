@@ -17,6 +17,7 @@ import { migration as migration0015 } from "./0015-capability-details.js";
 import { migration as migration0016 } from "./0016-task-events.js";
 import { migration as migration0017 } from "./0017-endpoint-binding.js";
 import { migration as migration0018 } from "./0018-trigger-names.js";
+import { migration as migration0019 } from "./0019-switches-from-files.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -38,4 +39,5 @@ export const migrationsList = [
   migration0016,
   migration0017,
   migration0018,
+  migration0019,
 ];

@@ -2,15 +2,15 @@ import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/prot
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Limits } from "../../core/limits.js";
 import { mapInSlices } from "../../core/slices.js";
+import { compareText } from "../../core/words.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
 import type { Caller } from "../caller.js";
 import { checkFits } from "../reply-size.js";
 import { keyOf, type NamedResource } from "./declaration.js";
-import { messageOf } from "./read.js";
 import { pruning } from "./prune.js";
+import { messageOf } from "./read.js";
 import { checkDistinct, type Section, type Stage } from "./section.js";
 import { storedRows } from "./stored-rows.js";
-import { compareText } from "../../core/words.js";
 import { checkStored, type Edit, stageEach } from "./write.js";
 
 export type Tagged<Schema extends DescMessage> = MessageShape<Schema> & { readonly etag: string };

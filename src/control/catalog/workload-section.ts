@@ -2,14 +2,14 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { pruning } from "../../api/resource/prune.js";
 import type { Section, Stage } from "../../api/resource/section.js";
 import { storedRows } from "../../api/resource/stored-rows.js";
-import { slugOf } from "../../core/slug.js";
-import { compareText } from "../../core/words.js";
-import { Flow, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { checkStored, inParts, save } from "../../api/resource/write.js";
 import { canonical } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { invalid } from "../../core/rejection.js";
 import { mapInSlices, type Sliced } from "../../core/slices.js";
+import { slugOf } from "../../core/slug.js";
+import { compareText } from "../../core/words.js";
+import { Flow, type WorkloadSchema } from "../../gen/caproute/v1/catalog_pb.js";
 import { WorkloadEntity, type WorkloadRow } from "../../store/entities/catalog.js";
 import type { Transaction } from "../../store/transaction.js";
 import {
@@ -92,7 +92,8 @@ function* pairUp(entries: readonly Entry[], stored: readonly Known[], prunes: bo
   // One that is about to be pruned would otherwise push its successor to a numbered slug, which no agent declares.
   yield* mapInSlices(prunes ? entries : [], (entry) => {
     const { flow, name } = entry.fields;
-    if (entry.requirement === undefined && !pairs.has(entry)) pair(entry, free.get(`${flow.toLowerCase()}:${slugOf(name)}`));
+    if (entry.requirement === undefined && !pairs.has(entry))
+      pair(entry, free.get(`${flow.toLowerCase()}:${slugOf(name)}`));
   });
   return pairs;
 }

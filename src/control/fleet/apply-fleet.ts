@@ -117,7 +117,9 @@ export function* fleetWrite(request: ApplyFleetRequest, call: Call, context: Con
           for (const step of putting) put.push(yield* sliced(step(turn)));
           // The settings are put first, but the default may be one of the file's own agents.
           const warnings = request.defaultAgent ? defaultAgentWarnings(turn.draft.fleet) : [];
-          return [...put, ...pruned].flat().map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
+          return [...put, ...pruned]
+            .flat()
+            .map((entry) => (entry.kind === "namespace" ? { ...entry, warnings } : entry));
         },
       };
     },

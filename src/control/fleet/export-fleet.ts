@@ -1,5 +1,5 @@
-import type { DescField, DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import { setImmediate } from "node:timers/promises";
+import type { DescField, DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { cursorNow } from "../../api/cursor.js";
 import { encodedSizeAtMost } from "../../api/encoded-size.js";
@@ -87,5 +87,9 @@ export async function* exportFleet(context: Context, call: Call): AsyncIterable<
     }
   const most = limits.entriesPerFleetFile;
   if (count > most)
-    yield { warnings: [`the export has ${count} entries, and one commit takes ${most}; to apply it, split it or raise --entries-per-fleet-file`] };
+    yield {
+      warnings: [
+        `the export has ${count} entries, and one commit takes ${most}; to apply it, split it or raise --entries-per-fleet-file`,
+      ],
+    };
 }

@@ -20,5 +20,8 @@ export function firstFew<Entry extends object>(
   });
   const first = entries.slice(0, cut < 0 ? undefined : cut);
   const more = all - first.length;
-  return { entries: first, warnings: more > 0 ? [`${list} has no room for ${countOf(more, "more entry", "more entries")}`] : [] };
+  return {
+    entries: first,
+    warnings: more > 0 ? [`${list} has no room for ${countOf(more, "more entry", "more entries")}`] : [],
+  };
 }

@@ -5,7 +5,6 @@ import type { Rows } from "../../core/fleet/rows.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
 import { agentSection } from "../../scheduling/agents/agent-section.js";
 import { agentStateSection } from "../../scheduling/agents/state-section.js";
-import { isAllowAll } from "./settings.js";
 import { preferences } from "../../scheduling/policy/preference.js";
 import { quotas } from "../../scheduling/policy/quota.js";
 import { rules } from "../../scheduling/policy/rule.js";
@@ -14,6 +13,7 @@ import { executors } from "../catalog/executors.js";
 import { workflows } from "../catalog/workflows.js";
 import { workloadSection } from "../catalog/workload-section.js";
 import { TRIGGER_SECTIONS } from "../triggers/sections.js";
+import { isAllowAll } from "./settings.js";
 
 /** The resources that live in the fleet. The record and drift follow their changes. */
 export const FLEET_RESOURCES: { readonly [Table in ResourceTable]: Storage<Rows[Table]> } = {

@@ -9,11 +9,11 @@ import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/servic
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { allSwitches } from "../../core/commands/operate-agent.js";
-import { exportFleet } from "./export-fleet.js";
 import { sliced } from "../../core/slices.js";
 import type { Command, Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { type AppliedFields, appliedFields, fleetWrite } from "./apply-fleet.js";
+import { exportFleet } from "./export-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
 

@@ -34,7 +34,8 @@ function* pruned(draft: Draft, row: AgentRow, force: boolean, dryRun: boolean): 
     return { kind: "agent", name, action: "UNCHANGED", details: [], kept };
   }
   const revoked = yield* deleteAgent(draft, name, force || dryRun);
-  const details = revoked === 0 ? [] : [`revokes ${countOf(revoked, "live lease")}${force ? "" : ", which needs force"}`];
+  const details =
+    revoked === 0 ? [] : [`revokes ${countOf(revoked, "live lease")}${force ? "" : ", which needs force"}`];
   return { kind: "agent", name, action: "DELETED", details };
 }
 

@@ -76,7 +76,8 @@ export const agentStateSection: Section<MessageInitShape<typeof AgentStateSchema
       yield* forEachOf(yield* switchedOn(draft.fleet), (row) => {
         for (const which of SWITCHES) {
           const asked = stated.get(row.name)?.[which];
-          if (isSetByHand(row, which) && (asked === false || (showsAll && !asked))) applied.push(keptOn(row.name, which));
+          if (isSetByHand(row, which) && (asked === false || (showsAll && !asked)))
+            applied.push(keptOn(row.name, which));
         }
       });
       return applied;

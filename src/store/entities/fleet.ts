@@ -185,7 +185,13 @@ export const SplitEntity = new EntitySchema<Stored<SplitRow>>({
 
 export const GroupSwitchEntity = new EntitySchema<Stored<GroupSwitchRow>>({
   name: "GroupSwitch",
-  properties: { namespace: inNamespace(), name: primary(text()), disabled: flag(), draining: flag(), setByFile: optional(json()) },
+  properties: {
+    namespace: inNamespace(),
+    name: primary(text()),
+    disabled: flag(),
+    draining: flag(),
+    setByFile: optional(json()),
+  },
 });
 
 export const AgentEntity = new EntitySchema<Stored<Omit<AgentRow, "capabilities">> & { id: string }>({
