@@ -7,8 +7,8 @@ import { type Inquiry, inquire } from "../../core/routing/inquiry.js";
 import { shortfallOf } from "../../core/routing/shortfall.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";
 import { QuotaFit } from "../../gen/caproute/v1/audit_pb.js";
-import { Effort } from "./routability.js";
-import { firstOfItsKind, type Work } from "./work.js";
+import { Effort } from "../impact/routability.js";
+import { firstOfItsKind, type Work } from "../impact/work.js";
 
 export interface Covered {
   readonly work: Work;

@@ -14,17 +14,18 @@ import { type GetDriftRequest, type GetDriftResponseSchema, Routability } from "
 import { ejectionMessage } from "../../scheduling/agents/message.js";
 import { DecisionEntity, type DecisionRow } from "../../store/entities/record.js";
 import { type Scanned, scanRows } from "../../store/scan.js";
+import { configuredWork } from "../impact/configured.js";
+import { Effort, routabilityOf } from "../impact/routability.js";
+import { firstOfItsKind, recentRequests, type Work, workMessage } from "../impact/work.js";
 import { troubledSchedules } from "../triggers/schedules/trouble.js";
 import { DownCapabilities } from "./down.js";
 import { flawedInFleet, flawedInTables } from "./flawed.js";
 import { changesOf } from "./listing.js";
 import { decisionMessage } from "./message.js";
 import { Rewind } from "./rewind.js";
-import { Effort, routabilityOf } from "./routability.js";
 import { thinWorkloads } from "./thin.js";
 import { unmatchedIn } from "./unmatched.js";
 import { servedRequirements, unusedPatterns } from "./unused.js";
-import { firstOfItsKind, type Work, workMessage, workToCheck } from "./work.js";
 
 const CHANGES_AT_ONCE = 500;
 const MOST_CHANGES = 20_000;
@@ -97,7 +98,10 @@ export async function getDrift(
 ): Promise<MessageInitShape<typeof GetDriftResponseSchema>> {
   const range = rangeOf(request, "drift");
   const { start, end } = range;
-  const { work, truncated } = await workToCheck(context, asker);
+  const lane = context.database.for(asker);
+  const recent = await recentRequests(lane, asker.namespace);
+  const configured = await configuredWork(context, lane.em(), asker.namespace);
+  const [work, truncated] = [[...configured.work, ...recent.work], configured.truncated || recent.truncated];
   const served = await servedRequirements(context, asker);
   const troubled = await troubledSchedules(context, asker, end + 1);
   const flawedElsewhere = await flawedInTables(context, asker, work);

@@ -10,7 +10,7 @@ import { ConnectionEntity } from "../../store/entities/connections.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
 import { sql } from "../../store/fragment.js";
 import { eachRow } from "../../store/scan.js";
-import type { Work } from "./work.js";
+import type { Work } from "../impact/work.js";
 
 /** Agents are many, and the instances of a group share their flaws. */
 const MOST_OF_A_KIND = 1_000;

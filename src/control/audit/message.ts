@@ -1,10 +1,11 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { timestampOf } from "../../api/fields.js";
+import type { Applied } from "../../api/resource/section.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { DecisionKind, type DecisionSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { Outcome } from "../../gen/caproute/v1/routing_pb.js";
 import { decisionFields, routeMessage } from "../../scheduling/leases/message.js";
-import type { DecisionRow } from "../../store/entities/record.js";
+import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 import { fleetChangeMessage } from "../fleet/apply-fleet.js";
 
 export type DecisionMessage = MessageInitShape<typeof DecisionSchema>;
@@ -26,6 +27,10 @@ export function grantMessage(lease: LeaseRow): DecisionMessage {
   };
 }
 
+export function appliedOf({ table, name, action, details }: RecordedChange): Applied {
+  return { kind: table === "groupSwitch" ? "state" : table, name, action, details };
+}
+
 export function decisionMessage(row: DecisionRow): DecisionMessage {
   const { change, outcome, route } = row;
   return {
@@ -41,8 +46,6 @@ export function decisionMessage(row: DecisionRow): DecisionMessage {
     routingReason: row.reason,
     taskId: row.taskId ?? "",
     traceparent: row.traceparent ?? "",
-    change: change
-      ? fleetChangeMessage({ ...change, kind: change.table === "groupSwitch" ? "state" : change.table })
-      : undefined,
+    change: change ? fleetChangeMessage(appliedOf(change)) : undefined,
   };
 }

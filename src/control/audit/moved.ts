@@ -1,8 +1,9 @@
 // Where new, changed or deleted preferences would send known work.
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Post } from "../../core/fleet/preference.js";
-import type { Preferences } from "../../core/fleet/preferences.js";
+import { Preferences } from "../../core/fleet/preferences.js";
 import { valuesDiffer } from "../../core/fleet/route-fields.js";
+import type { Change } from "../../core/fleet/rows.js";
 import { type Alike, alikeInSlices } from "../../core/routing/alike.js";
 import { placeOf, splitAmong } from "../../core/routing/demand.js";
 import { isAtMostBusy } from "../../core/routing/gates.js";
@@ -10,8 +11,9 @@ import { type Inquiry, inquire, specificity } from "../../core/routing/inquiry.j
 import { firstOf } from "../../core/shortlist.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
-import { Effort, MATCHES_PER_LOOK } from "./routability.js";
-import { firstOfItsKind, type Work } from "./work.js";
+import type { Impact } from "../impact/impact.js";
+import { Effort, MATCHES_PER_LOOK } from "../impact/routability.js";
+import { firstOfItsKind, type Work } from "../impact/work.js";
 
 const GROUPS_SHOWN = 5;
 
@@ -65,34 +67,42 @@ function* sharesOf(inquiry: Inquiry, effort: Effort): Sliced<Share[]> {
   );
 }
 
-/** Notes where work goes before a change, to compare with where it goes after. */
-export class Destinations {
-  readonly #effort = new Effort();
-  readonly #before = new Map<Work, Share[]>();
+/** The preferences that a change altered, as they were and as they are. */
+function* touchedBy(changes: readonly Change[]): Sliced<Preferences[]> {
+  const [was, is] = [new Preferences(), new Preferences()];
+  yield* forEachOf(changes, ({ table, key, before, row }) => {
+    if (table !== "preference") return;
+    was.apply(key, before);
+    is.apply(key, row);
+  });
+  return [was, is];
+}
 
-  /** Only the work that one of the `touched` covers can move. */
-  static *of(fleet: Fleet, list: readonly Work[], touched: readonly Preferences[]): Sliced<Destinations> {
-    const noted = new Destinations();
-    const isFirst = firstOfItsKind();
-    for (const work of touched.some(({ byName }) => byName.size > 0) ? list : []) {
-      if (noted.#effort.spent) break;
-      yield;
-      if (!touched.some((each) => each.applyingTo(work.route))) continue;
-      const shares = yield* sharesOf(inquire(fleet, work.route), noted.#effort);
-      if (shares.length > 0 && isFirst(work)) noted.#before.set(work, shares);
-    }
-    return noted;
+/**
+ * Notes where work goes under a change, runs `undo`, and compares. Only work under a preference that it altered can
+ * move, and work that would go nowhere is a lost route instead.
+ */
+export function* movedWork(
+  fleet: Fleet,
+  { work: list, changes }: Impact,
+  undo: Sliced<void>,
+): Sliced<{ entries: Moved[]; cut: boolean }> {
+  const touched = yield* touchedBy(changes);
+  const [first, second, isFirst] = [new Effort(), new Effort(), firstOfItsKind()];
+  const noted = new Map<Work, Share[]>();
+  for (const work of touched.some(({ byName }) => byName.size > 0) ? list : []) {
+    if (first.spent) break;
+    yield;
+    if (!touched.some((each) => each.applyingTo(work.route))) continue;
+    const shares = yield* sharesOf(inquire(fleet, work.route), first);
+    if (shares.length > 0 && isFirst(work)) noted.set(work, shares);
   }
-
-  /** Work that would go nowhere is a lost route instead. */
-  *movedIn(fleet: Fleet): Sliced<{ entries: Moved[]; cut: boolean }> {
-    const effort = new Effort();
-    const entries: Moved[] = [];
-    for (const [work, before] of this.#before) {
-      if (effort.spent) return { entries, cut: true };
-      const after = yield* sharesOf(inquire(fleet, work.route), effort);
-      if (after.length > 0 && valuesDiffer(before, after)) entries.push({ work, before, after });
-    }
-    return { entries, cut: this.#effort.spent };
+  yield* undo;
+  const entries: Moved[] = [];
+  for (const [work, after] of noted) {
+    if (second.spent) break;
+    const before = yield* sharesOf(inquire(fleet, work.route), second);
+    if (before.length > 0 && valuesDiffer(before, after)) entries.push({ work, before, after });
   }
+  return { entries, cut: first.spent || second.spent };
 }

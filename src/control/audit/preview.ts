@@ -1,39 +1,34 @@
+import { hash } from "node:crypto";
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { claimOf } from "../../api/lanes.js";
-import { namespaceOf } from "../../api/namespace.js";
 import { MAX_PAGE_SIZE, type Range, rangeOf } from "../../api/paging.js";
-import { differenceIn } from "../../api/resource/record.js";
 import type { Applied } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { deleteAgent } from "../../core/commands/operate-agent.js";
-import type { Draft } from "../../core/fleet/draft.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
-import { Preferences } from "../../core/fleet/preferences.js";
-import type { PreferenceRow } from "../../core/fleet/rows.js";
-import { invalid } from "../../core/rejection.js";
-import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
-import { countOf, quote } from "../../core/words.js";
-import type { Command } from "../../engine/command.js";
+import type { Draft, Mark } from "../../core/fleet/draft.js";
+import type { Limits } from "../../core/limits.js";
+import { forEachOf, mapInSlices, type Sliced, sliced } from "../../core/slices.js";
+import type { Turn } from "../../engine/command.js";
 import { ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
-import type {
-  PreviewChangeRequest,
-  PreviewChangeResponseSchema,
-  Routability,
-  RouteChangeSchema,
-} from "../../gen/caproute/v1/audit_pb.js";
-import { preferences } from "../../scheduling/policy/preference.js";
+import type { PreviewChangeRequest, PreviewChangeResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
+import { TaskState } from "../../gen/caproute/v1/task_pb.js";
+import { routeMessage } from "../../scheduling/leases/message.js";
 import { appliedFields, fleetWrite } from "../fleet/apply-fleet.js";
 import { FLEET_RESOURCES } from "../fleet/resources.js";
+import { gainMessage } from "../impact/authority.js";
+import { type Impact, type Measured, withImpact } from "../impact/impact.js";
+import { keyOfMove, routeChanges } from "../impact/routes.js";
+import { type Work, workMessage } from "../impact/work.js";
 import { coveredWork } from "./covered.js";
-import { Destinations } from "./moved.js";
-import { Effort, reasonFor, routabilityOf } from "./routability.js";
-import { firstOfItsKind, type Work, workMessage, workToCheck } from "./work.js";
+import { movedWork } from "./moved.js";
+import { checkNamespace, revocationDetails, trialsOf } from "./writes.js";
 
-type RouteChange = MessageInitShape<typeof RouteChangeSchema>;
+type Preview = MessageInitShape<typeof PreviewChangeResponseSchema> & { warnings: string[] };
 
 const MOST_EFFECTS = 1_000;
+const UNDONE_A_SLICE = 64;
 
 interface Deletion {
   readonly table: "rule" | "quota" | "preference";
@@ -41,39 +36,8 @@ interface Deletion {
   readonly field: string;
 }
 
-interface Moves {
-  /** Those outside the page are left empty, since a reason is costly. */
-  readonly lost: RouteChange[];
-  readonly gained: RouteChange[];
-  readonly cut: boolean;
-}
-
-function* routabilities(fleet: Fleet, list: readonly Work[]): Sliced<Map<Work, Routability>> {
-  const effort = new Effort();
-  const found = new Map<Work, Routability>();
-  for (const work of list) if (!effort.spent) found.set(work, yield* routabilityOf(fleet, work.route, effort));
-  return found;
-}
-
-function* movesSince(earlier: ReadonlyMap<Work, Routability>, fleet: Fleet, { start, end }: Range): Sliced<Moves> {
-  const effort = new Effort();
-  const moves: Moves = { lost: [], gained: [], cut: false };
-  const [isFirstLost, isFirstGained] = [firstOfItsKind(), firstOfItsKind()];
-  for (const [work, before] of earlier) {
-    if (effort.spent) return { ...moves, cut: true };
-    const after = yield* routabilityOf(fleet, work.route, effort);
-    if (after === before || !(after > before ? isFirstLost : isFirstGained)(work)) continue;
-    const list = after > before ? moves.lost : moves.gained;
-    const shown = list.length >= start && list.length < end;
-    const reason = shown && (yield* fleet.agents.partitions.patiently(() => reasonFor(fleet, work.route, effort)));
-    list.push(reason === false ? {} : { work: workMessage(work), before, after, routingReason: reason });
-  }
-  return moves;
-}
-
 function* withoutAgent(draft: Draft, name: string): Sliced<Applied> {
-  const revoked = yield* deleteAgent(draft, name, true);
-  const details = revoked === 0 ? [] : [`revokes ${countOf(revoked, "live lease")}, which needs force`];
+  const details = revocationDetails(yield* deleteAgent(draft, name, true));
   return { kind: "agent", name, action: "DELETED", details };
 }
 
@@ -92,24 +56,6 @@ function deletionsOf({ deleteRules, deleteQuotas, deletePreferences }: PreviewCh
   return [...of("rule", deleteRules), ...of("quota", deleteQuotas), ...of("preference", deletePreferences)];
 }
 
-/** The preferences that a change alters or deletes, as they are and as they would be. */
-function* touchedPreferences(
-  fleet: Fleet,
-  rows: readonly PreferenceRow[],
-  deletions: readonly Deletion[],
-): Sliced<Preferences[]> {
-  const [before, after] = [new Preferences(), new Preferences()];
-  const touch = (name: string, row: PreferenceRow | null): void => {
-    const stored = fleet.get("preference", name) ?? null;
-    if (differenceIn(preferences, stored, row).action === "UNCHANGED") return;
-    before.apply(name, stored);
-    after.apply(name, row);
-  };
-  yield* mapInSlices(rows, (row) => touch(row.name, row));
-  yield* mapInSlices(deletions, ({ table, name }) => table === "preference" && touch(name, null));
-  return [before, after];
-}
-
 /** A page of a list that only informs, so that reaching a bound is a warning and rules out no lost route. */
 function effectsOf<Entry extends { work: Work }>(
   what: string,
@@ -124,58 +70,116 @@ function effectsOf<Entry extends { work: Work }>(
   };
 }
 
-export async function previewChange(
-  context: Context,
-  call: Call,
-  request: PreviewChangeRequest,
-): Promise<MessageInitShape<typeof PreviewChangeResponseSchema>> {
-  const { namespace, caller } = call;
-  const file = request.fleet ?? create(ApplyFleetRequestSchema);
-  if (file.namespace !== "" && namespaceOf(file.namespace, caller) !== namespace)
-    throw invalid(
-      "fleet.namespace",
-      `is ${quote(file.namespace)}, but the request is for ${namespace}; make them agree`,
-    );
+/** A sum, so that the order of the lists does not count. */
+function* digestOf({ lost, authority, revoked, endedTasks }: Impact): Sliced<string> {
+  const keys = new Set<string>();
+  yield* forEachOf(lost, (move) => keys.add(keyOfMove(move)));
+  yield* forEachOf(authority, (gain) => keys.add(JSON.stringify(gain)));
+  yield* forEachOf(revoked, ({ lease, atRenewal }) => keys.add(`lease ${atRenewal} ${lease.group}`));
+  yield* forEachOf(endedTasks, ({ state, group }) => keys.add(`task ${state} ${group}`));
+  let sum = 0n;
+  yield* forEachOf(keys, (key) => {
+    sum += hash("sha256", key, "buffer").readBigUInt64BE();
+  });
+  return BigInt.asUintN(64, sum).toString(16).padStart(16, "0");
+}
+
+/** The engine would undo it in one piece, and a change can end 100,000 tasks. */
+function* undone(draft: Draft, start: Mark): Sliced<void> {
+  for (let at = draft.mark().changes; at > start.changes; at -= UNDONE_A_SLICE)
+    yield draft.undo({ ...start, changes: Math.max(start.changes, at - UNDONE_A_SLICE) });
+}
+
+function* previewOf(
+  { draft }: Turn,
+  start: Mark,
+  { result: applied, impact }: Measured<Applied[]>,
+  range: Range,
+  limits: Limits,
+): Sliced<Preview> {
+  const { fleet } = draft;
+  const { lost, gained, authority, revoked, endedTasks } = impact;
+  const page = <Entry>(list: readonly Entry[]): Entry[] => list.slice(range.start, range.end);
+  const lostRoutes = yield* routeChanges(fleet, page(lost));
+  const gainedRoutes = yield* routeChanges(fleet, page(gained));
+  const idle = impact.resumed.map(
+    ({ work }) => `trigger ${work.triggerName ?? work.triggerId} would fire, but no agent can take its task`,
+  );
+  const quotas = applied.flatMap(({ kind, name, action }) => (kind === "quota" && action !== "UNCHANGED" ? name : []));
+  const covered = effectsOf("under a quota", yield* coveredWork(fleet, impact.work, new Set(quotas)), range);
+  const moved = effectsOf("moved", yield* movedWork(fleet, impact, undone(draft, start)), range);
+  const { changes, kept, warnings } = yield* appliedFields(applied, limits);
+  return {
+    changes,
+    kept,
+    warnings: [...warnings, ...idle, ...covered.warnings, ...moved.warnings],
+    lostRoutes,
+    gainedRoutes,
+    coveredWork: covered.page,
+    movedWork: moved.page,
+    gainedAuthority: page(authority).map(gainMessage),
+    revokedLeases: page(revoked).map(({ lease: { id, agent, route, terms }, reason, atRenewal }) => ({
+      leaseId: id,
+      agent,
+      route: routeMessage(route),
+      taskId: terms.taskId,
+      reason,
+      atRenewal,
+    })),
+    endedTasks: page(endedTasks).map(({ id, state, error }) => ({
+      taskId: id,
+      state: TaskState[state],
+      error: error ?? "",
+    })),
+    totals: {
+      lostRouteCount: lost.length,
+      gainedRouteCount: gained.length,
+      strandedWaiterCount: lost.reduce((sum, { work }) => sum + (work.waiters?.length ?? 0), 0),
+      gainedAuthorityCount: authority.length,
+      revokedLeaseCount: revoked.length,
+      endedTaskCount: endedTasks.length,
+    },
+    digest: yield* digestOf(impact),
+    nextPageToken: range.nextPageToken(lost, gained, covered.all, moved.all, authority, revoked, endedTasks),
+    truncated: impact.truncated,
+  };
+}
+
+export async function previewChange(context: Context, call: Call, request: PreviewChangeRequest): Promise<Preview> {
+  const file = { ...(request.fleet ?? create(ApplyFleetRequestSchema)), validateOnly: true };
+  checkNamespace(file.namespace, "fleet.namespace", call);
   const range = rangeOf(request, "preview", MAX_PAGE_SIZE);
   const { body, options } = await context.engine.inSlices(fleetWrite(file, call, context));
   const agents = request.deleteAgents.map((name, at) => normaliseName(name, `delete_agents[${at}]`));
   const deletions = deletionsOf(request);
-  const preferred = await context.engine.inSlices(
-    mapInSlices(file.preferences, (each, at) => preferences.rowOf(each, `preferences[${at}]`, context.limits)),
-  );
-  const { work, truncated } = await workToCheck(context, call);
-  const tried = (command: Command<Applied[]>): Command<MessageInitShape<typeof PreviewChangeResponseSchema>> => ({
-    ...command,
-    dryRun: true,
-    *run(turn) {
-      const { draft } = turn;
-      const before = yield* routabilities(draft.fleet, work);
-      const touched = yield* touchedPreferences(draft.fleet, preferred, deletions);
-      const destinations = yield* Destinations.of(draft.fleet, work, touched);
-      const applied = [...(yield* sliced(command.run(turn)))];
-      for (const name of agents) applied.push(yield* withoutAgent(draft, name));
-      yield* mapInSlices(deletions, (deletion) => applied.push(without(draft, deletion)));
-      const { lost, gained, cut } = yield* movesSince(before, draft.fleet, range);
-      const quotas = applied.flatMap(({ kind, name, action }) =>
-        kind === "quota" && action !== "UNCHANGED" ? name : [],
-      );
-      const covered = effectsOf("under a quota", yield* coveredWork(draft.fleet, work, new Set(quotas)), range);
-      const moved = effectsOf("moved", yield* destinations.movedIn(draft.fleet), range);
-      const { changes, warnings } = yield* appliedFields(applied, context.limits);
+  const trials = await trialsOf(context, call, request.writes);
+  const measured = await withImpact(context, call, async (transaction) => {
+    const command = await body(transaction);
+    const writes = await trials.stage(transaction);
+    return {
+      ...command,
+      *run(turn) {
+        const applied = [...(yield* sliced(command.run(turn)))];
+        for (const name of agents) applied.push(yield* withoutAgent(turn.draft, name));
+        yield* mapInSlices(deletions, (deletion) => applied.push(without(turn.draft, deletion)));
+        return applied.concat(yield* writes(turn));
+      },
+    };
+  });
+  const preview = await context.engine.transact<Preview>(
+    call.namespace,
+    async (transaction) => {
+      const command = await measured(transaction);
       return {
-        changes,
-        warnings: [...warnings, ...covered.warnings, ...moved.warnings],
-        coveredWork: covered.page,
-        movedWork: moved.page,
-        lostRoutes: lost.slice(range.start, range.end),
-        gainedRoutes: gained.slice(range.start, range.end),
-        nextPageToken: range.nextPageToken(lost, gained, covered.all, moved.all),
-        truncated: truncated || cut || before.size < work.length,
+        ...command,
+        dryRun: true,
+        *run(turn) {
+          const start = turn.draft.mark();
+          return yield* previewOf(turn, start, yield* sliced(command.run(turn)), range, context.limits);
+        },
       };
     },
-  });
-  return context.engine.transact(namespace, async (transaction) => tried(await body(transaction)), {
-    ...options,
-    claim: claimOf(call),
-  });
+    { ...options, creates: options.creates || trials.creates, claim: claimOf(call) },
+  );
+  return { ...preview, warnings: [...(await trials.warnings()), ...preview.warnings] };
 }

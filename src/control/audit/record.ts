@@ -61,7 +61,7 @@ function resourceChange<Table extends ResourceTable>(
   return { table, name, before, ...differenceIn(FLEET_RESOURCES[table], before, row) };
 }
 
-function recordedChange({ table, key: name, before, row }: Change): RecordedChange | undefined {
+export function recordedChange({ table, key: name, before, row }: Change): RecordedChange | undefined {
   switch (table) {
     case "agent": {
       const difference = differenceOf(withLiveness(before), withLiveness(row), AGENT_FIELDS);

@@ -10,8 +10,8 @@ import { compareText } from "../../core/words.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
-import { Effort, MATCHES_PER_LOOK, routabilityOf, routabilityOn } from "./routability.js";
-import type { Work } from "./work.js";
+import { Effort, MATCHES_PER_LOOK, routabilityOf, routabilityOn } from "../impact/routability.js";
+import type { Work } from "../impact/work.js";
 
 /** Bounds the memory of the copy. */
 const MOST_AGENTS = 10_000;

@@ -2,8 +2,8 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import { inquire } from "../../core/routing/inquiry.js";
 import { takersOf } from "../../core/routing/takers.js";
 import type { Sliced } from "../../core/slices.js";
-import { addSurvey, Effort } from "./routability.js";
-import type { Work } from "./work.js";
+import { addSurvey, Effort } from "../impact/routability.js";
+import type { Work } from "../impact/work.js";
 
 interface Thin {
   readonly work: Work;

@@ -4,8 +4,8 @@ import { compareText } from "../../core/words.js";
 import { samplesOf } from "../../scheduling/policy/coverage.js";
 import { unmatchedTargets } from "../../scheduling/policy/preference.js";
 import { unmatchedGroups } from "../../scheduling/policy/quota.js";
+import { Effort, MATCHES_PER_LOOK } from "../impact/routability.js";
 import type { Flawed } from "./flawed.js";
-import { Effort, MATCHES_PER_LOOK } from "./routability.js";
 
 function byName<Item extends { name: string }>(items: ReadonlyMap<string, Item>): Item[] {
   return [...items.values()].sort((a, b) => compareText(a.name, b.name));

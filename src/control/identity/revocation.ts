@@ -4,15 +4,17 @@ import type { Context } from "../../api/context.js";
 import { idOf } from "../../api/fields.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { recordChange } from "../../api/resource/record.js";
-import { save } from "../../api/resource/write.js";
+import { type Finish, save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { endWork, type TokenWork, workOf } from "../../core/commands/token-work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
+import type { Body } from "../../engine/transact.js";
 import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity, type TokenRow } from "../../store/entities/tokens.js";
 import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/triggers.js";
+import type { Transaction } from "../../store/transaction.js";
 import { schedules } from "../triggers/schedules/resource.js";
 import { readCreators } from "../triggers/shared/creator.js";
 import { subscriptions } from "../triggers/subscriptions/resource.js";
@@ -21,44 +23,45 @@ import { couldBeSecret } from "./secret.js";
 
 const MOST_NAMED = 1_000;
 
-/** Answers with the token as it was before. */
-function revoke(context: Context, call: Call, id: string): Promise<TokenRow> {
-  const {
-    namespace,
-    caller: { principal: actor },
-  } = call;
-  return transactAs<TokenRow>(context, call, async ({ em, now }) => {
-    const token = await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true });
-    if (!token)
-      throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
-        field: "token_id",
-      });
-    if (token.revokeTime !== null) return { result: token };
-    await em.nativeUpdate(TokenEntity, { namespace, id }, { revokeTime: now });
-    const details = ["revoked: false -> true", `principal: ${JSON.stringify(token.principal)}`];
-    return {
-      run(turn) {
-        recordChange(turn, { table: "token", name: id, before: null, action: "UPDATED", details }, actor);
-        return token;
-      },
-    };
-  });
+function tokenIdOf(request: RevokeTokenRequest): string {
+  // No error here repeats the value, which may be a secret pasted by mistake.
+  const id = idOf(request.tokenId, "token_id");
+  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
+  return id;
+}
+
+/** Gives the token as it was before, and what makes the record's entry unless it was revoked already. */
+async function revoke({ em, namespace, now }: Transaction, id: string, actor: string) {
+  const token = await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true });
+  if (!token)
+    throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
+      field: "token_id",
+    });
+  if (token.revokeTime !== null) return { token };
+  await em.nativeUpdate(TokenEntity, { namespace, id }, { revokeTime: now });
+  const details = ["revoked: false -> true", `principal: ${JSON.stringify(token.principal)}`];
+  const change = { table: "token", name: id, before: null, action: "UPDATED", details } as const;
+  return { token, record: (turn: Turn) => recordChange(turn, change, actor) };
+}
+
+async function pauseTriggers(transaction: Transaction, token: TokenRow, actor: string): Promise<Finish[]> {
+  const { em, namespace } = transaction;
+  const its = { namespace, tokenId: token.id, paused: false };
+  const by = { principal: actor };
+  return [
+    ...(await em.find(ScheduleEntity, its)).map((row) =>
+      save(schedules, transaction, by, row, { ...row, paused: true, nextTime: null }),
+    ),
+    ...(await em.find(SubscriptionEntity, its)).map((row) =>
+      save(subscriptions, transaction, by, row, { ...row, paused: true }),
+    ),
+  ];
 }
 
 /** Pauses the token's triggers and ends its leases and tasks, in one commit unless they are many. Answers with what it had. */
 async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, actor: string): Promise<TokenWork> {
   const { work, ended } = await engine.transact(namespace, async (transaction) => {
-    const { em } = transaction;
-    const its = { namespace, tokenId: token.id, paused: false };
-    const by = { principal: actor };
-    const records = [
-      ...(await em.find(ScheduleEntity, its)).map((row) =>
-        save(schedules, transaction, by, row, { ...row, paused: true, nextTime: null }),
-      ),
-      ...(await em.find(SubscriptionEntity, its)).map((row) =>
-        save(subscriptions, transaction, by, row, { ...row, paused: true }),
-      ),
-    ];
+    const records = await pauseTriggers(transaction, token, actor);
     return {
       *run(turn: Turn) {
         const { draft } = turn;
@@ -71,6 +74,22 @@ async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow
   const rest = { actor, run: ({ draft }: Turn) => endWork(draft, work, actor) };
   for (let done = ended; !done; ) done = await engine.submit(namespace, rest);
   return work;
+}
+
+/** All the commits of a revocation as one, for a preview. */
+export function wholeRevocation(request: RevokeTokenRequest, { caller: { principal: actor } }: Call): Body<void> {
+  const id = tokenIdOf(request);
+  return async (transaction) => {
+    const { token, record } = await revoke(transaction, id, actor);
+    const records = request.endWork ? await pauseTriggers(transaction, token, actor) : [];
+    return {
+      *run(turn: Turn) {
+        for (const each of [record, ...records]) each?.(turn);
+        const work = request.endWork && workOf(turn.draft.fleet, token);
+        while (work && !(yield* endWork(turn.draft, work, actor))) yield;
+      },
+    };
+  };
 }
 
 /** The triggers that the token made, and those that it may have stood in for since their own token ended. */
@@ -101,10 +120,17 @@ export async function revokeToken(
     namespace,
     caller: { principal: actor },
   } = call;
-  // No error here repeats the value, which may be a secret pasted by mistake.
-  const id = idOf(request.tokenId, "token_id");
-  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
-  const token = await revoke(context, call, id);
+  const id = tokenIdOf(request);
+  const token = await transactAs<TokenRow>(context, call, async (transaction) => {
+    const { token, record } = await revoke(transaction, id, actor);
+    if (!record) return { result: token };
+    return {
+      run(turn) {
+        record(turn);
+        return token;
+      },
+    };
+  });
   if (token.revokeTime === null) log.info({ namespace, tokenId: id, actor }, "a token was revoked");
   await callers.recheck(token.hash);
   // Until then another replica may still let the token make more.

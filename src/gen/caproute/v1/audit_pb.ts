@@ -4,23 +4,23 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { AgentState, ApplyFleetRequest, ChangeAction, FleetChange, Namespace } from "./admin_pb.js";
+import type { AgentState, ApplyFleetRequest, ChangeAction, FleetChange, GainedAuthority, Kept, Namespace, PutNamespaceRequest } from "./admin_pb.js";
 import { file_caproute_v1_admin } from "./admin_pb.js";
-import type { Agent, Ejection } from "./agent_pb.js";
+import type { Agent, DeleteAgentRequest, Ejection, PutAgentRequest, ReadmitAgentRequest, SetAgentStateRequest, TransferAgentRequest } from "./agent_pb.js";
 import { file_caproute_v1_agent } from "./agent_pb.js";
 import type { Approval } from "./approval_pb.js";
 import { file_caproute_v1_approval } from "./approval_pb.js";
-import type { Executor, Workflow, Workload } from "./catalog_pb.js";
+import type { CreateWorkloadRequest, DeleteExecutorRequest, DeleteWorkflowRequest, DeleteWorkloadRequest, Executor, PutExecutorRequest, PutWorkflowRequest, UpdateWorkloadRequest, Workflow, Workload } from "./catalog_pb.js";
 import { file_caproute_v1_catalog } from "./catalog_pb.js";
-import type { Preference, Quota, Rule } from "./policy_pb.js";
+import type { DeletePreferenceRequest, DeleteQuotaRequest, DeleteRuleRequest, Preference, PutPreferenceRequest, PutQuotaRequest, PutRuleRequest, Quota, Rule } from "./policy_pb.js";
 import { file_caproute_v1_policy } from "./policy_pb.js";
 import type { Lease, Outcome, Route, Waiter } from "./routing_pb.js";
 import { file_caproute_v1_routing } from "./routing_pb.js";
-import type { Task } from "./task_pb.js";
+import type { Task, TaskState } from "./task_pb.js";
 import { file_caproute_v1_task } from "./task_pb.js";
-import type { Token } from "./token_pb.js";
+import type { RevokeTokenRequest, Token } from "./token_pb.js";
 import { file_caproute_v1_token } from "./token_pb.js";
-import type { Connection, Delivery, EventType, Schedule, ScheduleTrouble, Subscription } from "./trigger_pb.js";
+import type { Connection, CreateConnectionRequest, CreateScheduleRequest, CreateSubscriptionRequest, DeleteConnectionRequest, DeleteScheduleRequest, DeleteSubscriptionRequest, Delivery, EventType, PutConnectionRequest, PutScheduleRequest, PutSubscriptionRequest, Schedule, ScheduleTrouble, SetScheduleStateRequest, SetSubscriptionStateRequest, Subscription, UpdateConnectionRequest } from "./trigger_pb.js";
 import { file_caproute_v1_trigger } from "./trigger_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
@@ -30,7 +30,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/audit.proto.
  */
 export const file_caproute_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEiPwoMV2F0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRINCgVhZnRlchgCIAEoCRINCgVraW5kcxgDIAMoCSJFCg1XYXRjaFJlc3BvbnNlEiQKB2NoYW5nZXMYASADKAsyEy5jYXByb3V0ZS52MS5DaGFuZ2USDgoGY3Vyc29yGAIgASgJIu8HCgZDaGFuZ2USDgoGY3Vyc29yGAEgASgJEgwKBGtpbmQYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEgwKBG5hbWUYBCABKAkSLwoLY2hhbmdlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAYgASgJEisKCW5hbWVzcGFjZRgKIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZUgAEiMKBWFnZW50GAsgASgLMhIuY2Fwcm91dGUudjEuQWdlbnRIABIoCgVzdGF0ZRgMIAEoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGVIABIpCghlamVjdGlvbhgNIAEoCzIVLmNhcHJvdXRlLnYxLkVqZWN0aW9uSAASIQoEcnVsZRgOIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGVIABIjCgVxdW90YRgPIAEoCzISLmNhcHJvdXRlLnYxLlF1b3RhSAASLQoKcHJlZmVyZW5jZRgQIAEoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2VIABIpCghleGVjdXRvchgRIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9ySAASKQoId29ya2xvYWQYEiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZEgAEikKCHdvcmtmbG93GBMgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3dIABIpCghzY2hlZHVsZRgUIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlSAASMQoMc3Vic2NyaXB0aW9uGBUgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uSAASLQoKY29ubmVjdGlvbhgWIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb25IABIsCgpldmVudF90eXBlGBcgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlSAASIwoFdG9rZW4YGCABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbkgAEikKCGFwcHJvdmFsGBkgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWxIABIjCgVsZWFzZRgaIAEoCzISLmNhcHJvdXRlLnYxLkxlYXNlSAASJQoGd2FpdGVyGBsgASgLMhMuY2Fwcm91dGUudjEuV2FpdGVySAASIQoEdGFzaxgcIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2tIABIpCghkZWxpdmVyeRgdIAEoCzIVLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5SABCCgoIcmVzb3VyY2Ui0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSLeAgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2NoYW5nZV9raW5kGAsgASgJEhMKC2NoYW5nZV9uYW1lGAwgASgJIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSKdAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSLbAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQSNwoRdW5tYXRjaGVkX3RhcmdldHMYCiADKAsyHC5jYXByb3V0ZS52MS5Vbm1hdGNoZWRUYXJnZXQiPgoPVW5tYXRjaGVkVGFyZ2V0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdtZXNzYWdlGAMgASgJIjkKCkZsYXdlZFRleHQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkimwEKC0Jyb2tlblJvdXRlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEi0KC3JvdXRhYmlsaXR5GAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YAyABKAkSJAoFY2F1c2UYBCABKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbiI+CgxUaGluV29ya2xvYWQSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSDQoFZ3JvdXAYAiABKAkiMAoNVW51c2VkUGF0dGVybhIPCgdwYXR0ZXJuGAEgASgJEg4KBmdyb3VwcxgCIAMoCSJjCg5Eb3duQ2FwYWJpbGl0eRINCgVhZ2VudBgBIAEoCRISCgpjYXBhYmlsaXR5GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIt8BChRQcmV2aWV3Q2hhbmdlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoFZmxlZXQYAiABKAsyHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBIVCg1kZWxldGVfYWdlbnRzGAMgAygJEhQKDGRlbGV0ZV9ydWxlcxgEIAMoCRIVCg1kZWxldGVfcXVvdGFzGAcgAygJEhoKEmRlbGV0ZV9wcmVmZXJlbmNlcxgIIAMoCRIRCglwYWdlX3NpemUYBSABKAUSEgoKcGFnZV90b2tlbhgGIAEoCSK8AgoVUHJldmlld0NoYW5nZVJlc3BvbnNlEikKB2NoYW5nZXMYASADKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRIQCgh3YXJuaW5ncxgCIAMoCRItCgtsb3N0X3JvdXRlcxgDIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEi8KDWdhaW5lZF9yb3V0ZXMYBCADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIRCgl0cnVuY2F0ZWQYBSABKAgSFwoPbmV4dF9wYWdlX3Rva2VuGAYgASgJEi4KDGNvdmVyZWRfd29yaxgHIAMoCzIYLmNhcHJvdXRlLnYxLkNvdmVyZWRXb3JrEioKCm1vdmVkX3dvcmsYCCADKAsyFi5jYXByb3V0ZS52MS5Nb3ZlZFdvcmsiZgoLQ292ZXJlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSEgoKcXVvdGFfbmFtZRgCIAEoCRIiCgNmaXQYAyABKA4yFS5jYXByb3V0ZS52MS5RdW90YUZpdCJ7CglNb3ZlZFdvcmsSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSJgoGYmVmb3JlGAIgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlEiUKBWFmdGVyGAMgAygLMhYuY2Fwcm91dGUudjEuV29ya1NoYXJlIlAKCVdvcmtTaGFyZRIOCgZncm91cHMYASADKAkSEwoLZ3JvdXBfY291bnQYAiABKAUSDwoHdmVyc2lvbhgDIAEoCRINCgVzaGFyZRgEIAEoASKZAQoLUm91dGVDaGFuZ2USHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSKAoGYmVmb3JlGAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSJwoFYWZ0ZXIYAyABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgEIAEoCSp7CgxEZWNpc2lvbktpbmQSHQoZREVDSVNJT05fS0lORF9VTlNQRUNJRklFRBAAEhcKE0RFQ0lTSU9OX0tJTkRfR1JBTlQQARIZChVERUNJU0lPTl9LSU5EX1JFRlVTQUwQAhIYChRERUNJU0lPTl9LSU5EX0NIQU5HRRADKn0KC1JvdXRhYmlsaXR5EhsKF1JPVVRBQklMSVRZX1VOU1BFQ0lGSUVEEAASGAoUUk9VVEFCSUxJVFlfUk9VVEFCTEUQARIbChdST1VUQUJJTElUWV9VTkFWQUlMQUJMRRACEhoKFlJPVVRBQklMSVRZX1VOUk9VVEFCTEUQAypvCghRdW90YUZpdBIZChVRVU9UQV9GSVRfVU5TUEVDSUZJRUQQABIWChJRVU9UQV9GSVRfSEFTX1JPT00QARIWChJRVU9UQV9GSVRfT1ZFUl9OT1cQAhIYChRRVU9UQV9GSVRfTkVWRVJfRklUUxADMrgDCgxBdWRpdFNlcnZpY2USWwoNTGlzdERlY2lzaW9ucxIhLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXF1ZXN0GiIuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESXgoOQ291bnREZWNpc2lvbnMSIi5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5Db3VudERlY2lzaW9uc1Jlc3BvbnNlIgOQAgESTAoIR2V0RHJpZnQSHC5jYXByb3V0ZS52MS5HZXREcmlmdFJlcXVlc3QaHS5jYXByb3V0ZS52MS5HZXREcmlmdFJlc3BvbnNlIgOQAgESWwoNUHJldmlld0NoYW5nZRIhLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXF1ZXN0GiIuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlc3BvbnNlIgOQAgESQAoFV2F0Y2gSGS5jYXByb3V0ZS52MS5XYXRjaFJlcXVlc3QaGi5jYXByb3V0ZS52MS5XYXRjaFJlc3BvbnNlMAFCTQoLY2Fwcm91dGUudjFCCkF1ZGl0UHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_approval, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_task, file_caproute_v1_token, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEiPwoMV2F0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRINCgVhZnRlchgCIAEoCRINCgVraW5kcxgDIAMoCSJFCg1XYXRjaFJlc3BvbnNlEiQKB2NoYW5nZXMYASADKAsyEy5jYXByb3V0ZS52MS5DaGFuZ2USDgoGY3Vyc29yGAIgASgJIu8HCgZDaGFuZ2USDgoGY3Vyc29yGAEgASgJEgwKBGtpbmQYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEgwKBG5hbWUYBCABKAkSLwoLY2hhbmdlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAYgASgJEisKCW5hbWVzcGFjZRgKIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZUgAEiMKBWFnZW50GAsgASgLMhIuY2Fwcm91dGUudjEuQWdlbnRIABIoCgVzdGF0ZRgMIAEoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGVIABIpCghlamVjdGlvbhgNIAEoCzIVLmNhcHJvdXRlLnYxLkVqZWN0aW9uSAASIQoEcnVsZRgOIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGVIABIjCgVxdW90YRgPIAEoCzISLmNhcHJvdXRlLnYxLlF1b3RhSAASLQoKcHJlZmVyZW5jZRgQIAEoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2VIABIpCghleGVjdXRvchgRIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9ySAASKQoId29ya2xvYWQYEiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZEgAEikKCHdvcmtmbG93GBMgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3dIABIpCghzY2hlZHVsZRgUIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlSAASMQoMc3Vic2NyaXB0aW9uGBUgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uSAASLQoKY29ubmVjdGlvbhgWIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb25IABIsCgpldmVudF90eXBlGBcgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlSAASIwoFdG9rZW4YGCABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbkgAEikKCGFwcHJvdmFsGBkgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWxIABIjCgVsZWFzZRgaIAEoCzISLmNhcHJvdXRlLnYxLkxlYXNlSAASJQoGd2FpdGVyGBsgASgLMhMuY2Fwcm91dGUudjEuV2FpdGVySAASIQoEdGFzaxgcIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2tIABIpCghkZWxpdmVyeRgdIAEoCzIVLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5SABCCgoIcmVzb3VyY2Ui0wMKCERlY2lzaW9uEhMKC2RlY2lzaW9uX2lkGAEgASgJEicKBGtpbmQYAiABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSLwoLY3JlYXRlX3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAQgASgJEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXJldHJ5YWJsZRgGIAEoCBIhCgVyb3V0ZRgHIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhYKDnNlbGVjdGVkX2FnZW50GAggASgJEhwKFG1hdGNoZWRfY2FwYWJpbGl0aWVzGAkgAygJEhYKDnJvdXRpbmdfcmVhc29uGAogASgJEhAKCGxlYXNlX2lkGAsgASgJEg8KB3Rhc2tfaWQYDCABKAkSDQoFY291bnQYDSABKAUSLQoJbGFzdF90aW1lGA4gASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIoCgZjaGFuZ2UYDyABKAsyGC5jYXByb3V0ZS52MS5GbGVldENoYW5nZRITCgt0cmFjZXBhcmVudBgQIAEoCSLeAgoUTGlzdERlY2lzaW9uc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEicKBGtpbmQYBCABKA4yGS5jYXByb3V0ZS52MS5EZWNpc2lvbktpbmQSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcHJpbmNpcGFsGAYgASgJEg0KBWFnZW50GAcgASgJEhIKCmNhcGFiaWxpdHkYCCABKAkSLgoKc3RhcnRfdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLAoIZW5kX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2NoYW5nZV9raW5kGAsgASgJEhMKC2NoYW5nZV9uYW1lGAwgASgJIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSLbAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCHRhc2tfaWRzGAcgAygJEhQKDHRyaWdnZXJfbmFtZRgIIAEoCSJLCg9HZXREcmlmdFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJItsDChBHZXREcmlmdFJlc3BvbnNlEi8KDWJyb2tlbl9yb3V0ZXMYASADKAsyGC5jYXByb3V0ZS52MS5Ccm9rZW5Sb3V0ZRIxCg50aGluX3dvcmtsb2FkcxgCIAMoCzIZLmNhcHJvdXRlLnYxLlRoaW5Xb3JrbG9hZBIzCg91bnVzZWRfcGF0dGVybnMYAyADKAsyGi5jYXByb3V0ZS52MS5VbnVzZWRQYXR0ZXJuEjYKEWRvd25fY2FwYWJpbGl0aWVzGAQgAygLMhsuY2Fwcm91dGUudjEuRG93bkNhcGFiaWxpdHkSEQoJdHJ1bmNhdGVkGAUgASgIEhcKD25leHRfcGFnZV90b2tlbhgGIAEoCRIoCgllamVjdGlvbnMYByADKAsyFS5jYXByb3V0ZS52MS5FamVjdGlvbhI4ChJ0cm91YmxlZF9zY2hlZHVsZXMYCCADKAsyHC5jYXByb3V0ZS52MS5TY2hlZHVsZVRyb3VibGUSLQoMZmxhd2VkX3RleHRzGAkgAygLMhcuY2Fwcm91dGUudjEuRmxhd2VkVGV4dBI3ChF1bm1hdGNoZWRfdGFyZ2V0cxgKIAMoCzIcLmNhcHJvdXRlLnYxLlVubWF0Y2hlZFRhcmdldCI+Cg9Vbm1hdGNoZWRUYXJnZXQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkiOQoKRmxhd2VkVGV4dBIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDwoHbWVzc2FnZRgDIAEoCSKbAQoLQnJva2VuUm91dGUSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSLQoLcm91dGFiaWxpdHkYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgDIAEoCRIkCgVjYXVzZRgEIAEoCzIVLmNhcHJvdXRlLnYxLkRlY2lzaW9uIj4KDFRoaW5Xb3JrbG9hZBIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxINCgVncm91cBgCIAEoCSIwCg1VbnVzZWRQYXR0ZXJuEg8KB3BhdHRlcm4YASABKAkSDgoGZ3JvdXBzGAIgAygJImMKDkRvd25DYXBhYmlsaXR5Eg0KBWFnZW50GAEgASgJEhIKCmNhcGFiaWxpdHkYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAigwIKFFByZXZpZXdDaGFuZ2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRItCgVmbGVldBgCIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhUKDWRlbGV0ZV9hZ2VudHMYAyADKAkSFAoMZGVsZXRlX3J1bGVzGAQgAygJEhUKDWRlbGV0ZV9xdW90YXMYByADKAkSGgoSZGVsZXRlX3ByZWZlcmVuY2VzGAggAygJEiIKBndyaXRlcxgJIAMoCzISLmNhcHJvdXRlLnYxLldyaXRlEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJIsIPCgVXcml0ZRI5Cg1wdXRfbmFtZXNwYWNlGAEgASgLMiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdEgAEjEKCXB1dF9hZ2VudBgCIAEoCzIcLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVxdWVzdEgAEjwKD3NldF9hZ2VudF9zdGF0ZRgDIAEoCzIhLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXF1ZXN0SAASOQoNcmVhZG1pdF9hZ2VudBgEIAEoCzIgLmNhcHJvdXRlLnYxLlJlYWRtaXRBZ2VudFJlcXVlc3RIABI7Cg50cmFuc2Zlcl9hZ2VudBgFIAEoCzIhLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXF1ZXN0SAASNwoMZGVsZXRlX2FnZW50GAYgASgLMh8uY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXF1ZXN0SAASLwoIcHV0X3J1bGUYByABKAsyGy5jYXByb3V0ZS52MS5QdXRSdWxlUmVxdWVzdEgAEjUKC2RlbGV0ZV9ydWxlGAggASgLMh4uY2Fwcm91dGUudjEuRGVsZXRlUnVsZVJlcXVlc3RIABIxCglwdXRfcXVvdGEYCSABKAsyHC5jYXByb3V0ZS52MS5QdXRRdW90YVJlcXVlc3RIABI3CgxkZWxldGVfcXVvdGEYCiABKAsyHy5jYXByb3V0ZS52MS5EZWxldGVRdW90YVJlcXVlc3RIABI7Cg5wdXRfcHJlZmVyZW5jZRgLIAEoCzIhLmNhcHJvdXRlLnYxLlB1dFByZWZlcmVuY2VSZXF1ZXN0SAASQQoRZGVsZXRlX3ByZWZlcmVuY2UYDCABKAsyJC5jYXByb3V0ZS52MS5EZWxldGVQcmVmZXJlbmNlUmVxdWVzdEgAEjcKDHB1dF9leGVjdXRvchgNIAEoCzIfLmNhcHJvdXRlLnYxLlB1dEV4ZWN1dG9yUmVxdWVzdEgAEj0KD2RlbGV0ZV9leGVjdXRvchgOIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZUV4ZWN1dG9yUmVxdWVzdEgAEjcKDHB1dF93b3JrZmxvdxgPIAEoCzIfLmNhcHJvdXRlLnYxLlB1dFdvcmtmbG93UmVxdWVzdEgAEj0KD2RlbGV0ZV93b3JrZmxvdxgQIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtmbG93UmVxdWVzdEgAEj0KD2NyZWF0ZV93b3JrbG9hZBgRIAEoCzIiLmNhcHJvdXRlLnYxLkNyZWF0ZVdvcmtsb2FkUmVxdWVzdEgAEj0KD3VwZGF0ZV93b3JrbG9hZBgSIAEoCzIiLmNhcHJvdXRlLnYxLlVwZGF0ZVdvcmtsb2FkUmVxdWVzdEgAEj0KD2RlbGV0ZV93b3JrbG9hZBgTIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtsb2FkUmVxdWVzdEgAEj0KD2NyZWF0ZV9zY2hlZHVsZRgUIAEoCzIiLmNhcHJvdXRlLnYxLkNyZWF0ZVNjaGVkdWxlUmVxdWVzdEgAEkIKEnNldF9zY2hlZHVsZV9zdGF0ZRgVIAEoCzIkLmNhcHJvdXRlLnYxLlNldFNjaGVkdWxlU3RhdGVSZXF1ZXN0SAASPQoPZGVsZXRlX3NjaGVkdWxlGBYgASgLMiIuY2Fwcm91dGUudjEuRGVsZXRlU2NoZWR1bGVSZXF1ZXN0SAASRQoTY3JlYXRlX3N1YnNjcmlwdGlvbhgXIAEoCzImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3RIABJKChZzZXRfc3Vic2NyaXB0aW9uX3N0YXRlGBggASgLMiguY2Fwcm91dGUudjEuU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXF1ZXN0SAASRQoTZGVsZXRlX3N1YnNjcmlwdGlvbhgZIAEoCzImLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3RIABJBChFjcmVhdGVfY29ubmVjdGlvbhgaIAEoCzIkLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXF1ZXN0SAASQQoRdXBkYXRlX2Nvbm5lY3Rpb24YGyABKAsyJC5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVxdWVzdEgAEkEKEWRlbGV0ZV9jb25uZWN0aW9uGBwgASgLMiQuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlcXVlc3RIABI3CgxyZXZva2VfdG9rZW4YHSABKAsyHy5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlcXVlc3RIABI3CgxwdXRfc2NoZWR1bGUYHiABKAsyHy5jYXByb3V0ZS52MS5QdXRTY2hlZHVsZVJlcXVlc3RIABI/ChBwdXRfc3Vic2NyaXB0aW9uGB8gASgLMiMuY2Fwcm91dGUudjEuUHV0U3Vic2NyaXB0aW9uUmVxdWVzdEgAEjsKDnB1dF9jb25uZWN0aW9uGCAgASgLMiEuY2Fwcm91dGUudjEuUHV0Q29ubmVjdGlvblJlcXVlc3RIAEIGCgRjYWxsIrEEChVQcmV2aWV3Q2hhbmdlUmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEi0KC2xvc3Rfcm91dGVzGAMgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USLwoNZ2FpbmVkX3JvdXRlcxgEIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSLgoMY292ZXJlZF93b3JrGAcgAygLMhguY2Fwcm91dGUudjEuQ292ZXJlZFdvcmsSKgoKbW92ZWRfd29yaxgIIAMoCzIWLmNhcHJvdXRlLnYxLk1vdmVkV29yaxI2ChBnYWluZWRfYXV0aG9yaXR5GAkgAygLMhwuY2Fwcm91dGUudjEuR2FpbmVkQXV0aG9yaXR5EjEKDnJldm9rZWRfbGVhc2VzGAogAygLMhkuY2Fwcm91dGUudjEuUmV2b2tlZExlYXNlEisKC2VuZGVkX3Rhc2tzGAsgAygLMhYuY2Fwcm91dGUudjEuRW5kZWRUYXNrEioKBnRvdGFscxgMIAEoCzIaLmNhcHJvdXRlLnYxLlByZXZpZXdUb3RhbHMSDgoGZGlnZXN0GA0gASgJEh8KBGtlcHQYDiADKAsyES5jYXByb3V0ZS52MS5LZXB0IrsBCg1QcmV2aWV3VG90YWxzEhgKEGxvc3Rfcm91dGVfY291bnQYASABKAUSGgoSZ2FpbmVkX3JvdXRlX2NvdW50GAIgASgFEh0KFXN0cmFuZGVkX3dhaXRlcl9jb3VudBgDIAEoBRIeChZnYWluZWRfYXV0aG9yaXR5X2NvdW50GAQgASgFEhsKE3Jldm9rZWRfbGVhc2VfY291bnQYBSABKAUSGAoQZW5kZWRfdGFza19jb3VudBgGIAEoBSKHAQoMUmV2b2tlZExlYXNlEhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEiEKBXJvdXRlGAMgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSDwoHdGFza19pZBgEIAEoCRIOCgZyZWFzb24YBSABKAkSEgoKYXRfcmVuZXdhbBgGIAEoCCJSCglFbmRlZFRhc2sSDwoHdGFza19pZBgBIAEoCRIlCgVzdGF0ZRgCIAEoDjIWLmNhcHJvdXRlLnYxLlRhc2tTdGF0ZRINCgVlcnJvchgDIAEoCSJmCgtDb3ZlcmVkV29yaxIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxISCgpxdW90YV9uYW1lGAIgASgJEiIKA2ZpdBgDIAEoDjIVLmNhcHJvdXRlLnYxLlF1b3RhRml0InsKCU1vdmVkV29yaxIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxImCgZiZWZvcmUYAiADKAsyFi5jYXByb3V0ZS52MS5Xb3JrU2hhcmUSJQoFYWZ0ZXIYAyADKAsyFi5jYXByb3V0ZS52MS5Xb3JrU2hhcmUiUAoJV29ya1NoYXJlEg4KBmdyb3VwcxgBIAMoCRITCgtncm91cF9jb3VudBgCIAEoBRIPCgd2ZXJzaW9uGAMgASgJEg0KBXNoYXJlGAQgASgBIpkBCgtSb3V0ZUNoYW5nZRIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxIoCgZiZWZvcmUYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRInCgVhZnRlchgDIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EhYKDnJvdXRpbmdfcmVhc29uGAQgASgJKnsKDERlY2lzaW9uS2luZBIdChlERUNJU0lPTl9LSU5EX1VOU1BFQ0lGSUVEEAASFwoTREVDSVNJT05fS0lORF9HUkFOVBABEhkKFURFQ0lTSU9OX0tJTkRfUkVGVVNBTBACEhgKFERFQ0lTSU9OX0tJTkRfQ0hBTkdFEAMqfQoLUm91dGFiaWxpdHkSGwoXUk9VVEFCSUxJVFlfVU5TUEVDSUZJRUQQABIYChRST1VUQUJJTElUWV9ST1VUQUJMRRABEhsKF1JPVVRBQklMSVRZX1VOQVZBSUxBQkxFEAISGgoWUk9VVEFCSUxJVFlfVU5ST1VUQUJMRRADKm8KCFF1b3RhRml0EhkKFVFVT1RBX0ZJVF9VTlNQRUNJRklFRBAAEhYKElFVT1RBX0ZJVF9IQVNfUk9PTRABEhYKElFVT1RBX0ZJVF9PVkVSX05PVxACEhgKFFFVT1RBX0ZJVF9ORVZFUl9GSVRTEAMyuAMKDEF1ZGl0U2VydmljZRJbCg1MaXN0RGVjaXNpb25zEiEuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVzcG9uc2UiA5ACARJeCg5Db3VudERlY2lzaW9ucxIiLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVzcG9uc2UiA5ACARJMCghHZXREcmlmdBIcLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVzcG9uc2UiA5ACARJbCg1QcmV2aWV3Q2hhbmdlEiEuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlcXVlc3QaIi5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVzcG9uc2UiA5ACARJACgVXYXRjaBIZLmNhcHJvdXRlLnYxLldhdGNoUmVxdWVzdBoaLmNhcHJvdXRlLnYxLldhdGNoUmVzcG9uc2UwAUJNCgtjYXByb3V0ZS52MUIKQXVkaXRQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_approval, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_task, file_caproute_v1_token, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * The request of Watch.
@@ -684,7 +684,8 @@ export const DecisionCountSchema: GenMessage<DecisionCount> = /*@__PURE__*/
   messageDesc(file_caproute_v1_audit, 8);
 
 /**
- * A workload, the task of a schedule or subscription that can still fire, or a request that was seen recently.
+ * A workload, the task of a schedule or subscription that can still fire, or a kind of request that waits or was seen
+ * recently.
  *
  * @generated from message caproute.v1.Work
  */
@@ -724,6 +725,28 @@ export type Work = Message<"caproute.v1.Work"> & {
    * @generated from field: string trigger_id = 5;
    */
   triggerId: string;
+
+  /**
+   * In a preview: how many requests of this kind wait, also for their start time or their next attempt. They are all
+   * tasks or all Lease calls.
+   *
+   * @generated from field: int32 waiter_count = 6;
+   */
+  waiterCount: number;
+
+  /**
+   * If those are tasks: the ids of ten at most.
+   *
+   * @generated from field: repeated string task_ids = 7;
+   */
+  taskIds: string[];
+
+  /**
+   * For a schedule or subscription: its name, if it has one.
+   *
+   * @generated from field: string trigger_name = 8;
+   */
+  triggerName: string;
 };
 
 /**
@@ -1072,7 +1095,8 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
   namespace: string;
 
   /**
-   * What to put, disable or drain, as for ApplyFleet. Unset means nothing. Another namespace in it: INVALID_ARGUMENT.
+   * What to put, switch or prune, as for ApplyFleet with `validate_only`. Unset means nothing. Another namespace in it:
+   * INVALID_ARGUMENT.
    *
    * @generated from field: caproute.v1.ApplyFleetRequest fleet = 2;
    */
@@ -1107,6 +1131,13 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
   deletePreferences: string[];
 
   /**
+   * Calls to try, in order. Unset means none. Over 100, or one for another namespace: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated caproute.v1.Write writes = 9;
+   */
+  writes: Write[];
+
+  /**
    * How many entries of each list of work to return. Unset or above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
    *
    * @generated from field: int32 page_size = 5;
@@ -1129,6 +1160,283 @@ export const PreviewChangeRequestSchema: GenMessage<PreviewChangeRequest> = /*@_
   messageDesc(file_caproute_v1_audit, 18);
 
 /**
+ * One call that changes configuration, as it would be sent. It is checked as that call is, with its `etag`.
+ *
+ * @generated from message caproute.v1.Write
+ */
+export type Write = Message<"caproute.v1.Write"> & {
+  /**
+   * Which call. Unset: INVALID_ARGUMENT.
+   *
+   * @generated from oneof caproute.v1.Write.call
+   */
+  call: {
+    /**
+     * As for PutNamespace.
+     *
+     * @generated from field: caproute.v1.PutNamespaceRequest put_namespace = 1;
+     */
+    value: PutNamespaceRequest;
+    case: "putNamespace";
+  } | {
+    /**
+     * As for PutAgent.
+     *
+     * @generated from field: caproute.v1.PutAgentRequest put_agent = 2;
+     */
+    value: PutAgentRequest;
+    case: "putAgent";
+  } | {
+    /**
+     * As for SetAgentState.
+     *
+     * @generated from field: caproute.v1.SetAgentStateRequest set_agent_state = 3;
+     */
+    value: SetAgentStateRequest;
+    case: "setAgentState";
+  } | {
+    /**
+     * As for ReadmitAgent.
+     *
+     * @generated from field: caproute.v1.ReadmitAgentRequest readmit_agent = 4;
+     */
+    value: ReadmitAgentRequest;
+    case: "readmitAgent";
+  } | {
+    /**
+     * As for TransferAgent.
+     *
+     * @generated from field: caproute.v1.TransferAgentRequest transfer_agent = 5;
+     */
+    value: TransferAgentRequest;
+    case: "transferAgent";
+  } | {
+    /**
+     * As for DeleteAgent.
+     *
+     * @generated from field: caproute.v1.DeleteAgentRequest delete_agent = 6;
+     */
+    value: DeleteAgentRequest;
+    case: "deleteAgent";
+  } | {
+    /**
+     * As for PutRule.
+     *
+     * @generated from field: caproute.v1.PutRuleRequest put_rule = 7;
+     */
+    value: PutRuleRequest;
+    case: "putRule";
+  } | {
+    /**
+     * As for DeleteRule.
+     *
+     * @generated from field: caproute.v1.DeleteRuleRequest delete_rule = 8;
+     */
+    value: DeleteRuleRequest;
+    case: "deleteRule";
+  } | {
+    /**
+     * As for PutQuota.
+     *
+     * @generated from field: caproute.v1.PutQuotaRequest put_quota = 9;
+     */
+    value: PutQuotaRequest;
+    case: "putQuota";
+  } | {
+    /**
+     * As for DeleteQuota.
+     *
+     * @generated from field: caproute.v1.DeleteQuotaRequest delete_quota = 10;
+     */
+    value: DeleteQuotaRequest;
+    case: "deleteQuota";
+  } | {
+    /**
+     * As for PutPreference.
+     *
+     * @generated from field: caproute.v1.PutPreferenceRequest put_preference = 11;
+     */
+    value: PutPreferenceRequest;
+    case: "putPreference";
+  } | {
+    /**
+     * As for DeletePreference.
+     *
+     * @generated from field: caproute.v1.DeletePreferenceRequest delete_preference = 12;
+     */
+    value: DeletePreferenceRequest;
+    case: "deletePreference";
+  } | {
+    /**
+     * As for PutExecutor.
+     *
+     * @generated from field: caproute.v1.PutExecutorRequest put_executor = 13;
+     */
+    value: PutExecutorRequest;
+    case: "putExecutor";
+  } | {
+    /**
+     * As for DeleteExecutor.
+     *
+     * @generated from field: caproute.v1.DeleteExecutorRequest delete_executor = 14;
+     */
+    value: DeleteExecutorRequest;
+    case: "deleteExecutor";
+  } | {
+    /**
+     * As for PutWorkflow.
+     *
+     * @generated from field: caproute.v1.PutWorkflowRequest put_workflow = 15;
+     */
+    value: PutWorkflowRequest;
+    case: "putWorkflow";
+  } | {
+    /**
+     * As for DeleteWorkflow.
+     *
+     * @generated from field: caproute.v1.DeleteWorkflowRequest delete_workflow = 16;
+     */
+    value: DeleteWorkflowRequest;
+    case: "deleteWorkflow";
+  } | {
+    /**
+     * As for CreateWorkload.
+     *
+     * @generated from field: caproute.v1.CreateWorkloadRequest create_workload = 17;
+     */
+    value: CreateWorkloadRequest;
+    case: "createWorkload";
+  } | {
+    /**
+     * As for UpdateWorkload.
+     *
+     * @generated from field: caproute.v1.UpdateWorkloadRequest update_workload = 18;
+     */
+    value: UpdateWorkloadRequest;
+    case: "updateWorkload";
+  } | {
+    /**
+     * As for DeleteWorkload.
+     *
+     * @generated from field: caproute.v1.DeleteWorkloadRequest delete_workload = 19;
+     */
+    value: DeleteWorkloadRequest;
+    case: "deleteWorkload";
+  } | {
+    /**
+     * As for CreateSchedule.
+     *
+     * @generated from field: caproute.v1.CreateScheduleRequest create_schedule = 20;
+     */
+    value: CreateScheduleRequest;
+    case: "createSchedule";
+  } | {
+    /**
+     * As for SetScheduleState.
+     *
+     * @generated from field: caproute.v1.SetScheduleStateRequest set_schedule_state = 21;
+     */
+    value: SetScheduleStateRequest;
+    case: "setScheduleState";
+  } | {
+    /**
+     * As for DeleteSchedule.
+     *
+     * @generated from field: caproute.v1.DeleteScheduleRequest delete_schedule = 22;
+     */
+    value: DeleteScheduleRequest;
+    case: "deleteSchedule";
+  } | {
+    /**
+     * As for CreateSubscription.
+     *
+     * @generated from field: caproute.v1.CreateSubscriptionRequest create_subscription = 23;
+     */
+    value: CreateSubscriptionRequest;
+    case: "createSubscription";
+  } | {
+    /**
+     * As for SetSubscriptionState.
+     *
+     * @generated from field: caproute.v1.SetSubscriptionStateRequest set_subscription_state = 24;
+     */
+    value: SetSubscriptionStateRequest;
+    case: "setSubscriptionState";
+  } | {
+    /**
+     * As for DeleteSubscription.
+     *
+     * @generated from field: caproute.v1.DeleteSubscriptionRequest delete_subscription = 25;
+     */
+    value: DeleteSubscriptionRequest;
+    case: "deleteSubscription";
+  } | {
+    /**
+     * As for CreateConnection.
+     *
+     * @generated from field: caproute.v1.CreateConnectionRequest create_connection = 26;
+     */
+    value: CreateConnectionRequest;
+    case: "createConnection";
+  } | {
+    /**
+     * As for UpdateConnection.
+     *
+     * @generated from field: caproute.v1.UpdateConnectionRequest update_connection = 27;
+     */
+    value: UpdateConnectionRequest;
+    case: "updateConnection";
+  } | {
+    /**
+     * As for DeleteConnection.
+     *
+     * @generated from field: caproute.v1.DeleteConnectionRequest delete_connection = 28;
+     */
+    value: DeleteConnectionRequest;
+    case: "deleteConnection";
+  } | {
+    /**
+     * As for RevokeToken. Only an admin may try it.
+     *
+     * @generated from field: caproute.v1.RevokeTokenRequest revoke_token = 29;
+     */
+    value: RevokeTokenRequest;
+    case: "revokeToken";
+  } | {
+    /**
+     * As for PutSchedule.
+     *
+     * @generated from field: caproute.v1.PutScheduleRequest put_schedule = 30;
+     */
+    value: PutScheduleRequest;
+    case: "putSchedule";
+  } | {
+    /**
+     * As for PutSubscription.
+     *
+     * @generated from field: caproute.v1.PutSubscriptionRequest put_subscription = 31;
+     */
+    value: PutSubscriptionRequest;
+    case: "putSubscription";
+  } | {
+    /**
+     * As for PutConnection.
+     *
+     * @generated from field: caproute.v1.PutConnectionRequest put_connection = 32;
+     */
+    value: PutConnectionRequest;
+    case: "putConnection";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message caproute.v1.Write.
+ * Use `create(WriteSchema)` to create a new message.
+ */
+export const WriteSchema: GenMessage<Write> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 19);
+
+/**
  * The response of PreviewChange.
  *
  * @generated from message caproute.v1.PreviewChangeResponse
@@ -1149,7 +1457,7 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
   warnings: string[];
 
   /**
-   * Work that would be worse off; one page.
+   * Work that would be worse off; one page. Queued work comes first, then workloads, triggers and recent requests.
    *
    * @generated from field: repeated caproute.v1.RouteChange lost_routes = 3;
    */
@@ -1163,7 +1471,7 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
   gainedRoutes: RouteChange[];
 
   /**
-   * True if there was more recent work than is tried.
+   * True if there was more work than is tried, so that more may lose a route than is listed or counted.
    *
    * @generated from field: bool truncated = 5;
    */
@@ -1189,6 +1497,49 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
    * @generated from field: repeated caproute.v1.MovedWork moved_work = 8;
    */
   movedWork: MovedWork[];
+
+  /**
+   * What would be allowed, or no longer limited, that is not now; one page.
+   *
+   * @generated from field: repeated caproute.v1.GainedAuthority gained_authority = 9;
+   */
+  gainedAuthority: GainedAuthority[];
+
+  /**
+   * The live leases that would be revoked; one page.
+   *
+   * @generated from field: repeated caproute.v1.RevokedLease revoked_leases = 10;
+   */
+  revokedLeases: RevokedLease[];
+
+  /**
+   * The tasks that would end at once; one page.
+   *
+   * @generated from field: repeated caproute.v1.EndedTask ended_tasks = 11;
+   */
+  endedTasks: EndedTask[];
+
+  /**
+   * How long the lists are over all pages.
+   *
+   * @generated from field: caproute.v1.PreviewTotals totals = 12;
+   */
+  totals?: PreviewTotals | undefined;
+
+  /**
+   * The same on every page. It changes when other work would lose a route, other authority would be gained, or other
+   * groups would lose leases or tasks, but not when only the counts change. To check again before a write, compare it.
+   *
+   * @generated from field: string digest = 13;
+   */
+  digest: string;
+
+  /**
+   * As in ApplyFleetResponse. Every page repeats it.
+   *
+   * @generated from field: repeated caproute.v1.Kept kept = 14;
+   */
+  kept: Kept[];
 };
 
 /**
@@ -1196,7 +1547,154 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
  * Use `create(PreviewChangeResponseSchema)` to create a new message.
  */
 export const PreviewChangeResponseSchema: GenMessage<PreviewChangeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 19);
+  messageDesc(file_caproute_v1_audit, 20);
+
+/**
+ * The sizes of a preview's lists.
+ *
+ * @generated from message caproute.v1.PreviewTotals
+ */
+export type PreviewTotals = Message<"caproute.v1.PreviewTotals"> & {
+  /**
+   * Of `lost_routes`.
+   *
+   * @generated from field: int32 lost_route_count = 1;
+   */
+  lostRouteCount: number;
+
+  /**
+   * Of `gained_routes`.
+   *
+   * @generated from field: int32 gained_route_count = 2;
+   */
+  gainedRouteCount: number;
+
+  /**
+   * The sum of `waiter_count` over `lost_routes`.
+   *
+   * @generated from field: int32 stranded_waiter_count = 3;
+   */
+  strandedWaiterCount: number;
+
+  /**
+   * Of `gained_authority`.
+   *
+   * @generated from field: int32 gained_authority_count = 4;
+   */
+  gainedAuthorityCount: number;
+
+  /**
+   * Of `revoked_leases`.
+   *
+   * @generated from field: int32 revoked_lease_count = 5;
+   */
+  revokedLeaseCount: number;
+
+  /**
+   * Of `ended_tasks`.
+   *
+   * @generated from field: int32 ended_task_count = 6;
+   */
+  endedTaskCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.PreviewTotals.
+ * Use `create(PreviewTotalsSchema)` to create a new message.
+ */
+export const PreviewTotalsSchema: GenMessage<PreviewTotals> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 21);
+
+/**
+ * A live lease that a change would revoke.
+ *
+ * @generated from message caproute.v1.RevokedLease
+ */
+export type RevokedLease = Message<"caproute.v1.RevokedLease"> & {
+  /**
+   * Its id.
+   *
+   * @generated from field: string lease_id = 1;
+   */
+  leaseId: string;
+
+  /**
+   * The agent that it reserves.
+   *
+   * @generated from field: string agent = 2;
+   */
+  agent: string;
+
+  /**
+   * Its request.
+   *
+   * @generated from field: caproute.v1.Route route = 3;
+   */
+  route?: Route | undefined;
+
+  /**
+   * The task that it runs, if any.
+   *
+   * @generated from field: string task_id = 4;
+   */
+  taskId: string;
+
+  /**
+   * Why.
+   *
+   * @generated from field: string reason = 5;
+   */
+  reason: string;
+
+  /**
+   * True if it would lose its authority, and be revoked at its next renewal. Otherwise the change itself revokes it.
+   *
+   * @generated from field: bool at_renewal = 6;
+   */
+  atRenewal: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.RevokedLease.
+ * Use `create(RevokedLeaseSchema)` to create a new message.
+ */
+export const RevokedLeaseSchema: GenMessage<RevokedLease> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 22);
+
+/**
+ * A task that a change would end.
+ *
+ * @generated from message caproute.v1.EndedTask
+ */
+export type EndedTask = Message<"caproute.v1.EndedTask"> & {
+  /**
+   * Its id.
+   *
+   * @generated from field: string task_id = 1;
+   */
+  taskId: string;
+
+  /**
+   * How it would end.
+   *
+   * @generated from field: caproute.v1.TaskState state = 2;
+   */
+  state: TaskState;
+
+  /**
+   * Why.
+   *
+   * @generated from field: string error = 3;
+   */
+  error: string;
+};
+
+/**
+ * Describes the message caproute.v1.EndedTask.
+ * Use `create(EndedTaskSchema)` to create a new message.
+ */
+export const EndedTaskSchema: GenMessage<EndedTask> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 23);
 
 /**
  * A piece of work that a quota would cover.
@@ -1231,7 +1729,7 @@ export type CoveredWork = Message<"caproute.v1.CoveredWork"> & {
  * Use `create(CoveredWorkSchema)` to create a new message.
  */
 export const CoveredWorkSchema: GenMessage<CoveredWork> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 20);
+  messageDesc(file_caproute_v1_audit, 24);
 
 /**
  * A piece of work that would go elsewhere while every agent has room.
@@ -1266,7 +1764,7 @@ export type MovedWork = Message<"caproute.v1.MovedWork"> & {
  * Use `create(MovedWorkSchema)` to create a new message.
  */
 export const MovedWorkSchema: GenMessage<MovedWork> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 21);
+  messageDesc(file_caproute_v1_audit, 25);
 
 /**
  * A part of some work, and where the ranking sends it.
@@ -1308,7 +1806,7 @@ export type WorkShare = Message<"caproute.v1.WorkShare"> & {
  * Use `create(WorkShareSchema)` to create a new message.
  */
 export const WorkShareSchema: GenMessage<WorkShare> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 22);
+  messageDesc(file_caproute_v1_audit, 26);
 
 /**
  * How a change would move one piece of work.
@@ -1350,7 +1848,7 @@ export type RouteChange = Message<"caproute.v1.RouteChange"> & {
  * Use `create(RouteChangeSchema)` to create a new message.
  */
 export const RouteChangeSchema: GenMessage<RouteChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 23);
+  messageDesc(file_caproute_v1_audit, 27);
 
 /**
  * What an entry of the record tells of.
@@ -1512,8 +2010,8 @@ export const AuditService: GenService<{
     output: typeof GetDriftResponseSchema;
   },
   /**
-   * Says what a change would do, and which work would lose or gain a route. It changes nothing, and fails as the
-   * change itself would.
+   * Says what a change would do: which work would lose or gain a route, which authority would be gained, and which
+   * leases would be revoked. It changes nothing, and fails as the change itself would.
    *
    * @generated from rpc caproute.v1.AuditService.PreviewChange
    */

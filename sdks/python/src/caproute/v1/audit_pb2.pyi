@@ -120,7 +120,10 @@ class Work(_Message):
     workload_name: _b.str
     last_seen_time: timestamp_pb2.Timestamp
     trigger_id: _b.str
-    def __init__(self, *, route: routing_pb2.Route | None = ..., workload_id: _b.str | None = ..., workload_name: _b.str | None = ..., last_seen_time: timestamp_pb2.Timestamp | None = ..., trigger_id: _b.str | None = ...) -> None: ...
+    waiter_count: _b.int
+    task_ids: _c.RepeatedScalarFieldContainer[_b.str]
+    trigger_name: _b.str
+    def __init__(self, *, route: routing_pb2.Route | None = ..., workload_id: _b.str | None = ..., workload_name: _b.str | None = ..., last_seen_time: timestamp_pb2.Timestamp | None = ..., trigger_id: _b.str | None = ..., waiter_count: _b.int | None = ..., task_ids: _t.Iterable[_b.str] | None = ..., trigger_name: _b.str | None = ...) -> None: ...
 class GetDriftRequest(_Message):
     namespace: _b.str
     page_size: _b.int
@@ -174,9 +177,44 @@ class PreviewChangeRequest(_Message):
     delete_rules: _c.RepeatedScalarFieldContainer[_b.str]
     delete_quotas: _c.RepeatedScalarFieldContainer[_b.str]
     delete_preferences: _c.RepeatedScalarFieldContainer[_b.str]
+    writes: _c.RepeatedCompositeFieldContainer[Write]
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., fleet: admin_pb2.ApplyFleetRequest | None = ..., delete_agents: _t.Iterable[_b.str] | None = ..., delete_rules: _t.Iterable[_b.str] | None = ..., delete_quotas: _t.Iterable[_b.str] | None = ..., delete_preferences: _t.Iterable[_b.str] | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    def __init__(self, *, namespace: _b.str | None = ..., fleet: admin_pb2.ApplyFleetRequest | None = ..., delete_agents: _t.Iterable[_b.str] | None = ..., delete_rules: _t.Iterable[_b.str] | None = ..., delete_quotas: _t.Iterable[_b.str] | None = ..., delete_preferences: _t.Iterable[_b.str] | None = ..., writes: _t.Iterable[Write] | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class Write(_Message):
+    put_namespace: admin_pb2.PutNamespaceRequest
+    put_agent: agent_pb2.PutAgentRequest
+    set_agent_state: agent_pb2.SetAgentStateRequest
+    readmit_agent: agent_pb2.ReadmitAgentRequest
+    transfer_agent: agent_pb2.TransferAgentRequest
+    delete_agent: agent_pb2.DeleteAgentRequest
+    put_rule: policy_pb2.PutRuleRequest
+    delete_rule: policy_pb2.DeleteRuleRequest
+    put_quota: policy_pb2.PutQuotaRequest
+    delete_quota: policy_pb2.DeleteQuotaRequest
+    put_preference: policy_pb2.PutPreferenceRequest
+    delete_preference: policy_pb2.DeletePreferenceRequest
+    put_executor: catalog_pb2.PutExecutorRequest
+    delete_executor: catalog_pb2.DeleteExecutorRequest
+    put_workflow: catalog_pb2.PutWorkflowRequest
+    delete_workflow: catalog_pb2.DeleteWorkflowRequest
+    create_workload: catalog_pb2.CreateWorkloadRequest
+    update_workload: catalog_pb2.UpdateWorkloadRequest
+    delete_workload: catalog_pb2.DeleteWorkloadRequest
+    create_schedule: trigger_pb2.CreateScheduleRequest
+    set_schedule_state: trigger_pb2.SetScheduleStateRequest
+    delete_schedule: trigger_pb2.DeleteScheduleRequest
+    create_subscription: trigger_pb2.CreateSubscriptionRequest
+    set_subscription_state: trigger_pb2.SetSubscriptionStateRequest
+    delete_subscription: trigger_pb2.DeleteSubscriptionRequest
+    create_connection: trigger_pb2.CreateConnectionRequest
+    update_connection: trigger_pb2.UpdateConnectionRequest
+    delete_connection: trigger_pb2.DeleteConnectionRequest
+    revoke_token: token_pb2.RevokeTokenRequest
+    put_schedule: trigger_pb2.PutScheduleRequest
+    put_subscription: trigger_pb2.PutSubscriptionRequest
+    put_connection: trigger_pb2.PutConnectionRequest
+    def __init__(self, *, put_namespace: admin_pb2.PutNamespaceRequest | None = ..., put_agent: agent_pb2.PutAgentRequest | None = ..., set_agent_state: agent_pb2.SetAgentStateRequest | None = ..., readmit_agent: agent_pb2.ReadmitAgentRequest | None = ..., transfer_agent: agent_pb2.TransferAgentRequest | None = ..., delete_agent: agent_pb2.DeleteAgentRequest | None = ..., put_rule: policy_pb2.PutRuleRequest | None = ..., delete_rule: policy_pb2.DeleteRuleRequest | None = ..., put_quota: policy_pb2.PutQuotaRequest | None = ..., delete_quota: policy_pb2.DeleteQuotaRequest | None = ..., put_preference: policy_pb2.PutPreferenceRequest | None = ..., delete_preference: policy_pb2.DeletePreferenceRequest | None = ..., put_executor: catalog_pb2.PutExecutorRequest | None = ..., delete_executor: catalog_pb2.DeleteExecutorRequest | None = ..., put_workflow: catalog_pb2.PutWorkflowRequest | None = ..., delete_workflow: catalog_pb2.DeleteWorkflowRequest | None = ..., create_workload: catalog_pb2.CreateWorkloadRequest | None = ..., update_workload: catalog_pb2.UpdateWorkloadRequest | None = ..., delete_workload: catalog_pb2.DeleteWorkloadRequest | None = ..., create_schedule: trigger_pb2.CreateScheduleRequest | None = ..., set_schedule_state: trigger_pb2.SetScheduleStateRequest | None = ..., delete_schedule: trigger_pb2.DeleteScheduleRequest | None = ..., create_subscription: trigger_pb2.CreateSubscriptionRequest | None = ..., set_subscription_state: trigger_pb2.SetSubscriptionStateRequest | None = ..., delete_subscription: trigger_pb2.DeleteSubscriptionRequest | None = ..., create_connection: trigger_pb2.CreateConnectionRequest | None = ..., update_connection: trigger_pb2.UpdateConnectionRequest | None = ..., delete_connection: trigger_pb2.DeleteConnectionRequest | None = ..., revoke_token: token_pb2.RevokeTokenRequest | None = ..., put_schedule: trigger_pb2.PutScheduleRequest | None = ..., put_subscription: trigger_pb2.PutSubscriptionRequest | None = ..., put_connection: trigger_pb2.PutConnectionRequest | None = ...) -> None: ...
 class PreviewChangeResponse(_Message):
     changes: _c.RepeatedCompositeFieldContainer[admin_pb2.FleetChange]
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
@@ -186,7 +224,34 @@ class PreviewChangeResponse(_Message):
     next_page_token: _b.str
     covered_work: _c.RepeatedCompositeFieldContainer[CoveredWork]
     moved_work: _c.RepeatedCompositeFieldContainer[MovedWork]
-    def __init__(self, *, changes: _t.Iterable[admin_pb2.FleetChange] | None = ..., warnings: _t.Iterable[_b.str] | None = ..., lost_routes: _t.Iterable[RouteChange] | None = ..., gained_routes: _t.Iterable[RouteChange] | None = ..., truncated: _b.bool | None = ..., next_page_token: _b.str | None = ..., covered_work: _t.Iterable[CoveredWork] | None = ..., moved_work: _t.Iterable[MovedWork] | None = ...) -> None: ...
+    gained_authority: _c.RepeatedCompositeFieldContainer[admin_pb2.GainedAuthority]
+    revoked_leases: _c.RepeatedCompositeFieldContainer[RevokedLease]
+    ended_tasks: _c.RepeatedCompositeFieldContainer[EndedTask]
+    totals: PreviewTotals
+    digest: _b.str
+    kept: _c.RepeatedCompositeFieldContainer[admin_pb2.Kept]
+    def __init__(self, *, changes: _t.Iterable[admin_pb2.FleetChange] | None = ..., warnings: _t.Iterable[_b.str] | None = ..., lost_routes: _t.Iterable[RouteChange] | None = ..., gained_routes: _t.Iterable[RouteChange] | None = ..., truncated: _b.bool | None = ..., next_page_token: _b.str | None = ..., covered_work: _t.Iterable[CoveredWork] | None = ..., moved_work: _t.Iterable[MovedWork] | None = ..., gained_authority: _t.Iterable[admin_pb2.GainedAuthority] | None = ..., revoked_leases: _t.Iterable[RevokedLease] | None = ..., ended_tasks: _t.Iterable[EndedTask] | None = ..., totals: PreviewTotals | None = ..., digest: _b.str | None = ..., kept: _t.Iterable[admin_pb2.Kept] | None = ...) -> None: ...
+class PreviewTotals(_Message):
+    lost_route_count: _b.int
+    gained_route_count: _b.int
+    stranded_waiter_count: _b.int
+    gained_authority_count: _b.int
+    revoked_lease_count: _b.int
+    ended_task_count: _b.int
+    def __init__(self, *, lost_route_count: _b.int | None = ..., gained_route_count: _b.int | None = ..., stranded_waiter_count: _b.int | None = ..., gained_authority_count: _b.int | None = ..., revoked_lease_count: _b.int | None = ..., ended_task_count: _b.int | None = ...) -> None: ...
+class RevokedLease(_Message):
+    lease_id: _b.str
+    agent: _b.str
+    route: routing_pb2.Route
+    task_id: _b.str
+    reason: _b.str
+    at_renewal: _b.bool
+    def __init__(self, *, lease_id: _b.str | None = ..., agent: _b.str | None = ..., route: routing_pb2.Route | None = ..., task_id: _b.str | None = ..., reason: _b.str | None = ..., at_renewal: _b.bool | None = ...) -> None: ...
+class EndedTask(_Message):
+    task_id: _b.str
+    state: _b.int
+    error: _b.str
+    def __init__(self, *, task_id: _b.str | None = ..., state: _b.int | None = ..., error: _b.str | None = ...) -> None: ...
 class CoveredWork(_Message):
     work: Work
     quota_name: _b.str

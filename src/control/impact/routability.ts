@@ -1,13 +1,15 @@
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Route } from "../../core/fleet/rows.js";
-import { decide } from "../../core/routing/decide.js";
+import { alikeInSlices } from "../../core/routing/alike.js";
 import { isBusy, isTemporary, obstaclesOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, poolsFor } from "../../core/routing/inquiry.js";
 import type { Sliced } from "../../core/slices.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 
 const MOST_LOOKS = 200_000;
+/** About how many agents are sorted into cohorts between two pauses. */
+const LOOKS_A_PAUSE = 1_000;
 /** Testing a pattern is a small part of a look at an agent, which runs every gate. */
 export const MATCHES_PER_LOOK = 20;
 
@@ -15,8 +17,10 @@ export const MATCHES_PER_LOOK = 20;
 export class Effort {
   #looks = 0;
 
+  constructor(private readonly most = MOST_LOOKS) {}
+
   get spent(): boolean {
-    return this.#looks >= MOST_LOOKS;
+    return this.#looks >= this.most;
   }
 
   add(looks: number): void {
@@ -34,18 +38,36 @@ export function routabilityOn(agent: Agent, inquiry: Inquiry, effort: Effort): R
   return obstacles.every(isTemporary) ? Routability.UNAVAILABLE : Routability.UNROUTABLE;
 }
 
+/** The first few agents that may fit, and where there are more, one of each cohort. Undefined is a pause. */
+function* samplesFor(inquiry: Inquiry, effort: Effort): Generator<Agent | undefined> {
+  let looks = 0;
+  for (const pool of poolsFor(inquiry))
+    for (const agent of pool.agents) {
+      if (looks++ < inquiry.fleet.agents.few) {
+        yield agent;
+        continue;
+      }
+      const sorting = alikeInSlices(inquiry);
+      let step = sorting.next();
+      for (; !step.done; step = sorting.next()) {
+        effort.add(LOOKS_A_PAUSE);
+        yield;
+      }
+      for (const { sample } of step.value) yield sample;
+      return;
+    }
+}
+
 /** Unlike a decision, it stops at the first agent that fits, even in a fleet that is full. A lower value is better. */
 export function* routabilityOf(fleet: Fleet, route: Route, effort: Effort): Sliced<Routability> {
   yield;
   const inquiry = inquire(fleet, route);
   let best = Routability.UNROUTABLE;
-  for (const pool of poolsFor(inquiry)) {
-    for (const agent of pool.agents) {
-      const routability = routabilityOn(agent, inquiry, effort);
-      if (routability === Routability.ROUTABLE) return routability;
-      if (routability < best) best = routability;
-      yield;
-    }
+  for (const agent of samplesFor(inquiry, effort)) {
+    const routability: Routability = agent ? routabilityOn(agent, inquiry, effort) : best;
+    if (routability === Routability.ROUTABLE) return routability;
+    if (routability < best) best = routability;
+    yield;
   }
   return best;
 }
@@ -53,12 +75,4 @@ export function* routabilityOf(fleet: Fleet, route: Route, effort: Effort): Slic
 /** Counts a look at every agent that could take the work. */
 export function addSurvey(inquiry: Inquiry, effort: Effort): void {
   for (const { size } of poolsFor(inquiry)) effort.add(size * inquiry.route.requirements.length);
-}
-
-/** What a request for the work would be told. */
-export function reasonFor(fleet: Fleet, route: Route, effort: Effort): string {
-  const inquiry = inquire(fleet, route);
-  const { outcome, reason } = decide(inquiry);
-  if (outcome !== "GRANTED") addSurvey(inquiry, effort);
-  return reason;
 }
