@@ -16,7 +16,8 @@ for (const stream of [process.stdout, process.stderr]) {
 try {
   const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
   const args = process.argv.slice(2);
-  await createProgram(version, args).parseAsync(args, { from: "user" });
+  const program = await createProgram(version, args);
+  await program.parseAsync(args, { from: "user" });
 } catch (error) {
   printError(messageOf(error));
   process.exitCode = EXIT.error;

@@ -1,76 +1,50 @@
 import { Command } from "commander";
-import { agentsCommand } from "./commands/agents.js";
-import { applyCommand } from "./commands/apply.js";
-import { approvalsCommand } from "./commands/approvals.js";
-import { bridgeCommand } from "./commands/bridge.js";
-import { capabilitiesCommand } from "./commands/capabilities.js";
-import { connectionsCommand } from "./commands/connections.js";
-import { decisionsCommand } from "./commands/decisions.js";
-import { deliveriesCommand } from "./commands/deliveries.js";
-import { dispatchCommand } from "./commands/dispatch.js";
-import { driftCommand } from "./commands/drift.js";
-import { eventsCommand } from "./commands/events.js";
-import { executorsCommand } from "./commands/executors.js";
-import { explainCommand } from "./commands/explain.js";
-import { exportCommand } from "./commands/export.js";
-import { importCommand } from "./commands/import.js";
-import { leaseCommand, releaseCommand, renewCommand } from "./commands/lease.js";
-import { leasesCommand } from "./commands/leases.js";
-import { manifestCommand } from "./commands/manifest.js";
-import { namespacesCommand } from "./commands/namespaces.js";
-import { preferencesCommand } from "./commands/preferences.js";
-import { quotasCommand } from "./commands/quotas.js";
-import { resolveCommand } from "./commands/resolve.js";
-import { rosterCommand } from "./commands/roster.js";
-import { rulesCommand } from "./commands/rules.js";
-import { schedulesCommand } from "./commands/schedules.js";
-import { subscriptionsCommand } from "./commands/subscriptions.js";
-import { tasksCommand } from "./commands/tasks.js";
-import { tokensCommand } from "./commands/tokens.js";
-import { waitersCommand } from "./commands/waiters.js";
-import { workflowsCommand } from "./commands/workflows.js";
-import { workloadsCommand } from "./commands/workloads.js";
-import { databaseCommand } from "./database.js";
-import { serveCommand } from "./serve.js";
 import { addClientOptions, refuseClientOptions } from "./shared/connection.js";
 import { EXIT } from "./shared/failure.js";
 import { printable } from "./shared/output.js";
 
-const CLIENT_COMMANDS: readonly (() => Command)[] = [
-  applyCommand,
-  exportCommand,
-  importCommand,
-  bridgeCommand,
-  agentsCommand,
-  leaseCommand,
-  renewCommand,
-  releaseCommand,
-  dispatchCommand,
-  tasksCommand,
-  workloadsCommand,
-  executorsCommand,
-  workflowsCommand,
-  resolveCommand,
-  rosterCommand,
-  capabilitiesCommand,
-  explainCommand,
-  leasesCommand,
-  waitersCommand,
-  schedulesCommand,
-  subscriptionsCommand,
-  connectionsCommand,
-  eventsCommand,
-  deliveriesCommand,
-  approvalsCommand,
-  decisionsCommand,
-  driftCommand,
-  namespacesCommand,
-  rulesCommand,
-  quotasCommand,
-  preferencesCommand,
-  tokensCommand,
-  manifestCommand,
-];
+type Loaders = Readonly<Record<string, () => Promise<Command>>>;
+
+const SERVER_COMMANDS: Loaders = {
+  serve: async () => (await import("./serve.js")).serveCommand().hook("preAction", refuseClientOptions),
+  database: async () => (await import("./database.js")).databaseCommand(),
+};
+
+const CLIENT_COMMANDS: Loaders = {
+  apply: async () => (await import("./commands/apply.js")).applyCommand(),
+  export: async () => (await import("./commands/export.js")).exportCommand(),
+  import: async () => (await import("./commands/import.js")).importCommand(),
+  bridge: async () => (await import("./commands/bridge.js")).bridgeCommand(),
+  agents: async () => (await import("./commands/agents.js")).agentsCommand(),
+  lease: async () => (await import("./commands/lease.js")).leaseCommand(),
+  renew: async () => (await import("./commands/lease.js")).renewCommand(),
+  release: async () => (await import("./commands/lease.js")).releaseCommand(),
+  dispatch: async () => (await import("./commands/dispatch.js")).dispatchCommand(),
+  tasks: async () => (await import("./commands/tasks.js")).tasksCommand(),
+  workloads: async () => (await import("./commands/workloads.js")).workloadsCommand(),
+  executors: async () => (await import("./commands/executors.js")).executorsCommand(),
+  workflows: async () => (await import("./commands/workflows.js")).workflowsCommand(),
+  resolve: async () => (await import("./commands/resolve.js")).resolveCommand(),
+  roster: async () => (await import("./commands/roster.js")).rosterCommand(),
+  capabilities: async () => (await import("./commands/capabilities.js")).capabilitiesCommand(),
+  explain: async () => (await import("./commands/explain.js")).explainCommand(),
+  leases: async () => (await import("./commands/leases.js")).leasesCommand(),
+  waiters: async () => (await import("./commands/waiters.js")).waitersCommand(),
+  schedules: async () => (await import("./commands/schedules.js")).schedulesCommand(),
+  subscriptions: async () => (await import("./commands/subscriptions.js")).subscriptionsCommand(),
+  connections: async () => (await import("./commands/connections.js")).connectionsCommand(),
+  events: async () => (await import("./commands/events.js")).eventsCommand(),
+  deliveries: async () => (await import("./commands/deliveries.js")).deliveriesCommand(),
+  approvals: async () => (await import("./commands/approvals.js")).approvalsCommand(),
+  decisions: async () => (await import("./commands/decisions.js")).decisionsCommand(),
+  drift: async () => (await import("./commands/drift.js")).driftCommand(),
+  namespaces: async () => (await import("./commands/namespaces.js")).namespacesCommand(),
+  rules: async () => (await import("./commands/rules.js")).rulesCommand(),
+  quotas: async () => (await import("./commands/quotas.js")).quotasCommand(),
+  preferences: async () => (await import("./commands/preferences.js")).preferencesCommand(),
+  tokens: async () => (await import("./commands/tokens.js")).tokensCommand(),
+  manifest: async () => (await import("./commands/manifest.js")).manifestCommand(),
+};
 
 const OVERVIEW = `
 Examples:
@@ -90,21 +64,20 @@ function configureClient(command: Command): Command {
   return command;
 }
 
-function namesCommand(args: readonly string[]): boolean {
-  const { operands, unknown } = configureClient(addClientOptions(new Command())).parseOptions([...args]);
-  return [...operands, ...unknown].some((word) => !word.startsWith("-") && word !== "help");
-}
-
-/** `args` is the command line that it is to parse. */
-export function createProgram(version: string, args: readonly string[] = []): Command {
+/** `args` is the command line that it is to parse. If that names a command, no other is loaded. */
+export async function createProgram(version: string, args: readonly string[] = []): Promise<Command> {
   const program = new Command("caproute")
     .description("Routes AI-agent work by capability, and reserves the chosen agent with a lease.")
     .addHelpText("after", OVERVIEW);
+  const { operands, unknown } = configureClient(addClientOptions(new Command())).parseOptions([...args]);
   // The root's options are taken from anywhere in the line, so this one would end any command with exit status 0.
-  if (!namesCommand(args)) program.version(version);
+  if ([...operands, ...unknown].every((word) => word.startsWith("-") || word === "help")) program.version(version);
   configureClient(addClientOptions(program));
-  program.addCommand(serveCommand().hook("preAction", refuseClientOptions));
-  program.addCommand(databaseCommand());
-  for (const command of CLIENT_COMMANDS) program.addCommand(configureClient(command()));
+  const all = Object.entries({ ...SERVER_COMMANDS, ...CLIENT_COMMANDS });
+  const named = all.filter(([name]) => name === operands[0]);
+  const loading = (named.length > 0 ? named : all).map(async ([name, load]) =>
+    name in CLIENT_COMMANDS ? configureClient(await load()) : load(),
+  );
+  for (const command of await Promise.all(loading)) program.addCommand(command);
   return program;
 }

@@ -1,5 +1,5 @@
+import { createRequire } from "node:module";
 import type { JsonValue } from "@bufbuild/protobuf";
-import { LineCounter } from "yaml";
 import { faultAt, type Place } from "./place.js";
 import type { TextFile } from "./text.js";
 
@@ -81,6 +81,8 @@ export function described(tree: Tree): string {
 
 /** Turns offsets in a file's text into places. */
 export function placesIn({ file, text }: TextFile): (offset: number) => Place {
+  // Loaded here, since most commands that can read a file are given none.
+  const { LineCounter }: typeof import("yaml") = createRequire(import.meta.url)("yaml");
   const lines = new LineCounter();
   lines.addNewLine(0);
   for (const { index } of text.trimEnd().matchAll(/\n/g)) lines.addNewLine(index + 1);

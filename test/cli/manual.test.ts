@@ -93,7 +93,7 @@ test("every test that the guarantees cite exists", () => {
   }
 });
 
-const program = createProgram("0.0.0");
+const program = await createProgram("0.0.0");
 const childOf = (command: Command, name: string): Command | undefined =>
   command.commands.find((child) => child.name() === name || child.aliases().includes(name));
 const family = (command: Command): Command[] => [command, ...command.commands.flatMap(family)];

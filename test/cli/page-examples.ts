@@ -2,8 +2,9 @@ import { randomBytes } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Child, startChild } from "../support/child.js";
-import { CLI, ROOT, startServerProcess } from "../support/process.js";
+import { CLI, ROOT } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
+import { startTestServer } from "../support/server.js";
 
 /**
  * An `sh` block of a page. `<!-- exits 2 -->` on the line above gives its status, and `<!-- not run: why -->` leaves
@@ -52,19 +53,15 @@ function startShell(script: string, settings: Record<string, string>): Child {
 async function serveFor(
   page: string,
   script: string | undefined,
-): Promise<{ child: Child; url: string; grpcPort: number }> {
+): Promise<{ url: string; grpcPort: number; close(): Promise<unknown> }> {
   if (script === undefined) {
     const tokens = readFileSync(join(ROOT, page), "utf8").includes(WITH_TOKENS);
-    const env = { CAPROUTE_SECRET_KEY: "k".repeat(32) };
-    const server = await startServerProcess(
-      tokens ? { args: ["--auth", "token"], env: { ...env, ...ADMIN } } : { args: ["--starter"], env },
-    );
-    return { ...server, child: server };
+    return startTestServer(tokens ? { auth: "token", adminToken: ADMIN.CAPROUTE_ADMIN_TOKEN } : { starter: true });
   }
   const settings = { CAPROUTE_HTTP_PORT: "0", CAPROUTE_GRPC_PORT: "0", CAPROUTE_DATA_DIR: scratchDirectory() };
   const child = startShell(`exec ${script}`, settings);
   const [, url = "", grpcPort] = await child.waitFor(/HTTP (\S+), gRPC \S+:(\d+)\n/);
-  return { child, url, grpcPort: Number(grpcPort) };
+  return { url, grpcPort: Number(grpcPort), close: () => child.kill("SIGTERM") };
 }
 
 /**
@@ -76,7 +73,7 @@ export async function runExamples(page: string): Promise<{ example: Example; sta
   const all = examplesOf(page);
   const start = all.find(({ script }) => script === "npm start\n");
   const examples = all.filter((example) => example !== start);
-  const { child, url, grpcPort } = await serveFor(page, start?.script);
+  const { close, url, grpcPort } = await serveFor(page, start?.script);
   try {
     // The trap keeps a block's first failure, and the shell lives on with its variables for the next block.
     const blocks = examples.map(({ script }) => `failed=\n${script}echo "${END_OF_BLOCK} \${failed:-0}"`);
@@ -95,6 +92,6 @@ export async function runExamples(page: string): Promise<{ example: Example; sta
       status: Number(parts[2 * index + 1]),
     }));
   } finally {
-    await child.kill("SIGTERM");
+    await close();
   }
 }

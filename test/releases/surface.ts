@@ -77,7 +77,7 @@ async function servedLines(): Promise<string[]> {
 
 export async function currentSurface(): Promise<string[]> {
   const lines = [
-    ...commandLines(createProgram("")),
+    ...commandLines(await createProgram("")),
     ...exportLines(),
     ...Object.entries(REASONS).map(([reason, code]) => `reason ${reason} ${code}`),
     ...(await Promise.all(migrationsList.map(migrationLine))),
