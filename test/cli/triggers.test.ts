@@ -85,3 +85,15 @@ test.each([
 ])("%s is refused with its cause", { timeout: 60_000 }, async (line, cause) => {
   expect(await run(line)).toMatchObject({ code: 1, stderr: expect.stringContaining(cause) });
 });
+
+test("commands take a trigger's name, and put changes it in place", { timeout: 60_000 }, async () => {
+  const id = (await run("schedules create @yearly job:a --name Yearly --quiet")).stdout;
+  expect((await run("schedules put yearly @monthly job:b --quiet")).stdout).toBe(id);
+  expect((await run("schedules put yearly @daily job:b --create-only")).stderr).toContain("is taken");
+  expect((await run("schedules pause yearly")).stdout).toMatch(/Name +yearly\nState +paused\nCron +@monthly/);
+  await run("connections create named --provider github");
+  await run("subscriptions put pushes github.push job:a --connection named");
+  expect((await run("subscriptions get pushes")).stdout).toMatch(/pushes +active +named/);
+  for (const line of ["deliveries --trigger pushes", "subscriptions delete pushes", "schedules delete yearly"])
+    expect(await run(line)).toMatchObject({ code: 0, stderr: "" });
+});

@@ -112,7 +112,10 @@ test("a file lifts its own pause, and never one that was set by hand, even by a 
   await apply(root, { schedules: [{ ...nightly, paused: true }] });
   await root.triggers.setScheduleState({ scheduleId: "nightly", paused: true });
   await root.triggers.setSubscriptionState({ subscriptionId: "triage", paused: true });
-  expect(await apply(root, FILE)).toMatchObject({ plan: [], warnings: [expect.stringMatching(/paused by hand/), expect.stringMatching(/paused by hand/)] });
+  expect(await apply(root, FILE)).toMatchObject({
+    plan: [],
+    warnings: [expect.stringMatching(/paused by hand/), expect.stringMatching(/paused by hand/)],
+  });
   for (const validate_only of [true, false])
     expect(await apply(root, { ...FILE, prune: LISTS, validate_only })).toMatchObject({
       plan: [],
@@ -127,8 +130,7 @@ test("a file's triggers outlive the token that applied it, and do not get its pr
   const root = await rootOf(server);
   const ci = await issue(server, root, { role: Role.ADMIN, principal: "ci" });
   await apply(ci, FILE);
-  const { tokenId } = await ci.tokens.getCaller({});
-  expect(await root.tokens.revokeToken({ tokenId })).toMatchObject({ stoppedTriggerIds: [] });
+  expect(await root.tokens.revokeToken({ tokenId: ci.tokenId })).toMatchObject({ stoppedTriggerIds: [] });
   const schedule = await scheduleOf(root);
   expect(schedule).toMatchObject({ blockedReason: "", creator: "ci", principal: "token:fleet", namespaceOwned: true });
   expect((await fire(server, root, schedule.scheduleId)).outcome).toBe(DeliveryOutcome.DISPATCHED);
@@ -155,7 +157,9 @@ test("a file neither takes over, prunes nor exports what an agent made", async (
 test("triggers made by hand export under their ids, apply unchanged, and work in another namespace", async () => {
   const root = await applied();
   const id = await createSchedule(root, { paused: true, delegationScope: {}, maxWait: {}, timeZone: "Asia/Tokyo" });
-  await root.triggers.createSubscription({ subscription: { connection: "hub", eventType: "github.push", workload: "Sync" } });
+  await root.triggers.createSubscription({
+    subscription: { connection: "hub", eventType: "github.push", workload: "Sync" },
+  });
   const { file } = await exported(root);
   expect(file.schedules).toMatchObject([{ name: id }, { name: "nightly", workload: "job:sync" }]);
   expect(await apply(root, file)).toMatchObject({ plan: [], kept: [], warnings: [] });
@@ -164,11 +168,21 @@ test("triggers made by hand export under their ids, apply unchanged, and work in
   expect((await exported(other)).file).toEqual(file);
 });
 
+test("a viewer's export shows no input, and cannot erase one", async () => {
+  const root = await applied();
+  const { file, warnings } = await exported(await issue(server, root, { role: Role.VIEWER }));
+  expect([JSON.stringify(file).match(/"input"|"literal"/), warnings.length]).toEqual([null, 2]);
+  for (const list of ["schedules", "subscriptions"]) await failureOf(apply(root, { [list]: file[list] }));
+});
+
 test("a trigger stays its creator's until a file changes it, and the plan then says so", async () => {
   const root = await applied();
   const id = await createSchedule(await issue(server, root, { role: Role.ADMIN, principal: "ops" }));
   const entry = { ...YEARLY, name: id, principal: "ops" };
-  expect(await apply(root, { schedules: [entry] })).toMatchObject({ plan: [], warnings: [expect.stringMatching(/needs a token of "ops"/)] });
+  expect(await apply(root, { schedules: [entry] })).toMatchObject({
+    plan: [],
+    warnings: [expect.stringMatching(/needs a token of "ops"/)],
+  });
   expect((await apply(root, { schedules: [{ ...entry, allow_overlap: true }] })).plan).toEqual([
     ["UPDATED", id, "namespace_owned: false -> true", "allow_overlap: false -> true"],
   ]);
@@ -180,7 +194,9 @@ test("a connection keeps its secret unless another is given, and nothing shows e
   const { connection } = await root.triggers.getConnection({ connectionName: "hub" });
   expect((await post(server.url + connection?.webhookPath, OPENED)).status).toBe(200);
   expect(await dispatched(root)).toHaveLength(1);
-  const changed = await apply(root, { connections: [{ ...hub, allowed_principals: ["team:*"], secret: `${SECRET}2` }] });
+  const changed = await apply(root, {
+    connections: [{ ...hub, allowed_principals: ["team:*"], secret: `${SECRET}2` }],
+  });
   expect(changed.plan).toEqual([["UPDATED", "hub", "secret: changed"]]);
   const missing = await failureOf(apply(root, { connections: [{ ...hub, name: "new", secret_env: SECRET }] }));
   expect(missing.message).toContain('connections[0].secret is missing, and connection "new" has no stored one');
@@ -189,6 +205,7 @@ test("a connection keeps its secret unless another is given, and nothing shows e
   expect(JSON.stringify([kept.plan, missing.message, record, await exported(root)])).not.toContain(SECRET.slice(6, 30));
 });
 
+let unchanging: Promise<Clients> | undefined;
 test.each([
   [{ schedules: [nightly, { ...nightly, name: "Nightly" }] }, 'schedules[1].name "nightly" is also that of'],
   [{ schedules: [{ ...nightly, name: "" }] }, "schedules[0].name is empty"],
@@ -202,17 +219,20 @@ test.each([
   [{ event_types: [{ name: "github.push" }] }, 'event_types[0].name "github.push" is built in'],
   [{ connections: [], prune: ["connections"] }, "has 1 subscription, such as triage"],
 ])("a bad entry is refused by its place: %#", async (file, words) => {
-  const root = await rootOf(server);
-  await apply(root, FILE);
-  expect((await failureOf(apply(root, file))).message).toContain(words);
+  unchanging ??= applied();
+  expect((await failureOf(apply(await unchanging, file))).message).toContain(words);
 });
 
 test("a pin may come before its agent, and what broke around a trigger fails no later apply", async () => {
   const root = await applied();
   const { warnings } = await apply(root, { schedules: [{ ...nightly, agent: "later" }] });
   expect(warnings).toEqual([expect.stringContaining('agent "later" does not exist yet')]);
-  await root.catalog.deleteWorkflow({ workflowName: "flow" });
-  expect(await apply(root, { subscriptions: [triage] })).toMatchObject({ plan: [], warnings: [expect.stringMatching(/"flow" is not in/)] });
+  const pruned = await apply(root, { subscriptions: [triage], prune: ["workflows"] });
+  expect(pruned.warnings).toEqual([expect.stringContaining('"flow" is not in')]);
+  expect(await apply(root, { subscriptions: [triage] })).toMatchObject({
+    plan: [],
+    warnings: [expect.stringMatching(/"flow" is not in/)],
+  });
 });
 
 test("the limit of schedules counts what is left after pruning", async () => {
@@ -232,7 +252,8 @@ const PUTS = {
 test.each(Object.entries(PUTS))("a Put of a %s takes create_only and an etag", async (kind, fields) => {
   const { triggers } = await applied();
   const call = (verb, request) => triggers[verb + kind[0]?.toUpperCase() + kind.slice(1)](request);
-  const put = async (more, createOnly = false) => (await call("put", { [kind]: { ...fields, ...more }, createOnly }))[kind];
+  const put = async (more, createOnly = false) =>
+    (await call("put", { [kind]: { ...fields, ...more }, createOnly }))[kind];
   const named = { [`${kind}Id`]: "x", [`${kind}Name`]: "x" };
   const { etag } = await put({}, true);
   expect((await failureOf(put({}, true))).reason).toBe("NAME_TAKEN");
@@ -246,7 +267,8 @@ test.each(Object.entries(PUTS))("a Put of a %s takes create_only and an etag", a
 
 test("a Put lifts a Put's pause, which a file does not", async () => {
   const root = await applied();
-  const put = async (paused: boolean) => (await root.triggers.putSchedule({ schedule: { ...PUTS.schedule, paused } })).schedule;
+  const put = async (paused: boolean) =>
+    (await root.triggers.putSchedule({ schedule: { ...PUTS.schedule, paused } })).schedule;
   await put(true);
   expect((await apply(root, { schedules: [PUTS.schedule] })).plan).toEqual([]);
   expect(await put(false)).toMatchObject({ paused: false });

@@ -4,6 +4,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Rows } from "../../core/fleet/rows.js";
 import type { Limits } from "../../core/limits.js";
 import type { Rejection } from "../../core/rejection.js";
+import type { Turn } from "../../engine/command.js";
 import type { Stored } from "../../store/entities/fleet.js";
 import type { RecordedChange, ResourceTable } from "../../store/entities/record.js";
 import type { Transaction } from "../../store/transaction.js";
@@ -36,6 +37,8 @@ export interface OrmHome<Row> {
   readonly entity: EntitySchema<Stored<Row>>;
   /** Refuses to delete a row that others need. Null if none can. */
   readonly checkUnused: ((transaction: Transaction, row: Row) => Promise<void>) | null;
+  /** Deletes what turns keep beside a row. */
+  onDelete?(turn: Turn, row: Row): void;
 }
 
 /** How a resource's rows are kept and told apart. It is all that a write needs. */

@@ -35,14 +35,25 @@ export async function storedRows<Row>(
   transaction: Transaction,
   limits: Limits,
 ): Promise<(fleet: Fleet) => Row[]> {
-  const { home, kind } = storage;
+  const { home } = storage;
   if ("table" in home) return (fleet) => [...fleet.rows(home.table)] as Row[];
+  const rows = await storedOrmRows(storage, transaction, limits);
+  return () => rows;
+}
+
+/** The same for a resource of the ORM, which needs no turn. */
+export async function storedOrmRows<Row>(
+  storage: Storage<Row>,
+  transaction: Transaction,
+  limits: Limits,
+): Promise<Row[]> {
+  const { kind } = storage;
   const most = FILES_AN_EXPORT * limits.entriesPerFleetFile;
   const rows: Row[] = [];
-  for await (const row of eachStored(storage, home, transaction))
+  for await (const row of eachStored(storage, storage.home as OrmHome<Row>, transaction))
     if (rows.push(row) > most) {
       const message = `the namespace has over ${most} ${kind}s, too many for one export; raise --entries-per-fleet-file`;
       throw new Rejection("REPLY_TOO_LARGE", message, { limit: String(most) });
     }
-  return () => rows;
+  return rows;
 }

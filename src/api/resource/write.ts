@@ -64,6 +64,7 @@ export function save<Row extends object>(
   else if (before) em.persist(Object.assign(before, row));
   else em.persist(em.create(home.entity, { ...row, namespace } as RequiredEntityData<Stored<Row>>));
   return (turn) => {
+    if (!row) home.onDelete?.(turn, named);
     if (difference.action !== "UNCHANGED") recordChange(turn, change, principal);
     return difference;
   };

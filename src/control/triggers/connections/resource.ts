@@ -10,12 +10,12 @@ import type { Transaction } from "../../../store/transaction.js";
 import { connectionMessage, connectionNotFound, maySee } from "./connection.js";
 
 async function checkUnused({ em, namespace }: Transaction, { id: connectionId, name }: ConnectionRow): Promise<void> {
-  const options = { fields: ["id"], orderBy: { id: "asc" } } as const;
+  const options = { fields: ["id", "name"], orderBy: { id: "asc" } } as const;
   const users = await em.find(SubscriptionEntity, { namespace, connectionId }, options);
   if (!users[0]) return;
   throw new Rejection(
     "CONNECTION_IN_USE",
-    `connection ${quote(name)} has ${countOf(users.length, "subscription")}, such as ${users[0].id}; delete them first`,
+    `connection ${quote(name)} has ${countOf(users.length, "subscription")}, such as ${users[0].name ?? users[0].id}; delete them first`,
   );
 }
 

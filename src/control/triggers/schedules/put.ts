@@ -23,8 +23,8 @@ function timeInWords(time: number | null): string | null {
   return time === null ? null : new Date(time).toISOString();
 }
 
-export const putSchedules: Put<Schedule, ScheduleRow> = (context, transaction, asker, entries) =>
-  putTriggers(context, transaction, asker, entries, {
+export const putSchedules: Put<Schedule, ScheduleRow> = (context, transaction, asker, entries, file) =>
+  putTriggers(context, transaction, asker, entries, file, {
     storage: {
       ...schedules,
       inWords: (row) => ({ startTime: timeInWords(row.startTime), endTime: timeInWords(row.endTime) }),
@@ -41,7 +41,7 @@ export const putSchedules: Put<Schedule, ScheduleRow> = (context, transaction, a
       };
     },
     review: ({ paused, nextTime }) => (paused || nextTime !== null ? [] : ["it has ended, and fires nothing more"]),
-    checkRoom: () => checkRoomForSchedule(context, transaction.em, transaction.namespace, 0),
+    checkRoom: (pruned) => checkRoomForSchedule(context, transaction.em, transaction.namespace, -pruned),
     onChange(turn, { id }, isNew) {
       if (isNew) turn.history.insert("scheduleStatus", { id, ...NEVER_RUN });
       turn.afterCommit(() => wakeScheduler(context.engine));

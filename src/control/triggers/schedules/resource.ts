@@ -27,7 +27,11 @@ export const schedules: Resource<ScheduleRow, typeof ScheduleSchema, Circumstanc
   ...TRIGGER_RESOURCE,
   kind: "schedule",
   schema: ScheduleSchema,
-  home: { entity: ScheduleEntity, checkUnused: null },
+  home: {
+    entity: ScheduleEntity,
+    checkUnused: null,
+    onDelete: ({ history }, { id }) => history.delete("scheduleStatus", id),
+  },
   fields: {
     ...TRIGGER_RESOURCE.fields,
     cron: "shown",

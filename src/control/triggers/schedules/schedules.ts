@@ -3,7 +3,7 @@ import { required } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
 import { findByKeys, keyIn, messagesOf, visibleRows } from "../../../api/resource/read.js";
-import { deletion, existing, save } from "../../../api/resource/write.js";
+import { deletion, existing, save, stage } from "../../../api/resource/write.js";
 import { ADMINS, type Handlers } from "../../../api/service.js";
 import { invalid } from "../../../core/rejection.js";
 import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -54,14 +54,7 @@ export async function schedulePausing(
 
 export function scheduleDeletion({ id, etag }: Target, { caller }: Asker): Write<Record<never, never>> {
   const edit = deletion(schedules, id, caller, etag);
-  return async (transaction) => {
-    const before = (await findByKeys(transaction, schedules, [edit.key]))(edit.key);
-    const record = save(schedules, transaction, caller, before, edit.next(before));
-    return withoutWarnings({}, (turn) => {
-      record(turn);
-      if (before) turn.history.delete("scheduleStatus", before.id);
-    });
-  };
+  return async (transaction) => withoutWarnings({}, await stage(schedules, transaction, caller, [edit]));
 }
 
 export function scheduleHandlers(context: Context) {
@@ -90,14 +83,6 @@ export function scheduleHandlers(context: Context) {
       async handle({ scheduleId: id, etag, paused }, call) {
         const write = await schedulePausing(context, { id, etag }, required(paused, "paused"), call);
         return commitWrite(context, call, write);
-      },
-    },
-    // In place of the standard one, since a schedule's status goes with it.
-    deleteSchedule: {
-      roles: ADMINS,
-      async handle({ scheduleId: id, etag }, call) {
-        await commitWrite(context, call, scheduleDeletion({ id, etag }, call));
-        return {};
       },
     },
   } satisfies Partial<Handlers<typeof TriggerService>>;

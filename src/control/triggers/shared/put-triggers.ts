@@ -1,6 +1,6 @@
 import { FLEET } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
-import type { Asker, Storage } from "../../../api/resource/declaration.js";
+import type { Asker, OrmHome, Storage } from "../../../api/resource/declaration.js";
 import { findByKeys } from "../../../api/resource/read.js";
 import { differenceIn } from "../../../api/resource/record.js";
 import { checkStored, save } from "../../../api/resource/write.js";
@@ -14,7 +14,8 @@ import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { TriggerRow, TriggerTerms } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { readDestinations, reviewDestination } from "./destination.js";
-import type { Entry, Written } from "./put.js";
+import { pauseOf } from "./pause.js";
+import type { Entry, FileList, Written } from "./put.js";
 import { isAgents, newTrigger, type TriggerFields } from "./trigger.js";
 import { readWorkloadNames, withWorkloadIds } from "./workload-name.js";
 
@@ -29,7 +30,7 @@ export interface TriggerKind<Message, Row> {
   /** Refuses a row that cannot work. Returns what only looks like a mistake. */
   review(row: Row, field: string): string[];
   /** Refuses the rows that have been written, if the namespace has no room for them. */
-  checkRoom(): Promise<void>;
+  checkRoom(pruned: number): Promise<void>;
   onChange?(turn: Turn, row: Row, isNew: boolean): void;
 }
 
@@ -42,30 +43,18 @@ function termsInWords(terms: TriggerTerms): object {
   );
 }
 
-/** A file lifts only a file's pause, and a Put also a Put's, so that neither undoes what was done in an emergency. */
-function pauseOf(
-  { message, inFile }: Entry<PutFields>,
-  before: TriggerRow | undefined,
-): Pick<TriggerRow, "paused" | "pausedBy"> {
-  const by = inFile ? "FILE" : "PUT";
-  const mayLift = before?.pausedBy === "FILE" || before?.pausedBy === by;
-  if (before?.paused && (message.paused || !mayLift)) return { paused: true, pausedBy: before.pausedBy };
-  return { paused: message.paused, pausedBy: message.paused ? by : null };
-}
-
 /** The shared part of a row, still with the owner that it had. */
 function triggerOf(
-  entry: Entry<PutFields>,
+  { message, field }: Entry<PutFields>,
   name: string,
   before: TriggerRow | undefined,
   { caller }: Asker,
   transaction: Transaction,
 ): TriggerRow {
-  const { message, field } = entry;
   const stated = newTrigger(message, field, caller);
   // The default is the same whoever applies the file, and takes nobody's authority along.
   const principal = message.principal === "" ? FLEET.principal : stated.principal;
-  const trigger = { ...stated, principal, ...pauseOf(entry, before) };
+  const trigger = { ...stated, principal };
   if (!before) {
     checkClean(`${field}.`, { name });
     return { ...trigger, name, id: transaction.newId(), requestKey: null, createTime: transaction.now };
@@ -78,6 +67,22 @@ function triggerOf(
     );
   const { id, creator, namespaceOwned, tokenId, requestKey, createTime } = before;
   return { ...trigger, id, name: before.name, creator, namespaceOwned, tokenId, requestKey, createTime };
+}
+
+/** The triggers that this file will delete, without their payloads. */
+async function readPruned<Row>(
+  { em, namespace }: Transaction,
+  { home }: Storage<Row>,
+  file: FileList<Row> | undefined,
+): Promise<Row[]> {
+  const stays = file?.stays;
+  if (!stays) return [];
+  const fields = ["id", "name", "creator", "namespaceOwned", "paused", "pausedBy", "requirements", "workloadId"];
+  const options = { fields, ctx: em.getTransactionContext() };
+  const rows = await em
+    .getDriver()
+    .find((home as OrmHome<Row>).entity.meta.className, { namespace } as never, options as never);
+  return (rows as Row[]).filter((row) => !stays(row));
 }
 
 /** What has gone wrong around a stored trigger must not fail every later apply of a file that leaves it as it is. */
@@ -96,6 +101,7 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
   transaction: Transaction,
   asker: Asker,
   given: readonly Entry<Message>[],
+  file: FileList<Row> | undefined,
   kind: TriggerKind<Message, Row>,
 ): Promise<Written<Row>[]> {
   const { em, namespace } = transaction;
@@ -112,29 +118,33 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
       terms: termsInWords(row.terms),
     }),
   };
+  const pruned = await readPruned(transaction, storage, file);
   const edits = await engine.inSlices(
     mapInSlices(entries, (entry) => {
       const { message, field, createOnly } = entry;
       const key = keyOf(entry);
       const before = stored(key);
       checkStored(storage, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
-      const asked = kind.rowOf(entry, triggerOf(entry, key, before, asker, transaction), before);
+      const trigger = triggerOf(entry, key, before, asker, transaction);
+      const { kept, ...pause } = pauseOf(trigger, file ? "FILE" : "PUT", before, pruned);
+      const asked = kind.rowOf(entry, { ...trigger, ...pause }, before);
       const isSame = before !== undefined && differenceIn(storage, before, asked).action === "UNCHANGED";
-      return { entry, before, isSame, row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null } };
+      return { field, before, isSame, kept, row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null } };
     }),
   );
   const rows = edits.map(({ row }) => row);
   const destinationOf = await readDestinations(em, namespace, rows);
-  const written = edits.map(({ entry: { message, field }, before, isSame, row }): Written<Row> => {
+  const written = edits.map(({ field, before, isSame, kept, row }): Written<Row> => {
     const record = save(storage, transaction, asker.caller, before, row);
-    const isKept = row.paused && !message.paused;
     return {
       row,
-      kept: isKept ? `it was paused by hand, and stays so until "caproute ${storage.kind}s resume"` : undefined,
+      kept: kept && `${kept}, so it stays paused until "caproute ${storage.kind}s resume"`,
       finish(turn) {
+        const { route, workflow } = destinationOf(row, FLEET);
+        const destination = { route, workflow: file?.workflows?.has(workflow?.name ?? "") === false ? null : workflow };
         const review = (): string[] => [
           ...kind.review(row, field),
-          ...reviewDestination(turn.draft, row, destinationOf(row, FLEET), field),
+          ...reviewDestination(turn.draft, row, destination, field),
         ];
         const warnings = isSame ? asWarning(review) : review();
         if (row.tokenId !== null)
@@ -146,7 +156,7 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
   });
   if (edits.some(({ isSame }) => !isSame)) {
     await em.flush();
-    await kind.checkRoom();
+    await kind.checkRoom(pruned.length);
   }
   return written;
 }

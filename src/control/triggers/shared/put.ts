@@ -12,7 +12,14 @@ export interface Entry<Message> {
   readonly message: Message;
   readonly field: string;
   readonly createOnly: boolean;
-  readonly inFile?: true;
+}
+
+/** The list of a fleet file that entries come from. */
+export interface FileList<Row> {
+  /** Set if the list is pruned. It looks only at a row's names and at who made it. */
+  readonly stays: ((row: Row) => boolean) | undefined;
+  /** Set if workflows are pruned: the names of those that stay. */
+  readonly workflows: ReadonlySet<string> | undefined;
 }
 
 /** A row that is in its transaction. */
@@ -30,6 +37,7 @@ export type Put<Message, Row> = (
   transaction: Transaction,
   asker: Asker,
   entries: readonly Entry<Message>[],
+  file?: FileList<Row>,
 ) => Promise<Written<Row>[]>;
 
 /** Commits the one message of a Put. */

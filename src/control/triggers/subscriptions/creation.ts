@@ -28,8 +28,8 @@ const USED = `select count(*)::int as count,
     coalesce(sum(octet_length(filter::text) + octet_length(input_mapping::text) + octet_length(terms::text)), 0)::float8 as bytes
   from subscription where namespace = ?`;
 
-/** `more` is 0 for rows that are written already. The last one may pass the limit of bytes. */
-export async function checkRoom({ em, namespace }: Transaction, limits: Limits, more: 0 | 1 = 1): Promise<void> {
+/** `more` is how many are still to be added, less those to be deleted. The last one may pass the limit of bytes. */
+export async function checkRoom({ em, namespace }: Transaction, limits: Limits, more = 1): Promise<void> {
   const [{ count, bytes }] = await em.execute<[{ count: number; bytes: number }]>(USED, [namespace]);
   const [most, mostBytes] = [limits.subscriptionsPerNamespace, PAYLOADS_IN_ALL * limits.payloadBytes];
   if (count + more > most)
@@ -38,7 +38,7 @@ export async function checkRoom({ em, namespace }: Transaction, limits: Limits, 
       `this namespace is at its limit of ${most} subscriptions; delete one, or raise --subscriptions-per-namespace`,
       { limit: String(most) },
     );
-  if (bytes >= mostBytes + (more ? 0 : limits.payloadBytes))
+  if (bytes >= mostBytes + (more > 0 ? 0 : limits.payloadBytes))
     throw new Rejection(
       "SUBSCRIPTION_LIMIT",
       `this namespace's subscriptions are at their limit of ${mostBytes} bytes; delete one with large literals, or raise --payload-bytes`,

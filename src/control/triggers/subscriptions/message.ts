@@ -65,14 +65,17 @@ function sourceMessage(from: InputMapping[string], caller: Caller): InputSource[
   return { case: "literal", value: fromJson(ValueSchema, from.literal, { recursionLimit: Infinity }) };
 }
 
+export function mappingMessage(mapping: InputMapping, caller: Caller): Record<string, Pick<InputSource, "source">> {
+  return Object.fromEntries(
+    Object.entries(mapping).map(([key, from]) => [key, { source: sourceMessage(from, caller) }]),
+  );
+}
+
 export function subscriptionMessage(
   row: SubscriptionRow,
   caller: Caller,
   { connection, blockedReason }: Circumstances,
 ): Subscription {
-  const sources = Object.entries(row.inputMapping).map(
-    ([key, from]) => [key, { source: sourceMessage(from, caller) }] as const,
-  );
   return create(SubscriptionSchema, {
     ...triggerFields(row),
     subscriptionId: row.id,
@@ -80,6 +83,6 @@ export function subscriptionMessage(
     blockedReason,
     eventType: row.eventType,
     filter: { ...row.filter },
-    inputMapping: Object.fromEntries(sources),
+    inputMapping: mappingMessage(row.inputMapping, caller),
   });
 }

@@ -24,7 +24,13 @@ export function subscriptionKey({ name, subscriptionId }: Subscription): string 
   return name || subscriptionId;
 }
 
-export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (context, transaction, asker, entries) => {
+export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (
+  context,
+  transaction,
+  asker,
+  entries,
+  file,
+) => {
   const { limits } = context;
   const keys = entries.map(({ message, field }) => normaliseName(subscriptionKey(message), `${field}.name`));
   const stored = await findByKeys(transaction, subscriptions, keys);
@@ -37,7 +43,7 @@ export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (conte
     entries.map(({ message, field }) => normaliseName(message.eventType, `${field}.event_type`)),
   );
   const nameOf = ({ connectionId }: SubscriptionRow): string => connectionOf(connectionId)?.name ?? connectionId;
-  return putTriggers(context, transaction, asker, entries, {
+  return putTriggers(context, transaction, asker, entries, file, {
     storage: { ...subscriptions, inWords: (row) => ({ connectionId: nameOf(row) }) },
     keyOf: subscriptionKey,
     rowOf({ message, field }, trigger) {
@@ -55,6 +61,6 @@ export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (conte
       checkSource(connectionOf(row.connectionId), source, row, asker.caller, field);
       return [];
     },
-    checkRoom: () => checkRoom(transaction, limits, 0),
+    checkRoom: (pruned) => checkRoom(transaction, limits, -pruned),
   });
 };
