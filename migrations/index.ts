@@ -18,6 +18,7 @@ import { migration as migration0016 } from "./0016-task-events.js";
 import { migration as migration0017 } from "./0017-endpoint-binding.js";
 import { migration as migration0018 } from "./0018-trigger-names.js";
 import { migration as migration0019 } from "./0019-switches-from-files.js";
+import { migration as migration0020 } from "./0020-watch-log.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -40,4 +41,5 @@ export const migrationsList = [
   migration0017,
   migration0018,
   migration0019,
+  migration0020,
 ];

@@ -17,3 +17,19 @@ export async function boundPage<Page extends { readonly nextPageToken?: string }
   const page = await read({ pageSize, pageToken: cursor });
   return page.nextPageToken ? { ...page, nextPageToken: (prefix || digestOf(query)) + page.nextPageToken } : page;
 }
+
+/**
+ * Gives every page of a list the cursor from before its first page was read, so that a Watch from any of them misses no
+ * change to an earlier page. The token carries it.
+ */
+export async function pageWithCursor(
+  pageToken: string,
+  cursorNow: () => Promise<string>,
+  read: (pageToken: string) => Promise<{ readonly nextPageToken?: string }>,
+): Promise<object> {
+  const [, token = "", carried] = /^([\w-]+)~(\d+\.[\w-]*)$/.exec(pageToken) ?? [];
+  if (pageToken !== "" && carried === undefined) throw foreignToken();
+  const cursor = carried ?? (await cursorNow());
+  const page = await read(token);
+  return { ...page, cursor, nextPageToken: page.nextPageToken ? `${page.nextPageToken}~${cursor}` : "" };
+}

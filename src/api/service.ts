@@ -1,12 +1,13 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import type { Limits } from "../core/limits.js";
 import { Rejection } from "../core/rejection.js";
 import type { Caller, Role } from "./caller.js";
-import type { Callers, Pass } from "./callers.js";
+import type { Pass } from "./callers.js";
+import type { Context } from "./context.js";
+import { cursorNow } from "./cursor.js";
 import type { Endpoint, Exchange } from "./endpoint.js";
 import { namespaceOf } from "./namespace.js";
 import { fittingPage } from "./page-bytes.js";
-import { boundPage } from "./page-token.js";
+import { boundPage, pageWithCursor } from "./page-token.js";
 import type { Paging } from "./paging.js";
 import { guarded, replyBytesOf } from "./reply-size.js";
 import { checkStorable } from "./storable.js";
@@ -51,17 +52,23 @@ export function implement<Service extends DescService>(service: Service, handler
   return service.methods.map((method) => ({ method, handler: byName[method.localName] as Handler<DescMethod> }));
 }
 
+type Gateway = Pick<Context, "callers" | "limits" | "engine">;
+
 /** One page that a stock client can receive, with a token that is good for this query alone. */
-function readPage({ method, handler }: Rpc, request: Message & Paging, call: Call): Promise<object> {
+function readPage({ method, handler }: Rpc, request: Message & Paging, call: Call, context: Gateway): Promise<object> {
   const { pageSize, pageToken, ...query } = request;
   const read = async (paging: Paging): Promise<object> => handler.handle({ ...query, ...paging }, call);
-  return boundPage([method.name, { ...query, namespace: call.namespace }], { pageSize, pageToken }, (paging) =>
-    fittingPage(method.output, paging, read),
-  );
+  const readFrom = (pageToken: string) =>
+    boundPage([method.name, { ...query, namespace: call.namespace }], { pageSize, pageToken }, (paging) =>
+      fittingPage(method.output, paging, read),
+    );
+  if (!("cursor" in method.output.field)) return readFrom(pageToken);
+  return pageWithCursor(pageToken, () => cursorNow(context, call), readFrom);
 }
 
 /** Puts the checks that every call gets in front of a handler. */
-export function toEndpoint(rpc: Rpc, callers: Callers, limits: Limits): Endpoint {
+export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
+  const { callers, limits } = context;
   const { method, handler } = rpc;
   const paged = "pageSize" in method.input.field;
   const most = replyBytesOf(limits);
@@ -72,7 +79,9 @@ export function toEndpoint(rpc: Rpc, callers: Callers, limits: Limits): Endpoint
   }
 
   function handle(request: Message, call: Call): Promise<object> | AsyncIterable<object> {
-    const reply: unknown = paged ? readPage(rpc, request as Message & Paging, call) : handler.handle(request, call);
+    const reply: unknown = paged
+      ? readPage(rpc, request as Message & Paging, call, context)
+      : handler.handle(request, call);
     if (method.methodKind === "unary") return (reply as Promise<object>).then(guard);
     return guardEach(reply as AsyncIterable<object>);
   }

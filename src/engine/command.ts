@@ -3,6 +3,7 @@ import type { Refused } from "../core/fleet/refused.js";
 import type { Change } from "../core/fleet/rows.js";
 import type { Sliced } from "../core/slices.js";
 import type { HistoryWriter } from "../store/entities/history.js";
+import type { Notice } from "../store/watch-log/notice.js";
 import type { Caller } from "./rotation.js";
 
 /** What a command works with. */
@@ -10,6 +11,8 @@ export interface Turn {
   readonly namespace: string;
   readonly draft: Draft;
   readonly history: HistoryWriter;
+  /** Tells watchers of a change that is no row of the fleet, unless the command is undone. */
+  notify(notice: Notice): void;
   /** Runs once the turn has committed, unless the command is undone. */
   afterCommit(callback: () => void): void;
   /** Returns what undoes all that is done from now on. */

@@ -138,7 +138,7 @@ export class Memory {
     this.liveReplicas = new Set(reading.liveReplicas).add(id);
     this.hadOutage = reading.outage !== null;
     if (reading.entries.length > 0) this.sawOtherWriter();
-    if (changes.length > 0) await changed(namespace, changes);
+    if (reading.entries.length > 0) await changed(namespace, changes);
     return reading;
   }
 

@@ -1,6 +1,7 @@
 import { isUnsettled, settleQueue } from "../core/commands/waiting.js";
 import type { Draft, Mark } from "../core/fleet/draft.js";
 import { isSliced, type Sliced } from "../core/slices.js";
+import type { Notice } from "../store/watch-log/notice.js";
 import type { Command, Observer, Turn } from "./command.js";
 import { History } from "./history.js";
 import { type Batch, HEAVY } from "./inbox.js";
@@ -10,6 +11,7 @@ export type Outcome = { readonly result: unknown } | { readonly error: unknown }
 /** Runs a turn's steps against memory, and shows each to the observers. */
 export class Steps implements Turn {
   readonly history = new History();
+  readonly notices: Notice[] = [];
   readonly onCommit: (() => void)[] = [];
   /** The commands that have run, in that order. */
   readonly outcomes = new Map<Batch[number], Outcome>();
@@ -20,14 +22,17 @@ export class Steps implements Turn {
     private readonly observers: readonly Observer[],
   ) {}
 
+  readonly notify = (notice: Notice): void => void this.notices.push(notice);
+
   readonly afterCommit = (callback: () => void): void => void this.onCommit.push(callback);
 
   readonly savepoint = (): (() => void) => {
-    const { draft, history, onCommit } = this;
-    const [mark, rows, callbacks] = [draft.mark(), history.journal.length, onCommit.length];
+    const { draft, history, notices, onCommit } = this;
+    const [mark, rows, told, callbacks] = [draft.mark(), history.journal.length, notices.length, onCommit.length];
     return () => {
       draft.undo(mark);
       history.journal.length = rows;
+      notices.length = told;
       onCommit.length = callbacks;
     };
   };

@@ -1,6 +1,7 @@
 import { idOf } from "../core/fleet/draft.js";
 import { RowRefused } from "../store/store.js";
 import type { Transaction, TransactionOptions } from "../store/transaction.js";
+import type { Notice } from "../store/watch-log/notice.js";
 import type { Command } from "./command.js";
 import { counterFloor } from "./counter-floor.js";
 import { type Hold, TryAlone } from "./hold.js";
@@ -32,6 +33,19 @@ interface Work<Result> {
   readonly options: TransactionOptions;
 }
 
+/** What a body returned, as a command that first gives its turn the body's notices, if there are any. */
+function telling<Result>(notices: readonly Notice[], work: Awaited<ReturnType<Body<Result>>>): typeof work {
+  if (notices.length === 0) return work;
+  const command: Command<Result> = "run" in work ? work : { run: () => work.result };
+  return {
+    ...command,
+    run(turn) {
+      for (const notice of notices) turn.notify(notice);
+      return command.run(turn);
+    },
+  };
+}
+
 async function tryOnce<Result>(
   { replica, namespace, loop, body, options }: Work<Result>,
   alone: boolean,
@@ -53,7 +67,13 @@ async function tryOnce<Result>(
       const { em, created, clock: now } = open;
       const salt = clock.randomId().slice(0, 8);
       let number = Math.max(open.sequence, counterFloor(now));
-      const work = await body({ em, namespace, now, created, newId: () => idOf(++number, salt) });
+      // With this first revision, no cursor of an earlier namespace of the name fits the new one.
+      const notices: Notice[] = created ? [["namespace", "+", namespace]] : [];
+      const notify = (notice: Notice): void => void notices.push(notice);
+      const work = telling(
+        notices,
+        await body({ em, namespace, now, created, notify, newId: () => idOf(++number, salt) }),
+      );
       await em.flush();
       const outcome = "run" in work ? await (hold ?? (await takeHold())).takeTurn(work, open, number, alone) : work;
       if ("error" in outcome || ("run" in work && work.dryRun)) throw new RollBack(outcome);

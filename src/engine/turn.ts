@@ -141,9 +141,11 @@ export function* decideTurn(
     yield;
     const writes = toWrites(changes);
     yield;
+    const { notices } = steps;
+    const isRevision = writes.length + notices.length > 0;
     const after: Head = {
-      revision: before.revision + Number(writes.length > 0),
-      turnId: writes.length > 0 ? id : before.turnId,
+      revision: before.revision + Number(isRevision),
+      turnId: isRevision ? id : before.turnId,
       sequence: draft.sequence,
       // An outage counts from the last turn's time, so it is seen again for as long as that stands.
       turnTime: owesGrace ? before.turnTime : now,
@@ -159,7 +161,8 @@ export function* decideTurn(
       window: kind === "locked" ? undefined : windowOf(draft, before, changes),
       writes,
       history: steps.history.toWrites(),
-      weight: Math.max(changes.length + draft.heartbeats.length, weightOf(ran)),
+      notices,
+      weight: Math.max(changes.length + draft.heartbeats.length, notices.length, weightOf(ran)),
     };
     return {
       kind,

@@ -171,7 +171,8 @@ export class Writer {
         replica.log.error({ namespace: memory.namespace, err }, "an observer of a committed turn failed");
       }
     }
-    const announcing = turn.changes.length > 0 && replica.changed(memory.namespace, turn.changes);
+    const announcing =
+      turn.changes.length + turn.commit.notices.length > 0 && replica.changed(memory.namespace, turn.changes);
     if (announcing) await announcing;
     this.#report(turn, turn.kind);
     for (const [at, outcome] of turn.outcomes.entries()) {

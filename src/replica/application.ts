@@ -22,6 +22,7 @@ import { createIntake, type Intake } from "../control/triggers/intake/intake.js"
 import { recordScheduleResults } from "../control/triggers/schedules/results.js";
 import { startScheduler } from "../control/triggers/schedules/scheduler.js";
 import { triggerService } from "../control/triggers/service.js";
+import { tellWatchers } from "../control/watch/observer.js";
 import type { Limits } from "../core/limits.js";
 import { systemClock } from "../engine/clock.js";
 import { Engine } from "../engine/engine.js";
@@ -91,6 +92,7 @@ export async function startApplication({
   const engine = new Engine({ store: sqlStore(database, log), clock: systemClock, limits, log });
   engine.observe(createRecorder());
   engine.observe(recordScheduleResults);
+  engine.observe(tellWatchers);
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();
@@ -117,9 +119,7 @@ export async function startApplication({
   await engine.start();
   startUpkeep(context);
   startScheduler(context);
-  const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) =>
-    toEndpoint(rpc, callers, context.limits),
-  );
+  const endpoints = SERVICES.flatMap((service) => service(context)).map((rpc) => toEndpoint(rpc, context));
   return {
     events: engine.events,
     monitor: metrics,

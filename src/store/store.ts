@@ -9,6 +9,7 @@ import type { Sliced } from "../core/slices.js";
 import type { LogEntryRow } from "./entities/fleet.js";
 import type { HistoryTable } from "./entities/history.js";
 import type { TransactionOptions } from "./transaction.js";
+import type { Notice } from "./watch-log/notice.js";
 
 /** One state of a namespace. After a failover a revision can have two histories, which the turn id tells apart. */
 export interface Version {
@@ -72,6 +73,8 @@ export interface Commit {
   readonly window: { readonly notBefore: number; readonly notAfter: number } | undefined;
   readonly writes: readonly Write[];
   readonly history: readonly HistoryWrite[];
+  /** What it tells watchers. With these or with writes, it moves the revision. */
+  readonly notices: readonly Notice[];
   /** About how many rows it writes. */
   readonly weight: number;
 }

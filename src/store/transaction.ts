@@ -1,5 +1,6 @@
 import type { EntityManager } from "@mikro-orm/postgresql";
 import type { Claim } from "./limiter.js";
+import type { Notice } from "./watch-log/notice.js";
 
 /** One change to a namespace's configuration: all that no decision reads. */
 export interface Transaction {
@@ -11,6 +12,8 @@ export interface Transaction {
   readonly created: boolean;
   /** An id that sorts after all that the namespace has given out, in its turns too. */
   newId(): string;
+  /** Tells watchers of a change. The transaction then ends in a turn, even if its body returns no command. */
+  notify(notice: Notice): void;
 }
 
 export interface TransactionOptions {

@@ -115,7 +115,7 @@ export class StoredNamespace {
     const entry = { revision, turnId, previousTurnId: before.turnId, changes: JSON.stringify(writes) };
     const next = new StoredNamespace(
       { ...after, turnTime: Math.max(this.head.turnTime, after.turnTime) },
-      writes.length > 0 ? [...this.log, entry] : this.log,
+      revision > before.revision ? [...this.log, entry] : this.log,
       [...writes, ...history].reduce(write, this.tables),
     );
     const slots = next

@@ -39,7 +39,8 @@ onEachDeployment((deployment) => {
     const lost = await b.grant("job:a");
     await a.explain("job:a");
     await sql(
-      `with leases as (delete from lease where namespace = $1), log as (delete from change_log where namespace = $1)
+      `with leases as (delete from lease where namespace = $1), log as (delete from change_log where namespace = $1),
+        told as (delete from watch_log where namespace = $1)
       update namespace set revision = revision + $2, sequence = 0, turn_id = 'of the standby' where name = $1`,
       a.namespace,
       step,
@@ -57,7 +58,8 @@ onEachDeployment((deployment) => {
     const { answer } = await queue(b, "job:a", { maxWait: { seconds: 600n } }, { timeoutMs: 10_000 });
     await sql(
       `with leases as (delete from lease where namespace = $1), waiters as (delete from waiter where namespace = $1),
-        log as (delete from change_log where namespace = $1)
+        log as (delete from change_log where namespace = $1),
+        told as (delete from watch_log where namespace = $1)
       update namespace set revision = revision - 2, turn_id = 'of the standby', due_time = null where name = $1`,
       a.namespace,
     );

@@ -12,6 +12,7 @@ import {
 import { FileDescriptorProtoSchema, StructSchema, ValueSchema } from "@bufbuild/protobuf/wkt";
 import { expect, test } from "vitest";
 import type { Callers } from "../../src/api/callers.js";
+import type { Context } from "../../src/api/context.js";
 import type { Exchange } from "../../src/api/endpoint.js";
 import { EVERYONE, type Rpc, toEndpoint } from "../../src/api/service.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
@@ -52,7 +53,10 @@ test("no RPC or stream sends a reply over 4 MiB, whatever its handler returns", 
       yield reply;
     }
     const handle = method.methodKind === "unary" ? async () => reply : stream;
-    const endpoint = toEndpoint({ method, handler: { roles: EVERYONE, handle } } as Rpc, admin, DEFAULT_LIMITS);
+    const endpoint = toEndpoint(
+      { method, handler: { roles: EVERYONE, handle } } as Rpc,
+      { callers: admin, limits: DEFAULT_LIMITS } as Context,
+    );
     const answer = endpoint.invoke(create(method.input), {} as Exchange);
     const first = Symbol.asyncIterator in answer ? answer[Symbol.asyncIterator]().next() : answer;
     await expect(first, method.name).rejects.toMatchObject({ reason: "REPLY_TOO_LARGE" });

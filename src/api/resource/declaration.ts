@@ -54,6 +54,8 @@ export interface Storage<Row> {
   readonly fields: { readonly [Property in keyof Row]-?: FieldUse };
   /** How the record shows the properties whose stored form is not for people. Values that differ must read differently. */
   inWords?(row: Row): { readonly [Property in keyof Row]?: unknown };
+  /** The row as the log for watchers keeps it, where it holds what no message shows. */
+  withoutSecrets?(row: Row): Row;
   /** What a person knows it by. */
   nameOf(row: Row): string;
   /** One that a caller may not see does not exist for that caller. */

@@ -7,11 +7,13 @@ import type { Turn } from "../../engine/command.js";
 import type { Stored } from "../../store/entities/fleet.js";
 import type { ResourceTable } from "../../store/entities/record.js";
 import type { Transaction } from "../../store/transaction.js";
+import { actionOf } from "../../store/watch-log/notice.js";
 import type { Caller } from "../caller.js";
 import type { Context } from "../context.js";
 import { transactAs } from "../transact-as.js";
 import type { Asker, FleetHome, Storage } from "./declaration.js";
 import { checkExpected, type Expected, etagOf } from "./etag.js";
+import { noticeOf } from "./notice.js";
 import { findByKeys, keyIn } from "./read.js";
 import { differenceIn, recordChange } from "./record.js";
 
@@ -50,7 +52,7 @@ export function existing<Row>(
  */
 export function save<Row extends object>(
   storage: Storage<Row>,
-  { em, namespace }: Transaction,
+  { em, namespace, notify }: Transaction,
   { principal }: Pick<Caller, "principal">,
   before: Row | undefined,
   row: Row | null,
@@ -60,6 +62,7 @@ export function save<Row extends object>(
   if (!named || "table" in home) throw new Error(`there is no ${kind} for the ORM to save`);
   const difference = differenceIn(storage, before, row);
   const change = { table: kind, name: storage.nameOf(named), before: null, ...difference };
+  if (difference.action !== "UNCHANGED") notify(noticeOf(storage, actionOf(before, row), named, principal));
   if (!row) em.remove(named);
   else if (before) em.persist(Object.assign(before, row));
   else em.persist(em.create(home.entity, { ...row, namespace } as RequiredEntityData<Stored<Row>>));

@@ -6,6 +6,7 @@ import { transactAs } from "../../api/transact-as.js";
 import { Rejection } from "../../core/rejection.js";
 import { compareText } from "../../core/words.js";
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
+import { approvalNotice } from "./approval.js";
 import type { Plan } from "./plan.js";
 
 /** The same text for the same arguments, in whatever order their keys came. */
@@ -58,6 +59,7 @@ export function ask(
       liveTest: null,
     };
     em.persist(em.create(ApprovalEntity, { namespace, ...row }));
+    transaction.notify(approvalNotice("+", row, caller.principal));
     return { result: row };
   });
 }

@@ -9,7 +9,7 @@ import type { DecideApprovalRequest } from "../../gen/caproute/v1/approval_pb.js
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
 import { databaseNow } from "../../store/now.js";
 import type { Transaction } from "../../store/transaction.js";
-import { approvalNotFound, asOf } from "./approval.js";
+import { approvalNotFound, approvalNotice, asOf } from "./approval.js";
 import type { Plan, PlanAgain } from "./plan.js";
 
 async function readPending(em: EntityManager, namespace: string, id: string, now: number): Promise<ApprovalRow> {
@@ -33,10 +33,15 @@ export async function decide(
   const id = idOf(request.approvalId, "approval_id");
   const comment = boundedText(request.comment, "comment", 1_024);
 
-  async function settle({ em, now }: Transaction, outcome: Partial<ApprovalRow>): Promise<{ result: ApprovalRow }> {
+  async function settle(
+    { em, now, notify }: Transaction,
+    outcome: Partial<ApprovalRow>,
+  ): Promise<{ result: ApprovalRow }> {
     const row = await readPending(em, namespace, id, now);
     const decision = { decider: caller.principal, decideTime: now, endTime: now, comment };
-    return { result: Object.assign(row, decision, outcome) };
+    Object.assign(row, decision, outcome);
+    notify(approvalNotice("~", row, caller.principal));
+    return { result: row };
   }
 
   function approve({ effect }: Plan): Promise<ApprovalRow> {

@@ -9,7 +9,7 @@ import type { EventListener } from "../triggers/intake/arrivals.js";
 import { fit } from "../triggers/subscriptions/fitting.js";
 import { mapInput } from "../triggers/subscriptions/input.js";
 import { passes } from "../triggers/subscriptions/matching.js";
-import { UNTRUSTED } from "./approval.js";
+import { approvalNotice, UNTRUSTED } from "./approval.js";
 import type { PlanAgain } from "./plan.js";
 
 /** A result is read by a model, so a larger payload or input is cut to this. */
@@ -17,7 +17,7 @@ const SHOWN_BYTES = 64 * 1024;
 /** The result and its `untrusted_event`. */
 const LEVELS_AROUND = 2;
 
-type Ending = Pick<ApprovalRow, "id" | "state" | "result" | "error">;
+type Ending = Pick<ApprovalRow, "state" | "result" | "error"> & { readonly row: ApprovalRow };
 
 function* resultOf(
   test: LiveTest,
@@ -56,17 +56,19 @@ export function liveTestListener(context: Context, planAgain: PlanAgain): EventL
         try {
           // The token, or its leave to use the connection, may have been taken away since the test began.
           await planAgain(context, namespace, row);
-          endings.push({ id: row.id, state: "SUCCEEDED", result, error: null });
+          endings.push({ row, state: "SUCCEEDED", result, error: null });
         } catch (error) {
           if (!isVerdict(error)) throw error;
-          endings.push({ id: row.id, state: "FAILED", result: null, error: error.message });
+          endings.push({ row, state: "FAILED", result: null, error: error.message });
         }
       }
-      return async ({ em, now }) => {
-        for (const { id, ...ending } of endings) {
+      return async ({ em, now, notify }) => {
+        for (const { row, ...ending } of endings) {
           // Events commit side by side, so this condition is what lets only the first of them end a test.
-          const stillRuns = { namespace, id, state: "RUNNING", endTime: { $gt: now } } as const;
-          await em.nativeUpdate(ApprovalEntity, stillRuns, { ...ending, endTime: now });
+          const stillRuns = { namespace, id: row.id, state: "RUNNING", endTime: { $gt: now } } as const;
+          const ended = { ...ending, endTime: now };
+          if (await em.nativeUpdate(ApprovalEntity, stillRuns, ended))
+            notify(approvalNotice("~", { ...row, ...ended }, "caproute"));
         }
       };
     };

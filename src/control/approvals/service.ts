@@ -1,4 +1,3 @@
-import { seesPayloads } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { enumFilter } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
@@ -8,7 +7,7 @@ import { ApprovalService, type ApprovalState, ApprovalStateSchema } from "../../
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
 import { type Fragment, instant, sql } from "../../store/fragment.js";
 import { databaseNow } from "../../store/now.js";
-import { approvalMessage, asOf } from "./approval.js";
+import { approvalAsSeenBy, approvalMessage, asOf } from "./approval.js";
 import { decide } from "./decide.js";
 import type { PlanAgain } from "./plan.js";
 
@@ -31,9 +30,7 @@ export function approvalService(context: Context, planAgain: PlanAgain): Rpc[] {
         const now = await databaseNow(context.database.for(call));
         const listing = { asker: call, pager, first: "newest", filters: state ? [inState(state, now)] : [] } as const;
         const { items, nextPageToken } = await storedPage(context, ApprovalEntity, listing);
-        // These hold tasks' inputs and events' payloads.
-        const withheld = seesPayloads(caller) ? {} : { arguments: undefined, summary: [], result: undefined };
-        return { approvals: items.map((row) => ({ ...approvalMessage(asOf(row, now)), ...withheld })), nextPageToken };
+        return { approvals: items.map((row) => approvalAsSeenBy(caller, asOf(row, now))), nextPageToken };
       },
     },
     decideApproval: {

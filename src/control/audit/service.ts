@@ -1,7 +1,7 @@
 import type { Context } from "../../api/context.js";
-import { cursorNow } from "../../api/cursor.js";
 import { EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { AuditService } from "../../gen/caproute/v1/audit_pb.js";
+import { changeStreams } from "../watch/stream.js";
 import { countDecisions } from "./counting.js";
 import { getDrift } from "./drift.js";
 import { listDecisions } from "./listing.js";
@@ -12,12 +12,7 @@ export function auditService(context: Context): Rpc[] {
     listDecisions: { roles: READERS, handle: (request, call) => listDecisions(context, call, request) },
     countDecisions: { roles: READERS, handle: (request, call) => countDecisions(context, call, request) },
     getDrift: { roles: READERS, handle: (request, call) => getDrift(context, call, request) },
-    watch: {
-      roles: EVERYONE,
-      async *handle(_request, call) {
-        yield { cursor: await cursorNow(context, call) };
-      },
-    },
+    watch: { roles: EVERYONE, handle: changeStreams(context) },
     previewChange: { roles: READERS, handle: (request, call) => previewChange(context, call, request) },
   });
 }

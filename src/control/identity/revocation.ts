@@ -20,6 +20,7 @@ import { readCreators } from "../triggers/shared/creator.js";
 import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { TRUST_MS } from "./callers.js";
 import { couldBeSecret } from "./secret.js";
+import { tokenNotice } from "./token.js";
 
 const MOST_NAMED = 1_000;
 
@@ -31,7 +32,7 @@ function tokenIdOf(request: RevokeTokenRequest): string {
 }
 
 /** Gives the token as it was before, and what makes the record's entry unless it was revoked already. */
-async function revoke({ em, namespace, now }: Transaction, id: string, actor: string) {
+async function revoke({ em, namespace, now, notify }: Transaction, id: string, actor: string) {
   const token = await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true });
   if (!token)
     throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
@@ -39,6 +40,7 @@ async function revoke({ em, namespace, now }: Transaction, id: string, actor: st
     });
   if (token.revokeTime !== null) return { token };
   await em.nativeUpdate(TokenEntity, { namespace, id }, { revokeTime: now });
+  notify(tokenNotice("~", { ...token, revokeTime: now }, actor));
   const details = ["revoked: false -> true", `principal: ${JSON.stringify(token.principal)}`];
   const change = { table: "token", name: id, before: null, action: "UPDATED", details } as const;
   return { token, record: (turn: Turn) => recordChange(turn, change, actor) };

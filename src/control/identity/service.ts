@@ -10,7 +10,7 @@ import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js"
 import { TokenEntity } from "../../store/entities/tokens.js";
 import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
-import { tokenMessage, tokenOf } from "./token.js";
+import { tokenMessage, tokenNotice, tokenOf } from "./token.js";
 
 const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "share", "builder"] as const;
 
@@ -25,12 +25,13 @@ export function tokenService(context: Context): Rpc[] {
         const token = newSecret();
         const row = tokenOf(request, hashOf(token), caller);
         const difference = differenceOf(null, row, RECORDED_FIELDS);
-        await transactAs({ engine }, call, async ({ em }) => {
+        await transactAs({ engine }, call, async ({ em, notify }) => {
           // A principal that has a token already must be able to get its successor.
           const isKnown = (await em.count(TokenEntity, { namespace, principal: row.principal })) > 0;
           checkClean("", { principal: request.principal }, () => isKnown);
           checkClean("", { act_as: request.actAs });
           await em.insert(TokenEntity, { namespace, ...row });
+          notify(tokenNotice("+", row, caller.principal));
           const change = { table: "token", name: row.id, before: null, ...difference } as const;
           return { run: (turn) => recordChange(turn, change, caller.principal) };
         });

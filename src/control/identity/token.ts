@@ -14,6 +14,7 @@ import {
   type TokenSchema,
 } from "../../gen/caproute/v1/token_pb.js";
 import type { TokenRow } from "../../store/entities/tokens.js";
+import type { Action, Notice } from "../../store/watch-log/notice.js";
 
 const MOST_PATTERNS = 256;
 const MOST_SHARE = 1_000;
@@ -93,4 +94,8 @@ export function tokenMessage(row: TokenRow): MessageInitShape<typeof TokenSchema
     expireTime: timestampOf(row.expireTime),
     revokeTime: timestampOf(row.revokeTime),
   };
+}
+
+export function tokenNotice(action: Action, { hash: _hash, ...row }: TokenRow, actor: string): Notice<TokenRow> {
+  return ["token", action, row.id, { ...row, hash: "" }, actor];
 }

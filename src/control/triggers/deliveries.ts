@@ -40,14 +40,6 @@ const RESULTS = `select id, state, error, (select output from task_payload p
   from unnest($2::text[]) wanted,
     lateral (select id, state, error from task where namespace = $1 and id = wanted offset 0) found`;
 
-async function resultsOf({ database }: Context, ids: string[], author: Asker): Promise<Map<string, TaskResult>> {
-  if (ids.length === 0) return new Map();
-  const rows = await database
-    .for(author)
-    .query<TaskResult>(RESULTS, [author.namespace, ids, seesPayloads(author.caller), OUTPUT_BYTES]);
-  return new Map(rows.map((row) => [row.id, row]));
-}
-
 function deliveryMessage(row: DeliveryRow, task: TaskResult | undefined): DeliveryMessage {
   return {
     deliveryId: row.id,
@@ -77,6 +69,19 @@ async function triggerIdOf(context: Context, asker: Asker, key: string): Promise
   return subscription?.id === key ? key : ((schedule ?? subscription)?.id ?? key);
 }
 
+export async function deliveryMessages(
+  { database }: Context,
+  rows: readonly DeliveryRow[],
+  author: Asker,
+  withOutputs = seesPayloads(author.caller),
+): Promise<DeliveryMessage[]> {
+  const ids = rows.flatMap(({ taskId }) => taskId ?? []);
+  const values = [author.namespace, ids, withOutputs, OUTPUT_BYTES];
+  const results = ids.length === 0 ? [] : await database.for(author).query<TaskResult>(RESULTS, values);
+  const tasks = new Map(results.map((task) => [task.id, task]));
+  return rows.map((row) => deliveryMessage(row, tasks.get(row.taskId ?? "")));
+}
+
 export async function listDeliveries(
   context: Context,
   request: Paging & { readonly triggerId: string; readonly outcome?: DeliveryOutcome },
@@ -92,9 +97,7 @@ export async function listDeliveries(
   const runs = triggerId ? [sql`trigger_id = ${triggerId}`] : own;
   const listing = { asker: author, pager, first: "newest", filters, runs } as const;
   const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
-  const taskIds = items.flatMap(({ taskId }) => taskId ?? []);
-  const tasks = await resultsOf(context, taskIds, author);
-  return { deliveries: items.map((row) => deliveryMessage(row, tasks.get(row.taskId ?? ""))), nextPageToken };
+  return { deliveries: await deliveryMessages(context, items, author), nextPageToken };
 }
 
 export function deliveryHandlers(context: Context) {
@@ -104,8 +107,7 @@ export function deliveryHandlers(context: Context) {
       roles: ADMINS,
       async handle({ deliveryId }, call) {
         const row = await rerunDelivery(context, call, idOf(deliveryId, "delivery_id"));
-        const tasks = await resultsOf(context, row.taskId ? [row.taskId] : [], call);
-        return { delivery: deliveryMessage(row, tasks.get(row.taskId ?? "")) };
+        return { delivery: (await deliveryMessages(context, [row], call))[0] };
       },
     },
   } satisfies Partial<Handlers<typeof TriggerService>>;

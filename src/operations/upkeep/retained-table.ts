@@ -7,7 +7,7 @@ const KEYS = { id: { type: "text", least: "" }, revision: { type: "bigint", leas
 
 /** A table whose primary key is `(namespace, key)`, where the key sorts by `create_time`. */
 export interface Retention {
-  readonly table: "change_log" | "lease" | "decision" | "delivery" | "task" | "seen_event" | "approval";
+  readonly table: "change_log" | "watch_log" | "lease" | "decision" | "delivery" | "task" | "seen_event" | "approval";
   readonly key: keyof typeof KEYS;
   readonly seconds: number;
   /** The column from which a row's age is counted. A row in which it is null stays. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../api/context.js";
 import { LEAST_LIMITS } from "../../core/limits.js";
+import { KEPT_SECONDS } from "../../store/watch-log/read.js";
 import { checkpoints } from "./checkpoints.js";
 import { deadReplicas } from "./dead-replicas.js";
 import type { Job } from "./job.js";
@@ -18,6 +19,7 @@ function jobsOf(context: Context): Job[] {
   const history = Math.max(limits.historyHours, LEAST_LIMITS.historyHours) * 3_600;
   return [
     oldRows(database, { table: "change_log", key: "revision", since: "create_time", seconds: 60 }),
+    oldRows(database, { table: "watch_log", key: "revision", since: "create_time", seconds: KEPT_SECONDS }),
     oldLeases(database, history),
     oldRows(database, { table: "decision", key: "id", since: "last_time", seconds: history }),
     unseenRoutes(database, history),

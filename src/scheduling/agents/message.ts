@@ -3,8 +3,7 @@ import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { timestampOf } from "../../api/fields.js";
 import { fitting } from "../../api/page-bytes.js";
 import type { Agent } from "../../core/fleet/agent.js";
-import type { Fleet } from "../../core/fleet/fleet.js";
-import type { EjectedRow } from "../../core/fleet/scorecards.js";
+import type { EjectedRow, Scorecards } from "../../core/fleet/scorecards.js";
 import { AgentSchema, AgentSource, EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { etagOf } from "./declaration.js";
 import { detailMessage } from "./details.js";
@@ -26,8 +25,14 @@ export function ejectionMessage({
 }
 
 export function agentMessage(
-  { row, online, disabled, draining, activeLeases }: Agent,
-  { scorecards }: Fleet,
+  {
+    row,
+    online,
+    disabled,
+    draining,
+    activeLeases,
+  }: Pick<Agent, "row" | "online" | "disabled" | "draining" | "activeLeases">,
+  { scorecards }: { readonly scorecards: Pick<Scorecards, "ejectionsOf"> },
   withDetails = true,
 ): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
   const message = {

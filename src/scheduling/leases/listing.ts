@@ -1,6 +1,6 @@
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import { idOf, timestampOf } from "../../api/fields.js";
+import { idOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { EVERYONE, type Handlers } from "../../api/service.js";
@@ -11,7 +11,7 @@ import type { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
 import { accessible, mayRead, owns } from "./access.js";
 import { asSeenBy, chainAsSeenBy } from "./assignee-view.js";
 import { findLease } from "./history.js";
-import { leaseMessage, routeMessage } from "./message.js";
+import { leaseMessage, waiterMessage } from "./message.js";
 import { leasePage } from "./page.js";
 
 function arrivalKey(waiter: WaiterRow): string {
@@ -50,16 +50,9 @@ export function listingHandlers(context: Context) {
         const isVisible = (waiter: WaiterRow): boolean => !restricted || owns(caller, waiter);
         return readInParts(context, call, function* (fleet) {
           const { items, ...page } = yield* pager.search(fleet.rows("waiter"), arrivalKey, isVisible);
-          const waiters = yield* mapInSlices(items, (waiter) => ({
-            waiterId: waiter.id,
-            route: routeMessage(chainAsSeenBy(caller, waiter.route, fleet)),
-            priority: waiter.terms.priority,
-            createTime: timestampOf(waiter.createTime),
-            readyTime: timestampOf(waiter.startTime),
-            expireTime: timestampOf(waiter.expireTime),
-            routingReason: waitReason(fleet, waiter, restricted),
-            taskId: waiter.terms.taskId,
-          }));
+          const waiters = yield* mapInSlices(items, (waiter) =>
+            waiterMessage(waiter, chainAsSeenBy(caller, waiter.route, fleet), waitReason(fleet, waiter, restricted)),
+          );
           return { waiters, ...page };
         });
       },

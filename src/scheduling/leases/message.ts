@@ -3,7 +3,7 @@ import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { timestampOf } from "../../api/fields.js";
 import type { Refusal } from "../../core/fleet/refused.js";
 import type { StatedField } from "../../core/fleet/route-fields.js";
-import type { LeaseRow, Route } from "../../core/fleet/rows.js";
+import type { LeaseRow, Route, WaiterRow } from "../../core/fleet/rows.js";
 import {
   type LeaseResponse,
   type LeaseResponseSchema,
@@ -13,6 +13,7 @@ import {
   Result,
   type Route as RouteMessage,
   type RouteSchema,
+  type WaiterSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
 
 export type LeaseReply = MessageInitShape<typeof LeaseResponseSchema>;
@@ -98,5 +99,22 @@ export function leaseMessage(lease: LeaseRow): MessageInitShape<typeof LeaseSche
     agentEndpoint: lease.endpoint,
     taskId: terms.taskId,
     traceparent: terms.traceparent,
+  };
+}
+
+export function waiterMessage(
+  waiter: Pick<WaiterRow, "id" | "terms" | "createTime" | "startTime" | "expireTime">,
+  route: Route,
+  routingReason: string,
+): MessageInitShape<typeof WaiterSchema> {
+  return {
+    waiterId: waiter.id,
+    route: routeMessage(route),
+    priority: waiter.terms.priority,
+    createTime: timestampOf(waiter.createTime),
+    readyTime: timestampOf(waiter.startTime),
+    expireTime: timestampOf(waiter.expireTime),
+    routingReason,
+    taskId: waiter.terms.taskId,
   };
 }

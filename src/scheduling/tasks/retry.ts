@@ -28,13 +28,14 @@ function fieldsOf({ route, terms }: TaskRow, requestId: string): DispatchFields 
   return { ...fields, workloadId: terms.workloadId };
 }
 
-function link({ draft, history }: Turn, id: string, retry: TaskRow, unlessRetried: boolean): void {
+function link({ draft, history, notify }: Turn, id: string, retry: TaskRow, unlessRetried: boolean): void {
   const ended = draft.task(id);
   if (!ended) throw taskNotFound(id);
   if (unlessRetried && ended.retriedBy !== null)
     throw new Rejection("TASK_ALREADY_RETRIED", `task ${id} has been retried as ${ended.retriedBy}`, { taskId: id });
   draft.endedTasks.add({ ...ended, retriedBy: retry.id });
   history.update("endedTask", id, { retriedBy: retry.id });
+  notify(["task", "~", id, { retriedBy: retry.id }]);
 }
 
 export async function retryTask(

@@ -62,6 +62,16 @@ function encode(schema: DescMessage, init: object): Buffer {
   return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.byteLength);
 }
 
+const encoded = new WeakMap<object, Buffer>();
+
+/** A frozen message is one that many streams send. */
+function encodeOnce(schema: DescMessage, message: object): Buffer {
+  if (!Object.isFrozen(message)) return encode(schema, message);
+  const bytes = encoded.get(message) ?? encode(schema, message);
+  encoded.set(message, bytes);
+  return bytes;
+}
+
 export function toStatus({ code, message, info }: Failure): StatusObject {
   const metadata = new Metadata();
   const details = [anyPack(ErrorInfoSchema, info)];
@@ -83,7 +93,7 @@ export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline 
   }
 
   function toSend(response: object, { request: { place } }: UnaryCall | StreamCall): Buffer {
-    const bytes = encode(output, response);
+    const bytes = methodKind === "unary" ? encode(output, response) : encodeOnce(output, response);
     const refusal = repeatable ? place.refusalToSend(bytes.length) : undefined;
     if (refusal) throw pipeline.turnedAway(name, refusal);
     place.sending(bytes.length);

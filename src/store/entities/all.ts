@@ -15,6 +15,7 @@ import {
   ScheduleStatusEntity,
   SubscriptionEntity,
 } from "./triggers.js";
+import { WatchLogEntity } from "./watch-log.js";
 
 /** The whole schema. The migrations must produce exactly this. */
 export const ENTITIES: EntitySchema[] = [
@@ -37,4 +38,5 @@ export const ENTITIES: EntitySchema[] = [
   DecisionEntity,
   SeenRouteEntity,
   TokenEntity,
+  WatchLogEntity,
 ];

@@ -5,6 +5,7 @@ import { FLEET_ENTITIES } from "../entities/fleet.js";
 import { HISTORY_ENTITIES } from "../entities/history.js";
 import { SET_FOR_TRANSACTION } from "../postgres/transaction-settings.js";
 import { fromMillis, toMillis } from "../sql.js";
+import { TURN_MARK } from "../watch-log/position.js";
 import { endedRows, PROBES, type Probe } from "./ended-sql.js";
 import { markHolder } from "./holders.js";
 import { outageOf } from "./outages.js";
@@ -60,8 +61,8 @@ const PROBE_CASES = cases(
   ]),
 );
 
-/** Each namespace's head as its turn found it and as it leaves it, and the place of its entry in `log`. */
-const HEADS = `jsonb_to_recordset(heads) h (namespace text, "notBefore" float8, "notAfter" float8, entry int,
+/** Each namespace's head as its turn found it and as it leaves it, and the place of its entry in `log`, which its parts for watchers follow. */
+const HEADS = `jsonb_to_recordset(heads) h (namespace text, "notBefore" float8, "notAfter" float8, entry int, "lastPart" int,
   "hadRevision" bigint, "hadTurnId" text, "hadSequence" bigint, "hadHeartbeatDueTime" float8,
   revision bigint, "turnId" text, sequence bigint, "turnTime" float8, "dueTime" float8, "heartbeatDueTime" float8)`;
 
@@ -82,14 +83,19 @@ const MOVE_HEADS = `with moved as (
       turn_time = greatest(t.turn_time, ${fromMillis('h."turnTime"')}), due_time = ${fromMillis('h."dueTime"')},
       heartbeat_due_time = ${fromMillis('h."heartbeatDueTime"')}
     from ${HEADS}, ${UNLESS_HELD} where t.name = n.name and ${VERDICT} = 'held'
-    returning h.namespace, h.revision, h."turnId", h."hadTurnId", h."turnTime", h.entry
+    returning h.namespace, h.revision, h."turnId", h."hadTurnId", h."turnTime", h.entry, h."lastPart"
   ), logged as (
     insert into change_log (namespace, revision, turn_id, previous_turn_id, create_time, changes)
     select namespace, revision, "turnId", "hadTurnId", ${fromMillis('"turnTime"')}, entries[entry] from moved where entry > 0
+  ), told as (
+    insert into watch_log (namespace, revision, part, last, turn, previous_turn, create_time, routine, notices)
+    select namespace, revision, line - entry - 1, line = "lastPart", left("turnId", ${TURN_MARK}), left("hadTurnId", ${TURN_MARK}),
+      ${fromMillis("clock")}, starts_with(entries[line], 't'), substr(entries[line], 2)
+    from (select *, generate_series(entry + 1, "lastPart") as line from moved where entry > 0) parts
   )
   select array(select namespace from moved) into held`;
 
-/** The default takes a tenth of a large turn's time. Only the log gets lz4, which a later server may lack: it is kept for a minute. */
+/** The default takes a tenth of a large turn's time. Only the logs get lz4, which a later server may lack: they are kept for an hour at most. */
 const COMPRESS_LOG_QUICKLY = `if octet_length(log) > 8000 then begin
     compression := current_setting('default_toast_compression');
     perform set_config('default_toast_compression', 'lz4', true);

@@ -1,7 +1,8 @@
 import { rank } from "../../core/fleet/change-log.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Statement, StatementResult } from "../database.js";
-import type { Commit, Verdict, Verdicts } from "../store.js";
+import { type Commit, isLarge, type Verdict, type Verdicts } from "../store.js";
+import { partsOf } from "../watch-log/notice.js";
 import { concat, jsonOf, type LongText, parameterOf } from "./long-text.js";
 
 const CALL = "select * from caproute_commit($1, $2, $3, $4, $5, $6, $7)";
@@ -32,7 +33,7 @@ class Gathered {
   }
 }
 
-function headOf({ namespace, before, after, window }: Commit, entry: number): object {
+function headOf({ namespace, before, after, window }: Commit, entry: number, lastPart: number): object {
   const { revision, turnId, sequence, heartbeatDueTime } = before;
   const had = {
     hadRevision: revision,
@@ -40,7 +41,7 @@ function headOf({ namespace, before, after, window }: Commit, entry: number): ob
     hadSequence: sequence,
     hadHeartbeatDueTime: heartbeatDueTime,
   };
-  return { namespace, entry, ...had, ...after, ...window };
+  return { namespace, entry, lastPart, ...had, ...after, ...window };
 }
 
 /** The call of the commit function. Rows are encoded once, for their table and for the log. Infinity becomes null. */
@@ -63,7 +64,10 @@ export function* commitCall(
     }
     for (const write of commit.history)
       rows.add(write.table, write.kind, HISTORY_RANK, namespace, yield* jsonOf(write.rows));
-    heads.push(headOf(commit, writes.length > 0 ? log.push(arrayOf(logged)) : 0));
+    const entry = commit.after.revision > commit.before.revision ? log.push(arrayOf(logged)) : 0;
+    // Each part of a large commit stays a text of its own, so that they are encoded with pauses.
+    if (entry > 0) for (const part of yield* partsOf(commit.notices)) log.push(isLarge(commit) ? [part] : part);
+    heads.push(headOf(commit, entry, log.length));
   }
   const earliest = Math.max(0, ...commits.map(({ window }) => window?.notBefore ?? 0));
   const oldestTurn = Math.min(...commits.map(({ before }) => before.turnTime));

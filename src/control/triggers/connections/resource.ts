@@ -36,6 +36,7 @@ export const connections: Resource<ConnectionRow, typeof ConnectionSchema> & Nam
   },
   readers: READERS,
   nameOf: (row) => row.name,
+  withoutSecrets: (row) => ({ ...row, secret: row.secret === null ? null : "" }),
   maySee,
   notFound: connectionNotFound,
   related: () => undefined,

@@ -1,3 +1,4 @@
+import type { Caller } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import { pagerOf, rangeOf } from "../../../api/paging.js";
 import { etagFor } from "../../../api/resource/etag.js";
@@ -22,13 +23,17 @@ function whole(type: EventType) {
   return { ...listed(type), samplePayload: type.sample, filterFields: type.filterFields, etag: type.etag };
 }
 
+export function eventTypeMessage(row: EventTypeRow, caller: Caller) {
+  return whole({ ...ownEventType(row), etag: etagFor(eventTypes, row, caller) });
+}
+
 export function eventTypeHandlers(context: Context) {
   return {
     putEventType: {
       roles: ADMINS,
       async handle({ eventType: message, createOnly }, call) {
         const { row } = await putOne(context, call, putEventTypes, { message, field: "event_type", createOnly });
-        return { eventType: whole({ ...ownEventType(row), etag: etagFor(eventTypes, row, call.caller) }) };
+        return { eventType: eventTypeMessage(row, call.caller) };
       },
     },
     getEventType: {

@@ -1,4 +1,5 @@
 import type { Context } from "../../../api/context.js";
+import { noticeOf } from "../../../api/resource/notice.js";
 import { save } from "../../../api/resource/write.js";
 import type { Limits } from "../../../core/limits.js";
 import { mapInSlices } from "../../../core/slices.js";
@@ -49,6 +50,7 @@ function advance(
     scheduleTime = timetable.latest(scheduleTime, now);
     firing = prepare(row, { scheduleTime }, checkInput(row.input, limits));
     em.assign(row, { nextTime: timetable.next(now) });
+    transaction.notify(noticeOf(schedules, "~", row, SERVER.principal));
   } catch (error) {
     return halt(transaction, row, scheduleTime, error);
   }

@@ -32,7 +32,7 @@ export interface Firing {
 }
 
 export function deliver(
-  { draft, history }: Turn,
+  { draft, history, notify }: Turn,
   { id: triggerId, creator }: TriggerRow,
   { rerunOf, ...occasion }: Occasion,
   result: Pick<DeliveryRow, "outcome" | "taskId" | "error">,
@@ -51,6 +51,7 @@ export function deliver(
   };
   if (rerunOf) history.update("delivery", row.id, { ...result, rerunTime: row.rerunTime });
   else history.insert("delivery", row);
+  notify(["delivery", rerunOf ? "~" : "+", row.id, row]);
   return row;
 }
 

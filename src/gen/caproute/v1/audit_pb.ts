@@ -140,8 +140,8 @@ export type Change = Message<"caproute.v1.Change"> & {
   changeTime?: Timestamp | undefined;
 
   /**
-   * Whose call brought it about: a token's principal, or `caproute` for time and triggers. Empty for a CALLER or AGENT
-   * that watches.
+   * Who made it: a token's principal, or `caproute` for what time or results brought about. Empty for leases, waiters,
+   * tasks and deliveries, and for a CALLER or AGENT that watches.
    *
    * @generated from field: string actor = 6;
    */
@@ -163,7 +163,7 @@ export type Change = Message<"caproute.v1.Change"> & {
     case: "namespace";
   } | {
     /**
-     * An agent, with its health.
+     * An agent, with its health and without its `capability_details`.
      *
      * @generated from field: caproute.v1.Agent agent = 11;
      */
@@ -2023,7 +2023,8 @@ export const AuditService: GenService<{
   /**
    * Streams a namespace's changes in the order of their commits, with no gap or repeat, from any replica. It shows only
    * what the caller could read. The first message comes at once, and then at least one every 10s. OUT_OF_RANGE if
-   * `after` cannot be resumed from: list again. A client that falls 10s behind gets RESOURCE_EXHAUSTED, and can resume.
+   * `after` cannot be resumed from: list again. A client that reads nothing for 10s gets RESOURCE_EXHAUSTED, and can
+   * resume.
    *
    * @generated from rpc caproute.v1.AuditService.Watch
    */
