@@ -12,6 +12,7 @@ const SERVER_COMMANDS: Loaders = {
 
 const CLIENT_COMMANDS: Loaders = {
   apply: async () => (await import("./commands/apply.js")).applyCommand(),
+  diff: async () => (await import("./commands/apply.js")).diffCommand(),
   export: async () => (await import("./commands/export.js")).exportCommand(),
   import: async () => (await import("./commands/import.js")).importCommand(),
   bridge: async () => (await import("./commands/bridge.js")).bridgeCommand(),
@@ -54,7 +55,8 @@ Examples:
   caproute explain tool:github/create_issue
 
 Exit status: 0 done, ${EXIT.error} error, ${EXIT.refused} the work was refused (busy or unroutable),
-${EXIT.lostRoutes} a dry run with --fail-on-lost-routes could not rule them out, ${EXIT.taskFailed} the task failed or was cancelled.`;
+${EXIT.lostRoutes} a dry run with --fail-on-lost-routes could not rule them out, ${EXIT.taskFailed} the task failed or was cancelled,
+${EXIT.differs} diff found a difference.`;
 
 function configureClient(command: Command): Command {
   command.configureHelp({ showGlobalOptions: true });

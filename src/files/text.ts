@@ -46,12 +46,16 @@ export function decodeText(file: string, bytes: Uint8Array): TextFile {
   return { file, text: text.replace(/\r\n?/g, "\n"), warnings };
 }
 
+export function unreadable(path: string, error: unknown): Error {
+  const { code = "", message } = error as NodeJS.ErrnoException;
+  return new Error(`${path}: ${READ_PROBLEMS[code] ?? message}`);
+}
+
 function bytesOf(path: string): Uint8Array {
   try {
     return readFileSync(path);
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new Error(`${path}: ${READ_PROBLEMS[code] ?? message}`);
+    throw unreadable(path, error);
   }
 }
 

@@ -38,6 +38,7 @@ function problemOf(error: YAMLError, text: string): string {
   if (starred !== undefined || error.code === "BAD_ALIAS") return quoteTheStar(starred ?? "*");
   if (error.code === "TAB_AS_INDENT") return "is indented with a tab; YAML needs spaces";
   if (error.code === "TAG_RESOLVE_FAILED") return "an unquoted ! starts a YAML tag; put the text in quotes";
+  if (error.code === "BAD_SCALAR_START") return `${error.message.toLowerCase()}; put the text in quotes`;
   if (error.code === "BLOCK_AS_IMPLICIT_KEY") {
     return 'is not valid YAML: check the indentation here and on the next line, and quote text that holds ": "';
   }

@@ -1,47 +1,34 @@
+import { create, merge } from "@bufbuild/protobuf";
+import { ConnectError } from "@connectrpc/connect";
 import { Command } from "commander";
 import { Document, Scalar, visit } from "yaml";
-import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
+import { AdminService, type ExportFleetResponse, ExportFleetResponseSchema, type ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import { fleetFileOf } from "../input/fleet-export.js";
 import { examples, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
-import { type FleetState, fleetFileOf } from "../shared/fleet-export.js";
-import {
-  readAgentStates,
-  readAgents,
-  readExecutors,
-  readPreferences,
-  readQuotas,
-  readRules,
-  readWorkflows,
-  readWorkloads,
-} from "../shared/lists.js";
-import { printable, printValue, printWarnings } from "../shared/output.js";
+import { describeTransportError, errorInfoOf } from "../shared/failure.js";
+import { abridged, printable, printValue, printWarnings } from "../shared/output.js";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
-async function readState(connection: Connection): Promise<FleetState> {
-  const { client, namespace } = connection;
-  const { namespace: settings } = await client(AdminService).getNamespace({ namespace });
-  if (!settings) throw new Error("the server answered without a namespace");
-  const [
-    { agents },
-    { agentStates },
-    { rules },
-    { executors },
-    { quotas },
-    { preferences },
-    { workloads },
-    { workflows },
-  ] = await Promise.all([
-    readAgents(connection, { includeDetails: true }),
-    readAgentStates(connection),
-    readRules(connection),
-    readExecutors(connection),
-    readQuotas(connection),
-    readPreferences(connection),
-    readWorkloads(connection),
-    readWorkflows(connection),
-  ]);
-  return { settings, agents, agentStates, rules, executors, quotas, preferences, workloads, workflows };
+/** Every part, before anything is printed: half an export would read as a smaller fleet. */
+async function readExport({ client, namespace, baseUrl }: Connection): Promise<ExportFleetResponse> {
+  const whole = create(ExportFleetResponseSchema);
+  try {
+    for await (const part of client(AdminService).exportFleet({ namespace })) merge(ExportFleetResponseSchema, whole, part);
+  } catch (error) {
+    throw errorInfoOf(error) ? error : new Error(describeTransportError(ConnectError.from(error), baseUrl));
+  }
+  return whole;
+}
+
+/** No other namespace can make a connection without its secret, so a copy has no section for them at all. */
+function copyOf(fleet: ApplyFleetRequest, namespace: string): ApplyFleetRequest {
+  const names = fleet.connections.map(({ name }) => name);
+  if (names.length === 0 || namespace.toLowerCase() === fleet.namespace) return { ...fleet, namespace };
+  printWarnings([`a copy cannot have secrets, so connections and their subscriptions are left out: ${abridged(names, 20)}`]);
+  const prune = fleet.prune.filter((name) => name !== "connections" && name !== "subscriptions");
+  return { ...fleet, namespace, prune, connections: [], subscriptions: [] };
 }
 
 function yamlOf(file: object): string {
@@ -59,9 +46,10 @@ function yamlOf(file: object): string {
 
 async function exportFleet({ as }: { as?: string }, command: Command): Promise<void> {
   const connection = connect(command);
-  const state = await readState(connection);
-  const { file, warnings } = fleetFileOf(state, as ?? state.settings.name);
+  const { fleet, warnings } = await readExport(connection);
+  if (!fleet) throw new Error("the server answered without a fleet");
   printWarnings(warnings);
+  const file = fleetFileOf(as ? copyOf(fleet, as) : fleet);
   if (connection.json) printValue(file);
   else process.stdout.write(yamlOf(file));
 }
@@ -70,7 +58,8 @@ export function exportCommand(): Command {
   return new Command("export")
     .summary("write the namespace as a fleet file")
     .description(
-      "Writes a fleet file for apply: YAML, or JSON with --json. Agents that register from code are left out.",
+      "Writes the namespace as it is at one moment, as a fleet file for apply and diff: YAML, or JSON with --json. " +
+ "Secrets, agents that register from code and triggers that agents made are left out.",
     )
     .option("--as <namespace>", "name this namespace in the file, to make a copy", parseName)
     .addHelpText("after", examples("export > fleet.yaml", "export --as staging | caproute apply -"))

@@ -17,10 +17,12 @@ function toObject({ entries }: Mapping, path: string): JsonObject {
   );
 }
 
-function toValue(tree: Tree, path: string): JsonValue {
+/** A value of the user's own, such as an input, refused if it would not arrive as it was written. */
+export function toValue(tree: Tree, path: string): JsonValue {
   if (tree.kind === "mapping") return toObject(tree, path);
   if (tree.kind === "list") return tree.items.map((item, at) => toValue(item, path + pathStep(at)));
   const { value, text, place } = tree;
+  if (typeof value === "number" && /^[+-]?\.(inf|nan)$/i.test(text)) throw mismatch(tree, path, "a finite number");
   if (typeof value === "number" && losesDigits(text)) throw faultAt(place, `${path} ${TOO_LARGE}, in quotes`);
   return typeof value === "string" ? storable(value, place) : value;
 }

@@ -6,17 +6,27 @@ import {
   type JsonValue,
   type MessageShape,
 } from "@bufbuild/protobuf";
+import { pathStep } from "../../core/words.js";
 import { faultAt, type Place } from "../../files/place.js";
 import { looseKey, spellingHint } from "../../files/spelling.js";
-import { type Entry, isNull, jsonOfTree, repeatedKey, type Tree } from "../../files/tree.js";
+import { type Entry, isNull, repeatedKey, type Tree } from "../../files/tree.js";
+import { PROTO_KEY } from "../../sdk/payload.js";
 import { messageOf } from "../shared/failure.js";
-import { mismatch, toDuration, toEnum, toScalar } from "./scalars.js";
+import { toValue } from "./json-object.js";
+import { mismatch, storable, toDuration, toEnum, toScalar, toTime } from "./scalars.js";
 
-type Places = Map<string, Place>;
+interface Reading {
+  /** Whether a file may hold the field. */
+  readonly isKey: (field: DescField) => boolean;
+  readonly places: Map<string, Place>;
+}
+
+const WELL_KNOWN: Readonly<Record<string, typeof toValue>> = { Duration: toDuration, Timestamp: toTime };
 
 /** Well-known types have a JSON form of their own, which the library checks. */
 function toWellKnown(schema: DescMessage, tree: Tree, path: string): JsonValue {
-  const json = schema.name === "Duration" ? toDuration(tree, path) : jsonOfTree(tree);
+  const json = (WELL_KNOWN[schema.name] ?? toValue)(tree, path);
+  if (schema.name === "Struct" && tree.kind !== "mapping") throw mismatch(tree, path, "a mapping");
   try {
     fromJson(schema, json);
   } catch (error) {
@@ -25,30 +35,36 @@ function toWellKnown(schema: DescMessage, tree: Tree, path: string): JsonValue {
   return json;
 }
 
-function toElement(field: DescField, tree: Tree, path: string, places: Places): JsonValue {
-  places.set(path, tree.place);
+function toElement(field: DescField, tree: Tree, path: string, reading: Reading): JsonValue {
+  reading.places.set(path, tree.place);
   if (field.enum) return toEnum(field.enum, tree, path);
   if (!field.message) return toScalar(field.scalar, tree, path);
   if (field.message.typeName.startsWith("google.protobuf.")) return toWellKnown(field.message, tree, path);
-  return toObject(field.message.fields, tree, path, places);
+  return toObject(field.message, tree, path, reading);
 }
 
-function toField(field: DescField, tree: Tree, path: string, places: Places): JsonValue {
+function toField(field: DescField, tree: Tree, path: string, reading: Reading): JsonValue {
   if (field.fieldKind === "list") {
     if (tree.kind !== "list" && field.message) throw mismatch(tree, path, 'a list, with "- " before each entry');
     const items = tree.kind === "list" ? tree.items : [tree];
-    return items.map((item, index) => toElement(field, item, `${path}[${index}]`, places));
+    return items.map((item, index) => toElement(field, item, `${path}[${index}]`, reading));
   }
   if (field.fieldKind === "map") {
     if (tree.kind !== "mapping") throw mismatch(tree, path, "a mapping");
+    const lost = tree.entries.get("__proto__");
+    if (lost) throw faultAt(lost.place, `${path} ${PROTO_KEY}`);
     return Object.fromEntries(
-      [...tree.entries].map(([key, { value }]) => [key, toElement(field, value, `${path}.${key}`, places)]),
+      [...tree.entries].map(([key, { place, value }]) => [
+        storable(key, place),
+        toElement(field, value, path + pathStep(key), reading),
+      ]),
     );
   }
-  return toElement(field, tree, path, places);
+  return toElement(field, tree, path, reading);
 }
 
-function toObject(fields: readonly DescField[], tree: Tree, path: string, places: Places): JsonObject {
+function toObject(schema: DescMessage, tree: Tree, path: string, reading: Reading): JsonObject {
+  const fields = schema.fields.filter(reading.isKey);
   const names = (): string[] => fields.map(({ name }) => name);
   if (tree.kind !== "mapping") {
     throw mismatch(tree, path || "the file", `a mapping with keys such as ${names().slice(0, 4).join(", ")}`);
@@ -67,10 +83,13 @@ function toObject(fields: readonly DescField[], tree: Tree, path: string, places
     const earlier = seen.get(field);
     if (earlier) throw repeatedKey(entry, earlier);
     seen.set(field, entry);
-    if (isNull(entry.value)) continue;
+    // Only a Value can be null.
+    if (isNull(entry.value) && field.message?.name !== "Value") continue;
+    const rival = field.oneof?.fields.find(({ name }) => name in json);
+    if (rival) throw faultAt(entry.place, `${path} has both ${rival.name} and ${field.name}; keep one of the two`);
     const fieldPath = path ? `${path}.${field.name}` : field.name;
-    places.set(fieldPath, entry.place);
-    json[field.name] = toField(field, entry.value, fieldPath, places);
+    reading.places.set(fieldPath, entry.place);
+    json[field.name] = toField(field, entry.value, fieldPath, reading);
   }
   return json;
 }
@@ -82,9 +101,8 @@ function toObject(fields: readonly DescField[], tree: Tree, path: string, places
 export function readMessage<Schema extends DescMessage>(
   schema: Schema,
   tree: Tree,
-  withheld: readonly DescField[] = [],
-): { message: MessageShape<Schema>; places: Places } {
-  const places: Places = new Map();
-  const fields = schema.fields.filter((field) => !withheld.includes(field));
-  return { message: fromJson(schema, toObject(fields, tree, "", places)), places };
+  isKey: Reading["isKey"] = () => true,
+): { message: MessageShape<Schema>; places: Map<string, Place> } {
+  const places = new Map<string, Place>();
+  return { message: fromJson(schema, toObject(schema, tree, "", { isKey, places })), places };
 }

@@ -1,10 +1,12 @@
 import { type DescEnum, type JsonValue, ScalarType } from "@bufbuild/protobuf";
+import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { faultAt, type Place } from "../../files/place.js";
 import { spellingHint } from "../../files/spelling.js";
 import { described, type Tree, textOf } from "../../files/tree.js";
 import { UNSTORABLE } from "../../sdk/payload.js";
 import { DURATION_FORM, readDuration } from "../shared/duration.js";
 import { enumWords, readEnum } from "../shared/enums.js";
+import { readTime } from "../shared/time.js";
 
 export function mismatch(tree: Tree, path: string, expected: string): Error {
   return faultAt(tree.place, `${path} must be ${expected}, but is ${described(tree)}`);
@@ -66,4 +68,10 @@ export function toDuration(tree: Tree, path: string): string {
   const ms = readDuration(textOf(tree) ?? "");
   if (ms === undefined) throw mismatch(tree, path, DURATION_FORM);
   return `${ms / 1000}s`;
+}
+
+export function toTime(tree: Tree, path: string): string {
+  const time = readTime(textOf(tree)?.trim().toUpperCase().replace(" ", "T") ?? "");
+  if (!time) throw mismatch(tree, path, "a time with its zone, such as 2030-03-01T09:00Z");
+  return timestampDate(time).toISOString();
 }

@@ -1,7 +1,7 @@
 import { Code, ConnectError } from "@connectrpc/connect";
 import { type ErrorInfo, ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 
-export const EXIT = { error: 1, refused: 2, lostRoutes: 3, taskFailed: 4 } as const;
+export const EXIT = { error: 1, refused: 2, lostRoutes: 3, taskFailed: 4, differs: 5 } as const;
 
 /** Present on every error that caproute itself sends. */
 export function errorInfoOf(error: unknown): ErrorInfo | undefined {

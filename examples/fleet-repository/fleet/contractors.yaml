@@ -1,0 +1,6 @@
+rules:
+  - name: contractors
+    effect: allow
+    principals: ["contractor:*"]
+    capabilities: ["tool:github/*"]
+    groups: [coder]

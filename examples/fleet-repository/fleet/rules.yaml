@@ -1,0 +1,6 @@
+rules:
+  - name: staff
+    effect: allow
+    principals: ["user:*", "team:platform"]
+    capabilities: ["*"]
+    groups: ["*"]

@@ -1,0 +1,132 @@
+import { execFileSync } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { type Exit, startChild } from "../support/child.js";
+import { connect } from "../support/clients.js";
+import { CLI, ROOT } from "../support/process.js";
+import { scratchDirectory } from "../support/scratch.js";
+import { startTestServer } from "../support/server.js";
+
+const EXAMPLE = join(ROOT, "examples/fleet-repository");
+const WORKFLOW = parse(readFileSync(join(EXAMPLE, ".github/workflows/fleet.yml"), "utf8"));
+
+interface Job {
+  readonly if: string;
+  readonly env: Record<string, string>;
+  readonly steps: { run?: string }[];
+}
+
+/** Runs the job that the workflow has for an event, as GitHub would. `values` holds what its expressions stand for. */
+function runJob(event: string, cwd: string, values: Record<string, string | undefined>): Promise<Exit> {
+  expect(WORKFLOW.on).toHaveProperty(event);
+  const job = Object.values<Job>(WORKFLOW.jobs).find((each) => each.if === `github.event_name == '${event}'`) as Job;
+  const env = Object.entries<string>({ ...WORKFLOW.env, ...job.env }).map(([name, expression]) => {
+    const value = values[expression.replace(/^\$\{\{ | \}\}$/g, "")];
+    expect(value, expression).toBeDefined();
+    return [name, value];
+  });
+  const installed = `npm() { :; }; npx() { [ "$1" = caproute ] && "${process.execPath}" "${CLI}" "\${@:2}"; }`;
+  const script = [installed, ...job.steps.flatMap(({ run }) => run ?? [])].join("\n");
+  return startChild("bash", ["-ec", script], { cwd, env: { PATH: process.env.PATH, ...Object.fromEntries(env) } }).exited;
+}
+
+test("the example's CI job carries a rename, a removal, a hand-made change and a promotion", { timeout: 180_000 }, async () => {
+  const adminToken = randomBytes(32).toString("hex");
+  const server = await startTestServer({ auth: "token", adminToken, secretKey: "k".repeat(32) });
+  onTestFinished(() => server.close());
+  async function environment(namespace: string) {
+    const clients = connect(server, { namespace, token: adminToken });
+    await clients.admin.putNamespace({});
+    const tokenOf = async (role: Role) => (await clients.tokens.createToken({ role, principal: "ci" })).secret;
+    const secrets = { viewer: await tokenOf(Role.VIEWER), admin: await tokenOf(Role.ADMIN) };
+    return { ...clients, namespace, secrets, webhookSecret: randomBytes(16).toString("hex") };
+  }
+  const [staging, production] = [await environment("staging"), await environment("production")];
+  type Environment = typeof staging;
+
+  const repository = scratchDirectory();
+  const git = (...args: string[]) =>
+    execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
+      cwd: repository,
+      env: { PATH: process.env.PATH },
+      stdio: "pipe",
+    });
+  const commit = () => [git("add", "--all"), git("commit", "--message", "Change the fleet")];
+  const printed: string[] = [];
+  async function job(event: string, { namespace, secrets, webhookSecret }: Environment): Promise<Exit> {
+    const exit = await runJob(event, repository, {
+      "vars.CAPROUTE_SERVER": server.url,
+      "github.base_ref": namespace,
+      "github.ref_name": namespace,
+      "secrets[format('{0}_VIEWER_TOKEN', github.base_ref)]": secrets.viewer,
+      "secrets.PRODUCTION_VIEWER_TOKEN": production.secrets.viewer,
+      ...(event === "push" && { "secrets.ADMIN_TOKEN": secrets.admin, "secrets.WEBHOOK_SECRET": webhookSecret }),
+    });
+    printed.push(exit.stdout, exit.stderr);
+    expect(exit.stderr).not.toContain("error:");
+    return exit;
+  }
+  const ending = (code: number, ...lines: RegExp[]) => ({
+    code,
+    stdout: expect.toSatisfy((text: string) => lines.every((line) => line.test(text))),
+  });
+  const agentFor = async ({ routing }: Environment, principal: string, capability: string) => {
+    const { lease } = await routing.lease({ principal, requiredCapabilities: [capability] });
+    if (lease) await routing.release({ leaseId: lease.leaseId });
+    return lease?.agent;
+  };
+  const schedules = async ({ triggers }: Environment) => (await triggers.listSchedules({})).schedules;
+
+  cpSync(EXAMPLE, repository, { recursive: true });
+  git("init", "--initial-branch", "staging");
+  commit();
+  git("branch", "production");
+  expect(await job("pull_request", staging)).toMatchObject(ending(0, /^\+ created +connection +github/m));
+  expect(await schedules(staging)).toEqual([]);
+  for (const exit of await Promise.all([job("push", staging), job("push", production)]))
+    expect(exit).toMatchObject(ending(0, /^Applied: 8 created/m));
+  expect(await agentFor(staging, "contractor:kim", "tool:github/merge")).toBe("coder");
+  expect(await agentFor(staging, "user:ana", "report:weekly")).toBe("reporter");
+  const [first] = await schedules(production);
+
+  // A rename, and the removal of a whole file.
+  git("switch", "--create", "change");
+  const agents = join(repository, "fleet/agents.yaml");
+  writeFileSync(agents, readFileSync(agents, "utf8").replace("name: reporter", "name: analyst"));
+  rmSync(join(repository, "fleet/contractors.yaml"));
+  commit();
+  const change = [/created +agent +analyst/, /deleted +agent +reporter/, /deleted +rule +contractors/];
+  expect(await job("pull_request", staging)).toMatchObject(ending(0, ...change, /lose a route:\n.*contractor:kim/));
+  git("switch", "staging");
+  git("merge", "change");
+  expect(await job("push", staging)).toMatchObject(ending(0, ...change, /contractor:kim/));
+  expect(await agentFor(staging, "contractor:kim", "tool:github/merge")).toBeUndefined();
+  expect(await agentFor(staging, "user:ana", "report:weekly")).toBe("analyst");
+  expect(await agentFor(production, "contractor:kim", "tool:github/merge")).toBe("coder");
+
+  // By hand in production: a rule that allows everything, and a switch in an emergency.
+  const everything = { principals: ["*"], capabilities: ["*"], groups: ["*"] };
+  await production.policy.putRule({ rule: { name: "just-for-now", effect: 1, ...everything } });
+  await production.agents.setAgentState({ agentName: "coder", disabled: true });
+  git("switch", "production");
+  const byHand = [/deleted +rule +just-for-now/, /kept +state +coder/];
+  expect(await job("schedule", production)).toMatchObject(ending(5, ...byHand));
+
+  // The promotion removes the rule, and leaves the switch.
+  git("merge", "staging");
+  expect(await job("push", production)).toMatchObject(ending(0, ...change, ...byHand));
+  expect(await agentFor(production, "user:ana", "tool:github/merge")).toBeUndefined();
+  await production.agents.setAgentState({ agentName: "coder", disabled: false });
+  expect(await agentFor(production, "user:ana", "tool:github/merge")).toBe("coder");
+  expect(await agentFor(production, "contractor:kim", "tool:github/merge")).toBeUndefined();
+  expect(await job("schedule", production)).toMatchObject({ code: 0, stdout: "No differences.\n" });
+
+  expect(await schedules(production)).toMatchObject([{ scheduleId: first?.scheduleId, etag: first?.etag }]);
+  const limits = [staging, production].map(async ({ policy }) => (await policy.listQuotas({})).quotas[0]?.limit);
+  expect(await Promise.all(limits)).toEqual([10, 500]);
+  for (const { webhookSecret } of [staging, production]) expect(printed.join()).not.toContain(webhookSecret);
+});
