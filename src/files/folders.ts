@@ -42,7 +42,9 @@ function filesAt(root: string): Map<string, string> {
 /** Reads files, folders and `-` for standard input. A file that several paths lead to is read once. */
 export async function readPaths(paths: readonly string[]): Promise<TextFile[]> {
   if (paths.includes("")) throw new Error("a path is empty; name a file or a folder, or - for standard input");
-  const files = new Map(paths.flatMap((path) => (path === "-" ? [[path, path] as const] : [...filesAt(path)])));
+  const files = new Map(
+    paths.flatMap((path) => (path === "-" ? [[path, path] as [string, string]] : [...filesAt(path)])),
+  );
   const sources: TextFile[] = [];
   for (const file of files.values()) sources.push(await readText(file));
   return sources;

@@ -71,8 +71,14 @@ test.each([
   ["agents:\n\t- name: a", "f.yaml:2: is indented with a tab"],
   ["allow_all: yes\n---\nallow_all: no", 'f.yaml:3: allow_all is "false" here, but "true" at f.yaml:1'],
   ["namespace: a\n---\nnamespace: b", 'f.yaml:3: namespace is "b" here, but "a" at f.yaml:1'],
-  ["workloads: [{flow: job, name: A}]\n---\nworkloads: [{flow: job, name: a}]", 'f.yaml:3: the job "a" is also at f.yaml:1'],
-  ["agents: [{name: a, disabled: no}]\n---\nagent_states: [{agent_name: A, disabled: yes}]", /^f.yaml:3: .* also at f.yaml:1/],
+  [
+    "workloads: [{flow: job, name: A}]\n---\nworkloads: [{flow: job, name: a}]",
+    'f.yaml:3: the job "a" is also at f.yaml:1',
+  ],
+  [
+    "agents: [{name: a, disabled: no}]\n---\nagent_states: [{agent_name: A, disabled: yes}]",
+    /^f.yaml:3: .* also at f.yaml:1/,
+  ],
   ["prune: [rules]", 'f.yaml:1: unknown key "prune"'],
   ["force: true", 'f.yaml:1: unknown key "force"'],
   ["connections:\n- secret: hunter2", /^f.yaml:2: a fleet file holds no secret; [a-z ,_]+$/],

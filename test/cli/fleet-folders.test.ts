@@ -34,7 +34,8 @@ async function repository(files: Record<string, string> = {}) {
   }
   const clients = await freshNamespace(server);
   const env = { CAPROUTE_SERVER: server.url, CAPROUTE_NAMESPACE: clients.namespace };
-  const run = (command: string, input = "", more = {}) => runCli(command.split(" "), { cwd, input, env: { ...env, ...more } });
+  const run = (command: string, input = "", more = {}) =>
+    runCli(command.split(" "), { cwd, input, env: { ...env, ...more } });
   const agents = async () => (await clients.agents.listAgents({})).agents.map(({ name }) => name);
   return { clients, cwd, env, run, agents };
 }
@@ -175,7 +176,11 @@ test("a plan is in colour on a terminal alone, and not with NO_COLOR", async () 
       cwd,
       env: { PATH: process.env.PATH, TERM: "xterm", ...env, ...more },
     }).exited;
-  const exits = await Promise.all([onTerminal({}), onTerminal({ NO_COLOR: "1" }), run("diff f.yaml", "", { FORCE_COLOR: "1" })]);
+  const exits = await Promise.all([
+    onTerminal({}),
+    onTerminal({ NO_COLOR: "1" }),
+    run("diff f.yaml", "", { FORCE_COLOR: "1" }),
+  ]);
   expect(exits.map(({ code, stdout }) => [code, stdout.includes("\x1b[")])).toEqual([
     [5, true],
     [5, false],
@@ -200,7 +205,9 @@ test("an export has every kind, fits the schema, and differs in nothing", async 
   const { clients, run } = await repository({ "more.yaml": MORE });
   expect(await run("diff -", (await run("export")).stdout)).toMatchObject({ code: 0, stdout: "No differences.\n" });
   const example = join(ROOT, "examples/fleet-repository");
-  const applied = await run(`apply ${example}/fleet ${example}/environments/staging.yaml more.yaml`, "", { WEBHOOK_SECRET: "a".repeat(44) });
+  const applied = await run(`apply ${example}/fleet ${example}/environments/staging.yaml more.yaml`, "", {
+    WEBHOOK_SECRET: "a".repeat(44),
+  });
   expect(applied).toMatchObject({ code: 0 });
   await clients.agents.registerAgent({ agent: { name: "live" } });
   for (const agentName of ["live", "coder"]) await clients.agents.setAgentState({ agentName, disabled: true });
@@ -226,6 +233,12 @@ test("the schema is what `npm run reference` writes, takes the examples, and fin
   const examples = folders.flatMap((folder) => readdirSync(folder).map((name) => join(folder, name)));
   for (const file of [join(ROOT, "examples/fleet.yaml"), ...examples])
     expect(violationsOf(readFileSync(file, "utf8")), file).toEqual([]);
-  for (const mistake of ["agent: []", "rules: [{effect: maybe}]", "quotas: [{window: 60}]", "connections: [{secret: x}]", "prune: []"])
+  for (const mistake of [
+    "agent: []",
+    "rules: [{effect: maybe}]",
+    "quotas: [{window: 60}]",
+    "connections: [{secret: x}]",
+    "prune: []",
+  ])
     expect(violationsOf(mistake), mistake).not.toEqual([]);
 });

@@ -31,17 +31,20 @@ function runJob(event: string, cwd: string, values: Record<string, string | unde
   });
   const installed = `npm() { :; }; npx() { [ "$1" = caproute ] && "${process.execPath}" "${CLI}" "\${@:2}"; }`;
   const script = [installed, ...job.steps.flatMap(({ run }) => run ?? [])].join("\n");
-  return startChild("bash", ["-ec", script], { cwd, env: { PATH: process.env.PATH, ...Object.fromEntries(env) } }).exited;
+  return startChild("bash", ["-ec", script], { cwd, env: { PATH: process.env.PATH, ...Object.fromEntries(env) } })
+    .exited;
 }
 
-test("the example's CI job carries a rename, a removal, a hand-made change and a promotion", { timeout: 180_000 }, async () => {
+test("the example's CI job carries a rename, a removal, a hand-made change and a promotion", {
+  timeout: 180_000,
+}, async () => {
   const adminToken = randomBytes(32).toString("hex");
   const server = await startTestServer({ auth: "token", adminToken, secretKey: "k".repeat(32) });
   onTestFinished(() => server.close());
   async function environment(namespace: string) {
     const clients = connect(server, { namespace, token: adminToken });
     await clients.admin.putNamespace({});
-    const tokenOf = async (role: Role) => (await clients.tokens.createToken({ role, principal: "ci" })).secret;
+    const tokenOf = async (role: Role) => (await clients.tokens.createToken({ role, principal: "user:ci" })).token;
     const secrets = { viewer: await tokenOf(Role.VIEWER), admin: await tokenOf(Role.ADMIN) };
     return { ...clients, namespace, secrets, webhookSecret: randomBytes(16).toString("hex") };
   }

@@ -37,7 +37,10 @@ function chooseNamespace(fleet: Fleet, { namespace }: Connection, command: Comma
 function sectionsToPrune({ places, blanks }: Fleet): string[] {
   for (const [name, place] of blanks) {
     if (!places.has(name))
-      throw faultAt(place, `${name} has no value; write "${name}: []" to delete them all, or drop the key to keep them`);
+      throw faultAt(
+        place,
+        `${name} has no value; write "${name}: []" to delete them all, or drop the key to keep them`,
+      );
   }
   if (![...SECTIONS, ...SETTINGS].some(({ name }) => name !== "namespace" && places.has(name)))
     throw new Error("the files have no section, such as agents or rules, and no setting; check the paths");
@@ -59,7 +62,9 @@ async function apply(paths: string[], options: ApplyOptions, command: Command): 
   const [connection, fleet] = await fleetAt(paths, options, command);
   // One empty list is a decision. Nothing but empty lists is more likely the wrong file, or a template's failure.
   if (fleet.request.prune.length > 1 && fleet.ownPaths.size === 0 && !options.force && !options.dryRun)
-    throw new Error(`the files have no entry, so all ${fleet.request.prune.join(", ")} would be deleted; check the paths, or add --force`);
+    throw new Error(
+      `the files have no entry, so all ${fleet.request.prune.join(", ")} would be deleted; check the paths, or add --force`,
+    );
   await submit(connection, fleet, options);
 }
 

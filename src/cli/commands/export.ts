@@ -2,7 +2,12 @@ import { create, merge } from "@bufbuild/protobuf";
 import { ConnectError } from "@connectrpc/connect";
 import { Command } from "commander";
 import { Document, Scalar, visit } from "yaml";
-import { AdminService, type ExportFleetResponse, ExportFleetResponseSchema, type ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
+import {
+  AdminService,
+  type ApplyFleetRequest,
+  type ExportFleetResponse,
+  ExportFleetResponseSchema,
+} from "../../gen/caproute/v1/admin_pb.js";
 import { fleetFileOf } from "../input/fleet-export.js";
 import { examples, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
@@ -15,7 +20,8 @@ const PRINTABLE_ASCII = /^[ -~]*$/;
 async function readExport({ client, namespace, baseUrl }: Connection): Promise<ExportFleetResponse> {
   const whole = create(ExportFleetResponseSchema);
   try {
-    for await (const part of client(AdminService).exportFleet({ namespace })) merge(ExportFleetResponseSchema, whole, part);
+    for await (const part of client(AdminService).exportFleet({ namespace }))
+      merge(ExportFleetResponseSchema, whole, part);
   } catch (error) {
     throw errorInfoOf(error) ? error : new Error(describeTransportError(ConnectError.from(error), baseUrl));
   }
@@ -26,7 +32,9 @@ async function readExport({ client, namespace, baseUrl }: Connection): Promise<E
 function copyOf(fleet: ApplyFleetRequest, namespace: string): ApplyFleetRequest {
   const names = fleet.connections.map(({ name }) => name);
   if (names.length === 0 || namespace.toLowerCase() === fleet.namespace) return { ...fleet, namespace };
-  printWarnings([`a copy cannot have secrets, so connections and their subscriptions are left out: ${abridged(names, 20)}`]);
+  printWarnings([
+    `a copy cannot have secrets, so connections and their subscriptions are left out: ${abridged(names, 20)}`,
+  ]);
   const prune = fleet.prune.filter((name) => name !== "connections" && name !== "subscriptions");
   return { ...fleet, namespace, prune, connections: [], subscriptions: [] };
 }
@@ -59,7 +67,7 @@ export function exportCommand(): Command {
     .summary("write the namespace as a fleet file")
     .description(
       "Writes the namespace as it is at one moment, as a fleet file for apply and diff: YAML, or JSON with --json. " +
- "Secrets, agents that register from code and triggers that agents made are left out.",
+        "Secrets, agents that register from code and triggers that agents made are left out.",
     )
     .option("--as <namespace>", "name this namespace in the file, to make a copy", parseName)
     .addHelpText("after", examples("export > fleet.yaml", "export --as staging | caproute apply -"))

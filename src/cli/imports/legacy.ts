@@ -8,12 +8,13 @@ import {
   type FleetChange,
 } from "../../gen/caproute/v1/admin_pb.js";
 import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
+import { printChanges } from "../shared/changes.js";
 import type { Connection } from "../shared/connection.js";
 import { enumWord } from "../shared/enums.js";
 import { messageOf } from "../shared/failure.js";
 import { readAgents, readWorkloads } from "../shared/lists.js";
 import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../shared/output.js";
-import { type PlanOptions, printChanges, printPlan, readPlan } from "../shared/plan.js";
+import { type PlanOptions, printPlan, readPlan } from "../shared/plan.js";
 import { located, type Submission } from "../shared/submit.js";
 import { agentsRequest, type LegacyRequest, workloadsRequest } from "./legacy-request.js";
 import { type LegacyFlow, readLegacyAgents, readLegacyWorkloads } from "./legacy-rows.js";
@@ -115,6 +116,6 @@ export async function importLegacy(connection: Connection, sources: TextFile[], 
   const { warnings, untaken } = splitUntaken(connection, [...response.warnings, ...routes]);
   printWarnings(warnings);
   if (connection.json) printJson(ApplyFleetResponseSchema, { ...response, warnings });
-  else printLines(`Applied: ${printChanges(response.changes)}.`);
+  else printLines(`Applied: ${printChanges(response)}.`);
   printUntaken(untaken);
 }

@@ -29,7 +29,8 @@ function refuseSecrets(tree: Tree): void {
   const connections = childOf(tree, "connections");
   for (const connection of connections?.kind === "list" ? connections.items : []) {
     const secret = childOf(connection, "secret");
-    if (secret) throw faultAt(secret.place, "a fleet file holds no secret; put it in a variable, and name that in secret_env");
+    if (secret)
+      throw faultAt(secret.place, "a fleet file holds no secret; put it in a variable, and name that in secret_env");
   }
 }
 

@@ -29,7 +29,9 @@ export function isReadOnly(field: DescField): boolean {
 const KEYS = ApplyFleetRequestSchema.fields.filter(isFileKey);
 
 /** The lists of a fleet file. One that the contract gains needs no code here. */
-export const SECTIONS = KEYS.filter((field) => field.fieldKind === "list");
+export const SECTIONS: readonly Extract<DescField, { fieldKind: "list" }>[] = KEYS.filter(
+  (field) => field.fieldKind === "list",
+);
 
 /** The namespace's name and settings. */
-export const SETTINGS = KEYS.filter((field) => field.fieldKind !== "list");
+export const SETTINGS: readonly DescField[] = KEYS.filter((field) => field.fieldKind !== "list");

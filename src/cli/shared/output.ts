@@ -1,6 +1,7 @@
 import { type DescMessage, type JsonValue, type MessageShape, toJson } from "@bufbuild/protobuf";
 import { type Timestamp, timestampDate, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import stringWidth from "string-width";
+import { type Colour, coloured } from "./colour.js";
 
 /** What a terminal would obey instead of showing: controls, line separators and changes of direction. */
 const OBEYED = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
@@ -19,8 +20,13 @@ export function printLines(...lines: string[]): void {
   printAll(lines);
 }
 
-function printAll(lines: readonly string[]): void {
-  process.stdout.write(lines.map((line) => `${printable(line).trimEnd()}\n`).join(""));
+function printAll(lines: readonly string[], colours: readonly (Colour | undefined)[] = []): void {
+  process.stdout.write(lines.map((line, at) => `${coloured(printable(line).trimEnd(), colours[at])}\n`).join(""));
+}
+
+/** A heading that stands out, after an empty line. */
+export function printHeading(heading: string, colour: Colour = "bold"): void {
+  printAll(["", heading], [undefined, colour]);
 }
 
 export function printError(message: string): void {
@@ -54,14 +60,20 @@ export function printValue(value: unknown): void {
   process.stdout.write(`${text.replace(OBEYED, (found) => (found === "\n" ? found : unicodeEscape(found)))}\n`);
 }
 
-export function printTable(rows: readonly (readonly string[])[]): void {
+export function printTable(rows: readonly (readonly string[])[], colours?: readonly (Colour | undefined)[]): void {
   const cells = rows.map((row) => row.map(printable));
   const widths: number[] = [];
   for (const row of cells) {
-    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
+    // The last column needs no padding, and one long cell in it would widen every line.
+    for (const [column, cell] of row.slice(0, -1).entries())
+      widths[column] = Math.max(widths[column] ?? 0, stringWidth(cell));
   }
-  const pad = (cell: string, column: number): string => cell + " ".repeat((widths[column] ?? 0) - stringWidth(cell));
-  printAll(cells.map((row) => row.map(pad).join("  ")));
+  const pad = (cell: string, column: number): string =>
+    cell + " ".repeat(Math.max(0, (widths[column] ?? 0) - stringWidth(cell)));
+  printAll(
+    cells.map((row) => row.map(pad).join("  ")),
+    colours,
+  );
 }
 
 /** Indented rows under a heading. */

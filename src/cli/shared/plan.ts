@@ -1,6 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Command } from "commander";
-import { ChangeAction, ChangeActionSchema, type FleetChange } from "../../gen/caproute/v1/admin_pb.js";
 import {
   AuditService,
   type PreviewChangeRequestSchema,
@@ -11,10 +10,11 @@ import {
   type RouteChange,
   type WorkShare,
 } from "../../gen/caproute/v1/audit_pb.js";
+import { printChanges } from "./changes.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
-import { counted, printJson, printLines, printTable, printWarnings, shortened } from "./output.js";
+import { counted, printHeading, printJson, printLines, printWarnings } from "./output.js";
 import { readLists } from "./paging.js";
 import { workText } from "./work.js";
 
@@ -36,25 +36,9 @@ export function addPlanOptions(command: Command): Command {
     });
 }
 
-/** Prints what changes, and returns it in a few words. */
-export function printChanges(changes: readonly FleetChange[]): string {
-  const rows = changes
-    .filter(({ action }) => action !== ChangeAction.UNCHANGED)
-    .flatMap(({ action, kind, name, details: [first = "", ...rest] }) => [
-      [enumWord(ChangeActionSchema, action), kind, name, shortened(first)],
-      ...rest.map((detail) => ["", "", "", shortened(detail)]),
-    ]);
-  printTable(rows);
-  const counts = ChangeActionSchema.values.flatMap(({ number }) => {
-    const count = changes.filter(({ action }) => action === number).length;
-    return count === 0 ? [] : [`${count} ${enumWord(ChangeActionSchema, number)}`];
-  });
-  return counts.join(", ") || "nothing to change";
-}
-
 function printMoves(heading: string, moves: readonly RouteChange[]): void {
   if (moves.length === 0) return;
-  printLines("", heading);
+  printHeading(heading);
   for (const { work, before, after, routingReason } of moves) {
     const move = [before, after].map((routability) => enumWord(RoutabilitySchema, routability)).join(" -> ");
     printLines(`  ${workText(work)}: ${move}`, `    ${routingReason}`);
@@ -101,8 +85,8 @@ export function printPlan({ json }: Connection, plan: PreviewChangeResponse, opt
 }
 
 function printForPeople(plan: PreviewChangeResponse): void {
-  const { changes, lostRoutes, gainedRoutes, coveredWork, movedWork } = plan;
-  const summary = printChanges(changes);
+  const { lostRoutes, gainedRoutes, coveredWork, movedWork } = plan;
+  const summary = printChanges(plan, true);
   printMoves("Would lose a route:", lostRoutes);
   printMoves("Would gain a route:", gainedRoutes);
   printEffects(plan);

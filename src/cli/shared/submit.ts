@@ -1,10 +1,18 @@
+import { create } from "@bufbuild/protobuf";
 import { type Place, placeText } from "../../files/place.js";
-import { AdminService, type ApplyFleetRequest, ApplyFleetResponseSchema } from "../../gen/caproute/v1/admin_pb.js";
-import type { PreviewChangeResponse } from "../../gen/caproute/v1/audit_pb.js";
+import {
+  AdminService,
+  type ApplyFleetRequest,
+  type ApplyFleetResponse,
+  ApplyFleetResponseSchema,
+} from "../../gen/caproute/v1/admin_pb.js";
+import { type PreviewChangeResponse, WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
+import { printChanges } from "./changes.js";
 import type { Connection } from "./connection.js";
 import { errorInfoOf, messageOf } from "./failure.js";
-import { printJson, printLines, printWarnings } from "./output.js";
-import { type PlanOptions, printChanges, printPlan, readPlan } from "./plan.js";
+import { counted, printHeading, printJson, printLines, printWarnings } from "./output.js";
+import { type PlanOptions, printPlan, readPlan } from "./plan.js";
+import { workText } from "./work.js";
 
 /** A request made from files, and where each of its fields, such as `agents[3].capabilities[0]`, was written. */
 export interface Submission {
@@ -40,7 +48,8 @@ function remedyFor(reason: string | undefined, { prune }: ApplyFleetRequest): st
   if (reason === "NAMESPACE_NOT_FOUND") return 'check the name, or run "caproute namespaces create" first';
   if (reason !== "MESSAGE_TOO_LARGE") return undefined;
   // A command with half of a section would prune the other half.
-  const split = prune.length > 0 ? "give each section, whole, to a command of its own" : "split the input over several commands";
+  const split =
+    prune.length > 0 ? "give each section, whole, to a command of its own" : "split the input over several commands";
   return `${split}, or give that option to "caproute serve"`;
 }
 
@@ -68,11 +77,31 @@ export function planOf(connection: Connection, submission: Submission): Promise<
   return located(readPlan(connection, request.namespace, { fleet: request }), submission);
 }
 
+function printApplied(response: ApplyFleetResponse): void {
+  const { lostRoutes, gainedAuthority } = response;
+  const summary = printChanges(response);
+  if (lostRoutes.length > 0) printHeading("Lost a route:");
+  for (const { route, workloadName, triggerId, waiterCount, routingReason } of lostRoutes) {
+    const waiting = waiterCount > 0 ? ` (${counted(waiterCount, "waiter")})` : "";
+    printLines(
+      `  ${workText(create(WorkSchema, { route, workloadName, triggerId }))}${waiting}`,
+      `    ${routingReason}`,
+    );
+  }
+  if (gainedAuthority.length > 0) printHeading("Gained authority:");
+  for (const { kind, name, change, principals, capabilities, groups } of gainedAuthority) {
+    const [who, what, where] = [principals, capabilities, groups].map((patterns) => patterns.join(", ") || "*");
+    printLines(`  ${kind} ${name} ${change}: ${who} for ${what} through ${where}`);
+  }
+  if (lostRoutes.length + gainedAuthority.length > 0) printLines("");
+  printLines(`Applied: ${summary}.`);
+}
+
 /** Applies the request, all or nothing, or prints its plan. */
 export async function submit(connection: Connection, submission: Submission, options: PlanOptions): Promise<void> {
   if (options.dryRun) return printPlan(connection, await planOf(connection, submission), options);
   const response = await located(connection.client(AdminService).applyFleet(submission.request), submission);
   printWarnings(response.warnings);
   if (connection.json) printJson(ApplyFleetResponseSchema, response);
-  else printLines(`Applied: ${printChanges(response.changes)}.`);
+  else printApplied(response);
 }

@@ -22,7 +22,7 @@ export function routeText(route: Route | undefined): string {
 
 export function workText(work: Work | undefined): string {
   if (work?.triggerId) return `trigger ${work.triggerId} (${routeText(work.route)})`;
-  if (!work?.workloadId) return routeText(work?.route);
+  if (!work?.workloadName) return routeText(work?.route);
   return `workload ${work.workloadName} (${work.route?.requiredCapabilities.join(", ")})`;
 }
 
