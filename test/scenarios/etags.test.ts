@@ -2,6 +2,7 @@ import { Code } from "@connectrpc/connect";
 import { describe, expect } from "vitest";
 import { ChangeAction } from "../../src/gen/caproute/v1/admin_pb.js";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { connect, uniqueName } from "../support/clients.js";
 import { SPECIMENS } from "../support/resources.js";
 import { expectFailure, scenario } from "./scenario.js";
@@ -122,3 +123,13 @@ scenario.concurrent(
     expect((await admin.getNamespace({})).namespace?.agentCount).toBe(0);
   },
 );
+
+scenario.concurrent("a token can be read by its id, and its etag is stale once it is revoked", async ({ fleet }) => {
+  const { tokens } = fleet;
+  const { token: secret, tokenId, details } = await tokens.createToken({ role: Role.VIEWER });
+  expect((await tokens.getToken({ tokenId })).token).toEqual(details);
+  await expectFailure(tokens.getToken({ tokenId: "unknown" }), Code.NotFound);
+  await expectFailure(tokens.getToken({ tokenId: secret }), Code.InvalidArgument, "secret");
+  await tokens.revokeToken({ tokenId, etag: details?.etag });
+  await expectFailure(tokens.revokeToken({ tokenId, etag: details?.etag }), Code.Aborted, "changed");
+});

@@ -35,8 +35,8 @@ export interface FleetHome<Row> {
 /** For all other rows. The ORM writes them, and no lease waits for that. */
 export interface OrmHome<Row> {
   readonly entity: EntitySchema<Stored<Row>>;
-  /** Refuses to delete a row that others need. Null if none can. */
-  readonly checkUnused: ((transaction: Transaction, row: Row) => Promise<void>) | null;
+  /** Refuses to delete these rows if others need one of them. Null if none can. */
+  readonly checkUnused: ((transaction: Transaction, rows: readonly Row[]) => Promise<void>) | null;
   /** Deletes what turns keep beside a row. */
   onDelete?(turn: Turn, row: Row): void;
 }

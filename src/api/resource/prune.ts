@@ -8,7 +8,7 @@ import { eachStored } from "./stored-rows.js";
 import { stageEach } from "./write.js";
 
 /** Refuses to delete more of one kind than a file could have put, since its namespace waits for that. */
-export function checkFewPruned(count: number, kind: string, { entriesPerFleetFile: most }: Limits): void {
+export function checkFewPruned(count: number, kind: string, most: number): void {
   if (count <= most) return;
   const message = `pruning would delete over ${most} ${kind}s, too many for one commit; prune in steps, or raise --entries-per-fleet-file`;
   throw new Rejection("MESSAGE_TOO_LARGE", message, { field: "prune", limit: String(most) });
@@ -27,7 +27,7 @@ export function pruning<Row extends object>(
     const doomed: { key: string; name: string; next: () => null }[] = [];
     const note = (row: Row): void => {
       if (!stays(row)) doomed.push({ key: keyOf(storage, row), name: storage.nameOf(row), next: () => null });
-      checkFewPruned(doomed.length, kind, limits);
+      checkFewPruned(doomed.length, kind, limits.entriesPerFleetFile);
     };
     if ("table" in home)
       return function* ({ draft }) {

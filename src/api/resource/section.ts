@@ -11,6 +11,9 @@ import type { Transaction } from "../../store/transaction.js";
 import type { Context } from "../context.js";
 import type { Asker } from "./declaration.js";
 
+/** The agents of a file may have this many patterns for each entry that it may have. */
+export const PATTERNS_AN_ENTRY = 10;
+
 export interface Applied extends Difference {
   readonly kind: string;
   readonly name: string;

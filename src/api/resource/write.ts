@@ -122,14 +122,10 @@ export async function stageEach<Row extends object>(
       storage,
       part.map(({ key }) => key),
     );
-    const finishes: Finish[] = [];
-    for (const { key, next } of part) {
-      const before = stored(key);
-      const row = next(before);
-      if (before && !row) await home.checkUnused?.(transaction, before);
-      finishes.push(save(storage, transaction, caller, before, row));
-    }
-    return finishes;
+    const writes = part.map(({ key, next }) => ({ before: stored(key), row: next(stored(key)) }));
+    const deleted = writes.flatMap(({ before, row }) => (before && !row ? [before] : []));
+    if (deleted.length > 0) await home.checkUnused?.(transaction, deleted);
+    return writes.map(({ before, row }) => save(storage, transaction, caller, before, row));
   });
 }
 

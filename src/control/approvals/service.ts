@@ -1,5 +1,5 @@
 import type { Context } from "../../api/context.js";
-import { enumFilter } from "../../api/fields.js";
+import { enumFilter, idOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { ADMINS, implement, READERS, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
@@ -7,7 +7,7 @@ import { ApprovalService, type ApprovalState, ApprovalStateSchema } from "../../
 import { ApprovalEntity, type ApprovalRow } from "../../store/entities/approvals.js";
 import { type Fragment, instant, sql } from "../../store/fragment.js";
 import { databaseNow } from "../../store/now.js";
-import { approvalAsSeenBy, approvalMessage, asOf } from "./approval.js";
+import { approvalAsSeenBy, approvalMessage, approvalNotFound, asOf } from "./approval.js";
 import { decide } from "./decide.js";
 import type { PlanAgain } from "./plan.js";
 
@@ -21,6 +21,16 @@ function inState(state: ApprovalRow["state"], now: number): Fragment {
 
 export function approvalService(context: Context, planAgain: PlanAgain): Rpc[] {
   return implement(ApprovalService, {
+    getApproval: {
+      roles: READERS,
+      async handle(request, call) {
+        const id = idOf(request.approvalId, "approval_id");
+        const lane = context.database.for(call);
+        const row = await lane.em().findOne(ApprovalEntity, { namespace: call.namespace, id });
+        if (!row) throw approvalNotFound(id);
+        return { approval: approvalAsSeenBy(call.caller, asOf(row, await databaseNow(lane))) };
+      },
+    },
     listApprovals: {
       roles: READERS,
       async handle(request, call) {

@@ -17,18 +17,18 @@ import type { Transaction } from "../../store/transaction.js";
 import { type Takers, takersFor, workloadMessage, workloadNotFound } from "./workload.js";
 
 /** A paused trigger counts too, since it would fail once it was resumed. */
-async function checkUnused({ em, namespace }: Transaction, { id, requirement }: WorkloadRow): Promise<void> {
-  const where = { namespace, workloadId: id };
-  const options = { fields: ["id"] } as const;
-  const users = [
-    ...(await em.find(ScheduleEntity, where, options)),
-    ...(await em.find(SubscriptionEntity, where, options)),
-  ];
-  if (!users[0]) return;
+async function checkUnused({ em, namespace }: Transaction, rows: readonly WorkloadRow[]): Promise<void> {
+  const where = { namespace, workloadId: rows.map(({ id }) => id) };
+  const options = { fields: ["id", "name", "workloadId"], disableIdentityMap: true } as const;
+  const all = [...(await em.find(ScheduleEntity, where, options)), ...(await em.find(SubscriptionEntity, where, options))];
+  const [first] = all;
+  if (!first) return;
+  const users = all.filter(({ workloadId }) => workloadId === first.workloadId);
   const count = countOf(users.length, "schedule or subscription", "schedules or subscriptions");
+  const used = rows.find(({ id }) => id === first.workloadId);
   throw new Rejection(
     "WORKLOAD_IN_USE",
-    `workload ${requirement} is used by ${count}, such as ${users[0].id}, which must be deleted first`,
+    `workload ${used?.requirement} is used by ${count}, such as ${first.name || first.id}, which must be deleted first`,
     { field: "workload_id" },
   );
 }

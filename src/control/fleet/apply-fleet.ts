@@ -3,7 +3,7 @@ import { mayCreateNamespaces } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { checkFits, fewWarnings, replyBytesOf, textBytes } from "../../api/reply-size.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import type { Applied, SectionStep, Stage } from "../../api/resource/section.js";
+import { type Applied, PATTERNS_AN_ENTRY, type SectionStep, type Stage } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
@@ -11,7 +11,10 @@ import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
 import { countOf, quote, snakeCase } from "../../core/words.js";
-import type { Command } from "../../engine/command.js";
+import type { Command, Turn } from "../../engine/command.js";
+import { transactAs } from "../../api/transact-as.js";
+import { type Staging, withImpact } from "../impact/impact.js";
+import { consequencesOf } from "./consequences.js";
 import {
   type ApplyFleetRequest,
   ApplyFleetResponseSchema,
@@ -28,7 +31,6 @@ import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
 const DETAILED_SHARE = 0.9;
 /** A change's tag, length and action. */
 const LINE_BYTES = 12;
-const PATTERNS_AN_ENTRY = 10;
 
 function settingsStage(request: ApplyFleetRequest, { namespace: name }: Asker): Stage {
   const { allowAll, ejection } = request;
@@ -164,6 +166,31 @@ export function* appliedFields(all: readonly Applied[], limits: Limits): Sliced<
   return checkApplied({ changes, kept: kept.entries, warnings }, limits);
 }
 
-export function checkApplied<Reply extends AppliedFields>(reply: Reply, limits: Limits): Reply {
+function checkApplied<Reply extends AppliedFields>(reply: Reply, limits: Limits): Reply {
   return checkFits(ApplyFleetResponseSchema, reply, limits, "split the fleet over several calls");
+}
+
+export async function applyFleet(context: Context, request: ApplyFleetRequest, call: Call): Promise<AppliedFields> {
+  const { engine, limits } = context;
+  const { body, options } = await engine.inSlices(fleetWrite(request, call, context));
+
+  function commit<Result>(staging: Staging<Result>, reply: (result: Result, turn: Turn) => Sliced<AppliedFields>) {
+    const answered: Staging<AppliedFields> = async (transaction) => {
+      const command = await staging(transaction);
+      return {
+        ...command,
+        *run(turn) {
+          return yield* reply(yield* sliced(command.run(turn)), turn);
+        },
+      };
+    };
+    return transactAs(context, call, answered, options);
+  }
+
+  if (request.prune.length === 0) return commit(body, (applied) => appliedFields(applied, limits));
+  return commit(await withImpact(context, call, body), function* ({ result, impact }, { draft }) {
+    const fields = yield* appliedFields(result, limits);
+    const more = yield* consequencesOf(draft.fleet, impact);
+    return checkApplied({ ...fields, ...more, warnings: [...fields.warnings, ...more.warnings] }, limits);
+  });
 }

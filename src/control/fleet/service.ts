@@ -4,15 +4,13 @@ import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { checkExpected } from "../../api/resource/etag.js";
-import type { Applied } from "../../api/resource/section.js";
 import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { allSwitches } from "../../core/commands/operate-agent.js";
-import { sliced } from "../../core/slices.js";
-import type { Command, Turn } from "../../engine/command.js";
+import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
-import { type AppliedFields, appliedFields, fleetWrite } from "./apply-fleet.js";
+import { applyFleet } from "./apply-fleet.js";
 import { exportFleet } from "./export-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
@@ -64,18 +62,6 @@ export function adminService(context: Context): Rpc[] {
       },
     },
     exportFleet: { roles: READERS, handle: (_request, call) => exportFleet(context, call) },
-    applyFleet: {
-      roles: ADMINS,
-      async handle(request, call) {
-        const { body, options } = await engine.inSlices(fleetWrite(request, call, context));
-        const answered = (command: Command<Applied[]>): Command<AppliedFields> => ({
-          ...command,
-          *run(turn) {
-            return yield* appliedFields(yield* sliced(command.run(turn)), context.limits);
-          },
-        });
-        return transactAs({ engine }, call, async (transaction) => answered(await body(transaction)), options);
-      },
-    },
+    applyFleet: { roles: ADMINS, handle: (request, call) => applyFleet(context, request, call) },
   });
 }

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
-import { idOf } from "../../api/fields.js";
+import { checkExpected } from "../../api/resource/etag.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { recordChange } from "../../api/resource/record.js";
 import { type Finish, save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { endWork, type TokenWork, workOf } from "../../core/commands/token-work.js";
-import { invalid, Rejection } from "../../core/rejection.js";
+import { Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import type { Body } from "../../engine/transact.js";
 import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
@@ -19,25 +19,15 @@ import { schedules } from "../triggers/schedules/resource.js";
 import { readCreators } from "../triggers/shared/creator.js";
 import { subscriptions } from "../triggers/subscriptions/resource.js";
 import { TRUST_MS } from "./callers.js";
-import { couldBeSecret } from "./secret.js";
-import { tokenNotice } from "./token.js";
+import { etagOf, existingToken, tokenIdOf, tokenNotice } from "./token.js";
 
 const MOST_NAMED = 1_000;
 
-function tokenIdOf(request: RevokeTokenRequest): string {
-  // No error here repeats the value, which may be a secret pasted by mistake.
-  const id = idOf(request.tokenId, "token_id");
-  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
-  return id;
-}
-
 /** Gives the token as it was before, and what makes the record's entry unless it was revoked already. */
-async function revoke({ em, namespace, now, notify }: Transaction, id: string, actor: string) {
-  const token = await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true });
-  if (!token)
-    throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
-      field: "token_id",
-    });
+async function revoke({ em, namespace, now, notify }: Transaction, { tokenId, etag }: RevokeTokenRequest, actor: string) {
+  const id = tokenIdOf(tokenId);
+  const token = existingToken(await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true }));
+  checkExpected("token", id, etagOf(token), { etag, etagField: "etag" });
   if (token.revokeTime !== null) return { token };
   await em.nativeUpdate(TokenEntity, { namespace, id }, { revokeTime: now });
   notify(tokenNotice("~", { ...token, revokeTime: now }, actor));
@@ -80,9 +70,9 @@ async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow
 
 /** All the commits of a revocation as one, for a preview. */
 export function wholeRevocation(request: RevokeTokenRequest, { caller: { principal: actor } }: Call): Body<void> {
-  const id = tokenIdOf(request);
+  const id = tokenIdOf(request.tokenId);
   return async (transaction) => {
-    const { token, record } = await revoke(transaction, id, actor);
+    const { token, record } = await revoke(transaction, request, actor);
     const records = request.endWork ? await pauseTriggers(transaction, token, actor) : [];
     return {
       *run(turn: Turn) {
@@ -122,9 +112,9 @@ export async function revokeToken(
     namespace,
     caller: { principal: actor },
   } = call;
-  const id = tokenIdOf(request);
+  const id = tokenIdOf(request.tokenId);
   const token = await transactAs<TokenRow>(context, call, async (transaction) => {
-    const { token, record } = await revoke(transaction, id, actor);
+    const { token, record } = await revoke(transaction, request, actor);
     if (!record) return { result: token };
     return {
       run(turn) {

@@ -10,7 +10,7 @@ import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js"
 import { TokenEntity } from "../../store/entities/tokens.js";
 import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
-import { tokenMessage, tokenNotice, tokenOf } from "./token.js";
+import { existingToken, tokenIdOf, tokenMessage, tokenNotice, tokenOf } from "./token.js";
 
 const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "share", "builder"] as const;
 
@@ -41,6 +41,13 @@ export function tokenService(context: Context): Rpc[] {
       },
     },
     revokeToken: { roles: ADMINS, handle: (request, call) => revokeToken(context, request, call) },
+    getToken: {
+      roles: ADMINS,
+      async handle(request, call) {
+        const where = { namespace: call.namespace, id: tokenIdOf(request.tokenId) };
+        return { token: tokenMessage(existingToken(await context.database.for(call).em().findOne(TokenEntity, where))) };
+      },
+    },
     listTokens: {
       roles: ADMINS,
       async handle(request, asker) {

@@ -2,9 +2,11 @@ import { randomBytes } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { AGENT_PREFIX, type Caller, type Role, TOKEN_PREFIX } from "../../api/caller.js";
-import { boundedNumber, boundedText, enumName, ifSet, timestampOf } from "../../api/fields.js";
+import { boundedNumber, boundedText, enumName, idOf, ifSet, timestampOf } from "../../api/fields.js";
 import { normaliseName, normalisePatterns, normalisePrincipal } from "../../core/capability/normalise.js";
-import { invalid } from "../../core/rejection.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { digestOf } from "../../api/digest.js";
+import { couldBeSecret } from "./secret.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
 import { quote } from "../../core/words.js";
 import {
@@ -78,6 +80,24 @@ export function tokenOf(request: CreateTokenRequest, hash: string, creator: Call
   };
 }
 
+/** No error here repeats the value, which may be a secret pasted by mistake. */
+export function tokenIdOf(text: string): string {
+  const id = idOf(text, "token_id");
+  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
+  return id;
+}
+
+export function existingToken(row: TokenRow | null): TokenRow {
+  if (row) return row;
+  throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
+    field: "token_id",
+  });
+}
+
+export function etagOf({ id, revokeTime }: TokenRow): string {
+  return digestOf([id, revokeTime !== null]);
+}
+
 export function tokenMessage(row: TokenRow): MessageInitShape<typeof TokenSchema> {
   return {
     tokenId: row.id,
@@ -93,6 +113,7 @@ export function tokenMessage(row: TokenRow): MessageInitShape<typeof TokenSchema
     createTime: timestampOf(row.createTime),
     expireTime: timestampOf(row.expireTime),
     revokeTime: timestampOf(row.revokeTime),
+    etag: etagOf(row),
   };
 }
 

@@ -9,6 +9,7 @@ import type { Sliced } from "../slices.js";
 import { countOf, quote } from "../words.js";
 import { endLease, loseAssignments } from "./end-lease.js";
 import { existingAgent, WELL } from "./put-agent.js";
+import { putIfRoom } from "./room.js";
 
 export interface Switches {
   readonly disabled?: boolean | undefined;
@@ -48,8 +49,10 @@ export function putSwitches(draft: Draft, name: string, asked: Switches, by: "ha
   const switched = { disabled, draining, setByFile: filed.length > 0 ? filed : null };
   const agent = agents.isGroup(name) ? undefined : agents.byName.get(name);
   if (agent) draft.put("agent", { ...agent.row, ...switched });
-  else if (disabled || draining) draft.put("groupSwitch", { name, ...switched });
-  else draft.remove("groupSwitch", name);
+  else if (!disabled && !draining) draft.remove("groupSwitch", name);
+  // A full namespace must not stop an operator in an emergency, but a file can name any number of groups.
+  else if (agents.isGroup(name)) draft.put("groupSwitch", { name, ...switched });
+  else putIfRoom(draft, "groupSwitch", { name, ...switched });
 }
 
 /** Sets the operator's switches on a group or one agent, and returns the agents that they cover. */

@@ -1,6 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { checkFewPruned } from "../../api/resource/prune.js";
-import { type Applied, checkDistinct, leftOut, type Section } from "../../api/resource/section.js";
+import { type Applied, checkDistinct, leftOut, PATTERNS_AN_ENTRY, type Section } from "../../api/resource/section.js";
 import { deleteAgent, isSetByHand, putSwitches, switchesOn } from "../../core/commands/operate-agent.js";
 import { DECLARED_FIELDS } from "../../core/commands/put-agent.js";
 import { withDetailChanges } from "../../core/fleet/details.js";
@@ -40,7 +40,7 @@ function* pruned(draft: Draft, row: AgentRow, force: boolean, dryRun: boolean): 
 }
 
 function* entriesOf(rows: readonly AgentRow[]): Iterable<Entry> {
-  for (const row of rows)
+  for (const row of rows.toSorted((a, b) => compareText(a.name, b.name)))
     yield {
       name: row.name,
       group: row.group === row.name ? "" : row.group,
@@ -77,7 +77,9 @@ export const agentSection: Section<Entry> = {
         doomed.push(row);
         if (isDisabledByHand(draft.fleet, row)) switchedOff.set(likenessOf(row), row.name);
       });
-      checkFewPruned(doomed.length, "agent", limits);
+      const patterns = doomed.reduce((sum, { capabilities }) => sum + capabilities.length, 0);
+      checkFewPruned(doomed.length, "agent", limits.entriesPerFleetFile);
+      checkFewPruned(patterns, "pattern", PATTERNS_AN_ENTRY * limits.entriesPerFleetFile);
       const applied: Applied[] = [];
       for (const row of doomed) {
         applied.push(yield* pruned(draft, row, request.force, request.validateOnly));
@@ -115,7 +117,7 @@ export const agentSection: Section<Entry> = {
       const rows: Record<AgentRow["source"], AgentRow[]> = { OPERATOR: [], CODE: [] };
       yield* forEachOf(agents.byName.values(), ({ row }) => rows[row.source].push(row));
       return {
-        entries: entriesOf(rows.OPERATOR.sort((a, b) => compareText(a.name, b.name))),
+        entries: entriesOf(rows.OPERATOR),
         warnings: leftOut("agents that register from code", rows.CODE.map(({ name }) => name).sort()),
       };
     },

@@ -9,10 +9,12 @@ import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { connectionMessage, connectionNotFound, maySee } from "./connection.js";
 
-async function checkUnused({ em, namespace }: Transaction, { id: connectionId, name }: ConnectionRow): Promise<void> {
-  const options = { fields: ["id", "name"], orderBy: { id: "asc" } } as const;
-  const users = await em.find(SubscriptionEntity, { namespace, connectionId }, options);
+async function checkUnused({ em, namespace }: Transaction, rows: readonly ConnectionRow[]): Promise<void> {
+  const where = { namespace, connectionId: rows.map(({ id }) => id) };
+  const all = await em.find(SubscriptionEntity, where, { fields: ["id", "name", "connectionId"], orderBy: { id: "asc" } });
+  const users = all.filter(({ connectionId }) => connectionId === all[0]?.connectionId);
   if (!users[0]) return;
+  const name = rows.find(({ id }) => id === users[0]?.connectionId)?.name ?? "";
   throw new Rejection(
     "CONNECTION_IN_USE",
     `connection ${quote(name)} has ${countOf(users.length, "subscription")}, such as ${users[0].name ?? users[0].id}; delete them first`,

@@ -5,11 +5,15 @@ import { EventTypeEntity, type EventTypeRow, SubscriptionEntity } from "../../..
 import type { Transaction } from "../../../store/transaction.js";
 import { builtInType } from "./built-in.js";
 
-async function checkUnused({ em, namespace }: Transaction, { name }: EventTypeRow): Promise<void> {
-  const users = (await builtInType(name)) ? 0 : await em.count(SubscriptionEntity, { namespace, eventType: name });
-  if (users === 0) return;
-  const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
-  throw new Rejection("EVENT_TYPE_IN_USE", `event type ${quote(name)} ${problem}`, { field: "event_type_name" });
+async function checkUnused({ em, namespace }: Transaction, rows: readonly EventTypeRow[]): Promise<void> {
+  const where = { namespace, eventType: rows.map(({ name }) => name) };
+  const all = await em.find(SubscriptionEntity, where, { fields: ["id", "eventType"] });
+  for (const { name } of rows) {
+    const users = all.filter(({ eventType }) => eventType === name).length;
+    if (users === 0 || (await builtInType(name))) continue;
+    const problem = `is used by ${countOf(users, "subscription")}, which must be deleted first`;
+    throw new Rejection("EVENT_TYPE_IN_USE", `event type ${quote(name)} ${problem}`, { field: "event_type_name" });
+  }
 }
 
 /** The operator's own event types. They are read together with the built-in ones, so their handlers are their own. */

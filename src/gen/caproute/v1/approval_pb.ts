@@ -12,7 +12,7 @@ import type { JsonObject, Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/approval.proto.
  */
 export const file_caproute_v1_approval: GenFile = /*@__PURE__*/
-  fileDesc("ChpjYXByb3V0ZS92MS9hcHByb3ZhbC5wcm90bxILY2Fwcm91dGUudjEixQMKCEFwcHJvdmFsEhMKC2FwcHJvdmFsX2lkGAEgASgJEikKBXN0YXRlGAIgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZRIMCgR0b29sGAMgASgJEioKCWFyZ3VtZW50cxgEIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEQoJcmVxdWVzdGVyGAUgASgJEg8KB3N1bW1hcnkYBiADKAkSLgoKbmV4dF90aW1lcxgHIAMoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLY3JlYXRlX3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2V4cGlyZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdkZWNpZGVyGAogASgJEi8KC2RlY2lkZV90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjb21tZW50GAwgASgJEicKBnJlc3VsdBgNIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSDQoFZXJyb3IYDiABKAkiewoUTGlzdEFwcHJvdmFsc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEikKBXN0YXRlGAQgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZSJqChVMaXN0QXBwcm92YWxzUmVzcG9uc2USKAoJYXBwcm92YWxzGAEgAygLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEg4KBmN1cnNvchgPIAEoCSJhChVEZWNpZGVBcHByb3ZhbFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC2FwcHJvdmFsX2lkGAIgASgJEg8KB2FwcHJvdmUYAyABKAgSDwoHY29tbWVudBgEIAEoCSJBChZEZWNpZGVBcHByb3ZhbFJlc3BvbnNlEicKCGFwcHJvdmFsGAEgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwq1wEKDUFwcHJvdmFsU3RhdGUSHgoaQVBQUk9WQUxfU1RBVEVfVU5TUEVDSUZJRUQQABIaChZBUFBST1ZBTF9TVEFURV9QRU5ESU5HEAESGgoWQVBQUk9WQUxfU1RBVEVfUlVOTklORxACEhwKGEFQUFJPVkFMX1NUQVRFX1NVQ0NFRURFRBADEhkKFUFQUFJPVkFMX1NUQVRFX0ZBSUxFRBAEEhkKFUFQUFJPVkFMX1NUQVRFX0RFTklFRBAFEhoKFkFQUFJPVkFMX1NUQVRFX0VYUElSRUQQBjLJAQoPQXBwcm92YWxTZXJ2aWNlElsKDUxpc3RBcHByb3ZhbHMSIS5jYXByb3V0ZS52MS5MaXN0QXBwcm92YWxzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RBcHByb3ZhbHNSZXNwb25zZSIDkAIBElkKDkRlY2lkZUFwcHJvdmFsEiIuY2Fwcm91dGUudjEuRGVjaWRlQXBwcm92YWxSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVjaWRlQXBwcm92YWxSZXNwb25zZUJQCgtjYXByb3V0ZS52MUINQXBwcm92YWxQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_google_protobuf_struct, file_google_protobuf_timestamp]);
+  fileDesc("ChpjYXByb3V0ZS92MS9hcHByb3ZhbC5wcm90bxILY2Fwcm91dGUudjEixQMKCEFwcHJvdmFsEhMKC2FwcHJvdmFsX2lkGAEgASgJEikKBXN0YXRlGAIgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZRIMCgR0b29sGAMgASgJEioKCWFyZ3VtZW50cxgEIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSEQoJcmVxdWVzdGVyGAUgASgJEg8KB3N1bW1hcnkYBiADKAkSLgoKbmV4dF90aW1lcxgHIAMoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASLwoLY3JlYXRlX3RpbWUYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2V4cGlyZV90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdkZWNpZGVyGAogASgJEi8KC2RlY2lkZV90aW1lGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjb21tZW50GAwgASgJEicKBnJlc3VsdBgNIAEoCzIXLmdvb2dsZS5wcm90b2J1Zi5TdHJ1Y3QSDQoFZXJyb3IYDiABKAkiPAoSR2V0QXBwcm92YWxSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRITCgthcHByb3ZhbF9pZBgCIAEoCSI+ChNHZXRBcHByb3ZhbFJlc3BvbnNlEicKCGFwcHJvdmFsGAEgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwiewoUTGlzdEFwcHJvdmFsc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJEikKBXN0YXRlGAQgASgOMhouY2Fwcm91dGUudjEuQXBwcm92YWxTdGF0ZSJqChVMaXN0QXBwcm92YWxzUmVzcG9uc2USKAoJYXBwcm92YWxzGAEgAygLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEg4KBmN1cnNvchgPIAEoCSJhChVEZWNpZGVBcHByb3ZhbFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhMKC2FwcHJvdmFsX2lkGAIgASgJEg8KB2FwcHJvdmUYAyABKAgSDwoHY29tbWVudBgEIAEoCSJBChZEZWNpZGVBcHByb3ZhbFJlc3BvbnNlEicKCGFwcHJvdmFsGAEgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWwq1wEKDUFwcHJvdmFsU3RhdGUSHgoaQVBQUk9WQUxfU1RBVEVfVU5TUEVDSUZJRUQQABIaChZBUFBST1ZBTF9TVEFURV9QRU5ESU5HEAESGgoWQVBQUk9WQUxfU1RBVEVfUlVOTklORxACEhwKGEFQUFJPVkFMX1NUQVRFX1NVQ0NFRURFRBADEhkKFUFQUFJPVkFMX1NUQVRFX0ZBSUxFRBAEEhkKFUFQUFJPVkFMX1NUQVRFX0RFTklFRBAFEhoKFkFQUFJPVkFMX1NUQVRFX0VYUElSRUQQBjKgAgoPQXBwcm92YWxTZXJ2aWNlElUKC0dldEFwcHJvdmFsEh8uY2Fwcm91dGUudjEuR2V0QXBwcm92YWxSZXF1ZXN0GiAuY2Fwcm91dGUudjEuR2V0QXBwcm92YWxSZXNwb25zZSIDkAIBElsKDUxpc3RBcHByb3ZhbHMSIS5jYXByb3V0ZS52MS5MaXN0QXBwcm92YWxzUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3RBcHByb3ZhbHNSZXNwb25zZSIDkAIBElkKDkRlY2lkZUFwcHJvdmFsEiIuY2Fwcm91dGUudjEuRGVjaWRlQXBwcm92YWxSZXF1ZXN0GiMuY2Fwcm91dGUudjEuRGVjaWRlQXBwcm92YWxSZXNwb25zZUJQCgtjYXByb3V0ZS52MUINQXBwcm92YWxQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_google_protobuf_struct, file_google_protobuf_timestamp]);
 
 /**
  * One tool call of one token, with its exact arguments.
@@ -127,6 +127,55 @@ export const ApprovalSchema: GenMessage<Approval> = /*@__PURE__*/
   messageDesc(file_caproute_v1_approval, 0);
 
 /**
+ * The request of GetApproval.
+ *
+ * @generated from message caproute.v1.GetApprovalRequest
+ */
+export type GetApprovalRequest = Message<"caproute.v1.GetApprovalRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The approval. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string approval_id = 2;
+   */
+  approvalId: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetApprovalRequest.
+ * Use `create(GetApprovalRequestSchema)` to create a new message.
+ */
+export const GetApprovalRequestSchema: GenMessage<GetApprovalRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_approval, 1);
+
+/**
+ * The response of GetApproval.
+ *
+ * @generated from message caproute.v1.GetApprovalResponse
+ */
+export type GetApprovalResponse = Message<"caproute.v1.GetApprovalResponse"> & {
+  /**
+   * The approval as ListApprovals shows it.
+   *
+   * @generated from field: caproute.v1.Approval approval = 1;
+   */
+  approval?: Approval | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetApprovalResponse.
+ * Use `create(GetApprovalResponseSchema)` to create a new message.
+ */
+export const GetApprovalResponseSchema: GenMessage<GetApprovalResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_approval, 2);
+
+/**
  * The request of ListApprovals.
  *
  * @generated from message caproute.v1.ListApprovalsRequest
@@ -166,7 +215,7 @@ export type ListApprovalsRequest = Message<"caproute.v1.ListApprovalsRequest"> &
  * Use `create(ListApprovalsRequestSchema)` to create a new message.
  */
 export const ListApprovalsRequestSchema: GenMessage<ListApprovalsRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_approval, 1);
+  messageDesc(file_caproute_v1_approval, 3);
 
 /**
  * The response of ListApprovals.
@@ -201,7 +250,7 @@ export type ListApprovalsResponse = Message<"caproute.v1.ListApprovalsResponse">
  * Use `create(ListApprovalsResponseSchema)` to create a new message.
  */
 export const ListApprovalsResponseSchema: GenMessage<ListApprovalsResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_approval, 2);
+  messageDesc(file_caproute_v1_approval, 4);
 
 /**
  * The request of DecideApproval.
@@ -243,7 +292,7 @@ export type DecideApprovalRequest = Message<"caproute.v1.DecideApprovalRequest">
  * Use `create(DecideApprovalRequestSchema)` to create a new message.
  */
 export const DecideApprovalRequestSchema: GenMessage<DecideApprovalRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_approval, 3);
+  messageDesc(file_caproute_v1_approval, 5);
 
 /**
  * The response of DecideApproval.
@@ -264,7 +313,7 @@ export type DecideApprovalResponse = Message<"caproute.v1.DecideApprovalResponse
  * Use `create(DecideApprovalResponseSchema)` to create a new message.
  */
 export const DecideApprovalResponseSchema: GenMessage<DecideApprovalResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_approval, 4);
+  messageDesc(file_caproute_v1_approval, 6);
 
 /**
  * Where an approval stands.
@@ -334,6 +383,16 @@ export const ApprovalStateSchema: GenEnum<ApprovalState> = /*@__PURE__*/
  * @generated from service caproute.v1.ApprovalService
  */
 export const ApprovalService: GenService<{
+  /**
+   * Returns an approval. NOT_FOUND for an unknown id.
+   *
+   * @generated from rpc caproute.v1.ApprovalService.GetApproval
+   */
+  getApproval: {
+    methodKind: "unary";
+    input: typeof GetApprovalRequestSchema;
+    output: typeof GetApprovalResponseSchema;
+  },
   /**
    * Lists approvals, newest first.
    *

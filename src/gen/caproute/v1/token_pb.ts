@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/token.proto.
  */
 export const file_caproute_v1_token: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEiigMKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVzaGFyZRgNIAEoBUIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzIrQCChJDcmVhdGVUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEhIKBXNoYXJlGAogASgFSAKIAQFCDwoNX21heF9wcmlvcml0eUINCgtfbWF4X2xlYXNlc0IICgZfc2hhcmUiWwoTQ3JlYXRlVG9rZW5SZXNwb25zZRINCgV0b2tlbhgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIjCgdkZXRhaWxzGAMgASgLMhIuY2Fwcm91dGUudjEuVG9rZW4iSwoSUmV2b2tlVG9rZW5SZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIQCgh0b2tlbl9pZBgCIAEoCRIQCghlbmRfd29yaxgDIAEoCCKgAQoTUmV2b2tlVG9rZW5SZXNwb25zZRIeChZjb250aW51aW5nX3RyaWdnZXJfaWRzGAEgAygJEhsKE3N0b3BwZWRfdHJpZ2dlcl9pZHMYAiADKAkSEQoJbGVhc2VfaWRzGAMgAygJEhMKC2xlYXNlX2NvdW50GAQgASgFEhAKCHRhc2tfaWRzGAUgAygJEhIKCnRhc2tfY291bnQYBiABKAUiTQoRTGlzdFRva2Vuc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJImEKEkxpc3RUb2tlbnNSZXNwb25zZRIiCgZ0b2tlbnMYASADKAsyEi5jYXByb3V0ZS52MS5Ub2tlbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIiUKEEdldENhbGxlclJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIpYBChFHZXRDYWxsZXJSZXNwb25zZRIoCglhdXRoX21vZGUYASABKA4yFS5jYXByb3V0ZS52MS5BdXRoTW9kZRIfCgRyb2xlGAIgASgOMhEuY2Fwcm91dGUudjEuUm9sZRIRCglwcmluY2lwYWwYAyABKAkSEQoJbmFtZXNwYWNlGAQgASgJEhAKCHRva2VuX2lkGAUgASgJKl4KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfQURNSU4QARIPCgtST0xFX1ZJRVdFUhACEg8KC1JPTEVfQ0FMTEVSEAMSDgoKUk9MRV9BR0VOVBAEKk4KCEF1dGhNb2RlEhkKFUFVVEhfTU9ERV9VTlNQRUNJRklFRBAAEhIKDkFVVEhfTU9ERV9OT05FEAESEwoPQVVUSF9NT0RFX1RPS0VOEAIy1wIKDFRva2VuU2VydmljZRJQCgtDcmVhdGVUb2tlbhIfLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBogLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USUAoLUmV2b2tlVG9rZW4SHy5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlcXVlc3QaIC5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlc3BvbnNlElIKCkxpc3RUb2tlbnMSHi5jYXByb3V0ZS52MS5MaXN0VG9rZW5zUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RUb2tlbnNSZXNwb25zZSIDkAIBEk8KCUdldENhbGxlchIdLmNhcHJvdXRlLnYxLkdldENhbGxlclJlcXVlc3QaHi5jYXByb3V0ZS52MS5HZXRDYWxsZXJSZXNwb25zZSIDkAIBQk0KC2NhcHJvdXRlLnYxQgpUb2tlblByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEimAMKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVzaGFyZRgNIAEoBRIMCgRldGFnGA4gASgJQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMitAIKEkNyZWF0ZVRva2VuUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSHwoEcm9sZRgCIAEoDjIRLmNhcHJvdXRlLnYxLlJvbGUSEQoJcHJpbmNpcGFsGAMgASgJEg4KBmFjdF9hcxgEIAMoCRIZCgxtYXhfcHJpb3JpdHkYBSABKAVIAIgBARIXCgptYXhfbGVhc2VzGAYgASgFSAGIAQESLwoLZXhwaXJlX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2Rlc2NyaXB0aW9uGAggASgJEg8KB2J1aWxkZXIYCSABKAgSEgoFc2hhcmUYCiABKAVIAogBAUIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzQggKBl9zaGFyZSJbChNDcmVhdGVUb2tlblJlc3BvbnNlEg0KBXRva2VuGAEgASgJEhAKCHRva2VuX2lkGAIgASgJEiMKB2RldGFpbHMYAyABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbiJZChJSZXZva2VUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCHRva2VuX2lkGAIgASgJEhAKCGVuZF93b3JrGAMgASgIEgwKBGV0YWcYBCABKAkioAEKE1Jldm9rZVRva2VuUmVzcG9uc2USHgoWY29udGludWluZ190cmlnZ2VyX2lkcxgBIAMoCRIbChNzdG9wcGVkX3RyaWdnZXJfaWRzGAIgAygJEhEKCWxlYXNlX2lkcxgDIAMoCRITCgtsZWFzZV9jb3VudBgEIAEoBRIQCgh0YXNrX2lkcxgFIAMoCRISCgp0YXNrX2NvdW50GAYgASgFIjYKD0dldFRva2VuUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIdG9rZW5faWQYAiABKAkiNQoQR2V0VG9rZW5SZXNwb25zZRIhCgV0b2tlbhgBIAEoCzISLmNhcHJvdXRlLnYxLlRva2VuIk0KEUxpc3RUb2tlbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJhChJMaXN0VG9rZW5zUmVzcG9uc2USIgoGdG9rZW5zGAEgAygLMhIuY2Fwcm91dGUudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEg4KBmN1cnNvchgPIAEoCSIlChBHZXRDYWxsZXJSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSKWAQoRR2V0Q2FsbGVyUmVzcG9uc2USKAoJYXV0aF9tb2RlGAEgASgOMhUuY2Fwcm91dGUudjEuQXV0aE1vZGUSHwoEcm9sZRgCIAEoDjIRLmNhcHJvdXRlLnYxLlJvbGUSEQoJcHJpbmNpcGFsGAMgASgJEhEKCW5hbWVzcGFjZRgEIAEoCRIQCgh0b2tlbl9pZBgFIAEoCSpeCgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIOCgpST0xFX0FETUlOEAESDwoLUk9MRV9WSUVXRVIQAhIPCgtST0xFX0NBTExFUhADEg4KClJPTEVfQUdFTlQQBCpOCghBdXRoTW9kZRIZChVBVVRIX01PREVfVU5TUEVDSUZJRUQQABISCg5BVVRIX01PREVfTk9ORRABEhMKD0FVVEhfTU9ERV9UT0tFThACMqUDCgxUb2tlblNlcnZpY2USUAoLQ3JlYXRlVG9rZW4SHy5jYXByb3V0ZS52MS5DcmVhdGVUb2tlblJlcXVlc3QaIC5jYXByb3V0ZS52MS5DcmVhdGVUb2tlblJlc3BvbnNlElAKC1Jldm9rZVRva2VuEh8uY2Fwcm91dGUudjEuUmV2b2tlVG9rZW5SZXF1ZXN0GiAuY2Fwcm91dGUudjEuUmV2b2tlVG9rZW5SZXNwb25zZRJMCghHZXRUb2tlbhIcLmNhcHJvdXRlLnYxLkdldFRva2VuUmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldFRva2VuUmVzcG9uc2UiA5ACARJSCgpMaXN0VG9rZW5zEh4uY2Fwcm91dGUudjEuTGlzdFRva2Vuc1JlcXVlc3QaHy5jYXByb3V0ZS52MS5MaXN0VG9rZW5zUmVzcG9uc2UiA5ACARJPCglHZXRDYWxsZXISHS5jYXByb3V0ZS52MS5HZXRDYWxsZXJSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuR2V0Q2FsbGVyUmVzcG9uc2UiA5ACAUJNCgtjYXByb3V0ZS52MUIKVG9rZW5Qcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_google_protobuf_timestamp]);
 
 /**
  * A token, without its secret.
@@ -110,6 +110,13 @@ export type Token = Message<"caproute.v1.Token"> & {
    * @generated from field: int32 share = 13;
    */
   share: number;
+
+  /**
+   * Changes when it is revoked, which is the only change that a token can have. RevokeToken takes it.
+   *
+   * @generated from field: string etag = 14;
+   */
+  etag: string;
 };
 
 /**
@@ -271,6 +278,13 @@ export type RevokeTokenRequest = Message<"caproute.v1.RevokeTokenRequest"> & {
    * @generated from field: bool end_work = 3;
    */
   endWork: boolean;
+
+  /**
+   * The `etag` that was read. If the token has been revoked since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 4;
+   */
+  etag: string;
 };
 
 /**
@@ -337,6 +351,55 @@ export const RevokeTokenResponseSchema: GenMessage<RevokeTokenResponse> = /*@__P
   messageDesc(file_caproute_v1_token, 4);
 
 /**
+ * The request of GetToken.
+ *
+ * @generated from message caproute.v1.GetTokenRequest
+ */
+export type GetTokenRequest = Message<"caproute.v1.GetTokenRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The token's id, not its secret. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string token_id = 2;
+   */
+  tokenId: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetTokenRequest.
+ * Use `create(GetTokenRequestSchema)` to create a new message.
+ */
+export const GetTokenRequestSchema: GenMessage<GetTokenRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 5);
+
+/**
+ * The response of GetToken.
+ *
+ * @generated from message caproute.v1.GetTokenResponse
+ */
+export type GetTokenResponse = Message<"caproute.v1.GetTokenResponse"> & {
+  /**
+   * The token as ListTokens shows it.
+   *
+   * @generated from field: caproute.v1.Token token = 1;
+   */
+  token?: Token | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetTokenResponse.
+ * Use `create(GetTokenResponseSchema)` to create a new message.
+ */
+export const GetTokenResponseSchema: GenMessage<GetTokenResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 6);
+
+/**
  * The request of ListTokens.
  *
  * @generated from message caproute.v1.ListTokensRequest
@@ -369,7 +432,7 @@ export type ListTokensRequest = Message<"caproute.v1.ListTokensRequest"> & {
  * Use `create(ListTokensRequestSchema)` to create a new message.
  */
 export const ListTokensRequestSchema: GenMessage<ListTokensRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_token, 5);
+  messageDesc(file_caproute_v1_token, 7);
 
 /**
  * The response of ListTokens.
@@ -404,7 +467,7 @@ export type ListTokensResponse = Message<"caproute.v1.ListTokensResponse"> & {
  * Use `create(ListTokensResponseSchema)` to create a new message.
  */
 export const ListTokensResponseSchema: GenMessage<ListTokensResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_token, 6);
+  messageDesc(file_caproute_v1_token, 8);
 
 /**
  * The request of GetCaller.
@@ -425,7 +488,7 @@ export type GetCallerRequest = Message<"caproute.v1.GetCallerRequest"> & {
  * Use `create(GetCallerRequestSchema)` to create a new message.
  */
 export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_token, 7);
+  messageDesc(file_caproute_v1_token, 9);
 
 /**
  * The response of GetCaller.
@@ -474,7 +537,7 @@ export type GetCallerResponse = Message<"caproute.v1.GetCallerResponse"> & {
  * Use `create(GetCallerResponseSchema)` to create a new message.
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_token, 8);
+  messageDesc(file_caproute_v1_token, 10);
 
 /**
  * What a token may do.
@@ -586,6 +649,16 @@ export const TokenService: GenService<{
     methodKind: "unary";
     input: typeof RevokeTokenRequestSchema;
     output: typeof RevokeTokenResponseSchema;
+  },
+  /**
+   * Returns a token, without its secret, also once it has expired or been revoked. NOT_FOUND for an unknown one.
+   *
+   * @generated from rpc caproute.v1.TokenService.GetToken
+   */
+  getToken: {
+    methodKind: "unary";
+    input: typeof GetTokenRequestSchema;
+    output: typeof GetTokenResponseSchema;
   },
   /**
    * Lists tokens, newest first, without their secrets.

@@ -28,6 +28,13 @@ class Approval(_Message):
     result: struct_pb2.Struct
     error: _b.str
     def __init__(self, *, approval_id: _b.str | None = ..., state: _b.int | None = ..., tool: _b.str | None = ..., arguments: struct_pb2.Struct | None = ..., requester: _b.str | None = ..., summary: _t.Iterable[_b.str] | None = ..., next_times: _t.Iterable[timestamp_pb2.Timestamp] | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., decider: _b.str | None = ..., decide_time: timestamp_pb2.Timestamp | None = ..., comment: _b.str | None = ..., result: struct_pb2.Struct | None = ..., error: _b.str | None = ...) -> None: ...
+class GetApprovalRequest(_Message):
+    namespace: _b.str
+    approval_id: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., approval_id: _b.str | None = ...) -> None: ...
+class GetApprovalResponse(_Message):
+    approval: Approval
+    def __init__(self, *, approval: Approval | None = ...) -> None: ...
 class ListApprovalsRequest(_Message):
     namespace: _b.str
     page_size: _b.int

@@ -114,11 +114,13 @@ class AdminService(Service):
     apply_fleet = Unary("/caproute.v1.AdminService/ApplyFleet", admin_pb2.ApplyFleetRequest, admin_pb2.ApplyFleetResponse)
     export_fleet = Stream("/caproute.v1.AdminService/ExportFleet", admin_pb2.ExportFleetRequest, admin_pb2.ExportFleetResponse, is_read=True)
 class ApprovalService(Service):
+    get_approval = Unary("/caproute.v1.ApprovalService/GetApproval", approval_pb2.GetApprovalRequest, approval_pb2.GetApprovalResponse, is_read=True)
     list_approvals = Unary("/caproute.v1.ApprovalService/ListApprovals", approval_pb2.ListApprovalsRequest, approval_pb2.ListApprovalsResponse, is_read=True)
     decide_approval = Unary("/caproute.v1.ApprovalService/DecideApproval", approval_pb2.DecideApprovalRequest, approval_pb2.DecideApprovalResponse)
 class TokenService(Service):
     create_token = Unary("/caproute.v1.TokenService/CreateToken", token_pb2.CreateTokenRequest, token_pb2.CreateTokenResponse)
     revoke_token = Unary("/caproute.v1.TokenService/RevokeToken", token_pb2.RevokeTokenRequest, token_pb2.RevokeTokenResponse)
+    get_token = Unary("/caproute.v1.TokenService/GetToken", token_pb2.GetTokenRequest, token_pb2.GetTokenResponse, is_read=True)
     list_tokens = Unary("/caproute.v1.TokenService/ListTokens", token_pb2.ListTokensRequest, token_pb2.ListTokensResponse, is_read=True)
     get_caller = Unary("/caproute.v1.TokenService/GetCaller", token_pb2.GetCallerRequest, token_pb2.GetCallerResponse, is_read=True)
 class AuditService(Service):

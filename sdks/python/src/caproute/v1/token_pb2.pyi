@@ -26,7 +26,8 @@ class Token(_Message):
     creator: _b.str
     revoke_time: timestamp_pb2.Timestamp
     share: _b.int
-    def __init__(self, *, token_id: _b.str | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., builder: _b.bool | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., creator: _b.str | None = ..., revoke_time: timestamp_pb2.Timestamp | None = ..., share: _b.int | None = ...) -> None: ...
+    etag: _b.str
+    def __init__(self, *, token_id: _b.str | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., builder: _b.bool | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., creator: _b.str | None = ..., revoke_time: timestamp_pb2.Timestamp | None = ..., share: _b.int | None = ..., etag: _b.str | None = ...) -> None: ...
 class CreateTokenRequest(_Message):
     namespace: _b.str
     role: _b.int
@@ -48,7 +49,8 @@ class RevokeTokenRequest(_Message):
     namespace: _b.str
     token_id: _b.str
     end_work: _b.bool
-    def __init__(self, *, namespace: _b.str | None = ..., token_id: _b.str | None = ..., end_work: _b.bool | None = ...) -> None: ...
+    etag: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., token_id: _b.str | None = ..., end_work: _b.bool | None = ..., etag: _b.str | None = ...) -> None: ...
 class RevokeTokenResponse(_Message):
     continuing_trigger_ids: _c.RepeatedScalarFieldContainer[_b.str]
     stopped_trigger_ids: _c.RepeatedScalarFieldContainer[_b.str]
@@ -57,6 +59,13 @@ class RevokeTokenResponse(_Message):
     task_ids: _c.RepeatedScalarFieldContainer[_b.str]
     task_count: _b.int
     def __init__(self, *, continuing_trigger_ids: _t.Iterable[_b.str] | None = ..., stopped_trigger_ids: _t.Iterable[_b.str] | None = ..., lease_ids: _t.Iterable[_b.str] | None = ..., lease_count: _b.int | None = ..., task_ids: _t.Iterable[_b.str] | None = ..., task_count: _b.int | None = ...) -> None: ...
+class GetTokenRequest(_Message):
+    namespace: _b.str
+    token_id: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., token_id: _b.str | None = ...) -> None: ...
+class GetTokenResponse(_Message):
+    token: Token
+    def __init__(self, *, token: Token | None = ...) -> None: ...
 class ListTokensRequest(_Message):
     namespace: _b.str
     page_size: _b.int
