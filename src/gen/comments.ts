@@ -1392,6 +1392,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.LostRoute.route": "What it asks for, as in Work.",
   "caproute.v1.LostRoute.workload_name": "For a workload: its name.",
   "caproute.v1.LostRoute.trigger_id": "For a schedule or subscription: its id.",
+  "caproute.v1.LostRoute.trigger_name": "For one that has a name: its name.",
   "caproute.v1.LostRoute.waiter_count": "How many calls and tasks wait for it now.",
   "caproute.v1.LostRoute.temporary": "True if agents that are draining or offline could still take it. False if none can without an operator.",
   "caproute.v1.LostRoute.routing_reason": "What a request for it is told after the change.",

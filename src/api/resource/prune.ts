@@ -1,6 +1,7 @@
 import type { Limits } from "../../core/limits.js";
 import { Rejection } from "../../core/rejection.js";
 import { forEachOf, mapInSlices } from "../../core/slices.js";
+import { compareText } from "../../core/words.js";
 import type { Caller } from "../caller.js";
 import { keyOf, type Storage } from "./declaration.js";
 import type { Applied, Stage } from "./section.js";
@@ -33,7 +34,8 @@ export function pruning<Row extends object>(
       return function* ({ draft }) {
         doomed.length = 0;
         yield* forEachOf(draft.fleet.rows(home.table) as Iterable<Row>, note);
-        return yield* mapInSlices(doomed, ({ key, name }) => {
+        // The order in memory differs between replicas.
+        return yield* mapInSlices(doomed.sort((a, b) => compareText(a.name, b.name)), ({ key, name }) => {
           draft.remove(home.table, key);
           return deleted(name);
         });

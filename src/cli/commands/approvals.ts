@@ -1,19 +1,19 @@
 import { Command, Option } from "commander";
 import {
   type Approval,
-  ApprovalSchema,
   ApprovalService,
   ApprovalState,
   ApprovalStateSchema,
   DecideApprovalResponseSchema,
+  GetApprovalResponseSchema,
   ListApprovalsResponseSchema,
 } from "../../gen/caproute/v1/approval_pb.js";
 import { examples, parseEnum } from "../shared/arguments.js";
-import { type Connection, connect } from "../shared/connection.js";
+import { connect } from "../shared/connection.js";
 import { enumWord } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
 import { addListCommand } from "../shared/list-command.js";
-import { jsonOf, printFields, printJson, printList, printValue, shortened, timeText } from "../shared/output.js";
+import { printFields, printJson, printList, shortened, timeText } from "../shared/output.js";
 import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
 
 interface ListOptions {
@@ -62,22 +62,11 @@ async function list({ all, limit, ...options }: ListOptions, command: Command): 
   printList(["ID", "STATE", "REQUESTER", "TOOL", "EFFECT"], rows, none);
 }
 
-async function findApproval({ client, namespace }: Connection, id: string): Promise<Approval> {
-  let pageToken = "";
-  do {
-    const page = await client(ApprovalService).listApprovals({ namespace, pageSize: 200, pageToken });
-    const approval = page.approvals.find(({ approvalId }) => approvalId === id.trim());
-    if (approval) return approval;
-    pageToken = page.nextPageToken;
-  } while (pageToken !== "");
-  throw new Error(`there is no approval "${id}"; "caproute approvals --all" lists their ids`);
-}
-
-async function get(id: string, _options: object, command: Command): Promise<void> {
-  const connection = connect(command);
-  const approval = await findApproval(connection, id);
-  if (connection.json) printValue({ approval: jsonOf(ApprovalSchema, approval) });
-  else printApproval(approval);
+async function get(approvalId: string, _options: object, command: Command): Promise<void> {
+  const { client, json, namespace } = connect(command);
+  const response = await client(ApprovalService).getApproval({ namespace, approvalId });
+  if (json) printJson(GetApprovalResponseSchema, response);
+  else if (response.approval) printApproval(response.approval);
 }
 
 async function decide(approvalId: string, { comment }: { comment?: string }, command: Command): Promise<void> {

@@ -95,6 +95,7 @@ const MEASURES: { readonly [T in Table]?: Measure<Rows[T]> } = {
     holder: ({ tokenId }) => tokenId ?? ADMINS,
   },
   executor: { bytes: ({ name, settingsUrl, credentials }) => 200 + textsBytes([name, settingsUrl, ...credentials]) },
+  groupSwitch: { bytes: ({ name }) => 200 + textBytes(name) },
   // A row does not name the token that registered it, but an AGENT token is for one group.
   agent: {
     bytes: agentBytes,

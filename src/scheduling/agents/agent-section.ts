@@ -17,6 +17,10 @@ import { detailMessage } from "./details.js";
 
 type Entry = MessageInitShape<typeof AgentSchema>;
 
+function byName(a: AgentRow, b: AgentRow): number {
+  return compareText(a.name, b.name);
+}
+
 /** A file does not say that it renames an agent, so an agent is known again by its endpoint, or else by its patterns. */
 function likenessOf({ endpoint, endpointTenant, capabilities }: AgentRow): string {
   return JSON.stringify(endpoint ? [endpoint, endpointTenant] : [capabilities]);
@@ -40,7 +44,7 @@ function* pruned(draft: Draft, row: AgentRow, force: boolean, dryRun: boolean): 
 }
 
 function* entriesOf(rows: readonly AgentRow[]): Iterable<Entry> {
-  for (const row of rows.toSorted((a, b) => compareText(a.name, b.name)))
+  for (const row of rows.toSorted(byName))
     yield {
       name: row.name,
       group: row.group === row.name ? "" : row.group,
@@ -81,7 +85,7 @@ export const agentSection: Section<Entry> = {
       checkFewPruned(doomed.length, "agent", limits.entriesPerFleetFile);
       checkFewPruned(patterns, "pattern", PATTERNS_AN_ENTRY * limits.entriesPerFleetFile);
       const applied: Applied[] = [];
-      for (const row of doomed) {
+      for (const row of doomed.sort(byName)) {
         applied.push(yield* pruned(draft, row, request.force, request.validateOnly));
         yield;
       }

@@ -104,10 +104,11 @@ class LostRoute(_Message):
     route: routing_pb2.Route
     workload_name: _b.str
     trigger_id: _b.str
+    trigger_name: _b.str
     waiter_count: _b.int
     temporary: _b.bool
     routing_reason: _b.str
-    def __init__(self, *, route: routing_pb2.Route | None = ..., workload_name: _b.str | None = ..., trigger_id: _b.str | None = ..., waiter_count: _b.int | None = ..., temporary: _b.bool | None = ..., routing_reason: _b.str | None = ...) -> None: ...
+    def __init__(self, *, route: routing_pb2.Route | None = ..., workload_name: _b.str | None = ..., trigger_id: _b.str | None = ..., trigger_name: _b.str | None = ..., waiter_count: _b.int | None = ..., temporary: _b.bool | None = ..., routing_reason: _b.str | None = ...) -> None: ...
 class GainedAuthority(_Message):
     kind: _b.str
     name: _b.str
