@@ -197,8 +197,12 @@ test("time ends an undecided approval and a live test, on the embedded database 
   expect(await inState(EXPIRED)).toMatchObject([{ approvalId: asked.approval_id, state: EXPIRED }]);
   expect(await inState(SUCCEEDED)).toMatchObject([{ approvalId, result: { captured: false } }]);
   expect(await inState(PENDING)).toEqual([]);
-  expect([(await admin.approvals.getApproval({ approvalId: asked.approval_id })).approval]).toEqual(await inState(EXPIRED));
-  expect(await failureOf(admin.approvals.getApproval({ approvalId: "unknown" }))).toMatchObject({ reason: "APPROVAL_NOT_FOUND" });
+  expect([(await admin.approvals.getApproval({ approvalId: asked.approval_id })).approval]).toEqual(
+    await inState(EXPIRED),
+  );
+  expect(await failureOf(admin.approvals.getApproval({ approvalId: "unknown" }))).toMatchObject({
+    reason: "APPROVAL_NOT_FOUND",
+  });
 });
 
 describe.runIf(requiresPostgres())("on several replicas", () => {

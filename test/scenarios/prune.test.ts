@@ -130,7 +130,9 @@ scenario.concurrent("pruning lists the routes that are lost and the authority th
     lostRoutes: [{ workloadName: "Sync", temporary: false }, { route: { principal: "contractor:bob" } }],
     warnings: [expect.stringContaining("1 live lease will not be renewed")],
   });
-  const gains = dryRun.gainedAuthority.map(({ kind, name, change, principals }) => `${kind} ${name} ${change} ${principals}`);
+  const gains = dryRun.gainedAuthority.map(
+    ({ kind, name, change, principals }) => `${kind} ${name} ${change} ${principals}`,
+  );
   expect(gains.sort()).toEqual(["quota few no longer limits user:*", "rule no-eve no longer denies user:eve"]);
   expect(await fleet.admin.applyFleet(file)).toEqual(dryRun);
 });
@@ -144,11 +146,17 @@ scenario.concurrent("a workload goes after the schedules that use it, or not at 
   const prune = ["workloads", "schedules"];
   const moved = await fleet.admin.applyFleet({ workloads: [job("New")], schedules: [nightly("job:new")], prune });
   expect(plan(moved)).toEqual(["CREATED workload job:new", "UPDATED schedule nightly", "DELETED workload job:old"]);
-  expect(plan(await fleet.admin.applyFleet({ prune }))).toEqual(["DELETED workload job:new", "DELETED schedule nightly"]);
+  expect(plan(await fleet.admin.applyFleet({ prune }))).toEqual([
+    "DELETED workload job:new",
+    "DELETED schedule nightly",
+  ]);
 });
 
 scenario.concurrent("what is pruned frees its name and its slug for the same commit", async ({ fleet }) => {
-  await fleet.admin.applyFleet({ agents: [{ name: "a", group: "pool" }], workloads: [{ flow: Flow.JOB, name: "Sync it" }] });
+  await fleet.admin.applyFleet({
+    agents: [{ name: "a", group: "pool" }],
+    workloads: [{ flow: Flow.JOB, name: "Sync it" }],
+  });
   const file = { agents: [{ name: "a-1", group: "a" }], workloads: [{ flow: Flow.JOB, name: "Sync it!" }] };
   expect(plan(await fleet.admin.applyFleet({ ...file, prune: ["agents", "workloads"] }))).toEqual([
     "CREATED agent a-1",
@@ -157,34 +165,40 @@ scenario.concurrent("what is pruned frees its name and its slug for the same com
   ]);
 });
 
-scenario.concurrent("pruning lifts the switches that a file set, and only shows those set by hand", async ({ fleet }) => {
-  const agents = [{ name: "a" }, { name: "b" }, { name: "c-1", group: "c" }];
-  const apply = async (agentStates: object[], prune = ["agents"]) =>
-    plan(await fleet.admin.applyFleet({ agents, agentStates, prune }));
-  await apply(agents.map(({ name }) => ({ agentName: name, draining: true })));
-  await fleet.agents.setAgentState({ agentName: "a", disabled: true });
-  await fleet.agents.setAgentState({ agentName: "b", draining: true });
-  expect(await apply([], ["rules"])).toEqual(["DELETED rule allow-all"]);
-  expect(await apply([])).toEqual(["UPDATED state a", "UPDATED state c-1", "KEPT state a", "KEPT state b"]);
-  expect(await switches(fleet)).toEqual(["a disabled", "b draining"]);
+scenario.concurrent(
+  "pruning lifts the switches that a file set, and only shows those set by hand",
+  async ({ fleet }) => {
+    const agents = [{ name: "a" }, { name: "b" }, { name: "c-1", group: "c" }];
+    const apply = async (agentStates: object[], prune = ["agents"]) =>
+      plan(await fleet.admin.applyFleet({ agents, agentStates, prune }));
+    await apply(agents.map(({ name }) => ({ agentName: name, draining: true })));
+    await fleet.agents.setAgentState({ agentName: "a", disabled: true });
+    await fleet.agents.setAgentState({ agentName: "b", draining: true });
+    expect(await apply([], ["rules"])).toEqual(["DELETED rule allow-all"]);
+    expect(await apply([])).toEqual(["UPDATED state a", "UPDATED state c-1", "KEPT state a", "KEPT state b"]);
+    expect(await switches(fleet)).toEqual(["a disabled", "b draining"]);
 
-  // A file that agrees does not take the switch over, and one that disagrees does not lift it.
-  const drained = { agentName: "b", draining: true };
-  expect(await apply([{ agentName: "a", disabled: true }, drained])).toEqual([]);
-  expect(await apply([{ agentName: "a", disabled: false }, drained])).toEqual(["KEPT state a"]);
-  expect(await apply([], ["agent_states"])).toEqual(["KEPT state a", "KEPT state b"]);
+    // A file that agrees does not take the switch over, and one that disagrees does not lift it.
+    const drained = { agentName: "b", draining: true };
+    expect(await apply([{ agentName: "a", disabled: true }, drained])).toEqual([]);
+    expect(await apply([{ agentName: "a", disabled: false }, drained])).toEqual(["KEPT state a"]);
+    expect(await apply([], ["agent_states"])).toEqual(["KEPT state a", "KEPT state b"]);
 
-  const { warnings } = await fleet.admin.applyFleet({ agentStates: [{ agentName: "a", disabled: false }] });
-  expect(warnings).toEqual([expect.stringContaining("set by hand")]);
-  expect(await switches(fleet)).toEqual(["b draining"]);
-});
+    const { warnings } = await fleet.admin.applyFleet({ agentStates: [{ agentName: "a", disabled: false }] });
+    expect(warnings).toEqual([expect.stringContaining("set by hand")]);
+    expect(await switches(fleet)).toEqual(["b draining"]);
+  },
+);
 
-scenario.concurrent("a file of agents leaves the switches that another file set on agents from code", async ({ fleet }) => {
-  await register(fleet, "from-code", ["job:a"]);
-  await fleet.admin.applyFleet({ agentStates: [{ agentName: "from-code", disabled: true }] });
-  expect(plan(await fleet.admin.applyFleet({ prune: ["agents"] }))).toEqual([]);
-  expect(plan(await fleet.admin.applyFleet({ prune: ["agent_states"] }))).toEqual(["UPDATED state from-code"]);
-});
+scenario.concurrent(
+  "a file of agents leaves the switches that another file set on agents from code",
+  async ({ fleet }) => {
+    await register(fleet, "from-code", ["job:a"]);
+    await fleet.admin.applyFleet({ agentStates: [{ agentName: "from-code", disabled: true }] });
+    expect(plan(await fleet.admin.applyFleet({ prune: ["agents"] }))).toEqual([]);
+    expect(plan(await fleet.admin.applyFleet({ prune: ["agent_states"] }))).toEqual(["UPDATED state from-code"]);
+  },
+);
 
 scenario.concurrent.for([
   { what: "an agent", group: "", kept: ["DELETED agent bad", "KEPT state bad"] },
@@ -208,32 +222,39 @@ scenario.concurrent("an instance that was drained by hand is pruned, and its suc
   await fleet.put("old", ["job:a"], { group: "pool" });
   await fleet.agents.setAgentState({ agentName: "old", draining: true });
   const agents = [{ name: "new", group: "pool", capabilities: ["job:a"] }];
-  expect(plan(await fleet.admin.applyFleet({ agents, prune: ["agents"] }))).toEqual(["CREATED agent new", "DELETED agent old"]);
+  expect(plan(await fleet.admin.applyFleet({ agents, prune: ["agents"] }))).toEqual([
+    "CREATED agent new",
+    "DELETED agent old",
+  ]);
   expect((await fleet.grant("job:a")).selectedAgent).toBe("new");
 });
 
-scenario.concurrent("an export changes nothing where it was made, and makes a copy elsewhere", async ({ fleet, server }) => {
-  await fleet.admin.applyFleet(EVERY_KIND);
-  await register(fleet, "bot-1", ["job:a"], { group: "bots" });
-  await fleet.put("gone", []);
-  for (const agentName of ["coder-1", "bots", "bot-1", "gone"]) await fleet.agents.setAgentState({ agentName, disabled: true });
-  await fleet.agents.deleteAgent({ agentName: "gone" });
-  const { file, parts, warnings } = await exported(fleet);
-  expect(file).toMatchObject({ ...EVERY_KIND, namespace: fleet.namespace, allowAll: true });
-  expect(warnings).toEqual(["agents that register from code are left out: bot-1"]);
-  expect(parts[0].cursor).not.toBe("");
-  expect(plan(await fleet.admin.applyFleet({ ...file, validateOnly: true }))).toEqual([]);
+scenario.concurrent(
+  "an export changes nothing where it was made, and makes a copy elsewhere",
+  async ({ fleet, server }) => {
+    await fleet.admin.applyFleet(EVERY_KIND);
+    await register(fleet, "bot-1", ["job:a"], { group: "bots" });
+    await fleet.put("gone", []);
+    for (const agentName of ["coder-1", "bots", "bot-1", "gone"])
+      await fleet.agents.setAgentState({ agentName, disabled: true });
+    await fleet.agents.deleteAgent({ agentName: "gone" });
+    const { file, parts, warnings } = await exported(fleet);
+    expect(file).toMatchObject({ ...EVERY_KIND, namespace: fleet.namespace, allowAll: true });
+    expect(warnings).toEqual(["agents that register from code are left out: bot-1"]);
+    expect(parts[0].cursor).not.toBe("");
+    expect(plan(await fleet.admin.applyFleet({ ...file, validateOnly: true }))).toEqual([]);
 
-  const copy = fleetOf(connect(server, { namespace: uniqueName() }));
-  const copied = await copy.admin.applyFleet({ ...file, namespace: "", createNamespace: true });
-  expect(copied.warnings).toContainEqual(expect.stringMatching(/bot-1.*skipped/));
-  await register(copy, "bot-1", ["job:a"], { group: "bots" });
-  expect(await switches(copy)).toEqual(["bots disabled", "coder-1 disabled", "gone disabled"]);
+    const copy = fleetOf(connect(server, { namespace: uniqueName() }));
+    const copied = await copy.admin.applyFleet({ ...file, namespace: "", createNamespace: true });
+    expect(copied.warnings).toContainEqual(expect.stringMatching(/bot-1.*skipped/));
+    await register(copy, "bot-1", ["job:a"], { group: "bots" });
+    expect(await switches(copy)).toEqual(["bots disabled", "coder-1 disabled", "gone disabled"]);
 
-  await fleet.policy.putQuota({ quota: { name: "added", limit: 1 } });
-  expect(plan(await fleet.admin.applyFleet(file))).toEqual(["DELETED quota added"]);
-  await expectFailure(exported(fleetOf(connect(server, { namespace: uniqueName() }))), Code.NotFound);
-});
+    await fleet.policy.putQuota({ quota: { name: "added", limit: 1 } });
+    expect(plan(await fleet.admin.applyFleet(file))).toEqual(["DELETED quota added"]);
+    await expectFailure(exported(fleetOf(connect(server, { namespace: uniqueName() }))), Code.NotFound);
+  },
+);
 
 scenario("an export holds all of a commit or none of it", async ({ fleet }) => {
   const put = (name: string) =>

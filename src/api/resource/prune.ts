@@ -35,10 +35,13 @@ export function pruning<Row extends object>(
         doomed.length = 0;
         yield* forEachOf(draft.fleet.rows(home.table) as Iterable<Row>, note);
         // The order in memory differs between replicas.
-        return yield* mapInSlices(doomed.sort((a, b) => compareText(a.name, b.name)), ({ key, name }) => {
-          draft.remove(home.table, key);
-          return deleted(name);
-        });
+        return yield* mapInSlices(
+          doomed.sort((a, b) => compareText(a.name, b.name)),
+          ({ key, name }) => {
+            draft.remove(home.table, key);
+            return deleted(name);
+          },
+        );
       };
     await transaction.em.flush();
     for await (const row of eachStored(storage, home, transaction)) note(row);

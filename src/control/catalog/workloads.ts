@@ -20,7 +20,10 @@ import { type Takers, takersFor, workloadMessage, workloadNotFound } from "./wor
 async function checkUnused({ em, namespace }: Transaction, rows: readonly WorkloadRow[]): Promise<void> {
   const where = { namespace, workloadId: rows.map(({ id }) => id) };
   const options = { fields: ["id", "name", "workloadId"], disableIdentityMap: true } as const;
-  const all = [...(await em.find(ScheduleEntity, where, options)), ...(await em.find(SubscriptionEntity, where, options))];
+  const all = [
+    ...(await em.find(ScheduleEntity, where, options)),
+    ...(await em.find(SubscriptionEntity, where, options)),
+  ];
   const [first] = all;
   if (!first) return;
   const users = all.filter(({ workloadId }) => workloadId === first.workloadId);

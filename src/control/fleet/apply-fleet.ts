@@ -5,6 +5,7 @@ import { checkFits, fewWarnings, replyBytesOf, textBytes } from "../../api/reply
 import type { Asker } from "../../api/resource/declaration.js";
 import { type Applied, PATTERNS_AN_ENTRY, type SectionStep, type Stage } from "../../api/resource/section.js";
 import type { Call } from "../../api/service.js";
+import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Limits } from "../../core/limits.js";
@@ -12,9 +13,6 @@ import { invalid, Rejection } from "../../core/rejection.js";
 import { mapInSlices, type Sliced, sliced } from "../../core/slices.js";
 import { countOf, quote, snakeCase } from "../../core/words.js";
 import type { Command, Turn } from "../../engine/command.js";
-import { transactAs } from "../../api/transact-as.js";
-import { type Staging, withImpact } from "../impact/impact.js";
-import { consequencesOf } from "./consequences.js";
 import {
   type ApplyFleetRequest,
   ApplyFleetResponseSchema,
@@ -23,6 +21,8 @@ import {
   KeptSchema,
 } from "../../gen/caproute/v1/admin_pb.js";
 import type { Transaction, TransactionOptions } from "../../store/transaction.js";
+import { type Staging, withImpact } from "../impact/impact.js";
+import { consequencesOf } from "./consequences.js";
 import { firstFew } from "./first-few.js";
 import { SECTIONS } from "./resources.js";
 import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
-import { checkExpected } from "../../api/resource/etag.js";
 import type { Asker } from "../../api/resource/declaration.js";
+import { checkExpected } from "../../api/resource/etag.js";
 import { recordChange } from "../../api/resource/record.js";
 import { type Finish, save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
@@ -24,7 +24,11 @@ import { etagOf, existingToken, tokenIdOf, tokenNotice } from "./token.js";
 const MOST_NAMED = 1_000;
 
 /** Gives the token as it was before, and what makes the record's entry unless it was revoked already. */
-async function revoke({ em, namespace, now, notify }: Transaction, { tokenId, etag }: RevokeTokenRequest, actor: string) {
+async function revoke(
+  { em, namespace, now, notify }: Transaction,
+  { tokenId, etag }: RevokeTokenRequest,
+  actor: string,
+) {
   const id = tokenIdOf(tokenId);
   const token = existingToken(await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true }));
   checkExpected("token", id, etagOf(token), { etag, etagField: "etag" });

@@ -45,7 +45,9 @@ export function tokenService(context: Context): Rpc[] {
       roles: ADMINS,
       async handle(request, call) {
         const where = { namespace: call.namespace, id: tokenIdOf(request.tokenId) };
-        return { token: tokenMessage(existingToken(await context.database.for(call).em().findOne(TokenEntity, where))) };
+        return {
+          token: tokenMessage(existingToken(await context.database.for(call).em().findOne(TokenEntity, where))),
+        };
       },
     },
     listTokens: {

@@ -2,11 +2,10 @@ import { randomBytes } from "node:crypto";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import { AGENT_PREFIX, type Caller, type Role, TOKEN_PREFIX } from "../../api/caller.js";
+import { digestOf } from "../../api/digest.js";
 import { boundedNumber, boundedText, enumName, idOf, ifSet, timestampOf } from "../../api/fields.js";
 import { normaliseName, normalisePatterns, normalisePrincipal } from "../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../core/rejection.js";
-import { digestOf } from "../../api/digest.js";
-import { couldBeSecret } from "./secret.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
 import { quote } from "../../core/words.js";
 import {
@@ -17,6 +16,7 @@ import {
 } from "../../gen/caproute/v1/token_pb.js";
 import type { TokenRow } from "../../store/entities/tokens.js";
 import type { Action, Notice } from "../../store/watch-log/notice.js";
+import { couldBeSecret } from "./secret.js";
 
 const MOST_PATTERNS = 256;
 const MOST_SHARE = 1_000;

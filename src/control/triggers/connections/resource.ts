@@ -11,7 +11,10 @@ import { connectionMessage, connectionNotFound, maySee } from "./connection.js";
 
 async function checkUnused({ em, namespace }: Transaction, rows: readonly ConnectionRow[]): Promise<void> {
   const where = { namespace, connectionId: rows.map(({ id }) => id) };
-  const all = await em.find(SubscriptionEntity, where, { fields: ["id", "name", "connectionId"], orderBy: { id: "asc" } });
+  const all = await em.find(SubscriptionEntity, where, {
+    fields: ["id", "name", "connectionId"],
+    orderBy: { id: "asc" },
+  });
   const users = all.filter(({ connectionId }) => connectionId === all[0]?.connectionId);
   if (!users[0]) return;
   const name = rows.find(({ id }) => id === users[0]?.connectionId)?.name ?? "";
