@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { createProgram } from "./program.js";
-import { EXIT, messageOf } from "./shared/failure.js";
+import { EXIT, Finished, messageOf } from "./shared/failure.js";
 import { printError } from "./shared/output.js";
 
 // A reader such as `head` may leave early. The command still finishes, so its exit status stays true.
@@ -19,6 +19,8 @@ try {
   const program = await createProgram(version, args);
   await program.parseAsync(args, { from: "user" });
 } catch (error) {
-  printError(messageOf(error));
-  process.exitCode = EXIT.error;
+  if (!(error instanceof Finished)) {
+    printError(messageOf(error));
+    process.exitCode = EXIT.error;
+  }
 }

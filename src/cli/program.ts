@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { addClientOptions, refuseClientOptions } from "./shared/connection.js";
+import { addDryRuns } from "./shared/dry-run.js";
 import { EXIT } from "./shared/failure.js";
 import { printable } from "./shared/output.js";
 
@@ -78,7 +79,7 @@ export async function createProgram(version: string, args: readonly string[] = [
   const all = Object.entries({ ...SERVER_COMMANDS, ...CLIENT_COMMANDS });
   const named = all.filter(([name]) => name === operands[0]);
   const loading = (named.length > 0 ? named : all).map(async ([name, load]) =>
-    name in CLIENT_COMMANDS ? configureClient(await load()) : load(),
+    name in CLIENT_COMMANDS ? configureClient(await addDryRuns(await load())) : load(),
   );
   for (const command of await Promise.all(loading)) program.addCommand(command);
   return program;

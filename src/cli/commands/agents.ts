@@ -17,7 +17,7 @@ import { connect } from "../shared/connection.js";
 import { addListCommand } from "../shared/list-command.js";
 import { readAgentStates, readAgents } from "../shared/lists.js";
 import { abridged, counted, printJson, printLines, printWarnings } from "../shared/output.js";
-import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
+import type { PlanOptions } from "../shared/plan.js";
 import { etagOption, type Preconditions } from "../shared/preconditions.js";
 
 const SWITCHES = [
@@ -49,13 +49,11 @@ async function get(agentName: string, _options: object, command: Command): Promi
 }
 
 function switchCommand({ name, state, description }: (typeof SWITCHES)[number]): Command {
-  return addPlanOptions(new Command(name))
+  return new Command(name)
     .description(description)
     .argument("<name>", "an agent or a group")
-    .action(async (agentName: string, options: PlanOptions, command: Command) => {
-      const connection = connect(command);
-      if (options.dryRun) return preview(connection, { fleet: { agentStates: [{ agentName, ...state }] } }, options);
-      const { client, namespace, json } = connection;
+    .action(async (agentName: string, _options: object, command: Command) => {
+      const { client, namespace, json } = connect(command);
       const response = await client(AgentService).setAgentState({ namespace, agentName, ...state });
       const unlisted = response.agentCount - response.agents.length;
       printWarnings([...response.warnings, ...(unlisted > 0 ? [`it also covers ${unlisted} more, not listed`] : [])]);
@@ -71,10 +69,9 @@ async function remove(
   options: PlanOptions & Preconditions & { force?: boolean },
   command: Command,
 ): Promise<void> {
-  const connection = connect(command);
-  if (options.dryRun) return preview(connection, { deleteAgents: [agentName] }, options);
-  const { client, namespace, json } = connection;
-  const { force, etag } = options;
+  const { client, namespace, json } = connect(command);
+  // The plan says whether the deletion needs force.
+  const { etag, dryRun, force = dryRun } = options;
   const response = await client(AgentService).deleteAgent({ namespace, agentName, force, etag });
   if (json) return printJson(DeleteAgentResponseSchema, response);
   const revoked = response.revokedLeaseCount > 0 ? ` and revoked ${counted(response.revokedLeaseCount, "lease")}` : "";
@@ -114,7 +111,8 @@ export function agentsCommand(): Command {
     .description("end the ejections of an agent or group, and forget its failures")
     .argument("<name>", "an agent or a group")
     .action(readmit);
-  addPlanOptions(agents.command("delete"))
+  agents
+    .command("delete")
     .description("remove an agent")
     .argument("<name>", "the agent")
     .option("--force", "revoke its live leases instead of refusing")

@@ -1,17 +1,15 @@
 import { Command } from "commander";
 import { ListPreferencesResponseSchema, PolicyService, type Preference } from "../../gen/caproute/v1/policy_pb.js";
 import { collect, examples } from "../shared/arguments.js";
-import { connect } from "../shared/connection.js";
 import { readPreferences } from "../shared/lists.js";
 import { printFields, printList } from "../shared/output.js";
-import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
 import { addNamed, addPolicyDelete, addPolicyList, callPolicy, patternsText } from "../shared/policy-command.js";
 import type { Preconditions } from "../shared/preconditions.js";
 import { collectTier, type TierFields, tierText } from "../shared/tier.js";
 
 const { getPreference, putPreference, deletePreference } = PolicyService.method;
 
-interface PutOptions extends Preconditions, PlanOptions {
+interface PutOptions extends Preconditions {
   readonly tier: TierFields[];
   readonly principal?: string[];
   readonly capability?: string[];
@@ -45,7 +43,6 @@ function printPreference(preference: Preference): void {
 function put(name: string, options: PutOptions, command: Command): Promise<void> {
   const { tier: tiers, principal: principals, capability: capabilities, etag, createOnly } = options;
   const request = { preference: { name, principals, capabilities, tiers, etag }, createOnly };
-  if (options.dryRun) return preview(connect(command), { fleet: { preferences: [request.preference] } }, options);
   return callPolicy(command, putPreference, request, ({ preference }) =>
     printPreferences(preference ? [preference] : [], ""),
   );
@@ -70,7 +67,7 @@ export function preferencesCommand(): Command {
       ({ preference }) => preference && printPreference(preference),
     ),
   );
-  addPlanOptions(addNamed(preferences, "put", "preference"))
+  addNamed(preferences, "put", "preference")
     .requiredOption(
       "--tier <targets>",
       "GROUP[@VERSION][=WEIGHT] for each target, and perhaps spill-after=DURATION, with commas between; repeatable, best first",

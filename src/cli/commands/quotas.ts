@@ -8,18 +8,16 @@ import {
   QuotaScopeSchema,
 } from "../../gen/caproute/v1/policy_pb.js";
 import { collect, examples, parseAmount, parseDuration, parseEnum, parseName } from "../shared/arguments.js";
-import { connect } from "../shared/connection.js";
 import { durationText, optionalDuration } from "../shared/duration.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { readQuotas } from "../shared/lists.js";
 import { printFields, printLines, printList, printTable } from "../shared/output.js";
-import { addPlanOptions, type PlanOptions, preview } from "../shared/plan.js";
 import { addNamed, addPolicyDelete, addPolicyList, callPolicy, patternsText } from "../shared/policy-command.js";
 import type { Preconditions } from "../shared/preconditions.js";
 
 const { getQuota, putQuota, deleteQuota } = PolicyService.method;
 
-interface PutOptions extends Preconditions, PlanOptions {
+interface PutOptions extends Preconditions {
   readonly limit: number;
   readonly window?: number;
   readonly unit?: string;
@@ -86,7 +84,6 @@ function printQuota(quota: Quota): void {
 function put(name: string, options: PutOptions, command: Command): Promise<void> {
   const { principal: principals, capability: capabilities, group: groups, window, createOnly, ...fields } = options;
   const quota = { name, principals, capabilities, groups, window: optionalDuration(window), ...fields };
-  if (options.dryRun) return preview(connect(command), { fleet: { quotas: [quota] } }, options);
   return callPolicy(command, putQuota, { quota, createOnly }, ({ quota }) => printQuotas(quota ? [quota] : [], ""));
 }
 
@@ -101,7 +98,7 @@ export function quotasCommand(): Command {
   addNamed(quotas, "get", "quota").action((quotaName: string, _options: object, command: Command) =>
     callPolicy(command, getQuota, { quotaName }, ({ quota }) => quota && printQuota(quota)),
   );
-  addPlanOptions(addNamed(quotas, "put", "quota"))
+  addNamed(quotas, "put", "quota")
     .requiredOption("--limit <amount>", "the size of each allowance", parseAmount)
     .option("--window <duration>", "bound what starts within this long (default: what is held at once)", parseDuration)
     .option("--unit <name>", "the cost that it counts, such as tokens (default: each lease counts 1)", parseName)

@@ -7,6 +7,7 @@ import { type Command, Option } from "commander";
 import { affinityOf, NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
 import { READ_OPTIONS } from "../../sdk/read-options.js";
 import { parseDuration } from "./arguments.js";
+import { unlessDryRun } from "./dry-run.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
 
 interface ClientOptions {
@@ -140,10 +141,12 @@ export function accessOf(command: Command): Target {
 export function connect(command: Command): Connection {
   const { json = false, callTimeout } = command.optsWithGlobals<ClientOptions>();
   const target = accessOf(command);
-  return {
+  const connection: Connection = {
     namespace: target.namespace,
     json,
     baseUrl: target.baseUrl,
-    client: (service, waitMs = 0) => createClient(service, transportTo(target, callTimeout + waitMs)),
+    client: (service, waitMs = 0) =>
+      createClient(service, unlessDryRun(command, connection, transportTo(target, callTimeout + waitMs))),
   };
+  return connection;
 }

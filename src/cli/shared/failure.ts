@@ -3,6 +3,9 @@ import { type ErrorInfo, ErrorInfoSchema } from "../../gen/google/rpc/error_deta
 
 export const EXIT = { error: 1, refused: 2, lostRoutes: 3, taskFailed: 4, differs: 5 } as const;
 
+/** Ends a command that has done all that was asked, as a dry run has at its write. */
+export class Finished extends Error {}
+
 /** Present on every error that caproute itself sends. */
 export function errorInfoOf(error: unknown): ErrorInfo | undefined {
   return error instanceof ConnectError ? error.findDetails(ErrorInfoSchema)[0] : undefined;
@@ -17,7 +20,7 @@ export function messageOf(error: unknown): string {
 /** The error of a call that makes a `noun`, with how to retry it if it may have committed. */
 export function withRetryAdvice(error: unknown, noun: string, requestId: string, more = ""): unknown {
   const unsure = !errorInfoOf(error) || ConnectError.from(error).code === Code.Unavailable;
-  return unsure
+  return unsure && !(error instanceof Finished)
     ? new Error(`${messageOf(error)}; to retry without a second ${noun}, add --request-id ${requestId}${more}`)
     : error;
 }

@@ -1,5 +1,6 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Command } from "commander";
+import type { GainedAuthority } from "../../gen/caproute/v1/admin_pb.js";
 import {
   AuditService,
   type PreviewChangeRequestSchema,
@@ -10,13 +11,14 @@ import {
   type RouteChange,
   type WorkShare,
 } from "../../gen/caproute/v1/audit_pb.js";
+import { TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
 import { printChanges } from "./changes.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 import { counted, printHeading, printJson, printLines, printWarnings } from "./output.js";
 import { readLists } from "./paging.js";
-import { workText } from "./work.js";
+import { routeText, workText } from "./work.js";
 
 export interface PlanOptions {
   readonly dryRun?: boolean;
@@ -62,17 +64,36 @@ function printEffects({ coveredWork, movedWork }: PreviewChangeResponse): void {
     );
 }
 
-type Change = Pick<
-  MessageInitShape<typeof PreviewChangeRequestSchema>,
-  "fleet" | "deleteAgents" | "deleteRules" | "deleteQuotas" | "deletePreferences"
->;
+export function printAuthority(heading: string, gains: readonly GainedAuthority[]): void {
+  if (gains.length > 0) printHeading(heading);
+  for (const { kind, name, change, principals, capabilities, groups } of gains) {
+    const [who, what, where] = [principals, capabilities, groups].map((patterns) => patterns.join(", ") || "*");
+    printLines(`  ${kind} ${name} ${change}: ${who} for ${what} through ${where}`);
+  }
+}
 
-/** Reads a change's plan, with every page of its routes. */
+function printEndings({ revokedLeases, endedTasks }: PreviewChangeResponse): void {
+  if (revokedLeases.length > 0) printHeading("Would revoke a lease:");
+  for (const { leaseId, agent, route, reason, atRenewal } of revokedLeases)
+    printLines(
+      `  ${leaseId} on ${agent}${atRenewal ? ", at its next renewal" : ""}: ${routeText(route)}`,
+      `    ${reason}`,
+    );
+  if (endedTasks.length > 0) printHeading("Would end a task:");
+  for (const { taskId, state, error } of endedTasks)
+    printLines(`  ${taskId}: ${enumWord(TaskStateSchema, state)}`, `    ${error}`);
+}
+
+function listsOf(plan: PreviewChangeResponse): unknown[][] {
+  const { lostRoutes, gainedRoutes, coveredWork, movedWork, gainedAuthority, revokedLeases, endedTasks } = plan;
+  return [lostRoutes, gainedRoutes, coveredWork, movedWork, gainedAuthority, revokedLeases, endedTasks];
+}
+
+type Change = Pick<MessageInitShape<typeof PreviewChangeRequestSchema>, "fleet" | "writes">;
+
+/** Reads a change's plan, with every page of its lists. */
 export function readPlan({ client }: Connection, namespace: string, change: Change): Promise<PreviewChangeResponse> {
-  return readLists(
-    (paging) => client(AuditService).previewChange({ namespace, ...change, ...paging }),
-    (page) => [page.lostRoutes, page.gainedRoutes, page.coveredWork, page.movedWork],
-  );
+  return readLists((paging) => client(AuditService).previewChange({ namespace, ...change, ...paging }), listsOf);
 }
 
 export function printPlan({ json }: Connection, plan: PreviewChangeResponse, options: PlanOptions): void {
@@ -85,14 +106,26 @@ export function printPlan({ json }: Connection, plan: PreviewChangeResponse, opt
 }
 
 function printForPeople(plan: PreviewChangeResponse): void {
-  const { lostRoutes, gainedRoutes, coveredWork, movedWork } = plan;
+  const { lostRoutes, gainedRoutes, gainedAuthority, revokedLeases, endedTasks, totals } = plan;
   const summary = printChanges(plan, true);
   printMoves("Would lose a route:", lostRoutes);
   printMoves("Would gain a route:", gainedRoutes);
   printEffects(plan);
-  if (lostRoutes.length + gainedRoutes.length + coveredWork.length + movedWork.length > 0) printLines("");
-  const moved = `${counted(lostRoutes.length, "route")} lost, ${gainedRoutes.length} gained`;
-  printLines(`Dry run, nothing was written: ${summary}; ${moved}.`);
+  printAuthority("Would gain authority:", gainedAuthority);
+  printEndings(plan);
+  if (listsOf(plan).some(({ length }) => length > 0)) printLines("");
+  const some = (count: number, noun: string, what: string) => (count > 0 ? [`${counted(count, noun)} ${what}`] : []);
+  const work = [
+    ...some(totals?.strandedWaiterCount ?? 0, "waiter", "stranded"),
+    ...some(revokedLeases.length, "lease", "revoked"),
+    ...some(endedTasks.length, "task", "ended"),
+  ];
+  const parts = [
+    summary,
+    `${counted(lostRoutes.length, "route")} lost, ${gainedRoutes.length} gained`,
+    work.join(", "),
+  ];
+  printLines(`Dry run, nothing was written: ${parts.filter(Boolean).join("; ")}.`);
 }
 
 /** Prints the plan of a change that came from no file. */

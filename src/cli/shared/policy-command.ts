@@ -5,7 +5,6 @@ import { PolicyService } from "../../gen/caproute/v1/policy_pb.js";
 import { type Connection, connect } from "./connection.js";
 import { addListCommand } from "./list-command.js";
 import { printJson, printLines, printWarnings } from "./output.js";
-import { addPlanOptions, type PlanOptions, preview } from "./plan.js";
 import { createOnlyOption, etagOption, type Preconditions } from "./preconditions.js";
 
 type Kind = "rule" | "quota" | "preference";
@@ -54,16 +53,11 @@ export function addNamed(parent: Command, verb: "get" | "put" | "delete", kind: 
   return verb === "put" ? command.addOption(createOnlyOption()) : command;
 }
 
-const DELETIONS = { rule: "deleteRules", quota: "deleteQuotas", preference: "deletePreferences" } as const;
-
 export function addPolicyDelete(parent: Command, kind: Kind, method: DescMethodUnary): void {
-  addPlanOptions(addNamed(parent, "delete", kind)).action(
-    (name: string, options: PlanOptions & Preconditions, command: Command) => {
-      if (options.dryRun) return preview(connect(command), { [DELETIONS[kind]]: [name] }, options);
-      const request = { [`${kind}Name`]: name, etag: options.etag };
-      return callPolicy(command, method, request, () => printLines(`Deleted the ${kind} ${name}.`));
-    },
-  );
+  addNamed(parent, "delete", kind).action((name: string, options: Preconditions, command: Command) => {
+    const request = { [`${kind}Name`]: name, etag: options.etag };
+    return callPolicy(command, method, request, () => printLines(`Deleted the ${kind} ${name}.`));
+  });
 }
 
 /** For a list in which no pattern means all. Never abridged: a pattern left out could be the one that matters. */

@@ -10,7 +10,7 @@ export interface Preconditions {
 export function etagOption(): Option {
   return new Option("--etag <etag>", 'refuse if it has changed since "get" showed this etag')
     .argParser(parseName)
-    .conflicts(["createOnly", "dryRun"]);
+    .conflicts("createOnly");
 }
 
 export function createOnlyOption(): Option {

@@ -11,7 +11,7 @@ import { printChanges } from "./changes.js";
 import type { Connection } from "./connection.js";
 import { errorInfoOf, messageOf } from "./failure.js";
 import { counted, printHeading, printJson, printLines, printWarnings } from "./output.js";
-import { type PlanOptions, printPlan, readPlan } from "./plan.js";
+import { type PlanOptions, printAuthority, printPlan, readPlan } from "./plan.js";
 import { workText } from "./work.js";
 
 /** A request made from files, and where each of its fields, such as `agents[3].capabilities[0]`, was written. */
@@ -88,11 +88,7 @@ function printApplied(response: ApplyFleetResponse): void {
       `    ${routingReason}`,
     );
   }
-  if (gainedAuthority.length > 0) printHeading("Gained authority:");
-  for (const { kind, name, change, principals, capabilities, groups } of gainedAuthority) {
-    const [who, what, where] = [principals, capabilities, groups].map((patterns) => patterns.join(", ") || "*");
-    printLines(`  ${kind} ${name} ${change}: ${who} for ${what} through ${where}`);
-  }
+  printAuthority("Gained authority:", gainedAuthority);
   if (lostRoutes.length + gainedAuthority.length > 0) printLines("");
   printLines(`Applied: ${summary}.`);
 }

@@ -1,3 +1,4 @@
+import { countOf } from "../../core/words.js";
 import { ChangeAction, ChangeActionSchema, type FleetChange } from "../../gen/caproute/v1/admin_pb.js";
 import type { Work } from "../../gen/caproute/v1/audit_pb.js";
 import type { Route } from "../../gen/caproute/v1/routing_pb.js";
@@ -20,8 +21,15 @@ export function routeText(route: Route | undefined): string {
   return parts.filter(Boolean).join(" ");
 }
 
+function waitersText({ waiterCount, taskIds }: Work): string {
+  const [first] = taskIds;
+  if (first === undefined) return countOf(waiterCount, "waiting Lease call");
+  return waiterCount === 1 ? `queued task ${first}` : `${waiterCount} queued tasks, such as ${first}`;
+}
+
 export function workText(work: Work | undefined): string {
-  if (work?.triggerId) return `trigger ${work.triggerId} (${routeText(work.route)})`;
+  if (work?.waiterCount) return `${routeText(work.route)} (${waitersText(work)})`;
+  if (work?.triggerId) return `trigger ${work.triggerName || work.triggerId} (${routeText(work.route)})`;
   if (!work?.workloadName) return routeText(work?.route);
   return `workload ${work.workloadName} (${work.route?.requiredCapabilities.join(", ")})`;
 }
