@@ -1,8 +1,17 @@
 import { defineConfig } from "vitest/config";
+import { builtModules } from "./test/support/built-modules.js";
+import { LongestFirst } from "./test/support/longest-first.js";
 
 const SCENARIOS = "test/scenarios/**/*.test.ts";
+/** They install packages or compile other languages, so `npm test` leaves them to `npm run test-slow`. */
+const PACKAGING = ["test/packaging/**/*.test.ts", "test/sdk/python-package.test.ts"];
+
+// Called directly, vitest runs any file, and from the sources, since nothing has made sure of a build.
+const script = process.env.npm_lifecycle_event;
+const [quick, slow] = [script === "test", script === "test-slow"];
 
 export default defineConfig({
+  plugins: quick || slow ? [builtModules(import.meta.dirname)] : [],
   test: {
     // Generous, because a first start of the embedded database takes many seconds on two busy cores.
     testTimeout: 60_000,
@@ -11,6 +20,7 @@ export default defineConfig({
     expect: { poll: { timeout: 20_000, interval: 25 } },
     // One more than two cores, since many tests wait for a deadline.
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     // Loading the server's libraries anew takes a second for each file.
     isolate: false,
     projects: [
@@ -18,8 +28,8 @@ export default defineConfig({
         extends: true,
         test: {
           name: "main",
-          include: ["{src,test}/**/*.test.ts"],
-          exclude: [SCENARIOS],
+          include: slow ? PACKAGING : ["{src,test}/**/*.test.ts"],
+          exclude: [SCENARIOS, ...(quick ? PACKAGING : [])],
           globalSetup: "test/support/setup-run.ts",
         },
       },
@@ -27,7 +37,7 @@ export default defineConfig({
         extends: true as const,
         test: {
           name: database,
-          include: [SCENARIOS],
+          include: slow ? [] : [SCENARIOS],
           provide: { database },
           // Last, since their servers have leases to expire and history to prune for as long as the run goes on.
           sequence: { groupOrder: 1 },
