@@ -74,7 +74,6 @@ async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow
 
 /** All the commits of a revocation as one, for a preview. */
 export function wholeRevocation(request: RevokeTokenRequest, { caller: { principal: actor } }: Call): Body<void> {
-  const id = tokenIdOf(request.tokenId);
   return async (transaction) => {
     const { token, record } = await revoke(transaction, request, actor);
     const records = request.endWork ? await pauseTriggers(transaction, token, actor) : [];
