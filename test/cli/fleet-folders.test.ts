@@ -53,7 +53,7 @@ test("files, folders and documents are one commit, and each file is read once", 
     expect(await run(`${command} fleet bad.yaml`)).toMatchObject(failing("error: bad.yaml:4: agents[1].capacity"));
   expect(await agents()).toEqual([]);
   const applied = await run("apply fleet ./fleet/a.yaml -", "agents:\n- name: f\n  capabilities: [odd]");
-  expect(applied).toMatchObject({ code: 0, stderr: expect.stringMatching(/^warning: <stdin>:3: agents\[0\]/) });
+  expect(applied).toMatchObject({ code: 0, stderr: expect.stringMatching(/^warning: <stdin>:2: agents\[0\]/) });
   expect(await agents()).toEqual(["a", "b", "c", "f"]);
 });
 
@@ -130,7 +130,12 @@ test("pruning revokes a live lease only when forced, and says who gains authorit
     expect.objectContaining({ name: "old", action: "CHANGE_ACTION_DELETED" }),
   );
   expect(await run("apply f.yaml --force")).toMatchObject(failing("add --prune"));
-  expect(await run("apply f.yaml --prune --dry-run")).toMatchObject(printing(0, "- deleted"));
+  expect(await run("apply f.yaml --prune --dry-run")).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(
+      /^- deleted +agent +old[\s\S]*authority:\n.*guest:\*[\s\S]*revoke a lease:\n +\S+ on old/m,
+    ),
+  });
   expect(await run("apply f.yaml --prune")).toMatchObject(failing("force"));
   expect(await agents()).toEqual(["old"]);
   const forced = await run("apply f.yaml --prune --force");

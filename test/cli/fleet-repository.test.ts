@@ -4,6 +4,7 @@ import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { type Exit, startChild } from "../support/child.js";
 import { connect } from "../support/clients.js";
@@ -78,9 +79,9 @@ test("the example's CI job carries a rename, a removal, a hand-made change and a
     stdout: expect.toSatisfy((text: string) => lines.every((line) => line.test(text))),
   });
   const agentFor = async ({ routing }: Environment, principal: string, capability: string) => {
-    const { lease } = await routing.lease({ principal, requiredCapabilities: [capability] });
-    if (lease) await routing.release({ leaseId: lease.leaseId });
-    return lease?.agent;
+    const { leaseId, selectedAgent } = await routing.lease({ principal, requiredCapabilities: [capability] });
+    if (leaseId) await routing.release({ leaseId });
+    return selectedAgent || undefined;
   };
   const schedules = async ({ triggers }: Environment) => (await triggers.listSchedules({})).schedules;
 
@@ -113,7 +114,7 @@ test("the example's CI job carries a rename, a removal, a hand-made change and a
 
   // By hand in production: a rule that allows everything, and a switch in an emergency.
   const everything = { principals: ["*"], capabilities: ["*"], groups: ["*"] };
-  await production.policy.putRule({ rule: { name: "just-for-now", effect: 1, ...everything } });
+  await production.policy.putRule({ rule: { name: "just-for-now", effect: Effect.ALLOW, ...everything } });
   await production.agents.setAgentState({ agentName: "coder", disabled: true });
   git("switch", "production");
   const byHand = [/deleted +rule +just-for-now/, /kept +state +coder/];

@@ -28,6 +28,7 @@ process.on("message", ({ cli, args, env, cwd, input }) => {
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
   process.chdir(cwd);
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners("error");
   Object.defineProperty(process, "stdin", { configurable: true, value: Readable.from([Buffer.from(input)]) });
   // So a command ends as its own process would, when nothing is left to wait for.
   process.channel.unref();

@@ -1,4 +1,3 @@
-import { create } from "@bufbuild/protobuf";
 import { type Place, placeText } from "../../files/place.js";
 import {
   AdminService,
@@ -6,13 +5,13 @@ import {
   type ApplyFleetResponse,
   ApplyFleetResponseSchema,
 } from "../../gen/caproute/v1/admin_pb.js";
-import { type PreviewChangeResponse, WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
+import type { PreviewChangeResponse } from "../../gen/caproute/v1/audit_pb.js";
 import { printChanges } from "./changes.js";
 import type { Connection } from "./connection.js";
+import { printAppliedEffects } from "./effects.js";
 import { errorInfoOf, messageOf } from "./failure.js";
-import { counted, printHeading, printJson, printLines, printWarnings } from "./output.js";
-import { type PlanOptions, printAuthority, printPlan, readPlan } from "./plan.js";
-import { workText } from "./work.js";
+import { printJson, printLines, printWarnings } from "./output.js";
+import { type PlanOptions, printPlan, readPlan } from "./plan.js";
 
 /** A request made from files, and where each of its fields, such as `agents[3].capabilities[0]`, was written. */
 export interface Submission {
@@ -78,18 +77,8 @@ export function planOf(connection: Connection, submission: Submission): Promise<
 }
 
 function printApplied(response: ApplyFleetResponse): void {
-  const { lostRoutes, gainedAuthority } = response;
   const summary = printChanges(response);
-  if (lostRoutes.length > 0) printHeading("Lost a route:");
-  for (const { route, workloadName, triggerId, waiterCount, routingReason } of lostRoutes) {
-    const waiting = waiterCount > 0 ? ` (${counted(waiterCount, "waiter")})` : "";
-    printLines(
-      `  ${workText(create(WorkSchema, { route, workloadName, triggerId }))}${waiting}`,
-      `    ${routingReason}`,
-    );
-  }
-  printAuthority("Gained authority:", gainedAuthority);
-  if (lostRoutes.length + gainedAuthority.length > 0) printLines("");
+  printAppliedEffects(response);
   printLines(`Applied: ${summary}.`);
 }
 
