@@ -27,8 +27,8 @@ async function populate({ server, databaseUrl }: Router, count: number, defer: D
   });
   const [live] = await query<{ count: string }>(databaseUrl, "select count(*) from lease where state = 'ACTIVE'");
   if (Number(live?.count) !== count) throw new Error(`${live?.count} leases are live, not ${count}`);
-  // Upkeep and autovacuum would do these once, a minute from now. They belong to the setting up.
-  await query(databaseUrl, "delete from change_log");
+  // Upkeep and autovacuum would do these once, within the hour. They belong to the setting up.
+  await query(databaseUrl, "delete from change_log; delete from watch_log");
   await query(databaseUrl, "vacuum analyze");
 }
 

@@ -26,6 +26,7 @@ import { streaming } from "./streaming.js";
 import { ENTRIES } from "./tasks/entrants.js";
 import { tasks } from "./tasks/measure.js";
 import { throughput } from "./throughput.js";
+import { watch } from "./watch.js";
 
 const QUICK: Record<string, Measure> = { throughput, lone, rules, dispatch };
 
@@ -41,6 +42,7 @@ const MEASURES: Record<string, Measure> = {
   flow,
   replicas,
   streaming,
+  watch,
   namespaces,
   administration,
   affinity,
