@@ -1582,7 +1582,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.Change.connection": "A connection, without its secret.",
   "caproute.v1.Change.event_type": "One of the namespace's own event types.",
   "caproute.v1.Change.token": "A token, without its secret.",
-  "caproute.v1.Change.approval": "An approval.",
+  "caproute.v1.Change.approval": "An approval, without its `arguments` and `result`.",
   "caproute.v1.Change.lease": "A lease.",
   "caproute.v1.Change.waiter": "A call or task in the queue. It is deleted when it leaves.",
   "caproute.v1.Change.task": "A task, without its input and output.",

@@ -55,7 +55,7 @@ test("no RPC or stream sends a reply over 4 MiB, whatever its handler returns", 
     const handle = method.methodKind === "unary" ? async () => reply : stream;
     const endpoint = toEndpoint(
       { method, handler: { roles: EVERYONE, handle } } as Rpc,
-      { callers: admin, limits: DEFAULT_LIMITS } as Context,
+      { callers: admin, limits: DEFAULT_LIMITS, engine: { read: async () => "0." } } as unknown as Context,
     );
     const answer = endpoint.invoke(create(method.input), {} as Exchange);
     const first = Symbol.asyncIterator in answer ? answer[Symbol.asyncIterator]().next() : answer;
@@ -77,7 +77,7 @@ test("every list in a reply is paged, or has another bound", () => {
     "BatchCompleteTask",
     "ApplyFleet",
   ];
-  const cutToFit = ["SetAgentState", "WatchResults"];
+  const cutToFit = ["SetAgentState", "Watch", "WatchResults"];
   const ofFewShortEntries = [
     "BatchAppendTaskEvents",
     "Lease",
@@ -98,6 +98,8 @@ const DEEPEST = METHODS.flatMap(({ output }) =>
   pathsIn(output).flatMap((path) => {
     const { message, name, parent } = path.at(-1) as DescField;
     if (message !== StructSchema && message !== ValueSchema) return [];
+    // Watch leaves an approval's payloads out.
+    if (output.name === "WatchResponse" && parent.name === "Approval") return [];
     // A literal is one key of an input. A result holds the input of a tool's arguments one level further down.
     const more = message === ValueSchema ? -1 : Number(parent.name === "Approval" && name === "result");
     return [(a: JsonValue) => ({ a }), (item: JsonValue) => [item]].map((wrap) => ({

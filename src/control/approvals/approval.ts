@@ -55,6 +55,7 @@ export function approvalAsSeenBy(caller: Caller, row: ApprovalRow): MessageInitS
   return { ...approvalMessage(row), ...withheld };
 }
 
+/** Watchers are sent no payloads. */
 export function approvalNotice(action: Action, row: ApprovalRow, actor: string): Notice<ApprovalRow> {
-  return ["approval", action, row.id, { ...row, liveTest: null }, actor];
+  return ["approval", action, row.id, { ...row, arguments: "{}", result: null, liveTest: null }, actor];
 }

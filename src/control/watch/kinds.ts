@@ -85,7 +85,10 @@ export const KINDS: Readonly<Record<WatchedKind, Kind<unknown>>> = {
     eventTypeMessage(row, asker.caller),
   ),
   token: plainKind(ADMINS, tokenMessage),
-  approval: plainKind<ApprovalRow>(READERS, (row, _id, { asker }) => approvalAsSeenBy(asker.caller, row)),
+  approval: plainKind<ApprovalRow>(READERS, (row, _id, { asker }) => ({
+    ...approvalAsSeenBy(asker.caller, row),
+    arguments: undefined,
+  })),
   lease: leaseKind,
   waiter: waiterKind,
   task: taskKind,

@@ -275,7 +275,7 @@ export type Change = Message<"caproute.v1.Change"> & {
     case: "token";
   } | {
     /**
-     * An approval.
+     * An approval, without its `arguments` and `result`.
      *
      * @generated from field: caproute.v1.Approval approval = 25;
      */
