@@ -158,6 +158,9 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
     subscription: { ...source, workloadId, inputMapping, filter: { "/issue/title": "*" } },
     requestId: "titles",
   });
+  const named = { name: "named", paused: true, workloadId };
+  await triggers.putSubscription({ subscription: { ...source, ...named } });
+  await triggers.putSchedule({ schedule: { cron: "@yearly", ...named } });
   const revoked = await issue(server, admin, { role: Role.ADMIN });
   await revoked.triggers.createSubscription({ subscription: { ...source, requiredCapabilities: ["job:orphan"] } });
   await admin.tokens.revokeToken(revoked);

@@ -64,7 +64,7 @@ export function differenceOf<Row extends object>(
   const [was, is] = [pick(before ?? {}, properties), pick(after, properties)];
   const details = changedProperties(was, is).flatMap((property) => {
     const [old, value] = [was[property], is[property]];
-    if (!before && (Array.isArray(value) ? value.length === 0 : !value)) return [];
+    if (!before && (!value || (typeof value === "object" && Object.keys(value).length === 0))) return [];
     if (isMapping(old) && isMapping(value)) return mappingChanges(snakeCase(property), old, value);
     if (Array.isArray(value))
       return `${snakeCase(property)}: ${listChange((old as string[] | undefined) ?? [], value)}`;
