@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { ChangeAction } from "../../src/gen/caproute/v1/admin_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { requiresPostgres } from "../support/requires.js";
 import { adminOf } from "./carry-on.js";
@@ -28,6 +29,21 @@ describe.runIf(requiresPostgres())("data of 0.1.0", () => {
     await admin.catalog.putWorkflow({ workflow: { name: '"open"', lockedAgent: "worker" } });
     await admin.policy.deleteRule({ ruleName: "no-secrets" });
     expect((await admin.audit.getDrift({})).flawedTexts.map(({ kind }) => kind)).not.toContain("rule");
+  });
+
+  test("exports its triggers under their ids, and applying them changes nothing", async () => {
+    const { admin, triggers } = await serveWith("");
+    const listed = async () => [(await triggers.listSchedules({})).schedules, await triggers.listSubscriptions({})];
+    const etags = async () => JSON.stringify(await listed(), ["subscriptions", "etag", "creator"]);
+    const before = await etags();
+    const kinds = new Set<string>();
+    for await (const { fleet } of admin.exportFleet({}))
+      for (const { kind, action } of (await admin.applyFleet({ ...fleet, $typeName: undefined, prune: [] })).changes) {
+        kinds.add(kind);
+        expect([kind, action]).toEqual([kind, ChangeAction.UNCHANGED]);
+      }
+    expect([...kinds]).toEqual(expect.arrayContaining(["schedule", "subscription", "connection", "event_type"]));
+    expect(await etags()).toBe(before);
   });
 
   test("has its blocked triggers paused, so that none revives beside its replacement", async () => {
