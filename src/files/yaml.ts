@@ -34,7 +34,10 @@ function quoteTheStar(written: string): string {
 }
 
 function problemOf(error: YAMLError, text: string): string {
-  const starred = /^\*[^\s,\]}]*/.exec(text.slice(error.pos[0]))?.[0];
+  const line = text.slice(text.lastIndexOf("\n", error.pos[0]) + 1).split("\n", 1)[0] ?? "";
+  // A value with several stars, such as a cron line, is quoted whole.
+  const starred =
+    /^[\s-]*\w+: +(\*\S* [^#]*[^\s#])/.exec(line)?.[1] ?? /^\*[^\s,\]}]*/.exec(text.slice(error.pos[0]))?.[0];
   if (starred !== undefined || error.code === "BAD_ALIAS") return quoteTheStar(starred ?? "*");
   if (error.code === "TAB_AS_INDENT") return "is indented with a tab; YAML needs spaces";
   if (error.code === "TAG_RESOLVE_FAILED") return "an unquoted ! starts a YAML tag; put the text in quotes";

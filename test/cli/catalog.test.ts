@@ -49,16 +49,17 @@ test.each(["export", "export --json"])("%s is read back to the same state", { ti
   const copy = uniqueName("copy");
 
   const [own, renamed] = await Promise.all([run(command), run(`${command} --as ${copy}`)]);
-  expect(own.stderr).toMatch(/from code are left out: live\n.*switches.*: live\n/);
+  expect(own.stderr).toMatch(/from code are left out: live\n$/);
   expect(own.stdout).not.toMatch(/(?!\n)[\p{Cc}\p{Zl}\p{Bidi_Control}]/u);
   expect(await Promise.all([run("apply -", own.stdout), run("apply -", renamed.stdout)])).toMatchObject([
-    printing(0, `Applied: ${texts.length + 13} unchanged.`),
+    printing(0, `Applied: ${texts.length + 14} unchanged.`),
     { code: 0 },
   ]);
   expect(await run(`${command} -n ${copy}`)).toMatchObject({ stdout: renamed.stdout, stderr: "" });
   expect((await run(`namespaces get ${copy}`)).stdout).toMatch(/^Ejection +off$/m);
   expect((await fleet.admin.listAgentStates({ namespace: copy })).agentStates).toMatchObject([
     { agentName: "a-2", disabled: true, draining: false },
+    { agentName: "live", disabled: true, draining: false },
     { agentName: "no", disabled: false, draining: true },
   ]);
 });
@@ -189,6 +190,7 @@ test("a switch on a group with no instance is named by the listing and by export
   expect(exits.map(({ stderr }) => stderr)).toEqual([
     "warning: groups with no instance keep their switches: pool (disabled)\n",
     "",
-    "warning: switches on groups that have no instance are left out: pool\n",
+    "",
   ]);
+  expect(exits[2]?.stdout).toMatch(/agent_name: pool\n +disabled: true/);
 });

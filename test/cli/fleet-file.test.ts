@@ -44,6 +44,10 @@ test("an agent's own keys win over merged ones", () => {
   });
 });
 
+test.each(["2030-03-01T08:00:00Z", "2030-03-01 09:00+01:00", "2030-03-01 09:00:00 +0100"])("%s is a time", (time) => {
+  expect(read(`schedules:\n- start_time: ${time}`)).toEqual({ schedules: [{ startTime: "2030-03-01T08:00:00Z" }] });
+});
+
 const TEXT = "agents:\r\n  - name: a\r\n    description: é – €\r\n";
 
 test.each([
@@ -82,6 +86,7 @@ test.each([
   ["prune: [rules]", 'f.yaml:1: unknown key "prune"'],
   ["force: true", 'f.yaml:1: unknown key "force"'],
   ["connections:\n- secret: hunter2", /^f.yaml:2: a fleet file holds no secret; [a-z ,_]+$/],
+  ["schedules:\n- cron: */5 * * * 1,3 # often", /^f.yaml:2: .*as "\*\/5 \* \* \* 1,3"$/],
   ["schedules:\n- cron: @daily", /^f.yaml:2: .*in quotes/],
   ["schedules:\n- start_time: 2030-03-01 09:00", "f.yaml:2: schedules[0].start_time must be a time with its zone"],
   ["schedules:\n- input: {id: 12345678901234567890}", "f.yaml:2: schedules[0].input.id is a whole number too large"],

@@ -6,7 +6,7 @@ import {
   type JsonValue,
   type MessageShape,
 } from "@bufbuild/protobuf";
-import { pathStep } from "../../core/words.js";
+import { pathStep, quote } from "../../core/words.js";
 import { faultAt, type Place } from "../../files/place.js";
 import { looseKey, spellingHint } from "../../files/spelling.js";
 import { type Entry, isNull, repeatedKey, type Tree } from "../../files/tree.js";
@@ -54,10 +54,11 @@ function toField(field: DescField, tree: Tree, path: string, reading: Reading): 
     const lost = tree.entries.get("__proto__");
     if (lost) throw faultAt(lost.place, `${path} ${PROTO_KEY}`);
     return Object.fromEntries(
-      [...tree.entries].map(([key, { place, value }]) => [
-        storable(key, place),
-        toElement(field, value, path + pathStep(key), reading),
-      ]),
+      [...tree.entries].map(([key, { place, value }]) => {
+        // The server's errors also write a plain key in brackets.
+        reading.places.set(`${path}[${quote(key)}]`, place);
+        return [storable(key, place), toElement(field, value, path + pathStep(key), reading)];
+      }),
     );
   }
   return toElement(field, tree, path, reading);

@@ -71,7 +71,13 @@ export function toDuration(tree: Tree, path: string): string {
 }
 
 export function toTime(tree: Tree, path: string): string {
-  const time = readTime(textOf(tree)?.trim().toUpperCase().replace(" ", "T") ?? "");
+  const time = readTime(
+    textOf(tree)
+      ?.trim()
+      .toUpperCase()
+      .replace(" ", "T")
+      .replace(/ ?([+-]\d\d):?(\d\d)$/, "$1:$2") ?? "",
+  );
   if (!time) throw mismatch(tree, path, "a time with its zone, such as 2030-03-01T09:00Z");
   return timestampDate(time).toISOString();
 }

@@ -43,13 +43,11 @@ function placed(text: string, field: string, { places, ownPaths }: Submission): 
   return `${placeText(place)}: ${worded}`;
 }
 
-function remedyFor(reason: string | undefined, { prune }: ApplyFleetRequest): string | undefined {
-  if (reason === "NAMESPACE_NOT_FOUND") return 'check the name, or run "caproute namespaces create" first';
-  if (reason !== "MESSAGE_TOO_LARGE") return undefined;
+function tooLarge(error: unknown, { prune }: ApplyFleetRequest): Error {
   // A command with half of a section would prune the other half.
   const split =
     prune.length > 0 ? "give each section, whole, to a command of its own" : "split the input over several commands";
-  return `${split}, or give that option to "caproute serve"`;
+  return new Error(`${messageOf(error)}. Nothing was changed: ${split}, or give that option to "caproute serve"`);
 }
 
 /** Words a call's error and warnings in terms of the files that the request came from. */
@@ -59,8 +57,7 @@ export async function located<Response extends { warnings: string[] }>(
 ): Promise<Response> {
   const response = await call.catch((error: unknown) => {
     const { reason, metadata } = errorInfoOf(error) ?? {};
-    const remedy = remedyFor(reason, submission.request);
-    if (remedy) throw new Error(`${messageOf(error)}. Nothing was changed: ${remedy}`);
+    if (reason === "MESSAGE_TOO_LARGE") throw tooLarge(error, submission.request);
     const [text = "", field = ""] = [messageOf(error), metadata?.field].map((each) => each?.replace(PREVIEWED, ""));
     const message = placed(text, field, submission);
     throw message ? new Error(message) : error;
