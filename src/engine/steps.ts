@@ -77,6 +77,7 @@ export class Steps implements Turn {
 
   *#execute(command: Command<unknown>): Sliced<Outcome> {
     const undo = this.savepoint();
+    const restoreQueue = command.dryRun ? this.draft.fleet.queue.savepoint() : undefined;
     let outcome: Outcome;
     try {
       const work = yield* this.draft.fleet.agents.partitions.patiently(() => command.run(this), undo);
@@ -85,6 +86,7 @@ export class Steps implements Turn {
       outcome = { error };
     }
     if (command.dryRun || "error" in outcome) undo();
+    restoreQueue?.();
     return outcome;
   }
 }

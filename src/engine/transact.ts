@@ -1,4 +1,5 @@
 import { idOf } from "../core/fleet/draft.js";
+import { Rejection } from "../core/rejection.js";
 import { RowRefused } from "../store/store.js";
 import type { Transaction, TransactionOptions } from "../store/transaction.js";
 import type { Notice } from "../store/watch-log/notice.js";
@@ -100,6 +101,11 @@ export async function transact<Result>(work: Work<Result>): Promise<Result> {
       // Of two shared transactions that add the same row, the second finds it when it runs again.
       const lostRace = error instanceof RowRefused && error.by === "constraint" && options.shared;
       if (error instanceof TryAlone ? tries < MOST_WAITS : lostRace && tries < MOST_TRIES) return undefined;
+      if (error instanceof TryAlone)
+        throw new Rejection(
+          "OVERLOADED",
+          `namespace ${namespace} is still working through a backlog; try again shortly`,
+        );
       throw error instanceof RowRefused ? errorFor(error) : error;
     });
     if (outcome && "error" in outcome) throw outcome.error;

@@ -111,6 +111,8 @@ export async function withImpact<Result>(
     const command = await body(transaction);
     await em.flush();
     const is = await configuredWork(context, em, namespace);
-    return { ...command, run: (turn) => measure(turn, command, [was, is], requests) };
+    // A turn that is known to be long takes the lock at once, and is not decided twice.
+    const weight = (command.weight ?? 1) + (context.engine.peek(namespace)?.queue.waiters.size ?? 0);
+    return { ...command, weight, run: (turn) => measure(turn, command, [was, is], requests) };
   };
 }

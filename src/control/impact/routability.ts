@@ -10,6 +10,8 @@ import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 const MOST_LOOKS = 200_000;
 /** About how many agents are sorted into cohorts between two pauses. */
 const LOOKS_A_PAUSE = 1_000;
+/** In a sound fleet one of these fits, and no cohorts are needed. */
+const FIRST_LOOKS = 2;
 /** Testing a pattern is a small part of a look at an agent, which runs every gate. */
 export const MATCHES_PER_LOOK = 20;
 
@@ -38,12 +40,13 @@ export function routabilityOn(agent: Agent, inquiry: Inquiry, effort: Effort): R
   return obstacles.every(isTemporary) ? Routability.UNAVAILABLE : Routability.UNROUTABLE;
 }
 
-/** The first few agents that may fit, and where there are more, one of each cohort. Undefined is a pause. */
+/** The agents that may fit. Of many, only the first ones and then one of each cohort. Undefined is a pause. */
 function* samplesFor(inquiry: Inquiry, effort: Effort): Generator<Agent | undefined> {
-  let looks = 0;
-  for (const pool of poolsFor(inquiry))
+  const pools = poolsFor(inquiry);
+  let looks = pools.reduce((sum, { size }) => sum + size, 0) > inquiry.fleet.agents.few ? FIRST_LOOKS : Infinity;
+  for (const pool of pools)
     for (const agent of pool.agents) {
-      if (looks++ < inquiry.fleet.agents.few) {
+      if (looks-- > 0) {
         yield agent;
         continue;
       }

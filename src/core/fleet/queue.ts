@@ -112,6 +112,14 @@ export class Queue implements AgentListener {
     this.#allWoken = this.waiters.size > 0;
   }
 
+  /** Comes before a change that is undone before any waiter is tried. Returns what spares the queue a pass for it. */
+  savepoint(): () => void {
+    const allWoken = this.#allWoken;
+    return () => {
+      this.#allWoken = allWoken;
+    };
+  }
+
   /** After a change to a quota or a preference, which can help the waiters that it covers, or tell apart those of a bucket. */
   sortAgain(covered: Lists): void {
     if (this.waiters.size === 0) return;
