@@ -1377,7 +1377,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.AgentState.agent_name": "As in SetAgentStateRequest.",
   "caproute.v1.AgentState.disabled": "As in SetAgentStateRequest.",
   "caproute.v1.AgentState.draining": "As in SetAgentStateRequest.",
-  "caproute.v1.AgentState.group": "The group of `agent_name`, or that name again if it is a group. With it the name need not exist: a group's switch waits for its instances, and an instance's is skipped with a warning. Unset means that the name must exist.",
+  "caproute.v1.AgentState.group": "The group of `agent_name`, or that name again if it is a group. With it the name need not exist: a group's switch waits for its instances, and an instance's is skipped with a warning. Unset means that an unknown name is NOT_FOUND. Over 128 characters, or with a `*`: INVALID_ARGUMENT.",
   "caproute.v1.ApplyFleetResponse": "The response of ApplyFleet.",
   "caproute.v1.ApplyFleetResponse.changes": "What happened, or would happen, to each entry, and then to what was pruned. Where the reply would pass 4 MiB, the last ones have no `details`, and a warning says so. If it would even then: RESOURCE_EXHAUSTED, and nothing is changed.",
   "caproute.v1.ApplyFleetResponse.warnings": "Entries that were accepted but look like mistakes. Past 1,000, the last says how many more there are.",

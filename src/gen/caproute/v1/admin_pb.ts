@@ -544,7 +544,8 @@ export type AgentState = Message<"caproute.v1.AgentState"> & {
 
   /**
    * The group of `agent_name`, or that name again if it is a group. With it the name need not exist: a group's switch
-   * waits for its instances, and an instance's is skipped with a warning. Unset means that the name must exist.
+   * waits for its instances, and an instance's is skipped with a warning. Unset means that an unknown name is NOT_FOUND.
+   * Over 128 characters, or with a `*`: INVALID_ARGUMENT.
    *
    * @generated from field: string group = 4;
    */
