@@ -1410,7 +1410,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ExportFleetResponse.warnings": "In any part: what the export leaves out, such as agents from code, and whether it is too large for one ApplyFleet.",
   "caproute.v1.ExportFleetResponse.cursor": "In the first part: a Watch from here misses no change that the export lacks.",
   "caproute.v1.FleetChange": "What a write did to one resource.",
-  "caproute.v1.FleetChange.kind": "What it is: `namespace`, `agent`, `state`, `rule`, `quota`, `preference`, `executor`, `workload`, `workflow` or, in the record, `ejection`, `token`, `connection`, `schedule` or `subscription`. More may be added.",
+  "caproute.v1.FleetChange.kind": "What it is: `namespace`, `agent`, `state`, `rule`, `quota`, `preference`, `executor`, `workload`, `workflow`, `event_type`, `connection`, `schedule`, `subscription` or, in the record, `ejection` or `token`. More may be added.",
   "caproute.v1.FleetChange.name": "Its name.",
   "caproute.v1.FleetChange.action": "What was done to it.",
   "caproute.v1.FleetChange.details": "What differs, a line each, such as `capacity: 1 -> 4` or `capabilities: +tool:x -tool:y`.",

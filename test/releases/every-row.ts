@@ -158,9 +158,7 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
     subscription: { ...source, workloadId, inputMapping, filter: { "/issue/title": "*" } },
     requestId: "titles",
   });
-  const named = { name: "named", paused: true, workloadId };
-  await triggers.putSubscription({ subscription: { ...source, ...named } });
-  await triggers.putSchedule({ schedule: { cron: "@yearly", ...named } });
+  await triggers.putSubscription({ subscription: { ...source, name: "named", paused: true, workloadId } });
   const revoked = await issue(server, admin, { role: Role.ADMIN });
   await revoked.triggers.createSubscription({ subscription: { ...source, requiredCapabilities: ["job:orphan"] } });
   await admin.tokens.revokeToken(revoked);
@@ -199,6 +197,7 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   await fire(server, admin, scheduleId);
   await fire(server, admin, scheduleId);
   await triggers.setScheduleState({ scheduleId, paused: true });
+  await triggers.putSchedule({ schedule: { cron: "@yearly", name: "named", paused: true, workloadId } });
   return path;
 }
 

@@ -827,8 +827,8 @@ export const ExportFleetResponseSchema: GenMessage<ExportFleetResponse> = /*@__P
  */
 export type FleetChange = Message<"caproute.v1.FleetChange"> & {
   /**
-   * What it is: `namespace`, `agent`, `state`, `rule`, `quota`, `preference`, `executor`, `workload`, `workflow` or, in
-   * the record, `ejection`, `token`, `connection`, `schedule` or `subscription`. More may be added.
+   * What it is: `namespace`, `agent`, `state`, `rule`, `quota`, `preference`, `executor`, `workload`, `workflow`,
+   * `event_type`, `connection`, `schedule`, `subscription` or, in the record, `ejection` or `token`. More may be added.
    *
    * @generated from field: string kind = 1;
    */
