@@ -5,6 +5,7 @@ import type { Context } from "../../api/context.js";
 import { cursorAt } from "../../api/cursor.js";
 import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import type { Asker } from "../../api/resource/declaration.js";
+import type { Sliced } from "../../core/slices.js";
 import { ChangeAction } from "../../gen/caproute/v1/admin_pb.js";
 import { ChangeSchema, type WatchResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
 import type { Notice, WatchedKind } from "../../store/watch-log/notice.js";
@@ -31,19 +32,56 @@ export interface Portion {
 interface Entry {
   readonly notice: Notice;
   readonly part: Part;
+  /** How many of its part's notices it completes. */
   readonly count: number;
+  /** Its place in the page. */
+  readonly place: number;
 }
 
-function entriesAfter({ revision, within }: Position, parts: readonly Part[]): Entry[] {
-  return parts.flatMap((part) => {
-    const sent = within && part.revision === revision && part.part === within.part ? within.count : 0;
-    return part.notices.map((notice, at) => ({ notice, part, count: at + 1 })).slice(sent);
-  });
+/** The notices after a position, by kind. */
+function entriesAfter({ revision, within }: Position, parts: readonly Part[]): Map<WatchedKind, Entry[]> {
+  const byKind = new Map<WatchedKind, Entry[]>();
+  let place = 0;
+  for (const part of parts) {
+    let count = within && part.revision === revision && part.part === within.part ? within.count : 0;
+    for (const notice of part.notices.slice(count)) {
+      const entries = byKind.get(notice[0]) ?? [];
+      entries.push({ notice, part, count: ++count, place: place++ });
+      byKind.set(notice[0], entries);
+    }
+  }
+  return byKind;
+}
+
+/** The changes that fit in one message. If some are left, its cursor lies before the page's end. */
+function* portionOf(shown: [Entry, Shown][], pageEnd: Position, withActors: boolean): Sliced<Portion> {
+  const changes: ChangeMessage[] = [];
+  let [end, bytes] = [pageEnd, 0];
+  for (const [{ notice, part, count }, value] of shown.sort(([a], [b]) => a.place - b.place)) {
+    const [kind, action, name, , actor] = notice;
+    const change = {
+      cursor: cursorAt(positionAfter(part, count)),
+      kind,
+      action: ACTIONS[value ? action : "-"],
+      name,
+      changeTime: timestampFromMs(part.time),
+      actor: withActors ? actor : "",
+      resource: value ? { case: CASES.get(kind), value } : undefined,
+    } as ChangeMessage;
+    bytes += encodedSizeAtMost(ChangeSchema, change);
+    if (bytes > MESSAGE_BYTES && changes.length > 0) {
+      end = positionAfter(part, count - 1);
+      break;
+    }
+    changes.push(change);
+    yield;
+  }
+  return { message: Object.freeze({ changes, cursor: cursorAt(end) }), end };
 }
 
 /** A stretch of the log, read once for all the watchers that stand at its start. */
 export class Page {
-  readonly #entries: Entry[];
+  readonly #entries: Map<WatchedKind, Entry[]>;
   readonly end: Position;
   readonly #rows = new Map<WatchedKind, Promise<WorkRows>>();
   readonly #portions = new Map<string, Promise<Portion>>();
@@ -60,7 +98,7 @@ export class Page {
 
   /** Whether it holds a namespace's making, before which no cursor of that namespace lies. */
   get beginsNamespace(): boolean {
-    return this.#entries.some(({ notice: [kind, action] }) => kind === "namespace" && action === "+");
+    return this.#entries.get("namespace")?.some(({ notice: [, action] }) => action === "+") === true;
   }
 
   /** Admins see alike, and so do viewers, so those who ask for the same kinds share one message. */
@@ -83,37 +121,18 @@ export class Page {
   }
 
   async #portion(asker: Asker, kinds: readonly WatchedKind[]): Promise<Portion> {
-    const shown = new Map<Notice, Shown>();
+    const { context, end } = this;
+    const shown: [Entry, Shown][] = [];
     for (const kind of kinds) {
-      const notices = this.#entries.filter(({ notice }) => notice[0] === kind).map(({ notice }) => notice);
-      if (notices.length === 0) continue;
-      const rows = await this.#rowsOf(kind, notices);
-      const answers = await KINDS[kind].show(notices, { context: this.context, asker, rows });
-      for (const [at, answer] of answers.entries()) shown.set(notices[at] as Notice, answer);
+      const entries = this.#entries.get(kind);
+      if (!entries) continue;
+      const notices = entries.map(({ notice }) => notice);
+      const answers = await KINDS[kind].show(notices, { context, asker, rows: await this.#rowsOf(kind, notices) });
+      answers.forEach((answer, at) => {
+        if (answer !== undefined) shown.push([entries[at] as Entry, answer]);
+      });
     }
-    const changes: ChangeMessage[] = [];
-    let { end } = this;
-    let bytes = 0;
-    for (const { notice, part, count } of this.#entries) {
-      const value = shown.get(notice);
-      if (value === undefined) continue;
-      const [kind, action, name, , actor] = notice;
-      const change = {
-        cursor: cursorAt(positionAfter(part, count)),
-        kind,
-        action: ACTIONS[value ? action : "-"],
-        name,
-        changeTime: timestampFromMs(part.time),
-        actor: isRestricted(asker.caller) ? "" : actor,
-        resource: value ? { case: CASES.get(kind), value } : undefined,
-      } as ChangeMessage;
-      bytes += encodedSizeAtMost(ChangeSchema, change);
-      if (bytes > MESSAGE_BYTES && changes.length > 0) {
-        end = positionAfter(part, count - 1);
-        break;
-      }
-      changes.push(change);
-    }
-    return { message: changes.length > 0 ? Object.freeze({ changes, cursor: cursorAt(end) }) : undefined, end };
+    if (shown.length === 0) return { message: undefined, end };
+    return context.engine.inSlices(portionOf(shown, end, !isRestricted(asker.caller)));
   }
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import type { Context } from "../../api/context.js";
 import { cursorAt, cursorNow, positionIn } from "../../api/cursor.js";
 import { WATCHER_BYTES } from "../../api/endpoint.js";
@@ -43,6 +44,8 @@ class ChangeStream {
           .then((page) => page.portionFor(asker, this.kinds));
         this.position = end;
         yield* this.#say(message);
+        // The embedded database answers without a turn of the event loop.
+        await setImmediate();
       }
       yield* this.#say(undefined);
       this.#checkOpen();
