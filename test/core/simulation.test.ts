@@ -157,7 +157,15 @@ function checkNoTurnIsKept({ queue: { rotation } }: Fleet): void {
 }
 
 /** Every shelf has a line, and each fleet keeps one for its untried buckets. */
-const liveObjects = () => [Allowance, Bucket, Line, Fleet].map((type) => queryObjects(type, { format: "count" }));
+function liveObjects(): number[] {
+  const types = [Allowance, Bucket, Line, Fleet];
+  // A search of the heap takes seconds, so the four types get a common ancestor for the time of one.
+  class Counted {}
+  for (const { prototype } of types) Object.setPrototypeOf(prototype, Counted.prototype);
+  const found = queryObjects(Counted, { format: "summary" });
+  for (const { prototype } of types) Object.setPrototypeOf(prototype, Object.prototype);
+  return types.map(({ name }) => found.filter((summary) => summary.startsWith(`${name} {`)).length);
+}
 
 test.each(Object.entries(MIXES))(
   `the promises hold through ${HISTORIES} random histories %s, on two replicas`,
@@ -238,6 +246,8 @@ test.each(Object.entries(MIXES))(
     // Histories in which nothing happens would pass too.
     for (const what of expected) expect(seen.get(what), what).toBeGreaterThan(HISTORIES / 20);
 
+    // The optimising compiler may still hold an object of an earlier history. A search ends its work.
+    liveObjects();
     const [kept, count] = [liveObjects(), idle.length];
     idle.splice(0).forEach(checkNoTurnIsKept);
     const freed = liveObjects().map((left, at) => (kept[at] ?? 0) - left);
