@@ -24,7 +24,7 @@ Both ports serve the package \`${PACKAGE}\`. On the HTTP port, a unary RPC is \`
 | \`Timestamp\` | RFC 3339, such as \`"2030-01-31T09:00:00Z"\` |
 | \`Struct\`, \`Value\` | Any object, any value |
 
-\`GET /openapi.json\` needs no token, and describes the unary RPCs as OpenAPI 3.1, with these comments.
+\`GET /openapi.json\` needs no token, and describes every RPC as OpenAPI 3.1, with these comments and the framing of streams.
 
 | On every RPC | Rule |
 | --- | --- |

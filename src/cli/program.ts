@@ -39,6 +39,7 @@ const CLIENT_COMMANDS: Loaders = {
   deliveries: async () => (await import("./commands/deliveries.js")).deliveriesCommand(),
   approvals: async () => (await import("./commands/approvals.js")).approvalsCommand(),
   decisions: async () => (await import("./commands/decisions.js")).decisionsCommand(),
+  watch: async () => (await import("./commands/watch.js")).watchCommand(),
   drift: async () => (await import("./commands/drift.js")).driftCommand(),
   namespaces: async () => (await import("./commands/namespaces.js")).namespacesCommand(),
   rules: async () => (await import("./commands/rules.js")).rulesCommand(),

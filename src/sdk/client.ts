@@ -18,6 +18,7 @@ export type { LeaseOptions, ReleaseOptions, RenewOptions, Requirements } from ".
 export type { ClientOptions } from "./options.js";
 export type { DispatchOptions } from "./task-calls.js";
 export type { Amounts } from "./usage.js";
+export type { WatchChangesOptions } from "./watch-changes.js";
 export type { TaskUpdate, WatchOptions } from "./watch-task.js";
 export type { Holding, LeasedWork } from "./with-lease.js";
 export { FinalError } from "./work-errors.js";

@@ -4,11 +4,13 @@ import { type ClientOptions, type Settings, settingsOf } from "./options.js";
 import { replicaTransport } from "./replicas.js";
 import { type Services, serviceClients } from "./services.js";
 import { type TaskCalls, taskCalls } from "./task-calls.js";
+import { type WatchChanges, watchChangesOver } from "./watch-changes.js";
 import { type WatchTask, watchTaskOver } from "./watch-task.js";
 import { type WithLease, withLeaseOver } from "./with-lease.js";
 
 export interface CaprouteClient extends Services, LeaseCalls, TaskCalls {
   readonly withLease: WithLease;
+  readonly watch: WatchChanges;
   readonly watchTask: WatchTask;
   /** Ends the connections. Calls in flight fail, and work that still runs loses its lease. */
   close(): void;
@@ -34,6 +36,7 @@ export function connect(options: ClientOptions): Connection {
     ...taskCalls(replicas, services.tasks, settings, closing),
     ...calls,
     withLease: withLeaseOver(calls, closing),
+    watch: watchChangesOver(replicas, settings, closing),
     watchTask: watchTaskOver(replicas, settings, closing),
     close: () => closer.abort(),
   };

@@ -57,6 +57,9 @@ export function clientClosed(): CaprouteError {
   return new CaprouteError(Code.Canceled, "CLIENT_CLOSED", "the client is closed; create another");
 }
 
+/** The reason with which to abort a stream that has gone silent. It then fails, and its replica is avoided, as after a timeout. */
+export const SILENCE = new ConnectError("the stream is silent", Code.DeadlineExceeded);
+
 /** Whether the same call may succeed if it is sent again. It may also have taken effect already. */
 export function isTransient(error: unknown): boolean {
   if (!(error instanceof CaprouteError) || error.reason === "TLS_FAILED") return false;

@@ -1,7 +1,15 @@
-import { Code, ConnectError, type Transport } from "@connectrpc/connect";
+import type { Transport } from "@connectrpc/connect";
 import { installHint } from "../files/optional.js";
 import { inOrderFor } from "./affinity.js";
-import { type CaprouteError, cancelled, clientClosed, errorFrom, invalidOption, isTransient } from "./error.js";
+import {
+  type CaprouteError,
+  cancelled,
+  clientClosed,
+  errorFrom,
+  invalidOption,
+  isTransient,
+  SILENCE,
+} from "./error.js";
 import type { Link } from "./link.js";
 import { affinityOf, NAMESPACE_HEADER } from "./namespace-header.js";
 import { headersWith, type Settings } from "./options.js";
@@ -10,9 +18,6 @@ const MOST_ROUTES = 4_096;
 
 /** A timer of over 24.8 days would overflow, and end the call at once. */
 const timerMs = (timeoutMs: number | undefined): number | undefined => timeoutMs && Math.min(timeoutMs, 2 ** 31 - 1);
-
-/** The reason with which to abort a stream that has gone silent. It then fails, and its replica is avoided, as after a timeout. */
-export const SILENCE = new ConnectError("the stream is silent", Code.DeadlineExceeded);
 
 function importGrpcLink() {
   return import("./grpc-link.js").catch((error: unknown) => {

@@ -1,9 +1,12 @@
 import { Validator } from "@seriousme/openapi-schema-validator";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { SERVICES } from "../../src/sdk/contract.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 
 const TOKEN = "an-admin-token-for-the-openapi-test-0123456789";
+
+const FRAMED = "application/connect+json";
 
 interface Schema {
   anyOf?: Schema[];
@@ -16,7 +19,7 @@ interface Schema {
   properties?: Record<string, Schema>;
   dependentSchemas?: Record<string, Schema>;
 }
-type Body = { content: { "application/json": { schema: Schema } } };
+type Body = { content: Record<string, { schema: Schema }> };
 type Operation = { requestBody: Body; responses: { 200: Body; default: Body } };
 type Description = {
   security: object[];
@@ -82,7 +85,7 @@ test("/openapi.json is valid OpenAPI 3.1, and needs no token where calls do", as
 });
 
 test("the server decodes a full request built from each operation's schema", async () => {
-  const operations = Object.entries(description.paths);
+  const operations = Object.entries(description.paths).filter(([, { post }]) => !post.requestBody.content[FRAMED]);
   expect(operations.length).toBeGreaterThan(40);
   for (const [path, { post }] of operations) {
     const request = sample(post.requestBody.content["application/json"].schema) as object;
@@ -92,6 +95,41 @@ test("the server decodes a full request built from each operation's schema", asy
     expect(valid, path).toBe(true);
     expect(JSON.stringify(reply), path).not.toMatch(/MALFORMED_REQUEST|"internal"|"unimplemented"/);
   }
+});
+
+/** Calls a stream as its description says, and gives the first frame of the reply, held to its schema. */
+async function firstFrame(path: string, request: unknown): Promise<{ flags: number; value: unknown }> {
+  const json = Buffer.from(JSON.stringify(request));
+  const body = Buffer.concat([Buffer.alloc(5), json]);
+  body.writeUInt32BE(json.length, 1);
+  const headers = { "content-type": FRAMED, authorization: `Bearer ${TOKEN}` };
+  const response = await fetch(server.url + path, { method: "POST", headers, body });
+  expect([response.status, response.headers.get("content-type")]).toEqual([200, FRAMED]);
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of response.body) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length >= 5 && bytes.length >= 5 + bytes.readUInt32BE(1)) break;
+  }
+  const [flags, value] = [bytes[0], JSON.parse(bytes.toString("utf8", 5, 5 + bytes.readUInt32BE(1)))];
+  const [message, end] = description.paths[path].post.responses[200].content[FRAMED].schema.anyOf;
+  expect(ajv.validate(`api${(flags === 2 ? end : message).$ref}`, value), ajv.errorsText()).toBe(true);
+  return { flags, value };
+}
+
+test("every stream is described, and can be called from its description", async () => {
+  const streams = Object.values(SERVICES).flatMap(({ methods }) => methods.filter((it) => it.methodKind !== "unary"));
+  expect(streams.length).toBeGreaterThan(4);
+  for (const { parent, name } of streams) {
+    const path = `/${parent.typeName}/${name}`;
+    const { post } = description.paths[path];
+    expect(post).toMatchObject({ description: expect.stringContaining("one byte of flags") });
+    const { flags, value } = await firstFrame(path, sample(post.requestBody.content[FRAMED].schema));
+    expect([flags, value], path).toMatchObject([2, { error: { code: expect.any(String) } }]);
+    expect(JSON.stringify(value), path).not.toMatch(/MALFORMED_REQUEST|"internal"|"unimplemented"/);
+  }
+  const cursor = expect.any(String);
+  expect(await firstFrame("/caproute.v1.AuditService/Watch", {})).toEqual({ flags: 0, value: { cursor } });
+  expect(await firstFrame("/caproute.v1.AdminService/ExportFleet", {})).toMatchObject({ flags: 0 });
 });
 
 test("replies fit their schemas", async () => {

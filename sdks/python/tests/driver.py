@@ -81,6 +81,21 @@ async def start_agent(scope: str, options: dict[str, Any], patterns: dict[str, d
     await agent.start()
 
 
+async def watch(scope: str, options: dict[str, Any], last: str = "") -> Any:
+    seen: list[dict[str, str]] = []
+
+    async def on_cursor(cursor: str) -> None:
+        if all("name" in one for one in seen):
+            say(scope=scope, note="begun")
+        seen.append({"cursor": cursor})
+
+    async for change in clients[scope].watch(on_cursor=on_cursor, **options):
+        seen.append({"cursor": change.cursor, "kind": change.kind, "name": change.name})
+        say(scope=scope, note=change.name)
+        if change.name == last:
+            return seen
+
+
 async def obey(scope: str, command: str, given: list[Any]) -> Any:
     match command:
         case "connect":
@@ -108,6 +123,8 @@ async def obey(scope: str, command: str, given: list[Any]) -> Any:
                 what = {"task": summary(update.task)} if update.task else {"event": update.event}
                 updates.append({"cursor": update.cursor, **what})
             return updates
+        case "watch":
+            return await watch(scope, *given)
         case "startAgent":
             await start_agent(scope, *given)
         case "drop":

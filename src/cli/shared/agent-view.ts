@@ -12,7 +12,7 @@ import {
   timeText,
 } from "./output.js";
 
-function stateOf(agent: Agent): string {
+export function stateOf(agent: Agent): string {
   const states = [
     agent.disabled && "disabled",
     agent.draining && "draining",

@@ -8,7 +8,7 @@ interface Mark {
   readonly colour?: Colour;
 }
 
-const MARKS: Readonly<Partial<Record<ChangeAction, Mark>>> = {
+export const MARKS: Readonly<Partial<Record<ChangeAction, Mark>>> = {
   [ChangeAction.CREATED]: { sign: "+", colour: "green" },
   [ChangeAction.UPDATED]: { sign: "~", colour: "yellow" },
   [ChangeAction.DELETED]: { sign: "-", colour: "red" },

@@ -25,6 +25,7 @@ export interface Connection {
   readonly namespace: string;
   readonly json: boolean;
   readonly baseUrl: string;
+  readonly callTimeoutMs: number;
   /** `waitMs` is how long the server is asked to hold the call, on top of the usual timeout. */
   client<Service extends DescService>(service: Service, waitMs?: number): Client<Service>;
 }
@@ -145,6 +146,7 @@ export function connect(command: Command): Connection {
     namespace: target.namespace,
     json,
     baseUrl: target.baseUrl,
+    callTimeoutMs: callTimeout,
     client: (service, waitMs = 0) =>
       createClient(service, unlessDryRun(command, connection, transportTo(target, callTimeout + waitMs))),
   };

@@ -55,8 +55,9 @@ export function printJson<Schema extends DescMessage>(schema: Schema, message: M
   printValue(jsonOf(schema, message));
 }
 
-export function printValue(value: unknown): void {
-  const text = JSON.stringify(value, null, 2);
+/** With no indent it is one line. */
+export function printValue(value: unknown, indent = 2): void {
+  const text = JSON.stringify(value, null, indent);
   process.stdout.write(`${text.replace(OBEYED, (found) => (found === "\n" ? found : unicodeEscape(found)))}\n`);
 }
 

@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Code, ConnectError } from "@connectrpc/connect";
 import {
   type Task,
   TaskService,
@@ -9,14 +7,11 @@ import {
 } from "../../gen/caproute/v1/task_pb.js";
 import type { Connection } from "./connection.js";
 import { enumWord } from "./enums.js";
-import { describeTransportError, EXIT, errorInfoOf, messageOf } from "./failure.js";
-import { earliestTimeText, printProgress, printWarnings } from "./output.js";
+import { EXIT } from "./failure.js";
+import { follow } from "./follow.js";
+import { earliestTimeText, printProgress } from "./output.js";
 
-/** A stream is opened anew after this long and the call's timeout, so that a silent server is noticed. */
-const STREAM_MS = 20_000;
-const RETRY_MS = 500;
 const OUTAGE_PATIENCE_MS = 60_000;
-const PASSING = [Code.Unavailable, Code.Aborted, Code.DeadlineExceeded, Code.ResourceExhausted];
 
 export function isOpen({ state }: Pick<Task, "state">): boolean {
   return state === TaskState.QUEUED || state === TaskState.RUNNING;
@@ -46,33 +41,14 @@ function stepsOf(task: Task): string[] {
 }
 
 /** The task outlives a restart of the server, so the wait does too. */
-async function* updatesOf(
-  { client, namespace, baseUrl }: Connection,
-  taskId: string,
-): AsyncIterable<WatchTaskResponse["update"]> {
-  const tasks = client(TaskService, STREAM_MS);
-  let [after, giveUpAt]: [string, number?] = [""];
-  for (;;) {
-    let hasAnswered = false;
-    try {
-      for await (const { cursor, update } of tasks.watchTask({ namespace, taskId, after })) {
-        [after, giveUpAt, hasAnswered] = [cursor, undefined, true];
-        yield update;
-      }
-      return;
-    } catch (cause) {
-      const error = ConnectError.from(cause);
-      if (hasAnswered && error.code === Code.DeadlineExceeded) continue;
-      const problem = errorInfoOf(error) ? messageOf(error) : describeTransportError(error, baseUrl);
-      const wasCut = hasAnswered && !errorInfoOf(error);
-      if (!wasCut && !PASSING.includes(error.code)) throw new Error(problem);
-      if (giveUpAt === undefined) printWarnings([`${problem}; trying again`]);
-      giveUpAt ??= Date.now() + OUTAGE_PATIENCE_MS;
-      if (Date.now() >= giveUpAt)
+function updatesOf(connection: Connection, taskId: string): AsyncIterable<WatchTaskResponse> {
+  const { client, namespace } = connection;
+  return follow(connection, (after, options) => client(TaskService).watchTask({ namespace, taskId, after }, options), {
+    onOutage(problem, forMs) {
+      if (forMs >= OUTAGE_PATIENCE_MS)
         throw new Error(`${problem}; the task goes on, see "caproute tasks get ${taskId} --wait"`);
-      await sleep(RETRY_MS);
-    }
-  }
+    },
+  });
 }
 
 /** Tells each step and each event on standard error, and returns the ended task with its output. */
@@ -88,7 +64,7 @@ export async function followTask(connection: Connection, first: Task): Promise<T
   printProgress(`task ${first.taskId}`);
   if (first.attempts.length === 0) tell(first);
   let task: Task | undefined;
-  for await (const update of updatesOf(connection, first.taskId)) {
+  for await (const { update } of updatesOf(connection, first.taskId)) {
     if (update.case === "event") printProgress(JSON.stringify(update.value));
     if (update.case !== "task") continue;
     task = update.value;

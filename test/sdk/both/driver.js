@@ -54,6 +54,20 @@ const commandsIn = (scope, signal, client = clients.get(scope), agent = agents.g
     }
     return updates;
   },
+  async watch(options, last) {
+    const seen = [];
+    let hasBegun = false;
+    function onCursor(cursor) {
+      if (!hasBegun) say({ scope, note: "begun" });
+      hasBegun = true;
+      seen.push({ cursor });
+    }
+    for await (const { cursor, kind, name } of client.watch({ signal, onCursor, ...options })) {
+      seen.push({ cursor, kind, name });
+      say({ scope, note: name });
+      if (name === last) return seen;
+    }
+  },
   startAgent(options, patterns) {
     const made = createAgent({ protocol: "grpc", ...options });
     agents.set(scope, made);

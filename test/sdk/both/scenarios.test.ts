@@ -5,8 +5,11 @@ import { createServer, type IncomingHttpHeaders } from "node:http2";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { ConnectError } from "@connectrpc/connect";
+import { connectNodeAdapter } from "@connectrpc/connect-node";
 import { afterAll, beforeAll, describe, expect, type TestContext, test } from "vitest";
-import { Code, LeaseState, Outcome, Result, TaskState } from "../../../src/sdk/client.js";
+import { ErrorInfoSchema } from "../../../src/gen/google/rpc/error_details_pb.js";
+import { AuditService, Code, LeaseState, Outcome, Result, Role, TaskState } from "../../../src/sdk/client.js";
 import { selfSigned } from "../../server/certificate.js";
 import { freshNamespace } from "../../support/clients.js";
 import { fleetOf } from "../../support/fleet.js";
@@ -38,6 +41,21 @@ async function startRefuser({ onTestFinished }: TestContext) {
   await once(refuser.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void refuser.close());
   return { calls, url: `http://127.0.0.1:${(refuser.address() as AddressInfo).port}` };
+}
+
+/** A replica whose every Watch plays the next script: messages, and perhaps an error. It keeps each `after`. */
+async function startScripted({ onTestFinished }: TestContext, scripts: object[][]) {
+  const afters: string[] = [];
+  async function* watch({ after }) {
+    for (const step of scripts[afters.push(after) - 1]) {
+      if (step instanceof Error) throw step;
+      yield step;
+    }
+  }
+  const replica = createServer(connectNodeAdapter({ routes: (router) => router.service(AuditService, { watch }) }));
+  await once(replica.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void replica.close());
+  return { afters, url: `http://127.0.0.1:${(replica.address() as AddressInfo).port}` };
 }
 
 describe.each(DRIVERS)("$sdk", (sdk) => {
@@ -190,6 +208,67 @@ describe.each(DRIVERS)("$sdk", (sdk) => {
       expect(updates.at(-1)).toMatchObject({ task: { ...(await result), state: SUCCEEDED } });
       expect(await ask("watchTask", taskId, { after: updates.at(-3)?.cursor })).toEqual(updates.slice(-2));
       await expect(ask("watchTask", "none", {})).rejects.toMatchObject({ code: Code.NotFound });
+    });
+  });
+
+  describe.concurrent("a watch", () => {
+    const changesIn = (seen: { name?: string }[]) => seen.filter(({ name }) => name);
+
+    test("goes on from a list through a cut and the loss of its replica, with no gap or repeat", async (context) => {
+      const { fleet, proxy, ask, noted, connection } = await setUp(context);
+      const spare = await startProxy(server.grpcPort, undefined, context.onTestFinished);
+      await ask("connect", { ...connection, url: triedInOrder(fleet.namespace, [proxy.url, spare.url]) });
+      const { cursor } = await fleet.agents.listAgents({});
+      await fleet.put("first", ["job:*"]);
+      const watched = ask("watch", { after: cursor, kinds: ["agent"] }, "last");
+      await noted("begun", "first");
+      await fleet.grant("job:a");
+      await Promise.all([proxy.loseReplyWith("second"), fleet.put("second", ["job:*"])]);
+      await noted("begun", "first", "second");
+      spare.close();
+      await fleet.agents.deleteAgent({ agentName: "second" });
+      await fleet.put("last", ["job:*"]);
+      const seen = changesIn(await watched);
+      expect(seen).toMatchObject(["first", "second", "second", "last"].map((name) => ({ kind: "agent", name })));
+      const rest = await ask("watch", { after: seen[1].cursor, kinds: ["agent"] }, "last");
+      expect(changesIn(rest)).toEqual(seen.slice(2));
+    });
+
+    test("resumes from a keepalive's cursor when it is cut off as slow, or a proxy ends it", async (context) => {
+      const { ask, connection } = await setUp(context);
+      const reason = { desc: ErrorInfoSchema, value: { reason: "WATCHER_TOO_SLOW" } };
+      const told = (name: string) => ({ changes: [{ cursor: `at ${name}`, name }], cursor: `past ${name}` });
+      const { url, afters } = await startScripted(context, [
+        [{ cursor: "now" }, told("a"), new ConnectError("slow", Code.ResourceExhausted, {}, [reason])],
+        [{ cursor: "quiet" }],
+        [told("b")],
+      ]);
+      await ask("connect", { ...connection, url });
+      const seen = await ask("watch", {}, "b");
+      expect(seen.map(({ cursor }) => cursor)).toEqual(["now", "at a", "past a", "quiet", "at b"]);
+      expect(afters).toEqual(["", "past a", "quiet"]);
+    });
+
+    test("ends with a bad cursor, a revoked token, a cancel or a close", async (context) => {
+      const { fleet, ask, noted, connection } = await setUp(context);
+      const { cursor } = await (await freshNamespace(server, { token })).agents.listAgents({});
+      const lost = { code: Code.OutOfRange, message: expect.stringContaining("list again") };
+      await expect(ask("watch", { after: cursor })).rejects.toMatchObject(lost);
+      await expect(ask("watch", { kinds: "rule" })).rejects.toMatchObject({ field: "kinds" });
+      const made = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "service:copy" });
+      await ask("connect", { ...connection, token: made.token });
+      await expect(ask("watch", { kinds: ["token"] })).rejects.toMatchObject({ code: Code.PermissionDenied });
+      const [cancelled, revoked] = [ask("watch", {}), ask("watch", {})];
+      await noted("begun", "begun");
+      await cancelled.cancel();
+      await expect(cancelled).rejects.toMatchObject({ reason: "CALL_CANCELLED" });
+      await fleet.tokens.revokeToken({ tokenId: made.tokenId });
+      await expect(revoked).rejects.toMatchObject({ code: Code.Unauthenticated });
+      await ask("connect", connection);
+      const closed = ask("watch", { kinds: ["rule"] });
+      await noted("begun", "begun", "begun");
+      await ask("close");
+      await expect(closed).rejects.toMatchObject({ reason: "CLIENT_CLOSED" });
     });
   });
 

@@ -7,12 +7,15 @@ from caproute._errors import CaprouteError, Code, FinalError, LeaseRefusedError,
 from caproute._holding import Holding
 from caproute._options import DelegateOptions, DispatchOptions, LeaseOptions
 from caproute._task import Task, TaskFailedError, TaskUpdate
-from caproute.v1.enums import LeaseState, Outcome, Result, TaskState
+from caproute.v1.audit_pb2 import Change
+from caproute.v1.enums import ChangeAction, LeaseState, Outcome, Result, TaskState
 
 __all__ = [
     "Agent",
     "AgentTask",
     "CaprouteError",
+    "Change",
+    "ChangeAction",
     "Client",
     "Code",
     "DelegateOptions",

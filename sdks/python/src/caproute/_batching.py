@@ -1,4 +1,6 @@
 import asyncio
+from collections.abc import Callable
+from time import monotonic
 from typing import Any, Generic
 
 from caproute._errors import CaprouteError, Code
@@ -17,7 +19,14 @@ class Batching(Generic[Request, Reply]):
     Nothing waits for a batch in flight, so one that is stuck on a silent replica holds up no renewal.
     """
 
-    def __init__(self, one: UnaryCall[Request, Reply], many: UnaryCall[Any, Any], **batch_fields: object) -> None:
+    def __init__(
+        self,
+        one: UnaryCall[Request, Reply],
+        many: UnaryCall[Any, Any],
+        on_round_trip: Callable[[float], None] = lambda _: None,
+        **batch_fields: object,
+    ) -> None:
+        self._on_round_trip = on_round_trip
         self._one = one
         self._many = many
         self._connection = one.connection
@@ -61,6 +70,7 @@ class Batching(Generic[Request, Reply]):
 
     async def _send(self, batch: list[tuple[Request, asyncio.Future[Reply]]], timeout: float) -> None:
         outcomes: list[Reply | Exception]
+        started = monotonic()
         try:
             if len(batch) == 1:
                 outcomes = [await self._one.once(batch[0][0], timeout)]
@@ -73,6 +83,7 @@ class Batching(Generic[Request, Reply]):
                 spawn(self._send(batch[len(batch) // 2 :], timeout))
                 return
             outcomes = [error] * len(batch)
+        self._on_round_trip(monotonic() - started)
         for at, (_, reply) in enumerate(batch):
             if not reply.done():
                 settle(reply, outcomes[at] if at < len(outcomes) else _no_result())

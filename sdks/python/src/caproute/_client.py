@@ -1,5 +1,5 @@
 import asyncio
-from collections.abc import AsyncGenerator, Mapping, Sequence
+from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Self, Unpack
 
@@ -12,6 +12,7 @@ from caproute._options import (
     Headers,
     LeaseOptions,
     Requirements,
+    checked_list,
     checked_seconds,
     duration_of,
     request_for,
@@ -23,8 +24,9 @@ from caproute._rpc import Connection
 from caproute._task import Task, TaskUpdate, task_from
 from caproute._usage import with_amounts
 from caproute._waiting import spawn
-from caproute._watching import watch
+from caproute._watching import changes, task_updates
 from caproute.v1 import services
+from caproute.v1.audit_pb2 import Change, WatchRequest
 from caproute.v1.enums import Result
 from caproute.v1.routing_pb2 import LeaseResponse, ReleaseRequest, ReleaseResponse, RenewRequest, RenewResponse
 from caproute.v1.task_pb2 import CancelTaskRequest, DispatchRequest, WatchTaskRequest
@@ -154,7 +156,29 @@ class Client:
         self, task_id: str, *, after: str = "", namespace: str = "", headers: Headers | None = None
     ) -> AsyncGenerator[TaskUpdate, None]:
         """Yields a task's events and changes of state to its end, through any outage, with no gap or repeat."""
-        return watch(self.tasks, WatchTaskRequest(namespace=namespace, task_id=task_id, after=after), headers)
+        return task_updates(self.tasks, WatchTaskRequest(namespace=namespace, task_id=task_id, after=after), headers)
+
+    def watch(
+        self,
+        *,
+        after: str = "",
+        kinds: Sequence[str] = (),
+        on_cursor: Callable[[str], object] | None = None,
+        namespace: str = "",
+        headers: Headers | None = None,
+    ) -> AsyncGenerator[Change, None]:
+        """Yields a namespace's changes in order, through any outage, until the loop is left or cancelled.
+
+        Raises OUT_OF_RANGE if it cannot go on without a gap, and UNAUTHENTICATED once its token is no longer good.
+
+        Args:
+            after: The `cursor` of a list, or the last one that was handled. Unset means from now.
+            kinds: Such as `rule` or `lease`. Unset means all that the token may read.
+            on_cursor: Is told where to resume: when the watch has begun, after each batch of changes has been
+                handled, and at least every 10 s. It may be `async`.
+        """
+        request = WatchRequest(namespace=namespace, after=after, kinds=checked_list(kinds, "kinds"))
+        return changes(self.audit, request, headers, on_cursor)
 
     async def _cancel(self, task_id: str, options: DispatchOptions) -> None:
         request = CancelTaskRequest(namespace=options.get("namespace"), task_id=task_id)

@@ -106,7 +106,7 @@ class Attempt:
 
     async def _handle(self) -> None:
         session = self._session
-        events = Events(self._append, session.settings.max_output_bytes)
+        events = Events(self._append, session.pacer, session.settings.max_output_bytes)
         self._task = task = AgentTask(self._assignment, session.client, events)
         self._phase = "running"
         session.slots.taken.add(self._task_id)

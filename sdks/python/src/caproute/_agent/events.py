@@ -1,10 +1,10 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
-from time import monotonic
 
 from google.protobuf.struct_pb2 import Struct
 
+from caproute._agent.pacer import Pacer
 from caproute._errors import CaprouteError, Code
 from caproute._payload import struct_of
 from caproute._waiting import deliver, spawn
@@ -12,8 +12,6 @@ from caproute.v1.task_pb2 import AppendTaskEventsRequest
 
 # What one call carries, unless one event is larger. `emit` waits while more than this is unsent.
 _CALL_BYTES = 64 * 1_024
-# Events leave on a beat, so that the tasks of a process share calls.
-_PACE = 0.02
 
 
 def _bytes_of(value: Struct) -> int:
@@ -24,13 +22,17 @@ def _bytes_of(value: Struct) -> int:
 class Events:
     """Sends one attempt's events and checkpoints in order, one call at a time."""
 
-    def __init__(self, append: Callable[[AppendTaskEventsRequest], Awaitable[object]], most_bytes: int) -> None:
-        self._append, self._most_bytes = append, most_bytes
+    def __init__(
+        self, append: Callable[[AppendTaskEventsRequest], Awaitable[object]], pacer: Pacer, most_bytes: int
+    ) -> None:
+        self._append, self._pacer, self._most_bytes = append, pacer, most_bytes
         # Each with whether it is a checkpoint.
         self._unsent: deque[tuple[Struct, bool]] = deque()
         self._unsent_bytes = self._offset = self._checkpoints = self._accepted = self._stored = 0
         self._sending: asyncio.Task[None] | None = None
-        self._progress = asyncio.Event()
+        self._progress, self._due = asyncio.Event(), asyncio.Event()
+        # How many calls of the handler wait for room, for a checkpoint or for its result.
+        self._waiters = 0
         # Why it takes nothing more.
         self.refusal: CaprouteError | None = None
 
@@ -69,13 +71,20 @@ class Events:
             if self.refusal:
                 raise self.refusal
             self._progress.clear()
-            await self._progress.wait()
+            self._due.set()
+            self._waiters += 1
+            try:
+                await self._progress.wait()
+            finally:
+                self._waiters -= 1
 
     async def _send_all(self) -> None:
         while self._unsent and not self.refusal:
-            # A full call gains nothing by waiting, and a handler waits for its checkpoint.
-            if self._unsent_bytes <= _CALL_BYTES and not self._unsent[-1][1]:
-                await asyncio.sleep(_PACE - monotonic() % _PACE)
+            # A handler that waits does not wait for the pace too.
+            if not self._waiters:
+                self._due = asyncio.Event()
+                self._pacer.set_when_due(self._due)
+                await self._due.wait()
             request = self._take_next()
             self.refusal = await deliver(self._append, request)
             if not self.refusal:

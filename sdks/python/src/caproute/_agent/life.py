@@ -5,6 +5,7 @@ from threading import Timer
 
 from caproute._agent.attempts import Attempts
 from caproute._agent.capabilities import Capabilities
+from caproute._agent.pacer import Pacer
 from caproute._agent.presence import Presence
 from caproute._agent.registration import DEREGISTER_TIMEOUT, Registration
 from caproute._agent.session import Session, Settings
@@ -24,9 +25,10 @@ class Life:
         self._loop = asyncio.get_running_loop()
         slots = Slots(settings.declaration.capacity or 1)
         complete = Batching(client.tasks.complete_task, client.tasks.batch_complete_task, omit_tasks=True)
-        append = Batching(client.tasks.append_task_events, client.tasks.batch_append_task_events)
+        pacer = Pacer()
+        append = Batching(client.tasks.append_task_events, client.tasks.batch_append_task_events, pacer.learn)
         presence = Presence(settings.heartbeat_ttl)
-        self._session = session = Session(client, settings, capabilities, presence, slots, complete, append)
+        self._session = session = Session(client, settings, capabilities, presence, slots, complete, append, pacer)
         self._settings = settings
         self._registration = Registration(session)
         self._attempts = Attempts(session, self._registration.refresh, self._on_idle)

@@ -3,6 +3,7 @@ import re
 from dataclasses import dataclass
 
 from caproute._agent.capabilities import Capabilities
+from caproute._agent.pacer import Pacer
 from caproute._agent.presence import Presence
 from caproute._agent.slots import Slots
 from caproute._batching import Batching
@@ -46,3 +47,4 @@ class Session:
     slots: Slots
     complete: Batching[CompleteTaskRequest, CompleteTaskResponse]
     append: Batching[AppendTaskEventsRequest, AppendTaskEventsResponse]
+    pacer: Pacer
