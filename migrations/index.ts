@@ -19,6 +19,7 @@ import { migration as migration0017 } from "./0017-endpoint-binding.js";
 import { migration as migration0018 } from "./0018-trigger-names.js";
 import { migration as migration0019 } from "./0019-switches-from-files.js";
 import { migration as migration0020 } from "./0020-watch-log.js";
+import { migration as migration0021 } from "./0021-tombstones.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -42,4 +43,5 @@ export const migrationsList = [
   migration0018,
   migration0019,
   migration0020,
+  migration0021,
 ];

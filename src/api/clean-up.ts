@@ -13,6 +13,7 @@ export function cleanUpAfterCall(context: Context, namespace: string, command: C
       try {
         return await engine.submit(namespace, command);
       } catch (err) {
+        if (err instanceof Rejection && err.reason === "NAMESPACE_NOT_FOUND") return;
         const passing = err instanceof Rejection && err.code === STATUS.UNAVAILABLE && !stopping.aborted;
         if (!passing) return log.warn({ namespace, err }, `could not ${what}`);
         await sleep(RETRY_MS);

@@ -55,12 +55,20 @@ export function implement<Service extends DescService>(service: Service, handler
 type Gateway = Pick<Context, "callers" | "limits" | "engine">;
 
 /** One page that a stock client can receive, with a token that is good for this query alone. */
-function readPage({ method, handler }: Rpc, request: Message & Paging, call: Call, context: Gateway): Promise<object> {
+async function readPage(
+  { method, handler }: Rpc,
+  request: Message & Paging,
+  call: Call,
+  context: Gateway,
+): Promise<object> {
   const { pageSize, pageToken, ...query } = request;
   const read = async (paging: Paging): Promise<object> => handler.handle({ ...query, ...paging }, call);
+  const life = "namespace" in method.input.field ? await context.engine.lifeOf(call.namespace) : 0;
   const readFrom = (pageToken: string) =>
-    boundPage([method.name, { ...query, namespace: call.namespace }], { pageSize, pageToken }, (paging) =>
-      fittingPage(method.output, paging, read),
+    boundPage(
+      [method.name, { ...query, namespace: call.namespace }, ...(life ? [life] : [])],
+      { pageSize, pageToken },
+      (paging) => fittingPage(method.output, paging, read),
     );
   if (!("cursor" in method.output.field)) return readFrom(pageToken);
   return pageWithCursor(pageToken, () => cursorNow(context, call), readFrom);

@@ -14,8 +14,15 @@ export function tokenRevoked(id: string): Rejection {
 /** A revocation takes the same lock as any transaction, so a write that waited behind it finds it here. */
 export async function checkNotRevoked({ em, namespace }: Transaction, callers: readonly Caller[]): Promise<void> {
   const id = callers.flatMap(({ tokenId }) => tokenId ?? []);
-  const revoked = id.length > 0 && (await em.findOne(TokenEntity, { namespace, id, revokeTime: { $ne: null } }));
-  if (revoked) throw tokenRevoked(revoked.id);
+  if (id.length === 0) return;
+  // One that is missing went with an earlier namespace of this name.
+  const good = await em.find(
+    TokenEntity,
+    { namespace, id, revokeTime: null },
+    { fields: ["id"], disableIdentityMap: true },
+  );
+  const revoked = id.find((each) => !good.some((token) => token.id === each));
+  if (revoked) throw tokenRevoked(revoked);
 }
 
 /** A transaction in a caller's name. */

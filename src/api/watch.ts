@@ -1,6 +1,6 @@
 import type { Change } from "../core/fleet/rows.js";
 import { Multimap } from "../core/multimap.js";
-import { Rejection } from "../core/rejection.js";
+import { NamespaceDeleted, Rejection } from "../core/rejection.js";
 import type { Context } from "./context.js";
 import type { Call } from "./service.js";
 
@@ -13,7 +13,7 @@ export interface News {
 
 /** One call's watch on some topics. Start it before reading the present state, so that nothing falls in between. */
 export interface Watch {
-  /** Resolves with what has gathered: at once, or when there is news, the time is up, or the call has to end. */
+  /** Resolves with what has gathered: at once, or when there is news, the time is up, or the call has to end. Rejects if the namespace was deleted. */
   next(millis: number): Promise<News>;
   /** Ends a `next` that is waiting. */
   wake(): void;
@@ -26,7 +26,7 @@ export interface Watch {
 const MOST_CHANGES_BEHIND = 256;
 const HELD_UP_MS = 1_000;
 
-type Listener = (change: Change | "reloaded" | "stop") => void;
+type Listener = (change: Change | "reloaded" | "deleted" | "stop") => void;
 
 /** Lets calls wait for changes to the rows that `topicOf` files under their topic. */
 export function watchChanges(
@@ -44,6 +44,9 @@ export function watchChanges(
       if (topic) for (const hear of byTopic.get(`${namespace}\n${topic}`)) hear(change);
     }
   });
+  engine.events.on("deleted", (namespace) => {
+    for (const hear of byNamespace.get(namespace)) hear("deleted");
+  });
   stopping.addEventListener("abort", () => {
     for (const namespace of byNamespace.keys()) for (const hear of byNamespace.get(namespace)) hear("stop");
   });
@@ -52,10 +55,12 @@ export function watchChanges(
     exchange.reserveWait();
     const changes = new Map<string, Change>();
     let reloaded = false;
+    let deleted = false;
     let askedAt = performance.now();
     let resume: (() => void) | undefined;
     const hear: Listener = (change) => {
       if (change === "reloaded") reloaded = true;
+      else if (change === "deleted") deleted = true;
       else if (change !== "stop") changes.set(`${change.table} ${change.key}`, change);
       if (!resume && changes.size > MOST_CHANGES_BEHIND && performance.now() - askedAt > HELD_UP_MS) {
         changes.clear();
@@ -70,7 +75,7 @@ export function watchChanges(
     return {
       async next(millis) {
         exchange.park();
-        if (changes.size === 0 && !reloaded && !exchange.cancelled && !stopping.aborted) {
+        if (changes.size === 0 && !reloaded && !deleted && !exchange.cancelled && !stopping.aborted) {
           const stop = (): void => hear("stop");
           const timer = setTimeout(stop, millis);
           exchange.signal.addEventListener("abort", stop);
@@ -81,6 +86,7 @@ export function watchChanges(
           clearTimeout(timer);
           resume = undefined;
         }
+        if (deleted) throw new NamespaceDeleted(namespace);
         askedAt = performance.now();
         const news = { changes: [...changes.values()], reloaded };
         changes.clear();

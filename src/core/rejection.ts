@@ -47,6 +47,7 @@ export const REASONS = {
 
   AGENT_OWNED_ELSEWHERE: "FAILED_PRECONDITION",
   AGENT_HAS_LEASES: "FAILED_PRECONDITION",
+  NAMESPACE_IN_USE: "FAILED_PRECONDITION",
   GROUP_IS_FIXED: "FAILED_PRECONDITION",
   NOT_REGISTERED: "FAILED_PRECONDITION",
   REGISTRATION_OUTDATED: "FAILED_PRECONDITION",
@@ -108,6 +109,7 @@ export const REASONS = {
   DATABASE_BUSY: "UNAVAILABLE",
   DATABASE_FULL: "UNAVAILABLE",
   NAMESPACE_LOCKED: "UNAVAILABLE",
+  NAMESPACE_BEING_DELETED: "UNAVAILABLE",
   SECRET_KEY_UNAVAILABLE: "UNAVAILABLE",
   DELIVERY_FAILED: "UNAVAILABLE",
   SHUTTING_DOWN: "UNAVAILABLE",
@@ -150,4 +152,13 @@ export function namespaceNotFound(namespace: string): Rejection {
     `namespace ${quote(namespace)} does not exist; check the name, or create it with PutNamespace`,
     { field: "namespace" },
   );
+}
+
+/** Ends a call that was open when its namespace was deleted. */
+export class NamespaceDeleted extends Rejection {
+  constructor(namespace: string) {
+    super("NAMESPACE_NOT_FOUND", `namespace ${quote(namespace)} was deleted, with all its work`, {
+      field: "namespace",
+    });
+  }
 }

@@ -5,7 +5,7 @@ import type { Fleet } from "../core/fleet/fleet.js";
 import type { Rejection } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
 import { Limiter } from "../store/limiter.js";
-import type { Sighting } from "../store/store.js";
+import { DELETED_TURN, type Sighting } from "../store/store.js";
 import type { TransactionOptions } from "../store/transaction.js";
 import { announce } from "./announce.js";
 import { Backlog } from "./backlog.js";
@@ -31,6 +31,7 @@ const TRANSACTION_WAIT_MS = 60_000;
 interface EngineEvents {
   changed: Parameters<Replica["changed"]>;
   turned: Parameters<Replica["turned"]>;
+  deleted: Parameters<Replica["deleted"]>;
 }
 
 /** Every namespace's loop on this replica. */
@@ -62,6 +63,7 @@ export class Engine {
       observers: this.#observers,
       changed: (namespace, changes) =>
         announce(parts.clock, changes, (some) => this.#emit(() => this.events.emit("changed", namespace, some))),
+      deleted: (namespace) => this.#emit(() => this.events.emit("deleted", namespace)),
       turned: (...event) => this.#emit(() => this.events.emit("turned", ...event)),
     };
     const queue = (perNamespace: number): Limiter =>
@@ -159,6 +161,12 @@ export class Engine {
     return this.#loops.get(namespace)?.memory.fleet;
   }
 
+  /** A number that tells a namespace from earlier ones of its name. Zero if there was none, or it cannot be read. */
+  async lifeOf(namespace: string): Promise<number> {
+    if (!this.peek(namespace)) await this.catchUp(namespace).catch(Boolean);
+    return this.#loops.get(namespace)?.memory.life ?? 0;
+  }
+
   /** The namespaces that this replica holds in memory. */
   get loaded(): string[] {
     return [...this.#loops.keys()].filter((namespace) => this.peek(namespace));
@@ -191,6 +199,10 @@ export class Engine {
 
   #sighted({ namespace, turnId }: Sighting): void {
     const loop = this.#loops.get(namespace);
+    if (turnId === DELETED_TURN && !loop?.memory.fleet) {
+      this.#replica.deleted(namespace);
+      return;
+    }
     // A loop that is running catches up, and runs what is due, by itself.
     if (loop?.running) return;
     const changed = loop ? loop.memory.head.turnId !== turnId : this.#followed.has(namespace);

@@ -47,7 +47,7 @@ export class Hold {
   ): Promise<Outcome> {
     const { memory, writer } = this;
     this.#creates = transaction.created;
-    if (this.#creates) memory.startEmpty();
+    if (this.#creates) memory.startEmpty(transaction.sequence > 0);
     if (!memory.fleet) throw namespaceNotFound(memory.namespace);
     memory.counter = Math.max(memory.counter, floor);
     const own = { work, ...UNHEARD };

@@ -1,5 +1,5 @@
 import type { Fleet } from "../core/fleet/fleet.js";
-import { namespaceNotFound, Rejection } from "../core/rejection.js";
+import { NamespaceDeleted, namespaceNotFound, Rejection } from "../core/rejection.js";
 import { type Sliced, sliced } from "../core/slices.js";
 import type { Version } from "../store/store.js";
 import type { Command } from "./command.js";
@@ -150,9 +150,10 @@ export class Loop {
     memory.isLastWriter = false;
     // Whatever gathered behind a database that is away would only wait to fail in the same way.
     const away = err instanceof Rejection && err.reason !== "NAMESPACE_NOT_FOUND";
-    const failed = [...calls, ...(away ? [...this.#inbox.takeAll(), ...this.#reads.take()] : [])];
+    const deleted = err instanceof NamespaceDeleted;
+    const failed = [...calls, ...(away || deleted ? [...this.#inbox.takeAll(), ...this.#reads.take()] : [])];
     for (const { reject } of failed) reject(err);
-    if (failed.length === 0)
+    if (failed.length === 0 && !deleted)
       replica.log.warn({ namespace: memory.namespace, err }, "could not bring the namespace up to date");
   }
 

@@ -1,9 +1,9 @@
 import { replay, type Write } from "../core/fleet/change-log.js";
 import { Fleet } from "../core/fleet/fleet.js";
 import type { Change } from "../core/fleet/rows.js";
-import { namespaceNotFound } from "../core/rejection.js";
+import { NamespaceDeleted, namespaceNotFound } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
-import type { Channel, Head, Reading, ReadRequest, Version } from "../store/store.js";
+import { type Channel, DELETED_TURN, type Head, type Reading, type ReadRequest, type Version } from "../store/store.js";
 import { leadOverClock } from "./counter-floor.js";
 import type { Replica } from "./replica.js";
 
@@ -30,6 +30,11 @@ export class OutOfStep extends Error {}
 function hasLostCommits({ revision, turnId }: Version, { head, entries: [next] }: Reading): boolean {
   if (head.revision <= revision) return head.revision < revision || head.turnId !== turnId;
   return next?.revision === revision + 1 && next.previousTurnId !== turnId;
+}
+
+/** A replica that missed a deletion can find a later namespace of the name, whose counter begins above the earlier one's. */
+function wasDeleted({ sequence }: Head, { head, deletedThrough = 0 }: Reading): boolean {
+  return head.turnId === DELETED_TURN || (sequence > 0 && sequence <= deletedThrough);
 }
 
 /** The version that a reading's entries lead to. They may stop short of the head, but must get somewhere. */
@@ -67,6 +72,8 @@ export class Memory {
   hadOutage = false;
   /** The highest that the counter was seen at. It outlasts a failover to a standby whose clock is behind. */
   counter = 0;
+  /** Tells it from earlier namespaces of its name. Zero if there was none. */
+  life = 0;
   isLastWriter = false;
   /** When another writer was last seen, by the replica's clock. */
   contendedAt = -Infinity;
@@ -94,8 +101,9 @@ export class Memory {
   }
 
   /** For a namespace that a transaction is making. */
-  startEmpty(): void {
-    if (this.fleet) this.replica.log.error({ namespace: this.namespace }, LOST_COMMITS);
+  startEmpty(followsDeletion: boolean): void {
+    if (this.fleet && followsDeletion) this.replica.deleted(this.namespace);
+    else if (this.fleet) this.replica.log.error({ namespace: this.namespace }, LOST_COMMITS);
     this.fleet = new Fleet();
     this.head = EMPTY_HEAD;
   }
@@ -119,7 +127,11 @@ export class Memory {
     if (!fleet) throw namespaceNotFound(namespace);
     const sent = clock.now();
     const reading = await channel.read({ ...request, namespace, revision: head.revision });
-    // Nothing deletes a namespace.
+    if (reading && wasDeleted(head, reading)) {
+      this.forget();
+      this.replica.deleted(namespace);
+      throw new NamespaceDeleted(namespace);
+    }
     if (!reading || hasLostCommits(head, reading)) {
       log.error({ namespace, revision: head.revision, databaseRevision: reading?.head.revision }, LOST_COMMITS);
       throw this.#outOfStep();
@@ -137,6 +149,7 @@ export class Memory {
     this.#moveTo({ ...reading.head, ...reached }, Math.max(reading.clock, reading.head.turnTime));
     this.liveReplicas = new Set(reading.liveReplicas).add(id);
     this.hadOutage = reading.outage !== null;
+    this.life = reading.deletedThrough ?? 0;
     if (reading.entries.length > 0) this.sawOtherWriter();
     if (reading.entries.length > 0) await changed(namespace, changes);
     return reading;

@@ -15,6 +15,8 @@ export type TurnKind = "optimistic" | "pipelined" | "locked" | "undone";
 
 /** What the loops of one replica share. */
 export interface Replica {
+  /** The namespace is found to be deleted. It may be said more than once. */
+  deleted(namespace: string): void;
   /** New at every start. */
   readonly id: string;
   readonly store: Store;

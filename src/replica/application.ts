@@ -90,7 +90,7 @@ export async function startApplication({
 }: ApplicationOptions): Promise<Application> {
   const { log, flush } = summarisedLog(wholeLog);
   const engine = new Engine({ store: sqlStore(database, log), clock: systemClock, limits, log });
-  engine.observe(createRecorder());
+  engine.observe(createRecorder(engine.events));
   engine.observe(recordScheduleResults);
   engine.observe(tellWatchers);
   const stop = new AbortController();

@@ -1,4 +1,5 @@
 import type { Database, Session } from "./database.js";
+import { entitiesInOrder } from "./entity-order.js";
 import { requireNoData } from "./migrate.js";
 
 const PAGE_ROWS = 1_000;
@@ -14,16 +15,8 @@ interface Table {
   readonly writable: string;
 }
 
-/** Each table after those that it refers to. */
 function tablesOf({ orm }: Database): Table[] {
-  const entities = Object.values(orm.getMetadata().getAll());
-  const ordered = new Set<(typeof entities)[number]>();
-  function add(entity: (typeof entities)[number]): void {
-    for (const { targetMeta } of entity.relations) if (targetMeta && targetMeta !== entity) add(targetMeta);
-    ordered.add(entity);
-  }
-  entities.forEach(add);
-  return Array.from(ordered, ({ tableName, props }) => {
+  return entitiesInOrder(orm.getMetadata()).map(({ tableName, props }) => {
     const columns = props.filter((prop) => !prop.generated).map((prop) => `"${prop.fieldNames[0]}"`);
     return { name: tableName, writable: columns.join(", ") };
   });

@@ -43,6 +43,8 @@ export interface ReadRequest {
 
 /** A namespace as one snapshot shows it. */
 export interface Reading {
+  /** Where the counter of the last deleted namespace of this name ended, if there was one. */
+  readonly deletedThrough?: number | undefined;
   readonly head: Head;
   readonly clock: number;
   /** One page of the log, which may end before the head. An entry that is too large for a page is never read. */
@@ -119,6 +121,9 @@ export const LATE_MS = 250;
 export const HEARTBEAT_PAGE = 1_000;
 /** A replica that has not beaten for this long may have stalled with renewals unread. */
 export const OVERDUE_BEAT_MS = 1_000;
+
+/** The turn id of a namespace that is deleted, while its rows are removed. No turn follows from it. */
+export const DELETED_TURN = "deleted";
 
 export interface Sighting {
   readonly namespace: string;

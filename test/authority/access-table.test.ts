@@ -15,6 +15,7 @@ const ROLES = ["ADMIN", "VIEWER", "CALLER", "AGENT"] as const;
 /** Who may call what. It is written out, and not read from the handlers, so that widening one fails here. */
 const TABLE: Record<string, string> = {
   "AdminService.PutNamespace": "ADMIN",
+  "AdminService.DeleteNamespace": "",
   "AdminService.GetNamespace": "ADMIN VIEWER",
   "AdminService.ListNamespaces": "ADMIN VIEWER CALLER AGENT",
   "AdminService.ApplyFleet": "ADMIN",
@@ -206,7 +207,8 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
         unknown: "Unauthenticated TOKEN_INVALID",
         expired: "Unauthenticated TOKEN_EXPIRED",
         revoked: "Unauthenticated TOKEN_REVOKED",
-        foreign: "PermissionDenied NAMESPACE_NOT_ALLOWED",
+        // An empty row is for the admin token alone.
+        foreign: `PermissionDenied ${TABLE[name] === "" ? "ROLE" : "NAMESPACE"}_NOT_ALLOWED`,
         root: "in",
         ...Object.fromEntries(
           ROLES.map((role) => [role, allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED"]),

@@ -255,6 +255,10 @@ export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
   };
   await putRecovery(admin);
   await putPolicy(admin, caller);
+  await query(
+    server.databaseUrl ?? "",
+    "insert into tombstone (name, sequence, delete_time) values ('gone', 7, now())",
+  );
   await query(server.databaseUrl ?? "", STILL);
   return keepsakes;
 }

@@ -55,7 +55,11 @@ test("no RPC or stream sends a reply over 4 MiB, whatever its handler returns", 
     const handle = method.methodKind === "unary" ? async () => reply : stream;
     const endpoint = toEndpoint(
       { method, handler: { roles: EVERYONE, handle } } as Rpc,
-      { callers: admin, limits: DEFAULT_LIMITS, engine: { read: async () => "0." } } as unknown as Context,
+      {
+        callers: admin,
+        limits: DEFAULT_LIMITS,
+        engine: { read: async () => "0.", lifeOf: async () => 0 },
+      } as unknown as Context,
     );
     const answer = endpoint.invoke(create(method.input), {} as Exchange);
     const first = Symbol.asyncIterator in answer ? answer[Symbol.asyncIterator]().next() : answer;

@@ -12,6 +12,7 @@ import { isEjected } from "../../core/fleet/scorecards.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import { Memo } from "../../core/memo.js";
 import type { Observer, Turn } from "../../engine/command.js";
+import type { Engine } from "../../engine/engine.js";
 import type { DecisionRow, RecordedChange, ResourceTable } from "../../store/entities/record.js";
 import { FLEET_RESOURCES, isResourceTable } from "../fleet/resources.js";
 
@@ -95,11 +96,15 @@ function idOf(key: string): string {
 
 /** What this replica has written lately. A turn sees its own entries, and others see them once it has committed. */
 class Written<Value> {
-  readonly #committed = new Memo<Value>(() => 64);
+  #committed = new Memo<Value>(() => 64);
   readonly #pending = new WeakMap<Turn, Map<string, Value>>();
 
   get(turn: Turn, key: string): Value | undefined {
     return this.#pending.get(turn)?.get(key) ?? this.#committed.peek(key);
+  }
+
+  forget(): void {
+    this.#committed = new Memo<Value>(() => 64);
   }
 
   set(turn: Turn, key: string, value: Value): void {
@@ -134,9 +139,14 @@ function greatest(known: Costs | undefined, costs: Costs | undefined): Costs | u
 const UNTOLD = { caller: undefined, avoided: undefined };
 
 /** Adds refusals, changes and the kinds of request seen to the commit that makes them. */
-export function createRecorder(): Observer {
+export function createRecorder(events?: Engine["events"]): Observer {
   const counted = new Written<Pick<DecisionRow, "id" | "createTime" | "count">>();
   const seen = new Written<{ readonly time: number; readonly costs: Costs | undefined }>();
+  // Keys are hashed, so all go. That costs other namespaces one more write of each entry.
+  events?.on("deleted", () => {
+    counted.forget();
+    seen.forget();
+  });
 
   function see(turn: Turn, asked: Route, routable: boolean): void {
     const route = asked.caller || asked.avoided ? Object.assign({}, asked, UNTOLD) : asked;

@@ -10,12 +10,13 @@ import type { Lane } from "../../store/database.js";
 import { RuleEntity, SettingEntity } from "../../store/entities/fleet.js";
 import { type Fragment, sql } from "../../store/fragment.js";
 import { queryByIndex } from "../../store/scan.js";
+import { DELETED_TURN } from "../../store/store.js";
 import { etagOf, settingsFrom, settingsOf } from "./settings.js";
 
 type NamespaceMessage = MessageInitShape<typeof NamespaceSchema>;
 
 const NAMES = `select name from namespace where ($1::text is null or name = $1) and name collate "C" > $2
-  order by name collate "C" limit $3`;
+  and turn_id <> '${DELETED_TURN}' order by name collate "C" limit $3`;
 
 export function namespaceMessage(name: string, fleet: Fleet): NamespaceMessage {
   const sizes = { agentCount: fleet.agents.byName.size, activeLeases: fleet.leases.size };

@@ -11,6 +11,7 @@ import { allSwitches } from "../../core/commands/operate-agent.js";
 import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { applyFleet } from "./apply-fleet.js";
+import { deleteNamespace } from "./delete-namespace.js";
 import { exportFleet } from "./export-fleet.js";
 import { listNamespaces, namespaceMessage } from "./namespaces.js";
 import { defaultAgentWarnings, etagOf, putSettings, settingsOf } from "./settings.js";
@@ -38,6 +39,7 @@ export function adminService(context: Context): Rpc[] {
         );
       },
     },
+    deleteNamespace: { roles: ADMINS, handle: (request, { caller }) => deleteNamespace(context, request, caller) },
     getNamespace: {
       roles: READERS,
       handle: (_request, { namespace }) =>

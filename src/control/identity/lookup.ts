@@ -2,9 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Caller, callerOf } from "../../api/caller.js";
 import { tokenRevoked } from "../../api/transact-as.js";
 import { Rejection } from "../../core/rejection.js";
+import { quote } from "../../core/words.js";
 import type { Database } from "../../store/database.js";
 import type { Stored } from "../../store/entities/fleet.js";
 import type { TokenRow } from "../../store/entities/tokens.js";
+import { DELETED_TURN } from "../../store/store.js";
 
 const SILENCE_MS = 2_000;
 /** Between two lookups, so that a flood of guesses leaves even a one-connection database to real work. */
@@ -20,7 +22,7 @@ export interface ValidToken {
 type Found = Pick<
   Stored<TokenRow>,
   "namespace" | "id" | "hash" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder"
-> & { readonly revoked: boolean; readonly millisLeft: number | null };
+> & { readonly revoked: boolean; readonly deleted: boolean; readonly millisLeft: number | null };
 
 export function unknownToken(): Rejection {
   return new Rejection("TOKEN_INVALID", "the token is not one of this server's; check it, or ask an admin for one");
@@ -28,6 +30,8 @@ export function unknownToken(): Rejection {
 
 function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
   const { id, millisLeft } = row;
+  if (row.deleted)
+    return new Rejection("TOKEN_REVOKED", `token ${id} ended when namespace ${quote(row.namespace)} was deleted`);
   if (row.revoked) return tokenRevoked(id);
   if (millisLeft !== null && millisLeft <= 0)
     return new Rejection("TOKEN_EXPIRED", `token ${id} has expired; ask an admin for another`);
@@ -36,6 +40,7 @@ function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
 
 const TOKENS = `select namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
     max_leases as "maxLeases", share, builder, revoke_time is not null as revoked,
+    (select turn_id from namespace n where n.name = token.namespace) = '${DELETED_TURN}' as deleted,
     date_part('epoch', expire_time - clock_timestamp()) * 1000 as "millisLeft"
   from token`;
 const TOKENS_BY = { id: `${TOKENS} where id = any($1)`, hash: `${TOKENS} where hash = any($1)` };

@@ -95,6 +95,10 @@ export function changeStreams(context: Context): (request: WatchRequest, call: C
     if (feeds.size > 0) for (const routine of [false, true]) feeds.get(keyOf(namespace, routine))?.hear(changes);
   });
 
+  context.engine.events.on("deleted", (namespace) => {
+    for (const routine of [false, true]) feeds.get(keyOf(namespace, routine))?.hear(undefined);
+  });
+
   return async function* (request, call) {
     const { namespace, caller, exchange } = call;
     const kinds = kindsOf(request.kinds, caller);

@@ -76,6 +76,11 @@ export function fleetSeries(
     });
   };
   engine.observe(observe);
+  engine.events.on("deleted", (namespace) => {
+    for (const labels of uncounted.keys()) if (labels.namespace === namespace) uncounted.delete(labels);
+    namespaces.forget(namespace);
+    groups.forget(namespace);
+  });
 
   function showQueues(found: NamespaceCensus[]): void {
     // Oldest last, so that it is the one that `_other` keeps.

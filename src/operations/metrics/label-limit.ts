@@ -54,6 +54,15 @@ export class LabelLimit {
     return labels;
   }
 
+  /** Removes the counters of a deleted namespace, so that a later one of its name starts from zero. */
+  forget(namespace: string): void {
+    for (const labels of [...this.#named.values(), ...this.#leaving]) {
+      if (labels.namespace !== namespace) continue;
+      this.#named.delete(keyOf(namespace, labels.group));
+      this.remove(labels);
+    }
+  }
+
   /** The labels that a candidate of the last `choose` is shown under. */
   shown({ namespace, group }: Labels): Labels {
     return this.#named.get(keyOf(namespace, group)) ?? this.other;

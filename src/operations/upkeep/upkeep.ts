@@ -4,6 +4,7 @@ import { LEAST_LIMITS } from "../../core/limits.js";
 import { KEPT_SECONDS } from "../../store/watch-log/read.js";
 import { checkpoints } from "./checkpoints.js";
 import { deadReplicas } from "./dead-replicas.js";
+import { deletedNamespaces } from "./deleted-namespaces.js";
 import type { Job } from "./job.js";
 import { offlineInstances } from "./offline-instances.js";
 import { oldLeases } from "./old-leases.js";
@@ -42,6 +43,7 @@ function jobsOf(context: Context): Job[] {
     oldRows(database, { table: "seen_event", key: "id", since: "create_time", seconds: history }),
     oldRows(database, { table: "approval", key: "id", since: "end_time", seconds: history }),
     deadReplicas(database),
+    deletedNamespaces(context),
     offlineInstances(context),
     ...(database.embedded ? [checkpoints(database), vacuums(database)] : []),
   ];

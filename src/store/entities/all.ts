@@ -7,6 +7,7 @@ import { PayloadEntity } from "./payloads.js";
 import { DecisionEntity, SeenRouteEntity } from "./record.js";
 import { CheckpointEntity, TaskEventsEntity } from "./task-events.js";
 import { TokenEntity } from "./tokens.js";
+import { TombstoneEntity } from "./tombstones.js";
 import {
   DeliveryEntity,
   EventTypeEntity,
@@ -38,5 +39,6 @@ export const ENTITIES: EntitySchema[] = [
   DecisionEntity,
   SeenRouteEntity,
   TokenEntity,
+  TombstoneEntity,
   WatchLogEntity,
 ];

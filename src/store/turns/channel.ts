@@ -18,7 +18,7 @@ export function classify(error: unknown): never {
   throw by ? new RowRefused(by, error as Error) : error;
 }
 
-type StoredReading = Omit<Reading, "head"> & { head: Record<keyof Head, never> | null };
+type StoredReading = Omit<Reading, "head"> & { head: Record<keyof Head | "deletedThrough", never> | null };
 
 /** With `ownsTransaction`, the first read begins one and a commit ends it. Otherwise both leave the session as it is. */
 export function channelOn(session: Session, embedded: boolean, ownsTransaction = false): Channel {
@@ -32,10 +32,10 @@ export function channelOn(session: Session, embedded: boolean, ownsTransaction =
       const results = await session.run(begins ? [BEGIN, call] : [call]).catch(classify);
       begins = false;
       const reading = results.at(-1)?.rows[0] as StoredReading;
-      const { head } = reading;
-      if (!head) return undefined;
+      if (!reading.head) return undefined;
+      const { deletedThrough, ...head } = reading.head;
       const times = { dueTime: head.dueTime ?? Infinity, heartbeatDueTime: head.heartbeatDueTime ?? Infinity };
-      return { ...reading, head: { ...head, ...times } };
+      return { deletedThrough: deletedThrough ?? undefined, ...reading, head: { ...head, ...times } };
     },
     async commit(commits, inSlices) {
       const weight = commits.reduce((sum, commit) => sum + commit.weight, 0);

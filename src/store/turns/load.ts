@@ -3,7 +3,7 @@ import { type AgentRow, keyOf, type Rows, TABLES, type Table } from "../../core/
 import type { Sliced } from "../../core/slices.js";
 import type { Database } from "../database.js";
 import { FLEET_ENTITIES } from "../entities/fleet.js";
-import type { Store, Version } from "../store.js";
+import { DELETED_TURN, type Store, type Version } from "../store.js";
 import { LAST_LEASES } from "./last-leases.js";
 import { TableSql } from "./table-sql.js";
 
@@ -53,14 +53,18 @@ export function load(
       text: `declare "live_${table}" no scroll cursor for ${selectLive(database, table)}`,
       values,
     })),
-    { text: `select revision::float8, turn_id as "turnId" from namespace where name = $1`, values },
+    {
+      text: `select revision::float8, turn_id as "turnId" from namespace where name = $1 and turn_id <> '${DELETED_TURN}'`,
+      values,
+    },
     ...TABLES.map((table) => ({ text: fetchPage(table) })),
   ];
   return database.withSession(async (session) => {
     const [heads, ...firstPages] = (await session.run(first, LOAD_TIMEOUT_MS)).slice(-1 - TABLES.length);
+    const version = heads?.rows[0] as Version | undefined;
     const fleet = new Fleet();
     for (const [at, table] of TABLES.entries()) {
-      for (let page = firstPages[at]; page?.rows.length; ) {
+      for (let page = firstPages[at]; version && page?.rows.length; ) {
         const rows = page.rows as unknown as Rows[Table][];
         // The database makes the next page meanwhile.
         const next = rows.length < pageSize(table) ? [] : session.run(fetchPage(table), LOAD_TIMEOUT_MS);
@@ -68,7 +72,6 @@ export function load(
       }
     }
     await session.run("commit");
-    const version = heads?.rows[0] as Version | undefined;
     return version && { ...version, fleet };
   });
 }

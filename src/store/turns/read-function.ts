@@ -2,7 +2,7 @@ import type { MikroORM } from "@mikro-orm/postgresql";
 import { MOST_GRACE } from "../../core/commands/due.js";
 import { FLEET_ENTITIES, HeartbeatEntity } from "../entities/fleet.js";
 import { fromMillis, toMillis } from "../sql.js";
-import { HEARTBEAT_PAGE } from "../store.js";
+import { DELETED_TURN, HEARTBEAT_PAGE } from "../store.js";
 import { endedRows, PROBES, type Probe } from "./ended-sql.js";
 import { markHolder } from "./holders.js";
 import { outageOf } from "./outages.js";
@@ -21,7 +21,8 @@ function ended(orm: MikroORM, table: "lease" | "task"): string {
 
 const HEAD = `json_build_object('revision', n.revision, 'turnId', n.turn_id, 'sequence', n.sequence,
   'turnTime', ${toMillis("n.turn_time")}, 'dueTime', ${toMillis("n.due_time")},
-  'heartbeatDueTime', ${toMillis("n.heartbeat_due_time")})`;
+  'heartbeatDueTime', ${toMillis("n.heartbeat_due_time")},
+  'deletedThrough', (select sequence from tombstone where name = n.name))`;
 
 /** A page of the log is parsed with no pause. Past a larger entry, a replica loads the namespace again, which can pause. */
 const PAGE_BYTES = 4 * 1024 * 1024;
@@ -59,6 +60,9 @@ export function readFunction(orm: MikroORM): string {
     else
       select ${HEAD}, ${list(ENTRIES)}, to_json(${LIVE_REPLICAS}), ${outageOf("n")}, ${ended(orm, "lease")}, ${ended(orm, "task")}
         into head, entries, "liveReplicas", outage, "endedLeases", "endedTasks" from namespace n where name = asked;
+    end if;
+    if head is null then
+      head := (select json_build_object('turnId', '${DELETED_TURN}') from tombstone where name = asked);
     end if;
 
     -- Other replicas move heartbeats without a word in the log, so they are read when one may have run out.

@@ -2,6 +2,7 @@ import type { Lane } from "../database.js";
 import { sql, verbatim } from "../fragment.js";
 import { queryByIndex } from "../scan.js";
 import { toMillis } from "../sql.js";
+import { DELETED_TURN } from "../store.js";
 import { type Notice, PART_BYTES } from "./notice.js";
 import { type Position, TURN_MARK } from "./position.js";
 
@@ -84,7 +85,7 @@ export async function readStretch(
           and revision <= ${until} ${verbatim(routine ? "" : "and not routine")}
         order by revision, part limit ${PAGE_PARTS}
       ) r where bytes - size <= ${PART_BYTES})) as parts
-    from namespace n where name = ${namespace}`,
+    from namespace n where name = ${namespace} and turn_id <> ${DELETED_TURN}`,
   );
   if (!answer) return "no namespace";
   const broken = breakAt(from, answer);
@@ -107,7 +108,7 @@ export async function readEnd(
     : sql`exists (select from watch_log where namespace = n.name and revision > ${after} and not routine)`;
   const [row] = await queryByIndex<Position & { hasNews: boolean }>(
     lane,
-    sql`select n.revision::float8, ${HEAD_TURN} as turn, ${hasNews} as "hasNews" from namespace n where name = ${namespace}`,
+    sql`select n.revision::float8, ${HEAD_TURN} as turn, ${hasNews} as "hasNews" from namespace n where name = ${namespace} and turn_id <> ${DELETED_TURN}`,
   );
   return row && { end: { revision: row.revision, turn: row.turn }, hasNews: row.hasNews };
 }

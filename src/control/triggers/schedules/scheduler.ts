@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../../api/context.js";
 import { SECOND } from "../../../api/fields.js";
 import type { Engine } from "../../../engine/engine.js";
+import { DELETED_NAMES } from "../../../store/deletion.js";
 import { toMillis } from "../../../store/sql.js";
 import { fireSchedules } from "./fire.js";
 
@@ -26,7 +27,7 @@ const NEXT = `select ${toMillis("now()")} as now, ${toMillis("min(next_time)")} 
 const DUE = `select namespace, id from (
     select namespace, id, next_time, row_number() over queue as place,
       sum(octet_length(input)) over queue - octet_length(input) as bytes_ahead
-    from schedule where next_time <= now() and namespace <> all($1)
+    from schedule where next_time <= now() and namespace <> all($1) and namespace not in (${DELETED_NAMES})
     window queue as (partition by namespace order by next_time, id)) due
   where place <= $2 and bytes_ahead < $3 order by place, next_time limit $4`;
 

@@ -20,7 +20,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/admin.proto.
  */
 export const file_caproute_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEipQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCGVqZWN0aW9uGAcgASgIEgwKBGV0YWcYCCABKAkimQEKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhUKCGVqZWN0aW9uGAQgASgISACIAQESDAoEZXRhZxgFIAEoCRITCgtjcmVhdGVfb25seRgGIAEoCEILCglfZWplY3Rpb24iUwoUUHV0TmFtZXNwYWNlUmVzcG9uc2USKQoJbmFtZXNwYWNlGAEgASgLMhYuY2Fwcm91dGUudjEuTmFtZXNwYWNlEhAKCHdhcm5pbmdzGAIgAygJIigKE0dldE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIkEKFEdldE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSJRChVMaXN0TmFtZXNwYWNlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl0KFkxpc3ROYW1lc3BhY2VzUmVzcG9uc2USKgoKbmFtZXNwYWNlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUgoWTGlzdEFnZW50U3RhdGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicQoXTGlzdEFnZW50U3RhdGVzUmVzcG9uc2USLQoMYWdlbnRfc3RhdGVzGAEgAygLMhcuY2Fwcm91dGUudjEuQWdlbnRTdGF0ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIukFChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIVCghlamVjdGlvbhgMIAEoCEgCiAEBEiIKBnF1b3RhcxgNIAMoCzISLmNhcHJvdXRlLnYxLlF1b3RhEiwKC3ByZWZlcmVuY2VzGA4gAygLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRINCgVwcnVuZRgPIAMoCRINCgVmb3JjZRgQIAEoCBIoCglzY2hlZHVsZXMYKCADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIwCg1zdWJzY3JpcHRpb25zGCkgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEiwKC2Nvbm5lY3Rpb25zGCogAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIrCgtldmVudF90eXBlcxgrIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZUIMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50QgsKCV9lamVjdGlvbiJ3CgpBZ2VudFN0YXRlEhIKCmFnZW50X25hbWUYASABKAkSFQoIZGlzYWJsZWQYAiABKAhIAIgBARIVCghkcmFpbmluZxgDIAEoCEgBiAEBEg0KBWdyb3VwGAQgASgJQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmci1wEKEkFwcGx5RmxlZXRSZXNwb25zZRIpCgdjaGFuZ2VzGAEgAygLMhguY2Fwcm91dGUudjEuRmxlZXRDaGFuZ2USEAoId2FybmluZ3MYAiADKAkSHwoEa2VwdBgDIAMoCzIRLmNhcHJvdXRlLnYxLktlcHQSKwoLbG9zdF9yb3V0ZXMYBCADKAsyFi5jYXByb3V0ZS52MS5Mb3N0Um91dGUSNgoQZ2FpbmVkX2F1dGhvcml0eRgFIAMoCzIcLmNhcHJvdXRlLnYxLkdhaW5lZEF1dGhvcml0eSIyCgRLZXB0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZyZWFzb24YAyABKAkisAEKCUxvc3RSb3V0ZRIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhUKDXdvcmtsb2FkX25hbWUYAiABKAkSEgoKdHJpZ2dlcl9pZBgDIAEoCRIUCgx0cmlnZ2VyX25hbWUYByABKAkSFAoMd2FpdGVyX2NvdW50GAQgASgFEhEKCXRlbXBvcmFyeRgFIAEoCBIWCg5yb3V0aW5nX3JlYXNvbhgGIAEoCSJ3Cg9HYWluZWRBdXRob3JpdHkSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg4KBmNoYW5nZRgDIAEoCRISCgpwcmluY2lwYWxzGAQgAygJEhQKDGNhcGFiaWxpdGllcxgFIAMoCRIOCgZncm91cHMYBiADKAkiJwoSRXhwb3J0RmxlZXRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSJmChNFeHBvcnRGbGVldFJlc3BvbnNlEi0KBWZsZWV0GAEgASgLMh4uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlcXVlc3QSEAoId2FybmluZ3MYAiADKAkSDgoGY3Vyc29yGAMgASgJImUKC0ZsZWV0Q2hhbmdlEgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIpCgZhY3Rpb24YAyABKA4yGS5jYXByb3V0ZS52MS5DaGFuZ2VBY3Rpb24SDwoHZGV0YWlscxgEIAMoCSqbAQoMQ2hhbmdlQWN0aW9uEh0KGUNIQU5HRV9BQ1RJT05fVU5TUEVDSUZJRUQQABIZChVDSEFOR0VfQUNUSU9OX0NSRUFURUQQARIZChVDSEFOR0VfQUNUSU9OX1VQREFURUQQAhIbChdDSEFOR0VfQUNUSU9OX1VOQ0hBTkdFRBADEhkKFUNIQU5HRV9BQ1RJT05fREVMRVRFRBAEMqgECgxBZG1pblNlcnZpY2USUwoMUHV0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlc3BvbnNlElgKDEdldE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXNwb25zZSIDkAIBEl4KDkxpc3ROYW1lc3BhY2VzEiIuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXNwb25zZSIDkAIBEmEKD0xpc3RBZ2VudFN0YXRlcxIjLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXNwb25zZSIDkAIBEk0KCkFwcGx5RmxlZXQSHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBofLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXNwb25zZRJXCgtFeHBvcnRGbGVldBIfLmNhcHJvdXRlLnYxLkV4cG9ydEZsZWV0UmVxdWVzdBogLmNhcHJvdXRlLnYxLkV4cG9ydEZsZWV0UmVzcG9uc2UiA5ACATABQk0KC2NhcHJvdXRlLnYxQgpBZG1pblByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_trigger]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEipQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCGVqZWN0aW9uGAcgASgIEgwKBGV0YWcYCCABKAkimQEKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhUKCGVqZWN0aW9uGAQgASgISACIAQESDAoEZXRhZxgFIAEoCRITCgtjcmVhdGVfb25seRgGIAEoCEILCglfZWplY3Rpb24iUwoUUHV0TmFtZXNwYWNlUmVzcG9uc2USKQoJbmFtZXNwYWNlGAEgASgLMhYuY2Fwcm91dGUudjEuTmFtZXNwYWNlEhAKCHdhcm5pbmdzGAIgAygJIkwKFkRlbGV0ZU5hbWVzcGFjZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVmb3JjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIoEBChdEZWxldGVOYW1lc3BhY2VSZXNwb25zZRITCgthZ2VudF9jb3VudBgBIAEoBRIVCg1hY3RpdmVfbGVhc2VzGAIgASgFEhQKDHdhaXRlcl9jb3VudBgDIAEoBRISCgpsaXZlX3Rhc2tzGAQgASgFEhAKCGRlbGV0aW5nGAUgASgIIigKE0dldE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIkEKFEdldE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSJRChVMaXN0TmFtZXNwYWNlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl0KFkxpc3ROYW1lc3BhY2VzUmVzcG9uc2USKgoKbmFtZXNwYWNlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUgoWTGlzdEFnZW50U3RhdGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicQoXTGlzdEFnZW50U3RhdGVzUmVzcG9uc2USLQoMYWdlbnRfc3RhdGVzGAEgAygLMhcuY2Fwcm91dGUudjEuQWdlbnRTdGF0ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIukFChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIVCghlamVjdGlvbhgMIAEoCEgCiAEBEiIKBnF1b3RhcxgNIAMoCzISLmNhcHJvdXRlLnYxLlF1b3RhEiwKC3ByZWZlcmVuY2VzGA4gAygLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRINCgVwcnVuZRgPIAMoCRINCgVmb3JjZRgQIAEoCBIoCglzY2hlZHVsZXMYKCADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIwCg1zdWJzY3JpcHRpb25zGCkgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEiwKC2Nvbm5lY3Rpb25zGCogAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIrCgtldmVudF90eXBlcxgrIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZUIMCgpfYWxsb3dfYWxsQhAKDl9kZWZhdWx0X2FnZW50QgsKCV9lamVjdGlvbiJ3CgpBZ2VudFN0YXRlEhIKCmFnZW50X25hbWUYASABKAkSFQoIZGlzYWJsZWQYAiABKAhIAIgBARIVCghkcmFpbmluZxgDIAEoCEgBiAEBEg0KBWdyb3VwGAQgASgJQgsKCV9kaXNhYmxlZEILCglfZHJhaW5pbmci1wEKEkFwcGx5RmxlZXRSZXNwb25zZRIpCgdjaGFuZ2VzGAEgAygLMhguY2Fwcm91dGUudjEuRmxlZXRDaGFuZ2USEAoId2FybmluZ3MYAiADKAkSHwoEa2VwdBgDIAMoCzIRLmNhcHJvdXRlLnYxLktlcHQSKwoLbG9zdF9yb3V0ZXMYBCADKAsyFi5jYXByb3V0ZS52MS5Mb3N0Um91dGUSNgoQZ2FpbmVkX2F1dGhvcml0eRgFIAMoCzIcLmNhcHJvdXRlLnYxLkdhaW5lZEF1dGhvcml0eSIyCgRLZXB0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZyZWFzb24YAyABKAkisAEKCUxvc3RSb3V0ZRIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhUKDXdvcmtsb2FkX25hbWUYAiABKAkSEgoKdHJpZ2dlcl9pZBgDIAEoCRIUCgx0cmlnZ2VyX25hbWUYByABKAkSFAoMd2FpdGVyX2NvdW50GAQgASgFEhEKCXRlbXBvcmFyeRgFIAEoCBIWCg5yb3V0aW5nX3JlYXNvbhgGIAEoCSJ3Cg9HYWluZWRBdXRob3JpdHkSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg4KBmNoYW5nZRgDIAEoCRISCgpwcmluY2lwYWxzGAQgAygJEhQKDGNhcGFiaWxpdGllcxgFIAMoCRIOCgZncm91cHMYBiADKAkiJwoSRXhwb3J0RmxlZXRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSJmChNFeHBvcnRGbGVldFJlc3BvbnNlEi0KBWZsZWV0GAEgASgLMh4uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlcXVlc3QSEAoId2FybmluZ3MYAiADKAkSDgoGY3Vyc29yGAMgASgJImUKC0ZsZWV0Q2hhbmdlEgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIpCgZhY3Rpb24YAyABKA4yGS5jYXByb3V0ZS52MS5DaGFuZ2VBY3Rpb24SDwoHZGV0YWlscxgEIAMoCSqbAQoMQ2hhbmdlQWN0aW9uEh0KGUNIQU5HRV9BQ1RJT05fVU5TUEVDSUZJRUQQABIZChVDSEFOR0VfQUNUSU9OX0NSRUFURUQQARIZChVDSEFOR0VfQUNUSU9OX1VQREFURUQQAhIbChdDSEFOR0VfQUNUSU9OX1VOQ0hBTkdFRBADEhkKFUNIQU5HRV9BQ1RJT05fREVMRVRFRBAEMoYFCgxBZG1pblNlcnZpY2USUwoMUHV0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlc3BvbnNlElwKD0RlbGV0ZU5hbWVzcGFjZRIjLmNhcHJvdXRlLnYxLkRlbGV0ZU5hbWVzcGFjZVJlcXVlc3QaJC5jYXByb3V0ZS52MS5EZWxldGVOYW1lc3BhY2VSZXNwb25zZRJYCgxHZXROYW1lc3BhY2USIC5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXF1ZXN0GiEuY2Fwcm91dGUudjEuR2V0TmFtZXNwYWNlUmVzcG9uc2UiA5ACARJeCg5MaXN0TmFtZXNwYWNlcxIiLmNhcHJvdXRlLnYxLkxpc3ROYW1lc3BhY2VzUmVxdWVzdBojLmNhcHJvdXRlLnYxLkxpc3ROYW1lc3BhY2VzUmVzcG9uc2UiA5ACARJhCg9MaXN0QWdlbnRTdGF0ZXMSIy5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXF1ZXN0GiQuY2Fwcm91dGUudjEuTGlzdEFnZW50U3RhdGVzUmVzcG9uc2UiA5ACARJNCgpBcHBseUZsZWV0Eh4uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlcXVlc3QaHy5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVzcG9uc2USVwoLRXhwb3J0RmxlZXQSHy5jYXByb3V0ZS52MS5FeHBvcnRGbGVldFJlcXVlc3QaIC5jYXByb3V0ZS52MS5FeHBvcnRGbGVldFJlc3BvbnNlIgOQAgEwAUJNCgtjYXByb3V0ZS52MUIKQWRtaW5Qcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_trigger]);
 
 /**
  * A separate fleet.
@@ -181,6 +181,90 @@ export const PutNamespaceResponseSchema: GenMessage<PutNamespaceResponse> = /*@_
   messageDesc(file_caproute_v1_admin, 2);
 
 /**
+ * The request of DeleteNamespace.
+ *
+ * @generated from message caproute.v1.DeleteNamespaceRequest
+ */
+export type DeleteNamespaceRequest = Message<"caproute.v1.DeleteNamespaceRequest"> & {
+  /**
+   * The namespace. No default stands in for it: empty is INVALID_ARGUMENT, and so is `default`.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * Delete it even while it has live leases, waiters or tasks. Unset means false: FAILED_PRECONDITION then.
+   *
+   * @generated from field: bool force = 2;
+   */
+  force: boolean;
+
+  /**
+   * Answer or fail as the call would, and delete nothing. Unset means false.
+   *
+   * @generated from field: bool validate_only = 3;
+   */
+  validateOnly: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.DeleteNamespaceRequest.
+ * Use `create(DeleteNamespaceRequestSchema)` to create a new message.
+ */
+export const DeleteNamespaceRequestSchema: GenMessage<DeleteNamespaceRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 3);
+
+/**
+ * The response of DeleteNamespace. The counts are zero if an earlier call deleted it.
+ *
+ * @generated from message caproute.v1.DeleteNamespaceResponse
+ */
+export type DeleteNamespaceResponse = Message<"caproute.v1.DeleteNamespaceResponse"> & {
+  /**
+   * How many agents it had.
+   *
+   * @generated from field: int32 agent_count = 1;
+   */
+  agentCount: number;
+
+  /**
+   * How many leases were live.
+   *
+   * @generated from field: int32 active_leases = 2;
+   */
+  activeLeases: number;
+
+  /**
+   * How many calls and tasks waited for a slot.
+   *
+   * @generated from field: int32 waiter_count = 3;
+   */
+  waiterCount: number;
+
+  /**
+   * How many tasks had not ended.
+   *
+   * @generated from field: int32 live_tasks = 4;
+   */
+  liveTasks: number;
+
+  /**
+   * Whether it is deleted, and its rows are still being removed. Ask again with `validate_only` to follow that.
+   *
+   * @generated from field: bool deleting = 5;
+   */
+  deleting: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.DeleteNamespaceResponse.
+ * Use `create(DeleteNamespaceResponseSchema)` to create a new message.
+ */
+export const DeleteNamespaceResponseSchema: GenMessage<DeleteNamespaceResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 4);
+
+/**
  * The request of GetNamespace.
  *
  * @generated from message caproute.v1.GetNamespaceRequest
@@ -199,7 +283,7 @@ export type GetNamespaceRequest = Message<"caproute.v1.GetNamespaceRequest"> & {
  * Use `create(GetNamespaceRequestSchema)` to create a new message.
  */
 export const GetNamespaceRequestSchema: GenMessage<GetNamespaceRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 3);
+  messageDesc(file_caproute_v1_admin, 5);
 
 /**
  * The response of GetNamespace.
@@ -220,7 +304,7 @@ export type GetNamespaceResponse = Message<"caproute.v1.GetNamespaceResponse"> &
  * Use `create(GetNamespaceResponseSchema)` to create a new message.
  */
 export const GetNamespaceResponseSchema: GenMessage<GetNamespaceResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 4);
+  messageDesc(file_caproute_v1_admin, 6);
 
 /**
  * The request of ListNamespaces.
@@ -255,7 +339,7 @@ export type ListNamespacesRequest = Message<"caproute.v1.ListNamespacesRequest">
  * Use `create(ListNamespacesRequestSchema)` to create a new message.
  */
 export const ListNamespacesRequestSchema: GenMessage<ListNamespacesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 5);
+  messageDesc(file_caproute_v1_admin, 7);
 
 /**
  * The response of ListNamespaces.
@@ -283,7 +367,7 @@ export type ListNamespacesResponse = Message<"caproute.v1.ListNamespacesResponse
  * Use `create(ListNamespacesResponseSchema)` to create a new message.
  */
 export const ListNamespacesResponseSchema: GenMessage<ListNamespacesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 6);
+  messageDesc(file_caproute_v1_admin, 8);
 
 /**
  * The request of ListAgentStates.
@@ -318,7 +402,7 @@ export type ListAgentStatesRequest = Message<"caproute.v1.ListAgentStatesRequest
  * Use `create(ListAgentStatesRequestSchema)` to create a new message.
  */
 export const ListAgentStatesRequestSchema: GenMessage<ListAgentStatesRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 7);
+  messageDesc(file_caproute_v1_admin, 9);
 
 /**
  * The response of ListAgentStates.
@@ -353,7 +437,7 @@ export type ListAgentStatesResponse = Message<"caproute.v1.ListAgentStatesRespon
  * Use `create(ListAgentStatesResponseSchema)` to create a new message.
  */
 export const ListAgentStatesResponseSchema: GenMessage<ListAgentStatesResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 8);
+  messageDesc(file_caproute_v1_admin, 10);
 
 /**
  * The request of ApplyFleet.
@@ -513,7 +597,7 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
  * Use `create(ApplyFleetRequestSchema)` to create a new message.
  */
 export const ApplyFleetRequestSchema: GenMessage<ApplyFleetRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 9);
+  messageDesc(file_caproute_v1_admin, 11);
 
 /**
  * The operator's switches for an agent or a group.
@@ -557,7 +641,7 @@ export type AgentState = Message<"caproute.v1.AgentState"> & {
  * Use `create(AgentStateSchema)` to create a new message.
  */
 export const AgentStateSchema: GenMessage<AgentState> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 10);
+  messageDesc(file_caproute_v1_admin, 12);
 
 /**
  * The response of ApplyFleet.
@@ -608,7 +692,7 @@ export type ApplyFleetResponse = Message<"caproute.v1.ApplyFleetResponse"> & {
  * Use `create(ApplyFleetResponseSchema)` to create a new message.
  */
 export const ApplyFleetResponseSchema: GenMessage<ApplyFleetResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 11);
+  messageDesc(file_caproute_v1_admin, 13);
 
 /**
  * Something that pruning leaves although the request does not have it, such as a switch that was set by hand.
@@ -643,7 +727,7 @@ export type Kept = Message<"caproute.v1.Kept"> & {
  * Use `create(KeptSchema)` to create a new message.
  */
 export const KeptSchema: GenMessage<Kept> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 12);
+  messageDesc(file_caproute_v1_admin, 14);
 
 /**
  * A piece of work that a change leaves worse off.
@@ -706,7 +790,7 @@ export type LostRoute = Message<"caproute.v1.LostRoute"> & {
  * Use `create(LostRouteSchema)` to create a new message.
  */
 export const LostRouteSchema: GenMessage<LostRoute> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 13);
+  messageDesc(file_caproute_v1_admin, 15);
 
 /**
  * What a change lets principals do that they could not. It may say too much, where several rules cancel out.
@@ -762,7 +846,7 @@ export type GainedAuthority = Message<"caproute.v1.GainedAuthority"> & {
  * Use `create(GainedAuthoritySchema)` to create a new message.
  */
 export const GainedAuthoritySchema: GenMessage<GainedAuthority> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 14);
+  messageDesc(file_caproute_v1_admin, 16);
 
 /**
  * The request of ExportFleet.
@@ -783,7 +867,7 @@ export type ExportFleetRequest = Message<"caproute.v1.ExportFleetRequest"> & {
  * Use `create(ExportFleetRequestSchema)` to create a new message.
  */
 export const ExportFleetRequestSchema: GenMessage<ExportFleetRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 15);
+  messageDesc(file_caproute_v1_admin, 17);
 
 /**
  * One part of an export.
@@ -818,7 +902,7 @@ export type ExportFleetResponse = Message<"caproute.v1.ExportFleetResponse"> & {
  * Use `create(ExportFleetResponseSchema)` to create a new message.
  */
 export const ExportFleetResponseSchema: GenMessage<ExportFleetResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 16);
+  messageDesc(file_caproute_v1_admin, 18);
 
 /**
  * What a write did to one resource.
@@ -861,7 +945,7 @@ export type FleetChange = Message<"caproute.v1.FleetChange"> & {
  * Use `create(FleetChangeSchema)` to create a new message.
  */
 export const FleetChangeSchema: GenMessage<FleetChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_admin, 17);
+  messageDesc(file_caproute_v1_admin, 19);
 
 /**
  * What a write did.
@@ -927,6 +1011,17 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof PutNamespaceRequestSchema;
     output: typeof PutNamespaceResponseSchema;
+  },
+  /**
+   * Deletes a namespace with all that it holds. Only the admin token may. It is gone once this answers, and its rows are
+   * removed in the background; until they are, creating it is UNAVAILABLE. NOT_FOUND for an unknown one.
+   *
+   * @generated from rpc caproute.v1.AdminService.DeleteNamespace
+   */
+  deleteNamespace: {
+    methodKind: "unary";
+    input: typeof DeleteNamespaceRequestSchema;
+    output: typeof DeleteNamespaceResponseSchema;
   },
   /**
    * Returns a namespace's settings and size. NOT_FOUND for an unknown one.

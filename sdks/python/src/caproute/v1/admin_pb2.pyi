@@ -35,6 +35,18 @@ class PutNamespaceResponse(_Message):
     namespace: Namespace
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
     def __init__(self, *, namespace: Namespace | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class DeleteNamespaceRequest(_Message):
+    name: _b.str
+    force: _b.bool
+    validate_only: _b.bool
+    def __init__(self, *, name: _b.str | None = ..., force: _b.bool | None = ..., validate_only: _b.bool | None = ...) -> None: ...
+class DeleteNamespaceResponse(_Message):
+    agent_count: _b.int
+    active_leases: _b.int
+    waiter_count: _b.int
+    live_tasks: _b.int
+    deleting: _b.bool
+    def __init__(self, *, agent_count: _b.int | None = ..., active_leases: _b.int | None = ..., waiter_count: _b.int | None = ..., live_tasks: _b.int | None = ..., deleting: _b.bool | None = ...) -> None: ...
 class GetNamespaceRequest(_Message):
     namespace: _b.str
     def __init__(self, *, namespace: _b.str | None = ...) -> None: ...

@@ -108,6 +108,7 @@ class TriggerService(Service):
     rerun_delivery = Unary("/caproute.v1.TriggerService/RerunDelivery", trigger_pb2.RerunDeliveryRequest, trigger_pb2.RerunDeliveryResponse)
 class AdminService(Service):
     put_namespace = Unary("/caproute.v1.AdminService/PutNamespace", admin_pb2.PutNamespaceRequest, admin_pb2.PutNamespaceResponse)
+    delete_namespace = Unary("/caproute.v1.AdminService/DeleteNamespace", admin_pb2.DeleteNamespaceRequest, admin_pb2.DeleteNamespaceResponse)
     get_namespace = Unary("/caproute.v1.AdminService/GetNamespace", admin_pb2.GetNamespaceRequest, admin_pb2.GetNamespaceResponse, is_read=True)
     list_namespaces = Unary("/caproute.v1.AdminService/ListNamespaces", admin_pb2.ListNamespacesRequest, admin_pb2.ListNamespacesResponse, is_read=True)
     list_agent_states = Unary("/caproute.v1.AdminService/ListAgentStates", admin_pb2.ListAgentStatesRequest, admin_pb2.ListAgentStatesResponse, is_read=True)

@@ -1,0 +1,51 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Caller, mayCreateNamespaces } from "../../api/caller.js";
+import type { Context } from "../../api/context.js";
+import { DEFAULT_NAMESPACE, namespaceOf } from "../../api/namespace.js";
+import { transactAs } from "../../api/transact-as.js";
+import { canonical } from "../../core/capability/normalise.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { countOf, quote } from "../../core/words.js";
+import type { DeleteNamespaceRequest, DeleteNamespaceResponseSchema } from "../../gen/caproute/v1/admin_pb.js";
+import { type Contents, isBeingDeleted, lockAndCount, markDeleted } from "../../store/deletion.js";
+
+function checkIdle(namespace: string, { activeLeases, waiterCount, liveTasks }: Contents): void {
+  const counts = { "live lease": activeLeases, waiter: waiterCount, "unfinished task": liveTasks };
+  const live = Object.entries(counts).flatMap(([noun, count]) => (count > 0 ? countOf(count, noun) : []));
+  if (live.length > 0)
+    throw new Rejection(
+      "NAMESPACE_IN_USE",
+      `namespace ${quote(namespace)} has ${live.join(", ")}; let that work end, or delete it with force`,
+    );
+}
+
+/** Makes the one commit after which the namespace is gone. Upkeep removes its rows. */
+export async function deleteNamespace(
+  context: Context,
+  { name, force, validateOnly }: DeleteNamespaceRequest,
+  caller: Caller,
+): Promise<MessageInitShape<typeof DeleteNamespaceResponseSchema>> {
+  const { engine, database, log } = context;
+  if (!mayCreateNamespaces(caller))
+    throw new Rejection("ROLE_NOT_ALLOWED", "a namespace's own token may not delete a namespace; use the admin token");
+  if (canonical(name) === "") throw invalid("name", "is empty; name the namespace to delete");
+  const namespace = namespaceOf(name, caller);
+  // The next start would make it again, with a first start's rules and agents.
+  if (namespace === DEFAULT_NAMESPACE)
+    throw invalid("name", 'is "default", which cannot be deleted; empty it by applying a fleet with prune');
+  const asker = { namespace, caller };
+  if (await isBeingDeleted(database.for(asker), namespace)) return { deleting: true };
+  // A lease that has run out is no reason to refuse.
+  if (!force) await engine.catchUp(namespace);
+  const contents = await transactAs(context, asker, async ({ em }) => {
+    const result = await lockAndCount(em, namespace);
+    if (!force) checkIdle(namespace, result);
+    if (!validateOnly) await markDeleted(em, namespace);
+    return { result };
+  });
+  if (validateOnly) return contents;
+  log.info({ namespace, actor: caller.principal, force, ...contents }, "deleted the namespace");
+  // This replica's calls end now, and other replicas' at their next beat.
+  await engine.catchUp(namespace).catch(Boolean);
+  return { deleting: true, ...contents };
+}
