@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { type CallOptions, Code, ConnectError } from "@connectrpc/connect";
+import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
 import type { Fleet } from "../support/fleet.js";
 import type { Replica } from "./cluster.js";
@@ -102,13 +103,29 @@ export async function putOnce(caller: Caller, name: string): Promise<void> {
   caller.history.puts.push(name);
 }
 
+/** Puts, changes or deletes a rule or an agent that takes no part in the leasing, for the watchers to follow. */
+async function reconfigure(caller: Caller, id: string): Promise<void> {
+  const name = `passing-${caller.random(2)}`;
+  const capabilities = [`job:${id}`];
+  const rule = { name, capabilities, effect: Effect.ALLOW, principals: ["user:nobody"], groups: ["*"] };
+  const writes: ((fleet: Fleet, options: CallOptions) => Promise<unknown>)[] = [
+    ({ policy }, options) => policy.putRule({ rule }, options),
+    ({ policy }, options) => policy.deleteRule({ ruleName: name }, options),
+    ({ agents }, options) => agents.putAgent({ agent: { name, capabilities } }, options),
+    ({ agents }, options) => agents.deleteAgent({ agentName: name }, options),
+  ];
+  await insist(caller, pick(caller.random, writes)).catch((error: unknown) => {
+    if (ConnectError.from(error).code !== Code.NotFound) throw error;
+  });
+}
+
 export interface Load {
   readonly caller: Caller;
   /** Lets each caller finish what it began. One that takes longer than `patienceMs` is an error. */
   stop(patienceMs: number): Promise<void>;
 }
 
-/** One operator, and either more callers than there are slots or `sticky` ones, which also send batches. */
+/** Two operators, and either more callers than there are slots or `sticky` ones, which also send batches. */
 export function startLoad(replicas: readonly Replica[], seed: number, sticky = false): Load {
   const home = sticky ? { at: 0 } : undefined;
   const history: History = { holdings: [], puts: [], errors: [], retries: 0, overQuota: 0 };
@@ -133,6 +150,7 @@ export function startLoad(replicas: readonly Replica[], seed: number, sticky = f
   const running = Promise.all([
     ...Array.from({ length: sticky ? STICKY_CALLERS : CALLERS }, (_, at) => repeat(`caller-${at}`, leaseOnce)),
     repeat("operator", (caller, name) => sleep(200).then(() => putOnce(caller, name))),
+    repeat("editor", (caller, id) => sleep(300).then(() => reconfigure(caller, id))),
   ]);
   return {
     caller: callerNamed("probe"),

@@ -11,7 +11,7 @@ const seed = 1;
 
 // Both mostly wait for timeouts, so they share the time.
 test.runIf(requiresOwnPostgres()).concurrent.for(["spread", "sticky"])(
-  "with %s callers, every fault is survived, with no double lease, exceeded quota, lost write, leaked slot or task run twice",
+  "with %s callers, every fault is survived, with no double lease, exceeded quota, lost write, leaked slot, false copy or task run twice",
   { timeout: 180_000 },
   async (callers, { expect, onTestFinished }) => {
     const sticky = callers === "sticky";

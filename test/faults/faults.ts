@@ -35,11 +35,15 @@ function othersCarryOn({ cluster, victim, caller }: Scene, since: number): Promi
   return carryOn(caller, others, since);
 }
 
-function intercept({ victim }: Scene, text: RegExp): Promise<Intercepted> {
+function intercept({ victim, caller: { home, replicas } }: Scene, text: RegExp): Promise<Intercepted> {
+  // One slow answer sends sticky callers on to the next replica, and the victim would then have no turns.
+  const recall = setInterval(() => {
+    if (home) home.at = replicas.indexOf(victim);
+  }, 100);
   const overdue = sleep(PATIENCE_MS, undefined, { ref: false }).then(() => {
     throw new Error(`the replica sent no statement like ${text}`);
   });
-  return Promise.race([victim.network.intercept(text), overdue]);
+  return Promise.race([victim.network.intercept(text), overdue]).finally(() => clearInterval(recall));
 }
 
 /** Taking the row lock is what gives a turn its transaction id. */

@@ -40,6 +40,7 @@ export interface Violation {
     | "extra start"
     | "unended task"
     | "false result"
+    | "false copy"
     | "error";
   readonly detail: string;
 }

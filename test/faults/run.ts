@@ -5,27 +5,47 @@ import type { Cluster } from "./cluster.js";
 import { carryOn, FAULTS, type FaultName, STICKY_FAULTS } from "./faults.js";
 import { checkHistory, type History, type Violation } from "./history.js";
 import { pick, seeded, shuffled } from "./random.js";
+import { startWatchers, type Watchers } from "./watchers.js";
 
 export interface Verdict {
   readonly history: History;
   readonly violations: readonly Violation[];
 }
 
-/** Keeps the cluster under load while `play` runs, and then checks what the callers were told. */
+interface LoadOptions {
+  readonly seed: number;
+  readonly sticky?: boolean;
+  readonly patienceMs?: number;
+  readonly watched?: boolean;
+}
+
+/** Keeps the cluster under load while `play` runs, and then checks what the callers and watchers were told. */
 export async function underLoad(
   cluster: Cluster,
-  { seed, patienceMs = 20_000, sticky }: { seed: number; sticky?: boolean; patienceMs?: number },
+  { seed, patienceMs = 20_000, sticky, watched = true }: LoadOptions,
   play: (caller: Caller) => Promise<unknown>,
 ): Promise<Verdict> {
   const { caller, stop } = startLoad(cluster.replicas, seed, sticky);
-  await play(caller).finally(() => stop(patienceMs));
+  let watchers: Watchers | undefined;
+  let copies: Violation[] | undefined;
+  try {
+    try {
+      if (watched) watchers = await startWatchers(caller);
+      await play(caller);
+    } finally {
+      await stop(patienceMs);
+    }
+    copies = await watchers?.check();
+  } finally {
+    watchers?.close();
+  }
   const { history } = caller;
   history.errors.push(...cluster.crashes.map((words) => `a replica crashed: ${words}`));
   // A broken replica may fail the audit's own calls, which must not hide what the history shows.
   const audited = await audit(cluster.replicas, history).catch((error: unknown): Violation[] => [
     { kind: "error", detail: `the audit failed: ${error}` },
   ]);
-  return { history, violations: [...checkHistory(history), ...audited] };
+  return { history, violations: [...checkHistory(history), ...audited, ...(copies ?? [])] };
 }
 
 /** For each fault, the milliseconds that the others took to carry on each time. */

@@ -28,7 +28,7 @@ async function violationsOf(awaited: Violation, statement?: string): Promise<rea
   const cluster = await startCluster(programWithoutCatchUp(), []);
   onTestFinished(cluster.close);
   if (statement) await query(cluster.postgres.url, statement);
-  const { violations } = await underLoad(cluster, { seed: 1, patienceMs: 1_000 }, ({ history }) =>
+  const { violations } = await underLoad(cluster, { seed: 1, patienceMs: 1_000, watched: false }, ({ history }) =>
     expect.poll(() => checkHistory(history)).toContainEqual(awaited),
   );
   return violations;
