@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createClient, TaskState } from "../../src/sdk/client.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
+import { ROOT } from "../support/process.js";
 import { startTestServer } from "../support/server.js";
 
 test("the manual's example tells of each failed task, through a restart of the server", async () => {
@@ -17,7 +19,7 @@ test("the manual's example tells of each failed task, through a restart of the s
     await client.tasks.completeTask({ leaseId, result: { case: "error", value }, final: true });
   }
 
-  const page = readFileSync(new URL("../../docs/watch.md", import.meta.url), "utf8");
+  const page = readFileSync(join(ROOT, "docs/watch.md"), "utf8");
   const [, code] = /## In the SDKs.*?```js\n(.*?)```/s.exec(page);
   const [lines, stop, watch] = [[], new AbortController(), vi.spyOn(client, "watch")];
   const run = new (async () => {}).constructor("client", "signal", "TaskState", "console", code);
