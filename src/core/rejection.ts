@@ -48,6 +48,7 @@ export const REASONS = {
   AGENT_OWNED_ELSEWHERE: "FAILED_PRECONDITION",
   AGENT_HAS_LEASES: "FAILED_PRECONDITION",
   NAMESPACE_IN_USE: "FAILED_PRECONDITION",
+  PRUNE_REVOKES_LEASES: "FAILED_PRECONDITION",
   GROUP_IS_FIXED: "FAILED_PRECONDITION",
   NOT_REGISTERED: "FAILED_PRECONDITION",
   REGISTRATION_OUTDATED: "FAILED_PRECONDITION",
@@ -149,7 +150,7 @@ export function isVerdict(error: unknown): error is Rejection {
 export function namespaceNotFound(namespace: string): Rejection {
   return new Rejection(
     "NAMESPACE_NOT_FOUND",
-    `namespace ${quote(namespace)} does not exist; check the name, or create it with PutNamespace`,
+    `namespace ${quote(namespace)} does not exist; check the name, or create it with "caproute namespaces create"`,
     { field: "namespace" },
   );
 }

@@ -1379,7 +1379,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ApplyFleetRequest.quotas": "Each is put as by PutQuota. Unset means none. A name given twice: INVALID_ARGUMENT.",
   "caproute.v1.ApplyFleetRequest.preferences": "Each is put as by PutPreference. Unset means none. A name given twice: INVALID_ARGUMENT.",
   "caproute.v1.ApplyFleetRequest.prune": "The lists that are complete, by field name, such as `rules`: what is stored and not in them is deleted. Agents from code and triggers that agents made never are. `rules` covers `allow-all`, unless `allow_all` is set. `agents` also covers the switches of operators' agents. With any list here, no switch that was set by hand is lifted. Unset means that nothing is deleted. An unknown name: INVALID_ARGUMENT.",
-  "caproute.v1.ApplyFleetRequest.force": "Prune agents that have live leases, which are revoked. Unset means FAILED_PRECONDITION for such an agent, except with `validate_only`, where its change says so.",
+  "caproute.v1.ApplyFleetRequest.force": "Prune although live leases are revoked: at once with their agent, or at their next renewal if the rules no longer allow them. Unset means FAILED_PRECONDITION then, except with `validate_only`, where the reply says so.",
   "caproute.v1.ApplyFleetRequest.schedules": "Each is put as by PutSchedule. Unset means none. A name given twice: INVALID_ARGUMENT.",
   "caproute.v1.ApplyFleetRequest.subscriptions": "Each is put as by PutSubscription. Unset means none. A name given twice: INVALID_ARGUMENT.",
   "caproute.v1.ApplyFleetRequest.connections": "Each is put as by PutConnection. Unset means none. A name given twice: INVALID_ARGUMENT.",

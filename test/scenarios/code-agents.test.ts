@@ -123,15 +123,15 @@ scenario.concurrent("capabilities have one owner, until the agent is handed over
   await expectFailure(transfer(AgentSource.CODE), Code.NotFound, "pod");
   await fleet.put("pod", ["job:a"]);
   await expectInvalid(transfer(AgentSource.UNSPECIFIED), "source");
-  await expectFailure(register(fleet, "pod", ["*"]), Code.FailedPrecondition, "TransferAgent");
+  await expectFailure(register(fleet, "pod", ["*"]), Code.FailedPrecondition, "agents transfer");
   expect((await transfer(AgentSource.CODE)).agent).toMatchObject({ online: false, capabilities: ["job:a"] });
 
   const pod = await register(fleet, "pod", ["job:b"]);
   await transfer(AgentSource.CODE);
   await fleet.agents.heartbeat({ ...pod, draining: true, downCapabilities: ["*"] });
-  await expectFailure(fleet.put("pod", ["*"]), Code.FailedPrecondition, "TransferAgent");
+  await expectFailure(fleet.put("pod", ["*"]), Code.FailedPrecondition, "agents transfer");
   const applied = fleet.admin.applyFleet({ agents: [{ name: "pod", capabilities: ["*"] }] });
-  await expectFailure(applied, Code.FailedPrecondition, "TransferAgent");
+  await expectFailure(applied, Code.FailedPrecondition, "agents transfer");
 
   expect((await transfer(AgentSource.OPERATOR)).agent).toMatchObject({ source: AgentSource.OPERATOR, online: true });
   await expectFailure(fleet.agents.heartbeat(pod), Code.FailedPrecondition, "operator");

@@ -123,18 +123,42 @@ scenario.concurrent("pruning lists the routes that are lost and the authority th
     quotas: [{ name: "few", principals: ["user:*"], limit: 2 }],
     workloads: [{ flow: Flow.JOB, name: "Sync" }],
   });
-  await fleet.grant("job:a", { principal: "contractor:bob" });
+  const { leaseId } = await fleet.grant("job:a", { principal: "contractor:bob" });
   const file = { agents: [worker], rules: [{ ...staff, name: "renamed" }], prune: ["agents", "rules", "quotas"] };
   const dryRun = await fleet.admin.applyFleet({ ...file, validateOnly: true });
   expect(dryRun).toMatchObject({
     lostRoutes: [{ workloadName: "Sync", temporary: false }, { route: { principal: "contractor:bob" } }],
-    warnings: [expect.stringContaining("1 live lease will not be renewed")],
+    warnings: [expect.stringContaining("1 live lease will not be renewed, which needs force")],
   });
   const gains = dryRun.gainedAuthority.map(
     ({ kind, name, change, principals }) => `${kind} ${name} ${change} ${principals}`,
   );
   expect(gains.sort()).toEqual(["quota few no longer limits user:*", "rule no-eve no longer denies user:eve"]);
-  expect(await fleet.admin.applyFleet(file)).toEqual(dryRun);
+  expect((await fleet.audit.previewChange({ fleet: file })).warnings).toEqual(dryRun.warnings);
+  await expectFailure(fleet.admin.applyFleet(file), Code.FailedPrecondition, leaseId, "contractor:bob", "force");
+  expect(await fleet.admin.applyFleet({ ...file, force: true })).toEqual({
+    ...dryRun,
+    warnings: [expect.stringContaining(`will not be renewed: ${leaseId}`)],
+  });
+});
+
+scenario.concurrent("pruning sees what was added by hand to a field that an entry leaves out", async ({ fleet }) => {
+  const [agent, workload] = [
+    { name: "a", capabilities: ["job:a"] },
+    { flow: Flow.JOB, name: "A" },
+  ];
+  await fleet.admin.applyFleet({
+    agents: [{ ...agent, capabilityDetails: [{ capability: "job:a", description: "By hand" }] }],
+    workloads: [{ ...workload, description: "By hand" }],
+  });
+  const file = { agents: [agent], workloads: [workload] };
+  const pruning = { ...file, prune: ["agents", "workloads"] };
+  expect(plan(await fleet.admin.applyFleet(file))).toEqual([]);
+  expect(plan(await fleet.admin.applyFleet(pruning))).toEqual(["UPDATED agent a", "UPDATED workload job:a"]);
+  expect(plan(await fleet.admin.applyFleet(pruning))).toEqual([]);
+  await fleet.agents.deleteAgent({ agentName: "a" });
+  await fleet.admin.applyFleet({ agents: [{ ...agent, group: "trusted" }] });
+  await expectFailure(fleet.admin.applyFleet(pruning), Code.FailedPrecondition, '"trusted"');
 });
 
 scenario.concurrent("a workload goes after the schedules that use it, or not at all", async ({ fleet }) => {

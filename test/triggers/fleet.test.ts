@@ -1,5 +1,5 @@
 import { create, fromJson, type JsonObject, mergeFromBinary, toBinary, toJson } from "@bufbuild/protobuf";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { ApplyFleetRequestSchema, ChangeAction } from "../../src/gen/caproute/v1/admin_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { DeliveryOutcome, Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
@@ -154,6 +154,21 @@ test("a file neither takes over, prunes nor exports what an agent made", async (
   expect(await sql(statuses, id)).toEqual([{ id }]);
 });
 
+test("a prune keeps what an agent's trigger uses, says why, and does the rest", async () => {
+  const root = await applied();
+  const { subscription: { subscriptionId: id = "" } = {} } = await root.triggers.createSubscription({
+    subscription: { connection: "hub", eventType: "github.push", workload: "Sync" },
+  });
+  await sql("update subscription set creator = 'agent:worker', event_type = 'invoice.paid' where id = $1", id);
+  const file = { prune: [...LISTS, "workloads"] };
+  const { plan, kept } = await apply(root, file);
+  expect(plan.sort()).toEqual(["nightly", "triage"].map((name) => ["DELETED", name]));
+  const reason = expect.stringContaining(`"agent:worker" made the subscription ${id}`);
+  expect(kept).toMatchObject(["job:sync", "invoice.paid", "hub"].map((name) => ({ name, reason })));
+  await root.triggers.deleteSubscription({ subscriptionId: id });
+  expect((await apply(root, file)).plan).toHaveLength(3);
+});
+
 test("triggers made by hand export under their ids, apply unchanged, and work in another namespace", async () => {
   const root = await applied();
   const id = await createSchedule(root, { paused: true, delegationScope: {}, maxWait: {}, timeZone: "Asia/Tokyo" });
@@ -273,4 +288,17 @@ test("a Put lifts a Put's pause, which a file does not", async () => {
   expect((await apply(root, { schedules: [PUTS.schedule] })).plan).toEqual([]);
   expect(await put(false)).toMatchObject({ paused: false });
   expect((await failureOf(createSchedule(root, { name: "X" }))).reason).toBe("NAME_TAKEN");
+});
+
+test("an export leaves out the slugs that would make it too large to apply, and warns if it still is", async () => {
+  const small = await startTestServer({ ...WITH_TOKENS, limits: { messageBytes: 64 * 1_024 } });
+  onTestFinished(small.close);
+  const root = await rootOf(small);
+  const jobs = (prefix: string) =>
+    Array.from({ length: 200 }, (_, at) => ({ flow: "FLOW_JOB", name: `${prefix}${at}`.padEnd(170, "x") }));
+  await apply(root, { agents: FILE.agents, workloads: jobs("a") });
+  const { file, warnings } = await exported(root);
+  expect([warnings, (await apply(root, file)).plan]).toEqual([[], []]);
+  await apply(root, { workloads: jobs("b") });
+  expect((await exported(root)).warnings).toEqual([expect.stringContaining("--message-bytes")]);
 });

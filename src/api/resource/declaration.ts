@@ -37,6 +37,8 @@ export interface OrmHome<Row> {
   readonly entity: EntitySchema<Stored<Row>>;
   /** Refuses to delete these rows if others need one of them. Null if none can. */
   readonly checkUnused: ((transaction: Transaction, rows: readonly Row[]) => Promise<void>) | null;
+  /** Why a prune leaves one of these rows, if it does: something needs it that no file can delete. */
+  readonly keeps?: (transaction: Transaction, rows: readonly Row[]) => Promise<(row: Row) => string | undefined>;
   /** Deletes what turns keep beside a row. */
   onDelete?(turn: Turn, row: Row): void;
 }

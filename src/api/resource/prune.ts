@@ -25,9 +25,9 @@ export function pruning<Row extends object>(
   const { home, kind } = storage;
   const deleted = (name: string): Applied => ({ kind, name, action: "DELETED", details: [] });
   return async (transaction) => {
-    const doomed: { key: string; name: string; next: () => null }[] = [];
+    const doomed: { row: Row; key: string; name: string; next: () => null }[] = [];
     const note = (row: Row): void => {
-      if (!stays(row)) doomed.push({ key: keyOf(storage, row), name: storage.nameOf(row), next: () => null });
+      if (!stays(row)) doomed.push({ row, key: keyOf(storage, row), name: storage.nameOf(row), next: () => null });
       checkFewPruned(doomed.length, kind, limits.entriesPerFleetFile);
     };
     if ("table" in home)
@@ -45,11 +45,18 @@ export function pruning<Row extends object>(
       };
     await transaction.em.flush();
     for await (const row of eachStored(storage, home, transaction)) note(row);
-    const finishes = await stageEach(storage, transaction, caller, doomed);
-    return (turn) =>
-      mapInSlices(doomed, ({ name }, at) => {
-        finishes[at]?.(turn);
-        return deleted(name);
+    const keeps = await home.keeps?.(
+      transaction,
+      doomed.map(({ row }) => row),
+    );
+    const going = doomed.filter(({ row }) => keeps?.(row) === undefined);
+    const finishes = await stageEach(storage, transaction, caller, going);
+    return function* (turn) {
+      yield* forEachOf(finishes, (finish) => finish(turn));
+      return yield* mapInSlices(doomed, ({ row, name }): Applied => {
+        const kept = keeps?.(row);
+        return kept === undefined ? deleted(name) : { kind, name, action: "UNCHANGED", details: [], kept };
       });
+    };
   };
 }

@@ -11,6 +11,7 @@ import { faultAt, type Place } from "../../files/place.js";
 import { looseKey, spellingHint } from "../../files/spelling.js";
 import { type Entry, isNull, repeatedKey, type Tree } from "../../files/tree.js";
 import { PROTO_KEY } from "../../sdk/payload.js";
+import { READ_OPTIONS } from "../../sdk/read-options.js";
 import { messageOf } from "../shared/failure.js";
 import { toValue } from "./json-object.js";
 import { mismatch, storable, toDuration, toEnum, toScalar, toTime } from "./scalars.js";
@@ -28,7 +29,7 @@ function toWellKnown(schema: DescMessage, tree: Tree, path: string): JsonValue {
   const json = (WELL_KNOWN[schema.name] ?? toValue)(tree, path);
   if (schema.name === "Struct" && tree.kind !== "mapping") throw mismatch(tree, path, "a mapping");
   try {
-    fromJson(schema, json);
+    fromJson(schema, json, READ_OPTIONS);
   } catch (error) {
     throw faultAt(tree.place, `${path}: ${messageOf(error)}`);
   }
@@ -105,5 +106,5 @@ export function readMessage<Schema extends DescMessage>(
   isKey: Reading["isKey"] = () => true,
 ): { message: MessageShape<Schema>; places: Map<string, Place> } {
   const places = new Map<string, Place>();
-  return { message: fromJson(schema, toObject(schema, tree, "", { isKey, places })), places };
+  return { message: fromJson(schema, toObject(schema, tree, "", { isKey, places }), READ_OPTIONS), places };
 }

@@ -16,6 +16,7 @@ import type { PreviewChangeRequest, PreviewChangeResponseSchema } from "../../ge
 import { TaskState } from "../../gen/caproute/v1/task_pb.js";
 import { routeMessage } from "../../scheduling/leases/message.js";
 import { appliedFields, fleetWrite } from "../fleet/apply-fleet.js";
+import { checkLapsing } from "../fleet/consequences.js";
 import { FLEET_RESOURCES } from "../fleet/resources.js";
 import { gainMessage } from "../impact/authority.js";
 import { type Impact, type Measured, withImpact } from "../impact/impact.js";
@@ -175,7 +176,9 @@ export async function previewChange(context: Context, call: Call, request: Previ
         dryRun: true,
         *run(turn) {
           const start = turn.draft.mark();
-          return yield* previewOf(turn, start, yield* sliced(command.run(turn)), range, context.limits);
+          const outcome = yield* sliced(command.run(turn));
+          const plan = yield* previewOf(turn, start, outcome, range, context.limits);
+          return { ...plan, warnings: [...plan.warnings, ...checkLapsing(file, outcome.impact)] };
         },
       };
     },

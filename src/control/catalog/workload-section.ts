@@ -1,4 +1,5 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { textBytes } from "../../api/reply-size.js";
 import { pruning } from "../../api/resource/prune.js";
 import type { Section, Stage } from "../../api/resource/section.js";
 import { storedRows } from "../../api/resource/stored-rows.js";
@@ -106,11 +107,12 @@ const read: Section["read"] = function* (request, limits, { caller }) {
   });
   // A slug that is made must also keep clear of those stated further down.
   const stated = statedRequirements(entries);
+  const prunes = request.prune.includes("workloads");
 
   function write(transaction: Transaction, entry: Entry, before: WorkloadRow | undefined, taken: Taken) {
     const { field, etag } = entry;
     checkStored(workloads, entry.fields.name, before, { etag, etagField: `${field}.etag` });
-    const { slug, description = before?.description } = entry.fields;
+    const { slug, description = prunes ? "" : before?.description } = entry.fields;
     const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
     taken.delete(before?.requirement ?? entry.requirement ?? "");
     const row = workloadRow(before?.id ?? transaction.newId(), fields, taken, field, before);
@@ -124,7 +126,7 @@ const read: Section["read"] = function* (request, limits, { caller }) {
   const put: Stage = async (transaction, inSlices) => {
     const { em, namespace } = transaction;
     const stored = entries.length > 0 ? await readKnown(transaction) : [];
-    const pairs = await inSlices(pairUp(entries, stored, request.prune.includes("workloads")));
+    const pairs = await inSlices(pairUp(entries, stored, prunes));
     const taken = new Taken(stated);
     await inSlices(mapInSlices(stored, (row) => taken.add(row.requirement)));
     const written = await inParts(transaction, entries, async (part) => {
@@ -150,10 +152,15 @@ export const workloadSection: Section<MessageInitShape<typeof WorkloadSchema>> =
     const rowsIn = await storedRows(workloads, transaction, limits);
     return function* (fleet) {
       const rows = rowsIn(fleet).sort((a, b) => compareText(a.requirement, b.requirement));
+      const sizes = yield* mapInSlices(rows, ({ name, slug, description }) =>
+        textBytes([name, slug ?? "", description]),
+      );
+      // A slug that its name gives is stated so that a plan shows a change to it, unless the file has no room for that.
+      const isTight = sizes.reduce((sum, size) => sum + size, 0) > limits.messageBytes / 2;
       const entries = yield* mapInSlices(rows, ({ flow, name, slug, description }) => ({
         flow: Flow[flow],
         name,
-        slug: slug ?? "",
+        slug: slug === null || (isTight && slug === slugOf(name)) ? "" : slug,
         description: description || undefined,
       }));
       return { entries };

@@ -14,6 +14,7 @@ import { ScheduleEntity, SubscriptionEntity } from "../../store/entities/trigger
 import { sql } from "../../store/fragment.js";
 import { eachRow, scanRows } from "../../store/scan.js";
 import type { Transaction } from "../../store/transaction.js";
+import { keptForAgents } from "./agents-use.js";
 import { type Takers, takersFor, workloadMessage, workloadNotFound } from "./workload.js";
 
 /** A paused trigger counts too, since it would fail once it was resumed. */
@@ -80,7 +81,7 @@ export const workloads: Resource<WorkloadRow, typeof WorkloadSchema, KnownTakers
   kind: "workload",
   key: "id",
   schema: WorkloadSchema,
-  home: { entity: WorkloadEntity, checkUnused },
+  home: { entity: WorkloadEntity, checkUnused, keeps: keptForAgents("workload_id", ({ id }) => id) },
   fields: {
     id: "identity",
     flow: "identity",

@@ -22,7 +22,7 @@ import {
 } from "../../gen/caproute/v1/admin_pb.js";
 import type { Transaction, TransactionOptions } from "../../store/transaction.js";
 import { type Staging, withImpact } from "../impact/impact.js";
-import { consequencesOf } from "./consequences.js";
+import { checkLapsing, consequencesOf } from "./consequences.js";
 import { firstFew } from "./first-few.js";
 import { SECTIONS } from "./resources.js";
 import { defaultAgentWarnings, putSettings, settingsOf } from "./settings.js";
@@ -189,8 +189,9 @@ export async function applyFleet(context: Context, request: ApplyFleetRequest, c
 
   if (request.prune.length === 0) return commit(body, (applied) => appliedFields(applied, limits));
   return commit(await withImpact(context, call, body), function* ({ result, impact }, { draft }) {
+    const lapsing = checkLapsing(request, impact);
     const fields = yield* appliedFields(result, limits);
     const more = yield* consequencesOf(draft.fleet, impact);
-    return checkApplied({ ...fields, ...more, warnings: [...fields.warnings, ...more.warnings] }, limits);
+    return checkApplied({ ...fields, ...more, warnings: [...fields.warnings, ...lapsing, ...more.warnings] }, limits);
   });
 }

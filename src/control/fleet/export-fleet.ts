@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { DescField, DescMessage, MessageInitShape } from "@bufbuild/protobuf";
+import { create, type DescField, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { cursorNow } from "../../api/cursor.js";
 import { encodedSizeAtMost } from "../../api/encoded-size.js";
@@ -69,6 +69,11 @@ function* partsOf({ schema, entries }: List): Iterable<object[]> {
   if (part.length > 0) yield part;
 }
 
+function tooMany(count: number, unit: string, most: number, option: string): string[] {
+  if (count <= most) return [];
+  return [`the export has ${count} ${unit}, and one commit takes ${most}; to apply it, split it or raise ${option}`];
+}
+
 export async function* exportFleet(context: Context, call: Call): AsyncIterable<Part> {
   const { engine, limits } = context;
   const { namespace, exchange } = call;
@@ -78,18 +83,18 @@ export async function* exportFleet(context: Context, call: Call): AsyncIterable<
   exchange.park();
   const warnings = lists.flatMap((list) => list.warnings ?? []);
   yield { fleet: { namespace, ...settings, prune: LISTS }, warnings, cursor };
-  let count = 0;
+  let [count, bytes] = [0, 0];
   for (const list of lists)
     for (const part of partsOf(list)) {
       count += part.length;
-      yield { fleet: { [list.field]: part } };
+      const fleet = create(ApplyFleetRequestSchema, { [list.field]: part });
+      bytes += toBinary(ApplyFleetRequestSchema, fleet).length;
+      yield { fleet };
       await setImmediate();
     }
-  const most = limits.entriesPerFleetFile;
-  if (count > most)
-    yield {
-      warnings: [
-        `the export has ${count} entries, and one commit takes ${most}; to apply it, split it or raise --entries-per-fleet-file`,
-      ],
-    };
+  const excesses = [
+    ...tooMany(count, "entries", limits.entriesPerFleetFile, "--entries-per-fleet-file"),
+    ...tooMany(bytes, "bytes", limits.messageBytes, "--message-bytes"),
+  ];
+  if (excesses.length > 0) yield { warnings: excesses };
 }

@@ -83,13 +83,13 @@ export function tokenOf(request: CreateTokenRequest, hash: string, creator: Call
 /** No error here repeats the value, which may be a secret pasted by mistake. */
 export function tokenIdOf(text: string): string {
   const id = idOf(text, "token_id");
-  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which ListTokens shows");
+  if (couldBeSecret(id)) throw invalid("token_id", "is a token's secret; give its id, which the list of tokens shows");
   return id;
 }
 
 export function existingToken(row: TokenRow | null): TokenRow {
   if (row) return row;
-  throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; check it with ListTokens", {
+  throw new Rejection("TOKEN_NOT_FOUND", "token_id is not in this namespace; list the tokens for theirs", {
     field: "token_id",
   });
 }

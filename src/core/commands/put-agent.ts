@@ -51,7 +51,7 @@ function checkOwner(before: AgentRow, source: AgentRow["source"], field: string)
   const owner = source === "CODE" ? "is kept by an operator" : "registers its capabilities in its own code";
   throw new Rejection(
     "AGENT_OWNED_ELSEWHERE",
-    `agent ${quote(before.name)} ${owner}; change it there, or have an admin hand it over with TransferAgent`,
+    `agent ${quote(before.name)} ${owner}; change it there, or have an admin hand it over with "caproute agents transfer"`,
     { field: `${field}.name` },
   );
 }

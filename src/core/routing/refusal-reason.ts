@@ -36,7 +36,9 @@ function remedies(tally: Tally, undeclared: readonly string[], { fleet, route }:
       `${route.pin === undefined && tally.hidden === 0 ? "No agent" : "None open to this request"} declares ${listOf(undeclared, "or")}`,
     );
   if (fleet.policy.rules.size === 0)
-    found.push("The namespace has no rule, so nothing is allowed: add one with PutRule, or set allow_all on it");
+    found.push(
+      "The namespace has no rule, so nothing is allowed: add one with PutRule or `caproute apply`, or set allow_all on it",
+    );
   return found;
 }
 

@@ -63,10 +63,13 @@ function* entriesOf(rows: readonly AgentRow[]): Iterable<Entry> {
 
 export const agentSection: Section<Entry> = {
   *read(request, limits) {
-    const entries = yield* mapInSlices(request.agents, (message, at) => ({
-      message,
-      declaration: declarationOf(message, `agents[${at}]`, limits),
-    }));
+    const isWhole = request.prune.includes("agents");
+    const entries = yield* mapInSlices(request.agents, (message, at) => {
+      const stated = declarationOf(message, `agents[${at}]`, limits);
+      // Were the stored ones kept, a plan would pass over what was set by hand.
+      const { group = stated.name, details = [] } = stated;
+      return { message, declaration: isWhole ? { ...stated, group, details } : stated };
+    });
     const names = entries.map(({ declaration }) => declaration.name);
     checkDistinct(names, "agents");
     /** The names of the agents that the file leaves out and that were disabled by hand, by their likeness. */

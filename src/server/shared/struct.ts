@@ -8,9 +8,12 @@ import { findLargeNumber } from "../../files/json-numbers.js";
 /** A map entry's key, and the tag of the value that follows it. */
 const BINARY_PROTO_KEY = Buffer.from("\x0a\x09__proto__\x12");
 
+/** A stored trigger may be this deep, and a fleet file has to repeat it. */
+const STORED_DEPTH = 64;
+
 /** A level of JSON is two messages. The rest is room for what holds the payload, so that its own check names the field. */
 export function recursionLimitOf({ jsonDepth }: Limits): number {
-  return 2 * jsonDepth + 20;
+  return 2 * Math.max(jsonDepth, STORED_DEPTH) + 20;
 }
 
 const PAYLOADS: readonly string[] = [StructSchema.typeName, ValueSchema.typeName];

@@ -78,7 +78,7 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
     if (row.secret === null)
       throw new Rejection(
         "CONNECTION_PENDING",
-        `${quote(row.name)} is only a request; supply it with CreateConnection`,
+        `${quote(row.name)} is only a request; supply it by creating a connection of that name`,
       );
     if (fields.provider !== Provider.UNSPECIFIED && fields.provider !== Provider[row.provider])
       throw invalid("connection.provider", `cannot change from ${row.provider}; create another connection`);

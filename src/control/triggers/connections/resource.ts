@@ -7,6 +7,7 @@ import { ConnectionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
 import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
+import { keptForAgents } from "../../catalog/agents-use.js";
 import { connectionMessage, connectionNotFound, maySee } from "./connection.js";
 
 async function checkUnused({ em, namespace }: Transaction, rows: readonly ConnectionRow[]): Promise<void> {
@@ -28,7 +29,7 @@ export const connections: Resource<ConnectionRow, typeof ConnectionSchema> & Nam
   kind: "connection",
   key: "name",
   schema: ConnectionSchema,
-  home: { entity: ConnectionEntity, checkUnused },
+  home: { entity: ConnectionEntity, checkUnused, keeps: keptForAgents("connection_id", ({ id }) => id) },
   fields: {
     name: "identity",
     id: "identity",

@@ -7,9 +7,8 @@ import { invalid, Rejection } from "../../../core/rejection.js";
 import { mapInSlices } from "../../../core/slices.js";
 import { quote } from "../../../core/words.js";
 import type { EventType } from "../../../gen/caproute/v1/trigger_pb.js";
-import { payloadText } from "../../../scheduling/tasks/payload.js";
 import type { EventTypeRow } from "../../../store/entities/triggers.js";
-import { type Put, unlessReordered } from "../shared/put.js";
+import { type Put, payloadToStore } from "../shared/put.js";
 import { builtInEntries } from "./built-in.js";
 import { eventTypes } from "./resource.js";
 
@@ -37,7 +36,7 @@ export const putEventTypes: Put<EventType, EventTypeRow> = async (context, trans
       const row = {
         name,
         description: boundedText(message.description, `${field}.description`, 4_096),
-        sample: unlessReordered(payloadText(message.samplePayload, `${field}.sample_payload`, limits), before?.sample),
+        sample: payloadToStore(message.samplePayload, before?.sample, `${field}.sample_payload`, limits),
       };
       const record = save(eventTypes, transaction, caller, before, row);
       return { row, finish: (turn) => ({ ...record(turn), warnings: [] }) };

@@ -3,6 +3,7 @@ import { Rejection } from "../../../core/rejection.js";
 import { countOf, quote } from "../../../core/words.js";
 import { EventTypeEntity, type EventTypeRow, SubscriptionEntity } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
+import { keptForAgents } from "../../catalog/agents-use.js";
 import { builtInType } from "./built-in.js";
 
 async function checkUnused({ em, namespace }: Transaction, rows: readonly EventTypeRow[]): Promise<void> {
@@ -20,7 +21,7 @@ async function checkUnused({ em, namespace }: Transaction, rows: readonly EventT
 export const eventTypes: Storage<EventTypeRow> = {
   kind: "event_type",
   key: "name",
-  home: { entity: EventTypeEntity, checkUnused },
+  home: { entity: EventTypeEntity, checkUnused, keeps: keptForAgents("event_type", ({ name }) => name) },
   fields: { name: "identity", description: "shown", sample: "secret" },
   nameOf: (row) => row.name,
   maySee: () => true,

@@ -1,7 +1,6 @@
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
-import { payloadText } from "../../../scheduling/tasks/payload.js";
 import type { ScheduleRow } from "../../../store/entities/triggers.js";
-import { type Put, unlessReordered } from "../shared/put.js";
+import { type Put, payloadToStore } from "../shared/put.js";
 import { putTriggers } from "../shared/put-triggers.js";
 import { checkRoomForSchedule, NEVER_RUN } from "./creation.js";
 import { timingOf } from "./message.js";
@@ -35,7 +34,7 @@ export const putSchedules: Put<Schedule, ScheduleRow> = (context, transaction, a
       return {
         ...trigger,
         ...timing,
-        input: unlessReordered(payloadText(message.input, `${field}.input`, context.limits), before?.input),
+        input: payloadToStore(message.input, before?.input, `${field}.input`, context.limits),
         allowOverlap: message.allowOverlap,
         nextTime: trigger.paused ? null : nextTimeOf(timing, before, transaction.now),
       };

@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import { required } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { transactAs } from "../../../api/transact-as.js";
 import type { Difference } from "../../../core/fleet/difference.js";
+import type { Limits } from "../../../core/limits.js";
 import type { Turn } from "../../../engine/command.js";
+import { atAnyDepth, payloadText } from "../../../scheduling/tasks/payload.js";
 import type { Transaction } from "../../../store/transaction.js";
 
 /** A message to put, with its path in the request. */
@@ -54,7 +57,14 @@ export function putOne<Message, Row>(
   });
 }
 
-/** The JSON text to store: the one that is there, if the new one only has its keys in another order. */
-export function unlessReordered(json: string, stored: string | undefined): string {
-  return stored !== undefined && isDeepStrictEqual(JSON.parse(json), JSON.parse(stored)) ? stored : json;
+/** The JSON text to store. What is there already stays, whatever the order of its keys and today's limits. */
+export function payloadToStore(
+  value: JsonObject | undefined,
+  stored: string | undefined,
+  field: string,
+  limits: Limits,
+): string {
+  const json = payloadText(value, field, { ...atAnyDepth(limits), payloadBytes: Infinity });
+  if (stored !== undefined && isDeepStrictEqual(JSON.parse(json), JSON.parse(stored))) return stored;
+  return payloadText(value, field, limits);
 }

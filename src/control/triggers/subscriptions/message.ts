@@ -1,4 +1,4 @@
-import { create, fromJson, type JsonValue, toJson } from "@bufbuild/protobuf";
+import { create, fromJson, type JsonObject, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { type Value, ValueSchema } from "@bufbuild/protobuf/wkt";
 import { type Caller, seesPayloads } from "../../../api/caller.js";
 import { boundedText } from "../../../api/fields.js";
@@ -6,9 +6,9 @@ import type { Limits } from "../../../core/limits.js";
 import { invalid } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
 import { type InputSource, type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
-import { payloadText } from "../../../scheduling/tasks/payload.js";
 import type { InputMapping, SubscriptionRow } from "../../../store/entities/triggers.js";
 import { checkPointer } from "../events/pointer.js";
+import { payloadToStore } from "../shared/put.js";
 import { triggerFields } from "../shared/trigger.js";
 import { CUT_KEY } from "./fitting.js";
 import type { Selection } from "./matching.js";
@@ -43,16 +43,26 @@ function inputSourceOf(key: string, { source }: InputSource, field: string): Inp
   throw invalid(field, "is empty; give a pointer or a literal");
 }
 
+function literalsOf(mapping: InputMapping): JsonObject {
+  return Object.fromEntries(
+    Object.entries(mapping).map(([key, from]) => [key, "literal" in from ? from.literal : null]),
+  );
+}
+
 /** A subscription's filter and mapping, checked. */
-export function selectionOf(subscription: Subscription, limits: Limits, path = "subscription"): Selection {
+export function selectionOf(
+  subscription: Subscription,
+  limits: Limits,
+  path = "subscription",
+  stored?: InputMapping,
+): Selection {
   const filter = readMap(subscription.filter, `${path}.filter`, 32, (pointer, pattern, field) => {
     checkPointer(pointer, field);
     return boundedText(pattern, field, 255);
   });
   const field = `${path}.input_mapping`;
   const inputMapping = readMap(subscription.inputMapping, field, 64, inputSourceOf);
-  const literals = Object.entries(inputMapping).map(([key, from]) => [key, "literal" in from ? from.literal : null]);
-  payloadText(Object.fromEntries(literals), field, limits);
+  payloadToStore(literalsOf(inputMapping), stored && JSON.stringify(literalsOf(stored)), field, limits);
   return { filter, inputMapping };
 }
 

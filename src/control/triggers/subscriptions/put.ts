@@ -46,12 +46,17 @@ export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (
   return putTriggers(context, transaction, asker, entries, file, {
     storage: { ...subscriptions, inWords: (row) => ({ connectionId: nameOf(row) }) },
     keyOf: subscriptionKey,
-    rowOf({ message, field }, trigger) {
+    rowOf({ message, field }, trigger, before) {
       const [name, eventType] = [canonical(message.connection), canonical(message.eventType)];
       const connection = connectionOf(name);
       if (!connection) throw connectionNotFound(name, `${field}.connection`);
       if (!eventNames.includes(eventType)) throw eventTypeNotFound(eventType, eventNames, `${field}.event_type`);
-      return { ...trigger, ...selectionOf(message, limits, field), connectionId: connection.id, eventType };
+      return {
+        ...trigger,
+        ...selectionOf(message, limits, field, before?.inputMapping),
+        connectionId: connection.id,
+        eventType,
+      };
     },
     review(row, field) {
       const source = {

@@ -39,7 +39,7 @@ function usable(
   if (known && row.secret === null)
     throw new Rejection(
       "CONNECTION_PENDING",
-      `${field} ${quote(name)} is only a request so far; an admin must supply it with CreateConnection`,
+      `${field} ${quote(name)} is only a request so far; an admin must supply it by creating a connection of that name`,
       { field },
     );
   if (row && mayUse(row, user)) return row;

@@ -556,8 +556,8 @@ export type ApplyFleetRequest = Message<"caproute.v1.ApplyFleetRequest"> & {
   prune: string[];
 
   /**
-   * Prune agents that have live leases, which are revoked. Unset means FAILED_PRECONDITION for such an agent, except
-   * with `validate_only`, where its change says so.
+   * Prune although live leases are revoked: at once with their agent, or at their next renewal if the rules no longer
+   * allow them. Unset means FAILED_PRECONDITION then, except with `validate_only`, where the reply says so.
    *
    * @generated from field: bool force = 16;
    */
