@@ -16,6 +16,7 @@ const PAGES = [
   "docs/triggers.md",
   "docs/mcp.md",
   "docs/bridges.md",
+  "docs/operations.md",
 ];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {
