@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Engine } from "../engine/engine.js";
 import type { Callers } from "./callers.js";
+import type { Issuer } from "./issuer.js";
 import type { Lanes } from "./lanes.js";
 
 /** Encrypts secrets. A sealed one opens only with the same key, and only for the same owner. */
@@ -15,6 +16,7 @@ export interface Context {
   readonly database: Lanes;
   readonly engine: Engine;
   readonly callers: Callers;
+  readonly issuers: readonly Issuer[];
   readonly keyring: Keyring;
   readonly limits: Limits;
   readonly log: Logger;

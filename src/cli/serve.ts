@@ -100,6 +100,12 @@ export function serveCommand(): Command {
       "--secret-key-file <path>",
       "file with the key for connections' secrets, in place of CAPROUTE_SECRET_KEY",
     ).argParser(nonEmpty),
+    setting("--oidc-issuer <url>", "accept this OpenID Connect issuer's JWTs; turns on --auth token").argParser(
+      nonEmpty,
+    ),
+    setting("--oidc-audience <text>", "the aud that those JWTs must have").argParser(nonEmpty),
+    setting("--oidc-client-id <id>", "the issuer's public client that people sign in with").argParser(nonEmpty),
+    setting("--oidc-file <path>", "YAML file that lists issuers, in place of the three above").argParser(nonEmpty),
     setting("--tls-cert <path>", "PEM certificate chain; both ports then serve TLS").argParser(nonEmpty),
     setting("--tls-key <path>", "PEM private key of the certificate").argParser(nonEmpty),
     new Option(

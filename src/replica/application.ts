@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import type { Callers } from "../api/callers.js";
 import type { Context } from "../api/context.js";
 import type { Endpoint } from "../api/endpoint.js";
+import type { Issuer } from "../api/issuer.js";
 import { lanesOf } from "../api/lanes.js";
 import { toEndpoint } from "../api/service.js";
 import { liveTestListener } from "../control/approvals/live-test.js";
@@ -55,6 +56,7 @@ export interface ApplicationOptions extends KeySource {
   readonly database: Database;
   readonly log: Logger;
   readonly limits: Limits;
+  readonly issuers?: readonly Issuer[];
   readonly starter: boolean;
   readonly auth: "none" | "token";
   /** The one token for all namespaces. */
@@ -82,6 +84,7 @@ export async function startApplication({
   database,
   log: wholeLog,
   limits,
+  issuers = [],
   starter,
   auth,
   adminToken,
@@ -104,6 +107,7 @@ export async function startApplication({
     keyring: createKeyring({ secretKey, dataDir }, database.embedded),
     callers,
     database: lanes,
+    issuers,
     engine,
     limits,
     log,

@@ -1,4 +1,4 @@
-import { isLoopback } from "../server/http/browser-guard.js";
+import { isLoopback } from "../api/loopback.js";
 import type { TlsIdentity } from "../server/shared/listener.js";
 import { readSettingFile } from "./setting-file.js";
 import { readTlsIdentity } from "./tls.js";

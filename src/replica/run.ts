@@ -2,13 +2,17 @@ import { resolve } from "node:path";
 import { destination, pino } from "pino";
 import { formatAddress } from "../server/shared/listener.js";
 import { parseDatabaseUrl } from "../store/postgres/url.js";
+import { chooseIssuers, type IssuerSettings } from "./issuers.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseSecretKey } from "./secret-key.js";
 import { type RunningServer, type ServerOptions, startServer } from "./server.js";
 import { keepTickShape } from "./tick-shape.js";
 
 /** What `caproute serve` was told. */
-export interface ServeSettings extends Omit<ServerOptions, "auth" | "adminToken" | "tls" | "log">, ProtectionSettings {
+export interface ServeSettings
+  extends Omit<ServerOptions, "auth" | "adminToken" | "tls" | "log">,
+    ProtectionSettings,
+    IssuerSettings {
   readonly dataDir: string;
   readonly logLevel: string;
   readonly secretKeyFile?: string | undefined;
@@ -16,7 +20,7 @@ export interface ServeSettings extends Omit<ServerOptions, "auth" | "adminToken"
 
 function banner(
   server: RunningServer,
-  { databaseUrl, dataDir }: ServeSettings,
+  { databaseUrl, dataDir, issuers = [] }: ServeSettings,
   { auth, warnings }: Protection,
 ): string {
   const host = new URL(server.url).hostname.replace(/^\[|\]$/g, "");
@@ -24,6 +28,7 @@ function banner(
     `caproute is serving: HTTP ${server.url}, gRPC ${formatAddress(host, server.grpcPort)}`,
     `  database: ${databaseUrl === undefined ? `embedded, in ${resolve(dataDir)}` : `PostgreSQL at ${parseDatabaseUrl(databaseUrl).label}`}`,
     `  auth:     ${auth === "none" ? "none, so every caller is an admin" : "token, sent as Authorization: Bearer"}`,
+    ...issuers.map(({ url, audience }) => `  issuer:   ${url}, for the audience ${audience}`),
     ...warnings.map((warning) => `  WARNING:  ${warning}`),
     "",
   ].join("\n");
@@ -37,15 +42,16 @@ function stopSignal(): Promise<NodeJS.Signals> {
 /** Runs a server as this process's whole job, until SIGTERM or SIGINT, or until a later build takes over its database. */
 export async function runServer(settings: ServeSettings): Promise<void> {
   keepTickShape();
-  const protection = chooseProtection(settings);
+  const issuers = chooseIssuers(settings);
+  const protection = chooseProtection(issuers.length > 0 ? { ...settings, auth: "token" } : settings);
   const { auth, adminToken, tls } = protection;
   const secretKey = chooseSecretKey(settings.secretKey, settings.secretKeyFile);
   const log = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
-  const server = await startServer({ ...settings, auth, adminToken, secretKey, tls, log });
+  const server = await startServer({ ...settings, issuers, auth, adminToken, secretKey, tls, log });
   const stopped = stopSignal();
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);
-  process.stdout.write(banner(server, settings, protection));
+  process.stdout.write(banner(server, { ...settings, issuers }, protection));
   const cause = await Promise.race([
     stopped.then((signal) => ({ signal })),
     server.outdated.then((reason) => ({ reason })),

@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Callers } from "../api/callers.js";
 import type { Endpoint } from "../api/endpoint.js";
+import type { Issuer } from "../api/issuer.js";
 import type { Toolbox } from "../control/tools/toolbox.js";
 import type { Intake } from "../control/triggers/intake/intake.js";
 import type { Limits } from "../core/limits.js";
@@ -47,6 +48,8 @@ export interface PortOptions {
   /** 0 takes any free port. */
   readonly httpPort: number;
   readonly auth: "none" | "token";
+  /** Whose JWTs are accepted. They need `auth: "token"`. */
+  readonly issuers?: readonly Issuer[];
   /** Without it, both ports speak plain text. */
   readonly tls?: TlsIdentity | undefined;
   /** Leaves `/metrics` open when calls need tokens. */
@@ -89,6 +92,7 @@ export async function openPorts(application: Served, options: PortOptions): Prom
   const site: Site = {
     endpoints: application.endpoints,
     pipeline,
+    issuers: options.issuers ?? [],
     limits,
     ready: () => !pipeline.draining && application.ready(),
     diskIsFull: () => application.diskIsFull?.() ?? false,

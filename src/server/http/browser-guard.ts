@@ -1,13 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { BlockList, isIP } from "node:net";
+import { isIP } from "node:net";
 import { TLSSocket } from "node:tls";
 import { cors } from "@connectrpc/connect";
+import { isLoopback } from "../../api/loopback.js";
 import { Rejection } from "../../core/rejection.js";
 import { NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
-
-const LOOPBACK = new BlockList();
-LOOPBACK.addSubnet("127.0.0.0", 8);
-LOOPBACK.addAddress("::1", "ipv6");
 
 const MCP_HEADERS = ["Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name", "Mcp-Session-Id"];
 const ALLOWED_HEADERS = [
@@ -29,11 +26,6 @@ export interface BrowserPolicy {
   readonly corsOrigins: readonly string[];
   /** Whether a request may name the server so. The name is in lower case, without a port or brackets. */
   acceptsHost(name: string): boolean;
-}
-
-export function isLoopback(host: string): boolean {
-  const family = isIP(host);
-  return family === 0 ? host.toLowerCase() === "localhost" : LOOPBACK.check(host, family === 6 ? "ipv6" : "ipv4");
 }
 
 /**
