@@ -32,7 +32,8 @@ export interface Entry {
   readonly value: Tree;
 }
 
-export const DEEPEST_NESTING = 64;
+/** Room for the deepest input that a trigger may hold, inside its entry. */
+export const DEEPEST_NESTING = 72;
 
 export function tooDeep(place: Place): Error {
   return faultAt(place, `is nested more than ${DEEPEST_NESTING} deep`);

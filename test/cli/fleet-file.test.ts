@@ -112,7 +112,7 @@ test.each([
   ['{"agents": None}', "None must be written null"],
   ['{"agents": [.5]}', ".5 needs a digit before its point"],
   ["{nan: 1}", "need straight double quotes"],
-  ["[".repeat(100_000), "f.json:1: is nested more than 64 deep"],
+  ["[".repeat(100_000), "f.json:1: is nested more than 72 deep"],
 ])("bad JSON is refused with its line and cause (%#)", (content, message) => {
   expect(() => read(content, "f.json")).toThrow(message);
 });

@@ -111,7 +111,7 @@ test.for([
   ["YAML keys", "f.yaml", `a:\n  ${"? ".repeat(20_000)}\nb: 1`],
   ["YAML aliases", "f.yaml", ["a0: &a0 []", ...chain].join("\n")],
 ] as const)("%s cannot nest past the limit", ([, file, text]) => {
-  expect(() => readDocuments({ file, text, warnings: [] })).toThrow("is nested more than 64 deep");
+  expect(() => readDocuments({ file, text, warnings: [] })).toThrow("is nested more than 72 deep");
 });
 
 test("a time zone does not pass for one that differs only beyond ASCII", () => {
