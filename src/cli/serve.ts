@@ -70,6 +70,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     tlsElsewhere: flags.tlsElsewhere ?? switchFromEnvironment("CAPROUTE_TLS_ELSEWHERE"),
     allowedHosts: flags.allowedHost ?? [],
     adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
+    adminToken2: process.env.CAPROUTE_ADMIN_TOKEN_2,
     secretKey: process.env.CAPROUTE_SECRET_KEY,
     limits: limitsIn(flags),
   };
@@ -90,9 +91,10 @@ export function serveCommand(): Command {
       "none",
       "token",
     ]),
-    setting("--admin-token-file <path>", "file with the admin token, in place of CAPROUTE_ADMIN_TOKEN").argParser(
-      nonEmpty,
-    ),
+    setting(
+      "--admin-token-file <path>",
+      "file with admin tokens, one a line, in place of CAPROUTE_ADMIN_TOKEN",
+    ).argParser(nonEmpty),
     // Known only to be refused: the error for an unknown option would repeat the secret.
     new Option("--admin-token [token]").hideHelp(),
     new Option("--secret-key [key]").hideHelp(),

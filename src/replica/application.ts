@@ -25,6 +25,7 @@ import { startScheduler } from "../control/triggers/schedules/scheduler.js";
 import { triggerService } from "../control/triggers/service.js";
 import { tellWatchers } from "../control/watch/observer.js";
 import type { Limits } from "../core/limits.js";
+import type { Live } from "../core/live.js";
 import { systemClock } from "../engine/clock.js";
 import { Engine } from "../engine/engine.js";
 import { logOutageGrace } from "../operations/metrics/grace-log.js";
@@ -59,8 +60,8 @@ export interface ApplicationOptions extends KeySource {
   readonly issuers?: readonly Issuer[];
   readonly starter: boolean;
   readonly auth: "none" | "token";
-  /** The one token for all namespaces. */
-  readonly adminToken?: string | undefined;
+  /** The tokens for all namespaces. */
+  readonly adminTokens?: Live<readonly string[]> | undefined;
 }
 
 /** The product without its ports. */
@@ -87,7 +88,7 @@ export async function startApplication({
   issuers = [],
   starter,
   auth,
-  adminToken,
+  adminTokens,
   secretKey,
   dataDir,
 }: ApplicationOptions): Promise<Application> {
@@ -102,7 +103,7 @@ export async function startApplication({
   const lanes = lanesOf(database);
   const metrics = createMetrics({ database: lanes, engine, limits, log });
   logOutageGrace({ engine, log });
-  const callers = startCallers({ database, log, auth, adminToken, ready: () => engine.ready });
+  const callers = startCallers({ database, log, auth, adminTokens, ready: () => engine.ready });
   const context: Context = {
     keyring: createKeyring({ secretKey, dataDir }, database.embedded),
     callers,

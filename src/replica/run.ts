@@ -10,7 +10,7 @@ import { keepTickShape } from "./tick-shape.js";
 
 /** What `caproute serve` was told. */
 export interface ServeSettings
-  extends Omit<ServerOptions, "auth" | "adminToken" | "tls" | "log">,
+  extends Omit<ServerOptions, "auth" | "adminTokens" | "tls" | "log">,
     ProtectionSettings,
     IssuerSettings {
   readonly dataDir: string;
@@ -42,12 +42,14 @@ function stopSignal(): Promise<NodeJS.Signals> {
 /** Runs a server as this process's whole job, until SIGTERM or SIGINT, or until a later build takes over its database. */
 export async function runServer(settings: ServeSettings): Promise<void> {
   keepTickShape();
-  const issuers = chooseIssuers(settings);
-  const protection = chooseProtection(issuers.length > 0 ? { ...settings, auth: "token" } : settings);
-  const { auth, adminToken, tls } = protection;
-  const secretKey = chooseSecretKey(settings.secretKey, settings.secretKeyFile);
   const log = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
-  const server = await startServer({ ...settings, issuers, auth, adminToken, secretKey, tls, log });
+  const ended = new AbortController();
+  const following = { log, signal: ended.signal };
+  const issuers = chooseIssuers(settings);
+  const protection = chooseProtection(issuers.length > 0 ? { ...settings, auth: "token" } : settings, following);
+  const { auth, adminTokens, tls } = protection;
+  const secretKey = chooseSecretKey(settings.secretKey, settings.secretKeyFile);
+  const server = await startServer({ ...settings, issuers, auth, adminTokens, secretKey, tls, log });
   const stopped = stopSignal();
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);
@@ -58,6 +60,7 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   ]);
   log.info(cause, "shutting down");
   await server.close();
+  ended.abort();
   log.info("stopped");
   if ("reason" in cause) throw new Error(`stopped using the database: ${cause.reason}`);
 }

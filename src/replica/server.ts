@@ -1,4 +1,6 @@
 import { lookup } from "node:dns/promises";
+import { newSecret } from "../control/identity/secret.js";
+import type { Live } from "../core/live.js";
 import { inProcessTransport } from "../server/in-process.js";
 import { type OpenPorts, openPorts, type PortOptions } from "../server/ports.js";
 import { requireFreePorts } from "../server/shared/listener.js";
@@ -18,17 +20,26 @@ export interface ServerOptions extends PortOptions {
   /** A PostgreSQL URL. Without one, an embedded database is kept in `dataDir`. */
   readonly databaseUrl?: string | undefined;
   readonly dataDir?: string | undefined;
-  /** The one token for all namespaces. `auth: "token"` needs it. */
-  readonly adminToken?: string | undefined;
+  /** The tokens for all namespaces. `auth: "token"` needs one. */
+  readonly adminTokens?: Live<readonly string[]> | undefined;
   /** Encrypts the secrets of connections. Without it, an embedded database gets a key in `dataDir` when it needs one. */
   readonly secretKey?: string | undefined;
   /** Gives a new database two agents that take anything. */
   readonly starter: boolean;
 }
 
+function withToken(tokens: Live<readonly string[]> | undefined, token: string): Live<readonly string[]> {
+  return {
+    get current() {
+      return [...(tokens?.current ?? []), token];
+    },
+    onChange: tokens?.onChange,
+  };
+}
+
 /** Starts one replica. A failure leaves nothing open, and its message is one line for the operator. */
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { databaseUrl: url, dataDir, log, adminToken } = options;
+  const { databaseUrl: url, dataDir, log } = options;
   const location = url !== undefined ? { url } : dataDir !== undefined ? { dataDir } : undefined;
   if (!location) throw new Error("a server needs a database URL or a data directory");
   // Looked up once, so that both ports and the loopback check mean the same address.
@@ -41,10 +52,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   try {
     const database = await openDatabase(location, ENTITIES, log);
     teardown.add(() => database.close());
-    const application = await startApplication({ ...options, database });
+    // The starter agents have a token of their own, so that no rotation ends their streams.
+    const ownToken = newSecret();
+    const adminTokens = withToken(options.adminTokens, ownToken);
+    const application = await startApplication({ ...options, adminTokens, database });
     teardown.add(() => application.close());
     const { events, endpoints } = application;
-    teardown.add(await startStarters({ database, events, log }, inProcessTransport(endpoints, adminToken)));
+    teardown.add(await startStarters({ database, events, log }, inProcessTransport(endpoints, ownToken)));
     const ports = await openPorts(application, { ...options, host });
     teardown.add(() => ports.close());
     const closed = new AbortController();

@@ -5,6 +5,7 @@ import type { Issuer } from "../api/issuer.js";
 import type { Toolbox } from "../control/tools/toolbox.js";
 import type { Intake } from "../control/triggers/intake/intake.js";
 import type { Limits } from "../core/limits.js";
+import type { Live } from "../core/live.js";
 import type { Monitor } from "../operations/metrics/monitor.js";
 import { a2aRoutes } from "./a2a/route.js";
 import { listenGrpc } from "./grpc/server.js";
@@ -51,7 +52,7 @@ export interface PortOptions {
   /** Whose JWTs are accepted. They need `auth: "token"`. */
   readonly issuers?: readonly Issuer[];
   /** Without it, both ports speak plain text. */
-  readonly tls?: TlsIdentity | undefined;
+  readonly tls?: Live<TlsIdentity> | undefined;
   /** Leaves `/metrics` open when calls need tokens. */
   readonly publicMetrics?: boolean;
   /** More names, in lower case, by which a server without authentication may be called. */

@@ -36,7 +36,7 @@ describe.runIf(requiresPostgres())("on two replicas", () => {
 
   async function ownCallers() {
     const database = await openDatabase({ url: databaseUrl }, ENTITIES, silent);
-    const callers = startCallers({ ...WITH_TOKENS, database, log: silent, ready: () => true });
+    const callers = startCallers({ auth: "token", database, log: silent, ready: () => true });
     onTestFinished(() => callers.close().then(() => database.close()));
     return { database, callers };
   }

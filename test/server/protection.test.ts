@@ -41,7 +41,9 @@ test.for([
 test("the admin token can come from a file that ends in a line break", () => {
   const adminTokenFile = join(scratchDirectory(), "token");
   writeFileSync(adminTokenFile, `${adminToken}\r\n`);
-  expect(chooseProtection({ host: "0.0.0.0", adminTokenFile, tlsElsewhere: true }).adminToken).toBe(adminToken);
+  expect(chooseProtection({ host: "0.0.0.0", adminTokenFile, tlsElsewhere: true }).adminTokens?.current).toEqual([
+    adminToken,
+  ]);
 });
 
 describe.runIf(requires("openssl"))("TLS files", () => {

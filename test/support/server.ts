@@ -11,6 +11,7 @@ export interface TestServerOptions extends Partial<Omit<ServerOptions, "limits">
   /** The kind of new database, unless `databaseUrl` or `dataDir` names one. Unset means PostgreSQL if the run has it. */
   readonly database?: "postgres" | "embedded";
   readonly limits?: Partial<Limits>;
+  readonly adminToken?: string;
 }
 
 /** Pass `databaseUrl` or `dataDir` back to `startTestServer` for a replica or a restart. */
@@ -18,7 +19,7 @@ export type TestServer = Awaited<ReturnType<typeof startServer>> & Storage;
 
 /** Starts a server in this process, on free loopback ports. The caller closes it. TEST_LOG=debug shows its log. */
 export async function startTestServer(options: TestServerOptions = {}): Promise<TestServer> {
-  const { database: _, limits, ...overrides } = options;
+  const { database: _, limits, adminToken, ...overrides } = options;
   const storage = await storageFor(options);
   const server = await startServer({
     host: "127.0.0.1",
@@ -27,6 +28,7 @@ export async function startTestServer(options: TestServerOptions = {}): Promise<
     auth: "none",
     corsOrigins: [],
     starter: false,
+    adminTokens: adminToken ? { current: [adminToken] } : undefined,
     secretKey: "a key that keeps tests from making a key file",
     log: pino({ level: process.env.TEST_LOG ?? "error" }, process.stderr),
     ...overrides,

@@ -2,12 +2,14 @@ import type { Logger } from "pino";
 import { ANONYMOUS, ROOT } from "../../api/caller.js";
 import type { Callers, Pass } from "../../api/callers.js";
 import { textsBytes } from "../../core/fleet/footprint.js";
+import type { Live } from "../../core/live.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Database } from "../../store/database.js";
 import { databaseUnavailable } from "../../store/unavailable.js";
+import { AdminPasses } from "./admin-passes.js";
 import { checkTokens, createLookup, unknownToken } from "./lookup.js";
 import { lastingPass, TokenPass } from "./pass.js";
-import { bearerOf, couldBeSecret, hashOf, isSameHash } from "./secret.js";
+import { bearerOf, couldBeSecret, hashOf } from "./secret.js";
 
 const REFRESH_MS = 250;
 /** How long the database's word on a token holds. A replica that is cut off cannot honour a revoked one for longer. */
@@ -21,7 +23,7 @@ export interface CallerOptions {
   readonly database: Database;
   readonly log: Logger;
   readonly auth: "none" | "token";
-  readonly adminToken: string | undefined;
+  readonly adminTokens?: Live<readonly string[]> | undefined;
   /** False while the database is away. */
   ready(): boolean;
 }
@@ -33,17 +35,17 @@ interface Known {
   usedAt: number;
 }
 
-export function startCallers({ database, log, auth, adminToken, ready }: CallerOptions): Callers {
+export function startCallers({ database, log, auth, adminTokens, ready }: CallerOptions): Callers {
   const unbound = lastingPass(auth === "none" ? ANONYMOUS : ROOT);
-  const adminHash = adminToken ? hashOf(adminToken) : undefined;
+  const admins = new AdminPasses(adminTokens);
   const lookUp = createLookup(database);
-  // Only good tokens get in, so guesses take no memory. The admin token is here too once it has been seen.
-  const bySecret = new Map<string, Known | "admin">();
+  // Only good tokens get in, so guesses take no memory.
+  const bySecret = new Map<string, Known>();
   let refreshing: Promise<unknown> | undefined;
 
   async function confirm(secret: string, hash: string): Promise<Pass | Rejection> {
     const token = await lookUp(hash);
-    const before = bySecret.get(secret) as Known | undefined;
+    const before = bySecret.get(secret);
     if (token instanceof Rejection) {
       bySecret.delete(secret);
       before?.pass.end(token);
@@ -57,10 +59,8 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
 
   async function admit(secret: string): Promise<Pass> {
     const hash = hashOf(secret);
-    if (adminHash !== undefined && isSameHash(hash, adminHash)) {
-      bySecret.set(secret, "admin");
-      return unbound;
-    }
+    const admin = admins.admit(secret, hash);
+    if (admin) return admin;
     if (!couldBeSecret(secret)) throw unknownToken();
     if (!ready()) throw databaseUnavailable(undefined);
     const pass = await confirm(secret, hash);
@@ -72,7 +72,6 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
     const checks: Promise<unknown>[] = [];
     let bytes = 0;
     for (const [secret, known] of bySecret) {
-      if (known === "admin") continue;
       const unwanted = bytes > MOST_KNOWN_BYTES || performance.now() - known.usedAt > IDLE_MS;
       if (unwanted && !known.pass.busy) {
         bySecret.delete(secret);
@@ -97,8 +96,7 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
       const secret = bearerOf(authorization);
       if (!secret) throw new Rejection("TOKEN_MISSING", "this server needs a token; send Authorization: Bearer TOKEN");
       const known = bySecret.get(secret);
-      if (known === "admin") return unbound;
-      if (!known) return admit(secret);
+      if (!known) return admins.recall(secret) ?? admit(secret);
       known.usedAt = performance.now();
       return known.usedAt < known.trustedUntil ? known.pass : admit(secret);
     },
@@ -113,7 +111,7 @@ export function startCallers({ database, log, auth, adminToken, ready }: CallerO
       const token = await lookUp(hash);
       if (!(token instanceof Rejection)) return;
       for (const [secret, known] of bySecret) {
-        if (known === "admin" || known.hash !== hash) continue;
+        if (known.hash !== hash) continue;
         bySecret.delete(secret);
         known.pass.end(token);
       }

@@ -1,7 +1,9 @@
 // The places that reach into grpc-js, whose version is therefore pinned. A test fails if any stops working.
 import type { Http2Server, ServerHttp2Stream } from "node:http2";
-import { type Server, type ServerCredentials, type ServerInterceptingCallInterface, status } from "@grpc/grpc-js";
+import { type Server, ServerCredentials, type ServerInterceptingCallInterface, status } from "@grpc/grpc-js";
+import type { Live } from "../../core/live.js";
 import { dropDistantDeadline } from "../shared/deadline.js";
+import type { TlsIdentity } from "../shared/listener.js";
 import type { Place } from "../shared/place.js";
 import { type Body, INFLATERS } from "../shared/reception.js";
 
@@ -47,4 +49,17 @@ export function dropDistantDeadlines(server: Server): void {
   const create = inner.createHttp2Server.bind(server);
   inner.createHttp2Server = (credentials) =>
     create(credentials).prependListener("stream", (_stream, headers) => dropDistantDeadline(headers));
+}
+
+/** Gives new connections the current certificate. grpc-js's own reloading would read the files a second time, unchecked. */
+export class LiveCredentials extends ServerCredentials {
+  constructor(tls: Live<TlsIdentity>) {
+    const options = () => ({ ...tls.current, ciphers: process.env.GRPC_SSL_CIPHER_SUITES });
+    super({}, options());
+    tls.onChange?.(() => this.updateSecureContextOptions(options()));
+  }
+
+  override _equals(other: ServerCredentials): boolean {
+    return this === other;
+  }
 }

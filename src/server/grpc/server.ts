@@ -2,11 +2,12 @@ import { once } from "node:events";
 import { createServer, type Socket } from "node:net";
 import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { HealthImplementation } from "grpc-health-check";
+import type { Live } from "../../core/live.js";
 import { type Listener, listen, type TlsIdentity } from "../shared/listener.js";
 import type { Site } from "../shared/site.js";
 import { registerEndpoint } from "./calls.js";
 import { createIntake } from "./intake.js";
-import { dropDistantDeadlines } from "./internals.js";
+import { dropDistantDeadlines, LiveCredentials } from "./internals.js";
 import { addReflection } from "./reflection.js";
 
 const HEALTH_POLL_MS = 250;
@@ -21,7 +22,7 @@ export async function listenGrpc(
   site: Site,
   host: string,
   port: number,
-  tls: TlsIdentity | undefined,
+  tls: Live<TlsIdentity> | undefined,
 ): Promise<GrpcListener> {
   const intake = createIntake(site);
   const server = new Server({
@@ -51,9 +52,7 @@ export async function listenGrpc(
   }
   reportHealth();
 
-  const credentials = tls
-    ? ServerCredentials.createSsl(null, [{ cert_chain: tls.cert, private_key: tls.key }])
-    : ServerCredentials.createInsecure();
+  const credentials = tls ? new LiveCredentials(tls) : ServerCredentials.createInsecure();
   // The sockets are ours because, with channelz off, grpc-js's forceShutdown() closes none of them.
   const injector = server.createConnectionInjector(credentials);
   const sockets = new Set<Socket>();

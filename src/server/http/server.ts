@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { createServer as createTlsServer } from "node:https";
 import type { Socket } from "node:net";
+import type { Live } from "../../core/live.js";
 import { Rejection } from "../../core/rejection.js";
 import { type Listener, listen, type TlsIdentity } from "../shared/listener.js";
 import type { Pipeline } from "../shared/pipeline.js";
@@ -26,7 +27,7 @@ const IDLE_SWEEP_MS = 20;
 export interface HttpOptions extends BrowserPolicy {
   readonly routes: readonly Route[];
   readonly pipeline: Pipeline;
-  readonly tls: TlsIdentity | undefined;
+  readonly tls: Live<TlsIdentity> | undefined;
 }
 
 /** Serves a table of routes over HTTP/1.1. */
@@ -62,7 +63,9 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
   }
 
   const { tls } = options;
-  const server = tls ? createTlsServer({ ...SERVER_OPTIONS, ...tls }, serve) : createServer(SERVER_OPTIONS, serve);
+  const secure = tls && createTlsServer({ ...SERVER_OPTIONS, ...tls.current }, serve);
+  tls?.onChange?.(() => secure?.setSecureContext(tls.current));
+  const server = secure ?? createServer(SERVER_OPTIONS, serve);
   // closeAllConnections() would miss those that are still in their TLS handshake.
   const sockets = new Set<Socket>();
   server.on("connection", (socket: Socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
