@@ -20,6 +20,7 @@ import { migration as migration0018 } from "./0018-trigger-names.js";
 import { migration as migration0019 } from "./0019-switches-from-files.js";
 import { migration as migration0020 } from "./0020-watch-log.js";
 import { migration as migration0021 } from "./0021-tombstones.js";
+import { migration as migration0022 } from "./0022-bindings.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -44,4 +45,5 @@ export const migrationsList = [
   migration0019,
   migration0020,
   migration0021,
+  migration0022,
 ];

@@ -12,6 +12,7 @@ import type { ResourceTable } from "../../store/entities/record.js";
 import { executors } from "../catalog/executors.js";
 import { workflows } from "../catalog/workflows.js";
 import { workloadSection } from "../catalog/workload-section.js";
+import { bindings } from "../identity/bindings.js";
 import { TRIGGER_SECTIONS } from "../triggers/sections.js";
 import { isAllowAll } from "./settings.js";
 
@@ -47,4 +48,5 @@ export const SECTIONS: Readonly<Record<ListField, Section>> = {
   workloads: workloadSection,
   workflows: sectionOf(workflows, (file) => file.workflows),
   ...TRIGGER_SECTIONS,
+  bindings: sectionOf(bindings, (file) => file.bindings),
 };

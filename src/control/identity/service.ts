@@ -1,5 +1,6 @@
 import type { Context } from "../../api/context.js";
 import { pagerOf } from "../../api/paging.js";
+import { namedResourceHandlers } from "../../api/resource/handlers.js";
 import { recordChange } from "../../api/resource/record.js";
 import { ADMINS, EVERYONE, implement, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
@@ -8,6 +9,7 @@ import { checkClean } from "../../core/capability/clean.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
+import { bindings } from "./bindings.js";
 import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
 import { existingToken, tokenIdOf, tokenMessage, tokenNotice, tokenOf } from "./token.js";
@@ -40,6 +42,7 @@ export function tokenService(context: Context): Rpc[] {
         return { token, tokenId, details: tokenMessage(row) };
       },
     },
+    ...namedResourceHandlers(context, bindings),
     revokeToken: { roles: ADMINS, handle: (request, call) => revokeToken(context, request, call) },
     getToken: {
       roles: ADMINS,

@@ -21,29 +21,35 @@ import { couldBeSecret } from "./secret.js";
 const MOST_PATTERNS = 256;
 const MOST_SHARE = 1_000;
 const MOST_INT32 = 2 ** 31 - 1;
-const LAST_TIME = Date.UTC(10_000, 0) - 1;
+export const LAST_TIME = Date.UTC(10_000, 0) - 1;
 
-function principalOf(request: CreateTokenRequest, role: Role): string | undefined {
-  const principal = ifSet(request.principal, "principal", normalisePrincipal);
+/** What a token and a binding both state. */
+type Terms = Pick<
+  CreateTokenRequest,
+  "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder" | "description"
+>;
+
+function principalOf(request: Terms, role: Role, field: string): string | undefined {
+  const principal = ifSet(request.principal, field, normalisePrincipal);
   if (role === "AGENT") {
     if (!principal?.startsWith(AGENT_PREFIX) || principal === AGENT_PREFIX)
-      throw invalid("principal", `${quote(request.principal)} names no group; give an AGENT token agent:<group>`);
-    return principalOfGroup(normaliseName(principal.slice(AGENT_PREFIX.length), "principal"));
+      throw invalid(field, `${quote(request.principal)} names no group; give an AGENT token agent:<group>`);
+    return principalOfGroup(normaliseName(principal.slice(AGENT_PREFIX.length), field));
   }
   if (principal?.startsWith(AGENT_PREFIX))
-    throw invalid("principal", `${quote(principal)} is an agent's; give the role AGENT, or another principal`);
+    throw invalid(field, `${quote(principal)} is an agent's; give the role AGENT, or another principal`);
   if (principal?.startsWith(TOKEN_PREFIX))
-    throw invalid("principal", `${quote(principal)} begins with ${TOKEN_PREFIX}, which is reserved; choose another`);
+    throw invalid(field, `${quote(principal)} begins with ${TOKEN_PREFIX}, which is reserved; choose another`);
   if (principal === undefined && role === "CALLER" && request.actAs.length === 0)
-    throw invalid("principal", "is empty; say whom a CALLER token acts as, such as app:billing");
+    throw invalid(field, "is empty; say whom a CALLER token acts as, such as app:billing");
   return principal;
 }
 
-function actAsOf(request: CreateTokenRequest, role: Role): string[] {
-  const patterns = normalisePatterns(request.actAs, "act_as", MOST_PATTERNS);
-  if (patterns.length > 0 && role !== "CALLER") throw invalid("act_as", "is only for a CALLER token; leave it out");
+function actAsOf(request: Terms, role: Role, field: string): string[] {
+  const patterns = normalisePatterns(request.actAs, field, MOST_PATTERNS);
+  if (patterns.length > 0 && role !== "CALLER") throw invalid(field, "is only for a CALLER token; leave it out");
   const agents = patterns.find((pattern) => pattern.startsWith(AGENT_PREFIX));
-  if (agents) throw invalid("act_as", `${quote(agents)} names agents, which no caller may act as; remove it`);
+  if (agents) throw invalid(field, `${quote(agents)} names agents, which no caller may act as; remove it`);
   return patterns;
 }
 
@@ -55,24 +61,31 @@ function expiryOf(time: Timestamp | undefined, now: number): number | null {
   return millis;
 }
 
+/** Checks them. `path` begins the name of each field, and `unnamed` is the principal if they state none. */
+export function termsOf(request: Terms, path: string, unnamed: string) {
+  const role = enumName<typeof RoleValue>(RoleSchema, request.role, `${path}role`);
+  const { maxPriority, maxLeases, builder } = request;
+  if (builder && role !== "AGENT") throw invalid(`${path}builder`, "is only for an AGENT token; leave it out");
+  return {
+    role,
+    principal: principalOf(request, role, `${path}principal`) ?? unnamed,
+    actAs: actAsOf(request, role, `${path}act_as`),
+    maxPriority: maxPriority === undefined ? null : boundedNumber(maxPriority, `${path}max_priority`, 0, MOST_INT32),
+    maxLeases: maxLeases === undefined ? null : boundedNumber(maxLeases, `${path}max_leases`, 1, MOST_INT32),
+    share: boundedNumber(request.share ?? 1, `${path}share`, 1, MOST_SHARE),
+    builder,
+    description: boundedText(request.description, `${path}description`, 1_024),
+  };
+}
+
 /** Checks a request, and returns the token that it asks for. */
 export function tokenOf(request: CreateTokenRequest, hash: string, creator: Caller): TokenRow {
   const now = Date.now();
   const id = now.toString(16).padStart(12, "0") + randomBytes(6).toString("hex");
-  const role = enumName<typeof RoleValue>(RoleSchema, request.role, "role");
-  const { maxPriority, maxLeases, builder } = request;
-  if (builder && role !== "AGENT") throw invalid("builder", "is only for an AGENT token; leave it out");
   return {
     id,
     hash,
-    role,
-    principal: principalOf(request, role) ?? TOKEN_PREFIX + id,
-    actAs: actAsOf(request, role),
-    maxPriority: maxPriority === undefined ? null : boundedNumber(maxPriority, "max_priority", 0, MOST_INT32),
-    maxLeases: maxLeases === undefined ? null : boundedNumber(maxLeases, "max_leases", 1, MOST_INT32),
-    share: boundedNumber(request.share ?? 1, "share", 1, MOST_SHARE),
-    builder,
-    description: boundedText(request.description, "description", 1_024),
+    ...termsOf(request, "", TOKEN_PREFIX + id),
     creator: creator.principal,
     createTime: now,
     expireTime: expiryOf(request.expireTime, now),

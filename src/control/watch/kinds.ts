@@ -18,6 +18,7 @@ import { workflows } from "../catalog/workflows.js";
 import { workloads } from "../catalog/workloads.js";
 import { namespaceMessage } from "../fleet/namespaces.js";
 import { etagOf, type Settings } from "../fleet/settings.js";
+import { bindings } from "../identity/bindings.js";
 import { tokenMessage } from "../identity/token.js";
 import { connections } from "../triggers/connections/resource.js";
 import { deliveryMessages } from "../triggers/deliveries.js";
@@ -85,6 +86,7 @@ export const KINDS: Readonly<Record<WatchedKind, Kind<unknown>>> = {
     eventTypeMessage(row, asker.caller),
   ),
   token: plainKind(ADMINS, tokenMessage),
+  binding: resourceKind(bindings),
   approval: plainKind<ApprovalRow>(READERS, (row, _id, { asker }) => ({
     ...approvalAsSeenBy(asker.caller, row),
     arguments: undefined,

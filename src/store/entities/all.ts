@@ -1,5 +1,6 @@
 import type { EntitySchema } from "@mikro-orm/core";
 import { ApprovalEntity } from "./approvals.js";
+import { BindingEntity } from "./bindings.js";
 import { AgentChoiceEntity, WorkflowEntity, WorkloadEntity } from "./catalog.js";
 import { ConnectionEntity, SeenEventEntity } from "./connections.js";
 import { TURN_ENTITIES } from "./fleet.js";
@@ -39,6 +40,7 @@ export const ENTITIES: EntitySchema[] = [
   DecisionEntity,
   SeenRouteEntity,
   TokenEntity,
+  BindingEntity,
   TombstoneEntity,
   WatchLogEntity,
 ];

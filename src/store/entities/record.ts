@@ -14,6 +14,7 @@ export interface RecordedChange extends Difference {
     | RecordedTable
     | "ejection"
     | "token"
+    | "binding"
     | "workload"
     | "workflow"
     | "connection"

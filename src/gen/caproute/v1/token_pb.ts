@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/token.proto.
  */
 export const file_caproute_v1_token: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEimAMKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVzaGFyZRgNIAEoBRIMCgRldGFnGA4gASgJQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMitAIKEkNyZWF0ZVRva2VuUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSHwoEcm9sZRgCIAEoDjIRLmNhcHJvdXRlLnYxLlJvbGUSEQoJcHJpbmNpcGFsGAMgASgJEg4KBmFjdF9hcxgEIAMoCRIZCgxtYXhfcHJpb3JpdHkYBSABKAVIAIgBARIXCgptYXhfbGVhc2VzGAYgASgFSAGIAQESLwoLZXhwaXJlX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2Rlc2NyaXB0aW9uGAggASgJEg8KB2J1aWxkZXIYCSABKAgSEgoFc2hhcmUYCiABKAVIAogBAUIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzQggKBl9zaGFyZSJbChNDcmVhdGVUb2tlblJlc3BvbnNlEg0KBXRva2VuGAEgASgJEhAKCHRva2VuX2lkGAIgASgJEiMKB2RldGFpbHMYAyABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbiJZChJSZXZva2VUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCHRva2VuX2lkGAIgASgJEhAKCGVuZF93b3JrGAMgASgIEgwKBGV0YWcYBCABKAkioAEKE1Jldm9rZVRva2VuUmVzcG9uc2USHgoWY29udGludWluZ190cmlnZ2VyX2lkcxgBIAMoCRIbChNzdG9wcGVkX3RyaWdnZXJfaWRzGAIgAygJEhEKCWxlYXNlX2lkcxgDIAMoCRITCgtsZWFzZV9jb3VudBgEIAEoBRIQCgh0YXNrX2lkcxgFIAMoCRISCgp0YXNrX2NvdW50GAYgASgFIjYKD0dldFRva2VuUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIdG9rZW5faWQYAiABKAkiNQoQR2V0VG9rZW5SZXNwb25zZRIhCgV0b2tlbhgBIAEoCzISLmNhcHJvdXRlLnYxLlRva2VuIk0KEUxpc3RUb2tlbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJhChJMaXN0VG9rZW5zUmVzcG9uc2USIgoGdG9rZW5zGAEgAygLMhIuY2Fwcm91dGUudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEg4KBmN1cnNvchgPIAEoCSIlChBHZXRDYWxsZXJSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSKWAQoRR2V0Q2FsbGVyUmVzcG9uc2USKAoJYXV0aF9tb2RlGAEgASgOMhUuY2Fwcm91dGUudjEuQXV0aE1vZGUSHwoEcm9sZRgCIAEoDjIRLmNhcHJvdXRlLnYxLlJvbGUSEQoJcHJpbmNpcGFsGAMgASgJEhEKCW5hbWVzcGFjZRgEIAEoCRIQCgh0b2tlbl9pZBgFIAEoCSpeCgRSb2xlEhQKEFJPTEVfVU5TUEVDSUZJRUQQABIOCgpST0xFX0FETUlOEAESDwoLUk9MRV9WSUVXRVIQAhIPCgtST0xFX0NBTExFUhADEg4KClJPTEVfQUdFTlQQBCpOCghBdXRoTW9kZRIZChVBVVRIX01PREVfVU5TUEVDSUZJRUQQABISCg5BVVRIX01PREVfTk9ORRABEhMKD0FVVEhfTU9ERV9UT0tFThACMqUDCgxUb2tlblNlcnZpY2USUAoLQ3JlYXRlVG9rZW4SHy5jYXByb3V0ZS52MS5DcmVhdGVUb2tlblJlcXVlc3QaIC5jYXByb3V0ZS52MS5DcmVhdGVUb2tlblJlc3BvbnNlElAKC1Jldm9rZVRva2VuEh8uY2Fwcm91dGUudjEuUmV2b2tlVG9rZW5SZXF1ZXN0GiAuY2Fwcm91dGUudjEuUmV2b2tlVG9rZW5SZXNwb25zZRJMCghHZXRUb2tlbhIcLmNhcHJvdXRlLnYxLkdldFRva2VuUmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldFRva2VuUmVzcG9uc2UiA5ACARJSCgpMaXN0VG9rZW5zEh4uY2Fwcm91dGUudjEuTGlzdFRva2Vuc1JlcXVlc3QaHy5jYXByb3V0ZS52MS5MaXN0VG9rZW5zUmVzcG9uc2UiA5ACARJPCglHZXRDYWxsZXISHS5jYXByb3V0ZS52MS5HZXRDYWxsZXJSZXF1ZXN0Gh4uY2Fwcm91dGUudjEuR2V0Q2FsbGVyUmVzcG9uc2UiA5ACAUJNCgtjYXByb3V0ZS52MUIKVG9rZW5Qcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS90b2tlbi5wcm90bxILY2Fwcm91dGUudjEimAMKBVRva2VuEhAKCHRva2VuX2lkGAEgASgJEh8KBHJvbGUYAiABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgDIAEoCRIOCgZhY3RfYXMYBCADKAkSGQoMbWF4X3ByaW9yaXR5GAUgASgFSACIAQESFwoKbWF4X2xlYXNlcxgGIAEoBUgBiAEBEi8KC2V4cGlyZV90aW1lGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtkZXNjcmlwdGlvbhgIIAEoCRIPCgdidWlsZGVyGAkgASgIEi8KC2NyZWF0ZV90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdjcmVhdG9yGAsgASgJEi8KC3Jldm9rZV90aW1lGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVzaGFyZRgNIAEoBRIMCgRldGFnGA4gASgJQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXMitAIKEkNyZWF0ZVRva2VuUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSHwoEcm9sZRgCIAEoDjIRLmNhcHJvdXRlLnYxLlJvbGUSEQoJcHJpbmNpcGFsGAMgASgJEg4KBmFjdF9hcxgEIAMoCRIZCgxtYXhfcHJpb3JpdHkYBSABKAVIAIgBARIXCgptYXhfbGVhc2VzGAYgASgFSAGIAQESLwoLZXhwaXJlX3RpbWUYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKC2Rlc2NyaXB0aW9uGAggASgJEg8KB2J1aWxkZXIYCSABKAgSEgoFc2hhcmUYCiABKAVIAogBAUIPCg1fbWF4X3ByaW9yaXR5Qg0KC19tYXhfbGVhc2VzQggKBl9zaGFyZSJbChNDcmVhdGVUb2tlblJlc3BvbnNlEg0KBXRva2VuGAEgASgJEhAKCHRva2VuX2lkGAIgASgJEiMKB2RldGFpbHMYAyABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbiJZChJSZXZva2VUb2tlblJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhAKCHRva2VuX2lkGAIgASgJEhAKCGVuZF93b3JrGAMgASgIEgwKBGV0YWcYBCABKAkioAEKE1Jldm9rZVRva2VuUmVzcG9uc2USHgoWY29udGludWluZ190cmlnZ2VyX2lkcxgBIAMoCRIbChNzdG9wcGVkX3RyaWdnZXJfaWRzGAIgAygJEhEKCWxlYXNlX2lkcxgDIAMoCRITCgtsZWFzZV9jb3VudBgEIAEoBRIQCgh0YXNrX2lkcxgFIAMoCRISCgp0YXNrX2NvdW50GAYgASgFIjYKD0dldFRva2VuUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEAoIdG9rZW5faWQYAiABKAkiNQoQR2V0VG9rZW5SZXNwb25zZRIhCgV0b2tlbhgBIAEoCzISLmNhcHJvdXRlLnYxLlRva2VuIk0KEUxpc3RUb2tlbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJhChJMaXN0VG9rZW5zUmVzcG9uc2USIgoGdG9rZW5zGAEgAygLMhIuY2Fwcm91dGUudjEuVG9rZW4SFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEg4KBmN1cnNvchgPIAEoCSIlChBHZXRDYWxsZXJSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSKWAQoRR2V0Q2FsbGVyUmVzcG9uc2USKAoJYXV0aF9tb2RlGAEgASgOMhUuY2Fwcm91dGUudjEuQXV0aE1vZGUSHwoEcm9sZRgCIAEoDjIRLmNhcHJvdXRlLnYxLlJvbGUSEQoJcHJpbmNpcGFsGAMgASgJEhEKCW5hbWVzcGFjZRgEIAEoCRIQCgh0b2tlbl9pZBgFIAEoCSKjAwoHQmluZGluZxIMCgRuYW1lGAEgASgJEg4KBmlzc3VlchgCIAEoCRIwCgZjbGFpbXMYAyADKAsyIC5jYXByb3V0ZS52MS5CaW5kaW5nLkNsYWltc0VudHJ5Eh8KBHJvbGUYBCABKA4yES5jYXByb3V0ZS52MS5Sb2xlEhEKCXByaW5jaXBhbBgFIAEoCRIOCgZhY3RfYXMYBiADKAkSGQoMbWF4X3ByaW9yaXR5GAcgASgFSACIAQESFwoKbWF4X2xlYXNlcxgIIAEoBUgBiAEBEhIKBXNoYXJlGAkgASgFSAKIAQESDwoHYnVpbGRlchgKIAEoCBIvCgtleHBpcmVfdGltZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASEwoLZGVzY3JpcHRpb24YDCABKAkSDAoEZXRhZxgNIAEoCRotCgtDbGFpbXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBQg8KDV9tYXhfcHJpb3JpdHlCDQoLX21heF9sZWFzZXNCCAoGX3NoYXJlImIKEVB1dEJpbmRpbmdSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIlCgdiaW5kaW5nGAIgASgLMhQuY2Fwcm91dGUudjEuQmluZGluZxITCgtjcmVhdGVfb25seRgDIAEoCCJNChJQdXRCaW5kaW5nUmVzcG9uc2USJQoHYmluZGluZxgBIAEoCzIULmNhcHJvdXRlLnYxLkJpbmRpbmcSEAoId2FybmluZ3MYAiADKAkiTQoURGVsZXRlQmluZGluZ1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhQKDGJpbmRpbmdfbmFtZRgCIAEoCRIMCgRldGFnGAMgASgJIhcKFURlbGV0ZUJpbmRpbmdSZXNwb25zZSI8ChFHZXRCaW5kaW5nUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSFAoMYmluZGluZ19uYW1lGAIgASgJIjsKEkdldEJpbmRpbmdSZXNwb25zZRIlCgdiaW5kaW5nGAEgASgLMhQuY2Fwcm91dGUudjEuQmluZGluZyJPChNMaXN0QmluZGluZ3NSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSJ7ChRMaXN0QmluZGluZ3NSZXNwb25zZRImCghiaW5kaW5ncxgBIAMoCzIULmNhcHJvdXRlLnYxLkJpbmRpbmcSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnRvdGFsX3NpemUYAyABKAUSDgoGY3Vyc29yGA8gASgJKl4KBFJvbGUSFAoQUk9MRV9VTlNQRUNJRklFRBAAEg4KClJPTEVfQURNSU4QARIPCgtST0xFX1ZJRVdFUhACEg8KC1JPTEVfQ0FMTEVSEAMSDgoKUk9MRV9BR0VOVBAEKk4KCEF1dGhNb2RlEhkKFUFVVEhfTU9ERV9VTlNQRUNJRklFRBAAEhIKDkFVVEhfTU9ERV9OT05FEAESEwoPQVVUSF9NT0RFX1RPS0VOEAIy+gUKDFRva2VuU2VydmljZRJQCgtDcmVhdGVUb2tlbhIfLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVxdWVzdBogLmNhcHJvdXRlLnYxLkNyZWF0ZVRva2VuUmVzcG9uc2USUAoLUmV2b2tlVG9rZW4SHy5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlcXVlc3QaIC5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlc3BvbnNlEkwKCEdldFRva2VuEhwuY2Fwcm91dGUudjEuR2V0VG9rZW5SZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0VG9rZW5SZXNwb25zZSIDkAIBElIKCkxpc3RUb2tlbnMSHi5jYXByb3V0ZS52MS5MaXN0VG9rZW5zUmVxdWVzdBofLmNhcHJvdXRlLnYxLkxpc3RUb2tlbnNSZXNwb25zZSIDkAIBEk0KClB1dEJpbmRpbmcSHi5jYXByb3V0ZS52MS5QdXRCaW5kaW5nUmVxdWVzdBofLmNhcHJvdXRlLnYxLlB1dEJpbmRpbmdSZXNwb25zZRJWCg1EZWxldGVCaW5kaW5nEiEuY2Fwcm91dGUudjEuRGVsZXRlQmluZGluZ1JlcXVlc3QaIi5jYXByb3V0ZS52MS5EZWxldGVCaW5kaW5nUmVzcG9uc2USUgoKR2V0QmluZGluZxIeLmNhcHJvdXRlLnYxLkdldEJpbmRpbmdSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuR2V0QmluZGluZ1Jlc3BvbnNlIgOQAgESWAoMTGlzdEJpbmRpbmdzEiAuY2Fwcm91dGUudjEuTGlzdEJpbmRpbmdzUmVxdWVzdBohLmNhcHJvdXRlLnYxLkxpc3RCaW5kaW5nc1Jlc3BvbnNlIgOQAgESTwoJR2V0Q2FsbGVyEh0uY2Fwcm91dGUudjEuR2V0Q2FsbGVyUmVxdWVzdBoeLmNhcHJvdXRlLnYxLkdldENhbGxlclJlc3BvbnNlIgOQAgFCTQoLY2Fwcm91dGUudjFCClRva2VuUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * A token, without its secret.
@@ -540,6 +540,356 @@ export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE_
   messageDesc(file_caproute_v1_token, 10);
 
 /**
+ * Gives a role in the namespace to the JWTs whose claims match. The first that matches, by name, applies.
+ *
+ * @generated from message caproute.v1.Binding
+ */
+export type Binding = Message<"caproute.v1.Binding"> & {
+  /**
+   * Required. Case is ignored. Over 128 characters, or with a `*`: INVALID_ARGUMENT.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * The JWT's `iss`, exactly. Required, and an http or https URL, else INVALID_ARGUMENT. One that the server's settings
+   * do not name gets a warning, and matches nothing.
+   *
+   * @generated from field: string issuer = 2;
+   */
+  issuer: string;
+
+  /**
+   * A pattern for each claim, all of which must match, in exact case. `*` matches any run of characters. A list matches
+   * if an item does, a number or boolean as its text, and dots reach into objects, as in `kubernetes.io.namespace`.
+   * Required. Over 16, or none that narrows the issuer's JWTs: INVALID_ARGUMENT.
+   *
+   * @generated from field: map<string, string> claims = 3;
+   */
+  claims: { [key: string]: string };
+
+  /**
+   * What its JWTs may do. Required, else INVALID_ARGUMENT.
+   *
+   * @generated from field: caproute.v1.Role role = 4;
+   */
+  role: Role;
+
+  /**
+   * Whom they act as. It may hold claims, as in `user:{sub}`, in which capitals and unusual characters are
+   * percent-encoded. For an AGENT it must be `agent:<group>`, with no claim, and a CALLER needs this or `act_as`. Unset
+   * means `oidc:{sub}`. Against these rules, with a reserved prefix, or with a `*`: INVALID_ARGUMENT.
+   *
+   * @generated from field: string principal = 5;
+   */
+  principal: string;
+
+  /**
+   * As in CreateTokenRequest.
+   *
+   * @generated from field: repeated string act_as = 6;
+   */
+  actAs: string[];
+
+  /**
+   * As in CreateTokenRequest.
+   *
+   * @generated from field: optional int32 max_priority = 7;
+   */
+  maxPriority?: number | undefined;
+
+  /**
+   * As in CreateTokenRequest.
+   *
+   * @generated from field: optional int32 max_leases = 8;
+   */
+  maxLeases?: number | undefined;
+
+  /**
+   * As in CreateTokenRequest.
+   *
+   * @generated from field: optional int32 share = 9;
+   */
+  share?: number | undefined;
+
+  /**
+   * As in CreateTokenRequest.
+   *
+   * @generated from field: bool builder = 10;
+   */
+  builder: boolean;
+
+  /**
+   * When it stops matching. Unset means never. After the year 9999: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Timestamp expire_time = 11;
+   */
+  expireTime?: Timestamp | undefined;
+
+  /**
+   * What it is for. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.
+   *
+   * @generated from field: string description = 12;
+   */
+  description: string;
+
+  /**
+   * Changes whenever the writable fields do. Send it back in PutBinding to get ABORTED if someone has changed or
+   * deleted it since. Unset means no check.
+   *
+   * @generated from field: string etag = 13;
+   */
+  etag: string;
+};
+
+/**
+ * Describes the message caproute.v1.Binding.
+ * Use `create(BindingSchema)` to create a new message.
+ */
+export const BindingSchema: GenMessage<Binding> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 11);
+
+/**
+ * The request of PutBinding.
+ *
+ * @generated from message caproute.v1.PutBindingRequest
+ */
+export type PutBindingRequest = Message<"caproute.v1.PutBindingRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * Required, else INVALID_ARGUMENT.
+   *
+   * @generated from field: caproute.v1.Binding binding = 2;
+   */
+  binding?: Binding | undefined;
+
+  /**
+   * Refuse to replace one of the same name, with ALREADY_EXISTS. Unset means false.
+   *
+   * @generated from field: bool create_only = 3;
+   */
+  createOnly: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.PutBindingRequest.
+ * Use `create(PutBindingRequestSchema)` to create a new message.
+ */
+export const PutBindingRequestSchema: GenMessage<PutBindingRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 12);
+
+/**
+ * The response of PutBinding.
+ *
+ * @generated from message caproute.v1.PutBindingResponse
+ */
+export type PutBindingResponse = Message<"caproute.v1.PutBindingResponse"> & {
+  /**
+   * The binding as stored.
+   *
+   * @generated from field: caproute.v1.Binding binding = 1;
+   */
+  binding?: Binding | undefined;
+
+  /**
+   * What looks like a mistake, such as an issuer that this server does not trust.
+   *
+   * @generated from field: repeated string warnings = 2;
+   */
+  warnings: string[];
+};
+
+/**
+ * Describes the message caproute.v1.PutBindingResponse.
+ * Use `create(PutBindingResponseSchema)` to create a new message.
+ */
+export const PutBindingResponseSchema: GenMessage<PutBindingResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 13);
+
+/**
+ * The request of DeleteBinding.
+ *
+ * @generated from message caproute.v1.DeleteBindingRequest
+ */
+export type DeleteBindingRequest = Message<"caproute.v1.DeleteBindingRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The binding. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string binding_name = 2;
+   */
+  bindingName: string;
+
+  /**
+   * The `etag` that was read. If it has been changed or deleted since: ABORTED. Unset means no check.
+   *
+   * @generated from field: string etag = 3;
+   */
+  etag: string;
+};
+
+/**
+ * Describes the message caproute.v1.DeleteBindingRequest.
+ * Use `create(DeleteBindingRequestSchema)` to create a new message.
+ */
+export const DeleteBindingRequestSchema: GenMessage<DeleteBindingRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 14);
+
+/**
+ * The response of DeleteBinding.
+ *
+ * @generated from message caproute.v1.DeleteBindingResponse
+ */
+export type DeleteBindingResponse = Message<"caproute.v1.DeleteBindingResponse"> & {
+};
+
+/**
+ * Describes the message caproute.v1.DeleteBindingResponse.
+ * Use `create(DeleteBindingResponseSchema)` to create a new message.
+ */
+export const DeleteBindingResponseSchema: GenMessage<DeleteBindingResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 15);
+
+/**
+ * The request of GetBinding.
+ *
+ * @generated from message caproute.v1.GetBindingRequest
+ */
+export type GetBindingRequest = Message<"caproute.v1.GetBindingRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The binding. Required, else INVALID_ARGUMENT. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string binding_name = 2;
+   */
+  bindingName: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetBindingRequest.
+ * Use `create(GetBindingRequestSchema)` to create a new message.
+ */
+export const GetBindingRequestSchema: GenMessage<GetBindingRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 16);
+
+/**
+ * The response of GetBinding.
+ *
+ * @generated from message caproute.v1.GetBindingResponse
+ */
+export type GetBindingResponse = Message<"caproute.v1.GetBindingResponse"> & {
+  /**
+   * The binding.
+   *
+   * @generated from field: caproute.v1.Binding binding = 1;
+   */
+  binding?: Binding | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetBindingResponse.
+ * Use `create(GetBindingResponseSchema)` to create a new message.
+ */
+export const GetBindingResponseSchema: GenMessage<GetBindingResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 17);
+
+/**
+ * The request of ListBindings.
+ *
+ * @generated from message caproute.v1.ListBindingsRequest
+ */
+export type ListBindingsRequest = Message<"caproute.v1.ListBindingsRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.
+   *
+   * @generated from field: int32 page_size = 2;
+   */
+  pageSize: number;
+
+  /**
+   * Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.
+   *
+   * @generated from field: string page_token = 3;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListBindingsRequest.
+ * Use `create(ListBindingsRequestSchema)` to create a new message.
+ */
+export const ListBindingsRequestSchema: GenMessage<ListBindingsRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 18);
+
+/**
+ * The response of ListBindings.
+ *
+ * @generated from message caproute.v1.ListBindingsResponse
+ */
+export type ListBindingsResponse = Message<"caproute.v1.ListBindingsResponse"> & {
+  /**
+   * One page, by name.
+   *
+   * @generated from field: repeated caproute.v1.Binding bindings = 1;
+   */
+  bindings: Binding[];
+
+  /**
+   * Empty on the last page.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+
+  /**
+   * How many there are, over all pages.
+   *
+   * @generated from field: int32 total_size = 3;
+   */
+  totalSize: number;
+
+  /**
+   * Watch from here to miss no change to this list. Every page has the first page's.
+   *
+   * @generated from field: string cursor = 15;
+   */
+  cursor: string;
+};
+
+/**
+ * Describes the message caproute.v1.ListBindingsResponse.
+ * Use `create(ListBindingsResponseSchema)` to create a new message.
+ */
+export const ListBindingsResponseSchema: GenMessage<ListBindingsResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_token, 19);
+
+/**
  * What a token may do.
  *
  * @generated from enum caproute.v1.Role
@@ -669,6 +1019,48 @@ export const TokenService: GenService<{
     methodKind: "unary";
     input: typeof ListTokensRequestSchema;
     output: typeof ListTokensResponseSchema;
+  },
+  /**
+   * Creates or replaces a binding by name. INVALID_ARGUMENT for a field that the role cannot have, and for a principal
+   * that another binding fills from another issuer or claim. PERMISSION_DENIED for looser limits than the caller's own.
+   * RESOURCE_EXHAUSTED if the namespace has as many as it may.
+   *
+   * @generated from rpc caproute.v1.TokenService.PutBinding
+   */
+  putBinding: {
+    methodKind: "unary";
+    input: typeof PutBindingRequestSchema;
+    output: typeof PutBindingResponseSchema;
+  },
+  /**
+   * Deletes a binding. Its JWTs fall to the next that matches, or lose their access. NOT_FOUND for an unknown one.
+   *
+   * @generated from rpc caproute.v1.TokenService.DeleteBinding
+   */
+  deleteBinding: {
+    methodKind: "unary";
+    input: typeof DeleteBindingRequestSchema;
+    output: typeof DeleteBindingResponseSchema;
+  },
+  /**
+   * Returns a binding. NOT_FOUND for an unknown one.
+   *
+   * @generated from rpc caproute.v1.TokenService.GetBinding
+   */
+  getBinding: {
+    methodKind: "unary";
+    input: typeof GetBindingRequestSchema;
+    output: typeof GetBindingResponseSchema;
+  },
+  /**
+   * Lists bindings by name, which is the order in which they are tried.
+   *
+   * @generated from rpc caproute.v1.TokenService.ListBindings
+   */
+  listBindings: {
+    methodKind: "unary";
+    input: typeof ListBindingsRequestSchema;
+    output: typeof ListBindingsResponseSchema;
   },
   /**
    * Says who the server takes the caller to be. UNAUTHENTICATED means that it wants a token.

@@ -7,6 +7,7 @@ from caproute.v1 import agent_pb2
 from caproute.v1 import catalog_pb2
 from caproute.v1 import policy_pb2
 from caproute.v1 import routing_pb2
+from caproute.v1 import token_pb2
 from caproute.v1 import trigger_pb2
 CHANGE_ACTION_UNSPECIFIED: _b.int
 CHANGE_ACTION_CREATED: _b.int
@@ -93,7 +94,8 @@ class ApplyFleetRequest(_Message):
     subscriptions: _c.RepeatedCompositeFieldContainer[trigger_pb2.Subscription]
     connections: _c.RepeatedCompositeFieldContainer[trigger_pb2.Connection]
     event_types: _c.RepeatedCompositeFieldContainer[trigger_pb2.EventType]
-    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ..., prune: _t.Iterable[_b.str] | None = ..., force: _b.bool | None = ..., schedules: _t.Iterable[trigger_pb2.Schedule] | None = ..., subscriptions: _t.Iterable[trigger_pb2.Subscription] | None = ..., connections: _t.Iterable[trigger_pb2.Connection] | None = ..., event_types: _t.Iterable[trigger_pb2.EventType] | None = ...) -> None: ...
+    bindings: _c.RepeatedCompositeFieldContainer[token_pb2.Binding]
+    def __init__(self, *, namespace: _b.str | None = ..., create_namespace: _b.bool | None = ..., validate_only: _b.bool | None = ..., allow_all: _b.bool | None = ..., default_agent: _b.str | None = ..., agents: _t.Iterable[agent_pb2.Agent] | None = ..., agent_states: _t.Iterable[AgentState] | None = ..., rules: _t.Iterable[policy_pb2.Rule] | None = ..., executors: _t.Iterable[catalog_pb2.Executor] | None = ..., workloads: _t.Iterable[catalog_pb2.Workload] | None = ..., workflows: _t.Iterable[catalog_pb2.Workflow] | None = ..., ejection: _b.bool | None = ..., quotas: _t.Iterable[policy_pb2.Quota] | None = ..., preferences: _t.Iterable[policy_pb2.Preference] | None = ..., prune: _t.Iterable[_b.str] | None = ..., force: _b.bool | None = ..., schedules: _t.Iterable[trigger_pb2.Schedule] | None = ..., subscriptions: _t.Iterable[trigger_pb2.Subscription] | None = ..., connections: _t.Iterable[trigger_pb2.Connection] | None = ..., event_types: _t.Iterable[trigger_pb2.EventType] | None = ..., bindings: _t.Iterable[token_pb2.Binding] | None = ...) -> None: ...
 class AgentState(_Message):
     agent_name: _b.str
     disabled: _b.bool

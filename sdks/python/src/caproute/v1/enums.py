@@ -75,6 +75,16 @@ class QuotaScope(IntEnum):
     GROUP = 2
     AGENT = 3
     LABEL = 4
+class Role(IntEnum):
+    UNSPECIFIED = 0
+    ADMIN = 1
+    VIEWER = 2
+    CALLER = 3
+    AGENT = 4
+class AuthMode(IntEnum):
+    UNSPECIFIED = 0
+    NONE = 1
+    TOKEN = 2
 class TroubleKind(IntEnum):
     UNSPECIFIED = 0
     SKIPPING = 1
@@ -102,16 +112,6 @@ class ApprovalState(IntEnum):
     FAILED = 4
     DENIED = 5
     EXPIRED = 6
-class Role(IntEnum):
-    UNSPECIFIED = 0
-    ADMIN = 1
-    VIEWER = 2
-    CALLER = 3
-    AGENT = 4
-class AuthMode(IntEnum):
-    UNSPECIFIED = 0
-    NONE = 1
-    TOKEN = 2
 class DecisionKind(IntEnum):
     UNSPECIFIED = 0
     GRANT = 1

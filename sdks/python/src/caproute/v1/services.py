@@ -5,10 +5,10 @@ from caproute.v1 import routing_pb2
 from caproute.v1 import task_pb2
 from caproute.v1 import catalog_pb2
 from caproute.v1 import policy_pb2
+from caproute.v1 import token_pb2
 from caproute.v1 import trigger_pb2
 from caproute.v1 import admin_pb2
 from caproute.v1 import approval_pb2
-from caproute.v1 import token_pb2
 from caproute.v1 import audit_pb2
 class AgentService(Service):
     put_agent = Unary("/caproute.v1.AgentService/PutAgent", agent_pb2.PutAgentRequest, agent_pb2.PutAgentResponse)
@@ -80,6 +80,16 @@ class PolicyService(Service):
     delete_preference = Unary("/caproute.v1.PolicyService/DeletePreference", policy_pb2.DeletePreferenceRequest, policy_pb2.DeletePreferenceResponse)
     get_preference = Unary("/caproute.v1.PolicyService/GetPreference", policy_pb2.GetPreferenceRequest, policy_pb2.GetPreferenceResponse, is_read=True)
     list_preferences = Unary("/caproute.v1.PolicyService/ListPreferences", policy_pb2.ListPreferencesRequest, policy_pb2.ListPreferencesResponse, is_read=True)
+class TokenService(Service):
+    create_token = Unary("/caproute.v1.TokenService/CreateToken", token_pb2.CreateTokenRequest, token_pb2.CreateTokenResponse)
+    revoke_token = Unary("/caproute.v1.TokenService/RevokeToken", token_pb2.RevokeTokenRequest, token_pb2.RevokeTokenResponse)
+    get_token = Unary("/caproute.v1.TokenService/GetToken", token_pb2.GetTokenRequest, token_pb2.GetTokenResponse, is_read=True)
+    list_tokens = Unary("/caproute.v1.TokenService/ListTokens", token_pb2.ListTokensRequest, token_pb2.ListTokensResponse, is_read=True)
+    put_binding = Unary("/caproute.v1.TokenService/PutBinding", token_pb2.PutBindingRequest, token_pb2.PutBindingResponse)
+    delete_binding = Unary("/caproute.v1.TokenService/DeleteBinding", token_pb2.DeleteBindingRequest, token_pb2.DeleteBindingResponse)
+    get_binding = Unary("/caproute.v1.TokenService/GetBinding", token_pb2.GetBindingRequest, token_pb2.GetBindingResponse, is_read=True)
+    list_bindings = Unary("/caproute.v1.TokenService/ListBindings", token_pb2.ListBindingsRequest, token_pb2.ListBindingsResponse, is_read=True)
+    get_caller = Unary("/caproute.v1.TokenService/GetCaller", token_pb2.GetCallerRequest, token_pb2.GetCallerResponse, is_read=True)
 class TriggerService(Service):
     create_schedule = Unary("/caproute.v1.TriggerService/CreateSchedule", trigger_pb2.CreateScheduleRequest, trigger_pb2.CreateScheduleResponse)
     put_schedule = Unary("/caproute.v1.TriggerService/PutSchedule", trigger_pb2.PutScheduleRequest, trigger_pb2.PutScheduleResponse)
@@ -118,12 +128,6 @@ class ApprovalService(Service):
     get_approval = Unary("/caproute.v1.ApprovalService/GetApproval", approval_pb2.GetApprovalRequest, approval_pb2.GetApprovalResponse, is_read=True)
     list_approvals = Unary("/caproute.v1.ApprovalService/ListApprovals", approval_pb2.ListApprovalsRequest, approval_pb2.ListApprovalsResponse, is_read=True)
     decide_approval = Unary("/caproute.v1.ApprovalService/DecideApproval", approval_pb2.DecideApprovalRequest, approval_pb2.DecideApprovalResponse)
-class TokenService(Service):
-    create_token = Unary("/caproute.v1.TokenService/CreateToken", token_pb2.CreateTokenRequest, token_pb2.CreateTokenResponse)
-    revoke_token = Unary("/caproute.v1.TokenService/RevokeToken", token_pb2.RevokeTokenRequest, token_pb2.RevokeTokenResponse)
-    get_token = Unary("/caproute.v1.TokenService/GetToken", token_pb2.GetTokenRequest, token_pb2.GetTokenResponse, is_read=True)
-    list_tokens = Unary("/caproute.v1.TokenService/ListTokens", token_pb2.ListTokensRequest, token_pb2.ListTokensResponse, is_read=True)
-    get_caller = Unary("/caproute.v1.TokenService/GetCaller", token_pb2.GetCallerRequest, token_pb2.GetCallerResponse, is_read=True)
 class AuditService(Service):
     list_decisions = Unary("/caproute.v1.AuditService/ListDecisions", audit_pb2.ListDecisionsRequest, audit_pb2.ListDecisionsResponse, is_read=True)
     count_decisions = Unary("/caproute.v1.AuditService/CountDecisions", audit_pb2.CountDecisionsRequest, audit_pb2.CountDecisionsResponse, is_read=True)

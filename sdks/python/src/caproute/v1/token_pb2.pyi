@@ -86,3 +86,52 @@ class GetCallerResponse(_Message):
     namespace: _b.str
     token_id: _b.str
     def __init__(self, *, auth_mode: _b.int | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., namespace: _b.str | None = ..., token_id: _b.str | None = ...) -> None: ...
+class Binding(_Message):
+    name: _b.str
+    issuer: _b.str
+    claims: _c.ScalarMap[_b.str, _b.str]
+    role: _b.int
+    principal: _b.str
+    act_as: _c.RepeatedScalarFieldContainer[_b.str]
+    max_priority: _b.int
+    max_leases: _b.int
+    share: _b.int
+    builder: _b.bool
+    expire_time: timestamp_pb2.Timestamp
+    description: _b.str
+    etag: _b.str
+    def __init__(self, *, name: _b.str | None = ..., issuer: _b.str | None = ..., claims: _t.Mapping[_b.str, _b.str] | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., share: _b.int | None = ..., builder: _b.bool | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., etag: _b.str | None = ...) -> None: ...
+class PutBindingRequest(_Message):
+    namespace: _b.str
+    binding: Binding
+    create_only: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., binding: Binding | None = ..., create_only: _b.bool | None = ...) -> None: ...
+class PutBindingResponse(_Message):
+    binding: Binding
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, binding: Binding | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
+class DeleteBindingRequest(_Message):
+    namespace: _b.str
+    binding_name: _b.str
+    etag: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., binding_name: _b.str | None = ..., etag: _b.str | None = ...) -> None: ...
+class DeleteBindingResponse(_Message):
+    def __init__(self) -> None: ...
+class GetBindingRequest(_Message):
+    namespace: _b.str
+    binding_name: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., binding_name: _b.str | None = ...) -> None: ...
+class GetBindingResponse(_Message):
+    binding: Binding
+    def __init__(self, *, binding: Binding | None = ...) -> None: ...
+class ListBindingsRequest(_Message):
+    namespace: _b.str
+    page_size: _b.int
+    page_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+class ListBindingsResponse(_Message):
+    bindings: _c.RepeatedCompositeFieldContainer[Binding]
+    next_page_token: _b.str
+    total_size: _b.int
+    cursor: _b.str
+    def __init__(self, *, bindings: _t.Iterable[Binding] | None = ..., next_page_token: _b.str | None = ..., total_size: _b.int | None = ..., cursor: _b.str | None = ...) -> None: ...
