@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 
-const BELOW_API = ["core", "store", "engine"];
+const BELOW_API = ["core", "store", "engine", "telemetry"];
 const BELOW_SERVER = [...BELOW_API, "gen", "files", "api", "scheduling", "control", "operations"];
 /** A client knows the contract, and nothing behind it. */
 const CONTRACT = ["gen", "core", "files"];
@@ -10,6 +10,7 @@ const CONTRACT = ["gen", "core", "files"];
 /** What each folder of src/ may import. */
 const ALLOWED = {
   core: [],
+  telemetry: [],
   files: ["core"],
   store: ["core"],
   engine: ["core", "store"],
@@ -21,7 +22,7 @@ const ALLOWED = {
   replica: [...BELOW_SERVER, "sdk", "server"],
   sdk: CONTRACT,
   console: [...CONTRACT, "sdk"],
-  cli: [...CONTRACT, "sdk"],
+  cli: [...CONTRACT, "sdk", "telemetry"],
 };
 
 /** The commands that are the server, and not its clients. */

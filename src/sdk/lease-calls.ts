@@ -33,7 +33,7 @@ type LeaseFields = Exclude<MessageInitShape<typeof LeaseRequestSchema>, { $typeN
 
 export interface LeaseOptions
   extends RenewOptions,
-    Omit<LeaseFields, "$typeName" | "namespace" | "requiredCapabilities" | "ttl" | "maxWait"> {
+    Omit<LeaseFields, "$typeName" | "namespace" | "requiredCapabilities" | "ttl" | "maxWait" | "traceparent"> {
   /** How long to wait for a slot, over all attempts. Unset means not at all. */
   readonly maxWaitMs?: number;
 }

@@ -21,7 +21,7 @@ type TimeFields = "ttl" | "maxWait" | "timeout" | "startTime" | "initialBackoff"
 
 export interface DispatchOptions
   extends Pick<CallOptions, "signal" | "headers">,
-    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | TimeFields> {
+    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | "traceparent" | TimeFields> {
   /** How long an attempt lives without a renewal. Unset means 60 s. */
   readonly ttlMs?: number;
   /** How long the task may be queued before each attempt. Unset means 1 h. */

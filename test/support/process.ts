@@ -16,7 +16,7 @@ const PATIENCE_MS = 90_000;
 const OWN_PROCESS = ["serve", "database", "bridge"];
 
 export interface CliOptions {
-  /** Added to the environment, from which the user's own `CAPROUTE_*` settings are removed. */
+  /** Added to the environment, from which the user's own `CAPROUTE_*` and `OTEL_*` settings are removed. */
   readonly env?: Readonly<Record<string, string>>;
   readonly cwd?: string;
   /** Options of Node itself, such as `--cpu-prof`. */
@@ -48,7 +48,7 @@ export function cliOf(checkout: string): string {
 }
 
 function environmentWith(env: CliOptions["env"]): NodeJS.ProcessEnv {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CAPROUTE_"));
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(CAPROUTE|OTEL)_/.test(name));
   return { ...Object.fromEntries(inherited), ...env };
 }
 

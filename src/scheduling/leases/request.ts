@@ -89,7 +89,7 @@ function priorityOf(priority: number, { maxPriority = Infinity }: Caller, field:
 }
 
 export function termsOf(
-  fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels">,
+  fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels"> & { readonly traceparent?: string },
   { caller, exchange }: Pick<Call, "caller"> & Partial<Call>,
   prefix = "",
 ): Terms {
@@ -103,7 +103,7 @@ export function termsOf(
     tokenId,
     share: caller.share,
     quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
-    traceparent: traceparentOf(exchange?.header("traceparent")),
+    traceparent: traceparentOf(fields.traceparent) ?? traceparentOf(exchange?.header("traceparent")),
   };
 }
 

@@ -21,7 +21,8 @@ import { readInputs, storeInput } from "./stored-payloads.js";
 import { type AttemptFields, attemptTermsOf } from "./terms.js";
 import { dispatchInWorkflow, findWorkflow } from "./workflow-lock.js";
 
-export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace"> & {
+export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace" | "traceparent"> & {
+  readonly traceparent?: string;
   /** The workload that the requirement is from. */
   readonly workloadId?: string;
 };

@@ -101,7 +101,8 @@ class LeaseRequest(_Message):
     labels: _c.ScalarMap[_b.str, _b.str]
     costs: _c.ScalarMap[_b.str, _b.float]
     affinity_key: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., agent: _b.str | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., principal: _b.str | None = ..., parent_lease_id: _b.str | None = ..., ttl: duration_pb2.Duration | None = ..., max_wait: duration_pb2.Duration | None = ..., wait_for_agent: _b.bool | None = ..., priority: _b.int | None = ..., request_id: _b.str | None = ..., delegation_scope: DelegationScope | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ...) -> None: ...
+    traceparent: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., agent: _b.str | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., principal: _b.str | None = ..., parent_lease_id: _b.str | None = ..., ttl: duration_pb2.Duration | None = ..., max_wait: duration_pb2.Duration | None = ..., wait_for_agent: _b.bool | None = ..., priority: _b.int | None = ..., request_id: _b.str | None = ..., delegation_scope: DelegationScope | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ..., traceparent: _b.str | None = ...) -> None: ...
 class LeaseResponse(_Message):
     outcome: _b.int
     retryable: _b.bool
