@@ -4,9 +4,11 @@ import { type ClientOptions, type Settings, settingsOf } from "./options.js";
 import { replicaTransport } from "./replicas.js";
 import { type Services, serviceClients } from "./services.js";
 import { type TaskCalls, taskCalls } from "./task-calls.js";
+import { tokenSource } from "./token-source.js";
 import { type WatchChanges, watchChangesOver } from "./watch-changes.js";
 import { type WatchTask, watchTaskOver } from "./watch-task.js";
 import { type WithLease, withLeaseOver } from "./with-lease.js";
+import { withToken } from "./with-token.js";
 
 export interface CaprouteClient extends Services, LeaseCalls, TaskCalls {
   readonly withLease: WithLease;
@@ -28,7 +30,8 @@ export function connect(options: ClientOptions): Connection {
   const settings = settingsOf(options);
   const closer = new AbortController();
   const closing = closer.signal;
-  const replicas = replicaTransport(settings, closing);
+  const direct = replicaTransport(settings, closing);
+  const replicas = settings.token ? withToken(direct, tokenSource(settings.token, settings, closing)) : direct;
   const calls = leaseCalls(replicas, settings, closing);
   const services = serviceClients(replicas, settings, closing);
   const client = {

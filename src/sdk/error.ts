@@ -36,6 +36,13 @@ export class LeaseRefusedError extends CaprouteError {
   }
 }
 
+/** Ends a stream whose token is no longer good, when the client has another with which to open it again. */
+export class TokenReplacedError extends CaprouteError {
+  constructor({ code, reason, message, metadata }: CaprouteError) {
+    super(code, reason, message, metadata);
+  }
+}
+
 export function invalidOption(field: string, problem: string): CaprouteError {
   return new CaprouteError(Code.InvalidArgument, "INVALID_FIELD", `${field} ${problem}`, { field });
 }
@@ -63,6 +70,7 @@ export const SILENCE = new ConnectError("the stream is silent", Code.DeadlineExc
 /** Whether the same call may succeed if it is sent again. It may also have taken effect already. */
 export function isTransient(error: unknown): boolean {
   if (!(error instanceof CaprouteError) || error.reason === "TLS_FAILED") return false;
+  if (error instanceof TokenReplacedError) return true;
   return error.code === Code.Unavailable || error.code === Code.DeadlineExceeded || error.reason === "OVERLOADED";
 }
 

@@ -1,5 +1,6 @@
 import { invalidOption } from "./error.js";
 import { checkOptions, type Keys } from "./known-keys.js";
+import { isToken, type TokenFunction } from "./token-source.js";
 
 export interface ClientOptions {
   /** The HTTP port for `connect`, the gRPC port for `grpc`. Several replicas share the namespaces between them. */
@@ -8,8 +9,8 @@ export interface ClientOptions {
   readonly protocol?: "connect" | "grpc";
   /** For requests that name none. Unset means the token's, else `default`. */
   readonly namespace?: string;
-  /** Sent as a Bearer header. */
-  readonly token?: string;
+  /** Sent as a Bearer header. A function is asked again once a second while calls are made, and after a refusal. */
+  readonly token?: string | TokenFunction;
   /** PEM certificates to trust for `https` URLs, in place of Node's own. */
   readonly ca?: string | Buffer;
   /** Sent with every call. */
@@ -38,6 +39,8 @@ export interface Settings {
   readonly namespace: string;
   readonly ca: string | Buffer | undefined;
   readonly headers: Headers;
+  /** A token that never changes is among the headers. */
+  readonly token: TokenFunction | undefined;
   readonly timeoutMs: number;
   readonly retryMs: number;
 }
@@ -77,14 +80,16 @@ export function settingsOf(options: ClientOptions): Settings {
     throw invalidOption("protocol", `is ${JSON.stringify(protocol)}; give "connect" or "grpc"`);
   const urls = [options.url ?? []].flat().map((text) => urlOf(text, options));
   if (urls.length === 0) throw invalidOption("url", "is missing; give the address of at least one replica");
-  if (token !== undefined && !/^[\x21-\x7e]+$/.test(token))
+  if (token !== undefined && typeof token !== "function" && !isToken(token))
     throw invalidOption("token", "is empty, or holds a space or a character outside ASCII; give it without Bearer");
+  const headers = headersWith(new Headers(isToken(token) ? { authorization: `Bearer ${token}` } : {}), options.headers);
   return {
     urls,
     protocol,
     namespace,
     ca,
-    headers: headersWith(new Headers(token ? { authorization: `Bearer ${token}` } : {}), options.headers),
+    headers,
+    token: typeof token === "function" && !headers.has("authorization") ? token : undefined,
     timeoutMs: checkedMs(timeoutMs, "timeoutMs", 1),
     retryMs: checkedMs(retryMs, "retryMs", 0),
   };

@@ -8,25 +8,24 @@ import {
   type MessageInitShape,
   type MessageShape,
 } from "@bufbuild/protobuf";
-import { DurationSchema, durationMs, MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
+import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
 import { type CallOptions, type Client, createClient, type Transport } from "@connectrpc/connect";
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
-import { CatalogService } from "../gen/caproute/v1/catalog_pb.js";
 import { BatchLeaseRequestSchema, RoutingService } from "../gen/caproute/v1/routing_pb.js";
 import { BatchDispatchRequestSchema, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { SERVICES } from "./contract.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
+import { waitOf } from "./wait-of.js";
 
 /** Every RPC of the contract, as it is written there. */
 export type Services = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };
 
 const { renew, release, batchLease, batchRenew, batchRelease } = RoutingService.method;
 const { heartbeat } = AgentService.method;
-const { dispatch, batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask } = TaskService.method;
+const { batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask } = TaskService.method;
 const { appendTaskEvents, batchAppendTaskEvents } = TaskService.method;
-const { runWorkload } = CatalogService.method;
 const REPEATABLE = new Set<DescMethod>([
   ...[renew, release, batchLease, batchRenew, batchRelease],
   ...[heartbeat, batchDispatch, completeTask, batchCompleteTask, declineTask, cancelTask],
@@ -56,14 +55,6 @@ function isIdempotent(method: DescMethod): boolean {
 function isRepeatable(method: DescMethod, request: object): boolean {
   if (isIdempotent(method)) return true;
   return REPEATABLE.has(method) || ("requestId" in request && waitOf(method, request) === 0);
-}
-
-function waitOf(method: DescMethod, request: object): number {
-  // There it is the task that waits, and not the call.
-  if (method === dispatch || method === runWorkload) return 0;
-  return "maxWait" in request && isMessage(request.maxWait, DurationSchema)
-    ? Math.max(0, durationMs(request.maxWait))
-    : 0;
 }
 
 type Call = (request: unknown, options?: CallOptions) => unknown;

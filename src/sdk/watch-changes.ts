@@ -29,7 +29,7 @@ const KEYS: Keys<WatchChangesOptions> = {
 
 /**
  * Gives a namespace's changes in order, through any outage, until the loop is left or the signal aborts. It throws
- * OUT_OF_RANGE if it cannot go on without a gap, and UNAUTHENTICATED once its token is revoked or has expired.
+ * OUT_OF_RANGE if it cannot go on without a gap, and UNAUTHENTICATED once it has no good token.
  */
 export type WatchChanges = (options?: WatchChangesOptions) => AsyncIterable<Change>;
 

@@ -51,6 +51,11 @@ async function run(command: Command, open: (listener: Listener) => Outside, targ
   await bridge.closed.finally(() => setTimeout(() => process.exit(), 2_000).unref());
 }
 
+async function firstToken(command: Command): Promise<string> {
+  const { token = "" } = accessOf(command);
+  return typeof token === "string" ? token : token();
+}
+
 function a2aCommand(): Command {
   return bridgeKind("a2a")
     .summary("an A2A agent, with skill:ID for each skill")
@@ -62,8 +67,8 @@ function a2aCommand(): Command {
     .addHelpText("after", examples("bridge a2a https://planner.example --group planner --bearer-env PLANNER_TOKEN"))
     .action(async (address: string, flags: BridgeFlags, command: Command) => {
       const target = targetOf(address, flags);
-      const { token = "", namespace } = accessOf(command);
-      const signing = { key: process.env.CAPROUTE_BRIDGE_KEY || token, namespace };
+      const { namespace } = accessOf(command);
+      const signing = { key: process.env.CAPROUTE_BRIDGE_KEY || (await firstToken(command)), namespace };
       const { a2aAgent } = await import("../bridge/a2a.js");
       await run(command, (listener) => a2aAgent(target, signing, listener), target);
     });
@@ -94,7 +99,7 @@ function mcpCommand(): Command {
       if (!isAddress && (flags.bearerEnv || flags.headerEnv))
         throw new Error("a command takes no headers; it gets the bridge's environment");
       const target = isAddress ? targetOf(first, flags) : undefined;
-      const server = target ?? { command: words, token: accessOf(command).token };
+      const server = target ?? { command: words, token: await firstToken(command) };
       const { mcpServer } = await import("../bridge/mcp.js");
       await run(command, (listener) => mcpServer(server, prefix, listener), target);
     });

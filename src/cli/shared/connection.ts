@@ -6,6 +6,9 @@ import { createConnectTransport } from "@connectrpc/connect-node";
 import { type Command, Option } from "commander";
 import { affinityOf, NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
 import { READ_OPTIONS } from "../../sdk/read-options.js";
+import { BOTH_VARIABLES, tokenFile } from "../../sdk/token-file.js";
+import { isToken, type TokenFunction, tokenSource } from "../../sdk/token-source.js";
+import { withToken } from "../../sdk/with-token.js";
 import { parseDuration } from "./arguments.js";
 import { unlessDryRun } from "./dry-run.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
@@ -14,6 +17,7 @@ interface ClientOptions {
   readonly server: string;
   readonly namespace?: string;
   readonly token?: string;
+  readonly tokenFile?: string;
   readonly ca?: string;
   readonly json?: boolean;
   readonly callTimeout: number;
@@ -43,6 +47,7 @@ function clientOptions(): Option[] {
       "--token <token>",
       "sent as a Bearer header; prefer CAPROUTE_TOKEN, as a flag shows in the process list",
     ).env("CAPROUTE_TOKEN"),
+    new Option("--token-file <path>", "a file with the token, which is read again").env("CAPROUTE_TOKEN_FILE"),
     new Option("--ca <path>", "PEM certificates to trust for an https server").env("CAPROUTE_CA"),
     new Option("--json", "print JSON instead of a table"),
     new Option("--call-timeout <duration>", "how long to wait for an answer")
@@ -93,13 +98,13 @@ function readCa(path: string, baseUrl: string): string {
 interface Target {
   readonly baseUrl: string;
   readonly namespace: string;
-  readonly token: string | undefined;
+  readonly token: string | TokenFunction | undefined;
   readonly ca: string | undefined;
 }
 
 function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: number): Transport {
   const addHeaders: Interceptor = (next) => (request) => {
-    if (token) request.header.set("authorization", `Bearer ${token}`);
+    if (typeof token === "string") request.header.set("authorization", `Bearer ${token}`);
     // A request may name another namespace than the command's, as that of a fleet file does.
     request.header.set(NAMESPACE_HEADER, affinityOf(request.stream ? { namespace } : request.message));
     return next(request);
@@ -124,6 +129,22 @@ function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: numbe
   };
 }
 
+/** A flag beats a variable. Of two that rank alike neither is chosen, since the wrong one would go unnoticed until it expired. */
+function tokenOf(command: Command): Target["token"] {
+  const { token: text, tokenFile: path } = command.optsWithGlobals<ClientOptions>();
+  const token = text?.trim();
+  const [isFlag, isFileFlag] = ["token", "tokenFile"].map(
+    (key) => command.getOptionValueSourceWithGlobals(key) === "cli",
+  );
+  if (token && path && isFlag === isFileFlag)
+    throw new Error(isFlag ? "--token and --token-file are both given; give only one" : BOTH_VARIABLES);
+  if (isFileFlag || (path && !isFlag))
+    return tokenFile(path ?? "", isFileFlag ? "--token-file" : "CAPROUTE_TOKEN_FILE");
+  if (!token || isToken(token)) return token || undefined;
+  const setting = isFlag ? "--token" : "CAPROUTE_TOKEN";
+  throw new Error(`${setting} holds a space or a character outside ASCII; give the token alone, without Bearer`);
+}
+
 /** Where the shared options point, and as whom. */
 export function accessOf(command: Command): Target {
   const options = command.optsWithGlobals<ClientOptions>();
@@ -131,24 +152,24 @@ export function accessOf(command: Command): Target {
   if (options.namespace?.trim() === "" && command.getOptionValueSourceWithGlobals("namespace") === "cli") {
     throw new Error("--namespace is empty; give a name, or leave the option out");
   }
-  const token = options.token?.trim();
-  if (token && !/^[\x21-\x7e]+$/.test(token)) {
-    throw new Error("--token holds a space or a character outside ASCII; give the token alone, without Bearer");
-  }
   const ca = options.ca ? readCa(options.ca, baseUrl) : undefined;
-  return { baseUrl, namespace: options.namespace ?? "", token: token || undefined, ca };
+  return { baseUrl, namespace: options.namespace ?? "", token: tokenOf(command), ca };
 }
 
 export function connect(command: Command): Connection {
   const { json = false, callTimeout } = command.optsWithGlobals<ClientOptions>();
   const target = accessOf(command);
+  const patience = { timeoutMs: Math.min(callTimeout || Infinity, LONGEST_TIMER_MS), retryMs: 30_000 };
+  const { token } = target;
+  const source = typeof token === "function" && tokenSource(token, patience, new AbortController().signal);
+  const authorized = (transport: Transport): Transport => (source ? withToken(transport, source) : transport);
   const connection: Connection = {
     namespace: target.namespace,
     json,
     baseUrl: target.baseUrl,
     callTimeoutMs: callTimeout,
     client: (service, waitMs = 0) =>
-      createClient(service, unlessDryRun(command, connection, transportTo(target, callTimeout + waitMs))),
+      createClient(service, unlessDryRun(command, connection, authorized(transportTo(target, callTimeout + waitMs)))),
   };
   return connection;
 }

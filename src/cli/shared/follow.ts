@@ -1,5 +1,5 @@
 import { type CallOptions, ConnectError } from "@connectrpc/connect";
-import { CaprouteError } from "../../sdk/error.js";
+import { CaprouteError, TokenReplacedError } from "../../sdk/error.js";
 import { type Resumption, resuming } from "../../sdk/resuming.js";
 import type { Connection } from "./connection.js";
 import { describeTransportError } from "./failure.js";
@@ -23,6 +23,7 @@ export async function* follow<Message extends { readonly cursor: string }>(
 ): AsyncIterable<Message> {
   let failedAt: number | undefined;
   function onFailure(error: CaprouteError): void {
+    if (error instanceof TokenReplacedError) return;
     const problem = problemOf(error, baseUrl);
     onOutage(problem, Date.now() - (failedAt ?? Date.now()));
     if (failedAt === undefined) printWarnings([`${problem}; trying again`]);

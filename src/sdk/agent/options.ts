@@ -3,8 +3,9 @@ import { invalidOption } from "../error.js";
 import { checkOptions, type Keys } from "../known-keys.js";
 import { readManifest } from "../manifest.js";
 import { CLIENT_KEYS, type ClientOptions, checkedMs } from "../options.js";
+import { BOTH_VARIABLES, tokenFile } from "../token-file.js";
 
-/** `url`, `token` and `namespace` default to CAPROUTE_SERVER, CAPROUTE_TOKEN and CAPROUTE_NAMESPACE. */
+/** `url`, `token` and `namespace` default to CAPROUTE_SERVER, CAPROUTE_TOKEN or CAPROUTE_TOKEN_FILE, and CAPROUTE_NAMESPACE. */
 export interface AgentOptions extends Partial<ClientOptions> {
   /** Ties the instances of one agent together. Unset means the manifest's name, else `name`. */
   readonly group?: string;
@@ -65,6 +66,12 @@ function logToStderr(name: string): (message: string) => void {
   return (message) => console.error(`caproute agent ${name}: ${message}`.replace(/\p{Cc}/gu, visible));
 }
 
+function tokenFromEnvironment(): ClientOptions["token"] {
+  const { CAPROUTE_TOKEN, CAPROUTE_TOKEN_FILE } = process.env;
+  if (CAPROUTE_TOKEN && CAPROUTE_TOKEN_FILE) throw invalidOption("token", `is unclear: ${BOTH_VARIABLES}`);
+  return CAPROUTE_TOKEN_FILE ? tokenFile(CAPROUTE_TOKEN_FILE, "CAPROUTE_TOKEN_FILE") : CAPROUTE_TOKEN || undefined;
+}
+
 export function agentSettingsOf(options: AgentOptions) {
   checkOptions(options, AGENT_KEYS);
   const listed = options.manifest === undefined ? undefined : applyManifest(options.manifest);
@@ -76,11 +83,11 @@ export function agentSettingsOf(options: AgentOptions) {
   if (!(maxOutputBytes >= 2)) throw invalidOption("maxOutputBytes", `is ${maxOutputBytes}; give at least 2`);
   const { drainTimeoutMs, version, description, endpoint, capacity, credentials = [] } = options;
   if (!Array.isArray(credentials)) throw invalidOption("credentials", "is not an array; put it in one");
-  const { CAPROUTE_SERVER, CAPROUTE_TOKEN, CAPROUTE_NAMESPACE } = process.env;
+  const { CAPROUTE_SERVER, CAPROUTE_NAMESPACE } = process.env;
   const connection: ClientOptions = {
     ...Object.fromEntries(Object.entries(options).filter(([key]) => key in CLIENT_KEYS)),
     url: options.url ?? (CAPROUTE_SERVER || (options.protocol === "grpc" ? [] : "http://127.0.0.1:8080")),
-    token: options.token ?? (CAPROUTE_TOKEN || undefined),
+    token: options.token ?? tokenFromEnvironment(),
     namespace: options.namespace ?? CAPROUTE_NAMESPACE,
   };
   return {
