@@ -21,6 +21,7 @@ import { migration as migration0019 } from "./0019-switches-from-files.js";
 import { migration as migration0020 } from "./0020-watch-log.js";
 import { migration as migration0021 } from "./0021-tombstones.js";
 import { migration as migration0022 } from "./0022-bindings.js";
+import { migration as migration0023 } from "./0023-secret-rotation.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -46,4 +47,5 @@ export const migrationsList = [
   migration0020,
   migration0021,
   migration0022,
+  migration0023,
 ];

@@ -5,10 +5,14 @@ import type { Callers } from "./callers.js";
 import type { Issuer } from "./issuer.js";
 import type { Lanes } from "./lanes.js";
 
-/** Encrypts secrets. A sealed one opens only with the same key, and only for the same owner. */
+/** Encrypts secrets. A sealed one opens only with a ring that has its key, and only for the same owner. */
 export interface Keyring {
   seal(secret: string, owner: string): string;
   open(sealed: string, owner: string): string;
+  /** The same secret, under the key that now encrypts. */
+  reseal(sealed: string, owner: string): string;
+  /** Of the ring's keys. The first encrypts. */
+  fingerprints(): string[];
 }
 
 /** What every feature is built on. */

@@ -46,6 +46,7 @@ const CLIENT_COMMANDS: Loaders = {
   quotas: async () => (await import("./commands/quotas.js")).quotasCommand(),
   preferences: async () => (await import("./commands/preferences.js")).preferencesCommand(),
   tokens: async () => (await import("./commands/tokens.js")).tokensCommand(),
+  keys: async () => (await import("./commands/keys.js")).keysCommand(),
   manifest: async () => (await import("./commands/manifest.js")).manifestCommand(),
 };
 

@@ -72,6 +72,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
     adminToken2: process.env.CAPROUTE_ADMIN_TOKEN_2,
     secretKey: process.env.CAPROUTE_SECRET_KEY,
+    secretKey2: process.env.CAPROUTE_SECRET_KEY_2,
     limits: limitsIn(flags),
   };
   // Loaded here, so that the client commands do not pay for the server's libraries.
@@ -100,7 +101,7 @@ export function serveCommand(): Command {
     new Option("--secret-key [key]").hideHelp(),
     setting(
       "--secret-key-file <path>",
-      "file with the key for connections' secrets, in place of CAPROUTE_SECRET_KEY",
+      "file with the keys for connections' secrets, one a line, in place of CAPROUTE_SECRET_KEY",
     ).argParser(nonEmpty),
     setting("--oidc-issuer <url>", "accept this OpenID Connect issuer's JWTs; turns on --auth token").argParser(
       nonEmpty,

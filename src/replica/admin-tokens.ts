@@ -1,5 +1,6 @@
 import type { Live } from "../core/live.js";
-import { entriesOf, type Following, followFiles } from "./setting-file.js";
+import { entriesOf } from "../files/entries.js";
+import { type Following, followFiles } from "./setting-file.js";
 
 const LEAST_TOKEN_LENGTH = 32;
 const MOST_TOKENS = 16;
@@ -25,7 +26,7 @@ function checked(source: string, token: string): string {
 }
 
 function tokensIn([contents]: Buffer[]): string[] {
-  const tokens = entriesOf(contents);
+  const tokens = entriesOf(String(contents));
   if (tokens.length === 0 || tokens.length > MOST_TOKENS)
     throw new Error(
       `--admin-token-file holds ${tokens.length} tokens; give 1 to ${MOST_TOKENS}, each on a line that does not begin with #`,

@@ -89,11 +89,12 @@ export async function startApplication({
   starter,
   auth,
   adminTokens,
-  secretKey,
+  ring,
   dataDir,
 }: ApplicationOptions): Promise<Application> {
   const { log, flush } = summarisedLog(wholeLog);
-  const engine = new Engine({ store: sqlStore(database, log), clock: systemClock, limits, log });
+  const keyring = createKeyring({ ring, dataDir }, database.embedded);
+  const engine = new Engine({ store: sqlStore(database, log, keyring.fingerprints), clock: systemClock, limits, log });
   engine.observe(createRecorder(engine.events));
   engine.observe(recordScheduleResults);
   engine.observe(tellWatchers);
@@ -105,7 +106,7 @@ export async function startApplication({
   logOutageGrace({ engine, log });
   const callers = startCallers({ database, log, auth, adminTokens, ready: () => engine.ready });
   const context: Context = {
-    keyring: createKeyring({ secretKey, dataDir }, database.embedded),
+    keyring,
     callers,
     database: lanes,
     issuers,
@@ -121,6 +122,9 @@ export async function startApplication({
   };
   await prepareNewDatabase(context, { allowAll: auth === "none", starter });
   await warnOfUnreadableSecrets(context);
+  ring?.onChange?.(() => {
+    if (!stop.signal.aborted) context.finishBeforeClosing(warnOfUnreadableSecrets(context));
+  });
   await engine.start();
   startUpkeep(context);
   startScheduler(context);

@@ -4,18 +4,18 @@ import { formatAddress } from "../server/shared/listener.js";
 import { parseDatabaseUrl } from "../store/postgres/url.js";
 import { chooseIssuers, type IssuerSettings } from "./issuers.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
-import { chooseSecretKey } from "./secret-key.js";
+import { chooseRing, type KeySettings } from "./secret-key.js";
 import { type RunningServer, type ServerOptions, startServer } from "./server.js";
 import { keepTickShape } from "./tick-shape.js";
 
 /** What `caproute serve` was told. */
 export interface ServeSettings
-  extends Omit<ServerOptions, "auth" | "adminTokens" | "tls" | "log">,
+  extends Omit<ServerOptions, "auth" | "adminTokens" | "ring" | "tls" | "log">,
     ProtectionSettings,
+    KeySettings,
     IssuerSettings {
   readonly dataDir: string;
   readonly logLevel: string;
-  readonly secretKeyFile?: string | undefined;
 }
 
 function banner(
@@ -48,8 +48,8 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   const issuers = chooseIssuers(settings);
   const protection = chooseProtection(issuers.length > 0 ? { ...settings, auth: "token" } : settings, following);
   const { auth, adminTokens, tls } = protection;
-  const secretKey = chooseSecretKey(settings.secretKey, settings.secretKeyFile);
-  const server = await startServer({ ...settings, issuers, auth, adminTokens, secretKey, tls, log });
+  const ring = chooseRing(settings, following);
+  const server = await startServer({ ...settings, issuers, auth, adminTokens, ring, tls, log });
   const stopped = stopSignal();
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);

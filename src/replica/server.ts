@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import { newSecret } from "../control/identity/secret.js";
+import type { Ring } from "../control/triggers/connections/keyring.js";
 import type { Live } from "../core/live.js";
 import { inProcessTransport } from "../server/in-process.js";
 import { type OpenPorts, openPorts, type PortOptions } from "../server/ports.js";
@@ -23,7 +24,7 @@ export interface ServerOptions extends PortOptions {
   /** The tokens for all namespaces. `auth: "token"` needs one. */
   readonly adminTokens?: Live<readonly string[]> | undefined;
   /** Encrypts the secrets of connections. Without it, an embedded database gets a key in `dataDir` when it needs one. */
-  readonly secretKey?: string | undefined;
+  readonly ring?: Live<Ring> | undefined;
   /** Gives a new database two agents that take anything. */
   readonly starter: boolean;
 }

@@ -83,9 +83,3 @@ export function followFiles<Value>(
   if (following) void follow(following);
   return live;
 }
-
-/** The entries of a file with one on each line. A line that begins with `#` is a comment. */
-export function entriesOf(contents: Buffer | undefined): string[] {
-  const lines = String(contents).split("\n");
-  return [...new Set(lines.map((line) => line.trim()).filter((line) => line !== "" && !line.startsWith("#")))];
-}

@@ -16,6 +16,8 @@ const ROLES = ["ADMIN", "VIEWER", "CALLER", "AGENT"] as const;
 const TABLE: Record<string, string> = {
   "AdminService.PutNamespace": "ADMIN",
   "AdminService.DeleteNamespace": "",
+  "AdminService.GetKeyRing": "",
+  "AdminService.ReencryptSecrets": "",
   "AdminService.GetNamespace": "ADMIN VIEWER",
   "AdminService.ListNamespaces": "ADMIN VIEWER CALLER AGENT",
   "AdminService.ApplyFleet": "ADMIN",

@@ -146,6 +146,10 @@ async function putTriggers(server: TestServer, admin: Fleet): Promise<string> {
   await triggers.putEventType({ eventType: { name: "order.paid", description: AWKWARD, samplePayload: { id: 1 } } });
   const signed = { secret: SECRET, allowedPrincipals: ["*"] };
   await triggers.createConnection({ connection: { ...signed, name: "shop", provider: Provider.STANDARD_WEBHOOKS } });
+  await triggers.updateConnection({
+    connection: { name: "shop", secret: "b".repeat(32), secretOverlap: { seconds: 60n } },
+  });
+  await triggers.updateConnection({ connection: { ...signed, name: "shop", secretOverlap: { seconds: 60n } } });
   const { connection } = await triggers.createConnection({
     connection: { ...signed, name: "hub", provider: Provider.GITHUB },
   });

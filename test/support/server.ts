@@ -1,5 +1,6 @@
 import { pino } from "pino";
 import { DEFAULT_LIMITS, type Limits } from "../../src/core/limits.js";
+import { chooseRing } from "../../src/replica/secret-key.js";
 import { startServer } from "../../src/replica/server.js";
 import { hasPostgres } from "./postgres.js";
 import { migratedDatabase, migratedDataDir } from "./templates.js";
@@ -12,6 +13,7 @@ export interface TestServerOptions extends Partial<Omit<ServerOptions, "limits">
   readonly database?: "postgres" | "embedded";
   readonly limits?: Partial<Limits>;
   readonly adminToken?: string;
+  readonly secretKey?: string | undefined;
 }
 
 /** Pass `databaseUrl` or `dataDir` back to `startTestServer` for a replica or a restart. */
@@ -29,7 +31,7 @@ export async function startTestServer(options: TestServerOptions = {}): Promise<
     corsOrigins: [],
     starter: false,
     adminTokens: adminToken ? { current: [adminToken] } : undefined,
-    secretKey: "a key that keeps tests from making a key file",
+    ring: chooseRing({ secretKey: "a key that keeps tests from making a key file", ...options }),
     log: pino({ level: process.env.TEST_LOG ?? "error" }, process.stderr),
     ...overrides,
     ...storage,

@@ -56,6 +56,8 @@ export interface Storage<Row> {
   readonly fields: { readonly [Property in keyof Row]-?: FieldUse };
   /** How the record shows the properties whose stored form is not for people. Values that differ must read differently. */
   inWords?(row: Row): { readonly [Property in keyof Row]?: unknown };
+  /** The row as its etag sees it, where a stored form can change and still mean the same. */
+  compared?(row: Row): Row;
   /** The row as the log for watchers keeps it, where it holds what no message shows. */
   withoutSecrets?(row: Row): Row;
   /** What a person knows it by. */

@@ -5,7 +5,8 @@ import { digestOf } from "../digest.js";
 import { propertiesOf, type Storage } from "./declaration.js";
 
 /** A hash and not a counter, which would start again when a resource is deleted and made anew. */
-export function etagOf<Row>(storage: Storage<Row>, row: Row): string {
+export function etagOf<Row>(storage: Storage<Row>, stored: Row): string {
+  const row = storage.compared?.(stored) ?? stored;
   return digestOf(propertiesOf(storage, "identity", "shown", "secret").map((property) => row[property]));
 }
 

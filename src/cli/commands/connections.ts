@@ -12,11 +12,21 @@ import {
   type Connection as Source,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
-import { collect, examples, parseEnum, parseName } from "../shared/arguments.js";
+import { collect, examples, parseDuration, parseEnum, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
+import { optionalDuration } from "../shared/duration.js";
 import { enumWord } from "../shared/enums.js";
 import { addListCommand } from "../shared/list-command.js";
-import { jsonOf, printFields, printJson, printLines, printList, printValue, printWarnings } from "../shared/output.js";
+import {
+  jsonOf,
+  printFields,
+  printJson,
+  printLines,
+  printList,
+  printValue,
+  printWarnings,
+  timeText,
+} from "../shared/output.js";
 import { readPages } from "../shared/paging.js";
 import { etagOption, type Preconditions } from "../shared/preconditions.js";
 
@@ -27,6 +37,7 @@ interface SourceOptions extends Pick<Preconditions, "etag"> {
   readonly secretFile?: string;
   readonly secretEnv?: string;
   readonly newSecret?: boolean;
+  readonly overlap?: number;
 }
 
 /** The form that Standard Webhooks needs. GitHub takes any text. */
@@ -67,6 +78,7 @@ function printSource({ json, baseUrl }: Connection, source: Source | undefined, 
     Provider: enumWord(ProviderSchema, source.provider),
     Allowed: source.allowedPrincipals.join(", ") || "admins only",
     Request: source.pending ? `${source.requester}: ${source.requestReason}` : "",
+    "Old secret until": source.oldSecretExpireTime ? timeText(source.oldSecretExpireTime) : "",
     Etag: source.etag,
     "Webhook URL": webhookUrl,
     Secret: generated ?? "",
@@ -114,7 +126,13 @@ async function update(name: string, options: SourceOptions, command: Command): P
   const { client, namespace } = connection;
   const generated = options.newSecret ? generateSecret() : undefined;
   const secret = generated ?? (await givenSecret(options));
-  const source = { name, secret, allowedPrincipals: options.allow, etag: options.etag };
+  const source = {
+    name,
+    secret,
+    secretOverlap: optionalDuration(options.overlap),
+    allowedPrincipals: options.allow,
+    etag: options.etag,
+  };
   const request = { namespace, connection: source, clearAllowedPrincipals: options.adminsOnly };
   const response = await client(TriggerService).updateConnection(request);
   printSource(connection, response.connection, generated);
@@ -154,6 +172,7 @@ export function connectionsCommand(): Command {
   addSourceOptions(connections.command("update"))
     .description("replace its secret or who may use it; the rest stays")
     .addOption(new Option("--new-secret", "make a secret, and show it once").conflicts(["secretFile", "secretEnv"]))
+    .option("--overlap <duration>", "keep the replaced secret good this long, up to 7d; 0 ends that now", parseDuration)
     .addOption(new Option("--admins-only", "allow no other principal").conflicts("allow"))
     .action(update);
   connections

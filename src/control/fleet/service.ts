@@ -10,6 +10,7 @@ import { normaliseName } from "../../core/capability/normalise.js";
 import { allSwitches } from "../../core/commands/operate-agent.js";
 import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
+import { getKeyRing, reencryptSecrets } from "../triggers/connections/key-rotation.js";
 import { applyFleet } from "./apply-fleet.js";
 import { deleteNamespace } from "./delete-namespace.js";
 import { exportFleet } from "./export-fleet.js";
@@ -63,6 +64,8 @@ export function adminService(context: Context): Rpc[] {
         });
       },
     },
+    getKeyRing: { roles: ADMINS, handle: async (_request, call) => ({ keyRing: await getKeyRing(context, call) }) },
+    reencryptSecrets: { roles: ADMINS, handle: ({ stepToken }, call) => reencryptSecrets(context, stepToken, call) },
     exportFleet: { roles: READERS, handle: (_request, call) => exportFleet(context, call) },
     applyFleet: { roles: ADMINS, handle: (request, call) => applyFleet(context, request, call) },
   });

@@ -9,6 +9,9 @@ export interface ConnectionRow {
   readonly provider: "GITHUB" | "STANDARD_WEBHOOKS";
   /** Sealed by the keyring. Null while the connection is only an agent's request. */
   readonly secret: string | null;
+  /** The secret before that one, sealed. It verifies events until `oldSecretExpireTime`. */
+  readonly oldSecret: string | null;
+  readonly oldSecretExpireTime: number | null;
   readonly allowedPrincipals: readonly string[];
   readonly requester: string | null;
   readonly requestReason: string;
@@ -23,6 +26,8 @@ export const ConnectionEntity = new EntitySchema<Stored<ConnectionRow>>({
     id: text(),
     provider: text(),
     secret: optional(text()),
+    oldSecret: optional(text()),
+    oldSecretExpireTime: optional(time()),
     allowedPrincipals: json(),
     requester: optional(text()),
     requestReason: text(),

@@ -93,11 +93,19 @@ export interface ReplicaRow {
   writableTime: number | null;
   /** Since when it has had renewals waiting, if it is behind. */
   backlogTime: number | null;
+  /** The fingerprints of its ring, with spaces between. */
+  secretKeys: string | null;
 }
 
 export const ReplicaEntity = new EntitySchema<ReplicaRow>({
   name: "Replica",
-  properties: { id: primary(text()), seenTime: time(), writableTime: optional(time()), backlogTime: optional(time()) },
+  properties: {
+    id: primary(text()),
+    seenTime: time(),
+    writableTime: optional(time()),
+    backlogTime: optional(time()),
+    secretKeys: optional(text()),
+  },
 });
 
 /** The latest time for which a namespace could not be written; or with an empty name, none could. */

@@ -16,11 +16,11 @@ export const LIVE_REPLICAS = "array(select id from replica where seen_time > clo
 
 const SAY_ALIVE = `insert into replica (id, seen_time) values ($1, clock_timestamp())
   on conflict (id) do update set seen_time = excluded.seen_time`;
-const SAY_WRITABLE = `insert into replica (id, seen_time, writable_time, backlog_time)
-  values ($1, clock_timestamp(), case when not ${MARKED_FULL} then clock_timestamp() end, now() - $2 * interval '1 ms')
+const SAY_WRITABLE = `insert into replica (id, seen_time, writable_time, backlog_time, secret_keys)
+  values ($1, clock_timestamp(), case when not ${MARKED_FULL} then clock_timestamp() end, now() - $2 * interval '1 ms', $3)
   on conflict (id) do update
   set seen_time = excluded.seen_time, writable_time = coalesce(excluded.writable_time, replica.writable_time),
-    backlog_time = excluded.backlog_time`;
+    backlog_time = excluded.backlog_time, secret_keys = excluded.secret_keys`;
 
 /** A replica that is silent for as long as an outage is waited for no more. */
 const HORIZON = `(select min(least(backlog_time, case when seen_time < now() - interval '${OVERDUE_BEAT_MS} ms' then seen_time end))
@@ -38,14 +38,21 @@ const LOOK_AROUND = `select ${toMillis("clock_timestamp()")} as clock, ${LIVE_RE
   to_json(array(select s from (${FOLLOWED} or turn_time > now() - interval '2 seconds' union all (${LATE})) s)) as sightings`;
 
 /** A full disk takes a beat long after it refuses a renewal. It must count as an outage all the same. */
-function marks({ disk, embedded }: Database, replica: string, backlog: number | null, resumes: boolean): Statement[] {
+function marks(
+  { disk, embedded }: Database,
+  replica: string,
+  keys: string,
+  backlog: number | null,
+  resumes: boolean,
+): Statement[] {
   if (disk.refusal && !resumes) return embedded ? [] : [{ text: SAY_ALIVE, values: [replica] }];
   const unmark = resumes ? [{ text: UNMARK_FULL }] : [];
-  return [...unmark, { text: RECORD_GENERAL_OUTAGE }, { text: SAY_WRITABLE, values: [replica, backlog] }];
+  return [...unmark, { text: RECORD_GENERAL_OUTAGE }, { text: SAY_WRITABLE, values: [replica, backlog, keys] }];
 }
 
 export async function beat(
   database: Database,
+  secretKeys: string,
   replica: string,
   followed: readonly string[],
   backlog: number | null,
@@ -53,7 +60,7 @@ export async function beat(
   const { disk } = database;
   const resumes = disk.refusal !== undefined && disk.lookForRoom();
   const statements = [
-    ...marks(database, replica, backlog, resumes),
+    ...marks(database, replica, secretKeys, backlog, resumes),
     { text: LOOK_AROUND, values: [followed, replica] },
   ];
   const results = await database

@@ -8,7 +8,8 @@ import { RECORD_OUTAGE } from "./outages.js";
 import { beat, poll, signOff } from "./replicas.js";
 import { transact } from "./transact.js";
 
-export function sqlStore(database: Database, log: Logger): Store {
+/** `secretKeys` gives the fingerprints of this replica's ring, which each beat shows to the others. */
+export function sqlStore(database: Database, log: Logger, secretKeys = (): string[] => []): Store {
   const { embedded, withSession, shares } = database;
   const commit = (commits: readonly Commit[]) => withSession((session) => channelOn(session, embedded).commit(commits));
   return {
@@ -32,7 +33,7 @@ export function sqlStore(database: Database, log: Logger): Store {
         transact(database, namespace, options, work),
       ),
     endFrozenHolders: () => endFrozenHolders(database, log),
-    beat: (...what) => beat(database, ...what),
+    beat: (...what) => beat(database, secretKeys().join(" "), ...what),
     poll: (namespaces) => poll(database, namespaces),
     recordOutage: async (namespace, millis) => void (await database.query(RECORD_OUTAGE, [namespace, millis])),
     signOff: (replica) => signOff(database, replica),

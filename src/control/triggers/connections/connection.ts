@@ -50,6 +50,7 @@ export function connectionMessage(row: ConnectionRow): Connection {
     webhookPath: pending ? "" : `${WEBHOOK_PREFIX}${row.id}`,
     requester: row.requester ?? "",
     requestReason: row.requestReason,
+    oldSecretExpireTime: timestampOf(row.oldSecretExpireTime),
     createTime: timestampOf(row.createTime),
   });
 }

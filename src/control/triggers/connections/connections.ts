@@ -23,8 +23,9 @@ import {
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
 import { putOne } from "../shared/put.js";
 import { connectionMessage, nameTaken } from "./connection.js";
-import { allowedOf, putConnections, requesterWarnings, sealSecret } from "./put.js";
+import { allowedOf, putConnections, requesterWarnings } from "./put.js";
 import { connections } from "./resource.js";
+import { NO_SECRETS, secretsAfter } from "./secrets.js";
 
 /** Commits the row that `next` makes of the connection with this name, and answers with it. */
 function write(
@@ -56,9 +57,9 @@ function createConnection(context: Context, fields: Connection, author: Asker) {
     if (asked?.secret) throw nameTaken(name, "connection.name");
     checkStored(connections, name, asked, { etag: fields.etag, etagField: "connection.etag" });
     if (!asked) checkClean("connection.", { name });
-    const base = asked ?? { id: randomUUID(), requester: null, requestReason: "" };
-    const secret = sealSecret(context, fields.secret, { id: base.id, provider }, "connection.secret");
-    return { ...base, name, provider, secret, allowedPrincipals, createTime };
+    const base = asked ?? { id: randomUUID(), requester: null, requestReason: "", ...NO_SECRETS };
+    const row = { ...base, name, provider, allowedPrincipals, createTime };
+    return { ...row, ...secretsAfter(context, row, fields, "connection", createTime) };
   });
 }
 
@@ -73,7 +74,7 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
   const clear = request.clearAllowedPrincipals;
   if (clear && given.length > 0)
     throw invalid("clear_allowed_principals", "comes with connection.allowed_principals; give one or the other");
-  return write(context, author, named.key, (stored) => {
+  return write(context, author, named.key, (stored, now) => {
     const row = existing(connections, stored, author.caller, named);
     if (row.secret === null)
       throw new Rejection(
@@ -82,8 +83,8 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
       );
     if (fields.provider !== Provider.UNSPECIFIED && fields.provider !== Provider[row.provider])
       throw invalid("connection.provider", `cannot change from ${row.provider}; create another connection`);
-    const secret = fields.secret === "" ? row.secret : sealSecret(context, fields.secret, row, "connection.secret");
-    return { ...row, secret, allowedPrincipals: clear || given.length > 0 ? given : row.allowedPrincipals };
+    const secrets = secretsAfter(context, row, fields, "connection", now);
+    return { ...row, ...secrets, allowedPrincipals: clear || given.length > 0 ? given : row.allowedPrincipals };
   });
 }
 

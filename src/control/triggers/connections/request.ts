@@ -10,6 +10,7 @@ import { Rejection } from "../../../core/rejection.js";
 import { ConnectionEntity, type ConnectionRow } from "../../../store/entities/connections.js";
 import { maySee, nameTaken } from "./connection.js";
 import { connections } from "./resource.js";
+import { NO_SECRETS } from "./secrets.js";
 
 /** Asks a person for a connection. Asking again answers with the same one. */
 export async function requestConnection(
@@ -34,7 +35,7 @@ export async function requestConnection(
         `you are at the limit of ${most} pending connection requests; wait for an admin to supply or decline one`,
         { limit: String(most) },
       );
-    const row = { ...asked, id: randomUUID(), secret: null, allowedPrincipals: [], createTime: now };
+    const row = { ...asked, ...NO_SECRETS, id: randomUUID(), allowedPrincipals: [], createTime: now };
     const record = save(connections, transaction, caller, undefined, row);
     return {
       run(turn) {

@@ -9,6 +9,7 @@ import { SubscriptionEntity } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { keptForAgents } from "../../catalog/agents-use.js";
 import { connectionMessage, connectionNotFound, maySee } from "./connection.js";
+import { markOf } from "./keyring.js";
 
 async function checkUnused({ em, namespace }: Transaction, rows: readonly ConnectionRow[]): Promise<void> {
   const where = { namespace, connectionId: rows.map(({ id }) => id) };
@@ -35,6 +36,8 @@ export const connections: Resource<ConnectionRow, typeof ConnectionSchema> & Nam
     id: "identity",
     provider: "shown",
     secret: "secret",
+    oldSecret: "state",
+    oldSecretExpireTime: "shown",
     allowedPrincipals: "shown",
     requester: "shown",
     requestReason: "shown",
@@ -42,7 +45,9 @@ export const connections: Resource<ConnectionRow, typeof ConnectionSchema> & Nam
   },
   readers: READERS,
   nameOf: (row) => row.name,
-  withoutSecrets: (row) => ({ ...row, secret: row.secret === null ? null : "" }),
+  withoutSecrets: (row) => ({ ...row, secret: row.secret === null ? null : "", oldSecret: null }),
+  compared: (row) => ({ ...row, secret: row.secret && markOf(row.secret) }),
+  inWords: ({ oldSecretExpireTime: time }) => ({ oldSecretExpireTime: time && new Date(time).toISOString() }),
   maySee,
   notFound: connectionNotFound,
   related: () => undefined,

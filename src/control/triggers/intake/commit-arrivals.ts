@@ -2,6 +2,8 @@ import type { Context } from "../../../api/context.js";
 import { Rejection } from "../../../core/rejection.js";
 import { ConnectionEntity } from "../../../store/entities/connections.js";
 import type { Transaction } from "../../../store/transaction.js";
+import { markOf } from "../connections/keyring.js";
+import { goodSecrets } from "../connections/secrets.js";
 import { reportDelivered } from "../shared/delivered.js";
 import type { Fired } from "../shared/firing.js";
 import type { Arrival } from "./arrivals.js";
@@ -12,7 +14,7 @@ import type { Source } from "./sources.js";
 /** Commits the new events with their deliveries, in one transaction. The answer leaves out those that are repeats. */
 export async function commitArrivals(
   context: Context,
-  { namespace, id, secret }: Source,
+  { namespace, id, mark }: Source,
   arrivals: readonly Arrival[],
 ): Promise<Map<Arrival, Fired[]>> {
   if (arrivals.length === 0) return new Map();
@@ -21,7 +23,7 @@ export async function commitArrivals(
   let fresh: Arrival[] = [];
   async function stage(transaction: Transaction) {
     const connection = await transaction.em.findOne(ConnectionEntity, { id });
-    if (connection?.secret !== secret)
+    if (!connection || !goodSecrets(connection, transaction.now).map(markOf).includes(mark))
       throw new Rejection("SIGNATURE_INVALID", "the connection's secret has just changed; sign with the new one");
     fresh = await markNew(transaction, arrivals);
     for (const { onNew } of fresh) await onNew(transaction);

@@ -9,7 +9,7 @@ import { type Arrival, type EventListener, matchEvents } from "./arrivals.js";
 import { commitArrivals } from "./commit-arrivals.js";
 import { weightOfAll } from "./event-firings.js";
 import { rerunEvent } from "./rerun.js";
-import { openSecret, type Source, Sources, unknownPath } from "./sources.js";
+import { type Source, Sources, unknownPath, type Verifiers } from "./sources.js";
 
 const EVENTS_PER_BATCH = 32;
 /** An event that writes more rows than this commits by itself, so that a batch is no larger than a turn. */
@@ -74,28 +74,42 @@ async function receive(
   });
 }
 
+function isBadSignature(error: unknown): boolean {
+  return error instanceof Rejection && error.reason === "SIGNATURE_INVALID";
+}
+
+function marksOf(verifiers: Verifiers): string {
+  return verifiers.map(({ source }) => source.mark).join();
+}
+
 export function createIntake(context: Context, listener: EventListener): Intake {
   const sources = new Sources(context);
   const inTurn: InTurn = inBatches(1, async ([job]) => [await job()]);
   const enqueue = inBatches<Received, Receipt>(EVENTS_PER_BATCH, (batch) => receive(context, listener, inTurn, batch));
 
-  async function accept(source: Source, post: Post): Promise<Receipt> {
-    const event = await context.engine.inSlices(SCHEMES[source.provider].read(post, openSecret(context, source)));
-    return enqueue(source.secret, { source, event });
+  async function accept([{ source, secret }, older]: Verifiers, post: Post): Promise<Receipt> {
+    let event: VerifiedEvent;
+    try {
+      event = await context.engine.inSlices(SCHEMES[source.provider].read(post, secret));
+    } catch (error) {
+      if (older && isBadSignature(error)) return accept([older], post);
+      throw error;
+    }
+    return enqueue(source.mark, { source, event });
   }
 
   return async (id) => {
     if (!/^[\da-f-]{36}$/.test(id)) throw unknownPath();
     if (!context.engine.ready) throw databaseUnavailable(undefined);
-    const source = await sources.recall(id);
+    const known = await sources.recall(id);
     const acceptOrRetry = (post: Post): Promise<Receipt> =>
-      accept(source, post).catch(async (error: unknown) => {
-        if (!(error instanceof Rejection && error.reason === "SIGNATURE_INVALID")) throw error;
+      accept(known, post).catch(async (error: unknown) => {
+        if (!isBadSignature(error)) throw error;
         // The connection may have another secret by now, or be gone.
         const current = await sources.read(id);
-        if (current.secret === source.secret) throw error;
+        if (marksOf(current) === marksOf(known)) throw error;
         return accept(current, post);
       });
-    return { namespace: source.namespace, accept: acceptOrRetry };
+    return { namespace: known[0].source.namespace, accept: acceptOrRetry };
   };
 }

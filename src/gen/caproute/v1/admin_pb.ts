@@ -22,7 +22,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/admin.proto.
  */
 export const file_caproute_v1_admin: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEipQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCGVqZWN0aW9uGAcgASgIEgwKBGV0YWcYCCABKAkimQEKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhUKCGVqZWN0aW9uGAQgASgISACIAQESDAoEZXRhZxgFIAEoCRITCgtjcmVhdGVfb25seRgGIAEoCEILCglfZWplY3Rpb24iUwoUUHV0TmFtZXNwYWNlUmVzcG9uc2USKQoJbmFtZXNwYWNlGAEgASgLMhYuY2Fwcm91dGUudjEuTmFtZXNwYWNlEhAKCHdhcm5pbmdzGAIgAygJIkwKFkRlbGV0ZU5hbWVzcGFjZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVmb3JjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIoEBChdEZWxldGVOYW1lc3BhY2VSZXNwb25zZRITCgthZ2VudF9jb3VudBgBIAEoBRIVCg1hY3RpdmVfbGVhc2VzGAIgASgFEhQKDHdhaXRlcl9jb3VudBgDIAEoBRISCgpsaXZlX3Rhc2tzGAQgASgFEhAKCGRlbGV0aW5nGAUgASgIIigKE0dldE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIkEKFEdldE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSJRChVMaXN0TmFtZXNwYWNlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl0KFkxpc3ROYW1lc3BhY2VzUmVzcG9uc2USKgoKbmFtZXNwYWNlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUgoWTGlzdEFnZW50U3RhdGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicQoXTGlzdEFnZW50U3RhdGVzUmVzcG9uc2USLQoMYWdlbnRfc3RhdGVzGAEgAygLMhcuY2Fwcm91dGUudjEuQWdlbnRTdGF0ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIpEGChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIVCghlamVjdGlvbhgMIAEoCEgCiAEBEiIKBnF1b3RhcxgNIAMoCzISLmNhcHJvdXRlLnYxLlF1b3RhEiwKC3ByZWZlcmVuY2VzGA4gAygLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRINCgVwcnVuZRgPIAMoCRINCgVmb3JjZRgQIAEoCBIoCglzY2hlZHVsZXMYKCADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIwCg1zdWJzY3JpcHRpb25zGCkgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEiwKC2Nvbm5lY3Rpb25zGCogAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIrCgtldmVudF90eXBlcxgrIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRImCghiaW5kaW5ncxgsIAMoCzIULmNhcHJvdXRlLnYxLkJpbmRpbmdCDAoKX2FsbG93X2FsbEIQCg5fZGVmYXVsdF9hZ2VudEILCglfZWplY3Rpb24idwoKQWdlbnRTdGF0ZRISCgphZ2VudF9uYW1lGAEgASgJEhUKCGRpc2FibGVkGAIgASgISACIAQESFQoIZHJhaW5pbmcYAyABKAhIAYgBARINCgVncm91cBgEIAEoCUILCglfZGlzYWJsZWRCCwoJX2RyYWluaW5nItcBChJBcHBseUZsZWV0UmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEh8KBGtlcHQYAyADKAsyES5jYXByb3V0ZS52MS5LZXB0EisKC2xvc3Rfcm91dGVzGAQgAygLMhYuY2Fwcm91dGUudjEuTG9zdFJvdXRlEjYKEGdhaW5lZF9hdXRob3JpdHkYBSADKAsyHC5jYXByb3V0ZS52MS5HYWluZWRBdXRob3JpdHkiMgoES2VwdBIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDgoGcmVhc29uGAMgASgJIrABCglMb3N0Um91dGUSIQoFcm91dGUYASABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIVCg13b3JrbG9hZF9uYW1lGAIgASgJEhIKCnRyaWdnZXJfaWQYAyABKAkSFAoMdHJpZ2dlcl9uYW1lGAcgASgJEhQKDHdhaXRlcl9jb3VudBgEIAEoBRIRCgl0ZW1wb3JhcnkYBSABKAgSFgoOcm91dGluZ19yZWFzb24YBiABKAkidwoPR2FpbmVkQXV0aG9yaXR5EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZjaGFuZ2UYAyABKAkSEgoKcHJpbmNpcGFscxgEIAMoCRIUCgxjYXBhYmlsaXRpZXMYBSADKAkSDgoGZ3JvdXBzGAYgAygJIicKEkV4cG9ydEZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkiZgoTRXhwb3J0RmxlZXRSZXNwb25zZRItCgVmbGVldBgBIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhAKCHdhcm5pbmdzGAIgAygJEg4KBmN1cnNvchgDIAEoCSJlCgtGbGVldENoYW5nZRIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEg8KB2RldGFpbHMYBCADKAkqmwEKDENoYW5nZUFjdGlvbhIdChlDSEFOR0VfQUNUSU9OX1VOU1BFQ0lGSUVEEAASGQoVQ0hBTkdFX0FDVElPTl9DUkVBVEVEEAESGQoVQ0hBTkdFX0FDVElPTl9VUERBVEVEEAISGwoXQ0hBTkdFX0FDVElPTl9VTkNIQU5HRUQQAxIZChVDSEFOR0VfQUNUSU9OX0RFTEVURUQQBDKGBQoMQWRtaW5TZXJ2aWNlElMKDFB1dE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5QdXROYW1lc3BhY2VSZXNwb25zZRJcCg9EZWxldGVOYW1lc3BhY2USIy5jYXByb3V0ZS52MS5EZWxldGVOYW1lc3BhY2VSZXF1ZXN0GiQuY2Fwcm91dGUudjEuRGVsZXRlTmFtZXNwYWNlUmVzcG9uc2USWAoMR2V0TmFtZXNwYWNlEiAuY2Fwcm91dGUudjEuR2V0TmFtZXNwYWNlUmVxdWVzdBohLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlc3BvbnNlIgOQAgESXgoOTGlzdE5hbWVzcGFjZXMSIi5jYXByb3V0ZS52MS5MaXN0TmFtZXNwYWNlc1JlcXVlc3QaIy5jYXByb3V0ZS52MS5MaXN0TmFtZXNwYWNlc1Jlc3BvbnNlIgOQAgESYQoPTGlzdEFnZW50U3RhdGVzEiMuY2Fwcm91dGUudjEuTGlzdEFnZW50U3RhdGVzUmVxdWVzdBokLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1Jlc3BvbnNlIgOQAgESTQoKQXBwbHlGbGVldBIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0Gh8uY2Fwcm91dGUudjEuQXBwbHlGbGVldFJlc3BvbnNlElcKC0V4cG9ydEZsZWV0Eh8uY2Fwcm91dGUudjEuRXhwb3J0RmxlZXRSZXF1ZXN0GiAuY2Fwcm91dGUudjEuRXhwb3J0RmxlZXRSZXNwb25zZSIDkAIBMAFCTQoLY2Fwcm91dGUudjFCCkFkbWluUHJvdG9QAVoiY2Fwcm91dGVzZGsvY2Fwcm91dGUvdjE7Y2Fwcm91dGV2MaoCC0NhcHJvdXRlLlYxYgZwcm90bzM", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_token, file_caproute_v1_trigger]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hZG1pbi5wcm90bxILY2Fwcm91dGUudjEipQEKCU5hbWVzcGFjZRIMCgRuYW1lGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhMKC2FnZW50X2NvdW50GAQgASgFEhUKDWFjdGl2ZV9sZWFzZXMYBSABKAUSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCGVqZWN0aW9uGAcgASgIEgwKBGV0YWcYCCABKAkimQEKE1B1dE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCWFsbG93X2FsbBgCIAEoCBIVCg1kZWZhdWx0X2FnZW50GAMgASgJEhUKCGVqZWN0aW9uGAQgASgISACIAQESDAoEZXRhZxgFIAEoCRITCgtjcmVhdGVfb25seRgGIAEoCEILCglfZWplY3Rpb24iUwoUUHV0TmFtZXNwYWNlUmVzcG9uc2USKQoJbmFtZXNwYWNlGAEgASgLMhYuY2Fwcm91dGUudjEuTmFtZXNwYWNlEhAKCHdhcm5pbmdzGAIgAygJIkwKFkRlbGV0ZU5hbWVzcGFjZVJlcXVlc3QSDAoEbmFtZRgBIAEoCRINCgVmb3JjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIIoEBChdEZWxldGVOYW1lc3BhY2VSZXNwb25zZRITCgthZ2VudF9jb3VudBgBIAEoBRIVCg1hY3RpdmVfbGVhc2VzGAIgASgFEhQKDHdhaXRlcl9jb3VudBgDIAEoBRISCgpsaXZlX3Rhc2tzGAQgASgFEhAKCGRlbGV0aW5nGAUgASgIIigKE0dldE5hbWVzcGFjZVJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJIkEKFEdldE5hbWVzcGFjZVJlc3BvbnNlEikKCW5hbWVzcGFjZRgBIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZSJRChVMaXN0TmFtZXNwYWNlc1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIl0KFkxpc3ROYW1lc3BhY2VzUmVzcG9uc2USKgoKbmFtZXNwYWNlcxgBIAMoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiUgoWTGlzdEFnZW50U3RhdGVzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSEQoJcGFnZV9zaXplGAIgASgFEhIKCnBhZ2VfdG9rZW4YAyABKAkicQoXTGlzdEFnZW50U3RhdGVzUmVzcG9uc2USLQoMYWdlbnRfc3RhdGVzGAEgAygLMhcuY2Fwcm91dGUudjEuQWdlbnRTdGF0ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSDgoGY3Vyc29yGA8gASgJIpEGChFBcHBseUZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQY3JlYXRlX25hbWVzcGFjZRgCIAEoCBIVCg12YWxpZGF0ZV9vbmx5GAMgASgIEhYKCWFsbG93X2FsbBgEIAEoCEgAiAEBEhoKDWRlZmF1bHRfYWdlbnQYBSABKAlIAYgBARIiCgZhZ2VudHMYBiADKAsyEi5jYXByb3V0ZS52MS5BZ2VudBItCgxhZ2VudF9zdGF0ZXMYByADKAsyFy5jYXByb3V0ZS52MS5BZ2VudFN0YXRlEiAKBXJ1bGVzGAggAygLMhEuY2Fwcm91dGUudjEuUnVsZRIoCglleGVjdXRvcnMYCSADKAsyFS5jYXByb3V0ZS52MS5FeGVjdXRvchIoCgl3b3JrbG9hZHMYCiADKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZBIoCgl3b3JrZmxvd3MYCyADKAsyFS5jYXByb3V0ZS52MS5Xb3JrZmxvdxIVCghlamVjdGlvbhgMIAEoCEgCiAEBEiIKBnF1b3RhcxgNIAMoCzISLmNhcHJvdXRlLnYxLlF1b3RhEiwKC3ByZWZlcmVuY2VzGA4gAygLMhcuY2Fwcm91dGUudjEuUHJlZmVyZW5jZRINCgVwcnVuZRgPIAMoCRINCgVmb3JjZRgQIAEoCBIoCglzY2hlZHVsZXMYKCADKAsyFS5jYXByb3V0ZS52MS5TY2hlZHVsZRIwCg1zdWJzY3JpcHRpb25zGCkgAygLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uEiwKC2Nvbm5lY3Rpb25zGCogAygLMhcuY2Fwcm91dGUudjEuQ29ubmVjdGlvbhIrCgtldmVudF90eXBlcxgrIAMoCzIWLmNhcHJvdXRlLnYxLkV2ZW50VHlwZRImCghiaW5kaW5ncxgsIAMoCzIULmNhcHJvdXRlLnYxLkJpbmRpbmdCDAoKX2FsbG93X2FsbEIQCg5fZGVmYXVsdF9hZ2VudEILCglfZWplY3Rpb24idwoKQWdlbnRTdGF0ZRISCgphZ2VudF9uYW1lGAEgASgJEhUKCGRpc2FibGVkGAIgASgISACIAQESFQoIZHJhaW5pbmcYAyABKAhIAYgBARINCgVncm91cBgEIAEoCUILCglfZGlzYWJsZWRCCwoJX2RyYWluaW5nItcBChJBcHBseUZsZWV0UmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEh8KBGtlcHQYAyADKAsyES5jYXByb3V0ZS52MS5LZXB0EisKC2xvc3Rfcm91dGVzGAQgAygLMhYuY2Fwcm91dGUudjEuTG9zdFJvdXRlEjYKEGdhaW5lZF9hdXRob3JpdHkYBSADKAsyHC5jYXByb3V0ZS52MS5HYWluZWRBdXRob3JpdHkiMgoES2VwdBIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDgoGcmVhc29uGAMgASgJIrABCglMb3N0Um91dGUSIQoFcm91dGUYASABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIVCg13b3JrbG9hZF9uYW1lGAIgASgJEhIKCnRyaWdnZXJfaWQYAyABKAkSFAoMdHJpZ2dlcl9uYW1lGAcgASgJEhQKDHdhaXRlcl9jb3VudBgEIAEoBRIRCgl0ZW1wb3JhcnkYBSABKAgSFgoOcm91dGluZ19yZWFzb24YBiABKAkidwoPR2FpbmVkQXV0aG9yaXR5EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZjaGFuZ2UYAyABKAkSEgoKcHJpbmNpcGFscxgEIAMoCRIUCgxjYXBhYmlsaXRpZXMYBSADKAkSDgoGZ3JvdXBzGAYgAygJIicKEkV4cG9ydEZsZWV0UmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkiZgoTRXhwb3J0RmxlZXRSZXNwb25zZRItCgVmbGVldBgBIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhAKCHdhcm5pbmdzGAIgAygJEg4KBmN1cnNvchgDIAEoCSJlCgtGbGVldENoYW5nZRIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEg8KB2RldGFpbHMYBCADKAkiRgoHS2V5UmluZxIkCgRrZXlzGAEgAygLMhYuY2Fwcm91dGUudjEuU2VjcmV0S2V5EhUKDXJlcGxpY2FfY291bnQYAiABKAUiegoJU2VjcmV0S2V5EhMKC2ZpbmdlcnByaW50GAEgASgJEhQKDHNlY3JldF9jb3VudBgCIAEoBRIYChBkZWNyeXB0aW5nX2NvdW50GAMgASgFEhgKEGVuY3J5cHRpbmdfY291bnQYBCABKAUSDgoGdW51c2VkGAUgASgIIiYKEUdldEtleVJpbmdSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCSI8ChJHZXRLZXlSaW5nUmVzcG9uc2USJgoIa2V5X3JpbmcYASABKAsyFC5jYXByb3V0ZS52MS5LZXlSaW5nIkAKF1JlZW5jcnlwdFNlY3JldHNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRISCgpzdGVwX3Rva2VuGAIgASgJIlsKGFJlZW5jcnlwdFNlY3JldHNSZXNwb25zZRIUCgxzZWNyZXRfY291bnQYASABKAUSEAoId2FybmluZ3MYAiADKAkSFwoPbmV4dF9zdGVwX3Rva2VuGAMgASgJKpsBCgxDaGFuZ2VBY3Rpb24SHQoZQ0hBTkdFX0FDVElPTl9VTlNQRUNJRklFRBAAEhkKFUNIQU5HRV9BQ1RJT05fQ1JFQVRFRBABEhkKFUNIQU5HRV9BQ1RJT05fVVBEQVRFRBACEhsKF0NIQU5HRV9BQ1RJT05fVU5DSEFOR0VEEAMSGQoVQ0hBTkdFX0FDVElPTl9ERUxFVEVEEAQyuwYKDEFkbWluU2VydmljZRJTCgxQdXROYW1lc3BhY2USIC5jYXByb3V0ZS52MS5QdXROYW1lc3BhY2VSZXF1ZXN0GiEuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVzcG9uc2USXAoPRGVsZXRlTmFtZXNwYWNlEiMuY2Fwcm91dGUudjEuRGVsZXRlTmFtZXNwYWNlUmVxdWVzdBokLmNhcHJvdXRlLnYxLkRlbGV0ZU5hbWVzcGFjZVJlc3BvbnNlElgKDEdldE5hbWVzcGFjZRIgLmNhcHJvdXRlLnYxLkdldE5hbWVzcGFjZVJlcXVlc3QaIS5jYXByb3V0ZS52MS5HZXROYW1lc3BhY2VSZXNwb25zZSIDkAIBEl4KDkxpc3ROYW1lc3BhY2VzEiIuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuTGlzdE5hbWVzcGFjZXNSZXNwb25zZSIDkAIBEmEKD0xpc3RBZ2VudFN0YXRlcxIjLmNhcHJvdXRlLnYxLkxpc3RBZ2VudFN0YXRlc1JlcXVlc3QaJC5jYXByb3V0ZS52MS5MaXN0QWdlbnRTdGF0ZXNSZXNwb25zZSIDkAIBEk0KCkFwcGx5RmxlZXQSHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBofLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXNwb25zZRJXCgtFeHBvcnRGbGVldBIfLmNhcHJvdXRlLnYxLkV4cG9ydEZsZWV0UmVxdWVzdBogLmNhcHJvdXRlLnYxLkV4cG9ydEZsZWV0UmVzcG9uc2UiA5ACATABElIKCkdldEtleVJpbmcSHi5jYXByb3V0ZS52MS5HZXRLZXlSaW5nUmVxdWVzdBofLmNhcHJvdXRlLnYxLkdldEtleVJpbmdSZXNwb25zZSIDkAIBEl8KEFJlZW5jcnlwdFNlY3JldHMSJC5jYXByb3V0ZS52MS5SZWVuY3J5cHRTZWNyZXRzUmVxdWVzdBolLmNhcHJvdXRlLnYxLlJlZW5jcnlwdFNlY3JldHNSZXNwb25zZUJNCgtjYXByb3V0ZS52MUIKQWRtaW5Qcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_agent, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_token, file_caproute_v1_trigger]);
 
 /**
  * A separate fleet.
@@ -958,6 +958,188 @@ export const FleetChangeSchema: GenMessage<FleetChange> = /*@__PURE__*/
   messageDesc(file_caproute_v1_admin, 19);
 
 /**
+ * The keys that encrypt the secrets of connections, in all namespaces and on all replicas.
+ *
+ * @generated from message caproute.v1.KeyRing
+ */
+export type KeyRing = Message<"caproute.v1.KeyRing"> & {
+  /**
+   * The ring of the replica that answered, in its order. Then any that only other replicas or stored secrets have.
+   *
+   * @generated from field: repeated caproute.v1.SecretKey keys = 1;
+   */
+  keys: SecretKey[];
+
+  /**
+   * The replicas that are running.
+   *
+   * @generated from field: int32 replica_count = 2;
+   */
+  replicaCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.KeyRing.
+ * Use `create(KeyRingSchema)` to create a new message.
+ */
+export const KeyRingSchema: GenMessage<KeyRing> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 20);
+
+/**
+ * One key, without its text.
+ *
+ * @generated from message caproute.v1.SecretKey
+ */
+export type SecretKey = Message<"caproute.v1.SecretKey"> & {
+  /**
+   * Names the key, and tells nothing of it.
+   *
+   * @generated from field: string fingerprint = 1;
+   */
+  fingerprint: string;
+
+  /**
+   * The stored secrets that need it.
+   *
+   * @generated from field: int32 secret_count = 2;
+   */
+  secretCount: number;
+
+  /**
+   * The replicas that have it in their ring.
+   *
+   * @generated from field: int32 decrypting_count = 3;
+   */
+  decryptingCount: number;
+
+  /**
+   * The replicas that have it first in their ring.
+   *
+   * @generated from field: int32 encrypting_count = 4;
+   */
+  encryptingCount: number;
+
+  /**
+   * True if no secret needs it and no replica encrypts with it, so that it can be removed.
+   *
+   * @generated from field: bool unused = 5;
+   */
+  unused: boolean;
+};
+
+/**
+ * Describes the message caproute.v1.SecretKey.
+ * Use `create(SecretKeySchema)` to create a new message.
+ */
+export const SecretKeySchema: GenMessage<SecretKey> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 21);
+
+/**
+ * The request of GetKeyRing.
+ *
+ * @generated from message caproute.v1.GetKeyRingRequest
+ */
+export type GetKeyRingRequest = Message<"caproute.v1.GetKeyRingRequest"> & {
+  /**
+   * Unused, since the keys serve every namespace. Empty means the same. Not a namespace's name: INVALID_ARGUMENT.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+};
+
+/**
+ * Describes the message caproute.v1.GetKeyRingRequest.
+ * Use `create(GetKeyRingRequestSchema)` to create a new message.
+ */
+export const GetKeyRingRequestSchema: GenMessage<GetKeyRingRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 22);
+
+/**
+ * The response of GetKeyRing.
+ *
+ * @generated from message caproute.v1.GetKeyRingResponse
+ */
+export type GetKeyRingResponse = Message<"caproute.v1.GetKeyRingResponse"> & {
+  /**
+   * The keys as they are now. What it says of other replicas is up to a second old.
+   *
+   * @generated from field: caproute.v1.KeyRing key_ring = 1;
+   */
+  keyRing?: KeyRing | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetKeyRingResponse.
+ * Use `create(GetKeyRingResponseSchema)` to create a new message.
+ */
+export const GetKeyRingResponseSchema: GenMessage<GetKeyRingResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 23);
+
+/**
+ * The request of ReencryptSecrets.
+ *
+ * @generated from message caproute.v1.ReencryptSecretsRequest
+ */
+export type ReencryptSecretsRequest = Message<"caproute.v1.ReencryptSecretsRequest"> & {
+  /**
+   * Unused, since the keys serve every namespace. Empty means the same. Not a namespace's name: INVALID_ARGUMENT.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The `next_step_token` of the step before. Empty means the first step. Any other text: INVALID_ARGUMENT.
+   *
+   * @generated from field: string step_token = 2;
+   */
+  stepToken: string;
+};
+
+/**
+ * Describes the message caproute.v1.ReencryptSecretsRequest.
+ * Use `create(ReencryptSecretsRequestSchema)` to create a new message.
+ */
+export const ReencryptSecretsRequestSchema: GenMessage<ReencryptSecretsRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 24);
+
+/**
+ * The response of ReencryptSecrets.
+ *
+ * @generated from message caproute.v1.ReencryptSecretsResponse
+ */
+export type ReencryptSecretsResponse = Message<"caproute.v1.ReencryptSecretsResponse"> & {
+  /**
+   * The secrets that this step encrypted again.
+   *
+   * @generated from field: int32 secret_count = 1;
+   */
+  secretCount: number;
+
+  /**
+   * One for each connection whose secret could not be decrypted, and stays as it was.
+   *
+   * @generated from field: repeated string warnings = 2;
+   */
+  warnings: string[];
+
+  /**
+   * Send it for the next step. Empty after the last.
+   *
+   * @generated from field: string next_step_token = 3;
+   */
+  nextStepToken: string;
+};
+
+/**
+ * Describes the message caproute.v1.ReencryptSecretsResponse.
+ * Use `create(ReencryptSecretsResponseSchema)` to create a new message.
+ */
+export const ReencryptSecretsResponseSchema: GenMessage<ReencryptSecretsResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_admin, 25);
+
+/**
  * What a write did.
  *
  * @generated from enum caproute.v1.ChangeAction
@@ -1085,6 +1267,28 @@ export const AdminService: GenService<{
     methodKind: "server_streaming";
     input: typeof ExportFleetRequestSchema;
     output: typeof ExportFleetResponseSchema;
+  },
+  /**
+   * Says which keys encrypt the secrets of connections, and which replicas have them. Only the admin token may: for
+   * another it is PERMISSION_DENIED.
+   *
+   * @generated from rpc caproute.v1.AdminService.GetKeyRing
+   */
+  getKeyRing: {
+    methodKind: "unary";
+    input: typeof GetKeyRingRequestSchema;
+    output: typeof GetKeyRingResponseSchema;
+  },
+  /**
+   * Encrypts the secrets of up to 50 connections again, with the ring's first key. They stay the same secrets, with the
+   * same etags. Only the admin token may. FAILED_PRECONDITION while the replicas have different first keys.
+   *
+   * @generated from rpc caproute.v1.AdminService.ReencryptSecrets
+   */
+  reencryptSecrets: {
+    methodKind: "unary";
+    input: typeof ReencryptSecretsRequestSchema;
+    output: typeof ReencryptSecretsResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_caproute_v1_admin, 0);

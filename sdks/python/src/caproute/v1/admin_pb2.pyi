@@ -145,3 +145,29 @@ class FleetChange(_Message):
     action: _b.int
     details: _c.RepeatedScalarFieldContainer[_b.str]
     def __init__(self, *, kind: _b.str | None = ..., name: _b.str | None = ..., action: _b.int | None = ..., details: _t.Iterable[_b.str] | None = ...) -> None: ...
+class KeyRing(_Message):
+    keys: _c.RepeatedCompositeFieldContainer[SecretKey]
+    replica_count: _b.int
+    def __init__(self, *, keys: _t.Iterable[SecretKey] | None = ..., replica_count: _b.int | None = ...) -> None: ...
+class SecretKey(_Message):
+    fingerprint: _b.str
+    secret_count: _b.int
+    decrypting_count: _b.int
+    encrypting_count: _b.int
+    unused: _b.bool
+    def __init__(self, *, fingerprint: _b.str | None = ..., secret_count: _b.int | None = ..., decrypting_count: _b.int | None = ..., encrypting_count: _b.int | None = ..., unused: _b.bool | None = ...) -> None: ...
+class GetKeyRingRequest(_Message):
+    namespace: _b.str
+    def __init__(self, *, namespace: _b.str | None = ...) -> None: ...
+class GetKeyRingResponse(_Message):
+    key_ring: KeyRing
+    def __init__(self, *, key_ring: KeyRing | None = ...) -> None: ...
+class ReencryptSecretsRequest(_Message):
+    namespace: _b.str
+    step_token: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., step_token: _b.str | None = ...) -> None: ...
+class ReencryptSecretsResponse(_Message):
+    secret_count: _b.int
+    warnings: _c.RepeatedScalarFieldContainer[_b.str]
+    next_step_token: _b.str
+    def __init__(self, *, secret_count: _b.int | None = ..., warnings: _t.Iterable[_b.str] | None = ..., next_step_token: _b.str | None = ...) -> None: ...

@@ -124,6 +124,8 @@ class AdminService(Service):
     list_agent_states = Unary("/caproute.v1.AdminService/ListAgentStates", admin_pb2.ListAgentStatesRequest, admin_pb2.ListAgentStatesResponse, is_read=True)
     apply_fleet = Unary("/caproute.v1.AdminService/ApplyFleet", admin_pb2.ApplyFleetRequest, admin_pb2.ApplyFleetResponse)
     export_fleet = Stream("/caproute.v1.AdminService/ExportFleet", admin_pb2.ExportFleetRequest, admin_pb2.ExportFleetResponse, is_read=True)
+    get_key_ring = Unary("/caproute.v1.AdminService/GetKeyRing", admin_pb2.GetKeyRingRequest, admin_pb2.GetKeyRingResponse, is_read=True)
+    reencrypt_secrets = Unary("/caproute.v1.AdminService/ReencryptSecrets", admin_pb2.ReencryptSecretsRequest, admin_pb2.ReencryptSecretsResponse)
 class ApprovalService(Service):
     get_approval = Unary("/caproute.v1.ApprovalService/GetApproval", approval_pb2.GetApprovalRequest, approval_pb2.GetApprovalResponse, is_read=True)
     list_approvals = Unary("/caproute.v1.ApprovalService/ListApprovals", approval_pb2.ListApprovalsRequest, approval_pb2.ListApprovalsResponse, is_read=True)

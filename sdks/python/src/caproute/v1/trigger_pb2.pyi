@@ -120,7 +120,9 @@ class Connection(_Message):
     create_time: timestamp_pb2.Timestamp
     etag: _b.str
     secret_env: _b.str
-    def __init__(self, *, name: _b.str | None = ..., provider: _b.int | None = ..., secret: _b.str | None = ..., allowed_principals: _t.Iterable[_b.str] | None = ..., connection_id: _b.str | None = ..., webhook_path: _b.str | None = ..., pending: _b.bool | None = ..., requester: _b.str | None = ..., request_reason: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., etag: _b.str | None = ..., secret_env: _b.str | None = ...) -> None: ...
+    secret_overlap: duration_pb2.Duration
+    old_secret_expire_time: timestamp_pb2.Timestamp
+    def __init__(self, *, name: _b.str | None = ..., provider: _b.int | None = ..., secret: _b.str | None = ..., allowed_principals: _t.Iterable[_b.str] | None = ..., connection_id: _b.str | None = ..., webhook_path: _b.str | None = ..., pending: _b.bool | None = ..., requester: _b.str | None = ..., request_reason: _b.str | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., etag: _b.str | None = ..., secret_env: _b.str | None = ..., secret_overlap: duration_pb2.Duration | None = ..., old_secret_expire_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
 class EventType(_Message):
     name: _b.str
     description: _b.str
