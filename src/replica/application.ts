@@ -141,7 +141,7 @@ export async function startApplication({
     endWaits: () => stop.abort(),
     async close() {
       stop.abort();
-      await Promise.all(unfinished);
+      while (unfinished.size > 0) await Promise.all(unfinished);
       await callers.close();
       await engine.close();
       flush();

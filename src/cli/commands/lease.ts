@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { durationMs } from "@bufbuild/protobuf/wkt";
 import { Command } from "commander";
 import {
@@ -48,6 +49,8 @@ async function lease(requirements: string[], options: LeaseOptions, command: Com
     namespace,
     ...routingFields(requirements, options),
     ...termFields(options),
+    // With an id, a wait that outlasts its token keeps its place.
+    requestId: options.requestId || (options.maxWait ? randomUUID() : undefined),
   });
   exitByOutcome(response);
   const granted = response.outcome === Outcome.GRANTED;

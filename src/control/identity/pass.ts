@@ -46,7 +46,7 @@ class GuardedExchange implements Exchange {
   }
 
   abort(): void {
-    this.#controller?.abort();
+    this.#controller?.abort(this.pass.ended);
   }
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { cleanUpAfterCall } from "../../api/clean-up.js";
 import type { Context } from "../../api/context.js";
 import type { Call } from "../../api/service.js";
@@ -7,6 +8,12 @@ import type { Draft } from "../../core/fleet/draft.js";
 import type { Change, LeaseRow } from "../../core/fleet/rows.js";
 import { Rejection } from "../../core/rejection.js";
 import { grantReply, type LeaseReply, refusalFields } from "./message.js";
+
+/** How long a wait that ended with its token keeps its place, for its caller to come back with a fresh one. */
+const RETURN_MS = 3_000;
+
+const hasExpired = ({ reason }: AbortSignal): boolean =>
+  reason instanceof Rejection && reason.reason === "TOKEN_EXPIRED";
 
 /** One call's request, and what a turn has made of it: perhaps committed, even if that turn then failed. */
 export class Attempt {
@@ -68,7 +75,10 @@ export function createLeasing(context: Context): Leasing {
       return reply;
     } catch (error) {
       const holding = attempts.filter((attempt) => attempt.queued || attempt.leaseId !== undefined);
-      if (holding.length > 0) withdraw(namespace, holding);
+      if (holding.some(({ queued }) => queued) && hasExpired(exchange.signal)) {
+        const rest = sleep(RETURN_MS, undefined, { signal: context.stopping }).catch(() => {});
+        context.finishBeforeClosing(rest.then(() => withdraw(namespace, holding)));
+      } else if (holding.length > 0) withdraw(namespace, holding);
       throw error;
     }
   };

@@ -18,13 +18,15 @@ from caproute._options import (
     request_for,
 )
 from caproute._payload import struct_of
-from caproute._replicas import Replicas
+from caproute._replicas import Replicas, checked_headers
 from caproute._results import Results
 from caproute._rpc import Connection
 from caproute._task import Task, TaskUpdate, task_from
+from caproute._token import Token, TokenSource
 from caproute._usage import with_amounts
 from caproute._waiting import spawn
 from caproute._watching import changes, task_updates
+from caproute._with_token import ReplicasWithToken
 from caproute.v1 import services
 from caproute.v1.audit_pb2 import Change, WatchRequest
 from caproute.v1.enums import Result
@@ -38,7 +40,8 @@ class Client:
     Args:
         url: The gRPC port, like `http://127.0.0.1:50051`. `https` means TLS. Several replicas share the namespaces.
         namespace: For requests that name none. Unset means the token's, else `default`.
-        token: Sent as a Bearer header.
+        token: Sent as a Bearer header. A function is asked again once a second while calls are made, and after a
+            refusal. Unless it is `async`, it runs in a thread.
         ca: PEM certificates to trust, in place of grpcio's own.
         headers: Sent with every call.
         timeout: The seconds that one attempt may take, beyond any wait that it asks for.
@@ -50,18 +53,18 @@ class Client:
         url: str | Sequence[str],
         *,
         namespace: str = "",
-        token: str | None = None,
+        token: Token | None = None,
         ca: str | bytes | None = None,
         headers: Headers | None = None,
         timeout: float = 10,
         retry_for: float = 30,
     ) -> None:
-        self._connection = connection = Connection(
-            Replicas(url, token, ca, headers),
-            namespace or "",
-            checked_seconds(timeout, "timeout", 0.001),
-            checked_seconds(retry_for, "retry_for"),
-        )
+        timeout, retry_for = checked_seconds(timeout, "timeout", 0.001), checked_seconds(retry_for, "retry_for")
+        if callable(token) and "authorization" not in checked_headers(headers):
+            replicas: Replicas = ReplicasWithToken(url, TokenSource(token, timeout, retry_for), ca, headers)
+        else:
+            replicas = Replicas(url, None if callable(token) else token, ca, headers)
+        self._connection = connection = Connection(replicas, namespace or "", timeout, retry_for)
         self.admin = services.AdminService(connection)
         self.agents = services.AgentService(connection)
         self.routing = services.RoutingService(connection)
@@ -169,7 +172,7 @@ class Client:
     ) -> AsyncGenerator[Change, None]:
         """Yields a namespace's changes in order, through any outage, until the loop is left or cancelled.
 
-        Raises OUT_OF_RANGE if it cannot go on without a gap, and UNAUTHENTICATED once its token is no longer good.
+        Raises OUT_OF_RANGE if it cannot go on without a gap, and UNAUTHENTICATED once it has no good token.
 
         Args:
             after: The `cursor` of a list, or the last one that was handled. Unset means from now.

@@ -49,6 +49,10 @@ class LeaseRefusedError(CaprouteError):
         self.retry_after = refusal.retry_after.ToNanoseconds() / 1e9 if refusal.HasField("retry_after") else None
 
 
+class TokenReplacedError(CaprouteError):
+    """Ends a stream whose token is no longer good, when the client has another with which to open it again."""
+
+
 class FinalError(Exception):
     """The fault lies in the work itself. A task fails at once, and it does not count against the agent."""
 
@@ -79,6 +83,8 @@ def is_transient(error: CaprouteError) -> bool:
     """Whether the same call may succeed if it is sent again. It may also have taken effect already."""
     if error.reason == "TLS_FAILED":
         return False
+    if isinstance(error, TokenReplacedError):
+        return True
     return error.code in (Code.UNAVAILABLE, Code.DEADLINE_EXCEEDED) or error.reason == "OVERLOADED"
 
 

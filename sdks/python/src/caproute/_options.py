@@ -81,6 +81,12 @@ def seconds_of(time: Duration | Timestamp) -> float:
     return time.seconds + time.nanos / 1e9
 
 
+def wait_of(path: str, request: Any) -> float:
+    """For how long a request asks the server to hold its call. In a dispatch it is the task that waits."""
+    waits = hasattr(request, "max_wait") and not path.endswith(("/Dispatch", "/RunWorkload"))
+    return max(0, seconds_of(request.max_wait)) if waits else 0
+
+
 def checked_list(value: Any, field: str) -> list[str]:
     # Protobuf would take a string for a list of its letters.
     if isinstance(value, str) or not isinstance(value, Collection) or not all(isinstance(one, str) for one in value):

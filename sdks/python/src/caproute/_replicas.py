@@ -15,6 +15,7 @@ from google.protobuf.message import Message
 from caproute._errors import client_closed, invalid, is_transient
 from caproute._link import Link, error_from, is_end, target_of
 from caproute._options import Headers, checked_list
+from caproute._token import is_token
 from caproute._waiting import this_task
 
 Reply = TypeVar("Reply", bound=Message)
@@ -67,7 +68,7 @@ class Replicas:
         self._ca = ca.encode() if isinstance(ca, str) else ca
         if self._ca is not None and not (isinstance(self._ca, bytes) and b"-----BEGIN" in self._ca):
             raise invalid("ca", "holds no PEM certificate; give the file's contents, and not its path")
-        if token is not None and not (isinstance(token, str) and re.fullmatch("[!-~]+", token)):
+        if token is not None and not is_token(token):
             raise invalid("token", "is empty, or holds a space or a character outside ASCII; give it without Bearer")
         self._headers = ({"authorization": f"Bearer {token}"} if token else {}) | checked_headers(headers)
         self._replicas = [_Replica(one) for one in urls]

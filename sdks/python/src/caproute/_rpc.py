@@ -9,7 +9,7 @@ from uuid import uuid4
 from google.protobuf.message import Message
 
 from caproute._errors import invalid
-from caproute._options import DAY, Headers, checked_seconds, seconds_of
+from caproute._options import DAY, Headers, checked_seconds, wait_of
 from caproute._replicas import Replicas, Reply
 from caproute._waiting import retrying
 
@@ -19,8 +19,6 @@ _REPEATABLE = {
     *("Renew", "Release", "BatchLease", "BatchRenew", "BatchRelease", "Heartbeat", "BatchDispatch"),
     *("CompleteTask", "BatchCompleteTask", "DeclineTask", "CancelTask", "AppendTaskEvents", "BatchAppendTaskEvents"),
 }
-# There it is the task that waits, and not the call.
-_TASK_WAITS = {"Dispatch", "RunWorkload"}
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ class UnaryCall(Generic[Request, Reply]):
         for member in () if rpc.is_read else sent.requests if name in ("BatchLease", "BatchDispatch") else [sent]:
             if getattr(member, "request_id", None) == "":
                 member.request_id = str(uuid4())
-        wait = max(0, seconds_of(sent.max_wait)) if hasattr(sent, "max_wait") and name not in _TASK_WAITS else 0
+        wait = wait_of(rpc.path, sent)
         repeats = rpc.is_read or name in _REPEATABLE or (hasattr(sent, "request_id") and wait == 0)
         retry_for = connection.retry_for if repeats else 0
         if timeout is None:

@@ -12,6 +12,7 @@ from caproute._agent.session import Settings
 from caproute._client import Client
 from caproute._errors import invalid
 from caproute._options import DAY, Headers, checked_list, checked_seconds
+from caproute._token import Token, token_from_environment
 from caproute.v1 import agent_pb2
 
 SomeHandler = TypeVar("SomeHandler", bound=Handler)
@@ -21,7 +22,7 @@ class Agent:
     """Registers, sends heartbeats and runs tasks. Bad options raise at once, and nothing connects before it starts.
 
     Durations are in seconds. `url` to `retry_for` are as in Client, and `url`, `token` and `namespace` default to
-    CAPROUTE_SERVER, CAPROUTE_TOKEN and CAPROUTE_NAMESPACE.
+    CAPROUTE_SERVER, CAPROUTE_TOKEN or CAPROUTE_TOKEN_FILE, and CAPROUTE_NAMESPACE.
 
     Args:
         group: Ties the instances of one agent together. Unset means `name`.
@@ -53,7 +54,7 @@ class Agent:
         handle_signals: bool = True,
         url: str | Sequence[str] | None = None,
         namespace: str | None = None,
-        token: str | None = None,
+        token: Token | None = None,
         ca: str | bytes | None = None,
         headers: Headers | None = None,
         timeout: float = 10,
@@ -69,7 +70,7 @@ class Agent:
         self._client = Client(
             (os.environ.get("CAPROUTE_SERVER") or "http://127.0.0.1:50051") if url is None else url,
             namespace=namespace,
-            token=(os.environ.get("CAPROUTE_TOKEN") or None) if token is None else token,
+            token=token_from_environment() if token is None else token,
             ca=ca,
             headers=headers,
             timeout=timeout,
