@@ -24,6 +24,7 @@ const MEANINGS: Record<keyof Limits, string> = {
   jsonDepth: "nesting of a task's input or output",
   delegationDepth: "delegations in one chain",
   delegationDescendants: "live leases and waiters under one root lease",
+  bindingsPerNamespace: "bindings in one namespace",
   schedulesPerNamespace: "schedules in one namespace",
   webhookBytes: "size of one event",
   subscriptionsPerNamespace: "subscriptions in one namespace",

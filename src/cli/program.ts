@@ -47,6 +47,7 @@ const CLIENT_COMMANDS: Loaders = {
   preferences: async () => (await import("./commands/preferences.js")).preferencesCommand(),
   tokens: async () => (await import("./commands/tokens.js")).tokensCommand(),
   keys: async () => (await import("./commands/keys.js")).keysCommand(),
+  bindings: async () => (await import("./commands/bindings.js")).bindingsCommand(),
   manifest: async () => (await import("./commands/manifest.js")).manifestCommand(),
 };
 

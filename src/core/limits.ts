@@ -21,6 +21,7 @@ export const DEFAULT_LIMITS = {
   jsonDepth: 32,
   delegationDepth: 8,
   delegationDescendants: 1_000,
+  bindingsPerNamespace: 200,
   schedulesPerNamespace: 1_000,
   webhookBytes: 25 * 1024 * 1024,
   subscriptionsPerNamespace: 1_000,

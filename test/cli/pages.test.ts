@@ -13,6 +13,7 @@ const PAGES = [
   "docs/manifest.md",
   "docs/fleet-files.md",
   "docs/authority.md",
+  "docs/identity.md",
   "docs/triggers.md",
   "docs/mcp.md",
   "docs/bridges.md",

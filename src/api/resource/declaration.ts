@@ -102,7 +102,18 @@ export interface NamedResource<Row, Schema extends DescMessage> extends Resource
   /** Checks a row against the one that it replaces. */
   check(row: Row, before: Row | undefined, field: string): void;
   /** Checks a row against the fleet, and returns what only looks like a mistake. */
-  review(row: Row, fleet: Fleet, field: string): string[];
+  review(row: Row, fleet: Fleet, field: string, server: Pick<Context, "issuers">): string[];
+  /** Checks what one call puts against its caller and the other rows, before any is written. Only for rows of the ORM. */
+  checkTogether?(transaction: Transaction, puts: Puts<Row>): Promise<void>;
+}
+
+/** All the rows of one kind that a Put or a fleet file writes. */
+export interface Puts<Row> {
+  readonly edits: readonly { readonly row: Row; readonly field: string }[];
+  /** Whether the stored rows that it leaves out are deleted. */
+  readonly prunes: boolean;
+  readonly caller: Caller;
+  readonly limits: Limits;
 }
 
 export function propertiesOf<Row>({ fields }: Storage<Row>, ...uses: FieldUse[]): (keyof Row & string)[] {

@@ -1,4 +1,5 @@
 import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
+import type { Transaction } from "../../store/transaction.js";
 import type { Role } from "../caller.js";
 import type { Context } from "../context.js";
 import { required } from "../fields.js";
@@ -75,9 +76,11 @@ export function namedResourceHandlers<Kind extends string, Row extends object, S
   const handle = (request: Record<Kind, Tagged<Schema>> & { createOnly: boolean }, call: Call) => {
     const options = { field: kind, limits: context.limits, createOnly: request.createOnly };
     const edit = putting(resource, required<Tagged<Schema>>(request[kind], kind), options);
-    return commit(context, resource, call, edit, ({ draft }) => ({
+    const puts = { edits: [edit], prunes: false, caller: call.caller, limits: context.limits };
+    const check = (transaction: Transaction) => resource.checkTogether?.(transaction, puts);
+    return commit(context, resource, call, { ...edit, check }, ({ draft }) => ({
       [kind]: checkReadable(resource, edit.row, draft, call.caller, kind),
-      warnings: resource.review(edit.row, draft.fleet, kind),
+      warnings: resource.review(edit.row, draft.fleet, kind, context),
     }));
   };
   const put = { [`put${capitalised(kind)}`]: { roles: ADMINS, handle } } as unknown as Put<Kind, Schema>;

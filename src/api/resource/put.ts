@@ -53,7 +53,7 @@ export function sectionOf<Row extends object, Schema extends DescMessage>(
 ): Section<MessageInitShape<Schema>> {
   const { kind } = resource;
   return {
-    *read(request, limits, { caller }) {
+    *read(request, limits, { caller }, context) {
       const edits = yield* mapInSlices(entriesOf(request), (message, at) =>
         putting(resource, message, { field: `${kind}s[${at}]`, limits, createOnly: false }),
       );
@@ -62,13 +62,21 @@ export function sectionOf<Row extends object, Schema extends DescMessage>(
       const named = new Set(keys);
       const stays = (row: Row): boolean => named.has(keyOf(resource, row)) || implied?.(row, request) === true;
       const put: Stage = async (transaction) => {
+        await resource.checkTogether?.(transaction, {
+          edits,
+          prunes: request.prune.includes(`${kind}s`),
+          caller,
+          limits,
+        });
         const finishes = await stageEach(resource, transaction, caller, edits);
         return (turn) =>
           mapInSlices(finishes, (finish, at) => {
             const difference = finish(turn);
             const { key, row, field } = edits[at] as (typeof edits)[number];
             checkReadable(resource, row, turn.draft, caller, field);
-            const warnings = resource.review(row, turn.draft.fleet, field).map((text) => `${field} (${key}): ${text}`);
+            const warnings = resource
+              .review(row, turn.draft.fleet, field, context)
+              .map((text) => `${field} (${key}): ${text}`);
             return { kind, name: key, ...difference, warnings };
           });
       };

@@ -145,7 +145,7 @@ export function commit<Row extends object, Reply>(
   { engine }: Context,
   storage: Storage<Row>,
   asker: Asker,
-  edit: Edit<Row>,
+  edit: Edit<Row> & { check?(transaction: Transaction): Promise<void> | undefined },
   reply: Finish<Reply>,
 ): Promise<Reply> {
   const { namespace, caller } = asker;
@@ -159,7 +159,10 @@ export function commit<Row extends object, Reply>(
   });
   return "table" in home
     ? engine.submit(namespace, command(editFleet(storage, home, edit)))
-    : transactAs({ engine }, asker, async (transaction) => command(await stage(storage, transaction, caller, [edit])));
+    : transactAs({ engine }, asker, async (transaction) => {
+        await edit.check?.(transaction);
+        return command(await stage(storage, transaction, caller, [edit]));
+      });
 }
 
 /** The edit that deletes the row which `text` names. */

@@ -1,4 +1,4 @@
-import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Command } from "commander";
 import {
   AuthMode,
@@ -7,45 +7,23 @@ import {
   ListTokensResponseSchema,
   type RevokeTokenResponse,
   RevokeTokenResponseSchema,
-  type Role,
   RoleSchema,
   type Token,
   TokenService,
 } from "../../gen/caproute/v1/token_pb.js";
-import {
-  collect,
-  examples,
-  parseCount,
-  parseDuration,
-  parseEnum,
-  parseInteger,
-  parseName,
-} from "../shared/arguments.js";
+import { examples } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { enumWord } from "../shared/enums.js";
 import { addListCommand } from "../shared/list-command.js";
 import { printFields, printJson, printLines, printList, timeText } from "../shared/output.js";
 import { readPages } from "../shared/paging.js";
+import { addTerms, limitsOf, type TermOptions, termsOf } from "../shared/token-terms.js";
 
 const IDS_SHOWN = 20;
 
-interface CreateOptions {
-  readonly role: Role;
-  readonly principal?: string;
-  readonly actAs?: string[];
-  readonly maxPriority?: number;
-  readonly maxLeases?: number;
-  readonly share?: number;
-  readonly expiresIn?: number;
-  readonly description?: string;
-  readonly builder?: boolean;
-  readonly quiet?: boolean;
-}
-
-async function create({ expiresIn, quiet, ...fields }: CreateOptions, command: Command): Promise<void> {
+async function create({ quiet, ...terms }: TermOptions & { quiet?: boolean }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const expireTime = expiresIn === undefined ? undefined : timestampFromMs(Date.now() + expiresIn);
-  const response = await client(TokenService).createToken({ namespace, expireTime, ...fields });
+  const response = await client(TokenService).createToken({ namespace, ...termsOf(terms) });
   if (json || !response.details) return printJson(CreateTokenResponseSchema, response);
   if (quiet) return printLines(response.token);
   printFields({
@@ -58,11 +36,6 @@ async function create({ expiresIn, quiet, ...fields }: CreateOptions, command: C
     Expires: timeText(response.details.expireTime) || "never",
   });
   printLines("", "Keep the token now: it cannot be shown again.");
-}
-
-function limitsOf({ maxPriority, maxLeases, share }: Token): string {
-  const limits = Object.entries({ priority: maxPriority, leases: maxLeases, share: share > 1 ? share : undefined });
-  return limits.flatMap(([name, most]) => (most === undefined ? [] : `${name} ${most}`)).join(", ");
 }
 
 function stateOf({ revokeTime, expireTime }: Token): string {
@@ -136,18 +109,8 @@ export function tokensCommand(): Command {
     .description("Keeps a namespace's tokens, which a server asks for under --auth token.")
     .addHelpText("after", examples("tokens create --role caller --principal ci --expires-in 90d", "tokens whoami"));
   addListCommand(tokens, "list the tokens, newest first").action(list);
-  tokens
-    .command("create")
+  addTerms(tokens.command("create"), "whom it acts as; agent:GROUP for an agent")
     .description("make a token, and show it this once")
-    .requiredOption("--role <role>", "admin, viewer, caller or agent", parseEnum(RoleSchema))
-    .option("--principal <name>", "whom it acts as; agent:GROUP for an agent", parseName)
-    .option("--act-as <pattern>", "other principals that a caller may state; repeatable", collect)
-    .option("--max-priority <number>", "the highest priority that it may ask for", parseInteger)
-    .option("--max-leases <count>", "how many live leases and waiters it may have", parseCount)
-    .option("--share <count>", "how many turns its caller gets in each round of the queue (default: 1)", parseCount)
-    .option("--expires-in <duration>", "how long it lasts (default: for ever)", parseDuration)
-    .option("--description <text>", "what it is for")
-    .option("--builder", "mark it as a builder's token")
     .option("-q, --quiet", "print only the token")
     .action(create);
   tokens

@@ -61,6 +61,13 @@ export function collectLabel(text: string, earlier: Readonly<Record<string, stri
   return { ...earlier, [key]: value };
 }
 
+export function collectClaim(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [name, pattern] = pairOf(text, "name=pattern, such as groups=staff");
+  if (Object.hasOwn(earlier, name))
+    throw new InvalidArgumentError("Give each claim once; for either of two, make two bindings.");
+  return { ...earlier, [name]: pattern };
+}
+
 export function collectCost(text: string, earlier: Readonly<Record<string, number>> = {}): Record<string, number> {
   const [unit, amount] = pairOf(text, "unit=amount, such as tokens=4000");
   if (Object.hasOwn(earlier, unit)) throw new InvalidArgumentError("Give each unit once, with its whole amount.");

@@ -22,6 +22,7 @@ const WRITES: Readonly<Record<string, readonly string[]>> = {
   schedules: TRIGGER_WRITES,
   subscriptions: TRIGGER_WRITES,
   connections: ["create", "update", "delete"],
+  bindings: ["put", "delete"],
   tokens: ["revoke"],
 };
 

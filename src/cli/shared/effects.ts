@@ -37,6 +37,7 @@ function shareText({ groups, groupCount, version, share }: WorkShare): string {
 /** Never abridged: a pattern left out could be the one that matters. */
 function gainText({ kind, name, change, principals, capabilities, groups }: GainedAuthority): string {
   const [who, what, where] = [principals, capabilities, groups].map((patterns) => patterns.join(", ") || "*");
+  if (kind === "binding") return `${kind} ${name} ${change}: as ${who}`;
   return `${kind} ${name} ${change}: ${who} for ${what} through ${where}`;
 }
 

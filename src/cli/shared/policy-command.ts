@@ -1,13 +1,12 @@
-// What the commands for rules, quotas and preferences share.
+// What the commands for rules, quotas, preferences and bindings share.
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { Command } from "commander";
-import { PolicyService } from "../../gen/caproute/v1/policy_pb.js";
 import { type Connection, connect } from "./connection.js";
 import { addListCommand } from "./list-command.js";
 import { printJson, printLines, printWarnings } from "./output.js";
 import { createOnlyOption, etagOption, type Preconditions } from "./preconditions.js";
 
-type Kind = "rule" | "quota" | "preference";
+type Kind = "rule" | "quota" | "preference" | "binding";
 
 /** Makes a call in the command's namespace, and prints its warnings, and its response as JSON or through `print`. */
 export async function callPolicy<Input extends DescMessage, Output extends DescMessage>(
@@ -17,9 +16,9 @@ export async function callPolicy<Input extends DescMessage, Output extends DescM
   print: (response: MessageShape<Output>) => void,
 ): Promise<void> {
   const { client, json, namespace } = connect(command);
-  const calls = client(PolicyService) as unknown as Record<string, (request: object) => Promise<MessageShape<Output>>>;
+  const calls = client(method.parent) as unknown as Record<string, (request: object) => Promise<MessageShape<Output>>>;
   const response = await calls[method.localName]?.({ namespace, ...request });
-  if (!response) throw new Error(`${method.name} is not a call of PolicyService`);
+  if (!response) throw new Error(`${method.name} is not a call of ${method.parent.name}`);
   if ("warnings" in response) printWarnings(response.warnings as string[]);
   if (json) printJson(method.output, response);
   else print(response);

@@ -22,12 +22,13 @@ import { catalogService } from "../catalog/service.js";
 import { adminService } from "../fleet/service.js";
 import { settingsOf } from "../fleet/settings.js";
 import { wholeRevocation } from "../identity/revocation.js";
+import { tokenService } from "../identity/service.js";
 import { triggerService } from "../triggers/service.js";
 import { appliedOf } from "./message.js";
 import { recordedChange } from "./record.js";
 
 const MOST_WRITES = 100;
-const SERVICES = [adminService, agentService, policyService, catalogService, triggerService];
+const SERVICES = [adminService, agentService, policyService, catalogService, triggerService, tokenService];
 
 type Asked = Exclude<Write["call"], { case: undefined }>;
 

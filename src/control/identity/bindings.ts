@@ -2,13 +2,14 @@ import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { boundedText, timestampOf } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
 import { pageByKey } from "../../api/resource/read.js";
-import { ADMINS } from "../../api/service.js";
+import { READERS } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { compareText, quote } from "../../core/words.js";
 import { type Binding, BindingSchema, Role } from "../../gen/caproute/v1/token_pb.js";
 import { BindingEntity, type BindingRow } from "../../store/entities/bindings.js";
+import { bindingWarnings, checkBindings } from "./binding-checks.js";
 import { claimsIn, normaliseTemplate } from "./principal-template.js";
 import { LAST_TIME, termsOf } from "./token.js";
 
@@ -73,7 +74,7 @@ export const bindings: NamedResource<BindingRow, typeof BindingSchema> & Names<"
     claims: claims.map(([name, pattern]) => `${name.includes("=") ? JSON.stringify(name) : name}=${pattern}`),
     expireTime: expireTime === null ? null : new Date(expireTime).toISOString(),
   }),
-  readers: ADMINS,
+  readers: READERS,
   nameOf: (row) => row.name,
   maySee: () => true,
   notFound: (name, field) =>
@@ -97,8 +98,10 @@ export const bindings: NamedResource<BindingRow, typeof BindingSchema> & Names<"
   }),
   page: (context, request, asker) => pageByKey(context, bindings, request, asker),
   rowOf: bindingOf,
-  check({ name, principal, actAs }, _before, field) {
+  check({ name, claims, principal, actAs }, _before, field) {
     checkClean(`${field}.`, { name, principal, act_as: actAs });
+    for (const text of claims.flat()) checkClean(`${field}.`, { claims: text });
   },
-  review: () => [],
+  checkTogether: checkBindings,
+  review: (row, _fleet, _field, { issuers }) => bindingWarnings(row, issuers),
 };

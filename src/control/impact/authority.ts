@@ -12,9 +12,10 @@ const LISTS = ["principals", "capabilities", "groups"] as const;
 type Uses = Pick<RuleRow, (typeof LISTS)[number]>;
 
 export interface Gain extends Uses {
-  readonly kind: "rule" | "quota";
+  readonly kind: "rule" | "quota" | "binding";
   readonly name: string;
-  readonly change: "allows" | "no longer denies" | "no longer limits" | "limits less";
+  /** In words, such as `allows` or `limits less`. */
+  readonly change: string;
 }
 
 /** Only a `*` matches a `*`, so a pattern that matches another as text matches all that the other does. */
@@ -29,7 +30,7 @@ function patternsMeet(a: string, b: string): boolean {
   return (aHead.startsWith(bHead) || bHead.startsWith(aHead)) && (aTail.endsWith(bTail) || bTail.endsWith(aTail));
 }
 
-function listsMeet(a: readonly string[], b: readonly string[]): boolean {
+export function listsMeet(a: readonly string[], b: readonly string[]): boolean {
   if (a.some((pattern) => matchesAny(b, pattern)) || b.some((pattern) => matchesAny(a, pattern))) return true;
   const wild = b.filter((pattern) => pattern.includes("*"));
   return a.some((one) => one.includes("*") && wild.some((other) => patternsMeet(one, other)));

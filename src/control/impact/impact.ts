@@ -6,7 +6,9 @@ import { forEachOf, type Sliced, sliced } from "../../core/slices.js";
 import type { Command, Turn } from "../../engine/command.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";
 import type { Transaction } from "../../store/transaction.js";
+import { storedBindings } from "../identity/binding-checks.js";
 import { authorityGained, type Gain } from "./authority.js";
+import { bindingGains } from "./bindings.js";
 import { type Configured, configuredWork } from "./configured.js";
 import { queuedAndRecent, queuedWork } from "./queued.js";
 import { endedBy, type Revoked, unauthorized } from "./revoked.js";
@@ -47,6 +49,7 @@ function* measure<Result>(
   command: Command<Result>,
   [was, is]: readonly [Configured, Configured],
   requests: WorkList,
+  bound: readonly Gain[],
 ): Sliced<Measured<Result>> {
   const { draft } = turn;
   const { fleet } = draft;
@@ -85,7 +88,7 @@ function* measure<Result>(
   const impact = {
     lost: moves.filter(({ before, after }) => after > before),
     gained: moves.filter(({ before, after }) => after < before),
-    authority: yield* authorityGained(fleet, changes),
+    authority: [...bound, ...(yield* authorityGained(fleet, changes))],
     ...(yield* endedBy(fleet, changes, already)),
     resumed: resumed.filter(({ before }) => before === Routability.UNROUTABLE),
     truncated: [requests, was, is].some(({ truncated }) => truncated) || efforts.some(({ spent }) => spent),
@@ -108,11 +111,13 @@ export async function withImpact<Result>(
   return async (transaction) => {
     const { em, namespace } = transaction;
     const was = await configuredWork(context, em, namespace);
+    const bindings = await storedBindings(transaction);
     const command = await body(transaction);
     await em.flush();
+    const bound = bindingGains(bindings, await storedBindings(transaction));
     const is = await configuredWork(context, em, namespace);
     // A turn that is known to be long takes the lock at once, and is not decided twice.
     const weight = (command.weight ?? 1) + (context.engine.peek(namespace)?.queue.waiters.size ?? 0);
-    return { ...command, weight, run: (turn) => measure(turn, command, [was, is], requests) };
+    return { ...command, weight, run: (turn) => measure(turn, command, [was, is], requests, bound) };
   };
 }

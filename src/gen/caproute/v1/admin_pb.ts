@@ -808,21 +808,22 @@ export const LostRouteSchema: GenMessage<LostRoute> = /*@__PURE__*/
  */
 export type GainedAuthority = Message<"caproute.v1.GainedAuthority"> & {
   /**
-   * `rule` or `quota`.
+   * `rule`, `quota` or `binding`. A binding has no capabilities or groups, since the rules decide those.
    *
    * @generated from field: string kind = 1;
    */
   kind: string;
 
   /**
-   * The name of the rule or quota.
+   * Its name.
    *
    * @generated from field: string name = 2;
    */
   name: string;
 
   /**
-   * What it does now, in words: `allows`, `no longer denies`, `no longer limits` or `limits less`.
+   * What it does now, in words: `allows`, `no longer denies`, `no longer limits` or `limits less`. For a binding, the
+   * role that it gives, and to which JWTs.
    *
    * @generated from field: string change = 3;
    */

@@ -1,0 +1,83 @@
+// What a binding must be beside its writer, the other bindings and the server's settings.
+import { isDeepStrictEqual } from "node:util";
+import type { Caller } from "../../api/caller.js";
+import type { Issuer } from "../../api/issuer.js";
+import type { Puts } from "../../api/resource/declaration.js";
+import { invalid, Rejection } from "../../core/rejection.js";
+import { quote, snakeCase } from "../../core/words.js";
+import { BindingEntity, type BindingRow } from "../../store/entities/bindings.js";
+import type { Transaction } from "../../store/transaction.js";
+import { namesAlike } from "./binding-match.js";
+import { claimsIn, reachOf } from "./principal-template.js";
+
+/** Issuers that give anyone a JWT with any audience, and the claims that say whose it is. */
+const PUBLIC_ISSUERS: Readonly<Record<string, RegExp>> = {
+  "https://token.actions.githubusercontent.com":
+    /^(sub=repo:[^*/]+\/|(repository|workflow_ref)=[^*/]+\/|(repository_id|repository_owner|repository_owner_id|enterprise)=[^*]+$)/,
+};
+
+export async function storedBindings({ em, namespace }: Transaction): Promise<BindingRow[]> {
+  const options = { disableIdentityMap: true, orderBy: { name: "asc" } } as const;
+  return (await em.find(BindingEntity, { namespace }, options)).map(({ namespace: _, ...row }) => row);
+}
+
+/** A viewer only previews, so its own limits do not count. */
+function checkWithin(caller: Caller, row: BindingRow, field: string): void {
+  if (caller.role !== "ADMIN") return;
+  for (const limit of ["maxPriority", "maxLeases"] as const) {
+    const most = caller[limit];
+    if (most === undefined || (row[limit] ?? Infinity) <= most) continue;
+    const path = `${field}.${snakeCase(limit)}`;
+    const message = `${path} would allow more than your own ${most}; set it to that or less`;
+    throw new Rejection("BINDING_NOT_ALLOWED", message, { field: path });
+  }
+}
+
+/** Of two that name different people from the same principals, one would never apply. */
+function checkNamesApart(edits: Puts<BindingRow>["edits"], others: readonly BindingRow[]): void {
+  const owners = new Map<string, BindingRow>();
+  for (const { row, field } of [...others.map((row) => ({ row, field: "" })), ...edits]) {
+    if (claimsIn(row.principal).length === 0) continue;
+    const reach = reachOf(row.principal, row.claims);
+    const owner = owners.get(reach) ?? row;
+    owners.set(reach, owner);
+    if (field && !namesAlike(owner, row))
+      throw invalid(
+        `${field}.principal`,
+        `${quote(row.principal)} could name someone whom the binding ${quote(owner.name)} names from another ${owner.issuer === row.issuer ? "claim" : "issuer"}; give it a prefix of its own`,
+      );
+  }
+}
+
+export async function checkBindings(
+  transaction: Transaction,
+  { edits, prunes, caller, limits: { bindingsPerNamespace: most } }: Puts<BindingRow>,
+): Promise<void> {
+  if (edits.length === 0) return;
+  const stored = new Map((await storedBindings(transaction)).map((row) => [row.name, row]));
+  const named = new Set(edits.map(({ row }) => row.name));
+  const others = prunes ? [] : [...stored.values()].filter(({ name }) => !named.has(name));
+  if (others.length + edits.length > Math.max(most, stored.size)) {
+    const message = `a namespace may have ${most} bindings; match several JWTs with one, or raise --bindings-per-namespace`;
+    throw new Rejection("BINDING_LIMIT", message, { limit: String(most) });
+  }
+  for (const { row, field } of edits)
+    if (!isDeepStrictEqual(row, stored.get(row.name))) checkWithin(caller, row, field);
+  checkNamesApart(edits, others);
+}
+
+export function bindingWarnings({ issuer, claims, expireTime }: BindingRow, trusted: readonly Issuer[]): string[] {
+  const warnings: string[] = [];
+  if (!trusted.some(({ url }) => url === issuer)) {
+    const known = trusted.map(({ url }) => url).join(", ");
+    const remedy = known ? `it trusts ${known}` : "start it with --oidc-issuer";
+    warnings.push(`the server does not trust the issuer ${quote(issuer)}, so no JWT matches; ${remedy}`);
+  }
+  const narrowing = claims.filter(([name, pattern]) => !["iss", "aud"].includes(name) && /[^*]/.test(pattern));
+  const owner = PUBLIC_ISSUERS[issuer];
+  if (narrowing.length === 0) warnings.push("only aud narrows it, so it matches everyone who can get that audience");
+  else if (owner && !claims.some((claim) => owner.test(claim.join("="))))
+    warnings.push("no claim names the repository's owner, so a stranger's job can match; add repository_owner");
+  if (expireTime !== null && expireTime <= Date.now()) warnings.push("expire_time has passed, so no JWT matches");
+  return warnings;
+}
