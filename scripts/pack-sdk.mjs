@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const ENTRY_POINTS = ["./agent", "./client"];
 /** Each would take the install over 10 MB. They are loaded only when used, and `installHint` names them if absent. */
-const OPTIONAL = ["@grpc/grpc-js", "iconv-lite", "jschardet"];
+const OPTIONAL = ["@grpc/grpc-js", "@opentelemetry/api", "iconv-lite", "jschardet"];
 const IMPORT = /(?:^(?:import|export)\b[^;"]*?\bfrom |^import |\b(?:import|require)\()"([^"]+)"/gm;
 
 const read = (path) => readFileSync(join(ROOT, path), "utf8");

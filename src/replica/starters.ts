@@ -16,7 +16,7 @@ import type { Database } from "../store/database.js";
 import { AgentEntity } from "../store/entities/fleet.js";
 
 /** No call is retried, because a new stream replays what is still to be answered. */
-const CALLS = { namespace: DEFAULT_NAMESPACE, timeoutMs: 10_000, retryMs: 0 };
+const CALLS = { headers: new Headers(), namespace: DEFAULT_NAMESPACE, timeoutMs: 10_000, retryMs: 0 };
 
 interface Starter {
   readonly agentName: string;

@@ -1,6 +1,7 @@
 import { Code } from "@connectrpc/connect";
 import type { BatchError } from "../gen/caproute/v1/routing_pb.js";
 import { CaprouteError } from "./error.js";
+import { untraced } from "./tracing.js";
 
 const MOST_REQUESTS = 1_000;
 const MOST_BYTES = 4 * 1024 * 1024 - 1_024;
@@ -89,7 +90,7 @@ export function batching<Request, Reply>(rpc: Batchable<Request, Reply>): Batcha
 
   return (request, timeoutMs) =>
     new Promise((resolve, reject) => {
-      if (gathering.size === 0) setImmediate(flush);
+      if (gathering.size === 0) setImmediate(untraced, flush);
       const members = gathering.get(timeoutMs);
       if (members) members.push({ request, resolve, reject });
       else gathering.set(timeoutMs, [{ request, resolve, reject }]);

@@ -38,7 +38,7 @@ export function connect(options: ClientOptions): Connection {
     ...services,
     ...taskCalls(replicas, services.tasks, settings, closing),
     ...calls,
-    withLease: withLeaseOver(calls, closing),
+    withLease: withLeaseOver(calls, settings, closing),
     watch: watchChangesOver(replicas, settings, closing),
     watchTask: watchTaskOver(replicas, settings, closing),
     close: () => closer.abort(),

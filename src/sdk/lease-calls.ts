@@ -15,6 +15,7 @@ import { type CallOptions, folding } from "./folding.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
+import { traceparentFor } from "./tracing.js";
 import type { Amounts } from "./usage.js";
 
 export interface RenewOptions extends CallOptions {
@@ -33,7 +34,7 @@ type LeaseFields = Exclude<MessageInitShape<typeof LeaseRequestSchema>, { $typeN
 
 export interface LeaseOptions
   extends RenewOptions,
-    Omit<LeaseFields, "$typeName" | "namespace" | "requiredCapabilities" | "ttl" | "maxWait" | "traceparent"> {
+    Omit<LeaseFields, "$typeName" | "namespace" | "requiredCapabilities" | "ttl" | "maxWait"> {
   /** How long to wait for a slot, over all attempts. Unset means not at all. */
   readonly maxWaitMs?: number;
 }
@@ -58,6 +59,7 @@ export const WORK_KEYS: Keys<Omit<LeaseOptions, "namespace" | "parentLeaseId" | 
   labels: true,
   costs: true,
   affinityKey: true,
+  traceparent: true,
   signal: true,
   headers: true,
 };
@@ -129,6 +131,7 @@ export function leaseCalls(replicas: Transport, settings: Settings, closing: Abo
       request.requiredCapabilities = typeof requirements === "string" ? [requirements] : [...requirements];
       request.requestId ||= randomUUID();
       request.ttl = ttlOf(ttlMs);
+      request.traceparent = traceparentFor(options, settings.headers);
       // Another call may share an id of the caller's own, so only the server can tell that its grant is unwanted.
       if (checkedMs(maxWaitMs, "maxWaitMs", 0) > 0 || (signal && options.requestId))
         return leaseAlone(request, Math.round(maxWaitMs), options);

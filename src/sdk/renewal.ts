@@ -1,6 +1,7 @@
 import { Code } from "@connectrpc/connect";
 import { CaprouteError, isFault } from "./error.js";
 import { backoffMs } from "./retry.js";
+import { untraced } from "./tracing.js";
 
 interface RenewalOptions {
   readonly leaseId: string;
@@ -72,7 +73,7 @@ export function keepRenewed(options: RenewalOptions): Renewal {
     underWay = true;
     at(expiry, expire);
     try {
-      await renew(renewalTimeoutMs(ttlMs));
+      await untraced(() => renew(renewalTimeoutMs(ttlMs)));
       [expiry, failures, lastFailure, underWay] = [sent + ttlMs + graceMs, 0, undefined, false];
       if (over) return;
       at(sent + ttlMs * RENEW_AFTER, attempt);

@@ -13,6 +13,7 @@ import {
 import type { Link } from "./link.js";
 import { affinityOf, NAMESPACE_HEADER } from "./namespace-header.js";
 import { headersWith, type Settings } from "./options.js";
+import { withTraceOf } from "./tracing.js";
 
 const MOST_ROUTES = 4_096;
 
@@ -87,7 +88,7 @@ export function replicaTransport(settings: Settings, closing: AbortSignal): Tran
   ): Promise<Reply> {
     if (replicas.length === 0) await open();
     const route = routeOf(affinityOf(request));
-    const headers = headersWith(route.headers, extra);
+    const headers = headersWith(route.headers, withTraceOf(request, extra));
     const replica = route.order.find((candidate) => !avoided.has(candidate));
     if (!replica || closing.aborted) throw clientClosed();
     if (signal?.aborted) throw cancelled(signal);

@@ -5,6 +5,7 @@ import { onAbort } from "./abort.js";
 import { CaprouteError, cancelled, clientClosed, hasReason, isFault } from "./error.js";
 import type { CallOptions } from "./folding.js";
 import { backoffMs } from "./retry.js";
+import { untraced } from "./tracing.js";
 
 /** Short enough for a proxy's idle timeout, and to notice a silent replica. */
 const STREAM_MS = 20_000;
@@ -90,8 +91,8 @@ function resultsAt(
   function gather(wait: Wait, pause = 0): void {
     wait.onAbandoned = undefined;
     if (gathered.push(wait) > 1) return;
-    if (pause === 0) setImmediate(flush);
-    else setTimeout(flush, pause);
+    if (pause === 0) setImmediate(untraced, flush);
+    else setTimeout(untraced, pause, flush);
   }
 
   return gather;

@@ -17,6 +17,7 @@ import { SERVICES } from "./contract.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
+import { withActiveTrace } from "./tracing.js";
 import { waitOf } from "./wait-of.js";
 
 /** Every RPC of the contract, as it is written there. */
@@ -74,7 +75,7 @@ function checkedClient(service: DescService, transport: Transport): Record<strin
 
 export function serviceClients(
   replicas: Transport,
-  settings: Pick<Settings, "namespace" | "timeoutMs" | "retryMs">,
+  settings: Pick<Settings, "namespace" | "headers" | "timeoutMs" | "retryMs">,
   closing: AbortSignal,
 ): Services {
   function inNamespace<Schema extends DescMessage>(
@@ -86,7 +87,8 @@ export function serviceClients(
   }
 
   const transport: Transport = {
-    unary(method, signal, timeoutMs, headers, input) {
+    unary(method, signal, timeoutMs, own, input) {
+      const headers = withActiveTrace(own, settings.headers);
       const given = inNamespace(method.input, input);
       // In a read, a request id is a filter.
       const request = isIdempotent(method) ? given : withRequestIds(given);

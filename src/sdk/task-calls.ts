@@ -13,6 +13,7 @@ import type { Settings } from "./options.js";
 import { payloadOf } from "./payload.js";
 import { resultWaiter } from "./results.js";
 import type { Services } from "./services.js";
+import { traceparentFor } from "./tracing.js";
 
 type Fields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
 
@@ -21,7 +22,7 @@ type TimeFields = "ttl" | "maxWait" | "timeout" | "startTime" | "initialBackoff"
 
 export interface DispatchOptions
   extends Pick<CallOptions, "signal" | "headers">,
-    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | "traceparent" | TimeFields> {
+    Omit<Fields, "$typeName" | "requiredCapabilities" | "input" | TimeFields> {
   /** How long an attempt lives without a renewal. Unset means 60 s. */
   readonly ttlMs?: number;
   /** How long the task may be queued before each attempt. Unset means 1 h. */
@@ -109,6 +110,7 @@ export function taskCalls(
       requestId: fields.requestId || randomUUID(),
       requiredCapabilities: [requirements].flat(),
       input: payloadOf(input, "input"),
+      traceparent: traceparentFor(options, settings.headers),
       ttl: ttlOf(ttlMs),
       maxWait: durationOf(maxWaitMs, "maxWaitMs"),
       timeout: durationOf(attemptTimeoutMs, "attemptTimeoutMs"),

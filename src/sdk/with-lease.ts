@@ -3,7 +3,9 @@ import { type LeaseResponse, LeaseState, Outcome, Result } from "../gen/caproute
 import { onAbort } from "./abort.js";
 import { type CaprouteError, cancelled, clientClosed, invalidOption, LeaseRefusedError } from "./error.js";
 import type { LeaseCalls, LeaseOptions, Requirements } from "./lease-calls.js";
+import type { Settings } from "./options.js";
 import { keepRenewed, leaseLost, RENEW_AFTER, renewalTimeoutMs } from "./renewal.js";
+import { type Annotate, activeTraceparent, inSpan, type SpanPlan, statedTraceparent } from "./tracing.js";
 import { createUsage, type ReportUsed } from "./usage.js";
 import { isFinal } from "./work-errors.js";
 
@@ -30,7 +32,7 @@ export type WithLease = <Value>(
 const RELEASE_RETRY_MS = 5_000;
 const RELEASE_TIMEOUT_MS = 2_000;
 
-export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLease {
+export function withLeaseOver(calls: LeaseCalls, settings: Settings, closing: AbortSignal): WithLease {
   async function hold<Value>(
     lease: LeaseResponse,
     ttlMs: number,
@@ -98,11 +100,17 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
     return value;
   }
 
-  return async (requirements, work, options = {}) => {
+  async function leaseAndHold<Value>(
+    requirements: Requirements,
+    work: LeasedWork<Value>,
+    options: LeaseOptions,
+    annotate?: Annotate,
+  ): Promise<Value> {
     if (typeof work !== "function") throw invalidOption("work", "is not a function; the options come after it");
     const asked = performance.now();
     const lease = await calls.lease(requirements, options);
     if (lease.outcome !== Outcome.GRANTED) throw new LeaseRefusedError(lease);
+    annotate?.({ "caproute.agent": lease.selectedAgent, "caproute.lease.id": lease.leaseId });
     const ttlMs = lease.ttl ? durationMs(lease.ttl) : 0;
 
     let result: Result | undefined;
@@ -130,5 +138,15 @@ export function withLeaseOver(calls: LeaseCalls, closing: AbortSignal): WithLeas
       throw error;
     }
     throw leaseLost(lease.leaseId, "it was revoked after its last renewal");
+  }
+
+  return (requirements, work, options = {}) => {
+    const plan = (): SpanPlan | undefined => {
+      const parent = options?.traceparent || statedTraceparent(options?.headers, settings.headers);
+      // A delegation that names no trace stays in its parent's, which only the server knows.
+      if (options?.parentLeaseId && !parent && !activeTraceparent()) return undefined;
+      return { name: "with lease", kind: "INTERNAL", parent, attributes: {} };
+    };
+    return inSpan(plan, (annotate) => leaseAndHold(requirements, work, options, annotate));
   };
 }

@@ -20,3 +20,10 @@ export function requiredPythons(): Map<string, string> {
   requiresThat(found.size > 0, "Python 3.11 or later with grpcio and protobuf (TEST_PYTHON can name it)");
   return found;
 }
+
+/** An interpreter that also has OpenTelemetry's SDK and its OTLP exporter, or "" if the tests that need one skip. */
+export function requiredTracingPython(): string {
+  const python = process.env.TEST_PYTHON || "python3";
+  const { status } = spawnSync(python, ["-c", "import grpc, opentelemetry.exporter.otlp.proto.http"]);
+  return requiresThat(status === 0, "Python with grpcio and opentelemetry-exporter-otlp-proto-http") ? python : "";
+}

@@ -10,7 +10,16 @@ import { cardReader, withExtendedSkills } from "./a2a-card.js";
 import { idsOf } from "./a2a-ids.js";
 import { type Chosen, chooseInterface, type Link, openLink, plainError } from "./a2a-link.js";
 import type { Target } from "./credentials.js";
-import { type Call, type Listener, type Outside, PROBE_MS, Unauthorized, Unreachable, within } from "./outside.js";
+import {
+  type Call,
+  type Listener,
+  type Outside,
+  PROBE_MS,
+  traced,
+  Unauthorized,
+  Unreachable,
+  within,
+} from "./outside.js";
 
 export interface Signing {
   /** Signs the ids that callers get. */
@@ -51,7 +60,8 @@ export function a2aAgent(target: Target, { key, namespace }: Signing, { warn }: 
 
   function run(skill: string, call: Call): Promise<object> {
     const ids = idsOf(key, [namespace, call.principal]);
-    return callSkill(() => link as Link, skill, ids, call).catch((error: unknown) => {
+    const span = { name: `SendMessage ${skill}`, attributes: { "caproute.skill": skill } };
+    return traced(span, call, (sent) => callSkill(() => link as Link, skill, ids, sent)).catch((error: unknown) => {
       inDoubt ||= isOutage(error);
       throw error;
     });

@@ -13,7 +13,7 @@ import { toolCapability } from "../imports/capabilities.js";
 import type { Target } from "./credentials.js";
 import { createSessions, type Sessions } from "./mcp-session.js";
 import type { Program } from "./mcp-transport.js";
-import { type Call, type Listener, MESSAGE_BYTES, type Outside, PROBE_MS, within } from "./outside.js";
+import { type Call, type Listener, MESSAGE_BYTES, type Outside, PROBE_MS, traced, within } from "./outside.js";
 
 /** Looser than the SDK's, under which one odd tool would hide them all. */
 const PAGE = z.object({ tools: z.array(z.looseObject({ name: z.string() })), nextCursor: z.string().nullish() });
@@ -85,6 +85,11 @@ async function callTool(sessions: Sessions, { name, inputSchema }: Listed, call:
   }
 }
 
+/** As OpenTelemetry's conventions for MCP have it. */
+function spanOf({ name }: Listed) {
+  return { name: `tools/call ${name}`, attributes: { "mcp.method.name": "tools/call", "gen_ai.tool.name": name } };
+}
+
 /** `prefix` is from `toolPrefix`. */
 export function mcpServer(server: Target | Program, prefix: string, { onChange }: Listener): Outside {
   const sessions = createSessions(server, onChange);
@@ -99,7 +104,7 @@ export function mcpServer(server: Target | Program, prefix: string, { onChange }
       return {
         offers: tools.map((tool) => ({
           describe: (warn) => toolCapability(prefix, tool, warn),
-          run: (call) => callTool(sessions, tool, call),
+          run: (call) => traced(spanOf(tool), call, (sent) => callTool(sessions, tool, sent)),
         })),
       };
     },

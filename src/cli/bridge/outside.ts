@@ -1,6 +1,8 @@
 // What a bridge needs of the thing that it fronts, whatever its protocol.
+
 import { onAbort } from "../../sdk/abort.js";
 import type { AgentOptions, AgentTask } from "../../sdk/agent/agent.js";
+import { activeTraceparent, inSpan, type SpanPlan } from "../../sdk/tracing.js";
 import type { Described } from "../imports/capabilities.js";
 
 /** One attempt at a task, on its way to the outside. */
@@ -11,6 +13,18 @@ export interface Call extends Pick<AgentTask, "input" | "principal" | "tracepare
   readonly signal: AbortSignal;
   /** Never rejects: an event that cannot be stored aborts the call. */
   emit(event: object): Promise<void>;
+}
+
+/** Makes a call in a span of its own, which is the parent that the outside is told of. Untraced, that is the task's. */
+export function traced(
+  span: Pick<SpanPlan, "name" | "attributes">,
+  call: Call,
+  run: (call: Call) => Promise<object>,
+): Promise<object> {
+  return inSpan(
+    () => ({ kind: "CLIENT", ...span }),
+    () => run({ ...call, traceparent: activeTraceparent() ?? call.traceparent }),
+  );
 }
 
 /** A tool or a skill. */

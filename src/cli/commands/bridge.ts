@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import { DAY_MS } from "../../sdk/options.js";
+import { startTelemetry } from "../../telemetry/start.js";
 import { addCredentialOptions, type CredentialFlags, isUrl, type Target, targetOf } from "../bridge/credentials.js";
 import type { Listener, Outside } from "../bridge/outside.js";
 import { toolPrefix } from "../imports/capabilities.js";
@@ -41,14 +42,18 @@ async function run(command: Command, open: (listener: Listener) => Outside, targ
   const { baseUrl: url, ...access } = accessOf(command);
   const { startBridge } = await import("../bridge/bridge.js");
   const own = { group, name, capacity, maxOutputBytes, drainTimeoutMs: flags.drainTimeout, log: printProgress };
+  const telemetry = await startTelemetry({ service: group, warn: printProgress, activeSpans: true });
   const bridge = await startBridge(open, {
     agent: { url, ...access, ...own },
     probeIntervalMs: flags.probeInterval,
     idleMs: flags.idleTimeout,
     redact: target?.redact,
   });
-  // What a stdio server has started can outlive it and hold its pipes open.
-  await bridge.closed.finally(() => setTimeout(() => process.exit(), 2_000).unref());
+  await bridge.closed.finally(async () => {
+    await telemetry?.close();
+    // What a stdio server has started can outlive it and hold its pipes open.
+    setTimeout(() => process.exit(), 2_000).unref();
+  });
 }
 
 async function firstToken(command: Command): Promise<string> {

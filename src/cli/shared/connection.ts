@@ -105,6 +105,9 @@ interface Target {
 function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: number): Transport {
   const addHeaders: Interceptor = (next) => (request) => {
     if (typeof token === "string") request.header.set("authorization", `Bearer ${token}`);
+    // OpenTelemetry's way to hand a trace to a child process, as a CI job does. The server checks its form.
+    const traceparent = process.env.TRACEPARENT?.trim() ?? "";
+    if (/^[\w-]{1,512}$/.test(traceparent)) request.header.set("traceparent", traceparent);
     // A request may name another namespace than the command's, as that of a fleet file does.
     request.header.set(NAMESPACE_HEADER, affinityOf(request.stream ? { namespace } : request.message));
     return next(request);

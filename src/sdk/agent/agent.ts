@@ -1,5 +1,6 @@
 import type { Requirements } from "../lease-calls.js";
 import { settingsOf } from "../options.js";
+import { untraced } from "../tracing.js";
 import { type CapabilityOptions, createCapabilities } from "./capabilities.js";
 import type { Handler } from "./handler.js";
 import { beginLife, type Life } from "./life.js";
@@ -64,7 +65,7 @@ export function createAgent(options: AgentOptions): CaprouteAgent {
     },
     async start() {
       if (life) throw new Error(`${settings.name} has been started before; create another agent`);
-      life = beginLife(settings, capabilities);
+      life = untraced(() => beginLife(settings, capabilities));
       follow(life.ended);
       await Promise.race([life.listening, life.ended]).catch((error: unknown) => {
         // The caller of `start` hears of it, which is enough.

@@ -2,6 +2,7 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { Assignment } from "../../gen/caproute/v1/task_pb.js";
 import { onAbort, Stop } from "../abort.js";
 import { leaseLost } from "../renewal.js";
+import { inSpan, type SpanPlan } from "../tracing.js";
 import { complete, decline, eventsOf } from "./answers.js";
 import { createBell } from "./bell.js";
 import { delegationFrom } from "./delegation.js";
@@ -41,6 +42,16 @@ function longestWaitMs({ ttl, timeoutTime }: Assignment): number {
   return timeoutTime || !ttl ? Infinity : Math.min(durationMs(ttl), LONGEST_WAIT_MS);
 }
 
+function handlerSpan({ settings }: Session, assignment: Assignment, pattern: string): SpanPlan {
+  const attributes = {
+    "caproute.agent": settings.name,
+    "caproute.task.id": assignment.taskId,
+    "caproute.lease.id": assignment.leaseId,
+    "caproute.attempt": assignment.attempt,
+  };
+  return { name: `handle ${pattern}`, kind: "CONSUMER", parent: assignment.traceparent, attributes };
+}
+
 async function completionOf(
   session: Session,
   assignment: Assignment,
@@ -69,7 +80,8 @@ async function completionOf(
     checkpoint: progress.checkpoint,
     ...delegationFrom(client, leaseId, stop),
   };
-  return runHandler(handler, task, stop, settings.maxOutputBytes);
+  const plan = (): SpanPlan => handlerSpan(session, assignment, pattern);
+  return runHandler((given) => inSpan(plan, () => handler(given)), task, stop, settings.maxOutputBytes);
 }
 
 /** `onSlotChange` is called when its handler gets stuck, and when it returns. */

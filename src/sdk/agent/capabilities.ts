@@ -5,6 +5,7 @@ import { onAbort } from "../abort.js";
 import { checked, invalidOption } from "../error.js";
 import { checkOptions, type Keys } from "../known-keys.js";
 import { checkedMs } from "../options.js";
+import { untraced } from "../tracing.js";
 import { createBell } from "./bell.js";
 import { type Detail, type DetailOptions, detailOf } from "./details.js";
 import { type Handler, messageOf } from "./handler.js";
@@ -135,7 +136,7 @@ export function createCapabilities(log: (message: string) => void): Capabilities
         pattern,
         isStandardSchema(inputSchema) ? validating(inputSchema, handler as Handler<unknown>) : handler,
       );
-      if (changed) void beginProbing(capability);
+      if (changed) void untraced(() => beginProbing(capability));
       changed?.();
     },
     drop(text) {

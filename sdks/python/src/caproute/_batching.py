@@ -7,7 +7,7 @@ from caproute._errors import CaprouteError, Code
 from caproute._options import Headers
 from caproute._replicas import Reply
 from caproute._rpc import Request, UnaryCall
-from caproute._waiting import retrying, spawn
+from caproute._waiting import retrying, spawn, spawn_untraced
 
 _MOST_REQUESTS = 1_000
 _MOST_BYTES = 4 * 1024 * 1024 - 1_024
@@ -63,10 +63,10 @@ class Batching(Generic[Request, Reply]):
             for at, (request, _) in enumerate(members):
                 size = request.ByteSize() + 8
                 if at - start == _MOST_REQUESTS or (at > start and total + size > _MOST_BYTES):
-                    spawn(self._send(members[start:at], timeout))
+                    spawn_untraced(self._send(members[start:at], timeout))
                     start, total = at, 0
                 total += size
-            spawn(self._send(members[start:], timeout))
+            spawn_untraced(self._send(members[start:], timeout))
 
     async def _send(self, batch: list[tuple[Request, asyncio.Future[Reply]]], timeout: float) -> None:
         outcomes: list[Reply | Exception]

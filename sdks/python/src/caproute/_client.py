@@ -135,6 +135,8 @@ class Client:
         """Makes one task, however often the call is retried. If the call is cancelled, so is the task."""
         request = request_for(DispatchRequest, self._connection.namespace, requirements, options)
         request.input.CopyFrom(struct_of({} if input is None else input, "input"))
+        # In the request and not in a header, so that it can join a batch.
+        request.traceparent = request.traceparent or self._connection.traceparent_for(options.get("headers"))
         reply = await self._leases.cleanups.or_undo(
             self._dispatch(request, options.get("headers")), lambda late: self._cancel(late.task.task_id, options)
         )

@@ -7,6 +7,7 @@ from caproute._errors import CaprouteError, FinalError, LeaseRefusedError, clien
 from caproute._leases import RELEASE_RETRY, RELEASE_TIMEOUT, Leases
 from caproute._options import Amounts, LeaseOptions, Requirements, seconds_of
 from caproute._renewal import RENEW_AFTER, Renewal, renewal_timeout
+from caproute._tracing import NO_SPAN, active_traceparent, in_span, stated_traceparent
 from caproute._usage import with_amounts
 from caproute._waiting import this_task
 from caproute.v1.enums import LeaseState, Outcome, Result
@@ -27,6 +28,18 @@ class Holding:
 
 @asynccontextmanager
 async def hold(leases: Leases, requirements: Requirements, options: LeaseOptions) -> AsyncIterator[Holding]:
+    stated = stated_traceparent(options.get("headers"), leases.connection.replicas.headers)
+    parent = options.get("traceparent") or stated
+    # A delegation that names no trace stays in its parent's, which only the server knows.
+    inherits = options.get("parent_lease_id") and not parent and not active_traceparent()
+    with NO_SPAN if inherits else in_span("with lease", parent, {}) as annotate:
+        async with _held(leases, requirements, options) as holding:
+            annotate({"caproute.agent": holding.lease.selected_agent, "caproute.lease.id": holding.lease.lease_id})
+            yield holding
+
+
+@asynccontextmanager
+async def _held(leases: Leases, requirements: Requirements, options: LeaseOptions) -> AsyncIterator[Holding]:
     asked = monotonic()
     lease = await leases.lease(requirements, options)
     if lease.outcome != Outcome.GRANTED:

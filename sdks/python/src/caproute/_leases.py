@@ -55,7 +55,7 @@ class Cleanups:
 
 class Leases:
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+        self.connection = connection
         self._routing = routing = RoutingService(connection)
         self._lease = Batching(routing.lease, routing.batch_lease)
         self.renew = Batching(routing.renew, routing.batch_renew)
@@ -68,6 +68,7 @@ class Leases:
     async def lease(self, requirements: Requirements, options: LeaseOptions) -> LeaseResponse:
         request = request_for(LeaseRequest, self.namespace, requirements, options)
         headers = options.get("headers")
+        request.traceparent = request.traceparent or self.connection.traceparent_for(headers)
         # Another call may share an id of the caller's own, so only the server can tell that its grant is unwanted.
         if options.get("max_wait") or options.get("request_id"):
             return await self._lease_alone(request, headers)
@@ -81,12 +82,12 @@ class Leases:
 
     async def _lease_alone(self, request: LeaseRequest, headers: Headers | None) -> LeaseResponse:
         """Cancels on the wire, which has the server withdraw the call and take back what only it was to hear of."""
-        max_wait, retry_for = seconds_of(request.max_wait), self._connection.retry_for
+        max_wait, retry_for = seconds_of(request.max_wait), self.connection.retry_for
         deadline = monotonic() + max_wait
 
         async def attempt() -> LeaseResponse:
             left = max(0, deadline - monotonic())
             request.max_wait.CopyFrom(duration_of(left))
-            return await self._routing.lease.once(request, left + self._connection.timeout, headers)
+            return await self._routing.lease.once(request, left + self.connection.timeout, headers)
 
         return await retrying(attempt, retry_for and max(retry_for, max_wait))

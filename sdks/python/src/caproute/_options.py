@@ -36,6 +36,7 @@ class _WorkOptions(TypedDict, total=False):
     labels: Mapping[str, str]
     costs: Amounts
     affinity_key: str
+    traceparent: str
     headers: Headers
 
 

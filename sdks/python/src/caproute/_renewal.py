@@ -3,7 +3,7 @@ from collections.abc import Awaitable, Callable
 from time import monotonic
 
 from caproute._errors import CaprouteError, is_fault, lease_lost
-from caproute._waiting import backoff, spawn
+from caproute._waiting import backoff, spawn_untraced
 
 # The part of its TTL after which a lease is renewed.
 RENEW_AFTER = 1 / 3
@@ -44,7 +44,7 @@ class Renewal:
         """Renews now, unless a renewal is already under way."""
         if not self._is_over and not self._under_way:
             self._at(self._expiry, self._expire)
-            self._under_way = spawn(self._keep_trying())
+            self._under_way = spawn_untraced(self._keep_trying())
 
     def stop(self) -> None:
         """If the lease has run out unnoticed, as behind a blocked event loop, `on_lost` is called first."""

@@ -16,6 +16,7 @@ from caproute._errors import client_closed, invalid, is_transient
 from caproute._link import Link, error_from, is_end, target_of
 from caproute._options import Headers, checked_list
 from caproute._token import is_token
+from caproute._tracing import header_for
 from caproute._waiting import this_task
 
 Reply = TypeVar("Reply", bound=Message)
@@ -70,7 +71,7 @@ class Replicas:
             raise invalid("ca", "holds no PEM certificate; give the file's contents, and not its path")
         if token is not None and not is_token(token):
             raise invalid("token", "is empty, or holds a space or a character outside ASCII; give it without Bearer")
-        self._headers = ({"authorization": f"Bearer {token}"} if token else {}) | checked_headers(headers)
+        self.headers = ({"authorization": f"Bearer {token}"} if token else {}) | checked_headers(headers)
         self._replicas = [_Replica(one) for one in urls]
         self._avoided: set[_Replica] = set()
         self._links: WeakSet[Link] = WeakSet()
@@ -123,7 +124,8 @@ class Replicas:
         if replica.link is None:
             replica.link = Link(replica.url, self._ca)
             self._links.add(replica.link)
-        return replica, replica.link, {"caproute-namespace": namespace} | self._headers | checked_headers(headers)
+        sent = {"caproute-namespace": namespace} | self.headers | header_for(request) | checked_headers(headers)
+        return replica, replica.link, sent
 
     @contextmanager
     def _reading(self, replica: _Replica, failures: int) -> Iterator[None]:

@@ -5,7 +5,7 @@ from time import monotonic
 from caproute._batching import settle
 from caproute._errors import CaprouteError, Code, is_fault
 from caproute._options import Headers, duration_of
-from caproute._waiting import backoff, spawn
+from caproute._waiting import backoff, spawn_untraced
 from caproute.v1.services import TaskService
 from caproute.v1.task_pb2 import Task, WatchResultsRequest
 
@@ -49,7 +49,7 @@ class Results:
             self._begin(waits[start : start + _MOST_IDS])
 
     def _begin(self, waits: list[_Wait]) -> None:
-        following = spawn(self._follow(waits))
+        following = spawn_untraced(self._follow(waits))
         left = len(waits)
 
         def on_done(result: asyncio.Future[Task]) -> None:

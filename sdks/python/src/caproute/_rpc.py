@@ -11,6 +11,7 @@ from google.protobuf.message import Message
 from caproute._errors import invalid
 from caproute._options import DAY, Headers, checked_seconds, wait_of
 from caproute._replicas import Replicas, Reply
+from caproute._tracing import active_traceparent, stated_traceparent
 from caproute._waiting import retrying
 
 Request = TypeVar("Request", bound=Message)
@@ -27,6 +28,11 @@ class Connection:
     namespace: str
     timeout: float
     retry_for: float
+
+    def traceparent_for(self, headers: Headers | None) -> str:
+        """The active span, unless the call's headers or the client's state a trace."""
+        active = active_traceparent()
+        return active if active and stated_traceparent(headers, self.replicas.headers) is None else ""
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,8 @@ class UnaryCall(Generic[Request, Reply]):
         wait = wait_of(rpc.path, sent)
         repeats = rpc.is_read or name in _REPEATABLE or (hasattr(sent, "request_id") and wait == 0)
         retry_for = connection.retry_for if repeats else 0
+        if traceparent := connection.traceparent_for(headers):
+            headers = {"traceparent": traceparent, **(headers or {})}
         if timeout is None:
             return await retrying(lambda: self.once(sent, connection.timeout + wait, headers), retry_for)
         deadline = monotonic() + checked_seconds(timeout, "timeout", 0.001, 7 * DAY)

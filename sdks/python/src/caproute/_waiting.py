@@ -7,6 +7,7 @@ from time import monotonic
 from typing import Any, TypeVar
 
 from caproute._errors import CaprouteError, is_fault, is_transient
+from caproute._tracing import untraced
 
 Value = TypeVar("Value")
 
@@ -19,6 +20,11 @@ def spawn(work: Coroutine[Any, Any, Value]) -> asyncio.Task[Value]:
     _running.add(task)
     task.add_done_callback(_running.discard)
     return task
+
+
+def spawn_untraced(work: Coroutine[Any, Any, Value]) -> asyncio.Task[Value]:
+    with untraced():
+        return spawn(work)
 
 
 def this_task() -> asyncio.Task[Any]:

@@ -12,6 +12,7 @@ from caproute._agent.tenure import Tenure
 from caproute._errors import CaprouteError, Code
 from caproute._options import seconds_of
 from caproute._payload import struct_of
+from caproute._tracing import in_span
 from caproute._usage import canonical
 from caproute._waiting import Bell, deliver, spawn, this_task
 from caproute.v1.task_pb2 import AppendTaskEventsRequest, Assignment, CompleteTaskRequest, DeclineTaskRequest
@@ -136,7 +137,15 @@ class Attempt:
             try:
                 if not (handler := self._session.capabilities.handlers.get(canonical(pattern))):
                     return failure(f"{settings.declaration.name} has no handler for {pattern}")
-                output = struct_of(await handler(task), "output", settings.max_output_bytes)
+                attributes: dict[str, str | int] = {
+                    "caproute.agent": settings.declaration.name,
+                    "caproute.task.id": task.id,
+                    "caproute.lease.id": task.lease_id,
+                    "caproute.attempt": task.attempt,
+                }
+                with in_span(f"handle {pattern}", self._assignment.traceparent, attributes, arrived=True):
+                    returned = await handler(task)
+                output = struct_of(returned, "output", settings.max_output_bytes)
             except Exception:
                 # Its watchers get what it emitted before it failed.
                 if self._stopped is None:

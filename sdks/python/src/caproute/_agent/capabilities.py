@@ -8,7 +8,7 @@ from caproute._agent.handler import Handler, message_of
 from caproute._errors import invalid
 from caproute._payload import struct_of
 from caproute._usage import canonical
-from caproute._waiting import spawn, this_task
+from caproute._waiting import spawn_untraced, this_task
 from caproute.v1.agent_pb2 import CapabilityDetail
 
 Probe = Callable[[], Awaitable[bool]]
@@ -101,7 +101,7 @@ class Capabilities:
 
     def _begin_probing(self, capability: Capability) -> None:
         if capability.probe:
-            capability.probing = spawn(self._keep_probing(capability, capability.probe))
+            capability.probing = spawn_untraced(self._keep_probing(capability, capability.probe))
 
     async def _keep_probing(self, capability: Capability, probe: Probe) -> None:
         while not this_task().cancelling():

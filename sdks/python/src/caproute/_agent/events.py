@@ -7,7 +7,7 @@ from google.protobuf.struct_pb2 import Struct
 from caproute._agent.pacer import Pacer
 from caproute._errors import CaprouteError, Code
 from caproute._payload import struct_of
-from caproute._waiting import deliver, spawn
+from caproute._waiting import deliver, spawn_untraced
 from caproute.v1.task_pb2 import AppendTaskEventsRequest
 
 # What one call carries, unless one event is larger. `emit` waits while more than this is unsent.
@@ -64,7 +64,7 @@ class Events:
         self._unsent.append((value, is_checkpoint))
         self._unsent_bytes += _bytes_of(value)
         self._accepted += 1
-        self._sending = self._sending or spawn(self._send_all())
+        self._sending = self._sending or spawn_untraced(self._send_all())
 
     async def _until(self, is_so: Callable[[], bool]) -> None:
         while not is_so():

@@ -15,7 +15,7 @@ from caproute._agent.stream import AssignmentStream
 from caproute._batching import Batching
 from caproute._client import Client
 from caproute._errors import CaprouteError
-from caproute._waiting import spawn
+from caproute._waiting import spawn, spawn_untraced
 
 
 class Life:
@@ -38,7 +38,7 @@ class Life:
         # Done when it first listens, and never if it ends before that.
         self.listening: asyncio.Future[None] = self._loop.create_future()
         # Raises if the server refused it.
-        self.ended = spawn(self._live())
+        self.ended = spawn_untraced(self._live())
 
     def drain(self) -> None:
         if self._registration.is_draining:
