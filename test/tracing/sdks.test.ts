@@ -22,7 +22,9 @@ const python = requiredTracingPython();
 const exporter = new tracing.InMemorySpanExporter();
 const tracer = trace.getTracer("test");
 
-beforeAll(() => new node.NodeTracerProvider({ spanProcessors: [new tracing.SimpleSpanProcessor(exporter)] }).register());
+beforeAll(() =>
+  new node.NodeTracerProvider({ spanProcessors: [new tracing.SimpleSpanProcessor(exporter)] }).register(),
+);
 beforeEach(() => exporter.reset());
 afterAll(() => {
   for (const api of [trace, context, propagation]) api.disable();
@@ -145,7 +147,11 @@ test("leased work runs in a span, which its renewals stay out of", async () => {
       headers: {},
     }),
   );
-  expect(ended("with lease")).toMatchObject({ own: value.held, parent: caller, attributes: { "caproute.agent": "job" } });
+  expect(ended("with lease")).toMatchObject({
+    own: value.held,
+    parent: caller,
+    attributes: { "caproute.agent": "job" },
+  });
   expect(calls).toContainEqual(expect.objectContaining({ name: "Lease", header: value.held }));
   expect(value.renewal).toEqual({ name: "Renew", isRecorded: false });
 
