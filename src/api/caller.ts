@@ -1,3 +1,4 @@
+import type { EntityManager } from "@mikro-orm/core";
 import { matchesAny } from "../core/capability/match.js";
 import { Rejection } from "../core/rejection.js";
 import { principalOfGroup } from "../core/routing/inquiry.js";
@@ -13,7 +14,7 @@ export interface Caller {
   readonly principal: string;
   /** The one namespace that it may use, or undefined for all. */
   readonly namespace: string | undefined;
-  /** Unset for the admin token, and under `--auth none`. */
+  /** What its limits and shares are counted by. Unset for the admin token, and under `--auth none`. */
   readonly tokenId?: string;
   /** Patterns of the other principals that a CALLER may state. */
   readonly actAs?: readonly string[];
@@ -22,6 +23,23 @@ export interface Caller {
   /** Unset means 1. */
   readonly share?: number;
   readonly builder?: boolean;
+  readonly jwt?: JwtGrant;
+}
+
+/** How a JWT came by its role. */
+export interface JwtGrant {
+  readonly binding: string;
+  readonly claims: object;
+  /** Whether the stored bindings still make these claims the same caller. */
+  isGranted(em: EntityManager): Promise<boolean>;
+}
+
+/** With the principal after it, the `tokenId` of a JWT. */
+export const JWT_PREFIX = "jwt:";
+
+/** What is stored with work that runs later in a JWT's name, so that its bindings can be asked again. */
+export function claimsOf({ jwt }: Caller): string | null {
+  return jwt ? JSON.stringify(jwt.claims) : null;
 }
 
 export const AGENT_PREFIX = principalOfGroup("");
@@ -37,7 +55,7 @@ export const FLEET: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}fleet`,
 
 type Grant = "namespace" | "id" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder";
 
-/** Whoever holds a stored token. */
+/** Whoever holds a token with this grant. */
 export function callerOf(token: Pick<Stored<TokenRow>, Grant>): Caller {
   const { namespace, id: tokenId, role, principal, actAs, builder } = token;
   const limits = { maxPriority: token.maxPriority ?? undefined, maxLeases: token.maxLeases ?? undefined };

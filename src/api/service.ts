@@ -28,6 +28,8 @@ export interface Handler<Method extends DescMethod> {
   readonly roles: readonly Role[];
   /** It checks the text of each of its requests itself, so that a bad one spoils no other. */
   readonly batch?: true;
+  /** It is about no one namespace, so a JWT that has several need not state one. */
+  readonly anyNamespace?: true;
   handle(request: MessageShape<Method["input"]>, call: Call): Reply<Method>;
 }
 
@@ -46,6 +48,13 @@ export const READERS: readonly Role[] = ["ADMIN", "VIEWER"];
 export const AGENTS: readonly Role[] = ["ADMIN", "AGENT"];
 export const WORKERS: readonly Role[] = ["ADMIN", "CALLER", "AGENT"];
 export const EVERYONE: readonly Role[] = ["ADMIN", "VIEWER", "CALLER", "AGENT"];
+
+/** Whom a call's token is in each of its namespaces, in the order of their names. */
+export async function callersBehind({ callers }: Pick<Context, "callers">, { caller, exchange }: Call): Promise<Caller[]> {
+  if (!caller.jwt) return [caller];
+  const { everywhere } = await callers.authenticate(exchange.header("authorization"));
+  return [...(everywhere?.values() ?? [])].map((pass) => pass.caller);
+}
 
 export function implement<Service extends DescService>(service: Service, handlers: Handlers<Service>): Rpc[] {
   const byName = handlers as unknown as Record<string, Handler<DescMethod>>;
@@ -109,7 +118,9 @@ export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
   return {
     method,
     invoke(request, exchange) {
-      const pass = callers.authenticate(callers.auth === "none" ? undefined : exchange.header("authorization"));
+      const { namespace } = request as { namespace?: string };
+      const authorization = callers.auth === "none" ? undefined : exchange.header("authorization");
+      const pass = callers.authenticate(authorization, handler.anyNamespace ? namespace || undefined : namespace);
       return pass instanceof Promise
         ? pass.then((known) => enter(known, request, exchange))
         : enter(pass, request, exchange);

@@ -11,9 +11,14 @@ export function tokenRevoked(id: string): Rejection {
   return new Rejection("TOKEN_REVOKED", `token ${id} was revoked; ask an admin for another`);
 }
 
-/** A revocation takes the same lock as any transaction, so a write that waited behind it finds it here. */
+export function bindingChanged(): Rejection {
+  return new Rejection("TOKEN_REVOKED", "the binding that gave this JWT its role was changed or has ended; call again");
+}
+
+/** A revocation, or a change to a binding, takes the same lock as any transaction, so a write that waited behind it finds it here. */
 export async function checkNotRevoked({ em, namespace }: Transaction, callers: readonly Caller[]): Promise<void> {
-  const id = callers.flatMap(({ tokenId }) => tokenId ?? []);
+  for (const { jwt } of new Set(callers)) if (jwt && !(await jwt.isGranted(em))) throw bindingChanged();
+  const id = callers.flatMap(({ tokenId, jwt }) => (jwt ? [] : (tokenId ?? [])));
   if (id.length === 0) return;
   // One that is missing went with an earlier namespace of this name.
   const good = await em.find(

@@ -104,7 +104,9 @@ export async function startApplication({
   const lanes = lanesOf(database);
   const metrics = createMetrics({ database: lanes, engine, limits, log });
   logOutageGrace({ engine, log });
-  const callers = startCallers({ database, log, auth, adminTokens, ready: () => engine.ready });
+  // jose and openid-client are loaded only by a replica that needs them.
+  const jwts = issuers.length > 0 ? (await import("../control/identity/jwts.js")).startJwts({ issuers, database, engine, log }) : undefined;
+  const callers = startCallers({ database, log, auth, jwts, adminTokens, ready: () => engine.ready });
   const context: Context = {
     keyring,
     callers,

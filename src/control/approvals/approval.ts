@@ -57,5 +57,5 @@ export function approvalAsSeenBy(caller: Caller, row: ApprovalRow): MessageInitS
 
 /** Watchers are sent no payloads. */
 export function approvalNotice(action: Action, row: ApprovalRow, actor: string): Notice<ApprovalRow> {
-  return ["approval", action, row.id, { ...row, arguments: "{}", result: null, liveTest: null }, actor];
+  return ["approval", action, row.id, { ...row, arguments: "{}", claims: null, result: null, liveTest: null }, actor];
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from "@bufbuild/protobuf";
+import { claimsOf } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { required, SECOND } from "../../api/fields.js";
 import type { Asker } from "../../api/resource/declaration.js";
@@ -46,6 +47,7 @@ export function ask(
       arguments: text,
       requester: caller.principal,
       tokenId,
+      claims: claimsOf(caller),
       summary: plan.summary,
       nextTimes: plan.nextTimes ?? [],
       createTime: now,

@@ -18,12 +18,12 @@ export function approvalReader(context: Context): ApprovalReader {
   const watch = watchChanges(context, () => undefined);
   const waitsByToken = new Map<string, number>();
 
-  function count(tokenId: string, step: number): void {
-    const waits = (waitsByToken.get(tokenId) ?? 0) + step;
+  function count(token: string, step: number): void {
+    const waits = (waitsByToken.get(token) ?? 0) + step;
     if (waits > limits.pendingApprovals)
       throw new Rejection("OVERLOADED", `this token already has ${waits - 1} waits open; retry when one has ended`);
-    if (waits > 0) waitsByToken.set(tokenId, waits);
-    else waitsByToken.delete(tokenId);
+    if (waits > 0) waitsByToken.set(token, waits);
+    else waitsByToken.delete(token);
   }
 
   return async (id, maxWait, call) => {
@@ -39,7 +39,7 @@ export function approvalReader(context: Context): ApprovalReader {
     let row = await read();
     const { state } = row;
     if (maxWait === 0 || (state !== "PENDING" && state !== "RUNNING")) return row;
-    count(tokenId, 1);
+    count(`${call.namespace} ${tokenId}`, 1);
     let pauses: ReturnType<typeof watch> | undefined;
     try {
       pauses = watch(call, id);
@@ -51,7 +51,7 @@ export function approvalReader(context: Context): ApprovalReader {
       return row;
     } finally {
       pauses?.end();
-      count(tokenId, -1);
+      count(`${call.namespace} ${tokenId}`, -1);
     }
   };
 }

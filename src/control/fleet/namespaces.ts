@@ -2,7 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
-import type { Asker } from "../../api/resource/declaration.js";
+import { type Call, callersBehind } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { ListNamespacesResponseSchema, NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
@@ -15,7 +15,7 @@ import { etagOf, settingsFrom, settingsOf } from "./settings.js";
 
 type NamespaceMessage = MessageInitShape<typeof NamespaceSchema>;
 
-const NAMES = `select name from namespace where ($1::text is null or name = $1) and name collate "C" > $2
+const NAMES = `select name from namespace where ($1::text[] is null or name = any($1)) and name collate "C" > $2
   and turn_id <> '${DELETED_TURN}' order by name collate "C" limit $3`;
 
 export function namespaceMessage(name: string, fleet: Fleet): NamespaceMessage {
@@ -51,16 +51,18 @@ async function storedMessages(lane: Lane, names: string[]): Promise<NamespaceMes
 }
 
 export async function listNamespaces(
-  { database }: Context,
+  context: Context,
   request: Paging,
-  asker: Asker,
+  call: Call,
 ): Promise<MessageInitShape<typeof ListNamespacesResponseSchema>> {
-  const { caller } = asker;
   const pager = pagerOf(request, "namespaces");
-  const lane = database.for(asker);
-  const rows = await lane.query<{ name: string }>(NAMES, [caller.namespace, pager.after ?? "", pager.size + 1]);
+  const lane = context.database.for(call);
+  const callers = new Map((await callersBehind(context, call)).map((caller) => [caller.namespace, caller]));
+  const own = callers.has(undefined) ? null : [...callers.keys()];
+  const rows = await lane.query<{ name: string }>(NAMES, [own, pager.after ?? "", pager.size + 1]);
   const { items, nextPageToken } = pager.pick(rows, (row) => row.name);
-  const names = items.map((row) => row.name);
-  const namespaces = isRestricted(caller) ? names.map((name) => ({ name })) : await storedMessages(lane, names);
-  return { namespaces, nextPageToken };
+  const readable = items.map(({ name }) => name).filter((name) => !isRestricted(callers.get(name) ?? call.caller));
+  const stored = readable.length > 0 ? await storedMessages(lane, readable) : [];
+  const byName = new Map(stored.map((message) => [message.name, message]));
+  return { namespaces: items.map(({ name }) => byName.get(name) ?? { name }), nextPageToken };
 }

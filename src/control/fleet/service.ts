@@ -46,7 +46,7 @@ export function adminService(context: Context): Rpc[] {
       handle: (_request, { namespace }) =>
         engine.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
     },
-    listNamespaces: { roles: EVERYONE, handle: (request, call) => listNamespaces(context, request, call) },
+    listNamespaces: { roles: EVERYONE, anyNamespace: true, handle: (request, call) => listNamespaces(context, request, call) },
     listAgentStates: {
       roles: READERS,
       handle(request, call) {

@@ -12,7 +12,6 @@ const TIMEOUT_MS = 5_000;
 /** Unknown keys cause this many fetches in a row, and then one for each pause. */
 const MOST_IN_A_ROW = 3;
 const PAUSE_MS = 5_000;
-const MOST_WAITING = 256;
 
 function causeOf(error: unknown): string {
   const { message, cause } = error as Error;
@@ -21,6 +20,8 @@ function causeOf(error: unknown): string {
 
 /** One issuer's keys, as it last gave them. */
 export class IssuerKeys {
+  /** JWTs that may wait for a fetch. */
+  static readonly MOST_WAITING = 256;
   /** Replaced only when the keys change. Unset until the issuer has answered. */
   current: JWTVerifyGetKey | undefined;
   #text = "";
@@ -46,7 +47,7 @@ export class IssuerKeys {
       this.#pausedUntil = Math.max(this.#pausedUntil, now - (MOST_IN_A_ROW - 1) * PAUSE_MS) + PAUSE_MS;
       void this.#refresh();
     }
-    if (this.#waiting >= MOST_WAITING) throw this.#unavailable();
+    if (this.#waiting >= IssuerKeys.MOST_WAITING) throw this.#unavailable();
     this.#waiting++;
     await this.#fetching;
     this.#waiting--;

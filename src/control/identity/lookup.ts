@@ -14,10 +14,14 @@ const PAUSE_MS = 10;
 
 /** A token that the database found good. Its times are those of `performance.now()`. */
 export interface ValidToken {
-  readonly caller: Caller;
+  /** One for a stored token. A JWT has one for each namespace that binds it, in the order of their names. */
+  readonly callers: readonly Caller[];
   readonly askedAt: number;
   readonly expiresAt: number;
 }
+
+/** Asks whether one token is good now. */
+export type Check = () => Promise<ValidToken | Rejection>;
 
 type Found = Pick<
   Stored<TokenRow>,
@@ -35,7 +39,7 @@ function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
   if (row.revoked) return tokenRevoked(id);
   if (millisLeft !== null && millisLeft <= 0)
     return new Rejection("TOKEN_EXPIRED", `token ${id} has expired; ask an admin for another`);
-  return { caller: callerOf(row), askedAt, expiresAt: askedAt + (millisLeft ?? Infinity) };
+  return { callers: [callerOf(row)], askedAt, expiresAt: askedAt + (millisLeft ?? Infinity) };
 }
 
 const TOKENS = `select namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
@@ -57,25 +61,31 @@ export async function checkTokens(
 }
 
 /**
- * Looks tokens up by hash, all that are asked for at once in one query, and one query at a time. So any number of bad
+ * Asks about all the keys that are wanted at once in one query, and runs one query at a time. So any number of bad
  * tokens holds one connection, and answers come in the order of asking. No answer is older than its question.
  */
-export function createLookup(database: Database): (hash: string) => Promise<ValidToken | Rejection> {
+export function inRounds<Key, Answer>(ask: (keys: Set<Key>) => Promise<Answer>): (key: Key) => Promise<Answer> {
   let previous: Promise<unknown> = Promise.resolve();
-  let next: { hashes: Set<string>; answers: ReturnType<typeof checkTokens> } | undefined;
+  let next: { keys: Set<Key>; answer: Promise<Answer> } | undefined;
 
-  return async (hash) => {
+  return (key) => {
     if (!next) {
-      const hashes = new Set<string>();
-      const answers = previous.then(() => {
+      const keys = new Set<Key>();
+      const answer = previous.then(() => {
         next = undefined;
-        return checkTokens(database, "hash", hashes);
+        return ask(keys);
       });
       const pause = (): Promise<void> => sleep(PAUSE_MS);
-      previous = answers.then(pause, pause);
-      next = { hashes, answers };
+      previous = answer.then(pause, pause);
+      next = { keys, answer };
     }
-    next.hashes.add(hash);
-    return (await next.answers).get(hash) ?? unknownToken();
+    next.keys.add(key);
+    return next.answer;
   };
+}
+
+/** Looks stored tokens up by hash. */
+export function createLookup(database: Database): (hash: string) => Promise<ValidToken | Rejection> {
+  const lookUp = inRounds((hashes: Set<string>) => checkTokens(database, "hash", hashes));
+  return async (hash) => (await lookUp(hash)).get(hash) ?? unknownToken();
 }

@@ -55,13 +55,16 @@ function isCancellation(error: unknown): boolean {
   return error instanceof Error && error.name === "AbortError";
 }
 
-/** A stored token's pass, which all its calls on this replica share. */
+/** A token's pass, which all its calls in one namespace on this replica share. */
 export class TokenPass implements Pass {
   /** Why the token is no longer good. */
   ended: Rejection | undefined;
   readonly #open = new Set<GuardedExchange>();
 
-  constructor(readonly caller: Caller) {}
+  constructor(
+    readonly caller: Caller,
+    readonly everywhere?: ReadonlyMap<string, Pass>,
+  ) {}
 
   get busy(): boolean {
     return this.#open.size > 0;

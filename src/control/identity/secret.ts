@@ -14,6 +14,10 @@ export function couldBeSecret(text: string): boolean {
   return SHAPE.test(text);
 }
 
+export function couldBeJwt(text: string): boolean {
+  return /^[\w-]+\.[\w-]+\.[\w-]*$/.test(text);
+}
+
 /** A secret holds 256 random bits, so a slow or salted hash would add nothing. */
 export function hashOf(secret: string): string {
   return hash("sha256", secret, "base64url");

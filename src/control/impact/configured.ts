@@ -25,6 +25,7 @@ const TRIGGER_FIELDS = [
   "paused",
   "creator",
   "tokenId",
+  "claims",
   "name",
   "namespaceOwned",
 ];

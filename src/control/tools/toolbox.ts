@@ -63,7 +63,7 @@ async function fittingResult(context: ToolContext, tool: Tool, values: JsonObjec
 export function createToolbox(base: Context, endpoints: readonly Endpoint[]): Toolbox {
   const context: ToolContext = { ...base, endpoints, readApproval: approvalReader(base) };
   return async (outer, namespace, serve) => {
-    const pass = await context.callers.authenticate(outer.header("authorization"));
+    const pass = await context.callers.authenticate(outer.header("authorization"), namespace);
     const { caller } = pass;
     return pass.run(outer, (exchange) => {
       const call = { namespace: namespaceOf(namespace, caller), caller, exchange };

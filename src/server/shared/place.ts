@@ -10,6 +10,8 @@ export const UNKNOWN = "";
 
 /** All that one call takes of a replica, from its headers until its handler has ended and its reply has left. */
 export class Place {
+  /** The namespaces in which its token has a role, if that is a JWT. */
+  namespaces: Pick<ReadonlySet<string>, "has"> | undefined;
   #holder: Holder;
   #users = 1;
   #size = 0;
@@ -47,11 +49,13 @@ export class Place {
     return this.growTo(this.#size);
   }
 
-  /** Without a token of its own, a call counts against the namespace that it states. */
+  /** Without a token of its own, a call counts against the namespace that it states. So does a JWT that is bound there. */
   assign(namespace: string): Rejection | undefined {
     const { namespace: present, token } = this.#holder;
     const hasToken = typeof token === "string" && token !== present;
-    return hasToken || namespace === present ? undefined : this.enter({ namespace, token: namespace });
+    if (namespace === present) return undefined;
+    if (!hasToken) return this.enter({ namespace, token: namespace });
+    return this.namespaces?.has(namespace) ? this.enter({ namespace, token }) : undefined;
   }
 
   /** Counts a request of this size, or returns why not. One that is within its own limit fits when it is alone. */

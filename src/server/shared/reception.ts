@@ -95,6 +95,7 @@ interface Parts {
 export function createReception({ limits, capacity, callers, reject }: Parts): Reception {
   function enterAs(place: Place, pass: Pass | undefined): Place | Rejection {
     const { namespace, tokenId } = pass?.caller ?? {};
+    place.namespaces = pass?.everywhere;
     return place.enter(namespace && tokenId ? { namespace, token: tokenId } : undefined) ?? place;
   }
 

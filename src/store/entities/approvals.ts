@@ -16,6 +16,8 @@ export interface ApprovalRow {
   readonly arguments: string;
   readonly requester: string;
   readonly tokenId: string;
+  /** Those of the JWT that asked, as JSON text. */
+  readonly claims: string | null;
   readonly summary: readonly string[];
   readonly nextTimes: readonly number[];
   readonly createTime: number;
@@ -41,6 +43,7 @@ export const ApprovalEntity = new EntitySchema<Stored<ApprovalRow>>({
     arguments: text(),
     requester: text(),
     tokenId: text(),
+    claims: optional(text()),
     summary: json(),
     nextTimes: json(),
     createTime: time(),

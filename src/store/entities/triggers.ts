@@ -43,6 +43,8 @@ export interface TriggerRow {
   readonly namespaceOwned: boolean;
   /** Null for the admin token, under `--auth none`, and if it is the namespace's. */
   readonly tokenId: string | null;
+  /** Those of the JWT that made it, as JSON text. */
+  readonly claims: string | null;
   /** A hash of the `request_id` that made it, with its creator and namespace. */
   readonly requestKey: string | null;
   readonly createTime: number;
@@ -63,6 +65,7 @@ const triggerProperties = () => ({
   creator: text(),
   namespaceOwned: { ...flag(), default: false },
   tokenId: optional(text()),
+  claims: optional(text()),
   requestKey: optional(text()),
   createTime: time(),
 });

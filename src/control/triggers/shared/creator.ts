@@ -1,5 +1,5 @@
 // A trigger goes on while its creator's principal has a live token that could create it today. One that belongs to
-// the namespace needs none.
+// the namespace needs none. The JWT that made a trigger counts as live while the bindings would still let its claims in.
 
 import { type EntityManager, raw } from "@mikro-orm/core";
 import { type Caller, callerOf, FLEET, isRestricted } from "../../../api/caller.js";
@@ -31,12 +31,18 @@ export async function readCreators(
   rows: readonly TriggerRow[],
 ): Promise<(row: TriggerRow) => Caller | Rejection> {
   const principals = new Set(rows.flatMap(({ tokenId, creator }) => (tokenId === null ? [] : creator)));
-  const authors = principals.size > 0 ? await readAuthors(em, namespace, [...principals]) : [];
+  const stored = principals.size > 0 ? await readAuthors(em, namespace, [...principals]) : [];
   const unbound = await callers.rebuild(undefined);
+  const grantOf = rows.some(({ claims }) => claims) ? await callers.readGrants(em, namespace) : undefined;
   return (row) => {
     if (row.namespaceOwned) return FLEET;
     if (row.tokenId === null) return unbound;
+    const bound = row.claims ? grantOf?.(row.claims) : undefined;
+    const authors = bound && (bound.role === "ADMIN" || bound.builder) ? [bound, ...stored] : stored;
     const able = authors.filter((author) => couldCreate(author, row));
+    const loss = row.claims
+      ? "no binding gives the JWT that made it that role any more"
+      : `its token ${row.tokenId} was revoked or has expired`;
     const remedy = "give that principal another, or delete it";
     const isOwn = ({ tokenId }: Caller): boolean => tokenId === row.tokenId;
     return (
@@ -46,7 +52,7 @@ export async function readCreators(
       authors.find(isOwn) ??
       new Rejection(
         "TOKEN_REVOKED",
-        `its token ${row.tokenId} was revoked or has expired, and ${quote(row.creator)} has no other that could create it; ${remedy}`,
+        `${loss}, and ${quote(row.creator)} has no other that could create it; ${remedy}`,
       )
     );
   };

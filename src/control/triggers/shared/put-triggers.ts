@@ -65,8 +65,8 @@ function triggerOf(
       `${field}.name ${quote(name)} is a trigger that ${quote(before.creator)} made; choose another name, or delete that one`,
       { field: `${field}.name` },
     );
-  const { id, creator, namespaceOwned, tokenId, requestKey, createTime } = before;
-  return { ...trigger, id, name: before.name, creator, namespaceOwned, tokenId, requestKey, createTime };
+  const { id, creator, namespaceOwned, tokenId, claims, requestKey, createTime } = before;
+  return { ...trigger, id, name: before.name, creator, namespaceOwned, tokenId, claims, requestKey, createTime };
 }
 
 /** The triggers that this file will delete, without their payloads. */
@@ -129,7 +129,7 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
       const { kept, ...pause } = pauseOf(trigger, file ? "FILE" : "PUT", before, pruned);
       const asked = kind.rowOf(entry, { ...trigger, ...pause }, before);
       const isSame = before !== undefined && differenceIn(storage, before, asked).action === "UNCHANGED";
-      return { field, before, isSame, kept, row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null } };
+      return { field, before, isSame, kept, row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null, claims: null } };
     }),
   );
   const rows = edits.map(({ row }) => row);

@@ -1,4 +1,4 @@
-import { AGENT_PREFIX, type Caller, groupOf, isRestricted } from "../../../api/caller.js";
+import { AGENT_PREFIX, type Caller, claimsOf, groupOf, isRestricted } from "../../../api/caller.js";
 import { boundedText, idOf, ifSet, timestampOf } from "../../../api/fields.js";
 import type { Asker, Storage } from "../../../api/resource/declaration.js";
 import { findByKeys } from "../../../api/resource/read.js";
@@ -54,6 +54,7 @@ export function newTrigger(fields: TriggerFields, field: string, caller: Caller)
     creator: caller.principal,
     namespaceOwned: false,
     tokenId: caller.tokenId ?? null,
+    claims: claimsOf(caller),
   };
 }
 
@@ -95,6 +96,7 @@ export const TRIGGER_RESOURCE = {
     creator: "identity",
     namespaceOwned: "shown",
     tokenId: "state",
+    claims: "state",
     requestKey: "state",
     createTime: "state",
   },
