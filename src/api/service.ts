@@ -56,6 +56,17 @@ export async function callersBehind({ callers }: Pick<Context, "callers">, { cal
   return [...(everywhere?.values() ?? [])].map((pass) => pass.caller);
 }
 
+/** For an RPC that may change bindings: once it has answered, no call to this replica goes by the old ones. */
+export function changingBindings<Request, Response>(
+  { callers }: Pick<Context, "callers">,
+  { roles, handle }: { readonly roles: readonly Role[]; handle(request: Request, call: Call): Promise<Response> },
+) {
+  return {
+    roles,
+    handle: (request: Request, call: Call) => handle(request, call).finally(() => callers.recheckJwts(call.namespace)),
+  };
+}
+
 export function implement<Service extends DescService>(service: Service, handlers: Handlers<Service>): Rpc[] {
   const byName = handlers as unknown as Record<string, Handler<DescMethod>>;
   return service.methods.map((method) => ({ method, handler: byName[method.localName] as Handler<DescMethod> }));

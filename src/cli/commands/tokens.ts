@@ -86,7 +86,7 @@ async function revoke(tokenId: string, { endWork = false }: { endWork?: boolean 
   const { client, json, namespace } = connect(command);
   const response = await client(TokenService).revokeToken({ namespace, tokenId, endWork });
   if (json) return printJson(RevokeTokenResponseSchema, response);
-  printLines(`Revoked the token ${tokenId}.`);
+  printLines(tokenId.startsWith("jwt:") ? `Ended the work of ${tokenId}. Its JWTs are let in for as long as a binding matches them.` : `Revoked the token ${tokenId}.`);
   printWork(response, endWork);
 }
 
@@ -98,6 +98,8 @@ async function whoami(_options: object, command: Command): Promise<void> {
     Role: enumWord(RoleSchema, caller.role),
     Principal: caller.principal,
     Namespace: caller.namespace || "(all)",
+    ...(caller.namespaces.length > 1 && { Namespaces: caller.namespaces.join(", ") }),
+    ...(caller.binding && { Binding: caller.binding }),
     "Token id": caller.tokenId,
     Auth: caller.authMode === AuthMode.NONE ? "none, so every caller is an admin" : "token",
   });

@@ -4,7 +4,7 @@ import { ifSet } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { checkExpected } from "../../api/resource/etag.js";
-import { ADMINS, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
+import { ADMINS, changingBindings, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { allSwitches } from "../../core/commands/operate-agent.js";
@@ -67,6 +67,6 @@ export function adminService(context: Context): Rpc[] {
     getKeyRing: { roles: ADMINS, handle: async (_request, call) => ({ keyRing: await getKeyRing(context, call) }) },
     reencryptSecrets: { roles: ADMINS, handle: ({ stepToken }, call) => reencryptSecrets(context, stepToken, call) },
     exportFleet: { roles: READERS, handle: (_request, call) => exportFleet(context, call) },
-    applyFleet: { roles: ADMINS, handle: (request, call) => applyFleet(context, request, call) },
+    applyFleet: changingBindings(context, { roles: ADMINS, handle: (request, call) => applyFleet(context, request, call) }),
   });
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MessageInitShape } from "@bufbuild/protobuf";
+import { JWT_PREFIX } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { checkExpected } from "../../api/resource/etag.js";
@@ -8,7 +9,7 @@ import { type Finish, save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { endWork, type TokenWork, workOf } from "../../core/commands/token-work.js";
-import { Rejection } from "../../core/rejection.js";
+import { invalid, Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import type { Body } from "../../engine/transact.js";
 import type { RevokeTokenRequest, RevokeTokenResponseSchema } from "../../gen/caproute/v1/token_pb.js";
@@ -23,12 +24,23 @@ import { etagOf, existingToken, tokenIdOf, tokenNotice } from "./token.js";
 
 const MOST_NAMED = 1_000;
 
+type Holder = Pick<TokenRow, "id" | "principal"> & Partial<TokenRow>;
+
+/** A JWT is not stored, so there is nothing to revoke but what it made. */
+function jwtHolder({ tokenId: id, endWork }: RevokeTokenRequest): Holder {
+  if (!endWork)
+    throw invalid("token_id", "stands for JWTs, which cannot be revoked; change their binding, and give end_work to end what they made");
+  return { id, principal: id.slice(JWT_PREFIX.length) };
+}
+
 /** Gives the token as it was before, and what makes the record's entry unless it was revoked already. */
 async function revoke(
   { em, namespace, now, notify }: Transaction,
-  { tokenId, etag }: RevokeTokenRequest,
+  request: RevokeTokenRequest,
   actor: string,
-) {
+): Promise<{ token: Holder; record?: (turn: Turn) => unknown }> {
+  const { tokenId, etag } = request;
+  if (tokenId.startsWith(JWT_PREFIX)) return { token: jwtHolder(request) };
   const id = tokenIdOf(tokenId);
   const token = existingToken(await em.findOne(TokenEntity, { namespace, id }, { disableIdentityMap: true }));
   checkExpected("token", id, etagOf(token), { etag, etagField: "etag" });
@@ -40,7 +52,7 @@ async function revoke(
   return { token, record: (turn: Turn) => recordChange(turn, change, actor) };
 }
 
-async function pauseTriggers(transaction: Transaction, token: TokenRow, actor: string): Promise<Finish[]> {
+async function pauseTriggers(transaction: Transaction, token: Holder, actor: string): Promise<Finish[]> {
   const { em, namespace } = transaction;
   const its = { namespace, tokenId: token.id, paused: false };
   const by = { principal: actor };
@@ -55,7 +67,7 @@ async function pauseTriggers(transaction: Transaction, token: TokenRow, actor: s
 }
 
 /** Pauses the token's triggers and ends its leases and tasks, in one commit unless they are many. Answers with what it had. */
-async function endWorkOf({ engine }: Context, namespace: string, token: TokenRow, actor: string): Promise<TokenWork> {
+async function endWorkOf({ engine }: Context, namespace: string, token: Holder, actor: string): Promise<TokenWork> {
   const { work, ended } = await engine.transact(namespace, async (transaction) => {
     const records = await pauseTriggers(transaction, token, actor);
     return {
@@ -88,7 +100,7 @@ export function wholeRevocation(request: RevokeTokenRequest, { caller: { princip
 }
 
 /** The triggers that the token made, and those that it may have stood in for since their own token ended. */
-async function triggersOf(context: Context, asker: Asker, token: TokenRow) {
+async function triggersOf(context: Context, asker: Asker, token: Holder) {
   const { namespace } = asker;
   const em = context.database.for(asker).em();
   const where = { namespace, creator: token.principal, namespaceOwned: false };
@@ -115,8 +127,7 @@ export async function revokeToken(
     namespace,
     caller: { principal: actor },
   } = call;
-  const id = tokenIdOf(request.tokenId);
-  const token = await transactAs<TokenRow>(context, call, async (transaction) => {
+  const token = await transactAs<Holder>(context, call, async (transaction) => {
     const { token, record } = await revoke(transaction, request, actor);
     if (!record) return { result: token };
     return {
@@ -126,8 +137,8 @@ export async function revokeToken(
       },
     };
   });
-  if (token.revokeTime === null) log.info({ namespace, tokenId: id, actor }, "a token was revoked");
-  await callers.recheck(token.hash);
+  if (token.revokeTime === null) log.info({ namespace, tokenId: token.id, actor }, "a token was revoked");
+  if (token.hash) await callers.recheck(token.hash);
   // Until then another replica may still let the token make more.
   if (request.endWork) await sleep(TRUST_MS);
   const { leases, tasks } = request.endWork

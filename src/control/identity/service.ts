@@ -2,7 +2,7 @@ import type { Context } from "../../api/context.js";
 import { pagerOf } from "../../api/paging.js";
 import { namedResourceHandlers } from "../../api/resource/handlers.js";
 import { recordChange } from "../../api/resource/record.js";
-import { ADMINS, EVERYONE, implement, type Rpc } from "../../api/service.js";
+import { ADMINS, callersBehind, changingBindings, EVERYONE, implement, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
 import { transactAs } from "../../api/transact-as.js";
 import { checkClean } from "../../core/capability/clean.js";
@@ -14,10 +14,12 @@ import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
 import { existingToken, tokenIdOf, tokenMessage, tokenNotice, tokenOf } from "./token.js";
 
+const MOST_NAMESPACES = 1_000;
 const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "share", "builder"] as const;
 
 export function tokenService(context: Context): Rpc[] {
   const { engine, callers, log } = context;
+  const bindingHandlers = namedResourceHandlers(context, bindings);
 
   return implement(TokenService, {
     createToken: {
@@ -42,7 +44,9 @@ export function tokenService(context: Context): Rpc[] {
         return { token, tokenId, details: tokenMessage(row) };
       },
     },
-    ...namedResourceHandlers(context, bindings),
+    ...bindingHandlers,
+    putBinding: changingBindings(context, bindingHandlers.putBinding),
+    deleteBinding: changingBindings(context, bindingHandlers.deleteBinding),
     revokeToken: { roles: ADMINS, handle: (request, call) => revokeToken(context, request, call) },
     getToken: {
       roles: ADMINS,
@@ -63,9 +67,12 @@ export function tokenService(context: Context): Rpc[] {
     },
     getCaller: {
       roles: EVERYONE,
-      async handle(_request, { caller: { role, principal, namespace, tokenId } }) {
+      anyNamespace: true,
+      async handle(_request, call) {
+        const { role, principal, namespace, tokenId, jwt } = call.caller;
+        const namespaces = (await callersBehind(context, call)).slice(0, MOST_NAMESPACES).flatMap((each) => each.namespace ?? []);
         const authMode = callers.auth === "none" ? AuthMode.NONE : AuthMode.TOKEN;
-        return { authMode, role: Role[role], principal, namespace, tokenId };
+        return { authMode, role: Role[role], principal, namespace, tokenId, binding: jwt?.binding, namespaces };
       },
     },
   });

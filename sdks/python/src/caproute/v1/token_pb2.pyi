@@ -85,7 +85,9 @@ class GetCallerResponse(_Message):
     principal: _b.str
     namespace: _b.str
     token_id: _b.str
-    def __init__(self, *, auth_mode: _b.int | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., namespace: _b.str | None = ..., token_id: _b.str | None = ...) -> None: ...
+    binding: _b.str
+    namespaces: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, auth_mode: _b.int | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., namespace: _b.str | None = ..., token_id: _b.str | None = ..., binding: _b.str | None = ..., namespaces: _t.Iterable[_b.str] | None = ...) -> None: ...
 class Binding(_Message):
     name: _b.str
     issuer: _b.str
