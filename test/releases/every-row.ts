@@ -239,6 +239,9 @@ const STILL = `
   update approval set expire_time = expire_time + interval '100 years', end_time = end_time + interval '100 years'
     where state in ('PENDING', 'RUNNING');
   update approval set expire_time = create_time, end_time = create_time where arguments like '%job:expired%';
+  update schedule set claims = '{"iss":"https://login.test"}' where namespace_owned;
+  update subscription set claims = '{"iss":"https://login.test"}' where namespace_owned;
+  update approval set claims = '{"iss":"https://login.test"}' where state = 'DENIED';
   insert into replica (id, seen_time, backlog_time) values ('a replica that died', now() - interval '6 s', now() - interval '7 s');
   update lease set awaited_by = '["a replica that died"]' where route->'requirements' ? 'job:unclaimed'`;
 
