@@ -22,6 +22,7 @@ import { migration as migration0020 } from "./0020-watch-log.js";
 import { migration as migration0021 } from "./0021-tombstones.js";
 import { migration as migration0022 } from "./0022-bindings.js";
 import { migration as migration0023 } from "./0023-secret-rotation.js";
+import { migration as migration0024 } from "./0024-jwt-claims.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -48,4 +49,5 @@ export const migrationsList = [
   migration0021,
   migration0022,
   migration0023,
+  migration0024,
 ];

@@ -50,7 +50,10 @@ export const WORKERS: readonly Role[] = ["ADMIN", "CALLER", "AGENT"];
 export const EVERYONE: readonly Role[] = ["ADMIN", "VIEWER", "CALLER", "AGENT"];
 
 /** Whom a call's token is in each of its namespaces, in the order of their names. */
-export async function callersBehind({ callers }: Pick<Context, "callers">, { caller, exchange }: Call): Promise<Caller[]> {
+export async function callersBehind(
+  { callers }: Pick<Context, "callers">,
+  { caller, exchange }: Call,
+): Promise<Caller[]> {
   if (!caller.jwt) return [caller];
   const { everywhere } = await callers.authenticate(exchange.header("authorization"));
   return [...(everywhere?.values() ?? [])].map((pass) => pass.caller);

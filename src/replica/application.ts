@@ -105,7 +105,10 @@ export async function startApplication({
   const metrics = createMetrics({ database: lanes, engine, limits, log });
   logOutageGrace({ engine, log });
   // jose and openid-client are loaded only by a replica that needs them.
-  const jwts = issuers.length > 0 ? (await import("../control/identity/jwts.js")).startJwts({ issuers, database, engine, log }) : undefined;
+  const jwts =
+    issuers.length > 0
+      ? (await import("../control/identity/jwts.js")).startJwts({ issuers, database, engine, log })
+      : undefined;
   const callers = startCallers({ database, log, auth, jwts, adminTokens, ready: () => engine.ready });
   const context: Context = {
     keyring,

@@ -86,7 +86,11 @@ async function revoke(tokenId: string, { endWork = false }: { endWork?: boolean 
   const { client, json, namespace } = connect(command);
   const response = await client(TokenService).revokeToken({ namespace, tokenId, endWork });
   if (json) return printJson(RevokeTokenResponseSchema, response);
-  printLines(tokenId.startsWith("jwt:") ? `Ended the work of ${tokenId}. Its JWTs are let in for as long as a binding matches them.` : `Revoked the token ${tokenId}.`);
+  printLines(
+    tokenId.startsWith("jwt:")
+      ? `Ended the work of ${tokenId}. Its JWTs are let in for as long as a binding matches them.`
+      : `Revoked the token ${tokenId}.`,
+  );
   printWork(response, endWork);
 }
 

@@ -46,7 +46,11 @@ export function adminService(context: Context): Rpc[] {
       handle: (_request, { namespace }) =>
         engine.read(namespace, (fleet) => ({ namespace: namespaceMessage(namespace, fleet) })),
     },
-    listNamespaces: { roles: EVERYONE, anyNamespace: true, handle: (request, call) => listNamespaces(context, request, call) },
+    listNamespaces: {
+      roles: EVERYONE,
+      anyNamespace: true,
+      handle: (request, call) => listNamespaces(context, request, call),
+    },
     listAgentStates: {
       roles: READERS,
       handle(request, call) {
@@ -67,6 +71,9 @@ export function adminService(context: Context): Rpc[] {
     getKeyRing: { roles: ADMINS, handle: async (_request, call) => ({ keyRing: await getKeyRing(context, call) }) },
     reencryptSecrets: { roles: ADMINS, handle: ({ stepToken }, call) => reencryptSecrets(context, stepToken, call) },
     exportFleet: { roles: READERS, handle: (_request, call) => exportFleet(context, call) },
-    applyFleet: changingBindings(context, { roles: ADMINS, handle: (request, call) => applyFleet(context, request, call) }),
+    applyFleet: changingBindings(context, {
+      roles: ADMINS,
+      handle: (request, call) => applyFleet(context, request, call),
+    }),
   });
 }

@@ -78,7 +78,10 @@ export function startCallers({ database, log, auth, adminTokens, jwts, ready }: 
     if (couldBeSecret(secret)) return { check: () => lookUp(hash), hash };
     if (!couldBeJwt(secret)) throw unknownToken();
     if (jwts) return { check: await jwts.verify(secret), hash: undefined };
-    throw new Rejection("TOKEN_INVALID", "the token is a JWT, and this server trusts no issuer; serve with --oidc-issuer");
+    throw new Rejection(
+      "TOKEN_INVALID",
+      "the token is a JWT, and this server trusts no issuer; serve with --oidc-issuer",
+    );
   }
 
   async function admit(secret: string, namespace: string | undefined): Promise<Pass> {

@@ -12,7 +12,11 @@ const MOST_BYTES = 2 ** 20;
 /** Node's own `fetch` cannot be given a private CA. Redirects are not followed. */
 async function get(address: string, { ca }: Issuer, signal: AbortSignal, token?: string): Promise<Response> {
   const url = new URL(address);
-  const headers = { accept: "application/json, */*", "user-agent": "caproute", ...(token && { authorization: `Bearer ${token}` }) };
+  const headers = {
+    accept: "application/json, */*",
+    "user-agent": "caproute",
+    ...(token && { authorization: `Bearer ${token}` }),
+  };
   const request = (url.protocol === "https:" ? secureGet : plainGet)(url, { ca, headers, signal, agent: false });
   try {
     // An error after the headers reaches the response too.

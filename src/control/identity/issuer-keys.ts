@@ -90,7 +90,8 @@ export class IssuerKeys {
       this.#isAway = false;
     } catch (error) {
       const effect = this.current ? "its last keys stay in use" : "its JWTs are refused until it answers";
-      if (!this.#isAway) log.warn({ issuer: issuer.url, cause: causeOf(error) }, `cannot read an issuer's keys; ${effect}`);
+      if (!this.#isAway)
+        log.warn({ issuer: issuer.url, cause: causeOf(error) }, `cannot read an issuer's keys; ${effect}`);
       this.#isAway = true;
     } finally {
       clearTimeout(timer);

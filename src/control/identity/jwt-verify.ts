@@ -4,7 +4,19 @@ import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 
 /** Public keys only: with a shared secret, whoever can check a JWT can make one. */
-const ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA", "Ed25519"];
+const ALGORITHMS = [
+  "RS256",
+  "RS384",
+  "RS512",
+  "PS256",
+  "PS384",
+  "PS512",
+  "ES256",
+  "ES384",
+  "ES512",
+  "EdDSA",
+  "Ed25519",
+];
 /** An issuer whose clock is ahead gives a fresh JWT an `nbf` in the future. An expiry gets no such allowance. */
 const CLOCK_SKEW_SECONDS = 30;
 
@@ -32,13 +44,17 @@ export function statedIssuer(jwt: string): string | Rejection {
 function refusalOf(error: unknown, { audience }: Issuer): Rejection {
   if (error instanceof errors.JWTExpired) return jwtExpired();
   if (error instanceof errors.JWTClaimValidationFailed) {
-    if (error.claim === "aud") return badJwt(`is not for this server's audience; ask its issuer for one with the aud ${quote(audience)}`);
+    if (error.claim === "aud")
+      return badJwt(`is not for this server's audience; ask its issuer for one with the aud ${quote(audience)}`);
     if (error.claim === "exp") return badJwt("has no expiry; it needs an exp claim, in seconds");
-    if (error.reason === "check_failed" && error.claim === "nbf") return badJwt("is not valid yet (nbf); check the clocks");
+    if (error.reason === "check_failed" && error.claim === "nbf")
+      return badJwt("is not valid yet (nbf); check the clocks");
     return badJwt(`has a bad ${error.claim} claim`);
   }
-  if (error instanceof errors.JOSEAlgNotAllowed) return badJwt(`is not signed with an accepted algorithm; use ${ALGORITHMS.join(", ")}`);
-  if (error instanceof errors.JWSSignatureVerificationFailed) return badJwt("has a signature that its issuer's key did not make");
+  if (error instanceof errors.JOSEAlgNotAllowed)
+    return badJwt(`is not signed with an accepted algorithm; use ${ALGORITHMS.join(", ")}`);
+  if (error instanceof errors.JWSSignatureVerificationFailed)
+    return badJwt("has a signature that its issuer's key did not make");
   return badJwt(`cannot be verified: ${quote((error as Error).message)}`);
 }
 

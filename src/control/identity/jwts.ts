@@ -79,7 +79,8 @@ export function startJwts({ issuers, database, engine, log }: Options): Jwts {
     const stated = statedIssuer(jwt);
     if (stated instanceof Rejection) throw stated;
     const keys = keysByIssuer.get(stated);
-    if (!keys) throw badJwt(`is from ${quote(stated)}, which is not among this server's issuers; its iss must equal one`);
+    if (!keys)
+      throw badJwt(`is from ${quote(stated)}, which is not among this server's issuers; its iss must equal one`);
     let { current } = keys;
     let claims = await verifyJwt(jwt, keys.issuer, current);
     if (!claims) {

@@ -29,7 +29,10 @@ type Holder = Pick<TokenRow, "id" | "principal"> & Partial<TokenRow>;
 /** A JWT is not stored, so there is nothing to revoke but what it made. */
 function jwtHolder({ tokenId: id, endWork }: RevokeTokenRequest): Holder {
   if (!endWork)
-    throw invalid("token_id", "stands for JWTs, which cannot be revoked; change their binding, and give end_work to end what they made");
+    throw invalid(
+      "token_id",
+      "stands for JWTs, which cannot be revoked; change their binding, and give end_work to end what they made",
+    );
   return { id, principal: id.slice(JWT_PREFIX.length) };
 }
 

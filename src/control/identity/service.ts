@@ -70,7 +70,9 @@ export function tokenService(context: Context): Rpc[] {
       anyNamespace: true,
       async handle(_request, call) {
         const { role, principal, namespace, tokenId, jwt } = call.caller;
-        const namespaces = (await callersBehind(context, call)).slice(0, MOST_NAMESPACES).flatMap((each) => each.namespace ?? []);
+        const namespaces = (await callersBehind(context, call))
+          .slice(0, MOST_NAMESPACES)
+          .flatMap((each) => each.namespace ?? []);
         const authMode = callers.auth === "none" ? AuthMode.NONE : AuthMode.TOKEN;
         return { authMode, role: Role[role], principal, namespace, tokenId, binding: jwt?.binding, namespaces };
       },

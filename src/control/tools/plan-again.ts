@@ -1,7 +1,7 @@
 import { type Caller, ROOT } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import type { ApprovalRow } from "../../store/entities/approvals.js";
 import { Rejection } from "../../core/rejection.js";
+import type { ApprovalRow } from "../../store/entities/approvals.js";
 import type { PlanAgain } from "../approvals/plan.js";
 
 async function requesterOf({ callers, database }: Context, namespace: string, row: ApprovalRow): Promise<Caller> {

@@ -86,7 +86,8 @@ export async function answerA2a(
     const refusal = place?.assign(shareName(params.tenant));
     if (refusal) throw refusal;
 
-    const { principal } = (await callers?.authenticate(exchange.header("authorization"), params.tenant ?? ""))?.caller ?? ANONYMOUS;
+    const { principal } =
+      (await callers?.authenticate(exchange.header("authorization"), params.tenant ?? ""))?.caller ?? ANONYMOUS;
     const failures: unknown[] = [];
     const operations = operationsFor({ calls: localCalls(site.endpoints, exchange), principal }, entrance);
     const handler = new JsonRpcTransportHandler(reporting(operations, (error) => failures.push(error)));

@@ -50,10 +50,7 @@ export async function readCreators(
       able[0] ??
       // Its own token lives, and the firing's checks will name what that lacks.
       authors.find(isOwn) ??
-      new Rejection(
-        "TOKEN_REVOKED",
-        `${loss}, and ${quote(row.creator)} has no other that could create it; ${remedy}`,
-      )
+      new Rejection("TOKEN_REVOKED", `${loss}, and ${quote(row.creator)} has no other that could create it; ${remedy}`)
     );
   };
 }

@@ -129,7 +129,13 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
       const { kept, ...pause } = pauseOf(trigger, file ? "FILE" : "PUT", before, pruned);
       const asked = kind.rowOf(entry, { ...trigger, ...pause }, before);
       const isSame = before !== undefined && differenceIn(storage, before, asked).action === "UNCHANGED";
-      return { field, before, isSame, kept, row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null, claims: null } };
+      return {
+        field,
+        before,
+        isSame,
+        kept,
+        row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null, claims: null },
+      };
     }),
   );
   const rows = edits.map(({ row }) => row);
