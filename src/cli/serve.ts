@@ -58,6 +58,11 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
       "--admin-token would show in the process list; set CAPROUTE_ADMIN_TOKEN, or use --admin-token-file",
     );
   }
+  if (flags.metricsToken !== undefined) {
+    throw new Error(
+      "--metrics-token would show in the process list; set CAPROUTE_METRICS_TOKEN, or use --metrics-token-file",
+    );
+  }
   if (flags.secretKey !== undefined) {
     throw new Error("--secret-key would show in the process list; set CAPROUTE_SECRET_KEY, or use --secret-key-file");
   }
@@ -70,6 +75,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     tlsElsewhere: flags.tlsElsewhere ?? switchFromEnvironment("CAPROUTE_TLS_ELSEWHERE"),
     allowedHosts: flags.allowedHost ?? [],
     adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
+    metricsToken: process.env.CAPROUTE_METRICS_TOKEN,
     adminToken2: process.env.CAPROUTE_ADMIN_TOKEN_2,
     secretKey: process.env.CAPROUTE_SECRET_KEY,
     secretKey2: process.env.CAPROUTE_SECRET_KEY_2,
@@ -115,6 +121,11 @@ export function serveCommand(): Command {
       "--tls-elsewhere",
       "off loopback, take tokens without TLS because a proxy or a mesh provides it (env: CAPROUTE_TLS_ELSEWHERE)",
     ),
+    setting(
+      "--metrics-token-file <path>",
+      "file with tokens that read only /metrics, in place of CAPROUTE_METRICS_TOKEN",
+    ).argParser(nonEmpty),
+    new Option("--metrics-token [token]").hideHelp(),
     new Option("--public-metrics", "serve /metrics without a token (env: CAPROUTE_PUBLIC_METRICS)"),
     setting("--allowed-host <name>", "with --auth none, accept this Host; repeat it, or use commas").argParser(
       listOf(parseHostName),

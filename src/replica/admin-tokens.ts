@@ -15,23 +15,23 @@ export interface AdminTokenSettings {
   readonly adminTokenFile?: string | undefined;
 }
 
-function checked(source: string, token: string): string {
+export function checkedToken(source: string, token: string, remedy = MAKE_ONE): string {
   if (token.length < LEAST_TOKEN_LENGTH) {
-    throw new Error(`${source} is shorter than ${LEAST_TOKEN_LENGTH} characters; ${MAKE_ONE}`);
+    throw new Error(`${source} is shorter than ${LEAST_TOKEN_LENGTH} characters; ${remedy}`);
   }
   if (!/^[\x21-\x7e]+$/.test(token)) {
-    throw new Error(`${source} holds a space, a line break or a character outside ASCII; ${MAKE_ONE}`);
+    throw new Error(`${source} holds a space, a line break or a character outside ASCII; ${remedy}`);
   }
   return token;
 }
 
-function tokensIn([contents]: Buffer[]): string[] {
+export function tokensIn(flag: string, contents: Buffer | undefined, remedy = MAKE_ONE): string[] {
   const tokens = entriesOf(String(contents));
   if (tokens.length === 0 || tokens.length > MOST_TOKENS)
     throw new Error(
-      `--admin-token-file holds ${tokens.length} tokens; give 1 to ${MOST_TOKENS}, each on a line that does not begin with #`,
+      `${flag} holds ${tokens.length} tokens; give 1 to ${MOST_TOKENS}, each on a line that does not begin with #`,
     );
-  return tokens.map((token, at) => checked(`token ${at + 1} in --admin-token-file`, token));
+  return tokens.map((token, at) => checkedToken(`token ${at + 1} in ${flag}`, token, remedy));
 }
 
 export function readAdminTokens(
@@ -43,13 +43,17 @@ export function readAdminTokens(
       throw new Error(
         `CAPROUTE_ADMIN_TOKEN${adminToken ? "" : "_2"} and --admin-token-file both name admin tokens; give only one`,
       );
-    return followFiles({ "--admin-token-file": adminTokenFile }, tokensIn, following);
+    return followFiles(
+      { "--admin-token-file": adminTokenFile },
+      ([contents]) => tokensIn("--admin-token-file", contents),
+      following,
+    );
   }
   if (!adminToken) {
     const mode = auth ? "--auth token" : "--auth token, the default off loopback,";
     throw new Error(`${mode} needs CAPROUTE_ADMIN_TOKEN or --admin-token-file; ${MAKE_ONE}`);
   }
-  const current = [checked("CAPROUTE_ADMIN_TOKEN", adminToken.trim())];
-  if (adminToken2) current.push(checked("CAPROUTE_ADMIN_TOKEN_2", adminToken2.trim()));
+  const current = [checkedToken("CAPROUTE_ADMIN_TOKEN", adminToken.trim())];
+  if (adminToken2) current.push(checkedToken("CAPROUTE_ADMIN_TOKEN_2", adminToken2.trim()));
   return { current };
 }

@@ -10,7 +10,7 @@ import { keepTickShape } from "./tick-shape.js";
 
 /** What `caproute serve` was told. */
 export interface ServeSettings
-  extends Omit<ServerOptions, "auth" | "adminTokens" | "ring" | "tls" | "log">,
+  extends Omit<ServerOptions, "auth" | "adminTokens" | "metricsTokens" | "ring" | "tls" | "log">,
     ProtectionSettings,
     KeySettings,
     IssuerSettings {
@@ -47,9 +47,9 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   const following = { log, signal: ended.signal };
   const issuers = chooseIssuers(settings);
   const protection = chooseProtection(issuers.length > 0 ? { ...settings, auth: "token" } : settings, following);
-  const { auth, adminTokens, tls } = protection;
+  const { auth, adminTokens, metricsTokens, tls } = protection;
   const ring = chooseRing(settings, following);
-  const server = await startServer({ ...settings, issuers, auth, adminTokens, ring, tls, log });
+  const server = await startServer({ ...settings, issuers, auth, adminTokens, metricsTokens, ring, tls, log });
   const stopped = stopSignal();
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);

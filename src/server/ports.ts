@@ -53,6 +53,8 @@ export interface PortOptions {
   readonly issuers?: readonly Issuer[];
   /** Without it, both ports speak plain text. */
   readonly tls?: Live<TlsIdentity> | undefined;
+  /** Tokens that read `/metrics`, and nothing else. */
+  readonly metricsTokens?: Live<readonly string[]> | undefined;
   /** Leaves `/metrics` open when calls need tokens. */
   readonly publicMetrics?: boolean;
   /** More names, in lower case, by which a server without authentication may be called. */
@@ -105,7 +107,9 @@ export async function openPorts(application: Served, options: PortOptions): Prom
   if (application.intake) routes.push(webhookRoute(site, application.intake));
   if (application.loadToolbox) routes.push(mcpRoute(site, application.loadToolbox));
   if (application.monitor)
-    routes.push(metricsRoute(site, application.monitor, auth === "token" && !options.publicMetrics));
+    routes.push(
+      metricsRoute(site, application.monitor, auth === "token" && !options.publicMetrics, options.metricsTokens),
+    );
   // A page that points its own name at this server has no token, so with tokens any name will do.
   const acceptsHost = auth === "none" ? hostCheck(host, options.allowedHosts ?? []) : () => true;
   const http = await listenHttp({ routes, pipeline, corsOrigins, acceptsHost, tls }, host, options.httpPort);

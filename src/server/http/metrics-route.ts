@@ -1,4 +1,6 @@
 import { create, type MessageInitShape } from "@bufbuild/protobuf";
+import { bearerOf, hashOf, isSameHash } from "../../control/identity/secret.js";
+import type { Live } from "../../core/live.js";
 import { Rejection } from "../../core/rejection.js";
 import { Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import type { Monitor } from "../../operations/metrics/monitor.js";
@@ -16,17 +18,29 @@ async function requireAdminToken({ endpoints }: Site, exchange: CallExchange): P
   if (caller.role === Role.ADMIN && caller.namespace === "") return;
   throw new Rejection(
     "METRICS_NOT_ALLOWED",
-    "/metrics covers every namespace, and this token is for one; send the admin token, or serve with --public-metrics",
+    "/metrics covers every namespace, and this token is for one; send a token of --metrics-token-file",
   );
 }
 
-export function metricsRoute(site: Site, monitor: Monitor, needsToken: boolean): Route {
+/** Only this route knows these tokens, so they open nothing else, and they work while the database is away. */
+function isAmong(tokens: readonly string[], authorization: string | undefined): boolean {
+  const hash = hashOf(bearerOf(authorization) ?? "");
+  return tokens.some((token) => isSameHash(hash, hashOf(token)));
+}
+
+export function metricsRoute(
+  site: Site,
+  monitor: Monitor,
+  needsToken: boolean,
+  tokens?: Live<readonly string[]>,
+): Route {
   const { pipeline, ready } = site;
   return {
     path: "/metrics",
     methods: ["GET", "HEAD"],
     async handle(request, response) {
-      if (needsToken) await requireAdminToken(site, new HttpExchange(request, response));
+      if (needsToken && !isAmong(tokens?.current ?? [], request.headers.authorization))
+        await requireAdminToken(site, new HttpExchange(request, response));
       const { ordinary, urgent } = pipeline.capacity;
       const requests = ordinary.requests.held + urgent.requests.held;
       const bytes = ordinary.bytes.held + urgent.bytes.held;
