@@ -1,3 +1,4 @@
+import type { Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { Limits } from "../core/limits.js";
 import type { Engine } from "../engine/engine.js";
@@ -24,6 +25,8 @@ export interface Context {
   readonly keyring: Keyring;
   readonly limits: Limits;
   readonly log: Logger;
+  /** Unset while tracing is off. */
+  readonly tracer?: Tracer | undefined;
   /** Aborts when the replica begins to shut down: waits and streams end then. */
   readonly stopping: AbortSignal;
   /** Keeps the database open until work that outlives its call has settled. */

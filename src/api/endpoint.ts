@@ -1,13 +1,23 @@
 import type { DescMethod, Message } from "@bufbuild/protobuf";
 import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
+import type { WorkTrace } from "../telemetry/context.js";
 
 /** What a watcher of a task holds beyond an ordinary wait, if its client does not read. It measured 95 kB in all over Connect. */
 export const WATCHER_BYTES = 70_000;
+
+/** A call's span. */
+export interface CallTrace {
+  readonly ids: { readonly traceId: string; readonly spanId: string };
+  /** The trace of a lease or task that the call asks for. A delegation that came with none gets none, and so inherits. */
+  forWork(stated: string | undefined, isDelegated: boolean): WorkTrace;
+}
 
 /** What an adapter knows of one call, whatever the protocol. */
 export interface Exchange {
   /** A request header, by its lower-case name. */
   header(name: string): string | undefined;
+  /** Unset while tracing is off. */
+  readonly trace?: CallTrace | undefined;
   /** Whether the caller has gone, its deadline has passed or its token has stopped being good. Cheap to read. */
   readonly cancelled: boolean;
   /** Aborts when `cancelled` turns true. Only waits and streams read it, so an adapter can make it lazily. */

@@ -15,6 +15,8 @@ export interface Turn {
   notify(notice: Notice): void;
   /** Runs once the turn has committed, unless the command is undone. */
   afterCommit(callback: () => void): void;
+  /** The same, but it also runs if a commit that seemed to fail is found in the log, when memory has moved on. */
+  onceStored(callback: () => void): void;
   /** Returns what undoes all that is done from now on. */
   savepoint(): () => void;
 }

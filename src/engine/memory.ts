@@ -23,6 +23,9 @@ export const EMPTY_HEAD: Head = {
   heartbeatDueTime: Infinity,
 };
 
+/** So many undone turns of one revision are looked for in the log. */
+const MOST_UNDONE = 16;
+
 /** Memory could not be brought up to date from the log, and was dropped. */
 export class OutOfStep extends Error {}
 
@@ -78,6 +81,7 @@ export class Memory {
   /** When another writer was last seen, by the replica's clock. */
   contendedAt = -Infinity;
   #warnedOfClock = false;
+  readonly #undone = new Map<string, () => void>();
 
   constructor(
     private readonly replica: Replica,
@@ -146,6 +150,7 @@ export class Memory {
       log.info({ namespace, err }, "loading the namespace again");
       throw this.#outOfStep();
     }
+    for (const { turnId } of reading.entries) this.#undone.get(turnId)?.();
     this.#moveTo({ ...reading.head, ...reached }, Math.max(reading.clock, reading.head.turnTime));
     this.liveReplicas = new Set(reading.liveReplicas).add(id);
     this.hadOutage = reading.outage !== null;
@@ -153,6 +158,11 @@ export class Memory {
     if (reading.entries.length > 0) this.sawOtherWriter();
     if (reading.entries.length > 0) await changed(namespace, changes);
     return reading;
+  }
+
+  /** Calls back if a turn that was undone here proves to be the next in the log. */
+  ifInLog(turnId: string, found: () => void): void {
+    if (this.#undone.size < MOST_UNDONE) this.#undone.set(turnId, found);
   }
 
   sawOtherWriter(): void {
@@ -172,6 +182,7 @@ export class Memory {
   }
 
   #moveTo(head: Head, now: number): void {
+    if (this.#undone.size > 0 && head.revision !== this.head.revision) this.#undone.clear();
     this.head = head;
     this.now = now;
     this.counter = Math.max(this.counter, head.sequence);

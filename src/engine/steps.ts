@@ -8,11 +8,17 @@ import { type Batch, HEAVY } from "./inbox.js";
 
 export type Outcome = { readonly result: unknown } | { readonly error: unknown };
 
+export interface Callback {
+  run(): void;
+  /** Whether it still runs when the commit is found only in the log. */
+  readonly evenLate: boolean;
+}
+
 /** Runs a turn's steps against memory, and shows each to the observers. */
 export class Steps implements Turn {
   readonly history = new History();
   readonly notices: Notice[] = [];
-  readonly onCommit: (() => void)[] = [];
+  readonly onCommit: Callback[] = [];
   /** The commands that have run, in that order. */
   readonly outcomes = new Map<Batch[number], Outcome>();
 
@@ -24,7 +30,9 @@ export class Steps implements Turn {
 
   readonly notify = (notice: Notice): void => void this.notices.push(notice);
 
-  readonly afterCommit = (callback: () => void): void => void this.onCommit.push(callback);
+  readonly afterCommit = (run: () => void): void => void this.onCommit.push({ run, evenLate: false });
+
+  readonly onceStored = (run: () => void): void => void this.onCommit.push({ run, evenLate: true });
 
   readonly savepoint = (): (() => void) => {
     const { draft, history, notices, onCommit } = this;

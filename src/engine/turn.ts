@@ -12,7 +12,7 @@ import { type Batch, oldestUrgent, weightOf } from "./inbox.js";
 import type { Memory } from "./memory.js";
 import { windowOf } from "./optimism.js";
 import type { Replica, TurnKind } from "./replica.js";
-import { type Outcome, Steps } from "./steps.js";
+import { type Callback, type Outcome, Steps } from "./steps.js";
 
 interface Decider extends Pick<Replica, "id" | "limits" | "heap" | "observers"> {
   readonly clock: Pick<Clock, "now" | "randomId">;
@@ -45,7 +45,7 @@ export interface DecidedTurn {
   readonly owesGrace: boolean;
   readonly commit: Commit;
   readonly changes: readonly Change[];
-  readonly onCommit: readonly (() => void)[];
+  readonly onCommit: readonly Callback[];
   readonly hasRefusals: boolean;
   /** By the replica's clock. */
   readonly started: number;

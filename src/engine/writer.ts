@@ -163,14 +163,7 @@ export class Writer {
     this.isBehind = turn.isBehind;
     this.#share = Math.min(1, this.#share * 2);
     this.#stalls.wrote(turn.started);
-    for (const callback of turn.onCommit) {
-      try {
-        callback();
-      } catch (err) {
-        // It must not pass for the failure of this turn.
-        replica.log.error({ namespace: memory.namespace, err }, "an observer of a committed turn failed");
-      }
-    }
+    this.#run(turn.onCommit);
     const announcing =
       turn.changes.length + turn.commit.notices.length > 0 && replica.changed(memory.namespace, turn.changes);
     if (announcing) await announcing;
@@ -190,6 +183,8 @@ export class Writer {
       this.inbox.putBack(next.batch);
     }
     turn.undo();
+    const late = turn.onCommit.filter(({ evenLate }) => evenLate);
+    if (late.length > 0) this.memory.ifInLog(turn.commit.after.turnId, () => this.#run(late));
     this.#report(turn, "undone");
   }
 
@@ -198,6 +193,17 @@ export class Writer {
     // A broken constraint means that memory and the tables disagree.
     if (error.by === "constraint") this.memory.forget();
     return errorFor(error);
+  }
+
+  #run(callbacks: DecidedTurn["onCommit"]): void {
+    for (const { run } of callbacks) {
+      try {
+        run();
+      } catch (err) {
+        // It must not pass for the failure of this turn.
+        this.replica.log.error({ namespace: this.memory.namespace, err }, "an observer of a committed turn failed");
+      }
+    }
   }
 
   async #try(batch: Taken, { wanted, lock, transaction, pipeline }: Way): Promise<Tried> {

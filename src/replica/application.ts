@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import type { Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { Callers } from "../api/callers.js";
 import type { Context } from "../api/context.js";
@@ -31,6 +32,7 @@ import { Engine } from "../engine/engine.js";
 import { logOutageGrace } from "../operations/metrics/grace-log.js";
 import { createMetrics } from "../operations/metrics/metrics.js";
 import type { Monitor } from "../operations/metrics/monitor.js";
+import { workSpans } from "../operations/tracing/work-spans.js";
 import { startUpkeep } from "../operations/upkeep/upkeep.js";
 import { agentService } from "../scheduling/agents/service.js";
 import { policyService } from "../scheduling/policy/service.js";
@@ -56,6 +58,7 @@ const SERVICES = [
 export interface ApplicationOptions extends KeySource {
   readonly database: Database;
   readonly log: Logger;
+  readonly tracer?: Tracer | undefined;
   readonly limits: Limits;
   readonly issuers?: readonly Issuer[];
   readonly starter: boolean;
@@ -69,6 +72,7 @@ export interface Application {
   readonly endpoints: readonly Endpoint[];
   readonly events: Engine["events"];
   readonly monitor: Monitor;
+  readonly tracer: Tracer | undefined;
   readonly intake: Intake;
   /** For routes that are not RPCs. Endpoints authenticate by themselves. */
   readonly callers: Callers;
@@ -84,6 +88,7 @@ export interface Application {
 export async function startApplication({
   database,
   log: wholeLog,
+  tracer,
   limits,
   issuers = [],
   starter,
@@ -98,6 +103,7 @@ export async function startApplication({
   engine.observe(createRecorder(engine.events));
   engine.observe(recordScheduleResults);
   engine.observe(tellWatchers);
+  if (tracer) engine.observe(workSpans(tracer));
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const unfinished = new Set<Promise<unknown>>();
@@ -118,6 +124,7 @@ export async function startApplication({
     engine,
     limits,
     log,
+    tracer,
     stopping: stop.signal,
     finishBeforeClosing(work) {
       const settled = work.catch((err: unknown) => log.error({ err }, "background work failed"));
@@ -137,6 +144,7 @@ export async function startApplication({
   return {
     events: engine.events,
     monitor: metrics,
+    tracer,
     intake: createIntake(context, liveTestListener(context, planAgain)),
     callers,
     endpoints,

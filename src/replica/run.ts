@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { destination, pino } from "pino";
 import { formatAddress } from "../server/shared/listener.js";
 import { parseDatabaseUrl } from "../store/postgres/url.js";
+import { startTelemetry } from "../telemetry/start.js";
 import { chooseIssuers, type IssuerSettings } from "./issuers.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseRing, type KeySettings } from "./secret-key.js";
@@ -49,7 +50,18 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   const protection = chooseProtection(issuers.length > 0 ? { ...settings, auth: "token" } : settings, following);
   const { auth, adminTokens, metricsTokens, tls } = protection;
   const ring = chooseRing(settings, following);
-  const server = await startServer({ ...settings, issuers, auth, adminTokens, metricsTokens, ring, tls, log });
+  const telemetry = await startTelemetry({ service: "caproute", warn: (text) => log.warn(text), activeSpans: false });
+  const server = await startServer({
+    ...settings,
+    tracer: telemetry?.tracer,
+    issuers,
+    auth,
+    adminTokens,
+    metricsTokens,
+    ring,
+    tls,
+    log,
+  });
   const stopped = stopSignal();
   log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
   for (const warning of protection.warnings) log.warn(warning);
@@ -61,6 +73,7 @@ export async function runServer(settings: ServeSettings): Promise<void> {
   log.info(cause, "shutting down");
   await server.close();
   ended.abort();
+  await telemetry?.close();
   log.info("stopped");
   if ("reason" in cause) throw new Error(`stopped using the database: ${cause.reason}`);
 }

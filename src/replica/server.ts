@@ -1,4 +1,5 @@
 import { lookup } from "node:dns/promises";
+import type { Tracer } from "@opentelemetry/api";
 import { newSecret } from "../control/identity/secret.js";
 import type { Ring } from "../control/triggers/connections/keyring.js";
 import type { Live } from "../core/live.js";
@@ -27,6 +28,8 @@ export interface ServerOptions extends PortOptions {
   readonly ring?: Live<Ring> | undefined;
   /** Gives a new database two agents that take anything. */
   readonly starter: boolean;
+  /** From `startTelemetry`. Without one, no spans are made. */
+  readonly tracer?: Tracer | undefined;
 }
 
 function withToken(tokens: Live<readonly string[]> | undefined, token: string): Live<readonly string[]> {

@@ -1,3 +1,4 @@
+import type { Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { Callers } from "../api/callers.js";
 import type { Endpoint } from "../api/endpoint.js";
@@ -33,6 +34,8 @@ export interface Served {
   readonly callers?: Pick<Callers, "authenticate">;
   /** Without one, there is no `/metrics`. */
   readonly monitor?: Monitor;
+  /** Without one, calls have no spans. */
+  readonly tracer?: Tracer | undefined;
   /** Without one, there are no webhooks. */
   readonly intake?: Intake;
   /** Without one, there is no `/mcp`. */

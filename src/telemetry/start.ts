@@ -4,6 +4,7 @@ import { idGenerator } from "./ids.js";
 
 const WARNING_PAUSE_MS = 60_000;
 const FLUSH_MS = 3_000;
+const EXIT_MS = 500;
 
 export interface TelemetryOptions {
   /** The `service.name`, unless the environment gives one. */
@@ -16,7 +17,7 @@ export interface TelemetryOptions {
 
 export interface Telemetry {
   readonly tracer: Tracer;
-  /** Sends the spans that are left. It never fails, and gives up on a collector after three seconds. */
+  /** Sends the spans that are left. Call it last: it gives up on a collector after three seconds, and then ends the process. */
   close(): Promise<void>;
 }
 
@@ -83,8 +84,13 @@ export async function startTelemetry({ service, warn, activeSpans }: TelemetryOp
       const late = sleep(FLUSH_MS, undefined, { signal: flushed.signal }).then(() => {
         throw new Error("the collector did not take them in time");
       });
-      await Promise.race([sdk.shutdown(), late]).catch(reportLoss);
+      await Promise.race([sdk.shutdown(), late]).catch((error: unknown) => {
+        reportLoss(error);
+        // The SDK cannot abort an export, whose socket and retries would keep the process alive.
+        setTimeout(() => process.exit(), EXIT_MS).unref();
+      });
       flushed.abort();
+      for (const global of [api.trace, api.context, api.propagation, api.diag]) global.disable();
     },
   };
 }

@@ -43,7 +43,7 @@ export function examplesOf(page: string): Example[] {
 }
 
 function startShell(script: string, settings: Record<string, string>): Child {
-  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("CAPROUTE_"));
+  const inherited = Object.entries(process.env).filter(([name]) => !/^(CAPROUTE|OTEL)_/.test(name));
   // npm must neither rebuild dist under the other tests nor look for caproute in a registry.
   const npm = { npm_config_ignore_scripts: "true", npm_config_offline: "true", npm_config_cache: scratchDirectory() };
   const env = { ...Object.fromEntries(inherited), ...npm, no_proxy: "127.0.0.1", ...settings };

@@ -1,8 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { traceparentOf } from "../../src/api/traceparent.js";
 import { DecisionKind } from "../../src/gen/caproute/v1/audit_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
-import { traceparentOf } from "../../src/scheduling/leases/traceparent.js";
 import { createAgent } from "../../src/sdk/agent/agent.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";

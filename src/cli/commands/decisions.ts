@@ -23,6 +23,7 @@ interface DecisionsOptions extends PeriodOptions {
   readonly capability?: string;
   readonly changeKind?: string;
   readonly changeName?: string;
+  readonly trace?: string;
   readonly limit: number;
 }
 
@@ -38,9 +39,12 @@ function rowOf({ createTime, actor, change, outcome, count, route, routingReason
   return [time, enumWord(OutcomeSchema, outcome) + times, actor, routeText(route), routingReason];
 }
 
-async function listDecisions({ since, until, limit, ...filters }: DecisionsOptions, command: Command): Promise<void> {
+async function listDecisions(
+  { since, until, limit, trace, ...filters }: DecisionsOptions,
+  command: Command,
+): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const request = { namespace, ...filters, ...periodFields({ since, until }) };
+  const request = { namespace, traceId: trace, ...filters, ...periodFields({ since, until }) };
   const response = await readPages(
     (paging) => client(AuditService).listDecisions({ ...request, ...paging }),
     (page) => page.decisions,
@@ -59,6 +63,7 @@ export function decisionsCommand(): Command {
     .option("--principal <name>", "only work for this principal, and changes made by it", parseName)
     .option("--agent <name>", "only grants of, and changes to, this agent or group", parseName)
     .option("--capability <requirement>", "only work with this requirement", parseName)
+    .option("--trace <id>", "only grants and refusals in this trace; a traceparent will do", parseName)
     .option("--change-kind <kind>", "only changes to this kind of thing, such as quota or preference", parseName)
     .option("--change-name <name>", "only changes to the thing of this name", parseName);
   return addPeriodOptions(command, "only")

@@ -6,6 +6,7 @@ import { boundOf, Ledger, type Span } from "../../api/ledger.js";
 import { pagerOf } from "../../api/paging.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { olderKeys } from "../../api/stored-page.js";
+import { traceparentOf } from "../../api/traceparent.js";
 import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { invalid } from "../../core/rejection.js";
@@ -20,6 +21,7 @@ import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity, type DecisionRow } from "../../store/entities/record.js";
 import { contains, type Fragment, instant, sql } from "../../store/fragment.js";
 import { type Source, scanRows } from "../../store/scan.js";
+import { idsIn } from "../../telemetry/context.js";
 import { decisionMessage, grantMessage } from "./message.js";
 import { REPEAT_WINDOW } from "./record.js";
 
@@ -27,6 +29,14 @@ const LATEST_TIME = Date.UTC(9_999, 0);
 
 export function changesOf(namespace: string): Fragment {
   return sql`namespace = ${namespace} and kind = 'CHANGE'`;
+}
+
+function traceIdOf(text: string, field: string): string {
+  const lower = text.trim().toLowerCase();
+  const traceparent = traceparentOf(lower);
+  if (traceparent) return idsIn(traceparent).traceId;
+  if (/^[0-9a-f]{32}$/.test(lower)) return lower;
+  throw invalid(field, "is not a trace id; give its 32 hex digits, or a whole traceparent");
 }
 
 /** The sources that can hold a match, each with its conditions. */
@@ -41,6 +51,7 @@ function sourcesOf(request: ListDecisionsRequest, namespace: string): Source[] {
   const principal = ifSet(request.principal, "principal", normalisePrincipal);
   const agent = ifSet(request.agent, "agent", normaliseName);
   const capability = ifSet(request.capability, "capability", normaliseRequirement);
+  const traceId = ifSet(request.traceId, "trace_id", traceIdOf);
 
   const grants: Fragment[] = [];
   const others: Fragment[] = [];
@@ -53,6 +64,10 @@ function sourcesOf(request: ListDecisionsRequest, namespace: string): Source[] {
   if (agent) {
     grants.push(sql`${agent} in (agent, "group")`);
     others.push(sql`change->>'group' is not null and ${agent} in (change->>'name', change->>'group')`);
+  }
+  if (traceId) {
+    grants.push(sql`substr(terms->>'traceparent', 4, 32) = ${traceId}`);
+    others.push(sql`substr(traceparent, 4, 32) = ${traceId}`);
   }
   if (changeKind) others.push(sql`change->>'table' = ${changeKind === "state" ? "groupSwitch" : changeKind}`);
   if (changeName) others.push(sql`change->>'name' = ${changeName}`);

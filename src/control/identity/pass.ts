@@ -20,6 +20,10 @@ class GuardedExchange implements Exchange {
     return this.inner.header(name);
   }
 
+  get trace(): Exchange["trace"] {
+    return this.inner.trace;
+  }
+
   reserveWait(extraBytes?: number): void {
     this.inner.reserveWait(extraBytes);
   }

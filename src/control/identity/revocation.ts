@@ -7,6 +7,7 @@ import { checkExpected } from "../../api/resource/etag.js";
 import { recordChange } from "../../api/resource/record.js";
 import { type Finish, save } from "../../api/resource/write.js";
 import type { Call } from "../../api/service.js";
+import { traceFields } from "../../api/trace-fields.js";
 import { transactAs } from "../../api/transact-as.js";
 import { endWork, type TokenWork, workOf } from "../../core/commands/token-work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
@@ -140,7 +141,8 @@ export async function revokeToken(
       },
     };
   });
-  if (token.revokeTime === null) log.info({ namespace, tokenId: token.id, actor }, "a token was revoked");
+  if (token.revokeTime === null)
+    log.info({ namespace, tokenId: token.id, actor, ...traceFields(call.exchange) }, "a token was revoked");
   if (token.hash) await callers.recheck(token.hash);
   // Until then another replica may still let the token make more.
   if (request.endWork) await sleep(TRUST_MS);

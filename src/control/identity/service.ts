@@ -4,6 +4,7 @@ import { namedResourceHandlers } from "../../api/resource/handlers.js";
 import { recordChange } from "../../api/resource/record.js";
 import { ADMINS, callersBehind, changingBindings, EVERYONE, implement, type Rpc } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
+import { traceFields } from "../../api/trace-fields.js";
 import { transactAs } from "../../api/transact-as.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { differenceOf } from "../../core/fleet/difference.js";
@@ -40,7 +41,10 @@ export function tokenService(context: Context): Rpc[] {
           return { run: (turn) => recordChange(turn, change, caller.principal) };
         });
         const { id: tokenId, role, principal } = row;
-        log.info({ namespace, tokenId, role, principal, actor: caller.principal }, "a token was created");
+        log.info(
+          { namespace, tokenId, role, principal, actor: caller.principal, ...traceFields(call.exchange) },
+          "a token was created",
+        );
         return { token, tokenId, details: tokenMessage(row) };
       },
     },

@@ -1,10 +1,12 @@
 // How new work gets in, whether it asks for a lease or is a task: resolve it, then admit it.
+
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { holderOfWork, workBytes } from "../fleet/footprint.js";
 import type { Refusal } from "../fleet/refused.js";
 import type { LeaseRow, Route, TaskRow, Terms } from "../fleet/rows.js";
 import { standpointOfNew } from "../fleet/standpoint.js";
+import { traceparentBelow } from "../fleet/trace.js";
 import { Rejection } from "../rejection.js";
 import { decide, type Selection } from "../routing/decide.js";
 import { inquire } from "../routing/inquiry.js";
@@ -56,12 +58,13 @@ export function checkRoomToWait(draft: Draft, work: Work): void {
 export function inheritedTerms(fleet: Fleet, { chain }: Route, terms: Terms): Terms {
   const parent = chain && fleet.leases.get(chain.at(-1)?.leaseId ?? "");
   if (!parent) return terms;
-  const { priority, labels, traceparent } = parent.terms;
+  const { priority, labels } = parent.terms;
   return {
     ...terms,
     priority,
     labels: labels ? { ...labels, ...terms.labels } : terms.labels,
-    traceparent: terms.traceparent ?? traceparent,
+    traceparent: terms.traceparent ?? traceparentBelow(parent),
+    traced: (terms.traceparent ? terms : parent.terms).traced,
   };
 }
 

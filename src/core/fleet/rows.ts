@@ -215,8 +215,10 @@ export interface Terms {
   readonly attempt?: number;
   /** How long the lease can live, however it is renewed. */
   readonly timeout?: number;
-  /** The caller's W3C trace context. */
+  /** The W3C trace context in which it was asked for. */
   readonly traceparent?: string;
+  /** It has spans of its own in that trace. The sampler is asked once, so that every replica agrees. */
+  readonly traced?: true;
 }
 
 export type LeaseState = "ACTIVE" | "RELEASED" | "EXPIRED" | "REVOKED";

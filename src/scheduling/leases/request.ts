@@ -3,6 +3,7 @@ import type { Duration } from "@bufbuild/protobuf/wkt";
 import { type Caller, checkMayActAs, isRestricted } from "../../api/caller.js";
 import { boundedText, DAY, idOf, ifSet, millisOf, SECOND } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
+import { traceparentOf } from "../../api/traceparent.js";
 import {
   normaliseList,
   normaliseName,
@@ -19,7 +20,6 @@ import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";
 import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing_pb.js";
 import { checkMayDelegate } from "./access.js";
-import { traceparentOf } from "./traceparent.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
 const MOST_NAMES = 256;
@@ -89,12 +89,15 @@ function priorityOf(priority: number, { maxPriority = Infinity }: Caller, field:
 }
 
 export function termsOf(
-  fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels"> & { readonly traceparent?: string },
+  fields: Pick<LeaseMessage, "priority" | "delegationScope" | "labels"> &
+    Partial<Pick<LeaseMessage, "traceparent" | "parentLeaseId">>,
   { caller, exchange }: Pick<Call, "caller"> & Partial<Call>,
   prefix = "",
 ): Terms {
   const { tokenId, maxLeases } = caller;
   const scope = fields.delegationScope?.capabilities;
+  const stated = traceparentOf(fields.traceparent);
+  const trace = exchange?.trace?.forWork(stated, Boolean(fields.parentLeaseId));
   return {
     owner: caller.principal,
     priority: priorityOf(fields.priority, caller, `${prefix}priority`),
@@ -103,7 +106,8 @@ export function termsOf(
     tokenId,
     share: caller.share,
     quota: tokenId !== undefined && maxLeases !== undefined ? { tokenId, maxLeases } : undefined,
-    traceparent: traceparentOf(fields.traceparent) ?? traceparentOf(exchange?.header("traceparent")),
+    traceparent: trace ? trace.traceparent : (stated ?? traceparentOf(exchange?.header("traceparent"))),
+    traced: trace?.traced,
   };
 }
 

@@ -5,6 +5,7 @@ import { timestampOf } from "../../api/fields.js";
 import { deadlineOf } from "../../core/commands/task-state.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import { traceparentBelow } from "../../core/fleet/trace.js";
 import type { AssignmentSchema } from "../../gen/caproute/v1/task_pb.js";
 import { asSeenBy } from "../leases/assignee-view.js";
 import { routeMessage } from "../leases/message.js";
@@ -18,13 +19,13 @@ export function assignmentMessage(
   fleet: Fleet | undefined,
   now: number,
 ): MessageInitShape<typeof AssignmentSchema> {
-  const { attempt, labels, timeout, traceparent } = lease.terms;
+  const { attempt, labels, timeout } = lease.terms;
   return {
     taskId: id,
     leaseId: lease.id,
     attempt,
     maxAttempts,
-    traceparent,
+    traceparent: traceparentBelow(lease),
     input: JSON.parse(input),
     checkpoint: checkpoint === undefined ? undefined : JSON.parse(checkpoint),
     route: routeMessage(asSeenBy(caller, lease, fleet).route),

@@ -7,7 +7,7 @@ import { ANONYMOUS } from "../../api/caller.js";
 import type { Callers } from "../../api/callers.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { type JsonRpcCall, messageOf } from "../http/json-rpc.js";
+import { type JsonRpcCall, messageOf, methodAmong } from "../http/json-rpc.js";
 import { localCalls } from "../shared/local-calls.js";
 import { shareName } from "../shared/reception.js";
 import type { Site } from "../shared/site.js";
@@ -19,6 +19,15 @@ import { checked, sending } from "./shapes.js";
 
 const { PARSE_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND } = A2A_ERROR_CODE;
 
+const METHODS = [
+  "SendMessage",
+  "SendStreamingMessage",
+  "GetTask",
+  "ListTasks",
+  "CancelTask",
+  "SubscribeToTask",
+  "GetExtendedAgentCard",
+];
 const ENVELOPE_BYTES = 16_384;
 
 const envelope = z.looseObject({
@@ -115,6 +124,6 @@ export async function answerA2a(
   }
 
   await site.pipeline
-    .unary({ method: { name: "A2a" }, invoke }, decoded, exchange)
+    .unary({ method: { name: "A2a" }, message: { method: methodAmong(METHODS, decoded) }, invoke }, decoded, exchange)
     .catch((rejection: Rejection) => outlet.fail(rejectionFault(rejection, early)));
 }

@@ -11,6 +11,7 @@ import {
 import { type Endpoint, isRead } from "../../api/endpoint.js";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { StatusSchema } from "../../gen/google/rpc/status_pb.js";
+import type { RpcSystem } from "../shared/call-span.js";
 import type { Decoded } from "../shared/decode.js";
 import { CallExchange } from "../shared/exchange.js";
 import { type Failure, toFailure } from "../shared/failure.js";
@@ -24,6 +25,10 @@ type StreamCall = ServerWritableStream<Undecoded, Buffer>;
 class GrpcExchange extends CallExchange {
   constructor(private readonly call: UnaryCall | StreamCall) {
     super(call.request.place);
+  }
+
+  get system(): RpcSystem {
+    return "grpc";
   }
 
   header(name: string): string | undefined {

@@ -19,6 +19,7 @@ import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { type Endpoint, isRead } from "../../api/endpoint.js";
 import { Rejection } from "../../core/rejection.js";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
+import type { RpcSystem } from "../shared/call-span.js";
 import { dropDistantDeadline } from "../shared/deadline.js";
 import type { Decoded } from "../shared/decode.js";
 import { CallExchange } from "../shared/exchange.js";
@@ -37,6 +38,10 @@ const PLACE = createContextKey<Place | undefined>(undefined);
 class ConnectExchange extends CallExchange {
   constructor(private readonly context: HandlerContext) {
     super(context.values.get(PLACE));
+  }
+
+  get system(): RpcSystem {
+    return this.context.protocolName === "connect" ? "connectrpc" : "grpc";
   }
 
   header(name: string): string | undefined {

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { RpcSystem } from "../shared/call-span.js";
 import { CallExchange } from "../shared/exchange.js";
 import type { Place } from "../shared/place.js";
 
@@ -10,6 +11,10 @@ export class HttpExchange extends CallExchange {
     place?: Place,
   ) {
     super(place);
+  }
+
+  get system(): RpcSystem {
+    return "jsonrpc";
   }
 
   header(name: string): string | undefined {

@@ -31,6 +31,19 @@ export function messageOf(body: Value): JsonObject {
   }
 }
 
+/** The text at this path of a request's body, if there is any. */
+export function textAt(decoded: Decoded, ...path: string[]): string | undefined {
+  let value = decoded instanceof Rejection ? undefined : (decoded as Value);
+  for (const key of path) value = value?.kind.case === "structValue" ? value.kind.value.fields[key] : undefined;
+  return value?.kind.case === "stringValue" ? value.kind.value : undefined;
+}
+
+/** A request's method, if it is one of these. Any other is the caller's own text, which must not name a span. */
+export function methodAmong(known: readonly string[], decoded: Decoded): string | undefined {
+  const method = textAt(decoded, "method");
+  return known.find((name) => name === method);
+}
+
 /** `name` is what its calls are counted under. */
 export function jsonRpcRoute(
   site: Site,

@@ -36,8 +36,8 @@ export interface Asking {
   readonly maxWaitMs: number;
 }
 
-function refusalText({ pipeline }: Asking, error: unknown): string {
-  const { info, message } = toFailure(pipeline.reject(error, "Mcp"));
+function refusalText({ pipeline, calls }: Asking, error: unknown): string {
+  const { info, message } = toFailure(pipeline.reject(error, "Mcp", calls.exchange));
   // The RPCs nest the fields that tools take at the top.
   return `${info.reason}: ${message.replace(/^(schedule|subscription|connection)\.(?=[a-z])/, "")}`;
 }
@@ -56,7 +56,7 @@ async function listTools(asking: Asking, cursor = ""): Promise<ListToolsResult> 
     const page = await capabilitiesOf(asking)?.page(cursor);
     return { ...page, tools: [...own, ...(page?.tools ?? [])] };
   } catch (error) {
-    const rejection = asking.pipeline.reject(error, "Mcp");
+    const rejection = asking.pipeline.reject(error, "Mcp", asking.calls.exchange);
     if (rejection.code !== STATUS.INVALID_ARGUMENT)
       throw new ProtocolError(ProtocolErrorCode.InternalError, refusalText(asking, rejection));
     throw new ProtocolError(

@@ -1,12 +1,11 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import type { JsonObject } from "@bufbuild/protobuf";
 import type { Value } from "@bufbuild/protobuf/wkt";
+import { traceparentOf } from "../../api/traceparent.js";
 import type { Toolbox } from "../../control/tools/toolbox.js";
 import { invalid, type Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { traceparentOf } from "../../scheduling/leases/traceparent.js";
 import type { HttpExchange } from "../http/exchange.js";
-import { jsonRpcRoute, messageOf } from "../http/json-rpc.js";
+import { jsonRpcRoute, messageOf, methodAmong, textAt } from "../http/json-rpc.js";
 import type { Route } from "../http/route.js";
 import { toFailure } from "../shared/failure.js";
 import { localCalls } from "../shared/local-calls.js";
@@ -15,6 +14,15 @@ import type { Site } from "../shared/site.js";
 import { outletOf } from "./outlet.js";
 
 const PATH = "/mcp";
+const METHODS = [
+  "initialize",
+  "ping",
+  "server/discover",
+  "tools/list",
+  "tools/call",
+  "notifications/initialized",
+  "notifications/cancelled",
+];
 const [PARSE_ERROR, INVALID_REQUEST] = [-32700, -32600];
 /** Below the minute after which clients commonly give up, so that they hear why a task could not start. */
 const DEFAULT_WAIT_SECONDS = 30;
@@ -26,11 +34,6 @@ function settingsIn({ searchParams }: URL): { namespace: string; maxWaitMs: numb
   if (!/^\d+$/.test(wait) || Number(wait) > MOST_WAIT_SECONDS)
     throw invalid("queue_seconds", `is ${quote(wait)}; give a whole number from 0 to ${MOST_WAIT_SECONDS}`);
   return { namespace: searchParams.get("namespace") ?? "", maxWaitMs: 1_000 * Number(wait) };
-}
-
-function traceparentIn({ params }: JsonObject): string | undefined {
-  const stated = (params as { _meta?: { traceparent?: unknown } } | null | undefined)?._meta?.traceparent;
-  return typeof stated === "string" ? traceparentOf(stated) : undefined;
 }
 
 function sendRpcError(outgoing: ServerResponse, code: number, rejection: Rejection): void {
@@ -49,6 +52,7 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
     headers: Headers,
     body: Value,
     outer: HttpExchange,
+    traceparent: string | undefined,
   ): Promise<object> {
     const message = messageOf(body);
     const url = new URL(incoming.url ?? PATH, `http://${incoming.headers.host}`);
@@ -58,7 +62,7 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
     loading ??= loadToolbox();
     const [toolbox, { answerMcp }] = await Promise.all([loading, import("./protocol.js")]);
     const request = new Request(url, { method: "POST", headers, signal: outer.signal });
-    const calls = localCalls(endpoints, outer).with({ headers: { traceparent: traceparentIn(message) } });
+    const calls = localCalls(endpoints, outer).with({ headers: { traceparent } });
     const outlet = outletOf(outgoing, outer.place);
     return toolbox(calls.exchange, namespace, async (offer) => {
       await answerMcp(request, message, {
@@ -74,12 +78,16 @@ export function mcpRoute(site: Site, loadToolbox: () => Promise<Toolbox>): Route
 
   return jsonRpcRoute(site, PATH, "Mcp", async ({ http, headers, decoded, exchange }) => {
     const [, outgoing] = http;
-    const invoke = (body: object) => answer(http, headers, body as Value, exchange);
-    await pipeline.unary({ method: { name: "Mcp" }, invoke }, decoded, exchange).catch((rejection: Rejection) => {
-      // A call whose token was revoked meanwhile has been told so in its result.
-      if (outgoing.writableEnded) return;
-      if (rejection.reason !== "MALFORMED_REQUEST" || outgoing.headersSent) throw rejection;
-      sendRpcError(outgoing, rejection === decoded ? PARSE_ERROR : INVALID_REQUEST, rejection);
-    });
+    const traceparent = traceparentOf(textAt(decoded, "params", "_meta", "traceparent"));
+    const message = { method: methodAmong(METHODS, decoded), traceparent };
+    const invoke = (body: object) => answer(http, headers, body as Value, exchange, traceparent);
+    await pipeline
+      .unary({ method: { name: "Mcp" }, message, invoke }, decoded, exchange)
+      .catch((rejection: Rejection) => {
+        // A call whose token was revoked meanwhile has been told so in its result.
+        if (outgoing.writableEnded) return;
+        if (rejection.reason !== "MALFORMED_REQUEST" || outgoing.headersSent) throw rejection;
+        sendRpcError(outgoing, rejection === decoded ? PARSE_ERROR : INVALID_REQUEST, rejection);
+      });
   });
 }

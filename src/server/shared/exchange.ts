@@ -1,4 +1,5 @@
 import type { Exchange } from "../../api/endpoint.js";
+import type { CallSpan, RpcSystem } from "./call-span.js";
 import type { Place } from "./place.js";
 
 /**
@@ -11,10 +12,12 @@ export abstract class CallExchange implements Exchange {
   parked = false;
   /** Set by the pipeline while the handler runs. */
   onPark: (() => void) | undefined;
+  trace: CallSpan | undefined;
 
   /** Only a call that was refused, or that goes round the pipeline, has no place. */
   constructor(readonly place: Place | undefined) {}
 
+  abstract get system(): RpcSystem;
   abstract header(name: string): string | undefined;
   protected abstract hasEnded(): boolean;
   protected abstract onEnd(listener: () => void): void;

@@ -33,6 +33,7 @@ export function localCalls(endpoints: readonly Endpoint[], exchange: Exchange): 
     with: ({ headers, signal }) =>
       localCalls(endpoints, {
         header: (name) => headers?.[name] ?? exchange.header(name),
+        trace: exchange.trace,
         get cancelled() {
           return signal ? signal.aborted : exchange.cancelled;
         },

@@ -1,3 +1,4 @@
+import { type Span, SpanStatusCode } from "@opentelemetry/api";
 import type { Context } from "../../../api/context.js";
 import type { TaskRow } from "../../../core/fleet/rows.js";
 import type { Limits } from "../../../core/limits.js";
@@ -8,6 +9,7 @@ import { taskCommand, taskTermsOf } from "../../../scheduling/tasks/dispatch.js"
 import { checkPayloadBytes } from "../../../scheduling/tasks/payload.js";
 import type { DeliveryRow, TriggerRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";
+import { traceUnder } from "../../../telemetry/context.js";
 import { readCreators } from "./creator.js";
 import { readDestinations } from "./destination.js";
 import { TRIGGER_LABEL, termFields } from "./terms.js";
@@ -76,6 +78,22 @@ function firingOf(trigger: TriggerRow, occasion: Occasion, command: Command<Task
   };
 }
 
+/** A span that is never ended is never sent, so a firing that is undone leaves none. */
+function ending(span: Span, { weight, run }: Firing): Firing {
+  return {
+    weight,
+    run(turn) {
+      const fired = run(turn);
+      turn.onceStored(() => {
+        span.setAttributes({ "caproute.delivery.id": fired.id, "error.type": fired.refusal?.reason });
+        if (fired.refusal) span.setStatus({ code: SpanStatusCode.ERROR });
+        span.end();
+      });
+      return fired;
+    },
+  };
+}
+
 /** A task's input as it is stored, or why it cannot be. */
 export type CheckedInput = string | Rejection;
 
@@ -100,7 +118,8 @@ export async function readFirings(
 ): Promise<PrepareFiring> {
   const creatorOf = await readCreators(context, em, namespace, triggers);
   const destinationOf = await readDestinations(em, namespace, triggers);
-  return (trigger, occasion, input) => {
+
+  function prepare(trigger: TriggerRow, occasion: Occasion, input: CheckedInput, span: Span | undefined): Firing {
     const caller = creatorOf(trigger);
     if (caller instanceof Rejection) return firingOf(trigger, occasion, caller);
     try {
@@ -108,7 +127,11 @@ export async function readFirings(
       const fields = termFields(trigger.terms);
       const labels = { ...fields.labels, [TRIGGER_LABEL]: trigger.id };
       const checked = taskTermsOf({ ...fields, labels, workloadId: trigger.workloadId ?? undefined }, { caller });
-      const terms = { ...checked.terms, scheduleId: "scheduleTime" in occasion ? trigger.id : undefined };
+      const terms = {
+        ...checked.terms,
+        ...(span && traceUnder(span)),
+        scheduleId: "scheduleTime" in occasion ? trigger.id : undefined,
+      };
       if (input instanceof Rejection) throw input;
       return firingOf(
         trigger,
@@ -119,5 +142,12 @@ export async function readFirings(
       if (!isVerdict(error)) throw error;
       return firingOf(trigger, occasion, error);
     }
+  }
+
+  return (trigger, occasion, input) => {
+    const attributes = { "caproute.namespace": namespace, "caproute.trigger.id": trigger.id };
+    const span = context.tracer?.startSpan("firing", { root: true, attributes });
+    const firing = prepare(trigger, occasion, input, span);
+    return span ? ending(span, firing) : firing;
   };
 }

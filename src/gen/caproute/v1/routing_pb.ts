@@ -302,7 +302,8 @@ export type Lease = Message<"caproute.v1.Lease"> & {
   taskId: string;
 
   /**
-   * The W3C traceparent header of its request, or else its parent's. Empty if there was no valid one.
+   * The W3C traceparent of its request, or else its parent's. Empty if there was no valid one. With tracing on, it
+   * names the server's span of that request.
    *
    * @generated from field: string traceparent = 21;
    */

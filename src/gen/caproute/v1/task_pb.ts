@@ -163,7 +163,8 @@ export type Task = Message<"caproute.v1.Task"> & {
   endTime?: Timestamp | undefined;
 
   /**
-   * The W3C traceparent header of its dispatch, or else its parent's. Empty if there was no valid one.
+   * The W3C traceparent of its dispatch, or else its parent's. Empty if there was no valid one. With tracing on, it
+   * names the server's span of that dispatch.
    *
    * @generated from field: string traceparent = 21;
    */
@@ -1039,7 +1040,8 @@ export type Assignment = Message<"caproute.v1.Assignment"> & {
   labels: { [key: string]: string };
 
   /**
-   * The task's W3C traceparent, if any: the parent for the agent's spans.
+   * The parent for the agent's spans, as a W3C traceparent: this attempt's span if the task is traced, else the task's
+   * own traceparent, if any.
    *
    * @generated from field: string traceparent = 12;
    */

@@ -95,7 +95,8 @@ class ListDecisionsRequest(_Message):
     end_time: timestamp_pb2.Timestamp
     change_kind: _b.str
     change_name: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., kind: _b.int | None = ..., outcome: _b.int | None = ..., principal: _b.str | None = ..., agent: _b.str | None = ..., capability: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., change_kind: _b.str | None = ..., change_name: _b.str | None = ...) -> None: ...
+    trace_id: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., kind: _b.int | None = ..., outcome: _b.int | None = ..., principal: _b.str | None = ..., agent: _b.str | None = ..., capability: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., change_kind: _b.str | None = ..., change_name: _b.str | None = ..., trace_id: _b.str | None = ...) -> None: ...
 class ListDecisionsResponse(_Message):
     decisions: _c.RepeatedCompositeFieldContainer[Decision]
     next_page_token: _b.str
