@@ -6,7 +6,9 @@ import re
 import sys
 import threading
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from caproute import Agent, AgentTask, CaprouteError, Client, FinalError, Holding, RetryLaterError, Task
 
@@ -25,6 +27,26 @@ def in_python(options: dict[str, Any]) -> dict[str, Any]:
         return "retry_for" if key == "retryMs" else re.sub("[A-Z]", r"_\g<0>", key.removesuffix("Ms")).lower()
 
     return {name_of(key): value / 1000 if key.endswith("Ms") else value for key, value in options.items()}
+
+
+def with_function(scope: str, options: dict[str, Any]) -> dict[str, Any]:
+    token, loop = options.get("token"), asyncio.get_running_loop()
+    if not isinstance(token, dict):
+        return options
+
+    def give() -> str:
+        loop.call_soon_threadsafe(lambda: say(scope=f"{scope} token", note="asked"))
+        text = Path(token["file"]).read_text()
+        if text.startswith("throw"):
+            raise RuntimeError(text)
+        return str(uuid4()) if text == "vary" else text
+
+    async def give_later() -> str:
+        if (text := give()) == "hang":
+            await asyncio.Event().wait()
+        return text
+
+    return options | {"token": give_later if token["isAsync"] else give}
 
 
 def summary(task: Task) -> dict[str, Any]:
@@ -99,7 +121,7 @@ async def watch(scope: str, options: dict[str, Any], last: str = "") -> Any:
 async def obey(scope: str, command: str, given: list[Any]) -> Any:
     match command:
         case "connect":
-            clients[scope] = Client(**in_python(given[0]))
+            clients[scope] = Client(**in_python(with_function(scope, given[0])))
         case "close":
             await clients[scope].close()
         case "lease":

@@ -1,4 +1,6 @@
 // Does with the TypeScript SDK what sdks/python/tests/driver.py does with the Python one. See driving.ts.
+import { randomUUID } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createAgent, FinalError, RetryLaterError } from "caproute/agent";
@@ -33,8 +35,20 @@ async function perform(scope, steps, work) {
   return { results, input: work.input, attempt: work.attempt, checkpoint: work.lastCheckpoint ?? null };
 }
 
+/** A token that is `{file, isAsync}` becomes a function, which gives what the file holds or does what it says. */
+function withFunction(scope, options) {
+  const { file, isAsync } = options.token ?? {};
+  function give() {
+    say({ scope: `${scope} token`, note: "asked" });
+    const text = readFileSync(file, "utf8");
+    if (text.startsWith("throw")) throw new Error(text);
+    return text === "hang" ? new Promise(() => {}) : text === "vary" ? randomUUID() : text;
+  }
+  return file ? { ...options, token: isAsync ? async () => give() : give } : options;
+}
+
 const commandsIn = (scope, signal, client = clients.get(scope), agent = agents.get(scope)) => ({
-  connect: (options) => void clients.set(scope, createClient({ protocol: "grpc", ...options })),
+  connect: (options) => void clients.set(scope, createClient({ protocol: "grpc", ...withFunction(scope, options) })),
   close: () => client.close(),
   async lease(wanted, options) {
     const { leaseId, outcome } = await client.lease(wanted, { signal, ...options });

@@ -16,8 +16,8 @@ export const DRIVERS = [
 // biome-ignore lint/suspicious/noExplicitAny: whatever JSON the driver answers.
 type Answer = any;
 
-export function startDriver({ program, script }: (typeof DRIVERS)[number]) {
-  const child = startChild(program, [script], { env: { PYTHONPATH: join(PYTHON_SDK, "src") } });
+export function startDriver({ program, script }: (typeof DRIVERS)[number], env: Record<string, string> = {}) {
+  const child = startChild(program, [script], { env: { PYTHONPATH: join(PYTHON_SDK, "src"), ...env } });
   const waiting = new Map<number, (reply: { value?: Answer; error?: object }) => void>();
   const notes = new Map<string, string[]>();
   createInterface({ input: child.process.stdout ?? Readable.from([]) }).on("line", (line) => {
