@@ -1,3 +1,4 @@
+import type { SignInOffer } from "../core/sign-in-offer.js";
 import { isLoopback } from "./loopback.js";
 
 /** An OpenID Connect issuer that the server's settings trust. Nothing else can name one. */
@@ -16,6 +17,19 @@ export interface Issuer {
   readonly ca?: string | undefined;
   /** A file with a bearer token that `jwksUrl` asks for, read at each fetch. */
   readonly tokenFile?: string | undefined;
+}
+
+/** What anyone may know of the issuers that people sign in at. */
+export function offersOf(issuers: readonly Issuer[]): SignInOffer[] {
+  return issuers.flatMap(({ url, audience, clientId, scopes }) =>
+    clientId ? { url, audience, clientId, scopes } : [],
+  );
+}
+
+/** Where MCP and A2A clients are sent. They bring their own client id, so any issuer may do if none is for people. */
+export function advertised(issuers: readonly Issuer[]): readonly Issuer[] {
+  const offers = offersOf(issuers);
+  return offers.length > 0 ? offers : issuers;
 }
 
 export function isOnLoopback({ hostname }: URL): boolean {

@@ -48,6 +48,8 @@ const CLIENT_COMMANDS: Loaders = {
   tokens: async () => (await import("./commands/tokens.js")).tokensCommand(),
   keys: async () => (await import("./commands/keys.js")).keysCommand(),
   bindings: async () => (await import("./commands/bindings.js")).bindingsCommand(),
+  login: async () => (await import("./commands/login.js")).loginCommand(),
+  logout: async () => (await import("./commands/login.js")).logoutCommand(),
   manifest: async () => (await import("./commands/manifest.js")).manifestCommand(),
 };
 

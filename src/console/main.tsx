@@ -3,6 +3,13 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/ui.css";
+import { finishSignIn } from "./data/credential.js";
 import { App } from "./shell/app.js";
 
-render(<App />, document.getElementById("app") ?? document.body);
+const show = (signInError?: string): void =>
+  render(<App signInError={signInError} />, document.getElementById("app") ?? document.body);
+
+finishSignIn().then(
+  () => show(),
+  (error: Error) => show(error.message),
+);

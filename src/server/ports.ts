@@ -17,7 +17,9 @@ import { metricsRoute } from "./http/metrics-route.js";
 import { openApiRoute } from "./http/openapi.js";
 import { probeRoutes } from "./http/probes.js";
 import { listenHttp } from "./http/server.js";
+import { signInRoute } from "./http/sign-in.js";
 import { webhookRoute } from "./http/webhooks.js";
+import { protectedResource } from "./mcp/protected-resource.js";
 import { mcpRoute } from "./mcp/route.js";
 import { formatAddress, type Listener, type TlsIdentity } from "./shared/listener.js";
 import { createPipeline } from "./shared/pipeline.js";
@@ -103,12 +105,13 @@ export async function openPorts(application: Served, options: PortOptions): Prom
     ready: () => !pipeline.draining && application.ready(),
     diskIsFull: () => application.diskIsFull?.() ?? false,
   };
-  const routes = [...connectRoutes(site), ...probeRoutes(site), ...(await consoleRoutes())];
-  routes.push(openApiRoute(site, auth === "token"));
+  const routes = [...connectRoutes(site), ...probeRoutes(site), ...(await consoleRoutes(site.issuers))];
+  routes.push(openApiRoute(site, auth === "token"), signInRoute(site.issuers));
   const { callers } = application;
   routes.push(...a2aRoutes(site, { callers, needsToken: auth === "token", publicUrl: options.publicUrl }));
   if (application.intake) routes.push(webhookRoute(site, application.intake));
-  if (application.loadToolbox) routes.push(mcpRoute(site, application.loadToolbox));
+  if (application.loadToolbox)
+    routes.push(...protectedResource(mcpRoute(site, application.loadToolbox), site.issuers, options.publicUrl));
   if (application.monitor)
     routes.push(
       metricsRoute(site, application.monitor, auth === "token" && !options.publicMetrics, options.metricsTokens),

@@ -21,6 +21,8 @@ interface Visit {
   readonly timezoneId?: string;
   /** In place of the file's. */
   readonly server?: TestServer;
+  /** The one other address that the tab may call. */
+  readonly issuer?: string;
 }
 
 /** Opens `#/<path>` in a tab of its own. The test fails on a script error, a blocked resource or another host. */
@@ -36,7 +38,7 @@ export function useConsole(options?: TestServerOptions): { readonly server: Test
   });
   afterAll(() => Promise.all([browser?.close(), server?.close()]));
 
-  const open: Open = async (path, { width, namespace, token, colorScheme, timezoneId, server: other }) => {
+  const open: Open = async (path, { width, namespace, token, colorScheme, timezoneId, server: other, issuer }) => {
     const { url } = other ?? server;
     const context = await browser.newContext({ viewport: { width, height: 800 }, colorScheme, timezoneId });
     context.setDefaultTimeout(20_000);
@@ -44,7 +46,11 @@ export function useConsole(options?: TestServerOptions): { readonly server: Test
     const page = await context.newPage();
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => request.url().startsWith(url) || faults.push(`fetched ${request.url()}`));
+    page.on(
+      "request",
+      (request) =>
+        [url, issuer ?? url].some((it) => request.url().startsWith(it)) || faults.push(`fetched ${request.url()}`),
+    );
     page.on("console", (line) => /Content Security|Trusted/.test(line.text()) && faults.push(line.text()));
     onTestFinished(async () => {
       await context.close();

@@ -3,6 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Child, type Exit, startChild } from "./child.js";
 import { hasPostgres } from "./postgres.js";
+import { scratchRoot } from "./scratch.js";
 import { migratedDatabase, migratedDataDir } from "./templates.js";
 import { runWarm } from "./warm-cli.js";
 
@@ -49,7 +50,8 @@ export function cliOf(checkout: string): string {
 
 function environmentWith(env: CliOptions["env"]): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(CAPROUTE|OTEL)_/.test(name));
-  return { ...Object.fromEntries(inherited), ...env };
+  // The user's own logins are there.
+  return { ...Object.fromEntries(inherited), XDG_CONFIG_HOME: join(scratchRoot(), "no-config"), ...env };
 }
 
 /** Starts the built CLI in a process of its own, and leaves it running. */

@@ -12,6 +12,7 @@ import { withToken } from "../../sdk/with-token.js";
 import { parseDuration } from "./arguments.js";
 import { unlessDryRun } from "./dry-run.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
+import { storedLogin } from "./stored-login.js";
 
 interface ClientOptions {
   readonly server: string;
@@ -133,8 +134,10 @@ function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: numbe
 }
 
 /** A flag beats a variable. Of two that rank alike neither is chosen, since the wrong one would go unnoticed until it expired. */
-function tokenOf(command: Command): Target["token"] {
+function tokenOf(command: Command, baseUrl: string): Target["token"] {
   const { token: text, tokenFile: path } = command.optsWithGlobals<ClientOptions>();
+  // An empty token is what a script's failed `$(…)` leaves, and the script must not then run as the person.
+  if (text === undefined && path === undefined) return storedLogin(baseUrl);
   const token = text?.trim();
   const [isFlag, isFileFlag] = ["token", "tokenFile"].map(
     (key) => command.getOptionValueSourceWithGlobals(key) === "cli",
@@ -156,12 +159,11 @@ export function accessOf(command: Command): Target {
     throw new Error("--namespace is empty; give a name, or leave the option out");
   }
   const ca = options.ca ? readCa(options.ca, baseUrl) : undefined;
-  return { baseUrl, namespace: options.namespace ?? "", token: tokenOf(command), ca };
+  return { baseUrl, namespace: options.namespace ?? "", token: tokenOf(command, baseUrl), ca };
 }
 
-export function connect(command: Command): Connection {
+export function connect(command: Command, target = accessOf(command)): Connection {
   const { json = false, callTimeout } = command.optsWithGlobals<ClientOptions>();
-  const target = accessOf(command);
   const patience = { timeoutMs: Math.min(callTimeout || Infinity, LONGEST_TIMER_MS), retryMs: 30_000 };
   const { token } = target;
   const source = typeof token === "function" && tokenSource(token, patience, new AbortController().signal);

@@ -3,6 +3,7 @@ import { createConnectTransport } from "@connectrpc/connect-web";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { SERVICES } from "../../sdk/contract.js";
 import { affinityOf, NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
+import { currentToken } from "./credential.js";
 
 const TIMEOUT_MS = 15_000;
 
@@ -29,13 +30,14 @@ export function problemOf(error: unknown): Problem {
 }
 
 /** `report` hears of every call's end: of its problem, or of none. */
-export function createApi(namespace: string, token: string, report: (problem: Problem | undefined) => void): Api {
+export function createApi(namespace: string, report: (problem: Problem | undefined) => void): Api {
   const session: Interceptor = (next) => async (request) => {
-    if (token !== "") request.header.set("authorization", `Bearer ${token}`);
     if (!request.stream && "namespace" in request.message && request.message.namespace === "")
       Object.assign(request.message, { namespace });
     request.header.set(NAMESPACE_HEADER, affinityOf(request.stream ? { namespace } : request.message));
     try {
+      const token = await currentToken();
+      if (token !== "") request.header.set("authorization", `Bearer ${token}`);
       const response = await next(request);
       report(undefined);
       return response;

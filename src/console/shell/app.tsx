@@ -3,34 +3,49 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { Role } from "../../gen/caproute/v1/token_pb.js";
 import { createApi, type Problem } from "../data/api.js";
+import { credentialKind, signOut } from "../data/credential.js";
 import { usePlace } from "../data/place.js";
-import { type Session, SessionContext } from "../data/session.js";
-import { useQuery } from "../data/use-query.js";
+import { callerIn, type Session, SessionContext } from "../data/session.js";
+import { LIVE, useQuery } from "../data/use-query.js";
 import { Loaded } from "../ui/loaded.js";
 import { Frame } from "./frame.js";
+import { NoAccess } from "./no-access.js";
 import { SignIn } from "./sign-in.js";
 
-// Session storage, so that the token goes when the tab does.
-const TOKEN_KEY = "caproute.token";
+interface GateProps {
+  readonly signInError: string | undefined;
+  /** The tab has another credential, or none. */
+  onChange(): void;
+}
 
-export function App(): JSX.Element {
+/** Nothing that was read with one credential is shown with the next. */
+export function App({ signInError }: Pick<GateProps, "signInError">): JSX.Element {
+  const [changes, setChanges] = useState(0);
+  const onChange = (): void => setChanges((count) => count + 1);
+  return <Gate key={changes} signInError={changes === 0 ? signInError : undefined} onChange={onChange} />;
+}
+
+function Gate({ signInError, onChange }: GateProps): JSX.Element {
   const place = usePlace();
-  const [token, setToken] = useState(() => sessionStorage.getItem(TOKEN_KEY) ?? "");
+  const wanted = place.query.get("ns") ?? "";
   const [lost, setLost] = useState<Problem>();
   const report = (problem: Problem | undefined): void => setLost(problem?.lost ? problem : undefined);
-  const who = useQuery((call) => createApi("", token, report).tokens.getCaller({}, call), [token], { everyMs: 3_000 });
-  const caller = who.pending ? undefined : who.data;
-  const namespace = caller?.namespace || place.query.get("ns") || "default";
-  const api = useMemo(() => createApi(namespace, token, report), [namespace, token]);
+  const who = useQuery((call) => callerIn(createApi("", report), wanted, call), [wanted], LIVE);
+  // A person's role may differ in the next namespace. That of a caller who has them all does not.
+  const caller = who.pending && who.data?.namespace ? undefined : who.data;
+  const namespace = caller?.namespace || wanted || "default";
+  const api = useMemo(() => createApi(namespace, report), [namespace]);
+  const kind = credentialKind();
 
-  function changeToken(next: string): void {
-    if (next === "") sessionStorage.removeItem(TOKEN_KEY);
-    else sessionStorage.setItem(TOKEN_KEY, next);
-    setToken(next);
+  function leave(): void {
+    signOut();
+    onChange();
   }
 
   if (who.problem?.code === Code.Unauthenticated)
-    return <SignIn error={token === "" ? undefined : who.problem.message} onToken={changeToken} />;
+    return <SignIn error={kind ? who.problem.message : signInError} onChange={onChange} />;
+  if (who.problem?.reason === "NO_BINDING")
+    return <NoAccess api={createApi("", report)} namespace={wanted} onSignOut={leave} />;
   if (!caller)
     return (
       <main class="gate">
@@ -45,7 +60,7 @@ export function App(): JSX.Element {
   const session: Session = { api, namespace, principal, role, ...may };
   return (
     <SessionContext.Provider value={session}>
-      <Frame place={place} lost={lost} onSignOut={token === "" ? undefined : () => changeToken("")} />
+      <Frame place={place} lost={lost} onSignOut={kind && leave} />
     </SessionContext.Provider>
   );
 }

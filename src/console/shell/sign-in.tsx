@@ -1,14 +1,35 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { SIGN_IN_PATH, type SignInOffer } from "../../core/sign-in-offer.js";
+import { credentialKind, signInAt, signInWithToken } from "../data/credential.js";
+import { useAction } from "../data/use-action.js";
+import { useQuery } from "../data/use-query.js";
 import logo from "../logo.svg";
 import { TextField } from "../ui/field.js";
+import { Notice } from "../ui/loaded.js";
 
-export function SignIn({ error, onToken }: { error: string | undefined; onToken(token: string): void }): JSX.Element {
+interface SignInProps {
+  /** Why the last token or sign-in did not get in. */
+  readonly error: string | undefined;
+  onChange(): void;
+}
+
+async function readOffers(call: RequestInit): Promise<SignInOffer[]> {
+  return (await (await fetch(SIGN_IN_PATH, call)).json()).issuers;
+}
+
+export function SignIn({ error, onChange }: SignInProps): JSX.Element {
   const [token, setToken] = useState("");
+  const offers = useQuery(readOffers, []).data ?? [];
+  const leaving = useAction();
+  const [tokenError, issuerError] = credentialKind() === "token" ? [error, undefined] : [undefined, error];
+  const notice = leaving.problem?.message ?? issuerError;
   const unsendable = /[^!-~]/.test(token.trim());
   function submit(event: Event): void {
     event.preventDefault();
-    if (!unsendable) onToken(token.trim());
+    if (unsendable) return;
+    signInWithToken(token.trim());
+    onChange();
   }
   return (
     <main class="gate">
@@ -16,16 +37,22 @@ export function SignIn({ error, onToken }: { error: string | undefined; onToken(
         <h1 class="brand">
           <img src={logo} alt="" /> Sign in to caproute
         </h1>
+        {notice && <Notice tone="bad">{notice}</Notice>}
+        {offers.map((offer) => (
+          <button key={offer.url} type="button" class="primary" onClick={() => leaving.run(() => signInAt(offer))}>
+            Continue with {offer.url.replace(/^https?:\/\/|\/$/g, "")}
+          </button>
+        ))}
         <TextField
           label="Token"
           type="password"
           value={token}
           onValue={setToken}
-          error={unsendable ? "A token has no spaces or accents. Paste it again." : error}
+          error={unsendable ? "A token has no spaces or accents. Paste it again." : tokenError}
           help="It stays in this tab. An admin makes one with caproute tokens create."
           required
         />
-        <button type="submit" class="primary">
+        <button type="submit" class={offers.length > 0 ? undefined : "primary"}>
           Sign in
         </button>
       </form>

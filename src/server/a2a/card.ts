@@ -13,15 +13,25 @@ const PAGE_SIZE = 1_000;
 
 const [TEXT, DATA] = ["text/plain", "application/json"];
 const PURPOSE = 'Routes each message to an agent that has its skill. Name the skill in its metadata, as "skill".';
-const BEARER = {
-  securitySchemes: { bearer: { httpAuthSecurityScheme: { scheme: "Bearer", description: "A caproute token" } } },
-  securityRequirements: [{ schemes: { bearer: { list: [] } } }],
-};
+const BEARER = { httpAuthSecurityScheme: { scheme: "Bearer", description: "A caproute token" } };
 
 /** Where a card sends its reader. */
 export interface Entrance {
   readonly url: string;
   readonly needsToken: boolean;
+  /** The URLs of the issuers whose JWTs it may bring in place of a caproute token. */
+  readonly issuers: readonly string[];
+}
+
+/** Any one of the schemes is enough. */
+function securityOf(issuers: readonly string[]): JsonObject {
+  const securitySchemes: JsonObject = { bearer: BEARER };
+  for (const [index, url] of issuers.entries()) {
+    const openIdConnectUrl = `${url.replace(/\/$/, "")}/.well-known/openid-configuration`;
+    securitySchemes[index === 0 ? "oidc" : `oidc${index + 1}`] = { openIdConnectSecurityScheme: { openIdConnectUrl } };
+  }
+  const securityRequirements = Object.keys(securitySchemes).map((name) => ({ schemes: { [name]: { list: [] } } }));
+  return { securitySchemes, securityRequirements };
 }
 
 function skillOf(detail: CapabilityDetail): JsonObject & { id: string } {
@@ -37,7 +47,7 @@ function skillOf(detail: CapabilityDetail): JsonObject & { id: string } {
 }
 
 /** Without skills, it tells nothing of the namespace, not even that it exists. */
-export function publicCard({ url, needsToken }: Entrance, tenant: string): JsonObject {
+export function publicCard({ url, needsToken, issuers }: Entrance, tenant: string): JsonObject {
   return {
     name: "caproute",
     description: PURPOSE,
@@ -46,7 +56,7 @@ export function publicCard({ url, needsToken }: Entrance, tenant: string): JsonO
       { url, protocolBinding: "JSONRPC", protocolVersion: PROTOCOL_VERSION, ...(tenant && { tenant }) },
     ],
     capabilities: { streaming: true, pushNotifications: false, extendedAgentCard: needsToken },
-    ...(needsToken && BEARER),
+    ...(needsToken && securityOf(issuers)),
     defaultInputModes: [TEXT, DATA],
     defaultOutputModes: [TEXT, DATA],
     skills: [],

@@ -1,13 +1,14 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { TLSSocket } from "node:tls";
 import { create } from "@bufbuild/protobuf";
 import { ANONYMOUS } from "../../api/caller.js";
 import type { Callers } from "../../api/callers.js";
+import { advertised } from "../../api/issuer.js";
 import { namespaceOf } from "../../api/namespace.js";
 import { Rejection } from "../../core/rejection.js";
 import { ListCapabilitiesRequestSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { HttpExchange } from "../http/exchange.js";
 import { jsonRpcRoute } from "../http/json-rpc.js";
+import { ownAddress } from "../http/own-address.js";
 import { inPlace } from "../http/place.js";
 import { sendProblem } from "../http/problem.js";
 import type { Route } from "../http/route.js";
@@ -26,21 +27,13 @@ export interface A2aOptions {
   readonly publicUrl: string | undefined;
 }
 
-/**
- * The address by which this caller came. Its Host has passed the guard, and no cache may keep the card, so a false one
- * misleads only its sender. A proxy's word can add TLS and nothing else.
- */
-function originOf({ headers, socket }: IncomingMessage): string {
-  const isSecure = socket instanceof TLSSocket || /^https\b/i.test(String(headers["x-forwarded-proto"]));
-  return new URL(`${isSecure ? "https" : "http"}://${headers.host}`).origin;
-}
-
 /** Serves A2A and its cards. The library is loaded by the first call, since many servers get none. */
 export function a2aRoutes(site: Site, { callers, needsToken, publicUrl }: A2aOptions): Route[] {
   const { pipeline, endpoints } = site;
   const entranceFor = (incoming: IncomingMessage): Entrance => ({
-    url: (publicUrl ?? originOf(incoming)) + PATH,
+    url: ownAddress(incoming, publicUrl) + PATH,
     needsToken,
+    issuers: advertised(site.issuers).map(({ url }) => url),
   });
 
   async function serveCard(incoming: IncomingMessage, outgoing: ServerResponse): Promise<void> {

@@ -5,6 +5,7 @@ import { cors } from "@connectrpc/connect";
 import { isLoopback } from "../../api/loopback.js";
 import { Rejection } from "../../core/rejection.js";
 import { NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
+import type { Route } from "./route.js";
 
 const MCP_HEADERS = ["Mcp-Protocol-Version", "Mcp-Method", "Mcp-Name", "Mcp-Session-Id"];
 const ALLOWED_HEADERS = [
@@ -17,7 +18,7 @@ const ALLOWED_HEADERS = [
   "A2A-Version",
   "A2A-Extensions",
 ].join(", ");
-const EXPOSED_HEADERS = [...cors.exposedHeaders, "Mcp-Session-Id"].join(", ");
+const EXPOSED_HEADERS = [...cors.exposedHeaders, "Mcp-Session-Id", "WWW-Authenticate"].join(", ");
 /** A tool's schema can have MCP clients copy arguments into headers of these names. */
 const MCP_PARAMETER = /\bmcp-param-[\w-]+/gi;
 
@@ -50,9 +51,14 @@ function parseHost(host: string | undefined): URL {
 }
 
 /** Refuses what a foreign web page could have sent, and sets the CORS headers. True if it answered a preflight. */
-export function guardAgainstPages(request: IncomingMessage, response: ServerResponse, policy: BrowserPolicy): boolean {
+export function guardAgainstPages(
+  request: IncomingMessage,
+  response: ServerResponse,
+  policy: BrowserPolicy,
+  route: Route | undefined,
+): boolean {
   const { host, hostname } = parseHost(request.headers.host);
-  if (!policy.acceptsHost(hostname.replace(/^\[|\]$/g, ""))) {
+  if (!route?.anyHost && !policy.acceptsHost(hostname.replace(/^\[|\]$/g, ""))) {
     throw new Rejection(
       "HOST_NOT_ALLOWED",
       `Host ${JSON.stringify(host)} is refused, because this server has no authentication; call it by its address, or allow the name with --allowed-host`,
@@ -65,7 +71,7 @@ export function guardAgainstPages(request: IncomingMessage, response: ServerResp
   // A plain port may be behind a proxy that does TLS, but a port with TLS has no plain pages.
   const own = origin === `https://${host}` || (origin === `http://${host}` && !(request.socket instanceof TLSSocket));
   if (origin === undefined || own) return false;
-  if (!policy.corsOrigins.includes(origin)) {
+  if (!route?.anyOrigin && !policy.corsOrigins.includes(origin)) {
     throw new Rejection(
       "ORIGIN_NOT_ALLOWED",
       `Origin ${JSON.stringify(origin)} may not call this server; allow it with --cors-origin`,

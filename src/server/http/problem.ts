@@ -41,7 +41,7 @@ export function sendProblem(response: ServerResponse, rejection: Rejection, stat
     debug: toJson(ErrorInfoSchema, info),
     value: base64Encode(toBinary(ErrorInfoSchema, info), "std_raw"),
   };
-  if (status === 401) response.setHeader("www-authenticate", "Bearer");
+  if (status === 401 && !response.hasHeader("www-authenticate")) response.setHeader("www-authenticate", "Bearer");
   response.writeHead(status, { "content-type": "application/json" });
   response.end(JSON.stringify({ code: codeName(code), message, details: [detail] }));
 }

@@ -7,7 +7,21 @@ export interface Route {
   readonly methods: readonly string[];
   /** Its requests are signed, so they may call the server by any name, such as a tunnel's. */
   readonly anyHost?: true;
+  /** It tells nothing private, so a page of any origin may read it. */
+  readonly anyOrigin?: true;
   handle(request: IncomingMessage, response: ServerResponse): void | Promise<void>;
+}
+
+/** Serves a small JSON document without a token. It may depend on the request, so no cache keeps it. */
+export function documentRoute(path: string, documentFor: (request: IncomingMessage) => object): Route {
+  return {
+    path,
+    methods: ["GET", "HEAD"],
+    handle(request, response) {
+      response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
+      response.end(JSON.stringify(documentFor(request)));
+    },
+  };
 }
 
 export function createRouteTable(routes: readonly Route[]): (path: string) => Route | undefined {

@@ -38,8 +38,7 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
     response.setHeader("x-content-type-options", "nosniff");
     if (options.pipeline.draining) response.setHeader("connection", "close");
     const route = findRoute(path);
-    if (guardAgainstPages(request, response, route?.anyHost ? { ...options, acceptsHost: () => true } : options))
-      return;
+    if (guardAgainstPages(request, response, options, route)) return;
     if (!route) {
       const message = `nothing is served at ${JSON.stringify(path)}; an RPC's path is like /caproute.v1.RoutingService/Lease`;
       return sendProblem(response, new Rejection("UNKNOWN_ROUTE", message), 404);
