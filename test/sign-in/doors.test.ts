@@ -91,7 +91,10 @@ describe("caproute login", () => {
     const { login, run } = machine();
     expect(await login(api)).toMatchObject(failing("(access_denied)"));
     expect(await run("login")).toMatchObject(failing(`several issuers; give --issuer one of ${api.url}, ${plain.url}`));
-    expect(await run("login --server http://caproute.invalid")).toMatchObject(failing("is not https"));
+    // The same server, by an address that does not count as loopback.
+    expect(await run(`login --server http://[::ffff:127.0.0.1]:${server.httpPort}`)).toMatchObject(
+      failing("is not https"),
+    );
     expect(await run(`login --server ${server.url}/other`)).toMatchObject(failing("does not say where to sign in"));
     expect(() => loginOf(api.settings("caproute"), { access_token: "opaque", token_type: "bearer" })).toThrow(
       'no JWT for the audience "caproute"',

@@ -17,6 +17,15 @@ function fileOf(server: string): string {
   return join(folder, "caproute", "logins", `${createHash("sha256").update(server).digest("hex").slice(0, 32)}.json`);
 }
 
+function hasFile(server: string): boolean {
+  try {
+    return existsSync(fileOf(server));
+  } catch {
+    // A container's user may have no home.
+    return false;
+  }
+}
+
 /** A damaged file is no login, so that `login` and `logout` can replace it. */
 async function read(server: string): Promise<Login | undefined> {
   try {
@@ -40,8 +49,8 @@ async function write(server: string, login: Login | undefined): Promise<void> {
 
 /** Stores a login, or with none removes it. Answers with the one that was there. */
 export async function replaceLogin(server: string, login: Login | undefined): Promise<Login | undefined> {
+  if (!login && !hasFile(server)) return undefined;
   const file = fileOf(server);
-  if (!login && !existsSync(file)) return undefined;
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   return withLock(file, async () => {
     const before = await read(server);
@@ -77,7 +86,7 @@ async function renewedToken(server: string): Promise<string> {
 
 /** Gives the token of the login to that server, renewed if it is due. Undefined if nobody has logged in there. */
 export function storedLogin(server: string): (() => Promise<string>) | undefined {
-  if (!existsSync(fileOf(server))) return undefined;
+  if (!hasFile(server)) return undefined;
   return async () => {
     try {
       const { token, renewAt } = await existing(server);
