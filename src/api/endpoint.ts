@@ -32,6 +32,8 @@ export interface Exchange {
    * calls that would free them. It comes after `reserveWait`. A shutdown still waits.
    */
   park(): void;
+  /** Drops an RPC's stream with no status, which a client that does not read could not be sent. It is then cancelled. */
+  cutOff?(): void;
 }
 
 export type Reply = Promise<object> | AsyncIterable<object>;

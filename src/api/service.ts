@@ -1,10 +1,10 @@
 import type { DescMethod, DescService, Message, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { Rejection } from "../core/rejection.js";
+import { NamespaceDeleted, Rejection } from "../core/rejection.js";
 import type { Caller, Role } from "./caller.js";
 import type { Pass } from "./callers.js";
 import type { Context } from "./context.js";
 import { cursorNow } from "./cursor.js";
-import type { Endpoint, Exchange } from "./endpoint.js";
+import type { Reply as AnyReply, Endpoint, Exchange } from "./endpoint.js";
 import { namespaceOf } from "./namespace.js";
 import { fittingPage } from "./page-bytes.js";
 import { boundPage, pageWithCursor } from "./page-token.js";
@@ -105,16 +105,34 @@ export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
   const most = replyBytesOf(limits);
   const guard = (reply: object): object => guarded(method.output, reply, most);
 
-  async function* guardEach(replies: AsyncIterable<object>): AsyncIterable<object> {
-    for await (const reply of replies) yield guard(reply);
+  /**
+   * A replica that slept through a deletion learns of it from the first calls to a later namespace of the name. They start
+   * again from their token, so that one of the earlier namespace is refused.
+   */
+  function again(error: unknown, request: Message, outer: Exchange): AnyReply {
+    if (error instanceof NamespaceDeleted && error.isReplaced) return invoke(request, outer);
+    throw error;
   }
 
-  function handle(request: Message, call: Call): Promise<object> | AsyncIterable<object> {
+  async function* guardEach(replies: AsyncIterable<object>, request: Message, outer: Exchange): AsyncIterable<object> {
+    let hasBegun = false;
+    try {
+      for await (const reply of replies) {
+        hasBegun = true;
+        yield guard(reply);
+      }
+    } catch (error) {
+      if (hasBegun) throw error;
+      yield* (await again(error, request, outer)) as AsyncIterable<object>;
+    }
+  }
+
+  function handle(request: Message, call: Call, outer: Exchange): AnyReply {
     const reply: unknown = paged
       ? readPage(rpc, request as Message & Paging, call, context)
       : handler.handle(request, call);
-    if (method.methodKind === "unary") return (reply as Promise<object>).then(guard);
-    return guardEach(reply as AsyncIterable<object>);
+    if (method.methodKind !== "unary") return guardEach(reply as AsyncIterable<object>, request, outer);
+    return (reply as Promise<object>).then(guard, (error: unknown) => again(error, request, outer));
   }
 
   function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {
@@ -126,18 +144,17 @@ export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
       );
     const namespace = namespaceOf(request.namespace ?? "", caller);
     if (!handler.batch) checkStorable(method.input, request);
-    return pass.run(outer, (exchange) => handle(request, { namespace, caller, exchange }));
+    return pass.run(outer, (exchange) => handle(request, { namespace, caller, exchange }, outer));
   }
 
-  return {
-    method,
-    invoke(request, exchange) {
-      const { namespace } = request as { namespace?: string };
-      const authorization = callers.auth === "none" ? undefined : exchange.header("authorization");
-      const pass = callers.authenticate(authorization, handler.anyNamespace ? namespace || undefined : namespace);
-      return pass instanceof Promise
-        ? pass.then((known) => enter(known, request, exchange))
-        : enter(pass, request, exchange);
-    },
-  };
+  function invoke(request: Message, exchange: Exchange): AnyReply {
+    const { namespace } = request as { namespace?: string };
+    const authorization = callers.auth === "none" ? undefined : exchange.header("authorization");
+    const pass = callers.authenticate(authorization, handler.anyNamespace ? namespace || undefined : namespace);
+    return pass instanceof Promise
+      ? pass.then((known) => enter(known, request, exchange))
+      : enter(pass, request, exchange);
+  }
+
+  return { method, invoke };
 }

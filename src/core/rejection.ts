@@ -163,7 +163,11 @@ export function namespaceNotFound(namespace: string): Rejection {
 
 /** Ends a call that was open when its namespace was deleted. */
 export class NamespaceDeleted extends Rejection {
-  constructor(namespace: string) {
+  /** `isReplaced` says that a later namespace has the name, for which the call may have been meant. */
+  constructor(
+    namespace: string,
+    readonly isReplaced = false,
+  ) {
     super("NAMESPACE_NOT_FOUND", `namespace ${quote(namespace)} was deleted, with all its work`, {
       field: "namespace",
     });

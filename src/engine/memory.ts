@@ -134,7 +134,7 @@ export class Memory {
     if (reading && wasDeleted(head, reading)) {
       this.forget();
       this.replica.deleted(namespace);
-      throw new NamespaceDeleted(namespace);
+      throw new NamespaceDeleted(namespace, reading.head.turnId !== DELETED_TURN);
     }
     if (!reading || hasLostCommits(head, reading)) {
       log.error({ namespace, revision: head.revision, databaseRevision: reading?.head.revision }, LOST_COMMITS);

@@ -1469,6 +1469,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.DeleteNamespaceRequest.name": "The namespace. No default stands in for it: empty is INVALID_ARGUMENT, and so is `default`.",
   "caproute.v1.DeleteNamespaceRequest.force": "Delete it even while it has live leases, waiters or tasks. Unset means false: FAILED_PRECONDITION then.",
   "caproute.v1.DeleteNamespaceRequest.validate_only": "Answer or fail as the call would, and delete nothing. Unset means false.",
+  "caproute.v1.DeleteNamespaceRequest.etag": "The `etag` that was read. If the settings have changed since, or it was deleted: ABORTED. Unset means no check.",
   "caproute.v1.DeleteNamespaceResponse": "The response of DeleteNamespace. The counts are zero if an earlier call deleted it.",
   "caproute.v1.DeleteNamespaceResponse.agent_count": "How many agents it had.",
   "caproute.v1.DeleteNamespaceResponse.active_leases": "How many leases were live.",

@@ -1,7 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import { invalid } from "../../src/core/rejection.js";
 import type { Command } from "../../src/engine/command.js";
-import { declare, lease, unstorable } from "./commands.js";
+import { Hold, TryAlone } from "../../src/engine/hold.js";
+import { declare, lease, task, unstorable } from "./commands.js";
 import type { Fate } from "./link.js";
 import { NAMESPACE, stage } from "./stage.js";
 
@@ -61,4 +63,31 @@ test("of two replicas that make one namespace, the second changes what the first
   expect(await outcomes(...calls)).toEqual(["ok", "ok"]);
   expect(cluster.stored("new").head.revision).toBe(2);
   for (const replica of [writer, other]) await cluster.expectMemoryAsStored(replica, "new");
+});
+
+test("a dry run of a rule does not have the whole queue tried, as the rule itself does", async () => {
+  const { cluster, writer, run, grant } = await stage();
+  await grant();
+  await run(task());
+  const wakings = vi.spyOn(writer.engine.peek(NAMESPACE).queue.buckets, "all");
+  const put: Command<void> = { run: ({ draft }) => draft.put("rule", { ...ALLOW_ALL, name: "more" }) };
+  await cluster.until(writer.engine.transact(NAMESPACE, async () => ({ ...put, dryRun: true })));
+  await run({ run: () => undefined });
+  expect(wakings).not.toHaveBeenCalled();
+  await run(put);
+  expect(wakings).toHaveBeenCalled();
+});
+
+test("a transaction that every turn leaves out is OVERLOADED and stores nothing, and gets in afterwards", async () => {
+  const { cluster, writer, outcomes } = await stage();
+  const transact = () =>
+    writer.engine.transact(NAMESPACE, async ({ em }) => {
+      em.persist({});
+      return declare(2);
+    });
+  // A real backlog of minutes would break the simulation's bound on how late a lease ends.
+  const backlog = vi.spyOn(Hold.prototype, "takeTurn").mockRejectedValue(new TryAlone());
+  expect(await outcomes(transact()).finally(() => backlog.mockRestore())).toEqual(["OVERLOADED"]);
+  expect(cluster.database.entities).toEqual([]);
+  expect(await outcomes(transact())).toEqual(["ok"]);
 });

@@ -1,6 +1,8 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { all, openPeer } from "../a2a/peer.js";
 import { ADMIN_TOKEN, issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
+import { connectGithub, openSession } from "../mcp/session.js";
 import { putEveryRow } from "../releases/every-row.js";
 import { NAMESPACE } from "../releases/release.js";
 import { connect } from "../support/clients.js";
@@ -10,8 +12,10 @@ import { query } from "../support/postgres.js";
 import { runCli, startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { startTestServer, type TestServerOptions } from "../support/server.js";
-import { putWorker, watch } from "../support/tasks.js";
+import { dispatch, putWorker, watch, watchTask } from "../support/tasks.js";
 import { eventually, queue } from "../support/waits.js";
+import { createSchedule, wakeScheduler } from "../triggers/firings.js";
+import { watcher } from "../watch/watcher.js";
 
 async function start(options: TestServerOptions) {
   const server = await startTestServer({ ...WITH_TOKENS, ...options });
@@ -53,9 +57,17 @@ describe.each(["embedded", "postgres"] as const)("on the %s database", (database
       expect(await reasonOf(own.admin.deleteNamespace({ name, force: true }))).toBe("ROLE_NOT_ALLOWED");
       expect(await reasonOf(root.admin.deleteNamespace({ name: "default" }))).toBe("INVALID_FIELD");
       expect((await failureOf(root.admin.deleteNamespace({ name }))).message).toContain("1 live lease, 1 waiter");
+      const stale = { name, force: true, etag: "stale" };
+      expect(await reasonOf(root.admin.deleteNamespace(stale))).toBe("ETAG_MISMATCH");
+      expect(await reasonOf(root.admin.deleteNamespace({ name: "unknown", etag: "stale" }))).toBe("ETAG_MISMATCH");
+      const { etag } = (await root.admin.getNamespace({})).namespace;
       const counts = { agentCount: 2, activeLeases: 1, waiterCount: 1 };
       expect(await root.admin.deleteNamespace({ name, force: true, validateOnly: true })).toMatchObject(counts);
-      expect(await root.admin.deleteNamespace({ name, force: true })).toMatchObject({ ...counts, deleting: true });
+      expect(await root.admin.deleteNamespace({ name, force: true, etag })).toMatchObject({
+        ...counts,
+        deleting: true,
+      });
+      expect(await reasonOf(root.admin.deleteNamespace({ name, etag }))).toBe("ETAG_MISMATCH");
 
       expect(await reasonOf(other.lease("job:a"))).toBe("NAMESPACE_NOT_FOUND");
       expect(await Promise.all([reasonOf(answer), reasonOf(assignment()), watched])).toEqual(
@@ -73,6 +85,93 @@ describe.each(["embedded", "postgres"] as const)("on the %s database", (database
     },
   );
 });
+
+test.runIf(requiresPostgres())(
+  "a deletion ends the streams of tasks, MCP and A2A, and stops triggers, series and writes in flight",
+  async () => {
+    const first = await start({ database: "postgres" });
+    const { databaseUrl } = first;
+    const second = await start({ databaseUrl });
+    const [root, kept] = [await rootOf(first), await rootOf(first)];
+    const name = root.namespace;
+    const other = fleetOf(connect(second, { token: ADMIN_TOKEN, namespace: name }));
+    const capabilityDetails = [{ capability: "tool:t/run", description: "Runs", inputSchema: { type: "object" } }];
+    await putWorker(root, "w", { capacity: 9, capabilities: ["job:*", "tool:t/run"], capabilityDetails });
+    const task = await dispatch(other);
+    const results = other.tasks.watchResults({ taskIds: [task.taskId], maxWait: { seconds: 60n } });
+    const updates = watchTask(other, task);
+    await updates.take(1);
+    const mcp = await openSession(
+      second,
+      (await issue(second, root, { role: Role.CALLER, principal: "user:a" })).token,
+    );
+    const tool = (await mcp.client.listTools()).tools.at(-1).name;
+    const peer = await openPeer(`${second.url}/a2a/${name}/`, ADMIN_TOKEN);
+    const ends = Promise.allSettled([
+      drain(results),
+      updates.take(),
+      mcp.call(tool),
+      all(peer.stream({ metadata: { requiredCapabilities: ["job:a"] } })),
+    ]);
+    const post = await connectGithub(second, root, "hub", ["*"]);
+    await post({ action: "opened" });
+    for (const each of [root, kept]) await createSchedule(each);
+    await eventually(async () => expect((await root.tasks.listTasks({})).tasks).toHaveLength(3));
+    const series = async () => {
+      const headers = { authorization: `Bearer ${ADMIN_TOKEN}` };
+      const texts = [first, second].map(async ({ url }) => (await fetch(`${url}/metrics`, { headers })).text());
+      return (await Promise.all(texts)).map((text) => text.includes(name));
+    };
+    expect(await series()).toEqual([true, true]);
+
+    let isDeleted = false;
+    async function keepWriting(write: () => Promise<unknown>): Promise<void> {
+      for (let isLate = false; !isLate; await write()) isLate = isDeleted;
+    }
+    const writes = [() => other.tokens.createToken({ role: Role.ADMIN }), () => dispatch(other), () => dispatch(root)];
+    const refusals = Promise.all(writes.map((write) => reasonOf(keepWriting(write))));
+    await root.admin.deleteNamespace({ name, force: true });
+    isDeleted = true;
+
+    expect(await refusals).toEqual(Array(3).fill("NAMESPACE_NOT_FOUND"));
+    expect((await ends).map(({ reason }) => reason?.message)).toEqual(
+      Array(4).fill(expect.stringMatching(/was deleted|token is not one/)),
+    );
+    await expect(post({ action: "opened" })).rejects.toThrow("answered 404");
+    await eventually(async () => expect(await series()).toEqual([false, false]));
+    await query(databaseUrl, "update schedule set next_time = date_trunc('second', now())");
+    await wakeScheduler(kept);
+    const fired = () => query(databaseUrl, "select distinct namespace from delivery");
+    await eventually(async () => expect(await fired()).toEqual([{ namespace: kept.namespace }]));
+  },
+);
+
+test.runIf(requiresPostgres())(
+  "a replica that slept through a deletion serves the later namespace at once, but not to the earlier one's tokens",
+  async () => {
+    const awake = await start({ database: "postgres" });
+    const env = { CAPROUTE_AUTH: "token", CAPROUTE_ADMIN_TOKEN: ADMIN_TOKEN, CAPROUTE_SECRET_KEY: "k".repeat(64) };
+    const sleeper = await startServerProcess({ databaseUrl: awake.databaseUrl, env });
+    const root = await rootOf(awake);
+    const name = root.namespace;
+    const there = fleetOf(connect(sleeper, { token: ADMIN_TOKEN, namespace: name }));
+    const earlier = await issue(sleeper, root, { role: Role.ADMIN });
+    await earlier.put("old", ["job:a"]);
+
+    process.kill(sleeper.pid, "SIGSTOP");
+    await root.admin.deleteNamespace({ name });
+    await eventually(() => root.admin.putNamespace({ allowAll: true, createOnly: true }));
+    await root.put("new", ["job:a"]);
+    const calls = Promise.all([
+      there.lease("job:a"),
+      there.agents.listAgents({}),
+      watcher(there),
+      reasonOf(earlier.put("intruder", ["job:a"])),
+    ]);
+    process.kill(sleeper.pid, "SIGCONT");
+    expect(await calls).toMatchObject([{ selectedAgent: "new" }, { agents: [{ name: "new" }] }, {}, "TOKEN_INVALID"]);
+  },
+);
 
 test.runIf(requiresPostgres())(
   "another replica finishes a deletion that was killed half-way, and no row is left",

@@ -1,3 +1,5 @@
+import { randomBytes } from "node:crypto";
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { readFileSync } from "node:fs";
 import { Code } from "@connectrpc/connect";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
@@ -16,7 +18,7 @@ import { type Fleet, fleetOf, pagesOf } from "../support/fleet.js";
 import { hasPostgres, query } from "../support/postgres.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { cancel, dispatch, fail, getTask, putWorker, succeed } from "../support/tasks.js";
-import { queue } from "../support/waits.js";
+import { eventually, queue } from "../support/waits.js";
 import { SECRET } from "../support/webhooks.js";
 import { createSchedule, fire } from "../triggers/firings.js";
 import { gistOf, watcher } from "./watcher.js";
@@ -26,6 +28,12 @@ const END = "workflow CREATED end";
 
 /** Makes a change that every role sees, after which nothing earlier can still come. */
 const end = ({ catalog }: Fleet) => catalog.putWorkflow({ workflow: { name: "end" } });
+
+function skip(millis: number): void {
+  const now = performance.now.bind(performance);
+  const spy = vi.spyOn(performance, "now").mockImplementation(() => now() + millis);
+  onTestFinished(() => spy.mockRestore());
+}
 
 describe.skipIf(!hasPostgres())("on two replicas", () => {
   let [one, other]: TestServer[] = [];
@@ -287,12 +295,6 @@ describe.skipIf(!hasPostgres())("on two replicas", () => {
   });
 
   /** Makes the server take that much time to have passed. */
-  function skip(millis: number): void {
-    const now = performance.now.bind(performance);
-    const spy = vi.spyOn(performance, "now").mockImplementation(() => now() + millis);
-    onTestFinished(() => spy.mockRestore());
-  }
-
   test("the cursor of a watcher that nothing concerns moves on", async () => {
     const root = await rootOf(one);
     await root.put("a", ["job:*"]);
@@ -319,6 +321,33 @@ describe.skipIf(!hasPostgres())("on two replicas", () => {
     const rest = await (await watcher(root, { after: seen.at(-1).cursor })).until(END);
     expect([...seen, ...rest].map(({ name }) => name)).toEqual(agents.map(({ name }) => name));
   });
+});
+
+test.each(["grpc", "connect"] as const)("a watcher that never reads loses its place, over %s", async (protocol) => {
+  const server = await startTestServer({ ...WITH_TOKENS, limits: { waitingCalls: 1 } });
+  onTestFinished(() => server.close());
+  const root = await rootOf(server);
+  const { token } = await issue(server, root, { role: Role.VIEWER, principal: "user:a" });
+  const viewer = () => connect(server, { token, protocol });
+  const sockets = [];
+  const keep = ({ socket }) => sockets.push(socket);
+  subscribe("http.server.request.start", keep);
+  const deaf = await watcher(viewer()).finally(() => unsubscribe("http.server.request.start", keep));
+  expect((await failureOf(watcher(viewer()))).reason).toBe("OVERLOADED");
+  const capabilities = Array.from({ length: 200 }, (_, n) => `job:${randomBytes(100).toString("hex")}${n}`);
+  const agents = Array.from({ length: 25 }, (_, n) => ({ name: `a-${n}`, group: "a", capabilities }));
+  await root.admin.applyFleet({ agents });
+  if (protocol === "grpc") await (await watcher(root, { after: deaf.cursor })).take(25);
+  else {
+    // Each switch tells of a megabyte of agents, and the kernel takes several.
+    for (let n = 0; n < 12; n++) await root.agents.setAgentState({ agentName: "a", draining: n % 2 === 0 });
+    await vi.waitUntil(() => sockets[0].writableLength > 0, 20_000);
+  }
+  skip(31_000);
+  await root.put("late", ["job:a"]);
+  await eventually(() => watcher(viewer()));
+  if (protocol === "grpc") expect((await failureOf(deaf.until(END))).message).toContain("ENHANCE_YOUR_CALM");
+  else expect(sockets[0].destroyed).toBe(true);
 });
 
 test("the manual's example follows a fleet on the embedded database, until the server stops", async () => {

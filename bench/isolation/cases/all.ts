@@ -1,5 +1,6 @@
 import type { Case } from "../case.js";
 import { drainingBatch, longExclusions, wildcards } from "./dear-requests.js";
+import { namespaceDeleted } from "./deletion.js";
 import { driftAndMetrics, explainAll, rulesRefuse } from "./large-fleet.js";
 import { largeReplies, longHistory } from "./large-reads.js";
 import { importBesideReplica, largestFleetFile, largeWebhook } from "./large-writes.js";
@@ -7,6 +8,7 @@ import { agentsLost, restart, suspension } from "./mass-events.js";
 import { cappedTenants, policiesPut } from "./policies.js";
 import { largestRoutes, rulePlaces, ruleWakes } from "./queues.js";
 import { largestMessages, paddedWaits, waitingCalls } from "./shares.js";
+import { deafWatchers } from "./watchers.js";
 
 export const CASES: Readonly<Record<string, Case>> = {
   "agents-lost": agentsLost,
@@ -31,4 +33,6 @@ export const CASES: Readonly<Record<string, Case>> = {
   "import-beside-replica": importBesideReplica,
   "largest-fleet-file": largestFleetFile,
   "large-webhook": largeWebhook,
+  "namespace-deleted": namespaceDeleted,
+  "deaf-watchers": deafWatchers,
 };

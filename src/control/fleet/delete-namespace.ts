@@ -2,12 +2,16 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Caller, mayCreateNamespaces } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { DEFAULT_NAMESPACE, namespaceOf } from "../../api/namespace.js";
+import { checkExpected } from "../../api/resource/etag.js";
 import { transactAs } from "../../api/transact-as.js";
 import { canonical } from "../../core/capability/normalise.js";
+import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { countOf, quote } from "../../core/words.js";
 import type { DeleteNamespaceRequest, DeleteNamespaceResponseSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { type Contents, isBeingDeleted, lockAndCount, markDeleted } from "../../store/deletion.js";
+import { RuleEntity, SettingEntity } from "../../store/entities/fleet.js";
+import { etagOf, settingsFrom } from "./settings.js";
 
 function checkIdle(namespace: string, { activeLeases, waiterCount, liveTasks }: Contents): void {
   const counts = { "live lease": activeLeases, waiter: waiterCount, "unfinished task": liveTasks };
@@ -19,10 +23,12 @@ function checkIdle(namespace: string, { activeLeases, waiterCount, liveTasks }: 
     );
 }
 
+const isMissing = (error: unknown): boolean => error instanceof Rejection && error.reason === "NAMESPACE_NOT_FOUND";
+
 /** Makes the one commit after which the namespace is gone. Upkeep removes its rows. */
 export async function deleteNamespace(
   context: Context,
-  { name, force, validateOnly }: DeleteNamespaceRequest,
+  { name, force, validateOnly, etag }: DeleteNamespaceRequest,
   caller: Caller,
 ): Promise<MessageInitShape<typeof DeleteNamespaceResponseSchema>> {
   const { engine, database, log } = context;
@@ -34,14 +40,24 @@ export async function deleteNamespace(
   if (namespace === DEFAULT_NAMESPACE)
     throw invalid("name", 'is "default", which cannot be deleted; empty it by applying a fleet with prune');
   const asker = { namespace, caller };
-  if (await isBeingDeleted(database.for(asker), namespace)) return { deleting: true };
-  // A lease that has run out is no reason to refuse.
-  if (!force) await engine.catchUp(namespace);
+  const checkEtag = (current?: string): void =>
+    checkExpected("namespace", namespace, current, { etag, etagField: "etag" });
+  if (await isBeingDeleted(database.for(asker), namespace)) {
+    checkEtag();
+    return { deleting: true };
+  }
+  // A lease that has run out is no reason to refuse. The transaction finds a missing namespace by itself.
+  if (!force) await engine.catchUp(namespace).catch((error: unknown) => isMissing(error) || Promise.reject(error));
   const contents = await transactAs(context, asker, async ({ em }) => {
     const result = await lockAndCount(em, namespace);
+    const rule = await em.findOne(RuleEntity, { namespace, name: ALLOW_ALL.name });
+    checkEtag(etagOf(settingsFrom(rule ?? undefined, await em.find(SettingEntity, { namespace }))));
     if (!force) checkIdle(namespace, result);
     if (!validateOnly) await markDeleted(em, namespace);
     return { result };
+  }).catch((error: unknown) => {
+    if (isMissing(error)) checkEtag();
+    throw error;
   });
   if (validateOnly) return contents;
   log.info({ namespace, actor: caller.principal, force, ...contents }, "deleted the namespace");

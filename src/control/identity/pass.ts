@@ -32,6 +32,10 @@ class GuardedExchange implements Exchange {
     this.inner.park();
   }
 
+  cutOff(): void {
+    this.inner.cutOff?.();
+  }
+
   get cancelled(): boolean {
     return this.pass.ended !== undefined || this.inner.cancelled;
   }

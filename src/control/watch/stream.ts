@@ -15,10 +15,13 @@ import type { WatchMessage } from "./page.js";
 
 /** How long a client may leave one message untaken. */
 const PATIENCE_SECONDS = 10;
+/** The error waits behind that message. A client that has not come for it by now loses its stream without one. */
+const CUT_OFF_MS = 30_000;
 
 /** One watcher. It asks for the next page only when its client has taken the last message, and holds nothing else. */
 class ChangeStream {
   #spokeAt = -Infinity;
+  #isSpeaking = false;
   #resume: (() => void) | undefined;
 
   constructor(
@@ -28,7 +31,10 @@ class ChangeStream {
     private position: Position,
   ) {}
 
-  readonly wake = (): void => this.#resume?.();
+  readonly wake = (): void => {
+    if (this.#isSpeaking && performance.now() - this.#spokeAt > CUT_OFF_MS) this.call.exchange.cutOff?.();
+    this.#resume?.();
+  };
 
   async *messages(feed: Feed): AsyncIterable<WatchMessage> {
     const { namespace, caller } = this.call;
@@ -61,7 +67,9 @@ class ChangeStream {
     this.#checkOpen();
     if (!message && performance.now() - this.#spokeAt < 0.8 * QUIET_MS) return;
     this.#spokeAt = performance.now();
+    this.#isSpeaking = true;
     yield message ?? { cursor: cursorAt(this.position) };
+    this.#isSpeaking = false;
     if (performance.now() - this.#spokeAt > PATIENCE_SECONDS * 1_000)
       throw new Rejection(
         "WATCHER_TOO_SLOW",

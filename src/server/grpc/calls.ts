@@ -1,3 +1,4 @@
+import { constants } from "node:http2";
 import { create, type DescMessage, toBinary } from "@bufbuild/protobuf";
 import { anyPack } from "@bufbuild/protobuf/wkt";
 import {
@@ -33,6 +34,13 @@ class GrpcExchange extends CallExchange {
 
   header(name: string): string | undefined {
     return this.call.metadata.get(name)[0]?.toString();
+  }
+
+  cutOff(): void {
+    const { stream } = this.call.request;
+    stream.close(constants.NGHTTP2_ENHANCE_YOUR_CALM);
+    // The reset itself may wait behind a full socket.
+    stream.destroy();
   }
 
   /** A GetTask measured 11 kB, and a Lease 14 kB. */

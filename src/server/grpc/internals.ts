@@ -12,6 +12,7 @@ export interface Undecoded {
   /** The handler takes it out, so that a wait does not keep it. */
   body: Body | undefined;
   readonly place: Place;
+  readonly stream: ServerHttp2Stream;
 }
 
 /**
@@ -36,7 +37,7 @@ export function headersOf(call: ServerInterceptingCallInterface): { authorizatio
 export function leaveUndecoded(call: ServerInterceptingCallInterface, place: Place): void {
   (call as unknown as { decompressMessage: unknown }).decompressMessage = (framed: Buffer, encoding: string) =>
     encoding === "identity" || INFLATERS.has(encoding)
-      ? ({ body: { bytes: framed.subarray(5), encoding }, place } satisfies Undecoded)
+      ? ({ body: { bytes: framed.subarray(5), encoding }, place, stream: streamOf(call) } satisfies Undecoded)
       : Promise.reject({ code: status.UNIMPLEMENTED, details: "the grpc-encoding is not supported; use gzip or none" });
 }
 

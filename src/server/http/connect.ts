@@ -1,3 +1,4 @@
+import type { ServerResponse } from "node:http";
 import type { DescMethodServerStreaming, DescMethodUnary, Message } from "@bufbuild/protobuf";
 import {
   Code,
@@ -34,6 +35,7 @@ import type { Route } from "./route.js";
 
 const DECODED = createContextKey<Decoded | undefined>(undefined);
 const PLACE = createContextKey<Place | undefined>(undefined);
+const RESPONSE = createContextKey<ServerResponse | undefined>(undefined);
 
 class ConnectExchange extends CallExchange {
   constructor(private readonly context: HandlerContext) {
@@ -46,6 +48,10 @@ class ConnectExchange extends CallExchange {
 
   header(name: string): string | undefined {
     return this.context.requestHeader.get(name) ?? undefined;
+  }
+
+  cutOff(): void {
+    this.context.values.get(RESPONSE)?.destroy();
   }
 
   protected hasEnded(): boolean {
@@ -87,6 +93,13 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
     const exchange = new ConnectExchange(context);
     // It starts when its first reply is asked for, which can be after its caller has left.
     exchange.place?.retain();
+    let [isRetained, isSending] = [true, false];
+    function release(): void {
+      if (isRetained) exchange.place?.release();
+      isRetained = false;
+    }
+    // connect-node waits for ever on a write whose socket this side has destroyed.
+    exchange.signal.addEventListener("abort", () => isSending && release());
     try {
       const request = context.values.get(DECODED) ?? message;
       for await (const response of pipeline.stream(endpoint, request, exchange)) {
@@ -94,13 +107,15 @@ function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeli
         const refusal = exchange.place?.refusalToSend(size);
         if (refusal) throw refusal;
         exchange.place?.sending(size);
+        isSending = true;
         yield response as Message;
+        isSending = false;
         exchange.place?.sending(0);
       }
     } catch (error) {
       throw errorOf(error, context);
     } finally {
-      exchange.place?.release();
+      release();
     }
   }
 
@@ -144,7 +159,7 @@ function toRoute(handler: UniversalHandler, site: Site): Route {
         const { request, decoded } = await decodeAhead(raw, handler.method.input, place, site);
         values.set(DECODED, decoded);
         if (place instanceof Rejection) return handler(request);
-        values.set(PLACE, place);
+        values.set(PLACE, place).set(RESPONSE, outgoing);
         const answer = await handler(request);
         return handler.method.methodKind === "unary" ? counted(answer, place, isRead(handler)) : answer;
       });

@@ -40,7 +40,8 @@ class DeleteNamespaceRequest(_Message):
     name: _b.str
     force: _b.bool
     validate_only: _b.bool
-    def __init__(self, *, name: _b.str | None = ..., force: _b.bool | None = ..., validate_only: _b.bool | None = ...) -> None: ...
+    etag: _b.str
+    def __init__(self, *, name: _b.str | None = ..., force: _b.bool | None = ..., validate_only: _b.bool | None = ..., etag: _b.str | None = ...) -> None: ...
 class DeleteNamespaceResponse(_Message):
     agent_count: _b.int
     active_leases: _b.int
