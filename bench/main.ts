@@ -12,6 +12,7 @@ import { flow } from "./flow.js";
 import { idle } from "./idle.js";
 import { CASES } from "./isolation/cases/all.js";
 import { isolation } from "./isolation/measure.js";
+import { jwt } from "./jwt.js";
 import { legacyImport } from "./legacy-import.js";
 import { lone } from "./lone.js";
 import { memory } from "./memory.js";
@@ -35,6 +36,7 @@ const MEASURES: Record<string, Measure> = {
   tasks,
   import: legacyImport,
   "queue-memory": queueMemory,
+  jwt,
   decisions,
   placement,
   memory,

@@ -6,8 +6,10 @@ import { createConnectTransport, createGrpcTransport } from "@connectrpc/connect
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { failureOf } from "../support/failure.js";
+import { startIssuer, type TestIssuer } from "../support/issuer.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { eventually } from "../support/waits.js";
+import { bind, signIn } from "./jwt-support.js";
 import { ADMIN_TOKEN, issue, rootOf, WITH_TOKENS } from "./tokens-support.js";
 
 const ROLES = ["ADMIN", "VIEWER", "CALLER", "AGENT"] as const;
@@ -146,6 +148,7 @@ const methods = modules
 const nameOf = (method: DescMethod): string => `${method.parent.name}.${method.name}`;
 
 let server: TestServer;
+let issuer: TestIssuer;
 let namespace: string;
 const tokens: Record<string, string | undefined> = {
   none: undefined,
@@ -154,22 +157,31 @@ const tokens: Record<string, string | undefined> = {
 };
 
 beforeAll(async () => {
-  server = await startTestServer(WITH_TOKENS);
+  issuer = await startIssuer();
+  server = await startTestServer({ ...WITH_TOKENS, issuers: [issuer.settings] });
   const root = await rootOf(server);
   namespace = root.namespace;
   const expired = await issue(server, root, { role: Role.ADMIN, expireTime: timestampFromMs(Date.now() + 1_500) });
   const revoked = await issue(server, root, { role: Role.ADMIN });
   await revoked.tokens.getCaller({});
   await root.tokens.revokeToken({ tokenId: revoked.tokenId });
-  const foreign = await issue(server, await rootOf(server), { role: Role.ADMIN });
+  const elsewhere = await rootOf(server);
+  const foreign = await issue(server, elsewhere, { role: Role.ADMIN });
+  await bind(elsewhere, issuer, { role: Role.ADMIN });
+  tokens["foreign JWT"] = (await signIn(server, issuer, elsewhere)).token;
+  tokens["unbound JWT"] = await issuer.sign({ sub: "nobody" });
+  tokens["expired JWT"] = await issuer.sign({ job: "ADMIN", exp: 1 });
   Object.assign(tokens, { expired: expired.token, revoked: revoked.token, foreign: foreign.token });
   for (const role of ROLES) {
     const principal = role === "AGENT" ? "agent:workers" : "user:someone";
     tokens[role] = (await issue(server, root, { role: Role[role], principal })).token;
+    await bind(root, issuer, { name: role, claims: { job: role }, role: Role[role], principal });
+    // Being an admin of another namespace must add nothing here.
+    tokens[`${role} JWT`] = (await signIn(server, issuer, elsewhere, { job: role })).token;
   }
   await eventually(() => failureOf(expired.tokens.getCaller({})));
 });
-afterAll(() => server.close());
+afterAll(() => Promise.all([server.close(), issuer.close()]));
 
 test("the table has every RPC of the contract, and no other", () => {
   expect(methods.map(nameOf).sort()).toEqual(Object.keys(TABLE).sort());
@@ -215,9 +227,12 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
         revoked: "Unauthenticated TOKEN_REVOKED",
         // An empty row is for the admin token alone.
         foreign: `PermissionDenied ${TABLE[name] === "" ? "ROLE" : "NAMESPACE"}_NOT_ALLOWED`,
+        "expired JWT": "Unauthenticated TOKEN_EXPIRED",
+        "unbound JWT": "PermissionDenied NO_BINDING",
+        "foreign JWT": `PermissionDenied ${"namespace" in method.input.field ? "NO_BINDING" : "ROLE_NOT_ALLOWED"}`,
         root: "in",
         ...Object.fromEntries(
-          ROLES.map((role) => [role, allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED"]),
+          ROLES.flatMap((role) => [role, `${role} JWT`].map((who) => [who, allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED"])),
         ),
       });
     },
