@@ -22,7 +22,12 @@ export const jwt: Measure = async (schedule, defer) => {
   const signed = await issuer.sign({
     sub,
     exp: Math.floor(Date.now() / 1_000) + DAY_SECONDS,
-    "kubernetes.io": { namespace: "shop", node: named("node-1"), pod: named("bench-0"), serviceaccount: named("bench") },
+    "kubernetes.io": {
+      namespace: "shop",
+      node: named("node-1"),
+      pod: named("bench-0"),
+      serviceaccount: named("bench"),
+    },
   });
   const contestants = [
     singleCalls("a stored token", server.grpcPort, defer, { token }),

@@ -37,6 +37,11 @@ function parseHostName(text: string): string {
   throw new InvalidArgumentError("Give a name such as caproute.example.com, with no scheme, port or wildcard.");
 }
 
+function onlyIssuer(text: string, earlier?: string): string {
+  if (earlier === undefined) return nonEmpty(text);
+  throw new InvalidArgumentError("Give it once, and list several issuers in --oidc-file.");
+}
+
 function listOf(parse: (entry: string) => string): (text: string, earlier?: string[]) => string[] {
   return (text, earlier = []) => {
     const entries = text.split(",").map((entry) => entry.trim());
@@ -110,7 +115,7 @@ export function serveCommand(): Command {
       "file with the keys for connections' secrets, one a line, in place of CAPROUTE_SECRET_KEY",
     ).argParser(nonEmpty),
     setting("--oidc-issuer <url>", "accept this OpenID Connect issuer's JWTs; turns on --auth token").argParser(
-      nonEmpty,
+      onlyIssuer,
     ),
     setting("--oidc-audience <text>", "the aud that those JWTs must have").argParser(nonEmpty),
     setting("--oidc-client-id <id>", "the issuer's public client that people sign in with").argParser(nonEmpty),

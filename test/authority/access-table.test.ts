@@ -232,7 +232,12 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
         "foreign JWT": `PermissionDenied ${"namespace" in method.input.field ? "NO_BINDING" : "ROLE_NOT_ALLOWED"}`,
         root: "in",
         ...Object.fromEntries(
-          ROLES.flatMap((role) => [role, `${role} JWT`].map((who) => [who, allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED"])),
+          ROLES.flatMap((role) =>
+            [role, `${role} JWT`].map((who) => [
+              who,
+              allowed.includes(role) ? "in" : "PermissionDenied ROLE_NOT_ALLOWED",
+            ]),
+          ),
         ),
       });
     },

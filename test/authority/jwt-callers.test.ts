@@ -46,7 +46,11 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
         aud: ["https://kubernetes.default.svc", issuer.audience],
         nbf: Math.floor(Date.now() / 1_000) + 5,
         sub: `system:serviceaccount:agents:${name}`,
-        "kubernetes.io": { namespace: "agents", pod: { name: "coder-0", uid: "1" }, serviceaccount: { name, uid: "2" } },
+        "kubernetes.io": {
+          namespace: "agents",
+          pod: { name: "coder-0", uid: "1" },
+          serviceaccount: { name, uid: "2" },
+        },
       });
     const caller = { role: Role.AGENT, principal: "agent:coder", namespace: root.namespace, binding: "team" };
     expect(await (await pod("coder")).tokens.getCaller({})).toMatchObject(caller);
@@ -54,9 +58,17 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
   });
 
   test("may be a GitHub Actions job's", async () => {
-    const root = await team({ claims: { repository_id: "74", ref: "refs/heads/main" }, principal: "ci:{repository_id}" });
+    const root = await team({
+      claims: { repository_id: "74", ref: "refs/heads/main" },
+      principal: "ci:{repository_id}",
+    });
     const job = (ref: string) =>
-      signIn(replica, issuer, root, { sub: `repo:acme/shop:ref:${ref}`, repository: "acme/shop", repository_id: "74", ref });
+      signIn(replica, issuer, root, {
+        sub: `repo:acme/shop:ref:${ref}`,
+        repository: "acme/shop",
+        repository_id: "74",
+        ref,
+      });
     expect(await root.getLease(await (await job("refs/heads/main")).grant("job:a"))).toMatchObject({ owner: "ci:74" });
     expect(await failureOf((await job("refs/pull/7/merge")).lease("job:a"))).toMatchObject({ reason: "NO_BINDING" });
   });
@@ -82,7 +94,11 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
     await within(run.namespace.toUpperCase()).grant("job:a");
     expect(await failureOf(within(viewed.namespace).lease("job:a"))).toMatchObject({ reason: "ROLE_NOT_ALLOWED" });
     expect(await failureOf(ana.lease("job:a"))).toMatchObject({ metadata: { field: "namespace" } });
-    expect(await ana.tokens.getCaller({})).toMatchObject({ namespace: names[0], namespaces: names, tokenId: "jwt:user:ana" });
+    expect(await ana.tokens.getCaller({})).toMatchObject({
+      namespace: names[0],
+      namespaces: names,
+      tokenId: "jwt:user:ana",
+    });
     const { namespaces } = await ana.admin.listNamespaces({});
     const counts = Object.fromEntries(namespaces.map(({ name, agentCount }) => [name, agentCount]));
     expect(counts).toEqual({ [viewed.namespace]: 1, [run.namespace]: 0 });
@@ -91,10 +107,31 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
     expect(await failureOf(within("no-such-namespace").lease("job:a"))).toEqual(refusal);
   });
 
+  test("counts against one share of the namespace that it calls, however many JWTs it has and whoever else binds them", async () => {
+    const small = await startTestServer({
+      ...WITH_TOKENS,
+      databaseUrl,
+      issuers: [issuer.settings],
+      limits: { waitingCalls: 8 },
+    });
+    onTestFinished(() => small.close());
+    const [root, other] = [await team({}, 1), await team({ principal: "job:{jti}" })];
+    await root.grant("job:a");
+    async function wait(sub: string) {
+      const { token } = await signIn(small, issuer, root, { sub, team: [root.namespace, other.namespace] });
+      const { lease } = connect(small, { token, namespace: root.namespace }).routing;
+      return queue({ ...root, routing: { ...root.routing, lease } }, "job:a");
+    }
+    for (let waits = 0; waits < 8; waits++) await wait("ana");
+    await expect(wait("ana")).rejects.toThrow("ended before");
+    await wait("bo");
+  });
+
   test("gets a new binding's role at once on every replica, and loses it at once on the one that deleted it", async () => {
     const [root, later] = [await team(), await rootOf(server)];
     const { token } = await signIn(server, issuer, root, { team: [root.namespace, later.namespace] });
-    const whoIn = (through: TestServer, { namespace }: Fleet) => connect(through, { token }).tokens.getCaller({ namespace });
+    const whoIn = (through: TestServer, { namespace }: Fleet) =>
+      connect(through, { token }).tokens.getCaller({ namespace });
     await Promise.all([whoIn(server, root), whoIn(replica, root)]);
     await bind(later, issuer);
     await Promise.all([whoIn(server, later), whoIn(replica, later)]);
@@ -113,7 +150,10 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
         while (!(await changes.next()).done);
       })();
       const stream = failureOf(drained);
-      return [stream, failureOf((await queue({ ...root, routing: { ...root.routing, lease: ana.routing.lease } }, "job:a")).answer)];
+      return [
+        stream,
+        failureOf((await queue({ ...root, routing: { ...root.routing, lease: ana.routing.lease } }, "job:a")).answer),
+      ];
     });
     expect(await Promise.all(ends)).toMatchObject(Array(2).fill({ reason: "TOKEN_EXPIRED" }));
   });
@@ -150,7 +190,9 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
     await deleter.connect();
     onTestFinished(() => deleter.end());
     await deleter.query("begin");
-    await deleter.query("select pg_advisory_xact_lock('namespace'::regclass::oid::int, hashtext($1))", [root.namespace]);
+    await deleter.query("select pg_advisory_xact_lock('namespace'::regclass::oid::int, hashtext($1))", [
+      root.namespace,
+    ]);
     const write = failureOf(ana.tokens.createToken({ role: Role.ADMIN }));
     const waiting = "select from pg_stat_activity where datname = current_database() and wait_event = 'advisory'";
     await expect.poll(() => query(databaseUrl, waiting)).toHaveLength(1);

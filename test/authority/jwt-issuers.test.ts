@@ -67,7 +67,10 @@ describe("a server with several issuers", () => {
     ["without a signature", () => new UnsecuredJWT(bare()).encode(), "accepted algorithm"],
     [
       "signed with the public key as a secret",
-      () => new SignJWT(bare()).setProtectedHeader({ alg: "HS256", kid: kid() }).sign(Buffer.from(JSON.stringify(issuers.steady.keys[0]))),
+      () =>
+        new SignJWT(bare())
+          .setProtectedHeader({ alg: "HS256", kid: kid() })
+          .sign(Buffer.from(JSON.stringify(issuers.steady.keys[0]))),
       "accepted algorithm",
     ],
     ["signed by another trusted issuer", () => issuers.rotating.sign(bare(), { kid: kid() }), "did not make"],
@@ -107,7 +110,9 @@ describe("a server with several issuers", () => {
     const { flooded } = issuers;
     const started = performance.now();
     for (let round = 0; round < 10; round++) {
-      const bad = Array.from({ length: 10 }, (_, n) => failureOf(call(flooded.sign(claims(), { kid: `${round}-${n}` }))));
+      const bad = Array.from({ length: 10 }, (_, n) =>
+        failureOf(call(flooded.sign(claims(), { kid: `${round}-${n}` }))),
+      );
       await call(flooded.sign(claims()));
       expect(await Promise.all(bad)).toMatchObject(Array(10).fill({ reason: "TOKEN_INVALID" }));
     }
@@ -198,7 +203,10 @@ describe("the settings", () => {
   ])("refuse the file %j", (text, why) => expect(() => chooseIssuers({ oidcFile: fileWith(text) })).toThrow(why));
 
   test("read a file from Windows, and keep a client id of digits as it was written", () => {
-    const text = `\ufeff${one}    client_id: 0123456789012345678901\n    scopes: openid email\n`.replaceAll("\n", "\r\n");
+    const text = `\ufeff${one}    client_id: 0123456789012345678901\n    scopes: openid email\n`.replaceAll(
+      "\n",
+      "\r\n",
+    );
     expect(chooseIssuers({ oidcFile: fileWith(text) })).toMatchObject([
       { url: "https://login.invalid", clientId: "0123456789012345678901", scopes: ["openid", "email"] },
     ]);

@@ -47,7 +47,8 @@ export class Passes {
     for (const pass of before.values()) pass.end(bindingChanged());
     this.#callers = callers;
     this.#main = passes.get(DEFAULT_NAMESPACE) ?? passes.values().next().value;
-    this.bytes = callers.reduce((sum, { actAs }) => sum + PASS_BYTES + textsBytes(actAs), 0);
+    // A JWT's patterns are its binding's, which are kept anyway.
+    this.bytes = callers.reduce((sum, { actAs, jwt }) => sum + PASS_BYTES + (jwt ? 0 : textsBytes(actAs)), 0);
   }
 
   end(cause: Rejection): void {

@@ -10,8 +10,8 @@ export const UNKNOWN = "";
 
 /** All that one call takes of a replica, from its headers until its handler has ended and its reply has left. */
 export class Place {
-  /** The namespaces in which its token has a role, if that is a JWT. */
-  namespaces: Pick<ReadonlySet<string>, "has"> | undefined;
+  /** Set for a JWT with several namespaces: its token id in one, if it has a role there. */
+  tokenIn: ((namespace: string) => string | undefined) | undefined;
   #holder: Holder;
   #users = 1;
   #size = 0;
@@ -49,13 +49,13 @@ export class Place {
     return this.growTo(this.#size);
   }
 
-  /** Without a token of its own, a call counts against the namespace that it states. So does a JWT that is bound there. */
+  /** Without a token of its own, a call counts against the namespace that it states. So does a JWT that has several. */
   assign(namespace: string): Rejection | undefined {
     const { namespace: present, token } = this.#holder;
     const hasToken = typeof token === "string" && token !== present;
-    if (namespace === present) return undefined;
-    if (!hasToken) return this.enter({ namespace, token: namespace });
-    return this.namespaces?.has(namespace) ? this.enter({ namespace, token }) : undefined;
+    if (hasToken || namespace === present) return undefined;
+    const counted = this.tokenIn ? this.tokenIn(namespace) : namespace;
+    return counted === undefined ? undefined : this.enter({ namespace, token: counted });
   }
 
   /** Counts a request of this size, or returns why not. One that is within its own limit fits when it is alone. */

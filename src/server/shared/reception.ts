@@ -94,8 +94,13 @@ interface Parts {
 
 export function createReception({ limits, capacity, callers, reject }: Parts): Reception {
   function enterAs(place: Place, pass: Pass | undefined): Place | Rejection {
+    const passes = pass?.everywhere;
+    // Any namespace can bind a JWT, so its calls count against none until they say which they are for.
+    if (passes && passes.size > 1) {
+      place.tokenIn = (stated) => passes.get(stated)?.caller.tokenId;
+      return place.enter() ?? place;
+    }
     const { namespace, tokenId } = pass?.caller ?? {};
-    place.namespaces = pass?.everywhere;
     return place.enter(namespace && tokenId ? { namespace, token: tokenId } : undefined) ?? place;
   }
 
