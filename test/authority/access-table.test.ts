@@ -219,17 +219,18 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
       const outcomes = await Promise.all(
         Object.entries(tokens).map(async ([who, token]) => [who, await outcomeWith(token)]),
       );
+      // An empty row is for the admin token alone.
       const allowed = TABLE[name]?.split(" ") ?? [];
+      const namesNamespace = "namespace" in method.input.field;
       expect(Object.fromEntries(outcomes)).toEqual({
         none: "Unauthenticated TOKEN_MISSING",
         unknown: "Unauthenticated TOKEN_INVALID",
         expired: "Unauthenticated TOKEN_EXPIRED",
         revoked: "Unauthenticated TOKEN_REVOKED",
-        // An empty row is for the admin token alone.
-        foreign: `PermissionDenied ${TABLE[name] === "" ? "ROLE" : "NAMESPACE"}_NOT_ALLOWED`,
+        foreign: `PermissionDenied ${namesNamespace ? "NAMESPACE" : "ROLE"}_NOT_ALLOWED`,
         "expired JWT": "Unauthenticated TOKEN_EXPIRED",
         "unbound JWT": "PermissionDenied NO_BINDING",
-        "foreign JWT": `PermissionDenied ${"namespace" in method.input.field ? "NO_BINDING" : "ROLE_NOT_ALLOWED"}`,
+        "foreign JWT": `PermissionDenied ${namesNamespace ? "NO_BINDING" : "ROLE_NOT_ALLOWED"}`,
         root: "in",
         ...Object.fromEntries(
           ROLES.flatMap((role) =>
