@@ -15,7 +15,7 @@ import { type CallOptions, folding } from "./folding.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
-import { traceparentFor } from "./tracing.js";
+import { traceparentFor } from "./trace-headers.js";
 import type { Amounts } from "./usage.js";
 
 export interface RenewOptions extends CallOptions {

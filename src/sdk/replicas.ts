@@ -13,7 +13,7 @@ import {
 import type { Link } from "./link.js";
 import { affinityOf, NAMESPACE_HEADER } from "./namespace-header.js";
 import { headersWith, type Settings } from "./options.js";
-import { withTraceOf } from "./tracing.js";
+import { withTraceOf } from "./trace-headers.js";
 
 const MOST_ROUTES = 4_096;
 

@@ -17,7 +17,7 @@ import { SERVICES } from "./contract.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
 import { retrying } from "./retry.js";
-import { withActiveTrace } from "./tracing.js";
+import { withActiveTrace } from "./trace-headers.js";
 import { waitOf } from "./wait-of.js";
 
 /** Every RPC of the contract, as it is written there. */

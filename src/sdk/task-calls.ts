@@ -13,7 +13,7 @@ import type { Settings } from "./options.js";
 import { payloadOf } from "./payload.js";
 import { resultWaiter } from "./results.js";
 import type { Services } from "./services.js";
-import { traceparentFor } from "./tracing.js";
+import { traceparentFor } from "./trace-headers.js";
 
 type Fields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
 

@@ -3,6 +3,7 @@ import { onAbort } from "./abort.js";
 import { CaprouteError, clientClosed } from "./error.js";
 import type { Settings } from "./options.js";
 import { pause } from "./retry.js";
+import { untraced } from "./tracing.js";
 
 export type TokenFunction = () => string | Promise<string>;
 
@@ -70,7 +71,7 @@ export function tokenSource(
   }
 
   function ask(): Promise<string | undefined> {
-    asking ??= askInTime()
+    asking ??= untraced(askInTime)
       .then(
         () => undefined,
         (error: unknown) => problemOf(error, token),

@@ -4,16 +4,14 @@ import { createRequire } from "node:module";
 import type * as OpenTelemetry from "@opentelemetry/api";
 import { installHint } from "../files/optional.js";
 import { CaprouteError } from "./error.js";
-import { headersWith } from "./options.js";
 
 type Api = typeof OpenTelemetry;
-type CallHeaders = Parameters<typeof headersWith>[1];
 
 /** Where all copies of the API keep what a program has registered. */
 const REGISTERED = Symbol.for("opentelemetry.js.api.1");
 /** The context key by which tracers and instrumentations are told to record and pass on nothing. */
 const SUPPRESSED = Symbol.for("OpenTelemetry SDK Context Key SUPPRESS_TRACING");
-const TRACEPARENT = /^00-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})$/;
+export const TRACEPARENT = /^00-([0-9a-f]{32})-([0-9a-f]{16})-([0-9a-f]{2})$/;
 
 let loaded: Api | null | undefined;
 
@@ -40,33 +38,6 @@ export function activeTraceparent(): string | undefined {
   const span = api?.trace.getSpanContext(api.context.active());
   if (!span || !api?.isSpanContextValid(span)) return undefined;
   return `00-${span.traceId}-${span.spanId}-${(span.traceFlags & 0xff).toString(16).padStart(2, "0")}`;
-}
-
-/** The `traceparent` among a call's headers, or else among its client's. Either wins over the active span. */
-export function statedTraceparent(own: Readonly<Record<string, string>> | undefined, shared: Headers) {
-  for (const name in own) if (name.toLowerCase() === "traceparent") return own[name];
-  return shared.get("traceparent") ?? undefined;
-}
-
-/** What a request for a lease or a task carries. In the request and not in a header, so that it can join a batch. */
-export function traceparentFor(
-  options: { readonly traceparent?: string; readonly headers?: Readonly<Record<string, string>> },
-  shared: Headers,
-): string | undefined {
-  if (options.traceparent) return options.traceparent;
-  const active = activeTraceparent();
-  return active && statedTraceparent(options.headers, shared) === undefined ? active : undefined;
-}
-
-/** A call's headers, with the active span as its `traceparent` unless they or the client's state one. */
-export function withActiveTrace(own: CallHeaders, shared: Headers): CallHeaders {
-  const traceparent = activeTraceparent();
-  return traceparent && !shared.has("traceparent") ? headersWith(new Headers({ traceparent }), own) : own;
-}
-
-/** A request that travels alone has its trace in the header too, where proxies and the server's span of the call find it. */
-export function withTraceOf({ traceparent }: { traceparent?: string }, own: CallHeaders): CallHeaders {
-  return traceparent && TRACEPARENT.test(traceparent) ? headersWith(new Headers({ traceparent }), own) : own;
 }
 
 /** Runs what serves many callers, or goes on in the background, outside the trace of whoever set it off. */

@@ -5,7 +5,8 @@ import { type CaprouteError, cancelled, clientClosed, invalidOption, LeaseRefuse
 import type { LeaseCalls, LeaseOptions, Requirements } from "./lease-calls.js";
 import type { Settings } from "./options.js";
 import { keepRenewed, leaseLost, RENEW_AFTER, renewalTimeoutMs } from "./renewal.js";
-import { type Annotate, activeTraceparent, inSpan, type SpanPlan, statedTraceparent } from "./tracing.js";
+import { statedTraceparent } from "./trace-headers.js";
+import { type Annotate, activeTraceparent, inSpan, type SpanPlan } from "./tracing.js";
 import { createUsage, type ReportUsed } from "./usage.js";
 import { isFinal } from "./work-errors.js";
 

@@ -11,7 +11,13 @@ const FENCED = /(?:<!-- (.*) -->\n)?```(\w*)\n([\s\S]*?)```/g;
 /** The tests that run the blocks of the pages that they name. */
 const RUNNERS: Record<string, string[]> = {
   sh: ["test/cli/pages.test.ts", "test/cli/legacy-import.test.ts"],
-  js: ["test/a2a/with-tokens.test.ts", "test/sdk/client.test.ts", "test/sdk/watch.test.ts", "test/cli/manual.test.ts"],
+  js: [
+    "test/tracing/one-trace.test.ts",
+    "test/a2a/with-tokens.test.ts",
+    "test/sdk/client.test.ts",
+    "test/sdk/watch.test.ts",
+    "test/cli/manual.test.ts",
+  ],
 };
 /** Their lone flags are those of the test runner, the fault test and the benchmark. */
 const ABOUT_OTHER_PROGRAMS = /(testing|fault-test|performance)\.md$/;

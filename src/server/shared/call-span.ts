@@ -51,7 +51,8 @@ export class CallSpan implements CallTrace {
   }
 
   forWork(stated: string | undefined, isDelegated: boolean): WorkTrace {
-    if (stated === undefined) {
+    // The SDKs name a lone request's trace in the header too.
+    if (stated === undefined || (stated === this.caller && !this.#isBatch)) {
       if (this.caller === undefined && isDelegated) return {};
       if (this.caller !== undefined || !this.#isBatch) return traceUnder(this.#span, this.caller);
     }

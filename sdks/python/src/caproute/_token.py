@@ -12,7 +12,7 @@ from pathlib import Path
 from time import monotonic
 
 from caproute._errors import CaprouteError, Code, invalid
-from caproute._waiting import spawn
+from caproute._waiting import spawn_untraced
 
 TokenFunction = Callable[[], str | Awaitable[str]]
 Token = str | TokenFunction
@@ -100,7 +100,7 @@ class TokenSource:
 
     def _ask(self) -> asyncio.Task[str]:
         """Its result is what went wrong, if anything."""
-        self._asking = self._asking or spawn(self._ask_in_time())
+        self._asking = self._asking or spawn_untraced(self._ask_in_time())
         return self._asking
 
     async def _ask_in_time(self) -> str:
