@@ -40,7 +40,9 @@ test("every field that a caller sends says what leaving it out means", () => {
 test("every field that a caller can get wrong names its failure", () => {
   const plain = sent.filter((field) => field.scalar !== ScalarType.BOOL && field.name !== "delegation_scope");
   expect(plain.filter((field) => !FAILURE.test(commentOf(field))).map(nameOf)).toEqual([
-    // These two are never refused, and say so.
+    // These are never refused, and say so.
+    "caproute.v1.LeaseRequest.traceparent",
+    "caproute.v1.DispatchRequest.traceparent",
     "caproute.v1.CompleteTaskRequest.error",
     "caproute.v1.DryRunSubscriptionRequest.payload",
   ]);

@@ -472,7 +472,8 @@ export type DispatchRequest = Message<"caproute.v1.DispatchRequest"> & {
   affinityKey: string;
 
   /**
-   * Its W3C trace context, in place of the call's header: for a request in a batch. One that is not valid is ignored.
+   * Its own W3C trace context, for a request in a batch. Unset means the call's header. It is never refused: one that
+   * is not valid is ignored.
    *
    * @generated from field: string traceparent = 26;
    */
