@@ -189,7 +189,7 @@ export const PutNamespaceResponseSchema: GenMessage<PutNamespaceResponse> = /*@_
  */
 export type DeleteNamespaceRequest = Message<"caproute.v1.DeleteNamespaceRequest"> & {
   /**
-   * The namespace. No default stands in for it: empty is INVALID_ARGUMENT, and so is `default`.
+   * The namespace. Required, and no default stands in for it: empty is INVALID_ARGUMENT, and so is `default`.
    *
    * @generated from field: string name = 1;
    */
