@@ -11,6 +11,9 @@ x-replica: &replica
     CAPROUTE_TLS_ELSEWHERE: "true"
     CAPROUTE_ADMIN_TOKEN: ${CAPROUTE_ADMIN_TOKEN:?set it to 32 or more random characters}
     CAPROUTE_SECRET_KEY: ${CAPROUTE_SECRET_KEY:?set it to 32 or more random characters}
+    # Only set during a rotation.
+    CAPROUTE_ADMIN_TOKEN_2: ${CAPROUTE_ADMIN_TOKEN_2:-}
+    CAPROUTE_SECRET_KEY_2: ${CAPROUTE_SECRET_KEY_2:-}
     CAPROUTE_DATABASE_URL: postgres://caproute:${POSTGRES_PASSWORD:?set it to random letters and digits}@postgres/caproute
 
 services:

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
@@ -80,6 +80,7 @@ export function followFiles<Value>(
     }
   }
 
-  if (following) void follow(following);
+  // A pipe, such as a shell's <(command), can be read only once.
+  if (following && files.every(([, path]) => statSync(path).isFile())) void follow(following);
   return live;
 }

@@ -18,6 +18,7 @@ const PAGES = [
   "docs/mcp.md",
   "docs/bridges.md",
   "docs/operations.md",
+  "docs/rotation.md",
 ];
 
 test.each(PAGES)("the examples of %s run as written", { timeout: 120_000 }, async (page) => {

@@ -101,7 +101,7 @@ test.runIf(requiresPostgres() && requires("openssl"))(
     await agent.start();
     onTestFinished(() => agent.stop());
 
-    const failures: string[] = [];
+    const failures = new Set<string>();
     const done = new Map<string, number>();
     let isOver = false;
     onTestFinished(() => {
@@ -109,7 +109,7 @@ test.runIf(requiresPostgres() && requires("openssl"))(
     });
     async function repeat(name: string, call: () => Promise<unknown>): Promise<void> {
       for (done.set(name, 0); !isOver; await sleep(40)) {
-        await call().catch((error: Error) => failures.push(`${name}: ${error.message}`));
+        await call().catch((error: Error) => failures.add(`${name}: ${error.message}`));
         done.set(name, (done.get(name) ?? 0) + 1);
       }
     }
@@ -120,7 +120,7 @@ test.runIf(requiresPostgres() && requires("openssl"))(
         repeat(`webhook ${at}`, async () => expect(await send(inUse.signing, replica)).toMatch(/^200 .*"deliveries":1/)),
         repeat(`admin ${at}`, async () => expect(await callAs(inUse.admin, replica)).toMatch(/^200/)),
         repeat(`task ${at}`, async () =>
-          expect(await caller.runTask(["job:echo"], {}, { agentName: "echo" })).toMatchObject({
+          expect(await caller.runTask(["job:echo"], {}, { agent: "echo" })).toMatchObject({
             state: TaskState.SUCCEEDED,
           }),
         ),
@@ -214,7 +214,7 @@ test.runIf(requiresPostgres() && requires("openssl"))(
     isOver = true;
     await Promise.all(loops);
 
-    expect(failures).toEqual([]);
+    expect([...failures]).toEqual([]);
     const tasks = "select state, count(*)::int as count from task group by state";
     const sent = ["webhook 0", "webhook 1", "task 0", "task 1"].reduce((sum, name) => sum + (done.get(name) ?? 0), 2);
     await expect.poll(() => query(databaseUrl, tasks), PATIENT).toEqual([{ state: "SUCCEEDED", count: sent }]);
