@@ -35,7 +35,9 @@ test("an overlap holds through a repeat and other edits, cannot grow, and ends b
   expect(await update({ secret: "new", secretOverlap: { seconds: 7_200n } })).toEqual(first);
   await update({ allowedPrincipals: ["app:*"] });
   expect(await statuses(server.url + path, SECRET, "new", "other")).toEqual([200, 200, 401]);
-  await expect(update({ secretOverlap: { seconds: 8n * 86_400n } })).rejects.toThrow(/secret_overlap is .* to 7/);
+  await expect(update({ secretOverlap: { seconds: 8n * 86_400n } })).rejects.toThrow(
+    /secret_overlap is 192h.* to 168h/,
+  );
   await update({ secretOverlap: { nanos: 50e6 } });
   await expect.poll(() => statuses(server.url + path, SECRET, "new")).toEqual([401, 200]);
 });
@@ -52,7 +54,8 @@ test("a Standard Webhooks event that is sent again under the new secret is a rep
   const { triggers, path } = await freshSource(server, Provider.STANDARD_WEBHOOKS);
   const secret = "n".repeat(32);
   await triggers.updateConnection({ connection: { name: "source", secret, secretOverlap: { seconds: 600n } } });
-  const send = async (secret: string) => (await post(server.url + path, "{}", standardHeaders("one", "{}", { secret }))).text;
+  const send = async (secret: string) =>
+    (await post(server.url + path, "{}", standardHeaders("one", "{}", { secret }))).text;
   expect(await send(SECRET)).toContain('"duplicate":false');
   expect(await send(secret)).toContain('"duplicate":true');
 });
@@ -78,7 +81,11 @@ test.runIf(requiresPostgres())("re-encrypting goes in steps, keeps etags, and na
   const before = await startTestServer({ secretKey: oldKey });
   const { databaseUrl = "" } = before;
   const [many, one] = [await freshNamespace(before), await freshSource(before)];
-  const connections = Array.from({ length: 120 }, (_, at) => ({ name: `c${at}`, provider: Provider.GITHUB, secret: "s" }));
+  const connections = Array.from({ length: 120 }, (_, at) => ({
+    name: `c${at}`,
+    provider: Provider.GITHUB,
+    secret: "s",
+  }));
   await many.admin.applyFleet({ connections });
   const listed = await many.triggers.listConnections({ pageSize: 200 });
   await before.close();
@@ -96,7 +103,10 @@ test.runIf(requiresPostgres())("re-encrypting goes in steps, keeps etags, and na
       stderr: expect.stringMatching(/"source" in namespace.*altered[\s\S]*is still in use/),
     });
     await connect(after, one).triggers.updateConnection({ connection: { name: "source", secret: SECRET } });
-    expect(await reencrypt()).toMatchObject({ code: 0, stdout: expect.stringMatching(/ 121 .*encrypts\n.* 0 .*unused/) });
+    expect(await reencrypt()).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/ 121 .*encrypts\n.* 0 .*unused/),
+    });
     expect((await triggers.listConnections({ pageSize: 200 })).connections).toEqual(listed.connections);
     expect(await statuses(after.url + listed.connections[0]?.webhookPath, "s")).toEqual([200]);
   } finally {

@@ -117,7 +117,9 @@ test.runIf(requiresPostgres() && requires("openssl"))(
       const caller = clientOf(replica, at ? "grpc" : "connect", tokenFile(tokens.path("caller"), "the test"));
       const workload = clientOf(replica, at ? "connect" : "grpc", () => inUse.jwt);
       return [
-        repeat(`webhook ${at}`, async () => expect(await send(inUse.signing, replica)).toMatch(/^200 .*"deliveries":1/)),
+        repeat(`webhook ${at}`, async () =>
+          expect(await send(inUse.signing, replica)).toMatch(/^200 .*"deliveries":1/),
+        ),
         repeat(`admin ${at}`, async () => expect(await callAs(inUse.admin, replica)).toMatch(/^200/)),
         repeat(`task ${at}`, async () =>
           expect(await caller.runTask(["job:echo"], {}, { agent: "echo" })).toMatchObject({
@@ -165,7 +167,10 @@ test.runIf(requiresPostgres() && requires("openssl"))(
         await admin.triggers.updateConnection({ connection: secret });
         await underLoad();
       });
-      await vi.waitUntil(async () => (await admin.admin.getKeyRing({})).keyRing?.keys[0]?.encryptingCount === 2, PATIENT);
+      await vi.waitUntil(
+        async () => (await admin.admin.getKeyRing({})).keyRing?.keys[0]?.encryptingCount === 2,
+        PATIENT,
+      );
       expect((await cli("keys")).stdout).toMatch(/1 +2 of 2 +2 of 2 +encrypts\n.*1 +2 of 2 +0 of 2 +still needed/);
       expect(await cli("keys", "reencrypt")).toMatchObject({
         code: 0,
