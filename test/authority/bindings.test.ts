@@ -70,7 +70,7 @@ test("a binding that is unsafe or unclear is refused, with the cause", async () 
   }
 });
 
-test("an issuer that is not trusted, and a GitHub binding without an owner, get warnings", async () => {
+test("an untrusted issuer, a GitHub binding without an owner and a misspelt boolean get warnings", async () => {
   const { tokens } = await rootOf(server);
   const github = { ...STAFF, issuer: "https://token.actions.githubusercontent.com" };
   const warningsFor = async (sub: string) =>
@@ -78,6 +78,8 @@ test("an issuer that is not trusted, and a GitHub binding without an owner, get 
   const untrusted = expect.stringContaining(`it trusts ${ISSUER}`);
   expect(await warningsFor("repo:acme/*")).toEqual([untrusted]);
   expect(await warningsFor("repo:acme*")).toEqual([untrusted, expect.stringContaining("a stranger's job")]);
+  const { warnings } = await tokens.putBinding({ binding: { ...STAFF, claims: { admin: "True" } } });
+  expect(warnings).toEqual([expect.stringContaining("write a boolean as true")]);
 });
 
 test("two issuers cannot fill the same principals, also when they are put at once", async () => {

@@ -1,14 +1,17 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
-import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { type Exit, startChild } from "../support/child.js";
 import { connect } from "../support/clients.js";
-import { CLI, ROOT } from "../support/process.js";
+import { startIssuer, type TestIssuer } from "../support/issuer.js";
+import { CLI, ROOT, runCli } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { startTestServer } from "../support/server.js";
 
@@ -17,19 +20,39 @@ const WORKFLOW = parse(readFileSync(join(EXAMPLE, ".github/workflows/fleet.yml")
 
 interface Job {
   readonly if: string;
-  readonly env: Record<string, string>;
+  readonly environment?: string;
+  readonly env?: Record<string, string>;
   readonly steps: { run?: string }[];
 }
 
-/** Runs the job that the workflow has for an event, as GitHub would. `values` holds what its expressions stand for. */
-function runJob(event: string, cwd: string, values: Record<string, string | undefined>): Promise<Exit> {
-  expect(WORKFLOW.on).toHaveProperty(event);
-  const job = Object.values<Job>(WORKFLOW.jobs).find((each) => each.if === `github.event_name == '${event}'`) as Job;
-  const env = Object.entries<string>({ ...WORKFLOW.env, ...job.env }).map(([name, expression]) => {
-    const value = values[expression.replace(/^\$\{\{ | \}\}$/g, "")];
-    expect(value, expression).toBeDefined();
-    return [name, value];
+/** Where a job asks for its JWT, as on GitHub. */
+async function jwtService(issuer: TestIssuer, claims: object): Promise<Record<string, string>> {
+  const service = createServer(async ({ url = "", headers }, response) => {
+    const aud = new URL(url, issuer.url).searchParams.get("audience");
+    response.statusCode = headers.authorization === "Bearer the-job" ? 200 : 401;
+    response.end(JSON.stringify({ value: await issuer.sign({ aud, ...claims }) }));
   });
+  await once(service.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void service.close());
+  const url = `http://127.0.0.1:${(service.address() as AddressInfo).port}/?api-version=2.0`;
+  return { ACTIONS_ID_TOKEN_REQUEST_URL: url, ACTIONS_ID_TOKEN_REQUEST_TOKEN: "the-job" };
+}
+
+/** Runs the job that the workflow has for an event, as GitHub would. `values` holds what its expressions stand for. */
+async function runJob(event: string, cwd: string, issuer: TestIssuer, values: Record<string, string>): Promise<Exit> {
+  expect(WORKFLOW.on).toHaveProperty(event);
+  expect(WORKFLOW.permissions["id-token"]).toBe("write");
+  const job = Object.values<Job>(WORKFLOW.jobs).find((each) => each.if === `github.event_name == '${event}'`) as Job;
+  const evaluated = (text: string) =>
+    text.replace(/\$\{\{ (.*) \}\}/, (_, expression) => {
+      expect(values).toHaveProperty([expression]);
+      return values[expression] as string;
+    });
+  const env = Object.entries<string>({ ...WORKFLOW.env, ...job.env }).map(([name, text]) => [name, evaluated(text)]);
+  const ref = event === "pull_request" ? "refs/pull/1/merge" : `refs/heads/${values["github.ref_name"]}`;
+  const environment = job.environment && evaluated(job.environment);
+  const sub = `repo:acme/fleet:${environment ? `environment:${environment}` : `ref:${ref}`}`;
+  env.push(...Object.entries(await jwtService(issuer, { sub, repository: "acme/fleet", ref, environment })));
   const installed = `npm() { :; }; npx() { [ "$1" = caproute ] && "${process.execPath}" "${CLI}" "\${@:2}"; }`;
   const script = [installed, ...job.steps.flatMap(({ run }) => run ?? [])].join("\n");
   return startChild("bash", ["-ec", script], { cwd, env: { PATH: process.env.PATH, ...Object.fromEntries(env) } })
@@ -40,19 +63,26 @@ test("the example's CI job carries a rename, a removal, a hand-made change and a
   timeout: 180_000,
 }, async () => {
   const adminToken = randomBytes(32).toString("hex");
-  const server = await startTestServer({ auth: "token", adminToken, secretKey: "k".repeat(32) });
+  const issuer = await startIssuer();
+  onTestFinished(() => issuer.close());
+  const issuers = [issuer.settings];
+  const server = await startTestServer({ auth: "token", adminToken, issuers, secretKey: "k".repeat(32) });
   onTestFinished(() => server.close());
+  const repository = scratchDirectory();
+  cpSync(EXAMPLE, repository, { recursive: true });
   async function environment(namespace: string) {
     const clients = connect(server, { namespace, token: adminToken });
     await clients.admin.putNamespace({});
-    const tokenOf = async (role: Role) => (await clients.tokens.createToken({ role, principal: "user:ci" })).token;
-    const secrets = { viewer: await tokenOf(Role.VIEWER), admin: await tokenOf(Role.ADMIN) };
-    return { ...clients, namespace, secrets, webhookSecret: randomBytes(16).toString("hex") };
+    const file = join(repository, `environments/${namespace}.yaml`);
+    const text = readFileSync(file, "utf8");
+    writeFileSync(file, text.replaceAll("https://token.actions.githubusercontent.com", issuer.url));
+    const env = { CAPROUTE_SERVER: server.url, CAPROUTE_TOKEN: adminToken };
+    expect(await runCli(["apply", file, "--namespace", namespace], { env })).toMatchObject({ code: 0 });
+    return { ...clients, namespace, webhookSecret: randomBytes(16).toString("hex") };
   }
   const [staging, production] = [await environment("staging"), await environment("production")];
   type Environment = typeof staging;
 
-  const repository = scratchDirectory();
   const git = (...args: string[]) =>
     execFileSync("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], {
       cwd: repository,
@@ -61,14 +91,12 @@ test("the example's CI job carries a rename, a removal, a hand-made change and a
     });
   const commit = () => [git("add", "--all"), git("commit", "--message", "Change the fleet")];
   const printed: string[] = [];
-  async function job(event: string, { namespace, secrets, webhookSecret }: Environment): Promise<Exit> {
-    const exit = await runJob(event, repository, {
+  async function job(event: string, { namespace, webhookSecret }: Environment): Promise<Exit> {
+    const exit = await runJob(event, repository, issuer, {
       "vars.CAPROUTE_SERVER": server.url,
       "github.base_ref": namespace,
       "github.ref_name": namespace,
-      "secrets[format('{0}_VIEWER_TOKEN', github.base_ref)]": secrets.viewer,
-      "secrets.PRODUCTION_VIEWER_TOKEN": production.secrets.viewer,
-      ...(event === "push" && { "secrets.ADMIN_TOKEN": secrets.admin, "secrets.WEBHOOK_SECRET": webhookSecret }),
+      ...(event === "push" && { "secrets.WEBHOOK_SECRET": webhookSecret }),
     });
     printed.push(exit.stdout, exit.stderr);
     expect(exit.stderr).not.toContain("error:");
@@ -85,14 +113,14 @@ test("the example's CI job carries a rename, a removal, a hand-made change and a
   };
   const schedules = async ({ triggers }: Environment) => (await triggers.listSchedules({})).schedules;
 
-  cpSync(EXAMPLE, repository, { recursive: true });
   git("init", "--initial-branch", "staging");
   commit();
   git("branch", "production");
   expect(await job("pull_request", staging)).toMatchObject(ending(0, /^\+ created +connection +github/m));
   expect(await schedules(staging)).toEqual([]);
-  for (const exit of await Promise.all([job("push", staging), job("push", production)]))
-    expect(exit).toMatchObject(ending(0, /^Applied: 8 created/m));
+  // One after the other, since they share a checkout, and so the file of their JWT.
+  for (const each of [staging, production])
+    expect(await job("push", each)).toMatchObject(ending(0, /^Applied: 7 created/m));
   expect(await agentFor(staging, "contractor:kim", "tool:github/merge")).toBe("coder");
   expect(await agentFor(staging, "user:ana", "report:weekly")).toBe("reporter");
   const [first] = await schedules(production);

@@ -16,6 +16,9 @@ const PUBLIC_ISSUERS: Readonly<Record<string, RegExp>> = {
     /^(sub=repo:[^*/]+\/|(repository|workflow_ref)=[^*/]+\/|(repository_id|repository_owner|repository_owner_id|enterprise)=[^*]+$)/,
 };
 
+/** How a file may spell a boolean or a number, which a claim never does. Also spaces at either end. */
+const LOOSELY_TYPED = /^(True|TRUE|False|FALSE|\d+\.0+)$|^ | $/;
+
 export async function storedBindings({ em, namespace }: Transaction): Promise<BindingRow[]> {
   const options = { disableIdentityMap: true, orderBy: { name: "asc" } } as const;
   return (await em.find(BindingEntity, { namespace }, options)).map(({ namespace: _, ...row }) => row);
@@ -78,6 +81,11 @@ export function bindingWarnings({ issuer, claims, expireTime }: BindingRow, trus
   if (narrowing.length === 0) warnings.push("only aud narrows it, so it matches everyone who can get that audience");
   else if (owner && !claims.some((claim) => owner.test(claim.join("="))))
     warnings.push("no claim names the repository's owner, so a stranger's job can match; add repository_owner");
+  for (const [name, pattern] of claims)
+    if (LOOSELY_TYPED.test(pattern))
+      warnings.push(
+        `${quote(pattern)} matches only that very text in ${name}; check its spaces, and write a boolean as true and a number as 3`,
+      );
   if (expireTime !== null && expireTime <= Date.now()) warnings.push("expire_time has passed, so no JWT matches");
   return warnings;
 }
