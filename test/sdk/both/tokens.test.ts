@@ -218,6 +218,15 @@ describe.concurrent("the command line", () => {
     expect(await getTask(fleet, task, 30n)).toMatchObject({ state: TaskState.SUCCEEDED });
   });
 
+  test("a wait whose token expires for good is an error, and then leaves the queue", async () => {
+    const fleet = await boundFleet();
+    const wait = ["lease", "rare:a", "--max-wait", "1m", "--wait-for-agent"];
+    const env = { CAPROUTE_TOKEN: await signed("person", 4) };
+    const { stderr } = await runCli(["--server", server.url, "--namespace", fleet.namespace, ...wait], { env });
+    expect(stderr).toContain("TOKEN_EXPIRED");
+    await untilWaiting(fleet, 0);
+  });
+
   test("takes a flag over a variable, and names the two settings that clash", async () => {
     const file = newPath();
     put(file, adminToken);
