@@ -33,7 +33,6 @@ test("every field that a caller sends says what leaving it out means", () => {
   expect(silent.map(nameOf)).toEqual([
     // These two are only compared with the token's.
     "caproute.v1.ListNamespacesRequest.namespace",
-    "caproute.v1.GetCallerRequest.namespace",
   ]);
 });
 
