@@ -31,7 +31,7 @@ test("every field that a caller sends says what leaving it out means", () => {
     (field) => !/(Unset|Empty|unset)\b.* means|Required|[Aa]s in [A-Z]/.test(commentOf(field)),
   );
   expect(silent.map(nameOf)).toEqual([
-    // These two are only compared with the token's.
+    // This one is only compared with the token's.
     "caproute.v1.ListNamespacesRequest.namespace",
   ]);
 });
