@@ -86,7 +86,7 @@ async function readPage(
 ): Promise<object> {
   const { pageSize, pageToken, ...query } = request;
   const read = async (paging: Paging): Promise<object> => handler.handle({ ...query, ...paging }, call);
-  const life = "namespace" in method.input.field ? await context.engine.lifeOf(call.namespace) : 0;
+  const life = await context.engine.lifeOf(call.namespace);
   const readFrom = (pageToken: string) =>
     boundPage(
       [method.name, { ...query, namespace: call.namespace }, ...(life ? [life] : [])],

@@ -1466,7 +1466,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.PutNamespaceResponse.namespace": "The namespace as stored.",
   "caproute.v1.PutNamespaceResponse.warnings": "Says so if `default_agent` names no group yet.",
   "caproute.v1.DeleteNamespaceRequest": "The request of DeleteNamespace.",
-  "caproute.v1.DeleteNamespaceRequest.name": "The namespace. Required, and no default stands in for it: empty is INVALID_ARGUMENT, and so is `default`.",
+  "caproute.v1.DeleteNamespaceRequest.namespace": "The namespace. Required, and no default stands in for it: empty is INVALID_ARGUMENT, and so is `default`.",
   "caproute.v1.DeleteNamespaceRequest.force": "Delete it even while it has live leases, waiters or tasks. Unset means false: FAILED_PRECONDITION then.",
   "caproute.v1.DeleteNamespaceRequest.validate_only": "Answer or fail as the call would, and delete nothing. Unset means false.",
   "caproute.v1.DeleteNamespaceRequest.etag": "The `etag` that was read. If the settings have changed since, or it was deleted: ABORTED. Unset means no check.",

@@ -203,7 +203,10 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
       const invoke = createClient(method.parent, transport)[method.localName] as unknown as Invoke;
 
       async function outcomeWith(token: string | undefined): Promise<string> {
-        const reply = invoke({ namespace }, { headers: token ? { authorization: `Bearer ${token}` } : {} });
+        const reply = invoke(
+          { namespace, validateOnly: name === "AdminService.DeleteNamespace" },
+          { headers: token ? { authorization: `Bearer ${token}` } : {} },
+        );
         const first = Symbol.asyncIterator in reply ? reply[Symbol.asyncIterator]().next() : reply;
         if (
           await first.then(
@@ -221,16 +224,15 @@ describe.each(["http", "grpc"])("on the %s port", (port) => {
       );
       // An empty row is for the admin token alone.
       const allowed = TABLE[name]?.split(" ") ?? [];
-      const namesNamespace = "namespace" in method.input.field;
       expect(Object.fromEntries(outcomes)).toEqual({
         none: "Unauthenticated TOKEN_MISSING",
         unknown: "Unauthenticated TOKEN_INVALID",
         expired: "Unauthenticated TOKEN_EXPIRED",
         revoked: "Unauthenticated TOKEN_REVOKED",
-        foreign: `PermissionDenied ${namesNamespace ? "NAMESPACE" : "ROLE"}_NOT_ALLOWED`,
+        foreign: "PermissionDenied NAMESPACE_NOT_ALLOWED",
         "expired JWT": "Unauthenticated TOKEN_EXPIRED",
         "unbound JWT": "PermissionDenied NO_BINDING",
-        "foreign JWT": `PermissionDenied ${namesNamespace ? "NO_BINDING" : "ROLE_NOT_ALLOWED"}`,
+        "foreign JWT": "PermissionDenied NO_BINDING",
         root: "in",
         ...Object.fromEntries(
           ROLES.flatMap((role) =>

@@ -246,7 +246,7 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
     const metrics = await fetch(`${replica.url}/metrics`, { headers: { authorization: `Bearer ${ana.token}` } });
     expect(metrics.status).toBe(403);
     expect(await failureOf(ana.admin.putNamespace({ namespace: "new" }))).toMatchObject({ reason: "NO_BINDING" });
-    await root.admin.deleteNamespace({ name: root.namespace });
+    await root.admin.deleteNamespace({ namespace: root.namespace });
     await expect.poll(() => ana.tokens.getCaller({}).catch(String)).toContain("no binding");
   });
 });

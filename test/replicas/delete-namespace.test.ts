@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { createClient } from "../../src/sdk/client.js";
 import { all, openPeer } from "../a2a/peer.js";
 import { ADMIN_TOKEN, issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { connectGithub, openSession } from "../mcp/session.js";
@@ -54,20 +55,27 @@ describe.each(["embedded", "postgres"] as const)("on the %s database", (database
       const after = (await changes.next()).value.cursor;
       const watched = reasonOf(drain({ [Symbol.asyncIterator]: () => changes }));
 
-      expect(await reasonOf(own.admin.deleteNamespace({ name, force: true }))).toBe("ROLE_NOT_ALLOWED");
-      expect(await reasonOf(root.admin.deleteNamespace({ name: "default" }))).toBe("INVALID_FIELD");
-      expect((await failureOf(root.admin.deleteNamespace({ name }))).message).toContain("1 live lease, 1 waiter");
-      const stale = { name, force: true, etag: "stale" };
+      expect(await reasonOf(own.admin.deleteNamespace({ namespace: name, force: true }))).toBe("ROLE_NOT_ALLOWED");
+      expect(await reasonOf(root.admin.deleteNamespace({ namespace: "default" }))).toBe("INVALID_FIELD");
+      expect((await failureOf(root.admin.deleteNamespace({ namespace: name }))).message).toContain(
+        "1 live lease, 1 waiter",
+      );
+      const sdk = createClient({ url: first.url, namespace: name, token: ADMIN_TOKEN });
+      await expect(sdk.admin.deleteNamespace({ force: true })).rejects.toThrow("name the namespace to delete");
+      sdk.close();
+      const stale = { namespace: name, force: true, etag: "stale" };
       expect(await reasonOf(root.admin.deleteNamespace(stale))).toBe("ETAG_MISMATCH");
-      expect(await reasonOf(root.admin.deleteNamespace({ name: "unknown", etag: "stale" }))).toBe("ETAG_MISMATCH");
+      expect(await reasonOf(root.admin.deleteNamespace({ namespace: "unknown", etag: "stale" }))).toBe("ETAG_MISMATCH");
       const { etag } = (await root.admin.getNamespace({})).namespace;
       const counts = { agentCount: 2, activeLeases: 1, waiterCount: 1 };
-      expect(await root.admin.deleteNamespace({ name, force: true, validateOnly: true })).toMatchObject(counts);
-      expect(await root.admin.deleteNamespace({ name, force: true, etag })).toMatchObject({
+      expect(await root.admin.deleteNamespace({ namespace: name, force: true, validateOnly: true })).toMatchObject(
+        counts,
+      );
+      expect(await root.admin.deleteNamespace({ namespace: name, force: true, etag })).toMatchObject({
         ...counts,
         deleting: true,
       });
-      expect(await reasonOf(root.admin.deleteNamespace({ name, etag }))).toBe("ETAG_MISMATCH");
+      expect(await reasonOf(root.admin.deleteNamespace({ namespace: name, etag }))).toBe("ETAG_MISMATCH");
 
       expect(await reasonOf(other.lease("job:a"))).toBe("NAMESPACE_NOT_FOUND");
       expect(await Promise.all([reasonOf(answer), reasonOf(assignment()), watched])).toEqual(
@@ -130,7 +138,7 @@ test.runIf(requiresPostgres())(
     }
     const writes = [() => other.tokens.createToken({ role: Role.ADMIN }), () => dispatch(other), () => dispatch(root)];
     const refusals = Promise.all(writes.map((write) => reasonOf(keepWriting(write))));
-    await root.admin.deleteNamespace({ name, force: true });
+    await root.admin.deleteNamespace({ namespace: name, force: true });
     isDeleted = true;
 
     expect(await refusals).toEqual(Array(3).fill("NAMESPACE_NOT_FOUND"));
@@ -159,7 +167,7 @@ test.runIf(requiresPostgres())(
     await earlier.put("old", ["job:a"]);
 
     process.kill(sleeper.pid, "SIGSTOP");
-    await root.admin.deleteNamespace({ name });
+    await root.admin.deleteNamespace({ namespace: name });
     await eventually(() => root.admin.putNamespace({ allowAll: true, createOnly: true }));
     await root.put("new", ["job:a"]);
     const calls = Promise.all([
@@ -187,7 +195,7 @@ test.runIf(requiresPostgres())(
 
     const doomed = await startServerProcess({ databaseUrl });
     const { admin } = connect(doomed);
-    await admin.deleteNamespace({ name: NAMESPACE, force: true });
+    await admin.deleteNamespace({ namespace: NAMESPACE, force: true });
     expect(await reasonOf(admin.putNamespace({ namespace: NAMESPACE }))).toBe("NAMESPACE_BEING_DELETED");
     await eventually(async () => expect(await count("task_payload")).toBeLessThan(20_000));
     await doomed.kill();

@@ -21,7 +21,7 @@ export const namespaceDeleted: Case = {
     const loaded = await freshNamespace(stage.server, { namespace: NAMESPACE, token: stage.adminToken });
     await addHistory(stage.databaseUrl, loaded, size);
     return async () => {
-      const { agentCount } = await stage.clients.admin.deleteNamespace({ name: NAMESPACE, force: true });
+      const { agentCount } = await stage.clients.admin.deleteNamespace({ namespace: NAMESPACE, force: true });
       ok(agentCount > agents, `it had only ${agentCount} agents`);
       await stage.until(async () => (await stage.count(`namespace where name = '${NAMESPACE}'`)) === 0);
       return `${whole(agentCount)} agents and ${whole(size)} leases removed`;

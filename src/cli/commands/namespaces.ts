@@ -67,7 +67,7 @@ interface DeleteOptions {
 async function remove(name: string, { force, dryRun, wait }: DeleteOptions, command: Command): Promise<void> {
   const { client, json } = connect(command);
   const admin = client(AdminService);
-  const response = await admin.deleteNamespace({ name, force, validateOnly: dryRun });
+  const response = await admin.deleteNamespace({ namespace: name, force, validateOnly: dryRun });
   const held = [
     counted(response.agentCount, "agent"),
     counted(response.activeLeases, "live lease"),
@@ -80,7 +80,7 @@ async function remove(name: string, { force, dryRun, wait }: DeleteOptions, comm
   if (!json) printProgress("Waiting until its rows are removed");
   // Only a dry run is repeated, since someone may create the name again meanwhile.
   const isDeleting = (): Promise<boolean> =>
-    admin.deleteNamespace({ name, force: true, validateOnly: true }).then(
+    admin.deleteNamespace({ namespace: name, force: true, validateOnly: true }).then(
       ({ deleting }) => deleting,
       (error: unknown) => (ConnectError.from(error).code === Code.NotFound ? false : Promise.reject(error)),
     );

@@ -28,17 +28,17 @@ const isMissing = (error: unknown): boolean => error instanceof Rejection && err
 /** Makes the one commit after which the namespace is gone. Upkeep removes its rows. */
 export async function deleteNamespace(
   context: Context,
-  { name, force, validateOnly, etag }: DeleteNamespaceRequest,
+  { namespace: stated, force, validateOnly, etag }: DeleteNamespaceRequest,
   caller: Caller,
 ): Promise<MessageInitShape<typeof DeleteNamespaceResponseSchema>> {
   const { engine, database, log } = context;
   if (!mayCreateNamespaces(caller))
     throw new Rejection("ROLE_NOT_ALLOWED", "a namespace's own token may not delete a namespace; use the admin token");
-  if (canonical(name) === "") throw invalid("name", "is empty; name the namespace to delete");
-  const namespace = namespaceOf(name, caller);
+  if (canonical(stated) === "") throw invalid("namespace", "is empty; name the namespace to delete");
+  const namespace = namespaceOf(stated, caller);
   // The next start would make it again, with a first start's rules and agents.
   if (namespace === DEFAULT_NAMESPACE)
-    throw invalid("name", 'is "default", which cannot be deleted; empty it by applying a fleet with prune');
+    throw invalid("namespace", 'is "default", which cannot be deleted; empty it by applying a fleet with prune');
   const asker = { namespace, caller };
   const checkEtag = (current?: string): void =>
     checkExpected("namespace", namespace, current, { etag, etagField: "etag" });

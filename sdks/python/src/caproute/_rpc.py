@@ -53,7 +53,8 @@ class _Rpc(Generic[Request, Reply]):
             raise invalid("request", f"is of type {type(given).__name__}; give a {self.request.__name__}")
         request: Any = self.request()
         request.CopyFrom(given)
-        if getattr(request, "namespace", None) == "":
+        # A name that was left out by mistake must not delete the client's own.
+        if request.namespace == "" and request.DESCRIPTOR.name != "DeleteNamespaceRequest":
             request.namespace = namespace
         return request  # type: ignore[no-any-return]
 

@@ -37,11 +37,11 @@ class PutNamespaceResponse(_Message):
     warnings: _c.RepeatedScalarFieldContainer[_b.str]
     def __init__(self, *, namespace: Namespace | None = ..., warnings: _t.Iterable[_b.str] | None = ...) -> None: ...
 class DeleteNamespaceRequest(_Message):
-    name: _b.str
+    namespace: _b.str
     force: _b.bool
     validate_only: _b.bool
     etag: _b.str
-    def __init__(self, *, name: _b.str | None = ..., force: _b.bool | None = ..., validate_only: _b.bool | None = ..., etag: _b.str | None = ...) -> None: ...
+    def __init__(self, *, namespace: _b.str | None = ..., force: _b.bool | None = ..., validate_only: _b.bool | None = ..., etag: _b.str | None = ...) -> None: ...
 class DeleteNamespaceResponse(_Message):
     agent_count: _b.int
     active_leases: _b.int
