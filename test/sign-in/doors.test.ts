@@ -85,6 +85,8 @@ describe("caproute login", () => {
     change({ renewAt: 0, expiresAt: 0 });
     expect(await run("tokens whoami")).toMatchObject(printing(0, "user:bo"));
     expect(decodeJwt(stored().login.token).aud).toBe(CLIENT_ID);
+    await bind(server, plain, "bo", Role.VIEWER, "zoo");
+    expect(await run("tokens whoami -n zoo")).toMatchObject(printing(0, "viewer"));
   });
 
   test("a login that cannot be made says why", async () => {

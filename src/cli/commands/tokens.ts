@@ -95,8 +95,10 @@ async function revoke(tokenId: string, { endWork = false }: { endWork?: boolean 
 }
 
 async function whoami(_options: object, command: Command): Promise<void> {
-  const { client, json } = connect(command);
-  const caller = await client(TokenService).getCaller({});
+  const { client, json, namespace } = connect(command);
+  const first = await client(TokenService).getCaller({});
+  // Only a JWT's role depends on the namespace. A stored token shows its own, even if the wrong one is set.
+  const caller = first.binding && namespace ? await client(TokenService).getCaller({ namespace }) : first;
   if (json) return printJson(GetCallerResponseSchema, caller);
   printFields({
     Role: enumWord(RoleSchema, caller.role),
