@@ -23,6 +23,7 @@ import { migration as migration0021 } from "./0021-tombstones.js";
 import { migration as migration0022 } from "./0022-bindings.js";
 import { migration as migration0023 } from "./0023-secret-rotation.js";
 import { migration as migration0024 } from "./0024-jwt-claims.js";
+import { migration as migration0025 } from "./0025-refusal-terms.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -50,4 +51,5 @@ export const migrationsList = [
   migration0022,
   migration0023,
   migration0024,
+  migration0025,
 ];

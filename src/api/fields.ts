@@ -35,6 +35,22 @@ export function timeOf(time: Timestamp | undefined, field: string): number | nul
   throw invalid(field, `is out of range; give a time in the years 1970 to ${LAST_YEAR}`);
 }
 
+/** From `start`, and before `end`. Null leaves that side open. */
+export interface Period {
+  readonly start: number | null;
+  readonly end: number | null;
+}
+
+export function periodOf(request: { readonly startTime?: Timestamp; readonly endTime?: Timestamp }): Period {
+  const [start, end] = [timeOf(request.startTime, "start_time"), timeOf(request.endTime, "end_time")];
+  if (start !== null && end !== null && end < start) throw invalid("end_time", "is before start_time; swap the two");
+  return { start, end };
+}
+
+export function isWithin({ start, end }: Period, time: number): boolean {
+  return (start === null || time >= start) && (end === null || time < end);
+}
+
 export function timestampOf(millis: number | null | undefined): Timestamp | undefined {
   return millis === null || millis === undefined ? undefined : timestampFromMs(millis);
 }

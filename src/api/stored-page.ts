@@ -2,7 +2,8 @@ import type { EntitySchema } from "@mikro-orm/core";
 import type { Fragment } from "../store/fragment.js";
 import { scanRows } from "../store/scan.js";
 import type { Context } from "./context.js";
-import { boundOf, type Span } from "./ledger.js";
+import type { Period } from "./fields.js";
+import { boundOf, Ledger, type Span } from "./ledger.js";
 import type { Page, Pager } from "./paging.js";
 import type { Asker } from "./resource/declaration.js";
 
@@ -14,6 +15,8 @@ interface Listing {
   readonly filters?: readonly Fragment[];
   /** Runs of indexes that between them hold every match, each once. Unset means all of the namespace. */
   readonly runs?: readonly Fragment[];
+  /** When the rows were made. Only for a list that goes from the newest. */
+  readonly period?: Period;
 }
 
 /** The keys that are left to a list that goes from the newest, after its last page and within a span. */
@@ -27,11 +30,13 @@ export function olderKeys(after: string | undefined, span?: Span): { above?: str
 export async function storedPage<Row extends { readonly id: string }>(
   { database, engine }: Pick<Context, "database" | "engine">,
   entity: EntitySchema<Row>,
-  { asker, pager, first, filters, runs }: Listing,
-  span?: Span,
+  { asker, pager, first, filters, runs, period }: Listing,
 ): Promise<Page<Row>> {
   const { namespace } = asker;
   await engine.catchUp(namespace);
+  const { start = null, end = null } = period ?? {};
+  const ledger = new Ledger(database.for(asker), namespace, [entity]);
+  const span = start === null && end === null ? undefined : await ledger.between(start, end);
   const { rows, reached } = await scanRows<Row>(database.for(asker), {
     namespace,
     sources: (runs ?? [undefined]).map((run) => ({ entity, run, filters })),

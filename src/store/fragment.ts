@@ -39,6 +39,11 @@ export function filedUnder(key: string, namespace: string, principal: string): F
   return sql`${verbatim(key)} = ${`${namespace}/${principal}`}`;
 }
 
+/** The run of the primary key that holds one row. */
+export function withId(namespace: string, id: string): Fragment {
+  return sql`namespace = ${namespace} and id = ${id}`;
+}
+
 export function instant(millis: number): Fragment {
   return sql`to_timestamp(${millis}::float8 / 1000)`;
 }

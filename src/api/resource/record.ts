@@ -36,6 +36,7 @@ export function recordChange({ draft, history }: Turn, change: RecordedChange, a
     route: null,
     reason: "",
     taskId: null,
+    terms: null,
     traceparent: null,
   });
 }

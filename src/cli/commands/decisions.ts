@@ -7,7 +7,7 @@ import {
   ListDecisionsResponseSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
-import { examples, parseEnum, parseName } from "../shared/arguments.js";
+import { collectLabel, examples, parseEnum, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { printJson, printList, shortened, timeText } from "../shared/output.js";
@@ -23,6 +23,7 @@ interface DecisionsOptions extends PeriodOptions {
   readonly capability?: string;
   readonly changeKind?: string;
   readonly changeName?: string;
+  readonly label?: Record<string, string>;
   readonly trace?: string;
   readonly limit: number;
 }
@@ -40,11 +41,11 @@ function rowOf({ createTime, actor, change, outcome, count, route, routingReason
 }
 
 async function listDecisions(
-  { since, until, limit, trace, ...filters }: DecisionsOptions,
+  { since, until, limit, trace, label, ...filters }: DecisionsOptions,
   command: Command,
 ): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const request = { namespace, traceId: trace, ...filters, ...periodFields({ since, until }) };
+  const request = { namespace, traceId: trace, labels: label, ...filters, ...periodFields({ since, until }) };
   const response = await readPages(
     (paging) => client(AuditService).listDecisions({ ...request, ...paging }),
     (page) => page.decisions,
@@ -63,6 +64,7 @@ export function decisionsCommand(): Command {
     .option("--principal <name>", "only work for this principal, and changes made by it", parseName)
     .option("--agent <name>", "only grants of, and changes to, this agent or group", parseName)
     .option("--capability <requirement>", "only work with this requirement", parseName)
+    .option("--label <key=value>", "only grants and refusals with this label (repeatable)", collectLabel)
     .option("--trace <id>", "only grants and refusals in this trace; a traceparent will do", parseName)
     .option("--change-kind <kind>", "only changes to this kind of thing, such as quota or preference", parseName)
     .option("--change-name <name>", "only changes to the thing of this name", parseName);

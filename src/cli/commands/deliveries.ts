@@ -26,8 +26,10 @@ import {
   timeText,
 } from "../shared/output.js";
 import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
+import { addPeriodOptions, type PeriodOptions, periodFields } from "../shared/time.js";
 
-interface Selection {
+interface Selection extends PeriodOptions {
+  readonly event?: string;
   readonly trigger?: string;
   readonly outcome?: DeliveryOutcome;
   readonly limit: number;
@@ -35,10 +37,11 @@ interface Selection {
 
 function readDeliveries(
   { client, namespace }: Connection,
-  { trigger, outcome, limit }: Selection,
+  { trigger, outcome, event, limit, since, until }: Selection,
 ): Promise<ListDeliveriesResponse> {
+  const filter = { triggerId: trigger, outcome, eventId: event, ...periodFields({ since, until }) };
   return readPages(
-    (paging) => client(TriggerService).listDeliveries({ namespace, triggerId: trigger, outcome, ...paging }),
+    (paging) => client(TriggerService).listDeliveries({ namespace, ...filter, ...paging }),
     (page) => page.deliveries,
     limit,
   );
@@ -104,7 +107,8 @@ export function deliveriesCommand(): Command {
   const deliveries = new Command("deliveries")
     .description("list the firings of schedules and subscriptions, and rerun those that failed")
     .addHelpText("after", examples("deliveries --outcome failed", "deliveries rerun --all"));
-  addListCommand(deliveries, "list them, newest first")
+  addPeriodOptions(addListCommand(deliveries, "list them, newest first"), "only those made")
+    .option("--event <id>", "only those of the event with this id at its source", parseName)
     .option("--trigger <name>", "only those of this schedule or subscription", parseName)
     .option(
       "--outcome <outcome>",

@@ -6,27 +6,28 @@ import {
   ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { collectLabel, examples, parseEnum, parseName } from "../shared/arguments.js";
+import { examples, parseEnum, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { abridged, printJson, printList, timeText } from "../shared/output.js";
 import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
+import { addWorkOptions, type WorkOptions, workFields } from "../shared/work-filter.js";
 
-interface LeasesOptions {
+interface LeasesOptions extends WorkOptions {
   readonly state: LeaseState;
   readonly all?: boolean;
   readonly agent?: string;
-  readonly principal?: string;
-  readonly label?: Record<string, string>;
+  readonly owner?: string;
   readonly limit: number;
 }
 
 async function listLeases(options: LeasesOptions, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const { agent, principal, label: labels, limit } = options;
+  const { agent, owner, limit } = options;
+  const filter = { agent, owner, ...workFields(options) };
   const state = options.all ? undefined : options.state;
   const response = await readPages(
-    (paging) => client(RoutingService).listLeases({ namespace, state, agent, principal, labels, ...paging }),
+    (paging) => client(RoutingService).listLeases({ namespace, state, ...filter, ...paging }),
     (page) => page.leases,
     limit,
   );
@@ -45,7 +46,7 @@ async function listLeases(options: LeasesOptions, command: Command): Promise<voi
 }
 
 export function leasesCommand(): Command {
-  return new Command("leases")
+  const command = new Command("leases")
     .description("list leases, newest first")
     .addOption(
       new Option("--state <state>", enumWords(LeaseStateSchema).join(", "))
@@ -54,8 +55,8 @@ export function leasesCommand(): Command {
     )
     .addOption(new Option("--all", "leases in every state").conflicts("state"))
     .option("--agent <name>", "only on this agent or group", parseName)
-    .option("--principal <name>", "only for this principal", parseName)
-    .option("--label <key=value>", "only with this label (repeatable)", collectLabel)
+    .option("--owner <name>", "only those that this principal made", parseName);
+  return addWorkOptions(command)
     .addOption(limitOption())
     .addHelpText("after", examples("leases --agent coder", "leases --state expired --limit 20"))
     .action(listLeases);

@@ -4,11 +4,13 @@ import { examples } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { abridged, earliestTimeText, printJson, printList, timeText } from "../shared/output.js";
 import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
+import { addWorkOptions, type WorkOptions, workFields } from "../shared/work-filter.js";
 
-async function listWaiters({ limit }: { limit: number }, command: Command): Promise<void> {
+async function listWaiters({ limit, ...options }: WorkOptions & { limit: number }, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
+  const filter = workFields(options);
   const response = await readPages(
-    (paging) => client(RoutingService).listWaiters({ namespace, ...paging }),
+    (paging) => client(RoutingService).listWaiters({ namespace, ...filter, ...paging }),
     (page) => page.waiters,
     limit,
   );
@@ -26,12 +28,12 @@ async function listWaiters({ limit }: { limit: number }, command: Command): Prom
   printList(
     ["SINCE", "READY", "UNTIL", "PRIORITY", "PRINCIPAL", "REQUIREMENTS", "REASON"],
     rows,
-    "Nothing is waiting.",
+    Object.values(filter).some(Boolean) ? "Nothing that matches is waiting." : "Nothing is waiting.",
   );
 }
 
 export function waitersCommand(): Command {
-  return new Command("waiters")
+  return addWorkOptions(new Command("waiters"))
     .description("list what waits for a slot or for its time, oldest first, and why")
     .addOption(limitOption())
     .addHelpText("after", examples("waiters --namespace staging"))

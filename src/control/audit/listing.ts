@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { Context } from "../../api/context.js";
-import { boundedText, enumFilter, ifSet } from "../../api/fields.js";
+import { boundedText, enumFilter, idOf, ifSet } from "../../api/fields.js";
 import { boundOf, Ledger, type Span } from "../../api/ledger.js";
 import { pagerOf } from "../../api/paging.js";
 import type { Asker } from "../../api/resource/declaration.js";
@@ -17,9 +17,10 @@ import {
   type ListDecisionsResponseSchema,
 } from "../../gen/caproute/v1/audit_pb.js";
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
+import { labelsOf } from "../../scheduling/leases/request.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity, type DecisionRow } from "../../store/entities/record.js";
-import { contains, type Fragment, instant, sql } from "../../store/fragment.js";
+import { contains, type Fragment, instant, sql, withId } from "../../store/fragment.js";
 import { type Source, scanRows } from "../../store/scan.js";
 import { idsIn } from "../../telemetry/context.js";
 import { decisionMessage, grantMessage } from "./message.js";
@@ -52,11 +53,14 @@ function sourcesOf(request: ListDecisionsRequest, namespace: string): Source[] {
   const agent = ifSet(request.agent, "agent", normaliseName);
   const capability = ifSet(request.capability, "capability", normaliseRequirement);
   const traceId = ifSet(request.traceId, "trace_id", traceIdOf);
+  const labels = labelsOf(request.labels);
+  const id = ifSet(request.decisionId, "decision_id", idOf);
 
   const grants: Fragment[] = [];
   const others: Fragment[] = [];
   if (capability)
     for (const filters of [grants, others]) filters.push(contains("route", { requirements: [capability] }));
+  if (labels) for (const filters of [grants, others]) filters.push(contains("terms", { labels }));
   if (principal) {
     grants.push(contains("route", { principal }));
     others.push(sql`coalesce(route->>'principal', actor) = ${principal}`);
@@ -79,15 +83,16 @@ function sourcesOf(request: ListDecisionsRequest, namespace: string): Source[] {
     sources.push({ entity: LeaseEntity, filters: grants });
   const run = kind === "CHANGE" || agent !== undefined ? changesOf(namespace) : undefined;
   if (kind !== "GRANT" && outcome !== "GRANTED") sources.push({ entity: DecisionEntity, run, filters: others });
-  return sources;
+  return id ? sources.map((source) => ({ ...source, run: withId(namespace, id) })) : sources;
 }
 
 function timeOf(time: Timestamp | undefined): number | undefined {
   return time && timestampMs(time);
 }
 
-function holdsRefusals({ entity, run }: Source): boolean {
-  return entity === DecisionEntity && !run;
+/** Refusals can be. A change's last time is its first. */
+function isRepeated({ entity }: Source): boolean {
+  return entity === DecisionEntity;
 }
 
 /** Narrows a search to a start. A refusal that was repeated since then can be in an entry from a little before. */
@@ -101,14 +106,12 @@ async function since(
   // A request can name a time that neither a Date nor the database holds.
   const repeated = sql`last_time >= ${instant(Math.min(Math.max(start, 0), LATEST_TIME))}`;
   const made = sql`id > ${boundOf(floor)}`;
-  const from = sources.some(holdsRefusals)
-    ? await ledger.numberAt(start - REPEAT_WINDOW, { ...span, to: floor })
-    : floor;
+  const from = sources.some(isRepeated) ? await ledger.numberAt(start - REPEAT_WINDOW, { ...span, to: floor }) : floor;
   return {
     span: { ...span, from },
     sources: sources.map((source) => ({
       ...source,
-      filters: [...(source.filters ?? []), holdsRefusals(source) ? repeated : made],
+      filters: [...(source.filters ?? []), isRepeated(source) ? repeated : made],
     })),
   };
 }

@@ -24,6 +24,7 @@ export function grantMessage(lease: LeaseRow): DecisionMessage {
     leaseId: lease.id,
     taskId: lease.terms.taskId,
     traceparent: lease.terms.traceparent,
+    labels: { ...lease.terms.labels },
   };
 }
 
@@ -46,6 +47,7 @@ export function decisionMessage(row: DecisionRow): DecisionMessage {
     routingReason: row.reason,
     taskId: row.taskId ?? "",
     traceparent: row.traceparent ?? "",
+    labels: { ...row.terms?.labels },
     change: change ? fleetChangeMessage(appliedOf(change)) : undefined,
   };
 }

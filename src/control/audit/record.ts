@@ -163,7 +163,8 @@ export function createRecorder(events?: Engine["events"]): Observer {
     turn.history.upsert("seenRoute", { id: idOf(key), route: known, routable, seenTime: now });
   }
 
-  function recordRefusal(turn: Turn, { route, terms: { owner, taskId, traceparent }, refusal }: Refused): void {
+  function recordRefusal(turn: Turn, { route, terms, refusal }: Refused): void {
+    const { owner, taskId, traceparent, labels, priority } = terms;
     const { draft } = turn;
     const { outcome, retryable, reason } = refusal;
     // Most requests state another cost or key. The entry keeps those of the last.
@@ -180,6 +181,7 @@ export function createRecorder(events?: Engine["events"]): Observer {
       outcome,
       retryable,
       route,
+      terms: labels || priority ? { labels, priority } : null,
       reason,
       taskId: taskId ?? null,
       traceparent: traceparent ?? null,

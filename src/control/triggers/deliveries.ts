@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { isRestricted, seesPayloads } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import { enumFilter, idOf, ifSet, timestampOf } from "../../api/fields.js";
+import { boundedText, enumFilter, idOf, ifSet, periodOf, timestampOf } from "../../api/fields.js";
 import { type Paging, pagerOf } from "../../api/paging.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import { visibleRows } from "../../api/resource/read.js";
@@ -14,10 +14,11 @@ import {
   DeliveryOutcome,
   DeliveryOutcomeSchema,
   type DeliverySchema,
+  type ListDeliveriesRequest,
   type TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
 import { DELIVERY_CREATOR, DeliveryEntity, type DeliveryRow } from "../../store/entities/triggers.js";
-import { filedUnder, sql } from "../../store/fragment.js";
+import { filedUnder, sql, withId } from "../../store/fragment.js";
 import { rerunDelivery } from "./intake/rerun.js";
 import { schedules } from "./schedules/resource.js";
 import { ownedBy } from "./shared/trigger.js";
@@ -84,7 +85,7 @@ export async function deliveryMessages(
 
 export async function listDeliveries(
   context: Context,
-  request: Paging & { readonly triggerId: string; readonly outcome?: DeliveryOutcome },
+  request: Paging & Pick<ListDeliveriesRequest, "triggerId"> & Partial<ListDeliveriesRequest>,
   author: Asker,
 ): Promise<{ deliveries: DeliveryMessage[]; nextPageToken: string }> {
   const pager = pagerOf(request, "deliveries");
@@ -93,9 +94,13 @@ export async function listDeliveries(
   const outcome = enumFilter<typeof DeliveryOutcome>(DeliveryOutcomeSchema, request.outcome ?? 0, "outcome");
   const { namespace, caller } = author;
   const filters = [...ownedBy(author), ...(outcome ? [sql`outcome = ${outcome}`] : [])];
+  const id = ifSet(request.deliveryId ?? "", "delivery_id", idOf);
+  const eventId = boundedText(request.eventId ?? "", "event_id", 4_096);
+  if (eventId) filters.push(sql`event_id = ${eventId}`);
+  if (id && triggerId) filters.push(sql`trigger_id = ${triggerId}`);
   const own = isRestricted(caller) ? [filedUnder(DELIVERY_CREATOR, namespace, caller.principal)] : undefined;
-  const runs = triggerId ? [sql`trigger_id = ${triggerId}`] : own;
-  const listing = { asker: author, pager, first: "newest", filters, runs } as const;
+  const runs = id ? [withId(namespace, id)] : triggerId ? [sql`trigger_id = ${triggerId}`] : own;
+  const listing = { asker: author, pager, first: "newest", filters, runs, period: periodOf(request) } as const;
   const { items, nextPageToken } = await storedPage(context, DeliveryEntity, listing);
   return { deliveries: await deliveryMessages(context, items, author), nextPageToken };
 }

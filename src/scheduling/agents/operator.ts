@@ -4,6 +4,7 @@ import { fitting } from "../../api/page-bytes.js";
 import { DEFAULT_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { ADMINS, type Handlers, READERS } from "../../api/service.js";
+import { matchesAny } from "../../core/capability/match.js";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import {
   deleteAgent,
@@ -24,7 +25,8 @@ import { agentMessage } from "./message.js";
 function mentions({ row }: Agent, query: string): boolean {
   return (
     [row.name, row.group, ...row.capabilities].some((text) => text.includes(query)) ||
-    canonical(row.description).includes(query)
+    canonical(row.description).includes(query) ||
+    matchesAny(row.capabilities, query)
   );
 }
 

@@ -1,35 +1,38 @@
 import { type Caller, groupOf, isRestricted } from "../../api/caller.js";
 import { ifSet } from "../../api/fields.js";
-import { normaliseName, normalisePrincipal } from "../../core/capability/normalise.js";
-import type { LeaseRow } from "../../core/fleet/rows.js";
+import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
+import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
 import { contains, type Fragment, joined, sql } from "../../store/fragment.js";
 import { mayRead } from "./access.js";
 import { labelsOf } from "./request.js";
 
-/** The filters that lists of leases and of tasks share, and the limit of what the caller may see. */
+/** The filters that lists of leases, tasks and waiters share, and the limit of what the caller may see. */
 export interface WorkFilter {
   readonly agent: string | undefined;
   readonly principal: string | undefined;
+  readonly capability: string | undefined;
   readonly labels: Readonly<Record<string, string>> | undefined;
   readonly caller: Caller;
 }
 
 export function workFilterOf(
-  request: { agent: string; principal: string; labels: Record<string, string> },
+  request: { agent?: string; principal: string; capability: string; labels: Record<string, string> },
   caller: Caller,
 ): WorkFilter {
-  const agent = ifSet(request.agent, "agent", normaliseName);
+  const agent = ifSet(request.agent ?? "", "agent", normaliseName);
   const principal = ifSet(request.principal, "principal", normalisePrincipal);
-  return { agent, principal, labels: labelsOf(request.labels), caller };
+  const capability = ifSet(request.capability, "capability", normaliseRequirement);
+  return { agent, principal, capability, labels: labelsOf(request.labels), caller };
 }
 
 export function conditionsOf(
-  { agent, principal, labels, caller }: WorkFilter,
+  { agent, principal, capability, labels, caller }: WorkFilter,
   alsoSeen: readonly Fragment[] = [],
 ): Fragment[] {
   const conditions: Fragment[] = [];
   if (agent) conditions.push(sql`${agent} in (agent, "group")`);
   if (principal) conditions.push(contains("route", { principal }));
+  if (capability) conditions.push(contains("route", { requirements: [capability] }));
   if (labels) conditions.push(contains("terms", { labels }));
   if (isRestricted(caller)) {
     const group = groupOf(caller);
@@ -39,12 +42,20 @@ export function conditionsOf(
   return conditions;
 }
 
-/** The same test, for a lease in memory. */
-export function passes(lease: LeaseRow, { agent, principal, labels = {}, caller }: WorkFilter): boolean {
+/** The same test of what was asked for, in memory. */
+export function asksFor(
+  { route, terms }: LeaseRow | WaiterRow,
+  { principal, capability, labels }: WorkFilter,
+): boolean {
   return (
-    mayRead(caller, lease) &&
-    (!agent || agent === lease.agent || agent === lease.group) &&
-    (!principal || principal === lease.route.principal) &&
-    Object.entries(labels).every(([key, value]) => lease.terms.labels?.[key] === value)
+    (!principal || principal === route.principal) &&
+    (!capability || route.requirements.includes(capability)) &&
+    (!labels || Object.entries(labels).every(([key, value]) => terms.labels?.[key] === value))
   );
+}
+
+/** The whole test, for a lease in memory. */
+export function passes(lease: LeaseRow, filter: WorkFilter): boolean {
+  const { agent, caller } = filter;
+  return mayRead(caller, lease) && (!agent || agent === lease.agent || agent === lease.group) && asksFor(lease, filter);
 }

@@ -1,21 +1,44 @@
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import { idOf } from "../../api/fields.js";
+import { idOf, ifSet, isWithin, periodOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
-import { EVERYONE, type Handlers } from "../../api/service.js";
+import { type Call, EVERYONE, type Handlers } from "../../api/service.js";
+import type { Fleet } from "../../core/fleet/fleet.js";
 import type { WaiterRow } from "../../core/fleet/rows.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import { mapInSlices } from "../../core/slices.js";
-import type { RoutingService } from "../../gen/caproute/v1/routing_pb.js";
+import type { ListWaitersRequest, RoutingService } from "../../gen/caproute/v1/routing_pb.js";
 import { accessible, mayRead, owns } from "./access.js";
 import { asSeenBy, chainAsSeenBy } from "./assignee-view.js";
+import { asksFor, workFilterOf } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, waiterMessage } from "./message.js";
 import { leasePage } from "./page.js";
+import { requestHashOf } from "./request.js";
+import { leaseKeyOf } from "./request-id.js";
 
 function arrivalKey(waiter: WaiterRow): string {
   return String(waiter.arrival).padStart(16, "0");
+}
+
+function waiterFilterOf(request: ListWaitersRequest, call: Call): (waiter: WaiterRow, fleet: Fleet) => boolean {
+  const { namespace, caller } = call;
+  const { requestId } = request;
+  const filter = workFilterOf(request, caller);
+  const period = periodOf(request);
+  const id = ifSet(request.waiterId, "waiter_id", idOf);
+  const requestHash = requestHashOf(requestId, call);
+  const cameWithId = (waiter: WaiterRow, fleet: Fleet): boolean =>
+    waiter.terms.taskId === undefined
+      ? waiter.id === leaseKeyOf(namespace, requestId, waiter)
+      : fleet.tasks.get(waiter.id)?.requestHash === requestHash;
+  return (waiter, fleet) =>
+    (!isRestricted(caller) || owns(caller, waiter)) &&
+    (!id || id === waiter.id) &&
+    asksFor(waiter, filter) &&
+    isWithin(period, waiter.createTime) &&
+    (!requestId || cameWithId(waiter, fleet));
 }
 
 /** The RPCs that show leases and waiters. */
@@ -47,9 +70,11 @@ export function listingHandlers(context: Context) {
         const { caller } = call;
         const pager = pagerOf(request, "waiters");
         const restricted = isRestricted(caller);
-        const isVisible = (waiter: WaiterRow): boolean => !restricted || owns(caller, waiter);
+        const matches = waiterFilterOf(request, call);
         return readInParts(context, call, function* (fleet) {
-          const { items, ...page } = yield* pager.search(fleet.rows("waiter"), arrivalKey, isVisible);
+          const { items, ...page } = yield* pager.search(fleet.rows("waiter"), arrivalKey, (waiter) =>
+            matches(waiter, fleet),
+          );
           const waiters = yield* mapInSlices(items, (waiter) =>
             waiterMessage(waiter, chainAsSeenBy(caller, waiter.route, fleet), waitReason(fleet, waiter, restricted)),
           );

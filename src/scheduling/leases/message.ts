@@ -40,6 +40,7 @@ export function statedFieldsOf(route: Route): { [Field in StatedField]: RouteMes
 export function routeMessage(route: Route): MessageInitShape<typeof RouteSchema> {
   return {
     chain: route.chain?.map(({ leaseId, group, scope }) => ({ leaseId, group, delegationScope: scopeMessage(scope) })),
+    forTask: route.forTask,
     ...statedFieldsOf(route),
   };
 }
@@ -116,5 +117,6 @@ export function waiterMessage(
     expireTime: timestampOf(waiter.expireTime),
     routingReason,
     taskId: waiter.terms.taskId,
+    labels: { ...waiter.terms.labels },
   };
 }

@@ -1,15 +1,18 @@
 import type { Context } from "../../api/context.js";
-import { enumFilter } from "../../api/fields.js";
+import { boundedText, enumFilter, ifSet, isWithin, periodOf } from "../../api/fields.js";
 import { type Page, type Pager, pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import type { Call } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
+import { normalisePrincipal } from "../../core/capability/normalise.js";
 import type { LeaseRow } from "../../core/fleet/rows.js";
 import { compareText } from "../../core/words.js";
 import { type LeaseState, LeaseStateSchema, type ListLeasesRequest } from "../../gen/caproute/v1/routing_pb.js";
 import { LEASE_OWNER, LeaseEntity } from "../../store/entities/fleet.js";
-import { filedUnder, sql } from "../../store/fragment.js";
+import { contains, filedUnder, sql } from "../../store/fragment.js";
 import { conditionsOf, passes, workFilterOf } from "./filters.js";
+import { keyOfRequest } from "./request.js";
+import { askedWith, leaseKeyOf } from "./request-id.js";
 
 /** Joins two pages, as far back as both reach. Of a lease that is in both, the later page's copy is kept. */
 function merged(pages: readonly Page<LeaseRow>[], { size, keyIn, tokenAfter }: Pager): Page<LeaseRow> {
@@ -28,13 +31,29 @@ export async function leasePage(context: Context, request: ListLeasesRequest, ca
   const pager = pagerOf(request, "leases");
   const filter = workFilterOf(request, caller);
   const state = enumFilter<typeof LeaseState>(LeaseStateSchema, request.state, "state");
-  const matches = (lease: LeaseRow): boolean => passes(lease, filter);
+  const period = periodOf(request);
+  const owner = ifSet(request.owner, "owner", normalisePrincipal);
+  const requestId = boundedText(request.requestId, "request_id", 4_096);
+  // Whether a lease is listed would tell an agent a right guess at a hidden owner from a wrong one.
+  if (caller.role === "AGENT" && owner && owner !== caller.principal) return { items: [], nextPageToken: "" };
+  const matches = (lease: LeaseRow): boolean =>
+    passes(lease, filter) &&
+    isWithin(period, lease.createTime) &&
+    (!owner || owner === lease.terms.owner) &&
+    (!requestId || lease.requestKey === leaseKeyOf(namespace, requestId, lease));
   const live = (): Promise<Page<LeaseRow>> =>
     readInParts(context, call, ({ leases }) => pager.search(leases.values(), ({ id }) => id, matches, "desc"));
   if (state === "ACTIVE") return live();
 
-  const filters = [...conditionsOf(filter), ...(state ? [sql`state = ${state}`] : [])];
-  const listing = { asker: call, pager, first: "newest", filters } as const;
+  const filters = conditionsOf(filter);
+  if (state) filters.push(sql`state = ${state}`);
+  if (owner) filters.push(contains("terms", { owner }));
+  const listing = { asker: call, pager, first: "newest", filters, period } as const;
+  if (requestId && owner && filter.principal) {
+    const key = keyOfRequest("lease", namespace, owner, filter.principal, requestId);
+    return storedPage(context, LeaseEntity, { ...listing, runs: [sql`request_key = ${key}`] });
+  }
+  if (requestId) filters.push(askedWith(requestId));
   if (caller.role !== "CALLER") return storedPage(context, LeaseEntity, listing);
   const runs = [sql`${filedUnder(LEASE_OWNER, namespace, caller.principal)} and state <> 'ACTIVE'`];
   // The live ones first, or one that ends meanwhile would be in neither.

@@ -22,7 +22,7 @@ import type { LeaseRequest as LeaseMessage } from "../../gen/caproute/v1/routing
 import { checkMayDelegate } from "./access.js";
 
 export const DEFAULT_TTL = 60 * SECOND;
-const MOST_NAMES = 256;
+export const MOST_NAMES = 256;
 export const MOST_LABELS = 32;
 
 type RoutingFields = Pick<LeaseMessage, StatedField>;
@@ -120,8 +120,12 @@ export function ttlOf(ttl: Duration | undefined): number | undefined {
  * `principal` is the one that the work runs as: the parent's for a delegation.
  */
 export function requestKeyOf(kind: string, requestId: string, principal: string, { namespace, caller }: Call): string {
-  const parts = `${kind}\n${namespace}\n${caller.principal}\n${principal}\n${boundedText(requestId, "request_id", 4_096)}`;
-  return hash("sha256", parts, "base64url").slice(0, 22);
+  return keyOfRequest(kind, namespace, caller.principal, principal, boundedText(requestId, "request_id", 4_096));
+}
+
+/** The same for any owner. `request-id.ts` works it out in SQL too. */
+export function keyOfRequest(kind: string, namespace: string, owner: string, principal: string, id: string): string {
+  return hash("sha256", `${kind}\n${namespace}\n${owner}\n${principal}\n${id}`, "base64url").slice(0, 22);
 }
 
 /** Stands for a request id, whoever sent it. */

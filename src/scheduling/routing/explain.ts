@@ -1,16 +1,12 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { isRestricted } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
-import { DAY, idOf, millisOf } from "../../api/fields.js";
+import { DAY, millisOf } from "../../api/fields.js";
 import { DEFAULT_PAGE_SIZE, type Paging, rangeOf } from "../../api/paging.js";
 import type { Call } from "../../api/service.js";
 import { inheritedTerms } from "../../core/commands/admission.js";
-import { avoidedBy } from "../../core/commands/task-state.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { STATED_FIELDS } from "../../core/fleet/route-fields.js";
-import type { Route, TaskRow, Terms } from "../../core/fleet/rows.js";
 import { standpointOf, standpointOfNew } from "../../core/fleet/standpoint.js";
-import { invalid } from "../../core/rejection.js";
 import { type Candidate, surveyField } from "../../core/routing/candidates.js";
 import { decide } from "../../core/routing/decide.js";
 import {
@@ -28,37 +24,21 @@ import type { Sliced } from "../../core/slices.js";
 import {
   type CandidateSchema,
   type ExplainRequest,
-  type ExplainResponse,
   type ExplainResponseSchema,
   Gate,
   ObstacleKind,
   Outcome,
 } from "../../gen/caproute/v1/routing_pb.js";
-import { accessible, mayRead } from "../leases/access.js";
-import { chainAsSeenBy, readerOf, routeAsReadBy } from "../leases/assignee-view.js";
-import { findLease, findParent, needsParent } from "../leases/history.js";
-import { decisionFields, refusalFields, routeMessage } from "../leases/message.js";
+import { chainAsSeenBy } from "../leases/assignee-view.js";
+import { findParent, needsParent } from "../leases/history.js";
+import { refusalFields, routeMessage } from "../leases/message.js";
 import { routeRequestOf, termsOf } from "../leases/request.js";
-import { findTask, isHiddenFrom, taskNotFound } from "../tasks/access.js";
 import { DEFAULT_TASK_WAIT } from "../tasks/terms.js";
+import { subjectOf, type Verdict } from "./subject.js";
 
 const MOST_OBSTACLES = 4_000;
 
 type Explanation = MessageInitShape<typeof ExplainResponseSchema>;
-type Verdict = Partial<
-  Pick<
-    ExplainResponse,
-    "outcome" | "retryable" | "selectedAgent" | "matchedCapabilities" | "routingReason" | "retryAfter"
-  >
->;
-
-/** Work that was asked for before: its route, and its decision unless that is still to be made. */
-interface Subject {
-  readonly route: Route;
-  readonly terms: Terms;
-  readonly verdict: Verdict | undefined;
-  readonly reader?: string;
-}
 
 // A gate or an obstacle that is in the contract, but not among the core's gates, would never stop any work.
 true satisfies keyof typeof Gate extends GateName | "UNSPECIFIED" ? true : false;
@@ -118,40 +98,6 @@ function* explanationOf(
   };
 }
 
-function checkOnlyId(request: ExplainRequest): void {
-  const isRouted = [...STATED_FIELDS, "labels" as const]
-    .map((field) => request[field])
-    .some((value) => (typeof value === "string" ? value : Object.keys(value)).length > 0);
-  if (isRouted || request.forTask || request.priority || request.maxWait || (request.leaseId && request.taskId))
-    throw invalid(
-      request.leaseId ? "lease_id" : "task_id",
-      "comes with other fields; give one id, or the routing fields",
-    );
-}
-
-/** A task that waits for a slot is decided again, since its stored decision is as old as its wait. */
-function verdictOnTask({ state, outcome, retryable, agent, matched, reason }: TaskRow): Verdict | undefined {
-  if (outcome === "DELAYED") return { outcome: Outcome.BUSY, retryable, routingReason: reason };
-  if (state === "QUEUED") return undefined;
-  const selection = { selectedAgent: agent ?? "", matchedCapabilities: [...matched] };
-  return { outcome: Outcome[outcome], retryable, routingReason: reason, ...selection };
-}
-
-async function subjectOf(context: Context, request: ExplainRequest, call: Call): Promise<Subject> {
-  const { namespace, caller } = call;
-  checkOnlyId(request);
-  if (request.taskId !== "") {
-    const task = await findTask(context, idOf(request.taskId, "task_id"), call);
-    if (await context.engine.read(namespace, (fleet) => isHiddenFrom(caller, task, fleet))) throw taskNotFound(task.id);
-    const route = { ...routeAsReadBy(caller, task), avoided: avoidedBy(task) };
-    return { route, terms: task.terms, verdict: verdictOnTask(task), reader: readerOf(caller, task) };
-  }
-  const id = idOf(request.leaseId, "lease_id");
-  const lease = accessible(await findLease(context, call, id), id, caller, mayRead);
-  const verdict = { outcome: Outcome.GRANTED, ...decisionFields(lease) };
-  return { route: routeAsReadBy(caller, lease), terms: lease.terms, verdict, reader: readerOf(caller, lease) };
-}
-
 function explainNewWork(
   { engine, limits }: Context,
   asked: RouteRequest,
@@ -169,16 +115,20 @@ function explainNewWork(
 }
 
 export async function explain(context: Context, request: ExplainRequest, call: Call): Promise<Explanation> {
-  if (request.leaseId === "" && request.taskId === "") {
+  const subject = await subjectOf(context, request, call);
+  if (!subject) {
     const parent = needsParent(request, call) ? await findParent(context, request, call) : undefined;
     return explainNewWork(context, routeRequestOf(request, call, parent, { forTask: request.forTask }), request, call);
   }
-  const { route, terms, verdict, reader } = await subjectOf(context, request, call);
+  const { route, terms, verdict, reader } = subject;
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
   const read = (fleet: Fleet, now: number): Sliced<Explanation> => {
-    const waiter = fleet.queue.waiters.get(request.taskId);
-    const inquiry = { ...inquire(fleet, seen, waiter ? standpointOf(waiter, now) : standpointOfNew(terms, 0)), reader };
-    return explanationOf(inquiry, call, request, verdict ?? verdictOn(inquiry, now));
+    const waiter = fleet.queue.waiters.get(request.taskId || request.waiterId);
+    const inquiry = {
+      ...inquire(fleet, seen, waiter ? standpointOf(waiter, now) : standpointOfNew(terms ?? {}, 0)),
+      reader,
+    };
+    return explanationOf(inquiry, call, request, verdict && !request.decideAgain ? verdict : verdictOn(inquiry, now));
   };
   return context.engine.read(call.namespace, read, call.caller);
 }

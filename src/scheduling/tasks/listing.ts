@@ -1,12 +1,10 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
-import { enumFilter, idOf, ifSet, timeOf } from "../../api/fields.js";
-import { Ledger } from "../../api/ledger.js";
+import { enumFilter, idOf, ifSet, periodOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import type { Call } from "../../api/service.js";
 import { storedPage } from "../../api/stored-page.js";
-import { normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
-import { invalid } from "../../core/rejection.js";
+import { normalisePrincipal } from "../../core/capability/normalise.js";
 import {
   type ListTasksRequest,
   type ListTasksResponseSchema,
@@ -33,9 +31,7 @@ function searchOf(request: ListTasksRequest, call: Call): { filters: Fragment[];
   const filters = conditionsOf(workFilterOf(request, caller), [belowOwn]);
   const state = enumFilter<typeof TaskState>(TaskStateSchema, request.state, "state");
   const rootId = ifSet(request.rootTaskId, "root_task_id", idOf);
-  const capability = ifSet(request.capability, "capability", normaliseRequirement);
   if (state) filters.push(sql`state = ${state}`);
-  if (capability) filters.push(contains("route", { requirements: [capability] }));
 
   // The conditions that have an index, the narrowest first.
   const indexed: Fragment[][] = [];
@@ -59,18 +55,14 @@ export async function listTasks(
   request: ListTasksRequest,
   call: Call,
 ): Promise<MessageInitShape<typeof ListTasksResponseSchema>> {
-  const { namespace } = call;
   const listing = {
     asker: call,
     pager: pagerOf(request, "tasks"),
     first: "newest",
+    period: periodOf(request),
     ...searchOf(request, call),
   } as const;
-  const [start, end] = [timeOf(request.startTime, "start_time"), timeOf(request.endTime, "end_time")];
-  if (start !== null && end !== null && end < start) throw invalid("end_time", "is before start_time; swap the two");
-  const ledger = new Ledger(context.database.for(call), namespace, [TaskEntity]);
-  const span = start === null && end === null ? undefined : await ledger.between(start, end);
-  const { items, nextPageToken } = await storedPage(context, TaskEntity, listing, span);
+  const { items, nextPageToken } = await storedPage(context, TaskEntity, listing);
   const tasks = await presentMessages(context, items, call);
   // Whether a hidden task is listed would tell a right guess at its agent or its labels from a wrong one.
   const guesses = request.agent !== "" || Object.keys(request.labels).length > 0;

@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import type { Difference } from "../../core/fleet/difference.js";
-import type { Route, Rows, Table, UnrecordedTable } from "../../core/fleet/rows.js";
+import type { Route, Rows, Table, Terms, UnrecordedTable } from "../../core/fleet/rows.js";
 import { flag, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
 import type { Stored } from "./fleet.js";
 
@@ -39,6 +39,8 @@ export interface DecisionRow {
   readonly outcome: "BUSY" | "UNROUTABLE" | null;
   readonly retryable: boolean;
   readonly route: Route | null;
+  /** What else a refusal can depend on. */
+  readonly terms: Pick<Terms, "labels" | "priority"> | null;
   readonly reason: string;
   readonly taskId: string | null;
   readonly traceparent: string | null;
@@ -58,6 +60,7 @@ export const DecisionEntity = new EntitySchema<Stored<DecisionRow>>({
     outcome: optional(text()),
     retryable: flag(),
     route: optional(json()),
+    terms: optional(json()),
     reason: text(),
     taskId: optional(text()),
     traceparent: optional(text()),

@@ -81,7 +81,8 @@ class Decision(_Message):
     last_time: timestamp_pb2.Timestamp
     change: admin_pb2.FleetChange
     traceparent: _b.str
-    def __init__(self, *, decision_id: _b.str | None = ..., kind: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., actor: _b.str | None = ..., outcome: _b.int | None = ..., retryable: _b.bool | None = ..., route: routing_pb2.Route | None = ..., selected_agent: _b.str | None = ..., matched_capabilities: _t.Iterable[_b.str] | None = ..., routing_reason: _b.str | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., count: _b.int | None = ..., last_time: timestamp_pb2.Timestamp | None = ..., change: admin_pb2.FleetChange | None = ..., traceparent: _b.str | None = ...) -> None: ...
+    labels: _c.ScalarMap[_b.str, _b.str]
+    def __init__(self, *, decision_id: _b.str | None = ..., kind: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., actor: _b.str | None = ..., outcome: _b.int | None = ..., retryable: _b.bool | None = ..., route: routing_pb2.Route | None = ..., selected_agent: _b.str | None = ..., matched_capabilities: _t.Iterable[_b.str] | None = ..., routing_reason: _b.str | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., count: _b.int | None = ..., last_time: timestamp_pb2.Timestamp | None = ..., change: admin_pb2.FleetChange | None = ..., traceparent: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ...) -> None: ...
 class ListDecisionsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
@@ -96,7 +97,9 @@ class ListDecisionsRequest(_Message):
     change_kind: _b.str
     change_name: _b.str
     trace_id: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., kind: _b.int | None = ..., outcome: _b.int | None = ..., principal: _b.str | None = ..., agent: _b.str | None = ..., capability: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., change_kind: _b.str | None = ..., change_name: _b.str | None = ..., trace_id: _b.str | None = ...) -> None: ...
+    decision_id: _b.str
+    labels: _c.ScalarMap[_b.str, _b.str]
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., kind: _b.int | None = ..., outcome: _b.int | None = ..., principal: _b.str | None = ..., agent: _b.str | None = ..., capability: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., change_kind: _b.str | None = ..., change_name: _b.str | None = ..., trace_id: _b.str | None = ..., decision_id: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ...) -> None: ...
 class ListDecisionsResponse(_Message):
     decisions: _c.RepeatedCompositeFieldContainer[Decision]
     next_page_token: _b.str

@@ -58,7 +58,8 @@ class Route(_Message):
     chain: _c.RepeatedCompositeFieldContainer[DelegationHop]
     costs: _c.ScalarMap[_b.str, _b.float]
     affinity_key: _b.str
-    def __init__(self, *, required_capabilities: _t.Iterable[_b.str] | None = ..., agent: _b.str | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., principal: _b.str | None = ..., parent_lease_id: _b.str | None = ..., chain: _t.Iterable[DelegationHop] | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ...) -> None: ...
+    for_task: _b.bool
+    def __init__(self, *, required_capabilities: _t.Iterable[_b.str] | None = ..., agent: _b.str | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., principal: _b.str | None = ..., parent_lease_id: _b.str | None = ..., chain: _t.Iterable[DelegationHop] | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ..., for_task: _b.bool | None = ...) -> None: ...
 class Lease(_Message):
     lease_id: _b.str
     state: _b.int
@@ -157,7 +158,11 @@ class ExplainRequest(_Message):
     labels: _c.ScalarMap[_b.str, _b.str]
     priority: _b.int
     max_wait: duration_pb2.Duration
-    def __init__(self, *, namespace: _b.str | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., agent: _b.str | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., principal: _b.str | None = ..., parent_lease_id: _b.str | None = ..., for_task: _b.bool | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., priority: _b.int | None = ..., max_wait: duration_pb2.Duration | None = ...) -> None: ...
+    decision_id: _b.str
+    waiter_id: _b.str
+    decide_again: _b.bool
+    route: Route
+    def __init__(self, *, namespace: _b.str | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., agent: _b.str | None = ..., preferred_agents: _t.Iterable[_b.str] | None = ..., excluded_agents: _t.Iterable[_b.str] | None = ..., executor: _b.str | None = ..., principal: _b.str | None = ..., parent_lease_id: _b.str | None = ..., for_task: _b.bool | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., costs: _t.Mapping[_b.str, _b.float] | None = ..., affinity_key: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., priority: _b.int | None = ..., max_wait: duration_pb2.Duration | None = ..., decision_id: _b.str | None = ..., waiter_id: _b.str | None = ..., decide_again: _b.bool | None = ..., route: Route | None = ...) -> None: ...
 class ExplainResponse(_Message):
     outcome: _b.int
     retryable: _b.bool
@@ -216,7 +221,12 @@ class ListLeasesRequest(_Message):
     agent: _b.str
     principal: _b.str
     labels: _c.ScalarMap[_b.str, _b.str]
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., state: _b.int | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ...) -> None: ...
+    capability: _b.str
+    request_id: _b.str
+    start_time: timestamp_pb2.Timestamp
+    end_time: timestamp_pb2.Timestamp
+    owner: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., state: _b.int | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., capability: _b.str | None = ..., request_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., owner: _b.str | None = ...) -> None: ...
 class ListLeasesResponse(_Message):
     leases: _c.RepeatedCompositeFieldContainer[Lease]
     next_page_token: _b.str
@@ -231,12 +241,20 @@ class Waiter(_Message):
     routing_reason: _b.str
     task_id: _b.str
     ready_time: timestamp_pb2.Timestamp
-    def __init__(self, *, waiter_id: _b.str | None = ..., route: Route | None = ..., priority: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., routing_reason: _b.str | None = ..., task_id: _b.str | None = ..., ready_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
+    labels: _c.ScalarMap[_b.str, _b.str]
+    def __init__(self, *, waiter_id: _b.str | None = ..., route: Route | None = ..., priority: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., routing_reason: _b.str | None = ..., task_id: _b.str | None = ..., ready_time: timestamp_pb2.Timestamp | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ...) -> None: ...
 class ListWaitersRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    waiter_id: _b.str
+    principal: _b.str
+    labels: _c.ScalarMap[_b.str, _b.str]
+    capability: _b.str
+    request_id: _b.str
+    start_time: timestamp_pb2.Timestamp
+    end_time: timestamp_pb2.Timestamp
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., waiter_id: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., capability: _b.str | None = ..., request_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
 class ListWaitersResponse(_Message):
     waiters: _c.RepeatedCompositeFieldContainer[Waiter]
     next_page_token: _b.str

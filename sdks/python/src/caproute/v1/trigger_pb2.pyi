@@ -346,7 +346,11 @@ class ListDeliveriesRequest(_Message):
     page_token: _b.str
     trigger_id: _b.str
     outcome: _b.int
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., trigger_id: _b.str | None = ..., outcome: _b.int | None = ...) -> None: ...
+    delivery_id: _b.str
+    event_id: _b.str
+    start_time: timestamp_pb2.Timestamp
+    end_time: timestamp_pb2.Timestamp
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., trigger_id: _b.str | None = ..., outcome: _b.int | None = ..., delivery_id: _b.str | None = ..., event_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
 class ListDeliveriesResponse(_Message):
     deliveries: _c.RepeatedCompositeFieldContainer[Delivery]
     next_page_token: _b.str
