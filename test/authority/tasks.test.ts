@@ -121,6 +121,34 @@ test("a child on a hidden group shows its state, and neither the group nor its p
   expect(await reasonOf(owner.routing.explain({ taskId: child.taskId }))).toBe("TASK_NOT_FOUND");
 });
 
+test("an owner sees a tree that other agents' tokens delegated twice, but not into a hidden group", async () => {
+  const { root, holder, owner, parent, child } = await tree();
+  await root.put("clerk", ["report:*"], { acceptsTasks: true });
+  const fields = { ...under(child), requiredCapabilities: ["report:x"], input: { key: "s3cret" } };
+  const grandchild = await dispatch(await holder(Role.AGENT, "agent:vault"), fields);
+  const seen = async () => (await owner.tasks.listTasks({ rootTaskId: parent.taskId })).tasks;
+  expect((await seen()).map(({ selectedAgent }) => selectedAgent)).toEqual(["clerk", "vault", "w"]);
+  await deny(root, "closed", ["user:a"], ["*"], ["vault"]);
+  expect(await seen()).toMatchObject([
+    { parentTaskId: child.taskId, hidden: true },
+    { parentTaskId: parent.taskId, hidden: true },
+    { hidden: false },
+  ]);
+  const replies = [await seen(), await getTask(owner, grandchild)];
+  expect(JSON.stringify(replies, (_, value) => (typeof value === "bigint" ? 0 : value))).not.toMatch(/vault|s3cret/);
+});
+
+test("a checkpoint is shown to admins and its task's owner, when they ask", async () => {
+  const { root, holder, owner, parent, child } = await tree();
+  for (const { leaseId } of [parent, child]) await root.tasks.appendTaskEvents({ leaseId, checkpoint: { step: 1 } });
+  const read = async ({ tasks }, { taskId }, withCheckpoint = true) =>
+    (await tasks.getTask({ taskId, withCheckpoint })).checkpoint;
+  expect([await read(root, child), await read(owner, parent)]).toEqual([{ step: 1 }, { step: 1 }]);
+  const viewer = await holder(Role.VIEWER, "user:v");
+  for (const withheld of [read(viewer, parent), read(owner, child), read(owner, parent, false)])
+    expect(await withheld).toBeUndefined();
+});
+
 test("a retry has its caller's authority, not the first task's", async () => {
   const { root, agent } = await cast();
   const fields = { role: Role.CALLER, principal: "app:one" };

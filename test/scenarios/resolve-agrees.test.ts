@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect } from "vitest";
+import { listOf } from "../../src/core/words.js";
 import { SelectionState } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { SEED } from "../core/arbitraries.js";
@@ -22,7 +23,7 @@ const worlds = fc.record({
 });
 
 scenario(
-  "ResolveAgent offers exactly the compatible groups, and agrees with Dispatch",
+  "ResolveAgent offers exactly the compatible groups, and agrees with Dispatch and Explain",
   MANY_CALLS,
   async ({ server }) => {
     const property = fc.asyncProperty(worlds, async ({ instances, executor, denied, lockedAgent, currentAgent }) => {
@@ -56,6 +57,13 @@ scenario(
       expect(free.selectedAgent).toBe(order.find((name) => compatible.includes(name)) ?? "");
       expect(locked.selectedAgent).toBe(compatible.includes(lockedAgent) ? lockedAgent : "");
       expect(await catalog.resolveAgent({})).toEqual(before);
+
+      if (!free.canStart) {
+        const { currentAgent: _, ...question } = form;
+        const [nearest] = (await clients.routing.explain(question)).candidates;
+        const details = nearest?.obstacles.map(({ detail }) => detail) ?? [];
+        expect(free.message).toContain(`The nearest is ${nearest?.agent}, but ${listOf(details)}.`);
+      }
 
       const accepts = (fields: { agent?: string; workflow?: string }): Promise<boolean> =>
         dispatch(clients, { executor: "e", ...fields }).then(

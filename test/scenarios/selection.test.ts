@@ -86,6 +86,16 @@ scenario("a blocked form names the real obstacle, with a link only for credentia
   expect(await resolveAgent(locked)).toEqual(blocked(LOCKED_DISABLED, /release.*ash/));
 });
 
+scenario("the nearest agent is the one that declares the work, also if it is disabled", async ({ fleet }) => {
+  await fleet.put("bystander", ["tool:*"], { acceptsTasks: true });
+  await fleet.put("coder", ["job:code"]);
+  const message = async () =>
+    (await fleet.catalog.resolveAgent({ requiredCapabilities: ["job:code"], forTask: true })).message;
+  expect(await message()).toBe("No agent can run this. The nearest is coder, but it does not accept tasks.");
+  await fleet.agents.setAgentState({ agentName: "coder", disabled: true });
+  expect(await message()).toMatch(/The nearest is coder, but .* an operator disabled group coder/);
+});
+
 scenario("a lock binds new tasks only, so a retry outlives a change to it", async ({ fleet }) => {
   await furnish(fleet);
   const request = { workflow: "release", requestId: "once" };

@@ -5,11 +5,13 @@ import { MAX_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import type { Handlers } from "../../api/service.js";
 import { normaliseName, normaliseRequirements } from "../../core/capability/normalise.js";
 import type { Route } from "../../core/fleet/rows.js";
+import { standpointOfNew } from "../../core/fleet/standpoint.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { resolveAgent } from "../../core/routing/resolve-agent.js";
 import { agentNotFound, resolveRoute } from "../../core/routing/route.js";
 import { type CatalogService, SelectionState } from "../../gen/caproute/v1/catalog_pb.js";
 import { groupFor, rememberChoice } from "../../scheduling/tasks/choice.js";
+import { DEFAULT_TASK_WAIT } from "../../scheduling/tasks/terms.js";
 import { existingWorkflow, findWorkflow } from "../../scheduling/tasks/workflow-lock.js";
 import { AgentChoiceEntity } from "../../store/entities/catalog.js";
 
@@ -28,6 +30,7 @@ export function selectionHandlers(context: Context) {
           executor: ifSet(request.executor, "executor", normaliseName),
           forTask: request.forTask || undefined,
         };
+        const standpoint = standpointOfNew({ priority: 0 }, request.forTask ? DEFAULT_TASK_WAIT : 0);
         const pager = pagerOf(request, "compatible", MAX_PAGE_SIZE);
         const current = ifSet(request.currentAgent, "current_agent", normaliseName);
         const workflow = ifSet(request.workflow, "workflow", normaliseName);
@@ -39,7 +42,7 @@ export function selectionHandlers(context: Context) {
           function* (fleet) {
             const agent = workflow && existingWorkflow(stored, workflow, "workflow").lockedAgent;
             const { state, selected, compatible, message, needsCredentials } = yield* resolveAgent(
-              inquire(fleet, resolveRoute(fleet, { route }, limits)),
+              inquire(fleet, resolveRoute(fleet, { route }, limits), standpoint),
               {
                 current: current && groupFor(fleet, current, route),
                 lock: workflow && agent ? { workflow, agent } : undefined,

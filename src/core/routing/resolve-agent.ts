@@ -1,8 +1,9 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Sliced } from "../slices.js";
-import { compareText, listOf } from "../words.js";
+import { listOf } from "../words.js";
+import { type Candidate, measureFor, nearestFirst } from "./candidates.js";
 import { everyAgent } from "./every-agent.js";
-import { describeObstacle, isTemporary, type Obstacle, type ObstacleKind } from "./gates.js";
+import { describeObstacle, isTemporary, obstaclesOf } from "./gates.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** What a task form knows, beyond the route. Agents are groups here. */
@@ -22,32 +23,22 @@ export interface Resolution {
   readonly needsCredentials: boolean;
 }
 
-/** A group's instance that comes nearest to the work, and what lastingly keeps it from it. */
-interface Nearest {
-  readonly agent: Agent;
-  readonly obstacles: readonly Obstacle[];
+/** How the groups that whoever asks may know of stand to the work. */
+interface Groups {
+  /** Each one's instance that Explain would list first. */
+  readonly nearest: Map<string, Candidate>;
+  readonly enabled: Set<string>;
+  readonly compatible: Set<string>;
 }
 
-function lacksOnly({ obstacles }: Nearest, kind: ObstacleKind): boolean {
-  return obstacles.length > 0 && obstacles.every((obstacle) => obstacle.kind === kind);
+function lacksOnlyCredentials(agent: Agent, inquiry: Inquiry): boolean {
+  const lasting = obstaclesOf(agent, inquiry).filter((obstacle) => !isTemporary(obstacle));
+  return lasting.length > 0 && lasting.every(({ kind }) => kind === "MISSING_CREDENTIALS");
 }
 
-function distanceOf(fit: Nearest): number {
-  return (fit.agent.disabled ? 1_000 : 0) + (lacksOnly(fit, "MISSING_CREDENTIALS") ? 0.5 : fit.obstacles.length);
-}
-
-function isNearer(a: Nearest, b: Nearest | undefined): boolean {
-  return (
-    !b ||
-    (distanceOf(a) - distanceOf(b) ||
-      compareText(a.agent.group, b.agent.group) ||
-      compareText(a.agent.name, b.agent.name)) < 0
-  );
-}
-
-function why(fit: Nearest | undefined, inquiry: Inquiry): string {
-  if (!fit) return "it does not exist";
-  return listOf(fit.obstacles.map((obstacle) => describeObstacle(obstacle, fit.agent, inquiry).detail));
+function why(agent: Agent | undefined, inquiry: Inquiry): string {
+  if (!agent) return "it does not exist";
+  return listOf(obstaclesOf(agent, inquiry).map((obstacle) => describeObstacle(obstacle, agent, inquiry).detail));
 }
 
 function where({ route }: Inquiry): string {
@@ -64,43 +55,33 @@ function kept(selected: string): Verdict {
   return { state: "KEPT", selected, message: "", needsCredentials: false };
 }
 
-function underLock(
-  { workflow, agent }: NonNullable<Form["lock"]>,
-  fit: Nearest | undefined,
-  inquiry: Inquiry,
-): Verdict {
-  if (!fit && inquiry.route.restricted)
+function underLock({ workflow, agent: group }: NonNullable<Form["lock"]>, groups: Groups, inquiry: Inquiry): Verdict {
+  if (groups.compatible.has(group)) return kept(group);
+  const agent = groups.nearest.get(group)?.agent;
+  if (!agent && inquiry.route.restricted)
     return blocked(
       "LOCKED_INCOMPATIBLE",
       `Workflow ${workflow} is locked to an agent that you cannot use${where(inquiry)}.`,
     );
-  const locked = `Workflow ${workflow} is locked to agent ${agent}`;
-  if (fit?.agent.disabled) return blocked("LOCKED_DISABLED", `${locked}, which is disabled.`);
-  if (fit?.obstacles.length === 0) return kept(agent);
-  const message = `${locked}, which cannot run this${where(inquiry)}: ${why(fit, inquiry)}.`;
-  return blocked("LOCKED_INCOMPATIBLE", message, fit && lacksOnly(fit, "MISSING_CREDENTIALS"));
+  const locked = `Workflow ${workflow} is locked to agent ${group}`;
+  if (agent && !groups.enabled.has(group)) return blocked("LOCKED_DISABLED", `${locked}, which is disabled.`);
+  const message = `${locked}, which cannot run this${where(inquiry)}: ${why(agent, inquiry)}.`;
+  return blocked("LOCKED_INCOMPATIBLE", message, agent && lacksOnlyCredentials(agent, inquiry));
 }
 
-function noneCompatible(fits: readonly Nearest[], inquiry: Inquiry): Verdict {
+function noneCompatible({ nearest }: Groups, inquiry: Inquiry): Verdict {
   const none = `No agent can run this${where(inquiry)}`;
-  const [first, ...others] = fits;
-  if (!first)
+  if (nearest.size === 0)
     return blocked(
       "NONE_COMPATIBLE",
       `${none}: ${inquiry.route.restricted ? "no rule opens any to you" : "there are none"}.`,
     );
-  if (fits.every(({ agent }) => agent.disabled)) return blocked("NONE_COMPATIBLE", `${none}: all are disabled.`);
-  const nearest = others.reduce((best, next) => (isNearer(next, best) ? next : best), first);
-  const message = `${none}. The nearest is ${nearest.agent.group}, but ${why(nearest, inquiry)}.`;
-  return blocked("NONE_COMPATIBLE", message, lacksOnly(nearest, "MISSING_CREDENTIALS"));
+  const { agent } = [...nearest.values()].reduce((best, next) => (nearestFirst(next, best) < 0 ? next : best));
+  const message = `${none}. The nearest is ${agent.name}, but ${why(agent, inquiry)}.`;
+  return blocked("NONE_COMPATIBLE", message, lacksOnlyCredentials(agent, inquiry));
 }
 
-function unlocked(
-  form: Form,
-  fits: ReadonlyMap<string, Nearest>,
-  compatible: readonly string[],
-  inquiry: Inquiry,
-): Verdict {
+function unlocked(form: Form, groups: Groups, compatible: readonly string[], inquiry: Inquiry): Verdict {
   const { current } = form;
   if (current !== undefined && compatible.includes(current)) return kept(current);
   const { fleet } = inquiry;
@@ -111,27 +92,26 @@ function unlocked(
     [compatible[0], "the first compatible agent"],
   ];
   const [selected, which] = fallbacks.find(([name]) => name !== undefined && compatible.includes(name)) ?? [];
-  if (selected === undefined) return noneCompatible([...fits.values()], inquiry);
+  if (selected === undefined) return noneCompatible(groups, inquiry);
   const message =
     current === undefined
       ? `Selected ${selected}, ${which}.`
-      : `Switched from ${current} to ${selected}, ${which}. ${current} cannot run this${where(inquiry)}: ${why(fits.get(current), inquiry)}.`;
+      : `Switched from ${current} to ${selected}, ${which}. ${current} cannot run this${where(inquiry)}: ${why(groups.nearest.get(current)?.agent, inquiry)}.`;
   return { state: "REPLACED", selected, message, needsCredentials: false };
 }
 
 /** Which agent a task form should show. It asks the gates that Dispatch will, leaving out load and liveness. */
 export function* resolveAgent(inquiry: Inquiry, form: Form): Sliced<Resolution> {
-  const fits = new Map<string, Nearest>();
-  const compatible: string[] = [];
-  yield* everyAgent(inquiry, (agent, { obstacles }) => {
-    const fit = { agent, obstacles: obstacles.filter((obstacle) => !isTemporary(obstacle)) };
-    const best = fits.get(agent.group);
-    if (fit.obstacles.length === 0 && best?.obstacles.length !== 0) compatible.push(agent.group);
-    if (isNearer(fit, best)) fits.set(agent.group, fit);
+  const groups: Groups = { nearest: new Map(), enabled: new Set(), compatible: new Set() };
+  const measure = measureFor(inquiry);
+  yield* everyAgent(inquiry, (agent, fit) => {
+    const [candidate, best] = [measure(agent, fit), groups.nearest.get(agent.group)];
+    if (!best || nearestFirst(candidate, best) < 0) groups.nearest.set(agent.group, candidate);
+    if (!agent.disabled) groups.enabled.add(agent.group);
+    if (fit.obstacles.every(isTemporary)) groups.compatible.add(agent.group);
   });
-  compatible.sort();
+  const compatible = [...groups.compatible].sort();
   yield;
-  const { lock } = form;
-  const verdict = lock ? underLock(lock, fits.get(lock.agent), inquiry) : unlocked(form, fits, compatible, inquiry);
+  const verdict = form.lock ? underLock(form.lock, groups, inquiry) : unlocked(form, groups, compatible, inquiry);
   return { ...verdict, compatible };
 }

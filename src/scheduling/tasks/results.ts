@@ -1,4 +1,4 @@
-import type { MessageInitShape } from "@bufbuild/protobuf";
+import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
 import { seesPayloads } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { DAY, idOf, millisOf } from "../../api/fields.js";
@@ -10,6 +10,8 @@ import { invalid } from "../../core/rejection.js";
 import { TaskSchema, type TaskService, type WatchResultsResponseSchema } from "../../gen/caproute/v1/task_pb.js";
 import { TaskEntity } from "../../store/entities/fleet.js";
 import { rowsWithIds } from "../../store/scan.js";
+import { readCheckpoints } from "../../store/task-events/read.js";
+import { owns } from "../leases/access.js";
 import { accessibleTask, findTask, mayReadTask } from "./access.js";
 import { presentMessages, type TaskMessage } from "./message.js";
 import { readPayloads } from "./stored-payloads.js";
@@ -38,6 +40,13 @@ export function resultHandlers(context: Context) {
     const payloads = seesPayloads(call.caller) ? await readPayloads(context, call, tasks, MOST_CHARACTERS) : undefined;
     const messages = await presentMessages(context, tasks.slice(0, payloads?.length), call, payloads);
     return messages.length === 1 ? messages : messages.slice(0, Math.max(1, fitting(TaskSchema, messages).length));
+  }
+
+  /** Not for the owner of a task above: any attempt may have stored it, also one on a group that is hidden from them. */
+  async function checkpointOf(task: TaskRow, call: Call): Promise<JsonObject | undefined> {
+    if (!owns(call.caller, task) || task.attempts.length === 0) return undefined;
+    const text = (await readCheckpoints(context.database.for(call), call.namespace, [task.id])).get(task.id);
+    return text === undefined ? undefined : JSON.parse(text);
   }
 
   async function waitForEnd(id: string, maxWait: number, call: Call): Promise<TaskRow> {
@@ -95,7 +104,7 @@ export function resultHandlers(context: Context) {
         const id = idOf(request.taskId, "task_id");
         const found = await waitForEnd(id, millisOf(request.maxWait, "max_wait", 0, DAY) ?? 0, call);
         const [task] = await inFull([found], call);
-        return { task };
+        return { task, checkpoint: request.withCheckpoint ? await checkpointOf(found, call) : undefined };
       },
     },
     watchResults: {

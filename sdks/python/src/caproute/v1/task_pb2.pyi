@@ -86,10 +86,12 @@ class GetTaskRequest(_Message):
     namespace: _b.str
     task_id: _b.str
     max_wait: duration_pb2.Duration
-    def __init__(self, *, namespace: _b.str | None = ..., task_id: _b.str | None = ..., max_wait: duration_pb2.Duration | None = ...) -> None: ...
+    with_checkpoint: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., task_id: _b.str | None = ..., max_wait: duration_pb2.Duration | None = ..., with_checkpoint: _b.bool | None = ...) -> None: ...
 class GetTaskResponse(_Message):
     task: Task
-    def __init__(self, *, task: Task | None = ...) -> None: ...
+    checkpoint: struct_pb2.Struct
+    def __init__(self, *, task: Task | None = ..., checkpoint: struct_pb2.Struct | None = ...) -> None: ...
 class ListTasksRequest(_Message):
     namespace: _b.str
     page_size: _b.int
