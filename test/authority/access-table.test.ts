@@ -42,6 +42,8 @@ const TABLE: Record<string, string> = {
   "ApprovalService.DecideApproval": "ADMIN",
   "AuditService.ListDecisions": "ADMIN VIEWER",
   "AuditService.CountDecisions": "ADMIN VIEWER",
+  "AuditService.GetOverview": "ADMIN VIEWER",
+  "AuditService.CountPreferredGrants": "ADMIN VIEWER",
   "AuditService.Watch": "ADMIN VIEWER CALLER AGENT",
   "AuditService.GetDrift": "ADMIN VIEWER",
   "AuditService.PreviewChange": "ADMIN VIEWER",

@@ -67,6 +67,8 @@ test("every reply with a list of resources is paged, unless its request bounds i
     "BatchAppendTaskEvents",
     "BatchCompleteTask",
     "CountDecisions",
+    "GetOverview",
+    "CountPreferredGrants",
     "Watch",
   ]);
   expect(methods.filter((method) => method.name.startsWith("List") && !isPaged(method)).map(nameOf)).toEqual([]);

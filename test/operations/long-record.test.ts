@@ -27,6 +27,10 @@ test.runIf(requiresPostgres())(
     expect((await audit.countDecisions({ intervalCount: 1 })).intervals).toMatchObject([
       { busyCount: 90_000, unroutableCount: 1 },
     ]);
+    for (const _ of ["counted", "remembered"]) {
+      const { intervals } = await audit.getOverview({ window: { seconds: 3_600n } });
+      expect(intervals.reduce((sum, { busyCount }) => sum + busyCount, 0)).toBe(90_000);
+    }
     await expect.poll(() => sql("select count(*)::int from seen_route"), { interval: 200 }).toEqual([{ count: 1 }]);
   },
 );

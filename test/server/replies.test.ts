@@ -88,6 +88,8 @@ test("every list in a reply is paged, or has another bound", () => {
     "Release",
     "SuggestCapabilities",
     "CountDecisions",
+    "GetOverview",
+    "CountPreferredGrants",
     "RevokeToken",
   ];
   expect(unpaged.sort()).toEqual([...refusedInTheTurn, ...cutToFit, ...ofFewShortEntries].sort());

@@ -6,9 +6,12 @@ import { abridged, earliestTimeText, printJson, printList, timeText } from "../s
 import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
 import { addWorkOptions, type WorkOptions, workFields } from "../shared/work-filter.js";
 
-async function listWaiters({ limit, ...options }: WorkOptions & { limit: number }, command: Command): Promise<void> {
+async function listWaiters(
+  { limit, quota, ...options }: WorkOptions & { limit: number; quota?: string },
+  command: Command,
+): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const filter = workFields(options);
+  const filter = { ...workFields(options), quotaName: quota };
   const response = await readPages(
     (paging) => client(RoutingService).listWaiters({ namespace, ...filter, ...paging }),
     (page) => page.waiters,
@@ -35,6 +38,7 @@ async function listWaiters({ limit, ...options }: WorkOptions & { limit: number 
 export function waitersCommand(): Command {
   return addWorkOptions(new Command("waiters"))
     .description("list what waits for a slot or for its time, oldest first, and why")
+    .option("--quota <name>", "only what this quota keeps waiting")
     .addOption(limitOption())
     .addHelpText("after", examples("waiters --namespace staging"))
     .action(listWaiters);

@@ -38,7 +38,7 @@ export class Quota {
   }
 
   /** In millionths. */
-  costOf({ costs }: Route): number {
+  costOf({ costs }: Pick<Route, "costs">): number {
     const { unit, defaultCost } = this.row;
     return toMillionths(unit === null ? 1 : (amountIn(costs, unit) ?? defaultCost ?? 1));
   }

@@ -4,9 +4,9 @@ import { fromMillionths } from "../../core/fleet/quota.js";
 import { isUnborn } from "../../core/routing/demand.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";
 import type { Engine } from "../../engine/engine.js";
+import { QueuedDemand, queuedDemandIn } from "../../scheduling/leases/queued-demand.js";
 import type { Labels } from "./label-limit.js";
 import { ifPrompt } from "./patience.js";
-import { QueuedDemand, queuedDemandIn } from "./queued-demand.js";
 
 export interface GroupCensus {
   readonly labels: Labels;

@@ -4,8 +4,10 @@ import { idOf, ifSet, isWithin, periodOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { type Call, EVERYONE, type Handlers } from "../../api/service.js";
+import { normaliseName } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { WaiterRow } from "../../core/fleet/rows.js";
+import { Rejection } from "../../core/rejection.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import { mapInSlices } from "../../core/slices.js";
 import type { ListWaitersRequest, RoutingService } from "../../gen/caproute/v1/routing_pb.js";
@@ -15,6 +17,7 @@ import { asksFor, workFilterOf } from "./filters.js";
 import { findLease } from "./history.js";
 import { leaseMessage, waiterMessage } from "./message.js";
 import { leasePage } from "./page.js";
+import { waitersHeldBy } from "./queued-demand.js";
 import { requestHashOf } from "./request.js";
 import { leaseKeyOf } from "./request-id.js";
 
@@ -71,10 +74,12 @@ export function listingHandlers(context: Context) {
         const pager = pagerOf(request, "waiters");
         const restricted = isRestricted(caller);
         const matches = waiterFilterOf(request, call);
-        return readInParts(context, call, function* (fleet) {
-          const { items, ...page } = yield* pager.search(fleet.rows("waiter"), arrivalKey, (waiter) =>
-            matches(waiter, fleet),
-          );
+        const quota = ifSet(request.quotaName, "quota_name", normaliseName);
+        if (quota && restricted)
+          throw new Rejection("ROLE_NOT_ALLOWED", "only an admin or a viewer may filter by quota_name; leave it out");
+        return readInParts(context, call, function* (fleet, now) {
+          const candidates = quota ? yield* waitersHeldBy(quota, fleet, now) : fleet.rows("waiter");
+          const { items, ...page } = yield* pager.search(candidates, arrivalKey, (waiter) => matches(waiter, fleet));
           const waiters = yield* mapInSlices(items, (waiter) =>
             waiterMessage(waiter, chainAsSeenBy(caller, waiter.route, fleet), waitReason(fleet, waiter, restricted)),
           );

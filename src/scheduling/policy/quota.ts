@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { boundedText, DAY, enumFilter, ifSet, millisOf, queryOf, SECOND } from "../../api/fields.js";
-import type { NamedResource, Names, View } from "../../api/resource/declaration.js";
+import { boundedText, DAY, enumFilter, ifSet, millisOf, queryOf, SECOND, timestampOf } from "../../api/fields.js";
+import type { NamedResource, Names } from "../../api/resource/declaration.js";
 import { pageByKey } from "../../api/resource/read.js";
 import { READERS } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
@@ -74,9 +74,14 @@ function quotaEntry(row: QuotaRow) {
   };
 }
 
-function quotaMessage(row: QuotaRow, { fleet }: View<undefined>): MessageInitShape<typeof QuotaSchema> {
-  const { fullest, count } = useOf(fleet, row.name, ALLOWANCES_SHOWN);
-  return { used: fullest[0]?.used ?? 0, allowances: fullest, allowanceCount: count, ...quotaEntry(row) };
+export function quotaMessage(
+  row: QuotaRow,
+  fleet: Fleet,
+  most = ALLOWANCES_SHOWN,
+): MessageInitShape<typeof QuotaSchema> {
+  const { fullest, count } = useOf(fleet, row.name, most);
+  const allowances = fullest.map((use) => ({ ...use, roomTime: timestampOf(use.roomTime) }));
+  return { used: fullest[0]?.used ?? 0, allowances, allowanceCount: count, ...quotaEntry(row) };
 }
 
 function groupWarning(pattern: string, fleet: Fleet, samples: readonly { group: string }[]): string | undefined {
@@ -132,7 +137,7 @@ export const quotas: NamedResource<QuotaRow, typeof QuotaSchema> & Names<"quota"
   notFound: (name, field) =>
     new Rejection("QUOTA_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, { field }),
   related: () => undefined,
-  message: quotaMessage,
+  message: (row, { fleet }) => quotaMessage(row, fleet),
   entry: quotaEntry,
   page(context, request: ListQuotasRequest, asker) {
     const query = queryOf(request.query);

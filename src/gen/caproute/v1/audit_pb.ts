@@ -30,7 +30,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file caproute/v1/audit.proto.
  */
 export const file_caproute_v1_audit: GenFile = /*@__PURE__*/
-  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEiPwoMV2F0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRINCgVhZnRlchgCIAEoCRINCgVraW5kcxgDIAMoCSJFCg1XYXRjaFJlc3BvbnNlEiQKB2NoYW5nZXMYASADKAsyEy5jYXByb3V0ZS52MS5DaGFuZ2USDgoGY3Vyc29yGAIgASgJIpgICgZDaGFuZ2USDgoGY3Vyc29yGAEgASgJEgwKBGtpbmQYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEgwKBG5hbWUYBCABKAkSLwoLY2hhbmdlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAYgASgJEisKCW5hbWVzcGFjZRgKIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZUgAEiMKBWFnZW50GAsgASgLMhIuY2Fwcm91dGUudjEuQWdlbnRIABIoCgVzdGF0ZRgMIAEoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGVIABIpCghlamVjdGlvbhgNIAEoCzIVLmNhcHJvdXRlLnYxLkVqZWN0aW9uSAASIQoEcnVsZRgOIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGVIABIjCgVxdW90YRgPIAEoCzISLmNhcHJvdXRlLnYxLlF1b3RhSAASLQoKcHJlZmVyZW5jZRgQIAEoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2VIABIpCghleGVjdXRvchgRIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9ySAASKQoId29ya2xvYWQYEiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZEgAEikKCHdvcmtmbG93GBMgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3dIABIpCghzY2hlZHVsZRgUIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlSAASMQoMc3Vic2NyaXB0aW9uGBUgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uSAASLQoKY29ubmVjdGlvbhgWIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb25IABIsCgpldmVudF90eXBlGBcgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlSAASIwoFdG9rZW4YGCABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbkgAEikKCGFwcHJvdmFsGBkgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWxIABIjCgVsZWFzZRgaIAEoCzISLmNhcHJvdXRlLnYxLkxlYXNlSAASJQoGd2FpdGVyGBsgASgLMhMuY2Fwcm91dGUudjEuV2FpdGVySAASIQoEdGFzaxgcIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2tIABIpCghkZWxpdmVyeRgdIAEoCzIVLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5SAASJwoHYmluZGluZxgeIAEoCzIULmNhcHJvdXRlLnYxLkJpbmRpbmdIAEIKCghyZXNvdXJjZSK1BAoIRGVjaXNpb24SEwoLZGVjaXNpb25faWQYASABKAkSJwoEa2luZBgCIAEoDjIZLmNhcHJvdXRlLnYxLkRlY2lzaW9uS2luZBIvCgtjcmVhdGVfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYBCABKAkSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcmV0cnlhYmxlGAYgASgIEiEKBXJvdXRlGAcgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSFgoOc2VsZWN0ZWRfYWdlbnQYCCABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYCSADKAkSFgoOcm91dGluZ19yZWFzb24YCiABKAkSEAoIbGVhc2VfaWQYCyABKAkSDwoHdGFza19pZBgMIAEoCRINCgVjb3VudBgNIAEoBRItCglsYXN0X3RpbWUYDiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEigKBmNoYW5nZRgPIAEoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhMKC3RyYWNlcGFyZW50GBAgASgJEjEKBmxhYmVscxgRIAMoCzIhLmNhcHJvdXRlLnYxLkRlY2lzaW9uLkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi8wMKFExpc3REZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRInCgRraW5kGAQgASgOMhkuY2Fwcm91dGUudjEuRGVjaXNpb25LaW5kEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXByaW5jaXBhbBgGIAEoCRINCgVhZ2VudBgHIAEoCRISCgpjYXBhYmlsaXR5GAggASgJEi4KCnN0YXJ0X3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtjaGFuZ2Vfa2luZBgLIAEoCRITCgtjaGFuZ2VfbmFtZRgMIAEoCRIQCgh0cmFjZV9pZBgNIAEoCRITCgtkZWNpc2lvbl9pZBgOIAEoCRI9CgZsYWJlbHMYDyADKAsyLS5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSLbAQoEV29yaxIhCgVyb3V0ZRgBIAEoCzISLmNhcHJvdXRlLnYxLlJvdXRlEhMKC3dvcmtsb2FkX2lkGAIgASgJEhUKDXdvcmtsb2FkX25hbWUYAyABKAkSMgoObGFzdF9zZWVuX3RpbWUYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhIKCnRyaWdnZXJfaWQYBSABKAkSFAoMd2FpdGVyX2NvdW50GAYgASgFEhAKCHRhc2tfaWRzGAcgAygJEhQKDHRyaWdnZXJfbmFtZRgIIAEoCSJLCg9HZXREcmlmdFJlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJItsDChBHZXREcmlmdFJlc3BvbnNlEi8KDWJyb2tlbl9yb3V0ZXMYASADKAsyGC5jYXByb3V0ZS52MS5Ccm9rZW5Sb3V0ZRIxCg50aGluX3dvcmtsb2FkcxgCIAMoCzIZLmNhcHJvdXRlLnYxLlRoaW5Xb3JrbG9hZBIzCg91bnVzZWRfcGF0dGVybnMYAyADKAsyGi5jYXByb3V0ZS52MS5VbnVzZWRQYXR0ZXJuEjYKEWRvd25fY2FwYWJpbGl0aWVzGAQgAygLMhsuY2Fwcm91dGUudjEuRG93bkNhcGFiaWxpdHkSEQoJdHJ1bmNhdGVkGAUgASgIEhcKD25leHRfcGFnZV90b2tlbhgGIAEoCRIoCgllamVjdGlvbnMYByADKAsyFS5jYXByb3V0ZS52MS5FamVjdGlvbhI4ChJ0cm91YmxlZF9zY2hlZHVsZXMYCCADKAsyHC5jYXByb3V0ZS52MS5TY2hlZHVsZVRyb3VibGUSLQoMZmxhd2VkX3RleHRzGAkgAygLMhcuY2Fwcm91dGUudjEuRmxhd2VkVGV4dBI3ChF1bm1hdGNoZWRfdGFyZ2V0cxgKIAMoCzIcLmNhcHJvdXRlLnYxLlVubWF0Y2hlZFRhcmdldCI+Cg9Vbm1hdGNoZWRUYXJnZXQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkiOQoKRmxhd2VkVGV4dBIMCgRraW5kGAEgASgJEgwKBG5hbWUYAiABKAkSDwoHbWVzc2FnZRgDIAEoCSKbAQoLQnJva2VuUm91dGUSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSLQoLcm91dGFiaWxpdHkYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRIWCg5yb3V0aW5nX3JlYXNvbhgDIAEoCRIkCgVjYXVzZRgEIAEoCzIVLmNhcHJvdXRlLnYxLkRlY2lzaW9uIj4KDFRoaW5Xb3JrbG9hZBIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxINCgVncm91cBgCIAEoCSIwCg1VbnVzZWRQYXR0ZXJuEg8KB3BhdHRlcm4YASABKAkSDgoGZ3JvdXBzGAIgAygJImMKDkRvd25DYXBhYmlsaXR5Eg0KBWFnZW50GAEgASgJEhIKCmNhcGFiaWxpdHkYAiABKAkSLgoKc3RhcnRfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAigwIKFFByZXZpZXdDaGFuZ2VSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRItCgVmbGVldBgCIAEoCzIeLmNhcHJvdXRlLnYxLkFwcGx5RmxlZXRSZXF1ZXN0EhUKDWRlbGV0ZV9hZ2VudHMYAyADKAkSFAoMZGVsZXRlX3J1bGVzGAQgAygJEhUKDWRlbGV0ZV9xdW90YXMYByADKAkSGgoSZGVsZXRlX3ByZWZlcmVuY2VzGAggAygJEiIKBndyaXRlcxgJIAMoCzISLmNhcHJvdXRlLnYxLldyaXRlEhEKCXBhZ2Vfc2l6ZRgFIAEoBRISCgpwYWdlX3Rva2VuGAYgASgJIrYQCgVXcml0ZRI5Cg1wdXRfbmFtZXNwYWNlGAEgASgLMiAuY2Fwcm91dGUudjEuUHV0TmFtZXNwYWNlUmVxdWVzdEgAEjEKCXB1dF9hZ2VudBgCIAEoCzIcLmNhcHJvdXRlLnYxLlB1dEFnZW50UmVxdWVzdEgAEjwKD3NldF9hZ2VudF9zdGF0ZRgDIAEoCzIhLmNhcHJvdXRlLnYxLlNldEFnZW50U3RhdGVSZXF1ZXN0SAASOQoNcmVhZG1pdF9hZ2VudBgEIAEoCzIgLmNhcHJvdXRlLnYxLlJlYWRtaXRBZ2VudFJlcXVlc3RIABI7Cg50cmFuc2Zlcl9hZ2VudBgFIAEoCzIhLmNhcHJvdXRlLnYxLlRyYW5zZmVyQWdlbnRSZXF1ZXN0SAASNwoMZGVsZXRlX2FnZW50GAYgASgLMh8uY2Fwcm91dGUudjEuRGVsZXRlQWdlbnRSZXF1ZXN0SAASLwoIcHV0X3J1bGUYByABKAsyGy5jYXByb3V0ZS52MS5QdXRSdWxlUmVxdWVzdEgAEjUKC2RlbGV0ZV9ydWxlGAggASgLMh4uY2Fwcm91dGUudjEuRGVsZXRlUnVsZVJlcXVlc3RIABIxCglwdXRfcXVvdGEYCSABKAsyHC5jYXByb3V0ZS52MS5QdXRRdW90YVJlcXVlc3RIABI3CgxkZWxldGVfcXVvdGEYCiABKAsyHy5jYXByb3V0ZS52MS5EZWxldGVRdW90YVJlcXVlc3RIABI7Cg5wdXRfcHJlZmVyZW5jZRgLIAEoCzIhLmNhcHJvdXRlLnYxLlB1dFByZWZlcmVuY2VSZXF1ZXN0SAASQQoRZGVsZXRlX3ByZWZlcmVuY2UYDCABKAsyJC5jYXByb3V0ZS52MS5EZWxldGVQcmVmZXJlbmNlUmVxdWVzdEgAEjcKDHB1dF9leGVjdXRvchgNIAEoCzIfLmNhcHJvdXRlLnYxLlB1dEV4ZWN1dG9yUmVxdWVzdEgAEj0KD2RlbGV0ZV9leGVjdXRvchgOIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZUV4ZWN1dG9yUmVxdWVzdEgAEjcKDHB1dF93b3JrZmxvdxgPIAEoCzIfLmNhcHJvdXRlLnYxLlB1dFdvcmtmbG93UmVxdWVzdEgAEj0KD2RlbGV0ZV93b3JrZmxvdxgQIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtmbG93UmVxdWVzdEgAEj0KD2NyZWF0ZV93b3JrbG9hZBgRIAEoCzIiLmNhcHJvdXRlLnYxLkNyZWF0ZVdvcmtsb2FkUmVxdWVzdEgAEj0KD3VwZGF0ZV93b3JrbG9hZBgSIAEoCzIiLmNhcHJvdXRlLnYxLlVwZGF0ZVdvcmtsb2FkUmVxdWVzdEgAEj0KD2RlbGV0ZV93b3JrbG9hZBgTIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZVdvcmtsb2FkUmVxdWVzdEgAEj0KD2NyZWF0ZV9zY2hlZHVsZRgUIAEoCzIiLmNhcHJvdXRlLnYxLkNyZWF0ZVNjaGVkdWxlUmVxdWVzdEgAEkIKEnNldF9zY2hlZHVsZV9zdGF0ZRgVIAEoCzIkLmNhcHJvdXRlLnYxLlNldFNjaGVkdWxlU3RhdGVSZXF1ZXN0SAASPQoPZGVsZXRlX3NjaGVkdWxlGBYgASgLMiIuY2Fwcm91dGUudjEuRGVsZXRlU2NoZWR1bGVSZXF1ZXN0SAASRQoTY3JlYXRlX3N1YnNjcmlwdGlvbhgXIAEoCzImLmNhcHJvdXRlLnYxLkNyZWF0ZVN1YnNjcmlwdGlvblJlcXVlc3RIABJKChZzZXRfc3Vic2NyaXB0aW9uX3N0YXRlGBggASgLMiguY2Fwcm91dGUudjEuU2V0U3Vic2NyaXB0aW9uU3RhdGVSZXF1ZXN0SAASRQoTZGVsZXRlX3N1YnNjcmlwdGlvbhgZIAEoCzImLmNhcHJvdXRlLnYxLkRlbGV0ZVN1YnNjcmlwdGlvblJlcXVlc3RIABJBChFjcmVhdGVfY29ubmVjdGlvbhgaIAEoCzIkLmNhcHJvdXRlLnYxLkNyZWF0ZUNvbm5lY3Rpb25SZXF1ZXN0SAASQQoRdXBkYXRlX2Nvbm5lY3Rpb24YGyABKAsyJC5jYXByb3V0ZS52MS5VcGRhdGVDb25uZWN0aW9uUmVxdWVzdEgAEkEKEWRlbGV0ZV9jb25uZWN0aW9uGBwgASgLMiQuY2Fwcm91dGUudjEuRGVsZXRlQ29ubmVjdGlvblJlcXVlc3RIABI3CgxyZXZva2VfdG9rZW4YHSABKAsyHy5jYXByb3V0ZS52MS5SZXZva2VUb2tlblJlcXVlc3RIABI3CgxwdXRfc2NoZWR1bGUYHiABKAsyHy5jYXByb3V0ZS52MS5QdXRTY2hlZHVsZVJlcXVlc3RIABI/ChBwdXRfc3Vic2NyaXB0aW9uGB8gASgLMiMuY2Fwcm91dGUudjEuUHV0U3Vic2NyaXB0aW9uUmVxdWVzdEgAEjsKDnB1dF9jb25uZWN0aW9uGCAgASgLMiEuY2Fwcm91dGUudjEuUHV0Q29ubmVjdGlvblJlcXVlc3RIABI1CgtwdXRfYmluZGluZxghIAEoCzIeLmNhcHJvdXRlLnYxLlB1dEJpbmRpbmdSZXF1ZXN0SAASOwoOZGVsZXRlX2JpbmRpbmcYIiABKAsyIS5jYXByb3V0ZS52MS5EZWxldGVCaW5kaW5nUmVxdWVzdEgAQgYKBGNhbGwisQQKFVByZXZpZXdDaGFuZ2VSZXNwb25zZRIpCgdjaGFuZ2VzGAEgAygLMhguY2Fwcm91dGUudjEuRmxlZXRDaGFuZ2USEAoId2FybmluZ3MYAiADKAkSLQoLbG9zdF9yb3V0ZXMYAyADKAsyGC5jYXByb3V0ZS52MS5Sb3V0ZUNoYW5nZRIvCg1nYWluZWRfcm91dGVzGAQgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USEQoJdHJ1bmNhdGVkGAUgASgIEhcKD25leHRfcGFnZV90b2tlbhgGIAEoCRIuCgxjb3ZlcmVkX3dvcmsYByADKAsyGC5jYXByb3V0ZS52MS5Db3ZlcmVkV29yaxIqCgptb3ZlZF93b3JrGAggAygLMhYuY2Fwcm91dGUudjEuTW92ZWRXb3JrEjYKEGdhaW5lZF9hdXRob3JpdHkYCSADKAsyHC5jYXByb3V0ZS52MS5HYWluZWRBdXRob3JpdHkSMQoOcmV2b2tlZF9sZWFzZXMYCiADKAsyGS5jYXByb3V0ZS52MS5SZXZva2VkTGVhc2USKwoLZW5kZWRfdGFza3MYCyADKAsyFi5jYXByb3V0ZS52MS5FbmRlZFRhc2sSKgoGdG90YWxzGAwgASgLMhouY2Fwcm91dGUudjEuUHJldmlld1RvdGFscxIOCgZkaWdlc3QYDSABKAkSHwoEa2VwdBgOIAMoCzIRLmNhcHJvdXRlLnYxLktlcHQiuwEKDVByZXZpZXdUb3RhbHMSGAoQbG9zdF9yb3V0ZV9jb3VudBgBIAEoBRIaChJnYWluZWRfcm91dGVfY291bnQYAiABKAUSHQoVc3RyYW5kZWRfd2FpdGVyX2NvdW50GAMgASgFEh4KFmdhaW5lZF9hdXRob3JpdHlfY291bnQYBCABKAUSGwoTcmV2b2tlZF9sZWFzZV9jb3VudBgFIAEoBRIYChBlbmRlZF90YXNrX2NvdW50GAYgASgFIocBCgxSZXZva2VkTGVhc2USEAoIbGVhc2VfaWQYASABKAkSDQoFYWdlbnQYAiABKAkSIQoFcm91dGUYAyABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRIPCgd0YXNrX2lkGAQgASgJEg4KBnJlYXNvbhgFIAEoCRISCgphdF9yZW5ld2FsGAYgASgIIlIKCUVuZGVkVGFzaxIPCgd0YXNrX2lkGAEgASgJEiUKBXN0YXRlGAIgASgOMhYuY2Fwcm91dGUudjEuVGFza1N0YXRlEg0KBWVycm9yGAMgASgJImYKC0NvdmVyZWRXb3JrEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEhIKCnF1b3RhX25hbWUYAiABKAkSIgoDZml0GAMgASgOMhUuY2Fwcm91dGUudjEuUXVvdGFGaXQiewoJTW92ZWRXb3JrEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEiYKBmJlZm9yZRgCIAMoCzIWLmNhcHJvdXRlLnYxLldvcmtTaGFyZRIlCgVhZnRlchgDIAMoCzIWLmNhcHJvdXRlLnYxLldvcmtTaGFyZSJQCglXb3JrU2hhcmUSDgoGZ3JvdXBzGAEgAygJEhMKC2dyb3VwX2NvdW50GAIgASgFEg8KB3ZlcnNpb24YAyABKAkSDQoFc2hhcmUYBCABKAEimQEKC1JvdXRlQ2hhbmdlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEigKBmJlZm9yZRgCIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EicKBWFmdGVyGAMgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YBCABKAkqewoMRGVjaXNpb25LaW5kEh0KGURFQ0lTSU9OX0tJTkRfVU5TUEVDSUZJRUQQABIXChNERUNJU0lPTl9LSU5EX0dSQU5UEAESGQoVREVDSVNJT05fS0lORF9SRUZVU0FMEAISGAoUREVDSVNJT05fS0lORF9DSEFOR0UQAyp9CgtSb3V0YWJpbGl0eRIbChdST1VUQUJJTElUWV9VTlNQRUNJRklFRBAAEhgKFFJPVVRBQklMSVRZX1JPVVRBQkxFEAESGwoXUk9VVEFCSUxJVFlfVU5BVkFJTEFCTEUQAhIaChZST1VUQUJJTElUWV9VTlJPVVRBQkxFEAMqbwoIUXVvdGFGaXQSGQoVUVVPVEFfRklUX1VOU1BFQ0lGSUVEEAASFgoSUVVPVEFfRklUX0hBU19ST09NEAESFgoSUVVPVEFfRklUX09WRVJfTk9XEAISGAoUUVVPVEFfRklUX05FVkVSX0ZJVFMQAzK4AwoMQXVkaXRTZXJ2aWNlElsKDUxpc3REZWNpc2lvbnMSIS5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdBoiLmNhcHJvdXRlLnYxLkxpc3REZWNpc2lvbnNSZXNwb25zZSIDkAIBEl4KDkNvdW50RGVjaXNpb25zEiIuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXF1ZXN0GiMuY2Fwcm91dGUudjEuQ291bnREZWNpc2lvbnNSZXNwb25zZSIDkAIBEkwKCEdldERyaWZ0EhwuY2Fwcm91dGUudjEuR2V0RHJpZnRSZXF1ZXN0Gh0uY2Fwcm91dGUudjEuR2V0RHJpZnRSZXNwb25zZSIDkAIBElsKDVByZXZpZXdDaGFuZ2USIS5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVxdWVzdBoiLmNhcHJvdXRlLnYxLlByZXZpZXdDaGFuZ2VSZXNwb25zZSIDkAIBEkAKBVdhdGNoEhkuY2Fwcm91dGUudjEuV2F0Y2hSZXF1ZXN0GhouY2Fwcm91dGUudjEuV2F0Y2hSZXNwb25zZTABQk0KC2NhcHJvdXRlLnYxQgpBdWRpdFByb3RvUAFaImNhcHJvdXRlc2RrL2NhcHJvdXRlL3YxO2NhcHJvdXRldjGqAgtDYXByb3V0ZS5WMWIGcHJvdG8z", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_approval, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_task, file_caproute_v1_token, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChdjYXByb3V0ZS92MS9hdWRpdC5wcm90bxILY2Fwcm91dGUudjEiPwoMV2F0Y2hSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRINCgVhZnRlchgCIAEoCRINCgVraW5kcxgDIAMoCSJFCg1XYXRjaFJlc3BvbnNlEiQKB2NoYW5nZXMYASADKAsyEy5jYXByb3V0ZS52MS5DaGFuZ2USDgoGY3Vyc29yGAIgASgJIpgICgZDaGFuZ2USDgoGY3Vyc29yGAEgASgJEgwKBGtpbmQYAiABKAkSKQoGYWN0aW9uGAMgASgOMhkuY2Fwcm91dGUudjEuQ2hhbmdlQWN0aW9uEgwKBG5hbWUYBCABKAkSLwoLY2hhbmdlX3RpbWUYBSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWFjdG9yGAYgASgJEisKCW5hbWVzcGFjZRgKIAEoCzIWLmNhcHJvdXRlLnYxLk5hbWVzcGFjZUgAEiMKBWFnZW50GAsgASgLMhIuY2Fwcm91dGUudjEuQWdlbnRIABIoCgVzdGF0ZRgMIAEoCzIXLmNhcHJvdXRlLnYxLkFnZW50U3RhdGVIABIpCghlamVjdGlvbhgNIAEoCzIVLmNhcHJvdXRlLnYxLkVqZWN0aW9uSAASIQoEcnVsZRgOIAEoCzIRLmNhcHJvdXRlLnYxLlJ1bGVIABIjCgVxdW90YRgPIAEoCzISLmNhcHJvdXRlLnYxLlF1b3RhSAASLQoKcHJlZmVyZW5jZRgQIAEoCzIXLmNhcHJvdXRlLnYxLlByZWZlcmVuY2VIABIpCghleGVjdXRvchgRIAEoCzIVLmNhcHJvdXRlLnYxLkV4ZWN1dG9ySAASKQoId29ya2xvYWQYEiABKAsyFS5jYXByb3V0ZS52MS5Xb3JrbG9hZEgAEikKCHdvcmtmbG93GBMgASgLMhUuY2Fwcm91dGUudjEuV29ya2Zsb3dIABIpCghzY2hlZHVsZRgUIAEoCzIVLmNhcHJvdXRlLnYxLlNjaGVkdWxlSAASMQoMc3Vic2NyaXB0aW9uGBUgASgLMhkuY2Fwcm91dGUudjEuU3Vic2NyaXB0aW9uSAASLQoKY29ubmVjdGlvbhgWIAEoCzIXLmNhcHJvdXRlLnYxLkNvbm5lY3Rpb25IABIsCgpldmVudF90eXBlGBcgASgLMhYuY2Fwcm91dGUudjEuRXZlbnRUeXBlSAASIwoFdG9rZW4YGCABKAsyEi5jYXByb3V0ZS52MS5Ub2tlbkgAEikKCGFwcHJvdmFsGBkgASgLMhUuY2Fwcm91dGUudjEuQXBwcm92YWxIABIjCgVsZWFzZRgaIAEoCzISLmNhcHJvdXRlLnYxLkxlYXNlSAASJQoGd2FpdGVyGBsgASgLMhMuY2Fwcm91dGUudjEuV2FpdGVySAASIQoEdGFzaxgcIAEoCzIRLmNhcHJvdXRlLnYxLlRhc2tIABIpCghkZWxpdmVyeRgdIAEoCzIVLmNhcHJvdXRlLnYxLkRlbGl2ZXJ5SAASJwoHYmluZGluZxgeIAEoCzIULmNhcHJvdXRlLnYxLkJpbmRpbmdIAEIKCghyZXNvdXJjZSK1BAoIRGVjaXNpb24SEwoLZGVjaXNpb25faWQYASABKAkSJwoEa2luZBgCIAEoDjIZLmNhcHJvdXRlLnYxLkRlY2lzaW9uS2luZBIvCgtjcmVhdGVfdGltZRgDIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYBCABKAkSJQoHb3V0Y29tZRgFIAEoDjIULmNhcHJvdXRlLnYxLk91dGNvbWUSEQoJcmV0cnlhYmxlGAYgASgIEiEKBXJvdXRlGAcgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSFgoOc2VsZWN0ZWRfYWdlbnQYCCABKAkSHAoUbWF0Y2hlZF9jYXBhYmlsaXRpZXMYCSADKAkSFgoOcm91dGluZ19yZWFzb24YCiABKAkSEAoIbGVhc2VfaWQYCyABKAkSDwoHdGFza19pZBgMIAEoCRINCgVjb3VudBgNIAEoBRItCglsYXN0X3RpbWUYDiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEigKBmNoYW5nZRgPIAEoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhMKC3RyYWNlcGFyZW50GBAgASgJEjEKBmxhYmVscxgRIAMoCzIhLmNhcHJvdXRlLnYxLkRlY2lzaW9uLkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEi8wMKFExpc3REZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRInCgRraW5kGAQgASgOMhkuY2Fwcm91dGUudjEuRGVjaXNpb25LaW5kEiUKB291dGNvbWUYBSABKA4yFC5jYXByb3V0ZS52MS5PdXRjb21lEhEKCXByaW5jaXBhbBgGIAEoCRINCgVhZ2VudBgHIAEoCRISCgpjYXBhYmlsaXR5GAggASgJEi4KCnN0YXJ0X3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGAogASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgtjaGFuZ2Vfa2luZBgLIAEoCRITCgtjaGFuZ2VfbmFtZRgMIAEoCRIQCgh0cmFjZV9pZBgNIAEoCRITCgtkZWNpc2lvbl9pZBgOIAEoCRI9CgZsYWJlbHMYDyADKAsyLS5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVxdWVzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIloKFUxpc3REZWNpc2lvbnNSZXNwb25zZRIoCglkZWNpc2lvbnMYASADKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbhIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibQoVQ291bnREZWNpc2lvbnNSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFgoOaW50ZXJ2YWxfY291bnQYAyABKAUiWgoWQ291bnREZWNpc2lvbnNSZXNwb25zZRItCglpbnRlcnZhbHMYASADKAsyGi5jYXByb3V0ZS52MS5EZWNpc2lvbkNvdW50EhEKCXRydW5jYXRlZBgCIAEoCCKEAQoNRGVjaXNpb25Db3VudBIuCgpzdGFydF90aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCg1ncmFudGVkX2NvdW50GAIgASgFEhIKCmJ1c3lfY291bnQYAyABKAUSGAoQdW5yb3V0YWJsZV9jb3VudBgEIAEoBSJSChJHZXRPdmVydmlld1JlcXVlc3QSEQoJbmFtZXNwYWNlGAEgASgJEikKBndpbmRvdxgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiLGBAoTR2V0T3ZlcnZpZXdSZXNwb25zZRITCgthZ2VudF9jb3VudBgBIAEoBRINCgVzbG90cxgCIAEoARIaChJhY3RpdmVfbGVhc2VfY291bnQYAyABKAUSFAoMd2FpdGVyX2NvdW50GAQgASgFEhUKDWRlbGF5ZWRfY291bnQYBSABKAUSPAoUYXdhaXRlZF9jYXBhYmlsaXRpZXMYBiADKAsyHi5jYXByb3V0ZS52MS5Bd2FpdGVkQ2FwYWJpbGl0eRIgChhhd2FpdGVkX2NhcGFiaWxpdHlfY291bnQYByABKAUSMwoPdHJvdWJsZWRfZ3JvdXBzGAggAygLMhouY2Fwcm91dGUudjEuVHJvdWJsZWRHcm91cBIcChR0cm91YmxlZF9ncm91cF9jb3VudBgJIAEoBRItCgx0aWdodF9xdW90YXMYCiADKAsyFy5jYXByb3V0ZS52MS5UaWdodFF1b3RhEh8KF3F1b3RhX3dhaXRlcnNfdHJ1bmNhdGVkGAsgASgIEh4KFnBlbmRpbmdfYXBwcm92YWxfY291bnQYDCABKAUSIAoYcGVuZGluZ19jb25uZWN0aW9uX2NvdW50GA0gASgFEiwKCWludGVydmFscxgOIAMoCzIZLmNhcHJvdXRlLnYxLldvcmtJbnRlcnZhbBIbChNpbnRlcnZhbHNfdHJ1bmNhdGVkGA8gASgIEjIKD2ludGVydmFsX2xlbmd0aBgQIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiJiChFBd2FpdGVkQ2FwYWJpbGl0eRISCgpjYXBhYmlsaXR5GAEgASgJEhQKDHdhaXRlcl9jb3VudBgCIAEoBRIjCgZvbGRlc3QYAyABKAsyEy5jYXByb3V0ZS52MS5XYWl0ZXIikgEKDVRyb3VibGVkR3JvdXASDQoFZ3JvdXAYASABKAkSEwoLYWdlbnRfY291bnQYAiABKAUSFQoNb2ZmbGluZV9jb3VudBgDIAEoBRIVCg1lamVjdGVkX2NvdW50GAQgASgFEhIKCmRvd25fY291bnQYBSABKAUSGwoTc3RyZWFtX2Nsb3NlZF9jb3VudBgGIAEoBSJFCgpUaWdodFF1b3RhEiEKBXF1b3RhGAEgASgLMhIuY2Fwcm91dGUudjEuUXVvdGESFAoMd2FpdGVyX2NvdW50GAIgASgFIs0CCgxXb3JrSW50ZXJ2YWwSLgoKc3RhcnRfdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFQoNZ3JhbnRlZF9jb3VudBgCIAEoBRISCgpidXN5X2NvdW50GAMgASgFEhgKEHVucm91dGFibGVfY291bnQYBCABKAUSEgoKdGFza19jb3VudBgFIAEoBRIZChFmYWlsZWRfdGFza19jb3VudBgGIAEoBRIdChV1bnJvdXRhYmxlX3Rhc2tfY291bnQYByABKAUSGgoSc3RhcnRlZF90YXNrX2NvdW50GAggASgFEi0KCnRvdGFsX3dhaXQYCSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLwoMbG9uZ2VzdF93YWl0GAogASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIkoKG0NvdW50UHJlZmVycmVkR3JhbnRzUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSGAoQcHJlZmVyZW5jZV9uYW1lcxgCIAMoCSJRChxDb3VudFByZWZlcnJlZEdyYW50c1Jlc3BvbnNlEjEKC3ByZWZlcmVuY2VzGAEgAygLMhwuY2Fwcm91dGUudjEuUHJlZmVycmVkR3JhbnRzIoYBCg9QcmVmZXJyZWRHcmFudHMSFwoPcHJlZmVyZW5jZV9uYW1lGAEgASgJEhUKDXRhcmdldF9jb3VudHMYAiADKAUSEwoLb3RoZXJfY291bnQYAyABKAUSLgoKc3RhcnRfdGltZRgEIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAi2wEKBFdvcmsSIQoFcm91dGUYASABKAsyEi5jYXByb3V0ZS52MS5Sb3V0ZRITCgt3b3JrbG9hZF9pZBgCIAEoCRIVCg13b3JrbG9hZF9uYW1lGAMgASgJEjIKDmxhc3Rfc2Vlbl90aW1lGAQgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBISCgp0cmlnZ2VyX2lkGAUgASgJEhQKDHdhaXRlcl9jb3VudBgGIAEoBRIQCgh0YXNrX2lkcxgHIAMoCRIUCgx0cmlnZ2VyX25hbWUYCCABKAkiSwoPR2V0RHJpZnRSZXF1ZXN0EhEKCW5hbWVzcGFjZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCSLbAwoQR2V0RHJpZnRSZXNwb25zZRIvCg1icm9rZW5fcm91dGVzGAEgAygLMhguY2Fwcm91dGUudjEuQnJva2VuUm91dGUSMQoOdGhpbl93b3JrbG9hZHMYAiADKAsyGS5jYXByb3V0ZS52MS5UaGluV29ya2xvYWQSMwoPdW51c2VkX3BhdHRlcm5zGAMgAygLMhouY2Fwcm91dGUudjEuVW51c2VkUGF0dGVybhI2ChFkb3duX2NhcGFiaWxpdGllcxgEIAMoCzIbLmNhcHJvdXRlLnYxLkRvd25DYXBhYmlsaXR5EhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSKAoJZWplY3Rpb25zGAcgAygLMhUuY2Fwcm91dGUudjEuRWplY3Rpb24SOAoSdHJvdWJsZWRfc2NoZWR1bGVzGAggAygLMhwuY2Fwcm91dGUudjEuU2NoZWR1bGVUcm91YmxlEi0KDGZsYXdlZF90ZXh0cxgJIAMoCzIXLmNhcHJvdXRlLnYxLkZsYXdlZFRleHQSNwoRdW5tYXRjaGVkX3RhcmdldHMYCiADKAsyHC5jYXByb3V0ZS52MS5Vbm1hdGNoZWRUYXJnZXQiPgoPVW5tYXRjaGVkVGFyZ2V0EgwKBGtpbmQYASABKAkSDAoEbmFtZRgCIAEoCRIPCgdtZXNzYWdlGAMgASgJIjkKCkZsYXdlZFRleHQSDAoEa2luZBgBIAEoCRIMCgRuYW1lGAIgASgJEg8KB21lc3NhZ2UYAyABKAkimwEKC0Jyb2tlblJvdXRlEh8KBHdvcmsYASABKAsyES5jYXByb3V0ZS52MS5Xb3JrEi0KC3JvdXRhYmlsaXR5GAIgASgOMhguY2Fwcm91dGUudjEuUm91dGFiaWxpdHkSFgoOcm91dGluZ19yZWFzb24YAyABKAkSJAoFY2F1c2UYBCABKAsyFS5jYXByb3V0ZS52MS5EZWNpc2lvbiI+CgxUaGluV29ya2xvYWQSHwoEd29yaxgBIAEoCzIRLmNhcHJvdXRlLnYxLldvcmsSDQoFZ3JvdXAYAiABKAkiMAoNVW51c2VkUGF0dGVybhIPCgdwYXR0ZXJuGAEgASgJEg4KBmdyb3VwcxgCIAMoCSJjCg5Eb3duQ2FwYWJpbGl0eRINCgVhZ2VudBgBIAEoCRISCgpjYXBhYmlsaXR5GAIgASgJEi4KCnN0YXJ0X3RpbWUYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIoMCChRQcmV2aWV3Q2hhbmdlUmVxdWVzdBIRCgluYW1lc3BhY2UYASABKAkSLQoFZmxlZXQYAiABKAsyHi5jYXByb3V0ZS52MS5BcHBseUZsZWV0UmVxdWVzdBIVCg1kZWxldGVfYWdlbnRzGAMgAygJEhQKDGRlbGV0ZV9ydWxlcxgEIAMoCRIVCg1kZWxldGVfcXVvdGFzGAcgAygJEhoKEmRlbGV0ZV9wcmVmZXJlbmNlcxgIIAMoCRIiCgZ3cml0ZXMYCSADKAsyEi5jYXByb3V0ZS52MS5Xcml0ZRIRCglwYWdlX3NpemUYBSABKAUSEgoKcGFnZV90b2tlbhgGIAEoCSK2EAoFV3JpdGUSOQoNcHV0X25hbWVzcGFjZRgBIAEoCzIgLmNhcHJvdXRlLnYxLlB1dE5hbWVzcGFjZVJlcXVlc3RIABIxCglwdXRfYWdlbnQYAiABKAsyHC5jYXByb3V0ZS52MS5QdXRBZ2VudFJlcXVlc3RIABI8Cg9zZXRfYWdlbnRfc3RhdGUYAyABKAsyIS5jYXByb3V0ZS52MS5TZXRBZ2VudFN0YXRlUmVxdWVzdEgAEjkKDXJlYWRtaXRfYWdlbnQYBCABKAsyIC5jYXByb3V0ZS52MS5SZWFkbWl0QWdlbnRSZXF1ZXN0SAASOwoOdHJhbnNmZXJfYWdlbnQYBSABKAsyIS5jYXByb3V0ZS52MS5UcmFuc2ZlckFnZW50UmVxdWVzdEgAEjcKDGRlbGV0ZV9hZ2VudBgGIAEoCzIfLmNhcHJvdXRlLnYxLkRlbGV0ZUFnZW50UmVxdWVzdEgAEi8KCHB1dF9ydWxlGAcgASgLMhsuY2Fwcm91dGUudjEuUHV0UnVsZVJlcXVlc3RIABI1CgtkZWxldGVfcnVsZRgIIAEoCzIeLmNhcHJvdXRlLnYxLkRlbGV0ZVJ1bGVSZXF1ZXN0SAASMQoJcHV0X3F1b3RhGAkgASgLMhwuY2Fwcm91dGUudjEuUHV0UXVvdGFSZXF1ZXN0SAASNwoMZGVsZXRlX3F1b3RhGAogASgLMh8uY2Fwcm91dGUudjEuRGVsZXRlUXVvdGFSZXF1ZXN0SAASOwoOcHV0X3ByZWZlcmVuY2UYCyABKAsyIS5jYXByb3V0ZS52MS5QdXRQcmVmZXJlbmNlUmVxdWVzdEgAEkEKEWRlbGV0ZV9wcmVmZXJlbmNlGAwgASgLMiQuY2Fwcm91dGUudjEuRGVsZXRlUHJlZmVyZW5jZVJlcXVlc3RIABI3CgxwdXRfZXhlY3V0b3IYDSABKAsyHy5jYXByb3V0ZS52MS5QdXRFeGVjdXRvclJlcXVlc3RIABI9Cg9kZWxldGVfZXhlY3V0b3IYDiABKAsyIi5jYXByb3V0ZS52MS5EZWxldGVFeGVjdXRvclJlcXVlc3RIABI3CgxwdXRfd29ya2Zsb3cYDyABKAsyHy5jYXByb3V0ZS52MS5QdXRXb3JrZmxvd1JlcXVlc3RIABI9Cg9kZWxldGVfd29ya2Zsb3cYECABKAsyIi5jYXByb3V0ZS52MS5EZWxldGVXb3JrZmxvd1JlcXVlc3RIABI9Cg9jcmVhdGVfd29ya2xvYWQYESABKAsyIi5jYXByb3V0ZS52MS5DcmVhdGVXb3JrbG9hZFJlcXVlc3RIABI9Cg91cGRhdGVfd29ya2xvYWQYEiABKAsyIi5jYXByb3V0ZS52MS5VcGRhdGVXb3JrbG9hZFJlcXVlc3RIABI9Cg9kZWxldGVfd29ya2xvYWQYEyABKAsyIi5jYXByb3V0ZS52MS5EZWxldGVXb3JrbG9hZFJlcXVlc3RIABI9Cg9jcmVhdGVfc2NoZWR1bGUYFCABKAsyIi5jYXByb3V0ZS52MS5DcmVhdGVTY2hlZHVsZVJlcXVlc3RIABJCChJzZXRfc2NoZWR1bGVfc3RhdGUYFSABKAsyJC5jYXByb3V0ZS52MS5TZXRTY2hlZHVsZVN0YXRlUmVxdWVzdEgAEj0KD2RlbGV0ZV9zY2hlZHVsZRgWIAEoCzIiLmNhcHJvdXRlLnYxLkRlbGV0ZVNjaGVkdWxlUmVxdWVzdEgAEkUKE2NyZWF0ZV9zdWJzY3JpcHRpb24YFyABKAsyJi5jYXByb3V0ZS52MS5DcmVhdGVTdWJzY3JpcHRpb25SZXF1ZXN0SAASSgoWc2V0X3N1YnNjcmlwdGlvbl9zdGF0ZRgYIAEoCzIoLmNhcHJvdXRlLnYxLlNldFN1YnNjcmlwdGlvblN0YXRlUmVxdWVzdEgAEkUKE2RlbGV0ZV9zdWJzY3JpcHRpb24YGSABKAsyJi5jYXByb3V0ZS52MS5EZWxldGVTdWJzY3JpcHRpb25SZXF1ZXN0SAASQQoRY3JlYXRlX2Nvbm5lY3Rpb24YGiABKAsyJC5jYXByb3V0ZS52MS5DcmVhdGVDb25uZWN0aW9uUmVxdWVzdEgAEkEKEXVwZGF0ZV9jb25uZWN0aW9uGBsgASgLMiQuY2Fwcm91dGUudjEuVXBkYXRlQ29ubmVjdGlvblJlcXVlc3RIABJBChFkZWxldGVfY29ubmVjdGlvbhgcIAEoCzIkLmNhcHJvdXRlLnYxLkRlbGV0ZUNvbm5lY3Rpb25SZXF1ZXN0SAASNwoMcmV2b2tlX3Rva2VuGB0gASgLMh8uY2Fwcm91dGUudjEuUmV2b2tlVG9rZW5SZXF1ZXN0SAASNwoMcHV0X3NjaGVkdWxlGB4gASgLMh8uY2Fwcm91dGUudjEuUHV0U2NoZWR1bGVSZXF1ZXN0SAASPwoQcHV0X3N1YnNjcmlwdGlvbhgfIAEoCzIjLmNhcHJvdXRlLnYxLlB1dFN1YnNjcmlwdGlvblJlcXVlc3RIABI7Cg5wdXRfY29ubmVjdGlvbhggIAEoCzIhLmNhcHJvdXRlLnYxLlB1dENvbm5lY3Rpb25SZXF1ZXN0SAASNQoLcHV0X2JpbmRpbmcYISABKAsyHi5jYXByb3V0ZS52MS5QdXRCaW5kaW5nUmVxdWVzdEgAEjsKDmRlbGV0ZV9iaW5kaW5nGCIgASgLMiEuY2Fwcm91dGUudjEuRGVsZXRlQmluZGluZ1JlcXVlc3RIAEIGCgRjYWxsIrEEChVQcmV2aWV3Q2hhbmdlUmVzcG9uc2USKQoHY2hhbmdlcxgBIAMoCzIYLmNhcHJvdXRlLnYxLkZsZWV0Q2hhbmdlEhAKCHdhcm5pbmdzGAIgAygJEi0KC2xvc3Rfcm91dGVzGAMgAygLMhguY2Fwcm91dGUudjEuUm91dGVDaGFuZ2USLwoNZ2FpbmVkX3JvdXRlcxgEIAMoCzIYLmNhcHJvdXRlLnYxLlJvdXRlQ2hhbmdlEhEKCXRydW5jYXRlZBgFIAEoCBIXCg9uZXh0X3BhZ2VfdG9rZW4YBiABKAkSLgoMY292ZXJlZF93b3JrGAcgAygLMhguY2Fwcm91dGUudjEuQ292ZXJlZFdvcmsSKgoKbW92ZWRfd29yaxgIIAMoCzIWLmNhcHJvdXRlLnYxLk1vdmVkV29yaxI2ChBnYWluZWRfYXV0aG9yaXR5GAkgAygLMhwuY2Fwcm91dGUudjEuR2FpbmVkQXV0aG9yaXR5EjEKDnJldm9rZWRfbGVhc2VzGAogAygLMhkuY2Fwcm91dGUudjEuUmV2b2tlZExlYXNlEisKC2VuZGVkX3Rhc2tzGAsgAygLMhYuY2Fwcm91dGUudjEuRW5kZWRUYXNrEioKBnRvdGFscxgMIAEoCzIaLmNhcHJvdXRlLnYxLlByZXZpZXdUb3RhbHMSDgoGZGlnZXN0GA0gASgJEh8KBGtlcHQYDiADKAsyES5jYXByb3V0ZS52MS5LZXB0IrsBCg1QcmV2aWV3VG90YWxzEhgKEGxvc3Rfcm91dGVfY291bnQYASABKAUSGgoSZ2FpbmVkX3JvdXRlX2NvdW50GAIgASgFEh0KFXN0cmFuZGVkX3dhaXRlcl9jb3VudBgDIAEoBRIeChZnYWluZWRfYXV0aG9yaXR5X2NvdW50GAQgASgFEhsKE3Jldm9rZWRfbGVhc2VfY291bnQYBSABKAUSGAoQZW5kZWRfdGFza19jb3VudBgGIAEoBSKHAQoMUmV2b2tlZExlYXNlEhAKCGxlYXNlX2lkGAEgASgJEg0KBWFnZW50GAIgASgJEiEKBXJvdXRlGAMgASgLMhIuY2Fwcm91dGUudjEuUm91dGUSDwoHdGFza19pZBgEIAEoCRIOCgZyZWFzb24YBSABKAkSEgoKYXRfcmVuZXdhbBgGIAEoCCJSCglFbmRlZFRhc2sSDwoHdGFza19pZBgBIAEoCRIlCgVzdGF0ZRgCIAEoDjIWLmNhcHJvdXRlLnYxLlRhc2tTdGF0ZRINCgVlcnJvchgDIAEoCSJmCgtDb3ZlcmVkV29yaxIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxISCgpxdW90YV9uYW1lGAIgASgJEiIKA2ZpdBgDIAEoDjIVLmNhcHJvdXRlLnYxLlF1b3RhRml0InsKCU1vdmVkV29yaxIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxImCgZiZWZvcmUYAiADKAsyFi5jYXByb3V0ZS52MS5Xb3JrU2hhcmUSJQoFYWZ0ZXIYAyADKAsyFi5jYXByb3V0ZS52MS5Xb3JrU2hhcmUiUAoJV29ya1NoYXJlEg4KBmdyb3VwcxgBIAMoCRITCgtncm91cF9jb3VudBgCIAEoBRIPCgd2ZXJzaW9uGAMgASgJEg0KBXNoYXJlGAQgASgBIpkBCgtSb3V0ZUNoYW5nZRIfCgR3b3JrGAEgASgLMhEuY2Fwcm91dGUudjEuV29yaxIoCgZiZWZvcmUYAiABKA4yGC5jYXByb3V0ZS52MS5Sb3V0YWJpbGl0eRInCgVhZnRlchgDIAEoDjIYLmNhcHJvdXRlLnYxLlJvdXRhYmlsaXR5EhYKDnJvdXRpbmdfcmVhc29uGAQgASgJKnsKDERlY2lzaW9uS2luZBIdChlERUNJU0lPTl9LSU5EX1VOU1BFQ0lGSUVEEAASFwoTREVDSVNJT05fS0lORF9HUkFOVBABEhkKFURFQ0lTSU9OX0tJTkRfUkVGVVNBTBACEhgKFERFQ0lTSU9OX0tJTkRfQ0hBTkdFEAMqfQoLUm91dGFiaWxpdHkSGwoXUk9VVEFCSUxJVFlfVU5TUEVDSUZJRUQQABIYChRST1VUQUJJTElUWV9ST1VUQUJMRRABEhsKF1JPVVRBQklMSVRZX1VOQVZBSUxBQkxFEAISGgoWUk9VVEFCSUxJVFlfVU5ST1VUQUJMRRADKm8KCFF1b3RhRml0EhkKFVFVT1RBX0ZJVF9VTlNQRUNJRklFRBAAEhYKElFVT1RBX0ZJVF9IQVNfUk9PTRABEhYKElFVT1RBX0ZJVF9PVkVSX05PVxACEhgKFFFVT1RBX0ZJVF9ORVZFUl9GSVRTEAMygQUKDEF1ZGl0U2VydmljZRJbCg1MaXN0RGVjaXNpb25zEiEuY2Fwcm91dGUudjEuTGlzdERlY2lzaW9uc1JlcXVlc3QaIi5jYXByb3V0ZS52MS5MaXN0RGVjaXNpb25zUmVzcG9uc2UiA5ACARJeCg5Db3VudERlY2lzaW9ucxIiLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVxdWVzdBojLmNhcHJvdXRlLnYxLkNvdW50RGVjaXNpb25zUmVzcG9uc2UiA5ACARJVCgtHZXRPdmVydmlldxIfLmNhcHJvdXRlLnYxLkdldE92ZXJ2aWV3UmVxdWVzdBogLmNhcHJvdXRlLnYxLkdldE92ZXJ2aWV3UmVzcG9uc2UiA5ACARJwChRDb3VudFByZWZlcnJlZEdyYW50cxIoLmNhcHJvdXRlLnYxLkNvdW50UHJlZmVycmVkR3JhbnRzUmVxdWVzdBopLmNhcHJvdXRlLnYxLkNvdW50UHJlZmVycmVkR3JhbnRzUmVzcG9uc2UiA5ACARJMCghHZXREcmlmdBIcLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVxdWVzdBodLmNhcHJvdXRlLnYxLkdldERyaWZ0UmVzcG9uc2UiA5ACARJbCg1QcmV2aWV3Q2hhbmdlEiEuY2Fwcm91dGUudjEuUHJldmlld0NoYW5nZVJlcXVlc3QaIi5jYXByb3V0ZS52MS5QcmV2aWV3Q2hhbmdlUmVzcG9uc2UiA5ACARJACgVXYXRjaBIZLmNhcHJvdXRlLnYxLldhdGNoUmVxdWVzdBoaLmNhcHJvdXRlLnYxLldhdGNoUmVzcG9uc2UwAUJNCgtjYXByb3V0ZS52MUIKQXVkaXRQcm90b1ABWiJjYXByb3V0ZXNkay9jYXByb3V0ZS92MTtjYXByb3V0ZXYxqgILQ2Fwcm91dGUuVjFiBnByb3RvMw", [file_caproute_v1_admin, file_caproute_v1_agent, file_caproute_v1_approval, file_caproute_v1_catalog, file_caproute_v1_policy, file_caproute_v1_routing, file_caproute_v1_task, file_caproute_v1_token, file_caproute_v1_trigger, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * The request of Watch.
@@ -721,6 +721,456 @@ export const DecisionCountSchema: GenMessage<DecisionCount> = /*@__PURE__*/
   messageDesc(file_caproute_v1_audit, 8);
 
 /**
+ * The request of GetOverview.
+ *
+ * @generated from message caproute.v1.GetOverviewRequest
+ */
+export type GetOverviewRequest = Message<"caproute.v1.GetOverviewRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * How far back `intervals` go, rounded up to the start of one. Unset means none. Outside 1m to 168h: INVALID_ARGUMENT.
+   *
+   * @generated from field: google.protobuf.Duration window = 2;
+   */
+  window?: Duration | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetOverviewRequest.
+ * Use `create(GetOverviewRequestSchema)` to create a new message.
+ */
+export const GetOverviewRequestSchema: GenMessage<GetOverviewRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 9);
+
+/**
+ * The response of GetOverview.
+ *
+ * @generated from message caproute.v1.GetOverviewResponse
+ */
+export type GetOverviewResponse = Message<"caproute.v1.GetOverviewResponse"> & {
+  /**
+   * How many agents there are.
+   *
+   * @generated from field: int32 agent_count = 1;
+   */
+  agentCount: number;
+
+  /**
+   * The slots of those that are online, and neither disabled nor draining.
+   *
+   * @generated from field: double slots = 2;
+   */
+  slots: number;
+
+  /**
+   * How many leases are live.
+   *
+   * @generated from field: int32 active_lease_count = 3;
+   */
+  activeLeaseCount: number;
+
+  /**
+   * How many calls and tasks are in the queue.
+   *
+   * @generated from field: int32 waiter_count = 4;
+   */
+  waiterCount: number;
+
+  /**
+   * How many of those wait for a start time or a backoff, and not yet for a slot.
+   *
+   * @generated from field: int32 delayed_count = 5;
+   */
+  delayedCount: number;
+
+  /**
+   * The 20 requirements for which most wait for a slot, most first.
+   *
+   * @generated from field: repeated caproute.v1.AwaitedCapability awaited_capabilities = 6;
+   */
+  awaitedCapabilities: AwaitedCapability[];
+
+  /**
+   * How many requirements have waiters.
+   *
+   * @generated from field: int32 awaited_capability_count = 7;
+   */
+  awaitedCapabilityCount: number;
+
+  /**
+   * The 20 groups with most instances in trouble, most first.
+   *
+   * @generated from field: repeated caproute.v1.TroubledGroup troubled_groups = 8;
+   */
+  troubledGroups: TroubledGroup[];
+
+  /**
+   * How many groups have any.
+   *
+   * @generated from field: int32 troubled_group_count = 9;
+   */
+  troubledGroupCount: number;
+
+  /**
+   * The quotas that are full or keep work waiting, by their waiters and then by name.
+   *
+   * @generated from field: repeated caproute.v1.TightQuota tight_quotas = 10;
+   */
+  tightQuotas: TightQuota[];
+
+  /**
+   * True if the queue has more kinds of work than one call looks at, so that a quota may keep more waiting than it says.
+   *
+   * @generated from field: bool quota_waiters_truncated = 11;
+   */
+  quotaWaitersTruncated: boolean;
+
+  /**
+   * How many approvals are pending.
+   *
+   * @generated from field: int32 pending_approval_count = 12;
+   */
+  pendingApprovalCount: number;
+
+  /**
+   * How many connections are only requested.
+   *
+   * @generated from field: int32 pending_connection_count = 13;
+   */
+  pendingConnectionCount: number;
+
+  /**
+   * The window in 61 intervals at most, oldest first. They begin at round times, and the last is still open.
+   *
+   * @generated from field: repeated caproute.v1.WorkInterval intervals = 14;
+   */
+  intervals: WorkInterval[];
+
+  /**
+   * True if the window holds more rows than one call reads, so that the oldest intervals are left out. A replica
+   * remembers what it has counted, so the next call gets further.
+   *
+   * @generated from field: bool intervals_truncated = 15;
+   */
+  intervalsTruncated: boolean;
+
+  /**
+   * The length of each interval.
+   *
+   * @generated from field: google.protobuf.Duration interval_length = 16;
+   */
+  intervalLength?: Duration | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.GetOverviewResponse.
+ * Use `create(GetOverviewResponseSchema)` to create a new message.
+ */
+export const GetOverviewResponseSchema: GenMessage<GetOverviewResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 10);
+
+/**
+ * The waiters that have one requirement.
+ *
+ * @generated from message caproute.v1.AwaitedCapability
+ */
+export type AwaitedCapability = Message<"caproute.v1.AwaitedCapability"> & {
+  /**
+   * The requirement.
+   *
+   * @generated from field: string capability = 1;
+   */
+  capability: string;
+
+  /**
+   * How many wait, also for a start time or a backoff.
+   *
+   * @generated from field: int32 waiter_count = 2;
+   */
+  waiterCount: number;
+
+  /**
+   * The one that has waited longest for a slot, or else for its time. Only its id, `create_time` and reason are set.
+   *
+   * @generated from field: caproute.v1.Waiter oldest = 3;
+   */
+  oldest?: Waiter | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.AwaitedCapability.
+ * Use `create(AwaitedCapabilitySchema)` to create a new message.
+ */
+export const AwaitedCapabilitySchema: GenMessage<AwaitedCapability> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 11);
+
+/**
+ * A group with instances in trouble. One instance can be in several counts.
+ *
+ * @generated from message caproute.v1.TroubledGroup
+ */
+export type TroubledGroup = Message<"caproute.v1.TroubledGroup"> & {
+  /**
+   * The group.
+   *
+   * @generated from field: string group = 1;
+   */
+  group: string;
+
+  /**
+   * How many instances it has.
+   *
+   * @generated from field: int32 agent_count = 2;
+   */
+  agentCount: number;
+
+  /**
+   * How many are offline.
+   *
+   * @generated from field: int32 offline_count = 3;
+   */
+  offlineCount: number;
+
+  /**
+   * How many are ejected from some work.
+   *
+   * @generated from field: int32 ejected_count = 4;
+   */
+  ejectedCount: number;
+
+  /**
+   * How many are online and report a capability as down.
+   *
+   * @generated from field: int32 down_count = 5;
+   */
+  downCount: number;
+
+  /**
+   * How many are online with their assignment stream closed.
+   *
+   * @generated from field: int32 stream_closed_count = 6;
+   */
+  streamClosedCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.TroubledGroup.
+ * Use `create(TroubledGroupSchema)` to create a new message.
+ */
+export const TroubledGroupSchema: GenMessage<TroubledGroup> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 12);
+
+/**
+ * A quota that is full, or keeps work waiting.
+ *
+ * @generated from message caproute.v1.TightQuota
+ */
+export type TightQuota = Message<"caproute.v1.TightQuota"> & {
+  /**
+   * The quota, with only its fullest allowance and without its lists.
+   *
+   * @generated from field: caproute.v1.Quota quota = 1;
+   */
+  quota?: Quota | undefined;
+
+  /**
+   * How many waiters it keeps from an agent that could otherwise take them.
+   *
+   * @generated from field: int32 waiter_count = 2;
+   */
+  waiterCount: number;
+};
+
+/**
+ * Describes the message caproute.v1.TightQuota.
+ * Use `create(TightQuotaSchema)` to create a new message.
+ */
+export const TightQuotaSchema: GenMessage<TightQuota> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 13);
+
+/**
+ * How the work of one interval has fared. A task counts in the interval of its `create_time`.
+ *
+ * @generated from message caproute.v1.WorkInterval
+ */
+export type WorkInterval = Message<"caproute.v1.WorkInterval"> & {
+  /**
+   * When it starts.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 1;
+   */
+  startTime?: Timestamp | undefined;
+
+  /**
+   * How many leases were granted, to calls and to tasks' attempts.
+   *
+   * @generated from field: int32 granted_count = 2;
+   */
+  grantedCount: number;
+
+  /**
+   * How many requests were refused as BUSY. Repeats count in the interval of the first.
+   *
+   * @generated from field: int32 busy_count = 3;
+   */
+  busyCount: number;
+
+  /**
+   * How many were refused as UNROUTABLE.
+   *
+   * @generated from field: int32 unroutable_count = 4;
+   */
+  unroutableCount: number;
+
+  /**
+   * How many tasks were dispatched.
+   *
+   * @generated from field: int32 task_count = 5;
+   */
+  taskCount: number;
+
+  /**
+   * How many of them have FAILED.
+   *
+   * @generated from field: int32 failed_task_count = 6;
+   */
+  failedTaskCount: number;
+
+  /**
+   * How many of them are UNROUTABLE.
+   *
+   * @generated from field: int32 unroutable_task_count = 7;
+   */
+  unroutableTaskCount: number;
+
+  /**
+   * How many of them have begun an attempt.
+   *
+   * @generated from field: int32 started_task_count = 8;
+   */
+  startedTaskCount: number;
+
+  /**
+   * How long those waited for their first, together. A wait for a `start_time` does not count.
+   *
+   * @generated from field: google.protobuf.Duration total_wait = 9;
+   */
+  totalWait?: Duration | undefined;
+
+  /**
+   * The longest of those waits.
+   *
+   * @generated from field: google.protobuf.Duration longest_wait = 10;
+   */
+  longestWait?: Duration | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.WorkInterval.
+ * Use `create(WorkIntervalSchema)` to create a new message.
+ */
+export const WorkIntervalSchema: GenMessage<WorkInterval> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 14);
+
+/**
+ * The request of CountPreferredGrants.
+ *
+ * @generated from message caproute.v1.CountPreferredGrantsRequest
+ */
+export type CountPreferredGrantsRequest = Message<"caproute.v1.CountPreferredGrantsRequest"> & {
+  /**
+   * Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.
+   *
+   * @generated from field: string namespace = 1;
+   */
+  namespace: string;
+
+  /**
+   * The preferences. Unknown ones are left out. Unset means none. Over 100: INVALID_ARGUMENT.
+   *
+   * @generated from field: repeated string preference_names = 2;
+   */
+  preferenceNames: string[];
+};
+
+/**
+ * Describes the message caproute.v1.CountPreferredGrantsRequest.
+ * Use `create(CountPreferredGrantsRequestSchema)` to create a new message.
+ */
+export const CountPreferredGrantsRequestSchema: GenMessage<CountPreferredGrantsRequest> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 15);
+
+/**
+ * The response of CountPreferredGrants.
+ *
+ * @generated from message caproute.v1.CountPreferredGrantsResponse
+ */
+export type CountPreferredGrantsResponse = Message<"caproute.v1.CountPreferredGrantsResponse"> & {
+  /**
+   * In the order of the request.
+   *
+   * @generated from field: repeated caproute.v1.PreferredGrants preferences = 1;
+   */
+  preferences: PreferredGrants[];
+};
+
+/**
+ * Describes the message caproute.v1.CountPreferredGrantsResponse.
+ * Use `create(CountPreferredGrantsResponseSchema)` to create a new message.
+ */
+export const CountPreferredGrantsResponseSchema: GenMessage<CountPreferredGrantsResponse> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 16);
+
+/**
+ * Of the namespace's latest 2,000 grants, those that a preference applies to and that came after its last change.
+ * Pinned work is left out. An agent counts with the version that it has now.
+ *
+ * @generated from message caproute.v1.PreferredGrants
+ */
+export type PreferredGrants = Message<"caproute.v1.PreferredGrants"> & {
+  /**
+   * The preference.
+   *
+   * @generated from field: string preference_name = 1;
+   */
+  preferenceName: string;
+
+  /**
+   * How many went to each target: those of the first tier in their order, then those of the next.
+   *
+   * @generated from field: repeated int32 target_counts = 2;
+   */
+  targetCounts: number[];
+
+  /**
+   * How many went to agents in no tier, or to ones that are gone and whose version would decide.
+   *
+   * @generated from field: int32 other_count = 3;
+   */
+  otherCount: number;
+
+  /**
+   * When the oldest of them was made. Unset if there is none.
+   *
+   * @generated from field: google.protobuf.Timestamp start_time = 4;
+   */
+  startTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message caproute.v1.PreferredGrants.
+ * Use `create(PreferredGrantsSchema)` to create a new message.
+ */
+export const PreferredGrantsSchema: GenMessage<PreferredGrants> = /*@__PURE__*/
+  messageDesc(file_caproute_v1_audit, 17);
+
+/**
  * A workload, the task of a schedule or subscription that can still fire, or a kind of request that waits or was seen
  * recently.
  *
@@ -791,7 +1241,7 @@ export type Work = Message<"caproute.v1.Work"> & {
  * Use `create(WorkSchema)` to create a new message.
  */
 export const WorkSchema: GenMessage<Work> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 9);
+  messageDesc(file_caproute_v1_audit, 18);
 
 /**
  * The request of GetDrift.
@@ -826,7 +1276,7 @@ export type GetDriftRequest = Message<"caproute.v1.GetDriftRequest"> & {
  * Use `create(GetDriftRequestSchema)` to create a new message.
  */
 export const GetDriftRequestSchema: GenMessage<GetDriftRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 10);
+  messageDesc(file_caproute_v1_audit, 19);
 
 /**
  * The response of GetDrift.
@@ -912,7 +1362,7 @@ export type GetDriftResponse = Message<"caproute.v1.GetDriftResponse"> & {
  * Use `create(GetDriftResponseSchema)` to create a new message.
  */
 export const GetDriftResponseSchema: GenMessage<GetDriftResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 11);
+  messageDesc(file_caproute_v1_audit, 20);
 
 /**
  * A quota's group or a preference's target that has no agent.
@@ -947,7 +1397,7 @@ export type UnmatchedTarget = Message<"caproute.v1.UnmatchedTarget"> & {
  * Use `create(UnmatchedTargetSchema)` to create a new message.
  */
 export const UnmatchedTargetSchema: GenMessage<UnmatchedTarget> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 12);
+  messageDesc(file_caproute_v1_audit, 21);
 
 /**
  * A stored name or pattern with an invisible character or a stray quote, or an entry of a DENY that looks like two.
@@ -983,7 +1433,7 @@ export type FlawedText = Message<"caproute.v1.FlawedText"> & {
  * Use `create(FlawedTextSchema)` to create a new message.
  */
 export const FlawedTextSchema: GenMessage<FlawedText> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 13);
+  messageDesc(file_caproute_v1_audit, 22);
 
 /**
  * Work that has lost its route.
@@ -1025,7 +1475,7 @@ export type BrokenRoute = Message<"caproute.v1.BrokenRoute"> & {
  * Use `create(BrokenRouteSchema)` to create a new message.
  */
 export const BrokenRouteSchema: GenMessage<BrokenRoute> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 14);
+  messageDesc(file_caproute_v1_audit, 23);
 
 /**
  * A workload that depends on one group or has none.
@@ -1053,7 +1503,7 @@ export type ThinWorkload = Message<"caproute.v1.ThinWorkload"> & {
  * Use `create(ThinWorkloadSchema)` to create a new message.
  */
 export const ThinWorkloadSchema: GenMessage<ThinWorkload> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 15);
+  messageDesc(file_caproute_v1_audit, 24);
 
 /**
  * A pattern that no work has used.
@@ -1081,7 +1531,7 @@ export type UnusedPattern = Message<"caproute.v1.UnusedPattern"> & {
  * Use `create(UnusedPatternSchema)` to create a new message.
  */
 export const UnusedPatternSchema: GenMessage<UnusedPattern> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 16);
+  messageDesc(file_caproute_v1_audit, 25);
 
 /**
  * A tool that an agent reports as not working.
@@ -1116,7 +1566,7 @@ export type DownCapability = Message<"caproute.v1.DownCapability"> & {
  * Use `create(DownCapabilitySchema)` to create a new message.
  */
 export const DownCapabilitySchema: GenMessage<DownCapability> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 17);
+  messageDesc(file_caproute_v1_audit, 26);
 
 /**
  * The request of PreviewChange. The parts are tried together, in the order of these fields.
@@ -1194,7 +1644,7 @@ export type PreviewChangeRequest = Message<"caproute.v1.PreviewChangeRequest"> &
  * Use `create(PreviewChangeRequestSchema)` to create a new message.
  */
 export const PreviewChangeRequestSchema: GenMessage<PreviewChangeRequest> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 18);
+  messageDesc(file_caproute_v1_audit, 27);
 
 /**
  * One call that changes configuration, as it would be sent. It is checked as that call is, with its `etag`.
@@ -1487,7 +1937,7 @@ export type Write = Message<"caproute.v1.Write"> & {
  * Use `create(WriteSchema)` to create a new message.
  */
 export const WriteSchema: GenMessage<Write> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 19);
+  messageDesc(file_caproute_v1_audit, 28);
 
 /**
  * The response of PreviewChange.
@@ -1600,7 +2050,7 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
  * Use `create(PreviewChangeResponseSchema)` to create a new message.
  */
 export const PreviewChangeResponseSchema: GenMessage<PreviewChangeResponse> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 20);
+  messageDesc(file_caproute_v1_audit, 29);
 
 /**
  * The sizes of a preview's lists.
@@ -1656,7 +2106,7 @@ export type PreviewTotals = Message<"caproute.v1.PreviewTotals"> & {
  * Use `create(PreviewTotalsSchema)` to create a new message.
  */
 export const PreviewTotalsSchema: GenMessage<PreviewTotals> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 21);
+  messageDesc(file_caproute_v1_audit, 30);
 
 /**
  * A live lease that a change would revoke.
@@ -1712,7 +2162,7 @@ export type RevokedLease = Message<"caproute.v1.RevokedLease"> & {
  * Use `create(RevokedLeaseSchema)` to create a new message.
  */
 export const RevokedLeaseSchema: GenMessage<RevokedLease> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 22);
+  messageDesc(file_caproute_v1_audit, 31);
 
 /**
  * A task that a change would end.
@@ -1747,7 +2197,7 @@ export type EndedTask = Message<"caproute.v1.EndedTask"> & {
  * Use `create(EndedTaskSchema)` to create a new message.
  */
 export const EndedTaskSchema: GenMessage<EndedTask> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 23);
+  messageDesc(file_caproute_v1_audit, 32);
 
 /**
  * A piece of work that a quota would cover.
@@ -1782,7 +2232,7 @@ export type CoveredWork = Message<"caproute.v1.CoveredWork"> & {
  * Use `create(CoveredWorkSchema)` to create a new message.
  */
 export const CoveredWorkSchema: GenMessage<CoveredWork> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 24);
+  messageDesc(file_caproute_v1_audit, 33);
 
 /**
  * A piece of work that would go elsewhere while every agent has room.
@@ -1817,7 +2267,7 @@ export type MovedWork = Message<"caproute.v1.MovedWork"> & {
  * Use `create(MovedWorkSchema)` to create a new message.
  */
 export const MovedWorkSchema: GenMessage<MovedWork> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 25);
+  messageDesc(file_caproute_v1_audit, 34);
 
 /**
  * A part of some work, and where the ranking sends it.
@@ -1859,7 +2309,7 @@ export type WorkShare = Message<"caproute.v1.WorkShare"> & {
  * Use `create(WorkShareSchema)` to create a new message.
  */
 export const WorkShareSchema: GenMessage<WorkShare> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 26);
+  messageDesc(file_caproute_v1_audit, 35);
 
 /**
  * How a change would move one piece of work.
@@ -1901,7 +2351,7 @@ export type RouteChange = Message<"caproute.v1.RouteChange"> & {
  * Use `create(RouteChangeSchema)` to create a new message.
  */
 export const RouteChangeSchema: GenMessage<RouteChange> = /*@__PURE__*/
-  messageDesc(file_caproute_v1_audit, 27);
+  messageDesc(file_caproute_v1_audit, 36);
 
 /**
  * What an entry of the record tells of.
@@ -2051,6 +2501,27 @@ export const AuditService: GenService<{
     methodKind: "unary";
     input: typeof CountDecisionsRequestSchema;
     output: typeof CountDecisionsResponseSchema;
+  },
+  /**
+   * Sums up a namespace: its slots, its queue, what is in trouble, and how work has fared. It is made to be asked every
+   * few seconds. INVALID_ARGUMENT for a window that is out of bounds.
+   *
+   * @generated from rpc caproute.v1.AuditService.GetOverview
+   */
+  getOverview: {
+    methodKind: "unary";
+    input: typeof GetOverviewRequestSchema;
+    output: typeof GetOverviewResponseSchema;
+  },
+  /**
+   * Counts where the latest grants under some preferences went. INVALID_ARGUMENT for too many names.
+   *
+   * @generated from rpc caproute.v1.AuditService.CountPreferredGrants
+   */
+  countPreferredGrants: {
+    methodKind: "unary";
+    input: typeof CountPreferredGrantsRequestSchema;
+    output: typeof CountPreferredGrantsResponseSchema;
   },
   /**
    * Reports where the fleet and the work have drifted apart.

@@ -119,6 +119,70 @@ class DecisionCount(_Message):
     busy_count: _b.int
     unroutable_count: _b.int
     def __init__(self, *, start_time: timestamp_pb2.Timestamp | None = ..., granted_count: _b.int | None = ..., busy_count: _b.int | None = ..., unroutable_count: _b.int | None = ...) -> None: ...
+class GetOverviewRequest(_Message):
+    namespace: _b.str
+    window: duration_pb2.Duration
+    def __init__(self, *, namespace: _b.str | None = ..., window: duration_pb2.Duration | None = ...) -> None: ...
+class GetOverviewResponse(_Message):
+    agent_count: _b.int
+    slots: _b.float
+    active_lease_count: _b.int
+    waiter_count: _b.int
+    delayed_count: _b.int
+    awaited_capabilities: _c.RepeatedCompositeFieldContainer[AwaitedCapability]
+    awaited_capability_count: _b.int
+    troubled_groups: _c.RepeatedCompositeFieldContainer[TroubledGroup]
+    troubled_group_count: _b.int
+    tight_quotas: _c.RepeatedCompositeFieldContainer[TightQuota]
+    quota_waiters_truncated: _b.bool
+    pending_approval_count: _b.int
+    pending_connection_count: _b.int
+    intervals: _c.RepeatedCompositeFieldContainer[WorkInterval]
+    intervals_truncated: _b.bool
+    interval_length: duration_pb2.Duration
+    def __init__(self, *, agent_count: _b.int | None = ..., slots: _b.float | None = ..., active_lease_count: _b.int | None = ..., waiter_count: _b.int | None = ..., delayed_count: _b.int | None = ..., awaited_capabilities: _t.Iterable[AwaitedCapability] | None = ..., awaited_capability_count: _b.int | None = ..., troubled_groups: _t.Iterable[TroubledGroup] | None = ..., troubled_group_count: _b.int | None = ..., tight_quotas: _t.Iterable[TightQuota] | None = ..., quota_waiters_truncated: _b.bool | None = ..., pending_approval_count: _b.int | None = ..., pending_connection_count: _b.int | None = ..., intervals: _t.Iterable[WorkInterval] | None = ..., intervals_truncated: _b.bool | None = ..., interval_length: duration_pb2.Duration | None = ...) -> None: ...
+class AwaitedCapability(_Message):
+    capability: _b.str
+    waiter_count: _b.int
+    oldest: routing_pb2.Waiter
+    def __init__(self, *, capability: _b.str | None = ..., waiter_count: _b.int | None = ..., oldest: routing_pb2.Waiter | None = ...) -> None: ...
+class TroubledGroup(_Message):
+    group: _b.str
+    agent_count: _b.int
+    offline_count: _b.int
+    ejected_count: _b.int
+    down_count: _b.int
+    stream_closed_count: _b.int
+    def __init__(self, *, group: _b.str | None = ..., agent_count: _b.int | None = ..., offline_count: _b.int | None = ..., ejected_count: _b.int | None = ..., down_count: _b.int | None = ..., stream_closed_count: _b.int | None = ...) -> None: ...
+class TightQuota(_Message):
+    quota: policy_pb2.Quota
+    waiter_count: _b.int
+    def __init__(self, *, quota: policy_pb2.Quota | None = ..., waiter_count: _b.int | None = ...) -> None: ...
+class WorkInterval(_Message):
+    start_time: timestamp_pb2.Timestamp
+    granted_count: _b.int
+    busy_count: _b.int
+    unroutable_count: _b.int
+    task_count: _b.int
+    failed_task_count: _b.int
+    unroutable_task_count: _b.int
+    started_task_count: _b.int
+    total_wait: duration_pb2.Duration
+    longest_wait: duration_pb2.Duration
+    def __init__(self, *, start_time: timestamp_pb2.Timestamp | None = ..., granted_count: _b.int | None = ..., busy_count: _b.int | None = ..., unroutable_count: _b.int | None = ..., task_count: _b.int | None = ..., failed_task_count: _b.int | None = ..., unroutable_task_count: _b.int | None = ..., started_task_count: _b.int | None = ..., total_wait: duration_pb2.Duration | None = ..., longest_wait: duration_pb2.Duration | None = ...) -> None: ...
+class CountPreferredGrantsRequest(_Message):
+    namespace: _b.str
+    preference_names: _c.RepeatedScalarFieldContainer[_b.str]
+    def __init__(self, *, namespace: _b.str | None = ..., preference_names: _t.Iterable[_b.str] | None = ...) -> None: ...
+class CountPreferredGrantsResponse(_Message):
+    preferences: _c.RepeatedCompositeFieldContainer[PreferredGrants]
+    def __init__(self, *, preferences: _t.Iterable[PreferredGrants] | None = ...) -> None: ...
+class PreferredGrants(_Message):
+    preference_name: _b.str
+    target_counts: _c.RepeatedScalarFieldContainer[_b.int]
+    other_count: _b.int
+    start_time: timestamp_pb2.Timestamp
+    def __init__(self, *, preference_name: _b.str | None = ..., target_counts: _t.Iterable[_b.int] | None = ..., other_count: _b.int | None = ..., start_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
 class Work(_Message):
     route: routing_pb2.Route
     workload_id: _b.str

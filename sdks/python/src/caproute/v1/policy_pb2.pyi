@@ -4,6 +4,7 @@ import typing as _t
 from google.protobuf.internal import containers as _c
 from google.protobuf.message import Message as _Message
 from google.protobuf import duration_pb2
+from google.protobuf import timestamp_pb2
 EFFECT_UNSPECIFIED: _b.int
 EFFECT_ALLOW: _b.int
 EFFECT_DENY: _b.int
@@ -75,7 +76,9 @@ class Allowance(_Message):
     key: _b.str
     used: _b.float
     reserved: _b.float
-    def __init__(self, *, key: _b.str | None = ..., used: _b.float | None = ..., reserved: _b.float | None = ...) -> None: ...
+    full: _b.bool
+    room_time: timestamp_pb2.Timestamp
+    def __init__(self, *, key: _b.str | None = ..., used: _b.float | None = ..., reserved: _b.float | None = ..., full: _b.bool | None = ..., room_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
 class PutQuotaRequest(_Message):
     namespace: _b.str
     quota: Quota

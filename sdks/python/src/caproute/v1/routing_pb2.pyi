@@ -254,7 +254,8 @@ class ListWaitersRequest(_Message):
     request_id: _b.str
     start_time: timestamp_pb2.Timestamp
     end_time: timestamp_pb2.Timestamp
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., waiter_id: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., capability: _b.str | None = ..., request_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
+    quota_name: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., waiter_id: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., capability: _b.str | None = ..., request_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., quota_name: _b.str | None = ...) -> None: ...
 class ListWaitersResponse(_Message):
     waiters: _c.RepeatedCompositeFieldContainer[Waiter]
     next_page_token: _b.str

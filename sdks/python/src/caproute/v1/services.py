@@ -133,6 +133,8 @@ class ApprovalService(Service):
 class AuditService(Service):
     list_decisions = Unary("/caproute.v1.AuditService/ListDecisions", audit_pb2.ListDecisionsRequest, audit_pb2.ListDecisionsResponse, is_read=True)
     count_decisions = Unary("/caproute.v1.AuditService/CountDecisions", audit_pb2.CountDecisionsRequest, audit_pb2.CountDecisionsResponse, is_read=True)
+    get_overview = Unary("/caproute.v1.AuditService/GetOverview", audit_pb2.GetOverviewRequest, audit_pb2.GetOverviewResponse, is_read=True)
+    count_preferred_grants = Unary("/caproute.v1.AuditService/CountPreferredGrants", audit_pb2.CountPreferredGrantsRequest, audit_pb2.CountPreferredGrantsResponse, is_read=True)
     get_drift = Unary("/caproute.v1.AuditService/GetDrift", audit_pb2.GetDriftRequest, audit_pb2.GetDriftResponse, is_read=True)
     preview_change = Unary("/caproute.v1.AuditService/PreviewChange", audit_pb2.PreviewChangeRequest, audit_pb2.PreviewChangeResponse, is_read=True)
     watch = Stream("/caproute.v1.AuditService/Watch", audit_pb2.WatchRequest, audit_pb2.WatchResponse)

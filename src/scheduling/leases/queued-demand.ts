@@ -1,3 +1,4 @@
+import type { Bucket } from "../../core/fleet/bucket.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { perShape } from "../../core/fleet/per-shape.js";
 import type { WaiterRow } from "../../core/fleet/rows.js";
@@ -18,6 +19,10 @@ export class QueuedDemand {
   readonly byGroup = new Map<string, number>();
   readonly byCapability = new Map<string, number>();
   readonly byQuota = new Map<string, number>();
+  /** The buckets that `byQuota` counts. */
+  readonly heldBy = new Map<string, Bucket[]>();
+  /** Some buckets are in neither of those, nor in `byGroup`. */
+  truncated = false;
 }
 
 type Wanted = Pick<Demand, "shares" | "quotas">;
@@ -47,22 +52,35 @@ export function* queuedDemandIn(fleet: Fleet, now: number): Sliced<QueuedDemand>
   const largest = yield* firstOf(
     fleet.queue.buckets.all(),
     MOST_BUCKETS,
-    (a: { size: number; place: number; first: WaiterRow }, b) => b.size - a.size || a.place - b.place,
-    ({ route, waiters: { size, first } }) => {
-      for (const requirement of route.requirements) add(demand.byCapability, requirement, size);
-      return first && { first, size, place: place++ };
+    (a: { size: number; place: number; first: WaiterRow; bucket: Bucket }, b) => b.size - a.size || a.place - b.place,
+    (bucket) => {
+      const { size, first } = bucket.waiters;
+      for (const requirement of bucket.route.requirements) add(demand.byCapability, requirement, size);
+      return first && { bucket, first, size, place: place++ };
     },
   );
-  let spent = 0;
-  for (const { first, size } of largest) {
+  let [spent, surveyed] = [0, 0];
+  for (const { bucket, first, size } of largest) {
     if (spent > ATTRIBUTION_MS) break;
+    surveyed++;
     const started = performance.now();
     const wanted = (): Wanted => wantedBy(inquire(fleet, first.route, standpointOf(first, now)));
     const { shares, quotas } = yield* fleet.agents.partitions.patiently(wanted);
     for (const [group, share] of shares) add(demand.byGroup, group, size * share);
-    for (const { name } of quotas) add(demand.byQuota, name, size);
+    for (const { name } of quotas) {
+      add(demand.byQuota, name, size);
+      const held = demand.heldBy.get(name) ?? [];
+      held.push(bucket);
+      demand.heldBy.set(name, held);
+    }
     spent += performance.now() - started;
     yield;
   }
+  demand.truncated = surveyed < place;
   return demand;
+}
+
+export function* waitersHeldBy(quota: string, fleet: Fleet, now: number): Sliced<WaiterRow[]> {
+  const { heldBy } = yield* queuedDemandIn(fleet, now);
+  return (heldBy.get(quota) ?? []).flatMap(({ waiters }) => [...waiters.items()]);
 }
