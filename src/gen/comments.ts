@@ -837,6 +837,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ResolveAgentRequest.for_task": "Also count an agent that accepts no tasks as incompatible, as Dispatch will. Unset means false.",
   "caproute.v1.ResolveAgentRequest.page_size": "How many compatible agents to return. Unset or above 1,000 means 1,000. Negative: INVALID_ARGUMENT.",
   "caproute.v1.ResolveAgentRequest.page_token": "Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.",
+  "caproute.v1.ResolveAgentRequest.query": "List only the compatible agents whose names hold this text, in any case. It has no say in the selection. Unset means all. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.ResolveAgentResponse": "The response of ResolveAgent.",
   "caproute.v1.ResolveAgentResponse.state": "What happened to the selection.",
   "caproute.v1.ResolveAgentResponse.selected_agent": "The group to show. Empty unless `can_start`.",

@@ -53,6 +53,10 @@ scenario("a form gets the current agent, the last used, the default, or else the
     message: expect.stringMatching(/ash to elm.*ash-key/),
     settingsUrl: "",
   });
+  expect(await fleet.catalog.resolveAgent({ query: "OA" })).toMatchObject({
+    selectedAgent: "ash",
+    compatibleAgents: ["oak"],
+  });
   await fleet.admin.putNamespace({ allowAll: true, defaultAgent: "oak" });
   await fleet.catalog.recordAgentChoice({ agentName: "ash" });
   expect((await resolve("cloud", "ash")).selectedAgent).toBe("oak");

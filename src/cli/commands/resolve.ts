@@ -13,6 +13,7 @@ interface ResolveOptions {
   readonly workflow?: string;
   readonly principal?: string;
   readonly forTask?: boolean;
+  readonly query?: string;
 }
 
 async function resolve(requiredCapabilities: string[], options: ResolveOptions, command: Command): Promise<void> {
@@ -44,6 +45,7 @@ export function resolveCommand(): Command {
     .option("--workflow <name>", "the workflow that the task starts under", parseName)
     .option("--principal <name>", "whose authority and last used agent count", parseName)
     .option("--for-task", "count only agents that accept tasks")
+    .option("--query <text>", "list only the compatible agents whose names hold this")
     .addHelpText("after", examples("resolve --executor cloud --current coder", "resolve action:review --for-task"))
     .action(resolve);
 }

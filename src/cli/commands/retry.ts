@@ -1,5 +1,6 @@
 import { Command, Option } from "commander";
 import { type Task, TaskService, TaskState, TaskStateSchema } from "../../gen/caproute/v1/task_pb.js";
+import { type Retries, type Selection, selectRetries } from "../../sdk/task-retries.js";
 import { reportTask } from "../input/task-start.js";
 import { examples, parseCount, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
@@ -12,7 +13,7 @@ import {
   taskFilterFields,
 } from "../shared/task-filter.js";
 import { isOpen, stateText, taskIn } from "../shared/task-progress.js";
-import { type Retries, retryTask, retryTasks } from "../shared/task-retry.js";
+import { retryTask, retryTasks } from "../shared/task-retry.js";
 import { printTaskRows, taskRow } from "../shared/task-view.js";
 
 interface RetryOptions extends TaskFilterOptions {
@@ -22,47 +23,27 @@ interface RetryOptions extends TaskFilterOptions {
   readonly limit: number;
 }
 
-interface Selection {
-  /** Oldest first, so that the new tasks queue in the order of the old. Only a dry run keeps their rows. */
-  readonly tasks: { taskId: string; row?: string[] }[];
-  /** How many were passed over because they have a retry. */
-  skipped: number;
-  /** How many of the tasks have a parent, which must still be live. */
-  delegated: number;
-  /** The limit left out some that match. */
-  truncated: boolean;
-}
+/** Only a dry run keeps the tasks' rows. */
+type Chosen = Selection<{ taskId: string; row?: string[] }>;
 
 const ENDED_STATES = ["failed", "unroutable", "cancelled", "succeeded"];
 const PAGE_SIZE = 1_000;
 
 async function* matching({ client, namespace }: Connection, filter: TaskFilter): AsyncGenerator<Task> {
-  let pageToken = "";
+  let [pageToken, count] = ["", 0];
   do {
     const page = await client(TaskService).listTasks({ namespace, ...filter, pageSize: PAGE_SIZE, pageToken });
     yield* page.tasks;
     pageToken = page.nextPageToken;
+    count += page.tasks.length;
+    if (pageToken !== "") printStatus(`finding tasks: ${count}`);
   } while (pageToken !== "");
 }
 
-/** All are chosen before the first is retried, so a run never meets a task that it made. */
-async function select(found: AsyncIterable<Task> | Task[], { limit, dryRun }: RetryOptions): Promise<Selection> {
-  const selection: Selection = { tasks: [], skipped: 0, delegated: 0, truncated: false };
-  try {
-    for await (const task of found) {
-      if (task.retriedByTaskId) selection.skipped++;
-      else if (selection.tasks.length === limit) selection.truncated = true;
-      else selection.tasks.push({ taskId: task.taskId, row: dryRun ? taskRow(task) : undefined });
-      if (selection.truncated) break;
-      if (!task.retriedByTaskId && task.route?.parentLeaseId) selection.delegated++;
-      const count = selection.tasks.length + selection.skipped;
-      if (count % PAGE_SIZE === 0) printStatus(`finding tasks: ${count}`);
-    }
-  } finally {
-    printStatus("");
-  }
+async function select(found: AsyncIterable<Task> | Task[], { limit, dryRun }: RetryOptions): Promise<Chosen> {
+  const keep = (task: Task) => ({ taskId: task.taskId, row: dryRun ? taskRow(task) : undefined });
+  const selection = await selectRetries(found, limit, keep).finally(() => printStatus(""));
   if (selection.truncated) printWarnings([`only the newest ${limit} are taken; raise --limit for more`]);
-  selection.tasks.reverse();
   return selection;
 }
 
@@ -70,7 +51,7 @@ function skippedText(skipped: number): string {
   return skipped > 0 ? `; skipped ${skipped} already retried` : "";
 }
 
-function printDryRun({ json }: Connection, selection: Selection): void {
+function printDryRun({ json }: Connection, selection: Chosen): void {
   const { tasks, skipped: skippedCount, truncated } = selection;
   if (json) {
     printValue({ taskIds: tasks.map(({ taskId }) => taskId), skippedCount, truncated });
@@ -82,7 +63,7 @@ function printDryRun({ json }: Connection, selection: Selection): void {
     printLines(`${selection.delegated} of them had a parent, and can be retried only while that is live.`);
 }
 
-function printSummary({ json }: Connection, selection: Selection, { made, refused, skipped, stop }: Retries): void {
+function printSummary({ json }: Connection, selection: Chosen, { made, refused, skipped, stop }: Retries): void {
   const skippedCount = selection.skipped + skipped;
   const unroutable = made.filter(({ state }) => state === TaskState.UNROUTABLE).length;
   const leftCount = selection.tasks.length - made.length - refused.length - skipped;

@@ -1,6 +1,6 @@
 import { bareRoute } from "../../api/bare-route.js";
 import type { Context } from "../../api/context.js";
-import { ifSet } from "../../api/fields.js";
+import { boundedText, ifSet } from "../../api/fields.js";
 import { MAX_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import type { Handlers } from "../../api/service.js";
 import { normaliseName, normaliseRequirements } from "../../core/capability/normalise.js";
@@ -32,6 +32,7 @@ export function selectionHandlers(context: Context) {
         };
         const standpoint = standpointOfNew({ priority: 0 }, request.forTask ? DEFAULT_TASK_WAIT : 0);
         const pager = pagerOf(request, "compatible", MAX_PAGE_SIZE);
+        const query = boundedText(request.query, "query", 255).trim().toLowerCase();
         const current = ifSet(request.currentAgent, "current_agent", normaliseName);
         const workflow = ifSet(request.workflow, "workflow", normaliseName);
         const em = database.for(call).em();
@@ -49,7 +50,8 @@ export function selectionHandlers(context: Context) {
                 lastUsed: choice?.group,
               },
             );
-            const { items, nextPageToken } = pager.pick(compatible, (name) => name);
+            const found = compatible.filter((name) => name.includes(query));
+            const { items, nextPageToken } = pager.pick(found, (name) => name);
             return {
               state: SelectionState[state],
               selectedAgent: selected,

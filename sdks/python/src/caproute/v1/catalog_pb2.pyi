@@ -208,7 +208,8 @@ class ResolveAgentRequest(_Message):
     for_task: _b.bool
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., executor: _b.str | None = ..., current_agent: _b.str | None = ..., workflow: _b.str | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., principal: _b.str | None = ..., for_task: _b.bool | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    query: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., executor: _b.str | None = ..., current_agent: _b.str | None = ..., workflow: _b.str | None = ..., required_capabilities: _t.Iterable[_b.str] | None = ..., principal: _b.str | None = ..., for_task: _b.bool | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., query: _b.str | None = ...) -> None: ...
 class ResolveAgentResponse(_Message):
     state: _b.int
     selected_agent: _b.str
