@@ -3,6 +3,7 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/shell.css";
 import "./styles/ui.css";
+import "./ui/form/form.css";
 import { finishSignIn } from "./data/credential.js";
 import { App } from "./shell/app.js";
 

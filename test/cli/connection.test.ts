@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
-import { readDuration } from "../../src/cli/shared/duration.js";
+import { readDuration } from "../../src/sdk/duration.js";
 import { runCli } from "../support/process.js";
 
 async function listen(listener: RequestListener): Promise<{ server: Server; url: string }> {

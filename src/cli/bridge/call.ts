@@ -3,9 +3,9 @@ import { DEFAULT_LIMITS } from "../../core/limits.js";
 import { onAbort } from "../../sdk/abort.js";
 import type { Handler } from "../../sdk/agent/agent.js";
 import { messageOf } from "../../sdk/agent/handler.js";
+import { durationText } from "../../sdk/duration.js";
 import { boundedPayloadOf, UNSTORABLE } from "../../sdk/payload.js";
 import { FinalError, isFinal, isRetryLater, RetryLaterError } from "../../sdk/work-errors.js";
-import { durationText } from "../shared/duration.js";
 import { type Call, type Offer, Reported, Unsent } from "./outside.js";
 
 export interface CallSettings {

@@ -12,9 +12,9 @@ import {
   type Connection as Source,
   TriggerService,
 } from "../../gen/caproute/v1/trigger_pb.js";
+import { optionalDuration } from "../../sdk/duration.js";
 import { collect, examples, parseDuration, parseEnum, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
-import { optionalDuration } from "../shared/duration.js";
 import { enumWord } from "../shared/enums.js";
 import { addListCommand } from "../shared/list-command.js";
 import {

@@ -7,9 +7,9 @@ import {
   ObstacleKindSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
+import { optionalDuration } from "../../sdk/duration.js";
 import { collectLabel, examples, parseCount, parseDuration, parseInteger, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
-import { optionalDuration } from "../shared/duration.js";
 import { enumWord } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
 import { counted, printFields, printJson, printLines, printTable } from "../shared/output.js";

@@ -12,9 +12,9 @@ import {
   ResultSchema,
   RoutingService,
 } from "../../gen/caproute/v1/routing_pb.js";
+import { durationText, optionalDuration } from "../../sdk/duration.js";
 import { collectCost, examples, parseDuration, parseEnum } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
-import { durationText, optionalDuration } from "../shared/duration.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
 import { printError, printFields, printJson, printLines, timeText } from "../shared/output.js";

@@ -7,8 +7,8 @@ import {
   QuotaScope,
   QuotaScopeSchema,
 } from "../../gen/caproute/v1/policy_pb.js";
+import { durationText, optionalDuration } from "../../sdk/duration.js";
 import { collect, examples, parseAmount, parseDuration, parseEnum, parseName } from "../shared/arguments.js";
-import { durationText, optionalDuration } from "../shared/duration.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { readQuotas } from "../shared/lists.js";
 import { printFields, printLines, printList, printTable } from "../shared/output.js";

@@ -1,6 +1,6 @@
 import { type DescField, type DescMessage, type JsonObject, type JsonValue, toJson } from "@bufbuild/protobuf";
 import { type ApplyFleetRequest, ApplyFleetRequestSchema } from "../../gen/caproute/v1/admin_pb.js";
-import { durationText } from "../shared/duration.js";
+import { durationText } from "../../sdk/duration.js";
 import { enumWord } from "../shared/enums.js";
 import { isFileKey, isReadOnly, SECTIONS } from "./fleet-keys.js";
 

@@ -3,8 +3,8 @@ import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { faultAt, type Place } from "../../files/place.js";
 import { spellingHint } from "../../files/spelling.js";
 import { described, type Tree, textOf } from "../../files/tree.js";
+import { DURATION_FORM, readDuration } from "../../sdk/duration.js";
 import { UNSTORABLE } from "../../sdk/payload.js";
-import { DURATION_FORM, readDuration } from "../shared/duration.js";
 import { enumWords, readEnum } from "../shared/enums.js";
 import { readTime } from "../shared/time.js";
 

@@ -1,6 +1,6 @@
 import type { DescEnum } from "@bufbuild/protobuf";
 import { InvalidArgumentError } from "commander";
-import { DURATION_FORM, readDuration } from "./duration.js";
+import { DURATION_FORM, readDuration } from "../../sdk/duration.js";
 import { enumWords, readEnum } from "./enums.js";
 
 /** A Duration holds 10,000 years. */

@@ -8,8 +8,8 @@ import {
   Outcome,
   OutcomeSchema,
 } from "../../gen/caproute/v1/routing_pb.js";
+import { durationText, optionalDuration } from "../../sdk/duration.js";
 import { collect, collectCost, collectLabel, parseDuration, parseInteger, parseName } from "./arguments.js";
-import { durationText, optionalDuration } from "./duration.js";
 import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 

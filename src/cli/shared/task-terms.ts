@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import { optionalDuration } from "../../sdk/duration.js";
 import { parseCount, parseDuration, parseName } from "./arguments.js";
-import { optionalDuration } from "./duration.js";
 import { addTermOptions, type TermOptions, termFields } from "./routing.js";
 
 export interface TaskTermOptions extends TermOptions {

@@ -4,8 +4,8 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import { InvalidArgumentError } from "commander";
 import { looseKey } from "../../files/spelling.js";
 import type { Tier, TierSchema } from "../../gen/caproute/v1/policy_pb.js";
+import { durationText, optionalDuration } from "../../sdk/duration.js";
 import { parseDuration } from "./arguments.js";
-import { durationText, optionalDuration } from "./duration.js";
 
 export type TierFields = MessageInitShape<typeof TierSchema>;
 

@@ -32,3 +32,15 @@ export function costsIn(entries: readonly string[]): Record<string, number> {
     }),
   );
 }
+
+const LISTED = /"((?:[^"\\\n]|\\.)+)"(?=[ \t]*(?:[,\n]|$))|[^\s,][^,\n]*/g;
+
+/** The entries of a list, apart by lines or commas. One that holds a comma is in double quotes. */
+export function listIn(text: string): string[] {
+  return [...text.matchAll(LISTED)].map(([bare, quoted]) => quoted?.replace(/\\(["\\])/g, "$1") ?? bare.trim());
+}
+
+/** The text that `listIn` reads back as these entries. */
+export function listText(entries: readonly string[]): string {
+  return entries.map((entry) => (/,|^["\s]|\s$/.test(entry) ? JSON.stringify(entry) : entry)).join("\n");
+}

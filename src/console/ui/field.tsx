@@ -1,8 +1,34 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useId, useLayoutEffect, useState } from "preact/hooks";
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext, useId, useLayoutEffect, useState } from "preact/hooks";
 
-interface Labelled {
+/** What a field tells its form. */
+export interface FieldNote {
   readonly label: string;
+  /** Of its value in the form. */
+  readonly name?: string | undefined;
+  /** What is wrong with the value. It is shown once someone tries to send the form. */
+  readonly fault?: string | undefined;
+  /** The words for each value of a choice. */
+  readonly options?: Readonly<Record<string, string>>;
+}
+
+export const FieldsContext = createContext({
+  showsFaults: false,
+  note(_id: string, _note: FieldNote | undefined): void {},
+});
+
+/** Answers with the field's id, and with its fault if that is to be shown. */
+function useNote(note: FieldNote): [id: string, fault: string | undefined] {
+  const id = useId();
+  const form = useContext(FieldsContext);
+  useLayoutEffect(() => {
+    form.note(id, note);
+    return () => form.note(id, undefined);
+  }, [JSON.stringify(note)]);
+  return [id, form.showsFaults ? note.fault : undefined];
+}
+
+interface Labelled extends Omit<FieldNote, "options"> {
   readonly help?: ComponentChildren;
   readonly error?: string | undefined;
 }
@@ -15,15 +41,16 @@ interface ControlProps {
 
 /** A label, help and an error around any control, which must take the props that it is given. */
 export function Field({
-  label,
   help,
-  error,
+  error: refusal,
   children,
-}: Labelled & { children(props: ControlProps): ComponentChildren }): JSX.Element {
-  const id = useId();
+  ...note
+}: Labelled & FieldNote & { children(props: ControlProps): ComponentChildren }): JSX.Element {
+  const [id, fault] = useNote(note);
+  const error = fault ?? refusal;
   return (
     <div class="field">
-      <label for={id}>{label}</label>
+      <label for={id}>{note.label}</label>
       {children({ id, "aria-describedby": `${id}-notes`, "aria-invalid": Boolean(error) })}
       <div id={`${id}-notes`} class="notes">
         {error && (
@@ -43,7 +70,7 @@ interface Valued {
   onValue(value: string): void;
 }
 
-interface TextProps extends Labelled, Valued {
+export interface TextProps extends Labelled, Valued {
   readonly type?: "text" | "password" | "number" | "datetime-local";
   readonly placeholder?: string;
   readonly required?: boolean;
@@ -52,7 +79,19 @@ interface TextProps extends Labelled, Valued {
   readonly code?: boolean;
 }
 
-export function TextField({ label, help, error, onValue, rows, code, type = "text", ...rest }: TextProps): JSX.Element {
+export function TextField({
+  label,
+  name,
+  help,
+  error,
+  fault,
+  onValue,
+  rows,
+  code,
+  type = "text",
+  ...rest
+}: TextProps): JSX.Element {
+  const isMissing = rest.required && rest.value.trim() === "";
   const shared = {
     ...rest,
     class: code ? "code" : undefined,
@@ -61,7 +100,7 @@ export function TextField({ label, help, error, onValue, rows, code, type = "tex
     autocapitalize: "off",
   } as const;
   return (
-    <Field label={label} help={help} error={error}>
+    <Field label={label} name={name} help={help} error={error} fault={isMissing ? "Fill this in." : fault}>
       {(control) =>
         rows ? (
           <textarea {...control} {...shared} rows={rows} onInput={(event) => onValue(event.currentTarget.value)} />
@@ -82,15 +121,17 @@ export type Option = string | readonly [value: string, label: string];
 
 export function SelectField({
   label,
+  name,
   help,
   error,
+  fault,
   options,
   onValue,
   ...rest
 }: Labelled & Valued & { options: readonly Option[] }): JSX.Element {
   const pairs = options.map((option) => (typeof option === "string" ? [option, option] : option));
   return (
-    <Field label={label} help={help} error={error}>
+    <Field label={label} name={name} help={help} error={error} fault={fault} options={Object.fromEntries(pairs)}>
       {(control) => (
         <select {...control} {...rest} onChange={(event) => onValue(event.currentTarget.value)}>
           {pairs.map(([value, text]) => (
@@ -106,13 +147,16 @@ export function SelectField({
 
 export function CheckField({
   label,
-  checked,
+  value,
+  checked = value,
   onValue,
 }: {
   label: string;
-  checked: boolean;
+  value?: boolean;
+  checked?: boolean;
   onValue(checked: boolean): void;
 }): JSX.Element {
+  useNote({ label });
   return (
     <label class="check">
       <input type="checkbox" checked={checked} onChange={(event) => onValue(event.currentTarget.checked)} /> {label}

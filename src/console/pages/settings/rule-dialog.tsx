@@ -1,79 +1,73 @@
 import type { JSX } from "preact";
-import { Effect, type Rule } from "../../../gen/caproute/v1/policy_pb.js";
-import { linesOf } from "../../data/entries.js";
-import { useSession } from "../../data/session.js";
-import { useForm } from "../../data/use-form.js";
-import { Dialog } from "../../ui/dialog.js";
+import { Effect, PolicyService } from "../../../gen/caproute/v1/policy_pb.js";
 import { SelectField, TextField } from "../../ui/field.js";
-import type { EditorProps } from "../../ui/saved.js";
+import { ListField } from "../../ui/form/fields.js";
+import { Form } from "../../ui/form/form.js";
+import { resource } from "../../ui/form/resource.js";
 
-export function RuleDialog({ rule, onSaved, onClose }: EditorProps & { rule: Rule | undefined }): JSX.Element {
-  const { api } = useSession();
-  const { values, bind, action, problemShown } = useForm({
-    name: rule?.name ?? "",
-    effect: String(rule?.effect ?? Effect.ALLOW),
-    principals: rule?.principals.join("\n") ?? "",
-    capabilities: rule?.capabilities.join("\n") ?? "",
-    groups: rule?.groups.join("\n") ?? "",
-  });
-  async function write(): Promise<void> {
-    const edited = {
-      name: values.name.trim(),
-      effect: Number(values.effect),
-      principals: linesOf(values.principals),
-      capabilities: linesOf(values.capabilities),
-      groups: linesOf(values.groups),
-    };
-    onSaved(await api.policy.putRule({ rule: { ...edited, etag: rule?.etag }, createOnly: !rule }));
-  }
+const RULE = resource(
+  PolicyService.method.getRule,
+  (ruleName) => ({ ruleName }),
+  ({ rule }) => rule,
+);
+const EFFECTS = [
+  ["ALLOW", "Allow"],
+  ["DENY", "Deny"],
+] as const;
+
+export function RuleDialog({ name, onClose }: { name: string | undefined; onClose(): void }): JSX.Element {
   return (
-    <Dialog
-      title={rule ? `Edit rule ${rule.name}` : "New rule"}
-      submit={{ label: "Save", action, write }}
-      problemShown={problemShown}
+    <Form
+      kind="rule"
+      resource={RULE}
+      name={name}
+      valuesOf={(rule) => ({
+        name: rule?.name ?? "",
+        effect: Effect[rule?.effect ?? Effect.ALLOW],
+        principals: rule?.principals ?? [],
+        capabilities: rule?.capabilities ?? [],
+        groups: rule?.groups ?? [],
+      })}
+      method={PolicyService.method.putRule}
+      request={(values, { etag, createOnly }) => ({
+        rule: { ...values, name: values.name.trim(), effect: Effect[values.effect as keyof typeof Effect], etag },
+        createOnly,
+      })}
       onClose={onClose}
     >
-      <div class="columns">
-        <TextField label="Name" required disabled={Boolean(rule)} {...bind("name")} />
-        <SelectField
-          label="Effect"
-          options={[
-            [String(Effect.ALLOW), "Allow"],
-            [String(Effect.DENY), "Deny"],
-          ]}
-          {...bind("effect")}
-        />
-      </div>
-      <p class="muted">
-        One pattern a line. A <code>*</code> stands for any text.
-      </p>
-      <TextField
-        label="Principals"
-        help="Whose work it covers."
-        placeholder="tenant:*"
-        rows={2}
-        code
-        required
-        {...bind("principals")}
-      />
-      <TextField
-        label="Capabilities"
-        help="What they ask for."
-        placeholder="tool:github/*"
-        rows={3}
-        code
-        required
-        {...bind("capabilities")}
-      />
-      <TextField
-        label="Groups"
-        help="The agents that would do it."
-        placeholder="prod-*"
-        rows={2}
-        code
-        required
-        {...bind("groups")}
-      />
-    </Dialog>
+      {({ bind }) => (
+        <>
+          <div class="columns">
+            <TextField label="Name" required disabled={Boolean(name)} {...bind("name")} />
+            <SelectField label="Effect" options={EFFECTS} {...bind("effect")} />
+          </div>
+          <p class="muted">
+            Patterns, apart by lines or commas. A <code>*</code> stands for any text.
+          </p>
+          <ListField
+            label="Principals"
+            help="Whose work it covers."
+            placeholder="tenant:*"
+            required
+            {...bind("principals")}
+          />
+          <ListField
+            label="Capabilities"
+            help="What they ask for."
+            placeholder="tool:github/*"
+            rows={3}
+            required
+            {...bind("capabilities")}
+          />
+          <ListField
+            label="Groups"
+            help="The agents that would do it."
+            placeholder="prod-*"
+            required
+            {...bind("groups")}
+          />
+        </>
+      )}
+    </Form>
   );
 }

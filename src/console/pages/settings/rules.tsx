@@ -1,16 +1,15 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { Effect, type Rule } from "../../../gen/caproute/v1/policy_pb.js";
+import { Effect, PolicyService } from "../../../gen/caproute/v1/policy_pb.js";
 import { go, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { usePages } from "../../data/use-pages.js";
 import { AdminButton, RowButton } from "../../ui/buttons.js";
-import { ConfirmButton } from "../../ui/dialog.js";
 import { SearchBox } from "../../ui/field.js";
+import { ConfirmButton } from "../../ui/form/confirm.js";
+import { useEditing } from "../../ui/form/use-editing.js";
 import { Empty } from "../../ui/loaded.js";
 import { Badge, Chips, wordsOf } from "../../ui/marks.js";
 import { Card } from "../../ui/page.js";
-import { useSaved } from "../../ui/saved.js";
 import { PagedTable } from "../../ui/table.js";
 import { RuleDialog } from "./rule-dialog.js";
 
@@ -20,16 +19,14 @@ export function Rules({ query }: Place): JSX.Element {
   const pages = usePages((pageToken, call) => api.policy.listRules({ pageToken, query: search }, call), [search], {
     delayMs: 150,
   });
-  const [editing, setEditing] = useState<{ rule?: Rule }>();
-  const [warnings, onSaved] = useSaved(pages.reload);
+  const editing = useEditing();
   const find = (q: string): void => go(["settings", "rules"], { q }, { replace: true });
   function close(): void {
-    setEditing(undefined);
+    editing.close();
     pages.reload();
   }
   return (
     <>
-      {warnings}
       <Card
         flush
         title="Rules"
@@ -37,7 +34,7 @@ export function Rules({ query }: Place): JSX.Element {
         actions={
           <>
             <SearchBox label="Search rules" value={search} onValue={find} />
-            <AdminButton label="New rule" onClick={() => setEditing({})} />
+            <AdminButton label="New rule" onClick={editing.add} />
           </>
         }
       >
@@ -70,11 +67,13 @@ export function Rules({ query }: Place): JSX.Element {
               kind: "actions",
               cell: (rule) => (
                 <>
-                  <RowButton label="Edit" subject={`rule ${rule.name}`} onClick={() => setEditing({ rule })} />
+                  <RowButton label="Edit" subject={`rule ${rule.name}`} onClick={() => editing.edit(rule.name)} />
                   <ConfirmButton
                     label="Delete"
                     subject={`rule ${rule.name}`}
-                    write={() => api.policy.deleteRule({ ruleName: rule.name, etag: rule.etag }).finally(pages.reload)}
+                    method={PolicyService.method.deleteRule}
+                    request={{ ruleName: rule.name, etag: rule.etag }}
+                    onDone={pages.reload}
                   >
                     <p>
                       {rule.effect === Effect.ALLOW
@@ -88,7 +87,7 @@ export function Rules({ query }: Place): JSX.Element {
           ]}
         />
       </Card>
-      {editing && <RuleDialog rule={editing.rule} onSaved={onSaved} onClose={close} />}
+      {editing.isOpen && <RuleDialog name={editing.name} onClose={close} />}
     </>
   );
 }

@@ -1,0 +1,89 @@
+import type { JSX } from "preact";
+import { useId, useState } from "preact/hooks";
+import { Notice } from "../loaded.js";
+import { Chips } from "../marks.js";
+import { changedIn, isList, merge, type Values, without } from "./merge.js";
+
+interface Props<V extends Values> {
+  readonly kind: string;
+  readonly base: V;
+  readonly mine: V;
+  readonly theirs: V;
+  labelOf(name: string): string;
+  textOf(name: string, value: unknown): string;
+  onResolve(values: V): void;
+}
+
+function ListChange({ before, after }: { before: readonly string[]; after: readonly string[] }): JSX.Element {
+  const [added, removed] = [without(after, before), without(before, after)];
+  return (
+    <>
+      {added.length > 0 && " added "}
+      <Chips items={added} />
+      {removed.length > 0 && " removed "}
+      <Chips items={removed} />
+      {added.length + removed.length === 0 && " reordered"}
+    </>
+  );
+}
+
+/** What someone else changed under an edit, and a choice for each field that both changed. */
+export function Conflict<V extends Values>({
+  kind,
+  base,
+  mine,
+  theirs,
+  labelOf,
+  textOf,
+  onResolve,
+}: Props<V>): JSX.Element {
+  const id = useId();
+  const [chosen, setChosen] = useState<Record<string, V>>({});
+  const { merged, clashes } = merge(base, mine, theirs);
+  const picked = Object.fromEntries(clashes.map((name) => [name, (chosen[name] === theirs ? theirs : mine)[name]]));
+  return (
+    <Notice tone="warn">
+      <div class="stack conflict">
+        <strong>Someone else changed this {kind} while you were editing it.</strong>
+        <ul class="effects" aria-label="Their changes">
+          {changedIn(base, theirs).map((name) => {
+            const [before, after] = [base[name], theirs[name]];
+            return (
+              <li key={name}>
+                {labelOf(name)}:
+                {isList(before) && isList(after) ? (
+                  <ListChange before={before} after={after} />
+                ) : (
+                  ` now ${textOf(name, after)}`
+                )}
+              </li>
+            );
+          })}
+        </ul>
+        {clashes.map((name) => (
+          <fieldset key={name}>
+            <legend>You both changed {labelOf(name)}. Which is to stay?</legend>
+            {[theirs, mine].map((side, at) => (
+              <label key={at} class="check">
+                <input type="radio" name={id + name} onChange={() => setChosen({ ...chosen, [name]: side })} />
+                {at === 0 ? "Theirs" : "Mine"}: {textOf(name, side[name])}
+              </label>
+            ))}
+          </fieldset>
+        ))}
+        <div class="row">
+          <button
+            type="button"
+            disabled={clashes.some((name) => !chosen[name])}
+            onClick={() => onResolve({ ...merged, ...picked })}
+          >
+            Merge my edit
+          </button>
+          <button type="button" onClick={() => onResolve(theirs)}>
+            Take their version
+          </button>
+        </div>
+      </div>
+    </Notice>
+  );
+}

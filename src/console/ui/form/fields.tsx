@@ -1,0 +1,80 @@
+// The fields that hold more than text. Each says itself what is wrong with it, and a form sends nothing until none does.
+import type { JsonObject } from "@bufbuild/protobuf";
+import { type Duration, durationMs, type Timestamp, timestampFromDate, timestampMs } from "@bufbuild/protobuf/wkt";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { durationText, optionalDuration, readDuration } from "../../../sdk/duration.js";
+import { listIn, listText } from "../../data/entries.js";
+import { parseInput } from "../../data/task-input.js";
+import { TextField, type TextProps } from "../field.js";
+import { same } from "./merge.js";
+
+type Props = Omit<TextProps, "type" | "fault">;
+
+interface ListProps extends Omit<Props, "value" | "onValue"> {
+  readonly value: readonly string[];
+  onValue(entries: string[]): void;
+}
+
+/** Entries apart by lines or commas. */
+export function ListField({ value, onValue, ...rest }: ListProps): JSX.Element {
+  const [typed, setTyped] = useState("");
+  function type(text: string): void {
+    setTyped(text);
+    onValue(listIn(text));
+  }
+  return (
+    <TextField rows={2} code {...rest} value={same(listIn(typed), value) ? typed : listText(value)} onValue={type} />
+  );
+}
+
+export const numberOf = (text: string): number | undefined => (text.trim() === "" ? undefined : Number(text));
+
+interface Range {
+  readonly min?: number;
+  readonly max?: number;
+  readonly fractions?: boolean;
+}
+
+function numberFault(text: string, { min = 0, max = 2 ** 31 - 1, fractions }: Range): string | undefined {
+  if (text.trim() === "") return undefined;
+  if (!(fractions ? /^-?\d*\.?\d+(e[+-]?\d+)?$/ : /^-?\d+$/).test(text.trim()))
+    return fractions ? "Enter a number." : "Enter a whole number.";
+  if (Number(text) < min) return `Enter ${min.toLocaleString("en")} or more.`;
+  return Number(text) > max ? `Enter ${max.toLocaleString("en")} or less.` : undefined;
+}
+
+/** A whole number from 0 that fits 32 bits, unless told otherwise. Read it with `numberOf`. */
+export function NumberField({ min, max, fractions, ...rest }: Props & Range): JSX.Element {
+  return <TextField {...rest} fault={numberFault(rest.value, { min, max, fractions })} />;
+}
+
+export const durationOf = (text: string): Duration | undefined => optionalDuration(readDuration(text.trim()));
+export const textOfDuration = (duration: Duration | undefined): string =>
+  duration ? durationText(durationMs(duration)) : "";
+
+export function DurationField(props: Props): JSX.Element {
+  const isBad = props.value.trim() !== "" && !Number.isSafeInteger(Math.round(readDuration(props.value.trim()) ?? NaN));
+  return <TextField {...props} fault={isBad ? "Enter a length of time, such as 30s, 5m or 2h." : undefined} />;
+}
+
+export const timeOf = (text: string): Timestamp | undefined => (text ? timestampFromDate(new Date(text)) : undefined);
+export function textOfTime(time: Timestamp | undefined): string {
+  if (!time) return "";
+  const ms = timestampMs(time);
+  return new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().replace(/(:00)?\.000Z$|Z$/, "");
+}
+
+/** In the browser's time zone. */
+export function TimeField(props: Props): JSX.Element {
+  const isBad = props.value !== "" && Number.isNaN(Date.parse(props.value));
+  return <TextField {...props} type="datetime-local" fault={isBad ? "Enter a date and a time." : undefined} />;
+}
+
+export const jsonOf = (text: string): JsonObject | undefined => parseInput(text).input;
+export const textOfJson = (value: JsonObject | undefined): string => (value ? JSON.stringify(value, null, 2) : "");
+
+/** A JSON object. An integer that JSON would round is refused. */
+export function JsonField(props: Props): JSX.Element {
+  return <TextField rows={4} code {...props} fault={parseInput(props.value).error} />;
+}

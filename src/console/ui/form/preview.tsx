@@ -1,0 +1,113 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import {
+  type PreviewChangeResponse,
+  Routability,
+  type RouteChange,
+  type Work,
+} from "../../../gen/caproute/v1/audit_pb.js";
+import { Notice, type Tone } from "../loaded.js";
+import { Chips } from "../marks.js";
+import { capital } from "./words.js";
+
+const FIRST_SHOWN = 5;
+/** A preview reads the change as a fleet file, and starts each warning with its place in that file. */
+const FILE_PLACE = /^\w+\[\d+\]( \(.*?\))?: /;
+
+function Entries<Entry>(props: {
+  title: string;
+  tone: Tone;
+  entries: readonly Entry[];
+  children(entry: Entry): ComponentChildren;
+}): JSX.Element | null {
+  const { title, tone, entries, children } = props;
+  const [shown, setShown] = useState(FIRST_SHOWN);
+  if (entries.length === 0) return null;
+  return (
+    <Notice tone={tone}>
+      <strong>
+        {title}
+        {entries.length > 1 && ` (${entries.length.toLocaleString("en")})`}
+      </strong>
+      <ul class="effects" aria-label={title}>
+        {entries.slice(0, shown).map((entry, at) => (
+          <li key={at}>{children(entry)}</li>
+        ))}
+      </ul>
+      {entries.length > shown && (
+        <button type="button" class="small" onClick={() => setShown(shown + 200)}>
+          Show {Math.min(200, entries.length - shown)} more
+        </button>
+      )}
+    </Notice>
+  );
+}
+
+function nameOf({ workloadName, triggerId, triggerName, waiterCount, taskIds, route }: Work): string {
+  const by = `by ${route?.principal || "anyone"}`;
+  if (waiterCount > 0)
+    return `${waiterCount} waiting ${taskIds.length > 0 ? "task" : "lease request"}${waiterCount > 1 ? "s" : ""} ${by}`;
+  return workloadName || (triggerId ? `Trigger ${triggerName || triggerId}` : `Recent requests ${by}`);
+}
+
+export function WorkName({ work }: { work: Work | undefined }): JSX.Element {
+  return (
+    <>
+      {work && nameOf(work)} <Chips items={work?.route?.requiredCapabilities ?? []} />
+    </>
+  );
+}
+
+const routeLine = ({ work, after }: RouteChange): JSX.Element => (
+  <>
+    <WorkName work={work} />
+    {after === Routability.UNAVAILABLE && " until an agent is available"}
+  </>
+);
+
+/** All that a change would do to work and to authority. */
+export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.Element {
+  const { warnings, lostRoutes, revokedLeases, endedTasks, gainedAuthority, gainedRoutes, truncated } = preview;
+  return (
+    <>
+      <Entries title="Take a look" tone="warn" entries={warnings}>
+        {(warning) => warning.replace(FILE_PLACE, "")}
+      </Entries>
+      {lostRoutes.length === 0 && <Notice tone="plain">No known work would lose its route.</Notice>}
+      <Entries title="Would lose its route" tone="warn" entries={lostRoutes}>
+        {routeLine}
+      </Entries>
+      {truncated && <Notice tone="warn">There was more work than could be checked, so more may lose its route.</Notice>}
+      <Entries title="Leases that would be revoked" tone="warn" entries={revokedLeases}>
+        {({ leaseId, agent, route, atRenewal }) => (
+          <>
+            <code>{leaseId}</code> of {route?.principal || "anyone"} on {agent}{" "}
+            <Chips items={route?.requiredCapabilities ?? []} />
+            {atRenewal && " at its next renewal"}
+          </>
+        )}
+      </Entries>
+      <Entries title="Tasks that would end" tone="warn" entries={endedTasks}>
+        {({ taskId, error }) => (
+          <>
+            <code>{taskId}</code> {error}
+          </>
+        )}
+      </Entries>
+      <Entries title="Authority that would be gained" tone="info" entries={gainedAuthority}>
+        {({ kind, name, change, principals, capabilities, groups }) => (
+          <>
+            {capital(kind)} {name} {change} <Chips items={principals} />
+            {capabilities.length > 0 && " for "}
+            <Chips items={capabilities} />
+            {groups.length > 0 && " through "}
+            <Chips items={groups} />
+          </>
+        )}
+      </Entries>
+      <Entries title="Would gain a route" tone="good" entries={gainedRoutes}>
+        {routeLine}
+      </Entries>
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+import { go, type Query, usePlace } from "../../data/place.js";
+
+export interface Editing {
+  readonly isOpen: boolean;
+  /** Undefined for a new one. */
+  readonly name: string | undefined;
+  add(): void;
+  edit(name: string): void;
+  close(): void;
+}
+
+/** Which form of a list is open: `?new`, or `?edit=NAME`. The list's own part of the address stays. */
+export function useEditing(): Editing {
+  const { path, query } = usePlace();
+  const name = query.get("edit") ?? undefined;
+  function open(form: Query): void {
+    const others = [...query.keys()].filter((key) => !/^(edit$|new(\.|$))/.test(key));
+    go(path, { ...Object.fromEntries(others.map((key) => [key, query.getAll(key)])), ...form }, { replace: true });
+  }
+  return {
+    isOpen: name !== undefined || query.has("new"),
+    name,
+    add: () => open({ new: "1" }),
+    edit: (edit) => open({ edit }),
+    close: () => open({}),
+  };
+}
