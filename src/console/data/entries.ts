@@ -44,3 +44,18 @@ export function listIn(text: string): string[] {
 export function listText(entries: readonly string[]): string {
   return entries.map((entry) => (/,|^["\s]|\s$/.test(entry) ? JSON.stringify(entry) : entry)).join("\n");
 }
+
+/** Labels as entries such as `team=shop`. */
+export function labelEntries(labels: Readonly<Record<string, string>> = {}): string[] {
+  return Object.entries(labels).map(([key, value]) => `${key}=${value}`);
+}
+
+/** The key ends at the first `=`. An entry without one has an empty value. */
+export function labelsIn(entries: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const [key = "", ...value] = entry.split("=");
+      return [key, value.join("=")];
+    }),
+  );
+}

@@ -35,7 +35,7 @@ const WORK: Column<{ work?: Work }> = {
 const WHY: Column<{ work?: Work }> = {
   title: "Actions",
   kind: "actions",
-  cell: ({ work }) => <WhyLink route={work?.route} forTask={Boolean(work?.workloadId)} />,
+  cell: ({ work }) => <WhyLink route={work?.route} />,
 };
 
 const BROKEN: readonly Column<BrokenRoute>[] = [

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import type { Route } from "../../../gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
-import { costEntries } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import type { Tone } from "../../ui/loaded.js";
@@ -42,30 +41,4 @@ export function AgentName({ name }: { name: string }): JSX.Element {
   return isReader && name ? <a href={hrefOf(["agents"], { q: name })}>{name}</a> : <span>{name}</span>;
 }
 
-interface WhyProps {
-  readonly route: Route | undefined;
-  readonly taskId?: string;
-  readonly leaseId?: string;
-  /** Without an id, whether to ask as for a task. */
-  readonly forTask?: boolean;
-}
-
-/** Opens Explain: by id if the work has one, and otherwise with its routing fields. */
-export function WhyLink({ route, taskId, leaseId, forTask }: WhyProps): JSX.Element {
-  const fields = {
-    requires: route?.requiredCapabilities,
-    // A workload's principal is `*`, which no request may state.
-    principal: route?.principal === "*" ? "" : route?.principal,
-    agent: route?.agent,
-    executor: route?.executor,
-    task: forTask ? "1" : "",
-    cost: costEntries(route?.costs),
-    key: route?.affinityKey,
-  };
-  const byId = taskId ? { task_id: taskId } : leaseId && { lease_id: leaseId };
-  return (
-    <a class="button small" href={hrefOf(["explain"], byId || fields)} aria-label={`Why? ${nameOf(route)}`}>
-      Why?
-    </a>
-  );
-}
+export { WhyLink } from "../../ui/why-link.js";
