@@ -1,4 +1,5 @@
-import { type Client, Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
+import { type CallOptions, type Client, Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { SERVICES } from "../../sdk/contract.js";
@@ -9,6 +10,18 @@ const TIMEOUT_MS = 15_000;
 
 /** A client of every service. Requests go to the session's namespace with its token. */
 export type Api = { readonly [Name in keyof typeof SERVICES]: Client<(typeof SERVICES)[Name]> };
+
+/** Calls a method by its descriptor. */
+export function callMethod<I extends DescMessage, O extends DescMessage>(
+  api: Api,
+  method: DescMethodUnary<I, O>,
+  request: MessageInitShape<I>,
+  call?: CallOptions,
+): Promise<MessageShape<O>> {
+  const [service] = Object.entries(SERVICES).find(([, it]) => it === method.parent) ?? [];
+  // The session fills in the namespace, so it gets a copy.
+  return Reflect.get(api[service as keyof Api], method.localName)({ ...request }, call);
+}
 
 /** A failed call, as a page shows it. */
 export interface Problem {

@@ -36,6 +36,13 @@ export function go(path: readonly string[], query: Query = {}, { replace = false
   else location.assign(hrefOf(path, query));
 }
 
+/** Changes these parts of the address's query, and keeps the rest. An empty value removes its name. */
+export function amend(changes: Query, options?: { replace?: boolean }): void {
+  const { path, query } = currentPlace();
+  const kept = Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]));
+  go(path, { ...kept, ...changes }, options);
+}
+
 export function usePlace(): Place {
   const [place, setPlace] = useState(currentPlace);
   useEffect(() => {

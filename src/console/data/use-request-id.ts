@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 
 // crypto.randomUUID is missing on a page served over plain HTTP from another machine.
-function newRequestId(): string {
+export function newRequestId(): string {
   return `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
 }
 

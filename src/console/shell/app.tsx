@@ -5,6 +5,7 @@ import { Role } from "../../gen/caproute/v1/token_pb.js";
 import { createApi, type Problem } from "../data/api.js";
 import { credentialKind, signOut } from "../data/credential.js";
 import { usePlace } from "../data/place.js";
+import { queries } from "../data/queries.js";
 import { callerIn, type Session, SessionContext } from "../data/session.js";
 import { LIVE, useQuery } from "../data/use-query.js";
 import { Loaded } from "../ui/loaded.js";
@@ -21,7 +22,10 @@ interface GateProps {
 /** Nothing that was read with one credential is shown with the next. */
 export function App({ signInError }: Pick<GateProps, "signInError">): JSX.Element {
   const [changes, setChanges] = useState(0);
-  const onChange = (): void => setChanges((count) => count + 1);
+  function onChange(): void {
+    queries.clear();
+    setChanges((count) => count + 1);
+  }
   return <Gate key={changes} signInError={changes === 0 ? signInError : undefined} onChange={onChange} />;
 }
 

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { Role } from "../../gen/caproute/v1/token_pb.js";
 import type { Problem } from "../data/api.js";
+import { keepFresh } from "../data/keep-fresh.js";
 import { hrefOf, type Place } from "../data/place.js";
 import { useSession } from "../data/session.js";
 import logo from "../logo.svg";
@@ -21,6 +22,7 @@ export function Frame({ place, lost, onSignOut }: FrameProps): JSX.Element {
   const open = SECTIONS.filter((section) => section.isOpen(session));
   const [first = open[0]?.path, ...rest] = place.path;
   const current = open.find(({ path }) => path === first);
+  useEffect(() => keepFresh(session), [session.api, session.role]);
   useEffect(() => {
     document.title = `${current?.title ?? "No such page"} · ${session.namespace} · caproute`;
   }, [current, session.namespace]);

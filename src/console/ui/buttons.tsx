@@ -6,14 +6,23 @@ import { useSession } from "../data/session.js";
 export function RowButton({
   label,
   subject,
+  busy,
   onClick,
 }: {
   label: string;
   subject: string;
+  /** Its write is under way. It keeps the focus, which a disabled button would lose. */
+  busy?: boolean;
   onClick(): void;
 }): JSX.Element {
   return (
-    <button type="button" class="small" aria-label={`${label} ${subject}`} onClick={onClick}>
+    <button
+      type="button"
+      class="small"
+      aria-label={`${label} ${subject}`}
+      aria-disabled={busy}
+      onClick={busy ? undefined : onClick}
+    >
       {label}
     </button>
   );

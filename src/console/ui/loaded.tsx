@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Problem } from "../data/api.js";
-import type { QueryState } from "../data/use-query.js";
+import type { Read } from "../data/use-read.js";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -30,7 +30,7 @@ export function Loaded<Data>({
   query,
   children,
 }: {
-  query: QueryState<Data>;
+  query: Read<Data>;
   children(data: Data): ComponentChildren;
 }): JSX.Element {
   const { data, problem, pending, reload } = query;

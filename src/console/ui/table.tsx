@@ -26,7 +26,8 @@ export function Table<Row>({
   rows,
   keyOf,
   empty,
-}: TableProps<Row> & { rows: readonly Row[] }): JSX.Element {
+  isGone,
+}: TableProps<Row> & { rows: readonly Row[]; isGone?(row: Row): boolean }): JSX.Element {
   const shown = columns.filter((column) => column !== false);
   if (rows.length === 0) return <>{empty}</>;
   return (
@@ -42,7 +43,7 @@ export function Table<Row>({
       </thead>
       <tbody>
         {rows.map((row) => (
-          <tr key={keyOf(row)}>
+          <tr key={keyOf(row)} class={isGone?.(row) ? "gone" : undefined}>
             {shown.map(({ title, kind, cell }) => (
               <td key={title} class={kind} data-label={title}>
                 <div>{cell(row)}</div>
