@@ -122,17 +122,18 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await expectPresentable(page, "activity-decisions");
     await page.getByLabel("Window").selectOption("Last 24 hours");
     await page.getByText("Decisions per 30 minutes").waitFor();
-    await page.getByLabel("Show", { exact: true }).selectOption("changes");
+    await page.getByLabel("Kind", { exact: true }).selectOption("change");
     await page.getByLabel("Agent", { exact: true }).fill("coder");
     await expect.poll(() => rowsOf(page, "Decisions").count()).toBe(2);
     const recorded = await rowsOf(page, "Decisions").first().innerText();
 
     await openTab(page, "Drift");
-    for (const row of [recorded, await rowsOf(page, "Lost routes").innerText()])
+    const finding = (kind: string) => rowsOf(page, "Drift").filter({ hasText: kind });
+    for (const row of [recorded, await finding("lost route").innerText()])
       for (const text of [change?.actor, "updated agent coder", "-job:code"]) expect(row).toContain(text);
-    expect(await rowsOf(page, "Thin workloads").innerText()).toContain(LONG_NAME);
-    expect(await rowsOf(page, "Tools that stay down").innerText()).toContain("tool:search");
-    expect(await page.getByRole("table", { name: "Unused patterns" }).innerText()).toContain("job:compile");
+    expect(await finding("thin workload").innerText()).toContain(LONG_NAME);
+    expect(await finding("tool down").innerText()).toContain("tool:search");
+    expect((await finding("unused pattern").allInnerTexts()).join()).toContain("job:compile");
     await expectPresentable(page, "activity-drift");
   });
 });

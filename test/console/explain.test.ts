@@ -101,7 +101,7 @@ test.runIf(hasBrowser)(
     const { leaseId } = await fleet.grant("report:sales", { agent: "reports-2" });
     const { taskId } = await dispatch(fleet, { requiredCapabilities: ["job:nobody", "action:send mail"] });
     const page = await site.open(`explain?lease_id=${leaseId}`, { width: 360, namespace: fleet.namespace, token });
-    await heading(page, "Granted to reports-2");
+    await page.getByText("It was granted to reports-2").waitFor();
     await page.goto(page.url().replace(`lease_id=${leaseId}`, `task_id=${taskId}`));
     await heading(page, "Unroutable");
     await expectPresentable(page, "explain-task");

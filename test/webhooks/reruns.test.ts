@@ -52,6 +52,22 @@ test("GitHub is told of a failure, and its Redeliver reruns only the subscriptio
   expect((await source.tasks.getTask(mended)).task?.input).toEqual({ event: OPENED });
 });
 
+test("a delivery is found by its id, its event's id and its time", async () => {
+  const source = await halfBroken();
+  for (const id of ["a", "b"]) await source.send(id, { ...OPENED, id });
+  const all = await source.deliveries();
+  const [{ deliveryId, createTime }] = all;
+  expect(await source.deliveries({ deliveryId })).toEqual(all.slice(0, 1));
+  expect(await source.deliveries({ deliveryId, triggerId: "another" })).toEqual([]);
+  expect(await source.deliveries({ eventId: "a" })).toEqual(all.slice(2));
+  const [since, before] = [
+    await source.deliveries({ startTime: createTime }),
+    await source.deliveries({ endTime: createTime }),
+  ];
+  expect([since[0], [...since, ...before]]).toEqual([all[0], all]);
+  expect(await source.deliveries({ endTime: all[3].createTime })).toEqual([]);
+});
+
 test.runIf(requiresPostgres())("redeliveries and commands that meet on two replicas make one task", async () => {
   const other = await startTestServer({ databaseUrl: server.databaseUrl });
   onTestFinished(other.close);

@@ -9,6 +9,7 @@ import logo from "../logo.svg";
 import { Empty } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { NamespacePicker } from "./namespace-picker.js";
+import { SearchBox } from "./search-box.js";
 import { SECTIONS } from "./sections.js";
 
 interface FrameProps {
@@ -33,15 +34,18 @@ export function Frame({ place, lost, onSignOut }: FrameProps): JSX.Element {
           <img src={logo} alt="" /> caproute
         </a>
         <NamespacePicker section={first} />
+        <SearchBox place={place} />
         <nav aria-label="Sections">
-          {open.map(({ path, title, icon }) => (
-            <a key={path} href={hrefOf([path])} aria-current={path === first ? "page" : undefined}>
-              <svg viewBox="0 0 20 20" aria-hidden="true">
-                <path d={icon} />
-              </svg>
-              {title}
-            </a>
-          ))}
+          {open
+            .filter(({ icon }) => icon)
+            .map(({ path, title, icon }) => (
+              <a key={path} href={hrefOf([path])} aria-current={path === first ? "page" : undefined}>
+                <svg viewBox="0 0 20 20" aria-hidden="true">
+                  <path d={icon} />
+                </svg>
+                {title}
+              </a>
+            ))}
         </nav>
         <div class="who">
           <span>

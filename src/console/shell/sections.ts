@@ -5,6 +5,7 @@ import { ActivityPage } from "../pages/activity/page.js";
 import { AgentsPage } from "../pages/agents/page.js";
 import { ExplainPage } from "../pages/explain/page.js";
 import { NewTaskPage } from "../pages/new-task/page.js";
+import { SearchPage } from "../pages/search/page.js";
 import { SettingsPage } from "../pages/settings/page.js";
 import { TriggersPage } from "../pages/triggers/page.js";
 import { WorkloadsPage } from "../pages/workloads/page.js";
@@ -12,8 +13,8 @@ import { WorkloadsPage } from "../pages/workloads/page.js";
 export interface Section {
   readonly path: string;
   readonly title: string;
-  /** A stroked path on a 20 by 20 grid. */
-  readonly icon: string;
+  /** A stroked path on a 20 by 20 grid. A section without one is not in the navigation. */
+  readonly icon?: string;
   /** It is given the place below its own path. */
   readonly View: ComponentType<Place>;
   isOpen(session: Session): boolean;
@@ -54,4 +55,5 @@ export const SECTIONS: readonly Section[] = [
     isOpen: readers,
     icon: "M3 6h14M3 14h14M7 3.5v5M13 11.5v5",
   },
+  { path: "search", title: "Search", View: SearchPage, isOpen: everyone },
 ];

@@ -1,17 +1,27 @@
 import type { JSX } from "preact";
-import { type Decision, DecisionKind } from "../../../gen/caproute/v1/audit_pb.js";
+import { AuditService, type Decision } from "../../../gen/caproute/v1/audit_pb.js";
 import { Outcome } from "../../../gen/caproute/v1/routing_pb.js";
-import { useSession } from "../../data/session.js";
-import { usePages } from "../../data/use-pages.js";
-import { LIVE } from "../../data/use-query.js";
-import { SelectField, TextField } from "../../ui/field.js";
+import { labelEntries } from "../../data/entries.js";
+import { type Column, type Filter, List } from "../../ui/list.js";
 import { Empty, type Tone } from "../../ui/loaded.js";
-import { Badge, Time, wordsOf } from "../../ui/marks.js";
-import { Card } from "../../ui/page.js";
-import { type Column, PagedTable } from "../../ui/table.js";
+import { Badge, Chips, Time, wordsOf } from "../../ui/marks.js";
+import { WhyLink } from "../../ui/why-link.js";
 import { ChangeDetails, ChangeName } from "./change.js";
-import { WhyLink, WorkName } from "./task-marks.js";
-import { choicesOf, chosen, type Filters, TYPING } from "./use-filters.js";
+import { WorkName } from "./task-marks.js";
+
+const FILTERS: readonly Filter[] = [
+  { kind: "choice", name: "kind", label: "Kind" },
+  { kind: "choice", name: "outcome", label: "Outcome" },
+  { kind: "text", name: "agent", label: "Agent", placeholder: "Name or group" },
+  { kind: "text", name: "capability", label: "Capability", placeholder: "job:reindex" },
+  { kind: "time", more: true },
+  { kind: "text", name: "principal", label: "Principal", placeholder: "user:name", more: true },
+  { kind: "labels", more: true },
+  { kind: "text", name: "traceId", label: "Trace id", more: true },
+  { kind: "text", name: "decisionId", label: "Id", more: true },
+  { kind: "text", name: "changeKind", label: "Kind changed", placeholder: "rule", more: true },
+  { kind: "text", name: "changeName", label: "Name changed", more: true },
+];
 
 const TONES: Partial<Record<Outcome, Tone>> = {
   [Outcome.GRANTED]: "good",
@@ -22,18 +32,17 @@ const TONES: Partial<Record<Outcome, Tone>> = {
 const COLUMNS: readonly Column<Decision>[] = [
   {
     title: "What",
-    cell: ({ change, route, taskId, selectedAgent }) =>
-      change ? (
-        <ChangeName change={change} />
-      ) : (
-        <>
-          <WorkName route={route} taskId={taskId} />
-          <p class="muted">
-            for {route?.principal}
-            {selectedAgent && ` on ${selectedAgent}`}
-          </p>
-        </>
-      ),
+    cell: ({ decisionId, change, route, taskId, selectedAgent, labels }) => (
+      <>
+        {change ? <ChangeName change={change} /> : <WorkName route={route} taskId={taskId} />}
+        <p class="muted">
+          <code>{decisionId}</code>
+          {route && ` for ${route.principal}`}
+          {selectedAgent && ` on ${selectedAgent}`}
+        </p>
+        <Chips items={labelEntries(labels)} most={3} />
+      </>
+    ),
   },
   {
     title: "Outcome",
@@ -51,54 +60,20 @@ const COLUMNS: readonly Column<Decision>[] = [
   },
   { title: "By", cell: ({ actor }) => actor },
   { title: "When", kind: "tight", cell: ({ createTime }) => <Time at={createTime} /> },
-  {
-    title: "Actions",
-    kind: "actions",
-    cell: ({ route, taskId, leaseId }) =>
-      route && <WhyLink route={route} leaseId={leaseId} taskId={leaseId ? "" : taskId} />,
-  },
+  { title: "Actions", kind: "actions", cell: (decision) => decision.route && <WhyLink {...decision} /> },
 ];
 
-export function DecisionRecord({ filters: { get, bind } }: { filters: Filters }): JSX.Element {
-  const { api } = useSession();
-  const filter = {
-    kind: chosen(DecisionKind, get("show")),
-    outcome: chosen(Outcome, get("show")),
-    agent: get("agent"),
-    capability: get("capability"),
-    principal: get("principal"),
-  };
-  const pages = usePages((pageToken, call) => api.audit.listDecisions({ ...filter, pageToken }, call), [filter], {
-    ...LIVE,
-    ...TYPING,
-  });
-  const empty = (
-    <Empty title={pages.previous ? "No older entry matches" : "No entry matches"}>
-      Grants, refusals and changes are recorded here. Names must be given in full.
-    </Empty>
-  );
+export function DecisionRecord(): JSX.Element {
   return (
-    <>
-      <div class="activity-filters">
-        <SelectField
-          label="Show"
-          options={[["", "everything"], ...choicesOf(Outcome), ["refusal", "all refusals"], ["change", "changes"]]}
-          {...bind("show")}
-        />
-        <TextField label="Agent" placeholder="Name or group" {...bind("agent")} />
-        <TextField label="Capability" placeholder="job:reindex" {...bind("capability")} />
-        <TextField label="Principal" placeholder="user:name" {...bind("principal")} />
-      </div>
-      <Card flush>
-        <PagedTable
-          label="Decisions"
-          pages={pages}
-          rowsOf={({ decisions }) => decisions}
-          keyOf={({ decisionId }) => decisionId}
-          columns={COLUMNS}
-          empty={empty}
-        />
-      </Card>
-    </>
+    <List
+      label="Decisions"
+      method={AuditService.method.listDecisions}
+      filters={FILTERS}
+      columns={COLUMNS}
+      rowsOf={({ decisions }) => decisions}
+      keyOf={({ decisionId }) => decisionId}
+      empty={<Empty title="The record is empty">Grants, refusals and changes are recorded here.</Empty>}
+      noMatch="Names and ids must be given in full."
+    />
   );
 }

@@ -1,16 +1,12 @@
 import type { JSX } from "preact";
-import type { Place } from "../../data/place.js";
-import { useSession } from "../../data/session.js";
-import { useQuery } from "../../data/use-query.js";
+import { AuditService } from "../../../gen/caproute/v1/audit_pb.js";
+import { amend, type Place } from "../../data/place.js";
+import { useReads } from "../../data/use-read.js";
 import { SelectField } from "../../ui/field.js";
 import { Loaded, Notice } from "../../ui/loaded.js";
 import { Card } from "../../ui/page.js";
 import { DecisionChart } from "./decision-chart.js";
 import { DecisionRecord } from "./decision-record.js";
-import { useFilters } from "./use-filters.js";
-
-/** Counting reads the whole window, so it is asked for less often than a live list. */
-const RECOUNT = { everyMs: 15_000 };
 
 const WINDOWS = [
   { value: "", label: "Last hour", hours: 1, intervalCount: 60, step: "minute" },
@@ -20,25 +16,26 @@ const WINDOWS = [
 ] as const;
 
 export function Decisions({ query }: Pick<Place, "query">): JSX.Element {
-  const { api } = useSession();
-  const filters = useFilters("decisions", query);
-  const { hours, intervalCount, step } = WINDOWS.find(({ value }) => value === filters.get("window")) ?? WINDOWS[0];
-  const counts = useQuery(
-    async (call) => {
-      const window = { seconds: BigInt(hours * 3_600) };
-      // The labels travel with the counts, which stay on screen while another window loads.
-      return { ...(await api.audit.countDecisions({ window, intervalCount }, call)), step, withDay: hours >= 24 };
-    },
-    [hours],
-    RECOUNT,
-  );
-  const options = WINDOWS.map(({ value, label }) => [value, label] as const);
+  const { value, hours, intervalCount, step } = WINDOWS.find((it) => it.value === query.get("window")) ?? WINDOWS[0];
+  const counts = useReads([AuditService.method.countDecisions], hours, async (api, call) => {
+    const window = { seconds: BigInt(hours * 3_600) };
+    // The labels travel with the counts, which stay on screen while another window loads.
+    return { ...(await api.audit.countDecisions({ window, intervalCount }, call)), step, withDay: hours >= 24 };
+  });
+  const options = WINDOWS.map((it) => [it.value, it.label] as const);
   return (
     <>
       <Card
         title="Over time"
         lead="Every grant and refusal in this namespace."
-        actions={<SelectField label="Window" options={options} {...filters.bind("window")} />}
+        actions={
+          <SelectField
+            label="Window"
+            options={options}
+            value={value}
+            onValue={(window) => amend({ window }, { replace: true })}
+          />
+        }
       >
         <Loaded query={counts}>
           {({ truncated, ...chart }) => (
@@ -49,7 +46,7 @@ export function Decisions({ query }: Pick<Place, "query">): JSX.Element {
           )}
         </Loaded>
       </Card>
-      <DecisionRecord filters={filters} />
+      <DecisionRecord />
     </>
   );
 }

@@ -1,26 +1,48 @@
 import type { JSX } from "preact";
 import { canonical } from "../../../core/capability/normalise.js";
-import { costsIn, entriesOf, lineOf } from "../../data/entries.js";
+import { RoutingService } from "../../../gen/caproute/v1/routing_pb.js";
+import { entriesOf, lineOf } from "../../data/entries.js";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useExecutors } from "../../data/use-executors.js";
+import { useRead } from "../../data/use-read.js";
 import { CheckField, SelectField, TextField } from "../../ui/field.js";
-import { Empty } from "../../ui/loaded.js";
+import { Empty, Loaded, Notice } from "../../ui/loaded.js";
 import { Card, Page } from "../../ui/page.js";
 import { Answer } from "./answer.js";
-import { useQuestion } from "./question.js";
+import { Asked, NamedWork } from "./named.js";
+import { canBeTyped, type Field, flawsOf, requestOf, routeIn, useQuestion } from "./question.js";
 import "./explain.css";
 
-function Asking({ query }: { query: URLSearchParams }): JSX.Element {
+type Labelled = readonly [label: string, placeholder: string];
+
+/** The fields that are not in the form's first line. */
+const MORE = {
+  excludedAgents: ["Exclude", "Agents or groups"],
+  preferredAgents: ["Prefer", "Agents or groups"],
+  costs: ["Costs", "tokens=4000"],
+  labels: ["Labels", "team=shop"],
+  affinityKey: ["Affinity key", "None"],
+  priority: ["Priority", "0"],
+  maxWait: ["Can wait, in seconds", "As by default"],
+  parentLeaseId: ["Parent lease", "None"],
+} satisfies Record<Exclude<Field, "requiredCapabilities" | "principal" | "agent" | "executor" | "forTask">, Labelled>;
+
+function Asking({ query }: Pick<Place, "query">): JSX.Element {
   const { principal: own } = useSession();
   const [question, change] = useQuestion(query);
-  const { requires, principal, agent, executor, forTask, costs, affinityKey } = question;
-  const executors = useExecutors();
-  const names = new Set([...(executors.data?.executors.map(({ name }) => name) ?? []), executor].filter(Boolean));
-  const requiredCapabilities = entriesOf(requires);
+  const executors = useExecutors().data?.executors ?? [];
+  const names = new Set([...executors.map(({ name }) => name), question.executor].filter(Boolean));
+  const requirements = entriesOf(question.requiredCapabilities);
+  const flaws = flawsOf(question);
+  const more = Object.keys(MORE) as (keyof typeof MORE)[];
+  const bind = (field: Field) => ({
+    value: question[field],
+    error: flaws[field],
+    onValue: (text: string) => change({ [field]: text }),
+  });
   function respell(from: string, to: string): void {
-    const mended = requiredCapabilities.map((entry) => (canonical(entry) === from ? to : entry));
-    change({ requires: lineOf(mended) });
+    change({ requiredCapabilities: lineOf(requirements.map((entry) => (canonical(entry) === from ? to : entry))) });
   }
   return (
     <>
@@ -28,80 +50,101 @@ function Asking({ query }: { query: URLSearchParams }): JSX.Element {
         <div class="question">
           <TextField
             label="Requirements"
-            value={requires}
-            onValue={(text) => change({ requires: text })}
             placeholder="tool:github/create_issue"
             code
+            {...bind("requiredCapabilities")}
           />
-          <TextField
-            label="Principal"
-            value={principal}
-            onValue={(text) => change({ principal: text })}
-            placeholder={own}
-          />
-          <TextField label="Pin to agent" value={agent} onValue={(text) => change({ agent: text })} placeholder="Any" />
-          <SelectField
-            label="Executor"
-            value={executor}
-            options={[["", "Anywhere"], ...names]}
-            onValue={(name) => change({ executor: name })}
-          />
-          <CheckField label="As a task" checked={forTask} onValue={(checked) => change({ forTask: checked })} />
-          <TextField
-            label="Costs"
-            value={costs}
-            onValue={(text) => change({ costs: text })}
-            placeholder="tokens=4000"
-            code
-          />
-          <TextField
-            label="Affinity key"
-            value={affinityKey}
-            onValue={(text) => change({ affinityKey: text })}
-            placeholder="None"
+          <TextField label="Principal" placeholder={own} {...bind("principal")} />
+          <TextField label="Pin to agent" placeholder="Any" {...bind("agent")} />
+          <SelectField label="Executor" options={[["", "Anywhere"], ...names]} {...bind("executor")} />
+          <CheckField
+            label="As a task"
+            checked={question.forTask === "1"}
+            onValue={(checked) => change({ forTask: checked ? "1" : "" })}
           />
         </div>
-      </Card>
-      {requiredCapabilities.length > 0 ? (
-        <Answer
-          request={{
-            requiredCapabilities,
-            principal: principal.trim(),
-            agent: agent.trim(),
-            executor,
-            forTask,
-            costs: costsIn(entriesOf(costs)),
-            affinityKey,
+        <details
+          // It opens when a field in it is used, and only its reader closes it.
+          ref={(details) => {
+            if (details && more.some((field) => question[field])) details.open = true;
           }}
-          onRespell={respell}
-        />
-      ) : (
+        >
+          <summary>Exclusions, costs, labels and more</summary>
+          <div class="question-more">
+            {more.map((field) => (
+              <TextField key={field} label={MORE[field][0]} placeholder={MORE[field][1]} {...bind(field)} />
+            ))}
+          </div>
+        </details>
+      </Card>
+      {requirements.length === 0 ? (
         <Card>
           <Empty title="Type what the work requires">
             Such as <code>tool:github/create_issue</code>, or several apart by spaces. Put one that holds a space in
             double quotes. Asking reserves nothing.
           </Empty>
         </Card>
+      ) : (
+        Object.keys(flaws).length === 0 && <Answer request={requestOf(question)} onRespell={respell} />
       )}
     </>
   );
 }
 
+/** Work that is not named by a lasting id: typed, or carried whole by the address. */
+function Described({ query }: Pick<Place, "query">): JSX.Element {
+  const route = routeIn(query);
+  if (!route || canBeTyped(route)) return <Asking query={query} />;
+  return (
+    <>
+      <Asked route={route} />
+      <Answer request={{ route }} />
+    </>
+  );
+}
+
+function Waiting({ waiterId, query }: { waiterId: string } & Pick<Place, "query">): JSX.Element {
+  const read = useRead(RoutingService.method.listWaiters, { waiterId });
+  return (
+    <Loaded query={read}>
+      {({ waiters: [waiter] }) => (
+        <div class="stack">
+          {waiter ? (
+            <>
+              <Asked {...waiter} />
+              <Answer request={{ waiterId }} />
+            </>
+          ) : (
+            <>
+              <Notice tone="warn">This call no longer waits. Below is the answer if it were sent again now.</Notice>
+              <Described query={query} />
+            </>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+const IDS = [
+  ["decision_id", "decisionId", "Decision"],
+  ["task_id", "taskId", "Task"],
+  ["lease_id", "leaseId", "Lease"],
+  ["waiter_id", "waiterId", "Waiter"],
+] as const;
+
 export function ExplainPage({ query }: Place): JSX.Element {
-  const taskId = query.get("task_id") ?? "";
-  const leaseId = query.get("lease_id") ?? "";
-  if (taskId || leaseId)
+  const [parameter, field, noun] = IDS.find(([name]) => query.get(name)) ?? [];
+  const id = parameter && query.get(parameter);
+  if (!id || !field)
     return (
-      <Page
-        title="Explain"
-        lead={`The decision on ${taskId ? `task ${taskId}` : `lease ${leaseId}`}, and the agents as they stand now.`}
-      >
-        <Answer key={taskId + leaseId} request={{ taskId, leaseId }} />
+      <Page title="Explain" lead="Where this work would go now, and why. Share the address to share the question.">
+        <Described query={query} />
       </Page>
     );
   return (
-    <Page title="Explain" lead="Where this work would go now, and why. Share the address to share the question.">
-      <Asking query={query} />
+    <Page key={id} title="Explain" lead={`${noun} ${id}`}>
+      {field === "waiterId" ? <Waiting waiterId={id} query={query} /> : <NamedWork name={{ [field]: id }} />}
     </Page>
   );
 }
