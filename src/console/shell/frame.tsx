@@ -6,10 +6,10 @@ import { keepFresh } from "../data/keep-fresh.js";
 import { hrefOf, type Place } from "../data/place.js";
 import { useSession } from "../data/session.js";
 import logo from "../logo.svg";
+import { SearchBox } from "../pages/search/box.js";
 import { Empty } from "../ui/loaded.js";
 import { Page } from "../ui/page.js";
 import { NamespacePicker } from "./namespace-picker.js";
-import { SearchBox } from "./search-box.js";
 import { SECTIONS } from "./sections.js";
 
 interface FrameProps {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { go, type Place } from "../data/place.js";
+import { go, type Place } from "../../data/place.js";
 
 /** The event of a search for what the address already holds. */
 export const SEARCHED_AGAIN = "caproute:searched-again";
