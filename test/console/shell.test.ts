@@ -29,7 +29,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await expectPresentable(page, "sign-in");
 
     for (const [role, sections] of [
-      [Role.VIEWER, ["Agents", "Explain", "Workloads", "Activity", "Triggers", "Settings"]],
+      [Role.VIEWER, ["Overview", "Agents", "Explain", "Workloads", "Activity", "Policy", "Triggers", "Settings"]],
       [Role.CALLER, ["Explain", "Workloads", "New task", "Activity"]],
     ] as const) {
       const named = page.waitForRequest((request) => request.headers()["caproute-namespace"] === namespace);

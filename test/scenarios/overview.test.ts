@@ -5,7 +5,7 @@ import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import type { Fleet } from "../support/fleet.js";
 import { chosenTogether, prefer, putQuota, ROOMY } from "../support/policy.js";
 import { dispatch, fail, getTask, putWorker, succeed } from "../support/tasks.js";
-import { expectInvalid, numbered, scenario } from "./scenario.js";
+import { expectInvalid, scenario } from "./scenario.js";
 
 const HOUR = { seconds: 3_600n };
 
@@ -73,7 +73,7 @@ scenario("a preference's grants are counted by target, since it last changed", a
   await fleet.put("old", ["job:*"], { ...ROOMY, group: "writer", version: "1" });
   await fleet.put("new", ["job:*"], { ...ROOMY, group: "writer", version: "2" });
   const split = (weight: number) => prefer(fleet, [{ targets: [{ version: "1", weight }, { version: "2" }] }]);
-  const counted = async () => (await fleet.audit.countPreferredGrants({ preferenceNames: ["p", "none"] })).preferences;
+  const counted = async () => (await fleet.audit.countPreferredGrants({})).preferences;
   await split(3);
   const chosen = await chosenTogether(fleet, Array(20).fill({}));
   await fleet.grant("job:x", { agent: "new" });
@@ -83,5 +83,4 @@ scenario("a preference's grants are counted by target, since it last changed", a
   await split(0);
   await chosenTogether(fleet, [{}, {}]);
   expect(await counted()).toMatchObject([{ targetCounts: [0, 2] }]);
-  await expectInvalid(fleet.audit.countPreferredGrants({ preferenceNames: numbered("p", 101) }), "preference_names");
 });

@@ -25,6 +25,11 @@ const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["ListCapabilities SuggestCapabilities", { kinds: [...AGENTS, "rule", "workload"] }],
   ["Explain ResolveAgent", { kinds: [...ROUTES, "workload", "workflow"], everyMs: OFTEN }],
   ["PreviewChange GetDrift", { kinds: [...ROUTES, "workload", "schedule", "subscription"], everyMs: SELDOM }],
+  ["GetOverview", { kinds: ["quota", "approval", "connection"], everyMs: OFTEN }],
+  ["CountPreferredGrants", { kinds: ["preference"], everyMs: 2 * OFTEN }],
+  // The overview's own reads, each of several calls.
+  ["DriftSummary", { everyMs: SELDOM }],
+  ["FirstSteps", { kinds: ["rule"], everyMs: OFTEN }],
   ["GetRule ListRules", { kinds: ["rule"] }],
   ["GetQuota ListQuotas", { kinds: ["quota"], everyMs: OFTEN }],
   ["GetPreference ListPreferences", { kinds: ["preference"], everyMs: OFTEN }],

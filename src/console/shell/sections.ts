@@ -5,6 +5,8 @@ import { ActivityPage } from "../pages/activity/page.js";
 import { AgentsPage } from "../pages/agents/page.js";
 import { ExplainPage } from "../pages/explain/page.js";
 import { NewTaskPage } from "../pages/new-task/page.js";
+import { OverviewPage } from "../pages/overview/page.js";
+import { PolicyPage } from "../pages/policy/page.js";
 import { SearchPage } from "../pages/search/page.js";
 import { SettingsPage } from "../pages/settings/page.js";
 import { TriggersPage } from "../pages/triggers/page.js";
@@ -24,6 +26,13 @@ const readers = ({ isReader }: Session): boolean => isReader;
 const everyone = (): boolean => true;
 
 export const SECTIONS: readonly Section[] = [
+  {
+    path: "overview",
+    title: "Overview",
+    View: OverviewPage,
+    isOpen: readers,
+    icon: "M3 3h6v8H3zM12 3h5v4h-5zM12 10h5v7h-5zM3 14h6v3H3z",
+  },
   {
     path: "agents",
     title: "Agents",
@@ -47,6 +56,7 @@ export const SECTIONS: readonly Section[] = [
     icon: "M6 4l10 6-10 6z",
   },
   { path: "activity", title: "Activity", View: ActivityPage, isOpen: everyone, icon: "M2 10h3.5l2.5-6 4 12 2.5-6H18" },
+  { path: "policy", title: "Policy", View: PolicyPage, isOpen: readers, icon: "M4 16a7.5 7.5 0 1 1 12 0zM10 12l3-4" },
   { path: "triggers", title: "Triggers", View: TriggersPage, isOpen: readers, icon: "M11 2L4 11h5.5L9 18l7-9h-5.5z" },
   {
     path: "settings",

@@ -10,6 +10,8 @@ export interface FieldNote {
   readonly fault?: string | undefined;
   /** The words for each value of a choice. */
   readonly options?: Readonly<Record<string, string>>;
+  /** The words for a value that is more than text. */
+  describe?(value: unknown): string;
 }
 
 export const FieldsContext = createContext({

@@ -103,7 +103,13 @@ export async function countPiece(lane: Lane, { table, namespace, after, upper, l
   return {
     counts,
     rows,
-    reached: rows < PIECE_ROWS ? upper : counts.reduce((most, { last }) => (last > most ? last : most), after),
+    reached:
+      rows < PIECE_ROWS
+        ? upper
+        : (counts
+            .map(({ last }) => last)
+            .sort()
+            .at(-1) ?? upper),
     oldestTime: Math.min(...counts.map(({ time }) => time)),
     // Twice the window, since a repeat is stored some time after it is decided.
     settled: counts.every(({ refusalTime }) => (refusalTime ?? 0) < now - 2 * REPEAT_WINDOW),

@@ -3,24 +3,19 @@ import type { Context } from "../../api/context.js";
 import { timestampOf } from "../../api/fields.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import { normaliseName } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Preference } from "../../core/fleet/preference.js";
 import type { LeaseRow, Target } from "../../core/fleet/rows.js";
-import { invalid } from "../../core/rejection.js";
 import { Tally } from "../../core/shares.js";
 import { forEachOf } from "../../core/slices.js";
-import type {
-  CountPreferredGrantsRequest,
-  CountPreferredGrantsResponseSchema,
-} from "../../gen/caproute/v1/audit_pb.js";
+import { compareText } from "../../core/words.js";
+import type { CountPreferredGrantsResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
 import type { Lane } from "../../store/database.js";
 import { LeaseEntity } from "../../store/entities/fleet.js";
 import { sql } from "../../store/fragment.js";
 import { queryByIndex, SCAN_STEPS, scanRows } from "../../store/scan.js";
 import { changesOf } from "./listing.js";
 
-const MOST_NAMES = 100;
 const MOST_GRANTS = 2_000;
 const FIELDS = ["id", "route", "agent", "group", "createTime"] as const;
 
@@ -44,12 +39,8 @@ function targetOf({ agent, group }: Grant, preference: Preference, { agents }: F
 export async function countPreferredGrants(
   context: Context,
   asker: Asker,
-  { preferenceNames }: CountPreferredGrantsRequest,
 ): Promise<MessageInitShape<typeof CountPreferredGrantsResponseSchema>> {
   const { namespace } = asker;
-  if (preferenceNames.length > MOST_NAMES)
-    throw invalid("preference_names", `has ${preferenceNames.length} entries; give at most ${MOST_NAMES}`);
-  const names = preferenceNames.map((name, at) => normaliseName(name, `preference_names[${at}]`));
   await context.engine.catchUp(namespace);
   const lane = context.database.for(asker);
   const sources = [{ entity: LeaseEntity, fields: FIELDS }];
@@ -58,7 +49,6 @@ export async function countPreferredGrants(
   const changed = oldest && (await lastChanges(lane, namespace, oldest.id));
 
   return readInParts(context, asker, function* (fleet) {
-    const wanted = names.flatMap((name) => fleet.preferences.byName.get(name) ?? []);
     // A grant outside the targets is counted under its preference.
     const counts = new Tally<Target | Preference>();
     const since = new Map<Preference, number>();
@@ -68,8 +58,9 @@ export async function countPreferredGrants(
       counts.add(targetOf(grant, preference, fleet) ?? preference, 1);
       since.set(preference, grant.createTime);
     });
+    const counted = [...since.keys()].sort((a, b) => compareText(a.name, b.name));
     return {
-      preferences: wanted.map((preference) => ({
+      preferences: counted.map((preference) => ({
         preferenceName: preference.name,
         targetCounts: preference.row.tiers.flatMap(({ targets }) => targets.map((target) => counts.of(target))),
         otherCount: counts.of(preference),

@@ -14,7 +14,7 @@ export function auditService(context: Context): Rpc[] {
     listDecisions: { roles: READERS, handle: (request, call) => listDecisions(context, call, request) },
     countDecisions: { roles: READERS, handle: (request, call) => countDecisions(context, call, request) },
     getOverview: { roles: READERS, handle: (request, call) => getOverview(context, call, request) },
-    countPreferredGrants: { roles: READERS, handle: (request, call) => countPreferredGrants(context, call, request) },
+    countPreferredGrants: { roles: READERS, handle: (_, call) => countPreferredGrants(context, call) },
     getDrift: { roles: READERS, handle: (request, call) => getDrift(context, call, request) },
     watch: { roles: EVERYONE, handle: changeStreams(context) },
     previewChange: { roles: READERS, handle: (request, call) => previewChange(context, call, request) },

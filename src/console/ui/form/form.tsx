@@ -192,7 +192,7 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
   const labelOf = (field: string): string => noteOf(field)?.label ?? capital(spaced(field));
   function textOf(field: string, value: unknown): string {
     if (typeof value === "boolean") return value ? "yes" : "no";
-    if (typeof value !== "string") return JSON.stringify(value);
+    if (typeof value !== "string") return noteOf(field)?.describe?.(value) ?? JSON.stringify(value);
     return secrets.includes(field) ? "a secret" : (noteOf(field)?.options?.[value] ?? (value || "empty"));
   }
   const wrong = tries > 0 && faulty.length > 0 ? faulty.map((note) => note.label) : atFault && [labelOf(atFault)];

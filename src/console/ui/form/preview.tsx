@@ -2,9 +2,11 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import {
   type PreviewChangeResponse,
+  QuotaFit,
   Routability,
   type RouteChange,
   type Work,
+  type WorkShare,
 } from "../../../gen/caproute/v1/audit_pb.js";
 import { Notice, type Tone } from "../loaded.js";
 import { Chips } from "../marks.js";
@@ -43,7 +45,7 @@ function Entries<Entry>(props: {
   );
 }
 
-function nameOf({ workloadName, triggerId, triggerName, waiterCount, taskIds, route }: Work): string {
+export function workNameOf({ workloadName, triggerId, triggerName, waiterCount, taskIds, route }: Work): string {
   const by = `by ${route?.principal || "anyone"}`;
   if (waiterCount > 0)
     return `${waiterCount} waiting ${taskIds.length > 0 ? "task" : "lease request"}${waiterCount > 1 ? "s" : ""} ${by}`;
@@ -53,7 +55,7 @@ function nameOf({ workloadName, triggerId, triggerName, waiterCount, taskIds, ro
 export function WorkName({ work }: { work: Work | undefined }): JSX.Element {
   return (
     <>
-      {work && nameOf(work)} <Chips items={work?.route?.requiredCapabilities ?? []} />
+      {work && workNameOf(work)} <Chips items={work?.route?.requiredCapabilities ?? []} />
     </>
   );
 }
@@ -64,6 +66,14 @@ const routeLine = ({ work, after }: RouteChange): JSX.Element => (
     {after === Routability.UNAVAILABLE && " until an agent is available"}
   </>
 );
+
+function sharesText(shares: readonly WorkShare[]): string {
+  const parts = shares.map(({ share, groups, groupCount, version }) => {
+    const others = groupCount > groups.length ? ` or ${groupCount - groups.length} more` : "";
+    return `${Number((100 * share).toFixed(1))}% to ${groups.join(" or ")}${others}${version && ` version ${version}`}`;
+  });
+  return parts.join(", ");
+}
 
 /** All that a change would do to work and to authority. */
 export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.Element {
@@ -91,6 +101,25 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
         {({ taskId, error }) => (
           <>
             <code>{taskId}</code> {error}
+          </>
+        )}
+      </Entries>
+      <Entries
+        title="Would be held back"
+        tone="warn"
+        entries={preview.coveredWork.filter(({ fit }) => fit !== QuotaFit.HAS_ROOM)}
+      >
+        {({ work, quotaName, fit }) => (
+          <>
+            <WorkName work={work} />{" "}
+            {fit === QuotaFit.NEVER_FITS ? `costs more than ${quotaName} ever allows` : `finds ${quotaName} full now`}
+          </>
+        )}
+      </Entries>
+      <Entries title="Would go elsewhere" tone="info" entries={preview.movedWork}>
+        {({ work, before, after }) => (
+          <>
+            <WorkName work={work} /> {sharesText(after)}, in place of {sharesText(before)}
           </>
         )}
       </Entries>
