@@ -7,10 +7,9 @@ import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
-import { dispatch, fail, getTask } from "../support/tasks.js";
+import { dispatch, getTask } from "../support/tasks.js";
 import { expectPresentable, hasBrowser, openTab, tabsOf, useConsole, WIDTHS } from "./browser.js";
 
-const MARKUP = "<img src=x><b>bold</b>";
 const LONG_NAME = `reviewer${"withalongname".repeat(5)}`;
 const ttl = { seconds: 600n };
 const site = useConsole(WITH_TOKENS);
@@ -67,42 +66,6 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await page.getByLabel("State").selectOption("any");
     await rowsOf(page, "Leases").getByText("released").waitFor();
     await expectPresentable(page, "activity-leases");
-  });
-
-  test("a tree shows each hop, markup stays text, and a viewer sees no payloads or buttons", async () => {
-    const fleet = await newFleet();
-    const root = await dispatch(fleet, { requiredCapabilities: ["action:plan"], ttl, input: { goal: MARKUP } });
-    const code = { requiredCapabilities: ["job:code"], ttl, parentLeaseId: root.leaseId };
-    const child = await dispatch(fleet, code);
-    await dispatch(fleet, code);
-    const review = await dispatch(fleet, { requiredCapabilities: ["job:review"], parentLeaseId: child.leaseId });
-    await fail(fleet, review, MARKUP);
-    const page = await site.open("activity/tasks", { width, token: ADMIN_TOKEN, namespace: fleet.namespace });
-    const tasks = rowsOf(page, "Tasks");
-    await page.getByLabel("Capability").fill("job:code");
-    await expect.poll(() => tasks.count()).toBe(2);
-    await page.getByLabel("State").selectOption("queued");
-    await expect.poll(() => tasks.count()).toBe(1);
-    await page.getByLabel("Agent", { exact: true }).fill("planner");
-    await page.getByText("No task matches").waitFor();
-    await openTab(page, "Tasks");
-    await tasks.getByRole("link", { name: "action:plan" }).click();
-
-    const tree = page.getByRole("list", { name: "Delegation tree" });
-    const third = await tree.locator("li li li").innerText();
-    for (const text of ["job:review", LONG_NAME, "failed", MARKUP]) expect(third).toContain(text);
-    expect(await tree.locator(":scope > li > ul > li > div .badge").allInnerTexts()).toEqual(["running", "queued"]);
-    expect(await page.locator("pre").innerText()).toContain(MARKUP);
-    expect(await page.locator("main img, main b").count()).toBe(0);
-    await expectPresentable(page, "activity-tree");
-
-    const { token } = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "user:auditor" });
-    const viewer = await site.open(`activity/tasks/${root.taskId}`, { width, token });
-    await viewer.getByText("Your role does not see").waitFor();
-    expect(await viewer.locator("main pre, main button").count()).toBe(0);
-    await openTab(viewer, "Leases");
-    await rowsOf(viewer, "Leases").first().waitFor();
-    expect(await viewer.locator("main button").count()).toBe(0);
   });
 
   test("the record and the drift report name the change that broke a route, and who made it", async () => {

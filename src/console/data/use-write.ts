@@ -102,7 +102,8 @@ export function useWrite<I extends DescMessage, O extends DescMessage>(
   };
 }
 
-async function refreshReads(): Promise<void> {
+/** For writes that are too many to refresh after each. */
+export async function refreshReads(): Promise<void> {
   queries.removeQueries({ predicate: (query) => query.getObserversCount() === 0 });
   const refreshed = queries.invalidateQueries().then(() => writesShown.set(writesShown.get() + 1));
   await Promise.race([refreshed, new Promise((resolve) => setTimeout(resolve, LONGEST_REFRESH_MS))]);

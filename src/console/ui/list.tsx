@@ -36,6 +36,8 @@ interface ListProps<I extends DescMessage, O extends DescMessage, Row> {
   keyOf(row: Row): string;
   /** Shown between the filters and the rows: a chart, or an action on all that the request matches. */
   above?(request: MessageInitShape<I>, page: MessageShape<O> | undefined): ComponentChildren;
+  /** Shown after the rows. */
+  below?(page: MessageShape<O>): ComponentChildren;
 }
 
 const GAP = (
@@ -103,6 +105,7 @@ export function List<I extends DescMessage, O extends DescMessage, Row>(props: L
           )}
         </div>
       </Card>
+      {paged.data && props.below?.(paged.data)}
     </>
   );
 }

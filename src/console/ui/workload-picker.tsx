@@ -1,9 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Workload } from "../../gen/caproute/v1/catalog_pb.js";
-import { readPages } from "../../sdk/pages.js";
-import { useSession } from "../data/session.js";
-import { useQuery } from "../data/use-query.js";
+import { CatalogService, type Workload } from "../../gen/caproute/v1/catalog_pb.js";
+import { useRead } from "../data/use-read.js";
 import { SearchBox, SelectField } from "./field.js";
 import { cutNote, MOST_OPTIONS } from "./long-list.js";
 
@@ -15,18 +13,8 @@ interface WorkloadProps {
 }
 
 export function WorkloadPicker({ id, chosen, error, onPick }: WorkloadProps): JSX.Element {
-  const { api } = useSession();
   const [query, setQuery] = useState("");
-  const list = useQuery(
-    (call) =>
-      readPages(
-        (paging) => api.catalog.listWorkloads({ query, ...paging }, call),
-        (page) => page.workloads,
-        MOST_OPTIONS,
-      ),
-    [query],
-    { delayMs: 200 },
-  );
+  const list = useRead(CatalogService.method.listWorkloads, { query, pageSize: MOST_OPTIONS }, { delayMs: 200 });
   const names = new Map(list.data?.workloads.map((it) => [it.workloadId, `${it.name} (${it.requirement})`]));
   if (id && !names.has(id)) names.set(id, chosen?.name ?? id);
   const cut = cutNote(list.data?.totalSize ?? 0);

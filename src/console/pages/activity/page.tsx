@@ -10,8 +10,8 @@ import { TaskView } from "./task-view.js";
 import { Tasks } from "./tasks.js";
 import "./activity.css";
 
-function TasksTab({ path: [taskId], query }: Place): JSX.Element {
-  return taskId ? <TaskView key={taskId} taskId={taskId} /> : <Tasks query={query} />;
+function TasksTab({ path: [taskId] }: Place): JSX.Element {
+  return taskId ? <TaskView key={taskId} taskId={taskId} /> : <Tasks />;
 }
 
 const FOR_ALL: readonly Tab[] = [

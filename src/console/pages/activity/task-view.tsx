@@ -1,48 +1,35 @@
+import type { JsonObject } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
-import { type Attempt, type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
-import { hrefOf } from "../../data/place.js";
+import { RoutingService } from "../../../gen/caproute/v1/routing_pb.js";
+import { type Task, TaskService, TaskState } from "../../../gen/caproute/v1/task_pb.js";
+import { go, hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { LIVE, useQuery } from "../../data/use-query.js";
+import { useRead } from "../../data/use-read.js";
 import { useWorkload } from "../../data/use-workload.js";
-import { ConfirmButton } from "../../ui/dialog.js";
 import { Loaded, Notice } from "../../ui/loaded.js";
 import { Chips, Json, Time } from "../../ui/marks.js";
 import { Card, Facts } from "../../ui/page.js";
-import { type Column, Table } from "../../ui/table.js";
-import { AgentName, isStuck, nameOf, TaskBadge, WhyLink } from "./task-marks.js";
-import { TaskTree } from "./task-tree.js";
-
-const ATTEMPT_COLUMNS: readonly Column<Attempt>[] = [
-  { title: "Agent", cell: ({ agent }) => <AgentName name={agent} /> },
-  { title: "Result", cell: ({ error, endTime }) => error || (endTime ? "succeeded" : "running") },
-  { title: "Lease", cell: ({ leaseId }) => <code>{leaseId}</code> },
-  { title: "Started", kind: "tight", cell: ({ startTime }) => <Time at={startTime} /> },
-  { title: "Ended", kind: "tight", cell: ({ endTime }) => <Time at={endTime} /> },
-];
+import { WhyLink } from "../../ui/why-link.js";
+import { CancelButton, labelsOf, RetryButton, taskHref } from "./task-actions.js";
+import { TaskEvents } from "./task-events.js";
+import { AgentName, isStuck, nameOf, TaskBadge } from "./task-marks.js";
+import { TaskTimeline } from "./task-timeline.js";
+import "./tasks.css";
 
 export function TaskView({ taskId }: { taskId: string }): JSX.Element {
-  const { api } = useSession();
-  const query = useQuery((call) => api.tasks.getTask({ taskId }, call), [taskId], LIVE);
+  const { mayDispatch } = useSession();
+  const read = useRead(TaskService.method.getTask, { taskId, withCheckpoint: true });
   return (
-    <Loaded query={query}>
-      {({ task }) =>
+    <Loaded query={read}>
+      {({ task, checkpoint }) =>
         task && (
           <>
-            <Summary task={task} onChange={query.reload} />
-            {isStuck(task) && <Remedies task={task} />}
-            <TaskTree task={task} />
-            {task.attempts.length > 0 && (
-              <Card title="Attempts" flush>
-                <Table
-                  label="Attempts"
-                  rows={task.attempts}
-                  keyOf={({ leaseId }) => leaseId}
-                  columns={ATTEMPT_COLUMNS}
-                  empty={null}
-                />
-              </Card>
-            )}
-            <Payloads task={task} />
+            <Summary task={task} />
+            {isStuck(task) && !task.hidden && <Obstacle task={task} />}
+            <TaskTimeline task={task} />
+            {!mayDispatch && <p class="muted">Your role does not see a task's input and output.</p>}
+            {mayDispatch && task.attempts.length > 0 && <TaskEvents task={task} />}
+            <Payloads payloads={{ Input: task.input, Output: task.output, "Last checkpoint": checkpoint }} />
           </>
         )
       }
@@ -60,30 +47,25 @@ function WorkloadName({ id }: { id: string }): JSX.Element {
   );
 }
 
-function Summary({ task, onChange }: { task: Task; onChange(): void }): JSX.Element {
-  const { api, isAdmin, mayDispatch, principal } = useSession();
-  const { taskId, route, error, routingReason, selectedAgent, matchedCapabilities } = task;
-  const mayCancel = !task.endTime && (isAdmin || (mayDispatch && task.owner === principal));
-  const labels = Object.entries(task.labels).map(([key, value]) => `${key}=${value}`);
+function Summary({ task }: { task: Task }): JSX.Element {
+  const { taskId, route, error, routingReason, selectedAgent, matchedCapabilities, hidden, retryOfTaskId } = task;
+  const labels = labelsOf(task);
+  const [, traceId] = task.traceparent.split("-");
   const actions = (
     <>
       <TaskBadge task={task} />
-      <WhyLink route={route} taskId={taskId} />
-      {mayCancel && (
-        <ConfirmButton
-          label="Cancel task"
-          subject={nameOf(route)}
-          write={() => api.tasks.cancelTask({ taskId }).then(onChange)}
-        >
-          <p>It ends for good, with all that was delegated from it, and its agents are told to stop.</p>
-        </ConfirmButton>
-      )}
+      {!hidden && <WhyLink route={route} taskId={taskId} />}
+      <CancelButton task={task} />
+      <RetryButton task={task} onMade={(retry) => go(["activity", "tasks", retry.taskId])} />
     </>
   );
   return (
     <Card title={nameOf(route)} lead={<code>{taskId}</code>} actions={actions}>
+      {hidden && <Notice tone="plain">It involves a group that is hidden from you, so only its state is shown.</Notice>}
       {error && <Notice tone={task.state === TaskState.CANCELLED ? "plain" : "bad"}>{error}</Notice>}
-      {!error.includes(routingReason) && <Notice tone={isStuck(task) ? "warn" : "plain"}>{routingReason}</Notice>}
+      {task.state !== TaskState.QUEUED && !error.includes(routingReason) && (
+        <Notice tone="plain">{routingReason}</Notice>
+      )}
       <Facts
         facts={{
           Agent: selectedAgent && <AgentName name={selectedAgent} />,
@@ -93,12 +75,15 @@ function Summary({ task, onChange }: { task: Task; onChange(): void }): JSX.Elem
           Principal: route?.principal,
           "Dispatched by": task.owner,
           "Delegated through": route?.chain.map(({ group }) => group).join(" → "),
+          "Retry of": retryOfTaskId && <a href={taskHref(retryOfTaskId)}>{retryOfTaskId}</a>,
           "Pinned to": route?.agent,
           Executor: route?.executor,
-          Priority: task.priority,
-          Attempts: `${task.attempts.length} of ${task.maxAttempts}`,
+          Priority: !hidden && task.priority,
+          Attempts: !hidden && `${task.attempts.length} of ${task.maxAttempts}`,
           Created: <Time at={task.createTime} />,
+          "Next attempt": task.readyTime && <Time at={task.readyTime} />,
           Ended: task.endTime && <Time at={task.endTime} />,
+          "Trace id": traceId && <code>{traceId}</code>,
           Labels: labels.length > 0 && <Chips items={labels} />,
         }}
       />
@@ -106,33 +91,36 @@ function Summary({ task, onChange }: { task: Task; onChange(): void }): JSX.Elem
   );
 }
 
-function Remedies({ task: { taskId } }: { task: Task }): JSX.Element {
-  const { api } = useSession();
-  const query = useQuery((call) => api.routing.explain({ taskId, pageSize: 1 }, call), [taskId], LIVE);
+function Obstacle({ task: { taskId, state, routingReason, readyTime } }: { task: Task }): JSX.Element {
+  const isQueued = state === TaskState.QUEUED;
+  // A task that waits for its time needs no fix.
+  const read = useRead(RoutingService.method.explain, readyTime ? undefined : { taskId, pageSize: 1 });
   return (
-    <Card title="What would fix it">
-      <Loaded query={query}>
-        {({ suggestions }) =>
-          suggestions.length === 0 ? (
-            <p class="muted">There is nothing to suggest. “Why?” shows how each agent stands now.</p>
-          ) : (
-            <ul class="activity-remedies" aria-label="Suggestions">
-              {suggestions.map(({ message }) => (
-                <li key={message}>{message}</li>
-              ))}
-            </ul>
-          )
-        }
-      </Loaded>
+    <Card title={isQueued ? "Why it waits" : "What would fix it"}>
+      {isQueued && <Notice tone="warn">{routingReason}</Notice>}
+      {!readyTime && (
+        <Loaded query={read}>
+          {({ suggestions }) =>
+            suggestions.length === 0 ? (
+              <p class="muted">There is nothing to suggest. “Why?” shows how each agent stands now.</p>
+            ) : (
+              <ul class="effects" aria-label="Suggestions">
+                {suggestions.map(({ message }) => (
+                  <li key={message}>{message}</li>
+                ))}
+              </ul>
+            )
+          }
+        </Loaded>
+      )}
     </Card>
   );
 }
 
-function Payloads({ task: { input, output } }: { task: Task }): JSX.Element {
-  if (!input && !output) return <p class="muted">Your role does not see a task's input and output.</p>;
+function Payloads({ payloads }: { payloads: Readonly<Record<string, JsonObject | undefined>> }): JSX.Element {
   return (
     <div class="columns wide">
-      {Object.entries({ Input: input, Output: output }).map(
+      {Object.entries(payloads).map(
         ([title, value]) =>
           value && (
             <Card key={title} title={title}>

@@ -2,11 +2,10 @@ import type { JSX } from "preact";
 import type { ResolveAgentResponse } from "../../../gen/caproute/v1/catalog_pb.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
+import { plainWords } from "../../ui/form/words.js";
 import { Notice } from "../../ui/loaded.js";
 import { StoredLink } from "../../ui/marks.js";
 import type { Resolution, Work } from "./use-resolution.js";
-
-export const CHECKING = "Checking which agents are compatible…";
 
 function CredentialsLink({ answer, executor }: { answer: ResolveAgentResponse; executor: string }): JSX.Element {
   const { isAdmin } = useSession();
@@ -26,21 +25,19 @@ export function AgentNotice({
   work: Work;
   lockedAgent: string;
 }): JSX.Element | null {
-  const { pending, problem, data, reload } = resolution;
-  if (pending) return <Notice tone="plain">{CHECKING}</Notice>;
-  if (!problem && data?.canStart) return data.message ? <Notice>{data.message}</Notice> : null;
+  const { agent, pending, problem, data } = resolution;
+  if (pending) return <Notice tone="plain">Checking which agents are compatible…</Notice>;
+  // With no agent picked, the one that the server selects is not used.
+  if (!problem && data?.canStart) return agent && data.message ? <Notice>{data.message}</Notice> : null;
   const { requiredCapabilities: requires, executor } = work;
   return (
     <Notice tone="warn">
-      <p>{problem?.message ?? data?.message}</p>
+      <p>{problem ? plainWords(problem) : data?.message}</p>
       <div class="row remedies">
         {data?.needsCredentials && <CredentialsLink answer={data} executor={executor} />}
         {!problem && requires.length > 0 && (
           <a href={hrefOf(["explain"], { requires, executor, agent: lockedAgent, task: "1" })}>Explain this</a>
         )}
-        <button type="button" class="small" onClick={reload}>
-          Check again
-        </button>
       </div>
     </Notice>
   );

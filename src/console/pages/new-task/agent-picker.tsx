@@ -1,35 +1,47 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { type Option, SearchBox, SelectField } from "../../ui/field.js";
-import { cutNote, MOST_OPTIONS } from "../../ui/long-list.js";
+import { MOST_OPTIONS } from "../../ui/long-list.js";
 import type { Resolution } from "./use-resolution.js";
 
 interface AgentProps {
   readonly resolution: Resolution;
   /** The agent that the workflow is locked to, if it is. */
   readonly lockedAgent: string;
+  onPick(agent: string): void;
 }
 
-export function AgentPicker({ resolution, lockedAgent }: AgentProps): JSX.Element {
-  const [search, setSearch] = useState("");
-  const { agent, pending, data } = resolution;
-  const compatible = data?.compatibleAgents ?? [];
-  const searchable = compatible.length > MOST_OPTIONS && !lockedAgent;
-  const matches = searchable ? compatible.filter((name) => name.includes(search.trim().toLowerCase())) : compatible;
-  const offered = lockedAgent ? [lockedAgent] : [...new Set([...matches.slice(0, MOST_OPTIONS), agent])];
-  const options: Option[] =
-    lockedAgent || (agent && data) ? offered : [["", pending ? "Checking…" : "No compatible agent"]];
-  const note = matches.length === 0 && searchable ? "No compatible agent has that name." : cutNote(matches.length);
+const ANY: Option = ["", "Any suitable agent"];
+
+function helpOf({ agent, data, search }: Resolution): string {
+  if (data?.nextPageToken) return `The first ${MOST_OPTIONS} compatible agents are offered. Search for the others.`;
+  if (search && data?.compatibleAgents.length === 0) return "No compatible agent has that name.";
+  return agent ? "The task waits for this group, even while another is idle." : "The best one that is free takes it.";
+}
+
+export function AgentPicker({ resolution, lockedAgent, onPick }: AgentProps): JSX.Element {
+  const { agent, data, pending, search, setSearch, record } = resolution;
+  const offered = new Set([...(data?.compatibleAgents ?? []), agent].filter(Boolean));
+  function pick(name: string): void {
+    onPick(name);
+    if (name) record(name);
+  }
+  // While the answer to an emptied search is pending, the box must not go from under the typing.
+  const wasSearchable = useRef(false);
+  wasSearchable.current = Boolean(search || data?.nextPageToken) || (pending && wasSearchable.current);
   return (
     <>
-      {searchable && <SearchBox label="Search compatible agents" value={search} onValue={setSearch} />}
+      {wasSearchable.current && !lockedAgent && (
+        <SearchBox label="Search compatible agents" value={search} onValue={setSearch} />
+      )}
       <SelectField
         label="Agent"
-        value={lockedAgent || (data ? agent : "")}
-        options={options}
-        onValue={resolution.pick}
-        disabled={Boolean(lockedAgent) || compatible.length === 0}
-        help={lockedAgent ? "The workflow decides the agent." : (note ?? "Only compatible agents are offered.")}
+        name="agent"
+        value={lockedAgent || agent}
+        options={lockedAgent ? [lockedAgent] : [ANY, ...offered]}
+        onValue={pick}
+        disabled={Boolean(lockedAgent)}
+        help={lockedAgent ? "The workflow decides the agent." : helpOf(resolution)}
       />
     </>
   );

@@ -1,9 +1,9 @@
 import { useRef, useState } from "preact/hooks";
-import type { ResolveAgentResponse } from "../../../gen/caproute/v1/catalog_pb.js";
-import { readPages } from "../../../sdk/pages.js";
+import { CatalogService, type ResolveAgentResponse } from "../../../gen/caproute/v1/catalog_pb.js";
 import { type Problem, problemOf } from "../../data/api.js";
 import { useSession } from "../../data/session.js";
-import { type QueryState, useQuery } from "../../data/use-query.js";
+import { type Read, useRead } from "../../data/use-read.js";
+import { MOST_OPTIONS } from "../../ui/long-list.js";
 
 export interface Work {
   readonly requiredCapabilities: string[];
@@ -11,45 +11,39 @@ export interface Work {
   readonly workflow: string;
 }
 
-export interface Resolution extends QueryState<ResolveAgentResponse> {
-  /** The agent that the form shows. */
+export interface Resolution extends Read<ResolveAgentResponse> {
+  /** The group that was picked, or the one that replaces it. Empty for any suitable agent. */
   readonly agent: string;
+  /** Narrows the agents on offer. */
+  readonly search: string;
   /** Why the latest pick was not remembered, if it was not. */
   readonly unrecorded: Problem | undefined;
-  /** A person's own pick, which becomes their last used agent. */
-  pick(agent: string): void;
+  setSearch(search: string): void;
+  /** Makes a person's own pick their last used agent. */
+  record(agent: string): void;
 }
 
-/** Follows ResolveAgent. A workflow's lock is shown, but the form returns to its own agent when the lock goes. */
-export function useResolution(work: Work, locked: boolean): Resolution {
+/** Follows ResolveAgent. A replacement is shown and used, but the form returns to `picked` when that suits again. */
+export function useResolution(work: Work, picked: string): Resolution {
   const { api } = useSession();
-  const current = useRef("");
-  const [picks, setPicks] = useState(0);
+  const [search, setSearch] = useState("");
   const [unrecorded, setUnrecorded] = useState<Problem>();
   const recorded = useRef(Promise.resolve());
-  // A replacement is no input: asking again about it would answer KEPT, and wipe the message that says why.
-  const query = useQuery(
-    (call) =>
-      readPages(
-        (paging) =>
-          api.catalog.resolveAgent({ ...work, currentAgent: current.current, forTask: true, ...paging }, call),
-        (page) => page.compatibleAgents,
-      ),
-    [work, picks],
-    { delayMs: 150 },
+  const read = useRead(
+    CatalogService.method.resolveAgent,
+    { ...work, currentAgent: picked, forTask: true, query: search, pageSize: MOST_OPTIONS },
+    { delayMs: 150, uncached: true },
   );
-  const answered = query.pending ? undefined : query.data?.selectedAgent;
-  if (answered && !locked) current.current = answered;
   return {
-    ...query,
-    agent: answered ?? current.current,
+    ...read,
+    agent: picked && ((!read.pending && read.data?.selectedAgent) || picked),
+    search,
+    setSearch,
     unrecorded,
-    pick(agent) {
-      current.current = agent;
-      setPicks((count) => count + 1);
+    record(agentName) {
       // One after another, so that the last of several quick picks is the one remembered.
       recorded.current = recorded.current
-        .then(() => api.catalog.recordAgentChoice({ agentName: agent }))
+        .then(() => api.catalog.recordAgentChoice({ agentName }))
         .then(() => undefined, problemOf)
         .then(setUnrecorded);
     },

@@ -1,20 +1,21 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { Workload } from "../../../gen/caproute/v1/catalog_pb.js";
-import { go, hrefOf, type Place } from "../../data/place.js";
+import { CatalogService, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
+import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { usePages } from "../../data/use-pages.js";
-import { LIVE } from "../../data/use-query.js";
 import { AdminButton, RowButton } from "../../ui/buttons.js";
-import { ConfirmButton } from "../../ui/dialog.js";
-import { SearchBox } from "../../ui/field.js";
+import { ConfirmButton } from "../../ui/form/confirm.js";
+import { useEditing } from "../../ui/form/use-editing.js";
+import { type Filter, List } from "../../ui/list.js";
 import { Empty } from "../../ui/loaded.js";
-import { Card, Page } from "../../ui/page.js";
-import { useSaved } from "../../ui/saved.js";
-import { PagedTable } from "../../ui/table.js";
+import { Page } from "../../ui/page.js";
 import { Coverage, Takers } from "./coverage.js";
-import { WorkloadDialog } from "./workload-dialog.js";
+import { FLOWS, WorkloadDialog } from "./workload-dialog.js";
 import "./workloads.css";
+
+const FILTERS: readonly Filter[] = [
+  { kind: "text", name: "q", label: "Search workloads", placeholder: "Name or requirement" },
+  { kind: "choice", name: "flow", label: "Show", options: [["", "any flow"], ...FLOWS] },
+];
 
 function Name({ workload: { name, requirement, description } }: { workload: Workload }): JSX.Element {
   return (
@@ -25,66 +26,57 @@ function Name({ workload: { name, requirement, description } }: { workload: Work
   );
 }
 
-export function WorkloadsPage({ query }: Place): JSX.Element {
-  const { api, isAdmin, mayDispatch } = useSession();
-  const search = query.get("q") ?? "";
-  const [editing, setEditing] = useState<{ workload?: Workload }>();
-  const pages = usePages(
-    (pageToken, call) => api.catalog.listWorkloads({ query: search, pageToken, pageSize: 25 }, call),
-    [search],
-    { ...LIVE, delayMs: 120 },
-  );
-  const [warnings, onSaved] = useSaved(pages.reload);
-  function actionsOn(workload: Workload): JSX.Element {
-    const { name, workloadId, etag } = workload;
-    const remove = (): Promise<void> =>
-      api.catalog.deleteWorkload({ workloadId, etag }).then(() => onSaved({ warnings: [] }));
-    return (
-      <>
-        <a class="button small" aria-label={`Run ${name}`} href={hrefOf(["new-task"], { workload: workloadId })}>
-          Run
-        </a>
-        {isAdmin && (
-          <>
-            <RowButton label="Edit" subject={name} onClick={() => setEditing({ workload })} />
-            <ConfirmButton label="Delete" subject={name} write={remove}>
-              <p>Its tasks, and the agents that declare it, are left alone.</p>
-            </ConfirmButton>
-          </>
-        )}
-      </>
-    );
-  }
-  function close(): void {
-    setEditing(undefined);
-    pages.reload();
-  }
-  const create = <AdminButton label="New workload" onClick={() => setEditing({})} />;
-  const find = (q: string): void => go(["workloads"], { q }, { replace: true });
-  const empty = search ? (
-    <Empty title="No workload matches">Search by name or requirement.</Empty>
-  ) : (
-    <Empty title="No workloads yet">Once an admin names an action, report or job, this shows who can take it.</Empty>
+export function WorkloadsPage(): JSX.Element {
+  const { isAdmin, mayDispatch } = useSession();
+  const editing = useEditing();
+  const actionsOn = ({ name, workloadId, etag, requirement }: Workload): JSX.Element => (
+    <>
+      <a class="button small" aria-label={`Run ${name}`} href={hrefOf(["new-task"], { workload: workloadId })}>
+        Run
+      </a>
+      {isAdmin && (
+        <>
+          <RowButton label="Edit" subject={name} onClick={() => editing.edit(workloadId)} />
+          <ConfirmButton
+            label="Delete"
+            subject={name}
+            method={CatalogService.method.deleteWorkload}
+            request={{ workloadId, etag }}
+          >
+            <p>
+              Its tasks, and the agents that declare <code>{requirement}</code>, are left alone.
+            </p>
+          </ConfirmButton>
+        </>
+      )}
+    </>
   );
   return (
-    <Page title="Workloads" lead="The named kinds of work, and who can take each." actions={create}>
-      {warnings}
-      <Card flush title="Catalog" actions={<SearchBox label="Search workloads" value={search} onValue={find} />}>
-        <PagedTable
-          label="Workloads"
-          pages={pages}
-          rowsOf={(page) => page.workloads}
-          keyOf={(workload) => workload.workloadId}
-          empty={empty}
-          columns={[
-            { title: "Workload", cell: (workload) => <Name workload={workload} /> },
-            { title: "Taken by", cell: (workload) => <Takers workload={workload} /> },
-            mayDispatch && { title: "Actions", kind: "actions", cell: actionsOn },
-          ]}
-        />
-      </Card>
-      <Coverage workloads={pages.data?.workloads ?? []} />
-      {editing && <WorkloadDialog workload={editing.workload} onSaved={onSaved} onClose={close} />}
+    <Page
+      title="Workloads"
+      lead="The named kinds of work, and who can take each."
+      actions={<AdminButton label="New workload" onClick={editing.add} />}
+    >
+      <List
+        label="Workloads"
+        method={CatalogService.method.listWorkloads}
+        request={{ pageSize: 25 }}
+        filters={FILTERS}
+        rowsOf={(page) => page.workloads}
+        keyOf={(workload) => workload.workloadId}
+        empty={
+          <Empty title="No workloads yet">
+            Once an admin names an action, report or job, this shows who can take it.
+          </Empty>
+        }
+        columns={[
+          { title: "Workload", cell: (workload) => <Name workload={workload} /> },
+          { title: "Taken by", cell: (workload) => <Takers workload={workload} /> },
+          mayDispatch && { title: "Actions", kind: "actions", cell: actionsOn },
+        ]}
+        below={({ workloads }) => <Coverage workloads={workloads} />}
+      />
+      {isAdmin && editing.isOpen && <WorkloadDialog id={editing.name} onClose={editing.close} />}
     </Page>
   );
 }

@@ -1,25 +1,23 @@
 import { slugOf } from "../../../core/slug.js";
-import { Flow } from "../../../gen/caproute/v1/catalog_pb.js";
+import { CatalogService, type Flow } from "../../../gen/caproute/v1/catalog_pb.js";
 import { readPages } from "../../../sdk/pages.js";
-import { useSession } from "../../data/session.js";
-import { useQuery } from "../../data/use-query.js";
+import { useReads } from "../../data/use-read.js";
 
-/** The slug that the server would make from a name, with its suffix on a clash. Until `checked`, it may be taken. */
-export function useFreeSlug(flow: Flow, name: string): { slug: string; checked: boolean } {
-  const { api } = useSession();
-  const base = flow === Flow.ACTION ? undefined : slugOf(name);
-  const { data, pending } = useQuery(
-    async (call) => {
-      if (base === undefined) return [];
-      const { workloads } = await readPages(
-        (paging) => api.catalog.listWorkloads({ flow, query: `:${base}`, ...paging }, call),
-        (page) => page.workloads,
-      );
-      return workloads.map(({ slug }) => slug);
-    },
-    [flow, base],
-    { delayMs: 120 },
+/** The slug that the server would make from a name, with its suffix on a clash. Undefined until that is known. */
+export function useFreeSlug(flow: Flow, name: string): string | undefined {
+  const base = slugOf(name);
+  const { data, pending } = useReads(
+    [CatalogService.method.listWorkloads],
+    { flow, base },
+    base === undefined
+      ? undefined
+      : (api, call) =>
+          readPages(
+            (paging) => api.catalog.listWorkloads({ flow, query: `:${base}`, ...paging }, call),
+            (page) => page.workloads,
+          ),
+    { delayMs: 120, uncached: true },
   );
-  const taken = new Set(data);
-  return { slug: slugOf(name, (slug) => taken.has(slug)) ?? "", checked: !pending && data !== undefined };
+  const taken = new Set(data?.workloads.map(({ slug }) => slug));
+  return data && !pending ? slugOf(name, (slug) => taken.has(slug)) : undefined;
 }

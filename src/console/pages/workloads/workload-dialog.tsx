@@ -1,85 +1,128 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { canonical } from "../../../core/capability/normalise.js";
-import { Flow, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
-import { useSession } from "../../data/session.js";
-import { useAction } from "../../data/use-action.js";
-import { Dialog } from "../../ui/dialog.js";
+import { slugOf } from "../../../core/slug.js";
+import { CatalogService, Flow, type Workload } from "../../../gen/caproute/v1/catalog_pb.js";
+import { readPages } from "../../../sdk/pages.js";
+import type { Api } from "../../data/api.js";
 import { SelectField, TextField } from "../../ui/field.js";
+import { type Fields, Form } from "../../ui/form/form.js";
+import { resource } from "../../ui/form/resource.js";
 import { Notice } from "../../ui/loaded.js";
 import { wordsOf } from "../../ui/marks.js";
-import type { EditorProps } from "../../ui/saved.js";
 import { useFreeSlug } from "./use-free-slug.js";
 
-const FLOWS = [Flow.REPORT, Flow.JOB, Flow.ACTION].map((flow) => [String(flow), wordsOf(Flow[flow])] as const);
+type Values = Readonly<Record<"flow" | "name" | "slug" | "description", string>>;
 
-export function WorkloadDialog({
-  workload: before,
-  onSaved,
-  onClose,
-}: EditorProps & { workload: Workload | undefined }): JSX.Element {
-  const { api } = useSession();
-  const action = useAction();
-  const [flow, setFlow] = useState(before?.flow ?? Flow.REPORT);
-  const [name, setName] = useState(before?.name ?? "");
-  const [description, setDescription] = useState(before?.description ?? "");
-  const [typedSlug, setTypedSlug] = useState(before?.slug);
-  const hasSlug = flow !== Flow.ACTION;
-  const free = useFreeSlug(flow, before ? "" : name);
-  // What the dialog promises is what it sends, so a clash that comes later is refused and not saved under another slug.
-  const slug = typedSlug || (free.checked ? free.slug : "");
-  const requirement = `${wordsOf(Flow[flow])}:${(hasSlug ? slug : canonical(name)) || "…"}`;
-  const errorAt = (field: string): string | undefined =>
-    action.problem?.field === `workload.${field}` ? action.problem.message.replace(/^workload\./, "The ") : undefined;
+export const FLOWS = ["REPORT", "JOB", "ACTION"].map((flow) => [flow, wordsOf(flow)] as const);
+
+const WORKLOAD = resource(
+  CatalogService.method.getWorkload,
+  (workloadId) => ({ workloadId }),
+  ({ workload }) => workload,
+);
+
+const flowOf = ({ flow }: Values): Flow => Flow[flow as keyof typeof Flow];
+const slugIn = ({ flow, slug }: Values): string => (flow === "ACTION" ? "" : slug.trim());
+const requirementOf = (values: Values): string =>
+  `${wordsOf(values.flow)}:${(values.flow === "ACTION" ? canonical(values.name) : slugIn(values)) || "…"}`;
+
+/** A new workload has no id to be read by, but its requirement is its own. */
+async function isSaved(api: Api, values: Values): Promise<boolean> {
+  const query = requirementOf(values);
+  const { workloads } = await readPages(
+    (paging) => api.catalog.listWorkloads({ query, ...paging }),
+    (page) => page.workloads,
+  );
+  const found = workloads.find(({ requirement }) => requirement === query);
+  return found?.name === values.name.trim().normalize("NFC") && (found.description ?? "") === values.description;
+}
+
+function WorkloadFields({ values, stored, bind, set }: Fields<Values, Workload>): JSX.Element {
+  const hasSlug = values.flow !== "ACTION";
+  const [follows, setFollows] = useState(!stored && values.slug === "");
+  // It is looked up once for each name. Later the slug may be taken by this very form, in a save whose answer was lost.
+  const [isUnchecked, setUnchecked] = useState(follows);
+  const free = useFreeSlug(flowOf(values), isUnchecked && hasSlug ? values.name : "");
+  useEffect(() => {
+    if (!isUnchecked || free === undefined) return;
+    setUnchecked(false);
+    set({ slug: free });
+  }, [free, isUnchecked]);
+  function rename(some: Partial<Values>): void {
+    set(follows ? { ...some, slug: slugOf(some.name ?? values.name) ?? "" } : some);
+    setUnchecked(follows);
+  }
+  function typeSlug(slug: string): void {
+    set({ slug });
+    setFollows(false);
+    setUnchecked(false);
+  }
+  const requirement = requirementOf(values);
   const declared = (
     <>
       Agents declare <code>{requirement}</code> to take this work.
     </>
   );
-  async function write(): Promise<void> {
-    const { workloadId, etag } = before ?? {};
-    const workload = { workloadId, etag, flow, name, description, slug: hasSlug ? slug : "" };
-    onSaved(await api.catalog[before ? "updateWorkload" : "createWorkload"]({ workload }));
-  }
   return (
-    <Dialog
-      title={before ? "Edit workload" : "New workload"}
-      submit={{ label: before ? "Save" : "Create", action, write }}
-      problemShown={Boolean(errorAt("name") ?? (hasSlug && errorAt("slug")))}
-      onClose={onClose}
-    >
+    <>
       <SelectField
         label="Flow"
         options={FLOWS}
-        value={String(flow)}
-        disabled={Boolean(before)}
-        onValue={(value) => setFlow(Number(value))}
+        disabled={Boolean(stored)}
+        {...bind("flow")}
+        onValue={(flow) => rename({ flow })}
       />
       <TextField
         label="Name"
         required
-        value={name}
-        onValue={setName}
-        error={errorAt("name")}
         help={!hasSlug && declared}
+        {...bind("name")}
+        onValue={(name) => rename({ name })}
       />
       {hasSlug && (
         <TextField
           label="Slug"
           code
-          required={Boolean(before)}
-          value={typedSlug ?? free.slug}
-          onValue={setTypedSlug}
-          error={errorAt("slug")}
+          required
           help={<>{declared} It stays the same when the name changes later.</>}
+          {...bind("slug")}
+          onValue={typeSlug}
         />
       )}
-      {before && requirement !== before.requirement && (
+      {stored && requirement !== stored.requirement && (
         <Notice tone="warn">
-          Agents that declare only <code>{before.requirement}</code> will no longer take it.
+          Agents that declare only <code>{stored.requirement}</code> will no longer take it.
         </Notice>
       )}
-      <TextField label="Description" rows={2} value={description} onValue={setDescription} />
-    </Dialog>
+      <TextField label="Description" rows={2} {...bind("description")} />
+    </>
+  );
+}
+
+export function WorkloadDialog({ id, onClose }: { id: string | undefined; onClose(): void }): JSX.Element {
+  const { createWorkload, updateWorkload } = CatalogService.method;
+  return (
+    <Form
+      kind="workload"
+      resource={WORKLOAD}
+      name={id}
+      title={id ? "Edit workload" : "New workload"}
+      submit={id ? "Save" : "Create"}
+      valuesOf={(workload): Values => ({
+        flow: Flow[workload?.flow ?? Flow.REPORT],
+        name: workload?.name ?? "",
+        slug: workload?.slug ?? "",
+        description: workload?.description ?? "",
+      })}
+      method={(id ? updateWorkload : createWorkload) as typeof updateWorkload}
+      request={(values, { etag }) => ({
+        workload: { ...values, workloadId: id, etag, flow: flowOf(values), slug: slugIn(values) },
+      })}
+      isSaved={isSaved}
+      onClose={onClose}
+    >
+      {(fields) => <WorkloadFields {...fields} />}
+    </Form>
   );
 }

@@ -1,6 +1,7 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Api } from "../../data/api.js";
 import { usePlace } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { LIVE, useQuery } from "../../data/use-query.js";
@@ -55,6 +56,8 @@ interface Props<In extends DescMessage, Out extends DescMessage, Stored extends 
   valuesOf(stored: Stored | undefined): V;
   request(values: V, guard: Guard<Stored>): MessageInitShape<In>;
   children(fields: Fields<V, Stored>): ComponentChildren;
+  /** Whether a try whose answer was lost has saved these values, for a kind that is not read by its name. */
+  isSaved?(api: Api, values: V): Promise<boolean>;
   /** Further buttons. */
   buttons?(fields: Fields<V, Stored>): ComponentChildren;
   /** There is no response if an earlier try, whose answer was lost, turns out to have saved it. */
@@ -157,6 +160,7 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
     preview: props.preview,
     request: isBlocked || isIdle || faulty.length > 0 ? undefined : attempt(() => props.request(values, guard)),
     async isDone() {
+      if (props.isSaved) return props.isSaved(api, values).catch(() => false);
       const found = await reread();
       return Boolean(found) && without(changedIn(values, valuesOf(found ?? undefined)), secrets).length === 0;
     },
