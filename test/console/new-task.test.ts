@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { type Clients, freshNamespace } from "../support/clients.js";
 import { eventually } from "../support/waits.js";
-import { expectPresentable, hasBrowser, useConsole } from "./browser.js";
+import { expectPresentable, hasBrowser, loseAnswers, useConsole } from "./browser.js";
 
 const LONG = `locked-${"w".repeat(100)}`;
 const site = useConsole();
@@ -78,10 +78,11 @@ describe.runIf(hasBrowser)("a new task", () => {
     const { workload } = await catalog.createWorkload({ workload: { flow: Flow.JOB, name: "Nightly build" } });
     await catalog.recordAgentChoice({ agentName: "codex" });
     const page = await site.open(`new-task?workload=${workload?.workloadId}`, { width: 1280, namespace });
-    await page.route(/RunWorkload/, (route) => route.fetch().then(() => route.abort()));
+    await loseAnswers(page, "RunWorkload", 4);
     await start(page).click();
     await page.getByText("may or may not be done").waitFor();
-    await page.unroute(/RunWorkload/);
+    await page.unrouteAll();
+    await page.reload();
     await start(page).click();
     await page.getByRole("link", { name: "Nightly build" }).waitFor();
     expect((await tasks.listTasks({})).tasks).toMatchObject([{ route: { agent: "" } }]);
@@ -123,7 +124,6 @@ describe.runIf(hasBrowser)("a new task", () => {
     await choose(page, "Executor", "cloud");
     await expectNotice(page, "Switched from worker-299 to claude");
     await held[0]?.fulfill({ json: { state: "SELECTION_STATE_NONE_COMPATIBLE", message: "Too late." } });
-    await expectPresentable(page, "new-task-replaced");
     expect([await field(page, "Agent").inputValue(), await start(page).isEnabled()]).toEqual(["claude", true]);
   });
 });

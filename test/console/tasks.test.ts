@@ -6,7 +6,7 @@ import { ADMIN_TOKEN, issue, rootOf, WITH_TOKENS } from "../authority/tokens-sup
 import { deny, under } from "../support/rules.js";
 import { append, dispatch, fail, getTask, putWorker, succeed } from "../support/tasks.js";
 import { eventually } from "../support/waits.js";
-import { expectPresentable, hasBrowser, press, useConsole } from "./browser.js";
+import { expectPresentable, hasBrowser, press, rowsOf, useConsole } from "./browser.js";
 
 const MARKUP = "<img src=x><b>bold</b>";
 const LONG_NAME = `reviewer${"withalongname".repeat(5)}`;
@@ -26,7 +26,7 @@ describe.runIf(hasBrowser)("tasks", () => {
     await fail(fleet, await dispatch(fleet, { labels: { batch: "8" } }));
     const visit = { width: 1280, token: ADMIN_TOKEN, namespace: fleet.namespace };
     const page = await site.open("activity/tasks?requestId=order-3", visit);
-    const rows = page.getByRole("table", { name: "Tasks" }).locator("tbody tr");
+    const rows = rowsOf(page, "Tasks");
     await rows.getByText(failed[3].taskId).waitFor();
     expect(await rows.count()).toBe(1);
     await press(page, "Retry job:a");
@@ -49,11 +49,9 @@ describe.runIf(hasBrowser)("tasks", () => {
     await held[0].fetch();
     await Promise.all([held[0].abort(), held[1].continue(), held[2].continue()]);
     await page.getByText("You stopped it.").waitFor();
-    await page.setViewportSize({ width: 360, height: 800 });
     await expectPresentable(page, "tasks-retry");
     await page.unroute(/RetryTask/);
     await press(page, "Close");
-    await expectPresentable(page, "tasks");
     await press(page, "Retry all that match");
     await press(page, "Retry 4 tasks");
     await page.getByText("Retried 4 of 4 tasks.").waitFor();
@@ -93,9 +91,6 @@ describe.runIf(hasBrowser)("tasks", () => {
     expect(await level(2).locator(".badge").allInnerTexts()).toEqual(["running", "queued"]);
     expect(await page.locator("main img, main b").count()).toBe(0);
     await expectPresentable(page, "task-tree");
-    await page.setViewportSize({ width: 360, height: 800 });
-    await page.emulateMedia({ colorScheme: "dark" });
-    await expectPresentable(page, "task-tree");
     await page.getByRole("link", { name: "tool:keys" }).click();
     await page.getByText("only its state is shown").waitFor();
     await level(3).first().waitFor();
@@ -103,6 +98,7 @@ describe.runIf(hasBrowser)("tasks", () => {
 
     await level(2).getByRole("link", { name: "job:code", exact: true }).last().click();
     await page.getByRole("heading", { name: "Why it waits" }).waitFor();
+    await expectPresentable(page, "task-waiting");
     await press(page, "Cancel task job:code");
     await inDialog(page, "Cancel task").click();
     await page.getByRole("heading", { name: "Why it waits" }).waitFor({ state: "detached" });

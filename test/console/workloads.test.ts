@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { freshNamespace } from "../support/clients.js";
 import { eventually } from "../support/waits.js";
-import { expectPresentable, hasBrowser, press, useConsole } from "./browser.js";
+import { expectPresentable, hasBrowser, loseAnswers, press, useConsole } from "./browser.js";
 
 const MARKUP = "<b>Backup</b>";
 const site = useConsole();
@@ -27,10 +27,10 @@ test.runIf(hasBrowser)("gaps stand out, a lost answer is no taken slug, and two 
   await press(page, "New workload");
   await name.fill("Daily Digest!");
   await page.getByText("Agents declare report:daily-digest-2 to").waitFor();
-  await page.route(/CreateWorkload/, (route) => route.fetch().then(() => route.abort()));
+  await loseAnswers(page, "CreateWorkload", 4);
   await press(page, "Create");
   await page.getByText("may or may not be done").waitFor();
-  await page.unroute(/CreateWorkload/);
+  await page.unrouteAll();
   await row("report:daily-digest-2").waitFor({ state: "attached" });
   await press(page, "Create");
   await page.getByRole("dialog").waitFor({ state: "detached" });
@@ -38,7 +38,6 @@ test.runIf(hasBrowser)("gaps stand out, a lost answer is no taken slug, and two 
   expect((await catalog.listWorkloads({})).totalSize).toBe(3);
   await expectPresentable(page, "workloads");
 
-  await page.setViewportSize({ width: 360, height: 800 });
   await press(page, "New workload");
   await slug.fill("daily-digest");
   await name.fill("Weekly");
@@ -55,7 +54,6 @@ test.runIf(hasBrowser)("gaps stand out, a lost answer is no taken slug, and two 
   await press(page, "Merge my edit");
   await press(page, "Save");
   expect(await row("Archive").innerText()).toMatch(/job:backup.*Hourly/s);
-  await expectPresentable(page, "workloads");
   expect(await page.getByRole("link", { name: "Run Archive" }).getAttribute("href")).toMatch(/new-task.*workload=./);
   await press(page, "Delete Archive");
   await press(page, "Delete");

@@ -215,6 +215,8 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
   function save(event: Event): void {
     event.preventDefault();
     setTries(tries + 1);
+    // Also an untouched form keeps its request id, so that sending it again after a reload is a retry.
+    if (!edit && "requestId" in method.input.field) keepDraft(draftKey, draft);
     if (isIdle && faulty.length === 0) onClose?.();
     else void submit.run();
   }

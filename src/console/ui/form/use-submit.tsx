@@ -7,6 +7,7 @@ import { readLists } from "../../../sdk/pages.js";
 import { type Api, type Problem, problemOf } from "../../data/api.js";
 import { useSession } from "../../data/session.js";
 import { useQuery } from "../../data/use-query.js";
+import { refreshReads } from "../../data/use-write.js";
 import { Notice } from "../loaded.js";
 import { Preview } from "./preview.js";
 import { send } from "./resource.js";
@@ -104,6 +105,7 @@ export function useSubmit({ method, request, preview, isDone, onDone }: Options)
     if (mayGo && now.isShown && now.key === key) {
       setStep("sending");
       await write(request);
+      void refreshReads();
     }
     setStep(undefined);
   }
