@@ -24,6 +24,7 @@ import { migration as migration0022 } from "./0022-bindings.js";
 import { migration as migration0023 } from "./0023-secret-rotation.js";
 import { migration as migration0024 } from "./0024-jwt-claims.js";
 import { migration as migration0025 } from "./0025-refusal-terms.js";
+import { migration as migration0026 } from "./0026-token-request-key.js";
 
 /** Every migration, oldest first. */
 export const migrationsList = [
@@ -52,4 +53,5 @@ export const migrationsList = [
   migration0023,
   migration0024,
   migration0025,
+  migration0026,
 ];

@@ -1047,6 +1047,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.CreateTokenRequest.description": "What it is for. Unset means none. Over 1,024 characters: INVALID_ARGUMENT.",
   "caproute.v1.CreateTokenRequest.builder": "Also gives it the builder tools. Unset means false. For another role than AGENT: INVALID_ARGUMENT.",
   "caproute.v1.CreateTokenRequest.share": "At one priority the queue serves callers in turn, each this many times. Unset means 1. Outside 1 to 1,000: INVALID_ARGUMENT.",
+  "caproute.v1.CreateTokenRequest.request_id": "Makes a retry safe. If the same principal has made a token with this id, no other is made, whatever the other fields say: ALREADY_EXISTS, with that token's id as `token_id` in the metadata. Its secret cannot be shown again, so revoke it, and ask with another id. Unset means no check. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.CreateTokenResponse": "The response of CreateToken.",
   "caproute.v1.CreateTokenResponse.token": "The secret, which begins with `cpr_`. It cannot be shown again.",
   "caproute.v1.CreateTokenResponse.token_id": "Names it in RevokeToken.",

@@ -41,6 +41,20 @@ test("a token knows who it is, and is listed without its secret", async () => {
   expect((await failureOf(root.tokens.revokeToken({ tokenId: app.token }))).message).not.toContain(app.token);
 });
 
+test("repeats of a request make no second token, and name the first", async () => {
+  const request = { role: Role.VIEWER, requestId: "once" };
+  const outcomes = await Promise.allSettled([1, 2, 3].map(() => root.tokens.createToken(request)));
+  const made = outcomes.flatMap((outcome) => (outcome.status === "fulfilled" ? [outcome.value.tokenId] : []));
+  expect((await root.tokens.listTokens({})).tokens.map(({ tokenId }) => tokenId)).toEqual(made);
+  expect(made).toHaveLength(1);
+  expect(await failureOf(root.tokens.createToken(request))).toMatchObject({
+    code: Code.AlreadyExists,
+    metadata: { token_id: made[0] },
+  });
+  const other = await holder({ role: Role.ADMIN });
+  expect((await other.tokens.createToken(request)).tokenId).not.toBe(made[0]);
+});
+
 test.each<[string, TokenFields]>([
   ["role", {}],
   ["principal", { role: Role.CALLER }],

@@ -249,7 +249,7 @@ const STILL = `
 export async function putEveryRow(server: TestServer): Promise<Keepsakes> {
   const admin = fleetOf(await freshNamespace(server, { token: ADMIN_TOKEN, namespace: NAMESPACE }));
   const limits = { actAs: ["user:*"], maxPriority: 5, maxLeases: 9, share: 2, expireTime: FAR, description: AWKWARD };
-  const caller = await issue(server, admin, { role: Role.CALLER, principal: "app:one", ...limits });
+  const caller = await issue(server, admin, { role: Role.CALLER, principal: "app:one", requestId: "one", ...limits });
   const jwts = { issuer: "https://login.example.com", claims: { groups: "Staff" }, principal: "user:{sub}" };
   await admin.tokens.putBinding({ binding: { name: "staff", role: Role.CALLER, ...jwts, ...limits } });
   await admin.tokens.putBinding({ binding: { name: "viewers", role: Role.VIEWER, ...jwts } });

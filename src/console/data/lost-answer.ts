@@ -15,7 +15,7 @@ import { type Api, callMethod, problemOf } from "./api.js";
 type Fields = Record<string, unknown>;
 
 /** These make something new each time, unless they have a request id. */
-const MAKERS = ["CreateToken", "RerunDelivery"];
+const MAKERS = ["RerunDelivery"];
 
 export function isRepeatable({ name, input }: DescMethod): boolean {
   return "requestId" in input.field || !MAKERS.includes(name);

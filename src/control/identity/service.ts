@@ -13,7 +13,7 @@ import { TokenEntity } from "../../store/entities/tokens.js";
 import { bindings } from "./bindings.js";
 import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
-import { existingToken, tokenIdOf, tokenMessage, tokenNotice, tokenOf } from "./token.js";
+import { existingToken, madeAlready, requestKeyOf, tokenIdOf, tokenMessage, tokenNotice, tokenOf } from "./token.js";
 
 const MOST_NAMESPACES = 1_000;
 const RECORDED_FIELDS = ["role", "principal", "actAs", "maxPriority", "maxLeases", "share", "builder"] as const;
@@ -29,13 +29,16 @@ export function tokenService(context: Context): Rpc[] {
         const { namespace, caller } = call;
         const token = newSecret();
         const row = tokenOf(request, hashOf(token), caller);
+        const requestKey = requestKeyOf(request, caller);
         const difference = differenceOf(null, row, RECORDED_FIELDS);
         await transactAs({ engine }, call, async ({ em, notify }) => {
+          const earlier = requestKey && (await em.findOne(TokenEntity, { namespace, requestKey }));
+          if (earlier) throw madeAlready(earlier);
           // A principal that has a token already must be able to get its successor.
           const isKnown = (await em.count(TokenEntity, { namespace, principal: row.principal })) > 0;
           checkClean("", { principal: request.principal }, () => isKnown);
           checkClean("", { act_as: request.actAs });
-          await em.insert(TokenEntity, { namespace, ...row });
+          await em.insert(TokenEntity, { namespace, requestKey, ...row });
           notify(tokenNotice("+", row, caller.principal));
           const change = { table: "token", name: row.id, before: null, ...difference } as const;
           return { run: (turn) => recordChange(turn, change, caller.principal) };

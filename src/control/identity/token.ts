@@ -93,6 +93,16 @@ export function tokenOf(request: CreateTokenRequest, hash: string, creator: Call
   };
 }
 
+export function requestKeyOf({ requestId }: CreateTokenRequest, creator: Caller): string | null {
+  return requestId ? digestOf([creator.principal, boundedText(requestId, "request_id", 255)]) : null;
+}
+
+/** A repeat gets no new secret for the same token: one that came late would end the secret that its sender was given. */
+export function madeAlready({ id }: TokenRow): Rejection {
+  const message = `this request made the token ${id} already, and its secret cannot be shown again; revoke it, and make another`;
+  return new Rejection("REQUEST_ID_REUSED", message, { field: "request_id", token_id: id });
+}
+
 /** No error here repeats the value, which may be a secret pasted by mistake. */
 export function tokenIdOf(text: string): string {
   const id = idOf(text, "token_id");

@@ -22,7 +22,12 @@ export interface TokenRow {
   readonly revokeTime: number | null;
 }
 
-export const TokenEntity = new EntitySchema<Stored<TokenRow>>({
+interface Requested {
+  /** A digest of its creator and of the request id, if it was made with one. */
+  readonly requestKey?: string | null;
+}
+
+export const TokenEntity = new EntitySchema<Stored<TokenRow> & Requested>({
   name: "Token",
   properties: {
     namespace: inNamespace(),
@@ -40,7 +45,8 @@ export const TokenEntity = new EntitySchema<Stored<TokenRow>>({
     createTime: time(),
     expireTime: optional(time()),
     revokeTime: optional(time()),
+    requestKey: optional(text()),
   },
   indexes: [{ name: "token_principal", properties: ["namespace", "principal"] }],
-  uniques: [{ properties: ["hash"] }, { properties: ["id"] }],
+  uniques: [{ properties: ["hash"] }, { properties: ["id"] }, { properties: ["namespace", "requestKey"] }],
 });

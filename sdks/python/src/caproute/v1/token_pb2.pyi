@@ -39,7 +39,8 @@ class CreateTokenRequest(_Message):
     description: _b.str
     builder: _b.bool
     share: _b.int
-    def __init__(self, *, namespace: _b.str | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., builder: _b.bool | None = ..., share: _b.int | None = ...) -> None: ...
+    request_id: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., role: _b.int | None = ..., principal: _b.str | None = ..., act_as: _t.Iterable[_b.str] | None = ..., max_priority: _b.int | None = ..., max_leases: _b.int | None = ..., expire_time: timestamp_pb2.Timestamp | None = ..., description: _b.str | None = ..., builder: _b.bool | None = ..., share: _b.int | None = ..., request_id: _b.str | None = ...) -> None: ...
 class CreateTokenResponse(_Message):
     token: _b.str
     token_id: _b.str
