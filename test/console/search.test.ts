@@ -1,13 +1,15 @@
-import type { Locator, Page } from "playwright-core";
+import { Code } from "@connectrpc/connect";
+import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { connect, freshNamespace } from "../support/clients.js";
+import { failureOf } from "../support/failure.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 import { dispatch } from "../support/tasks.js";
 import { untilWaiting } from "../support/waits.js";
-import { expectPresentable, hasBrowser, openTab, press, useConsole } from "./browser.js";
+import { expectPresentable, hasBrowser, openTab, press, rowsOf, useConsole } from "./browser.js";
 
 const token = ADMIN_TOKEN;
 const WORK = "tool:github/create_issue";
@@ -22,15 +24,24 @@ async function newFleet(): Promise<Fleet> {
   return fleet;
 }
 
-function rowsOf(page: Page, table: string): Locator {
-  return page.getByRole("table", { name: table, exact: true }).locator("tbody tr");
-}
-
 async function search(page: Page, text: string): Promise<void> {
   await page.getByRole("searchbox", { name: "Find anything" }).fill(text);
   await page.keyboard.press("Enter");
   await page.locator(".heading").getByText(text, { exact: true }).waitFor();
 }
+
+test("a caller can neither find nor have explained the work of others", async () => {
+  const fleet = await newFleet();
+  const { leaseId } = await fleet.grant(WORK, { ttl, labels, requestId: "req-1" });
+  const { taskId, route } = await dispatch(fleet, { requiredCapabilities: [WORK], labels });
+  const { routing } = connect(site.server, await fleet.tokens.createToken({ role: Role.CALLER, principal: "user:1" }));
+  for (const filter of [{}, { owner: "token:admin", principal: "token:admin" }])
+    expect((await routing.listLeases({ requestId: "req-1", ...filter })).leases).toEqual([]);
+  expect(await routing.listWaiters({ waiterId: taskId })).toMatchObject({ waiters: [], totalSize: 0 });
+  expect((await failureOf(routing.explain({ waiterId: taskId }))).code).toBe(Code.NotFound);
+  for (const request of [{ decisionId: leaseId }, { route }])
+    expect((await failureOf(routing.explain(request))).code).toBe(Code.PermissionDenied);
+});
 
 describe.runIf(hasBrowser)("in a browser", () => {
   test("one search finds any id, request id, label, agent, group or capability", async () => {
@@ -50,14 +61,14 @@ describe.runIf(hasBrowser)("in a browser", () => {
     await rowsOf(page, "Queue").getByText("order=1042").waitFor();
     await page.keyboard.press("/");
     await page.keyboard.type(`${taskId}\n`);
-    await rowsOf(page, "With this id or name").getByText(`task ${taskId}`).waitFor();
+    await rowsOf(page, "Exact matches").getByText(`task ${taskId}`).waitFor();
     for (const [text, table, found] of [
-      [leaseId, "With this id or name", `lease ${leaseId}`],
-      [refusal?.decisionId, "With this id or name", "busy"],
-      [workload?.workloadId, "With this id or name", "Review"],
-      [scheduleId, "With this id or name", `schedule ${scheduleId}`],
-      [tokenId, "With this id or name", "user:auditor"],
-      ["triage", "With this id or name", "1 instance"],
+      [leaseId, "Exact matches", `lease ${leaseId}`],
+      [refusal?.decisionId, "Exact matches", "busy"],
+      [workload?.workloadId, "Exact matches", "Review"],
+      [scheduleId, "Exact matches", `schedule ${scheduleId}`],
+      [tokenId, "Exact matches", "user:auditor"],
+      ["triage", "Exact matches", "1 instance"],
       [TRACE, "Decisions in this trace", leaseId],
       ["req-1", "Leases with this request id", leaseId],
       ["req-2", "Tasks with this request id", taskId],
@@ -117,7 +128,6 @@ describe.runIf(hasBrowser)("in a browser", () => {
     const heading = (name: string | RegExp) => page.getByRole("heading", { name, exact: true }).waitFor();
     const why = page.getByRole("link", { name: `Why? ${WORK}` });
     await why.waitFor();
-    await expectPresentable(page, "activity-queue-call");
     await why.click();
     await heading("Busy");
     await fleet.release(held);

@@ -25,6 +25,7 @@ export function grantMessage(lease: LeaseRow): DecisionMessage {
     taskId: lease.terms.taskId,
     traceparent: lease.terms.traceparent,
     labels: { ...lease.terms.labels },
+    priority: lease.terms.priority,
   };
 }
 
@@ -48,6 +49,7 @@ export function decisionMessage(row: DecisionRow): DecisionMessage {
     taskId: row.taskId ?? "",
     traceparent: row.traceparent ?? "",
     labels: { ...row.terms?.labels },
+    priority: row.terms?.priority,
     change: change ? fleetChangeMessage(appliedOf(change)) : undefined,
   };
 }

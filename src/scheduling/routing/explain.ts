@@ -121,14 +121,18 @@ export async function explain(context: Context, request: ExplainRequest, call: C
     return explainNewWork(context, routeRequestOf(request, call, parent, { forTask: request.forTask }), request, call);
   }
   const { route, terms, verdict, reader } = subject;
+  const { decideAgain } = request;
+  const maxWait = decideAgain ? (subject.maxWait ?? (route.forTask ? DEFAULT_TASK_WAIT : 0)) : 0;
   const seen = { ...route, restricted: isRestricted(call.caller) || undefined };
+  // Work that is sent anew has made no attempts.
+  if (decideAgain) seen.avoided = undefined;
   const read = (fleet: Fleet, now: number): Sliced<Explanation> => {
     const waiter = fleet.queue.waiters.get(request.taskId || request.waiterId);
     const inquiry = {
-      ...inquire(fleet, seen, waiter ? standpointOf(waiter, now) : standpointOfNew(terms ?? {}, 0)),
+      ...inquire(fleet, seen, waiter ? standpointOf(waiter, now) : standpointOfNew(terms ?? {}, maxWait)),
       reader,
     };
-    return explanationOf(inquiry, call, request, verdict && !request.decideAgain ? verdict : verdictOn(inquiry, now));
+    return explanationOf(inquiry, call, request, verdict && !decideAgain ? verdict : verdictOn(inquiry, now));
   };
   return context.engine.read(call.namespace, read, call.caller);
 }

@@ -40,6 +40,8 @@ export type Verdict = Partial<
 interface Subject {
   readonly route: Route;
   readonly terms?: Pick<Terms, "labels" | "priority"> | null;
+  /** Known only of a task. */
+  readonly maxWait?: number;
   readonly verdict?: Verdict;
   readonly reader?: string;
 }
@@ -59,7 +61,7 @@ async function task(context: Context, id: string, call: Call): Promise<Subject> 
   const row = await findTask(context, id, call);
   if (await context.engine.read(namespace, (fleet) => isHiddenFrom(caller, row, fleet))) throw taskNotFound(row.id);
   const route = { ...routeAsReadBy(caller, row), avoided: avoidedBy(row) };
-  return { route, terms: row.terms, verdict: verdictOnTask(row), reader: readerOf(caller, row) };
+  return { route, terms: row.terms, maxWait: row.maxWait, verdict: verdictOnTask(row), reader: readerOf(caller, row) };
 }
 
 async function lease(context: Context, id: string, call: Call): Promise<Subject> {

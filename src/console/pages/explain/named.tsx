@@ -54,7 +54,6 @@ export function Asked({ route, labels, priority, taskId, createTime }: Work): JS
   if (!route) return null;
   // Typed, so that a field that is added to Route must be shown.
   const shown = {
-    requiredCapabilities: ["Requirements", chips(route.requiredCapabilities)],
     principal: ["Principal", route.principal === "*" ? "anyone" : route.principal],
     forTask: ["Sent as", route.forTask ? "a task" : "a lease call"],
     agent: ["Pinned to", route.agent],
@@ -65,7 +64,7 @@ export function Asked({ route, labels, priority, taskId, createTime }: Work): JS
     affinityKey: ["Affinity key", route.affinityKey],
     chain: ["Delegated by", route.chain.map(({ group }) => group).join(" → ")],
     parentLeaseId: ["Parent lease", route.parentLeaseId],
-  } satisfies Record<Exclude<keyof Route, `$${string}`>, unknown>;
+  } satisfies Record<Exclude<keyof Route, `$${string}` | "requiredCapabilities">, unknown>;
   const terms = { labels: lineOf(labelEntries(labels)), priority: priority ? String(priority) : "" };
   const question = queryOf({ ...questionOf(new URLSearchParams(), route), ...terms });
   const actions = (
@@ -84,6 +83,7 @@ export function Asked({ route, labels, priority, taskId, createTime }: Work): JS
   );
   return (
     <Card title="What was asked" actions={actions}>
+      <Chips items={route.requiredCapabilities} most={8} />
       <Facts
         facts={{
           ...Object.fromEntries(Object.values(shown)),

@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { canonical } from "../../../core/capability/normalise.js";
 import { RoutingService } from "../../../gen/caproute/v1/routing_pb.js";
 import { entriesOf, lineOf } from "../../data/entries.js";
-import type { Place } from "../../data/place.js";
+import { amend, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useExecutors } from "../../data/use-executors.js";
 import { useRead } from "../../data/use-read.js";
@@ -36,6 +37,11 @@ function Asking({ query }: Pick<Place, "query">): JSX.Element {
   const requirements = entriesOf(question.requiredCapabilities);
   const flaws = flawsOf(question);
   const more = Object.keys(MORE) as (keyof typeof MORE)[];
+  const details = useRef<HTMLDetailsElement>(null);
+  const usesMore = more.some((field) => question[field]);
+  useLayoutEffect(() => {
+    if (usesMore && details.current) details.current.open = true;
+  }, [usesMore]);
   const bind = (field: Field) => ({
     value: question[field],
     error: flaws[field],
@@ -63,12 +69,7 @@ function Asking({ query }: Pick<Place, "query">): JSX.Element {
             onValue={(checked) => change({ forTask: checked ? "1" : "" })}
           />
         </div>
-        <details
-          // It opens when a field in it is used, and only its reader closes it.
-          ref={(details) => {
-            if (details && more.some((field) => question[field])) details.open = true;
-          }}
-        >
+        <details ref={details}>
           <summary>Exclusions, costs, labels and more</summary>
           <div class="question-more">
             {more.map((field) => (
@@ -103,25 +104,23 @@ function Described({ query }: Pick<Place, "query">): JSX.Element {
   );
 }
 
-function Waiting({ waiterId, query }: { waiterId: string } & Pick<Place, "query">): JSX.Element {
+/** Once it has left the queue, the address is left with its question. */
+function Waiting({ waiterId }: { waiterId: string }): JSX.Element {
   const read = useRead(RoutingService.method.listWaiters, { waiterId });
+  const hasLeft = read.data?.waiters.length === 0;
+  useEffect(() => {
+    if (hasLeft) amend({ waiter_id: "", left: "1" }, { replace: true });
+  }, [hasLeft]);
   return (
     <Loaded query={read}>
-      {({ waiters: [waiter] }) => (
-        <div class="stack">
-          {waiter ? (
-            <>
-              <Asked {...waiter} />
-              <Answer request={{ waiterId }} />
-            </>
-          ) : (
-            <>
-              <Notice tone="warn">This call no longer waits. Below is the answer if it were sent again now.</Notice>
-              <Described query={query} />
-            </>
-          )}
-        </div>
-      )}
+      {({ waiters: [waiter] }) =>
+        waiter && (
+          <>
+            <Asked {...waiter} />
+            <Answer request={{ waiterId }} />
+          </>
+        )
+      }
     </Loaded>
   );
 }
@@ -139,12 +138,15 @@ export function ExplainPage({ query }: Place): JSX.Element {
   if (!id || !field)
     return (
       <Page title="Explain" lead="Where this work would go now, and why. Share the address to share the question.">
+        {query.has("left") && (
+          <Notice tone="warn">This call no longer waits. Below is the answer if it were sent again now.</Notice>
+        )}
         <Described query={query} />
       </Page>
     );
   return (
     <Page key={id} title="Explain" lead={`${noun} ${id}`}>
-      {field === "waiterId" ? <Waiting waiterId={id} query={query} /> : <NamedWork name={{ [field]: id }} />}
+      {field === "waiterId" ? <Waiting waiterId={id} /> : <NamedWork name={{ [field]: id }} />}
     </Page>
   );
 }

@@ -28,7 +28,7 @@ function one<Row>(get: (call: Call) => Promise<Row | undefined>, show: (row: Row
     const row = await get(call);
     return { hits: row ? [show(row)] : [] };
   }
-  return { title: "With this id or name", find };
+  return { title: "Exact matches", find };
 }
 
 function byId(id: string, { api, isReader, isAdmin }: Session): (Lookup | false)[] {

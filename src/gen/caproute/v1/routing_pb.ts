@@ -735,7 +735,7 @@ export const RenewResponseSchema: GenMessage<RenewResponse> = /*@__PURE__*/
   messageDesc(file_caproute_v1_routing, 9);
 
 /**
- * The request of Explain: the routing fields and `for_task`, or else one id. Both: INVALID_ARGUMENT.
+ * The request of Explain: the routing fields and `for_task`, or else one id or a `route`. Both: INVALID_ARGUMENT.
  *
  * @generated from message caproute.v1.ExplainRequest
  */

@@ -82,7 +82,8 @@ class Decision(_Message):
     change: admin_pb2.FleetChange
     traceparent: _b.str
     labels: _c.ScalarMap[_b.str, _b.str]
-    def __init__(self, *, decision_id: _b.str | None = ..., kind: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., actor: _b.str | None = ..., outcome: _b.int | None = ..., retryable: _b.bool | None = ..., route: routing_pb2.Route | None = ..., selected_agent: _b.str | None = ..., matched_capabilities: _t.Iterable[_b.str] | None = ..., routing_reason: _b.str | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., count: _b.int | None = ..., last_time: timestamp_pb2.Timestamp | None = ..., change: admin_pb2.FleetChange | None = ..., traceparent: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ...) -> None: ...
+    priority: _b.int
+    def __init__(self, *, decision_id: _b.str | None = ..., kind: _b.int | None = ..., create_time: timestamp_pb2.Timestamp | None = ..., actor: _b.str | None = ..., outcome: _b.int | None = ..., retryable: _b.bool | None = ..., route: routing_pb2.Route | None = ..., selected_agent: _b.str | None = ..., matched_capabilities: _t.Iterable[_b.str] | None = ..., routing_reason: _b.str | None = ..., lease_id: _b.str | None = ..., task_id: _b.str | None = ..., count: _b.int | None = ..., last_time: timestamp_pb2.Timestamp | None = ..., change: admin_pb2.FleetChange | None = ..., traceparent: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., priority: _b.int | None = ...) -> None: ...
 class ListDecisionsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
