@@ -84,7 +84,7 @@ async function putLeases(admin: Fleet, caller: Fleet): Promise<string> {
   await admin.grant("job:delegated", { parentLeaseId, ttl: HOUR });
   await admin.grant("job:unclaimed", { ttl: HOUR });
   for (const wanted of ["action:solo", "action:solo", "job:secret", "skill:none"])
-    await admin.routing.lease({ requiredCapabilities: [wanted] }, TRACED);
+    await admin.routing.lease({ requiredCapabilities: [wanted], labels: { order: "7" } }, TRACED);
   await queue(admin, "action:solo", { maxWait: HOUR });
   await expect.poll(async () => (await admin.getLease(expiring))?.state).toBe(LeaseState.EXPIRED);
   return leaseId;

@@ -118,7 +118,7 @@ export function workloadHit({ workloadId: id, name, requirement }: Workload): Hi
 
 export function tokenHit({ tokenId: id, principal, role, description, revokeTime, createTime: time }: Token): Hit {
   const details = [wordsOf(Role[role]), description].filter(Boolean).join(": ");
-  const href = hrefOf(["settings", "tokens"]);
+  const href = hrefOf(["settings", "tokens"], { q: id });
   return { kind: "token", id, title: principal, href, state: revokeTime && "revoked", details, time };
 }
 

@@ -43,14 +43,14 @@ export const DelegationScopeSchema: GenMessage<DelegationScope> = /*@__PURE__*/
  */
 export type DelegationHop = Message<"caproute.v1.DelegationHop"> & {
   /**
-   * The lease that it delegated from.
+   * The lease that it delegated from, as in LeaseRequest's `parent_lease_id`.
    *
    * @generated from field: string lease_id = 1;
    */
   leaseId: string;
 
   /**
-   * Its group. Empty if that is hidden from the agent that reads this.
+   * Its group. Empty means that it is hidden from the agent that reads this. Sent empty: INVALID_ARGUMENT.
    *
    * @generated from field: string group = 2;
    */
@@ -78,77 +78,77 @@ export const DelegationHopSchema: GenMessage<DelegationHop> = /*@__PURE__*/
  */
 export type Route = Message<"caproute.v1.Route"> & {
   /**
-   * The normalised requirements.
+   * The normalised requirements, as in LeaseRequest.
    *
    * @generated from field: repeated string required_capabilities = 1;
    */
   requiredCapabilities: string[];
 
   /**
-   * The pin, if any.
+   * The pin, if any, as in LeaseRequest.
    *
    * @generated from field: string agent = 2;
    */
   agent: string;
 
   /**
-   * The preferences, in order.
+   * The preferences, in order, as in LeaseRequest.
    *
    * @generated from field: repeated string preferred_agents = 3;
    */
   preferredAgents: string[];
 
   /**
-   * The exclusions.
+   * The exclusions, as in LeaseRequest.
    *
    * @generated from field: repeated string excluded_agents = 4;
    */
   excludedAgents: string[];
 
   /**
-   * The executor, stated or inherited.
+   * The executor, stated or inherited, as in LeaseRequest.
    *
    * @generated from field: string executor = 5;
    */
   executor: string;
 
   /**
-   * The principal, stated or inherited.
+   * The principal, stated or inherited, as in LeaseRequest.
    *
    * @generated from field: string principal = 6;
    */
   principal: string;
 
   /**
-   * The lease that the work was delegated from, if any.
+   * Read-only. The lease that the work was delegated from, if any: the last of `chain`.
    *
    * @generated from field: string parent_lease_id = 7;
    */
   parentLeaseId: string;
 
   /**
-   * The delegating agents, from the first to the parent.
+   * The delegating agents, from the first to the parent. Unset means none. Sent deeper than the limit: INVALID_ARGUMENT.
    *
    * @generated from field: repeated caproute.v1.DelegationHop chain = 8;
    */
   chain: DelegationHop[];
 
   /**
-   * The stated costs.
+   * The stated costs, as in LeaseRequest.
    *
    * @generated from field: map<string, double> costs = 9;
    */
   costs: { [key: string]: number };
 
   /**
-   * The affinity key, if any.
+   * The affinity key, if any, as in LeaseRequest.
    *
    * @generated from field: string affinity_key = 10;
    */
   affinityKey: string;
 
   /**
-   * Whether it is a task, which only agents with `accepts_tasks` can take.
+   * Whether it is a task, which only agents with `accepts_tasks` can take. Unset means false.
    *
    * @generated from field: bool for_task = 11;
    */
