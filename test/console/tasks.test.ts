@@ -127,7 +127,7 @@ describe.runIf(hasBrowser)("tasks", () => {
     for (const text of [TRACE, '"page": 41']) await page.getByText(text).waitFor();
 
     // It ends every request that is under way, as a lost network would.
-    await page.evaluate("stop()");
+    await Promise.all([page.waitForRequest(/WatchTask/), page.evaluate("stop()")]);
     await fail(fleet, first);
     const second = await getTask(fleet, first);
     await append(fleet, second, 0, 1);
