@@ -49,3 +49,5 @@ export const when = (isSo: boolean | undefined): readonly Finding[] => (isSo ? F
 export const say = (detail: string, remedy: string): ObstacleWords => ({ detail, remedy });
 export const are = (state: string): Predicates => [`is ${state}`, `are ${state}`];
 export const doNot = (act: string): Predicates => [`does not ${act}`, `do not ${act}`];
+/** A task waits unless it is told not to. */
+export const howToWait = ({ route }: Inquiry): string => (route.forTask ? "" : " (set max_wait)");

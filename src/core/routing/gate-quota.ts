@@ -1,6 +1,6 @@
 import { fromMillionths, type Quota } from "../fleet/quota.js";
 import { compareText, listOf, quote, timeText } from "../words.js";
-import { are, type Check, type Finding, NONE, type ObstacleWords, say } from "./check.js";
+import { are, type Check, type Finding, howToWait, NONE, type ObstacleWords, say } from "./check.js";
 import type { Inquiry, Shortfall } from "./inquiry.js";
 import { shortfallOf } from "./shortfall.js";
 
@@ -33,7 +33,7 @@ function shortfallWords({ quota, key, cost, used, reserved, roomTime }: Shortfal
   const byItself = row.window === null ? "when enough of its leases end" : "once the work ahead has had its room";
   const when = roomTime === undefined ? byItself : `at ${timeText(roomTime)}`;
   const noRoom = `${quotaText(quota)} has no room for ${amountText(cost, quota)}`;
-  const wait = `wait for room in quota ${name} (set max_wait)`;
+  const wait = `wait for room in quota ${name}${howToWait(inquiry)}`;
   if (!seesUse(quota, inquiry)) return say(`${noRoom}; there will be ${when}`, wait);
   const kept = reserved > 0 ? `, and ${fromMillionths(reserved)} is kept for queued work` : "";
   const room = limit - used - reserved;
