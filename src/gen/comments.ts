@@ -1792,7 +1792,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.WorkInterval": "How the work of one interval has fared. A task counts in the interval of its `create_time`.",
   "caproute.v1.WorkInterval.start_time": "When it starts.",
   "caproute.v1.WorkInterval.granted_count": "How many leases were granted, to calls and to tasks' attempts.",
-  "caproute.v1.WorkInterval.busy_count": "How many requests were refused as BUSY. Repeats count in the interval of the first.",
+  "caproute.v1.WorkInterval.busy_count": "How many requests were refused as BUSY. Repeats that share a Decision count at its `last_time`.",
   "caproute.v1.WorkInterval.unroutable_count": "How many were refused as UNROUTABLE.",
   "caproute.v1.WorkInterval.task_count": "How many tasks were dispatched.",
   "caproute.v1.WorkInterval.failed_task_count": "How many of them have FAILED.",

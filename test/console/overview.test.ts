@@ -107,5 +107,6 @@ if (process.env.PICTURE)
     await sendWaves(fleet, 310);
     const page = await site.open("overview?window=5m", { width: 1360, token: ADMIN_TOKEN, namespace: "newsroom" });
     await page.getByRole("link", { name: "digest" }).waitFor();
-    await page.screenshot({ path: process.env.PICTURE, fullPage: true });
+    await page.setViewportSize({ width: 1360, height: Number(await page.evaluate("document.body.scrollHeight")) });
+    await page.screenshot({ path: process.env.PICTURE });
   });

@@ -13,6 +13,7 @@ import { LeaseEntity, TaskEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity } from "../../store/entities/record.js";
 import { databaseNow } from "../../store/now.js";
 import { addCounts, type Counts, countPiece, noCounts, type Piece, TABLES } from "./piece.js";
+import { REPEAT_WINDOW } from "./record.js";
 
 const MOST_INTERVALS = 60;
 const MINUTE = 60 * SECOND;
@@ -63,7 +64,7 @@ export async function workIntervals({ database, engine, limits }: Context, asker
   const intervals = new Map<number, Counts>();
   const start = Math.floor((now - window) / length) * length;
   for (let time = start; time <= now; time += length) intervals.set(time, noCounts());
-  const from = await ledger.numberAt(start, whole);
+  const from = await ledger.numberAt(start - REPEAT_WINDOW, whole);
   let read = 0;
 
   /** Counts the ids from one bound to another. False if the budget ran out. */

@@ -32,14 +32,17 @@ export function addCounts(sum: Counts | undefined, more: Partial<Counts>): void 
 
 /** What is read of each table's rows, and what is made of them for each interval. */
 const READINGS = {
-  lease: { columns: "1 as granted", counts: `sum(granted)::int as "grantedCount"` },
+  lease: { time: "create_time", columns: "1 as granted", counts: `sum(granted)::int as "grantedCount"` },
   decision: {
+    // As the record's list does, so that the two agree on what came since a time.
+    time: "last_time",
     columns: "outcome, count",
     counts: `sum(count) filter (where outcome = 'BUSY')::float8 as "busyCount",
       sum(count) filter (where outcome = 'UNROUTABLE')::float8 as "unroutableCount",
       max(time) filter (where outcome is not null) as "refusalTime"`,
   },
   task: {
+    time: "create_time",
     columns: `state, end_time,
       (attempts->0->>'startTime')::float8 - ${toMillis("greatest(create_time, start_time)")} as wait`,
     counts: `count(*)::int as "taskCount", count(*) filter (where state = 'FAILED')::int as "failedTaskCount",
@@ -94,7 +97,7 @@ export async function countPiece(lane: Lane, { table, namespace, after, upper, l
     lane,
     sql`select floor(time / ${length}::float8) * ${length}::float8 as time, count(*)::int as rows, max(id) as last,
         ${verbatim(reading.counts)}
-      from (select id, ${verbatim(toMillis("create_time"))} as time, ${verbatim(reading.columns)} from ${verbatim(table)}
+      from (select id, ${verbatim(toMillis(reading.time))} as time, ${verbatim(reading.columns)} from ${verbatim(table)}
         where namespace = ${namespace} and id > ${after} and id < ${upper} order by id limit ${PIECE_ROWS}) piece
       group by 1`,
   );

@@ -40,7 +40,7 @@ export function Chart({ title, unit, series, times, scaleOf, textOf, children }:
   const gist = peak > 0 ? `highest at ${times[heights.indexOf(peak)]}, with ${textOf(peak)}` : "none";
   return (
     <section class="card overview-chart" aria-label={title}>
-      <div class="heading">
+      <div class="overview-caption">
         <h2>{title}</h2>
         <span class="muted">{unit}</span>
       </div>

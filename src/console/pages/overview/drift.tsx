@@ -5,6 +5,7 @@ import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useAnswer } from "../../data/use-read.js";
 import { workNameOf } from "../../ui/form/preview.js";
+import { plainWords } from "../../ui/form/words.js";
 import { Badge, wordsOf } from "../../ui/marks.js";
 import { type Item, Panel } from "./panel.js";
 
@@ -26,7 +27,7 @@ function scheduleItem({ scheduleId, kind, message }: ScheduleTrouble, name: stri
     key: scheduleId,
     subject: <a href={hrefOf(["triggers", "deliveries"], { triggerId: scheduleId })}>{name || scheduleId}</a>,
     figure: <Badge tone={kind === TroubleKind.FAILING ? "bad" : "warn"}>{wordsOf(TroubleKind[kind])}</Badge>,
-    detail: message,
+    detail: plainWords({ message, field: "" }),
   };
 }
 

@@ -65,3 +65,7 @@ export function lengthText(ms: number): string {
   const [size, unit] = units.find(([size]) => ms >= size) ?? [1, "ms"];
   return `${(ms / size).toLocaleString("en", { maximumFractionDigits: size > 1 ? 1 : 0 })} ${unit}`;
 }
+
+export function countText(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

@@ -1,9 +1,19 @@
 import type { ComponentChildren, JSX } from "preact";
-import { countOf } from "../../../core/words.js";
 import type { GetOverviewResponse } from "../../../gen/caproute/v1/audit_pb.js";
 import { hrefOf } from "../../data/place.js";
 import type { Tone } from "../../ui/loaded.js";
-import { clockOf, FAILED, GRANTED, millisOf, rowsOf, startOf, totalOf, UNPLACED, UNROUTABLE } from "./history.js";
+import {
+  clockOf,
+  countText,
+  FAILED,
+  GRANTED,
+  millisOf,
+  rowsOf,
+  startOf,
+  totalOf,
+  UNPLACED,
+  UNROUTABLE,
+} from "./history.js";
 
 const LATELY_MS = 5 * 60_000;
 
@@ -40,9 +50,9 @@ export function Verdict({ overview }: { overview: GetOverviewResponse }): JSX.El
       <Icon tone={tone} />
       <h2 aria-live="polite">{title}</h2>
       <p>
-        Since {clockOf(overview)(since)}: <a href={rowsOf(GRANTED, since)}>{countOf(granted, "grant")}</a>,{" "}
-        <a href={rowsOf(FAILED, since)}>{countOf(failed, "failed task")}</a> and{" "}
-        <a href={rowsOf(UNROUTABLE, since)}>{countOf(unroutable, "unroutable request")}</a>.
+        Since {clockOf(overview)(since)}: <a href={rowsOf(GRANTED, since)}>{countText(granted, "grant")}</a>,{" "}
+        <a href={rowsOf(FAILED, since)}>{countText(failed, "failed task")}</a> and{" "}
+        <a href={rowsOf(UNROUTABLE, since)}>{countText(unroutable, "unroutable request")}</a>.
       </p>
     </div>
   );
@@ -64,10 +74,10 @@ export function Tiles({ overview }: { overview: GetOverviewResponse }): JSX.Elem
   return (
     <div class="overview-tiles">
       <Tile label="Agents" value={agentCount} href={hrefOf(["agents"])}>
-        {troubledGroupCount > 0 ? `${countOf(troubledGroupCount, "group")} in trouble` : "none in trouble"}
+        {troubledGroupCount > 0 ? `${countText(troubledGroupCount, "group")} in trouble` : "none in trouble"}
       </Tile>
       <Tile label="Running" value={activeLeaseCount} href={hrefOf(["activity", "leases"], { state: "ACTIVE" })}>
-        {countOf(slots, "slot")} in service
+        {countText(slots, "slot")} in service
       </Tile>
       <Tile label="Waiting" value={waiterCount} href={hrefOf(["activity", "queue"])}>
         {delayedCount > 0 ? `${delayedCount.toLocaleString("en")} of them for a set time` : "in the queue"}

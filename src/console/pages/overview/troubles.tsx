@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
-import { countOf } from "../../../core/words.js";
 import type { AwaitedCapability, GetOverviewResponse, TroubledGroup } from "../../../gen/caproute/v1/audit_pb.js";
 import { hrefOf } from "../../data/place.js";
 import { Badge, Time } from "../../ui/marks.js";
 import { AllowanceUse, QuotaWaiters } from "../policy/quota-use.js";
 import { DriftPanels } from "./drift.js";
+import { countText } from "./history.js";
 import { type Item, Panel } from "./panel.js";
 
 function awaitedItem({ capability, waiterCount, oldest }: AwaitedCapability): Item {
@@ -39,7 +39,7 @@ function groupItem({
     key: group,
     subject: (
       <>
-        <a href={hrefOf(["groups", group])}>{group}</a> <span class="muted">{countOf(agentCount, "instance")}</span>
+        <a href={hrefOf(["groups", group])}>{group}</a> <span class="muted">{countText(agentCount, "instance")}</span>
       </>
     ),
     figure: counts.map(
@@ -65,11 +65,11 @@ function pendingItems({ pendingApprovalCount, pendingConnectionCount }: GetOverv
   ] as const;
   return kinds
     .filter(([count]) => count > 0)
-    .map(([count, key, job, href]) => ({ key, subject: <a href={href}>{`${countOf(count, key)} ${job}`}</a> }));
+    .map(([count, key, job, href]) => ({ key, subject: <a href={href}>{`${countText(count, key)} ${job}`}</a> }));
 }
 
 const someOf = (listed: readonly unknown[], count: number, noun: string): string | false =>
-  count > listed.length && `These are the first ${listed.length} of ${countOf(count, noun)}.`;
+  count > listed.length && `These are the first ${listed.length} of ${countText(count, noun)}.`;
 
 export function Troubles({ overview }: { overview: GetOverviewResponse }): JSX.Element {
   const { awaitedCapabilities, troubledGroups, tightQuotas, quotaWaitersTruncated } = overview;

@@ -112,7 +112,9 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
         {({ work, quotaName, fit }) => (
           <>
             <WorkName work={work} />{" "}
-            {fit === QuotaFit.NEVER_FITS ? `costs more than ${quotaName} ever allows` : `finds ${quotaName} full now`}
+            {fit === QuotaFit.NEVER_FITS
+              ? `wherever ${quotaName} applies, which never allows that cost`
+              : `until ${quotaName} has room`}
           </>
         )}
       </Entries>

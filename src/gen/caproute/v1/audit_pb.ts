@@ -1022,7 +1022,7 @@ export type WorkInterval = Message<"caproute.v1.WorkInterval"> & {
   grantedCount: number;
 
   /**
-   * How many requests were refused as BUSY. Repeats count in the interval of the first.
+   * How many requests were refused as BUSY. Repeats that share a Decision count at its `last_time`.
    *
    * @generated from field: int32 busy_count = 3;
    */
