@@ -93,8 +93,7 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
     const within = (namespace: string) => fleetOf(connect(server, { token: ana.token, namespace }));
     await within(run.namespace.toUpperCase()).grant("job:a");
     expect(await failureOf(within(viewed.namespace).lease("job:a"))).toMatchObject({ reason: "ROLE_NOT_ALLOWED" });
-    expect(await failureOf(ana.lease("job:a"))).toMatchObject({ metadata: { field: "namespace" } });
-    expect(await ana.tokens.getCaller({})).toMatchObject({
+    expect(await within("").tokens.getCaller({})).toMatchObject({
       namespace: names[0],
       namespaces: names,
       tokenId: "jwt:user:ana",
@@ -105,6 +104,12 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
     const refusal = await failureOf(within(closed.namespace).lease("job:a"));
     expect(refusal.reason).toBe("NO_BINDING");
     expect(await failureOf(within("no-such-namespace").lease("job:a"))).toEqual(refusal);
+  });
+
+  test("that names no namespace is not drawn to the one that binds it", async () => {
+    const { token } = await signIn(server, issuer, await team());
+    const refusal = await failureOf(fleetOf(connect(server, { token })).lease("job:a"));
+    expect(refusal).toMatchObject({ reason: "NO_BINDING", message: expect.stringContaining("name yours") });
   });
 
   test("counts against one share of the namespace that it calls, however many JWTs it has and whoever else binds them", async () => {

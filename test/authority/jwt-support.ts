@@ -12,8 +12,8 @@ export async function bind(root: Fleet, { url }: Pick<TestIssuer, "url">, fields
   await root.tokens.putBinding({ binding: { issuer: url, ...usual, ...fields } });
 }
 
-/** Clients that send a new JWT, which that binding matches, and name no namespace. */
+/** Clients that send a new JWT, which that binding matches. */
 export async function signIn(server: Address, issuer: TestIssuer, root: Fleet, claims: object = {}) {
   const token = await issuer.sign({ sub: "ana", team: root.namespace, ...claims });
-  return { ...fleetOf(connect(server, { token })), token };
+  return { ...fleetOf(connect(server, { token, namespace: root.namespace })), token };
 }

@@ -55,7 +55,11 @@ async function login({ issuer }: { issuer?: string }, command: Command): Promise
       throw new Error(`you are logged in, but ${server} does not let you in: ${messageOf(error)}`);
     });
   if (json) printValue({ server, issuer: made.offer.url, principal, namespaces });
-  else printLines(`Logged in to ${server} as ${principal}, with a role in ${abridged(namespaces, 10)}.`);
+  else
+    printLines(
+      `Logged in to ${server} as ${principal}, with a role in ${abridged(namespaces, 10)}.`,
+      ...(namespaces.includes("default") ? [] : ["Name the namespace with --namespace or CAPROUTE_NAMESPACE."]),
+    );
 }
 
 async function logout(_options: object, command: Command): Promise<void> {

@@ -3,17 +3,20 @@ import { DEFAULT_NAMESPACE } from "../../api/namespace.js";
 import { bindingChanged } from "../../api/transact-as.js";
 import { canonical } from "../../core/capability/normalise.js";
 import { textsBytes } from "../../core/fleet/footprint.js";
-import { invalid, Rejection } from "../../core/rejection.js";
+import { Rejection } from "../../core/rejection.js";
 import { isSameGrant } from "./jwt-caller.js";
 import { TokenPass } from "./pass.js";
 
 const PASS_BYTES = 1_000;
 
 /** The same words whether or not the namespace exists or has bindings. */
-function noBinding(): Rejection {
+function noBinding(isUnstated = false): Rejection {
+  const rest = isUnstated
+    ? `in "default", where a call that names no namespace goes; name yours`
+    : "in this namespace; check the namespace";
   return new Rejection(
     "NO_BINDING",
-    "the JWT is valid, but no binding gives it a role in this namespace; check the namespace, or ask its admin for a binding",
+    `the JWT is valid, but no binding gives it a role ${rest}, or ask its admin for a binding`,
   );
 }
 
@@ -58,13 +61,12 @@ export class Passes {
   /** The pass for a request's `namespace`. A stored token's own check of that comes later. */
   in(stated: string | undefined): TokenPass | Rejection {
     const [main, passes] = [this.#main, this.#byNamespace];
-    if (!main) return noBinding();
+    if (!main) return noBinding(stated !== undefined && canonical(stated) === "");
     if (stated === undefined || !main.caller.jwt) return main;
     const named = passes.get(stated);
     if (named) return named;
+    // Were the choice left to the bindings, any namespace's admin could draw the JWT's calls there by adding one.
     const namespace = canonical(stated);
-    if (namespace !== "") return passes.get(namespace) ?? noBinding();
-    if (passes.size === 1 || passes.has(DEFAULT_NAMESPACE)) return main;
-    return invalid("namespace", "is empty, and this JWT has a role in several; name one, as ListNamespaces gives them");
+    return passes.get(namespace || DEFAULT_NAMESPACE) ?? noBinding(namespace === "");
   }
 }

@@ -1659,7 +1659,7 @@ export type Write = Message<"caproute.v1.Write"> & {
    */
   call: {
     /**
-     * As for PutNamespace.
+     * As in PutNamespace.
      *
      * @generated from field: caproute.v1.PutNamespaceRequest put_namespace = 1;
      */
@@ -1667,7 +1667,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putNamespace";
   } | {
     /**
-     * As for PutAgent.
+     * As in PutAgent.
      *
      * @generated from field: caproute.v1.PutAgentRequest put_agent = 2;
      */
@@ -1675,7 +1675,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putAgent";
   } | {
     /**
-     * As for SetAgentState.
+     * As in SetAgentState.
      *
      * @generated from field: caproute.v1.SetAgentStateRequest set_agent_state = 3;
      */
@@ -1683,7 +1683,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "setAgentState";
   } | {
     /**
-     * As for ReadmitAgent.
+     * As in ReadmitAgent.
      *
      * @generated from field: caproute.v1.ReadmitAgentRequest readmit_agent = 4;
      */
@@ -1691,7 +1691,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "readmitAgent";
   } | {
     /**
-     * As for TransferAgent.
+     * As in TransferAgent.
      *
      * @generated from field: caproute.v1.TransferAgentRequest transfer_agent = 5;
      */
@@ -1699,7 +1699,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "transferAgent";
   } | {
     /**
-     * As for DeleteAgent.
+     * As in DeleteAgent.
      *
      * @generated from field: caproute.v1.DeleteAgentRequest delete_agent = 6;
      */
@@ -1707,7 +1707,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteAgent";
   } | {
     /**
-     * As for PutRule.
+     * As in PutRule.
      *
      * @generated from field: caproute.v1.PutRuleRequest put_rule = 7;
      */
@@ -1715,7 +1715,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putRule";
   } | {
     /**
-     * As for DeleteRule.
+     * As in DeleteRule.
      *
      * @generated from field: caproute.v1.DeleteRuleRequest delete_rule = 8;
      */
@@ -1723,7 +1723,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteRule";
   } | {
     /**
-     * As for PutQuota.
+     * As in PutQuota.
      *
      * @generated from field: caproute.v1.PutQuotaRequest put_quota = 9;
      */
@@ -1731,7 +1731,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putQuota";
   } | {
     /**
-     * As for DeleteQuota.
+     * As in DeleteQuota.
      *
      * @generated from field: caproute.v1.DeleteQuotaRequest delete_quota = 10;
      */
@@ -1739,7 +1739,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteQuota";
   } | {
     /**
-     * As for PutPreference.
+     * As in PutPreference.
      *
      * @generated from field: caproute.v1.PutPreferenceRequest put_preference = 11;
      */
@@ -1747,7 +1747,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putPreference";
   } | {
     /**
-     * As for DeletePreference.
+     * As in DeletePreference.
      *
      * @generated from field: caproute.v1.DeletePreferenceRequest delete_preference = 12;
      */
@@ -1755,7 +1755,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deletePreference";
   } | {
     /**
-     * As for PutExecutor.
+     * As in PutExecutor.
      *
      * @generated from field: caproute.v1.PutExecutorRequest put_executor = 13;
      */
@@ -1763,7 +1763,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putExecutor";
   } | {
     /**
-     * As for DeleteExecutor.
+     * As in DeleteExecutor.
      *
      * @generated from field: caproute.v1.DeleteExecutorRequest delete_executor = 14;
      */
@@ -1771,7 +1771,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteExecutor";
   } | {
     /**
-     * As for PutWorkflow.
+     * As in PutWorkflow.
      *
      * @generated from field: caproute.v1.PutWorkflowRequest put_workflow = 15;
      */
@@ -1779,7 +1779,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putWorkflow";
   } | {
     /**
-     * As for DeleteWorkflow.
+     * As in DeleteWorkflow.
      *
      * @generated from field: caproute.v1.DeleteWorkflowRequest delete_workflow = 16;
      */
@@ -1787,7 +1787,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteWorkflow";
   } | {
     /**
-     * As for CreateWorkload.
+     * As in CreateWorkload.
      *
      * @generated from field: caproute.v1.CreateWorkloadRequest create_workload = 17;
      */
@@ -1795,7 +1795,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "createWorkload";
   } | {
     /**
-     * As for UpdateWorkload.
+     * As in UpdateWorkload.
      *
      * @generated from field: caproute.v1.UpdateWorkloadRequest update_workload = 18;
      */
@@ -1803,7 +1803,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "updateWorkload";
   } | {
     /**
-     * As for DeleteWorkload.
+     * As in DeleteWorkload.
      *
      * @generated from field: caproute.v1.DeleteWorkloadRequest delete_workload = 19;
      */
@@ -1811,7 +1811,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteWorkload";
   } | {
     /**
-     * As for CreateSchedule.
+     * As in CreateSchedule.
      *
      * @generated from field: caproute.v1.CreateScheduleRequest create_schedule = 20;
      */
@@ -1819,7 +1819,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "createSchedule";
   } | {
     /**
-     * As for SetScheduleState.
+     * As in SetScheduleState.
      *
      * @generated from field: caproute.v1.SetScheduleStateRequest set_schedule_state = 21;
      */
@@ -1827,7 +1827,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "setScheduleState";
   } | {
     /**
-     * As for DeleteSchedule.
+     * As in DeleteSchedule.
      *
      * @generated from field: caproute.v1.DeleteScheduleRequest delete_schedule = 22;
      */
@@ -1835,7 +1835,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteSchedule";
   } | {
     /**
-     * As for CreateSubscription.
+     * As in CreateSubscription.
      *
      * @generated from field: caproute.v1.CreateSubscriptionRequest create_subscription = 23;
      */
@@ -1843,7 +1843,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "createSubscription";
   } | {
     /**
-     * As for SetSubscriptionState.
+     * As in SetSubscriptionState.
      *
      * @generated from field: caproute.v1.SetSubscriptionStateRequest set_subscription_state = 24;
      */
@@ -1851,7 +1851,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "setSubscriptionState";
   } | {
     /**
-     * As for DeleteSubscription.
+     * As in DeleteSubscription.
      *
      * @generated from field: caproute.v1.DeleteSubscriptionRequest delete_subscription = 25;
      */
@@ -1859,7 +1859,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteSubscription";
   } | {
     /**
-     * As for CreateConnection.
+     * As in CreateConnection.
      *
      * @generated from field: caproute.v1.CreateConnectionRequest create_connection = 26;
      */
@@ -1867,7 +1867,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "createConnection";
   } | {
     /**
-     * As for UpdateConnection.
+     * As in UpdateConnection.
      *
      * @generated from field: caproute.v1.UpdateConnectionRequest update_connection = 27;
      */
@@ -1875,7 +1875,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "updateConnection";
   } | {
     /**
-     * As for DeleteConnection.
+     * As in DeleteConnection.
      *
      * @generated from field: caproute.v1.DeleteConnectionRequest delete_connection = 28;
      */
@@ -1883,7 +1883,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "deleteConnection";
   } | {
     /**
-     * As for RevokeToken. Only an admin may try it.
+     * As in RevokeToken. Only an admin may try it.
      *
      * @generated from field: caproute.v1.RevokeTokenRequest revoke_token = 29;
      */
@@ -1891,7 +1891,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "revokeToken";
   } | {
     /**
-     * As for PutSchedule.
+     * As in PutSchedule.
      *
      * @generated from field: caproute.v1.PutScheduleRequest put_schedule = 30;
      */
@@ -1899,7 +1899,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putSchedule";
   } | {
     /**
-     * As for PutSubscription.
+     * As in PutSubscription.
      *
      * @generated from field: caproute.v1.PutSubscriptionRequest put_subscription = 31;
      */
@@ -1907,7 +1907,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putSubscription";
   } | {
     /**
-     * As for PutConnection.
+     * As in PutConnection.
      *
      * @generated from field: caproute.v1.PutConnectionRequest put_connection = 32;
      */
@@ -1915,7 +1915,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putConnection";
   } | {
     /**
-     * As for PutBinding.
+     * As in PutBinding.
      *
      * @generated from field: caproute.v1.PutBindingRequest put_binding = 33;
      */
@@ -1923,7 +1923,7 @@ export type Write = Message<"caproute.v1.Write"> & {
     case: "putBinding";
   } | {
     /**
-     * As for DeleteBinding.
+     * As in DeleteBinding.
      *
      * @generated from field: caproute.v1.DeleteBindingRequest delete_binding = 34;
      */
