@@ -223,7 +223,8 @@ describe.runIf(requiresPostgres())("a JWT that a binding matches", () => {
 
   test("asks for approvals that its next JWT can read, and that fail once its binding has gone", async () => {
     const root = await team({ role: Role.AGENT, principal: "agent:worker", builder: true });
-    const open = async () => openSession(server, (await signIn(server, issuer, root)).token);
+    const open = async () =>
+      openSession(server, (await signIn(server, issuer, root)).token, undefined, `?namespace=${root.namespace}`);
     const [first, next] = [await open(), await open()];
     const ask = (job: string) => first.ask("create_schedule", { cron: "0 0 1 1 *", required_capabilities: [job] });
     const [early, late] = [await ask("job:a"), await ask("job:b")];
