@@ -1,10 +1,13 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { AgentCard, Message, Task, TaskArtifactUpdateEvent, TaskStatusUpdateEvent } from "@a2a-js/sdk";
 import { AgentEvent, DefaultRequestHandler, InMemoryTaskStore } from "@a2a-js/sdk/server";
 import { agentCardHandler, jsonRpcHandler, UserBuilder } from "@a2a-js/sdk/server/express";
 import express from "express";
 import { expect, onTestFinished, test } from "vitest";
 import { startCli } from "../support/process.js";
+import { scratchDirectory } from "../support/scratch.js";
 import { startTestServer } from "../support/server.js";
 import { all, openPeer } from "./peer.js";
 
@@ -43,7 +46,10 @@ test("a stock client holds a conversation with an unchanged agent behind a bridg
   const contexts = new Set();
   const [server, url] = await Promise.all([startTestServer(), startBooker(contexts)]);
   onTestFinished(() => server.close());
-  const bridge = startCli(["bridge", "a2a", url, "--group", "booker"], { env: { CAPROUTE_SERVER: server.url } });
+  const file = join(scratchDirectory(), "token");
+  writeFileSync(file, "first");
+  const env = { CAPROUTE_SERVER: server.url, CAPROUTE_TOKEN_FILE: file };
+  const bridge = startCli(["bridge", "a2a", url, "--group", "booker"], { env });
   onTestFinished(() => bridge.kill());
   await expect.poll(async () => (await (await openPeer(server.url)).card()).skills).toMatchObject([{ id: "bookTrip" }]);
 
@@ -53,6 +59,7 @@ test("a stock client holds a conversation with an unchanged agent behind a bridg
     state: "TASK_STATE_INPUT_REQUIRED",
     message: { taskId: id, parts: [{ text: "Where to?" }] },
   });
+  writeFileSync(file, "second");
   const parts = [{ text: "Oslo" }, { data: { seats: 2 } }];
   const updates = await all(peer.stream({ taskId: id, parts }));
   expect(updates.flatMap(({ artifactUpdate }) => artifactUpdate?.artifact.parts ?? [])).toEqual(parts);
@@ -62,4 +69,5 @@ test("a stock client holds a conversation with an unchanged agent behind a bridg
   });
   await peer.send({ contextId });
   expect(contexts.size).toBe(1);
+  expect((await bridge.kill()).stderr).toContain("set CAPROUTE_BRIDGE_KEY");
 });

@@ -107,6 +107,30 @@ test("an admin binds no more than its own limits, and a namespace only so many",
   await admin.applyFleet({ bindings: ["c", "d", "e"].map(named), prune: ["bindings"] });
 });
 
+test("an admin sheds no limit through a token, and makes no admin that outlasts it", async () => {
+  const root = await rootOf(server);
+  const expireTime = { seconds: 4_000_000_000n };
+  const own = { role: Role.ADMIN, maxPriority: 0, maxLeases: 2, expireTime };
+  const { tokens, admin } = await issue(server, root, own);
+  for (const [field, wider] of [
+    ["max_priority", { maxPriority: undefined }],
+    ["max_leases", { maxLeases: 3 }],
+    ["expire_time", { expireTime: undefined }],
+    ["expire_time", { expireTime: { seconds: expireTime.seconds + 1n } }],
+  ] as const) {
+    const denied = refusal(Code.PermissionDenied, `${field} would allow more than your own`);
+    const binding = { ...STAFF, ...own, ...wider };
+    await expect(tokens.createToken({ ...own, ...wider })).rejects.toMatchObject(denied);
+    await expect(tokens.putBinding({ binding })).rejects.toMatchObject(denied);
+    await expect(admin.applyFleet({ bindings: [binding] })).rejects.toMatchObject(denied);
+  }
+  await tokens.createToken(own);
+  await tokens.createToken({ role: Role.VIEWER });
+  await tokens.createToken({ ...own, role: Role.CALLER, principal: "app:billing", expireTime: undefined });
+  const { changes } = await admin.applyFleet({ bindings: [{ ...STAFF, ...own }] });
+  expect(changes.flatMap(({ details }) => details)).toContain("max_priority: 0");
+});
+
 test("a preview lists a new or wider binding, and one that JWTs would fall to, as authority gained", async () => {
   const { tokens, audit } = await rootOf(server);
   const gains = async (request: object) => (await audit.previewChange(request)).gainedAuthority;

@@ -5,6 +5,7 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { idGenerator } from "../../src/telemetry/ids.js";
 import { startTelemetry, type Telemetry } from "../../src/telemetry/start.js";
 import { connect, freshNamespace } from "../support/clients.js";
@@ -135,6 +136,15 @@ test("one trace shows a task's wait, decisions, attempts and delegation, and non
   ]);
   expect(otlp.requests.filter(({ body }) => body.includes("private"))).toEqual([]);
   expect(logged).toContainEqual(expect.objectContaining({ operation: "Dispatch", trace_id: trace.id }));
+});
+
+test("what a call logs names its trace", async () => {
+  const { admin, tokens, namespace } = await freshNamespace(server);
+  const trace = newTrace();
+  await tokens.createToken({ role: Role.VIEWER }, trace);
+  await admin.deleteNamespace({ namespace }, trace);
+  for (const msg of ["a token was created", "deleted the namespace"])
+    expect(logged).toContainEqual(expect.objectContaining({ msg, namespace, trace_id: trace.id }));
 });
 
 test("a lease has its wait, decision and span, and the record finds them by the trace", async () => {

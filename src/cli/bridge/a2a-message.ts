@@ -39,7 +39,9 @@ export function messageFor(input: JsonObject, skill: string, ids: Ids): { messag
   const given = parsed(input);
   const taskId = given.taskId && ids.open("task", given.taskId);
   if (taskId === undefined)
-    throw new FinalError("taskId is not one that this bridge gave to this principal; take it from an earlier output");
+    throw new FinalError(
+      "taskId is not one that this bridge gave to this principal; take it from an earlier output, or start anew if the bridge's key has changed",
+    );
   // Behind the bridge may be another caproute, where these two would choose work that no rule here has allowed.
   const { requiredCapabilities: _, ...metadata } = given.metadata ?? {};
   const message = {

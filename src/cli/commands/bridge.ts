@@ -6,7 +6,7 @@ import type { Listener, Outside } from "../bridge/outside.js";
 import { toolPrefix } from "../imports/capabilities.js";
 import { examples, parseCount, parseDuration, parseName } from "../shared/arguments.js";
 import { accessOf } from "../shared/connection.js";
-import { printProgress } from "../shared/output.js";
+import { printProgress, printWarnings } from "../shared/output.js";
 
 interface BridgeFlags extends CredentialFlags {
   readonly group: string;
@@ -61,6 +61,15 @@ async function firstToken(command: Command): Promise<string> {
   return typeof token === "string" ? token : token();
 }
 
+async function signingKey(command: Command): Promise<string> {
+  if (process.env.CAPROUTE_BRIDGE_KEY) return process.env.CAPROUTE_BRIDGE_KEY;
+  if (typeof accessOf(command).token === "function")
+    printWarnings([
+      "ids are signed with the first token, so a restart after it has changed ends every conversation; set CAPROUTE_BRIDGE_KEY",
+    ]);
+  return firstToken(command);
+}
+
 function a2aCommand(): Command {
   return bridgeKind("a2a")
     .summary("an A2A agent, with skill:ID for each skill")
@@ -73,7 +82,7 @@ function a2aCommand(): Command {
     .action(async (address: string, flags: BridgeFlags, command: Command) => {
       const target = targetOf(address, flags);
       const { namespace } = accessOf(command);
-      const signing = { key: process.env.CAPROUTE_BRIDGE_KEY || (await firstToken(command)), namespace };
+      const signing = { key: await signingKey(command), namespace };
       const { a2aAgent } = await import("../bridge/a2a.js");
       await run(command, (listener) => a2aAgent(target, signing, listener), target);
     });

@@ -36,6 +36,7 @@ const AGENT_FIELDS = [
   "streamClosed",
   "online",
 ] as const;
+const NEW_AGENT_FIELDS = AGENT_FIELDS.filter((field) => field !== "stuckHandlers");
 
 function withLiveness(row: AgentRow | null): (AgentRow & { online: boolean }) | null {
   return row && { online: row.offlineTime === null, ...row };
@@ -65,7 +66,11 @@ function resourceChange<Table extends ResourceTable>(
 export function recordedChange({ table, key: name, before, row }: Change): RecordedChange | undefined {
   switch (table) {
     case "agent": {
-      const difference = differenceOf(withLiveness(before), withLiveness(row), AGENT_FIELDS);
+      const difference = differenceOf(
+        withLiveness(before),
+        withLiveness(row),
+        before ? AGENT_FIELDS : NEW_AGENT_FIELDS,
+      );
       // Drift reads no details, and each entry would repeat them all.
       const kept = before?.details ? { ...before, details: null } : before;
       return {

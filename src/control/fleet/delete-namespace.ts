@@ -1,8 +1,10 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { type Caller, mayCreateNamespaces } from "../../api/caller.js";
+import { mayCreateNamespaces } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import { DEFAULT_NAMESPACE, namespaceOf } from "../../api/namespace.js";
 import { checkExpected } from "../../api/resource/etag.js";
+import type { Call } from "../../api/service.js";
+import { traceFields } from "../../api/trace-fields.js";
 import { transactAs } from "../../api/transact-as.js";
 import { canonical } from "../../core/capability/normalise.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
@@ -29,7 +31,7 @@ const isMissing = (error: unknown): boolean => error instanceof Rejection && err
 export async function deleteNamespace(
   context: Context,
   { namespace: stated, force, validateOnly, etag }: DeleteNamespaceRequest,
-  caller: Caller,
+  { caller, exchange }: Call,
 ): Promise<MessageInitShape<typeof DeleteNamespaceResponseSchema>> {
   const { engine, database, log } = context;
   if (!mayCreateNamespaces(caller))
@@ -60,7 +62,10 @@ export async function deleteNamespace(
     throw error;
   });
   if (validateOnly) return contents;
-  log.info({ namespace, actor: caller.principal, force, ...contents }, "deleted the namespace");
+  log.info(
+    { namespace, actor: caller.principal, force, ...contents, ...traceFields(exchange) },
+    "deleted the namespace",
+  );
   // This replica's calls end now, and other replicas' at their next beat.
   await engine.catchUp(namespace).catch(Boolean);
   return { deleting: true, ...contents };

@@ -40,7 +40,7 @@ export function adminService(context: Context): Rpc[] {
         );
       },
     },
-    deleteNamespace: { roles: ADMINS, handle: (request, { caller }) => deleteNamespace(context, request, caller) },
+    deleteNamespace: { roles: ADMINS, handle: (request, call) => deleteNamespace(context, request, call) },
     getNamespace: {
       roles: READERS,
       handle: (_request, { namespace }) =>

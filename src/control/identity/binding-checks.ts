@@ -1,13 +1,13 @@
 // What a binding must be beside its writer, the other bindings and the server's settings.
 import { isDeepStrictEqual } from "node:util";
-import type { Caller } from "../../api/caller.js";
 import type { Issuer } from "../../api/issuer.js";
 import type { Puts } from "../../api/resource/declaration.js";
 import { invalid, Rejection } from "../../core/rejection.js";
-import { quote, snakeCase } from "../../core/words.js";
+import { quote } from "../../core/words.js";
 import { BindingEntity, type BindingRow } from "../../store/entities/bindings.js";
 import type { Transaction } from "../../store/transaction.js";
 import { namesAlike } from "./binding-match.js";
+import { checkWithinOwnLimits } from "./own-limits.js";
 import { claimsIn, reachOf } from "./principal-template.js";
 
 /** Issuers that give anyone a JWT with any audience, and the claims that say whose it is. */
@@ -22,18 +22,6 @@ const LOOSELY_TYPED = /^(True|TRUE|False|FALSE|\d+\.0+)$|^ | $/;
 export async function storedBindings({ em, namespace }: Transaction): Promise<BindingRow[]> {
   const options = { disableIdentityMap: true, orderBy: { name: "asc" } } as const;
   return (await em.find(BindingEntity, { namespace }, options)).map(({ namespace: _, ...row }) => row);
-}
-
-/** A viewer only previews, so its own limits do not count. */
-function checkWithin(caller: Caller, row: BindingRow, field: string): void {
-  if (caller.role !== "ADMIN") return;
-  for (const limit of ["maxPriority", "maxLeases"] as const) {
-    const most = caller[limit];
-    if (most === undefined || (row[limit] ?? Infinity) <= most) continue;
-    const path = `${field}.${snakeCase(limit)}`;
-    const message = `${path} would allow more than your own ${most}; set it to that or less`;
-    throw new Rejection("BINDING_NOT_ALLOWED", message, { field: path });
-  }
 }
 
 /** Of two that name different people from the same principals, one would never apply. */
@@ -64,8 +52,9 @@ export async function checkBindings(
     const message = `a namespace may have ${most} bindings; match several JWTs with one, or raise --bindings-per-namespace`;
     throw new Rejection("BINDING_LIMIT", message, { limit: String(most) });
   }
-  for (const { row, field } of edits)
-    if (!isDeepStrictEqual(row, stored.get(row.name))) checkWithin(caller, row, field);
+  const changed = edits.filter(({ row }) => !isDeepStrictEqual(row, stored.get(row.name)));
+  const grants = changed.map(({ row, field }) => ({ row, path: `${field}.` }));
+  await checkWithinOwnLimits(transaction, caller, grants);
   checkNamesApart(edits, others);
 }
 

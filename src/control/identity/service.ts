@@ -11,6 +11,7 @@ import { differenceOf } from "../../core/fleet/difference.js";
 import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
 import { bindings } from "./bindings.js";
+import { checkWithinOwnLimits } from "./own-limits.js";
 import { revokeToken } from "./revocation.js";
 import { hashOf, newSecret } from "./secret.js";
 import { existingToken, madeAlready, requestKeyOf, tokenIdOf, tokenMessage, tokenNotice, tokenOf } from "./token.js";
@@ -31,9 +32,11 @@ export function tokenService(context: Context): Rpc[] {
         const row = tokenOf(request, hashOf(token), caller);
         const requestKey = requestKeyOf(request, caller);
         const difference = differenceOf(null, row, RECORDED_FIELDS);
-        await transactAs({ engine }, call, async ({ em, notify }) => {
+        await transactAs({ engine }, call, async (transaction) => {
+          const { em, notify } = transaction;
           const earlier = requestKey && (await em.findOne(TokenEntity, { namespace, requestKey }));
           if (earlier) throw madeAlready(earlier);
+          await checkWithinOwnLimits(transaction, caller, [{ row, path: "" }]);
           // A principal that has a token already must be able to get its successor.
           const isKnown = (await em.count(TokenEntity, { namespace, principal: row.principal })) > 0;
           checkClean("", { principal: request.principal }, () => isKnown);

@@ -54,6 +54,11 @@ function mappingChanges(name: string, before: Record<string, unknown>, after: Re
     });
 }
 
+/** Zero is set: as a limit, it is the tightest. */
+function isUnset(value: unknown): boolean {
+  return value !== 0 && (!value || (typeof value === "object" && Object.keys(value).length === 0));
+}
+
 /** What a write does to some of a row's properties, in words for a person. A new row shows those that are set. */
 export function differenceOf<Row extends object>(
   before: Row | null | undefined,
@@ -64,7 +69,7 @@ export function differenceOf<Row extends object>(
   const [was, is] = [pick(before ?? {}, properties), pick(after, properties)];
   const details = changedProperties(was, is).flatMap((property) => {
     const [old, value] = [was[property], is[property]];
-    if (!before && (!value || (typeof value === "object" && Object.keys(value).length === 0))) return [];
+    if (!before && isUnset(value)) return [];
     if (isMapping(old) && isMapping(value)) return mappingChanges(snakeCase(property), old, value);
     if (Array.isArray(value))
       return `${snakeCase(property)}: ${listChange((old as string[] | undefined) ?? [], value)}`;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { cleanUpAfterCall } from "../../api/clean-up.js";
 import type { Context } from "../../api/context.js";
 import type { Call } from "../../api/service.js";
@@ -56,15 +55,16 @@ export function createLeasing(context: Context): Leasing {
   const { engine } = context;
   const watch = watchChanges(context, requestKeyOf);
 
-  function withdraw(namespace: string, attempts: readonly Attempt[]): void {
+  function withdraw(call: Pick<Call, "namespace" | "exchange">, attempts: readonly Attempt[], afterMs = 0): void {
     const run = ({ draft }: { draft: Draft }): void => {
       for (const { request, leaseId } of attempts) abandonCall(draft, request.callId, request.requestKey, leaseId);
     };
     cleanUpAfterCall(
       context,
-      namespace,
+      call,
       { run, weight: attempts.length },
       "withdraw a cancelled call; it will run out",
+      afterMs,
     );
   }
 
@@ -75,10 +75,8 @@ export function createLeasing(context: Context): Leasing {
       return reply;
     } catch (error) {
       const holding = attempts.filter((attempt) => attempt.queued || attempt.leaseId !== undefined);
-      if (holding.some(({ queued }) => queued) && hasExpired(exchange.signal)) {
-        const rest = sleep(RETURN_MS, undefined, { signal: context.stopping }).catch(() => {});
-        context.finishBeforeClosing(rest.then(() => withdraw(namespace, holding)));
-      } else if (holding.length > 0) withdraw(namespace, holding);
+      const mayReturn = holding.some(({ queued }) => queued) && hasExpired(exchange.signal);
+      if (holding.length > 0) withdraw({ namespace, exchange }, holding, mayReturn ? RETURN_MS : 0);
       throw error;
     }
   };

@@ -125,11 +125,9 @@ export const quotas: NamedResource<QuotaRow, typeof QuotaSchema> & Names<"quota"
     limit: "shown",
     window: "shown",
   },
-  inWords: ({ per, window, defaultCost }) => ({
+  inWords: ({ per, window }) => ({
     per: per?.toLowerCase() ?? null,
     window: window === null ? null : `${window / SECOND}s`,
-    // A new row's zeros are otherwise left out, as unset.
-    defaultCost: defaultCost === 0 ? "0" : defaultCost,
   }),
   readers: READERS,
   nameOf: (row) => row.name,

@@ -13,6 +13,7 @@ import { registeredAgent } from "../../core/commands/registration.js";
 import { closeStream, isOpen, openStream } from "../../core/commands/streams.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Change, LeaseRow } from "../../core/fleet/rows.js";
+import { Rejection, STATUS } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import {
   AssignmentSchema,
@@ -26,6 +27,8 @@ import { assignmentMessage } from "./assignment-message.js";
 import { readInputs } from "./stored-payloads.js";
 
 const KEEPALIVE = 10 * SECOND;
+/** A stream that ended with its token counts as open for this long, so that no task is refused while the agent opens the next. */
+const NEXT_TOKEN = 3 * SECOND;
 /** A stream takes up this many assignments at once. */
 const MOST_AT_ONCE = 256;
 /** What it keeps of their inputs beyond the next, since its client may never read. A batch takes them along. */
@@ -82,9 +85,18 @@ class AssignmentStream {
   }
 
   #close(): void {
-    const { namespace, caller } = this.call;
+    const { caller, exchange } = this.call;
+    const { reason } = exchange.signal;
+    const hasLostToken = reason instanceof Rejection && reason.code === STATUS.UNAUTHENTICATED;
     const run = ({ draft }: Turn) => closeStream(draft, this.agent, this.#id, this.#sentThrough);
-    cleanUpAfterCall(this.context, namespace, { actor: caller.principal, run }, "record that a stream has closed");
+    const command = { actor: caller.principal, run };
+    cleanUpAfterCall(
+      this.context,
+      this.call,
+      command,
+      "record that a stream has closed",
+      hasLostToken ? NEXT_TOKEN : 0,
+    );
   }
 
   /** Others close the streams of a replica that they take for dead. Such a stream must open again before it sends. */

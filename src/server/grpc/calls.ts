@@ -95,7 +95,8 @@ export function toStatus({ code, message, info }: Failure): StatusObject {
 /** Serves one endpoint on a grpc-js server. */
 export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline }: Site): void {
   const { name, parent, input, output, methodKind } = endpoint.method;
-  const statusOf = (error: unknown): StatusObject => toStatus(toFailure(pipeline.reject(error, name)));
+  const statusOf = (error: unknown, { metadata }: UnaryCall | StreamCall): StatusObject =>
+    toStatus(toFailure(pipeline.reject(error, name, { header: (key) => metadata.get(key)[0]?.toString() })));
 
   const repeatable = isRead(endpoint) || methodKind !== "unary";
 
@@ -120,7 +121,7 @@ export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline 
       if (request instanceof Promise) request = await request;
       respond(null, toSend(await pipeline.unary(endpoint, request, new GrpcExchange(call)), call));
     } catch (error) {
-      respond(statusOf(error));
+      respond(statusOf(error, call));
     } finally {
       call.request.place.release();
     }
@@ -136,7 +137,7 @@ export function registerEndpoint(server: Server, endpoint: Endpoint, { pipeline 
       }
       call.end();
     } catch (error) {
-      if (!call.cancelled) call.emit("error", statusOf(error));
+      if (!call.cancelled) call.emit("error", statusOf(error, call));
     } finally {
       place.release();
     }

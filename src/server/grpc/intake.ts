@@ -85,9 +85,9 @@ export function createIntake({ pipeline, limits }: Site): Intake {
     interceptor({ path, responseStream }, call) {
       const method = path.slice(path.lastIndexOf("/") + 1);
       if (path.startsWith("/grpc.")) return interceptStandard(call, method, responseStream);
-      const { authorization, bytes: headerBytes } = headersOf(call);
+      const { header, bytes: headerBytes } = headersOf(call);
       const connection = streamOf(call).session ?? call;
-      const place = pipeline.reception.arrive({ method, authorization, connection, headerBytes });
+      const place = pipeline.reception.arrive({ method, header, connection, headerBytes });
       if (place instanceof Promise) {
         const metered = place.then((known) => meter(call, method, known));
         return new ServerInterceptingCall(call, { start: (next) => void metered.then(() => next()) });

@@ -25,12 +25,15 @@ export function streamOf(call: ServerInterceptingCallInterface): ServerHttp2Stre
 }
 
 /** The public way to a call's headers is a wrapper, and shows them only after the call has started. */
-export function headersOf(call: ServerInterceptingCallInterface): { authorization: string | undefined; bytes: number } {
+export function headersOf(call: ServerInterceptingCallInterface): {
+  header(name: string): string | undefined;
+  bytes: number;
+} {
   const headers = (call as unknown as { metadata: { internalRepr: Map<string, (string | Buffer)[]> } }).metadata
     .internalRepr;
   let bytes = call.getHost()?.length ?? 0;
   for (const [name, values] of headers) for (const value of values) bytes += name.length + value.length;
-  return { authorization: headers.get("authorization")?.[0]?.toString(), bytes };
+  return { header: (name) => headers.get(name)?.[0]?.toString(), bytes };
 }
 
 /** grpc-js would inflate any number of requests at once, each to a thousand times the size that was counted. */

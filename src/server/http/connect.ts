@@ -71,8 +71,8 @@ function toConnectError(rejection: Rejection): ConnectError {
 function addEndpoint(router: ConnectRouter, endpoint: Endpoint, pipeline: Pipeline): void {
   const { method } = endpoint;
 
-  function errorOf(error: unknown, { signal }: HandlerContext): ConnectError {
-    const rejection = pipeline.reject(error, method.name);
+  function errorOf(error: unknown, { signal, requestHeader }: HandlerContext): ConnectError {
+    const rejection = pipeline.reject(error, method.name, { header: (name) => requestHeader.get(name) ?? undefined });
     const late = signal.reason instanceof ConnectError && signal.reason.code === Code.DeadlineExceeded;
     if (!late || rejection.reason !== "CALL_CANCELLED") return toConnectError(rejection);
     return toConnectError(

@@ -32,7 +32,7 @@ export async function inPlace<Result>(
 ): Promise<Result> {
   const place = await reception.arrive({
     method,
-    authorization: request.headers.authorization,
+    header: (name) => request.headers[name]?.toString(),
     connection: request.socket,
     headerBytes: headerBytesOf(request),
   });

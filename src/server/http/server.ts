@@ -55,7 +55,7 @@ export async function listenHttp(options: HttpOptions, host: string, port: numbe
     const path = request.url?.split("?", 1)[0] ?? "";
     dispatch(path, request, response).catch((error: unknown) => {
       if (request.socket.destroyed) return;
-      const rejection = options.pipeline.reject(error, path);
+      const rejection = options.pipeline.reject(error, path, { header: (name) => request.headers[name]?.toString() });
       if (response.headersSent) response.destroy();
       else sendProblem(response, rejection);
     });

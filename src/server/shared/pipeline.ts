@@ -3,8 +3,8 @@ import type { Message } from "@bufbuild/protobuf";
 import type { Tracer } from "@opentelemetry/api";
 import type { Logger } from "pino";
 import type { Callers } from "../../api/callers.js";
-import type { Endpoint, Exchange } from "../../api/endpoint.js";
-import { traceFields } from "../../api/trace-fields.js";
+import type { Endpoint } from "../../api/endpoint.js";
+import { type Traceable, traceFields } from "../../api/trace-fields.js";
 import { traceparentOf } from "../../api/traceparent.js";
 import type { Limits } from "../../core/limits.js";
 import { Rejection } from "../../core/rejection.js";
@@ -26,7 +26,7 @@ export interface Pipeline {
   /** Runs work that is no RPC, which a shutdown waits for. */
   occupy<Result>(work: () => Promise<Result>): Promise<Result>;
   /** The one error mapping. An unexpected error is logged, and the caller learns only where to look. */
-  reject(error: unknown, operation: string, exchange?: Exchange): Rejection;
+  reject(error: unknown, operation: string, exchange: Traceable | undefined): Rejection;
   /** Counts a call that an adapter has refused. */
   turnedAway(method: string, rejection: Rejection): Rejection;
   readonly capacity: Capacity;
@@ -114,7 +114,7 @@ export function createPipeline(
     };
   }
 
-  function reject(error: unknown, operation: string, exchange?: Exchange): Rejection {
+  function reject(error: unknown, operation: string, exchange: Traceable | undefined): Rejection {
     const rejection = asRejection(error);
     if (rejection) return rejection;
     const errorId = randomUUID();

@@ -2,6 +2,7 @@ import { brotliDecompressSync, gunzipSync, inflateSync } from "node:zlib";
 import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { Callers, Pass } from "../../api/callers.js";
 import { DEFAULT_NAMESPACE } from "../../api/namespace.js";
+import type { Traceable } from "../../api/trace-fields.js";
 import type { Limits } from "../../core/limits.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Capacity } from "./capacity.js";
@@ -31,9 +32,8 @@ export const INFLATERS = new Map<string, (bytes: Buffer, options: { maxOutputLen
 ]);
 
 /** What is known of a call from its headers. */
-export interface Arrival {
+export interface Arrival extends Traceable {
   readonly method: string;
-  readonly authorization: string | undefined;
   readonly connection: object;
   readonly headerBytes: number;
 }
@@ -89,7 +89,7 @@ interface Parts {
   readonly limits: Limits;
   readonly capacity: Capacity;
   readonly callers: Pick<Callers, "authenticate"> | undefined;
-  reject(error: unknown, operation: string): Rejection;
+  reject(error: unknown, operation: string, arrival: Traceable): Rejection;
 }
 
 export function createReception({ limits, capacity, callers, reject }: Parts): Reception {
@@ -104,9 +104,9 @@ export function createReception({ limits, capacity, callers, reject }: Parts): R
     return place.enter(namespace && tokenId ? { namespace, token: tokenId } : undefined) ?? place;
   }
 
-  async function enterOnceKnown(place: Place, pass: Promise<Pass>, method: string): Promise<Place | Rejection> {
+  async function enterOnceKnown(place: Place, pass: Promise<Pass>, arrival: Arrival): Promise<Place | Rejection> {
     const refusal = place.enter();
-    const known = pass.catch((error: unknown) => reject(error, method));
+    const known = pass.catch((error: unknown) => reject(error, arrival.method, arrival));
     const verdict = refusal ?? (await known);
     place.vacate();
     return verdict instanceof Rejection ? verdict : enterAs(place, verdict);
@@ -119,14 +119,15 @@ export function createReception({ limits, capacity, callers, reject }: Parts): R
   }
 
   return {
-    arrive({ method, authorization, connection, headerBytes }) {
+    arrive(arrival) {
+      const { method, connection, headerBytes } = arrival;
       const lane = URGENT.has(method) ? capacity.urgent : capacity.ordinary;
       const place = new Place(lane, { namespace: UNKNOWN, token: connection }, headerBytes);
       try {
-        const pass = callers?.authenticate(authorization);
-        return pass instanceof Promise ? enterOnceKnown(place, pass, method) : enterAs(place, pass);
+        const pass = callers?.authenticate(arrival.header("authorization"));
+        return pass instanceof Promise ? enterOnceKnown(place, pass, arrival) : enterAs(place, pass);
       } catch (error) {
-        return reject(error, method);
+        return reject(error, method, arrival);
       }
     },
     read(schema, body, format, place) {

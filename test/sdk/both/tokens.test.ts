@@ -192,6 +192,32 @@ describe.concurrent.each(DRIVERS)("$sdk", (sdk) => {
   });
 });
 
+test.concurrent("a task that cannot wait is not refused between two of an agent's tokens", async () => {
+  const fleet = await boundFleet();
+  await fleet.put("solo", ["job:*"], { acceptsTasks: true, capacity: 5 });
+  const listen = (token: string) =>
+    connect(server, { namespace: fleet.namespace, token }).tasks.watchAssignments({ agentName: "solo" });
+  const ended = (async () => {
+    for await (const { event } of listen(await signed("worker", 2))) expect(event.case).toBe("open");
+  })();
+  await expect(ended).rejects.toMatchObject({ code: Code.Unauthenticated });
+  const { taskId, ...task } = await dispatch(fleet, { maxWait: {} });
+  expect(task).toMatchObject({ state: TaskState.RUNNING });
+
+  const next = await fleet.tokens.createToken({ role: Role.AGENT, principal: "agent:solo" });
+  const revoked = (async () => {
+    for await (const { event } of listen(next.token)) {
+      if (event.case !== "assignment") continue;
+      expect(event.value).toMatchObject({ taskId, attempt: 1 });
+      await fleet.tokens.revokeToken({ tokenId: next.tokenId });
+    }
+  })();
+  await expect(revoked).rejects.toMatchObject({ code: Code.Unauthenticated });
+  const agents = async () => (await fleet.agents.listAgents({})).agents;
+  expect(await agents()).toMatchObject([{ streamClosed: false }]);
+  await eventually(async () => expect(await agents()).toMatchObject([{ streamClosed: true }]));
+});
+
 describe.concurrent("the command line", () => {
   test("a wait and a bridge outlast JWTs that expire", async (context) => {
     const fleet = await boundFleet();

@@ -2,6 +2,7 @@ import type { MessageInitShape } from "@bufbuild/protobuf";
 import { mayCreateNamespaces } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import type { Call } from "../../../api/service.js";
+import { traceFields } from "../../../api/trace-fields.js";
 import { transactAs } from "../../../api/transact-as.js";
 import { invalid, Rejection } from "../../../core/rejection.js";
 import { quote } from "../../../core/words.js";
@@ -95,6 +96,10 @@ export async function reencryptSecrets(
     step.secretCount += secretCount;
     step.warnings.push(...warnings);
   }
-  if (step.secretCount > 0) context.log.info({ key: first, secrets: step.secretCount }, "encrypted secrets again");
+  if (step.secretCount > 0)
+    context.log.info(
+      { key: first, secrets: step.secretCount, ...traceFields(call.exchange) },
+      "encrypted secrets again",
+    );
   return { ...step, nextStepToken: rows[CONNECTIONS_A_STEP - 1]?.id ?? "" };
 }
