@@ -190,10 +190,15 @@ test("a stream that is cut goes on by polling, with no text twice", async () => 
   expect(agent.heard).toHaveLength(1);
 });
 
-test("an agent that hangs, floods, limits or talks nonsense costs one task each", async () => {
-  const { agent, run, client } = await setUp({}, 700);
-  expect((await run(SKILL, { text: "wait" })).error).toContain("it was silent for 700ms");
-  expect(agent.cancelled).toHaveLength(1);
+test("an agent that hangs costs one task, which it is told to cancel", async () => {
+  const { agent, run } = await setUp({}, 2_000);
+  expect((await run(SKILL, { text: "wait" })).error).toContain("it was silent for 2s");
+  await expect.poll(() => agent.cancelled).toHaveLength(1);
+  expect((await run(SKILL, { text: "hi" })).task?.state).toBe(TaskState.SUCCEEDED);
+});
+
+test("an agent that floods, limits or talks nonsense costs one task each", async () => {
+  const { agent, run, client } = await setUp({});
   const streamed = (body: string) => (_: unknown, response: import("express").Response) =>
     void response.type("text/event-stream").end(body);
   for (const [handler, words] of [
