@@ -30,6 +30,13 @@ const RARE: JsonObject = {
   changeKind: "rule",
   changeName: "rare",
   requestId: "rare",
+  decisionId: "rare",
+  deliveryId: "rare",
+  eventId: "rare",
+  waiterId: "rare",
+  traceId: "4bf92f3577b34da6a3ce929d0e0e4736",
+  owner: "user:rare",
+  quotaName: "rare",
   startTime: "2021-01-01T00:00:00Z",
   endTime: "2021-01-02T00:00:00Z",
 };
