@@ -18,21 +18,21 @@ export function Start({ hasAgents }: { hasAgents: boolean }): JSX.Element | null
     {
       title: "Add an agent",
       why: "An agent declares what it can do. One written with an SDK registers by itself.",
-      command: "agents put writer --capability skill:write",
+      command: "echo 'agents: [{name: writer, capabilities: [skill:write]}]' |\n  npx caproute apply -",
       action: ["Add an agent", hrefOf(["agents"], { new: "1" })],
       isDone: hasAgents,
     },
     {
       title: "Allow some work",
       why: "Nothing is routed until a rule says who may use what, through which agents.",
-      command: "rules put writing --effect allow --principal '*' --capability 'skill:*' --group writer",
+      command: "npx caproute rules put writing --effect allow --principal '*' --capability 'skill:*' --group writer",
       action: ["Add a rule", hrefOf(["settings", "rules"], { new: "1" })],
       isDone: data.hasRules,
     },
     {
       title: "Ask for it",
       why: "Work names a capability, and gets the best agent that has it. It shows here at once.",
-      command: "lease skill:write",
+      command: "npx caproute lease skill:write",
       action: ["Try it in Explain", hrefOf(["explain"])],
       isDone: data.hadLease,
     },
@@ -46,7 +46,7 @@ export function Start({ hasAgents }: { hasAgents: boolean }): JSX.Element | null
               {title} {isDone && <Badge tone="good">done</Badge>}
             </h3>
             <p class="muted">{why}</p>
-            <pre>{`npx caproute ${command}${flag}`.replaceAll(" --", " \\\n  --")}</pre>
+            <pre>{(command + flag).replaceAll(" --", " \\\n  --")}</pre>
             {isAdmin && (
               <a class="button" href={href}>
                 {label}

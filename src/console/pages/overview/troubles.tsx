@@ -60,7 +60,7 @@ function pendingItems({ pendingApprovalCount, pendingConnectionCount }: GetOverv
       pendingConnectionCount,
       "connection request",
       "to answer",
-      hrefOf(["triggers", "connections"], { state: "PENDING" }),
+      hrefOf(["triggers", "connections"], { pending: "true" }),
     ],
   ] as const;
   return kinds
