@@ -88,6 +88,7 @@ test("every list in a reply is paged, or has another bound", () => {
     "Release",
     "SuggestCapabilities",
     "CountDecisions",
+    "GetCaller",
     "GetOverview",
     "CountPreferredGrants",
     "RevokeToken",
