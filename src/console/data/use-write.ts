@@ -34,6 +34,8 @@ export interface Write<Request, Response> {
 }
 
 export interface WriteOptions<Request, Response> {
+  /** It was sent before this hook knew of it, as before a reload, so its answer may have been lost. */
+  readonly wasSent?: boolean;
   /** Asked when a repeat after a lost answer is refused, in place of `earlierSuccess`: the response, if the first took effect. */
   recognise?(api: Api, request: Request): Promise<Response | undefined>;
 }
@@ -44,7 +46,7 @@ export interface WriteOptions<Request, Response> {
  */
 export function useWrite<I extends DescMessage, O extends DescMessage>(
   method: DescMethodUnary<I, O>,
-  { recognise }: WriteOptions<MessageShape<I>, MessageShape<O>> = {},
+  { recognise, wasSent = false }: WriteOptions<MessageShape<I>, MessageShape<O>> = {},
 ): Write<MessageInitShape<I>, MessageShape<O>> {
   const { api } = useSession();
   const [busy, setBusy] = useState(false);
@@ -54,7 +56,7 @@ export function useWrite<I extends DescMessage, O extends DescMessage>(
 
   async function mutationFn(init: MessageInitShape<I>): Promise<MessageShape<O>> {
     const key = method.name + keyOf(method, init);
-    if (attempt.current?.key !== key) attempt.current = { key, requestId: newRequestId(), wasLost: false };
+    if (attempt.current?.key !== key) attempt.current = { key, requestId: newRequestId(), wasLost: wasSent };
     const current = attempt.current;
     const request = { ...create(method.input, init) };
     if ("requestId" in request && request.requestId === "") Object.assign(request, { requestId: current.requestId });

@@ -4,6 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { Role } from "../../gen/caproute/v1/token_pb.js";
 import { createApi, type Problem } from "../data/api.js";
 import { credentialKind, signOut } from "../data/credential.js";
+import { forgetDrafts } from "../data/drafts.js";
 import { usePlace } from "../data/place.js";
 import { queries } from "../data/queries.js";
 import { callerIn, type Session, SessionContext } from "../data/session.js";
@@ -43,6 +44,7 @@ function Gate({ signInError, onChange }: GateProps): JSX.Element {
 
   function leave(): void {
     signOut();
+    forgetDrafts();
     onChange();
   }
 

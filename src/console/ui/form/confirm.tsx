@@ -1,5 +1,4 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
-import { Code } from "@connectrpc/connect";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { RowButton } from "../buttons.js";
@@ -21,8 +20,7 @@ interface Props<In extends DescMessage, Out extends DescMessage> extends Preview
   readonly obstacle?: string | false;
   /** What will follow. */
   readonly children?: ComponentChildren;
-  /** There is no response if an earlier try, whose answer was lost, turns out to have done it. */
-  onDone?(response: MessageShape<Out> | undefined): void;
+  onDone?(response: MessageShape<Out>): void;
 }
 
 const STALE =
@@ -36,15 +34,16 @@ export function Confirm<In extends DescMessage, Out extends DescMessage>(
   const [seen] = useState("etag" in request ? { etag: request.etag } : {});
   const submit = useSubmit({
     method,
-    request: { ...request, ...seen },
+    request: { ...request, ...seen } as MessageInitShape<In>,
     preview,
-    isDone: ({ code, message }) => code === Code.NotFound || / was deleted since /.test(message),
     onDone(response, isShown) {
       if (isShown) onClose();
-      onDone?.(response as MessageShape<Out> | undefined);
+      onDone?.(response);
     },
   });
-  const error = obstacle || (submit.problem?.reason === "ETAG_MISMATCH" && STALE);
+  // Its own write may be what the page has seen.
+  const isOpen = submit.step === "sending" || submit.problem?.lost;
+  const error = (!isOpen && obstacle) || ((submit.problem ?? submit.foreseen)?.reason === "ETAG_MISMATCH" && STALE);
   function confirm(event: Event): void {
     event.preventDefault();
     event.stopPropagation();

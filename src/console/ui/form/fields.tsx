@@ -54,7 +54,7 @@ export const textOfDuration = (duration: Duration | undefined): string =>
   duration ? durationText(durationMs(duration)) : "";
 
 export function DurationField(props: Props): JSX.Element {
-  const isBad = props.value.trim() !== "" && !Number.isSafeInteger(Math.round(readDuration(props.value.trim()) ?? NaN));
+  const isBad = props.value.trim() !== "" && readDuration(props.value.trim()) === undefined;
   return <TextField {...props} fault={isBad ? "Enter a length of time, such as 30s, 5m or 2h." : undefined} />;
 }
 

@@ -1,18 +1,18 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { ComponentChildren, JSX } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Api } from "../../data/api.js";
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { usePlace } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { LIVE, useQuery } from "../../data/use-query.js";
+import type { Read } from "../../data/use-read.js";
+import type { WriteOptions } from "../../data/use-write.js";
 import { type FieldNote, FieldsContext } from "../field.js";
 import { Notice, ProblemNotice } from "../loaded.js";
 import { Conflict } from "./conflict.js";
-import { type Draft, keepDraft, newRequestId, readDraft } from "./draft.js";
 import { Foot } from "./foot.js";
-import { changedIn, merge, same, type Values, without } from "./merge.js";
+import { same, type Values } from "./merge.js";
 import { Modal } from "./modal.js";
-import { find, type Resource, type Tagged } from "./resource.js";
+import { type Resource, type Tagged, useStored } from "./resource.js";
+import { useDraft } from "./use-draft.js";
 import { type Previewed, useSubmit } from "./use-submit.js";
 import { capital, fieldAtFault, plainWords, spaced } from "./words.js";
 
@@ -20,7 +20,10 @@ import { capital, fieldAtFault, plainWords, spaced } from "./words.js";
 export interface Guard<Stored> {
   readonly etag: string;
   readonly createOnly: boolean;
+  /** Lasts while the values stay the same. */
   readonly requestId: string;
+  /** Lasts until the form is saved or discarded, whatever is changed in it. */
+  readonly draftId: string;
   /** For the fields that the form does not show, which a put must send back. */
   readonly stored: Stored | undefined;
 }
@@ -36,7 +39,7 @@ export interface Fields<V extends Values, Stored = unknown> {
 }
 
 interface Props<In extends DescMessage, Out extends DescMessage, Stored extends Tagged, V extends Values>
-  extends Previewed {
+  extends Previewed, Pick<WriteOptions<MessageShape<In>, MessageShape<Out>>, "recognise"> {
   /** Such as `rule`. With `name`, it tells this form's draft from others. */
   readonly kind: string;
   /** With it, and a `name`, the form reads and follows the stored one. Without a `name` it makes a new one. */
@@ -60,8 +63,7 @@ interface Props<In extends DescMessage, Out extends DescMessage, Stored extends 
   isSaved?(api: Api, values: V): Promise<boolean>;
   /** Further buttons. */
   buttons?(fields: Fields<V, Stored>): ComponentChildren;
-  /** There is no response if an earlier try, whose answer was lost, turns out to have saved it. */
-  onSaved?(response: MessageShape<Out> | undefined, values: V): void;
+  onSaved?(response: MessageShape<Out>, values: V): void;
   /** With it the form is a dialog, which closes once it has saved. */
   onClose?(): void;
 }
@@ -71,13 +73,9 @@ export function Form<In extends DescMessage, Out extends DescMessage, Stored ext
   props: Props<In, Out, Stored, V>,
 ): JSX.Element | null {
   const { kind, resource, name } = props;
-  const { api, namespace, principal } = useSession();
+  const { namespace, principal } = useSession();
   const prefill = [...usePlace().query].filter(([key]) => key.startsWith("new."));
-  const read = useQuery(
-    async () => (resource && name ? find(api, resource, name) : undefined),
-    [name],
-    resource && name ? LIVE : {},
-  );
+  const read = useStored(resource, name);
   const key = JSON.stringify([principal, namespace, kind, name, prefill]);
   const had = useRef("");
   if (resource && name) {
@@ -90,8 +88,7 @@ export function Form<In extends DescMessage, Out extends DescMessage, Stored ext
         </Notice>
       );
   }
-  const stored = name ? read.data : undefined;
-  return <Editor key={key} {...props} draftKey={key} prefill={new URLSearchParams(prefill)} read={stored} />;
+  return <Editor key={key} {...props} draftKey={key} prefill={new URLSearchParams(prefill)} read={read} />;
 }
 
 function prefilled<V extends Values>(values: V, prefill: URLSearchParams, secrets: readonly string[]): V {
@@ -104,87 +101,59 @@ function prefilled<V extends Values>(values: V, prefill: URLSearchParams, secret
 }
 
 function Editor<In extends DescMessage, Out extends DescMessage, Stored extends Tagged, V extends Values>(
-  props: Props<In, Out, Stored, V> & { draftKey: string; prefill: URLSearchParams; read: Stored | null | undefined },
+  props: Props<In, Out, Stored, V> & { draftKey: string; prefill: URLSearchParams; read: Read<Stored | null> },
 ): JSX.Element {
-  const { kind, resource, name, method, secrets = [], valuesOf, draftKey, read, onSaved, onClose } = props;
-  const { api } = useSession();
+  const { kind, name, method, secrets = [], valuesOf, read, onSaved, onClose } = props;
   const form = useRef<HTMLFormElement>(null);
-  // Null once it has been deleted. A write may learn of a version before the live read does.
-  const [stored, setStored] = useState(read);
-  useEffect(() => setStored(read), [read?.etag]);
+  // Null once it has been deleted. A save learns of its version before the live read does.
+  const [{ stored, readAs }, setVersion] = useState({ stored: read.data, readAs: read.data?.etag });
   const theirs = stored ? valuesOf(stored) : prefilled(valuesOf(undefined), props.prefill, secrets);
-  const blank = useMemo(newRequestId, [stored]);
-  const untouched: Draft<V> = { etag: stored?.etag ?? "", base: theirs, values: theirs, requestId: blank };
-  const [restored] = useState(() => readDraft<V>(draftKey));
-  const [edit, setEdit] = useState(restored);
+  const etag = stored?.etag ?? "";
+  const drafting = useDraft(props.draftKey, { etag, values: theirs, isGone: stored === null }, secrets);
+  const { draft, inConflict, isOrphan, set } = drafting;
+  const { values } = draft;
   const [tries, setTries] = useState(0);
-  const [saved, setSaved] = useState(false);
+  const [savedAs, setSavedAs] = useState<string>();
   const [notes, setNotes] = useState<Readonly<Record<string, FieldNote | undefined>>>({});
-  const draft = edit ?? untouched;
-  const isDeleted = stored === null && draft.etag !== "";
-  // A change that touches no field of the form is no conflict.
-  const inConflict =
-    Boolean(stored) && draft.etag !== stored?.etag && !same(draft.base, theirs) && !same(draft.values, theirs);
-  const values = stored === undefined ? merge(draft.base, draft.values, theirs).merged : draft.values;
-  const last = useRef(untouched);
-  if (stored) last.current = untouched;
-  useEffect(() => void (stored === null && setEdit((now) => now ?? last.current)), [stored]);
-
-  function change(next: Draft<V> | undefined): void {
-    const kept = next && (stored === null || !same(next.base, next.values)) ? next : undefined;
-    const hidden = Object.fromEntries(secrets.map((secret) => [secret, kept?.base[secret]]));
-    keepDraft(draftKey, kept && { ...kept, values: { ...kept.values, ...hidden } });
-    latest.current = kept ?? untouched;
-    setEdit(kept);
-    setSaved(false);
-  }
-  const latest = useRef(draft);
-  latest.current = inConflict || stored === null ? draft : { ...untouched, values, requestId: draft.requestId };
-  const set = (some: Partial<V>): void =>
-    change({ ...latest.current, values: { ...latest.current.values, ...some }, requestId: newRequestId() });
-
   const fields = Object.values(notes).filter((note) => note !== undefined);
   const faulty = fields.filter((note) => note.fault);
-  const isIdle = Boolean(stored) && same(values, theirs);
-  const guard = {
-    etag: stored?.etag ?? "",
-    createOnly: !stored,
-    requestId: draft.requestId,
-    stored: stored ?? undefined,
-  };
-  const isBlocked = inConflict || isDeleted || Boolean(props.disabled);
-  const reread = async (): Promise<Stored | null | undefined> =>
-    resource && find(api, resource, name ?? String(values.name).trim()).catch(() => undefined);
+  const isUnchanged = same(values, theirs);
+  const isIdle = Boolean(stored) && isUnchanged;
+  const isBlocked = inConflict || isOrphan || Boolean(props.disabled);
+  const guard = { etag, createOnly: !stored, requestId: draft.requestId, draftId: draft.id, stored: stored ?? undefined };
   const submit = useSubmit({
     method,
     preview: props.preview,
+    recognise: props.recognise,
+    wasSent: draft.wasSent,
     request: isBlocked || isIdle || faulty.length > 0 ? undefined : attempt(() => props.request(values, guard)),
-    async isDone() {
-      if (props.isSaved) return props.isSaved(api, values).catch(() => false);
-      const found = await reread();
-      return Boolean(found) && without(changedIn(values, valuesOf(found ?? undefined)), secrets).length === 0;
-    },
+    onSend: drafting.markSent,
     onDone(response, isShown) {
-      keepDraft(draftKey, undefined);
+      drafting.discard();
       if (!isShown) return;
-      const answered = Object.values(response ?? {}).find((value) => value?.etag) as Stored | undefined;
-      if (stored && answered) setStored(answered);
-      setEdit(undefined);
+      const answered = Object.values(response).find((value) => (value as Tagged)?.etag) as Stored | undefined;
+      if (stored !== undefined && answered) setVersion({ stored: answered, readAs });
       setTries(0);
-      setSaved(true);
+      setSavedAs(answered?.etag);
       onClose?.();
-      onSaved?.(response as MessageShape<Out> | undefined, values);
+      onSaved?.(response, values);
     },
   });
   const { problem } = submit;
+  // Until a write's outcome is known, a new version may be its own, and not someone else's.
+  const isOpen = submit.step === "sending" || Boolean(problem?.lost);
   useEffect(() => {
-    if (problem?.reason === "ETAG_MISMATCH") void reread().then((found) => found !== undefined && setStored(found));
+    if (!isOpen && read.data?.etag !== readAs) setVersion({ stored: read.data, readAs: read.data?.etag });
+  }, [read.data?.etag, isOpen]);
+  useEffect(() => {
+    if (problem?.reason === "ETAG_MISMATCH" && stored) read.reload();
   }, [problem]);
   useEffect(() => {
     const first = form.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
     first?.focus({ preventScroll: true });
     first?.scrollIntoView({ block: "center" });
   }, [tries, problem]);
+  useEffect(() => form.current?.querySelector(".conflict")?.scrollIntoView({ block: "nearest" }), [inConflict]);
 
   const isTaken = problem?.reason === "NAME_TAKEN" && problem.field === "create_only";
   const names = fields.map((note) => note.name ?? "");
@@ -208,29 +177,31 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
       name: field,
       value: values[field],
       error: field === atFault ? said : undefined,
-      onValue: (value) => set({ ...latest.current.values, [field]: value }),
+      onValue: (value) => set({ [field]: value } as unknown as Partial<V>),
     }),
   };
-  const note = useMemo(() => (id: string, it: FieldNote | undefined) => setNotes((all) => ({ ...all, [id]: it })), []);
+  const note = useCallback((id: string, it: FieldNote | undefined) => setNotes((all) => ({ ...all, [id]: it })), []);
   function save(event: Event): void {
     event.preventDefault();
+    // The fields are off while it is sent, and would drop the focus.
+    form.current?.querySelector<HTMLElement>("[type=submit]")?.focus({ preventScroll: true });
     setTries(tries + 1);
     // Also an untouched form keeps its request id, so that sending it again after a reload is a retry.
     if (!edit && "requestId" in method.input.field) keepDraft(draftKey, draft);
-    if (isIdle && faulty.length === 0) onClose?.();
+    if (isIdle && faulty.length === 0) cancel();
     else void submit.run();
   }
   function cancel(): void {
-    change(undefined);
+    drafting.discard();
     onClose?.();
   }
 
   const body = (
     <form ref={form} class="stack" noValidate onSubmit={save}>
-      {edit && edit === restored && (
+      {drafting.isRestored && (
         <Notice>
           This is your unsaved draft.{" "}
-          <button type="button" class="small" onClick={() => change(undefined)}>
+          <button type="button" class="small" onClick={drafting.discard}>
             Discard it
           </button>
         </Notice>
@@ -242,23 +213,23 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
       </FieldsContext.Provider>
       {inConflict && (
         <Conflict
-          key={stored?.etag}
+          key={etag}
           {...{ kind, theirs, labelOf, textOf, base: draft.base, mine: values }}
-          onResolve={(resolved) => change({ ...untouched, values: resolved })}
+          onResolve={drafting.rebase}
         />
       )}
-      {isDeleted && (
+      {isOrphan && (
         <Notice tone="warn">
           Someone else deleted this {kind}.{" "}
           {method.name.startsWith("Put") && (
-            <button type="button" class="small" onClick={() => change({ ...draft, etag: "" })}>
+            <button type="button" class="small" onClick={() => drafting.rebase(values)}>
               Make it anew
             </button>
           )}
         </Notice>
       )}
       {submit.preview}
-      {saved && stored && <Notice tone="good">Saved.</Notice>}
+      {savedAs === etag && isIdle && <Notice tone="good">Saved.</Notice>}
       <Foot
         submit={submit}
         label={props.submit ?? "Save"}
@@ -266,12 +237,12 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
         disabled={isBlocked || (isIdle && !onClose)}
         error={
           (inConflict && "It cannot be saved until your edit is merged with theirs.") ||
-          (isDeleted && "It cannot be saved, since it has been deleted.") ||
+          (isOrphan && "It cannot be saved, since it has been deleted.") ||
           (wrong ? `Nothing was done. Check ${wrong.join(", ")}.` : isTaken && said)
         }
         onCancel={onClose && cancel}
       >
-        {!onClose && edit && (
+        {!onClose && !isUnchanged && (
           <button type="button" disabled={submit.step === "sending"} onClick={cancel}>
             Discard my edit
           </button>

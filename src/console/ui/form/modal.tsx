@@ -23,11 +23,16 @@ export function Modal({ title, held, children, onClose }: Props): JSX.Element {
     // Closing it, and not only removing it, returns the focus to where it was.
     return () => element?.close();
   }, []);
+  useLayoutEffect(() => {
+    // Refusing the dialog's own `cancel` works only once in a row.
+    const hold = (event: KeyboardEvent): void => void (held && event.key === "Escape" && event.preventDefault());
+    addEventListener("keydown", hold);
+    return () => removeEventListener("keydown", hold);
+  }, [held]);
   return (
     <dialog
       ref={dialog}
       aria-labelledby={id}
-      onKeyDown={(event) => held && event.key === "Escape" && event.preventDefault()}
       onCancel={onClose}
     >
       <div class="stack">

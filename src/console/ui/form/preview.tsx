@@ -1,5 +1,5 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
+import { type ComponentChildren, createContext, type JSX } from "preact";
+import { useContext, useState } from "preact/hooks";
 import {
   type PreviewChangeResponse,
   QuotaFit,
@@ -10,9 +10,13 @@ import {
 } from "../../../gen/caproute/v1/audit_pb.js";
 import { Notice, type Tone } from "../loaded.js";
 import { Chips } from "../marks.js";
-import { capital } from "./words.js";
+import { capital, plainWords } from "./words.js";
 
 const FIRST_SHOWN = 5;
+/** How many entries of each list are read at a time. */
+export const MORE = 200;
+/** Asks for that many entries of each list. */
+export const WantContext = createContext((_count: number): void => {});
 /** A preview reads the change as a fleet file, and starts each warning with its place in that file. */
 const FILE_PLACE = /^\w+\[\d+\]( \(.*?\))?: /;
 
@@ -20,25 +24,33 @@ function Entries<Entry>(props: {
   title: string;
   tone: Tone;
   entries: readonly Entry[];
+  /** How many there are, with those not read yet. */
+  total?: number | undefined;
   children(entry: Entry): ComponentChildren;
 }): JSX.Element | null {
-  const { title, tone, entries, children } = props;
+  const { title, tone, entries, total = entries.length, children } = props;
+  const want = useContext(WantContext);
   const [shown, setShown] = useState(FIRST_SHOWN);
+  function showMore(): void {
+    const next = shown < MORE ? MORE : shown + MORE;
+    setShown(next);
+    want(next);
+  }
   if (entries.length === 0) return null;
   return (
     <Notice tone={tone}>
       <strong>
         {title}
-        {entries.length > 1 && ` (${entries.length.toLocaleString("en")})`}
+        {total > 1 && ` (${total.toLocaleString("en")})`}
       </strong>
       <ul class="effects" aria-label={title}>
         {entries.slice(0, shown).map((entry, at) => (
           <li key={at}>{children(entry)}</li>
         ))}
       </ul>
-      {entries.length > shown && (
-        <button type="button" class="small" onClick={() => setShown(shown + 200)}>
-          Show {Math.min(200, entries.length - shown)} more
+      {total > shown && (
+        <button type="button" class="small" onClick={showMore}>
+          Show more
         </button>
       )}
     </Notice>
@@ -81,14 +93,14 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
   return (
     <>
       <Entries title="Take a look" tone="warn" entries={warnings}>
-        {(warning) => warning.replace(FILE_PLACE, "")}
+        {(warning) => plainWords({ message: warning.replace(FILE_PLACE, ""), field: "" })}
       </Entries>
       {lostRoutes.length === 0 && <Notice tone="plain">No known work would lose its route.</Notice>}
-      <Entries title="Would lose its route" tone="warn" entries={lostRoutes}>
+      <Entries title="Would lose its route" tone="warn" entries={lostRoutes} total={preview.totals?.lostRouteCount}>
         {routeLine}
       </Entries>
       {truncated && <Notice tone="warn">There was more work than could be checked, so more may lose its route.</Notice>}
-      <Entries title="Leases that would be revoked" tone="warn" entries={revokedLeases}>
+      <Entries title="Leases that would be revoked" tone="warn" entries={revokedLeases} total={preview.totals?.revokedLeaseCount}>
         {({ leaseId, agent, route, atRenewal }) => (
           <>
             <code>{leaseId}</code> of {route?.principal || "anyone"} on {agent}{" "}
@@ -97,7 +109,7 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
           </>
         )}
       </Entries>
-      <Entries title="Tasks that would end" tone="warn" entries={endedTasks}>
+      <Entries title="Tasks that would end" tone="warn" entries={endedTasks} total={preview.totals?.endedTaskCount}>
         {({ taskId, error }) => (
           <>
             <code>{taskId}</code> {error}
@@ -125,18 +137,18 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
           </>
         )}
       </Entries>
-      <Entries title="Authority that would be gained" tone="info" entries={gainedAuthority}>
+      <Entries title="Authority that would be gained" tone="info" entries={gainedAuthority} total={preview.totals?.gainedAuthorityCount}>
         {({ kind, name, change, principals, capabilities, groups }) => (
           <>
-            {capital(kind)} {name} {change} <Chips items={principals} />
+            {capital(kind)} {name} {change} <Chips items={principals} most={8} />
             {capabilities.length > 0 && " for "}
-            <Chips items={capabilities} />
+            <Chips items={capabilities} most={8} />
             {groups.length > 0 && " through "}
-            <Chips items={groups} />
+            <Chips items={groups} most={8} />
           </>
         )}
       </Entries>
-      <Entries title="Would gain a route" tone="good" entries={gainedRoutes}>
+      <Entries title="Would gain a route" tone="good" entries={gainedRoutes} total={preview.totals?.gainedRouteCount}>
         {routeLine}
       </Entries>
     </>

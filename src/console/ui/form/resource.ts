@@ -1,7 +1,7 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
-import { SERVICES } from "../../../sdk/contract.js";
-import { type Api, problemOf } from "../../data/api.js";
+import { callMethod, problemOf } from "../../data/api.js";
+import { type Read, useReads } from "../../data/use-read.js";
 
 export interface Tagged {
   readonly etag: string;
@@ -22,22 +22,21 @@ export function resource<In extends DescMessage, Out extends DescMessage, Stored
   return { method, request, pick } as unknown as Resource<Stored>;
 }
 
-export function send(api: Api, method: DescMethodUnary, request: object): Promise<unknown> {
-  const [service = ""] = Object.entries(SERVICES).find(([, it]) => it === method.parent) ?? [];
-  const clients = api as unknown as Record<string, Record<string, (request: object) => Promise<unknown>>>;
-  return clients[service]?.[method.localName]?.(request) ?? Promise.reject(new Error(`no ${method.name}`));
-}
-
-/** Null if there is none. */
-export async function find<Stored extends Tagged>(
-  api: Api,
-  { method, request, pick }: Resource<Stored>,
-  name: string,
-): Promise<Stored | null> {
-  try {
-    return pick(await send(api, method, request(name))) ?? null;
-  } catch (error) {
-    if (problemOf(error).code === Code.NotFound) return null;
-    throw error;
+/** The one of that name, live. Its data is null while there is none. */
+export function useStored<Stored extends Tagged>(
+  kind: Resource<Stored> | undefined,
+  name: string | undefined,
+): Read<Stored | null> {
+  function none(error: unknown): null {
+    if (problemOf(error).code !== Code.NotFound) throw error;
+    return null;
   }
+  return useReads(
+    kind ? [kind.method] : [],
+    { stored: name },
+    kind && name
+      ? (api, call) => callMethod(api, kind.method, kind.request(name), call).then((it) => kind.pick(it) ?? null, none)
+      : undefined,
+    { uncached: true },
+  );
 }

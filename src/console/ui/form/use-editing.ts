@@ -1,4 +1,4 @@
-import { go, type Query, usePlace } from "../../data/place.js";
+import { amend, type Query, usePlace } from "../../data/place.js";
 
 export interface Editing {
   readonly isOpen: boolean;
@@ -11,11 +11,11 @@ export interface Editing {
 
 /** Which form of a list is open: `?new`, or `?edit=NAME`. The list's own part of the address stays. */
 export function useEditing(): Editing {
-  const { path, query } = usePlace();
+  const { query } = usePlace();
   const name = query.get("edit") ?? undefined;
   function open(form: Query): void {
-    const others = [...query.keys()].filter((key) => !/^(edit$|new(\.|$))/.test(key));
-    go(path, { ...Object.fromEntries(others.map((key) => [key, query.getAll(key)])), ...form }, { replace: true });
+    const old = [...query.keys()].filter((key) => /^(edit$|new(\.|$))/.test(key));
+    amend({ ...Object.fromEntries(old.map((key) => [key, ""])), ...form }, { replace: true });
   }
   return {
     isOpen: name !== undefined || query.has("new"),

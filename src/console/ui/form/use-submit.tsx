@@ -1,22 +1,69 @@
-import type { DescMethodUnary } from "@bufbuild/protobuf";
+import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { type PreviewChangeResponse, WriteSchema } from "../../../gen/caproute/v1/audit_pb.js";
+import { useEffect, useState } from "preact/hooks";
+import {
+  AuditService,
+  type PreviewChangeResponse,
+  type Write,
+  WriteSchema,
+} from "../../../gen/caproute/v1/audit_pb.js";
 import { readLists } from "../../../sdk/pages.js";
 import { type Api, type Problem, problemOf } from "../../data/api.js";
+import { keyOf } from "../../data/queries.js";
 import { useSession } from "../../data/session.js";
-import { useQuery } from "../../data/use-query.js";
-import { refreshReads } from "../../data/use-write.js";
+import { useReads } from "../../data/use-read.js";
+import { useWrite, type WriteOptions } from "../../data/use-write.js";
 import { Notice } from "../loaded.js";
-import { Preview } from "./preview.js";
-import { send } from "./resource.js";
+import { MORE, Preview, WantContext } from "./preview.js";
 import { plainWords } from "./words.js";
 
-function previewOf(api: Api, method: DescMethodUnary, value: object, call = {}): Promise<PreviewChangeResponse> {
-  const writes = [{ call: { case: method.localName, value } }] as never;
+export interface Previewed {
+  /** False for a write that PreviewChange could try, but that can strand nothing. A function shows more of the answer. */
+  readonly preview?: false | ((preview: PreviewChangeResponse) => ComponentChildren);
+}
+
+interface Options<In extends DescMessage, Out extends DescMessage>
+  extends Previewed,
+    WriteOptions<MessageShape<In>, MessageShape<Out>> {
+  readonly method: DescMethodUnary<In, Out>;
+  /** Undefined while there is nothing to send. */
+  readonly request: MessageInitShape<In> | undefined;
+  onSend?(): void;
+  /** Also if the form has been left meanwhile, which `isShown` tells. */
+  onDone(response: MessageShape<Out>, isShown: boolean): void;
+}
+
+export interface Submit {
+  /** While `sending`, the write cannot be called back. */
+  readonly step: "checking" | "sending" | undefined;
+  /** Why this very request was not carried out. */
+  readonly problem: Problem | undefined;
+  /** Why it would not be, as far as the preview knows. */
+  readonly foreseen: Problem | undefined;
+  readonly preview: ComponentChildren;
+  /** How it stands, for beside the button. */
+  readonly status: string;
+  run(): Promise<void>;
+}
+
+/** Why the last press of the button did nothing. */
+interface Stop {
+  readonly key?: string;
+  readonly problem?: Problem;
+  readonly why?: keyof typeof STOPS;
+}
+
+const STOPS = {
+  changed: "Nothing was done, since its effects have changed. Look at them, and try again.",
+  unchecked: "Nothing was done, since its effects could not be checked. The next try goes on even if that fails again.",
+};
+const STEPS = { checking: "Checking what this would do…", sending: "Sent. Waiting for the server…" };
+const REFUSALS = [Code.InvalidArgument, Code.NotFound, Code.AlreadyExists, Code.FailedPrecondition, Code.Aborted];
+
+function previewOf(api: Api, write: Write, most: number, call = {}): Promise<PreviewChangeResponse> {
   return readLists(
-    (paging) => api.audit.previewChange({ writes, ...paging }, call),
+    (paging) => api.audit.previewChange({ writes: [write], ...paging }, call),
     (page) => [
       page.lostRoutes,
       page.gainedRoutes,
@@ -26,110 +73,89 @@ function previewOf(api: Api, method: DescMethodUnary, value: object, call = {}):
       page.coveredWork,
       page.movedWork,
     ],
+    most,
   );
 }
-
-export interface Previewed {
-  /** False for a write that PreviewChange could try, but that can strand nothing. A function shows more of the answer. */
-  readonly preview?: false | ((preview: PreviewChangeResponse) => ComponentChildren);
-}
-
-interface Options extends Previewed {
-  readonly method: DescMethodUnary;
-  /** Undefined while there is nothing to send. */
-  readonly request: object | undefined;
-  /** Whether a refusal only means that an earlier try, whose answer was lost, has done it. */
-  isDone(problem: Problem): boolean | Promise<boolean>;
-  /** Also if the form has been left meanwhile, which `isShown` tells. */
-  onDone(response: unknown, isShown: boolean): void;
-}
-
-export interface Submit {
-  /** While `sending`, the write cannot be called back. */
-  readonly step: "checking" | "sending" | undefined;
-  /** Why this very request was not carried out. */
-  readonly problem: Problem | undefined;
-  readonly preview: ComponentChildren;
-  /** How it stands, for beside the button. */
-  readonly status: string;
-  run(): Promise<void>;
-}
-
-const REFUSALS = [Code.InvalidArgument, Code.NotFound, Code.AlreadyExists, Code.FailedPrecondition, Code.Aborted];
 
 /** One write: its preview, the same check again just before it is sent, and its outcome. */
-export function useSubmit({ method, request, preview, isDone, onDone }: Options): Submit {
-  const { api } = useSession();
-  const key = JSON.stringify(request, (_, value) => (typeof value === "bigint" ? String(value) : value));
-  const tried = preview !== false && WriteSchema.fields.some((it) => it.localName === method.localName) && request;
-  const first = useQuery(async (call) => tried && previewOf(api, method, tried, call), [key], { delayMs: 300 });
-  const [step, setStep] = useState<Submit["step"]>();
-  const [last, setLast] = useState<{ key?: string; problem?: Problem; fresh?: PreviewChangeResponse; blind?: boolean }>(
-    {},
+export function useSubmit<In extends DescMessage, Out extends DescMessage>(options: Options<In, Out>): Submit {
+  const { method, request, preview } = options;
+  const { api, isReader } = useSession();
+  const write = useWrite(method, options);
+  const key = request && keyOf(method, request);
+  const call = preview !== false && isReader && WriteSchema.fields.find(({ message }) => message === method.input);
+  const tried = call && request ? ({ call: { case: call.localName, value: request } } as Write) : undefined;
+  const [most, setMost] = useState(MORE);
+  const read = useReads(
+    [AuditService.method.previewChange],
+    { method: method.name, key, most },
+    tried && (async (api, call) => ({ key, effects: await previewOf(api, tried, most, call) })),
+    { delayMs: 250, uncached: true },
   );
-  const now = useRef({ key, isShown: true, unanswered: new Set<string>() }).current;
+  const [step, setStep] = useState<Submit["step"]>();
+  const [last, setLast] = useState<Stop>({});
+  const [now] = useState({ key, isShown: true, isRunning: false });
   now.key = key;
   useEffect(() => () => void Object.assign(now, { isShown: false }), []);
-  const mine = last.key === key ? last : {};
-  const shown = mine.fresh ?? ((!first.pending && first.data) || undefined);
-  const isChecking = Boolean(tried) && first.pending;
+  const stop = last.key === key ? last : {};
+  const effects = read.data?.effects;
+  const isCurrent = read.data?.key === key && !read.problem;
+  const isChecking = read.pending && !isCurrent;
+  // A write that may have been done is refused by its own first try, which only sending it again can tell.
+  const mayBeDone = Boolean(options.wasSent || stop.problem?.lost);
 
-  /** Whether what was shown still holds. If the check itself fails, the next try goes without it. */
-  async function holds(value: object): Promise<boolean> {
+  async function check(it: Write): Promise<Stop | undefined> {
     try {
-      const fresh = await previewOf(api, method, value);
-      if (fresh.digest === shown?.digest) return true;
-      setLast({ key, fresh });
+      const { digest } = await previewOf(api, it, 1);
+      return isCurrent && digest === effects?.digest ? undefined : { why: "changed" };
     } catch (error) {
       const problem = problemOf(error);
-      setLast(REFUSALS.includes(problem.code) ? { key, problem } : { key, blind: true });
+      if (REFUSALS.includes(problem.code)) return mayBeDone ? undefined : { problem };
+      return stop.why === "unchecked" ? undefined : { why: "unchecked" };
     }
-    return false;
   }
-  async function write(value: object): Promise<void> {
-    try {
-      const response = await send(api, method, value);
-      setLast({});
-      onDone(response, now.isShown);
-    } catch (error) {
-      const problem = problemOf(error);
-      if (problem.lost) now.unanswered.add(key);
-      else if (now.unanswered.has(key) && (await isDone(problem))) return onDone(undefined, now.isShown);
-      setLast({ key, problem });
-    }
+  async function attempt(message: MessageInitShape<In>): Promise<Stop | undefined> {
+    setStep("checking");
+    const stopped = tried && (await check(tried));
+    if (stopped) read.reload();
+    if (stopped || !now.isShown || now.key !== key) return stopped;
+    setStep("sending");
+    options.onSend?.();
+    return write.send(message).then(
+      (response) => void options.onDone(response, now.isShown),
+      (error: unknown) => ({ problem: problemOf(error) }),
+    );
   }
   async function run(): Promise<void> {
-    if (!request || step || isChecking) return;
-    setStep("checking");
-    const mayGo = !tried || mine.blind || now.unanswered.has(key) || (await holds(request));
-    if (mayGo && now.isShown && now.key === key) {
-      setStep("sending");
-      await write(request);
-      void refreshReads();
-    }
+    if (!request || now.isRunning || isChecking) return;
+    now.isRunning = true;
+    setLast({ key, ...(await attempt(request)) });
+    now.isRunning = false;
     setStep(undefined);
   }
 
   const current = step ?? (isChecking ? "checking" : undefined);
-  const statuses = [
-    current === "checking" && "Checking what this would do…",
-    current === "sending" && "Sent. Waiting for the server…",
-    mine.blind && "Nothing was done, since its effects could not be checked. Try again to go on without the check.",
-    mine.fresh && "Nothing was done, since its effects have changed. Look at them, and try again.",
-  ];
+  const foreseen = step === "sending" || stop.problem?.lost ? undefined : read.problem;
+  const failure = foreseen && !stop.problem && (
+    <Notice tone="warn">
+      {REFUSALS.includes(foreseen.code) ? "This would be refused." : "This could not be checked."} {plainWords(foreseen)}
+    </Notice>
+  );
   return {
     step: current,
-    problem: mine.problem,
-    status: statuses.find(Boolean) || "",
+    problem: stop.problem,
+    foreseen,
+    status: current ? STEPS[current] : stop.why ? STOPS[stop.why] : "",
     run,
-    preview: shown ? (
-      <>
-        <Preview preview={shown} />
-        {typeof preview === "function" && preview(shown)}
-      </>
-    ) : (
-      first.problem &&
-      !mine.problem && <Notice tone="warn">This could not be checked. {plainWords(first.problem)}</Notice>
-    ),
+    preview:
+      failure ||
+      (effects && !read.problem && (
+        <div class="stack" aria-busy={isChecking}>
+          <WantContext.Provider value={(wanted) => setMost(Math.max(most, wanted))}>
+            <Preview preview={effects} />
+          </WantContext.Provider>
+          {typeof preview === "function" && preview(effects)}
+        </div>
+      )),
   };
 }

@@ -1,4 +1,4 @@
-import type { Values } from "./merge.js";
+type Values = Readonly<Record<string, unknown>>;
 
 const PREFIX = "caproute.draft ";
 const MOST_DRAFTS = 20;
@@ -10,11 +10,10 @@ export interface Draft<V extends Values> {
   readonly values: V;
   /** Lasts while the values stay the same, so that sending them again is a retry. */
   readonly requestId: string;
-}
-
-// crypto.randomUUID is missing on a page served over plain HTTP from another machine.
-export function newRequestId(): string {
-  return `console-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+  /** Lasts through all its changes. */
+  readonly id: string;
+  /** It may have been saved, with the answer lost. */
+  readonly wasSent?: boolean;
 }
 
 const keys = (): string[] => Object.keys(sessionStorage).filter((key) => key.startsWith(PREFIX));
