@@ -13,7 +13,7 @@ import { useHeldRows } from "./use-held-rows.js";
 
 export type { Column, Filter };
 
-interface ListProps<I extends DescMessage, O extends DescMessage, Row> {
+export interface ListProps<I extends DescMessage, O extends DescMessage, Row> {
   /** Names the table for a screen reader. */
   readonly label: string;
   readonly method: DescMethodUnary<I, O>;

@@ -97,8 +97,8 @@ export function Time({ at, exact = false }: { at: Timestamp | undefined; exact?:
 
 /** A link to an address that someone stored. Anything but a web address is shown as text. */
 export function StoredLink({ url, children }: { url: string; children: ComponentChildren }): JSX.Element {
-  const protocol = URL.canParse(url, location.href) ? new URL(url, location.href).protocol : "";
-  if (protocol !== "https:" && protocol !== "http:") return <code>{url}</code>;
+  // A browser would take `lab.example/settings` for a path on this server.
+  if (!/^(https?:\/\/|[/#])/i.test(url) || !URL.canParse(url, location.href)) return <code>{url}</code>;
   return (
     <a href={url} target="_blank" rel="noopener noreferrer">
       {children}

@@ -1,50 +1,37 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { Executor } from "../../../gen/caproute/v1/catalog_pb.js";
-import { linesOf } from "../../data/entries.js";
-import { useSession } from "../../data/session.js";
-import { useForm } from "../../data/use-form.js";
-import { Dialog } from "../../ui/dialog.js";
+import { CatalogService } from "../../../gen/caproute/v1/catalog_pb.js";
 import { CheckField, TextField } from "../../ui/field.js";
-import type { EditorProps } from "../../ui/saved.js";
+import { ListField } from "../../ui/form/fields.js";
+import { Form } from "../../ui/form/form.js";
+import { resource } from "../../ui/form/resource.js";
+import type { DialogProps } from "./named-list.js";
 
-export function ExecutorDialog({ executor, onSaved, onClose }: EditorProps & { executor?: Executor }): JSX.Element {
-  const { api } = useSession();
-  const { values, bind, action, problemShown } = useForm({
-    name: executor?.name ?? "",
-    credentials: executor?.credentials.join("\n") ?? "",
-    settingsUrl: executor?.settingsUrl ?? "",
-  });
-  const [remote, setRemote] = useState(executor?.remote ?? true);
-  async function write(): Promise<void> {
-    const edited = { ...values, remote, credentials: linesOf(values.credentials), etag: executor?.etag };
-    onSaved(await api.catalog.putExecutor({ executor: edited, createOnly: !executor }));
-  }
+const EXECUTOR = resource(CatalogService.method.getExecutor, (executorName) => ({ executorName }), ({ executor }) => executor);
+
+export function ExecutorDialog({ name, onClose }: DialogProps): JSX.Element {
   return (
-    <Dialog
-      title={executor ? `Edit executor ${executor.name}` : "New executor"}
-      submit={{ label: "Save", action, write }}
-      problemShown={problemShown}
+    <Form
+      kind="executor"
+      resource={EXECUTOR}
+      name={name}
+      valuesOf={(executor) => ({
+        name: executor?.name ?? "",
+        credentials: executor?.credentials ?? [],
+        remote: executor?.remote ?? true,
+        settingsUrl: executor?.settingsUrl ?? "",
+      })}
+      method={CatalogService.method.putExecutor}
+      request={(values, { etag, createOnly }) => ({ executor: { ...values, name: values.name.trim(), etag }, createOnly })}
       onClose={onClose}
     >
-      {!executor && <TextField label="Name" required {...bind("name")} />}
-      <TextField
-        label="Credentials"
-        help="One name a line. Names only, never the secrets."
-        rows={3}
-        code
-        {...bind("credentials")}
-      />
-      <CheckField
-        label="Remote: agents that need a credential must find one here"
-        checked={remote}
-        onValue={setRemote}
-      />
-      <TextField
-        label="Settings address"
-        help="Optional. Where people are sent to add a credential."
-        {...bind("settingsUrl")}
-      />
-    </Dialog>
+      {({ bind }) => (
+        <>
+          {!name && <TextField label="Name" required {...bind("name")} />}
+          <ListField label="Credentials" help="Apart by lines or commas. Names only, never the secrets." rows={3} {...bind("credentials")} />
+          <CheckField label="Remote: agents that need a credential must find one here" {...bind("remote")} />
+          <TextField label="Settings address" help="Optional. Where people are sent to add a credential." placeholder="https://" {...bind("settingsUrl")} />
+        </>
+      )}
+    </Form>
   );
 }

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { type Tab, TabbedPage } from "../../ui/tabbed-page.js";
+import { Bindings } from "./bindings.js";
 import { Executors } from "./executors.js";
 import { Rules } from "./rules.js";
 import { Tokens } from "./tokens.js";
@@ -10,6 +11,7 @@ import { Workflows } from "./workflows.js";
 const TABS: readonly Tab[] = [
   { path: "rules", title: "Rules", View: Rules },
   { path: "tokens", title: "Tokens", View: Tokens },
+  { path: "bindings", title: "Bindings", View: Bindings },
   { path: "executors", title: "Executors", View: Executors },
   { path: "workflows", title: "Workflows", View: Workflows },
 ];

@@ -4,6 +4,7 @@ import { SelectField, TextField } from "../../ui/field.js";
 import { ListField } from "../../ui/form/fields.js";
 import { Form } from "../../ui/form/form.js";
 import { resource } from "../../ui/form/resource.js";
+import type { DialogProps } from "./named-list.js";
 
 const RULE = resource(
   PolicyService.method.getRule,
@@ -15,7 +16,7 @@ const EFFECTS = [
   ["DENY", "Deny"],
 ] as const;
 
-export function RuleDialog({ name, onClose }: { name: string | undefined; onClose(): void }): JSX.Element {
+export function RuleDialog({ name, onClose }: DialogProps): JSX.Element {
   return (
     <Form
       kind="rule"

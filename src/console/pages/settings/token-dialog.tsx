@@ -1,20 +1,16 @@
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
+import { ConnectError } from "@connectrpc/connect";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { Role } from "../../../gen/caproute/v1/token_pb.js";
-import { linesOf } from "../../data/entries.js";
-import { useSession } from "../../data/session.js";
-import { useForm } from "../../data/use-form.js";
-import { Dialog } from "../../ui/dialog.js";
-import { CheckField, SelectField, TextField } from "../../ui/field.js";
+import { type CreateTokenRequest, type CreateTokenResponse, TokenService } from "../../../gen/caproute/v1/token_pb.js";
+import { ErrorInfoSchema } from "../../../gen/google/rpc/error_details_pb.js";
+import type { Api } from "../../data/api.js";
+import { SelectField } from "../../ui/field.js";
+import { Form } from "../../ui/form/form.js";
+import { TermFields, termsOf, termValues } from "./terms.js";
 
 const DAY_MS = 86_400_000;
-const ROLES = [
-  [String(Role.CALLER), "Caller: asks for work"],
-  [String(Role.AGENT), "Agent: does work"],
-  [String(Role.VIEWER), "Viewer: only reads"],
-  [String(Role.ADMIN), "Admin: may do everything"],
-] as const;
+const MOST_LOST = 20;
 const LIFETIMES = [
   ["1", "In a day"],
   ["30", "In 30 days"],
@@ -22,59 +18,44 @@ const LIFETIMES = [
   ["", "Never"],
 ] as const;
 
-const limitOf = (text: string): number | undefined => (text === "" ? undefined : Number(text));
-
-export function TokenDialog({ onMade, onClose }: { onMade(secret: string): void; onClose(): void }): JSX.Element {
-  const { api } = useSession();
-  const { values, bind, action, problemShown } = useForm({
-    role: String(Role.CALLER),
-    principal: "",
-    actAs: "",
-    description: "",
-    days: "",
-    maxPriority: "",
-    maxLeases: "",
-  });
-  const [builder, setBuilder] = useState(false);
-  const role: Role = Number(values.role);
-  const asks = role === Role.CALLER || role === Role.AGENT;
-  async function write(): Promise<void> {
-    const { token } = await api.tokens.createToken({
-      role,
-      principal: values.principal.trim(),
-      description: values.description,
-      actAs: role === Role.CALLER ? linesOf(values.actAs) : [],
-      builder: role === Role.AGENT && builder,
-      expireTime: values.days ? timestampFromMs(Date.now() + Number(values.days) * DAY_MS) : undefined,
-      ...(asks && { maxPriority: limitOf(values.maxPriority), maxLeases: limitOf(values.maxLeases) }),
-    });
-    onMade(token);
+/**
+ * A token whose answer was lost has a secret that nobody knows, so it is revoked and another is made. That one's request
+ * id follows from the first, so that it is found too if its own answer is lost.
+ */
+async function replaceLost(api: Api, request: CreateTokenRequest, left = MOST_LOST): Promise<CreateTokenResponse> {
+  try {
+    return await api.tokens.createToken(request);
+  } catch (error) {
+    const tokenId = ConnectError.from(error).findDetails(ErrorInfoSchema)[0]?.metadata.token_id;
+    if (!tokenId || left === 0) throw error;
+    await api.tokens.revokeToken({ tokenId });
+    return replaceLost(api, { ...request, requestId: `after-${tokenId}` }, left - 1);
   }
+}
+
+export function TokenDialog({ onMade, onClose }: { onMade(made: CreateTokenResponse): void; onClose(): void }): JSX.Element {
+  const [openedAt] = useState(Date.now);
   return (
-    <Dialog title="New token" submit={{ label: "Create", action, write }} problemShown={problemShown} onClose={onClose}>
-      <div class="columns">
-        <SelectField label="Role" options={ROLES} {...bind("role")} />
-        <SelectField label="Expires" options={LIFETIMES} {...bind("days")} />
-      </div>
-      <TextField
-        label="Principal"
-        code
-        help={role === Role.AGENT ? "Its group, as agent:<group>." : "Whom it acts as, such as app:billing."}
-        {...bind("principal")}
-      />
-      {role === Role.CALLER && (
-        <TextField label="May also act as" help="Optional. One pattern a line." rows={2} code {...bind("actAs")} />
+    <Form
+      kind="token"
+      submit="Create"
+      valuesOf={() => ({ ...termValues(), days: "" })}
+      method={TokenService.method.createToken}
+      request={(values, { draftId }) => ({
+        ...termsOf(values),
+        expireTime: values.days ? timestampFromMs(openedAt + Number(values.days) * DAY_MS) : undefined,
+        requestId: draftId,
+      })}
+      recognise={replaceLost}
+      onSaved={onMade}
+      onClose={onClose}
+    >
+      {(fields) => (
+        <>
+          <TermFields fields={fields} help="Whom it acts as, such as app:billing." />
+          <SelectField label="Expires" options={LIFETIMES} {...fields.bind("days")} />
+        </>
       )}
-      {role === Role.AGENT && (
-        <CheckField label="Builder: may ask for schedules and subscriptions" checked={builder} onValue={setBuilder} />
-      )}
-      {asks && (
-        <div class="columns">
-          <TextField label="Highest priority" type="number" placeholder="Any" {...bind("maxPriority")} />
-          <TextField label="Most leases at once" type="number" placeholder="Any" {...bind("maxLeases")} />
-        </div>
-      )}
-      <TextField label="Description" {...bind("description")} />
-    </Dialog>
+    </Form>
   );
 }

@@ -4,27 +4,31 @@ import { type Duration, durationMs, type Timestamp, timestampFromDate, timestamp
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { durationText, optionalDuration, readDuration } from "../../../sdk/duration.js";
-import { listIn, listText } from "../../data/entries.js";
+import { linesOf, listIn, listText } from "../../data/entries.js";
 import { parseInput } from "../../data/task-input.js";
 import { TextField, type TextProps } from "../field.js";
 import { same } from "./merge.js";
 
-type Props = Omit<TextProps, "type" | "fault">;
+type Props = Omit<TextProps, "type">;
 
 interface ListProps extends Omit<Props, "value" | "onValue"> {
   readonly value: readonly string[];
+  /** A comma parts nothing, for entries that often hold one. */
+  readonly byLines?: boolean;
   onValue(entries: string[]): void;
 }
 
 /** Entries apart by lines or commas. */
-export function ListField({ value, onValue, ...rest }: ListProps): JSX.Element {
+export function ListField({ value, byLines, onValue, ...rest }: ListProps): JSX.Element {
+  const read = byLines ? linesOf : listIn;
+  const text = byLines ? value.join("\n") : listText(value);
   const [typed, setTyped] = useState("");
-  function type(text: string): void {
-    setTyped(text);
-    onValue(listIn(text));
+  function type(now: string): void {
+    setTyped(now);
+    onValue(read(now));
   }
   return (
-    <TextField rows={2} code {...rest} value={same(listIn(typed), value) ? typed : listText(value)} onValue={type} />
+    <TextField rows={2} code {...rest} value={same(read(typed), value) ? typed : text} onValue={type} />
   );
 }
 
@@ -46,7 +50,7 @@ function numberFault(text: string, { min = 0, max = 2 ** 31 - 1, fractions }: Ra
 
 /** A whole number from 0 that fits 32 bits, unless told otherwise. Read it with `numberOf`. */
 export function NumberField({ min, max, fractions, ...rest }: Props & Range): JSX.Element {
-  return <TextField {...rest} fault={numberFault(rest.value, { min, max, fractions })} />;
+  return <TextField {...rest} fault={numberFault(rest.value, { min, max, fractions }) ?? rest.fault} />;
 }
 
 export const durationOf = (text: string): Duration | undefined => optionalDuration(readDuration(text.trim()));
@@ -55,7 +59,7 @@ export const textOfDuration = (duration: Duration | undefined): string =>
 
 export function DurationField(props: Props): JSX.Element {
   const isBad = props.value.trim() !== "" && readDuration(props.value.trim()) === undefined;
-  return <TextField {...props} fault={isBad ? "Enter a length of time, such as 30s, 5m or 2h." : undefined} />;
+  return <TextField {...props} fault={isBad ? "Enter a length of time, such as 30s, 5m or 2h." : props.fault} />;
 }
 
 export const timeOf = (text: string): Timestamp | undefined => (text ? timestampFromDate(new Date(text)) : undefined);
@@ -68,7 +72,7 @@ export function textOfTime(time: Timestamp | undefined): string {
 /** In the browser's time zone. */
 export function TimeField(props: Props): JSX.Element {
   const isBad = props.value !== "" && Number.isNaN(Date.parse(props.value));
-  return <TextField {...props} type="datetime-local" fault={isBad ? "Enter a date and a time." : undefined} />;
+  return <TextField {...props} type="datetime-local" fault={isBad ? "Enter a date and a time." : props.fault} />;
 }
 
 export const jsonOf = (text: string): JsonObject | undefined => parseInput(text).input;
@@ -76,5 +80,5 @@ export const textOfJson = (value: JsonObject | undefined): string => (value ? JS
 
 /** A JSON object. An integer that JSON would round is refused. */
 export function JsonField(props: Props): JSX.Element {
-  return <TextField rows={4} code {...props} fault={parseInput(props.value).error} />;
+  return <TextField rows={4} code {...props} fault={parseInput(props.value).error ?? props.fault} />;
 }

@@ -131,7 +131,7 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
     onDone(response, isShown) {
       drafting.discard();
       if (!isShown) return;
-      const answered = Object.values(response).find((value) => (value as Tagged)?.etag) as Stored | undefined;
+      const answered = Object.values<unknown>(response).find((value) => (value as Tagged)?.etag) as Stored | undefined;
       if (stored !== undefined && answered) setVersion({ stored: answered, readAs });
       setTries(0);
       setSavedAs(answered?.etag);

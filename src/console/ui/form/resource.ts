@@ -10,7 +10,7 @@ export interface Tagged {
 /** How one of a kind is read by its name or id. */
 export interface Resource<Stored extends Tagged> {
   readonly method: DescMethodUnary;
-  request(name: string): object;
+  request(name: string): Record<string, unknown>;
   pick(response: unknown): Stored | undefined;
 }
 
