@@ -1073,6 +1073,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ListTokensRequest.namespace": "Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.",
   "caproute.v1.ListTokensRequest.page_size": "The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.",
   "caproute.v1.ListTokensRequest.page_token": "Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.",
+  "caproute.v1.ListTokensRequest.query": "Only tokens whose id, principal or description contains this text, in any case. A page can then be empty although more follow. Unset means all. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.ListTokensResponse": "The response of ListTokens.",
   "caproute.v1.ListTokensResponse.tokens": "One page, with the expired and the revoked.",
   "caproute.v1.ListTokensResponse.next_page_token": "Empty on the last page.",

@@ -41,6 +41,18 @@ test("a token knows who it is, and is listed without its secret", async () => {
   expect((await failureOf(root.tokens.revokeToken({ tokenId: app.token }))).message).not.toContain(app.token);
 });
 
+test("tokens are found by part of their id, principal or description", async () => {
+  const [one, two] = [await caller("app:one"), await caller("app:two", { description: "100% Billing" })];
+  const found = async (query: string) => (await root.tokens.listTokens({ query })).tokens.map((it) => it.tokenId);
+  expect(await Promise.all([one.tokenId, "APP:", "billing", "%", "none"].map(found))).toEqual([
+    [one.tokenId],
+    expect.arrayContaining([one.tokenId, two.tokenId]),
+    [two.tokenId],
+    [two.tokenId],
+    [],
+  ]);
+});
+
 test("repeats of a request make no second token, and name the first", async () => {
   const request = { role: Role.VIEWER, requestId: "once" };
   const outcomes = await Promise.allSettled([1, 2, 3].map(() => root.tokens.createToken(request)));

@@ -43,10 +43,10 @@ function stateOf({ revokeTime, expireTime }: Token): string {
   return expireTime && timestampMs(expireTime) <= Date.now() ? "expired" : "active";
 }
 
-async function list(_options: object, command: Command): Promise<void> {
+async function list({ search: query }: { search?: string }, command: Command): Promise<void> {
   const { client, json, namespace } = connect(command);
   const response = await readPages(
-    (paging) => client(TokenService).listTokens({ namespace, ...paging }),
+    (paging) => client(TokenService).listTokens({ namespace, query, ...paging }),
     (page) => page.tokens,
   );
   if (json) return printJson(ListTokensResponseSchema, response);
@@ -116,7 +116,9 @@ export function tokensCommand(): Command {
     .summary("create, list and revoke tokens")
     .description("Keeps a namespace's tokens, which a server asks for under --auth token.")
     .addHelpText("after", examples("tokens create --role caller --principal ci --expires-in 90d", "tokens whoami"));
-  addListCommand(tokens, "list the tokens, newest first").action(list);
+  addListCommand(tokens, "list the tokens, newest first")
+    .option("--search <text>", "only those whose id, principal or description contains this")
+    .action(list);
   addTerms(tokens.command("create"), "whom it acts as; agent:GROUP for an agent")
     .description("make a token, and show it this once")
     .option("-q, --quiet", "print only the token")

@@ -1,4 +1,5 @@
 import type { Context } from "../../api/context.js";
+import { queryOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { namedResourceHandlers } from "../../api/resource/handlers.js";
 import { recordChange } from "../../api/resource/record.js";
@@ -10,6 +11,7 @@ import { checkClean } from "../../core/capability/clean.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
+import { sql } from "../../store/fragment.js";
 import { bindings } from "./bindings.js";
 import { checkWithinOwnLimits } from "./own-limits.js";
 import { revokeToken } from "./revocation.js";
@@ -71,7 +73,12 @@ export function tokenService(context: Context): Rpc[] {
       roles: ADMINS,
       async handle(request, asker) {
         const pager = pagerOf(request, "tokens");
-        const { items, nextPageToken } = await storedPage(context, TokenEntity, { asker, pager, first: "newest" });
+        const query = queryOf(request.query);
+        const filters = query
+          ? [sql`strpos(lower(concat_ws(chr(10), id, principal, description)), lower(${query})) > 0`]
+          : [];
+        const listing = { asker, pager, first: "newest", filters } as const;
+        const { items, nextPageToken } = await storedPage(context, TokenEntity, listing);
         return { tokens: items.map(tokenMessage), nextPageToken };
       },
     },

@@ -9,11 +9,17 @@ import { claimLines, claimsFault, claimsIn } from "./claims.js";
 import type { DialogProps } from "./named-list.js";
 import { TermFields, termsOf, termValues, useCaller } from "./terms.js";
 
-const BINDING = resource(TokenService.method.getBinding, (bindingName) => ({ bindingName }), ({ binding }) => binding);
+const BINDING = resource(
+  TokenService.method.getBinding,
+  (bindingName) => ({ bindingName }),
+  ({ binding }) => binding,
+);
 
 export function OwnBindingNotice({ name }: { name: string | undefined }): JSX.Element | null {
   const { binding } = useCaller();
-  return name && binding === name ? <Notice tone="warn">Your own role comes from this binding, so you may lose it.</Notice> : null;
+  return name && binding === name ? (
+    <Notice tone="warn">Your own role comes from this binding, so you may lose it.</Notice>
+  ) : null;
 }
 
 export function BindingDialog({ name, onClose }: DialogProps): JSX.Element {
@@ -37,7 +43,8 @@ export function BindingDialog({ name, onClose }: DialogProps): JSX.Element {
           claims: claimsIn(values.claims, stored?.claims),
           ...termsOf(values),
           // The hour that comes twice in autumn has one text for two times.
-          expireTime: values.expireTime === textOfTime(stored?.expireTime) ? stored?.expireTime : timeOf(values.expireTime),
+          expireTime:
+            values.expireTime === textOfTime(stored?.expireTime) ? stored?.expireTime : timeOf(values.expireTime),
           etag,
         },
         createOnly,

@@ -55,7 +55,12 @@ export function Bindings(): JSX.Element {
         ]}
         Dialog={BindingDialog}
         deleter={({ name, etag }) => (
-          <ConfirmButton label="Delete" subject={`binding ${name}`} method={TokenService.method.deleteBinding} request={{ bindingName: name, etag }}>
+          <ConfirmButton
+            label="Delete"
+            subject={`binding ${name}`}
+            method={TokenService.method.deleteBinding}
+            request={{ bindingName: name, etag }}
+          >
             <OwnBindingNotice name={name} />
             <p>Its JWTs fall to the next binding that matches them, or lose their access.</p>
           </ConfirmButton>

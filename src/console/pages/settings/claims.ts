@@ -2,7 +2,9 @@
 const CLAIM = /^(?:"((?:[^"\\]|\\.)+)"|([^=]+?))\s*=\s*(.+)$/;
 
 export function claimLines(claims: Readonly<Record<string, string>> = {}): string[] {
-  return Object.entries(claims).map(([name, pattern]) => `${/^"|=/.test(name) ? JSON.stringify(name) : name}=${pattern}`);
+  return Object.entries(claims).map(
+    ([name, pattern]) => `${/^"|=/.test(name) ? JSON.stringify(name) : name}=${pattern}`,
+  );
 }
 
 function claimOf(line: string): [name: string, pattern: string] {
@@ -11,7 +13,10 @@ function claimOf(line: string): [name: string, pattern: string] {
 }
 
 /** A line that was left as it is keeps its stored pattern, with any spaces at its ends. */
-export function claimsIn(lines: readonly string[], stored: Readonly<Record<string, string>> = {}): Record<string, string> {
+export function claimsIn(
+  lines: readonly string[],
+  stored: Readonly<Record<string, string>> = {},
+): Record<string, string> {
   const entries = Object.entries(stored);
   const known = new Map(claimLines(stored).map((line, at) => [line, entries[at]]));
   return Object.fromEntries(lines.map((line) => known.get(line) ?? claimOf(line)));

@@ -23,7 +23,8 @@ export function Executors(): JSX.Element {
         },
         {
           title: "Credentials",
-          cell: ({ credentials }) => (credentials.length > 0 ? <Chips items={credentials} most={8} /> : <span class="muted">none</span>),
+          cell: ({ credentials }) =>
+            credentials.length > 0 ? <Chips items={credentials} most={8} /> : <span class="muted">none</span>,
         },
         {
           title: "Settings",
@@ -32,7 +33,12 @@ export function Executors(): JSX.Element {
       ]}
       Dialog={ExecutorDialog}
       deleter={({ name, etag }) => (
-        <ConfirmButton label="Delete" subject={`executor ${name}`} method={CatalogService.method.deleteExecutor} request={{ executorName: name, etag }}>
+        <ConfirmButton
+          label="Delete"
+          subject={`executor ${name}`}
+          method={CatalogService.method.deleteExecutor}
+          request={{ executorName: name, etag }}
+        >
           <p>New work cannot name it, and work that waits on it counts it as having no credentials.</p>
         </ConfirmButton>
       )}

@@ -28,7 +28,8 @@ export function NamedList<I extends DescMessage, O extends DescMessage, Row exte
   const { isOpen, name, add, edit, close } = useEditing();
   return (
     <>
-      {isOpen && (isAdmin ? <Dialog name={name} onClose={close} /> : <Notice>Only an admin can change {kind}s.</Notice>)}
+      {isOpen &&
+        (isAdmin ? <Dialog name={name} onClose={close} /> : <Notice>Only an admin can change {kind}s.</Notice>)}
       <List
         {...list}
         title={list.label}

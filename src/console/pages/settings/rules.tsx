@@ -20,7 +20,9 @@ export function Rules(): JSX.Element {
         {
           title: "Effect",
           kind: "tight",
-          cell: ({ effect }) => <Badge tone={effect === Effect.ALLOW ? "good" : "bad"}>{wordsOf(Effect[effect])}</Badge>,
+          cell: ({ effect }) => (
+            <Badge tone={effect === Effect.ALLOW ? "good" : "bad"}>{wordsOf(Effect[effect])}</Badge>
+          ),
         },
         { title: "Principals", cell: ({ principals }) => <Chips items={principals} most={8} /> },
         { title: "Capabilities", cell: ({ capabilities }) => <Chips items={capabilities} most={8} /> },
@@ -28,7 +30,12 @@ export function Rules(): JSX.Element {
       ]}
       Dialog={RuleDialog}
       deleter={({ name, effect, etag }) => (
-        <ConfirmButton label="Delete" subject={`rule ${name}`} method={PolicyService.method.deleteRule} request={{ ruleName: name, etag }}>
+        <ConfirmButton
+          label="Delete"
+          subject={`rule ${name}`}
+          method={PolicyService.method.deleteRule}
+          request={{ ruleName: name, etag }}
+        >
           <p>
             {effect === Effect.ALLOW
               ? "Work that only this rule allows is refused from now on, and running work at its next renewal."

@@ -46,16 +46,30 @@ export function termsOf(values: TermValues) {
   };
 }
 
-export function TermFields({ fields, help }: { fields: Pick<Fields<TermValues>, "values" | "bind">; help: string }): JSX.Element {
+export function TermFields({
+  fields,
+  help,
+}: {
+  fields: Pick<Fields<TermValues>, "values" | "bind">;
+  help: string;
+}): JSX.Element {
   const { values, bind } = fields;
   const { role } = values;
   return (
     <>
       <div class="columns">
         <SelectField label="Role" options={ROLES} {...bind("role")} />
-        <TextField label="Principal" code required={role === "AGENT"} help={role === "AGENT" ? "Its group, as agent:<group>." : help} {...bind("principal")} />
+        <TextField
+          label="Principal"
+          code
+          required={role === "AGENT"}
+          help={role === "AGENT" ? "Its group, as agent:<group>." : help}
+          {...bind("principal")}
+        />
       </div>
-      {role === "CALLER" && <ListField label="May also act as" help="Optional. Patterns, apart by lines or commas." {...bind("actAs")} />}
+      {role === "CALLER" && (
+        <ListField label="May also act as" help="Optional. Patterns, apart by lines or commas." {...bind("actAs")} />
+      )}
       {role === "AGENT" && <CheckField label="Builder: may ask for schedules and subscriptions" {...bind("builder")} />}
       {role !== "VIEWER" && (
         <div class="columns">

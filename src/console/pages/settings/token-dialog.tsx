@@ -33,7 +33,13 @@ async function replaceLost(api: Api, request: CreateTokenRequest, left = MOST_LO
   }
 }
 
-export function TokenDialog({ onMade, onClose }: { onMade(made: CreateTokenResponse): void; onClose(): void }): JSX.Element {
+export function TokenDialog({
+  onMade,
+  onClose,
+}: {
+  onMade(made: CreateTokenResponse): void;
+  onClose(): void;
+}): JSX.Element {
   const [openedAt] = useState(Date.now);
   return (
     <Form
@@ -46,7 +52,7 @@ export function TokenDialog({ onMade, onClose }: { onMade(made: CreateTokenRespo
         expireTime: values.days ? timestampFromMs(openedAt + Number(values.days) * DAY_MS) : undefined,
         requestId: draftId,
       })}
-      recognise={replaceLost}
+      recognise={(api, request) => replaceLost(api, request)}
       onSaved={onMade}
       onClose={onClose}
     >

@@ -24,13 +24,25 @@ function Revoke({ token, onClose }: { token: Token; onClose(): void }): JSX.Elem
   const caller = useCaller();
   const [endWork, setEndWork] = useState(false);
   return (
-    <Confirm label="Revoke" subject={`token of ${principal}`} method={TokenService.method.revokeToken} request={{ tokenId, endWork }} onClose={onClose}>
-      {caller.tokenId === tokenId && <Notice tone="warn">You are signed in with this token, and will be signed out.</Notice>}
+    <Confirm
+      label="Revoke"
+      subject={`token of ${principal}`}
+      method={TokenService.method.revokeToken}
+      request={{ tokenId, endWork }}
+      onClose={onClose}
+    >
+      {caller.tokenId === tokenId && (
+        <Notice tone="warn">You are signed in with this token, and will be signed out.</Notice>
+      )}
       <p>
-        Token <code>{tokenId}</code> {caller.checksTokens ? "stops working within a second" : "is marked as revoked"}. The
-        triggers made with it stop, unless {principal} has another token.
+        Token <code>{tokenId}</code> {caller.checksTokens ? "stops working within a second" : "is marked as revoked"}.
+        The triggers made with it stop, unless {principal} has another token.
       </p>
-      <CheckField label="It has leaked: also pause its triggers, and end its leases and tasks" value={endWork} onValue={setEndWork} />
+      <CheckField
+        label="It has leaked: also pause its triggers, and end its leases and tasks"
+        value={endWork}
+        onValue={setEndWork}
+      />
     </Confirm>
   );
 }
@@ -68,7 +80,7 @@ export function Tokens(): JSX.Element {
         method={TokenService.method.listTokens}
         rowsOf={(page) => page.tokens}
         keyOf={(token) => token.tokenId}
-        filters={[{ kind: "text", name: "q", label: "Search tokens", placeholder: "A whole id or principal" }]}
+        filters={[{ kind: "text", name: "q", label: "Search tokens", placeholder: "Id, principal or description" }]}
         empty={<Empty title="No tokens yet">Make one for each agent group, application and person.</Empty>}
         columns={[
           {
@@ -84,11 +96,18 @@ export function Tokens(): JSX.Element {
           { title: "Access", cell: (token) => <Access terms={token} /> },
           { title: "State", kind: "tight", cell: (token) => <TokenState token={token} /> },
           { title: "Made", kind: "tight", cell: ({ createTime }) => <Time at={createTime} /> },
-          { title: "Expires", kind: "tight", cell: ({ expireTime }) => (expireTime ? <Time at={expireTime} /> : "never") },
+          {
+            title: "Expires",
+            kind: "tight",
+            cell: ({ expireTime }) => (expireTime ? <Time at={expireTime} /> : "never"),
+          },
           {
             title: "Actions",
             kind: "actions",
-            cell: (token) => !token.revokeTime && <RowButton label="Revoke" subject={`token of ${token.principal}`} onClick={() => setRevoking(token)} />,
+            cell: (token) =>
+              !token.revokeTime && (
+                <RowButton label="Revoke" subject={`token of ${token.principal}`} onClick={() => setRevoking(token)} />
+              ),
           },
         ]}
       />

@@ -5,7 +5,11 @@ import { Form } from "../../ui/form/form.js";
 import { resource } from "../../ui/form/resource.js";
 import type { DialogProps } from "./named-list.js";
 
-const WORKFLOW = resource(CatalogService.method.getWorkflow, (workflowName) => ({ workflowName }), ({ workflow }) => workflow);
+const WORKFLOW = resource(
+  CatalogService.method.getWorkflow,
+  (workflowName) => ({ workflowName }),
+  ({ workflow }) => workflow,
+);
 
 export function WorkflowDialog({ name, onClose }: DialogProps): JSX.Element {
   return (
@@ -24,7 +28,11 @@ export function WorkflowDialog({ name, onClose }: DialogProps): JSX.Element {
       {({ bind }) => (
         <>
           {!name && <TextField label="Name" required {...bind("name")} />}
-          <TextField label="Locked agent" help="Optional. The group that its new tasks are pinned to." {...bind("lockedAgent")} />
+          <TextField
+            label="Locked agent"
+            help="Optional. The group that its new tasks are pinned to."
+            {...bind("lockedAgent")}
+          />
         </>
       )}
     </Form>

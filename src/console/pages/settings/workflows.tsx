@@ -18,12 +18,22 @@ export function Workflows(): JSX.Element {
       columns={[
         {
           title: "Locked to",
-          cell: ({ lockedAgent }) => (lockedAgent ? <a href={hrefOf(["agents"], { q: lockedAgent })}>{lockedAgent}</a> : <span class="muted">no lock</span>),
+          cell: ({ lockedAgent }) =>
+            lockedAgent ? (
+              <a href={hrefOf(["agents"], { q: lockedAgent })}>{lockedAgent}</a>
+            ) : (
+              <span class="muted">no lock</span>
+            ),
         },
       ]}
       Dialog={WorkflowDialog}
       deleter={({ name, etag }) => (
-        <ConfirmButton label="Delete" subject={`workflow ${name}`} method={CatalogService.method.deleteWorkflow} request={{ workflowName: name, etag }}>
+        <ConfirmButton
+          label="Delete"
+          subject={`workflow ${name}`}
+          method={CatalogService.method.deleteWorkflow}
+          request={{ workflowName: name, etag }}
+        >
           <p>New tasks can no longer name it.</p>
         </ConfirmButton>
       )}

@@ -1,3 +1,4 @@
+import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { canonical } from "../../../core/capability/normalise.js";
@@ -119,7 +120,7 @@ export function WorkloadDialog({ id, onClose }: { id: string | undefined; onClos
       request={(values, { etag }) => ({
         workload: { ...values, workloadId: id, etag, flow: flowOf(values), slug: slugIn(values) },
       })}
-      isSaved={isSaved}
+      recognise={async (api, _, values) => ((await isSaved(api, values)) ? create(updateWorkload.output) : undefined)}
       onClose={onClose}
     >
       {(fields) => <WorkloadFields {...fields} />}

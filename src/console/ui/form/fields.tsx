@@ -27,9 +27,7 @@ export function ListField({ value, byLines, onValue, ...rest }: ListProps): JSX.
     setTyped(now);
     onValue(read(now));
   }
-  return (
-    <TextField rows={2} code {...rest} value={same(read(typed), value) ? typed : text} onValue={type} />
-  );
+  return <TextField rows={2} code {...rest} value={same(read(typed), value) ? typed : text} onValue={type} />;
 }
 
 export const numberOf = (text: string): number | undefined => (text.trim() === "" ? undefined : Number(text));

@@ -1,10 +1,10 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import type { Api } from "../../data/api.js";
 import { usePlace } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import type { Read } from "../../data/use-read.js";
-import type { WriteOptions } from "../../data/use-write.js";
 import { type FieldNote, FieldsContext } from "../field.js";
 import { Notice, ProblemNotice } from "../loaded.js";
 import { Conflict } from "./conflict.js";
@@ -39,7 +39,7 @@ export interface Fields<V extends Values, Stored = unknown> {
 }
 
 interface Props<In extends DescMessage, Out extends DescMessage, Stored extends Tagged, V extends Values>
-  extends Previewed, Pick<WriteOptions<MessageShape<In>, MessageShape<Out>>, "recognise"> {
+  extends Previewed {
   /** Such as `rule`. With `name`, it tells this form's draft from others. */
   readonly kind: string;
   /** With it, and a `name`, the form reads and follows the stored one. Without a `name` it makes a new one. */
@@ -59,8 +59,8 @@ interface Props<In extends DescMessage, Out extends DescMessage, Stored extends 
   valuesOf(stored: Stored | undefined): V;
   request(values: V, guard: Guard<Stored>): MessageInitShape<In>;
   children(fields: Fields<V, Stored>): ComponentChildren;
-  /** Whether a try whose answer was lost has saved these values, for a kind that is not read by its name. */
-  isSaved?(api: Api, values: V): Promise<boolean>;
+  /** As for `useWrite`, for a write whose own success PreviewChange cannot tell. */
+  recognise?(api: Api, request: MessageShape<In>, values: V): Promise<MessageShape<Out> | undefined>;
   /** Further buttons. */
   buttons?(fields: Fields<V, Stored>): ComponentChildren;
   onSaved?(response: MessageShape<Out>, values: V): void;
@@ -103,7 +103,7 @@ function prefilled<V extends Values>(values: V, prefill: URLSearchParams, secret
 function Editor<In extends DescMessage, Out extends DescMessage, Stored extends Tagged, V extends Values>(
   props: Props<In, Out, Stored, V> & { draftKey: string; prefill: URLSearchParams; read: Read<Stored | null> },
 ): JSX.Element {
-  const { kind, name, method, secrets = [], valuesOf, read, onSaved, onClose } = props;
+  const { kind, name, method, secrets = [], valuesOf, read, recognise, onSaved, onClose } = props;
   const form = useRef<HTMLFormElement>(null);
   // Null once it has been deleted. A save learns of its version before the live read does.
   const [{ stored, readAs }, setVersion] = useState({ stored: read.data, readAs: read.data?.etag });
@@ -120,11 +120,17 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
   const isUnchanged = same(values, theirs);
   const isIdle = Boolean(stored) && isUnchanged;
   const isBlocked = inConflict || isOrphan || Boolean(props.disabled);
-  const guard = { etag, createOnly: !stored, requestId: draft.requestId, draftId: draft.id, stored: stored ?? undefined };
+  const guard = {
+    etag,
+    createOnly: !stored,
+    requestId: draft.requestId,
+    draftId: draft.id,
+    stored: stored ?? undefined,
+  };
   const submit = useSubmit({
     method,
     preview: props.preview,
-    recognise: props.recognise,
+    recognise: recognise && ((api, request) => recognise(api, request, values)),
     wasSent: draft.wasSent,
     request: isBlocked || isIdle || faulty.length > 0 ? undefined : attempt(() => props.request(values, guard)),
     onSend: drafting.markSent,
@@ -186,8 +192,6 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
     // The fields are off while it is sent, and would drop the focus.
     form.current?.querySelector<HTMLElement>("[type=submit]")?.focus({ preventScroll: true });
     setTries(tries + 1);
-    // Also an untouched form keeps its request id, so that sending it again after a reload is a retry.
-    if (!edit && "requestId" in method.input.field) keepDraft(draftKey, draft);
     if (isIdle && faulty.length === 0) cancel();
     else void submit.run();
   }

@@ -30,11 +30,7 @@ export function Modal({ title, held, children, onClose }: Props): JSX.Element {
     return () => removeEventListener("keydown", hold);
   }, [held]);
   return (
-    <dialog
-      ref={dialog}
-      aria-labelledby={id}
-      onCancel={onClose}
-    >
+    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
       <div class="stack">
         <h2 id={id}>{title}</h2>
         {children}

@@ -100,7 +100,12 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
         {routeLine}
       </Entries>
       {truncated && <Notice tone="warn">There was more work than could be checked, so more may lose its route.</Notice>}
-      <Entries title="Leases that would be revoked" tone="warn" entries={revokedLeases} total={preview.totals?.revokedLeaseCount}>
+      <Entries
+        title="Leases that would be revoked"
+        tone="warn"
+        entries={revokedLeases}
+        total={preview.totals?.revokedLeaseCount}
+      >
         {({ leaseId, agent, route, atRenewal }) => (
           <>
             <code>{leaseId}</code> of {route?.principal || "anyone"} on {agent}{" "}
@@ -137,7 +142,12 @@ export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.El
           </>
         )}
       </Entries>
-      <Entries title="Authority that would be gained" tone="info" entries={gainedAuthority} total={preview.totals?.gainedAuthorityCount}>
+      <Entries
+        title="Authority that would be gained"
+        tone="info"
+        entries={gainedAuthority}
+        total={preview.totals?.gainedAuthorityCount}
+      >
         {({ kind, name, change, principals, capabilities, groups }) => (
           <>
             {capital(kind)} {name} {change} <Chips items={principals} most={8} />

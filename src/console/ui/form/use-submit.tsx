@@ -138,7 +138,8 @@ export function useSubmit<In extends DescMessage, Out extends DescMessage>(optio
   const foreseen = step === "sending" || stop.problem?.lost ? undefined : read.problem;
   const failure = foreseen && !stop.problem && (
     <Notice tone="warn">
-      {REFUSALS.includes(foreseen.code) ? "This would be refused." : "This could not be checked."} {plainWords(foreseen)}
+      {REFUSALS.includes(foreseen.code) ? "This would be refused." : "This could not be checked."}{" "}
+      {plainWords(foreseen)}
     </Notice>
   );
   return {
