@@ -164,7 +164,7 @@ describe.runIf(hasBrowser)("the form", () => {
 
   test("a change shows all that it would lose, and is checked again before it is made", async () => {
     const root = await rootOf(site.server);
-    await root.put("worker", ["action:*"]);
+    await root.put("worker", ["action:*"], { acceptsTasks: true });
     await root.admin.applyFleet({
       workloads: Array.from({ length: 205 }, (_, at) => ({ name: `job ${at}`, flow: Flow.ACTION })),
     });

@@ -87,6 +87,18 @@ function sharesText(shares: readonly WorkShare[]): string {
   return parts.join(", ");
 }
 
+/** For beside the button, which a long form keeps in view while its preview is not. */
+export function summaryOf({ totals, warnings }: PreviewChangeResponse): string {
+  const parts = [
+    totals?.lostRouteCount && "lost routes",
+    totals?.revokedLeaseCount && "revoked leases",
+    totals?.endedTaskCount && "ended tasks",
+    totals?.gainedAuthorityCount && "new authority",
+    warnings.length && "warnings",
+  ].filter(Boolean);
+  return parts.length > 0 ? `See above for ${parts.join(", ")}.` : "";
+}
+
 /** All that a change would do to work and to authority. */
 export function Preview({ preview }: { preview: PreviewChangeResponse }): JSX.Element {
   const { warnings, lostRoutes, revokedLeases, endedTasks, gainedAuthority, gainedRoutes, truncated } = preview;

@@ -15,7 +15,7 @@ import { useSession } from "../../data/session.js";
 import { useReads } from "../../data/use-read.js";
 import { useWrite, type WriteOptions } from "../../data/use-write.js";
 import { Notice } from "../loaded.js";
-import { MORE, Preview, WantContext } from "./preview.js";
+import { MORE, Preview, summaryOf, WantContext } from "./preview.js";
 import { plainWords } from "./words.js";
 
 export interface Previewed {
@@ -146,7 +146,7 @@ export function useSubmit<In extends DescMessage, Out extends DescMessage>(optio
     step: current,
     problem: stop.problem,
     foreseen,
-    status: current ? STEPS[current] : stop.why ? STOPS[stop.why] : "",
+    status: current ? STEPS[current] : stop.why ? STOPS[stop.why] : isCurrent && effects ? summaryOf(effects) : "",
     run,
     preview:
       failure ||
