@@ -19,7 +19,10 @@ const REASONS = {
   "it runs a server or an agent, or moves the database": ["serve", "bridge mcp", "bridge a2a", "database move"],
   "it starts one piece of work, which explain foretells": ["lease", "dispatch", "workloads run", "deliveries rerun"],
   "it keeps or ends the one piece of work that it names": ["renew", "release", "tasks cancel"],
-  "no route depends on what it writes": ["events put", "events delete", "tokens create", "namespaces create"],
+  "no route depends on what it writes": [
+    ...["events put", "events delete", "tokens create", "namespaces create"],
+    ...["keys reencrypt", "login", "logout"],
+  ],
   "approvals get shows what it decides": ["approvals approve", "approvals deny"],
   "without --force it refuses while work is live": ["namespaces delete"],
 };

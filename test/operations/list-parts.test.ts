@@ -1,3 +1,4 @@
+import { EventEmitter } from "node:events";
 import { create } from "@bufbuild/protobuf";
 import { pino } from "pino";
 import { Registry } from "prom-client";
@@ -47,6 +48,7 @@ const engine = {
   now: 0,
   peek: () => fleet,
   observe() {},
+  events: new EventEmitter(),
   async read(_namespace: string, read: (fleet: Fleet, now: number) => unknown) {
     looks.push(0);
     return read(fleet, 0);
@@ -59,7 +61,8 @@ const engine = {
     }
   },
 };
-const noRows = { em: () => orm.em, query: async () => [], run: async () => [{ rows: [] }, { rows: [] }] };
+const em = () => Object.assign(orm.em.fork(), { find: async () => [] });
+const noRows = { em, query: async () => [], run: async () => [{ rows: [] }, { rows: [] }] };
 const context = { engine, limits: DEFAULT_LIMITS, database: { for: () => noRows } } as unknown as Context;
 
 function call(name: string, fields: object): unknown {

@@ -20,7 +20,8 @@ test("a trial runs the best handler and records its children", async () => {
 });
 
 test("a trial shows a final error and a wait, also from another copy of the package", async () => {
-  const other = await import(join(ROOT, "dist/src/sdk/work-errors.js"));
+  // The query makes it a module of its own, also when the tests import the build.
+  const other = await import(`${join(ROOT, "dist/src/sdk/work-errors.js")}?copy`);
   expect(other.FinalError).not.toBe(FinalError);
   const resultOf = (error: Error) => agentWith(() => Promise.reject(error)).test("job:a");
   const failed = { error: "no", delegations: [], handOffs: [] };
