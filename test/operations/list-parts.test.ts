@@ -61,8 +61,7 @@ const engine = {
     }
   },
 };
-const em = () => Object.assign(orm.em.fork(), { find: async () => [] });
-const noRows = { em, query: async () => [], run: async () => [{ rows: [] }, { rows: [] }] };
+const noRows = { em: () => orm.em, query: async () => [], run: async () => [{ rows: [] }, { rows: [] }] };
 const context = { engine, limits: DEFAULT_LIMITS, database: { for: () => noRows } } as unknown as Context;
 
 function call(name: string, fields: object): unknown {
@@ -122,6 +121,7 @@ test.for<[string, () => unknown]>([
   ["GetDrift", () => call("GetDrift", {})],
   ["a scrape", () => fleetSeries(context, new Registry())()],
 ])("%s goes through a large fleet in short parts, and only a few times", async ([, read]) => {
+  vi.spyOn(orm.em.getDriver(), "find").mockResolvedValue([]);
   // Each look at the clock takes a twentieth of a millisecond.
   let now = 0;
   vi.spyOn(performance, "now").mockImplementation(() => ++now / 20);
