@@ -6,9 +6,12 @@ import "./styles/ui.css";
 import "./ui/form/form.css";
 import { finishSignIn } from "./data/credential.js";
 import { App } from "./shell/app.js";
+import { keepScrollPositions } from "./shell/scrolling.js";
 
-const show = (signInError?: string): void =>
+function show(signInError?: string): void {
+  keepScrollPositions();
   render(<App signInError={signInError} />, document.getElementById("app") ?? document.body);
+}
 
 finishSignIn().then(
   () => show(),

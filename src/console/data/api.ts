@@ -5,6 +5,7 @@ import { ErrorInfoSchema } from "../../gen/google/rpc/error_details_pb.js";
 import { SERVICES } from "../../sdk/contract.js";
 import { affinityOf, NAMESPACE_HEADER } from "../../sdk/namespace-header.js";
 import { currentToken } from "./credential.js";
+import { createStore } from "./store.js";
 
 const TIMEOUT_MS = 15_000;
 
@@ -42,8 +43,10 @@ export function problemOf(error: unknown): Problem {
   return { code, message, reason: info?.reason ?? "", field: info?.metadata.field ?? "", lost };
 }
 
-/** `report` hears of every call's end: of its problem, or of none. */
-export function createApi(namespace: string, report: (problem: Problem | undefined) => void): Api {
+/** Why the server is out of reach, if the last call to end found it so. */
+export const outage = createStore<string | undefined>(undefined);
+
+export function createApi(namespace: string): Api {
   const session: Interceptor = (next) => async (request) => {
     if (!request.stream && "namespace" in request.message && request.message.namespace === "")
       Object.assign(request.message, { namespace });
@@ -52,11 +55,11 @@ export function createApi(namespace: string, report: (problem: Problem | undefin
       const token = await currentToken();
       if (token !== "") request.header.set("authorization", `Bearer ${token}`);
       const response = await next(request);
-      report(undefined);
+      outage.set(undefined);
       return response;
     } catch (error) {
       const problem = problemOf(request.signal.aborted ? request.signal.reason : error);
-      if (problem.code !== Code.Canceled) report(problem);
+      if (problem.code !== Code.Canceled) outage.set(problem.lost ? problem.message : undefined);
       throw error;
     }
   };

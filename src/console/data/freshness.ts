@@ -19,7 +19,8 @@ const ROUTES: readonly Kind[] = [...AGENTS, "namespace", "rule", "quota", "prefe
 
 const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["GetCaller", { everyMs: OFTEN }],
-  ["GetNamespace ListNamespaces", { kinds: ["namespace"], everyMs: SELDOM }],
+  ["GetNamespace", { kinds: ["namespace"] }],
+  ["ListNamespaces", { everyMs: SELDOM }],
   ["GetAgent ListAgents GetRoster", { kinds: AGENTS, everyMs: OFTEN }],
   ["ListAgentStates", { kinds: ["state"] }],
   ["ListCapabilities SuggestCapabilities", { kinds: [...AGENTS, "rule", "workload"] }],

@@ -1,8 +1,7 @@
-import { type CallOptions, Code } from "@connectrpc/connect";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { GetCallerResponse, Role } from "../../gen/caproute/v1/token_pb.js";
-import { type Api, problemOf } from "./api.js";
+import type { Role } from "../../gen/caproute/v1/token_pb.js";
+import type { Api } from "./api.js";
 
 export interface Session {
   readonly api: Api;
@@ -23,15 +22,4 @@ export function useSession(): Session {
   const session = useContext(SessionContext);
   if (!session) throw new Error("a page was shown outside a session");
   return session;
-}
-
-/** Who is calling in that namespace. A stored token has only its own, whatever the address says. */
-export async function callerIn(api: Api, namespace: string, call: CallOptions): Promise<GetCallerResponse> {
-  try {
-    return await api.tokens.getCaller({ namespace }, call);
-  } catch (error) {
-    const { code, reason } = problemOf(error);
-    if (reason !== "NAMESPACE_NOT_ALLOWED" && code !== Code.InvalidArgument) throw error;
-    return api.tokens.getCaller({}, call);
-  }
 }

@@ -45,11 +45,11 @@ export function useReads<Data>(
   return useAnswer([namespace, methods.map(({ name }) => name), inputs], ask && ((call) => ask(api, call)), options);
 }
 
-/** As `useReads`, but also outside a session. */
+/** As `useReads`, but also outside a session, where only `everyMs` keeps it fresh. */
 export function useAnswer<Data>(
   queryKey: readonly [namespace: string, methods: readonly string[], inputs: unknown],
   ask: Ask<Data> | undefined,
-  { delayMs = 0, uncached }: ReadOptions = {},
+  { delayMs = 0, uncached, everyMs }: ReadOptions & { readonly everyMs?: number } = {},
 ): Read<Data> {
   const key = JSON.stringify(queryKey);
   const isSettled = useSettled(key, delayMs);
@@ -60,6 +60,7 @@ export function useAnswer<Data>(
       queryFn: async ({ signal }) => ({ answer: await ask?.({ signal }) }),
       enabled: ask !== undefined && isSettled,
       placeholderData: keepPreviousData,
+      ...(everyMs && { refetchInterval: everyMs }),
       ...(uncached && { gcTime: 0 }),
     },
     queries,

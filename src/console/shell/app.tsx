@@ -1,18 +1,18 @@
 import { Code } from "@connectrpc/connect";
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { Role } from "../../gen/caproute/v1/token_pb.js";
-import { createApi, type Problem } from "../data/api.js";
+import { createApi } from "../data/api.js";
 import { credentialKind, signOut } from "../data/credential.js";
-import { forgetDrafts } from "../data/drafts.js";
-import { usePlace } from "../data/place.js";
+import { amend, go, usePlace } from "../data/place.js";
 import { queries } from "../data/queries.js";
-import { callerIn, type Session, SessionContext } from "../data/session.js";
-import { LIVE, useQuery } from "../data/use-query.js";
+import { type Session, SessionContext } from "../data/session.js";
+import { forgetDrafts } from "../data/drafts.js";
 import { Loaded } from "../ui/loaded.js";
 import { Frame } from "./frame.js";
-import { NoAccess } from "./no-access.js";
+import { AgentToken, NoAccess } from "./no-access.js";
 import { SignIn } from "./sign-in.js";
+import { useCaller } from "./use-caller.js";
 
 interface GateProps {
   readonly signInError: string | undefined;
@@ -32,27 +32,34 @@ export function App({ signInError }: Pick<GateProps, "signInError">): JSX.Elemen
 
 function Gate({ signInError, onChange }: GateProps): JSX.Element {
   const place = usePlace();
-  const wanted = place.query.get("ns") ?? "";
-  const [lost, setLost] = useState<Problem>();
-  const report = (problem: Problem | undefined): void => setLost(problem?.lost ? problem : undefined);
-  const who = useQuery((call) => callerIn(createApi("", report), wanted, call), [wanted], LIVE);
+  const stated = place.query.get("ns") ?? "";
+  const wanted = stated.trim().toLowerCase();
+  const who = useCaller(wanted);
   // A person's role may differ in the next namespace. That of a caller who has them all does not.
   const caller = who.pending && who.data?.namespace ? undefined : who.data;
-  const namespace = caller?.namespace || wanted || "default";
-  const api = useMemo(() => createApi(namespace, report), [namespace]);
+  const isKnown = caller !== undefined && !who.problem;
+  const namespace = wanted || (isKnown ? caller.namespace || "default" : "");
+  useLayoutEffect(() => {
+    if (namespace !== stated) amend({ ns: namespace }, { replace: true });
+  }, [namespace, place]);
+  const api = useMemo(() => createApi(namespace), [namespace]);
   const kind = credentialKind();
 
+  // Unlike a token that has expired, someone who signs out leaves neither drafts nor an address to the next person.
   function leave(): void {
     signOut();
     forgetDrafts();
+    go([], { ns: "" });
     onChange();
   }
 
-  if (who.problem?.code === Code.Unauthenticated)
-    return <SignIn error={kind ? who.problem.message : signInError} onChange={onChange} />;
-  if (who.problem?.reason === "NO_BINDING")
-    return <NoAccess api={createApi("", report)} namespace={wanted} onSignOut={leave} />;
-  if (!caller)
+  const { code, reason, message } = who.problem ?? {};
+  if (code === Code.Unauthenticated) return <SignIn error={kind ? message : signInError} onChange={onChange} />;
+  const isRefused = code === Code.PermissionDenied || code === Code.InvalidArgument;
+  if (isRefused || (wanted && caller?.namespace && caller.namespace !== wanted))
+    return <NoAccess namespace={wanted} isUnbound={reason === "NO_BINDING"} onSignOut={kind && leave} />;
+  if (caller?.role === Role.AGENT) return <AgentToken principal={caller.principal} onSignOut={leave} />;
+  if (!caller || namespace !== stated || namespace === "")
     return (
       <main class="gate">
         <h1>caproute</h1>
@@ -66,7 +73,7 @@ function Gate({ signInError, onChange }: GateProps): JSX.Element {
   const session: Session = { api, namespace, principal, role, ...may };
   return (
     <SessionContext.Provider value={session}>
-      <Frame place={place} lost={lost} onSignOut={kind && leave} />
+      <Frame place={place} onSignOut={kind && leave} />
     </SessionContext.Provider>
   );
 }

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { Role } from "../../gen/caproute/v1/token_pb.js";
-import type { Problem } from "../data/api.js";
+import { outage } from "../data/api.js";
 import { keepFresh } from "../data/keep-fresh.js";
 import { hrefOf, type Place } from "../data/place.js";
 import { useSession } from "../data/session.js";
+import { useStore } from "../data/store.js";
 import logo from "../logo.svg";
 import { SearchBox } from "../pages/search/box.js";
 import { Empty } from "../ui/loaded.js";
@@ -14,11 +15,10 @@ import { SECTIONS } from "./sections.js";
 
 interface FrameProps {
   readonly place: Place;
-  readonly lost: Problem | undefined;
   readonly onSignOut: (() => void) | undefined;
 }
 
-export function Frame({ place, lost, onSignOut }: FrameProps): JSX.Element {
+export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
   const session = useSession();
   const open = SECTIONS.filter((section) => section.isOpen(session));
   const [first = open[0]?.path, ...rest] = place.path;
@@ -59,11 +59,7 @@ export function Frame({ place, lost, onSignOut }: FrameProps): JSX.Element {
         </div>
       </header>
       <main key={`${session.namespace} ${first}`}>
-        {lost && (
-          <p class="notice bad lost" role="alert">
-            <strong>Connection lost.</strong> {lost.message} What you see may be out of date. Trying again…
-          </p>
-        )}
+        <Outage />
         {current ? (
           <current.View path={rest} query={place.query} />
         ) : (
@@ -74,4 +70,13 @@ export function Frame({ place, lost, onSignOut }: FrameProps): JSX.Element {
       </main>
     </div>
   );
+}
+
+function Outage(): JSX.Element | null {
+  const message = useStore(outage);
+  return message ? (
+    <p class="notice bad lost" role="alert">
+      <strong>Connection lost.</strong> {message} What you see may be out of date. Trying again…
+    </p>
+  ) : null;
 }

@@ -2,8 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { SIGN_IN_PATH, type SignInOffer } from "../../core/sign-in-offer.js";
 import { credentialKind, signInAt, signInWithToken } from "../data/credential.js";
-import { useAction } from "../data/use-action.js";
-import { useQuery } from "../data/use-query.js";
+import { useAnswer } from "../data/use-read.js";
 import logo from "../logo.svg";
 import { TextField } from "../ui/field.js";
 import { Notice } from "../ui/loaded.js";
@@ -20,10 +19,10 @@ async function readOffers(call: RequestInit): Promise<SignInOffer[]> {
 
 export function SignIn({ error, onChange }: SignInProps): JSX.Element {
   const [token, setToken] = useState("");
-  const offers = useQuery(readOffers, []).data ?? [];
-  const leaving = useAction();
+  const offers = useAnswer(["", [], SIGN_IN_PATH], readOffers).data ?? [];
+  const [leavingError, setLeavingError] = useState<string>();
   const [tokenError, issuerError] = credentialKind() === "token" ? [error, undefined] : [undefined, error];
-  const notice = leaving.problem?.message ?? issuerError;
+  const notice = leavingError ?? issuerError;
   const unsendable = /[^!-~]/.test(token.trim());
   function submit(event: Event): void {
     event.preventDefault();
@@ -39,7 +38,7 @@ export function SignIn({ error, onChange }: SignInProps): JSX.Element {
         </h1>
         {notice && <Notice tone="bad">{notice}</Notice>}
         {offers.map((offer) => (
-          <button key={offer.url} type="button" class="primary" onClick={() => leaving.run(() => signInAt(offer))}>
+          <button key={offer.url} type="button" class="primary" onClick={() => signInAt(offer).catch((failure: Error) => setLeavingError(failure.message))}>
             Continue with {offer.url.replace(/^https?:\/\/|\/$/g, "")}
           </button>
         ))}

@@ -31,7 +31,7 @@ export function Table<Row>({
   const shown = columns.filter((column) => column !== false);
   if (rows.length === 0) return <>{empty}</>;
   return (
-    <table aria-label={label}>
+    <div class="table"><table aria-label={label}>
       <thead>
         <tr>
           {shown.map(({ title, kind }) => (
@@ -52,7 +52,7 @@ export function Table<Row>({
           </tr>
         ))}
       </tbody>
-    </table>
+    </table></div>
   );
 }
 

@@ -1,19 +1,25 @@
 import type { JSX } from "preact";
-import { type Lease, LeaseState } from "../../../gen/caproute/v1/routing_pb.js";
-import type { Place } from "../../data/place.js";
+import { type Lease, LeaseState, RoutingService } from "../../../gen/caproute/v1/routing_pb.js";
+import { labelEntries } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
-import { usePages } from "../../data/use-pages.js";
-import { LIVE } from "../../data/use-query.js";
-import { ConfirmButton } from "../../ui/dialog.js";
-import { SelectField, TextField } from "../../ui/field.js";
+import { type Column, type Filter, List } from "../../ui/list.js";
 import { Empty, type Tone } from "../../ui/loaded.js";
-import { Badge, Time, wordsOf } from "../../ui/marks.js";
-import { Card } from "../../ui/page.js";
-import { type Column, PagedTable } from "../../ui/table.js";
-import { AgentName, WhyLink, WorkName } from "./task-marks.js";
-import { choicesOf, chosen, TYPING, useFilters } from "./use-filters.js";
+import { Badge, Chips, Time, wordsOf } from "../../ui/marks.js";
+import { WhyLink } from "../../ui/why-link.js";
+import { ReleaseButton } from "./release.js";
+import { AgentName, WorkName } from "./task-marks.js";
 
-const STATES = [["", "live"], "any", ...choicesOf(LeaseState).filter((state) => state !== "active")] as const;
+const FILTERS: readonly Filter[] = [
+  { kind: "choice", name: "state", label: "State", initial: "ACTIVE" },
+  { kind: "text", name: "agent", label: "Agent", placeholder: "Name or group" },
+  { kind: "text", name: "principal", label: "Principal", placeholder: "user:name" },
+  { kind: "labels" },
+  { kind: "text", name: "capability", label: "Capability", placeholder: "job:reindex", more: true },
+  { kind: "text", name: "leaseId", label: "Lease id", more: true },
+  { kind: "text", name: "requestId", label: "Request id", more: true },
+  { kind: "text", name: "owner", label: "Owner", placeholder: "Who made it", more: true },
+  { kind: "time", more: true },
+];
 
 const TONES: Partial<Record<LeaseState, Tone>> = {
   [LeaseState.ACTIVE]: "info",
@@ -24,10 +30,12 @@ const TONES: Partial<Record<LeaseState, Tone>> = {
 const COLUMNS: readonly Column<Lease>[] = [
   {
     title: "Work",
-    cell: ({ route, taskId }) => (
+    cell: ({ route, taskId, leaseId, labels }) => (
       <>
         <WorkName route={route} taskId={taskId} />
         <p class="muted">for {route?.principal}</p>
+        <p class="muted code">{leaseId}</p>
+        <Chips items={labelEntries(labels)} most={3} />
       </>
     ),
   },
@@ -38,76 +46,39 @@ const COLUMNS: readonly Column<Lease>[] = [
   },
   {
     title: "Agent",
-    cell: ({ selectedAgent, slot }) => (
+    cell: ({ selectedAgent, slot, endReason, routingReason }) => (
       <>
-        <AgentName name={selectedAgent} />
-        <p class="muted">slot {slot}</p>
+        <AgentName name={selectedAgent} /> <span class="muted">slot {slot}</span>
+        <p class="muted">{endReason || routingReason}</p>
       </>
     ),
   },
-  { title: "Reason", cell: (lease) => <span class="activity-brief">{lease.endReason || lease.routingReason}</span> },
   { title: "Granted", kind: "tight", cell: ({ createTime }) => <Time at={createTime} /> },
   { title: "Ends", kind: "tight", cell: ({ endTime, expireTime }) => <Time at={endTime ?? expireTime} /> },
+  { title: "Actions", kind: "actions", cell: (lease) => <Actions lease={lease} /> },
 ];
 
-export function Leases({ query }: Pick<Place, "query">): JSX.Element {
-  const { api } = useSession();
-  const { get, bind } = useFilters("leases", query);
-  const state = chosen(LeaseState, get("state") || "active");
-  const filter = { state, agent: get("agent"), principal: get("principal") };
-  const pages = usePages((pageToken, call) => api.routing.listLeases({ ...filter, pageToken }, call), [filter], {
-    ...LIVE,
-    ...TYPING,
-  });
-  const actions: Column<Lease> = {
-    title: "Actions",
-    kind: "actions",
-    cell: (lease) => <Actions lease={lease} onChange={pages.reload} />,
-  };
+export function Leases(): JSX.Element {
   return (
-    <>
-      <div class="activity-filters">
-        <SelectField label="State" options={STATES} {...bind("state")} />
-        <TextField label="Agent" placeholder="Name or group" {...bind("agent")} />
-        <TextField label="Principal" placeholder="user:name" {...bind("principal")} />
-      </div>
-      <Card flush>
-        <PagedTable
-          label="Leases"
-          pages={pages}
-          rowsOf={({ leases }) => leases}
-          keyOf={({ leaseId }) => leaseId}
-          columns={[...COLUMNS, actions]}
-          empty={
-            <Empty title={state === LeaseState.ACTIVE ? "No live leases" : "No lease matches"}>
-              Choose another state to see more. The agent and the principal must be given in full.
-            </Empty>
-          }
-        />
-      </Card>
-    </>
+    <List
+      label="Leases"
+      method={RoutingService.method.listLeases}
+      filters={FILTERS}
+      rowsOf={({ leases }) => leases}
+      keyOf={({ leaseId }) => leaseId}
+      columns={COLUMNS}
+      empty={<Empty title="No leases">A lease appears here when an agent is given work. Choose a state to see others.</Empty>}
+      noMatch="Names and ids must be given in full. A lease that has ended shows only under its state, or under any."
+    />
   );
 }
 
-function Actions({ lease, onChange }: { lease: Lease; onChange(): void }): JSX.Element {
-  const { api, isAdmin, isReader, principal } = useSession();
-  const { leaseId, selectedAgent } = lease;
-  const mayRelease = lease.state === LeaseState.ACTIVE && (isAdmin || (!isReader && lease.owner === principal));
+function Actions({ lease }: { lease: Lease }): JSX.Element {
+  const { isAdmin, isReader, principal } = useSession();
   return (
     <>
-      <WhyLink route={lease.route} leaseId={leaseId} />
-      {mayRelease && (
-        <ConfirmButton
-          label="Release"
-          subject={`the lease on ${selectedAgent}`}
-          write={() => api.routing.release({ leaseId }).then(onChange)}
-        >
-          <p>
-            Its slot can go to other work at once, and the leases delegated from it are revoked.
-            {lease.taskId && " Its task's attempt ends without a result."}
-          </p>
-        </ConfirmButton>
-      )}
+      <WhyLink {...lease} />
+      {(isAdmin || (!isReader && lease.owner === principal)) && <ReleaseButton lease={lease} />}
     </>
   );
 }
