@@ -334,6 +334,8 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ListLeasesRequest.start_time": "Only leases whose `create_time` is this or later. Unset means the oldest. After `end_time`: INVALID_ARGUMENT.",
   "caproute.v1.ListLeasesRequest.end_time": "Only leases whose `create_time` is before this. Unset means now. Before `start_time`: INVALID_ARGUMENT.",
   "caproute.v1.ListLeasesRequest.owner": "Only leases that this principal made. Unset means any. Over 255 characters, or with a `*`: INVALID_ARGUMENT.",
+  "caproute.v1.ListLeasesRequest.lease_id": "Only the lease with this id. Unset means any. Over 255 characters: INVALID_ARGUMENT.",
+  "caproute.v1.ListLeasesRequest.delegated_from": "Only leases delegated from the lease with this id, directly or not. Unset means any. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.ListLeasesResponse": "The response of ListLeases.",
   "caproute.v1.ListLeasesResponse.leases": "One page, newest first.",
   "caproute.v1.ListLeasesResponse.next_page_token": "Empty on the last page. A page before the last can hold nothing.",

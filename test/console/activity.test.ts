@@ -58,7 +58,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     expect((await getTask(fleet, stuck)).state).toBe(TaskState.CANCELLED);
 
     await openTab(page, "Leases");
-    await page.getByRole("button", { name: "Release the lease on coder" }).click();
+    await page.getByRole("button", { name: "Release the lease of job:code on coder" }).click();
     await expectPresentable(page, "activity-release");
     await page.getByRole("dialog").getByRole("button", { name: "Release" }).click();
     await expect.poll(() => rowsOf(page, "Leases").count()).toBe(1);

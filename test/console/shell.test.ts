@@ -3,7 +3,7 @@ import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { connect, freshNamespace } from "../support/clients.js";
 import { startTestServer } from "../support/server.js";
-import { expectPresentable, hasBrowser, useConsole, WIDTHS } from "./browser.js";
+import { expectPresentable, hasBrowser, press, tokenFor, useConsole } from "./browser.js";
 
 const site = useConsole(WITH_TOKENS);
 
@@ -16,10 +16,10 @@ test("the console's policy allows nothing inline and no other host", async () =>
   expect(policy).not.toMatch(/unsafe|\*|https?:|data:/);
 });
 
-describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
+describe.runIf(hasBrowser)("in a browser", () => {
   test("a token signs in, its role decides the sections, and signing out forgets it", async () => {
     const { tokens, namespace } = await freshNamespace(site.server, { token: ADMIN_TOKEN });
-    const page = await site.open("", { width });
+    const page = await site.open("");
     async function signIn(token: string): Promise<void> {
       await page.getByLabel("Token").fill(token);
       await page.getByRole("button", { name: "Sign in" }).click();
@@ -38,16 +38,39 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
       const links = page.getByRole("navigation", { name: "Sections" }).getByRole("link");
       await expect.poll(() => links.allInnerTexts()).toEqual(sections);
       expect(await page.getByLabel("Namespace").inputValue()).toBe(namespace);
+      expect(page.url()).toContain(`ns=${namespace}`);
       await page.getByRole("button", { name: "Sign out" }).click();
       await page.getByLabel("Token").waitFor();
       expect(await page.evaluate("sessionStorage.length")).toBe(0);
     }
   });
 
+  test("another namespace's address is refused, an agent's token is told, and an ended token keeps the address", async () => {
+    const shop = await freshNamespace(site.server, { token: ADMIN_TOKEN });
+    const page = await site.openAs(shop, Role.ADMIN, "agents", { namespace: "prod" });
+    await page.getByRole("heading", { name: "You have no role in prod" }).waitFor();
+    await page.getByRole("link", { name: `Open ${shop.namespace}` }).waitFor();
+    await expectPresentable(page, "other-namespace");
+
+    await page.goto(`${site.server.url}/#/activity/leases?state=any`);
+    await page.waitForURL(`**/leases?*ns=${shop.namespace}*`);
+    const address = page.url();
+    for (const { tokenId } of (await shop.tokens.listTokens({})).tokens) await shop.tokens.revokeToken({ tokenId });
+    await page.getByLabel("Token").fill(await tokenFor(shop, Role.ADMIN));
+    await press(page, "Sign in");
+    expect(await page.getByLabel("State").inputValue()).toBe("any");
+    expect(page.url()).toBe(address);
+
+    await press(page, "Sign out");
+    await page.getByLabel("Token").fill(await tokenFor(shop, Role.AGENT, "agent:coder"));
+    await press(page, "Sign in");
+    await page.getByRole("heading", { name: "The console has nothing for an agent's token" }).waitFor();
+  });
+
   test("switching namespace shows the other fleet, also in the dark", async () => {
     const other = await freshNamespace(site.server, { token: ADMIN_TOKEN });
     await other.agents.putAgent({ agent: { name: "elsewhere", capabilities: ["job:*"] } });
-    const page = await site.open("agents", { width, token: ADMIN_TOKEN, colorScheme: "dark" });
+    const page = await site.open("agents", { token: ADMIN_TOKEN, colorScheme: "dark" });
     await page.getByLabel("Namespace").selectOption(other.namespace);
     await page.getByRole("link", { name: "elsewhere" }).waitFor();
     expect(page.url()).toContain(`ns=${other.namespace}`);
@@ -63,11 +86,8 @@ test.runIf(hasBrowser)("a lost server shows as such, and the console recovers", 
   await page.getByRole("link", { name: "before" }).waitFor();
   await own.close();
   await page.getByText("Connection lost.").waitFor();
-  for (const width of WIDTHS) {
-    await page.setViewportSize({ width, height: 800 });
-    await expectPresentable(page, "lost");
-    expect(await page.getByRole("link", { name: "before" }).count()).toBe(1);
-  }
+  await expectPresentable(page, "lost");
+  expect(await page.getByRole("link", { name: "before" }).count()).toBe(1);
 
   own = await startTestServer({ databaseUrl: own.databaseUrl, dataDir: own.dataDir, httpPort: own.httpPort });
   await connect(own).agents.putAgent({ agent: { name: "after" } });

@@ -86,6 +86,24 @@ scenario(
   },
 );
 
+scenario("a lease is found by its id, and by any lease that it was delegated from", async ({ fleet }) => {
+  await fleet.put("wide", ["job:*"], { capacity: 4 });
+  await fleet.put("second", ["tool:b"]);
+  await fleet.put("third", ["tool:c"]);
+  const root = await fleet.grant("job:a");
+  const child = await fleet.grant("tool:b", { parentLeaseId: root.leaseId });
+  const grandchild = await fleet.grant("tool:c", { parentLeaseId: child.leaseId });
+  await fleet.grant("job:a");
+  const found = async (filter: object) => (await fleet.routing.listLeases(filter)).leases.map(({ leaseId }) => leaseId);
+  for (const state of [undefined, LeaseState.ACTIVE]) {
+    expect(await found({ state, leaseId: child.leaseId })).toEqual([child.leaseId]);
+    expect(await found({ state, leaseId: child.leaseId, agent: "wide" })).toEqual([]);
+    expect(await found({ state, delegatedFrom: root.leaseId })).toEqual([grandchild.leaseId, child.leaseId]);
+    expect(await found({ state, delegatedFrom: grandchild.leaseId })).toEqual([]);
+  }
+  await expectInvalid(fleet.routing.listLeases({ leaseId: "x".repeat(256) }), "lease_id");
+});
+
 scenario("a route is explained whole, with a chain whose leases have ended", async ({ fleet }) => {
   await fleet.put("planner", ["action:plan"]);
   await fleet.put("coder", ["job:*"]);

@@ -18,13 +18,15 @@ interface LeasesOptions extends WorkOptions {
   readonly all?: boolean;
   readonly agent?: string;
   readonly owner?: string;
+  readonly id?: string;
+  readonly delegatedFrom?: string;
   readonly limit: number;
 }
 
 async function listLeases(options: LeasesOptions, command: Command): Promise<void> {
   const { client, namespace, json } = connect(command);
-  const { agent, owner, limit } = options;
-  const filter = { agent, owner, ...workFields(options) };
+  const { agent, owner, id, delegatedFrom, limit } = options;
+  const filter = { agent, owner, leaseId: id, delegatedFrom, ...workFields(options) };
   const state = options.all ? undefined : options.state;
   const response = await readPages(
     (paging) => client(RoutingService).listLeases({ namespace, state, ...filter, ...paging }),
@@ -55,7 +57,9 @@ export function leasesCommand(): Command {
     )
     .addOption(new Option("--all", "leases in every state").conflicts("state"))
     .option("--agent <name>", "only on this agent or group", parseName)
-    .option("--owner <name>", "only those that this principal made", parseName);
+    .option("--owner <name>", "only those that this principal made", parseName)
+    .option("--id <id>", "only the lease with this id", parseName)
+    .option("--delegated-from <id>", "only those delegated from this lease, directly or not", parseName);
   return addWorkOptions(command)
     .addOption(limitOption())
     .addHelpText("after", examples("leases --agent coder", "leases --state expired --limit 20"))

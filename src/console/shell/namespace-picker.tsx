@@ -9,10 +9,10 @@ import { SelectField } from "../ui/field.js";
 export function NamespacePicker({ section }: { section: string | undefined }): JSX.Element {
   const { namespace } = useSession();
   const list = useReads([AdminService.method.listNamespaces], "all", (api, call) =>
-      readPages(
-        (paging) => api.admin.listNamespaces(paging, call),
-        (page) => page.namespaces,
-      ),
+    readPages(
+      (paging) => api.admin.listNamespaces(paging, call),
+      (page) => page.namespaces,
+    ),
   );
   const names = [...new Set([...(list.data?.namespaces ?? []).map(({ name }) => name), namespace])];
   return (

@@ -9,7 +9,11 @@ interface Leavable {
   readonly onSignOut: (() => void) | undefined;
 }
 
-function Refusal({ title, children, onSignOut }: Leavable & { title: string; children: ComponentChildren }): JSX.Element {
+function Refusal({
+  title,
+  children,
+  onSignOut,
+}: Leavable & { title: string; children: ComponentChildren }): JSX.Element {
   return (
     <main class="gate">
       <div class="card stack padded">

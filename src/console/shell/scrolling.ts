@@ -13,7 +13,8 @@ function entryId(): number {
 function scrollOnceTall(top: number, signal: AbortSignal): void {
   const done = new AbortController();
   const until = performance.now() + PATIENCE_MS;
-  for (const type of ["wheel", "keydown", "pointerdown"]) addEventListener(type, () => done.abort(), { signal: done.signal });
+  for (const type of ["wheel", "keydown", "pointerdown"])
+    addEventListener(type, () => done.abort(), { signal: done.signal });
   function attempt(): void {
     const isOver = signal.aborted || done.signal.aborted || performance.now() > until;
     if (!isOver) scrollTo(0, top);

@@ -38,7 +38,12 @@ export function SignIn({ error, onChange }: SignInProps): JSX.Element {
         </h1>
         {notice && <Notice tone="bad">{notice}</Notice>}
         {offers.map((offer) => (
-          <button key={offer.url} type="button" class="primary" onClick={() => signInAt(offer).catch((failure: Error) => setLeavingError(failure.message))}>
+          <button
+            key={offer.url}
+            type="button"
+            class="primary"
+            onClick={() => signInAt(offer).catch((failure: Error) => setLeavingError(failure.message))}
+          >
             Continue with {offer.url.replace(/^https?:\/\/|\/$/g, "")}
           </button>
         ))}

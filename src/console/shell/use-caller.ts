@@ -6,5 +6,7 @@ const { tokens } = createApi("");
 
 /** Who is calling in that namespace. No change tells of an expired token, so it is asked again and again. */
 export function useCaller(namespace: string): Read<GetCallerResponse> {
-  return useAnswer(["", [], { caller: namespace }], (call) => tokens.getCaller({ namespace }, call), { everyMs: 3_000 });
+  return useAnswer(["", [], { caller: namespace }], (call) => tokens.getCaller({ namespace }, call), {
+    everyMs: 3_000,
+  });
 }

@@ -31,28 +31,30 @@ export function Table<Row>({
   const shown = columns.filter((column) => column !== false);
   if (rows.length === 0) return <>{empty}</>;
   return (
-    <div class="table"><table aria-label={label}>
-      <thead>
-        <tr>
-          {shown.map(({ title, kind }) => (
-            <th key={title} scope="col" class={kind}>
-              <span class={kind === "actions" ? "unseen" : undefined}>{title}</span>
-            </th>
-          ))}
-        </tr>
-      </thead>
-      <tbody>
-        {rows.map((row) => (
-          <tr key={keyOf(row)} class={isGone?.(row) ? "gone" : undefined}>
-            {shown.map(({ title, kind, cell }) => (
-              <td key={title} class={kind} data-label={title}>
-                <div>{cell(row)}</div>
-              </td>
+    <div class="table">
+      <table aria-label={label}>
+        <thead>
+          <tr>
+            {shown.map(({ title, kind }) => (
+              <th key={title} scope="col" class={kind}>
+                <span class={kind === "actions" ? "unseen" : undefined}>{title}</span>
+              </th>
             ))}
           </tr>
-        ))}
-      </tbody>
-    </table></div>
+        </thead>
+        <tbody>
+          {rows.map((row) => (
+            <tr key={keyOf(row)} class={isGone?.(row) ? "gone" : undefined}>
+              {shown.map(({ title, kind, cell }) => (
+                <td key={title} class={kind} data-label={title}>
+                  <div>{cell(row)}</div>
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
 

@@ -1,5 +1,5 @@
 import type { Context } from "../../api/context.js";
-import { boundedText, enumFilter, ifSet, isWithin, periodOf } from "../../api/fields.js";
+import { boundedText, enumFilter, idOf, ifSet, isWithin, periodOf } from "../../api/fields.js";
 import { type Page, type Pager, pagerOf } from "../../api/paging.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import type { Call } from "../../api/service.js";
@@ -34,11 +34,15 @@ export async function leasePage(context: Context, request: ListLeasesRequest, ca
   const period = periodOf(request);
   const owner = ifSet(request.owner, "owner", normalisePrincipal);
   const requestId = boundedText(request.requestId, "request_id", 4_096);
+  const leaseId = ifSet(request.leaseId, "lease_id", idOf);
+  const ancestor = ifSet(request.delegatedFrom, "delegated_from", idOf);
   // Whether a lease is listed would tell an agent a right guess at a hidden owner from a wrong one.
   if (caller.role === "AGENT" && owner && owner !== caller.principal) return { items: [], nextPageToken: "" };
   const matches = (lease: LeaseRow): boolean =>
     passes(lease, filter) &&
     isWithin(period, lease.createTime) &&
+    (!leaseId || leaseId === lease.id) &&
+    (!ancestor || (lease.route.chain ?? []).some((hop) => hop.leaseId === ancestor)) &&
     (!owner || owner === lease.terms.owner) &&
     (!requestId || lease.requestKey === leaseKeyOf(namespace, requestId, lease));
   const live = (): Promise<Page<LeaseRow>> =>
@@ -48,12 +52,14 @@ export async function leasePage(context: Context, request: ListLeasesRequest, ca
   const filters = conditionsOf(filter);
   if (state) filters.push(sql`state = ${state}`);
   if (owner) filters.push(contains("terms", { owner }));
+  if (ancestor) filters.push(contains("route", { chain: [{ leaseId: ancestor }] }));
   const listing = { asker: call, pager, first: "newest", filters, period } as const;
-  if (requestId && owner && filter.principal) {
+  if (requestId && owner && filter.principal && !leaseId) {
     const key = keyOfRequest("lease", namespace, owner, filter.principal, requestId);
     return storedPage(context, LeaseEntity, { ...listing, runs: [sql`request_key = ${key}`] });
   }
   if (requestId) filters.push(askedWith(requestId));
+  if (leaseId) return storedPage(context, LeaseEntity, { ...listing, runs: [sql`id = ${leaseId}`] });
   if (caller.role !== "CALLER") return storedPage(context, LeaseEntity, listing);
   const runs = [sql`${filedUnder(LEASE_OWNER, namespace, caller.principal)} and state <> 'ACTIVE'`];
   // The live ones first, or one that ends meanwhile would be in neither.

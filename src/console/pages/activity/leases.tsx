@@ -67,7 +67,9 @@ export function Leases(): JSX.Element {
       rowsOf={({ leases }) => leases}
       keyOf={({ leaseId }) => leaseId}
       columns={COLUMNS}
-      empty={<Empty title="No leases">A lease appears here when an agent is given work. Choose a state to see others.</Empty>}
+      empty={
+        <Empty title="No leases">A lease appears here when an agent is given work. Choose a state to see others.</Empty>
+      }
       noMatch="Names and ids must be given in full. A lease that has ended shows only under its state, or under any."
     />
   );

@@ -17,7 +17,9 @@ export function ReleaseButton({ lease }: { lease: Lease }): JSX.Element {
   const subject = `the lease of ${workOf(lease)} on ${lease.selectedAgent}`;
   return (
     <>
-      {lease.state === LeaseState.ACTIVE && <RowButton label="Release" subject={subject} onClick={() => setOpen(true)} />}
+      {lease.state === LeaseState.ACTIVE && (
+        <RowButton label="Release" subject={subject} onClick={() => setOpen(true)} />
+      )}
       {isOpen && <Release lease={lease} subject={subject} onClose={() => setOpen(false)} />}
     </>
   );
@@ -56,8 +58,9 @@ function TaskFate({ taskId }: { taskId: string }): JSX.Element {
 }
 
 function Delegated({ lease: { leaseId, taskId } }: { lease: Lease }): JSX.Element {
-  const request = { parentLeaseId: leaseId, state: LeaseState.ACTIVE, pageSize: MOST_NAMED };
-  const { leases = [], nextPageToken } = useRead(RoutingService.method.listLeases, request, { uncached: true }).data ?? {};
+  const request = { delegatedFrom: leaseId, state: LeaseState.ACTIVE, pageSize: MOST_NAMED };
+  const { leases = [], nextPageToken } =
+    useRead(RoutingService.method.listLeases, request, { uncached: true }).data ?? {};
   const rule = `Any work that was delegated from it is revoked or cancelled${taskId ? "" : ", unless it was handed off"}.`;
   if (leases.length === 0) return <p>{rule}</p>;
   return (

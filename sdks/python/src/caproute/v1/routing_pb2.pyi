@@ -226,7 +226,9 @@ class ListLeasesRequest(_Message):
     start_time: timestamp_pb2.Timestamp
     end_time: timestamp_pb2.Timestamp
     owner: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., state: _b.int | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., capability: _b.str | None = ..., request_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., owner: _b.str | None = ...) -> None: ...
+    lease_id: _b.str
+    delegated_from: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., state: _b.int | None = ..., agent: _b.str | None = ..., principal: _b.str | None = ..., labels: _t.Mapping[_b.str, _b.str] | None = ..., capability: _b.str | None = ..., request_id: _b.str | None = ..., start_time: timestamp_pb2.Timestamp | None = ..., end_time: timestamp_pb2.Timestamp | None = ..., owner: _b.str | None = ..., lease_id: _b.str | None = ..., delegated_from: _b.str | None = ...) -> None: ...
 class ListLeasesResponse(_Message):
     leases: _c.RepeatedCompositeFieldContainer[Lease]
     next_page_token: _b.str
