@@ -62,7 +62,8 @@ const engine = {
   },
 };
 const noRows = { em: () => orm.em, query: async () => [], run: async () => [{ rows: [] }, { rows: [] }] };
-const context = { engine, limits: DEFAULT_LIMITS, database: { for: () => noRows } } as unknown as Context;
+const callers = { rebuild: async () => ROOT };
+const context = { engine, callers, limits: DEFAULT_LIMITS, database: { for: () => noRows } } as unknown as Context;
 
 function call(name: string, fields: object): unknown {
   const handlers = { ...operatorHandlers(context), ...rosterHandlers(context), ...listingHandlers(context) };
