@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { type Agent, AgentSource } from "../../../gen/caproute/v1/agent_pb.js";
 import { go, hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
@@ -32,7 +31,6 @@ function Delete({ agent: { name, activeLeases, etag } }: { agent: Agent }): JSX.
 export function AgentView({ name }: { name: string }): JSX.Element {
   const { api, isAdmin } = useSession();
   const query = useQuery((call) => api.agents.getAgent({ agentName: name }, call), [name], LIVE);
-  const [warnings, setWarnings] = useState<readonly string[]>([]);
   const agent = query.data?.agent;
   const back = <a href={hrefOf(["agents"])}>All agents</a>;
   // Once loaded, the form stays through any failed refresh, since it may hold an edit.
@@ -42,21 +40,16 @@ export function AgentView({ name }: { name: string }): JSX.Element {
         <Loaded query={query}>{() => null}</Loaded>
       </Page>
     );
-  function switched(said: readonly string[]): void {
-    setWarnings(said);
-    query.reload();
-  }
   const inCode = agent.source === AgentSource.CODE;
   const actions = isAdmin && (
     <>
-      <Switches agent={agent} onDone={switched} />
+      <Switches name={agent.name} disabled={agent.disabled} draining={agent.draining} />
       <Delete agent={agent} />
     </>
   );
   return (
     <Page title={agent.name} lead={back} actions={actions}>
       {!query.problem?.lost && <ProblemNotice problem={query.problem} />}
-      {warnings.length > 0 && <Notice tone="warn">{warnings.join("; ")}</Notice>}
       <Card>
         <Facts
           facts={{

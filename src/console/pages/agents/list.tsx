@@ -7,7 +7,7 @@ import { usePages } from "../../data/use-pages.js";
 import { LIVE, useQuery } from "../../data/use-query.js";
 import { AdminButton } from "../../ui/buttons.js";
 import { SearchBox } from "../../ui/field.js";
-import { Empty, Notice } from "../../ui/loaded.js";
+import { Empty } from "../../ui/loaded.js";
 import { Meter } from "../../ui/marks.js";
 import { Card, Page, Stats } from "../../ui/page.js";
 import { PagedTable } from "../../ui/table.js";
@@ -27,16 +27,11 @@ function Name({ agent: { name, group, description } }: { agent: Agent }): JSX.El
 export function AgentList({ search }: { search: string }): JSX.Element {
   const { api, isAdmin } = useSession();
   const [adding, setAdding] = useState(false);
-  const [warnings, setWarnings] = useState<readonly string[]>([]);
   const totals = useQuery((call) => api.admin.getNamespace({}, call), [], LIVE).data?.namespace;
   const pages = usePages((pageToken, call) => api.agents.listAgents({ query: search, pageToken }, call), [search], {
     ...LIVE,
     delayMs: 120,
   });
-  function switched(said: readonly string[]): void {
-    setWarnings(said);
-    pages.reload();
-  }
   const add = <AdminButton label="Add agent" onClick={() => setAdding(true)} />;
   const find = (q: string): void => go(["agents"], { q }, { replace: true });
   const empty = search ? (
@@ -53,7 +48,6 @@ export function AgentList({ search }: { search: string }): JSX.Element {
           ["Waiting", totals?.waiterCount],
         ]}
       />
-      {warnings.length > 0 && <Notice tone="warn">{warnings.join("; ")}</Notice>}
       <Card flush title="Fleet" actions={<SearchBox label="Search agents" value={search} onValue={find} />}>
         <PagedTable
           label="Agents"
@@ -73,7 +67,7 @@ export function AgentList({ search }: { search: string }): JSX.Element {
             isAdmin && {
               title: "Actions",
               kind: "actions",
-              cell: (agent) => <Switches agent={agent} onDone={switched} />,
+              cell: (agent) => <Switches name={agent.name} disabled={agent.disabled} draining={agent.draining} />,
             },
           ]}
         />
