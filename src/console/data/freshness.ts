@@ -22,6 +22,8 @@ const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["GetNamespace", { kinds: ["namespace"] }],
   ["ListNamespaces", { everyMs: SELDOM }],
   ["GetAgent ListAgents GetRoster", { kinds: AGENTS, everyMs: OFTEN }],
+  // All the pages of a group's instances.
+  ["GroupCensus", { everyMs: SELDOM }],
   ["ListAgentStates", { kinds: ["state"] }],
   ["ListCapabilities SuggestCapabilities", { kinds: [...AGENTS, "rule", "workload"] }],
   ["Explain ResolveAgent", { kinds: [...ROUTES, "workload", "workflow"], everyMs: OFTEN }],

@@ -23,6 +23,7 @@ export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
   const open = SECTIONS.filter((section) => section.isOpen(session));
   const [first = open[0]?.path, ...rest] = place.path;
   const current = open.find(({ path }) => path === first);
+  const marked = current?.under ?? first;
   useEffect(() => keepFresh(session), [session.api, session.role]);
   useEffect(() => {
     document.title = `${current?.title ?? "No such page"} · ${session.namespace} · caproute`;
@@ -33,13 +34,13 @@ export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
         <a class="brand" href={hrefOf([])}>
           <img src={logo} alt="" /> caproute
         </a>
-        <NamespacePicker section={first} />
+        <NamespacePicker section={marked} />
         <SearchBox place={place} />
         <nav aria-label="Sections">
           {open
             .filter(({ icon }) => icon)
             .map(({ path, title, icon }) => (
-              <a key={path} href={hrefOf([path])} aria-current={path === first ? "page" : undefined}>
+              <a key={path} href={hrefOf([path])} aria-current={path === marked ? "page" : undefined}>
                 <svg viewBox="0 0 20 20" aria-hidden="true">
                   <path d={icon} />
                 </svg>

@@ -4,6 +4,7 @@ import type { Session } from "../data/session.js";
 import { ActivityPage } from "../pages/activity/page.js";
 import { AgentsPage } from "../pages/agents/page.js";
 import { ExplainPage } from "../pages/explain/page.js";
+import { GroupPage } from "../pages/groups/page.js";
 import { NewTaskPage } from "../pages/new-task/page.js";
 import { OverviewPage } from "../pages/overview/page.js";
 import { PolicyPage } from "../pages/policy/page.js";
@@ -17,6 +18,8 @@ export interface Section {
   readonly title: string;
   /** A stroked path on a 20 by 20 grid. A section without one is not in the navigation. */
   readonly icon?: string;
+  /** The section that the navigation marks in its place. */
+  readonly under?: string;
   /** It is given the place below its own path. */
   readonly View: ComponentType<Place>;
   isOpen(session: Session): boolean;
@@ -65,5 +68,6 @@ export const SECTIONS: readonly Section[] = [
     isOpen: readers,
     icon: "M3 6h14M3 14h14M7 3.5v5M13 11.5v5",
   },
+  { path: "groups", title: "Group", View: GroupPage, isOpen: readers, under: "agents" },
   { path: "search", title: "Search", View: SearchPage, isOpen: everyone },
 ];
