@@ -99,6 +99,7 @@ describe.runIf(hasBrowser)("a list", () => {
 
     await press(page, "Next");
     await untilRows(page, 1);
+    expect((await leases(page).boundingBox())?.y).toBeGreaterThan(0);
     await page.reload();
     await page.getByText("job:oldest").first().waitFor();
     await fleet.release(oldest);
@@ -110,7 +111,7 @@ describe.runIf(hasBrowser)("a list", () => {
     const fleet = await newFleet();
     for (const name of ["first", "second"])
       await fleet.triggers.createSchedule({
-        schedule: { name, cron: "0 0 1 1 *", task: { requiredCapabilities: ["job:a"] } },
+        schedule: { name, cron: "0 0 1 1 *", requiredCapabilities: ["job:a"] },
       });
     const page = await site.openAs(fleet, Role.ADMIN, "triggers/schedules");
     const slow = await slowAnswers(page, "SetScheduleState");

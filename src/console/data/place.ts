@@ -37,10 +37,16 @@ export function go(path: readonly string[], query: Query = {}, { replace = false
 }
 
 /** Changes these parts of the address's query, and keeps the rest. An empty value removes its name. */
-export function amend(changes: Query, options?: { replace?: boolean }): void {
-  const { path, query } = currentPlace();
-  const kept = Object.fromEntries([...query.keys()].map((name) => [name, query.getAll(name)]));
-  go(path, { ...kept, ...changes }, options);
+export function amend(changes: Query, { replace = false } = {}): void {
+  // Not through `hrefOf`, which would drop a name that has no value, such as `new`.
+  const { query } = currentPlace();
+  for (const [name, value] of Object.entries(changes)) {
+    query.delete(name);
+    for (const entry of [value].flat()) if (entry) query.append(name, entry);
+  }
+  const href = `${location.hash.split("?")[0] || "#/"}${query.size > 0 ? `?${query}` : ""}`;
+  if (replace) location.replace(href);
+  else location.assign(href);
 }
 
 export function usePlace(): Place {
