@@ -1402,6 +1402,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ListConnectionsRequest.namespace": "Empty means the token's namespace, else `default`. Unknown: NOT_FOUND.",
   "caproute.v1.ListConnectionsRequest.page_size": "The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.",
   "caproute.v1.ListConnectionsRequest.page_token": "Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.",
+  "caproute.v1.ListConnectionsRequest.pending": "Only the requests that wait to be supplied. Unset means all.",
   "caproute.v1.ListConnectionsResponse": "The response of ListConnections.",
   "caproute.v1.ListConnectionsResponse.connections": "One page, by name.",
   "caproute.v1.ListConnectionsResponse.next_page_token": "Empty on the last page.",

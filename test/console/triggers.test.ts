@@ -1,140 +1,178 @@
-import { timestampDate } from "@bufbuild/protobuf/wkt";
-import { describe, expect, test } from "vitest";
-import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { expect, test } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
-import { issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
-import { connectGithub, openBuilder, SECRET } from "../mcp/session.js";
-import { confirm, expectPresentable, hasBrowser, openTab, press, useConsole, WIDTHS } from "./browser.js";
+import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
+import { rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
+import { approve, connectGithub, openBuilder, SECRET } from "../mcp/session.js";
+import { query } from "../support/postgres.js";
+import { runCli } from "../support/process.js";
+import { requiresPostgres } from "../support/requires.js";
+import {
+  confirm,
+  expectPresentable,
+  hasBrowser,
+  loseAnswers,
+  openTab,
+  press,
+  rowsOf,
+  tokenFor,
+  useConsole,
+} from "./browser.js";
 
 const site = useConsole(WITH_TOKENS);
 
-describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
-  test("an admin decides what an agent asks for and follows what fires, and a viewer only reads", async () => {
-    const admin = await rootOf(site.server);
-    const builder = await openBuilder(site.server, admin, "triage");
-    await builder.ask("create_schedule", {
-      cron: "0 9 1 1 *",
-      required_capabilities: ["job:report"],
-      input: { to: "<b>all</b>" },
-    });
-    await builder.call("request_connection", { name: "acme", provider: "GITHUB", reason: "to triage new issues" });
-    const post = await connectGithub(site.server, admin, "hub", ["*"]);
-    await admin.triggers.createSubscription({
-      subscription: { connection: "hub", eventType: "github.issues.opened", requiredCapabilities: ["job:triage"] },
-    });
-    await post({ action: "opened" });
-    const page = await site.open("triggers", {
-      width,
-      token: (await issue(site.server, admin, { role: Role.ADMIN })).token,
-    });
-
-    await press(page, /^Review/);
-    expect(await page.locator("dialog li time").count()).toBe(5);
-    expect(await page.locator("dialog pre").innerText()).toContain("<b>all</b>");
-    expect((await page.locator("dialog h2").boundingBox())?.y).toBeGreaterThan(0);
-    await expectPresentable(page, "triggers-approval");
-    await press(page, "Approve");
-    await page.getByRole("cell", { name: "succeeded" }).waitFor();
-    await builder.ask("create_schedule", { cron: "* * * * *", required_capabilities: ["job:report"] });
-    await page.reload();
-    await press(page, /^Review/);
-    await press(page, "Deny");
-    await page.getByRole("cell", { name: "denied" }).waitFor();
-    await expectPresentable(page, "triggers-approvals");
-
-    await openTab(page, "Connections");
-    await press(page, "Supply connection acme");
-    await page.getByLabel("Signing secret").fill(SECRET);
-    await press(page, "Save");
-    const url = await page.locator("dialog pre").innerText();
-    const [acme] = (await admin.triggers.listConnections({})).connections;
-    expect(acme).toMatchObject({ pending: false, allowedPrincipals: ["agent:triage"] });
-    expect(url).toBe(site.server.url + acme?.webhookPath);
-    await press(page, "Close");
-    await expectPresentable(page, "triggers-connections");
-
-    await openTab(page, "Schedules");
-    await press(page, "New schedule");
-    await page.getByLabel("Cron").fill("0 8 2 2 *");
-    await page.getByLabel("Requirements").fill("report:yearly");
-    await expectPresentable(page, "triggers-schedule-dialog");
-    await press(page, "Create");
-    await press(page, "Pause schedule 0 8 2 2 *");
-    await page.getByRole("button", { name: /^Resume/ }).waitFor();
-    expect((await admin.triggers.listSchedules({})).schedules).toMatchObject([
-      { cron: "0 9 1 1 *", paused: false },
-      { cron: "0 8 2 2 *", paused: true },
-    ]);
-    await expectPresentable(page, "triggers-schedules");
-
-    const viewer = await site.open("triggers/connections", {
-      width,
-      token: (await issue(site.server, admin, { role: Role.VIEWER })).token,
-    });
-    for (const name of ["Connections", "Schedules", "Subscriptions", "Deliveries"]) {
-      await openTab(viewer, name);
-      await viewer.getByRole("table", { name }).waitFor();
-      expect(await viewer.locator(".page button").count()).toBe(0);
-      if (name === "Subscriptions" || name === "Deliveries") await expectPresentable(viewer, `triggers-${name}`);
-    }
-    const [delivery] = (await admin.triggers.listDeliveries({})).deliveries;
-    expect(await viewer.getByRole("link", { name: /^Task/ }).getAttribute("href")).toBe(
-      `#/activity/tasks/${delivery?.taskId}`,
-    );
-  });
-});
-
-test.runIf(hasBrowser)(
-  "a schedule takes a workload, a start and an end, and triggers are edited and deleted",
+test.runIf(hasBrowser && requiresPostgres())(
+  "an approval is decided once, and its dialog follows another admin and the clock",
   async () => {
     const admin = await rootOf(site.server);
-    const { triggers, catalog } = admin;
-    const { workload } = await catalog.createWorkload({ workload: { flow: Flow.JOB, name: "Backup" } });
-    await connectGithub(site.server, admin, "hub", ["*"]);
-    await triggers.createSubscription({
-      subscription: { connection: "hub", eventType: "github.push", requiredCapabilities: ["job:build"] },
-    });
-    const { token } = await issue(site.server, admin, { role: Role.ADMIN });
-    const page = await site.open("triggers/schedules", { width: 1280, token, timezoneId: "Asia/Tokyo" });
+    const builder = await openBuilder(site.server, admin, "triage");
+    const ask = (cron) =>
+      builder.ask("create_schedule", { cron, required_capabilities: ["job:report"], input: { to: "<b>all</b>" } });
+    await ask("0 9 1 1 *");
+    const page = await site.openAs(admin, Role.ADMIN, "triggers/approvals?state=PENDING");
+    const dialog = page.getByRole("dialog");
+    const review = async (asked) => {
+      await page.evaluate(`location.hash += "&edit=${asked.approval_id}"`);
+      await dialog.getByRole("button", { name: "Approve" }).waitFor();
+    };
 
-    await press(page, "New schedule");
-    await page.getByLabel("Cron").fill("0 3 * * *");
-    await page.getByLabel("Requirements").fill("job:typed-before-the-pick");
-    await page.getByLabel("Workload", { exact: true }).selectOption("Backup (job:backup)");
-    await page.getByLabel("Start", { exact: true }).fill("2090-01-01T09:00");
-    const end = page.getByLabel("End", { exact: true });
-    await end.fill("2089-01-01T09:00");
-    await press(page, "Create");
-    await page.getByText("is before start_time").waitFor();
-    expect(await end.getAttribute("aria-invalid")).toBe("true");
-    await end.fill("2091-01-01T09:00");
-    await press(page, "Create");
-    await page.getByRole("table").getByText("job:backup").waitFor();
-    const [made] = (await triggers.listSchedules({})).schedules;
-    expect(made).toMatchObject({ workloadId: workload?.workloadId, requiredCapabilities: [] });
-    expect([made?.startTime, made?.endTime].map((time) => time && timestampDate(time))).toEqual([
-      new Date("2090-01-01T00:00Z"),
-      new Date("2091-01-01T00:00Z"),
-    ]);
-    await confirm(page, "Delete", "schedule 0 3 * * *");
-    expect((await triggers.listSchedules({})).schedules).toEqual([]);
+    await page.getByRole("link", { name: "Approvals 1 waiting" }).waitFor();
+    await press(page, /^Review/);
+    expect(await dialog.locator("pre").innerText()).toContain("<b>all</b>");
+    expect(await dialog.locator("li time").count()).toBe(5);
+    await expectPresentable(page, "triggers-approval");
+    await loseAnswers(page, "DecideApproval");
+    await press(page, "Approve");
+    await dialog.waitFor({ state: "detached" });
+    expect((await admin.triggers.listSchedules({})).schedules).toHaveLength(1);
 
-    await openTab(page, "Subscriptions");
-    await press(page, "Pause subscription to github.push");
-    await page.getByRole("button", { name: /^Resume/ }).waitFor();
-    await confirm(page, "Delete", "subscription to github.push");
-    expect((await triggers.listSubscriptions({})).subscriptions).toEqual([]);
+    await review(await ask("0 9 2 1 *"));
+    await press(page, "Deny");
+    await dialog.waitFor({ state: "detached" });
 
-    await openTab(page, "Connections");
-    await press(page, "Edit connection hub");
-    await page.getByLabel("Allowed principals").fill("agent:builder");
-    await press(page, "Save");
-    await page.getByRole("cell", { name: "agent:builder" }).waitFor();
-    await press(page, "Edit connection hub");
-    await page.getByLabel("Allowed principals").fill("");
-    await press(page, "Save");
-    await page.getByRole("cell", { name: "admins only" }).waitFor();
-    await confirm(page, "Delete", "connection hub");
-    expect((await triggers.listConnections({})).connections).toEqual([]);
+    const raced = await ask("0 9 3 1 *");
+    await review(raced);
+    const { decider } = await approve(admin, raced);
+    await dialog.getByText(`${decider} approved it.`).waitFor();
+    expect(await dialog.getByRole("button").allInnerTexts()).toEqual(["Close"]);
+    await press(page, "Close");
+    await dialog.waitFor({ state: "detached" });
+
+    const late = await ask("0 9 4 1 *");
+    await review(late);
+    await query(site.server.databaseUrl, "update approval set end_time = now() where id = $1", [late.approval_id]);
+    await dialog.getByText("It ran out before anyone decided").waitFor();
+    await press(page, "Close");
+    await page.getByLabel("State").selectOption("any");
+    await expect
+      .poll(() => rowsOf(page, "Approvals").locator(".badge").allInnerTexts(), { timeout: 10_000 })
+      .toEqual(["expired", "succeeded", "denied", "succeeded"]);
+    await expectPresentable(page, "triggers-approvals");
   },
 );
+
+test.runIf(hasBrowser)("a connection request shows everywhere, and a secret is supplied and replaced", async () => {
+  const admin = await rootOf(site.server);
+  const { triggers } = admin;
+  const stored = async (connectionName) => (await triggers.getConnection({ connectionName })).connection;
+  await connectGithub(site.server, admin, "hub", ["*"]);
+  const { subscription } = await triggers.createSubscription({
+    subscription: { name: "builds", connection: "hub", eventType: "github.push", requiredCapabilities: ["job:build"] },
+  });
+  const builder = await openBuilder(site.server, admin, "triage");
+  const page = await site.openAs(admin, Role.ADMIN, "overview");
+  await builder.call("request_connection", { name: "acme", provider: "GITHUB", reason: "to triage new issues" });
+  await page.getByRole("link", { name: "Triggers 1 waiting" }).waitFor();
+  await page.getByRole("link", { name: /connection request/ }).click();
+  await page.getByRole("link", { name: "Connections 1 waiting" }).waitFor();
+  await rowsOf(page, "Connections").first().waitFor();
+  expect(await rowsOf(page, "Connections").locator("strong").allInnerTexts()).toEqual(["acme"]);
+  const env = { CAPROUTE_SERVER: site.server.url, CAPROUTE_TOKEN: await tokenFor(admin, Role.VIEWER) };
+  const { stdout } = await runCli(["connections", "--pending", "--json"], { env });
+  expect(JSON.parse(stdout).connections).toMatchObject([{ name: "acme" }]);
+  await press(page, "Clear filters");
+
+  const dialog = page.getByRole("dialog");
+  const save = async () => {
+    await dialog.locator('[aria-busy="false"]').waitFor();
+    await press(page, "Save");
+  };
+  await press(page, "Edit connection hub");
+  await page.getByLabel("New signing secret").fill("the-next-secret");
+  await page.getByLabel("Overlap", { exact: true }).fill("2h");
+  await triggers.updateConnection({ connection: { name: "hub", secret: "another-admin's-secret" } });
+  await dialog.getByText("Someone else may have just set a secret").waitFor();
+  await expectPresentable(page, "triggers-connection");
+  expect(await page.evaluate("JSON.stringify([sessionStorage, localStorage])")).not.toContain("the-next-secret");
+  await press(page, "Merge my edit");
+  await save();
+  await press(page, "Close");
+  await page.getByText("The old secret is good until").waitFor();
+  await expectPresentable(page, "triggers-connections");
+  await confirm(page, "End overlap", "of connection hub");
+
+  await press(page, "Supply connection acme");
+  await page.getByLabel("Signing secret").fill(SECRET);
+  await save();
+  const url = await dialog.locator("pre").innerText();
+  const acme = await stored("acme");
+  expect(acme).toMatchObject({ pending: false, provider: Provider.GITHUB, allowedPrincipals: ["agent:triage"] });
+  expect(url).toBe(site.server.url + acme.webhookPath);
+  await press(page, "Close");
+  await page.getByRole("link", { name: "Triggers", exact: true }).waitFor();
+
+  await press(page, "Edit connection hub");
+  await page.getByLabel("Allowed principals").fill("");
+  await save();
+  await page.getByRole("cell", { name: "admins only" }).waitFor();
+  await press(page, "Delete connection hub");
+  await dialog.getByText("has 1 subscription, such as builds").waitFor();
+  await triggers.deleteSubscription({ subscriptionId: subscription.subscriptionId });
+  await dialog.getByText("No known work would lose its route").waitFor();
+  await press(page, "Delete");
+  await page.getByRole("button", { name: "Delete connection hub" }).waitFor({ state: "detached" });
+
+  await press(page, "New connection");
+  await page.getByLabel("Name", { exact: true }).fill("lab");
+  await page.getByLabel("Signing secret").fill(SECRET);
+  await save();
+  await page.getByRole("heading", { name: "Webhook URL of lab" }).waitFor();
+  expect((await triggers.listConnections({})).connections).toMatchObject([{ name: "acme" }, { name: "lab" }]);
+});
+
+test.runIf(hasBrowser)("a firing that came to nothing is a failure of its trigger, and can be run again", async () => {
+  const admin = await rootOf(site.server);
+  const { triggers } = admin;
+  const post = await connectGithub(site.server, admin, "hub", ["*"]);
+  const allow = (pattern) => triggers.updateConnection({ connection: { name: "hub", allowedPrincipals: [pattern] } });
+  const fields = { connection: "hub", eventType: "github.issues.opened", requiredCapabilities: ["job:triage"] };
+  await triggers.createSubscription({ subscription: { ...fields, name: "triage" } });
+  await triggers.createSubscription({ subscription: { ...fields, name: "shut-out", principal: "team:a" } });
+  await allow("nobody");
+  await expect(post({ action: "opened" })).rejects.toThrow("503");
+  const [{ taskId, deliveryId, eventId }] = (await triggers.listDeliveries({ triggerId: "triage" })).deliveries;
+
+  const viewer = await site.openAs(admin, Role.VIEWER, `triggers/deliveries?deliveryId=${deliveryId}`);
+  await viewer.getByRole("link", { name: "Subscription triage" }).waitFor();
+  expect(await rowsOf(viewer, "Deliveries").locator(".badge.bad").allInnerTexts()).toEqual(["task unroutable"]);
+  expect(await viewer.getByRole("link", { name: "Task", exact: true }).getAttribute("href")).toContain(
+    `/tasks/${taskId}`,
+  );
+  for (const name of ["Connections", "Deliveries"]) {
+    await openTab(viewer, name);
+    await rowsOf(viewer, name).first().waitFor();
+    expect(await viewer.locator(".card button").count()).toBe(0);
+  }
+
+  const page = await site.openAs(admin, Role.ADMIN, `triggers/deliveries?eventId=${eventId}`);
+  const rows = rowsOf(page, "Deliveries");
+  await page.getByRole("link", { name: "Subscription shut-out" }).waitFor();
+  expect([await rows.count(), await rows.getByRole("button").count()]).toEqual([2, 1]);
+  await expectPresentable(page, "triggers-deliveries");
+  await page.getByLabel("Outcome").selectOption("FAILED");
+  await expect.poll(() => rows.count(), { timeout: 10_000 }).toBe(1);
+  await allow("team:*");
+  await press(page, /^Rerun delivery/);
+  await press(page, "Rerun");
+  await page.getByText("Nothing matches these filters").waitFor();
+  expect((await triggers.listDeliveries({ triggerId: "shut-out" })).deliveries[0].taskId).toMatch(/./);
+});

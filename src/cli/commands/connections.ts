@@ -54,9 +54,9 @@ async function givenSecret({ secretFile, secretEnv }: SourceOptions): Promise<st
   throw new Error(secretFile ? "--secret-file names an empty file" : "--secret-env names no variable with a value");
 }
 
-function readSources({ client, namespace }: Connection): Promise<ListConnectionsResponse> {
+function readSources({ client, namespace }: Connection, pending = false): Promise<ListConnectionsResponse> {
   return readPages(
-    (paging) => client(TriggerService).listConnections({ namespace, ...paging }),
+    (paging) => client(TriggerService).listConnections({ namespace, pending, ...paging }),
     (page) => page.connections,
   );
 }
@@ -86,9 +86,9 @@ function printSource({ json, baseUrl }: Connection, source: Source | undefined, 
   if (generated) printLines("", "Keep the secret now: it cannot be shown again.");
 }
 
-async function list(_options: object, command: Command): Promise<void> {
+async function list({ pending }: { pending?: boolean }, command: Command): Promise<void> {
   const connection = connect(command);
-  const response = await readSources(connection);
+  const response = await readSources(connection, pending);
   if (connection.json) return printJson(ListConnectionsResponseSchema, response);
   const rows = response.connections.map((source) => [
     source.name,
@@ -159,7 +159,7 @@ export function connectionsCommand(): Command {
   const connections = new Command("connections")
     .description("keep the sources of events, and supply those that agents ask for")
     .addHelpText("after", examples("connections create github --provider github --allow agent:triage"));
-  addListCommand(connections, "list them, with requests").action(list);
+  addListCommand(connections, "list them, with requests").option("--pending", "only the requests").action(list);
   connections
     .command("get")
     .description("show a connection, with its etag")

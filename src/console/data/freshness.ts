@@ -51,7 +51,11 @@ const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["GetConnection ListConnections", { kinds: ["connection", "subscription"] }],
   ["GetEventType ListEventTypes DryRunSubscription", { kinds: ["event_type"] }],
   ["ListDeliveries", { kinds: ["delivery", "task"] }],
-  ["GetApproval ListApprovals", { kinds: ["approval"], everyMs: SELDOM }],
+  // An approval runs out without a change.
+  ["GetApproval ListApprovals", { kinds: ["approval"], everyMs: OFTEN }],
+  // Slow, since the first is read on every page and the second for each row.
+  ["PendingCounts", { kinds: ["approval", "connection"], everyMs: SELDOM }],
+  ["DeliveryTrigger", { everyMs: SELDOM }],
 ];
 
 const BY_METHOD = new Map(ROWS.flatMap(([methods, row]) => methods.split(" ").map((name) => [name, row] as const)));

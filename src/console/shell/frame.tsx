@@ -39,12 +39,13 @@ export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
         <nav aria-label="Sections">
           {open
             .filter(({ icon }) => icon)
-            .map(({ path, title, icon }) => (
+            .map(({ path, title, icon, Mark }) => (
               <a key={path} href={hrefOf([path])} aria-current={path === marked ? "page" : undefined}>
                 <svg viewBox="0 0 20 20" aria-hidden="true">
                   <path d={icon} />
                 </svg>
                 {title}
+                {Mark && <Mark />}
               </a>
             ))}
         </nav>

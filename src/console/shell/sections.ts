@@ -10,7 +10,7 @@ import { OverviewPage } from "../pages/overview/page.js";
 import { PolicyPage } from "../pages/policy/page.js";
 import { SearchPage } from "../pages/search/page.js";
 import { SettingsPage } from "../pages/settings/page.js";
-import { TriggersPage } from "../pages/triggers/page.js";
+import { TriggersMark, TriggersPage } from "../pages/triggers/page.js";
 import { WorkloadsPage } from "../pages/workloads/page.js";
 
 export interface Section {
@@ -20,6 +20,8 @@ export interface Section {
   readonly icon?: string;
   /** The section that the navigation marks in its place. */
   readonly under?: string;
+  /** Shown after its title in the navigation. */
+  readonly Mark?: ComponentType;
   /** It is given the place below its own path. */
   readonly View: ComponentType<Place>;
   isOpen(session: Session): boolean;
@@ -60,7 +62,14 @@ export const SECTIONS: readonly Section[] = [
   },
   { path: "activity", title: "Activity", View: ActivityPage, isOpen: everyone, icon: "M2 10h3.5l2.5-6 4 12 2.5-6H18" },
   { path: "policy", title: "Policy", View: PolicyPage, isOpen: readers, icon: "M4 16a7.5 7.5 0 1 1 12 0zM10 12l3-4" },
-  { path: "triggers", title: "Triggers", View: TriggersPage, isOpen: readers, icon: "M11 2L4 11h5.5L9 18l7-9h-5.5z" },
+  {
+    path: "triggers",
+    title: "Triggers",
+    View: TriggersPage,
+    Mark: TriggersMark,
+    isOpen: readers,
+    icon: "M11 2L4 11h5.5L9 18l7-9h-5.5z",
+  },
   {
     path: "settings",
     title: "Settings",

@@ -7,6 +7,8 @@ import { Page } from "./page.js";
 export interface Tab {
   readonly path: string;
   readonly title: string;
+  /** Shown after its title. */
+  readonly Mark?: ComponentType;
   readonly View: ComponentType<Place>;
 }
 
@@ -28,6 +30,7 @@ export function TabbedPage({ section, title, lead, tabs, place }: Props): JSX.El
         {tabs.map((tab) => (
           <a key={tab.path} href={hrefOf([section, tab.path])} aria-current={tab.path === current ? "page" : undefined}>
             {tab.title}
+            {tab.Mark && <tab.Mark />}
           </a>
         ))}
       </nav>

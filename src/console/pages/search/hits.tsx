@@ -8,15 +8,11 @@ import type { Workload } from "../../../gen/caproute/v1/catalog_pb.js";
 import { type Lease, LeaseState, Outcome, type Route, type Waiter } from "../../../gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
 import { Role, type Token } from "../../../gen/caproute/v1/token_pb.js";
-import {
-  type Delivery,
-  DeliveryOutcome,
-  type Schedule,
-  type Subscription,
-} from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Delivery, Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
 import { labelEntries } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
 import { Chips, wordsOf } from "../../ui/marks.js";
+import { endingOf } from "../triggers/ending.js";
 
 export interface Hit {
   readonly kind: string;
@@ -86,6 +82,7 @@ export function deliveryHit({
   eventType,
   eventId,
   outcome,
+  taskState,
   error,
   createTime,
 }: Delivery): Hit {
@@ -94,7 +91,7 @@ export function deliveryHit({
     id,
     title: eventId ? `${eventType} ${eventId}` : `firing of ${triggerId}`,
     href: hrefOf(["triggers", "deliveries"], { deliveryId: id }),
-    state: wordsOf(DeliveryOutcome[outcome]),
+    state: endingOf({ outcome, taskState }).words,
     details: error,
     time: createTime,
   };
@@ -123,7 +120,7 @@ export function tokenHit({ tokenId: id, principal, role, description, revokeTime
 }
 
 export function approvalHit({ approvalId: id, tool, requester, state, createTime: time }: Approval): Hit {
-  const href = hrefOf(["triggers", "approvals"], { state: ApprovalState[state] });
+  const href = hrefOf(["triggers", "approvals"], { state: ApprovalState[state], edit: id });
   return {
     kind: "approval",
     id,

@@ -1,10 +1,18 @@
+import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Approval, ApprovalState } from "../../../gen/caproute/v1/approval_pb.js";
+import {
+  type Approval,
+  ApprovalService,
+  ApprovalState,
+  DecideApprovalResponseSchema,
+} from "../../../gen/caproute/v1/approval_pb.js";
 import { useSession } from "../../data/session.js";
-import { useAction } from "../../data/use-action.js";
-import { Dialog } from "../../ui/dialog.js";
+import { useRead } from "../../data/use-read.js";
+import { useWrite } from "../../data/use-write.js";
 import { TextField } from "../../ui/field.js";
+import { Modal } from "../../ui/form/modal.js";
+import { plainWords } from "../../ui/form/words.js";
 import { Notice, ProblemNotice, type Tone } from "../../ui/loaded.js";
 import { Badge, Json, Time, wordsOf } from "../../ui/marks.js";
 import { Facts } from "../../ui/page.js";
@@ -21,38 +29,84 @@ export function ApprovalBadge({ state }: { state: ApprovalState }): JSX.Element 
 }
 
 interface Props {
-  readonly approval: Approval;
-  onDecided(approval: Approval | undefined): void;
+  readonly approvalId: string;
   onClose(): void;
 }
 
-export function ApprovalDialog({ approval, onDecided, onClose }: Props): JSX.Element {
-  const { api, isAdmin } = useSession();
-  const { approvalId, state, summary, nextTimes } = approval;
+/** It follows the approval, which someone else may decide, or which may run out. */
+export function ApprovalDialog({ approvalId, onClose }: Props): JSX.Element {
+  const { isAdmin, principal } = useSession();
+  const { data, problem } = useRead(ApprovalService.method.getApproval, { approvalId }, { uncached: true });
   const [comment, setComment] = useState("");
-  const action = useAction();
-  const decide = (approve: boolean) => (): Promise<void> =>
-    action.run(async () => onDecided((await api.approvals.decideApproval({ approvalId, approve, comment })).approval));
-  const pending = state === ApprovalState.PENDING;
-  const buttons = (
-    <>
-      <button type="button" disabled={action.busy} onClick={decide(false)}>
-        Deny
-      </button>
-      <button type="button" class="primary" disabled={action.busy} onClick={decide(true)}>
-        Approve
-      </button>
-    </>
-  );
+  const write = useWrite(ApprovalService.method.decideApproval, {
+    async recognise(api, sent) {
+      const { approval } = await api.approvals.getApproval({ approvalId });
+      const isOwn = approval?.decider === principal && approval.comment === sent.comment;
+      if (!isOwn || sent.approve === (approval.state === ApprovalState.DENIED)) return undefined;
+      return create(DecideApprovalResponseSchema, { approval });
+    },
+  });
+  const approval = data?.approval;
+  if (!approval) return <ProblemNotice problem={problem} />;
+  const mayDecide = isAdmin && approval.state === ApprovalState.PENDING;
+  const decide = (approve: boolean) => async (): Promise<void> => {
+    const decided = await write.run({ approvalId, approve, comment });
+    if (decided && !decided.approval?.error) onClose();
+  };
   return (
-    <Dialog title={`Request to ${wordsOf(approval.tool)}`} buttons={pending && isAdmin && buttons} onClose={onClose}>
-      {approval.error && <Notice tone="bad">It was approved, but could not run: {approval.error}</Notice>}
+    <Modal title={`Request to ${wordsOf(approval.tool)}`} held={write.busy} onClose={onClose}>
+      <Details approval={approval} />
+      {mayDecide && <TextField label="Comment for the agent" rows={1} value={comment} onValue={setComment} />}
+      <div class="form-foot">
+        <Verdict approval={approval} />
+        {write.problem && <Notice tone="bad">{plainWords(write.problem)}</Notice>}
+        <div class="row end">
+          <button type="button" data-leave disabled={write.busy} onClick={onClose}>
+            Close
+          </button>
+          {mayDecide && (
+            <>
+              <button type="button" aria-disabled={write.busy} onClick={decide(false)}>
+                Deny
+              </button>
+              <button type="button" class="primary" aria-disabled={write.busy} onClick={decide(true)}>
+                Approve
+              </button>
+            </>
+          )}
+        </div>
+      </div>
+    </Modal>
+  );
+}
+
+function Verdict({ approval: { state, decider, error } }: { approval: Approval }): JSX.Element | null {
+  if (state === ApprovalState.PENDING) return null;
+  if (!decider) return <Notice tone="warn">It ran out before anyone decided. The agent can ask again.</Notice>;
+  if (error)
+    return (
+      <Notice tone="bad">
+        {decider} approved it, but it could not run: {error}
+      </Notice>
+    );
+  return (
+    <Notice>
+      {decider} {state === ApprovalState.DENIED ? "denied" : "approved"} it.
+    </Notice>
+  );
+}
+
+function Details({ approval }: { approval: Approval }): JSX.Element {
+  const { state, summary, nextTimes } = approval;
+  const pending = state === ApprovalState.PENDING;
+  return (
+    <>
       <Facts
         facts={{
           From: approval.requester,
           State: <ApprovalBadge state={state} />,
           Expires: pending && <Time at={approval.expireTime} />,
-          "Decided by": approval.decider,
+          Decided: approval.decideTime && <Time at={approval.decideTime} />,
           Comment: approval.comment,
         }}
       />
@@ -89,8 +143,6 @@ export function ApprovalDialog({ approval, onDecided, onClose }: Props): JSX.Ele
           <Json value={approval.result} />
         </>
       )}
-      {pending && isAdmin && <TextField label="Comment for the agent" rows={1} value={comment} onValue={setComment} />}
-      <ProblemNotice problem={action.problem} />
-    </Dialog>
+    </>
   );
 }

@@ -1,11 +1,9 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { type Connection, type CreateConnectionResponse, Provider } from "../../../gen/caproute/v1/trigger_pb.js";
-import { linesOf } from "../../data/entries.js";
-import { useSession } from "../../data/session.js";
-import { useForm } from "../../data/use-form.js";
-import { Dialog } from "../../ui/dialog.js";
-import { CheckField, SelectField, TextField } from "../../ui/field.js";
+import { type Connection, Provider, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
+import { SelectField, TextField } from "../../ui/field.js";
+import { DurationField, durationOf, ListField } from "../../ui/form/fields.js";
+import { Form } from "../../ui/form/form.js";
+import { resource } from "../../ui/form/resource.js";
 import { Notice } from "../../ui/loaded.js";
 
 export const PROVIDERS = [
@@ -13,64 +11,97 @@ export const PROVIDERS = [
   [String(Provider.STANDARD_WEBHOOKS), "Standard Webhooks"],
 ] as const;
 
+const CONNECTION = resource(
+  TriggerService.method.getConnection,
+  (connectionName) => ({ connectionName }),
+  ({ connection }) => connection,
+);
+
 interface Props {
-  /** One to edit, or a request to supply. */
-  readonly connection: Connection | undefined;
-  onSaved(created: CreateConnectionResponse | undefined): void;
+  /** One to edit, or a request to supply. Undefined for a new one. */
+  readonly name: string | undefined;
+  /** The source has yet to be given this connection's secret. */
+  onSecretSet(connection: Connection | undefined): void;
   onClose(): void;
 }
 
-export function ConnectionDialog({ connection, onSaved, onClose }: Props): JSX.Element {
-  const { api } = useSession();
-  const { values, bind, action, problemShown } = useForm({
-    name: connection?.name ?? "",
-    provider: String(connection?.provider ?? Provider.GITHUB),
-    secret: "",
-    allowedPrincipals: connection?.allowedPrincipals.join("\n") ?? "",
-  });
-  const [allowRequester, setAllowRequester] = useState(true);
-  const requester = connection?.pending ? connection.requester : "";
-  const exists = connection !== undefined && !connection.pending;
-  async function write(): Promise<void> {
-    const allowedPrincipals = linesOf(`${values.allowedPrincipals}\n${allowRequester ? requester : ""}`);
-    const request = {
-      connection: { ...values, provider: Number(values.provider), allowedPrincipals, etag: connection?.etag },
-    };
-    if (exists)
-      await api.triggers.updateConnection({ ...request, clearAllowedPrincipals: allowedPrincipals.length === 0 });
-    onSaved(exists ? undefined : await api.triggers.createConnection(request));
-  }
-  const title = connection ? `${exists ? "Edit" : "Supply"} connection ${connection.name}` : "New connection";
+export function ConnectionDialog({ name, onSecretSet, onClose }: Props): JSX.Element {
   return (
-    <Dialog title={title} submit={{ label: "Save", action, write }} problemShown={problemShown} onClose={onClose}>
-      {requester && (
-        <Notice>
-          {requester} asks: {connection?.requestReason}
-        </Notice>
-      )}
-      <div class="columns">
-        <TextField label="Name" required disabled={Boolean(connection)} {...bind("name")} />
-        <SelectField label="Source" options={PROVIDERS} disabled={Boolean(connection)} {...bind("provider")} />
-      </div>
-      <TextField
-        label="Signing secret"
-        type="password"
-        required={!exists}
-        help={
-          exists ? "Leave it empty to keep the present one." : "What the source signs with. It is never shown again."
-        }
-        {...bind("secret")}
-      />
-      {requester && (
-        <CheckField label={`Allow ${requester} to use it`} checked={allowRequester} onValue={setAllowRequester} />
-      )}
-      <TextField
-        label={requester ? "Also allowed" : "Allowed principals"}
-        help="One pattern a line. Admins may always use it."
-        rows={2}
-        code
-        {...bind("allowedPrincipals")}
-      />
-    </Dialog>
+    <Form
+      kind="connection"
+      resource={CONNECTION}
+      name={name}
+      title={name && `Connection ${name}`}
+      secrets={["secret"]}
+      valuesOf={(stored) => ({
+        name: stored?.name ?? "",
+        provider: String(stored?.provider ?? Provider.GITHUB),
+        secret: "",
+        secretOverlap: "",
+        allowedPrincipals: stored?.pending ? [stored.requester] : (stored?.allowedPrincipals ?? []),
+        // No field shows that someone else has set a secret, and that must be a conflict too.
+        version: stored?.etag ?? "",
+      })}
+      method={TriggerService.method.putConnection}
+      request={({ name, provider, secret, secretOverlap, allowedPrincipals }, { etag, createOnly }) => ({
+        connection: {
+          name: name.trim(),
+          provider: Number(provider),
+          secret,
+          secretOverlap: secret ? durationOf(secretOverlap) : undefined,
+          allowedPrincipals,
+          etag,
+        },
+        createOnly,
+      })}
+      onSaved={({ connection }, { secret }) => secret && onSecretSet(connection)}
+      onClose={onClose}
+    >
+      {({ values, stored, bind }) => {
+        const hasSecret = stored !== undefined && !stored.pending;
+        return (
+          <>
+            {stored?.pending && (
+              <Notice>
+                {stored.requester} asks: {stored.requestReason}
+              </Notice>
+            )}
+            <div class="columns">
+              <TextField label="Name" required disabled={Boolean(name)} {...bind("name")} />
+              <SelectField label="Source" options={PROVIDERS} disabled={Boolean(name)} {...bind("provider")} />
+            </div>
+            <TextField
+              label={hasSecret ? "New signing secret" : "Signing secret"}
+              type="password"
+              required={!hasSecret}
+              help={
+                hasSecret
+                  ? "Leave it empty to keep the present one."
+                  : "What the source signs with. It is never shown again."
+              }
+              {...bind("secret")}
+            />
+            {hasSecret && values.secret && (
+              <DurationField
+                label="Overlap"
+                placeholder="1h"
+                help="How long the present secret stays good, up to 7d. Empty means that its events are refused at once."
+                {...bind("secretOverlap")}
+              />
+            )}
+            <ListField
+              label="Allowed principals"
+              help="Patterns of those whose subscriptions may use it. Admins always may."
+              {...bind("allowedPrincipals")}
+            />
+            {stored && values.secret && values.version !== stored.etag && (
+              <Notice tone="warn">
+                Someone else may have just set a secret. If you merge and save, yours replaces it.
+              </Notice>
+            )}
+          </>
+        );
+      }}
+    </Form>
   );
 }

@@ -1,3 +1,4 @@
+import type { Paging } from "../../../api/paging.js";
 import type { Names, Resource } from "../../../api/resource/declaration.js";
 import { pageByKey } from "../../../api/resource/read.js";
 import { READERS } from "../../../api/service.js";
@@ -52,5 +53,6 @@ export const connections: Resource<ConnectionRow, typeof ConnectionSchema> & Nam
   notFound: connectionNotFound,
   related: () => undefined,
   message: connectionMessage,
-  page: (context, request, asker) => pageByKey(context, connections, request, asker),
+  page: (context, request: Paging & { pending?: boolean }, asker) =>
+    pageByKey(context, connections, request, asker, ({ secret }) => !request.pending || secret === null),
 };

@@ -294,7 +294,8 @@ class ListConnectionsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    pending: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., pending: _b.bool | None = ...) -> None: ...
 class ListConnectionsResponse(_Message):
     connections: _c.RepeatedCompositeFieldContainer[Connection]
     next_page_token: _b.str
