@@ -121,6 +121,7 @@ const TABLE: Record<string, string> = {
   "TriggerService.ListSubscriptions": "ADMIN VIEWER",
   "TriggerService.SetSubscriptionState": "ADMIN",
   "TriggerService.DeleteSubscription": "ADMIN",
+  "TriggerService.DryRunSchedule": "ADMIN VIEWER",
   "TriggerService.DryRunSubscription": "ADMIN VIEWER",
   "TriggerService.CreateConnection": "ADMIN",
   "TriggerService.PutConnection": "ADMIN",

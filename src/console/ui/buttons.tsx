@@ -21,7 +21,8 @@ export function RowButton({
       class="small"
       aria-label={`${label} ${subject}`}
       aria-disabled={busy}
-      onClick={busy ? undefined : onClick}
+      // By a double click's second half, Pause may have become Resume.
+      onClick={(event) => busy || event.detail > 1 || onClick()}
     >
       {label}
     </button>

@@ -1,62 +1,95 @@
-import { type Timestamp, timestampFromDate } from "@bufbuild/protobuf/wkt";
+import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { linesOf } from "../../data/entries.js";
-import { useSession } from "../../data/session.js";
-import { parseInput } from "../../data/task-input.js";
-import { useForm } from "../../data/use-form.js";
-import { useRequestId } from "../../data/use-request-id.js";
+import { useRef } from "preact/hooks";
+import { type Schedule, ScheduleSchema, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
+import { useReads } from "../../data/use-read.js";
 import { useWorkload } from "../../data/use-workload.js";
-import { Dialog } from "../../ui/dialog.js";
 import { CheckField, TextField } from "../../ui/field.js";
-import type { EditorProps } from "../../ui/saved.js";
+import { JsonField, jsonOf, ListField, TimeField, textOfJson, textOfTime, timeOf } from "../../ui/form/fields.js";
+import { type Fields, Form } from "../../ui/form/form.js";
+import { resource } from "../../ui/form/resource.js";
+import { plainWords } from "../../ui/form/words.js";
+import { Notice } from "../../ui/loaded.js";
 import { WorkloadPicker } from "../../ui/workload-picker.js";
+import { RunTimes } from "./run-times.js";
+import { FileNotice } from "./trigger-cells.js";
+import { Part } from "./trigger-details.js";
 
+const { method } = TriggerService;
 const IN_OWN_ZONE = "Optional. In your own time zone.";
 
-/** A `datetime-local` value has no offset, so Date reads it in the browser's zone. */
-function timeOf(text: string): Timestamp | undefined {
-  return text === "" ? undefined : timestampFromDate(new Date(text));
+export const SCHEDULE = resource(
+  method.getSchedule,
+  (scheduleId) => ({ scheduleId }),
+  ({ schedule }) => schedule,
+);
+
+function valuesOf(schedule: Schedule = create(ScheduleSchema)) {
+  const { name, cron, workloadId, requiredCapabilities, agent, principal, description, allowOverlap } = schedule;
+  return {
+    ...{ name, cron, workloadId, requiredCapabilities, agent, principal, description, allowOverlap },
+    timeZone: schedule.timeZone || Intl.DateTimeFormat().resolvedOptions().timeZone,
+    startTime: textOfTime(schedule.startTime),
+    endTime: textOfTime(schedule.endTime),
+    input: Object.keys(schedule.input ?? {}).length > 0 ? textOfJson(schedule.input) : "",
+  };
 }
 
-export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
-  const { api } = useSession();
-  const { values, bind, action, problemShown } = useForm({
-    cron: "",
-    timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    startTime: "",
-    endTime: "",
-    workloadId: "",
-    requiredCapabilities: "",
-    agent: "",
-    principal: "",
-    input: "",
-    description: "",
-  });
-  const [allowOverlap, setAllowOverlap] = useState(false);
-  const { workload } = useWorkload(values.workloadId);
-  const requestId = useRequestId([values, allowOverlap]);
-  const picked = bind("workloadId");
-  async function write(): Promise<void> {
-    const { input, error } = parseInput(values.input);
-    if (error) throw new Error(error);
-    const schedule = {
-      ...values,
-      allowOverlap,
-      input,
-      startTime: timeOf(values.startTime),
-      endTime: timeOf(values.endTime),
-      requiredCapabilities: values.workloadId ? [] : linesOf(values.requiredCapabilities),
-    };
-    onSaved(await api.triggers.createSchedule({ schedule, requestId }));
-  }
+type Values = ReturnType<typeof valuesOf>;
+
+function timingOf(values: Values, stored: Schedule | undefined) {
+  // A local time can be two instants, so a bound that was left alone is not read back from its text.
+  const bound = (name: "startTime" | "endTime") =>
+    values[name] === textOfTime(stored?.[name]) ? stored?.[name] : timeOf(values[name]);
+  return { cron: values.cron, timeZone: values.timeZone, startTime: bound("startTime"), endTime: bound("endTime") };
+}
+
+function scheduleOf(values: Values, stored: Schedule | undefined): Schedule {
+  return {
+    ...(stored ?? create(ScheduleSchema)),
+    ...values,
+    ...timingOf(values, stored),
+    name: values.name.trim(),
+    input: jsonOf(values.input),
+    requiredCapabilities: values.workloadId ? [] : values.requiredCapabilities,
+  };
+}
+
+function NextRuns({ values, stored }: Pick<Fields<Values, Schedule>, "values" | "stored">): JSX.Element {
+  const { cron, timeZone, startTime, endTime } = values;
+  const { data, problem, pending } = useReads(
+    [method.dryRunSchedule],
+    [cron, timeZone, startTime, endTime],
+    cron.trim()
+      ? async (api, call) => {
+          const { nextTimes } = await api.triggers.dryRunSchedule({ schedule: timingOf(values, stored) }, call);
+          return { times: nextTimes, timeZone };
+        }
+      : undefined,
+    { delayMs: 200, uncached: true },
+  );
   return (
-    <Dialog
-      title="New schedule"
-      submit={{ label: "Create", action, write }}
-      problemShown={problemShown}
-      onClose={onClose}
-    >
+    <Part title={stored?.paused ? "Next runs, once it is resumed" : "Next runs"}>
+      <div class="loaded" aria-busy={pending} aria-live="polite">
+        {problem ? <p class="error">{plainWords(problem)}</p> : data && <RunTimes {...data} />}
+        {!problem && data?.times.length === 0 && <p class="error">None between its start and its end.</p>}
+        {!problem && !data && <p class="muted">They show here as you type.</p>}
+      </div>
+    </Part>
+  );
+}
+
+function ScheduleFields({ values, stored, bind, isNew }: Fields<Values, Schedule> & { isNew: boolean }): JSX.Element {
+  const { workload } = useWorkload(values.workloadId);
+  const picked = bind("workloadId");
+  return (
+    <>
+      {stored && <FileNotice trigger={stored} />}
+      {stored && !stored.namespaceOwned && (
+        <Notice>
+          Once edited, it belongs to the namespace, and goes on even if the tokens of {stored.creator} are revoked.
+        </Notice>
+      )}
       <div class="columns">
         <TextField
           label="Cron"
@@ -69,32 +102,63 @@ export function ScheduleDialog({ onSaved, onClose }: EditorProps): JSX.Element {
         <TextField label="Time zone" placeholder="UTC" {...bind("timeZone")} />
       </div>
       <div class="columns">
-        <TextField label="Start" type="datetime-local" help={IN_OWN_ZONE} {...bind("startTime")} />
-        <TextField label="End" type="datetime-local" help={IN_OWN_ZONE} {...bind("endTime")} />
+        <TimeField label="Start" help={IN_OWN_ZONE} {...bind("startTime")} />
+        <TimeField label="End" help={IN_OWN_ZONE} {...bind("endTime")} />
       </div>
+      <NextRuns values={values} stored={stored} />
       <WorkloadPicker id={picked.value} chosen={workload} error={picked.error} onPick={picked.onValue} />
       {!values.workloadId && (
-        <TextField
+        <ListField
           label="Requirements"
           placeholder="report:weekly"
           help="One a line."
-          rows={2}
-          code
+          byLines
           required
           {...bind("requiredCapabilities")}
         />
       )}
       <div class="columns">
         <TextField label="Agent" placeholder="Any that suits" {...bind("agent")} />
-        <TextField label="Principal" placeholder="Your own" {...bind("principal")} />
+        <TextField label="Principal" placeholder={isNew ? "Your own" : ""} required={!isNew} {...bind("principal")} />
       </div>
-      <TextField label="Input" help="Optional. A JSON object for each task." rows={2} code {...bind("input")} />
+      <JsonField label="Input" help="Optional. A JSON object for each task." {...bind("input")} />
+      {isNew && <TextField label="Name" help="Optional. It never changes." {...bind("name")} />}
       <TextField label="Description" {...bind("description")} />
-      <CheckField
-        label="Fire even while its last task is unfinished"
-        checked={allowOverlap}
-        onValue={setAllowOverlap}
-      />
-    </Dialog>
+      <CheckField label="Fire even while its last task is unfinished" {...bind("allowOverlap")} />
+    </>
+  );
+}
+
+/** A new one is created, and not put, so that it runs on its creator's authority. */
+export function ScheduleDialog({ name, onClose }: { name: string | undefined; onClose(): void }): JSX.Element {
+  // One that is deleted meanwhile is made anew with the terms that it had.
+  const last = useRef<Schedule | undefined>(undefined);
+  const shared = {
+    kind: "schedule",
+    resource: SCHEDULE,
+    name,
+    valuesOf,
+    onClose,
+    children(fields: Fields<Values, Schedule>) {
+      last.current = fields.stored ?? last.current;
+      return <ScheduleFields {...fields} isNew={!name} />;
+    },
+  };
+  return name ? (
+    <Form
+      {...shared}
+      method={method.putSchedule}
+      request={(values, { stored, etag, createOnly }) => ({
+        schedule: { ...scheduleOf(values, stored ?? last.current), etag },
+        createOnly,
+      })}
+    />
+  ) : (
+    <Form
+      {...shared}
+      submit="Create"
+      method={method.createSchedule}
+      request={(values, { requestId }) => ({ schedule: scheduleOf(values, undefined), requestId })}
+    />
   );
 }

@@ -1,80 +1,113 @@
+import { toJson } from "@bufbuild/protobuf";
+import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import type { JSX } from "preact";
+import { type InputSource, type Subscription, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import { useSession } from "../../data/session.js";
-import { useAction } from "../../data/use-action.js";
-import { usePages } from "../../data/use-pages.js";
-import { LIVE } from "../../data/use-query.js";
-import { Empty, ProblemNotice } from "../../ui/loaded.js";
+import { ConfirmButton } from "../../ui/form/confirm.js";
+import { resource } from "../../ui/form/resource.js";
+import { List } from "../../ui/list.js";
+import { Empty } from "../../ui/loaded.js";
 import { Chips } from "../../ui/marks.js";
-import { Card } from "../../ui/page.js";
-import { PagedTable } from "../../ui/table.js";
-import { Controls, StateLink, Target } from "./trigger-cells.js";
+import { Facts } from "../../ui/page.js";
+import { idOf, PauseButton, State, Target, Title } from "./trigger-cells.js";
+import { Part, ShownTrigger, TriggerFacts } from "./trigger-details.js";
 
-export function Subscriptions(): JSX.Element {
-  const { api, isAdmin } = useSession();
-  const pages = usePages((pageToken, call) => api.triggers.listSubscriptions({ pageToken }, call), [], LIVE);
-  const action = useAction();
+const { method } = TriggerService;
+const SUBSCRIPTION = resource(
+  method.getSubscription,
+  (subscriptionId) => ({ subscriptionId }),
+  ({ subscription }) => subscription,
+);
+
+function Filter({ filter, most }: { filter: Subscription["filter"]; most?: number }): JSX.Element {
+  const entries = Object.entries(filter).map((entry) => entry.join(" = "));
+  return entries.length > 0 ? <Chips items={entries} most={most} /> : <span class="muted">every event</span>;
+}
+
+function sourceText({ source }: InputSource): string {
+  if (source.case === "pointer") return `from ${source.value || "the whole event"}`;
+  return source.case ? `is ${JSON.stringify(toJson(ValueSchema, source.value))}` : "is fixed, and only admins see it";
+}
+
+function SubscriptionFacts({ subscription }: { subscription: Subscription }): JSX.Element {
+  const mapping = Object.entries(subscription.inputMapping).map(([key, source]) => `${key} ${sourceText(source)}`);
+  return (
+    <TriggerFacts trigger={subscription}>
+      <Facts facts={{ Event: subscription.eventType, Connection: subscription.connection }} />
+      <Part title="Filter">
+        <Filter filter={subscription.filter} />
+      </Part>
+      <Part title="Input">
+        <pre>{mapping.join("\n") || "event from the whole event"}</pre>
+      </Part>
+    </TriggerFacts>
+  );
+}
+
+function Controls({ subscription }: { subscription: Subscription }): JSX.Element {
+  const { subscriptionId, name, eventType, etag } = subscription;
+  const subject = `subscription ${name || `to ${eventType}`}`;
   return (
     <>
-      <ProblemNotice problem={action.problem} />
-      <Card flush title="Subscriptions" lead="Each starts a task for every event that passes its filter.">
-        <PagedTable
-          label="Subscriptions"
-          pages={pages}
-          rowsOf={(page) => page.subscriptions}
-          keyOf={({ subscriptionId }) => subscriptionId}
-          empty={
-            <Empty title="No subscriptions yet">
-              Add a connection, then subscribe with the CLI or let a builder agent ask.
-            </Empty>
-          }
-          columns={[
-            {
-              title: "Event",
-              cell: ({ eventType, connection, description }) => (
-                <>
-                  <strong>{eventType}</strong> from {connection}
-                  <p class="muted">{description}</p>
-                </>
-              ),
-            },
-            {
-              title: "Filter",
-              cell: ({ filter }) =>
-                Object.keys(filter).length > 0 ? (
-                  <Chips items={Object.entries(filter).map((entry) => entry.join(" = "))} />
-                ) : (
-                  <span class="muted">every event</span>
-                ),
-            },
-            { title: "Task", cell: (subscription) => <Target trigger={subscription} /> },
-            {
-              title: "State",
-              kind: "tight",
-              cell: ({ subscriptionId, paused, blockedReason }) => (
-                <StateLink id={subscriptionId} blockedReason={blockedReason} state={paused ? "paused" : "active"} />
-              ),
-            },
-            isAdmin && {
-              title: "Actions",
-              kind: "actions",
-              cell: ({ subscriptionId, paused, eventType, etag }) => (
-                <Controls
-                  subject={`subscription to ${eventType}`}
-                  paused={paused}
-                  toggle={() =>
-                    action.run(() =>
-                      api.triggers
-                        .setSubscriptionState({ subscriptionId, paused: !paused, etag })
-                        .finally(pages.reload),
-                    )
-                  }
-                  remove={() => api.triggers.deleteSubscription({ subscriptionId, etag }).finally(pages.reload)}
-                />
-              ),
-            },
-          ]}
-        />
-      </Card>
+      <PauseButton
+        trigger={subscription}
+        subject={subject}
+        method={method.setSubscriptionState}
+        request={(state) => ({ subscriptionId, ...state })}
+      />
+      <ConfirmButton
+        label="Delete"
+        subject={subject}
+        method={method.deleteSubscription}
+        request={{ subscriptionId, etag }}
+      >
+        <p>
+          Its events start no more tasks, its failed deliveries cannot be run again, and all that is below is lost. Its
+          deliveries and tasks stay.
+        </p>
+        <SubscriptionFacts subscription={subscription} />
+      </ConfirmButton>
+    </>
+  );
+}
+
+export function Subscriptions(): JSX.Element {
+  const { isAdmin } = useSession();
+  return (
+    <>
+      <ShownTrigger kind="subscription" resource={SUBSCRIPTION}>
+        {(subscription) => <SubscriptionFacts subscription={subscription} />}
+      </ShownTrigger>
+      <List
+        label="Subscriptions"
+        title="Subscriptions"
+        lead="Each starts a task for every event that passes its filter."
+        method={method.listSubscriptions}
+        rowsOf={(page) => page.subscriptions}
+        keyOf={idOf}
+        empty={
+          <Empty title="No subscriptions yet">
+            Add a connection, then subscribe with the CLI or let a builder agent ask.
+          </Empty>
+        }
+        columns={[
+          {
+            title: "Subscription",
+            cell: (row) => (
+              <>
+                <Title trigger={row} unnamed={row.eventType} />
+                <p>
+                  {row.name && row.eventType} from {row.connection}
+                </p>
+              </>
+            ),
+          },
+          { title: "Filter", cell: ({ filter }) => <Filter filter={filter} most={4} /> },
+          { title: "Task", cell: (row) => <Target trigger={row} /> },
+          { title: "State", kind: "tight", cell: (row) => <State trigger={row} /> },
+          isAdmin && { title: "Actions", kind: "actions", cell: (row) => <Controls subscription={row} /> },
+        ]}
+      />
     </>
   );
 }

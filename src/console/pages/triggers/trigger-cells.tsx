@@ -1,13 +1,45 @@
+import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import type { Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
-import { hrefOf } from "../../data/place.js";
+import { hrefOf, usePlace } from "../../data/place.js";
 import { useWorkload } from "../../data/use-workload.js";
+import { useWrite } from "../../data/use-write.js";
 import { RowButton } from "../../ui/buttons.js";
-import { ConfirmButton } from "../../ui/dialog.js";
+import { plainWords } from "../../ui/form/words.js";
+import { Notice } from "../../ui/loaded.js";
 import { Badge, Chips } from "../../ui/marks.js";
 
+export type Trigger = Schedule | Subscription;
+
+export const idOf = (trigger: Trigger): string =>
+  "scheduleId" in trigger ? trigger.scheduleId : trigger.subscriptionId;
+
+/** Its name, which opens all of it. `unnamed` stands in for none. */
+export function Title({ trigger, unnamed }: { trigger: Trigger; unnamed: string }): JSX.Element {
+  const { path, query } = usePlace();
+  return (
+    <>
+      <a href={hrefOf(path, { ...Object.fromEntries(query), show: idOf(trigger) })}>
+        <strong>{trigger.name || unnamed}</strong>
+      </a>{" "}
+      {trigger.namespaceOwned && <Badge tone="info">fleet file or edit</Badge>}
+      <p class="muted">{trigger.description}</p>
+    </>
+  );
+}
+
+/** The server does not record which of the two it was. */
+export function FileNotice({ trigger }: { trigger: Trigger }): JSX.Element | null {
+  return trigger.namespaceOwned ? (
+    <Notice>
+      A fleet file or an edit set this. If a file lists it, change the file too: applying it undoes an edit or a
+      deletion made here.
+    </Notice>
+  ) : null;
+}
+
 /** What a schedule's or subscription's task needs, and whose it is. */
-export function Target({ trigger }: { trigger: Schedule | Subscription }): JSX.Element {
+export function Target({ trigger }: { trigger: Trigger }): JSX.Element {
   const { workloadId, requiredCapabilities, agent, principal, creator, blockedReason } = trigger;
   const { workload, problem } = useWorkload(workloadId);
   return (
@@ -24,39 +56,52 @@ export function Target({ trigger }: { trigger: Schedule | Subscription }): JSX.E
 }
 
 interface StateProps {
-  readonly id: string;
-  readonly state: "active" | "paused" | "ended";
-  readonly blockedReason: string;
+  readonly trigger: Trigger;
+  readonly hasEnded?: boolean;
+  /** A word for what is going wrong. */
+  readonly trouble?: string | undefined;
 }
 
-export function StateLink({ id, state, blockedReason }: StateProps): JSX.Element {
-  const blocked = state === "active" && blockedReason !== "";
+/** Green only while it is meant to fire and nothing is known to be wrong. */
+export function State({ trigger, hasEnded, trouble }: StateProps): JSX.Element {
+  const rest = hasEnded ? "ended" : trigger.paused && "paused";
+  const fault = !rest && trigger.blockedReason ? "blocked" : trouble;
   return (
     <>
-      {blocked ? (
-        <Badge tone="bad">blocked</Badge>
-      ) : (
-        <Badge tone={state === "active" ? "good" : "plain"}>{state}</Badge>
-      )}{" "}
-      <a href={hrefOf(["triggers", "deliveries"], { trigger_id: id })}>Deliveries</a>
+      {rest && <Badge>{rest}</Badge>} {fault && <Badge tone="bad">{fault}</Badge>}
+      {!rest && !fault && <Badge tone="good">active</Badge>}
+      <p>
+        <a href={hrefOf(["triggers", "deliveries"], { triggerId: idOf(trigger) })}>Deliveries</a>
+      </p>
     </>
   );
 }
 
-interface ControlsProps {
+interface PauseProps<In extends DescMessage, Out extends DescMessage> {
+  readonly trigger: Trigger;
   readonly subject: string;
-  readonly paused: boolean;
-  toggle(): void;
-  remove(): Promise<unknown>;
+  readonly method: DescMethodUnary<In, Out>;
+  request(state: { paused: boolean; etag: string }): MessageInitShape<In>;
 }
 
-export function Controls({ subject, paused, toggle, remove }: ControlsProps): JSX.Element {
+export function PauseButton<In extends DescMessage, Out extends DescMessage>(props: PauseProps<In, Out>): JSX.Element {
+  const { trigger, subject, method, request } = props;
+  const { busy, problem, run } = useWrite(method);
+  // A pause holds whatever has changed meanwhile. Only what was seen is resumed.
+  const state = trigger.paused ? { paused: false, etag: trigger.etag } : { paused: true, etag: "" };
   return (
     <>
-      <RowButton label={paused ? "Resume" : "Pause"} subject={subject} onClick={toggle} />
-      <ConfirmButton label="Delete" subject={subject} write={remove}>
-        <p>It fires no more. Its deliveries and tasks stay.</p>
-      </ConfirmButton>
+      {problem && (
+        <span class="error" role="alert" style={{ whiteSpace: "normal", minWidth: "20ch" }}>
+          {plainWords(problem)}
+        </span>
+      )}
+      <RowButton
+        label={trigger.paused ? "Resume" : "Pause"}
+        subject={subject}
+        busy={busy}
+        onClick={() => run(request(state))}
+      />
     </>
   );
 }

@@ -1,20 +1,22 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { Context } from "../../../api/context.js";
 import { required } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import { resourceHandlers } from "../../../api/resource/handlers.js";
 import { findByKeys, keyIn, messagesOf, visibleRows } from "../../../api/resource/read.js";
 import { deletion, existing, save, stage } from "../../../api/resource/write.js";
-import { ADMINS, type Handlers } from "../../../api/service.js";
+import { ADMINS, type Handlers, READERS } from "../../../api/service.js";
 import { invalid } from "../../../core/rejection.js";
 import type { TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
+import { databaseNow } from "../../../store/now.js";
 import { putOne } from "../shared/put.js";
 import { createOnce } from "../shared/retry.js";
 import type { Target } from "../shared/trigger.js";
 import { withWorkloadId } from "../shared/workload-name.js";
 import { commitWrite, type Write, withoutWarnings } from "../shared/write.js";
 import { repeatedSchedule, scheduleCreation } from "./creation.js";
-import type { ScheduleMessage } from "./message.js";
+import { type ScheduleMessage, TIMES_SHOWN, timingOf } from "./message.js";
 import { putSchedules } from "./put.js";
 import { scheduleReply, schedules } from "./resource.js";
 import { wakeScheduler } from "./scheduler.js";
@@ -76,6 +78,14 @@ export function scheduleHandlers(context: Context) {
       async handle({ schedule: message, createOnly }, call) {
         const { row, warnings } = await putOne(context, call, putSchedules, { message, field: "schedule", createOnly });
         return { schedule: (await messagesOf(context, schedules, call, [row]))[0], warnings };
+      },
+    },
+    dryRunSchedule: {
+      roles: READERS,
+      async handle({ schedule }, call) {
+        const timetable = timetableOf(timingOf(required(schedule, "schedule"), "schedule"));
+        const times = timetable.upcoming(await databaseNow(context.database.for(call)), TIMES_SHOWN);
+        return { nextTimes: times.map((time) => timestampFromMs(time)) };
       },
     },
     setScheduleState: {

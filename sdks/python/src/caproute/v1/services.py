@@ -97,6 +97,7 @@ class TriggerService(Service):
     list_schedules = Unary("/caproute.v1.TriggerService/ListSchedules", trigger_pb2.ListSchedulesRequest, trigger_pb2.ListSchedulesResponse, is_read=True)
     set_schedule_state = Unary("/caproute.v1.TriggerService/SetScheduleState", trigger_pb2.SetScheduleStateRequest, trigger_pb2.SetScheduleStateResponse)
     delete_schedule = Unary("/caproute.v1.TriggerService/DeleteSchedule", trigger_pb2.DeleteScheduleRequest, trigger_pb2.DeleteScheduleResponse)
+    dry_run_schedule = Unary("/caproute.v1.TriggerService/DryRunSchedule", trigger_pb2.DryRunScheduleRequest, trigger_pb2.DryRunScheduleResponse, is_read=True)
     create_subscription = Unary("/caproute.v1.TriggerService/CreateSubscription", trigger_pb2.CreateSubscriptionRequest, trigger_pb2.CreateSubscriptionResponse)
     put_subscription = Unary("/caproute.v1.TriggerService/PutSubscription", trigger_pb2.PutSubscriptionRequest, trigger_pb2.PutSubscriptionResponse)
     get_subscription = Unary("/caproute.v1.TriggerService/GetSubscription", trigger_pb2.GetSubscriptionRequest, trigger_pb2.GetSubscriptionResponse, is_read=True)

@@ -197,6 +197,13 @@ class DeleteScheduleRequest(_Message):
     def __init__(self, *, namespace: _b.str | None = ..., schedule_id: _b.str | None = ..., etag: _b.str | None = ...) -> None: ...
 class DeleteScheduleResponse(_Message):
     def __init__(self) -> None: ...
+class DryRunScheduleRequest(_Message):
+    namespace: _b.str
+    schedule: Schedule
+    def __init__(self, *, namespace: _b.str | None = ..., schedule: Schedule | None = ...) -> None: ...
+class DryRunScheduleResponse(_Message):
+    next_times: _c.RepeatedCompositeFieldContainer[timestamp_pb2.Timestamp]
+    def __init__(self, *, next_times: _t.Iterable[timestamp_pb2.Timestamp] | None = ...) -> None: ...
 class CreateSubscriptionRequest(_Message):
     namespace: _b.str
     subscription: Subscription
