@@ -13,7 +13,7 @@ import { Chips, Json, wordsOf } from "../../ui/marks.js";
 import { Facts } from "../../ui/page.js";
 import { RunTimes } from "./run-times.js";
 import { SCHEDULE, ScheduleDialog } from "./schedule-dialog.js";
-import { idOf, PauseButton, State, Target, Title } from "./trigger-cells.js";
+import { PauseButton, State, Target, Title } from "./trigger-cells.js";
 import { Part, ShownTrigger, TriggerFacts } from "./trigger-details.js";
 
 const { method } = TriggerService;
@@ -102,14 +102,14 @@ export function Schedules(): JSX.Element {
         actions={<AdminButton label="New schedule" onClick={add} />}
         method={method.listSchedules}
         rowsOf={(page) => page.schedules}
-        keyOf={idOf}
+        keyOf={(row) => row.scheduleId}
         empty={<Empty title="No schedules yet">Add one to start a task at set times.</Empty>}
         columns={[
           {
             title: "Schedule",
             cell: (row) => (
               <>
-                <Title trigger={row} unnamed={row.cron} />
+                <Title trigger={row} unnamed={<code>{row.cron}</code>} />
                 {row.name && <Chips items={[row.cron]} />} {row.timeZone}
               </>
             ),

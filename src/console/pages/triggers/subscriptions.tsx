@@ -9,7 +9,7 @@ import { List } from "../../ui/list.js";
 import { Empty } from "../../ui/loaded.js";
 import { Chips } from "../../ui/marks.js";
 import { Facts } from "../../ui/page.js";
-import { idOf, PauseButton, State, Target, Title } from "./trigger-cells.js";
+import { PauseButton, State, Target, Title } from "./trigger-cells.js";
 import { Part, ShownTrigger, TriggerFacts } from "./trigger-details.js";
 
 const { method } = TriggerService;
@@ -84,7 +84,7 @@ export function Subscriptions(): JSX.Element {
         lead="Each starts a task for every event that passes its filter."
         method={method.listSubscriptions}
         rowsOf={(page) => page.subscriptions}
-        keyOf={idOf}
+        keyOf={(row) => row.subscriptionId}
         empty={
           <Empty title="No subscriptions yet">
             Add a connection, then subscribe with the CLI or let a builder agent ask.

@@ -1,5 +1,5 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import type { Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
 import { hrefOf, usePlace } from "../../data/place.js";
 import { useWorkload } from "../../data/use-workload.js";
@@ -15,7 +15,7 @@ export const idOf = (trigger: Trigger): string =>
   "scheduleId" in trigger ? trigger.scheduleId : trigger.subscriptionId;
 
 /** Its name, which opens all of it. `unnamed` stands in for none. */
-export function Title({ trigger, unnamed }: { trigger: Trigger; unnamed: string }): JSX.Element {
+export function Title({ trigger, unnamed }: { trigger: Trigger; unnamed: ComponentChildren }): JSX.Element {
   const { path, query } = usePlace();
   return (
     <>
