@@ -1147,7 +1147,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.TriggerService.ListSchedules": "Lists schedules, oldest first.",
   "caproute.v1.TriggerService.SetScheduleState": "Pauses or resumes a schedule. What it missed while paused is not made up. NOT_FOUND for an unknown id.",
   "caproute.v1.TriggerService.DeleteSchedule": "Removes a schedule, and leaves its deliveries and tasks alone. NOT_FOUND for an unknown id.",
-  "caproute.v1.TriggerService.DryRunSchedule": "Tells when a schedule would fire. It changes nothing.",
+  "caproute.v1.TriggerService.DryRunSchedule": "Tells when a schedule would fire, and changes nothing. INVALID_ARGUMENT for a bad cron, zone, start or end.",
   "caproute.v1.TriggerService.CreateSubscription": "Adds a subscription. It runs as its creator, whose token and rules are checked at each firing. RESOURCE_EXHAUSTED if the namespace has 1,000. A call that fails with UNAVAILABLE may have committed: retry with the same `request_id`.",
   "caproute.v1.TriggerService.PutSubscription": "Creates or replaces the subscription with this name, as in PutSchedule.",
   "caproute.v1.TriggerService.GetSubscription": "Returns a subscription. NOT_FOUND for an unknown id.",

@@ -70,6 +70,7 @@ test("every reply with a list of resources is paged, unless its request bounds i
     "GetOverview",
     "CountPreferredGrants",
     "Watch",
+    "DryRunSchedule",
   ]);
   expect(methods.filter((method) => method.name.startsWith("List") && !isPaged(method)).map(nameOf)).toEqual([]);
 });

@@ -2722,7 +2722,7 @@ export const TriggerService: GenService<{
     output: typeof DeleteScheduleResponseSchema;
   },
   /**
-   * Tells when a schedule would fire. It changes nothing.
+   * Tells when a schedule would fire, and changes nothing. INVALID_ARGUMENT for a bad cron, zone, start or end.
    *
    * @generated from rpc caproute.v1.TriggerService.DryRunSchedule
    */
