@@ -19,7 +19,7 @@ const ROUTES: readonly Kind[] = [...AGENTS, "namespace", "rule", "quota", "prefe
 
 const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["GetCaller", { everyMs: OFTEN }],
-  ["GetNamespace", { kinds: ["namespace"] }],
+  ["GetNamespace", { kinds: ["namespace", "agent"], everyMs: OFTEN }],
   ["ListNamespaces", { everyMs: SELDOM }],
   ["GetAgent ListAgents GetRoster", { kinds: AGENTS, everyMs: OFTEN }],
   // All the pages of a group's instances.

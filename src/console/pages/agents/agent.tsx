@@ -1,62 +1,49 @@
+import { Code } from "@connectrpc/connect";
 import type { JSX } from "preact";
-import { type Agent, AgentSource } from "../../../gen/caproute/v1/agent_pb.js";
+import { type Agent, AgentService, AgentSource } from "../../../gen/caproute/v1/agent_pb.js";
 import { go, hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { LIVE, useQuery } from "../../data/use-query.js";
-import { ConfirmButton } from "../../ui/dialog.js";
+import { useRead } from "../../data/use-read.js";
+import { ConfirmButton } from "../../ui/form/confirm.js";
 import { Loaded, Notice, ProblemNotice } from "../../ui/loaded.js";
 import { Meter, Time } from "../../ui/marks.js";
 import { Card, Facts, Page } from "../../ui/page.js";
 import { Editor } from "./editor.js";
 import { Health, Patterns } from "./health.js";
-import { Impact } from "./impact.js";
+import { Ejections, HeldBy } from "./holds.js";
 import { Switches } from "./switches.js";
 
-function Delete({ agent: { name, activeLeases, etag } }: { agent: Agent }): JSX.Element {
-  const { api } = useSession();
-  async function write(): Promise<void> {
-    await api.agents.deleteAgent({ agentName: name, force: activeLeases > 0, etag });
-    go(["agents"]);
-  }
+function Actions({ agent: { name, disabled, draining, activeLeases, etag } }: { agent: Agent }): JSX.Element {
   return (
-    <ConfirmButton label="Delete" subject={name} write={write}>
-      {activeLeases > 0 && (
-        <Notice tone="bad">This revokes its live leases ({activeLeases}). Drain it first to let them finish.</Notice>
-      )}
-      <Impact change={{ deleteAgents: [name] }} />
-    </ConfirmButton>
+    <>
+      <Switches name={name} disabled={disabled} draining={draining} />
+      <ConfirmButton
+        label="Delete"
+        subject={name}
+        method={AgentService.method.deleteAgent}
+        request={{ agentName: name, force: activeLeases > 0, etag }}
+        onDone={() => go(["agents"])}
+      >
+        {activeLeases > 0 && (
+          <Notice tone="bad">This revokes its live leases ({activeLeases}). Drain it first to let them finish.</Notice>
+        )}
+      </ConfirmButton>
+    </>
   );
 }
 
-export function AgentView({ name }: { name: string }): JSX.Element {
-  const { api, isAdmin } = useSession();
-  const query = useQuery((call) => api.agents.getAgent({ agentName: name }, call), [name], LIVE);
-  const agent = query.data?.agent;
-  const back = <a href={hrefOf(["agents"])}>All agents</a>;
-  // Once loaded, the form stays through any failed refresh, since it may hold an edit.
-  if (!agent)
-    return (
-      <Page title={name} lead={back}>
-        <Loaded query={query}>{() => null}</Loaded>
-      </Page>
-    );
-  const inCode = agent.source === AgentSource.CODE;
-  const actions = isAdmin && (
-    <>
-      <Switches name={agent.name} disabled={agent.disabled} draining={agent.draining} />
-      <Delete agent={agent} />
-    </>
-  );
+function Standing({ agent }: { agent: Agent }): JSX.Element {
   return (
-    <Page title={agent.name} lead={back} actions={actions}>
-      {!query.problem?.lost && <ProblemNotice problem={query.problem} />}
+    <>
+      <HeldBy agent={agent} which="disabled" />
+      <HeldBy agent={agent} which="draining" />
       <Card>
         <Facts
           facts={{
             Health: <Health agent={agent} />,
             Slots: <Meter used={agent.activeLeases} capacity={agent.capacity ?? 1} />,
-            Group: agent.group,
-            "Declared by": inCode ? "Its own code" : "An operator",
+            Group: <a href={hrefOf(["groups", agent.group])}>{agent.group}</a>,
+            "Declared by": agent.source === AgentSource.CODE ? "Its own code" : "An operator",
             "Takes tasks": agent.acceptsTasks ? "Yes" : "No",
             "Went offline": agent.offlineTime && <Time at={agent.offlineTime} />,
             Version: agent.version,
@@ -65,8 +52,31 @@ export function AgentView({ name }: { name: string }): JSX.Element {
           }}
         />
       </Card>
+      <Ejections agent={agent} />
+    </>
+  );
+}
+
+export function AgentView({ name }: { name: string }): JSX.Element {
+  const { isAdmin } = useSession();
+  const read = useRead(AgentService.method.getAgent, { agentName: name });
+  const agent = read.data?.agent;
+  const back = <a href={hrefOf(["agents"])}>All agents</a>;
+  // Once loaded, the form stays through any failed refresh, since it may hold an edit.
+  if (!agent)
+    return (
+      <Page title={name} lead={back}>
+        <Loaded query={read}>{() => null}</Loaded>
+      </Page>
+    );
+  const isGone = read.problem?.code === Code.NotFound;
+  const inCode = agent.source === AgentSource.CODE;
+  return (
+    <Page title={agent.name} lead={back} actions={isAdmin && !isGone && <Actions agent={agent} />}>
+      {!read.problem?.lost && <ProblemNotice problem={read.problem} />}
+      {!isGone && <Standing agent={agent} />}
       {isAdmin && !inCode ? (
-        <Editor latest={agent} onSaved={query.reload} />
+        <Editor name={agent.name} />
       ) : (
         <Card title="Capabilities" lead={agent.description}>
           <Patterns agent={agent} />

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Agent } from "../../../gen/caproute/v1/agent_pb.js";
-import { Badge } from "../../ui/marks.js";
+import { Badge, Chips } from "../../ui/marks.js";
 
 export function Health({ agent }: { agent: Agent }): JSX.Element {
   const { online, disabled, draining, downCapabilities, ejections, streamClosed, stuckHandlerCount } = agent;
@@ -28,17 +28,16 @@ export function Health({ agent }: { agent: Agent }): JSX.Element {
 /** Those that are down come first, so that a cut list still shows them. They may be narrower than any declared one. */
 export function Patterns({ agent, most = Infinity }: { agent: Agent; most?: number }): JSX.Element {
   const down = new Set(agent.downCapabilities);
-  const all = [...new Set([...down, ...agent.capabilities])];
+  const working = agent.capabilities.filter((pattern) => !down.has(pattern));
+  if (down.size + working.length === 0) return <span class="muted">None, so it gets no work</span>;
   return (
     <span class="chips">
-      {all.length === 0 && <span class="muted">None, so it gets no work</span>}
-      {all.slice(0, most).map((pattern) => (
-        <code key={pattern} class={down.has(pattern) ? "chip down" : "chip"}>
-          {pattern}
-          {down.has(pattern) && <b> down</b>}
-        </code>
-      ))}
-      {all.length > most && <span class="muted">+{all.length - most} more</span>}
+      {down.size > 0 && (
+        <span class="down">
+          <Chips items={[...down].map((pattern) => `${pattern} down`)} most={most} />
+        </span>
+      )}
+      <Chips items={working} most={most} />
     </span>
   );
 }

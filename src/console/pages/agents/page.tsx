@@ -4,6 +4,6 @@ import { AgentView } from "./agent.js";
 import { AgentList } from "./list.js";
 import "./agents.css";
 
-export function AgentsPage({ path: [name], query }: Place): JSX.Element {
-  return name ? <AgentView key={name} name={name} /> : <AgentList search={query.get("q") ?? ""} />;
+export function AgentsPage({ path: [name] }: Place): JSX.Element {
+  return name ? <AgentView key={name} name={name} /> : <AgentList />;
 }

@@ -1,17 +1,22 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
-import { Flow } from "../../../gen/caproute/v1/catalog_pb.js";
-import { useSession } from "../../data/session.js";
-import { useQuery } from "../../data/use-query.js";
+import { canonical } from "../../../core/capability/normalise.js";
+import { CatalogService, Flow } from "../../../gen/caproute/v1/catalog_pb.js";
+import { useRead } from "../../data/use-read.js";
 import { Field } from "../../ui/field.js";
 import { wordsOf } from "../../ui/marks.js";
-import { withPattern } from "./form.js";
 
 interface Props {
-  readonly patterns: readonly string[];
+  readonly name: string;
+  readonly value: readonly string[];
+  readonly error: string | undefined;
   readonly text: string;
   onText(text: string): void;
-  onPatterns(patterns: readonly string[]): void;
+  onValue(patterns: string[]): void;
+}
+
+export function withPatterns(patterns: readonly string[], texts: readonly string[]): string[] {
+  return [...new Set([...patterns, ...texts.map(canonical).filter(Boolean)])];
 }
 
 const HELP = (
@@ -22,14 +27,15 @@ const HELP = (
 );
 
 /** Free text with suggestions. Enter adds the text as typed, unless the arrow keys have picked a suggestion. */
-export function PatternBox({ patterns, text, onText, onPatterns }: Props): JSX.Element {
-  const { api } = useSession();
+export function PatternBox({ name, value: patterns, error, text, onText, onValue }: Props): JSX.Element {
   const id = useId();
   const input = useRef<HTMLInputElement>(null);
   const [open, setOpen] = useState(false);
   const [picked, setPicked] = useState("");
-  const { data } = useQuery((call) => api.catalog.suggestCapabilities({ prefix: text }, call), [text], { delayMs: 80 });
-  const flows = open ? (data?.flows ?? []) : [];
+  const { data } = useRead(CatalogService.method.suggestCapabilities, open ? { prefix: text } : undefined, {
+    delayMs: 80,
+  });
+  const flows = data?.flows ?? [];
   const options = flows.flatMap((flow) => flow.capabilities);
   const active = options.indexOf(picked);
   useEffect(() => {
@@ -41,18 +47,18 @@ export function PatternBox({ patterns, text, onText, onPatterns }: Props): JSX.E
     setPicked("");
   }
   function add(pattern: string): void {
-    onPatterns(withPattern(patterns, pattern));
+    onValue(withPatterns(patterns, [pattern]));
     onText("");
     show(false);
   }
   function remove(pattern: string): void {
-    onPatterns(patterns.filter((other) => other !== pattern));
+    onValue(patterns.filter((other) => other !== pattern));
     input.current?.focus();
   }
   function onKey(event: KeyboardEvent): void {
     if (event.isComposing) return;
     if (event.key === "Enter") add(options[active] ?? text);
-    else if (event.key === "Escape") show(false);
+    else if (event.key === "Escape" && options.length > 0) show(false);
     else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       setOpen(true);
       setPicked(options.at(event.key === "ArrowUp" ? Math.max(active, 0) - 1 : (active + 1) % options.length) ?? "");
@@ -61,25 +67,26 @@ export function PatternBox({ patterns, text, onText, onPatterns }: Props): JSX.E
   }
 
   return (
-    <>
-      <div class="chips">
-        {patterns.length === 0 && <span class="muted">None yet, so it gets no work.</span>}
-        {patterns.map((pattern) => (
-          <span key={pattern} class="chip removable">
-            <code>{pattern}</code>
-            <button type="button" aria-label={`Remove ${pattern}`} onClick={() => remove(pattern)}>
-              ×
-            </button>
-          </span>
-        ))}
-      </div>
-      <Field label="Add a capability" help={HELP}>
-        {(control) => (
+    <Field label="Capabilities" name={name} error={error} help={HELP}>
+      {(control) => (
+        <>
+          <div class="chips">
+            {patterns.length === 0 && <span class="muted">None yet, so it gets no work.</span>}
+            {patterns.map((pattern) => (
+              <span key={pattern} class="chip removable">
+                <code>{pattern}</code>
+                <button type="button" aria-label={`Remove ${pattern}`} onClick={() => remove(pattern)}>
+                  ×
+                </button>
+              </span>
+            ))}
+          </div>
           <div class="combobox">
             <input
               {...control}
               ref={input}
               class="code"
+              placeholder="Add a capability"
               role="combobox"
               aria-autocomplete="list"
               aria-expanded={options.length > 0}
@@ -128,8 +135,8 @@ export function PatternBox({ patterns, text, onText, onPatterns }: Props): JSX.E
               })}
             </div>
           </div>
-        )}
-      </Field>
-    </>
+        </>
+      )}
+    </Field>
   );
 }
