@@ -1,6 +1,7 @@
+import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
-import { type Agent, AgentService } from "../../../gen/caproute/v1/agent_pb.js";
+import { type Agent, AgentSchema, AgentService } from "../../../gen/caproute/v1/agent_pb.js";
 import { amend, go, usePlace } from "../../data/place.js";
 import { CheckField, TextField } from "../../ui/field.js";
 import { ListField, NumberField, numberOf } from "../../ui/form/fields.js";
@@ -84,7 +85,7 @@ export function Editor({ name, onClose }: { name: string | undefined; onClose?()
       method={AgentService.method.putAgent}
       request={({ typed, ...values }, { etag, createOnly, stored }) => ({
         agent: {
-          ...stored,
+          ...(stored ?? create(AgentSchema)),
           ...values,
           capabilities: withPatterns(values.capabilities, [typed]),
           capacity: numberOf(values.capacity),
