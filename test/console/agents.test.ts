@@ -2,17 +2,18 @@ import { describe, expect, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
 import { Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
-import { freshNamespace } from "../support/clients.js";
+import { rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { expectPresentable, hasBrowser, press, rowsOf, useConsole } from "./browser.js";
 
 const MARKUP = "<b>Writes</b> reports";
-const site = useConsole();
+const site = useConsole(WITH_TOKENS);
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 
 describe.runIf(hasBrowser)("agents", () => {
   test("two admins' edits merge or offer a choice, and a save keeps what the form does not show", async () => {
-    const { agents, catalog, namespace } = await freshNamespace(site.server);
+    const fleet = await rootOf(site.server);
+    const { agents, catalog } = fleet;
     const hidden = {
       group: "writers",
       endpointBinding: "GRPC",
@@ -22,7 +23,7 @@ describe.runIf(hasBrowser)("agents", () => {
     const agent = { name: "writer", description: MARKUP, capabilities: ["job:edit"], endpoint: "writer:1", ...hidden };
     await agents.putAgent({ agent });
     await catalog.createWorkload({ workload: { flow: Flow.REPORT, name: "Daily digest" } });
-    const page = await site.open("agents/writer?edit=writer&add=Tool:Ink", { namespace });
+    const page = await site.openAs(fleet, Role.ADMIN, "agents/writer?edit=writer&add=Tool:Ink");
     await button(page, "Remove tool:ink").waitFor();
     await expect.poll(() => page.url()).not.toContain("add=");
 
@@ -59,11 +60,12 @@ describe.runIf(hasBrowser)("agents", () => {
   });
 
   test("drain, disable and delete show the queued work that they strand", async () => {
-    const { agents, routing, tasks, namespace } = await freshNamespace(site.server);
+    const fleet = await rootOf(site.server);
+    const { agents, routing, tasks } = fleet;
     await agents.putAgent({ agent: { name: "only", capabilities: ["job:*"], acceptsTasks: true } });
     const { leaseId } = await routing.lease({ requiredCapabilities: ["job:held"] });
     await tasks.dispatch({ requiredCapabilities: ["job:queued"] });
-    const page = await site.open("agents/only", { namespace });
+    const page = await site.openAs(fleet, Role.ADMIN, "agents/only");
     const stranded = page.getByRole("list", { name: "Would lose its route" }).getByText("1 waiting task");
     for (const verb of ["Drain", "Disable"]) {
       await press(page, `${verb} only`);
@@ -83,9 +85,10 @@ describe.runIf(hasBrowser)("agents", () => {
   });
 
   test("10,000 agents are paged and searched, and adding never replaces a namesake", async () => {
-    const { admin, agents, namespace } = await freshNamespace(site.server);
+    const fleet = await rootOf(site.server);
+    const { admin, agents } = fleet;
     await admin.applyFleet({ agents: Array.from({ length: 10_000 }, (_, at) => ({ name: `worker-${at}` })) });
-    const page = await site.open("agents?new&new.capabilities=tool:github/*", { namespace });
+    const page = await site.openAs(fleet, Role.ADMIN, "agents?new&new.capabilities=tool:github/*");
     const name = page.getByLabel("Name", { exact: true });
     await name.fill("Worker-1");
     await page.getByText("This would be refused.").waitFor();
@@ -104,8 +107,8 @@ describe.runIf(hasBrowser)("agents", () => {
   });
 
   test("what holds an agent back is shown, and only what can be lifted is offered", async () => {
-    const fleet = await freshNamespace(site.server);
-    const { agents, routing, namespace } = fleet;
+    const fleet = await rootOf(site.server);
+    const { agents, routing } = fleet;
     for (const name of ["broken", "sound"])
       await agents.putAgent({ agent: { name, description: MARKUP, capabilities: ["job:*"] } });
     await agents.putAgent({ agent: { name: "crew-1", group: "crew" } });
@@ -118,7 +121,7 @@ describe.runIf(hasBrowser)("agents", () => {
       const { leaseId } = await routing.lease({ requiredCapabilities: ["job:a"], agent: "broken" });
       await routing.release({ leaseId, result: Result.FAILED });
     }
-    const page = await site.open("agents", { namespace });
+    const page = await site.openAs(fleet, Role.ADMIN, "agents");
     await expect
       .poll(() => page.getByRole("table").locator(".badge").allInnerTexts())
       .toEqual(["ejected", "disabled", "draining", "online", "1 down", "1 stuck"]);

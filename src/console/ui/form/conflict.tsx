@@ -4,6 +4,9 @@ import { Notice } from "../loaded.js";
 import { Chips } from "../marks.js";
 import { changedIn, isList, merge, type Values, without } from "./merge.js";
 
+const SIDES = ["Theirs", "Mine"] as const;
+type Side = (typeof SIDES)[number];
+
 interface Props<V extends Values> {
   readonly kind: string;
   readonly base: V;
@@ -38,9 +41,10 @@ export function Conflict<V extends Values>({
   onResolve,
 }: Props<V>): JSX.Element {
   const id = useId();
-  const [chosen, setChosen] = useState<Record<string, V>>({});
+  const [chosen, setChosen] = useState<Record<string, Side>>({});
   const { merged, clashes } = merge(base, mine, theirs);
-  const picked = Object.fromEntries(clashes.map((name) => [name, (chosen[name] === theirs ? theirs : mine)[name]]));
+  const sides = { Theirs: theirs, Mine: mine };
+  const picked = Object.fromEntries(clashes.map((name) => [name, sides[chosen[name] ?? "Mine"][name]]));
   return (
     <Notice tone="warn">
       <div class="stack conflict">
@@ -63,10 +67,10 @@ export function Conflict<V extends Values>({
         {clashes.map((name) => (
           <fieldset key={name}>
             <legend>You both changed {labelOf(name)}. Which is to stay?</legend>
-            {[theirs, mine].map((side, at) => (
-              <label key={at} class="check">
+            {SIDES.map((side) => (
+              <label key={side} class="check">
                 <input type="radio" name={id + name} onChange={() => setChosen({ ...chosen, [name]: side })} />
-                {at === 0 ? "Theirs" : "Mine"}: {textOf(name, side[name])}
+                {side}: {textOf(name, sides[side][name])}
               </label>
             ))}
           </fieldset>
