@@ -3,7 +3,6 @@ import {
   clone,
   create,
   type DescMessage,
-  type DescMethod,
   type DescMethodUnary,
   type MessageShape,
 } from "@bufbuild/protobuf";
@@ -13,13 +12,6 @@ import { type Write, WriteSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { type Api, callMethod, problemOf } from "./api.js";
 
 type Fields = Record<string, unknown>;
-
-/** These make something new each time, unless they have a request id. */
-const MAKERS = ["RerunDelivery"];
-
-export function isRepeatable({ name, input }: DescMethod): boolean {
-  return "requestId" in input.field || !MAKERS.includes(name);
-}
 
 /**
  * A repeat is refused by its own first attempt: the etag has changed, the name is taken, or the thing is gone. If the

@@ -8,7 +8,7 @@ import {
 import { useMutation } from "@tanstack/preact-query";
 import { useRef, useState } from "preact/hooks";
 import { type Api, callMethod, type Problem, problemOf } from "./api.js";
-import { earlierSuccess, isRepeatable } from "./lost-answer.js";
+import { earlierSuccess } from "./lost-answer.js";
 import { isPassing, keyOf, queries } from "./queries.js";
 import { useSession } from "./session.js";
 import { createStore } from "./store.js";
@@ -74,7 +74,7 @@ export function useWrite<I extends DescMessage, O extends DescMessage>(
   const mutation = useMutation(
     {
       mutationFn,
-      retry: (failures, error) => failures < RETRIES && isPassing(error) && isRepeatable(method),
+      retry: (failures, error) => failures < RETRIES && isPassing(error),
       retryDelay: (failures) => FIRST_RETRY_MS * 2 ** failures,
     },
     queries,
