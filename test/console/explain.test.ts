@@ -1,12 +1,15 @@
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
+import { Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
+import { prefer, putQuota } from "../support/policy.js";
+import { register } from "../support/registration.js";
 import { allow, allowNothing, deny } from "../support/rules.js";
 import { dispatch } from "../support/tasks.js";
-import { expectPresentable, hasBrowser, useConsole, WIDTHS } from "./browser.js";
+import { expectPresentable, hasBrowser, press, useConsole } from "./browser.js";
 
 const token = ADMIN_TOKEN;
 const WORK = "tool:github/create_issue";
@@ -40,25 +43,34 @@ async function busyFleet(): Promise<Fleet> {
 
 const heading = (page: Page, name: string): Promise<void> => page.getByRole("heading", { name, exact: true }).waitFor();
 
-describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
+describe.runIf(hasBrowser)("a question", () => {
   test("a typed question shows its funnel and fixes, and its address asks it again", async () => {
     const { namespace } = await busyFleet();
-    const page = await site.open("explain", { width, namespace, token });
+    const page = await site.open("explain", { namespace, token });
     await page.getByLabel("Requirements").fill("tool:githb/create_issue");
     await page.getByLabel("Principal").fill("tenant:acme");
     await page.getByLabel("Executor").selectOption("cloud");
     await page.getByLabel("As a task").check();
     await page.getByLabel("Pin to agent").fill("release");
-    await page.getByRole("link", { name: "Open rules" }).waitFor();
+    await page.getByRole("link", { name: "Edit rule staff-only" }).waitFor();
     await page.getByLabel("Requirements").fill(WORK);
     await page.getByLabel("Pin to agent").fill("reviewer");
-    await page.getByRole("link", { name: "Open executor cloud" }).waitFor();
+    await page.getByRole("link", { name: "Edit executor cloud" }).waitFor();
     await page.getByLabel("Pin to agent").fill("");
     await heading(page, "Busy");
     await page.reload();
     await heading(page, "Busy");
     expect(await page.getByLabel("As a task").isChecked()).toBe(true);
-    expect(await page.locator(".funnel li").allTextContents()).toEqual([
+    expect(
+      await page.locator(".funnel li").evaluateAll((steps) =>
+        steps.map((it) =>
+          [...it.children]
+            .slice(0, 4)
+            .map((part) => part.textContent)
+            .join(""),
+        ),
+      ),
+    ).toEqual([
       "considered12",
       "declared8stops 4",
       "authorized5stops 3",
@@ -79,7 +91,7 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     await allowNothing(fleet);
     await allow(fleet, "open", ["*"], ["*"], ["open-*"]);
     const caller = await fleet.tokens.createToken({ role: Role.CALLER, principal: "user:1" });
-    const page = await site.open("explain?requires=tool:githb/create_issue", { width, token: caller.token });
+    const page = await site.open("explain?requires=tool:githb/create_issue", { width: 360, token: caller.token });
     await heading(page, "Unroutable");
     await page.getByText("1 more agent is hidden").waitFor();
     expect(await page.getByRole("main").getByRole("link").count()).toBe(0);
@@ -112,3 +124,134 @@ test.runIf(hasBrowser)(
     expect((await asked).postDataJSON().requiredCapabilities).toEqual(["job:nobody", "action:send mail"]);
   },
 );
+
+describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
+  async function start() {
+    const fleet = fleetOf(await freshNamespace(site.server, { token }));
+    const page = await site.open("explain", { namespace: fleet.namespace, token });
+    const granted = (agent: string) => heading(page, `Granted to ${agent}`);
+    const ask = (query: string) => page.goto(`${site.server.url}/#/explain?ns=${fleet.namespace}&${query}`);
+    const label = (name: string) => page.getByLabel(name, { exact: true });
+    /** Follows a fix's link, fills in what is left, saves, and comes back to the question. */
+    async function follow(name: string, method: string, fill?: () => Promise<void>, button = "Save"): Promise<void> {
+      const question = page.url();
+      await page.getByRole("link", { name, exact: true }).click();
+      await fill?.();
+      let isSaved = false;
+      page.on("response", (response) => {
+        isSaved ||= response.url().endsWith(`/${method}`) && response.ok();
+      });
+      await press(page, button);
+      await expect.poll(() => isSaved, { timeout: 10_000 }).toBe(true);
+      await page.goto(question);
+    }
+    async function confirm(verb: string, subject: string): Promise<void> {
+      await press(page, `${verb} ${subject}`);
+      await press(page, verb);
+    }
+    return { fleet, page, granted, ask, label, follow, confirm };
+  }
+
+  test("by changing the question", async () => {
+    const { fleet, page, granted, ask, label } = await start();
+    await fleet.put("w-1", ["job:a", "job:b"], { group: "w" });
+    await putQuota(fleet, { unit: "tokens", limit: 100 });
+    await ask(
+      `requires=${encodeURIComponent('["job:a", "job:b"]')}&agent=gone&exclude=w&exclude=other&cost=tokens=500`,
+    );
+    await press(page, "Ask for them separately");
+    await press(page, "Ask without the pin to gone");
+    await press(page, "Stop excluding w");
+    await press(page, "Ask with 100 tokens");
+    await granted("w-1");
+    expect(await label("Exclude").inputValue()).toBe("other");
+  });
+
+  test("by lifting switches and editing rules, executors and quotas, which only an admin is offered", async () => {
+    const { fleet, page, granted, ask, label, follow, confirm } = await start();
+    await fleet.put("w-1", ["job:a"], { group: "w", credentials: ["key"] });
+    await fleet.admin.applyFleet({
+      agentStates: [
+        { agentName: "w", disabled: true },
+        { agentName: "w-1", draining: true },
+      ],
+      executors: [{ name: "cloud", remote: true }],
+    });
+    await allowNothing(fleet);
+    await deny(fleet, "no-tenants", ["tenant:*"]);
+    await putQuota(fleet, { unit: "tokens", limit: 100 });
+    const question = "requires=job:a&principal=tenant:acme&executor=cloud&cost=tokens=500";
+    const viewer = await site.openAs(fleet, Role.VIEWER, `explain?${question}`);
+    await viewer.getByRole("link", { name: "Open agent w-1" }).waitFor();
+    expect(await viewer.locator(".fixes").locator("a, button").allTextContents()).toEqual([
+      "Ask with 100 tokens",
+      "Open agent w-1",
+    ]);
+    await viewer.close();
+    await ask(question);
+    await page.getByRole("button", { name: "Enable w", exact: true }).waitFor();
+    await expectPresentable(page, "explain-fixes");
+    await confirm("Enable", "w");
+    await confirm("Resume", "w-1");
+    await page.getByRole("dialog").waitFor({ state: "detached" });
+    await follow("Edit rule no-tenants", "PutRule", () => label("Principals").fill("tenant:other"));
+    await follow("Add a rule for tenant:acme", "PutRule", () => label("Name").fill("acme"));
+    await follow("Edit executor cloud", "PutExecutor", () => label("Credentials").fill("key"));
+    await follow("Edit quota q", "PutQuota", () => label("Limit").fill("500"));
+    await granted("w-1");
+    expect((await fleet.policy.getRule({ ruleName: "acme" })).rule).toMatchObject({
+      principals: ["tenant:acme"],
+      capabilities: ["job:a"],
+      groups: ["w"],
+    });
+  });
+
+  test("by readmitting an agent and shortening the wait for a tier", async () => {
+    const { fleet, page, granted, ask, label, follow, confirm } = await start();
+    for (const name of ["sick", "well"]) await fleet.put(name, ["job:a"], { group: "pool" });
+    for (let count = 0; count < 12; count++) {
+      const { leaseId, selectedAgent } = await fleet.grant("job:a");
+      await fleet.routing.release({ leaseId, result: selectedAgent === "sick" ? Result.FAILED : Result.SUCCEEDED });
+    }
+    await fleet.grant("job:a");
+    await fleet.put("dear", ["job:a"]);
+    await prefer(fleet, [
+      { targets: [{ group: "pool" }], spillAfter: { seconds: 600n } },
+      { targets: [{ group: "dear" }] },
+    ]);
+    await ask("requires=job:a&wait=60&key=order-7");
+    await heading(page, "Busy");
+    await page.getByText('Preference p sets the tiers. Affinity key "order-7"').waitFor();
+    await expectPresentable(page, "explain-tiers");
+    await confirm("Readmit", "sick");
+    await granted("sick");
+    await fleet.grant("job:a");
+    await heading(page, "Busy");
+    await follow("Edit preference p", "PutPreference", () => label("Spill after").first().fill(""));
+    await granted("dear");
+  });
+
+  test("by adding and editing an agent, also in place of one that only its own code can mend", async () => {
+    const { fleet, page, granted, ask, label, follow } = await start();
+    await ask("requires=job:a&agent=w");
+    await follow("Add an agent for this work", "PutAgent", undefined, "Add");
+    await granted("w");
+    const { leaseId } = await fleet.grant("job:a");
+    await ask("requires=job:a&requires=skill:write&task=1");
+    await follow("Add it to w", "PutAgent");
+    await follow("Let w accept tasks", "PutAgent", () => label("Accepts tasks").check());
+    await follow("Raise the capacity of w", "PutAgent", () => label("Capacity").fill("2"));
+    await granted("w");
+    await ask(`requires=job:a&parent=${leaseId}`);
+    await follow("Add an agent for this work", "PutAgent", () => label("Name").fill("other"), "Add");
+    await granted("other");
+
+    const coded = await register(fleet, "coded", ["tool:merge"]);
+    await fleet.agents.heartbeat({ ...coded, downCapabilities: ["tool:merge"], draining: true });
+    await ask("requires=tool:merge");
+    await page.getByText("This is mended where coded runs.").waitFor();
+    expect(await page.getByRole("button", { name: "Resume coded" }).count()).toBe(0);
+    await fleet.agents.heartbeat(coded);
+    await granted("coded");
+  });
+});

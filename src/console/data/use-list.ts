@@ -4,7 +4,7 @@ import { useEffect } from "preact/hooks";
 import { type Api, callMethod } from "./api.js";
 import { amend, usePlace } from "./place.js";
 import { keyOf } from "./queries.js";
-import { type Read, useReads } from "./use-read.js";
+import { type Read, type ReadOptions, useReads } from "./use-read.js";
 
 /** How many empty pages are passed over before the reader is asked whether to look further. */
 const MOST_SKIPS = 4;
@@ -32,6 +32,7 @@ export function usePaged<I extends DescMessage, O extends DescMessage>(
   request: MessageInitShape<I> | undefined,
   isEmpty: (page: MessageShape<O>) => boolean,
   prefix = "",
+  options?: ReadOptions,
 ): Paged<MessageShape<O>> {
   const { query } = usePlace();
   const token = query.get(`${prefix}pageToken`) ?? "";
@@ -45,7 +46,7 @@ export function usePaged<I extends DescMessage, O extends DescMessage>(
       page = await read(nextTokenOf(page));
     return page;
   }
-  const read = useReads([method], [request && keyOf(method, request), prefix, token], request && ask);
+  const read = useReads([method], [request && keyOf(method, request), prefix, token], request && ask, options);
 
   function turnTo(pageToken: string, page: number, replace = false): void {
     amend({ [`${prefix}page`]: pageToken && String(page), [`${prefix}pageToken`]: pageToken }, { replace });

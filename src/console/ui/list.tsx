@@ -110,7 +110,7 @@ export function List<I extends DescMessage, O extends DescMessage, Row>(props: L
   );
 }
 
-function Pager({
+export function Pager({
   paged,
   total,
   onTurn,

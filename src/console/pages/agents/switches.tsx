@@ -31,7 +31,7 @@ function GroupReach({ group }: { group: string }): JSX.Element | null {
   return size > 1 ? <Notice tone="warn">This covers all {size} instances of the group.</Notice> : null;
 }
 
-function Switch({ name, which, holds }: { name: string; which: Which; holds: boolean }): JSX.Element {
+export function Switch({ name, which, holds }: { name: string; which: Which; holds: boolean }): JSX.Element {
   const { on, off, effect } = WORDS[which];
   const isSet = useSwitch(name, which) ?? holds;
   // Fixed when the dialog opens, so that a refresh cannot turn it into its opposite.

@@ -1,46 +1,92 @@
 import type { JSX } from "preact";
-import { type ExplainResponse, ObstacleKind } from "../../../gen/caproute/v1/routing_pb.js";
-import { hrefOf } from "../../data/place.js";
+import { AgentService, AgentSource } from "../../../gen/caproute/v1/agent_pb.js";
+import {
+  type Candidate,
+  type ExplainResponse,
+  type Obstacle,
+  ObstacleKind,
+} from "../../../gen/caproute/v1/routing_pb.js";
+import { go, hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
+import { useRead } from "../../data/use-read.js";
 import { Card } from "../../ui/page.js";
+import { Readmit, Switch } from "../agents/switches.js";
+import { type Question, queryOf } from "./question.js";
+import { type Case, type Fix, ownFixes, REMEDIES } from "./remedies.js";
 
-export type Respell = (from: string, to: string) => void;
+export function fixesFor(obstacle: Obstacle, of: Case): Fix[] {
+  // A newer server may know of more kinds than this tab.
+  return REMEDIES[ObstacleKind[obstacle.kind] as keyof typeof REMEDIES]?.(obstacle, of) ?? [];
+}
 
-/** The pages on which the obstacles of the agent that a suggestion names can be mended. */
-function Places({ agent, answer }: { agent: string; answer: ExplainResponse }): JSX.Element {
-  const obstacles = answer.candidates.find((candidate) => candidate.agent === agent)?.obstacles ?? [];
-  const has = (wanted: ObstacleKind): boolean => obstacles.some(({ kind }) => kind === wanted);
-  return (
-    <div class="row">
-      {agent ? (
-        <a href={hrefOf(["agents", agent])}>Open agent {agent}</a>
-      ) : (
-        <a href={hrefOf(["agents"])}>Open agents</a>
-      )}
-      {has(ObstacleKind.NOT_AUTHORIZED) && <a href={hrefOf(["settings", "rules"])}>Open rules</a>}
-      {has(ObstacleKind.MISSING_CREDENTIALS) && (
-        <a href={hrefOf(["settings", "executors"], { edit: answer.route?.executor })}>
-          Open executor {answer.route?.executor}
+function Control({ fix, question }: { fix: Fix; question: Question | undefined }): JSX.Element | undefined {
+  switch (fix.by) {
+    case "form":
+    case "page":
+      return (
+        <a class={fix.by === "form" ? "button small" : undefined} href={fix.href}>
+          {fix.label}
         </a>
-      )}
+      );
+    case "question":
+      return (
+        question && (
+          <button
+            type="button"
+            class="small"
+            onClick={() => go(["explain"], queryOf({ ...question, ...fix.change(question) }))}
+          >
+            {fix.label}
+          </button>
+        )
+      );
+    case "switch":
+      return <Switch name={fix.name} which={fix.which} holds />;
+    case "readmitting":
+      return <Readmit name={fix.name} />;
+    case "others":
+      return <p class="muted">{fix.label}</p>;
+  }
+}
+
+/** Those of the fixes that this role can use, each once. */
+export function Controls({ fixes, question }: { fixes: readonly Fix[]; question?: Question }): JSX.Element {
+  const { isAdmin, isReader } = useSession();
+  const may = { question: true, others: true, page: isReader, form: isAdmin, switch: isAdmin, readmitting: isAdmin };
+  // Keyed by the subject too, so that a refresh cannot turn an open dialog on another agent.
+  const keyed = new Map(fixes.map((fix) => [`${fix.label} ${"name" in fix && fix.name}`, fix]));
+  return (
+    <div class="row fix-controls">
+      {[...keyed].map(([key, fix]) => may[fix.by] && <Control key={key} fix={fix} question={question} />)}
     </div>
   );
 }
 
-export function Fixes({ answer, onRespell }: { answer: ExplainResponse; onRespell: Respell | undefined }): JSX.Element {
-  const { isReader } = useSession();
+interface Props {
+  readonly answer: ExplainResponse;
+  readonly nearest: Candidate | undefined;
+  /** Unset for work that cannot be typed. */
+  readonly question: Question | undefined;
+}
+
+export function Fixes({ answer: { suggestions, route, preference }, nearest, question }: Props): JSX.Element | null {
+  const { isAdmin, isReader } = useSession();
+  const named = suggestions.find(({ agent }) => agent)?.agent;
+  const read = useRead(AgentService.method.getAgent, isReader && named ? { agentName: named } : undefined);
+  if (!route || suggestions.length === 0) return null;
+  function agentFixes(agent: string): Fix[] {
+    if (!route || nearest?.agent !== agent || read.pending) return [];
+    const of = { route, preference, candidate: nearest, inCode: read.data?.agent?.source === AgentSource.CODE };
+    const page: Fix = { by: "page", label: `Open agent ${agent}`, href: hrefOf(["agents", agent]) };
+    return [...nearest.obstacles.flatMap((obstacle) => fixesFor(obstacle, of)), page];
+  }
   return (
-    <Card title="What would fix it">
+    <Card title="What would fix it" lead={!isAdmin && "Only an admin can change agents, rules and quotas."}>
       <ul class="fixes stack">
-        {answer.suggestions.map(({ message, agent, requirement, respelled }) => (
-          <li key={message}>
-            <p>{message}</p>
-            {respelled && onRespell && (
-              <button type="button" class="small" onClick={() => onRespell(requirement, respelled)}>
-                Use {respelled}
-              </button>
-            )}
-            {!respelled && isReader && <Places agent={agent} answer={answer} />}
+        {suggestions.map((it) => (
+          <li key={`${it.agent} ${it.requirement} ${it.capability}`}>
+            <p>{it.message}</p>
+            <Controls fixes={[...ownFixes(it, route), ...agentFixes(it.agent)]} question={question} />
           </li>
         ))}
       </ul>

@@ -12,7 +12,7 @@ import { Loaded } from "../../ui/loaded.js";
 import { Chips, Time } from "../../ui/marks.js";
 import { Card, Facts } from "../../ui/page.js";
 import { Answer } from "./answer.js";
-import { canBeTyped, queryOf, questionOf } from "./question.js";
+import { canBeTyped, type Question, queryOf, questionOf } from "./question.js";
 
 export type Name = { readonly [Id in "taskId" | "leaseId" | "decisionId"]?: string };
 
@@ -50,7 +50,15 @@ function chips(items: readonly string[]): JSX.Element | false {
   return items.length > 0 && <Chips items={items} most={8} />;
 }
 
-export function Asked({ route, labels, priority, taskId, createTime }: Work): JSX.Element | null {
+/** The same work as a new question, if it can be typed. */
+export function questionFor({ route, labels, priority }: Work): Question | undefined {
+  if (!route || !canBeTyped(route)) return undefined;
+  const terms = { labels: lineOf(labelEntries(labels)), priority: priority ? String(priority) : "" };
+  return { ...questionOf(new URLSearchParams(), route), ...terms };
+}
+
+export function Asked(work: Work): JSX.Element | null {
+  const { route, labels, priority, taskId, createTime } = work;
   if (!route) return null;
   // Typed, so that a field that is added to Route must be shown.
   const shown = {
@@ -65,12 +73,11 @@ export function Asked({ route, labels, priority, taskId, createTime }: Work): JS
     chain: ["Delegated by", route.chain.map(({ group }) => group).join(" → ")],
     parentLeaseId: ["Parent lease", route.parentLeaseId],
   } satisfies Record<Exclude<keyof Route, `$${string}` | "requiredCapabilities">, unknown>;
-  const terms = { labels: lineOf(labelEntries(labels)), priority: priority ? String(priority) : "" };
-  const question = queryOf({ ...questionOf(new URLSearchParams(), route), ...terms });
+  const question = questionFor(work);
   const actions = (
     <>
-      {canBeTyped(route) && (
-        <a class="button small" href={hrefOf(["explain"], question)}>
+      {question && (
+        <a class="button small" href={hrefOf(["explain"], queryOf(question))}>
           Edit as a new question
         </a>
       )}
@@ -88,7 +95,7 @@ export function Asked({ route, labels, priority, taskId, createTime }: Work): JS
         facts={{
           ...Object.fromEntries(Object.values(shown)),
           Labels: chips(labelEntries(labels)),
-          Priority: terms.priority,
+          Priority: priority ? String(priority) : "",
           When: createTime && <Time at={createTime} />,
         }}
       />
@@ -128,7 +135,7 @@ export function NamedWork({ name }: { name: Name }): JSX.Element {
               <h2 id="today">{work.made ? "If the same work were sent now" : "Why it waits"}</h2>
               {work.holdsSlot && <p class="muted">The slot that it holds counts as taken.</p>}
             </div>
-            <Answer request={{ ...name, decideAgain: work.made !== undefined }} />
+            <Answer request={{ ...name, decideAgain: work.made !== undefined }} question={questionFor(work)} />
           </section>
         </div>
       )}

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { canonical } from "../../../core/capability/normalise.js";
 import { RoutingService } from "../../../gen/caproute/v1/routing_pb.js";
-import { entriesOf, lineOf } from "../../data/entries.js";
+import { entriesOf } from "../../data/entries.js";
 import { amend, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useExecutors } from "../../data/use-executors.js";
@@ -11,7 +10,7 @@ import { CheckField, SelectField, TextField } from "../../ui/field.js";
 import { Empty, Loaded, Notice } from "../../ui/loaded.js";
 import { Card, Page } from "../../ui/page.js";
 import { Answer } from "./answer.js";
-import { Asked, NamedWork } from "./named.js";
+import { Asked, NamedWork, questionFor } from "./named.js";
 import { canBeTyped, type Field, flawsOf, requestOf, routeIn, useQuestion } from "./question.js";
 import "./explain.css";
 
@@ -47,9 +46,6 @@ function Asking({ query }: Pick<Place, "query">): JSX.Element {
     error: flaws[field],
     onValue: (text: string) => change({ [field]: text }),
   });
-  function respell(from: string, to: string): void {
-    change({ requiredCapabilities: lineOf(requirements.map((entry) => (canonical(entry) === from ? to : entry))) });
-  }
   return (
     <>
       <Card>
@@ -86,7 +82,7 @@ function Asking({ query }: Pick<Place, "query">): JSX.Element {
           </Empty>
         </Card>
       ) : (
-        Object.keys(flaws).length === 0 && <Answer request={requestOf(question)} onRespell={respell} />
+        Object.keys(flaws).length === 0 && <Answer request={requestOf(question)} question={question} />
       )}
     </>
   );
@@ -117,7 +113,7 @@ function Waiting({ waiterId }: { waiterId: string }): JSX.Element {
         waiter && (
           <>
             <Asked {...waiter} />
-            <Answer request={{ waiterId }} />
+            <Answer request={{ waiterId }} question={questionFor(waiter)} />
           </>
         )
       }
