@@ -1,6 +1,4 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Pages } from "../data/use-pages.js";
-import { Empty, Loaded } from "./loaded.js";
 
 export interface Column<Row> {
   readonly title: string;
@@ -55,40 +53,5 @@ export function Table<Row>({
         </tbody>
       </table>
     </div>
-  );
-}
-
-const GAP = (
-  <Empty title="No match in this part of the record">Older entries follow. Choose Next to look further back.</Empty>
-);
-
-/** A table of one page of a list, with its loading and error states and the way to the other pages. */
-export function PagedTable<Page extends object, Row>(
-  props: TableProps<Row> & { pages: Pages<Page>; rowsOf(page: Page): readonly Row[] },
-): JSX.Element {
-  const { pages, rowsOf, ...table } = props;
-  const { number, previous, next } = pages;
-  return (
-    <Loaded query={pages}>
-      {(page) => (
-        <>
-          <Table {...table} rows={rowsOf(page)} empty={next ? GAP : table.empty} />
-          {(previous || next) && (
-            <div class="pager">
-              <span class="muted">
-                Page {number}
-                {"totalSize" in page && ` · ${Number(page.totalSize).toLocaleString("en")} in all`}
-              </span>
-              <button type="button" class="small" disabled={!previous} onClick={previous}>
-                Previous
-              </button>
-              <button type="button" class="small" disabled={!next} onClick={next}>
-                Next
-              </button>
-            </div>
-          )}
-        </>
-      )}
-    </Loaded>
   );
 }
