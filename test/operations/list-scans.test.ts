@@ -37,6 +37,9 @@ const RARE: JsonObject = {
   traceId: "4bf92f3577b34da6a3ce929d0e0e4736",
   owner: "user:rare",
   quotaName: "rare",
+  leaseId: "rare",
+  delegatedFrom: "rare",
+  pending: true,
   startTime: "2021-01-01T00:00:00Z",
   endTime: "2021-01-02T00:00:00Z",
 };

@@ -1,11 +1,5 @@
 // What can be done about a write whose answer never came.
-import {
-  clone,
-  create,
-  type DescMessage,
-  type DescMethodUnary,
-  type MessageShape,
-} from "@bufbuild/protobuf";
+import { clone, create, type DescMessage, type DescMethodUnary, type MessageShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { ChangeAction } from "../../gen/caproute/v1/admin_pb.js";
 import { type Write, WriteSchema } from "../../gen/caproute/v1/audit_pb.js";
