@@ -129,6 +129,7 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
   async function start() {
     const fleet = fleetOf(await freshNamespace(site.server, { token }));
     const page = await site.open("explain", { namespace: fleet.namespace, token });
+    await heading(page, "Explain");
     const granted = (agent: string) => heading(page, `Granted to ${agent}`);
     const ask = (query: string) => page.goto(`${site.server.url}/#/explain?ns=${fleet.namespace}&${query}`);
     const label = (name: string) => page.getByLabel(name, { exact: true });
@@ -143,6 +144,7 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
       });
       await press(page, button);
       await expect.poll(() => isSaved, { timeout: 10_000 }).toBe(true);
+      await page.getByRole("dialog").waitFor({ state: "detached" });
       await page.goto(question);
     }
     async function confirm(verb: string, subject: string): Promise<void> {
@@ -156,11 +158,8 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     const { fleet, page, granted, ask, label } = await start();
     await fleet.put("w-1", ["job:a", "job:b"], { group: "w" });
     await putQuota(fleet, { unit: "tokens", limit: 100 });
-    await ask(
-      `requires=${encodeURIComponent('["job:a", "job:b"]')}&agent=gone&exclude=w&exclude=other&cost=tokens=500`,
-    );
+    await ask(`requires=${encodeURIComponent('["job:a", "job:b"]')}&exclude=w&exclude=other&cost=tokens=500`);
     await press(page, "Ask for them separately");
-    await press(page, "Ask without the pin to gone");
     await press(page, "Stop excluding w");
     await press(page, "Ask with 100 tokens");
     await granted("w-1");
@@ -233,8 +232,8 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
 
   test("by adding and editing an agent, also in place of one that only its own code can mend", async () => {
     const { fleet, page, granted, ask, label, follow } = await start();
-    await ask("requires=job:a&agent=w");
-    await follow("Add an agent for this work", "PutAgent", undefined, "Add");
+    await ask("requires=job:a");
+    await follow("Add an agent for this work", "PutAgent", () => label("Name").fill("w"), "Add");
     await granted("w");
     const { leaseId } = await fleet.grant("job:a");
     await ask("requires=job:a&requires=skill:write&task=1");

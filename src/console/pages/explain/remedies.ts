@@ -145,6 +145,5 @@ export function ownFixes({ message, agent, requirement, respelled }: Suggestion,
   if (respelled) return [replacing(`Use ${respelled}`, requirement, [respelled])];
   if (requirement) return [replacing("Ask for them separately", requirement, unwrap(requirement))];
   if (agent) return cheaper(message);
-  const unpin: Fix = { by: "question", label: `Ask without the pin to ${route.agent}`, change: () => ({ agent: "" }) };
-  return [newAgent(route, route.agent), ...(route.agent ? [unpin] : [])];
+  return [newAgent(route, route.agent)];
 }
