@@ -68,7 +68,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ListAgentsRequest.page_size": "The most to return. Unset means 50; above 1,000 means 1,000. Negative: INVALID_ARGUMENT.",
   "caproute.v1.ListAgentsRequest.page_token": "Unset means the first page; else the last page's `next_page_token`. Another query's: INVALID_ARGUMENT.",
   "caproute.v1.ListAgentsRequest.group": "Only this group's instances. Unset means every group. Over 128 characters, or with a `*`: INVALID_ARGUMENT.",
-  "caproute.v1.ListAgentsRequest.query": "Only agents whose name, group, description or one of whose patterns contains this text, in any case, or that have a pattern which matches it. Unset means all. Over 255 characters: INVALID_ARGUMENT.",
+  "caproute.v1.ListAgentsRequest.query": "Only agents whose name, group, description or one of whose patterns contains this text, in any case; or, if it has a `:`, that have a pattern which matches it. Unset means all. Over 255 characters: INVALID_ARGUMENT.",
   "caproute.v1.ListAgentsRequest.include_details": "Also return `capability_details`, which can make pages much shorter. Unset means false.",
   "caproute.v1.ListAgentsResponse": "The response of ListAgents.",
   "caproute.v1.ListAgentsResponse.agents": "One page, by name.",

@@ -26,7 +26,8 @@ function mentions({ row }: Agent, query: string): boolean {
   return (
     [row.name, row.group, ...row.capabilities].some((text) => text.includes(query)) ||
     canonical(row.description).includes(query) ||
-    matchesAny(row.capabilities, query)
+    // Not for a plain word, or a search for a name would find every agent that declares `*`.
+    (query.includes(":") && matchesAny(row.capabilities, query))
   );
 }
 

@@ -448,8 +448,8 @@ export type ListAgentsRequest = Message<"caproute.v1.ListAgentsRequest"> & {
   group: string;
 
   /**
-   * Only agents whose name, group, description or one of whose patterns contains this text, in any case, or
-   * that have a pattern which matches it. Unset means all. Over 255 characters: INVALID_ARGUMENT.
+   * Only agents whose name, group, description or one of whose patterns contains this text, in any case; or, if it
+   * has a `:`, that have a pattern which matches it. Unset means all. Over 255 characters: INVALID_ARGUMENT.
    *
    * @generated from field: string query = 5;
    */
