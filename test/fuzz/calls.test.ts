@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { create, type DescMethod, type JsonObject, type Message, toBinary } from "@bufbuild/protobuf";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe } from "vitest";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
 import { adminOf } from "../releases/carry-on.js";
 import { loadIntoPostgres, NAMESPACE, type Release, releases } from "../releases/release.js";
@@ -71,6 +72,13 @@ describe.runIf(requiresPostgres())("on a server with every kind of row", () => {
     await admin.admin.putNamespace({ namespace: "second" });
     await admin.admin.applyFleet({
       executors: [{ name: "second" }],
+      bindings: ["first", "second"].map((name) => ({
+        name,
+        issuer: "https://issuer.example",
+        claims: { sub: name },
+        role: Role.VIEWER,
+        principal: `user:${name}`,
+      })),
       quotas: ["first", "second"].map((name) => ({ name, limit: 1_000 })),
       preferences: ["first", "second"].map((name) => ({ name, tiers: [{ targets: [{}] }] })),
     });

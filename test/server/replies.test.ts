@@ -89,6 +89,7 @@ test("every list in a reply is paged, or has another bound", () => {
     "SuggestCapabilities",
     "CountDecisions",
     "GetCaller",
+    "DryRunSchedule",
     "GetOverview",
     "CountPreferredGrants",
     "RevokeToken",
