@@ -15,6 +15,7 @@ interface Service {
 }
 
 const REQUIRED_VARIABLE = /\$\{\w+:\?[^}]+\}/;
+const OPTIONAL_VARIABLE = /\$\{\w+:-([^}]*)\}/;
 const compose = parse(readFileSync(join(ROOT, "compose.yaml"), "utf8"), { merge: true }) as {
   services: Record<string, Service>;
 };
@@ -46,7 +47,10 @@ test("the Dockerfile's steps give a server that needs a token, leases, and passe
   const secret = randomBytes(32).toString("hex");
   const settings = Object.entries(replicas[0]?.environment ?? {})
     .filter(([name]) => name !== "CAPROUTE_DATABASE_URL")
-    .map(([name, value]): [string, string] => [name, value.replace(REQUIRED_VARIABLE, secret)]);
+    .map(([name, value]): [string, string] => [
+      name,
+      value.replace(REQUIRED_VARIABLE, secret).replace(OPTIONAL_VARIABLE, "$1"),
+    ]);
   const env: Record<string, string> = { ...image.env, ...Object.fromEntries(settings) };
   if (hasPostgres()) env.CAPROUTE_DATABASE_URL = await createDatabase();
   const entrypoint = commandOf(declared.ENTRYPOINT);
