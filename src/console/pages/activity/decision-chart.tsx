@@ -1,14 +1,9 @@
 import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 import type { JSX } from "preact";
 import type { DecisionCount } from "../../../gen/caproute/v1/audit_pb.js";
+import { axisTop } from "../../ui/axis.js";
 
 const SERIES = ["granted", "busy", "unroutable"] as const;
-
-/** The top of the axis: the least round number that holds `peak` and has a whole half. */
-function axisTop(peak: number): number {
-  const magnitude = 10 ** Math.floor(Math.log10(Math.max(peak, 1)));
-  return ([2, 4, 6, 8].find((step) => step * magnitude >= peak) ?? 10) * magnitude;
-}
 
 function totalOf({ grantedCount, busyCount, unroutableCount }: DecisionCount): number {
   return grantedCount + busyCount + unroutableCount;

@@ -3,16 +3,8 @@ import type { Route } from "../../../gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import type { Tone } from "../../ui/loaded.js";
 import { Badge, Chips, wordsOf } from "../../ui/marks.js";
-
-const TONES: Partial<Record<TaskState, Tone>> = {
-  [TaskState.QUEUED]: "warn",
-  [TaskState.RUNNING]: "info",
-  [TaskState.SUCCEEDED]: "good",
-  [TaskState.FAILED]: "bad",
-  [TaskState.UNROUTABLE]: "bad",
-};
+import { TASK_TONES } from "../../ui/task-tones.js";
 
 export function isStuck({ state }: Task): boolean {
   return state === TaskState.QUEUED || state === TaskState.UNROUTABLE;
@@ -27,7 +19,7 @@ export function nameOf(route: Route | undefined): string {
 }
 
 export function TaskBadge({ task: { state } }: { task: Task }): JSX.Element {
-  return <Badge tone={TONES[state]}>{wordsOf(TaskState[state])}</Badge>;
+  return <Badge tone={TASK_TONES[state]}>{wordsOf(TaskState[state])}</Badge>;
 }
 
 /** What a piece of work needs: a link to its task, if it is one. */

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
+import { axisTop } from "../../ui/axis.js";
 
 export interface Series {
   /** Each has its own texture, so that colour is not needed to tell them apart. */
@@ -9,12 +10,6 @@ export interface Series {
 
 export function Swatch({ fill, colour }: Omit<Series, "values">): JSX.Element {
   return <i class="overview-swatch" data-fill={fill} data-colour={colour} />;
-}
-
-/** The least round number that holds `peak` and has a whole half. */
-function axisTop(peak: number): number {
-  const magnitude = 10 ** Math.floor(Math.log10(Math.max(peak, 1)));
-  return ([2, 4, 6, 8].find((step) => step * magnitude >= peak) ?? 10) * magnitude;
 }
 
 interface Props {
