@@ -1,4 +1,4 @@
-# PostgreSQL and two replicas. docs/install.md tells how to make the three secrets.
+# PostgreSQL and two replicas. docs/guides/deploy.md tells how to make the three secrets.
 x-replica: &replica
   build: .
   restart: unless-stopped

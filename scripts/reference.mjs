@@ -1,4 +1,4 @@
-// Writes the API reference from the comments in proto/, to docs/api.md or to the path given.
+// Writes the API reference from the comments in proto/, to docs/reference/api.md or to the path given.
 import { writeFileSync } from "node:fs";
 import { ScalarType } from "@bufbuild/protobuf";
 import { REASONS, STATUS } from "../dist/src/core/rejection.js";
@@ -9,7 +9,7 @@ const PACKAGE = "caproute.v1";
 
 const INTRODUCTION = `# API reference
 
-\`npm run reference\` writes this page from the comments in [proto/](../proto/caproute/v1); edit those instead.
+\`npm run reference\` writes this page from the comments in [proto/](../../proto/caproute/v1); edit those instead.
 
 Both ports serve the package \`${PACKAGE}\`. On the HTTP port, a unary RPC is \`POST /${PACKAGE}.SERVICE/METHOD\` with
 \`Content-Type: application/json\`, and \`Authorization: Bearer TOKEN\` if the server needs tokens.
@@ -28,10 +28,10 @@ Both ports serve the package \`${PACKAGE}\`. On the HTTP port, a unary RPC is \`
 
 | On every RPC | Rule |
 | --- | --- |
-| Failures | Beside those that it names: a bad field, a missing token or right, an unknown namespace, and the [general errors](operations.md#errors) |
+| Failures | Beside those that it names: a bad field, a missing token or right, an unknown namespace, and the [general errors](server.md#errors) |
 | Bounds | A figure here is the default of a [limit](limits.md), if there is one. Ids hold at most 255 characters |
 | Pages | A page can be shorter than \`page_size\`, or even empty, so that it stays under 4 MiB and [reads a bounded part](limits.md#lists) of the history. Go on until \`next_page_token\` is empty. A token is good only for its query: change no field but \`page_size\` |
-| Etags | A write with a stale \`etag\` is ABORTED, as [concurrent changes](concepts.md#concurrent-changes) describes |
+| Etags | A write with a stale \`etag\` is ABORTED, as [concurrent changes](routing.md#concurrent-changes) describes |
 | Later versions | May add RPCs, fields, enum values and error reasons, and remove none |`;
 
 const files = Object.values(SERVICES)
@@ -110,4 +110,4 @@ const blocks = [
   "## Enums",
   ...files.flatMap((file) => file.enums).flatMap(enumSection),
 ];
-writeFileSync(process.argv[2] ?? "docs/api.md", `${blocks.join("\n\n")}\n`);
+writeFileSync(process.argv[2] ?? "docs/reference/api.md", `${blocks.join("\n\n")}\n`);

@@ -1,4 +1,4 @@
-# Needs protoc-gen-go and protoc-gen-go-grpc on PATH. See docs/sdks.md.
+# Needs protoc-gen-go and protoc-gen-go-grpc on PATH. See docs/reference/sdks.md.
 version: v2
 managed:
   enabled: true

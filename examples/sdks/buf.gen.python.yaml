@@ -1,4 +1,4 @@
-# Needs protoc and grpc_python_plugin on PATH. See docs/sdks.md.
+# Needs protoc and grpc_python_plugin on PATH. See docs/reference/sdks.md.
 version: v2
 inputs:
   - directory: proto

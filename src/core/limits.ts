@@ -1,4 +1,4 @@
-/** Each limit's default. Every one is a server setting; `docs/limits.md` says what each protects. */
+/** Each limit's default. Every one is a server setting; `docs/reference/limits.md` says what each protects. */
 export const DEFAULT_LIMITS = {
   messageBytes: 4 * 1024 * 1024,
   objectsPerMessage: 100_000,

@@ -233,7 +233,7 @@ test("a list is paged, and filtered by context", async () => {
 
 test("the manual's client runs as written", async () => {
   const { ann } = await setUp({ "skill:summarise": [({ input }) => ({ text: `${input.text}: long` })] });
-  const [, code] = /```js\n([\s\S]*?)```/.exec(readFileSync("docs/a2a.md", "utf8"));
+  const [, code] = /```js\n([\s\S]*?)```/.exec(readFileSync("docs/reference/protocols.md", "utf8"));
   const script = code.replace(/^import .*/gm, "").replace("http://127.0.0.1:8080", server.url);
   const printed = [];
   const scope = {

@@ -33,7 +33,7 @@ test.runIf(requiresOwnPostgres())(
   async () => {
     const { namespace } = await freshNamespace(server);
     const cwd = scratchDirectory();
-    const page = readFileSync(join(ROOT, "docs/moving-over.md"), "utf8");
+    const page = readFileSync(join(ROOT, "docs/guides/fleet.md"), "utf8");
     const input = [TABLES, ...(page.match(/^\\copy .*/gm) ?? []), ""].join("\n");
     const psql = join(findPostgres() ?? "", "psql");
     execFileSync(psql, ["-X", "-v", "ON_ERROR_STOP=1", "-d", await createDatabase()], { cwd, input });

@@ -1,26 +1,21 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { expect, test } from "vitest";
-import { z } from "zod";
 import { createProgram } from "../../src/cli/program.js";
-import { createAgent } from "../../src/sdk/agent/agent.js";
 import { ROOT } from "../support/process.js";
+import { pages } from "./page-examples.js";
 
 const FENCED = /(?:<!-- (.*) -->\n)?```(\w*)\n([\s\S]*?)```/g;
-/** The tests that run the blocks of the pages that they name. */
-const RUNNERS: Record<string, string[]> = {
-  sh: ["test/cli/pages.test.ts", "test/cli/legacy-import.test.ts"],
-  js: [
-    "test/tracing/one-trace.test.ts",
-    "test/a2a/with-tokens.test.ts",
-    "test/sdk/client.test.ts",
-    "test/sdk/watch.test.ts",
-    "test/cli/manual.test.ts",
-  ],
-};
+/** The tests that run the `js` blocks of the pages that they name. pages.test.ts runs every `sh` block. */
+const RUNNERS = [
+  "test/tracing/one-trace.test.ts",
+  "test/a2a/with-tokens.test.ts",
+  "test/sdk/client.test.ts",
+  "test/sdk/watch.test.ts",
+];
 /** Their lone flags are those of the test runner, the fault test and the benchmark. */
-const ABOUT_OTHER_PROGRAMS = /(testing|fault-test|performance)\.md$/;
+const ABOUT_OTHER_PROGRAMS = /(testing|performance)\.md$/;
 
 const read = (path: string): string => readFileSync(join(ROOT, path), "utf8");
 const proseOf = (page: string): string => read(page).replace(FENCED, "");
@@ -28,11 +23,6 @@ const captures = (text: string, pattern: RegExp): string[] => Array.from(text.ma
 const linksIn = (text: string): string[] => captures(text, /\]\((?!https?:)([^)]+)\)/g);
 const blocksOf = (page: string) =>
   Array.from(read(page).matchAll(FENCED), ([, note = "", language = "", code = ""]) => ({ note, language, code }));
-
-const pages = ["docs", "examples"]
-  .flatMap((top) => readdirSync(join(ROOT, top), { recursive: true, encoding: "utf8" }).map((path) => join(top, path)))
-  .filter((path) => path.endsWith(".md"))
-  .concat("README.md");
 
 /** What `find` finds on any page, each after its page's name. */
 function faults(find: (page: string) => string[]): string[] {
@@ -56,38 +46,22 @@ test("every relative link and anchor resolves", () => {
   expect(faults((page) => linksIn(proseOf(page)).filter((link) => !resolves(page, link)))).toEqual([]);
 });
 
-test("the README's tables list every page, once", () => {
+test("the README's tables list every page of the manual, once", () => {
   const listed = linksIn(captures(read("README.md"), /^(\|.*)/gm).join("\n"));
-  expect(["README.md", ...listed].sort()).toEqual([...pages].sort());
+  expect(listed.sort()).toEqual(pages.filter((page) => page.startsWith("docs")).sort());
 });
 
-test("every sh or js block is run by a test, or says why not", () => {
+test("every js block is run by a test, or says why not", () => {
   const unrun = (page: string): string[] =>
     blocksOf(page)
-      .filter(({ note }) => !/^not run: \S/.test(note))
-      .filter(({ language }) => RUNNERS[language]?.every((runner) => !read(runner).includes(`"${page}"`)))
+      .filter(({ note }) => !/^(not run|file): \S/.test(note))
+      .filter(({ language }) => language === "js" && RUNNERS.every((runner) => !read(runner).includes(`"${page}"`)))
       .map(({ code }) => code);
   expect(faults(unrun)).toEqual([]);
 });
 
-test("the agent of the SDK's example passes the page's own test of it", async () => {
-  const blocks = blocksOf("docs/agents.md").filter(({ language }) => language === "js");
-  // Starting needs a server, and never ends. The example team's test starts agents through the package's export.
-  const script = blocks.map(({ code }) => code.replace(/^(import .*|await agent\.start\(\);)$/gm, "")).join("");
-  const run = new Function(
-    "createAgent",
-    "z",
-    `return (async () => { ${script}; return { output, error, handOffs }; })()`,
-  );
-  expect(await run(createAgent, z)).toMatchObject({
-    output: { label: "bug" },
-    error: undefined,
-    handOffs: [{ input: { hits: ["crash"] } }],
-  });
-});
-
 test("every test that the guarantees cite exists", () => {
-  const citations = [...read("docs/guarantees.md").matchAll(/`([a-z]+\/[a-z-]+)`(?:: ([^|`)]+))?/g)];
+  const citations = [...read("docs/reference/guarantees.md").matchAll(/`([a-z]+\/[a-z-]+)`(?:: ([^|`)]+))?/g)];
   expect(citations).not.toHaveLength(0);
   for (const [, file, titles = ""] of citations) {
     const source = read(`test/${file}.test.ts`);
@@ -131,7 +105,7 @@ function commandsOf(page: string): string[] {
 }
 
 test("every command and flag that a page shows exists", () => {
-  expect(commandsOf("docs/cli.md")).toEqual(expect.arrayContaining(["agents get NAME", "--json"]));
+  expect(commandsOf("docs/guides/on-call.md")).toEqual(expect.arrayContaining(["tasks get ID", "--dry-run"]));
   expect(["agents show x", "lease job:a --force", "--tll 5m"].flatMap(unknownIn)).toHaveLength(3);
   expect(faults((page) => commandsOf(page).flatMap(unknownIn))).toEqual([]);
 });

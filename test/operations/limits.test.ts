@@ -111,7 +111,7 @@ test("the history cannot be shorter than request ids are remembered", async () =
 });
 
 test("the manual gives every limit with its default", () => {
-  const page = readFileSync(join(ROOT, "docs/limits.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/reference/limits.md"), "utf8");
   for (const [name, value] of Object.entries(LIMITS)) {
     const flag = name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
     expect(page).toContain(`| \`--${flag}\` | ${value.toLocaleString("en-US")}`);

@@ -13,7 +13,7 @@ import { scrape } from "./scrape.js";
 const read = (name: string): string => readFileSync(join(ROOT, "examples/monitoring", name), "utf8");
 const alerts: { groups: { rules: { expr: string }[] }[] } = parse(read("alerts.yaml"));
 const keda: { spec: { triggers: { metadata: { query: string } }[] } } = parse(read("keda.yaml"));
-const page = readFileSync(join(ROOT, "docs/monitoring.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/reference/telemetry.md"), "utf8");
 const QUERIES = [
   ...alerts.groups.flatMap(({ rules }) => rules.map(({ expr }) => expr)),
   ...Array.from(page.matchAll(/```promql\n(.*)\n```/g), ([, query = ""]) => query),

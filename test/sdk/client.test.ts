@@ -301,7 +301,7 @@ test.each([
 });
 
 test("the page's example runs through the package's export, and lets the process end", async () => {
-  const [, example = ""] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/client.md"), "utf8")) ?? [];
+  const [, example = ""] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/guides/leases.md"), "utf8")) ?? [];
   const script = example.replace("http://127.0.0.1:8080", server.url);
   const exit = await startChild(process.execPath, ["--input-type=module", "-e", script], { cwd: ROOT }).exited;
   expect(exit).toMatchObject({ code: 0, stderr: "", stdout: expect.stringMatching(/^reviewed by \S+/) });

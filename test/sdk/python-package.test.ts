@@ -12,7 +12,8 @@ import { startTestServer, type TestServer } from "../support/server.js";
 
 const pythons = requiredPythons();
 const builder = [...pythons.values()].find((python) => !spawnSync(python, ["-c", "import pip, flit_core"]).status);
-const blocks = readFileSync(join(ROOT, "docs/python.md"), "utf8").matchAll(/```\w+\n(.*?)```/gs);
+const [, section] = readFileSync(join(ROOT, "docs/guides/agents.md"), "utf8").split("## In Python");
+const blocks = section.matchAll(/```\w+\n(.*?)```/gs);
 const [agentExample = "", clientExample = "", printed = ""] = Array.from(blocks, ([, code]) => code);
 
 describe.runIf(requiresThat(builder !== undefined, "Python with pip and flit_core"))("the installed wheel", () => {

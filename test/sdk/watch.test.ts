@@ -19,8 +19,8 @@ test("the manual's example tells of each failed task, through a restart of the s
     await client.tasks.completeTask({ leaseId, result: { case: "error", value }, final: true });
   }
 
-  const page = readFileSync(join(ROOT, "docs/watch.md"), "utf8");
-  const [, code] = /## In the SDKs.*?```js\n(.*?)```/s.exec(page);
+  const page = readFileSync(join(ROOT, "docs/reference/telemetry.md"), "utf8");
+  const [, code] = /## Watching changes.*?```js\n(.*?)```/s.exec(page);
   const [lines, stop, watch] = [[], new AbortController(), vi.spyOn(client, "watch")];
   const run = new (async () => {}).constructor("client", "signal", "TaskState", "console", code);
   const ended = run(client, stop.signal, TaskState, { log: (line) => lines.push(line) }).catch((error) => error);

@@ -6,9 +6,9 @@ import { REASONS } from "../../src/core/rejection.js";
 import { ROOT } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
 
-const page = readFileSync(join(ROOT, "docs/api.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/reference/api.md"), "utf8");
 
-test("docs/api.md is what `npm run reference` writes", () => {
+test("docs/reference/api.md is what `npm run reference` writes", () => {
   const fresh = join(scratchDirectory(), "api.md");
   execFileSync(process.execPath, ["scripts/reference.mjs", fresh], { cwd: ROOT });
   expect(page).toBe(readFileSync(fresh, "utf8"));

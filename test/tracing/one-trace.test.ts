@@ -12,7 +12,7 @@ import { ROOT, startCli, startServerProcess } from "../support/process.js";
 import { PYTHON_SDK, requiredTracingPython } from "../support/python.js";
 
 const python = requiredTracingPython();
-const page = readFileSync(join(ROOT, "docs/tracing.md"), "utf8");
+const page = readFileSync(join(ROOT, "docs/reference/telemetry.md"), "utf8");
 const exampleIn = (language: string) => new RegExp(`\`\`\`${language}\n(.*?)\`\`\``, "s").exec(page)?.[1] ?? "";
 const EVENTUALLY = { timeout: 60_000 };
 

@@ -1,4 +1,4 @@
-// Whether a run of results is too bad to be chance. docs/ejection.md gives the figures that follow from these numbers.
+// Whether a run of results is too bad to be chance. docs/reference/routing.md gives the figures that follow from these numbers.
 import type { ScorecardRow } from "../fleet/rows.js";
 
 type Results = ScorecardRow["results"];
