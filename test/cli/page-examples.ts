@@ -102,8 +102,9 @@ export async function runExamples(page: string): Promise<{ example: Example; sta
     const programs = scratchDirectory();
     writeFileSync(join(programs, "npx"), QUICK_NPX, { mode: 0o755 });
     const npx = page === "README.md" ? "" : `PATH="${programs}:$PATH"`;
-    const script = ["exec 2>&1 </dev/null", "set -o pipefail", npx, `trap 'failed=\${failed:-$?}' ERR`, ...blocks]
-      .join("\n");
+    const script = ["exec 2>&1 </dev/null", "set -o pipefail", npx, `trap 'failed=\${failed:-$?}' ERR`, ...blocks].join(
+      "\n",
+    );
     const { stdout } = await startShell(addressed(script), { CAPROUTE_SERVER: url, ...ADMIN }, cwd).exited;
     const parts = stdout.split(new RegExp(`${END_OF_BLOCK} (\\d+)\n`));
     return examples.map((example, index) => ({

@@ -12,9 +12,9 @@ import { scratchDirectory } from "../support/scratch.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { run, start } from "./outside.js";
 
-const [GENERATE, GO, JAVA] = [...readFileSync(join(ROOT, "docs/reference/sdks.md"), "utf8").matchAll(/```sh\n([^`]*)\n```/g)].map(
-  ([, script]) => script,
-);
+const [GENERATE, GO, JAVA] = [
+  ...readFileSync(join(ROOT, "docs/reference/sdks.md"), "utf8").matchAll(/```sh\n([^`]*)\n```/g),
+].map(([, script]) => script);
 const LANGUAGES = [
   {
     language: "go",

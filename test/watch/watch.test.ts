@@ -354,7 +354,10 @@ test("the manual's example follows a fleet on the embedded database, until the s
   const server = await startTestServer({ database: "embedded" });
   const fleet = fleetOf(await freshNamespace(server));
   await fleet.put("early", ["job:*"]);
-  const [, code] = /With a generated client.*?```js\n(.*?)```/s.exec(readFileSync(new URL("../../docs/reference/telemetry.md", import.meta.url), "utf8")) ?? [];
+  const [, code] =
+    /With a generated client.*?```js\n(.*?)```/s.exec(
+      readFileSync(new URL("../../docs/reference/telemetry.md", import.meta.url), "utf8"),
+    ) ?? [];
   const lines: string[] = [];
   const running = failureOf(
     new (async () => {}).constructor("client", "console", code)(fleet, { log: (line) => lines.push(line) }),
