@@ -3,7 +3,8 @@
 import { completeTask, dispatch } from "../src/core/commands/tasks.js";
 import type { Draft } from "../src/core/fleet/draft.js";
 import { ALLOW_ALL } from "../src/core/fleet/policy.js";
-import type { LeaseRow, Route } from "../src/core/fleet/rows.js";
+import type { Route } from "../src/core/fleet/rows/request.js";
+import type { LeaseRow } from "../src/core/fleet/rows/work.js";
 import { select } from "../src/core/routing/decide.js";
 import { inquire } from "../src/core/routing/inquiry.js";
 import { randomFrom } from "./random.js";

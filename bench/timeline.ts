@@ -3,7 +3,7 @@
 import { putAgent } from "../src/core/commands/put-agent.js";
 import type { Draft } from "../src/core/fleet/draft.js";
 import { Fleet } from "../src/core/fleet/fleet.js";
-import type { Change } from "../src/core/fleet/rows.js";
+import type { Change } from "../src/core/fleet/rows/tables.js";
 import { Heap } from "../src/core/heap.js";
 import { DEFAULT_LIMITS } from "../src/core/limits.js";
 import { atOnce } from "../src/core/slices.js";

@@ -1,5 +1,5 @@
 import { normalisePrincipal } from "../core/capability/normalise.js";
-import type { Route } from "../core/fleet/rows.js";
+import type { Route } from "../core/fleet/rows/request.js";
 import { checkMayActAs, isRestricted } from "./caller.js";
 import { ifSet } from "./fields.js";
 import type { Call } from "./service.js";

@@ -3,7 +3,7 @@ import { matchesAny } from "../core/capability/match.js";
 import { Rejection } from "../core/rejection.js";
 import { principalOfGroup } from "../core/routing/inquiry.js";
 import { quote } from "../core/words.js";
-import type { Stored } from "../store/entities/fleet.js";
+import type { Stored } from "../store/entities/namespaces.js";
 import type { Role, TokenRow } from "../store/entities/tokens.js";
 
 export type { Role };

@@ -1,4 +1,4 @@
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import { Multimap } from "../core/multimap.js";
 import { NamespaceDeleted, Rejection } from "../core/rejection.js";
 import type { Context } from "./context.js";

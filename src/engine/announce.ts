@@ -1,4 +1,4 @@
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import type { Clock } from "./clock.js";
 
 const AT_ONCE = 1_000;

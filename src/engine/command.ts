@@ -1,6 +1,6 @@
 import type { Draft } from "../core/fleet/draft.js";
 import type { Refused } from "../core/fleet/refused.js";
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import type { Sliced } from "../core/slices.js";
 import type { HistoryWriter } from "../store/entities/history.js";
 import type { Notice } from "../store/watch-log/notice.js";

@@ -1,6 +1,6 @@
 import { replay, type Write } from "../core/fleet/change-log.js";
 import { Fleet } from "../core/fleet/fleet.js";
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import { NamespaceDeleted, namespaceNotFound } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
 import { type Channel, DELETED_TURN, type Head, type Reading, type ReadRequest, type Version } from "../store/store.js";

@@ -1,7 +1,7 @@
 // While one replica is a namespace's only writer, it already knows what taking the lock would tell it. So it decides
 // first, and the commit function checks under the lock all that it took to be so: one round trip, not two.
 import type { Draft } from "../core/fleet/draft.js";
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import type { Commit, Head } from "../store/store.js";
 import type { Memory } from "./memory.js";
 import type { Replica } from "./replica.js";

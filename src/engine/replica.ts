@@ -1,6 +1,6 @@
 import type { Logger } from "pino";
 import type { HeapUse } from "../core/fleet/draft.js";
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import type { Limits } from "../core/limits.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "./clock.js";

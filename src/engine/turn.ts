@@ -2,7 +2,7 @@ import type { Ration } from "../core/budget.js";
 import { giveGrace, type HeartbeatPage, nextDueTime, runDue, untouched } from "../core/commands/due.js";
 import { toWrites } from "../core/fleet/change-log.js";
 import { Draft } from "../core/fleet/draft.js";
-import type { Change } from "../core/fleet/rows.js";
+import type { Change } from "../core/fleet/rows/tables.js";
 import { namespaceNotFound } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
 import type { Commit, Head, HistoryKeys, Reading } from "../store/store.js";

@@ -13,7 +13,7 @@ import { hasReason, isFault } from "../sdk/error.js";
 import { backoffMs } from "../sdk/retry.js";
 import { type Services, serviceClients } from "../sdk/services.js";
 import type { Database } from "../store/database.js";
-import { AgentEntity } from "../store/entities/fleet.js";
+import { AgentEntity } from "../store/entities/agents.js";
 
 /** No call is retried, because a new stream replays what is still to be answered. */
 const CALLS = { headers: new Headers(), namespace: DEFAULT_NAMESPACE, timeoutMs: 10_000, retryMs: 0 };

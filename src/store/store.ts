@@ -3,11 +3,11 @@ import type { EntityManager } from "@mikro-orm/postgresql";
 import type { HeartbeatPage, Outage } from "../core/commands/due.js";
 import type { Write } from "../core/fleet/change-log.js";
 import type { Fleet } from "../core/fleet/fleet.js";
-import type { LeaseRow, TaskRow } from "../core/fleet/rows.js";
+import type { LeaseRow, TaskRow } from "../core/fleet/rows/work.js";
 import type { Rejection } from "../core/rejection.js";
 import type { Sliced } from "../core/slices.js";
-import type { LogEntryRow } from "./entities/fleet.js";
 import type { HistoryTable } from "./entities/history.js";
+import type { LogEntryRow } from "./entities/namespaces.js";
 import type { TransactionOptions } from "./transaction.js";
 import type { Notice } from "./watch-log/notice.js";
 

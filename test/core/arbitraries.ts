@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import type { Declaration } from "../../src/core/commands/put-agent.js";
-import type { ExecutorRow, PreferenceRow, QuotaRow, Route, RuleRow } from "../../src/core/fleet/rows.js";
+import type { ExecutorRow, PreferenceRow, QuotaRow, RuleRow } from "../../src/core/fleet/rows/policy.js";
+import type { Route } from "../../src/core/fleet/rows/request.js";
 
 /** Fixed, so that a run can be repeated; fast-check prints it with a failure. SEED tries another. */
 export const SEED = Number(process.env.SEED ?? 20_261_225);

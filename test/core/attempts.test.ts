@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cancelTask, completeTask, declineTask, type Failure } from "../../src/core/commands/tasks.js";
-import type { TaskRow } from "../../src/core/fleet/rows.js";
+import type { TaskRow } from "../../src/core/fleet/rows/work.js";
 import { Staged } from "./staged.js";
 
 /** Fails the task's attempt, waits for the next, and returns how long that took. */

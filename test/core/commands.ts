@@ -8,7 +8,8 @@ import { closeStream, openStream } from "../../src/core/commands/streams.js";
 import { cancelTask, completeTask, dispatch } from "../../src/core/commands/tasks.js";
 import { setEjection } from "../../src/core/ejection/lifecycle.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
-import type { Costs, Rows, Table } from "../../src/core/fleet/rows.js";
+import type { Costs } from "../../src/core/fleet/rows/policy.js";
+import type { Rows, Table } from "../../src/core/fleet/rows/tables.js";
 import { Rejection } from "../../src/core/rejection.js";
 import { atOnce } from "../../src/core/slices.js";
 import {

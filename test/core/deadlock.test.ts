@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { completeTask } from "../../src/core/commands/tasks.js";
 import { findDeadlocks } from "../../src/core/deadlock/find.js";
-import type { TaskRow } from "../../src/core/fleet/rows.js";
+import type { TaskRow } from "../../src/core/fleet/rows/work.js";
 import { atOnce } from "../../src/core/slices.js";
 import { SEED } from "./arbitraries.js";
 import { parentOf } from "./commands.js";

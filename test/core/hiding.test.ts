@@ -5,7 +5,8 @@ import { type Declaration, putAgent } from "../../src/core/commands/put-agent.js
 import { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import type { PreferenceRow, QuotaRow, Route, RuleRow } from "../../src/core/fleet/rows.js";
+import type { PreferenceRow, QuotaRow, RuleRow } from "../../src/core/fleet/rows/policy.js";
+import type { Route } from "../../src/core/fleet/rows/request.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
 import { surveyField } from "../../src/core/routing/candidates.js";

@@ -1,6 +1,6 @@
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { useOf } from "../../src/core/fleet/quota-use.js";
-import { keyOf, TABLES } from "../../src/core/fleet/rows.js";
+import { keyOf, TABLES } from "../../src/core/fleet/rows/tables.js";
 
 /** The rows, and what memory derives from them, in a form that ignores order and absent properties. */
 export function pictureOf(fleet: Fleet): unknown {

@@ -7,7 +7,7 @@ import { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
 import { Partition } from "../../src/core/fleet/partition.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import type { PreferenceRow, QuotaRow } from "../../src/core/fleet/rows.js";
+import type { PreferenceRow, QuotaRow } from "../../src/core/fleet/rows/policy.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { atOnce } from "../../src/core/slices.js";
 

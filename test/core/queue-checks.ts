@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
-import type { WaiterRow } from "../../src/core/fleet/rows.js";
+import type { WaiterRow } from "../../src/core/fleet/rows/work.js";
 import { considered, hindrances, obstacles } from "./reference.js";
 import { type Asking, costOf, covers, keptIn, keyOf, meterOf, quotasOn } from "./reference-quotas.js";
 

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { useOf } from "../../src/core/fleet/quota-use.js";
-import type { Change, Costs, QuotaRow } from "../../src/core/fleet/rows.js";
+import type { Costs, QuotaRow } from "../../src/core/fleet/rows/policy.js";
+import type { Change } from "../../src/core/fleet/rows/tables.js";
 import { binds, costOf, keyOf, sum, usedIn } from "./reference-quotas.js";
 
 interface Entry {

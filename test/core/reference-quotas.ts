@@ -1,6 +1,9 @@
 // Quotas for the reference model, counted afresh from the rows. The tests' amounts are halves, which add up exactly.
 import type { Fleet } from "../../src/core/fleet/fleet.js";
-import type { AgentRow, QuotaRow, Route, Terms, WaiterRow } from "../../src/core/fleet/rows.js";
+import type { AgentRow } from "../../src/core/fleet/rows/agents.js";
+import type { QuotaRow } from "../../src/core/fleet/rows/policy.js";
+import type { Route, Terms } from "../../src/core/fleet/rows/request.js";
+import type { WaiterRow } from "../../src/core/fleet/rows/work.js";
 import { anyMatches } from "./patterns.js";
 
 export interface Asking extends Pick<Terms, "labels" | "priority"> {

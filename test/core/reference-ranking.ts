@@ -2,7 +2,9 @@
 import type { Agent } from "../../src/core/fleet/agent.js";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
 import { distanceFromHome } from "../../src/core/fleet/homes.js";
-import type { AgentRow, PreferenceRow, Route, Target } from "../../src/core/fleet/rows.js";
+import type { AgentRow } from "../../src/core/fleet/rows/agents.js";
+import type { PreferenceRow, Target } from "../../src/core/fleet/rows/policy.js";
+import type { Route } from "../../src/core/fleet/rows/request.js";
 import { fractionOf, hashOf, mix } from "../../src/core/hash.js";
 import { anyMatches, matching, specificity } from "./patterns.js";
 import { covers, sum } from "./reference-quotas.js";

@@ -1,7 +1,8 @@
 // The rules of routing, written as plainly as possible and sharing nothing with the product. The property tests hold
 // the indexes, heaps and caches to these.
 import type { Fleet } from "../../src/core/fleet/fleet.js";
-import type { AgentRow, Route } from "../../src/core/fleet/rows.js";
+import type { AgentRow } from "../../src/core/fleet/rows/agents.js";
+import type { Route } from "../../src/core/fleet/rows/request.js";
 import { anyMatches, matching, specificity } from "./patterns.js";
 import { type Asking, costOf, lacksRoom, quotasOn } from "./reference-quotas.js";
 import { drawOf, homeOf, preferenceFor, tierOf } from "./reference-ranking.js";

@@ -8,7 +8,7 @@ import { Bucket } from "../../src/core/fleet/bucket.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
 import { Line } from "../../src/core/fleet/line.js";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
-import type { Change } from "../../src/core/fleet/rows.js";
+import type { Change } from "../../src/core/fleet/rows/tables.js";
 import { decide } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
 import { PRINCIPALS, preferences, quotas, RUN } from "./arbitraries.js";

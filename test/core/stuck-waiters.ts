@@ -1,6 +1,9 @@
 // Which waits can only end each other, worked out from the rows alone.
 import type { Fleet } from "../../src/core/fleet/fleet.js";
-import type { AgentRow, QuotaRow, Route, Terms, WaiterRow } from "../../src/core/fleet/rows.js";
+import type { AgentRow } from "../../src/core/fleet/rows/agents.js";
+import type { QuotaRow } from "../../src/core/fleet/rows/policy.js";
+import type { Route, Terms } from "../../src/core/fleet/rows/request.js";
+import type { WaiterRow } from "../../src/core/fleet/rows/work.js";
 import { considered, obstacles, usedSlots } from "./reference.js";
 import { binds, costOf, keyOf } from "./reference-quotas.js";
 

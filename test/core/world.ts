@@ -3,7 +3,7 @@ import { UNLIMITED } from "../../src/core/budget.js";
 import { OUTAGE_AFTER } from "../../src/core/commands/due.js";
 import type { Draft } from "../../src/core/fleet/draft.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
-import type { Change, Rows, Table } from "../../src/core/fleet/rows.js";
+import type { Change, Rows, Table } from "../../src/core/fleet/rows/tables.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { Rejection } from "../../src/core/rejection.js";
 import { atOnce } from "../../src/core/slices.js";

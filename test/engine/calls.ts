@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { Fleet } from "../../src/core/fleet/fleet.js";
-import type { LeaseRow } from "../../src/core/fleet/rows.js";
+import type { LeaseRow } from "../../src/core/fleet/rows/work.js";
 import { Rejection } from "../../src/core/rejection.js";
 import { sliced } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";

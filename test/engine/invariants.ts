@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { LeaseRow, WaiterRow } from "../../src/core/fleet/rows.js";
+import type { LeaseRow, WaiterRow } from "../../src/core/fleet/rows/work.js";
 import { standpointOf } from "../../src/core/fleet/standpoint.js";
 import { select } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";

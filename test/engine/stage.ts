@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { LeaseRow } from "../../src/core/fleet/rows.js";
+import type { LeaseRow } from "../../src/core/fleet/rows/work.js";
 import type { Command } from "../../src/engine/command.js";
 import type { Pace } from "../../src/engine/pace.js";
 import { Cluster, type Replica } from "./cluster.js";

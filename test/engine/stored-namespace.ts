@@ -1,7 +1,8 @@
 import { MOST_GRACE, type Outage } from "../../src/core/commands/due.js";
 import type { Write } from "../../src/core/fleet/change-log.js";
 import { Fleet } from "../../src/core/fleet/fleet.js";
-import { type HeartbeatRow, KEYS, keyOf, type Rows, TABLES, type Table } from "../../src/core/fleet/rows.js";
+import type { HeartbeatRow } from "../../src/core/fleet/rows/agents.js";
+import { KEYS, keyOf, type Rows, TABLES, type Table } from "../../src/core/fleet/rows/tables.js";
 import { compareText } from "../../src/core/words.js";
 import { EMPTY_HEAD } from "../../src/engine/memory.js";
 import { keyProperty } from "../../src/store/entities/columns.js";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows.js";
+import type { LeaseRow, TaskRow } from "../../src/core/fleet/rows/work.js";
 import { invalid } from "../../src/core/rejection.js";
 import { atOnce } from "../../src/core/slices.js";
 import type { Command } from "../../src/engine/command.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { EndCode } from "../../src/core/fleet/rows.js";
+import type { EndCode } from "../../src/core/fleet/rows/work.js";
 import { open } from "../db/opened.js";
 import { query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";

@@ -1,11 +1,11 @@
 import type { DescMessage, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import type { EntitySchema } from "@mikro-orm/core";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Rows } from "../../core/fleet/rows.js";
+import type { Rows } from "../../core/fleet/rows/tables.js";
 import type { Limits } from "../../core/limits.js";
 import type { Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
-import type { Stored } from "../../store/entities/fleet.js";
+import type { Stored } from "../../store/entities/namespaces.js";
 import type { RecordedChange, ResourceTable } from "../../store/entities/record.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { Caller, Role } from "../caller.js";

@@ -2,7 +2,7 @@ import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
 import type { EntityManager, FilterQuery } from "@mikro-orm/core";
 import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { mapInSlices } from "../../core/slices.js";
-import type { Stored } from "../../store/entities/fleet.js";
+import type { Stored } from "../../store/entities/namespaces.js";
 import { eachRow } from "../../store/scan.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { Context } from "../context.js";

@@ -4,8 +4,8 @@ import { boundedNumber, HOUR, millisOf, SECOND, timestampOf } from "../../api/fi
 import { boundOf, Ledger } from "../../api/ledger.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { CountDecisionsRequest, CountDecisionsResponseSchema } from "../../gen/caproute/v1/audit_pb.js";
-import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity } from "../../store/entities/record.js";
+import { LeaseEntity } from "../../store/entities/work.js";
 import { databaseNow } from "../../store/now.js";
 
 const MOST_STRETCHES = 25;

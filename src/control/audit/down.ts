@@ -1,5 +1,5 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { AgentRow } from "../../core/fleet/rows.js";
+import type { AgentRow } from "../../core/fleet/rows/agents.js";
 import { Shortlist } from "../../core/shortlist.js";
 import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";

@@ -8,7 +8,7 @@ import type { Asker } from "../../api/resource/declaration.js";
 import { olderKeys } from "../../api/stored-page.js";
 import { traceparentOf } from "../../api/traceparent.js";
 import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
-import type { LeaseRow } from "../../core/fleet/rows.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { invalid } from "../../core/rejection.js";
 import {
   type DecisionKind,
@@ -18,8 +18,8 @@ import {
 } from "../../gen/caproute/v1/audit_pb.js";
 import { type Outcome, OutcomeSchema } from "../../gen/caproute/v1/routing_pb.js";
 import { labelsOf } from "../../scheduling/leases/request.js";
-import { LeaseEntity } from "../../store/entities/fleet.js";
 import { DecisionEntity, type DecisionRow } from "../../store/entities/record.js";
+import { LeaseEntity } from "../../store/entities/work.js";
 import { contains, type Fragment, instant, sql, withId } from "../../store/fragment.js";
 import { type Source, scanRows } from "../../store/scan.js";
 import { idsIn } from "../../telemetry/context.js";

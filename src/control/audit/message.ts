@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { timestampOf } from "../../api/fields.js";
 import type { Applied } from "../../api/resource/section.js";
-import type { LeaseRow } from "../../core/fleet/rows.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { DecisionKind, type DecisionSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { Outcome } from "../../gen/caproute/v1/routing_pb.js";
 import { decisionFields, routeMessage } from "../../scheduling/leases/message.js";

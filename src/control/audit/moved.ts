@@ -3,7 +3,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import type { Post } from "../../core/fleet/preference.js";
 import { Preferences } from "../../core/fleet/preferences.js";
 import { valuesDiffer } from "../../core/fleet/route-fields.js";
-import type { Change } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
 import { type Alike, alikeInSlices } from "../../core/routing/alike.js";
 import { placeOf, splitAmong } from "../../core/routing/demand.js";
 import { isAtMostBusy } from "../../core/routing/gates.js";

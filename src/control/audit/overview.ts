@@ -4,7 +4,7 @@ import { HOUR, millisOf, SECOND } from "../../api/fields.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { WaiterRow } from "../../core/fleet/rows.js";
+import type { WaiterRow } from "../../core/fleet/rows/work.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import { firstOf } from "../../core/shortlist.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";

@@ -2,7 +2,7 @@ import { turnOf } from "../../api/ledger.js";
 import { compile } from "../../core/capability/match.js";
 import { Fleet } from "../../core/fleet/fleet.js";
 import type { Pool } from "../../core/fleet/pool.js";
-import type { AgentRow } from "../../core/fleet/rows.js";
+import type { AgentRow } from "../../core/fleet/rows/agents.js";
 import { Multimap } from "../../core/multimap.js";
 import { inquire, poolsFor } from "../../core/routing/inquiry.js";
 import type { Sliced } from "../../core/slices.js";

@@ -4,7 +4,7 @@ import { pageByKey } from "../../api/resource/read.js";
 import { EVERYONE } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
-import type { ExecutorRow } from "../../core/fleet/rows.js";
+import type { ExecutorRow } from "../../core/fleet/rows/policy.js";
 import { executorNotFound } from "../../core/routing/route.js";
 import { trimmed } from "../../core/words.js";
 import { type Executor, ExecutorSchema } from "../../gen/caproute/v1/catalog_pb.js";

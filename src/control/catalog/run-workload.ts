@@ -2,7 +2,7 @@ import type { Context } from "../../api/context.js";
 import { idOf } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
 import { rememberedTask } from "../../core/commands/tasks.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import type { RunWorkloadRequest } from "../../gen/caproute/v1/catalog_pb.js";
 import { dispatchTask } from "../../scheduling/tasks/dispatch.js";
 import { WorkloadEntity } from "../../store/entities/catalog.js";

@@ -4,7 +4,7 @@ import { boundedText, ifSet } from "../../api/fields.js";
 import { MAX_PAGE_SIZE, pagerOf } from "../../api/paging.js";
 import type { Handlers } from "../../api/service.js";
 import { normaliseName, normaliseRequirements } from "../../core/capability/normalise.js";
-import type { Route } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
 import { standpointOfNew } from "../../core/fleet/standpoint.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import { resolveAgent } from "../../core/routing/resolve-agent.js";

@@ -12,7 +12,7 @@ import { invalid, Rejection } from "../../core/rejection.js";
 import { countOf, quote } from "../../core/words.js";
 import type { DeleteNamespaceRequest, DeleteNamespaceResponseSchema } from "../../gen/caproute/v1/admin_pb.js";
 import { type Contents, isBeingDeleted, lockAndCount, markDeleted } from "../../store/deletion.js";
-import { RuleEntity, SettingEntity } from "../../store/entities/fleet.js";
+import { RuleEntity, SettingEntity } from "../../store/entities/policy.js";
 import { etagOf, settingsFrom } from "./settings.js";
 
 function checkIdle(namespace: string, { activeLeases, waiterCount, liveTasks }: Contents): void {

@@ -2,7 +2,7 @@ import type { Context } from "../../api/context.js";
 import { DEFAULT_NAMESPACE } from "../../api/namespace.js";
 import { putAgent } from "../../core/commands/put-agent.js";
 import type { Turn } from "../../engine/command.js";
-import { NamespaceEntity } from "../../store/entities/fleet.js";
+import { NamespaceEntity } from "../../store/entities/namespaces.js";
 import { putSettings } from "./settings.js";
 
 export const STARTER_NAMES = ["default-1", "default-2"];

@@ -7,7 +7,7 @@ import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
 import type { ListNamespacesResponseSchema, NamespaceSchema } from "../../gen/caproute/v1/admin_pb.js";
 import type { Lane } from "../../store/database.js";
-import { RuleEntity, SettingEntity } from "../../store/entities/fleet.js";
+import { RuleEntity, SettingEntity } from "../../store/entities/policy.js";
 import { type Fragment, sql } from "../../store/fragment.js";
 import { queryByIndex } from "../../store/scan.js";
 import { DELETED_TURN } from "../../store/store.js";

@@ -1,7 +1,7 @@
 import type { Storage } from "../../api/resource/declaration.js";
 import { sectionOf } from "../../api/resource/put.js";
 import type { Section } from "../../api/resource/section.js";
-import type { Rows } from "../../core/fleet/rows.js";
+import type { Rows } from "../../core/fleet/rows/tables.js";
 import type { ApplyFleetRequest } from "../../gen/caproute/v1/admin_pb.js";
 import { agentSection } from "../../scheduling/agents/agent-section.js";
 import { agentStateSection } from "../../scheduling/agents/state-section.js";

@@ -4,7 +4,7 @@ import { changedProperties } from "../../core/fleet/change-log.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
-import type { RuleRow, SettingRow } from "../../core/fleet/rows.js";
+import type { RuleRow, SettingRow } from "../../core/fleet/rows/policy.js";
 import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 

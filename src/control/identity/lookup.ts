@@ -4,7 +4,7 @@ import { tokenRevoked } from "../../api/transact-as.js";
 import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import type { Database } from "../../store/database.js";
-import type { Stored } from "../../store/entities/fleet.js";
+import type { Stored } from "../../store/entities/namespaces.js";
 import type { TokenRow } from "../../store/entities/tokens.js";
 import { DELETED_TURN } from "../../store/store.js";
 

@@ -2,7 +2,8 @@
 import { matchesAny } from "../../core/capability/match.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
-import type { Change, QuotaRow, RuleRow } from "../../core/fleet/rows.js";
+import type { QuotaRow, RuleRow } from "../../core/fleet/rows/policy.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";
 import { Effort, MATCHES_PER_LOOK } from "./routability.js";
 

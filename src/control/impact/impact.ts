@@ -1,7 +1,8 @@
 // What any change does beyond itself: to the routes of work, to authority, and to live leases.
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import type { Change, TaskRow, WaiterRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { TaskRow, WaiterRow } from "../../core/fleet/rows/work.js";
 import { forEachOf, type Sliced, sliced } from "../../core/slices.js";
 import type { Command, Turn } from "../../engine/command.js";
 import { Routability } from "../../gen/caproute/v1/audit_pb.js";

@@ -1,6 +1,7 @@
 // The tasks and Lease calls that wait, sorted into kinds so that each kind is tried once.
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Route, WaiterRow } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
+import type { WaiterRow } from "../../core/fleet/rows/work.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";
 import { kindOf, type Work } from "./work.js";
 

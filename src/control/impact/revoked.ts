@@ -1,6 +1,7 @@
 // The live leases and tasks that a change ends.
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Change, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { LeaseRow, TaskRow } from "../../core/fleet/rows/work.js";
 import { missingAuthority } from "../../core/routing/gate-authorized.js";
 import { inquire } from "../../core/routing/inquiry.js";
 import { forEachOf, type Sliced } from "../../core/slices.js";

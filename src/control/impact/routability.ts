@@ -1,6 +1,6 @@
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Route } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
 import { alikeInSlices } from "../../core/routing/alike.js";
 import { isBusy, isTemporary, obstaclesOf } from "../../core/routing/gates.js";
 import { type Inquiry, inquire, poolsFor } from "../../core/routing/inquiry.js";

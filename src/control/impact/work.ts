@@ -1,6 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { timestampOf } from "../../api/fields.js";
-import type { Route, WaiterRow } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
+import type { WaiterRow } from "../../core/fleet/rows/work.js";
 import { signatureOf } from "../../core/fleet/signature.js";
 import type { WorkSchema } from "../../gen/caproute/v1/audit_pb.js";
 import { routeMessage } from "../../scheduling/leases/message.js";

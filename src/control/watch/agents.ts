@@ -2,7 +2,8 @@
 import { READERS } from "../../api/service.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import { changedProperties } from "../../core/fleet/change-log.js";
-import type { AgentRow, Change, GroupSwitchRow, ScorecardRow } from "../../core/fleet/rows.js";
+import type { AgentRow, GroupSwitchRow, ScorecardRow } from "../../core/fleet/rows/agents.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
 import { type EjectedRow, isEjected } from "../../core/fleet/scorecards.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Turn } from "../../engine/command.js";

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "../../api/context.js";
 import { cursorAt } from "../../api/cursor.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import type { Change } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
 import type { Lane } from "../../store/database.js";
 import type { Position } from "../../store/watch-log/position.js";
 import { readEnd, readStretch, type Subject } from "../../store/watch-log/read.js";

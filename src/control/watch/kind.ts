@@ -1,7 +1,7 @@
 import type { Role } from "../../api/caller.js";
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { LeaseRow, TaskRow } from "../../core/fleet/rows/work.js";
 import type { Notice } from "../../store/watch-log/notice.js";
 
 /** Copies of the leases and tasks that some notices name, each no older than the notice needs. */

@@ -1,7 +1,7 @@
 import type { Storage } from "../../api/resource/declaration.js";
 import { noticeOf } from "../../api/resource/notice.js";
 import { ALLOW_ALL } from "../../core/fleet/policy.js";
-import { type Change, type Rows, TABLE_TRAITS } from "../../core/fleet/rows.js";
+import { type Change, type Rows, TABLE_TRAITS } from "../../core/fleet/rows/tables.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Observer, Turn } from "../../engine/command.js";
 import type { ResourceTable } from "../../store/entities/record.js";

@@ -1,4 +1,5 @@
-import type { Change, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { LeaseRow, TaskRow } from "../../core/fleet/rows/work.js";
 import type { Lane } from "../../store/database.js";
 import { FLEET_ENTITIES } from "../../store/entities/fleet.js";
 import { rowsWithIds } from "../../store/scan.js";

@@ -3,7 +3,9 @@
 import { isRestricted } from "../../api/caller.js";
 import { readInParts } from "../../api/read-in-parts.js";
 import { EVERYONE } from "../../api/service.js";
-import type { Change, LeaseRow, Route, TaskRow, Terms, WaiterRow } from "../../core/fleet/rows.js";
+import type { Route, Terms } from "../../core/fleet/rows/request.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { LeaseRow, TaskRow, WaiterRow } from "../../core/fleet/rows/work.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import { mapInSlices } from "../../core/slices.js";
 import { mayRead, owns } from "../../scheduling/leases/access.js";

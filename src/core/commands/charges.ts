@@ -1,7 +1,8 @@
 // What quotas with a window have admitted. Those without one count the live leases, and need no rows.
 import type { Draft } from "../fleet/draft.js";
 import { amountIn, type Quota, toMillionths } from "../fleet/quota.js";
-import type { ChargeRow, Costs, Estimate, LeaseRow } from "../fleet/rows.js";
+import type { ChargeRow, Costs, Estimate } from "../fleet/rows/policy.js";
+import type { LeaseRow } from "../fleet/rows/work.js";
 
 /** A charge counts for up to this share of a window too long, which is all that steady demand loses. */
 const CHARGES_PER_WINDOW = 64;

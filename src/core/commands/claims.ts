@@ -2,7 +2,7 @@
 // claims it. Claims are made in one order of the quotas, and go no further than the first that lacks room: no two can
 // then wait for each other, and a tenant that has spent its own budget keeps none of a provider's from the others.
 import type { Agent } from "../fleet/agent.js";
-import type { Claim } from "../fleet/rows.js";
+import type { Claim } from "../fleet/rows/policy.js";
 import { alikeIn, someAgent } from "../routing/alike.js";
 import { isAtMostBusy, obstaclesOf } from "../routing/gates.js";
 import type { Inquiry, Shortfall } from "../routing/inquiry.js";

@@ -1,7 +1,9 @@
 import { noteResult } from "../ejection/results.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { Costs, EndCode, LeaseRow, LeaseState, Result, Route } from "../fleet/rows.js";
+import type { Costs } from "../fleet/rows/policy.js";
+import type { Route } from "../fleet/rows/request.js";
+import type { EndCode, LeaseRow, LeaseState, Result } from "../fleet/rows/work.js";
 import type { Sliced } from "../slices.js";
 import { chargeUsed } from "./charges.js";
 import { type AttemptEnd, dropWaiter, endAttempt } from "./task-state.js";

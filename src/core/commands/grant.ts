@@ -1,6 +1,7 @@
 import { beginTrials } from "../ejection/lifecycle.js";
 import type { Draft } from "../fleet/draft.js";
-import type { LeaseRow, Route, Terms, WaitingCall } from "../fleet/rows.js";
+import type { Route, Terms } from "../fleet/rows/request.js";
+import type { LeaseRow, WaitingCall } from "../fleet/rows/work.js";
 import type { Selection } from "../routing/decide.js";
 import { charge } from "./charges.js";
 import { startAttempt, termsOfAttempt } from "./task-state.js";

@@ -1,5 +1,6 @@
 import type { Draft } from "../fleet/draft.js";
-import type { Costs, LeaseRow, Result } from "../fleet/rows.js";
+import type { Costs } from "../fleet/rows/policy.js";
+import type { LeaseRow, Result } from "../fleet/rows/work.js";
 import { invalid, Rejection } from "../rejection.js";
 import { missingAuthority } from "../routing/gate-authorized.js";
 import { inquire, principalOfGroup, principalWords } from "../routing/inquiry.js";

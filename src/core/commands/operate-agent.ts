@@ -2,7 +2,7 @@ import { forget } from "../ejection/lifecycle.js";
 import type { Agent } from "../fleet/agent.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { type AgentRow, type GroupSwitchRow, SWITCHES, type Switch, type Switched } from "../fleet/rows.js";
+import { type AgentRow, type GroupSwitchRow, SWITCHES, type Switch, type Switched } from "../fleet/rows/agents.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import type { Sliced } from "../slices.js";

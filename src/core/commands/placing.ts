@@ -8,7 +8,7 @@ import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { type Quota, toMillionths } from "../fleet/quota.js";
 import { valuesDiffer } from "../fleet/route-fields.js";
-import type { WaiterRow } from "../fleet/rows.js";
+import type { WaiterRow } from "../fleet/rows/work.js";
 import { isAwaited, standpointOf } from "../fleet/standpoint.js";
 import { type Selection, select } from "../routing/decide.js";
 import { passes } from "../routing/gates.js";

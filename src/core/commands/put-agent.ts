@@ -4,7 +4,7 @@ import { changedProperties } from "../fleet/change-log.js";
 import { detailsAfter } from "../fleet/details.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { AgentRow, Detail } from "../fleet/rows.js";
+import type { AgentRow, Detail } from "../fleet/rows/agents.js";
 import { Rejection } from "../rejection.js";
 import { agentNotFound } from "../routing/route.js";
 import { quote } from "../words.js";

@@ -1,6 +1,6 @@
 import type { Draft } from "../fleet/draft.js";
 import type { Refusal } from "../fleet/refused.js";
-import type { LeaseRow, WaiterRow, WaitingCall } from "../fleet/rows.js";
+import type { LeaseRow, WaiterRow, WaitingCall } from "../fleet/rows/work.js";
 import { Rejection } from "../rejection.js";
 import { decide } from "../routing/decide.js";
 import { checkSameRequest } from "../routing/route.js";

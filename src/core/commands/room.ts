@@ -2,7 +2,8 @@
 // over a limit still works, and can shrink.
 import type { Draft } from "../fleet/draft.js";
 import { bytesOf, holderOf, holderOfWork } from "../fleet/footprint.js";
-import { keyOf, type Rows, type Table, type Terms } from "../fleet/rows.js";
+import type { Terms } from "../fleet/rows/request.js";
+import { keyOf, type Rows, type Table } from "../fleet/rows/tables.js";
 import { Rejection } from "../rejection.js";
 import { type Shortage, shortageOf } from "../shares.js";
 

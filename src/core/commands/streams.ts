@@ -3,7 +3,8 @@
 
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { StreamsRow, WaitingCall } from "../fleet/rows.js";
+import type { StreamsRow } from "../fleet/rows/agents.js";
+import type { WaitingCall } from "../fleet/rows/work.js";
 import { Rejection } from "../rejection.js";
 import { atOnce, type Sliced } from "../slices.js";
 import { quote } from "../words.js";

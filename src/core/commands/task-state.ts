@@ -1,7 +1,8 @@
 // How a task follows its lease and its waiter. A live task always has exactly one of the two.
 import type { Draft } from "../fleet/draft.js";
 import type { Refusal } from "../fleet/refused.js";
-import type { Backoff, LeaseRow, TaskRow, TaskState, Terms, WaiterRow } from "../fleet/rows.js";
+import type { Terms } from "../fleet/rows/request.js";
+import type { Backoff, LeaseRow, TaskRow, TaskState, WaiterRow } from "../fleet/rows/work.js";
 import { countOf, timeText } from "../words.js";
 
 export interface TaskEnd {

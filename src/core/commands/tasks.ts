@@ -1,5 +1,6 @@
 import type { Draft } from "../fleet/draft.js";
-import type { Costs, EndCode, LeaseRow, TaskRow } from "../fleet/rows.js";
+import type { Costs } from "../fleet/rows/policy.js";
+import type { EndCode, LeaseRow, TaskRow } from "../fleet/rows/work.js";
 import { invalid, Rejection } from "../rejection.js";
 import { checkSameRequest, checkUnchanged } from "../routing/route.js";
 import { admit, checkRoomToWait, isRemembered, resolveWork, type WorkRequest } from "./admission.js";

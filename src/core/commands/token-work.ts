@@ -1,7 +1,8 @@
 import { stepThrough } from "../budget.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import type { LeaseRow, TaskRow, Terms } from "../fleet/rows.js";
+import type { Terms } from "../fleet/rows/request.js";
+import type { LeaseRow, TaskRow } from "../fleet/rows/work.js";
 import type { Sliced } from "../slices.js";
 import { endLease } from "./end-lease.js";
 import { cancelTask } from "./tasks.js";

@@ -2,7 +2,7 @@ import { stepThrough } from "../budget.js";
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
 import type { Refusal } from "../fleet/refused.js";
-import type { WaiterRow } from "../fleet/rows.js";
+import type { WaiterRow } from "../fleet/rows/work.js";
 import { decide } from "../routing/decide.js";
 import type { Sliced } from "../slices.js";
 import { mayWait, recordRefusal } from "./admission.js";

@@ -1,6 +1,7 @@
 import type { Fleet } from "../fleet/fleet.js";
 import type { Quota } from "../fleet/quota.js";
-import type { LeaseRow, Route, WaiterRow } from "../fleet/rows.js";
+import type { Route } from "../fleet/rows/request.js";
+import type { LeaseRow, WaiterRow } from "../fleet/rows/work.js";
 import { quotaText } from "../routing/gate-quota.js";
 import { inquire, isVisible } from "../routing/inquiry.js";
 import type { Sliced } from "../slices.js";

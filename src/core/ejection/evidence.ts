@@ -1,5 +1,5 @@
 // Whether a run of results is too bad to be chance. docs/reference/routing.md gives the figures that follow from these numbers.
-import type { ScorecardRow } from "../fleet/rows.js";
+import type { ScorecardRow } from "../fleet/rows/agents.js";
 
 type Results = ScorecardRow["results"];
 

@@ -1,7 +1,9 @@
 // An ejection from its start, through its trials, to its end.
 import type { Draft } from "../fleet/draft.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { callerOf, type Ejection, type LeaseRow, type ScorecardRow } from "../fleet/rows.js";
+import type { Ejection, ScorecardRow } from "../fleet/rows/agents.js";
+import { callerOf } from "../fleet/rows/request.js";
+import type { LeaseRow } from "../fleet/rows/work.js";
 import { type EjectedRow, isEjected } from "../fleet/scorecards.js";
 
 const FIRST_PAUSE = 30_000;

@@ -1,6 +1,8 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Fleet } from "../fleet/fleet.js";
-import { callerOf, type LeaseRow, type Route, type ScorecardRow } from "../fleet/rows.js";
+import type { ScorecardRow } from "../fleet/rows/agents.js";
+import { callerOf, type Route } from "../fleet/rows/request.js";
+import type { LeaseRow } from "../fleet/rows/work.js";
 import { patternsOf } from "../fleet/scorecards.js";
 import { ejectionsFrom } from "../routing/ejected.js";
 import { couldTake } from "../routing/gates.js";

@@ -1,7 +1,9 @@
 // Each result goes on two scorecards: its caller's own, and the one that all callers share. The shared one is judged
 // without the failures of its chief accuser, so no caller alone can eject an agent for the others.
 import type { Draft } from "../fleet/draft.js";
-import { callerOf, type LeaseRow, type ScorecardRow } from "../fleet/rows.js";
+import type { ScorecardRow } from "../fleet/rows/agents.js";
+import { callerOf } from "../fleet/rows/request.js";
+import type { LeaseRow } from "../fleet/rows/work.js";
 import { patternsOf } from "../fleet/scorecards.js";
 import { matchedPatterns } from "../routing/inquiry.js";
 import {

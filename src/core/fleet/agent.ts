@@ -1,7 +1,8 @@
 import { hashOf } from "../hash.js";
 import type { Handle } from "../heap.js";
 import type { Place } from "./partition.js";
-import type { AgentRow, GroupSwitchRow, LeaseRow } from "./rows.js";
+import type { AgentRow, GroupSwitchRow } from "./rows/agents.js";
+import type { LeaseRow } from "./rows/work.js";
 
 const HALF = 2 ** 24;
 

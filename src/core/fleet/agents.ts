@@ -2,7 +2,7 @@ import type { Pattern, PatternIndex } from "../capability/pattern-index.js";
 import { Agent } from "./agent.js";
 import { Partitions } from "./partitions.js";
 import { Pool } from "./pool.js";
-import type { AgentRow, GroupSwitchRow } from "./rows.js";
+import type { AgentRow, GroupSwitchRow } from "./rows/agents.js";
 
 export interface AgentListener {
   /** A pattern that no agent held has entered the index. */

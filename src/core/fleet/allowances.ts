@@ -1,5 +1,6 @@
 import { compareText } from "../words.js";
-import type { AllowanceKey, ChargeRow, WaiterRow } from "./rows.js";
+import type { AllowanceKey, ChargeRow } from "./rows/policy.js";
+import type { WaiterRow } from "./rows/work.js";
 
 export function allowanceId({ meter, key }: AllowanceKey): string {
   return `${meter}\n${key}`;

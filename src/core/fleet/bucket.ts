@@ -1,6 +1,7 @@
 import { Heap } from "../heap.js";
 import type { Turn } from "./rotation.js";
-import type { Route, WaiterRow } from "./rows.js";
+import type { Route } from "./rows/request.js";
+import type { WaiterRow } from "./rows/work.js";
 
 function oldestFirst(a: WaiterRow, b: WaiterRow): number {
   return a.arrival - b.arrival;

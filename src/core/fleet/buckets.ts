@@ -8,7 +8,7 @@ import { allowanceId } from "./allowances.js";
 import type { Bucket } from "./bucket.js";
 import { Line } from "./line.js";
 import { holderCount, type Pool } from "./pool.js";
-import type { AllowanceKey } from "./rows.js";
+import type { AllowanceKey } from "./rows/policy.js";
 
 /** The buckets that wait for the holders of some patterns, or for a pin. */
 export interface Shelf extends Pick<Blockage, "quotas" | "passesClaims"> {

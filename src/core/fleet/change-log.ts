@@ -1,6 +1,6 @@
 import type { Sliced } from "../slices.js";
 import type { Fleet } from "./fleet.js";
-import { type Change, KEYS, keyOf, type Rows, TABLES, type Table } from "./rows.js";
+import { type Change, KEYS, keyOf, type Rows, TABLES, type Table } from "./rows/tables.js";
 
 type Fields = Record<string, unknown>;
 

@@ -3,7 +3,7 @@ import { canonical } from "../capability/normalise.js";
 import { invalid } from "../rejection.js";
 import { isLongerThan, quote } from "../words.js";
 import { fromMillionths, toMillionths } from "./quota.js";
-import type { Costs } from "./rows.js";
+import type { Costs } from "./rows/policy.js";
 
 const MOST_UNITS = 16;
 const LONGEST_UNIT = 63;

@@ -1,7 +1,7 @@
 import { matchesAny } from "../capability/match.js";
 import { listBytes, Memo } from "../memo.js";
 import { ListIndex } from "./list-index.js";
-import type { Route } from "./rows.js";
+import type { Route } from "./rows/request.js";
 
 const ALL = ["*"];
 const NONE: readonly never[] = [];

@@ -1,5 +1,5 @@
 import { abridged, type Difference } from "./difference.js";
-import type { AgentRow, Detail } from "./rows.js";
+import type { AgentRow, Detail } from "./rows/agents.js";
 
 type Details = AgentRow["details"];
 

@@ -3,7 +3,9 @@ import type { Limits } from "../limits.js";
 import { Ended } from "./ended.js";
 import type { Fleet } from "./fleet.js";
 import type { Refused } from "./refused.js";
-import { type Change, type HeartbeatRow, keyOf, type LeaseRow, type Rows, type Table, type TaskRow } from "./rows.js";
+import type { HeartbeatRow } from "./rows/agents.js";
+import { type Change, keyOf, type Rows, type Table } from "./rows/tables.js";
+import type { LeaseRow, TaskRow } from "./rows/work.js";
 
 /** The bytes that all of a replica's fleets took when they were last added up, and the most that they should. */
 export interface HeapUse {

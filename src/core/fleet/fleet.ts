@@ -13,21 +13,11 @@ import { Preferences } from "./preferences.js";
 import { Queue } from "./queue.js";
 import { Quotas } from "./quotas.js";
 import { valuesDiffer } from "./route-fields.js";
-import {
-  type ExecutorRow,
-  type LeaseRow,
-  type Route,
-  type Rows,
-  type RuleRow,
-  type ScorecardRow,
-  type SettingRow,
-  type StreamsRow,
-  TABLE_TRAITS,
-  type Table,
-  type TaskRow,
-  type Terms,
-  type WaiterRow,
-} from "./rows.js";
+import type { ScorecardRow, StreamsRow } from "./rows/agents.js";
+import type { ExecutorRow, RuleRow, SettingRow } from "./rows/policy.js";
+import type { Route, Terms } from "./rows/request.js";
+import { type Rows, TABLE_TRAITS, type Table } from "./rows/tables.js";
+import type { LeaseRow, TaskRow, WaiterRow } from "./rows/work.js";
 import { Scorecards } from "./scorecards.js";
 import { profileOfWaiter } from "./standpoint.js";
 

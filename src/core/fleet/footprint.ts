@@ -2,7 +2,10 @@
 import { innerWildcardsIn } from "../capability/match.js";
 import { Tally } from "../shares.js";
 import { lengthOfAll } from "./details.js";
-import type { AgentRow, PreferenceRow, QuotaRow, Route, Rows, RuleRow, Table, Terms } from "./rows.js";
+import type { AgentRow } from "./rows/agents.js";
+import type { PreferenceRow, QuotaRow, RuleRow } from "./rows/policy.js";
+import type { Route, Terms } from "./rows/request.js";
+import type { Rows, Table } from "./rows/tables.js";
 
 /** A pattern's entry in an index, with its pool. Agents that declare the same pattern share one. */
 const INDEXED_BYTES = 500;

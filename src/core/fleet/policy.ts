@@ -2,7 +2,7 @@ import { matchesAny } from "../capability/match.js";
 import { listBytes, Memo } from "../memo.js";
 import { compareText } from "../words.js";
 import { ListIndex } from "./list-index.js";
-import type { RuleRow } from "./rows.js";
+import type { RuleRow } from "./rows/policy.js";
 
 export const ALLOW_ALL: RuleRow = {
   name: "allow-all",

@@ -1,7 +1,9 @@
 import { compile, type Matcher, specificityOf } from "../capability/match.js";
 import { canonical } from "../capability/normalise.js";
 import { hashOf } from "../hash.js";
-import type { AgentRow, PreferenceRow, Route, Target } from "./rows.js";
+import type { AgentRow } from "./rows/agents.js";
+import type { PreferenceRow, Target } from "./rows/policy.js";
+import type { Route } from "./rows/request.js";
 
 /** A target, where it stands in its preference. */
 export interface Post {

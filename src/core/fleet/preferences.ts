@@ -4,7 +4,9 @@ import { compareText } from "../words.js";
 import { Coverage } from "./coverage.js";
 import { ListIndex } from "./list-index.js";
 import { Preference } from "./preference.js";
-import type { AgentRow, PreferenceRow, Route, SplitRow } from "./rows.js";
+import type { AgentRow } from "./rows/agents.js";
+import type { PreferenceRow, SplitRow } from "./rows/policy.js";
+import type { Route } from "./rows/request.js";
 
 /** One pattern of a target. Unlike a rule, a preference tells apart the groups that it spells out. */
 interface Named {

@@ -12,7 +12,8 @@ import { type AllowanceLine, Buckets, type Shelf } from "./buckets.js";
 import { coversWork, FEW_TO_ASK, type Lists } from "./coverage.js";
 import type { Pool } from "./pool.js";
 import { Rotation } from "./rotation.js";
-import type { AllowanceKey, WaiterRow } from "./rows.js";
+import type { AllowanceKey } from "./rows/policy.js";
+import type { WaiterRow } from "./rows/work.js";
 import { signatureOf } from "./signature.js";
 import { isAwaited } from "./standpoint.js";
 

@@ -1,6 +1,7 @@
 import { matchesAny } from "../capability/match.js";
 import { compareText } from "../words.js";
-import type { Costs, QuotaRow, Route, Terms } from "./rows.js";
+import type { Costs, QuotaRow } from "./rows/policy.js";
+import type { Route, Terms } from "./rows/request.js";
 
 /** Amounts are added up as whole millionths, so that a sum does not depend on the order of its parts. */
 export function toMillionths(amount: number): number {

@@ -4,7 +4,9 @@ import { Coverage, coversWork, FEW_TO_ASK } from "./coverage.js";
 import { ListIndex } from "./list-index.js";
 import { narrowestFirst, Quota } from "./quota.js";
 import { valuesDiffer } from "./route-fields.js";
-import type { AllowanceKey, ChargeRow, LeaseRow, QuotaRow, Route, WaiterRow } from "./rows.js";
+import type { AllowanceKey, ChargeRow, QuotaRow } from "./rows/policy.js";
+import type { Route } from "./rows/request.js";
+import type { LeaseRow, WaiterRow } from "./rows/work.js";
 
 /** A namespace's quotas and their use. What is held follows from the live leases, and a window's use from its charges. */
 export class Quotas {

@@ -1,4 +1,4 @@
-import type { Route, Terms } from "./rows.js";
+import type { Route, Terms } from "./rows/request.js";
 
 /** Why nobody can take a piece of work. */
 export interface Refusal {

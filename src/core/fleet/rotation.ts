@@ -1,4 +1,4 @@
-import { callerOf, type Route, type Terms } from "./rows.js";
+import { callerOf, type Route, type Terms } from "./rows/request.js";
 
 /** A place in the order of serving: a higher `priority` first, and then a lower `at`. */
 export interface Turn {

@@ -1,4 +1,4 @@
-import type { Route } from "./rows.js";
+import type { Route } from "./rows/request.js";
 
 interface RouteField {
   /** Its name in a request and in the contract's `Route`. Null if the server sets it. */

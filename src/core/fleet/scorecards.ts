@@ -1,6 +1,6 @@
 import { compareText } from "../words.js";
 import { Agenda } from "./agenda.js";
-import type { Ejection, ScorecardRow } from "./rows.js";
+import type { Ejection, ScorecardRow } from "./rows/agents.js";
 
 export type EjectedRow = ScorecardRow & { readonly ejection: Ejection };
 

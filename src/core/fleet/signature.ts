@@ -1,5 +1,5 @@
 import { ROUTE_FIELDS } from "./route-fields.js";
-import type { Route } from "./rows.js";
+import type { Route } from "./rows/request.js";
 
 const PARTS = Object.values(ROUTE_FIELDS).flatMap(({ signature }) => signature ?? []);
 

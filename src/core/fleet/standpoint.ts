@@ -3,7 +3,8 @@ import type { Fleet } from "./fleet.js";
 import type { Preference } from "./preference.js";
 import type { Profile } from "./queue.js";
 import type { Quota } from "./quota.js";
-import type { Route, Terms, WaiterRow } from "./rows.js";
+import type { Route, Terms } from "./rows/request.js";
+import type { WaiterRow } from "./rows/work.js";
 
 /** What a decision reads of the work beyond its route. */
 export interface Standpoint extends Pick<Terms, "labels" | "priority"> {

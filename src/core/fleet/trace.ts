@@ -1,6 +1,6 @@
 // The ids of spans follow from those of the rows, so that every replica names the same spans without storing them.
 import { hashOf } from "../hash.js";
-import type { LeaseRow } from "./rows.js";
+import type { LeaseRow } from "./rows/work.js";
 
 function hex(text: string): string {
   return (hashOf(text) >>> 0).toString(16).padStart(8, "0");

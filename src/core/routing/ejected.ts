@@ -1,6 +1,6 @@
 import type { Agent } from "../fleet/agent.js";
 import { perShape } from "../fleet/per-shape.js";
-import { callerOf } from "../fleet/rows.js";
+import { callerOf } from "../fleet/rows/request.js";
 import type { EjectedRow } from "../fleet/scorecards.js";
 import { listOf, timeText } from "../words.js";
 import { someAgent } from "./alike.js";

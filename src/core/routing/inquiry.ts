@@ -4,7 +4,8 @@ import type { Fleet } from "../fleet/fleet.js";
 import { holderCount, Pool } from "../fleet/pool.js";
 import type { Preference } from "../fleet/preference.js";
 import type { Quota } from "../fleet/quota.js";
-import type { AllowanceKey, Route } from "../fleet/rows.js";
+import type { AllowanceKey } from "../fleet/rows/policy.js";
+import type { Route } from "../fleet/rows/request.js";
 import { signatureOf } from "../fleet/signature.js";
 import { profileOf, type Standpoint } from "../fleet/standpoint.js";
 

@@ -1,7 +1,7 @@
 import { checkClean } from "../capability/clean.js";
 import type { Fleet } from "../fleet/fleet.js";
 import { ROUTE_FIELDS, valuesDiffer } from "../fleet/route-fields.js";
-import { askedBy, callerOf, type Hop, type Route, type Terms } from "../fleet/rows.js";
+import { askedBy, callerOf, type Hop, type Route, type Terms } from "../fleet/rows/request.js";
 import type { Limits } from "../limits.js";
 import { invalid, Rejection } from "../rejection.js";
 import { quote, snakeCase } from "../words.js";

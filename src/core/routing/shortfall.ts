@@ -1,7 +1,7 @@
 import type { Agent } from "../fleet/agent.js";
 import type { Allowance, Reservation } from "../fleet/allowances.js";
 import type { Quota } from "../fleet/quota.js";
-import type { AllowanceKey } from "../fleet/rows.js";
+import type { AllowanceKey } from "../fleet/rows/policy.js";
 import { isHeldAbove } from "../fleet/standpoint.js";
 import type { Inquiry, Shortfall } from "./inquiry.js";
 

@@ -1,5 +1,5 @@
 import { ANYONE } from "../fleet/policy.js";
-import type { Route } from "../fleet/rows.js";
+import type { Route } from "../fleet/rows/request.js";
 import { alikeIn } from "./alike.js";
 import { isTemporary, obstaclesOf } from "./gates.js";
 import { type Inquiry, isVisible } from "./inquiry.js";

@@ -1,5 +1,5 @@
 import type { Fleet } from "../fleet/fleet.js";
-import type { WaiterRow } from "../fleet/rows.js";
+import type { WaiterRow } from "../fleet/rows/work.js";
 import { standpointOf } from "../fleet/standpoint.js";
 import { decide } from "./decide.js";
 import { inquire } from "./inquiry.js";

@@ -1,6 +1,7 @@
 import { readyTimeOf } from "../../core/commands/task-state.js";
 import type { Draft } from "../../core/fleet/draft.js";
-import type { Change, EndCode, LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { EndCode, LeaseRow, TaskRow } from "../../core/fleet/rows/work.js";
 
 export const ATTEMPT_RESULTS = ["succeeded", "error", "final_error", "lost", "cancelled"] as const;
 export const RETURN_CAUSES = ["unsent", "declined"] as const;

@@ -2,7 +2,8 @@
 // held open, and it does not matter who began it. They hold names and codes, and never an error's text or a label.
 import { type Attributes, SpanStatusCode, type Tracer } from "@opentelemetry/api";
 import type { Refused } from "../../core/fleet/refused.js";
-import type { Change, LeaseRow, TaskRow, WaiterRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { LeaseRow, TaskRow, WaiterRow } from "../../core/fleet/rows/work.js";
 import { contextOf, spanIdOf } from "../../core/fleet/trace.js";
 import type { Observer } from "../../engine/command.js";
 import { parentOf } from "../../telemetry/context.js";

@@ -7,7 +7,7 @@ import { withDetailChanges } from "../../core/fleet/details.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { AgentRow } from "../../core/fleet/rows.js";
+import type { AgentRow } from "../../core/fleet/rows/agents.js";
 import { forEachOf, mapInSlices, type Sliced } from "../../core/slices.js";
 import { compareText, countOf } from "../../core/words.js";
 import type { Turn } from "../../engine/command.js";

@@ -8,7 +8,7 @@ import { compile } from "../../core/capability/match.js";
 import { normalisePattern } from "../../core/capability/normalise.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Detail } from "../../core/fleet/rows.js";
+import type { Detail } from "../../core/fleet/rows/agents.js";
 import { mapInSlices, type Sliced } from "../../core/slices.js";
 import type { AgentService } from "../../gen/caproute/v1/agent_pb.js";
 import { detailMessage, shortened } from "./details.js";

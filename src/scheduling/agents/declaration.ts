@@ -9,7 +9,7 @@ import type { Agent } from "../../core/fleet/agent.js";
 import { lengthOfAll } from "../../core/fleet/details.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { AgentRow } from "../../core/fleet/rows.js";
+import type { AgentRow } from "../../core/fleet/rows/agents.js";
 import type { Limits } from "../../core/limits.js";
 import type { Agent as AgentMessage } from "../../gen/caproute/v1/agent_pb.js";
 import { detailsOf, detailWarnings } from "./details.js";

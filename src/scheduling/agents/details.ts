@@ -8,7 +8,7 @@ import type { Page } from "../../api/paging.js";
 import { replyBytesOf } from "../../api/reply-size.js";
 import { takesObjects } from "../../core/capability/input-schema.js";
 import { canonical, normalisePattern } from "../../core/capability/normalise.js";
-import type { Detail } from "../../core/fleet/rows.js";
+import type { Detail } from "../../core/fleet/rows/agents.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid } from "../../core/rejection.js";
 import { compareText, countOf, quote } from "../../core/words.js";

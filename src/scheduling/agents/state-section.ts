@@ -6,7 +6,7 @@ import { allSwitches, isSetByHand, putSwitches, type Switches, switchesOn } from
 import { differenceOf } from "../../core/fleet/difference.js";
 import type { Draft } from "../../core/fleet/draft.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import { type GroupSwitchRow, SWITCHES, type Switch } from "../../core/fleet/rows.js";
+import { type GroupSwitchRow, SWITCHES, type Switch } from "../../core/fleet/rows/agents.js";
 import { agentNotFound } from "../../core/routing/route.js";
 import { forEachOf, mapInSlices, type Sliced } from "../../core/slices.js";
 import { compareText, quote } from "../../core/words.js";

@@ -1,5 +1,6 @@
 import { type Caller, isRestricted } from "../../api/caller.js";
-import type { LeaseRow, Terms } from "../../core/fleet/rows.js";
+import type { Terms } from "../../core/fleet/rows/request.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { Rejection } from "../../core/rejection.js";
 import { principalOfGroup } from "../../core/routing/inquiry.js";
 import { quote } from "../../core/words.js";

@@ -1,6 +1,7 @@
 import { type Caller, isRestricted } from "../../api/caller.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { LeaseRow, Route, TaskRow } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
+import type { LeaseRow, TaskRow } from "../../core/fleet/rows/work.js";
 import { knowsOf, principalOfGroup } from "../../core/routing/inquiry.js";
 import { owns } from "./access.js";
 

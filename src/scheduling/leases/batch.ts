@@ -2,7 +2,7 @@ import type { DescMessage, DescMethod } from "@bufbuild/protobuf";
 import { checkEach, type Results, runEach, usable } from "../../api/batch-rpc.js";
 import type { Context } from "../../api/context.js";
 import { type Call, type Handlers, WORKERS } from "../../api/service.js";
-import type { LeaseRow } from "../../core/fleet/rows.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { invalid } from "../../core/rejection.js";
 import {
   type LeaseRequest,

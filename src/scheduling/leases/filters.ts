@@ -1,7 +1,7 @@
 import { type Caller, groupOf, isRestricted } from "../../api/caller.js";
 import { ifSet } from "../../api/fields.js";
 import { normaliseName, normalisePrincipal, normaliseRequirement } from "../../core/capability/normalise.js";
-import type { LeaseRow, WaiterRow } from "../../core/fleet/rows.js";
+import type { LeaseRow, WaiterRow } from "../../core/fleet/rows/work.js";
 import { contains, type Fragment, joined, sql } from "../../store/fragment.js";
 import { mayRead } from "./access.js";
 import { labelsOf } from "./request.js";

@@ -1,8 +1,8 @@
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
-import type { LeaseRow } from "../../core/fleet/rows.js";
-import { LeaseEntity } from "../../store/entities/fleet.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
+import { LeaseEntity } from "../../store/entities/work.js";
 
 async function storedLease({ database }: Context, asker: Asker, id: string): Promise<LeaseRow | undefined> {
   const { namespace } = asker;

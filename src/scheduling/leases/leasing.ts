@@ -4,7 +4,8 @@ import type { Call } from "../../api/service.js";
 import { watchChanges } from "../../api/watch.js";
 import { abandonCall, type LeaseAnswer, type LeaseRequest, requestLease } from "../../core/commands/request-lease.js";
 import type { Draft } from "../../core/fleet/draft.js";
-import type { Change, LeaseRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { Rejection } from "../../core/rejection.js";
 import { grantReply, type LeaseReply, refusalFields } from "./message.js";
 

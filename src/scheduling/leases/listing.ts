@@ -6,7 +6,7 @@ import { readInParts } from "../../api/read-in-parts.js";
 import { type Call, EVERYONE, type Handlers } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { WaiterRow } from "../../core/fleet/rows.js";
+import type { WaiterRow } from "../../core/fleet/rows/work.js";
 import { Rejection } from "../../core/rejection.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import { mapInSlices } from "../../core/slices.js";

@@ -3,7 +3,8 @@ import { durationFromMs, timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { timestampOf } from "../../api/fields.js";
 import type { Refusal } from "../../core/fleet/refused.js";
 import type { StatedField } from "../../core/fleet/route-fields.js";
-import type { LeaseRow, Route, WaiterRow } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
+import type { LeaseRow, WaiterRow } from "../../core/fleet/rows/work.js";
 import {
   type LeaseResponse,
   type LeaseResponseSchema,

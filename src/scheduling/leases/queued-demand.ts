@@ -1,7 +1,7 @@
 import type { Bucket } from "../../core/fleet/bucket.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { perShape } from "../../core/fleet/per-shape.js";
-import type { WaiterRow } from "../../core/fleet/rows.js";
+import type { WaiterRow } from "../../core/fleet/rows/work.js";
 import { standpointOf } from "../../core/fleet/standpoint.js";
 import { alikeIn } from "../../core/routing/alike.js";
 import { Demand } from "../../core/routing/demand.js";

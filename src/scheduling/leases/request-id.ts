@@ -1,6 +1,6 @@
 // A Lease call's request id is kept only as a hash of it with its owner and principal. So work is matched to an id by
 // making that hash again from the work's own owner and principal.
-import type { Route, Terms } from "../../core/fleet/rows.js";
+import type { Route, Terms } from "../../core/fleet/rows/request.js";
 import { type Fragment, sql } from "../../store/fragment.js";
 import { keyOfRequest } from "./request.js";
 

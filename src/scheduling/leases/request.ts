@@ -14,7 +14,8 @@ import {
 import type { LeaseRequest } from "../../core/commands/request-lease.js";
 import { costsOf } from "../../core/fleet/costs.js";
 import type { EveryRouteField, StatedField } from "../../core/fleet/route-fields.js";
-import { askedBy, type LeaseRow, type Route, type Terms } from "../../core/fleet/rows.js";
+import { askedBy, type Route, type Terms } from "../../core/fleet/rows/request.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import type { RouteRequest } from "../../core/routing/route.js";
 import { quote } from "../../core/words.js";

@@ -10,7 +10,7 @@ import { typingWarnings } from "../../core/capability/warnings.js";
 import type { Agent } from "../../core/fleet/agent.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { Preference as Compiled, type Post } from "../../core/fleet/preference.js";
-import type { PreferenceRow, Target, Tier } from "../../core/fleet/rows.js";
+import type { PreferenceRow, Target, Tier } from "../../core/fleet/rows/policy.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";

@@ -11,7 +11,7 @@ import { typingWarnings } from "../../core/capability/warnings.js";
 import { amountOf, unitOf } from "../../core/fleet/costs.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
 import { useOf } from "../../core/fleet/quota-use.js";
-import type { QuotaRow } from "../../core/fleet/rows.js";
+import type { QuotaRow } from "../../core/fleet/rows/policy.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";

@@ -7,7 +7,7 @@ import { checkClean, type FlawFinder, flawIn, flawInDenial } from "../../core/ca
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
 import { patternWarnings, typingWarnings } from "../../core/capability/warnings.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { RuleRow } from "../../core/fleet/rows.js";
+import type { RuleRow } from "../../core/fleet/rows/policy.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";

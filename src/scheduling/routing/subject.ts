@@ -12,7 +12,8 @@ import {
 import { avoidedBy } from "../../core/commands/task-state.js";
 import { ANYONE } from "../../core/fleet/policy.js";
 import { type EveryRouteField, STATED_FIELDS } from "../../core/fleet/route-fields.js";
-import type { Route, TaskRow, Terms } from "../../core/fleet/rows.js";
+import type { Route, Terms } from "../../core/fleet/rows/request.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote, snakeCase } from "../../core/words.js";
 import {

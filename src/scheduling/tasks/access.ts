@@ -3,11 +3,12 @@ import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Hop, TaskRow } from "../../core/fleet/rows.js";
+import type { Hop } from "../../core/fleet/rows/request.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { Rejection } from "../../core/rejection.js";
 import { knowsOf } from "../../core/routing/inquiry.js";
 import { quote } from "../../core/words.js";
-import { TaskEntity } from "../../store/entities/fleet.js";
+import { TaskEntity } from "../../store/entities/work.js";
 import { isAssignee, owns } from "../leases/access.js";
 
 function isOwnHop(caller: Caller): (hop: Hop) => boolean {

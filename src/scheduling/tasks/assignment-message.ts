@@ -4,7 +4,7 @@ import type { Caller } from "../../api/caller.js";
 import { timestampOf } from "../../api/fields.js";
 import { deadlineOf } from "../../core/commands/task-state.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { LeaseRow, TaskRow } from "../../core/fleet/rows.js";
+import type { LeaseRow, TaskRow } from "../../core/fleet/rows/work.js";
 import { traceparentBelow } from "../../core/fleet/trace.js";
 import type { AssignmentSchema } from "../../gen/caproute/v1/task_pb.js";
 import { asSeenBy } from "../leases/assignee-view.js";

@@ -12,7 +12,8 @@ import { existingAgent } from "../../core/commands/put-agent.js";
 import { registeredAgent } from "../../core/commands/registration.js";
 import { closeStream, isOpen, openStream } from "../../core/commands/streams.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Change, LeaseRow } from "../../core/fleet/rows.js";
+import type { Change } from "../../core/fleet/rows/tables.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import { Rejection, STATUS } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import {

@@ -1,5 +1,5 @@
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { Route } from "../../core/fleet/rows.js";
+import type { Route } from "../../core/fleet/rows/request.js";
 import { inquire, isVisible } from "../../core/routing/inquiry.js";
 import type { Turn } from "../../engine/command.js";
 

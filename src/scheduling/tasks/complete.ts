@@ -6,7 +6,7 @@ import type { Call } from "../../api/service.js";
 import { completeTask, declineTask, type Failure } from "../../core/commands/tasks.js";
 import { settleQueue } from "../../core/commands/waiting.js";
 import { costsOf } from "../../core/fleet/costs.js";
-import type { Costs } from "../../core/fleet/rows.js";
+import type { Costs } from "../../core/fleet/rows/policy.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid } from "../../core/rejection.js";
 import type { Sliced } from "../../core/slices.js";

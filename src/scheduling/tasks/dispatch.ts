@@ -5,7 +5,7 @@ import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import { normaliseName } from "../../core/capability/normalise.js";
 import { rememberedTask, type TaskRequest } from "../../core/commands/tasks.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { invalid } from "../../core/rejection.js";
 import { checkUnchanged } from "../../core/routing/route.js";
 import { atOnce } from "../../core/slices.js";

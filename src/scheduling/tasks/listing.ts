@@ -11,7 +11,7 @@ import {
   type TaskState,
   TaskStateSchema,
 } from "../../gen/caproute/v1/task_pb.js";
-import { TASK_OWNER, TaskEntity } from "../../store/entities/fleet.js";
+import { TASK_OWNER, TaskEntity } from "../../store/entities/work.js";
 import { contains, type Fragment, filedUnder, joined, sql } from "../../store/fragment.js";
 import { conditionsOf, workFilterOf } from "../leases/filters.js";
 import { requestHashOf, requestKeyOf } from "../leases/request.js";

@@ -8,7 +8,7 @@ import { readInParts } from "../../api/read-in-parts.js";
 import type { Asker } from "../../api/resource/declaration.js";
 import type { Call } from "../../api/service.js";
 import type { Fleet } from "../../core/fleet/fleet.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { waitReason } from "../../core/routing/wait-reason.js";
 import { mapInSlices } from "../../core/slices.js";
 import { TaskSchema, TaskState } from "../../gen/caproute/v1/task_pb.js";

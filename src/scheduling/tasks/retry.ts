@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import { idOf } from "../../api/fields.js";
 import type { Call } from "../../api/service.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { Rejection } from "../../core/rejection.js";
 import type { Turn } from "../../engine/command.js";
 import { DispatchRequestSchema, type RetryTaskRequest } from "../../gen/caproute/v1/task_pb.js";

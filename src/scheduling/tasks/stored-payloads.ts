@@ -3,7 +3,7 @@
 import type { JsonObject } from "@bufbuild/protobuf";
 import type { Context } from "../../api/context.js";
 import type { Asker } from "../../api/resource/declaration.js";
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { Memo } from "../../core/memo.js";
 import type { Turn } from "../../engine/command.js";
 

@@ -1,6 +1,6 @@
 import { boundedNumber, DAY, HOUR, millisOf, SECOND } from "../../api/fields.js";
 import { DEFAULT_BACKOFF } from "../../core/commands/task-state.js";
-import type { Backoff, TaskRow } from "../../core/fleet/rows.js";
+import type { Backoff, TaskRow } from "../../core/fleet/rows/work.js";
 import { invalid } from "../../core/rejection.js";
 import type { DispatchRequest } from "../../gen/caproute/v1/task_pb.js";
 import { DEFAULT_TTL } from "../leases/request.js";

@@ -1,6 +1,6 @@
 // A task's states and events have one order, which any replica works out from what is stored: by lease, since lease ids
 // sort by age, and within a lease its start, its events, and the wait in the queue that follows.
-import type { TaskRow } from "../../core/fleet/rows.js";
+import type { TaskRow } from "../../core/fleet/rows/work.js";
 import { invalid } from "../../core/rejection.js";
 import { type Attempt, TaskState } from "../../gen/caproute/v1/task_pb.js";
 import type { TaskMessage } from "./message.js";

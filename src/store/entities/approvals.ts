@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import { inNamespace, json, optional, orderedText, primary, text, time } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 import type { SubscriptionRow } from "./triggers.js";
 
 /** The event that an approved live test waits for. */

@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import { inNamespace, optional, orderedText, primary, text } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 export interface WorkloadRow {
   /** Sorts in the order of creation. */

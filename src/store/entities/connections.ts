@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import { inNamespace, json, optional, orderedText, primary, text, time } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 export interface ConnectionRow {
   readonly name: string;

@@ -1,9 +1,10 @@
 import type { EntitySchema } from "@mikro-orm/core";
+import { HeartbeatEntity } from "./agents.js";
 import { AgentChoiceEntity } from "./catalog.js";
-import { HeartbeatEntity, TaskEntity } from "./fleet.js";
 import { PayloadEntity } from "./payloads.js";
 import { DecisionEntity, SeenRouteEntity } from "./record.js";
 import { DeliveryEntity, KeptInputEntity, ScheduleStatusEntity } from "./triggers.js";
+import { TaskEntity } from "./work.js";
 
 /**
  * The tables that say what turns did. A turn writes them beside the fleet's, and memory never holds them. The ORM only

@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import { optional, orderedText, primary, text } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 /** A task's input and output as JSON text. They are in neither the fleet nor the change log, and go when the task does. */
 export interface PayloadRow {

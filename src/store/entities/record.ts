@@ -1,8 +1,9 @@
 import { EntitySchema } from "@mikro-orm/core";
 import type { Difference } from "../../core/fleet/difference.js";
-import type { Route, Rows, Table, Terms, UnrecordedTable } from "../../core/fleet/rows.js";
+import type { Route, Terms } from "../../core/fleet/rows/request.js";
+import type { Rows, Table, UnrecordedTable } from "../../core/fleet/rows/tables.js";
 import { flag, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 /** The fleet's tables that hold standard resources: all that are recorded, except those with an entry of their own. */
 export type ResourceTable = Exclude<Table, UnrecordedTable | "agent" | "groupSwitch" | "scorecard">;

@@ -1,7 +1,7 @@
 // What attempts say while they run. No turn writes these tables, memory never holds them, and they go when the task does.
 import { EntitySchema } from "@mikro-orm/core";
 import { integer, orderedText, primary, text } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 /** Some events of one attempt that were appended together. */
 interface EventsRow {

@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import { flag, inNamespace, integer, json, optional, orderedText, primary, text, time } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 export type Role = "ADMIN" | "VIEWER" | "CALLER" | "AGENT";
 

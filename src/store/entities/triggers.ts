@@ -1,7 +1,7 @@
 import type { JsonValue } from "@bufbuild/protobuf";
 import { EntitySchema } from "@mikro-orm/core";
 import { flag, inNamespace, integer, json, listIndex, optional, orderedText, primary, text, time } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 /** The terms of a Dispatch that a trigger states, normalised, with durations in milliseconds. Unset means the default. */
 export interface TriggerTerms {

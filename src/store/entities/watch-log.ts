@@ -1,6 +1,6 @@
 import { EntitySchema } from "@mikro-orm/core";
 import { counter, flag, integer, primary, text, time } from "./columns.js";
-import type { Stored } from "./fleet.js";
+import type { Stored } from "./namespaces.js";
 
 /** A part of what one commit tells watchers. Every revision has at least one, so that a gap shows. */
 export interface WatchLogRow {

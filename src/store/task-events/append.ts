@@ -1,4 +1,4 @@
-import type { LeaseRow } from "../../core/fleet/rows.js";
+import type { LeaseRow } from "../../core/fleet/rows/work.js";
 import type { Limits } from "../../core/limits.js";
 import type { Lane } from "../database.js";
 import { lockEvents } from "./lock.js";

@@ -1,5 +1,6 @@
 import { Fleet } from "../../core/fleet/fleet.js";
-import { type AgentRow, keyOf, type Rows, TABLES, type Table } from "../../core/fleet/rows.js";
+import type { AgentRow } from "../../core/fleet/rows/agents.js";
+import { keyOf, type Rows, TABLES, type Table } from "../../core/fleet/rows/tables.js";
 import type { Sliced } from "../../core/slices.js";
 import type { Database } from "../database.js";
 import { FLEET_ENTITIES } from "../entities/fleet.js";

@@ -1,6 +1,7 @@
 import type { MikroORM } from "@mikro-orm/postgresql";
 import { MOST_GRACE } from "../../core/commands/due.js";
-import { FLEET_ENTITIES, HeartbeatEntity } from "../entities/fleet.js";
+import { HeartbeatEntity } from "../entities/agents.js";
+import { FLEET_ENTITIES } from "../entities/fleet.js";
 import { fromMillis, toMillis } from "../sql.js";
 import { DELETED_TURN, HEARTBEAT_PAGE } from "../store.js";
 import { endedRows, PROBES, type Probe } from "./ended-sql.js";

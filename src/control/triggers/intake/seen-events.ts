@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Sliced } from "../../../core/slices.js";
 import { compareText } from "../../../core/words.js";
 import { SeenEventEntity, type SeenEventRow } from "../../../store/entities/connections.js";
-import type { Stored } from "../../../store/entities/fleet.js";
+import type { Stored } from "../../../store/entities/namespaces.js";
 import type { Transaction } from "../../../store/transaction.js";
 import { digestOf } from "../connections/body.js";
 import type { VerifiedEvent } from "../connections/schemes.js";

@@ -1,4 +1,4 @@
-import type { TaskRow } from "../../../core/fleet/rows.js";
+import type { TaskRow } from "../../../core/fleet/rows/work.js";
 import { isLongerThan } from "../../../core/words.js";
 import type { Observer, Turn } from "../../../engine/command.js";
 import type { RunFailure, ScheduleStatusRow } from "../../../store/entities/triggers.js";

@@ -2,7 +2,7 @@ import { create } from "@bufbuild/protobuf";
 import type { Context } from "../../../api/context.js";
 import { DAY, HOUR, SECOND, timestampOf } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
-import type { TaskState } from "../../../core/fleet/rows.js";
+import type { TaskState } from "../../../core/fleet/rows/work.js";
 import { countOf, timeText } from "../../../core/words.js";
 import { type ScheduleTrouble, ScheduleTroubleSchema, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { RunFailure, ScheduleRow, ScheduleStatusRow } from "../../../store/entities/triggers.js";

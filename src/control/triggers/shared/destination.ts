@@ -4,7 +4,7 @@ import type { Asker } from "../../../api/resource/declaration.js";
 import { checkClean } from "../../../core/capability/clean.js";
 import type { Draft } from "../../../core/fleet/draft.js";
 import type { Fleet } from "../../../core/fleet/fleet.js";
-import { askedBy, type Route } from "../../../core/fleet/rows.js";
+import { askedBy, type Route } from "../../../core/fleet/rows/request.js";
 import { invalid } from "../../../core/rejection.js";
 import { decide } from "../../../core/routing/decide.js";
 import { inquire } from "../../../core/routing/inquiry.js";

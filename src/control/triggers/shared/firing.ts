@@ -1,6 +1,6 @@
 import { type Span, SpanStatusCode } from "@opentelemetry/api";
 import type { Context } from "../../../api/context.js";
-import type { TaskRow } from "../../../core/fleet/rows.js";
+import type { TaskRow } from "../../../core/fleet/rows/work.js";
 import type { Limits } from "../../../core/limits.js";
 import { isVerdict, Rejection } from "../../../core/rejection.js";
 import { atOnce } from "../../../core/slices.js";
