@@ -26,7 +26,7 @@ const ALLOWED = {
 };
 
 /** The commands that are the server, and not its clients. */
-const RUN_THE_SERVER = ["cli/serve.ts", "cli/database.ts"];
+const RUN_THE_SERVER = ["cli/serve.ts", "cli/database.ts", "cli/demo/run.ts"];
 const IMPORT = /\b(?:from|import)\s*\(?"(\.[^"]+)"/g;
 
 const problems = [];

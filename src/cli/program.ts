@@ -8,6 +8,7 @@ type Loaders = Readonly<Record<string, () => Promise<Command>>>;
 
 const SERVER_COMMANDS: Loaders = {
   serve: async () => (await import("./serve.js")).serveCommand().hook("preAction", refuseClientOptions),
+  demo: async () => (await import("./demo.js")).demoCommand().hook("preAction", refuseClientOptions),
   database: async () => (await import("./database.js")).databaseCommand(),
 };
 

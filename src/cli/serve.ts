@@ -1,7 +1,10 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Limits } from "../core/limits.js";
 import type { ServeSettings } from "../replica/run.js";
+import { logServing, printBanner, printWelcome } from "./banner.js";
 import { limitSettings, limitsIn } from "./limit-settings.js";
+import type { LogFormat } from "./server-log.js";
+import { startProgress } from "./shared/progress.js";
 import {
   chooseDatabaseUrl,
   databaseUrlSetting,
@@ -17,6 +20,8 @@ interface ServeFlags extends Limits, Omit<ServeSettings, "limits" | "corsOrigins
   readonly corsOrigin?: string[];
   readonly allowedHost?: string[];
   readonly starter?: boolean;
+  readonly logLevel: string;
+  readonly logFormat?: LogFormat;
 }
 
 function parseOrigin(text: string): string {
@@ -57,6 +62,27 @@ function switchFromEnvironment(variable: string): boolean {
   throw new Error(`${variable} is ${JSON.stringify(value)}; set it to true or false`);
 }
 
+async function run(settings: ServeSettings, { logLevel, logFormat }: ServeFlags): Promise<void> {
+  const { stdout, stderr } = process;
+  const format = logFormat ?? (stderr.isTTY ? "text" : "json");
+  const progress = format === "text" ? startProgress("Starting the server", 0) : undefined;
+  try {
+    // Loaded here, so that the client commands do not pay for the server's libraries.
+    const [{ runServer }, { createLog }] = await Promise.all([import("../replica/run.js"), import("./server-log.js")]);
+    const log = createLog(logLevel, format);
+    await runServer(settings, log, (serving) => {
+      progress?.stop();
+      const isForPerson = format === "text" && stdout.isTTY;
+      // Where the log and the banner share a screen, they would say the same twice.
+      if (!(isForPerson && stderr.isTTY) || log.isLevelEnabled("debug")) logServing(log, serving, settings.limits);
+      printBanner(serving);
+      if (isForPerson) printWelcome(serving, settings);
+    });
+  } finally {
+    progress?.stop();
+  }
+}
+
 async function serve(flags: ServeFlags, command: Command): Promise<void> {
   if (flags.adminToken !== undefined) {
     throw new Error(
@@ -86,9 +112,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     secretKey2: process.env.CAPROUTE_SECRET_KEY_2,
     limits: limitsIn(flags),
   };
-  // Loaded here, so that the client commands do not pay for the server's libraries.
-  const { runServer } = await import("../replica/run.js");
-  await runServer(settings);
+  await run(settings, flags);
 }
 
 export function serveCommand(): Command {
@@ -140,7 +164,8 @@ export function serveCommand(): Command {
     ),
     setting("--public-url <url>", "the HTTP port's address behind a proxy, for the A2A card").argParser(parsePublicUrl),
     new Option("--starter", "give a new database two agents that take anything (env: CAPROUTE_STARTER)"),
-    setting("--log-level <level>", "least level of the JSON log on stderr").choices(LOG_LEVELS).default("info"),
+    setting("--log-level <level>", "least level of the log on stderr").choices(LOG_LEVELS).default("info"),
+    setting("--log-format <format>", "default: text on a terminal, else json").choices(["json", "text"]),
     ...limitSettings(),
   ];
   const command = new Command("serve").description("run a server").action(serve);

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
-import { destination, pino } from "pino";
-import { formatAddress } from "../server/shared/listener.js";
+import type { Logger } from "pino";
+import type { Issuer } from "../api/issuer.js";
 import { parseDatabaseUrl } from "../store/postgres/url.js";
 import { startTelemetry } from "../telemetry/start.js";
 import { chooseIssuers, type IssuerSettings } from "./issuers.js";
 import { chooseProtection, type Protection, type ProtectionSettings } from "./protection.js";
 import { chooseRing, type KeySettings } from "./secret-key.js";
-import { type RunningServer, type ServerOptions, startServer } from "./server.js";
+import { type ServerOptions, startServer } from "./server.js";
 import { keepTickShape } from "./tick-shape.js";
 
 /** What `caproute serve` was told. */
@@ -16,23 +16,19 @@ export interface ServeSettings
     KeySettings,
     IssuerSettings {
   readonly dataDir: string;
-  readonly logLevel: string;
 }
 
-function banner(
-  server: RunningServer,
-  { databaseUrl, dataDir, issuers = [] }: ServeSettings,
-  { auth, warnings }: Protection,
-): string {
-  const host = new URL(server.url).hostname.replace(/^\[|\]$/g, "");
-  return [
-    `caproute is serving: HTTP ${server.url}, gRPC ${formatAddress(host, server.grpcPort)}`,
-    `  database: ${databaseUrl === undefined ? `embedded, in ${resolve(dataDir)}` : `PostgreSQL at ${parseDatabaseUrl(databaseUrl).label}`}`,
-    `  auth:     ${auth === "none" ? "none, so every caller is an admin" : "token, sent as Authorization: Bearer"}`,
-    ...issuers.map(({ url, audience }) => `  issuer:   ${url}, for the audience ${audience}`),
-    ...warnings.map((warning) => `  WARNING:  ${warning}`),
-    "",
-  ].join("\n");
+/** What the operator is told of a server that is ready. */
+export interface Serving extends Pick<Protection, "auth" | "warnings"> {
+  readonly url: string;
+  readonly grpcPort: number;
+  readonly database: string;
+  readonly issuers: readonly Issuer[];
+}
+
+function databaseOf({ databaseUrl, dataDir }: ServeSettings): string {
+  if (databaseUrl === undefined) return `embedded, in ${resolve(dataDir)}`;
+  return `PostgreSQL at ${parseDatabaseUrl(databaseUrl).label}`;
 }
 
 /** The listeners stay, because npm passes on the Ctrl-C that the terminal has already delivered. */
@@ -41,9 +37,12 @@ function stopSignal(): Promise<NodeJS.Signals> {
 }
 
 /** Runs a server as this process's whole job, until SIGTERM or SIGINT, or until a later build takes over its database. */
-export async function runServer(settings: ServeSettings): Promise<void> {
+export async function runServer(
+  settings: ServeSettings,
+  log: Logger,
+  onReady: (serving: Serving) => void,
+): Promise<void> {
   keepTickShape();
-  const log = pino({ level: settings.logLevel }, destination({ dest: 2, sync: true }));
   const ended = new AbortController();
   const following = { log, signal: ended.signal };
   const issuers = chooseIssuers(settings);
@@ -63,9 +62,8 @@ export async function runServer(settings: ServeSettings): Promise<void> {
     log,
   });
   const stopped = stopSignal();
-  log.info({ url: server.url, grpcPort: server.grpcPort, auth, limits: settings.limits }, "serving");
-  for (const warning of protection.warnings) log.warn(warning);
-  process.stdout.write(banner(server, { ...settings, issuers }, protection));
+  const { url, grpcPort } = server;
+  onReady({ url, grpcPort, database: databaseOf(settings), auth, issuers, warnings: protection.warnings });
   const cause = await Promise.race([
     stopped.then((signal) => ({ signal })),
     server.outdated.then((reason) => ({ reason })),

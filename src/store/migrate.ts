@@ -1,4 +1,5 @@
 import type { MikroORM } from "@mikro-orm/postgresql";
+import type { Logger } from "pino";
 import { migrationsList } from "../../migrations/index.js";
 import type { Session } from "./database.js";
 import { appliedMigrations, ensureMigrationTable, recordMigration } from "./migration-table.js";
@@ -35,7 +36,7 @@ export function laterMigration(applied: readonly string[]): string | undefined {
   return `it has the migration ${JSON.stringify(unknown)}, which this build does not know; ${remedy}`;
 }
 
-async function runPending(orm: MikroORM, session: Session, expected: Expectation): Promise<string[]> {
+async function runPending(orm: MikroORM, session: Session, expected: Expectation, log?: Logger): Promise<string[]> {
   await session.run(BEGIN, MIGRATION_MS);
   await ensureMigrationTable(session);
   const applied = await appliedMigrations(session);
@@ -43,6 +44,7 @@ async function runPending(orm: MikroORM, session: Session, expected: Expectation
   if (later) throw new Error(later);
   if (expected === "empty" && applied.length > 0) await requireNoData(session);
   const pending = migrationsList.filter(({ name }) => !applied.includes(name));
+  if (pending.length > 0) log?.info({ steps: pending.length }, "migrating the database");
   for (const { name, class: Migration } of pending) {
     const migration = new Migration(orm.em.getDriver(), orm.config);
     await migration.up();
@@ -58,11 +60,11 @@ async function runPending(orm: MikroORM, session: Session, expected: Expectation
  * Runs the pending migrations in one transaction, and answers with their names. MikroORM's migrator is not used: it
  * takes no lock, and needs a second connection beside its transaction, which the embedded database does not have.
  */
-export async function migrate(orm: MikroORM, session: Session, expected: Expectation): Promise<string[]> {
+export async function migrate(orm: MikroORM, session: Session, expected: Expectation, log?: Logger): Promise<string[]> {
   const facts = await readFacts(session);
   const unmet = unmetRequirement(facts);
   if (unmet) throw new Error(unmet);
-  return runPending(orm, session, expected).catch((error: unknown) => {
+  return runPending(orm, session, expected, log).catch((error: unknown) => {
     throw withRightsRemedy(error, facts);
   });
 }

@@ -46,7 +46,7 @@ export async function openDatabase(
         : { socketDir: await (await import("./embedded/start.js")).startEmbedded(target.dataDir, teardown, log) };
     const orm = await createOrm(address, entities, log);
     teardown.add(() => orm.close(true));
-    const migrations = await withSession(orm, (session) => migrate(orm, session, expected));
+    const migrations = await withSession(orm, (session) => migrate(orm, session, expected, log));
     if (migrations.length > 0) log.info({ migrations }, "migrated the database");
     const noticeFullDisk = (error: unknown): never => {
       if (isDiskFull(error)) disk.stopWrites(error.cause);

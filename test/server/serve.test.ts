@@ -3,13 +3,14 @@ import { readdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { expect, onTestFinished, test } from "vitest";
 import { LeaseState, Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
+import { startChild } from "../support/child.js";
 import { connect } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
-import { query } from "../support/postgres.js";
-import { runCli, type ServerProcess, type ServerProcessOptions, startServerProcess } from "../support/process.js";
+import { hasPostgres, query } from "../support/postgres.js";
+import { CLI, runCli, type ServerProcess, type ServerProcessOptions, startServerProcess } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
-import { migratedDataDir } from "../support/templates.js";
+import { migratedDatabase, migratedDataDir } from "../support/templates.js";
 
 const ANY_PORTS = ["--http-port", "0", "--grpc-port", "0"];
 
@@ -66,15 +67,37 @@ test("an embedded database keeps a second server out, and its leases through kil
 });
 
 test.for(["SIGTERM", "SIGINT"] as const)("%s ends a wait with UNAVAILABLE, and exits cleanly", async (signal) => {
-  const server = await serve({});
+  const server = await serve({ args: ["--batch-size", "7"] });
   const { routing } = connect(server, { protocol: "grpc" });
   const work = { requiredCapabilities: ["job:none"], waitForAgent: true, maxWait: { seconds: 600n } };
   const waiting = failureOf(routing.lease(work));
   await expect.poll(async () => (await routing.listWaiters({})).waiters.length).toBe(1);
-  const { code, stderr } = await server.kill(signal);
+  const { code, stdout, stderr } = await server.kill(signal);
   expect([code, (await waiting).reason]).toEqual([0, "SHUTTING_DOWN"]);
-  const log = stderr.trim().split("\n");
-  expect(log.map((line) => JSON.parse(line).msg).at(-1)).toBe("stopped");
+  const log = stderr
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(log.at(-1).msg).toBe("stopped");
+  expect(log.find(({ msg }) => msg === "serving").limits).toEqual({ batchSize: 7 });
+  expect(stdout).toMatch(/^caproute is serving: .*\n {2}database: .*\n {2}auth: .*\n$/);
+});
+
+test("a terminal gets progress, a readable log and commands that work", async () => {
+  const storage = hasPostgres()
+    ? { CAPROUTE_DATABASE_URL: await migratedDatabase() }
+    : { CAPROUTE_DATA_DIR: await migratedDataDir() };
+  const command = `exec "${process.execPath}" "${CLI}" serve --starter ${ANY_PORTS.join(" ")}`;
+  const env = { PATH: process.env.PATH, TERM: "xterm", ...storage };
+  const terminal = startChild("script", ["-qec", command, "/dev/null"], { env });
+  onTestFinished(async () => void (await terminal.kill()));
+  const [, first] = await terminal.waitFor(/Starting the server[\s\S]*?\n {2}caproute (.*)\r[\s\S]*Ctrl-C stops/);
+  expect(await runCli(first.split(" "))).toMatchObject({ code: 0, stdout: expect.stringContaining("default-1") });
+  terminal.process.stdin.write("\x03");
+  const { code, stdout } = await terminal.exited;
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/\d\d:\d\d:\d\d info {2}shutting down {2}signal=SIGINT\r\n/);
+  expect(stdout).not.toContain('"level"');
 });
 
 test.runIf(requiresPostgres())(

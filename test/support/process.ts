@@ -14,7 +14,7 @@ export const CLI: string = cliOf(ROOT);
 const BANNER = /^caproute is serving: HTTP (\S+), gRPC (\S+):(\d+)\n/m;
 const PATIENCE_MS = 90_000;
 /** The commands that take over their process: its signals, its log or its end. */
-const OWN_PROCESS = ["serve", "database", "bridge"];
+const OWN_PROCESS = ["serve", "demo", "database", "bridge"];
 
 export interface CliOptions {
   /** Added to the environment, from which the user's own `CAPROUTE_*` and `OTEL_*` settings are removed. */

@@ -35,7 +35,7 @@ export interface Connection {
   client<Service extends DescService>(service: Service, waitMs?: number): Client<Service>;
 }
 
-const DEFAULT_SERVER = "http://127.0.0.1:8080";
+export const DEFAULT_SERVER = "http://127.0.0.1:8080";
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function clientOptions(): Option[] {

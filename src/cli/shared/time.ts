@@ -49,3 +49,8 @@ export function periodFields({ since, until }: PeriodOptions): { startTime?: Tim
   }
   return { startTime: since, endTime: until };
 }
+
+/** The time of day here, for lines that a person reads as they come. */
+export function clockText(ms: number): string {
+  return new Date(ms).toTimeString().slice(0, 8);
+}
