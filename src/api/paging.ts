@@ -11,6 +11,11 @@ export interface Paging {
   readonly pageToken: string;
 }
 
+export interface Search extends Paging {
+  /** A text that each entry must contain. */
+  readonly query?: string;
+}
+
 export interface Page<Item> {
   readonly items: Item[];
   readonly nextPageToken: string;

@@ -1,10 +1,10 @@
 import type { EntitySchema } from "@mikro-orm/core";
-import type { Fragment } from "../store/fragment.js";
+import { type Fragment, sql, verbatim } from "../store/fragment.js";
 import { scanRows } from "../store/scan.js";
 import type { Context } from "./context.js";
-import type { Period } from "./fields.js";
+import { type Period, queryOf } from "./fields.js";
 import { boundOf, Ledger, type Span } from "./ledger.js";
-import type { Page, Pager } from "./paging.js";
+import type { Page, Pager, Search } from "./paging.js";
 import type { Asker } from "./resource/declaration.js";
 
 interface Listing {
@@ -17,6 +17,13 @@ interface Listing {
   readonly runs?: readonly Fragment[];
   /** When the rows were made. Only for a list that goes from the newest. */
   readonly period?: Period;
+}
+
+/** The filter for the rows that have the request's `query` in one of these columns. */
+export function mentioning(request: Search, columns: readonly string[]): Fragment[] {
+  const query = queryOf(request.query ?? "");
+  const texts = verbatim(columns.join(", "));
+  return query ? [sql`strpos(lower(concat_ws(chr(10), ${texts})), lower(${query})) > 0`] : [];
 }
 
 /** The keys that are left to a list that goes from the newest, after its last page and within a span. */

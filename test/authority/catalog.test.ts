@@ -32,6 +32,8 @@ test("the roster and the catalog never name a hidden group, or confirm a guess a
   expect([answers[2].workflows[0]?.etag, answers[4].workflow?.etag]).toEqual(["", ""]);
   expect(answers[0]).toMatchObject({ agents: [{ name: "open" }], hiddenCount: 1 });
   expect(JSON.stringify(answers)).not.toContain("vault");
+  const lockedTo = async (asker) => (await asker.catalog.listWorkflows({ query: "vault" })).totalSize;
+  expect([await lockedTo(root), await lockedTo(caller)]).toEqual([1, 0]);
 
   const { leaseId: parentLeaseId } = await caller.grant("job:a");
   await caller.release({ leaseId: parentLeaseId });

@@ -81,10 +81,13 @@ describe.runIf(hasBrowser).each(WIDTHS)("at %i px", (width) => {
     const { token } = await fleet.tokens.createToken({ role: Role.VIEWER, principal: "user:auditor" });
     const [change] = (await fleet.audit.getDrift({})).brokenRoutes.map(({ cause }) => cause);
     const page = await site.open("activity/decisions", { width, token, colorScheme: "dark" });
-    await page.getByRole("img", { name: "1 granted, 2 busy, 1 unroutable" }).waitFor();
+    await page
+      .getByRole("region", { name: "Over time" })
+      .getByText(/1 granted\s+2 busy\s+1 unroutable/)
+      .waitFor();
     await expectPresentable(page, "activity-decisions");
-    await page.getByLabel("Window").selectOption("Last 24 hours");
-    await page.getByText("Decisions per 30 minutes").waitFor();
+    await page.getByRole("link", { name: "24h" }).click();
+    await page.getByText("Decisions per 30 min").waitFor();
     await page.getByLabel("Kind", { exact: true }).selectOption("change");
     await page.getByLabel("Agent", { exact: true }).fill("coder");
     await expect.poll(() => rowsOf(page, "Decisions").count()).toBe(2);

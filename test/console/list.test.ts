@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { Page, Route } from "playwright-core";
 import { describe, expect, test } from "vitest";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
@@ -139,6 +139,77 @@ describe.runIf(hasBrowser)("a list", () => {
     await fleetOf(connect(site.server, { token })).grant("job:own", { ttl });
     for (const tab of tabs) await untilRows(tab, 1);
     expect(await first.evaluate("navigator.locks.query().then(({ held }) => held.length)")).toBe(3);
+  });
+
+  test("begins anew when its cursor is too old, and asks on a timer while it has no watch", async () => {
+    const fleet = await newFleet();
+    const page = await site.openAs(fleet, Role.VIEWER, "search");
+    await page.clock.install();
+    const watches: Route[] = [];
+    await page.route("**/Watch", (route) => void watches.push(route));
+    const cursorOf = (route: Route) => JSON.parse(String(route.request().postDataBuffer()?.subarray(5))).after;
+    const nextWatch = () =>
+      eventually(async () => {
+        if (watches.length === 0) await page.clock.fastForward(1_000);
+        expect(watches).not.toHaveLength(0);
+        return watches.shift();
+      });
+    await page.goto(`${site.server.url}/#/activity/leases`);
+    await page.getByText("No leases").waitFor();
+
+    // The first stream gives a cursor that the server does not have, and breaks.
+    const message = '{"cursor":"1.gone"}';
+    const body = Buffer.concat([Buffer.from([0, 0, 0, 0, message.length]), Buffer.from(message)]);
+    watches.splice(0, watches.length - 1);
+    await (await nextWatch()).fulfill({ contentType: "application/connect+json", body });
+    const resumed = await nextWatch();
+    expect(cursorOf(resumed)).toBe("1.gone");
+    await resumed.continue();
+    expect(cursorOf(await nextWatch())).toBeUndefined();
+
+    // That one is never answered.
+    await fleet.grant("job:a", { ttl });
+    await page.clock.fastForward(3_000);
+    await untilRows(page, 1);
+  });
+
+  test.runIf(hasPostgres())("opens, as does every page, for each role on two replicas", async () => {
+    const server = await startReplicas(WITH_TOKENS);
+    const fleet = await newFleet(server.replicas[0]);
+    await fleet.put("planner", ["action:plan"], { acceptsTasks: true });
+    const under = (section: string, tabs: string) => tabs.split(" ").map((tab) => `${section}/${tab}`);
+    async function walk(role: Role, paths: string[]): Promise<void> {
+      const token = await tokenFor(fleet, role);
+      const owner = role === Role.CALLER ? connect(server.replicas[1], { token }) : fleet;
+      const { taskId } = await dispatch(owner, { requiredCapabilities: ["action:plan"], ttl });
+      const page = await site.open("search", { token, server });
+      const refused: string[] = [];
+      page.on("response", (it) => [401, 403, 500].includes(it.status()) && refused.push(it.url()));
+      for (const path of [...paths, `activity/tasks/${taskId}`, `explain?task_id=${taskId}`, `search?q=${taskId}`]) {
+        await page.evaluate(`new Promise((shown) => {
+          addEventListener("hashchange", () => setTimeout(shown), { once: true });
+          location.hash = "/${path}";
+        })`);
+        await page.locator("main:has(h1):not(:has(.skeleton))").waitFor();
+        expect(await page.locator("main").innerText(), `${Role[role]} at ${path}`).not.toMatch(
+          /could not be|no such page/i,
+        );
+      }
+      expect(refused, Role[role]).toEqual([]);
+    }
+    const forAll = ["workloads", ...under("activity", "tasks leases queue")];
+    const forReaders = [
+      ...[...forAll, "overview", "agents", "agents/planner", "groups/planner"],
+      ...under("activity", "decisions drift"),
+      ...under("policy", "quotas preferences"),
+      ...under("triggers", "approvals connections schedules subscriptions deliveries"),
+      ...under("settings", "rules bindings executors workflows"),
+    ];
+    await Promise.all([
+      walk(Role.CALLER, [...forAll, "new-task"]),
+      walk(Role.VIEWER, forReaders),
+      walk(Role.ADMIN, [...forReaders, "new-task", "settings/tokens"]),
+    ]);
   });
 
   test.runIf(hasPostgres())(

@@ -105,10 +105,16 @@ describe.runIf(hasBrowser)("a new task", () => {
     expect((await tasks.listTasks({})).tasks[0].route).toMatchObject({ agent: "claude", executor: "cloud" });
   });
 
-  test("finds an agent among hundreds, and outlasts a slow earlier answer", async () => {
-    const { namespace } = await seeded(Array.from({ length: 300 }, (_, at) => `worker-${at}`));
+  test("finds an agent and a workflow among hundreds, and outlasts a slow earlier answer", async () => {
+    const names = Array.from({ length: 300 }, (_, at) => `worker-${at}`);
+    const { namespace, admin } = await seeded(names);
+    await admin.applyFleet({ workflows: names.map((name) => ({ name: `to-${name}`, lockedAgent: name })) });
     const page = await site.open("new-task", { width: 360, namespace, colorScheme: "dark" });
     await field(page, "Requirements").fill("job:build");
+    await page.getByLabel("Search workflows").fill("to-worker-298");
+    await choose(page, "Workflow", "to-worker-298");
+    await eventually(async () => expect(await offered(page)).toEqual(["worker-298"]));
+    await choose(page, "Workflow", "None");
     await page.getByLabel("Search compatible agents").fill("worker-299");
     await choose(page, "Agent", "worker-299");
     expect(await offered(page)).toEqual(["Any suitable agent", "worker-299"]);

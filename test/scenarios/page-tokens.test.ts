@@ -1,5 +1,7 @@
 import { expect } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
+import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { freshNamespace } from "../support/clients.js";
 import { expectInvalid, numbered, scenario } from "./scenario.js";
 
@@ -26,4 +28,25 @@ scenario.concurrent("a page token is refused by another filter, list or namespac
     () => other.catalog.listWorkloads({ ...query, pageToken }),
   ])
     await expectInvalid(call(), "page_token");
+});
+
+scenario.concurrent("a query narrows executors, bindings and triggers, and is text in any case", async ({ fleet }) => {
+  const { catalog, tokens, triggers } = fleet;
+  await triggers.createConnection({ connection: { name: "hub", provider: Provider.GITHUB, secret: "s".repeat(32) } });
+  for (const name of NAMES) {
+    const trigger = { name, description: `For ${name}%`, requiredCapabilities: ["job:a"] };
+    await catalog.putExecutor({ executor: { name, remote: true, credentials: [`for ${name}%`] } });
+    await triggers.createSchedule({ schedule: { ...trigger, cron: "0 0 1 1 *" } });
+    await triggers.createSubscription({ subscription: { ...trigger, connection: "hub", eventType: "github.push" } });
+    const terms = { role: Role.VIEWER, principal: "user:a", description: trigger.description };
+    await tokens.putBinding({ binding: { name, issuer: "https://id.example", claims: { sub: name }, ...terms } });
+  }
+  const found = async (query: string) => [
+    (await catalog.listExecutors({ query })).executors,
+    (await tokens.listBindings({ query })).bindings,
+    (await triggers.listSchedules({ query })).schedules,
+    (await triggers.listSubscriptions({ query })).subscriptions,
+  ];
+  expect(await found(`FOR ${NAMES[1]}%`)).toMatchObject(Array(4).fill([{ name: NAMES[1] }]));
+  expect(await found("for %")).toEqual(Array(4).fill([]));
 });

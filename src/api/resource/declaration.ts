@@ -10,7 +10,7 @@ import type { RecordedChange, ResourceTable } from "../../store/entities/record.
 import type { Transaction } from "../../store/transaction.js";
 import type { Caller, Role } from "../caller.js";
 import type { Context } from "../context.js";
-import type { Page, Paging } from "../paging.js";
+import type { Page, Search } from "../paging.js";
 import type { Call } from "../service.js";
 
 /** Who asks, and where: a caller through an RPC, or an agent through a builder tool. */
@@ -83,8 +83,8 @@ export interface Resource<Row, Schema extends DescMessage, Related = undefined> 
   related(context: Context, asker: Asker, rows: readonly Row[]): Promise<Related> | Related;
   /** The etag is added to it. */
   message(row: Row, view: View<Related>): MessageInitShape<Schema>;
-  /** The rows of one page of List. `pageByKey` serves most. */
-  page(context: Context, request: Paging, asker: Asker): Promise<Page<Row> & { readonly totalSize?: number }>;
+  /** The rows of one page of List. `pageByText` serves most. */
+  page(context: Context, request: Search, asker: Asker): Promise<Page<Row> & { readonly totalSize?: number }>;
 }
 
 /** Keeps a declaration's `kind` and `key` as literal types, by which its handlers are matched with the contract. */

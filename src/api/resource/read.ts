@@ -6,8 +6,8 @@ import type { Stored } from "../../store/entities/namespaces.js";
 import { eachRow } from "../../store/scan.js";
 import type { Transaction } from "../../store/transaction.js";
 import type { Context } from "../context.js";
-import { idOf } from "../fields.js";
-import { type CountedPage, type Paging, pagerOf } from "../paging.js";
+import { idOf, queryOf } from "../fields.js";
+import { type CountedPage, type Paging, pagerOf, type Search } from "../paging.js";
 import { readInParts } from "../read-in-parts.js";
 import { type Asker, keyOf, type OrmHome, type Resource, type Storage, type View } from "./declaration.js";
 import { etagFor } from "./etag.js";
@@ -72,6 +72,19 @@ export function pageByKey<Row>(
     key,
     isListed,
   );
+}
+
+/** The same, of the rows that have the request's `query` in one of their texts, which must be canonical. */
+export function pageByText<Row>(
+  context: Context,
+  storage: Storage<Row>,
+  request: Search,
+  asker: Asker,
+  textsOf: (row: Row) => readonly string[],
+): Promise<CountedPage<Row>> {
+  const query = queryOf(request.query ?? "");
+  const matches = (row: Row): boolean => query === "" || textsOf(row).some((text) => text.includes(query));
+  return pageByKey(context, storage, request, asker, matches);
 }
 
 export function messageOf<Row, Schema extends DescMessage, Related>(

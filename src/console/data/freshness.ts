@@ -45,7 +45,7 @@ const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["ListWaiters", { kinds: ["waiter"], everyMs: OFTEN }],
   ["GetTask", { kinds: ["task"], everyMs: OFTEN }],
   ["ListTasks", { kinds: ["task"], everyMs: SELDOM }],
-  ["ListDecisions CountDecisions", { everyMs: OFTEN }],
+  ["ListDecisions", { everyMs: OFTEN }],
   ["GetSchedule ListSchedules", { kinds: ["schedule", "delivery"], everyMs: OFTEN }],
   ["GetSubscription ListSubscriptions", { kinds: ["subscription", "connection", "delivery"], everyMs: OFTEN }],
   ["GetConnection ListConnections", { kinds: ["connection", "subscription"] }],

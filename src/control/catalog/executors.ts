@@ -1,6 +1,6 @@
 import { boundedText } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
-import { pageByKey } from "../../api/resource/read.js";
+import { pageByText } from "../../api/resource/read.js";
 import { EVERYONE } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
@@ -48,7 +48,8 @@ export const executors: NamedResource<ExecutorRow, typeof ExecutorSchema> & Name
   notFound: executorNotFound,
   related: () => undefined,
   message: (row) => ({ ...row, credentials: [...row.credentials] }),
-  page: (context, request, asker) => pageByKey(context, executors, request, asker),
+  page: (context, request, asker) =>
+    pageByText(context, executors, request, asker, (row) => [row.name, ...row.credentials]),
   rowOf: executorOf,
   check: checkNewTexts,
   review: warningsOf,

@@ -1,7 +1,7 @@
 import { isRestricted } from "../../api/caller.js";
 import { ifSet } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
-import { pageByKey } from "../../api/resource/read.js";
+import { pageByText } from "../../api/resource/read.js";
 import { EVERYONE } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName } from "../../core/capability/normalise.js";
@@ -42,7 +42,11 @@ export const workflows: NamedResource<WorkflowRow, typeof WorkflowSchema> & Name
     const isShown = !isRestricted(caller) || fleet.policy.opens(caller.principal, lockedAgent);
     return { name, lockedAgent: isShown ? lockedAgent : "" };
   },
-  page: (context, request, asker) => pageByKey(context, workflows, request, asker),
+  page: (context, request, asker) =>
+    pageByText(context, workflows, request, asker, ({ name, lockedAgent }) =>
+      // A match would confirm a guess at a lock that the caller is not shown.
+      isRestricted(asker.caller) ? [name] : [name, lockedAgent],
+    ),
   rowOf: workflowOf,
   check({ name }, before, field) {
     if (!before) checkClean(`${field}.`, { name });

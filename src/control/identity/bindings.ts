@@ -1,10 +1,10 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { boundedText, timestampOf } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
-import { pageByKey } from "../../api/resource/read.js";
+import { pageByText } from "../../api/resource/read.js";
 import { READERS } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
-import { normaliseName } from "../../core/capability/normalise.js";
+import { canonical, normaliseName } from "../../core/capability/normalise.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { compareText, quote } from "../../core/words.js";
 import { type Binding, BindingSchema, Role } from "../../gen/caproute/v1/token_pb.js";
@@ -96,7 +96,12 @@ export const bindings: NamedResource<BindingRow, typeof BindingSchema> & Names<"
     expireTime: timestampOf(row.expireTime),
     description: row.description,
   }),
-  page: (context, request, asker) => pageByKey(context, bindings, request, asker),
+  page: (context, request, asker) =>
+    pageByText(context, bindings, request, asker, (row) =>
+      [row.name, row.issuer, row.principal, row.description, ...row.claims.map((claim) => claim.join("="))].map(
+        canonical,
+      ),
+    ),
   rowOf: bindingOf,
   check({ name, claims, principal, actAs }, _before, field) {
     checkClean(`${field}.`, { name, principal, act_as: actAs });

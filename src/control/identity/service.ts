@@ -1,17 +1,15 @@
 import type { Context } from "../../api/context.js";
-import { queryOf } from "../../api/fields.js";
 import { pagerOf } from "../../api/paging.js";
 import { namedResourceHandlers } from "../../api/resource/handlers.js";
 import { recordChange } from "../../api/resource/record.js";
 import { ADMINS, callersBehind, changingBindings, EVERYONE, implement, type Rpc } from "../../api/service.js";
-import { storedPage } from "../../api/stored-page.js";
+import { mentioning, storedPage } from "../../api/stored-page.js";
 import { traceFields } from "../../api/trace-fields.js";
 import { transactAs } from "../../api/transact-as.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { differenceOf } from "../../core/fleet/difference.js";
 import { AuthMode, Role, TokenService } from "../../gen/caproute/v1/token_pb.js";
 import { TokenEntity } from "../../store/entities/tokens.js";
-import { sql } from "../../store/fragment.js";
 import { bindings } from "./bindings.js";
 import { checkWithinOwnLimits } from "./own-limits.js";
 import { revokeToken } from "./revocation.js";
@@ -73,10 +71,7 @@ export function tokenService(context: Context): Rpc[] {
       roles: ADMINS,
       async handle(request, asker) {
         const pager = pagerOf(request, "tokens");
-        const query = queryOf(request.query);
-        const filters = query
-          ? [sql`strpos(lower(concat_ws(chr(10), id, principal, description)), lower(${query})) > 0`]
-          : [];
+        const filters = mentioning(request, ["id", "principal", "description"]);
         const listing = { asker, pager, first: "newest", filters } as const;
         const { items, nextPageToken } = await storedPage(context, TokenEntity, listing);
         return { tokens: items.map(tokenMessage), nextPageToken };

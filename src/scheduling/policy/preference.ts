@@ -1,8 +1,8 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { boundedNumber, DAY, ifSet, millisOf, queryOf, SECOND } from "../../api/fields.js";
+import { boundedNumber, DAY, ifSet, millisOf, SECOND } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
-import { pageByKey } from "../../api/resource/read.js";
+import { pageByText } from "../../api/resource/read.js";
 import { READERS } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { normaliseName, normalisePattern } from "../../core/capability/normalise.js";
@@ -15,7 +15,6 @@ import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import {
-  type ListPreferencesRequest,
   type Preference,
   PreferenceSchema,
   type Target as TargetMessage,
@@ -137,17 +136,13 @@ export const preferences: NamedResource<PreferenceRow, typeof PreferenceSchema> 
     }),
   related: () => undefined,
   message: preferenceMessage,
-  page(context, request: ListPreferencesRequest, asker) {
-    const query = queryOf(request.query);
-    return pageByKey(context, preferences, request, asker, (row) =>
-      [
-        row.name,
-        ...row.principals,
-        ...row.capabilities,
-        ...row.tiers.flatMap(({ targets }) => targets.flatMap(({ group, version }) => [group, version])),
-      ].some((text) => text.includes(query)),
-    );
-  },
+  page: (context, request, asker) =>
+    pageByText(context, preferences, request, asker, (row) => [
+      row.name,
+      ...row.principals,
+      ...row.capabilities,
+      ...row.tiers.flatMap(({ targets }) => targets.flatMap(({ group, version }) => [group, version])),
+    ]),
   rowOf: preferenceOf,
   check({ name }, before, field) {
     if (!before) checkClean(`${field}.`, { name });

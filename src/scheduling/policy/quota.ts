@@ -1,8 +1,8 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
-import { boundedText, DAY, enumFilter, ifSet, millisOf, queryOf, SECOND, timestampOf } from "../../api/fields.js";
+import { boundedText, DAY, enumFilter, ifSet, millisOf, SECOND, timestampOf } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
-import { pageByKey } from "../../api/resource/read.js";
+import { pageByText } from "../../api/resource/read.js";
 import { READERS } from "../../api/service.js";
 import { checkClean } from "../../core/capability/clean.js";
 import { compile } from "../../core/capability/match.js";
@@ -15,13 +15,7 @@ import type { QuotaRow } from "../../core/fleet/rows/policy.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import {
-  type ListQuotasRequest,
-  type Quota,
-  QuotaSchema,
-  QuotaScope,
-  QuotaScopeSchema,
-} from "../../gen/caproute/v1/policy_pb.js";
+import { type Quota, QuotaSchema, QuotaScope, QuotaScopeSchema } from "../../gen/caproute/v1/policy_pb.js";
 import { instanceWarning, listOf, listsOf, listWarnings, samplesOf } from "./coverage.js";
 
 const ALLOWANCES_SHOWN = 10;
@@ -137,12 +131,13 @@ export const quotas: NamedResource<QuotaRow, typeof QuotaSchema> & Names<"quota"
   related: () => undefined,
   message: (row, { fleet }) => quotaMessage(row, fleet),
   entry: quotaEntry,
-  page(context, request: ListQuotasRequest, asker) {
-    const query = queryOf(request.query);
-    return pageByKey(context, quotas, request, asker, (row) =>
-      [row.name, ...row.principals, ...row.capabilities, ...row.groups].some((text) => text.includes(query)),
-    );
-  },
+  page: (context, request, asker) =>
+    pageByText(context, quotas, request, asker, (row) => [
+      row.name,
+      ...row.principals,
+      ...row.capabilities,
+      ...row.groups,
+    ]),
   rowOf: quotaOf,
   check({ name }, before, field) {
     if (!before) checkClean(`${field}.`, { name });

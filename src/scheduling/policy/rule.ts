@@ -1,7 +1,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
-import { enumName, queryOf } from "../../api/fields.js";
+import { enumName } from "../../api/fields.js";
 import type { NamedResource, Names } from "../../api/resource/declaration.js";
-import { pageByKey } from "../../api/resource/read.js";
+import { pageByText } from "../../api/resource/read.js";
 import { READERS } from "../../api/service.js";
 import { checkClean, type FlawFinder, flawIn, flawInDenial } from "../../core/capability/clean.js";
 import { normaliseName, normalisePatterns } from "../../core/capability/normalise.js";
@@ -11,7 +11,7 @@ import type { RuleRow } from "../../core/fleet/rows/policy.js";
 import type { Limits } from "../../core/limits.js";
 import { invalid, Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { Effect, EffectSchema, type ListRulesRequest, type Rule, RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
+import { Effect, EffectSchema, type Rule, RuleSchema } from "../../gen/caproute/v1/policy_pb.js";
 import { instanceWarning } from "./coverage.js";
 
 export function flawFinderOf({ effect }: RuleRow): FlawFinder {
@@ -66,12 +66,13 @@ export const rules: NamedResource<RuleRow, typeof RuleSchema> & Names<"rule"> = 
     new Rejection("RULE_NOT_FOUND", `${field} ${quote(name)} is not in this namespace; check the name`, { field }),
   related: () => undefined,
   message: ruleMessage,
-  page(context, request: ListRulesRequest, asker) {
-    const query = queryOf(request.query);
-    return pageByKey(context, rules, request, asker, ({ name, principals, capabilities, groups }) =>
-      [name, ...principals, ...capabilities, ...groups].some((text) => text.includes(query)),
-    );
-  },
+  page: (context, request, asker) =>
+    pageByText(context, rules, request, asker, (row) => [
+      row.name,
+      ...row.principals,
+      ...row.capabilities,
+      ...row.groups,
+    ]),
   rowOf: ruleOf,
   check({ name }, before, field) {
     if (!before) checkClean(`${field}.`, { name });

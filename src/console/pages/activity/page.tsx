@@ -8,7 +8,6 @@ import { Leases } from "./leases.js";
 import { Queue } from "./queue.js";
 import { TaskView } from "./task-view.js";
 import { Tasks } from "./tasks.js";
-import "./activity.css";
 
 function TasksTab({ path: [taskId] }: Place): JSX.Element {
   return taskId ? <TaskView key={taskId} taskId={taskId} /> : <Tasks />;

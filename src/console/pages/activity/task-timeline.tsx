@@ -4,6 +4,7 @@ import { type Attempt, type Task, TaskService } from "../../../gen/caproute/v1/t
 import { hrefOf } from "../../data/place.js";
 import { useRead } from "../../data/use-read.js";
 import { useTicks } from "../../data/use-ticks.js";
+import { Fill, Swatch } from "../../ui/chart.js";
 import { Loaded, Notice } from "../../ui/loaded.js";
 import { Badge, Time } from "../../ui/marks.js";
 import { Card } from "../../ui/page.js";
@@ -18,8 +19,16 @@ interface Span {
   readonly until: number;
 }
 
+const LOOKS = {
+  waiting: { fill: "solid", colour: "warn" },
+  running: { fill: "solid", colour: "accent" },
+  succeeded: { fill: "solid", colour: "good" },
+  failed: { fill: "striped", colour: "bad" },
+  unknown: { fill: "solid", colour: "plain" },
+} as const;
+
 interface Bar extends Span {
-  readonly kind: "waiting" | "running" | "succeeded" | "failed" | "unknown";
+  readonly kind: keyof typeof LOOKS;
 }
 
 function spanOf(start: Timestamp | undefined, end: Timestamp | undefined): Span {
@@ -68,7 +77,7 @@ function Line({ axis, bars, depth, isCurrent, children }: LineProps): JSX.Elemen
       </div>
       <div class="timeline-track" aria-hidden="true">
         {bars.map(({ kind, from, until }, at) => (
-          <i key={at} data-bar={kind} style={{ left: share(from - axis.from), width: share(until - from) }} />
+          <Fill key={at} {...LOOKS[kind]} style={{ left: share(from - axis.from), width: share(until - from) }} />
         ))}
       </div>
       <span class="muted">{lengthOf(bars[0])}</span>
@@ -92,7 +101,7 @@ function AttemptLines({ task, axis, depth }: { task: Task; axis: Span; depth: nu
           <div class="row">
             Attempt {at + 1} <OnAgent name={attempt.agent} /> <Time at={attempt.startTime} />
           </div>
-          <p class="muted activity-brief">{attempt.error || barOf(attempt).kind}</p>
+          <p class="muted task-brief">{attempt.error || barOf(attempt).kind}</p>
           <p class="muted task-id">lease {attempt.leaseId}</p>
         </Line>
       ))}
@@ -115,7 +124,7 @@ function TaskLines(props: { task: Task; axis: Span; depth: number; isCurrent: bo
           {!isCurrent && isStuck(task) && !hidden && <WhyLink route={route} taskId={taskId} />}
         </div>
         {hidden && <p class="muted">It involves a group that is hidden from you.</p>}
-        {!isCurrent && (task.error || isStuck(task)) && <p class="muted activity-brief">{reasonOf(task)}</p>}
+        {!isCurrent && (task.error || isStuck(task)) && <p class="muted task-brief">{reasonOf(task)}</p>}
       </Line>
       {isCurrent && <AttemptLines task={task} axis={axis} depth={depth + 1} />}
     </>
@@ -140,9 +149,9 @@ function Timeline({ tasks, current }: { tasks: readonly Task[]; current: Task })
 
 const LEGEND = (
   <span class="row timeline-legend" aria-hidden="true">
-    {["waiting", "running", "succeeded", "failed"].map((kind) => (
+    {(["waiting", "running", "succeeded", "failed"] as const).map((kind) => (
       <span key={kind}>
-        <i data-bar={kind} /> {kind}
+        <Swatch {...LOOKS[kind]} /> {kind}
       </span>
     ))}
   </span>

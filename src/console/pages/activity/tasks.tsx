@@ -41,7 +41,7 @@ const COLUMNS: readonly Column<Task>[] = [
   { title: "Task", cell: (task) => <Name task={task} /> },
   { title: "State", kind: "tight", cell: (task) => <TaskBadge task={task} /> },
   { title: "Agent", cell: ({ selectedAgent }) => selectedAgent && <AgentName name={selectedAgent} /> },
-  { title: "Reason", cell: (task) => <span class="activity-brief">{reasonOf(task)}</span> },
+  { title: "Reason", cell: (task) => <span class="task-brief">{reasonOf(task)}</span> },
   { title: "Created", kind: "tight", cell: ({ createTime }) => <Time at={createTime} /> },
   {
     title: "Actions",

@@ -4,11 +4,11 @@ import { RoutingService } from "../../../gen/caproute/v1/routing_pb.js";
 import { entriesOf } from "../../data/entries.js";
 import { amend, type Place } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
-import { useExecutors } from "../../data/use-executors.js";
 import { useRead } from "../../data/use-read.js";
-import { CheckField, SelectField, TextField } from "../../ui/field.js";
+import { CheckField, TextField } from "../../ui/field.js";
 import { Empty, Loaded, Notice } from "../../ui/loaded.js";
 import { Card, Page } from "../../ui/page.js";
+import { ExecutorPicker } from "../../ui/pickers.js";
 import { Answer } from "./answer.js";
 import { Asked, NamedWork, questionFor } from "./named.js";
 import { canBeTyped, type Field, flawsOf, requestOf, routeIn, useQuestion } from "./question.js";
@@ -31,8 +31,6 @@ const MORE = {
 function Asking({ query }: Pick<Place, "query">): JSX.Element {
   const { principal: own } = useSession();
   const [question, change] = useQuestion(query);
-  const executors = useExecutors().data?.executors ?? [];
-  const names = new Set([...executors.map(({ name }) => name), question.executor].filter(Boolean));
   const requirements = entriesOf(question.requiredCapabilities);
   const flaws = flawsOf(question);
   const more = Object.keys(MORE) as (keyof typeof MORE)[];
@@ -58,7 +56,7 @@ function Asking({ query }: Pick<Place, "query">): JSX.Element {
           />
           <TextField label="Principal" placeholder={own} {...bind("principal")} />
           <TextField label="Pin to agent" placeholder="Any" {...bind("agent")} />
-          <SelectField label="Executor" options={[["", "Anywhere"], ...names]} {...bind("executor")} />
+          <ExecutorPicker {...bind("executor")} />
           <CheckField
             label="As a task"
             checked={question.forTask === "1"}

@@ -1,16 +1,14 @@
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { CatalogService } from "../../../gen/caproute/v1/catalog_pb.js";
-import { readPages } from "../../../sdk/pages.js";
 import { entriesOf } from "../../data/entries.js";
-import { useExecutors } from "../../data/use-executors.js";
-import { useReads } from "../../data/use-read.js";
+import { useRead } from "../../data/use-read.js";
 import { useWorkload } from "../../data/use-workload.js";
-import { type Option, SelectField, TextField } from "../../ui/field.js";
+import { TextField } from "../../ui/field.js";
 import { JsonField } from "../../ui/form/fields.js";
 import type { Fields } from "../../ui/form/form.js";
 import { ProblemNotice } from "../../ui/loaded.js";
-import { WorkloadPicker } from "../../ui/workload-picker.js";
+import { ExecutorPicker, WorkflowPicker, WorkloadPicker } from "../../ui/pickers.js";
 import { AgentNotice } from "./agent-notice.js";
 import { AgentPicker } from "./agent-picker.js";
 import { useResolution } from "./use-resolution.js";
@@ -34,13 +32,7 @@ interface Props {
 
 export function TaskFields({ fields: { values, bind, set }, onOutlook }: Props): JSX.Element {
   const { workloadId, executor, workflow } = values;
-  const executors = useExecutors();
-  const workflows = useReads([CatalogService.method.listWorkflows], "all", (api, call) =>
-    readPages(
-      (paging) => api.catalog.listWorkflows(paging, call),
-      (page) => page.workflows,
-    ),
-  );
+  const lock = useRead(CatalogService.method.getWorkflow, workflow ? { workflowName: workflow } : undefined);
   const { workload, problem: unfound } = useWorkload(workloadId);
   const isWorkload = workloadId !== "";
   const requiredCapabilities = isWorkload
@@ -49,27 +41,24 @@ export function TaskFields({ fields: { values, bind, set }, onOutlook }: Props):
       : []
     : entriesOf(values.requiredCapabilities);
   const work = { requiredCapabilities, executor, workflow };
-  const lockedAgent = workflows.data?.workflows.find(({ name }) => name === workflow)?.lockedAgent ?? "";
+  const lockedAgent = (!lock.pending && lock.data?.workflow?.lockedAgent) || "";
   const resolution = useResolution(work, values.agent);
   const { pending, problem, data } = resolution;
 
   // Naming the agent makes it the last used, which a workflow's lock should not.
   const agent = lockedAgent ? "" : resolution.agent;
   const canStart =
-    !pending && !unfound && (!problem || problem.lost) && data?.canStart === true && (!isWorkload || Boolean(workload));
+    !pending &&
+    !lock.pending &&
+    !unfound &&
+    (!problem || problem.lost) &&
+    data?.canStart === true &&
+    (!isWorkload || Boolean(workload));
   useLayoutEffect(() => onOutlook({ canStart, agent, isWorkload }), [canStart, agent, isWorkload]);
 
-  const places = executors.data?.executors.map(
-    ({ name, remote }): Option => [name, remote ? `${name} (remote)` : name],
-  );
   return (
     <>
-      <WorkloadPicker
-        id={workloadId}
-        chosen={workload}
-        error={unfound?.message}
-        onPick={(id) => set({ workloadId: id })}
-      />
+      <WorkloadPicker chosen={workload} {...bind("workloadId")} error={unfound?.message} />
       {!isWorkload && (
         <TextField
           label="Requirements"
@@ -81,16 +70,12 @@ export function TaskFields({ fields: { values, bind, set }, onOutlook }: Props):
         />
       )}
       <div class="columns">
-        <SelectField label="Executor" options={[["", "Anywhere"], ...(places ?? [])]} {...bind("executor")} />
-        <SelectField
-          label="Workflow"
-          options={[["", "None"], ...(workflows.data?.workflows.map(({ name }) => name) ?? [])]}
-          {...bind("workflow")}
-        />
+        <ExecutorPicker {...bind("executor")} />
+        <WorkflowPicker {...bind("workflow")} />
       </div>
       <AgentPicker resolution={resolution} lockedAgent={lockedAgent} onPick={(name) => set({ agent: name })} />
       <JsonField label="Input" placeholder="{}" help="A JSON object." {...bind("input")} />
-      <ProblemNotice problem={executors.problem ?? workflows.problem ?? resolution.unrecorded} />
+      <ProblemNotice problem={resolution.unrecorded} />
       <div class="agent-notice">
         <AgentNotice resolution={resolution} work={work} lockedAgent={lockedAgent} />
       </div>

@@ -1,13 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { GetOverviewResponse, WorkInterval } from "../../../gen/caproute/v1/audit_pb.js";
+import { Chart, clockFor, type Look, Swatch } from "../../ui/chart.js";
 import { Empty, Notice } from "../../ui/loaded.js";
 import { Card } from "../../ui/page.js";
 import { type Column, Table } from "../../ui/table.js";
-import { Chart, type Series, Swatch } from "./chart.js";
 import {
   BUSY,
-  clockOf,
   FAILED,
   GRANTED,
   lengthText,
@@ -22,8 +21,6 @@ import {
   UNROUTABLE,
 } from "./history.js";
 
-type Look = Omit<Series, "values">;
-
 const SOLID: Look = { fill: "solid", colour: "accent" };
 const HOLLOW: Look = { fill: "hollow", colour: "accent" };
 const FAILURES: readonly (readonly [Measure, Look])[] = [
@@ -33,7 +30,6 @@ const FAILURES: readonly (readonly [Measure, Look])[] = [
 ];
 const MEASURES = [GRANTED, BUSY, UNROUTABLE, TASKS, FAILED, UNPLACED];
 
-const compact = new Intl.NumberFormat("en", { notation: "compact" }).format;
 const longestOf = ({ longestWait }: WorkInterval): number => millisOf(longestWait);
 
 function Entry(props: { look?: Look; href: string; figure: string; label: string }): JSX.Element {
@@ -50,7 +46,7 @@ function Entry(props: { look?: Look; href: string; figure: string; label: string
 /** Throughput, failures and waits over the window. */
 export function Charts({ overview }: { overview: GetOverviewResponse }): JSX.Element {
   const { intervals, intervalsTruncated } = overview;
-  const [clock, start] = [clockOf(overview), startOf(intervals[0])];
+  const [clock, start] = [clockFor(millisOf(overview.intervalLength)), startOf(intervals[0])];
   if (intervals.length === 0) return <Notice tone="plain">The latest work is still being counted.</Notice>;
   const times = intervals.map((interval) => clock(startOf(interval)));
   const step = lengthText(millisOf(overview.intervalLength)).replace(/^1 /, "");
@@ -77,7 +73,6 @@ export function Charts({ overview }: { overview: GetOverviewResponse }): JSX.Ele
           unit={`Grants per ${step}`}
           times={times}
           series={[{ ...SOLID, values: intervals.map(GRANTED.of) }]}
-          textOf={compact}
         >
           {total(GRANTED, SOLID)}
           {total(TASKS)}
@@ -87,7 +82,6 @@ export function Charts({ overview }: { overview: GetOverviewResponse }): JSX.Ele
           unit={`Failed tasks and refusals per ${step}`}
           times={times}
           series={FAILURES.map(([{ of }, look]) => ({ ...look, values: intervals.map(of) }))}
-          textOf={compact}
         >
           {FAILURES.map(([measure, look]) => total(measure, look))}
         </Chart>
@@ -119,7 +113,7 @@ export function Charts({ overview }: { overview: GetOverviewResponse }): JSX.Ele
 /** The charts as a table, in which each count leads to its rows. */
 function Numbers({ overview }: { overview: GetOverviewResponse }): JSX.Element {
   const [isOpen, setOpen] = useState(false);
-  const [clock, length] = [clockOf(overview), millisOf(overview.intervalLength)];
+  const [clock, length] = [clockFor(millisOf(overview.intervalLength)), millisOf(overview.intervalLength)];
   const counts = MEASURES.map(
     (measure): Column<WorkInterval> => ({
       title: `${measure.list === "tasks" ? "Tasks" : "Requests"} ${measure.label}`,

@@ -1,5 +1,5 @@
 import { type Duration, durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
-import type { GetOverviewResponse, WorkInterval } from "../../../gen/caproute/v1/audit_pb.js";
+import type { WorkInterval } from "../../../gen/caproute/v1/audit_pb.js";
 import { hrefOf, type Query } from "../../data/place.js";
 
 /** Something that is counted in each interval, and the list that holds its rows. */
@@ -42,18 +42,6 @@ export function meanWait(intervals: readonly WorkInterval[]): number {
 export function rowsOf({ list, filter }: Measure, start: number, end?: number): string {
   const [startTime, endTime] = [start, end].map((time) => (time ? new Date(time).toISOString() : undefined));
   return hrefOf(["activity", list], { ...filter, startTime, endTime });
-}
-
-/** With the weekday if the intervals span a day, and the seconds if they are short. */
-export function clockOf({ intervalLength }: GetOverviewResponse): (time: number) => string {
-  const length = millisOf(intervalLength);
-  return new Intl.DateTimeFormat(undefined, {
-    weekday: length >= 1_800_000 ? "short" : undefined,
-    hour: "2-digit",
-    minute: "2-digit",
-    second: length < 60_000 ? "2-digit" : undefined,
-    hourCycle: "h23",
-  }).format;
 }
 
 export function lengthText(ms: number): string {

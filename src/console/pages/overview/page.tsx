@@ -1,23 +1,16 @@
 import type { JSX } from "preact";
 import { AuditService, type GetOverviewResponse } from "../../../gen/caproute/v1/audit_pb.js";
-import { hrefOf, type Place } from "../../data/place.js";
+import type { Place } from "../../data/place.js";
 import { useRead } from "../../data/use-read.js";
 import { Loaded } from "../../ui/loaded.js";
 import { Page } from "../../ui/page.js";
+import { Windows, windowIn } from "../../ui/windows.js";
 import { Charts } from "./charts.js";
 import { GRANTED, totalOf } from "./history.js";
 import { Start } from "./start.js";
 import { Tiles, Verdict } from "./summary.js";
 import { Troubles } from "./troubles.js";
 import "./overview.css";
-
-const WINDOWS = new Map([
-  ["5m", 300n],
-  ["1h", 3_600n],
-  ["6h", 21_600n],
-  ["24h", 86_400n],
-  ["7d", 604_800n],
-]);
 
 function Body({ overview }: { overview: GetOverviewResponse }): JSX.Element {
   const { agentCount, waiterCount, pendingApprovalCount, pendingConnectionCount, intervals } = overview;
@@ -39,23 +32,9 @@ function Body({ overview }: { overview: GetOverviewResponse }): JSX.Element {
 }
 
 export function OverviewPage({ query }: Place): JSX.Element {
-  const asked = query.get("window") ?? "";
-  const chosen = WINDOWS.has(asked) ? asked : "1h";
-  const overview = useRead(AuditService.method.getOverview, { window: { seconds: WINDOWS.get(chosen) } });
+  const overview = useRead(AuditService.method.getOverview, { window: windowIn(query) });
   return (
-    <Page
-      title="Overview"
-      lead="How work is going, and what needs you."
-      actions={
-        <nav class="overview-windows" aria-label="Window">
-          {[...WINDOWS.keys()].map((window) => (
-            <a key={window} href={hrefOf(["overview"], { window })} aria-current={window === chosen || undefined}>
-              {window}
-            </a>
-          ))}
-        </nav>
-      }
-    >
+    <Page title="Overview" lead="How work is going, and what needs you." actions={<Windows />}>
       <Loaded query={overview}>{(data) => <Body overview={data} />}</Loaded>
     </Page>
   );

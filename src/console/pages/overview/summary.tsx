@@ -1,19 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { GetOverviewResponse } from "../../../gen/caproute/v1/audit_pb.js";
 import { hrefOf } from "../../data/place.js";
+import { clockFor } from "../../ui/chart.js";
 import type { Tone } from "../../ui/loaded.js";
-import {
-  clockOf,
-  countText,
-  FAILED,
-  GRANTED,
-  millisOf,
-  rowsOf,
-  startOf,
-  totalOf,
-  UNPLACED,
-  UNROUTABLE,
-} from "./history.js";
+import { countText, FAILED, GRANTED, millisOf, rowsOf, startOf, totalOf, UNPLACED, UNROUTABLE } from "./history.js";
 
 const LATELY_MS = 5 * 60_000;
 
@@ -50,7 +40,8 @@ export function Verdict({ overview }: { overview: GetOverviewResponse }): JSX.El
       <Icon tone={tone} />
       <h2 aria-live="polite">{title}</h2>
       <p>
-        Since {clockOf(overview)(since)}: <a href={rowsOf(GRANTED, since)}>{countText(granted, "grant")}</a>,{" "}
+        Since {clockFor(millisOf(overview.intervalLength))(since)}:{" "}
+        <a href={rowsOf(GRANTED, since)}>{countText(granted, "grant")}</a>,{" "}
         <a href={rowsOf(FAILED, since)}>{countText(failed, "failed task")}</a> and{" "}
         <a href={rowsOf(UNROUTABLE, since)}>{countText(unroutable, "unroutable request")}</a>.
       </p>
@@ -70,7 +61,7 @@ function Tile(props: { label: string; value: number; href: string; children: Com
 export function Tiles({ overview }: { overview: GetOverviewResponse }): JSX.Element {
   const { agentCount, troubledGroupCount, activeLeaseCount, slots, waiterCount, delayedCount, intervals } = overview;
   const start = startOf(intervals[0]);
-  const since = `since ${clockOf(overview)(start)}`;
+  const since = `since ${clockFor(millisOf(overview.intervalLength))(start)}`;
   return (
     <div class="overview-tiles">
       <Tile label="Agents" value={agentCount} href={hrefOf(["agents"])}>

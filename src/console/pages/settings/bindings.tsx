@@ -19,6 +19,7 @@ export function Bindings(): JSX.Element {
         lead="Roles for the people and workloads that bring a JWT. The first that matches applies."
         method={TokenService.method.listBindings}
         rowsOf={(page) => page.bindings}
+        filters={[{ kind: "text", name: "q", label: "Search bindings", placeholder: "Part of a name or claim" }]}
         empty={<Empty title="No bindings yet">Add one to let people sign in at your identity provider.</Empty>}
         columns={[
           {

@@ -14,6 +14,7 @@ export function Executors(): JSX.Element {
       lead="The places where agents run, and the credentials that each has."
       method={CatalogService.method.listExecutors}
       rowsOf={(page) => page.executors}
+      filters={[{ kind: "text", name: "q", label: "Search executors", placeholder: "Part of a name or credential" }]}
       empty={<Empty title="No executors yet">Add one to offer only the agents whose credentials it has.</Empty>}
       columns={[
         {

@@ -14,6 +14,7 @@ export function Workflows(): JSX.Element {
       lead="Named ways of starting tasks."
       method={CatalogService.method.listWorkflows}
       rowsOf={(page) => page.workflows}
+      filters={[{ kind: "text", name: "q", label: "Search workflows", placeholder: "Part of a name or agent" }]}
       empty={<Empty title="No workflows yet">Add one to send a kind of task to the same agent every time.</Empty>}
       columns={[
         {

@@ -10,7 +10,7 @@ import { type Fields, Form } from "../../ui/form/form.js";
 import { resource } from "../../ui/form/resource.js";
 import { plainWords } from "../../ui/form/words.js";
 import { Notice } from "../../ui/loaded.js";
-import { WorkloadPicker } from "../../ui/workload-picker.js";
+import { WorkloadPicker } from "../../ui/pickers.js";
 import { RunTimes } from "./run-times.js";
 import { FileNotice } from "./trigger-cells.js";
 import { Part } from "./trigger-details.js";
@@ -106,7 +106,7 @@ function ScheduleFields({ values, stored, bind, isNew }: Fields<Values, Schedule
         <TimeField label="End" help={IN_OWN_ZONE} {...bind("endTime")} />
       </div>
       <NextRuns values={values} stored={stored} />
-      <WorkloadPicker id={picked.value} chosen={workload} error={picked.error} onPick={picked.onValue} />
+      <WorkloadPicker chosen={workload} {...picked} />
       {!values.workloadId && (
         <ListField
           label="Requirements"

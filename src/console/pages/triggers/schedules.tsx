@@ -102,6 +102,7 @@ export function Schedules(): JSX.Element {
         actions={<AdminButton label="New schedule" onClick={add} />}
         method={method.listSchedules}
         rowsOf={(page) => page.schedules}
+        filters={[{ kind: "text", name: "q", label: "Search schedules", placeholder: "Part of a name or requirement" }]}
         keyOf={(row) => row.scheduleId}
         empty={<Empty title="No schedules yet">Add one to start a task at set times.</Empty>}
         columns={[

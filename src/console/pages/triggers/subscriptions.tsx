@@ -84,6 +84,9 @@ export function Subscriptions(): JSX.Element {
         lead="Each starts a task for every event that passes its filter."
         method={method.listSubscriptions}
         rowsOf={(page) => page.subscriptions}
+        filters={[
+          { kind: "text", name: "q", label: "Search subscriptions", placeholder: "Part of a name or event type" },
+        ]}
         keyOf={(row) => row.subscriptionId}
         empty={
           <Empty title="No subscriptions yet">

@@ -3,11 +3,11 @@ import type { Context } from "../../../api/context.js";
 import { pagerOf } from "../../../api/paging.js";
 import type { Asker, Names, Resource } from "../../../api/resource/declaration.js";
 import { etagFor } from "../../../api/resource/etag.js";
-import { storedPage } from "../../../api/stored-page.js";
+import { mentioning, storedPage } from "../../../api/stored-page.js";
 import { ScheduleSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ScheduleEntity, type ScheduleRow } from "../../../store/entities/triggers.js";
 import { readBlocks } from "../shared/creator.js";
-import { ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
+import { ownedBy, SEARCHED, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, type ScheduleMessage, scheduleMessage } from "./message.js";
 import { troublesOf } from "./trouble.js";
 
@@ -46,7 +46,7 @@ export const schedules: Resource<ScheduleRow, typeof ScheduleSchema, Circumstanc
   message: (row, { caller, related }) => scheduleMessage(row, caller, related(row)),
   page(context, request, author) {
     const pager = pagerOf(request, "schedules");
-    const filters = ownedBy(author);
+    const filters = [...ownedBy(author), ...mentioning(request, SEARCHED)];
     return storedPage(context, ScheduleEntity, { asker: author, pager, first: "oldest", filters });
   },
 };

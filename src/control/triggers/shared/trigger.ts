@@ -76,6 +76,9 @@ export function ownedBy({ caller }: Asker): Fragment[] {
   return isRestricted(caller) ? [sql`creator = ${caller.principal}`] : [];
 }
 
+/** The columns that a list's `query` searches. */
+export const SEARCHED = ["id", "name", "description", "requirements", "pin", "principal"];
+
 /** What the declarations of schedules and subscriptions share. */
 export const TRIGGER_RESOURCE = {
   key: "id",

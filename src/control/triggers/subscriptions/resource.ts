@@ -3,13 +3,13 @@ import type { Context } from "../../../api/context.js";
 import { pagerOf } from "../../../api/paging.js";
 import type { Asker, Names, Resource } from "../../../api/resource/declaration.js";
 import { etagFor } from "../../../api/resource/etag.js";
-import { storedPage } from "../../../api/stored-page.js";
+import { mentioning, storedPage } from "../../../api/stored-page.js";
 import { type Subscription, SubscriptionSchema } from "../../../gen/caproute/v1/trigger_pb.js";
 import { ConnectionEntity } from "../../../store/entities/connections.js";
 import { SubscriptionEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import { shutOutReason } from "../connections/connection.js";
 import { readBlocks } from "../shared/creator.js";
-import { ownedBy, TRIGGER_RESOURCE } from "../shared/trigger.js";
+import { ownedBy, SEARCHED, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, subscriptionMessage } from "./message.js";
 
 type CircumstancesOf = (row: SubscriptionRow) => Circumstances;
@@ -48,7 +48,7 @@ export const subscriptions: Resource<SubscriptionRow, typeof SubscriptionSchema,
   message: (row, { caller, related }) => subscriptionMessage(row, caller, related(row)),
   page(context, request, author) {
     const pager = pagerOf(request, "subscriptions");
-    const filters = ownedBy(author);
+    const filters = [...ownedBy(author), ...mentioning(request, [...SEARCHED, "event_type"])];
     return storedPage(context, SubscriptionEntity, { asker: author, pager, first: "oldest", filters });
   },
 };

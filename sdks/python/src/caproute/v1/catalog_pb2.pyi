@@ -152,7 +152,8 @@ class ListExecutorsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    query: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., query: _b.str | None = ...) -> None: ...
 class ListExecutorsResponse(_Message):
     executors: _c.RepeatedCompositeFieldContainer[Executor]
     next_page_token: _b.str
@@ -191,7 +192,8 @@ class ListWorkflowsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    query: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., query: _b.str | None = ...) -> None: ...
 class ListWorkflowsResponse(_Message):
     workflows: _c.RepeatedCompositeFieldContainer[Workflow]
     next_page_token: _b.str

@@ -132,7 +132,8 @@ class ListBindingsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    query: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., query: _b.str | None = ...) -> None: ...
 class ListBindingsResponse(_Message):
     bindings: _c.RepeatedCompositeFieldContainer[Binding]
     next_page_token: _b.str

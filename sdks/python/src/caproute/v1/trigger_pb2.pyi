@@ -175,7 +175,8 @@ class ListSchedulesRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    query: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., query: _b.str | None = ...) -> None: ...
 class ListSchedulesResponse(_Message):
     schedules: _c.RepeatedCompositeFieldContainer[Schedule]
     next_page_token: _b.str
@@ -233,7 +234,8 @@ class ListSubscriptionsRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    query: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., query: _b.str | None = ...) -> None: ...
 class ListSubscriptionsResponse(_Message):
     subscriptions: _c.RepeatedCompositeFieldContainer[Subscription]
     next_page_token: _b.str
