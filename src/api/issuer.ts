@@ -11,6 +11,8 @@ export interface Issuer {
   readonly clientId?: string | undefined;
   /** What a sign-in asks for. */
   readonly scopes?: readonly string[] | undefined;
+  /** It vouches for every `email` that comes without `email_verified`. */
+  readonly trustEmail?: boolean | undefined;
   /** Where its keys are. Unset means where its discovery document says. */
   readonly jwksUrl?: string | undefined;
   /** PEM certificates to trust for it, in place of the system's. */

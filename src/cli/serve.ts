@@ -104,6 +104,7 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
     starter: flags.starter ?? switchFromEnvironment("CAPROUTE_STARTER"),
     publicMetrics: flags.publicMetrics ?? switchFromEnvironment("CAPROUTE_PUBLIC_METRICS"),
     tlsElsewhere: flags.tlsElsewhere ?? switchFromEnvironment("CAPROUTE_TLS_ELSEWHERE"),
+    oidcTrustEmail: flags.oidcTrustEmail ?? switchFromEnvironment("CAPROUTE_OIDC_TRUST_EMAIL"),
     allowedHosts: flags.allowedHost ?? [],
     adminToken: process.env.CAPROUTE_ADMIN_TOKEN,
     metricsToken: process.env.CAPROUTE_METRICS_TOKEN,
@@ -143,7 +144,8 @@ export function serveCommand(): Command {
     ),
     setting("--oidc-audience <text>", "the aud that those JWTs must have").argParser(nonEmpty),
     setting("--oidc-client-id <id>", "the issuer's public client that people sign in with").argParser(nonEmpty),
-    setting("--oidc-file <path>", "YAML file that lists issuers, in place of the three above").argParser(nonEmpty),
+    new Option("--oidc-trust-email", "the issuer vouches for an email that comes without email_verified (env: CAPROUTE_OIDC_TRUST_EMAIL)"),
+    setting("--oidc-file <path>", "YAML file that lists issuers, in place of the four above").argParser(nonEmpty),
     setting("--tls-cert <path>", "PEM certificate chain; both ports then serve TLS").argParser(nonEmpty),
     setting("--tls-key <path>", "PEM private key of the certificate").argParser(nonEmpty),
     new Option(

@@ -8,13 +8,14 @@ import { readTextFile } from "../files/text.js";
 import { childOf, described, type Tree, textOf } from "../files/tree.js";
 import { readSettingFile } from "./setting-file.js";
 
-const FIELDS = ["url", "audience", "client_id", "scopes", "jwks_url", "ca_file", "token_file"];
+const FIELDS = ["url", "audience", "client_id", "scopes", "trust_email", "jwks_url", "ca_file", "token_file"];
 
 export interface IssuerSettings {
   readonly auth?: "none" | "token" | undefined;
   readonly oidcIssuer?: string | undefined;
   readonly oidcAudience?: string | undefined;
   readonly oidcClientId?: string | undefined;
+  readonly oidcTrustEmail?: boolean | undefined;
   readonly oidcFile?: string | undefined;
 }
 
@@ -27,6 +28,11 @@ function checkedUrl(name: string, text: string, { query = false } = {}): string 
   if (url.pathname.endsWith("/.well-known/openid-configuration"))
     throw new Error(`${name} is a discovery document's address; leave out /.well-known/openid-configuration`);
   return text;
+}
+
+function checkedSwitch(text: string): string {
+  if (!/^(true|false)$/i.test(text)) throw new Error(`trust_email is ${quote(text)}; set it to true or false`);
+  return text.toLowerCase();
 }
 
 function certificatesIn(path: string): string {
@@ -76,6 +82,7 @@ function issuerOf(entry: Tree, folder: string): Issuer {
     audience,
     clientId: field("client_id"),
     scopes: scopes?.flatMap((scope) => textIn(scope, "scopes").split(/\s+/)),
+    trustEmail: field("trust_email", checkedSwitch) === "true",
     jwksUrl,
     ca: field("ca_file", (path) => certificatesIn(resolve(folder, path))),
     tokenFile,
@@ -99,8 +106,9 @@ function readIssuers(path: string): Issuer[] {
 }
 
 /** The issuers that the settings name. Half a setting is an error, since the server might then check nobody. */
-export function chooseIssuers({ auth, oidcIssuer, oidcAudience, oidcClientId, oidcFile }: IssuerSettings): Issuer[] {
-  const byFlags = (oidcIssuer ?? oidcAudience ?? oidcClientId) !== undefined;
+export function chooseIssuers(settings: IssuerSettings): Issuer[] {
+  const { auth, oidcIssuer, oidcAudience, oidcClientId, oidcTrustEmail, oidcFile } = settings;
+  const byFlags = oidcTrustEmail || (oidcIssuer ?? oidcAudience ?? oidcClientId) !== undefined;
   if (!byFlags && oidcFile === undefined) return [];
   if (auth === "none")
     throw new Error("--auth none checks nobody, so it cannot go with an issuer; leave one of them out");
@@ -110,8 +118,9 @@ export function chooseIssuers({ auth, oidcIssuer, oidcAudience, oidcClientId, oi
     return readIssuers(oidcFile);
   }
   if (oidcIssuer === undefined)
-    throw new Error("--oidc-audience and --oidc-client-id need --oidc-issuer; give its URL");
+    throw new Error("the other --oidc options need --oidc-issuer; give its URL");
   if (oidcAudience === undefined)
     throw new Error("--oidc-issuer needs --oidc-audience; give the aud of the JWTs that are meant for this server");
-  return [{ url: checkedUrl("--oidc-issuer", oidcIssuer), audience: oidcAudience, clientId: oidcClientId }];
+  const url = checkedUrl("--oidc-issuer", oidcIssuer);
+  return [{ url, audience: oidcAudience, clientId: oidcClientId, trustEmail: oidcTrustEmail }];
 }

@@ -34,16 +34,22 @@ test.each<[Record<string, string>, Record<string, unknown>, boolean]>([
   [{ email: "*@acme.com" }, { email: "ana@acme.com", email_verified: true }, true],
   [{ email: "*@acme.com" }, { email: "ana@acme.com", email_verified: false }, false],
   [{ email: "*@acme.com" }, { email: "ana@acme.com", email_verified: "false" }, false],
+  [{ email: "*@acme.com" }, { email: "ana@acme.com", email_verified: "true" }, true],
+  [{ email: "*@acme.com" }, { email: "ana@acme.com" }, false],
+  [{ "user.email": "*@acme.com" }, { user: { email: "ana@acme.com" }, email_verified: true }, false],
+  [{ "urn:acme:email": "*@acme.com" }, { "urn:acme:email": "ana@acme.com" }, false],
+  [{ phone_number: "+44*" }, { phone_number: "+441" }, false],
+  [{ phone_number: "+44*" }, { phone_number: "+441", phone_number_verified: true }, true],
   [{ sub: `${"*a".repeat(200)}*b*` }, { sub: "a".repeat(100) }, false],
 ])("claims match exactly (%#)", (patterns, claims, matches) => {
-  expect(grantFor([binding(patterns)], A, claims) !== undefined).toBe(matches);
+  expect(grantFor([binding(patterns)], { url: A }, claims) !== undefined).toBe(matches);
 });
 
 test("the first binding by name of the JWT's issuer applies, unless it has expired", () => {
   const named = (name: string, fields = {}) => binding({ sub: "ana" }, { name, ...fields });
   const all = [named("d"), named("c"), named("b", { expireTime: { seconds: 5n } }), named("a", { issuer: B })];
-  expect(grantFor(all, A, { sub: "ana" })?.binding.name).toBe("c");
-  expect(grantFor(all, A, { sub: "ana" }, 4_000)?.binding.name).toBe("b");
+  expect(grantFor(all, { url: A }, { sub: "ana" })?.binding.name).toBe("c");
+  expect(grantFor(all, { url: A }, { sub: "ana" }, 4_000)?.binding.name).toBe("b");
 });
 
 test.each<[string, Record<string, unknown>, string | undefined]>([
@@ -55,9 +61,10 @@ test.each<[string, Record<string, unknown>, string | undefined]>([
   ["user:{sub}", { sub: "a".repeat(251) }, undefined],
   ["user:{sub}", { sub: ["ana"] }, undefined],
   ["user:{email}", { email: "ana@acme.com", email_verified: false }, undefined],
+  ["user:{email}", { email: "ana@acme.com" }, undefined],
 ])("a principal is filled in, or there is no access at all (%#)", (principal, claims, expected) => {
   const all = [binding({ team: "x" }, { principal }), binding({ team: "x" }, { name: "two", role: Role.ADMIN })];
-  expect(grantFor(all, A, { team: "x", ...claims })?.principal).toBe(expected);
+  expect(grantFor(all, { url: A }, { team: "x", ...claims })?.principal).toBe(expected);
 });
 
 test("a claim cannot take a principal that another binding spells out", () => {
@@ -65,8 +72,8 @@ test("a claim cannot take a principal that another binding spells out", () => {
     binding({ team: "x" }, { principal: "user:{sub}" }),
     binding({ sub: "42" }, { name: "root", principal: "user:root" }),
   ];
-  expect(grantFor(all, A, { team: "x", sub: "root" })).toBeUndefined();
-  expect(grantFor(all, A, { sub: "42" })?.principal).toBe("user:root");
+  expect(grantFor(all, { url: A }, { team: "x", sub: "root" })).toBeUndefined();
+  expect(grantFor(all, { url: A }, { sub: "42" })?.principal).toBe("user:root");
 });
 
 test("distinct claims never give one principal, nor a reserved or unusable one", () => {

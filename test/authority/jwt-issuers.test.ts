@@ -34,7 +34,7 @@ async function ownIssuer(options?: Parameters<typeof startIssuer>[0]): Promise<T
 const fetchesOf = ({ requests }: TestIssuer): number => requests.filter(({ path }) => path === "/keys").length;
 
 describe("a server with several issuers", () => {
-  const NAMES = ["steady", "rotating", "flooded", "leaving", "late", "stranger"] as const;
+  const NAMES = ["steady", "rotating", "flooded", "leaving", "late", "vouching", "stranger"] as const;
   const issuers = {} as Record<(typeof NAMES)[number], TestIssuer>;
   let server: TestServer;
   let root: Fleet;
@@ -44,7 +44,7 @@ describe("a server with several issuers", () => {
     issuers.late.away = true;
     const { stranger: _, ...trusted } = issuers;
     // The embedded database, since the other tests of JWTs have PostgreSQL.
-    const settings = Object.values(trusted).map((issuer) => issuer.settings);
+    const settings = Object.values(trusted).map((issuer) => ({ ...issuer.settings, trustEmail: issuer === issuers.vouching }));
     server = await startTestServer({ ...WITH_TOKENS, issuers: settings, database: "embedded" });
     root = await rootOf(server);
     for (const name of NAMES) await bind(root, issuers[name], { name, role: Role.VIEWER, principal: `${name}:{sub}` });
@@ -80,6 +80,22 @@ describe("a server with several issuers", () => {
     const { message } = await failureOf(call(make()));
     expect(message).toContain(why);
     expect(message).not.toContain(root.namespace);
+  });
+
+  test("takes an email only if it is verified or the settings trust its issuer, and says so", async () => {
+    const own = await rootOf(server);
+    const callAs = async (name: "steady" | "vouching", more = {}, namespace = own.namespace) => {
+      const token = await issuers[name].sign({ email: "ana@acme.com", ...more });
+      return connect(server, { token, namespace }).tokens.getCaller({});
+    };
+    for (const name of ["steady", "vouching"] as const)
+      await bind(own, issuers[name], { name, claims: { email: "*@acme.com" }, principal: `${name}:{email}` });
+    const refusal = await failureOf(callAs("steady"));
+    expect(refusal).toMatchObject({ reason: "NO_BINDING", message: expect.stringMatching(/email_verified.*trust_email/) });
+    expect((await failureOf(callAs("steady", {}, "nowhere"))).message).toBe(refusal.message);
+    expect((await callAs("steady", { email_verified: true })).principal).toBe("steady:ana@acme.com");
+    expect((await callAs("vouching")).principal).toBe("vouching:ana@acme.com");
+    expect((await failureOf(callAs("vouching", { email_verified: false }))).message).toContain("verify it");
   });
 
   test("fetches no address that a JWT or a binding names, and takes no key from a JWT", async () => {
@@ -197,10 +213,17 @@ describe("the settings", () => {
     ["issuers:\n  - url: https://login.invalid", /:2.*no audience/],
     [`${one}    clientid: console`, /:4.*no "clientid"/],
     [`${one}    jwks_url: http://login.invalid/keys`, /:4.*not https/],
+    [`${one}    trust_email: maybe`, /:4.*true or false/],
     [`${one}    token_file: token`, "needs jwks_url"],
     [`${one}    ca_file: issuers.yaml`, "no PEM certificate"],
     [one + one.slice("issuers:\n".length), "listed twice"],
   ])("refuse the file %j", (text, why) => expect(() => chooseIssuers({ oidcFile: fileWith(text) })).toThrow(why));
+
+  test("trust an issuer's addresses only if they say so", () => {
+    const files = ["", "    trust_email: false", "    trust_email: true"].map((line) => ({ oidcFile: fileWith(one + line) }));
+    const trusted = [...files, flags, { ...flags, oidcTrustEmail: true }].map((each) => !!chooseIssuers(each)[0].trustEmail);
+    expect(trusted).toEqual([false, false, true, false, true]);
+  });
 
   test("read a file from Windows, and keep a client id of digits as it was written", () => {
     const text = `\ufeff${one}    client_id: 0123456789012345678901\n    scopes: openid email\n`.replaceAll(

@@ -31,6 +31,8 @@ export interface Problem {
   readonly reason: string;
   /** The request field at fault, such as `workload.slug`, if the server names one. */
   readonly field: string;
+  /** Why no binding can use one of the JWT's claims, such as its email. */
+  readonly unverified?: string | undefined;
   /** The server or its database did not answer. */
   readonly lost: boolean;
 }
@@ -40,7 +42,7 @@ export function problemOf(error: unknown): Problem {
   const [info] = ConnectError.from(error).findDetails(ErrorInfoSchema);
   const lost = code === Code.Unavailable || code === Code.DeadlineExceeded || cause instanceof TypeError;
   const message = lost && !info ? "The server does not answer." : rawMessage;
-  return { code, message, reason: info?.reason ?? "", field: info?.metadata.field ?? "", lost };
+  return { code, message, reason: info?.reason ?? "", field: info?.metadata.field ?? "", unverified: info?.metadata.unverified, lost };
 }
 
 /** Why the server is out of reach, if the last call to end found it so. */

@@ -34,10 +34,11 @@ interface NoAccessProps extends Leavable {
   readonly namespace: string;
   /** The issuer knows this person, and no binding does. */
   readonly isUnbound: boolean;
+  readonly unverified: string | undefined;
 }
 
 /** For an address whose namespace is not the caller's. Another is offered, and never opened in its place. */
-export function NoAccess({ namespace, isUnbound, onSignOut }: NoAccessProps): JSX.Element {
+export function NoAccess({ namespace, isUnbound, unverified, onSignOut }: NoAccessProps): JSX.Element {
   const caller = useCaller("").data;
   const own = caller?.namespaces.length === 0 ? ["default"] : (caller?.namespaces ?? []);
   return (
@@ -47,6 +48,7 @@ export function NoAccess({ namespace, isUnbound, onSignOut }: NoAccessProps): JS
           ? "You are signed in, but no binding matches your account. Ask an admin for one: this page opens once there is."
           : "This address names a namespace that you cannot open, so nothing is shown."}
       </p>
+      {unverified && <p>{unverified}.</p>}
       {own.slice(0, MOST_LINKS).map((name) => (
         <a key={name} class="button" href={hrefOf([], { ns: name })}>
           Open {name}

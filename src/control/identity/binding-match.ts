@@ -4,6 +4,7 @@ import { compile, type Matcher, specificityOf } from "../../core/capability/matc
 import { compareText } from "../../core/words.js";
 import type { BindingRow } from "../../store/entities/bindings.js";
 import { claimsIn, principalFrom, reachOf } from "./principal-template.js";
+import { isUnverified, type Trust } from "./verified-claims.js";
 
 interface Compiled {
   readonly patterns: readonly (readonly [string, Matcher])[];
@@ -30,15 +31,13 @@ function compiledOf(binding: BindingRow): Compiled {
 }
 
 /** Dots reach into objects. A key may have dots of its own, as `kubernetes.io` has, so the longest is taken. */
-function claimAt(holder: unknown, path: string): unknown {
+function claimAt(holder: unknown, path: string, issuer: Trust): unknown {
   if (typeof holder !== "object" || holder === null || Array.isArray(holder)) return undefined;
   const claims = holder as Record<string, unknown>;
-  // Some issuers send the flag as text.
-  if (path === "email" && ![undefined, true, "true"].includes(claims.email_verified as string)) return undefined;
-  if (Object.hasOwn(claims, path)) return claims[path];
+  if (Object.hasOwn(claims, path)) return isUnverified(claims, path, issuer) ? undefined : claims[path];
   for (let dot = path.lastIndexOf("."); dot > 0; dot = path.lastIndexOf(".", dot - 1)) {
     const key = path.slice(0, dot);
-    if (Object.hasOwn(claims, key)) return claimAt(claims[key], path.slice(dot + 1));
+    if (Object.hasOwn(claims, key)) return claimAt(claims[key], path.slice(dot + 1), issuer);
   }
   return undefined;
 }
@@ -50,10 +49,10 @@ function holds(value: unknown, matches: Matcher): boolean {
   return (isExact || typeof value === "boolean") && matches(String(value));
 }
 
-function isMatch(binding: BindingRow, issuer: string, claims: JWTPayload): boolean {
-  if (binding.issuer !== issuer) return false;
+function isMatch(binding: BindingRow, issuer: Trust, claims: JWTPayload): boolean {
+  if (binding.issuer !== issuer.url) return false;
   return compiledOf(binding).patterns.every(([name, matches]) => {
-    const value = claimAt(claims, name);
+    const value = claimAt(claims, name, issuer);
     return Array.isArray(value) ? value.some((item) => holds(item, matches)) : holds(value, matches);
   });
 }
@@ -71,7 +70,7 @@ const byName = (a: BindingRow, b: BindingRow): number => compareText(a.name, b.n
  */
 export function grantFor<Row extends BindingRow>(
   bindings: readonly Row[],
-  issuer: string,
+  issuer: Trust,
   claims: JWTPayload,
   now = Date.now(),
 ): { readonly binding: Row; readonly principal: string } | undefined {
@@ -80,7 +79,7 @@ export function grantFor<Row extends BindingRow>(
   if (!binding) return undefined;
   if (compiledOf(binding).isFixed) return { binding, principal: binding.principal };
 
-  const principal = principalFrom(binding.principal, (name) => claimAt(claims, name));
+  const principal = principalFrom(binding.principal, (name) => claimAt(claims, name, issuer));
   if (!principal || principal.startsWith(AGENT_PREFIX) || principal.startsWith(TOKEN_PREFIX)) return undefined;
   // Where several bindings could give this principal, it belongs to the one that spells out the most of it.
   const [owner = binding] = bindings

@@ -62,7 +62,7 @@ export function startCallers({ database, log, auth, adminTokens, jwts, ready }: 
       return token;
     }
     const { askedAt, callers } = token;
-    const known = before ?? { passes: new Passes(), check, hash, askedAt, trustedUntil: 0, usedAt: askedAt };
+    const known = before ?? { passes: new Passes(token.unverified), check, hash, askedAt, trustedUntil: 0, usedAt: askedAt };
     // Matching many bindings takes a while, so a later answer may have come first.
     if (askedAt < known.askedAt) return known.passes;
     known.passes.update(callers);
@@ -137,7 +137,8 @@ export function startCallers({ database, log, auth, adminTokens, jwts, ready }: 
       const bindings = await readBindings(em, namespace);
       return (text) => {
         const claims = JSON.parse(text) as Claims;
-        return jwts?.trusts(claims.iss) ? jwtCallerOf(namespace, bindings, claims) : undefined;
+        const issuer = jwts?.issuerAt(claims.iss);
+        return issuer && jwtCallerOf(namespace, bindings, issuer, claims);
       };
     },
     async rebuild(tokenId) {

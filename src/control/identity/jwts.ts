@@ -12,6 +12,7 @@ import { IssuerKeys } from "./issuer-keys.js";
 import { jwtCallerOf } from "./jwt-caller.js";
 import { badJwt, type Claims, jwtExpired, statedIssuer, verifyJwt } from "./jwt-verify.js";
 import type { Check } from "./lookup.js";
+import { whyUnverified } from "./verified-claims.js";
 
 /** Signatures are checked in Node's thread pool, whose queue has no bound of its own. */
 const MOST_VERIFYING = 1_024;
@@ -20,7 +21,8 @@ const MOST_VERIFYING = 1_024;
 export interface Jwts {
   /** Rejects if the JWT is not its issuer's. The answer says, at any later time, whom it stands for. */
   verify(jwt: string): Promise<Check>;
-  trusts(issuer: string): boolean;
+  /** Nothing if the settings do not name it. */
+  issuerAt(url: string): Issuer | undefined;
   close(): void;
 }
 
@@ -37,12 +39,12 @@ interface Matched {
 }
 
 /** Goes only through the namespaces whose bindings have changed. */
-function* match(claims: Claims, all: AllBindings, before: Matched): Sliced<Matched> {
+function* match(issuer: Issuer, claims: Claims, all: AllBindings, before: Matched): Sliced<Matched> {
   const known = new Map(before.callers.map((caller) => [caller.namespace, caller]));
   const callers: Caller[] = [];
   for (const [namespace, bindings] of all) {
     const isSame = before.all.get(namespace) === bindings;
-    const caller = isSame ? known.get(namespace) : jwtCallerOf(namespace, bindings, claims);
+    const caller = isSame ? known.get(namespace) : jwtCallerOf(namespace, bindings, issuer, claims);
     if (caller) callers.push(caller);
     if (!isSame) yield;
   }
@@ -59,6 +61,7 @@ export function startJwts({ issuers, database, engine, log }: Options): Jwts {
 
   function checkOf(jwt: string, claims: Claims, keys: IssuerKeys, verifiedWith: JWTVerifyGetKey | undefined): Check {
     let [lastKeys, matched] = [verifiedWith, { all: new Map(), callers: [] } as Matched];
+    const unverified = whyUnverified(claims, keys.issuer);
     return async () => {
       const expiresAt = performance.now() + claims.exp * 1_000 - Date.now();
       if (expiresAt <= performance.now()) return jwtExpired();
@@ -69,9 +72,9 @@ export function startJwts({ issuers, database, engine, log }: Options): Jwts {
         lastKeys = current;
       }
       const { askedAt, all } = await readBindings();
-      const now = all === matched.all ? matched : await engine.inSlices(match(claims, all, matched));
+      const now = all === matched.all ? matched : await engine.inSlices(match(issuer, claims, all, matched));
       matched = now;
-      return { callers: now.callers, askedAt, expiresAt };
+      return { callers: now.callers, askedAt, expiresAt, unverified };
     };
   }
 
@@ -104,7 +107,7 @@ export function startJwts({ issuers, database, engine, log }: Options): Jwts {
       }
       return verifying;
     },
-    trusts: (issuer) => keysByIssuer.has(issuer),
+    issuerAt: (url) => keysByIssuer.get(url)?.issuer,
     close() {
       for (const keys of keysByIssuer.values()) keys.close();
     },

@@ -18,6 +18,8 @@ export interface ValidToken {
   readonly callers: readonly Caller[];
   readonly askedAt: number;
   readonly expiresAt: number;
+  /** For a JWT with a claim that counts as missing: what a refusal says of it. */
+  readonly unverified?: string;
 }
 
 /** Asks whether one token is good now. */

@@ -10,14 +10,12 @@ import { TokenPass } from "./pass.js";
 const PASS_BYTES = 1_000;
 
 /** The same words whether or not the namespace exists or has bindings. */
-function noBinding(isUnstated = false): Rejection {
+function noBinding(isUnstated: boolean, unverified: string): Rejection {
   const rest = isUnstated
     ? `in "default", where a call that names no namespace goes; name yours`
     : "in this namespace; check the namespace";
-  return new Rejection(
-    "NO_BINDING",
-    `the JWT is valid, but no binding gives it a role ${rest}, or ask its admin for a binding`,
-  );
+  const message = `the JWT is valid, but no binding gives it a role ${rest}, or ask its admin for a binding`;
+  return new Rejection("NO_BINDING", unverified ? `${message}. ${unverified}` : message, unverified ? { unverified } : {});
 }
 
 /** What one token may be. A stored one has a single pass, and a JWT has one for each namespace that binds it. */
@@ -27,6 +25,8 @@ export class Passes {
   #main: TokenPass | undefined;
   #callers: readonly Caller[] = [];
   bytes = 0;
+
+  constructor(private readonly unverified = "") {}
 
   get busy(): boolean {
     for (const pass of this.#byNamespace.values()) if (pass.busy) return true;
@@ -61,12 +61,12 @@ export class Passes {
   /** The pass for a request's `namespace`. A stored token's own check of that comes later. */
   in(stated: string | undefined): TokenPass | Rejection {
     const [main, passes] = [this.#main, this.#byNamespace];
-    if (!main) return noBinding(stated !== undefined && canonical(stated) === "");
+    if (!main) return noBinding(stated !== undefined && canonical(stated) === "", this.unverified);
     if (stated === undefined || !main.caller.jwt) return main;
     const named = passes.get(stated);
     if (named) return named;
     // Were the choice left to the bindings, any namespace's admin could draw the JWT's calls there by adding one.
     const namespace = canonical(stated);
-    return passes.get(namespace || DEFAULT_NAMESPACE) ?? noBinding(namespace === "");
+    return passes.get(namespace || DEFAULT_NAMESPACE) ?? noBinding(namespace === "", this.unverified);
   }
 }
