@@ -1,6 +1,7 @@
 import { create, fromJson, type JsonObject, mergeFromBinary, toBinary, toJson } from "@bufbuild/protobuf";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { ApplyFleetRequestSchema, ChangeAction } from "../../src/gen/caproute/v1/admin_pb.js";
+import { PreviewChangeRequestSchema } from "../../src/gen/caproute/v1/audit_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { DeliveryOutcome, Provider } from "../../src/gen/caproute/v1/trigger_pb.js";
 import { issue, rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
@@ -188,6 +189,48 @@ test("a viewer's export shows no input, and cannot erase one", async () => {
   const { file, warnings } = await exported(await issue(server, root, { role: Role.VIEWER }));
   expect([JSON.stringify(file).match(/"input"|"literal"/), warnings.length]).toEqual([null, 2]);
   for (const list of ["schedules", "subscriptions"]) await failureOf(apply(root, { [list]: file[list] }));
+});
+
+test("a viewer's preview answers a right guess at an input, a literal, a secret or an etag like a wrong one", async () => {
+  const root = await applied();
+  const [admin, viewer] = await Promise.all([Role.ADMIN, Role.VIEWER].map((role) => issue(server, root, { role, principal: "ops" })));
+  await admin.triggers.createSchedule({ schedule: { ...YEARLY, input: { a: 1 } }, requestId: "once" });
+  const { schedule } = await root.triggers.getSchedule({ scheduleId: "nightly" });
+  const preview = ({ audit }: Clients, request: object) =>
+    audit.previewChange(fromJson(PreviewChangeRequestSchema, request as JsonObject)).then(
+      ({ changes, warnings }) => ({ changes: changes.map(({ action, details }) => [ChangeAction[action], ...details]), warnings }),
+      String,
+    );
+  const guesses = (a: number, secret: string, etag?: string) => {
+    const schedule = { ...nightly, input: { a, b: 2 } };
+    const subscription = { ...triage, input_mapping: { ...triage.input_mapping, team: { literal: { zebra: a, a: 2 } } } };
+    const connection = { ...hub, secret };
+    const writes = [
+      { put_schedule: { schedule } },
+      { put_subscription: { subscription } },
+      { put_connection: { connection } },
+      { update_connection: { connection } },
+      { create_schedule: { schedule: { ...YEARLY, input: { a } }, request_id: "once" } },
+      { delete_schedule: { schedule_id: "nightly", etag } },
+    ];
+    const fleet = { schedules: [schedule], subscriptions: [subscription], connections: [connection] };
+    return [{ fleet }, ...writes.map((write) => ({ writes: [write] }))];
+  };
+  const [right, wrong] = [guesses(1, SECRET, schedule?.etag), guesses(3, `${SECRET}2`, "other")];
+  for (const [at, guess] of right.entries()) {
+    expect(await preview(viewer, guess)).toEqual(await preview(viewer, wrong[at]));
+    expect(await preview(admin, guess)).not.toEqual(await preview(admin, wrong[at]));
+  }
+  expect(await preview(viewer, wrong[0])).toEqual({
+    changes: Array(3).fill(["UNCHANGED"]),
+    warnings: Array(3).fill(expect.stringContaining("is not compared")),
+  });
+  // What a viewer can read is still compared.
+  const bare = { schedules: [{ ...nightly, input: {} }], subscriptions: [{ ...triage, input_mapping: {} }] };
+  expect(await preview(viewer, { fleet: bare })).toEqual({
+    changes: [["UPDATED", "input: changed"], ["UPDATED", "input_mapping: changed"]],
+    warnings: [],
+  });
 });
 
 test("a trigger stays its creator's until a file changes it, and the plan then says so", async () => {

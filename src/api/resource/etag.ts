@@ -1,6 +1,6 @@
 import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
-import { type Caller, isRestricted } from "../caller.js";
+import { type Caller, isRestricted, seesPayloads } from "../caller.js";
 import { digestOf } from "../digest.js";
 import { propertiesOf, type Storage } from "./declaration.js";
 
@@ -14,6 +14,16 @@ export function etagOf<Row>(storage: Storage<Row>, stored: Row): string {
 export function etagFor<Row>(storage: Storage<Row>, row: Row, caller: Caller): string {
   const seesAll = caller.role === "ADMIN" || (!isRestricted(caller) && propertiesOf(storage, "secret").length === 0);
   return seesAll ? etagOf(storage, row) : "";
+}
+
+/** Refuses an etag that a viewer cannot have been given, since whether it matches would confirm a guess at a hidden value. */
+export function checkMayCompare<Row>(storage: Storage<Row>, caller: Caller, { etag, etagField }: Expected): void {
+  if (etag === "" || seesPayloads(caller) || propertiesOf(storage, "secret").length === 0) return;
+  throw new Rejection(
+    "ROLE_NOT_ALLOWED",
+    `${etagField} covers values of the ${storage.kind} that only admins may read; leave it out, or use an admin's token`,
+    { field: etagField },
+  );
 }
 
 /** What a write expects to find. */

@@ -74,7 +74,7 @@ export function namedResourceHandlers<Kind extends string, Row extends object, S
 ): Standard<Kind, "name", MessageInitShape<Schema>> & Put<Kind, Schema> {
   const { kind } = resource;
   const handle = (request: Record<Kind, Tagged<Schema>> & { createOnly: boolean }, call: Call) => {
-    const options = { field: kind, limits: context.limits, createOnly: request.createOnly };
+    const options = { field: kind, caller: call.caller, limits: context.limits, createOnly: request.createOnly };
     const edit = putting(resource, required<Tagged<Schema>>(request[kind], kind), options);
     const puts = { edits: [edit], prunes: false, caller: call.caller, limits: context.limits };
     const check = (transaction: Transaction) => resource.checkTogether?.(transaction, puts);

@@ -19,12 +19,12 @@ export type Tagged<Schema extends DescMessage> = MessageShape<Schema> & { readon
 export function putting<Row, Schema extends DescMessage>(
   resource: NamedResource<Row, Schema>,
   message: Tagged<Schema>,
-  { field, limits, createOnly }: { field: string; limits: Limits; createOnly: boolean },
+  { field, caller, limits, createOnly }: { field: string; caller: Caller; limits: Limits; createOnly: boolean },
 ): Edit<Row> & { readonly row: Row; readonly field: string } {
   const row = resource.rowOf(message, field, limits);
   const key = keyOf(resource, row);
   const next = (before: Row | undefined): Row => {
-    checkStored(resource, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
+    checkStored(resource, caller, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
     resource.check(row, before, field);
     return row;
   };
@@ -55,7 +55,7 @@ export function sectionOf<Row extends object, Schema extends DescMessage>(
   return {
     *read(request, limits, { caller }, context) {
       const edits = yield* mapInSlices(entriesOf(request), (message, at) =>
-        putting(resource, message, { field: `${kind}s[${at}]`, limits, createOnly: false }),
+        putting(resource, message, { field: `${kind}s[${at}]`, caller, limits, createOnly: false }),
       );
       const keys = edits.map(({ key }) => key);
       checkDistinct(keys, `${kind}s`);

@@ -12,7 +12,7 @@ import type { Caller } from "../caller.js";
 import type { Context } from "../context.js";
 import { transactAs } from "../transact-as.js";
 import type { Asker, FleetHome, Storage } from "./declaration.js";
-import { checkExpected, type Expected, etagOf } from "./etag.js";
+import { checkExpected, checkMayCompare, type Expected, etagOf } from "./etag.js";
 import { noticeOf } from "./notice.js";
 import { findByKeys, keyIn } from "./read.js";
 import { differenceIn, recordChange } from "./record.js";
@@ -29,7 +29,8 @@ export interface Edit<Row> {
 /** The part of a write that must run in its turn. */
 export type Finish<Result = Difference> = (turn: Turn) => Result;
 
-export function checkStored<Row>(storage: Storage<Row>, key: string, row: Row | undefined, expected: Expected): void {
+export function checkStored<Row>(storage: Storage<Row>, caller: Caller, key: string, row: Row | undefined, expected: Expected): void {
+  checkMayCompare(storage, caller, expected);
   checkExpected(storage.kind, row ? storage.nameOf(row) : key, row && etagOf(storage, row), expected);
 }
 
@@ -41,7 +42,7 @@ export function existing<Row>(
   { key, field, ...expected }: { readonly key: string; readonly field: string } & Expected,
 ): Row {
   const row = stored && storage.maySee(stored, caller) ? stored : undefined;
-  checkStored(storage, key, row, expected);
+  checkStored(storage, caller, key, row, expected);
   if (!row) throw storage.notFound(key, field);
   return row;
 }

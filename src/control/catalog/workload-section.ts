@@ -111,7 +111,7 @@ const read: Section["read"] = function* (request, limits, { caller }) {
 
   function write(transaction: Transaction, entry: Entry, before: WorkloadRow | undefined, taken: Taken) {
     const { field, etag } = entry;
-    checkStored(workloads, entry.fields.name, before, { etag, etagField: `${field}.etag` });
+    checkStored(workloads, caller, entry.fields.name, before, { etag, etagField: `${field}.etag` });
     const { slug, description = prunes ? "" : before?.description } = entry.fields;
     const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
     taken.delete(before?.requirement ?? entry.requirement ?? "");

@@ -25,25 +25,27 @@ import { putOne } from "../shared/put.js";
 import { connectionMessage, nameTaken } from "./connection.js";
 import { allowedOf, putConnections, requesterWarnings } from "./put.js";
 import { connections } from "./resource.js";
-import { NO_SECRETS, secretsAfter } from "./secrets.js";
+import { NO_SECRETS, secretsAfter, uncomparedSecret } from "./secrets.js";
 
 /** Commits the row that `next` makes of the connection with this name, and answers with it. */
 function write(
   { engine }: Context,
   asker: Asker,
   name: string,
+  fields: Connection,
   next: (stored: ConnectionRow | undefined, now: number) => ConnectionRow,
 ): Promise<{ connection: Connection; warnings: string[] }> {
   const { namespace, caller } = asker;
   return transactAs({ engine }, asker, async (transaction) => {
     const stored = (await transaction.em.findOne(ConnectionEntity, { namespace, name })) ?? undefined;
     const row = next(stored, transaction.now);
+    const warnings = [...requesterWarnings(row), ...uncomparedSecret(caller, stored, fields)];
     const record = save(connections, transaction, caller, stored, row);
     const connection = { ...connectionMessage(row), etag: etagFor(connections, row, caller) };
     return {
       run(turn: Turn) {
         record(turn);
-        return { connection, warnings: requesterWarnings(row) };
+        return { connection, warnings };
       },
     };
   });
@@ -53,13 +55,13 @@ function createConnection(context: Context, fields: Connection, author: Asker) {
   const name = normaliseName(fields.name, "connection.name");
   const provider = enumName<typeof Provider>(ProviderSchema, fields.provider, "connection.provider");
   const allowedPrincipals = allowedOf(fields, "connection");
-  return write(context, author, name, (asked, createTime) => {
+  return write(context, author, name, fields, (asked, createTime) => {
     if (asked?.secret) throw nameTaken(name, "connection.name");
-    checkStored(connections, name, asked, { etag: fields.etag, etagField: "connection.etag" });
+    checkStored(connections, author.caller, name, asked, { etag: fields.etag, etagField: "connection.etag" });
     if (!asked) checkClean("connection.", { name });
     const base = asked ?? { id: randomUUID(), requester: null, requestReason: "", ...NO_SECRETS };
     const row = { ...base, name, provider, allowedPrincipals, createTime };
-    return { ...row, ...secretsAfter(context, row, fields, "connection", createTime) };
+    return { ...row, ...secretsAfter(context, author.caller, row, fields, "connection", createTime) };
   });
 }
 
@@ -74,7 +76,7 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
   const clear = request.clearAllowedPrincipals;
   if (clear && given.length > 0)
     throw invalid("clear_allowed_principals", "comes with connection.allowed_principals; give one or the other");
-  return write(context, author, named.key, (stored, now) => {
+  return write(context, author, named.key, fields, (stored, now) => {
     const row = existing(connections, stored, author.caller, named);
     if (row.secret === null)
       throw new Rejection(
@@ -83,7 +85,7 @@ function updateConnection(context: Context, request: UpdateConnectionRequest, au
       );
     if (fields.provider !== Provider.UNSPECIFIED && fields.provider !== Provider[row.provider])
       throw invalid("connection.provider", `cannot change from ${row.provider}; create another connection`);
-    const secrets = secretsAfter(context, row, fields, "connection", now);
+    const secrets = secretsAfter(context, author.caller, row, fields, "connection", now);
     return { ...row, ...secrets, allowedPrincipals: clear || given.length > 0 ? given : row.allowedPrincipals };
   });
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import type { Caller } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import { enumName } from "../../../api/fields.js";
 import { findByKeys } from "../../../api/resource/read.js";
@@ -13,7 +14,7 @@ import type { ConnectionRow } from "../../../store/entities/connections.js";
 import type { Entry, Put } from "../shared/put.js";
 import { mayUse } from "./connection.js";
 import { connections } from "./resource.js";
-import { NO_SECRETS, secretsAfter } from "./secrets.js";
+import { NO_SECRETS, secretsAfter, uncomparedSecret } from "./secrets.js";
 
 export function allowedOf({ allowedPrincipals }: Connection, field: string): string[] {
   checkClean(`${field}.`, { allowed_principals: allowedPrincipals });
@@ -28,6 +29,7 @@ export function requesterWarnings(row: ConnectionRow): string[] {
 
 function rowOf(
   context: Context,
+  caller: Caller,
   { message, field }: Entry<Connection>,
   before: ConnectionRow | undefined,
   blank: Pick<ConnectionRow, "name" | "createTime">,
@@ -40,7 +42,7 @@ function rowOf(
   if (before?.secret) {
     if (provider !== before.provider)
       throw invalid(`${field}.provider`, `cannot change from ${before.provider}; create another connection`);
-    return { ...before, allowedPrincipals, ...secretsAfter(context, before, message, field, blank.createTime) };
+    return { ...before, allowedPrincipals, ...secretsAfter(context, caller, before, message, field, blank.createTime) };
   }
   if (message.secret === "")
     throw invalid(
@@ -50,7 +52,7 @@ function rowOf(
   if (!before) checkClean(`${field}.`, { name: blank.name });
   const base = before ?? { id: randomUUID(), requester: null, requestReason: "", ...NO_SECRETS };
   const row = { ...base, ...blank, provider, allowedPrincipals };
-  return { ...row, ...secretsAfter(context, row, message, field, blank.createTime) };
+  return { ...row, ...secretsAfter(context, caller, row, message, field, blank.createTime) };
 }
 
 export const putConnections: Put<Connection, ConnectionRow> = async (context, transaction, { caller }, entries) => {
@@ -61,10 +63,11 @@ export const putConnections: Put<Connection, ConnectionRow> = async (context, tr
       const { message, field, createOnly } = entry;
       const name = names[at] as string;
       const before = stored(name);
-      checkStored(connections, name, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
-      const row = rowOf(context, entry, before, { name, createTime: transaction.now });
+      checkStored(connections, caller, name, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
+      const row = rowOf(context, caller, entry, before, { name, createTime: transaction.now });
+      const warnings = [...requesterWarnings(row), ...uncomparedSecret(caller, before, message)];
       const record = save(connections, transaction, caller, before, row);
-      return { row, finish: (turn) => ({ ...record(turn), warnings: requesterWarnings(row) }) };
+      return { row, finish: (turn) => ({ ...record(turn), warnings }) };
     }),
   );
 };

@@ -1,3 +1,5 @@
+import { type Caller, seesPayloads } from "../../../api/caller.js";
+import { notCompared } from "../shared/put.js";
 import type { Context } from "../../../api/context.js";
 import { boundedText, DAY, millisOf, required } from "../../../api/fields.js";
 import { Rejection } from "../../../core/rejection.js";
@@ -27,16 +29,22 @@ function isStored({ keyring }: Context, secret: string, sealed: string, id: stri
   }
 }
 
+/** A viewer's preview takes any secret for the stored one. This is its warning, if that applies. */
+export function uncomparedSecret(caller: Caller, stored: Secrets | undefined, { secret }: Connection): string[] {
+  return secret !== "" && stored?.secret && !seesPayloads(caller) ? [notCompared("secret")] : [];
+}
+
 /** The secrets that a write leaves. An overlap begins only when the secret changes, so a repeat changes nothing. */
 export function secretsAfter(
   context: Context,
+  caller: Caller,
   row: Secrets & Pick<ConnectionRow, "id" | "provider">,
   { secret, secretOverlap }: Connection,
   field: string,
   now: number,
 ): Secrets {
   const overlap = millisOf(secretOverlap, `${field}.secret_overlap`, 0, LONGEST_OVERLAP);
-  if (row.secret !== null && (secret === "" || isStored(context, secret, row.secret, row.id))) {
+  if (row.secret !== null && (secret === "" || !seesPayloads(caller) || isStored(context, secret, row.secret, row.id))) {
     const ends = now + (overlap ?? Infinity);
     const isCutShort = row.oldSecretExpireTime !== null && ends < row.oldSecretExpireTime;
     return {

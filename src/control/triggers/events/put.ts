@@ -31,7 +31,7 @@ export const putEventTypes: Put<EventType, EventTypeRow> = async (context, trans
     mapInSlices(entries, ({ message, field, createOnly }, at) => {
       const name = names[at] as string;
       const before = stored(name);
-      checkStored(eventTypes, name, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
+      checkStored(eventTypes, caller, name, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
       if (!before) checkNewName(name, `${field}.name`, builtIn);
       const row = {
         name,

@@ -1,3 +1,4 @@
+import { seesPayloads } from "../../../api/caller.js";
 import type { Schedule } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { ScheduleRow } from "../../../store/entities/triggers.js";
 import { type Put, payloadToStore } from "../shared/put.js";
@@ -31,14 +32,18 @@ export const putSchedules: Put<Schedule, ScheduleRow> = (context, transaction, a
     keyOf: scheduleKey,
     rowOf({ message, field }, trigger, before) {
       const timing = timingOf(message, field);
+      const readable = seesPayloads(asker.caller) ? before?.input : undefined;
       return {
         ...trigger,
         ...timing,
-        input: payloadToStore(message.input, before?.input, `${field}.input`, context.limits),
+        input: payloadToStore(message.input, readable, `${field}.input`, context.limits),
         allowOverlap: message.allowOverlap,
         nextTime: trigger.paused ? null : nextTimeOf(timing, before, transaction.now),
       };
     },
+    // A viewer is told whether there is an input.
+    keepHidden: (row, { input }) =>
+      [row.input, input].includes("{}") ? { row, fields: [] } : { row: { ...row, input }, fields: ["input"] },
     review: ({ paused, nextTime }) => (paused || nextTime !== null ? [] : ["it has ended, and fires nothing more"]),
     checkRoom: (pruned) => checkRoomForSchedule(context, transaction.em, transaction.namespace, -pruned),
     onChange(turn, { id }, isNew) {

@@ -1,4 +1,4 @@
-import { FLEET } from "../../../api/caller.js";
+import { FLEET, seesPayloads } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import type { Asker, OrmHome, Storage } from "../../../api/resource/declaration.js";
 import { findByKeys } from "../../../api/resource/read.js";
@@ -15,7 +15,7 @@ import type { TriggerRow, TriggerTerms } from "../../../store/entities/triggers.
 import type { Transaction } from "../../../store/transaction.js";
 import { readDestinations, reviewDestination } from "./destination.js";
 import { pauseOf } from "./pause.js";
-import type { Entry, FileList, Written } from "./put.js";
+import { type Entry, type FileList, notCompared, type Written } from "./put.js";
 import { isAgents, newTrigger, type TriggerFields } from "./trigger.js";
 import { readWorkloadNames, withWorkloadIds } from "./workload-name.js";
 
@@ -27,6 +27,8 @@ export interface TriggerKind<Message, Row> {
   /** Its name, or else its id. */
   keyOf(message: Message): string;
   rowOf(entry: Entry<Message>, trigger: TriggerRow, before: Row | undefined): Row;
+  /** For a viewer: the stored values that are hidden from it, in place of those that the row states, and their fields. */
+  keepHidden(row: Row, before: Row): { readonly row: Row; readonly fields: readonly string[] };
   /** Refuses a row that cannot work. Returns what only looks like a mistake. */
   review(row: Row, field: string): string[];
   /** Refuses the rows that have been written, if the namespace has no room for them. */
@@ -124,23 +126,26 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
       const { message, field, createOnly } = entry;
       const key = keyOf(entry);
       const before = stored(key);
-      checkStored(storage, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
+      checkStored(storage, asker.caller, key, before, { etag: message.etag, etagField: `${field}.etag`, createOnly });
       const trigger = triggerOf(entry, key, before, asker, transaction);
       const { kept, ...pause } = pauseOf(trigger, file ? "FILE" : "PUT", before, pruned);
-      const asked = kind.rowOf(entry, { ...trigger, ...pause }, before);
+      const stated = kind.rowOf(entry, { ...trigger, ...pause }, before);
+      const hidden = before && !seesPayloads(asker.caller) ? kind.keepHidden(stated, before) : undefined;
+      const asked = hidden?.row ?? stated;
       const isSame = before !== undefined && differenceIn(storage, before, asked).action === "UNCHANGED";
       return {
         field,
         before,
         isSame,
         kept,
+        uncompared: hidden?.fields ?? [],
         row: isSame ? before : { ...asked, namespaceOwned: true, tokenId: null, claims: null },
       };
     }),
   );
   const rows = edits.map(({ row }) => row);
   const destinationOf = await readDestinations(em, namespace, rows);
-  const written = edits.map(({ field, before, isSame, kept, row }): Written<Row> => {
+  const written = edits.map(({ field, before, isSame, kept, uncompared, row }): Written<Row> => {
     const record = save(storage, transaction, asker.caller, before, row);
     return {
       row,
@@ -153,6 +158,7 @@ export async function putTriggers<Message extends PutFields, Row extends Trigger
           ...reviewDestination(turn.draft, row, destination, field),
         ];
         const warnings = isSame ? asWarning(review) : review();
+        warnings.push(...uncompared.map(notCompared));
         if (row.tokenId !== null)
           warnings.push(`it needs a token of ${quote(row.creator)} until a change here gives it to the namespace`);
         if (!isSame) kind.onChange?.(turn, row, !before);

@@ -57,6 +57,11 @@ export function putOne<Message, Row>(
   });
 }
 
+/** What a viewer's plan says of a hidden value. Whether it differs would confirm a guess at it. */
+export function notCompared(what: string): string {
+  return `${what} is not compared with the stored one, which a viewer may not read`;
+}
+
 /** The JSON text to store. What is there already stays, whatever the order of its keys and today's limits. */
 export function payloadToStore(
   value: JsonObject | undefined,

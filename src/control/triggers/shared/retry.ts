@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EntitySchema, FilterQuery } from "@mikro-orm/core";
+import { seesPayloads } from "../../../api/caller.js";
 import type { Context } from "../../../api/context.js";
 import type { Call } from "../../../api/service.js";
 import { transactAs } from "../../../api/transact-as.js";
@@ -25,7 +26,9 @@ export async function createOnce<Row extends { readonly requestKey: string | nul
   call: Call,
   { entity, prepare, repeat }: Creation<Row, Reply>,
 ): Promise<Reply> {
-  const requestKey = requestId === "" ? null : requestKeyOf("trigger", requestId, call.caller.principal, call);
+  // A retry is compared with the stored input, which a viewer's preview must not be.
+  const mayRepeat = requestId !== "" && seesPayloads(call.caller);
+  const requestKey = mayRepeat ? requestKeyOf("trigger", requestId, call.caller.principal, call) : null;
   const write = await prepare(requestKey);
   const outcome = await transactAs<{ earlier: Row } | { made: Reply }>({ engine }, call, async (transaction) => {
     const earlier = requestKey && (await transaction.em.findOne(entity, { requestKey } as FilterQuery<Row>));

@@ -1,3 +1,5 @@
+import { seesPayloads } from "../../../api/caller.js";
+import { quote } from "../../../core/words.js";
 import { findByKeys } from "../../../api/resource/read.js";
 import { canonical, normaliseName } from "../../../core/capability/normalise.js";
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
@@ -18,6 +20,17 @@ import { checkSource, readConnections } from "./source.js";
 async function readEventNames({ em, namespace }: Transaction, name: string[]): Promise<string[]> {
   const own = await em.find(EventTypeEntity, { namespace, name }, { fields: ["name"] });
   return [...own.map((row) => row.name), ...(await builtInEntries()).map(({ item }) => item.name)];
+}
+
+/** A viewer sees a mapping's keys and pointers, and only that a literal is there. */
+function keepHidden(row: SubscriptionRow, before: SubscriptionRow) {
+  const kept = Object.entries(before.inputMapping).filter(
+    ([key, from]) => "literal" in from && "literal" in (row.inputMapping[key] ?? {}),
+  );
+  return {
+    row: { ...row, inputMapping: { ...row.inputMapping, ...Object.fromEntries(kept) } },
+    fields: kept.map(([key]) => `input_mapping[${quote(key)}].literal`),
+  };
 }
 
 export function subscriptionKey({ name, subscriptionId }: Subscription): string {
@@ -53,11 +66,12 @@ export const putSubscriptions: Put<Subscription, SubscriptionRow> = async (
       if (!eventNames.includes(eventType)) throw eventTypeNotFound(eventType, eventNames, `${field}.event_type`);
       return {
         ...trigger,
-        ...selectionOf(message, limits, field, before?.inputMapping),
+        ...selectionOf(message, limits, field, seesPayloads(asker.caller) ? before?.inputMapping : undefined),
         connectionId: connection.id,
         eventType,
       };
     },
+    keepHidden,
     review(row, field) {
       const source = {
         connection: nameOf(row),
