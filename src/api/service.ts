@@ -97,6 +97,16 @@ async function readPage(
   return pageWithCursor(pageToken, () => cursorNow(context, call), readFrom);
 }
 
+/** A call starts again only if its namespace was replaced once more, so this is rarely reached. */
+const MOST_STARTS = 3;
+
+/** A call as it came in, and how often it has been started. */
+interface Arrival {
+  readonly request: Message & { readonly namespace?: string };
+  readonly exchange: Exchange;
+  readonly starts: number;
+}
+
 /** Puts the checks that every call gets in front of a handler. */
 export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
   const { callers, limits } = context;
@@ -109,12 +119,12 @@ export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
    * A replica that slept through a deletion learns of it from the first calls to a later namespace of the name. They start
    * again from their token, so that one of the earlier namespace is refused.
    */
-  function again(error: unknown, request: Message, outer: Exchange): AnyReply {
-    if (error instanceof NamespaceDeleted && error.isReplaced) return invoke(request, outer);
-    throw error;
+  function again(error: unknown, { request, exchange, starts }: Arrival): AnyReply {
+    if (!(error instanceof NamespaceDeleted && error.isReplaced) || starts >= MOST_STARTS) throw error;
+    return start({ request, exchange, starts: starts + 1 });
   }
 
-  async function* guardEach(replies: AsyncIterable<object>, request: Message, outer: Exchange): AsyncIterable<object> {
+  async function* guardEach(replies: AsyncIterable<object>, arrival: Arrival): AsyncIterable<object> {
     let hasBegun = false;
     try {
       for await (const reply of replies) {
@@ -123,38 +133,37 @@ export function toEndpoint(rpc: Rpc, context: Gateway): Endpoint {
       }
     } catch (error) {
       if (hasBegun) throw error;
-      yield* (await again(error, request, outer)) as AsyncIterable<object>;
+      yield* (await again(error, arrival)) as AsyncIterable<object>;
     }
   }
 
-  function handle(request: Message, call: Call, outer: Exchange): AnyReply {
+  function handle(call: Call, arrival: Arrival): AnyReply {
+    const { request } = arrival;
     const reply: unknown = paged
       ? readPage(rpc, request as Message & Paging, call, context)
       : handler.handle(request, call);
-    if (method.methodKind !== "unary") return guardEach(reply as AsyncIterable<object>, request, outer);
-    return (reply as Promise<object>).then(guard, (error: unknown) => again(error, request, outer));
+    if (method.methodKind !== "unary") return guardEach(reply as AsyncIterable<object>, arrival);
+    return (reply as Promise<object>).then(guard, (error: unknown) => again(error, arrival));
   }
 
-  function enter(pass: Pass, request: Message & { namespace?: string }, outer: Exchange) {
+  function enter(pass: Pass, arrival: Arrival) {
     const { caller } = pass;
     if (!handler.roles.includes(caller.role))
       throw new Rejection(
         "ROLE_NOT_ALLOWED",
         `a token with the role ${caller.role} may not call ${method.name}; use one with ${handler.roles.join(" or ")}`,
       );
-    const namespace = namespaceOf(request.namespace ?? "", caller);
-    if (!handler.batch) checkStorable(method.input, request);
-    return pass.run(outer, (exchange) => handle(request, { namespace, caller, exchange }, outer));
+    const namespace = namespaceOf(arrival.request.namespace ?? "", caller);
+    if (!handler.batch) checkStorable(method.input, arrival.request);
+    return pass.run(arrival.exchange, (exchange) => handle({ namespace, caller, exchange }, arrival));
   }
 
-  function invoke(request: Message, exchange: Exchange): AnyReply {
-    const { namespace } = request as { namespace?: string };
-    const authorization = callers.auth === "none" ? undefined : exchange.header("authorization");
+  function start(arrival: Arrival): AnyReply {
+    const { namespace } = arrival.request;
+    const authorization = callers.auth === "none" ? undefined : arrival.exchange.header("authorization");
     const pass = callers.authenticate(authorization, handler.anyNamespace ? namespace || undefined : namespace);
-    return pass instanceof Promise
-      ? pass.then((known) => enter(known, request, exchange))
-      : enter(pass, request, exchange);
+    return pass instanceof Promise ? pass.then((known) => enter(known, arrival)) : enter(pass, arrival);
   }
 
-  return { method, invoke };
+  return { method, invoke: (request, exchange) => start({ request, exchange, starts: 1 }) };
 }

@@ -99,6 +99,15 @@ function* pairUp(entries: readonly Entry[], stored: readonly Known[], prunes: bo
   return pairs;
 }
 
+/**
+ * The stored slug, for an entry that states none. To a pruning file that means the one made from the name. A number
+ * after it stays, so that a route does not change when a namesake goes.
+ */
+function slugToKeep(name: string, before: WorkloadRow | undefined, prunes: boolean): string | null {
+  const [slug, made] = [before?.slug ?? null, slugOf(name)];
+  return !prunes || made === undefined || slug === made || slug?.replace(/-\d+$/, "") === made ? slug : null;
+}
+
 const read: Section["read"] = function* (request, limits, { caller }) {
   const entries = yield* mapInSlices(request.workloads, (workload, at): Entry => {
     const field = `workloads[${at}]`;
@@ -112,13 +121,14 @@ const read: Section["read"] = function* (request, limits, { caller }) {
   function write(transaction: Transaction, entry: Entry, before: WorkloadRow | undefined, taken: Taken) {
     const { field, etag } = entry;
     checkStored(workloads, caller, entry.fields.name, before, { etag, etagField: `${field}.etag` });
-    const { slug, description = prunes ? "" : before?.description } = entry.fields;
-    const fields = { ...entry.fields, slug: slug ?? before?.slug ?? null, description };
+    const { name, slug, description = prunes ? "" : before?.description } = entry.fields;
+    const fields = { ...entry.fields, slug: slug ?? slugToKeep(name, before, prunes), description };
     taken.delete(before?.requirement ?? entry.requirement ?? "");
     const row = workloadRow(before?.id ?? transaction.newId(), fields, taken, field, before);
     taken.add(row.requirement);
-    const difference = differenceOf(before, row, ["name", "description"]);
-    return { field, row, difference, record: save(workloads, transaction, caller, before, row) };
+    const difference = differenceOf(before, row, before ? ["name", "slug", "description"] : ["name", "description"]);
+    const revision = before && row.requirement !== before.requirement && { revisionId: transaction.newId() };
+    return { field, row, difference, record: save(workloads, transaction, caller, before, { ...row, ...revision }) };
   }
 
   /** The ids of the file's workloads, once they are put. */
