@@ -4,7 +4,7 @@ import { Rejection } from "../core/rejection.js";
 import { principalOfGroup } from "../core/routing/inquiry.js";
 import { quote } from "../core/words.js";
 import type { Stored } from "../store/entities/namespaces.js";
-import type { Role, TokenRow } from "../store/entities/tokens.js";
+import type { Authority, Role } from "../store/entities/tokens.js";
 
 export type { Role };
 
@@ -53,10 +53,8 @@ export const ROOT: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}admin`, 
 /** What the triggers that belong to a namespace run as. No token has this principal, and only an admin may state it. */
 export const FLEET: Caller = { role: "ADMIN", principal: `${TOKEN_PREFIX}fleet`, namespace: undefined };
 
-type Grant = "namespace" | "id" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder";
-
 /** Whoever holds a token with this grant. */
-export function callerOf(token: Pick<Stored<TokenRow>, Grant>): Caller {
+export function callerOf(token: Stored<Authority> & { readonly id: string }): Caller {
   const { namespace, id: tokenId, role, principal, actAs, builder } = token;
   const limits = { maxPriority: token.maxPriority ?? undefined, maxLeases: token.maxLeases ?? undefined };
   return {

@@ -27,9 +27,9 @@ export async function pageWithCursor(
   cursorNow: () => Promise<string>,
   read: (pageToken: string) => Promise<{ readonly nextPageToken?: string }>,
 ): Promise<object> {
-  const [, token = "", carried] = /^([\w-]+)~(\d+\.[\w-]*)$/.exec(pageToken) ?? [];
-  if (pageToken !== "" && carried === undefined) throw foreignToken();
-  const cursor = carried ?? (await cursorNow());
+  const [, token = "", firstCursor] = /^([\w-]+)~(\d+\.[\w-]*)$/.exec(pageToken) ?? [];
+  if (pageToken !== "" && firstCursor === undefined) throw foreignToken();
+  const cursor = firstCursor ?? (await cursorNow());
   const page = await read(token);
   return { ...page, cursor, nextPageToken: page.nextPageToken ? `${page.nextPageToken}~${cursor}` : "" };
 }

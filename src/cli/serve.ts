@@ -144,7 +144,10 @@ export function serveCommand(): Command {
     ),
     setting("--oidc-audience <text>", "the aud that those JWTs must have").argParser(nonEmpty),
     setting("--oidc-client-id <id>", "the issuer's public client that people sign in with").argParser(nonEmpty),
-    new Option("--oidc-trust-email", "the issuer vouches for an email that comes without email_verified (env: CAPROUTE_OIDC_TRUST_EMAIL)"),
+    new Option(
+      "--oidc-trust-email",
+      "the issuer vouches for an email that comes without email_verified (env: CAPROUTE_OIDC_TRUST_EMAIL)",
+    ),
     setting("--oidc-file <path>", "YAML file that lists issuers, in place of the four above").argParser(nonEmpty),
     setting("--tls-cert <path>", "PEM certificate chain; both ports then serve TLS").argParser(nonEmpty),
     setting("--tls-key <path>", "PEM private key of the certificate").argParser(nonEmpty),

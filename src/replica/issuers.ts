@@ -117,8 +117,7 @@ export function chooseIssuers(settings: IssuerSettings): Issuer[] {
       throw new Error("--oidc-file and the other --oidc options both name issuers; put them all in the file");
     return readIssuers(oidcFile);
   }
-  if (oidcIssuer === undefined)
-    throw new Error("the other --oidc options need --oidc-issuer; give its URL");
+  if (oidcIssuer === undefined) throw new Error("the other --oidc options need --oidc-issuer; give its URL");
   if (oidcAudience === undefined)
     throw new Error("--oidc-issuer needs --oidc-audience; give the aud of the JWTs that are meant for this server");
   const url = checkedUrl("--oidc-issuer", oidcIssuer);

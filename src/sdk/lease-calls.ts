@@ -11,10 +11,10 @@ import {
   RoutingService,
 } from "../gen/caproute/v1/routing_pb.js";
 import { invalidOption } from "./error.js";
-import { type CallOptions, folding } from "./folding.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { checkedMs, type Settings } from "./options.js";
 import { retrying } from "./retry.js";
+import { type CallOptions, shortCalls } from "./short-calls.js";
 import { traceparentFor } from "./trace-headers.js";
 import type { Amounts } from "./usage.js";
 
@@ -81,16 +81,16 @@ export function ttlOf(ttlMs: number | undefined): Duration | undefined {
 
 export function leaseCalls(replicas: Transport, settings: Settings, closing: AbortSignal): LeaseCalls {
   const routing = createClient(RoutingService, replicas);
-  const { fold, timeoutOf, retryOf } = folding(settings, closing);
-  const sendLease = fold<LeaseFields, LeaseResponse>(routing.lease, routing.batchLease);
-  const sendRenew = fold<{ namespace: string; leaseId: string; ttl?: Duration }, RenewResponse>(
+  const { batchable, timeoutOf, retryOf } = shortCalls(settings, closing);
+  const sendLease = batchable<LeaseFields, LeaseResponse>(routing.lease, routing.batchLease);
+  const sendRenew = batchable<{ namespace: string; leaseId: string; ttl?: Duration }, RenewResponse>(
     routing.renew,
     routing.batchRenew,
   );
-  const sendRelease = fold<{ namespace: string; leaseId: string; result?: Result; used?: Amounts }, ReleaseResponse>(
-    routing.release,
-    routing.batchRelease,
-  );
+  const sendRelease = batchable<
+    { namespace: string; leaseId: string; result?: Result; used?: Amounts },
+    ReleaseResponse
+  >(routing.release, routing.batchRelease);
 
   /** Cancels on the wire, which has the server withdraw the call and take back what only it was to hear of. */
   function leaseAlone(request: LeaseFields, maxWaitMs: number, options: CallOptions): Promise<LeaseResponse> {

@@ -3,8 +3,8 @@ import { type Client, Code } from "@connectrpc/connect";
 import type { Task, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { onAbort } from "./abort.js";
 import { CaprouteError, cancelled, clientClosed, hasReason, isFault } from "./error.js";
-import type { CallOptions } from "./folding.js";
 import { backoffMs } from "./retry.js";
+import type { CallOptions } from "./short-calls.js";
 import { untraced } from "./tracing.js";
 
 /** Short enough for a proxy's idle timeout, and to notice a silent replica. */

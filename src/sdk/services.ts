@@ -8,9 +8,8 @@ import {
   type MessageInitShape,
   type MessageShape,
 } from "@bufbuild/protobuf";
-import { MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
+import { FeatureSet_FieldPresence, MethodOptions_IdempotencyLevel } from "@bufbuild/protobuf/wkt";
 import { type CallOptions, type Client, createClient, type Transport } from "@connectrpc/connect";
-import { DeleteNamespaceRequestSchema } from "../gen/caproute/v1/admin_pb.js";
 import { AgentService } from "../gen/caproute/v1/agent_pb.js";
 import { BatchLeaseRequestSchema, RoutingService } from "../gen/caproute/v1/routing_pb.js";
 import { BatchDispatchRequestSchema, TaskService } from "../gen/caproute/v1/task_pb.js";
@@ -84,8 +83,8 @@ export function serviceClients(
     input: MessageInitShape<Schema>,
   ): MessageShape<Schema> {
     const request = create(schema, input);
-    // A name that was left out by mistake must not delete the client's own.
-    if (isMessage(request, DeleteNamespaceRequestSchema)) return request;
+    // The contract marks as optional a namespace that no default may stand in for.
+    if (schema.field.namespace?.presence === FeatureSet_FieldPresence.EXPLICIT) return request;
     return "namespace" in request && request.namespace === "" ? { ...request, namespace: settings.namespace } : request;
   }
 

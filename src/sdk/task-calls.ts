@@ -6,13 +6,13 @@ import { Code, createClient, type Transport } from "@connectrpc/connect";
 import { DispatchRequestSchema, type DispatchResponse, type Task, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { unlessAborted } from "./abort.js";
 import { CaprouteError, cancelled, invalidOption } from "./error.js";
-import { type CallOptions, folding } from "./folding.js";
 import { checkFields, checkOptions, type Keys } from "./known-keys.js";
 import { type Requirements, ttlOf, WORK_KEYS } from "./lease-calls.js";
 import type { Settings } from "./options.js";
 import { payloadOf } from "./payload.js";
 import { resultWaiter } from "./results.js";
 import type { Services } from "./services.js";
+import { type CallOptions, shortCalls } from "./short-calls.js";
 import { traceparentFor } from "./trace-headers.js";
 
 type Fields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
@@ -82,7 +82,7 @@ export function taskCalls(
   closing: AbortSignal,
 ): TaskCalls {
   const direct = createClient(TaskService, replicas);
-  const send = folding(settings, closing).fold<Fields, DispatchResponse>(direct.dispatch, direct.batchDispatch);
+  const send = shortCalls(settings, closing).batchable<Fields, DispatchResponse>(direct.dispatch, direct.batchDispatch);
   const resultOf = resultWaiter(direct, settings, closing);
 
   function abandon({ taskId }: Task, { namespace, headers }: DispatchOptions): void {

@@ -1,10 +1,10 @@
 import { createClient, type Transport } from "@connectrpc/connect";
 import { AuditService, type Change } from "../gen/caproute/v1/audit_pb.js";
 import { cancelled, clientClosed, invalidOption } from "./error.js";
-import type { CallOptions } from "./folding.js";
 import { checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
 import { resuming } from "./resuming.js";
+import type { CallOptions } from "./short-calls.js";
 
 export interface WatchChangesOptions extends Pick<CallOptions, "namespace" | "signal" | "headers"> {
   /** The `cursor` of a list, or the last one that was handled. Unset means from now. */

@@ -2,10 +2,10 @@ import type { JsonObject } from "@bufbuild/protobuf";
 import { createClient, type Transport } from "@connectrpc/connect";
 import { type Task, TaskService } from "../gen/caproute/v1/task_pb.js";
 import { invalidOption } from "./error.js";
-import type { CallOptions } from "./folding.js";
 import { checkOptions, type Keys } from "./known-keys.js";
 import type { Settings } from "./options.js";
 import { resuming } from "./resuming.js";
+import type { CallOptions } from "./short-calls.js";
 
 export interface WatchOptions extends Pick<CallOptions, "namespace" | "signal" | "headers"> {
   /** The `cursor` of the last update that was handled. Unset means from the task's beginning. */

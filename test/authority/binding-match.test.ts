@@ -97,7 +97,7 @@ test("distinct claims never give one principal, nor a reserved or unusable one",
       const pairs = [...texts, "a", "A", "aa", "a/a", "u:a"].flatMap((x, _, each) => each.map((y) => ({ x, y })));
       for (const [via, { issuer, principal: template }] of all.entries())
         for (const { x, y } of pairs) {
-          const principal = grantFor(all, issuer, { via, x, y })?.principal;
+          const principal = grantFor(all, { url: issuer }, { via, x, y })?.principal;
           if (principal === undefined) continue;
           granted++;
           const holder = JSON.stringify([issuer, template.includes("{x}") && x, template.includes("{y}") && y]);

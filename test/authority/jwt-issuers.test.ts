@@ -44,7 +44,10 @@ describe("a server with several issuers", () => {
     issuers.late.away = true;
     const { stranger: _, ...trusted } = issuers;
     // The embedded database, since the other tests of JWTs have PostgreSQL.
-    const settings = Object.values(trusted).map((issuer) => ({ ...issuer.settings, trustEmail: issuer === issuers.vouching }));
+    const settings = Object.values(trusted).map((issuer) => ({
+      ...issuer.settings,
+      trustEmail: issuer === issuers.vouching,
+    }));
     server = await startTestServer({ ...WITH_TOKENS, issuers: settings, database: "embedded" });
     root = await rootOf(server);
     for (const name of NAMES) await bind(root, issuers[name], { name, role: Role.VIEWER, principal: `${name}:{sub}` });
@@ -91,7 +94,10 @@ describe("a server with several issuers", () => {
     for (const name of ["steady", "vouching"] as const)
       await bind(own, issuers[name], { name, claims: { email: "*@acme.com" }, principal: `${name}:{email}` });
     const refusal = await failureOf(callAs("steady"));
-    expect(refusal).toMatchObject({ reason: "NO_BINDING", message: expect.stringMatching(/email_verified.*trust_email/) });
+    expect(refusal).toMatchObject({
+      reason: "NO_BINDING",
+      message: expect.stringMatching(/email_verified.*trust_email/),
+    });
     expect((await failureOf(callAs("steady", {}, "nowhere"))).message).toBe(refusal.message);
     expect((await callAs("steady", { email_verified: true })).principal).toBe("steady:ana@acme.com");
     expect((await callAs("vouching")).principal).toBe("vouching:ana@acme.com");
@@ -220,8 +226,12 @@ describe("the settings", () => {
   ])("refuse the file %j", (text, why) => expect(() => chooseIssuers({ oidcFile: fileWith(text) })).toThrow(why));
 
   test("trust an issuer's addresses only if they say so", () => {
-    const files = ["", "    trust_email: false", "    trust_email: true"].map((line) => ({ oidcFile: fileWith(one + line) }));
-    const trusted = [...files, flags, { ...flags, oidcTrustEmail: true }].map((each) => !!chooseIssuers(each)[0].trustEmail);
+    const files = ["", "    trust_email: false", "    trust_email: true"].map((line) => ({
+      oidcFile: fileWith(one + line),
+    }));
+    const trusted = [...files, flags, { ...flags, oidcTrustEmail: true }].map(
+      (each) => !!chooseIssuers(each)[0].trustEmail,
+    );
     expect(trusted).toEqual([false, false, true, false, true]);
   });
 

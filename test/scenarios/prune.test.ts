@@ -176,20 +176,26 @@ scenario.concurrent("a workload goes after the schedules that use it, or not at 
   ]);
 });
 
-scenario.concurrent("a slug that was changed by hand is a difference, although the file states none", async ({ fleet }) => {
-  const workloads = [{ flow: Flow.JOB, name: "Sync" }, { flow: Flow.JOB, name: "Sync" }];
-  const file = { workloads, prune: ["workloads"] };
-  await fleet.admin.applyFleet(file);
-  const { workloadId } = (await fleet.catalog.listWorkloads({})).workloads[0];
-  await fleet.catalog.updateWorkload({ workload: { workloadId, slug: "by-hand" } });
-  expect(plan(await fleet.admin.applyFleet({ workloads }))).toEqual([]);
-  expect((await fleet.audit.previewChange({ fleet: file })).changes).toMatchObject([
-    { action: ChangeAction.UPDATED, details: ['slug: "by-hand" -> "sync"'] },
-    { action: ChangeAction.UNCHANGED, name: "job:sync-2" },
-  ]);
-  expect(plan(await fleet.admin.applyFleet(file))).toEqual(["UPDATED workload job:sync"]);
-  expect(plan(await fleet.admin.applyFleet(file))).toEqual([]);
-});
+scenario.concurrent(
+  "a slug that was changed by hand is a difference, although the file states none",
+  async ({ fleet }) => {
+    const workloads = [
+      { flow: Flow.JOB, name: "Sync" },
+      { flow: Flow.JOB, name: "Sync" },
+    ];
+    const file = { workloads, prune: ["workloads"] };
+    await fleet.admin.applyFleet(file);
+    const { workloadId } = (await fleet.catalog.listWorkloads({})).workloads[0];
+    await fleet.catalog.updateWorkload({ workload: { workloadId, slug: "by-hand" } });
+    expect(plan(await fleet.admin.applyFleet({ workloads }))).toEqual([]);
+    expect((await fleet.audit.previewChange({ fleet: file })).changes).toMatchObject([
+      { action: ChangeAction.UPDATED, details: ['slug: "by-hand" -> "sync"'] },
+      { action: ChangeAction.UNCHANGED, name: "job:sync-2" },
+    ]);
+    expect(plan(await fleet.admin.applyFleet(file))).toEqual(["UPDATED workload job:sync"]);
+    expect(plan(await fleet.admin.applyFleet(file))).toEqual([]);
+  },
+);
 
 scenario.concurrent("what is pruned frees its name and its slug for the same commit", async ({ fleet }) => {
   await fleet.admin.applyFleet({

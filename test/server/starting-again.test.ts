@@ -11,7 +11,10 @@ test("a call to a namespace that keeps being replaced starts three times, and th
   const method = AdminService.method.getNamespace;
   const handle = vi.fn(() => Promise.reject(new NamespaceDeleted("shop", handle.mock.calls.length < 100)));
   const callers = { auth: "none", authenticate: () => lastingPass(ANONYMOUS) };
-  const { invoke } = toEndpoint({ method, handler: { roles: EVERYONE, handle } }, { callers, limits: DEFAULT_LIMITS } as never);
+  const { invoke } = toEndpoint({ method, handler: { roles: EVERYONE, handle } }, {
+    callers,
+    limits: DEFAULT_LIMITS,
+  } as never);
   await expect(invoke(create(method.input), {} as never)).rejects.toThrow("was deleted");
   expect(handle).toHaveBeenCalledTimes(3);
 });

@@ -193,17 +193,25 @@ test("a viewer's export shows no input, and cannot erase one", async () => {
 
 test("a viewer's preview answers a right guess at an input, a literal, a secret or an etag like a wrong one", async () => {
   const root = await applied();
-  const [admin, viewer] = await Promise.all([Role.ADMIN, Role.VIEWER].map((role) => issue(server, root, { role, principal: "ops" })));
+  const [admin, viewer] = await Promise.all(
+    [Role.ADMIN, Role.VIEWER].map((role) => issue(server, root, { role, principal: "ops" })),
+  );
   await admin.triggers.createSchedule({ schedule: { ...YEARLY, input: { a: 1 } }, requestId: "once" });
   const { schedule } = await root.triggers.getSchedule({ scheduleId: "nightly" });
   const preview = ({ audit }: Clients, request: object) =>
     audit.previewChange(fromJson(PreviewChangeRequestSchema, request as JsonObject)).then(
-      ({ changes, warnings }) => ({ changes: changes.map(({ action, details }) => [ChangeAction[action], ...details]), warnings }),
+      ({ changes, warnings }) => ({
+        changes: changes.map(({ action, details }) => [ChangeAction[action], ...details]),
+        warnings,
+      }),
       String,
     );
   const guesses = (a: number, secret: string, etag?: string) => {
     const schedule = { ...nightly, input: { a, b: 2 } };
-    const subscription = { ...triage, input_mapping: { ...triage.input_mapping, team: { literal: { zebra: a, a: 2 } } } };
+    const subscription = {
+      ...triage,
+      input_mapping: { ...triage.input_mapping, team: { literal: { zebra: a, a: 2 } } },
+    };
     const connection = { ...hub, secret };
     const writes = [
       { put_schedule: { schedule } },
@@ -228,7 +236,10 @@ test("a viewer's preview answers a right guess at an input, a literal, a secret 
   // What a viewer can read is still compared.
   const bare = { schedules: [{ ...nightly, input: {} }], subscriptions: [{ ...triage, input_mapping: {} }] };
   expect(await preview(viewer, { fleet: bare })).toEqual({
-    changes: [["UPDATED", "input: changed"], ["UPDATED", "input_mapping: changed"]],
+    changes: [
+      ["UPDATED", "input: changed"],
+      ["UPDATED", "input_mapping: changed"],
+    ],
     warnings: [],
   });
 });

@@ -29,7 +29,13 @@ export interface Edit<Row> {
 /** The part of a write that must run in its turn. */
 export type Finish<Result = Difference> = (turn: Turn) => Result;
 
-export function checkStored<Row>(storage: Storage<Row>, caller: Caller, key: string, row: Row | undefined, expected: Expected): void {
+export function checkStored<Row>(
+  storage: Storage<Row>,
+  caller: Caller,
+  key: string,
+  row: Row | undefined,
+  expected: Expected,
+): void {
   checkMayCompare(storage, caller, expected);
   checkExpected(storage.kind, row ? storage.nameOf(row) : key, row && etagOf(storage, row), expected);
 }

@@ -61,7 +61,7 @@ export function createSessions(server: Target | Program, onChange: () => void): 
   const progress: Sessions["progress"] = new Map();
   const clients = new Set<Client>();
   let current: Session | undefined;
-  let opening: Promise<Session> | undefined;
+  let connecting: Promise<Session> | undefined;
   let [starts, lastStart, notBefore, isClosed] = [0, 0, 0, false];
 
   function worded(error: unknown, { fault }: Session): unknown {
@@ -132,8 +132,8 @@ export function createSessions(server: Target | Program, onChange: () => void): 
   }
 
   async function use<Result>(request: (client: Client) => Promise<Result>, mayRepeat = true): Promise<Result> {
-    if (!current) opening ??= open().finally(() => (opening = undefined));
-    const session = current ?? ((await opening) as Session);
+    if (!current) connecting ??= open().finally(() => (connecting = undefined));
+    const session = current ?? ((await connecting) as Session);
     session.requests++;
     try {
       return await tidily(() => request(session.client));

@@ -1,3 +1,5 @@
+// Not proper-lockfile, which lets two waiters take over one stale lock. Both would then spend the same refresh token,
+// and an issuer that rotates them ends the login for that.
 import { mkdir, rm, stat, utimes } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 

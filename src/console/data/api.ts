@@ -42,7 +42,14 @@ export function problemOf(error: unknown): Problem {
   const [info] = ConnectError.from(error).findDetails(ErrorInfoSchema);
   const lost = code === Code.Unavailable || code === Code.DeadlineExceeded || cause instanceof TypeError;
   const message = lost && !info ? "The server does not answer." : rawMessage;
-  return { code, message, reason: info?.reason ?? "", field: info?.metadata.field ?? "", unverified: info?.metadata.unverified, lost };
+  return {
+    code,
+    message,
+    reason: info?.reason ?? "",
+    field: info?.metadata.field ?? "",
+    unverified: info?.metadata.unverified,
+    lost,
+  };
 }
 
 /** Why the server is out of reach, if the last call to end found it so. */

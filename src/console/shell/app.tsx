@@ -57,7 +57,14 @@ function Gate({ signInError, onChange }: GateProps): JSX.Element {
   if (code === Code.Unauthenticated) return <SignIn error={kind ? message : signInError} onChange={onChange} />;
   const isRefused = code === Code.PermissionDenied || code === Code.InvalidArgument;
   if (isRefused || (wanted && caller?.namespace && caller.namespace !== wanted))
-    return <NoAccess namespace={wanted} isUnbound={reason === "NO_BINDING"} unverified={unverified} onSignOut={kind && leave} />;
+    return (
+      <NoAccess
+        namespace={wanted}
+        isUnbound={reason === "NO_BINDING"}
+        unverified={unverified}
+        onSignOut={kind && leave}
+      />
+    );
   if (caller?.role === Role.AGENT) return <AgentToken principal={caller.principal} onSignOut={leave} />;
   if (!caller || namespace !== stated || namespace === "")
     return (

@@ -30,7 +30,7 @@ const isMissing = (error: unknown): boolean => error instanceof Rejection && err
 /** Makes the one commit after which the namespace is gone. Upkeep removes its rows. */
 export async function deleteNamespace(
   context: Context,
-  { namespace: stated, force, validateOnly, etag }: DeleteNamespaceRequest,
+  { namespace: stated = "", force, validateOnly, etag }: DeleteNamespaceRequest,
   { caller, exchange }: Call,
 ): Promise<MessageInitShape<typeof DeleteNamespaceResponseSchema>> {
   const { engine, database, log } = context;

@@ -1,5 +1,6 @@
 import type { Database } from "../../store/database.js";
 import type { BindingRow } from "../../store/entities/bindings.js";
+import { AUTHORITY_SQL } from "../../store/entities/tokens.js";
 import { DELETED_TURN } from "../../store/store.js";
 import { inRounds } from "./lookup.js";
 
@@ -10,8 +11,7 @@ export type AllBindings = ReadonlyMap<string, readonly BindingRow[]>;
 
 // A row's xmin changes with every write. The database's clock decides an expiry, which so counts as a change too.
 const CHANGED = `select namespace, digest, case when digest not in (select unnest($1::text[])) then (
-      select json_agg(b) from (select name, issuer, claims, role, principal, act_as as "actAs", share, builder,
-          max_priority as "maxPriority", max_leases as "maxLeases", '' as description,
+      select json_agg(b) from (select name, issuer, claims, ${AUTHORITY_SQL}, '' as description,
           case when expire_time <= now() then 0 end as "expireTime"
         from binding where namespace = d.namespace) b) end as bindings
   from (select namespace,

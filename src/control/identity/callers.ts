@@ -62,7 +62,14 @@ export function startCallers({ database, log, auth, adminTokens, jwts, ready }: 
       return token;
     }
     const { askedAt, callers } = token;
-    const known = before ?? { passes: new Passes(token.unverified), check, hash, askedAt, trustedUntil: 0, usedAt: askedAt };
+    const known = before ?? {
+      passes: new Passes(token.unverified),
+      check,
+      hash,
+      askedAt,
+      trustedUntil: 0,
+      usedAt: askedAt,
+    };
     // Matching many bindings takes a while, so a later answer may have come first.
     if (askedAt < known.askedAt) return known.passes;
     known.passes.update(callers);

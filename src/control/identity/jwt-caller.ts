@@ -16,7 +16,12 @@ export function isSameGrant({ jwt: a, ...first }: Caller, { jwt: b, ...second }:
 }
 
 /** Whom a verified JWT is in a namespace. */
-export function jwtCallerOf(namespace: string, bindings: readonly BindingRow[], issuer: Trust, claims: Claims): Caller | undefined {
+export function jwtCallerOf(
+  namespace: string,
+  bindings: readonly BindingRow[],
+  issuer: Trust,
+  claims: Claims,
+): Caller | undefined {
   const grant = grantFor(bindings, issuer, claims);
   if (!grant) return undefined;
   const { binding, principal } = grant;

@@ -5,7 +5,7 @@ import { Rejection } from "../../core/rejection.js";
 import { quote } from "../../core/words.js";
 import type { Database } from "../../store/database.js";
 import type { Stored } from "../../store/entities/namespaces.js";
-import type { TokenRow } from "../../store/entities/tokens.js";
+import { AUTHORITY_SQL, type Authority, type TokenRow } from "../../store/entities/tokens.js";
 import { DELETED_TURN } from "../../store/store.js";
 
 const SILENCE_MS = 2_000;
@@ -25,10 +25,11 @@ export interface ValidToken {
 /** Asks whether one token is good now. */
 export type Check = () => Promise<ValidToken | Rejection>;
 
-type Found = Pick<
-  Stored<TokenRow>,
-  "namespace" | "id" | "hash" | "role" | "principal" | "actAs" | "maxPriority" | "maxLeases" | "share" | "builder"
-> & { readonly revoked: boolean; readonly deleted: boolean; readonly millisLeft: number | null };
+type Found = Stored<Authority & Pick<TokenRow, "id" | "hash">> & {
+  readonly revoked: boolean;
+  readonly deleted: boolean;
+  readonly millisLeft: number | null;
+};
 
 export function unknownToken(): Rejection {
   return new Rejection("TOKEN_INVALID", "the token is not one of this server's; check it, or ask an admin for one");
@@ -44,8 +45,7 @@ function verdictOn(row: Found, askedAt: number): ValidToken | Rejection {
   return { callers: [callerOf(row)], askedAt, expiresAt: askedAt + (millisLeft ?? Infinity) };
 }
 
-const TOKENS = `select namespace, id, hash, role, principal, act_as as "actAs", max_priority as "maxPriority",
-    max_leases as "maxLeases", share, builder, revoke_time is not null as revoked,
+const TOKENS = `select namespace, id, hash, ${AUTHORITY_SQL}, revoke_time is not null as revoked,
     (select turn_id from namespace n where n.name = token.namespace) = '${DELETED_TURN}' as deleted,
     date_part('epoch', expire_time - clock_timestamp()) * 1000 as "millisLeft"
   from token`;

@@ -15,7 +15,11 @@ function noBinding(isUnstated: boolean, unverified: string): Rejection {
     ? `in "default", where a call that names no namespace goes; name yours`
     : "in this namespace; check the namespace";
   const message = `the JWT is valid, but no binding gives it a role ${rest}, or ask its admin for a binding`;
-  return new Rejection("NO_BINDING", unverified ? `${message}. ${unverified}` : message, unverified ? { unverified } : {});
+  return new Rejection(
+    "NO_BINDING",
+    unverified ? `${message}. ${unverified}` : message,
+    unverified ? { unverified } : {},
+  );
 }
 
 /** What one token may be. A stored one has a single pass, and a JWT has one for each namespace that binds it. */

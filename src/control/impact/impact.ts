@@ -14,7 +14,7 @@ import { type Configured, configuredWork } from "./configured.js";
 import { queuedAndRecent, queuedWork } from "./queued.js";
 import { endedBy, type Revoked, unauthorized } from "./revoked.js";
 import { Effort } from "./routability.js";
-import { type Move, merged, movesSince, type Standing, standingsOf } from "./routes.js";
+import { type Baseline, baselinesOf, type Move, merged, movesSince } from "./routes.js";
 import { recentRequests, storedIdOf, type Work, type WorkList } from "./work.js";
 
 /** A full queue can hold 100,000 kinds of work. It has an effort of its own, so that it crowds out no other work. */
@@ -29,7 +29,7 @@ export interface Impact {
   readonly revoked: readonly Revoked[];
   readonly endedTasks: readonly TaskRow[];
   /** The triggers that begin to fire again, and whose tasks would have no route. */
-  readonly resumed: readonly Standing[];
+  readonly resumed: readonly Baseline[];
   /** There was more work than was tried, so more may lose a route. */
   readonly truncated: boolean;
   /** The work that is known after the change. */
@@ -56,8 +56,8 @@ function* measure<Result>(
   const { fleet } = draft;
   const efforts = [new Effort(QUEUE_LOOKS), new Effort(QUEUE_LOOKS), new Effort(), new Effort()] as const;
   const [queued, recent] = yield* queuedAndRecent(fleet, requests.work);
-  const waiting = yield* standingsOf(fleet, queued, efforts[0]);
-  const others = yield* standingsOf(fleet, [...was.work, ...recent], efforts[2]);
+  const waiting = yield* baselinesOf(fleet, queued, efforts[0]);
+  const others = yield* baselinesOf(fleet, [...was.work, ...recent], efforts[2]);
   const already = yield* unauthorized(fleet);
 
   const mark = draft.mark();
@@ -85,7 +85,7 @@ function* measure<Result>(
     )),
   ]);
   const awake = is.work.filter(({ triggerId = "" }) => was.dormant.has(triggerId));
-  const resumed = yield* standingsOf(fleet, awake, efforts[3]);
+  const resumed = yield* baselinesOf(fleet, awake, efforts[3]);
   const impact = {
     lost: moves.filter(({ before, after }) => after > before),
     gained: moves.filter(({ before, after }) => after < before),

@@ -10,12 +10,13 @@ import { Routability, type RouteChangeSchema } from "../../gen/caproute/v1/audit
 import { type Effort, routabilityOf } from "./routability.js";
 import { storedIdOf, type Work, workMessage } from "./work.js";
 
-export interface Standing {
+/** Work, and its routability before a change. */
+export interface Baseline {
   readonly work: Work;
   readonly before: Routability;
 }
 
-export interface Move extends Standing {
+export interface Move extends Baseline {
   readonly after: Routability;
 }
 
@@ -25,32 +26,32 @@ function refusalOf(fleet: Fleet, { blocked, waiters, route: { executor } }: Work
   return blocked || (lacksExecutor ? `its executor ${quote(executor)} does not exist` : "");
 }
 
-export function* standingOf(fleet: Fleet, work: Work, effort: Effort): Sliced<Routability> {
+export function* routabilityOfWork(fleet: Fleet, work: Work, effort: Effort): Sliced<Routability> {
   return refusalOf(fleet, work) ? Routability.UNROUTABLE : yield* routabilityOf(fleet, work.route, effort);
 }
 
 /** Stops where the effort is spent. */
-export function* standingsOf(fleet: Fleet, list: readonly Work[], effort: Effort): Sliced<Standing[]> {
-  const standings: Standing[] = [];
+export function* baselinesOf(fleet: Fleet, list: readonly Work[], effort: Effort): Sliced<Baseline[]> {
+  const baselines: Baseline[] = [];
   for (const work of list) {
     if (effort.spent) break;
-    standings.push({ work, before: yield* standingOf(fleet, work, effort) });
+    baselines.push({ work, before: yield* routabilityOfWork(fleet, work, effort) });
   }
-  return standings;
+  return baselines;
 }
 
 /** `became` gives the work as the change has left it, or nothing if it is gone. Stops where the effort is spent. */
 export function* movesSince(
-  standings: readonly Standing[],
+  baselines: readonly Baseline[],
   fleet: Fleet,
   effort: Effort,
   became: (work: Work) => Work | undefined,
 ): Sliced<Move[]> {
   const moves: Move[] = [];
-  for (const { work: was, before } of standings) {
+  for (const { work: was, before } of baselines) {
     if (effort.spent) break;
     const work = became(was);
-    const after = work ? yield* standingOf(fleet, work, effort) : before;
+    const after = work ? yield* routabilityOfWork(fleet, work, effort) : before;
     if (work && after !== before) moves.push({ work, before, after });
   }
   return moves;

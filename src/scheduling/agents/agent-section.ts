@@ -13,7 +13,7 @@ import { compareText, countOf } from "../../core/words.js";
 import type { Turn } from "../../engine/command.js";
 import type { AgentSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { declarationOf, putUnlessChanged, warningsOf } from "./declaration.js";
-import { detailMessage } from "./details.js";
+import { declaredFields } from "./message.js";
 
 type Entry = MessageInitShape<typeof AgentSchema>;
 
@@ -46,18 +46,9 @@ function* pruned(draft: Draft, row: AgentRow, force: boolean, dryRun: boolean): 
 function* entriesOf(rows: readonly AgentRow[]): Iterable<Entry> {
   for (const row of rows.toSorted(byName))
     yield {
-      name: row.name,
+      ...declaredFields(row),
       group: row.group === row.name ? "" : row.group,
-      description: row.description,
-      version: row.version,
-      endpoint: row.endpoint,
-      endpointBinding: row.endpointBinding,
-      endpointTenant: row.endpointTenant,
-      capabilities: [...row.capabilities],
-      capabilityDetails: row.details?.map(detailMessage) ?? [],
       capacity: row.capacity === 1 ? undefined : row.capacity,
-      acceptsTasks: row.acceptsTasks,
-      credentials: [...row.credentials],
     };
 }
 

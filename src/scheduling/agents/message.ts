@@ -3,6 +3,7 @@ import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { timestampOf } from "../../api/fields.js";
 import { fitting } from "../../api/page-bytes.js";
 import type { Agent } from "../../core/fleet/agent.js";
+import type { AgentRow } from "../../core/fleet/rows/agents.js";
 import type { EjectedRow, Scorecards } from "../../core/fleet/scorecards.js";
 import { AgentSchema, AgentSource, EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { etagOf } from "./declaration.js";
@@ -24,18 +25,9 @@ export function ejectionMessage({
   };
 }
 
-export function agentMessage(
-  {
-    row,
-    online,
-    disabled,
-    draining,
-    activeLeases,
-  }: Pick<Agent, "row" | "online" | "disabled" | "draining" | "activeLeases">,
-  { scorecards }: { readonly scorecards: Pick<Scorecards, "ejectionsOf"> },
-  withDetails = true,
-): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
-  const message = {
+/** The fields that an operator or the agent itself has declared. */
+export function declaredFields(row: AgentRow, withDetails = true) {
+  return {
     name: row.name,
     group: row.group,
     description: row.description,
@@ -48,6 +40,21 @@ export function agentMessage(
     capacity: row.capacity,
     acceptsTasks: row.acceptsTasks,
     credentials: [...row.credentials],
+  };
+}
+
+export function agentMessage(
+  {
+    row,
+    online,
+    disabled,
+    draining,
+    activeLeases,
+  }: Pick<Agent, "row" | "online" | "disabled" | "draining" | "activeLeases">,
+  { scorecards }: { readonly scorecards: Pick<Scorecards, "ejectionsOf"> },
+  withDetails = true,
+): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
+  const message = {
     source: AgentSource[row.source],
     online,
     disabled,
@@ -58,6 +65,7 @@ export function agentMessage(
     offlineTime: timestampOf(row.offlineTime),
     streamClosed: row.streamClosed,
     stuckHandlerCount: row.stuckHandlers,
+    ...declaredFields(row, withDetails),
   };
   const ejections = scorecards.ejectionsOf(row.name).map(ejectionMessage);
   if (ejections.length === 0) return message;

@@ -4,17 +4,36 @@ import type { Stored } from "./namespaces.js";
 
 export type Role = "ADMIN" | "VIEWER" | "CALLER" | "AGENT";
 
-export interface TokenRow {
-  /** Sorts in the order of creation. */
-  readonly id: string;
-  readonly hash: string;
+/** What a stored token and a binding both give to whoever holds them. */
+export interface Authority {
   readonly role: Role;
+  /** A binding's may hold claims, as in `user:{sub}`. */
   readonly principal: string;
   readonly actAs: readonly string[];
   readonly maxPriority: number | null;
   readonly maxLeases: number | null;
   readonly share: number;
   readonly builder: boolean;
+}
+
+export const authorityColumns = () => ({
+  role: text(),
+  principal: text(),
+  actAs: json(),
+  maxPriority: optional(integer()),
+  maxLeases: optional(integer()),
+  share: integer(),
+  builder: flag(),
+});
+
+/** The same for a query without the ORM. */
+export const AUTHORITY_SQL = `role, principal, act_as as "actAs", max_priority as "maxPriority", max_leases as "maxLeases",
+    share, builder`;
+
+export interface TokenRow extends Authority {
+  /** Sorts in the order of creation. */
+  readonly id: string;
+  readonly hash: string;
   readonly description: string;
   readonly creator: string;
   readonly createTime: number;
@@ -33,13 +52,8 @@ export const TokenEntity = new EntitySchema<Stored<TokenRow> & Requested>({
     namespace: inNamespace(),
     id: primary(orderedText()),
     hash: text(),
-    role: text(),
-    principal: text(),
-    actAs: json(),
-    maxPriority: optional(integer()),
-    maxLeases: optional(integer()),
+    ...authorityColumns(),
     share: { ...integer(), default: 1 },
-    builder: flag(),
     description: text(),
     creator: text(),
     createTime: time(),

@@ -112,7 +112,7 @@ describe.each(DRIVERS)("$sdk", (sdk) => {
       expect((await fleet.tasks.listTasks({})).tasks).toMatchObject([{ taskId }]);
     });
 
-    test("tries the replicas in its namespace's order, names the namespace, and folds calls", async (context) => {
+    test("tries the replicas in its namespace's order, names the namespace, and batches calls", async (context) => {
       const { fleet, ask, connection, startAgent } = await setUp(context);
       await startAgent({ capacity: 50 });
       const [first, second, last] = await Promise.all([1, 2, 3].map(() => startRefuser(context)));

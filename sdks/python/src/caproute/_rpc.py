@@ -53,8 +53,8 @@ class _Rpc(Generic[Request, Reply]):
             raise invalid("request", f"is of type {type(given).__name__}; give a {self.request.__name__}")
         request: Any = self.request()
         request.CopyFrom(given)
-        # A name that was left out by mistake must not delete the client's own.
-        if request.namespace == "" and request.DESCRIPTOR.name != "DeleteNamespaceRequest":
+        # The contract marks as optional a namespace that no default may stand in for.
+        if request.namespace == "" and not request.DESCRIPTOR.fields_by_name["namespace"].has_presence:
             request.namespace = namespace
         return request  # type: ignore[no-any-return]
 

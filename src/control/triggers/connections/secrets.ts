@@ -1,10 +1,10 @@
 import { type Caller, seesPayloads } from "../../../api/caller.js";
-import { notCompared } from "../shared/put.js";
 import type { Context } from "../../../api/context.js";
 import { boundedText, DAY, millisOf, required } from "../../../api/fields.js";
 import { Rejection } from "../../../core/rejection.js";
 import type { Connection } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { ConnectionRow } from "../../../store/entities/connections.js";
+import { notCompared } from "../shared/put.js";
 import { SCHEMES } from "./schemes.js";
 
 const LONGEST_OVERLAP = 7 * DAY;
@@ -44,7 +44,10 @@ export function secretsAfter(
   now: number,
 ): Secrets {
   const overlap = millisOf(secretOverlap, `${field}.secret_overlap`, 0, LONGEST_OVERLAP);
-  if (row.secret !== null && (secret === "" || !seesPayloads(caller) || isStored(context, secret, row.secret, row.id))) {
+  if (
+    row.secret !== null &&
+    (secret === "" || !seesPayloads(caller) || isStored(context, secret, row.secret, row.id))
+  ) {
     const ends = now + (overlap ?? Infinity);
     const isCutShort = row.oldSecretExpireTime !== null && ends < row.oldSecretExpireTime;
     return {

@@ -1,7 +1,7 @@
 import { seesPayloads } from "../../../api/caller.js";
-import { quote } from "../../../core/words.js";
 import { findByKeys } from "../../../api/resource/read.js";
 import { canonical, normaliseName } from "../../../core/capability/normalise.js";
+import { quote } from "../../../core/words.js";
 import type { Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
 import { EventTypeEntity, type SubscriptionRow } from "../../../store/entities/triggers.js";
 import type { Transaction } from "../../../store/transaction.js";

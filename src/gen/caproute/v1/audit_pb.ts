@@ -2535,7 +2535,8 @@ export const AuditService: GenService<{
   },
   /**
    * Says what a change would do: which work would lose or gain a route, which authority would be gained, and which
-   * leases would be revoked. It changes nothing, and fails as the change itself would.
+   * leases would be revoked. It changes nothing, and fails as the change itself would. For a viewer, a stored input,
+   * literal or secret counts as unchanged, with a warning, and a trigger's or connection's etag is PERMISSION_DENIED.
    *
    * @generated from rpc caproute.v1.AuditService.PreviewChange
    */

@@ -596,6 +596,8 @@ export type Binding = Message<"caproute.v1.Binding"> & {
   /**
    * A pattern for each claim, all of which must match, in exact case. `*` matches any run of characters. A list matches
    * if an item does, a number or boolean as its text, and dots reach into objects, as in `kubernetes.io.namespace`.
+   * Here and in `principal`, `email` and `phone_number` count as missing unless their `_verified` claim is true. For an
+   * issuer that sends no `email_verified`, the server's settings can say that it vouches for its addresses.
    * Required. Over 16, or none that narrows the issuer's JWTs: INVALID_ARGUMENT.
    *
    * @generated from field: map<string, string> claims = 3;

@@ -17,24 +17,24 @@ export interface CallOptions {
 }
 
 /** `orphaned` gets a reply that comes after the signal has aborted. */
-export type FoldedCall<Request, Reply> = (
+export type ShortCall<Request, Reply> = (
   request: Request,
   options: CallOptions,
   orphaned?: (reply: Reply) => void,
 ) => Promise<Reply>;
 
-export function folding(settings: Settings, closing: AbortSignal) {
+export function shortCalls(settings: Settings, closing: AbortSignal) {
   const timeoutOf = ({ timeoutMs = settings.timeoutMs }: CallOptions): number => checkedMs(timeoutMs, "timeoutMs", 1);
   const retryOf = ({ retryMs = settings.retryMs }: CallOptions): number => checkedMs(retryMs, "retryMs", 0);
 
   /** Makes a call that the server answers at once, with retries, and in a batch if it can share one. */
-  function fold<Request extends { namespace?: string }, Reply>(
+  function batchable<Request extends { namespace?: string }, Reply>(
     one: (request: Request, options: CallOptions) => Promise<Reply>,
     many: (
       batch: { namespace: string; requests: Request[] },
       options: CallOptions,
     ) => ReturnType<Batchable<Request, Reply>["many"]>,
-  ): FoldedCall<Request, Reply> {
+  ): ShortCall<Request, Reply> {
     const { namespace } = settings;
     const batched = batching<Request, Reply>({
       one: (request, timeoutMs) => one(request, { timeoutMs }),
@@ -52,5 +52,5 @@ export function folding(settings: Settings, closing: AbortSignal) {
     };
   }
 
-  return { fold, timeoutOf, retryOf };
+  return { batchable, timeoutOf, retryOf };
 }
