@@ -4,9 +4,9 @@ import { readable } from "./server-log.js";
 
 /** What a terminal shows for the calls, without the times. */
 function shown(write) {
-  let text = "";
-  write(pino({}, { write: (line) => void (text += readable(line)) }));
-  return text.replace(/^\d\d:\d\d:\d\d /gm, "");
+  const lines = [];
+  write(pino({}, { write: (line) => lines.push(readable(line)) }));
+  return lines.join("").replace(/^\d\d:\d\d:\d\d /gm, "");
 }
 
 test("a line has its level, its message and its fields", () => {
