@@ -14,7 +14,7 @@ export function cursorAt({ revision, turn, within }: Position): string {
 export function positionIn(cursor: string, field: string): Position {
   const [, revision, turn = "", part, count] = CURSOR.exec(cursor) ?? [];
   if (revision === undefined)
-    throw invalid(field, `${quote(cursor)} is not a cursor; give one from a List or from Watch, or leave it out`);
+    throw invalid(field, `${quote(cursor)} is not a cursor; give one from a list or from a watch, or leave it out`);
   const within = part === undefined ? undefined : { part: Number(part), count: Number(count) };
   return { revision: Number(revision), turn, within };
 }

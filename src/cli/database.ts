@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { examples } from "./shared/arguments.js";
 import { refuseClientOptions } from "./shared/connection.js";
 import { counted, printLines, printTable } from "./shared/output.js";
+import { withProgress } from "./shared/progress.js";
 import { type DatabaseFlags, databaseUrlSetting, dataDirSetting } from "./shared/settings.js";
 
 // Loaded on demand, so that the client commands do not pay for the server's libraries.
@@ -11,7 +12,10 @@ const maintenance = () => import("../replica/maintenance.js");
 
 async function move({ dataDir, databaseUrl: url }: DatabaseFlags & { databaseUrl: string }): Promise<void> {
   const { moveToPostgres, nameOf } = await maintenance();
-  const counts = [...(await moveToPostgres(dataDir, url))].filter(([, rows]) => rows > 0);
+  const moved = await withProgress("Opening the databases", (update) =>
+    moveToPostgres(dataDir, url, (table, rows) => update(`Copying ${table}: ${counted(rows, "row")}`)),
+  );
+  const counts = [...moved].filter(([, rows]) => rows > 0);
   printTable([["TABLE", "ROWS"], ...counts.map(([table, rows]) => [table, String(rows)]).sort()]);
   const total = counts.reduce((sum, [, rows]) => sum + rows, 0);
   printLines(`Moved ${counted(total, "row")} to ${nameOf({ url })}.`);

@@ -42,10 +42,13 @@ const NAMES = Object.keys(MEANINGS) as (keyof Limits)[];
 export function limitSettings(): Option[] {
   const least: Partial<Limits> = LEAST_LIMITS;
   return NAMES.map((name) =>
-    setting(`--${snakeCase(name).replaceAll("_", "-")} <n>`, MEANINGS[name])
+    setting(
+      `--${snakeCase(name).replaceAll("_", "-")} <n>`,
+      MEANINGS[name] + (least[name] ? `; at least ${least[name]}` : ""),
+    )
       .argParser(wholeNumber(least[name] ?? 1, 2 ** 31 - 1))
       .default(DEFAULT_LIMITS[name])
-      .helpGroup("Limits:"),
+      .helpGroup("Limits, each a whole number from 1; give every replica the same:"),
   );
 }
 

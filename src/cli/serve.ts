@@ -4,6 +4,7 @@ import type { ServeSettings } from "../replica/run.js";
 import { logServing, printBanner, printWelcome } from "./banner.js";
 import { limitSettings, limitsIn } from "./limit-settings.js";
 import type { LogFormat } from "./server-log.js";
+import { examples } from "./shared/arguments.js";
 import { startProgress } from "./shared/progress.js";
 import {
   chooseDatabaseUrl,
@@ -119,18 +120,22 @@ async function serve(flags: ServeFlags, command: Command): Promise<void> {
 export function serveCommand(): Command {
   const port = wholeNumber(0, 65_535);
   const options = [
-    setting("--host <host>", "address to listen on").argParser(nonEmpty).default("127.0.0.1"),
-    setting("--grpc-port <port>", "port for gRPC; 0 takes any").argParser(port).default(50_051),
-    setting("--http-port <port>", "port for Connect, gRPC-Web and probes; 0 takes any").argParser(port).default(8_080),
+    setting("--host <host>", "address of both ports").argParser(nonEmpty).default("127.0.0.1"),
+    setting("--grpc-port <port>", "port for gRPC, with health and reflection; 0 takes any free one")
+      .argParser(port)
+      .default(50_051),
+    setting("--http-port <port>", "port for the console, Connect, gRPC-Web and the probes; 0 takes any free one")
+      .argParser(port)
+      .default(8_080),
     databaseUrlSetting(),
     dataDirSetting(),
-    setting("--auth <mode>", "how callers are identified; default: none on loopback, else token").choices([
+    setting("--auth <mode>", "how callers are identified (default: none on loopback, else token)").choices([
       "none",
       "token",
     ]),
     setting(
       "--admin-token-file <path>",
-      "file with admin tokens, one a line, in place of CAPROUTE_ADMIN_TOKEN",
+      "file with admin tokens, one a line, in place of CAPROUTE_ADMIN_TOKEN; --auth token needs one of the two",
     ).argParser(nonEmpty),
     // Known only to be refused: the error for an unknown option would repeat the secret.
     new Option("--admin-token [token]").hideHelp(),
@@ -164,16 +169,27 @@ export function serveCommand(): Command {
     setting("--allowed-host <name>", "with --auth none, accept this Host; repeat it, or use commas").argParser(
       listOf(parseHostName),
     ),
-    setting("--cors-origin <origin>", "let this origin's pages call; repeat it, or use commas").argParser(
-      listOf(parseOrigin),
-    ),
+    setting(
+      "--cors-origin <origin>",
+      "let this origin's pages call, such as https://app.example.com; no wildcards; repeat it, or use commas",
+    ).argParser(listOf(parseOrigin)),
     setting("--public-url <url>", "the HTTP port's address behind a proxy, for the A2A card").argParser(parsePublicUrl),
-    new Option("--starter", "give a new database two agents that take anything (env: CAPROUTE_STARTER)"),
+    new Option(
+      "--starter",
+      "give a new database the agents default-1 and default-2, which take anything (env: CAPROUTE_STARTER)",
+    ),
     setting("--log-level <level>", "least level of the log on stderr").choices(LOG_LEVELS).default("info"),
-    setting("--log-format <format>", "default: text on a terminal, else json").choices(["json", "text"]),
+    setting("--log-format <format>", "form of the log (default: text on a terminal, else json)").choices([
+      "json",
+      "text",
+    ]),
     ...limitSettings(),
   ];
-  const command = new Command("serve").description("run a server").action(serve);
+  const command = new Command("serve")
+    .summary("run a server")
+    .description("Runs a server. Every flag is also a variable.")
+    .addHelpText("after", examples("serve --starter", "serve --database-url postgres://HOST/caproute"))
+    .action(serve);
   for (const option of options) command.addOption(option);
   return command;
 }

@@ -1,7 +1,7 @@
 // What `caproute database` does: work on the stored data itself, with no server running.
 import { existsSync } from "node:fs";
 import { pino } from "pino";
-import { copyDatabase } from "../store/copy.js";
+import { copyDatabase, type OnCopied } from "../store/copy.js";
 import type { Database } from "../store/database.js";
 import { clusterIn, markMoved } from "../store/embedded/data-directory.js";
 import { ENTITIES } from "../store/entities/all.js";
@@ -23,10 +23,10 @@ async function using<Result>(
 }
 
 /** Moves an embedded database to PostgreSQL, and answers with the count of rows for each table. */
-export function moveToPostgres(dataDir: string, url: string): Promise<Map<string, number>> {
+export function moveToPostgres(dataDir: string, url: string, onCopied?: OnCopied): Promise<Map<string, number>> {
   // Marked first, so that a move that is killed half-way leaves no two copies that can be served.
   const retire = (): void => markMoved(dataDir, parseDatabaseUrl(url).label);
   return using({ url }, "empty", (target) =>
-    using({ dataDir }, "any", (source) => copyDatabase(source, target, retire)),
+    using({ dataDir }, "any", (source) => copyDatabase(source, target, retire, onCopied)),
   );
 }

@@ -9,6 +9,9 @@ const PATIENCE_MS = 10 * 60_000;
 /** Rows travel as PostgreSQL's own text, which these settings make the same on both sides. */
 const AS_TEXT = "set local datestyle = iso; set local timezone = gmt; set local statement_timeout = 0";
 
+/** Is told how many of a table's rows have been copied so far. */
+export type OnCopied = (table: string, rows: number) => void;
+
 interface Table {
   readonly name: string;
   /** The columns that are not generated. */
@@ -22,7 +25,7 @@ function tablesOf({ orm }: Database): Table[] {
   });
 }
 
-async function copyTable(from: Session, to: Session, { name, writable }: Table): Promise<number> {
+async function copyTable(from: Session, to: Session, { name, writable }: Table, onCopied?: OnCopied): Promise<number> {
   const [largest] = await from.run(`select max(octet_length(t::text)) as bytes from "${name}" t`, PATIENCE_MS);
   const size = Math.min(PAGE_ROWS, Math.ceil(PAGE_BYTES / Number(largest?.rows[0]?.bytes ?? 1)));
   await from.run(`declare source no scroll cursor for select t::text as row from "${name}" t`);
@@ -32,6 +35,7 @@ async function copyTable(from: Session, to: Session, { name, writable }: Table):
     const values = `select ${writable} from unnest($1::text[]::"${name}"[])`;
     await to.query(`insert into "${name}" (${writable}) ${values}`, [rows], PATIENCE_MS);
     copied += rows.length;
+    onCopied?.(name, copied);
     if (rows.length === size) continue;
     await from.run("close source");
     return copied;
@@ -43,6 +47,7 @@ export function copyDatabase(
   source: Database,
   target: Database,
   beforeCommit: () => void,
+  onCopied?: OnCopied,
 ): Promise<Map<string, number>> {
   const tables = tablesOf(source);
   return source.withSession((from) =>
@@ -52,7 +57,7 @@ export function copyDatabase(
       await requireNoData(to);
       await from.run(`begin isolation level repeatable read read only; ${AS_TEXT}`);
       const counts = new Map<string, number>();
-      for (const table of tables) counts.set(table.name, await copyTable(from, to, table));
+      for (const table of tables) counts.set(table.name, await copyTable(from, to, table, onCopied));
       await from.run("commit");
       await to.run(tables.map(({ name }) => `analyze "${name}"`).join(";"), PATIENCE_MS);
       beforeCommit();

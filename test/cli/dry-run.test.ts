@@ -13,10 +13,10 @@ import { failing, printing } from "./served.js";
 const REASONS = {
   "it only reads": [
     ...["export", "resolve", "roster", "capabilities", "explain", "leases", "waiters", "decisions", "drift", "watch"],
-    ...["tasks tree", "events search", "tokens whoami", "manifest validate", "manifest schema"],
+    ...["tasks tree", "events search", "tokens whoami", "manifest validate", "manifest schema", "completion"],
   ],
   "it is a dry run": ["diff", "subscriptions dry-run"],
-  "it runs a server or an agent, or moves the database": ["serve", "bridge mcp", "bridge a2a", "database move"],
+  "it runs a server or an agent, or moves the database": ["serve", "demo", "bridge mcp", "bridge a2a", "database move"],
   "it starts one piece of work, which explain foretells": ["lease", "dispatch", "workloads run", "deliveries rerun"],
   "it keeps or ends the one piece of work that it names": ["renew", "release", "tasks cancel"],
   "no route depends on what it writes": [

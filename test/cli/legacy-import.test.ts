@@ -72,7 +72,7 @@ test("a row that the server refuses names its line, and a stored agent keeps its
 test("10,000 agents import in one go, with progress", async () => {
   const { namespace, agents } = await freshNamespace(server);
   const { stderr } = await importInto(namespace, ["-"], { input: legacyAgentsCsv(10_000) });
-  expect(stderr).toContain("Importing 10000 rows");
+  expect(stderr, "progress is for terminals").not.toContain("Importing");
   expect(stderr).not.toContain("error:");
   expect((await agents.listAgents({})).totalSize).toBe(10_000);
 }, 120_000);

@@ -6,6 +6,7 @@ import type { Migration } from "@mikro-orm/migrations";
 import type { Command } from "commander";
 import { migrationsList } from "../../migrations/index.js";
 import { createProgram } from "../../src/cli/program.js";
+import { defaultOf } from "../../src/cli/shared/list-command.js";
 import { REASONS } from "../../src/core/rejection.js";
 import * as agentSdk from "../../src/sdk/agent/agent.js";
 import * as clientSdk from "../../src/sdk/client.js";
@@ -19,8 +20,8 @@ const textOf = (path: string): string => readFileSync(join(ROOT, path), "utf8");
 
 function commandLines(command: Command, above: string[] = []): string[] {
   const path = [...above, command.name()];
-  // A group hands its flags to its default command, which `addListCommand` makes.
-  const byDefault = command.commands.find((inner) => inner.description().endsWith("(the default)"));
+  // A group hands its flags to its default command.
+  const byDefault = defaultOf(command);
   const flags = [...command.options, ...(byDefault?.options ?? [])].flatMap(({ long, short, envVar }) =>
     [long, short, envVar].filter(Boolean),
   );

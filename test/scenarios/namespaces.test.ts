@@ -76,7 +76,7 @@ scenario("with no rule nothing is allowed, and the refusal says how to add one",
   const refusal = await fleet.lease("job:a", { principal: "tenant:north" });
   expect(refusal).toMatchObject(UNROUTABLE);
   expect(refusal.routingReason).toContain("tenant:north");
-  expect(refusal.routingReason).toMatch(/allow.all|PutRule/);
+  expect(refusal.routingReason).toMatch(/--allow-all/);
   expect(obstaclesOf(await fleet.explain("job:a", { agent: "solo" }), "solo")).toEqual(["NOT_AUTHORIZED"]);
   await fleet.admin.putNamespace({ allowAll: true });
   expect((await fleet.lease("job:a")).selectedAgent).toBe("solo");

@@ -19,7 +19,7 @@ scenario.concurrent("with no rule nothing is allowed, and the refusal says how t
   for (const fields of [{}, { agent: "solo" }, { preferredAgents: ["solo"] }])
     expect(await fleet.lease("job:a", fields)).toMatchObject({
       ...UNROUTABLE,
-      routingReason: expect.stringContaining("PutRule"),
+      routingReason: expect.stringContaining("caproute rules put"),
     });
   await fleet.admin.putNamespace({ allowAll: true });
   expect((await fleet.policy.listRules({})).rules).toMatchObject([{ ...RULE, name: "allow-all", capabilities: ["*"] }]);

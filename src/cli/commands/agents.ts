@@ -19,6 +19,7 @@ import { readAgentStates, readAgents } from "../shared/lists.js";
 import { abridged, counted, printJson, printLines, printWarnings } from "../shared/output.js";
 import type { PlanOptions } from "../shared/plan.js";
 import { etagOption, type Preconditions } from "../shared/preconditions.js";
+import { addAgentEdits } from "./agent-edits.js";
 
 const SWITCHES = [
   { name: "disable", state: { disabled: true }, description: "give an agent or group no work; live leases stay" },
@@ -95,7 +96,8 @@ async function transfer(agentName: string, { to }: { to: AgentSource }, command:
 
 export function agentsCommand(): Command {
   const agents = new Command("agents")
-    .description("list, inspect, disable, drain, readmit and delete agents")
+    .summary("list, add, change, drain and delete agents")
+    .description("An agent declares what it can do. A fleet file keeps many at once; see apply.")
     .addHelpText(
       "after",
       examples("agents", "agents --search github", "agents drain coder", "agents delete coder-2 --force"),
@@ -105,6 +107,7 @@ export function agentsCommand(): Command {
     .option("--group <group>", "only this group's instances", parseName)
     .action(list);
   agents.command("get").description("show one agent with all its patterns").argument("<name>", "the agent").action(get);
+  addAgentEdits(agents);
   for (const entry of SWITCHES) agents.addCommand(switchCommand(entry));
   agents
     .command("readmit")
@@ -122,7 +125,7 @@ export function agentsCommand(): Command {
     .command("transfer")
     .description("hand an agent's capabilities over to its code, or to operators")
     .argument("<name>", "the agent")
-    .requiredOption("--to <source>", "operator or code", parseEnum(AgentSourceSchema))
+    .requiredOption("--to <owner>", "operator or code", parseEnum(AgentSourceSchema))
     .action(transfer);
   return agents;
 }

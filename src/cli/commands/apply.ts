@@ -10,6 +10,7 @@ import { type Connection, connect } from "../shared/connection.js";
 import { EXIT } from "../shared/failure.js";
 import { printLines, printWarnings } from "../shared/output.js";
 import { addPlanOptions, type PlanOptions, printPlan } from "../shared/plan.js";
+import { withProgress } from "../shared/progress.js";
 import { planOf, submit } from "../shared/submit.js";
 
 interface ApplyOptions extends PlanOptions {
@@ -49,7 +50,9 @@ function sectionsToPrune({ places, blanks }: Fleet): string[] {
 
 async function fleetAt(paths: string[], options: ApplyOptions, command: Command): Promise<[Connection, Fleet]> {
   const connection = connect(command);
-  const fleet = readFleet(...(await readPaths(paths)));
+  const files = await readPaths(paths);
+  // Parsing lets no timer run, so the line is drawn first.
+  const fleet = await withProgress("Reading the files", async () => readFleet(...files), 0);
   chooseNamespace(fleet, connection, command, options);
   if (options.prune) fleet.request.prune = sectionsToPrune(fleet);
   fleet.request.force = options.force ?? false;

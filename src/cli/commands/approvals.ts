@@ -10,7 +10,7 @@ import {
 } from "../../gen/caproute/v1/approval_pb.js";
 import { examples, parseEnum } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
-import { enumWord } from "../shared/enums.js";
+import { enumWord, enumWords } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
 import { addListCommand } from "../shared/list-command.js";
 import { printFields, printJson, printList, shortened, timeText } from "../shared/output.js";
@@ -84,7 +84,11 @@ export function approvalsCommand(): Command {
     .addHelpText("after", examples("approvals get ID", "approvals deny ID --comment 'Once a day is enough'"));
   const ofOne = (verb: string): Command => approvals.command(verb).argument("<id>", "the approval's id");
   addListCommand(approvals, "list the pending ones, newest first")
-    .option("--state <state>", "list those in this state instead", parseEnum(ApprovalStateSchema))
+    .option(
+      "--state <state>",
+      `list those in this state: ${enumWords(ApprovalStateSchema).join(", ")} (default: pending)`,
+      parseEnum(ApprovalStateSchema),
+    )
     .addOption(new Option("--all", "list those in every state").conflicts("state"))
     .addOption(limitOption())
     .action(list);

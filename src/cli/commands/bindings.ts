@@ -71,7 +71,7 @@ function put(name: string, { issuer, claim, etag, createOnly, ...terms }: PutOpt
 
 export function bindingsCommand(): Command {
   const bindings = new Command("bindings")
-    .summary("list, get, put and delete the roles of JWTs")
+    .summary("give roles to an issuer's JWTs")
     .description("A JWT gets its role from the first binding, by name, whose issuer and claims it matches.")
     .addHelpText("after", examples("bindings", "bindings get staff"));
   addListCommand(bindings, "list the bindings, in the order in which they are tried").action(list);

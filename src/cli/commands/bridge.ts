@@ -30,10 +30,22 @@ function bridgeKind(protocol: "a2a" | "mcp"): Command {
     .option("--name <name>", "this instance (default: the group with a random suffix)", parseName)
     .option("--capacity <count>", "how many tasks it passes on at once", parseCount, 1);
   addCredentialOptions(command, protocol)
-    .option("--probe-interval <duration>", "the rest between looks at its health and list (default: 5s)", parsePeriod)
-    .option("--idle-timeout <duration>", "how long a task may go without an update (default: 10m)", parsePeriod)
+    .option(
+      "--probe-interval <duration>",
+      "the rest between looks at its health and list, from 100ms to 24h (default: 5s)",
+      parsePeriod,
+    )
+    .option(
+      "--idle-timeout <duration>",
+      "how long a task may go without an update, from 100ms to 24h (default: 10m)",
+      parsePeriod,
+    )
     .option("--drain-timeout <duration>", "how long SIGTERM waits for tasks (default: until they end)", parseDuration)
-    .option("--max-output-bytes <count>", "the server's --payload-bytes, if that was raised", parseCount);
+    .option(
+      "--max-output-bytes <count>",
+      "the server's --payload-bytes, if that was raised (default: 262144)",
+      parseCount,
+    );
   return command;
 }
 
@@ -121,7 +133,7 @@ function mcpCommand(): Command {
 
 export function bridgeCommand(): Command {
   return new Command("bridge")
-    .summary("put an unchanged MCP server or A2A agent behind caproute")
+    .summary("give tasks to an unchanged MCP server or A2A agent")
     .description("Runs an agent that passes its tasks on to an MCP server or an A2A agent. SIGTERM drains it.")
     .addCommand(mcpCommand())
     .addCommand(a2aCommand());

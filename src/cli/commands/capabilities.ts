@@ -30,6 +30,7 @@ async function list(
 
 export function capabilitiesCommand(): Command {
   return new Command("capabilities")
+    .summary("list the capabilities that you may use for a task")
     .description("list the described capabilities that you may use for a task")
     .argument("[pattern]", "only those that it matches, such as 'tool:wiki/*'")
     .option("--principal <name>", "whose view to take", parseName)

@@ -149,7 +149,11 @@ function addSourceOptions(command: Command): Command {
   const variable = new Option("--secret-env <variable>", "read the secret from this variable").argParser(parseName);
   return command
     .argument("<name>", "the connection's name")
-    .option("--allow <pattern>", "principals whose subscriptions may use it; repeatable", collect)
+    .option(
+      "--allow <pattern>",
+      "principals whose subscriptions may use it; repeatable, up to 256; admins always may",
+      collect,
+    )
     .option("--secret-file <path>", "read the secret from a file, or - for standard input", parseName)
     .addOption(variable.conflicts("secretFile"))
     .addOption(etagOption());
@@ -157,6 +161,7 @@ function addSourceOptions(command: Command): Command {
 
 export function connectionsCommand(): Command {
   const connections = new Command("connections")
+    .summary("keep the sources of events")
     .description("keep the sources of events, and supply those that agents ask for")
     .addHelpText("after", examples("connections create github --provider github --allow agent:triage"));
   addListCommand(connections, "list them, with requests").option("--pending", "only the requests").action(list);

@@ -59,8 +59,16 @@ async function listDecisions(
 export function decisionsCommand(): Command {
   const command = new Command("decisions")
     .description("list grants, refusals and changes, newest first")
-    .option("--kind <kind>", enumWords(DecisionKindSchema).join(", "), parseEnum(DecisionKindSchema))
-    .option("--outcome <outcome>", enumWords(OutcomeSchema).join(", "), parseEnum(OutcomeSchema))
+    .option(
+      "--kind <kind>",
+      `only this kind: ${enumWords(DecisionKindSchema).join(", ")}`,
+      parseEnum(DecisionKindSchema),
+    )
+    .option(
+      "--outcome <outcome>",
+      `only this outcome: ${enumWords(OutcomeSchema).join(", ")}`,
+      parseEnum(OutcomeSchema),
+    )
     .option("--principal <name>", "only work for this principal, and changes made by it", parseName)
     .option("--agent <name>", "only grants of, and changes to, this agent or group", parseName)
     .option("--capability <requirement>", "only work with this requirement", parseName)

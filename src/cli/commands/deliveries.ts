@@ -26,6 +26,7 @@ import {
   timeText,
 } from "../shared/output.js";
 import { limitOption, readPages, warnIfCut } from "../shared/paging.js";
+import { withProgress } from "../shared/progress.js";
 import { addPeriodOptions, type PeriodOptions, periodFields } from "../shared/time.js";
 
 interface Selection extends PeriodOptions {
@@ -83,10 +84,14 @@ async function rerun(ids: string[], options: Selection & { all?: boolean }, comm
   const { client, namespace } = connection;
   const deliveries: Delivery[] = [];
   try {
-    for (const deliveryId of ids.length > 0 ? ids : await failedIds(connection, options)) {
-      const response = await client(TriggerService).rerunDelivery({ namespace, deliveryId }).catch(passOver);
-      if (response?.delivery) deliveries.push(response.delivery);
-    }
+    const chosen = ids.length > 0 ? ids : await failedIds(connection, options);
+    await withProgress("Rerunning", async (update) => {
+      for (const [done, deliveryId] of chosen.entries()) {
+        update(`Rerunning: ${done} of ${chosen.length}`);
+        const response = await client(TriggerService).rerunDelivery({ namespace, deliveryId }).catch(passOver);
+        if (response?.delivery) deliveries.push(response.delivery);
+      }
+    });
   } finally {
     if (connection.json) printValue({ deliveries: deliveries.map((delivery) => jsonOf(DeliverySchema, delivery)) });
     else printDeliveries(deliveries, "No delivery was rerun.");
@@ -105,6 +110,7 @@ function passOver(error: unknown): undefined {
 
 export function deliveriesCommand(): Command {
   const deliveries = new Command("deliveries")
+    .summary("list what fired, and rerun what failed")
     .description("list the firings of schedules and subscriptions, and rerun those that failed")
     .addHelpText("after", examples("deliveries --outcome failed", "deliveries rerun --all"));
   addPeriodOptions(addListCommand(deliveries, "list them, newest first"), "only those made")

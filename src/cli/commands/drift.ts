@@ -87,6 +87,7 @@ async function showDrift({ limit }: { limit: number }, command: Command): Promis
 
 export function driftCommand(): Command {
   return new Command("drift")
+    .summary("show work that has lost its route, and other trouble")
     .description(
       "show work that has lost its route and why, ejections, troubled schedules, flawed patterns, targets that match nobody, thin workloads, capabilities that are down, and unused patterns",
     )

@@ -69,6 +69,7 @@ async function remove(eventTypeName: string, { etag }: Preconditions, command: C
 
 export function eventsCommand(): Command {
   const events = new Command("events")
+    .summary("find the event types, and add your own")
     .description("find the event types that can be subscribed to, and add your own")
     .addHelpText("after", examples("events search a PR is merged", "events get github.issues.opened --sample"));
   const named = (verb: string): Command => events.command(verb).argument("<name>", "the event type's name");

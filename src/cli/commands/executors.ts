@@ -70,6 +70,7 @@ async function remove(executorName: string, { etag }: Preconditions, command: Co
 
 export function executorsCommand(): Command {
   const executors = new Command("executors")
+    .summary("keep the places where agents run")
     .description("list, get, put and delete the places where agents run")
     .addHelpText("after", examples("executors put cloud --remote --credential github"));
   addListCommand(executors, "list the executors").action(list);

@@ -112,7 +112,7 @@ async function explain(requirements: string[], options: ExplainOptions, command:
 
 export function explainCommand(): Command {
   const command = new Command("explain")
-    .summary("show which agent would get the work, and what stops the others")
+    .summary("show who would get the work, and what stops the others")
     .description(`Answers as lease would, and changes nothing. A refusal exits with status ${EXIT.refused}.`)
     .argument("[requirement...]", "what the work needs, such as tool:github/create_issue");
   return addRoutingOptions(command)

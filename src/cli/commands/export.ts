@@ -13,6 +13,7 @@ import { examples, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
 import { describeTransportError, errorInfoOf } from "../shared/failure.js";
 import { abridged, printable, printValue, printWarnings } from "../shared/output.js";
+import { withProgress } from "../shared/progress.js";
 
 const PRINTABLE_ASCII = /^[ -~]*$/;
 
@@ -54,12 +55,12 @@ function yamlOf(file: object): string {
 
 async function exportFleet({ as }: { as?: string }, command: Command): Promise<void> {
   const connection = connect(command);
-  const { fleet, warnings } = await readExport(connection);
+  const { fleet, warnings } = await withProgress("Exporting", () => readExport(connection));
   if (!fleet) throw new Error("the server answered without a fleet");
   printWarnings(warnings);
   const file = fleetFileOf(as ? copyOf(fleet, as) : fleet);
   if (connection.json) printValue(file);
-  else process.stdout.write(yamlOf(file));
+  else process.stdout.write(await withProgress("Writing the file", async () => yamlOf(file), 0));
 }
 
 export function exportCommand(): Command {

@@ -17,6 +17,7 @@ import { examples, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { messageOf } from "../shared/failure.js";
 import { addPlanOptions, type PlanOptions } from "../shared/plan.js";
+import { withProgress } from "../shared/progress.js";
 
 /** What an address holds, in the form of a file. The protocols' packages are loaded only here. */
 const FETCHERS = {
@@ -27,7 +28,11 @@ const FETCHERS = {
 async function fetchText(protocol: keyof typeof FETCHERS, target: Target): Promise<TextFile> {
   const file = target.url.origin + target.url.pathname;
   try {
-    return { file, text: JSON.stringify(await FETCHERS[protocol](target)), warnings: [] };
+    return {
+      file,
+      text: JSON.stringify(await withProgress(`Fetching ${file}`, () => FETCHERS[protocol](target))),
+      warnings: [],
+    };
   } catch (error) {
     throw new Error(`${file}: ${target.redact(messageOf(error)).slice(0, 1_000)}`);
   }
@@ -76,7 +81,7 @@ function importKind<Options>(
 
 export function importCommand(): Command {
   return new Command("import")
-    .summary("make agents from CSV files, MCP tool lists or A2A cards")
+    .summary("make agents from MCP tool lists, A2A cards or CSV")
     .description("Makes agents from other formats. An import is all or nothing, and safe to repeat.")
     .addCommand(legacyCommand())
     .addCommand(

@@ -4,6 +4,7 @@ import { examples } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
 import { addListCommand } from "../shared/list-command.js";
 import { counted, printJson, printLines, printList, printWarnings } from "../shared/output.js";
+import { withProgress } from "../shared/progress.js";
 
 function stateOf({ unused, decryptingCount, encryptingCount }: SecretKey, replicas: number): string {
   if (unused) return decryptingCount < replicas ? "unused" : "unused: can be put first, or removed";
@@ -30,12 +31,15 @@ async function reencrypt(_options: object, command: Command): Promise<void> {
   const connection = connect(command);
   let total = 0;
   let stepToken = "";
-  do {
-    const step = await connection.client(AdminService).reencryptSecrets({ stepToken });
-    printWarnings(step.warnings);
-    total += step.secretCount;
-    stepToken = step.nextStepToken;
-  } while (stepToken);
+  await withProgress("Encrypting the secrets", async (update) => {
+    do {
+      const step = await connection.client(AdminService).reencryptSecrets({ stepToken });
+      printWarnings(step.warnings);
+      total += step.secretCount;
+      stepToken = step.nextStepToken;
+      update(`Encrypting the secrets: ${total} so far`);
+    } while (stepToken);
+  });
   if (!connection.json) printLines(`Encrypted ${counted(total, "secret")} again.`, "");
   const [, ...others] = await printKeys(connection);
   const needed = others.filter(({ unused }) => !unused).map(({ fingerprint }) => fingerprint);
@@ -46,6 +50,7 @@ async function reencrypt(_options: object, command: Command): Promise<void> {
 
 export function keysCommand(): Command {
   const keys = new Command("keys")
+    .summary("rotate the key that encrypts secrets")
     .description("rotate the key that encrypts connections' secrets; it needs the admin token")
     .addHelpText("after", examples("keys", "keys reencrypt"));
   addListCommand(keys, "list the keys, with the secrets and replicas that use each").action(

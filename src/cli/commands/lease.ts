@@ -18,6 +18,7 @@ import { connect } from "../shared/connection.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
 import { printError, printFields, printJson, printLines, timeText } from "../shared/output.js";
+import { withProgress } from "../shared/progress.js";
 import {
   addRoutingOptions,
   addTermOptions,
@@ -45,13 +46,17 @@ async function lease(requirements: string[], options: LeaseOptions, command: Com
   const { client, namespace, json } = connect(command);
   if (options.waitForAgent && !options.maxWait)
     throw new Error("--wait-for-agent needs --max-wait, such as --max-wait 5m");
-  const response = await client(RoutingService, options.maxWait).lease({
+  const request = {
     namespace,
     ...routingFields(requirements, options),
     ...termFields(options),
     // With an id, a wait that outlasts its token keeps its place.
     requestId: options.requestId || (options.maxWait ? randomUUID() : undefined),
-  });
+  };
+  const waiting = options.maxWait
+    ? `Waiting up to ${durationText(options.maxWait)} for an agent`
+    : "Asking for a lease";
+  const response = await withProgress(waiting, () => client(RoutingService, options.maxWait).lease(request));
   exitByOutcome(response);
   const granted = response.outcome === Outcome.GRANTED;
   if (json) return printJson(LeaseResponseSchema, response);
@@ -70,11 +75,17 @@ async function lease(requirements: string[], options: LeaseOptions, command: Com
 export function leaseCommand(): Command {
   const command = new Command("lease")
     .summary("reserve an agent for a piece of work")
-    .description(`Reserves the best agent that holds every requirement. A refusal exits with status ${EXIT.refused}.`)
-    .argument("<requirement...>", "what the work needs, such as tool:github/create_issue");
+    .description(
+      `Reserves the best agent that holds every requirement. A refusal exits with status ${EXIT.refused}. A call that lost its connection may have been granted, so a script that retries should give the same --request-id each time.`,
+    )
+    .argument("<requirement...>", "what the work needs, such as tool:github/create_issue; up to 32, with no *");
   return addTermOptions(addRoutingOptions(command), "lease")
-    .option("--max-wait <duration>", "wait this long for a slot if the refusal is retryable", parseDuration)
-    .option("--wait-for-agent", "with --max-wait, wait on any refusal")
+    .option(
+      "--max-wait <duration>",
+      "wait this long for a slot if the refusal is retryable, up to 24h (default: no wait)",
+      parseDuration,
+    )
+    .option("--wait-for-agent", "with --max-wait, wait on any refusal, also one that only an operator can mend")
     .option("-q, --quiet", "print only the lease's id")
     .addHelpText(
       "after",
@@ -91,7 +102,7 @@ export function renewCommand(): Command {
   return new Command("renew")
     .description("extend a live lease")
     .argument("<lease-id>", "as printed by lease")
-    .option("--ttl <duration>", "how long it lives from now (default: the lease's own)", parseDuration)
+    .option("--ttl <duration>", "how long it lives from now, from 1s to 24h (default: the lease's own)", parseDuration)
     .addHelpText("after", examples('renew "$LEASE" --ttl 10m'))
     .action(async (leaseId: string, options: { ttl?: number }, command: Command) => {
       const { client, namespace, json } = connect(command);

@@ -51,13 +51,17 @@ export function leasesCommand(): Command {
   const command = new Command("leases")
     .description("list leases, newest first")
     .addOption(
-      new Option("--state <state>", enumWords(LeaseStateSchema).join(", "))
+      new Option("--state <state>", `only in this state: ${enumWords(LeaseStateSchema).join(", ")}`)
         .argParser(parseEnum(LeaseStateSchema))
         .default(LeaseState.ACTIVE, "active"),
     )
     .addOption(new Option("--all", "leases in every state").conflicts("state"))
     .option("--agent <name>", "only on this agent or group", parseName)
-    .option("--owner <name>", "only those that this principal made", parseName)
+    .option(
+      "--owner <name>",
+      "only those that this principal made; with --principal, it makes --request-id quick in a long history",
+      parseName,
+    )
     .option("--id <id>", "only the lease with this id", parseName)
     .option("--delegated-from <id>", "only those delegated from this lease, directly or not", parseName);
   return addWorkOptions(command)

@@ -6,13 +6,15 @@ import {
   DeleteNamespaceResponseSchema,
   GetNamespaceResponseSchema,
   ListNamespacesResponseSchema,
+  type Namespace,
   PutNamespaceResponseSchema,
 } from "../../gen/caproute/v1/admin_pb.js";
-import { examples } from "../shared/arguments.js";
+import { examples, parseName } from "../shared/arguments.js";
 import { connect } from "../shared/connection.js";
 import { addListCommand } from "../shared/list-command.js";
-import { counted, printFields, printJson, printLines, printList, printProgress } from "../shared/output.js";
+import { counted, printFields, printJson, printLines, printList, printWarnings } from "../shared/output.js";
 import { readPages } from "../shared/paging.js";
+import { withProgress } from "../shared/progress.js";
 
 async function list(_options: object, command: Command): Promise<void> {
   const { client, json } = connect(command);
@@ -37,6 +39,10 @@ async function get(name: string | undefined, _options: object, command: Command)
   const response = await connection.client(AdminService).getNamespace({ namespace: name ?? connection.namespace });
   const { namespace } = response;
   if (connection.json || !namespace) return printJson(GetNamespaceResponseSchema, response);
+  printNamespace(namespace);
+}
+
+function printNamespace(namespace: Namespace): void {
   printFields({
     Namespace: namespace.name,
     "Allow all": namespace.allowAll ? "yes" : "no",
@@ -58,6 +64,23 @@ async function create(namespace: string, { allowAll }: { allowAll?: boolean }, c
   printLines(`Created namespace ${response.namespace?.name}. ${rules}`);
 }
 
+type Settings = Partial<Pick<Namespace, "allowAll" | "ejection" | "defaultAgent">>;
+
+async function update(name: string | undefined, given: Settings, command: Command): Promise<void> {
+  if ((given.allowAll ?? given.ejection ?? given.defaultAgent) === undefined)
+    throw new Error('nothing to change; see "caproute namespaces update --help"');
+  const connection = connect(command);
+  const admin = connection.client(AdminService);
+  const namespace = name ?? connection.namespace;
+  const { namespace: stored } = await admin.getNamespace({ namespace });
+  // A put replaces the settings. With the etag that was read, a change made meanwhile is refused and not lost.
+  const { allowAll = stored?.allowAll, defaultAgent = stored?.defaultAgent, ejection } = given;
+  const response = await admin.putNamespace({ namespace, allowAll, defaultAgent, ejection, etag: stored?.etag });
+  printWarnings(response.warnings);
+  if (connection.json || !response.namespace) printJson(PutNamespaceResponseSchema, response);
+  else printNamespace(response.namespace);
+}
+
 interface DeleteOptions {
   readonly force?: boolean;
   readonly dryRun?: boolean;
@@ -77,20 +100,21 @@ async function remove(name: string, { force, dryRun, wait }: DeleteOptions, comm
   if (json) printJson(DeleteNamespaceResponseSchema, response);
   else printLines(`${dryRun ? "Would delete" : "Deleted"} namespace ${name}, with ${held.join(", ")}.`);
   if (dryRun || !wait) return;
-  if (!json) printProgress("Waiting until its rows are removed");
   // Only a dry run is repeated, since someone may create the name again meanwhile.
   const isDeleting = (): Promise<boolean> =>
     admin.deleteNamespace({ namespace: name, force: true, validateOnly: true }).then(
       ({ deleting }) => deleting,
       (error: unknown) => (ConnectError.from(error).code === Code.NotFound ? false : Promise.reject(error)),
     );
-  while (await isDeleting()) await sleep(POLL_MS);
+  await withProgress("Removing its rows; the server goes on if you stop waiting", async () => {
+    while (await isDeleting()) await sleep(POLL_MS);
+  });
 }
 
 export function namespacesCommand(): Command {
   const namespaces = new Command("namespaces")
-    .summary("list, create and delete namespaces")
-    .description("Lists, inspects, creates and deletes namespaces. To change one, apply a fleet file that names it.")
+    .summary("list, create, change and delete namespaces")
+    .description("A namespace is a separate fleet, with its own rules, queue and history.")
     .addHelpText("after", examples("namespaces", "namespaces create staging", "namespaces delete staging --force"));
   addListCommand(namespaces, "list the namespaces").action(list);
   namespaces
@@ -104,6 +128,16 @@ export function namespacesCommand(): Command {
     .argument("<name>", "the namespace")
     .option("--allow-all", "add the rule that allows everything")
     .action(create);
+  namespaces
+    .command("update")
+    .description("change the settings that are given")
+    .argument("[name]", "the namespace (default: as --namespace)", parseName)
+    .option("--allow-all", "add the rule that allows everything")
+    .option("--no-allow-all", "remove that rule")
+    .option("--ejection", "pass over agents that keep failing")
+    .option("--no-ejection", "eject no agent, and end every ejection")
+    .option("--default-agent <group>", "the group that a task form falls back on; empty for none")
+    .action(update);
   namespaces
     .command("delete")
     .description("delete a namespace with its agents, tokens, triggers and history; it needs the admin token")

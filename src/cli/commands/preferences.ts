@@ -50,7 +50,7 @@ function put(name: string, options: PutOptions, command: Command): Promise<void>
 
 export function preferencesCommand(): Command {
   const preferences = new Command("preferences")
-    .summary("list, get, put and delete preferences")
+    .summary("rank agents in tiers, and split work by weight")
     .description("A preference ranks agents in tiers, and splits a tier's work by weight. It opens no gate.")
     .addHelpText("after", examples("preferences", "preferences get canary"));
   addPolicyList(preferences, ListPreferencesResponseSchema, readPreferences, (response, isSearch) =>
@@ -70,7 +70,7 @@ export function preferencesCommand(): Command {
   addNamed(preferences, "put", "preference")
     .requiredOption(
       "--tier <targets>",
-      "GROUP[@VERSION][=WEIGHT] for each target, and perhaps spill-after=DURATION, with commas between; repeatable, best first",
+      "GROUP[@VERSION][=WEIGHT] for each target, and perhaps spill-after=DURATION, with commas between; repeatable, best first. A weight is 1 unless given, and up to 1,000,000",
       collectTier,
     )
     .option("--principal <pattern>", "whose work it covers; repeatable (default: all)", collect)

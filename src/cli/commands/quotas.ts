@@ -89,7 +89,7 @@ function put(name: string, options: PutOptions, command: Command): Promise<void>
 
 export function quotasCommand(): Command {
   const quotas = new Command("quotas")
-    .summary("list, get, put and delete quotas")
+    .summary("bound work at once, or within a window")
     .description("A quota bounds the work that is held at once, or that starts within a window. Work over it is busy.")
     .addHelpText("after", examples("quotas", "quotas get tenants"));
   addPolicyList(quotas, ListQuotasResponseSchema, readQuotas, (response, isSearch) =>
@@ -99,8 +99,16 @@ export function quotasCommand(): Command {
     callPolicy(command, getQuota, { quotaName }, ({ quota }) => quota && printQuota(quota)),
   );
   addNamed(quotas, "put", "quota")
-    .requiredOption("--limit <amount>", "the size of each allowance", parseAmount)
-    .option("--window <duration>", "bound what starts within this long (default: what is held at once)", parseDuration)
+    .requiredOption(
+      "--limit <amount>",
+      "the size of each allowance, above 0 and up to 10^11; without --unit, a whole number",
+      parseAmount,
+    )
+    .option(
+      "--window <duration>",
+      "bound what starts within this long, from 1s to 744h (default: what is held at once)",
+      parseDuration,
+    )
     .option("--unit <name>", "the cost that it counts, such as tokens (default: each lease counts 1)", parseName)
     .option("--default-cost <amount>", "what work counts that states no cost in the unit (default: 1)", parseAmount)
     .option(

@@ -5,7 +5,8 @@ import { reportTask } from "../input/task-start.js";
 import { examples, parseCount, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
 import { EXIT } from "../shared/failure.js";
-import { counted, printError, printLines, printStatus, printValue, printWarnings } from "../shared/output.js";
+import { counted, printError, printLines, printValue, printWarnings } from "../shared/output.js";
+import { type Progress, withProgress } from "../shared/progress.js";
 import {
   addTaskFilterOptions,
   type TaskFilter,
@@ -29,20 +30,24 @@ type Chosen = Selection<{ taskId: string; row?: string[] }>;
 const ENDED_STATES = ["failed", "unroutable", "cancelled", "succeeded"];
 const PAGE_SIZE = 1_000;
 
-async function* matching({ client, namespace }: Connection, filter: TaskFilter): AsyncGenerator<Task> {
+async function* matching(
+  { client, namespace }: Connection,
+  filter: TaskFilter,
+  update: Progress["update"],
+): AsyncGenerator<Task> {
   let [pageToken, count] = ["", 0];
   do {
     const page = await client(TaskService).listTasks({ namespace, ...filter, pageSize: PAGE_SIZE, pageToken });
     yield* page.tasks;
     pageToken = page.nextPageToken;
     count += page.tasks.length;
-    if (pageToken !== "") printStatus(`finding tasks: ${count}`);
+    update(`Finding tasks: ${count} so far`);
   } while (pageToken !== "");
 }
 
 async function select(found: AsyncIterable<Task> | Task[], { limit, dryRun }: RetryOptions): Promise<Chosen> {
   const keep = (task: Task) => ({ taskId: task.taskId, row: dryRun ? taskRow(task) : undefined });
-  const selection = await selectRetries(found, limit, keep).finally(() => printStatus(""));
+  const selection = await selectRetries(found, limit, keep);
   if (selection.truncated) printWarnings([`only the newest ${limit} are taken; raise --limit for more`]);
   return selection;
 }
@@ -104,12 +109,14 @@ async function retry(taskId: string | undefined, options: RetryOptions, command:
     return retryOne(connection, taskId, options);
   }
   const { state } = options;
-  if (state === undefined || isOpen({ state })) {
+  if (state === undefined) {
     throw new Error(`give a task's id, or --state with a state that tasks end in: ${ENDED_STATES.join(", ")}`);
   }
   if (options.wait || options.quiet)
     throw new Error(`--${options.wait ? "wait" : "quiet"} is for one task; give its id`);
-  const selection = await select(matching(connection, filter), options);
+  const selection = await withProgress("Finding tasks", (update) =>
+    select(matching(connection, filter, update), options),
+  );
   if (options.dryRun) return printDryRun(connection, selection);
   const taskIds = selection.tasks.map((task) => task.taskId);
   printSummary(connection, selection, await retryTasks(connection, taskIds));
@@ -124,7 +131,12 @@ export function retryCommand(): Command {
     )
     .argument("[task-id]", "the task, unless a filter is given", parseName);
   return addTaskFilterOptions(command, ENDED_STATES)
-    .option("--limit <count>", "how many to retry at most", parseCount, 100_000)
+    .option(
+      "--limit <count>",
+      "how many to retry at most; it takes the newest, and retries them oldest first",
+      parseCount,
+      100_000,
+    )
     .option("--dry-run", "list the tasks that it would try, and change nothing")
     .addOption(new Option("--wait", "for one task: follow the new one, and exit as dispatch does").conflicts("dryRun"))
     .addOption(new Option("-q, --quiet", "for one task: print only the new one's id").conflicts(["wait", "dryRun"]))

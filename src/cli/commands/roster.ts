@@ -23,6 +23,7 @@ async function roster({ principal }: { principal?: string }, command: Command): 
 
 export function rosterCommand(): Command {
   return new Command("roster")
+    .summary("list the groups, for a planning model's prompt")
     .description("list the enabled groups and what they are for, for a planning model's prompt")
     .option("--principal <name>", "with a caller's token: whose view to take", parseName)
     .addHelpText("after", examples("roster", "roster --json"))

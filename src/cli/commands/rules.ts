@@ -54,7 +54,7 @@ function put(name: string, options: PutOptions, command: Command): Promise<void>
 
 export function rulesCommand(): Command {
   const rules = new Command("rules")
-    .summary("list, get, put and delete access rules")
+    .summary("say who may use what")
     .description(
       "Work is allowed when an allow rule matches its principal, requirement and group, and no deny rule does.",
     )

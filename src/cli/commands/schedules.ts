@@ -156,8 +156,8 @@ async function remove({ id: scheduleId, etag }: Target, command: Command): Promi
 function addScheduleOptions(command: Command): Command {
   return addTriggerOptions(command.argument("<cron>", "five fields in quotes, or a nickname such as @daily"))
     .option("--time-zone <zone>", "an IANA zone, such as Europe/London (default: UTC)", parseName)
-    .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z", parseTime)
-    .option("--end <time>", "fire nothing after this", parseTime)
+    .option("--start <time>", "fire nothing before this, such as 2030-01-31T09:00Z (default: now)", parseTime)
+    .option("--end <time>", "fire nothing after this (default: no end)", parseTime)
     .option("-i, --input <json>", "its task's input: a JSON object, @FILE, or - for standard input")
     .option("--allow-overlap", "fire even while its last task is unfinished");
 }

@@ -119,7 +119,7 @@ export function tokensCommand(): Command {
   addListCommand(tokens, "list the tokens, newest first")
     .option("--search <text>", "only those whose id, principal or description contains this")
     .action(list);
-  addTerms(tokens.command("create"), "whom it acts as; agent:GROUP for an agent")
+  addTerms(tokens.command("create"), "whom it acts as; agent:GROUP for an agent (default: token:ID)")
     .description("make a token, and show it this once")
     .option("-q, --quiet", "print only the token")
     .action(create);

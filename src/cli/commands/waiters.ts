@@ -37,6 +37,7 @@ async function listWaiters(
 
 export function waitersCommand(): Command {
   return addWorkOptions(new Command("waiters"))
+    .summary("list what waits for a slot, and why")
     .description("list what waits for a slot or for its time, oldest first, and why")
     .option("--quota <name>", "only what this quota keeps waiting")
     .addOption(limitOption())

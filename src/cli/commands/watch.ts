@@ -73,8 +73,13 @@ async function watch({ after, kinds }: Options, command: Command): Promise<void>
 
 export function watchCommand(): Command {
   return new Command("watch")
+    .summary("print changes as they happen")
     .description("print the namespace's changes as they happen, through any outage, until it is stopped")
-    .option("--kinds <kinds>", `only these, with commas between: ${KINDS.join(", ")}`, collectKinds)
+    .option(
+      "--kinds <kinds>",
+      `only these, with commas between: ${KINDS.join(", ")} (default: all)`,
+      Object.assign(collectKinds, { choices: KINDS }),
+    )
     .option("--after <cursor>", "begin after the cursor of a list or of an earlier watch (default: now)", parseName)
     .addHelpText("after", examples("watch --kinds agent,rule", "watch --kinds task --json"))
     .action(watch);

@@ -56,6 +56,7 @@ async function remove(workflowName: string, { etag }: Preconditions, command: Co
 
 export function workflowsCommand(): Command {
   const workflows = new Command("workflows")
+    .summary("keep named ways of starting tasks")
     .description("list, get, put and delete named ways of starting tasks")
     .addHelpText("after", examples("workflows put code-review --lock coder"));
   addListCommand(workflows, "list the workflows").action(list);

@@ -1,10 +1,10 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command } from "commander";
 import { canonical } from "../../core/capability/normalise.js";
 import {
   CatalogService,
   CreateWorkloadResponseSchema,
   DeleteWorkloadResponseSchema,
-  Flow,
+  type Flow,
   FlowSchema,
   GetWorkloadResponseSchema,
   ListWorkloadsResponseSchema,
@@ -12,9 +12,8 @@ import {
   type Workload,
 } from "../../gen/caproute/v1/catalog_pb.js";
 import { addDispatchOptions, type DispatchOptions, startTask } from "../input/task-start.js";
-import { examples, parseName } from "../shared/arguments.js";
+import { examples, parseEnum, parseName } from "../shared/arguments.js";
 import { type Connection, connect } from "../shared/connection.js";
-import { readEnum } from "../shared/enums.js";
 import { addListCommand } from "../shared/list-command.js";
 import { readWorkloads } from "../shared/lists.js";
 import { printFields, printJson, printLines, printList, printWarnings } from "../shared/output.js";
@@ -25,11 +24,7 @@ const REFERENCE = ["<workload>", "its id, or its requirement such as report:dail
 
 type Fields = Partial<Pick<Workload, "name" | "slug" | "description">>;
 
-function parseFlow(text: string): Flow {
-  const flow = readEnum(FlowSchema, text);
-  if (flow === Flow.ACTION || flow === Flow.REPORT || flow === Flow.JOB) return flow;
-  throw new InvalidArgumentError("Write one of action, report, job.");
-}
+const parseFlow = parseEnum(FlowSchema, ["action", "report", "job"]);
 
 function takersText({ groups, groupCount }: Workload): string {
   const rest = groupCount - GROUPS_SHOWN;

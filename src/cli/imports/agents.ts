@@ -6,6 +6,7 @@ import { type Agent, AgentSchema, AgentService, CapabilityDetailSchema } from ".
 import type { Connection } from "../shared/connection.js";
 import { errorInfoOf, messageOf } from "../shared/failure.js";
 import type { PlanOptions } from "../shared/plan.js";
+import { withProgress } from "../shared/progress.js";
 import { submit } from "../shared/submit.js";
 import { bytesOfDetail, collisionWords, type Described, withinLimit } from "./capabilities.js";
 
@@ -76,8 +77,13 @@ export async function importAgents(
   const request = create(ApplyFleetRequestSchema, { namespace: connection.namespace });
   const places = new Map<string, Place>();
   const warnings = [...earlier];
+  const found: (Agent | undefined)[] = [];
+  await withProgress("Reading the stored agents", async (update) => {
+    for (const imported of agents)
+      update(`Reading the stored agents: ${found.push(await storedAgent(connection, imported))} of ${agents.length}`);
+  });
   for (const [index, imported] of agents.entries()) {
-    const stored = (await storedAgent(connection, imported)) ?? create(AgentSchema, { name: imported.name });
+    const stored = found[index] ?? create(AgentSchema, { name: imported.name });
     const kept = stored.capabilities.filter((pattern) => !pattern.startsWith(imported.prefix));
     const others = stored.capabilityDetails.filter(({ capability }) => !capability.startsWith(imported.prefix));
     const taken = others.reduce((bytes, detail) => bytes + bytesOfDetail(detail), 0);

@@ -13,9 +13,10 @@ import type { Connection } from "../shared/connection.js";
 import { enumWord } from "../shared/enums.js";
 import { messageOf } from "../shared/failure.js";
 import { readAgents, readWorkloads } from "../shared/lists.js";
-import { counted, printJson, printLines, printProgress, printTable, printWarnings } from "../shared/output.js";
+import { counted, printJson, printLines, printTable, printWarnings } from "../shared/output.js";
 import { type PlanOptions, printPlan, readPlan } from "../shared/plan.js";
-import { located, type Submission } from "../shared/submit.js";
+import { withProgress } from "../shared/progress.js";
+import { applied, located, type Submission } from "../shared/submit.js";
 import { agentsRequest, type LegacyRequest, workloadsRequest } from "./legacy-request.js";
 import { type LegacyFlow, readLegacyAgents, readLegacyWorkloads } from "./legacy-rows.js";
 
@@ -26,20 +27,7 @@ export interface LegacyOptions extends PlanOptions {
 
 type Job = LegacyRequest & Submission;
 
-const ROWS_WORTH_PROGRESS = 500;
-const PROGRESS_MS = 2_000;
 const NO_TAKER = /^(?:.*?: )?workloads\[(\d+)\] \((.*)\): no agent can take it now: (.*)$/s;
-
-async function withProgress<Result>(rows: number, step: string, work: Promise<Result>): Promise<Result> {
-  if (rows < ROWS_WORTH_PROGRESS) return work;
-  const start = performance.now();
-  printProgress(step);
-  const timer = setInterval(
-    () => printProgress(`${step} (${Math.round((performance.now() - start) / 1_000)} s)`),
-    PROGRESS_MS,
-  );
-  return work.finally(() => clearInterval(timer));
-}
 
 async function jobOf(connection: Connection, sources: TextFile[], options: LegacyOptions): Promise<Job> {
   const { namespace } = connection;
@@ -48,8 +36,7 @@ async function jobOf(connection: Connection, sources: TextFile[], options: Legac
   if (flow && acceptsTasks !== undefined) throw new Error("accepting tasks is for agents; leave that out with --flow");
   if (flow) return { ...workloadsRequest(namespace, readLegacyWorkloads(sources, flow, warnings), flow), warnings };
   const rows = readLegacyAgents(sources, warnings);
-  const step = `Read ${counted(rows.length, "row")}; comparing with the stored agents`;
-  const { agents } = await withProgress(rows.length, step, readAgents(connection));
+  const { agents } = await readAgents(connection);
   return { ...agentsRequest(namespace, rows, agents, acceptsTasks), warnings };
 }
 
@@ -95,8 +82,7 @@ function printUntaken(untaken: readonly string[][]): void {
 
 async function dryRun(connection: Connection, job: Job, options: LegacyOptions): Promise<void> {
   const fleet = options.flow ? job.request : { ...job.request, workloads: await storedWorkloads(connection) };
-  const call = readPlan(connection, connection.namespace, { fleet });
-  const plan = await withProgress(job.rows.length, `Checking ${counted(job.rows.length, "row")}`, located(call, job));
+  const plan = await located(readPlan(connection, connection.namespace, { fleet }), job);
   const changes = plan.changes.filter(({ kind }) => options.flow || kind !== "workload");
   const { warnings, untaken } = splitUntaken(connection, plan.warnings);
   if (!connection.json) printRows(job, changes);
@@ -108,8 +94,7 @@ async function dryRun(connection: Connection, job: Job, options: LegacyOptions):
 export async function importLegacy(connection: Connection, sources: TextFile[], options: LegacyOptions): Promise<void> {
   const job = await jobOf(connection, sources, options);
   if (options.dryRun) return dryRun(connection, job, options);
-  const call = located(connection.client(AdminService).applyFleet(job.request), job);
-  const response = await withProgress(job.rows.length, `Importing ${counted(job.rows.length, "row")}`, call);
+  const response = await withProgress(`Importing ${counted(job.rows.length, "row")}`, () => applied(connection, job));
   // The import is committed, so a failure from here on must not read as if it were not.
   const unchecked = (error: unknown): string[] => [`imported, but the workloads were not checked: ${messageOf(error)}`];
   const routes = options.flow ? [] : await routeWarnings(connection).catch(unchecked);

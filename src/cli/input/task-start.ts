@@ -74,9 +74,19 @@ export function addDispatchOptions(command: Command): Command {
     .description(
       `Makes a task. It exits with ${EXIT.refused} if that is unroutable, and ${EXIT.taskFailed} if it failed or was cancelled.`,
     )
-    .option("-i, --input <json>", "a JSON object, @FILE, or - for standard input (default: {})")
-    .option("--wait", "show progress and events on standard error, then print the output")
-    .option("--start-time <time>", "keep it queued until then: 10m (from now), or 2026-03-01T09:00Z", parseComingTime);
+    .option(
+      "-i, --input <json>",
+      "a JSON object, @FILE, or - for standard input; a whole number from 2^53 up needs quotes (default: {})",
+    )
+    .option(
+      "--wait",
+      "show progress and events on standard error, then print the output; interrupting it leaves the task running",
+    )
+    .option(
+      "--start-time <time>",
+      "keep it queued until then: 10m (from now), or 2026-03-01T09:00Z; up to 366 days ahead (default: now)",
+      parseComingTime,
+    );
   return addTaskTermOptions(addRoutingOptions(command), "task")
     .option("--detach", "with --parent: hand it off, so that it outlives a parent that succeeds")
     .addOption(new Option("-q, --quiet", "print only the task's id").conflicts("wait"));

@@ -1,5 +1,5 @@
 import type { DescEnum } from "@bufbuild/protobuf";
-import { InvalidArgumentError } from "commander";
+import { type Argument, InvalidArgumentError, type Option } from "commander";
 import { DURATION_FORM, readDuration } from "../../sdk/duration.js";
 import { enumWords, readEnum } from "./enums.js";
 
@@ -24,12 +24,19 @@ export function parseCount(text: string): number {
   return count;
 }
 
-export function parseEnum(schema: DescEnum): (text: string) => number {
-  return (text) => {
+/** `choices` narrows the values, and is what completion offers. */
+export function parseEnum(schema: DescEnum, choices = enumWords(schema)): (text: string) => number {
+  function parse(text: string): number {
     const value = readEnum(schema, text);
-    if (value === undefined) throw new InvalidArgumentError(`Write one of ${enumWords(schema).join(", ")}.`);
-    return value;
-  };
+    if (value !== undefined && choices.some((choice) => readEnum(schema, choice) === value)) return value;
+    throw new InvalidArgumentError(`Write one of ${choices.join(", ")}.`);
+  }
+  return Object.assign(parse, { choices });
+}
+
+/** The words that an option or an argument takes, if they are known. */
+export function choicesOf({ argChoices, parseArg }: Option | Argument): readonly string[] | undefined {
+  return argChoices ?? (parseArg as { choices?: readonly string[] } | undefined)?.choices;
 }
 
 /** The API reads empty text as "not given", so an unset shell variable would drop a pin or a parent. */
@@ -74,7 +81,13 @@ export function collectCost(text: string, earlier: Readonly<Record<string, numbe
   return { ...earlier, [unit]: parseAmount(amount) };
 }
 
+/** Breaks a command before a flag, as a shell allows, so that it fits 80 columns. */
+function folded(line: string): string {
+  const at = line.length > 80 ? line.lastIndexOf(" --", 78) : -1;
+  return at < 8 ? line : `${line.slice(0, at)} \\\n${folded(`   ${line.slice(at)}`)}`;
+}
+
 /** The examples that end a command's help. */
 export function examples(...lines: string[]): string {
-  return `\nExamples:\n${lines.map((line) => `  caproute ${line}`).join("\n")}`;
+  return `\nExamples:\n${lines.map((line) => folded(`  caproute ${line}`)).join("\n")}`;
 }

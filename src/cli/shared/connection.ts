@@ -12,7 +12,9 @@ import { withToken } from "../../sdk/with-token.js";
 import { parseDuration } from "./arguments.js";
 import { unlessDryRun } from "./dry-run.js";
 import { describeTransportError, errorInfoOf } from "./failure.js";
+import { withProgress } from "./progress.js";
 import { storedLogin } from "./stored-login.js";
+import { inFlagsOf } from "./wording.js";
 
 interface ClientOptions {
   readonly server: string;
@@ -40,7 +42,9 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function clientOptions(): Option[] {
   return [
-    new Option("--server <url>", "the server's HTTP port").env("CAPROUTE_SERVER").default(DEFAULT_SERVER),
+    new Option("--server <url>", "the address of the server's HTTP port")
+      .env("CAPROUTE_SERVER")
+      .default(DEFAULT_SERVER),
     new Option("-n, --namespace <name>", "the fleet to use (default: the token's, else default)").env(
       "CAPROUTE_NAMESPACE",
     ),
@@ -48,10 +52,15 @@ function clientOptions(): Option[] {
       "--token <token>",
       "sent as a Bearer header; prefer CAPROUTE_TOKEN, as a flag shows in the process list",
     ).env("CAPROUTE_TOKEN"),
-    new Option("--token-file <path>", "a file with the token, which is read again").env("CAPROUTE_TOKEN_FILE"),
-    new Option("--ca <path>", "PEM certificates to trust for an https server").env("CAPROUTE_CA"),
-    new Option("--json", "print JSON instead of a table"),
-    new Option("--call-timeout <duration>", "how long to wait for an answer")
+    new Option(
+      "--token-file <path>",
+      "a file with the token, which is read again; either flag beats either variable",
+    ).env("CAPROUTE_TOKEN_FILE"),
+    new Option("--ca <path>", "PEM certificates to trust for an https server, in place of Node's own").env(
+      "CAPROUTE_CA",
+    ),
+    new Option("--json", "print the API's response as JSON, with pages joined; it overrides --quiet"),
+    new Option("--call-timeout <duration>", "how long to wait for an answer, on top of any --max-wait")
       .argParser(parseDuration)
       .default(60_000, "60s"),
   ];
@@ -103,7 +112,7 @@ interface Target {
   readonly ca: string | undefined;
 }
 
-function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: number): Transport {
+function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: number, command: Command): Transport {
   const addHeaders: Interceptor = (next) => (request) => {
     if (typeof token === "string") request.header.set("authorization", `Bearer ${token}`);
     // OpenTelemetry's way to hand a trace to a child process, as a CI job does. The server checks its form.
@@ -120,13 +129,13 @@ function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: numbe
     nodeOptions: { ca },
     binaryOptions: READ_OPTIONS,
     defaultTimeoutMs,
-    interceptors: [addHeaders],
+    interceptors: [addHeaders, inFlagsOf(command)],
   });
   return {
     ...transport,
     // Around the transport, because a timeout never passes through an interceptor.
     unary: (...call) =>
-      transport.unary(...call).catch((cause: unknown) => {
+      withProgress(`Waiting for ${baseUrl}`, () => transport.unary(...call)).catch((cause: unknown) => {
         const error = ConnectError.from(cause);
         throw errorInfoOf(error) ? error : new ConnectError(describeTransportError(error, baseUrl), error.code);
       }),
@@ -174,7 +183,10 @@ export function connect(command: Command, target = accessOf(command)): Connectio
     baseUrl: target.baseUrl,
     callTimeoutMs: callTimeout,
     client: (service, waitMs = 0) =>
-      createClient(service, unlessDryRun(command, connection, authorized(transportTo(target, callTimeout + waitMs)))),
+      createClient(
+        service,
+        unlessDryRun(command, connection, authorized(transportTo(target, callTimeout + waitMs, command))),
+      ),
   };
   return connection;
 }

@@ -12,7 +12,8 @@ import type { PlanOptions } from "./plan.js";
 const TRIGGER_WRITES = ["create", "put", "pause", "resume", "delete"];
 
 const WRITES: Readonly<Record<string, readonly string[]>> = {
-  agents: ["disable", "enable", "drain", "undrain", "readmit", "transfer", "delete"],
+  namespaces: ["update"],
+  agents: ["create", "update", "disable", "enable", "drain", "undrain", "readmit", "transfer", "delete"],
   rules: ["put", "delete"],
   quotas: ["put", "delete"],
   preferences: ["put", "delete"],
@@ -53,7 +54,9 @@ export function unlessDryRun(command: Command, connection: Connection, transport
       if (method.idempotency === MethodOptions_IdempotencyLevel.NO_SIDE_EFFECTS)
         return transport.unary(method, signal, timeoutMs, header, input, values);
       const { preview } = await import("./plan.js");
-      await preview(connection, { writes: [await writeOf(method, input)] }, options);
+      // A command may name another namespace than its connection's.
+      const { namespace = connection.namespace } = input as { namespace?: string };
+      await preview({ ...connection, namespace }, { writes: [await writeOf(method, input)] }, options);
       throw new Finished();
     },
   };

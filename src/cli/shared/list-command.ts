@@ -13,3 +13,8 @@ export function addListCommand(parent: Command, description: string): Command {
       throw new Error(`unknown command "${parent.name()} ${word}"; ${spellingHint(word, names)}`);
     });
 }
+
+/** The subcommand that runs when none is named. */
+export function defaultOf(parent: Command): Command | undefined {
+  return parent.commands.find((command) => command.name() === "list");
+}

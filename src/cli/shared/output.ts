@@ -37,11 +37,6 @@ export function printProgress(step: string): void {
   process.stderr.write(`${printable(step)}\n`);
 }
 
-/** Shows a line that the next one replaces, on a terminal alone. Empty text clears it, as other output needs. */
-export function printStatus(text: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${printable(text)}`);
-}
-
 export function printWarnings(warnings: readonly string[]): void {
   for (const warning of warnings) process.stderr.write(`warning: ${printable(warning)}\n`);
 }

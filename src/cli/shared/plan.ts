@@ -12,6 +12,7 @@ import { printPlannedEffects } from "./effects.js";
 import { EXIT } from "./failure.js";
 import { counted, printJson, printLines, printWarnings } from "./output.js";
 import { readLists } from "./paging.js";
+import { withProgress } from "./progress.js";
 
 export interface PlanOptions {
   readonly dryRun?: boolean;
@@ -40,7 +41,9 @@ type Change = Pick<MessageInitShape<typeof PreviewChangeRequestSchema>, "fleet" 
 
 /** Reads a change's plan, with every page of its lists. */
 export function readPlan({ client }: Connection, namespace: string, change: Change): Promise<PreviewChangeResponse> {
-  return readLists((paging) => client(AuditService).previewChange({ namespace, ...change, ...paging }), listsOf);
+  return withProgress("Working out what would change", () =>
+    readLists((paging) => client(AuditService).previewChange({ namespace, ...change, ...paging }), listsOf),
+  );
 }
 
 export function printPlan({ json }: Connection, plan: PreviewChangeResponse, options: PlanOptions): void {

@@ -58,18 +58,30 @@ type Decision = Pick<
 
 export function addPlacementOptions(command: Command): Command {
   return command
-    .option("--prefer <name>", "try this agent or group first (repeatable, in order)", collect)
-    .option("--exclude <name>", "leave this agent or group out (repeatable)", collect)
-    .option("--executor <name>", "where the agent will run", parseName)
-    .option("--cost <unit=amount>", "what the work is expected to cost, for quotas (repeatable)", collectCost)
-    .option("--affinity-key <key>", "work with the same key goes to the same agent while it can", parseName);
+    .option("--prefer <name>", "try this agent or group first; repeatable, in order, up to 256", collect)
+    .option("--exclude <name>", "leave this agent or group out; repeatable, up to 256", collect)
+    .option("--executor <name>", "where the agent will run (default: anywhere, or the parent's)", parseName)
+    .option(
+      "--cost <unit=amount>",
+      "what the work is expected to cost, for quotas; repeatable, up to 16 units (default: each quota's default cost)",
+      collectCost,
+    )
+    .option(
+      "--affinity-key <key>",
+      "work with the same key goes to the same agent while it can; up to 255 characters",
+      parseName,
+    );
 }
 
 /** The routing fields, for every command that asks for a decision. */
 export function addRoutingOptions(command: Command): Command {
   return addPlacementOptions(command.option("--agent <name>", "consider only this agent or group", parseName))
-    .option("--principal <name>", "whose authority the work uses", parseName)
-    .option("--parent <lease-id>", "delegate from this lease", parseName);
+    .option(
+      "--principal <name>",
+      "whose authority the work uses (default: the parent's, else the token's, else anonymous)",
+      parseName,
+    )
+    .option("--parent <lease-id>", "delegate from this lease, with its principal, priority and executor", parseName);
 }
 
 export function routingFields(requirements: string[], options: RoutingOptions): Partial<RoutingFields> {
@@ -89,12 +101,28 @@ export function routingFields(requirements: string[], options: RoutingOptions): 
 /** What leases and tasks share, but for the two options of waiting, whose meanings differ. */
 export function addTermOptions(command: Command, noun: "lease" | "task", made: string = noun): Command {
   return command
-    .option("--ttl <duration>", "how long the lease lives without a renewal (default: 60s)", parseDuration)
+    .option(
+      "--ttl <duration>",
+      `how long ${noun === "task" ? "an attempt" : "the lease"} lives without a renewal, from 1s to 24h (default: 60s)`,
+      parseDuration,
+    )
     .option("--priority <number>", "higher leaves the queue first (default: 0)", parseInteger)
-    .option("--request-id <id>", `makes a retry return the same ${made}`, parseName)
-    .option("--scope <pattern>", `allow only this to be delegated from the ${noun} (repeatable)`, collect)
+    .option(
+      "--request-id <id>",
+      `makes a retry return the same ${made}${made === "trigger" ? "" : ", for 24 hours"}`,
+      parseName,
+    )
+    .option(
+      "--scope <pattern>",
+      `allow only this to be delegated from the ${noun}; repeatable (default: anything)`,
+      collect,
+    )
     .addOption(new Option("--no-delegation", `allow nothing to be delegated from the ${noun}`).conflicts("scope"))
-    .option("--label <key=value>", `kept with the ${noun} (repeatable)`, collectLabel);
+    .option(
+      "--label <key=value>",
+      `kept with the ${noun}; repeatable, up to ${made === "trigger" ? 31 : 32}`,
+      collectLabel,
+    );
 }
 
 export function termFields(options: TermOptions): TermFields {

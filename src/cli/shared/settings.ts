@@ -24,7 +24,9 @@ export function nonEmpty(text: string): string {
   return text;
 }
 
-export function databaseUrlSetting(description = "PostgreSQL URL; without one the database is embedded"): Option {
+export function databaseUrlSetting(
+  description = "PostgreSQL URL; prefer the variable, which keeps the password out of the process list (default: an embedded database)",
+): Option {
   return setting("--database-url <url>", description);
 }
 

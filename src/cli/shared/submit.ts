@@ -12,6 +12,7 @@ import { printAppliedEffects } from "./effects.js";
 import { errorInfoOf, messageOf } from "./failure.js";
 import { printJson, printLines, printWarnings } from "./output.js";
 import { type PlanOptions, printPlan, readPlan } from "./plan.js";
+import { withProgress } from "./progress.js";
 
 /** A request made from files, and where each of its fields, such as `agents[3].capabilities[0]`, was written. */
 export interface Submission {
@@ -73,6 +74,10 @@ export function planOf(connection: Connection, submission: Submission): Promise<
   return located(readPlan(connection, request.namespace, { fleet: request }), submission);
 }
 
+export function applied({ client }: Connection, submission: Submission): Promise<ApplyFleetResponse> {
+  return withProgress("Applying", () => located(client(AdminService).applyFleet(submission.request), submission));
+}
+
 function printApplied(response: ApplyFleetResponse): void {
   const summary = printChanges(response);
   printAppliedEffects(response);
@@ -82,7 +87,7 @@ function printApplied(response: ApplyFleetResponse): void {
 /** Applies the request, all or nothing, or prints its plan. */
 export async function submit(connection: Connection, submission: Submission, options: PlanOptions): Promise<void> {
   if (options.dryRun) return printPlan(connection, await planOf(connection, submission), options);
-  const response = await located(connection.client(AdminService).applyFleet(submission.request), submission);
+  const response = await applied(connection, submission);
   printWarnings(response.warnings);
   if (connection.json) printJson(ApplyFleetResponseSchema, response);
   else printApplied(response);

@@ -17,7 +17,7 @@ export type TaskFilter = Partial<Omit<ListTasksRequest, "$typeName" | "namespace
 
 export function addTaskFilterOptions(command: Command, states = enumWords(TaskStateSchema)): Command {
   command
-    .option("--state <state>", states.join(", "), parseEnum(TaskStateSchema))
+    .option("--state <state>", `only in this state: ${states.join(", ")}`, parseEnum(TaskStateSchema, states))
     .option("--agent <name>", "only those last tried on this agent or group", parseName)
     .option("--principal <name>", "only for this principal", parseName)
     .option("--capability <requirement>", "only with this requirement", parseName)

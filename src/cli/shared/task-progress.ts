@@ -10,6 +10,7 @@ import { enumWord } from "./enums.js";
 import { EXIT } from "./failure.js";
 import { follow } from "./follow.js";
 import { earliestTimeText, printProgress } from "./output.js";
+import { startProgress } from "./progress.js";
 
 const OUTAGE_PATIENCE_MS = 60_000;
 
@@ -64,11 +65,17 @@ export async function followTask(connection: Connection, first: Task): Promise<T
   printProgress(`task ${first.taskId}`);
   if (first.attempts.length === 0) tell(first);
   let task: Task | undefined;
-  for await (const { update } of updatesOf(connection, first.taskId)) {
-    if (update.case === "event") printProgress(JSON.stringify(update.value));
-    if (update.case !== "task") continue;
-    task = update.value;
-    tell(task);
+  const progress = startProgress(`The task is ${stateText(first)}`);
+  try {
+    for await (const { update } of updatesOf(connection, first.taskId)) {
+      if (update.case === "event") printProgress(JSON.stringify(update.value));
+      if (update.case !== "task") continue;
+      task = update.value;
+      tell(task);
+      progress.update(`The task is ${stateText(task)}`);
+    }
+  } finally {
+    progress.stop();
   }
   if (!task || isOpen(task))
     throw new Error(`the server stopped before the task's end; see "caproute tasks get ${first.taskId}"`);

@@ -2,7 +2,8 @@ import { type Task, TaskService } from "../../gen/caproute/v1/task_pb.js";
 import { type Retries, retryEach, retryRequest } from "../../sdk/task-retries.js";
 import type { Connection } from "./connection.js";
 import { messageOf } from "./failure.js";
-import { printError, printStatus } from "./output.js";
+import { printError } from "./output.js";
+import { withProgress } from "./progress.js";
 import { taskIn } from "./task-progress.js";
 
 const CALLS_AT_ONCE = 16;
@@ -17,22 +18,18 @@ export async function retryTasks(connection: Connection, taskIds: readonly strin
   const interrupt = (): void => {
     retries.stop ??= "interrupted";
   };
-  const progress = setInterval(
-    () => printStatus(`retrying: ${retries.made.length + retries.refused.length} of ${taskIds.length}`),
-    100,
-  );
   process.once("SIGINT", interrupt);
-  await retryEach(taskIds, retries, {
-    callsAtOnce: CALLS_AT_ONCE,
-    retry: (taskId) => retryTask(connection, taskId),
-    messageOf,
-    onRefused(taskId, error) {
-      printStatus("");
-      printError(`cannot retry ${taskId}: ${messageOf(error)}`);
-    },
-  });
+  await withProgress("Retrying", (update) =>
+    retryEach(taskIds, retries, {
+      callsAtOnce: CALLS_AT_ONCE,
+      retry(taskId) {
+        update(`Retrying: ${retries.made.length + retries.refused.length + retries.skipped} of ${taskIds.length}`);
+        return retryTask(connection, taskId);
+      },
+      messageOf,
+      onRefused: (taskId, error) => printError(`cannot retry ${taskId}: ${messageOf(error)}`),
+    }),
+  );
   process.off("SIGINT", interrupt);
-  clearInterval(progress);
-  printStatus("");
   return retries;
 }

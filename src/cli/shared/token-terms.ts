@@ -20,13 +20,17 @@ export function addTerms(command: Command, principalHelp: string): Command {
   return command
     .requiredOption("--role <role>", "admin, viewer, caller or agent", parseEnum(RoleSchema))
     .option("--principal <name>", principalHelp, parseName)
-    .option("--act-as <pattern>", "other principals that a caller may state; repeatable", collect)
-    .option("--max-priority <number>", "the highest priority that it may ask for", parseInteger)
-    .option("--max-leases <count>", "how many live leases and waiters it may have", parseCount)
-    .option("--share <count>", "how many turns its caller gets in each round of the queue (default: 1)", parseCount)
+    .option("--act-as <pattern>", "other principals that a caller may state; repeatable, up to 256", collect)
+    .option("--max-priority <number>", "the highest priority that it may ask for (default: any)", parseInteger)
+    .option("--max-leases <count>", "how many live leases and waiters it may have (default: any number)", parseCount)
+    .option(
+      "--share <count>",
+      "how many turns its caller gets in each round of the queue, from 1 to 1,000 (default: 1)",
+      parseCount,
+    )
     .option("--expires-in <duration>", "how long it lasts (default: for ever)", parseDuration)
     .option("--description <text>", "what it is for")
-    .option("--builder", "mark it as a builder's token");
+    .option("--builder", "for an agent: also give it the builder tools");
 }
 
 export function termsOf({ expiresIn, ...fields }: TermOptions) {

@@ -73,7 +73,7 @@ function trialOf(context: Context, call: Call, { case: name, value }: Asked): Pr
   // A revocation takes several commits, and only admins may see tokens.
   if (name === "revokeToken") {
     if (call.caller.role !== "ADMIN")
-      throw new Rejection("ROLE_NOT_ALLOWED", "only a token with the role ADMIN may preview RevokeToken");
+      throw new Rejection("ROLE_NOT_ALLOWED", "only a token with the role ADMIN may preview the revocation of a token");
     return { name, body: wholeRevocation(value, call), reply: async () => ({}) };
   }
   return new Promise((resolve, reject) => {

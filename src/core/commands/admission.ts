@@ -43,7 +43,7 @@ function checkMaxLeases({ fleet }: Draft, { quota }: Terms): void {
   if (quota && fleet.heldByToken.get(quota.tokenId).size >= quota.maxLeases)
     throw new Rejection(
       "TOKEN_LEASE_LIMIT",
-      `this token's live leases and waiters are at its max_leases of ${quota.maxLeases}; release one first`,
+      `this token's live leases and waiters are at its limit of ${quota.maxLeases}; release one first`,
     );
 }
 

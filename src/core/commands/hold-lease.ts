@@ -23,7 +23,10 @@ export function leaseEnded(
 export function release(draft: Draft, lease: LeaseRow, result?: Result, used?: Costs): LeaseRow {
   const isPlain = lease.terms.taskId === undefined;
   if (result && !isPlain)
-    throw invalid("result", `is set, but ${lease.id} runs a task; give its result with CompleteTask`);
+    throw invalid(
+      "result",
+      `is set, but ${lease.id} runs a task; leave it out, since the task's agent reports how it went`,
+    );
   if (lease.state !== "ACTIVE") return lease;
   return endLease(draft, lease, { state: "RELEASED", reason: null, succeeded: isPlain, result, used });
 }

@@ -117,7 +117,7 @@ function routeNow(draft: Draft, task: TaskRow): void {
 
 function routeLater(draft: Draft, task: TaskRow, readyTime: number): void {
   checkRoomToWait(draft, task);
-  wait(draft, { ...task, ...delayVerdict("its start_time has not come", readyTime) });
+  wait(draft, { ...task, ...delayVerdict("its start time has not come", readyTime) });
 }
 
 /** Makes a task and starts, queues or ends it. A repeated request id gets the task that the first one made. */
@@ -134,7 +134,7 @@ export function dispatch(draft: Draft, request: TaskRequest): { task: TaskRow; c
 }
 
 function checkRunsTask({ id, terms }: LeaseRow): void {
-  if (terms.taskId === undefined) throw invalid("lease_id", `${id} runs no task; end it with Release`);
+  if (terms.taskId === undefined) throw invalid("lease_id", `${id} runs no task; release it instead`);
 }
 
 function endingOf(failure: Failure | null): Omit<Ending, "state"> {

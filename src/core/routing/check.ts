@@ -50,4 +50,4 @@ export const say = (detail: string, remedy: string): ObstacleWords => ({ detail,
 export const are = (state: string): Predicates => [`is ${state}`, `are ${state}`];
 export const doNot = (act: string): Predicates => [`does not ${act}`, `do not ${act}`];
 /** A task waits unless it is told not to. */
-export const howToWait = ({ route }: Inquiry): string => (route.forTask ? "" : " (set max_wait)");
+export const howToWait = ({ route }: Inquiry): string => (route.forTask ? "" : " (give the request a maximum wait)");

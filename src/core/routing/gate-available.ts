@@ -35,7 +35,7 @@ export const IN_SERVICE = {
     temporary: true,
     find: (agent, { route }) => when(route.forTask && agent.online && agent.row.streamClosed),
     explain: (_, { name }) =>
-      say("its assignment stream has closed", `start ${name}, or have it open WatchAssignments again`),
+      say("its assignment stream has closed", `start ${name}, or have it open that stream again`),
     summarise: () => ["has closed its assignment stream", "have closed their assignment streams"],
   },
   CAPABILITY_DOWN: {

@@ -25,7 +25,7 @@ export const COMPATIBLE = {
   TAKES_NO_TASKS: {
     temporary: false,
     find: ({ row }, { route }) => when(route.forTask && !row.acceptsTasks),
-    explain: (_, { name }) => say("it does not accept tasks", `set accepts_tasks on ${name}`),
+    explain: (_, { name }) => say("it does not accept tasks", `let ${name} accept tasks`),
     summarise: () => doNot("accept tasks"),
   },
   EXCLUDED: {

@@ -40,7 +40,7 @@ export function tierCheck(isAtMostBusy: IsAtMostBusy): Check {
       const seconds = (preference?.row.tiers[heldAt]?.spillAfter ?? 0) / 1_000;
       return say(
         `preference ${preference?.name} has the work wait up to ${seconds}s for tier ${heldAt + 1}, which is only busy`,
-        `wait, or shorten the spill_after of tier ${heldAt + 1} in preference ${preference?.name}`,
+        `wait, or have tier ${heldAt + 1} of preference ${preference?.name} spill sooner`,
       );
     },
     summarise: ({ preference, heldAt = 0 }) =>

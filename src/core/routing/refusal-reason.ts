@@ -30,14 +30,14 @@ export class Tally implements Lacking {
 
 function remedies(tally: Tally, undeclared: readonly string[], { fleet, route }: Inquiry): string[] {
   const found: string[] = [];
-  if (tally.total === 0 && route.pin === undefined) found.push("Add one with PutAgent or `caproute apply`");
+  if (tally.total === 0 && route.pin === undefined) found.push("Add an agent, such as with `caproute agents create`");
   if (undeclared.length > 0 && tally.total > tally.hidden)
     found.push(
       `${route.pin === undefined && tally.hidden === 0 ? "No agent" : "None open to this request"} declares ${listOf(undeclared, "or")}`,
     );
   if (fleet.policy.rules.size === 0)
     found.push(
-      "The namespace has no rule, so nothing is allowed: add one with PutRule or `caproute apply`, or set allow_all on it",
+      "The namespace has no rule, so nothing is allowed: add one, such as with `caproute rules put`, or `caproute namespaces update --allow-all`",
     );
   return found;
 }

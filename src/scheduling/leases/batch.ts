@@ -20,7 +20,7 @@ const { batchLease, batchRenew, batchRelease } = RoutingService.method;
 
 function attemptOf(message: LeaseRequest, call: Call, parent?: LeaseRow): Attempt {
   const request = leaseRequestOf(message, call, parent);
-  if (request.maxWait > 0) throw invalid("max_wait", "is set, but a batch cannot wait; send it with Lease");
+  if (request.maxWait > 0) throw invalid("max_wait", "is set, but a batch cannot wait; send that request by itself");
   return new Attempt(request);
 }
 

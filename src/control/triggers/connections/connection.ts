@@ -31,7 +31,7 @@ export function mayUse(row: ConnectionRow, { principal, creator }: Pick<TriggerR
 /** Why a subscription gets no more events from its connection, or empty. */
 export function shutOutReason(row: ConnectionRow, subscription: Pick<TriggerRow, "principal" | "creator">): string {
   if (mayUse(row, subscription)) return "";
-  return `connection ${quote(row.name)} is no longer allowed to ${quote(subscription.principal)}; an admin can add that to its allowed_principals`;
+  return `connection ${quote(row.name)} is no longer allowed to ${quote(subscription.principal)}; an admin can add that to the principals that it allows`;
 }
 
 export function maySee(row: ConnectionRow, caller: Caller): boolean {

@@ -24,7 +24,7 @@ export function allowedOf({ allowedPrincipals }: Connection, field: string): str
 export function requesterWarnings(row: ConnectionRow): string[] {
   const { requester } = row;
   if (requester === null || mayUse(row, { principal: requester, creator: requester })) return [];
-  return [`${quote(requester)} asked for it, but is not allowed to use it; add that to its allowed_principals`];
+  return [`${quote(requester)} asked for it, but is not allowed to use it; add that to the principals that it allows`];
 }
 
 function rowOf(

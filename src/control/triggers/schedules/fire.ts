@@ -58,7 +58,7 @@ function advance(
   function run(turn: Turn): Fired {
     const { draft, history } = turn;
     if (!row.allowOverlap && status?.lastTaskId && draft.fleet.tasks.has(status.lastTaskId)) {
-      const error = `its last task ${status.lastTaskId} was unfinished; set allow_overlap to fire all the same`;
+      const error = `its last task ${status.lastTaskId} was unfinished; allow overlap in the schedule to fire all the same`;
       history.update("scheduleStatus", row.id, { skips: status.skips + 1 });
       return deliver(turn, row, { scheduleTime }, { outcome: "SKIPPED", taskId: null, error });
     }

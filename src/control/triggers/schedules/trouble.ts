@@ -62,7 +62,7 @@ function skippingText({ skips, taskId, taskState, taskTime, hasTimeout, now }: S
   const cure =
     taskState === "RUNNING"
       ? `create the schedule again with a ${hasTimeout ? "shorter " : ""}timeout`
-      : "see its routing_reason for why it waits";
+      : "that task says why it waits";
   const task = `its task ${taskId} is still ${taskState.toLowerCase()} after ${ageText(now - taskTime)}`;
   return `it has skipped ${countOf(skips, "firing")}, because ${task}; cancel that task, and ${cure}`;
 }

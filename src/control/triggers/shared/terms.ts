@@ -27,7 +27,7 @@ function checkAgentPriority(priority: number, caller: Caller, field: string): vo
   if (priority <= 0 || !isRestricted(caller) || caller.maxPriority !== undefined) return;
   throw new Rejection(
     "PRIORITY_NOT_ALLOWED",
-    `${field} is ${priority}; an agent may ask for more than 0 only if its token has a max_priority, so leave it out`,
+    `${field} is ${priority}; an agent may ask for more than 0 only if its token has a highest priority, so leave it out`,
     { field },
   );
 }

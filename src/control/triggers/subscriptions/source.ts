@@ -46,7 +46,7 @@ function usable(
   if (!known) throw connectionNotFound(name, field);
   throw new Rejection(
     "CONNECTION_NOT_FOUND",
-    `${field} ${quote(name)} is not allowed to ${quote(user.principal)}; an admin can add that to its allowed_principals`,
+    `${field} ${quote(name)} is not allowed to ${quote(user.principal)}; an admin can add that to the principals that it allows`,
     { field },
   );
 }

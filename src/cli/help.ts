@@ -1,0 +1,53 @@
+// How `--help` is laid out. The words are each command's own.
+import { type Command, Help, type HelpConfiguration } from "commander";
+import { EXIT } from "./shared/failure.js";
+import { defaultOf } from "./shared/list-command.js";
+
+export const EXIT_MEANINGS: Readonly<Record<number, string>> = {
+  0: "done",
+  [EXIT.error]: "an error, given on standard error",
+  [EXIT.refused]: "the work was refused (busy or unroutable), or no task can start",
+  [EXIT.lostRoutes]: "a dry run with --fail-on-lost-routes could not rule them out",
+  [EXIT.taskFailed]: "the task failed or was cancelled",
+  [EXIT.differs]: "the files given to diff differ from the namespace",
+};
+
+export const COMMAND_HELP: HelpConfiguration = {
+  minWidthToWrap: 20,
+  subcommandTerm: (command) => Help.prototype.subcommandTerm(command).replace(" [options]", ""),
+  // `tasks --state failed` is `tasks list --state failed`, so the help of `tasks` has to show that flag.
+  visibleOptions(command) {
+    const byDefault = defaultOf(command);
+    return Help.prototype.visibleOptions(byDefault ?? command);
+  },
+};
+
+/** Commands come first, by their names alone, so that each takes one line. */
+export const PROGRAM_HELP: HelpConfiguration = {
+  formatHelp(program, help) {
+    const section = (heading: string, rows: [string, string][], width: number): string[] =>
+      help.formatItemList(
+        heading,
+        rows.map(([term, text]) => help.formatItem(term, width, text, help)),
+        help,
+      );
+    const commands = help.visibleCommands(program);
+    const nameWidth = Math.max(...commands.map((command) => command.name().length));
+    const rowOf = (command: Command): [string, string] => [command.name(), help.subcommandDescription(command)];
+    return [
+      "Usage: caproute <command> [options]",
+      "",
+      help.boxWrap(program.description(), help.helpWidth ?? 80),
+      "",
+      ...[...help.groupItems(commands, commands, (command) => command.helpGroup())].flatMap(([heading, group]) =>
+        section(heading, group.map(rowOf), nameWidth),
+      ),
+      ...section(
+        "Options of the commands that call a server:",
+        help.visibleOptions(program).map((option) => [option.flags, help.optionDescription(option)]),
+        help.longestOptionTermLength(program, help),
+      ),
+      ...section("Exit status:", Object.entries(EXIT_MEANINGS), 1),
+    ].join("\n");
+  },
+};
