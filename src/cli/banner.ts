@@ -43,6 +43,6 @@ export function printWelcome({ url, auth }: Serving, settings: { starter: boolea
   const address = settings.publicUrl ?? url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, "//localhost:");
   // With tokens, a new database has no rule that would let the starter agents work.
   const commands = settings.starter && auth === "none" ? WITH_STARTERS : WITH_ANY_FLEET;
-  printNextSteps(address, commands, auth === "token" ? ", with a token in CAPROUTE_TOKEN" : "");
+  printNextSteps(address, commands, { condition: auth === "token" ? ", with a token in CAPROUTE_TOKEN" : "" });
   printLines(`To watch a fleet at work, run "${typed("demo")}". Ctrl-C stops this server.`, "");
 }

@@ -11,7 +11,7 @@ test("the demo tells its story, its commands work, and Ctrl-C leaves nothing beh
   const own = { CAPROUTE_DATA_DIR: "mine", CAPROUTE_DATABASE_URL: "mine", CAPROUTE_NAMESPACE: "mine" };
   const demo = startCli(["demo", "--http-port", "0"], { cwd, env: { TMPDIR: cwd, ...own } });
   onTestFinished(async () => void (await demo.kill()));
-  const [, url] = await demo.waitFor(/console: (http:\/\/127\.0\.0\.1:\d+)\n[\s\S]*It stops on Ctrl-C/);
+  const [, url] = await demo.waitFor(/console: (http:\/\/127\.0\.0\.1:\d+)\/[\s\S]*It stops on Ctrl-C/);
 
   const commands = [...demo.stdout().matchAll(/^ {2}(?:npx )?caproute (.*)/gm)].map(([, line]) => line.split(" "));
   const exits = await Promise.all(commands.map((args) => runCli(args, { env: own })));

@@ -1,6 +1,12 @@
 // The demo's fleet. Its agents use the SDK as any would, and sleep where real ones would call a model.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type AgentOptions, type AgentTask, type CaprouteAgent, createAgent } from "../../sdk/agent/agent.js";
+import {
+  type AgentOptions,
+  type AgentTask,
+  type CaprouteAgent,
+  createAgent,
+  FinalError,
+} from "../../sdk/agent/agent.js";
 
 export const QUOTA = "model-tokens";
 export const FRAGILE = "search-2";
@@ -14,7 +20,7 @@ export const POLICY = {
   quotas: [
     {
       name: QUOTA,
-      groups: ["writer"],
+      capabilities: ["skill:write"],
       unit: "tokens",
       defaultCost: TOKENS_A_REPLY,
       limit: 20 * TOKENS_A_REPLY,
@@ -72,6 +78,7 @@ export function createDesk(access: Pick<AgentOptions, "url" | "namespace" | "tok
     hire(name, "1.0", 6, "Labels a ticket, and has it answered").capability("action:triage", async (task) => {
       const { title = "" } = task.input;
       await work(task, 300);
+      if (title === "") throw new FinalError('the ticket is empty; give an input such as {"title": "Crash on save"}');
       const { similar } = await task.delegate("tool:search", { query: title }, { ...TERMS, maxAttempts: 3 });
       await task.handOff("skill:write", { title }, TERMS);
       return { label: String(title).endsWith("?") ? "question" : "bug", similar };

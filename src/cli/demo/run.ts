@@ -55,7 +55,7 @@ export async function runDemo(httpPort: number, durationMs: number): Promise<voi
       "The demo is a support desk: triage agents take tickets, delegate a search, and",
       "hand the reply to writers, who share a quota and have a canary.",
     );
-    printNextSteps(url, COMMANDS);
+    printNextSteps(url, COMMANDS, { page: "/#/overview?window=5m" });
     printLines(`It stops on Ctrl-C, or by itself at ${clockText(Date.now() + durationMs)}, and deletes its data.`, "");
     setTimeout(() => stop.abort(), durationMs).unref();
     await playStory(client, desk, stop.signal);

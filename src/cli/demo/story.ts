@@ -7,7 +7,7 @@ import { clockText } from "../shared/time.js";
 import { CANARY, type Desk, FRAGILE, QUOTA, TERMS } from "./desk.js";
 
 /** The seconds of a round. The instance is mended before its trial, which comes 30 s after its ejection. */
-const AT = { breaks: 0, rush: 3, mended: 20, canary: 50, end: 90 };
+const AT = { breaks: 0, rush: 3, emptyTicket: 12, mended: 20, canary: 50, end: 90 };
 const RUSH_TICKETS = 40;
 /** A task or two may wait for a moment at the edge of the quota's window, which is not worth a line. */
 const LEAST_QUEUE = 3;
@@ -19,8 +19,8 @@ function say(line: string): void {
   printLines(`${clockText(Date.now())}  ${line}`);
 }
 
-function anyOf(choices: readonly string[]): string | undefined {
-  return choices[Math.floor(Math.random() * choices.length)];
+function anyOf(choices: readonly string[]): string {
+  return choices[Math.floor(Math.random() * choices.length)] ?? "";
 }
 
 async function narrateEjections(client: CaprouteClient, signal: AbortSignal): Promise<void> {
@@ -57,10 +57,12 @@ function playSecond(second: number, desk: Desk): void {
     say(`The canary, ${CANARY}, has written ${canary} of ${all} replies. Its share is a tenth.`);
 }
 
-function ticketsAt(second: number): number {
-  if (second === AT.rush) return RUSH_TICKETS;
+/** Their titles. The empty one fails, so that the console has a failed task to show. */
+function ticketsAt(second: number): string[] {
+  if (second === AT.emptyTicket) return [""];
   // The first tickets fill the console, and give the broken instance enough to fail at.
-  return second < AT.rush ? 3 : 1;
+  const length = second < AT.rush ? 3 : second === AT.rush ? RUSH_TICKETS : 1;
+  return Array.from({ length }, () => anyOf(TITLES));
 }
 
 /** Plays round after round, until the signal aborts. */
@@ -72,17 +74,13 @@ export async function playStory(client: CaprouteClient, desk: Desk, signal: Abor
     lastTrouble = messageOf(error);
     say(`A call of the demo failed: ${lastTrouble}`);
   }
-  const sendTicket = (): Promise<unknown> =>
-    client.dispatch("action:triage", { title: anyOf(TITLES) }, { ...TERMS, principal: anyOf(TENANTS), signal });
+  const send = (title: string): Promise<unknown> =>
+    client.dispatch("action:triage", { title }, { ...TERMS, principal: anyOf(TENANTS), signal });
   const narrateQuota = quotaNarrator(client, signal);
   const watching = narrateEjections(client, signal).catch(report);
   for (let second = 0; !signal.aborted; second = (second + 1) % AT.end) {
     playSecond(second, desk);
-    const steps = [
-      sleep(1_000, 0, { signal }),
-      narrateQuota(),
-      ...Array.from({ length: ticketsAt(second) }, sendTicket),
-    ];
+    const steps = [sleep(1_000, 0, { signal }), narrateQuota(), ...ticketsAt(second).map(send)];
     await Promise.all(steps.map((step) => step.catch(report)));
   }
   await watching;

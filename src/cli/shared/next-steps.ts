@@ -8,11 +8,11 @@ export function typed(command: string): string {
 }
 
 /** Each command names the server, unless it would go there anyway. */
-export function printNextSteps(url: string, commands: readonly string[], condition = ""): void {
+export function printNextSteps(url: string, commands: readonly string[], { page = "", condition = "" } = {}): void {
   const { CAPROUTE_SERVER, CAPROUTE_NAMESPACE } = process.env;
   const server = url === (CAPROUTE_SERVER || DEFAULT_SERVER) ? "" : ` --server ${url}`;
   const namespace = CAPROUTE_NAMESPACE ? " --namespace default" : "";
-  printHeading(`Open the console: ${url}`);
+  printHeading(`Open the console: ${url}${page}`);
   printLines(
     `Or try these in another terminal${condition}:`,
     ...commands.map((command) => `  ${typed(command)}${server}${namespace}`),
