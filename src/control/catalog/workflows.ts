@@ -19,7 +19,7 @@ function workflowOf({ name, lockedAgent }: Workflow, field: string): WorkflowRow
   };
 }
 
-function checkLock({ lockedAgent }: WorkflowRow, { agents }: Fleet, field: string): string[] {
+function lockWarnings({ lockedAgent }: WorkflowRow, { agents }: Fleet, field: string): string[] {
   if (lockedAgent === "" || agents.byGroup.has(lockedAgent)) return [];
   const group = agents.byName.get(lockedAgent)?.group;
   if (group)
@@ -51,5 +51,5 @@ export const workflows: NamedResource<WorkflowRow, typeof WorkflowSchema> & Name
   check({ name }, before, field) {
     if (!before) checkClean(`${field}.`, { name });
   },
-  review: checkLock,
+  review: lockWarnings,
 };
