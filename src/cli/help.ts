@@ -1,7 +1,9 @@
 // How `--help` is laid out. The words are each command's own.
+
 import { type Command, Help, type HelpConfiguration } from "commander";
 import { EXIT } from "./shared/failure.js";
 import { defaultOf } from "./shared/list-command.js";
+import { printable } from "./shared/output.js";
 
 export const EXIT_MEANINGS: Readonly<Record<number, string>> = {
   0: "done",
@@ -20,7 +22,29 @@ export const COMMAND_HELP: HelpConfiguration = {
     const byDefault = defaultOf(command);
     return Help.prototype.visibleOptions(byDefault ?? command);
   },
+  // Subcommands come before flags, and the options that every command shares are only named.
+  formatHelp(command, help) {
+    const sections = Help.prototype.formatHelp.call(help, command, help).trimEnd().split("\n\n");
+    const [usage = "", description = "", ...lists] = sections.filter((part) => !part.startsWith("Global Options:"));
+    lists.sort((a, b) => Number(b.startsWith("Commands:")) - Number(a.startsWith("Commands:")));
+    const shared = help.visibleGlobalOptions(command).flatMap(({ long }) => (long === "--version" ? [] : [long]));
+    if (shared.length > 0)
+      lists.push(help.boxWrap(`Also ${shared.join(", ")}; see "caproute --help".`, help.helpWidth ?? 80));
+    return `${[usage, description, ...lists].join("\n\n")}\n`;
+  },
 };
+
+/** Commander's message for a mistake in the command line, with what was wanted and where to read more. */
+export function usageError(text: string, command: Command): string {
+  const [, missing] = /^error: (?:missing required argument|required option) '(.*)'/.exec(text) ?? [];
+  const wanted =
+    command.registeredArguments.find((argument) => argument.name() === missing) ??
+    command.options.find(({ flags }) => flags === missing);
+  const path = (each: Command): string => (each.parent ? `${path(each.parent)} ` : "") + each.name();
+  // The message for a bad value already says what to write.
+  const more = text.includes("is invalid") ? "" : `; see "${path(command)} --help"`;
+  return printable(text.trim() + (wanted ? ` (${wanted.description})` : "") + more);
+}
 
 /** Commands come first, by their names alone, so that each takes one line. */
 export const PROGRAM_HELP: HelpConfiguration = {

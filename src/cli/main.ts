@@ -15,7 +15,9 @@ for (const stream of [process.stdout, process.stderr]) {
 
 try {
   const { version } = createRequire(import.meta.url)("../../../package.json") as { version: string };
-  const args = process.argv.slice(2);
+  const given = process.argv.slice(2);
+  // Commander's own `help` reads only one name.
+  const args = given[0] === "help" && given.length > 2 ? [...given.slice(1), "--help"] : given;
   const program = await createProgram(version, args);
   await program.parseAsync(args, { from: "user" });
 } catch (error) {

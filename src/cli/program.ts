@@ -1,9 +1,8 @@
 import { Command } from "commander";
-import { COMMAND_HELP, PROGRAM_HELP } from "./help.js";
+import { COMMAND_HELP, PROGRAM_HELP, usageError } from "./help.js";
 import { examples } from "./shared/arguments.js";
 import { addClientOptions, refuseClientOptions } from "./shared/connection.js";
 import { addDryRuns } from "./shared/dry-run.js";
-import { printable } from "./shared/output.js";
 
 /** Every command, under its heading in the help. */
 const COMMANDS: Readonly<Record<string, Readonly<Record<string, () => Promise<Command>>>>> = {
@@ -83,8 +82,7 @@ const OVERVIEW = examples(
 
 function configure(command: Command, showGlobalOptions: boolean): Command {
   command.configureHelp({ showGlobalOptions, ...COMMAND_HELP });
-  // Commander quotes the offending argument in its messages.
-  command.configureOutput({ outputError: (text) => process.stderr.write(`${printable(text.trim())}\n`) });
+  command.configureOutput({ outputError: (text) => process.stderr.write(`${usageError(text, command)}\n`) });
   for (const child of command.commands) configure(child, showGlobalOptions);
   return command;
 }

@@ -11,7 +11,8 @@ export function spellingHint(word: string, known: readonly string[]): string {
   const [nearest] = known
     .map((name) => ({ name, edits: distance(key, looseKey(name)) }))
     .sort((a, b) => a.edits - b.edits);
-  return nearest && nearest.edits <= Math.max(2, key.length / 3)
+  // Two edits make "put" into "get".
+  return nearest && nearest.edits <= Math.max(key.length < 4 ? 1 : 2, key.length / 3)
     ? `did you mean "${nearest.name}"?`
     : `write one of ${known.join(", ")}`;
 }

@@ -186,7 +186,7 @@ test("a plan is in colour on a terminal alone, and not with NO_COLOR", async () 
     onTerminal({ NO_COLOR: "1" }),
     run("diff f.yaml", "", { FORCE_COLOR: "1" }),
   ]);
-  expect(exits.map(({ code, stdout }) => [code, stdout.includes("\x1b[")])).toEqual([
+  expect(exits.map(({ code, stdout }) => [code, /\[\d+m/.test(stdout)])).toEqual([
     [5, true],
     [5, false],
     [5, false],

@@ -5,7 +5,7 @@ import type { Command } from "commander";
 import { expect, test } from "vitest";
 import { createProgram } from "../../src/cli/program.js";
 import { choicesOf } from "../../src/cli/shared/arguments.js";
-import { ROOT } from "../support/process.js";
+import { ROOT, runCli } from "../support/process.js";
 import { scratchDirectory } from "../support/scratch.js";
 
 const program = await createProgram("0.0.0");
@@ -57,6 +57,20 @@ test("the main commands have examples, and every example's flags exist", () => {
     );
     expect(flags).toEqual(expect.arrayContaining(shown));
   }
+});
+
+test.each([
+  [
+    "lease",
+    `'requirement' (what the work needs, such as tool:github/create_issue; up to 32, with no *); see "caproute lease --help"`,
+  ],
+  ["rules put r", "'--effect <effect>' not specified (allow or deny)"],
+  ["agents put coder", "write one of list, get, create, update,"],
+  ["schedules create 0 9 * * * job:a", "five fields in quotes"],
+  ["help tasks retry", "Usage: caproute tasks retry"],
+])("`caproute %s` says what to write", async (line, text) => {
+  const { stdout, stderr } = await runCli(line.split(" "));
+  expect(stdout + stderr).toContain(text);
 });
 
 test("docs/reference/commands.md is what `npm run reference` writes", () => {

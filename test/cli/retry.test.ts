@@ -52,7 +52,7 @@ test("nothing is retried without an id or an ended state, or in a dry run", asyn
   ];
   expect(await Promise.all(commands.map((command) => run(`tasks retry ${command}`)))).toMatchObject([
     failing("or --state"),
-    failing("or --state"),
+    failing("Write one of failed, unroutable, cancelled, succeeded"),
     failing("not both"),
     failing("for one task"),
     printing(0, taskId),

@@ -65,6 +65,7 @@ test("errors and warnings name the flag that was given, and leave the user's own
     expect.soft(stderr, command).toContain(text);
     expect.soft(stderr.replace(/"[^"]*"/g, ""), command).not.toMatch(/[a-z]_[a-z]|\[\d/);
   }
+  expect(await run("watch --kinds nonsense")).toMatchObject(failing(", event_type, "));
   expect(await run("apply -", "quotas: [{ name: q, limit: 1, default_cost: 2 }]")).toMatchObject(
     failing("quotas[0].default_cost"),
   );

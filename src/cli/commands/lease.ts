@@ -17,6 +17,7 @@ import { collectCost, examples, parseDuration, parseEnum } from "../shared/argum
 import { connect } from "../shared/connection.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
+import { suggestExplain } from "../shared/next-steps.js";
 import { printError, printFields, printJson, printLines, timeText } from "../shared/output.js";
 import { withProgress } from "../shared/progress.js";
 import {
@@ -61,7 +62,11 @@ async function lease(requirements: string[], options: LeaseOptions, command: Com
   const granted = response.outcome === Outcome.GRANTED;
   if (json) return printJson(LeaseResponseSchema, response);
   if (options.quiet) return granted ? printLines(response.leaseId) : printError(response.routingReason);
-  if (!granted) return printFields(decisionFields(response));
+  if (!granted) {
+    printFields(decisionFields(response));
+    if (response.outcome === Outcome.UNROUTABLE) suggestExplain("the same requirements");
+    return;
+  }
   printFields({
     ...decisionFields(response),
     Lease: response.leaseId,

@@ -99,6 +99,7 @@ async function list(_options: object, command: Command): Promise<void> {
 }
 
 async function scheduleFields(cron: string, requirements: string[], options: CreateOptions) {
+  if (/^[\d*][^ \t]*$/.test(cron)) throw new Error("put the cron's five fields in quotes, such as '0 9 * * MON-FRI'");
   const { timeZone, start: startTime, end: endTime, allowOverlap } = options;
   const input = options.input === undefined ? undefined : await readJsonObject(options.input);
   return { cron, timeZone, startTime, endTime, allowOverlap, input, ...triggerFields(requirements, options) };

@@ -10,6 +10,7 @@ import {
 } from "../../gen/caproute/v1/task_pb.js";
 import type { Connection } from "../shared/connection.js";
 import { EXIT, withRetryAdvice } from "../shared/failure.js";
+import { suggestExplain } from "../shared/next-steps.js";
 import { printError, printJson, printLines, printValue } from "../shared/output.js";
 import { addRoutingOptions, routingFields } from "../shared/routing.js";
 import { exitByState, followTask, taskIn } from "../shared/task-progress.js";
@@ -67,6 +68,7 @@ export async function reportTask(connection: Connection, made: Task, options: Re
     if (task.error) printError(task.error);
   } else if (!options.wait) printTask(task);
   else if (task.state === TaskState.SUCCEEDED) printValue(task.output ?? {});
+  if (task.state === TaskState.UNROUTABLE && !options.quiet) suggestExplain(`--task ${task.taskId}`);
 }
 
 export function addDispatchOptions(command: Command): Command {

@@ -1,6 +1,6 @@
 // What a command that keeps running tells a person to try meanwhile.
 import { DEFAULT_SERVER } from "./connection.js";
-import { printHeading, printLines } from "./output.js";
+import { printHeading, printLines, printProgress } from "./output.js";
 
 /** A command line as this person would type it: one who came through npm may not have `caproute` on the path. */
 export function typed(command: string): string {
@@ -17,4 +17,10 @@ export function printNextSteps(url: string, commands: readonly string[], { page 
     `Or try these in another terminal${condition}:`,
     ...commands.map((command) => `  ${typed(command)}${server}${namespace}`),
   );
+}
+
+/** After work that no agent can take. Only a person at a terminal is told. */
+export function suggestExplain(given: string): void {
+  if (process.stderr.isTTY)
+    printProgress(`To see why, and what would mend it, run "${typed("explain")}" with ${given}.`);
 }

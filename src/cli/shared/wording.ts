@@ -23,6 +23,7 @@ const FLAGS: Readonly<Record<string, readonly string[]>> = {
   sample_payload: ["sample"],
   secret_overlap: ["overlap"],
   start_time: ["start", "since"],
+  version: ["agent-version"],
 };
 const ARGUMENTS: Readonly<Record<string, string>> = { required_capabilities: "requirement" };
 /** The other fields of a request made from files are keys that those files have. */
@@ -60,14 +61,16 @@ function wordsFor(steps: readonly string[], command: Command): string {
 }
 
 /** `subject` is the field that an error is about, with which its text may begin. */
-export function reworded(text: string, command: Command, fields: ReadonlySet<string>, subject = ""): string {
+function reworded(text: string, command: Command, fields: ReadonlySet<string>, subject = ""): string {
   return text.replace(PATH, (path: string, offset: number) => {
     const steps = path.startsWith('"') ? [] : (path.match(STEP) ?? []);
-    if (!fields.has(steps[0] ?? "") || path === "namespace") return path;
+    const before = text.slice(0, offset);
+    // What follows "one of" is values, of which some are spelt like a field.
+    if (!fields.has(steps[0] ?? "") || path === "namespace" || before.includes(" one of ")) return path;
     const isSubject = offset === 0 && subject !== "" && path.startsWith(subject);
     const isField = /[_.[]/.test(path) && steps.every((step) => step.startsWith("[") || fields.has(nameIn(step)));
     // A single word, such as force, is a field only where the text asks for that switch.
-    const isSwitch = /\b(set|with|needs) $/.test(text.slice(0, offset)) && flagFor(path, command)?.isBoolean();
+    const isSwitch = /\b(set|with|needs) $/.test(before) && flagFor(path, command)?.isBoolean();
     return isSubject || isField || isSwitch ? wordsFor(steps, command) : path;
   });
 }

@@ -25,7 +25,7 @@ function flawed(kind: string, name: string, texts: Texts, find?: FlawFinder): Fl
   return Array.from(flawsIn(texts, find), ({ field, flaw }) => ({
     kind,
     name,
-    message: `${field.replace(/\[.*/, "")} ${flaw}`,
+    message: `${field.replace(/\[.*/, "").replaceAll("_", " ")} ${flaw}`,
   }));
 }
 
