@@ -2,6 +2,8 @@
 x-replica: &replica
   build: .
   restart: unless-stopped
+  # A replica may take 12 s to finish its calls, and Docker would kill it after 10.
+  stop_grace_period: 30s
   depends_on:
     postgres:
       condition: service_healthy

@@ -5,6 +5,8 @@ import { LongestFirst } from "./test/support/longest-first.js";
 const SCENARIOS = "test/scenarios/**/*.test.ts";
 /** They install packages or compile other languages, so `npm test` leaves them to `npm run test-slow`. */
 const PACKAGING = ["test/packaging/**/*.test.ts", "test/sdk/python-package.test.ts"];
+/** They need a container engine or Kubernetes, so only `npm run test-deploy` runs them. */
+const DEPLOY = "test/deploy/**/*.test.ts";
 
 // Called directly, vitest runs any file, and from the sources, since nothing has made sure of a build.
 const script = process.env.npm_lifecycle_event;
@@ -29,7 +31,7 @@ export default defineConfig({
         test: {
           name: "main",
           include: slow ? PACKAGING : ["{src,test}/**/*.test.ts"],
-          exclude: [SCENARIOS, ...(quick ? PACKAGING : [])],
+          exclude: [SCENARIOS, ...(quick ? [...PACKAGING, DEPLOY] : [])],
           globalSetup: "test/support/setup-run.ts",
         },
       },

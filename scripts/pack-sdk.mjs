@@ -42,11 +42,12 @@ for (const path of Object.values(exports).flatMap(Object.values)) follow(join(pa
 const byName = (names, value) => Object.fromEntries(names.toSorted().map((name) => [name, value(name)]));
 const optional = [...packages].filter((name) => OPTIONAL.includes(name));
 const required = [...packages].filter((name) => !OPTIONAL.includes(name));
-const { version, license, type, engines, imports } = whole;
+const { version, keywords, license, type, engines, imports } = whole;
 const manifest = {
   name: "caproute-sdk",
   version,
   description: "The client and the agent SDK of caproute, without its server",
+  keywords,
   license,
   type,
   engines,

@@ -35,6 +35,7 @@ test("the compose file has two like replicas, and no secret of its own", () => {
   for (const [, value] of secrets) expect(value).toMatch(REQUIRED_VARIABLE);
 });
 
+// test/deploy builds the real image. This needs no engine, so CI notices a file or a step that the Dockerfile lacks.
 test("the Dockerfile's steps give a server that needs a token, leases, and passes its health check", {
   timeout: 300_000,
 }, async () => {

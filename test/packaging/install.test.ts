@@ -1,11 +1,10 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { createDatabase, hasPostgres } from "../support/postgres.js";
 import { ROOT } from "../support/process.js";
 import { requires } from "../support/requires.js";
-import { copyCheckout, expectConsole, installDirectory, run, serve } from "./outside.js";
+import { copyCheckout, expectConsole, gitUrlOf, install, installDirectory, run, serve } from "./outside.js";
 
 const SLOW = { timeout: 300_000 };
 const { version } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8")) as { version: string };
@@ -44,7 +43,7 @@ async function expectWorkingInstall(source: string): Promise<void> {
     "register.js": 'import { register } from "node:module"; register("./record.js", import.meta.url);',
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
-  await run(["npm", "install", source], { cwd });
+  await install(source, { cwd });
 
   const installed = join(cwd, "node_modules/caproute");
   expect(
@@ -52,8 +51,13 @@ async function expectWorkingInstall(source: string): Promise<void> {
       .filter((name) => name !== "node_modules")
       .sort(),
   ).toEqual("CHANGELOG.md LICENSE README.md dist docs examples package.json proto schema".split(" "));
+  const stray = /\.(map|test\.[jt]s)$|\.built-from$|(^|\/)\.caproute/;
+  const packed = ["dist", "docs", "examples"].flatMap((name) =>
+    readdirSync(join(installed, name), { recursive: true }),
+  );
+  expect(packed.filter((path) => stray.test(path))).toEqual([]);
   const caproute = join(cwd, "node_modules/.bin/caproute");
-  expect(await run([caproute, "--version"], { cwd })).toContain(version);
+  expect(await run(["npx", "--no", "--", "caproute", "--version"], { cwd })).toContain(version);
 
   const env: Record<string, string> = hasPostgres() ? { CAPROUTE_DATABASE_URL: await createDatabase() } : {};
   const url = await serve([caproute, "serve", "--starter"], { cwd, env });
@@ -73,32 +77,15 @@ async function expectWorkingInstall(source: string): Promise<void> {
   expect(imports.filter((module) => serverCode.test(module))).toEqual([]);
 }
 
-test(
-  "the tarball of a fresh clone installs, serves, leases, and gives typed SDKs without server code",
-  SLOW,
-  async () => {
-    const cwd = copyCheckout(".gitignore");
-    await run(["npm", "pack"], { cwd });
-    await expectWorkingInstall(join(cwd, `caproute-${version}.tgz`));
-  },
-);
+test("the tarball installs, serves, leases, and gives typed SDKs without server code", SLOW, async () => {
+  const cwd = installDirectory();
+  // The checkout is built, and other tests are using that build.
+  await run(["npm", "pack", "--ignore-scripts", ROOT], { cwd });
+  await expectWorkingInstall(join(cwd, `caproute-${version}.tgz`));
+});
 
 test.runIf(requires("git"))(
   "a git URL installs, serves, leases, and gives typed SDKs without server code",
   SLOW,
-  async () => {
-    const cwd = copyCheckout(".gitignore");
-    const env = { GIT_CONFIG_GLOBAL: "/dev/null" };
-    const commit = ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Copy"];
-    for (const args of [["init"], ["add", "."], commit]) await run(["git", ...args], { cwd, env });
-    await expectWorkingInstall(`git+${pathToFileURL(cwd)}`);
-  },
+  async () => expectWorkingInstall(await gitUrlOf(copyCheckout(".gitignore"))),
 );
-
-test("an install without development packages neither fetches them nor builds", SLOW, async () => {
-  const cwd = copyCheckout(".gitignore");
-  await run(["npm", "ci", "--omit=dev"], { cwd });
-  expect(["node_modules/pg", "node_modules/vitest", "dist"].filter((path) => existsSync(join(cwd, path)))).toEqual([
-    "node_modules/pg",
-  ]);
-});

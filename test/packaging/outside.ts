@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { delimiter, join, relative } from "node:path";
+import { pathToFileURL } from "node:url";
 import picomatch from "picomatch";
 import { expect, onTestFinished } from "vitest";
 import { startChild } from "../support/child.js";
@@ -42,6 +43,22 @@ export async function serve(command: readonly string[], { cwd, env }: Place): Pr
   const loopback = { CAPROUTE_HOST: "127.0.0.1", CAPROUTE_HTTP_PORT: "0", CAPROUTE_GRPC_PORT: "0" };
   const [, url = ""] = await start(command, { cwd, env: { ...env, ...loopback } }).waitFor(/serving: HTTP (\S+),/);
   return url;
+}
+
+/** Makes a folder a git repository with one commit, and returns the URL that npm takes for it. */
+export async function gitUrlOf(cwd: string): Promise<string> {
+  const env = { GIT_CONFIG_GLOBAL: "/dev/null" };
+  const commit = ["-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "-m", "Copy"];
+  for (const args of [["init"], ["add", "."], commit]) await run(["git", ...args], { cwd, env });
+  return `git+${pathToFileURL(cwd)}`;
+}
+
+/** Runs `npm install`, which must give no warning but its list of the scripts that the project has not yet reviewed. */
+export async function install(source: string, place: Place): Promise<void> {
+  const { code, stderr } = await start(["npm", "install", source], place).exited;
+  expect(code, stderr).toBe(0);
+  // npm has no checksum for a repository, and says so.
+  expect(stderr.match(/^npm warn (?!install-scripts|skipping integrity check).*/gm) ?? []).toEqual([]);
 }
 
 export async function expectConsole(url: string): Promise<void> {

@@ -8,11 +8,11 @@ export interface Stage {
   readonly root: string;
   cwd: string;
   readonly env: Record<string, string>;
-  /** The arguments of the instructions that only describe the container. */
+  /** The arguments of the instructions that only describe the base or the container. */
   readonly declared: Record<string, string>;
 }
 
-const DECLARATIONS = ["USER", "EXPOSE", "VOLUME", "HEALTHCHECK", "ENTRYPOINT", "CMD"];
+const DECLARATIONS = ["ARG", "USER", "EXPOSE", "VOLUME", "HEALTHCHECK", "ENTRYPOINT", "CMD"];
 
 function emptyStage(): Stage {
   const root = installDirectory();

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ROOT } from "../support/process.js";
 import { startTestServer } from "../support/server.js";
-import { installDirectory, run, start } from "./outside.js";
+import { install, installDirectory, run, start } from "./outside.js";
 
 const TYPED = `
 import { createAgent } from "caproute-sdk/agent";
@@ -50,7 +50,7 @@ test("caproute-sdk installs in under 10 MB, with types, and runs its README", { 
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(cwd, name), text);
   const tarball = await run(["node", join(ROOT, "scripts/pack-sdk.mjs"), "."], place);
-  await run(["npm", "install", `./${tarball.trim()}`], place);
+  await install(`./${tarball.trim()}`, place);
 
   // Whole blocks on the disk, which is more than the files' bytes.
   const bytes = Number.parseInt(await run(["du", "-sk", "node_modules"], place), 10) * 1_024;
