@@ -12,7 +12,7 @@ export function spellingHint(word: string, known: readonly string[]): string {
     .map((name) => ({ name, edits: distance(key, looseKey(name)) }))
     .sort((a, b) => a.edits - b.edits);
   // Two edits make "put" into "get".
-  return nearest && nearest.edits <= Math.max(key.length < 4 ? 1 : 2, key.length / 3)
+  return nearest && nearest.edits <= Math.max(nearest.name.length < 4 ? 1 : 2, key.length / 3)
     ? `did you mean "${nearest.name}"?`
     : `write one of ${known.join(", ")}`;
 }

@@ -36,7 +36,7 @@ function flagRows(key: string, options: readonly Option[]): Row[] {
 function rowsOf(command: Command, key: string): Row[] {
   const help = command.createHelp();
   const own = help.visibleOptions(defaultOf(command) ?? command);
-  const flags = [...own, ...help.visibleGlobalOptions(command)];
+  const flags = [...own, ...help.visibleGlobalOptions(command).filter(({ long }) => long !== "--version")];
   const children = help.visibleCommands(command).filter((child) => !command.parent || child.name() !== "help");
   const named = children.map((child): Offer => [child.name(), gist(help.subcommandDescription(child))]);
   return [
