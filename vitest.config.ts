@@ -7,6 +7,8 @@ const SCENARIOS = "test/scenarios/**/*.test.ts";
 const PACKAGING = ["test/packaging/**/*.test.ts", "test/sdk/python-package.test.ts"];
 /** They need a container engine or Kubernetes, so only `npm run test-deploy` runs them. */
 const DEPLOY = "test/deploy/**/*.test.ts";
+/** It builds the last release from git's history, which a checkout may lack, so only `npm run test-upgrade` runs it. */
+const UPGRADE = "test/releases/upgrade/*.test.ts";
 
 // Called directly, vitest runs any file, and from the sources, since nothing has made sure of a build.
 const script = process.env.npm_lifecycle_event;
@@ -31,7 +33,7 @@ export default defineConfig({
         test: {
           name: "main",
           include: slow ? PACKAGING : ["{src,test}/**/*.test.ts"],
-          exclude: [SCENARIOS, ...(quick ? [...PACKAGING, DEPLOY] : [])],
+          exclude: [SCENARIOS, ...(quick ? [...PACKAGING, DEPLOY, UPGRADE] : [])],
           globalSetup: "test/support/setup-run.ts",
         },
       },

@@ -36,6 +36,21 @@ export function laterMigration(applied: readonly string[]): string | undefined {
   return `it has the migration ${JSON.stringify(unknown)}, which this build does not know; ${remedy}`;
 }
 
+/**
+ * Earlier replicas may still be writing. Migrations that locked each table as they came to it would deadlock with them,
+ * and lose all their work. Here a deadlock costs only another try. Turns begin with `namespace`, so this does too.
+ */
+function lockEveryTable(orm: MikroORM): string {
+  const names = Object.values(orm.getMetadata().getAll()).map(({ tableName }) => `'"${tableName}"'`);
+  return `do $$ begin
+    for attempt in 1..100 loop begin
+      execute (select 'lock table namespace, ' || string_agg(to_regclass(name)::text, ', ') from unnest(array[${names}]) name);
+      return;
+    exception when deadlock_detected then null;
+    end; end loop;
+  end $$`;
+}
+
 async function runPending(orm: MikroORM, session: Session, expected: Expectation, log?: Logger): Promise<string[]> {
   await session.run(BEGIN, MIGRATION_MS);
   await ensureMigrationTable(session);
@@ -45,6 +60,7 @@ async function runPending(orm: MikroORM, session: Session, expected: Expectation
   if (expected === "empty" && applied.length > 0) await requireNoData(session);
   const pending = migrationsList.filter(({ name }) => !applied.includes(name));
   if (pending.length > 0) log?.info({ steps: pending.length }, "migrating the database");
+  if (applied.length > 0 && pending.length > 0) await session.run(lockEveryTable(orm), MIGRATION_MS);
   for (const { name, class: Migration } of pending) {
     const migration = new Migration(orm.em.getDriver(), orm.config);
     await migration.up();

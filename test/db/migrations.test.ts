@@ -1,4 +1,5 @@
 import { Migration } from "@mikro-orm/migrations";
+import pg from "pg";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { migrationsList } from "../../migrations/index.js";
 import { moveToPostgres } from "../../src/replica/maintenance.js";
@@ -87,6 +88,21 @@ describe.runIf(requiresPostgres())("migrations", () => {
       "Migration20240101",
       "caproute-0.2.0-or-later",
     ]);
+    expect(await query(url, "select from caproute_migration")).toHaveLength(migrationsList.length);
+  });
+
+  test("a migration outlasts a deadlock with an earlier replica that still writes", async () => {
+    const { databaseUrl: url } = await loadIntoPostgres(releases().find(({ version }) => version === "0.1.0").dump);
+    const earlier = new pg.Client(url);
+    await earlier.connect();
+    onTestFinished(() => earlier.end());
+    // It looks for the deadlock last, so the migration is the one that PostgreSQL ends.
+    await earlier.query("begin; set local deadlock_timeout = '30s'; lock table lease in row exclusive mode");
+    const waited = "select from pg_locks where not granted and relation = 'lease'::regclass";
+    const writing =
+      earlier.query(`do $$ begin while not exists (${waited}) loop perform pg_sleep(0.01); end loop; end $$;
+      lock table namespace in row exclusive mode; commit`);
+    await Promise.all([writing, open({ url })]);
     expect(await query(url, "select from caproute_migration")).toHaveLength(migrationsList.length);
   });
 

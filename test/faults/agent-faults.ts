@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Task } from "../../src/gen/caproute/v1/task_pb.js";
-import { insist } from "./callers.js";
+import { insist } from "./caller.js";
 import { awaitEnd, cancel, type Dispatcher, dispatch } from "./dispatchers.js";
 import { PATIENCE_MS } from "./faults.js";
 import { pick } from "./random.js";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { type Lease, LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
 import { type Fleet, pagesOf } from "../support/fleet.js";
 import type { Replica } from "./cluster.js";
@@ -49,17 +49,20 @@ function exceededQuotas(leases: readonly Lease[], holdings: History["holdings"])
   );
 }
 
-async function wrongLeases({ routing }: Fleet, { holdings }: History): Promise<Violation[]> {
-  const pages = await pagesOf((pageToken) => routing.listLeases({ pageToken, pageSize: 1_000 }));
+async function wrongLeases({ routing }: Fleet, { holdings, start }: History): Promise<Violation[]> {
+  const startTime = timestampFromMs(start);
+  const pages = await pagesOf((pageToken) => routing.listLeases({ startTime, pageToken, pageSize: 1_000 }));
   const stored = new Map(pages.flatMap((page) => page.leases.map((lease) => [lease.leaseId, lease] as const)));
   const violations = exceededQuotas([...stored.values()], holdings);
-  for (const { grant, letGo, ended } of holdings) {
+  for (const { grant, expires, letGo, ended } of holdings) {
     const lease = stored.get(grant.leaseId);
     // Only short leases are walked away from, and no long one can expire within a run.
     const due = letGo === undefined ? LeaseState.EXPIRED : LeaseState.RELEASED;
     const { fencingToken, selectedAgent, slot, leaseId } = grant;
     if (lease?.fencingToken !== fencingToken || lease.selectedAgent !== selectedAgent || lease.slot !== slot)
       violations.push({ kind: "lost write", detail: `the grant of ${leaseId}` });
+    else if (!lease.expireTime || timestampMs(lease.expireTime) < expires)
+      violations.push({ kind: "lost write", detail: `the renewal of ${leaseId}` });
     else if (lease.state !== due || (ended ?? due) !== due)
       violations.push({
         kind: "lost write",

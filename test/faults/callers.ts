@@ -4,53 +4,18 @@ import { type CallOptions, Code, ConnectError } from "@connectrpc/connect";
 import { Effect } from "../../src/gen/caproute/v1/policy_pb.js";
 import { Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
 import type { Fleet } from "../support/fleet.js";
+import { batcher } from "./batchers.js";
+import { type Caller, insist } from "./caller.js";
 import type { Replica } from "./cluster.js";
-import type { History, Holding } from "./history.js";
+import { type History, type Holding, LONG_TTL, newHistory, SHORT_TTL } from "./history.js";
 import { amountsOf } from "./quotas.js";
-import { pick, type Random, seeded } from "./random.js";
+import { pick, seeded } from "./random.js";
 
 const CALLERS = 12;
 /** Fewer than the slots, because a turn with a refusal is never pipelined. */
 const STICKY_CALLERS = 7;
 /** Heavy enough for its turn to be prepared while another is stored. */
 const BATCH = 64;
-const ATTEMPT_MS = 1_500;
-const PASSING = [Code.Unavailable, Code.DeadlineExceeded, Code.Aborted, Code.Canceled];
-/** Longer than any run, so that expiry cannot hide a leaked slot. */
-const LONG_TTL = { seconds: 86_400n };
-const SHORT_TTL = { seconds: 1n };
-
-export interface Caller {
-  readonly replicas: readonly Replica[];
-  readonly random: Random;
-  readonly history: History;
-  /** The replica that all callers use until it fails one of them. Unset, each call picks its own. */
-  readonly home?: { at: number };
-  /** Ends its retries. */
-  readonly signal: AbortSignal;
-}
-
-/** Repeats a call, each time on the next replica, until it is answered. */
-export async function insist<Answer>(
-  { replicas, random, history, signal, home }: Caller,
-  call: (fleet: Fleet, options: CallOptions) => Promise<Answer>,
-): Promise<Answer> {
-  for (let at = home?.at ?? random(replicas.length); ; at++) {
-    signal.throwIfAborted();
-    try {
-      return await call((replicas[at % replicas.length] as Replica).fleet, { timeoutMs: ATTEMPT_MS });
-    } catch (error) {
-      if (!(error instanceof ConnectError)) throw error;
-      // Only an error of the connection itself has a cause.
-      const passing = PASSING.includes(error.code) || error.cause !== undefined;
-      if (!passing && error.code !== Code.Internal) throw error;
-      if (!passing) history.errors.push(error.message);
-      history.retries++;
-      if (home?.at === at) home.at++;
-      await sleep(50);
-    }
-  }
-}
 
 /** Keeps one request id until it is granted: an attempt that timed out may still be decided later. */
 async function acquire(caller: Caller, requestId: string, ttl: { seconds: bigint }): Promise<Holding> {
@@ -83,6 +48,7 @@ async function leaseOnce(caller: Caller, requestId: string): Promise<void> {
   if (random(5) === 0) {
     const { expireTime } = await insist(caller, ({ routing }, options) => routing.renew({ leaseId }, options));
     if (expireTime) holding.expires = timestampMs(expireTime);
+    history.renewals++;
   }
   if (caller.home && random(2) === 0) {
     const requests = Array.from({ length: BATCH }, () => ({ leaseId }));
@@ -93,6 +59,7 @@ async function leaseOnce(caller: Caller, requestId: string): Promise<void> {
   holding.used = used;
   holding.letGo = Date.now();
   holding.ended = (await insist(caller, ({ routing }, options) => routing.release({ leaseId, used }, options))).state;
+  history.releases++;
 }
 
 /** Puts an agent that takes no part in the leasing. */
@@ -125,10 +92,21 @@ export interface Load {
   stop(patienceMs: number): Promise<void>;
 }
 
-/** Two operators, and either more callers than there are slots or `sticky` ones, which also send batches. */
-export function startLoad(replicas: readonly Replica[], seed: number, sticky = false): Load {
+export interface LoadShape {
+  /** Also makes the request ids, so each load on one cluster needs its own. */
+  readonly seed: number;
+  readonly sticky?: boolean;
+  /** The largest batch of each batching caller. */
+  readonly batches?: readonly number[];
+  /** The highest fencing token of the loads before this one. */
+  readonly tokenBefore?: bigint;
+}
+
+/** Two operators, the batching callers, and either more callers than they have slots or `sticky` ones. */
+export function startLoad(replicas: readonly Replica[], shape: LoadShape): Load {
+  const { seed, sticky = false, batches = [], tokenBefore } = shape;
   const home = sticky ? { at: 0 } : undefined;
-  const history: History = { holdings: [], puts: [], errors: [], retries: 0, overQuota: 0 };
+  const history: History = newHistory(tokenBefore);
   const giveUp = new AbortController();
   const callerNamed = (name: string): Caller => ({
     replicas,
@@ -142,13 +120,14 @@ export function startLoad(replicas: readonly Replica[], seed: number, sticky = f
   async function repeat(name: string, step: (caller: Caller, id: string) => Promise<unknown>): Promise<void> {
     const caller = callerNamed(name);
     for (let round = 0; !stopping; round++)
-      await step(caller, `${name}-${round}`).catch((error: unknown) => {
+      await step(caller, `${name}-${seed}-${round}`).catch((error: unknown) => {
         history.errors.push(String(error));
         return sleep(50);
       });
   }
   const running = Promise.all([
     ...Array.from({ length: sticky ? STICKY_CALLERS : CALLERS }, (_, at) => repeat(`caller-${at}`, leaseOnce)),
+    ...batches.map((size, at) => repeat(`batcher-${at}`, batcher(size))),
     repeat("operator", (caller, name) => sleep(200).then(() => putOnce(caller, name))),
     repeat("editor", (caller, id) => sleep(300).then(() => reconfigure(caller, id))),
   ]);

@@ -4,7 +4,7 @@ import { type Fleet, fleetOf } from "../support/fleet.js";
 import { freePort } from "../support/ports.js";
 import { type Postgres, startPostgres } from "../support/postgres.js";
 import { CLI } from "../support/process.js";
-import { CAPACITIES } from "./history.js";
+import { AGENTS } from "./history.js";
 import { type Network, startProxy } from "./proxy.js";
 import { QUOTAS } from "./quotas.js";
 
@@ -62,8 +62,9 @@ export async function startCluster(program: string = CLI, quotas = QUOTAS): Prom
     while (replicas.length < REPLICAS) replicas.push(await createReplica(program, postgres, crashes));
     // The others start later, so that even a program that cannot catch up knows the agents.
     await replicas[0]?.start();
-    for (const [name, capacity] of Object.entries(CAPACITIES))
-      await replicas[0]?.fleet.put(name, ["job:work"], { capacity });
+    for (const [capability, capacities] of Object.entries(AGENTS))
+      for (const [name, capacity] of Object.entries(capacities))
+        await replicas[0]?.fleet.put(name, [capability], { capacity });
     for (const quota of quotas) await replicas[0]?.fleet.policy.putQuota({ quota });
     await Promise.all(replicas.slice(1).map((replica) => replica.start()));
   } catch (error) {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import type { DispatchRequestSchema, Task } from "../../src/gen/caproute/v1/task_pb.js";
-import { type Caller, insist } from "./callers.js";
+import { type Caller, insist } from "./caller.js";
 import { pick, type Random } from "./random.js";
 import { hasEnded, type TaskHistory } from "./task-history.js";
 

@@ -15,9 +15,10 @@ test.runIf(requiresOwnPostgres()).concurrent.for(["spread", "sticky"])(
   { timeout: 180_000 },
   async (callers, { expect, onTestFinished }) => {
     const sticky = callers === "sticky";
+    const batches = sticky ? [] : [4];
     const cluster = await startCluster();
     onTestFinished(cluster.close);
-    const { history, violations } = await underLoad(cluster, { seed, sticky }, async (caller) => {
+    const { history, violations } = await underLoad(cluster, { seed, sticky, batches }, async (caller) => {
       async function strikeReplicas(): Promise<void> {
         const survived = await playFaults(cluster, caller, seed);
         expect([...survived.keys()].sort()).toEqual(Object.keys(sticky ? STICKY_FAULTS : FAULTS).sort());

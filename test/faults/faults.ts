@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { query } from "../support/postgres.js";
-import { type Caller, putOnce } from "./callers.js";
+import type { Caller } from "./caller.js";
+import { putOnce } from "./callers.js";
 import type { Cluster, Replica } from "./cluster.js";
 import type { Intercepted } from "./proxy.js";
 

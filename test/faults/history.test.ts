@@ -1,7 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import { LeaseResponseSchema } from "../../src/gen/caproute/v1/routing_pb.js";
-import { checkHistory, type Holding } from "./history.js";
+import { checkHistory, type Holding, newHistory } from "./history.js";
 
 function held(token: number, slot: number, granted: number, times: Partial<Holding> = {}): Holding {
   const grant = create(LeaseResponseSchema, { selectedAgent: "two", slot, fencingToken: BigInt(token) });
@@ -20,7 +20,9 @@ test.each<[string, Holding[], string[]]>([
   ["one token given twice", [held(1, 0, 10), held(1, 1, 10)], ["token order"]],
   ["a slot's token going back", [held(2, 0, 10, { letGo: 15 }), held(1, 0, 20, { asked: 5 })], ["token order"]],
 ])("the history check judges %s", (_, holdings, kinds) => {
-  expect(checkHistory({ holdings, puts: [], errors: [], retries: 0, overQuota: 0 }).map(({ kind }) => kind)).toEqual(
-    kinds,
-  );
+  expect(checkHistory({ ...newHistory(), holdings }).map(({ kind }) => kind)).toEqual(kinds);
+});
+
+test("the history check holds tokens to those of the histories before", () => {
+  expect(checkHistory({ ...newHistory(2n), holdings: [held(2, 0, 10)] })).toMatchObject([{ kind: "token order" }]);
 });

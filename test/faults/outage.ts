@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { OUTAGE_AFTER } from "../../src/core/commands/due.js";
 import { LeaseState } from "../../src/gen/caproute/v1/routing_pb.js";
-import { type Caller, insist } from "./callers.js";
+import { type Caller, insist } from "./caller.js";
 import type { Cluster } from "./cluster.js";
 import { carryOn } from "./faults.js";
 

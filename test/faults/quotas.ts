@@ -7,6 +7,8 @@ const WINDOW_MS = 2_000;
 
 export const QUOTAS = [
   { name: "memory", capabilities: ["job:work"], unit: "gb", limit: 12 },
+  // At 1.5 a lease this is about as much as the slots, so that each is at times the first to run out.
+  { name: "cores", capabilities: ["job:batch"], unit: "cores", limit: 768 },
   {
     name: "provider",
     capabilities: ["job:work"],
@@ -48,13 +50,19 @@ function countedAt(
 export function checkQuotas(leases: readonly Admitted[]): Violation[] {
   return QUOTAS.flatMap((quota) => {
     let counted: Admitted[] = [];
+    let [time, use] = [Number.NaN, 0];
     // Other work may be granted while `used` has a quota past its limit.
     return leases
       .filter(({ costs }) => quota.unit in costs)
       .flatMap((lease): Violation[] => {
         const { start, leaseId } = lease;
-        counted = [...counted, lease].filter((each) => each.end > start || each.start > start - WINDOW_MS);
-        const use = counted.reduce((sum, each) => sum + countedAt(start, each, quota), 0);
+        // The leases of a batch start together, and are added up once.
+        if (start !== time) {
+          counted = counted.filter((each) => each.end > start || (quota.window && each.start > start - WINDOW_MS));
+          [time, use] = [start, counted.reduce((sum, each) => sum + countedAt(start, each, quota), 0)];
+        }
+        counted.push(lease);
+        use += countedAt(start, lease, quota);
         return use > quota.limit ? [{ kind: "over quota", detail: `${leaseId} took ${quota.name} to ${use}` }] : [];
       });
   });

@@ -10,8 +10,18 @@ export function seeded(seed: number, name: string): Random {
 }
 
 /** Every item once, in an order that `random` picks. */
-export function* shuffled<Item>(random: Random, items: readonly Item[]): Generator<Item> {
+function* shuffled<Item>(random: Random, items: readonly Item[]): Generator<Item> {
   for (const left = [...items]; left.length > 0; ) yield* left.splice(random(left.length), 1);
+}
+
+/** Every item once, and then further rounds for as long as `goesOn`. */
+export function* inRounds<Item>(random: Random, items: readonly Item[], goesOn: () => boolean): Generator<Item> {
+  yield* shuffled(random, items);
+  for (;;)
+    for (const item of shuffled(random, items)) {
+      if (!goesOn()) return;
+      yield item;
+    }
 }
 
 export function pick<Item>(random: Random, items: readonly Item[]): Item {

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { audit } from "./audit.js";
-import { type Caller, startLoad } from "./callers.js";
+import type { Caller } from "./caller.js";
+import { type LoadShape, startLoad } from "./callers.js";
 import type { Cluster } from "./cluster.js";
 import { carryOn, FAULTS, type FaultName, STICKY_FAULTS } from "./faults.js";
 import { checkHistory, type History, type Violation } from "./history.js";
-import { pick, seeded, shuffled } from "./random.js";
+import { inRounds, pick, seeded } from "./random.js";
 import { startWatchers, type Watchers } from "./watchers.js";
 
 export interface Verdict {
@@ -12,9 +13,7 @@ export interface Verdict {
   readonly violations: readonly Violation[];
 }
 
-interface LoadOptions {
-  readonly seed: number;
-  readonly sticky?: boolean;
+interface LoadOptions extends LoadShape {
   readonly patienceMs?: number;
   readonly watched?: boolean;
 }
@@ -22,10 +21,10 @@ interface LoadOptions {
 /** Keeps the cluster under load while `play` runs, and then checks what the callers and watchers were told. */
 export async function underLoad(
   cluster: Cluster,
-  { seed, patienceMs = 20_000, sticky, watched = true }: LoadOptions,
+  { patienceMs = 20_000, watched = true, ...shape }: LoadOptions,
   play: (caller: Caller) => Promise<unknown>,
 ): Promise<Verdict> {
-  const { caller, stop } = startLoad(cluster.replicas, seed, sticky);
+  const { caller, stop } = startLoad(cluster.replicas, shape);
   let watchers: Watchers | undefined;
   let copies: Violation[] | undefined;
   try {
@@ -51,25 +50,27 @@ export async function underLoad(
 /** For each fault, the milliseconds that the others took to carry on each time. */
 export type Recoveries = Map<FaultName, number[]>;
 
-/** Plays rounds of every fault, in an order and on victims that the seed picks: one round, and more until `forMs`. */
-export async function playFaults(cluster: Cluster, caller: Caller, seed: number, forMs = 0): Promise<Recoveries> {
+/** Plays rounds of every fault, in an order and on victims that the seed picks: one round, and more while `goesOn`. */
+export async function playFaults(
+  cluster: Cluster,
+  caller: Caller,
+  seed: number,
+  goesOn = () => false,
+): Promise<Recoveries> {
   const random = seeded(seed, "faults");
   const recoveries: Recoveries = new Map();
-  const end = performance.now() + forMs;
   const { home } = caller;
   const faults = { ...FAULTS, ...STICKY_FAULTS };
-  do {
-    for (const name of shuffled(random, Object.keys(home ? STICKY_FAULTS : FAULTS) as FaultName[])) {
-      await sleep(300 + random(500));
-      const { replicas } = cluster;
-      // After the last fault the callers may still be on the move, so they are sent to the victim.
-      const victim = pick(random, replicas);
-      if (home) home.at = replicas.indexOf(victim);
-      const took = await faults[name]({ cluster, caller, victim });
-      recoveries.set(name, [...(recoveries.get(name) ?? []), took]);
-      // The victim has to come back too.
-      await carryOn(caller, cluster.replicas, performance.now());
-    }
-  } while (performance.now() < end);
+  for (const name of inRounds(random, Object.keys(home ? STICKY_FAULTS : FAULTS) as FaultName[], goesOn)) {
+    await sleep(300 + random(500));
+    const { replicas } = cluster;
+    // After the last fault the callers may still be on the move, so they are sent to the victim.
+    const victim = pick(random, replicas);
+    if (home) home.at = replicas.indexOf(victim);
+    const took = await faults[name]({ cluster, caller, victim });
+    recoveries.set(name, [...(recoveries.get(name) ?? []), took]);
+    // The victim has to come back too.
+    await carryOn(caller, cluster.replicas, performance.now());
+  }
   return recoveries;
 }

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { AGENT_FAULTS, type AgentFaultName, type Crew, playAgentFault } from "./agent-faults.js";
-import { type Caller, insist } from "./callers.js";
+import { type Caller, insist } from "./caller.js";
 import { type Dispatcher, keepDispatching } from "./dispatchers.js";
 import { PATIENCE_MS } from "./faults.js";
 import type { Violation } from "./history.js";
-import { seeded, shuffled } from "./random.js";
+import { inRounds, seeded } from "./random.js";
 import { checkTaskHistory, hasEnded, type TaskHistory } from "./task-history.js";
 import { startWorker, type Worker } from "./workers.js";
 
@@ -17,19 +17,16 @@ export interface TaskVerdict {
   readonly violations: readonly Violation[];
 }
 
-/** Plays rounds of every fault on the agents: one, and more until `forMs`. Gives the milliseconds of each takeover. */
-export type PlayAgentFaults = (forMs?: number) => Promise<Map<AgentFaultName, number[]>>;
+/** Plays rounds of every fault on the agents: one, and more while `goesOn`. Gives the milliseconds of each takeover. */
+export type PlayAgentFaults = (goesOn?: () => boolean) => Promise<Map<AgentFaultName, number[]>>;
 
-async function playRounds(crew: Crew, caller: Dispatcher, forMs: number): ReturnType<PlayAgentFaults> {
+async function playRounds(crew: Crew, caller: Dispatcher, goesOn: () => boolean): ReturnType<PlayAgentFaults> {
   const takeovers = new Map<AgentFaultName, number[]>();
-  const end = performance.now() + forMs;
-  do {
-    for (const name of shuffled(caller.random, Object.keys(AGENT_FAULTS) as AgentFaultName[])) {
-      await sleep(caller.random(500));
-      const took = await playAgentFault(name, crew, { ...caller, signal: AbortSignal.timeout(3 * PATIENCE_MS) });
-      takeovers.set(name, [...(takeovers.get(name) ?? []), took]);
-    }
-  } while (performance.now() < end);
+  for (const name of inRounds(caller.random, Object.keys(AGENT_FAULTS) as AgentFaultName[], goesOn)) {
+    await sleep(caller.random(500));
+    const took = await playAgentFault(name, crew, { ...caller, signal: AbortSignal.timeout(3 * PATIENCE_MS) });
+    takeovers.set(name, [...(takeovers.get(name) ?? []), took]);
+  }
   return takeovers;
 }
 
@@ -73,7 +70,7 @@ export async function withTasks(
     dispatchers = Array.from({ length: DISPATCHERS }, (_, at) =>
       keepDispatching(callerNamed(`dispatcher-${at}`), () => playing),
     );
-    await play((forMs = 0) => playRounds(crew, callerNamed("agent faults"), forMs));
+    await play((goesOn = () => false) => playRounds(crew, callerNamed("agent faults"), goesOn));
   } finally {
     playing = false;
     const timer = setTimeout(() => giveUp.abort(new Error("a caller never saw its task end")), PATIENCE_MS);

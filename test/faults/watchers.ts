@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { type Change, ChangeAction, createClient } from "../../src/sdk/client.js";
 import { type Fleet, pagesOf } from "../support/fleet.js";
-import { type Caller, insist, putOnce } from "./callers.js";
+import { type Caller, insist } from "./caller.js";
+import { putOnce } from "./callers.js";
 import { PATIENCE_MS } from "./faults.js";
 import type { Violation } from "./history.js";
 
@@ -21,7 +23,8 @@ async function list(caller: Caller): Promise<{ copy: Copy; cursor: string }> {
     pagesOf((pageToken) => insist(caller, (fleet) => read(fleet, { pageToken, pageSize: 1_000 })));
   const agents = await all((fleet, page) => fleet.agents.listAgents(page, SLOW_READ));
   const rules = await all((fleet, page) => fleet.policy.listRules(page, SLOW_READ));
-  const leases = await all((fleet, page) => fleet.routing.listLeases(page, SLOW_READ));
+  const startTime = timestampFromMs(caller.history.start);
+  const leases = await all((fleet, page) => fleet.routing.listLeases({ startTime, ...page }, SLOW_READ));
   const copy: Copy = new Map();
   for (const agent of agents.flatMap((page) => page.agents)) copy.set(`agent ${agent.name}`, settled(agent));
   for (const rule of rules.flatMap((page) => page.rules)) copy.set(`rule ${rule.name}`, settled(rule));
@@ -45,6 +48,15 @@ function follow({ replicas }: Caller, first: number, start: { copy: Copy; cursor
     watcher.error = error;
   });
   return watcher;
+}
+
+/** Waits until the watcher knows of `key`, for as long as it is being told of anything. */
+async function untilTold(watcher: ReturnType<typeof follow>, key: string): Promise<void> {
+  let [told, since] = [watcher.told.length, Date.now()];
+  while (!watcher.error && !watcher.copy.has(key) && Date.now() < since + PATIENCE_MS) {
+    await sleep(50);
+    if (watcher.told.length > told) [told, since] = [watcher.told.length, Date.now()];
+  }
 }
 
 function differences(copy: Copy, truth: Copy): string[] {
@@ -84,9 +96,10 @@ export async function startWatchers(base: Caller): Promise<Watchers> {
     const replay = follow(base, 0, start);
     watchers.push(replay);
     // So that the copies are compared with a lease live.
-    const request = { requiredCapabilities: ["job:no"], requestId: "watched", ttl: { seconds: 600n } };
+    const request = { requiredCapabilities: ["job:no"], requestId: `watched-${listedAt}`, ttl: { seconds: 600n } };
     await putOnce(patient(), "watched");
     const { leaseId } = await insist(patient(), ({ routing }, options) => routing.lease(request, options));
+    for (const watcher of watchers) await untilTold(watcher, `lease ${leaseId}`);
     const deadline = Date.now() + PATIENCE_MS;
     let found: string[];
     do {
