@@ -1,11 +1,11 @@
-import { join } from "node:path";
+import { bundled } from "../support/paths.js";
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
 import { onTestFinished } from "vitest";
 import type { DispatchRequestSchema, Task } from "../../src/gen/caproute/v1/task_pb.js";
 import type { AgentOptions } from "../../src/sdk/agent/agent.js";
 import { type Child, startChild } from "../support/child.js";
 import { type Clients, freshNamespace } from "../support/clients.js";
-import { ROOT, type ServerProcess } from "../support/process.js";
+import { type ServerProcess } from "../support/process.js";
 
 type DispatchFields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
 
@@ -55,7 +55,7 @@ export async function workersOn(server: ServerProcess): Promise<Workers> {
     clients,
     events,
     async start(name, capacity = 1, options = {}) {
-      const args = [join(ROOT, "test/agents/worker.js"), JSON.stringify({ name, capacity, ...options })];
+      const args = [bundled("test/agents/worker.js"), JSON.stringify({ name, capacity, ...options })];
       const child = startChild(process.execPath, args, { env });
       children.push(child);
       await child.waitFor(/^ready$/m);

@@ -11,7 +11,9 @@ import { startTestServer, type TestServer, type TestServerOptions } from "../sup
 
 export const WIDTHS = [1280, 360] as const;
 
-const executablePath = process.env.CHROMIUM ?? findProgram("chromium") ?? findProgram("google-chrome");
+// The shell is the same engine without the browser around it, which makes a whole profile for each visitor.
+const BROWSERS = ["chromium-headless-shell", "chromium", "google-chrome"];
+const executablePath = process.env.CHROMIUM ?? BROWSERS.map((name) => findProgram(name)).find(Boolean);
 
 export const hasBrowser = requiresThat(executablePath !== undefined, "Chromium");
 

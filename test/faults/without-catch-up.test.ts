@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { query } from "../support/postgres.js";
-import { CLI, ROOT } from "../support/process.js";
+import { cliOf, ROOT } from "../support/process.js";
 import { requiresOwnPostgres } from "../support/requires.js";
 import { scratchDirectory } from "../support/scratch.js";
 import { startCluster } from "./cluster.js";
@@ -20,7 +20,7 @@ function programWithoutCatchUp(): string {
   const source = readFileSync(file, "utf8");
   expect(source).toContain(opening);
   writeFileSync(file, source.replace(opening, opening + skip));
-  return join(copy, relative(ROOT, CLI));
+  return cliOf(copy);
 }
 
 /** What the fault test reports of that program, run until the history shows `awaited`. */

@@ -1,8 +1,7 @@
-import { join } from "node:path";
+import { bundled } from "../support/paths.js";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { type Child, startChild } from "../support/child.js";
-import { ROOT } from "../support/process.js";
 import type { Replica } from "./cluster.js";
 import { type Network, startProxy } from "./proxy.js";
 import { monotonicNow, type ProcessLog, type Run, type TaskHistory } from "./task-history.js";
@@ -46,7 +45,7 @@ export async function startWorker(setting: WorkerSetting, name: string, first: n
   const networks: Network[] = await Promise.all(inOrder.map(({ port }) => startProxy(port)));
   const url = networks.map(({ port }) => `http://127.0.0.1:${port}`);
   const options = { group: "workers", name, url, capacity: CAPACITY, heartbeatTtlMs: HEARTBEAT_TTL_MS };
-  const child = startChild(process.execPath, [join(ROOT, "test/faults/worker.js"), JSON.stringify(options)], {
+  const child = startChild(process.execPath, [bundled("test/faults/worker.js"), JSON.stringify(options)], {
     env: {},
   });
   const log: ProcessLog = { name, capacity: CAPACITY, runs: [], freezes: [] };

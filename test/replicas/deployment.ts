@@ -3,9 +3,10 @@ import { afterAll, beforeAll, describe, onTestFinished } from "vitest";
 import { type Address, connect, freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 import { behindPgBouncer, requiresPgBouncer } from "../support/pgbouncer.js";
-import { createDatabase, query } from "../support/postgres.js";
+import { query } from "../support/postgres.js";
 import { requiresPostgres } from "../support/requires.js";
 import { startTestServer, type TestServer } from "../support/server.js";
+import { migratedDatabase } from "../support/templates.js";
 
 /** One database, as a suite's replicas reach it. */
 export interface Deployment {
@@ -31,7 +32,7 @@ export function onEachDeployment(suite: (deployment: Deployment) => void): void 
       let closePool: (() => Promise<void>) | undefined;
       const urls = { databaseUrl: "", directUrl: "" };
       beforeAll(async () => {
-        urls.directUrl = await createDatabase();
+        urls.directUrl = await migratedDatabase();
         const pool = pooled ? await behindPgBouncer(urls.directUrl, 5) : undefined;
         urls.databaseUrl = pool?.url ?? urls.directUrl;
         closePool = pool?.close;

@@ -4,9 +4,20 @@ import { type Address, freshNamespace } from "../support/clients.js";
 import { failureOf } from "../support/failure.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 
+let sharedServer: Promise<Address> | undefined;
+
+async function askForServer(url: string): Promise<Address> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(await response.text());
+  return (await response.json()) as Address;
+}
+
 /** A test that runs on each database, in a new namespace of a server that it shares with all other scenarios. */
 export const scenario = test.extend<{ server: Address; fleet: Fleet }>({
-  server: ({ skip }, use) => use(inject("scenarioServer") ?? skip("this machine has no PostgreSQL")),
+  server: async ({ skip }, use) => {
+    sharedServer ??= askForServer(inject("scenarioServer") ?? skip("this machine has no PostgreSQL"));
+    return use(await sharedServer);
+  },
   fleet: async ({ server }, use) => use(fleetOf(await freshNamespace(server))),
 });
 

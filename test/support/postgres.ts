@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { chownSync, existsSync, mkdtempSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import pg from "pg";
 import { type Child, startChild } from "./child.js";
 import { freePort } from "./ports.js";
 import { findProgram } from "./programs.js";
+import { databaseRoot } from "./scratch.js";
 
 /** A throwaway cluster on loopback. It keeps its port and its data across stops. */
 export interface Postgres {
@@ -57,7 +57,7 @@ export async function startPostgres({ fsync = false, settings = {} }: PostgresOp
   const programs = findPostgres();
   if (programs === undefined)
     throw new Error("PostgreSQL's initdb was not found; install PostgreSQL or put it on PATH");
-  const directory = mkdtempSync(join(tmpdir(), "caproute-postgres-"));
+  const directory = mkdtempSync(join(databaseRoot(), "caproute-postgres-"));
   const owner = unprivilegedUser();
   if (owner) chownSync(directory, owner.uid, owner.gid);
   const options = { ...owner, cwd: directory, env: { ...process.env, LC_ALL: "C" } };

@@ -1,15 +1,14 @@
-import { existsSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { join, resolve } from "node:path";
 import { type Child, type Exit, startChild } from "./child.js";
+import { bundled, ROOT } from "./paths.js";
 import { hasPostgres } from "./postgres.js";
 import { scratchRoot } from "./scratch.js";
 import { migratedDatabase, migratedDataDir } from "./templates.js";
 import { runWarm } from "./warm-cli.js";
 
-/** The repository. It is searched for, because the benchmark runs a compiled copy of this file. */
-export const ROOT: string = packageAbove(fileURLToPath(import.meta.url));
-export const CLI: string = cliOf(ROOT);
+export { ROOT };
+/** The built program, bundled in a test run. `cliOf(ROOT)` is the one that is shipped. */
+export const CLI: string = bundled("dist/src/cli/main.js");
 
 const BANNER = /^caproute is serving: HTTP (\S+), gRPC (\S+):(\d+)\n/m;
 const PATIENCE_MS = 90_000;
@@ -67,7 +66,7 @@ export function runCli(args: readonly string[], options: CliOptions & { readonly
   const { env = {}, cwd = process.cwd(), input = "", cli, nodeArgs } = options;
   const setsUpNode = nodeArgs || Object.keys(env).some((name) => name.startsWith("NODE_"));
   if (!cli && !setsUpNode && !args.some((word) => OWN_PROCESS.includes(word))) {
-    return runWarm({ cli: CLI, args, env: environmentWith(env), cwd, input }, PATIENCE_MS);
+    return runWarm({ cli: cliOf(ROOT), args, env: environmentWith(env), cwd, input }, PATIENCE_MS);
   }
   const child = startCli(args, options);
   child.process.stdin?.end(input);
@@ -99,10 +98,4 @@ async function storageFor({ databaseUrl, dataDir }: ServerProcessOptions): Promi
 function killIfOverdue<T>(child: Child, awaited: Promise<T>): Promise<T> {
   const timer = setTimeout(() => void child.kill(), PATIENCE_MS);
   return awaited.finally(() => clearTimeout(timer));
-}
-
-function packageAbove(path: string): string {
-  const parent = dirname(path);
-  if (parent === path) throw new Error("the tests must run inside the repository");
-  return existsSync(join(parent, "package.json")) ? parent : packageAbove(parent);
 }

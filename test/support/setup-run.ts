@@ -1,33 +1,48 @@
 import { randomBytes } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { bundlePrograms } from "./bundle.js";
 import { databasePrefix, findPostgres, query, startPostgres } from "./postgres.js";
+import { directoryUntilExit, memoryOrDisk } from "./scratch.js";
 
 const SHARED_CLUSTER = {
   // Autovacuum would visit each of the run's hundreds of databases every minute, long after its test has ended.
   autovacuum_naptime: "1d",
-  // This cluster is never crashed.
+  // This cluster is never crashed, and has no standby. A new database is then copied once, and not to the WAL too.
   full_page_writes: "off",
+  wal_level: "minimal",
+  max_wal_senders: "0",
 };
 
-/** Gives the run one scratch directory and one cluster, which workers find in their environment. */
-export default async function setUpRun(): Promise<(() => Promise<void>) | undefined> {
-  // Each project runs this, and the first one's teardown runs last.
-  if (process.env.TEST_RUN_OWNER === String(process.pid)) return undefined;
-  const given = process.env.DATABASE_URL;
-  const cluster = !given && findPostgres() ? await startPostgres({ settings: SHARED_CLUSTER }) : undefined;
-  const scratch = mkdtempSync(join(tmpdir(), "caproute-test-"));
-  process.env.TEST_RUN_OWNER = String(process.pid);
-  process.env.TEST_RUN_ID = randomBytes(4).toString("hex");
-  process.env.TEST_SCRATCH = scratch;
-  process.env.TEST_POSTGRES_URL = given || (cluster?.url ?? "");
+type Teardown = () => Promise<void>;
 
+/** Each project loads its own copy of this module. */
+const run = globalThis as { testRun?: { projects: number; end: Teardown } };
+
+async function startRun(): Promise<Teardown> {
+  const given = process.env.DATABASE_URL;
+  process.env.TEST_RUN_ID = randomBytes(4).toString("hex");
+  process.env.TEST_SCRATCH = directoryUntilExit(tmpdir());
+  process.env.TEST_DATABASES = directoryUntilExit(memoryOrDisk());
+  // PostgreSQL may run as another user.
+  chmodSync(process.env.TEST_DATABASES, 0o711);
+  const [cluster] = await Promise.all([
+    !given && findPostgres() ? startPostgres({ settings: SHARED_CLUSTER }) : undefined,
+    bundlePrograms(),
+  ]);
+  process.env.TEST_POSTGRES_URL = given || (cluster?.url ?? "");
+  return async () => (given ? dropDatabases(given) : cluster?.stop("immediate"));
+}
+
+/** Gives the run its scratch directories and one cluster, which workers find in their environment. */
+export default async function setUpRun(): Promise<Teardown> {
+  run.testRun ??= { projects: 0, end: await startRun() };
+  const shared = run.testRun;
+  shared.projects++;
   return async () => {
-    delete process.env.TEST_RUN_OWNER;
-    await cluster?.close();
-    if (given) await dropDatabases(given);
-    rmSync(scratch, { recursive: true, force: true });
+    if (--shared.projects > 0) return;
+    delete run.testRun;
+    await shared.end();
   };
 }
 

@@ -1,9 +1,9 @@
 // Databases that have had their migrations but no server yet. Each is a copy of one that the run makes on first use.
-import { cpSync, existsSync, renameSync } from "node:fs";
+import { cpSync, existsSync, mkdtempSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import type { DatabaseLocation } from "../../src/store/open.js";
 import { createDatabase, databasePrefix, query } from "./postgres.js";
-import { scratchDirectory, scratchRoot } from "./scratch.js";
+import { databaseRoot } from "./scratch.js";
 
 async function migrate(location: DatabaseLocation): Promise<void> {
   // Loaded here, since most workers find the template made.
@@ -39,10 +39,12 @@ export async function migratedDatabase(): Promise<string> {
   return createDatabase(clusterUrl, await template);
 }
 
+const newDataDir = (): string => mkdtempSync(join(databaseRoot(), "d"));
+
 async function embeddedTemplate(): Promise<string> {
-  const template = join(scratchRoot(), "embedded-template");
+  const template = join(databaseRoot(), "embedded-template");
   if (existsSync(template)) return template;
-  const dataDir = scratchDirectory();
+  const dataDir = newDataDir();
   await migrate({ dataDir });
   try {
     renameSync(dataDir, template);
@@ -53,7 +55,7 @@ async function embeddedTemplate(): Promise<string> {
 }
 
 /** Fills a directory, by default a new one, with an embedded database. */
-export async function migratedDataDir(dataDir: string = scratchDirectory()): Promise<string> {
+export async function migratedDataDir(dataDir: string = newDataDir()): Promise<string> {
   cpSync(await embeddedTemplate(), dataDir, { recursive: true });
   return dataDir;
 }

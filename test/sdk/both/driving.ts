@@ -1,6 +1,7 @@
 // A driver is a process that uses one SDK. It reads `{id, scope, command, given}` lines, and answers `{id, value}` or
 // `{id, error}`. Options are spelled as in TypeScript. Work is a list of steps, such as `["hold"]`, and says
 // `{scope, note}` when it has started or is cancelled. A scope has one client, one agent, and one gate that work holds at.
+import { bundled } from "../../support/paths.js";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
@@ -9,7 +10,7 @@ import { ROOT } from "../../support/process.js";
 import { PYTHON_SDK, requiredPythons } from "../../support/python.js";
 
 export const DRIVERS = [
-  { sdk: "TypeScript", program: process.execPath, script: join(ROOT, "test/sdk/both/driver.js") },
+  { sdk: "TypeScript", program: process.execPath, script: bundled("test/sdk/both/driver.js") },
   ...Array.from(requiredPythons(), ([sdk, program]) => ({ sdk, program, script: join(PYTHON_SDK, "tests/driver.py") })),
 ];
 
