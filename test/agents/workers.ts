@@ -1,11 +1,11 @@
-import { bundled } from "../support/paths.js";
 import type { JsonObject, MessageInitShape } from "@bufbuild/protobuf";
 import { onTestFinished } from "vitest";
 import type { DispatchRequestSchema, Task } from "../../src/gen/caproute/v1/task_pb.js";
 import type { AgentOptions } from "../../src/sdk/agent/agent.js";
 import { type Child, startChild } from "../support/child.js";
 import { type Clients, freshNamespace } from "../support/clients.js";
-import { type ServerProcess } from "../support/process.js";
+import { bundled } from "../support/paths.js";
+import type { ServerProcess } from "../support/process.js";
 
 type DispatchFields = Exclude<MessageInitShape<typeof DispatchRequestSchema>, { $typeName: string }>;
 

@@ -9,6 +9,7 @@ import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import type { RuleRow } from "../../src/core/fleet/rows/policy.js";
 import type { LeaseRow } from "../../src/core/fleet/rows/work.js";
 import { Rejection } from "../../src/core/rejection.js";
+import { sample } from "../support/sample.js";
 import { PATTERNS, PRINCIPALS, REQUIREMENTS, SEED } from "./arbitraries.js";
 import { parentOf } from "./commands.js";
 import { matches } from "./reference.js";
@@ -165,8 +166,9 @@ function runHistory(history: Step[]): void {
 test("a descendant is never granted what an ancestor's principal or scope forbids", () => {
   fc.assert(fc.property(fc.array(steps, { minLength: 20, maxLength: 80, size: "max" }), runHistory), {
     seed: SEED,
-    numRuns: 200,
+    numRuns: sample(200),
   });
   expect(seen.deepest).toBe(8);
-  for (const [what, count] of Object.entries(seen)) if (what !== "deepest") expect(count, what).toBeGreaterThan(20);
+  for (const [what, count] of Object.entries(seen))
+    if (what !== "deepest") expect(count, what).toBeGreaterThan(sample(20));
 });

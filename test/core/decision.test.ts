@@ -16,6 +16,7 @@ import { decide } from "../../src/core/routing/decide.js";
 import { CHECKS, gateOf, obstaclesOf } from "../../src/core/routing/gates.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
 import { atOnce } from "../../src/core/slices.js";
+import { sample } from "../support/sample.js";
 import {
   AGENTS,
   costs,
@@ -211,6 +212,6 @@ test.each(Object.entries(MIXES).flatMap(([name, mix]) => [1, 2, 16].map((few) =>
       const lastLeases = new Map<string, number>();
       for (const step of history) step(draft, lastLeases);
     });
-    fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? runs) });
+    fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? sample(runs)) });
   },
 );

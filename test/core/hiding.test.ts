@@ -16,6 +16,7 @@ import { inquire } from "../../src/core/routing/inquiry.js";
 import { resolveRoute } from "../../src/core/routing/route.js";
 import { suggest } from "../../src/core/routing/suggestions.js";
 import { atOnce } from "../../src/core/slices.js";
+import { sample } from "../support/sample.js";
 import {
   declarations,
   generalists,
@@ -121,7 +122,7 @@ test("what a restricted caller is told does not depend on the names or patterns 
       expect(told(one, asked)).toEqual(told(other, asked));
     }
   });
-  fc.assert(property, { seed: SEED, numRuns: 300 });
+  fc.assert(property, { seed: SEED, numRuns: sample(300) });
 });
 
 test("what a restricted caller is told of a full quota does not depend on how much others have used", () => {
@@ -145,5 +146,5 @@ test("what a restricted caller is told of a full quota does not depend on how mu
     expect(one).toMatchObject({ decision: { outcome: "BUSY" } });
     expect(one).toEqual(other);
   });
-  fc.assert(property, { seed: SEED, numRuns: 50 });
+  fc.assert(property, { seed: SEED, numRuns: sample(50) });
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { compile } from "../../src/core/capability/match.js";
 import { canonical } from "../../src/core/capability/normalise.js";
 import { PatternIndex } from "../../src/core/capability/pattern-index.js";
+import { sample } from "../support/sample.js";
 import { SEED } from "./arbitraries.js";
 import { matches, matching } from "./reference.js";
 
@@ -24,7 +25,7 @@ test("a compiled pattern agrees with the plain matcher, whatever the punctuation
     pairs,
     ({ pattern, subject }) => compile(pattern)(subject) === matches(pattern, subject),
   );
-  fc.assert(property, { seed: SEED, numRuns: 30_000 });
+  fc.assert(property, { seed: SEED, numRuns: sample(30_000) });
 });
 
 test.each([
@@ -54,7 +55,7 @@ test("the index finds what the plain matcher finds, best first, after any writes
         expect(index.match(subject).map(({ text }) => text)).toEqual(matching(patterns, subject));
     }
   });
-  fc.assert(property, { seed: SEED, numRuns: 200 });
+  fc.assert(property, { seed: SEED, numRuns: sample(200) });
 });
 
 test("normalising twice changes nothing more", () => {
@@ -62,5 +63,5 @@ test("normalising twice changes nothing more", () => {
     fc.string({ unit: "binary", maxLength: 8 }),
     (text) => canonical(canonical(text)) === canonical(text),
   );
-  fc.assert(property, { seed: SEED, numRuns: 10_000 });
+  fc.assert(property, { seed: SEED, numRuns: sample(10_000) });
 });

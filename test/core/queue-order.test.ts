@@ -13,6 +13,7 @@ import type { Route, Terms } from "../../src/core/fleet/rows/request.js";
 import type { LeaseRow } from "../../src/core/fleet/rows/work.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { atOnce } from "../../src/core/slices.js";
+import { sample } from "../support/sample.js";
 import { quotas as anyQuota, labels, plainRoutes, RUN } from "./arbitraries.js";
 import { checkClaims, checkNoneFits } from "./queue-checks.js";
 
@@ -160,7 +161,7 @@ test.each<[string, number, Partial<QuotaRow>[]]>([
         }
       }
     });
-    fc.assert(property, { ...RUN, numRuns: 40 });
+    fc.assert(property, { ...RUN, numRuns: sample(40) });
   },
 );
 
@@ -228,7 +229,7 @@ test("a steady stream of small costs never starves a large one", { timeout: 600_
   };
   fc.assert(property, {
     ...RUN,
-    numRuns: Number(process.env.HISTORIES ?? 50),
+    numRuns: Number(process.env.HISTORIES ?? sample(50)),
     examples: [[alwaysFull as never], [twoQuotas as never]],
   });
 });
@@ -259,7 +260,7 @@ test("where slots and quotas run short in turn, no waiter is left beside room", 
       checkClaims(desk.fleet, desk.now);
     }
   });
-  fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? 80) });
+  fc.assert(property, { ...RUN, numRuns: Number(process.env.HISTORIES ?? sample(80)) });
 });
 
 afterEach(() => vi.restoreAllMocks());

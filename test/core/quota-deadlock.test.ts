@@ -6,6 +6,7 @@ import type { QuotaRow } from "../../src/core/fleet/rows/policy.js";
 import type { Route } from "../../src/core/fleet/rows/request.js";
 import type { TaskRow } from "../../src/core/fleet/rows/work.js";
 import { atOnce } from "../../src/core/slices.js";
+import { sample } from "../support/sample.js";
 import { SEED } from "./arbitraries.js";
 import { parentOf } from "./commands.js";
 import { Staged } from "./staged.js";
@@ -163,6 +164,6 @@ test("with quotas of every scope, a deadlock is found exactly when some waits ca
       }
     },
   );
-  fc.assert(property, { seed: SEED, numRuns: 300 });
-  expect(onQuotas).toBeGreaterThan(50);
+  fc.assert(property, { seed: SEED, numRuns: sample(300) });
+  expect(onQuotas).toBeGreaterThan(sample(50));
 }, 60_000);

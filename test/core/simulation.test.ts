@@ -11,6 +11,7 @@ import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
 import type { Change } from "../../src/core/fleet/rows/tables.js";
 import { decide } from "../../src/core/routing/decide.js";
 import { inquire } from "../../src/core/routing/inquiry.js";
+import { sample } from "../support/sample.js";
 import { PRINCIPALS, preferences, quotas, RUN } from "./arbitraries.js";
 import {
   FLEET_COMMANDS,
@@ -28,7 +29,7 @@ import { QuotaLedger } from "./quota-ledger.js";
 import * as reference from "./reference.js";
 import { REPLICAS, World } from "./world.js";
 
-const HISTORIES = Number(process.env.HISTORIES ?? 400);
+const HISTORIES = Number(process.env.HISTORIES ?? sample(400));
 const COMMANDS = [...LEASE_COMMANDS, ...TASK_COMMANDS, ...FLEET_COMMANDS];
 
 function historiesOf(commands: typeof COMMANDS, pauses: readonly number[]) {

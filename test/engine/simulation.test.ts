@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { sample } from "../support/sample.js";
 import { Story } from "./story.js";
 
 /** `SEED=n STORIES=1` plays one story again. */
 const FIRST_SEED = Number(process.env.SEED ?? 1);
-const STORIES = Number(process.env.STORIES ?? 100);
+const STORIES = Number(process.env.STORIES ?? sample(100));
 
 test(`the engine keeps its promises through ${STORIES} random stories`, { timeout: 3_600_000 }, async () => {
   const seen = new Map<string, number>();

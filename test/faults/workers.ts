@@ -1,7 +1,7 @@
-import { bundled } from "../support/paths.js";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { type Child, startChild } from "../support/child.js";
+import { bundled } from "../support/paths.js";
 import type { Replica } from "./cluster.js";
 import { type Network, startProxy } from "./proxy.js";
 import { monotonicNow, type ProcessLog, type Run, type TaskHistory } from "./task-history.js";

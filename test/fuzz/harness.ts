@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { test } from "vitest";
 import { Rejection } from "../../src/core/rejection.js";
 import { SEED } from "../core/arbitraries.js";
+import { sample } from "../support/sample.js";
 
 /** Multiplies every target's number of inputs. */
 const SCALE = Number(process.env.FUZZ ?? 1);
@@ -10,7 +11,7 @@ const HOUR_MS = 3_600_000;
 
 export interface Target<Input> {
   readonly name: string;
-  /** The number of inputs in an ordinary run. */
+  /** The number of inputs in a run of CI. */
   readonly runs: number;
   readonly inputs: fc.Arbitrary<Input>;
   /** Feeds the parser one input, and asserts what must hold of the result. */
@@ -23,7 +24,7 @@ export const isRejection = (error: Error): boolean => error instanceof Rejection
 
 /** Declares a test in which every input gets a result or a clear refusal. */
 export function fuzz<Input>({ name, runs, inputs, check, refusal }: Target<Input>): void {
-  const numRuns = Math.ceil(runs * SCALE);
+  const numRuns = process.env.FUZZ ? Math.ceil(runs * SCALE) : sample(runs);
   test(`${name} (${numRuns} inputs, SEED=${SEED})`, { timeout: SCALE > 1 ? HOUR_MS : undefined }, async () => {
     let results = 0;
     const property = fc.asyncProperty(inputs, async (input) => {

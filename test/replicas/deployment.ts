@@ -25,9 +25,11 @@ export function through(server: Address, { namespace }: Fleet): Fleet {
   return fleetOf(connect(server, { namespace }));
 }
 
+const POOLED_BY_SCRIPT: Record<string, boolean[]> = { test: [false], "test-slow": [true] };
+
 /** Declares a suite twice: on PostgreSQL directly, and behind PgBouncer in transaction mode. */
 export function onEachDeployment(suite: (deployment: Deployment) => void): void {
-  for (const pooled of [false, true]) {
+  for (const pooled of POOLED_BY_SCRIPT[process.env.npm_lifecycle_event ?? ""] ?? [false, true]) {
     describe.runIf(pooled ? requiresPgBouncer() : requiresPostgres())(pooled ? "behind PgBouncer" : "directly", () => {
       let closePool: (() => Promise<void>) | undefined;
       const urls = { databaseUrl: "", directUrl: "" };

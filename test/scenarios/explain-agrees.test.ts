@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import type { ExplainResponse, LeaseResponse } from "../../src/gen/caproute/v1/routing_pb.js";
 import { declarations, routes, SEED } from "../core/arbitraries.js";
 import { freshNamespace } from "../support/clients.js";
+import { sample } from "../support/sample.js";
 import { MANY_CALLS, scenario } from "./scenario.js";
 
 function answerOf(call: Promise<ExplainResponse | LeaseResponse>) {
@@ -37,5 +38,5 @@ scenario("Explain answers, word for word, as the Lease that follows it", MANY_CA
       }
     },
   );
-  await fc.assert(property, { seed: SEED, numRuns: 12 });
+  await fc.assert(property, { seed: SEED, numRuns: sample(12) });
 });

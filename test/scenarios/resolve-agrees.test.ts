@@ -6,6 +6,7 @@ import { TaskState } from "../../src/gen/caproute/v1/task_pb.js";
 import { SEED } from "../core/arbitraries.js";
 import { freshNamespace } from "../support/clients.js";
 import { deny } from "../support/rules.js";
+import { sample } from "../support/sample.js";
 import { dispatch } from "../support/tasks.js";
 import { MANY_CALLS, scenario } from "./scenario.js";
 
@@ -73,6 +74,6 @@ scenario(
       expect(await accepts({ workflow: "locked" })).toBe(locked.canStart);
       for (const agent of GROUPS) expect(await accepts({ agent })).toBe(compatible.includes(agent));
     });
-    await fc.assert(property, { seed: SEED, numRuns: 30 });
+    await fc.assert(property, { seed: SEED, numRuns: sample(30) });
   },
 );

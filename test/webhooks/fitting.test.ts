@@ -5,6 +5,7 @@ import { fit } from "../../src/control/triggers/subscriptions/fitting.js";
 import { DEFAULT_LIMITS } from "../../src/core/limits.js";
 import { atOnce } from "../../src/core/slices.js";
 import { payloadText } from "../../src/scheduling/tasks/payload.js";
+import { sample } from "../support/sample.js";
 import { startTestServer, type TestServer } from "../support/server.js";
 import { EXAMPLES, freshSource, parsed, post } from "../support/webhooks.js";
 
@@ -106,6 +107,6 @@ test("any JSON becomes an input that a task can have, and is changed only if it 
       expect(JSON.stringify(json) === JSON.stringify(source)).toBe(!cut);
       expect("caproute_cut" in json).toBe(cut);
     }),
-    { numRuns: 2_000 },
+    { numRuns: sample(2_000) },
   );
 });

@@ -1,12 +1,12 @@
 // A driver is a process that uses one SDK. It reads `{id, scope, command, given}` lines, and answers `{id, value}` or
 // `{id, error}`. Options are spelled as in TypeScript. Work is a list of steps, such as `["hold"]`, and says
 // `{scope, note}` when it has started or is cancelled. A scope has one client, one agent, and one gate that work holds at.
-import { bundled } from "../../support/paths.js";
+
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Readable } from "node:stream";
 import { startChild } from "../../support/child.js";
-import { ROOT } from "../../support/process.js";
+import { bundled } from "../../support/paths.js";
 import { PYTHON_SDK, requiredPythons } from "../../support/python.js";
 
 export const DRIVERS = [
