@@ -14,7 +14,7 @@ flag beats its variable. A switch's variable is \`true\` or \`false\`.`;
 
 /** A flag that so many commands share is described once. */
 const OFTEN = 4;
-const CODE = /(?<![\w-])(--auth (?:none|token)\b|--[a-z][a-z-]*|CAPROUTE_\w*|\w+:[\w/*{}.-]*[\w*}]|'[^' ]*\*[^' ]*')/;
+const CODE = /(?<![\w-])(--auth (?:none|token)\b|--[a-z][a-z-]*|CAPROUTE_\w*|\w+:[\w/*{}.:-]*[\w*}]|'[^' ]*\*[^' ]*')/;
 
 const program = await createProgram("");
 const help = program.createHelp();
