@@ -1922,7 +1922,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.PreviewChangeResponse.warnings": "Entries that look like mistakes.",
   "caproute.v1.PreviewChangeResponse.lost_routes": "Work that would be worse off; one page. Queued work comes first, then workloads, triggers and recent requests.",
   "caproute.v1.PreviewChangeResponse.gained_routes": "Work that would be better off; one page.",
-  "caproute.v1.PreviewChangeResponse.truncated": "True if there was more work than is tried, so that more may lose a route than is listed or counted.",
+  "caproute.v1.PreviewChangeResponse.truncated": "True if there was more work than is tried, so that more may lose a route than is listed or counted. Of the queue, the first 5,000 kinds of work are tried.",
   "caproute.v1.PreviewChangeResponse.next_page_token": "Empty once every list of work has ended.",
   "caproute.v1.PreviewChangeResponse.covered_work": "Work under each quota that would be created or changed, the worst off first; one page of at most 1,000.",
   "caproute.v1.PreviewChangeResponse.moved_work": "Work that a preference would send elsewhere; one page of at most 1,000.",

@@ -1,5 +1,6 @@
 import { expect, test, vi } from "vitest";
 import { ALLOW_ALL } from "../../src/core/fleet/policy.js";
+import type { WaiterRow } from "../../src/core/fleet/rows/work.js";
 import { invalid } from "../../src/core/rejection.js";
 import type { Command } from "../../src/engine/command.js";
 import { Hold, TryAlone } from "../../src/engine/hold.js";
@@ -76,6 +77,26 @@ test("a dry run of a rule does not have the whole queue tried, as the rule itsel
   expect(wakings).not.toHaveBeenCalled();
   await run(put);
   expect(wakings).toHaveBeenCalled();
+});
+
+test("a dry run of a preference does not have the queue sorted again, unless it also wrote a waiter", async () => {
+  const { cluster, writer, run, grant } = await stage();
+  await grant();
+  await run(task());
+  const { queue } = writer.engine.peek(NAMESPACE);
+  const sorted = vi.spyOn(queue.buckets.untried, "add");
+  const tiers = [{ targets: [{ group: "", version: "", weight: 1 }], spillAfter: 0 }];
+  async function sortsAfter(waiters: WaiterRow[]): Promise<boolean> {
+    const put: Command<void>["run"] = ({ draft }) => {
+      draft.put("preference", { name: "all", principals: [], capabilities: [], tiers });
+      for (const waiter of waiters) draft.put("waiter", { ...waiter });
+    };
+    await cluster.until(writer.engine.transact(NAMESPACE, async () => ({ run: put, dryRun: true })));
+    await run({ run: () => undefined });
+    return sorted.mock.calls.length > 0;
+  }
+  expect(await sortsAfter([])).toBe(false);
+  expect(await sortsAfter([...queue.waiters.values()])).toBe(true);
 });
 
 test("a transaction that every turn leaves out is OVERLOADED and stores nothing, and gets in afterwards", async () => {

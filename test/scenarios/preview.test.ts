@@ -189,3 +189,16 @@ scenario("the totals are whole when a large group strands many kinds of work", a
   const plan = await trying(fleet, "setAgentState", { agentName: "pool", disabled: true }, { pageSize: 1 });
   expect(plan).toMatchObject({ truncated: false, totals: { lostRouteCount: 500 } });
 });
+
+scenario("a preview tries 5,000 kinds of queued work, and says when there are more", async ({ fleet }) => {
+  await putWorker(fleet);
+  const queue = (names: string[]) =>
+    fleet.tasks.batchDispatch({
+      requests: names.map((name) => ({ requiredCapabilities: [name], startTime: { seconds: BigInt(Math.floor(Date.now() / 1_000) + 3_600) } })),
+    });
+  const disabling = () => trying(fleet, "setAgentState", { agentName: "w", disabled: true }, { pageSize: 1 });
+  for (const prefix of "abcde") await queue(numbered(`job:${prefix}`, 1_000));
+  expect(await disabling()).toMatchObject({ truncated: false, totals: { strandedWaiterCount: 5_000 } });
+  await queue(["job:one-more"]);
+  expect(await disabling()).toMatchObject({ truncated: true, totals: { strandedWaiterCount: 5_000 } });
+});

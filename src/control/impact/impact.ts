@@ -17,9 +17,6 @@ import { Effort } from "./routability.js";
 import { type Baseline, baselinesOf, type Move, merged, movesSince } from "./routes.js";
 import { recentRequests, storedIdOf, type Work, type WorkList } from "./work.js";
 
-/** A full queue can hold 100,000 kinds of work. It has an effort of its own, so that it crowds out no other work. */
-const QUEUE_LOOKS = 1_000_000;
-
 /** The lists are whole, and can be long. `routeChanges` makes messages of some moves. */
 export interface Impact {
   /** Queued work first, then workloads, triggers and recent requests. */
@@ -54,9 +51,10 @@ function* measure<Result>(
 ): Sliced<Measured<Result>> {
   const { draft } = turn;
   const { fleet } = draft;
-  const efforts = [new Effort(QUEUE_LOOKS), new Effort(QUEUE_LOOKS), new Effort(), new Effort()] as const;
+  // The queue has efforts of its own, so that it crowds out no other work.
+  const efforts = [new Effort(), new Effort(), new Effort(), new Effort()] as const;
   const [queued, recent] = yield* queuedAndRecent(fleet, requests.work);
-  const waiting = yield* baselinesOf(fleet, queued, efforts[0]);
+  const waiting = yield* baselinesOf(fleet, queued.work, efforts[0]);
   const others = yield* baselinesOf(fleet, [...was.work, ...recent], efforts[2]);
   const already = yield* unauthorized(fleet);
 
@@ -71,7 +69,8 @@ function* measure<Result>(
     if (table === "waiter" && !row) dropped.add(key);
     if (table === "waiter" && row && !before) requeued.push(row);
   });
-  for (const work of (yield* queuedWork(requeued)).values()) waiting.push({ work, before: Routability.ROUTABLE });
+  const taken = yield* queuedWork(requeued);
+  for (const work of taken.kinds.values()) waiting.push({ work, before: Routability.ROUTABLE });
   const stillWaiting = (work: Work): Work | undefined => {
     const waiters = dropped.size > 0 && work.waiters?.filter(({ id }) => !dropped.has(id));
     if (!waiters) return work;
@@ -92,8 +91,8 @@ function* measure<Result>(
     authority: [...bound, ...(yield* authorityGained(fleet, changes))],
     ...(yield* endedBy(fleet, changes, already)),
     resumed: resumed.filter(({ before }) => before === Routability.UNROUTABLE),
-    truncated: [requests, was, is].some(({ truncated }) => truncated) || efforts.some(({ spent }) => spent),
-    work: [...is.work, ...recent, ...queued],
+    truncated: [queued, taken, requests, was, is].some(({ truncated }) => truncated) || efforts.some(({ spent }) => spent),
+    work: [...is.work, ...recent, ...queued.work],
     changes,
   };
   return { result, impact };

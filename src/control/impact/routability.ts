@@ -19,10 +19,8 @@ export const MATCHES_PER_LOOK = 20;
 export class Effort {
   #looks = 0;
 
-  constructor(private readonly most = MOST_LOOKS) {}
-
   get spent(): boolean {
-    return this.#looks >= this.most;
+    return this.#looks >= MOST_LOOKS;
   }
 
   add(looks: number): void {

@@ -62,6 +62,8 @@ export class Queue implements AgentListener {
   #allWoken = false;
   /** The work whose quotas or preferences have changed. */
   #unsorted: Lists[] = [];
+  /** How often a waiter has been written. */
+  #writes = 0;
 
   constructor(
     index: PatternIndex<Pool>,
@@ -80,6 +82,7 @@ export class Queue implements AgentListener {
     this.delayed.set(id, row?.startTime === null ? null : row);
     for (const call of before?.calls ?? []) this.byReplica.delete(call.replica, id);
     for (const call of row?.calls ?? []) this.byReplica.add(call.replica, id);
+    this.#writes++;
     this.#place(id, row);
   }
 
@@ -115,9 +118,11 @@ export class Queue implements AgentListener {
 
   /** Comes before a change that is undone before any waiter is tried. Returns what spares the queue a pass for it. */
   savepoint(): () => void {
-    const allWoken = this.#allWoken;
+    const [allWoken, unsorted, writes] = [this.#allWoken, [...this.#unsorted], this.#writes];
     return () => {
       this.#allWoken = allWoken;
+      // A waiter that was written meanwhile may have been sorted by a quota or a preference that is now undone.
+      if (this.#writes === writes) this.#unsorted = unsorted;
     };
   }
 

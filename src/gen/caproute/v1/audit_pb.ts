@@ -1974,7 +1974,8 @@ export type PreviewChangeResponse = Message<"caproute.v1.PreviewChangeResponse">
   gainedRoutes: RouteChange[];
 
   /**
-   * True if there was more work than is tried, so that more may lose a route than is listed or counted.
+   * True if there was more work than is tried, so that more may lose a route than is listed or counted. Of the
+   * queue, the first 5,000 kinds of work are tried.
    *
    * @generated from field: bool truncated = 5;
    */
