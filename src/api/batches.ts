@@ -9,7 +9,7 @@ const MOST_GATHER_MS = 200;
 export type Batch<Item> = readonly [Item, ...Item[]];
 
 /** Answers with a result for each item, in order. The next batch does not wait for a result that is a promise. */
-export type RunBatch<Item, Result> = (items: Batch<Item>) => Promise<readonly (Result | Promise<Result>)[]>;
+type RunBatch<Item, Result> = (items: Batch<Item>) => Promise<readonly (Result | Promise<Result>)[]>;
 
 interface Waiting<Item, Result> {
   readonly item: Item;

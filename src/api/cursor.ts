@@ -20,7 +20,7 @@ export function positionIn(cursor: string, field: string): Position {
 }
 
 /** The cursor of the fleet that an `engine.read` is given. */
-export function cursorOf(version: Version): string {
+function cursorOf(version: Version): string {
   return cursorAt(positionOf(version));
 }
 

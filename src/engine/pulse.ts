@@ -7,7 +7,7 @@ const BEAT_MS = 500;
 /** While calls here wait on what another replica may do. */
 const FOLLOW_MS = 20;
 
-export interface PulseListener {
+interface PulseListener {
   followed(): string[];
   /** How far this replica alone holds back the horizon of any namespace. */
   horizon(): number;

@@ -55,7 +55,7 @@ const SERVICES = [
   triggerService,
 ];
 
-export interface ApplicationOptions extends KeySource {
+interface ApplicationOptions extends KeySource {
   readonly database: Database;
   readonly log: Logger;
   readonly tracer?: Tracer | undefined;
@@ -68,7 +68,7 @@ export interface ApplicationOptions extends KeySource {
 }
 
 /** The product without its ports. */
-export interface Application {
+interface Application {
   readonly endpoints: readonly Endpoint[];
   readonly events: Engine["events"];
   readonly monitor: Monitor;

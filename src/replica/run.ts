@@ -19,7 +19,7 @@ export interface ServeSettings
 }
 
 /** What the operator is told of a server that is ready. */
-export interface Serving extends Pick<Protection, "auth" | "warnings"> {
+interface Serving extends Pick<Protection, "auth" | "warnings"> {
   readonly url: string;
   readonly grpcPort: number;
   readonly database: string;

@@ -13,7 +13,7 @@ import { createTeardown } from "../store/teardown.js";
 import { startApplication } from "./application.js";
 import { startStarters } from "./starters.js";
 
-export interface RunningServer extends OpenPorts {
+interface RunningServer extends OpenPorts {
   /** Resolves with the reason once a later build has migrated the database. The server must then be closed. */
   readonly outdated: Promise<string>;
 }

@@ -18,7 +18,7 @@ interface RenewalOptions {
   onLost(error: CaprouteError): void;
 }
 
-export interface Renewal {
+interface Renewal {
   /** Renews now, unless a renewal is already under way. */
   hurry(): void;
   /** Ends the renewals. If the lease has run out unnoticed, as behind a blocked event loop, `onLost` is called first. */

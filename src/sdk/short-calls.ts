@@ -17,7 +17,7 @@ export interface CallOptions {
 }
 
 /** `orphaned` gets a reply that comes after the signal has aborted. */
-export type ShortCall<Request, Reply> = (
+type ShortCall<Request, Reply> = (
   request: Request,
   options: CallOptions,
   orphaned?: (reply: Reply) => void,

@@ -7,7 +7,7 @@ export type Amounts = Readonly<Record<string, number>>;
 /** Adds to what the work has really cost. The sums replace its `costs` in quotas with a window, even if it throws. */
 export type ReportUsed = (amounts: Amounts) => void;
 
-export interface Usage {
+interface Usage {
   readonly report: ReportUsed;
   /** Undefined if nothing was reported. */
   total(): Amounts | undefined;

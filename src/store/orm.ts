@@ -8,7 +8,7 @@ import { MIGRATION_TABLE } from "./migration-table.js";
 import { serverPool } from "./postgres/pool.js";
 
 /** A PostgreSQL URL, or the directory that holds the embedded database's socket. */
-export type Address = { readonly url: URL } | { readonly socketDir: string };
+type Address = { readonly url: URL } | { readonly socketDir: string };
 
 /** Lets a lane's rejections through. MikroORM would copy each into an exception of its own. */
 class Driver extends PostgreSqlDriver {

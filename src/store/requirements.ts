@@ -11,7 +11,7 @@ const FACTS = `select current_setting('server_version_num')::int / 10000 as majo
   exists (select from pg_stat_activity where datname = current_database() and application_name like 'caproute%'
     and wait_event = 'SyncRep' and query_start < clock_timestamp() - interval '5 seconds') as "awaitsStandby"`;
 
-export interface ServerFacts {
+interface ServerFacts {
   readonly major: number;
   readonly version: string;
   readonly encoding: string;

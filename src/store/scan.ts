@@ -28,7 +28,7 @@ export interface Source {
   readonly fields?: readonly string[];
 }
 
-export interface Scan {
+interface Scan {
   readonly namespace: string;
   /** They are merged by key. No row may be in two. */
   readonly sources: readonly Source[];

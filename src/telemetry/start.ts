@@ -6,7 +6,7 @@ const WARNING_PAUSE_MS = 60_000;
 const FLUSH_MS = 3_000;
 const EXIT_MS = 500;
 
-export interface TelemetryOptions {
+interface TelemetryOptions {
   /** The `service.name`, unless the environment gives one. */
   readonly service: string;
   /** Hears of bad settings, and once a minute at most of spans that were lost. */

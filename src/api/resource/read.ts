@@ -17,7 +17,7 @@ export function keyIn<Row>({ kind, key }: Storage<Row>, text: string, field = `$
   return { key: (key === "id" ? idOf : normaliseName)(text, field), field };
 }
 
-export async function findInOrm<Row>(em: EntityManager, { entity }: OrmHome<Row>, where: object): Promise<Row[]> {
+async function findInOrm<Row>(em: EntityManager, { entity }: OrmHome<Row>, where: object): Promise<Row[]> {
   return (await em.find(entity, where as FilterQuery<Stored<Row>>)) as Row[];
 }
 

@@ -21,7 +21,7 @@ import {
   within,
 } from "./outside.js";
 
-export interface Signing {
+interface Signing {
   /** Signs the ids that callers get. */
   readonly key: string;
   readonly namespace: string;

@@ -18,7 +18,7 @@ export interface BridgeOptions {
   readonly redact?: (text: string) => string;
 }
 
-export interface Bridge {
+interface Bridge {
   readonly name: string;
   /** Resolves after a drain, and rejects if the server refused the agent. */
   readonly closed: Promise<void>;

@@ -8,7 +8,7 @@ import { boundedPayloadOf, UNSTORABLE } from "../../sdk/payload.js";
 import { FinalError, isFinal, isRetryLater, RetryLaterError } from "../../sdk/work-errors.js";
 import { type Call, type Offer, Reported, Unsent } from "./outside.js";
 
-export interface CallSettings {
+interface CallSettings {
   readonly noun: string;
   readonly agentName: string;
   readonly idleMs: number;

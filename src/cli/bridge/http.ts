@@ -6,7 +6,7 @@ import { RetryLaterError } from "../../sdk/work-errors.js";
 import type { Target } from "./credentials.js";
 import { MESSAGE_BYTES, Unauthorized, Unreachable, Unsent } from "./outside.js";
 
-export type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
+type Fetch = (address: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
 const MOST_REDIRECTS = 5;
 /** An idle connection is closed before most servers would, so that no request races their closing of it. */

@@ -14,7 +14,7 @@ export const ALL_DOWN = "the whole of the bridge is down";
 const DOWN = { probe: () => Promise.reject(new Error(ALL_DOWN)), probeIntervalMs: DAY_MS };
 
 /** Keeps an agent's capabilities equal to the outside's list. */
-export interface Offers {
+interface Offers {
   up(offers: readonly Offer[]): { count: number; changed: boolean };
   /** They stay declared, so that their work waits and is not unroutable. */
   down(): void;

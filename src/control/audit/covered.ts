@@ -10,7 +10,7 @@ import { QuotaFit } from "../../gen/caproute/v1/audit_pb.js";
 import { Effort } from "../impact/routability.js";
 import { firstOfItsKind, type Work } from "../impact/work.js";
 
-export interface Covered {
+interface Covered {
   readonly work: Work;
   readonly quotaName: string;
   readonly fit: QuotaFit;

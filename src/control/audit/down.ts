@@ -5,7 +5,7 @@ import type { Sliced } from "../../core/slices.js";
 import { compareText } from "../../core/words.js";
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 
-export interface Down {
+interface Down {
   readonly agent: string;
   readonly capability: string;
   readonly since?: number;

@@ -8,7 +8,7 @@ import { decisionFields, routeMessage } from "../../scheduling/leases/message.js
 import type { DecisionRow, RecordedChange } from "../../store/entities/record.js";
 import { fleetChangeMessage } from "../fleet/apply-fleet.js";
 
-export type DecisionMessage = MessageInitShape<typeof DecisionSchema>;
+type DecisionMessage = MessageInitShape<typeof DecisionSchema>;
 
 export function grantMessage(lease: LeaseRow): DecisionMessage {
   return {

@@ -24,7 +24,7 @@ interface Share {
   readonly share: number;
 }
 
-export interface Moved {
+interface Moved {
   readonly work: Work;
   readonly before: Share[];
   readonly after: Share[];

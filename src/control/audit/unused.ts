@@ -14,7 +14,7 @@ const SERVED = `with kinds as (select route->'requirements' as list from seen_ro
   select null as requirement from kinds having count(*) = $3
   union all select distinct jsonb_array_elements_text(list) from kinds limit $2`;
 
-export interface Unused {
+interface Unused {
   readonly pattern: string;
   readonly groups: string[];
 }

@@ -41,7 +41,7 @@ interface Trial {
   reply(result: unknown): Promise<{ readonly warnings?: string[] }>;
 }
 
-export interface Trials {
+interface Trials {
   /** Whether one of them would make the namespace. */
   readonly creates: boolean;
   stage(transaction: Transaction): Promise<(turn: Turn) => Sliced<Applied[]>>;

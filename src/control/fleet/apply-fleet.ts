@@ -66,7 +66,7 @@ function checkPrune({ prune }: ApplyFleetRequest): void {
 }
 
 /** What `engine.transact` needs to put all of a fleet file or nothing. */
-export interface FleetWrite {
+interface FleetWrite {
   readonly options: TransactionOptions;
   body(transaction: Transaction): Promise<Command<Applied[]>>;
 }
@@ -137,7 +137,7 @@ export function fleetChangeMessage({
   return { kind, name, action: ChangeAction[action], details: [...details] };
 }
 
-export interface AppliedFields {
+interface AppliedFields {
   readonly changes: MessageInitShape<typeof FleetChangeSchema>[];
   readonly kept: MessageInitShape<typeof KeptSchema>[];
   readonly warnings: string[];

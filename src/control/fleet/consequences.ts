@@ -10,7 +10,7 @@ import type { Impact } from "../impact/impact.js";
 import { routeChanges } from "../impact/routes.js";
 import { firstFew, MOST_LISTED } from "./first-few.js";
 
-export interface Consequences {
+interface Consequences {
   readonly lostRoutes: MessageInitShape<typeof LostRouteSchema>[];
   readonly gainedAuthority: MessageInitShape<typeof GainedAuthoritySchema>[];
   readonly warnings: string[];

@@ -23,7 +23,7 @@ const MOST_KNOWN_BYTES = 16 * 2 ** 20;
 /** For each character of a token: itself, its header, and a JWT's claims once they are parsed. */
 const BYTES_EACH = 6;
 
-export interface CallerOptions {
+interface CallerOptions {
   readonly database: Database;
   readonly log: Logger;
   readonly auth: "none" | "token";

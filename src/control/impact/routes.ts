@@ -26,7 +26,7 @@ function refusalOf(fleet: Fleet, { blocked, waiters, route: { executor } }: Work
   return blocked || (lacksExecutor ? `its executor ${quote(executor)} does not exist` : "");
 }
 
-export function* routabilityOfWork(fleet: Fleet, work: Work, effort: Effort): Sliced<Routability> {
+function* routabilityOfWork(fleet: Fleet, work: Work, effort: Effort): Sliced<Routability> {
   return refusalOf(fleet, work) ? Routability.UNROUTABLE : yield* routabilityOf(fleet, work.route, effort);
 }
 

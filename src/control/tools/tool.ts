@@ -18,7 +18,7 @@ export interface ToolContext extends Context {
 }
 
 /** MCP's annotations. All are stated, because two of them default to true. */
-export interface Hints {
+interface Hints {
   readonly readOnlyHint: boolean;
   readonly destructiveHint: boolean;
   readonly idempotentHint: boolean;

@@ -24,7 +24,7 @@ export type WatchMessage = MessageInitShape<typeof WatchResponseSchema>;
 type ChangeMessage = MessageInitShape<typeof ChangeSchema>;
 
 /** What a watcher is sent of a page, if anything, and where it then stands. */
-export interface Portion {
+interface Portion {
   readonly message: WatchMessage | undefined;
   readonly end: Position;
 }

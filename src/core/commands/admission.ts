@@ -17,7 +17,7 @@ import { checkMemoryRoom, checkQueueRoom } from "./room.js";
 /** How long a request id is remembered. */
 const REQUEST_MEMORY = 24 * 60 * 60 * 1000;
 
-export interface Work {
+interface Work {
   readonly route: Route;
   readonly terms: Terms;
 }
@@ -32,7 +32,7 @@ export interface WorkRequest extends RouteRequest, Patience {
   readonly requestKey: string | null;
 }
 
-export type Admission = Selection | { readonly outcome: "WAITING"; readonly refusal: Refusal } | Refusal;
+type Admission = Selection | { readonly outcome: "WAITING"; readonly refusal: Refusal } | Refusal;
 
 /** Whether a repeat of its request id still stands for this lease or task. */
 export function isRemembered({ now }: Draft, { createTime, endTime }: LeaseRow | TaskRow): boolean {

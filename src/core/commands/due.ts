@@ -32,7 +32,7 @@ export interface HeartbeatPage {
 }
 
 /** What the database knows that memory does not. */
-export interface Circumstances {
+interface Circumstances {
   readonly liveReplicas: ReadonlySet<string>;
   readonly heartbeats: HeartbeatPage;
 }

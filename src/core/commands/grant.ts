@@ -6,7 +6,7 @@ import type { Selection } from "../routing/decide.js";
 import { charge } from "./charges.js";
 import { startAttempt, termsOfAttempt } from "./task-state.js";
 
-export interface Booking {
+interface Booking {
   readonly route: Route;
   readonly terms: Terms;
   readonly ttl: number;

@@ -18,7 +18,7 @@ interface Link {
   readonly quota: Quota | undefined;
 }
 
-export interface Deadlock {
+interface Deadlock {
   /** Its youngest waiter, and that one's siblings in it: their parent's slot comes free only when they have all ended. */
   readonly waiters: readonly WaiterRow[];
   /** From what the youngest needs round to the lease that waits on it. */

@@ -18,7 +18,7 @@ const EVERYWHERE = 0.75;
 const OUTAGE_SLACK = 1_000;
 
 /** A failure that makes a scorecard look bad. */
-export interface Suspicion {
+interface Suspicion {
   readonly card: ScorecardRow;
   readonly lease: LeaseRow;
   /** A caller whose failures are left out, here and among the peers. */

@@ -8,7 +8,7 @@ import { Line } from "./line.js";
 const FEW_LINES = 64;
 
 /** Why a line is awake. With neither, its buckets have yet to be tried at all. */
-export interface Cause {
+interface Cause {
   /** No other agent has changed. */
   readonly agents?: Agent[];
   /** The one whose line those agents woke. */

@@ -7,7 +7,7 @@ const ALL = ["*"];
 const NONE: readonly never[] = [];
 
 /** In a quota or a preference, an empty list matches all. */
-export function orAll(patterns: readonly string[]): readonly string[] {
+function orAll(patterns: readonly string[]): readonly string[] {
   return patterns.length > 0 ? patterns : ALL;
 }
 

@@ -14,7 +14,7 @@ export interface HeapUse {
 }
 
 /** What a turn knows beyond the fleet. The core is handed all of it, and asks nothing of the world. */
-export interface Moment {
+interface Moment {
   readonly now: number;
   /** Random, so that ids differ between namespaces and between two histories of one. */
   readonly salt: string;

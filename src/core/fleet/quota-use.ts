@@ -4,7 +4,7 @@ import type { Allowance } from "./allowances.js";
 import type { Fleet } from "./fleet.js";
 import { fromMillionths, type Quota } from "./quota.js";
 
-export interface AllowanceUse {
+interface AllowanceUse {
   readonly key: string;
   readonly used: number;
   readonly reserved: number;
@@ -13,7 +13,7 @@ export interface AllowanceUse {
   readonly roomTime: number | undefined;
 }
 
-export interface QuotaUse {
+interface QuotaUse {
   /** The fullest first. */
   readonly fullest: AllowanceUse[];
   /** How many allowances are in use. */

@@ -13,7 +13,7 @@ export interface Candidate extends Ranked {
   readonly preferred: number;
 }
 
-export interface Field {
+interface Field {
   /** Nearest first. */
   readonly candidates: readonly Candidate[];
   /** How many there are, with those that were left off. */

@@ -7,7 +7,7 @@ import type { Inquiry } from "./inquiry.js";
 type IsAtMostBusy = (agent: Agent, inquiry: Inquiry) => boolean;
 
 /** An agent in no tier comes after all that are in one. */
-export function tierOf({ row }: Agent, preference: Preference): number {
+function tierOf({ row }: Agent, preference: Preference): number {
   return preference.postOf(row)?.tier ?? preference.row.tiers.length;
 }
 

@@ -7,13 +7,13 @@ import { describeObstacle, isTemporary, obstaclesOf } from "./gates.js";
 import type { Inquiry } from "./inquiry.js";
 
 /** What a task form knows, beyond the route. Agents are groups here. */
-export interface Form {
+interface Form {
   readonly current: string | undefined;
   readonly lock: { readonly workflow: string; readonly agent: string } | undefined;
   readonly lastUsed: string | undefined;
 }
 
-export interface Resolution {
+interface Resolution {
   readonly state: "LOCKED_DISABLED" | "LOCKED_INCOMPATIBLE" | "KEPT" | "REPLACED" | "NONE_COMPATIBLE";
   /** Set exactly when a task can be started. */
   readonly selected: string | undefined;

@@ -7,7 +7,7 @@ import { type Inquiry, isVisible, principalsWords } from "./inquiry.js";
 import { undeclared } from "./refusal.js";
 import { unwrap } from "./wrapping.js";
 
-export interface Suggestion {
+interface Suggestion {
   readonly message: string;
   readonly agent?: string;
   readonly capability?: string;

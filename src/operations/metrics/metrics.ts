@@ -10,7 +10,7 @@ import { turnSeries } from "./turn-series.js";
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 const CODES = new Map<number, string>(Object.entries(STATUS).map(([name, code]) => [code, name]));
 
-export type MetricSources = Pick<Context, "database" | "engine" | "limits" | "log">;
+type MetricSources = Pick<Context, "database" | "engine" | "limits" | "log">;
 
 let processRegistry: Registry | undefined;
 

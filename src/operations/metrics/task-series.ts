@@ -7,7 +7,7 @@ const SECONDS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 3_600];
 const GROUP_STATES = ["succeeded", "failed", "cancelled"];
 const QUEUE_STATES = ["unroutable", "cancelled"];
 
-export interface TaskSeries {
+interface TaskSeries {
   /** Labels without a group stand for the tasks that end in a namespace's queue. */
   count(labels: Labels, event: TaskEvent): void;
   /** Makes the series that are missing, at zero, so that `increase()` sees their first count. */

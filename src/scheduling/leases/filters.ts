@@ -7,7 +7,7 @@ import { mayRead } from "./access.js";
 import { labelsOf } from "./request.js";
 
 /** The filters that lists of leases, tasks and waiters share, and the limit of what the caller may see. */
-export interface WorkFilter {
+interface WorkFilter {
   readonly agent: string | undefined;
   readonly principal: string | undefined;
   readonly capability: string | undefined;

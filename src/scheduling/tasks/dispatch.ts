@@ -28,7 +28,7 @@ export type DispatchFields = Omit<DispatchRequest, "$typeName" | "namespace" | "
 };
 
 /** The terms of a Dispatch that do not bear on its route. */
-export type TaskTermFields = AttemptFields &
+type TaskTermFields = AttemptFields &
   Pick<DispatchFields, "priority" | "delegationScope" | "labels" | "workflow" | "workloadId">;
 
 /** Checks them as the caller's. `prefix` is the path of the message that holds the fields, with its dot. */

@@ -13,7 +13,7 @@ export type AttemptFields = Pick<
 >;
 
 /** How long a task waits and runs, and how often. */
-export interface AttemptTerms extends Pick<TaskRow, "ttl" | "maxWait" | "waitForAgent" | "maxAttempts" | "backoff"> {
+interface AttemptTerms extends Pick<TaskRow, "ttl" | "maxWait" | "waitForAgent" | "maxAttempts" | "backoff"> {
   readonly timeout: number | undefined;
 }
 

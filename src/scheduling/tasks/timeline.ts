@@ -13,7 +13,7 @@ export interface Point {
 
 /** The count of the wait after a lease, which is past all its events. */
 const QUEUED = 2 ** 31 - 1;
-export const BEGINNING: Point = { leaseId: "", count: 0 };
+const BEGINNING: Point = { leaseId: "", count: 0 };
 export const END: Point = { leaseId: "z", count: 0 };
 
 export interface StateChange {

@@ -8,7 +8,7 @@ const ROUND_TRIPS = 2;
 const SMOOTHING = 0.25;
 
 /** Spaces out the times at which a process sends events, so that its tasks share calls. */
-export interface Pacer {
+interface Pacer {
   /** Resolves for all who wait at once, and without delay after a quiet spell. */
   next(): Promise<void>;
   /** Learns from how long a call takes. */

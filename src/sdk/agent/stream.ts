@@ -6,7 +6,7 @@ import { createBell } from "./bell.js";
 import type { Registration } from "./registration.js";
 import type { Session } from "./session.js";
 
-export interface AssignmentStream {
+interface AssignmentStream {
   /** Leaves the present stream, which may be outdated or on a dead replica, for a new one. */
   reopen(): void;
   /** Listens until the agent ends. Rejects when the server refuses it. */

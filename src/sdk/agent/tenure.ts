@@ -8,7 +8,7 @@ import type { Session } from "./session.js";
 export type Cutoff = "timeout" | "lost touch";
 
 /** Keeps an assignment's lease renewed, and knows for how long the task is certainly this agent's. */
-export interface Tenure {
+interface Tenure {
   /** Whether the lease is certainly live, with enough of it left to begin the work. */
   isSafeToStart(): boolean;
   /** Calls `cutOff` when the handler has to stop, and returns what ends the watch. */

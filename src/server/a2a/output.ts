@@ -51,7 +51,7 @@ const artifactEvent = z.strictObject({
   lastChunk: z.boolean().optional(),
 });
 
-export type ArtifactUpdate = Omit<z.infer<typeof artifactEvent>, "text">;
+type ArtifactUpdate = Omit<z.infer<typeof artifactEvent>, "text">;
 
 /** What a task that succeeded has to show. `message` goes with its status. */
 export interface Result {

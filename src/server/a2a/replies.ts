@@ -9,11 +9,11 @@ import type { Work } from "./task-view.js";
 const { getTask, listTasks } = TaskService.method;
 
 /** Each costs every later call two reads. */
-export const MOST_REPLIES = 50;
+const MOST_REPLIES = 50;
 /** Marks a reply, with a digest of its messageId. */
 export const REPLY_LABEL = "a2a.reply";
 
-export interface Found extends Work {
+interface Found extends Work {
   /** The digests of the replies so far. */
   readonly replies: readonly string[];
 }

@@ -21,7 +21,7 @@ const CARD = "/.well-known/agent-card.json";
 /** A client that is given `/a2a/NAMESPACE/` as an agent's address looks for its card there. */
 const CARD_BELOW = /^\/a2a(?:\/([^/?]+))?\/\.well-known\/agent-card\.json(\?|$)/;
 
-export interface A2aOptions {
+interface A2aOptions {
   readonly callers: Pick<Callers, "authenticate"> | undefined;
   readonly needsToken: boolean;
   readonly publicUrl: string | undefined;

@@ -18,7 +18,7 @@ const LINGER_MS = 2_000;
 
 type Call = ServerInterceptingCallInterface;
 
-export interface Intake {
+interface Intake {
   readonly interceptor: ServerInterceptor;
   /** Ends the health and reflection streams, which their clients would keep open through a shutdown. */
   endStandardStreams(): void;

@@ -12,7 +12,7 @@ import { addReflection } from "./reflection.js";
 
 const HEALTH_POLL_MS = 250;
 
-export interface GrpcListener extends Listener {
+interface GrpcListener extends Listener {
   /** Tells health watchers at once, without waiting for the next poll. */
   reportHealth(): void;
 }

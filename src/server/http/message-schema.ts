@@ -2,7 +2,7 @@ import { type DescEnum, type DescField, type DescMessage, ScalarType } from "@bu
 import { COMMENTS } from "../../gen/comments.js";
 
 export type JsonSchema = Readonly<Record<string, unknown>>;
-export type NamedType = DescMessage | DescEnum;
+type NamedType = DescMessage | DescEnum;
 
 const INT32 = { type: "integer", format: "int32", minimum: -(2 ** 31), maximum: 2 ** 31 - 1 };
 const UINT32 = { type: "integer", format: "int64", minimum: 0, maximum: 2 ** 32 - 1 };

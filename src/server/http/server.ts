@@ -24,7 +24,7 @@ const SERVER_OPTIONS = {
 
 const IDLE_SWEEP_MS = 20;
 
-export interface HttpOptions extends BrowserPolicy {
+interface HttpOptions extends BrowserPolicy {
   readonly routes: readonly Route[];
   readonly pipeline: Pipeline;
   readonly tls: Live<TlsIdentity> | undefined;

@@ -6,7 +6,7 @@ import type { LocalCalls } from "../shared/local-calls.js";
 import { patternFor, toolNameOf } from "./tool-names.js";
 
 /** The capabilities that one caller may use, as tools. */
-export interface CapabilityTools {
+interface CapabilityTools {
   page(cursor: string): Promise<ListToolsResult>;
   /** The capability behind a tool. */
   find(name: string): Promise<string | undefined>;

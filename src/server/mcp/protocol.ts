@@ -27,7 +27,7 @@ import { errorResult, errorResultIn, jsonResult, progressReader, taskResult } fr
 const IDENTITY = { name: "caproute", version: "1" };
 
 /** One request's caller, and what it is answered with. */
-export interface Asking {
+interface Asking {
   readonly offer: Offer;
   readonly calls: LocalCalls;
   readonly pipeline: Pipeline;

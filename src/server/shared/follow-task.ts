@@ -13,7 +13,7 @@ export interface TaskUpdate {
   readonly cursor: string;
 }
 
-export interface TaskAddress {
+interface TaskAddress {
   readonly namespace?: string;
   readonly taskId: string;
 }

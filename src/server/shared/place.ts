@@ -28,10 +28,6 @@ export class Place {
     this.#holder = holder;
   }
 
-  get holder(): Holder {
-    return this.#holder;
-  }
-
   /** Decodes in its holder's turn among the calls of its lane. */
   inTurn<Result>(work: Work<Result>): Result | Promise<Result> {
     return this.lane.decoding.run(this.#holder, work);

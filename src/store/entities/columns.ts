@@ -1,7 +1,7 @@
 import { type EntityMetadata, Type } from "@mikro-orm/core";
 
 /** A `timestamptz` column that rows hold as milliseconds since the epoch. */
-export class EpochMillis extends Type<number | null, Date | string | null> {
+class EpochMillis extends Type<number | null, Date | string | null> {
   override convertToDatabaseValue(value: number | null): Date | null {
     return value == null ? null : new Date(value);
   }
@@ -20,7 +20,7 @@ export class EpochMillis extends Type<number | null, Date | string | null> {
 }
 
 /** A `bigint` column that rows hold as a number. Counters here stay below 2^53. */
-export class SafeInteger extends Type<number | null, string | number | null> {
+class SafeInteger extends Type<number | null, string | number | null> {
   override convertToJSValue(value: string | number | null): number | null {
     return value == null ? null : Number(value);
   }

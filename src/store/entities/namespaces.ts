@@ -5,7 +5,7 @@ import { counter, optional, primary, text, time } from "./columns.js";
 export type Stored<Row> = Row & { namespace: string };
 
 /** A namespace's lock, and where its turns stand. */
-export interface NamespaceRow {
+interface NamespaceRow {
   name: string;
   revision: number;
   /** Random for each revision: after a failover, one revision number can have two histories. */

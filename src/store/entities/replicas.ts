@@ -2,7 +2,7 @@ import { EntitySchema } from "@mikro-orm/core";
 import { optional, primary, text, time } from "./columns.js";
 import type { Stored } from "./namespaces.js";
 
-export interface ReplicaRow {
+interface ReplicaRow {
   id: string;
   seenTime: number;
   /** When it last could have written a turn. The latest of all is when an outage began. */

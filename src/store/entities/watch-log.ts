@@ -3,7 +3,7 @@ import { counter, flag, integer, primary, text, time } from "./columns.js";
 import type { Stored } from "./namespaces.js";
 
 /** A part of what one commit tells watchers. Every revision has at least one, so that a gap shows. */
-export interface WatchLogRow {
+interface WatchLogRow {
   revision: number;
   part: number;
   last: boolean;

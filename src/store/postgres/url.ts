@@ -5,7 +5,7 @@ const SEVERAL_HOSTS =
 /** libpq's parameters that choose or check the server. pg would pass over them in silence. */
 const UNSUPPORTED = ["hostaddr", "service", "sslcrl", "sslcrldir", "require_auth", "requirepeer", "requiressl"];
 
-export interface DatabaseUrl {
+interface DatabaseUrl {
   readonly url: URL;
   /** A name for it that is safe to print. */
   readonly label: string;

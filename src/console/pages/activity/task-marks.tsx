@@ -33,4 +33,3 @@ export function AgentName({ name }: { name: string }): JSX.Element {
   return isReader && name ? <a href={hrefOf(["agents"], { q: name })}>{name}</a> : <span>{name}</span>;
 }
 
-export { WhyLink } from "../../ui/why-link.js";

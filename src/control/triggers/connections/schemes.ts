@@ -27,7 +27,7 @@ export interface VerifiedEvent {
 }
 
 /** How a provider signs and names its events. Their libraries check a signature in one go, however long the body. */
-export interface Scheme {
+interface Scheme {
   checkSecret?(secret: string, field: string): void;
   read(post: Post, secret: string): Sliced<VerifiedEvent>;
   /** Whether a delivery that failed so is answered with an error, for the source to send the event again. */

@@ -9,7 +9,7 @@ import { SCHEMES } from "./schemes.js";
 
 const LONGEST_OVERLAP = 7 * DAY;
 
-export type Secrets = Pick<ConnectionRow, "secret" | "oldSecret" | "oldSecretExpireTime">;
+type Secrets = Pick<ConnectionRow, "secret" | "oldSecret" | "oldSecretExpireTime">;
 
 export const NO_SECRETS: Secrets = { secret: null, oldSecret: null, oldSecretExpireTime: null };
 

@@ -12,7 +12,7 @@ export interface Entry<Item> {
   readonly source: readonly string[];
 }
 
-export interface Match<Item> {
+interface Match<Item> {
   readonly item: Item;
   readonly score: number;
   /** False if it is too weak to be offered as the answer. */

@@ -26,7 +26,7 @@ export interface Arrival {
 }
 
 /** An event whose subscriptions are known, and whose inputs are still to be made. */
-export interface Match {
+interface Match {
   /** About what its inputs will take. */
   readonly bytes: number;
   prepare(): Promise<Arrival>;

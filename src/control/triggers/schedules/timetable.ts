@@ -6,7 +6,7 @@ import { firesEveryHour, wallClockOf } from "./cron.js";
 
 export type Timing = Pick<ScheduleRow, "cron" | "timeZone" | "startTime" | "endTime">;
 
-export interface Timetable {
+interface Timetable {
   /** The first firing time after this one, or null if there is none. */
   next(after: number): number | null;
   upcoming(after: number, count: number): number[];

@@ -17,7 +17,7 @@ import { existingWorkload } from "../../catalog/workload.js";
 import type { NewTrigger } from "./trigger.js";
 
 /** Where the task that a trigger would make now goes. */
-export interface Destination {
+interface Destination {
   readonly route: Route;
   /** Null if the trigger names none, or one that does not exist. */
   readonly workflow: WorkflowRow | null;

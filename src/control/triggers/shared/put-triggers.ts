@@ -22,7 +22,7 @@ import { readWorkloadNames, withWorkloadIds } from "./workload-name.js";
 type PutFields = TriggerFields & Pick<Schedule, "workload" | "etag">;
 
 /** What putting a schedule and putting a subscription do differently. */
-export interface TriggerKind<Message, Row> {
+interface TriggerKind<Message, Row> {
   readonly storage: Storage<Row>;
   /** Its name, or else its id. */
   keyOf(message: Message): string;

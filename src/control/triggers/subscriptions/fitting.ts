@@ -15,7 +15,7 @@ const RATIO = 16;
 
 type Bounds = Pick<Limits, "payloadBytes" | "jsonDepth">;
 
-export interface Fitted {
+interface Fitted {
   readonly json: JsonObject;
   readonly cut: boolean;
 }

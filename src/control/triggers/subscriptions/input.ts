@@ -9,7 +9,7 @@ import { CUT_KEY, fit } from "./fitting.js";
 /** What one event's inputs take of it together, in payloads of the largest size. They commit at once. */
 const PAYLOADS_AN_EVENT = 64;
 
-export interface MappedInput {
+interface MappedInput {
   readonly input: JsonObject;
   readonly cut: boolean;
   /** Each pointer that finds nothing, and whether anything was cut. */

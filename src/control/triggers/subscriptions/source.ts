@@ -15,7 +15,7 @@ import type { EventType } from "../events/event-type.js";
 type User = Pick<TriggerRow, "principal" | "creator">;
 
 /** Where a subscription or a live test asks for its events from. */
-export interface Source {
+interface Source {
   /** The connection's name or its id. */
   readonly connection: string;
   readonly eventType: EventType;
