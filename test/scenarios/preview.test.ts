@@ -194,7 +194,10 @@ scenario("a preview tries 5,000 kinds of queued work, and says when there are mo
   await putWorker(fleet);
   const queue = (names: string[]) =>
     fleet.tasks.batchDispatch({
-      requests: names.map((name) => ({ requiredCapabilities: [name], startTime: { seconds: BigInt(Math.floor(Date.now() / 1_000) + 3_600) } })),
+      requests: names.map((name) => ({
+        requiredCapabilities: [name],
+        startTime: { seconds: BigInt(Math.floor(Date.now() / 1_000) + 3_600) },
+      })),
     });
   const disabling = () => trying(fleet, "setAgentState", { agentName: "w", disabled: true }, { pageSize: 1 });
   for (const prefix of "abcde") await queue(numbered(`job:${prefix}`, 1_000));

@@ -91,7 +91,8 @@ function* measure<Result>(
     authority: [...bound, ...(yield* authorityGained(fleet, changes))],
     ...(yield* endedBy(fleet, changes, already)),
     resumed: resumed.filter(({ before }) => before === Routability.UNROUTABLE),
-    truncated: [queued, taken, requests, was, is].some(({ truncated }) => truncated) || efforts.some(({ spent }) => spent),
+    truncated:
+      [queued, taken, requests, was, is].some(({ truncated }) => truncated) || efforts.some(({ spent }) => spent),
     work: [...is.work, ...recent, ...queued.work],
     changes,
   };

@@ -32,4 +32,3 @@ export function AgentName({ name }: { name: string }): JSX.Element {
   const { isReader } = useSession();
   return isReader && name ? <a href={hrefOf(["agents"], { q: name })}>{name}</a> : <span>{name}</span>;
 }
-
