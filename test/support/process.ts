@@ -66,7 +66,7 @@ export function runCli(args: readonly string[], options: CliOptions & { readonly
   const { env = {}, cwd = process.cwd(), input = "", cli, nodeArgs } = options;
   const setsUpNode = nodeArgs || Object.keys(env).some((name) => name.startsWith("NODE_"));
   if (!cli && !setsUpNode && !args.some((word) => OWN_PROCESS.includes(word))) {
-    return runWarm({ cli: cliOf(ROOT), args, env: environmentWith(env), cwd, input }, PATIENCE_MS);
+    return runWarm({ cli: CLI, args, env: environmentWith(env), cwd, input }, PATIENCE_MS);
   }
   const child = startCli(args, options);
   child.process.stdin?.end(input);

@@ -11,7 +11,7 @@ export interface CliRun {
 }
 
 const PROGRAM = fileURLToPath(new URL("warm-cli-process.mjs", import.meta.url));
-const MOST_IDLE = 3;
+const MOST_IDLE = 6;
 const idle = new Set<ChildProcess>();
 
 function start(): ChildProcess {
