@@ -13,6 +13,8 @@ cp -a "$node"/{bin,lib} "$root/usr/local"
 install -D /etc/ssl/certs/ca-certificates.crt "$root/etc/ssl/certs/ca-certificates.crt"
 chroot "$root" useradd --uid 1000 --user-group --create-home node
 chmod 755 "$root"
+# conda-forge's Node would look for OpenSSL's settings in the folder that it was installed in.
 tar -C "$root" -c . | podman import --quiet \
   --change 'ENV PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin' \
+  --change 'ENV OPENSSL_CONF=/dev/null' \
   --change 'ENV npm_config_cafile=/etc/ssl/certs/ca-certificates.crt' - localhost/caproute-base

@@ -67,6 +67,7 @@ describe.runIf(requires(ENGINE))("the image", { timeout: 300_000 }, () => {
 
     const stranger = await attempt("exec", first.id, "caproute", "lease", "job:a");
     expect(stranger).toMatchObject({ code: 1, stderr: expect.stringMatching(/token/) });
+    await first.client.admin.putNamespace({ allowAll: true });
     const ttl = { seconds: 600n };
     const { outcome, leaseId } = await first.client.routing.lease({ requiredCapabilities: ["job:a"], ttl });
     expect(outcome).toBe(Outcome.GRANTED);
