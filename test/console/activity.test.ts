@@ -120,11 +120,13 @@ test.runIf(hasBrowser)(
     await page.route("**/ListDecisions", (route) => {
       const step = Number(route.request().postDataJSON().pageToken ?? 0);
       const last = { decisions: [{ decisionId: "1", actor: "user:long-ago", change: { kind: "rule", name: "old" } }] };
-      return route.fulfill({ json: step < 7 ? { nextPageToken: String(step + 1) } : last });
+      return route.fulfill({ json: { ...(step === 17 && last), nextPageToken: step < 18 ? String(step + 1) : "" } });
     });
     await openTab(page, "Decisions");
     await page.getByText("No match in this part of the record").waitFor();
-    await page.getByRole("button", { name: "Next" }).click();
+    await page.getByRole("button", { name: "Search the rest" }).click();
     expect(await rowsOf(page, "Decisions").innerText()).toContain("user:long-ago");
+    await page.getByRole("button", { name: "Next" }).click();
+    await page.getByText("The list has been searched to its end").waitFor();
   },
 );

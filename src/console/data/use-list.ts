@@ -1,6 +1,6 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { type Api, callMethod } from "./api.js";
 import { amend, usePlace } from "./place.js";
 import { keyOf } from "./queries.js";
@@ -20,6 +20,9 @@ export interface Paged<Page> extends Read<Page> {
   readonly backToFirst: boolean;
   readonly previous: (() => void) | undefined;
   readonly next: (() => void) | undefined;
+  /** It goes on through empty pages, until one has a match or none follows. */
+  readonly isSeeking: boolean;
+  seek(isOn: boolean): void;
 }
 
 function nextTokenOf(page: object | undefined): string {
@@ -46,21 +49,38 @@ export function usePaged<I extends DescMessage, O extends DescMessage>(
       page = await read(nextTokenOf(page));
     return page;
   }
-  const read = useReads([method], [request && keyOf(method, request), prefix, token], request && ask, options);
+  const key = request && keyOf(method, request);
+  const read = useReads([method], [key, prefix, token], request && ask, options);
 
   function turnTo(pageToken: string, page: number, replace = false): void {
     amend({ [`${prefix}page`]: pageToken && String(page), [`${prefix}pageToken`]: pageToken }, { replace });
   }
   const before = tokenBefore.get(token);
   const following = nextTokenOf(read.data);
-  function next(): void {
+  /** The page that was turned to, until it has shown a row. If it has none, it is the end, and has not emptied. */
+  const untried = useRef("");
+  function advance(replace: boolean): void {
     if (read.pending) return;
     if (tokenBefore.size >= MOST_REMEMBERED) tokenBefore.clear();
-    tokenBefore.set(following, token);
-    turnTo(following, number + 1);
+    // A page that is passed over gives its place to the next.
+    const takesPlace = replace && token !== "";
+    tokenBefore.set(following, takesPlace ? (before ?? "") : token);
+    untried.current = following;
+    turnTo(following, takesPlace ? number : number + 1, takesPlace);
   }
 
-  const hasEmptied = !read.pending && read.data !== undefined && isEmpty(read.data) && !following;
+  const hasRows = read.pending || read.data === undefined ? undefined : !isEmpty(read.data);
+  if (hasRows && untried.current === token) untried.current = "";
+
+  const [sought, setSought] = useState<string>();
+  const isSeeking = sought !== undefined && sought === key;
+  const isGap = hasRows === false && following !== "" && !read.problem;
+  useEffect(() => {
+    if (isSeeking && isGap) advance(true);
+    else if (!isSeeking || !read.pending) setSought(undefined);
+  }, [isSeeking, isGap, read.pending, token]);
+
+  const hasEmptied = hasRows === false && !following && untried.current !== token;
   const isVoid = token !== "" && (hasEmptied || read.problem?.code === Code.InvalidArgument);
   useEffect(() => {
     if (isVoid) turnTo(before ?? "", number - 1, true);
@@ -72,6 +92,8 @@ export function usePaged<I extends DescMessage, O extends DescMessage>(
     number,
     backToFirst: number > 2 && before === undefined,
     previous: token ? () => turnTo(before ?? "", number - 1) : undefined,
-    next: following ? next : undefined,
+    next: following ? () => advance(false) : undefined,
+    isSeeking,
+    seek: (isOn) => setSought(isOn ? key : undefined),
   };
 }

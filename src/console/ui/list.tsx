@@ -40,9 +40,18 @@ export interface ListProps<I extends DescMessage, O extends DescMessage, Row> {
   below?(page: MessageShape<O>): ComponentChildren;
 }
 
-const GAP = (
-  <Empty title="No match in this part of the record">Older entries follow. Choose Next to look further back.</Empty>
-);
+/** An empty page that is not the whole list. */
+function Gap({ paged: { next, isSeeking, seek } }: { paged: Paged<unknown> }): JSX.Element {
+  if (!next) return <Empty title="Nothing further">The list has been searched to its end.</Empty>;
+  return (
+    <Empty title={isSeeking ? "Looking further back…" : "No match in this part of the record"}>
+      <p>Older entries follow.</p>
+      <button type="button" onClick={() => seek(!isSeeking)}>
+        {isSeeking ? "Stop" : "Search the rest"}
+      </button>
+    </Empty>
+  );
+}
 
 /** A live list, one page at a time. Its filters and page are in the address. */
 export function List<I extends DescMessage, O extends DescMessage, Row>(props: ListProps<I, O, Row>): JSX.Element {
@@ -92,7 +101,7 @@ export function List<I extends DescMessage, O extends DescMessage, Row>(props: L
                     keyOf={props.keyOf}
                     rows={held.rows}
                     isGone={held.isGone}
-                    empty={paged.next ? GAP : empty}
+                    empty={paged.next || paged.previous ? <Gap paged={paged} /> : empty}
                   />
                   <Pager
                     paged={paged}

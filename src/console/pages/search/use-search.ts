@@ -7,7 +7,7 @@ import type { Hit } from "./hits.js";
 import { type Lookup, lookupsFor, SHOWN } from "./lookups.js";
 
 /** How many pages a lookup reads at first, and each time that the reader asks for more. One covers 10,000 rows at most. */
-const PAGES = { first: 2, further: 25 };
+const PAGES = { first: 2, further: 100 };
 
 /** How far one lookup has come. */
 export interface Progress {
