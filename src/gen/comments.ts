@@ -1217,6 +1217,7 @@ export const COMMENTS: Readonly<Record<string, string>> = {
   "caproute.v1.ScheduleTrouble.cause_time": "Read-only. When the unfinished task was made, or when the latest failure came.",
   "caproute.v1.ScheduleTrouble.skipped_count": "Read-only. For SKIPPING: the firings that the task has cost.",
   "caproute.v1.ScheduleTrouble.last_success_time": "Read-only. When one of its tasks last succeeded. Unset if none is known to have.",
+  "caproute.v1.ScheduleTrouble.schedule_name": "Read-only. The schedule's name, if it has one.",
   "caproute.v1.Subscription": "Dispatches a task for each event of one type, from one connection, that passes a filter.",
   "caproute.v1.Subscription.subscription_id": "Read-only. Its id.",
   "caproute.v1.Subscription.connection": "Required. The connection's name or its id; replies give the name. Unknown, or not allowed to the principal: NOT_FOUND. Only a request so far: FAILED_PRECONDITION.",

@@ -69,6 +69,7 @@ describe.runIf(hasBrowser)("in a browser", () => {
       [scheduleId, "Exact matches", `schedule ${scheduleId}`],
       [tokenId, "Exact matches", "user:auditor"],
       ["triage", "Exact matches", "1 instance"],
+      ["allow-all", "Exact matches", "rule"],
       [TRACE, "Decisions in this trace", leaseId],
       ["req-1", "Leases with this request id", leaseId],
       ["req-2", "Tasks with this request id", taskId],

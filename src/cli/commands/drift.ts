@@ -37,8 +37,8 @@ function printDrift(drift: GetDriftResponse): void {
       message,
     ]),
     "Agents that are ejected:": drift.ejections.flatMap(ejectionRows),
-    "Schedules that are skipping or failing:": drift.troubledSchedules.map(({ scheduleId, message }) => [
-      scheduleId,
+    "Schedules that are skipping or failing:": drift.troubledSchedules.map(({ scheduleId, scheduleName, message }) => [
+      scheduleName || scheduleId,
       message,
     ]),
     "Workloads that at most one group can take:": drift.thinWorkloads.map(({ work, group }) => [

@@ -30,7 +30,7 @@ const ROWS: readonly (readonly [methods: string, freshness: Freshness])[] = [
   ["PreviewChange GetDrift", { kinds: [...ROUTES, "workload", "schedule", "subscription"], everyMs: SELDOM }],
   ["GetOverview", { kinds: ["quota", "approval", "connection"], everyMs: OFTEN }],
   ["CountPreferredGrants", { kinds: ["preference"], everyMs: 2 * OFTEN }],
-  // The overview's own reads, each of several calls.
+  // The overview's own reads.
   ["DriftSummary", { everyMs: SELDOM }],
   ["FirstSteps", { kinds: ["rule"], everyMs: OFTEN }],
   ["GetRule ListRules", { kinds: ["rule"] }],

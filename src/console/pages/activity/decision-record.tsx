@@ -3,8 +3,9 @@ import { AuditService, type Decision } from "../../../gen/caproute/v1/audit_pb.j
 import { Outcome } from "../../../gen/caproute/v1/routing_pb.js";
 import { labelEntries } from "../../data/entries.js";
 import { type Column, type Filter, List } from "../../ui/list.js";
-import { Empty, type Tone } from "../../ui/loaded.js";
+import { Empty } from "../../ui/loaded.js";
 import { Badge, Chips, Time, wordsOf } from "../../ui/marks.js";
+import { OUTCOME_TONES } from "../../ui/tones.js";
 import { WhyLink } from "../../ui/why-link.js";
 import { ChangeDetails, ChangeName } from "./change.js";
 import { WorkName } from "./task-marks.js";
@@ -22,12 +23,6 @@ const FILTERS: readonly Filter[] = [
   { kind: "text", name: "changeKind", label: "Kind changed", placeholder: "rule", more: true },
   { kind: "text", name: "changeName", label: "Name changed", more: true },
 ];
-
-const TONES: Partial<Record<Outcome, Tone>> = {
-  [Outcome.GRANTED]: "good",
-  [Outcome.BUSY]: "warn",
-  [Outcome.UNROUTABLE]: "bad",
-};
 
 const COLUMNS: readonly Column<Decision>[] = [
   {
@@ -48,7 +43,7 @@ const COLUMNS: readonly Column<Decision>[] = [
     title: "Outcome",
     kind: "tight",
     cell: ({ change, outcome, count }) => (
-      <Badge tone={TONES[outcome]}>
+      <Badge tone={OUTCOME_TONES[outcome]}>
         {change ? "change" : wordsOf(Outcome[outcome])}
         {count > 1 && ` × ${count.toLocaleString("en")}`}
       </Badge>

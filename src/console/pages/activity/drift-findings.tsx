@@ -111,13 +111,13 @@ const KINDS: { readonly [List in keyof Lists]: (entry: Lists[List][number]) => F
     ),
     since: startTime,
   }),
-  troubledSchedules: ({ scheduleId, kind, message, taskId, causeTime }) => ({
+  troubledSchedules: ({ scheduleId, scheduleName, kind, message, taskId, causeTime }) => ({
     kind: `${wordsOf(TroubleKind[kind])} schedule`,
     tone: "bad",
     key: scheduleId,
     subject: (
       <>
-        schedule <TriggerLink id={scheduleId} />
+        schedule <TriggerLink id={scheduleId} name={scheduleName} />
       </>
     ),
     details: (

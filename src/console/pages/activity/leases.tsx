@@ -3,8 +3,9 @@ import { type Lease, LeaseState, RoutingService } from "../../../gen/caproute/v1
 import { labelEntries } from "../../data/entries.js";
 import { useSession } from "../../data/session.js";
 import { type Column, type Filter, List } from "../../ui/list.js";
-import { Empty, type Tone } from "../../ui/loaded.js";
+import { Empty } from "../../ui/loaded.js";
 import { Badge, Chips, Time, wordsOf } from "../../ui/marks.js";
+import { LEASE_TONES } from "../../ui/tones.js";
 import { WhyLink } from "../../ui/why-link.js";
 import { ReleaseButton } from "./release.js";
 import { AgentName, WorkName } from "./task-marks.js";
@@ -21,12 +22,6 @@ const FILTERS: readonly Filter[] = [
   { kind: "time", more: true },
 ];
 
-const TONES: Partial<Record<LeaseState, Tone>> = {
-  [LeaseState.ACTIVE]: "info",
-  [LeaseState.EXPIRED]: "warn",
-  [LeaseState.REVOKED]: "bad",
-};
-
 const COLUMNS: readonly Column<Lease>[] = [
   {
     title: "Work",
@@ -42,7 +37,7 @@ const COLUMNS: readonly Column<Lease>[] = [
   {
     title: "State",
     kind: "tight",
-    cell: ({ state }) => <Badge tone={TONES[state]}>{wordsOf(LeaseState[state])}</Badge>,
+    cell: ({ state }) => <Badge tone={LEASE_TONES[state]}>{wordsOf(LeaseState[state])}</Badge>,
   },
   {
     title: "Agent",

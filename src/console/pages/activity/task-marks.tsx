@@ -4,7 +4,7 @@ import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
 import { hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { Badge, Chips, wordsOf } from "../../ui/marks.js";
-import { TASK_TONES } from "../../ui/task-tones.js";
+import { TASK_TONES } from "../../ui/tones.js";
 
 export function isStuck({ state }: Task): boolean {
   return state === TaskState.QUEUED || state === TaskState.UNROUTABLE;

@@ -49,7 +49,9 @@ function WorkloadName({ id }: { id: string }): JSX.Element {
 
 function Summary({ task }: { task: Task }): JSX.Element {
   const { taskId, route, error, routingReason, selectedAgent, matchedCapabilities, hidden, retryOfTaskId } = task;
+  const { isReader } = useSession();
   const labels = labelsOf(task);
+  const triggerId = task.labels.trigger;
   const [, traceId] = task.traceparent.split("-");
   const actions = (
     <>
@@ -72,6 +74,7 @@ function Summary({ task }: { task: Task }): JSX.Element {
           Matched: matchedCapabilities.length > 0 && <Chips items={[...new Set(matchedCapabilities)]} />,
           Workload: task.workloadId && <WorkloadName id={task.workloadId} />,
           Workflow: task.workflow,
+          Trigger: isReader && triggerId && <a href={hrefOf(["search"], { q: triggerId })}>{triggerId}</a>,
           Principal: route?.principal,
           "Dispatched by": task.owner,
           "Delegated through": route?.chain.map(({ group }) => group).join(" → "),

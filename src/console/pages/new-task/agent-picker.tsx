@@ -30,10 +30,7 @@ export function AgentPicker({ resolution, lockedAgent, onPick }: AgentProps): JS
   const wasSearchable = useRef(false);
   wasSearchable.current = Boolean(search || data?.nextPageToken) || (pending && wasSearchable.current);
   return (
-    <>
-      {wasSearchable.current && !lockedAgent && (
-        <SearchBox label="Search compatible agents" value={search} onValue={setSearch} />
-      )}
+    <div class="picker">
       <SelectField
         label="Agent"
         name="agent"
@@ -43,6 +40,9 @@ export function AgentPicker({ resolution, lockedAgent, onPick }: AgentProps): JS
         disabled={Boolean(lockedAgent)}
         help={lockedAgent ? "The workflow decides the agent." : helpOf(resolution)}
       />
-    </>
+      {wasSearchable.current && !lockedAgent && (
+        <SearchBox label="Search compatible agents" value={search} onValue={setSearch} />
+      )}
+    </div>
   );
 }

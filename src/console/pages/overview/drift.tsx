@@ -22,10 +22,10 @@ function routeItem({ work, routability, routingReason }: BrokenRoute, at: number
   };
 }
 
-function scheduleItem({ scheduleId, kind, message }: ScheduleTrouble, name: string | undefined): Item {
+function scheduleItem({ scheduleId, scheduleName, kind, message }: ScheduleTrouble): Item {
   return {
     key: scheduleId,
-    subject: <a href={hrefOf(["triggers", "deliveries"], { triggerId: scheduleId })}>{name || scheduleId}</a>,
+    subject: <a href={hrefOf(["triggers", "deliveries"], { triggerId: scheduleId })}>{scheduleName || scheduleId}</a>,
     figure: <Badge tone={kind === TroubleKind.FAILING ? "bad" : "warn"}>{wordsOf(TroubleKind[kind])}</Badge>,
     detail: plainWords({ message, field: "" }),
   };
@@ -35,18 +35,11 @@ function scheduleItem({ scheduleId, kind, message }: ScheduleTrouble, name: stri
 export function DriftPanels(): JSX.Element {
   const { api, namespace } = useSession();
   // Drift is dear, so this follows a timer of its own and not every change of an agent.
-  const { data, problem } = useAnswer([namespace, ["DriftSummary"], ""], async (call) => {
-    const drift = await api.audit.getDrift({ pageSize: MOST + 1 }, call);
-    const names = drift.troubledSchedules.map(({ scheduleId }) =>
-      api.triggers.getSchedule({ scheduleId }, call).then(
-        ({ schedule }) => schedule?.name,
-        () => undefined,
-      ),
-    );
-    return { ...drift, names: await Promise.all(names) };
-  });
+  const { data, problem } = useAnswer([namespace, ["DriftSummary"], ""], (call) =>
+    api.audit.getDrift({ pageSize: MOST + 1 }, call),
+  );
   const unknown = problem ? `This could not be checked: ${problem.message}` : !data && "Checking…";
-  const { brokenRoutes = [], troubledSchedules = [], names = [], truncated = false } = data ?? {};
+  const { brokenRoutes = [], troubledSchedules = [], truncated = false } = data ?? {};
   const more = (list: readonly unknown[]) => list.length > MOST && `These are the first ${MOST}. Drift has the rest.`;
   const drift = ["Drift", hrefOf(["activity", "drift"])] as const;
   return (
@@ -66,7 +59,7 @@ export function DriftPanels(): JSX.Element {
       <Panel
         title="Broken schedules"
         tone="bad"
-        items={troubledSchedules.slice(0, MOST).map((trouble, at) => scheduleItem(trouble, names[at]))}
+        items={troubledSchedules.slice(0, MOST).map(scheduleItem)}
         calm={unknown ? "" : "None is failing or skipping."}
         cut={unknown || more(troubledSchedules)}
         link={["Schedules", hrefOf(["triggers", "schedules"])]}

@@ -8,10 +8,12 @@ import type { Workload } from "../../../gen/caproute/v1/catalog_pb.js";
 import { type Lease, LeaseState, Outcome, type Route, type Waiter } from "../../../gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
 import { Role, type Token } from "../../../gen/caproute/v1/token_pb.js";
-import type { Delivery, Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
+import { type Delivery, type Schedule, type Subscription, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
 import { labelEntries } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
+import type { Tone } from "../../ui/loaded.js";
 import { Chips, wordsOf } from "../../ui/marks.js";
+import { LEASE_TONES, OUTCOME_TONES, TASK_TONES } from "../../ui/tones.js";
 import { endingOf } from "../triggers/ending.js";
 
 export interface Hit {
@@ -20,6 +22,7 @@ export interface Hit {
   readonly title: string;
   readonly href: string;
   readonly state?: string;
+  readonly tone?: Tone | undefined;
   readonly details?: ComponentChildren;
   readonly time?: Timestamp;
 }
@@ -49,13 +52,20 @@ function work({ route, labels, selectedAgent, createTime }: Work): Pick<Hit, "ti
 
 export function taskHit(task: Task): Hit {
   const { taskId: id, state } = task;
-  return { kind: "task", id, href: hrefOf(["activity", "tasks", id]), state: wordsOf(TaskState[state]), ...work(task) };
+  return {
+    kind: "task",
+    id,
+    href: hrefOf(["activity", "tasks", id]),
+    state: wordsOf(TaskState[state]),
+    tone: TASK_TONES[state],
+    ...work(task),
+  };
 }
 
 export function leaseHit(lease: Lease): Hit {
   const { leaseId: id, state } = lease;
   const href = hrefOf(["explain"], { lease_id: id });
-  return { kind: "lease", id, href, state: wordsOf(LeaseState[state]), ...work(lease) };
+  return { kind: "lease", id, href, state: wordsOf(LeaseState[state]), tone: LEASE_TONES[state], ...work(lease) };
 }
 
 export function waiterHit(waiter: Waiter): Hit {
@@ -65,6 +75,7 @@ export function waiterHit(waiter: Waiter): Hit {
     id,
     href: hrefOf(["activity", "queue"], { waiterId: id }),
     state: "waiting",
+    tone: "warn",
     ...work(waiter),
   };
 }
@@ -73,7 +84,13 @@ export function decisionHit(decision: Decision): Hit {
   const { decisionId: id, change, outcome, actor, createTime: time } = decision;
   const entry = { id, href: hrefOf(["activity", "decisions"], { decisionId: id }) };
   if (change) return { kind: "change", title: `${change.kind} ${change.name}`, details: `by ${actor}`, time, ...entry };
-  return { kind: "decision", state: wordsOf(Outcome[outcome]), ...entry, ...work(decision) };
+  return {
+    kind: "decision",
+    state: wordsOf(Outcome[outcome]),
+    tone: OUTCOME_TONES[outcome],
+    ...entry,
+    ...work(decision),
+  };
 }
 
 export function deliveryHit({
@@ -86,12 +103,14 @@ export function deliveryHit({
   error,
   createTime,
 }: Delivery): Hit {
+  const { words: state, tone } = endingOf({ outcome, taskState });
   return {
     kind: "delivery",
     id,
     title: eventId ? `${eventType} ${eventId}` : `firing of ${triggerId}`,
     href: hrefOf(["triggers", "deliveries"], { deliveryId: id }),
-    state: endingOf({ outcome, taskState }).words,
+    state,
+    tone,
     details: error,
     time: createTime,
   };
@@ -103,9 +122,11 @@ export function triggerHit(trigger: Schedule | Subscription): Hit {
     "cron" in trigger
       ? ["schedule", trigger.scheduleId, trigger.cron]
       : ["subscription", trigger.subscriptionId, trigger.eventType];
-  const href = hrefOf(["triggers", "deliveries"], { triggerId: id });
-  const state = paused ? "paused" : blockedReason && "blocked";
-  return { kind, id, title: name || description || cause, href, state, details: <code>{cause}</code>, time };
+  const href = hrefOf(["triggers", `${kind}s`], { q: id });
+  const trouble = "cron" in trigger && trigger.trouble ? wordsOf(TroubleKind[trigger.trouble.kind]) : "";
+  const state = paused ? "paused" : blockedReason ? "blocked" : trouble;
+  const tone = paused ? "plain" : "bad";
+  return { kind, id, title: name || description || cause, href, state, tone, details: <code>{cause}</code>, time };
 }
 
 export function workloadHit({ workloadId: id, name, requirement }: Workload): Hit {
@@ -141,4 +162,9 @@ export function agentHit({ name, capabilities, online, disabled, draining }: Age
 export function groupHit(name: string, size: number): Hit {
   const details = size === 1 ? "1 instance" : `${size.toLocaleString("en")} instances`;
   return { kind: "group", id: "", title: name, href: hrefOf(["groups", name]), details };
+}
+
+/** A rule, a quota or the like, which its list in that section shows. */
+export function namedHit(section: string, kind: string): (row: { name: string }) => Hit {
+  return ({ name }) => ({ kind, id: "", title: name, href: hrefOf([section, `${kind}s`], { q: name }) });
 }

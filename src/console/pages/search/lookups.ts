@@ -146,6 +146,26 @@ function byWords(query: string, { api, isReader }: Session): (Lookup | false)[] 
   ];
 }
 
+/** What a reason for a wait or a refusal can name. */
+function byName(name: string, { api: { policy, catalog } }: Session): Lookup[] {
+  return [
+    one(async (call) => (await policy.getRule({ ruleName: name }, call)).rule, hit.namedHit("settings", "rule")),
+    one(async (call) => (await policy.getQuota({ quotaName: name }, call)).quota, hit.namedHit("policy", "quota")),
+    one(
+      async (call) => (await policy.getPreference({ preferenceName: name }, call)).preference,
+      hit.namedHit("policy", "preference"),
+    ),
+    one(
+      async (call) => (await catalog.getExecutor({ executorName: name }, call)).executor,
+      hit.namedHit("settings", "executor"),
+    ),
+    one(
+      async (call) => (await catalog.getWorkflow({ workflowName: name }, call)).workflow,
+      hit.namedHit("settings", "workflow"),
+    ),
+  ];
+}
+
 function ofEvent(eventId: string, { api }: Session): Lookup {
   return {
     title: "Deliveries of this event",
@@ -165,6 +185,7 @@ export function lookupsFor(text: string, session: Session): Lookup[] {
   const isWords = !isId && !isLabels && !TRACE.test(text);
   return [
     byId(isId ? text.toLowerCase() : text, session),
+    isReader && isWords && byName(text, session),
     isReader && TRACE.test(text) && decisions("Decisions in this trace", { traceId: text }, { traceId: text }, api),
     isLabels && work("with this label", { labels: labelsIn(entries) }, { labels: text }, session),
     // A request's or an event's id can be any text.

@@ -25,7 +25,7 @@ const COLUMNS: readonly Column<Hit>[] = [
       </>
     ),
   },
-  { title: "State", cell: ({ state }) => state && <Badge>{state}</Badge> },
+  { title: "State", cell: ({ state, tone }) => state && <Badge tone={tone}>{state}</Badge> },
   { title: "Details", cell: ({ details }) => details },
   { title: "Made", cell: ({ time }) => <Time at={time} /> },
 ];

@@ -14,7 +14,8 @@ type Source = Pick<Context, "database">;
  * The schedules in trouble. It reads no delivery, and probes one task for each schedule that has skipped.
  * One skip behind a young task is a run that was a little slow, and no trouble.
  */
-const TROUBLED = `select s.namespace, s.id, s.skips, s.failure, ${toMillis("s.success_time")} as "successTime",
+const TROUBLED = `select s.namespace, s.id, schedule.name, s.skips, s.failure,
+    ${toMillis("s.success_time")} as "successTime",
     schedule.next_time is not null or s.failure->'halted' is not null as "meantToRun",
     case when stuck.id is null then 'FAILING' else 'SKIPPING' end as kind,
     stuck.id as "taskId", stuck.state as "taskState", schedule.terms->'timeout' is not null as "hasTimeout",
@@ -40,6 +41,7 @@ interface Skipping {
 }
 
 type Troubled = Pick<ScheduleStatusRow, "id" | "successTime"> &
+  Pick<ScheduleRow, "name"> &
   (Skipping | { readonly kind: "FAILING"; readonly failure: RunFailure });
 
 export interface TroubleCount {
@@ -72,7 +74,12 @@ function failingText({ taskId, time, error }: RunFailure): string {
 }
 
 function troubleMessage(row: Troubled): ScheduleTrouble {
-  const shared = { scheduleId: row.id, kind: TroubleKind[row.kind], lastSuccessTime: timestampOf(row.successTime) };
+  const shared = {
+    scheduleId: row.id,
+    scheduleName: row.name ?? "",
+    kind: TroubleKind[row.kind],
+    lastSuccessTime: timestampOf(row.successTime),
+  };
   const own =
     row.kind === "SKIPPING"
       ? {

@@ -66,7 +66,8 @@ class ScheduleTrouble(_Message):
     cause_time: timestamp_pb2.Timestamp
     skipped_count: _b.int
     last_success_time: timestamp_pb2.Timestamp
-    def __init__(self, *, schedule_id: _b.str | None = ..., kind: _b.int | None = ..., message: _b.str | None = ..., task_id: _b.str | None = ..., cause_time: timestamp_pb2.Timestamp | None = ..., skipped_count: _b.int | None = ..., last_success_time: timestamp_pb2.Timestamp | None = ...) -> None: ...
+    schedule_name: _b.str
+    def __init__(self, *, schedule_id: _b.str | None = ..., kind: _b.int | None = ..., message: _b.str | None = ..., task_id: _b.str | None = ..., cause_time: timestamp_pb2.Timestamp | None = ..., skipped_count: _b.int | None = ..., last_success_time: timestamp_pb2.Timestamp | None = ..., schedule_name: _b.str | None = ...) -> None: ...
 class Subscription(_Message):
     subscription_id: _b.str
     connection: _b.str
