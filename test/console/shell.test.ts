@@ -67,10 +67,13 @@ describe.runIf(hasBrowser)("in a browser", () => {
     await page.getByRole("heading", { name: "The console has nothing for an agent's token" }).waitFor();
   });
 
-  test("switching namespace shows the other fleet, also in the dark", async () => {
+  test("the keyboard can skip to the page, and switching namespace shows the other fleet, also in the dark", async () => {
     const other = await freshNamespace(site.server, { token: ADMIN_TOKEN });
     await other.agents.putAgent({ agent: { name: "elsewhere", capabilities: ["job:*"] } });
     const page = await site.open("agents", { token: ADMIN_TOKEN, colorScheme: "dark" });
+    await page.getByLabel("Search agents").waitFor();
+    for (const key of ["Tab", "Enter", "Tab"]) await page.keyboard.press(key);
+    expect(await page.locator(":focus").innerText()).toBe("Add agent");
     await page.getByLabel("Namespace").selectOption(other.namespace);
     await page.getByRole("link", { name: "elsewhere" }).waitFor();
     expect(page.url()).toContain(`ns=${other.namespace}`);

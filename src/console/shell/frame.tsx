@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { Role } from "../../gen/caproute/v1/token_pb.js";
 import { outage } from "../data/api.js";
 import { keepFresh } from "../data/keep-fresh.js";
@@ -24,6 +24,7 @@ export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
   const [first = open[0]?.path, ...rest] = place.path;
   const current = open.find(({ path }) => path === first);
   const marked = current?.under ?? first;
+  const main = useRef<HTMLElement>(null);
   useEffect(() => keepFresh(session), [session.api, session.role]);
   useEffect(() => {
     document.title = `${current?.title ?? "No such page"} · ${session.namespace} · caproute`;
@@ -31,6 +32,10 @@ export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
   return (
     <div class="frame">
       <header class="side">
+        {/* Not a link, since the address's fragment names the page. */}
+        <button type="button" class="skip" onClick={() => main.current?.focus()}>
+          Skip to the page
+        </button>
         <a class="brand" href={hrefOf([])}>
           <img src={logo} alt="" /> caproute
         </a>
@@ -60,7 +65,7 @@ export function Frame({ place, onSignOut }: FrameProps): JSX.Element {
           )}
         </div>
       </header>
-      <main key={`${session.namespace} ${first}`}>
+      <main key={`${session.namespace} ${first}`} ref={main} tabIndex={-1}>
         <Outage />
         {current ? (
           <current.View path={rest} query={place.query} />
