@@ -26,7 +26,9 @@ export function demoCommand(): Command {
         "instance that breaks and comes back. Its database is temporary, and is deleted when it stops.",
     )
     .addOption(port.argParser(wholeNumber(0, 65_535)).default(8_090))
-    .addOption(new Option("--for <duration>", "how long it runs, up to 12h").argParser(parseLength).default(HOUR_MS, "1h"))
+    .addOption(
+      new Option("--for <duration>", "how long it runs, up to 12h").argParser(parseLength).default(HOUR_MS, "1h"),
+    )
     .addHelpText("after", examples("demo", "demo --http-port 9000 --for 10m"))
     .action(demo);
 }

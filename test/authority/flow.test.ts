@@ -64,7 +64,7 @@ test("a caller is told its own use of a quota, and nobody else's", async () => {
   const shared = await ana.explain("job:x", { costs: { tokens: 500 } });
   expect(shared).toMatchObject({ ...BUSY, routingReason: expect.stringContaining("quota shared") });
   const words = JSON.stringify([shared.routingReason, shared.candidates, shared.suggestions]);
-  expect(words).not.toMatch(/777\.25|222\.75|secret/);
+  expect(words).not.toMatch(/77\.25|222\.75|secret/);
   const own = await ana.explain("job:y", { costs: { tokens: 500 } });
   expect(own.candidates[0]?.obstacles[0]?.detail).toContain("its use is 777.25");
 });

@@ -23,9 +23,9 @@ describe.runIf(hasBrowser)("agents", () => {
     const agent = { name: "writer", description: MARKUP, capabilities: ["job:edit"], endpoint: "writer:1", ...hidden };
     await agents.putAgent({ agent });
     await catalog.createWorkload({ workload: { flow: Flow.REPORT, name: "Daily digest" } });
-    const page = await site.openAs(fleet, Role.ADMIN, "agents/writer?edit=writer&add=Tool:Ink");
+    const page = await site.openAs(fleet, Role.ADMIN, "agents/writer?with.capabilities=tool:ink");
     await button(page, "Remove tool:ink").waitFor();
-    await expect.poll(() => page.url()).not.toContain("add=");
+    await expect.poll(() => page.url()).not.toContain("with.");
 
     const box = page.getByRole("combobox", { name: "Capabilities" });
     await box.fill("rep");
@@ -126,7 +126,6 @@ describe.runIf(hasBrowser)("agents", () => {
       .poll(() => page.getByRole("table").locator(".badge").allInnerTexts())
       .toEqual(["ejected", "disabled", "draining", "online", "1 down", "1 stuck"]);
     for (const text of [MARKUP, "tool:git down"]) await page.getByRole("table").getByText(text).first().waitFor();
-    await expect.poll(() => button(page, "Drain leaving").isDisabled()).toBe(true);
     expect(await page.getByRole("button", { name: /^(Resume|Enable)/ }).count()).toBe(0);
     await expectPresentable(page, "agents");
     await press(page, "Add agent");

@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { describe, expect, test } from "vitest";
+import { AgentSource } from "../../src/gen/caproute/v1/agent_pb.js";
 import { Result } from "../../src/gen/caproute/v1/routing_pb.js";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { ADMIN_TOKEN, WITH_TOKENS } from "../authority/tokens-support.js";
@@ -7,7 +8,7 @@ import { freshNamespace } from "../support/clients.js";
 import { type Fleet, fleetOf } from "../support/fleet.js";
 import { prefer, putQuota } from "../support/policy.js";
 import { register } from "../support/registration.js";
-import { allow, allowNothing, deny } from "../support/rules.js";
+import { allow, allowNothing, deny, under } from "../support/rules.js";
 import { dispatch } from "../support/tasks.js";
 import { expectPresentable, hasBrowser, press, useConsole } from "./browser.js";
 
@@ -138,10 +139,15 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
       const question = page.url();
       await page.getByRole("link", { name, exact: true }).click();
       await fill?.();
+      if (process.env.SCREENSHOTS) {
+        await page.locator('form [aria-busy="false"]').waitFor();
+        await expectPresentable(page, `fix-${name.replaceAll(" ", "-")}`);
+      } // TEMP
       let isSaved = false;
       page.on("response", (response) => {
         isSaved ||= response.url().endsWith(`/${method}`) && response.ok();
       });
+      await page.locator('form [aria-busy="false"]').waitFor();
       await press(page, button);
       await expect.poll(() => isSaved, { timeout: 10_000 }).toBe(true);
       await page.getByRole("dialog").waitFor({ state: "detached" });
@@ -194,11 +200,11 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     await confirm("Resume", "w-1");
     await page.getByRole("dialog").waitFor({ state: "detached" });
     await follow("Edit rule no-tenants", "PutRule", () => label("Principals").fill("tenant:other"));
-    await follow("Add a rule for tenant:acme", "PutRule", () => label("Name").fill("acme"));
-    await follow("Edit executor cloud", "PutExecutor", () => label("Credentials").fill("key"));
-    await follow("Edit quota q", "PutQuota", () => label("Limit").fill("500"));
+    await follow("Add a rule for tenant:acme", "PutRule");
+    await follow("Edit executor cloud", "PutExecutor");
+    await follow("Edit quota q", "PutQuota", () => page.getByText("Limit: now 500, in place of 100").waitFor());
     await granted("w-1");
-    expect((await fleet.policy.getRule({ ruleName: "acme" })).rule).toMatchObject({
+    expect((await fleet.policy.getRule({ ruleName: "tenant:acme-through-w" })).rule).toMatchObject({
       principals: ["tenant:acme"],
       capabilities: ["job:a"],
       groups: ["w"],
@@ -206,7 +212,7 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
   });
 
   test("by readmitting an agent and shortening the wait for a tier", async () => {
-    const { fleet, page, granted, ask, label, follow, confirm } = await start();
+    const { fleet, page, granted, ask, follow, confirm } = await start();
     for (const name of ["sick", "well"]) await fleet.put(name, ["job:a"], { group: "pool" });
     for (let count = 0; count < 12; count++) {
       const { leaseId, selectedAgent } = await fleet.grant("job:a");
@@ -221,12 +227,13 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     await ask("requires=job:a&wait=60&key=order-7");
     await heading(page, "Busy");
     await page.getByText('Preference p sets the tiers. Affinity key "order-7"').waitFor();
-    await expectPresentable(page, "explain-tiers");
+    // Nothing slow comes before this, since the ejection gives way to a trial after 30 seconds.
     await confirm("Readmit", "sick");
     await granted("sick");
     await fleet.grant("job:a");
     await heading(page, "Busy");
-    await follow("Edit preference p", "PutPreference", () => label("Spill after").first().fill(""));
+    await expectPresentable(page, "explain-tiers");
+    await follow("Edit preference p", "PutPreference");
     await granted("dear");
   });
 
@@ -238,8 +245,8 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     const { leaseId } = await fleet.grant("job:a");
     await ask("requires=job:a&requires=skill:write&task=1");
     await follow("Add it to w", "PutAgent");
-    await follow("Let w accept tasks", "PutAgent", () => label("Accepts tasks").check());
-    await follow("Raise the capacity of w", "PutAgent", () => label("Capacity").fill("2"));
+    await follow("Let w accept tasks", "PutAgent");
+    await follow("Raise the capacity of w", "PutAgent");
     await granted("w");
     await ask(`requires=job:a&parent=${leaseId}`);
     await follow("Add an agent for this work", "PutAgent", () => label("Name").fill("other"), "Add");
@@ -252,5 +259,42 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     expect(await page.getByRole("button", { name: "Resume coded" }).count()).toBe(0);
     await fleet.agents.heartbeat(coded);
     await granted("coded");
+  });
+
+  test("by adding an agent in place of one that is offline, or starting that one", async () => {
+    const { fleet, page, granted, ask, label, follow } = await start();
+    await fleet.put("gone", ["job:a"]);
+    await fleet.agents.transferAgent({ agentName: "gone", source: AgentSource.CODE });
+    await ask("requires=job:a&agent=gone");
+    await page.getByText("To route this to gone, start gone.").waitFor();
+    if (process.env.SCREENSHOTS) await expectPresentable(page, "offline"); // TEMP
+    await press(page, "Ask without the pin");
+    await follow("Add an agent for this work", "PutAgent", () => label("Name").fill("spare"), "Add");
+    await granted("spare");
+    await label("Pin to agent").fill("gone");
+    await heading(page, "Unroutable for now");
+    await register(fleet, "gone", ["job:a"]);
+    await granted("gone");
+  });
+
+  test("by leaving a delegation's scope, whether the question was typed or is a task's", async () => {
+    const { fleet, page, granted, ask, label } = await start();
+    await fleet.put("boss", ["job:lead"]);
+    await fleet.put("w", ["job:a"], { acceptsTasks: true });
+    const parent = await fleet.grant("job:lead", {
+      principal: "user:1",
+      delegationScope: { capabilities: ["tool:*"] },
+    });
+    const { taskId } = await dispatch(fleet, { ...under(parent), excludedAgents: ["w"] });
+    for (const question of [`requires=job:a&exclude=w&parent=${parent.leaseId}`, `task_id=${taskId}`]) {
+      await ask(question);
+      await page.getByText("Only whoever takes the lease of boss can put job:a in its scope.").waitFor();
+      if (process.env.SCREENSHOTS) await expectPresentable(page, `scope-${question.slice(0, 4)}`); // TEMP
+      await press(page, "Stop excluding w");
+      await page.getByText("To route this to w, lease boss with a delegation scope that covers job:a.").waitFor();
+      await press(page, "Ask without the parent");
+      await granted("w");
+      expect(await label("Principal").inputValue()).toBe("user:1");
+    }
   });
 });

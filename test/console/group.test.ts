@@ -5,7 +5,7 @@ import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import { rootOf, WITH_TOKENS } from "../authority/tokens-support.js";
 import { fleetOf } from "../support/fleet.js";
 import { dispatch, fail } from "../support/tasks.js";
-import { expectPresentable, hasBrowser, press, rowsOf, useConsole } from "./browser.js";
+import { expectPresentable, hasBrowser, loseAnswers, press, rowsOf, useConsole } from "./browser.js";
 
 const site = useConsole(WITH_TOKENS);
 
@@ -60,7 +60,9 @@ test.runIf(hasBrowser)("a group's page shows how it does, and lifts its ejection
   await fleet.admin.applyFleet({ prune: ["agents"], force: true });
   expect((await fleet.admin.listAgentStates({})).agentStates).toMatchObject([{ agentName: "later", draining: true }]);
   await expectPresentable(page, "group-empty");
+  await loseAnswers(page, "SetAgentState");
   await act(page, "Resume", "later");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
   expect((await fleet.admin.listAgentStates({})).agentStates).toEqual([]);
 });
 

@@ -1,3 +1,4 @@
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import type { Page } from "playwright-core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { Flow } from "../../src/gen/caproute/v1/catalog_pb.js";
@@ -194,6 +195,17 @@ describe.runIf(hasBrowser)("the form", () => {
     await seen(page, "its effects have changed");
     await lost.first().waitFor();
     expect((await root.policy.listRules({})).rules).toMatchObject([{ name: "allow-all" }]);
+
+    // However often the check fails, only the button that says so goes on without it.
+    await page.route("**/PreviewChange", (route) => route.abort());
+    for (const _ of [1, 2]) {
+      await Promise.all([page.waitForEvent("requestfailed"), press(page, "Delete")]);
+      await seen(page, "its effects could not be checked");
+    }
+    expect((await root.policy.listRules({})).rules).toHaveLength(1);
+    if (process.env.SCREENSHOTS) await expectPresentable(page, "unchecked"); // TEMP
+    await press(page, "Delete without checking");
+    await seen(page, "No rules");
   });
 });
 
@@ -250,6 +262,25 @@ describe.runIf(hasBrowser)("Settings", () => {
     await press(page, "Revoke");
     await page.getByLabel("Token", { exact: true }).waitFor();
     expect((await root.tokens.getToken({ tokenId })).token?.revokeTime).toBeDefined();
+  });
+
+  test("an admin with limits is told to give a new admin no more, and can", async () => {
+    const root = await rootOf(site.server);
+    const expireTime = timestampFromMs(Date.now() + 3_600_000);
+    const { token } = await root.tokens.createToken({ role: Role.ADMIN, maxLeases: 5, expireTime });
+    const page = await site.open("settings/tokens?new&new.role=ADMIN&new.days=set", { token, timezoneId: "UTC" });
+    await fill(page, {
+      Principal: "user:new",
+      "Expires at": new Date(Date.now() + 1_800_000).toISOString().slice(0, 16),
+    });
+    await press(page, "Create");
+    await seen(page, "Check Most leases at once.");
+    await fill(page, { "Most leases at once": "5" });
+    await press(page, "Create");
+    await page.getByText(/^cpr_/).waitFor();
+    expect((await root.tokens.listTokens({ query: "user:new" })).tokens).toMatchObject([
+      { role: Role.ADMIN, maxLeases: 5 },
+    ]);
   });
 
   test("Tokens says so when the server checks none", async () => {

@@ -100,7 +100,8 @@ test.runIf(hasBrowser)("a connection request shows everywhere, and a secret is s
   await page.getByLabel("New signing secret").fill("the-next-secret");
   await page.getByLabel("Overlap", { exact: true }).fill("2h");
   await triggers.updateConnection({ connection: { name: "hub", secret: "another-admin's-secret" } });
-  await dialog.getByText("Someone else may have just set a secret").waitFor();
+  await dialog.getByText("They may have set a secret").waitFor();
+  expect(await dialog.innerText()).not.toContain((await stored("hub")).etag);
   await expectPresentable(page, "triggers-connection");
   expect(await page.evaluate("JSON.stringify([sessionStorage, localStorage])")).not.toContain("the-next-secret");
   await press(page, "Merge my edit");
@@ -157,6 +158,10 @@ test.runIf(hasBrowser)("a firing that came to nothing is a failure of its trigge
   expect(await viewer.getByRole("link", { name: "Task", exact: true }).getAttribute("href")).toContain(
     `/tasks/${taskId}`,
   );
+  await openTab(viewer, "Subscriptions");
+  const failing = rowsOf(viewer, "Subscriptions").filter({ hasText: "failing" });
+  expect(await failing.getByRole("link", { name: "See the task" }).getAttribute("href")).toContain(taskId);
+  if (process.env.SCREENSHOTS) await expectPresentable(viewer, "subscriptions-failing"); // TEMP
   for (const name of ["Connections", "Deliveries"]) {
     await openTab(viewer, name);
     await rowsOf(viewer, name).first().waitFor();

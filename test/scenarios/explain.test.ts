@@ -2,6 +2,7 @@ import { Code } from "@connectrpc/connect";
 import { expect } from "vitest";
 import { Gate, ObstacleKind, Outcome } from "../../src/gen/caproute/v1/routing_pb.js";
 import { BUSY, type Fleet, obstaclesOf, pagesOf, UNROUTABLE } from "../support/fleet.js";
+import { allow, allowNothing, deny, under } from "../support/rules.js";
 import { expectFailure, expectInvalid, numbered, scenario } from "./scenario.js";
 
 /** Two agents that lack `job:sync`, and one each that is excluded, disabled, draining and full. */
@@ -60,6 +61,36 @@ scenario("a candidate shows all its obstacles, in gate order", async ({ fleet })
     { kind: ObstacleKind.NOT_DECLARED, capability: "tool:c", gate: Gate.DECLARED },
   ]);
   for (const { detail } of obstacles) expect(detail).not.toBe("");
+});
+
+scenario.concurrent("an obstacle has in fields what its remedy needs", async ({ fleet }) => {
+  await fleet.put("boss", ["job:lead"]);
+  await fleet.put("w-1", ["job:a"], { group: "w", credentials: ["key", "pass"] });
+  await fleet.grant("job:a");
+  const parent = await fleet.grant("job:lead", { principal: "user:1", delegationScope: { capabilities: ["tool:*"] } });
+  await fleet.admin.applyFleet({
+    agentStates: [
+      { agentName: "w", disabled: true },
+      { agentName: "w-1", draining: true },
+    ],
+    executors: [{ name: "cloud", remote: true }],
+  });
+  await allow(fleet, "lead", ["*"], ["job:lead"]);
+  await allowNothing(fleet);
+  await deny(fleet, "no-users", ["user:*"], ["job:a"]);
+  const { candidates } = await fleet.explain("job:a", { ...under(parent), agent: "w", executor: "cloud" });
+  const obstacles = candidates[0]?.obstacles ?? [];
+  expect(obstacles.slice(0, 3).map(({ principal, rule, scopeGroup }) => [principal, rule, scopeGroup])).toEqual([
+    ["user:1", "no-users", undefined],
+    ["agent:boss", undefined, undefined],
+    [undefined, undefined, "boss"],
+  ]);
+  expect(obstacles.slice(3)).toMatchObject([
+    { credentials: ["key", "pass"] },
+    { switchName: "w" },
+    { switchName: "w-1" },
+    { neededLimit: 2 },
+  ]);
 });
 
 scenario("Explain reserves nothing and moves nobody down the order", async ({ fleet }) => {

@@ -159,3 +159,23 @@ scenario("a group's switch outlasts its last instance, until an operator lifts i
   expect(await fleet.agents.setAgentState({ agentName: "pool", disabled: false })).toMatchObject({ agentCount: 0 });
   expect((await put("pool-3", "pool")).agent?.disabled).toBe(false);
 });
+
+scenario("an agent says whose switches hold it, and a name's switches can be read alone", async ({ fleet }) => {
+  await fleet.agents.registerAgent({ agent: { name: "p1", group: "pool", draining: true } });
+  await fleet.agents.setAgentState({ agentName: "pool", disabled: true, draining: true });
+  expect((await fleet.agents.setAgentState({ agentName: "p1", disabled: true })).agents).toMatchObject([
+    { disabledThrough: ["p1", "pool"], drainingThrough: ["pool"], selfDraining: true },
+  ]);
+  const statesOf = async (agentName: string) => (await fleet.admin.listAgentStates({ agentName })).agentStates;
+  expect(await statesOf("P1")).toMatchObject([{ agentName: "p1", disabled: true, draining: false }]);
+  expect(await statesOf("nobody")).toEqual([]);
+});
+
+scenario("a group can be switched before it has an instance, and a lift can be repeated", async ({ fleet }) => {
+  const set = (disabled: boolean) => fleet.agents.setAgentState({ agentName: "later", disabled, allowMissing: true });
+  await set(true);
+  expect((await fleet.put("l1", ["*"], { group: "later" })).agent?.disabledThrough).toEqual(["later"]);
+  await fleet.agents.deleteAgent({ agentName: "l1" });
+  for (const _ of [1, 2]) await set(false);
+  expect((await fleet.admin.listAgentStates({})).agentStates).toEqual([]);
+});

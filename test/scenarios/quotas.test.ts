@@ -108,6 +108,7 @@ scenario.concurrent(
     expect(await fleet.lease("job:x", { ...tokens(1_001), maxWait: HOUR })).toMatchObject(UNROUTABLE);
     const tooLarge = await fleet.explain("job:x", tokens(1_001));
     expect(obstaclesOf(tooLarge, "a")).toEqual(["OVER_QUOTA"]);
+    expect(tooLarge.candidates[0]?.obstacles).toMatchObject([{ neededLimit: 1_001, fittingCosts: { tokens: 1_000 } }]);
     expect(tooLarge.suggestions[0]?.message).toContain(
       "cut the cost to 1000 tokens, or raise the limit of quota q to 1001",
     );
@@ -115,7 +116,12 @@ scenario.concurrent(
     await chosen(fleet, tokens(700));
     const { candidates, suggestions, retryAfter } = await fleet.explain("job:x", tokens(400));
     expect(candidates[0]?.obstacles).toMatchObject([
-      { quota: "q", detail: expect.stringMatching(/no room for 400 tokens: its use is 700; there will be room at 20/) },
+      {
+        quota: "q",
+        neededLimit: 1_100,
+        fittingCosts: { tokens: 300 },
+        detail: expect.stringMatching(/no room for 400 tokens: its use is 700; there will be room at 20/),
+      },
     ]);
     expect(suggestions[0]?.message).toContain("cut the cost to 300 tokens, or raise its limit to 1100");
     expect(retryAfter).toBeDefined();

@@ -1,8 +1,7 @@
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Small files that take long. A fresh clone has no timings, so vitest would start them last and end with them alone. */
-const LONG =
-  /\/test\/(packaging|faults|console|agents|releases|db|replicas|server\/serve)\b/;
+const LONG = /\/test\/(packaging|faults|console|agents|releases|db|replicas|server\/serve)\b/;
 
 /** The longest, and one that searches its whole heap, which grows with each file that a worker runs. */
 const FIRST = /\/test\/(faults\/faults|cli\/pages|core\/simulation)\b/;

@@ -12,7 +12,7 @@ import { query } from "../support/postgres.js";
 import { runCli } from "../support/process.js";
 import { requiresPostgres } from "../support/requires.js";
 import { startTestServer, type TestServerOptions } from "../support/server.js";
-import { dispatch, fail, putWorker, succeed } from "../support/tasks.js";
+import { cancel, dispatch, fail, putWorker, succeed } from "../support/tasks.js";
 import { freshSource, OPENED, post } from "../support/webhooks.js";
 import { createSchedule, fire } from "./firings.js";
 
@@ -137,6 +137,33 @@ withPostgres("a firing that makes no task is a failure, also when the server pau
   const { nextPageToken: pageToken } = await fleet.audit.getDrift({ pageSize: 1 });
   const { troubledSchedules } = await fleet.audit.getDrift({ pageSize: 1, pageToken });
   expect(troubledSchedules).toMatchObject([{ scheduleId: unreadable }]);
+});
+
+withPostgres("a subscription is failing while its newest result is a failure", async () => {
+  const { server, run } = await start();
+  const source = await freshSource(server);
+  const subscriptionId = await source.subscribe({ name: "triage" });
+  const trouble = async () => (await source.triggers.getSubscription({ subscriptionId })).subscription?.trouble;
+  async function deliver() {
+    await post(server.url + source.path, OPENED);
+    return taskOf(source, (await source.triggers.listDeliveries({})).deliveries[0]);
+  }
+  expect(await trouble()).toBeUndefined();
+  const unroutable = await deliver();
+  expect(await trouble()).toMatchObject({
+    taskId: unroutable.taskId,
+    message: expect.stringContaining("accept tasks"),
+  });
+  expect((await run("subscriptions", "--namespace", source.namespace)).stdout).toMatch(/triage +failing/);
+
+  await putWorker(fleetOf(source), "w", { capacity: 2 });
+  await cancel(source, await deliver());
+  const running = await deliver();
+  expect(await trouble()).toMatchObject({ taskId: unroutable.taskId });
+  await succeed(source, running);
+  expect(await trouble()).toBeUndefined();
+  await fail(source, await deliver(), "x".repeat(2_000));
+  expect((await trouble())?.message).toMatch(/: x{500}\.\.\.$/);
 });
 
 withPostgres("namespaces past the limit share a series, and a repeated event counts once", async () => {

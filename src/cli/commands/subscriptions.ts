@@ -67,11 +67,16 @@ async function matchFields(eventType: string, { filter, map = {}, input }: Match
   return { eventType, filter, inputMapping };
 }
 
+function stateOf({ paused, blockedReason, trouble }: Subscription): string {
+  if (paused) return "paused";
+  return blockedReason ? "blocked" : trouble ? "failing" : "active";
+}
+
 function printSubscriptions(subscriptions: readonly Subscription[]): void {
   const rows = subscriptions.map((subscription) => [
     subscription.subscriptionId,
     subscription.name,
-    subscription.paused ? "paused" : subscription.blockedReason ? "blocked" : "active",
+    stateOf(subscription),
     subscription.connection,
     subscription.eventType,
     Object.entries(subscription.filter)
@@ -84,8 +89,10 @@ function printSubscriptions(subscriptions: readonly Subscription[]): void {
   ]);
   const header = ["ID", "NAME", "STATE", "CONNECTION", "EVENT", "FILTER", "TASK", "TERMS", "CREATOR", "DESCRIPTION"];
   printList(header, rows, "No subscriptions.");
-  for (const { subscriptionId, name, blockedReason } of subscriptions)
+  for (const { subscriptionId, name, blockedReason, trouble } of subscriptions) {
     warnIfBlocked(name || subscriptionId, blockedReason);
+    if (trouble && !blockedReason) printWarnings([`${name || subscriptionId}: ${trouble.message}`]);
+  }
 }
 
 async function list(_options: object, command: Command): Promise<void> {

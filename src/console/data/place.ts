@@ -17,7 +17,7 @@ function decode(segment: string): string {
   }
 }
 
-function currentPlace(): Place {
+export function currentPlace(): Place {
   const [path = "", ...query] = location.hash.slice(1).split("?");
   return { path: path.split("/").filter(Boolean).map(decode), query: new URLSearchParams(query.join("?")) };
 }

@@ -44,7 +44,9 @@ export interface ListProps<I extends DescMessage, O extends DescMessage, Row> {
 function Gap({ paged: { next, isSeeking, seek } }: { paged: Paged<unknown> }): JSX.Element {
   if (!next) return <Empty title="Nothing further">The list has been searched to its end.</Empty>;
   return (
-    <Empty title={isSeeking ? "Looking further back…" : "No match in this part of the record, and older entries follow"}>
+    <Empty
+      title={isSeeking ? "Looking further back…" : "No match in this part of the record, and older entries follow"}
+    >
       <button type="button" onClick={() => seek(!isSeeking)}>
         {isSeeking ? "Stop" : "Search the rest"}
       </button>

@@ -7,7 +7,7 @@ import { checkExpected } from "../../api/resource/etag.js";
 import { ADMINS, changingBindings, EVERYONE, implement, READERS, type Rpc } from "../../api/service.js";
 import { transactAs } from "../../api/transact-as.js";
 import { normaliseName } from "../../core/capability/normalise.js";
-import { allSwitches } from "../../core/commands/operate-agent.js";
+import { allSwitches, switchesOn } from "../../core/commands/operate-agent.js";
 import type { Turn } from "../../engine/command.js";
 import { AdminService } from "../../gen/caproute/v1/admin_pb.js";
 import { getKeyRing, reencryptSecrets } from "../triggers/connections/key-rotation.js";
@@ -55,9 +55,10 @@ export function adminService(context: Context): Rpc[] {
       roles: READERS,
       handle(request, call) {
         const pager = pagerOf(request, "states");
+        const name = ifSet(request.agentName, "agent_name", normaliseName);
         return readInParts(context, call, function* (fleet) {
           const { items, nextPageToken } = yield* pager.search(
-            allSwitches(fleet),
+            name === undefined ? allSwitches(fleet) : [{ ...switchesOn(fleet, name), name }],
             (row) => row.name,
             (row) => row.disabled || row.draining,
           );

@@ -63,7 +63,11 @@ export const LISTING_TOOLS: readonly Tool[] = [
     "Lists your schedules, with their next times, and the trouble of any that is skipping or failing.",
     method.listSchedules.output,
   ),
-  listing(subscriptions, "Lists your subscriptions.", method.listSubscriptions.output),
+  listing(
+    subscriptions,
+    "Lists your subscriptions, and the trouble of any that is failing.",
+    method.listSubscriptions.output,
+  ),
   allowed({
     name: "list_connections",
     description: "Lists the connections that you may use or have asked for. You can use only one whose state is READY.",

@@ -15,6 +15,7 @@ import { plainKind } from "./kind.js";
 interface AgentThen extends Pick<Agent, "row" | "online" | "disabled" | "draining"> {
   readonly etag: string;
   readonly ejections: EjectedRow[];
+  readonly groupSwitch?: GroupSwitchRow | undefined;
 }
 
 /** As in a list. Details can take a megabyte, which every change of health would repeat. */
@@ -72,6 +73,7 @@ export function* tellOfAgents(
         disabled,
         draining,
         ejections,
+        groupSwitch: fleet.agents.switches.get(row.group),
       };
       notify(["agent", action, name, then, actor]);
     } else if (action === "-") notify(["agent", action, name, null, actor]);
@@ -82,7 +84,8 @@ export function* tellOfAgents(
 
 export const agentKind = plainKind<AgentThen>(READERS, ({ etag, ejections, ...agent }, name, { context, asker }) => {
   const activeLeases = context.engine.peek(asker.namespace)?.agents.byName.get(name)?.activeLeases ?? 0;
-  return { ...agentMessage({ activeLeases, ...agent }, { scorecards: { ejectionsOf: () => ejections } }), etag };
+  const then = { scorecards: { ejectionsOf: () => ejections }, agents: { switches: { get: () => agent.groupSwitch } } };
+  return { ...agentMessage({ activeLeases, ...agent }, then), etag };
 });
 
 export const stateKind = plainKind<Omit<GroupSwitchRow, "name">>(READERS, (switches, agentName) => ({

@@ -50,16 +50,21 @@ export function putSwitches(draft: Draft, name: string, asked: Switches, by: "ha
   const agent = agents.isGroup(name) ? undefined : agents.byName.get(name);
   if (agent) draft.put("agent", { ...agent.row, ...switched });
   else if (!disabled && !draining) draft.remove("groupSwitch", name);
-  // A full namespace must not stop an operator in an emergency, but a file can name any number of groups.
+  // A full namespace must not stop an operator in an emergency, but any number of groups can be named that do not exist.
   else if (agents.isGroup(name)) draft.put("groupSwitch", { name, ...switched });
   else putIfRoom(draft, "groupSwitch", { name, ...switched });
 }
 
 /** Sets the operator's switches on a group or one agent, and returns the agents that they cover. */
-export function setAgentState(draft: Draft, name: string, asked: Switches, field: string): Agent[] {
+export function setAgentState(
+  draft: Draft,
+  name: string,
+  asked: Switches & { readonly allowMissing?: boolean },
+  field: string,
+): Agent[] {
   const { agents } = draft.fleet;
   const covered = agents.named(name);
-  if (!covered && !agents.isGroup(name)) throw agentNotFound(name, field);
+  if (!covered && !agents.isGroup(name) && !asked.allowMissing) throw agentNotFound(name, field);
   putSwitches(draft, name, asked, "hand");
   return [...(covered?.agents ?? [])];
 }

@@ -10,10 +10,23 @@ export interface Finding extends Partial<Lack> {
   readonly shortfall?: Shortfall;
 }
 
+/** What an obstacle's words name, for programs, as the contract's `Obstacle` has it. It tells no more than the words. */
+export interface Particulars {
+  readonly principal?: string | undefined;
+  readonly rule?: string;
+  readonly scopeGroup?: string;
+  readonly switchName?: string;
+  readonly credentials?: string[];
+  readonly neededLimit?: number;
+  readonly fittingCosts?: Record<string, number>;
+  readonly awaitedTier?: number;
+}
+
 export interface ObstacleWords {
   readonly detail: string;
   /** What would remove it, in the imperative. */
   readonly remedy: string;
+  readonly particulars: Particulars;
 }
 
 /** Over all the agents of a refusal: whose authority was lacking, whose delegation scope, and which quotas. */
@@ -46,7 +59,11 @@ export const NONE: readonly Finding[] = [];
 const FOUND: readonly Finding[] = [{}];
 
 export const when = (isSo: boolean | undefined): readonly Finding[] => (isSo ? FOUND : NONE);
-export const say = (detail: string, remedy: string): ObstacleWords => ({ detail, remedy });
+export const say = (detail: string, remedy: string, particulars: Particulars = {}): ObstacleWords => ({
+  detail,
+  remedy,
+  particulars,
+});
 export const are = (state: string): Predicates => [`is ${state}`, `are ${state}`];
 export const doNot = (act: string): Predicates => [`does not ${act}`, `do not ${act}`];
 /** A task waits unless it is told not to. */

@@ -3,7 +3,7 @@ import type { Agent } from "../fleet/agent.js";
 import { ANYONE } from "../fleet/policy.js";
 import { listOf } from "../words.js";
 import { are, type Finding, type Gate, type Lacking, type ObstacleWords, say, when } from "./check.js";
-import { groupWords, type Inquiry, type Lack, principalsWords, principalWords } from "./inquiry.js";
+import { groupWords, type Inquiry, type Lack, principalsWords, principalWords, unlessHidden } from "./inquiry.js";
 
 /** Where the rules or a delegation scope forbid the work through a group. */
 export function missingAuthority(group: string, inquiry: Inquiry): readonly Lack[] {
@@ -26,18 +26,21 @@ function findMissing(group: string, { fleet, route, principals }: Inquiry): Lack
 
 function lackOfAuthority(finding: Finding, { group }: Agent, inquiry: Inquiry): ObstacleWords {
   const { capability, rule } = finding;
-  const principal = finding.principal && principalWords(finding.principal, inquiry);
+  const principal = principalWords(finding.principal ?? "", inquiry);
   const scopeOf = finding.scopeOf && groupWords(finding.scopeOf, inquiry);
   if (scopeOf !== undefined)
     return say(
       `the delegation scope of ${scopeOf} leaves out ${capability}`,
       `lease ${scopeOf} with a delegation scope that covers ${capability}`,
+      { scopeGroup: unlessHidden(scopeOf) },
     );
   const use = `${principal} to use ${capability} through ${group}`;
-  if (rule === undefined) return say(`no rule allows ${use}`, `add a rule that allows ${use}`);
+  const lacking = { principal: unlessHidden(principal) };
+  if (rule === undefined) return say(`no rule allows ${use}`, `add a rule that allows ${use}`, lacking);
   // A rule's name can tell of groups that the caller may not know.
-  const which = inquiry.route.restricted ? "a DENY rule" : `rule ${rule}`;
-  return say(`${which} forbids ${use}`, `narrow ${which}, which forbids ${use}`);
+  const named = inquiry.route.restricted ? "" : rule;
+  const which = named ? `rule ${named}` : "a DENY rule";
+  return say(`${which} forbids ${use}`, `narrow ${which}, which forbids ${use}`, { ...lacking, rule: named });
 }
 
 function unauthorized(inquiry: Inquiry, { principals, scopes }: Lacking): string {

@@ -1,10 +1,16 @@
 import { matchesAny } from "../capability/match.js";
 import type { Agent } from "../fleet/agent.js";
-import { are, type Gate, NONE, say, when } from "./check.js";
+import { are, type Gate, NONE, type ObstacleWords, say, when } from "./check.js";
 
 /** Where an operator has set a switch: on the agent itself, or else on its group. */
-function switched({ name, group, row }: Agent, which: "disabled" | "draining"): string {
-  return row[which] ? name : `group ${group}`;
+function switched(
+  { name, group, row }: Agent,
+  which: "disabled" | "draining",
+  did: string,
+  undo: string,
+): ObstacleWords {
+  const subject = row[which] ? name : `group ${group}`;
+  return say(`an operator ${did} ${subject}`, `${undo} ${subject}`, { switchName: row[which] ? name : group });
 }
 
 /** The gate's checks but the one for an ejection, which depends on the other agents. */
@@ -12,8 +18,7 @@ export const IN_SERVICE = {
   DISABLED: {
     temporary: false,
     find: (agent) => when(agent.disabled),
-    explain: (_, agent) =>
-      say(`an operator disabled ${switched(agent, "disabled")}`, `enable ${switched(agent, "disabled")}`),
+    explain: (_, agent) => switched(agent, "disabled", "disabled", "enable"),
     summarise: () => are("disabled"),
   },
   DRAINING: {
@@ -22,7 +27,7 @@ export const IN_SERVICE = {
     explain: (_, agent) =>
       agent.row.selfDraining
         ? say("it says that it is draining", `wait for ${agent.name} to be replaced`)
-        : say(`an operator is draining ${switched(agent, "draining")}`, `stop draining ${switched(agent, "draining")}`),
+        : switched(agent, "draining", "is draining", "stop draining"),
     summarise: () => are("draining"),
   },
   OFFLINE: {

@@ -18,7 +18,9 @@ export const COMPATIBLE = {
     find: (agent, inquiry) => when(!hasCredentials(agent, inquiry)),
     explain(_, { row }, { route: { executor } }) {
       const names = listOf(row.credentials, "or");
-      return say(`executor ${executor} does not have ${names}`, `give executor ${executor} the credential ${names}`);
+      return say(`executor ${executor} does not have ${names}`, `give executor ${executor} the credential ${names}`, {
+        credentials: [...row.credentials],
+      });
     },
     summarise: ({ route }) => doNot(`have credentials on executor ${route.executor}`),
   },

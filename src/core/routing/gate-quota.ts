@@ -28,6 +28,11 @@ function seesUse({ row }: Quota, { route, reader }: Inquiry): boolean {
   return reader === undefined && (!route.restricted || (row.per === "PRINCIPAL" && route.chain === undefined));
 }
 
+/** A count of leases cannot be cut. */
+function costsThatFit({ row: { unit } }: Quota, room: number): Record<string, number> | undefined {
+  return unit !== null && room > 0 ? { [unit]: fromMillionths(room) } : undefined;
+}
+
 function shortfallWords({ quota, key, cost, used, reserved, roomTime }: Shortfall, inquiry: Inquiry): ObstacleWords {
   const { name, row, limit } = quota;
   const byItself = row.window === null ? "when enough of its leases end" : "once the work ahead has had its room";
@@ -37,10 +42,12 @@ function shortfallWords({ quota, key, cost, used, reserved, roomTime }: Shortfal
   if (!seesUse(quota, inquiry)) return say(`${noRoom}; there will be ${when}`, wait);
   const kept = reserved > 0 ? `, and ${fromMillionths(reserved)} is kept for queued work` : "";
   const room = limit - used - reserved;
-  const cheaper = row.unit !== null && room > 0 ? `, cut the cost to ${amountText(room, quota)},` : "";
+  const [fittingCosts, neededLimit] = [costsThatFit(quota, room), fromMillionths(used + reserved + cost)];
+  const cheaper = fittingCosts ? `, cut the cost to ${amountText(room, quota)},` : "";
   return say(
     `${noRoom}: ${key === "" ? "its" : `for ${quote(key)} its`} use is ${fromMillionths(used)}${kept}; there will be room ${when}`,
-    `${wait}${cheaper} or raise its limit to ${fromMillionths(used + reserved + cost)}`,
+    `${wait}${cheaper} or raise its limit to ${neededLimit}`,
+    { fittingCosts, neededLimit },
   );
 }
 
@@ -70,9 +77,12 @@ export const COST_OVER_LIMIT: Check = {
   explain(finding, _, { route }) {
     const quota = finding.quota as Quota;
     const cost = quota.costOf(route);
+    const [fittingCosts, neededLimit] = [costsThatFit(quota, quota.limit), fromMillionths(cost)];
+    const cheaper = fittingCosts ? `cut the cost to ${amountText(quota.limit, quota)}, or ` : "";
     return say(
       `the cost of ${amountText(cost, quota)} is above the limit of ${quotaText(quota)}`,
-      `cut the cost to ${amountText(quota.limit, quota)}, or raise the limit of quota ${quota.name} to ${fromMillionths(cost)}`,
+      `${cheaper}raise the limit of quota ${quota.name} to ${neededLimit}`,
+      { fittingCosts, neededLimit },
     );
   },
   summarise: ({ route }, { quotas }) =>

@@ -41,6 +41,7 @@ export function tierCheck(isAtMostBusy: IsAtMostBusy): Check {
       return say(
         `preference ${preference?.name} has the work wait up to ${seconds}s for tier ${heldAt + 1}, which is only busy`,
         `wait, or have tier ${heldAt + 1} of preference ${preference?.name} spill sooner`,
+        { awaitedTier: heldAt + 1 },
       );
     },
     summarise: ({ preference, heldAt = 0 }) =>

@@ -157,6 +157,9 @@ export function principalWords(principal: string, inquiry: Inquiry): string {
   return hop && isHiddenAbove(hop.group, inquiry) ? HIDDEN : principal;
 }
 
+/** What a field holds for a name that a reason calls by these words. */
+export const unlessHidden = (words: string): string => (words === HIDDEN ? "" : words);
+
 export function principalsWords(principals: Iterable<string>, inquiry: Inquiry): string[] {
   return [...new Set(Array.from(principals, (principal) => principalWords(principal, inquiry)))];
 }

@@ -3,7 +3,7 @@ import { encodedSizeAtMost } from "../../api/encoded-size.js";
 import { timestampOf } from "../../api/fields.js";
 import { fitting } from "../../api/page-bytes.js";
 import type { Agent } from "../../core/fleet/agent.js";
-import type { AgentRow } from "../../core/fleet/rows/agents.js";
+import type { AgentRow, Switch, Switched } from "../../core/fleet/rows/agents.js";
 import type { EjectedRow, Scorecards } from "../../core/fleet/scorecards.js";
 import { AgentSchema, AgentSource, EjectionSchema } from "../../gen/caproute/v1/agent_pb.js";
 import { etagOf } from "./declaration.js";
@@ -43,6 +43,12 @@ export function declaredFields(row: AgentRow, withDetails = true) {
   };
 }
 
+/** What an agent's message reads of its fleet. */
+interface Surroundings {
+  readonly scorecards: Pick<Scorecards, "ejectionsOf">;
+  readonly agents: { readonly switches: { get(group: string): Switched | undefined } };
+}
+
 export function agentMessage(
   {
     row,
@@ -51,14 +57,21 @@ export function agentMessage(
     draining,
     activeLeases,
   }: Pick<Agent, "row" | "online" | "disabled" | "draining" | "activeLeases">,
-  { scorecards }: { readonly scorecards: Pick<Scorecards, "ejectionsOf"> },
+  { scorecards, agents }: Surroundings,
   withDetails = true,
 ): Exclude<MessageInitShape<typeof AgentSchema>, { $typeName: string }> {
+  const through = (which: Switch): string[] => [
+    ...(row[which] ? [row.name] : []),
+    ...(agents.switches.get(row.group)?.[which] ? [row.group] : []),
+  ];
   const message = {
     source: AgentSource[row.source],
     online,
     disabled,
     draining,
+    disabledThrough: disabled ? through("disabled") : [],
+    drainingThrough: draining ? through("draining") : [],
+    selfDraining: row.selfDraining,
     activeLeases,
     downCapabilities: [...row.downCapabilities],
     etag: etagOf(row),

@@ -52,13 +52,17 @@ function candidateMessage({ agent }: Candidate, inquiry: Inquiry): MessageInitSh
     activeLeases: agent.activeLeases,
     capacity: agent.capacity,
     tier: (inquiry.preference?.postOf(agent.row)?.tier ?? -1) + 1,
-    obstacles: obstaclesOf(agent, inquiry).map((obstacle) => ({
-      kind: ObstacleKind[shownKind(obstacle)],
-      gate: Gate[gateOf(obstacle)],
-      capability: obstacle.capability,
-      quota: obstacle.quota?.name,
-      detail: describeObstacle(obstacle, agent, inquiry).detail,
-    })),
+    obstacles: obstaclesOf(agent, inquiry).map((obstacle) => {
+      const { detail, particulars } = describeObstacle(obstacle, agent, inquiry);
+      return {
+        kind: ObstacleKind[shownKind(obstacle)],
+        gate: Gate[gateOf(obstacle)],
+        capability: obstacle.capability,
+        quota: obstacle.quota?.name,
+        detail,
+        ...particulars,
+      };
+    }),
   };
 }
 

@@ -13,10 +13,11 @@ import { Health, Patterns } from "./health.js";
 import { Ejections, HeldBy } from "./holds.js";
 import { Switches } from "./switches.js";
 
-function Actions({ agent: { name, disabled, draining, activeLeases, etag } }: { agent: Agent }): JSX.Element {
+function Actions({ agent }: { agent: Agent }): JSX.Element {
+  const { name, activeLeases, etag } = agent;
   return (
     <>
-      <Switches name={name} disabled={disabled} draining={draining} />
+      <Switches agent={agent} />
       <ConfirmButton
         label="Delete"
         subject={name}
@@ -35,8 +36,7 @@ function Actions({ agent: { name, disabled, draining, activeLeases, etag } }: { 
 function Standing({ agent }: { agent: Agent }): JSX.Element {
   return (
     <>
-      <HeldBy agent={agent} which="disabled" />
-      <HeldBy agent={agent} which="draining" />
+      <HeldBy agent={agent} />
       <Card>
         <Facts
           facts={{

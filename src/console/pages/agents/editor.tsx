@@ -1,8 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
 import { type Agent, AgentSchema, AgentService } from "../../../gen/caproute/v1/agent_pb.js";
-import { amend, go, usePlace } from "../../data/place.js";
+import { go } from "../../data/place.js";
 import { CheckField, TextField } from "../../ui/field.js";
 import { ListField, NumberField, numberOf } from "../../ui/form/fields.js";
 import { type Fields, Form } from "../../ui/form/form.js";
@@ -32,14 +31,7 @@ const valuesOf = (agent: Agent | undefined) => ({
 
 type AgentFields = Fields<ReturnType<typeof valuesOf>, Agent>;
 
-/** The address's `add=PATTERN` goes into the draft, once. */
 function Capabilities({ values, set, bind }: AgentFields): JSX.Element {
-  const added = usePlace().query.getAll("add");
-  useEffect(() => {
-    if (added.length === 0) return;
-    set({ capabilities: withPatterns(values.capabilities, added) });
-    amend({ add: "" }, { replace: true });
-  }, [JSON.stringify(added)]);
   return <PatternBox {...bind("capabilities")} text={values.typed} onText={(typed) => set({ typed })} />;
 }
 

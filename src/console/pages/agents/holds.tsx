@@ -6,20 +6,22 @@ import { Notice } from "../../ui/loaded.js";
 import { Chips, Time } from "../../ui/marks.js";
 import { Card } from "../../ui/page.js";
 import { Table } from "../../ui/table.js";
-import { Readmit, useSwitch } from "./switches.js";
+import { Readmit } from "./switches.js";
 
-export function HeldBy({ agent, which }: { agent: Agent; which: "disabled" | "draining" }): JSX.Element | null {
-  const { name, group } = agent;
-  const [own, shared] = [useSwitch(name, which), useSwitch(group, which)];
-  if (!agent[which]) return null;
-  if (shared && group !== name)
-    return (
-      <Notice tone="warn">
-        Its whole group is {which}. That is lifted on the page of <a href={hrefOf(["groups", group])}>{group}</a>.
-      </Notice>
-    );
-  const isOwnWish = which === "draining" && own === false && shared === false;
-  return isOwnWish ? <Notice tone="warn">It is draining itself, which only its own code can end.</Notice> : null;
+export function HeldBy({ agent }: { agent: Agent }): JSX.Element {
+  const { name, group, selfDraining } = agent;
+  const shared = (["disabled", "draining"] as const).filter((which) => agent[`${which}Through`].includes(group));
+  return (
+    <>
+      {shared.length > 0 && group !== name && (
+        <Notice tone="warn">
+          Its whole group is {shared.join(" and ")}. That is lifted on the page of{" "}
+          <a href={hrefOf(["groups", group])}>{group}</a>.
+        </Notice>
+      )}
+      {selfDraining && <Notice tone="warn">It is draining itself, which only its own code can end.</Notice>}
+    </>
+  );
 }
 
 export function Ejections({ agent: { name, ejections } }: { agent: Agent }): JSX.Element | null {

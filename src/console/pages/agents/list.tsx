@@ -76,7 +76,7 @@ export function AgentList(): JSX.Element {
             cell: (agent) => (
               <>
                 {agent.ejections.length > 0 && <Readmit name={agent.name} />}
-                <Switches name={agent.name} disabled={agent.disabled} draining={agent.draining} />
+                <Switches agent={agent} />
               </>
             ),
           },

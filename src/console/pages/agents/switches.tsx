@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { AdminService } from "../../../gen/caproute/v1/admin_pb.js";
-import { AgentService } from "../../../gen/caproute/v1/agent_pb.js";
+import { type Agent, AgentService } from "../../../gen/caproute/v1/agent_pb.js";
 import { useSession } from "../../data/session.js";
 import { useRead } from "../../data/use-read.js";
 import { RowButton } from "../../ui/buttons.js";
@@ -15,37 +14,36 @@ const WORDS = {
 
 type Which = keyof typeof WORDS;
 
-/**
- * Whether an operator has set a switch on exactly this name: an agent also counts as switched through its group, or
- * because it drains itself. Undefined if that is not known. All rows share the one page that is read.
- */
-export function useSwitch(name: string, which: Which): boolean | undefined {
-  const { data } = useRead(AdminService.method.listAgentStates, { pageSize: 1_000 });
-  const state = data?.agentStates.find(({ agentName }) => agentName === name);
-  return state || data?.nextPageToken === "" ? Boolean(state?.[which]) : undefined;
-}
-
 /** A name that is also a group's means the whole group. */
 function GroupReach({ group }: { group: string }): JSX.Element | null {
   const size = useRead(AgentService.method.listAgents, { group, pageSize: 1 }, { uncached: true }).data?.totalSize ?? 0;
   return size > 1 ? <Notice tone="warn">This covers all {size} instances of the group.</Notice> : null;
 }
 
-export function Switch({ name, which, holds }: { name: string; which: Which; holds: boolean }): JSX.Element {
+interface SwitchProps {
+  readonly name: string;
+  readonly which: Which;
+  /** An operator has set it on exactly this name. */
+  readonly isSet: boolean;
+  /** The name is a group with no instance. */
+  readonly isVacant?: boolean;
+}
+
+export function Switch({ name, which, isSet, isVacant }: SwitchProps): JSX.Element {
   const { on, off, effect } = WORDS[which];
-  const isSet = useSwitch(name, which) ?? holds;
   // Fixed when the dialog opens, so that a refresh cannot turn it into its opposite.
   const [asked, setAsked] = useState<boolean>();
   return (
     <>
-      <RowButton label={isSet ? off : on} subject={name} busy={holds && !isSet} onClick={() => setAsked(!isSet)} />
+      <RowButton label={isSet ? off : on} subject={name} onClick={() => setAsked(!isSet)} />
       {asked !== undefined && (
         <Confirm
           label={asked ? on : off}
           subject={name}
           danger={asked}
           method={AgentService.method.setAgentState}
-          request={{ agentName: name, [which]: asked }}
+          // A vacant group is gone with its last switch, so a lift that is repeated would not find it.
+          request={{ agentName: name, [which]: asked, allowMissing: isVacant || !asked }}
           onClose={() => setAsked(undefined)}
         >
           <p>
@@ -53,6 +51,7 @@ export function Switch({ name, which, holds }: { name: string; which: Which; hol
               ? `${effect} Its live leases are left alone.`
               : "This lifts the switch on this name. It can be given work again, unless something else holds it back."}
           </p>
+          {isVacant && asked && <p>It has no instance, so no route is lost now. This holds for those that join it.</p>}
           <GroupReach group={name} />
         </Confirm>
       )}
@@ -60,13 +59,12 @@ export function Switch({ name, which, holds }: { name: string; which: Which; hol
   );
 }
 
-/** An admin's buttons to drain and disable an agent or a group, and to lift what was set on that name. */
-export function Switches(props: { name: string; disabled: boolean; draining: boolean }): JSX.Element | null {
-  const { name, disabled, draining } = props;
+/** An admin's buttons to drain and disable an agent, and to lift what was set on its name. */
+export function Switches({ agent: { name, drainingThrough, disabledThrough } }: { agent: Agent }): JSX.Element | null {
   return useSession().isAdmin ? (
     <>
-      <Switch key={`draining ${name}`} name={name} which="draining" holds={draining} />
-      <Switch key={`disabled ${name}`} name={name} which="disabled" holds={disabled} />
+      <Switch key={`draining ${name}`} name={name} which="draining" isSet={drainingThrough.includes(name)} />
+      <Switch key={`disabled ${name}`} name={name} which="disabled" isSet={disabledThrough.includes(name)} />
     </>
   ) : null;
 }

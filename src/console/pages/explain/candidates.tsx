@@ -27,7 +27,7 @@ function Obstacles({ candidate, answer }: { candidate: Candidate; answer: Explai
           </Badge>{" "}
           {it.detail}
           {route && FIXED_IN_ROW.includes(it.kind) && (
-            <Controls fixes={fixesFor(it, { route, preference, candidate })} />
+            <Controls fixes={fixesFor(it, { route, preference, candidate })} route={route} />
           )}
         </li>
       ))}

@@ -5,13 +5,14 @@ import {
   type ExplainResponse,
   type Obstacle,
   ObstacleKind,
+  type Route,
 } from "../../../gen/caproute/v1/routing_pb.js";
 import { go, hrefOf } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import { useRead } from "../../data/use-read.js";
 import { Card } from "../../ui/page.js";
 import { Readmit, Switch } from "../agents/switches.js";
-import { type Question, queryOf } from "./question.js";
+import { canBeTyped, type Question, queryWith } from "./question.js";
 import { type Case, type Fix, ownFixes, REMEDIES } from "./remedies.js";
 
 export function fixesFor(obstacle: Obstacle, of: Case): Fix[] {
@@ -19,7 +20,14 @@ export function fixesFor(obstacle: Obstacle, of: Case): Fix[] {
   return REMEDIES[ObstacleKind[obstacle.kind] as keyof typeof REMEDIES]?.(obstacle, of) ?? [];
 }
 
-function Control({ fix, question }: { fix: Fix; question: Question | undefined }): JSX.Element | undefined {
+interface Asked {
+  readonly route: Route;
+  /** Unset for work that cannot be typed. */
+  readonly question?: Question | undefined;
+}
+
+function Control({ fix, route, question }: Asked & { fix: Fix }): JSX.Element | false {
+  const { isReader } = useSession();
   switch (fix.by) {
     case "form":
     case "page":
@@ -29,19 +37,16 @@ function Control({ fix, question }: { fix: Fix; question: Question | undefined }
         </a>
       );
     case "question":
+      // Only an admin or a viewer may ask about a route that no request could state.
       return (
-        question && (
-          <button
-            type="button"
-            class="small"
-            onClick={() => go(["explain"], queryOf({ ...question, ...fix.change(question) }))}
-          >
+        Boolean(question || isReader || canBeTyped({ ...route, ...fix.change })) && (
+          <button type="button" class="small" onClick={() => go(["explain"], queryWith(fix.change, route, question))}>
             {fix.label}
           </button>
         )
       );
     case "switch":
-      return <Switch name={fix.name} which={fix.which} holds />;
+      return <Switch name={fix.name} which={fix.which} isSet />;
     case "readmitting":
       return <Readmit name={fix.name} />;
     case "others":
@@ -50,14 +55,14 @@ function Control({ fix, question }: { fix: Fix; question: Question | undefined }
 }
 
 /** Those of the fixes that this role can use, each once. */
-export function Controls({ fixes, question }: { fixes: readonly Fix[]; question?: Question }): JSX.Element {
+export function Controls({ fixes, ...asked }: Asked & { fixes: readonly Fix[] }): JSX.Element {
   const { isAdmin, isReader } = useSession();
   const may = { question: true, others: true, page: isReader, form: isAdmin, switch: isAdmin, readmitting: isAdmin };
   // Keyed by the subject too, so that a refresh cannot turn an open dialog on another agent.
   const keyed = new Map(fixes.map((fix) => [`${fix.label} ${"name" in fix && fix.name}`, fix]));
   return (
     <div class="row fix-controls">
-      {[...keyed].map(([key, fix]) => may[fix.by] && <Control key={key} fix={fix} question={question} />)}
+      {[...keyed].map(([key, fix]) => may[fix.by] && <Control key={key} fix={fix} {...asked} />)}
     </div>
   );
 }
@@ -65,8 +70,7 @@ export function Controls({ fixes, question }: { fixes: readonly Fix[]; question?
 interface Props {
   readonly answer: ExplainResponse;
   readonly nearest: Candidate | undefined;
-  /** Unset for work that cannot be typed. */
-  readonly question: Question | undefined;
+  readonly question: Asked["question"];
 }
 
 export function Fixes({ answer: { suggestions, route, preference }, nearest, question }: Props): JSX.Element | null {
@@ -86,7 +90,7 @@ export function Fixes({ answer: { suggestions, route, preference }, nearest, que
         {suggestions.map((it) => (
           <li key={`${it.agent} ${it.requirement} ${it.capability}`}>
             <p>{it.message}</p>
-            <Controls fixes={[...ownFixes(it, route), ...agentFixes(it.agent)]} question={question} />
+            <Controls fixes={[...ownFixes(it, route), ...agentFixes(it.agent)]} route={route} question={question} />
           </li>
         ))}
       </ul>

@@ -1,9 +1,9 @@
-import { fromJsonString, type MessageInitShape } from "@bufbuild/protobuf";
+import { fromJsonString, type MessageInitShape, toJsonString } from "@bufbuild/protobuf";
 import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { type ExplainRequestSchema, type Route, RouteSchema } from "../../../gen/caproute/v1/routing_pb.js";
 import { costEntries, costsIn, entriesOf, labelsIn, lineOf } from "../../data/entries.js";
-import { go, type Query } from "../../data/place.js";
+import { currentPlace, go, type Query } from "../../data/place.js";
 
 export type Request = Exclude<MessageInitShape<typeof ExplainRequestSchema>, { $typeName: string }>;
 
@@ -68,6 +68,16 @@ export function queryOf(question: Question): Query {
   );
 }
 
+/** The query for the same work with some of its route changed. Without a `question`, it carries the whole route. */
+export function queryWith(change: Partial<Route>, route: Route, question: Question | undefined): Query {
+  if (!question) return { route: toJsonString(RouteSchema, { ...route, ...change }) };
+  const changed = FIELDS.filter((field) => field in change).map((field) => [
+    field,
+    textOf(change[field as RouteField]),
+  ]);
+  return queryOf({ ...question, ...Object.fromEntries(changed) });
+}
+
 /** What is wrong with the fields that cannot even be sent. The server judges the others. */
 export function flawsOf({ priority, maxWait }: Question): Partial<Question> {
   return {
@@ -97,17 +107,18 @@ export function requestOf(question: Question): Request {
 /** Keeps the question in the address. The form has its own copy, since the address drops a space just typed. */
 export function useQuestion(query: URLSearchParams): [Question, (change: Partial<Question>) => void] {
   const [question, setQuestion] = useState(() => questionOf(query));
-  const shown = useRef(location.hash);
+  const written = useRef<string>(undefined);
+  // By the time that an effect runs, `query` may be behind the address, so it only says when to look.
   useEffect(() => {
-    if (location.hash === shown.current) return;
-    shown.current = location.hash;
-    setQuestion(questionOf(query));
+    if (location.hash === written.current) return;
+    written.current = undefined;
+    setQuestion(questionOf(currentPlace().query));
   }, [query]);
   function change(fields: Partial<Question>): void {
     const next = { ...question, ...fields };
     setQuestion(next);
     go(["explain"], queryOf(next), { replace: true });
-    shown.current = location.hash;
+    written.current = location.hash;
   }
   return [question, change];
 }

@@ -6,6 +6,7 @@ import { type CreateTokenRequest, type CreateTokenResponse, TokenService } from 
 import { ErrorInfoSchema } from "../../../gen/google/rpc/error_details_pb.js";
 import type { Api } from "../../data/api.js";
 import { SelectField } from "../../ui/field.js";
+import { TimeField, timeOf } from "../../ui/form/fields.js";
 import { Form } from "../../ui/form/form.js";
 import { TermFields, termsOf, termValues } from "./terms.js";
 
@@ -15,6 +16,7 @@ const LIFETIMES = [
   ["1", "In a day"],
   ["30", "In 30 days"],
   ["365", "In a year"],
+  ["set", "At a set time"],
   ["", "Never"],
 ] as const;
 
@@ -41,15 +43,16 @@ export function TokenDialog({
   onClose(): void;
 }): JSX.Element {
   const [openedAt] = useState(Date.now);
+  const inDays = (days: string) => (days ? timestampFromMs(openedAt + Number(days) * DAY_MS) : undefined);
   return (
     <Form
       kind="token"
       submit="Create"
-      valuesOf={() => ({ ...termValues(), days: "" })}
+      valuesOf={() => ({ ...termValues(), days: "", expireTime: "" })}
       method={TokenService.method.createToken}
       request={(values, { draftId }) => ({
         ...termsOf(values),
-        expireTime: values.days ? timestampFromMs(openedAt + Number(values.days) * DAY_MS) : undefined,
+        expireTime: values.days === "set" ? timeOf(values.expireTime) : inDays(values.days),
         requestId: draftId,
       })}
       recognise={(api, request) => replaceLost(api, request)}
@@ -60,6 +63,7 @@ export function TokenDialog({
         <>
           <TermFields fields={fields} help="Whom it acts as, such as app:billing." />
           <SelectField label="Expires" options={LIFETIMES} {...fields.bind("days")} />
+          {fields.values.days === "set" && <TimeField label="Expires at" required {...fields.bind("expireTime")} />}
         </>
       )}
     </Form>

@@ -39,8 +39,6 @@ export function ConnectionDialog({ name, onSecretSet, onClose }: Props): JSX.Ele
         secret: "",
         secretOverlap: "",
         allowedPrincipals: stored?.pending ? [stored.requester] : (stored?.allowedPrincipals ?? []),
-        // No field shows that someone else has set a secret, and that must be a conflict too.
-        version: stored?.etag ?? "",
       })}
       method={TriggerService.method.putConnection}
       request={({ name, provider, secret, secretOverlap, allowedPrincipals }, { etag, createOnly }) => ({
@@ -94,11 +92,6 @@ export function ConnectionDialog({ name, onSecretSet, onClose }: Props): JSX.Ele
               help="Patterns of those whose subscriptions may use it. Admins always may."
               {...bind("allowedPrincipals")}
             />
-            {stored && values.secret && values.version !== stored.etag && (
-              <Notice tone="warn">
-                Someone else may have just set a secret. If you merge and save, yours replaces it.
-              </Notice>
-            )}
           </>
         );
       }}

@@ -1,19 +1,17 @@
 import { timestampMs } from "@bufbuild/protobuf/wkt";
 import type { JSX } from "preact";
-import { type Schedule, TriggerService, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
-import { hrefOf } from "../../data/place.js";
+import { type Schedule, TriggerService } from "../../../gen/caproute/v1/trigger_pb.js";
 import { useSession } from "../../data/session.js";
 import { AdminButton, RowButton } from "../../ui/buttons.js";
 import { ConfirmButton } from "../../ui/form/confirm.js";
 import { useEditing } from "../../ui/form/use-editing.js";
-import { capital } from "../../ui/form/words.js";
 import { List } from "../../ui/list.js";
 import { Empty, Notice } from "../../ui/loaded.js";
-import { Chips, Json, wordsOf } from "../../ui/marks.js";
+import { Chips, Json } from "../../ui/marks.js";
 import { Facts } from "../../ui/page.js";
 import { RunTimes } from "./run-times.js";
 import { SCHEDULE, ScheduleDialog } from "./schedule-dialog.js";
-import { PauseButton, State, Target, Title } from "./trigger-cells.js";
+import { PauseButton, State, Target, Title, Trouble } from "./trigger-cells.js";
 import { Part, ShownTrigger, TriggerFacts } from "./trigger-details.js";
 
 const { method } = TriggerService;
@@ -24,21 +22,11 @@ function hasEnded({ paused, nextTimes, endTime }: Schedule): boolean {
   return paused ? endTime !== undefined && timestampMs(endTime) < Date.now() : nextTimes.length === 0;
 }
 
-function Trouble({ schedule: { trouble } }: { schedule: Schedule }): JSX.Element | null {
-  if (!trouble) return null;
-  return (
-    <p class="error">
-      {capital(trouble.message)}{" "}
-      {trouble.taskId && <a href={hrefOf(["activity", "tasks", trouble.taskId])}>See the task</a>}
-    </p>
-  );
-}
-
 function ScheduleFacts({ schedule }: { schedule: Schedule }): JSX.Element {
   const { cron, timeZone, startTime, endTime, allowOverlap, nextTimes, input } = schedule;
   return (
     <TriggerFacts trigger={schedule}>
-      <Trouble schedule={schedule} />
+      <Trouble trigger={schedule} />
       <Facts
         facts={{
           Cron: <code>{cron}</code>,
@@ -120,7 +108,7 @@ export function Schedules(): JSX.Element {
             cell: (row) => (
               <>
                 <Target trigger={row} />
-                <Trouble schedule={row} />
+                <Trouble trigger={row} />
               </>
             ),
           },
@@ -138,13 +126,7 @@ export function Schedules(): JSX.Element {
           {
             title: "State",
             kind: "tight",
-            cell: (row) => (
-              <State
-                trigger={row}
-                hasEnded={hasEnded(row)}
-                trouble={row.trouble && wordsOf(TroubleKind[row.trouble.kind])}
-              />
-            ),
+            cell: (row) => <State trigger={row} hasEnded={hasEnded(row)} />,
           },
           isAdmin && { title: "Actions", kind: "actions", cell: (row) => <Controls schedule={row} edit={edit} /> },
         ]}

@@ -9,7 +9,7 @@ import { List } from "../../ui/list.js";
 import { Empty } from "../../ui/loaded.js";
 import { Chips } from "../../ui/marks.js";
 import { Facts } from "../../ui/page.js";
-import { PauseButton, State, Target, Title } from "./trigger-cells.js";
+import { PauseButton, State, Target, Title, Trouble } from "./trigger-cells.js";
 import { Part, ShownTrigger, TriggerFacts } from "./trigger-details.js";
 
 const { method } = TriggerService;
@@ -33,6 +33,7 @@ function SubscriptionFacts({ subscription }: { subscription: Subscription }): JS
   const mapping = Object.entries(subscription.inputMapping).map(([key, source]) => `${key} ${sourceText(source)}`);
   return (
     <TriggerFacts trigger={subscription}>
+      <Trouble trigger={subscription} />
       <Facts facts={{ Event: subscription.eventType, Connection: subscription.connection }} />
       <Part title="Filter">
         <Filter filter={subscription.filter} />
@@ -106,7 +107,15 @@ export function Subscriptions(): JSX.Element {
             ),
           },
           { title: "Filter", cell: ({ filter }) => <Filter filter={filter} most={4} /> },
-          { title: "Task", cell: (row) => <Target trigger={row} /> },
+          {
+            title: "Task",
+            cell: (row) => (
+              <>
+                <Target trigger={row} />
+                <Trouble trigger={row} />
+              </>
+            ),
+          },
           { title: "State", kind: "tight", cell: (row) => <State trigger={row} /> },
           isAdmin && { title: "Actions", kind: "actions", cell: (row) => <Controls subscription={row} /> },
         ]}

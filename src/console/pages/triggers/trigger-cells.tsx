@@ -1,13 +1,13 @@
 import type { DescMessage, DescMethodUnary, MessageInitShape } from "@bufbuild/protobuf";
 import type { ComponentChildren, JSX } from "preact";
-import type { Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
+import { type Schedule, type Subscription, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
 import { hrefOf, usePlace } from "../../data/place.js";
 import { useWorkload } from "../../data/use-workload.js";
 import { useWrite } from "../../data/use-write.js";
 import { RowButton } from "../../ui/buttons.js";
-import { plainWords } from "../../ui/form/words.js";
+import { capital, plainWords } from "../../ui/form/words.js";
 import { Notice } from "../../ui/loaded.js";
-import { Badge, Chips } from "../../ui/marks.js";
+import { Badge, Chips, wordsOf } from "../../ui/marks.js";
 
 export type Trigger = Schedule | Subscription;
 
@@ -55,17 +55,22 @@ export function Target({ trigger }: { trigger: Trigger }): JSX.Element {
   );
 }
 
-interface StateProps {
-  readonly trigger: Trigger;
-  readonly hasEnded?: boolean;
-  /** A word for what is going wrong. */
-  readonly trouble?: string | undefined;
+export function Trouble({ trigger: { trouble } }: { trigger: Trigger }): JSX.Element | null {
+  if (!trouble) return null;
+  return (
+    <p class="error">
+      {capital(trouble.message)}{" "}
+      {trouble.taskId && <a href={hrefOf(["activity", "tasks", trouble.taskId])}>See the task</a>}
+    </p>
+  );
 }
 
 /** Green only while it is meant to fire and nothing is known to be wrong. */
-export function State({ trigger, hasEnded, trouble }: StateProps): JSX.Element {
+export function State({ trigger, hasEnded }: { trigger: Trigger; hasEnded?: boolean }): JSX.Element {
+  const { trouble } = trigger;
+  const kind = trouble && "kind" in trouble ? trouble.kind : TroubleKind.FAILING;
   const rest = hasEnded ? "ended" : trigger.paused && "paused";
-  const fault = !rest && trigger.blockedReason ? "blocked" : trouble;
+  const fault = !rest && trigger.blockedReason ? "blocked" : trouble && wordsOf(TroubleKind[kind]);
   return (
     <>
       {rest && <Badge>{rest}</Badge>} {fault && <Badge tone="bad">{fault}</Badge>}

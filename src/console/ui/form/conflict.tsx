@@ -7,13 +7,17 @@ import { changedIn, isList, merge, type Values, without } from "./merge.js";
 const SIDES = ["Theirs", "Mine"] as const;
 type Side = (typeof SIDES)[number];
 
-interface Props<V extends Values> {
+interface Words {
+  labelOf(name: string): string;
+  textOf(name: string, value: unknown): string;
+}
+
+interface Props<V extends Values> extends Words {
   readonly kind: string;
   readonly base: V;
   readonly mine: V;
   readonly theirs: V;
-  labelOf(name: string): string;
-  textOf(name: string, value: unknown): string;
+  readonly hasSecret: boolean;
   onResolve(values: V): void;
 }
 
@@ -30,12 +34,37 @@ function ListChange({ before, after }: { before: readonly string[]; after: reado
   );
 }
 
+/** The fields that differ between two versions of a form's values. */
+export function Changes(props: Words & { label: string; before: Values; after: Values }): JSX.Element | null {
+  const { label, before, after, labelOf, textOf } = props;
+  const names = changedIn(before, after);
+  if (names.length === 0) return null;
+  return (
+    <ul class="effects" aria-label={label}>
+      {names.map((name) => {
+        const [was, now] = [before[name], after[name]];
+        return (
+          <li key={name}>
+            {labelOf(name)}:
+            {isList(was) && isList(now) ? (
+              <ListChange before={was} after={now} />
+            ) : (
+              ` now ${textOf(name, now)}, in place of ${textOf(name, was)}`
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
 /** What someone else changed under an edit, and a choice for each field that both changed. */
 export function Conflict<V extends Values>({
   kind,
   base,
   mine,
   theirs,
+  hasSecret,
   labelOf,
   textOf,
   onResolve,
@@ -49,21 +78,8 @@ export function Conflict<V extends Values>({
     <Notice tone="warn">
       <div class="stack conflict">
         <strong>Someone else changed this {kind} while you were editing it.</strong>
-        <ul class="effects" aria-label="Their changes">
-          {changedIn(base, theirs).map((name) => {
-            const [before, after] = [base[name], theirs[name]];
-            return (
-              <li key={name}>
-                {labelOf(name)}:
-                {isList(before) && isList(after) ? (
-                  <ListChange before={before} after={after} />
-                ) : (
-                  ` now ${textOf(name, after)}`
-                )}
-              </li>
-            );
-          })}
-        </ul>
+        <Changes label="Their changes" before={base} after={theirs} {...{ labelOf, textOf }} />
+        {hasSecret && <p>They may have set a secret. If you merge and save, yours replaces it.</p>}
         {clashes.map((name) => (
           <fieldset key={name}>
             <legend>You both changed {labelOf(name)}. Which is to stay?</legend>

@@ -19,7 +19,7 @@ interface Props {
 
 /** A form's buttons, with how its write stands. In a dialog it stays in view. */
 export function Foot({ submit, label, danger, disabled, error, children, onCancel }: Props): JSX.Element {
-  const { step, problem, status } = submit;
+  const { step, problem, status, runUnchecked } = submit;
   const said = error || (problem && (problem.lost ? UNANSWERED : plainWords(problem)));
   return (
     <div class="form-foot">
@@ -34,6 +34,11 @@ export function Foot({ submit, label, danger, disabled, error, children, onCance
           </button>
         )}
         {children}
+        {runUnchecked && !disabled && (
+          <button type="button" aria-disabled={Boolean(step)} onClick={runUnchecked}>
+            {label} without checking
+          </button>
+        )}
         <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-disabled={Boolean(step)}>
           {label}
         </button>

@@ -2,15 +2,16 @@ import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } fro
 import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import type { Api } from "../../data/api.js";
-import { usePlace } from "../../data/place.js";
+import { amend, usePlace } from "../../data/place.js";
 import { useSession } from "../../data/session.js";
 import type { Read } from "../../data/use-read.js";
 import { type FieldNote, FieldsContext } from "../field.js";
 import { Notice, ProblemNotice } from "../loaded.js";
-import { Conflict } from "./conflict.js";
+import { Changes, Conflict } from "./conflict.js";
 import { Foot } from "./foot.js";
 import { same, type Values } from "./merge.js";
 import { Modal } from "./modal.js";
+import { partOf, prefilled } from "./prefill.js";
 import { type Resource, type Tagged, useStored } from "./resource.js";
 import { useDraft } from "./use-draft.js";
 import { type Previewed, useSubmit } from "./use-submit.js";
@@ -74,9 +75,9 @@ export function Form<In extends DescMessage, Out extends DescMessage, Stored ext
 ): JSX.Element | null {
   const { kind, resource, name } = props;
   const { namespace, principal } = useSession();
-  const prefill = [...usePlace().query].filter(([key]) => key.startsWith("new."));
+  const prefill = partOf(usePlace().query, "new");
   const read = useStored(resource, name);
-  const key = JSON.stringify([principal, namespace, kind, name, prefill]);
+  const key = JSON.stringify([principal, namespace, kind, name, [...prefill]]);
   const had = useRef("");
   if (resource && name) {
     if (read.pending || read.data === undefined) return <ProblemNotice problem={read.problem} />;
@@ -88,16 +89,7 @@ export function Form<In extends DescMessage, Out extends DescMessage, Stored ext
         </Notice>
       );
   }
-  return <Editor key={key} {...props} draftKey={key} prefill={new URLSearchParams(prefill)} read={read} />;
-}
-
-function prefilled<V extends Values>(values: V, prefill: URLSearchParams, secrets: readonly string[]): V {
-  const entries = Object.entries(values).map(([name, value]) => {
-    const given = secrets.includes(name) ? [] : prefill.getAll(`new.${name}`);
-    if (given.length === 0) return [name, value];
-    return [name, Array.isArray(value) ? given : typeof value === "boolean" ? given[0] === "true" : given[0]];
-  });
-  return Object.fromEntries(entries);
+  return <Editor key={key} {...props} draftKey={key} prefill={prefill} read={read} />;
 }
 
 function Editor<In extends DescMessage, Out extends DescMessage, Stored extends Tagged, V extends Values>(
@@ -107,11 +99,21 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
   const form = useRef<HTMLFormElement>(null);
   // Null once it has been deleted. A save learns of its version before the live read does.
   const [{ stored, readAs }, setVersion] = useState({ stored: read.data, readAs: read.data?.etag });
-  const theirs = stored ? valuesOf(stored) : prefilled(valuesOf(undefined), props.prefill, secrets);
+  const theirs = stored ? valuesOf(stored) : prefilled(valuesOf(undefined), "new", props.prefill, secrets);
   const etag = stored?.etag ?? "";
   const drafting = useDraft(props.draftKey, { etag, values: theirs, isGone: stored === null }, secrets);
   const { draft, inConflict, isOrphan, set } = drafting;
   const { values } = draft;
+  const suggestion = partOf(usePlace().query, "with");
+  const [suggested, setSuggested] = useState<V>();
+  useEffect(() => {
+    if (suggestion.size === 0 || !stored) return;
+    // Another name would make the edit a write to something else.
+    const next = prefilled(values, "with", suggestion, [...secrets, "name"]);
+    set(next);
+    setSuggested(next);
+    amend(Object.fromEntries([...suggestion.keys()].map((key) => [key, ""])), { replace: true });
+  }, [String(suggestion)]);
   const [tries, setTries] = useState(0);
   const [savedAs, setSavedAs] = useState<string>();
   const [notes, setNotes] = useState<Readonly<Record<string, FieldNote | undefined>>>({});
@@ -137,6 +139,7 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
     onDone(response, isShown) {
       drafting.discard();
       if (!isShown) return;
+      setSuggested(undefined);
       const answered = Object.values<unknown>(response).find((value) => (value as Tagged)?.etag) as Stored | undefined;
       if (stored !== undefined && answered) setVersion({ stored: answered, readAs });
       setTries(0);
@@ -197,6 +200,7 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
   }
   function cancel(): void {
     drafting.discard();
+    setSuggested(undefined);
     onClose?.();
   }
 
@@ -210,6 +214,12 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
           </button>
         </Notice>
       )}
+      {suggested && !isUnchanged && (
+        <Notice>
+          This is filled in for you, and not saved yet.
+          <Changes label="Filled in" before={draft.base} after={suggested} {...{ labelOf, textOf }} />
+        </Notice>
+      )}
       <FieldsContext.Provider value={{ showsFaults: tries > 0, note }}>
         <fieldset class="stack" disabled={submit.step === "sending"}>
           {props.children(bound)}
@@ -219,7 +229,11 @@ function Editor<In extends DescMessage, Out extends DescMessage, Stored extends 
         <Conflict
           key={etag}
           {...{ kind, theirs, labelOf, textOf, base: draft.base, mine: values }}
-          onResolve={drafting.rebase}
+          hasSecret={drafting.hasSecret}
+          onResolve={(resolved) => {
+            setSuggested(undefined);
+            drafting.rebase(resolved);
+          }}
         />
       )}
       {isOrphan && (

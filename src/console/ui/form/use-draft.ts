@@ -16,6 +16,8 @@ export interface Drafting<V extends Values> {
   /** It was begun on an earlier visit, and not touched since. */
   readonly isRestored: boolean;
   readonly inConflict: boolean;
+  /** A secret has been typed. */
+  readonly hasSecret: boolean;
   /** What it is an edit of has been deleted. */
   readonly isOrphan: boolean;
   set(some: Partial<V>): void;
@@ -36,8 +38,10 @@ export function useDraft<V extends Values>(key: string, present: Version<V>, sec
   if (!isGone) lastSeen.current = untouched;
 
   let draft = edit ?? lastSeen.current;
-  // A change to no field of the form, or to just what was typed, is no conflict.
-  const inConflict = !isGone && draft.etag !== etag && !same(draft.base, theirs) && !same(draft.values, theirs);
+  const hasSecret = secrets.some((secret) => draft.values[secret] !== draft.base[secret]);
+  // A change to no field of the form, or to just what was typed, is no conflict. But no field shows a new secret.
+  const differs = hasSecret || (!same(draft.base, theirs) && !same(draft.values, theirs));
+  const inConflict = !isGone && draft.etag !== etag && differs;
   if (!inConflict && !isGone)
     draft = { ...draft, etag, base: theirs, values: merge(draft.base, draft.values, theirs).merged };
   // Several changes can come before the next render.
@@ -56,6 +60,7 @@ export function useDraft<V extends Values>(key: string, present: Version<V>, sec
     draft,
     isRestored: edit !== undefined && edit === restored && !same(draft.values, theirs),
     inConflict,
+    hasSecret,
     isOrphan: isGone && draft.etag !== "",
     set: (some) => change({ values: { ...latest.current.values, ...some }, requestId: newRequestId() }),
     markSent: () => change({ wasSent: true }),

@@ -45,6 +45,8 @@ export interface Submit {
   /** How it stands, for beside the button. */
   readonly status: string;
   run(): Promise<void>;
+  /** Set once the check has failed: sends it without one, which is for the person to choose. */
+  readonly runUnchecked: (() => Promise<void>) | undefined;
 }
 
 /** Why the last press of the button did nothing. */
@@ -56,7 +58,7 @@ interface Stop {
 
 const STOPS = {
   changed: "Nothing was done, since its effects have changed. Look at them, and try again.",
-  unchecked: "Nothing was done, since its effects could not be checked. The next try goes on even if that fails again.",
+  unchecked: "Nothing was done, since its effects could not be checked.",
 };
 const STEPS = { checking: "Checking what this would do…", sending: "Sent. Waiting for the server…" };
 const REFUSALS = [Code.InvalidArgument, Code.NotFound, Code.AlreadyExists, Code.FailedPrecondition, Code.Aborted];
@@ -111,12 +113,12 @@ export function useSubmit<In extends DescMessage, Out extends DescMessage>(optio
     } catch (error) {
       const problem = problemOf(error);
       if (REFUSALS.includes(problem.code)) return mayBeDone ? undefined : { problem };
-      return stop.why === "unchecked" ? undefined : { why: "unchecked" };
+      return { why: "unchecked" };
     }
   }
-  async function attempt(message: MessageInitShape<In>): Promise<Stop | undefined> {
+  async function attempt(message: MessageInitShape<In>, checks: boolean): Promise<Stop | undefined> {
     setStep("checking");
-    const stopped = tried && (await check(tried));
+    const stopped = checks && tried ? await check(tried) : undefined;
     if (stopped) read.reload();
     if (stopped || !now.isShown || now.key !== key) return stopped;
     setStep("sending");
@@ -126,10 +128,10 @@ export function useSubmit<In extends DescMessage, Out extends DescMessage>(optio
       (error: unknown) => ({ problem: problemOf(error) }),
     );
   }
-  async function run(): Promise<void> {
+  async function run(checks: boolean): Promise<void> {
     if (!request || now.isRunning || isChecking) return;
     now.isRunning = true;
-    setLast({ key, ...(await attempt(request)) });
+    setLast({ key, ...(await attempt(request, checks)) });
     now.isRunning = false;
     setStep(undefined);
   }
@@ -147,7 +149,8 @@ export function useSubmit<In extends DescMessage, Out extends DescMessage>(optio
     problem: stop.problem,
     foreseen,
     status: current ? STEPS[current] : stop.why ? STOPS[stop.why] : isCurrent && effects ? summaryOf(effects) : "",
-    run,
+    run: () => run(true),
+    runUnchecked: stop.why === "unchecked" ? () => run(false) : undefined,
     preview:
       failure ||
       (effects && !read.problem && (

@@ -1,15 +1,10 @@
 import type { TaskRow } from "../../../core/fleet/rows/work.js";
-import { isLongerThan } from "../../../core/words.js";
 import type { Observer, Turn } from "../../../engine/command.js";
 import type { RunFailure, ScheduleStatusRow } from "../../../store/entities/triggers.js";
-
-/** Every schedule of a page may show an error. The task and the delivery hold the whole of it. */
-const ERROR_CHARACTERS = 500;
+import { shortError } from "../shared/failure.js";
 
 export function failureOf({ draft }: Turn, taskId: string | null, cause: string | null): RunFailure {
-  const whole = cause ?? "";
-  const error = isLongerThan(whole, ERROR_CHARACTERS) ? `${[...whole].slice(0, ERROR_CHARACTERS).join("")}...` : whole;
-  return { time: draft.now, taskId, error };
+  return { time: draft.now, taskId, error: shortError(cause ?? "") };
 }
 
 function resultOf(turn: Turn, { id, state, error }: TaskRow): Partial<ScheduleStatusRow> {

@@ -3,10 +3,11 @@ import type { Context } from "../../../api/context.js";
 import { DAY, HOUR, SECOND, timestampOf } from "../../../api/fields.js";
 import type { Asker } from "../../../api/resource/declaration.js";
 import type { TaskState } from "../../../core/fleet/rows/work.js";
-import { countOf, timeText } from "../../../core/words.js";
+import { countOf } from "../../../core/words.js";
 import { type ScheduleTrouble, ScheduleTroubleSchema, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
 import type { RunFailure, ScheduleRow, ScheduleStatusRow } from "../../../store/entities/triggers.js";
 import { toMillis } from "../../../store/sql.js";
+import { failingText } from "../shared/failure.js";
 
 type Source = Pick<Context, "database">;
 
@@ -67,10 +68,6 @@ function skippingText({ skips, taskId, taskState, taskTime, hasTimeout, now }: S
       : "that task says why it waits";
   const task = `its task ${taskId} is still ${taskState.toLowerCase()} after ${ageText(now - taskTime)}`;
   return `it has skipped ${countOf(skips, "firing")}, because ${task}; cancel that task, and ${cure}`;
-}
-
-function failingText({ taskId, time, error }: RunFailure): string {
-  return `${taskId ? `its task ${taskId} failed` : "it could make no task"} at ${timeText(time)}: ${error}`;
 }
 
 function troubleMessage(row: Troubled): ScheduleTrouble {

@@ -67,7 +67,7 @@ export function selectionOf(
 }
 
 /** What a subscription's message says that its row does not hold. */
-export type Circumstances = Pick<Subscription, "connection" | "blockedReason">;
+export type Circumstances = Pick<Subscription, "connection" | "blockedReason" | "trouble">;
 
 function sourceMessage(from: InputMapping[string], caller: Caller): InputSource["source"] {
   if ("pointer" in from) return { case: "pointer", value: from.pointer };
@@ -84,13 +84,14 @@ export function mappingMessage(mapping: InputMapping, caller: Caller): Record<st
 export function subscriptionMessage(
   row: SubscriptionRow,
   caller: Caller,
-  { connection, blockedReason }: Circumstances,
+  { connection, blockedReason, trouble }: Circumstances,
 ): Subscription {
   return create(SubscriptionSchema, {
     ...triggerFields(row),
     subscriptionId: row.id,
     connection,
     blockedReason,
+    trouble,
     eventType: row.eventType,
     filter: { ...row.filter },
     inputMapping: mappingMessage(row.inputMapping, caller),

@@ -11,6 +11,7 @@ import { shutOutReason } from "../connections/connection.js";
 import { readBlocks } from "../shared/creator.js";
 import { ownedBy, SEARCHED, TRIGGER_RESOURCE } from "../shared/trigger.js";
 import { type Circumstances, subscriptionMessage } from "./message.js";
+import { troublesOf } from "./trouble.js";
 
 type CircumstancesOf = (row: SubscriptionRow) => Circumstances;
 
@@ -21,13 +22,14 @@ async function readCircumstances(
 ): Promise<CircumstancesOf> {
   const { namespace } = asker;
   const blockOf = await readBlocks(context, asker, rows);
+  const troubles = await troublesOf(context, asker, rows);
   const where = { namespace, id: rows.map(({ connectionId }) => connectionId) };
   const found = await context.database.for(asker).em().find(ConnectionEntity, where);
   const connections = new Map(found.map((connection) => [connection.id, connection]));
   return (row) => {
     const connection = connections.get(row.connectionId);
     const blockedReason = blockOf(row) || (connection ? shutOutReason(connection, row) : "");
-    return { connection: connection?.name ?? "", blockedReason };
+    return { connection: connection?.name ?? "", blockedReason, trouble: troubles.get(row.id) };
   };
 }
 

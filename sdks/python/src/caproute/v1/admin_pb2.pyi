@@ -68,7 +68,8 @@ class ListAgentStatesRequest(_Message):
     namespace: _b.str
     page_size: _b.int
     page_token: _b.str
-    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ...) -> None: ...
+    agent_name: _b.str
+    def __init__(self, *, namespace: _b.str | None = ..., page_size: _b.int | None = ..., page_token: _b.str | None = ..., agent_name: _b.str | None = ...) -> None: ...
 class ListAgentStatesResponse(_Message):
     agent_states: _c.RepeatedCompositeFieldContainer[AgentState]
     next_page_token: _b.str

@@ -33,7 +33,10 @@ class Agent(_Message):
     capability_details: _c.RepeatedCompositeFieldContainer[CapabilityDetail]
     endpoint_binding: _b.str
     endpoint_tenant: _b.str
-    def __init__(self, *, name: _b.str | None = ..., group: _b.str | None = ..., description: _b.str | None = ..., version: _b.str | None = ..., endpoint: _b.str | None = ..., capabilities: _t.Iterable[_b.str] | None = ..., capacity: _b.int | None = ..., accepts_tasks: _b.bool | None = ..., credentials: _t.Iterable[_b.str] | None = ..., source: _b.int | None = ..., online: _b.bool | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ..., active_leases: _b.int | None = ..., down_capabilities: _t.Iterable[_b.str] | None = ..., etag: _b.str | None = ..., offline_time: timestamp_pb2.Timestamp | None = ..., ejections: _t.Iterable[Ejection] | None = ..., stream_closed: _b.bool | None = ..., stuck_handler_count: _b.int | None = ..., capability_details: _t.Iterable[CapabilityDetail] | None = ..., endpoint_binding: _b.str | None = ..., endpoint_tenant: _b.str | None = ...) -> None: ...
+    disabled_through: _c.RepeatedScalarFieldContainer[_b.str]
+    draining_through: _c.RepeatedScalarFieldContainer[_b.str]
+    self_draining: _b.bool
+    def __init__(self, *, name: _b.str | None = ..., group: _b.str | None = ..., description: _b.str | None = ..., version: _b.str | None = ..., endpoint: _b.str | None = ..., capabilities: _t.Iterable[_b.str] | None = ..., capacity: _b.int | None = ..., accepts_tasks: _b.bool | None = ..., credentials: _t.Iterable[_b.str] | None = ..., source: _b.int | None = ..., online: _b.bool | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ..., active_leases: _b.int | None = ..., down_capabilities: _t.Iterable[_b.str] | None = ..., etag: _b.str | None = ..., offline_time: timestamp_pb2.Timestamp | None = ..., ejections: _t.Iterable[Ejection] | None = ..., stream_closed: _b.bool | None = ..., stuck_handler_count: _b.int | None = ..., capability_details: _t.Iterable[CapabilityDetail] | None = ..., endpoint_binding: _b.str | None = ..., endpoint_tenant: _b.str | None = ..., disabled_through: _t.Iterable[_b.str] | None = ..., draining_through: _t.Iterable[_b.str] | None = ..., self_draining: _b.bool | None = ...) -> None: ...
 class CapabilityDetail(_Message):
     capability: _b.str
     description: _b.str
@@ -110,7 +113,8 @@ class SetAgentStateRequest(_Message):
     agent_name: _b.str
     disabled: _b.bool
     draining: _b.bool
-    def __init__(self, *, namespace: _b.str | None = ..., agent_name: _b.str | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ...) -> None: ...
+    allow_missing: _b.bool
+    def __init__(self, *, namespace: _b.str | None = ..., agent_name: _b.str | None = ..., disabled: _b.bool | None = ..., draining: _b.bool | None = ..., allow_missing: _b.bool | None = ...) -> None: ...
 class SetAgentStateResponse(_Message):
     agents: _c.RepeatedCompositeFieldContainer[Agent]
     warnings: _c.RepeatedScalarFieldContainer[_b.str]

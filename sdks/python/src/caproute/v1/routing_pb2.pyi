@@ -194,7 +194,15 @@ class Obstacle(_Message):
     detail: _b.str
     gate: _b.int
     quota: _b.str
-    def __init__(self, *, kind: _b.int | None = ..., capability: _b.str | None = ..., detail: _b.str | None = ..., gate: _b.int | None = ..., quota: _b.str | None = ...) -> None: ...
+    principal: _b.str
+    rule: _b.str
+    scope_group: _b.str
+    switch_name: _b.str
+    credentials: _c.RepeatedScalarFieldContainer[_b.str]
+    needed_limit: _b.float
+    fitting_costs: _c.ScalarMap[_b.str, _b.float]
+    awaited_tier: _b.int
+    def __init__(self, *, kind: _b.int | None = ..., capability: _b.str | None = ..., detail: _b.str | None = ..., gate: _b.int | None = ..., quota: _b.str | None = ..., principal: _b.str | None = ..., rule: _b.str | None = ..., scope_group: _b.str | None = ..., switch_name: _b.str | None = ..., credentials: _t.Iterable[_b.str] | None = ..., needed_limit: _b.float | None = ..., fitting_costs: _t.Mapping[_b.str, _b.float] | None = ..., awaited_tier: _b.int | None = ...) -> None: ...
 class GateCount(_Message):
     gate: _b.int
     passed_count: _b.int
