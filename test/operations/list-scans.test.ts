@@ -18,6 +18,7 @@ const TABLES = ["lease", "task", "decision", "delivery", "approval"];
 /** For each filter of the contract, a value that no row of the long history has. Enums try all of theirs. */
 const RARE: JsonObject = {
   agent: "rare",
+  agentName: "rare",
   group: "rare",
   query: "rare",
   principal: "user:rare",
@@ -124,8 +125,9 @@ describe.runIf(requiresPostgres())("a long history", () => {
     admin = await rootOf(server);
     await admin.put("w", ["job:a"], { acceptsTasks: true, capacity: 2 });
     early = await issue(server, admin, { role: Role.CALLER, principal: "user:early" });
-    const { leaseId } = await early.grant("job:a");
-    const { task } = await early.tasks.dispatch({ requiredCapabilities: ["job:a"], requestId: "first" });
+    const ttl = { seconds: 3_600n };
+    const { leaseId } = await early.grant("job:a", { ttl });
+    const { task } = await early.tasks.dispatch({ requiredCapabilities: ["job:a"], requestId: "first", ttl });
     first = { leaseId, taskId: task?.taskId ?? "" };
     const agent = await issue(server, admin, { role: Role.AGENT, principal: "agent:idle" });
     tokens = { ADMIN: ADMIN_TOKEN, CALLER: early.token, AGENT: agent.token };

@@ -108,7 +108,7 @@ scenario("a bad result is refused, and the lease is kept", async ({ fleet }) => 
   await expectInvalid(fleet.routing.release({ leaseId: (await fleet.grant("job:a")).leaseId, result: 7 }), "result");
   await expectInvalid(
     fleet.routing.release({ leaseId: (await dispatch(fleet)).leaseId, result: Result.FAILED }),
-    "CompleteTask",
+    "runs a task",
   );
   expect((await agentNamed(fleet, "w"))?.activeLeases).toBe(2);
   await expectFailure(fleet.agents.readmitAgent({ agentName: "nobody" }), Code.NotFound);

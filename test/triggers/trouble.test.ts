@@ -144,8 +144,9 @@ withPostgres("a subscription is failing while its newest result is a failure", a
   const source = await freshSource(server);
   const subscriptionId = await source.subscribe({ name: "triage" });
   const trouble = async () => (await source.triggers.getSubscription({ subscriptionId })).subscription?.trouble;
+  let events = 0;
   async function deliver() {
-    await post(server.url + source.path, OPENED);
+    await post(server.url + source.path, { ...OPENED, number: events++ });
     return taskOf(source, (await source.triggers.listDeliveries({})).deliveries[0]);
   }
   expect(await trouble()).toBeUndefined();
