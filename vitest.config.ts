@@ -44,8 +44,8 @@ export default defineConfig({
     expect: { poll: { timeout: 20_000, interval: 25 } },
     // More than two cores, since many tests wait for a deadline.
     maxWorkers: slow ? 3 : 5,
-    // V8 would optimise much of PGlite, which takes longer than the tests' statements.
-    execArgv: ["--wasm-tiering-budget=200000000"],
+    // V8 would optimise much of PGlite, and inline much else, which takes longer than the tests then save.
+    execArgv: ["--wasm-tiering-budget=200000000", "--no-turbo-inlining", "--max-semi-space-size=64"],
     sequence: { sequencer: LongestFirst },
     // Loading the server's libraries anew takes a second for each file.
     isolate: false,

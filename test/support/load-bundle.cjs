@@ -42,6 +42,8 @@ function load(file) {
   return own.exports;
 }
 
+// Inlining costs a short-lived process more than it saves.
+setFlagsFromString("--no-turbo-inlining");
 process.once("exit", save);
 setInterval(save, SAVE_AFTER_MS).unref();
 module.exports = load;
