@@ -39,6 +39,8 @@ test.runIf(hasBrowser && requiresPostgres())(
     await press(page, /^Review/);
     expect(await dialog.locator("pre").innerText()).toContain("<b>all</b>");
     expect(await dialog.locator("li time").count()).toBe(5);
+    // Its only field is below the fold.
+    expect(await page.locator(":focus").innerText()).toBe("Close");
     await expectPresentable(page, "triggers-approval");
     await loseAnswers(page, "DecideApproval");
     await press(page, "Approve");

@@ -5,6 +5,7 @@ import { credentialKind, signInAt, signInWithToken } from "../data/credential.js
 import { useAnswer } from "../data/use-read.js";
 import logo from "../logo.svg";
 import { TextField } from "../ui/field.js";
+import { plainWords } from "../ui/form/words.js";
 import { Notice } from "../ui/loaded.js";
 
 interface SignInProps {
@@ -52,8 +53,12 @@ export function SignIn({ error, onChange }: SignInProps): JSX.Element {
           type="password"
           value={token}
           onValue={setToken}
-          error={unsendable ? "A token has no spaces or accents. Paste it again." : tokenError}
-          help="It stays in this tab. An admin makes one with caproute tokens create."
+          error={
+            unsendable
+              ? "A token has no spaces or accents. Paste it again."
+              : tokenError && plainWords({ message: tokenError, field: "" })
+          }
+          help="It stays in this tab. An admin can make one under Settings."
           required
         />
         <button type="submit" class={offers.length > 0 ? undefined : "primary"}>

@@ -28,20 +28,22 @@ export function Foot({ submit, label, danger, disabled, error, children, onCance
         <span class="muted" aria-live="polite">
           {status}
         </span>
-        {onCancel && (
-          <button type="button" data-leave disabled={step === "sending"} onClick={onCancel}>
-            {label.startsWith("Cancel") ? "Go back" : "Cancel"}
+        <div class="row end">
+          {onCancel && (
+            <button type="button" data-leave disabled={step === "sending"} onClick={onCancel}>
+              {label.startsWith("Cancel") ? "Go back" : "Cancel"}
+            </button>
+          )}
+          {children}
+          {runUnchecked && !disabled && (
+            <button type="button" aria-disabled={Boolean(step)} onClick={runUnchecked}>
+              {label} without checking
+            </button>
+          )}
+          <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-disabled={Boolean(step)}>
+            {label}
           </button>
-        )}
-        {children}
-        {runUnchecked && !disabled && (
-          <button type="button" aria-disabled={Boolean(step)} onClick={runUnchecked}>
-            {label} without checking
-          </button>
-        )}
-        <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-disabled={Boolean(step)}>
-          {label}
-        </button>
+        </div>
       </div>
     </div>
   );

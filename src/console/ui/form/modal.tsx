@@ -11,17 +11,25 @@ interface Props {
   onClose(): void;
 }
 
-/** A modal dialog, open for as long as it is rendered. The focus starts on its first field, or on the way out. */
+/** Its first field if that is in view, and otherwise the way out. */
+function firstStop(dialog: HTMLDialogElement): HTMLElement | null {
+  const field = dialog.querySelector<HTMLElement>(CONTROL);
+  const limit = dialog.querySelector(".form-foot")?.getBoundingClientRect().top ?? innerHeight;
+  return field && field.getBoundingClientRect().top < limit ? field : dialog.querySelector("[data-leave]");
+}
+
+/** A modal dialog, open for as long as it is rendered. */
 export function Modal({ title, held, children, onClose }: Props): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => {
     const element = dialog.current;
-    element?.showModal();
-    (element?.querySelector<HTMLElement>(CONTROL) ?? element?.querySelector<HTMLElement>("[data-leave]"))?.focus();
-    element?.scrollTo(0, 0);
+    if (!element) return;
+    element.showModal();
+    element.scrollTo(0, 0);
+    firstStop(element)?.focus();
     // Closing it, and not only removing it, returns the focus to where it was.
-    return () => element?.close();
+    return () => element.close();
   }, []);
   useLayoutEffect(() => {
     // Refusing the dialog's own `cancel` works only once in a row.
