@@ -5,6 +5,7 @@ import { cliOf } from "../test/support/process.js";
 import { administration } from "./administration.js";
 import { affinity } from "./affinity.js";
 import { burdens } from "./burdens.js";
+import { consolePages } from "./console.js";
 import type { Measure, Settings } from "./contestant.js";
 import { decisions } from "./decisions.js";
 import { dispatch } from "./dispatch.js";
@@ -49,6 +50,7 @@ const MEASURES: Record<string, Measure> = {
   administration,
   affinity,
   idle,
+  console: consolePages,
   isolation,
   soak,
   "soak-embedded": soakEmbedded,

@@ -5,15 +5,13 @@ import { type Browser, chromium, type Locator, type Page } from "playwright-core
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
 import type { Clients } from "../support/clients.js";
-import { findProgram } from "../support/programs.js";
+import { findBrowser } from "../support/programs.js";
 import { requiresThat } from "../support/requires.js";
 import { startTestServer, type TestServer, type TestServerOptions } from "../support/server.js";
 
 export const WIDTHS = [1280, 360] as const;
 
-// The shell is the same engine without the browser around it, which makes a whole profile for each visitor.
-const BROWSERS = ["chromium-headless-shell", "chromium", "google-chrome"];
-const executablePath = process.env.CHROMIUM ?? BROWSERS.map((name) => findProgram(name)).find(Boolean);
+const executablePath = findBrowser();
 
 export const hasBrowser = requiresThat(executablePath !== undefined, "Chromium");
 
