@@ -1,6 +1,7 @@
 // How `--help` is laid out. The words are each command's own.
 
 import { type Command, Help, type HelpConfiguration } from "commander";
+import { spellingHint } from "../files/spelling.js";
 import { EXIT } from "./shared/failure.js";
 import { defaultOf } from "./shared/list-command.js";
 import { printable } from "./shared/output.js";
@@ -41,9 +42,21 @@ export function usageError(text: string, command: Command): string {
     command.registeredArguments.find((argument) => argument.name() === missing) ??
     command.options.find(({ flags }) => flags === missing);
   const path = (each: Command): string => (each.parent ? `${path(each.parent)} ` : "") + each.name();
+  const choices = wanted?.argChoices ? `: ${wanted.argChoices.join(", ")}` : "";
   // The message for a bad value already says what to write.
   const more = text.includes("is invalid") ? "" : `; see "${path(command)} --help"`;
-  return printable(text.trim() + (wanted ? ` (${wanted.description})` : "") + more);
+  return printable(text.trim() + (wanted ? ` (${wanted.description}${choices})` : "") + more);
+}
+
+/** Commander answers `help leas` with the whole help, and does not say that the name is wrong. */
+export function checkHelpTopic(command: Command, [word, ...rest]: readonly string[]): void {
+  if (word === undefined || word === "help" || word.startsWith("-") || command.commands.length === 0) return;
+  const child = command.commands.find((each) => [each.name(), ...each.aliases()].includes(word));
+  if (!child) {
+    const names = command.commands.map((each) => each.name());
+    throw new Error(`unknown command "${word}"; ${spellingHint(word, names)}`);
+  }
+  checkHelpTopic(child, rest);
 }
 
 /** Commands come first, by their names alone, so that each takes one line. */

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
+import { checkHelpTopic } from "./help.js";
 import { createProgram } from "./program.js";
 import { EXIT, Finished, messageOf } from "./shared/failure.js";
 import { printError } from "./shared/output.js";
@@ -19,6 +20,7 @@ try {
   // Commander's own `help` reads only one name.
   const args = given[0] === "help" && given.length > 2 ? [...given.slice(1), "--help"] : given;
   const program = await createProgram(version, args);
+  if (given[0] === "help") checkHelpTopic(program, given.slice(1));
   await program.parseAsync(args, { from: "user" });
 } catch (error) {
   if (!(error instanceof Finished)) {

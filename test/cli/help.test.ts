@@ -67,7 +67,11 @@ test.each([
   ["rules put r", "'--effect <effect>' not specified (allow or deny)"],
   ["agents put coder", "write one of list, get, create, update,"],
   ["schedules create 0 9 * * * job:a", "five fields in quotes"],
+  ["completion", "(your shell: bash, zsh, fish)"],
   ["help tasks retry", "Usage: caproute tasks retry"],
+  ["help lease job:a", "Usage: caproute lease"],
+  ["help leas", 'error: unknown command "leas"; did you mean "lease"?'],
+  ["help tasks rety", 'error: unknown command "rety"; did you mean "retry"?'],
 ])("`caproute %s` says what to write", async (line, text) => {
   const { stdout, stderr } = await runCli(line.split(" "));
   expect(stdout + stderr).toContain(text);
