@@ -27,6 +27,14 @@ test("a server that is not running gets one line", async () => {
   await expectOneLine(["agents", "--server", url], `cannot reach ${url}: connection refused`);
 });
 
+test("a dispatch is told how to avoid a second task only if it may have made one", async () => {
+  const { server, url } = await listen((request) => request.socket.destroy());
+  const dispatch = ["dispatch", "job:a", "--server", url];
+  await expectOneLine(dispatch, "to retry without a second task, add --request-id");
+  await once(server.close(), "close");
+  await expectOneLine(dispatch, "with --server or CAPROUTE_SERVER\n");
+});
+
 test.each([200, 404])("a web server that answers %i is not taken for caproute", async (status) => {
   const { url } = await listen((_request, response) =>
     response.writeHead(status, { "content-type": "text/html" }).end("<p>"),

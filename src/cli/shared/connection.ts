@@ -137,7 +137,8 @@ function transportTo({ baseUrl, namespace, token, ca }: Target, timeoutMs: numbe
     unary: (...call) =>
       withProgress(`Waiting for ${baseUrl}`, () => transport.unary(...call)).catch((cause: unknown) => {
         const error = ConnectError.from(cause);
-        throw errorInfoOf(error) ? error : new ConnectError(describeTransportError(error, baseUrl), error.code);
+        if (errorInfoOf(error)) throw error;
+        throw new ConnectError(describeTransportError(error, baseUrl), error.code, undefined, undefined, error);
       }),
   };
 }

@@ -20,7 +20,8 @@ export function messageOf(error: unknown): string {
 /** The error of a call that makes a `noun`, with how to retry it if it may have committed. */
 export function withRetryAdvice(error: unknown, noun: string, requestId: string, more = ""): unknown {
   const unsure = !errorInfoOf(error) || ConnectError.from(error).code === Code.Unavailable;
-  return unsure && !(error instanceof Finished)
+  const wasNotSent = error instanceof Finished || systemCodeOf(error) === "ECONNREFUSED";
+  return unsure && !wasNotSent
     ? new Error(`${messageOf(error)}; to retry without a second ${noun}, add --request-id ${requestId}${more}`)
     : error;
 }
