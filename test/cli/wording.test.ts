@@ -94,5 +94,6 @@ test("each remedy that a refusal names has its command", async () => {
   expect(await run("explain job:a --for-task")).toMatchObject(printing(0, "granted"));
 
   await run("lease job:a");
+  expect(await run("namespaces delete default")).toMatchObject(failing("`caproute apply --prune`"));
   expect(await run("agents delete coder")).toMatchObject(failing("set --force to revoke them"));
 });

@@ -40,7 +40,7 @@ export async function deleteNamespace(
   const namespace = namespaceOf(stated, caller);
   // The next start would make it again, with a first start's rules and agents.
   if (namespace === DEFAULT_NAMESPACE)
-    throw invalid("namespace", 'is "default", which cannot be deleted; empty it by applying a fleet with prune');
+    throw invalid("namespace", '"default" cannot be deleted; to empty it, use `caproute apply --prune`');
   const asker = { namespace, caller };
   const checkEtag = (current?: string): void =>
     checkExpected("namespace", namespace, current, { etag, etagField: "etag" });
