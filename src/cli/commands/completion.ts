@@ -188,7 +188,7 @@ export function completionCommand(wholeProgram: () => Promise<Command>): Command
     .summary("print a script that completes commands in your shell")
     .description(
       "Prints a script that completes commands, flags, their choices and paths. Save it again after an upgrade. " +
-        "In zsh the folder must be in $fpath.",
+        "Make its folder first, if that is missing. In zsh the folder must be in $fpath.",
     )
     .addArgument(new Argument("<shell>", "your shell").choices(Object.keys(SCRIPTS)))
     .addHelpText(
