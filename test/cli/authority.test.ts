@@ -23,6 +23,14 @@ test("a token is shown once, and stops when it is revoked", { timeout: 60_000 },
   expect(listed.stdout + refused.stderr).not.toContain(token);
 });
 
+test("a refusal of access names no header and no RPC", async () => {
+  const run = await cli();
+  expect((await run("agents --token=")).stderr).toContain("needs a token; set CAPROUTE_TOKEN, or sign in with");
+  const token = (await run("tokens create --role caller --principal user:ana --quiet")).stdout.trim();
+  for (const command of ["rules", "export"])
+    expect((await run(`${command} --token ${token}`)).stderr).toContain("the role CALLER may not do this; use one");
+});
+
 test("a file's rule can be deleted, and a bad one is reported at its line", { timeout: 60_000 }, async () => {
   const run = await cli();
   const rule = "rules:\n  - name: r\n    effect: deny\n    principals: p\n    capabilities: job:a\n";

@@ -75,6 +75,13 @@ function reworded(text: string, command: Command, fields: ReadonlySet<string>, s
   });
 }
 
+/** A refusal of access names a header or an RPC, and the command line shows neither. */
+function withoutProtocol(text: string, { method }: UnaryRequest | StreamRequest): string {
+  return text
+    .replace("send Authorization: Bearer TOKEN", 'set CAPROUTE_TOKEN, or sign in with "caproute login"')
+    .replace(`may not call ${method.name};`, "may not do this;");
+}
+
 /** The name of every field in the contract. It is loaded only when there is something to reword. */
 export async function contractFields(): Promise<Set<string>> {
   const { SERVICES } = await import("../../sdk/contract.js");
@@ -94,7 +101,8 @@ export function inFlagsOf(command: Command): Interceptor {
     async function fail(error: unknown): Promise<never> {
       const info = errorInfoOf(error);
       if (!info || !(error instanceof ConnectError)) throw error;
-      const rawMessage = reworded(error.rawMessage, command, await fieldsFor(request), info.metadata.field);
+      const text = withoutProtocol(error.rawMessage, request);
+      const rawMessage = reworded(text, command, await fieldsFor(request), info.metadata.field);
       throw Object.assign(error, { rawMessage });
     }
     async function* checked<Message>(messages: AsyncIterable<Message>): AsyncIterable<Message> {
