@@ -57,7 +57,7 @@ async function listen(starter: Starter, onOpen: () => void): Promise<void> {
 
 /** Returns when the agent is deleted or becomes the operator's own, or the replica stops. */
 async function keepListening(starter: Starter, onTried: () => void): Promise<void> {
-  const { signal, log, bell } = starter;
+  const { agentName: agent, signal, log, bell } = starter;
   let failures = 0;
   while (!signal.aborted) {
     try {
@@ -67,7 +67,7 @@ async function keepListening(starter: Starter, onTried: () => void): Promise<voi
       });
     } catch (err) {
       if (signal.aborted || hasReason(err, "SHUTTING_DOWN")) return;
-      if (!isFault(err)) return log.info({ err }, "a starter agent was deleted or replaced, and no longer answers");
+      if (!isFault(err)) return log.info({ agent }, "a starter agent was deleted or replaced, and no longer answers");
       if (failures === 0) log.warn({ err }, "a starter agent lost its assignment stream; opening another");
     } finally {
       onTried();

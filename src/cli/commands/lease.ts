@@ -17,7 +17,7 @@ import { collectCost, examples, parseDuration, parseEnum } from "../shared/argum
 import { connect } from "../shared/connection.js";
 import { enumWord, enumWords } from "../shared/enums.js";
 import { EXIT } from "../shared/failure.js";
-import { suggestExplain } from "../shared/next-steps.js";
+import { suggest, suggestExplain, typed } from "../shared/next-steps.js";
 import { printError, printFields, printJson, printLines, timeText } from "../shared/output.js";
 import { withProgress } from "../shared/progress.js";
 import {
@@ -65,6 +65,8 @@ async function lease(requirements: string[], options: LeaseOptions, command: Com
   if (!granted) {
     printFields(decisionFields(response));
     if (response.outcome === Outcome.UNROUTABLE) suggestExplain("the same requirements");
+    else if (!options.maxWait)
+      suggest(`To wait your turn, add --max-wait 1m. To see what holds the slots, run "${typed("leases")}".`);
     return;
   }
   printFields({

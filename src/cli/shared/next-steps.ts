@@ -19,8 +19,12 @@ export function printNextSteps(url: string, commands: readonly string[], { page 
   );
 }
 
-/** After work that no agent can take. Only a person at a terminal is told. */
+/** Only a person at a terminal is told. */
+export function suggest(advice: string): void {
+  if (process.stderr.isTTY) printProgress(advice);
+}
+
+/** After work that no agent can take. */
 export function suggestExplain(given: string): void {
-  if (process.stderr.isTTY)
-    printProgress(`To see why, and what would mend it, run "${typed("explain")}" with ${given}.`);
+  suggest(`To see why, and what would mend it, run "${typed("explain")}" with ${given}.`);
 }
