@@ -1,6 +1,6 @@
 import { Code } from "@connectrpc/connect";
 import { pino } from "pino";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { asRejection } from "../../src/store/unavailable.js";
 import { freshNamespace } from "../support/clients.js";
 import { fleetOf } from "../support/fleet.js";
@@ -69,9 +69,14 @@ describe.runIf(requiresOwnPostgres())("with the synchronous standby away", () =>
     const lease = () => fleet.grant("job:a", { requestId: "r" });
     for (let attempts = 0; attempts < 3; attempts++)
       await expect(lease()).rejects.toMatchObject({ code: Code.Unavailable });
-    const stored = await query(databaseUrl, 'select id as "leaseId" from lease');
-    expect(stored).toHaveLength(1);
+    expect(await query(databaseUrl, "select from lease")).not.toEqual([]);
     await setStandby("");
-    await expect.poll(lease).toMatchObject(stored[0]);
+    const { leaseId } = await vi.waitFor(lease, 20_000);
+    // The server takes back a grant that nobody heard of, unless a retry joins it first.
+    const kept = await query(
+      databaseUrl,
+      "select id, state from lease where end_code is distinct from 'CALL_CANCELLED'",
+    );
+    expect(kept).toEqual([{ id: leaseId, state: "ACTIVE" }]);
   });
 });
