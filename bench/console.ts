@@ -1,5 +1,5 @@
-import { type Browser, chromium } from "playwright-core";
-import { findBrowser } from "../test/support/programs.js";
+import type { Browser } from "playwright-core";
+import { hasChromium, launchChromium } from "../test/support/chromium.js";
 import type { Defer, Measure } from "./contestant.js";
 import { type Router, startRouter } from "./contestants.js";
 import { addDatedHistory } from "./dated-history.js";
@@ -58,11 +58,10 @@ async function timeToDraw(browser: Browser, { server }: Router, path: string): P
 
 /** How much slower each page of the console opens on a large server than on a small one. */
 export const consolePages: Measure = async ({ rounds, scale }, defer) => {
-  const executablePath = findBrowser();
-  if (!executablePath) throw new Error("this measure needs Chromium, on PATH or in CHROMIUM");
+  if (!hasChromium) throw new Error("this measure needs Chromium, on PATH or in CHROMIUM");
   const small = await startSite(SMALL * scale, defer);
   const large = await startSite(scale, defer);
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await launchChromium();
   defer(() => browser.close());
   const rows = [];
   for (const path of PAGES) {

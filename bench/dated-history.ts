@@ -1,9 +1,9 @@
+import { HOUR } from "../src/api/fields.js";
 import { counterFloor } from "../src/engine/counter-floor.js";
 import { query } from "../test/support/postgres.js";
 import type { Router } from "./contestants.js";
-import { settle } from "./history.js";
+import { settle, storedColumns } from "./history.js";
 
-const HOUR = 3_600_000;
 /** Within the day for which history is kept. */
 const SPAN = 20 * HOUR;
 
@@ -14,17 +14,13 @@ const TIME = "to_timestamp(($4::float8 + n * $5::float8) / 1000)";
 
 async function copy(url: string, table: string, id: string, count: number, end: number, own: object): Promise<void> {
   const changed: Record<string, string> = { id: idLike("id"), create_time: TIME, ...own };
-  const columns = await query<{ name: string }>(
-    url,
-    "select column_name as name from information_schema.columns where table_name = $1 and is_generated = 'NEVER'",
-    [table],
-  );
+  const columns = await storedColumns(url, table);
   const [start, step] = [end - SPAN, SPAN / count];
   const numbers = Math.floor((counterFloor(end) - counterFloor(start)) / count);
   await query(
     url,
-    `insert into ${table} (${columns.map(({ name }) => `"${name}"`)})
-      select ${columns.map(({ name }) => changed[name] ?? `"${name}"`)}
+    `insert into ${table} (${columns})
+      select ${columns.map((name) => changed[name] ?? name)}
       from ${table}, generate_series(0, ${count - 1}) as n where id = $1`,
     [id, counterFloor(start), numbers, start, step],
   );

@@ -27,6 +27,17 @@ export async function addHistory(databaseUrl: string, { routing, namespace }: Cl
   await settle(databaseUrl);
 }
 
+/** The columns that a copy of a row must be given, quoted where SQL needs it. They are looked up, since a baseline has others. */
+export async function storedColumns(databaseUrl: string, table: string): Promise<string[]> {
+  const columns = await query<{ name: string }>(
+    databaseUrl,
+    `select quote_ident(column_name) as name from information_schema.columns
+      where table_schema = current_schema() and table_name = $1 and is_generated = 'NEVER'`,
+    [table],
+  );
+  return columns.map(({ name }) => name);
+}
+
 /** Does now the upkeep that a bulk load would otherwise cause in the middle of a round. */
 export async function settle(databaseUrl: string): Promise<void> {
   await query(databaseUrl, "vacuum analyze");

@@ -1,6 +1,6 @@
 // Seeding through the API would take minutes. A case makes one real agent, task or namespace, and SQL copies its rows.
 import { query } from "../../test/support/postgres.js";
-import { settle } from "../history.js";
+import { settle, storedColumns } from "../history.js";
 import { A_DAY } from "./case.js";
 import type { Stage } from "./stage.js";
 
@@ -41,17 +41,11 @@ export async function copyMarked({ databaseUrl }: Stage, count: number): Promise
     `replace(json, '${NTH}', n::text)`,
   );
   for (const table of TABLES) {
-    // The columns are looked up, since a baseline has others.
-    const [columns] = await query<{ names: string }>(
-      databaseUrl,
-      `select string_agg(quote_ident(column_name), ', ') as names from information_schema.columns
-        where table_schema = current_schema() and table_name = $1 and is_generated = 'NEVER'`,
-      [table],
-    );
+    const columns = await storedColumns(databaseUrl, table);
     await query(
       databaseUrl,
       `with originals as materialized (select to_jsonb(original)::text as json from ${table} original where ${marked})
-        insert into ${table} (${columns?.names}) select ${columns?.names} from (
+        insert into ${table} (${columns}) select ${columns} from (
           select copy.* from originals, generate_series(1, ${count - 1}) as n, jsonb_populate_record(null::${table},
             ${text}::jsonb || jsonb_build_object('fencing_token', ${number}, 'arrival', ${number})) as copy
         ) as copies`,

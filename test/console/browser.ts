@@ -1,19 +1,17 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import axe from "axe-core";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
+import type { Browser, Locator, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { Role } from "../../src/gen/caproute/v1/token_pb.js";
+import { hasChromium, launchChromium } from "../support/chromium.js";
 import type { Clients } from "../support/clients.js";
-import { findBrowser } from "../support/programs.js";
 import { requiresThat } from "../support/requires.js";
 import { startTestServer, type TestServer, type TestServerOptions } from "../support/server.js";
 
 export const WIDTHS = [1280, 360] as const;
 
-const executablePath = findBrowser();
-
-export const hasBrowser = requiresThat(executablePath !== undefined, "Chromium");
+export const hasBrowser = requiresThat(hasChromium, "Chromium");
 
 interface Visit {
   /** Unset means the wide one. */
@@ -46,7 +44,7 @@ export function useConsole(options?: TestServerOptions): Site {
   let browser: Browser;
   beforeAll(async () => {
     server = await startTestServer(options);
-    if (hasBrowser) browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+    if (hasBrowser) browser = await launchChromium();
   });
   afterAll(() => Promise.all([browser?.close(), server?.close()]));
 

@@ -10,13 +10,6 @@ export function findProgram(name: string, otherDirectories: readonly string[] = 
     .find(isExecutable);
 }
 
-// The shell is the same engine without the browser around it, which makes a whole profile for each visitor.
-const BROWSERS = ["chromium-headless-shell", "chromium", "google-chrome"];
-
-export function findBrowser(): string | undefined {
-  return process.env.CHROMIUM ?? BROWSERS.map((name) => findProgram(name)).find(Boolean);
-}
-
 function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
