@@ -139,10 +139,6 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
       const question = page.url();
       await page.getByRole("link", { name, exact: true }).click();
       await fill?.();
-      if (process.env.SCREENSHOTS) {
-        await page.locator('form [aria-busy="false"]').waitFor();
-        await expectPresentable(page, `fix-${name.replaceAll(" ", "-")}`);
-      } // TEMP
       let isSaved = false;
       page.on("response", (response) => {
         isSaved ||= response.url().endsWith(`/${method}`) && response.ok();
@@ -267,7 +263,7 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     await fleet.agents.transferAgent({ agentName: "gone", source: AgentSource.CODE });
     await ask("requires=job:a&agent=gone");
     await page.getByText("To route this to gone, start gone.").waitFor();
-    if (process.env.SCREENSHOTS) await expectPresentable(page, "offline"); // TEMP
+    await expectPresentable(page, "explain-offline");
     await press(page, "Ask without the pin");
     await follow("Add an agent for this work", "PutAgent", () => label("Name").fill("spare"), "Add");
     await granted("spare");
@@ -289,7 +285,6 @@ describe.runIf(hasBrowser)("following a fix gets the work granted", () => {
     for (const question of [`requires=job:a&exclude=w&parent=${parent.leaseId}`, `task_id=${taskId}`]) {
       await ask(question);
       await page.getByText("Only whoever takes the lease of boss can put job:a in its scope.").waitFor();
-      if (process.env.SCREENSHOTS) await expectPresentable(page, `scope-${question.slice(0, 4)}`); // TEMP
       await press(page, "Stop excluding w");
       await page.getByText("To route this to w, lease boss with a delegation scope that covers job:a.").waitFor();
       await press(page, "Ask without the parent");

@@ -203,7 +203,7 @@ describe.runIf(hasBrowser)("the form", () => {
       await seen(page, "its effects could not be checked");
     }
     expect((await root.policy.listRules({})).rules).toHaveLength(1);
-    if (process.env.SCREENSHOTS) await expectPresentable(page, "unchecked"); // TEMP
+    await expectPresentable(page, "form-unchecked");
     await press(page, "Delete without checking");
     await seen(page, "No rules");
   });
