@@ -163,12 +163,15 @@ test.runIf(hasBrowser)("a firing that came to nothing is a failure of its trigge
   await openTab(viewer, "Subscriptions");
   const failing = rowsOf(viewer, "Subscriptions").filter({ hasText: "failing" });
   expect(await failing.getByRole("link", { name: "See the task" }).getAttribute("href")).toContain(taskId);
-  if (process.env.SCREENSHOTS) await expectPresentable(viewer, "subscriptions-failing"); // TEMP
+  await expectPresentable(viewer, "subscriptions-failing");
   for (const name of ["Connections", "Deliveries"]) {
     await openTab(viewer, name);
     await rowsOf(viewer, name).first().waitFor();
     expect(await viewer.locator(".card button").count()).toBe(0);
   }
+  const { subscription } = await triggers.getSubscription({ subscriptionId: "triage" });
+  await viewer.evaluate(`location.hash = "#/search?q=${subscription.subscriptionId}&ns=${admin.namespace}"`);
+  expect(await rowsOf(viewer, "Exact matches").locator(".badge.bad").innerText()).toBe("failing");
 
   const page = await site.openAs(admin, Role.ADMIN, `triggers/deliveries?eventId=${eventId}`);
   const rows = rowsOf(page, "Deliveries");

@@ -8,13 +8,14 @@ import type { Workload } from "../../../gen/caproute/v1/catalog_pb.js";
 import { type Lease, LeaseState, Outcome, type Route, type Waiter } from "../../../gen/caproute/v1/routing_pb.js";
 import { type Task, TaskState } from "../../../gen/caproute/v1/task_pb.js";
 import { Role, type Token } from "../../../gen/caproute/v1/token_pb.js";
-import { type Delivery, type Schedule, type Subscription, TroubleKind } from "../../../gen/caproute/v1/trigger_pb.js";
+import type { Delivery, Schedule, Subscription } from "../../../gen/caproute/v1/trigger_pb.js";
 import { labelEntries } from "../../data/entries.js";
 import { hrefOf } from "../../data/place.js";
 import type { Tone } from "../../ui/loaded.js";
 import { Chips, wordsOf } from "../../ui/marks.js";
 import { LEASE_TONES, OUTCOME_TONES, TASK_TONES } from "../../ui/tones.js";
 import { endingOf } from "../triggers/ending.js";
+import { troubleWord } from "../triggers/trigger-cells.js";
 
 export interface Hit {
   readonly kind: string;
@@ -123,8 +124,7 @@ export function triggerHit(trigger: Schedule | Subscription): Hit {
       ? ["schedule", trigger.scheduleId, trigger.cron]
       : ["subscription", trigger.subscriptionId, trigger.eventType];
   const href = hrefOf(["triggers", `${kind}s`], { q: id });
-  const trouble = "cron" in trigger && trigger.trouble ? wordsOf(TroubleKind[trigger.trouble.kind]) : "";
-  const state = paused ? "paused" : blockedReason ? "blocked" : trouble;
+  const state = paused ? "paused" : blockedReason ? "blocked" : troubleWord(trigger);
   const tone = paused ? "plain" : "bad";
   return { kind, id, title: name || description || cause, href, state, tone, details: <code>{cause}</code>, time };
 }

@@ -65,12 +65,15 @@ export function Trouble({ trigger: { trouble } }: { trigger: Trigger }): JSX.Ele
   );
 }
 
+/** A word for what is going wrong, if anything is. A subscription can only be failing. */
+export function troubleWord({ trouble }: Trigger): string | undefined {
+  return trouble && wordsOf(TroubleKind["kind" in trouble ? trouble.kind : TroubleKind.FAILING]);
+}
+
 /** Green only while it is meant to fire and nothing is known to be wrong. */
 export function State({ trigger, hasEnded }: { trigger: Trigger; hasEnded?: boolean }): JSX.Element {
-  const { trouble } = trigger;
-  const kind = trouble && "kind" in trouble ? trouble.kind : TroubleKind.FAILING;
   const rest = hasEnded ? "ended" : trigger.paused && "paused";
-  const fault = !rest && trigger.blockedReason ? "blocked" : trouble && wordsOf(TroubleKind[kind]);
+  const fault = !rest && trigger.blockedReason ? "blocked" : troubleWord(trigger);
   return (
     <>
       {rest && <Badge>{rest}</Badge>} {fault && <Badge tone="bad">{fault}</Badge>}
