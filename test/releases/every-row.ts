@@ -234,6 +234,8 @@ const STILL = `
   update waiter set expire_time = expire_time + interval '100 years', start_time = start_time + interval '100 years';
   update waiter set deadlock = 'deadlock' where calls <> '[]';
   update scorecard set ejection = ejection || '{"trialTime": 4900000000000}';
+  -- After one skip, a schedule's trouble would change once its task is an hour old.
+  update schedule_status set skips = 2 where skips = 1;
   update charge set expire_time = expire_time + interval '100 years';
   update heartbeat set expire_time = expire_time + interval '100 years';
   update approval set expire_time = expire_time + interval '100 years', end_time = end_time + interval '100 years'
